@@ -1,0 +1,165 @@
+//! One grid, and the ways to make one.
+
+use std::{error, fmt, str::FromStr};
+
+use crate::size::MAX_CELLS;
+use crate::{Batch, Cell, Kernel, Size, Symbols, Verdict};
+
+/// A grid whose cells are all blanks or digits of its size. It may still break the rules.
+///
+/// ```
+/// use sudoku_audit_core::{Grid, GridError};
+///
+/// let mut rows = [[0; 9]; 9];
+/// rows[0][0] = 5;
+/// let grid = Grid::try_from(rows)?;
+/// assert!(grid.is_valid() && !grid.is_complete());
+///
+/// rows[2][3] = 10;
+/// let error = Grid::try_from(rows).unwrap_err();
+/// assert_eq!(error.to_string(), "10 at r3c4 is out of range");
+/// # Ok::<(), GridError>(())
+/// ```
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Grid {
+    size: Size,
+    values: [u8; MAX_CELLS],
+}
+
+impl Grid {
+    /// A grid of blanks.
+    pub fn empty(size: Size) -> Grid {
+        Grid { size, values: [0; MAX_CELLS] }
+    }
+
+    /// Reads a grid of one byte a cell, in reading order.
+    pub fn from_bytes(bytes: &[u8], size: Size, symbols: Symbols) -> Result<Grid, GridError> {
+        if bytes.len() != size.cells() {
+            return Err(GridError::Length { expected: size.cells(), found: bytes.len() });
+        }
+        let mut grid = Grid::empty(size);
+        for (index, (&byte, value)) in bytes.iter().zip(&mut grid.values).enumerate() {
+            *value = symbols.value(byte, size).ok_or_else(|| match symbols {
+                Symbols::Values => GridError::Value { cell: size.cell(index), value: byte },
+                _ => GridError::Character { cell: size.cell(index), byte },
+            })?;
+        }
+        Ok(grid)
+    }
+
+    /// The grid's size.
+    pub fn size(&self) -> Size {
+        self.size
+    }
+
+    /// The cells in reading order, with 0 for a blank.
+    pub fn values(&self) -> &[u8] {
+        &self.values[..self.size.cells()]
+    }
+
+    pub(crate) fn values_mut(&mut self) -> &mut [u8] {
+        &mut self.values[..self.size.cells()]
+    }
+
+    /// The cells in reading order, one byte each.
+    pub fn to_bytes(&self, symbols: Symbols) -> Vec<u8> {
+        self.values().iter().map(|&value| symbols.symbol(value).unwrap_or(value)).collect()
+    }
+
+    /// How many cells are not blank.
+    pub fn clues(&self) -> usize {
+        self.values().iter().filter(|&&value| value != 0).count()
+    }
+
+    /// Whether no cell is blank.
+    pub fn is_complete(&self) -> bool {
+        !self.values().contains(&0)
+    }
+
+    /// Whether no digit repeats in a row, column or box. Blanks are ignored, so a valid grid need
+    /// not have a solution.
+    pub fn is_valid(&self) -> bool {
+        let mut verdict = [Verdict::default()];
+        Kernel::best().check(self.as_batch(), &mut verdict);
+        verdict[0].is_valid()
+    }
+
+    pub(crate) fn as_batch(&self) -> Batch<'_> {
+        Batch::packed(self.values(), self.size, Symbols::Values)
+    }
+}
+
+/// Reads [`Symbols::Digits`]. The length gives the size.
+impl FromStr for Grid {
+    type Err = GridError;
+
+    fn from_str(text: &str) -> Result<Grid, GridError> {
+        // One byte a character, so that a wide character is named instead of changing the length.
+        let lead_bytes: Vec<u8> = text.char_indices().map(|(at, _)| text.as_bytes()[at]).collect();
+        let size = Size::from_cells(lead_bytes.len()).unwrap_or_default();
+        Grid::from_bytes(&lead_bytes, size, Symbols::Digits)
+    }
+}
+
+/// Reads rows of values, with 0 for a blank.
+impl TryFrom<[[u8; 9]; 9]> for Grid {
+    type Error = GridError;
+
+    fn try_from(rows: [[u8; 9]; 9]) -> Result<Grid, GridError> {
+        Grid::from_bytes(rows.as_flattened(), Size::Nine, Symbols::Values)
+    }
+}
+
+/// Writes [`Symbols::Digits`] on one line, with `.` for a blank.
+impl fmt::Display for Grid {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&String::from_utf8_lossy(&self.to_bytes(Symbols::Digits)))
+    }
+}
+
+impl fmt::Debug for Grid {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Grid({self})")
+    }
+}
+
+/// Why something is not a grid.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum GridError {
+    /// There are too few cells, or too many.
+    Length {
+        /// The cells in a grid.
+        expected: usize,
+        /// The cells given.
+        found: usize,
+    },
+    /// A character is neither a digit nor a blank.
+    Character {
+        /// Where the first such character stands.
+        cell: Cell,
+        /// The character, or its first byte.
+        byte: u8,
+    },
+    /// A value is larger than the grid's side.
+    Value {
+        /// Where the first such value stands.
+        cell: Cell,
+        /// The value.
+        value: u8,
+    },
+}
+
+impl fmt::Display for GridError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            GridError::Length { expected, found } => write!(f, "expected {expected} cells, found {found}"),
+            GridError::Character { cell, byte } => {
+                write!(f, "'{}' at {cell} is not a digit or a blank", byte.escape_ascii())
+            }
+            GridError::Value { cell, value } => write!(f, "{value} at {cell} is out of range"),
+        }
+    }
+}
+
+impl error::Error for GridError {}

@@ -1,0 +1,108 @@
+//! AVX2: the rules on 32 grids at once, the solver on 8 to a vector.
+
+use std::arch::x86_64::*;
+use std::mem::transmute;
+
+use super::{Isa, intrinsics, prefetch_ahead};
+use crate::rules::transposed::{self, Bytes, MAX_LANES};
+use crate::solver::lanes::{self, Job};
+use crate::solver::words::Words;
+use crate::{Batch, Verdict};
+
+pub(super) static ISA: Isa = Isa { name: "avx2", is_supported, check, keeps_givens, solve };
+
+fn is_supported() -> bool {
+    is_x86_feature_detected!("avx2") && is_x86_feature_detected!("bmi1")
+}
+
+#[target_feature(enable = "avx2")]
+fn check(batch: Batch<'_>, verdicts: &mut [Verdict]) {
+    transposed::check::<Vector>(batch, verdicts);
+}
+
+#[target_feature(enable = "avx2")]
+fn keeps_givens(puzzles: Batch<'_>, solutions: Batch<'_>, kept: &mut [bool]) {
+    transposed::keeps_givens(puzzles, solutions, kept);
+}
+
+#[target_feature(enable = "avx2,bmi1")]
+fn solve(job: &mut Job<'_>) {
+    lanes::run::<Vector>(job);
+}
+
+#[derive(Clone, Copy)]
+#[repr(transparent)]
+struct Vector(__m256i);
+
+impl Bytes for Vector {
+    const LANES: usize = 32;
+
+    intrinsics! {
+        fn splat(byte: u8) -> Self { Self(_mm256_set1_epi8(byte as i8)) }
+        fn repeat(bytes: &[u8; 16]) -> Self {
+            Self(_mm256_broadcastsi128_si256(_mm_loadu_si128(bytes.as_ptr().cast())))
+        }
+        fn load_cells(grids: &[&[u8; 81]; MAX_LANES], row: usize, first: usize) -> Self {
+            Self(_mm256_loadu2_m128i(
+                grids[row + 16][first..first + 16].as_ptr().cast(),
+                grids[row][first..first + 16].as_ptr().cast(),
+            ))
+        }
+        fn to_array(self) -> [u8; MAX_LANES] { transmute::<__m256i, [u8; 32]>(self.0) }
+        fn and(self, other: Self) -> Self { Self(_mm256_and_si256(self.0, other.0)) }
+        fn or(self, other: Self) -> Self { Self(_mm256_or_si256(self.0, other.0)) }
+        fn add(self, other: Self) -> Self { Self(_mm256_add_epi8(self.0, other.0)) }
+        fn min(self, other: Self) -> Self { Self(_mm256_min_epu8(self.0, other.0)) }
+        fn max(self, other: Self) -> Self { Self(_mm256_max_epu8(self.0, other.0)) }
+        fn high_nibbles(self) -> Self {
+            Self(_mm256_and_si256(_mm256_srli_epi16::<4>(self.0), _mm256_set1_epi8(0x0f)))
+        }
+        fn pick(self, table: Self) -> Self { Self(_mm256_shuffle_epi8(table.0, self.0)) }
+        fn interleave(self, other: Self) -> (Self, Self) {
+            (Self(_mm256_unpacklo_epi8(self.0, other.0)), Self(_mm256_unpackhi_epi8(self.0, other.0)))
+        }
+    }
+
+    #[inline(always)]
+    fn prefetch(cells: &[u8; 81]) {
+        prefetch_ahead(cells);
+    }
+}
+
+impl Words for Vector {
+    const LANES: usize = 8;
+
+    intrinsics! {
+        fn splat(word: u32) -> Self { Self(_mm256_set1_epi32(word as i32)) }
+        fn and(self, other: Self) -> Self { Self(_mm256_and_si256(self.0, other.0)) }
+        fn or(self, other: Self) -> Self { Self(_mm256_or_si256(self.0, other.0)) }
+        fn xor(self, other: Self) -> Self { Self(_mm256_xor_si256(self.0, other.0)) }
+        fn without(self, other: Self) -> Self { Self(_mm256_andnot_si256(other.0, self.0)) }
+        fn add(self, other: Self) -> Self { Self(_mm256_add_epi32(self.0, other.0)) }
+        fn sub(self, other: Self) -> Self { Self(_mm256_sub_epi32(self.0, other.0)) }
+        fn left(self, bits: i32) -> Self { Self(_mm256_sll_epi32(self.0, _mm_cvtsi32_si128(bits))) }
+        fn right(self, bits: i32) -> Self { Self(_mm256_srl_epi32(self.0, _mm_cvtsi32_si128(bits))) }
+        fn ones_if_zero(self) -> Self { Self(_mm256_cmpeq_epi32(self.0, _mm256_setzero_si256())) }
+        fn zero_lanes(self) -> u32 { _mm256_movemask_ps(_mm256_castsi256_ps(self.ones_if_zero().0)) as u32 }
+        fn lanes(&mut self) -> &mut [u32] { transmute::<&mut Self, &mut [u32; 8]>(self) }
+    }
+
+    #[inline(always)]
+    fn bit_planes(cells: &[u8; 81], zero: u8) -> [[u32; 3]; 4] {
+        let mut planes = [[0; 3]; 4];
+        // The last load starts five cells early, to end with the grid.
+        for (band, (first, early)) in [(0, 0), (27, 0), (49, 5)].into_iter().enumerate() {
+            // SAFETY: the CPU has AVX2, and the load spans a slice of 32 bytes.
+            unsafe {
+                let bytes = _mm256_loadu_si256(cells[first..first + 32].as_ptr().cast());
+                let values = _mm256_sub_epi8(bytes, _mm256_set1_epi8(zero as i8));
+                let digits = _mm256_cmpeq_epi8(values, _mm256_min_epu8(values, _mm256_set1_epi8(9)));
+                let values = Self(_mm256_and_si256(values, digits));
+                for (bit, plane) in planes.iter_mut().enumerate() {
+                    plane[band] = _mm256_movemask_epi8(values.left(7 - bit as i32).0) as u32 >> early;
+                }
+            }
+        }
+        planes
+    }
+}

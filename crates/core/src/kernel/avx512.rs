@@ -1,0 +1,151 @@
+//! AVX-512: the rules on one grid in two registers, the solver on 16 to a vector.
+//!
+//! The plain idea of the rules is a u16 mask for each of the 27 units, all in one register:
+//!
+//! - A table turns each byte into a shift count: a digit's bit, 16 for a blank (which shifts the
+//!   bit out), or 15 for anything else.
+//! - Nine permutes each bring the k-th cell of every unit into that unit's lane.
+//! - A unit is sound exactly when the sum of its masks equals their OR.
+
+use std::arch::x86_64::*;
+use std::mem::transmute;
+
+use super::{Isa, intrinsics, prefetch_ahead};
+use crate::rules::transposed;
+use crate::solver::lanes::{self, Job};
+use crate::solver::words::Words;
+use crate::{Batch, Size, Symbols, Verdict};
+
+pub(super) static ISA: Isa = Isa { name: "avx512", is_supported, check, keeps_givens, solve };
+
+fn is_supported() -> bool {
+    // VBMI2 is not used, but the CPUs that have it do not slow their clock for 512-bit code.
+    is_x86_feature_detected!("avx512bw")
+        && is_x86_feature_detected!("avx512vl")
+        && is_x86_feature_detected!("avx512vbmi")
+        && is_x86_feature_detected!("avx512vbmi2")
+        && is_x86_feature_detected!("popcnt")
+        && is_x86_feature_detected!("bmi1")
+}
+
+const BLANK_SHIFT: u8 = 16;
+const FOREIGN_SHIFT: u8 = 15;
+/// The second register holds the last 64 cells, so that its load ends with the grid.
+const TAIL: usize = 81 - 64;
+
+const fn shifts(symbols: Symbols) -> [[u8; 64]; 2] {
+    let mut shifts = [[FOREIGN_SHIFT; 64]; 2];
+    let mut byte = 0;
+    while byte < 128 {
+        match symbols.table()[byte] {
+            0 => shifts[byte / 64][byte % 64] = BLANK_SHIFT,
+            digit @ 1..=9 => shifts[byte / 64][byte % 64] = digit,
+            _ => {}
+        }
+        byte += 1;
+    }
+    shifts
+}
+
+/// For each k, where the k-th cell of each unit is in the two registers. Spare lanes repeat units.
+static UNIT_CELLS: [[u8; 64]; 9] = {
+    let mut places = [[0; 64]; 9];
+    let mut at = 0;
+    while at < 9 * 32 {
+        let (nth, lane) = (at / 32, at % 32);
+        let cell = Size::Nine.unit_cell(lane % 27, nth);
+        places[nth][2 * lane] = if cell < 64 { cell } else { 64 + cell - TAIL } as u8;
+        at += 1;
+    }
+    places
+};
+
+#[inline]
+#[target_feature(enable = "avx512f")]
+fn load(bytes: &[u8]) -> __m512i {
+    // SAFETY: the slice was cut to the 64 bytes that the load reads.
+    unsafe { _mm512_loadu_si512(bytes[..64].as_ptr().cast()) }
+}
+
+#[target_feature(enable = "avx512bw,avx512vl,avx512vbmi,popcnt,bmi1")]
+fn check(batch: Batch<'_>, verdicts: &mut [Verdict]) {
+    const LOW_BYTES: u64 = 0x5555_5555_5555_5555;
+    let shifts = match batch.symbols() {
+        Symbols::Digits => &const { shifts(Symbols::Digits) },
+        Symbols::Hex => &const { shifts(Symbols::Hex) },
+        Symbols::Values => &const { shifts(Symbols::Values) },
+    };
+    let shifts = [load(&shifts[0]), load(&shifts[1])];
+    let decode = |bytes| {
+        let ascii = _mm512_min_epu8(bytes, _mm512_set1_epi8(127));
+        _mm512_permutex2var_epi8(shifts[0], ascii, shifts[1])
+    };
+    let digits = |shifts| _mm512_cmpneq_epi8_mask(shifts, _mm512_set1_epi8(BLANK_SHIFT as i8));
+
+    for (index, verdict) in verdicts.iter_mut().enumerate() {
+        let cells = batch.array::<81>(index);
+        prefetch_ahead(cells);
+        let (head, tail) = (decode(load(cells)), decode(load(&cells[TAIL..])));
+        let (mut sum, mut union) = (_mm512_setzero_si512(), _mm512_setzero_si512());
+        for places in &UNIT_CELLS {
+            let counts = _mm512_maskz_permutex2var_epi8(LOW_BYTES, head, load(places), tail);
+            let masks = _mm512_sllv_epi16(_mm512_set1_epi16(1), counts);
+            sum = _mm512_add_epi16(sum, masks);
+            union = _mm512_or_si512(union, masks);
+        }
+        let clues = digits(head).count_ones() + (digits(tail) >> (64 - TAIL)).count_ones();
+        let foreign = _mm512_movepi16_mask(union) != 0;
+        *verdict = Verdict::new(foreign, _mm512_cmpneq_epi16_mask(sum, union) != 0, clues as u16);
+    }
+}
+
+#[target_feature(enable = "avx512bw,avx512vl")]
+fn keeps_givens(puzzles: Batch<'_>, solutions: Batch<'_>, kept: &mut [bool]) {
+    transposed::keeps_givens(puzzles, solutions, kept);
+}
+
+#[target_feature(enable = "avx512bw,avx512vl,bmi1")]
+fn solve(job: &mut Job<'_>) {
+    lanes::run::<Vector>(job);
+}
+
+#[derive(Clone, Copy)]
+#[repr(transparent)]
+struct Vector(__m512i);
+
+impl Words for Vector {
+    const LANES: usize = 16;
+
+    intrinsics! {
+        fn splat(word: u32) -> Self { Self(_mm512_set1_epi32(word as i32)) }
+        fn and(self, other: Self) -> Self { Self(_mm512_and_si512(self.0, other.0)) }
+        fn or(self, other: Self) -> Self { Self(_mm512_or_si512(self.0, other.0)) }
+        fn xor(self, other: Self) -> Self { Self(_mm512_xor_si512(self.0, other.0)) }
+        fn without(self, other: Self) -> Self { Self(_mm512_andnot_si512(other.0, self.0)) }
+        fn add(self, other: Self) -> Self { Self(_mm512_add_epi32(self.0, other.0)) }
+        fn sub(self, other: Self) -> Self { Self(_mm512_sub_epi32(self.0, other.0)) }
+        fn left(self, bits: i32) -> Self { Self(_mm512_sll_epi32(self.0, _mm_cvtsi32_si128(bits))) }
+        fn right(self, bits: i32) -> Self { Self(_mm512_srl_epi32(self.0, _mm_cvtsi32_si128(bits))) }
+        fn ones_if_zero(self) -> Self { Self(_mm512_maskz_set1_epi32(self.zero_lanes() as u16, -1)) }
+        fn zero_lanes(self) -> u32 { _mm512_testn_epi32_mask(self.0, self.0).into() }
+        fn lanes(&mut self) -> &mut [u32] { transmute::<&mut Self, &mut [u32; 16]>(self) }
+    }
+
+    #[inline(always)]
+    fn bit_planes(cells: &[u8; 81], zero: u8) -> [[u32; 3]; 4] {
+        let mut planes = [[0; 3]; 4];
+        // SAFETY: the CPU has AVX-512BW.
+        unsafe {
+            let (zero, nine) = (_mm512_set1_epi8(zero as i8), _mm512_set1_epi8(9));
+            let head = _mm512_sub_epi8(load(cells), zero);
+            let tail = _mm512_sub_epi8(load(&cells[TAIL..]), zero);
+            let digits = [_mm512_cmple_epu8_mask(head, nine), _mm512_cmple_epu8_mask(tail, nine)];
+            for (bit, plane) in planes.iter_mut().enumerate() {
+                let head = _mm512_mask_test_epi8_mask(digits[0], head, _mm512_set1_epi8(1 << bit));
+                let tail = _mm512_mask_test_epi8_mask(digits[1], tail, _mm512_set1_epi8(1 << bit));
+                *plane = [head as u32, (head >> 27) as u32, (tail >> (54 - TAIL)) as u32];
+            }
+        }
+        planes
+    }
+}

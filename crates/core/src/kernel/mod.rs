@@ -1,0 +1,157 @@
+//! The choice of instruction set. Each file below holds the vectors and entry points of one.
+//!
+//! This is the crate's only unsafe code. A vector type is private to its file and used only by
+//! that file's `#[target_feature]` entry points, so its methods may assume the features.
+#![allow(unsafe_code)]
+
+#[cfg(target_arch = "x86_64")]
+mod avx2;
+#[cfg(target_arch = "x86_64")]
+mod avx512;
+#[cfg(target_arch = "aarch64")]
+mod neon;
+mod portable;
+
+use std::fmt;
+
+use crate::solver::lanes::Job;
+use crate::{Batch, Size, Verdict, rules};
+
+/// The entry points of one instruction set. They serve 9×9 batches.
+struct Isa {
+    name: &'static str,
+    is_supported: fn() -> bool,
+    check: unsafe fn(Batch<'_>, &mut [Verdict]),
+    keeps_givens: unsafe fn(Batch<'_>, Batch<'_>, &mut [bool]),
+    solve: unsafe fn(&mut Job<'_>),
+}
+
+/// Slowest first.
+static ISAS: &[&Isa] = &[
+    &portable::ISA,
+    #[cfg(target_arch = "x86_64")]
+    &avx2::ISA,
+    #[cfg(target_arch = "x86_64")]
+    &avx512::ISA,
+    #[cfg(target_arch = "aarch64")]
+    &neon::ISA,
+];
+
+/// An instruction set that this CPU supports. All give the same answers.
+///
+/// ```
+/// use sudoku_audit_core::{Batch, Kernel, Size, Symbols, Verdict};
+///
+/// let lines = format!("{:.<81}\n{:.<81}\n{:.<81}\n", "123", "11", "1a");
+/// let batch = Batch::strided(lines.as_bytes(), 82, Size::Nine, Symbols::Digits);
+/// let mut verdicts = vec![Verdict::default(); batch.len()];
+/// Kernel::best().check(batch, &mut verdicts);
+/// assert!(verdicts[0].is_valid() && verdicts[1].has_conflict() && verdicts[2].is_malformed());
+/// ```
+#[derive(Clone, Copy)]
+pub struct Kernel(&'static Isa);
+
+impl Kernel {
+    /// The kernels that this CPU can run, slowest first.
+    pub fn available() -> impl Iterator<Item = Kernel> {
+        ISAS.iter().filter(|isa| (isa.is_supported)()).map(|isa| Kernel(isa))
+    }
+
+    /// The fastest kernel that this CPU can run.
+    pub fn best() -> Kernel {
+        Kernel::available().last().unwrap_or(Kernel(&portable::ISA))
+    }
+
+    /// The kernel called `scalar`, `avx2`, `avx512` or `neon`, if this CPU can run it.
+    pub fn named(name: &str) -> Option<Kernel> {
+        Kernel::available().find(|kernel| kernel.name() == name)
+    }
+
+    /// The kernel's name.
+    pub fn name(self) -> &'static str {
+        self.0.name
+    }
+
+    /// Checks the characters and the rules of every grid, and counts its clues.
+    ///
+    /// # Panics
+    ///
+    /// If there is not exactly one verdict for each grid.
+    pub fn check(self, batch: Batch<'_>, verdicts: &mut [Verdict]) {
+        assert_eq!(batch.len(), verdicts.len(), "one verdict for each grid");
+        if batch.size() == Size::Nine {
+            // SAFETY: a kernel is made only of an instruction set that the CPU supports.
+            unsafe { (self.0.check)(batch, verdicts) }
+        } else {
+            rules::scalar::check(batch, verdicts);
+        }
+    }
+
+    /// Says of each solution whether it holds every digit of its puzzle in the same cell.
+    ///
+    /// # Panics
+    ///
+    /// If the three differ in length, or the grids in size.
+    pub fn keeps_givens(self, puzzles: Batch<'_>, solutions: Batch<'_>, kept: &mut [bool]) {
+        assert_eq!(puzzles.size(), solutions.size(), "puzzles and solutions of one size");
+        assert!(puzzles.len() == solutions.len() && puzzles.len() == kept.len(), "equal lengths");
+        if puzzles.size() == Size::Nine && puzzles.symbols() == solutions.symbols() {
+            // SAFETY: a kernel is made only of an instruction set that the CPU supports.
+            unsafe { (self.0.keeps_givens)(puzzles, solutions, kept) }
+        } else {
+            rules::scalar::keeps_givens(puzzles, solutions, kept);
+        }
+    }
+
+    pub(crate) fn solve(self, job: &mut Job<'_>) {
+        // SAFETY: a kernel is made only of an instruction set that the CPU supports.
+        unsafe { (self.0.solve)(job) }
+    }
+}
+
+impl Default for Kernel {
+    fn default() -> Kernel {
+        Kernel::best()
+    }
+}
+
+impl PartialEq for Kernel {
+    fn eq(&self, other: &Kernel) -> bool {
+        self.name() == other.name()
+    }
+}
+
+impl Eq for Kernel {}
+
+impl fmt::Debug for Kernel {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Kernel({})", self.name())
+    }
+}
+
+/// Defines trait methods that are one intrinsic expression each.
+#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+macro_rules! intrinsics {
+    ($(fn $name:ident($($arguments:tt)*) $(-> $result:ty)? { $body:expr })*) => {$(
+        #[inline(always)]
+        fn $name($($arguments)*) $(-> $result)? {
+            // SAFETY: the CPU has the features (see the top of this file), and each load or
+            // store spans exactly an array or a slice that was cut to its width.
+            unsafe { $body }
+        }
+    )*};
+}
+#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+use intrinsics;
+
+/// Asks for the memory that a sequential reader of grids will want shortly after `cells`.
+#[cfg(target_arch = "x86_64")]
+#[inline(always)]
+fn prefetch_ahead(cells: &[u8; 81]) {
+    use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+    const DISTANCE: usize = 4096;
+    for offset in [DISTANCE, DISTANCE + 64] {
+        // SAFETY: a prefetch is only a hint; it reads nothing and cannot fault.
+        unsafe { _mm_prefetch::<_MM_HINT_T0>(cells.as_ptr().wrapping_add(offset).cast()) }
+    }
+}

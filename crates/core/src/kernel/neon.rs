@@ -1,0 +1,86 @@
+//! NEON: the rules on 16 grids at once, the solver on 4 to a vector.
+
+use std::arch::aarch64::*;
+use std::mem::transmute;
+
+use super::{Isa, intrinsics};
+use crate::rules::transposed::{self, Bytes, MAX_LANES};
+use crate::solver::lanes::{self, Job};
+use crate::solver::words::Words;
+use crate::{Batch, Verdict};
+
+pub(super) static ISA: Isa = Isa { name: "neon", is_supported, check, keeps_givens, solve };
+
+fn is_supported() -> bool {
+    std::arch::is_aarch64_feature_detected!("neon")
+}
+
+#[target_feature(enable = "neon")]
+fn check(batch: Batch<'_>, verdicts: &mut [Verdict]) {
+    transposed::check::<ByteVector>(batch, verdicts);
+}
+
+#[target_feature(enable = "neon")]
+fn keeps_givens(puzzles: Batch<'_>, solutions: Batch<'_>, kept: &mut [bool]) {
+    transposed::keeps_givens(puzzles, solutions, kept);
+}
+
+#[target_feature(enable = "neon")]
+fn solve(job: &mut Job<'_>) {
+    lanes::run::<WordVector>(job);
+}
+
+#[derive(Clone, Copy)]
+struct ByteVector(uint8x16_t);
+
+impl Bytes for ByteVector {
+    const LANES: usize = 16;
+
+    intrinsics! {
+        fn splat(byte: u8) -> Self { Self(vdupq_n_u8(byte)) }
+        fn repeat(bytes: &[u8; 16]) -> Self { Self(vld1q_u8(bytes.as_ptr())) }
+        fn load_cells(grids: &[&[u8; 81]; MAX_LANES], row: usize, first: usize) -> Self {
+            Self(vld1q_u8(grids[row][first..first + 16].as_ptr()))
+        }
+        fn to_array(self) -> [u8; MAX_LANES] { transmute::<[uint8x16_t; 2], [u8; 32]>([self.0; 2]) }
+        fn and(self, other: Self) -> Self { Self(vandq_u8(self.0, other.0)) }
+        fn or(self, other: Self) -> Self { Self(vorrq_u8(self.0, other.0)) }
+        fn add(self, other: Self) -> Self { Self(vaddq_u8(self.0, other.0)) }
+        fn min(self, other: Self) -> Self { Self(vminq_u8(self.0, other.0)) }
+        fn max(self, other: Self) -> Self { Self(vmaxq_u8(self.0, other.0)) }
+        fn high_nibbles(self) -> Self { Self(vshrq_n_u8::<4>(self.0)) }
+        fn pick(self, table: Self) -> Self { Self(vqtbl1q_u8(table.0, self.0)) }
+        fn interleave(self, other: Self) -> (Self, Self) {
+            (Self(vzip1q_u8(self.0, other.0)), Self(vzip2q_u8(self.0, other.0)))
+        }
+    }
+
+    /// Stable Rust has no prefetch for Arm.
+    #[inline(always)]
+    fn prefetch(_: &[u8; 81]) {}
+}
+
+#[derive(Clone, Copy)]
+#[repr(transparent)]
+struct WordVector(uint32x4_t);
+
+impl Words for WordVector {
+    const LANES: usize = 4;
+
+    intrinsics! {
+        fn splat(word: u32) -> Self { Self(vdupq_n_u32(word)) }
+        fn and(self, other: Self) -> Self { Self(vandq_u32(self.0, other.0)) }
+        fn or(self, other: Self) -> Self { Self(vorrq_u32(self.0, other.0)) }
+        fn xor(self, other: Self) -> Self { Self(veorq_u32(self.0, other.0)) }
+        fn without(self, other: Self) -> Self { Self(vbicq_u32(self.0, other.0)) }
+        fn add(self, other: Self) -> Self { Self(vaddq_u32(self.0, other.0)) }
+        fn sub(self, other: Self) -> Self { Self(vsubq_u32(self.0, other.0)) }
+        fn left(self, bits: i32) -> Self { Self(vshlq_u32(self.0, vdupq_n_s32(bits))) }
+        fn right(self, bits: i32) -> Self { Self(vshlq_u32(self.0, vdupq_n_s32(-bits))) }
+        fn ones_if_zero(self) -> Self { Self(vceqzq_u32(self.0)) }
+        fn zero_lanes(self) -> u32 {
+            vaddvq_u32(vandq_u32(vceqzq_u32(self.0), vld1q_u32([1, 2, 4, 8].as_ptr())))
+        }
+        fn lanes(&mut self) -> &mut [u32] { transmute::<&mut Self, &mut [u32; 4]>(self) }
+    }
+}

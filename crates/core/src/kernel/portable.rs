@@ -1,0 +1,55 @@
+//! Plain Rust, for every CPU.
+
+use super::Isa;
+use crate::rules::scalar;
+use crate::solver::lanes;
+use crate::solver::words::Words;
+
+pub(super) static ISA: Isa = Isa {
+    name: "scalar",
+    is_supported: || true,
+    check: scalar::check,
+    keeps_givens: scalar::keeps_givens,
+    solve: lanes::run::<u32>,
+};
+
+impl Words for u32 {
+    const LANES: usize = 1;
+
+    fn splat(word: u32) -> u32 {
+        word
+    }
+    fn and(self, other: u32) -> u32 {
+        self & other
+    }
+    fn or(self, other: u32) -> u32 {
+        self | other
+    }
+    fn xor(self, other: u32) -> u32 {
+        self ^ other
+    }
+    fn without(self, other: u32) -> u32 {
+        self & !other
+    }
+    fn add(self, other: u32) -> u32 {
+        self.wrapping_add(other)
+    }
+    fn sub(self, other: u32) -> u32 {
+        self.wrapping_sub(other)
+    }
+    fn left(self, bits: i32) -> u32 {
+        self << bits
+    }
+    fn right(self, bits: i32) -> u32 {
+        self >> bits
+    }
+    fn ones_if_zero(self) -> u32 {
+        if self == 0 { u32::MAX } else { 0 }
+    }
+    fn zero_lanes(self) -> u32 {
+        u32::from(self == 0)
+    }
+    fn lanes(&mut self) -> &mut [u32] {
+        std::slice::from_mut(self)
+    }
+}

@@ -1,0 +1,37 @@
+//! Sudoku rules, a solver and a canonical form, for one grid or for millions.
+//!
+//! The crate does no I/O, starts no threads and has no dependencies. A [`Grid`] answers for itself:
+//!
+//! ```
+//! use sudoku_audit_core::Grid;
+//!
+//! let grid: Grid = format!("7.......7{}", ".".repeat(72)).parse()?;
+//! assert!(!grid.is_valid());
+//! assert_eq!(grid.conflicts()[0].to_string(), "7 appears twice in row 1 (r1c1, r1c9)");
+//! # Ok::<(), sudoku_audit_core::GridError>(())
+//! ```
+//!
+//! Many grids go into a [`Batch`], which a [`Kernel`] checks and a [`Solver`] solves with the
+//! widest vectors that the CPU has.
+//!
+//! *Valid* means that no digit repeats in a row, column or box. It does not mean solvable: a valid
+//! grid can have no solution, or many. Only the [`Solver`] can tell.
+
+mod batch;
+mod conflict;
+mod grid;
+mod kernel;
+mod minlex;
+mod rules;
+mod size;
+mod solver;
+mod symbols;
+
+pub use batch::Batch;
+pub use conflict::Conflict;
+pub use grid::{Grid, GridError};
+pub use kernel::Kernel;
+pub use rules::Verdict;
+pub use size::{Cell, Size, Unit};
+pub use solver::{Answer, Count, Minimality, Solver};
+pub use symbols::Symbols;

@@ -1,0 +1,147 @@
+//! The search for 9×9 puzzles, one in each lane of a vector.
+//!
+//! All lanes sweep together. Then each that is stuck guesses and pushes the alternative on its own
+//! stack, each that is dead or solved pops, and each that has finished takes the next puzzle. What
+//! a lane does depends on its puzzle alone, so counts, solutions and steps are the same on every
+//! kernel.
+
+use super::board::{self, Board, Snapshot};
+use super::words::Words;
+use super::{Count, Limits, OnSolution};
+use crate::{Batch, Grid, Size, Verdict};
+
+/// Guesses without a new solution, after which a puzzle is left to the patient search.
+const PATIENCE: u64 = 2000;
+
+pub(crate) struct Job<'a> {
+    pub(super) puzzles: Batch<'a>,
+    pub(super) verdicts: &'a [Verdict],
+    pub(super) limits: Limits,
+    pub(super) counts: &'a mut [Count],
+    pub(super) on_solution: OnSolution<'a>,
+    /// The puzzles that were given up, with the steps that they took.
+    pub(super) stalled: Vec<(usize, u64)>,
+}
+
+#[derive(Default)]
+struct Search {
+    puzzle: usize,
+    found: u32,
+    steps: u64,
+    give_up_at: u64,
+    alternatives: Vec<Snapshot>,
+}
+
+#[inline(always)]
+pub(crate) fn run<W: Words>(job: &mut Job<'_>) {
+    let all_lanes = u32::MAX >> (32 - W::LANES);
+    let mut searches: Vec<Search> = (0..W::LANES).map(|_| Search::default()).collect();
+    let searches = &mut searches[..W::LANES];
+    let mut lane_bits = W::splat(0);
+    for (lane, bit) in lane_bits.lanes().iter_mut().enumerate() {
+        *bit = 1 << lane;
+    }
+    let (mut board, mut otherwise) = (Board::<W>::new(), Board::<W>::new());
+    let mut planes = [[W::splat(0); 3]; 4];
+    let (verdicts, zero) = (job.verdicts, job.puzzles.symbols().zero());
+    let mut waiting = (0..verdicts.len()).filter(|&puzzle| verdicts[puzzle].is_valid());
+    let mut busy = 0;
+
+    loop {
+        let mut fresh = 0;
+        for lane in Lanes::<W>::of(all_lanes & !busy) {
+            let Some(puzzle) = waiting.next() else { break };
+            let bits = W::bit_planes(job.puzzles.array(puzzle), zero);
+            for (vector, word) in planes.as_flattened_mut().iter_mut().zip(bits.as_flattened()) {
+                vector.lanes()[lane] = *word;
+            }
+            searches[lane].start(puzzle, job.limits);
+            fresh |= 1 << lane;
+        }
+        if fresh != 0 {
+            board.start(&planes, lane_bits.masked(!fresh).ones_if_zero());
+            busy |= fresh;
+        }
+        if busy == 0 {
+            return;
+        }
+
+        let progress = board.sweep();
+        let alive = busy & progress.alive.zero_lanes();
+        let filled = alive & progress.filled.zero_lanes();
+        let stuck = alive & !filled & progress.stuck.zero_lanes();
+        let solved = if filled == 0 { 0 } else { filled & board.gaps().zero_lanes() };
+        let mut ended = (busy & !alive) | filled;
+
+        if stuck != 0 {
+            board.guess(lane_bits.masked(!stuck).ones_if_zero(), &mut otherwise);
+        }
+        for lane in Lanes::<W>::of(stuck) {
+            let search = &mut searches[lane];
+            if search.steps == search.give_up_at {
+                job.stalled.push((search.puzzle, search.steps));
+                busy &= !(1 << lane);
+            }
+            search.steps += 1;
+            search.alternatives.push(otherwise.save(lane));
+        }
+        for lane in Lanes::<W>::of(solved) {
+            let search = &mut searches[lane];
+            if let Some(on_solution) = &mut job.on_solution
+                && search.found < 2
+            {
+                let mut solution = Grid::empty(Size::Nine);
+                board::read_solution(&board.save(lane), solution.values_mut());
+                on_solution(search.puzzle, search.found, solution);
+            }
+            search.found += 1;
+            search.give_up_at = job.limits.steps.min(search.steps + PATIENCE);
+            if search.found == job.limits.solutions {
+                job.counts[search.puzzle] = Count::AtLeast(search.found);
+                busy &= !(1 << lane);
+                ended &= !(1 << lane);
+            }
+        }
+        for lane in Lanes::<W>::of(ended) {
+            let search = &mut searches[lane];
+            if let Some(alternative) = search.alternatives.last() {
+                board.restore(lane, alternative);
+                search.alternatives.pop();
+            } else {
+                job.counts[search.puzzle] = Count::Exactly(search.found);
+                busy &= !(1 << lane);
+            }
+        }
+    }
+}
+
+impl Search {
+    #[inline(always)]
+    fn start(&mut self, puzzle: usize, limits: Limits) {
+        (self.puzzle, self.found, self.steps) = (puzzle, 0, 0);
+        self.give_up_at = limits.steps.min(PATIENCE);
+        self.alternatives.clear();
+    }
+}
+
+/// The lanes whose bits are set.
+struct Lanes<W>(u32, std::marker::PhantomData<W>);
+
+impl<W> Lanes<W> {
+    #[inline(always)]
+    fn of(bits: u32) -> Self {
+        Lanes(bits, std::marker::PhantomData)
+    }
+}
+
+impl<W: Words> Iterator for Lanes<W> {
+    type Item = usize;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<usize> {
+        let bits = self.0;
+        self.0 &= bits.wrapping_sub(1);
+        // The remainder changes nothing, but spares every use of the lane a bounds check.
+        (bits != 0).then_some(bits.trailing_zeros() as usize % W::LANES)
+    }
+}

@@ -1,0 +1,176 @@
+//! Counting and finding solutions.
+
+mod board;
+pub(crate) mod lanes;
+mod minimal;
+mod patient;
+pub(crate) mod words;
+
+pub use minimal::Minimality;
+
+use self::patient::Patient;
+use crate::{Batch, Grid, Kernel, Size, Verdict};
+
+/// How many solutions a puzzle has.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Count {
+    /// The search ran to its end.
+    Exactly(u32),
+    /// The search stopped at [`Solver::max_solutions`].
+    AtLeast(u32),
+    /// The search used up [`Solver::max_steps`].
+    Undecided,
+}
+
+impl Count {
+    /// Whether the puzzle is proven to have one solution and no other.
+    pub fn is_unique(self) -> bool {
+        self == Count::Exactly(1)
+    }
+
+    /// The solutions that were counted, or `None` if the search was cut off.
+    pub fn solutions(self) -> Option<u32> {
+        match self {
+            Count::Exactly(count) | Count::AtLeast(count) => Some(count),
+            Count::Undecided => None,
+        }
+    }
+}
+
+/// A count with its evidence.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Answer {
+    /// How many solutions there are.
+    pub count: Count,
+    /// The first two, or as many as were found.
+    pub solutions: Vec<Grid>,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Limits {
+    solutions: u32,
+    steps: u64,
+}
+
+/// Takes the index of a puzzle, the number of one of its first two solutions, and that solution.
+type OnSolution<'a> = Option<&'a mut dyn FnMut(usize, u32, Grid)>;
+
+/// Counts and finds solutions. It never assumes that a puzzle has only one.
+///
+/// A batch is many times faster than its grids one by one, since each takes a lane of a vector.
+/// Results are the same on every kernel, and whatever else is in the batch. A grid that is
+/// malformed or breaks a rule has no solution.
+///
+/// ```
+/// use sudoku_audit_core::{Count, Grid, Solver};
+///
+/// let puzzle: Grid = "1..4.4..2..3..2.".parse()?;
+/// let answer = Solver::new().solve(&puzzle);
+/// assert_eq!(answer.count, Count::Exactly(1));
+/// assert_eq!(answer.solutions[0].to_string(), "1234341221434321");
+///
+/// let empty: Grid = "................".parse()?;
+/// assert_eq!(Solver::new().max_solutions(1000).count(&empty), Count::Exactly(288));
+/// # Ok::<(), sudoku_audit_core::GridError>(())
+/// ```
+#[derive(Clone, Copy, Debug)]
+pub struct Solver {
+    kernel: Kernel,
+    limits: Limits,
+}
+
+impl Solver {
+    /// The search budget of a new solver.
+    pub const DEFAULT_MAX_STEPS: u64 = 1_000_000;
+
+    /// A solver on the best kernel that stops at two solutions.
+    pub fn new() -> Solver {
+        Solver { kernel: Kernel::best(), limits: Limits { solutions: 2, steps: Solver::DEFAULT_MAX_STEPS } }
+    }
+
+    /// Runs on this kernel.
+    pub fn kernel(self, kernel: Kernel) -> Solver {
+        Solver { kernel, ..self }
+    }
+
+    /// Stops at this many solutions, and at one at the earliest.
+    pub fn max_solutions(mut self, solutions: u32) -> Solver {
+        self.limits.solutions = solutions.max(1);
+        self
+    }
+
+    /// Gives a puzzle up after this many guesses.
+    pub fn max_steps(mut self, steps: u64) -> Solver {
+        self.limits.steps = steps;
+        self
+    }
+
+    /// Counts the solutions of one puzzle.
+    pub fn count(&self, puzzle: &Grid) -> Count {
+        self.count_batch(puzzle.as_batch())[0]
+    }
+
+    /// Counts the solutions of one puzzle, and keeps the first two.
+    pub fn solve(&self, puzzle: &Grid) -> Answer {
+        self.solve_batch(puzzle.as_batch()).remove(0)
+    }
+
+    /// Counts the solutions of each puzzle.
+    pub fn count_batch(&self, puzzles: Batch<'_>) -> Vec<Count> {
+        self.search(puzzles, None)
+    }
+
+    /// Counts the solutions of each puzzle, and keeps the first two.
+    pub fn solve_batch(&self, puzzles: Batch<'_>) -> Vec<Answer> {
+        let mut found = vec![Vec::new(); puzzles.len()];
+        let mut keep = |puzzle: usize, nth: u32, solution| {
+            // A search that starts over finds its solutions anew.
+            found[puzzle].truncate(nth as usize);
+            found[puzzle].reserve_exact(1);
+            found[puzzle].push(solution);
+        };
+        let counts = self.search(puzzles, Some(&mut keep));
+        counts.into_iter().zip(found).map(|(count, solutions)| Answer { count, solutions }).collect()
+    }
+
+    fn search(&self, puzzles: Batch<'_>, mut on_solution: OnSolution<'_>) -> Vec<Count> {
+        let mut verdicts = vec![Verdict::default(); puzzles.len()];
+        self.kernel.check(puzzles, &mut verdicts);
+        let mut counts = vec![Count::Exactly(0); puzzles.len()];
+
+        let unsettled = if puzzles.size() == Size::Nine {
+            let mut job = lanes::Job {
+                puzzles,
+                verdicts: &verdicts,
+                limits: self.limits,
+                counts: &mut counts,
+                on_solution: on_solution.as_mut().map(|keep| &mut **keep as _),
+                stalled: Vec::new(),
+            };
+            self.kernel.solve(&mut job);
+            job.stalled
+        } else {
+            (0..puzzles.len()).filter(|&index| verdicts[index].is_valid()).map(|index| (index, 0)).collect()
+        };
+
+        let mut patient = None;
+        for (index, spent) in unsettled {
+            let Ok(puzzle) = puzzles.grid(index) else { continue };
+            let limits = Limits { steps: self.limits.steps - spent, ..self.limits };
+            let patient = patient.get_or_insert_with(|| Patient::new(puzzles.size()));
+            counts[index] = patient.count(&puzzle, limits, |nth, solution| {
+                if let Some(keep) = &mut on_solution {
+                    keep(index, nth, solution);
+                }
+            });
+        }
+        counts
+    }
+}
+
+impl Default for Solver {
+    fn default() -> Solver {
+        Solver::new()
+    }
+}

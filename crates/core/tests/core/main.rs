@@ -1,0 +1,10 @@
+//! Every fast path against plain references that share no code with it.
+
+mod grids;
+#[cfg(unix)]
+mod guard_pages;
+mod minlex;
+mod oracle;
+mod rules;
+mod samples;
+mod solver;

@@ -1,0 +1,125 @@
+use fastrand::Rng;
+use sudoku_audit_core::{Batch, Kernel, Size, Symbols, Verdict};
+
+use crate::{oracle, samples};
+
+const SYMBOLS: [Symbols; 3] = [Symbols::Digits, Symbols::Hex, Symbols::Values];
+
+pub fn assert_kernels_agree_with_oracle(batch: Batch<'_>) {
+    let expected: Vec<_> =
+        (0..batch.len()).map(|at| oracle::verdict(batch.cells(at), batch.symbols())).collect();
+    for kernel in Kernel::available() {
+        let mut verdicts = vec![Verdict::default(); batch.len()];
+        kernel.check(batch, &mut verdicts);
+        for (at, (verdict, &expected)) in verdicts.iter().zip(&expected).enumerate() {
+            let found = (verdict.is_malformed(), verdict.has_conflict(), verdict.clues());
+            assert_eq!(found, expected, "{kernel:?} on {}", batch.cells(at).escape_ascii());
+            assert_eq!(verdict.is_valid(), !expected.0 && !expected.1);
+        }
+    }
+    for (at, &(malformed, conflict, _)) in expected.iter().enumerate() {
+        let explained = batch.grid(at).ok().map(|grid| !grid.conflicts().is_empty());
+        assert_eq!(explained, (!malformed).then_some(conflict));
+    }
+}
+
+/// Keeps the other tests from passing merely because a kernel went undetected.
+#[test]
+fn every_kernel_that_the_cpu_supports_is_offered() {
+    let mut expected = vec!["scalar"];
+    #[cfg(target_arch = "x86_64")]
+    {
+        expected.extend(is_x86_feature_detected!("avx2").then_some("avx2"));
+        expected.extend(is_x86_feature_detected!("avx512vbmi2").then_some("avx512"));
+    }
+    expected.extend(cfg!(target_arch = "aarch64").then_some("neon"));
+    assert_eq!(Kernel::available().map(Kernel::name).collect::<Vec<_>>(), expected);
+    assert_eq!(Some(&Kernel::best().name()), expected.last());
+}
+
+#[test]
+fn every_pair_of_cells_for_every_digit() {
+    let mut bytes = Vec::new();
+    for digit in b'1'..=b'9' {
+        for (a, b) in (0..81).flat_map(|a| (0..a).map(move |b| (a, b))) {
+            bytes.extend((0..81).map(|cell| if cell == a || cell == b { digit } else { b'.' }));
+        }
+    }
+    assert_eq!(bytes.len(), 9 * 3240 * 81);
+    assert_kernels_agree_with_oracle(Batch::packed(&bytes, Size::Nine, Symbols::Digits));
+}
+
+#[test]
+fn every_byte_in_every_position() {
+    let rng = &mut Rng::with_seed(1);
+    let solved = samples::solved(Size::Nine, rng);
+    for symbols in SYMBOLS {
+        for clues in [0, 30, 81] {
+            let base = samples::grid(&samples::thin(&solved, clues, rng)).to_bytes(symbols);
+            let mut bytes = Vec::new();
+            for (cell, byte) in (0..81).flat_map(|cell| (0..=255).map(move |byte| (cell, byte))) {
+                bytes.extend([&base[..cell], &[byte], &base[cell + 1..]].concat());
+            }
+            assert_kernels_agree_with_oracle(Batch::packed(&bytes, Size::Nine, symbols));
+        }
+    }
+}
+
+#[test]
+fn a_digit_repeated_any_number_of_times() {
+    for &size in Size::ALL {
+        for digit in 1..=size.side() as u8 {
+            let repeated = |times| (0..size.cells()).map(move |cell| if cell < times { digit } else { 0 });
+            let bytes: Vec<u8> = (0..=size.cells()).flat_map(repeated).collect();
+            assert_kernels_agree_with_oracle(Batch::packed(&bytes, size, Symbols::Values));
+        }
+    }
+}
+
+#[test]
+fn seeded_mutations_at_every_length_and_stride() {
+    let rng = &mut Rng::with_seed(2);
+    for (&size, symbols) in Size::ALL.iter().flat_map(|size| SYMBOLS.map(|symbols| (size, symbols))) {
+        for count in 0..if size == Size::Sixteen { 12 } else { 70 } {
+            let (cells, stride) = (size.cells(), size.cells() + rng.usize(..70));
+            let solved = samples::solved(size, rng);
+            let mut bytes: Vec<u8> = (0..count * stride).map(|_| rng.u8(..)).collect();
+            for record in bytes.chunks_exact_mut(stride) {
+                let values = samples::thin(&samples::disguise(&solved, rng), rng.usize(..=cells), rng);
+                record[..cells].copy_from_slice(&samples::grid(&values).to_bytes(symbols));
+                match rng.u8(..4) {
+                    0 => record.swap(rng.usize(..cells), rng.usize(..cells)),
+                    1 => record[rng.usize(..cells)] = symbols.symbol(rng.u8(..=16)).unwrap(),
+                    2 => record[rng.usize(..cells)] = rng.u8(..),
+                    _ => {}
+                }
+            }
+            assert_kernels_agree_with_oracle(Batch::strided(&bytes, stride, size, symbols));
+        }
+    }
+}
+
+#[test]
+fn a_changed_given_is_noticed_in_every_cell() {
+    let rng = &mut Rng::with_seed(3);
+    for (&size, symbols) in Size::ALL.iter().flat_map(|size| SYMBOLS.map(|symbols| (size, symbols))) {
+        let solved = samples::solved(size, rng);
+        let (mut puzzles, mut solutions, mut expected) = (Vec::new(), Vec::new(), Vec::new());
+        for (cell, value) in
+            (0..size.cells()).flat_map(|cell| (0..=size.side() as u8).map(move |v| (cell, v)))
+        {
+            let (puzzle, mut solution) = (samples::thin(&solved, size.cells() / 2, rng), solved.clone());
+            solution[cell] = value;
+            expected.push(puzzle[cell] == 0 || puzzle[cell] == value);
+            puzzles.extend(samples::grid(&puzzle).to_bytes(symbols));
+            solutions.extend(samples::grid(&solution).to_bytes(symbols));
+        }
+        for kernel in Kernel::available() {
+            let mut kept = vec![false; expected.len()];
+            let [puzzles, solutions] =
+                [&puzzles, &solutions].map(|bytes| Batch::packed(bytes, size, symbols));
+            kernel.keeps_givens(puzzles, solutions, &mut kept);
+            assert_eq!(kept, expected, "{kernel:?}");
+        }
+    }
+}
