@@ -6,7 +6,7 @@ use std::mem::transmute;
 use super::{Isa, intrinsics, prefetch_ahead};
 use crate::rules::transposed::{self, Bytes, MAX_LANES};
 use crate::solver::lanes::{self, Job};
-use crate::solver::words::Words;
+use crate::solver::words::{Pair, Words};
 use crate::{Batch, Verdict};
 
 pub(super) static ISA: Isa = Isa { name: "avx2", is_supported, check, keeps_givens, solve };
@@ -27,7 +27,7 @@ fn keeps_givens(puzzles: Batch<'_>, solutions: Batch<'_>, kept: &mut [bool]) {
 
 #[target_feature(enable = "avx2,bmi1")]
 fn solve(job: &mut Job<'_>) {
-    lanes::run::<Vector>(job);
+    lanes::run::<Pair<Vector>>(job);
 }
 
 #[derive(Clone, Copy)]
@@ -84,7 +84,7 @@ impl Words for Vector {
         fn right(self, bits: i32) -> Self { Self(_mm256_srl_epi32(self.0, _mm_cvtsi32_si128(bits))) }
         fn ones_if_zero(self) -> Self { Self(_mm256_cmpeq_epi32(self.0, _mm256_setzero_si256())) }
         fn zero_lanes(self) -> u32 { _mm256_movemask_ps(_mm256_castsi256_ps(self.ones_if_zero().0)) as u32 }
-        fn lanes(&mut self) -> &mut [u32] { transmute::<&mut Self, &mut [u32; 8]>(self) }
+        fn lane(&mut self, lane: usize) -> &mut u32 { &mut transmute::<&mut Self, &mut [u32; 8]>(self)[lane] }
     }
 
     #[inline(always)]

@@ -2,9 +2,10 @@
 //!
 //! The plain idea of the rules is a u16 mask for each of the 27 units, all in one register:
 //!
-//! - A table turns each byte into a shift count: a digit's bit, 16 for a blank (which shifts the
-//!   bit out), or 15 for anything else.
-//! - Nine permutes each bring the k-th cell of every unit into that unit's lane.
+//! - A table turns each byte into a shift count, which makes no bit of a blank, one of nine low
+//!   bits of a digit, and the top bit of anything else.
+//! - Nine permutes each bring the k-th cell of every unit into that unit's lane. A funnel shift
+//!   makes the masks, because it ignores the lane's other byte.
 //! - A unit is sound exactly when the sum of its masks equals their OR.
 
 use std::arch::x86_64::*;
@@ -13,13 +14,12 @@ use std::mem::transmute;
 use super::{Isa, intrinsics, prefetch_ahead};
 use crate::rules::transposed;
 use crate::solver::lanes::{self, Job};
-use crate::solver::words::Words;
+use crate::solver::words::{Pair, Words};
 use crate::{Batch, Size, Symbols, Verdict};
 
 pub(super) static ISA: Isa = Isa { name: "avx512", is_supported, check, keeps_givens, solve };
 
 fn is_supported() -> bool {
-    // VBMI2 is not used, but the CPUs that have it do not slow their clock for 512-bit code.
     is_x86_feature_detected!("avx512bw")
         && is_x86_feature_detected!("avx512vl")
         && is_x86_feature_detected!("avx512vbmi")
@@ -28,8 +28,9 @@ fn is_supported() -> bool {
         && is_x86_feature_detected!("bmi1")
 }
 
-const BLANK_SHIFT: u8 = 16;
-const FOREIGN_SHIFT: u8 = 15;
+/// A count of `n` makes bit `16 - n`.
+const BLANK_SHIFT: u8 = 0;
+const FOREIGN_SHIFT: u8 = 1;
 /// The second register holds the last 64 cells, so that its load ends with the grid.
 const TAIL: usize = 81 - 64;
 
@@ -39,7 +40,7 @@ const fn shifts(symbols: Symbols) -> [[u8; 64]; 2] {
     while byte < 128 {
         match symbols.table()[byte] {
             0 => shifts[byte / 64][byte % 64] = BLANK_SHIFT,
-            digit @ 1..=9 => shifts[byte / 64][byte % 64] = digit,
+            digit @ 1..=9 => shifts[byte / 64][byte % 64] = 16 - digit,
             _ => {}
         }
         byte += 1;
@@ -67,9 +68,8 @@ fn load(bytes: &[u8]) -> __m512i {
     unsafe { _mm512_loadu_si512(bytes[..64].as_ptr().cast()) }
 }
 
-#[target_feature(enable = "avx512bw,avx512vl,avx512vbmi,popcnt,bmi1")]
+#[target_feature(enable = "avx512bw,avx512vl,avx512vbmi,avx512vbmi2,popcnt,bmi1")]
 fn check(batch: Batch<'_>, verdicts: &mut [Verdict]) {
-    const LOW_BYTES: u64 = 0x5555_5555_5555_5555;
     let shifts = match batch.symbols() {
         Symbols::Digits => &const { shifts(Symbols::Digits) },
         Symbols::Hex => &const { shifts(Symbols::Hex) },
@@ -88,8 +88,8 @@ fn check(batch: Batch<'_>, verdicts: &mut [Verdict]) {
         let (head, tail) = (decode(load(cells)), decode(load(&cells[TAIL..])));
         let (mut sum, mut union) = (_mm512_setzero_si512(), _mm512_setzero_si512());
         for places in &UNIT_CELLS {
-            let counts = _mm512_maskz_permutex2var_epi8(LOW_BYTES, head, load(places), tail);
-            let masks = _mm512_sllv_epi16(_mm512_set1_epi16(1), counts);
+            let counts = _mm512_permutex2var_epi8(head, load(places), tail);
+            let masks = _mm512_shrdv_epi16(_mm512_setzero_si512(), _mm512_set1_epi16(1), counts);
             sum = _mm512_add_epi16(sum, masks);
             union = _mm512_or_si512(union, masks);
         }
@@ -106,7 +106,7 @@ fn keeps_givens(puzzles: Batch<'_>, solutions: Batch<'_>, kept: &mut [bool]) {
 
 #[target_feature(enable = "avx512bw,avx512vl,bmi1")]
 fn solve(job: &mut Job<'_>) {
-    lanes::run::<Vector>(job);
+    lanes::run::<Pair<Vector>>(job);
 }
 
 #[derive(Clone, Copy)]
@@ -126,9 +126,10 @@ impl Words for Vector {
         fn sub(self, other: Self) -> Self { Self(_mm512_sub_epi32(self.0, other.0)) }
         fn left(self, bits: i32) -> Self { Self(_mm512_sll_epi32(self.0, _mm_cvtsi32_si128(bits))) }
         fn right(self, bits: i32) -> Self { Self(_mm512_srl_epi32(self.0, _mm_cvtsi32_si128(bits))) }
+        fn select(self, set: Self, clear: Self) -> Self { Self(_mm512_ternarylogic_epi32::<0xe4>(set.0, clear.0, self.0)) }
         fn ones_if_zero(self) -> Self { Self(_mm512_maskz_set1_epi32(self.zero_lanes() as u16, -1)) }
         fn zero_lanes(self) -> u32 { _mm512_testn_epi32_mask(self.0, self.0).into() }
-        fn lanes(&mut self) -> &mut [u32] { transmute::<&mut Self, &mut [u32; 16]>(self) }
+        fn lane(&mut self, lane: usize) -> &mut u32 { &mut transmute::<&mut Self, &mut [u32; 16]>(self)[lane] }
     }
 
     #[inline(always)]

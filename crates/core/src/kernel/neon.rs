@@ -6,7 +6,7 @@ use std::mem::transmute;
 use super::{Isa, intrinsics};
 use crate::rules::transposed::{self, Bytes, MAX_LANES};
 use crate::solver::lanes::{self, Job};
-use crate::solver::words::Words;
+use crate::solver::words::{Pair, Words};
 use crate::{Batch, Verdict};
 
 pub(super) static ISA: Isa = Isa { name: "neon", is_supported, check, keeps_givens, solve };
@@ -27,7 +27,7 @@ fn keeps_givens(puzzles: Batch<'_>, solutions: Batch<'_>, kept: &mut [bool]) {
 
 #[target_feature(enable = "neon")]
 fn solve(job: &mut Job<'_>) {
-    lanes::run::<WordVector>(job);
+    lanes::run::<Pair<WordVector>>(job);
 }
 
 #[derive(Clone, Copy)]
@@ -77,10 +77,11 @@ impl Words for WordVector {
         fn sub(self, other: Self) -> Self { Self(vsubq_u32(self.0, other.0)) }
         fn left(self, bits: i32) -> Self { Self(vshlq_u32(self.0, vdupq_n_s32(bits))) }
         fn right(self, bits: i32) -> Self { Self(vshlq_u32(self.0, vdupq_n_s32(-bits))) }
+        fn select(self, set: Self, clear: Self) -> Self { Self(vbslq_u32(self.0, set.0, clear.0)) }
         fn ones_if_zero(self) -> Self { Self(vceqzq_u32(self.0)) }
         fn zero_lanes(self) -> u32 {
             vaddvq_u32(vandq_u32(vceqzq_u32(self.0), vld1q_u32([1, 2, 4, 8].as_ptr())))
         }
-        fn lanes(&mut self) -> &mut [u32] { transmute::<&mut Self, &mut [u32; 4]>(self) }
+        fn lane(&mut self, lane: usize) -> &mut u32 { &mut transmute::<&mut Self, &mut [u32; 4]>(self)[lane] }
     }
 }

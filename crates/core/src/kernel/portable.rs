@@ -49,7 +49,7 @@ impl Words for u32 {
     fn zero_lanes(self) -> u32 {
         u32::from(self == 0)
     }
-    fn lanes(&mut self) -> &mut [u32] {
-        std::slice::from_mut(self)
+    fn lane(&mut self, _: usize) -> &mut u32 {
+        self
     }
 }

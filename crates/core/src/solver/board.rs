@@ -1,41 +1,42 @@
 //! The candidates of one 9×9 puzzle in each lane, and the inference on them.
 //!
-//! A word holds the places left for one digit in one band. Each row has nine bits and a spare one,
-//! which catches carries and so lets one addition test all three rows:
-//!
-//! ```text
-//! bit   29 28 ....... 20   19 18 ....... 10    9 8 ........ 0
-//!        -   third row      -   second row     -   first row
-//! ```
-//!
 //! Nothing here branches on a puzzle, and no lane affects another.
 
 // Indices run over several arrays in step, which iterators would only obscure.
 #![allow(clippy::needless_range_loop)]
 
+use super::cells::{
+    ALL, Cells, EACH_ROW, PITCH, ROW, SPARE, TRIADS, next_row, other_boxes, other_columns, rows_with,
+};
+use super::choice;
 use super::words::Words;
 
-const PITCH: i32 = 10;
-/// Multiplying by this repeats a row's pattern in all three rows.
-const EACH_ROW: u32 = 1 | 1 << PITCH | 1 << (2 * PITCH);
-const ROW: u32 = 0o777;
-const ALL: u32 = ROW * EACH_ROW;
-const SPARE: u32 = EACH_ROW << 9;
-/// The first of each three cells that a row shares with a box.
-const TRIADS: u32 = 0o111 * EACH_ROW;
-
-/// A set of cells: one word a band.
-type Cells<W> = [W; 3];
 /// One lane of a board.
 pub(super) type Snapshot = [[u32; 3]; 9];
 
 #[derive(Clone, Copy)]
 pub(super) struct Board<W>([Cells<W>; 9]);
 
+/// What a sweep notes for each digit. It lives outside the sweep so that it is cleared only once.
+pub(super) struct Scratch<W> {
+    /// The places of the digits after it.
+    later: [Cells<W>; 9],
+    /// The cells that are its only place in their row.
+    placed: [Cells<W>; 9],
+}
+
+impl<W: Words> Scratch<W> {
+    #[inline(always)]
+    pub fn new() -> Self {
+        Scratch { later: Board::new().0, placed: Board::new().0 }
+    }
+}
+
 /// Where a sweep left each lane. A lane is in a state if its word is zero.
 pub(super) struct Progress<W> {
     pub alive: W,
     pub filled: W,
+    /// No single is left to follow up. Guessing now costs less than a sweep to make sure.
     pub stuck: W,
 }
 
@@ -71,52 +72,61 @@ impl<W: Words> Board<W> {
 
     /// Applies naked singles, locked candidates and hidden singles to each digit in turn.
     #[inline(always)]
-    pub fn sweep(&mut self) -> Progress<W> {
+    pub fn sweep(&mut self, Scratch { later, placed }: &mut Scratch<W>) -> Progress<W> {
         let none = [W::splat(0); 3];
-        let mut later = [none; 9];
-        for digit in (0..8).rev() {
+        let mut behind = none;
+        for digit in (0..9).rev() {
+            later[digit] = behind;
             for band in 0..3 {
-                later[digit][band] = later[digit + 1][band].or(self.0[digit + 1][band]);
+                behind[band] = behind[band].or(self.0[digit][band]);
             }
         }
 
-        let mut changed = W::splat(0);
-        let (mut earlier, mut taken, mut placed) = (none, none, [none; 9]);
+        let mut clashes = W::splat(0);
+        let (mut earlier, mut taken, mut taken_before_last) = (none, none, none);
         for digit in 0..9 {
-            let mut places = none;
+            let (mut places, mut forced_rows) = (none, none);
             for band in 0..3 {
-                let open = self.0[digit][band].without(taken[band]);
+                // The last digit's cells are struck out further down, so that its work and this
+                // digit's can overlap in the CPU.
+                let open = self.0[digit][band].without(taken_before_last[band]);
                 let shared = earlier[band].or(later[digit][band]);
-                places[band] = open.without(shared.and(rows_with(open.without(shared))));
+                forced_rows[band] = rows_with(open.without(shared));
+                places[band] = open.without(shared.and(forced_rows[band]));
                 earlier[band] = earlier[band].or(places[band]);
             }
-            let places = lock(places);
+            taken_before_last = taken;
+            let locked = lock(places);
             for band in 0..3 {
-                let all_but_first = places[band].and(places[band].sub(W::splat(EACH_ROW)));
-                placed[digit][band] = places[band].without(rows_with(all_but_first));
+                let places = locked[band].without(taken[band]);
+                let all_but_first = places.and(places.sub(W::splat(EACH_ROW)));
+                clashes = clashes.or(all_but_first.and(forced_rows[band]));
+                placed[digit][band] = places.without(rows_with(all_but_first));
                 taken[band] = taken[band].or(placed[digit][band]);
-                changed = changed.or(places[band].xor(self.0[digit][band]));
-            }
-            self.0[digit] = places;
-        }
-
-        // Digits have so far yielded only to those before them.
-        let (mut taken, mut once, mut twice) = (none, none, none);
-        for digit in (0..9).rev() {
-            for band in 0..3 {
-                let places = self.0[digit][band].without(taken[band]);
-                changed = changed.or(self.0[digit][band].and(taken[band]));
-                taken[band] = taken[band].or(placed[digit][band]);
-                twice[band] = twice[band].or(once[band].and(places));
-                once[band] = once[band].or(places);
                 self.0[digit][band] = places;
             }
         }
-        let mut alive = W::splat(ALL).without(once[0].and(once[1]).and(once[2]));
-        for places in &self.0 {
-            alive = alive.or(places[0].ones_if_zero());
+
+        // Digits have so far yielded only to those before them.
+        let (mut pending, mut empty, mut open) = (W::splat(0), clashes, W::splat(0));
+        for band in 0..3 {
+            let (mut taken, mut once, mut twice) = (W::splat(0), W::splat(0), W::splat(0));
+            for digit in (0..9).rev() {
+                pending = pending.or(self.0[digit][band].and(taken));
+                let places = self.0[digit][band].without(taken);
+                taken = taken.or(placed[digit][band]);
+                twice = twice.or(once.and(places));
+                once = once.or(places);
+                self.0[digit][band] = places;
+            }
+            pending = pending.or(once.without(twice.or(taken)));
+            empty = empty.or(W::splat(ALL).without(once));
+            open = open.or(twice);
         }
-        Progress { alive, filled: twice[0].or(twice[1]).or(twice[2]), stuck: changed }
+        for places in &self.0 {
+            empty = empty.or(places[0].ones_if_zero());
+        }
+        Progress { alive: empty, filled: open, stuck: pending }
     }
 
     /// Zero in the lanes where every digit has a place in every row, column and box.
@@ -137,8 +147,8 @@ impl<W: Words> Board<W> {
     /// In the lanes where `guessing` is all ones, puts the lowest candidate into a cell that has
     /// few. `otherwise` gets the board on which that candidate is struck out instead.
     #[inline(always)]
-    pub fn guess(&mut self, guessing: W, otherwise: &mut Board<W>) {
-        let choice = self.choose_cell();
+    pub fn guess(&mut self, guessing: W, careful: Option<W>, otherwise: &mut Board<W>) {
+        let choice = choice::cell(&self.0, careful);
         for band in 0..3 {
             let cell = choice[band].and(guessing);
             let mut unfilled = cell;
@@ -151,47 +161,19 @@ impl<W: Words> Board<W> {
         }
     }
 
-    /// One open cell in each lane, with two candidates if there is such a cell.
-    #[inline(always)]
-    fn choose_cell(&self) -> Cells<W> {
-        let none = [W::splat(0); 3];
-        let (mut open, mut pairs, mut triples) = (none, none, none);
-        for band in 0..3 {
-            let mut at_least = [W::splat(0); 4];
-            for digit in 0..9 {
-                for count in (1..4).rev() {
-                    at_least[count] = at_least[count].or(at_least[count - 1].and(self.0[digit][band]));
-                }
-                at_least[0] = at_least[0].or(self.0[digit][band]);
-            }
-            open[band] = at_least[1];
-            pairs[band] = at_least[1].without(at_least[2]);
-            triples[band] = at_least[2].without(at_least[3]);
-        }
-        let mut cells = prefer(prefer(prefer(open, union(pairs, triples)), pairs), pairs);
-
-        let mut wanted = W::splat(u32::MAX);
-        for band in &mut cells {
-            let empty = band.ones_if_zero();
-            *band = band.without(band.sub(W::splat(1))).and(wanted);
-            wanted = wanted.and(empty);
-        }
-        cells
-    }
-
-    #[inline(always)]
-    pub fn save(&mut self, lane: usize) -> Snapshot {
-        let mut snapshot = [[0; 3]; 9];
+    /// Never inlined, or the compiler would use a vector gather, which takes twice as long.
+    #[inline(never)]
+    pub fn save(&mut self, lane: usize, snapshot: &mut Snapshot) {
+        let lane = lane % W::LANES;
         for (word, vector) in snapshot.as_flattened_mut().iter_mut().zip(self.0.as_flattened_mut()) {
-            *word = vector.lanes()[lane];
+            *word = *vector.lane(lane);
         }
-        snapshot
     }
 
     #[inline(always)]
     pub fn restore(&mut self, lane: usize, snapshot: &Snapshot) {
         for (word, vector) in snapshot.as_flattened().iter().zip(self.0.as_flattened_mut()) {
-            vector.lanes()[lane] = *word;
+            *vector.lane(lane) = *word;
         }
     }
 }
@@ -208,28 +190,6 @@ pub(super) fn read_solution(snapshot: &Snapshot, values: &mut [u8]) {
     }
 }
 
-#[inline(always)]
-fn union<W: Words>(a: Cells<W>, b: Cells<W>) -> Cells<W> {
-    [a[0].or(b[0]), a[1].or(b[1]), a[2].or(b[2])]
-}
-
-/// The `cells` that are also `better`, or all of them in lanes where none is.
-#[inline(always)]
-fn prefer<W: Words>(mut cells: Cells<W>, better: Cells<W>) -> Cells<W> {
-    let both = cells[0].and(better[0]).or(cells[1].and(better[1])).or(cells[2].and(better[2]));
-    for band in 0..3 {
-        cells[band] = cells[band].and(better[band].or(both.ones_if_zero()));
-    }
-    cells
-}
-
-/// The whole of each row in which `cells` has a bit.
-#[inline(always)]
-fn rows_with<W: Words>(cells: W) -> W {
-    let carries = cells.add(W::splat(ALL)).masked(SPARE);
-    carries.sub(carries.right(9))
-}
-
 /// Locked candidates, in both directions.
 ///
 /// In a band, a digit takes each of the three rows in a different box; in a stack, each of the
@@ -244,14 +204,9 @@ fn lock<W: Words>(mut places: Cells<W>) -> Cells<W> {
         a.or(a.right(1)).or(a.right(2)),
         W::splat(TRIADS << 1).select(b.left(1).or(b).or(b.right(1)), c.left(2).or(c.left(1)).or(c)),
     );
-    let next_box = W::splat(0o077 * EACH_ROW).select(triads.right(3), triads.left(6));
-    let last_box = W::splat(0o770 * EACH_ROW).select(triads.left(3), triads.right(6));
-    let viable_triads = next_row(minors(next_box, last_box));
+    let viable_triads = next_row(minors(other_boxes(triads)));
 
-    let columns = columns_by_band(places);
-    let next_column = W::splat(0o333 * EACH_ROW).select(columns.right(1), columns.left(2));
-    let last_column = W::splat(0o666 * EACH_ROW).select(columns.left(1), columns.right(2));
-    let column_minors = minors(next_column, last_column);
+    let column_minors = minors(other_columns(columns_by_band(places)));
 
     for band in 0..3 {
         let triads = viable_triads.right(band as i32).masked(TRIADS);
@@ -264,14 +219,8 @@ fn lock<W: Words>(mut places: Cells<W>) -> Cells<W> {
 
 /// Whether this row and the next can be matched with the other two columns of a 3×3 matrix.
 #[inline(always)]
-fn minors<W: Words>(next: W, last: W) -> W {
+fn minors<W: Words>([next, last]: [W; 2]) -> W {
     next.and(next_row(last)).or(last.and(next_row(next)))
-}
-
-/// Each row takes the bits of the one after it, and the last those of the first.
-#[inline(always)]
-fn next_row<W: Words>(rows: W) -> W {
-    W::splat((1 << (2 * PITCH)) - 1).select(rows.right(PITCH), rows.left(2 * PITCH))
 }
 
 /// Row `b` of the result has the columns in which band `b` has a place.

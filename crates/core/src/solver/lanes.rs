@@ -5,11 +5,13 @@
 //! a lane does depends on its puzzle alone, so counts, solutions and steps are the same on every
 //! kernel.
 
-use super::board::{self, Board, Snapshot};
+use super::board::{self, Board, Scratch, Snapshot};
 use super::words::Words;
 use super::{Count, Limits, OnSolution};
 use crate::{Batch, Grid, Size, Verdict};
 
+/// Most puzzles end within so many guesses, too soon for a careful choice of cell to pay.
+const QUICK_GUESSES: u64 = 12;
 /// Guesses without a new solution, after which a puzzle is left to the patient search.
 const PATIENCE: u64 = 2000;
 
@@ -29,7 +31,9 @@ struct Search {
     found: u32,
     steps: u64,
     give_up_at: u64,
+    /// A stack of `depth` entries. It never shrinks, so that a push writes its entry only once.
     alternatives: Vec<Snapshot>,
+    depth: usize,
 }
 
 #[inline(always)]
@@ -38,14 +42,15 @@ pub(crate) fn run<W: Words>(job: &mut Job<'_>) {
     let mut searches: Vec<Search> = (0..W::LANES).map(|_| Search::default()).collect();
     let searches = &mut searches[..W::LANES];
     let mut lane_bits = W::splat(0);
-    for (lane, bit) in lane_bits.lanes().iter_mut().enumerate() {
-        *bit = 1 << lane;
+    for lane in 0..W::LANES {
+        *lane_bits.lane(lane) = 1 << lane;
     }
     let (mut board, mut otherwise) = (Board::<W>::new(), Board::<W>::new());
+    let mut scratch = Scratch::new();
     let mut planes = [[W::splat(0); 3]; 4];
     let (verdicts, zero) = (job.verdicts, job.puzzles.symbols().zero());
     let mut waiting = (0..verdicts.len()).filter(|&puzzle| verdicts[puzzle].is_valid());
-    let mut busy = 0;
+    let (mut busy, mut hard) = (0, 0);
 
     loop {
         let mut fresh = 0;
@@ -53,7 +58,7 @@ pub(crate) fn run<W: Words>(job: &mut Job<'_>) {
             let Some(puzzle) = waiting.next() else { break };
             let bits = W::bit_planes(job.puzzles.array(puzzle), zero);
             for (vector, word) in planes.as_flattened_mut().iter_mut().zip(bits.as_flattened()) {
-                vector.lanes()[lane] = *word;
+                *vector.lane(lane) = *word;
             }
             searches[lane].start(puzzle, job.limits);
             fresh |= 1 << lane;
@@ -61,12 +66,13 @@ pub(crate) fn run<W: Words>(job: &mut Job<'_>) {
         if fresh != 0 {
             board.start(&planes, lane_bits.masked(!fresh).ones_if_zero());
             busy |= fresh;
+            hard &= !fresh;
         }
         if busy == 0 {
             return;
         }
 
-        let progress = board.sweep();
+        let progress = board.sweep(&mut scratch);
         let alive = busy & progress.alive.zero_lanes();
         let filled = alive & progress.filled.zero_lanes();
         let stuck = alive & !filled & progress.stuck.zero_lanes();
@@ -74,7 +80,8 @@ pub(crate) fn run<W: Words>(job: &mut Job<'_>) {
         let mut ended = (busy & !alive) | filled;
 
         if stuck != 0 {
-            board.guess(lane_bits.masked(!stuck).ones_if_zero(), &mut otherwise);
+            let careful = if stuck & hard == 0 { None } else { Some(lane_bits.masked(!hard).ones_if_zero()) };
+            board.guess(lane_bits.masked(!stuck).ones_if_zero(), careful, &mut otherwise);
         }
         for lane in Lanes::<W>::of(stuck) {
             let search = &mut searches[lane];
@@ -83,7 +90,8 @@ pub(crate) fn run<W: Words>(job: &mut Job<'_>) {
                 busy &= !(1 << lane);
             }
             search.steps += 1;
-            search.alternatives.push(otherwise.save(lane));
+            hard |= u32::from(search.steps >= QUICK_GUESSES) << lane;
+            otherwise.save(lane, search.push());
         }
         for lane in Lanes::<W>::of(solved) {
             let search = &mut searches[lane];
@@ -91,7 +99,9 @@ pub(crate) fn run<W: Words>(job: &mut Job<'_>) {
                 && search.found < 2
             {
                 let mut solution = Grid::empty(Size::Nine);
-                board::read_solution(&board.save(lane), solution.values_mut());
+                let mut snapshot = Snapshot::default();
+                board.save(lane, &mut snapshot);
+                board::read_solution(&snapshot, solution.values_mut());
                 on_solution(search.puzzle, search.found, solution);
             }
             search.found += 1;
@@ -104,9 +114,8 @@ pub(crate) fn run<W: Words>(job: &mut Job<'_>) {
         }
         for lane in Lanes::<W>::of(ended) {
             let search = &mut searches[lane];
-            if let Some(alternative) = search.alternatives.last() {
+            if let Some(alternative) = search.pop() {
                 board.restore(lane, alternative);
-                search.alternatives.pop();
             } else {
                 job.counts[search.puzzle] = Count::Exactly(search.found);
                 busy &= !(1 << lane);
@@ -118,9 +127,23 @@ pub(crate) fn run<W: Words>(job: &mut Job<'_>) {
 impl Search {
     #[inline(always)]
     fn start(&mut self, puzzle: usize, limits: Limits) {
-        (self.puzzle, self.found, self.steps) = (puzzle, 0, 0);
+        (self.puzzle, self.found, self.steps, self.depth) = (puzzle, 0, 0, 0);
         self.give_up_at = limits.steps.min(PATIENCE);
-        self.alternatives.clear();
+    }
+
+    #[inline(always)]
+    fn push(&mut self) -> &mut Snapshot {
+        if self.depth == self.alternatives.len() {
+            self.alternatives.resize(self.depth + 16, Snapshot::default());
+        }
+        self.depth += 1;
+        &mut self.alternatives[self.depth - 1]
+    }
+
+    #[inline(always)]
+    fn pop(&mut self) -> Option<&Snapshot> {
+        self.depth = self.depth.checked_sub(1)?;
+        self.alternatives.get(self.depth)
     }
 }
 

@@ -1,6 +1,8 @@
 //! Counting and finding solutions.
 
 mod board;
+mod cells;
+mod choice;
 pub(crate) mod lanes;
 mod minimal;
 mod patient;

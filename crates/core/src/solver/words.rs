@@ -18,7 +18,7 @@ pub(crate) trait Words: Copy {
     fn ones_if_zero(self) -> Self;
     /// One bit for each lane that is zero.
     fn zero_lanes(self) -> u32;
-    fn lanes(&mut self) -> &mut [u32];
+    fn lane(&mut self, lane: usize) -> &mut u32;
 
     #[inline(always)]
     fn masked(self, mask: u32) -> Self {
@@ -49,5 +49,71 @@ pub(crate) trait Words: Copy {
             }
         }
         planes.map(|plane| [plane as u32, (plane >> 27) as u32, (plane >> 54) as u32])
+    }
+}
+
+/// Two vectors as one. Their instructions alternate, so each fills the other's waits.
+#[derive(Clone, Copy)]
+#[cfg_attr(not(any(target_arch = "x86_64", target_arch = "aarch64")), allow(dead_code))]
+pub(crate) struct Pair<W>([W; 2]);
+
+impl<W: Words> Words for Pair<W> {
+    const LANES: usize = 2 * W::LANES;
+
+    #[inline(always)]
+    fn and(self, other: Self) -> Self {
+        Pair([self.0[0].and(other.0[0]), self.0[1].and(other.0[1])])
+    }
+    #[inline(always)]
+    fn or(self, other: Self) -> Self {
+        Pair([self.0[0].or(other.0[0]), self.0[1].or(other.0[1])])
+    }
+    #[inline(always)]
+    fn xor(self, other: Self) -> Self {
+        Pair([self.0[0].xor(other.0[0]), self.0[1].xor(other.0[1])])
+    }
+    #[inline(always)]
+    fn without(self, other: Self) -> Self {
+        Pair([self.0[0].without(other.0[0]), self.0[1].without(other.0[1])])
+    }
+    #[inline(always)]
+    fn add(self, other: Self) -> Self {
+        Pair([self.0[0].add(other.0[0]), self.0[1].add(other.0[1])])
+    }
+    #[inline(always)]
+    fn sub(self, other: Self) -> Self {
+        Pair([self.0[0].sub(other.0[0]), self.0[1].sub(other.0[1])])
+    }
+    #[inline(always)]
+    fn left(self, bits: i32) -> Self {
+        Pair([self.0[0].left(bits), self.0[1].left(bits)])
+    }
+    #[inline(always)]
+    fn right(self, bits: i32) -> Self {
+        Pair([self.0[0].right(bits), self.0[1].right(bits)])
+    }
+    #[inline(always)]
+    fn splat(word: u32) -> Self {
+        Pair([W::splat(word); 2])
+    }
+    #[inline(always)]
+    fn select(self, set: Self, clear: Self) -> Self {
+        Pair([self.0[0].select(set.0[0], clear.0[0]), self.0[1].select(set.0[1], clear.0[1])])
+    }
+    #[inline(always)]
+    fn ones_if_zero(self) -> Self {
+        Pair([self.0[0].ones_if_zero(), self.0[1].ones_if_zero()])
+    }
+    #[inline(always)]
+    fn zero_lanes(self) -> u32 {
+        self.0[0].zero_lanes() | self.0[1].zero_lanes() << W::LANES
+    }
+    #[inline(always)]
+    fn lane(&mut self, lane: usize) -> &mut u32 {
+        self.0[lane / W::LANES].lane(lane % W::LANES)
+    }
+    #[inline(always)]
+    fn bit_planes(cells: &[u8; 81], zero: u8) -> [[u32; 3]; 4] {
+        W::bit_planes(cells, zero)
     }
 }

@@ -1,0 +1,54 @@
+//! Sets of cells of a 9×9 grid, as bits.
+//!
+//! A word holds one band. Each row has nine bits and a spare one,
+//! which catches carries and so lets one addition test all three rows:
+//!
+//! ```text
+//! bit   29 28 ....... 20   19 18 ....... 10    9 8 ........ 0
+//!        -   third row      -   second row     -   first row
+//! ```
+
+use super::words::Words;
+
+pub(super) const PITCH: i32 = 10;
+/// Multiplying by this repeats a row's pattern in all three rows.
+pub(super) const EACH_ROW: u32 = 1 | 1 << PITCH | 1 << (2 * PITCH);
+pub(super) const ROW: u32 = 0o777;
+pub(super) const ALL: u32 = ROW * EACH_ROW;
+pub(super) const SPARE: u32 = EACH_ROW << 9;
+/// The first of each three cells that a row shares with a box.
+pub(super) const TRIADS: u32 = 0o111 * EACH_ROW;
+
+/// A set of cells: one word a band.
+pub(super) type Cells<W> = [W; 3];
+
+/// The whole of each row in which `cells` has a bit.
+#[inline(always)]
+pub(super) fn rows_with<W: Words>(cells: W) -> W {
+    let carries = cells.add(W::splat(ALL)).masked(SPARE);
+    carries.sub(carries.right(9))
+}
+
+/// Each row takes the bits of the one after it, and the last those of the first.
+#[inline(always)]
+pub(super) fn next_row<W: Words>(rows: W) -> W {
+    W::splat((1 << (2 * PITCH)) - 1).select(rows.right(PITCH), rows.left(2 * PITCH))
+}
+
+/// Each cell takes the bit from the same place in the next box of its row, and in the one after.
+#[inline(always)]
+pub(super) fn other_boxes<W: Words>(cells: W) -> [W; 2] {
+    [
+        W::splat(0o077 * EACH_ROW).select(cells.right(3), cells.left(6)),
+        W::splat(0o770 * EACH_ROW).select(cells.left(3), cells.right(6)),
+    ]
+}
+
+/// Each cell takes the bit from the next cell of its triad, and from the one after.
+#[inline(always)]
+pub(super) fn other_columns<W: Words>(cells: W) -> [W; 2] {
+    [
+        W::splat(0o333 * EACH_ROW).select(cells.right(1), cells.left(2)),
+        W::splat(0o666 * EACH_ROW).select(cells.left(1), cells.right(2)),
+    ]
+}
