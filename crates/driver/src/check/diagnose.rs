@@ -1,0 +1,92 @@
+//! Why a field is no grid, in words.
+
+use sudoku_audit_core::{Cell, GridError, Size, Symbols};
+
+use crate::layout::cells::{self, Misfit};
+use crate::layout::{Cause, Field};
+use crate::words::{decode, printable, quoted};
+
+/// The cause, and the cell at fault if there is one. `noun` is what the field should have held.
+pub(super) fn diagnose(field: &Field<'_>, index: usize, noun: &str) -> (String, Option<Cell>) {
+    let (cause, text, len) = field.flaw(index);
+    let (size, symbols) = (field.grids.size(), field.grids.symbols());
+    let mut gathered = Vec::new();
+    match cause {
+        Cause::Absent(how) => (format!("the {noun} is {how}"), None),
+        Cause::Said(why) => (why.to_string(), None),
+        Cause::Text if len > text.len() => {
+            (format!("expected {} cells, found {len} bytes", size.cells()), None)
+        }
+        Cause::Text if len == size.cells() => foreign(text, size, symbols),
+        Cause::Text => match cells::gather(text, size, symbols, &mut gathered) {
+            Ok(()) => foreign(&gathered, size, symbols),
+            Err(Misfit::Count(found)) if !cells::is_scientific(text) => {
+                (format!("expected {} cells, found {found}", size.cells()), None)
+            }
+            Err(Misfit::Ragged) => (format!("the rows do not all have {} cells", size.side()), None),
+            Err(Misfit::Cell(at, token)) => {
+                let hint = if token.len() > 1 && token.is_sorted() && token.iter().all(u8::is_ascii_digit) {
+                    "; is it a list of candidates?"
+                } else {
+                    ""
+                };
+                (
+                    format!("{} at {} is not a cell of a {size} grid{hint}", quoted(token), size.cell(at)),
+                    Some(size.cell(at)),
+                )
+            }
+            Err(_) => misshapen(cells::bare(text), size, symbols),
+        },
+    }
+}
+
+/// Names the first character that is no cell.
+fn foreign(text: &[u8], size: Size, symbols: Symbols) -> (String, Option<Cell>) {
+    let Some(at) = text.iter().position(|&byte| symbols.value(byte, size).is_none()) else {
+        return ("the text changed while it was read".to_owned(), None);
+    };
+    let cell = size.cell(at);
+    let message = match symbols {
+        Symbols::Values => GridError::Value { cell, value: text[at] }.to_string(),
+        _ => {
+            let whole = text[at..].utf8_chunks().next().and_then(|chunk| chunk.valid().chars().next());
+            let character = whole.map_or_else(|| decode(&text[at..=at]).into_owned(), String::from);
+            format!("'{}' at {cell} is not a digit or a blank", printable(&character))
+        }
+    };
+    (message, Some(cell))
+}
+
+fn misshapen(text: &[u8], size: Size, symbols: Symbols) -> (String, Option<Cell>) {
+    let (expected, found) = (size.cells(), decode(text).chars().count());
+    if found == expected {
+        return foreign(text, size, symbols);
+    }
+    if cells::is_scientific(text) {
+        return (
+            format!(
+                "{} is a grid that a spreadsheet turned into a number; export the column as text",
+                quoted(text)
+            ),
+            None,
+        );
+    }
+    let is_number = text.iter().all(u8::is_ascii_digit) && text.contains(&b'0') && !text.starts_with(b"0");
+    let is_cells = text.iter().all(|&byte| byte.is_ascii_alphanumeric() || b".-_*?".contains(&byte));
+    let side = found.isqrt();
+    let hint = match found {
+        729 if is_cells => ": it is a candidate (pencil-mark) grid".to_owned(),
+        _ if is_number && found < expected && found * 2 > expected => {
+            "; a spreadsheet may have stripped its leading zeros".to_owned()
+        }
+        _ if is_cells && side * side == found && matches!(side, 4 | 6 | 8..) => {
+            format!(": the size of a {side}×{side} grid, in an input of {size}")
+        }
+        _ if is_cells && found % expected == 0 => {
+            ": a second grid follows the first without a line end".to_owned()
+        }
+        _ if is_cells => String::new(),
+        _ => return (format!("expected {expected} cells, found {found} characters: {}", quoted(text)), None),
+    };
+    (format!("expected {expected} cells, found {found}{hint}"), None)
+}

@@ -1,0 +1,182 @@
+//! The words and the evidence for a finding. Kernels take no part, so they read the same on every CPU.
+
+use sudoku_audit_core::{Batch, Cell, Grid, Symbols};
+
+use super::diagnose::diagnose;
+use super::{Assessment, Evaluator};
+use crate::layout::{Field, Records, StoredClues};
+use crate::words::{counted, decode, joined, quoted};
+use crate::{Code, Evidence};
+
+/// A message lists so many cells. The evidence has all.
+const LISTED: usize = 4;
+const MAX_TEXT: usize = 300;
+
+pub(crate) fn text_of(grid: &Grid, symbols: Symbols) -> String {
+    let symbols = if symbols == Symbols::Values { Symbols::Digits } else { symbols };
+    String::from_utf8(grid.to_bytes(symbols)).unwrap_or_default()
+}
+
+fn excerpt(field: &Field<'_>, index: usize) -> String {
+    decode(field.flaw(index).1).chars().take(MAX_TEXT).collect()
+}
+
+fn abridged<T: ToString>(items: &[T], separator: &str) -> String {
+    let more = items.len().saturating_sub(LISTED);
+    let first = joined(items.iter().take(LISTED).map(T::to_string), separator);
+    if more == 0 { first } else { format!("{first}{separator}and {more} more") }
+}
+
+fn cells_where(grid: &Grid, applies: impl Fn(usize) -> bool) -> Vec<Cell> {
+    (0..grid.size().cells()).filter(|&index| applies(index)).map(|index| grid.size().cell(index)).collect()
+}
+
+fn conflicts(grid: &Grid, symbols: Symbols) -> (String, Vec<Cell>) {
+    let conflicts = grid.conflicts();
+    let mut cells: Vec<Cell> = conflicts.iter().flat_map(|conflict| conflict.cells.iter().copied()).collect();
+    cells.sort_unstable();
+    cells.dedup();
+    (joined(conflicts.iter().map(|conflict| conflict.describe(symbols)), "; "), cells)
+}
+
+fn blanks(grid: &Grid) -> (String, Vec<Cell>) {
+    let cells = cells_where(grid, |index| grid.values()[index] == 0);
+    (format!("{} ({})", counted(cells.len() as u64, "blank"), abridged(&cells, ", ")), cells)
+}
+
+impl Evaluator {
+    /// Explains each of the `wanted` findings. The message of a match is left to whoever knows the
+    /// other record.
+    pub fn explain(
+        &self,
+        records: &Records<'_>,
+        assessment: &Assessment,
+        wanted: &[(usize, Code)],
+    ) -> Vec<(String, Evidence)> {
+        // Counting kept no solutions, so these few are solved again, together.
+        let (size, symbols) = (records.schema.size, records.puzzles.grids.symbols());
+        let ambiguous =
+            wanted.iter().filter(|(_, code)| matches!(code, Code::MultipleSolutions | Code::NotCompared));
+        let puzzles: Vec<u8> =
+            ambiguous.flat_map(|&(index, _)| records.puzzles.grids.cells(index)).copied().collect();
+        let mut answers = self.solver().solve_batch(Batch::packed(&puzzles, size, symbols)).into_iter();
+
+        let explain = |&(index, code): &(usize, Code)| {
+            let needs_answer = matches!(code, Code::MultipleSolutions | Code::NotCompared);
+            let solutions = needs_answer
+                .then(|| answers.next())
+                .flatten()
+                .map(|answer| answer.solutions)
+                .unwrap_or_default();
+            let mut evidence = Evidence::default();
+            let (message, cells) = match records.puzzles.grids.grid(index) {
+                Ok(grid) => {
+                    evidence.grid = Some(text_of(&grid, symbols));
+                    Case { records, assessment, index, grid, symbols, solutions }.explain(code, &mut evidence)
+                }
+                Err(_) => {
+                    evidence.text = Some(excerpt(&records.puzzles, index));
+                    let (message, cell) = diagnose(&records.puzzles, index, "grid");
+                    (message, Vec::from_iter(cell))
+                }
+            };
+            evidence.cells = cells.iter().map(|cell| [cell.row + 1, cell.column + 1]).collect();
+            (message, evidence)
+        };
+        wanted.iter().map(explain).collect()
+    }
+}
+
+/// One record that is a grid.
+struct Case<'a> {
+    records: &'a Records<'a>,
+    assessment: &'a Assessment,
+    index: usize,
+    grid: Grid,
+    symbols: Symbols,
+    solutions: Vec<Grid>,
+}
+
+impl Case<'_> {
+    fn explain(&self, code: Code, evidence: &mut Evidence) -> (String, Vec<Cell>) {
+        let plain = |message: &str| (message.to_owned(), Vec::new());
+        match code {
+            Code::Conflict => conflicts(&self.grid, self.symbols),
+            Code::Incomplete => blanks(&self.grid),
+            Code::BadSolution | Code::SolutionMismatch => self.stored_solution(code, evidence),
+            Code::ClueCount => {
+                let stored = match &self.records.clues[self.index] {
+                    StoredClues::Number(number) => number.to_string().into_bytes(),
+                    StoredClues::Other(text) => text.to_vec(),
+                    StoredClues::Empty => Vec::new(),
+                };
+                evidence.text = Some(decode(&stored).chars().take(MAX_TEXT).collect());
+                plain(&format!(
+                    "the grid has {}, but {} is stored",
+                    counted(self.grid.clues() as u64, "clue"),
+                    quoted(&stored)
+                ))
+            }
+            Code::MultipleSolutions | Code::NotCompared => {
+                let consequence =
+                    if code == Code::NotCompared { ", so there is none to match by" } else { "" };
+                let [a, b] = &self.solutions[..] else {
+                    return plain(&format!("the puzzle has no solution{consequence}"));
+                };
+                evidence.solutions = vec![text_of(a, self.symbols), text_of(b, self.symbols)];
+                let cells = cells_where(a, |at| a.values()[at] != b.values()[at]);
+                (
+                    format!(
+                        "two solutions differ in {} cells ({}){consequence}",
+                        cells.len(),
+                        abridged(&cells, ", ")
+                    ),
+                    cells,
+                )
+            }
+            Code::NotMinimal => {
+                let redundant = &self.assessment.redundant;
+                let cell = redundant[redundant.partition_point(|&(index, _)| index < self.index)].1;
+                (
+                    format!(
+                        "the solution stays unique without the {} at {cell}",
+                        self.symbol(&self.grid, cell)
+                    ),
+                    vec![cell],
+                )
+            }
+            Code::Unsolvable => plain("no rule is broken, but the puzzle has no solution"),
+            Code::Undecided => plain("the search used up its budget; --max-steps raises it"),
+            Code::Malformed | Code::Duplicate | Code::Overlap => plain(""),
+        }
+    }
+
+    fn symbol(&self, grid: &Grid, cell: Cell) -> char {
+        char::from(text_of(grid, self.symbols).as_bytes()[cell.row * grid.size().side() + cell.column])
+    }
+
+    fn stored_solution(&self, code: Code, evidence: &mut Evidence) -> (String, Vec<Cell>) {
+        let Some(field) = &self.records.solutions else { return Default::default() };
+        let Ok(solution) = field.grids.grid(self.index) else {
+            evidence.text = Some(excerpt(field, self.index));
+            let (why, _) = diagnose(field, self.index, "field");
+            return (format!("the stored solution is no grid: {why}"), Vec::new());
+        };
+        evidence.stored_solution = Some(text_of(&solution, self.symbols));
+        if code == Code::SolutionMismatch {
+            let cells =
+                cells_where(&solution, |at| ![0, solution.values()[at]].contains(&self.grid.values()[at]));
+            let change = |&cell: &Cell| {
+                format!("{cell} from {} to {}", self.symbol(&self.grid, cell), self.symbol(&solution, cell))
+            };
+            let changes: Vec<String> = cells.iter().map(change).collect();
+            return (format!("the stored solution changes {}", abridged(&changes, ", ")), cells);
+        }
+        if solution.is_valid() {
+            let (blanks, cells) = blanks(&solution);
+            return (format!("the stored solution has {blanks}"), cells);
+        }
+        let (conflicts, cells) = conflicts(&solution, self.symbols);
+        (format!("in the stored solution, {conflicts}"), cells)
+    }
+}

@@ -1,0 +1,138 @@
+//! The checks. They are stages of one evaluator, because they share a solve and suppress each other.
+
+mod diagnose;
+mod explain;
+
+use sudoku_audit_core::{Cell, Count, Kernel, Minimality, Solver};
+
+pub(crate) use explain::text_of;
+
+use crate::Checks;
+use crate::code::{Code, Codes};
+use crate::layout::{Cause, Field, Records, Schema, Stored, StoredClues};
+
+pub(crate) struct Evaluator {
+    kernel: Kernel,
+    checked: Codes,
+    solver: Solver,
+}
+
+/// The codes of each record of a batch. Words and evidence come later, and only if wanted.
+pub(crate) struct Assessment {
+    pub codes: Vec<Codes>,
+    /// The clue that can go, for each record that is not minimal.
+    redundant: Vec<(usize, Cell)>,
+}
+
+impl Assessment {
+    /// Each record that has a finding.
+    pub fn failures(&self) -> impl Iterator<Item = (usize, Codes)> {
+        // Nearly all records are sound, and this passes over many at a time.
+        const STEP: usize = 32;
+        let has_any = |(_, block): &(usize, &[Codes])| {
+            !block.iter().fold(Codes::default(), |all, &codes| all | codes).is_empty()
+        };
+        let blocks = self.codes.chunks(STEP).enumerate().filter(has_any);
+        blocks
+            .flat_map(|(nth, block)| (nth * STEP..).zip(block.iter().copied()))
+            .filter(|(_, codes)| !codes.is_empty())
+    }
+}
+
+impl Evaluator {
+    pub fn new(checks: &Checks, kernel: Kernel) -> Evaluator {
+        Evaluator { kernel, checked: checks.codes(), solver: checks.solver(kernel) }
+    }
+
+    /// The codes that the records of an input are checked for.
+    pub fn codes(&self, schema: Schema) -> Codes {
+        let has_solution = schema.solution != Stored::No;
+        self.checked
+            | Code::BadSolution.when(has_solution)
+            | Code::SolutionMismatch.when(has_solution)
+            | Code::ClueCount.when(schema.has_clues)
+    }
+
+    pub fn uses_solver(&self) -> bool {
+        self.checked.contains(Code::Undecided)
+    }
+
+    pub fn assess(&self, records: &Records<'_>) -> Assessment {
+        let (cells, wants_complete) =
+            (records.schema.size.cells() as u16, self.checked.contains(Code::Incomplete));
+        let codes = records.puzzles.verdicts.iter().map(|verdict| {
+            let has_blank = !verdict.is_malformed() & ((verdict.clues() as u16) < cells);
+            Code::Malformed.when(verdict.is_malformed())
+                | Code::Conflict.when(verdict.has_conflict())
+                | Code::Incomplete.when(wants_complete & has_blank)
+        });
+        let mut assessment = Assessment { codes: codes.collect(), redundant: Vec::new() };
+        if let Some(solutions) = &records.solutions {
+            self.check_solutions(records, solutions, &mut assessment.codes);
+        }
+        for ((codes, stored), verdict) in
+            assessment.codes.iter_mut().zip(records.clues).zip(records.puzzles.verdicts)
+        {
+            let is_right =
+                *stored == StoredClues::Empty || *stored == StoredClues::Number(verdict.clues() as u64);
+            *codes |= Code::ClueCount.when(!is_right && !verdict.is_malformed());
+        }
+        if self.uses_solver() {
+            self.search(&records.puzzles, &mut assessment);
+        }
+        assessment
+    }
+
+    fn check_solutions(&self, records: &Records<'_>, solutions: &Field<'_>, codes: &mut [Codes]) {
+        let mut kept = vec![false; codes.len()];
+        self.kernel.keeps_givens(records.puzzles.grids, solutions.grids, &mut kept);
+        let cells = records.schema.size.cells() as u16;
+        let verdicts = records.puzzles.verdicts.iter().zip(solutions.verdicts);
+        for ((codes, kept), (puzzle, solution)) in codes.iter_mut().zip(kept).zip(verdicts) {
+            let is_solved = solution.is_valid() & (solution.clues() as u16 == cells);
+            *codes |= Code::BadSolution.when(!puzzle.is_malformed() & !is_solved)
+                | Code::SolutionMismatch.when(!puzzle.is_malformed() & !solution.is_malformed() & !kept);
+        }
+        if records.schema.solution == Stored::Sometimes {
+            for index in (0..codes.len()).filter(|&index| solutions.verdicts[index].is_malformed()) {
+                if let (Cause::Absent(_), ..) = solutions.flaw(index) {
+                    codes[index].0 &= !Code::BadSolution.when(true).0;
+                }
+            }
+        }
+    }
+
+    /// The solver as the checks use it: it looks for a second solution only if one of them cares.
+    fn solver(&self) -> Solver {
+        let needs_two =
+            self.checked.contains(Code::MultipleSolutions) || self.checked.contains(Code::NotCompared);
+        self.solver.max_solutions(1 + u32::from(needs_two))
+    }
+
+    fn search(&self, puzzles: &Field<'_>, assessment: &mut Assessment) {
+        let counts = self.solver().count_batch(puzzles.grids);
+        for ((codes, count), verdict) in assessment.codes.iter_mut().zip(&counts).zip(puzzles.verdicts) {
+            let found = match count {
+                Count::Exactly(1) | Count::AtLeast(1) => continue,
+                _ if !verdict.is_valid() => continue,
+                Count::Undecided => Code::Undecided.when(true),
+                Count::Exactly(0) => Code::Unsolvable.when(true) | Code::NotCompared.when(true),
+                _ => Code::MultipleSolutions.when(true) | Code::NotCompared.when(true),
+            };
+            codes.0 |= found.0 & self.checked.0;
+        }
+        if !self.checked.contains(Code::NotMinimal) {
+            return;
+        }
+        let unique = (0..counts.len()).filter(|&index| counts[index].is_unique());
+        let (indices, grids): (Vec<_>, Vec<_>) =
+            unique.filter_map(|index| Some((index, puzzles.grids.grid(index).ok()?))).unzip();
+        for (index, minimality) in indices.into_iter().zip(self.solver.minimality(&grids)) {
+            assessment.codes[index] |= Code::Undecided.when(minimality == Minimality::Undecided);
+            if let Minimality::Redundant(cell) = minimality {
+                assessment.codes[index] |= Code::NotMinimal.when(true);
+                assessment.redundant.push((index, cell));
+            }
+        }
+    }
+}

@@ -1,0 +1,79 @@
+//! `export`.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use clap::ValueHint;
+
+use crate::check::Evaluator;
+use crate::engine::{Engine, Load};
+use crate::export::{Export, Field, Writer};
+use crate::problem::{Result, bail};
+use crate::sink::{Destination, ensure_distinct, is_stdout};
+use crate::watch::Watch;
+use crate::{Checks, EngineOptions, InputOptions, Status};
+
+const EXAMPLES: &str = "\
+Examples:
+  sudoku-audit export bank.parquet -o bank.txt
+  sudoku-audit export bank.txt --fields puzzle,solution,clues
+
+A malformed or undecided record is named on standard error, left out, and makes the exit status 1.";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES, args_override_self = true)]
+pub(super) struct Args {
+    /// Files, folders, or - for standard input (the default when that is not a terminal)
+    #[arg(value_name = "INPUT", value_hint = ValueHint::AnyPath)]
+    inputs: Vec<PathBuf>,
+    /// One field is written bare; several make CSV with a header
+    #[arg(long, value_name = "LIST", value_delimiter = ',', default_value = "puzzle")]
+    fields: Vec<Field>,
+    /// Where to write
+    #[arg(long, short, value_name = "FILE", default_value = "-", value_hint = ValueHint::FilePath)]
+    output: PathBuf,
+    /// Count solutions up to this many (default 2)
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    max_solutions: Option<u32>,
+    /// Guesses after which a search is undecided (default 1000000)
+    #[arg(long, value_name = "N")]
+    max_steps: Option<u64>,
+    #[command(flatten)]
+    input: InputOptions,
+    #[command(flatten)]
+    engine: EngineOptions,
+}
+
+pub(super) fn run(args: Args, watch: &Arc<Watch>) -> Result<Status> {
+    let paths = super::inputs_or_stdin(&args.inputs);
+    let (checks, kernel) = (Checks { max_steps: args.max_steps, ..Checks::default() }, args.engine.kernel);
+    let export = Export {
+        fields: args.fields,
+        evaluator: Evaluator::new(&checks, kernel),
+        solver: checks.solver(kernel),
+        max_solutions: args.max_solutions.unwrap_or(2),
+    };
+    if paths.is_empty() {
+        bail!("no input: name a file or a folder, or pipe the data in");
+    }
+    if args.max_solutions.is_some() && !export.fields.contains(&Field::SolutionCount) {
+        bail!("--max-solutions does nothing without the field solution_count");
+    }
+    if args.max_steps.is_some() && !export.uses_solver() {
+        bail!("--max-steps does nothing without the field solution or solution_count");
+    }
+    let read: Vec<PathBuf> = paths.iter().chain(&args.input.solutions).cloned().collect();
+    ensure_distinct(&[("the output", &args.output)], &read, &args.input.exclude)?;
+
+    let is_slow = export.uses_solver() || export.fields.contains(&Field::Minlex);
+    let engine = Engine::new(&args.engine, if is_slow { Load::Searching } else { Load::Verbose }, watch);
+    let inputs = engine.inputs(&paths, &args.input, false)?;
+    let mut writer = Writer::new(Destination::create(&args.output)?, &export.fields)?;
+    super::progress::with_progress(!is_stdout(&args.output), watch, |_| {
+        engine.pass(&inputs, &export, &mut writer)
+    })?;
+    if writer.status != Status::Error {
+        writer.out.commit()?;
+    }
+    Ok(writer.status)
+}

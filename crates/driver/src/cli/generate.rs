@@ -1,0 +1,70 @@
+//! `generate`.
+
+use std::io::Write;
+use std::ops::ControlFlow;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use crate::code::{Code, PerCode};
+use crate::engine::{Engine, Load};
+use crate::generate::{Block, Recipe};
+use crate::problem::Result;
+use crate::sink::{Destination, is_stdout};
+use crate::watch::Watch;
+use crate::words::joined;
+use crate::{EngineOptions, Status};
+
+const EXAMPLES: &str = "\
+Examples:
+  sudoku-audit generate --count 25000000 -o dump.txt
+  sudoku-audit generate --count 1000 --unique --with-solutions --damage 0.01";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(super) struct Args {
+    #[command(flatten)]
+    recipe: Recipe,
+    /// Where to write
+    #[arg(long, short, value_name = "FILE", default_value = "-", value_hint = clap::ValueHint::FilePath)]
+    output: PathBuf,
+    /// Threads to use (default one for each core)
+    #[arg(long, value_name = "N", value_parser = crate::options::parse_threads)]
+    threads: Option<usize>,
+}
+
+pub(super) fn run(Args { recipe, output, threads }: &Args, watch: &Arc<Watch>) -> Result<Status> {
+    /// A file that is written in large pieces is cached in large pages, which map faster.
+    const PIECE: usize = 4 << 20;
+
+    let engine =
+        Engine::new(&EngineOptions { threads: *threads, ..EngineOptions::default() }, Load::Copying, watch);
+    let mut out = Destination::create(output)?;
+    let (mut text, mut damaged, mut planted) = (Vec::new(), 0, PerCode::<u64>::default());
+    let mut accept = |block: Block| {
+        damaged += block.damaged;
+        Code::all().for_each(|code| planted[code] += block.planted[code]);
+        watch.advance(block.text.len() as u64);
+        text.extend(block.text);
+        if text.len() >= PIECE {
+            out.write(&text[..PIECE])?;
+            text.drain(..PIECE);
+        }
+        watch.check()
+    };
+    watch.begin(recipe.count.saturating_mul(if recipe.with_solutions { 164 } else { 82 }));
+    let flow = super::progress::with_progress(!is_stdout(output), watch, |_| {
+        let merge = |block| accept(block).map_or_else(ControlFlow::Break, ControlFlow::Continue);
+        engine.ordered(0..recipe.blocks(), || (), |(), number| recipe.block(number), merge)
+    });
+    flow.break_value().map_or(Ok(()), Err)?;
+    out.write(&text)?;
+    out.commit()?;
+
+    if recipe.damage > 0.0 {
+        let kinds = Code::all()
+            .filter(|&code| planted[code] > 0 || code <= Code::Conflict)
+            .map(|code| format!("{} {code}", planted[code]));
+        writeln!(std::io::stderr(), "planted faults in {damaged} records: {}", joined(kinds, ", ")).ok();
+    }
+    Ok(Status::Pass)
+}

@@ -1,0 +1,118 @@
+//! The command line.
+
+mod bench;
+mod check;
+mod config;
+mod export;
+mod generate;
+mod progress;
+mod show;
+mod signals;
+
+use std::ffi::OsString;
+use std::io::IsTerminal;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use clap::{ColorChoice, CommandFactory, FromArgMatches, Parser, Subcommand};
+
+pub use check::check_quietly;
+
+use crate::Status;
+use crate::problem::{Problem, Result};
+use crate::sink::{Destination, terminal};
+
+const EXAMPLES: &str = "\
+Examples:
+  sudoku-audit check dump.txt
+  sudoku-audit check puzzles.csv --unique --duplicates
+  sudoku-audit show puzzles.csv --record 1042
+  sudoku-audit generate --count 1000000 --damage 0.01 | sudoku-audit check
+
+Exit status: 0 if the data passes, 1 if it fails, 2 if the audit could not be finished.";
+
+/// Audits Sudoku dumps of any size, and names each bad record with proof
+#[derive(Parser)]
+#[command(name = "sudoku-audit", bin_name = "sudoku-audit", version, after_help = EXAMPLES, max_term_width = 110)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Audit files, folders or standard input
+    Check(Box<check::Args>),
+    /// Draw one grid with its faults marked, and say what is wrong
+    Show(show::Args),
+    /// Write one line for each record
+    Export(export::Args),
+    /// Write a reproducible test dump
+    Generate(generate::Args),
+    /// Measure each method and kernel on this machine
+    Bench(bench::Args),
+    /// Write completions for a shell
+    Completions { shell: clap_complete::Shell },
+}
+
+/// Runs the command, and returns its exit status. This takes over the process's signals.
+pub fn main(args: impl IntoIterator<Item = OsString>) -> u8 {
+    let args: Vec<OsString> = args.into_iter().collect();
+    let parsed = Cli::command()
+        .try_get_matches_from(&args)
+        .and_then(|matches| Ok((Cli::from_arg_matches(&matches)?, matches)));
+    let (cli, matches) = match parsed {
+        Ok(parsed) => parsed,
+        Err(error) => {
+            error.print().ok();
+            return if error.use_stderr() { Status::Error.exit_code() } else { 0 };
+        }
+    };
+    let watch = Arc::default();
+    let signals = signals::Signals::install(&watch);
+    let ended = match cli.command {
+        Command::Check(parsed) => check::run(
+            *parsed,
+            matches.subcommand().map_or(&matches, |(_, matches)| matches),
+            &watch,
+            &signals,
+        ),
+        Command::Show(args) => show::run(args, &watch),
+        Command::Export(args) => export::run(args, &watch),
+        Command::Generate(args) => generate::run(&args, &watch),
+        Command::Bench(args) => bench::run(&args, &watch),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "sudoku-audit", &mut script);
+            print(&script).map(|()| Status::Pass)
+        }
+    };
+    let status = ended.unwrap_or_else(|problem| {
+        if problem != Problem::ClosedPipe {
+            terminal::complain(&problem.to_string());
+        }
+        Status::Error
+    });
+    signals.exit_code().unwrap_or(status.exit_code())
+}
+
+/// Writes a finished result to standard output. A reader that has gone changes nothing about it.
+fn print(bytes: &[u8]) -> Result<()> {
+    let mut out = Destination::create(Path::new("-"))?;
+    out.write(bytes)
+        .and_then(|()| out.commit())
+        .or_else(|problem| if problem == Problem::ClosedPipe { Ok(()) } else { Err(problem) })
+}
+
+/// Standard input stands in for missing inputs, unless it is a terminal.
+fn inputs_or_stdin(inputs: &[PathBuf]) -> Vec<PathBuf> {
+    if inputs.is_empty() && !std::io::stdin().is_terminal() { vec!["-".into()] } else { inputs.to_vec() }
+}
+
+fn set_color(choice: ColorChoice) {
+    match choice {
+        ColorChoice::Always => anstream::ColorChoice::Always.write_global(),
+        ColorChoice::Never => anstream::ColorChoice::Never.write_global(),
+        ColorChoice::Auto => {}
+    }
+}

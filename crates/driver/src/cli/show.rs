@@ -1,0 +1,186 @@
+//! `show`: the full verdict on one grid, drawn.
+
+use std::ops::ControlFlow;
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex};
+
+use clap::{ColorChoice, ValueHint};
+use indicatif::ProgressBar;
+use sudoku_audit_core::Kernel;
+
+use crate::check::{Evaluator, text_of};
+use crate::engine::{Engine, Load, Merge, Task};
+use crate::layout::{Column, Extent, Reading, Records, Schema, cells, survey};
+use crate::problem::{Result, bail};
+use crate::sink::Board;
+use crate::sink::terminal::{BAD, Console, GOOD, draw};
+use crate::watch::Watch;
+use crate::words::counted;
+use crate::{Checks, Code, EngineOptions, InputOptions, Origin, Status};
+
+const EXAMPLES: &str = "\
+Examples:
+  sudoku-audit show 53..7....6..195....98....6.8...6...34..8.3..17...2...6.6....28....419..5....8..79
+  sudoku-audit show bank.csv --record 1042
+
+The exit status is 1 if `check` without options would fail the record.";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(super) struct Args {
+    /// A grid, or an input that holds it
+    #[arg(value_name = "GRID|INPUT", allow_hyphen_values = true, value_hint = ValueHint::AnyPath)]
+    subject: PathBuf,
+    /// The record of the input, from 1
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
+    record: Option<u64>,
+    /// Guesses after which a search is undecided (default 1000000)
+    #[arg(long, value_name = "N")]
+    max_steps: Option<u64>,
+    /// When to use colour
+    #[arg(long, value_name = "WHEN", default_value = "auto")]
+    color: ColorChoice,
+    #[command(flatten)]
+    input: InputOptions,
+}
+
+pub(super) fn run(args: Args, watch: &Arc<Watch>) -> Result<Status> {
+    super::set_color(args.color);
+    let checks = Checks { minimal: true, max_steps: args.max_steps, ..Checks::default() };
+    let text = args.subject.as_os_str().as_encoded_bytes();
+    let resembles_grid = text.iter().filter(|byte| byte.is_ascii_digit() || b".-_*".contains(byte)).count()
+        * 2
+        > text.len().max(2);
+    let (verdict, status) = if args.record.is_none()
+        && !args.subject.exists()
+        && (resembles_grid || cells::any_grid(text).is_some())
+    {
+        let (_, size, symbols) = survey(&[text.to_vec()], &args.input);
+        let mut column = Column::new(size, symbols);
+        column.push_text(text);
+        column.screen(Kernel::best());
+        describe(
+            &Records::in_memory(Schema { size, symbols, ..Schema::default() }, column.field(), None),
+            &checks,
+        )
+    } else {
+        find(&args, checks, watch)?
+    };
+    let mut console = Console::new(false, 0, ProgressBar::hidden());
+    console.print(&verdict);
+    console.finish().map(|()| status)
+}
+
+/// Says all there is to say of a batch's first record.
+fn describe(records: &Records<'_>, checks: &Checks) -> (String, Status) {
+    let evaluator = Evaluator::new(checks, Kernel::best());
+    let assessment = evaluator.assess(records);
+    let codes = assessment.codes[0];
+    let wanted: Vec<(usize, Code)> = codes.iter().map(|code| (0, code)).collect();
+    let mut text = String::new();
+    for (code, (message, evidence)) in codes.iter().zip(evaluator.explain(records, &assessment, &wanted)) {
+        text += &format!("{}{BAD}{code}:{BAD:#} {message}\n\n", draw(&Board::of(code, &evidence)));
+    }
+    if let Ok(puzzle) = records.puzzles.grids.grid(0) {
+        let answer = checks.solver(Kernel::best()).solve(&puzzle);
+        let mut facts = vec![counted(puzzle.clues() as u64, "clue")];
+        facts.extend(puzzle.is_valid().then(|| "no conflicts".to_owned()));
+        if answer.count.is_unique() {
+            let [givens, solution] =
+                [&puzzle, &answer.solutions[0]].map(|grid| text_of(grid, records.schema.symbols));
+            let boards =
+                [("puzzle", &givens, codes.is_empty()), ("solution", &solution, !puzzle.is_complete())];
+            let boards = boards
+                .iter()
+                .filter(|board| board.2)
+                .filter_map(|(caption, text, _)| Board::new(caption, text, &givens, &[]));
+            text += &draw(&boards.collect::<Vec<_>>());
+            facts.push(if puzzle.is_complete() { "complete" } else { "a unique solution" }.to_owned());
+            facts.extend(
+                (!codes.contains(Code::NotMinimal) && !codes.contains(Code::Undecided))
+                    .then(|| "minimal".to_owned()),
+            );
+        }
+        let label =
+            if puzzle.is_valid() { format!("{GOOD}valid:{GOOD:#}") } else { format!("{BAD}invalid:{BAD:#}") };
+        text += &format!("{label} {}\n", facts.join(", "));
+    }
+    let fails_plain_check = codes.iter().any(|code| code <= Code::ClueCount);
+    (text.trim_end().to_owned() + "\n", if fails_plain_check { Status::Fail } else { Status::Pass })
+}
+
+fn find(args: &Args, checks: Checks, watch: &Arc<Watch>) -> Result<(String, Status)> {
+    // On one thread the batches come in order, so the task can count them itself.
+    let engine =
+        Engine::new(&EngineOptions { threads: Some(1), ..EngineOptions::default() }, Load::Copying, watch);
+    let inputs = engine.inputs(std::slice::from_ref(&args.subject), &args.input, false)?;
+    let search = Search { wanted: args.record.unwrap_or(1), seen: Mutex::new(0), checks };
+    let mut result = Sighting::default();
+    engine.pass(&inputs, &search, &mut result)?;
+    match result.found {
+        Some(found) => Ok(found),
+        None => bail!(
+            "{}: there is no record {}; it has {}",
+            args.subject.display(),
+            search.wanted,
+            counted(result.records, "record")
+        ),
+    }
+}
+
+struct Search {
+    wanted: u64,
+    seen: Mutex<u64>,
+    checks: Checks,
+}
+
+impl Task for Search {
+    /// The record's line in its piece, and its description.
+    type Output = Option<(u64, (String, Status))>;
+
+    fn begin(&self) -> Self::Output {
+        None
+    }
+
+    fn take(&self, output: &mut Self::Output, records: &Records<'_>) {
+        let mut seen = crate::engine::lock(&self.seen);
+        if let Some(index) = (self.wanted - 1)
+            .checked_sub(*seen)
+            .map(|index| index as usize)
+            .filter(|&index| index < records.len())
+        {
+            records.with_only(index, |record| {
+                *output = Some((records.row(index).line, describe(record, &self.checks)))
+            });
+        }
+        *seen += records.len() as u64;
+    }
+}
+
+#[derive(Default)]
+struct Sighting {
+    origin: Arc<Origin>,
+    records: u64,
+    found: Option<(String, Status)>,
+}
+
+impl Merge<<Search as Task>::Output> for Sighting {
+    fn open(&mut self, origin: &Arc<Origin>, _: &Reading) -> Result<()> {
+        self.origin = Arc::clone(origin);
+        Ok(())
+    }
+
+    fn piece(
+        &mut self,
+        output: <Search as Task>::Output,
+        before: Extent,
+        extent: Extent,
+    ) -> Result<ControlFlow<()>> {
+        self.records += extent.records;
+        self.found = output.map(|(line, (text, status))| {
+            let line = if line > 0 { format!(", line {}", before.lines + line) } else { String::new() };
+            (format!("{}{line}\n\n{text}", self.origin), status)
+        });
+        Ok(if self.found.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
+    }
+}

@@ -1,0 +1,155 @@
+//! The kinds of finding.
+
+use std::ops::{BitOr, BitOrAssign, Index, IndexMut};
+use std::{fmt, str::FromStr};
+
+use crate::words::suggestion;
+
+/// What is wrong with a record. A record gets each code at most once.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum Code {
+    /// It is not a grid.
+    Malformed,
+    /// It repeats a digit in a row, column or box.
+    Conflict,
+    /// It has a blank.
+    Incomplete,
+    /// Its stored solution is not a complete, valid grid.
+    BadSolution,
+    /// Its stored solution changes a given.
+    SolutionMismatch,
+    /// Its stored number of clues is wrong.
+    ClueCount,
+    /// It has no solution.
+    Unsolvable,
+    /// It has several solutions.
+    MultipleSolutions,
+    /// It is unique, and stays so without one of its clues.
+    NotMinimal,
+    /// It used up the search budget.
+    Undecided,
+    /// It matches an earlier record.
+    Duplicate,
+    /// It matches a record of the reference set.
+    Overlap,
+    /// It has no unique solution to match by.
+    NotCompared,
+}
+
+const CODES: [(Code, &str); 13] = [
+    (Code::Malformed, "malformed"),
+    (Code::Conflict, "conflict"),
+    (Code::Incomplete, "incomplete"),
+    (Code::BadSolution, "bad-solution"),
+    (Code::SolutionMismatch, "solution-mismatch"),
+    (Code::ClueCount, "clue-count"),
+    (Code::Unsolvable, "unsolvable"),
+    (Code::MultipleSolutions, "multiple-solutions"),
+    (Code::NotMinimal, "not-minimal"),
+    (Code::Undecided, "undecided"),
+    (Code::Duplicate, "duplicate"),
+    (Code::Overlap, "overlap"),
+    (Code::NotCompared, "not-compared"),
+];
+
+impl Code {
+    /// Every code, in the order in which a record's findings come.
+    pub fn all() -> impl Iterator<Item = Code> {
+        CODES.iter().map(|&(code, _)| code)
+    }
+
+    /// The name in reports and options, such as `bad-solution`.
+    pub fn name(self) -> &'static str {
+        CODES[self as usize].1
+    }
+
+    /// The set of this code, if `applies`.
+    #[inline]
+    pub(crate) fn when(self, applies: bool) -> Codes {
+        Codes(u16::from(applies) << self as u16)
+    }
+}
+
+impl fmt::Display for Code {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+impl FromStr for Code {
+    type Err = String;
+
+    fn from_str(name: &str) -> Result<Code, String> {
+        let unknown =
+            || format!("no code is called `{name}`; {}", suggestion(name, Code::all().map(Code::name)));
+        Code::all().find(|code| code.name() == name).ok_or_else(unknown)
+    }
+}
+
+impl serde::Serialize for Code {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.name())
+    }
+}
+
+/// A set of codes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Codes(pub u16);
+
+impl Codes {
+    #[inline]
+    pub fn is_empty(self) -> bool {
+        self.0 == 0
+    }
+
+    #[inline]
+    pub fn contains(self, code: Code) -> bool {
+        self.0 >> code as u16 & 1 == 1
+    }
+
+    #[inline]
+    pub fn iter(mut self) -> impl Iterator<Item = Code> {
+        std::iter::from_fn(move || {
+            let &(code, _) = CODES.get(self.0.trailing_zeros() as usize)?;
+            self.0 &= self.0 - 1;
+            Some(code)
+        })
+    }
+}
+
+impl BitOr for Codes {
+    type Output = Codes;
+
+    #[inline]
+    fn bitor(self, other: Codes) -> Codes {
+        Codes(self.0 | other.0)
+    }
+}
+
+impl BitOrAssign for Codes {
+    #[inline]
+    fn bitor_assign(&mut self, other: Codes) {
+        self.0 |= other.0;
+    }
+}
+
+/// A value for each code.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct PerCode<T>([T; CODES.len()]);
+
+impl<T> Index<Code> for PerCode<T> {
+    type Output = T;
+
+    #[inline]
+    fn index(&self, code: Code) -> &T {
+        &self.0[code as usize]
+    }
+}
+
+impl<T> IndexMut<Code> for PerCode<T> {
+    #[inline]
+    fn index_mut(&mut self, code: Code) -> &mut T {
+        &mut self.0[code as usize]
+    }
+}

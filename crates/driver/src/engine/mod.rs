@@ -1,0 +1,83 @@
+//! Threads, and how work is sized for them.
+
+mod machine;
+mod ordered;
+mod pass;
+
+use std::sync::{Arc, OnceLock};
+
+use rayon::{ThreadPool, ThreadPoolBuilder};
+use sudoku_audit_core::Kernel;
+
+pub(crate) use machine::thread_count;
+pub(crate) use ordered::lock;
+pub(crate) use pass::{Inputs, Merge, Task};
+
+use crate::EngineOptions;
+use crate::layout::Pace;
+use crate::watch::Watch;
+
+/// The most input that all threads together have in hand.
+const IN_FLIGHT: usize = 16 << 20;
+
+/// What a record costs, which decides the size of a piece.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Load {
+    /// Nanoseconds, and it leaves only counts.
+    Light,
+    /// It leaves bytes of the order of its own.
+    Copying,
+    /// It may leave a whole finding.
+    Verbose,
+    /// It is searched, which takes long and unevenly.
+    Searching,
+}
+
+pub(crate) struct Engine {
+    pub kernel: Kernel,
+    pub threads: usize,
+    pub pace: Pace,
+    pub watch: Arc<Watch>,
+    map: bool,
+    memory: Option<u64>,
+    /// How many jobs may be ahead of the merge.
+    window: usize,
+    /// The threads besides the caller's. A pool of our own, because the global one hangs after `fork`.
+    pool: OnceLock<Option<ThreadPool>>,
+}
+
+impl Engine {
+    pub fn new(options: &EngineOptions, load: Load, watch: &Arc<Watch>) -> Engine {
+        let threads = thread_count(options.threads);
+        let window = threads * if load == Load::Searching { 8 } else { 4 };
+        let in_flight =
+            options.memory.map_or(IN_FLIGHT, |memory| (memory / 8).min(IN_FLIGHT as u64) as usize);
+        let largest = match load {
+            Load::Light => 4 << 20,
+            Load::Copying => 512 << 10,
+            Load::Verbose => 64 << 10,
+            // A few megabytes must be enough to occupy every thread.
+            Load::Searching => ((1 << 20) / threads).clamp(16 << 10, 320 << 10),
+        };
+        let pace = Pace {
+            chunk_bytes: options
+                .chunk_size
+                .map_or((in_flight / window).clamp(16 << 10, largest), |bytes| bytes as usize),
+            bounded: load != Load::Light,
+            least_batch: if load == Load::Searching { 256 } else { 4 },
+        };
+        let (kernel, map, memory) = (options.kernel, options.mmap, options.memory);
+        Engine { kernel, threads, pace, watch: Arc::clone(watch), map, memory, window, pool: OnceLock::new() }
+    }
+
+    /// The bytes that the duplicate index may use.
+    pub fn memory(&self) -> usize {
+        usize::try_from(self.memory.unwrap_or_else(|| machine::memory() / 4)).unwrap_or(usize::MAX / 4)
+    }
+
+    /// `None` for one thread, or where no other can be started.
+    fn pool(&self) -> Option<&ThreadPool> {
+        let build = || ThreadPoolBuilder::new().num_threads(self.threads - 1).build().ok();
+        self.pool.get_or_init(|| (self.threads > 1).then(build).flatten()).as_ref()
+    }
+}

@@ -1,0 +1,121 @@
+//! Parallel work whose results are merged in order.
+//!
+//! There is no coordinator. Each thread takes the next job, does it, and merges whatever results
+//! are due, so one thread needs no second, and a job's bytes stay on the core that read them. Jobs
+//! are taken in order through a bounded window: memory stays flat and a disk is read front to back.
+
+use std::collections::VecDeque;
+use std::ops::ControlFlow;
+use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
+
+use super::Engine;
+
+struct Queue<R, B> {
+    /// The results of the jobs from number `first` on.
+    ready: VecDeque<Option<R>>,
+    first: usize,
+    is_merging: bool,
+    is_stopped: bool,
+    reason: Option<B>,
+}
+
+struct Shared<R, B> {
+    queue: Mutex<Queue<R, B>>,
+    has_room: Condvar,
+}
+
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Keeps the other threads from waiting for ever on one that panicked.
+struct StopOnPanic<'a, R, B>(&'a Shared<R, B>);
+
+impl<R, B> Drop for StopOnPanic<'_, R, B> {
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            lock(&self.0.queue).is_stopped = true;
+            self.0.has_room.notify_all();
+        }
+    }
+}
+
+impl Engine {
+    /// Does `work` on each job, with a `state` for each thread, and passes the results to `merge` in
+    /// the order of the jobs until that breaks.
+    pub fn ordered<J: Send, S, R: Send, B: Send>(
+        &self,
+        jobs: impl Iterator<Item = J> + Send,
+        state: impl Fn() -> S + Sync,
+        work: impl Fn(&mut S, J) -> R + Sync,
+        merge: impl FnMut(R) -> ControlFlow<B> + Send,
+    ) -> ControlFlow<B> {
+        let mut jobs = jobs.fuse();
+        let first_two = [jobs.next(), jobs.next()];
+        // A small input is done before a thread could start.
+        let pool = first_two[1].as_ref().and_then(|_| self.pool());
+        let jobs = Mutex::new((first_two.into_iter().flatten().chain(jobs), 0));
+        let merge = Mutex::new(merge);
+        let queue =
+            Queue { ready: VecDeque::new(), first: 0, is_merging: false, is_stopped: false, reason: None };
+        let shared = Shared { queue: Mutex::new(queue), has_room: Condvar::new() };
+
+        let next_job = || {
+            let (jobs, number) = &mut *lock(&jobs);
+            let is_ahead =
+                |queue: &mut Queue<R, B>| !queue.is_stopped && *number >= queue.first + self.window;
+            if shared
+                .has_room
+                .wait_while(lock(&shared.queue), is_ahead)
+                .map_or(true, |queue| queue.is_stopped)
+            {
+                return None;
+            }
+            let job = jobs.next()?;
+            *number += 1;
+            Some((*number - 1, job))
+        };
+        let worker = || {
+            let (_guard, mut state) = (StopOnPanic(&shared), state());
+            while let Some((number, job)) = next_job() {
+                shared.submit(number, work(&mut state, job), &merge);
+            }
+        };
+        match pool {
+            Some(pool) => pool.in_place_scope(|scope| {
+                scope.spawn_broadcast(|_, _| worker());
+                worker();
+            }),
+            None => worker(),
+        }
+        lock(&shared.queue).reason.take().map_or(ControlFlow::Continue(()), ControlFlow::Break)
+    }
+}
+
+impl<R, B> Shared<R, B> {
+    fn submit(&self, number: usize, result: R, merge: &Mutex<impl FnMut(R) -> ControlFlow<B>>) {
+        let mut queue = lock(&self.queue);
+        let slot = number - queue.first;
+        if queue.ready.len() <= slot {
+            queue.ready.resize_with(slot + 1, || None);
+        }
+        queue.ready[slot] = Some(result);
+        if std::mem::replace(&mut queue.is_merging, true) {
+            return;
+        }
+        while !queue.is_stopped
+            && let Some(due) = queue.ready.front_mut().and_then(Option::take)
+        {
+            drop(queue);
+            let flow = lock(merge)(due);
+            queue = lock(&self.queue);
+            queue.ready.pop_front();
+            queue.first += 1;
+            if let ControlFlow::Break(reason) = flow {
+                (queue.is_stopped, queue.reason) = (true, Some(reason));
+            }
+            self.has_room.notify_all();
+        }
+        queue.is_merging = false;
+    }
+}

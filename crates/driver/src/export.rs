@@ -1,0 +1,190 @@
+//! One line for each record, with the fields asked for.
+
+use std::io::Write;
+use std::ops::ControlFlow;
+use std::sync::Arc;
+
+use clap::ValueEnum;
+use sudoku_audit_core::{Count, Grid, Size, Solver};
+
+use crate::check::Evaluator;
+use crate::engine::{Merge, Task};
+use crate::layout::{Extent, Reading, Records};
+use crate::options::name_of;
+use crate::problem::{Problem, Result, bail};
+use crate::sink::{Destination, terminal};
+use crate::words::{joined, push_csv_text};
+use crate::{Code, Origin, Status};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+#[value(rename_all = "snake_case")]
+pub(crate) enum Field {
+    /// The grid, with `.` for a blank
+    Puzzle,
+    /// The computed solution; empty unless it is unique
+    Solution,
+    /// The solution stored beside the puzzle; empty unless it is a grid
+    StoredSolution,
+    /// The number of solutions, up to --max-solutions
+    SolutionCount,
+    /// The number of cells that are not blank
+    Clues,
+    /// The least equivalent grid
+    Minlex,
+    /// The input
+    Path,
+    /// The record's number in its input
+    Record,
+}
+
+pub(crate) struct Export {
+    pub fields: Vec<Field>,
+    pub evaluator: Evaluator,
+    pub solver: Solver,
+    pub max_solutions: u32,
+}
+
+#[derive(Default)]
+pub(crate) struct Lines {
+    records: u64,
+    text: Vec<u8>,
+    /// Where a path or a record's number belongs in the text. Only the merge knows them.
+    gaps: Vec<(usize, Field, u64)>,
+    /// The record, the line and the reason.
+    left_out: Vec<(u64, u64, String)>,
+}
+
+impl Export {
+    pub fn uses_solver(&self) -> bool {
+        self.fields.iter().any(|field| matches!(field, Field::Solution | Field::SolutionCount))
+    }
+
+    fn search(&self, records: &Records<'_>) -> Vec<(Count, Option<Grid>)> {
+        if self.fields.contains(&Field::Solution) {
+            let answers = self
+                .solver
+                .max_solutions(self.max_solutions.max(2))
+                .solve_batch(records.puzzles.grids)
+                .into_iter();
+            answers
+                .map(|mut answer| (answer.count, answer.solutions.pop().filter(|_| answer.count.is_unique())))
+                .collect()
+        } else if self.uses_solver() {
+            let counts = self.solver.max_solutions(self.max_solutions).count_batch(records.puzzles.grids);
+            counts.into_iter().map(|count| (count, None)).collect()
+        } else {
+            Vec::new()
+        }
+    }
+}
+
+impl Task for Export {
+    type Output = Lines;
+
+    fn begin(&self) -> Lines {
+        Lines::default()
+    }
+
+    fn take(&self, lines: &mut Lines, records: &Records<'_>) {
+        let (answers, symbols) = (self.search(records), records.schema.symbols);
+        let mut left_out = Vec::new();
+        for index in 0..records.len() {
+            let (count, solution) = answers
+                .get(index)
+                .map_or((Some(0), None), |(count, solution)| (count.solutions(), solution.as_ref()));
+            let (Ok(puzzle), Some(count)) = (records.puzzles.grids.grid(index), count) else {
+                left_out.push((index, if count.is_some() { Code::Malformed } else { Code::Undecided }));
+                continue;
+            };
+            for (nth, &field) in self.fields.iter().enumerate() {
+                let out = &mut lines.text;
+                out.extend((nth > 0).then_some(b','));
+                let mut push = |grid: Option<&Grid>| {
+                    out.extend(grid.map(|grid| grid.to_bytes(symbols)).unwrap_or_default())
+                };
+                match field {
+                    Field::Puzzle => push(Some(&puzzle)),
+                    Field::Solution => push(solution),
+                    Field::StoredSolution => {
+                        push(records.solutions.and_then(|stored| stored.grids.grid(index).ok()).as_ref())
+                    }
+                    Field::Minlex => push(puzzle.minlex().as_ref()),
+                    Field::SolutionCount => out.extend(count.min(self.max_solutions).to_string().bytes()),
+                    Field::Clues => out.extend(puzzle.clues().to_string().bytes()),
+                    Field::Path | Field::Record => {
+                        lines.gaps.push((out.len(), field, lines.records + index as u64))
+                    }
+                }
+            }
+            lines.text.push(b'\n');
+        }
+        if !left_out.is_empty() {
+            let explained = self.evaluator.explain(records, &self.evaluator.assess(records), &left_out);
+            for ((index, code), (message, _)) in left_out.into_iter().zip(explained) {
+                lines.left_out.push((
+                    lines.records + index as u64,
+                    records.row(index).line,
+                    format!("{code}: {message}"),
+                ));
+            }
+        }
+        lines.records += records.len() as u64;
+    }
+}
+
+pub(crate) struct Writer<'a> {
+    pub out: Destination,
+    pub status: Status,
+    fields: &'a [Field],
+    origin: Arc<Origin>,
+}
+
+impl Writer<'_> {
+    pub fn new(mut out: Destination, fields: &[Field]) -> Result<Writer<'_>> {
+        if fields.len() > 1 {
+            out.write_with(|out| writeln!(out, "{}", joined(fields.iter().copied().map(name_of), ",")))?;
+        }
+        Ok(Writer { out, status: Status::Pass, fields, origin: Arc::default() })
+    }
+}
+
+impl Merge<Lines> for Writer<'_> {
+    fn open(&mut self, origin: &Arc<Origin>, reading: &Reading) -> Result<()> {
+        if reading.schema.size == Size::Sixteen && self.fields.contains(&Field::Minlex) {
+            bail!("{origin}: 16×16 grids have no minlex form here");
+        }
+        self.origin = Arc::clone(origin);
+        Ok(())
+    }
+
+    fn piece(&mut self, lines: Lines, before: Extent, _: Extent) -> Result<ControlFlow<()>> {
+        let mut notes = String::new();
+        for (record, line, reason) in &lines.left_out {
+            let position = if *line > 0 { before.lines + line } else { before.records + record + 1 };
+            notes += &format!("{}:{position}: {reason}\n", self.origin);
+            self.status = self.status.max(Status::Fail);
+        }
+        std::io::stderr().write_all(notes.as_bytes()).ok();
+
+        let (mut path, mut written) = (Vec::new(), 0);
+        push_csv_text(&mut path, &self.origin.label());
+        self.out.write_with(|out| {
+            for &(at, field, record) in &lines.gaps {
+                out.write_all(&lines.text[std::mem::replace(&mut written, at)..at])?;
+                if field == Field::Path {
+                    out.write_all(&path)
+                } else {
+                    write!(out, "{}", before.records + record + 1)
+                }?;
+            }
+            out.write_all(&lines.text[written..])
+        })?;
+        Ok(ControlFlow::Continue(()))
+    }
+
+    fn failed(&mut self, origin: &Origin, problem: Problem) -> Result<()> {
+        terminal::complain(&problem.at(origin).to_string());
+        self.status = Status::Error;
+        Ok(())
+    }
+}

@@ -1,0 +1,108 @@
+//! One fault of one record, with its evidence.
+
+use std::{fmt, sync::Arc};
+
+use serde::Serialize;
+
+use crate::Code;
+use crate::words::printable;
+
+/// The input that a record comes from.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Origin {
+    /// The file as it was named, or `-` for standard input.
+    pub path: String,
+    /// The member, where the file is an archive.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub member: Option<String>,
+    /// The table, where the file is a database.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub table: Option<String>,
+}
+
+impl Origin {
+    /// The path, then the member and the table, each after a `!`.
+    pub(crate) fn label(&self) -> String {
+        crate::words::joined(
+            [Some(&self.path), self.member.as_ref(), self.table.as_ref()].into_iter().flatten(),
+            "!",
+        )
+    }
+}
+
+impl fmt::Display for Origin {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&printable(&self.label()))
+    }
+}
+
+/// One record of one input.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Place {
+    /// The input.
+    #[serde(flatten)]
+    pub origin: Arc<Origin>,
+    /// The record's number in that input, from 1.
+    pub record: u64,
+}
+
+/// One fault of one record. It serializes as a line of `--findings`.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Finding {
+    /// The record.
+    #[serde(flatten)]
+    pub place: Place,
+    /// The line on which the record starts, from 1, where the format has lines.
+    pub line: Option<u64>,
+    /// The kind of fault.
+    pub code: Code,
+    /// The fault in words, safe to print.
+    pub message: String,
+    /// What proves it.
+    #[serde(flatten)]
+    pub evidence: Evidence,
+    /// Whether the baseline lists it.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub known: bool,
+}
+
+/// What proves a finding. Grids are one line of text, with `.` for a blank.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Evidence {
+    /// The record's grid, unless it is malformed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub grid: Option<String>,
+    /// The start of what stands where a grid or a number should.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub text: Option<String>,
+    /// The stored solution, where the finding is about it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub stored_solution: Option<String>,
+    /// The cells at fault, as row and column from 1.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub cells: Vec<[usize; 2]>,
+    /// Two solutions that differ in those cells.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub solutions: Vec<String>,
+    /// The first record that this one matches.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub matches: Option<Place>,
+}
+
+impl Finding {
+    /// `path:line`, with the record's number where there are no lines.
+    pub(crate) fn location(&self) -> String {
+        format!("{}:{}", self.place.origin, self.line.unwrap_or(self.place.record))
+    }
+}
+
+/// `path:line: code: message`.
+impl fmt::Display for Finding {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: {}: {}", self.location(), self.code, self.message)
+    }
+}

@@ -1,0 +1,215 @@
+//! Reproducible test data. Each block of records has its own random stream, so the bytes do not
+//! depend on the threads.
+
+mod random;
+
+use sudoku_audit_core::{Batch, Grid, Size, Solver, Symbols};
+
+use self::random::Random;
+use crate::code::{Code, PerCode};
+
+type Values = [u8; 81];
+
+/// The records of a block are disguises of this many solved grids, which no other block shares.
+const SOLVED_PER_BLOCK: usize = 64;
+const CLUES: std::ops::Range<usize> = 22..46;
+
+/// What to generate.
+#[derive(clap::Args, Clone, Copy, Debug, Default)]
+pub struct Recipe {
+    /// The number of records
+    #[arg(long, value_name = "N")]
+    pub count: u64,
+    /// The same seed gives the same bytes
+    #[arg(long, value_name = "S", default_value_t = 0)]
+    pub seed: u64,
+    /// The share of records that get a fault, from 0 to 1
+    #[arg(long, value_name = "SHARE", default_value_t = 0.0, value_parser = parse_share)]
+    pub damage: f64,
+    /// Write a CSV of puzzle,solution
+    #[arg(long)]
+    pub with_solutions: bool,
+    /// Make minimal puzzles with one solution
+    #[arg(long)]
+    pub unique: bool,
+    /// Make solved grids
+    #[arg(long, conflicts_with_all = ["unique", "with_solutions"])]
+    pub complete: bool,
+}
+
+fn parse_share(text: &str) -> Result<f64, String> {
+    text.parse()
+        .ok()
+        .filter(|share| (0.0..=1.0).contains(share))
+        .ok_or_else(|| "give a number from 0 to 1".to_owned())
+}
+
+/// Some records, and the findings that an audit must make in them.
+pub(crate) struct Block {
+    pub text: Vec<u8>,
+    pub damaged: u64,
+    pub planted: PerCode<u64>,
+}
+
+impl Recipe {
+    /// All the records, made on this thread.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        (0..self.blocks()).flat_map(|number| self.block(number).text).collect()
+    }
+
+    fn block_len(&self) -> u64 {
+        if self.unique { 512 } else { 4096 }
+    }
+
+    pub(crate) fn blocks(&self) -> u64 {
+        self.count.div_ceil(self.block_len()).max(1)
+    }
+
+    pub(crate) fn block(&self, number: u64) -> Block {
+        let len = (self.count - number * self.block_len()).min(self.block_len()) as usize;
+        let [mut shapes, mut clues, mut faults] =
+            [0, 1, 2].map(|stream| Random::new(self.seed, 3 * number + stream));
+        let solved =
+            solved_grids(if self.unique { self.block_len() as usize } else { SOLVED_PER_BLOCK }, &mut shapes);
+        let solutions: Vec<Values> =
+            solved.iter().cycle().take(len).map(|grid| shapes.disguise(grid)).collect();
+        let puzzles = match self {
+            Recipe { unique: true, .. } => minimal_puzzles(&solutions, &mut clues),
+            Recipe { complete: true, .. } => solutions.clone(),
+            _ => solutions.iter().map(|solution| thin(solution, &mut clues)).collect(),
+        };
+
+        let mut block =
+            Block { text: Vec::with_capacity(len * 164), damaged: 0, planted: PerCode::default() };
+        if self.with_solutions && number == 0 {
+            block.text.extend(b"puzzle,solution\n");
+        }
+        let text = |values: Values| values.map(|value| if value == 0 { b'.' } else { b'0' + value });
+        for (mut puzzle, mut solution) in puzzles.into_iter().zip(solutions) {
+            let fault =
+                faults.chance(self.damage).then(|| self.plant(&mut puzzle, &mut solution, &mut faults));
+            let start = block.text.len();
+            block.text.extend(text(puzzle));
+            if let Some(code) = fault {
+                if code == Code::Malformed {
+                    mangle(&mut block.text, start, &mut faults);
+                }
+                block.damaged += 1;
+                block.planted[code] += 1;
+                // A wrong given also differs from the stored solution.
+                let also_differs = self.with_solutions && matches!(code, Code::Conflict | Code::Unsolvable);
+                block.planted[Code::SolutionMismatch] += u64::from(also_differs);
+            }
+            if self.with_solutions {
+                block.text.push(b',');
+                block.text.extend(text(solution));
+            }
+            block.text.push(b'\n');
+        }
+        block
+    }
+
+    /// Plants one of the faults that suit the recipe. A malformed record is left to the caller.
+    fn plant(&self, puzzle: &mut Values, solution: &mut Values, random: &mut Random) -> Code {
+        let mut kinds = vec![Code::Malformed, Code::Conflict];
+        kinds.extend(self.complete.then_some(Code::Incomplete));
+        kinds.extend(
+            self.with_solutions.then_some([Code::BadSolution, Code::SolutionMismatch]).into_iter().flatten(),
+        );
+        kinds
+            .extend(self.unique.then_some([Code::Unsolvable, Code::MultipleSolutions]).into_iter().flatten());
+        let code = kinds[random.below(kinds.len())];
+        let order = random.shuffled::<81>();
+        let first =
+            |is_given: bool| order.into_iter().find(|&cell| (puzzle[cell] != 0) == is_given).unwrap_or(0);
+        let (given, blank) = (first(true), first(false));
+        match code {
+            Code::Conflict => {
+                let shares_unit = |&cell: &usize| {
+                    cell / 9 == given / 9
+                        || cell % 9 == given % 9
+                        || (cell / 27, cell % 9 / 3) == (given / 27, given % 9 / 3)
+                };
+                puzzle[order.into_iter().filter(shares_unit).find(|&cell| cell != given).unwrap_or(0)] =
+                    puzzle[given];
+            }
+            Code::Incomplete | Code::MultipleSolutions => puzzle[given] = 0,
+            Code::BadSolution => solution[blank] = solution[blank] % 9 + 1,
+            Code::SolutionMismatch => *solution = solution.map(|digit| digit % 9 + 1),
+            Code::Unsolvable => {
+                let wrong_digits = order
+                    .into_iter()
+                    .filter(|&cell| puzzle[cell] == 0)
+                    .flat_map(|cell| (1..=9).map(move |digit| (cell, digit)));
+                let altered =
+                    wrong_digits.filter(|&(cell, digit)| digit != solution[cell]).map(|(cell, digit)| {
+                        std::array::from_fn(|at| if at == cell { digit } else { puzzle[at] })
+                    });
+                let is_valid = |values: &Values| {
+                    Grid::from_bytes(values, Size::Nine, Symbols::Values).is_ok_and(|grid| grid.is_valid())
+                };
+                *puzzle = altered
+                    .into_iter()
+                    .find(is_valid)
+                    .expect("a minimal puzzle has a cell with two candidates");
+            }
+            _ => {}
+        }
+        code
+    }
+}
+
+/// Makes the grid at the end of `text` too short, too long or foreign.
+fn mangle(text: &mut Vec<u8>, start: usize, random: &mut Random) {
+    let at = start + random.below(81);
+    match random.below(3) {
+        0 => drop(text.remove(at)),
+        1 => text.insert(at, b'.'),
+        _ => text[at] = b'z',
+    }
+}
+
+/// The three boxes on the diagonal share no unit, so any filling of them can be completed.
+fn solved_grids(count: usize, random: &mut Random) -> Vec<Values> {
+    let mut seeds = vec![[0; 81]; count];
+    for seed in &mut seeds {
+        for corner in [0, 30, 60] {
+            for (nth, digit) in random.shuffled::<9>().into_iter().enumerate() {
+                seed[corner + nth / 3 * 9 + nth % 3] = digit as u8 + 1;
+            }
+        }
+    }
+    let answers = Solver::new().max_solutions(1).solve_batch(Batch::packed(
+        seeds.as_flattened(),
+        Size::Nine,
+        Symbols::Values,
+    ));
+    answers.iter().filter_map(|answer| answer.solutions.first()?.values().try_into().ok()).collect()
+}
+
+/// Keeps a random number of random cells, without a branch on either.
+fn thin(solution: &Values, random: &mut Random) -> Values {
+    let (mut puzzle, mut wanted) = (*solution, CLUES.start + random.below(CLUES.len()));
+    for (cell, value) in puzzle.iter_mut().enumerate() {
+        let keep = random.below(81 - cell) < wanted;
+        wanted -= usize::from(keep);
+        *value *= u8::from(keep);
+    }
+    puzzle
+}
+
+/// Takes each clue away in a random order, and puts it back if the solution is then not unique.
+fn minimal_puzzles(solutions: &[Values], random: &mut Random) -> Vec<Values> {
+    let orders: Vec<[usize; 81]> = solutions.iter().map(|_| random.shuffled()).collect();
+    let mut puzzles = solutions.to_vec();
+    for round in 0..81 {
+        puzzles.iter_mut().zip(&orders).for_each(|(puzzle, order)| puzzle[order[round]] = 0);
+        let counts =
+            Solver::new().count_batch(Batch::packed(puzzles.as_flattened(), Size::Nine, Symbols::Values));
+        for (index, _) in counts.iter().enumerate().filter(|(_, count)| !count.is_unique()) {
+            let cell = orders[index][round];
+            puzzles[index][cell] = solutions[index][cell];
+        }
+    }
+    puzzles
+}

@@ -1,0 +1,227 @@
+//! The ways in which one field can hold a grid: bare, padded, spaced, in rows, or as a list.
+
+use std::io::Write;
+
+use sudoku_audit_core::{Grid, Size, Symbols};
+
+pub(crate) const BOM: &[u8] = b"\xef\xbb\xbf";
+
+/// Why some text is no grid.
+#[derive(Debug, PartialEq, Eq)]
+pub(crate) enum Misfit<'a> {
+    /// It is one run of characters, of the wrong length, or in no known form.
+    Shapeless,
+    /// It is a list of this many cells.
+    Count(usize),
+    /// The cell at this index is this text.
+    Cell(usize, &'a [u8]),
+    /// It has the right number of cells, in rows of unequal length.
+    Ragged,
+}
+
+/// Takes off white space, the invisible kinds too.
+pub(crate) fn trim(mut text: &[u8]) -> &[u8] {
+    const INVISIBLE: [&[u8]; 4] = [BOM, b"\xc2\xa0", b"\xe2\x80\x8b", b"\x1a"];
+    loop {
+        text = text.trim_ascii();
+        match INVISIBLE.iter().find_map(|mark| text.strip_prefix(*mark).or_else(|| text.strip_suffix(*mark)))
+        {
+            Some(rest) => text = rest,
+            None => return text,
+        }
+    }
+}
+
+/// Also takes off quotes, and the `'` or `="…"` that keep a spreadsheet from seeing a number.
+pub(crate) fn bare(text: &[u8]) -> &[u8] {
+    let text = trim(text);
+    let mut inner = text.strip_prefix(b"=").filter(|rest| rest.starts_with(b"\"")).unwrap_or(text);
+    while let [b'"', rest @ .., b'"'] | [b'\'', rest @ .., b'\''] = inner {
+        inner = trim(rest);
+    }
+    inner.strip_prefix(b"'").unwrap_or(inner)
+}
+
+pub(crate) fn is_null(text: &[u8]) -> bool {
+    [&b""[..], b"null", b"none", b"nan", b"na", b"n/a"].iter().any(|null| text.eq_ignore_ascii_case(null))
+}
+
+/// `26`, or `26.0` as a data frame writes it.
+pub(crate) fn whole_number(text: &[u8]) -> Option<u64> {
+    let text = str::from_utf8(text).ok()?;
+    let is_whole = |number: &f64| number.fract() == 0.0 && (0.0..1e15).contains(number);
+    text.parse().ok().or_else(|| text.parse().ok().filter(is_whole).map(|number| number as u64))
+}
+
+/// The symbol for one cell of a list: a character, a number or a null.
+pub(crate) fn symbol(token: &[u8], size: Size, symbols: Symbols) -> Option<u8> {
+    let symbol = match token {
+        &[byte] => byte,
+        _ if is_null(token) => b'.',
+        _ => symbols.symbol(u8::try_from(whole_number(token)? + u64::from(symbols == Symbols::Hex)).ok()?)?,
+    };
+    symbols.value(symbol, size).map(|_| symbol)
+}
+
+/// Appends the cells of `text`, one byte each, or nothing. Single characters are left for the
+/// kernel to judge.
+pub(crate) fn gather<'a>(
+    text: &'a [u8],
+    size: Size,
+    symbols: Symbols,
+    out: &mut Vec<u8>,
+) -> Result<(), Misfit<'a>> {
+    let (text, start) = (bare(text), out.len());
+    let has = |wanted: fn(u8) -> bool| text.iter().fold(false, |found, &byte| found | wanted(byte));
+    let gathered = if has(|byte| (byte == b',') | (byte == b';')) {
+        gather_list(text, size, symbols, out)
+    } else if has(is_gap) {
+        gather_spaced(text, size, symbols, out)
+    } else if text.len() == size.cells() {
+        out.extend_from_slice(text);
+        Ok(())
+    } else {
+        Err(Misfit::Shapeless)
+    };
+    gathered.inspect_err(|_| out.truncate(start))
+}
+
+#[inline]
+fn is_gap(byte: u8) -> bool {
+    (byte == b' ')
+        | (byte.wrapping_sub(9) < 5)
+        | (byte == b'|')
+        | (byte == b'/')
+        | (byte == b'[')
+        | (byte == b']')
+}
+
+fn gather_list<'a>(
+    text: &'a [u8],
+    size: Size,
+    symbols: Symbols,
+    out: &mut Vec<u8>,
+) -> Result<(), Misfit<'a>> {
+    let is_wrapping = |byte: &u8| byte.is_ascii_whitespace() || b"[](){}\"'".contains(byte);
+    let mut ragged = false;
+    let items = text.split(|&byte| byte == b',' || byte == b';').enumerate().map(|(index, item)| {
+        let first = item.iter().position(|byte| !is_wrapping(byte)).unwrap_or(item.len());
+        let end = item.iter().rposition(|byte| !is_wrapping(byte)).map_or(first, |last| last + 1);
+        ragged |= !(index + 1).is_multiple_of(size.side()) && item[end..].contains(&b']');
+        &item[first..end]
+    });
+    let items: Vec<&[u8]> = items.collect();
+    if items.len() == size.cells() && ragged {
+        return Err(Misfit::Ragged);
+    }
+    // An empty pair of brackets is a missing row, not a blank.
+    if memchr::memmem::find(text, b"[]").is_some() {
+        return Err(Misfit::Ragged);
+    }
+    gather_tokens(&items, size, symbols, out)
+}
+
+fn gather_spaced<'a>(
+    text: &'a [u8],
+    size: Size,
+    symbols: Symbols,
+    out: &mut Vec<u8>,
+) -> Result<(), Misfit<'a>> {
+    let rows =
+        text.split(|&byte| byte == b'\n').filter(|line| !is_ruler(line) || trim(line).len() == size.side());
+    let tokens = rows.flat_map(|row| row.split(|&byte| is_gap(byte))).filter(|token| !token.is_empty());
+    gather_tokens(&tokens.collect::<Vec<_>>(), size, symbols, out)
+}
+
+fn gather_tokens<'a>(
+    tokens: &[&'a [u8]],
+    size: Size,
+    symbols: Symbols,
+    out: &mut Vec<u8>,
+) -> Result<(), Misfit<'a>> {
+    if tokens.len() == size.cells() {
+        for (index, token) in tokens.iter().enumerate() {
+            out.push(symbol(token, size, symbols).ok_or(Misfit::Cell(index, token))?);
+        }
+        return Ok(());
+    }
+    let is_cut_into = |width: usize| {
+        tokens.len() * width == size.cells() && tokens.iter().all(|token| token.len() == width)
+    };
+    if [size.box_width(), size.side(), size.cells()].into_iter().any(is_cut_into) {
+        tokens.iter().for_each(|token| out.extend_from_slice(token));
+        return Ok(());
+    }
+    let is_list = tokens.iter().all(|token| token.len() <= 2 || is_null(token));
+    Err(if is_list { Misfit::Count(tokens.len()) } else { Misfit::Shapeless })
+}
+
+/// The grid in a field, if there is one.
+pub(crate) fn grid(text: &[u8], size: Size, symbols: Symbols) -> Option<Grid> {
+    if text.len() + 1 < size.cells() {
+        return None;
+    }
+    let mut bytes = Vec::new();
+    gather(text, size, symbols, &mut bytes).ok()?;
+    Grid::from_bytes(&bytes, size, symbols).ok()
+}
+
+/// The grid in a field, of whichever size fits.
+pub(crate) fn any_grid(text: &[u8]) -> Option<Grid> {
+    Size::ALL.iter().rev().find_map(|&size| grid(text, size, Symbols::Digits))
+}
+
+/// Writes numbers as text that [`gather`] reads: one symbol each if all are cells, else as a list.
+/// NaN is a blank.
+pub(crate) fn write_numbers(
+    numbers: impl Iterator<Item = f64> + Clone,
+    size: Size,
+    symbols: Symbols,
+    out: &mut Vec<u8>,
+) {
+    let (start, offset) = (out.len(), if symbols == Symbols::Hex { 1.0 } else { 0.0 });
+    let mut all_fit = true;
+    out.extend(numbers.clone().map(|number| {
+        let value = if number.is_nan() { 0.0 } else { number + offset };
+        all_fit &= f64::from(value as u8) == value && value <= size.side() as f64;
+        symbols.symbol(value as u8).unwrap_or_default()
+    }));
+    if !all_fit {
+        out.truncate(start);
+        for (index, number) in numbers.enumerate() {
+            write!(out, "{}{number}", if index == 0 { "" } else { "," }).ok();
+        }
+    }
+}
+
+/// Whether a line is only a drawn rule.
+pub(crate) fn is_ruler(line: &[u8]) -> bool {
+    let is_stroke = |c: char| matches!(c, '-' | '=' | '\u{2500}'..='\u{257f}');
+    let line = str::from_utf8(line).unwrap_or_default();
+    line.chars().all(|c| is_stroke(c) || c.is_whitespace() || "+|!*.:',;".contains(c))
+        && line.chars().filter(|&c| is_stroke(c)).count() * 2
+            >= line.chars().filter(|c| !c.is_whitespace()).count().max(1)
+}
+
+/// Whether `text` has a run of cells that is at least `least` long, with a digit in it.
+pub(crate) fn has_run(text: &[u8], least: usize, size: Size) -> bool {
+    text.len() >= least
+        && text
+            .split(|&byte| Symbols::Digits.value(byte, size).is_none())
+            .any(|run| run.len() >= least && run.iter().any(u8::is_ascii_digit))
+}
+
+/// Whether text that is not being read holds a grid, or all but a few cells of one.
+#[inline]
+pub(crate) fn hides_grid(text: &[u8], size: Size) -> bool {
+    let least = size.cells() - size.cells() / 20;
+    text.len() >= least && has_run(text, least, size)
+}
+
+/// `8.3E+79`, which is what a spreadsheet makes of a grid without dots.
+pub(crate) fn is_scientific(text: &[u8]) -> bool {
+    let number = str::from_utf8(text).ok().and_then(|text| text.replace(',', ".").parse::<f64>().ok());
+    text.len() < 30
+        && text.iter().any(|byte| b"eE".contains(byte))
+        && number.is_some_and(|number| number >= 1e12)
+}

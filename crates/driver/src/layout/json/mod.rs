@@ -1,0 +1,10 @@
+//! JSON and JSON Lines.
+
+mod cursor;
+mod detect;
+mod document;
+mod keys;
+
+pub(super) use detect::{Recognised, is_json, recognise};
+pub(super) use document::Document;
+pub(super) use keys::Keys;

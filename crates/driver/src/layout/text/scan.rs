@@ -1,0 +1,261 @@
+//! Reads a chunk whose records are lines: plain lines, delimited text and JSON Lines.
+//!
+//! The plain idea is to parse each line and copy its grids into a table. But most files have one
+//! width throughout, so after a line is parsed, the lines below are presumed to have its *shape* and
+//! are checked where they lie. The presumption is proved as it goes. A line whose bytes outside the
+//! grids equal the parsed line's, and whose grids are all cells, would parse the same way.
+
+use std::ops::Range;
+
+use sudoku_audit_core::{Batch, Kernel, Verdict};
+
+use super::delimited::Delimited;
+use super::lines::Lines;
+use super::newline::Newline;
+use super::quotes::Dialect;
+use super::{MAX_RECORD, json};
+use crate::layout::records::{Row, Rows};
+use crate::layout::table::BATCH;
+use crate::layout::{Extent, Field, Records, Schema, Stored, Table};
+
+/// Lines are presumed regular this many at a time, which bounds what a wrong guess wastes.
+const BLOCK: usize = 64;
+/// After a wrong guess, up to this many lines are parsed before the next.
+const MAX_PAUSE: usize = 1024;
+pub(super) const TOO_LONG: &str = "the line is longer than the limit of 1 MiB";
+
+#[derive(Debug, PartialEq)]
+pub(super) enum Syntax {
+    Lines(Lines),
+    Delimited(Delimited),
+    Json(json::Keys),
+}
+
+impl Syntax {
+    pub fn dialect(&self) -> Option<Dialect> {
+        match self {
+            Syntax::Delimited(delimited) => Some(delimited.dialect),
+            _ => None,
+        }
+    }
+}
+
+/// The line that a syntax is asked to read. One that reads on over line ends updates it.
+pub(super) struct Line<'a> {
+    pub text: &'a [u8],
+    pub start: usize,
+    pub end: Range<usize>,
+    pub extra_lines: u64,
+}
+
+impl<'a> Line<'a> {
+    #[inline]
+    pub fn content(&self) -> &'a [u8] {
+        &self.text[self.start..self.end.start]
+    }
+}
+
+#[derive(Debug, PartialEq)]
+pub(crate) struct Scanner {
+    pub(super) syntax: Syntax,
+    pub(super) newline: Newline,
+    /// A shorter run of regular lines is parsed like any others.
+    pub(super) least_run: usize,
+}
+
+impl Scanner {
+    pub fn scan(
+        &self,
+        text: &[u8],
+        kernel: Kernel,
+        table: &mut Table,
+        take: &mut dyn FnMut(&Records<'_>),
+    ) -> Extent {
+        let mut fields = Vec::new();
+        match &self.syntax {
+            Syntax::Lines(lines) => {
+                self.scan_with(text, kernel, table, take, |line, table| lines.read(line.content(), table))
+            }
+            Syntax::Json(keys) => {
+                self.scan_with(text, kernel, table, take, |line, table| keys.read_line(line.content(), table))
+            }
+            Syntax::Delimited(delimited) => self
+                .scan_with(text, kernel, table, take, |line, table| delimited.read(line, &mut fields, table)),
+        }
+    }
+
+    /// `read` adds a line's record to the table, or returns false to skip the line.
+    fn scan_with(
+        &self,
+        text: &[u8],
+        kernel: Kernel,
+        table: &mut Table,
+        take: &mut dyn FnMut(&Records<'_>),
+        mut read: impl FnMut(&mut Line<'_>, &mut Table) -> bool,
+    ) -> Extent {
+        let has_shapes = self.newline == Newline::Lf && !table.schema.has_clues;
+        let mut run = Run::new(table.schema, kernel);
+        let (mut at, mut extent) = (0, Extent::default());
+        let (mut pause, mut next_pause) = (0, 1);
+        while at < text.len() {
+            let mut line = Line { text, start: at, end: self.newline.end_of_line(text, at), extra_lines: 0 };
+            let is_record = if line.content().len() > MAX_RECORD {
+                table.push_malformed(TOO_LONG, &text[at..at + MAX_RECORD]);
+                true
+            } else {
+                read(&mut line, table)
+            };
+            let span = at..if line.content().len() > MAX_RECORD { at + MAX_RECORD } else { line.end.end };
+            let first_line = extent.lines + 1;
+            at = line.end.end;
+            extent.lines += 1 + line.extra_lines;
+            if !is_record {
+                extent.skipped += 1 + line.extra_lines;
+                continue;
+            }
+            extent.records += 1;
+            table.rows.push(Row { line: first_line, skipped: extent.skipped, span: span.clone() });
+
+            if pause > 0 {
+                pause -= 1;
+            } else if has_shapes && line.extra_lines == 0 && run.learn(&text[span.clone()], table) {
+                let mut count = run.measure(&text[at..]);
+                (pause, next_pause) =
+                    if count < self.least_run { (next_pause, MAX_PAUSE.min(2 * next_pause)) } else { (0, 1) };
+                while count >= self.least_run {
+                    table.deliver(kernel, text, take);
+                    let first =
+                        Row { line: extent.lines + 1, skipped: extent.skipped, span: at..at + span.len() };
+                    take(&run.records(text, first, count));
+                    at += count * span.len();
+                    extent += Extent { records: count as u64, lines: count as u64, skipped: 0 };
+                    count = if count == BATCH { run.measure(&text[at..]) } else { 0 };
+                }
+            }
+            if table.is_full() {
+                table.deliver(kernel, text, take);
+            }
+        }
+        table.deliver(kernel, text, take);
+        extent
+    }
+}
+
+/// Eight bytes of a line, and the part of them that lies outside the grids.
+struct Probe {
+    offset: usize,
+    mask: u64,
+    value: u64,
+}
+
+impl Probe {
+    #[inline]
+    fn load(line: &[u8], offset: usize) -> u64 {
+        line[offset..].first_chunk().map_or(0, |&bytes| u64::from_le_bytes(bytes))
+    }
+}
+
+/// The shape of a line, and the verdicts on the lines that were last found to have it.
+struct Run {
+    schema: Schema,
+    kernel: Kernel,
+    width: usize,
+    /// Where the puzzle starts, and then the solution if there is one.
+    grids: Vec<usize>,
+    probes: Vec<Probe>,
+    verdicts: [[Verdict; BATCH]; 2],
+}
+
+impl Run {
+    const MAX_FRAME: usize = 96;
+
+    fn new(schema: Schema, kernel: Kernel) -> Run {
+        Run {
+            schema,
+            kernel,
+            width: 0,
+            grids: Vec::new(),
+            probes: Vec::new(),
+            verdicts: [[Verdict::default(); BATCH]; 2],
+        }
+    }
+
+    /// Takes the shape of the line that the table has just read, if it has one.
+    fn learn(&mut self, line: &[u8], table: &Table) -> bool {
+        let (cells, count) = (self.schema.size.cells(), 1 + usize::from(self.schema.solution != Stored::No));
+        let addresses = [table.puzzles.last_address, table.solutions.last_address];
+        self.grids.clear();
+        self.grids
+            .extend(addresses[..count].iter().map(|address| address.wrapping_sub(line.as_ptr().addr())));
+        if !line.ends_with(b"\n")
+            || line.len() > count * cells + Run::MAX_FRAME
+            || self.grids.iter().any(|&start| start >= line.len().saturating_sub(cells))
+        {
+            return false;
+        }
+        self.width = line.len();
+        self.probes.clear();
+        let grid_at = |at: usize| self.grids.iter().find(|&&start| (start..start + cells).contains(&at));
+        let mut at = 0;
+        while at < line.len() {
+            if let Some(start) = grid_at(at) {
+                at = start + cells;
+                continue;
+            }
+            let offset = at.min(line.len() - 8);
+            let mask =
+                (0..8).filter(|byte| grid_at(offset + byte).is_none()).map(|byte| 0xff << (8 * byte)).sum();
+            self.probes.push(Probe { offset, mask, value: Probe::load(line, offset) & mask });
+            at = offset + 8;
+        }
+        true
+    }
+
+    /// How many lines at the start of `text` have the shape, up to a full batch.
+    fn measure(&mut self, text: &[u8]) -> usize {
+        if self.framed(&text[..text.len().min(self.width)]) == 0 {
+            return 0;
+        }
+        let mut count = 0;
+        for block in text[..(text.len() / self.width).min(BATCH) * self.width].chunks(BLOCK * self.width) {
+            // The kernel goes first, because it prefetches.
+            let mut regular = block.len() / self.width;
+            for (&start, verdicts) in self.grids.iter().zip(&mut self.verdicts) {
+                let grids =
+                    Batch::strided(&block[start..], self.width, self.schema.size, self.schema.symbols);
+                let verdicts = &mut verdicts[count..count + grids.len()];
+                self.kernel.check(grids, verdicts);
+                if verdicts.iter().fold(false, |any, verdict| any | verdict.is_malformed()) {
+                    regular =
+                        regular.min(verdicts.iter().take_while(|verdict| !verdict.is_malformed()).count());
+                }
+            }
+            regular = regular.min(self.framed(block));
+            count += regular;
+            if regular < BLOCK {
+                break;
+            }
+        }
+        count
+    }
+
+    /// How many lines at the start of `block` have the right bytes around their grids.
+    #[inline]
+    fn framed(&self, block: &[u8]) -> usize {
+        let matching = |probe: &Probe| {
+            let lines = block.chunks_exact(self.width);
+            lines.take_while(|line| Probe::load(line, probe.offset) & probe.mask == probe.value).count()
+        };
+        self.probes.iter().map(matching).min().unwrap_or(0)
+    }
+
+    fn records<'a>(&'a self, text: &'a [u8], first: Row, count: usize) -> Records<'a> {
+        let field = |nth: usize| {
+            let bytes = &text[first.span.start + self.grids[nth]..];
+            let grids = Batch::strided(bytes, self.width, self.schema.size, self.schema.symbols).take(count);
+            Field::regular(grids, &self.verdicts[nth][..count])
+        };
+        let (puzzles, solutions) = (field(0), (self.grids.len() > 1).then(|| field(1)));
+        Records { schema: self.schema, puzzles, solutions, clues: &[], rows: Rows::Regular(first), text }
+    }
+}

@@ -1,0 +1,187 @@
+//! Pairs up equal keys within a memory budget.
+//!
+//! Keys are dealt into partitions by some of their bits. Each partition then meets a table small enough
+//! for the cache, and yields its matches in input order; those lists are merged as they are read.
+//! The steps are the same whether the lists fit in memory or not.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::ops::ControlFlow;
+
+use bytemuck::{Pod, Zeroable};
+
+use super::keys::Key;
+use super::store::{List, Reader, Store};
+use crate::engine::Engine;
+use crate::problem::Result;
+
+const PARTITIONS: usize = 256;
+const NONE: u64 = u64::MAX;
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Entry {
+    key: Key,
+    ordinal: u64,
+}
+
+/// A record, and the first ones that it matches.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Matched {
+    pub ordinal: u64,
+    pub(super) earlier: u64,
+    pub(super) reference: u64,
+}
+
+impl Matched {
+    pub fn earlier(&self) -> Option<u64> {
+        (self.earlier != NONE).then_some(self.earlier)
+    }
+
+    pub fn reference(&self) -> Option<u64> {
+        (self.reference != NONE).then_some(self.reference)
+    }
+}
+
+pub(super) struct Index {
+    store: Store,
+    partitions: Vec<List<Entry>>,
+    table_bytes: usize,
+}
+
+impl Index {
+    /// Half of the memory holds blocks, a quarter the tables, and the rest each list's open block.
+    pub fn new(memory: usize) -> Index {
+        let store = Store::new(memory / 2, (memory / 16 / PARTITIONS).clamp(768, 24 << 10));
+        Index {
+            partitions: (0..PARTITIONS).map(|_| List::new(&store)).collect(),
+            store,
+            table_bytes: memory / 4,
+        }
+    }
+
+    /// Ordinals must rise.
+    #[inline]
+    pub fn insert(&mut self, key: Key, ordinal: u64) -> Result<()> {
+        self.partitions[key.0[1] as usize % PARTITIONS].push(Entry { key, ordinal }, &self.store)
+    }
+
+    /// The first `references` ordinals are only matched against.
+    pub fn resolve(self, engine: &Engine, references: u64, wants_duplicates: bool) -> Result<Sorted> {
+        let capacity = (self.table_bytes / engine.threads / Table::BYTES_PER_KEY).clamp(4096, 1 << 28);
+        let pair_up = |table: &mut Table, mut entries: List<Entry>| {
+            let mut lists = Vec::new();
+            // Keys that find the table full wait for another round.
+            while entries.len() > 0 {
+                engine.watch.check()?;
+                table.reset(entries.len().min(capacity));
+                let mut reader = std::mem::replace(&mut entries, List::new(&self.store)).into_reader();
+                let mut matches = List::new(&self.store);
+                while let Some(entry) = reader.next(&self.store)? {
+                    let Some(firsts) = table.firsts(entry.key) else {
+                        entries.push(entry, &self.store)?;
+                        continue;
+                    };
+                    let earlier = if wants_duplicates { firsts.earlier } else { NONE };
+                    if entry.ordinal < references {
+                        firsts.reference = firsts.reference.min(entry.ordinal);
+                        continue;
+                    }
+                    if earlier != NONE || firsts.reference != NONE {
+                        matches.push(
+                            Matched { ordinal: entry.ordinal, earlier, reference: firsts.reference },
+                            &self.store,
+                        )?;
+                    }
+                    firsts.earlier = firsts.earlier.min(entry.ordinal);
+                }
+                lists.push(matches.into_reader());
+            }
+            Ok(lists)
+        };
+        let mut lists = Vec::new();
+        let flow =
+            engine.ordered(self.partitions.into_iter(), Table::default, pair_up, |found: Result<Vec<_>>| {
+                found.map_or_else(ControlFlow::Break, |found| {
+                    lists.extend(found);
+                    ControlFlow::Continue(())
+                })
+            });
+        flow.break_value().map_or(Ok(()), Err)?;
+        let mut sorted = Sorted { store: self.store, lists, heads: BinaryHeap::new() };
+        (0..sorted.lists.len()).try_for_each(|list| sorted.advance(list))?;
+        Ok(sorted)
+    }
+}
+
+/// The first records that had a key.
+struct Firsts {
+    key: Key,
+    earlier: u64,
+    reference: u64,
+}
+
+/// Open addressing. Keys are hashes already, and a slot is only an index, so slots stay in cache.
+#[derive(Default)]
+struct Table {
+    slots: Vec<u32>,
+    keys: Vec<Firsts>,
+    capacity: usize,
+}
+
+impl Table {
+    const BYTES_PER_KEY: usize = size_of::<Firsts>() + size_of::<[u32; 8]>();
+    const EMPTY: u32 = u32::MAX;
+
+    fn reset(&mut self, capacity: usize) {
+        self.capacity = capacity;
+        self.keys.clear();
+        self.keys.reserve_exact(capacity);
+        self.slots.clear();
+        self.slots.resize((4 * capacity).next_power_of_two(), Table::EMPTY);
+    }
+
+    /// The key's entry, which is added if need be. `None` if there is no room for that.
+    #[inline]
+    fn firsts(&mut self, key: Key) -> Option<&mut Firsts> {
+        let mask = self.slots.len() - 1;
+        let mut slot = key.0[0] as usize & mask;
+        while self.slots[slot] != Table::EMPTY {
+            let index = self.slots[slot] as usize;
+            if self.keys[index].key == key {
+                return Some(&mut self.keys[index]);
+            }
+            slot = (slot + 1) & mask;
+        }
+        if self.keys.len() == self.capacity {
+            return None;
+        }
+        self.slots[slot] = self.keys.len() as u32;
+        self.keys.push(Firsts { key, earlier: NONE, reference: NONE });
+        self.keys.last_mut()
+    }
+}
+
+/// All matches, in input order.
+pub(super) struct Sorted {
+    store: Store,
+    lists: Vec<Reader<Matched>>,
+    heads: BinaryHeap<Reverse<(Matched, usize)>>,
+}
+
+impl Sorted {
+    fn advance(&mut self, list: usize) -> Result<()> {
+        self.heads.extend(self.lists[list].next(&self.store)?.map(|head| Reverse((head, list))));
+        Ok(())
+    }
+
+    pub fn next_before(&mut self, ordinal: u64) -> Result<Option<Matched>> {
+        let Some(&Reverse((head, list))) = self.heads.peek().filter(|head| head.0.0.ordinal < ordinal) else {
+            return Ok(None);
+        };
+        self.heads.pop();
+        self.advance(list)?;
+        Ok(Some(head))
+    }
+}

@@ -1,0 +1,145 @@
+//! Lists that only grow. Their full blocks stay in memory up to a budget, and go to disk after that.
+
+use std::fs::File;
+use std::io::{self, Seek, SeekFrom, Write};
+use std::sync::{PoisonError, RwLock};
+
+use bytemuck::Pod;
+use memmap2::MmapMut;
+
+use crate::problem::Result;
+use crate::source::read_exact_at;
+use crate::temporary;
+
+/// The blocks of all lists, as one run of bytes: first in memory, then in a file, then in `tail`.
+pub(super) struct Store {
+    bytes: RwLock<Bytes>,
+    block_bytes: usize,
+}
+
+struct Bytes {
+    memory: Option<MmapMut>,
+    in_memory: usize,
+    /// It has no name, so it goes however the process ends.
+    file: Option<File>,
+    in_file: u64,
+    tail: Vec<u8>,
+}
+
+impl Store {
+    pub fn new(memory_bytes: usize, block_bytes: usize) -> Store {
+        // Untouched pages cost nothing, but a limit on address space may refuse them.
+        let sizes =
+            std::iter::successors(Some(memory_bytes), |bytes| Some(bytes / 4).filter(|&bytes| bytes > 0));
+        let memory = sizes.filter_map(|bytes| MmapMut::map_anon(bytes).ok()).next();
+        #[cfg(target_os = "linux")]
+        if let Some(memory) = &memory {
+            memory.advise(memmap2::Advice::HugePage).ok();
+        }
+        let bytes = Bytes { memory, in_memory: 0, file: None, in_file: 0, tail: Vec::new() };
+        Store { bytes: RwLock::new(bytes), block_bytes }
+    }
+
+    fn append(&self, block: &[u8]) -> io::Result<u64> {
+        let bytes = &mut *self.bytes.write().unwrap_or_else(PoisonError::into_inner);
+        let offset = (bytes.in_memory + bytes.tail.len()) as u64 + bytes.in_file;
+        let room = bytes.memory.as_mut().and_then(|memory| memory[bytes.in_memory..].get_mut(..block.len()));
+        if let Some(room) = room.filter(|_| offset == bytes.in_memory as u64) {
+            room.copy_from_slice(block);
+            bytes.in_memory += block.len();
+            return Ok(offset);
+        }
+        bytes.tail.extend_from_slice(block);
+        if bytes.tail.len() >= 32 * self.block_bytes {
+            let file = match &mut bytes.file {
+                Some(file) => file,
+                none => none.insert(tempfile::tempfile()?),
+            };
+            // On Windows, reading by position moves the cursor.
+            file.seek(SeekFrom::Start(bytes.in_file))?;
+            file.write_all(&bytes.tail)?;
+            bytes.in_file += bytes.tail.len() as u64;
+            bytes.tail.clear();
+        }
+        Ok(offset)
+    }
+
+    fn read(&self, offset: u64, block: &mut [u8]) -> io::Result<()> {
+        let bytes = &*self.bytes.read().unwrap_or_else(PoisonError::into_inner);
+        match (offset.checked_sub(bytes.in_memory as u64), &bytes.memory, &bytes.file) {
+            (None, Some(memory), _) => block.copy_from_slice(&memory[offset as usize..][..block.len()]),
+            (Some(past), _, Some(file)) if past < bytes.in_file => read_exact_at(file, block, past)?,
+            (past, ..) => block
+                .copy_from_slice(&bytes.tail[(past.unwrap_or(0) - bytes.in_file) as usize..][..block.len()]),
+        }
+        Ok(())
+    }
+}
+
+pub(super) struct List<T> {
+    /// Where its full blocks are in the store.
+    blocks: Vec<u64>,
+    open: Vec<T>,
+    block_len: usize,
+}
+
+impl<T: Pod> List<T> {
+    pub fn new(store: &Store) -> List<T> {
+        List { blocks: Vec::new(), open: Vec::new(), block_len: store.block_bytes / size_of::<T>() }
+    }
+
+    pub fn len(&self) -> usize {
+        self.blocks.len() * self.block_len + self.open.len()
+    }
+
+    #[inline]
+    pub fn push(&mut self, item: T, store: &Store) -> Result<()> {
+        self.open.push(item);
+        if self.open.len() == self.block_len {
+            self.blocks.push(store.append(bytemuck::cast_slice(&self.open)).map_err(temporary::explain)?);
+            self.open.clear();
+        }
+        Ok(())
+    }
+
+    pub fn into_reader(self) -> Reader<T> {
+        Reader {
+            blocks: self.blocks.into_iter(),
+            last: self.open,
+            block_len: self.block_len,
+            block: Vec::new(),
+            next: 0,
+        }
+    }
+}
+
+pub(super) struct Reader<T> {
+    blocks: std::vec::IntoIter<u64>,
+    last: Vec<T>,
+    block_len: usize,
+    block: Vec<T>,
+    next: usize,
+}
+
+impl<T: Pod> Reader<T> {
+    #[inline]
+    pub fn next(&mut self, store: &Store) -> Result<Option<T>> {
+        if self.next == self.block.len() {
+            self.refill(store)?;
+        }
+        let item = self.block.get(self.next).copied();
+        self.next += usize::from(item.is_some());
+        Ok(item)
+    }
+
+    #[cold]
+    fn refill(&mut self, store: &Store) -> Result<()> {
+        self.next = 0;
+        let Some(offset) = self.blocks.next() else {
+            self.block = std::mem::take(&mut self.last);
+            return Ok(());
+        };
+        self.block.resize(self.block_len, T::zeroed());
+        store.read(offset, bytemuck::cast_slice_mut(&mut self.block)).map_err(temporary::explain)
+    }
+}

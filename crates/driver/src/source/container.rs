@@ -1,0 +1,70 @@
+//! What the first bytes of a file say that it is. Names lie, so they are never asked.
+
+use crate::Format;
+
+pub(super) const WORKBOOK: &str = "this is a spreadsheet workbook; export the sheet as CSV (File > Save As), with the grids formatted as text";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Container {
+    Text,
+    Compressed(Codec),
+    Zip,
+    Binary(Format),
+    Unsupported(&'static str),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Codec {
+    Gzip,
+    Zstd,
+    Xz,
+    Bzip2,
+}
+
+impl Codec {
+    pub fn name(self) -> &'static str {
+        ["gzip", "zstd", "xz", "bzip2"][self as usize]
+    }
+}
+
+impl Container {
+    pub fn of(start: &[u8]) -> Container {
+        let has = |magic: &[u8]| start.starts_with(magic);
+        match start {
+            [0x1f, 0x8b, ..] => Container::Compressed(Codec::Gzip),
+            [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => {
+                Container::Compressed(Codec::Zstd)
+            }
+            [b'B', b'Z', b'h', b'1'..=b'9', ..] => Container::Compressed(Codec::Bzip2),
+            _ if has(b"\xfd7zXZ\0") => Container::Compressed(Codec::Xz),
+            _ if has(b"PK\x03\x04") || has(b"PK\x05\x06") => Container::Zip,
+            _ if has(b"PAR1") => Container::Binary(Format::Parquet),
+            _ if has(b"SQLite format 3\0") => Container::Binary(Format::Sqlite),
+            _ if has(b"\x93NUMPY") => Container::Binary(Format::Npy),
+            _ if has(b"\xd0\xcf\x11\xe0") => Container::Unsupported(WORKBOOK),
+            _ if has(b"version https://git-lfs.") => Container::Unsupported(
+                "this is a Git LFS pointer, not the data; fetch that with `git lfs pull`",
+            ),
+            _ if has(b"7z\xbc\xaf") || has(b"Rar!\x1a") || has(b"\x04\x22\x4d\x18") || is_tar(start) => {
+                Container::Unsupported("this is a tar, 7z, RAR or LZ4 archive; unpack it first")
+            }
+            _ if has(b"ARROW1") || has(b"\xff\xff\xff\xff") && start.contains(&0) => {
+                Container::Unsupported("this is Arrow IPC; save it as Parquet, or check it from Python")
+            }
+            _ if has(b"\xff\xfe\0\0") || has(b"\0\0\xfe\xff") => {
+                Container::Unsupported("this is UTF-32 text; save it as UTF-8")
+            }
+            _ if has(b"%PDF-") || has(b"\x89PNG") || has(b"\xff\xd8\xff") => {
+                Container::Unsupported("this is a PDF or an image, not Sudoku data")
+            }
+            _ => Container::Text,
+        }
+    }
+}
+
+fn is_tar(start: &[u8]) -> bool {
+    matches!(
+        start.get(257..),
+        Some([b'u', b's', b't', b'a', b'r', 0, ..] | [b'u', b's', b't', b'a', b'r', b' ', b' ', 0, ..])
+    )
+}

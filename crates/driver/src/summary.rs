@@ -1,0 +1,158 @@
+//! The result of an audit.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+
+use crate::problem::Problem;
+use crate::{Code, Format, Origin};
+
+/// The verdict on the data.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Status {
+    /// Every input was read to its end, and the data passes.
+    Pass,
+    /// The data fails the policy.
+    Fail,
+    /// The audit could not be done or finished.
+    Error,
+}
+
+impl Status {
+    /// 0, 1 or 2.
+    pub fn exit_code(self) -> u8 {
+        self as u8
+    }
+
+    pub(crate) fn name(self) -> &'static str {
+        ["pass", "fail", "error"][self as usize]
+    }
+}
+
+/// The result of an audit. It serializes as the JSON summary.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Summary {
+    schema: u32,
+    /// The verdict.
+    pub status: Status,
+    /// Whether every input was read to its end.
+    pub complete: bool,
+    /// The records that were audited.
+    pub records: u64,
+    /// The records with a finding.
+    pub failed: u64,
+    /// The true count of every code that was checked, whatever the policy allows.
+    pub findings: BTreeMap<Code, u64>,
+    /// Each input that could be opened, in order.
+    pub inputs: Vec<InputSummary>,
+    /// The files in folders and archives that were skipped by name, and the tables without grids.
+    pub skipped: Vec<Origin>,
+    /// What kept the audit from finishing, each as `path: cause`.
+    pub errors: Vec<String>,
+    /// What looks wrong but fails nothing.
+    pub warnings: Vec<String>,
+    /// Each limit that was set or exceeded.
+    pub limits: Vec<Limit>,
+    /// How the findings compare with the baseline, if one was given.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub baseline: Option<BaselineSummary>,
+    /// The records read from the reference set, if one was given.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reference_records: Option<u64>,
+    /// The instruction set that was used.
+    pub kernel: &'static str,
+    /// The threads that were used.
+    pub threads: usize,
+    /// How long the audit took.
+    pub seconds: f64,
+    #[serde(skip)]
+    pub(crate) output_closed: bool,
+}
+
+/// What was found in one input.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct InputSummary {
+    /// Which input it is.
+    #[serde(flatten)]
+    pub origin: Origin,
+    /// Its format.
+    pub format: Format,
+    /// The cells to a side of its grids.
+    pub size: usize,
+    /// How it was read, in words.
+    pub read_as: String,
+    /// Whether it was read to its end.
+    pub complete: bool,
+    /// Its records.
+    pub records: u64,
+    /// Its records with a finding.
+    pub failed: u64,
+    /// Its empty lines, comments, titles and headers.
+    pub skipped_lines: u64,
+    /// The count of every code that it was checked for.
+    pub findings: BTreeMap<Code, u64>,
+}
+
+/// One limit of the policy.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Limit {
+    /// A code, or `min-records`.
+    pub name: &'static str,
+    /// The findings that the baseline does not list, or the records.
+    pub found: u64,
+    /// The most findings allowed, or the fewest records.
+    pub limit: u64,
+    /// Whether the limit holds.
+    pub passed: bool,
+    /// The same in words.
+    pub message: String,
+}
+
+/// How the findings compare with a baseline.
+#[derive(Clone, Copy, Debug, Default, Serialize)]
+#[non_exhaustive]
+pub struct BaselineSummary {
+    /// Findings that it lists.
+    pub known: u64,
+    /// Findings that it does not.
+    pub new: u64,
+    /// Its entries of checked codes that were not found again; 0 unless the audit is complete.
+    pub fixed: u64,
+}
+
+impl Summary {
+    pub(crate) fn new(engine: &crate::EngineOptions) -> Summary {
+        Summary {
+            schema: 1,
+            status: Status::Pass,
+            complete: true,
+            records: 0,
+            failed: 0,
+            findings: BTreeMap::new(),
+            inputs: Vec::new(),
+            skipped: Vec::new(),
+            errors: Vec::new(),
+            warnings: Vec::new(),
+            limits: Vec::new(),
+            baseline: None,
+            reference_records: None,
+            kernel: engine.kernel.name(),
+            threads: crate::engine::thread_count(engine.threads),
+            seconds: 0.0,
+            output_closed: false,
+        }
+    }
+
+    pub(crate) fn add_error(&mut self, problem: &Problem) {
+        self.output_closed |= *problem == Problem::ClosedPipe;
+        // An output that has failed says so again when it is closed.
+        if !self.errors.iter().rev().take(8).any(|error| *error == problem.to_string()) {
+            self.errors.push(problem.to_string());
+        }
+        (self.status, self.complete) = (Status::Error, false);
+    }
+}

@@ -1,0 +1,65 @@
+//! Numbers, lists and other people's text, made fit to show.
+
+use std::borrow::Cow;
+
+/// UTF-8 if the bytes are that, and otherwise Latin-1 as Windows writes it.
+pub(crate) fn decode(bytes: &[u8]) -> Cow<'_, str> {
+    str::from_utf8(bytes)
+        .map_or_else(|_| encoding_rs::WINDOWS_1252.decode_without_bom_handling(bytes).0, Cow::Borrowed)
+}
+
+/// Escapes whatever could move a cursor, reorder a line or hide in it.
+pub(crate) fn printable(text: &str) -> Cow<'_, str> {
+    let is_unsafe = |c: char| {
+        c.is_control()
+            || matches!(c, '\u{61c}' | '\u{200b}'..='\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2060}'..='\u{2069}')
+            || matches!(c, '\u{feff}' | '\u{fffe}' | '\u{ffff}')
+    };
+    if !text.contains(is_unsafe) {
+        return Cow::Borrowed(text);
+    }
+    text.chars().map(|c| if is_unsafe(c) { c.escape_default().to_string() } else { c.to_string() }).collect()
+}
+
+/// The start of some data, in quotes.
+pub(crate) fn quoted(bytes: &[u8]) -> String {
+    const SHOWN: usize = 40;
+    let text = decode(bytes);
+    let start: String = text.chars().take(SHOWN).collect();
+    format!("\"{}{}\"", printable(&start), if start.len() < text.len() { "…" } else { "" })
+}
+
+/// `1234567` as `1,234,567`.
+pub(crate) fn grouped(number: u64) -> String {
+    indicatif::HumanCount(number).to_string()
+}
+
+/// `1 record`, `2 records`.
+pub(crate) fn counted(number: u64, noun: &str) -> String {
+    format!("{} {noun}{}", grouped(number), if number == 1 { "" } else { "s" })
+}
+
+pub(crate) fn joined<T: ToString>(items: impl IntoIterator<Item = T>, separator: &str) -> String {
+    items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(separator)
+}
+
+/// What to add to the news that `word` is not one of `known`.
+pub(crate) fn suggestion<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    let known: Vec<&str> = known.into_iter().collect();
+    let scored = known.iter().map(|name| (strsim::jaro_winkler(word, name), name));
+    match scored.max_by(|a, b| a.0.total_cmp(&b.0)) {
+        Some((likeness, name)) if likeness > 0.75 => format!("did you mean `{name}`?"),
+        _ => format!("the choices are {}", known.join(", ")),
+    }
+}
+
+/// Appends a CSV field. A spreadsheet would run text that starts like a formula, so that gets the
+/// apostrophe which marks text.
+pub(crate) fn push_csv_text(out: &mut Vec<u8>, text: &str) {
+    let guard = if text.starts_with(['=', '+', '-', '@', '\t', '\r']) && text != "-" { "'" } else { "" };
+    if text.contains([',', '"', '\n', '\r']) {
+        out.extend(format!("\"{guard}{}\"", text.replace('"', "\"\"")).bytes());
+    } else {
+        out.extend(guard.bytes().chain(text.bytes()));
+    }
+}
