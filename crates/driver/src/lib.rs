@@ -52,7 +52,7 @@ pub use summary::{BaselineSummary, InputSummary, Limit, Status, Summary};
 #[doc(hidden)]
 pub mod internal {
     pub use crate::cli::{check_quietly, main};
-    pub use crate::generate::Recipe;
+    pub use crate::generate::{Random, Recipe};
     pub use crate::memory::{Grids, InMemory, Item, Rows};
     pub use crate::watch::Watch;
 }

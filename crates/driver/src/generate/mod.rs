@@ -5,7 +5,7 @@ mod random;
 
 use sudoku_audit_core::{Batch, Grid, Size, Solver, Symbols};
 
-use self::random::Random;
+pub use self::random::Random;
 use crate::code::{Code, PerCode};
 
 type Values = [u8; 81];

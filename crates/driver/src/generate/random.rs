@@ -1,15 +1,16 @@
 //! Random numbers that stay the same for a seed in every release, which no library promises.
 
 /// SplitMix64.
-pub(super) struct Random(u64);
+pub struct Random(u64);
 
 impl Random {
+    /// Streams of one seed are unrelated.
     pub fn new(seed: u64, stream: u64) -> Random {
         Random(Random(Random(seed).next() ^ stream).next())
     }
 
     #[inline]
-    pub fn next(&mut self) -> u64 {
+    fn next(&mut self) -> u64 {
         self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
         let mixed = (self.0 ^ self.0 >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
         let mixed = (mixed ^ mixed >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
@@ -17,16 +18,16 @@ impl Random {
     }
 
     #[inline]
-    pub fn below(&mut self, bound: usize) -> usize {
+    pub(super) fn below(&mut self, bound: usize) -> usize {
         (((self.next() >> 32) * bound as u64) >> 32) as usize
     }
 
-    pub fn chance(&mut self, probability: f64) -> bool {
+    pub(super) fn chance(&mut self, probability: f64) -> bool {
         ((self.next() >> 11) as f64) < probability * (1u64 << 53) as f64
     }
 
     #[inline]
-    pub fn shuffled<const N: usize>(&mut self) -> [usize; N] {
+    pub(super) fn shuffled<const N: usize>(&mut self) -> [usize; N] {
         let mut order = std::array::from_fn(|index| index);
         for last in (1..N).rev() {
             order.swap(last, self.below(last + 1));

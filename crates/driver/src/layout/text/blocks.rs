@@ -93,7 +93,9 @@ impl Style {
         };
         let mut outbox = Outbox { table: Table::new(self.schema()), skipped: 0, send: &mut send };
         let mut reader = Reader::new(*self);
-        let read = lines.iter().try_for_each(|line| reader.line(line, &mut outbox));
+        // A grid on one line is read too, but is no sign of this layout.
+        let mut rows_only = lines.iter().filter(|line| !self.is_one_line_grid(line));
+        let read = rows_only.try_for_each(|line| reader.line(line, &mut outbox));
         read.and_then(|()| reader.end_grid(&mut outbox)).and_then(|()| outbox.flush()).ok();
         (if rows == 0 { isize::MIN } else { merit }, rows)
     }
@@ -135,7 +137,7 @@ impl Style {
             _ if cells::is_ruler(line) || line.iter().all(|byte| b"[]{}(),;%*+|_ ".contains(byte)) => {
                 Kind::Rule
             }
-            _ if cells::has_run(line, self.size.cells().min(40), self.size) => Kind::Grid,
+            _ if self.is_one_line_grid(line) => Kind::Grid,
             _ => {
                 let marks =
                     || line.iter().filter(|&&byte| !byte.is_ascii_whitespace() && !b"|,;".contains(&byte));
@@ -149,6 +151,10 @@ impl Style {
                 }
             }
         }
+    }
+
+    fn is_one_line_grid(&self, line: &[u8]) -> bool {
+        cells::has_run(line, self.size.cells().min(40), self.size)
     }
 
     fn row(&self, raw: &[u8]) -> Option<Vec<u8>> {

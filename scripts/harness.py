@@ -1,0 +1,59 @@
+"""What the benchmark and the stress test share: building, running and measuring."""
+
+import json
+import os
+import shlex
+import subprocess
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+ROOT = Path(__file__).resolve().parent.parent
+RELEASE = ROOT / "target" / "release"
+BINARY = shlex.quote(str(RELEASE / "sudoku-audit"))
+
+
+@dataclass
+class Run:
+    seconds: float
+    megabytes: float
+    status: int
+    stdout: str
+    stderr: str
+
+    @property
+    def summary(self) -> Any:
+        return json.loads(self.stdout)
+
+
+def build(*args: str) -> None:
+    subprocess.run(["cargo", "build", "--quiet", "--release", *args], cwd=ROOT, check=True)
+
+
+def run(command: str, folder: Path) -> Run:
+    """Times a command with its peak resident memory. A shell is used only where it is needed."""
+    needs_shell = any(mark in command for mark in "|>;&")
+    args = ["bash", "-c", command] if needs_shell else shlex.split(command)
+    with tempfile.TemporaryFile() as stdout, tempfile.TemporaryFile() as stderr:
+        start = time.perf_counter()
+        process = subprocess.Popen(args, cwd=folder, stdout=stdout, stderr=stderr, stdin=subprocess.DEVNULL)
+        _, status, usage = os.wait4(process.pid, 0)
+        seconds = time.perf_counter() - start
+        process.returncode = os.waitstatus_to_exitcode(status)
+        stdout.seek(0)
+        stderr.seek(0)
+        texts = (stream.read().decode(errors="replace") for stream in (stdout, stderr))
+        return Run(seconds, usage.ru_maxrss / 1024, process.returncode, *texts)
+
+
+def planted(generated: Run) -> dict[str, int]:
+    """The findings that `generate` says it planted."""
+    kinds = generated.stderr.strip().partition(": ")[2]
+    counts = {code: int(count) for count, code in (kind.split() for kind in kinds.split(", ") if kind)}
+    return {code: count for code, count in counts.items() if count}
+
+
+def found(checked: Run) -> dict[str, int]:
+    return {code: count for code, count in checked.summary["findings"].items() if count}
