@@ -3,9 +3,9 @@
 use crate::Size;
 
 /// What a table holds for a byte that is no cell.
-pub(crate) const FOREIGN: u8 = u8::MAX;
+const FOREIGN: u8 = u8::MAX;
 /// The blanks of every text alphabet. `0` is one too, unless it is a digit.
-pub(crate) const BLANKS: &[u8] = b".-_*xX?";
+const BLANKS: &[u8] = b".-_*xX?";
 
 /// The alphabet in which a grid is written, one byte a cell.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]

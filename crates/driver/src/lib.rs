@@ -53,6 +53,6 @@ pub use summary::{BaselineSummary, InputSummary, Limit, Status, Summary};
 pub mod internal {
     pub use crate::cli::{check_quietly, main};
     pub use crate::generate::{Random, Recipe};
-    pub use crate::memory::{Grids, InMemory, Item, Rows};
+    pub use crate::memory::{Grids, InMemory, Packed, Rows};
     pub use crate::watch::Watch;
 }

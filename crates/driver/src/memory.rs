@@ -1,5 +1,6 @@
 //! The checks, the solver and the canonical form on grids that are in memory, on every thread.
 
+use std::borrow::Cow;
 use std::ops::{ControlFlow, Range};
 use std::sync::Arc;
 
@@ -7,30 +8,30 @@ use sudoku_audit_core::{Batch, Size, Symbols, Verdict};
 
 use crate::check::{Evaluator, text_of};
 use crate::engine::{Engine, Load};
-use crate::layout::{Column, Field, Records, Schema, Stored, cells};
+use crate::layout::{Column, Field, Records, Schema, Stored};
 use crate::watch::Watch;
 use crate::{Checks, EngineOptions, InputOptions};
 
 const BATCH: usize = 2048;
 
-/// One row of a column.
-pub enum Item<'a> {
-    /// Nothing.
-    Null,
-    /// A grid in any of the forms that a file's field may have.
+/// Rows that lie together, a byte for each cell.
+pub enum Packed<'a> {
+    /// Characters.
     Text(&'a [u8]),
-    /// The cells, with 0 or NaN for a blank.
-    Numbers(&'a [f64]),
+    /// Numbers, with 0 for a blank.
+    Values(Cow<'a, [u8]>),
 }
 
 /// A column of grids, some of which may be bad.
 pub trait Rows: Sync {
     /// The number of rows.
     fn count(&self) -> usize;
-    /// The rows' bytes and whether they are text, if the rows all have `cells` bytes and lie together.
-    fn packed(&self, rows: Range<usize>, cells: usize) -> Option<(&[u8], bool)>;
-    /// Passes each row to `take`.
-    fn each(&self, rows: Range<usize>, take: &mut dyn FnMut(Item<'_>));
+    /// Some rows at once, if each has `cells` bytes. A column of numbers always gives them.
+    fn packed(&self, rows: Range<usize>, cells: usize) -> Option<Packed<'_>>;
+    /// One row of text, in any form that a file's field may have. `None` is a null.
+    fn text(&self, _row: usize) -> Option<&[u8]> {
+        None
+    }
 }
 
 /// A column, with the size and the alphabet of its grids.
@@ -44,16 +45,10 @@ pub struct Grids<'a> {
 impl<'a> Grids<'a> {
     /// Recognises the size, unless it is given, and the alphabet.
     pub fn new(rows: &'a dyn Rows, size: Option<Size>) -> Grids<'a> {
-        let mut sample = Vec::new();
-        rows.each(0..rows.count().min(200), &mut |item| {
-            let mut text = Vec::new();
-            match item {
-                Item::Null => return,
-                Item::Text(bytes) => text.extend(bytes.iter().take(16 << 10)),
-                Item::Numbers(numbers) => text = crate::words::joined(numbers, ",").into_bytes(),
-            }
-            sample.push(text);
-        });
+        let texts = (0..rows.count().min(10_000))
+            .filter_map(|row| rows.text(row))
+            .filter(|text| (1..16 << 10).contains(&text.len()));
+        let sample: Vec<Vec<u8>> = texts.take(200).map(<[u8]>::to_vec).collect();
         let (_, size, symbols) =
             crate::layout::survey(&sample, &InputOptions { size, ..InputOptions::default() });
         Grids { rows, size, symbols }
@@ -66,28 +61,23 @@ impl<'a> Grids<'a> {
 
     /// Lends some rows, screened. They are copied only if they do not lie as a kernel needs them.
     fn with_field<T>(&self, rows: Range<usize>, engine: &Engine, read: impl FnOnce(Field<'_>) -> T) -> T {
-        if let Some((bytes, is_text)) = self
-            .rows
-            .packed(rows.clone(), self.size.cells())
-            .filter(|&(_, is_text)| is_text || self.symbols == Symbols::Digits)
-        {
-            let grids = Batch::packed(bytes, self.size, if is_text { self.symbols } else { Symbols::Values });
-            let mut verdicts = vec![Verdict::default(); grids.len()];
-            engine.kernel.check(grids, &mut verdicts);
-            return read(Field::regular(grids, &verdicts));
-        }
-        let (mut column, mut text) = (Column::new(self.size, self.symbols), Vec::new());
-        self.rows.each(rows, &mut |item| match item {
-            Item::Null => column.push_absent("null"),
-            Item::Text(text) => column.push_text(text),
-            Item::Numbers(numbers) => {
-                text.clear();
-                cells::write_numbers(numbers.iter().copied(), self.size, self.symbols, &mut text);
-                column.push_text(&text);
+        let packed = self.rows.packed(rows.clone(), self.size.cells());
+        let grids = match &packed {
+            Some(Packed::Text(bytes)) => Batch::packed(bytes, self.size, self.symbols),
+            Some(Packed::Values(bytes)) => Batch::packed(bytes, self.size, Symbols::Values),
+            None => {
+                let mut column = Column::new(self.size, self.symbols);
+                rows.for_each(|row| match self.rows.text(row) {
+                    Some(text) => column.push_text(text),
+                    None => column.push_absent("null"),
+                });
+                column.screen(engine.kernel);
+                return read(column.field());
             }
-        });
-        column.screen(engine.kernel);
-        read(column.field())
+        };
+        let mut verdicts = vec![Verdict::default(); grids.len()];
+        engine.kernel.check(grids, &mut verdicts);
+        read(Field::regular(grids, &verdicts))
     }
 }
 
@@ -207,6 +197,9 @@ impl InMemory<'_> {
 
     /// Each row as text, or its minlex form, unless it is malformed.
     pub fn forms(&self, puzzles: Grids<'_>, minlex: bool) -> Result<Vec<Option<String>>, String> {
+        if minlex && puzzles.size == Size::Sixteen {
+            return Err("16×16 grids have no minlex form here".to_owned());
+        }
         self.map(puzzles.rows.count(), Load::Searching, |rows, engine, out| {
             puzzles.with_field(rows, engine, |field| {
                 let form = |index| {

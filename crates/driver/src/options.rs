@@ -214,7 +214,8 @@ pub struct EngineOptions {
     pub memory: Option<u64>,
     /// For tests, which show that it changes nothing.
     #[arg(long, hide = true, value_parser = parse_bytes)]
-    pub(crate) chunk_size: Option<u64>,
+    #[doc(hidden)]
+    pub chunk_size: Option<u64>,
 }
 
 impl Checks {

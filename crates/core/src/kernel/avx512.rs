@@ -1,12 +1,14 @@
 //! AVX-512: the rules on one grid in two registers, the solver on 16 to a vector.
 //!
-//! The plain idea of the rules is a u16 mask for each of the 27 units, all in one register:
+//! The plain idea of the rules is a u16 mask for each of the 27 units, all in one register. A digit
+//! repeats among three masks exactly when their bitwise majority is not zero, so nine cells are
+//! joined as three thirds of three:
 //!
 //! - A table turns each byte into a shift count, which makes no bit of a blank, one of nine low
 //!   bits of a digit, and the top bit of anything else.
-//! - Nine permutes each bring the k-th cell of every unit into that unit's lane. A funnel shift
-//!   makes the masks, because it ignores the lane's other byte.
-//! - A unit is sound exactly when the sum of its masks equals their OR.
+//! - Three permutes bring the cells of the 27 thirds of rows into lanes, and three those of columns.
+//!   A funnel shift makes the masks, because it ignores the lane's other byte.
+//! - Three more permutes bring the thirds of each unit together. Boxes reuse those of the rows.
 
 use std::arch::x86_64::*;
 use std::mem::transmute;
@@ -48,18 +50,33 @@ const fn shifts(symbols: Symbols) -> [[u8; 64]; 2] {
     shifts
 }
 
-/// For each k, where the k-th cell of each unit is in the two registers. Spare lanes repeat units.
-static UNIT_CELLS: [[u8; 64]; 9] = {
-    let mut places = [[0; 64]; 9];
+/// Where the permutes take each lane from: for each of three cells of the rows' thirds, then of the
+/// columns' thirds, and then for each third of the units. Spare lanes repeat others.
+static SOURCES: [[[u8; 64]; 3]; 3] = {
+    let mut sources = [[[0; 64]; 3]; 3];
     let mut at = 0;
-    while at < 9 * 32 {
-        let (nth, lane) = (at / 32, at % 32);
-        let cell = Size::Nine.unit_cell(lane % 27, nth);
-        places[nth][2 * lane] = if cell < 64 { cell } else { 64 + cell - TAIL } as u8;
+    while at < 3 * 32 {
+        let (nth, byte, lane) = (at / 32, at % 32 * 2, at % 32 % 27);
+        sources[0][nth][byte] = place(3 * lane + nth);
+        sources[1][nth][byte] = place(lane / 3 + 9 * (lane % 3 * 3 + nth));
+        let first = Size::Nine.unit_cell(lane, 3 * nth);
+        sources[2][nth][byte] = if lane / 9 == 1 { 32 + 3 * (lane - 9) + nth } else { first / 3 } as u8;
         at += 1;
     }
-    places
+    sources
 };
+
+/// Where a cell is in the two registers.
+const fn place(cell: usize) -> u8 {
+    (if cell < 64 { cell } else { 64 + cell - TAIL }) as u8
+}
+
+/// The digits in any of three masks, and those in more than one.
+#[inline]
+#[target_feature(enable = "avx512f")]
+fn join(a: __m512i, b: __m512i, c: __m512i) -> (__m512i, __m512i) {
+    (_mm512_ternarylogic_epi32::<0xfe>(a, b, c), _mm512_ternarylogic_epi32::<0xe8>(a, b, c))
+}
 
 #[inline]
 #[target_feature(enable = "avx512f")]
@@ -86,16 +103,19 @@ fn check(batch: Batch<'_>, verdicts: &mut [Verdict]) {
         let cells = batch.array::<81>(index);
         prefetch_ahead(cells);
         let (head, tail) = (decode(load(cells)), decode(load(&cells[TAIL..])));
-        let (mut sum, mut union) = (_mm512_setzero_si512(), _mm512_setzero_si512());
-        for places in &UNIT_CELLS {
-            let counts = _mm512_permutex2var_epi8(head, load(places), tail);
-            let masks = _mm512_shrdv_epi16(_mm512_setzero_si512(), _mm512_set1_epi16(1), counts);
-            sum = _mm512_add_epi16(sum, masks);
-            union = _mm512_or_si512(union, masks);
-        }
+        let masks = |sources: &[u8; 64]| {
+            let counts = _mm512_permutex2var_epi8(head, load(sources), tail);
+            _mm512_shrdv_epi16(_mm512_setzero_si512(), _mm512_set1_epi16(1), counts)
+        };
+        let [rows, columns, units] = &SOURCES;
+        let (of_rows, in_row_thirds) = join(masks(&rows[0]), masks(&rows[1]), masks(&rows[2]));
+        let (of_columns, in_column_thirds) = join(masks(&columns[0]), masks(&columns[1]), masks(&columns[2]));
+        let thirds = |sources: &[u8; 64]| _mm512_permutex2var_epi16(of_rows, load(sources), of_columns);
+        let (_, in_units) = join(thirds(&units[0]), thirds(&units[1]), thirds(&units[2]));
+        let (repeated, _) = join(in_row_thirds, in_column_thirds, in_units);
         let clues = digits(head).count_ones() + (digits(tail) >> (64 - TAIL)).count_ones();
-        let foreign = _mm512_movepi16_mask(union) != 0;
-        *verdict = Verdict::new(foreign, _mm512_cmpneq_epi16_mask(sum, union) != 0, clues as u16);
+        let foreign = _mm512_movepi16_mask(of_rows) != 0;
+        *verdict = Verdict::new(foreign, _mm512_test_epi32_mask(repeated, repeated) != 0, clues as u16);
     }
 }
 

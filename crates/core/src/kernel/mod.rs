@@ -149,7 +149,7 @@ use intrinsics;
 #[inline(always)]
 fn prefetch_ahead(cells: &[u8; 81]) {
     use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-    const DISTANCE: usize = 4096;
+    const DISTANCE: usize = 3072;
     for offset in [DISTANCE, DISTANCE + 64] {
         // SAFETY: a prefetch is only a hint; it reads nothing and cannot fault.
         unsafe { _mm_prefetch::<_MM_HINT_T0>(cells.as_ptr().wrapping_add(offset).cast()) }

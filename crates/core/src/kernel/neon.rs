@@ -49,7 +49,7 @@ impl Bytes for ByteVector {
         fn min(self, other: Self) -> Self { Self(vminq_u8(self.0, other.0)) }
         fn max(self, other: Self) -> Self { Self(vmaxq_u8(self.0, other.0)) }
         fn high_nibbles(self) -> Self { Self(vshrq_n_u8::<4>(self.0)) }
-        fn pick(self, table: Self) -> Self { Self(vqtbl1q_u8(table.0, self.0)) }
+        fn pick(self, table: Self) -> Self { Self(vqtbl1q_u8(table.0, vandq_u8(self.0, vdupq_n_u8(0x8f)))) }
         fn interleave(self, other: Self) -> (Self, Self) {
             (Self(vzip1q_u8(self.0, other.0)), Self(vzip2q_u8(self.0, other.0)))
         }

@@ -6,7 +6,6 @@
 //! - A byte has eight bits and there are nine digits. The digits 1 to 8 get a mask; nines are
 //!   counted in the high half of a second byte, whose low half counts clues.
 
-use crate::symbols::BLANKS;
 use crate::{Batch, Symbols, Verdict};
 
 /// A vector of bytes, in groups of 16 that do not mix.
@@ -25,7 +24,7 @@ pub(crate) trait Bytes: Copy {
     fn min(self, other: Self) -> Self;
     fn max(self, other: Self) -> Self;
     fn high_nibbles(self) -> Self;
-    /// Each byte of `self` picks from `table`; one from 128 up picks 0. None is from 16 to 127.
+    /// Each byte of `self` picks from `table` by its low nibble; one from 128 up picks 0.
     fn pick(self, table: Self) -> Self;
     /// Interleaves the low halves of each group, and the high halves.
     fn interleave(self, other: Self) -> (Self, Self);
@@ -35,8 +34,7 @@ pub(crate) trait Bytes: Copy {
 
 pub(crate) const MAX_LANES: usize = 32;
 
-/// Sorts bytes by their two nibbles: a byte is a cell if its nibbles share a class, and a digit if
-/// they share [`DIGIT`].
+/// Sorts bytes by their two nibbles: a byte is a cell if its nibbles share a class.
 struct Classes {
     low: [u8; 16],
     high: [u8; 16],
@@ -44,7 +42,10 @@ struct Classes {
     tallies: [u8; 16],
 }
 
-const DIGIT: u8 = 0x80;
+/// The class of the high nibble that digits have. A pick ignores this bit.
+const DIGIT_ROW: u8 = 0x40;
+/// The mark on every other high nibble. It makes a pick give 0.
+const NO_DIGIT: u8 = 0x80;
 const ONE_NINE: u8 = 0x10;
 
 const fn classes(symbols: Symbols) -> Classes {
@@ -53,10 +54,10 @@ const fn classes(symbols: Symbols) -> Classes {
     while byte < 128 {
         let (low, high, value) = (byte % 16, byte / 16, symbols.table()[byte]);
         if value <= 9 {
-            // Blanks get a class for each high nibble. No text has one below 0x10.
-            let class = if value > 0 { DIGIT } else { 1 << high.saturating_sub(1) };
+            let has_digits = high == (symbols.zero() as usize + 1) / 16;
+            let class = if has_digits { DIGIT_ROW } else { 1 << (high % 6) };
             classes.low[low] |= class;
-            classes.high[high] |= class;
+            classes.high[high] = if has_digits { class } else { class | NO_DIGIT };
         }
         if value >= 1 && value <= 9 {
             classes.masks[low] = (1u16 << (value - 1)) as u8;
@@ -66,8 +67,6 @@ const fn classes(symbols: Symbols) -> Classes {
     }
     classes
 }
-
-const _: () = assert!(BLANKS.is_ascii(), "classes cover seven bits");
 
 /// The digits of some cells, in every lane.
 #[derive(Clone, Copy)]
@@ -159,12 +158,10 @@ fn judge<B: Bytes>(cells: &[B; 81], classes: &Classes, verdicts: &mut [Verdict])
             let mut digits = [nothing; 9];
             for (nth, digit) in digits.iter_mut().enumerate() {
                 let bytes = cells[band * 27 + nth / 3 * 9 + stack * 3 + nth % 3];
-                let low = bytes.and(nibble);
-                let class = low.pick(B::repeat(&classes.low));
-                let class = class.and(bytes.high_nibbles().pick(B::repeat(&classes.high)));
+                let high_class = bytes.high_nibbles().pick(B::repeat(&classes.high));
+                let class = high_class.and(bytes.pick(B::repeat(&classes.low)));
                 faults.least_class = faults.least_class.min(class);
-                // Adding DIGIT clears the top bit of a digit's class and sets it for all others.
-                let index = low.or(class.add(B::splat(DIGIT)).and(B::splat(DIGIT)));
+                let index = bytes.or(high_class);
                 digit.mask = index.pick(B::repeat(&classes.masks));
                 digit.tally = index.pick(B::repeat(&classes.tallies));
             }

@@ -5,10 +5,12 @@
 // Indices run over several arrays in step, which iterators would only obscure.
 #![allow(clippy::needless_range_loop)]
 
+use std::hint::select_unpredictable;
+
 use super::cells::{
     ALL, Cells, EACH_ROW, PITCH, ROW, SPARE, TRIADS, next_row, other_boxes, other_columns, rows_with,
 };
-use super::choice;
+
 use super::words::Words;
 
 /// One lane of a board.
@@ -32,12 +34,15 @@ impl<W: Words> Scratch<W> {
     }
 }
 
-/// Where a sweep left each lane. A lane is in a state if its word is zero.
+/// Where a sweep left each lane. A lane is alive or stuck if that word is zero.
 pub(super) struct Progress<W> {
     pub alive: W,
-    pub filled: W,
+
     /// No single is left to follow up. Guessing now costs less than a sweep to make sure.
     pub stuck: W,
+    /// The cells with several candidates, and those with two.
+    pub open: Cells<W>,
+    pub pairs: Cells<W>,
 }
 
 impl<W: Words> Board<W> {
@@ -90,9 +95,9 @@ impl<W: Words> Board<W> {
                 // The last digit's cells are struck out further down, so that its work and this
                 // digit's can overlap in the CPU.
                 let open = self.0[digit][band].without(taken_before_last[band]);
-                let shared = earlier[band].or(later[digit][band]);
-                forced_rows[band] = rows_with(open.without(shared));
-                places[band] = open.without(shared.and(forced_rows[band]));
+                let naked = open.without(earlier[band].or(later[digit][band]));
+                forced_rows[band] = rows_with(naked);
+                places[band] = forced_rows[band].select(naked, open);
                 earlier[band] = earlier[band].or(places[band]);
             }
             taken_before_last = taken;
@@ -101,32 +106,33 @@ impl<W: Words> Board<W> {
                 let places = locked[band].without(taken[band]);
                 let all_but_first = places.and(places.sub(W::splat(EACH_ROW)));
                 clashes = clashes.or(all_but_first.and(forced_rows[band]));
-                placed[digit][band] = places.without(rows_with(all_but_first));
+                placed[digit][band] = rows_with(all_but_first).select(W::splat(0), places);
                 taken[band] = taken[band].or(placed[digit][band]);
                 self.0[digit][band] = places;
             }
         }
 
         // Digits have so far yielded only to those before them.
-        let (mut pending, mut empty, mut open) = (W::splat(0), clashes, W::splat(0));
+        let (mut pending, mut empty, mut open, mut pairs) = (W::splat(0), clashes, none, none);
         for band in 0..3 {
-            let (mut taken, mut once, mut twice) = (W::splat(0), W::splat(0), W::splat(0));
+            let [mut taken, mut once, mut twice, mut thrice] = [W::splat(0); 4];
             for digit in (0..9).rev() {
                 pending = pending.or(self.0[digit][band].and(taken));
                 let places = self.0[digit][band].without(taken);
                 taken = taken.or(placed[digit][band]);
+                thrice = thrice.or(twice.and(places));
                 twice = twice.or(once.and(places));
                 once = once.or(places);
                 self.0[digit][band] = places;
             }
             pending = pending.or(once.without(twice.or(taken)));
             empty = empty.or(W::splat(ALL).without(once));
-            open = open.or(twice);
+            (open[band], pairs[band]) = (twice, twice.without(thrice));
         }
         for places in &self.0 {
             empty = empty.or(places[0].ones_if_zero());
         }
-        Progress { alive: empty, filled: open, stuck: pending }
+        Progress { alive: empty, stuck: pending, open, pairs }
     }
 
     /// Zero in the lanes where every digit has a place in every row, column and box.
@@ -144,27 +150,45 @@ impl<W: Words> Board<W> {
         rows.xor(W::splat(SPARE)).or(columns.xor(W::splat(ROW))).or(boxes.xor(W::splat(TRIADS)))
     }
 
-    /// In the lanes where `guessing` is all ones, puts the lowest candidate into a cell that has
-    /// few. `otherwise` gets the board on which that candidate is struck out instead.
-    #[inline(always)]
-    pub fn guess(&mut self, guessing: W, careful: Option<W>, otherwise: &mut Board<W>) {
-        let choice = choice::cell(&self.0, careful);
-        for band in 0..3 {
-            let cell = choice[band].and(guessing);
-            let mut unfilled = cell;
-            for digit in 0..9 {
-                let places = self.0[digit][band];
-                otherwise.0[digit][band] = places.without(unfilled);
-                self.0[digit][band] = places.without(cell.without(unfilled));
-                unfilled = unfilled.without(places);
-            }
-        }
+    /// Puts a cell's lowest candidate into it. `otherwise` gets the lane with that candidate struck
+    /// out instead.
+    ///
+    /// This is never inlined: with vector instructions allowed, the compiler gathers the words, which
+    /// takes several times as long.
+    #[inline(never)]
+    pub fn guess(&mut self, lane: usize, cell: [u32; 3], otherwise: &mut Snapshot) {
+        let lane = lane % W::LANES;
+        self.save(lane, otherwise);
+        let band = usize::from(cell[1] != 0) + 2 * usize::from(cell[2] != 0);
+        let bit = cell[0] | cell[1] | cell[2];
+        let digit = (0..8)
+            .rev()
+            .fold(8, |later, digit| select_unpredictable(otherwise[digit][band] & bit != 0, digit, later));
+        // As the digit's only place in its row, the cell is taken from the others by the next sweep.
+        *self.0[digit][band].lane(lane) = otherwise[digit][band] & !(rows_with(bit) ^ bit);
+        otherwise[digit][band] ^= bit;
     }
 
-    /// Never inlined, or the compiler would use a vector gather, which takes twice as long.
-    #[inline(never)]
+    /// The cells with more than three candidates.
+    #[inline(always)]
+    pub fn crowded(&self) -> Cells<W> {
+        let mut crowded = [W::splat(0); 3];
+        for band in 0..3 {
+            let mut over = [W::splat(0); 3];
+            for digit in &self.0 {
+                crowded[band] = crowded[band].or(over[2].and(digit[band]));
+                over = [
+                    over[0].or(digit[band]),
+                    over[1].or(over[0].and(digit[band])),
+                    over[2].or(over[1].and(digit[band])),
+                ];
+            }
+        }
+        crowded
+    }
+
+    #[inline(always)]
     pub fn save(&mut self, lane: usize, snapshot: &mut Snapshot) {
-        let lane = lane % W::LANES;
         for (word, vector) in snapshot.as_flattened_mut().iter_mut().zip(self.0.as_flattened_mut()) {
             *word = *vector.lane(lane);
         }

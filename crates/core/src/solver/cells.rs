@@ -52,3 +52,9 @@ pub(super) fn other_columns<W: Words>(cells: W) -> [W; 2] {
         W::splat(0o666 * EACH_ROW).select(cells.left(1), cells.right(2)),
     ]
 }
+
+/// Zero in the lanes that have no cell.
+#[inline(always)]
+pub(super) fn any<W: Words>(cells: Cells<W>) -> W {
+    cells[0].or(cells[1]).or(cells[2])
+}

@@ -5,26 +5,22 @@
 
 #![allow(clippy::needless_range_loop)]
 
-use super::cells::{Cells, next_row, other_boxes, other_columns};
+use super::board::{Board, Progress};
+use super::cells::{Cells, any, next_row, other_boxes, other_columns};
 use super::words::Words;
 
-/// One open cell in each lane, given the places left for each digit. Peers count only in the
-/// lanes where `careful` is all ones.
+/// One open cell in each of the `stuck` lanes. Peers count only where `careful` is all ones.
 #[inline(always)]
-pub(super) fn cell<W: Words>(places: &[Cells<W>; 9], careful: Option<W>) -> Cells<W> {
-    let none = [W::splat(0); 3];
-    let (mut open, mut over_two, mut over_three) = (none, none, none);
-    for band in 0..3 {
-        let mut any = W::splat(0);
-        for digit in places {
-            over_three[band] = over_three[band].or(over_two[band].and(digit[band]));
-            over_two[band] = over_two[band].or(open[band].and(digit[band]));
-            open[band] = open[band].or(any.and(digit[band]));
-            any = any.or(digit[band]);
-        }
+pub(super) fn cell<W: Words>(
+    board: &Board<W>,
+    progress: &Progress<W>,
+    stuck: u32,
+    careful: Option<W>,
+) -> Cells<W> {
+    let (open, mut cells) = (progress.open, progress.pairs);
+    if any(cells).zero_lanes() & stuck != 0 {
+        cells = prefer(prefer(open, without(open, board.crowded())), progress.pairs);
     }
-    let mut cells = prefer(open, without(open, over_three));
-    cells = prefer(cells, without(open, over_two));
     if let Some(lanes) = careful {
         for [a, b, c] in open_peers(open) {
             cells = prefer(cells, [a.and(lanes), b.and(lanes), c.and(lanes)]);

@@ -7,13 +7,13 @@
 
 use super::board::{self, Board, Scratch, Snapshot};
 use super::words::Words;
-use super::{Count, Limits, OnSolution};
+use super::{Count, Limits, OnSolution, cells, choice};
 use crate::{Batch, Grid, Size, Verdict};
 
 /// Most puzzles end within so many guesses, too soon for a careful choice of cell to pay.
-const QUICK_GUESSES: u64 = 12;
+const QUICK_GUESSES: u64 = 24;
 /// Guesses without a new solution, after which a puzzle is left to the patient search.
-const PATIENCE: u64 = 2000;
+const PATIENCE: u64 = 1000;
 
 pub(crate) struct Job<'a> {
     pub(super) puzzles: Batch<'a>,
@@ -45,7 +45,7 @@ pub(crate) fn run<W: Words>(job: &mut Job<'_>) {
     for lane in 0..W::LANES {
         *lane_bits.lane(lane) = 1 << lane;
     }
-    let (mut board, mut otherwise) = (Board::<W>::new(), Board::<W>::new());
+    let mut board = Board::<W>::new();
     let mut scratch = Scratch::new();
     let mut planes = [[W::splat(0); 3]; 4];
     let (verdicts, zero) = (job.verdicts, job.puzzles.symbols().zero());
@@ -74,15 +74,13 @@ pub(crate) fn run<W: Words>(job: &mut Job<'_>) {
 
         let progress = board.sweep(&mut scratch);
         let alive = busy & progress.alive.zero_lanes();
-        let filled = alive & progress.filled.zero_lanes();
+        let filled = alive & cells::any(progress.open).zero_lanes();
         let stuck = alive & !filled & progress.stuck.zero_lanes();
         let solved = if filled == 0 { 0 } else { filled & board.gaps().zero_lanes() };
         let mut ended = (busy & !alive) | filled;
 
-        if stuck != 0 {
-            let careful = if stuck & hard == 0 { None } else { Some(lane_bits.masked(!hard).ones_if_zero()) };
-            board.guess(lane_bits.masked(!stuck).ones_if_zero(), careful, &mut otherwise);
-        }
+        let careful = if stuck & hard == 0 { None } else { Some(lane_bits.masked(!hard).ones_if_zero()) };
+        let [mut top, mut middle, mut bottom] = choice::cell(&board, &progress, stuck, careful);
         for lane in Lanes::<W>::of(stuck) {
             let search = &mut searches[lane];
             if search.steps == search.give_up_at {
@@ -91,7 +89,7 @@ pub(crate) fn run<W: Words>(job: &mut Job<'_>) {
             }
             search.steps += 1;
             hard |= u32::from(search.steps >= QUICK_GUESSES) << lane;
-            otherwise.save(lane, search.push());
+            board.guess(lane, [*top.lane(lane), *middle.lane(lane), *bottom.lane(lane)], search.push());
         }
         for lane in Lanes::<W>::of(solved) {
             let search = &mut searches[lane];

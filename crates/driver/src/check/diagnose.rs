@@ -1,6 +1,6 @@
 //! Why a field is no grid, in words.
 
-use sudoku_audit_core::{Cell, GridError, Size, Symbols};
+use sudoku_audit_core::{Cell, Size, Symbols};
 
 use crate::layout::cells::{self, Misfit};
 use crate::layout::{Cause, Field};
@@ -47,7 +47,7 @@ fn foreign(text: &[u8], size: Size, symbols: Symbols) -> (String, Option<Cell>) 
     };
     let cell = size.cell(at);
     let message = match symbols {
-        Symbols::Values => GridError::Value { cell, value: text[at] }.to_string(),
+        Symbols::Values => format!("the value at {cell} is not a whole number from 0 to {}", size.side()),
         _ => {
             let whole = text[at..].utf8_chunks().next().and_then(|chunk| chunk.valid().chars().next());
             let character = whole.map_or_else(|| decode(&text[at..=at]).into_owned(), String::from);

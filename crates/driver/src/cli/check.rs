@@ -149,7 +149,8 @@ pub(super) fn run(
     });
 
     let is_for_people = !output.quiet && !output.json;
-    let max_shown = output.max_shown.unwrap_or(if is_for_people { DEFAULT_SHOWN } else { 0 });
+    let lists_all = output.findings.as_deref().is_some_and(is_stdout);
+    let max_shown = output.max_shown.unwrap_or(if is_for_people && !lists_all { DEFAULT_SHOWN } else { 0 });
     let stdout_is_taken = output.paths().iter().any(|(_, path)| is_stdout(path));
     let (summary, mut console) = progress::with_progress(!output.quiet, watch, |bar| {
         let mut console = Console::new(stdout_is_taken, max_shown, bar);

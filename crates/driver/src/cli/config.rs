@@ -61,7 +61,7 @@ pub(super) fn merge(
 }
 
 fn read<'a>(path: &Path, command: &'a Command) -> Result<Vec<(&'a Arg, Value)>> {
-    let text = decode(crate::layout::cells::trim(&std::fs::read(path)?)).into_owned();
+    let text = decode(&std::fs::read(path)?).trim_start_matches('\u{feff}').to_owned();
     let mut root: toml::Table = text.parse().map_err(|error: toml::de::Error| {
         let line = error.span().map_or(1, |span| text[..span.start].matches('\n').count() + 1);
         problem!("line {line}: {}", error.message())

@@ -57,14 +57,15 @@ impl Engine {
             Load::Copying => 512 << 10,
             Load::Verbose => 64 << 10,
             // A few megabytes must be enough to occupy every thread.
-            Load::Searching => ((1 << 20) / threads).clamp(16 << 10, 320 << 10),
+            Load::Searching => ((1 << 20) / threads).clamp(16 << 10, 640 << 10),
         };
         let pace = Pace {
             chunk_bytes: options
                 .chunk_size
                 .map_or((in_flight / window).clamp(16 << 10, largest), |bytes| bytes as usize),
             bounded: load != Load::Light,
-            least_batch: if load == Load::Searching { 256 } else { 4 },
+            // Lanes idle at the end of each batch, and other work wants its batch in the cache.
+            run: if load == Load::Searching { (256, 8192) } else { (4, 2048) },
         };
         let (kernel, map, memory) = (options.kernel, options.mmap, options.memory);
         Engine { kernel, threads, pace, watch: Arc::clone(watch), map, memory, window, pool: OnceLock::new() }

@@ -84,7 +84,10 @@ impl Recipe {
         if self.with_solutions && number == 0 {
             block.text.extend(b"puzzle,solution\n");
         }
-        let text = |values: Values| values.map(|value| if value == 0 { b'.' } else { b'0' + value });
+        let text = |mut values: Values| {
+            values.iter_mut().for_each(|value| *value += if *value == 0 { b'.' } else { b'0' });
+            values
+        };
         for (mut puzzle, mut solution) in puzzles.into_iter().zip(solutions) {
             let fault =
                 faults.chance(self.damage).then(|| self.plant(&mut puzzle, &mut solution, &mut faults));
@@ -190,8 +193,8 @@ fn solved_grids(count: usize, random: &mut Random) -> Vec<Values> {
 /// Keeps a random number of random cells, without a branch on either.
 fn thin(solution: &Values, random: &mut Random) -> Values {
     let (mut puzzle, mut wanted) = (*solution, CLUES.start + random.below(CLUES.len()));
-    for (cell, value) in puzzle.iter_mut().enumerate() {
-        let keep = random.below(81 - cell) < wanted;
+    for (cell, (value, fraction)) in puzzle.iter_mut().zip(&random.fractions::<81>()).enumerate() {
+        let keep = (usize::from(*fraction) * (81 - cell)) >> 16 < wanted;
         wanted -= usize::from(keep);
         *value *= u8::from(keep);
     }

@@ -26,26 +26,47 @@ impl Random {
         ((self.next() >> 11) as f64) < probability * (1u64 << 53) as f64
     }
 
+    /// Sixteen random bits each, which is plenty for a choice among 81.
     #[inline]
+    pub(super) fn fractions<const N: usize>(&mut self) -> [u16; N] {
+        let mut fractions = [0; N];
+        for four in fractions.chunks_mut(4) {
+            let bits = self.next();
+            four.iter_mut().enumerate().for_each(|(nth, fraction)| *fraction = (bits >> (16 * nth)) as u16);
+        }
+        fractions
+    }
+
+    #[inline(always)]
     pub(super) fn shuffled<const N: usize>(&mut self) -> [usize; N] {
-        let mut order = std::array::from_fn(|index| index);
-        for last in (1..N).rev() {
-            order.swap(last, self.below(last + 1));
+        let mut order = [0; N];
+        for (last, fraction) in self.fractions::<N>().into_iter().enumerate() {
+            let other = (usize::from(fraction) * (last + 1)) >> 16;
+            order[last] = order[other];
+            order[other] = last;
         }
         order
     }
 
+    /// The offsets of nine rows or columns that are `step` apart, in an order that keeps their groups.
+    fn lines(&mut self, step: usize) -> [usize; 9] {
+        let mut offsets = [0; 9];
+        for (three, group) in offsets.as_chunks_mut::<3>().0.iter_mut().zip(self.shuffled::<3>()) {
+            let [a, b, c] = self.shuffled::<3>();
+            *three = [(3 * group + a) * step, (3 * group + b) * step, (3 * group + c) * step];
+        }
+        offsets
+    }
+
     /// The same grid under a random symmetry.
     pub fn disguise(&mut self, values: &[u8; 81]) -> [u8; 81] {
-        let steps = if self.below(2) == 0 { [9, 1] } else { [1, 9] };
-        let [rows, columns] = steps.map(|step| {
-            self.shuffled::<3>().map(|group| self.shuffled::<3>().map(|line| (3 * group + line) * step))
-        });
+        let row_step = 1 + 8 * self.below(2);
+        let (rows, columns) = (self.lines(row_step), self.lines(10 - row_step));
         let mut names = [0; 16];
-        names[1..10].copy_from_slice(&self.shuffled::<9>().map(|name| name as u8 + 1));
+        names[1..].iter_mut().zip(self.shuffled::<9>()).for_each(|(name, new)| *name = new as u8 + 1);
         let mut grid = [0; 81];
-        for (cells, row) in grid.as_chunks_mut::<9>().0.iter_mut().zip(rows.as_flattened()) {
-            for (cell, column) in cells.iter_mut().zip(columns.as_flattened()) {
+        for (cells, row) in grid.as_chunks_mut::<9>().0.iter_mut().zip(rows) {
+            for (cell, column) in cells.iter_mut().zip(columns) {
                 *cell = names[usize::from(values[row + column] % 16)];
             }
         }

@@ -4,6 +4,10 @@ use std::io::Write;
 
 use sudoku_audit_core::{Grid, Size, Symbols};
 
+use super::search::has_any;
+
+/// What may stand between cells or rows, where no comma does.
+const GAPS: [u8; 8] = *b" \t\r\n|/[]";
 pub(crate) const BOM: &[u8] = b"\xef\xbb\xbf";
 
 /// Why some text is no grid.
@@ -72,10 +76,9 @@ pub(crate) fn gather<'a>(
     out: &mut Vec<u8>,
 ) -> Result<(), Misfit<'a>> {
     let (text, start) = (bare(text), out.len());
-    let has = |wanted: fn(u8) -> bool| text.iter().fold(false, |found, &byte| found | wanted(byte));
-    let gathered = if has(|byte| (byte == b',') | (byte == b';')) {
+    let gathered = if has_any(text, *b",;") {
         gather_list(text, size, symbols, out)
-    } else if has(is_gap) {
+    } else if has_any(text, GAPS) {
         gather_spaced(text, size, symbols, out)
     } else if text.len() == size.cells() {
         out.extend_from_slice(text);
@@ -84,16 +87,6 @@ pub(crate) fn gather<'a>(
         Err(Misfit::Shapeless)
     };
     gathered.inspect_err(|_| out.truncate(start))
-}
-
-#[inline]
-fn is_gap(byte: u8) -> bool {
-    (byte == b' ')
-        | (byte.wrapping_sub(9) < 5)
-        | (byte == b'|')
-        | (byte == b'/')
-        | (byte == b'[')
-        | (byte == b']')
 }
 
 fn gather_list<'a>(
@@ -129,7 +122,7 @@ fn gather_spaced<'a>(
 ) -> Result<(), Misfit<'a>> {
     let rows =
         text.split(|&byte| byte == b'\n').filter(|line| !is_ruler(line) || trim(line).len() == size.side());
-    let tokens = rows.flat_map(|row| row.split(|&byte| is_gap(byte))).filter(|token| !token.is_empty());
+    let tokens = rows.flat_map(|row| row.split(|byte| GAPS.contains(byte))).filter(|token| !token.is_empty());
     gather_tokens(&tokens.collect::<Vec<_>>(), size, symbols, out)
 }
 

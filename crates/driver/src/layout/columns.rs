@@ -228,9 +228,9 @@ pub(super) fn assign(samples: &[Sample], request: Request<'_>) -> Result<Option<
             .map_or((None, Stored::No), |index| (Some(index), Stored::Sometimes)),
     };
     let is_count = |candidate: &Candidate| {
-        let numbers =
-            candidate.values.iter().filter(|value| cells::whole_number(cells::bare(value)).is_some());
-        is_called(&candidate.name, CLUE_NAMES) && candidate.grids == 0 && numbers.count() > 0
+        is_called(&candidate.name, CLUE_NAMES)
+            && candidate.grids == 0
+            && candidate.values.iter().filter(|value| value.len() > 14).count() * 2 <= candidate.values.len()
     };
     let clues =
         asked_clues.unwrap_or_else(|| all.iter().position(is_count)).filter(|_| !request.wants_solutions);
@@ -289,7 +289,7 @@ impl Choice<'_> {
 
     fn named_solution(&self, puzzle: Option<usize>) -> Option<usize> {
         let open = || (0..self.all.len()).filter(|&index| Some(index) != puzzle);
-        // A column `solutions` of small numbers counts them.
+        // A column `solutions` or `solved` of short values counts or flags them. A `solution` never does.
         let is_tally = |index: usize| {
             let mut filled = self.all[index]
                 .values
@@ -298,7 +298,9 @@ impl Choice<'_> {
                 .filter(|value| !cells::is_null(value))
                 .peekable();
             let is_small = |value: &[u8]| value.len() < 8 && !cells::is_scientific(value);
-            filled.peek().is_some() && filled.all(is_small)
+            let is_singular =
+                ["solution", "answer"].iter().any(|name| self.all[index].name.eq_ignore_ascii_case(name));
+            !is_singular && filled.peek().is_some() && filled.all(is_small)
         };
         let with_grids = |index: &usize| self.all[*index].grids > 0;
         open()

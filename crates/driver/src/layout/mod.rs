@@ -10,6 +10,7 @@ mod paired;
 mod parquet;
 mod piece;
 mod records;
+mod search;
 #[cfg(feature = "sqlite")]
 mod sqlite;
 mod table;
@@ -48,8 +49,8 @@ pub(crate) struct Pace {
     /// Whether each record costs much time or leaves output, so that no piece may be huge.
     #[cfg_attr(not(feature = "parquet"), allow(dead_code))]
     pub bounded: bool,
-    /// The fewest records worth a batch of their own.
-    pub least_batch: usize,
+    /// The fewest regular lines that are worth a batch of their own, and the most that a batch takes.
+    pub run: (usize, usize),
 }
 
 /// How an input is read.

@@ -38,7 +38,7 @@ impl Column {
     }
 
     /// Adds a grid in any of the ways that people write one, or else a flaw.
-    #[inline]
+    #[inline(always)]
     pub fn push_text(&mut self, text: &[u8]) {
         if !self.try_text(text) {
             let cause = if cells::trim(text).is_empty() { Cause::Absent("empty") } else { Cause::Text };
@@ -46,7 +46,7 @@ impl Column {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn try_text(&mut self, text: &[u8]) -> bool {
         if text.len() != self.size.cells() {
             self.last_address = 0;

@@ -21,8 +21,7 @@ impl Mapping {
         // SAFETY: another process may change the file. No reader of these bytes relies on their
         // staying the same for memory safety, and the change is reported afterwards.
         let map = unsafe { MmapOptions::new().len(len.try_into().ok()?).map(file) }.ok()?;
-        #[cfg(unix)]
-        map.advise(memmap2::Advice::Sequential).ok();
+        // No advice is given: with MADV_SEQUENTIAL, a cold file takes twice as long.
         Some(Mapping { map, faults_before: FAULTS.load(SeqCst) })
     }
 

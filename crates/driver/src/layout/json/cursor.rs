@@ -6,6 +6,8 @@
 use std::borrow::Cow;
 use std::fmt;
 
+use crate::layout::search::{find_any, has_any};
+
 pub(super) const MAX_DEPTH: usize = 64;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -106,23 +108,10 @@ impl<'a> Cursor<'a> {
     /// A string's text, still escaped.
     #[inline]
     fn string(&mut self) -> Result<&'a [u8], Fault> {
-        const ONES: u64 = u64::MAX / 255;
         self.expect(b'"', "a key in quotes")?;
         let start = self.at;
         loop {
-            // Most strings are keys, which end too soon for a call of memchr to pay.
-            let rest = self.text.get(self.at..).ok_or(Fault::CutShort)?;
-            let near = rest.first_chunk().map_or(0, |&eight| {
-                let has = |byte: u8| {
-                    let differs = u64::from_le_bytes(eight) ^ (ONES * u64::from(byte));
-                    differs.wrapping_sub(ONES) & !differs & (ONES << 7)
-                };
-                has(b'"') | has(b'\\')
-            });
-            self.at += match near {
-                0 => memchr::memchr2(b'"', b'\\', rest).ok_or(Fault::CutShort)?,
-                _ => near.trailing_zeros() as usize / 8,
-            };
+            self.at = find_any(self.text, self.at..self.text.len(), *b"\"\\").ok_or(Fault::CutShort)?;
             if self.text[self.at] == b'"' {
                 self.at += 1;
                 return Ok(&self.text[start..self.at - 1]);
@@ -179,7 +168,7 @@ impl<'a> Cursor<'a> {
 #[inline]
 pub(super) fn content(value: &[u8]) -> Cow<'_, [u8]> {
     match value {
-        [b'"', inner @ .., b'"'] if memchr::memchr(b'\\', inner).is_none() => Cow::Borrowed(inner),
+        [b'"', inner @ .., b'"'] if !has_any(inner, [b'\\']) => Cow::Borrowed(inner),
         [b'"', ..] => serde_json::from_slice::<String>(value)
             .map_or(Cow::Borrowed(value), |text| text.into_bytes().into()),
         _ => Cow::Borrowed(value),

@@ -23,7 +23,7 @@ pub(super) struct Style {
     dash_rows: bool,
     /// An empty line between two bands does not end the grid.
     band_gaps: bool,
-    /// A row of bare delimiters parts two grids, and is not a row of blanks.
+    /// A row of bare delimiters follows each grid, and is not the next one's row of blanks.
     delimiter_gaps: bool,
     /// The first row numbers the columns.
     numbered: bool,
@@ -52,7 +52,7 @@ impl Style {
         let open = [
             has(&|line| line.contains(&b'-') && line.iter().any(u8::is_ascii_digit)),
             has(&|line| line.is_empty()),
-            has(&|line| !line.is_empty() && line.iter().all(|byte| b",;".contains(byte))),
+            texts.iter().any(|line| is_bare_delimiters(line)),
             lines.content.first().is_some_and(|line| preamble::is_numbering(line.text)),
         ];
         let mut tried = Vec::new();
@@ -120,10 +120,8 @@ impl Style {
         if is_remark(line) {
             return Kind::Rule;
         }
-        let only_delimiters = line.iter().all(|byte| b",; ".contains(byte));
-        if raw.iter().filter(|&&byte| byte == b'\t').count() + 1 != side && line.is_empty()
-            || only_delimiters && self.delimiter_gaps
-        {
+
+        if raw.iter().filter(|&&byte| byte == b'\t').count() + 1 != side && line.is_empty() {
             return Kind::Gap;
         }
         match self.row(raw) {
@@ -182,6 +180,10 @@ impl Style {
     }
 }
 
+fn is_bare_delimiters(line: &[u8]) -> bool {
+    !line.is_empty() && line.iter().all(|byte| b",;\t".contains(byte))
+}
+
 struct Reader {
     style: Style,
     line: u64,
@@ -190,11 +192,20 @@ struct Reader {
     rows: usize,
     cells: Vec<u8>,
     damage: Option<String>,
+    has_just_ended: bool,
 }
 
 impl Reader {
     fn new(style: Style) -> Reader {
-        Reader { style, line: 0, first_line: 0, rows: 0, cells: Vec::new(), damage: None }
+        Reader {
+            style,
+            line: 0,
+            first_line: 0,
+            rows: 0,
+            cells: Vec::new(),
+            damage: None,
+            has_just_ended: false,
+        }
     }
 
     fn line(&mut self, line: &[u8], outbox: &mut Outbox<'_>) -> Result<()> {
@@ -205,7 +216,9 @@ impl Reader {
             return outbox.end_row(self.line);
         }
         let size = self.style.size;
+        let follows_grid = std::mem::take(&mut self.has_just_ended);
         let kind = match self.style.classify(line) {
+            _ if follows_grid && self.style.delimiter_gaps && is_bare_delimiters(line) => Kind::Gap,
             Kind::Row(_) | Kind::DamagedRow if std::mem::take(&mut self.style.numbered) => Kind::Title,
             // Text in the middle of a band can only be a row that was ruined.
             Kind::Title
@@ -242,7 +255,8 @@ impl Reader {
         }
         self.rows += 1;
         self.cells.extend_from_slice(cells);
-        if self.rows == self.style.size.side() { self.end_grid(outbox) } else { Ok(()) }
+        self.has_just_ended = self.rows == self.style.size.side();
+        if self.has_just_ended { self.end_grid(outbox) } else { Ok(()) }
     }
 
     fn end_grid(&mut self, outbox: &mut Outbox<'_>) -> Result<()> {

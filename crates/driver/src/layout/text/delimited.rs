@@ -45,17 +45,11 @@ impl Delimited {
             return false;
         }
 
-        let unread = |column: &usize| {
-            !self.roles.uses(*column) && !self.roles.other_grids.iter().any(|other| other.contains(column))
-        };
-        let hides_grid = |(column, range): (usize, &Range<usize>)| {
-            range.len() > size.cells() / 2 && unread(&column) && cells::hides_grid(&text[range.clone()], size)
-        };
         if line.content().len() > MAX_RECORD {
             table.push_malformed(TOO_LONG, &line.content()[..MAX_RECORD]);
         } else if ending.has_unclosed_quote {
             table.push_malformed("a quote is opened and never closed", line.content());
-        } else if fields.iter().enumerate().any(hides_grid) {
+        } else if self.hides_grid(text, fields) {
             table.push_malformed(SECOND_GRID, line.content());
         } else if self.roles.puzzle.len() > 1 && !self.has_width(text, fields) {
             table.push_malformed(
@@ -72,6 +66,21 @@ impl Delimited {
             }
         }
         true
+    }
+
+    /// Whether a column that should hold no grid does.
+    #[inline]
+    fn hides_grid(&self, text: &[u8], fields: &[Range<usize>]) -> bool {
+        let (roles, size) = (&self.roles, self.dialect.size);
+        let is_long = |range: &Range<usize>| range.len() > size.cells() * 3 / 4;
+        let long_grids = [Some(&roles.puzzle), roles.solution.as_ref()].map(|columns| {
+            usize::from(columns.and_then(|columns| fields.get(columns.start)).is_some_and(is_long))
+        });
+        let is_expected =
+            |column| roles.uses(column) || roles.other_grids.iter().any(|other| other.contains(&column));
+        fields.iter().filter(|range| is_long(range)).count() > long_grids[0] + long_grids[1]
+            && (0..fields.len())
+                .any(|column| !is_expected(column) && cells::hides_grid(&text[fields[column].clone()], size))
     }
 
     /// Whether this is an empty row, a rule or the header again.
@@ -98,14 +107,16 @@ impl Delimited {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn push_grid(column: &mut Column, text: &[u8], fields: &[Range<usize>], columns: &Range<usize>) {
     match fields.get(columns.clone()) {
         None => column
             .push_flaw(Cause::Absent("missing"), fields.first().map_or(&[], |first| &text[first.clone()])),
         Some([field]) => column.push_text(&text[field.clone()]),
-        Some(cells) => {
-            column.push_text(&cells.iter().map(|cell| &text[cell.clone()]).collect::<Vec<_>>().join(&b','))
-        }
+        Some(cells) => push_cells(column, text, cells),
     }
+}
+
+fn push_cells(column: &mut Column, text: &[u8], cells: &[Range<usize>]) {
+    column.push_text(&cells.iter().map(|cell| &text[cell.clone()]).collect::<Vec<_>>().join(&b','));
 }

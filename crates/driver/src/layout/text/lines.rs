@@ -2,6 +2,7 @@
 
 use sudoku_audit_core::Size;
 
+use crate::layout::search::find_any;
 use crate::layout::{Cause, Table, cells};
 
 pub(super) const SECOND_GRID: &str =
@@ -14,24 +15,16 @@ pub(super) struct Lines {
     pub header: Option<Vec<u8>>,
 }
 
+const SEPARATORS: [u8; 9] = *b" \t\r\x0b\x0c,;:|";
+
 #[inline]
 fn is_separator(byte: u8) -> bool {
-    (byte == b' ')
-        | (byte.wrapping_sub(9) < 5)
-        | (byte == b',')
-        | (byte == b';')
-        | (byte == b':')
-        | (byte == b'|')
+    SEPARATORS.iter().fold(false, |any, &separator| any | (separator == byte))
 }
 
 /// The grid at the start of a trimmed line, and what follows it.
 pub(super) fn first_token(line: &[u8]) -> (&[u8], &[u8]) {
-    let has_separator = line.iter().fold(false, |found, &byte| found | is_separator(byte));
-    line.split_at(if has_separator {
-        line.iter().take_while(|&&byte| !is_separator(byte)).count()
-    } else {
-        line.len()
-    })
+    line.split_at(find_any(line, 0..line.len(), SEPARATORS).unwrap_or(line.len()))
 }
 
 /// Whether a trimmed line is a remark. A spreadsheet's `#N/A` is a lost record instead.

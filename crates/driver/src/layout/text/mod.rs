@@ -148,7 +148,8 @@ fn build<'a>(
     preamble.describe(&mut reading);
 
     let chunks = Splitter::new(feed, newline, syntax.dialect(), chunk_bytes);
-    let scanner = Arc::new(Scanner { syntax, newline, least_run: request.pace.least_batch });
+    let scanner =
+        Arc::new(Scanner { syntax, newline, least_run: request.pace.run.0, longest_run: request.pace.run.1 });
     reading.original = Some(Original { scanner: Arc::clone(&scanner), encoding, header });
     let pieces = chunks.map(move |chunk| Ok(Piece::Text(chunk?, Arc::clone(&scanner))));
     Input { reading, body: Body::Pieces(Box::new(pieces)) }

@@ -11,6 +11,7 @@ use sudoku_audit_core::Size;
 use super::MAX_RECORD;
 use super::newline::Newline;
 use crate::layout::cells;
+use crate::layout::search::find_any;
 
 /// How far a quoted field may run past the end of its first line.
 pub(super) const MAX_CONTINUATION: usize = 64 << 10;
@@ -62,8 +63,7 @@ impl Dialect {
             }
             let closed =
                 if line.get(at) == Some(&b'"') { self.close(text, at + 1, &mut ending) } else { None };
-            let rest = &text[closed.unwrap_or(at)..ending.line_end.start];
-            let delimiter = self.find_delimiter(rest).map(|offset| closed.unwrap_or(at) + offset);
+            let delimiter = self.find_delimiter(text, closed.unwrap_or(at)..ending.line_end.start);
             fields.push(closed.map_or(at..delimiter.unwrap_or(ending.line_end.start), |quote| at + 1..quote));
             match delimiter {
                 Some(delimiter) => at = delimiter + 1,
@@ -72,11 +72,11 @@ impl Dialect {
         }
     }
 
-    #[inline]
-    fn find_delimiter(&self, text: &[u8]) -> Option<usize> {
+    #[inline(always)]
+    fn find_delimiter(&self, text: &[u8], range: Range<usize>) -> Option<usize> {
         match self.delimiter {
-            b' ' => memchr::memchr2(b' ', b'\t', text),
-            delimiter => memchr::memchr(delimiter, text),
+            b' ' => find_any(text, range, *b" \t"),
+            delimiter => find_any(text, range, [delimiter]),
         }
     }
 
@@ -87,7 +87,7 @@ impl Dialect {
             // Otherwise the quotes are part of the text, as in `"Easy" puzzles`.
             return self.ends_field(&line[quote + 1..]).then_some(from + quote);
         }
-        let holds_record = self.resembles_record(line) && self.find_delimiter(line).is_some();
+        let holds_record = self.resembles_record(line) && self.find_delimiter(line, 0..line.len()).is_some();
         let next = ending.line_end.end;
         match self.closing(&text[next..]) {
             Closing::At(offset) if !holds_record && line.len() <= MAX_RECORD => {
@@ -139,7 +139,7 @@ impl Dialect {
 fn lone_quote(text: &[u8]) -> Option<usize> {
     let mut at = 0;
     loop {
-        at += memchr::memchr(b'"', &text[at..])?;
+        at = find_any(text, at..text.len(), [b'"'])?;
         match text.get(at + 1) {
             Some(b'"') => at += 2,
             Some(next) if at > 0 && text[at - 1] == b'\\' && !b",;\t|".contains(next) => at += 1,

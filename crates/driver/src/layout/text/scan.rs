@@ -15,7 +15,7 @@ use super::newline::Newline;
 use super::quotes::Dialect;
 use super::{MAX_RECORD, json};
 use crate::layout::records::{Row, Rows};
-use crate::layout::table::BATCH;
+
 use crate::layout::{Extent, Field, Records, Schema, Stored, Table};
 
 /// Lines are presumed regular this many at a time, which bounds what a wrong guess wastes.
@@ -61,6 +61,7 @@ pub(crate) struct Scanner {
     pub(super) newline: Newline,
     /// A shorter run of regular lines is parsed like any others.
     pub(super) least_run: usize,
+    pub(super) longest_run: usize,
 }
 
 impl Scanner {
@@ -94,7 +95,7 @@ impl Scanner {
         mut read: impl FnMut(&mut Line<'_>, &mut Table) -> bool,
     ) -> Extent {
         let has_shapes = self.newline == Newline::Lf && !table.schema.has_clues;
-        let mut run = Run::new(table.schema, kernel);
+        let mut run = Run::new(table.schema, kernel, self.longest_run);
         let (mut at, mut extent) = (0, Extent::default());
         let (mut pause, mut next_pause) = (0, 1);
         while at < text.len() {
@@ -129,7 +130,7 @@ impl Scanner {
                     take(&run.records(text, first, count));
                     at += count * span.len();
                     extent += Extent { records: count as u64, lines: count as u64, skipped: 0 };
-                    count = if count == BATCH { run.measure(&text[at..]) } else { 0 };
+                    count = if count == self.longest_run { run.measure(&text[at..]) } else { 0 };
                 }
             }
             if table.is_full() {
@@ -163,20 +164,20 @@ struct Run {
     /// Where the puzzle starts, and then the solution if there is one.
     grids: Vec<usize>,
     probes: Vec<Probe>,
-    verdicts: [[Verdict; BATCH]; 2],
+    verdicts: [Vec<Verdict>; 2],
 }
 
 impl Run {
     const MAX_FRAME: usize = 96;
 
-    fn new(schema: Schema, kernel: Kernel) -> Run {
+    fn new(schema: Schema, kernel: Kernel, longest: usize) -> Run {
         Run {
             schema,
             kernel,
             width: 0,
             grids: Vec::new(),
             probes: Vec::new(),
-            verdicts: [[Verdict::default(); BATCH]; 2],
+            verdicts: [(); 2].map(|()| vec![Verdict::default(); longest]),
         }
     }
 
@@ -217,7 +218,9 @@ impl Run {
             return 0;
         }
         let mut count = 0;
-        for block in text[..(text.len() / self.width).min(BATCH) * self.width].chunks(BLOCK * self.width) {
+        for block in text[..(text.len() / self.width).min(self.verdicts[0].len()) * self.width]
+            .chunks(BLOCK * self.width)
+        {
             // The kernel goes first, because it prefetches.
             let mut regular = block.len() / self.width;
             for (&start, verdicts) in self.grids.iter().zip(&mut self.verdicts) {
@@ -243,8 +246,13 @@ impl Run {
     #[inline]
     fn framed(&self, block: &[u8]) -> usize {
         let matching = |probe: &Probe| {
-            let lines = block.chunks_exact(self.width);
-            lines.take_while(|line| Probe::load(line, probe.offset) & probe.mask == probe.value).count()
+            let differences = (probe.offset..block.len())
+                .step_by(self.width)
+                .map(|at| Probe::load(block, at) & probe.mask ^ probe.value);
+            match differences.clone().fold(0, |any, difference| any | difference) {
+                0 => block.len() / self.width,
+                _ => differences.take_while(|&difference| difference == 0).count(),
+            }
         };
         self.probes.iter().map(matching).min().unwrap_or(0)
     }

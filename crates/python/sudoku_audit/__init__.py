@@ -1,0 +1,11 @@
+"""Audit Sudoku files, and check, solve and compare grids in arrays and data frames.
+
+A *column* of grids is a list of strings, a NumPy array of N×81 or N×9×9 numbers (0 is a blank), or an
+Arrow, Polars or pandas column of strings or lists. One string, or one 9×9 array, is a single grid.
+"""
+
+from ._files import AuditError, Summary, audit
+from ._grids import Verdicts, check, count_solutions, minlex, solve
+from ._native import VERSION as __version__
+
+__all__ = ["AuditError", "Summary", "Verdicts", "__version__", "audit", "check", "count_solutions", "minlex", "solve"]

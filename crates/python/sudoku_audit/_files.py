@@ -1,0 +1,81 @@
+"""Audits of files."""
+
+import json
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+from . import _native
+
+Input = str | os.PathLike[str]
+
+
+class Summary(Mapping[str, Any]):
+    """The JSON summary of `sudoku-audit check`, with its main keys as attributes.
+
+    It is true if the data passes. `examples` holds the first findings, as lines of `--findings` do.
+    """
+
+    def __init__(self, data: dict[str, Any], examples: list[dict[str, Any]]) -> None:
+        self._data = data
+        self.status: str = data["status"]
+        self.complete: bool = data["complete"]
+        self.records: int = data["records"]
+        self.failed: int = data["failed"]
+        self.findings: dict[str, int] = data["findings"]
+        self.examples = examples
+
+    def __getitem__(self, key: str) -> Any:
+        return self._data[key]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._data)
+
+    def __len__(self) -> int:
+        return len(self._data)
+
+    def __bool__(self) -> bool:
+        return self.status == "pass"
+
+    def __repr__(self) -> str:
+        return f"Summary(status={self.status!r}, records={self.records}, findings={self.findings})"
+
+
+class AuditError(Exception):
+    """The audit could not be done or finished. `summary` has whatever was read."""
+
+    def __init__(self, summary: Summary) -> None:
+        super().__init__(summary)
+        self.summary = summary
+
+    def __str__(self) -> str:
+        return "; ".join(self.summary["errors"])
+
+
+def _arguments(name: str, value: object) -> list[str]:
+    flag = "--" + name.replace("_", "-")
+    if value is None or (value is False and name != "header"):
+        return []
+    if value is True and name != "header":
+        return [flag]
+    if isinstance(value, Mapping):
+        return [f"{flag}={code}={limit}" for code, limit in value.items()]
+    if isinstance(value, (list, tuple, set)):
+        return [argument for item in value for argument in _arguments(name, item)]
+    return [f"{flag}={os.fspath(value) if isinstance(value, os.PathLike) else value}"]
+
+
+def audit(inputs: Input | Iterable[Input] = (), **options: object) -> Summary:
+    """Audit files or folders, as `sudoku-audit check` does, and return the summary.
+
+    Each option of `check` is a keyword: `unique=True`, `against="train.csv"`, `report=["a.html", "a.xml"]`,
+    `allow={"malformed": "1%"}`. Data that fails gives a summary whose `status` is "fail". An audit that
+    cannot be finished raises `AuditError`, and an unknown option or value raises `ValueError`.
+    """
+    paths = [inputs] if isinstance(inputs, (str, os.PathLike)) else inputs
+    arguments = [argument for name, value in options.items() for argument in _arguments(name, value)]
+    data, examples = _native.audit([*arguments, "--", *map(os.fspath, paths)])
+    summary = Summary(json.loads(data), [json.loads(example) for example in examples])
+    if summary.status == "error":
+        raise AuditError(summary)
+    return summary

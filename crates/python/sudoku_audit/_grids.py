@@ -1,0 +1,146 @@
+"""Checks, solutions and canonical forms of grids in memory."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, Any, overload
+
+from . import _native
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+    from ._columns import Column
+
+
+def _column(grids: object, size: int | None) -> Column:
+    # NumPy and Arrow take a while to import, and the command needs neither.
+    from ._columns import to_column
+
+    return to_column(grids, size)
+
+
+def _settings(size: int | None, threads: int | None, max_steps: int | None = None, **checks: bool) -> dict[str, Any]:
+    if threads is not None and threads < 1:
+        raise ValueError("threads must be at least 1")
+    off = dict.fromkeys(("complete", "solvable", "unique", "minimal"), False)
+    return {**off, **checks, "size": size, "threads": threads, "max_steps": max_steps}
+
+
+def _codes(bits: int) -> tuple[str, ...]:
+    return tuple(code for nth, code in enumerate(_native.CODES) if bits >> nth & 1)
+
+
+class Verdicts:
+    """One verdict a row. `verdicts[row]` is that row's finding codes, and is empty if it passes.
+
+    The whole is true if every row passes.
+    """
+
+    def __init__(self, bits: NDArray[np.uint16], explain: Callable[[int], list[tuple[str, str]]]) -> None:
+        self._bits = bits
+        self._explain = explain
+
+    @property
+    def ok(self) -> NDArray[np.bool_]:
+        """Whether each row is without a finding."""
+        return ~self._bits.astype(bool)
+
+    def has(self, code: str) -> NDArray[np.bool_]:
+        """Whether each row has this code, such as "conflict"."""
+        if code not in _native.CODES:
+            raise ValueError(f"no code is called {code!r}; the codes are {', '.join(_native.CODES)}")
+        return (self._bits & (1 << _native.CODES.index(code))).astype(bool)
+
+    def counts(self) -> dict[str, int]:
+        """The number of rows with each code that occurs."""
+        counts = {code: int(self.has(code).sum()) for code in _native.CODES}
+        return {code: count for code, count in counts.items() if count}
+
+    def explain(self, row: int) -> dict[str, str]:
+        """The message for each code of one row. It reads that row again, so do not change it before."""
+        return dict(self._explain(range(len(self))[row]))
+
+    def __getitem__(self, row: int) -> tuple[str, ...]:
+        return _codes(int(self._bits[row]))
+
+    def __iter__(self) -> Iterator[tuple[str, ...]]:
+        return map(_codes, self._bits.tolist())
+
+    def __len__(self) -> int:
+        return len(self._bits)
+
+    def __bool__(self) -> bool:
+        return not self._bits.any()
+
+    def __repr__(self) -> str:
+        return f"Verdicts(rows={len(self)}, findings={self.counts()})"
+
+
+def check(
+    grids: object,
+    solutions: object = None,
+    *,
+    complete: bool = False,
+    solvable: bool = False,
+    unique: bool = False,
+    minimal: bool = False,
+    size: int | None = None,
+    max_steps: int | None = None,
+    threads: int | None = None,
+) -> Verdicts:
+    """Check each grid by the rules, and each of `solutions` (or predictions) against its grid.
+
+    The keywords are those of `sudoku-audit check`. A bad row gets a verdict. A wrong type raises
+    `TypeError`, and a wrong shape or unequal lengths raise `ValueError`.
+    """
+    puzzles = _column(grids, size).chunks
+    answers = None if solutions is None else _column(solutions, size).chunks
+    settings = _settings(size, threads, max_steps, complete=complete, solvable=solvable, unique=unique, minimal=minimal)
+    bits = _native.check(puzzles, answers, settings)
+    return Verdicts(bits, lambda row: _native.explain(puzzles, answers, settings, row))
+
+
+@overload
+def solve(grids: str, *, size: int | None = ..., max_steps: int | None = ..., threads: int | None = ...) -> str | None: ...
+@overload
+def solve(grids: object, *, size: int | None = ..., max_steps: int | None = ..., threads: int | None = ...) -> Any: ...
+def solve(grids: object, *, size: int | None = None, max_steps: int | None = None, threads: int | None = None) -> Any:
+    """The solution of a grid as a string, or None unless there is exactly one. A column gives a list."""
+    column = _column(grids, size)
+    solutions = _native.solve(column.chunks, _settings(size, threads, max_steps))
+    return solutions[0] if column.is_single else solutions
+
+
+def count_solutions(
+    grids: object, limit: int = 2, *, size: int | None = None, max_steps: int | None = None, threads: int | None = None
+) -> Any:
+    """The number of solutions of a grid, up to `limit`. A column gives a NumPy array.
+
+    The count is -1 for a row that is malformed, or whose search used up `max_steps`.
+    """
+    if limit < 1:
+        raise ValueError("limit must be at least 1")
+    column = _column(grids, size)
+    counts = _native.count_solutions(column.chunks, _settings(size, threads, max_steps), limit)
+    return int(counts[0]) if column.is_single else counts
+
+
+@overload
+def minlex(grids: str, *, size: int | None = ..., threads: int | None = ...) -> str | None: ...
+@overload
+def minlex(grids: object, *, size: int | None = ..., threads: int | None = ...) -> Any: ...
+def minlex(grids: object, *, size: int | None = None, threads: int | None = None) -> Any:
+    """The least string that the symmetries make of a grid, or None if it is malformed. A column gives a list.
+
+    Two grids are the same puzzle in disguise exactly when these are equal. 16×16 raises `ValueError`.
+    """
+    return form(grids, size, threads, is_minlex=True)
+
+
+def form(grids: object, size: int | None, threads: int | None, *, is_minlex: bool) -> Any:
+    """The minlex form, or just the grid's own cells with `.` for a blank."""
+    column = _column(grids, size)
+    forms = _native.forms(column.chunks, _settings(size, threads), is_minlex)
+    return forms[0] if column.is_single else forms

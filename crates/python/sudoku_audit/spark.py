@@ -1,0 +1,123 @@
+"""The same checks on Spark DataFrames. Install the package on every executor.
+
+Grids reach the engine as Arrow batches, one thread a task. Their size is never guessed, since each
+batch would guess for itself: pass `size` unless it is 9.
+"""
+
+from collections.abc import Callable, Iterator
+from typing import Any, Literal
+
+import numpy as np
+import pyarrow as pa
+from pyspark.sql import DataFrame, Window, functions, types
+
+from . import _grids
+
+__all__ = ["duplicates", "overlap", "with_minlex", "with_verdicts"]
+
+Match = Literal["exact", "equivalent", "solution"]
+_KEY, _ORDER = "_sudoku_audit_key", "_sudoku_audit_order"
+
+
+def _with_columns(frame: DataFrame, added: dict[str, types.DataType], compute: Callable[[Any], list[Any]]) -> DataFrame:
+    if taken := added.keys() & set(frame.columns):
+        raise ValueError(f"the frame already has a column {taken.pop()!r}")
+
+    def extend(batches: Iterator[Any]) -> Iterator[Any]:
+        for batch in batches:
+            yield pa.RecordBatch.from_arrays([*batch.columns, *compute(batch)], [*batch.schema.names, *added])
+
+    fields = [types.StructField(name, kind) for name, kind in added.items()]
+    return frame.mapInArrow(extend, types.StructType([*frame.schema.fields, *fields]))  # type: ignore[arg-type, unused-ignore]
+
+
+def _require(frame: DataFrame, *columns: str | None) -> None:
+    for column in columns:
+        if column is not None and column not in frame.columns:
+            raise ValueError(f"there is no column {column!r}; there are {', '.join(frame.columns)}")
+
+
+def with_verdicts(
+    frame: DataFrame, column: str = "puzzle", solution_column: str | None = None, *, size: int = 9, **checks: Any
+) -> DataFrame:
+    """Add `ok`, and `findings` with each row's codes. `checks` are the keywords of `sudoku_audit.check`."""
+    _require(frame, column, solution_column)
+    _grids.check([], size=size, threads=1, **checks)
+
+    def compute(batch: Any) -> list[Any]:
+        solutions = batch[solution_column] if solution_column else None
+        verdicts = _grids.check(batch[column], solutions, size=size, threads=1, **checks)
+        ok = verdicts.ok
+        codes = [verdicts[row] for row in np.flatnonzero(~ok).tolist()]
+        lengths = np.zeros(len(ok) + 1, np.int32)
+        lengths[1:][~ok] = [len(some) for some in codes]
+        flat = pa.array([code for some in codes for code in some], pa.string())
+        return [pa.array(ok), pa.ListArray.from_arrays(lengths.cumsum(dtype=np.int32), flat)]
+
+    return _with_columns(frame, {"ok": types.BooleanType(), "findings": types.ArrayType(types.StringType())}, compute)
+
+
+def with_minlex(frame: DataFrame, column: str = "puzzle", *, size: int = 9) -> DataFrame:
+    """Add `minlex`, which is null for a malformed row."""
+    _require(frame, column)
+    _grids.minlex([], size=size)
+
+    def compute(batch: Any) -> list[Any]:
+        return [pa.array(_grids.minlex(batch[column], size=size, threads=1), pa.string())]
+
+    return _with_columns(frame, {"minlex": types.StringType()}, compute)
+
+
+def _with_key(frame: DataFrame, column: str, match: Match, size: int) -> DataFrame:
+    """The key is null for a row that cannot be compared."""
+    _require(frame, column)
+    if match not in ("exact", "equivalent", "solution"):
+        raise ValueError("match must be 'exact', 'equivalent' or 'solution'")
+    _grids.form([], size, 1, is_minlex=match != "exact")
+
+    def compute(batch: Any) -> list[Any]:
+        grids = _grids.solve(batch[column], size=size, threads=1) if match == "solution" else batch[column]
+        is_bad = ~_grids.check(grids, size=size, threads=1).ok
+        return [pa.array(_grids.form(grids, size, 1, is_minlex=match != "exact"), pa.string(), mask=is_bad)]
+
+    return _with_columns(frame, {_KEY: types.StringType()}, compute)
+
+
+def duplicates(
+    frame: DataFrame, column: str = "puzzle", *, match: Match = "equivalent", order_by: str | None = None, size: int = 9
+) -> DataFrame:
+    """The rows that match an earlier one. Rows that are malformed or break a rule match nothing.
+
+    "Earlier" goes by the column `order_by`, or else by the order of the frame's partitions.
+    """
+    _require(frame, order_by)
+    keyed = _with_key(frame, column, match, size)
+    ordered = keyed.withColumn(_ORDER, functions.col(order_by) if order_by else functions.monotonically_increasing_id())
+    rank = functions.row_number().over(Window.partitionBy(_KEY).orderBy(_ORDER))
+    return ordered.dropna(subset=_KEY).withColumn(_ORDER, rank).where(functions.col(_ORDER) > 1).drop(_KEY, _ORDER)
+
+
+def overlap(
+    frame: DataFrame,
+    reference: DataFrame,
+    column: str = "puzzle",
+    reference_column: str | None = None,
+    *,
+    match: Match = "equivalent",
+    allow_partial_reference: bool = False,
+    size: int = 9,
+) -> DataFrame:
+    """The rows of `frame` that match a row of `reference`.
+
+    The reference is read at once. It raises `ValueError` if it is empty, or if it has rows that cannot be
+    compared and `allow_partial_reference` is not set.
+    """
+    name = reference_column or column
+    _require(reference, name)
+    keys = _with_key(reference.select(name), name, match, size).select(_KEY)
+    total, comparable = keys.agg(functions.count("*"), functions.count(_KEY)).collect()[0]
+    if comparable == 0:
+        raise ValueError("the reference has no records that can be compared")
+    if comparable < total and not allow_partial_reference:
+        raise ValueError(f"{total - comparable} reference rows cannot be compared; allow_partial_reference skips them")
+    return _with_key(frame, column, match, size).join(keys, _KEY, "left_semi").drop(_KEY)

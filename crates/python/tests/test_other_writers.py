@@ -1,0 +1,108 @@
+"""Files as NumPy, Arrow, pandas, Polars and SQLite really write them."""
+
+import sqlite3
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+
+
+@pytest.fixture
+def array(pairs):
+    return np.array([[int(cell.replace(".", "0")) for cell in text] for text in pairs[0]])
+
+
+@pytest.mark.parametrize("dtype", ["u1", "i1", ">i2", "<i8", "f2", ">f4", "f8"])
+def test_npy(command, pairs, array, tmp_path, dtype):
+    for layout in (array, array.reshape(-1, 9, 9), array + 1):
+        for order in "CF":
+            np.save(tmp_path / "grids.npy", np.array(layout, dtype, order=order))
+            assert command.lines("export", tmp_path / "grids.npy") == pairs[0]
+
+
+def test_a_stray_ten_does_not_shift_the_values(command, pairs, tmp_path):
+    solved = np.array([list(map(int, text)) for text in pairs[1]])
+    solved[0, 0] = 10
+    for count in (1, 300):
+        np.save(tmp_path / "solved.npy", solved[:count])
+        assert command.counts(tmp_path / "solved.npy", "--complete") == {"malformed": 1}
+
+
+@pytest.mark.parametrize("codec", ["none", "snappy", "gzip", "brotli", "zstd", "lz4"])
+def test_parquet_codecs_and_row_groups(command, pairs, tmp_path, codec):
+    puzzles, solutions = list(pairs[0]), list(pairs[1])
+    puzzles[0], solutions[250] = None, solutions[0]
+    table = pa.table({"id": range(300), "answer": solutions, "question": puzzles})
+    pq.write_table(table, tmp_path / "t.parquet", compression=codec, row_group_size=37)
+    lines = command.lines("check", tmp_path / "t.parquet")
+    assert [line.split(":")[1:3] for line in lines[:2]] == [["1", " malformed"], ["251", " solution-mismatch"]]
+    assert command.lines("export", tmp_path / "t.parquet") == puzzles[1:]
+
+
+def test_parquet_lists_and_cell_columns(command, pairs, array, tmp_path):
+    nested = array.reshape(-1, 9, 9).tolist()
+    tables = [pa.table({"puzzle": array.tolist()}), pa.table({"data": [{"grid": grid} for grid in nested]})]
+    for table in [*tables, pa.table({f"c{cell}": array[:, cell] for cell in range(81)})]:
+        pq.write_table(table, tmp_path / "t.parquet")
+        assert command.lines("export", tmp_path / "t.parquet") == pairs[0]
+    nested[3][0].append(nested[3][1].pop())
+    pq.write_table(pa.table({"puzzle": [*nested, None, []]}), tmp_path / "t.parquet")
+    assert command.counts(tmp_path / "t.parquet") == {"malformed": 3}
+
+
+def test_a_damaged_parquet_file_is_an_error(command, pairs, tmp_path):
+    path = tmp_path / "t.parquet"
+    pq.write_table(pa.table({"puzzle": pairs[0]}), path, compression="none", write_page_checksum=True)
+    whole = path.read_bytes()
+    for damaged in (whole[:-20], whole.replace(pairs[0][150].encode(), b"." * 81)):
+        path.write_bytes(damaged)
+        done = command.run("check", path)
+        assert (done.returncode, "corrupt" in done.stderr) == (2, True)
+
+
+def test_data_frame_exports(command, pairs, array, tmp_path):
+    frame, path = pd.DataFrame({"puzzle": pairs[0], "solution": pairs[1], "rating": np.nan}), tmp_path / "frame"
+    writers = [
+        frame.to_csv,
+        frame.to_parquet,
+        pl.from_pandas(frame).write_ndjson,
+        pl.from_pandas(frame).write_parquet,
+        pd.DataFrame(list(zip(*pairs))).to_csv,
+        *(lambda path, how=how: frame.to_json(path, orient=how) for how in ("records", "index", "split", "table")),
+    ]
+    for write in writers:
+        write(path)
+        assert command.lines("export", "--fields=stored_solution", path) == pairs[1]
+    cells = pd.DataFrame(array)
+    lists = pd.DataFrame({"puzzle": list(array.reshape(-1, 9, 9))})
+    for write in (cells.to_csv, cells.replace(0, np.nan).to_csv, lists.to_csv, lambda path: np.savetxt(path, array)):
+        write(path)
+        assert command.lines("export", path) == pairs[0]
+
+
+def test_parallel_json_lists_are_paired_on_request(command, pairs, tmp_path):
+    path = tmp_path / "frame.json"
+    pd.DataFrame({"puzzle": pairs[0], "solution": [pairs[1][1], *pairs[1][1:]]}).to_json(path)
+    assert "separate lists" in command.summary(path)["errors"][0]
+    paired = command.counts(path, "--puzzle-column=puzzle", "--solution-column=solution", "--solutions", path)
+    assert paired == {"solution-mismatch": 1}
+
+
+def test_sqlite(command, pairs, tmp_path):
+    path = tmp_path / "bank.db"
+    with sqlite3.connect(path) as database:
+        database.executescript('CREATE TABLE "a ""b" (id, quiz, answer); CREATE TABLE notes (text); CREATE TABLE z (g)')
+        database.executemany('INSERT INTO "a ""b" VALUES (1, ?, ?)', [*zip(*pairs), (None, None), (8.3e79, None)])
+        database.execute("INSERT INTO z VALUES (?)", [pairs[0][0]])
+    before = path.read_bytes()
+    summary = command.summary(path)
+    assert [(table["table"], table["records"], table["failed"]) for table in summary["inputs"]] == [
+        ('a "b', 302, 2),
+        ("z", 1, 0),
+    ]
+    assert [table["table"] for table in summary["skipped"]] == ["notes"]
+    assert command.summary(path, "--table=z")["records"] == 1
+    assert path.read_bytes() == before
