@@ -16,13 +16,16 @@ use sudoku_audit::sudoku_audit_core::{Grid, Kernel, Size, Symbols};
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
+/// Takes our binary and a set, and gives the cells of a table row.
+type Comparison = fn(&str, &[Grid]) -> Result<String>;
+
 const ROUNDS: usize = 5;
 const USAGE: &str = "usage: peer solver|forms BINARY FILE...";
 
 fn main() -> Result<()> {
     let args: Vec<String> = std::env::args().skip(1).collect();
     let [task, binary, files @ ..] = &args[..] else { return Err(USAGE.into()) };
-    let (compare, header): (fn(&str, &[Grid]) -> Result<String>, _) = match task.as_str() {
+    let (compare, header): (Comparison, _) = match task.as_str() {
         "solver" => {
             (solver, "| set | `sudoku` crate, puzzles/s | ours, as a multiple | 2 threads against 1 |")
         }

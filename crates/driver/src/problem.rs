@@ -8,6 +8,8 @@ pub(crate) type Result<T, E = Problem> = std::result::Result<T, E>;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Problem {
     Said(String),
+    /// An input has no records, which a policy may allow. The words say what it is.
+    Empty(&'static str),
     /// Whoever was reading has gone, so there is nobody to tell.
     ClosedPipe,
 }
@@ -16,18 +18,19 @@ impl Problem {
     /// Puts the place in front of the cause.
     pub fn at(self, place: impl fmt::Display) -> Problem {
         match self {
-            Problem::Said(cause) => Problem::Said(format!("{place}: {cause}")),
             Problem::ClosedPipe => self,
+            _ => Problem::Said(format!("{place}: {self}")),
         }
     }
 }
 
 impl fmt::Display for Problem {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Problem::Said(cause) => cause,
-            Problem::ClosedPipe => "the output was closed before the work was done",
-        })
+        match self {
+            Problem::Said(cause) => f.write_str(cause),
+            Problem::Empty(how) => write!(f, "no records: {how}"),
+            Problem::ClosedPipe => f.write_str("the output was closed before the work was done"),
+        }
     }
 }
 

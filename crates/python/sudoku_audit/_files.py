@@ -74,7 +74,7 @@ def audit(inputs: Input | Iterable[Input] = (), **options: object) -> Summary:
     """
     paths = [inputs] if isinstance(inputs, (str, os.PathLike)) else inputs
     arguments = [argument for name, value in options.items() for argument in _arguments(name, value)]
-    data, examples = _native.audit([*arguments, "--", *map(os.fspath, paths)])
+    data, examples = _native.audit([*arguments, "--", *(os.fspath(path) for path in paths)])
     summary = Summary(json.loads(data), [json.loads(example) for example in examples])
     if summary.status == "error":
         raise AuditError(summary)

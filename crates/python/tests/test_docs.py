@@ -41,7 +41,9 @@ def test_console_examples(page):
     assert examples
     for example in examples:
         line, _, expected = example.replace("cargo run --release --", "sudoku-audit").partition("\n")
-        done = subprocess.run(line, shell=True, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, check=False)
+        done = subprocess.run(
+            line, shell=True, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, check=False
+        )
         assert steady(done.stdout) == steady(expected)
 
 

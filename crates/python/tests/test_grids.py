@@ -58,7 +58,13 @@ def test_arrays_of_any_type_order_and_stride(pairs, dtype):
     array[5, :2], array[6, 40], array[7, 3] = 7, 10, np.iinfo(dtype).max if "f" not in dtype else 1.5
     expected = [("conflict",), ("malformed",), ("malformed",)]
     squares = array.reshape(-1, 9, 9)
-    layouts = [array, squares, np.asfortranarray(array), np.asfortranarray(squares), np.repeat(array, 2, axis=1)[:, ::2]]
+    layouts = [
+        array,
+        squares,
+        np.asfortranarray(array),
+        np.asfortranarray(squares),
+        np.repeat(array, 2, axis=1)[:, ::2],
+    ]
     for layout in [*layouts, array[::-1].copy()[::-1], pd.DataFrame(array)]:
         assert list(sa.check(layout)) == [()] * 5 + expected + [()] * 292
         assert sa.solve(layout)[8:] == pairs[1][8:]

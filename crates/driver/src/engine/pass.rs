@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::Engine;
 use crate::layout::{self, Extent, Input, Pairing, Piece, Reading, Records, Request, Workspace};
-use crate::problem::{Problem, Result, bail, problem};
+use crate::problem::{Problem, Result, bail};
 use crate::source::{Found, Skip, Sources, is_stdin};
 use crate::{InputOptions, Origin};
 
@@ -73,6 +73,7 @@ impl Engine {
             has_table |= origin.table.is_some() || matches!(found, Found::Failed(_));
             let read = self.watch.check().map_err(Stop::Pass).and_then(|()| match found {
                 Found::Input(input) => self.read(origin, input, inputs.may_be_empty, task, merge),
+                Found::Failed(Problem::Empty(_)) if inputs.may_be_empty => Ok(()),
                 Found::Failed(problem) => Err(Stop::Input(problem)),
                 Found::Skipped => {
                     merge.skipped(origin);
@@ -159,7 +160,7 @@ impl Engine {
         match flow {
             ControlFlow::Break(stop) => Err(stop),
             _ if before.records == 0 && !may_be_empty => {
-                Err(Stop::Input(problem!("no records: the input is empty")))
+                Err(Stop::Input(Problem::Empty("the input is empty")))
             }
             _ => {
                 merge.close(&reading);

@@ -76,7 +76,10 @@ pub(crate) fn gather<'a>(
     out: &mut Vec<u8>,
 ) -> Result<(), Misfit<'a>> {
     let (text, start) = (bare(text), out.len());
-    let gathered = if has_any(text, *b",;") {
+    let gathered = if let Some(digits) = as_formatted_number(text, size) {
+        out.extend(digits);
+        Ok(())
+    } else if has_any(text, *b",;") {
         gather_list(text, size, symbols, out)
     } else if has_any(text, GAPS) {
         gather_spaced(text, size, symbols, out)
@@ -87,6 +90,20 @@ pub(crate) fn gather<'a>(
         Err(Misfit::Shapeless)
     };
     gathered.inspect_err(|_| out.truncate(start))
+}
+
+/// The digits of a grid that was formatted as a number without losing any: `123….0` or `123.456.…`.
+#[inline]
+fn as_formatted_number(text: &[u8], size: Size) -> Option<Vec<u8>> {
+    if text.len() < size.cells() + 2 || !text[..3].iter().all(u8::is_ascii_digit) {
+        return None;
+    }
+    let text = str::from_utf8(text).ok()?;
+    let whole = [".0", ",0", ".00", ",00"].iter().find_map(|zero| text.strip_suffix(zero)).unwrap_or(text);
+    let groups: Vec<&str> = whole.split(['.', ',', '\'', '\u{a0}', '\u{202f}']).collect();
+    let is_grouped = groups.len() == 1 || groups.iter().all(|group| group.len() == 3);
+    Some(groups.concat().into_bytes())
+        .filter(|digits| is_grouped && digits.len() == size.cells() && digits.iter().all(u8::is_ascii_digit))
 }
 
 fn gather_list<'a>(
@@ -217,4 +234,11 @@ pub(crate) fn is_scientific(text: &[u8]) -> bool {
     text.len() < 30
         && text.iter().any(|byte| b"eE".contains(byte))
         && number.is_some_and(|number| number >= 1e12)
+}
+
+/// Whether a trimmed line is a comment or a Markdown fence. A spreadsheet's `#N/A` is a lost record.
+pub(crate) fn is_remark(line: &[u8]) -> bool {
+    const ERRORS: [&[u8]; 5] = [b"#N/A", b"#NUM!", b"#VALUE!", b"#REF!", b"#NAME?"];
+    let is_comment = line.starts_with(b"#") && !ERRORS.iter().any(|error| line.starts_with(error));
+    is_comment || line.starts_with(b"// ") || (line.starts_with(b"```") && line.len() < 16)
 }

@@ -224,7 +224,7 @@ pub(super) fn assign(samples: &[Sample], request: Request<'_>) -> Result<Option<
         Some(index) if all[index].name == OPTIONAL_SOLUTION => (Some(index), Stored::Sometimes),
         Some(index) => (Some(index), Stored::Always),
         None => others()
-            .find(|&index| choice.is_solved(index))
+            .find(|&index| choice.holds_solutions(index))
             .map_or((None, Stored::No), |index| (Some(index), Stored::Sometimes)),
     };
     let is_count = |candidate: &Candidate| {
@@ -243,7 +243,9 @@ pub(super) fn assign(samples: &[Sample], request: Request<'_>) -> Result<Option<
         other_grids: others()
             .filter(|&index| {
                 Some(index) != solution
-                    && (choice.is_dense(index) || !all[index].name.is_empty() || choice.is_solved(index))
+                    && (choice.is_dense(index)
+                        || !all[index].name.is_empty()
+                        || choice.holds_solutions(index))
             })
             .map(columns)
             .collect(),
@@ -287,6 +289,13 @@ impl Choice<'_> {
         self.all[index].complete * 2 >= self.all[index].grids
     }
 
+    /// One solved grid among remarks does not make them a column of solutions.
+    fn holds_solutions(&self, index: usize) -> bool {
+        let filled =
+            self.all[index].values.iter().filter(|value| !cells::is_null(cells::bare(value))).count();
+        self.is_solved(index) && self.all[index].grids * 2 >= filled
+    }
+
     fn named_solution(&self, puzzle: Option<usize>) -> Option<usize> {
         let open = || (0..self.all.len()).filter(|&index| Some(index) != puzzle);
         // A column `solutions` or `solved` of short values counts or flags them. A `solution` never does.
@@ -323,7 +332,8 @@ impl Choice<'_> {
         let is_ruined_puzzle = |&index: &usize| {
             let is_id =
                 |value: &Vec<u8>| !value.is_empty() && value.len() < 12 && !cells::is_scientific(value);
-            is_called(name(index), &PUZZLE_NAMES[..6]) && !self.all[index].values.iter().all(is_id)
+            is_called(name(index), &PUZZLE_NAMES[..6])
+                && (self.all[index].values.is_empty() || !self.all[index].values.iter().all(is_id))
         };
         if open.iter().all(|&index| self.is_solved(index) && !mentions(name(index), PUZZLE_NAMES))
             && let Some(named) = (0..self.all.len()).find(is_ruined_puzzle)

@@ -95,6 +95,9 @@ fn open<'a>(connection: &'a mut Connection, table: &str, request: Request<'_>) -
     let query = format!("SELECT * FROM \"{}\"", table.replace('"', "\"\""));
     for rows in SAMPLE_ROWS {
         let samples = sample(connection, &query, rows)?;
+        if samples.iter().all(|sample| sample.values.is_empty()) {
+            break;
+        }
         let Some((roles, _)) = columns::assign(&samples, request)? else {
             if let Some(ruined) = samples.iter().find(|sample| {
                 sample.values.iter().any(|value| {

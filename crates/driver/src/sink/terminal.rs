@@ -224,9 +224,14 @@ fn board_lines(board: &Board) -> Vec<String> {
     let rule = format!("   +{}", format!("{}+", "-".repeat(3 * width)).repeat(side / width));
     let gap = |column: usize, mark: &'static str| if column.is_multiple_of(width) { mark } else { "" };
     let numbers: String = (0..side).map(|column| format!("{}{:^3}", gap(column, " "), column + 1)).collect();
+    let padding = " ".repeat(rule.len().saturating_sub(3 + board.caption.len()));
     let mut lines = vec![
-        format!("   {BOLD}{:<1$}{BOLD:#}", board.caption, rule.len() - 3),
-        format!("   {FAINT}{numbers}{FAINT:#} "),
+        format!("   {BOLD}{}{BOLD:#}{padding}", board.caption),
+        format!(
+            "   {FAINT}{}{FAINT:#}{}",
+            numbers.trim_end(),
+            " ".repeat(1 + numbers.len() - numbers.trim_end().len())
+        ),
     ];
     for (row, squares) in board.rows().enumerate() {
         lines.extend(row.is_multiple_of(height).then(|| rule.clone()));

@@ -8,7 +8,7 @@ use super::container::WORKBOOK;
 use super::decompress::Explained;
 use super::{Content, Feed, Found, Sources, Visit};
 use crate::Origin;
-use crate::problem::{Result, bail, problem};
+use crate::problem::{Problem, Result, bail, problem};
 
 pub(super) fn walk(
     sources: &Sources,
@@ -54,7 +54,7 @@ pub(super) fn walk(
         }
     }
     if !has_data {
-        bail!("no records: the archive holds no file to read");
+        return Err(Problem::Empty("the archive holds no file to read"));
     }
     Ok(ControlFlow::Continue(()))
 }

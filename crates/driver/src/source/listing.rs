@@ -7,7 +7,7 @@ use globset::{Glob, GlobSet};
 use walkdir::WalkDir;
 
 use super::Found;
-use crate::problem::{Result, problem};
+use crate::problem::{Problem, Result, problem};
 
 /// These names are skipped in any case, bare or with one of [`NOTE_EXTENSIONS`].
 const NOTE_NAMES: &[&str] = &[
@@ -127,10 +127,7 @@ fn list_folder(folder: &Path, skip: &Skip) -> Vec<Entry> {
         }
     }
     if entries.iter().all(|entry| matches!(entry.found, Found::Skipped)) {
-        entries.push(Entry::other(
-            folder,
-            Found::Failed(problem!("no records: the folder holds no file to read")),
-        ));
+        entries.push(Entry::other(folder, Found::Failed(Problem::Empty("the folder holds no file to read"))));
     }
     entries
 }

@@ -18,7 +18,9 @@ use std::sync::{Arc, OnceLock};
 
 pub(crate) use container::Container;
 pub(crate) use feed::{Chunk, Feed};
-pub(crate) use file::{FileReader, SharedFile, read_exact_at};
+#[cfg(feature = "parquet")]
+pub(crate) use file::FileReader;
+pub(crate) use file::{SharedFile, read_exact_at};
 pub(crate) use listing::{Skip, is_stdin};
 
 use crate::Origin;
@@ -71,6 +73,7 @@ pub(crate) type Visit<'v> = dyn FnMut(&Origin, Found<Content<'_>>) -> ControlFlo
 /// Inputs that can be walked in order.
 pub(crate) struct Sources {
     items: Vec<Item>,
+    #[cfg_attr(not(feature = "zip"), allow(dead_code))]
     skip: Skip,
     map: bool,
     /// Whether there will be more than one walk, so that streams must be kept.

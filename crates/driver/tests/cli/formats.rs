@@ -333,3 +333,27 @@ fn export_names_what_it_leaves_out() {
         (1, "=a,b:2: malformed: expected 81 cells, found 2\n")
     );
 }
+
+#[test]
+fn files_as_people_paste_and_format_them() {
+    let fenced = |text: String| format!("```text\n// exported today\n{text}\n```");
+    assert_reads(fenced(each(|_, p, s| format!("{p},{s}.0\n"))), "csv", true);
+    assert_reads(fenced(json_list(|_, p, _| format!("\"{p}\""))), "json", false);
+    assert_reads(fenced(each(|_, p, _| format!("{{\"puzzle\": \"{p}\"}}\n"))), "jsonl", false);
+    let grouped =
+        |grid: &str| (0..27).map(|nth| &grid[3 * nth..3 * nth + 3]).collect::<Vec<_>>().join("\u{a0}");
+    assert_reads(each(|_, p, s| format!("{p};{}\n", grouped(s))), "csv", true);
+    check("puzzle,solution\n", "--min-records 0").assert_says(0, "PASS");
+}
+
+#[test]
+fn remarks_do_not_turn_lines_into_columns() {
+    assert_reads(each(|nth, p, _| format!("{p}{}\n", [",a", "", " \"b\""][nth % 3])), "lines", false);
+    audit(each(|nth, p, s| format!("{p} {}\n", if nth == 5 { s } else { "easy" })), "")
+        .assert(40, &["6 malformed"]);
+}
+
+#[test]
+fn a_column_called_solution_is_checked_whatever_it_holds() {
+    audit(format!("puzzle,solution\n{},12\n", puzzle(0)), "").assert(1, &["2 bad-solution"]);
+}

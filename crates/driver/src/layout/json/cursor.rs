@@ -6,6 +6,7 @@
 use std::borrow::Cow;
 use std::fmt;
 
+use crate::layout::cells::is_remark;
 use crate::layout::search::{find_any, has_any};
 
 pub(super) const MAX_DEPTH: usize = 64;
@@ -52,15 +53,28 @@ impl<'a> Cursor<'a> {
         Cursor { text, at: 0 }
     }
 
-    /// The next byte after white space.
+    /// The next byte after white space and remarks.
     #[inline]
     pub fn peek(&mut self) -> Result<u8, Fault> {
         loop {
             match self.text.get(self.at) {
                 Some(b' ' | b'\n' | b'\r' | b'\t') => self.at += 1,
+                Some(b'#' | b'/' | b'`') if self.skip_remark()? => {}
                 next => return next.copied().ok_or(Fault::CutShort),
             }
         }
+    }
+
+    #[cold]
+    fn skip_remark(&mut self) -> Result<bool, Fault> {
+        let rest = &self.text[self.at..];
+        let line = memchr::memchr(b'\n', rest).map_or(rest, |end| &rest[..end]);
+        // Only the closing fence may end the text; anything else there may go on.
+        if line.len() == rest.len() && line != b"```" {
+            return Err(Fault::CutShort);
+        }
+        self.at += if is_remark(line) { line.len() } else { 0 };
+        Ok(is_remark(line))
     }
 
     #[inline]

@@ -33,7 +33,7 @@ fn is_json_lines(lines: &[&[u8]]) -> bool {
 
 pub(in crate::layout) fn is_json(sample: &[u8], lines: &[&[u8]]) -> bool {
     // `[Puzzle]` heads a grid in some text formats.
-    let starts_well = match sample.trim_ascii_start() {
+    let starts_well = match lines.first().copied().unwrap_or(sample.trim_ascii_start()) {
         [b'{', ..] => true,
         [b'[', rest @ ..] => !rest.first().is_some_and(u8::is_ascii_alphabetic) || rest.starts_with(b"null"),
         _ => false,

@@ -82,7 +82,7 @@ impl Stream<'_> {
 
     /// Passes over white space between top-level values.
     fn is_at_end(&mut self) -> Result<bool> {
-        while self.step(|cursor| Ok(cursor.peek().is_err()))? {
+        while self.step(|cursor| Ok(cursor.peek().is_err() && cursor.at == cursor.text.len()))? {
             self.window = self.feed.peek(0..Stream::REFILL).len();
             if self.window == 0 {
                 return self.feed.failure().map(|()| true);

@@ -49,7 +49,7 @@ impl Keys {
     pub fn read_line(&self, mut line: &[u8], table: &mut Table) -> bool {
         if !line.starts_with(b"{") {
             line = cells::trim(line);
-            if line.is_empty() || line.starts_with(b"#") {
+            if line.is_empty() || cells::is_remark(line) {
                 return false;
             }
         }

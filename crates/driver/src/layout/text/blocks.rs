@@ -3,7 +3,7 @@
 use sudoku_audit_core::{Kernel, Size, Symbols};
 
 use super::detect::Lines;
-use super::lines::is_remark;
+
 use super::newline::Newline;
 use super::scan::TOO_LONG;
 use super::split::Splitter;
@@ -117,7 +117,7 @@ impl Style {
         {
             return Kind::Row(line.to_vec());
         }
-        if is_remark(line) {
+        if cells::is_remark(line) {
             return Kind::Rule;
         }
 

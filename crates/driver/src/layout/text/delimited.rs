@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use sudoku_audit_core::Size;
 
-use super::lines::{SECOND_GRID, is_remark};
+use super::lines::SECOND_GRID;
 use super::quotes::Dialect;
 use super::scan::{Line, TOO_LONG};
 use crate::layout::columns::Roles;
@@ -24,7 +24,8 @@ pub(super) struct Delimited {
 pub(super) fn is_comment(line: &[u8], size: Size) -> bool {
     let line = cells::trim(line);
     let (first, rest) = super::lines::first_token(line);
-    is_remark(line) && !((2..16).contains(&first.len()) && cells::hides_grid(rest, size))
+    cells::is_remark(line)
+        && !((2..16).contains(&first.len()) && first[0] == b'#' && cells::hides_grid(rest, size))
 }
 
 impl Delimited {

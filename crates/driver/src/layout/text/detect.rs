@@ -99,7 +99,10 @@ pub(super) fn layout(lines: &Lines<'_>, request: Request<'_>, is_last: bool) -> 
     let delimited = if allows(Format::Csv) { best_delimited(lines, request)? } else { None };
     let mut best = match (plain, delimited) {
         (Some(plain), Some(delimited)) => {
-            let is_close = delimited.has_structure && delimited.explained * 2 >= plain.explained;
+            // Plain lines would not read what is stored, so that is worth some damaged rows.
+            let schema = delimited.layout.reading.schema;
+            let weight = if schema.solution != Stored::No || schema.has_clues { 2 } else { 1 };
+            let is_close = delimited.has_structure && delimited.explained * weight >= plain.explained;
             Some(if is_close || delimited.explained > plain.explained { delimited } else { plain })
         }
         (plain, delimited) => plain.or(delimited),

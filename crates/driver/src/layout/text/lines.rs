@@ -27,12 +27,6 @@ pub(super) fn first_token(line: &[u8]) -> (&[u8], &[u8]) {
     line.split_at(find_any(line, 0..line.len(), SEPARATORS).unwrap_or(line.len()))
 }
 
-/// Whether a trimmed line is a remark. A spreadsheet's `#N/A` is a lost record instead.
-pub(in crate::layout) fn is_remark(line: &[u8]) -> bool {
-    const ERRORS: [&[u8]; 5] = [b"#N/A", b"#NUM!", b"#VALUE!", b"#REF!", b"#NAME?"];
-    line.starts_with(b"#") && !ERRORS.iter().any(|error| line.starts_with(error))
-}
-
 impl Lines {
     #[inline]
     pub fn read(&self, line: &[u8], table: &mut Table) -> bool {
@@ -49,7 +43,7 @@ impl Lines {
         let (grid, rest) = first_token(line);
         let is_empty_row = grid.is_empty() && rest.iter().all(|&byte| is_separator(byte));
         if is_empty_row
-            || is_remark(line)
+            || cells::is_remark(line)
             || self.header.as_ref().is_some_and(|header| header.eq_ignore_ascii_case(line))
         {
             return false;
