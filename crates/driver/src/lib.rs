@@ -32,6 +32,7 @@ mod matching;
 mod memory;
 mod options;
 mod policy;
+mod prefetch;
 mod problem;
 mod sink;
 mod source;

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use wide::u8x16;
+use wide::u8x32;
 
 /// The first place in `range` that has one of the `wanted` bytes. Text past the range may be looked
 /// at, and makes the search quicker.
@@ -10,17 +10,20 @@ use wide::u8x16;
 pub(super) fn find_any<const N: usize>(text: &[u8], range: Range<usize>, wanted: [u8; N]) -> Option<usize> {
     let mut at = range.start;
     while at < range.end {
-        let Some(&block) = text[at..].first_chunk() else {
-            return (at..range.end)
-                .find(|&at| wanted.iter().fold(false, |any, &byte| any | (byte == text[at])));
-        };
+        let block = text[at..].first_chunk().copied().unwrap_or_else(|| {
+            let mut padded = [0; 32];
+            padded[..text.len() - at].copy_from_slice(&text[at..]);
+            padded
+        });
+        let block = u8x32::new(block);
         let hits = wanted
             .iter()
-            .fold(u8x16::splat(0), |hits, &byte| hits | u8x16::new(block).simd_eq(u8x16::splat(byte)));
-        if hits.to_bitmask() != 0 {
-            return Some(at + hits.to_bitmask().trailing_zeros() as usize).filter(|&at| at < range.end);
+            .fold(u8x32::splat(0), |hits, &byte| hits | block.simd_eq(u8x32::splat(byte)))
+            .to_bitmask();
+        if hits != 0 {
+            return Some(at + hits.trailing_zeros() as usize).filter(|&at| at < range.end);
         }
-        at += 16;
+        at += 32;
     }
     None
 }

@@ -13,6 +13,7 @@ use bytemuck::{Pod, Zeroable};
 use super::keys::Key;
 use super::store::{List, Reader, Store};
 use crate::engine::Engine;
+use crate::prefetch::prefetch;
 use crate::problem::Result;
 
 const PARTITIONS: usize = 256;
@@ -79,6 +80,7 @@ impl Index {
                 let mut reader = std::mem::replace(&mut entries, List::new(&self.store)).into_reader();
                 let mut matches = List::new(&self.store);
                 while let Some(entry) = reader.next(&self.store)? {
+                    reader.upcoming().inspect(|entry| prefetch(&table.slots, table.home(entry.key)));
                     let Some(firsts) = table.firsts(entry.key) else {
                         entries.push(entry, &self.store)?;
                         continue;
@@ -142,11 +144,16 @@ impl Table {
         self.slots.resize((4 * capacity).next_power_of_two(), Table::EMPTY);
     }
 
+    #[inline]
+    fn home(&self, key: Key) -> usize {
+        key.0[0] as usize & (self.slots.len() - 1)
+    }
+
     /// The key's entry, which is added if need be. `None` if there is no room for that.
     #[inline]
     fn firsts(&mut self, key: Key) -> Option<&mut Firsts> {
         let mask = self.slots.len() - 1;
-        let mut slot = key.0[0] as usize & mask;
+        let mut slot = self.home(key);
         while self.slots[slot] != Table::EMPTY {
             let index = self.slots[slot] as usize;
             if self.keys[index].key == key {

@@ -3,7 +3,7 @@
 //! Among n different records, two share a key with odds of about n² / 2¹²⁹: under 10⁻²⁰ for a billion.
 
 use bytemuck::{Pod, Zeroable};
-use sudoku_audit_core::{Batch, Grid, Size, Solver};
+use sudoku_audit_core::{Batch, Grid, Size, Solver, Verdict};
 use xxhash_rust::xxh3::xxh3_128;
 
 use crate::Match;
@@ -43,39 +43,48 @@ impl Task for Keys {
 
     fn take(&self, keys: &mut Vec<Key>, records: &Records<'_>) {
         let (grids, verdicts) = (records.puzzles.grids, records.puzzles.verdicts);
-        let mut add =
-            |key: &dyn Fn(usize) -> Option<Key>| {
-                keys.extend((0..grids.len()).map(|index| {
-                    verdicts[index].is_valid().then(|| key(index)).flatten().unwrap_or(Key::NONE)
-                }));
-            };
+        let indices = 0..grids.len();
+        let if_valid =
+            |(key, verdict): (Option<Key>, &Verdict)| key.filter(|_| verdict.is_valid()).unwrap_or(Key::NONE);
         match self.kind {
             Match::Exact if grids.size() == Size::Nine => {
-                let values = values_of(grids);
-                add(&|index| Some(Key::of(&values[index])));
+                // A few at a time, so that the values are stored before they are hashed and still in cache.
+                let mut values = [[0; 81]; 32];
+                for (first, verdicts) in indices.step_by(values.len()).zip(verdicts.chunks(values.len())) {
+                    read_values(grids, first, &mut values[..verdicts.len()]);
+                    keys.extend(
+                        values.iter().map(|values| Some(Key::of(values))).zip(verdicts).map(if_valid),
+                    );
+                }
             }
-            Match::Exact => add(&|index| Some(Key::of(grids.grid(index).ok()?.values()))),
-            Match::Equivalent => add(&|index| Key::of_class(&grids.grid(index).ok()?)),
+            Match::Exact => keys.extend(
+                indices
+                    .map(|index| Some(Key::of(grids.grid(index).ok()?.values())))
+                    .zip(verdicts)
+                    .map(if_valid),
+            ),
+            Match::Equivalent => {
+                let valid =
+                    indices.map(|index| grids.grid(index).ok().filter(|_| verdicts[index].is_valid()));
+                keys.extend(valid.map(|grid| grid.as_ref().and_then(Key::of_class).unwrap_or(Key::NONE)));
+            }
             Match::Solution => {
                 let answers = self.solver.solve_batch(grids);
-                add(&|index| {
-                    Key::of_class(
-                        answers[index].solutions.first().filter(|_| answers[index].count.is_unique())?,
-                    )
-                });
+                let unique = answers
+                    .iter()
+                    .map(|answer| answer.solutions.first().filter(|_| answer.count.is_unique()));
+                keys.extend(unique.map(|solution| solution.and_then(Key::of_class).unwrap_or(Key::NONE)));
             }
         }
     }
 }
 
 /// The values of valid 9×9 grids, in a loop that the compiler vectorises.
-fn values_of(grids: Batch<'_>) -> Vec<[u8; 81]> {
+fn read_values(grids: Batch<'_>, first: usize, all: &mut [[u8; 81]]) {
     let zero = grids.symbols().symbol(1).unwrap_or(1) - 1;
-    let mut all = vec![[0; 81]; grids.len()];
-    for (index, values) in all.iter_mut().enumerate() {
+    for (index, values) in (first..).zip(all) {
         for (value, byte) in values.iter_mut().zip(&grids.cells(index)[..81]) {
             *value = if byte.wrapping_sub(zero) <= 9 { byte.wrapping_sub(zero) } else { 0 };
         }
     }
-    all
 }

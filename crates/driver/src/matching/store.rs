@@ -7,6 +7,7 @@ use std::sync::{PoisonError, RwLock};
 use bytemuck::Pod;
 use memmap2::MmapMut;
 
+use crate::prefetch::prefetch;
 use crate::problem::Result;
 use crate::source::read_exact_at;
 use crate::temporary;
@@ -94,6 +95,7 @@ impl<T: Pod> List<T> {
 
     #[inline]
     pub fn push(&mut self, item: T, store: &Store) -> Result<()> {
+        prefetch(&self.open, self.open.len() + 6);
         self.open.push(item);
         if self.open.len() == self.block_len {
             self.blocks.push(store.append(bytemuck::cast_slice(&self.open)).map_err(temporary::explain)?);
@@ -130,6 +132,12 @@ impl<T: Pod> Reader<T> {
         let item = self.block.get(self.next).copied();
         self.next += usize::from(item.is_some());
         Ok(item)
+    }
+
+    /// An item that comes soon, if it is at hand.
+    #[inline]
+    pub fn upcoming(&self) -> Option<&T> {
+        self.block.get(self.next + 12)
     }
 
     #[cold]

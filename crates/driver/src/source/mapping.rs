@@ -21,7 +21,7 @@ impl Mapping {
         // SAFETY: another process may change the file. No reader of these bytes relies on their
         // staying the same for memory safety, and the change is reported afterwards.
         let map = unsafe { MmapOptions::new().len(len.try_into().ok()?).map(file) }.ok()?;
-        // No advice is given: with MADV_SEQUENTIAL, a cold file takes twice as long.
+        // No advice is given: MADV_SEQUENTIAL and MADV_HUGEPAGE both slow a cold file down.
         Some(Mapping { map, faults_before: FAULTS.load(SeqCst) })
     }
 

@@ -54,8 +54,18 @@ impl<'a> Cursor<'a> {
     }
 
     /// The next byte after white space and remarks.
-    #[inline]
+    #[inline(always)]
     pub fn peek(&mut self) -> Result<u8, Fault> {
+        if self.text.get(self.at) == Some(&b' ') {
+            self.at += 1;
+        }
+        match self.text.get(self.at) {
+            Some(&next) if next > b' ' && !matches!(next, b'#' | b'/' | b'`') => Ok(next),
+            _ => self.peek_further(),
+        }
+    }
+
+    fn peek_further(&mut self) -> Result<u8, Fault> {
         loop {
             match self.text.get(self.at) {
                 Some(b' ' | b'\n' | b'\r' | b'\t') => self.at += 1,
@@ -77,7 +87,7 @@ impl<'a> Cursor<'a> {
         Ok(is_remark(line))
     }
 
-    #[inline]
+    #[inline(always)]
     fn expect(&mut self, byte: u8, what: &'static str) -> Result<(), Fault> {
         if self.peek()? != byte {
             return Err(Fault::Expected(what));
@@ -87,7 +97,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// Enters the next value if it is an object or an array.
-    #[inline]
+    #[inline(always)]
     pub fn enter(&mut self) -> Result<Option<Container>, Fault> {
         let close = match self.peek()? {
             b'{' => b'}',
@@ -100,7 +110,7 @@ impl<'a> Cursor<'a> {
 
     /// Moves to the container's next value and returns its key, which is empty in an array. At the
     /// end it leaves the container and returns `None`.
-    #[inline]
+    #[inline(always)]
     pub fn next_in(&mut self, container: &mut Container) -> Result<Option<&'a [u8]>, Fault> {
         if container.len > 0 && self.peek()? != container.close {
             self.expect(b',', "a comma or a closing bracket")?;
@@ -120,7 +130,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// A string's text, still escaped.
-    #[inline]
+    #[inline(always)]
     fn string(&mut self) -> Result<&'a [u8], Fault> {
         self.expect(b'"', "a key in quotes")?;
         let start = self.at;
@@ -135,7 +145,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// Passes over the next value, which lies inside `depth` containers, and returns its text.
-    #[inline]
+    #[inline(always)]
     pub fn value(&mut self, depth: usize) -> Result<&'a [u8], Fault> {
         let (first, start) = (self.peek()?, self.at);
         match first {
@@ -179,7 +189,7 @@ impl<'a> Cursor<'a> {
 }
 
 /// What a value says: a string without its quotes and escapes, anything else as it stands.
-#[inline]
+#[inline(always)]
 pub(super) fn content(value: &[u8]) -> Cow<'_, [u8]> {
     match value {
         [b'"', inner @ .., b'"'] if !has_any(inner, [b'\\']) => Cow::Borrowed(inner),

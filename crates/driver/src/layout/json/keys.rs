@@ -142,7 +142,7 @@ impl Keys {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn push_grid(column: &mut Column, value: Option<&[u8]>) {
     match value {
         Some(value @ [b'"' | b'[', ..]) => column.push_text(&content(value)),

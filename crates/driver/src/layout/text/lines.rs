@@ -18,7 +18,7 @@ pub(super) struct Lines {
 const SEPARATORS: [u8; 9] = *b" \t\r\x0b\x0c,;:|";
 
 #[inline]
-fn is_separator(byte: u8) -> bool {
+pub(super) fn is_separator(byte: u8) -> bool {
     SEPARATORS.iter().fold(false, |any, &separator| any | (separator == byte))
 }
 

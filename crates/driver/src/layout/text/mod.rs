@@ -6,6 +6,7 @@ mod detect;
 mod lines;
 mod newline;
 mod preamble;
+mod quick;
 mod quotes;
 mod refusal;
 mod scan;

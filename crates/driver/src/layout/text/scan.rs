@@ -7,16 +7,18 @@
 
 use std::ops::Range;
 
-use sudoku_audit_core::{Batch, Kernel, Verdict};
+use sudoku_audit_core::{Batch, Kernel, Size, Verdict};
 
 use super::delimited::Delimited;
 use super::lines::Lines;
 use super::newline::Newline;
+use super::quick::Quick;
 use super::quotes::Dialect;
 use super::{MAX_RECORD, json};
 use crate::layout::records::{Row, Rows};
 
 use crate::layout::{Extent, Field, Records, Schema, Stored, Table};
+use crate::prefetch::prefetch;
 
 /// Lines are presumed regular this many at a time, which bounds what a wrong guess wastes.
 const BLOCK: usize = 64;
@@ -32,6 +34,14 @@ pub(super) enum Syntax {
 }
 
 impl Syntax {
+    fn quick(&self) -> Option<Quick> {
+        match self {
+            Syntax::Lines(_) => Some(Quick::for_lines()),
+            Syntax::Delimited(delimited) => Quick::for_columns(delimited.dialect.delimiter, &delimited.roles),
+            Syntax::Json(_) => None,
+        }
+    }
+
     pub fn dialect(&self) -> Option<Dialect> {
         match self {
             Syntax::Delimited(delimited) => Some(delimited.dialect),
@@ -95,18 +105,24 @@ impl Scanner {
         mut read: impl FnMut(&mut Line<'_>, &mut Table) -> bool,
     ) -> Extent {
         let has_shapes = self.newline == Newline::Lf && !table.schema.has_clues;
+        let quick =
+            self.syntax.quick().filter(|_| self.newline == Newline::Lf && table.schema.size == Size::Nine);
         let mut run = Run::new(table.schema, kernel, self.longest_run);
         let (mut at, mut extent) = (0, Extent::default());
         let (mut pause, mut next_pause) = (0, 1);
         while at < text.len() {
-            let mut line = Line { text, start: at, end: self.newline.end_of_line(text, at), extra_lines: 0 };
-            let is_record = if line.content().len() > MAX_RECORD {
-                table.push_malformed(TOO_LONG, &text[at..at + MAX_RECORD]);
-                true
-            } else {
-                read(&mut line, table)
+            (0..4).for_each(|line| prefetch(text, at + 4096 + 64 * line));
+            let shortcut = quick.as_ref().and_then(|quick| quick.read(text[at..].first_chunk()?, table));
+            let mut line = Line { text, start: at, end: at..at + shortcut.unwrap_or(0), extra_lines: 0 };
+            let is_record = shortcut.is_some() || {
+                line.end = self.newline.end_of_line(text, at);
+                let is_too_long = line.content().len() > MAX_RECORD;
+                if is_too_long {
+                    table.push_malformed(TOO_LONG, &text[at..at + MAX_RECORD]);
+                }
+                is_too_long || read(&mut line, table)
             };
-            let span = at..if line.content().len() > MAX_RECORD { at + MAX_RECORD } else { line.end.end };
+            let span = at..if line.end.start - at > MAX_RECORD { at + MAX_RECORD } else { line.end.end };
             let first_line = extent.lines + 1;
             at = line.end.end;
             extent.lines += 1 + line.extra_lines;
@@ -246,12 +262,11 @@ impl Run {
     #[inline]
     fn framed(&self, block: &[u8]) -> usize {
         let matching = |probe: &Probe| {
-            let differences = (probe.offset..block.len())
-                .step_by(self.width)
-                .map(|at| Probe::load(block, at) & probe.mask ^ probe.value);
-            match differences.clone().fold(0, |any, difference| any | difference) {
-                0 => block.len() / self.width,
-                _ => differences.take_while(|&difference| difference == 0).count(),
+            let differences =
+                block.chunks_exact(self.width).map(|line| Probe::load(line, probe.offset) ^ probe.value);
+            match differences.clone().fold(0, |any, difference| any | difference) & probe.mask {
+                0 => differences.len(),
+                _ => differences.take_while(|difference| difference & probe.mask == 0).count(),
             }
         };
         self.probes.iter().map(matching).min().unwrap_or(0)
