@@ -34,10 +34,14 @@ impl<'a> Feed<'a> {
         Feed::new(Backing::Stream { reader: Box::new(reader), ended: false })
     }
 
+    /// Whether a file is best read from front to back: it is small, or must come from the disk, whose
+    /// read-ahead serves plain reads best.
+    pub(super) fn suits_streaming(file: &SharedFile) -> bool {
+        file.len() <= SMALL_FILE
+            || Mapping::new(file.handle(), file.len()).is_some_and(|map| !map.is_cached())
+    }
+
     pub(super) fn file(file: SharedFile, map: bool) -> Feed<'a> {
-        if file.len() <= SMALL_FILE {
-            return Feed::stream(file.reader(0));
-        }
         let map = map.then(|| Mapping::new(file.handle(), file.len())).flatten().map(Arc::new);
         Feed::new(Backing::File { file, map, position: 0 })
     }

@@ -83,15 +83,17 @@ pub(crate) struct Sources {
 
 struct Item {
     entry: Entry,
-    stamp: OnceLock<Stamp>,
+    /// How the first walk found the file, and whether it streamed it. Later ones must cut it alike.
+    first_visit: OnceLock<(Stamp, bool)>,
     spooled: OnceLock<Result<SharedFile>>,
 }
 
 impl Sources {
     pub fn new(paths: &[PathBuf], skip: Skip, map: bool, rereads: bool, watch: &Arc<Watch>) -> Sources {
         let entries = paths.iter().flat_map(|path| listing::list(path, &skip));
-        let items =
-            entries.map(|entry| Item { entry, stamp: OnceLock::new(), spooled: OnceLock::new() }).collect();
+        let items = entries
+            .map(|entry| Item { entry, first_visit: OnceLock::new(), spooled: OnceLock::new() })
+            .collect();
         Sources { items, skip, map, rereads, watch: Arc::clone(watch) }
     }
 
@@ -140,8 +142,9 @@ impl Sources {
                 return self.unwrap(content, origin, visit);
             }
         };
-        let before = *item.stamp.get_or_init(|| file.stamp());
-        let feed = Feed::file(file.clone(), self.map);
+        let (before, streams) =
+            *item.first_visit.get_or_init(|| (file.stamp(), Feed::suits_streaming(&file)));
+        let feed = if streams { Feed::stream(file.reader(0)) } else { Feed::file(file.clone(), self.map) };
         let content = Content { feed, wrappers: Vec::new(), file: Some(file.clone()), watch: &self.watch };
         let walked = self.unwrap(content, origin, visit);
         file.ensure_unchanged(before)?;
