@@ -95,6 +95,12 @@ impl<'a> Batch<'a> {
         Grid::from_bytes(self.cells(index), self.size, self.symbols)
     }
 
+    #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+    #[inline(always)]
+    pub(crate) fn stride(&self) -> usize {
+        self.stride
+    }
+
     /// The bytes of one grid, in a type from which kernels can load without further checks.
     #[inline(always)]
     pub(crate) fn array<const CELLS: usize>(&self, index: usize) -> &'a [u8; CELLS] {

@@ -64,8 +64,8 @@ impl Bytes for Vector {
     }
 
     #[inline(always)]
-    fn prefetch(cells: &[u8; 81]) {
-        prefetch_ahead(cells);
+    fn prefetch(cells: &[u8; 81], stride: usize) {
+        prefetch_ahead(cells, stride);
     }
 }
 

@@ -1,23 +1,26 @@
 //! AVX-512: the rules on one grid in two registers, the solver on 16 to a vector.
 //!
-//! The plain idea of the rules is a u16 mask for each of the 27 units, all in one register. A digit
-//! repeats among three masks exactly when their bitwise majority is not zero, so nine cells are
-//! joined as three thirds of three:
+//! The plain idea of the rules is a u16 mask for each cell, ORed into one for each unit. Permutes are
+//! what costs, so the work is arranged in *triads*, the three cells that a row or a column shares with
+//! a box. Each way there are 27, one to a lane:
 //!
 //! - A table turns each byte into a shift count, which makes no bit of a blank, one of nine low
 //!   bits of a digit, and the top bit of anything else.
-//! - Three permutes bring the cells of the 27 thirds of rows into lanes, and three those of columns.
-//!   A funnel shift makes the masks, because it ignores the lane's other byte.
-//! - Three more permutes bring the thirds of each unit together. Boxes reuse those of the rows.
+//! - Three permutes deal out the cells of the rows' triads. A funnel shift makes the masks, because
+//!   it ignores the lane's other byte.
+//! - Each row deals from another column first, so every register also has one cell of each column's
+//!   triad, and two more permutes line those up.
+//! - A unit is three triads in a ring. If two of them share a digit, one shares it with its successor,
+//!   so one permute settles all rows, one all boxes and one all columns.
 
 use std::arch::x86_64::*;
 use std::mem::transmute;
 
 use super::{Isa, intrinsics, prefetch_ahead};
-use crate::rules::transposed;
+
 use crate::solver::lanes::{self, Job};
 use crate::solver::words::{Pair, Words};
-use crate::{Batch, Size, Symbols, Verdict};
+use crate::{Batch, Symbols, Verdict};
 
 pub(super) static ISA: Isa = Isa { name: "avx512", is_supported, check, keeps_givens, solve };
 
@@ -33,6 +36,7 @@ fn is_supported() -> bool {
 /// A count of `n` makes bit `16 - n`.
 const BLANK_SHIFT: u8 = 0;
 const FOREIGN_SHIFT: u8 = 1;
+const FOREIGN_BIT: i16 = 1 << (16 - FOREIGN_SHIFT);
 /// The second register holds the last 64 cells, so that its load ends with the grid.
 const TAIL: usize = 81 - 64;
 
@@ -50,33 +54,45 @@ const fn shifts(symbols: Symbols) -> [[u8; 64]; 2] {
     shifts
 }
 
-/// Where the permutes take each lane from: for each of three cells of the rows' thirds, then of the
-/// columns' thirds, and then for each third of the units. Spare lanes repeat others.
-static SOURCES: [[[u8; 64]; 3]; 3] = {
-    let mut sources = [[[0; 64]; 3]; 3];
-    let mut at = 0;
-    while at < 3 * 32 {
-        let (nth, byte, lane) = (at / 32, at % 32 * 2, at % 32 % 27);
-        sources[0][nth][byte] = place(3 * lane + nth);
-        sources[1][nth][byte] = place(lane / 3 + 9 * (lane % 3 * 3 + nth));
-        let first = Size::Nine.unit_cell(lane, 3 * nth);
-        sources[2][nth][byte] = if lane / 9 == 1 { 32 + 3 * (lane - 9) + nth } else { first / 3 } as u8;
-        at += 1;
+/// The sources of the byte permute that fills the `nth` register. The lanes are the rows' triads in
+/// reading order, and the spare ones repeat the first.
+const fn dealt(nth: usize) -> [u8; 64] {
+    let mut sources = [0; 64];
+    let mut lane = 0;
+    while lane < 32 {
+        let triad = lane % 27;
+        sources[2 * lane] = place(3 * triad + (nth + triad / ROW) % 3);
+        lane += 1;
     }
     sources
-};
+}
+
+/// How many lanes apart the triads of neighbouring stacks, rows and bands are.
+const STACK: usize = 1;
+const ROW: usize = 3;
+const BAND: usize = 9;
+
+/// The sources of the word permute that looks some `steps` on in the ring of stacks, rows or bands.
+const fn turned(ring: usize, steps: usize) -> [u8; 64] {
+    let mut sources = [0; 64];
+    let mut lane = 0;
+    while lane < 32 {
+        let (triad, nth) = (lane % 27, lane % 27 / ring % 3);
+        sources[2 * lane] = (triad - nth * ring + (nth + steps) % 3 * ring) as u8;
+        lane += 1;
+    }
+    sources
+}
 
 /// Where a cell is in the two registers.
 const fn place(cell: usize) -> u8 {
     (if cell < 64 { cell } else { 64 + cell - TAIL }) as u8
 }
 
-/// The digits in any of three masks, and those in more than one.
-#[inline]
-#[target_feature(enable = "avx512f")]
-fn join(a: __m512i, b: __m512i, c: __m512i) -> (__m512i, __m512i) {
-    (_mm512_ternarylogic_epi32::<0xfe>(a, b, c), _mm512_ternarylogic_epi32::<0xe8>(a, b, c))
-}
+/// Truth tables for three inputs.
+const ANY: i32 = 0xfe;
+const MAJORITY: i32 = 0xe8;
+const FIRST_OR_BOTH_OTHERS: i32 = 0xf8;
 
 #[inline]
 #[target_feature(enable = "avx512f")]
@@ -97,31 +113,61 @@ fn check(batch: Batch<'_>, verdicts: &mut [Verdict]) {
         let ascii = _mm512_min_epu8(bytes, _mm512_set1_epi8(127));
         _mm512_permutex2var_epi8(shifts[0], ascii, shifts[1])
     };
+    let permute = |masks, sources: &[u8; 64]| _mm512_permutexvar_epi16(load(sources), masks);
     let digits = |shifts| _mm512_cmpneq_epi8_mask(shifts, _mm512_set1_epi8(BLANK_SHIFT as i8));
 
     for (index, verdict) in verdicts.iter_mut().enumerate() {
         let cells = batch.array::<81>(index);
-        prefetch_ahead(cells);
+        prefetch_ahead(cells, batch.stride());
         let (head, tail) = (decode(load(cells)), decode(load(&cells[TAIL..])));
         let masks = |sources: &[u8; 64]| {
             let counts = _mm512_permutex2var_epi8(head, load(sources), tail);
             _mm512_shrdv_epi16(_mm512_setzero_si512(), _mm512_set1_epi16(1), counts)
         };
-        let [rows, columns, units] = &SOURCES;
-        let (of_rows, in_row_thirds) = join(masks(&rows[0]), masks(&rows[1]), masks(&rows[2]));
-        let (of_columns, in_column_thirds) = join(masks(&columns[0]), masks(&columns[1]), masks(&columns[2]));
-        let thirds = |sources: &[u8; 64]| _mm512_permutex2var_epi16(of_rows, load(sources), of_columns);
-        let (_, in_units) = join(thirds(&units[0]), thirds(&units[1]), thirds(&units[2]));
-        let (repeated, _) = join(in_row_thirds, in_column_thirds, in_units);
+        let [a, b, c] = [masks(&const { dealt(0) }), masks(&const { dealt(1) }), masks(&const { dealt(2) })];
+        let rows = _mm512_ternarylogic_epi32::<ANY>(a, b, c);
+        let columns = _mm512_ternarylogic_epi32::<ANY>(
+            a,
+            permute(b, &const { turned(ROW, 2) }),
+            permute(c, &const { turned(ROW, 1) }),
+        );
+        let banned = _mm512_ternarylogic_epi32::<ANY>(
+            permute(rows, &const { turned(STACK, 1) }),
+            permute(rows, &const { turned(ROW, 1) }),
+            _mm512_set1_epi16(FOREIGN_BIT),
+        );
+        let mut faults = _mm512_ternarylogic_epi32::<MAJORITY>(a, b, c);
+        faults = _mm512_ternarylogic_epi32::<FIRST_OR_BOTH_OTHERS>(faults, rows, banned);
+        let next_band = permute(columns, &const { turned(BAND, 1) });
+        faults = _mm512_ternarylogic_epi32::<FIRST_OR_BOTH_OTHERS>(faults, columns, next_band);
+
         let clues = digits(head).count_ones() + (digits(tail) >> (64 - TAIL)).count_ones();
-        let foreign = _mm512_movepi16_mask(of_rows) != 0;
-        *verdict = Verdict::new(foreign, _mm512_test_epi32_mask(repeated, repeated) != 0, clues as u16);
+        *verdict = match _mm512_test_epi32_mask(faults, faults) {
+            0 => Verdict::new(false, false, clues as u16),
+            _ => faulty(_mm512_movepi16_mask(faults) != 0, clues as u16),
+        };
     }
 }
 
-#[target_feature(enable = "avx512bw,avx512vl")]
+/// Being cold, this keeps the test for foreign bytes off the path of sound grids.
+#[cold]
+#[inline(always)]
+fn faulty(is_malformed: bool, clues: u16) -> Verdict {
+    Verdict::new(is_malformed, true, clues)
+}
+
+#[target_feature(enable = "avx512bw")]
 fn keeps_givens(puzzles: Batch<'_>, solutions: Batch<'_>, kept: &mut [bool]) {
-    transposed::keeps_givens(puzzles, solutions, kept);
+    let one = _mm512_set1_epi8(puzzles.symbols().zero() as i8 + 1);
+    for (index, kept) in kept.iter_mut().enumerate() {
+        let (puzzle, solution) = (puzzles.array::<81>(index), solutions.array::<81>(index));
+        let changed = |first: usize| {
+            let cells = load(&puzzle[first..]);
+            let givens = _mm512_cmplt_epu8_mask(_mm512_sub_epi8(cells, one), _mm512_set1_epi8(9));
+            _mm512_mask_cmpneq_epi8_mask(givens, cells, load(&solution[first..]))
+        };
+        *kept = changed(0) | changed(TAIL) == 0;
+    }
 }
 
 #[target_feature(enable = "avx512bw,avx512vl,bmi1")]

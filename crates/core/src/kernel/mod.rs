@@ -144,13 +144,15 @@ macro_rules! intrinsics {
 #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
 use intrinsics;
 
-/// Asks for the memory that a sequential reader of grids will want shortly after `cells`.
+/// Asks for a grid that comes well after `cells`. The distance counts grids, so that where a record holds
+/// two and a caller checks some of each in turn, the memory is busy during both.
 #[cfg(target_arch = "x86_64")]
 #[inline(always)]
-fn prefetch_ahead(cells: &[u8; 81]) {
+fn prefetch_ahead(cells: &[u8; 81], stride: usize) {
     use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-    const DISTANCE: usize = 3072;
-    for offset in [DISTANCE, DISTANCE + 64] {
+    const GRIDS_AHEAD: usize = 128;
+    let distance = stride.wrapping_mul(GRIDS_AHEAD);
+    for offset in [distance, distance.wrapping_add(64)] {
         // SAFETY: a prefetch is only a hint; it reads nothing and cannot fault.
         unsafe { _mm_prefetch::<_MM_HINT_T0>(cells.as_ptr().wrapping_add(offset).cast()) }
     }

@@ -57,7 +57,7 @@ impl Bytes for ByteVector {
 
     /// Stable Rust has no prefetch for Arm.
     #[inline(always)]
-    fn prefetch(_: &[u8; 81]) {}
+    fn prefetch(_: &[u8; 81], _: usize) {}
 }
 
 #[derive(Clone, Copy)]

@@ -28,11 +28,13 @@ pub(crate) trait Bytes: Copy {
     fn pick(self, table: Self) -> Self;
     /// Interleaves the low halves of each group, and the high halves.
     fn interleave(self, other: Self) -> (Self, Self);
-    /// Hints that the bytes some way past `cells` are wanted soon.
-    fn prefetch(cells: &[u8; 81]);
+    /// Hints that the grids some way past `cells` are wanted soon.
+    fn prefetch(cells: &[u8; 81], stride: usize);
 }
 
 pub(crate) const MAX_LANES: usize = 32;
+/// Empty lanes cost as much as full ones, so fewer grids than this are quicker one by one.
+const LEAST_GRIDS: usize = 5;
 
 /// Sorts bytes by their two nibbles: a byte is a cell if its nibbles share a class.
 struct Classes {
@@ -103,6 +105,9 @@ impl<B: Bytes> Faults<B> {
 
 #[inline(always)]
 pub(crate) fn check<B: Bytes>(batch: Batch<'_>, verdicts: &mut [Verdict]) {
+    if batch.len() < LEAST_GRIDS {
+        return super::scalar::check(batch, verdicts);
+    }
     let classes = match batch.symbols() {
         Symbols::Digits => &const { classes(Symbols::Digits) },
         Symbols::Hex => &const { classes(Symbols::Hex) },
@@ -118,7 +123,7 @@ pub(crate) fn check<B: Bytes>(batch: Batch<'_>, verdicts: &mut [Verdict]) {
         for (step, first) in [0, 16, 32, 48, 64].into_iter().enumerate() {
             cells[first..first + 16].copy_from_slice(&transpose(&grids, first));
             for grid in grids.iter().skip(step * 7).take(7) {
-                B::prefetch(grid);
+                B::prefetch(grid, batch.stride());
             }
         }
         cells[80] = transpose(&grids, 65)[15];

@@ -25,7 +25,7 @@ fn kernels_stay_inside_their_slice() {
     let (page, rng) = (guarded_page(), &mut Rng::with_seed(4));
     for &size in Size::ALL {
         let solved = samples::solved(size, rng);
-        for count in [1, 2, 15, 16, 17, 31, 32, 33, 65] {
+        for count in [1, 2, 5, 15, 16, 17, 31, 32, 33, 65] {
             let bytes = solved.repeat(count);
             for start in [0, PAGE - bytes.len()] {
                 let place = &mut page[start..start + bytes.len()];

@@ -20,7 +20,7 @@ use crate::layout::records::{Row, Rows};
 use crate::layout::{Extent, Field, Records, Schema, Stored, Table};
 use crate::prefetch::prefetch;
 
-/// Lines are presumed regular this many at a time, which bounds what a wrong guess wastes.
+/// Lines are presumed regular this many at a time: few enough that the kernel has prefetched them all.
 const BLOCK: usize = 64;
 /// After a wrong guess, up to this many lines are parsed before the next.
 const MAX_PAUSE: usize = 1024;
@@ -170,6 +170,27 @@ impl Probe {
     fn load(line: &[u8], offset: usize) -> u64 {
         line[offset..].first_chunk().map_or(0, |&bytes| u64::from_le_bytes(bytes))
     }
+
+    /// How many lines at the start of `text` have these bytes, up to `most`.
+    #[inline]
+    fn matches(&self, text: &[u8], width: usize, most: usize) -> usize {
+        let difference =
+            |lines: &[u8], nth: usize| Probe::load(lines, nth * width + self.offset) ^ self.value;
+        let mut rest = &text[..text.len().min(most * width)];
+        let mut count = 0;
+        // Four lines to a step, or the loop would cost more than the loads.
+        while let Some((four, after)) = rest.split_at_checked(4 * width)
+            && (0..4).fold(0, |any, nth| any | difference(four, nth)) & self.mask == 0
+        {
+            (rest, count) = (after, count + 4);
+        }
+        while let Some((line, after)) = rest.split_at_checked(width)
+            && difference(line, 0) & self.mask == 0
+        {
+            (rest, count) = (after, count + 1);
+        }
+        count
+    }
 }
 
 /// The shape of a line, and the verdicts on the lines that were last found to have it.
@@ -230,46 +251,31 @@ impl Run {
 
     /// How many lines at the start of `text` have the shape, up to a full batch.
     fn measure(&mut self, text: &[u8]) -> usize {
-        if self.framed(&text[..text.len().min(self.width)]) == 0 {
-            return 0;
-        }
+        let Schema { size, symbols, .. } = self.schema;
         let mut count = 0;
-        for block in text[..(text.len() / self.width).min(self.verdicts[0].len()) * self.width]
-            .chunks(BLOCK * self.width)
-        {
-            // The kernel goes first, because it prefetches.
-            let mut regular = block.len() / self.width;
+        loop {
+            let block = &text[count * self.width..];
+            let most = BLOCK.min(self.verdicts[0].len() - count);
+            let mut regular =
+                self.probes.iter().fold(most, |most, probe| probe.matches(block, self.width, most));
+            if regular == 0 {
+                return count;
+            }
             for (&start, verdicts) in self.grids.iter().zip(&mut self.verdicts) {
-                let grids =
-                    Batch::strided(&block[start..], self.width, self.schema.size, self.schema.symbols);
-                let verdicts = &mut verdicts[count..count + grids.len()];
-                self.kernel.check(grids, verdicts);
+                let verdicts = &mut verdicts[count..count + regular];
+                self.kernel.check(
+                    Batch::strided(&block[start..], self.width, size, symbols).take(regular),
+                    verdicts,
+                );
                 if verdicts.iter().fold(false, |any, verdict| any | verdict.is_malformed()) {
-                    regular =
-                        regular.min(verdicts.iter().take_while(|verdict| !verdict.is_malformed()).count());
+                    regular = verdicts.iter().take_while(|verdict| !verdict.is_malformed()).count();
                 }
             }
-            regular = regular.min(self.framed(block));
             count += regular;
             if regular < BLOCK {
-                break;
+                return count;
             }
         }
-        count
-    }
-
-    /// How many lines at the start of `block` have the right bytes around their grids.
-    #[inline]
-    fn framed(&self, block: &[u8]) -> usize {
-        let matching = |probe: &Probe| {
-            let differences =
-                block.chunks_exact(self.width).map(|line| Probe::load(line, probe.offset) ^ probe.value);
-            match differences.clone().fold(0, |any, difference| any | difference) & probe.mask {
-                0 => differences.len(),
-                _ => differences.take_while(|difference| difference & probe.mask == 0).count(),
-            }
-        };
-        self.probes.iter().map(matching).min().unwrap_or(0)
     }
 
     fn records<'a>(&'a self, text: &'a [u8], first: Row, count: usize) -> Records<'a> {
