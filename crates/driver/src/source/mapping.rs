@@ -29,24 +29,6 @@ impl Mapping {
         &self.map
     }
 
-    /// Whether most of the file seems to be in the page cache, by a few samples.
-    #[cfg(target_os = "linux")]
-    pub(super) fn is_cached(&self) -> bool {
-        const SAMPLES: usize = 16;
-        const ANY_PAGE: usize = 1 << 16;
-        let is_resident = |nth: &usize| {
-            let (page, mut state) = (&self.map[self.map.len() / SAMPLES * nth / ANY_PAGE * ANY_PAGE..], 0);
-            // SAFETY: the address starts a page of the map, and one page takes one byte of state.
-            unsafe { libc::mincore(page.as_ptr().cast_mut().cast(), 1, &mut state) != 0 || state & 1 == 1 }
-        };
-        (0..SAMPLES).filter(is_resident).count() * 2 > SAMPLES
-    }
-
-    #[cfg(not(target_os = "linux"))]
-    pub(super) fn is_cached(&self) -> bool {
-        true
-    }
-
     /// Whether every byte read so far was really the file's.
     pub(super) fn is_intact(&self) -> bool {
         FAULTS.load(SeqCst) == self.faults_before

@@ -1,5 +1,6 @@
 //! From paths to bytes: folders are listed, files opened, and compression and archives undone.
 
+mod access;
 #[cfg(feature = "zip")]
 mod archive;
 mod container;
@@ -9,9 +10,8 @@ mod feed;
 mod file;
 mod listing;
 pub(crate) mod mapping;
+mod stream;
 
-use std::fs::File;
-use std::io::{self, Read};
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
@@ -26,6 +26,7 @@ pub(crate) use listing::{Skip, is_stdin};
 use crate::Origin;
 use crate::problem::{Problem, Result, bail};
 use crate::watch::Watch;
+use access::{Access, open_stream};
 use file::Stamp;
 use listing::Entry;
 
@@ -83,8 +84,8 @@ pub(crate) struct Sources {
 
 struct Item {
     entry: Entry,
-    /// How the first walk found the file, and whether it streamed it. Later ones must cut it alike.
-    first_visit: OnceLock<(Stamp, bool)>,
+    /// How the first walk found the file, and how it read it. Later ones must cut it alike.
+    first_visit: OnceLock<(Stamp, Access)>,
     spooled: OnceLock<Result<SharedFile>>,
 }
 
@@ -142,9 +143,9 @@ impl Sources {
                 return self.unwrap(content, origin, visit);
             }
         };
-        let (before, streams) =
-            *item.first_visit.get_or_init(|| (file.stamp(), Feed::suits_streaming(&file)));
-        let feed = if streams { Feed::stream(file.reader(0)) } else { Feed::file(file.clone(), self.map) };
+        let (before, access) =
+            *item.first_visit.get_or_init(|| (file.stamp(), Access::choose(&file, self.map)));
+        let feed = Feed::file(file.clone(), access);
         let content = Content { feed, wrappers: Vec::new(), file: Some(file.clone()), watch: &self.watch };
         let walked = self.unwrap(content, origin, visit);
         file.ensure_unchanged(before)?;
@@ -180,10 +181,6 @@ impl Sources {
             Container::Binary(_) | Container::Text => Ok(visit(origin, Found::Input(content))),
         }
     }
-}
-
-fn open_stream(path: &Path) -> Result<Box<dyn Read + Send>> {
-    Ok(if is_stdin(path) { Box::new(io::stdin()) } else { Box::new(File::open(path)?) })
 }
 
 #[cfg(not(all(feature = "zip", feature = "parquet", feature = "sqlite")))]

@@ -10,7 +10,7 @@ use crate::source::{Chunk, Feed};
 const OVERLONG: usize = MAX_RECORD + 3;
 const FIRST_PROBE: usize = 2048;
 /// A chunk that is copied should still be in the cache when it is checked.
-const COPIED_CHUNK: usize = 256 << 10;
+const COPIED_CHUNK: usize = 1 << 20;
 
 pub(super) struct Splitter<'a> {
     feed: Feed<'a>,
