@@ -57,12 +57,13 @@ impl Engine {
             Load::Copying => 512 << 10,
             Load::Verbose => 64 << 10,
             // A few megabytes must be enough to occupy every thread.
-            Load::Searching => ((1 << 20) / threads).clamp(16 << 10, 640 << 10),
+            Load::Searching => ((1 << 20) / threads).clamp(Pace::LEAST_CHUNK, 640 << 10),
         };
         let pace = Pace {
             chunk_bytes: options
                 .chunk_size
-                .map_or((in_flight / window).clamp(16 << 10, largest), |bytes| bytes as usize),
+                .map_or((in_flight / window).clamp(Pace::LEAST_CHUNK, largest), |bytes| bytes as usize),
+            shares: (load == Load::Searching && threads > 1).then_some(2 * threads),
             bounded: load != Load::Light,
             // Lanes idle at the end of each batch, and other work wants its batch in the cache.
             run: if load == Load::Searching { (256, 8192) } else { (4, 2048) },

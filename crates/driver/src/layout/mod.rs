@@ -46,11 +46,22 @@ pub(crate) struct Request<'a> {
 #[derive(Clone, Copy)]
 pub(crate) struct Pace {
     pub chunk_bytes: usize,
+    /// If set, a chunk is at most this fraction of its input's rest, so that threads finish together.
+    pub shares: Option<usize>,
     /// Whether each record costs much time or leaves output, so that no piece may be huge.
     #[cfg_attr(not(feature = "parquet"), allow(dead_code))]
     pub bounded: bool,
     /// The fewest regular lines that are worth a batch of their own, and the most that a batch takes.
     pub run: (usize, usize),
+}
+
+impl Pace {
+    pub const LEAST_CHUNK: usize = 16 << 10;
+
+    /// The bytes for a chunk when `rest` are left.
+    fn chunk_of(self, rest: usize) -> usize {
+        self.shares.map_or(usize::MAX, |shares| (rest / shares).max(Pace::LEAST_CHUNK)).min(self.chunk_bytes)
+    }
 }
 
 /// How an input is read.

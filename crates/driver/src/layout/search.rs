@@ -2,7 +2,10 @@
 
 use std::ops::Range;
 
-use wide::u8x32;
+use wide::{u8x16, u8x32};
+
+/// Text up to this long cannot hide a 9×9 grid.
+pub(super) const SHORT: usize = 64;
 
 /// The first place in `range` that has one of the `wanted` bytes. Text past the range may be looked
 /// at, and makes the search quicker.
@@ -31,4 +34,21 @@ pub(super) fn find_any<const N: usize>(text: &[u8], range: Range<usize>, wanted:
 #[inline(always)]
 pub(super) fn has_any<const N: usize>(text: &[u8], wanted: [u8; N]) -> bool {
     find_any(text, 0..text.len(), wanted).is_some()
+}
+
+/// Whether a grid lacks the `special` byte, and has nothing below `-`: no line end, space or quote.
+#[inline(always)]
+pub(super) fn is_bare(grid: &[u8; 81], special: u8) -> bool {
+    let block = |start: usize| u8x16::new(grid[start..].first_chunk().copied().unwrap_or_default());
+    let (floor, starts) = (u8x16::splat(b'-'), [0, 16, 32, 48, 64, 65]);
+    let (mut least, mut hits) = (floor, u8x16::splat(0));
+    for start in starts {
+        least = least.min(block(start));
+    }
+    if special >= b'-' {
+        for start in starts {
+            hits |= block(start).simd_eq(u8x16::splat(special));
+        }
+    }
+    least.simd_eq(floor | hits).all()
 }

@@ -57,6 +57,8 @@ mod linux {
 
     const SAMPLES: usize = 16;
     const LARGE_PAGE: usize = 2 << 20;
+    /// Further than the 64 KiB that one fault maps of small pages.
+    const DISTANT: usize = 128 << 10;
 
     /// Offsets all over a map, each of which starts a page of any size.
     fn samples(map: &[u8]) -> impl Iterator<Item = usize> {
@@ -81,7 +83,7 @@ mod linux {
         }
         let before = faults();
         for offset in samples(map) {
-            black_box(map[offset] ^ map[offset + LARGE_PAGE / 2]);
+            black_box(map[offset] ^ map[offset + DISTANT]);
         }
         faults() - before > SAMPLES as libc::c_long * 3 / 2
     }

@@ -4,12 +4,15 @@
 //! values resembles a record; the others, such as a list of tags, are passed over.
 
 use super::cursor::{Container, Cursor, Fault};
-use super::keys::Keys;
-use crate::layout::table::{BATCH, Outbox};
+use super::keys::{Keys, PUZZLE};
+use crate::layout::table::Outbox;
 use crate::layout::{Body, Input, MAX_RECORD, Reading, cells, columns};
-use crate::problem::{Result, bail};
+use crate::problem::{Result, bail, problem};
 use crate::source::Feed;
-use crate::words::{decode, quoted};
+use crate::words::{decode, grouped, quoted};
+
+/// The most values that are held back until their list proves to be one of records.
+const MAX_DOUBTFUL: usize = 30_000;
 
 pub(in crate::layout) struct Document {
     pub(super) keys: Keys,
@@ -164,13 +167,13 @@ impl Walk<'_> {
 
     fn record(&mut self, list: &mut List, outbox: &mut Outbox<'_>) -> Result<()> {
         let (keys, size, line) = (&self.keys, outbox.table.schema.size, self.stream.line);
-        let is_nested = keys.paths[0].as_ref().is_some_and(|path| !path.is_empty());
+        let is_nested = keys.paths[PUZZLE].as_ref().is_some_and(|path| !path.is_empty());
         self.stream.step(|cursor| {
             let start = cursor.peek().map(|_| cursor.at)?;
             let picked = keys.pick(cursor)?;
             let text = &cursor.text[start..cursor.at];
             let resembles_record = || {
-                (is_nested && picked.puzzle().is_some())
+                (is_nested && picked.values[PUZZLE].is_some())
                     || cells::has_run(text, size.cells().min(40), size)
                     || (text.starts_with(b"[") && memchr::memchr_iter(b',', text).count() > size.cells() / 2)
             };
@@ -179,10 +182,16 @@ impl Walk<'_> {
                 && text != b"null"
                 && (is_nested && !text.starts_with(b"{") || !text.starts_with(b"[") && text.len() < 12);
             if (!list.has_records || is_remark) && !resembles_record() {
-                if !is_remark && list.doubtful.len() < 16 * BATCH {
+                if !is_remark && list.doubtful.len() <= MAX_DOUBTFUL {
                     list.doubtful.push((line, text[..text.len().min(256)].to_vec()));
                 }
                 return Ok(Ok(()));
+            }
+            if list.doubtful.len() > MAX_DOUBTFUL {
+                return Ok(Err(problem!(
+                    "line {line}: the first grid of this list comes after more than {} values that hold none",
+                    grouped(MAX_DOUBTFUL as u64)
+                )));
             }
             list.has_records = true;
             let earlier = list.doubtful.drain(..).try_for_each(|(line, text)| {

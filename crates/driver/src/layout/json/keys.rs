@@ -19,9 +19,9 @@ pub(super) fn path_name(path: &[Step]) -> String {
     crate::words::joined(path.iter().map(name), ".")
 }
 
-const PUZZLE: usize = 0;
-const SOLUTION: usize = 1;
-const CLUES: usize = 2;
+pub(super) const PUZZLE: usize = 0;
+pub(super) const SOLUTION: usize = 1;
+pub(super) const CLUES: usize = 2;
 
 #[derive(Debug, PartialEq)]
 pub(in crate::layout) struct Keys {
@@ -33,14 +33,8 @@ pub(in crate::layout) struct Keys {
 
 #[derive(Default)]
 pub(super) struct Picked<'a> {
-    values: [Option<&'a [u8]>; 3],
-    trouble: Option<String>,
-}
-
-impl Picked<'_> {
-    pub fn puzzle(&self) -> Option<&[u8]> {
-        self.values[PUZZLE]
-    }
+    pub values: [Option<&'a [u8]>; 3],
+    pub trouble: Option<String>,
 }
 
 impl Keys {

@@ -28,11 +28,18 @@ pub(super) fn is_comment(line: &[u8], size: Size) -> bool {
         && !((2..16).contains(&first.len()) && first[0] == b'#' && cells::hides_grid(rest, size))
 }
 
+/// Whether a line with this first byte is surely no comment, and has nothing to trim. Digits and blanks
+/// come at random, so they must take the same branches.
+#[inline]
+pub(super) fn starts_plainly(first: u8) -> bool {
+    (b'-'..0x7f).contains(&first) && first != b'/' && first != b'`'
+}
+
 impl Delimited {
     #[inline]
     pub fn read(&self, line: &mut Line<'_>, fields: &mut Vec<Range<usize>>, table: &mut Table) -> bool {
         let (text, size) = (line.text, self.dialect.size);
-        if !line.content().first().is_some_and(u8::is_ascii_alphanumeric) {
+        if !line.content().first().is_some_and(|&byte| starts_plainly(byte)) {
             if is_comment(line.content(), size) {
                 return false;
             }

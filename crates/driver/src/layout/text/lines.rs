@@ -19,7 +19,15 @@ const SEPARATORS: [u8; 9] = *b" \t\r\x0b\x0c,;:|";
 
 #[inline]
 pub(super) fn is_separator(byte: u8) -> bool {
-    SEPARATORS.iter().fold(false, |any, &separator| any | (separator == byte))
+    const TABLE: [bool; 256] = {
+        let (mut table, mut nth) = ([false; 256], 0);
+        while nth < SEPARATORS.len() {
+            table[SEPARATORS[nth] as usize] = true;
+            nth += 1;
+        }
+        table
+    };
+    TABLE[usize::from(byte)]
 }
 
 /// The grid at the start of a trimmed line, and what follows it.

@@ -131,11 +131,11 @@ fn build<'a>(
         Recognised::Json(document) => return document.open(feed),
         Recognised::Lines(layout, newline) => (layout, newline),
     };
-    let chunk_bytes = request.pace.chunk_bytes;
+
     let syntax = match kind {
         detect::Kind::Records(syntax) => syntax,
         detect::Kind::Blocks(style) => {
-            let chunks = Splitter::new(feed, newline, None, chunk_bytes);
+            let chunks = Splitter::new(feed, newline, None, request.pace);
             return Input {
                 reading,
                 body: Body::Sequential(Box::new(move |outbox| style.parse(chunks, newline, outbox))),
@@ -148,7 +148,7 @@ fn build<'a>(
     feed.skip(preamble.len);
     preamble.describe(&mut reading);
 
-    let chunks = Splitter::new(feed, newline, syntax.dialect(), chunk_bytes);
+    let chunks = Splitter::new(feed, newline, syntax.dialect(), request.pace);
     let scanner =
         Arc::new(Scanner { syntax, newline, least_run: request.pace.run.0, longest_run: request.pace.run.1 });
     reading.original = Some(Original { scanner: Arc::clone(&scanner), encoding, header });

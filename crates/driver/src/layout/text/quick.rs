@@ -3,16 +3,13 @@
 //! It steps over each grid instead of searching for its end, and lists no fields. At anything
 //! unusual it declines without a trace, and the full parser reads the line.
 
-use wide::u8x16;
+use std::borrow::Cow;
 
+use super::delimited::starts_plainly;
+use super::scan::WINDOW;
 use crate::layout::Table;
 use crate::layout::columns::Roles;
-use crate::layout::search::find_any;
-
-/// The bytes that must lie ahead. The last lines of a chunk go to the full parser.
-pub(super) const WINDOW: usize = 512;
-/// Other text up to this long cannot hide a second grid.
-const SHORT: usize = 64;
+use crate::layout::search::{SHORT, find_any, is_bare};
 
 #[derive(Clone, Copy)]
 enum Role {
@@ -26,13 +23,11 @@ pub(super) struct Quick {
     /// `None` for plain lines, where any separator may follow the grid.
     delimiter: Option<u8>,
     /// The columns up to the last that is read.
-    columns: Vec<Role>,
+    columns: Cow<'static, [Role]>,
 }
 
 impl Quick {
-    pub fn for_lines() -> Quick {
-        Quick { delimiter: None, columns: vec![Role::Puzzle] }
-    }
+    pub const FOR_LINES: Quick = Quick { delimiter: None, columns: Cow::Borrowed(&[Role::Puzzle]) };
 
     /// `None` if a grid is spread over columns, or a column has two roles.
     pub fn for_columns(delimiter: u8, roles: &Roles) -> Option<Quick> {
@@ -49,7 +44,7 @@ impl Quick {
                 return None;
             }
         }
-        Some(Quick { delimiter: Some(delimiter), columns })
+        Some(Quick { delimiter: Some(delimiter), columns: columns.into() })
     }
 
     /// Adds the first line's record to the table, and returns the line's length with its end.
@@ -59,7 +54,7 @@ impl Quick {
         let (mut puzzle, mut solution, mut clues) = (None, None, None);
         // The delimiter before the first column is imagined.
         let mut at = usize::MAX;
-        for role in &self.columns {
+        for role in &*self.columns {
             if window.get(at).is_some_and(|&byte| byte != delimiter) {
                 return None;
             }
@@ -89,7 +84,7 @@ impl Quick {
         };
         let end =
             find_any(window, at..(at + SHORT).min(WINDOW), *b"\n\"").filter(|&end| window[end] == b'\n')?;
-        if !ends_field || !(window[0].is_ascii_alphanumeric() || window[0] == b'.') {
+        if !ends_field || !starts_plainly(window[0]) {
             return None;
         }
         table.puzzles.push_text(puzzle?);
@@ -97,16 +92,4 @@ impl Quick {
         clues.inspect(|text| table.push_clues(text));
         Some(end + 1)
     }
-}
-
-/// Whether a grid has no delimiter, and nothing below `-`: no line end, space or quote.
-#[inline(always)]
-fn is_bare(grid: &[u8; 81], delimiter: u8) -> bool {
-    let (mut least, mut delimiters) = (u8x16::splat(b'-'), u8x16::splat(0));
-    for start in [0, 16, 32, 48, 64, 65] {
-        let block = u8x16::new(grid[start..].first_chunk().copied().unwrap_or_default());
-        least = least.min(block);
-        delimiters |= block.simd_eq(u8x16::splat(delimiter));
-    }
-    least.simd_eq(u8x16::splat(b'-') | delimiters).all()
 }

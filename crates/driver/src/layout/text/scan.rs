@@ -16,7 +16,6 @@ use super::quick::Quick;
 use super::quotes::Dialect;
 use super::{MAX_RECORD, json};
 use crate::layout::records::{Row, Rows};
-
 use crate::layout::{Extent, Field, Records, Schema, Stored, Table};
 use crate::prefetch::prefetch;
 
@@ -24,6 +23,8 @@ use crate::prefetch::prefetch;
 const BLOCK: usize = 64;
 /// After a wrong guess, up to this many lines are parsed before the next.
 const MAX_PAUSE: usize = 1024;
+/// The bytes that a shortcut needs ahead of it. The last lines of a chunk go to the full parser.
+pub(super) const WINDOW: usize = 512;
 pub(super) const TOO_LONG: &str = "the line is longer than the limit of 1 MiB";
 
 #[derive(Debug, PartialEq)]
@@ -34,14 +35,6 @@ pub(super) enum Syntax {
 }
 
 impl Syntax {
-    fn quick(&self) -> Option<Quick> {
-        match self {
-            Syntax::Lines(_) => Some(Quick::for_lines()),
-            Syntax::Delimited(delimited) => Quick::for_columns(delimited.dialect.delimiter, &delimited.roles),
-            Syntax::Json(_) => None,
-        }
-    }
-
     pub fn dialect(&self) -> Option<Dialect> {
         match self {
             Syntax::Delimited(delimited) => Some(delimited.dialect),
@@ -82,39 +75,63 @@ impl Scanner {
         table: &mut Table,
         take: &mut dyn FnMut(&Records<'_>),
     ) -> Extent {
-        let mut fields = Vec::new();
         match &self.syntax {
-            Syntax::Lines(lines) => {
-                self.scan_with(text, kernel, table, take, |line, table| lines.read(line.content(), table))
-            }
+            Syntax::Lines(lines) => self.scan_with(
+                text,
+                kernel,
+                table,
+                take,
+                |window, table| Quick::FOR_LINES.read(window, table),
+                |line, table| lines.read(line.content(), table),
+            ),
             Syntax::Json(keys) => {
-                self.scan_with(text, kernel, table, take, |line, table| keys.read_line(line.content(), table))
+                let template = json::Template::learn(keys, &text[..text.len().min(WINDOW)]);
+                self.scan_with(
+                    text,
+                    kernel,
+                    table,
+                    take,
+                    |window, table| template.as_ref()?.read(window, table),
+                    |line, table| keys.read_line(line.content(), table),
+                )
             }
-            Syntax::Delimited(delimited) => self
-                .scan_with(text, kernel, table, take, |line, table| delimited.read(line, &mut fields, table)),
+            Syntax::Delimited(delimited) => {
+                let (quick, mut fields) =
+                    (Quick::for_columns(delimited.dialect.delimiter, &delimited.roles), Vec::new());
+                self.scan_with(
+                    text,
+                    kernel,
+                    table,
+                    take,
+                    |window, table| quick.as_ref()?.read(window, table),
+                    |line, table| delimited.read(line, &mut fields, table),
+                )
+            }
         }
     }
 
-    /// `read` adds a line's record to the table, or returns false to skip the line.
+    /// `shortcut` adds an ordinary line's record to the table and gives the line's length, or declines.
+    /// `read` adds any line's record, or returns false to skip the line.
     fn scan_with(
         &self,
         text: &[u8],
         kernel: Kernel,
         table: &mut Table,
         take: &mut dyn FnMut(&Records<'_>),
+        shortcut: impl Fn(&[u8; WINDOW], &mut Table) -> Option<usize>,
         mut read: impl FnMut(&mut Line<'_>, &mut Table) -> bool,
     ) -> Extent {
         let has_shapes = self.newline == Newline::Lf && !table.schema.has_clues;
-        let quick =
-            self.syntax.quick().filter(|_| self.newline == Newline::Lf && table.schema.size == Size::Nine);
+        let has_shortcut = self.newline == Newline::Lf && table.schema.size == Size::Nine;
         let mut run = Run::new(table.schema, kernel, self.longest_run);
         let (mut at, mut extent) = (0, Extent::default());
         let (mut pause, mut next_pause) = (0, 1);
         while at < text.len() {
             (0..4).for_each(|line| prefetch(text, at + 4096 + 64 * line));
-            let shortcut = quick.as_ref().and_then(|quick| quick.read(text[at..].first_chunk()?, table));
-            let mut line = Line { text, start: at, end: at..at + shortcut.unwrap_or(0), extra_lines: 0 };
-            let is_record = shortcut.is_some() || {
+            let len =
+                text[at..].first_chunk().filter(|_| has_shortcut).and_then(|window| shortcut(window, table));
+            let mut line = Line { text, start: at, end: at..at + len.unwrap_or(0), extra_lines: 0 };
+            let is_record = len.is_some() || {
                 line.end = self.newline.end_of_line(text, at);
                 let is_too_long = line.content().len() > MAX_RECORD;
                 if is_too_long {

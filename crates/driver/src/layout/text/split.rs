@@ -3,6 +3,7 @@
 use super::MAX_RECORD;
 use super::newline::Newline;
 use super::quotes::{Closing, Dialect, MAX_CONTINUATION};
+use crate::layout::Pace;
 use crate::problem::Result;
 use crate::source::{Chunk, Feed};
 
@@ -17,7 +18,10 @@ pub(super) struct Splitter<'a> {
     newline: Newline,
     /// Present where a quoted field can hold a line end.
     dialect: Option<Dialect>,
+    pace: Pace,
+    /// The bytes that the next chunk should have, and those that all before it had.
     target: usize,
+    taken: usize,
     state: State,
 }
 
@@ -32,14 +36,11 @@ enum State {
 }
 
 impl<'a> Splitter<'a> {
-    pub fn new(
-        feed: Feed<'a>,
-        newline: Newline,
-        dialect: Option<Dialect>,
-        chunk_bytes: usize,
-    ) -> Splitter<'a> {
-        let target = if feed.is_mapped() { chunk_bytes } else { chunk_bytes.min(COPIED_CHUNK) };
-        Splitter { feed, newline, dialect, target, state: State::AtRecord }
+    pub fn new(feed: Feed<'a>, newline: Newline, dialect: Option<Dialect>, mut pace: Pace) -> Splitter<'a> {
+        if !feed.is_mapped() {
+            pace.chunk_bytes = pace.chunk_bytes.min(COPIED_CHUNK);
+        }
+        Splitter { feed, newline, dialect, pace, target: 0, taken: 0, state: State::AtRecord }
     }
 
     /// The length of the next chunk, and the state after it.
@@ -131,8 +132,11 @@ impl Iterator for Splitter<'_> {
             self.state = self.skip_line();
         }
         if self.state == State::AtRecord {
+            // A stream may end at any time, so all that is known of its length is what has come.
+            self.target = self.pace.chunk_of(self.feed.remaining().unwrap_or(self.taken));
             let len;
             (len, self.state) = self.cut();
+            self.taken = self.taken.saturating_add(len);
             if len > 0 {
                 return Some(Ok(self.feed.take(len)));
             }
