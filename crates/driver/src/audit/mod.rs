@@ -14,9 +14,9 @@ use crate::code::{Code, PerCode};
 use crate::engine::{Engine, Load};
 use crate::matching::Matches;
 use crate::policy::Baseline;
-use crate::problem::{Result, bail};
+use crate::problem::Result;
 use crate::sink::{Quarantine, Sink};
-use crate::source::is_stdin;
+use crate::source::ensure_one_stdin;
 use crate::watch::Watch;
 use crate::{Finding, Match, Options, Summary};
 
@@ -79,7 +79,9 @@ fn attempt(
     new: &mut PerCode<u64>,
 ) -> Result<()> {
     let Options { checks, policy, .. } = options;
-    validate(paths, options)?;
+    ensure_one_stdin(paths.iter().chain(&checks.against).chain(&options.input.solutions))?;
+    checks.validate()?;
+    policy.validate(checks.codes())?;
     let baseline =
         policy.baseline.as_deref().map(|path| Baseline::read(path, checks.match_kind())).transpose()?;
     let evaluator = Evaluator::new(checks, options.engine.kernel);
@@ -124,15 +126,4 @@ fn attempt(
     let passed = engine.pass(&inputs, &task, &mut tally);
     tally.finish(passed.is_ok());
     passed
-}
-
-fn validate(paths: &[PathBuf], Options { checks, policy, input, .. }: &Options) -> Result<()> {
-    if paths.is_empty() {
-        bail!("no input: name a file or a folder, or pipe the data in");
-    }
-    if paths.iter().chain(&checks.against).chain(&input.solutions).filter(|path| is_stdin(path)).count() > 1 {
-        bail!("standard input can be read only once");
-    }
-    checks.validate()?;
-    policy.validate(checks.codes())
 }

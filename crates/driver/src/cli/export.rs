@@ -53,9 +53,6 @@ pub(super) fn run(args: Args, watch: &Arc<Watch>) -> Result<Status> {
         solver: checks.solver(kernel),
         max_solutions: args.max_solutions.unwrap_or(2),
     };
-    if paths.is_empty() {
-        bail!("no input: name a file or a folder, or pipe the data in");
-    }
     if args.max_solutions.is_some() && !export.fields.contains(&Field::SolutionCount) {
         bail!("--max-solutions does nothing without the field solution_count");
     }

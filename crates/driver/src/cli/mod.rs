@@ -2,7 +2,7 @@
 
 mod bench;
 mod check;
-mod config;
+
 mod export;
 mod generate;
 mod progress;

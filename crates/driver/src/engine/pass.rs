@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::Engine;
 use crate::layout::{self, Extent, Input, Pairing, Piece, Reading, Records, Request, Workspace};
 use crate::problem::{Problem, Result, bail};
-use crate::source::{Found, Skip, Sources, is_stdin};
+use crate::source::{Found, Skip, Sources, ensure_one_stdin};
 use crate::{InputOptions, Origin};
 
 /// What is done with records, on any thread.
@@ -45,9 +45,10 @@ pub(crate) struct Inputs {
 impl Engine {
     /// `rereads` says that there will be more than one pass.
     pub fn inputs(&self, paths: &[PathBuf], options: &InputOptions, rereads: bool) -> Result<Inputs> {
-        if paths.iter().chain(&options.solutions).filter(|path| is_stdin(path)).count() > 1 {
-            bail!("standard input can be read only once");
+        if paths.is_empty() {
+            bail!("no input: name a file or a folder, or pipe the data in");
         }
+        ensure_one_stdin(paths.iter().chain(&options.solutions))?;
         let skip = Skip::new(&options.exclude)?;
         let sources = |paths| Sources::new(paths, skip.clone(), self.map, rereads, &self.watch);
         let solutions =

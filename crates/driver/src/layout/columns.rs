@@ -5,22 +5,14 @@ use std::ops::Range;
 
 use sudoku_audit_core::{Grid, Size, Symbols};
 
+use super::names::{
+    CLUE_NAMES, GRID_NAMES, OPTIONAL_SOLUTION, PREDICTION_NAMES, PUZZLE_NAMES, RESULT_NAMES, SOLUTION_NAMES,
+    SURE_PUZZLE_NAMES, is_called, mentions, names_solution,
+};
 use super::{Reading, Request, Schema, Stored, cells};
 use crate::problem::{Result, bail};
 use crate::words::{joined, printable};
 use crate::{Alphabet, Format, InputOptions};
-
-/// The one heading under which a solution may be left out.
-pub(crate) const OPTIONAL_SOLUTION: &str = "optional_solution";
-const PUZZLE_NAMES: &[&str] = &[
-    "puzzle", "quiz", "quizze", "question", "problem", "mission", "unsolved", "given", "clue", "start",
-    "initial",
-];
-const GRID_NAMES: &[&str] = &["sudoku", "grid", "board", "input", "value", "cell", "data", "x"];
-const SOLUTION_NAMES: &[&str] = &["solution", "answer", "solved", "soln", "sol"];
-const RESULT_NAMES: &[&str] = &["target", "label", "output", "result", "y"];
-const PREDICTION_NAMES: &[&str] = &["prediction", "predicted", "pred"];
-const CLUE_NAMES: &[&str] = &["clue", "given", "numclue", "nclue", "cluecount", "numgiven", "givencount"];
 
 /// A column's name and its first values. Lists are given as text.
 #[derive(Clone, Default)]
@@ -54,37 +46,6 @@ struct Candidate {
     values: Vec<Vec<u8>>,
     grids: usize,
     complete: usize,
-}
-
-/// The last part of a name, as singular words in lower case.
-fn words(name: &str) -> Vec<String> {
-    let last = name.rsplit('.').find(|part| part.parse::<u32>().is_err()).unwrap_or_default();
-    let mut spaced = String::new();
-    for (before, c) in std::iter::once(' ').chain(last.chars()).zip(last.chars()) {
-        spaced.extend((before.is_lowercase() && c.is_uppercase()).then_some(' '));
-        spaced.extend(c.to_lowercase());
-    }
-    let words = spaced.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
-    words.map(|word| word.strip_suffix('s').unwrap_or(word).to_owned()).collect()
-}
-
-fn is_called(name: &str, names: &[&str]) -> bool {
-    names.contains(&words(name).concat().as_str())
-}
-
-fn mentions(name: &str, names: &[&str]) -> bool {
-    words(name).iter().any(|word| names.contains(&word.as_str()))
-}
-
-pub(super) fn names_solution(name: &str) -> bool {
-    mentions(name, SOLUTION_NAMES)
-}
-
-/// Whether a name says what its column is for.
-pub(super) fn is_known_name(name: &str) -> bool {
-    [PUZZLE_NAMES, GRID_NAMES, SOLUTION_NAMES, RESULT_NAMES, PREDICTION_NAMES]
-        .iter()
-        .any(|names| is_called(name, names))
 }
 
 /// The size and symbols under which most of `values` are grids, and how many are.
@@ -332,7 +293,7 @@ impl Choice<'_> {
         let is_ruined_puzzle = |&index: &usize| {
             let is_id =
                 |value: &Vec<u8>| !value.is_empty() && value.len() < 12 && !cells::is_scientific(value);
-            is_called(name(index), &PUZZLE_NAMES[..6])
+            is_called(name(index), SURE_PUZZLE_NAMES)
                 && (self.all[index].values.is_empty() || !self.all[index].values.iter().all(is_id))
         };
         if open.iter().all(|&index| self.is_solved(index) && !mentions(name(index), PUZZLE_NAMES))

@@ -4,6 +4,7 @@
 pub(crate) mod cells;
 mod columns;
 mod json;
+mod names;
 mod npy;
 mod paired;
 #[cfg(feature = "parquet")]
@@ -21,7 +22,8 @@ mod xml;
 
 use std::ops::ControlFlow;
 
-pub(crate) use columns::{OPTIONAL_SOLUTION, survey};
+pub(crate) use columns::survey;
+pub(crate) use names::OPTIONAL_SOLUTION;
 pub(crate) use paired::Pairing;
 pub(crate) use piece::{Body, Extent, Piece, Workspace};
 pub(crate) use records::{Cause, Field, Records, Row, Schema, Stored, StoredClues};

@@ -12,14 +12,12 @@ use sudoku_audit_core::{Size, Symbols};
 
 use super::columns::{self, Roles, Sample};
 use super::table::Outbox;
-use super::typed::{self, Value};
+use super::typed::{self, SAMPLE_ROWS, Value};
 use super::{Body, Input, Piece, Request, cells};
 use crate::Format;
 use crate::problem::{Problem, Result, bail, problem};
 use crate::source::{FileReader, SharedFile};
 
-/// The rows that detection looks at: a few, and many if those have no grid.
-const SAMPLE_ROWS: [usize; 2] = [200, 10_000];
 const ROWS_AT_ONCE: usize = 512;
 
 impl From<ParquetError> for Problem {

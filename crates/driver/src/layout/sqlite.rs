@@ -7,15 +7,12 @@ use rusqlite::{Connection, OpenFlags};
 
 use super::columns::{self, Sample};
 use super::table::Outbox;
-use super::typed::{self, Value};
+use super::typed::{self, SAMPLE_ROWS, Value};
 use super::{Body, Input, MAX_RECORD, Request, Visit, cells};
 use crate::problem::{Problem, Result, bail, problem};
 use crate::source::{Content, Found};
 use crate::words::{joined, printable};
 use crate::{Format, Origin};
-
-/// The rows that detection looks at: a few, and many if those have no grid.
-const SAMPLE_ROWS: [usize; 2] = [200, 10_000];
 
 impl From<rusqlite::Error> for Problem {
     fn from(error: rusqlite::Error) -> Problem {

@@ -6,6 +6,9 @@ use std::ops::Range;
 use super::columns::Roles;
 use super::{Cause, Column, Table};
 
+/// The rows that detection looks at: a few, and many if those have no grid.
+pub(super) const SAMPLE_ROWS: [usize; 2] = [200, 10_000];
+
 pub(super) enum Value<'a> {
     Null,
     Number(f64),

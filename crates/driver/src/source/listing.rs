@@ -40,6 +40,13 @@ pub(crate) fn is_stdin(path: &Path) -> bool {
     path.as_os_str() == "-"
 }
 
+pub(crate) fn ensure_one_stdin<'a>(paths: impl Iterator<Item = &'a PathBuf>) -> Result<()> {
+    if paths.filter(|path| is_stdin(path)).count() > 1 {
+        return Err(problem!("standard input can be read only once"));
+    }
+    Ok(())
+}
+
 /// Decides by name alone which files in folders and archives are not data.
 #[derive(Clone)]
 pub(crate) struct Skip(GlobSet);

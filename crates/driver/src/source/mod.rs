@@ -21,7 +21,7 @@ pub(crate) use feed::{Chunk, Feed};
 #[cfg(feature = "parquet")]
 pub(crate) use file::FileReader;
 pub(crate) use file::{SharedFile, read_exact_at};
-pub(crate) use listing::{Skip, is_stdin};
+pub(crate) use listing::{Skip, ensure_one_stdin, is_stdin};
 
 use crate::Origin;
 use crate::problem::{Problem, Result, bail};

@@ -268,6 +268,15 @@ fn bad_json_records() {
 }
 
 #[test]
+fn a_long_run_of_nulls_before_a_grid_is_not_dropped() {
+    let list = json_list(|_, p, _| format!("\"{p}\""));
+    let document =
+        |nulls: usize| format!(r#"{{"a": {list}, "b": [{}"{}"]}}"#, "null,".repeat(nulls), puzzle(0));
+    check(document(30_000), "--json").assert_says(1, "\"malformed\": 30000");
+    check(document(30_001), "").assert_refused("after more than 30,000 values");
+}
+
+#[test]
 fn refusals_name_the_cause() {
     let two = each(|nth, p, _| format!("{p},{}\n", puzzle(39 - nth)));
     let cases = [

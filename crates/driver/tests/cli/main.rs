@@ -10,4 +10,5 @@ mod lines;
 mod matching;
 mod outputs;
 mod policy;
+mod shortcuts;
 mod support;

@@ -7,7 +7,7 @@ use super::document::Document;
 use super::keys::{Keys, Step, path_name};
 use crate::Format;
 use crate::layout::columns::{self, Sample};
-use crate::layout::{Reading, Request, Schema, cells};
+use crate::layout::{Reading, Request, Schema, cells, names};
 use crate::problem::{Result, bail};
 use crate::words::decode;
 
@@ -126,7 +126,7 @@ fn is_collection(node: &Node<'_>, in_collection: bool) -> bool {
     if *is_object {
         let has_role = |(step, _): &(Step, Node<'_>)| {
             let name = path_name(std::slice::from_ref(step));
-            columns::is_known_name(&name) || columns::names_solution(&name)
+            names::is_known_name(&name) || names::names_solution(&name)
         };
         return !in_collection && holders().count() > 1 && !holders().any(has_role);
     }
@@ -251,8 +251,7 @@ pub(in crate::layout) fn recognise(
     let asked =
         if request.wants_solutions { &mut options.solution_column } else { &mut options.puzzle_column };
     let is_list_name = |name: &String| {
-        depth >= 2
-            && roots.iter().any(|root| has_list(root, depth - 1, name) || columns::names_solution(name))
+        depth >= 2 && roots.iter().any(|root| has_list(root, depth - 1, name) || names::names_solution(name))
     };
     let list =
         asked.take_if(|name| is_list_name(name) && !roots.iter().any(|root| has_list(root, depth + 1, name)));
@@ -262,7 +261,7 @@ pub(in crate::layout) fn recognise(
         roots.iter().for_each(|root| records(root, depth, None, &mut found));
     }
     found.iter().for_each(|record| fields.add(record, &mut Vec::new()));
-    if let Some(name) = options.solution_column.as_deref().filter(|name| columns::names_solution(name))
+    if let Some(name) = options.solution_column.as_deref().filter(|name| names::names_solution(name))
         && !fields.paths.iter().any(|path| path_name(path).to_lowercase().ends_with(&name.to_lowercase()))
     {
         fields.sample(&name.split('.').map(|key| Step::Key(key.into())).collect::<Vec<_>>());

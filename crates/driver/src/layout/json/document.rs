@@ -6,7 +6,7 @@
 use super::cursor::{Container, Cursor, Fault};
 use super::keys::{Keys, PUZZLE};
 use crate::layout::table::Outbox;
-use crate::layout::{Body, Input, MAX_RECORD, Reading, cells, columns};
+use crate::layout::{Body, Input, MAX_RECORD, Reading, cells, names};
 use crate::problem::{Result, bail, problem};
 use crate::source::Feed;
 use crate::words::{decode, grouped, quoted};
@@ -205,7 +205,7 @@ impl Walk<'_> {
 
     /// Pairing two lists would mean holding one, and auditing them apart would miss every mismatch.
     fn note_list(&mut self, key: &[u8]) -> Result<()> {
-        self.lists[usize::from(columns::names_solution(&decode(key)))] = Some(key.to_vec());
+        self.lists[usize::from(names::names_solution(&decode(key)))] = Some(key.to_vec());
         if let [Some(puzzles), Some(solutions)] = &self.lists {
             let (puzzles, solutions) = (quoted(puzzles), quoted(solutions));
             bail!(

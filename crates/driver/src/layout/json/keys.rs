@@ -1,7 +1,7 @@
 //! Takes the puzzle, the solution and the clues out of one JSON record, in one pass.
 
 use super::cursor::{Cursor, Fault, content};
-use crate::layout::{Cause, Column, Table, cells, columns};
+use crate::layout::{Cause, Column, Table, cells, names};
 use crate::words::{decode, quoted};
 
 /// One step into a value.
@@ -107,7 +107,7 @@ impl Keys {
                     picked.trouble = Some(format!("the key {} appears twice", quoted(key)));
                 }
             } else if value.len() >= self.unexpected_solution
-                && columns::names_solution(&decode(key))
+                && names::names_solution(&decode(key))
                 && cells::any_grid(value).is_some()
             {
                 picked.trouble =

@@ -12,7 +12,7 @@ use super::quotes::Dialect;
 use super::scan::Syntax;
 use super::{MAX_RECORD, refusal};
 use crate::layout::columns::{self, Sample};
-use crate::layout::{Reading, Request, Schema, Stored, cells};
+use crate::layout::{Reading, Request, Schema, Stored, cells, names};
 use crate::problem::Result;
 use crate::{Format, words};
 
@@ -141,7 +141,7 @@ fn plain(lines: &Lines<'_>, request: Request<'_>) -> Guess {
     let values: Vec<Vec<u8>> = lines.content.iter().map(grid_in).collect();
     let (explained, size, symbols) = columns::survey(&values, request.options);
     let is_heading =
-        |index: usize| columns::is_known_name(&words::decode(cells::bare(lines.content[index].text)));
+        |index: usize| names::is_known_name(&words::decode(cells::bare(lines.content[index].text)));
     let titles = match request.options.header {
         Some(false) => 0,
         Some(true) => preamble::titles(lines).max(1).min(lines.content.len()),
@@ -229,7 +229,7 @@ fn head(lines: &Lines<'_>, rows: &[Row<'_>], delimiter: u8, asked: Option<bool>)
     let filled =
         |row: usize| rows[row].1.iter().map(|field| cells::bare(field)).filter(|field| !field.is_empty());
     let names_roles = |&row: &usize| {
-        filled(row).any(|name| columns::is_known_name(&words::decode(name)))
+        filled(row).any(|name| names::is_known_name(&words::decode(name)))
             && (rows[row].1.len() == width || (b",;\t".contains(&delimiter) && rows[row].1.len() > 1))
             && (filled(row).count() > 1 || width <= 2)
     };

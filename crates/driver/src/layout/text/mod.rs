@@ -9,6 +9,7 @@ mod preamble;
 mod quick;
 mod quotes;
 mod refusal;
+mod run;
 mod scan;
 mod split;
 
