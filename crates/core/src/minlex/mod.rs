@@ -47,8 +47,12 @@ impl Grid {
     /// It is several times quicker to find. Which of the equivalent grids it is may change between
     /// releases, so compare it and do not store it.
     pub fn representative(&self) -> Option<Grid> {
-        let ranked = (self.size() == Size::Nine).then(|| ranked::form(self.values())).flatten();
-        ranked.map(|rows| from_rows(&rows)).or_else(|| self.minlex())
+        let rows = match self.size() {
+            Size::Nine if self.is_complete() && self.is_valid() => Some(solved::representative(&views(self))),
+            Size::Nine => ranked::form(self.values()),
+            _ => None,
+        };
+        rows.map(|rows| from_rows(&rows)).or_else(|| self.minlex())
     }
 }
 

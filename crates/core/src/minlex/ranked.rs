@@ -36,9 +36,7 @@ pub(super) fn form(values: &[u8]) -> Option<Rows> {
             count += usize::from(digit != 0);
         }
     }
-    if count == 81 {
-        return None;
-    }
+
     let clues = &clues[..count];
     let mut ranks = Ranks::default();
     for round in 1..=*ROUNDS.end() {

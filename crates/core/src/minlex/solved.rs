@@ -48,7 +48,51 @@ struct Search<'a> {
     best: Rows,
 }
 
+/// One of the two views, and the rows that it puts into the top band.
+type Top = (usize, [usize; 3]);
+
+fn tops() -> impl Iterator<Item = Top> {
+    (0..6).flat_map(|band| ORDERS.map(|order| (band / 3, order.map(|row| band % 3 * 3 + usize::from(row)))))
+}
+
 pub(super) fn minlex(views: &[Rows; 2]) -> Rows {
+    least(views, tops())
+}
+
+/// The least form among the few top bands that rank highest by their cycles. No symmetry changes
+/// those, so equivalent grids try the same bands.
+pub(super) fn representative(views: &[Rows; 2]) -> Rows {
+    // Under each row's number stand the cycles between the other two of its band.
+    let facing: [[u32; 9]; 2] = views.each_ref().map(|rows| {
+        std::array::from_fn(|row| {
+            let other = |step: usize| &rows[row / 3 * 3 + (row + step) % 3];
+            cycles(other(1), other(2))
+        })
+    });
+    let rank = |&(view, top): &Top| top.map(|row| facing[view][row]);
+    let highest = tops().map(|top| rank(&top)).max();
+    least(views, tops().filter(|top| Some(rank(top)) == highest))
+}
+
+/// The lengths of the cycles in which two rows permute the digits. Short ones are rarer, and count more.
+fn cycles(upper: &[u8; 9], lower: &[u8; 9]) -> u32 {
+    let mut below = [0; 16];
+    for (&upper, &lower) in upper.iter().zip(lower) {
+        below[usize::from(upper % 16)] = lower;
+    }
+    let (mut unseen, mut lengths) = (0b11_1111_1110u16, 0);
+    while unseen != 0 {
+        let (mut digit, mut length) = (unseen.trailing_zeros() as u8, 0);
+        while unseen >> digit & 1 == 1 {
+            unseen ^= 1 << digit;
+            (digit, length) = (below[usize::from(digit % 16)], length + 1);
+        }
+        lengths += 1 << (2 * (9 - length));
+    }
+    lengths
+}
+
+fn least(views: &[Rows; 2], tops: impl Iterator<Item = Top>) -> Rows {
     let mut search = Search {
         rows: &views[0],
         top: [0; 3],
@@ -56,17 +100,12 @@ pub(super) fn minlex(views: &[Rows; 2]) -> Rows {
         least_second_row: [UNSET; 9],
         best: [[UNSET; 9]; 9],
     };
-    for rows in views {
-        search.rows = rows;
-        for band in [0, 3, 6] {
-            for order in ORDERS {
-                search.top = order.map(|row| band + usize::from(row));
-                for (column, &digit) in rows[search.top[0]].iter().enumerate() {
-                    search.home[usize::from(digit)] = column;
-                }
-                search.extend(0, Order { column_at: [UNSET; 9], position_of: [UNSET; 9] });
-            }
+    for (view, top) in tops {
+        (search.rows, search.top) = (&views[view], top);
+        for (column, &digit) in search.rows[top[0]].iter().enumerate() {
+            search.home[usize::from(digit)] = column;
         }
+        search.extend(0, Order { column_at: [UNSET; 9], position_of: [UNSET; 9] });
     }
     search.best
 }
