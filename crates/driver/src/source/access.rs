@@ -1,5 +1,4 @@
 //! The quickest way to read a file, which depends on where its bytes are.
-#![allow(unsafe_code)]
 
 use std::fs::File;
 use std::io::{self, Read};
@@ -26,14 +25,11 @@ impl Access {
             return Access::Streamed;
         }
         #[cfg(target_os = "linux")]
-        if let Some(map) = super::mapping::Mapping::new(file.handle(), file.len()) {
-            if !linux::is_cached(map.bytes()) {
-                linux::read_further_ahead(file.handle());
-                return Access::Streamed;
-            }
-            if may_map && linux::is_costly_to_map(map.bytes()) {
-                return Access::Positioned;
-            }
+        if !linux::is_cached(file) {
+            linux::read_further_ahead(file.handle());
+            return Access::Streamed;
+        } else if may_map && linux::is_costly_to_map(file) {
+            return Access::Positioned;
         }
         if may_map { Access::Mapped } else { Access::Positioned }
     }
@@ -53,56 +49,51 @@ pub(super) fn open_stream(path: &Path) -> io::Result<Box<dyn Read + Send>> {
 #[cfg(target_os = "linux")]
 mod linux {
     use std::hint::black_box;
-    use std::os::fd::AsRawFd;
+    use std::io::IoSliceMut;
+    use std::os::fd::AsFd;
 
-    const SAMPLES: usize = 16;
-    const LARGE_PAGE: usize = 2 << 20;
+    use rustix::io::{Errno, ReadWriteFlags, preadv2};
+
+    use super::SharedFile;
+    use crate::source::mapping::{Mapping, page_faults};
+
+    const SAMPLES: u64 = 16;
+    const LARGE_PAGE: u64 = 2 << 20;
     /// Further than the 64 KiB that one fault maps of small pages.
     const DISTANT: usize = 128 << 10;
 
-    /// Offsets all over a map, each of which starts a page of any size.
-    fn samples(map: &[u8]) -> impl Iterator<Item = usize> {
-        (0..SAMPLES).map(|nth| map.len() / SAMPLES * nth / LARGE_PAGE * LARGE_PAGE)
+    /// Offsets all over a file, each of which starts a page of any size.
+    fn samples(file: &SharedFile) -> impl Iterator<Item = u64> {
+        (0..SAMPLES).map(|nth| file.len() / SAMPLES * nth / LARGE_PAGE * LARGE_PAGE)
     }
 
-    /// Whether most of a mapped file is in the page cache.
-    pub fn is_cached(map: &[u8]) -> bool {
-        let is_resident = |&offset: &usize| {
-            let (page, mut state) = (map[offset..].as_ptr().cast_mut(), 0);
-            // SAFETY: the address starts a page of the map, and one page takes one byte of state.
-            unsafe { libc::mincore(page.cast(), 1, &mut state) != 0 || state & 1 == 1 }
+    /// Whether nearly all of a file is in the page cache, or its file system cannot say.
+    pub fn is_cached(file: &SharedFile) -> bool {
+        let must_wait = |&offset: &u64| {
+            preadv2(file.handle(), &mut [IoSliceMut::new(&mut [0])], offset, ReadWriteFlags::NOWAIT)
+                == Err(Errno::AGAIN)
         };
-        samples(map).filter(is_resident).count() * 2 > SAMPLES
+        // Each miss starts a read, so the search stops early.
+        samples(file).filter(must_wait).nth(1).is_none()
     }
 
     /// Whether a long file is cached in small pages, which take longer to map than to copy. Touching
     /// two distant bytes of a large page is one fault, where small pages take two.
-    pub fn is_costly_to_map(map: &[u8]) -> bool {
-        if map.len() < 2 * SAMPLES * LARGE_PAGE {
-            return false;
-        }
-        let before = faults();
-        for offset in samples(map) {
-            black_box(map[offset] ^ map[offset + DISTANT]);
-        }
-        faults() - before > SAMPLES as libc::c_long * 3 / 2
-    }
-
-    fn faults() -> libc::c_long {
-        // SAFETY: a zeroed `rusage` is valid, and the call only fills it.
-        unsafe {
-            let mut usage: libc::rusage = std::mem::zeroed();
-            libc::getrusage(libc::RUSAGE_THREAD, &mut usage);
-            usage.ru_minflt + usage.ru_majflt
-        }
+    pub fn is_costly_to_map(file: &SharedFile) -> bool {
+        let is_long = file.len() >= 2 * SAMPLES * LARGE_PAGE;
+        is_long
+            && Mapping::new(file.handle(), file.len()).is_some_and(|map| {
+                let before = page_faults();
+                for offset in samples(file).map(|offset| offset as usize) {
+                    black_box(map.bytes()[offset] ^ map.bytes()[offset + DISTANT]);
+                }
+                page_faults() - before > SAMPLES * 3 / 2
+            })
     }
 
     /// Lets a disk or the writer of a pipe get further ahead. The call that does not apply just fails.
-    pub fn read_further_ahead(source: &impl AsRawFd) {
-        // SAFETY: both calls take only numbers, and change nothing but the sizes of buffers.
-        unsafe {
-            libc::posix_fadvise(source.as_raw_fd(), 0, 0, libc::POSIX_FADV_SEQUENTIAL);
-            libc::fcntl(source.as_raw_fd(), libc::F_SETPIPE_SZ, 1 << 20);
-        }
+    pub fn read_further_ahead(source: &impl AsFd) {
+        rustix::fs::fadvise(source, 0, None, rustix::fs::Advice::Sequential).ok();
+        rustix::pipe::fcntl_setpipe_size(source, 1 << 20).ok();
     }
 }

@@ -46,6 +46,18 @@ impl Mapping {
     }
 }
 
+/// The page faults that this thread has had.
+#[cfg(target_os = "linux")]
+pub(super) fn page_faults() -> u64 {
+    // SAFETY: a zeroed `rusage` is valid, and the call only fills it.
+    let usage = unsafe {
+        let mut usage: libc::rusage = std::mem::zeroed();
+        libc::getrusage(libc::RUSAGE_THREAD, &mut usage);
+        usage
+    };
+    (usage.ru_minflt + usage.ru_majflt) as u64
+}
+
 /// Makes a page that vanished from a mapped file read as zeros, and [`Mapping::is_intact`] say so,
 /// where the process would otherwise die of SIGBUS. Only a program may call this, not a library.
 #[cfg(unix)]
