@@ -1,5 +1,6 @@
 """Files as NumPy, Arrow, pandas, Polars and SQLite really write them."""
 
+import json
 import sqlite3
 
 import numpy as np
@@ -21,6 +22,31 @@ def test_npy(command, pairs, array, tmp_path, dtype):
         for order in "CF":
             np.save(tmp_path / "grids.npy", np.array(layout, dtype, order=order))
             assert command.lines("export", tmp_path / "grids.npy") == pairs[0]
+
+
+@pytest.mark.parametrize("dtype", ["<i4", ">i4", "<u8", ">i8", "<f4", ">f4", "<f8", ">f8"])
+def test_npy_values_that_resemble_a_digit_in_part(command, array, tmp_path, dtype):
+    bad = np.array([5.000001, 0.5, -5, np.inf] if "f" in dtype else [5 + 2**8, 5 + 2**16, 5 + 2**24, 10], dtype)
+    grids = array.astype(dtype)
+    grids[[0, 100, 200, 299], [0, 40, 41, 80]] = bad
+    for order in "CF":
+        np.save(tmp_path / "grids.npy", np.array(grids, order=order))
+        for engine in ([], ["--chunk-size=5K", "--threads=3"], ["--no-mmap"]):
+            lines = command.lines("check", tmp_path / "grids.npy", "--findings=-", *engine)
+            assert [(found["record"], found["code"]) for found in map(json.loads, lines)] == [
+                (record, "malformed") for record in (1, 101, 201, 300)
+            ]
+
+
+@pytest.mark.parametrize("order", "CF")
+def test_a_npy_file_of_the_wrong_length_is_an_error(command, array, tmp_path, order):
+    path = tmp_path / "grids.npy"
+    np.save(path, np.array(np.tile(array, (3, 1)), order=order))
+    whole = path.read_bytes()
+    for damaged, words in ((whole[:-1], "cut short"), (whole[:200], "cut short"), (whole * 2, "more data follows")):
+        path.write_bytes(damaged)
+        done = command.run("check", path)
+        assert done.returncode == 2 and words in done.stderr
 
 
 def test_a_stray_ten_does_not_shift_the_values(command, pairs, tmp_path):

@@ -181,20 +181,26 @@ pub(crate) fn any_grid(text: &[u8]) -> Option<Grid> {
     Size::ALL.iter().rev().find_map(|&size| grid(text, size, Symbols::Digits))
 }
 
+/// The symbol for a number, if it is a cell. NaN is a blank.
+#[inline]
+pub(crate) fn number_symbol(number: f64, size: Size, symbols: Symbols) -> Option<u8> {
+    let offset = if symbols == Symbols::Hex { 1.0 } else { 0.0 };
+    let value = if number.is_nan() { 0.0 } else { number + offset };
+    symbols.symbol(value as u8).filter(|_| f64::from(value as u8) == value && value <= size.side() as f64)
+}
+
 /// Writes numbers as text that [`gather`] reads: one symbol each if all are cells, else as a list.
-/// NaN is a blank.
 pub(crate) fn write_numbers(
     numbers: impl Iterator<Item = f64> + Clone,
     size: Size,
     symbols: Symbols,
     out: &mut Vec<u8>,
 ) {
-    let (start, offset) = (out.len(), if symbols == Symbols::Hex { 1.0 } else { 0.0 });
-    let mut all_fit = true;
+    let (start, mut all_fit) = (out.len(), true);
     out.extend(numbers.clone().map(|number| {
-        let value = if number.is_nan() { 0.0 } else { number + offset };
-        all_fit &= f64::from(value as u8) == value && value <= size.side() as f64;
-        symbols.symbol(value as u8).unwrap_or_default()
+        let symbol = number_symbol(number, size, symbols);
+        all_fit &= symbol.is_some();
+        symbol.unwrap_or_default()
     }));
     if !all_fit {
         out.truncate(start);

@@ -60,6 +60,11 @@ pub(crate) struct Pace {
 impl Pace {
     pub const LEAST_CHUNK: usize = 16 << 10;
 
+    /// The pace for chunks that are copied, and should still be in the cache when they are checked.
+    fn copied(self) -> Pace {
+        Pace { chunk_bytes: self.chunk_bytes.min(1 << 20), ..self }
+    }
+
     /// The bytes for a chunk when `rest` are left.
     fn chunk_of(self, rest: usize) -> usize {
         self.shares.map_or(usize::MAX, |shares| (rest / shares).max(Pace::LEAST_CHUNK)).min(self.chunk_bytes)

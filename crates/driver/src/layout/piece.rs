@@ -25,7 +25,7 @@ pub(crate) enum Piece {
     Text(Chunk, Arc<Scanner>),
     /// Records that are parsed already, and the lines skipped among them.
     Gathered(Box<Table>, u64),
-    #[cfg_attr(not(feature = "parquet"), allow(dead_code))]
+    /// A part of the input that can be parsed by itself.
     Section(Parser<'static>),
 }
 

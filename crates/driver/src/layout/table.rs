@@ -9,7 +9,7 @@ use super::records::{Cause, Field, Flaw, Records, Row, Rows, Schema, Stored, Sto
 use crate::problem::Result;
 
 /// The records in a full batch: enough to keep the solver's lanes busy, few enough to stay in cache.
-pub(crate) const BATCH: usize = 2048;
+const BATCH: usize = 2048;
 /// Of a field that is no grid, this much is kept to explain it.
 const EXCERPT: usize = 2048;
 /// No alphabet has this byte.

@@ -10,8 +10,8 @@ use crate::source::{Chunk, Feed};
 /// Enough of a line to show that it is too long, whatever its line end.
 const OVERLONG: usize = MAX_RECORD + 3;
 const FIRST_PROBE: usize = 2048;
-/// A chunk that is copied should still be in the cache when it is checked.
-const COPIED_CHUNK: usize = 1 << 20;
+/// A line that is too long is passed over in steps of this size.
+const SKIP_STEP: usize = 256 << 10;
 
 pub(super) struct Splitter<'a> {
     feed: Feed<'a>,
@@ -36,10 +36,8 @@ enum State {
 }
 
 impl<'a> Splitter<'a> {
-    pub fn new(feed: Feed<'a>, newline: Newline, dialect: Option<Dialect>, mut pace: Pace) -> Splitter<'a> {
-        if !feed.is_mapped() {
-            pace.chunk_bytes = pace.chunk_bytes.min(COPIED_CHUNK);
-        }
+    pub fn new(feed: Feed<'a>, newline: Newline, dialect: Option<Dialect>, pace: Pace) -> Splitter<'a> {
+        let pace = if feed.is_mapped() { pace } else { pace.copied() };
         Splitter { feed, newline, dialect, pace, target: 0, taken: 0, state: State::AtRecord }
     }
 
@@ -109,14 +107,14 @@ impl<'a> Splitter<'a> {
 
     fn skip_line(&mut self) -> State {
         loop {
-            let window = self.feed.peek(0..COPIED_CHUNK);
+            let window = self.feed.peek(0..SKIP_STEP);
             let (len, end) = (window.len(), self.newline.find(window));
             match end {
-                Some(end) if end.end < COPIED_CHUNK => {
+                Some(end) if end.end < SKIP_STEP => {
                     self.feed.skip(end.end);
                     return State::AtRecord;
                 }
-                _ if len < COPIED_CHUNK => return State::Exhausted,
+                _ if len < SKIP_STEP => return State::Exhausted,
                 // The last bytes stay, since they may be half of a CRLF.
                 _ => self.feed.skip(len - 2),
             }
