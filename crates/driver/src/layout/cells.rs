@@ -58,6 +58,7 @@ pub(crate) fn whole_number(text: &[u8]) -> Option<u64> {
 }
 
 /// The symbol for one cell of a list: a character, a number or a null.
+#[inline]
 pub(crate) fn symbol(token: &[u8], size: Size, symbols: Symbols) -> Option<u8> {
     let symbol = match token {
         &[byte] => byte,
@@ -76,7 +77,9 @@ pub(crate) fn gather<'a>(
     out: &mut Vec<u8>,
 ) -> Result<(), Misfit<'a>> {
     let (text, start) = (bare(text), out.len());
-    let gathered = if let Some(digits) = as_formatted_number(text, size) {
+    let gathered = if gather_simple_list(text, size, symbols, out) {
+        Ok(())
+    } else if let Some(digits) = as_formatted_number(text, size) {
         out.extend(digits);
         Ok(())
     } else if has_any(text, *b",;") {
@@ -106,13 +109,47 @@ fn as_formatted_number(text: &[u8], size: Size) -> Option<Vec<u8>> {
         .filter(|digits| is_grouped && digits.len() == size.cells() && digits.iter().all(u8::is_ascii_digit))
 }
 
+const fn is_wrapping(byte: &u8) -> bool {
+    byte.is_ascii_whitespace() || matches!(byte, b'[' | b']' | b'(' | b')' | b'{' | b'}' | b'"' | b'\'')
+}
+
+/// A shortcut for the usual list, of single symbols between commas. It declines without a trace.
+fn gather_simple_list(text: &[u8], size: Size, symbols: Symbols, out: &mut Vec<u8>) -> bool {
+    const IS_KEPT: [bool; 256] = {
+        let (mut table, mut byte) = ([false; 256], 0);
+        while byte < 256 {
+            table[byte] = !is_wrapping(&(byte as u8));
+            byte += 1;
+        }
+        table
+    };
+    if text.len() + 1 < 2 * size.cells() {
+        return false;
+    }
+    let (mut kept, mut len, mut before) = ([b','; 512], 0, 0);
+    for &byte in text {
+        if byte == b']' && (before == b'[' || !(len + 1usize).is_multiple_of(2 * size.side())) {
+            return false;
+        }
+        kept[len % 512] = byte;
+        (len, before) = (len + usize::from(IS_KEPT[usize::from(byte)]), byte);
+    }
+    kept[len % 512] = b',';
+    let items = &kept.as_chunks().0[..size.cells()];
+    let is_item = |&[cell, comma]: &[u8; 2]| comma == b',' && symbols.value(cell, size).is_some();
+    let is_simple = len + 1 == 2 * size.cells() && items.iter().all(is_item);
+    if is_simple {
+        out.extend(items.iter().map(|&[cell, _]| cell));
+    }
+    is_simple
+}
+
 fn gather_list<'a>(
     text: &'a [u8],
     size: Size,
     symbols: Symbols,
     out: &mut Vec<u8>,
 ) -> Result<(), Misfit<'a>> {
-    let is_wrapping = |byte: &u8| byte.is_ascii_whitespace() || b"[](){}\"'".contains(byte);
     let mut ragged = false;
     let items = text.split(|&byte| byte == b',' || byte == b';').enumerate().map(|(index, item)| {
         let first = item.iter().position(|byte| !is_wrapping(byte)).unwrap_or(item.len());
@@ -247,4 +284,27 @@ pub(crate) fn is_remark(line: &[u8]) -> bool {
     const ERRORS: [&[u8]; 5] = [b"#N/A", b"#NUM!", b"#VALUE!", b"#REF!", b"#NAME?"];
     let is_comment = line.starts_with(b"#") && !ERRORS.iter().any(|error| line.starts_with(error));
     is_comment || line.starts_with(b"// ") || (line.starts_with(b"```") && line.len() < 16)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_shortcut_for_lists_agrees_with_the_full_reader() {
+        let list = b"[[1, 2,3,4], ['3',4,.,2],\n[2,1,4,3], [4,0,2,\"1\"]]";
+        let mut accepted = 0;
+        for (at, byte) in (0..list.len()).flat_map(|at| (0..=255).map(move |byte| (at, byte))) {
+            for rest in [&list[at..], &list[at + 1..]] {
+                let text = [&list[..at], &[byte], rest].concat();
+                let (mut quick, mut full) = (Vec::new(), Vec::new());
+                if gather_simple_list(&text, Size::Four, Symbols::Digits, &mut quick) {
+                    assert_eq!(gather_list(&text, Size::Four, Symbols::Digits, &mut full), Ok(()));
+                    accepted += 1;
+                }
+                assert_eq!(quick, full, "{}", text.escape_ascii());
+            }
+        }
+        assert!(accepted > 500);
+    }
 }

@@ -61,6 +61,21 @@ impl Column {
         true
     }
 
+    /// Adds a grid that is stored a cell to a column, if `symbol` makes one of every cell.
+    #[inline]
+    pub fn try_cells<T>(
+        &mut self,
+        cells: impl Iterator<Item = T>,
+        symbol: impl Fn(T, Size, Symbols) -> Option<u8>,
+    ) -> bool {
+        let start = self.bytes.len();
+        self.bytes.extend(cells.map(|cell| symbol(cell, self.size, self.symbols).unwrap_or(FILLER)));
+        let is_grid = self.bytes.len() == start + self.size.cells() && !self.bytes[start..].contains(&FILLER);
+        self.bytes.truncate(if is_grid { self.bytes.len() } else { start });
+        self.last_address = 0;
+        is_grid
+    }
+
     pub fn push_absent(&mut self, how: &'static str) {
         self.push_flaw(Cause::Absent(how), b"");
     }

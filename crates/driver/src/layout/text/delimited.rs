@@ -126,5 +126,8 @@ fn push_grid(column: &mut Column, text: &[u8], fields: &[Range<usize>], columns:
 }
 
 fn push_cells(column: &mut Column, text: &[u8], cells: &[Range<usize>]) {
-    column.push_text(&cells.iter().map(|cell| &text[cell.clone()]).collect::<Vec<_>>().join(&b','));
+    let cells = cells.iter().map(|cell| &text[cell.clone()]);
+    if !column.try_cells(cells.clone(), cells::symbol) {
+        column.push_text(&cells.collect::<Vec<_>>().join(&b','));
+    }
 }
