@@ -124,7 +124,8 @@ struct Firsts {
     reference: u64,
 }
 
-/// Open addressing. Keys are hashes already, and a slot is only an index, so slots stay in cache.
+/// Open addressing. Keys are hashes already, and a slot is only an index, so slots stay in cache. Its
+/// spare bits hold a part of the key, which spares a look at most other keys.
 #[derive(Default)]
 struct Table {
     slots: Vec<u32>,
@@ -153,10 +154,10 @@ impl Table {
     #[inline]
     fn firsts(&mut self, key: Key) -> Option<&mut Firsts> {
         let mask = self.slots.len() - 1;
-        let mut slot = self.home(key);
+        let (mut slot, tag) = (self.home(key), (key.0[0] >> 32) as usize & !mask);
         while self.slots[slot] != Table::EMPTY {
-            let index = self.slots[slot] as usize;
-            if self.keys[index].key == key {
+            let index = self.slots[slot] as usize ^ tag;
+            if index <= mask && self.keys[index].key == key {
                 return Some(&mut self.keys[index]);
             }
             slot = (slot + 1) & mask;
@@ -164,7 +165,7 @@ impl Table {
         if self.keys.len() == self.capacity {
             return None;
         }
-        self.slots[slot] = self.keys.len() as u32;
+        self.slots[slot] = (self.keys.len() | tag) as u32;
         self.keys.push(Firsts { key, earlier: NONE, reference: NONE });
         self.keys.last_mut()
     }
