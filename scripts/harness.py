@@ -19,6 +19,7 @@ BINARY = shlex.quote(str(RELEASE / "sudoku-audit"))
 class Run:
     seconds: float
     megabytes: float
+    page_faults: int
     status: int
     stdout: str
     stderr: str
@@ -45,7 +46,7 @@ def run(command: str, folder: Path) -> Run:
         stdout.seek(0)
         stderr.seek(0)
         texts = (stream.read().decode(errors="replace") for stream in (stdout, stderr))
-        return Run(seconds, usage.ru_maxrss / 1024, process.returncode, *texts)
+        return Run(seconds, usage.ru_maxrss / 1024, usage.ru_minflt, process.returncode, *texts)
 
 
 def planted(generated: Run) -> dict[str, int]:
