@@ -76,7 +76,7 @@ def rules(folder: Path) -> None:
     (folder / "grids.txt").write_bytes(lines.tobytes())
     os.sync()
     array, column = np.maximum(lines[:, :81], ord("0")) - np.uint8(ord("0")), strings(lines)
-    columns = {"NumPy array": array, "Arrow column": column, "Polars column": pl.Series(column)}
+    columns = {"NumPy array of bytes": array, "Arrow column": column, "Polars column": pl.Series(column)}
     base, *times = race(9, partial(command, folder / "grids.txt"), *(partial(package, c) for c in columns.values()))
     for name, seconds in zip(columns, times):
         row(f"{name} ÷ the command, 10 million", "≤ 1.5×", seconds, base)
