@@ -17,7 +17,6 @@ use std::arch::x86_64::*;
 use std::mem::transmute;
 
 use super::{Isa, intrinsics, prefetch_ahead};
-
 use crate::solver::lanes::{self, Job};
 use crate::solver::words::{Pair, Words};
 use crate::{Batch, Symbols, Verdict};

@@ -36,7 +36,6 @@ pub(super) fn form(values: &[u8]) -> Option<Rows> {
             count += usize::from(digit != 0);
         }
     }
-
     let clues = &clues[..count];
     let mut ranks = Ranks::default();
     for round in 1..=*ROUNDS.end() {

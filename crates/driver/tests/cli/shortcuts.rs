@@ -61,11 +61,11 @@ fn json_lines() {
 #[test]
 fn a_json_value_cannot_hide_a_solution_or_a_second_puzzle() {
     let line = |a: &str, answer: &str| {
-        format!(r#"{{"a": {a}, "a": {{"puzzle": "{}"}}, "answer": {answer}}}"#, puzzle(0)) + "\n"
+        format!(r#"{{"a": {a}, "a": {{"puzzle": "{}"}}, "answers": {answer}}}"#, puzzle(0)) + "\n"
     };
-    let sound = line("1", "7").replace("answer", "answers").repeat(300);
+    let sound = line("1", "7").repeat(300);
     let odd = [line(r#"{"puzzle": 1}"#, "7"), line("1", &format!("\"{}\"", solution(1)))];
-    let text = sound.clone() + &odd.concat().replace("answer", "answers") + &sound;
+    let text = sound.clone() + &odd.concat() + &sound;
     audit(text, "").assert(602, &["301 malformed", "302 malformed"]);
 }
 

@@ -132,7 +132,6 @@ fn build<'a>(
         Recognised::Json(document) => return document.open(feed),
         Recognised::Lines(layout, newline) => (layout, newline),
     };
-
     let syntax = match kind {
         detect::Kind::Records(syntax) => syntax,
         detect::Kind::Blocks(style) => {

@@ -19,8 +19,7 @@ pub(super) struct Splitter<'a> {
     /// Present where a quoted field can hold a line end.
     dialect: Option<Dialect>,
     pace: Pace,
-    /// The bytes that the next chunk should have, and those that all before it had.
-    target: usize,
+    /// The bytes of all chunks so far.
     taken: usize,
     state: State,
 }
@@ -38,29 +37,31 @@ enum State {
 impl<'a> Splitter<'a> {
     pub fn new(feed: Feed<'a>, newline: Newline, dialect: Option<Dialect>, pace: Pace) -> Splitter<'a> {
         let pace = if feed.is_mapped() { pace } else { pace.copied() };
-        Splitter { feed, newline, dialect, pace, target: 0, taken: 0, state: State::AtRecord }
+        Splitter { feed, newline, dialect, pace, taken: 0, state: State::AtRecord }
     }
 
     /// The length of the next chunk, and the state after it.
     fn cut(&mut self) -> (usize, State) {
+        // A stream may end at any time, so all that is known of its length is what has come.
+        let target = self.pace.chunk_of(self.feed.remaining().unwrap_or(self.taken));
         for probe in [FIRST_PROBE, OVERLONG + 2] {
-            let window = self.feed.peek(self.target..self.target + probe);
+            let window = self.feed.peek(target..target + probe);
             match self.newline.find(window).filter(|end| end.end < window.len()) {
                 Some(end)
                     if self
                         .dialect
                         .is_none_or(|dialect| dialect.closing(&window[end.end..]) == Closing::Never) =>
                 {
-                    return (self.target + end.end, State::AtRecord);
+                    return (target + end.end, State::AtRecord);
                 }
                 Some(_) => break,
                 None if window.len() < probe => {
-                    return (self.remainder(self.target + probe), State::Exhausted);
+                    return (self.remainder(target + probe), State::Exhausted);
                 }
                 None => {}
             }
         }
-        self.cut_by_parsing()
+        self.cut_by_parsing(target)
     }
 
     /// The rest of an input that is shorter than `bound`, less a last line that an error cut off.
@@ -82,11 +83,11 @@ impl<'a> Splitter<'a> {
     }
 
     /// The slow way, where looking ahead from the target does not show a safe place.
-    fn cut_by_parsing(&mut self) -> (usize, State) {
-        let bound = self.target + 2 * OVERLONG + MAX_CONTINUATION;
+    fn cut_by_parsing(&mut self, target: usize) -> (usize, State) {
+        let bound = target + 2 * OVERLONG + MAX_CONTINUATION;
         let text = self.feed.peek(0..bound);
         let (mut at, mut fields) = (0, Vec::new());
-        while at <= self.target {
+        while at <= target {
             let mut end = self.newline.end_of_line(text, at);
             if let Some(dialect) = self.dialect
                 && end.start - at <= MAX_RECORD
@@ -130,8 +131,6 @@ impl Iterator for Splitter<'_> {
             self.state = self.skip_line();
         }
         if self.state == State::AtRecord {
-            // A stream may end at any time, so all that is known of its length is what has come.
-            self.target = self.pace.chunk_of(self.feed.remaining().unwrap_or(self.taken));
             let len;
             (len, self.state) = self.cut();
             self.taken = self.taken.saturating_add(len);
