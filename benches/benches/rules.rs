@@ -1,12 +1,11 @@
 //! The rules on partial and complete grids with 0%, 1% and 100% bad records: each kernel alone,
-//! and whole files through the command's own path.
+//! and whole files through the library.
 #![allow(missing_docs, reason = "criterion's macros write undocumented functions")]
 
-use std::ffi::OsString;
-
 use criterion::{Criterion, Throughput, criterion_group, criterion_main};
-use sudoku_audit::internal::{Recipe, check_quietly};
+use sudoku_audit::internal::Recipe;
 use sudoku_audit::sudoku_audit_core::{Batch, Kernel, Size, Symbols, Verdict};
+use sudoku_audit::{Audit, Options};
 
 fn recipes(count: u64) -> impl Iterator<Item = (String, Recipe)> {
     [("partial", false), ("complete", true)].into_iter().flat_map(move |(name, complete)| {
@@ -46,9 +45,10 @@ fn files(criterion: &mut Criterion) {
         let mut group = criterion.benchmark_group(format!("file/{name}"));
         group.throughput(Throughput::Bytes(text.len() as u64)).sample_size(20);
         for kernel in Kernel::available() {
-            let args: Vec<OsString> = vec!["--kernel".into(), kernel.name().into(), file.path().into()];
-            let check = || check_quietly(args.clone(), &Default::default()).expect("valid arguments").0;
-            assert!(check().contains("\"records\": 1000000"));
+            let mut options = Options::default();
+            options.engine.kernel = kernel;
+            let check = || Audit::new(&[&file], &options).run().records;
+            assert_eq!(check(), recipe.count);
             group.bench_function(kernel.name(), |bencher| bencher.iter(check));
         }
     }

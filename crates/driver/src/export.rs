@@ -8,17 +8,18 @@ use clap::ValueEnum;
 use sudoku_audit_core::{Count, Grid, Size, Solver};
 
 use crate::check::Evaluator;
+use crate::choices::name_of;
 use crate::engine::{Merge, Task};
-use crate::layout::{Extent, Reading, Records};
-use crate::options::name_of;
+use crate::format::Reading;
+use crate::output::{Destination, terminal};
 use crate::problem::{Problem, Result, bail};
-use crate::sink::{Destination, terminal};
+use crate::record::{Extent, Records};
 use crate::words::{joined, push_csv_text};
 use crate::{Code, Origin, Status};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 #[value(rename_all = "snake_case")]
-pub(crate) enum Field {
+pub(crate) enum ExportField {
     /// The grid, with `.` for a blank
     Puzzle,
     /// The computed solution; empty unless it is unique
@@ -38,29 +39,29 @@ pub(crate) enum Field {
 }
 
 pub(crate) struct Export {
-    pub fields: Vec<Field>,
+    pub fields: Vec<ExportField>,
     pub evaluator: Evaluator,
     pub solver: Solver,
     pub max_solutions: u32,
 }
 
 #[derive(Default)]
-pub(crate) struct Lines {
+pub(crate) struct Exported {
     records: u64,
     text: Vec<u8>,
     /// Where a path or a record's number belongs in the text. Only the merge knows them.
-    gaps: Vec<(usize, Field, u64)>,
+    gaps: Vec<(usize, ExportField, u64)>,
     /// The record, the line and the reason.
     left_out: Vec<(u64, u64, String)>,
 }
 
 impl Export {
     pub fn uses_solver(&self) -> bool {
-        self.fields.iter().any(|field| matches!(field, Field::Solution | Field::SolutionCount))
+        self.fields.iter().any(|field| matches!(field, ExportField::Solution | ExportField::SolutionCount))
     }
 
     fn search(&self, records: &Records<'_>) -> Vec<(Count, Option<Grid>)> {
-        if self.fields.contains(&Field::Solution) {
+        if self.fields.contains(&ExportField::Solution) {
             let answers = self
                 .solver
                 .max_solutions(self.max_solutions.max(2))
@@ -79,14 +80,14 @@ impl Export {
 }
 
 impl Task for Export {
-    type Output = Lines;
+    type Output = Exported;
 
-    fn begin(&self) -> Lines {
-        Lines::default()
+    fn begin(&self) -> Exported {
+        Exported::default()
     }
 
-    fn take(&self, lines: &mut Lines, records: &Records<'_>) {
-        let (answers, symbols) = (self.search(records), records.schema.symbols);
+    fn take(&self, lines: &mut Exported, records: &Records<'_>) {
+        let (answers, symbols) = (self.search(records), records.schema.spelling.symbols());
         let mut left_out = Vec::new();
         for index in 0..records.len() {
             let (count, solution) = answers
@@ -103,15 +104,17 @@ impl Task for Export {
                     out.extend(grid.map(|grid| grid.to_bytes(symbols)).unwrap_or_default())
                 };
                 match field {
-                    Field::Puzzle => push(Some(&puzzle)),
-                    Field::Solution => push(solution),
-                    Field::StoredSolution => {
+                    ExportField::Puzzle => push(Some(&puzzle)),
+                    ExportField::Solution => push(solution),
+                    ExportField::StoredSolution => {
                         push(records.solutions.and_then(|stored| stored.grids.grid(index).ok()).as_ref())
                     }
-                    Field::Minlex => push(puzzle.minlex().as_ref()),
-                    Field::SolutionCount => out.extend(count.min(self.max_solutions).to_string().bytes()),
-                    Field::Clues => out.extend(puzzle.clues().to_string().bytes()),
-                    Field::Path | Field::Record => {
+                    ExportField::Minlex => push(puzzle.minlex().as_ref()),
+                    ExportField::SolutionCount => {
+                        out.extend(count.min(self.max_solutions).to_string().bytes())
+                    }
+                    ExportField::Clues => out.extend(puzzle.clues().to_string().bytes()),
+                    ExportField::Path | ExportField::Record => {
                         lines.gaps.push((out.len(), field, lines.records + index as u64))
                     }
                 }
@@ -123,7 +126,7 @@ impl Task for Export {
             for ((index, code), (message, _)) in left_out.into_iter().zip(explained) {
                 lines.left_out.push((
                     lines.records + index as u64,
-                    records.row(index).line,
+                    records.position(index).line,
                     format!("{code}: {message}"),
                 ));
             }
@@ -135,12 +138,12 @@ impl Task for Export {
 pub(crate) struct Writer<'a> {
     pub out: Destination,
     pub status: Status,
-    fields: &'a [Field],
+    fields: &'a [ExportField],
     origin: Arc<Origin>,
 }
 
 impl Writer<'_> {
-    pub fn new(mut out: Destination, fields: &[Field]) -> Result<Writer<'_>> {
+    pub fn new(mut out: Destination, fields: &[ExportField]) -> Result<Writer<'_>> {
         if fields.len() > 1 {
             out.write_with(|out| writeln!(out, "{}", joined(fields.iter().copied().map(name_of), ",")))?;
         }
@@ -148,16 +151,16 @@ impl Writer<'_> {
     }
 }
 
-impl Merge<Lines> for Writer<'_> {
+impl Merge<Exported> for Writer<'_> {
     fn open(&mut self, origin: &Arc<Origin>, reading: &Reading) -> Result<()> {
-        if reading.schema.size == Size::Sixteen && self.fields.contains(&Field::Minlex) {
+        if reading.schema.spelling.size == Size::Sixteen && self.fields.contains(&ExportField::Minlex) {
             bail!("{origin}: 16×16 grids have no minlex form here");
         }
         self.origin = Arc::clone(origin);
         Ok(())
     }
 
-    fn piece(&mut self, lines: Lines, before: Extent, _: Extent) -> Result<ControlFlow<()>> {
+    fn piece(&mut self, lines: Exported, before: Extent, _: Extent) -> Result<ControlFlow<()>> {
         let mut notes = String::new();
         for (record, line, reason) in &lines.left_out {
             let position = if *line > 0 { before.lines + line } else { before.records + record + 1 };
@@ -171,7 +174,7 @@ impl Merge<Lines> for Writer<'_> {
         self.out.write_with(|out| {
             for &(at, field, record) in &lines.gaps {
                 out.write_all(&lines.text[std::mem::replace(&mut written, at)..at])?;
-                if field == Field::Path {
+                if field == ExportField::Path {
                     out.write_all(&path)
                 } else {
                     write!(out, "{}", before.records + record + 1)

@@ -17,43 +17,61 @@
 //! # Ok::<(), std::io::Error>(())
 //! ```
 //!
-//! For grids that are in memory already, use [`sudoku_audit_core`].
+//! [`Audit`] also counts without explaining, shows progress and can be stopped. [`OutputOptions`] asks
+//! for reports and quarantine. For grids that are in memory already, use [`sudoku_audit_core`].
+//!
+//! # SQLite databases that your process has open
+//!
+//! On Unix, closing any descriptor of a file drops every lock that the process holds on it, and an
+//! audit opens and closes its inputs. Another process may then take your connection for gone and
+//! delete its write-ahead log, with rows that you have committed. So **never audit a database, or a
+//! folder that holds one, while your own process has a connection to it**. Close the connection
+//! first, or run the audit in another process, as the Python package does. Connections in other
+//! processes are safe, and may write meanwhile.
 
 mod audit;
 mod check;
+mod choices;
 mod cli;
 mod code;
+mod detect;
 mod engine;
 mod export;
 mod finding;
+mod format;
 mod generate;
-mod layout;
+mod lock;
 mod matching;
 mod memory;
 mod options;
+mod output;
+mod plan;
 mod policy;
 mod prefetch;
 mod problem;
-mod sink;
+mod record;
+mod search;
 mod source;
 mod summary;
 mod temporary;
 mod watch;
 mod words;
 
-pub use audit::audit;
+pub use audit::{Audit, audit};
+pub use choices::{Alphabet, Encoding, Format, Match};
 pub use code::Code;
 pub use finding::{Evidence, Finding, Origin, Place};
-pub use options::{Alphabet, Checks, Encoding, EngineOptions, Format, InputOptions, Match, Options, Policy};
-pub use policy::Allowance;
+pub use options::{Checks, EngineOptions, InputOptions, Options, OutputOptions, Policy};
+pub use plan::{Allowance, Label, Report};
 pub use sudoku_audit_core;
 pub use summary::{BaselineSummary, InputSummary, Limit, Status, Summary};
+pub use watch::{Progress, Watch};
 
 /// For this workspace's binary, Python package and benchmarks. None of it is a promise.
 #[doc(hidden)]
 pub mod internal {
-    pub use crate::cli::{check_quietly, main};
+    pub use crate::cli::{Setting, check_by_keys, main};
     pub use crate::generate::{Random, Recipe};
     pub use crate::memory::{Grids, InMemory, Packed, Rows};
-    pub use crate::watch::Watch;
+    pub use crate::record::Number;
 }

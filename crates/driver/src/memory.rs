@@ -7,10 +7,12 @@ use std::sync::Arc;
 use sudoku_audit_core::{Batch, Size, Symbols, Verdict};
 
 use crate::check::{Evaluator, text_of};
+use crate::detect::{SAMPLE_ROWS, Sample, spelling_of};
 use crate::engine::{Engine, Load};
-use crate::layout::{Column, Field, Records, Schema, Stored};
+use crate::options::{Checks, EngineOptions};
+use crate::plan::{CheckPlan, Hints};
+use crate::record::{Binding, Field, GridColumn, Presence, Records, Role, Schema, Spelling, Value};
 use crate::watch::Watch;
-use crate::{Checks, EngineOptions, InputOptions};
 
 const BATCH: usize = 2048;
 
@@ -38,40 +40,35 @@ pub trait Rows: Sync {
 #[derive(Clone, Copy)]
 pub struct Grids<'a> {
     rows: &'a dyn Rows,
-    size: Size,
-    symbols: Symbols,
+    spelling: Spelling,
 }
 
 impl<'a> Grids<'a> {
     /// Recognises the size, unless it is given, and the alphabet.
     pub fn new(rows: &'a dyn Rows, size: Option<Size>) -> Grids<'a> {
-        let texts = (0..rows.count().min(10_000))
-            .filter_map(|row| rows.text(row))
-            .filter(|text| (1..16 << 10).contains(&text.len()));
-        let sample: Vec<Vec<u8>> = texts.take(200).map(<[u8]>::to_vec).collect();
-        let (_, size, symbols) =
-            crate::layout::survey(&sample, &InputOptions { size, ..InputOptions::default() });
-        Grids { rows, size, symbols }
+        let [few, many] = SAMPLE_ROWS;
+        let texts =
+            (0..rows.count().min(many)).filter_map(|row| rows.text(row)).filter(|text| !text.is_empty());
+        let (spelling, _) =
+            spelling_of(&Sample::of(texts.take(few)).values, &Hints { size, ..Hints::default() });
+        Grids { rows, spelling }
     }
 
     /// The size of the grids.
     pub fn size(&self) -> Size {
-        self.size
+        self.spelling.size
     }
 
-    /// Lends some rows, screened. They are copied only if they do not lie as a kernel needs them.
+    /// Lends some rows, with their rules checked. They are copied only if they do not lie as a kernel needs them.
     fn with_field<T>(&self, rows: Range<usize>, engine: &Engine, read: impl FnOnce(Field<'_>) -> T) -> T {
-        let packed = self.rows.packed(rows.clone(), self.size.cells());
+        let packed = self.rows.packed(rows.clone(), self.size().cells());
         let grids = match &packed {
-            Some(Packed::Text(bytes)) => Batch::packed(bytes, self.size, self.symbols),
-            Some(Packed::Values(bytes)) => Batch::packed(bytes, self.size, Symbols::Values),
+            Some(Packed::Text(bytes)) => Batch::packed(bytes, self.size(), self.spelling.symbols()),
+            Some(Packed::Values(bytes)) => Batch::packed(bytes, self.size(), Symbols::Values),
             None => {
-                let mut column = Column::new(self.size, self.symbols);
-                rows.for_each(|row| match self.rows.text(row) {
-                    Some(text) => column.push_text(text),
-                    None => column.push_absent("null"),
-                });
-                column.screen(engine.kernel);
+                let mut column = GridColumn::new(self.spelling, false);
+                rows.for_each(|row| column.push(self.rows.text(row).map_or(Value::Null, Value::Text)));
+                column.check_rules(engine.kernel);
                 return read(column.field());
             }
         };
@@ -92,13 +89,17 @@ pub struct InMemory<'a> {
 }
 
 impl InMemory<'_> {
+    fn plan(&self) -> CheckPlan {
+        self.checks.plan(self.engine.kernel)
+    }
+
     fn map<T: Send>(
         &self,
         len: usize,
         load: Load,
         work: impl Fn(Range<usize>, &Engine, &mut Vec<T>) + Sync,
     ) -> Result<Vec<T>, String> {
-        let engine = Engine::new(&self.engine, load, self.watch);
+        let engine = Engine::new(self.engine.plan(), load, self.watch);
         let step = if load == Load::Light { 16 * BATCH } else { (len / engine.threads).clamp(64, BATCH) };
         let job = |(): &mut (), first: usize| {
             let (end, mut results) = (len.min(first + step), Vec::with_capacity(step));
@@ -128,19 +129,19 @@ impl InMemory<'_> {
         engine: &Engine,
         read: impl FnOnce(&Records<'_>) -> T,
     ) -> T {
-        let solution = if solutions.is_some() { Stored::Always } else { Stored::No };
-        let schema = Schema { size: puzzles.size, symbols: puzzles.symbols, solution, has_clues: false };
+        let mut schema = Schema::bare(puzzles.spelling);
+        schema.bindings.extend(solutions.map(|_| Binding::unnamed(Role::Solution, Presence::Required)));
         puzzles.with_field(rows.clone(), engine, |puzzles| match solutions {
             Some(solutions) => solutions.with_field(rows, engine, |solutions| {
-                read(&Records::in_memory(schema, puzzles, Some(solutions)))
+                read(&Records::in_memory(&schema, puzzles, Some(solutions)))
             }),
-            None => read(&Records::in_memory(schema, puzzles, None)),
+            None => read(&Records::in_memory(&schema, puzzles, None)),
         })
     }
 
     /// The codes of each row, as one bit for each of [`Code::all`](crate::Code::all), in that order.
     pub fn check(&self, puzzles: Grids<'_>, solutions: Option<Grids<'_>>) -> Result<Vec<u16>, String> {
-        let evaluator = Evaluator::new(&self.checks, self.engine.kernel);
+        let evaluator = Evaluator::new(self.plan());
         let load = if evaluator.uses_solver() { Load::Searching } else { Load::Light };
         self.map(puzzles.rows.count(), load, |rows, engine, out| {
             self.with_records(puzzles, solutions, rows, engine, |records| {
@@ -156,12 +157,12 @@ impl InMemory<'_> {
         solutions: Option<Grids<'_>>,
         row: usize,
     ) -> Vec<(&'static str, String)> {
-        let evaluator = Evaluator::new(&self.checks, self.engine.kernel);
+        let evaluator = Evaluator::new(self.plan());
         self.with_records(
             puzzles,
             solutions,
             row..row + 1,
-            &Engine::new(&self.engine, Load::Light, self.watch),
+            &Engine::new(self.engine.plan(), Load::Light, self.watch),
             |records| {
                 let assessment = evaluator.assess(records);
                 let wanted: Vec<_> = assessment.codes[0].iter().map(|code| (0, code)).collect();
@@ -173,7 +174,7 @@ impl InMemory<'_> {
 
     /// The number of solutions up to `limit`; -1 for a row that is malformed or undecided.
     pub fn count_solutions(&self, puzzles: Grids<'_>, limit: u32) -> Result<Vec<i64>, String> {
-        let solver = self.checks.solver(self.engine.kernel).max_solutions(limit);
+        let solver = self.plan().solver.max_solutions(limit);
         self.map(puzzles.rows.count(), Load::Searching, |rows, engine, out| {
             puzzles.with_field(rows, engine, |field| {
                 let counts = solver.count_batch(field.grids).into_iter().zip(field.verdicts);
@@ -186,18 +187,18 @@ impl InMemory<'_> {
 
     /// The solution of each row that has exactly one.
     pub fn solve(&self, puzzles: Grids<'_>) -> Result<Vec<Option<String>>, String> {
-        let solver = self.checks.solver(self.engine.kernel);
+        let solver = self.plan().solver;
         self.map(puzzles.rows.count(), Load::Searching, |rows, engine, out| {
             let answers = puzzles.with_field(rows, engine, |field| solver.solve_batch(field.grids));
             out.extend(answers.iter().map(|answer| {
-                answer.count.is_unique().then(|| text_of(&answer.solutions[0], puzzles.symbols))
+                answer.count.is_unique().then(|| text_of(&answer.solutions[0], puzzles.spelling.symbols()))
             }));
         })
     }
 
     /// Each row as text, or its minlex form, unless it is malformed.
     pub fn forms(&self, puzzles: Grids<'_>, minlex: bool) -> Result<Vec<Option<String>>, String> {
-        if minlex && puzzles.size == Size::Sixteen {
+        if minlex && puzzles.size() == Size::Sixteen {
             return Err("16×16 grids have no minlex form here".to_owned());
         }
         self.map(puzzles.rows.count(), Load::Searching, |rows, engine, out| {

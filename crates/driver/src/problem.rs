@@ -6,46 +6,60 @@ pub(crate) type Result<T, E = Problem> = std::result::Result<T, E>;
 
 /// A cause, in words for the user. Whoever reports it adds the path.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum Problem {
-    Said(String),
-    /// An input has no records, which a policy may allow. The words say what it is.
-    Empty(&'static str),
-    /// Whoever was reading has gone, so there is nobody to tell.
+pub(crate) struct Problem {
+    pub kind: ProblemKind,
+    message: String,
+}
+
+/// What code may ask of a problem. The words are only for people.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum ProblemKind {
+    /// An input has no records, which a policy may allow.
+    Empty,
+    /// An input has content, and nothing in it resembles a grid.
+    NoGrids,
+    /// An output would replace an input or another output.
+    Clash,
+    /// Whoever was reading the output has gone, so there is nobody to tell.
     ClosedPipe,
+    Other,
 }
 
 impl Problem {
+    pub fn new(kind: ProblemKind, message: impl Into<String>) -> Problem {
+        Problem { kind, message: message.into() }
+    }
+
+    pub fn empty(how: &str) -> Problem {
+        Problem::new(ProblemKind::Empty, format!("no records: {how}"))
+    }
+
     /// Puts the place in front of the cause.
     pub fn at(self, place: impl fmt::Display) -> Problem {
-        match self {
-            Problem::ClosedPipe => self,
-            _ => Problem::Said(format!("{place}: {self}")),
-        }
+        Problem::new(self.kind, format!("{place}: {self}"))
     }
 }
 
 impl fmt::Display for Problem {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Problem::Said(cause) => f.write_str(cause),
-            Problem::Empty(how) => write!(f, "no records: {how}"),
-            Problem::ClosedPipe => f.write_str("the output was closed before the work was done"),
-        }
+        f.write_str(&self.message)
     }
 }
 
 impl From<io::Error> for Problem {
     fn from(error: io::Error) -> Problem {
         if error.kind() == io::ErrorKind::BrokenPipe {
-            return Problem::ClosedPipe;
+            return Problem::new(ProblemKind::ClosedPipe, "the output was closed before the work was done");
         }
-        let text = error.to_string();
-        Problem::Said(text.split(" (os error").next().unwrap_or_default().to_owned())
+        let number = error.raw_os_error().map(|code| format!(" (os error {code})")).unwrap_or_default();
+        Problem::new(ProblemKind::Other, error.to_string().trim_end_matches(&number))
     }
 }
 
 macro_rules! problem {
-    ($($format:tt)*) => { $crate::problem::Problem::Said(format!($($format)*)) };
+    ($($format:tt)*) => {
+        $crate::problem::Problem::new($crate::problem::ProblemKind::Other, format!($($format)*))
+    };
 }
 
 macro_rules! bail {

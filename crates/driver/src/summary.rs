@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use crate::problem::Problem;
+use crate::problem::{Problem, ProblemKind};
 use crate::{Code, Format, Origin};
 
 /// The verdict on the data.
@@ -47,12 +47,16 @@ pub struct Summary {
     pub findings: BTreeMap<Code, u64>,
     /// Each input that could be opened, in order.
     pub inputs: Vec<InputSummary>,
+    /// Each input of the reference set, in order. Its failed records are those that could not be compared.
+    pub references: Vec<InputSummary>,
     /// The files in folders and archives that were skipped by name, and the tables without grids.
     pub skipped: Vec<Origin>,
     /// What kept the audit from finishing, each as `path: cause`.
     pub errors: Vec<String>,
-    /// What looks wrong but fails nothing.
+    /// What looks wrong, and fails only a strict audit.
     pub warnings: Vec<String>,
+    /// What was decided that a user may not expect, and that fails nothing.
+    pub notes: Vec<String>,
     /// Each limit that was set or exceeded.
     pub limits: Vec<Limit>,
     /// How the findings compare with the baseline, if one was given.
@@ -65,10 +69,15 @@ pub struct Summary {
     pub kernel: &'static str,
     /// The threads that were used.
     pub threads: usize,
+    /// The labels that the options gave.
+    pub labels: BTreeMap<String, String>,
+    /// When the audit started, in RFC 3339.
+    pub started: String,
     /// How long the audit took.
     pub seconds: f64,
+    /// The kind of each error.
     #[serde(skip)]
-    pub(crate) output_closed: bool,
+    error_kinds: Vec<ProblemKind>,
 }
 
 /// What was found in one input.
@@ -92,6 +101,8 @@ pub struct InputSummary {
     pub failed: u64,
     /// Its empty lines, comments, titles and headers.
     pub skipped_lines: u64,
+    /// The names of its columns, keys, arrays or tables that were not checked.
+    pub unchecked: Vec<String>,
     /// The count of every code that it was checked for.
     pub findings: BTreeMap<Code, u64>,
 }
@@ -125,7 +136,7 @@ pub struct BaselineSummary {
 }
 
 impl Summary {
-    pub(crate) fn new(engine: &crate::EngineOptions) -> Summary {
+    pub(crate) fn new(kernel: &'static str, threads: usize, labels: BTreeMap<String, String>) -> Summary {
         Summary {
             schema: 1,
             status: Status::Pass,
@@ -134,25 +145,50 @@ impl Summary {
             failed: 0,
             findings: BTreeMap::new(),
             inputs: Vec::new(),
+            references: Vec::new(),
             skipped: Vec::new(),
+            notes: Vec::new(),
             errors: Vec::new(),
             warnings: Vec::new(),
             limits: Vec::new(),
             baseline: None,
             reference_records: None,
-            kernel: engine.kernel.name(),
-            threads: crate::engine::thread_count(engine.threads),
+            kernel,
+            threads,
+            labels,
+            started: jiff::Timestamp::now().strftime("%Y-%m-%dT%H:%M:%SZ").to_string(),
             seconds: 0.0,
-            output_closed: false,
+            error_kinds: Vec::new(),
         }
     }
 
     pub(crate) fn add_error(&mut self, problem: &Problem) {
-        self.output_closed |= *problem == Problem::ClosedPipe;
-        // An output that has failed says so again when it is closed.
-        if !self.errors.iter().rev().take(8).any(|error| *error == problem.to_string()) {
-            self.errors.push(problem.to_string());
+        /// An output that has failed says so again when it is closed, after a few other errors at most.
+        const RECENT: usize = 8;
+        let words = problem.to_string();
+        if !self.errors.iter().rev().take(RECENT).any(|error| *error == words) {
+            self.errors.push(words);
+            self.error_kinds.push(problem.kind);
         }
         (self.status, self.complete) = (Status::Error, false);
+    }
+
+    /// Makes each warning an error too. The inputs may still have been read to their end.
+    pub(crate) fn refuse_warnings(&mut self) {
+        for warning in &self.warnings {
+            self.errors.push(format!("--strict: {warning}"));
+            self.error_kinds.push(ProblemKind::Other);
+            self.status = Status::Error;
+        }
+    }
+
+    pub(crate) fn error_of_kind(&self, kind: ProblemKind) -> Option<&str> {
+        Some(&self.errors[self.error_kinds.iter().position(|&other| other == kind)?])
+    }
+
+    /// The errors, less that of a reader who has gone.
+    pub(crate) fn errors_to_tell(&self) -> impl Iterator<Item = &str> {
+        let errors = self.errors.iter().zip(&self.error_kinds);
+        errors.filter(|(_, kind)| **kind != ProblemKind::ClosedPipe).map(|(error, _)| error.as_str())
     }
 }

@@ -3,15 +3,12 @@
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::Mutex;
 
+use crate::lock::lock;
 use crate::problem::Problem;
 
 static EXISTING: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
-
-fn existing() -> MutexGuard<'static, Vec<PathBuf>> {
-    EXISTING.lock().unwrap_or_else(PoisonError::into_inner)
-}
 
 /// A file that is removed when this is dropped, unless it was renamed.
 pub(crate) struct Temporary(PathBuf);
@@ -19,7 +16,7 @@ pub(crate) struct Temporary(PathBuf);
 impl Temporary {
     /// The name is hidden, so that neither an audit of the folder nor a metrics collector reads it.
     pub fn create(folder: &Path) -> io::Result<(File, Temporary)> {
-        let mut existing = existing();
+        let mut existing = lock(&EXISTING);
         let mut builder = tempfile::Builder::new();
         let file =
             builder.prefix(".sudoku-audit-").suffix(".tmp").make_in(folder, |path| File::create_new(path))?;
@@ -35,7 +32,7 @@ impl Temporary {
 
 impl Drop for Temporary {
     fn drop(&mut self) {
-        let mut existing = existing();
+        let mut existing = lock(&EXISTING);
         existing.retain(|path| *path != self.0);
         fs::remove_file(&self.0).ok();
     }
@@ -44,7 +41,7 @@ impl Drop for Temporary {
 /// Removes every temporary file, and lets no other appear before the process has ended.
 #[cfg(unix)]
 pub(crate) fn remove_all_and_exit(status: i32) -> ! {
-    let existing = existing();
+    let existing = lock(&EXISTING);
     for path in existing.iter() {
         fs::remove_file(path).ok();
     }

@@ -5,18 +5,35 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use crate::problem::{Result, bail};
 
-/// A job's progress, and the means to stop it.
+/// An audit's progress, and the means to stop it from any thread. [`Audit`](crate::Audit) has an example.
 #[derive(Debug, Default)]
 pub struct Watch {
     stop: OnceLock<String>,
     done: AtomicU64,
+    /// 0 if it is not known.
     total: AtomicU64,
 }
 
+/// How far the current pass over the inputs has come. Matching and quarantine make several.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Progress {
+    /// The bytes that were read, as they are on disk.
+    pub bytes: u64,
+    /// The bytes of all inputs, unless one is a stream.
+    pub total_bytes: Option<u64>,
+}
+
 impl Watch {
-    /// Makes the job end with this error after the pieces in hand.
+    /// Makes the audit end with this error, once the pieces in hand are done.
     pub fn stop(&self, reason: &str) {
         self.stop.get_or_init(|| reason.to_owned());
+    }
+
+    /// How far the audit has come.
+    pub fn progress(&self) -> Progress {
+        let total_bytes = Some(self.total.load(Relaxed)).filter(|&total| total > 0);
+        Progress { bytes: self.done.load(Relaxed).min(total_bytes.unwrap_or(u64::MAX)), total_bytes }
     }
 
     pub(crate) fn check(&self) -> Result<()> {
@@ -38,10 +55,5 @@ impl Watch {
 
     pub(crate) fn reach(&self, done: u64) {
         self.done.store(done, Relaxed);
-    }
-
-    /// The bytes done, and the total.
-    pub(crate) fn progress(&self) -> (u64, u64) {
-        (self.done.load(Relaxed), self.total.load(Relaxed))
     }
 }

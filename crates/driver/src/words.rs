@@ -2,10 +2,12 @@
 
 use std::borrow::Cow;
 
-/// UTF-8 if the bytes are that, and otherwise Latin-1 as Windows writes it.
-pub(crate) fn decode(bytes: &[u8]) -> Cow<'_, str> {
-    str::from_utf8(bytes)
-        .map_or_else(|_| encoding_rs::WINDOWS_1252.decode_without_bom_handling(bytes).0, Cow::Borrowed)
+/// UTF-8 if the bytes are that, and otherwise Latin-1 as Windows writes it. The bytes are copied first:
+/// a mapped file may change, and a `str` must not.
+pub(crate) fn decode(bytes: &[u8]) -> String {
+    String::from_utf8(bytes.to_vec()).unwrap_or_else(|error| {
+        encoding_rs::WINDOWS_1252.decode_without_bom_handling(error.as_bytes()).0.into_owned()
+    })
 }
 
 /// Escapes whatever could move a cursor, reorder a line or hide in it.

@@ -6,7 +6,7 @@ use std::ops::Range;
 use numpy::ndarray::{ArrayView3, Axis};
 use numpy::{PyReadonlyArray1, PyReadonlyArray3};
 use pyo3::prelude::*;
-use sudoku_audit::internal::{Packed, Rows};
+use sudoku_audit::internal::{Number, Packed, Rows};
 use sudoku_audit::sudoku_audit_core::Size;
 
 type Array<'py, T> = PyReadonlyArray1<'py, T>;
@@ -25,22 +25,10 @@ pub enum Buffers<'py> {
     F64(PyReadonlyArray3<'py, f64>),
 }
 
-/// What stands for a number that is no cell.
-const OUT_OF_RANGE: u8 = u8::MAX;
-
-fn from_integer<T: TryInto<u8>>(number: T) -> u8 {
-    number.try_into().unwrap_or(OUT_OF_RANGE)
-}
-
-fn from_float<T: Into<f64>>(number: T) -> u8 {
-    let number: f64 = number.into();
-    if f64::from(number as u8) == number || number.is_nan() { number as u8 } else { OUT_OF_RANGE }
-}
-
 /// Grids of numbers.
-struct Numbers<'a, T, F>(ArrayView3<'a, T>, F);
+struct Numbers<'a, T>(ArrayView3<'a, T>);
 
-impl<T: Copy + Sync, F: Fn(T) -> u8 + Sync> Rows for Numbers<'_, T, F> {
+impl<T: Number> Rows for Numbers<'_, T> {
     fn count(&self) -> usize {
         self.0.len_of(Axis(0))
     }
@@ -48,7 +36,7 @@ impl<T: Copy + Sync, F: Fn(T) -> u8 + Sync> Rows for Numbers<'_, T, F> {
     fn packed(&self, rows: Range<usize>, _: usize) -> Option<Packed<'_>> {
         let part = self.0.slice_axis(Axis(0), rows.into());
         let part = part.as_standard_layout();
-        Some(Packed::Values(part.as_slice()?.iter().map(|&number| self.1(number)).collect()))
+        Some(Packed::Values(part.as_slice()?.iter().map(|&number| number.to_cell(0)).collect()))
     }
 }
 
@@ -160,27 +148,23 @@ impl<'a> Column<'a> {
                 }
                 Buffers::U8(array) => {
                     // The array's own `as_slice` would also accept Fortran order.
-                    let (view, copying) = (array.as_array(), column.numbers(array.as_array(), from_integer));
+                    let (view, copying) = (array.as_array(), column.numbers(array.as_array()));
                     view.to_slice().map_or(copying, |bytes| Box::new(Bytes(bytes, view.len_of(Axis(0)))))
                 }
-                Buffers::I16(array) => column.numbers(array.as_array(), from_integer),
-                Buffers::I32(array) => column.numbers(array.as_array(), from_integer),
-                Buffers::I64(array) => column.numbers(array.as_array(), from_integer),
-                Buffers::F32(array) => column.numbers(array.as_array(), from_float),
-                Buffers::F64(array) => column.numbers(array.as_array(), from_float),
+                Buffers::I16(array) => column.numbers(array.as_array()),
+                Buffers::I32(array) => column.numbers(array.as_array()),
+                Buffers::I64(array) => column.numbers(array.as_array()),
+                Buffers::F32(array) => column.numbers(array.as_array()),
+                Buffers::F64(array) => column.numbers(array.as_array()),
             };
             column.chunks.push((column.count(), rows));
         }
         Ok(column)
     }
 
-    fn numbers<T: Copy + Sync>(
-        &mut self,
-        view: ArrayView3<'a, T>,
-        narrow: impl Fn(T) -> u8 + Sync + 'a,
-    ) -> Box<dyn Rows + 'a> {
+    fn numbers<T: Number>(&mut self, view: ArrayView3<'a, T>) -> Box<dyn Rows + 'a> {
         self.size = Size::from_cells(view.len_of(Axis(1)) * view.len_of(Axis(2)));
-        Box::new(Numbers(view, narrow))
+        Box::new(Numbers(view))
     }
 
     /// The size, where the shape of an array gives it.

@@ -11,9 +11,9 @@ use std::time::Duration;
 use numpy::{IntoPyArray, PyArray1};
 use pyo3::exceptions::{PyRuntimeError, PyValueError};
 use pyo3::prelude::*;
-use sudoku_audit::internal::{self, Grids, InMemory, Rows, Watch};
+use sudoku_audit::internal::{self, Grids, InMemory, Rows, Setting};
 use sudoku_audit::sudoku_audit_core::Size;
-use sudoku_audit::{Checks, Code, EngineOptions};
+use sudoku_audit::{Checks, Code, EngineOptions, Watch};
 
 use column::{Buffers, Column};
 
@@ -150,12 +150,25 @@ fn forms(
     settings.run(py, &grids, None, |engine, grids, _| engine.forms(grids, minlex))
 }
 
+/// The value of one of `audit`'s keywords.
+#[derive(FromPyObject)]
+enum Keyword {
+    Flag(bool),
+    Texts(Vec<OsString>),
+}
+
+/// Returns the summary and the first findings, as JSON.
 #[pyfunction]
-fn audit(py: Python<'_>, args: Vec<OsString>) -> PyResult<(String, Vec<String>)> {
+fn audit(py: Python<'_>, keywords: Vec<(String, Keyword)>) -> PyResult<String> {
+    let setting = |(key, value)| match value {
+        Keyword::Flag(is_set) => (key, Setting::Flag(is_set)),
+        Keyword::Texts(texts) => (key, Setting::Texts(texts)),
+    };
+    let keys: Vec<(String, Setting)> = keywords.into_iter().map(setting).collect();
     let (watch, (sender, result)) = (Arc::<Watch>::default(), mpsc::channel());
     let shared = Arc::clone(&watch);
     // The thread is not joined, so that Ctrl-C works even while it waits on a silent pipe.
-    std::thread::spawn(move || sender.send(internal::check_quietly(args, &shared)).ok());
+    std::thread::spawn(move || sender.send(internal::check_by_keys(&keys, &shared)).ok());
     wait(py, result, &watch)
 }
 

@@ -37,7 +37,7 @@ def to_column(grids: Any, size: int | None) -> Column:
     if hasattr(grids, "__arrow_c_array__"):
         return _from_arrow(pa.array(grids), size)
     if hasattr(grids, "__array__"):
-        return _from_numpy(np.asarray(grids), size)
+        return _from_numpy(np.asanyarray(grids), size)
     raise TypeError(f"expected strings, an array or a data-frame column, not {type(grids).__name__}")
 
 
@@ -52,15 +52,18 @@ def _from_list(items: Any, size: int | None) -> Column:
     first = next((item for item in items if item is not None), None)
     is_one_grid = isinstance(first, list) and len(first) == len(items) in SIDES and not isinstance(first[0], list)
     if is_one_grid or isinstance(first, (int, np.ndarray)):
-        return _from_numpy(np.asarray(items), size)
+        is_masked = any(map(np.ma.isMaskedArray, items))
+        return _from_numpy(np.ma.stack(items) if is_masked else np.asarray(items), size)
     return _from_arrow(_convert(items), size)
 
 
 def _from_numpy(array: NDArray[Any], size: int | None) -> Column:
     if array.dtype.kind in "OSUT" and array.ndim == 1:
-        return _from_arrow(_convert(array.tolist() if array.dtype.kind == "T" else array), size)
+        # Arrow would cut a string of NumPy's at its first NUL.
+        return _from_arrow(_convert(array.tolist()), size)
     if array.dtype.kind not in "iuf":
         raise TypeError(f"grids must be strings, integers or floats, not a {array.ndim}-D array of {array.dtype}")
+    array = np.asarray(np.ma.filled(array, 0))
     shape = array.shape
     is_square = array.ndim >= 2 and shape[-1] == shape[-2] in SIDES and size in (None, shape[-1])
     if shape == (16, 16) and size is None:

@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from . import _native
+from . import _worker
 
 Input = str | os.PathLike[str]
 
@@ -52,17 +52,26 @@ class AuditError(Exception):
         return "; ".join(self.summary["errors"])
 
 
-def _arguments(name: str, value: object) -> list[str]:
-    flag = "--" + name.replace("_", "-")
-    if value is None or (value is False and name != "header"):
-        return []
-    if value is True and name != "header":
-        return [flag]
+def _texts(value: object) -> list[str]:
     if isinstance(value, Mapping):
-        return [f"{flag}={code}={limit}" for code, limit in value.items()]
+        return [f"{name}={entry}" for name, entry in value.items()]
     if isinstance(value, (list, tuple, set)):
-        return [argument for item in value for argument in _arguments(name, item)]
-    return [f"{flag}={os.fspath(value) if isinstance(value, os.PathLike) else value}"]
+        return [text for item in value if item is not None for text in _texts(item)]
+    return [os.fsdecode(value) if isinstance(value, os.PathLike) else str(value)]
+
+
+def _keywords(options: Mapping[str, object]) -> _worker.Keywords:
+    """None and False leave an option as it is, except that `header=False` says that there is none."""
+    keywords: _worker.Keywords = []
+    for name, value in options.items():
+        if value is None or (value is False and name != "header"):
+            continue
+        setting = value if isinstance(value, bool) else _texts(value)
+        if setting != []:
+            keywords.append((name, setting))
+        elif name == "against":
+            raise ValueError("`against` is empty, so nothing would be compared; did a glob match no file?")
+    return keywords
 
 
 def audit(inputs: Input | Iterable[Input] = (), **options: object) -> Summary:
@@ -73,9 +82,7 @@ def audit(inputs: Input | Iterable[Input] = (), **options: object) -> Summary:
     cannot be finished raises `AuditError`, and an unknown option or value raises `ValueError`.
     """
     paths = [inputs] if isinstance(inputs, (str, os.PathLike)) else inputs
-    arguments = [argument for name, value in options.items() for argument in _arguments(name, value)]
-    data, examples = _native.audit([*arguments, "--", *(os.fspath(path) for path in paths)])
-    summary = Summary(json.loads(data), [json.loads(example) for example in examples])
+    summary = Summary(*json.loads(_worker.audit(_keywords({**options, "inputs": list(paths)}))))
     if summary.status == "error":
         raise AuditError(summary)
     return summary

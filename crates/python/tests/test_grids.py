@@ -125,7 +125,9 @@ def test_minlex_equals_the_commands(command, root):
         (lambda: sa.check(np.zeros((1, 81), int), np.zeros((1, 16), int)), ValueError, "4×4"),
         (lambda: sa.check("1", size=5), ValueError, "size"),
         (lambda: sa.minlex("." * 256), ValueError, "16×16"),
-        (lambda: sa.audit("x", uniq=True), ValueError, "--unique"),
+        (lambda: sa.audit("x", uniq=True), ValueError, "did you mean `unique`"),
+        (lambda: sa.audit("x", against=[]), ValueError, "`against` is empty"),
+        (lambda: sa.audit("x", threads=0), ValueError, "from 1 to 1024"),
         (lambda: sa.audit("missing.txt"), sa.AuditError, "missing.txt: No such file"),
     ],
 )

@@ -1,24 +1,21 @@
-//! An audit from start to end: matching, the checks on every thread, the tally, the verdict.
+//! An audit from start to end: the plan, matching, the checks on every thread, the tally, the verdict,
+//! and the files that it leaves.
 
+mod apart;
+mod job;
 mod tally;
 mod task;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::Instant;
 
-use self::tally::Tally;
-use self::task::AuditTask;
-use crate::check::Evaluator;
-use crate::code::{Code, PerCode};
-use crate::engine::{Engine, Load};
-use crate::matching::Matches;
-use crate::policy::Baseline;
+pub(crate) use self::job::Job;
+use crate::finding::Finding;
+use crate::options::Options;
+use crate::output::Sink;
 use crate::problem::Result;
-use crate::sink::{Quarantine, Sink};
-use crate::source::ensure_one_stdin;
+use crate::summary::Summary;
 use crate::watch::Watch;
-use crate::{Finding, Match, Options, Summary};
 
 /// Audits files, folders or `-` (standard input), and passes every finding to `on_finding` in
 /// input order. The crate's front page has an example.
@@ -30,100 +27,92 @@ pub fn audit(
     options: &Options,
     on_finding: impl FnMut(&Finding) + Send,
 ) -> Summary {
-    struct Callback<F>(F);
+    Audit::new(inputs, options).on_finding(on_finding).run()
+}
 
-    impl<F: FnMut(&Finding) + Send> Sink for Callback<F> {
-        fn appetite(&self) -> u64 {
-            u64::MAX
+/// An audit that is yet to run. Without [`on_finding`](Audit::on_finding) it only counts, which is far
+/// quicker where many records are bad.
+///
+/// ```
+/// use std::sync::Arc;
+///
+/// use sudoku_audit::{Audit, Options, Report, Status, Watch};
+///
+/// # let folder = tempfile::tempdir()?;
+/// # let [bank, clean, page] = ["bank.txt", "clean.txt", "report.html"].map(|name| folder.path().join(name));
+/// std::fs::write(&bank, format!("{:.<81}\n{:.<81}\n", "123", "77"))?;
+/// let mut options = Options::default();
+/// options.output.clean = Some(clean.clone());
+/// options.output.report.push(Report::new(page)?);
+///
+/// // Another thread may ask this for the progress, or stop the audit.
+/// let watch = Arc::new(Watch::default());
+/// let summary = Audit::new(&[&bank], &options).watch(&watch).run();
+/// assert_eq!((summary.failed, watch.progress().bytes), (1, 164));
+/// assert_eq!(std::fs::read_to_string(clean)?.lines().count(), 1);
+///
+/// watch.stop("cancelled");
+/// assert_eq!(Audit::new(&[&bank], &options).watch(&watch).run().status, Status::Error);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[must_use = "an audit does nothing until it is run"]
+pub struct Audit<'a> {
+    inputs: Vec<PathBuf>,
+    options: &'a Options,
+    on_finding: Option<Callback<'a>>,
+    max_findings: u64,
+    watch: Arc<Watch>,
+}
+
+type Callback<'a> = Box<dyn FnMut(&Finding) + Send + 'a>;
+
+impl<'a> Audit<'a> {
+    /// An audit of files, folders or `-` (standard input).
+    pub fn new(inputs: &[impl AsRef<Path>], options: &'a Options) -> Audit<'a> {
+        let inputs = inputs.iter().map(|path| path.as_ref().to_owned()).collect();
+        Audit { inputs, options, on_finding: None, max_findings: u64::MAX, watch: Arc::default() }
+    }
+
+    /// Passes the findings to `on_finding`, in input order.
+    pub fn on_finding(self, on_finding: impl FnMut(&Finding) + Send + 'a) -> Audit<'a> {
+        Audit { on_finding: Some(Box::new(on_finding)), ..self }
+    }
+
+    /// Passes on no finding after the first `count` that the baseline does not list. The rest are counted.
+    pub fn max_findings(self, count: u64) -> Audit<'a> {
+        Audit { max_findings: count, ..self }
+    }
+
+    /// Shows the progress in `watch`, and stops when that is told to.
+    pub fn watch(self, watch: &Arc<Watch>) -> Audit<'a> {
+        Audit { watch: Arc::clone(watch), ..self }
+    }
+
+    /// Runs it, and writes the files that the options ask for. Nothing is returned as an error: whatever
+    /// goes wrong makes the status [`Error`](crate::Status::Error) and is listed in [`Summary::errors`].
+    pub fn run(self) -> Summary {
+        let left = if self.on_finding.is_some() { self.max_findings } else { 0 };
+        let mut listener = Listener { on_finding: self.on_finding.unwrap_or_else(|| Box::new(|_| {})), left };
+        Job::new(&self.inputs, self.options).run(&mut listener, &self.watch)
+    }
+}
+
+/// A caller's function, and how many more new findings it wants.
+pub(crate) struct Listener<'a> {
+    pub on_finding: Callback<'a>,
+    pub left: u64,
+}
+
+impl Sink for Listener<'_> {
+    fn max_findings(&self) -> u64 {
+        self.left
+    }
+
+    fn take(&mut self, finding: &Finding) -> Result<()> {
+        if self.left > 0 {
+            self.left -= u64::from(!finding.known);
+            (self.on_finding)(finding);
         }
-
-        fn take(&mut self, finding: &Finding) -> Result<()> {
-            (self.0)(finding);
-            Ok(())
-        }
+        Ok(())
     }
-
-    let paths: Vec<PathBuf> = inputs.iter().map(|path| path.as_ref().to_owned()).collect();
-    let mut callback = Callback(on_finding);
-    let outputs = Outputs { sinks: vec![&mut callback], quarantine: None, clue_counts: None };
-    run(&paths, options, outputs, &Arc::default())
-}
-
-/// What an audit feeds besides its summary.
-pub(crate) struct Outputs<'a> {
-    pub sinks: Vec<&'a mut dyn Sink>,
-    pub quarantine: Option<&'a mut Quarantine>,
-    /// The number of grids with each number of clues.
-    pub clue_counts: Option<&'a mut Vec<u64>>,
-}
-
-pub(crate) fn run(paths: &[PathBuf], options: &Options, outputs: Outputs<'_>, watch: &Arc<Watch>) -> Summary {
-    let start = Instant::now();
-    let mut summary = Summary::new(&options.engine);
-    summary.findings.extend(options.checks.codes().iter().map(|code| (code, 0)));
-    let mut new = PerCode::default();
-    if let Err(problem) = attempt(paths, options, outputs, watch, &mut summary, &mut new) {
-        summary.add_error(&problem);
-    }
-    options.policy.judge(&mut summary, &new);
-    summary.seconds = start.elapsed().as_secs_f64();
-    summary
-}
-
-fn attempt(
-    paths: &[PathBuf],
-    options: &Options,
-    mut outputs: Outputs<'_>,
-    watch: &Arc<Watch>,
-    summary: &mut Summary,
-    new: &mut PerCode<u64>,
-) -> Result<()> {
-    let Options { checks, policy, .. } = options;
-    ensure_one_stdin(paths.iter().chain(&checks.against).chain(&options.input.solutions))?;
-    checks.validate()?;
-    policy.validate(checks.codes())?;
-    let baseline =
-        policy.baseline.as_deref().map(|path| Baseline::read(path, checks.match_kind())).transpose()?;
-    let evaluator = Evaluator::new(checks, options.engine.kernel);
-
-    let appetite = outputs.sinks.iter().map(|sink| sink.appetite()).max().unwrap_or(0);
-    let mut quotas = PerCode::default();
-    for code in Code::all() {
-        let until_failure = if policy.fail_fast { policy.allowed(code, 0).saturating_add(1) } else { 0 };
-        quotas[code] = if baseline.is_some() { u64::MAX } else { appetite.max(until_failure) };
-    }
-    let load = if evaluator.uses_solver() || checks.match_kind() == Some(Match::Equivalent) {
-        Load::Searching
-    } else if Code::all().any(|code| quotas[code] > 10_000) {
-        Load::Verbose
-    } else if outputs.quarantine.is_some() || checks.match_kind().is_some() {
-        Load::Copying
-    } else {
-        Load::Light
-    };
-
-    let engine = Engine::new(&options.engine, load, watch);
-    let mut inputs = engine.inputs(
-        paths,
-        &options.input,
-        checks.match_kind().is_some() || outputs.quarantine.is_some(),
-    )?;
-    inputs.may_be_empty = policy.min_records == Some(0);
-    let matches =
-        checks.match_kind().map(|kind| Matches::find(&engine, &inputs, checks, kind)).transpose()?;
-    if let Some(matches) = &matches {
-        summary.reference_records = (!checks.against.is_empty()).then_some(matches.reference_records);
-        summary.warnings.extend(matches.warning());
-    }
-    let sorter = outputs
-        .quarantine
-        .as_mut()
-        .map(|quarantine| quarantine.prepare(&engine, &inputs, &mut summary.warnings))
-        .transpose()?;
-
-    let task = AuditTask::new(evaluator, matches, quotas, sorter, outputs.clue_counts.is_some());
-    let mut tally = Tally::new(&task, policy, baseline, outputs, summary, new);
-    let passed = engine.pass(&inputs, &task, &mut tally);
-    tally.finish(passed.is_ok());
-    passed
 }

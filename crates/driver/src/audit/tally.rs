@@ -4,25 +4,33 @@
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
-use super::Outputs;
+use super::apart::Unpaired;
 use super::task::{AuditTask, Draft, Outcome};
-use crate::code::{Code, PerCode};
-use crate::engine::{Merge, lock};
-use crate::layout::{Extent, Reading};
+use crate::code::{Code, Codes, PerCode};
+use crate::engine::Merge;
+use crate::finding::{Finding, Origin, Place};
+use crate::format::Reading;
+use crate::lock::lock;
+use crate::output::Outputs;
+use crate::plan::{Asked, Plan};
 use crate::policy::Baseline;
 use crate::problem::{Problem, Result, bail};
+use crate::record::{Extent, Role};
+use crate::summary::{BaselineSummary, Summary};
 use crate::words::{counted, grouped};
-use crate::{BaselineSummary, Finding, InputSummary, Origin, Place, Policy, Summary};
 
 pub(super) struct Tally<'a, 'o> {
     task: &'a AuditTask,
-    policy: &'a Policy,
+    plan: &'a Plan,
     baseline: Option<Baseline>,
     outputs: Outputs<'o>,
     summary: &'a mut Summary,
     /// The findings that the baseline does not list.
     new: &'a mut PerCode<u64>,
     origin: Arc<Origin>,
+    /// The grids of the open input that have no blank.
+    solved: u64,
+    unpaired: Unpaired,
 }
 
 /// What a piece adds to the counts.
@@ -30,22 +38,27 @@ pub(super) struct Tally<'a, 'o> {
 struct Counts {
     extent: Extent,
     failed: u64,
+    checked: Codes,
     findings: PerCode<u64>,
 }
 
 impl<'a, 'o> Tally<'a, 'o> {
     pub fn new(
         task: &'a AuditTask,
-        policy: &'a Policy,
+        plan: &'a Plan,
         baseline: Option<Baseline>,
         outputs: Outputs<'o>,
         summary: &'a mut Summary,
         new: &'a mut PerCode<u64>,
     ) -> Self {
-        Tally { task, policy, baseline, outputs, summary, new, origin: Arc::default() }
+        let (origin, unpaired) = Default::default();
+        Tally { task, plan, baseline, outputs, summary, new, origin, solved: 0, unpaired }
     }
 
     pub fn finish(self, reached_end: bool) {
+        if self.plan.inputs.hints.columns[Role::Solution] != Asked::Off {
+            self.unpaired.judge(self.summary);
+        }
         let Some(baseline) = self.baseline else { return };
         let (codes, new) = (self.summary.findings.keys(), Code::all().map(|code| self.new[code]).sum());
         let fixed = if reached_end && self.summary.complete {
@@ -65,23 +78,24 @@ impl<'a, 'o> Tally<'a, 'o> {
         known: &mut PerCode<u64>,
     ) -> Result<Option<Counts>> {
         let (mut counts, mut is_stopping) = (Counts::default(), false);
-        for Draft { record, row, code, message, evidence } in drafts {
+        for Draft { record, line, skipped, code, message, evidence } in drafts {
             let is_next_record = record + 1 != counts.extent.records;
             if is_stopping && is_next_record {
                 break;
             }
             let place = Place { origin: Arc::clone(&self.origin), record: before.records + record + 1 };
-            let line = (row.line > 0).then_some(before.lines + row.line);
-            let mut finding = Finding { place, line, code, message, evidence, known: false };
+            let line_in_input = (line > 0).then_some(before.lines + line);
+            let mut finding = Finding { place, line: line_in_input, code, message, evidence, known: false };
             finding.known = self.baseline.as_mut().is_some_and(|baseline| baseline.claim(&finding));
             self.outputs.sinks.iter_mut().try_for_each(|sink| sink.take(&finding))?;
 
-            counts.extent = Extent { records: record + 1, lines: row.line, skipped: row.skipped };
+            counts.extent = Extent { records: record + 1, lines: line, skipped };
             counts.failed += u64::from(is_next_record);
+            counts.checked |= code.when(true);
             counts.findings[code] += 1;
             known[code] += u64::from(finding.known);
-            is_stopping |= self.policy.fail_fast
-                && self.new[code] + counts.findings[code] - known[code] > self.policy.allowed(code, 0);
+            is_stopping |= self.plan.limits.fail_fast
+                && self.new[code] + counts.findings[code] - known[code] > self.plan.limits.allowed(code, 0);
         }
         Ok(is_stopping.then_some(counts))
     }
@@ -89,13 +103,13 @@ impl<'a, 'o> Tally<'a, 'o> {
     fn add(&mut self, counts: &Counts, known: &PerCode<u64>) {
         let Some(input) = self.summary.inputs.last_mut() else { return };
         let mut quotas = lock(&self.task.quotas);
-        for (&code, count) in &mut input.findings {
-            *count += counts.findings[code];
+        for code in counts.checked.iter() {
+            *input.findings.entry(code).or_default() += counts.findings[code];
             *self.summary.findings.entry(code).or_default() += counts.findings[code];
             self.new[code] += counts.findings[code] - known[code];
             // One is always left for the other findings of the record at which --fail-fast stops.
             quotas[code] =
-                quotas[code].saturating_sub(counts.findings[code]).max(self.policy.fail_fast.into());
+                quotas[code].saturating_sub(counts.findings[code]).max(self.plan.limits.fail_fast.into());
         }
         input.records += counts.extent.records;
         input.skipped_lines += counts.extent.skipped;
@@ -107,21 +121,10 @@ impl<'a, 'o> Tally<'a, 'o> {
 
 impl Merge<Outcome> for Tally<'_, '_> {
     fn open(&mut self, origin: &Arc<Origin>, reading: &Reading) -> Result<()> {
-        self.origin = Arc::clone(origin);
-        let findings = self.task.evaluator.codes(reading.schema).iter().map(|code| (code, 0)).collect();
-        self.summary.inputs.push(InputSummary {
-            origin: Origin::clone(origin),
-            format: reading.format,
-            size: reading.schema.size.side(),
-            read_as: reading.describe(),
-            complete: false,
-            records: 0,
-            failed: 0,
-            skipped_lines: reading.preamble_lines,
-            findings,
-        });
-        self.add(&Counts::default(), &PerCode::default());
-        self.summary.warnings.extend(reading.warnings.iter().map(|warning| format!("{origin}: {warning}")));
+        (self.origin, self.solved) = (Arc::clone(origin), 0);
+        self.summary.inputs.push(reading.summary(origin));
+        let checked = self.task.evaluator.codes(|role| reading.schema.stores(role));
+        self.add(&Counts { checked, ..Counts::default() }, &PerCode::default());
         Ok(())
     }
 
@@ -135,7 +138,11 @@ impl Merge<Outcome> for Tally<'_, '_> {
             self.summary.complete = false;
             return Ok(ControlFlow::Break(()));
         }
-        self.add(&Counts { extent, failed: outcome.failed, findings: outcome.counts }, &known);
+        self.add(
+            &Counts { extent, failed: outcome.failed, checked: outcome.checked, findings: outcome.counts },
+            &known,
+        );
+        self.solved += outcome.solved;
         if let Some(totals) = &mut self.outputs.clue_counts {
             totals.resize(totals.len().max(outcome.clue_counts.len()), 0);
             totals.iter_mut().zip(outcome.clue_counts).for_each(|(total, count)| *total += count);
@@ -146,16 +153,32 @@ impl Merge<Outcome> for Tally<'_, '_> {
         Ok(ControlFlow::Continue(()))
     }
 
-    fn close(&mut self, reading: &Reading) {
-        let Some(input) = self.summary.inputs.last_mut() else { return };
-        input.complete = true;
+    fn close(&mut self, reading: &Reading, is_complete: bool) {
+        let (Summary { inputs, warnings, .. }, origin) = (&mut *self.summary, &self.origin);
+        let Some(input) = inputs.last_mut() else { return };
+        (input.complete, input.unchecked) = (is_complete, reading.left_out.names.clone());
+        warnings.extend(reading.warnings(origin));
+        if !is_complete {
+            return;
+        }
         if let Some(announced) = reading.announced.filter(|&announced| announced != input.records) {
-            let found = counted(input.records, "record");
-            self.summary.warnings.push(format!(
-                "{}: the count above the data says {}, but it has {found}",
-                self.origin,
-                grouped(announced)
+            let (announced, found) = (grouped(announced), counted(input.records, "record"));
+            warnings.push(format!("{origin}: the count above the data says {announced}, but it has {found}"));
+        }
+        let grids = input.records - input.findings[&Code::Malformed];
+        if grids > 0 && self.solved == grids && self.plan.checks.codes.contains(Code::Unsolvable) {
+            warnings.push(format!(
+                "{origin}: every grid is solved already, so the solver proves nothing; are the puzzles elsewhere?"
             ));
+        }
+        let has_solutions = input.findings.contains_key(&Code::BadSolution);
+        if has_solutions && self.outputs.quarantine.as_ref().is_some_and(|files| files.drops_solutions()) {
+            warnings.push(format!(
+                "{origin}: --clean and --rejects lack the solutions that its first records lack"
+            ));
+        }
+        if !has_solutions && input.records > 0 {
+            self.unpaired.add(origin, &reading.schema.puzzle().name, input.records, self.solved * 2 > grids);
         }
     }
 

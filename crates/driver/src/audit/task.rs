@@ -2,13 +2,16 @@
 
 use std::sync::Mutex;
 
+use sudoku_audit_core::Verdict;
+
 use crate::check::{Assessment, Evaluator};
-use crate::code::{Code, PerCode};
-use crate::engine::{Task, lock};
-use crate::layout::{Records, Row};
+use crate::code::{Code, Codes, PerCode};
+use crate::engine::Task;
+use crate::lock::lock;
 use crate::matching::{Matched, Matches, Share};
+use crate::output::{Piles, Sorter};
 use crate::problem::Result;
-use crate::sink::{Piles, Sorter};
+use crate::record::Records;
 use crate::{Evidence, Match};
 
 pub(super) struct AuditTask {
@@ -24,7 +27,10 @@ pub(super) struct AuditTask {
 pub(super) struct Draft {
     /// Within the piece, from 0.
     pub record: u64,
-    pub row: Row,
+    /// Within the piece, from 1; 0 where the format has no lines.
+    pub line: u64,
+    /// The lines of the piece that were skipped before it.
+    pub skipped: u64,
     pub code: Code,
     pub message: String,
     pub evidence: Evidence,
@@ -33,6 +39,10 @@ pub(super) struct Draft {
 pub(super) struct Outcome {
     records: u64,
     pub failed: u64,
+    /// The records that are grids without a blank.
+    pub solved: u64,
+    /// A key that came after the sample may add to those of the schema.
+    pub checked: Codes,
     pub counts: PerCode<u64>,
     pub drafts: Vec<Draft>,
     pub clue_counts: Vec<u64>,
@@ -63,7 +73,8 @@ impl AuditTask {
         let draft = |(&(index, code), (message, evidence)): (&(usize, Code), (String, Evidence))| {
             let mut draft = Draft {
                 record: outcome.records + index as u64,
-                row: records.row(index),
+                line: records.position(index).line,
+                skipped: records.skipped_before(index),
                 code,
                 message,
                 evidence,
@@ -106,6 +117,8 @@ impl Task for AuditTask {
         Outcome {
             records: 0,
             failed: 0,
+            solved: 0,
+            checked: Codes::default(),
             counts: PerCode::default(),
             drafts: Vec::new(),
             clue_counts: Vec::new(),
@@ -136,8 +149,13 @@ impl Task for AuditTask {
             let drafts = self.draft(outcome, records, &assessment, &wanted);
             outcome.drafts.extend(drafts);
         }
+        let cells = records.schema.spelling.size.cells();
+        let is_solved = |verdict: &Verdict| u16::from(verdict.clues() as u16 == cells as u16);
+        // A batch has far fewer records than a u16 can count, and narrow sums vectorise best.
+        outcome.solved += u64::from(records.puzzles.verdicts.iter().map(is_solved).sum::<u16>());
+        outcome.checked |= self.evaluator.codes(|role| records.has(role));
         if self.counts_clues {
-            outcome.clue_counts.resize(records.schema.size.cells() + 1, 0);
+            outcome.clue_counts.resize(cells + 1, 0);
             for verdict in records.puzzles.verdicts {
                 outcome.clue_counts[verdict.clues()] += u64::from(!verdict.is_malformed());
             }

@@ -2,14 +2,23 @@
 
 use sudoku_audit_core::{Cell, Size, Symbols};
 
-use crate::layout::cells::{self, Misfit};
-use crate::layout::{Cause, Field};
+use crate::choices::Alphabet;
+use crate::record::cells::{self, Misfit};
+use crate::record::{Cause, Field, Flaw, Spelling};
 use crate::words::{decode, printable, quoted};
 
 /// The cause, and the cell at fault if there is one. `noun` is what the field should have held.
-pub(super) fn diagnose(field: &Field<'_>, index: usize, noun: &str) -> (String, Option<Cell>) {
-    let (cause, text, len) = field.flaw(index);
-    let (size, symbols) = (field.grids.size(), field.grids.symbols());
+pub(super) fn diagnose(
+    field: &Field<'_>,
+    index: usize,
+    spelling: Spelling,
+    noun: &str,
+) -> (String, Option<Cell>) {
+    let Flaw { cause, excerpt: text, len } = field.flaw(index);
+    // A column of numbers has shifted them already.
+    let is_shifted = field.grids.symbols() == Symbols::Values && spelling.alphabet == Alphabet::PlusOne;
+    let spelling = if is_shifted { Spelling::digits(spelling.size) } else { spelling };
+    let (size, symbols) = (spelling.size, spelling.symbols());
     let mut gathered = Vec::new();
     match cause {
         Cause::Absent(how) => (format!("the {noun} is {how}"), None),
@@ -17,8 +26,8 @@ pub(super) fn diagnose(field: &Field<'_>, index: usize, noun: &str) -> (String, 
         Cause::Text if len > text.len() => {
             (format!("expected {} cells, found {len} bytes", size.cells()), None)
         }
-        Cause::Text if len == size.cells() => foreign(text, size, symbols),
-        Cause::Text => match cells::gather(text, size, symbols, &mut gathered) {
+        Cause::Text if len == size.cells() => foreign(text, size, field.grids.symbols()),
+        Cause::Text => match cells::gather(text, spelling, &mut gathered) {
             Ok(()) => foreign(&gathered, size, symbols),
             Err(Misfit::Count(found)) if !cells::is_scientific(text) => {
                 (format!("expected {} cells, found {found}", size.cells()), None)
@@ -49,8 +58,9 @@ fn foreign(text: &[u8], size: Size, symbols: Symbols) -> (String, Option<Cell>) 
     let message = match symbols {
         Symbols::Values => format!("the value at {cell} is not a whole number from 0 to {}", size.side()),
         _ => {
-            let whole = text[at..].utf8_chunks().next().and_then(|chunk| chunk.valid().chars().next());
-            let character = whole.map_or_else(|| decode(&text[at..=at]).into_owned(), String::from);
+            // A character of UTF-8 is its first byte and those after it that start none.
+            let len = 1 + text[at + 1..].iter().take(3).take_while(|&&byte| byte & 0xc0 == 0x80).count();
+            let character: String = decode(&text[at..at + len]).chars().take(1).collect();
             format!("'{}' at {cell} is not a digit or a blank", printable(&character))
         }
     };

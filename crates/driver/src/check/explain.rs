@@ -4,7 +4,7 @@ use sudoku_audit_core::{Batch, Cell, Grid, Symbols};
 
 use super::diagnose::diagnose;
 use super::{Assessment, Evaluator};
-use crate::layout::{Field, Records, StoredClues};
+use crate::record::{Field, Records, Role, Spelling, cells};
 use crate::words::{counted, decode, joined, quoted};
 use crate::{Code, Evidence};
 
@@ -13,12 +13,11 @@ const LISTED: usize = 4;
 const MAX_TEXT: usize = 300;
 
 pub(crate) fn text_of(grid: &Grid, symbols: Symbols) -> String {
-    let symbols = if symbols == Symbols::Values { Symbols::Digits } else { symbols };
     String::from_utf8(grid.to_bytes(symbols)).unwrap_or_default()
 }
 
 fn excerpt(field: &Field<'_>, index: usize) -> String {
-    decode(field.flaw(index).1).chars().take(MAX_TEXT).collect()
+    decode(field.flaw(index).excerpt).chars().take(MAX_TEXT).collect()
 }
 
 fn abridged<T: ToString>(items: &[T], separator: &str) -> String {
@@ -54,12 +53,13 @@ impl Evaluator {
         wanted: &[(usize, Code)],
     ) -> Vec<(String, Evidence)> {
         // Counting kept no solutions, so these few are solved again, together.
-        let (size, symbols) = (records.schema.size, records.puzzles.grids.symbols());
+        let spelling @ Spelling { size, .. } = records.schema.spelling;
+        let (symbols, stored_as) = (spelling.symbols(), records.puzzles.grids.symbols());
         let ambiguous =
             wanted.iter().filter(|(_, code)| matches!(code, Code::MultipleSolutions | Code::NotCompared));
         let puzzles: Vec<u8> =
             ambiguous.flat_map(|&(index, _)| records.puzzles.grids.cells(index)).copied().collect();
-        let mut answers = self.solver().solve_batch(Batch::packed(&puzzles, size, symbols)).into_iter();
+        let mut answers = self.solver().solve_batch(Batch::packed(&puzzles, size, stored_as)).into_iter();
 
         let explain = |&(index, code): &(usize, Code)| {
             let needs_answer = matches!(code, Code::MultipleSolutions | Code::NotCompared);
@@ -76,7 +76,7 @@ impl Evaluator {
                 }
                 Err(_) => {
                     evidence.text = Some(excerpt(&records.puzzles, index));
-                    let (message, cell) = diagnose(&records.puzzles, index, "grid");
+                    let (message, cell) = diagnose(&records.puzzles, index, spelling, "grid");
                     (message, Vec::from_iter(cell))
                 }
             };
@@ -105,11 +105,10 @@ impl Case<'_> {
             Code::Incomplete => blanks(&self.grid),
             Code::BadSolution | Code::SolutionMismatch => self.stored_solution(code, evidence),
             Code::ClueCount => {
-                let stored = match &self.records.clues[self.index] {
-                    StoredClues::Number(number) => number.to_string().into_bytes(),
-                    StoredClues::Other(text) => text.to_vec(),
-                    StoredClues::Empty => Vec::new(),
-                };
+                // Baselines know `26.0` as `26`.
+                let stored = self.records.text(Role::Clues, self.index);
+                let stored =
+                    cells::whole_number(stored).map_or(stored.to_vec(), |n| n.to_string().into_bytes());
                 evidence.text = Some(decode(&stored).chars().take(MAX_TEXT).collect());
                 plain(&format!(
                     "the grid has {}, but {} is stored",
@@ -159,7 +158,7 @@ impl Case<'_> {
         let Some(field) = &self.records.solutions else { return Default::default() };
         let Ok(solution) = field.grids.grid(self.index) else {
             evidence.text = Some(excerpt(field, self.index));
-            let (why, _) = diagnose(field, self.index, "field");
+            let (why, _) = diagnose(field, self.index, self.records.schema.spelling, "field");
             return (format!("the stored solution is no grid: {why}"), Vec::new());
         };
         evidence.stored_solution = Some(text_of(&solution, self.symbols));

@@ -7,9 +7,9 @@ use sudoku_audit_core::{Cell, Count, Kernel, Minimality, Solver};
 
 pub(crate) use explain::text_of;
 
-use crate::Checks;
 use crate::code::{Code, Codes};
-use crate::layout::{Cause, Field, Records, Schema, Stored, StoredClues};
+use crate::plan::CheckPlan;
+use crate::record::{Cause, Field, Presence, Records, Role, cells};
 
 pub(crate) struct Evaluator {
     kernel: Kernel,
@@ -40,17 +40,16 @@ impl Assessment {
 }
 
 impl Evaluator {
-    pub fn new(checks: &Checks, kernel: Kernel) -> Evaluator {
-        Evaluator { kernel, checked: checks.codes(), solver: checks.solver(kernel) }
+    pub fn new(CheckPlan { codes, kernel, solver }: CheckPlan) -> Evaluator {
+        Evaluator { kernel, checked: codes, solver }
     }
 
-    /// The codes that the records of an input are checked for.
-    pub fn codes(&self, schema: Schema) -> Codes {
-        let has_solution = schema.solution != Stored::No;
+    /// The codes that records are checked for, given which roles they have.
+    pub fn codes(&self, has: impl Fn(Role) -> bool) -> Codes {
         self.checked
-            | Code::BadSolution.when(has_solution)
-            | Code::SolutionMismatch.when(has_solution)
-            | Code::ClueCount.when(schema.has_clues)
+            | Code::BadSolution.when(has(Role::Solution))
+            | Code::SolutionMismatch.when(has(Role::Solution))
+            | Code::ClueCount.when(has(Role::Clues))
     }
 
     pub fn uses_solver(&self) -> bool {
@@ -59,7 +58,7 @@ impl Evaluator {
 
     pub fn assess(&self, records: &Records<'_>) -> Assessment {
         let (cells, wants_complete) =
-            (records.schema.size.cells() as u16, self.checked.contains(Code::Incomplete));
+            (records.schema.spelling.size.cells() as u16, self.checked.contains(Code::Incomplete));
         let codes = records.puzzles.verdicts.iter().map(|verdict| {
             let has_blank = !verdict.is_malformed() & ((verdict.clues() as u16) < cells);
             Code::Malformed.when(verdict.is_malformed())
@@ -70,12 +69,8 @@ impl Evaluator {
         if let Some(solutions) = &records.solutions {
             self.check_solutions(records, solutions, &mut assessment.codes);
         }
-        for ((codes, stored), verdict) in
-            assessment.codes.iter_mut().zip(records.clues).zip(records.puzzles.verdicts)
-        {
-            let is_right =
-                *stored == StoredClues::Empty || *stored == StoredClues::Number(verdict.clues() as u64);
-            *codes |= Code::ClueCount.when(!is_right && !verdict.is_malformed());
+        if records.has(Role::Clues) {
+            check_clues(records, &mut assessment.codes);
         }
         if self.uses_solver() {
             self.search(&records.puzzles, &mut assessment);
@@ -86,16 +81,16 @@ impl Evaluator {
     fn check_solutions(&self, records: &Records<'_>, solutions: &Field<'_>, codes: &mut [Codes]) {
         let mut kept = vec![false; codes.len()];
         self.kernel.keeps_givens(records.puzzles.grids, solutions.grids, &mut kept);
-        let cells = records.schema.size.cells() as u16;
+        let cells = records.schema.spelling.size.cells() as u16;
         let verdicts = records.puzzles.verdicts.iter().zip(solutions.verdicts);
         for ((codes, kept), (puzzle, solution)) in codes.iter_mut().zip(kept).zip(verdicts) {
             let is_solved = solution.is_valid() & (solution.clues() as u16 == cells);
             *codes |= Code::BadSolution.when(!puzzle.is_malformed() & !is_solved)
                 | Code::SolutionMismatch.when(!puzzle.is_malformed() & !solution.is_malformed() & !kept);
         }
-        if records.schema.solution == Stored::Sometimes {
+        if records.schema.presence(Role::Solution) != Some(Presence::Required) {
             for index in (0..codes.len()).filter(|&index| solutions.verdicts[index].is_malformed()) {
-                if let (Cause::Absent(_), ..) = solutions.flaw(index) {
+                if let Cause::Absent(_) = solutions.flaw(index).cause {
                     codes[index].0 &= !Code::BadSolution.when(true).0;
                 }
             }
@@ -134,5 +129,14 @@ impl Evaluator {
                 assessment.redundant.push((index, cell));
             }
         }
+    }
+}
+
+fn check_clues(records: &Records<'_>, codes: &mut [Codes]) {
+    for (index, (codes, verdict)) in codes.iter_mut().zip(records.puzzles.verdicts).enumerate() {
+        let stored = records.text(Role::Clues, index);
+        let is_right = cells::whole_number(stored)
+            .map_or_else(|| cells::is_null(stored), |n| n == verdict.clues() as u64);
+        *codes |= Code::ClueCount.when(!is_right && !verdict.is_malformed());
     }
 }

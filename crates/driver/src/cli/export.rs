@@ -7,9 +7,10 @@ use clap::ValueHint;
 
 use crate::check::Evaluator;
 use crate::engine::{Engine, Load};
-use crate::export::{Export, Field, Writer};
+use crate::export::{Export, ExportField, Writer};
+use crate::output::{Destination, Footprint};
+use crate::plan::is_stdout;
 use crate::problem::{Result, bail};
-use crate::sink::{Destination, ensure_distinct, is_stdout};
 use crate::watch::Watch;
 use crate::{Checks, EngineOptions, InputOptions, Status};
 
@@ -28,7 +29,7 @@ pub(super) struct Args {
     inputs: Vec<PathBuf>,
     /// One field is written bare; several make CSV with a header
     #[arg(long, value_name = "LIST", value_delimiter = ',', default_value = "puzzle")]
-    fields: Vec<Field>,
+    fields: Vec<ExportField>,
     /// Where to write
     #[arg(long, short, value_name = "FILE", default_value = "-", value_hint = ValueHint::FilePath)]
     output: PathBuf,
@@ -45,26 +46,27 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args, watch: &Arc<Watch>) -> Result<Status> {
-    let paths = super::inputs_or_stdin(&args.inputs);
-    let (checks, kernel) = (Checks { max_steps: args.max_steps, ..Checks::default() }, args.engine.kernel);
+    let paths = super::stdio::inputs_or_stdin(&args.inputs);
+    let checks = Checks { max_steps: args.max_steps, ..Checks::default() }.plan(args.engine.kernel);
     let export = Export {
         fields: args.fields,
-        evaluator: Evaluator::new(&checks, kernel),
-        solver: checks.solver(kernel),
+        evaluator: Evaluator::new(checks),
+        solver: checks.solver,
         max_solutions: args.max_solutions.unwrap_or(2),
     };
-    if args.max_solutions.is_some() && !export.fields.contains(&Field::SolutionCount) {
+    if args.max_solutions.is_some() && !export.fields.contains(&ExportField::SolutionCount) {
         bail!("--max-solutions does nothing without the field solution_count");
     }
     if args.max_steps.is_some() && !export.uses_solver() {
         bail!("--max-steps does nothing without the field solution or solution_count");
     }
     let read: Vec<PathBuf> = paths.iter().chain(&args.input.solutions).cloned().collect();
-    ensure_distinct(&[("the output", &args.output)], &read, &args.input.exclude)?;
+    Footprint::new(read, &args.input.exclude).ensure_harmless([("the output", args.output.as_path())])?;
 
-    let is_slow = export.uses_solver() || export.fields.contains(&Field::Minlex);
-    let engine = Engine::new(&args.engine, if is_slow { Load::Searching } else { Load::Verbose }, watch);
-    let inputs = engine.inputs(&paths, &args.input, false)?;
+    let is_slow = export.uses_solver() || export.fields.contains(&ExportField::Minlex);
+    let engine =
+        Engine::new(args.engine.plan(), if is_slow { Load::Searching } else { Load::Verbose }, watch);
+    let inputs = engine.inputs(&args.input.plan(&paths)?, false);
     let mut writer = Writer::new(Destination::create(&args.output)?, &export.fields)?;
     super::progress::with_progress(!is_stdout(&args.output), watch, |_| {
         engine.pass(&inputs, &export, &mut writer)

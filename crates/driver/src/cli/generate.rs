@@ -5,14 +5,15 @@ use std::ops::ControlFlow;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use crate::Status;
 use crate::code::{Code, PerCode};
 use crate::engine::{Engine, Load};
 use crate::generate::{Block, Recipe};
+use crate::output::Destination;
+use crate::plan::{Machine, is_stdout};
 use crate::problem::Result;
-use crate::sink::{Destination, is_stdout};
 use crate::watch::Watch;
 use crate::words::joined;
-use crate::{EngineOptions, Status};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -36,8 +37,7 @@ pub(super) fn run(Args { recipe, output, threads }: &Args, watch: &Arc<Watch>) -
     /// A file that is written in large pieces is cached in large pages, which map faster.
     const PIECE: usize = 4 << 20;
 
-    let engine =
-        Engine::new(&EngineOptions { threads: *threads, ..EngineOptions::default() }, Load::Copying, watch);
+    let engine = Engine::new(Machine::with_threads(*threads), Load::Copying, watch);
     let mut out = Destination::create(output)?;
     let (mut text, mut damaged, mut planted) = (Vec::new(), 0, PerCode::<u64>::default());
     let mut accept = |block: Block| {

@@ -2,25 +2,23 @@
 
 mod bench;
 mod check;
-
 mod export;
 mod generate;
 mod progress;
 mod show;
 mod signals;
+mod stdio;
 
 use std::ffi::OsString;
-use std::io::IsTerminal;
-use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use clap::{ColorChoice, CommandFactory, FromArgMatches, Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
-pub use check::check_quietly;
+pub use check::{Setting, check_by_keys};
 
 use crate::Status;
-use crate::problem::{Problem, Result};
-use crate::sink::{Destination, terminal};
+use crate::output::terminal;
+use crate::problem::ProblemKind;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -84,35 +82,14 @@ pub fn main(args: impl IntoIterator<Item = OsString>) -> u8 {
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "sudoku-audit", &mut script);
-            print(&script).map(|()| Status::Pass)
+            stdio::print(&script).map(|()| Status::Pass)
         }
     };
     let status = ended.unwrap_or_else(|problem| {
-        if problem != Problem::ClosedPipe {
+        if problem.kind != ProblemKind::ClosedPipe {
             terminal::complain(&problem.to_string());
         }
         Status::Error
     });
     signals.exit_code().unwrap_or(status.exit_code())
-}
-
-/// Writes a finished result to standard output. A reader that has gone changes nothing about it.
-fn print(bytes: &[u8]) -> Result<()> {
-    let mut out = Destination::create(Path::new("-"))?;
-    out.write(bytes)
-        .and_then(|()| out.commit())
-        .or_else(|problem| if problem == Problem::ClosedPipe { Ok(()) } else { Err(problem) })
-}
-
-/// Standard input stands in for missing inputs, unless it is a terminal.
-fn inputs_or_stdin(inputs: &[PathBuf]) -> Vec<PathBuf> {
-    if inputs.is_empty() && !std::io::stdin().is_terminal() { vec!["-".into()] } else { inputs.to_vec() }
-}
-
-fn set_color(choice: ColorChoice) {
-    match choice {
-        ColorChoice::Always => anstream::ColorChoice::Always.write_global(),
-        ColorChoice::Never => anstream::ColorChoice::Never.write_global(),
-        ColorChoice::Auto => {}
-    }
 }

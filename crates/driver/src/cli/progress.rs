@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
-use crate::watch::Watch;
+use crate::watch::{Progress, Watch};
 
 const TICK: Duration = Duration::from_millis(100);
 /// A run that ends sooner shows no bar.
@@ -24,14 +24,14 @@ pub(super) fn with_progress<T>(is_wanted: bool, watch: &Watch, job: impl FnOnce(
         scope.spawn(move || {
             let mut wait = DELAY;
             while ended.recv_timeout(wait) == Err(RecvTimeoutError::Timeout) {
-                let (done, total) = watch.progress();
-                let template = match total {
-                    0 => "{spinner} {decimal_bytes} at {decimal_bytes_per_sec}",
+                let Progress { bytes, total_bytes } = watch.progress();
+                let template = match total_bytes {
+                    None => "{spinner} {decimal_bytes} at {decimal_bytes_per_sec}",
                     _ => "{wide_bar} {decimal_bytes} of {decimal_total_bytes} at {decimal_bytes_per_sec}, {eta} left",
                 };
                 shown.set_style(ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar()));
-                shown.set_length(total);
-                shown.set_position(if total == 0 { done } else { done.min(total) });
+                shown.set_length(total_bytes.unwrap_or(0));
+                shown.set_position(bytes);
                 if std::mem::replace(&mut wait, TICK) == DELAY {
                     shown.set_draw_target(ProgressDrawTarget::stderr());
                 }

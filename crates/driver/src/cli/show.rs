@@ -6,17 +6,22 @@ use std::sync::{Arc, Mutex};
 
 use clap::{ColorChoice, ValueHint};
 use indicatif::ProgressBar;
-use sudoku_audit_core::Kernel;
+use sudoku_audit_core::{Kernel, Size};
 
 use crate::check::{Evaluator, text_of};
+use crate::detect::spelling_of;
 use crate::engine::{Engine, Load, Merge, Task};
-use crate::layout::{Column, Extent, Reading, Records, Schema, cells, survey};
+use crate::format::Reading;
+use crate::output::Board;
+use crate::output::terminal::{BAD, Console, GOOD, draw};
+use crate::plan::{CheckPlan, Machine};
 use crate::problem::{Result, bail};
-use crate::sink::Board;
-use crate::sink::terminal::{BAD, Console, GOOD, draw};
+use crate::record::{
+    Assembler, Extent, Likeness, Position, Records, Role, Schema, Value, assemble, likeness,
+};
 use crate::watch::Watch;
 use crate::words::counted;
-use crate::{Checks, Code, EngineOptions, InputOptions, Origin, Status};
+use crate::{Checks, Code, InputOptions, Origin, Status};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -45,24 +50,15 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args, watch: &Arc<Watch>) -> Result<Status> {
-    super::set_color(args.color);
-    let checks = Checks { minimal: true, max_steps: args.max_steps, ..Checks::default() };
+    super::stdio::set_color(args.color);
+    let checks =
+        Checks { minimal: true, max_steps: args.max_steps, ..Checks::default() }.plan(Kernel::best());
     let text = args.subject.as_os_str().as_encoded_bytes();
-    let resembles_grid = text.iter().filter(|byte| byte.is_ascii_digit() || b".-_*".contains(byte)).count()
-        * 2
-        > text.len().max(2);
-    let (verdict, status) = if args.record.is_none()
-        && !args.subject.exists()
-        && (resembles_grid || cells::any_grid(text).is_some())
-    {
-        let (_, size, symbols) = survey(&[text.to_vec()], &args.input);
-        let mut column = Column::new(size, symbols);
-        column.push_text(text);
-        column.screen(Kernel::best());
-        describe(
-            &Records::in_memory(Schema { size, symbols, ..Schema::default() }, column.field(), None),
-            &checks,
-        )
+    let is_literal =
+        args.record.is_none() && !args.subject.exists() && likeness(text, Size::Nine) > Likeness::Unlike;
+    let (verdict, status) = if is_literal {
+        let (spelling, _) = spelling_of(&[text.to_vec()], &args.input.hints());
+        describe_alone(&Schema::bare(spelling), |_| Value::Text(text), checks)
     } else {
         find(&args, checks, watch)?
     };
@@ -71,9 +67,21 @@ pub(super) fn run(args: Args, watch: &Arc<Watch>) -> Result<Status> {
     console.finish().map(|()| status)
 }
 
+/// Describes a record in a batch of its own, so that the slow checks run on no other.
+fn describe_alone<'v>(
+    schema: &Schema,
+    value: impl Fn(Role) -> Value<'v>,
+    checks: CheckPlan,
+) -> (String, Status) {
+    let mut described = (String::new(), Status::Error);
+    let add = |assembler: &mut Assembler<'_>| assembler.record(Position::NONE, value);
+    assemble(schema, add, &mut |records| described = describe(records, checks));
+    described
+}
+
 /// Says all there is to say of a batch's first record.
-fn describe(records: &Records<'_>, checks: &Checks) -> (String, Status) {
-    let evaluator = Evaluator::new(checks, Kernel::best());
+fn describe(records: &Records<'_>, checks: CheckPlan) -> (String, Status) {
+    let evaluator = Evaluator::new(checks);
     let assessment = evaluator.assess(records);
     let codes = assessment.codes[0];
     let wanted: Vec<(usize, Code)> = codes.iter().map(|code| (0, code)).collect();
@@ -82,12 +90,12 @@ fn describe(records: &Records<'_>, checks: &Checks) -> (String, Status) {
         text += &format!("{}{BAD}{code}:{BAD:#} {message}\n\n", draw(&Board::of(code, &evidence)));
     }
     if let Ok(puzzle) = records.puzzles.grids.grid(0) {
-        let answer = checks.solver(Kernel::best()).solve(&puzzle);
+        let answer = checks.solver.solve(&puzzle);
         let mut facts = vec![counted(puzzle.clues() as u64, "clue")];
         facts.extend(puzzle.is_valid().then(|| "no conflicts".to_owned()));
         if answer.count.is_unique() {
             let [givens, solution] =
-                [&puzzle, &answer.solutions[0]].map(|grid| text_of(grid, records.schema.symbols));
+                [&puzzle, &answer.solutions[0]].map(|grid| text_of(grid, records.schema.spelling.symbols()));
             let boards =
                 [("puzzle", &givens, codes.is_empty()), ("solution", &solution, !puzzle.is_complete())];
             let boards = boards
@@ -109,11 +117,10 @@ fn describe(records: &Records<'_>, checks: &Checks) -> (String, Status) {
     (text.trim_end().to_owned() + "\n", if fails_plain_check { Status::Fail } else { Status::Pass })
 }
 
-fn find(args: &Args, checks: Checks, watch: &Arc<Watch>) -> Result<(String, Status)> {
+fn find(args: &Args, checks: CheckPlan, watch: &Arc<Watch>) -> Result<(String, Status)> {
     // On one thread the batches come in order, so the task can count them itself.
-    let engine =
-        Engine::new(&EngineOptions { threads: Some(1), ..EngineOptions::default() }, Load::Copying, watch);
-    let inputs = engine.inputs(std::slice::from_ref(&args.subject), &args.input, false)?;
+    let engine = Engine::new(Machine::with_threads(Some(1)), Load::Copying, watch);
+    let inputs = engine.inputs(&args.input.plan(std::slice::from_ref(&args.subject))?, false);
     let search = Search { wanted: args.record.unwrap_or(1), seen: Mutex::new(0), checks };
     let mut result = Sighting::default();
     engine.pass(&inputs, &search, &mut result)?;
@@ -131,7 +138,7 @@ fn find(args: &Args, checks: Checks, watch: &Arc<Watch>) -> Result<(String, Stat
 struct Search {
     wanted: u64,
     seen: Mutex<u64>,
-    checks: Checks,
+    checks: CheckPlan,
 }
 
 impl Task for Search {
@@ -143,15 +150,15 @@ impl Task for Search {
     }
 
     fn take(&self, output: &mut Self::Output, records: &Records<'_>) {
-        let mut seen = crate::engine::lock(&self.seen);
+        let mut seen = crate::lock::lock(&self.seen);
         if let Some(index) = (self.wanted - 1)
             .checked_sub(*seen)
             .map(|index| index as usize)
             .filter(|&index| index < records.len())
         {
-            records.with_only(index, |record| {
-                *output = Some((records.row(index).line, describe(record, &self.checks)))
-            });
+            let described =
+                describe_alone(records.schema, |role| Value::of(records, role, index), self.checks);
+            *output = Some((records.position(index).line, described));
         }
         *seen += records.len() as u64;
     }

@@ -2,10 +2,6 @@
 
 use std::fs;
 
-pub(crate) fn thread_count(asked: Option<usize>) -> usize {
-    asked.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from)).max(1)
-}
-
 /// Bytes of memory. Where Linux's files do not say, a cautious guess.
 pub(super) fn memory() -> u64 {
     let read = |path: &str| fs::read_to_string(path).unwrap_or_default();

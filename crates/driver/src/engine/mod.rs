@@ -1,5 +1,6 @@
 //! Threads, and how work is sized for them.
 
+mod inputs;
 mod machine;
 mod ordered;
 mod pass;
@@ -9,12 +10,11 @@ use std::sync::{Arc, OnceLock};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use sudoku_audit_core::Kernel;
 
-pub(crate) use machine::thread_count;
-pub(crate) use ordered::lock;
-pub(crate) use pass::{Inputs, Merge, Task};
+pub(crate) use inputs::Inputs;
+pub(crate) use pass::{Merge, Task};
 
-use crate::EngineOptions;
-use crate::layout::Pace;
+use crate::format::Pace;
+use crate::plan::{InputPlan, Machine};
 use crate::watch::Watch;
 
 /// The most input that all threads together have in hand.
@@ -38,7 +38,7 @@ pub(crate) struct Engine {
     pub threads: usize,
     pub pace: Pace,
     pub watch: Arc<Watch>,
-    map: bool,
+    may_map: bool,
     memory: Option<u64>,
     /// How many jobs may be ahead of the merge.
     window: usize,
@@ -47,11 +47,10 @@ pub(crate) struct Engine {
 }
 
 impl Engine {
-    pub fn new(options: &EngineOptions, load: Load, watch: &Arc<Watch>) -> Engine {
-        let threads = thread_count(options.threads);
+    pub fn new(machine: Machine, load: Load, watch: &Arc<Watch>) -> Engine {
+        let Machine { kernel, threads, may_map, memory, chunk_bytes } = machine;
         let window = threads * if load == Load::Searching { 8 } else { 4 };
-        let in_flight =
-            options.memory.map_or(IN_FLIGHT, |memory| (memory / 8).min(IN_FLIGHT as u64) as usize);
+        let in_flight = memory.map_or(IN_FLIGHT, |memory| (memory / 8).min(IN_FLIGHT as u64) as usize);
         let largest = match load {
             Load::Light => 4 << 20,
             Load::Copying => 512 << 10,
@@ -59,17 +58,31 @@ impl Engine {
             // A few megabytes must be enough to occupy every thread.
             Load::Searching => ((1 << 20) / threads).clamp(Pace::LEAST_CHUNK, 640 << 10),
         };
+        // Lanes idle at the end of each batch, and other work wants its batch in the cache.
+        let (least_run, longest_run) = if load == Load::Searching { (256, 8192) } else { (4, 2048) };
         let pace = Pace {
-            chunk_bytes: options
-                .chunk_size
+            chunk_bytes: chunk_bytes
                 .map_or((in_flight / window).clamp(Pace::LEAST_CHUNK, largest), |bytes| bytes as usize),
             shares: (load == Load::Searching && threads > 1).then_some(2 * threads),
-            bounded: load != Load::Light,
-            // Lanes idle at the end of each batch, and other work wants its batch in the cache.
-            run: if load == Load::Searching { (256, 8192) } else { (4, 2048) },
+            is_bounded: load != Load::Light,
+            least_run,
+            longest_run,
         };
-        let (kernel, map, memory) = (options.kernel, options.mmap, options.memory);
-        Engine { kernel, threads, pace, watch: Arc::clone(watch), map, memory, window, pool: OnceLock::new() }
+        Engine {
+            kernel,
+            threads,
+            pace,
+            watch: Arc::clone(watch),
+            may_map,
+            memory,
+            window,
+            pool: OnceLock::new(),
+        }
+    }
+
+    /// `rereads` says that there will be more than one pass.
+    pub fn inputs(&self, plan: &InputPlan, rereads: bool) -> Inputs {
+        Inputs::new(plan, self.may_map, rereads, &self.watch)
     }
 
     /// The bytes that the duplicate index may use.

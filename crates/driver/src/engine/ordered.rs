@@ -6,9 +6,10 @@
 
 use std::collections::VecDeque;
 use std::ops::ControlFlow;
-use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
+use std::sync::{Condvar, Mutex};
 
 use super::Engine;
+use crate::lock::lock;
 
 struct Queue<R, B> {
     /// The results of the jobs from number `first` on.
@@ -22,10 +23,6 @@ struct Queue<R, B> {
 struct Shared<R, B> {
     queue: Mutex<Queue<R, B>>,
     has_room: Condvar,
-}
-
-pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// Keeps the other threads from waiting for ever on one that panicked.

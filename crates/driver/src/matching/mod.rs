@@ -4,34 +4,32 @@
 //! then paired up, within the memory budget. The audit proper reads the inputs again and is handed
 //! each piece's matches, so that findings, baselines and quarantine need nothing special.
 
+mod builder;
 mod index;
 mod keys;
 mod store;
 
-use std::collections::BTreeSet;
-use std::ops::ControlFlow;
-use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
-use sudoku_audit_core::Size;
+use sudoku_audit_core::Solver;
 
 pub(crate) use index::Matched;
 
-use self::index::{Index, Sorted};
-use self::keys::{Key, Keys};
-use crate::engine::{Engine, Inputs, Merge, lock};
-use crate::layout::{Extent, Reading};
-use crate::options::name_of;
-use crate::problem::{Problem, Result, bail};
-use crate::words::counted;
-use crate::{Checks, InputOptions, Match, Origin, Place};
+use self::builder::IndexBuilder;
+use self::index::Sorted;
+use self::keys::Keys;
+use crate::choices::Match;
+use crate::engine::{Engine, Inputs};
+use crate::finding::{Origin, Place};
+use crate::lock::lock;
+use crate::plan::MatchPlan;
+use crate::problem::{Result, bail};
+use crate::summary::Summary;
+use crate::words::{counted, printable};
 
 /// Every match, ready to be handed out piece by piece.
 pub(crate) struct Matches {
     pub kind: Match,
-    pub reference_records: u64,
-    /// The reference records that were left out.
-    not_compared: u64,
     /// Each input, with the ordinal of its first record. Ordinals count through all inputs.
     origins: Vec<(u64, Arc<Origin>)>,
     remaining: Mutex<Remaining>,
@@ -52,43 +50,44 @@ pub(crate) struct Share {
 }
 
 impl Matches {
-    pub fn find(engine: &Engine, inputs: &Inputs, checks: &Checks, kind: Match) -> Result<Matches> {
-        let keys = Keys { kind, solver: checks.solver(engine.kernel) };
-        let mut filing = Filing {
-            index: Index::new(engine.memory()),
-            kind,
-            allows_gaps: checks.allow_partial_reference,
-            is_reference: true,
-            ordinal: 0,
-            origins: Vec::new(),
-            pieces: Vec::new(),
-            reference_sizes: BTreeSet::new(),
-            not_compared: 0,
-        };
-        for path in &checks.against {
-            let before = filing.ordinal - filing.not_compared;
-            engine
-                .pass(&reference(engine, path, inputs)?, &keys, &mut filing)
-                .map_err(|problem| problem.at("--against"))?;
-            if filing.ordinal - filing.not_compared == before {
-                bail!("--against: {}: no records that can be compared", path.display());
+    /// Makes the first pass. The summary gets what was read of the references.
+    pub fn find(
+        engine: &Engine,
+        inputs: &Inputs,
+        plan: &MatchPlan,
+        solver: Solver,
+        summary: &mut Summary,
+    ) -> Result<Matches> {
+        let keys = Keys { kind: plan.kind, solver };
+        let mut builder = IndexBuilder::new(plan, engine.memory(), summary);
+        for (named, paths) in &plan.references {
+            let (reference, left_out) = inputs.reference(named, paths);
+            let notes = left_out.iter().map(|path| {
+                format!(
+                    "{} is an input, so it was left out of the reference set",
+                    printable(&path.to_string_lossy())
+                )
+            });
+            builder.summary.notes.extend(notes);
+            let before = builder.compared();
+            engine.pass(&reference, &keys, &mut builder).map_err(|problem| problem.at("--against"))?;
+            if builder.compared() == before {
+                bail!("--against: {}: no records that can be compared", named.display());
             }
         }
-        let reference_records = filing.ordinal;
-        filing.is_reference = false;
-        filing.pieces.clear();
-        engine.pass(inputs, &keys, &mut filing)?;
+        let (references, not_compared) = (builder.ordinal, builder.ordinal - builder.compared());
+        builder.summary.reference_records = (!plan.references.is_empty()).then_some(references);
+        if not_compared > 0 {
+            let count = counted(not_compared, "record");
+            builder.summary.warnings.push(format!("{count} of the reference set could not be compared"));
+        }
+        builder.start_inputs();
+        engine.pass(inputs, &keys, &mut builder)?;
 
-        let sorted = filing.index.resolve(engine, reference_records, checks.duplicates)?;
+        let sorted = builder.index.resolve(engine, references, plan.finds_duplicates)?;
         let remaining =
-            Mutex::new(Remaining { sorted, pieces: filing.pieces.into_iter(), ordinal: reference_records });
-        Ok(Matches {
-            kind,
-            reference_records,
-            not_compared: filing.not_compared,
-            origins: filing.origins,
-            remaining,
-        })
+            Mutex::new(Remaining { sorted, pieces: builder.pieces.into_iter(), ordinal: references });
+        Ok(Matches { kind: plan.kind, origins: builder.origins, remaining })
     }
 
     /// The matches of the next piece. The second pass cuts the same pieces as the first.
@@ -103,88 +102,8 @@ impl Matches {
         Ok(Share { records, matched })
     }
 
-    pub fn warning(&self) -> Option<String> {
-        (self.not_compared > 0).then(|| {
-            format!("{} of the reference set could not be compared", counted(self.not_compared, "record"))
-        })
-    }
-
     pub fn place(&self, ordinal: u64) -> Place {
         let (first, origin) = &self.origins[self.origins.partition_point(|&(first, _)| first <= ordinal) - 1];
         Place { origin: Arc::clone(origin), record: ordinal - first + 1 }
-    }
-}
-
-/// A reference is read with the inputs' options if they fit it, and otherwise by its content alone.
-fn reference(engine: &Engine, path: &PathBuf, inputs: &Inputs) -> Result<Inputs> {
-    let shared = InputOptions {
-        solutions: None,
-        solution_column: None,
-        clues_column: None,
-        table: None,
-        ..inputs.options.clone()
-    };
-    let mut reference = engine.inputs(std::slice::from_ref(path), &shared, true)?;
-    let mut fits = true;
-    engine.survey(&reference, &mut |opened| fits &= opened.is_ok());
-    if !fits {
-        reference.options = InputOptions::default();
-    }
-    Ok(reference)
-}
-
-/// The first pass.
-struct Filing {
-    index: Index,
-    kind: Match,
-    allows_gaps: bool,
-    is_reference: bool,
-    ordinal: u64,
-    origins: Vec<(u64, Arc<Origin>)>,
-    pieces: Vec<u32>,
-    reference_sizes: BTreeSet<Size>,
-    not_compared: u64,
-}
-
-impl Merge<Vec<Key>> for Filing {
-    fn open(&mut self, origin: &Arc<Origin>, reading: &Reading) -> Result<()> {
-        let size = reading.schema.size;
-        if size == Size::Sixteen && self.kind != Match::Exact {
-            bail!("{origin}: {size} grids have no `{}` comparison; use --match exact", name_of(self.kind));
-        }
-        if self.is_reference {
-            self.reference_sizes.insert(size);
-        } else if !self.reference_sizes.is_empty() && !self.reference_sizes.contains(&size) {
-            bail!("{origin}: the reference set has no {size} grids to compare with");
-        }
-        self.origins.push((self.ordinal, Arc::clone(origin)));
-        Ok(())
-    }
-
-    fn piece(&mut self, keys: Vec<Key>, before: Extent, _: Extent) -> Result<ControlFlow<()>> {
-        for (nth, &key) in (0..).zip(&keys) {
-            if key != Key::NONE {
-                self.index.insert(key, self.ordinal + nth)?;
-            } else if let Some((_, origin)) =
-                self.origins.last().filter(|_| self.is_reference && !self.allows_gaps)
-            {
-                let also = if self.kind == Match::Solution { ", or has no unique solution" } else { "" };
-                bail!(
-                    "{origin}: record {} cannot be compared: it is malformed or breaks a rule{also}; \
-                     --allow-partial-reference leaves such records out",
-                    before.records + nth + 1
-                );
-            } else {
-                self.not_compared += u64::from(self.is_reference);
-            }
-        }
-        self.ordinal += keys.len() as u64;
-        self.pieces.push(keys.len() as u32);
-        Ok(ControlFlow::Continue(()))
-    }
-
-    /// An input that fails here fails again in the audit, which reports it.
-    fn failed(&mut self, origin: &Origin, problem: Problem) -> Result<()> {
-        if self.is_reference { Err(problem.at(origin)) } else { Ok(()) }
     }
 }

@@ -7,6 +7,7 @@ use std::path::Path;
 use sudoku_audit_core::{Grid, Solver};
 
 use crate::problem::{Problem, Result, bail, problem};
+use crate::record::cells;
 use crate::words::printable;
 use crate::{Code, Finding, Match};
 
@@ -36,9 +37,8 @@ impl Baseline {
     fn parse(&mut self, mut text: impl BufRead) -> Result<()> {
         let mut first = Vec::new();
         text.by_ref().take(256).read_until(b'\n', &mut first)?;
-        let version =
-            crate::layout::cells::trim(&first).strip_prefix(TITLE.as_bytes()).map(<[u8]>::trim_ascii);
-        match version.and_then(crate::layout::cells::whole_number) {
+        let version = cells::trim(&first).strip_prefix(TITLE.as_bytes()).map(<[u8]>::trim_ascii);
+        match version.and_then(cells::whole_number) {
             Some(version) if version == u64::from(VERSION) => {}
             Some(version) => {
                 bail!("this baseline has version {version}, and this release reads only version {VERSION}")

@@ -5,7 +5,7 @@ use std::io::{self, Read};
 use std::path::Path;
 
 use super::file::SharedFile;
-use super::is_stdin;
+use super::listing::is_stdin;
 
 /// A file up to this size is quickest to read in one go.
 const SMALL_FILE: u64 = 256 << 10;

@@ -1,60 +1,72 @@
 //! The members of a zip archive.
 
 use std::io::BufReader;
-use std::ops::ControlFlow;
-use std::path::Path;
 
 use super::container::WORKBOOK;
 use super::decompress::Explained;
-use super::{Content, Feed, Found, Sources, Visit};
-use crate::Origin;
-use crate::problem::{Problem, Result, bail, problem};
+use super::feed::Feed;
+use super::file::{FileReader, SharedFile};
+use crate::problem::{Result, bail, problem};
+use crate::words::decode;
 
-pub(super) fn walk(
-    sources: &Sources,
-    content: Content<'_>,
-    origin: &Origin,
-    visit: &mut Visit<'_>,
-) -> Result<ControlFlow<()>> {
-    let wrappers = [&content.wrappers[..], &["zip"]].concat();
-    let mut archive = zip::ZipArchive::new(BufReader::new(content.into_file()?.reader(0)))
-        .map_err(|error| problem!("the zip archive is cut short or corrupt: {error}"))?;
-    let mut members = Vec::new();
-    for index in 0..archive.len() {
-        let member =
-            archive.by_index_raw(index).map_err(|error| problem!("the zip archive is corrupt: {error}"))?;
-        if !member.is_dir() {
-            members.push((crate::words::decode(member.name_raw()).into_owned(), index));
+/// What starts the record with which an archive ends.
+const END_MARK: &[u8] = b"PK\x05\x06";
+/// That record's length, without its comment.
+const END_LEN: usize = 22;
+/// The record, the longest comment, and as much padding again.
+const TAIL: u64 = 128 << 10;
+
+pub(super) struct Archive {
+    zip: zip::ZipArchive<BufReader<FileReader>>,
+    /// The name and the index of each file, sorted.
+    pub members: Vec<(String, usize)>,
+}
+
+impl Archive {
+    /// The library is lenient in ways that lose members, so each of those is refused here.
+    pub fn open(file: &SharedFile) -> Result<Archive> {
+        let corrupt = |error| problem!("the zip archive is cut short or corrupt: {error}");
+        let mut zip = zip::ZipArchive::new(BufReader::new(file.reader(0))).map_err(corrupt)?;
+        let (mut members, mut first_start) = (Vec::new(), zip.central_directory_start());
+        for index in 0..zip.len() {
+            let member = zip.by_index_raw(index).map_err(corrupt)?;
+            first_start = first_start.min(member.header_start());
+            let name = decode(member.name_raw()).replace('\\', "/");
+            members.extend((!name.ends_with('/')).then_some((name, index)));
         }
-    }
-    members.sort();
-    if members.iter().any(|(name, _)| name.starts_with("xl/workbook.") || name == "META-INF/manifest.xml") {
-        bail!("{WORKBOOK}");
+        // The directory that was found is then that of an archive inside or after this one, or before it.
+        if first_start > 0 || !ends_with_directory(file)? {
+            bail!(
+                "the zip archive is cut short, corrupt or joined to another: its directory is not for all of it"
+            );
+        }
+        if zip.has_duplicate_names() {
+            bail!("the zip archive has several members of one name, and only one could be read; rename them");
+        }
+        if members.iter().any(|(name, _)| name.starts_with("xl/workbook.") || name == "META-INF/manifest.xml")
+        {
+            bail!("{WORKBOOK}");
+        }
+        members.sort();
+        Ok(Archive { zip, members })
     }
 
-    let mut has_data = false;
-    for (name, index) in members {
-        let member = origin.member.as_ref().map_or_else(|| name.clone(), |outer| format!("{outer}!{name}"));
-        let origin = Origin { member: Some(member), ..origin.clone() };
-        let walked = if sources.skip.applies(Path::new(&name)) {
-            Ok(visit(&origin, Found::Skipped))
-        } else {
-            has_data = true;
-            archive.by_index(index).map_err(|error| problem!("the member cannot be read: {error}")).and_then(
-                |decoder| {
-                    let feed = Feed::stream(Explained { name: "zip", decoder });
-                    let content =
-                        Content { feed, wrappers: wrappers.clone(), file: None, watch: &sources.watch };
-                    sources.unwrap(content, &origin, visit)
-                },
-            )
-        };
-        if walked.unwrap_or_else(|problem| visit(&origin, Found::Failed(problem))).is_break() {
-            return Ok(ControlFlow::Break(()));
-        }
+    pub fn read(&mut self, index: usize) -> Result<Feed<'_>> {
+        let decoder =
+            self.zip.by_index(index).map_err(|error| problem!("the member cannot be read: {error}"))?;
+        Ok(Feed::stream(Explained { name: "zip", decoder }))
     }
-    if !has_data {
-        return Err(Problem::Empty("the archive holds no file to read"));
-    }
-    Ok(ControlFlow::Continue(()))
+}
+
+/// Whether nothing but padding follows the record with which an archive ends.
+fn ends_with_directory(file: &SharedFile) -> Result<bool> {
+    let mut tail = vec![0; file.len().min(TAIL) as usize];
+    let start = file.len() - tail.len() as u64;
+    file.read_exact_at(&mut tail, start)?;
+    let after = || {
+        let (record, rest) =
+            tail[memchr::memmem::rfind(&tail, END_MARK)?..].split_first_chunk::<END_LEN>()?;
+        rest.get(usize::from(u16::from_le_bytes(*record.last_chunk()?))..)
+    };
+    Ok(after().is_some_and(|padding| padding.iter().all(|&byte| byte == 0 || byte.is_ascii_whitespace())))
 }

@@ -1,20 +1,18 @@
 //! What the first bytes of a file say that it is. Names lie, so they are never asked.
 
-use crate::Format;
-
 pub(super) const WORKBOOK: &str = "this is a spreadsheet workbook; export the sheet as CSV (File > Save As), with the grids formatted as text";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Container {
-    Text,
+pub(super) enum Container {
+    /// No wrapper, so it is for a format to read.
+    Data,
     Compressed(Codec),
     Zip,
-    Binary(Format),
     Unsupported(&'static str),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Codec {
+pub(super) enum Codec {
     Gzip,
     Zstd,
     Xz,
@@ -38,9 +36,6 @@ impl Container {
             [b'B', b'Z', b'h', b'1'..=b'9', ..] => Container::Compressed(Codec::Bzip2),
             _ if has(b"\xfd7zXZ\0") => Container::Compressed(Codec::Xz),
             _ if has(b"PK\x03\x04") || has(b"PK\x05\x06") => Container::Zip,
-            _ if has(b"PAR1") => Container::Binary(Format::Parquet),
-            _ if has(b"SQLite format 3\0") => Container::Binary(Format::Sqlite),
-            _ if has(b"\x93NUMPY") => Container::Binary(Format::Npy),
             _ if has(b"\xd0\xcf\x11\xe0") => Container::Unsupported(WORKBOOK),
             _ if has(b"version https://git-lfs.") => Container::Unsupported(
                 "this is a Git LFS pointer, not the data; fetch that with `git lfs pull`",
@@ -57,7 +52,7 @@ impl Container {
             _ if has(b"%PDF-") || has(b"\x89PNG") || has(b"\xff\xd8\xff") => {
                 Container::Unsupported("this is a PDF or an image, not Sudoku data")
             }
-            _ => Container::Text,
+            _ => Container::Data,
         }
     }
 }

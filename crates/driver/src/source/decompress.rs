@@ -2,6 +2,8 @@
 
 use std::io::{self, BufRead, BufReader, Read};
 
+use flate2::bufread::GzDecoder;
+
 use super::container::Codec;
 
 /// A decoder may keep a window of 2 GiB, the most that `zstd --long` writes.
@@ -14,7 +16,7 @@ pub(super) fn open<'a>(codec: Codec, source: impl Read + Send + 'a) -> io::Resul
 
 fn decoder<'a>(codec: Codec, source: impl BufRead + Send + 'a) -> io::Result<Box<dyn Read + Send + 'a>> {
     Ok(match codec {
-        Codec::Gzip => Box::new(flate2::bufread::MultiGzDecoder::new(source)),
+        Codec::Gzip => Box::new(GzipMembers(Some(GzDecoder::new(source)))),
         Codec::Bzip2 => Box::new(bzip2::bufread::MultiBzDecoder::new(source)),
         Codec::Xz => {
             let stream = liblzma::stream::Stream::new_stream_decoder(
@@ -29,6 +31,34 @@ fn decoder<'a>(codec: Codec, source: impl BufRead + Send + 'a) -> io::Result<Box
             Box::new(decoder)
         }
     })
+}
+
+/// Reads every member, and passes over the zeros with which a tape or a block device pads them.
+struct GzipMembers<R>(Option<GzDecoder<R>>);
+
+impl<R: BufRead> Read for GzipMembers<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        while let Some(member) = &mut self.0 {
+            let count = member.read(buffer)?;
+            if count > 0 || buffer.is_empty() {
+                return Ok(count);
+            }
+            let has_more = skip_zeros(member.get_mut())?;
+            self.0 = self.0.take().filter(|_| has_more).map(|member| GzDecoder::new(member.into_inner()));
+        }
+        Ok(0)
+    }
+}
+
+/// Says whether anything follows the zeros.
+fn skip_zeros(source: &mut impl BufRead) -> io::Result<bool> {
+    loop {
+        let ahead = source.fill_buf()?;
+        match ahead.iter().take_while(|&&byte| byte == 0).count() {
+            0 => return Ok(!ahead.is_empty()),
+            zeros => source.consume(zeros),
+        }
+    }
 }
 
 /// Puts a decoder's errors into words.
@@ -46,10 +76,7 @@ impl<R: Read> Read for Explained<R> {
                 io::ErrorKind::UnexpectedEof => {
                     io::Error::other(format!("the {name} data is cut short (truncated)"))
                 }
-                _ if error.to_string().contains("memory") => io::Error::other(format!(
-                    "the {name} data needs more than the 2 GiB of memory that a decoder gets"
-                )),
-                _ => io::Error::other(format!("the {name} data is corrupt: {error}")),
+                _ => io::Error::other(format!("the {name} data is corrupt, or past a limit: {error}")),
             }
         })
     }

@@ -9,7 +9,7 @@ use super::access::Access;
 use super::file::{CHANGED, SharedFile};
 use super::mapping::Mapping;
 use super::stream::{Loan, Stream};
-use crate::problem::{Problem, Result, bail};
+use crate::problem::{Problem, Result, bail, problem};
 
 /// Mapped pages are released in steps of this size. Each step interrupts every thread.
 const RELEASE_STEP: usize = 32 << 20;
@@ -71,7 +71,7 @@ impl<'a> Feed<'a> {
                     if map.is_intact() {
                         return &map.bytes()[from as usize..to as usize];
                     }
-                    self.failure = Some(Problem::Said(CHANGED.to_owned()));
+                    self.failure = Some(problem!("{CHANGED}"));
                     return &[];
                 }
                 peeked.resize((to - from) as usize, 0);

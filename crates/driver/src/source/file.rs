@@ -30,7 +30,6 @@ pub(crate) struct SharedFile(Arc<Opened>);
 struct Opened {
     file: File,
     stamp: Stamp,
-    #[cfg_attr(not(feature = "sqlite"), allow(dead_code))]
     path: Option<PathBuf>,
     watch: Arc<Watch>,
 }
@@ -57,7 +56,6 @@ impl SharedFile {
         self.0.stamp.len
     }
 
-    #[cfg(feature = "sqlite")]
     pub(super) fn path(&self) -> Option<&Path> {
         self.0.path.as_deref()
     }

@@ -6,7 +6,6 @@ use std::path::{Path, PathBuf};
 use globset::{Glob, GlobSet};
 use walkdir::WalkDir;
 
-use super::Found;
 use crate::problem::{Problem, Result, problem};
 
 /// These names are skipped in any case, bare or with one of [`NOTE_EXTENSIONS`].
@@ -35,6 +34,16 @@ const NOTE_NAMES: &[&str] = &[
 ];
 const NOTE_EXTENSIONS: &[&str] = &["", ".txt", ".rst", ".html", ".pdf", ".cff"];
 const SKIPPED_ENDINGS: &[&str] = &[".md", ".crc", ".md5", ".sha256"];
+/// What SQLite adds to a database's name for the files that it keeps beside it.
+const DATABASE_ENDINGS: &[&str] = &["-wal", "-shm", "-journal"];
+
+/// What a walk comes across.
+pub(crate) enum Found<T> {
+    Input(T),
+    Skipped,
+    /// The input could not be opened, or turned out afterwards to have changed.
+    Failed(Problem),
+}
 
 pub(crate) fn is_stdin(path: &Path) -> bool {
     path.as_os_str() == "-"
@@ -48,14 +57,14 @@ pub(crate) fn ensure_one_stdin<'a>(paths: impl Iterator<Item = &'a PathBuf>) -> 
 }
 
 /// Decides by name alone which files in folders and archives are not data.
-#[derive(Clone)]
-pub(crate) struct Skip(GlobSet);
+#[derive(Clone, Default)]
+pub(crate) struct Exclusions(GlobSet);
 
-impl Skip {
-    pub fn new(exclude: &[String]) -> Result<Skip> {
+impl Exclusions {
+    pub fn new(exclude: &[String]) -> Result<Exclusions> {
         let globs: Result<Vec<Glob>, _> =
             exclude.iter().map(|glob| Glob::new(glob.trim_end_matches('/'))).collect();
-        globs.and_then(GlobSet::new).map(Skip).map_err(|error| problem!("--exclude: {error}"))
+        globs.and_then(GlobSet::new).map(Exclusions).map_err(|error| problem!("--exclude: {error}"))
     }
 
     /// Whether to skip what has this path inside a folder or an archive.
@@ -76,6 +85,8 @@ impl Skip {
 
 pub(super) struct Entry {
     pub path: PathBuf,
+    /// The only member to read, where the input was named as `archive!member`.
+    pub member: Option<String>,
     pub found: Found<()>,
     /// `None` for what can only be streamed.
     pub bytes: Option<u64>,
@@ -85,27 +96,59 @@ impl Entry {
     fn input(path: &Path, file_len: Option<u64>) -> Entry {
         // Files under /proc claim to be empty, and can still be read.
         let bytes = file_len.filter(|&len| len > 0);
-        Entry { path: path.to_owned(), found: Found::Input(()), bytes }
+        Entry { path: path.to_owned(), member: None, found: Found::Input(()), bytes }
     }
 
     fn other(path: &Path, found: Found<()>) -> Entry {
-        Entry { path: path.to_owned(), found, bytes: Some(0) }
+        Entry { path: path.to_owned(), member: None, found, bytes: Some(0) }
     }
 }
 
-pub(super) fn list(path: &Path, skip: &Skip) -> Vec<Entry> {
+pub(super) fn list(path: &Path, skip: &Exclusions) -> Vec<Entry> {
     if is_stdin(path) {
         return vec![Entry::input(path, None)];
     }
     match fs::metadata(path) {
         Ok(metadata) if metadata.is_dir() => list_folder(path, skip),
+        Ok(_) if belongs_to_database(path) => vec![Entry::other(path, Found::Skipped)],
         Ok(metadata) => vec![Entry::input(path, metadata.is_file().then_some(metadata.len()))],
-        Err(error) => vec![Entry::other(path, Found::Failed(error.into()))],
+        Err(error) => vec![member(path).unwrap_or_else(|| Entry::other(path, Found::Failed(error.into())))],
     }
 }
 
-fn list_folder(folder: &Path, skip: &Skip) -> Vec<Entry> {
-    let is_skipped = |path: &Path| path.strip_prefix(folder).is_ok_and(|inside| skip.applies(inside));
+/// Reads a path that names no file as `archive!member`.
+fn member(path: &Path) -> Option<Entry> {
+    let text = path.to_str()?;
+    text.match_indices('!').find_map(|(at, _)| {
+        let len = fs::metadata(&text[..at]).ok().filter(fs::Metadata::is_file)?.len();
+        Some(Entry {
+            member: Some(text[at + 1..].to_owned()),
+            ..Entry::input(Path::new(&text[..at]), Some(len))
+        })
+    })
+}
+
+/// Such a file is read through its database. Even opening it would cost this process its locks.
+fn belongs_to_database(path: &Path) -> bool {
+    let database = |ending: &&str| path.to_str()?.strip_suffix(ending).map(Path::new);
+    DATABASE_ENDINGS.iter().filter_map(database).any(Path::is_file)
+}
+
+/// The paths that a pattern such as `train-*.txt` matches, or the path itself if it exists or is none.
+pub(crate) fn expand(pattern: &Path) -> Result<Vec<PathBuf>> {
+    let is_pattern = |text: &&str| text.contains(['*', '?', '[']) && !pattern.exists();
+    let Some(text) = pattern.to_str().filter(is_pattern) else { return Ok(vec![pattern.to_owned()]) };
+    let options = glob::MatchOptions { require_literal_leading_dot: true, ..glob::MatchOptions::new() };
+    let matches = glob::glob_with(text, options).map_err(|error| problem!("{text}: {error}"))?;
+    let paths: Vec<PathBuf> =
+        matches.collect::<Result<_, _>>().map_err(|error| problem!("{text}: {error}"))?;
+    if paths.is_empty() { Err(problem!("{text}: no file matches")) } else { Ok(paths) }
+}
+
+fn list_folder(folder: &Path, skip: &Exclusions) -> Vec<Entry> {
+    let is_skipped = |path: &Path| {
+        path.strip_prefix(folder).is_ok_and(|inside| skip.applies(inside)) || belongs_to_database(path)
+    };
     let mut entries = Vec::new();
     let mut walk = WalkDir::new(folder).min_depth(1).follow_links(true).sort_by_file_name().into_iter();
     while let Some(step) = walk.next() {
@@ -134,7 +177,7 @@ fn list_folder(folder: &Path, skip: &Skip) -> Vec<Entry> {
         }
     }
     if entries.iter().all(|entry| matches!(entry.found, Found::Skipped)) {
-        entries.push(Entry::other(folder, Found::Failed(Problem::Empty("the folder holds no file to read"))));
+        entries.push(Entry::other(folder, Found::Failed(Problem::empty("the folder holds no file to read"))));
     }
     entries
 }

@@ -3,16 +3,34 @@
 
 use std::fs::File;
 use std::ops::Range;
-use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
 
 use memmap2::{Mmap, MmapOptions};
 
-/// Pages that had vanished from under a map, so far.
-static FAULTS: AtomicU64 = AtomicU64::new(0);
+/// The addresses of one of our maps, where a signal handler can read them.
+struct Slot {
+    /// 0 while the slot is free.
+    start: AtomicUsize,
+    end: AtomicUsize,
+    has_lost_pages: AtomicBool,
+}
 
+/// An audit maps one or two files at a time. If all slots are taken, a file is read instead.
+static SLOTS: [Slot; 64] = [const {
+    Slot { start: AtomicUsize::new(0), end: AtomicUsize::new(0), has_lost_pages: AtomicBool::new(false) }
+}; 64];
+
+/// A file's bytes, which another process may change at any time. No `str` may view them.
 pub(crate) struct Mapping {
     map: Mmap,
-    faults_before: u64,
+    slot: &'static Slot,
+}
+
+impl Drop for Mapping {
+    fn drop(&mut self) {
+        self.slot.end.store(0, SeqCst);
+        self.slot.start.store(0, SeqCst);
+    }
 }
 
 impl Mapping {
@@ -21,8 +39,12 @@ impl Mapping {
         // SAFETY: another process may change the file. No reader of these bytes relies on their
         // staying the same for memory safety, and the change is reported afterwards.
         let map = unsafe { MmapOptions::new().len(len.try_into().ok()?).map(file) }.ok()?;
-
-        Some(Mapping { map, faults_before: FAULTS.load(SeqCst) })
+        let Range { start, end } = map.as_ptr_range();
+        let slot =
+            SLOTS.iter().find(|slot| slot.start.compare_exchange(0, start.addr(), SeqCst, SeqCst).is_ok())?;
+        slot.has_lost_pages.store(false, SeqCst);
+        slot.end.store(end.addr(), SeqCst);
+        Some(Mapping { map, slot })
     }
 
     pub(super) fn bytes(&self) -> &[u8] {
@@ -31,7 +53,7 @@ impl Mapping {
 
     /// Whether every byte read so far was really the file's.
     pub(super) fn is_intact(&self) -> bool {
-        FAULTS.load(SeqCst) == self.faults_before
+        !self.slot.has_lost_pages.load(SeqCst)
     }
 
     /// Takes finished pages out of this process's resident memory.
@@ -58,31 +80,39 @@ pub(super) fn page_faults() -> u64 {
     (usage.ru_minflt + usage.ru_majflt) as u64
 }
 
-/// Makes a page that vanished from a mapped file read as zeros, and [`Mapping::is_intact`] say so,
-/// where the process would otherwise die of SIGBUS. Only a program may call this, not a library.
+/// Makes a page that vanished from one of our maps read as zeros, and [`Mapping::is_intact`] say so.
+/// Any other SIGBUS still ends the process. Only a program may call this, not a library.
 #[cfg(unix)]
 pub(crate) fn survive_truncation() {
-    static PAGE: AtomicU64 = AtomicU64::new(0);
+    static PAGE: AtomicUsize = AtomicUsize::new(0);
 
     extern "C" fn on_bus_error(_: libc::c_int, info: *mut libc::siginfo_t, _: *mut libc::c_void) {
-        FAULTS.fetch_add(1, SeqCst);
-        let page = PAGE.load(SeqCst) as usize;
-        // SAFETY: the kernel passes valid details. The page that is replaced had no contents any
-        // more, and these calls are plain system calls, which a signal handler may make.
-        unsafe {
-            let start = (*info).si_addr().map_addr(|address| address / page * page);
-            let flags = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | libc::MAP_FIXED;
-            if (*info).si_code != libc::BUS_ADRERR
-                || libc::mmap(start, page, libc::PROT_READ, flags, -1, 0) != start
-            {
+        // SAFETY: the kernel passes valid details.
+        let (address, code) = unsafe { ((*info).si_addr(), (*info).si_code) };
+        let holds_it =
+            |slot: &&Slot| (slot.start.load(SeqCst)..slot.end.load(SeqCst)).contains(&address.addr());
+        let is_mended = code == libc::BUS_ADRERR
+            && SLOTS.iter().find(holds_it).is_some_and(|slot| {
+                slot.has_lost_pages.store(true, SeqCst);
+                let page = PAGE.load(SeqCst);
+                let start = address.map_addr(|address| address / page * page);
+                let flags = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | libc::MAP_FIXED;
+                // SAFETY: the page lies in a map of ours, and had no contents any more. This is a plain
+                // system call, which a signal handler may make.
+                unsafe { libc::mmap(start, page, libc::PROT_READ, flags, -1, 0) == start }
+            });
+        if !is_mended {
+            // SAFETY: both calls may be made in a signal handler.
+            unsafe {
                 libc::signal(libc::SIGBUS, libc::SIG_DFL);
+                libc::raise(libc::SIGBUS);
             }
         }
     }
 
     // SAFETY: a zeroed `sigaction` is valid, and the handler has the type that SA_SIGINFO asks for.
     unsafe {
-        PAGE.store(libc::sysconf(libc::_SC_PAGESIZE) as u64, SeqCst);
+        PAGE.store(libc::sysconf(libc::_SC_PAGESIZE) as usize, SeqCst);
         let mut action: libc::sigaction = std::mem::zeroed();
         action.sa_sigaction = on_bus_error as *const () as usize;
         action.sa_flags = libc::SA_SIGINFO;

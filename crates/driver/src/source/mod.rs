@@ -4,6 +4,7 @@ mod access;
 #[cfg(feature = "zip")]
 mod archive;
 mod container;
+mod content;
 #[cfg(feature = "compression")]
 mod decompress;
 mod feed;
@@ -16,67 +17,35 @@ use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-pub(crate) use container::Container;
+pub(crate) use content::Content;
 pub(crate) use feed::{Chunk, Feed};
 #[cfg(feature = "parquet")]
 pub(crate) use file::FileReader;
 pub(crate) use file::{SharedFile, read_exact_at};
-pub(crate) use listing::{Skip, ensure_one_stdin, is_stdin};
+pub(crate) use listing::{Exclusions, Found, ensure_one_stdin, expand, is_stdin};
 
-use crate::Origin;
-use crate::problem::{Problem, Result, bail};
+use self::access::{Access, open_stream};
+use self::container::Container;
+use self::content::Keeper;
+use self::file::Stamp;
+use self::listing::Entry;
+use crate::finding::Origin;
+use crate::problem::{Result, bail};
 use crate::watch::Watch;
-use access::{Access, open_stream};
-use file::Stamp;
-use listing::Entry;
+use crate::words::printable;
 
 /// Compressed files and archives may lie this deep inside each other.
 const MAX_WRAPPERS: usize = 4;
+/// Enough to see the mark of a tar file, which comes latest.
+const START: usize = 512;
 
-/// The bytes of one input, with every wrapper undone.
-pub(crate) struct Content<'a> {
-    pub feed: Feed<'a>,
-    /// What was undone, outermost first.
-    pub wrappers: Vec<&'static str>,
-    /// The file, while the feed is its very bytes.
-    file: Option<SharedFile>,
-    watch: &'a Arc<Watch>,
-}
-
-impl Content<'_> {
-    /// The content as a file, for formats that seek. A stream is copied to a temporary one.
-    pub fn into_file(mut self) -> Result<SharedFile> {
-        self.file.map_or_else(|| SharedFile::spool(&mut self.feed, self.watch), Ok)
-    }
-
-    /// A path at which a library can open the content. A stream is copied to one first.
-    #[cfg(feature = "sqlite")]
-    pub fn into_path(mut self) -> Result<(PathBuf, Option<crate::temporary::Temporary>)> {
-        if let Some(path) = self.file.as_ref().and_then(SharedFile::path) {
-            return Ok((path.to_owned(), None));
-        }
-        let (mut file, temporary) = crate::temporary::Temporary::create(&std::env::temp_dir())?;
-        file::copy(&mut self.feed, &mut file, self.watch)?;
-        Ok((temporary.path().to_owned(), Some(temporary)))
-    }
-}
-
-/// What a walk comes across.
-pub(crate) enum Found<T> {
-    Input(T),
-    Skipped,
-    /// The input could not be opened, or turned out afterwards to have changed.
-    Failed(Problem),
-}
-
-pub(crate) type Visit<'v> = dyn FnMut(&Origin, Found<Content<'_>>) -> ControlFlow<()> + 'v;
+type Visit<'v> = dyn FnMut(&Origin, Found<Content<'_>>) -> ControlFlow<()> + 'v;
 
 /// Inputs that can be walked in order.
 pub(crate) struct Sources {
     items: Vec<Item>,
-    #[cfg_attr(not(feature = "zip"), allow(dead_code))]
-    skip: Skip,
-    map: bool,
+    exclusions: Exclusions,
+    may_map: bool,
     /// Whether there will be more than one walk, so that streams must be kept.
     rereads: bool,
     watch: Arc<Watch>,
@@ -87,15 +56,30 @@ struct Item {
     /// How the first walk found the file, and how it read it. Later ones must cut it alike.
     first_visit: OnceLock<(Stamp, Access)>,
     spooled: OnceLock<Result<SharedFile>>,
+    keeper: Keeper,
 }
 
 impl Sources {
-    pub fn new(paths: &[PathBuf], skip: Skip, map: bool, rereads: bool, watch: &Arc<Watch>) -> Sources {
-        let entries = paths.iter().flat_map(|path| listing::list(path, &skip));
-        let items = entries
-            .map(|entry| Item { entry, first_visit: OnceLock::new(), spooled: OnceLock::new() })
-            .collect();
-        Sources { items, skip, map, rereads, watch: Arc::clone(watch) }
+    pub fn new(
+        paths: &[PathBuf],
+        exclusions: &Exclusions,
+        may_map: bool,
+        rereads: bool,
+        watch: &Arc<Watch>,
+    ) -> Sources {
+        let item = |entry| Item {
+            entry,
+            first_visit: OnceLock::new(),
+            spooled: OnceLock::new(),
+            keeper: Keeper::default(),
+        };
+        let items = paths.iter().flat_map(|path| listing::list(path, exclusions)).map(item).collect();
+        Sources { items, exclusions: exclusions.clone(), may_map, rereads, watch: Arc::clone(watch) }
+    }
+
+    /// Other sources that are read in the same way, once.
+    pub fn alike(&self, paths: &[PathBuf]) -> Sources {
+        Sources::new(paths, &self.exclusions, self.may_map, false, &self.watch)
     }
 
     /// Keeps these sources out of the progress, which follows others that are read at the same time.
@@ -105,10 +89,15 @@ impl Sources {
 
     /// The files that a walk would open.
     pub fn paths(&self) -> impl Iterator<Item = &Path> {
-        self.items
-            .iter()
-            .filter(|item| matches!(item.entry.found, Found::Input(())))
-            .map(|item| item.entry.path.as_path())
+        let entries = self.items.iter().map(|item| &item.entry);
+        entries.filter(|entry| matches!(entry.found, Found::Input(()))).map(|entry| entry.path.as_path())
+    }
+
+    /// Takes out the files that `applies` to, and returns their paths.
+    pub fn remove(&mut self, applies: impl Fn(&Path) -> bool) -> Vec<PathBuf> {
+        let is_removed =
+            |item: &mut Item| matches!(item.entry.found, Found::Input(())) && applies(&item.entry.path);
+        self.items.extract_if(.., is_removed).map(|item| item.entry.path).collect()
     }
 
     pub fn walk(&self, visit: &mut Visit<'_>) -> ControlFlow<()> {
@@ -130,60 +119,107 @@ impl Sources {
     }
 
     fn open(&self, item: &Item, origin: &Origin, visit: &mut Visit<'_>) -> Result<ControlFlow<()>> {
-        let path = &item.entry.path;
-        let file = match item.entry.bytes {
-            Some(_) => SharedFile::open(path, &self.watch)?,
-            None if self.rereads => item
-                .spooled
-                .get_or_init(|| SharedFile::spool(&mut open_stream(path)?, &self.watch))
-                .clone()?,
-            None => {
-                let feed = Feed::stream(file::Counted(open_stream(path)?, &self.watch));
-                let content = Content { feed, wrappers: Vec::new(), file: None, watch: &self.watch };
-                return self.unwrap(content, origin, visit);
+        let (Entry { path, member, .. }, watch) = (&item.entry, &self.watch);
+        let file = match (item.keeper.file(), item.entry.bytes) {
+            (Some(kept), _) => kept,
+            (None, Some(_)) => SharedFile::open(path, watch)?,
+            (None, None) if self.rereads => {
+                item.spooled.get_or_init(|| SharedFile::spool(&mut open_stream(path)?, watch)).clone()?
+            }
+            (None, None) => {
+                let feed = Feed::stream(file::Counted(open_stream(path)?, watch));
+                return self.unwrap(
+                    Content::streamed(feed, Vec::new(), watch),
+                    member.as_deref(),
+                    origin,
+                    visit,
+                );
             }
         };
         let (before, access) =
-            *item.first_visit.get_or_init(|| (file.stamp(), Access::choose(&file, self.map)));
-        let feed = Feed::file(file.clone(), access);
-        let content = Content { feed, wrappers: Vec::new(), file: Some(file.clone()), watch: &self.watch };
-        let walked = self.unwrap(content, origin, visit);
-        file.ensure_unchanged(before)?;
+            *item.first_visit.get_or_init(|| (file.stamp(), Access::choose(&file, self.may_map)));
+        let content = Content::of_file(file.clone(), access, &item.keeper, watch);
+        let walked = self.unwrap(content, member.as_deref(), origin, visit);
+        match item.keeper.file() {
+            None => file.ensure_unchanged(before)?,
+            Some(_) if !self.rereads => item.keeper.clear(),
+            Some(_) => {}
+        }
         walked
     }
 
+    /// `member` is the only one to read, if the content is an archive.
     fn unwrap(
         &self,
         mut content: Content<'_>,
+        member: Option<&str>,
         origin: &Origin,
         visit: &mut Visit<'_>,
     ) -> Result<ControlFlow<()>> {
-        let container = Container::of(content.feed.peek(0..512));
-        if matches!(container, Container::Compressed(_) | Container::Zip)
-            && content.wrappers.len() == MAX_WRAPPERS
-        {
-            bail!("compressed files or archives are nested more than {MAX_WRAPPERS} deep");
-        }
-        match container {
+        match (Container::of(content.feed.peek(0..START)), member) {
+            (Container::Compressed(_) | Container::Zip, _) if content.wrappers.len() == MAX_WRAPPERS => {
+                bail!("compressed files or archives are nested more than {MAX_WRAPPERS} deep")
+            }
             #[cfg(feature = "compression")]
-            Container::Compressed(codec) => {
-                content.wrappers.push(codec.name());
+            (Container::Compressed(codec), _) => {
+                let wrappers = [&content.wrappers[..], &[codec.name()]].concat();
                 let feed = Feed::stream(decompress::open(codec, content.feed)?);
-                self.unwrap(Content { feed, file: None, ..content }, origin, visit)
+                self.unwrap(Content::streamed(feed, wrappers, &self.watch), member, origin, visit)
             }
             #[cfg(not(feature = "compression"))]
-            Container::Compressed(codec) => Err(missing_feature(codec.name(), "compression")),
+            (Container::Compressed(codec), _) => Err(missing_feature(codec.name(), "compression")),
             #[cfg(feature = "zip")]
-            Container::Zip => archive::walk(self, content, origin, visit),
+            (Container::Zip, _) => self.walk_archive(content, member, origin, visit),
             #[cfg(not(feature = "zip"))]
-            Container::Zip => Err(missing_feature("zip", "zip")),
-            Container::Unsupported(what) => bail!("{what}"),
-            Container::Binary(_) | Container::Text => Ok(visit(origin, Found::Input(content))),
+            (Container::Zip, _) => Err(missing_feature("zip", "zip")),
+            (Container::Unsupported(what), _) => bail!("{what}"),
+            (Container::Data, Some(member)) => {
+                bail!("this is no archive, so it has no member `{}`", printable(member))
+            }
+            (Container::Data, None) => Ok(visit(origin, Found::Input(content))),
+        }
+    }
+
+    #[cfg(feature = "zip")]
+    fn walk_archive(
+        &self,
+        content: Content<'_>,
+        asked: Option<&str>,
+        origin: &Origin,
+        visit: &mut Visit<'_>,
+    ) -> Result<ControlFlow<()>> {
+        let wrappers = [&content.wrappers[..], &["zip"]].concat();
+        let (mut archive, mut has_data) = (archive::Archive::open(&content.into_file()?)?, false);
+        for (name, index) in std::mem::take(&mut archive.members) {
+            let inner = match asked.map(|asked| asked.strip_prefix(&name)) {
+                None | Some(Some("")) => None,
+                Some(Some(rest)) if rest.starts_with('!') => Some(&rest[1..]),
+                Some(_) => continue,
+            };
+            let member =
+                origin.member.as_ref().map_or_else(|| name.clone(), |outer| format!("{outer}!{name}"));
+            let origin = Origin { member: Some(member), ..origin.clone() };
+            let walked = if asked.is_none() && self.exclusions.applies(Path::new(&name)) {
+                Ok(visit(&origin, Found::Skipped))
+            } else {
+                has_data = true;
+                let content =
+                    archive.read(index).map(|feed| Content::streamed(feed, wrappers.clone(), &self.watch));
+                content.and_then(|content| self.unwrap(content, inner, &origin, visit))
+            };
+            if walked.unwrap_or_else(|problem| visit(&origin, Found::Failed(problem))).is_break() {
+                return Ok(ControlFlow::Break(()));
+            }
+        }
+        match asked {
+            _ if has_data => Ok(ControlFlow::Continue(())),
+            Some(asked) => bail!("the archive has no member `{}`", printable(asked)),
+            None => Err(crate::problem::Problem::empty("the archive holds no file to read")),
         }
     }
 }
 
 #[cfg(not(all(feature = "zip", feature = "parquet", feature = "sqlite")))]
-pub(crate) fn missing_feature(what: &str, feature: &str) -> Problem {
+pub(crate) fn missing_feature(what: &str, feature: &str) -> crate::problem::Problem {
     crate::problem::problem!("this is {what}, and this build lacks the cargo feature `{feature}`")
 }

@@ -254,13 +254,11 @@ fn bad_json_records() {
         format!(r#"{{"puzzle": {ragged}}}"#),
         format!(r#"{{"puzzle": "{p}", "puzzle": "{p}"}}"#),
         format!(r#"{{"puzzle": "{p}"}} {{"puzzle": "{p}"}}"#),
-        format!(r#"{{"puzzle": "{p}", "solution": "{}"}}"#, solution(1)),
         format!(r#"{{"puzzle": "{p}", "x": {}}}"#, "[".repeat(100)),
     ];
     let audit = audit(good.repeat(10) + &bad.join("\n"), "");
     assert_eq!(audit.summary["findings"]["malformed"], bad.len());
-    let causes =
-        ["no \"puzzle\"", "a number", "null", "rows", "twice", "more follows", "--solution-column", "nested"];
+    let causes = ["no \"puzzle\"", "a number", "null", "rows", "twice", "more follows", "nested"];
     causes
         .iter()
         .enumerate()

@@ -8,7 +8,7 @@ fn every_line_is_a_record_or_is_skipped() {
     let lines = [
         format!("\u{feff}{p}"),
         String::new(),
-        format!("#{}", &p[1..]),
+        format!("#{:<80}", " a comment as long as a grid"),
         format!("  {p}\t"),
         format!("{p}\r"),
         p.replace('.', "0") + ",rated 9",
@@ -38,8 +38,9 @@ fn damage_that_keeps_the_stride_is_found_anywhere() {
         let mut lines = vec![p.to_owned(); 140];
         (lines[at], lines[at + 1]) = (p[1..].to_owned(), format!("{p}."));
         lines[at + 5] = format!("{}\n{}", &p[..40], &p[41..]);
-        lines[at + 8] = format!("#{}", &p[1..]);
-        let places = [1, 2, 6, 7].map(|line| format!("{} malformed", at + line));
+        lines[at + 8] = format!("#{}", "-".repeat(80));
+        lines[at + 9] = format!("#{}", &p[1..]);
+        let places = [1, 2, 6, 7, 11].map(|line| format!("{} malformed", at + line));
         audit(lines.join("\n"), "").assert(140, &places.each_ref().map(String::as_str));
     }
 }

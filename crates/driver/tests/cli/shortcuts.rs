@@ -66,7 +66,7 @@ fn a_json_value_cannot_hide_a_solution_or_a_second_puzzle() {
     let sound = line("1", "7").repeat(300);
     let odd = [line(r#"{"puzzle": 1}"#, "7"), line("1", &format!("\"{}\"", solution(1)))];
     let text = sound.clone() + &odd.concat() + &sound;
-    audit(text, "").assert(602, &["301 malformed", "302 malformed"]);
+    audit(text, "").assert(602, &["301 malformed", "302 solution-mismatch"]);
 }
 
 /// Such a file is long enough to be read by position, where the page cache holds it in small pages.

@@ -12,13 +12,15 @@ use std::time::Instant;
 use serde::Serialize;
 use sudoku_audit_core::{Batch, Kernel, Size, Solver, Symbols, Verdict};
 
-use crate::engine::{Engine, Load, Merge, Task, thread_count};
+use crate::engine::{Engine, Load, Merge, Task};
+use crate::format::Reading;
 use crate::generate::Recipe;
-use crate::layout::{Extent, Reading, Records};
+use crate::plan::Machine;
 use crate::problem::{Result, bail};
+use crate::record::{Extent, Records};
 use crate::watch::Watch;
 use crate::words::grouped;
-use crate::{EngineOptions, InputOptions, Origin, Status};
+use crate::{InputOptions, Origin, Status};
 
 const LINE: usize = 82;
 /// Slow methods get only the first grids.
@@ -45,11 +47,11 @@ struct Results {
     cpu: String,
     grids: usize,
     answers_agree: bool,
-    results: Vec<Row>,
+    results: Vec<Measurement>,
 }
 
 #[derive(Serialize)]
-struct Row {
+struct Measurement {
     /// `rules` or `solver`.
     task: &'static str,
     method: String,
@@ -61,7 +63,7 @@ struct Row {
 }
 
 struct Bench<'a> {
-    rows: Vec<Row>,
+    rows: Vec<Measurement>,
     watch: &'a Arc<Watch>,
 }
 
@@ -75,11 +77,7 @@ impl Bench<'_> {
         lines: &[u8],
         method: impl Fn(&[u8]) -> Vec<T> + Sync,
     ) -> Result<Vec<T>> {
-        let engine = Engine::new(
-            &EngineOptions { threads: Some(threads), ..EngineOptions::default() },
-            Load::Light,
-            self.watch,
-        );
+        let engine = Engine::new(Machine::with_threads(Some(threads)), Load::Light, self.watch);
         let (mut best, mut answers) = (f64::INFINITY, Vec::new());
         for _ in 0..ROUNDS {
             self.watch.check()?;
@@ -104,7 +102,7 @@ impl Bench<'_> {
             .find(|row| row.task == task)
             .map_or(1.0, |first| grids_per_second / first.grids_per_second);
         let gigabytes_per_second = lines.len() as f64 / best / 1e9;
-        self.rows.push(Row {
+        self.rows.push(Measurement {
             task,
             method: name.to_owned(),
             threads,
@@ -149,7 +147,7 @@ pub(super) fn run(args: &Args, watch: &Arc<Watch>) -> Result<Status> {
     };
     let mut lines = distinct.repeat((count * LINE).div_ceil(distinct.len().max(1)));
     lines.truncate(count * LINE);
-    let cores = thread_count(None);
+    let cores = Machine::with_threads(None).threads;
     let thread_counts: Vec<usize> =
         (1..=cores).filter(|&threads| threads.is_power_of_two() || threads == cores).collect();
     let more_threads = thread_counts[1..].iter().map(|&threads| (Kernel::best(), threads));
@@ -193,7 +191,9 @@ pub(super) fn run(args: &Args, watch: &Arc<Watch>) -> Result<Status> {
 
     let results =
         Results { schema: 1, cpu: cpu_name(), grids: count, answers_agree: true, results: bench.rows };
-    super::print(if args.json { crate::sink::report::json(&results) } else { table(&results) }.as_bytes())?;
+    super::stdio::print(
+        if args.json { crate::output::report::json(&results) } else { table(&results) }.as_bytes(),
+    )?;
     Ok(Status::Pass)
 }
 
@@ -203,7 +203,7 @@ fn table(results: &Results) -> String {
     for rows in results.results.chunk_by(|a, b| a.task == b.task) {
         writeln!(text, "\n{:<18}{:>8}{:>15}{:>9}{:>10}", rows[0].task, "threads", "grids/s", "GB/s", "ratio")
             .ok();
-        for Row { method, threads, grids_per_second, gigabytes_per_second, ratio, .. } in rows {
+        for Measurement { method, threads, grids_per_second, gigabytes_per_second, ratio, .. } in rows {
             let rate = grouped(*grids_per_second as u64);
             writeln!(text, "{method:<18}{threads:>8}{rate:>15}{gigabytes_per_second:>9.2}{ratio:>9.2}×").ok();
         }
@@ -234,10 +234,10 @@ fn cpu_name() -> String {
 
 /// The first grids of an input, as plain lines.
 fn load(path: &PathBuf, count: usize, watch: &Arc<Watch>) -> Result<Vec<u8>> {
-    struct Lines;
+    struct AsLines;
     struct Loaded(Vec<u8>, usize);
 
-    impl Task for Lines {
+    impl Task for AsLines {
         type Output = Vec<u8>;
 
         fn begin(&self) -> Vec<u8> {
@@ -245,8 +245,8 @@ fn load(path: &PathBuf, count: usize, watch: &Arc<Watch>) -> Result<Vec<u8>> {
         }
 
         fn take(&self, lines: &mut Vec<u8>, records: &Records<'_>) {
-            for index in (0..records.len()).filter(|&index| !records.puzzles.verdicts[index].is_malformed()) {
-                lines.extend(records.puzzles.grids.cells(index));
+            for grid in (0..records.len()).filter_map(|index| records.puzzles.grids.grid(index).ok()) {
+                lines.extend(grid.to_bytes(Symbols::Digits));
                 lines.push(b'\n');
             }
         }
@@ -254,8 +254,8 @@ fn load(path: &PathBuf, count: usize, watch: &Arc<Watch>) -> Result<Vec<u8>> {
 
     impl Merge<Vec<u8>> for Loaded {
         fn open(&mut self, origin: &Arc<Origin>, reading: &Reading) -> Result<()> {
-            if reading.schema.size != Size::Nine {
-                bail!("{origin}: bench measures 9×9 grids, and these are {}", reading.schema.size);
+            if reading.schema.spelling.size != Size::Nine {
+                bail!("{origin}: bench measures 9×9 grids, and these are {}", reading.schema.spelling.size);
             }
             Ok(())
         }
@@ -267,10 +267,10 @@ fn load(path: &PathBuf, count: usize, watch: &Arc<Watch>) -> Result<Vec<u8>> {
     }
 
     let (engine, mut loaded) =
-        (Engine::new(&EngineOptions::default(), Load::Copying, watch), Loaded(Vec::new(), count * LINE));
+        (Engine::new(Machine::with_threads(None), Load::Copying, watch), Loaded(Vec::new(), count * LINE));
     engine.pass(
-        &engine.inputs(std::slice::from_ref(path), &InputOptions::default(), false)?,
-        &Lines,
+        &engine.inputs(&InputOptions::default().plan(std::slice::from_ref(path))?, false),
+        &AsLines,
         &mut loaded,
     )?;
     if loaded.0.is_empty() {

@@ -1,28 +1,27 @@
-//! The arguments of `check`, from the command line and the configuration.
+//! The arguments of `check`.
 
-use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use clap::builder::{PathBufValueParser, TypedValueParser};
-use clap::{ArgMatches, Args as _, ColorChoice, FromArgMatches, ValueHint};
+use clap::{ArgMatches, ColorChoice, ValueHint};
 
-use super::config;
-use crate::Options;
-use crate::problem::{Result, problem};
-use crate::sink::ensure_distinct;
-use crate::sink::report::Report;
+use crate::detect::names::family;
+use crate::options::Options;
+use crate::problem::{Result, bail};
 
 const EXAMPLES: &str = "\
 Examples:
   sudoku-audit check dump.txt
   sudoku-audit check bank.csv.gz --unique --findings findings.jsonl
-  sudoku-audit check test.parquet --against train.parquet
+  sudoku-audit check test.parquet --against 'train-*.parquet'
   sudoku-audit check puzzles.npy --solutions predictions.npy
-  sudoku-audit check shards/ --allow malformed=0.1% --clean clean.txt --report report.html
+  sudoku-audit check shards/ --strict --allow malformed=0.1% --clean clean.txt --report report.html
 
 Exit status: 0 if the data passes, 1 if it fails, 2 if the audit could not be finished.";
 
-#[derive(clap::Args, Clone)]
+/// Two names that start alike for fewer characters do so by chance, as `test` and `train` do.
+const SHARED_START: usize = 2;
+
+#[derive(clap::Args, Clone, Default)]
 #[command(after_help = EXAMPLES, args_override_self = true)]
 pub(in crate::cli) struct Args {
     /// Files, folders, or - for standard input (the default when that is not a terminal)
@@ -30,94 +29,65 @@ pub(in crate::cli) struct Args {
     pub(super) inputs: Vec<PathBuf>,
     /// Take inputs and options from a TOML file; those given here win
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
-    config: Option<PathBuf>,
+    pub(super) config: Option<PathBuf>,
     /// Ignore this key of the configuration (repeatable)
     #[arg(long, value_name = "KEY", requires = "config")]
-    unset: Vec<String>,
+    pub(super) unset: Vec<String>,
     #[command(flatten)]
     pub(super) options: Options,
     #[command(flatten)]
-    pub(super) output: OutputArgs,
+    pub(super) display: Display,
 }
 
-#[derive(clap::Args, Clone)]
+#[derive(clap::Args, Clone, Default)]
 #[command(next_help_heading = "Output")]
-pub(super) struct OutputArgs {
+pub(super) struct Display {
     /// Print the summary as JSON, alone on standard output
     #[arg(long)]
-    pub(super) json: bool,
-    /// Write every finding as JSON Lines; - is standard output
-    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
-    pub(super) findings: Option<PathBuf>,
-    /// Write a .json, .html, .xml (JUnit) or .prom (Prometheus) report (repeatable)
-    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath, value_parser = PathBufValueParser::new().try_map(Report::parse))]
-    pub(super) report: Vec<Report>,
-    /// Write the records without a finding
-    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
-    pub(super) clean: Option<PathBuf>,
-    /// Write the records with a finding
-    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
-    pub(super) rejects: Option<PathBuf>,
-    /// Record today's findings as a baseline
-    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
-    pub(super) write_baseline: Option<PathBuf>,
+    pub json: bool,
     /// Show this many findings (default 20)
     #[arg(long, value_name = "N")]
-    pub(super) max_shown: Option<u64>,
+    pub max_shown: Option<u64>,
     /// Print nothing but errors
     #[arg(long, short)]
-    pub(super) quiet: bool,
+    pub quiet: bool,
     /// When to use colour
     #[arg(long, value_name = "WHEN", default_value = "auto")]
-    pub(super) color: ColorChoice,
-}
-
-impl OutputArgs {
-    /// Every path that is written, with its option.
-    pub(super) fn paths(&self) -> Vec<(&'static str, &Path)> {
-        let files = [
-            ("--findings", &self.findings),
-            ("--clean", &self.clean),
-            ("--rejects", &self.rejects),
-            ("--write-baseline", &self.write_baseline),
-        ];
-        let files = files.into_iter().filter_map(|(flag, path)| Some((flag, path.as_deref()?)));
-        let reports = self.report.iter().map(|report| ("--report", report.path.as_path()));
-        self.json.then_some(("--json", Path::new("-"))).into_iter().chain(files).chain(reports).collect()
-    }
+    pub color: ColorChoice,
 }
 
 impl Args {
-    fn command() -> clap::Command {
-        Args::augment_args(clap::Command::new("check").no_binary_name(true))
+    pub(super) fn command() -> clap::Command {
+        <Args as clap::Args>::augment_args(clap::Command::new("check"))
     }
 
-    pub(super) fn parse(args: Vec<OsString>) -> Result<(Args, ArgMatches)> {
-        let parsed = Args::command()
-            .try_get_matches_from(args)
-            .and_then(|matches| Ok((Args::from_arg_matches(&matches)?, matches)));
-        parsed.map_err(|error| {
-            let text = error.to_string();
-            let paragraphs =
-                text.split("\n\n").filter(|part| !part.starts_with("Usage") && !part.starts_with("For more"));
-            problem!("{}", crate::words::joined(paragraphs.flat_map(str::split_whitespace).skip(1), " "))
-        })
-    }
-
-    /// Adds the configuration's options, if there is one. If it is at fault, the options stay.
-    pub(super) fn configure(&mut self, matches: &ArgMatches) -> Result<()> {
-        if let Some(path) = self.config.clone() {
-            let merged = config::merge(&path, &Args::command(), matches, &self.unset).and_then(Args::parse);
-            *self = merged.map_err(|problem| problem.at(path.display()))?.0;
+    /// `test --against train-*` gives the option one shard, and would audit the others as inputs.
+    pub(super) fn ensure_no_shell_glob(&self, matches: &ArgMatches) -> Result<()> {
+        let indices = |id| matches.indices_of(id).into_iter().flatten();
+        let inputs: Vec<(usize, &PathBuf)> = indices("inputs").zip(&self.inputs).collect();
+        for (at, reference) in indices("against").zip(&self.options.checks.against) {
+            let (before, after) = inputs.split_at(inputs.partition_point(|&(index, _)| index < at));
+            let Some(&(_, next)) = after.first().filter(|&&(index, _)| index == at + 1) else { continue };
+            let has_own_inputs = !before.is_empty() || self.config.is_some();
+            if has_own_inputs && is_sibling(next, reference, before.iter().map(|(_, path)| path.as_path())) {
+                bail!(
+                    "--against takes one path, so {} would be audited and not compared with; if the shell \
+                     expanded a glob, put it in quotes, and otherwise name all inputs before --against",
+                    next.display()
+                );
+            }
         }
         Ok(())
     }
+}
 
-    pub(super) fn ensure_harmless(&self) -> Result<()> {
-        let Options { checks, input, policy, .. } = &self.options;
-        let others =
-            checks.against.iter().chain(&input.solutions).chain(&policy.baseline).chain(&self.config);
-        let inputs: Vec<PathBuf> = self.inputs.iter().chain(others).cloned().collect();
-        ensure_distinct(&self.output.paths(), &inputs, &input.exclude)
-    }
+/// Whether a path is named like another shard of the reference, and more so than like the inputs.
+fn is_sibling<'a>(path: &Path, reference: &Path, mut inputs: impl Iterator<Item = &'a Path>) -> bool {
+    let shared_start = |other: &Path| {
+        let [this, other] = [path, other].map(|path| path.as_os_str().as_encoded_bytes());
+        this.iter().zip(other).take_while(|(a, b)| a == b).count()
+    };
+    let shared = shared_start(reference);
+    family(&path.to_string_lossy()) == family(&reference.to_string_lossy())
+        || (shared >= SHARED_START && inputs.all(|input| shared_start(input) < shared))
 }

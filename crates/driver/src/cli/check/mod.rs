@@ -1,24 +1,27 @@
-//! `check`: from options to outputs.
+//! `check`: from arguments to a job, and from its summary to the terminal.
 
 mod args;
 mod config;
-mod files;
+mod keys;
 
-use std::ffi::OsString;
+use std::path::Path;
 use std::sync::Arc;
 
 use clap::ArgMatches;
+use clap::parser::ValueSource;
 
 pub(super) use self::args::Args;
-use self::files::{audit_to_files, write_error_reports};
-use super::progress;
+pub use self::keys::Setting;
 use super::signals::Signals;
-use crate::problem::{Problem, Result};
-use crate::sink::report::{self, Examples};
-use crate::sink::terminal::{self, Console};
-use crate::sink::{Sink, is_stdout};
+use super::{progress, stdio};
+use crate::audit::{Job, Listener};
+use crate::finding::Finding;
+use crate::output::report;
+use crate::output::terminal::{self, Console};
+use crate::plan::is_stdout;
+use crate::problem::{Problem, ProblemKind, Result, problem};
+use crate::summary::Status;
 use crate::watch::Watch;
-use crate::{Finding, Status, Summary};
 
 const DEFAULT_SHOWN: u64 = 20;
 
@@ -28,63 +31,66 @@ pub(super) fn run(
     watch: &Arc<Watch>,
     signals: &Signals,
 ) -> Result<Status> {
-    let configured = args.configure(matches);
-    args.inputs = super::inputs_or_stdin(&args.inputs);
-    args.ensure_harmless()?;
-    let output = &args.output;
-    super::set_color(output.color);
-    let (reports, engine) = (output.report.clone(), args.options.engine.clone());
-    signals.before_forced_exit(move |problem| {
-        let mut summary = Summary::new(&engine);
-        summary.add_error(problem);
-        write_error_reports(&reports, &mut summary, &Examples::default());
-    });
+    let is_given = |key: &str| {
+        let command = Args::command();
+        let mut named =
+            command.get_arguments().filter(|arg| arg.get_long().unwrap_or(arg.get_id().as_str()) == key);
+        named.any(|arg| matches.value_source(arg.get_id().as_str()) == Some(ValueSource::CommandLine))
+    };
+    let fault = args.ensure_no_shell_glob(matches).and(args.configure(is_given)).err();
+    args.inputs = stdio::inputs_or_stdin(&args.inputs);
+    let (job, display, outputs) = (job(&args, fault), &args.display, args.options.output.plan());
+    stdio::set_color(display.color);
+    signals.before_forced_exit(job.last_words());
 
-    let is_for_people = !output.quiet && !output.json;
-    let lists_all = output.findings.as_deref().is_some_and(is_stdout);
-    let max_shown = output.max_shown.unwrap_or(if is_for_people && !lists_all { DEFAULT_SHOWN } else { 0 });
-    let stdout_is_taken = output.paths().iter().any(|(_, path)| is_stdout(path));
-    let (summary, mut console) = progress::with_progress(!output.quiet, watch, |bar| {
+    let is_for_people = !display.quiet && !display.json;
+    let lists_all = outputs.findings.as_deref().is_some_and(is_stdout);
+    let max_shown = display.max_shown.unwrap_or(if is_for_people && !lists_all { DEFAULT_SHOWN } else { 0 });
+    let stdout_is_taken = display.json || outputs.paths().any(|(_, path)| is_stdout(path));
+    let (summary, mut console) = progress::with_progress(!display.quiet, watch, |bar| {
         let mut console = Console::new(stdout_is_taken, max_shown, bar);
-        (audit_to_files(&args, configured, &mut console, watch), console)
+        (job.run(&mut console, watch), console)
     });
-    if is_for_people && !summary.output_closed {
+    if is_for_people && summary.error_of_kind(ProblemKind::ClosedPipe).is_none() {
         console.summarise(&summary);
     }
-    let closed = Problem::ClosedPipe.to_string();
-    summary.errors.iter().filter(|error| **error != closed).for_each(|error| terminal::complain(error));
-    if output.json {
-        super::print(report::json(&summary).as_bytes())?;
+    summary.errors_to_tell().for_each(terminal::complain);
+    if display.json {
+        stdio::print(report::json(&summary).as_bytes())?;
     }
     console.finish().map(|()| summary.status)
 }
 
-/// Runs `check` with these arguments, without printing and without touching signals. It returns the
-/// JSON summary and the first findings as JSON, or why the arguments are wrong.
-pub fn check_quietly(args: Vec<OsString>, watch: &Arc<Watch>) -> Result<(String, Vec<String>), String> {
-    struct First(u64, Vec<String>);
+fn job(args: &Args, fault: Option<Problem>) -> Job<'_> {
+    let is_contradiction = args.display.quiet && args.display.max_shown.is_some();
+    let mut job = Job::new(&args.inputs, &args.options);
+    job.fault = fault.or(is_contradiction.then(|| problem!("--max-shown does nothing with --quiet")));
+    (job.config, job.prints_json) = (args.config.as_deref(), args.display.json);
+    job
+}
 
-    impl Sink for First {
-        fn appetite(&self) -> u64 {
-            self.0
-        }
-
-        fn take(&mut self, finding: &Finding) -> Result<()> {
-            if (self.1.len() as u64) < self.0 && !finding.known {
-                self.1.push(report::json(finding));
-            }
-            Ok(())
-        }
+/// Audits with the options that these keys name, without printing and without touching signals. It
+/// returns the summary and the first new findings as JSON, or why the options are refused.
+pub fn check_by_keys(keys: &[(String, Setting)], watch: &Arc<Watch>) -> Result<String, String> {
+    let mut args = Args::default();
+    for (key, setting) in keys {
+        args.set(key, setting, Path::new("")).map_err(|problem| problem.to_string())?;
     }
+    if args.config.is_none() && !args.unset.is_empty() {
+        return Err("`unset` needs `config`".to_owned());
+    }
+    let fault = args.configure(|name| keys.iter().any(|(key, _)| key.replace('_', "-") == name)).err();
+    // Mapping needs a handler for SIGBUS, and a library must not own signals.
+    args.options.engine.mmap = false;
 
-    let run = || {
-        let (mut args, matches) = Args::parse(args)?;
-        let configured = args.configure(&matches);
-        args.ensure_harmless()?;
-        // Mapping needs a handler for SIGBUS, and a library must not own signals.
-        args.options.engine.mmap = false;
-        let mut first = First(args.output.max_shown.unwrap_or(DEFAULT_SHOWN), Vec::new());
-        Ok((report::json(&audit_to_files(&args, configured, &mut first, watch)), first.1))
-    };
-    run().map_err(|problem: Problem| problem.to_string())
+    let mut examples = Vec::new();
+    let keep = |finding: &Finding| examples.extend((!finding.known).then(|| finding.clone()));
+    let mut listener =
+        Listener { on_finding: Box::new(keep), left: args.display.max_shown.unwrap_or(DEFAULT_SHOWN) };
+    let summary = job(&args, fault).run(&mut listener, watch);
+    drop(listener);
+    match summary.error_of_kind(ProblemKind::Clash) {
+        Some(clash) => Err(clash.to_owned()),
+        None => Ok(report::json(&(summary, examples))),
+    }
 }

@@ -1,0 +1,148 @@
+//! The order of an audit's steps, and what is left on disk if one of them fails.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Instant;
+
+use super::tally::Tally;
+use super::task::AuditTask;
+use crate::check::Evaluator;
+use crate::choices::Match;
+use crate::code::{Code, PerCode};
+use crate::engine::{Engine, Load};
+use crate::matching::Matches;
+use crate::options::Options;
+use crate::output::{Files, Footprint, Reports, Sink};
+use crate::plan::Plan;
+use crate::policy::{self, Baseline};
+use crate::problem::{Problem, Result};
+use crate::summary::{Status, Summary};
+use crate::watch::Watch;
+
+/// With more findings to explain than this, a piece is kept small.
+const MANY_FINDINGS: u64 = 10_000;
+
+pub(crate) struct Job<'a> {
+    inputs: &'a [PathBuf],
+    options: &'a Options,
+    /// The file that the options came from, which no output may replace either.
+    pub config: Option<&'a Path>,
+    /// Whether the caller prints the summary to standard output.
+    pub prints_json: bool,
+    /// What was wrong with the options. The job then only leaves reports that say so.
+    pub fault: Option<Problem>,
+}
+
+impl<'a> Job<'a> {
+    pub fn new(inputs: &'a [PathBuf], options: &'a Options) -> Job<'a> {
+        Job { inputs, options, config: None, prints_json: false, fault: None }
+    }
+
+    /// What leaves error reports if the process must end before the job does.
+    pub fn last_words(&self) -> impl FnOnce(&Problem) + Send + 'static {
+        let (mut summary, (reports, _)) = (self.empty_summary(), self.reports());
+        move |problem| {
+            summary.add_error(problem);
+            reports.write_after_error(&mut summary);
+        }
+    }
+
+    pub fn run(self, sink: &mut dyn Sink, watch: &Arc<Watch>) -> Summary {
+        let (start, mut summary, (mut reports, harmless)) =
+            (Instant::now(), self.empty_summary(), self.reports());
+        let prepared = self.fault.map_or(harmless, Err).and_then(|()| {
+            let plan = self.options.plan(self.inputs)?;
+            reports.ensure_writable()?;
+            Ok((Files::create(&plan)?, plan))
+        });
+        let published = prepared.and_then(|(mut files, plan)| {
+            let mut new = PerCode::default();
+            let outputs = files.outputs(sink, &mut reports);
+            if let Err(problem) = audit(&plan, outputs, watch, &mut summary, &mut new) {
+                summary.add_error(&problem);
+            }
+            policy::judge(&plan.limits, &mut summary, &new);
+            summary.seconds = start.elapsed().as_secs_f64();
+            files.commit(&summary, &reports, watch)
+        });
+        if let Err(problem) = published {
+            summary.add_error(&problem);
+        }
+        if summary.status == Status::Error {
+            reports.write_after_error(&mut summary);
+        }
+        summary
+    }
+
+    fn empty_summary(&self) -> Summary {
+        let machine = self.options.engine.plan();
+        let mut summary =
+            Summary::new(machine.kernel.name(), machine.threads, self.options.output.plan().labels);
+        summary.findings.extend(self.options.checks.plan(machine.kernel).codes.iter().map(|code| (code, 0)));
+        summary
+    }
+
+    /// The reports that can be written without harm, and whether that is so of every output.
+    fn reports(&self) -> (Reports, Result<()>) {
+        let read = self
+            .inputs
+            .iter()
+            .cloned()
+            .chain(self.options.paths_read())
+            .chain(self.config.map(Path::to_owned));
+        let footprint = Footprint::new(read.collect(), &self.options.input.exclude);
+        let outputs = self.options.output.plan();
+        let json = self.prints_json.then_some(("--json", Path::new("-")));
+        let harmless = footprint.ensure_harmless(json.into_iter().chain(outputs.paths()));
+        let mut reports = outputs.reports.clone();
+        if harmless.is_err() {
+            reports.retain(|report| footprint.is_harmless_report(&report.path, &outputs));
+        }
+        (Reports::new(reports), harmless)
+    }
+}
+
+/// Reads and checks everything. `new` counts the findings that the baseline does not list.
+fn audit(
+    plan: &Plan,
+    mut outputs: crate::output::Outputs<'_>,
+    watch: &Arc<Watch>,
+    summary: &mut Summary,
+    new: &mut PerCode<u64>,
+) -> Result<()> {
+    let (limits, kind) = (&plan.limits, plan.matching.as_ref().map(|matching| matching.kind));
+    let baseline = limits.baseline.as_deref().map(|path| Baseline::read(path, kind)).transpose()?;
+    let evaluator = Evaluator::new(plan.checks);
+
+    let wanted = outputs.sinks.iter().map(|sink| sink.max_findings()).max().unwrap_or(0);
+    let mut quotas = PerCode::default();
+    for code in Code::all() {
+        let until_failure = if limits.fail_fast { limits.allowed(code, 0).saturating_add(1) } else { 0 };
+        quotas[code] = if baseline.is_some() { u64::MAX } else { wanted.max(until_failure) };
+    }
+    let rereads = outputs.quarantine.is_some() || kind.is_some();
+    let load = if evaluator.uses_solver() || kind == Some(Match::Equivalent) {
+        Load::Searching
+    } else if Code::all().any(|code| quotas[code] > MANY_FINDINGS) {
+        Load::Verbose
+    } else if rereads {
+        Load::Copying
+    } else {
+        Load::Light
+    };
+
+    let engine = Engine::new(plan.machine, load, watch);
+    let mut inputs = engine.inputs(&plan.inputs, rereads);
+    inputs.may_be_empty = limits.min_records == Some(0);
+    let find = |matching| Matches::find(&engine, &inputs, matching, plan.checks.solver, summary);
+    let matches = plan.matching.as_ref().map(find).transpose()?;
+    let quarantine = outputs.quarantine.as_mut();
+    let sorter =
+        quarantine.map(|files| files.prepare(&engine.survey(&inputs), &mut summary.warnings)).transpose()?;
+
+    let task = AuditTask::new(evaluator, matches, quotas, sorter, outputs.clue_counts.is_some());
+    let mut tally = Tally::new(&task, plan, baseline, outputs, summary, new);
+    let passed = engine.pass(&inputs, &task, &mut tally);
+    tally.finish(passed.is_ok());
+    passed
+}

@@ -1,0 +1,77 @@
+//! The named values that options take. Their comments are also the command's help.
+
+use clap::ValueEnum;
+
+/// When two records are the same.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
+#[non_exhaustive]
+pub enum Match {
+    /// The same cells
+    Exact,
+    /// The same after relabelling, transposing and permuting
+    #[default]
+    Equivalent,
+    /// Equivalent solutions
+    Solution,
+}
+
+/// How records are laid out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Format {
+    /// One grid at the start of each line
+    Lines,
+    /// Delimited text, with any delimiter
+    #[value(alias = "tsv")]
+    Csv,
+    /// One row of a grid on each line
+    Grids,
+    /// JSON
+    Json,
+    /// JSON Lines
+    #[value(alias = "ndjson")]
+    Jsonl,
+    /// OpenSudoku XML
+    Xml,
+    /// A NumPy array
+    Npy,
+    /// Parquet
+    Parquet,
+    /// A SQLite database
+    Sqlite,
+}
+
+/// How cells are written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+#[non_exhaustive]
+pub enum Alphabet {
+    /// 1-9 and A-G, where 0 is a blank
+    #[value(alias = "1-9A-G")]
+    Digits,
+    /// 0-9 and A-F, where 0 is a value
+    #[value(alias = "0-9A-F")]
+    Hex,
+    /// Numbers that are one too high, where 1 is a blank
+    PlusOne,
+}
+
+/// A text encoding.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+#[non_exhaustive]
+pub enum Encoding {
+    /// UTF-8 or Latin-1, in which grids are the same bytes
+    #[value(name = "utf-8", alias = "latin-1")]
+    Utf8,
+    /// UTF-16, little-endian
+    #[value(name = "utf-16le")]
+    Utf16Le,
+    /// UTF-16, big-endian
+    #[value(name = "utf-16be")]
+    Utf16Be,
+}
+
+/// The name by which the command line knows a value.
+pub(crate) fn name_of(value: impl ValueEnum) -> String {
+    value.to_possible_value().map(|value| value.get_name().to_owned()).unwrap_or_default()
+}

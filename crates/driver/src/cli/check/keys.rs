@@ -1,0 +1,178 @@
+//! Sets the options of `check` by name, as the configuration and Python's keywords do.
+
+use std::ffi::OsString;
+use std::fmt::Display;
+use std::path::{Path, PathBuf};
+
+use clap::ValueEnum;
+
+use super::args::Args;
+use crate::choices::name_of;
+use crate::options::{parse_bytes, parse_delimiter, parse_kernel, parse_size, parse_threads};
+use crate::plan::Report;
+use crate::problem::{Result, problem};
+use crate::source::is_stdin;
+use crate::words::{joined, printable, suggestion};
+
+/// The value of a key.
+pub enum Setting {
+    /// True or false.
+    Flag(bool),
+    /// One text for each time that the option would be typed.
+    Texts(Vec<OsString>),
+}
+
+/// The long name of each option, and `inputs`.
+pub(super) fn known() -> Vec<String> {
+    let command = Args::command();
+    let shown = command.get_arguments().filter(|arg| !arg.is_hide_set());
+    shown.map(|arg| arg.get_long().unwrap_or(arg.get_id().as_str()).to_owned()).collect()
+}
+
+impl Args {
+    /// Relative paths start from `folder`.
+    pub(super) fn set(&mut self, key: &str, setting: &Setting, folder: &Path) -> Result<()> {
+        match self.assign(&key.replace('_', "-"), &Given { setting, folder }) {
+            Ok(true) => Ok(()),
+            Ok(false) => {
+                Err(problem!("unknown key `{key}`; {}", suggestion(key, known().iter().map(String::as_str))))
+            }
+            Err(why) => Err(problem!("`{key}`: {}", printable(&why))),
+        }
+    }
+
+    /// Says whether there is such a key.
+    fn assign(&mut self, key: &str, given: &Given<'_>) -> Result<bool, String> {
+        let (options, display) = (&mut self.options, &mut self.display);
+        let (checks, input, policy) = (&mut options.checks, &mut options.input, &mut options.policy);
+        let (engine, output) = (&mut options.engine, &mut options.output);
+        match key {
+            "inputs" => self.inputs = given.paths()?,
+            "config" => self.config = given.paths()?.pop(),
+            "unset" => self.unset = given.all(str::parse)?,
+
+            "complete" => checks.complete = given.flag()?,
+            "solvable" => checks.solvable = given.flag()?,
+            "unique" => checks.unique = given.flag()?,
+            "minimal" => checks.minimal = given.flag()?,
+            "max-steps" => checks.max_steps = given.last(str::parse)?,
+            "duplicates" => checks.duplicates = given.flag()?,
+            "against" => checks.against = given.paths()?,
+            "match" => checks.matching = given.last(choice)?,
+            "allow-partial-reference" => checks.allow_partial_reference = given.flag()?,
+
+            "format" => input.format = given.last(choice)?,
+            "puzzle-column" => input.puzzle_column = given.last(str::parse)?,
+            "solution-column" => input.solution_column = given.last(str::parse)?,
+            "clues-column" => input.clues_column = given.last(str::parse)?,
+            "solutions" => input.solutions = given.paths()?.pop(),
+            "table" => input.table = given.last(str::parse)?,
+            "size" => input.size = given.last(parse_size)?,
+            "symbols" => input.symbols = given.last(choice)?,
+            "delimiter" => input.delimiter = given.last(parse_delimiter)?,
+            "header" => input.header = given.flag().map(Some).or_else(|_| given.last(yes_or_no))?,
+            "encoding" => input.encoding = given.last(choice)?,
+            "exclude" => input.exclude = given.all(str::parse)?,
+
+            // What is there already was given more directly, and the last of a name wins.
+            "allow" => drop(policy.allow.splice(..0, given.all(str::parse)?)),
+            "label" => drop(output.label.splice(..0, given.all(str::parse)?)),
+            "min-records" => policy.min_records = given.last(str::parse)?,
+            "baseline" => policy.baseline = given.paths()?.pop(),
+            "fail-fast" => policy.fail_fast = given.flag()?,
+            "strict" => policy.strict = given.flag()?,
+
+            "threads" => engine.threads = given.last(parse_threads)?,
+            "kernel" => engine.kernel = given.last(parse_kernel)?.unwrap_or_default(),
+            "no-mmap" => engine.mmap = !given.flag()?,
+            "memory" => engine.memory = given.last(parse_bytes)?,
+            "chunk-size" => engine.chunk_size = given.last(parse_bytes)?,
+
+            "findings" => output.findings = given.paths()?.pop(),
+            "report" => output.report = given.reports()?,
+            "clean" => output.clean = given.paths()?.pop(),
+            "rejects" => output.rejects = given.paths()?.pop(),
+            "write-baseline" => output.write_baseline = given.paths()?.pop(),
+            "json" => display.json = given.flag()?,
+            "max-shown" => display.max_shown = given.last(str::parse)?,
+            "quiet" => display.quiet = given.flag()?,
+            "color" => display.color = given.last(choice)?.unwrap_or_default(),
+            _ => return Ok(false),
+        }
+        Ok(true)
+    }
+}
+
+struct Given<'a> {
+    setting: &'a Setting,
+    folder: &'a Path,
+}
+
+impl Given<'_> {
+    fn flag(&self) -> Result<bool, String> {
+        match self.setting {
+            Setting::Flag(is_set) => Ok(*is_set),
+            Setting::Texts(_) => Err("it must be true or false".to_owned()),
+        }
+    }
+
+    fn texts(&self) -> Result<&[OsString], String> {
+        match self.setting {
+            Setting::Flag(_) => Err("it takes a value, and not true or false".to_owned()),
+            Setting::Texts(texts) => Ok(texts),
+        }
+    }
+
+    fn all<T, E: Display>(&self, parse: impl Fn(&str) -> Result<T, E>) -> Result<Vec<T>, String> {
+        let parse = |text: &OsString| {
+            let text = text.to_string_lossy();
+            parse(&text).map_err(|why| format!("invalid value '{text}': {why}"))
+        };
+        self.texts()?.iter().map(parse).collect()
+    }
+
+    fn last<T, E: Display>(&self, parse: impl Fn(&str) -> Result<T, E>) -> Result<Option<T>, String> {
+        Ok(self.all(parse)?.pop())
+    }
+
+    fn locate(&self, path: &Path) -> PathBuf {
+        if is_stdin(path) { path.to_owned() } else { self.folder.join(path) }
+    }
+
+    fn paths(&self) -> Result<Vec<PathBuf>, String> {
+        Ok(self.texts()?.iter().map(|text| self.locate(Path::new(text))).collect())
+    }
+
+    fn reports(&self) -> Result<Vec<Report>, String> {
+        let report =
+            |text| Report::new(text).map(|report| Report { path: self.locate(&report.path), ..report });
+        self.texts()?.iter().map(report).collect()
+    }
+}
+
+fn choice<T: ValueEnum>(text: &str) -> Result<T, String> {
+    let names = || joined(T::value_variants().iter().cloned().map(name_of), ", ");
+    T::from_str(text, false).map_err(|_| format!("the choices are {}", names()))
+}
+
+fn yes_or_no(text: &str) -> Result<bool, &'static str> {
+    match text.to_ascii_lowercase().as_str() {
+        "yes" | "y" | "true" | "t" | "on" | "1" => Ok(true),
+        "no" | "n" | "false" | "f" | "off" | "0" => Ok(false),
+        _ => Err("give yes or no"),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_option_has_a_key() {
+        for key in known() {
+            let assigned =
+                Args::default().assign(&key, &Given { setting: &Setting::Flag(true), folder: Path::new("") });
+            assert_ne!(assigned, Ok(false), "{key}");
+        }
+    }
+}

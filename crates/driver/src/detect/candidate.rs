@@ -1,0 +1,132 @@
+//! One column, or the columns of one grid, with what its sample holds.
+
+use std::ops::Range;
+
+use super::runs::Run;
+use super::sample::Sample;
+use crate::record::{Likeness, Spelling, cells, is_date, likeness};
+
+/// A shorter value is an id, a count or a label, unless it is a grid that became a number.
+const SHORT: usize = 12;
+
+pub(super) struct Candidate {
+    pub columns: Range<usize>,
+    pub other_start: Option<usize>,
+    /// Empty where the input gives none.
+    pub name: String,
+    pub values: Vec<Vec<u8>>,
+    pub is_numeric: bool,
+    /// The values that are neither empty nor null.
+    pub filled: usize,
+    pub grids: usize,
+    /// The grids without a blank.
+    pub solved: usize,
+    pub damaged: usize,
+    /// The values that have a grid among words.
+    pub embedded: usize,
+}
+
+impl Candidate {
+    /// Every column, where those of each run are joined to grids.
+    pub fn all(mut samples: Vec<Sample>, runs: Vec<Run>) -> Vec<Candidate> {
+        let mut runs = runs.into_iter().peekable();
+        let (mut all, mut at) = (Vec::new(), 0);
+        while at < samples.len() {
+            let run = runs.next_if(|run| run.columns.start == at);
+            let Run { columns, other_start } = run.unwrap_or(Run { columns: at..at + 1, other_start: None });
+            at = columns.end;
+            let (name, values) = match &mut samples[columns.clone()] {
+                [one] => (one.name.take().unwrap_or_default(), std::mem::take(&mut one.values)),
+                many => (many[0].name.take().unwrap_or_default(), rows_as_lists(many)),
+            };
+            all.push(Candidate {
+                is_numeric: samples[columns.clone()].iter().all(|sample| sample.is_numeric),
+                columns,
+                other_start,
+                name,
+                values,
+                filled: 0,
+                grids: 0,
+                solved: 0,
+                damaged: 0,
+                embedded: 0,
+            });
+        }
+        all
+    }
+
+    pub fn count(&mut self, spelling: Spelling) {
+        for value in self.values.iter().filter(|value| !cells::is_null(cells::bare(value))) {
+            self.filled += 1;
+            if let Some(grid) = cells::grid(value, spelling) {
+                self.grids += 1;
+                self.solved += usize::from(grid.is_complete());
+            } else if value.len() >= SHORT || cells::is_scientific(cells::bare(value)) {
+                let likeness = likeness(value, spelling.size);
+                self.embedded += usize::from(likeness == Likeness::Within);
+                self.damaged += usize::from(likeness.is_damaged_grid() || likeness == Likeness::Grid);
+            }
+        }
+    }
+
+    /// The name, or else the place.
+    pub fn label(&self) -> String {
+        match self.columns.len() {
+            1 if !self.name.is_empty() => self.name.clone(),
+            1 => format!("column {}", self.columns.end),
+            _ => format!("columns {}-{}", self.columns.start + 1, self.columns.end),
+        }
+    }
+
+    /// Two for each grid, and one for each damaged one.
+    pub fn merit(&self) -> usize {
+        2 * self.grids + self.damaged
+    }
+
+    /// Whether it has a sound grid, or is mostly damaged ones. A hash may resemble a grid by chance.
+    pub fn has_grids(&self) -> bool {
+        self.grids > 0 || self.is_mostly_grids()
+    }
+
+    pub fn is_mostly_grids(&self) -> bool {
+        self.merit() > 0 && (self.grids + self.damaged) * 2 >= self.filled
+    }
+
+    pub fn resembles_grids(&self) -> bool {
+        self.has_grids() || self.embedded > 0
+    }
+
+    pub fn is_solved(&self) -> bool {
+        self.grids > 0 && self.solved * 2 >= self.grids
+    }
+
+    /// Whether it has values, and all are short: ids, counts or labels.
+    pub fn is_short(&self) -> bool {
+        self.filled > 0 && self.damaged == 0 && self.values.iter().all(|value| value.len() < SHORT)
+    }
+
+    /// Whether it has values, and all are counts, flags or dates.
+    pub fn is_tally(&self) -> bool {
+        self.filled > 0
+            && self.values.iter().all(|value| is_tally(value) || cells::is_null(cells::bare(value)))
+    }
+}
+
+/// Whether a value counts solutions, or says whether or when a puzzle was solved.
+pub(crate) fn is_tally(value: &[u8]) -> bool {
+    const FLAGS: [&[u8]; 10] =
+        [b"true", b"false", b"t", b"f", b"yes", b"no", b"y", b"n", b"unique", b"multiple"];
+    let value = cells::bare(value);
+    let count = value.strip_suffix(b"+").or(value.strip_prefix(b">")).unwrap_or(value);
+    cells::number(count).is_some_and(|_| value.len() < SHORT && !cells::is_scientific(value))
+        || FLAGS.iter().any(|flag| value.eq_ignore_ascii_case(flag))
+        || is_date(value)
+}
+
+fn rows_as_lists(columns: &[Sample]) -> Vec<Vec<u8>> {
+    let row = |row: usize| {
+        let cells = columns.iter().filter_map(|column| Some(column.values.get(row)?.as_slice()));
+        cells.collect::<Vec<_>>().join(&b',')
+    };
+    (0..columns[0].values.len()).map(row).collect()
+}

@@ -1,0 +1,17 @@
+//! From a sample of fields to a schema: the size, the symbols, and the role of each column.
+//!
+//! Names and structure decide. Whether a grid keeps the rules never does, since a fault could then
+//! pick the reading that hides it.
+
+pub(crate) mod apart;
+mod candidate;
+pub(crate) mod names;
+mod refusal;
+mod roles;
+mod runs;
+mod sample;
+mod spelling;
+
+pub(crate) use roles::{Survey, admit_late_roles, late_role, survey_table};
+pub(crate) use sample::{SAMPLE_ROWS, Sample};
+pub(crate) use spelling::{alphabet_of_sixteen, spelling_of};

@@ -1,0 +1,97 @@
+//! What the name of a column, a key or a file says about its content.
+
+/// The one heading under which a solution may be left out.
+pub(crate) const OPTIONAL_SOLUTION: &str = "optional_solution";
+
+/// A list of names, in the singular and in lower case.
+#[derive(Clone, Copy)]
+pub(crate) struct Names(&'static [&'static [&'static str]]);
+
+const PUZZLE_ONLY: &[&str] = &["puzzle", "quiz", "quizze"];
+const TASK: &[&str] = &["question", "problem", "mission"];
+const START: &[&str] = &["unsolved", "given", "clue", "start", "initial"];
+const BOARD_ONLY: &[&str] = &["sudoku", "grid", "board"];
+const DATA: &[&str] = &["input", "value", "cell", "data", "x"];
+const SOLUTION_ONLY: &[&str] = &["solution", "answer", "solved", "soln", "sol"];
+const OUTCOME: &[&str] = &["target", "label", "output", "result", "y"];
+const FORECAST: &[&str] = &["prediction", "predicted", "pred"];
+
+/// The puzzle, and never anything else.
+pub(crate) const CERTAIN_PUZZLE: Names = Names(&[PUZZLE_ONLY]);
+/// The puzzle, unless a better column stands beside it.
+pub(crate) const LIKELY_PUZZLE: Names = Names(&[PUZZLE_ONLY, TASK]);
+/// The puzzle, if it holds grids.
+pub(crate) const PUZZLE: Names = Names(&[PUZZLE_ONLY, TASK, START]);
+/// Grids of any kind, and never anything else.
+pub(crate) const CERTAIN_GRID: Names = Names(&[PUZZLE_ONLY, BOARD_ONLY]);
+/// Grids of any kind, if it holds them.
+pub(crate) const GRID: Names = Names(&[BOARD_ONLY, DATA]);
+pub(crate) const SOLUTION: Names = Names(&[SOLUTION_ONLY]);
+/// The solution, if it holds grids.
+pub(crate) const RESULT: Names = Names(&[OUTCOME]);
+pub(crate) const PREDICTION: Names = Names(&[FORECAST]);
+pub(crate) const CLUES: Names =
+    Names(&[&["clue", "given", "numclue", "nclue", "cluecount", "numgiven", "givencount"]]);
+/// Any column of grids.
+pub(crate) const KNOWN: Names =
+    Names(&[PUZZLE_ONLY, TASK, START, BOARD_ONLY, DATA, SOLUTION_ONLY, OUTCOME, FORECAST]);
+
+impl Names {
+    fn has(self, word: &str) -> bool {
+        self.0.iter().any(|list| list.contains(&word))
+    }
+
+    /// Whether the last part of a dotted name is one of these.
+    pub fn is(self, name: &str) -> bool {
+        self.has(&words(last_part(name)).concat())
+    }
+
+    /// Whether one of these is a word in the last part of a dotted name.
+    pub fn is_in(self, name: &str) -> bool {
+        self.is_anywhere_in(last_part(name))
+    }
+
+    /// Whether one of these is a word in any part of a name, with or without a number after it.
+    pub fn is_anywhere_in(self, name: &str) -> bool {
+        words(name).iter().any(|word| self.has(word.trim_end_matches(char::is_numeric)))
+    }
+}
+
+/// `solution` and `answer` are always a grid, where `solutions` and `solved` may be a count or a flag.
+pub(crate) fn is_one_solution(name: &str) -> bool {
+    ["solution", "answer"].iter().any(|known| last_part(name).eq_ignore_ascii_case(known))
+}
+
+/// What follows the last dot, where indices into lists do not count.
+fn last_part(name: &str) -> &str {
+    name.rsplit('.').find(|part| part.parse::<u32>().is_err()).unwrap_or_default()
+}
+
+/// The words of `snake_case` or `camelCase`, in the singular and in lower case.
+fn words(name: &str) -> Vec<String> {
+    let mut spaced = String::new();
+    for (before, c) in std::iter::once(' ').chain(name.chars()).zip(name.chars()) {
+        spaced.extend((before.is_lowercase() && c.is_uppercase()).then_some(' '));
+        spaced.extend(c.to_lowercase());
+    }
+    let words = spaced.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+    words.map(|word| word.strip_suffix('s').unwrap_or(word).to_owned()).collect()
+}
+
+/// What names that differ only in their digits share: `level#` for `level7`, and `#` for a hash.
+pub(crate) fn family(name: &str) -> String {
+    /// A shorter name of the letters a to f may be a word.
+    const SHORTEST_HASH: usize = 8;
+    if name.len() >= SHORTEST_HASH && name.chars().all(|c| c.is_ascii_hexdigit() || c == '-') {
+        return "#".to_owned();
+    }
+    let mut family = String::new();
+    for c in name.chars() {
+        match c {
+            '0'..='9' if family.ends_with('#') => {}
+            '0'..='9' => family.push('#'),
+            _ => family.push(c),
+        }
+    }
+    family
+}

@@ -1,0 +1,215 @@
+//! Streams the records out of a JSON document of any size.
+//!
+//! Records are values at one depth. There a value is a record if its place holds records, or else if it
+//! resembles one. The others, such as tags and a version, are listed as unchecked.
+
+use super::cursor::{Container, content, key_text};
+use super::keys::{Keys, Picked, Step};
+use super::places::{PlaceId, Places};
+use super::stream::Stream;
+use super::tree::LONGEST_GRID;
+use crate::detect::names;
+use crate::problem::{Result, bail};
+use crate::record::{Assembler, Likeness, Position, Role, cells, likeness};
+use crate::source::Feed;
+use crate::words::printable;
+
+pub(super) struct Document {
+    /// The containers around a record.
+    pub depth: usize,
+    /// The role whose option names the only list to read, and its key.
+    pub list: Option<(Role, String)>,
+    /// Whether options have said what to do with a list of solutions.
+    pub reads_apart: bool,
+}
+
+impl Document {
+    pub fn read(&self, feed: Feed<'_>, keys: &Keys, assembler: &mut Assembler<'_>) -> Result<()> {
+        let (stream, places) = (Stream::new(feed), Places::default());
+        let mut walk = Walk { document: self, keys, stream, places, path: Vec::new(), records: 0, assembler };
+        let top = walk.places.at(&[]);
+        if self.depth == 0 {
+            walk.places.admit(top, walk.assembler)?;
+        }
+        while walk.assembler.is_wanted() && !walk.stream.is_at_end()? {
+            walk.value(top, &mut Siblings::default())?;
+        }
+        walk.places.leave_out_the_rest(walk.assembler);
+        match &self.list {
+            Some((role, name)) if walk.records == 0 => {
+                bail!("{}: there is no key or list of grids called `{}`", role.flag(), printable(name))
+            }
+            _ if self.reads_apart || !walk.assembler.is_wanted() => Ok(()),
+            _ => walk.places.ensure_none_apart(),
+        }
+    }
+}
+
+/// What is known of the other values of a map whose keys are words, and so each a place of its own.
+#[derive(Default)]
+struct Siblings {
+    has_records: bool,
+    /// Those that are empty or have a record's keys. They are records if any sibling is.
+    doubtful: Vec<PlaceId>,
+}
+
+struct Walk<'w, 'f, 'a> {
+    document: &'w Document,
+    keys: &'w Keys,
+    stream: Stream<'f>,
+    places: Places,
+    /// The way to the next value.
+    path: Vec<Step>,
+    records: u64,
+    assembler: &'w mut Assembler<'a>,
+}
+
+impl Walk<'_, '_, '_> {
+    fn value(&mut self, place: PlaceId, siblings: &mut Siblings) -> Result<()> {
+        if self.path.len() == self.document.depth {
+            return if self.is_selected() { self.record(place, siblings) } else { self.pass_over(place) };
+        }
+        let (before, spelling) = (self.records, self.assembler.schema().spelling);
+        let is_list_of_cells =
+            |value: &[u8]| value.starts_with(b"[") && cells::grid(value, spelling).is_some();
+        let is_stray_grid = !self.places.has_records(place)
+            && !self.path.is_empty()
+            && self.stream.peek_value(LONGEST_GRID).is_some_and(is_list_of_cells);
+        match if is_stray_grid { None } else { self.stream.step(|cursor| cursor.enter())? } {
+            Some(container) => self.each(container)?,
+            None if self.is_selected() => self.stray(place)?,
+            None => self.pass_over(place)?,
+        }
+        if self.records > before { self.places.admit(place, self.assembler) } else { Ok(()) }
+    }
+
+    fn each(&mut self, mut container: Container) -> Result<()> {
+        let (is_map, mut siblings, mut list_place) = (container.is_object(), Siblings::default(), None);
+        while self.assembler.is_wanted()
+            && let Some(key) = self.stream.step(|cursor| Ok(cursor.next_in(&mut container)?.map(key_text)))?
+        {
+            self.path.push(if is_map { Step::Key(key) } else { Step::Index(0) });
+            let place = match list_place {
+                Some(place) => place,
+                None => self.new_place()?,
+            };
+            list_place = Some(place).filter(|_| !is_map);
+            self.value(place, &mut siblings)?;
+            self.path.pop();
+        }
+        Ok(())
+    }
+
+    /// The place of the next value. The list at the top holds records, and so does one named for them.
+    fn new_place(&mut self) -> Result<PlaceId> {
+        let place = self.places.at(&self.path);
+        if !self.places.has_records(place) && self.path.len() == self.document.depth && self.is_selected() {
+            let is_known = match &self.path[..] {
+                [Step::Index(_)] => true,
+                [.., Step::Key(list), last] => names::CERTAIN_PUZZLE.is(list) && is_numbered(last),
+                _ => false,
+            };
+            if is_known || (self.document.list.is_some() && self.path.last().is_some_and(is_numbered)) {
+                self.places.admit(place, self.assembler)?;
+            }
+        }
+        Ok(place)
+    }
+
+    fn is_selected(&self) -> bool {
+        self.document.list.as_ref().is_none_or(|(_, list)| {
+            self.path
+                .iter()
+                .any(|step| matches!(step, Step::Key(key) if names::family(key) == names::family(list)))
+        })
+    }
+
+    /// Passes over a value outside the list that an option names.
+    fn pass_over(&mut self, place: PlaceId) -> Result<()> {
+        let name = self.places.name(place);
+        let is_excused = self.document.reads_apart;
+        self.stream.step(|cursor| {
+            let value = cursor.value(self.path.len())?;
+            self.assembler.leave_out(&name, &if is_excused { Default::default() } else { content(value) });
+            Ok(())
+        })
+    }
+
+    /// Reads a value that stands above the records, and has none in it.
+    fn stray(&mut self, place: PlaceId) -> Result<()> {
+        let (depth, position) = (self.path.len(), Position::line(self.stream.line));
+        let value = self.stream.step(|cursor| cursor.value(depth).map(<[u8]>::to_vec))?;
+        // A list may have a label beside its list of records.
+        let could_be_records = !matches!(self.path.last(), Some(Step::Index(_))) || value == b"null";
+        match likeness(&content(&value), self.assembler.size()) {
+            Likeness::Near | Likeness::Grid => {
+                self.assembler.ruined(position, "a grid stands outside the records", &value)
+            }
+            Likeness::Within => self.assembler.leave_out(&self.places.name(place), &content(&value)),
+            _ if !could_be_records => {}
+            _ if self.places.has_records(place) => {
+                self.assembler.ruined(position, "the record holds no grid", &value)
+            }
+            _ => self.places.hold(place, position.line, &value),
+        }
+        Ok(())
+    }
+
+    fn record(&mut self, place: PlaceId, siblings: &mut Siblings) -> Result<()> {
+        let Walk { keys, stream, places, path, records, assembler, .. } = self;
+        let (line, schema) = (stream.line, assembler.schema());
+        let has_word_key = !places.has_records(place) && path.last().is_some_and(|step| !is_numbered(step));
+        stream.step(|cursor| {
+            let start = cursor.peek().map(|_| cursor.at)?;
+            let picked = keys.pick(cursor, schema)?;
+            let text = &cursor.text[start..cursor.at];
+            if !places.has_records(place) {
+                let is_doubtful = has_word_key && (picked.has_known_key || matches!(text, b"null" | b"\"\""));
+                if !(resembles_record(keys, &picked, text, assembler)
+                    || (is_doubtful && siblings.has_records))
+                {
+                    places.hold(place, line, text);
+                    siblings.doubtful.extend(is_doubtful.then_some(place));
+                    if cells::bare(text).len() * 2 > assembler.size().cells() {
+                        assembler.leave_out(&places.name(place), &content(text));
+                    }
+                    return Ok(Ok(()));
+                }
+                siblings.has_records |= has_word_key;
+                let earlier = siblings.doubtful.drain(..).filter(|_| has_word_key);
+                if let Err(problem) =
+                    earlier.chain([place]).try_for_each(|place| places.admit(place, assembler))
+                {
+                    return Ok(Err(problem.at(format_args!("line {line}"))));
+                }
+            }
+            if !has_word_key {
+                let puzzle = picked.values[Role::Puzzle].unwrap_or_default();
+                places.count(place, || {
+                    cells::grid(&content(puzzle), schema.spelling).is_some_and(|grid| grid.is_complete())
+                });
+            }
+            *records += 1;
+            picked.add(text, Position::line(line), assembler);
+            Ok(Ok(()))
+        })?
+    }
+}
+
+/// Whether a step is one of many that lead to the same place.
+fn is_numbered(step: &Step) -> bool {
+    match step {
+        Step::Key(key) => names::family(key).contains('#'),
+        Step::Index(_) => true,
+    }
+}
+
+fn resembles_record(keys: &Keys, picked: &Picked<'_, '_>, text: &[u8], assembler: &Assembler<'_>) -> bool {
+    match likeness(&content(text), assembler.size()) {
+        _ if !keys.is_bare() && picked.values[Role::Puzzle].is_some() => true,
+        Likeness::Unlike | Likeness::Scrap => false,
+        // A sentence with a grid in it is a note.
+        Likeness::Within => !text.starts_with(b"\""),
+        Likeness::Part | Likeness::Near | Likeness::Grid => true,
+    }
+}

@@ -1,0 +1,212 @@
+//! Takes the fields out of one JSON record, in one pass.
+
+use std::borrow::Cow;
+use std::fmt;
+
+use super::cursor::{Container, Cursor, Fault, content, key_text};
+use crate::detect::late_role;
+use crate::record::{Assembler, PerRole, Position, Presence, Role, Schema, Skip, Value, cells};
+use crate::words::{joined, quoted};
+
+/// One step into a value.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Step {
+    Key(String),
+    Index(usize),
+}
+
+impl fmt::Display for Step {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Step::Key(key) => f.write_str(key),
+            Step::Index(index) => write!(f, "{}", index + 1),
+        }
+    }
+}
+
+/// A record or a value within one, with the keys that the sample had in it.
+#[derive(Default)]
+pub(super) struct Keys {
+    name: String,
+    role: Option<Role>,
+    /// Whether the schema lists it as unchecked, and if so, whether a grid in it would be news.
+    listed: Option<bool>,
+    children: Vec<(Step, Keys)>,
+}
+
+/// The values of one record, as JSON text.
+#[derive(Default)]
+pub(super) struct Picked<'a, 'k> {
+    pub values: PerRole<Option<&'a [u8]>>,
+    trouble: Option<String>,
+    /// Whether it has a key that the sample's records had.
+    pub has_known_key: bool,
+    /// Whether it has one that they had not.
+    has_late_key: bool,
+    /// The unchecked values that the assembler must see, and whether the schema lists their names.
+    unchecked: Vec<(Cow<'k, str>, &'a [u8], bool)>,
+}
+
+impl Keys {
+    /// `paths` has the path of each column of the schema.
+    pub fn new(paths: &[Vec<Step>], schema: &Schema) -> Keys {
+        let mut root = Keys::default();
+        for (column, path) in paths.iter().enumerate() {
+            let keys = (1..=path.len()).fold(&mut root, |keys, len| keys.child(&path[..len]));
+            keys.role = schema.role_of(column);
+            if let Some(unchecked) =
+                schema.unchecked.iter().find(|unchecked| unchecked.columns.contains(&column))
+            {
+                (keys.name, keys.listed) = (unchecked.name.clone(), Some(unchecked.is_watched()));
+            }
+        }
+        root
+    }
+
+    fn child(&mut self, path: &[Step]) -> &mut Keys {
+        let step = &path[path.len() - 1];
+        let index = self.children.iter().position(|(known, _)| known == step).unwrap_or_else(|| {
+            self.children.push((step.clone(), Keys { name: joined(path, "."), ..Keys::default() }));
+            self.children.len() - 1
+        });
+        &mut self.children[index].1
+    }
+
+    /// Whether a record is its puzzle, and has no keys.
+    pub fn is_bare(&self) -> bool {
+        self.role == Some(Role::Puzzle)
+    }
+
+    /// Reads a line of JSON Lines.
+    #[inline]
+    pub fn read_line(&self, mut line: &[u8], position: Position, assembler: &mut Assembler<'_>) {
+        if !line.starts_with(b"{") {
+            line = cells::trim(line);
+            if line.is_empty() || cells::is_remark(line) {
+                return assembler.skip(position, Skip::Comment, line);
+            }
+        }
+        let mut cursor = Cursor::new(line);
+        match self.pick(&mut cursor, assembler.schema()) {
+            Ok(picked) if matches!(cells::trim(&line[cursor.at..]), b"" | b",") => {
+                picked.add(line, position, assembler)
+            }
+            Ok(_) => assembler.ruined(position, "more follows the JSON value on its line", line),
+            Err(fault) => assembler.ruined(position, fault.to_string(), line),
+        }
+    }
+
+    #[inline]
+    pub fn pick<'a>(&self, cursor: &mut Cursor<'a>, schema: &Schema) -> Result<Picked<'a, '_>, Fault> {
+        let mut picked = Picked::default();
+        self.descend(cursor, 0, schema, &mut picked)?;
+        Ok(picked)
+    }
+
+    /// Passes over this value.
+    fn descend<'a, 'k>(
+        &'k self,
+        cursor: &mut Cursor<'a>,
+        depth: usize,
+        schema: &Schema,
+        picked: &mut Picked<'a, 'k>,
+    ) -> Result<(), Fault> {
+        let has_fields = self.role.is_none() && !self.children.is_empty();
+        let Some(mut container) = (if has_fields { cursor.enter()? } else { None }) else {
+            let value = cursor.value(depth)?;
+            match (self.role, self.listed) {
+                (Some(role), _) => picked.set(role, &self.name, value),
+                (None, Some(is_watched))
+                    if !is_watched || value.len() * 2 <= schema.spelling.size.cells() => {}
+                (None, _) if depth == 0 => {}
+                (None, listed) => picked.unchecked.push((Cow::Borrowed(&self.name), value, listed.is_some())),
+            }
+            return Ok(());
+        };
+        while let Some(key) = cursor.next_in(&mut container)? {
+            match self.find(key, &container) {
+                Some(child) => {
+                    picked.has_known_key = true;
+                    child.descend(cursor, depth + 1, schema, picked)?;
+                }
+                None => picked.add_late(self.name_of(key, &container), cursor.value(depth + 1)?, schema),
+            }
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn find(&self, key: &[u8], container: &Container) -> Option<&Keys> {
+        let by = |key: &[u8]| {
+            self.children.iter().find(|(step, _)| match step {
+                Step::Key(known) => container.is_object() && known.as_bytes() == key,
+                Step::Index(index) => !container.is_object() && index + 1 == container.len,
+            })
+        };
+        by(key).or_else(|| by(key_text(key).as_bytes())).map(|(_, child)| child)
+    }
+
+    fn name_of(&self, key: &[u8], container: &Container) -> String {
+        let last = if container.is_object() { key_text(key) } else { container.len.to_string() };
+        if self.name.is_empty() { last } else { format!("{}.{last}", self.name) }
+    }
+}
+
+impl<'a> Picked<'a, '_> {
+    /// Whether the record has only what the sample's had, and nothing that the assembler must see.
+    pub fn is_ordinary(&self) -> bool {
+        self.trouble.is_none() && !self.has_late_key && self.unchecked.is_empty()
+    }
+
+    #[inline]
+    fn set(&mut self, role: Role, name: &str, value: &'a [u8]) {
+        if self.values[role].replace(value).is_some() {
+            self.trouble = Some(format!("the key {} appears twice", quoted(name.as_bytes())));
+        }
+    }
+
+    #[cold]
+    fn add_late(&mut self, name: String, value: &'a [u8], schema: &Schema) {
+        self.has_late_key = true;
+        let is_open =
+            |&role: &Role| schema.presence(role) == Some(Presence::Late) && self.values[role].is_none();
+        match late_role(&name, &content(value), schema.spelling.size).filter(is_open) {
+            Some(role) => self.values[role] = Some(value),
+            None => self.unchecked.push((name.into(), value, false)),
+        }
+    }
+
+    /// Gives the assembler the record whose whole text this is.
+    #[inline]
+    pub fn add(self, record: &[u8], position: Position, assembler: &mut Assembler<'_>) {
+        if let Some(trouble) = self.trouble {
+            return assembler.ruined(position, trouble, record);
+        }
+        if self.values[Role::Puzzle].is_none() {
+            let name = quoted(assembler.schema().puzzle().name.as_bytes());
+            return assembler.ruined(position, format!("the record has no {name}"), record);
+        }
+        for (name, value, is_listed) in &self.unchecked {
+            let text = content(value);
+            if *is_listed {
+                assembler.watch(name, Value::Text(&text))
+            } else {
+                assembler.leave_out(name, &text)
+            }
+        }
+        let texts = PerRole::from_fn(|role| self.values[role].map(content).unwrap_or_default());
+        assembler.record(position, |role| value_of(self.values[role], &texts[role]));
+    }
+}
+
+/// A field from its JSON text and what that says.
+#[inline(always)]
+pub(super) fn value_of<'a>(json: Option<&[u8]>, text: &'a [u8]) -> Value<'a> {
+    match json {
+        Some([b'"' | b'[', ..]) => Value::Text(text),
+        None => Value::MISSING,
+        Some(b"null" | b"NaN") => Value::Null,
+        Some([b'{' | b't' | b'f', ..]) => Value::Unusable("the value is not a string or an array", text),
+        Some(_) => Value::Numeral(text),
+    }
+}

@@ -1,0 +1,79 @@
+//! JSON and JSON Lines.
+
+mod cursor;
+mod document;
+mod keys;
+mod places;
+mod shape;
+mod stream;
+mod template;
+mod tree;
+
+use std::ops::ControlFlow;
+
+use self::keys::Keys;
+use self::shape::Shape;
+use self::template::Template;
+use super::piece::{Body, ChunkParser};
+use super::reader::{Input, Opened, Reader, Request, Visit};
+use super::reading::Reading;
+use super::text::{self, Head, LineInput, Scanner, WINDOW};
+use crate::choices::Format;
+use crate::problem::Result;
+use crate::record::Assembler;
+use crate::source::Found;
+
+pub(super) struct Json;
+
+impl Reader for Json {
+    fn name(&self) -> &'static str {
+        "JSON"
+    }
+
+    fn reads(&self, format: Format) -> bool {
+        matches!(format, Format::Json | Format::Jsonl)
+    }
+
+    fn sniff(&self, start: &[u8]) -> bool {
+        start.iter().any(|byte| b"[{".contains(byte)) && shape::is_json(&Head::of(start, 0))
+    }
+
+    fn open(
+        &self,
+        opened: Opened<'_>,
+        request: Request<'_>,
+        visit: &mut Visit<'_>,
+    ) -> Result<ControlFlow<()>> {
+        let (mut feed, pace) = (opened.content.feed, request.pace);
+        let (Shape { keys, schema, document }, newline) =
+            text::recognise(&mut feed, request.hints, shape::of)?;
+        let input = match document {
+            Some(document) => {
+                let parse = move |assembler: &mut Assembler<'_>| document.read(feed, &keys, assembler);
+                Input { reading: Reading::new(Format::Json, schema), body: Body::Sequential(Box::new(parse)) }
+            }
+            None => LineInput { feed, form: opened.form, newline, pace }.cut_anywhere(
+                Reading::new(Format::Jsonl, schema),
+                JsonLines { scanner: Scanner::new(newline, pace), keys },
+            ),
+        };
+        Ok(visit(opened.origin, Found::Input(input)))
+    }
+}
+
+struct JsonLines {
+    scanner: Scanner,
+    keys: Keys,
+}
+
+impl ChunkParser for JsonLines {
+    fn parse(&self, text: &[u8], assembler: &mut Assembler<'_>) {
+        let template = Template::learn(&self.keys, assembler.schema(), &text[..text.len().min(WINDOW)]);
+        self.scanner.scan(
+            text,
+            assembler,
+            |window, line, assembler| template.as_ref()?.read(window, |len| line.position(len), assembler),
+            |line, assembler| self.keys.read_line(line.content(), line.position(), assembler),
+        );
+    }
+}

@@ -1,0 +1,156 @@
+//! The start of some JSON as a tree, and the depth at which it has its records.
+
+use sudoku_audit_core::Size;
+
+use super::cursor::{Cursor, Fault, MAX_DEPTH, content, key_text};
+use super::keys::Step;
+use crate::detect::names;
+use crate::record::{Likeness, cells, likeness};
+
+/// A longer array is a list of records, never one record's fields.
+const MAX_TUPLE: usize = 16;
+/// No grid is written in more bytes, even with a line and an indent for each cell.
+pub(super) const LONGEST_GRID: usize = 16 << 10;
+/// A puzzle outvotes this many solved grids, which some records hold in lists of their own.
+const PUZZLE_VOTES: usize = 8;
+
+/// A value of the sample, which may break off anywhere.
+pub(super) enum Node<'a> {
+    Grid { text: &'a [u8], is_solved: bool },
+    Other(&'a [u8]),
+    Container { text: &'a [u8], is_object: bool, children: Vec<(Step, Node<'a>)>, grids: usize },
+}
+
+impl<'a> Node<'a> {
+    pub fn grids(&self) -> usize {
+        match self {
+            Node::Grid { .. } => 1,
+            Node::Other(_) => 0,
+            Node::Container { grids, .. } => *grids,
+        }
+    }
+
+    pub fn children(&self) -> &[(Step, Node<'a>)] {
+        match self {
+            Node::Container { children, .. } => children,
+            _ => &[],
+        }
+    }
+
+    /// Whether its values are records, not the fields of one.
+    fn is_collection(&self, in_collection: bool) -> bool {
+        let Node::Container { is_object, children, .. } = self else { return false };
+        let holders = || children.iter().filter(|(_, child)| child.grids() > 0);
+        if *is_object {
+            let has_role = |(step, _): &(Step, Node<'_>)| {
+                let name = step.to_string();
+                names::KNOWN.is(&name)
+                    || (names::SOLUTION.is_in(&name) && !names::family(&name).contains('#'))
+            };
+            let family = |(step, _): &(Step, Node<'_>)| names::family(&step.to_string());
+            let has_siblings =
+                |holder| children.iter().filter(|child| family(child) == family(holder)).count() > 1;
+            return !in_collection
+                && (holders().count() > 1 || holders().any(has_siblings))
+                && !holders().any(has_role);
+        }
+        let is_flat = holders().all(|(_, child)| matches!(child, Node::Grid { .. }));
+        let solved =
+            holders().filter(|(_, child)| matches!(child, Node::Grid { is_solved: true, .. })).count();
+        let is_pair = holders().count() == 2 && solved == 1;
+        let is_tuple = is_pair || (holders().count() == 1 && children.len() > 1);
+        !(in_collection && is_flat && children.len() <= MAX_TUPLE && is_tuple)
+    }
+
+    /// Each grid votes for the depth just inside the innermost collection around it.
+    fn vote(&self, depth: usize, record_depth: Option<usize>, votes: &mut [usize]) {
+        if let Node::Grid { text, is_solved } = self {
+            // A row of a 16×16 grid can pass for a 4×4 one, so short grids count less.
+            let weight = text.len().min(Size::Nine.cells());
+            votes[record_depth.unwrap_or(0)] += weight * if *is_solved { 1 } else { PUZZLE_VOTES };
+        }
+        let record_depth =
+            if self.is_collection(record_depth.is_some()) { Some(depth + 1) } else { record_depth };
+        for (_, child) in self.children().iter().filter(|(_, child)| child.grids() > 0) {
+            child.vote(depth + 1, record_depth, votes);
+        }
+    }
+}
+
+/// The number of containers around a record, if there is a grid at all.
+pub(super) fn record_depth(roots: &[Node<'_>]) -> Option<usize> {
+    let mut votes = [0; MAX_DEPTH + 2];
+    roots.iter().for_each(|root| root.vote(0, (roots.len() > 1).then_some(0), &mut votes));
+    (0..votes.len()).rev().filter(|&depth| votes[depth] > 0).max_by_key(|&depth| votes[depth])
+}
+
+pub(super) struct Sampler {
+    /// It stops after this many grids.
+    wanted: usize,
+    /// Whether whatever resembles a grid counts as one. Otherwise it needs a name that says so.
+    takes_damaged: bool,
+    pub fault: Option<Fault>,
+}
+
+impl Sampler {
+    pub fn new(wanted: usize, takes_damaged: bool) -> Sampler {
+        Sampler { wanted, takes_damaged, fault: None }
+    }
+
+    pub fn is_done(&self) -> bool {
+        self.fault.is_some() || self.wanted == 0
+    }
+
+    fn note<T>(&mut self, result: Result<T, Fault>) -> Option<T> {
+        result.inspect_err(|&fault| self.fault = Some(fault)).ok()
+    }
+
+    /// Parses the next value, which has this key.
+    pub fn parse<'a>(&mut self, cursor: &mut Cursor<'a>, depth: usize, key: &str) -> Option<Node<'a>> {
+        self.note(if depth > MAX_DEPTH { Err(Fault::TooDeep) } else { cursor.peek() })?;
+        let start = cursor.at;
+        let Some(mut container) = cursor.enter().ok().flatten() else {
+            let text = self.note(cursor.value(depth))?;
+            return Some(self.grid(text, key).unwrap_or(Node::Other(text)));
+        };
+        let (mut children, is_object, wanted) = (Vec::new(), container.is_object(), self.wanted);
+        // An object is read to its end, so that its last keys are not taken for late ones.
+        while self.fault.is_none()
+            && (self.wanted > 0 || (is_object && children.len() < MAX_TUPLE))
+            && let Some(Some(key)) = self.note(cursor.next_in(&mut container))
+        {
+            let key = key_text(key);
+            let child = self.parse(cursor, depth + 1, &key);
+            let step = if is_object { Step::Key(key) } else { Step::Index(children.len()) };
+            children.extend(child.map(|child| (step, child)));
+        }
+        let (text, side) = (&cursor.text[start..cursor.at.min(cursor.text.len())], Size::Sixteen.side());
+        let grids = children.iter().map(|(_, child)| child.grids()).sum();
+        // The rows of a 16×16 grid can pass for 4×4 grids, but hardly most of them.
+        let could_be_grid = !is_object
+            && self.fault.is_none()
+            && (grids == 0 || (children.len() == side && grids < side / 2));
+        if could_be_grid && let Some(grid) = self.grid(text, key) {
+            self.wanted = wanted.saturating_sub(1);
+            return Some(grid);
+        }
+        Some(Node::Container { text, is_object, children, grids })
+    }
+
+    fn grid<'a>(&mut self, text: &'a [u8], key: &str) -> Option<Node<'a>> {
+        if text.len() > LONGEST_GRID
+            || (text.len() < Size::Four.cells() && !cells::is_scientific(&content(text)))
+        {
+            return None;
+        }
+        let grid = cells::any_grid(&content(text)).filter(|_| matches!(text[0], b'"' | b'['));
+        let is_damaged = || {
+            (self.takes_damaged || names::CERTAIN_GRID.is(key))
+                && likeness(&content(text), Size::Nine) >= Likeness::Part
+        };
+        (grid.is_some() || is_damaged()).then(|| {
+            self.wanted = self.wanted.saturating_sub(1);
+            Node::Grid { text, is_solved: grid.is_some_and(|grid| grid.is_complete()) }
+        })
+    }
+}

@@ -1,0 +1,94 @@
+//! From bytes to fields. Each format shows detection a sample, and then cuts its input into pieces
+//! from which any thread can feed the assembler.
+
+mod decode;
+mod json;
+mod npy;
+mod paired;
+#[cfg(feature = "parquet")]
+mod parquet;
+mod piece;
+mod reader;
+mod reading;
+#[cfg(feature = "sqlite")]
+mod sqlite;
+mod text;
+mod unapplied;
+mod xml;
+
+use std::ops::ControlFlow;
+
+pub(crate) use paired::Pairing;
+pub(crate) use piece::{Pace, Piece, Workspace};
+pub(crate) use reader::{Input, Request, Visit};
+pub(crate) use reading::Reading;
+pub(crate) use unapplied::Unapplied;
+
+use self::reader::{Opened, Reader};
+use crate::choices::name_of;
+use crate::finding::Origin;
+use crate::plan::Force;
+use crate::problem::{Result, bail};
+use crate::source::{Content, Found, Sources};
+
+/// The formats that their first bytes name.
+static BINARY: &[&dyn Reader] = &[
+    &npy::Npy,
+    #[cfg(feature = "parquet")]
+    &parquet::Parquet,
+    #[cfg(not(feature = "parquet"))]
+    &reader::LeftOut { magic: b"PAR1", format: crate::choices::Format::Parquet },
+    #[cfg(feature = "sqlite")]
+    &sqlite::Sqlite,
+    #[cfg(not(feature = "sqlite"))]
+    &reader::LeftOut { magic: b"SQLite format 3\0", format: crate::choices::Format::Sqlite },
+];
+
+/// The formats of everything else, once it is UTF-8. The last takes whatever is left.
+static TEXT: &[&dyn Reader] = &[&xml::Xml, &json::Json, &text::Text];
+
+/// No magic number is longer.
+const MAGIC_BYTES: usize = 16;
+
+/// Opens every input in turn.
+pub(crate) fn walk(sources: &Sources, request: Request<'_>, visit: &mut Visit<'_>) -> ControlFlow<()> {
+    sources.walk(&mut |origin, found| match found {
+        Found::Input(content) => open(content, request, origin, visit)
+            .unwrap_or_else(|problem| visit(origin, Found::Failed(problem))),
+        Found::Skipped => visit(origin, Found::Skipped),
+        Found::Failed(problem) => visit(origin, Found::Failed(problem)),
+    })
+}
+
+fn open(
+    mut content: Content<'_>,
+    request: Request<'_>,
+    origin: &Origin,
+    visit: &mut Visit<'_>,
+) -> Result<ControlFlow<()>> {
+    let asked = request.hints.format.filter(|_| request.hints.force == Force::Binding);
+    let is_asked = |reader: &&&dyn Reader| asked.is_some_and(|asked| reader.reads(asked));
+    let magic = content.feed.peek(0..MAGIC_BYTES);
+    let binary = BINARY.iter().find(|reader| reader.sniff(magic));
+    let mut form = decode::TextForm::default();
+    let reader = if binary.is_some() {
+        binary
+    } else {
+        (content, form) = decode::to_utf8(content, request.hints.encoding);
+        let start = content.feed.peek(0..text::SAMPLE_BYTES[0]);
+        TEXT.iter().find(|reader| if asked.is_some() { is_asked(reader) } else { reader.sniff(start) })
+    };
+    let Some(reader) = reader.filter(|reader| asked.is_none() || is_asked(reader)) else {
+        let asked = asked.map(name_of).unwrap_or_default();
+        bail!("--format says {asked}, but this is {}", binary.map_or("text", |reader| reader.name()));
+    };
+
+    let wrappers = content.wrappers.iter().rev().map(|wrapper| format!("in {wrapper}"));
+    let details: Vec<String> = form.detail().into_iter().chain(wrappers).collect();
+    reader.open(Opened { content, form, origin }, request, &mut |origin, mut found| {
+        if let Found::Input(input) = &mut found {
+            input.reading.details.extend_from_slice(&details);
+        }
+        visit(origin, found)
+    })
+}

@@ -1,0 +1,78 @@
+//! The number types of NumPy arrays.
+
+use half::f16;
+
+use crate::record::{Assembler, Number};
+
+#[derive(Clone, Copy)]
+pub(super) struct Element {
+    kind: u8,
+    pub width: usize,
+    is_big_endian: bool,
+}
+
+/// What is done with the numbers of each grid, whatever their type.
+trait Take {
+    fn grid(&mut self, numbers: impl Iterator<Item = impl Number> + Clone);
+}
+
+impl Take for Assembler<'_> {
+    #[inline(always)]
+    fn grid(&mut self, numbers: impl Iterator<Item = impl Number> + Clone) {
+        self.numbers(numbers);
+    }
+}
+
+impl Take for Vec<f64> {
+    fn grid(&mut self, numbers: impl Iterator<Item = impl Number> + Clone) {
+        self.extend(numbers.map(Number::to_f64));
+    }
+}
+
+impl Element {
+    pub fn parse(descriptor: &str) -> Option<Element> {
+        let &[order, kind, width] = descriptor.as_bytes() else { return None };
+        let is_supported =
+            matches!((kind, width), (b'i' | b'u', b'1') | (b'i' | b'u' | b'f', b'2' | b'4' | b'8'));
+        is_supported.then(|| Element { kind, width: usize::from(width - b'0'), is_big_endian: order == b'>' })
+    }
+
+    /// The elements as plain numbers, for detection.
+    pub fn decode(self, bytes: &[u8]) -> Vec<f64> {
+        let mut numbers = Vec::new();
+        self.each_grid(bytes, (bytes.len() / self.width).max(1), &mut numbers);
+        numbers
+    }
+
+    /// Adds a record for each grid.
+    pub fn assemble(self, bytes: &[u8], assembler: &mut Assembler<'_>) {
+        self.each_grid(bytes, assembler.size().cells(), assembler);
+    }
+
+    fn each_grid(self, bytes: &[u8], cells: usize, take: &mut impl Take) {
+        macro_rules! read {
+            ($type:ty) => {
+                for grid in bytes.as_chunks().0.chunks_exact(cells) {
+                    if self.is_big_endian {
+                        take.grid(grid.iter().map(|&bytes| <$type>::from_be_bytes(bytes)));
+                    } else {
+                        take.grid(grid.iter().map(|&bytes| <$type>::from_le_bytes(bytes)));
+                    }
+                }
+            };
+        }
+        match (self.kind, self.width) {
+            (b'u', 1) => read!(u8),
+            (b'u', 2) => read!(u16),
+            (b'u', 4) => read!(u32),
+            (b'u', _) => read!(u64),
+            (b'i', 1) => read!(i8),
+            (b'i', 2) => read!(i16),
+            (b'i', 4) => read!(i32),
+            (b'i', _) => read!(i64),
+            (_, 2) => read!(f16),
+            (_, 4) => read!(f32),
+            _ => read!(f64),
+        }
+    }
+}

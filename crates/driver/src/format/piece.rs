@@ -1,0 +1,164 @@
+//! The unit of work that a thread takes from an input.
+
+use std::sync::{Arc, mpsc};
+
+use sudoku_audit_core::Kernel;
+
+use crate::problem::Result;
+use crate::record::{Account, Assembler, Outlet, Records, Schema, Table};
+use crate::source::Chunk;
+
+/// A sequential parser runs so many batches ahead of the checks.
+const BATCHES_AHEAD: usize = 4;
+
+/// How large pieces should be.
+#[derive(Clone, Copy)]
+pub(crate) struct Pace {
+    pub chunk_bytes: usize,
+    /// If set, a chunk is at most this fraction of its input's rest, so that threads finish together.
+    pub shares: Option<usize>,
+    /// Whether each record costs much time or leaves output, so that no piece may be huge.
+    #[cfg_attr(not(feature = "parquet"), allow(dead_code))]
+    pub is_bounded: bool,
+    /// The fewest regular lines that are worth a batch of their own.
+    pub least_run: usize,
+    /// The most that such a batch takes.
+    pub longest_run: usize,
+}
+
+impl Pace {
+    pub const LEAST_CHUNK: usize = 16 << 10;
+    /// A chunk that is copied should still be in the cache when it is checked.
+    const LARGEST_COPY: usize = 1 << 20;
+
+    pub(super) fn copied(self) -> Pace {
+        Pace { chunk_bytes: self.chunk_bytes.min(Pace::LARGEST_COPY), ..self }
+    }
+
+    /// The bytes for a chunk when `rest` are left.
+    pub(super) fn chunk_of(self, rest: usize) -> usize {
+        self.shares.map_or(usize::MAX, |shares| (rest / shares).max(Pace::LEAST_CHUNK)).min(self.chunk_bytes)
+    }
+}
+
+/// Reads some input from start to end.
+pub(crate) type Parser<'a> = Box<dyn FnOnce(&mut Assembler<'_>) -> Result<()> + Send + 'a>;
+pub(crate) type Pieces<'a> = Box<dyn Iterator<Item = Result<Piece>> + Send + 'a>;
+
+/// Reads any chunk of whole records.
+pub(crate) trait ChunkParser: Send + Sync {
+    fn parse(&self, bytes: &[u8], assembler: &mut Assembler<'_>);
+}
+
+pub(crate) enum Body<'a> {
+    /// The input can be cut without parsing it.
+    Pieces(Pieces<'a>),
+    /// It cannot, so one thread parses and the others check.
+    Sequential(Parser<'a>),
+}
+
+pub(crate) enum Piece {
+    Bytes(Chunk, Arc<dyn ChunkParser>),
+    /// A part of the input that its parser fetches for itself.
+    Section(Parser<'static>),
+    /// A batch from a sequential parser.
+    Assembled(Box<(Table, Account)>),
+}
+
+/// Buffers that a thread keeps from one piece of an input to the next.
+pub(crate) struct Workspace<'a> {
+    kernel: Kernel,
+    schema: &'a Schema,
+    table: Table,
+    bytes: Vec<u8>,
+}
+
+impl Workspace<'_> {
+    pub fn new(kernel: Kernel, schema: &Arc<Schema>) -> Workspace<'_> {
+        Workspace { kernel, schema, table: Table::new(schema), bytes: Vec::new() }
+    }
+}
+
+impl Piece {
+    /// Passes the records to `take` in order, a batch at a time.
+    pub fn read(self, workspace: &mut Workspace<'_>, take: &mut dyn FnMut(&Records<'_>)) -> Result<Account> {
+        match self {
+            Piece::Bytes(chunk, parser) => chunk.with_bytes(&mut workspace.bytes, |source| {
+                let outlet = Outlet::Checks { source, take };
+                let mut assembler =
+                    Assembler::new(workspace.schema, workspace.kernel, &mut workspace.table, outlet);
+                parser.parse(source, &mut assembler);
+                assembler.finish()
+            }),
+            Piece::Section(parser) => {
+                let outlet = Outlet::Checks { source: &[], take };
+                let mut assembler =
+                    Assembler::new(workspace.schema, workspace.kernel, &mut workspace.table, outlet);
+                let parsed = parser(&mut assembler);
+                let account = assembler.finish();
+                parsed.map(|()| account)
+            }
+            Piece::Assembled(batch) => {
+                let (mut table, account) = *batch;
+                table.deliver(workspace.kernel, &[], take);
+                Ok(account)
+            }
+        }
+    }
+}
+
+impl Body<'_> {
+    /// Lends the pieces to `consume`. A sequential parser runs on its own thread meanwhile.
+    pub fn with_pieces<T>(
+        self,
+        kernel: Kernel,
+        schema: &Arc<Schema>,
+        consume: impl FnOnce(Pieces<'_>) -> T,
+    ) -> T {
+        let parser = match self {
+            Body::Pieces(pieces) => return consume(pieces),
+            Body::Sequential(parser) => parser,
+        };
+        let (sender, receiver) = mpsc::sync_channel(BATCHES_AHEAD);
+        std::thread::scope(|scope| {
+            scope.spawn(move || {
+                let mut send =
+                    |table, account| sender.send(Ok(Piece::Assembled(Box::new((table, account))))).is_ok();
+                let mut table = Table::new(schema);
+                let mut assembler = Assembler::new(schema, kernel, &mut table, Outlet::Thread(&mut send));
+                let parsed = parser(&mut assembler);
+                // The records before an error still count.
+                assembler.finish();
+                if let Err(problem) = parsed {
+                    sender.send(Err(problem)).ok();
+                }
+            });
+            consume(Box::new(receiver.into_iter()))
+        })
+    }
+
+    /// Reads on this thread until `take` answers false. It also gets the account of the earlier pieces.
+    pub(super) fn drain(
+        self,
+        kernel: Kernel,
+        schema: &Arc<Schema>,
+        take: &mut dyn FnMut(&Records<'_>, &Account) -> Result<bool>,
+    ) -> Result<Account> {
+        self.with_pieces(kernel, schema, |pieces| {
+            let (mut workspace, mut before) = (Workspace::new(kernel, schema), Account::default());
+            for piece in pieces {
+                let mut goes_on = Ok(true);
+                let account = piece?.read(&mut workspace, &mut |records| {
+                    if goes_on == Ok(true) {
+                        goes_on = take(records, &before);
+                    }
+                });
+                if !goes_on? {
+                    break;
+                }
+                before.add(&account?);
+            }
+            Ok(before)
+        })
+    }
+}

@@ -1,0 +1,77 @@
+//! What a format must be able to do, and what it is told.
+
+use std::ops::ControlFlow;
+
+use super::decode::TextForm;
+use super::piece::{Body, Pace};
+use super::reading::Reading;
+use crate::choices::Format;
+use crate::finding::Origin;
+use crate::plan::Hints;
+use crate::problem::Result;
+use crate::source::{Content, Found};
+
+/// The longest line or record. Real ones are a few hundred bytes.
+pub(super) const MAX_RECORD: usize = 1 << 20;
+
+pub(super) trait Reader: Sync {
+    /// What messages call it.
+    fn name(&self) -> &'static str;
+    /// Whether `--format` with this value means it.
+    fn reads(&self, format: Format) -> bool;
+    /// Whether content that starts so is its own.
+    fn sniff(&self, start: &[u8]) -> bool;
+    /// Samples the content, and visits each input in it. Only a database has more than one.
+    fn open(
+        &self,
+        opened: Opened<'_>,
+        request: Request<'_>,
+        visit: &mut Visit<'_>,
+    ) -> Result<ControlFlow<()>>;
+}
+
+pub(super) struct Opened<'a> {
+    pub content: Content<'a>,
+    pub form: TextForm,
+    pub origin: &'a Origin,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Request<'a> {
+    pub hints: &'a Hints,
+    pub pace: Pace,
+}
+
+pub(crate) struct Input<'a> {
+    pub reading: Reading,
+    pub body: Body<'a>,
+}
+
+pub(crate) type Visit<'v> = dyn FnMut(&Origin, Found<Input<'_>>) -> ControlFlow<()> + 'v;
+
+/// A format whose cargo feature is off.
+#[cfg(not(all(feature = "parquet", feature = "sqlite")))]
+pub(super) struct LeftOut {
+    pub magic: &'static [u8],
+    pub format: Format,
+}
+
+#[cfg(not(all(feature = "parquet", feature = "sqlite")))]
+impl Reader for LeftOut {
+    fn name(&self) -> &'static str {
+        "a format that this build lacks"
+    }
+
+    fn reads(&self, format: Format) -> bool {
+        format == self.format
+    }
+
+    fn sniff(&self, start: &[u8]) -> bool {
+        start.starts_with(self.magic)
+    }
+
+    fn open(&self, _: Opened<'_>, _: Request<'_>, _: &mut Visit<'_>) -> Result<ControlFlow<()>> {
+        let name = crate::choices::name_of(self.format);
+        Err(crate::source::missing_feature(&name, &name))
+    }
+}

@@ -1,0 +1,110 @@
+//! How an input is read.
+
+use std::sync::Arc;
+
+use crate::choices::{Alphabet, Encoding, Format, name_of};
+use crate::finding::Origin;
+use crate::record::{LeftOut, Schema, Spelling, cells};
+use crate::summary::InputSummary;
+use crate::words::{joined, quoted};
+
+#[derive(Clone)]
+pub(crate) struct Reading {
+    pub format: Format,
+    pub schema: Arc<Schema>,
+    /// What was recognised besides the schema, for the summary.
+    pub details: Vec<String>,
+    /// What is not checked. It grows as the records are read.
+    pub left_out: LeftOut,
+    /// The number of records that a line above them announces.
+    pub announced: Option<u64>,
+    /// How to write records back as they were, for formats whose records are lines.
+    pub original: Option<Original>,
+}
+
+/// What the lines of a file share, and how that file starts.
+#[derive(Clone)]
+pub(crate) struct Original {
+    pub encoding: Encoding,
+    pub(super) delimiter: Option<u8>,
+    pub(super) has_bare_cr: bool,
+    /// The byte order mark and the header line, as UTF-8.
+    pub header: Vec<u8>,
+}
+
+impl Reading {
+    pub(super) fn new(format: Format, schema: Schema) -> Reading {
+        let mut left_out = LeftOut::default();
+        for column in &schema.unchecked {
+            left_out.add(&column.name, column.resembles_grids && !column.is_excused);
+        }
+        Reading {
+            format,
+            schema: Arc::new(schema),
+            details: Vec::new(),
+            left_out,
+            announced: None,
+            original: None,
+        }
+    }
+
+    /// The summary of an input of which nothing is counted yet.
+    pub fn summary(&self, origin: &Origin) -> InputSummary {
+        InputSummary {
+            origin: origin.clone(),
+            format: self.format,
+            size: self.schema.spelling.size.side(),
+            read_as: self.describe(),
+            complete: false,
+            records: 0,
+            failed: 0,
+            skipped_lines: 0,
+            unchecked: Vec::new(),
+            findings: Default::default(),
+        }
+    }
+
+    fn describe(&self) -> String {
+        let Spelling { size, alphabet } = self.schema.spelling;
+        let mut parts = vec![name_of(self.format), size.to_string()];
+        match alphabet {
+            Alphabet::Digits => {}
+            Alphabet::Hex => parts.push("symbols 0-9A-F".to_owned()),
+            Alphabet::PlusOne => parts.push(format!("values 1-{} with 1 for a blank", size.side() + 1)),
+        }
+        parts.extend(self.original.as_ref().and_then(|original| original.delimiter).map(|delimiter| {
+            match delimiter {
+                b'\t' => "tab as delimiter".to_owned(),
+                b' ' => "white space as delimiter".to_owned(),
+                _ => format!("'{}' as delimiter", char::from(delimiter)),
+            }
+        }));
+        for binding in self.schema.bindings.iter().filter(|binding| binding.is_certain()) {
+            let place = match &binding.name {
+                name if name.is_empty() => continue,
+                name if binding.is_named => quoted(name.as_bytes()),
+                place => place.clone(),
+            };
+            parts.push(format!("{} in {place}", binding.role.name()));
+        }
+        joined(parts.iter().chain(&self.details), ", ")
+    }
+
+    /// A warning for each thing that resembles grids and is not checked.
+    pub fn warnings(&self, origin: &Origin) -> impl Iterator<Item = String> {
+        let warning = move |name: &String| {
+            format!("{origin}: what resembles grids in {} was not checked", quoted(name.as_bytes()))
+        };
+        self.left_out.with_grids.iter().map(warning)
+    }
+
+    /// Whether the lines of both inputs could go into one file as they are.
+    pub fn has_lines_like(&self, other: &Reading) -> bool {
+        let Some((this, that)) = self.original.as_ref().zip(other.original.as_ref()) else { return false };
+        self.format == other.format
+            && self.schema.is_like(&other.schema)
+            && (this.encoding, this.delimiter, this.has_bare_cr)
+                == (that.encoding, that.delimiter, that.has_bare_cr)
+            && cells::trim(&this.header) == cells::trim(&that.header)
+    }
+}

@@ -1,0 +1,178 @@
+//! SQLite databases, read-only. Each table with a grid column is an input.
+
+mod snapshot;
+
+use std::ops::ControlFlow;
+
+use rusqlite::Connection;
+use rusqlite::types::ValueRef;
+
+use self::snapshot::Snapshot;
+use super::piece::Body;
+use super::reader::{Input, MAX_RECORD, Opened, Reader, Request, Visit};
+use super::reading::Reading;
+use crate::choices::Format;
+use crate::detect::{Sample, survey_table};
+use crate::finding::Origin;
+use crate::lock::lock;
+use crate::plan::Hints;
+use crate::problem::{Problem, ProblemKind, Result, bail};
+use crate::record::{Assembler, Position, Schema, Value};
+use crate::source::Found;
+use crate::words::{joined, printable};
+
+pub(super) struct Sqlite;
+
+impl Reader for Sqlite {
+    fn name(&self) -> &'static str {
+        "SQLite"
+    }
+
+    fn reads(&self, format: Format) -> bool {
+        format == Format::Sqlite
+    }
+
+    fn sniff(&self, start: &[u8]) -> bool {
+        start.starts_with(b"SQLite format 3\0")
+    }
+
+    fn open(
+        &self,
+        mut opened: Opened<'_>,
+        request: Request<'_>,
+        visit: &mut Visit<'_>,
+    ) -> Result<ControlFlow<()>> {
+        let snapshot = Snapshot::of(&mut opened.content)?;
+        let connection = &mut *lock(&snapshot.connection);
+        let tables = tables(connection, request.hints)?;
+        let mut unchecked: Vec<String> = tables
+            .iter()
+            .filter(|table| matches!(table.plan, Ok(None)))
+            .map(|table| table.name.clone())
+            .collect();
+        if unchecked.len() == tables.len() {
+            let message = "no records: no table has a column of grids; --table and --puzzle-column name one";
+            let is_empty = tables.iter().all(|table| table.is_empty);
+            return Err(Problem::new(
+                if is_empty { ProblemKind::Empty } else { ProblemKind::NoGrids },
+                message,
+            ));
+        }
+        for Table { name, plan, .. } in tables {
+            let found = match plan {
+                Ok(Some(schema)) => {
+                    let mut reading = Reading::new(Format::Sqlite, schema);
+                    unchecked.drain(..).for_each(|table| reading.left_out.add(&table, false));
+                    let (connection, query) = (&mut *connection, select_all(&name));
+                    let body =
+                        Body::Sequential(Box::new(move |assembler| read(connection, &query, assembler)));
+                    Found::Input(Input { reading, body })
+                }
+                Ok(None) => Found::Skipped,
+                Err(problem) => Found::Failed(problem),
+            };
+            if visit(&Origin { table: Some(name), ..opened.origin.clone() }, found).is_break() {
+                return Ok(ControlFlow::Break(()));
+            }
+        }
+        Ok(ControlFlow::Continue(()))
+    }
+}
+
+struct Table {
+    name: String,
+    columns: Vec<String>,
+    is_empty: bool,
+    /// How to read it, or `None` to skip it.
+    plan: Result<Option<Schema>>,
+}
+
+/// Every table and view, less the shadow tables in which a virtual one keeps its data.
+fn tables(connection: &Connection, hints: &Hints) -> Result<Vec<Table>> {
+    const LIST: &str = "SELECT name, type = 'view' FROM pragma_table_list \
+        WHERE schema = 'main' AND type <> 'shadow' AND substr(name, 1, 7) <> 'sqlite_' ORDER BY name";
+    let listed: Vec<(String, bool)> = connection
+        .prepare(LIST)?
+        .query_map([], |row| Ok((row.get(0)?, row.get(1)?)))?
+        .collect::<Result<_, _>>()?;
+    let asked = hints.table.as_deref();
+    if let Some(asked) =
+        asked.filter(|asked| !listed.iter().any(|(name, _)| name.eq_ignore_ascii_case(asked)))
+    {
+        let known = joined(listed.iter().map(|(name, _)| name), ", ");
+        bail!("--table: there is no table or view `{}`; there are {}", printable(asked), printable(&known));
+    }
+
+    let mut tables = Vec::new();
+    for (name, is_view) in listed {
+        let mut table = Table { name, columns: Vec::new(), is_empty: true, plan: Ok(None) };
+        // A view repeats the records of its tables, so it is read only by name.
+        if asked.map_or(!is_view, |asked| table.name.eq_ignore_ascii_case(asked)) {
+            table.plan = hints.apply(|hints| table.recognise(connection, hints));
+        }
+        tables.push(table);
+    }
+    // A table with the same columns as one of records holds records too, however ruined.
+    for index in 0..tables.len() {
+        let this = &tables[index];
+        let is_twin = |other: &&Table| other.columns == this.columns && matches!(other.plan, Ok(Some(_)));
+        let has_no_grids =
+            this.plan.as_ref().map_or_else(|problem| problem.kind == ProblemKind::NoGrids, Option::is_none);
+        if let Some(twin) = tables.iter().find(is_twin).filter(|_| has_no_grids && !this.is_empty) {
+            tables[index].plan = twin.plan.clone();
+        }
+    }
+    Ok(tables)
+}
+
+impl Table {
+    fn recognise(&mut self, connection: &Connection, hints: &Hints) -> Result<Option<Schema>> {
+        let survey = survey_table(hints, |rows| {
+            let samples = sample(connection, &self.name, rows)?;
+            self.columns = samples.iter().map(|sample| sample.name.clone().unwrap_or_default()).collect();
+            self.is_empty = samples.iter().all(|sample| sample.values.is_empty());
+            Ok(samples)
+        })?;
+        let is_asked = hints.table.is_some() || survey.has_asked_column(hints);
+        if self.is_empty || !(is_asked || survey.is_about_grids()) {
+            return Ok(None);
+        }
+        survey.schema(hints).map(Some)
+    }
+}
+
+fn select_all(table: &str) -> String {
+    format!("SELECT * FROM \"{}\"", table.replace('"', "\"\""))
+}
+
+fn value<'a>(row: &'a rusqlite::Row<'_>, column: usize) -> Value<'a> {
+    match row.get_ref(column).unwrap_or(ValueRef::Null) {
+        ValueRef::Null => Value::Null,
+        ValueRef::Integer(number) => Value::Number(number as f64),
+        ValueRef::Real(number) => Value::Number(number),
+        ValueRef::Text(text) | ValueRef::Blob(text) => Value::Text(&text[..text.len().min(MAX_RECORD)]),
+    }
+}
+
+fn sample(connection: &Connection, table: &str, rows: usize) -> Result<Vec<Sample>> {
+    let mut statement = connection.prepare(&format!("{} LIMIT {rows}", select_all(table)))?;
+    let mut samples: Vec<Sample> = statement.column_names().map(Sample::named).collect();
+    let mut rows = statement.query([])?;
+    while let Some(row) = rows.next()? {
+        for (column, sample) in samples.iter_mut().enumerate() {
+            sample.push(&value(row, column).text());
+        }
+    }
+    Ok(samples)
+}
+
+fn read(connection: &mut Connection, query: &str, assembler: &mut Assembler<'_>) -> Result<()> {
+    let mut statement = connection.prepare(query)?;
+    let mut rows = statement.query([])?;
+    while assembler.is_wanted()
+        && let Some(row) = rows.next()?
+    {
+        assembler.row(Position::NONE, |column| value(row, column));
+    }
+    Ok(())
+}

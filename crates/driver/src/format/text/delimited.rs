@@ -1,0 +1,118 @@
+//! Records whose fields are delimited.
+
+use std::ops::Range;
+
+use super::dialect::{Dialect, GridPlace};
+use super::quick::Quick;
+use super::scan::{Line, SECOND_GRID, Scanner, TOO_LONG, starts_plainly};
+use crate::format::piece::ChunkParser;
+use crate::format::reader::MAX_RECORD;
+use crate::record::{Assembler, Schema, Skip, Value, cells, holds_grid};
+
+pub(super) struct Delimited {
+    pub scanner: Scanner,
+    pub columns: Columns,
+}
+
+impl ChunkParser for Delimited {
+    fn parse(&self, text: &[u8], assembler: &mut Assembler<'_>) {
+        let (quick, mut fields) =
+            (Quick::for_columns(self.columns.dialect.delimiter, assembler.schema()), Vec::new());
+        self.scanner.scan(
+            text,
+            assembler,
+            |window, start, assembler| quick.as_ref()?.read(window, start, assembler),
+            |line, assembler| self.columns.read(line, &mut fields, assembler),
+        );
+    }
+}
+
+pub(super) struct Columns {
+    pub dialect: Dialect,
+    /// What heads the puzzle, if there is a header. It comes again where files were joined.
+    pub heading: Option<Vec<u8>>,
+    /// The fields in a row.
+    pub width: usize,
+}
+
+impl Columns {
+    #[inline]
+    fn read(&self, line: &mut Line<'_>, fields: &mut Vec<Range<usize>>, assembler: &mut Assembler<'_>) {
+        let (text, schema, mut start) = (line.text, assembler.schema(), line.start);
+        if !line.content().first().is_some_and(|&byte| starts_plainly(byte)) {
+            if self.dialect.is_comment(line.content()) {
+                return assembler.skip(line.position(), Skip::Comment, line.content());
+            }
+            start += if line.content().starts_with(cells::BOM) { cells::BOM.len() } else { 0 };
+        }
+        let ending = self.dialect.split(text, start, line.end.clone(), fields);
+        (line.end, line.extra_lines) = (ending.line_end, ending.extra_lines);
+        let (content, position) = (&text[start..line.end.start], line.position());
+        let field = |column: usize| fields.get(column).map(|range| &text[range.clone()]);
+
+        let puzzle = field(schema.puzzle().columns.start).unwrap_or_default();
+        if puzzle.len() != self.dialect.size.cells()
+            && let Some(why) = self.why_no_record(content, puzzle)
+        {
+            (0..=line.extra_lines).for_each(|_| assembler.skip(position.clone(), why, content));
+        } else if content.len() > MAX_RECORD {
+            assembler.ruined(position, TOO_LONG, &content[..MAX_RECORD]);
+        } else if ending.has_unclosed_quote {
+            assembler.ruined(position, "a quote is opened and never closed", content);
+        } else if self.dialect.grid_place == GridPlace::Cells && !self.has_width(text, fields) {
+            assembler.ruined(
+                position,
+                format!("expected {} columns, found {}", self.width, fields.len()),
+                content,
+            );
+        } else if self.has_second_grid(text, fields, schema) {
+            assembler.ruined(position, SECOND_GRID, content);
+        } else {
+            let missing = Value::Missing(field(0).unwrap_or_default());
+            assembler.row(position, |column| field(column).map_or(missing, Value::Text));
+        }
+    }
+
+    /// Whether a grid stands where no column accounts for it, as when two lines were joined. One in a
+    /// column that has a name or quotes is a note, which only gets a warning.
+    #[inline]
+    fn has_second_grid(&self, text: &[u8], fields: &[Range<usize>], schema: &Schema) -> bool {
+        let is_unaccounted = |column: usize| {
+            let is_quoted = text.get(fields[column].end) == Some(&b'"');
+            let is_expected =
+                || schema.unchecked.iter().any(|c| c.columns.contains(&column) && !c.is_watched());
+            fields.len() > self.width || (self.heading.is_none() && !is_quoted && !is_expected())
+        };
+        fields.iter().enumerate().any(|(column, range)| {
+            range.len() * 2 > self.dialect.size.cells()
+                && schema.role_of(column).is_none()
+                && is_unaccounted(column)
+                && holds_grid(&text[range.clone()], self.dialect.size)
+        })
+    }
+
+    /// Whether this is an empty row, a rule or the header again.
+    #[cold]
+    fn why_no_record(&self, line: &[u8], puzzle: &[u8]) -> Option<Skip> {
+        let Dialect { delimiter, grid_place, size, .. } = self.dialect;
+        let is_padding = |byte: &u8| *byte == delimiter || *byte == b'"' || byte.is_ascii_whitespace();
+        let is_markdown_rule = delimiter == b'|' && grid_place != GridPlace::Cells && cells::is_ruler(line);
+        if cells::trim(line).iter().all(is_padding) || is_markdown_rule {
+            return Some(Skip::Spacing);
+        }
+        let heading = self.heading.as_deref().filter(|heading| !heading.is_empty())?;
+        let is_header = match grid_place {
+            GridPlace::Cells => heading == cells::trim(line),
+            // A data frame's column 0 is headed as a grid may be ruined.
+            _ if cells::number(heading).is_some() => super::preamble::is_numbering(line),
+            _ => heading.eq_ignore_ascii_case(cells::bare(puzzle)) && !holds_grid(line, size),
+        };
+        is_header.then_some(Skip::Header)
+    }
+
+    /// Where a grid is spread over the columns, one too many or too few would shift its cells.
+    fn has_width(&self, text: &[u8], fields: &[Range<usize>]) -> bool {
+        let is_empty = |range: &Range<usize>| cells::trim(&text[range.clone()]).is_empty();
+        fields.get(self.width..).is_some_and(|extra| extra.iter().all(is_empty))
+    }
+}

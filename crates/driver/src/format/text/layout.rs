@@ -1,0 +1,186 @@
+//! Which layout some text has. Each possible one is tried on a sample, and the one that explains most
+//! of it wins, so a few damaged rows mislead nothing.
+
+use sudoku_audit_core::Size;
+
+use super::blocks;
+use super::delimited::Columns;
+use super::dialect::{Dialect, GridPlace};
+use super::head::Head;
+use super::header::Sheet;
+use super::lines::first_token;
+use super::preamble::{self, Preamble};
+use super::rows::Style;
+use crate::choices::Format;
+use crate::detect::{Sample, Survey, names};
+use crate::format::reading::Reading;
+use crate::plan::{Force, Hints};
+use crate::problem::{Result, bail};
+use crate::record::{Schema, cells};
+use crate::words::decode;
+
+const DELIMITERS: &[u8] = b",;\t|: ";
+/// A sample settles the layout if more than one of this many records is a sound grid.
+const SETTLED_ONE_IN: usize = 4;
+
+pub(super) enum Syntax {
+    /// The heading comes again where files were joined.
+    Lines {
+        header: Option<Vec<u8>>,
+    },
+    Delimited(Columns),
+    Blocks(Style),
+}
+
+pub(super) struct Layout {
+    pub syntax: Syntax,
+    pub reading: Reading,
+    pub preamble: Option<Preamble>,
+}
+
+/// `None` asks for a larger sample.
+pub(super) fn of(head: &Head<'_>, hints: &Hints) -> Result<Option<Layout>> {
+    if hints.force == Force::OnTrial && hints.header == Some(true) && preamble::titles(head) == 0 {
+        let first = head.content.first().map_or(&[][..], |line| line.text);
+        if first.len() >= Size::Four.cells() {
+            bail!("the first line is no header");
+        }
+    }
+    let allows = |format| {
+        hints.format.map_or(!hints.needs_columns() || format == Format::Csv, |asked| asked == format)
+    };
+    let plain = allows(Format::Lines).then(|| Plain::of(head, hints));
+    let table = allows(Format::Csv).then(|| Table::best(head, hints, plain.is_none())).flatten();
+    let table = table.filter(|table| plain.as_ref().is_none_or(|plain| table.beats(plain.survey.merit())));
+    let survey = table.as_ref().map(|table| &table.survey).or(plain.as_ref().map(|plain| &plain.survey));
+
+    let records = table.as_ref().map_or(head.content.len(), |table| table.sheet.rows());
+    let grids = survey.map_or(0, Survey::most_grids);
+    if allows(Format::Grids) && grids * 2 <= records {
+        let (style, merit) = blocks::recognise(head, hints);
+        if survey.is_none_or(|survey| merit > survey.merit()) {
+            let schema = Schema { has_lists: true, ..Schema::bare(style.spelling) };
+            let reading = Reading::new(Format::Grids, schema);
+            return Ok(Some(Layout { syntax: Syntax::Blocks(style), reading, preamble: None }));
+        }
+    }
+    if !head.is_last && (grids * SETTLED_ONE_IN <= records || !survey.is_some_and(Survey::is_settled)) {
+        return Ok(None);
+    }
+    match (table, plain) {
+        (Some(table), _) => table.layout(head, hints).map(Some),
+        (None, Some(plain)) => plain.layout(head, hints).map(Some),
+        (None, None) => bail!("this is text, and not what --format says"),
+    }
+}
+
+/// The sample as plain lines.
+struct Plain {
+    /// The lines with content that stand above the header or, without one, above the data.
+    titles: usize,
+    has_header: bool,
+    survey: Survey,
+}
+
+impl Plain {
+    fn of(head: &Head<'_>, hints: &Hints) -> Plain {
+        let lines = &head.content;
+        let is_heading = |&index: &usize| names::KNOWN.is(&decode(cells::bare(lines[index].text)));
+        let above = match hints.header {
+            Some(false) => 0,
+            Some(true) => preamble::titles(head).max(1).min(lines.len()),
+            None => preamble::titles(head),
+        };
+        let header =
+            (0..above).rfind(is_heading).or(above.checked_sub(1).filter(|_| hints.header == Some(true)));
+        // Titles need something to stand above.
+        let titles = header.unwrap_or(if above == lines.len() { 0 } else { above });
+        let grids =
+            lines[titles + usize::from(header.is_some())..].iter().map(|line| match first_token(line.text) {
+                (token, _) if token.len() < Size::Four.cells() => line.text,
+                (token, _) => token,
+            });
+        Plain {
+            titles,
+            has_header: header.is_some(),
+            survey: Survey::of_fields(vec![Sample::of(grids)], hints),
+        }
+    }
+
+    fn layout(self, head: &Head<'_>, hints: &Hints) -> Result<Layout> {
+        let header = head.content.get(self.titles).filter(|_| self.has_header);
+        Ok(Layout {
+            syntax: Syntax::Lines { header: header.map(|line| line.text.to_vec()) },
+            reading: Reading::new(Format::Lines, self.survey.bare_schema(hints)?),
+            preamble: Preamble::new(
+                head,
+                &head.content[..self.titles],
+                header.map(|line| line.start..line.end.end),
+            ),
+        })
+    }
+}
+
+/// The sample as delimited text.
+struct Table<'a> {
+    dialect: Dialect,
+    sheet: Sheet<'a>,
+    survey: Survey,
+    has_quotes: bool,
+}
+
+impl<'a> Table<'a> {
+    /// `is_needed` asks for a table even where no delimiter occurs.
+    fn best(head: &Head<'a>, hints: &Hints, is_needed: bool) -> Option<Table<'a>> {
+        let asked = hints.delimiter.map(|delimiter| [delimiter]);
+        let delimiters = asked.as_ref().map_or(DELIMITERS, |asked| asked);
+        let occurs = |&&delimiter: &&u8| {
+            (is_needed && delimiter == delimiters[0])
+                || head.content.iter().any(|line| memchr::memchr(delimiter, line.text).is_some())
+        };
+        let tables = delimiters.iter().filter(occurs).map(|&delimiter| {
+            let size = hints.size.unwrap_or_default();
+            let dialect = Dialect { delimiter, newline: head.newline, size, grid_place: GridPlace::Unknown };
+            let sheet = Sheet::of(head, dialect, hints);
+            let has_quotes = delimiter != b' ' && memchr::memchr(b'"', head.whole_lines()).is_some();
+            Table { dialect, survey: Survey::of_columns(sheet.samples(), hints), sheet, has_quotes }
+        });
+        // A header that names the columns is worth some damaged rows.
+        let rank = |table: &Table<'_>| (table.weighted_merit(), table.sheet.named_columns());
+        tables.rev().max_by_key(rank)
+    }
+
+    fn weighted_merit(&self) -> usize {
+        self.survey.merit() * if self.sheet.named_columns() > 1 { 2 } else { 1 }
+    }
+
+    /// On a tie, a table wins if plain lines would miss something: names, quotes, or cells in columns.
+    fn beats(&self, plain_merit: usize) -> bool {
+        let has_structure = self.sheet.named_columns() > 1
+            || (self.has_quotes && self.sheet.width > 1)
+            || self.survey.has_cell_columns();
+        self.weighted_merit() + usize::from(has_structure) > plain_merit
+    }
+
+    fn layout(self, head: &Head<'_>, hints: &Hints) -> Result<Layout> {
+        let Table { dialect, sheet, survey, .. } = self;
+        let schema = survey.schema(hints)?;
+        let puzzle = schema.puzzle().columns.clone();
+        let width = if puzzle.len() > 1 { sheet.width } else { sheet.width.max(sheet.named_columns()) };
+        let grid_place = match puzzle.len() {
+            1 if width <= 1 => GridPlace::Alone,
+            1 => GridPlace::Column(puzzle.start),
+            _ => GridPlace::Cells,
+        };
+        let heading = sheet.header.as_ref().map(|header| match grid_place {
+            GridPlace::Cells => header.text.to_vec(),
+            _ => cells::bare(header.fields.get(puzzle.start).copied().unwrap_or_default()).to_vec(),
+        });
+        let dialect = Dialect { size: schema.spelling.size, grid_place, ..dialect };
+        Ok(Layout {
+            syntax: Syntax::Delimited(Columns { dialect, heading, width }),
+            reading: Reading::new(Format::Csv, schema),
+            preamble: sheet.preamble(head),
+        })
+    }
+}

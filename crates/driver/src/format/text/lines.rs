@@ -1,0 +1,73 @@
+//! One grid at the start of each line, with any remarks after it.
+
+use super::quick::Quick;
+use super::scan::{SECOND_GRID, SEPARATORS, Scanner, is_separator};
+use crate::format::piece::ChunkParser;
+use crate::record::{Assembler, Position, Skip, Value, cells, holds_grid, likeness};
+use crate::search::find_any;
+
+/// A first word of up to this many characters is one cell, or a label, and no grid.
+const LONGEST_CELL: usize = 2;
+
+pub(super) struct PlainLines {
+    pub scanner: Scanner,
+    /// The heading above the grids, which comes again where files were joined.
+    pub header: Option<Vec<u8>>,
+}
+
+impl ChunkParser for PlainLines {
+    fn parse(&self, text: &[u8], assembler: &mut Assembler<'_>) {
+        self.scanner.scan(
+            text,
+            assembler,
+            |window, start, assembler| Quick::FOR_LINES.read(window, start, assembler),
+            |line, assembler| read(line.content(), line.position(), self.header.as_deref(), assembler),
+        );
+    }
+}
+
+/// The grid at the start of a trimmed line, and what follows it.
+pub(super) fn first_token(line: &[u8]) -> (&[u8], &[u8]) {
+    line.split_at(find_any(line, 0..line.len(), SEPARATORS).unwrap_or(line.len()))
+}
+
+#[inline]
+pub(super) fn read(line: &[u8], position: Position, header: Option<&[u8]>, assembler: &mut Assembler<'_>) {
+    let cells = assembler.size().cells();
+    // `*` is the first blank in ASCII, and comes after quotes and `#`.
+    let starts_with_cell = line.first().is_some_and(|byte| (b'*'..=b'~').contains(byte) && *byte != b'/');
+    let is_grid_long = line.len() >= cells && line.get(cells).is_none_or(|&byte| is_separator(byte));
+    if starts_with_cell && is_grid_long && header.is_none_or(|header| header != line) {
+        return add(line.split_at(cells), line, position, assembler);
+    }
+
+    let line = cells::trim(line);
+    let (grid, rest) = first_token(line);
+    if line.iter().all(|&byte| is_separator(byte)) {
+        assembler.skip(position, Skip::Spacing, line);
+    } else if header.is_some_and(|header| header.eq_ignore_ascii_case(line)) {
+        assembler.skip(position, Skip::Header, line);
+    } else if cells::is_remark(line) && !likeness(&grid[1..], assembler.size()).is_damaged_grid() {
+        // A whole grid behind a `#` was put there on purpose. One that lacks a cell has lost it to the `#`.
+        assembler.skip(position, Skip::Comment, line);
+    } else if grid.len() <= LONGEST_CELL
+        || (grid.len() < cells && !rest.is_empty() && is_spread_out(line, assembler))
+    {
+        assembler.record(position, |_| Value::Text(line));
+    } else {
+        add((grid, rest), line, position, assembler);
+    }
+}
+
+fn is_spread_out(line: &[u8], assembler: &Assembler<'_>) -> bool {
+    cells::gather(line, assembler.schema().spelling, &mut Vec::new()).is_ok()
+}
+
+#[inline]
+fn add((grid, rest): (&[u8], &[u8]), line: &[u8], position: Position, assembler: &mut Assembler<'_>) {
+    if holds_grid(rest, assembler.size()) {
+        assembler.ruined(position, SECOND_GRID, line);
+    } else {
+        assembler.record(position, |_| Value::Text(grid));
+    }
+}

@@ -1,0 +1,123 @@
+//! Text whose records are lines or blocks of lines: plain lines, delimited text, and a row to a line.
+
+mod blocks;
+mod delimited;
+mod dialect;
+mod head;
+mod header;
+mod layout;
+mod lines;
+mod newline;
+mod preamble;
+mod quick;
+mod rows;
+mod run;
+mod scan;
+mod split;
+
+use std::ops::ControlFlow;
+use std::sync::Arc;
+
+pub(super) use self::head::{Head, SAMPLE_BYTES, recognise};
+pub(super) use self::newline::Newline;
+pub(super) use self::scan::{Scanner, WINDOW};
+
+use self::delimited::Delimited;
+use self::dialect::Dialect;
+use self::layout::{Layout, Syntax};
+use self::lines::PlainLines;
+use self::preamble::Preamble;
+use self::split::Splitter;
+use super::decode::TextForm;
+use super::piece::{Body, ChunkParser, Pace, Piece};
+use super::reader::{Input, Opened, Reader, Request, Visit};
+use super::reading::{Original, Reading};
+use crate::choices::Format;
+use crate::problem::Result;
+use crate::record::Assembler;
+use crate::record::cells::BOM;
+use crate::source::{Feed, Found};
+
+pub(super) struct Text;
+
+impl Reader for Text {
+    fn name(&self) -> &'static str {
+        "text"
+    }
+
+    fn reads(&self, format: Format) -> bool {
+        matches!(format, Format::Lines | Format::Csv | Format::Grids)
+    }
+
+    fn sniff(&self, _: &[u8]) -> bool {
+        true
+    }
+
+    fn open(
+        &self,
+        opened: Opened<'_>,
+        request: Request<'_>,
+        visit: &mut Visit<'_>,
+    ) -> Result<ControlFlow<()>> {
+        let (mut feed, pace) = (opened.content.feed, request.pace);
+        let (Layout { syntax, reading, preamble }, newline) =
+            recognise(&mut feed, request.hints, layout::of)?;
+        let scanner = Scanner::new(newline, pace);
+        let lines = |feed| LineInput { feed, form: opened.form, newline, pace };
+        let input = match syntax {
+            Syntax::Lines { header } => {
+                lines(feed).cut(reading, preamble, None, PlainLines { scanner, header })
+            }
+            Syntax::Delimited(columns) => {
+                let dialect = Some(columns.dialect);
+                lines(feed).cut(reading, preamble, dialect, Delimited { scanner, columns })
+            }
+            Syntax::Blocks(style) => {
+                let chunks = Splitter::new(feed, newline, None, pace);
+                let parse =
+                    move |assembler: &mut Assembler<'_>| blocks::parse(style, chunks, newline, assembler);
+                Input { reading, body: Body::Sequential(Box::new(parse)) }
+            }
+        };
+        Ok(visit(opened.origin, Found::Input(input)))
+    }
+}
+
+/// Text that can be cut between any two records, because each is a line.
+pub(super) struct LineInput<'a> {
+    pub feed: Feed<'a>,
+    pub form: TextForm,
+    pub newline: Newline,
+    pub pace: Pace,
+}
+
+impl<'a> LineInput<'a> {
+    /// For a syntax that has no header and no quoted line ends.
+    pub fn cut_anywhere(self, reading: Reading, parser: impl ChunkParser + 'static) -> Input<'a> {
+        self.cut(reading, None, None, parser)
+    }
+
+    fn cut(
+        self,
+        mut reading: Reading,
+        preamble: Option<Preamble>,
+        dialect: Option<Dialect>,
+        parser: impl ChunkParser + 'static,
+    ) -> Input<'a> {
+        let LineInput { mut feed, form, newline, pace } = self;
+        let mut header = if form.has_bom { BOM.to_vec() } else { Vec::new() };
+        let first = preamble.map(|preamble| {
+            header.extend_from_slice(feed.peek(preamble.header.clone()));
+            preamble.describe(&mut reading);
+            let len = feed.peek(0..preamble.len).len();
+            Ok(Piece::Bytes(feed.take(len), Arc::new(preamble)))
+        });
+        let (delimiter, has_bare_cr) = (dialect.map(|dialect| dialect.delimiter), newline == Newline::Any);
+        reading.original = Some(Original { encoding: form.encoding, delimiter, has_bare_cr, header });
+
+        let parser: Arc<dyn ChunkParser> = Arc::new(parser);
+        let chunks = Splitter::new(feed, newline, dialect, pace);
+        let pieces = chunks.map(move |chunk| Ok(Piece::Bytes(chunk?, Arc::clone(&parser))));
+        Input { reading, body: Body::Pieces(Box::new(first.into_iter().chain(pieces))) }
+    }
+}

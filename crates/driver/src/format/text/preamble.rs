@@ -1,0 +1,111 @@
+//! What stands above the first record: comments, titles, a count and a header.
+
+use std::ops::Range;
+
+use sudoku_audit_core::Size;
+
+use super::head::{Head, SampledLine};
+use super::newline::Newline;
+use crate::format::piece::ChunkParser;
+use crate::format::reading::Reading;
+use crate::record::{Assembler, Likeness, Position, Skip, cells, likeness};
+use crate::words::{counted, quoted};
+
+const MAX_TITLES: usize = 20;
+/// Enough for a count of ten billion records.
+const MAX_COUNT_DIGITS: usize = 10;
+
+pub(super) struct Preamble {
+    /// Its bytes.
+    pub len: usize,
+    newline: Newline,
+    /// The header, with its line end. It is empty if there is none.
+    pub header: Range<usize>,
+    titles: Vec<String>,
+    count: Option<u64>,
+}
+
+impl Preamble {
+    /// The preamble that has these titles, and ends with the header if there is one.
+    pub fn new(
+        head: &Head<'_>,
+        titles: &[SampledLine<'_>],
+        header: Option<Range<usize>>,
+    ) -> Option<Preamble> {
+        let len = header.as_ref().map(|header| header.end).or(titles.last().map(|line| line.end.end))?;
+        let texts = titles.iter().map(|line| line.text);
+        let worded = texts.clone().filter(|text| count(text).is_none() && !cells::is_ruler(text));
+        Some(Preamble {
+            len,
+            newline: head.newline,
+            header: header.unwrap_or_default(),
+            titles: worded.map(quoted).collect(),
+            count: texts.filter_map(count).next_back(),
+        })
+    }
+
+    pub fn describe(&self, reading: &mut Reading) {
+        reading.announced = self.count;
+        reading.details.extend((!self.header.is_empty()).then(|| "a header".to_owned()));
+        reading.details.extend(self.count.map(|_| "a count above the data".to_owned()));
+        reading.details.extend(match &self.titles[..] {
+            [] => None,
+            [title] => Some(format!("the title {title}")),
+            [first, ..] => Some(format!("{} from {first}", counted(self.titles.len() as u64, "title line"))),
+        });
+    }
+}
+
+impl ChunkParser for Preamble {
+    fn parse(&self, text: &[u8], assembler: &mut Assembler<'_>) {
+        for (number, (start, end)) in (1..).zip(self.newline.lines(text)) {
+            let line = cells::trim(&text[start..end.start]);
+            let why = match line {
+                _ if self.header.contains(&start) => Skip::Header,
+                _ if line.is_empty() || cells::is_ruler(line) => Skip::Spacing,
+                _ if cells::is_remark(line) => Skip::Comment,
+                _ => Skip::Title,
+            };
+            assembler.skip(Position { line: number, span: start..end.end }, why, line);
+            assembler.set_lines(number);
+        }
+    }
+}
+
+/// How many of the first lines with content could be titles or a header. Taking a damaged record for one
+/// would hide it, so the least scrap of a record ends them.
+pub(super) fn titles(head: &Head<'_>) -> usize {
+    let is_title = |line: &&SampledLine<'_>| match likeness(line.text, Size::Nine) {
+        Likeness::Unlike => true,
+        Likeness::Scrap => count(line.text).is_some() || is_numbering(line.text),
+        _ => false,
+    };
+    head.content.iter().take(MAX_TITLES).take_while(is_title).count()
+}
+
+fn fields(line: &[u8]) -> impl Iterator<Item = &[u8]> {
+    line.split(|byte| b",;\t".contains(byte)).map(cells::bare)
+}
+
+/// A number by itself, or padded with delimiters as a spreadsheet saves it.
+fn count(line: &[u8]) -> Option<u64> {
+    match fields(line).filter(|field| !field.is_empty()).collect::<Vec<_>>()[..] {
+        [digits @ [b'1'..=b'9', ..]]
+            if digits.len() <= MAX_COUNT_DIGITS && digits.iter().all(u8::is_ascii_digit) =>
+        {
+            cells::whole_number(digits)
+        }
+        _ => None,
+    }
+}
+
+/// `0,1,2` or `,0`: the header that a data frame without column names gets.
+pub(super) fn is_numbering(line: &[u8]) -> bool {
+    let numbers: Option<Vec<u64>> =
+        fields(line).skip_while(|field| field.is_empty()).map(cells::whole_number).collect();
+    numbers.is_some_and(|numbers| match numbers[..] {
+        [0] => fields(line).count() > 1,
+        [0 | 1, _, ..] => numbers.windows(2).all(|pair| pair[0] + 1 == pair[1]),
+        _ => false,
+    })
+}

@@ -1,0 +1,96 @@
+//! A shortcut for ordinary 9×9 lines of uneven width: bare grids among short fields without quotes.
+//!
+//! It steps over each grid instead of searching for its end, and lists no fields. At anything
+//! unusual it declines without a trace, and the full parser reads the line.
+
+use std::borrow::Cow;
+
+use super::scan::{LineStart, WINDOW, is_separator, starts_plainly};
+use crate::record::{Assembler, PerRole, Role, Schema, Value};
+use crate::search::{SHORT, find_any, is_bare};
+
+/// Every field must end this far into the window, so that a CRLF after it can be seen.
+const FIELDS_END: usize = WINDOW - 2;
+
+#[derive(Clone, Copy)]
+enum Expected {
+    Grid(Role),
+    Short(Option<Role>),
+}
+
+pub(super) struct Quick {
+    /// `None` for plain lines, where any separator may follow the grid.
+    delimiter: Option<u8>,
+    /// The columns up to the last that is read.
+    columns: Cow<'static, [Expected]>,
+}
+
+impl Quick {
+    pub const FOR_LINES: Quick =
+        Quick { delimiter: None, columns: Cow::Borrowed(&[Expected::Grid(Role::Puzzle)]) };
+
+    /// `None` if a grid is spread over columns, or a column has two roles.
+    pub fn for_columns(delimiter: u8, schema: &Schema) -> Option<Quick> {
+        let mut columns = Vec::new();
+        for binding in &schema.bindings {
+            let is_grid = binding.role.is_grid() && binding.is_certain();
+            let expected =
+                if is_grid { Expected::Grid(binding.role) } else { Expected::Short(Some(binding.role)) };
+            columns.resize(columns.len().max(binding.columns.end), Expected::Short(None));
+            let before = std::mem::replace(&mut columns[binding.columns.start], expected);
+            if binding.columns.len() > 1 || !matches!(before, Expected::Short(None)) {
+                return None;
+            }
+        }
+        Some(Quick { delimiter: Some(delimiter), columns: columns.into() })
+    }
+
+    /// Adds the first line's record, and returns the line's length with its end.
+    #[inline(always)]
+    pub fn read(
+        &self,
+        window: &[u8; WINDOW],
+        line: LineStart,
+        assembler: &mut Assembler<'_>,
+    ) -> Option<usize> {
+        let delimiter = self.delimiter.unwrap_or(b' ');
+        let mut found = PerRole::<&[u8]>::default();
+        let (mut start, mut end) = (0, 0);
+        for &expected in &*self.columns {
+            if start > 0 && window[end] != delimiter {
+                return None;
+            }
+            match expected {
+                Expected::Grid(role) => {
+                    let grid = window
+                        .get(start..FIELDS_END)?
+                        .first_chunk()
+                        .filter(|grid| is_bare(grid, delimiter))?;
+                    (found[role], end) = (grid, start + grid.len());
+                }
+                Expected::Short(role) => {
+                    let range = start..(start + SHORT).min(FIELDS_END);
+                    end = find_any(window, range, [delimiter, b'\n', b'"', b'\t'])?;
+                    if end == start && delimiter == b' ' {
+                        return None;
+                    }
+                    role.inspect(|&role| found[role] = window[start..end].trim_ascii());
+                }
+            }
+            start = end + 1;
+        }
+        let ends_field = match self.delimiter {
+            Some(delimiter) => {
+                window[end] == delimiter || window[end] == b'\n' || window[end..].starts_with(b"\r\n")
+            }
+            None => window[end] == b'\n' || is_separator(window[end]),
+        };
+        let line_end =
+            find_any(window, end..(end + SHORT).min(WINDOW), *b"\n\"").filter(|&at| window[at] == b'\n')?;
+        if !ends_field || !starts_plainly(window[0]) {
+            return None;
+        }
+        assembler.record(line.position(line_end + 1), |role| Value::Text(found[role]));
+        Some(line_end + 1)
+    }
+}

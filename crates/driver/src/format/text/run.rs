@@ -1,0 +1,151 @@
+//! Runs of lines that have one *shape*, and so can be checked where they lie.
+//!
+//! The shape is taken from a parsed line, and proved for each later one: a line whose bytes outside the
+//! grids equal the parsed line's, and whose grids are all cells, would parse the same way.
+
+use sudoku_audit_core::{Batch, Kernel, Verdict};
+
+use crate::record::{Assembler, Field, Position, Schema, Spelling};
+
+/// A line with more bytes than this outside its grids is hardly followed by another with the same.
+const MAX_FRAME: usize = 96;
+/// Lines are presumed regular this many at a time: few enough that the kernel has prefetched them all.
+const BLOCK: usize = 64;
+
+/// Eight bytes of a line, and the part of them that lies outside the grids.
+struct Probe {
+    offset: usize,
+    mask: u64,
+    value: u64,
+}
+
+impl Probe {
+    #[inline]
+    fn load(line: &[u8], offset: usize) -> u64 {
+        line[offset..].first_chunk().map_or(0, |&bytes| u64::from_le_bytes(bytes))
+    }
+
+    /// How many lines at the start of `text` have these bytes, up to `most`.
+    #[inline]
+    fn matches(&self, text: &[u8], width: usize, most: usize) -> usize {
+        let difference =
+            |lines: &[u8], nth: usize| Probe::load(lines, nth * width + self.offset) ^ self.value;
+        let mut rest = &text[..text.len().min(most * width)];
+        let mut count = 0;
+        // Four lines to a step, or the loop would cost more than the loads.
+        while let Some((four, after)) = rest.split_at_checked(4 * width)
+            && (0..4).fold(0, |any, nth| any | difference(four, nth)) & self.mask == 0
+        {
+            (rest, count) = (after, count + 4);
+        }
+        while let Some((line, after)) = rest.split_at_checked(width)
+            && difference(line, 0) & self.mask == 0
+        {
+            (rest, count) = (after, count + 1);
+        }
+        count
+    }
+}
+
+/// The shape of a line, and the verdicts on the lines that were last found to have it.
+pub(super) struct Run {
+    spelling: Spelling,
+    kernel: Kernel,
+    width: usize,
+    /// Where the puzzle starts, and then the solution if there is one.
+    grids: Vec<usize>,
+    probes: Vec<Probe>,
+    verdicts: [Vec<Verdict>; 2],
+}
+
+impl Run {
+    /// Whether records can be checked by their grids alone.
+    pub fn suits(schema: &Schema) -> bool {
+        schema.bindings.iter().all(|binding| binding.role.is_grid() || !binding.is_certain())
+    }
+
+    pub fn new(assembler: &Assembler<'_>, longest: usize) -> Run {
+        Run {
+            spelling: assembler.schema().spelling,
+            kernel: assembler.kernel(),
+            width: 0,
+            grids: Vec::new(),
+            probes: Vec::new(),
+            verdicts: [(); 2].map(|()| vec![Verdict::default(); longest]),
+        }
+    }
+
+    pub fn width(&self) -> usize {
+        self.width
+    }
+
+    /// Takes the shape of the line that the assembler has just been given, if it has one.
+    pub fn learn(&mut self, line: &[u8], assembler: &Assembler<'_>) -> bool {
+        let Some(addresses) = assembler.last_grid_addresses() else { return false };
+        let cells = self.spelling.size.cells();
+        self.grids.clear();
+        self.grids.extend(addresses.map(|address| address.wrapping_sub(line.as_ptr().addr())));
+        if !line.ends_with(b"\n")
+            || line.len() > self.grids.len() * cells + MAX_FRAME
+            || self.grids.iter().any(|&start| start >= line.len().saturating_sub(cells))
+        {
+            return false;
+        }
+        self.width = line.len();
+        self.probes.clear();
+        let grid_at = |at: usize| self.grids.iter().find(|&&start| (start..start + cells).contains(&at));
+        let mut at = 0;
+        while at < line.len() {
+            if let Some(start) = grid_at(at) {
+                at = start + cells;
+                continue;
+            }
+            let offset = at.min(line.len() - 8);
+            let mask =
+                (0..8).filter(|byte| grid_at(offset + byte).is_none()).map(|byte| 0xff << (8 * byte)).sum();
+            self.probes.push(Probe { offset, mask, value: Probe::load(line, offset) & mask });
+            at = offset + 8;
+        }
+        true
+    }
+
+    /// How many lines at the start of `text` have the shape, up to a full batch.
+    pub fn measure(&mut self, text: &[u8]) -> usize {
+        let (size, symbols) = (self.spelling.size, self.spelling.symbols());
+        let mut count = 0;
+        loop {
+            let block = &text[count * self.width..];
+            let most = BLOCK.min(self.verdicts[0].len() - count);
+            let mut regular =
+                self.probes.iter().fold(most, |most, probe| probe.matches(block, self.width, most));
+            if regular == 0 {
+                return count;
+            }
+            for (&start, verdicts) in self.grids.iter().zip(&mut self.verdicts) {
+                let verdicts = &mut verdicts[count..count + regular];
+                self.kernel.check(
+                    Batch::strided(&block[start..], self.width, size, symbols).take(regular),
+                    verdicts,
+                );
+                if verdicts.iter().fold(false, |any, verdict| any | verdict.is_malformed()) {
+                    regular = verdicts.iter().take_while(|verdict| !verdict.is_malformed()).count();
+                }
+            }
+            count += regular;
+            if regular < BLOCK {
+                return count;
+            }
+        }
+    }
+
+    /// Hands over the `count` lines that were just measured.
+    pub fn pass_on(&self, text: &[u8], first: Position, count: usize, assembler: &mut Assembler<'_>) {
+        let field = |nth: usize| {
+            let bytes = &text[first.span.start + self.grids[nth]..];
+            let grids = Batch::strided(bytes, self.width, self.spelling.size, self.spelling.symbols());
+            Field::regular(grids.take(count), &self.verdicts[nth][..count])
+        };
+        let (puzzles, solutions) = (field(0), (self.grids.len() > 1).then(|| field(1)));
+        assembler.regular(first, puzzles, solutions);
+    }
+}

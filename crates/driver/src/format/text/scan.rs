@@ -1,0 +1,165 @@
+//! Reads a chunk whose records are lines: plain lines, delimited text and JSON Lines.
+//!
+//! The plain idea is to parse each line and hand its fields to the assembler. It departs from that twice:
+//!
+//! 1. Most files have one width throughout, so a parsed line may start a [`Run`], which needs no copy.
+//! 2. Where widths vary, a shortcut reads the ordinary lines and leaves the others to the parser.
+
+use std::ops::Range;
+
+use sudoku_audit_core::Size;
+
+use super::newline::Newline;
+use super::run::Run;
+use crate::format::piece::Pace;
+use crate::format::reader::MAX_RECORD;
+use crate::prefetch::prefetch;
+use crate::record::{Assembler, Position};
+
+/// After a wrong guess at a run, up to this many lines are parsed before the next.
+const MAX_PAUSE: usize = 1024;
+/// The bytes that a shortcut needs ahead of it. The last lines of a chunk go to the full parser.
+pub(in crate::format) const WINDOW: usize = 512;
+/// Each line asks for these cache lines, a page ahead.
+const PREFETCHED: [usize; 4] = [4096, 4096 + 64, 4096 + 128, 4096 + 192];
+pub(super) const TOO_LONG: &str = "the line is longer than the limit of 1 MiB";
+pub(super) const SECOND_GRID: &str =
+    "a second grid is on the line; give it a line of its own, or name its column with --solution-column";
+/// What may end the grid on a plain line.
+pub(super) const SEPARATORS: [u8; 9] = *b" \t\r\x0b\x0c,;:|";
+
+#[inline]
+pub(super) fn is_separator(byte: u8) -> bool {
+    const TABLE: [bool; 256] = {
+        let (mut table, mut nth) = ([false; 256], 0);
+        while nth < SEPARATORS.len() {
+            table[SEPARATORS[nth] as usize] = true;
+            nth += 1;
+        }
+        table
+    };
+    TABLE[usize::from(byte)]
+}
+
+/// Whether a line with this first byte is surely no comment, and has nothing to trim. Digits and blanks
+/// come at random, so they must take the same branches.
+#[inline]
+pub(super) fn starts_plainly(first: u8) -> bool {
+    (b'-'..=b'~').contains(&first) && first != b'/' && first != b'`'
+}
+
+/// Where a line starts in its chunk.
+#[derive(Clone, Copy)]
+pub(in crate::format) struct LineStart {
+    number: u64,
+    offset: usize,
+}
+
+impl LineStart {
+    #[inline(always)]
+    pub fn position(self, len: usize) -> Position {
+        Position { line: self.number, span: self.offset..self.offset + len }
+    }
+}
+
+/// The line that a parser is asked to read. One that reads on over line ends updates it.
+pub(in crate::format) struct Line<'a> {
+    pub(super) text: &'a [u8],
+    number: u64,
+    pub(super) start: usize,
+    pub(super) end: Range<usize>,
+    pub(super) extra_lines: u64,
+}
+
+impl<'a> Line<'a> {
+    #[inline]
+    pub fn content(&self) -> &'a [u8] {
+        &self.text[self.start..self.end.start]
+    }
+
+    #[inline]
+    pub fn position(&self) -> Position {
+        let is_too_long = self.end.start - self.start > MAX_RECORD;
+        Position {
+            line: self.number,
+            span: self.start..if is_too_long { self.start + MAX_RECORD } else { self.end.end },
+        }
+    }
+}
+
+pub(in crate::format) struct Scanner {
+    newline: Newline,
+    /// A shorter run of regular lines is parsed like any others.
+    least_run: usize,
+    longest_run: usize,
+}
+
+impl Scanner {
+    pub fn new(newline: Newline, Pace { least_run, longest_run, .. }: Pace) -> Scanner {
+        Scanner { newline, least_run, longest_run }
+    }
+
+    /// `shortcut` adds an ordinary line's record and gives the line's length, or declines. `read` adds or
+    /// skips any line.
+    pub fn scan(
+        &self,
+        text: &[u8],
+        assembler: &mut Assembler<'_>,
+        shortcut: impl Fn(&[u8; WINDOW], LineStart, &mut Assembler<'_>) -> Option<usize>,
+        mut read: impl FnMut(&mut Line<'_>, &mut Assembler<'_>),
+    ) {
+        let has_runs = self.newline == Newline::Lf && Run::suits(assembler.schema());
+        let has_shortcut = self.newline == Newline::Lf && assembler.size() == Size::Nine;
+        let mut run = Run::new(assembler, self.longest_run);
+        let mut next = LineStart { number: 1, offset: 0 };
+        let (mut pause, mut next_pause) = (0, 1);
+        while next.offset < text.len() {
+            let this @ LineStart { number, offset: start } = next;
+            PREFETCHED.iter().for_each(|distance| prefetch(text, start + distance));
+            let window = text[start..].first_chunk().filter(|_| has_shortcut);
+            next = match window.and_then(|window| shortcut(window, this, assembler)) {
+                Some(len) => LineStart { number: number + 1, offset: start + len },
+                None => {
+                    let end = self.newline.end_of_line(text, start);
+                    let mut line = Line { text, number, start, end, extra_lines: 0 };
+                    if line.content().len() > MAX_RECORD {
+                        assembler.ruined(line.position(), TOO_LONG, &line.content()[..MAX_RECORD]);
+                    } else {
+                        read(&mut line, assembler);
+                    }
+                    LineStart { number: number + 1 + line.extra_lines, offset: line.end.end }
+                }
+            };
+
+            if pause > 0 {
+                pause -= 1;
+            } else if has_runs && next.number == number + 1 && run.learn(&text[start..next.offset], assembler)
+            {
+                let found_run = self.follow(&mut run, text, &mut next, assembler);
+                (pause, next_pause) =
+                    if found_run { (0, 1) } else { (next_pause, MAX_PAUSE.min(2 * next_pause)) };
+            }
+        }
+        assembler.set_lines(next.number - 1);
+    }
+
+    /// Passes on the lines from `next` on that have the run's shape, and says whether there were enough.
+    #[inline]
+    fn follow(
+        &self,
+        run: &mut Run,
+        text: &[u8],
+        next: &mut LineStart,
+        assembler: &mut Assembler<'_>,
+    ) -> bool {
+        let mut count = run.measure(&text[next.offset..]);
+        let found_run = count >= self.least_run;
+        while count >= self.least_run {
+            run.pass_on(text, next.position(run.width()), count, assembler);
+            *next =
+                LineStart { number: next.number + count as u64, offset: next.offset + count * run.width() };
+            count = if count == self.longest_run { run.measure(&text[next.offset..]) } else { 0 };
+        }
+        found_run
+    }
+}

@@ -1,0 +1,74 @@
+//! Input options that no input has had a use for. Whoever gave one expected a check that did not happen.
+
+use super::reading::Reading;
+use crate::choices::{Alphabet, Format};
+use crate::plan::Hints;
+use crate::problem::{Result, bail};
+use crate::record::Role;
+
+/// The inputs that an option is for.
+#[derive(Clone, Copy)]
+enum Need {
+    Columns,
+    Database,
+    Delimited,
+    Lines,
+    Text,
+    Numbers,
+}
+
+impl Need {
+    fn is_met_by(self, reading: &Reading) -> bool {
+        use Format::{Csv, Grids, Json, Jsonl, Lines, Parquet, Sqlite, Xml};
+        match self {
+            Need::Columns => matches!(reading.format, Csv | Json | Jsonl | Parquet | Sqlite),
+            Need::Database => reading.format == Sqlite,
+            Need::Delimited => reading.format == Csv,
+            Need::Lines => matches!(reading.format, Lines | Csv | Grids),
+            Need::Text => matches!(reading.format, Lines | Csv | Grids | Json | Jsonl | Xml),
+            Need::Numbers => reading.schema.has_lists,
+        }
+    }
+
+    fn words(self) -> &'static str {
+        match self {
+            Need::Columns => "has columns or keys",
+            Need::Database => "is a SQLite database",
+            Need::Delimited => "is delimited text",
+            Need::Lines => "is text that could have a header",
+            Need::Text => "is text",
+            Need::Numbers => "stores its cells as numbers",
+        }
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Unapplied(Vec<(String, Need)>);
+
+impl Unapplied {
+    pub fn of(hints: &Hints) -> Unapplied {
+        let columns = Role::all().filter(|&role| hints.columns[role].column().is_some());
+        let others = [
+            (hints.table.is_some(), "--table", Need::Database),
+            (hints.delimiter.is_some(), "--delimiter", Need::Delimited),
+            (hints.header.is_some(), "--header", Need::Lines),
+            (hints.encoding.is_some(), "--encoding", Need::Text),
+            (hints.alphabet == Some(Alphabet::PlusOne), "--symbols plus-one", Need::Numbers),
+        ];
+        let others =
+            others.into_iter().filter(|option| option.0).map(|(_, flag, need)| (flag.to_owned(), need));
+        Unapplied(columns.map(|role| (role.flag(), Need::Columns)).chain(others).collect())
+    }
+
+    /// `None` is an input that could not be opened, which might have had a use for any.
+    pub fn meet(&mut self, reading: Option<&Reading>) {
+        self.0.retain(|(_, need)| reading.is_some_and(|reading| !need.is_met_by(reading)));
+    }
+
+    pub fn ensure_none(&self) -> Result<()> {
+        match self.0.first() {
+            Some((flag, need)) => bail!("{flag} does nothing, since no input {}", need.words()),
+            None => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,184 @@
+//! What an audit is asked to do. The command line fills these same structs, so their comments are
+//! also its help.
+
+mod parse;
+mod planning;
+
+use std::path::PathBuf;
+
+use clap::builder::{PathBufValueParser, TypedValueParser};
+use clap::{Args, ValueHint};
+use sudoku_audit_core::{Kernel, Size};
+
+pub(crate) use self::parse::{parse_bytes, parse_delimiter, parse_kernel, parse_size, parse_threads};
+use crate::choices::{Alphabet, Encoding, Format, Match};
+use crate::plan::{Allowance, Label, Report};
+
+/// Everything that decides an audit's result. Start from the default and set fields.
+#[derive(Args, Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Options {
+    /// What to check, beyond the rules and whatever is stored beside each puzzle.
+    #[command(flatten)]
+    pub checks: Checks,
+    /// How to read the inputs.
+    #[command(flatten)]
+    pub input: InputOptions,
+    /// Which findings fail the audit.
+    #[command(flatten)]
+    pub policy: Policy,
+    /// How to use the machine.
+    #[command(flatten)]
+    pub engine: EngineOptions,
+    /// Which files to write.
+    #[command(flatten)]
+    pub output: OutputOptions,
+}
+
+/// The checks that run only when asked for.
+#[derive(Args, Clone, Debug, Default)]
+#[command(next_help_heading = "Checks")]
+#[non_exhaustive]
+pub struct Checks {
+    /// Require grids without blanks
+    #[arg(long)]
+    pub complete: bool,
+    /// Require a solution
+    #[arg(long)]
+    pub solvable: bool,
+    /// Require exactly one solution
+    #[arg(long)]
+    pub unique: bool,
+    /// Require exactly one solution, and that no clue can go
+    #[arg(long)]
+    pub minimal: bool,
+    /// Guesses after which a search is undecided (default 1000000)
+    #[arg(long, value_name = "N")]
+    pub max_steps: Option<u64>,
+    /// Report each record that matches an earlier one
+    #[arg(long)]
+    pub duplicates: bool,
+    /// Report each record that matches one of this file, folder or quoted glob (repeatable)
+    #[arg(long, value_name = "INPUT", value_hint = ValueHint::AnyPath)]
+    pub against: Vec<PathBuf>,
+    /// What counts as a match (default equivalent)
+    #[arg(long = "match", value_name = "KIND")]
+    pub matching: Option<Match>,
+    /// Leave out reference records that cannot be compared, instead of stopping
+    #[arg(long)]
+    pub allow_partial_reference: bool,
+}
+
+/// Overrides for what is otherwise recognised from the content.
+#[derive(Args, Clone, Debug, Default)]
+#[command(next_help_heading = "Input")]
+#[non_exhaustive]
+pub struct InputOptions {
+    /// The format, where it should not be recognised from the content
+    #[arg(long, value_name = "NAME")]
+    pub format: Option<Format>,
+    /// The column or JSON key of the puzzle, by name or number from 1
+    #[arg(long, value_name = "COLUMN")]
+    pub puzzle_column: Option<String>,
+    /// The column of the stored solution, or `none`
+    #[arg(long, value_name = "COLUMN")]
+    pub solution_column: Option<String>,
+    /// The column of the stored number of clues, or `none`
+    #[arg(long, value_name = "COLUMN")]
+    pub clues_column: Option<String>,
+    /// Solutions or predictions, paired with the puzzles record by record
+    #[arg(long, value_name = "INPUT", value_hint = ValueHint::AnyPath)]
+    pub solutions: Option<PathBuf>,
+    /// The one SQLite table or view to read
+    #[arg(long, value_name = "NAME")]
+    pub table: Option<String>,
+    /// The cells to a side: 4, 6, 9 or 16
+    #[arg(long, value_name = "N", value_parser = parse_size)]
+    pub size: Option<Size>,
+    /// How cells are written
+    #[arg(long, value_name = "NAME")]
+    pub symbols: Option<Alphabet>,
+    /// The delimiter: one character, `tab` or `space`
+    #[arg(long, value_name = "CHAR", value_parser = parse_delimiter)]
+    pub delimiter: Option<u8>,
+    /// Whether text starts with a header: yes or no
+    #[arg(long, value_name = "YES|NO", value_parser = clap::builder::BoolishValueParser::new(), hide_possible_values = true)]
+    pub header: Option<bool>,
+    /// The text encoding
+    #[arg(long, value_name = "NAME")]
+    pub encoding: Option<Encoding>,
+    /// Skip the files in folders and archives that match (repeatable)
+    #[arg(long, value_name = "GLOB")]
+    pub exclude: Vec<String>,
+}
+
+/// Which findings fail an audit.
+#[derive(Args, Clone, Debug, Default)]
+#[command(next_help_heading = "Policy")]
+#[non_exhaustive]
+pub struct Policy {
+    /// Let so many findings of a code pass, or so many per cent of the records (repeatable)
+    #[arg(long, value_name = "CODE=N|P%")]
+    pub allow: Vec<Allowance>,
+    /// Fail on fewer records in all; 0 lets an empty input pass (default 1)
+    #[arg(long, value_name = "N")]
+    pub min_records: Option<u64>,
+    /// Let the findings in this baseline pass
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    pub baseline: Option<PathBuf>,
+    /// Stop at the first finding beyond the policy
+    #[arg(long)]
+    pub fail_fast: bool,
+    /// Make any warning an error, with exit status 2
+    #[arg(long)]
+    pub strict: bool,
+}
+
+/// How to use the machine. None of this changes a result.
+#[derive(Args, Clone, Debug, Default)]
+#[command(next_help_heading = "Engine")]
+#[non_exhaustive]
+pub struct EngineOptions {
+    /// Threads to use (default one for each core)
+    #[arg(long, value_name = "N", value_parser = parse_threads)]
+    pub threads: Option<usize>,
+    /// The instruction set: auto, scalar, avx2, avx512 or neon
+    #[arg(long, value_name = "NAME", default_value = "auto", value_parser = parse_kernel)]
+    pub kernel: Kernel,
+    /// Whether to map files. If one shrinks meanwhile, the process gets a SIGBUS, so a library caller
+    /// should opt in only for files that it controls.
+    #[arg(long = "no-mmap", action = clap::ArgAction::SetFalse, help = "Read files instead of mapping them", long_help = None)]
+    pub mmap: bool,
+    /// Memory for buffers and the duplicate index, as in 512M (default a quarter of the machine's)
+    #[arg(long, value_name = "SIZE", value_parser = parse_bytes)]
+    pub memory: Option<u64>,
+    /// For tests, which show that it changes nothing.
+    #[arg(long, hide = true, value_parser = parse_bytes)]
+    #[doc(hidden)]
+    pub chunk_size: Option<u64>,
+}
+
+/// The files that an audit writes. Each appears whole or not at all, and `-` is standard output.
+#[derive(Args, Clone, Debug, Default)]
+#[command(next_help_heading = "Output")]
+#[non_exhaustive]
+pub struct OutputOptions {
+    /// Write every finding as JSON Lines; - is standard output
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    pub findings: Option<PathBuf>,
+    /// Write a .json, .html, .xml (JUnit) or .prom (Prometheus) report (repeatable)
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath, value_parser = PathBufValueParser::new().try_map(Report::new))]
+    pub report: Vec<Report>,
+    /// Label the summary and every Prometheus sample (repeatable)
+    #[arg(long, value_name = "KEY=VALUE")]
+    pub label: Vec<Label>,
+    /// Write the records without a finding
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    pub clean: Option<PathBuf>,
+    /// Write the records with a finding
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    pub rejects: Option<PathBuf>,
+    /// Record today's findings as a baseline
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    pub write_baseline: Option<PathBuf>,
+}

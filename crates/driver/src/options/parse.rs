@@ -1,0 +1,44 @@
+//! The values of options, from text.
+
+use sudoku_audit_core::{Kernel, Size};
+
+use crate::words::joined;
+
+pub(crate) fn parse_size(text: &str) -> Result<Size, String> {
+    text.parse().ok().and_then(Size::from_side).ok_or_else(|| "the sizes are 4, 6, 9 and 16".to_owned())
+}
+
+pub(crate) fn parse_threads(text: &str) -> Result<usize, String> {
+    text.parse()
+        .ok()
+        .filter(|threads| (1..=1024).contains(threads))
+        .ok_or_else(|| "give a number from 1 to 1024".to_owned())
+}
+
+pub(crate) fn parse_delimiter(text: &str) -> Result<u8, String> {
+    match text.as_bytes() {
+        b"tab" | b"\\t" | b"\t" => Ok(b'\t'),
+        b"space" | b" " => Ok(b' '),
+        &[byte] if byte.is_ascii_punctuation() && !b"\".-_*?".contains(&byte) => Ok(byte),
+        _ => Err("give `tab`, `space`, or one punctuation mark that is not a quote or a blank".to_owned()),
+    }
+}
+
+pub(crate) fn parse_kernel(name: &str) -> Result<Kernel, String> {
+    let kernel = if name == "auto" { Some(Kernel::best()) } else { Kernel::named(name) };
+    kernel.ok_or_else(|| {
+        format!("this CPU supports only auto, {}", joined(Kernel::available().map(Kernel::name), ", "))
+    })
+}
+
+pub(crate) fn parse_bytes(text: &str) -> Result<u64, String> {
+    let upper = text.to_ascii_uppercase();
+    let (number, unit) = upper.split_at(upper.find(char::is_alphabetic).unwrap_or(upper.len()));
+    let unit = unit.strip_suffix("IB").or_else(|| unit.strip_suffix('B')).unwrap_or(unit);
+    match (number.trim().parse::<f64>(), ["", "K", "M", "G", "T"].iter().position(|&known| known == unit)) {
+        (Ok(number), Some(power)) if number * 1024f64.powi(power as i32) >= 1.0 => {
+            Ok((number * 1024f64.powi(power as i32)) as u64)
+        }
+        _ => Err("give a size such as 512M or 2G".to_owned()),
+    }
+}

@@ -1,0 +1,134 @@
+//! From options to a plan. Whatever would do nothing, or contradicts itself, is refused here.
+
+use std::path::PathBuf;
+
+use sudoku_audit_core::{Kernel, Solver};
+
+use super::{Checks, EngineOptions, InputOptions, Options, OutputOptions, Policy};
+use crate::choices::Match;
+use crate::code::Code;
+use crate::plan::{Asked, CheckPlan, Hints, InputPlan, Limits, Machine, MatchPlan, OutputPlan, Plan};
+use crate::problem::{Result, bail};
+use crate::record::{PerRole, Role};
+use crate::source::{Exclusions, ensure_one_stdin, expand};
+
+impl Options {
+    pub(crate) fn plan(&self, paths: &[PathBuf]) -> Result<Plan> {
+        ensure_one_stdin(paths.iter().chain(&self.checks.against).chain(&self.input.solutions))?;
+        let (machine, outputs, limits) = (self.engine.plan(), self.output.plan(), self.policy.plan());
+        let checks = self.checks.plan(machine.kernel);
+        let matching = self.checks.match_plan()?;
+        if self.checks.max_steps.is_some() && !checks.codes.contains(Code::Undecided) {
+            bail!("--max-steps limits the solver, which no check uses; add --solvable or --unique");
+        }
+        limits.validate(checks.codes)?;
+        let needs_all = outputs.data_paths().map(|(flag, _)| flag).find(|&flag| flag != "--findings");
+        if let Some(flag) = needs_all.filter(|_| limits.fail_fast) {
+            bail!("--fail-fast does not combine with {flag}, which needs every record");
+        }
+        Ok(Plan { inputs: self.input.plan(paths)?, checks, matching, limits, outputs, machine })
+    }
+
+    /// What is read besides the inputs.
+    pub(crate) fn paths_read(&self) -> impl Iterator<Item = PathBuf> {
+        let references = self.checks.against.iter().flat_map(|pattern| expand(pattern).unwrap_or_default());
+        references.chain(self.input.solutions.clone()).chain(self.policy.baseline.clone())
+    }
+}
+
+impl Checks {
+    fn match_kind(&self) -> Option<Match> {
+        (self.duplicates || !self.against.is_empty()).then(|| self.matching.unwrap_or_default())
+    }
+
+    pub(crate) fn plan(&self, kernel: Kernel) -> CheckPlan {
+        let unique = self.unique || self.minimal;
+        let by_solution = self.match_kind() == Some(Match::Solution);
+        let codes = Code::Malformed.when(true)
+            | Code::Conflict.when(true)
+            | Code::Incomplete.when(self.complete)
+            | Code::Unsolvable.when(self.solvable || unique)
+            | Code::MultipleSolutions.when(unique)
+            | Code::NotMinimal.when(self.minimal)
+            | Code::Undecided.when(self.solvable || unique || by_solution)
+            | Code::Duplicate.when(self.duplicates)
+            | Code::Overlap.when(!self.against.is_empty())
+            | Code::NotCompared.when(by_solution);
+        let solver =
+            Solver::new().kernel(kernel).max_steps(self.max_steps.unwrap_or(Solver::DEFAULT_MAX_STEPS));
+        CheckPlan { codes, kernel, solver }
+    }
+
+    fn match_plan(&self) -> Result<Option<MatchPlan>> {
+        if self.matching.is_some() && self.match_kind().is_none() {
+            bail!("--match has nothing to match; add --duplicates or --against");
+        }
+        if self.allow_partial_reference && self.against.is_empty() {
+            bail!("--allow-partial-reference needs --against");
+        }
+        let reference =
+            |named: &PathBuf| Ok((named.clone(), expand(named).map_err(|problem| problem.at("--against"))?));
+        let references = self.against.iter().map(reference).collect::<Result<_>>()?;
+        let (finds_duplicates, allows_gaps) = (self.duplicates, self.allow_partial_reference);
+        Ok(self.match_kind().map(|kind| MatchPlan { kind, finds_duplicates, references, allows_gaps }))
+    }
+}
+
+impl InputOptions {
+    pub(crate) fn plan(&self, paths: &[PathBuf]) -> Result<InputPlan> {
+        if paths.is_empty() {
+            bail!("no input: name a file or a folder, or pipe the data in");
+        }
+        ensure_one_stdin(paths.iter().chain(&self.solutions))?;
+        let (exclusions, solutions) = (Exclusions::new(&self.exclude)?, self.solutions.clone());
+        Ok(InputPlan { paths: paths.to_vec(), solutions, exclusions, hints: self.hints() })
+    }
+
+    pub(crate) fn hints(&self) -> Hints {
+        let asked = |role: Role| {
+            let option = match role {
+                Role::Puzzle => &self.puzzle_column,
+                Role::Solution => &self.solution_column,
+                Role::Clues => &self.clues_column,
+            };
+            match option.as_deref() {
+                None => Asked::Nothing,
+                Some("none") => Asked::Off,
+                Some(column) => Asked::Column(column.to_owned()),
+            }
+        };
+        Hints {
+            format: self.format,
+            columns: PerRole::from_fn(asked),
+            table: self.table.clone(),
+            size: self.size,
+            alphabet: self.symbols,
+            delimiter: self.delimiter,
+            header: self.header,
+            encoding: self.encoding,
+            ..Hints::default()
+        }
+    }
+}
+
+impl Policy {
+    fn plan(&self) -> Limits {
+        let Policy { allow, min_records, baseline, fail_fast, strict } = self.clone();
+        Limits { allow, min_records, baseline, fail_fast, is_strict: strict }
+    }
+}
+
+impl EngineOptions {
+    pub(crate) fn plan(&self) -> Machine {
+        let EngineOptions { threads, kernel, mmap, memory, chunk_size } = *self;
+        Machine { kernel, may_map: mmap, memory, chunk_bytes: chunk_size, ..Machine::with_threads(threads) }
+    }
+}
+
+impl OutputOptions {
+    pub(crate) fn plan(&self) -> OutputPlan {
+        let OutputOptions { findings, report, label, clean, rejects, write_baseline } = self.clone();
+        let labels = label.into_iter().map(|label| (label.key, label.value)).collect();
+        OutputPlan { findings, clean, rejects, baseline: write_baseline, reports: report, labels }
+    }
+}

@@ -1,0 +1,127 @@
+//! Output files that appear whole or not at all.
+
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use super::replace;
+use crate::plan::is_stdout;
+use crate::problem::{Problem, Result};
+use crate::temporary::Temporary;
+use crate::words::printable;
+
+/// Linux follows no longer chain of symbolic links either.
+const MAX_LINKS: usize = 40;
+
+/// Whether a path names something open already, which must be written to and not replaced.
+pub(super) fn is_descriptor(path: &Path) -> bool {
+    is_stdout(path)
+        || path == Path::new("/dev/stderr")
+        || path.starts_with("/dev/fd")
+        || path.starts_with("/proc")
+}
+
+/// Whether a path is written directly, as a pipe or a device is.
+pub(super) fn is_stream(path: &Path) -> bool {
+    is_descriptor(path) || fs::metadata(path).is_ok_and(|existing| !existing.is_file() && !existing.is_dir())
+}
+
+/// Takes away a file that could not be renewed. Where its folder forbids that, it is emptied.
+pub(super) fn withdraw(path: &Path) -> Result<()> {
+    if is_stream(path) || !path.is_file() {
+        return Ok(());
+    }
+    let emptied = |_| File::options().write(true).truncate(true).open(path).map(drop);
+    resolve(path).and_then(fs::remove_file).or_else(emptied).map_err(|error| {
+        Problem::from(error)
+            .at(format_args!("{}: the old file still stands", printable(&path.to_string_lossy())))
+    })
+}
+
+/// The file that writing to `path` would create or change, behind any symbolic links.
+pub(super) fn resolve(path: &Path) -> io::Result<PathBuf> {
+    let mut path = std::path::absolute(path)?;
+    for _ in 0..MAX_LINKS {
+        let Some((folder, name)) = path.parent().zip(path.file_name()) else { break };
+        match fs::read_link(&path) {
+            Ok(target) => path = folder.join(target),
+            Err(_) => return Ok(folder.canonicalize()?.join(name)),
+        }
+    }
+    Err(io::Error::other("this is not a file's name, or its links lead in a circle"))
+}
+
+pub(crate) struct Destination {
+    name: String,
+    out: BufWriter<Box<dyn Write + Send>>,
+    /// The file being written, and where it goes when it is whole. Streams have none.
+    staged: Option<(File, Temporary, PathBuf)>,
+    /// Once a write has failed, the file has a gap and must never be committed.
+    written: Result<()>,
+}
+
+impl Destination {
+    pub fn create(path: &Path) -> Result<Destination> {
+        let name = if is_stdout(path) {
+            "standard output".to_owned()
+        } else {
+            printable(&path.to_string_lossy()).into_owned()
+        };
+        let mut staged = None;
+        let mut open = || -> io::Result<Box<dyn Write + Send>> {
+            if is_stdout(path) {
+                return Ok(Box::new(io::stdout()));
+            }
+            if is_stream(path) {
+                return Ok(Box::new(File::options().append(true).open(path)?));
+            }
+            if path.is_dir() || path.to_string_lossy().ends_with(std::path::is_separator) {
+                return Err(io::Error::other("this names a folder, and the output is a file"));
+            }
+            let target = resolve(path)?;
+            let (file, temporary) = Temporary::create(target.parent().unwrap_or(&target))?;
+            match fs::metadata(&target) {
+                Ok(old) => replace::prepare(&file, &target, &old)?,
+                Err(error) if error.kind() == io::ErrorKind::NotFound => {}
+                Err(error) => return Err(error),
+            }
+            staged = Some((file.try_clone()?, temporary, target));
+            Ok(Box::new(file))
+        };
+        let out = open().map_err(|error| Problem::from(error).at(&name))?;
+        Ok(Destination { name, out: BufWriter::with_capacity(128 << 10, out), staged, written: Ok(()) })
+    }
+
+    pub fn write_with(
+        &mut self,
+        write: impl FnOnce(&mut BufWriter<Box<dyn Write + Send>>) -> io::Result<()>,
+    ) -> Result<()> {
+        if self.written.is_ok() {
+            self.written = write(&mut self.out).map_err(|error| Problem::from(error).at(&self.name));
+        }
+        self.written.clone()
+    }
+
+    pub fn write(&mut self, bytes: &[u8]) -> Result<()> {
+        self.write_with(|out| out.write_all(bytes))
+    }
+
+    pub fn flush(&mut self) -> Result<()> {
+        self.write_with(|out| out.flush())
+    }
+
+    /// Flushes, and waits for the disk. Data that replaces older data must survive a crash.
+    pub fn sync(&mut self) -> Result<()> {
+        self.flush()?;
+        let synced = self.staged.as_ref().map_or(Ok(()), |(file, ..)| file.sync_all());
+        synced.map_err(|error| Problem::from(error).at(&self.name))
+    }
+
+    /// Puts the file in its place. One that is dropped instead leaves nothing.
+    pub fn commit(mut self) -> Result<()> {
+        self.flush()?;
+        let renamed =
+            self.staged.map_or(Ok(()), |(_, temporary, target)| fs::rename(temporary.path(), target));
+        renamed.map_err(|error| Problem::from(error).at(&self.name))
+    }
+}

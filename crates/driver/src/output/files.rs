@@ -1,0 +1,72 @@
+//! Which files an audit leaves, and in what order they replace the earlier ones.
+
+use std::path::PathBuf;
+
+use super::destination::Destination;
+use super::findings::FindingsFile;
+use super::quarantine::Quarantine;
+use super::report::Reports;
+use super::sink::Sink;
+use crate::plan::Plan;
+use crate::policy::Baseline;
+use crate::problem::Result;
+use crate::summary::{Status, Summary};
+use crate::watch::Watch;
+
+/// What an audit feeds besides its summary.
+pub(crate) struct Outputs<'a> {
+    pub sinks: Vec<&'a mut dyn Sink>,
+    pub quarantine: Option<&'a mut Quarantine>,
+    /// The number of grids with each number of clues.
+    pub clue_counts: Option<&'a mut Vec<u64>>,
+}
+
+/// The files that are filled during the audit. If they are dropped, they leave nothing.
+pub(crate) struct Files {
+    findings: Option<FindingsFile>,
+    quarantine: Option<Quarantine>,
+    baseline: Option<(Baseline, Destination)>,
+}
+
+impl Files {
+    pub fn create(Plan { outputs, matching, .. }: &Plan) -> Result<Files> {
+        let create = |path: &Option<PathBuf>| path.as_deref().map(Destination::create).transpose();
+        let piles = [create(&outputs.clean)?, create(&outputs.rejects)?];
+        let new_baseline = || Baseline::new(matching.as_ref().map(|matching| matching.kind));
+        Ok(Files {
+            findings: create(&outputs.findings)?.map(FindingsFile),
+            quarantine: piles.iter().any(Option::is_some).then(|| Quarantine::new(piles)),
+            baseline: create(&outputs.baseline)?.map(|file| (new_baseline(), file)),
+        })
+    }
+
+    pub fn outputs<'a>(&'a mut self, caller: &'a mut dyn Sink, reports: &'a mut Reports) -> Outputs<'a> {
+        let (examples, clue_counts) = reports.needs();
+        let findings = self.findings.as_mut().map(|sink| sink as &mut dyn Sink);
+        let baseline = self.baseline.as_mut().map(|(sink, _)| sink as &mut dyn Sink);
+        let sinks =
+            [Some(caller as &mut dyn Sink), findings, baseline, examples].into_iter().flatten().collect();
+        Outputs { sinks, quarantine: self.quarantine.as_mut(), clue_counts }
+    }
+
+    /// Puts the files in place, with the reports. After an error it does so only with the findings.
+    pub fn commit(self, summary: &Summary, reports: &Reports, watch: &Watch) -> Result<()> {
+        // The findings so far are true after an error too, unless writing them is what failed.
+        let findings = self.findings.filter(|_| watch.check().is_ok() && !summary.inputs.is_empty());
+        findings.map_or(Ok(()), |findings| findings.0.commit())?;
+        if summary.status == Status::Error {
+            return Ok(());
+        }
+        let mut staged: Vec<Destination> =
+            self.quarantine.into_iter().flat_map(|piles| piles.files).flatten().collect();
+        if let Some((baseline, mut file)) = self.baseline {
+            file.write_with(|out| baseline.write(out))?;
+            staged.push(file);
+        }
+        // Everything is written before anything is renamed, so a full disk replaces nothing.
+        staged.iter_mut().try_for_each(Destination::sync)?;
+        staged.extend(reports.stage(summary)?);
+        watch.check()?;
+        staged.into_iter().try_for_each(Destination::commit)
+    }
+}

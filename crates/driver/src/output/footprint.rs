@@ -1,0 +1,119 @@
+//! What a job reads, and so must not write.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use same_file::Handle;
+
+use super::destination::{is_descriptor, resolve};
+use crate::plan::{OutputPlan, is_stdout};
+use crate::problem::{Problem, ProblemKind, Result, bail};
+use crate::source::{Exclusions, Sources, is_stdin};
+
+pub(crate) struct Footprint {
+    inputs: Vec<PathBuf>,
+    exclusions: Exclusions,
+}
+
+struct Output<'a> {
+    flag: &'static str,
+    path: &'a Path,
+    /// The file that is there now.
+    identity: Option<Handle>,
+    /// Where the new one will be.
+    target: Option<PathBuf>,
+}
+
+impl<'a> Output<'a> {
+    fn new((flag, path): (&'static str, &'a Path)) -> Output<'a> {
+        let target = resolve(path).ok().filter(|_| !is_descriptor(path));
+        Output { flag, path, identity: identity(path, Handle::stdout), target }
+    }
+
+    fn ensure_differs(&self, other: &Output<'_>) -> Result<()> {
+        let flags = format!("{} and {}", other.flag, self.flag);
+        if is_stdout(self.path) && is_stdout(other.path) {
+            bail!("{flags} would both write to standard output");
+        }
+        let has_same_target =
+            self.target.is_some() && self.target == other.target && self.path != Path::new("/dev/null");
+        if has_same_target || (self.identity.is_some() && self.identity == other.identity) {
+            bail!("{}: {flags} would write the same file", self.path.display());
+        }
+        Ok(())
+    }
+}
+
+impl Footprint {
+    /// A fault in `exclude` is the plan's to report.
+    pub fn new(inputs: Vec<PathBuf>, exclude: &[String]) -> Footprint {
+        Footprint { inputs, exclusions: Exclusions::new(exclude).unwrap_or_default() }
+    }
+
+    /// Refuses an output that is also an input or another output. Each comes with its option's name.
+    pub fn ensure_harmless<'a>(
+        &self,
+        outputs: impl IntoIterator<Item = (&'static str, &'a Path)>,
+    ) -> Result<()> {
+        let outputs: Vec<Output<'_>> = outputs.into_iter().map(Output::new).collect();
+        let check = || {
+            for (nth, output) in outputs.iter().enumerate() {
+                outputs[..nth].iter().try_for_each(|earlier| output.ensure_differs(earlier))?;
+                self.ensure_outside_inputs(output)?;
+            }
+            self.ensure_no_input_among(&outputs)
+        };
+        check().map_err(|problem| Problem::new(ProblemKind::Clash, problem.to_string()))
+    }
+
+    /// Whether a report may be written although some output is refused.
+    pub fn is_harmless_report(&self, report: &Path, outputs: &OutputPlan) -> bool {
+        let this = Output::new(("--report", report));
+        !is_stdout(report)
+            && self.ensure_harmless([("--report", report)]).is_ok()
+            && outputs.data_paths().all(|other| this.ensure_differs(&Output::new(other)).is_ok())
+    }
+
+    fn ensure_outside_inputs(&self, Output { flag, path, target, .. }: &Output<'_>) -> Result<()> {
+        let Some(target) = target else { return Ok(()) };
+        let inputs = self.inputs.iter().filter(|input| !is_stdin(input));
+        let resolved = inputs.filter_map(|input| resolve(input).or_else(|_| input.canonicalize()).ok());
+        for inside in resolved.filter_map(|input| target.strip_prefix(input).ok()) {
+            if inside.as_os_str().is_empty() {
+                bail!("{}: {flag} would overwrite an input", path.display());
+            } else if !self.exclusions.applies(inside) {
+                bail!(
+                    "{}: {flag} would write into a folder that is an input; move it, or --exclude it",
+                    path.display()
+                );
+            }
+        }
+        Ok(())
+    }
+
+    /// Finds what paths do not show: hard links, and standard input from a file.
+    fn ensure_no_input_among(&self, outputs: &[Output<'_>]) -> Result<()> {
+        if outputs.iter().all(|output| output.identity.is_none()) {
+            return Ok(());
+        }
+        for input in Sources::new(&self.inputs, &self.exclusions, false, false, &Default::default()).paths() {
+            let handle = identity(input, Handle::stdin);
+            if let Some(output) =
+                outputs.iter().find(|output| output.identity.is_some() && output.identity == handle)
+            {
+                bail!("{}: {} would overwrite an input", input.display(), output.flag);
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The identity of a regular file, whatever links lead to it.
+fn identity(path: &Path, standard: fn() -> io::Result<Handle>) -> Option<Handle> {
+    let handle = if is_stdin(path) {
+        standard().ok()?
+    } else {
+        path.is_file().then(|| Handle::from_path(path).ok())??
+    };
+    handle.as_file().metadata().ok()?.is_file().then_some(handle)
+}

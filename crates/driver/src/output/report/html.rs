@@ -1,0 +1,128 @@
+//! One self-contained page for a curator. Its size does not grow with the findings.
+
+use askama::Template;
+
+use super::examples::Examples;
+use crate::output::board::Board;
+use crate::output::terminal;
+use crate::words::{grouped, printable};
+use crate::{Code, Finding, InputSummary, Summary};
+
+/// The inputs, errors and warnings that the page lists.
+const LISTED: usize = 50;
+
+#[derive(Template)]
+#[template(path = "report.html")]
+struct Page<'a> {
+    summary: &'a Summary,
+    verdict: String,
+    notices: Vec<(&'static str, String)>,
+    codes: Vec<CodeRow<'a>>,
+    /// Those with most failed records first.
+    inputs: Vec<&'a InputSummary>,
+    bars: Vec<Bar>,
+}
+
+struct CodeRow<'a> {
+    code: Code,
+    count: u64,
+    share: String,
+    state: &'static str,
+    standing: &'a str,
+    examples: Vec<Example<'a>>,
+}
+
+struct Example<'a> {
+    finding: &'a Finding,
+    boards: Vec<Board>,
+    text: Option<String>,
+}
+
+struct Bar {
+    clues: usize,
+    count: u64,
+    percent_of_tallest: f64,
+    is_labelled: bool,
+}
+
+impl Page<'_> {
+    fn number(&self, number: &u64) -> String {
+        grouped(*number)
+    }
+
+    fn unchecked(&self, input: &InputSummary) -> Option<String> {
+        terminal::unchecked(input)
+    }
+}
+
+pub(super) fn render(summary: &Summary, examples: &Examples, clue_counts: &[u64]) -> String {
+    let code_row = |(&code, &count): (&Code, &u64)| {
+        let limit = summary.limits.iter().find(|limit| limit.name == code.name());
+        let state = if count == 0 {
+            "none"
+        } else if limit.is_some_and(|limit| !limit.passed) {
+            "failed"
+        } else {
+            "allowed"
+        };
+        let share = match 100.0 * count as f64 / summary.records.max(1) as f64 {
+            0.0 => String::new(),
+            ..0.01 => "< 0.01%".to_owned(),
+            share => format!("{share:.2}%"),
+        };
+        let standing = limit
+            .filter(|limit| limit.limit > 0 || summary.baseline.is_some())
+            .map_or("", |limit| &limit.message);
+        CodeRow {
+            code,
+            count,
+            share,
+            state,
+            standing,
+            examples: examples.of(code).iter().map(example).collect(),
+        }
+    };
+    let too_few = summary
+        .limits
+        .iter()
+        .filter(|limit| limit.name == "min-records" && !limit.passed)
+        .map(|limit| &limit.message);
+    let errors = summary.errors.iter().chain(too_few).map(|error| ("error", error));
+    let warnings = summary.warnings.iter().map(|warning| ("warning", warning));
+    let notices = errors.chain(warnings).chain(summary.notes.iter().map(|note| ("note", note))).take(LISTED);
+    let mut inputs: Vec<&InputSummary> = summary.inputs.iter().collect();
+    inputs.sort_by_key(|input| std::cmp::Reverse(input.failed));
+    inputs.truncate(LISTED);
+    let page = Page {
+        summary,
+        verdict: terminal::verdict(summary).1,
+        notices: notices.map(|(kind, text)| (kind, printable(text).into_owned())).collect(),
+        codes: summary.findings.iter().map(code_row).collect(),
+        inputs,
+        bars: if summary.complete { bars(clue_counts) } else { Vec::new() },
+    };
+    page.to_string()
+}
+
+fn example(finding: &Finding) -> Example<'_> {
+    let text =
+        finding.evidence.text.as_deref().filter(|text| !text.is_empty() && finding.code != Code::ClueCount);
+    let boards = Board::of(finding.code, &finding.evidence);
+    Example { finding, boards, text: text.map(|text| printable(text).into_owned()) }
+}
+
+/// One bar for each number of clues, from the least that occurs to the greatest.
+fn bars(counts: &[u64]) -> Vec<Bar> {
+    let occurs = |count: &u64| *count > 0;
+    let Some((first, last)) = counts.iter().position(occurs).zip(counts.iter().rposition(occurs)) else {
+        return Vec::new();
+    };
+    let (tallest, step) = (counts.iter().copied().max().unwrap_or(1) as f64, (last - first) / 14 + 1);
+    let bar = |clues: usize| Bar {
+        clues,
+        count: counts[clues],
+        percent_of_tallest: (1000.0 * counts[clues] as f64 / tallest).ceil() / 10.0,
+        is_labelled: (clues - first).is_multiple_of(step),
+    };
+    (first..=last).map(bar).collect()
+}

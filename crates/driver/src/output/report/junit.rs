@@ -1,0 +1,54 @@
+//! JUnit XML: a test for reading the inputs, and one for each code and limit.
+
+use askama::Template;
+
+use super::examples::Examples;
+use crate::Summary;
+use crate::words::{joined, printable};
+
+#[derive(Template)]
+#[template(path = "junit.xml")]
+struct Suite {
+    cases: Vec<Case>,
+    seconds: f64,
+}
+
+struct Case {
+    name: &'static str,
+    /// The element that says why the test did not pass, if it did not.
+    fault: Option<&'static str>,
+    message: String,
+    details: String,
+}
+
+impl Suite {
+    fn count(&self, fault: &str) -> usize {
+        self.cases.iter().filter(|case| case.fault == Some(fault)).count()
+    }
+}
+
+pub(super) fn render(summary: &Summary, examples: &Examples) -> String {
+    let mut cases = vec![Case {
+        name: "inputs",
+        fault: summary.errors.first().map(|_| "error"),
+        message: printable(summary.errors.first().map_or("", String::as_str)).into_owned(),
+        details: joined(summary.errors.iter().take(100).map(|error| printable(error)), "\n"),
+    }];
+    let case = |name: &'static str, details: String| {
+        let (fault, message) = match summary.limits.iter().find(|limit| limit.name == name) {
+            Some(limit) if !limit.passed => (Some("failure"), limit.message.clone()),
+            _ if !summary.complete => (Some("skipped"), "not every record was read".to_owned()),
+            _ => (None, String::new()),
+        };
+        Case { name, fault, message, details }
+    };
+    cases.extend(summary.findings.keys().map(|&code| case(code.name(), joined(examples.of(code), "\n"))));
+    cases.extend(
+        summary
+            .limits
+            .iter()
+            .filter(|limit| limit.name == "min-records")
+            .map(|limit| case(limit.name, String::new())),
+    );
+    Suite { cases, seconds: summary.seconds }.to_string()
+}

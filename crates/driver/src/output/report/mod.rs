@@ -1,0 +1,73 @@
+//! Reports: one file each, written when the audit has ended.
+
+mod examples;
+mod html;
+mod junit;
+mod prometheus;
+
+use self::examples::Examples;
+use super::destination::{self, Destination};
+use super::sink::Sink;
+use crate::plan::{Report, ReportKind};
+use crate::problem::Result;
+use crate::summary::Summary;
+
+/// The reports to write, and what they show besides the summary.
+pub(crate) struct Reports {
+    all: Vec<Report>,
+    examples: Examples,
+    clue_counts: Vec<u64>,
+}
+
+impl Reports {
+    pub fn new(all: Vec<Report>) -> Reports {
+        Reports { all, examples: Examples::default(), clue_counts: Vec::new() }
+    }
+
+    /// A report that cannot be written should not come to light only after hours.
+    pub fn ensure_writable(&self) -> Result<()> {
+        // To open a pipe and close it again would end it for its reader.
+        let mut files = self.all.iter().filter(|report| !destination::is_stream(&report.path));
+        files.try_for_each(|report| Destination::create(&report.path).map(drop))
+    }
+
+    /// Where the findings go, and the number of grids with each number of clues, if a report shows them.
+    pub(super) fn needs(&mut self) -> (Option<&mut dyn Sink>, Option<&mut Vec<u64>>) {
+        let has_page = self.all.iter().any(|report| report.kind == ReportKind::Html);
+        (
+            (!self.all.is_empty()).then_some(&mut self.examples as &mut dyn Sink),
+            has_page.then_some(&mut self.clue_counts),
+        )
+    }
+
+    /// Writes every report under its hidden name.
+    pub(super) fn stage(&self, summary: &Summary) -> Result<Vec<Destination>> {
+        self.all.iter().map(|report| self.stage_one(report, summary)).collect()
+    }
+
+    /// Replaces each report, or else removes it, so that an earlier pass is never taken for this run's.
+    pub fn write_after_error(&self, summary: &mut Summary) {
+        for report in &self.all {
+            if let Err(problem) = self.stage_one(report, summary).and_then(Destination::commit) {
+                summary.add_error(&problem);
+                destination::withdraw(&report.path).unwrap_or_else(|problem| summary.add_error(&problem));
+            }
+        }
+    }
+
+    fn stage_one(&self, report: &Report, summary: &Summary) -> Result<Destination> {
+        let text = match report.kind {
+            ReportKind::Json => json(summary),
+            ReportKind::Html => html::render(summary, &self.examples, &self.clue_counts),
+            ReportKind::Junit => junit::render(summary, &self.examples),
+            ReportKind::Prometheus => prometheus::render(summary),
+        };
+        let mut file = Destination::create(&report.path)?;
+        file.write(text.as_bytes())?;
+        file.flush().map(|()| file)
+    }
+}
+
+pub(crate) fn json(summary: &impl serde::Serialize) -> String {
+    serde_json::to_string_pretty(summary).expect("a summary has only string keys") + "\n"
+}

@@ -1,0 +1,59 @@
+//! Prometheus text, for node_exporter's textfile collector.
+
+use std::fmt::Write;
+
+use crate::summary::{Status, Summary};
+use crate::words::joined;
+
+/// No label holds a path: a folder of shards would make a new series for each, every night.
+pub(super) fn render(summary: &Summary) -> String {
+    let mut text = String::new();
+    let escaped = |value: &str| value.replace('\\', r"\\").replace('"', "\\\"").replace('\n', r"\n");
+    let of_job: Vec<String> =
+        summary.labels.iter().map(|(key, value)| format!("{key}=\"{}\"", escaped(value))).collect();
+    let mut gauge = |name: &str, help: &str, samples: Vec<(Option<String>, f64)>| {
+        if !samples.is_empty() {
+            writeln!(text, "# HELP sudoku_audit_{name} {help}\n# TYPE sudoku_audit_{name} gauge").ok();
+        }
+        for (own, value) in samples {
+            let labels = joined(of_job.iter().chain(&own), ",");
+            let labels = if labels.is_empty() { labels } else { format!("{{{labels}}}") };
+            writeln!(text, "sudoku_audit_{name}{labels} {value}").ok();
+        }
+    };
+    let one = |value: f64| vec![(None, value)];
+    let labelled = |label: &str, name: &str, value: u64| (Some(format!("{label}=\"{name}\"")), value as f64);
+
+    let statuses = [Status::Pass, Status::Fail, Status::Error]
+        .map(|status| labelled("status", status.name(), (status == summary.status).into()));
+    gauge("status", "1 for the verdict of the last audit.", statuses.into());
+    gauge("complete", "Whether every input was read to its end.", one(u8::from(summary.complete).into()));
+    gauge("records", "Records audited.", one(summary.records as f64));
+    gauge("failed_records", "Records with a finding.", one(summary.failed as f64));
+    gauge(
+        "findings",
+        "Findings of each code that was checked.",
+        summary.findings.iter().map(|(code, &count)| labelled("code", code.name(), count)).collect(),
+    );
+    let exceeded = summary.limits.iter().map(|limit| labelled("limit", limit.name, (!limit.passed).into()));
+    gauge("limit_exceeded", "1 for each limit of the policy that does not hold.", exceeded.collect());
+    let states = summary
+        .baseline
+        .iter()
+        .flat_map(|baseline| [("known", baseline.known), ("new", baseline.new), ("fixed", baseline.fixed)]);
+    gauge(
+        "baseline_findings",
+        "Findings against the baseline.",
+        states.map(|(state, count)| labelled("state", state, count)).collect(),
+    );
+    gauge("inputs", "Inputs opened.", one(summary.inputs.len() as f64));
+    gauge("errors", "Errors that kept the audit from finishing.", one(summary.errors.len() as f64));
+    gauge("warnings", "Warnings, which fail only a strict audit.", one(summary.warnings.len() as f64));
+    gauge("duration_seconds", "How long the audit took.", one(summary.seconds));
+    gauge(
+        "last_run_timestamp_seconds",
+        "When the audit ended.",
+        one(jiff::Timestamp::now().as_second() as f64),
+    );
+    text
+}

@@ -1,0 +1,23 @@
+//! What takes findings.
+
+use crate::finding::Finding;
+use crate::policy::Baseline;
+use crate::problem::Result;
+
+/// Takes findings in input order.
+pub(crate) trait Sink: Send {
+    /// How many of each code it needs. It may be given more.
+    fn max_findings(&self) -> u64;
+    fn take(&mut self, finding: &Finding) -> Result<()>;
+}
+
+impl Sink for Baseline {
+    fn max_findings(&self) -> u64 {
+        u64::MAX
+    }
+
+    fn take(&mut self, finding: &Finding) -> Result<()> {
+        self.add(finding);
+        Ok(())
+    }
+}

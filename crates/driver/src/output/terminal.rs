@@ -1,0 +1,266 @@
+//! What people read: findings, the summary, and drawn grids.
+
+use std::fmt::{self, Write as _};
+use std::io::{self, Write};
+
+use anstyle::{AnsiColor, Style};
+use indicatif::ProgressBar;
+
+use super::board::Board;
+use super::sink::Sink;
+use crate::problem::{Problem, ProblemKind, Result};
+use crate::words::{counted, grouped, joined, printable};
+use crate::{Code, Finding, InputSummary, Status, Summary};
+
+const BOLD: Style = Style::new().bold();
+const FAINT: Style = Style::new().dimmed();
+pub(crate) const BAD: Style = AnsiColor::Red.on_default().bold();
+pub(crate) const GOOD: Style = AnsiColor::Green.on_default().bold();
+const WARNING: Style = AnsiColor::Yellow.on_default().bold();
+/// The summary lists so many inputs, skipped files or warnings. The JSON has all.
+const LISTED: usize = 20;
+
+/// Writes `sudoku-audit: cause` to standard error. If even that fails, nobody is left to tell.
+pub(crate) fn complain(cause: &str) {
+    writeln!(io::stderr(), "sudoku-audit: {}", printable(cause)).ok();
+}
+
+/// Text with colours, which are left out unless it goes to a terminal.
+pub(crate) struct Console {
+    out: Box<dyn Write + Send>,
+    progress: ProgressBar,
+    /// The first write that failed. Nothing is written after it, and the audit goes on.
+    failure: Option<Problem>,
+    max_shown: u64,
+    shown: u64,
+}
+
+impl Console {
+    pub fn new(to_stderr: bool, max_shown: u64, progress: ProgressBar) -> Console {
+        let out: Box<dyn Write + Send> =
+            if to_stderr { Box::new(anstream::stderr()) } else { Box::new(anstream::stdout()) };
+        Console { out, progress, failure: None, max_shown, shown: 0 }
+    }
+
+    pub fn print(&mut self, text: &str) {
+        if self.failure.is_none() {
+            let written =
+                self.progress.suspend(|| self.out.write_all(text.as_bytes()).and_then(|()| self.out.flush()));
+            self.failure = written.err().map(|error| Problem::from(error).at("standard output"));
+        }
+    }
+
+    pub fn summarise(&mut self, summary: &Summary) {
+        self.print(&Overview { summary, shown: self.shown }.to_string());
+    }
+
+    /// A reader that has gone is no failure: it has seen what it wanted.
+    pub fn finish(self) -> Result<()> {
+        self.failure.filter(|problem| problem.kind != ProblemKind::ClosedPipe).map_or(Ok(()), Err)
+    }
+}
+
+impl Sink for Console {
+    fn max_findings(&self) -> u64 {
+        self.max_shown
+    }
+
+    fn take(&mut self, finding: &Finding) -> Result<()> {
+        if self.shown < self.max_shown && !finding.known {
+            self.shown += 1;
+            // Where records share a line or have none, the line alone does not find them.
+            let record = finding.place.record;
+            let which = if finding.line.is_none_or(|line| line < record) {
+                format!(" {FAINT}[record {record}]{FAINT:#}")
+            } else {
+                String::new()
+            };
+            self.print(&format!(
+                "{BOLD}{}:{BOLD:#} {BAD}{}:{BAD:#} {}{which}\n",
+                finding.location(),
+                finding.code,
+                finding.message
+            ));
+        }
+        Ok(())
+    }
+}
+
+struct Overview<'a> {
+    summary: &'a Summary,
+    shown: u64,
+}
+
+fn list<T>(f: &mut fmt::Formatter<'_>, items: &[T], noun: &str, line: impl Fn(&T) -> String) -> fmt::Result {
+    items.iter().take(LISTED).try_for_each(|item| writeln!(f, "{}", line(item)))?;
+    match items.len().saturating_sub(LISTED) {
+        0 => Ok(()),
+        more => writeln!(
+            f,
+            "{FAINT}and {} (--json lists all){FAINT:#}",
+            counted(more as u64, &format!("more {noun}"))
+        ),
+    }
+}
+
+fn describe(input: &InputSummary, noun: &str) -> String {
+    let mut counts = counted(input.records, noun);
+    counts.extend((input.failed > 0).then(|| format!(", {} failed", grouped(input.failed))));
+    counts.extend(
+        (input.skipped_lines > 0).then(|| format!(", {} skipped", counted(input.skipped_lines, "line"))),
+    );
+    counts.extend((!input.complete).then_some(", not read to its end"));
+    let unchecked = unchecked(input).map(|names| format!("\n  not checked: {names}")).unwrap_or_default();
+    format!(
+        "{BOLD}{}{BOLD:#}  {counts}\n  {FAINT}read as {}{unchecked}{FAINT:#}",
+        input.origin, input.read_as
+    )
+}
+
+/// What was not checked in an input, in words.
+pub(super) fn unchecked(input: &InputSummary) -> Option<String> {
+    let mut names = joined(input.unchecked.iter().take(LISTED).map(|name| printable(name)), ", ");
+    names.extend(
+        (input.unchecked.len() > LISTED).then(|| format!(", and {} more", input.unchecked.len() - LISTED)),
+    );
+    (!input.unchecked.is_empty()).then_some(names)
+}
+
+impl fmt::Display for Overview<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let summary = self.summary;
+        if summary.inputs.is_empty() && summary.status == Status::Error {
+            return Ok(());
+        }
+        let new = summary.baseline.map_or(summary.findings.values().sum(), |baseline| baseline.new);
+        if new > self.shown && self.shown > 0 {
+            writeln!(
+                f,
+                "{FAINT}and {} (--findings FILE lists all){FAINT:#}",
+                counted(new - self.shown, "more finding")
+            )?;
+        }
+        if self.shown > 0 {
+            writeln!(f)?;
+        }
+        list(f, &summary.inputs, "input", |input| describe(input, "record"))?;
+        list(f, &summary.references, "reference", |reference| describe(reference, "reference record"))?;
+        list(f, &summary.skipped, "skipped file", |origin| format!("{FAINT}{origin}  skipped{FAINT:#}"))?;
+        list(f, &summary.notes, "note", |note| format!("{BOLD}note:{BOLD:#} {note}"))?;
+        list(f, &summary.warnings, "warning", |warning| {
+            format!("{WARNING}warning:{WARNING:#} {}", printable(warning))
+        })?;
+        writeln!(f)?;
+        self.counts(f)?;
+
+        let (style, verdict) = verdict(summary);
+        let threads = counted(summary.threads as u64, "thread");
+        let effort = format!("{}, {}, {threads}", duration(summary.seconds), summary.kernel);
+        writeln!(
+            f,
+            "\n{style}{}{style:#}  {verdict}  {FAINT}({effort}){FAINT:#}",
+            summary.status.name().to_uppercase()
+        )
+    }
+}
+
+impl Overview<'_> {
+    fn counts(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let summary = self.summary;
+        let width = summary.findings.values().map(|&count| grouped(count).len()).max().unwrap_or(1);
+        for (code, &count) in &summary.findings {
+            let limit = summary.limits.iter().find(|limit| limit.name == code.name());
+            let style = if count == 0 {
+                Style::new()
+            } else if limit.is_some_and(|limit| !limit.passed) {
+                BAD
+            } else {
+                WARNING
+            };
+            let standing = limit.filter(|limit| limit.limit > 0 || summary.baseline.is_some());
+            let standing = standing.map(|limit| format!("  {}", limit.message)).unwrap_or_default();
+            writeln!(f, "  {style}{code:<18}  {:>width$}{style:#}{standing}", grouped(count))?;
+        }
+        if let Some(limit) = summary.limits.iter().find(|limit| limit.name == "min-records") {
+            let style = if limit.passed { Style::new() } else { BAD };
+            writeln!(f, "  {style}{}:{style:#} {}", limit.name, limit.message)?;
+        }
+        if let Some(baseline) = summary.baseline {
+            let [known, new, fixed] = [baseline.known, baseline.new, baseline.fixed].map(grouped);
+            writeln!(f, "  baseline: {known} known, {new} new, {fixed} fixed")?;
+        }
+        if let Some(records) = summary.reference_records {
+            writeln!(f, "  compared against {}", counted(records, "reference record"))?;
+        }
+        if !summary.findings.contains_key(&Code::MultipleSolutions) {
+            writeln!(f, "  {FAINT}uniqueness was not checked (--unique){FAINT:#}")?;
+        }
+        Ok(())
+    }
+}
+
+/// The verdict as a phrase.
+pub(super) fn verdict(summary: &Summary) -> (Style, String) {
+    let records = counted(summary.records, "record");
+    let findings = match summary.failed {
+        0 => format!("no findings in {records}"),
+        failed => format!("findings in {} of {records}", grouped(failed)),
+    };
+    match summary.status {
+        Status::Error if summary.complete => (BAD, format!("--strict allows no warning; {findings}")),
+        Status::Error => (BAD, format!("the audit is incomplete; so far {findings}")),
+        Status::Fail if !summary.complete => (BAD, format!("stopped early, with {findings}")),
+        Status::Fail if summary.failed == 0 => (BAD, format!("only {records}")),
+        Status::Fail => (BAD, findings),
+        Status::Pass if summary.failed > 0 => (GOOD, format!("{findings}, all within the policy")),
+        Status::Pass => (GOOD, findings),
+    }
+}
+
+fn duration(seconds: f64) -> String {
+    if seconds < 1.0 { format!("{:.0} ms", (seconds * 1e3).max(1.0)) } else { format!("{seconds:.1} s") }
+}
+
+/// Draws boards side by side where they fit. A marked cell is in brackets, so colour is only an aid.
+pub(crate) fn draw(boards: &[Board]) -> String {
+    let lines: Vec<Vec<String>> = boards.iter().map(board_lines).collect();
+    let abreast = if boards.iter().any(|board| board.size.side() > 9) { 1 } else { 2 };
+    let mut text = String::new();
+    for group in lines.chunks(abreast) {
+        for row in 0..group[0].len() {
+            let parts: Vec<&str> = group.iter().map(|lines| lines[row].as_str()).collect();
+            writeln!(text, "{}", parts.join("  ").trim_end()).ok();
+        }
+        text.push('\n');
+    }
+    text
+}
+
+/// Lines of equal width.
+fn board_lines(board: &Board) -> Vec<String> {
+    let (side, width, height) = (board.size.side(), board.size.box_width(), board.size.box_height());
+    let rule = format!("   +{}", format!("{}+", "-".repeat(3 * width)).repeat(side / width));
+    let gap = |column: usize, mark: &'static str| if column.is_multiple_of(width) { mark } else { "" };
+    let numbers: String = (0..side).map(|column| format!("{}{:^3}", gap(column, " "), column + 1)).collect();
+    let padding = " ".repeat(rule.len().saturating_sub(3 + board.caption.len()));
+    let mut lines = vec![
+        format!("   {BOLD}{}{BOLD:#}{padding}", board.caption),
+        format!(
+            "   {FAINT}{}{FAINT:#}{}",
+            numbers.trim_end(),
+            " ".repeat(1 + numbers.len() - numbers.trim_end().len())
+        ),
+    ];
+    for (row, squares) in board.rows().enumerate() {
+        lines.extend(row.is_multiple_of(height).then(|| rule.clone()));
+        let cells =
+            squares.iter().enumerate().map(|(column, square)| match (gap(column, "|"), square.symbol) {
+                (gap, symbol) if square.is_marked => format!("{gap}{BAD}[{symbol}]{BAD:#}"),
+                (gap, symbol) if square.is_given => format!("{gap} {BOLD}{symbol}{BOLD:#} "),
+                (gap, symbol) => format!("{gap} {symbol} "),
+            });
+        lines.push(format!("{FAINT}{:>2}{FAINT:#} {}|", row + 1, cells.collect::<String>()));
+    }
+    lines.push(rule);
+    lines
+}

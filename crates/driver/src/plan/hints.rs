@@ -1,0 +1,102 @@
+//! What the options say of how an input is to be read.
+
+use sudoku_audit_core::Size;
+
+use crate::choices::{Alphabet, Encoding, Format};
+use crate::problem::Result;
+use crate::record::{PerRole, Role};
+
+/// What an option says of a role.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Asked {
+    /// Nothing, so names and content decide.
+    #[default]
+    Nothing,
+    /// It is not to be read.
+    Off,
+    /// It is in the column of this name or number.
+    Column(String),
+}
+
+impl Asked {
+    pub fn column(&self) -> Option<&str> {
+        match self {
+            Asked::Column(column) => Some(column),
+            _ => None,
+        }
+    }
+}
+
+/// Where the hints come from, which decides how far they bind.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Force {
+    /// They were given for this input.
+    #[default]
+    Binding,
+    /// They were given for the audited inputs, and this is a reference.
+    Inherited,
+    /// They are being tried on a reference, and fit only if they make most of its sample grids.
+    OnTrial,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Hints {
+    pub force: Force,
+    /// What the input's grids are: puzzles, or the solutions of another input.
+    pub sought: Role,
+    pub format: Option<Format>,
+    pub columns: PerRole<Asked>,
+    pub table: Option<String>,
+    pub size: Option<Size>,
+    pub alphabet: Option<Alphabet>,
+    pub delimiter: Option<u8>,
+    pub header: Option<bool>,
+    pub encoding: Option<Encoding>,
+}
+
+impl Hints {
+    /// The hints for puzzles whose solutions come from a second input, and those for that input. The
+    /// two may differ in format, so each gets only what is surely its own.
+    pub fn split_for_pairing(&self) -> (Hints, Hints) {
+        let mut puzzles = self.clone();
+        let mut solutions = Hints { sought: Role::Solution, size: self.size, ..Hints::default() };
+        solutions.columns[Role::Solution] =
+            std::mem::replace(&mut puzzles.columns[Role::Solution], Asked::Off);
+        (puzzles, solutions)
+    }
+
+    /// What a reference inherits. Only its puzzles count, and its encoding shows in its first bytes.
+    pub fn for_reference(&self) -> Hints {
+        let mut columns = PerRole::default();
+        columns[Role::Puzzle] = self.columns[Role::Puzzle].clone();
+        Hints { force: Force::Inherited, columns, table: None, encoding: None, ..self.clone() }
+    }
+
+    /// Recognises an input under these hints.
+    ///
+    /// Inherited ones were written for another file. Those that show whether they fit are tried first,
+    /// then the content alone. A column's number or a format fits wrong data too, so it comes last.
+    pub fn apply<T>(&self, mut recognise: impl FnMut(&Hints) -> Result<T>) -> Result<T> {
+        if self.force != Force::Inherited {
+            return recognise(self);
+        }
+        let all = Hints { force: Force::OnTrial, ..self.clone() };
+        let mut provable = Hints {
+            format: None,
+            alphabet: self.alphabet.filter(|&alphabet| alphabet == Alphabet::Hex),
+            header: self.header.filter(|&has_header| has_header),
+            ..all.clone()
+        };
+        if self.columns[Role::Puzzle].column().is_some_and(|column| column.parse::<usize>().is_ok()) {
+            provable.columns[Role::Puzzle] = Asked::Nothing;
+        }
+        recognise(&provable)
+            .or_else(|_| recognise(&Hints::default()))
+            .or_else(|problem| recognise(&all).map_err(|_| problem))
+    }
+
+    /// Whether an option names a column or the delimiter, so that text must have columns.
+    pub fn needs_columns(&self) -> bool {
+        self.delimiter.is_some() || Role::all().any(|role| self.columns[role].column().is_some())
+    }
+}

@@ -1,0 +1,77 @@
+//! What to do: the options, validated once. The command, Rust and Python all arrive here.
+
+mod hints;
+mod limits;
+mod outputs;
+
+use std::path::PathBuf;
+
+use sudoku_audit_core::{Kernel, Solver};
+
+pub(crate) use self::hints::{Asked, Force, Hints};
+pub use self::limits::Allowance;
+pub(crate) use self::limits::{Amount, Limits};
+pub use self::outputs::{Label, Report};
+pub(crate) use self::outputs::{OutputPlan, ReportKind, is_stdout};
+use crate::choices::Match;
+use crate::code::Codes;
+use crate::source::Exclusions;
+
+/// An audit.
+pub(crate) struct Plan {
+    pub inputs: InputPlan,
+    pub checks: CheckPlan,
+    pub matching: Option<MatchPlan>,
+    pub limits: Limits,
+    pub outputs: OutputPlan,
+    pub machine: Machine,
+}
+
+pub(crate) struct InputPlan {
+    pub paths: Vec<PathBuf>,
+    /// A second input, whose grids are the solutions of the first.
+    pub solutions: Option<PathBuf>,
+    pub exclusions: Exclusions,
+    pub hints: Hints,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct CheckPlan {
+    /// The codes that any input is checked for. Those about stored values depend on the input.
+    pub codes: Codes,
+    pub kernel: Kernel,
+    pub solver: Solver,
+}
+
+pub(crate) struct MatchPlan {
+    pub kind: Match,
+    pub finds_duplicates: bool,
+    /// Each `--against` as it was given, and the paths that it stands for.
+    pub references: Vec<(PathBuf, Vec<PathBuf>)>,
+    /// Whether reference records that cannot be compared are left out.
+    pub allows_gaps: bool,
+}
+
+/// How to use the machine. None of this changes a result.
+#[derive(Clone, Copy)]
+pub(crate) struct Machine {
+    pub kernel: Kernel,
+    pub threads: usize,
+    pub may_map: bool,
+    pub memory: Option<u64>,
+    pub chunk_bytes: Option<u64>,
+}
+
+impl Machine {
+    /// One thread for each core, unless a number is given.
+    pub fn with_threads(threads: Option<usize>) -> Machine {
+        let threads = threads.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from));
+        Machine {
+            kernel: Kernel::best(),
+            threads: threads.max(1),
+            may_map: false,
+            memory: None,
+            chunk_bytes: None,
+        }
+    }
+}

@@ -1,0 +1,114 @@
+//! The files that an audit is to write.
+
+use std::collections::BTreeMap;
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+
+/// The labels that the metrics have of their own.
+const RESERVED_LABELS: [&str; 4] = ["status", "code", "limit", "state"];
+
+pub(crate) fn is_stdout(path: &Path) -> bool {
+    ["-", "/dev/stdout", "/dev/fd/1", "/proc/self/fd/1"].iter().any(|name| path == Path::new(name))
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct OutputPlan {
+    pub findings: Option<PathBuf>,
+    pub clean: Option<PathBuf>,
+    pub rejects: Option<PathBuf>,
+    pub baseline: Option<PathBuf>,
+    pub reports: Vec<Report>,
+    pub labels: BTreeMap<String, String>,
+}
+
+impl OutputPlan {
+    /// The files that are filled during the audit, each with its option.
+    pub fn data_paths(&self) -> impl Iterator<Item = (&'static str, &Path)> {
+        let files = [
+            ("--findings", &self.findings),
+            ("--clean", &self.clean),
+            ("--rejects", &self.rejects),
+            ("--write-baseline", &self.baseline),
+        ];
+        files.into_iter().filter_map(|(flag, path)| Some((flag, path.as_deref()?)))
+    }
+
+    /// Those, and the reports.
+    pub fn paths(&self) -> impl Iterator<Item = (&'static str, &Path)> {
+        self.data_paths().chain(self.reports.iter().map(|report| ("--report", report.path.as_path())))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum ReportKind {
+    Json,
+    Html,
+    Junit,
+    Prometheus,
+}
+
+/// A report to write when the audit has ended.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Report {
+    pub(crate) kind: ReportKind,
+    pub(crate) path: PathBuf,
+}
+
+impl Report {
+    /// Takes `FILE`, whose extension is `.json`, `.html`, `.xml` (JUnit) or `.prom`, or else `KIND:FILE`.
+    pub fn new(path: impl Into<PathBuf>) -> Result<Report, String> {
+        let path = path.into();
+        let kind = |name: &str| match name.to_ascii_lowercase().as_str() {
+            "json" => Some(ReportKind::Json),
+            "html" | "htm" => Some(ReportKind::Html),
+            "xml" | "junit" => Some(ReportKind::Junit),
+            "prom" => Some(ReportKind::Prometheus),
+            _ => None,
+        };
+        let prefixed = path.to_str().and_then(|text| text.split_once(':'));
+        let prefixed =
+            prefixed.and_then(|(name, path)| Some(Report { kind: kind(name)?, path: path.into() }));
+        let by_name = path.extension().and_then(OsStr::to_str).and_then(kind);
+        let by_name = by_name.or(is_stdout(&path).then_some(ReportKind::Json));
+        prefixed.or_else(|| Some(Report { kind: by_name?, path })).ok_or_else(|| {
+            "name a .json, .html, .xml or .prom file, or put the kind in front, as in prom:FILE".to_owned()
+        })
+    }
+}
+
+/// What tells one job's results from another's. It is parsed from `KEY=VALUE`.
+///
+/// ```
+/// let mut options = sudoku_audit::Options::default();
+/// options.output.label.push("bank=daily".parse()?);
+/// # Ok::<(), String>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Label {
+    pub(crate) key: String,
+    pub(crate) value: String,
+}
+
+impl FromStr for Label {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Label, String> {
+        // Prometheus takes an empty value for no label at all.
+        let Some((key, value)) = text.split_once('=').filter(|(_, value)| !value.is_empty()) else {
+            return Err("give KEY=VALUE, as in bank=daily".to_owned());
+        };
+        let is_name = key.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
+            && key.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+            && !key.starts_with("__");
+        if !is_name {
+            return Err(
+                "a key has only letters, digits and _, and starts with neither a digit nor __".to_owned()
+            );
+        }
+        if RESERVED_LABELS.contains(&key) {
+            return Err(format!("the metrics have a label `{key}` of their own"));
+        }
+        Ok(Label { key: key.to_owned(), value: value.to_owned() })
+    }
+}

@@ -1,0 +1,65 @@
+//! What became of every part of an input: how much was read, and what was left out.
+
+use std::ops::AddAssign;
+
+/// An input lists no more names than this. Keys that are data, such as ids, would be endless.
+const MAX_NAMES: usize = 1024;
+
+/// How much of its input a piece was.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Extent {
+    pub records: u64,
+    /// What the line numbers of later pieces count from. Sequential parsers count for themselves.
+    pub lines: u64,
+    /// The lines that are no record.
+    pub skipped: u64,
+}
+
+impl AddAssign for Extent {
+    fn add_assign(&mut self, other: Extent) {
+        self.records += other.records;
+        self.lines += other.lines;
+        self.skipped += other.skipped;
+    }
+}
+
+/// The columns, keys and tables that are not checked, in the order in which they came.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct LeftOut {
+    pub names: Vec<String>,
+    /// Those that resemble grids. They have a list of their own, so that other names cannot crowd them out.
+    pub with_grids: Vec<String>,
+}
+
+fn add_once(names: &mut Vec<String>, name: &str) {
+    if names.len() < MAX_NAMES && !names.iter().any(|known| known == name) {
+        names.push(name.to_owned());
+    }
+}
+
+impl LeftOut {
+    pub fn add(&mut self, name: &str, resembles_grids: bool) {
+        add_once(&mut self.names, name);
+        if resembles_grids {
+            add_once(&mut self.with_grids, name);
+        }
+    }
+
+    pub fn merge(&mut self, later: &LeftOut) {
+        later.names.iter().for_each(|name| add_once(&mut self.names, name));
+        later.with_grids.iter().for_each(|name| add_once(&mut self.with_grids, name));
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Account {
+    pub extent: Extent,
+    pub left_out: LeftOut,
+}
+
+impl Account {
+    pub fn add(&mut self, later: &Account) {
+        self.extent += later.extent;
+        self.left_out.merge(&later.left_out);
+    }
+}

@@ -1,0 +1,275 @@
+//! The only way to make a record, or to pass over input.
+//!
+//! A format says what it found and where. Whatever it passes over needs a reason and is counted, and
+//! what resembles a grid is never passed over in silence.
+
+use std::borrow::Cow;
+use std::mem;
+use std::sync::Arc;
+
+use sudoku_audit_core::{Kernel, Size};
+
+use super::account::{Account, LeftOut};
+use super::cells;
+use super::column::EXCERPT;
+use super::likeness::{Likeness, holds_grid, likeness};
+use super::records::{Cause, Entries, Entry, Field, Position, Records};
+use super::schema::{Presence, Role, Schema};
+use super::spelling::Number;
+use super::table::Table;
+use super::value::Value;
+
+/// The records in a full batch: enough to keep the solver's lanes busy, few enough to stay in cache.
+const BATCH: usize = 2048;
+
+/// Why a line is no record.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Skip {
+    /// It is empty, only delimiters, or a drawn rule.
+    Spacing,
+    Comment,
+    Header,
+    Title,
+}
+
+/// Where full batches go.
+pub(crate) enum Outlet<'a> {
+    /// To the checks, on this thread. Spans lie in `source`.
+    Checks { source: &'a [u8], take: &'a mut dyn FnMut(&Records<'_>) },
+    /// To another thread, which answers whether it wants more.
+    Thread(&'a mut dyn FnMut(Table, Account) -> bool),
+}
+
+pub(crate) struct Assembler<'a> {
+    schema: &'a Schema,
+    /// The schema's answers that every record needs.
+    solution: Option<Presence>,
+    text_roles: Vec<Role>,
+    kernel: Kernel,
+    table: &'a mut Table,
+    outlet: Outlet<'a>,
+    account: Account,
+    is_wanted: bool,
+}
+
+/// Lends `take` the records that `fill` adds, on this thread.
+pub(crate) fn assemble(
+    schema: &Schema,
+    fill: impl FnOnce(&mut Assembler<'_>),
+    take: &mut dyn FnMut(&Records<'_>),
+) {
+    let mut table = Table::new(&Arc::new(schema.clone()));
+    let mut assembler =
+        Assembler::new(schema, Kernel::best(), &mut table, Outlet::Checks { source: &[], take });
+    fill(&mut assembler);
+    assembler.finish();
+}
+
+impl<'a> Assembler<'a> {
+    /// `table` must be of the same schema.
+    pub fn new(schema: &'a Schema, kernel: Kernel, table: &'a mut Table, outlet: Outlet<'a>) -> Self {
+        let roles = schema.bindings.iter().map(|binding| binding.role);
+        Assembler {
+            schema,
+            solution: schema.presence(Role::Solution),
+            text_roles: roles.filter(|role| !role.is_grid()).collect(),
+            kernel,
+            table,
+            outlet,
+            account: Account::default(),
+            is_wanted: true,
+        }
+    }
+
+    pub fn schema(&self) -> &'a Schema {
+        self.schema
+    }
+
+    #[inline]
+    pub fn size(&self) -> Size {
+        self.schema.spelling.size
+    }
+
+    pub fn kernel(&self) -> Kernel {
+        self.kernel
+    }
+
+    /// Whether anyone still waits for records. A parser of a whole input stops once nobody does.
+    #[inline]
+    pub fn is_wanted(&self) -> bool {
+        self.is_wanted
+    }
+
+    /// Adds the record that has `value(role)` in each role.
+    #[inline(always)]
+    pub fn record<'v>(&mut self, position: Position, value: impl Fn(Role) -> Value<'v>) {
+        self.table.puzzles.push(value(Role::Puzzle));
+        match self.solution {
+            Some(Presence::Required | Presence::Optional) => self.table.solutions.push(value(Role::Solution)),
+            Some(_) => self.offer_solution(value(Role::Solution)),
+            None => {}
+        }
+        self.end_with_texts(position, value);
+    }
+
+    /// Adds the record that has `field(column)` in each column.
+    #[inline]
+    pub fn row<'v>(&mut self, position: Position, field: impl Fn(usize) -> Value<'v>) {
+        let schema = self.schema;
+        for binding in schema.bindings.iter().filter(|binding| binding.role.is_grid()) {
+            let Table { puzzles, solutions, .. } = &mut *self.table;
+            let grids = if binding.role == Role::Puzzle { puzzles } else { solutions };
+            match binding.columns.len() {
+                1 if binding.is_certain() => grids.push(field(binding.columns.start)),
+                1 => self.offer_solution(field(binding.columns.start)),
+                _ => grids.push_cells(binding.columns.clone().map(&field)),
+            }
+        }
+        for column in schema.unchecked.iter().filter(|column| column.is_watched()) {
+            self.watch(&column.name, field(column.columns.start));
+        }
+        let column_of = |role| schema.binding(role).map(|binding| binding.columns.start);
+        self.end_with_texts(position, |role| column_of(role).map_or(Value::MISSING, &field));
+    }
+
+    /// Adds a record that is only a puzzle, in numbers.
+    #[inline]
+    pub fn numbers(&mut self, numbers: impl Iterator<Item = impl Number> + Clone) {
+        self.table.puzzles.push_numbers(numbers);
+        self.end(Position::NONE);
+    }
+
+    /// Adds a record of which nothing can be used.
+    pub fn ruined(&mut self, position: Position, why: impl Into<Cow<'static, str>>, text: &[u8]) {
+        self.table.puzzles.push_flaw(Cause::Said(why.into()), text);
+        if self.schema.stores(Role::Solution) {
+            self.table.solutions.push(Value::MISSING);
+        }
+        self.end(position);
+    }
+
+    /// Passes over a line. One that resembles a grid is a record if it was only taken for a title, and
+    /// gets a warning if it is marked as a comment or an option calls it the header.
+    pub fn skip(&mut self, position: Position, why: Skip, text: &[u8]) {
+        if why != Skip::Spacing && likeness(text, self.size()) >= Likeness::Part {
+            match why {
+                Skip::Title => return self.ruined(position, "the line resembles a grid, and is none", text),
+                Skip::Comment => self.account.left_out.add("comments", true),
+                _ => self.account.left_out.add("the header", true),
+            }
+        }
+        self.account.extent.skipped += 1;
+    }
+
+    /// Notes a value that is not checked, under a name that the schema may not know.
+    pub fn leave_out(&mut self, name: &str, text: &[u8]) {
+        let resembles_grids = likeness(text, self.size()) >= Likeness::Near;
+        self.account.left_out.add(name, resembles_grids);
+    }
+
+    /// Notes a grid in a value that is listed as unchecked already.
+    #[inline]
+    pub fn watch(&mut self, name: &str, value: Value<'_>) {
+        let is_long = match value {
+            Value::Text(text) => text.len() * 2 > self.size().cells(),
+            other => matches!(other, Value::Numbers(_)),
+        };
+        if is_long
+            && !self.account.left_out.with_grids.iter().any(|known| known == name)
+            && holds_grid(&value.text(), self.size())
+        {
+            self.account.left_out.add(name, true);
+        }
+    }
+
+    /// Takes over what another reading of the same input has passed over.
+    #[inline]
+    pub fn inherit(&mut self, skipped_lines: u64, left_out: &LeftOut) {
+        self.account.extent.skipped += skipped_lines;
+        self.account.left_out.merge(left_out);
+    }
+
+    /// Says how many lines the piece has, so that later pieces can count on from it.
+    pub fn set_lines(&mut self, lines: u64) {
+        self.account.extent.lines = lines;
+    }
+
+    /// Where the last record's grids were copied from, if it held nothing else that needs a check.
+    pub fn last_grid_addresses(&self) -> Option<impl Iterator<Item = usize>> {
+        let Table { puzzles, solutions, texts, entries, .. } = &*self.table;
+        let has_solution = solutions.len() == entries.len();
+        let is_plain = !entries.is_empty()
+            && has_solution == self.schema.stores(Role::Solution)
+            && self.text_roles.iter().all(|&role| texts[role].ends.len() < entries.len());
+        let addresses = [Some(puzzles.last_address), has_solution.then_some(solutions.last_address)];
+        is_plain.then(|| addresses.into_iter().flatten())
+    }
+
+    /// Passes on lines of one width that were checked where they lie, without a copy.
+    pub fn regular(&mut self, first: Position, puzzles: Field<'_>, solutions: Option<Field<'_>>) {
+        self.flush();
+        let Outlet::Checks { source, take } = &mut self.outlet else {
+            unreachable!("lines are checked on the thread that reads them")
+        };
+        let entries = Entries::Regular(Entry { position: first, skipped: self.account.extent.skipped });
+        take(&Records { schema: self.schema, puzzles, solutions, texts: None, entries, source });
+        self.account.extent.records += puzzles.verdicts.len() as u64;
+    }
+
+    /// Passes on the last records. The account is of all that did not go to another thread.
+    pub fn finish(mut self) -> Account {
+        self.flush();
+        self.account
+    }
+
+    /// Takes a value for a solution that only some records have.
+    #[inline]
+    fn offer_solution(&mut self, value: Value<'_>) {
+        if matches!(value, Value::Missing(_) | Value::Null | Value::Text([])) {
+            return;
+        }
+        match self.schema.binding(Role::Solution).filter(|binding| binding.presence == Presence::IfGrid) {
+            Some(binding) if likeness(&value.text(), self.size()) < Likeness::Part => {
+                self.account.left_out.add(&binding.name, false);
+            }
+            _ => {
+                self.table.solutions.pad(self.table.entries.len());
+                self.table.solutions.push(value);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn end_with_texts<'v>(&mut self, position: Position, value: impl Fn(Role) -> Value<'v>) {
+        for &role in &self.text_roles {
+            let value = value(role);
+            if !matches!(value, Value::Missing(_)) {
+                let (texts, text) = (&mut self.table.texts[role], value.text());
+                let text = cells::trim(&text);
+                texts.ends.resize(self.table.entries.len(), texts.bytes.len());
+                texts.bytes.extend_from_slice(&text[..text.len().min(EXCERPT)]);
+                texts.ends.push(texts.bytes.len());
+            }
+        }
+        self.end(position);
+    }
+
+    #[inline(always)]
+    fn end(&mut self, position: Position) {
+        self.table.entries.push(Entry { position, skipped: self.account.extent.skipped });
+        if self.table.entries.len() >= BATCH {
+            self.flush();
+        }
+    }
+
+    fn flush(&mut self) {
+        self.account.extent.records += self.table.entries.len() as u64;
+        match &mut self.outlet {
+            Outlet::Checks { source, take } => self.table.deliver(self.kernel, source, take),
+            Outlet::Thread(send) => {
+                let fresh = Table::new(&self.table.schema);
+                self.is_wanted &= send(mem::replace(self.table, fresh), mem::take(&mut self.account));
+            }
+        }
+    }
+}

@@ -1,0 +1,295 @@
+//! The ways in which one field can hold a grid: bare, padded, spaced, in rows, or as a list.
+
+use sudoku_audit_core::{Grid, Size};
+
+use super::spelling::Spelling;
+use crate::choices::Alphabet;
+use crate::search::has_any;
+use crate::words::decode;
+
+/// The longest text that is read as a number. NumPy writes 24 characters.
+const LONGEST_NUMBER: usize = 32;
+/// What may stand between cells or rows, where no comma does.
+const GAPS: [u8; 8] = *b" \t\r\n|/[]";
+pub(crate) const BOM: &[u8] = b"\xef\xbb\xbf";
+
+/// Why some text is no grid.
+#[derive(Debug, PartialEq, Eq)]
+pub(crate) enum Misfit<'a> {
+    /// It is one run of characters, of the wrong length, or in no known form.
+    Shapeless,
+    /// It is a list of this many cells.
+    Count(usize),
+    /// The cell at this index is this text.
+    Cell(usize, &'a [u8]),
+    /// It has the right number of cells, in rows of unequal length.
+    Ragged,
+}
+
+/// Takes off white space, the invisible kinds too.
+#[inline]
+pub(crate) fn trim(text: &[u8]) -> &[u8] {
+    let is_visible = |byte: Option<&u8>| byte.is_none_or(u8::is_ascii_graphic);
+    if is_visible(text.first()) && is_visible(text.last()) { text } else { trim_invisible(text) }
+}
+
+fn trim_invisible(mut text: &[u8]) -> &[u8] {
+    const INVISIBLE: [&[u8]; 4] = [BOM, b"\xc2\xa0", b"\xe2\x80\x8b", b"\x1a"];
+    loop {
+        text = text.trim_ascii();
+        match INVISIBLE.iter().find_map(|mark| text.strip_prefix(*mark).or_else(|| text.strip_suffix(*mark)))
+        {
+            Some(rest) => text = rest,
+            None => return text,
+        }
+    }
+}
+
+/// Also takes off quotes, and the `'` or `="…"` that keep a spreadsheet from seeing a number.
+pub(crate) fn bare(text: &[u8]) -> &[u8] {
+    let text = trim(text);
+    let mut inner = text.strip_prefix(b"=").filter(|rest| rest.starts_with(b"\"")).unwrap_or(text);
+    while let [b'"', rest @ .., b'"'] | [b'\'', rest @ .., b'\''] = inner {
+        inner = trim(rest);
+    }
+    inner.strip_prefix(b"'").unwrap_or(inner)
+}
+
+pub(crate) fn is_null(text: &[u8]) -> bool {
+    [&b""[..], b"null", b"none", b"nan", b"na", b"n/a"].iter().any(|null| text.eq_ignore_ascii_case(null))
+}
+
+/// A number as programs write one, with or without a fraction and an exponent.
+pub(crate) fn number(text: &[u8]) -> Option<f64> {
+    let is_numeral = |byte: &u8| byte.is_ascii_digit() || b"+-.eE".contains(byte);
+    (text.len() <= LONGEST_NUMBER && text.iter().all(is_numeral)).then(|| decode(text).parse().ok())?
+}
+
+/// `26`, or `26.0` as a data frame writes it.
+#[inline]
+pub(crate) fn whole_number(text: &[u8]) -> Option<u64> {
+    /// A float holds every whole number of this many digits.
+    const EXACT_DIGITS: usize = 15;
+    if (1..=EXACT_DIGITS).contains(&text.len()) && text.iter().all(u8::is_ascii_digit) {
+        return Some(text.iter().fold(0, |number, digit| number * 10 + u64::from(digit - b'0')));
+    }
+    let exact = 0.0..10f64.powi(EXACT_DIGITS as i32);
+    number(text).filter(|number| number.fract() == 0.0 && exact.contains(number)).map(|number| number as u64)
+}
+
+/// The symbol for one cell of a list: a character, a number or a null.
+#[inline]
+pub(crate) fn symbol(token: &[u8], spelling: Spelling) -> Option<u8> {
+    match token {
+        &[byte] if spelling.alphabet != Alphabet::PlusOne || !byte.is_ascii_digit() => {
+            spelling.is_cell(byte).then_some(byte)
+        }
+        _ if is_null(token) => Some(b'.'),
+        _ => spelling.symbols().symbol(spelling.value_of(whole_number(token)? as f64)?),
+    }
+}
+
+/// Appends the cells of `text`, one byte each, or nothing. Single characters are left for the
+/// kernel to judge.
+pub(crate) fn gather<'a>(text: &'a [u8], spelling: Spelling, out: &mut Vec<u8>) -> Result<(), Misfit<'a>> {
+    let (text, start, size) = (bare(text), out.len(), spelling.size);
+    let gathered = if gather_simple_list(text, spelling, out) {
+        Ok(())
+    } else if let Some(digits) = as_formatted_number(text, size) {
+        out.extend(digits);
+        Ok(())
+    } else if has_any(text, *b",;") {
+        gather_list(text, spelling, out)
+    } else if has_any(text, GAPS) {
+        gather_spaced(text, spelling, out)
+    } else if text.len() == size.cells() {
+        out.extend_from_slice(text);
+        Ok(())
+    } else {
+        Err(Misfit::Shapeless)
+    };
+    gathered.inspect_err(|_| out.truncate(start))
+}
+
+/// The digits of a grid that was formatted as a number without losing any: `123….0` or `123.456.…`.
+#[inline]
+fn as_formatted_number(text: &[u8], size: Size) -> Option<Vec<u8>> {
+    if text.len() < size.cells() + 2 || !text[..3].iter().all(u8::is_ascii_digit) {
+        return None;
+    }
+    let text = decode(text);
+    let whole = [".0", ",0", ".00", ",00"].iter().find_map(|zero| text.strip_suffix(zero)).unwrap_or(&text);
+    let groups: Vec<&str> = whole.split(['.', ',', '\'', '\u{a0}', '\u{202f}']).collect();
+    let is_grouped = groups.len() == 1 || groups.iter().all(|group| group.len() == 3);
+    Some(groups.concat().into_bytes())
+        .filter(|digits| is_grouped && digits.len() == size.cells() && digits.iter().all(u8::is_ascii_digit))
+}
+
+const fn is_wrapping(byte: &u8) -> bool {
+    byte.is_ascii_whitespace() || matches!(byte, b'[' | b']' | b'(' | b')' | b'{' | b'}' | b'"' | b'\'')
+}
+
+/// A shortcut for the usual list, of single symbols between commas. It declines without a trace.
+fn gather_simple_list(text: &[u8], spelling: Spelling, out: &mut Vec<u8>) -> bool {
+    const IS_KEPT: [bool; 256] = {
+        let (mut table, mut byte) = ([false; 256], 0);
+        while byte < 256 {
+            table[byte] = !is_wrapping(&(byte as u8));
+            byte += 1;
+        }
+        table
+    };
+    /// The cells and commas of the largest grid. A longer list wraps around, and is declined.
+    const ROOM: usize = 2 * Size::Sixteen.cells();
+    let size = spelling.size;
+    if text.len() + 1 < 2 * size.cells() || spelling.alphabet == Alphabet::PlusOne {
+        return false;
+    }
+    let (mut kept, mut len, mut before) = ([b','; ROOM], 0, 0);
+    for &byte in text {
+        if byte == b']' && (before == b'[' || !(len + 1usize).is_multiple_of(2 * size.side())) {
+            return false;
+        }
+        kept[len % ROOM] = byte;
+        (len, before) = (len + usize::from(IS_KEPT[usize::from(byte)]), byte);
+    }
+    kept[len % ROOM] = b',';
+    let items = &kept.as_chunks().0[..size.cells()];
+    let is_item = |&[cell, comma]: &[u8; 2]| comma == b',' && spelling.is_cell(cell);
+    let is_simple = len + 1 == 2 * size.cells() && items.iter().all(is_item);
+    if is_simple {
+        out.extend(items.iter().map(|&[cell, _]| cell));
+    }
+    is_simple
+}
+
+fn gather_list<'a>(text: &'a [u8], spelling: Spelling, out: &mut Vec<u8>) -> Result<(), Misfit<'a>> {
+    let (size, mut ragged) = (spelling.size, false);
+    let items = text.split(|&byte| byte == b',' || byte == b';').enumerate().map(|(index, item)| {
+        let first = item.iter().position(|byte| !is_wrapping(byte)).unwrap_or(item.len());
+        let end = item.iter().rposition(|byte| !is_wrapping(byte)).map_or(first, |last| last + 1);
+        ragged |= !(index + 1).is_multiple_of(size.side()) && item[end..].contains(&b']');
+        &item[first..end]
+    });
+    let items: Vec<&[u8]> = items.collect();
+    if items.len() == size.cells() && ragged {
+        return Err(Misfit::Ragged);
+    }
+    // An empty pair of brackets is a missing row, not a blank.
+    if memchr::memmem::find(text, b"[]").is_some() {
+        return Err(Misfit::Ragged);
+    }
+    gather_tokens(&items, spelling, out)
+}
+
+fn gather_spaced<'a>(text: &'a [u8], spelling: Spelling, out: &mut Vec<u8>) -> Result<(), Misfit<'a>> {
+    let lines = || text.split(|&byte| byte == b'\n');
+    // Where dashes are blanks, a row of them is no drawn rule.
+    let has_dash_blanks = || lines().any(|line| line.contains(&b'-') && !is_ruler(line));
+    let is_blank_row = |line: &[u8]| {
+        memchr::memchr_iter(b'-', line).count() == spelling.size.side() && !line.contains(&b'+')
+    };
+    let rows = lines().filter(|line| !is_ruler(line) || (is_blank_row(line) && has_dash_blanks()));
+    let tokens = rows.flat_map(|row| row.split(|byte| GAPS.contains(byte))).filter(|token| !token.is_empty());
+    gather_tokens(&tokens.collect::<Vec<_>>(), spelling, out)
+}
+
+fn gather_tokens<'a>(tokens: &[&'a [u8]], spelling: Spelling, out: &mut Vec<u8>) -> Result<(), Misfit<'a>> {
+    let size = spelling.size;
+    if tokens.len() == size.cells() {
+        for (index, token) in tokens.iter().enumerate() {
+            out.push(symbol(token, spelling).ok_or(Misfit::Cell(index, token))?);
+        }
+        return Ok(());
+    }
+    let is_cut_into = |width: usize| {
+        tokens.len() * width == size.cells() && tokens.iter().all(|token| token.len() == width)
+    };
+    if [size.box_width(), size.side(), size.cells()].into_iter().any(is_cut_into) {
+        tokens.iter().for_each(|token| out.extend_from_slice(token));
+        return Ok(());
+    }
+    let is_list = tokens.iter().all(|token| token.len() <= 2 || is_null(token));
+    Err(if is_list { Misfit::Count(tokens.len()) } else { Misfit::Shapeless })
+}
+
+/// The grid in a field, if there is one.
+pub(crate) fn grid(text: &[u8], spelling: Spelling) -> Option<Grid> {
+    let Spelling { size, .. } = spelling;
+    // The shortest grid is a list of empty cells.
+    if text.len() + 1 < size.cells() {
+        return None;
+    }
+    let mut bytes = Vec::new();
+    gather(text, spelling, &mut bytes).ok()?;
+    Grid::from_bytes(&bytes, size, spelling.symbols()).ok()
+}
+
+/// The grid in a field, of whichever size fits.
+pub(crate) fn any_grid(text: &[u8]) -> Option<Grid> {
+    Size::ALL.iter().rev().find_map(|&size| grid(text, Spelling::digits(size)))
+}
+
+pub(crate) fn distinct_bytes(text: &[u8]) -> usize {
+    let mut is_seen = [false; 256];
+    text.iter().filter(|&&byte| !std::mem::replace(&mut is_seen[usize::from(byte)], true)).count()
+}
+
+/// Whether a line is only a drawn rule: at least half strokes, and otherwise joints and spaces.
+pub(crate) fn is_ruler(line: &[u8]) -> bool {
+    if line.iter().any(u8::is_ascii_alphanumeric) {
+        return false;
+    }
+    let is_stroke = |c: &char| matches!(c, '-' | '=' | '\u{2500}'..='\u{257f}');
+    let marks: Vec<char> = decode(line).chars().filter(|c| !c.is_whitespace()).collect();
+    marks.iter().all(|c| is_stroke(c) || "+|!*.:',;".contains(*c))
+        && marks.iter().filter(|c| is_stroke(c)).count() * 2 >= marks.len().max(1)
+}
+
+/// `8.3E+79`, which is what a spreadsheet makes of a grid without dots.
+pub(crate) fn is_scientific(text: &[u8]) -> bool {
+    /// Spreadsheets write smaller numbers in full.
+    const LEAST: f64 = 1e12;
+    let with_point = || text.iter().map(|&byte| if byte == b',' { b'.' } else { byte }).collect::<Vec<_>>();
+    text.len() <= LONGEST_NUMBER
+        && has_any(text, *b"eE")
+        && number(&with_point()).is_some_and(|number| number >= LEAST)
+}
+
+/// What a spreadsheet leaves in place of a value that it has lost.
+pub(crate) fn is_spreadsheet_error(text: &[u8]) -> bool {
+    const ERRORS: [&[u8]; 7] = [b"#N/A", b"#NUM!", b"#VALUE!", b"#REF!", b"#NAME?", b"#DIV/0!", b"#NULL!"];
+    ERRORS.iter().any(|error| text.starts_with(error))
+}
+
+/// Whether a trimmed line is marked as a comment, or is a Markdown fence.
+pub(crate) fn is_remark(line: &[u8]) -> bool {
+    /// A fence and the name of a language.
+    const LONGEST_FENCE: usize = 15;
+    (line.starts_with(b"#") && !is_spreadsheet_error(line))
+        || line.starts_with(b"// ")
+        || (line.starts_with(b"```") && line.len() <= LONGEST_FENCE)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_shortcut_for_lists_agrees_with_the_full_reader() {
+        let list = b"[[1, 2,3,4], ['3',4,.,2],\n[2,1,4,3], [4,0,2,\"1\"]]";
+        let mut accepted = 0;
+        for (at, byte) in (0..list.len()).flat_map(|at| (0..=255).map(move |byte| (at, byte))) {
+            for rest in [&list[at..], &list[at + 1..]] {
+                let text = [&list[..at], &[byte], rest].concat();
+                let (mut quick, mut full) = (Vec::new(), Vec::new());
+                if gather_simple_list(&text, Spelling::digits(Size::Four), &mut quick) {
+                    assert_eq!(gather_list(&text, Spelling::digits(Size::Four), &mut full), Ok(()));
+                    accepted += 1;
+                }
+                assert_eq!(quick, full, "{}", text.escape_ascii());
+            }
+        }
+        assert!(accepted > 500);
+    }
+}

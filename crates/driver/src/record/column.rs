@@ -1,0 +1,194 @@
+//! One grid of each record, gathered from however it was written, so that all meet the same kernels.
+
+use sudoku_audit_core::{Batch, Kernel, Symbols, Verdict};
+
+use super::cells;
+use super::records::{Cause, Field, Flaw, StoredFlaw};
+use super::spelling::{Number, Spelling};
+use super::value::{Value, list_text};
+
+/// Of a field that is no grid, this much is kept to explain it.
+pub(super) const EXCERPT: usize = 2048;
+/// No alphabet has this byte.
+const FILLER: u8 = 0xff;
+const NUMBER: &str =
+    "a number stands where the grid should be, and cannot hold its digits; store grids as text";
+
+pub(crate) struct GridColumn {
+    spelling: Spelling,
+    /// What the bytes are: the spelling's characters, or values if the format gives only numbers.
+    symbols: Symbols,
+    bytes: Vec<u8>,
+    verdicts: Vec<Verdict>,
+    flaws: Vec<StoredFlaw>,
+    excerpts: Vec<u8>,
+    /// Where the last grid was copied from, or 0 unless it was copied unchanged. Only ever compared.
+    pub(super) last_address: usize,
+}
+
+impl GridColumn {
+    pub fn new(spelling: Spelling, is_numeric: bool) -> GridColumn {
+        GridColumn {
+            spelling,
+            symbols: if is_numeric { Symbols::Values } else { spelling.symbols() },
+            bytes: Vec::new(),
+            verdicts: Vec::new(),
+            flaws: Vec::new(),
+            excerpts: Vec::new(),
+            last_address: 0,
+        }
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.bytes.len() / self.spelling.size.cells()
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.bytes.is_empty()
+    }
+
+    /// Adds a grid, or else a flaw.
+    #[inline(always)]
+    pub fn push(&mut self, value: Value<'_>) {
+        match value {
+            Value::Text(text) if text.len() == self.spelling.size.cells() => {
+                // With its length known, the usual copy is a few moves instead of a call.
+                match <&[u8; 81]>::try_from(text) {
+                    Ok(nine) => self.bytes.extend_from_slice(nine),
+                    Err(_) => self.bytes.extend_from_slice(text),
+                }
+                self.last_address = text.as_ptr().addr();
+            }
+            _ => self.push_irregular(value),
+        }
+    }
+
+    fn push_irregular(&mut self, value: Value<'_>) {
+        self.last_address = 0;
+        match value {
+            Value::Text(text) => {
+                if cells::gather(text, self.spelling, &mut self.bytes).is_err() {
+                    let is_empty = cells::trim(text).is_empty();
+                    self.push_flaw(if is_empty { Cause::Absent("empty") } else { Cause::Text }, text);
+                }
+            }
+            Value::Missing(instead) => self.push_flaw(Cause::Absent("missing"), instead),
+            Value::Null => self.push_flaw(Cause::Absent("null"), b""),
+            Value::Number(_) | Value::Numeral(_) => self.push_flaw(Cause::Said(NUMBER.into()), &value.text()),
+            Value::Numbers(numbers) => self.push_numbers(numbers.iter().copied()),
+            Value::Unusable(why, text) => self.push_flaw(Cause::Said(why.into()), text),
+            Value::Assembled(field, index) => self.push_assembled(field, index),
+        }
+    }
+
+    #[inline]
+    pub(super) fn push_numbers(&mut self, numbers: impl Iterator<Item = impl Number> + Clone) {
+        let shift = self.spelling.shift();
+        if !self.try_values(numbers.clone().map(|number| number.to_cell(shift))) {
+            self.push_misfit(numbers.map(Number::to_f64).collect());
+        }
+    }
+
+    #[cold]
+    fn push_misfit(&mut self, numbers: Vec<f64>) {
+        let Spelling { size, .. } = self.spelling;
+        let symbol = |&number: &f64| self.spelling.symbols().symbol(self.spelling.value_of(number)?);
+        match numbers.iter().map(symbol).collect::<Option<Vec<u8>>>() {
+            Some(cells) if cells.is_empty() => self.push_flaw(Cause::Absent("empty"), b""),
+            Some(cells) => {
+                let why = format!("expected {} cells, found {}", size.cells(), cells.len());
+                self.push_flaw(Cause::Said(why.into()), &cells);
+            }
+            // Baselines know such a grid by its numbers less what a blank is stored as.
+            None => {
+                let shift = f64::from(self.spelling.shift().min(0));
+                self.push_flaw(Cause::Text, &list_text(numbers.iter().map(|number| number + shift)));
+            }
+        }
+    }
+
+    /// Adds a grid that has a column for each cell.
+    #[inline]
+    pub(super) fn push_cells<'v>(&mut self, cells: impl Iterator<Item = Value<'v>> + Clone) {
+        let spelling = self.spelling;
+        if self.try_values(cells.clone().map(|cell| cell.cell(spelling).unwrap_or(FILLER))) {
+            return;
+        }
+        if let Some(missing) = cells.clone().find(|cell| matches!(cell, Value::Missing(_))) {
+            return self.push(missing);
+        }
+        let list = cells.map(Value::text).collect::<Vec<_>>().join(&b',');
+        if self.symbols == Symbols::Values {
+            self.push_flaw(Cause::Text, &list)
+        } else {
+            self.push(Value::Text(&list))
+        }
+    }
+
+    fn push_assembled(&mut self, field: &Field<'_>, index: usize) {
+        let (cells, symbols, size) = (field.grids.cells(index), field.grids.symbols(), self.spelling.size);
+        if field.verdicts[index].is_malformed() {
+            self.push_excerpt(field.flaw(index));
+        } else if symbols == self.symbols {
+            self.bytes.extend_from_slice(cells);
+        } else if !self.try_values(cells.iter().map(|&byte| symbols.value(byte, size).unwrap_or(FILLER))) {
+            self.push_flaw(Cause::Text, cells);
+        }
+    }
+
+    /// Adds the values if they are a grid.
+    #[inline(always)]
+    fn try_values(&mut self, values: impl Iterator<Item = u8>) -> bool {
+        let (start, size, symbols) = (self.bytes.len(), self.spelling.size, self.symbols);
+        self.last_address = 0;
+        self.bytes.extend(values);
+        let added = &mut self.bytes[start..];
+        let largest = added.iter().fold(0, |largest, &value| value.max(largest));
+        if added.len() != size.cells() || usize::from(largest) > size.side() {
+            self.bytes.truncate(start);
+            return false;
+        }
+        if symbols != Symbols::Values {
+            added.iter_mut().for_each(|cell| *cell = symbols.symbol(*cell).unwrap_or(FILLER));
+        }
+        true
+    }
+
+    pub(super) fn push_flaw(&mut self, cause: Cause, text: &[u8]) {
+        self.push_excerpt(Flaw { cause: &cause, excerpt: &text[..text.len().min(EXCERPT)], len: text.len() });
+    }
+
+    fn push_excerpt(&mut self, Flaw { cause, excerpt, len }: Flaw<'_>) {
+        let start = self.excerpts.len();
+        self.excerpts.extend_from_slice(excerpt);
+        let excerpt = start..self.excerpts.len();
+        self.flaws.push(StoredFlaw { index: self.len(), cause: cause.clone(), excerpt, len });
+        self.bytes.resize(self.bytes.len() + self.spelling.size.cells(), FILLER);
+        self.last_address = 0;
+    }
+
+    /// Gives the records up to `len` that have no grid a missing one.
+    pub(super) fn pad(&mut self, len: usize) {
+        (self.len()..len).for_each(|_| self.push(Value::MISSING));
+    }
+
+    /// Runs the rules kernel.
+    pub fn check_rules(&mut self, kernel: Kernel) {
+        let grids = Batch::packed(&self.bytes, self.spelling.size, self.symbols);
+        self.verdicts.resize(grids.len(), Verdict::default());
+        kernel.check(grids, &mut self.verdicts);
+    }
+
+    /// The grids, whose rules must have been checked.
+    pub fn field(&self) -> Field<'_> {
+        let grids = Batch::packed(&self.bytes, self.spelling.size, self.symbols);
+        Field { grids, verdicts: &self.verdicts, flaws: &self.flaws, excerpts: &self.excerpts }
+    }
+
+    pub(super) fn clear(&mut self) {
+        self.bytes.clear();
+        self.flaws.clear();
+        self.excerpts.clear();
+        self.last_address = 0;
+    }
+}

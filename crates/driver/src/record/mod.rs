@@ -1,0 +1,24 @@
+//! From fields to batches of records: what a record holds, how cells are spelled, and the assembler
+//! through which every format hands over or skips what it finds.
+
+mod account;
+mod assembler;
+pub(crate) mod cells;
+mod column;
+mod likeness;
+mod records;
+mod schema;
+mod spelling;
+mod table;
+mod value;
+
+pub(crate) use account::{Account, Extent, LeftOut};
+pub(crate) use assembler::{Assembler, Outlet, Skip, assemble};
+pub(crate) use column::GridColumn;
+pub(crate) use likeness::{Likeness, holds_grid, is_date, likeness};
+pub(crate) use records::{Cause, Field, Flaw, Position, Records};
+pub(crate) use schema::{Binding, PerRole, Presence, Role, Schema, UncheckedColumn};
+pub use spelling::Number;
+pub(crate) use spelling::Spelling;
+pub(crate) use table::Table;
+pub(crate) use value::Value;

@@ -1,0 +1,165 @@
+//! A batch of records, as the checks get it.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use sudoku_audit_core::{Batch, Verdict};
+
+use super::schema::{PerRole, Role, Schema};
+
+/// Why a field holds no grid. Words are found only for the findings that are shown.
+#[derive(Clone, Debug)]
+pub(crate) enum Cause {
+    /// The text says why.
+    Text,
+    /// Nothing is stored. The words complete "the grid is".
+    Absent(&'static str),
+    Said(Cow<'static, str>),
+}
+
+/// What is known of a field that holds no grid.
+pub(crate) struct Flaw<'a> {
+    pub cause: &'a Cause,
+    /// The start of its text.
+    pub excerpt: &'a [u8],
+    /// The length of all its text.
+    pub len: usize,
+}
+
+/// A flaw of the record at `index`, whose excerpt is a range of the column's.
+pub(super) struct StoredFlaw {
+    pub index: usize,
+    pub cause: Cause,
+    pub excerpt: Range<usize>,
+    pub len: usize,
+}
+
+/// One grid of each record. The rules kernel has already seen them, because its check of the
+/// characters is also what proves that lines have one width.
+#[derive(Clone, Copy)]
+pub(crate) struct Field<'a> {
+    pub grids: Batch<'a>,
+    pub verdicts: &'a [Verdict],
+    /// The fields that did not even have a grid's length. Their grids are filler, and malformed.
+    pub(super) flaws: &'a [StoredFlaw],
+    pub(super) excerpts: &'a [u8],
+}
+
+impl<'a> Field<'a> {
+    pub fn regular(grids: Batch<'a>, verdicts: &'a [Verdict]) -> Field<'a> {
+        Field { grids, verdicts, flaws: &[], excerpts: &[] }
+    }
+
+    /// Why a malformed field is so.
+    pub fn flaw(&self, index: usize) -> Flaw<'a> {
+        match self.flaws.binary_search_by_key(&index, |flaw| flaw.index).map(|at| &self.flaws[at]) {
+            Ok(StoredFlaw { cause, excerpt, len, .. }) => {
+                Flaw { cause, excerpt: &self.excerpts[excerpt.clone()], len: *len }
+            }
+            Err(_) => {
+                Flaw { cause: &Cause::Text, excerpt: self.grids.cells(index), len: self.grids.size().cells() }
+            }
+        }
+    }
+}
+
+/// Where a record lies. Lines count from the start of its piece, which does not know its own place.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Position {
+    /// From 1; 0 where the format has no lines.
+    pub line: u64,
+    /// Its bytes in the piece's text, with the line end, where records are lines.
+    pub span: Range<usize>,
+}
+
+impl Position {
+    pub const NONE: Position = Position::line(0);
+
+    pub const fn line(line: u64) -> Position {
+        Position { line, span: 0..0 }
+    }
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Entry {
+    pub position: Position,
+    /// The lines of the piece that were skipped before the record.
+    pub skipped: u64,
+}
+
+pub(super) enum Entries<'a> {
+    /// This record, and more of the same width on the lines after it.
+    Regular(Entry),
+    Listed(&'a [Entry]),
+}
+
+/// The text of one role in each record, up to the last that has any.
+#[derive(Default)]
+pub(super) struct Texts {
+    pub bytes: Vec<u8>,
+    pub ends: Vec<usize>,
+}
+
+pub(crate) struct Records<'a> {
+    pub schema: &'a Schema,
+    pub puzzles: Field<'a>,
+    /// `None` if no record of this batch has one or should.
+    pub solutions: Option<Field<'a>>,
+    pub(super) texts: Option<&'a PerRole<Texts>>,
+    pub(super) entries: Entries<'a>,
+    /// The bytes that the spans lie in.
+    pub(super) source: &'a [u8],
+}
+
+impl<'a> Records<'a> {
+    /// Grids that are in memory already, and come from no file.
+    pub fn in_memory(schema: &'a Schema, puzzles: Field<'a>, solutions: Option<Field<'a>>) -> Records<'a> {
+        let entries = Entries::Regular(Entry::default());
+        Records { schema, puzzles, solutions, texts: None, entries, source: &[] }
+    }
+
+    pub fn len(&self) -> usize {
+        self.puzzles.verdicts.len()
+    }
+
+    /// Whether some record of the batch has a value for a role.
+    pub fn has(&self, role: Role) -> bool {
+        match role {
+            Role::Puzzle => true,
+            Role::Solution => self.solutions.is_some(),
+            _ => self.texts.is_some_and(|texts| !texts[role].ends.is_empty()),
+        }
+    }
+
+    /// A record's text for a role that is no grid. It is empty where none is stored.
+    #[inline]
+    pub fn text(&self, role: Role, index: usize) -> &'a [u8] {
+        let Some(Texts { bytes, ends }) = self.texts.map(|texts| &texts[role]) else { return &[] };
+        ends.get(index).map_or(&[], |&end| &bytes[index.checked_sub(1).map_or(0, |last| ends[last])..end])
+    }
+
+    #[inline]
+    pub fn position(&self, index: usize) -> Position {
+        match &self.entries {
+            Entries::Listed(entries) => entries[index].position.clone(),
+            Entries::Regular(Entry { position: Position { line, span }, .. }) => {
+                let start = span.start + index * span.len();
+                Position { line: line + index as u64, span: start..start + span.len() }
+            }
+        }
+    }
+
+    /// The lines of the piece that were skipped before a record.
+    pub fn skipped_before(&self, index: usize) -> u64 {
+        match &self.entries {
+            Entries::Listed(entries) => entries[index].skipped,
+            Entries::Regular(first) => first.skipped,
+        }
+    }
+
+    /// A record's bytes as they were read, for formats whose records are lines.
+    #[inline]
+    pub fn original(&self, index: usize) -> &'a [u8] {
+        &self.source[self.position(index).span]
+    }
+}

@@ -1,0 +1,167 @@
+//! What the records of an input hold, and where.
+
+use std::ops::{Index, IndexMut, Range};
+
+use super::spelling::Spelling;
+
+/// What a field is for. The puzzle and the solution are grids, and every other role is kept as text.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Role {
+    #[default]
+    Puzzle,
+    Solution,
+    Clues,
+}
+
+const ROLES: [(Role, &str); 3] =
+    [(Role::Puzzle, "puzzle"), (Role::Solution, "solution"), (Role::Clues, "clues")];
+
+impl Role {
+    pub fn all() -> impl Iterator<Item = Role> {
+        ROLES.iter().map(|&(role, _)| role)
+    }
+
+    pub fn name(self) -> &'static str {
+        ROLES[self as usize].1
+    }
+
+    /// The option that names its column.
+    pub fn flag(self) -> String {
+        format!("--{}-column", self.name())
+    }
+
+    pub fn is_grid(self) -> bool {
+        matches!(self, Role::Puzzle | Role::Solution)
+    }
+}
+
+/// A value for each role.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct PerRole<T>([T; ROLES.len()]);
+
+impl<T> PerRole<T> {
+    pub fn from_fn(mut value: impl FnMut(Role) -> T) -> PerRole<T> {
+        PerRole(ROLES.map(|(role, _)| value(role)))
+    }
+}
+
+impl<T> Index<Role> for PerRole<T> {
+    type Output = T;
+
+    #[inline]
+    fn index(&self, role: Role) -> &T {
+        &self.0[role as usize]
+    }
+}
+
+impl<T> IndexMut<Role> for PerRole<T> {
+    #[inline]
+    fn index_mut(&mut self, role: Role) -> &mut T {
+        &mut self.0[role as usize]
+    }
+}
+
+/// Which records have a value for a role.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Presence {
+    /// Every record should, since a name or an option says so.
+    Required,
+    /// The column was recognised by its content, and a record may leave it empty.
+    Optional,
+    /// The sample had no such key, but the format lets any record bring one.
+    Late,
+    /// The name may mean the role, as `label` does, and the sample did not tell. Only values that
+    /// resemble a grid are taken.
+    IfGrid,
+}
+
+/// A role, and where it is found.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Binding {
+    pub role: Role,
+    /// One column, or one for each cell of a grid.
+    pub columns: Range<usize>,
+    /// The column's name or its place. It is empty where the format has no columns.
+    pub name: String,
+    pub is_named: bool,
+    pub presence: Presence,
+    /// Whether the format gives only numbers, which then reach the kernels as values.
+    pub is_numeric: bool,
+}
+
+impl Binding {
+    /// A role in a format without columns.
+    pub fn unnamed(role: Role, presence: Presence) -> Binding {
+        Binding { role, columns: 0..0, name: String::new(), is_named: false, presence, is_numeric: false }
+    }
+
+    /// Whether the role is known to be stored before any record is read.
+    pub fn is_certain(&self) -> bool {
+        matches!(self.presence, Presence::Required | Presence::Optional)
+    }
+}
+
+/// A column without a role.
+#[derive(Clone, Debug)]
+pub(crate) struct UncheckedColumn {
+    pub columns: Range<usize>,
+    pub name: String,
+    /// Whether its sample resembles grids.
+    pub resembles_grids: bool,
+    /// Whether an option turned it off, so that grids in it are no surprise.
+    pub is_excused: bool,
+}
+
+impl UncheckedColumn {
+    /// Whether a grid in it would be news.
+    pub fn is_watched(&self) -> bool {
+        !self.resembles_grids && !self.is_excused
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Schema {
+    pub spelling: Spelling,
+    /// The puzzle comes first.
+    pub bindings: Vec<Binding>,
+    pub unchecked: Vec<UncheckedColumn>,
+    /// Whether the puzzles are lists of cells, and not one run of characters.
+    pub has_lists: bool,
+}
+
+impl Schema {
+    /// Records that are a puzzle and nothing else.
+    pub fn bare(spelling: Spelling) -> Schema {
+        let bindings = vec![Binding::unnamed(Role::Puzzle, Presence::Required)];
+        Schema { spelling, bindings, unchecked: Vec::new(), has_lists: false }
+    }
+
+    pub fn puzzle(&self) -> &Binding {
+        &self.bindings[0]
+    }
+
+    pub fn binding(&self, role: Role) -> Option<&Binding> {
+        self.bindings.iter().find(|binding| binding.role == role)
+    }
+
+    pub fn presence(&self, role: Role) -> Option<Presence> {
+        self.binding(role).map(|binding| binding.presence)
+    }
+
+    pub fn stores(&self, role: Role) -> bool {
+        self.binding(role).is_some_and(Binding::is_certain)
+    }
+
+    pub fn role_of(&self, column: usize) -> Option<Role> {
+        self.bindings.iter().find(|binding| binding.columns.contains(&column)).map(|binding| binding.role)
+    }
+
+    /// Whether the records of both could stand in one file.
+    pub fn is_like(&self, other: &Schema) -> bool {
+        fn stored(schema: &Schema) -> impl Iterator<Item = (Role, &str, Presence)> {
+            let certain = schema.bindings.iter().filter(|binding| binding.is_certain());
+            certain.map(|binding| (binding.role, binding.name.as_str(), binding.presence))
+        }
+        self.spelling == other.spelling && stored(self).eq(stored(other))
+    }
+}

@@ -1,0 +1,61 @@
+//! The buffer in which the assembler gathers a batch.
+
+use std::sync::Arc;
+
+use sudoku_audit_core::Kernel;
+
+use super::column::GridColumn;
+use super::records::{Entries, Entry, Records, Texts};
+use super::schema::{PerRole, Role, Schema};
+
+pub(crate) struct Table {
+    pub(super) schema: Arc<Schema>,
+    pub(super) puzzles: GridColumn,
+    /// It ends with the last record that has a solution.
+    pub(super) solutions: GridColumn,
+    pub(super) texts: PerRole<Texts>,
+    pub(super) entries: Vec<Entry>,
+}
+
+impl Table {
+    pub fn new(schema: &Arc<Schema>) -> Table {
+        let column = |role| {
+            GridColumn::new(schema.spelling, schema.binding(role).is_some_and(|binding| binding.is_numeric))
+        };
+        Table {
+            schema: Arc::clone(schema),
+            puzzles: column(Role::Puzzle),
+            solutions: column(Role::Solution),
+            texts: PerRole::default(),
+            entries: Vec::new(),
+        }
+    }
+
+    /// Checks the rules, lends the records, and empties the table. Their spans lie in `source`.
+    pub fn deliver(&mut self, kernel: Kernel, source: &[u8], take: &mut dyn FnMut(&Records<'_>)) {
+        if self.entries.is_empty() {
+            return;
+        }
+        self.puzzles.check_rules(kernel);
+        let has_solutions = self.schema.stores(Role::Solution) || !self.solutions.is_empty();
+        if has_solutions {
+            self.solutions.pad(self.entries.len());
+            self.solutions.check_rules(kernel);
+        }
+        take(&Records {
+            schema: &self.schema,
+            puzzles: self.puzzles.field(),
+            solutions: has_solutions.then(|| self.solutions.field()),
+            texts: Some(&self.texts),
+            entries: Entries::Listed(&self.entries),
+            source,
+        });
+        self.puzzles.clear();
+        self.solutions.clear();
+        self.entries.clear();
+        for role in Role::all() {
+            self.texts[role].bytes.clear();
+            self.texts[role].ends.clear();
+        }
+    }
+}

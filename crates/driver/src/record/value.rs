@@ -1,0 +1,73 @@
+//! One field, as a format finds it.
+
+use std::borrow::Cow;
+
+use super::cells;
+use super::records::{Field, Records};
+use super::schema::Role;
+use super::spelling::{Number, Spelling};
+use crate::words::joined;
+
+/// Numbers from this on are written with an exponent, as a spreadsheet shows them.
+const LARGE: f64 = 1e12;
+
+#[derive(Clone, Copy)]
+pub(crate) enum Value<'a> {
+    /// The record has no such field. The text is what it has instead, as evidence.
+    Missing(&'a [u8]),
+    Null,
+    Text(&'a [u8]),
+    Number(f64),
+    /// A number that a text format wrote without quotes.
+    Numeral(&'a [u8]),
+    /// A list of numbers, in which NaN is a null.
+    Numbers(&'a [f64]),
+    /// Something that can hold no grid: why, and its text.
+    Unusable(&'static str, &'a [u8]),
+    /// One grid of a batch that was assembled before.
+    Assembled(&'a Field<'a>, usize),
+}
+
+impl<'a> Value<'a> {
+    pub const MISSING: Value<'static> = Value::Missing(b"");
+
+    /// What a record that was assembled before has in a role.
+    #[inline]
+    pub fn of(records: &'a Records<'a>, role: Role, index: usize) -> Value<'a> {
+        match (role, &records.solutions) {
+            (Role::Puzzle, _) => Value::Assembled(&records.puzzles, index),
+            (Role::Solution, Some(solutions)) => Value::Assembled(solutions, index),
+            _ if records.has(role) => Value::Text(records.text(role, index)),
+            _ => Value::MISSING,
+        }
+    }
+
+    /// The value as a text format would write it.
+    #[inline]
+    pub fn text(self) -> Cow<'a, [u8]> {
+        match self {
+            Value::Missing(_) | Value::Null => Cow::Borrowed(b""),
+            Value::Text(text) | Value::Numeral(text) | Value::Unusable(_, text) => Cow::Borrowed(text),
+            Value::Number(number) if number.abs() < LARGE => number.to_string().into_bytes().into(),
+            Value::Number(number) => format!("{number:e}").into_bytes().into(),
+            Value::Numbers(numbers) => list_text(numbers.iter().copied()).into(),
+            Value::Assembled(field, index) => Cow::Borrowed(field.flaw(index).excerpt),
+        }
+    }
+
+    /// The cell that it stands for, in a grid that has a column for each.
+    #[inline]
+    pub(super) fn cell(self, spelling: Spelling) -> Option<u8> {
+        match self {
+            Value::Null => Some(0),
+            Value::Number(number) => spelling.value_of(number),
+            Value::Text(text) => spelling.symbols().value(cells::symbol(text, spelling)?, spelling.size),
+            _ => None,
+        }
+    }
+}
+
+/// Numbers with commas between them.
+pub(super) fn list_text(numbers: impl Iterator<Item = impl Number>) -> Vec<u8> {
+    joined(numbers.map(Number::to_f64), ",").into_bytes()
+}
