@@ -9,13 +9,15 @@ use sudoku_audit_core::{Count, Grid, Size, Solver};
 
 use crate::check::Evaluator;
 use crate::choices::name_of;
+use crate::code::Code;
 use crate::engine::{Merge, Task};
+use crate::finding::Origin;
 use crate::format::Reading;
 use crate::output::{Destination, terminal};
 use crate::problem::{Problem, Result, bail};
 use crate::record::{Extent, Records};
+use crate::summary::Status;
 use crate::words::{joined, push_csv_text};
-use crate::{Code, Origin, Status};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 #[value(rename_all = "snake_case")]

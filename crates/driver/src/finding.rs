@@ -4,7 +4,7 @@ use std::{fmt, sync::Arc};
 
 use serde::Serialize;
 
-use crate::Code;
+use crate::code::Code;
 use crate::words::printable;
 
 /// The input that a record comes from.

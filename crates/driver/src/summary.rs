@@ -4,8 +4,10 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
+use crate::choices::Format;
+use crate::code::Code;
+use crate::finding::Origin;
 use crate::problem::{Problem, ProblemKind};
-use crate::{Code, Format, Origin};
 
 /// The verdict on the data.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]

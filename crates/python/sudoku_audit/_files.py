@@ -55,9 +55,9 @@ class AuditError(Exception):
 def _texts(value: object) -> list[str]:
     if isinstance(value, Mapping):
         return [f"{name}={entry}" for name, entry in value.items()]
-    if isinstance(value, (list, tuple, set)):
+    if isinstance(value, Iterable) and not isinstance(value, (str, bytes, os.PathLike)):
         return [text for item in value if item is not None for text in _texts(item)]
-    return [os.fsdecode(value) if isinstance(value, os.PathLike) else str(value)]
+    return [os.fsdecode(value) if isinstance(value, (bytes, os.PathLike)) else str(value)]
 
 
 def _keywords(options: Mapping[str, object]) -> _worker.Keywords:
@@ -69,8 +69,8 @@ def _keywords(options: Mapping[str, object]) -> _worker.Keywords:
         setting = value if isinstance(value, bool) else _texts(value)
         if setting != []:
             keywords.append((name, setting))
-        elif name == "against":
-            raise ValueError("`against` is empty, so nothing would be compared; did a glob match no file?")
+        elif name in ("against", "solutions"):
+            raise ValueError(f"`{name}` is empty, so nothing would be compared; did a glob match no file?")
     return keywords
 
 

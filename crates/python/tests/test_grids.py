@@ -178,3 +178,18 @@ def test_it_works_after_fork(pairs):
     assert count_unique(puzzles) == 6000
     with multiprocessing.get_context("fork").Pool(2) as pool:
         assert pool.map_async(count_unique, [puzzles] * 2).get(timeout=60) == [6000, 6000]
+
+
+def test_masked_cells_are_blanks(pairs):
+    solved = np.array([list(map(int, text)) for text in pairs[1][:3]])
+    puzzles = np.ma.array(solved, mask=[[cell == "." for cell in text] for text in pairs[0][:3]])
+    for grids in (puzzles, puzzles.reshape(-1, 9, 9), list(puzzles), puzzles.astype(float)):
+        assert sa.minlex(grids) == sa.minlex(pairs[0][:3])
+    assert list(sa.check(pairs[0][:3], puzzles)) == [("bad-solution",)] * 3
+
+
+@pytest.mark.parametrize("dtype", ["U", "S", object])
+def test_a_nul_in_a_string_is_foreign(pairs, dtype):
+    sound = pairs[0][0]
+    strings = np.array([sound, sound + "\0" + "11", "\0" + sound[1:]], dtype)
+    assert list(sa.check(strings)) == [(), ("malformed",), ("malformed",)]

@@ -1,8 +1,12 @@
 """The reports, as their real consumers read them."""
 
+import contextlib
 import json
 import shutil
+import socket
 import subprocess
+import time
+import urllib.request
 from html.parser import HTMLParser
 
 import jsonschema
@@ -24,6 +28,7 @@ def reports(request, command, damaged, root, tmp_path):
     inputs = {"pass": [clean], "fail": [hostile, clean], "error": [hostile, tmp_path / f"missing{HOSTILE}"]}
     flags = [f"--report={tmp_path}/r.{kind}" for kind in ("json", "xml", "prom", "html")]
     flags += ["--unique", "--duplicates", "--allow=conflict=50%", "--min-records=5", f"--baseline={tmp_path}/baseline"]
+    flags += [f"--label=job={HOSTILE}"] * (request.param != "pass") + [f"--against={root}/data/test.txt"]
     command.run("check", *inputs[request.param], *flags, f"--findings={tmp_path}/findings")
     return request.param, tmp_path
 
@@ -56,7 +61,39 @@ def test_promtool_accepts_the_metrics(reports, require):
     status, folder = reports
     metrics = (folder / "r.prom").read_text()
     subprocess.run(["promtool", "check", "metrics"], input=metrics, text=True, check=True)
-    assert f'sudoku_audit_status{{status="{status}"}} 1' in metrics
+    assert f'status="{status}"}} 1' in metrics
+
+
+def scrape(folder):
+    """What node_exporter serves of the .prom files in a folder."""
+    with socket.socket() as free:
+        free.bind(("127.0.0.1", 0))
+        address = f"127.0.0.1:{free.getsockname()[1]}"
+    flags = ["--collector.disable-defaults", "--collector.textfile", f"--collector.textfile.directory={folder}"]
+    opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    with subprocess.Popen(["prometheus-node-exporter", f"--web.listen-address={address}", *flags]) as exporter:
+        try:
+            for _ in range(300):
+                with contextlib.suppress(OSError):
+                    return opener.open(f"http://{address}/metrics").read().decode()
+                time.sleep(0.1)
+            raise AssertionError("node_exporter did not start")
+        finally:
+            exporter.terminate()
+
+
+def test_labels_keep_one_job_from_hiding_another(command, damaged, root, require, tmp_path):
+    require("prometheus-node-exporter")
+    jobs = {"a": root / "data" / "puzzles.txt", "b": damaged}
+    for name, bank in jobs.items():
+        command.run("check", bank, f"--report={tmp_path}/{name}.prom")
+    assert 'status="fail"} 1' not in scrape(tmp_path)
+    for name, bank in jobs.items():
+        command.run("check", bank, f"--report={tmp_path}/{name}.prom", f"--label=bank={name}")
+    served = scrape(tmp_path)
+    assert 'sudoku_audit_status{bank="a",status="pass"} 1' in served
+    assert 'sudoku_audit_status{bank="b",status="fail"} 1' in served
+    assert "node_textfile_scrape_error 0" in served
 
 
 def test_hostile_text_stays_text_in_the_page(reports):

@@ -1,8 +1,10 @@
-//! Inputs that are the solutions of other inputs.
+//! Solutions that no check has met: in another input, among the puzzles, or missing from one shard.
 
+use std::collections::HashMap;
 use std::path::Path;
 
 use crate::detect::apart::{self, Part};
+use crate::detect::names::{self, family};
 use crate::finding::Origin;
 use crate::problem::problem;
 use crate::summary::Summary;
@@ -12,21 +14,43 @@ use crate::summary::Summary;
 pub(super) struct Unpaired {
     origins: Vec<Origin>,
     parts: Vec<Part>,
+    /// Those in which just half of the grids are solved.
+    half_solved: Vec<Origin>,
+    /// An input that does store solutions, for each family of names.
+    with_solutions: HashMap<String, Origin>,
 }
 
 impl Unpaired {
-    /// `column` is where it has its grids.
-    pub fn add(&mut self, origin: &Origin, column: &str, records: u64, is_solved: bool) {
+    pub fn add_paired(&mut self, origin: &Origin) {
+        self.with_solutions.entry(family(&origin.label())).or_insert_with(|| origin.clone());
+    }
+
+    /// `column` is where it has its grids, of which `solved` have no blank.
+    pub fn add(&mut self, origin: &Origin, column: &str, records: u64, solved: u64) {
         let path = Path::new(origin.table.as_ref().or(origin.member.as_ref()).unwrap_or(&origin.path));
-        let file_name = path.file_name().unwrap_or_default().to_string_lossy();
-        let stem = file_name.split('.').next().unwrap_or_default();
-        let name = if is_solved { format!("{stem} {}", column.replace('.', " ")) } else { stem.to_owned() };
+        let name_of = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        let folder = path.parent().map(name_of).filter(|folder| names::SOLUTION.is(folder));
+        let name = folder.unwrap_or_else(|| name_of(path).split('.').next().unwrap_or_default().to_owned());
+        let is_solved = solved * 2 > records;
+        let name = if is_solved { format!("{name} {}", column.replace('.', " ")) } else { name };
         self.parts.push(Part { name, file: origin.path.clone(), records, is_solved });
         self.origins.push(origin.clone());
+        self.half_solved.extend((solved * 2 == records).then(|| origin.clone()));
+    }
+
+    pub fn judge(&self, summary: &mut Summary) {
+        summary.warnings.extend(self.half_solved.iter().map(|origin| {
+            format!("{origin}: half of the grids are solved; if they are the others' solutions, that was not checked")
+        }));
+        summary.warnings.extend(self.origins.iter().filter_map(|origin| {
+            let sibling = self.with_solutions.get(&family(&origin.label()))?;
+            Some(format!("{origin}: it stores no solutions, although {sibling} does"))
+        }));
+        self.judge_pair(summary);
     }
 
     /// Refuses a pair that names or a shared file vouch for, and warns of one that only looks like it.
-    pub fn judge(&self, summary: &mut Summary) {
+    fn judge_pair(&self, summary: &mut Summary) {
         let Some(pair) = apart::find(&self.parts) else { return };
         let (puzzles, solutions) = (&self.origins[pair.puzzles], &self.origins[pair.solutions]);
         let advice = if puzzles.table.is_some() || solutions.table.is_some() {

@@ -177,8 +177,10 @@ impl Merge<Outcome> for Tally<'_, '_> {
                 "{origin}: --clean and --rejects lack the solutions that its first records lack"
             ));
         }
-        if !has_solutions && input.records > 0 {
-            self.unpaired.add(origin, &reading.schema.puzzle().name, input.records, self.solved * 2 > grids);
+        if has_solutions {
+            self.unpaired.add_paired(origin);
+        } else if input.records > 0 {
+            self.unpaired.add(origin, &reading.schema.puzzle().name, input.records, self.solved);
         }
     }
 

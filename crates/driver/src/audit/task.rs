@@ -5,14 +5,15 @@ use std::sync::Mutex;
 use sudoku_audit_core::Verdict;
 
 use crate::check::{Assessment, Evaluator};
+use crate::choices::Match;
 use crate::code::{Code, Codes, PerCode};
 use crate::engine::Task;
+use crate::finding::Evidence;
 use crate::lock::lock;
 use crate::matching::{Matched, Matches, Share};
 use crate::output::{Piles, Sorter};
 use crate::problem::Result;
 use crate::record::Records;
-use crate::{Evidence, Match};
 
 pub(super) struct AuditTask {
     pub evaluator: Evaluator,

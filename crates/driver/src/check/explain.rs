@@ -4,9 +4,10 @@ use sudoku_audit_core::{Batch, Cell, Grid, Symbols};
 
 use super::diagnose::diagnose;
 use super::{Assessment, Evaluator};
+use crate::code::Code;
+use crate::finding::Evidence;
 use crate::record::{Field, Records, Role, Spelling, cells};
 use crate::words::{counted, decode, joined, quoted};
-use crate::{Code, Evidence};
 
 /// A message lists so many cells. The evidence has all.
 const LISTED: usize = 4;

@@ -8,11 +8,12 @@ use clap::ValueHint;
 use crate::check::Evaluator;
 use crate::engine::{Engine, Load};
 use crate::export::{Export, ExportField, Writer};
+use crate::options::{Checks, EngineOptions, InputOptions};
 use crate::output::{Destination, Footprint};
 use crate::plan::is_stdout;
 use crate::problem::{Result, bail};
+use crate::summary::Status;
 use crate::watch::Watch;
-use crate::{Checks, EngineOptions, InputOptions, Status};
 
 const EXAMPLES: &str = "\
 Examples:

@@ -16,9 +16,9 @@ use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 pub use check::{Setting, check_by_keys};
 
-use crate::Status;
 use crate::output::terminal;
 use crate::problem::ProblemKind;
+use crate::summary::Status;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -63,7 +63,15 @@ pub fn main(args: impl IntoIterator<Item = OsString>) -> u8 {
         Ok(parsed) => parsed,
         Err(error) => {
             error.print().ok();
-            return if error.use_stderr() { Status::Error.exit_code() } else { 0 };
+            if !error.use_stderr() {
+                return 0;
+            }
+            if let [_, command, rest @ ..] = &args[..]
+                && command == "check"
+            {
+                check::report_unparsed(rest);
+            }
+            return Status::Error.exit_code();
         }
     };
     let watch = Arc::default();

@@ -9,9 +9,12 @@ use indicatif::ProgressBar;
 use sudoku_audit_core::{Kernel, Size};
 
 use crate::check::{Evaluator, text_of};
+use crate::code::Code;
 use crate::detect::spelling_of;
 use crate::engine::{Engine, Load, Merge, Task};
+use crate::finding::Origin;
 use crate::format::Reading;
+use crate::options::{Checks, InputOptions};
 use crate::output::Board;
 use crate::output::terminal::{BAD, Console, GOOD, draw};
 use crate::plan::{CheckPlan, Machine};
@@ -19,9 +22,9 @@ use crate::problem::{Result, bail};
 use crate::record::{
     Assembler, Extent, Likeness, Position, Records, Role, Schema, Value, assemble, likeness,
 };
+use crate::summary::Status;
 use crate::watch::Watch;
 use crate::words::counted;
-use crate::{Checks, Code, InputOptions, Origin, Status};
 
 const EXAMPLES: &str = "\
 Examples:

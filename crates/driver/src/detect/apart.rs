@@ -12,7 +12,7 @@ pub(crate) struct Part {
     /// The file that holds it.
     pub file: String,
     pub records: u64,
-    /// Whether its grids have no blanks.
+    /// Whether its grids have no blanks, or hardly any.
     pub is_solved: bool,
 }
 
@@ -26,18 +26,19 @@ pub(crate) struct Pair {
 
 /// The surest pair among some parts.
 pub(crate) fn find(parts: &[Part]) -> Option<Pair> {
-    let is_solution: Vec<bool> =
-        parts.iter().map(|part| names::SOLUTION.is_anywhere_in(&part.name)).collect();
-    let is_result: Vec<bool> = parts.iter().map(|part| names::RESULT.is_in(&part.name)).collect();
-    let could_be_solutions =
-        |&index: &usize| parts[index].is_solved || is_solution[index] || is_result[index];
+    let names_answers = |name: &str| {
+        names::SOLUTION.is_anywhere_in(name) || names::RESULT.is_in(name) || names::PREDICTION.is_in(name)
+    };
+    let is_named: Vec<bool> = parts.iter().map(|part| names_answers(&part.name)).collect();
+    let is_certain: Vec<bool> = parts.iter().map(|part| names::CERTAIN_ANSWERS.is(&part.name)).collect();
+    let could_be_solutions = |&index: &usize| parts[index].is_solved || is_named[index];
     let (answers, questions): (Vec<usize>, Vec<usize>) = (0..parts.len()).partition(could_be_solutions);
 
     let judge = |puzzles: usize, solutions: usize| {
         let (question, answer) = (&parts[puzzles], &parts[solutions]);
         let (same_file, same_count) = (question.file == answer.file, question.records == answer.records);
-        let is_sure = ((is_solution[solutions] || is_result[solutions]) && answer.is_solved)
-            || (same_file && (same_count || names::SOLUTION.is(&answer.name)));
+        let is_sure =
+            is_certain[solutions] || (is_named[solutions] && answer.is_solved) || (same_file && same_count);
         (is_sure || (same_count && answer.is_solved))
             .then_some((same_count, Pair { puzzles, solutions, is_sure }))
     };

@@ -8,6 +8,8 @@ use crate::record::{Likeness, Spelling, cells, is_date, likeness};
 
 /// A shorter value is an id, a count or a label, unless it is a grid that became a number.
 const SHORT: usize = 12;
+/// A longer number is more likely a solution that was cut short than a count of them.
+const LONGEST_TALLY: usize = 7;
 
 pub(super) struct Candidate {
     pub columns: Range<usize>,
@@ -100,9 +102,18 @@ impl Candidate {
         self.grids > 0 && self.solved * 2 >= self.grids
     }
 
-    /// Whether it has values, and all are short: ids, counts or labels.
+    /// Whether it has values, and they are short and have digits, as ids and counts do.
     pub fn is_short(&self) -> bool {
-        self.filled > 0 && self.damaged == 0 && self.values.iter().all(|value| value.len() < SHORT)
+        let with_digits = self.values.iter().filter(|value| value.iter().any(u8::is_ascii_digit)).count();
+        with_digits * 2 > self.filled
+            && self.damaged == 0
+            && self.values.iter().all(|value| value.len() < SHORT)
+    }
+
+    /// Whether its grids only mark some cells with a 1.
+    pub fn is_mask(&self) -> bool {
+        let is_binary = |value: &Vec<u8>| !value.iter().any(|byte| (b'2'..=b'9').contains(byte));
+        self.grids > 0 && self.values.iter().all(is_binary)
     }
 
     /// Whether it has values, and all are counts, flags or dates.
@@ -118,7 +129,7 @@ pub(crate) fn is_tally(value: &[u8]) -> bool {
         [b"true", b"false", b"t", b"f", b"yes", b"no", b"y", b"n", b"unique", b"multiple"];
     let value = cells::bare(value);
     let count = value.strip_suffix(b"+").or(value.strip_prefix(b">")).unwrap_or(value);
-    cells::number(count).is_some_and(|_| value.len() < SHORT && !cells::is_scientific(value))
+    (cells::number(count).is_some() && value.len() <= LONGEST_TALLY && !cells::is_scientific(value))
         || FLAGS.iter().any(|flag| value.eq_ignore_ascii_case(flag))
         || is_date(value)
 }

@@ -30,6 +30,8 @@ pub(crate) const SOLUTION: Names = Names(&[SOLUTION_ONLY]);
 /// The solution, if it holds grids.
 pub(crate) const RESULT: Names = Names(&[OUTCOME]);
 pub(crate) const PREDICTION: Names = Names(&[FORECAST]);
+/// Solutions or predictions, and never anything else.
+pub(crate) const CERTAIN_ANSWERS: Names = Names(&[&["solution"], FORECAST]);
 pub(crate) const CLUES: Names =
     Names(&[&["clue", "given", "numclue", "nclue", "cluecount", "numgiven", "givencount"]]);
 /// Any column of grids.
@@ -62,9 +64,13 @@ pub(crate) fn is_one_solution(name: &str) -> bool {
     ["solution", "answer"].iter().any(|known| last_part(name).eq_ignore_ascii_case(known))
 }
 
-/// What follows the last dot, where indices into lists do not count.
+/// What follows the last dot. Indices into lists do not count, and nor does the `grid` of `solution.grid`.
 fn last_part(name: &str) -> &str {
-    name.rsplit('.').find(|part| part.parse::<u32>().is_err()).unwrap_or_default()
+    let mut parts = name.rsplit('.').filter(|part| part.parse::<u32>().is_err());
+    let (last, is) =
+        (parts.next().unwrap_or_default(), |names: Names, part: &str| names.has(&words(part).concat()));
+    let has_role = |parent: &&str| is(CERTAIN_PUZZLE, parent) || is(SOLUTION, parent);
+    parts.next().filter(|parent| has_role(parent) && is(GRID, last)).unwrap_or(last)
 }
 
 /// The words of `snake_case` or `camelCase`, in the singular and in lower case.
@@ -78,11 +84,11 @@ fn words(name: &str) -> Vec<String> {
     words.map(|word| word.strip_suffix('s').unwrap_or(word).to_owned()).collect()
 }
 
-/// What names that differ only in their digits share: `level#` for `level7`, and `#` for a hash.
+/// What names that differ only in their digits share: `level#` for `level7`, and `#` for a hash or a grid.
 pub(crate) fn family(name: &str) -> String {
     /// A shorter name of the letters a to f may be a word.
     const SHORTEST_HASH: usize = 8;
-    if name.len() >= SHORTEST_HASH && name.chars().all(|c| c.is_ascii_hexdigit() || c == '-') {
+    if name.len() >= SHORTEST_HASH && name.chars().all(|c| c.is_ascii_hexdigit() || "-.".contains(c)) {
         return "#".to_owned();
     }
     let mut family = String::new();

@@ -98,7 +98,9 @@ impl Survey {
     /// Whether some column resembles grids, or is named for them and holds more than ids.
     #[cfg(feature = "sqlite")]
     pub fn is_about_grids(&self) -> bool {
-        let is_named = |column: &Candidate| names::CERTAIN_GRID.is(&column.name) && !column.is_short();
+        let is_named = |column @ Candidate { name, .. }: &Candidate| {
+            (names::CERTAIN_GRID.is(name) || names::CERTAIN_ANSWERS.is(name)) && !column.is_short()
+        };
         self.all.iter().any(|column| column.resembles_grids() || is_named(column))
     }
 
@@ -154,15 +156,17 @@ impl Survey {
             columns: candidate.columns.clone(),
             name: candidate.label(),
             resembles_grids: candidate.resembles_grids(),
-            is_excused: excused == Some(index),
+            is_excused: excused == Some(index) || (candidate.is_mask() && !names::PUZZLE.is(&candidate.name)),
         });
-        let has_lists =
-            self.all[puzzle].values.iter().any(|value| value.len() > self.spelling.size.cells() * 3 / 2);
+        let puzzle = &self.all[puzzle];
+        let is_guessed = hints.sought == Role::Puzzle && hints.columns[Role::Puzzle].column().is_none();
         Ok(Schema {
             spelling: self.spelling,
             bindings: bindings.collect(),
             unchecked: unchecked.collect(),
-            has_lists,
+            has_lists: puzzle.values.iter().any(|value| value.len() > self.spelling.size.cells() * 3 / 2),
+            seems_solved: puzzle.is_solved(),
+            is_solution_alone: is_guessed && puzzle.is_solved() && names::SOLUTION.is_in(&puzzle.name),
         })
     }
 
@@ -226,9 +230,11 @@ impl Survey {
 
     /// Solutions are audited alone only where no column seems to have been their puzzle.
     fn ensure_no_lost_puzzle(&self, solution: &Candidate) -> Result<()> {
-        let is_named =
-            |other: &&Candidate| names::LIKELY_PUZZLE.is(&other.name) || names::GRID.is(&other.name);
-        if let Some(lost) = self.all.iter().find(is_named) {
+        let is_named = |other @ Candidate { name, .. }: &&Candidate| {
+            let mentions_grids = names::PUZZLE.is_anywhere_in(name) || names::GRID.is_anywhere_in(name);
+            names::LIKELY_PUZZLE.is(name) || names::GRID.is(name) || (mentions_grids && other.filled == 0)
+        };
+        if let Some(lost) = self.all.iter().find(is_named).filter(|_| solution.is_solved()) {
             let (lost, solution) = (describe(lost), describe(solution));
             bail!("{lost} holds no grids, and {solution} does; --puzzle-column names the one to audit");
         }

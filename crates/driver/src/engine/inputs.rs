@@ -1,12 +1,13 @@
 //! The inputs of a pass, and how each is to be read.
 
-use std::collections::HashSet;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
 use sudoku_audit_core::Kernel;
 
+use super::audited::Audited;
+use crate::finding::Origin;
 use crate::format::{self, Pace, Pairing, Request, Unapplied, Visit};
 use crate::lock::lock;
 use crate::plan::{Force, Hints, InputPlan};
@@ -20,6 +21,8 @@ pub(crate) struct Inputs {
     solutions: Option<Box<Inputs>>,
     /// References share it with the inputs whose options they inherit.
     unapplied: Arc<Mutex<Unapplied>>,
+    /// What a reference must leave out.
+    audited: Option<Audited>,
     pub may_be_empty: bool,
 }
 
@@ -37,20 +40,19 @@ impl Inputs {
 
     fn of(sources: Sources, hints: Hints) -> Inputs {
         let unapplied = Arc::new(Mutex::new(Unapplied::of(&hints)));
-        Inputs { sources, hints, solutions: None, unapplied, may_be_empty: false }
+        Inputs { sources, hints, solutions: None, unapplied, audited: None, may_be_empty: false }
     }
 
-    /// A reference for these inputs, and those of them that were left out of it. Only a file that is
-    /// named for itself may be its own reference.
-    pub fn reference(&self, named: &Path, paths: &[PathBuf]) -> (Inputs, Vec<PathBuf>) {
-        let mut sources = self.sources.alike(paths);
-        let audited: HashSet<PathBuf> =
-            self.sources.paths().filter_map(|path| path.canonicalize().ok()).collect();
-        let is_audited =
-            |path: &Path| path != named && path.canonicalize().is_ok_and(|path| audited.contains(&path));
-        let left_out = sources.remove(is_audited);
-        let reference = Inputs::of(sources, self.hints.for_reference());
-        (Inputs { unapplied: Arc::clone(&self.unapplied), ..reference }, left_out)
+    /// The reference that `--against` names so, and that stands for these paths.
+    pub fn reference(&self, named: &Path, paths: &[PathBuf]) -> Inputs {
+        let audited = Some(Audited::new(&self.sources, self.hints.table.clone(), named));
+        let reference = Inputs::of(self.sources.alike(paths), self.hints.for_reference());
+        Inputs { unapplied: Arc::clone(&self.unapplied), audited, ..reference }
+    }
+
+    /// The audited inputs that were met in a reference.
+    pub fn into_left_out(self) -> Vec<Origin> {
+        self.audited.map(Audited::into_met).unwrap_or_default()
     }
 
     pub(super) fn is_paired(&self) -> bool {
@@ -73,6 +75,10 @@ impl Inputs {
 
     fn walk_alone(&self, pace: Pace, visit: &mut Visit<'_>) -> Result<ControlFlow<()>> {
         let flow = format::walk(&self.sources, Request { hints: &self.hints, pace }, &mut |origin, found| {
+            let is_audited = || self.audited.as_ref().is_some_and(|audited| audited.meets(origin));
+            if !matches!(found, Found::Skipped) && is_audited() {
+                return ControlFlow::Continue(());
+            }
             match &found {
                 Found::Input(input) => lock(&self.unapplied).meet(Some(&input.reading)),
                 Found::Failed(_) => lock(&self.unapplied).meet(None),

@@ -13,6 +13,8 @@ use crate::source::{Content, Found};
 
 /// The longest line or record. Real ones are a few hundred bytes.
 pub(super) const MAX_RECORD: usize = 1 << 20;
+pub(super) const HOLE: &str =
+    "NUL bytes stand in place of the text, as after a crash; records may be lost in them";
 
 pub(super) trait Reader: Sync {
     /// What messages call it.

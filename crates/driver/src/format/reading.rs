@@ -90,12 +90,16 @@ impl Reading {
         joined(parts.iter().chain(&self.details), ", ")
     }
 
-    /// A warning for each thing that resembles grids and is not checked.
+    /// What a user should know of how it was read.
     pub fn warnings(&self, origin: &Origin) -> impl Iterator<Item = String> {
         let warning = move |name: &String| {
             format!("{origin}: what resembles grids in {} was not checked", quoted(name.as_bytes()))
         };
-        self.left_out.with_grids.iter().map(warning)
+        let alone = self.schema.is_solution_alone.then(|| {
+            let name = quoted(self.schema.puzzle().name.as_bytes());
+            format!("{origin}: {name} has no puzzles beside it, and was read in their place; --puzzle-column confirms that")
+        });
+        alone.into_iter().chain(self.left_out.with_grids.iter().map(warning))
     }
 
     /// Whether the lines of both inputs could go into one file as they are.

@@ -8,12 +8,12 @@ use quick_xml::XmlVersion;
 use quick_xml::events::{BytesStart, Event};
 
 use super::piece::Body;
-use super::reader::{Input, MAX_RECORD, Opened, Reader, Request, Visit};
+use super::reader::{HOLE, Input, MAX_RECORD, Opened, Reader, Request, Visit};
 use super::reading::Reading;
 use crate::choices::Format;
-use crate::detect::{SAMPLE_ROWS, Sample, Survey, admit_late_roles, late_role};
+use crate::detect::{SAMPLE_ROWS, Sample, Survey, admit_late_roles, late_role, names};
 use crate::problem::{Result, bail};
-use crate::record::{Assembler, PerRole, Position, Presence, Role, Value, holds_grid};
+use crate::record::{Assembler, PerRole, Position, Presence, Role, Value, has_hole, holds_grid};
 use crate::source::Found;
 use crate::words::printable;
 
@@ -48,22 +48,29 @@ impl Reader for Xml {
         request: Request<'_>,
         visit: &mut Visit<'_>,
     ) -> Result<ControlFlow<()>> {
-        let (mut feed, mut sample) = (opened.content.feed, Sample::default());
+        let (mut feed, mut sample, mut has_solutions) = (opened.content.feed, Sample::default(), false);
         // The sample breaks off anywhere, and a real fault is met again when the whole is read.
         let _ = parse(feed.peek(0..BUFFER), &mut |_, part| {
             if let Part::Element(tag) = part
                 && tag.name().as_ref() == GAME
             {
-                attributes(tag)
-                    .flatten()
-                    .filter(|(name, _)| name == PUZZLE)
-                    .for_each(|(_, grid)| sample.push(grid.as_bytes()));
+                for (name, value) in attributes(tag).flatten() {
+                    has_solutions |= names::is_one_solution(&name);
+                    if name == PUZZLE {
+                        sample.push(value.as_bytes());
+                    }
+                }
             }
             sample.values.len() < SAMPLE_ROWS[0]
         });
         let schema = request.hints.apply(|hints| {
             let mut schema = Survey::of_fields(vec![sample.clone()], hints).bare_schema(hints)?;
             admit_late_roles(&mut schema, hints);
+            let solution = schema.bindings.iter_mut().find(|binding| binding.role == Role::Solution);
+            solution
+                .filter(|_| has_solutions)
+                .into_iter()
+                .for_each(|binding| binding.presence = Presence::Required);
             Ok(schema)
         })?;
         let read = |assembler: &mut Assembler<'_>| {
@@ -126,6 +133,9 @@ fn parse(source: impl std::io::Read, visit: &mut dyn FnMut(u64, Part<'_>) -> boo
         if !goes_on {
             return Ok(());
         }
+        if has_hole(&buffer) {
+            bail!("line {line}: {HOLE}");
+        }
         line += memchr::memchr_iter(b'\n', &buffer).count() as u64;
         buffer.clear();
     }
@@ -168,7 +178,7 @@ fn add_game(position: Position, tag: &BytesStart<'_>, assembler: &mut Assembler<
                 tag.as_bytes(),
             );
         };
-        let is_open = |&role: &Role| schema.presence(role) == Some(Presence::Late) && values[role].is_none();
+        let is_open = |&role: &Role| schema.binding(role).is_some() && values[role].is_none();
         let late = || late_role(&name, value.as_bytes(), schema.spelling.size).filter(is_open);
         match (name == PUZZLE).then_some(Role::Puzzle).or_else(late) {
             Some(role) => values[role] = Some(value),

@@ -29,6 +29,8 @@ pub(super) struct IndexBuilder<'a> {
     /// The number of records in each piece of the audited inputs.
     pub pieces: Vec<u32>,
     reference_sizes: BTreeSet<Size>,
+    /// Whether every reference holds solved grids, which no puzzle can match by its cells.
+    are_references_solved: bool,
 }
 
 impl<'a> IndexBuilder<'a> {
@@ -44,6 +46,7 @@ impl<'a> IndexBuilder<'a> {
             origins,
             pieces,
             reference_sizes,
+            are_references_solved: !plan.references.is_empty(),
         }
     }
 
@@ -69,9 +72,14 @@ impl Merge<Vec<Key>> for IndexBuilder<'_> {
         }
         if self.is_in_references {
             self.reference_sizes.insert(size);
+            self.are_references_solved &= reading.schema.seems_solved;
             self.summary.references.push(reading.summary(origin));
         } else if !self.reference_sizes.is_empty() && !self.reference_sizes.contains(&size) {
             bail!("{origin}: the reference set has no {size} grids to compare with");
+        } else if self.are_references_solved && !reading.schema.seems_solved && kind != Match::Solution {
+            let warning =
+                "the reference set holds solved grids, which a puzzle matches only with --match solution";
+            self.summary.warnings.push(format!("{origin}: {warning}"));
         }
         self.origins.push((self.ordinal, Arc::clone(origin)));
         Ok(())

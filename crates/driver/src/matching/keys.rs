@@ -6,7 +6,7 @@ use bytemuck::{Pod, Zeroable};
 use sudoku_audit_core::{Batch, Grid, Size, Solver, Verdict};
 use xxhash_rust::xxh3::xxh3_128;
 
-use crate::Match;
+use crate::choices::Match;
 use crate::engine::Task;
 use crate::record::Records;
 

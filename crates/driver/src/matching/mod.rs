@@ -25,7 +25,7 @@ use crate::lock::lock;
 use crate::plan::MatchPlan;
 use crate::problem::{Result, bail};
 use crate::summary::Summary;
-use crate::words::{counted, printable};
+use crate::words::counted;
 
 /// Every match, ready to be handed out piece by piece.
 pub(crate) struct Matches {
@@ -61,16 +61,10 @@ impl Matches {
         let keys = Keys { kind: plan.kind, solver };
         let mut builder = IndexBuilder::new(plan, engine.memory(), summary);
         for (named, paths) in &plan.references {
-            let (reference, left_out) = inputs.reference(named, paths);
-            let notes = left_out.iter().map(|path| {
-                format!(
-                    "{} is an input, so it was left out of the reference set",
-                    printable(&path.to_string_lossy())
-                )
-            });
-            builder.summary.notes.extend(notes);
-            let before = builder.compared();
+            let (reference, before) = (inputs.reference(named, paths), builder.compared());
             engine.pass(&reference, &keys, &mut builder).map_err(|problem| problem.at("--against"))?;
+            let note = |origin| format!("{origin} is an input, so it was left out of the reference set");
+            builder.summary.notes.extend(reference.into_left_out().into_iter().map(note));
             if builder.compared() == before {
                 bail!("--against: {}: no records that can be compared", named.display());
             }

@@ -2,7 +2,8 @@
 
 use sudoku_audit_core::Size;
 
-use crate::{Code, Evidence};
+use crate::code::Code;
+use crate::finding::Evidence;
 
 pub(crate) struct Board {
     pub caption: &'static str,

@@ -4,7 +4,7 @@ use std::io::Write;
 
 use super::destination::Destination;
 use super::sink::Sink;
-use crate::Finding;
+use crate::finding::Finding;
 use crate::problem::Result;
 
 pub(crate) struct FindingsFile(pub Destination);

@@ -96,7 +96,9 @@ impl Footprint {
         if outputs.iter().all(|output| output.identity.is_none()) {
             return Ok(());
         }
-        for input in Sources::new(&self.inputs, &self.exclusions, false, false, &Default::default()).paths() {
+        for (input, _) in
+            Sources::new(&self.inputs, &self.exclusions, false, false, &Default::default()).files()
+        {
             let handle = identity(input, Handle::stdin);
             if let Some(output) =
                 outputs.iter().find(|output| output.identity.is_some() && output.identity == handle)

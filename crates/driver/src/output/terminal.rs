@@ -8,9 +8,11 @@ use indicatif::ProgressBar;
 
 use super::board::Board;
 use super::sink::Sink;
+use crate::code::Code;
+use crate::finding::Finding;
 use crate::problem::{Problem, ProblemKind, Result};
+use crate::summary::{InputSummary, Status, Summary};
 use crate::words::{counted, grouped, joined, printable};
-use crate::{Code, Finding, InputSummary, Status, Summary};
 
 const BOLD: Style = Style::new().bold();
 const FAINT: Style = Style::new().dimmed();

@@ -6,10 +6,12 @@ use std::path::Path;
 
 use sudoku_audit_core::{Grid, Solver};
 
+use crate::choices::Match;
+use crate::code::Code;
+use crate::finding::Finding;
 use crate::problem::{Problem, Result, bail, problem};
 use crate::record::cells;
 use crate::words::printable;
-use crate::{Code, Finding, Match};
 
 const TITLE: &str = "sudoku-audit baseline";
 const VERSION: u32 = 1;

@@ -7,6 +7,7 @@ use sudoku_audit_core::{Size, Symbols};
 
 use super::cells;
 use super::spelling::Spelling;
+use crate::search::has_any;
 
 /// So many cells in a row are no accident in a line of prose. It is a 4×4 grid less two.
 const SCRAP_CELLS: usize = 14;
@@ -51,7 +52,7 @@ pub(crate) fn likeness(text: &[u8], size: Size) -> Likeness {
         return Likeness::Grid;
     }
     let text = cells::bare(text);
-    let mut measure = Measure::default();
+    let mut measure = Measure { is_delimited: has_any(text, *b",;\t"), ..Measure::default() };
     text.split(|byte| SEPARATORS.contains(byte))
         .filter(|word| !word.is_empty())
         .for_each(|word| measure.add(word, size));
@@ -71,6 +72,22 @@ pub(crate) fn likeness(text: &[u8], size: Size) -> Likeness {
 #[inline]
 pub(crate) fn holds_grid(text: &[u8], size: Size) -> bool {
     text.len() >= nearly_all(size) && likeness(text, size) >= Likeness::Near
+}
+
+/// The likeness where the size is not known yet.
+pub(crate) fn likeness_in_any_size(text: &[u8]) -> Likeness {
+    // In a short text, the letters of a 16×16 grid are a word or a hash.
+    let others: &[Size] =
+        if text.len() > LONGER_THAN_HASHES { &[Size::Sixteen] } else { &[Size::Four, Size::Six] };
+    others.iter().map(|&size| likeness(text, size)).fold(likeness(text, Size::Nine), Likeness::max)
+}
+
+/// Whether text has the zeros that a crash leaves where part of a file was never written.
+#[inline]
+pub(crate) fn has_hole(text: &[u8]) -> bool {
+    /// Fewer are damage to one record, and swallow no other.
+    const HOLE: [u8; 16] = [0; 16];
+    memchr::memchr(0, text).is_some_and(|at| memchr::memmem::find(&text[at..], &HOLE).is_some())
 }
 
 /// Whether text starts as `2024-01-31` does.
@@ -106,11 +123,13 @@ struct Measure {
     list: usize,
     has_words: bool,
     has_cells_or_numbers: bool,
+    /// Whether three digits are a number in a list, and not the row of a box.
+    is_delimited: bool,
 }
 
 impl Measure {
     fn add(&mut self, word: &[u8], size: Size) {
-        if let Some(cells) = cells_as_item(word, size) {
+        if let Some(cells) = cells_as_item(word, size, self.is_delimited) {
             self.list += cells;
             // A list of lone letters is more likely a header.
             self.has_cells_or_numbers |= !word[0].is_ascii_alphabetic() || cells::is_null(word);
@@ -118,8 +137,8 @@ impl Measure {
         } else if let Some(number) = cells::number(word) {
             self.list = self.list.saturating_sub(STRAY_NUMBER_COST);
             self.has_cells_or_numbers = true;
-            let digits = number.abs().log10() as usize + 1;
-            let was_long = cells::is_scientific(word) && digits >= part_of(size.min(Size::Nine));
+            let was_long =
+                cells::is_scientific(word) && number.log10() + 1.0 >= part_of(size.min(Size::Nine)) as f64;
             self.blurred_cells = self.blurred_cells.max(if was_long { part_of(size) } else { 0 });
             if word.iter().all(u8::is_ascii_digit) {
                 self.add_run(word, size);
@@ -155,10 +174,10 @@ impl Measure {
 }
 
 /// The cells that a word stands for as an item of a list: one, a box's row, or a whole row.
-fn cells_as_item(word: &[u8], size: Size) -> Option<usize> {
+fn cells_as_item(word: &[u8], size: Size, is_delimited: bool) -> Option<usize> {
     let is_all_cells = |size| word.iter().all(|&byte| Symbols::Digits.value(byte, size).is_some());
     if (word.len() == size.side() && is_all_cells(size))
-        || (word.len() == size.box_width() && is_all_cells(size.min(Size::Nine)))
+        || (word.len() == size.box_width() && !is_delimited && is_all_cells(size.min(Size::Nine)))
     {
         return Some(word.len());
     }
@@ -180,11 +199,20 @@ fn is_disguised_grid(text: &[u8], size: Size) -> bool {
 
 /// Whether short or foreign text is more likely the remains of a record than something that a person wrote.
 fn is_remnant(text: &[u8], measure: &Measure, size: Size) -> bool {
+    let first_word = text.split(|byte| SEPARATORS.contains(byte)).next().unwrap_or_default();
     let is_one_long_word =
         text.len().abs_diff(size.cells()) <= size.side() && size >= Size::Nine && !text.contains(&b' ');
+    let has_rows_of_few_symbols = || {
+        let mut rows = text.split(|byte| SEPARATORS.contains(byte));
+        rows.clone().count() == size.side()
+            && rows.all(|row| row.len() == size.side())
+            && cells::distinct_bytes(text) <= size.side() + 2
+    };
     (measure.has_cells_or_numbers && !measure.has_words && !is_date(text))
+        || has_rows_of_few_symbols()
         || (is_one_long_word && !text.iter().any(|byte| b",;\t|".contains(byte)) && !cells::is_ruler(text))
         || (!text.is_empty() && cells::is_null(text))
+        || [&b"null"[..], b"nan"].iter().any(|null| first_word.eq_ignore_ascii_case(null))
         || text.split(|byte| b",;\t".contains(byte)).any(cells::is_spreadsheet_error)
         || text.iter().any(|byte| byte.is_ascii_control() && !byte.is_ascii_whitespace())
 }
@@ -215,7 +243,8 @@ mod tests {
             (Scrap, GRID[..5].into()),
             (Scrap, format!("{} rated hard", &GRID[..20])),
             (Scrap, "1OO4O4OO2OO3OO2O".into()),
-            (Scrap, joined(0..81, ",")),
+            (Scrap, joined(0..162, ",")),
+            (Part, "1E999".into()),
             (Scrap, joined([0.123_456_789; 81], ",")),
             (Part, GRID[..60].into()),
             (Part, GRID.replace('.', "O")),

@@ -15,7 +15,7 @@ mod value;
 pub(crate) use account::{Account, Extent, LeftOut};
 pub(crate) use assembler::{Assembler, Outlet, Skip, assemble};
 pub(crate) use column::GridColumn;
-pub(crate) use likeness::{Likeness, holds_grid, is_date, likeness};
+pub(crate) use likeness::{Likeness, has_hole, holds_grid, is_date, likeness, likeness_in_any_size};
 pub(crate) use records::{Cause, Field, Flaw, Position, Records};
 pub(crate) use schema::{Binding, PerRole, Presence, Role, Schema, UncheckedColumn};
 pub use spelling::Number;

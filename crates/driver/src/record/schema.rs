@@ -108,7 +108,7 @@ pub(crate) struct UncheckedColumn {
     pub name: String,
     /// Whether its sample resembles grids.
     pub resembles_grids: bool,
-    /// Whether an option turned it off, so that grids in it are no surprise.
+    /// Whether an option turned it off or it is a mask, so that grids in it are no surprise.
     pub is_excused: bool,
 }
 
@@ -127,13 +127,24 @@ pub(crate) struct Schema {
     pub unchecked: Vec<UncheckedColumn>,
     /// Whether the puzzles are lists of cells, and not one run of characters.
     pub has_lists: bool,
+    /// Whether most puzzles of the sample have no blank.
+    pub seems_solved: bool,
+    /// Whether a column that is named as the solution stands in for the puzzle, since no other could.
+    pub is_solution_alone: bool,
 }
 
 impl Schema {
     /// Records that are a puzzle and nothing else.
     pub fn bare(spelling: Spelling) -> Schema {
         let bindings = vec![Binding::unnamed(Role::Puzzle, Presence::Required)];
-        Schema { spelling, bindings, unchecked: Vec::new(), has_lists: false }
+        Schema {
+            spelling,
+            bindings,
+            unchecked: Vec::new(),
+            has_lists: false,
+            seems_solved: false,
+            is_solution_alone: false,
+        }
     }
 
     pub fn puzzle(&self) -> &Binding {

@@ -34,14 +34,14 @@ impl Archive {
             let name = decode(member.name_raw()).replace('\\', "/");
             members.extend((!name.ends_with('/')).then_some((name, index)));
         }
+        if zip.has_duplicate_names() {
+            bail!("the zip archive has several members of one name, and only one could be read; rename them");
+        }
         // The directory that was found is then that of an archive inside or after this one, or before it.
         if first_start > 0 || !ends_with_directory(file)? {
             bail!(
                 "the zip archive is cut short, corrupt or joined to another: its directory is not for all of it"
             );
-        }
-        if zip.has_duplicate_names() {
-            bail!("the zip archive has several members of one name, and only one could be read; rename them");
         }
         if members.iter().any(|(name, _)| name.starts_with("xl/workbook.") || name == "META-INF/manifest.xml")
         {

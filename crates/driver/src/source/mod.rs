@@ -87,17 +87,11 @@ impl Sources {
         Sources { watch: Arc::default(), ..self }
     }
 
-    /// The files that a walk would open.
-    pub fn paths(&self) -> impl Iterator<Item = &Path> {
+    /// The files that a walk would open, each with the only member to read, if one is named.
+    pub fn files(&self) -> impl Iterator<Item = (&Path, Option<&str>)> {
         let entries = self.items.iter().map(|item| &item.entry);
-        entries.filter(|entry| matches!(entry.found, Found::Input(()))).map(|entry| entry.path.as_path())
-    }
-
-    /// Takes out the files that `applies` to, and returns their paths.
-    pub fn remove(&mut self, applies: impl Fn(&Path) -> bool) -> Vec<PathBuf> {
-        let is_removed =
-            |item: &mut Item| matches!(item.entry.found, Found::Input(())) && applies(&item.entry.path);
-        self.items.extract_if(.., is_removed).map(|item| item.entry.path).collect()
+        let inputs = entries.filter(|entry| matches!(entry.found, Found::Input(())));
+        inputs.map(|entry| (entry.path.as_path(), entry.member.as_deref()))
     }
 
     pub fn walk(&self, visit: &mut Visit<'_>) -> ControlFlow<()> {

@@ -1,6 +1,7 @@
-use std::io::{Cursor, Read, Write};
+use std::io::Read;
 
 use crate::support::{Folder, audit, check, conflict, each, puzzle};
+use crate::writers::archive;
 
 fn compress(codec: &str, bytes: &[u8]) -> Vec<u8> {
     let mut encoder: Box<dyn Read> = match codec {
@@ -12,20 +13,6 @@ fn compress(codec: &str, bytes: &[u8]) -> Vec<u8> {
     let mut packed = Vec::new();
     encoder.read_to_end(&mut packed).unwrap();
     packed
-}
-
-fn archive(members: &[(&str, &[u8])]) -> Vec<u8> {
-    let mut writer = zip::ZipWriter::new(Cursor::new(Vec::new()));
-    for (name, bytes) in members {
-        writer
-            .start_file(
-                *name,
-                zip::write::SimpleFileOptions::default().compression_method(zip::CompressionMethod::Stored),
-            )
-            .unwrap();
-        writer.write_all(bytes).unwrap();
-    }
-    writer.finish().unwrap().into_inner()
 }
 
 #[test]
@@ -61,6 +48,45 @@ fn zip_archives() {
     let at = altered.windows(81).position(|window| window == good).unwrap();
     altered[at..at + 81].fill(b'.');
     check(altered, "").assert_refused("corrupt");
+}
+
+#[test]
+fn a_zip_archive_that_would_lose_members_is_refused() {
+    let (good, bad) = (archive(&[("a", puzzle(0).as_bytes())]), archive(&[("a", conflict(1).as_bytes())]));
+    let nested = archive(&[("1.zip", &good), ("2.zip", &bad)]);
+    audit(&nested, "").assert(2, &["1 conflict"]);
+    let after_first = nested.windows(good.len()).position(|window| window == good).unwrap() + good.len();
+    for damaged in [
+        &nested[..after_first],
+        &nested[..after_first + 50],
+        &[&bad[..], &good].concat(),
+        &[&good, &bad[..90]].concat(),
+    ] {
+        check(damaged, "").assert_refused("cut short");
+    }
+
+    let mut twins = archive(&[("one", conflict(1).as_bytes()), ("two", puzzle(0).as_bytes())]);
+    while let Some(at) = twins.windows(3).position(|window| window == b"two") {
+        twins[at..at + 3].copy_from_slice(b"one");
+    }
+    check(twins, "").assert_refused("several members of one name");
+}
+
+#[test]
+fn what_other_tools_write() {
+    audit([compress("gzip", puzzle(0).as_bytes()), vec![0; 512]].concat(), "").assert(1, &[]);
+    audit(archive(&[(r"d\a", puzzle(0).as_bytes()), (r"d\README", b"hello")]), "").assert(1, &[]);
+
+    // Short Deflate data is Deflate64 too, so only the method's number differs.
+    let mut writer = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
+    writer.start_file("a", zip::write::SimpleFileOptions::default()).unwrap();
+    std::io::Write::write_all(&mut writer, puzzle(0).as_bytes()).unwrap();
+    let mut packed = writer.finish().unwrap().into_inner();
+    let directory = packed.windows(4).position(|window| window == b"PK\x01\x02").unwrap();
+    for method in [8, directory + 10] {
+        assert_eq!(std::mem::replace(&mut packed[method], 9), 8);
+    }
+    audit(packed, "").assert(1, &[]);
 }
 
 #[test]

@@ -1,7 +1,9 @@
 //! What happens around the audit: closed pipes, full disks, signals, and files that change.
 
 use std::io::{Read, Write};
-use std::process::{Child, Command};
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
+use std::os::unix::process::ExitStatusExt;
+use std::process::{Child, Command, Stdio};
 
 use crate::support::{BINARY, Folder, conflict, finish, puzzle};
 
@@ -80,7 +82,7 @@ fn a_full_disk_is_an_error_that_leaves_nothing() {
 
 #[test]
 fn a_signal_leaves_old_files_and_no_temporary_one() {
-    for (name, status) in [("INT", 130), ("TERM", 143)] {
+    for (name, status) in [("HUP", 129), ("INT", 130), ("QUIT", 131), ("TERM", 143)] {
         let folder = bad_dump();
         folder.write("out", "yesterday");
         let working = held(&folder, "--rejects out --report a.json");
@@ -99,6 +101,67 @@ fn a_signal_leaves_old_files_and_no_temporary_one() {
         assert_eq!((folder.read("out").as_str(), folder.names().len()), ("yesterday", 4));
         assert!(["a.json", "b.json"].iter().all(|name| folder.read(name).contains("\"status\": \"error\"")));
     }
+}
+
+#[test]
+fn nohup_still_holds() {
+    let folder = bad_dump();
+    let mut command = Command::new("nohup");
+    command.args([BINARY, "check", "dump", "--findings", "-"]).current_dir(folder.path(""));
+    let mut child =
+        command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    child.stdout.as_mut().unwrap().read_exact(&mut [0]).unwrap();
+    signal(&child, "HUP");
+    assert_eq!(finish(child).status, 1);
+}
+
+#[test]
+fn a_bus_error_that_is_not_from_our_maps_ends_the_process() {
+    let folder = bad_dump();
+    let mut child = held(&folder, "");
+    signal(&child, "BUS");
+    assert_eq!(child.wait().unwrap().signal(), Some(libc::SIGBUS));
+}
+
+#[test]
+fn an_output_that_cannot_be_committed_is_refused_before_the_work() {
+    let folder = Folder::with("bank", puzzle(0));
+    folder.write("out/r.json", "last night's pass");
+    let outcome = folder.run_in_read_only("out", "check bank --json --report out/r.json --report r.json");
+    outcome.assert_refused("out/r.json: Permission denied");
+    assert_eq!((&outcome.json()["records"], folder.read("out/r.json").as_str()), (&0.into(), ""));
+    assert!(folder.read("r.json").contains("\"status\": \"error\""));
+    for output in ["out".to_owned(), "new/".to_owned(), "n".repeat(300)] {
+        let outcome = folder.run(&format!("check bank --json --clean {output}"));
+        assert_eq!((outcome.status, &outcome.json()["records"]), (2, &0.into()), "{output}");
+    }
+}
+
+#[test]
+fn a_report_that_cannot_be_renewed_is_removed() {
+    let folder = Folder::with("bank", puzzle(0));
+    folder.run("check bank --report r.prom").assert_says(0, "PASS");
+    let mut command = Command::new("sh");
+    command.args(["-c", "ulimit -f 0; exec \"$0\" check bank --report r.prom", BINARY]);
+    assert_eq!(command.current_dir(folder.path("")).output().unwrap().status.code(), Some(2));
+    assert_eq!(folder.names(), ["bank"]);
+}
+
+#[test]
+fn a_replaced_file_keeps_its_mode_and_its_group() {
+    let folder = Folder::with("bank", puzzle(0));
+    folder.write("clean", "yesterday");
+    let path = folder.path("clean");
+    std::fs::set_permissions(&path, PermissionsExt::from_mode(0o640)).unwrap();
+    // Only root may give it just any group.
+    std::os::unix::fs::chown(&path, None, Some(4242)).ok();
+    let before = path.metadata().unwrap();
+    folder.run("check bank --clean clean").assert_says(0, "PASS");
+    let after = path.metadata().unwrap();
+    assert_eq!(
+        (after.mode(), after.gid(), folder.read("clean").as_str()),
+        (before.mode(), before.gid(), puzzle(0))
+    );
 }
 
 #[test]

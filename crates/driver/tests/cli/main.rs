@@ -1,6 +1,7 @@
 //! The command, as users run it.
+#![allow(clippy::disallowed_methods, reason = "the tests map no file")]
 
-#[cfg(all(feature = "zip", feature = "compression"))]
+#[cfg(all(feature = "zip", feature = "parquet", feature = "sqlite"))]
 mod containers;
 mod deep;
 #[cfg(unix)]
@@ -9,6 +10,14 @@ mod formats;
 mod lines;
 mod matching;
 mod outputs;
+#[cfg(all(feature = "zip", feature = "parquet", feature = "sqlite"))]
+mod planted;
 mod policy;
+mod reading;
+mod references;
 mod shortcuts;
 mod support;
+#[cfg(all(feature = "zip", feature = "parquet", feature = "sqlite"))]
+mod tables;
+#[cfg(all(feature = "zip", feature = "parquet", feature = "sqlite"))]
+mod writers;

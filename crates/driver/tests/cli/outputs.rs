@@ -66,6 +66,7 @@ fn after_an_error_old_data_stays_and_reports_say_so() {
         ("bank --baseline missing", "missing"),
         ("bank --match exact", "--match"),
         ("bank --config missing", "missing"),
+        ("bank --findings bank", "would overwrite an input"),
     ] {
         assert_eq!(folder.run(&format!("check bank {outputs}")).status, 0);
         ["clean", "rejects", "known"].iter().for_each(|name| folder.write(name, "yesterday"));
@@ -104,4 +105,30 @@ fn an_output_never_replaces_an_input_or_another_output() {
     folder.run("check hard --clean out --rejects d/../out").assert_refused("the same file");
     folder.run("check hard --json --findings -").assert_refused("standard output");
     assert_eq!(folder.read("d/bank"), puzzle(0));
+}
+
+#[test]
+fn labels_and_the_start_are_in_the_summary() {
+    let folder = Folder::with("bank", puzzle(0));
+    folder.write("job.toml", "inputs = ['bank']\n[output]\nlabel = { bank = 'daily', site = 'a' }");
+    let before = jiff::Timestamp::now().as_second();
+    let summary = folder.audit("--config job.toml --label site=\"b\\ --report r.prom").summary;
+    assert_eq!(summary["labels"], serde_json::json!({"bank": "daily", "site": "\"b\\"}));
+    let started: jiff::Timestamp = summary["started"].as_str().unwrap().parse().unwrap();
+    assert!((before..=jiff::Timestamp::now().as_second()).contains(&started.as_second()));
+    let metrics = folder.read("r.prom");
+    let mut samples = metrics.lines().filter(|line| !line.starts_with('#'));
+    assert!(samples.all(|sample| sample.contains(r#"{bank="daily",site="\"b\\""#)), "{metrics}");
+    for label in ["status=x", "a-b=x", "bank=", "__name__=x"] {
+        folder.run(&format!("check bank --label {label}")).assert_refused("--label");
+    }
+}
+
+#[test]
+fn a_fault_in_the_configuration_still_renews_its_reports() {
+    let folder =
+        Folder::with("job.toml", "inputs = ['bank']\n[checks]\nuniqe = true\n[output]\nreport = 'r.json'");
+    folder.write("r.json", "last night's pass");
+    folder.run("check --config job.toml").assert_refused("uniqe");
+    assert!(folder.read("r.json").contains("\"status\": \"error\""));
 }

@@ -141,6 +141,29 @@ impl Folder {
         self.pipe(args, b"")
     }
 
+    /// Runs the command as a user who may read the folder `inside` and write its files, but not add one.
+    #[cfg(unix)]
+    pub fn run_in_read_only(&self, inside: &str, args: &str) -> Outcome {
+        use std::os::unix::fs::{MetadataExt, PermissionsExt};
+
+        let set_mode =
+            |path: &PathBuf, mode| std::fs::set_permissions(path, PermissionsExt::from_mode(mode)).unwrap();
+        std::fs::read_dir(self.path(inside)).unwrap().for_each(|file| set_mode(&file.unwrap().path(), 0o666));
+        set_mode(&self.path(inside), 0o555);
+        // Root may write anywhere, so the command is run without that right.
+        let is_root = self.path("").metadata().unwrap().uid() == 0;
+        let mut command = Command::new(if is_root { "setpriv" } else { "env" });
+        command
+            .args(is_root.then_some("--bounding-set=-dac_override"))
+            .arg(BINARY)
+            .args(args.split_whitespace());
+        let outcome = finish(
+            command.current_dir(self.path("")).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap(),
+        );
+        set_mode(&self.path(inside), 0o755);
+        outcome
+    }
+
     pub fn pipe(&self, args: &str, input: &[u8]) -> Outcome {
         let mut child = self.command(args).spawn().unwrap();
         let mut stdin = child.stdin.take().unwrap();

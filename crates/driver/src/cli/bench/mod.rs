@@ -13,14 +13,16 @@ use serde::Serialize;
 use sudoku_audit_core::{Batch, Kernel, Size, Solver, Symbols, Verdict};
 
 use crate::engine::{Engine, Load, Merge, Task};
+use crate::finding::Origin;
 use crate::format::Reading;
 use crate::generate::Recipe;
+use crate::options::InputOptions;
 use crate::plan::Machine;
 use crate::problem::{Result, bail};
 use crate::record::{Extent, Records};
+use crate::summary::Status;
 use crate::watch::Watch;
 use crate::words::grouped;
-use crate::{InputOptions, Origin, Status};
 
 const LINE: usize = 82;
 /// Slow methods get only the first grids.

@@ -4,6 +4,7 @@ mod args;
 mod config;
 mod keys;
 
+use std::ffi::OsString;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -18,7 +19,7 @@ use crate::audit::{Job, Listener};
 use crate::finding::Finding;
 use crate::output::report;
 use crate::output::terminal::{self, Console};
-use crate::plan::is_stdout;
+use crate::plan::{Report, is_stdout};
 use crate::problem::{Problem, ProblemKind, Result, problem};
 use crate::summary::Status;
 use crate::watch::Watch;
@@ -59,6 +60,30 @@ pub(super) fn run(
         stdio::print(report::json(&summary).as_bytes())?;
     }
     console.finish().map(|()| summary.status)
+}
+
+/// Renews the reports that a command line names although it cannot be parsed, so that no earlier pass stands.
+/// Any other word of it might be an input, which no report may replace.
+pub(super) fn report_unparsed(words: &[OsString]) {
+    let split = |word: &OsString| match word.to_str().and_then(|word| word.split_once('=')) {
+        Some((flag, value)) if flag.starts_with("--") => vec![flag.into(), value.into()],
+        _ => vec![word.clone()],
+    };
+    let (mut args, mut others, mut words) = (Args::default(), Vec::new(), words.iter().flat_map(split));
+    while let Some(word) = words.next() {
+        match word.to_str() {
+            Some("--report") => {
+                args.options.output.report.extend(words.next().and_then(|path| Report::new(path).ok()))
+            }
+            Some("--config") => args.config = words.next().map(Into::into),
+            _ => others.push(word.into()),
+        }
+    }
+    let has_reports = !args.options.output.report.is_empty();
+    args.configure(|key| key == "report" && has_reports).ok();
+    args.inputs.extend(others);
+    args.options.output.report.retain(|report| report.path.is_file() && !is_stdout(&report.path));
+    job(&args, None).last_words()(&problem!("the command line cannot be parsed"));
 }
 
 fn job(args: &Args, fault: Option<Problem>) -> Job<'_> {

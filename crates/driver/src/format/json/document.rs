@@ -3,6 +3,8 @@
 //! Records are values at one depth. There a value is a record if its place holds records, or else if it
 //! resembles one. The others, such as tags and a version, are listed as unchecked.
 
+use sudoku_audit_core::Grid;
+
 use super::cursor::{Container, content, key_text};
 use super::keys::{Keys, Picked, Step};
 use super::places::{PlaceId, Places};
@@ -10,7 +12,7 @@ use super::stream::Stream;
 use super::tree::LONGEST_GRID;
 use crate::detect::names;
 use crate::problem::{Result, bail};
-use crate::record::{Assembler, Likeness, Position, Role, cells, likeness};
+use crate::record::{Assembler, Likeness, Position, Role, cells, holds_grid, likeness};
 use crate::source::Feed;
 use crate::words::printable;
 
@@ -76,18 +78,22 @@ impl Walk<'_, '_, '_> {
             && !self.path.is_empty()
             && self.stream.peek_value(LONGEST_GRID).is_some_and(is_list_of_cells);
         match if is_stray_grid { None } else { self.stream.step(|cursor| cursor.enter())? } {
-            Some(container) => self.each(container)?,
+            Some(container) => self.each(container, place)?,
             None if self.is_selected() => self.stray(place)?,
             None => self.pass_over(place)?,
         }
         if self.records > before { self.places.admit(place, self.assembler) } else { Ok(()) }
     }
 
-    fn each(&mut self, mut container: Container) -> Result<()> {
+    fn each(&mut self, mut container: Container, own_place: PlaceId) -> Result<()> {
         let (is_map, mut siblings, mut list_place) = (container.is_object(), Siblings::default(), None);
         while self.assembler.is_wanted()
             && let Some(key) = self.stream.step(|cursor| Ok(cursor.next_in(&mut container)?.map(key_text)))?
         {
+            let is_grid_key = holds_grid(key.as_bytes(), self.assembler.size());
+            if is_grid_key {
+                self.assembler.leave_out("the keys of a map", key.as_bytes());
+            }
             self.path.push(if is_map { Step::Key(key) } else { Step::Index(0) });
             let place = match list_place {
                 Some(place) => place,
@@ -96,6 +102,14 @@ impl Walk<'_, '_, '_> {
             list_place = Some(place).filter(|_| !is_map);
             self.value(place, &mut siblings)?;
             self.path.pop();
+            if is_grid_key && self.places.is_solved(place) && !self.document.reads_apart {
+                bail!(
+                    "the puzzles are the keys of a map, where they are not read; save the pairs as a list of records"
+                );
+            }
+        }
+        if container.len == 0 {
+            self.places.note_empty(own_place);
         }
         Ok(())
     }
@@ -186,7 +200,7 @@ impl Walk<'_, '_, '_> {
             if !has_word_key {
                 let puzzle = picked.values[Role::Puzzle].unwrap_or_default();
                 places.count(place, || {
-                    cells::grid(&content(puzzle), schema.spelling).is_some_and(|grid| grid.is_complete())
+                    cells::grid(&content(puzzle), schema.spelling).is_some_and(|grid| is_nearly_solved(&grid))
                 });
             }
             *records += 1;
@@ -202,6 +216,11 @@ fn is_numbered(step: &Step) -> bool {
         Step::Key(key) => names::family(key).contains('#'),
         Step::Index(_) => true,
     }
+}
+
+/// A model's prediction may leave a cell or two open.
+fn is_nearly_solved(grid: &Grid) -> bool {
+    grid.size().cells() - grid.clues() < grid.size().side() / 2
 }
 
 fn resembles_record(keys: &Keys, picked: &Picked<'_, '_>, text: &[u8], assembler: &Assembler<'_>) -> bool {

@@ -27,13 +27,14 @@ struct Place {
     keys: Vec<String>,
     has_records: bool,
     records: u64,
-    /// Whether its first record has no blank.
+    /// Whether its first record has hardly a blank.
     is_solved: bool,
     /// The lines and texts of the values so far, while it has no records.
     held: Vec<(u64, Vec<u8>)>,
     has_dropped_some: bool,
     /// Whether one of those values is more than a count or a flag.
     has_content: bool,
+    was_empty: bool,
 }
 
 impl Place {
@@ -76,6 +77,15 @@ impl Places {
 
     pub fn name(&self, place: PlaceId) -> String {
         self.all[place.0].name()
+    }
+
+    pub fn is_solved(&self, place: PlaceId) -> bool {
+        self.all[place.0].is_solved
+    }
+
+    /// Notes a list or a map that has nothing in it.
+    pub fn note_empty(&mut self, place: PlaceId) {
+        self.all[place.0].was_empty = true;
     }
 
     /// Counts a record. `is_solved` is asked of the first only.
@@ -123,8 +133,11 @@ impl Places {
 
     /// Pairing two lists would mean holding one, and auditing them apart would miss every mismatch.
     pub fn ensure_none_apart(&self) -> Result<()> {
-        let is_lost_solutions =
-            |place: &Place| place.held.len() > 1 && place.has_content && names::SOLUTION.is(&place.name());
+        let is_lost_solutions = |place: &Place| {
+            let is_lost =
+                (place.held.len() > 1 && place.has_content) || (place.was_empty && !place.has_records);
+            is_lost && names::SOLUTION.is(&place.name())
+        };
         let places: Vec<&Place> =
             self.all.iter().filter(|place| place.records > 0 || is_lost_solutions(place)).collect();
         let part = |place: &&Place| Part {

@@ -9,7 +9,7 @@ use super::tree::{self, Node, Sampler};
 use crate::choices::Format;
 use crate::detect::{SAMPLE_ROWS, Sample, Survey, admit_late_roles, names};
 use crate::format::text::Head;
-use crate::plan::{Asked, Hints};
+use crate::plan::{Asked, Force, Hints};
 use crate::problem::{Result, bail};
 use crate::record::{Role, Schema, cells};
 use crate::words::{decode, joined};
@@ -79,20 +79,28 @@ pub(super) fn of(head: &Head<'_>, hints: &Hints) -> Result<Option<Shape>> {
     if list.is_some() {
         hints.columns[hints.sought] = Asked::Nothing;
         // The list may lie beyond the sample, and then its records are taken to be like the others.
-        fields = Some(Fields::of(&roots, depth, list.as_deref()))
-            .filter(|own| !own.paths.is_empty())
-            .unwrap_or(fields);
+        let own = Fields::of(&roots, depth, list.as_deref());
+        if own.paths.is_empty() && hints.force == Force::OnTrial {
+            bail!("there is no such list");
+        }
+        fields = if own.paths.is_empty() { fields } else { own };
     }
     fields.add_asked(&hints);
     if let [root] = &roots[..] {
         fields.name_as_in(root);
     }
 
-    let survey = Survey::of_fields(fields.samples, &hints);
+    let survey = Survey::of_columns(fields.samples, &hints);
     if !head.is_last && !survey.is_settled() {
         return Ok(None);
     }
     let mut schema = survey.schema(&hints)?;
+    if let Some(binding) = schema.bindings.iter().find(|binding| binding.columns.len() > 1) {
+        let role = binding.role.name();
+        bail!(
+            "the {role} has a key for each cell, which is read only from a table; save it as CSV or Parquet"
+        );
+    }
     if fields.paths[schema.puzzle().columns.start].is_empty() {
         schema.bindings[0].name.clear();
     } else {

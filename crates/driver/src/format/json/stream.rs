@@ -1,8 +1,9 @@
 //! A cursor over JSON that is too long to hold.
 
 use super::cursor::{Cursor, Fault};
-use crate::format::reader::MAX_RECORD;
+use crate::format::reader::{HOLE, MAX_RECORD};
 use crate::problem::{Result, bail};
+use crate::record::has_hole;
 use crate::source::Feed;
 
 /// The bytes that are read at a time.
@@ -29,6 +30,7 @@ impl<'a> Stream<'a> {
             let used = cursor.at.min(cursor.text.len());
             let lines = memchr::memchr_iter(b'\n', &cursor.text[..used]).count() as u64;
             match result {
+                _ if has_hole(&cursor.text[..used]) => bail!("line {}: {HOLE}", self.line),
                 Ok(value) => {
                     self.feed.skip(used);
                     (self.window, self.line) = (self.window - used, self.line + lines);

@@ -4,7 +4,8 @@ use sudoku_audit_core::Size;
 
 use super::cursor::{Cursor, Fault, MAX_DEPTH, content, key_text};
 use super::keys::Step;
-use crate::detect::names;
+use crate::detect::{names, spelling_of};
+use crate::plan::Hints;
 use crate::record::{Likeness, cells, likeness};
 
 /// A longer array is a list of records, never one record's fields.
@@ -65,8 +66,9 @@ impl<'a> Node<'a> {
     /// Each grid votes for the depth just inside the innermost collection around it.
     fn vote(&self, depth: usize, record_depth: Option<usize>, votes: &mut [usize]) {
         if let Node::Grid { text, is_solved } = self {
-            // A row of a 16×16 grid can pass for a 4×4 one, so short grids count less.
-            let weight = text.len().min(Size::Nine.cells());
+            // A row of a 16×16 grid can pass for a 4×4 one, so short lists count less.
+            let most = Size::Nine.cells();
+            let weight = if text.starts_with(b"[") { text.len().min(most) } else { most };
             votes[record_depth.unwrap_or(0)] += weight * if *is_solved { 1 } else { PUZZLE_VOTES };
         }
         let record_depth =
@@ -138,15 +140,20 @@ impl Sampler {
     }
 
     fn grid<'a>(&mut self, text: &'a [u8], key: &str) -> Option<Node<'a>> {
+        if matches!(text, b"null" | b"\"\"") && names::CERTAIN_PUZZLE.is(key) {
+            return Some(Node::Grid { text, is_solved: false });
+        }
         if text.len() > LONGEST_GRID
             || (text.len() < Size::Four.cells() && !cells::is_scientific(&content(text)))
         {
             return None;
         }
-        let grid = cells::any_grid(&content(text)).filter(|_| matches!(text[0], b'"' | b'['));
+        let value = [content(text).into_owned()];
+        let grid = cells::grid(&value[0], spelling_of(&value, &Hints::default()).0)
+            .filter(|_| matches!(text[0], b'"' | b'['));
         let is_damaged = || {
             (self.takes_damaged || names::CERTAIN_GRID.is(key))
-                && likeness(&content(text), Size::Nine) >= Likeness::Part
+                && likeness(&value[0], Size::Nine) >= Likeness::Part
         };
         (grid.is_some() || is_damaged()).then(|| {
             self.wanted = self.wanted.saturating_sub(1);

@@ -7,11 +7,12 @@ use std::mem;
 
 use sudoku_audit_core::Size;
 
-use super::head::Head;
+use super::head::{Head, SampledLine};
 use super::newline::Newline;
 use super::rows::{LineKind, Style};
 use super::scan::TOO_LONG;
 use super::split::Splitter;
+use super::titles::Titles;
 use super::{lines, preamble};
 use crate::choices::Alphabet;
 use crate::detect::alphabet_of_sixteen;
@@ -23,6 +24,8 @@ use crate::words::{counted, quoted};
 
 /// Each style is tried on so many lines.
 const TRIED_LINES: usize = 600;
+/// With more ruined blocks than this for each whole one, the lines are numbers that fit by chance.
+const MALFORMED_FOR_EACH_GRID: usize = 8;
 
 /// The style under which most lines of the sample make whole grids, and its merit on the scale of
 /// [`Survey::merit`](crate::detect::Survey::merit): two for a row of a whole grid, one for another row.
@@ -35,9 +38,20 @@ pub(super) fn recognise(head: &Head<'_>, hints: &Hints) -> (Style, usize) {
     if style.spelling.size == Size::Sixteen && hints.alphabet.is_none() {
         style.spelling.alphabet = alphabet_of_sixteen(&trial.cells);
     }
-    let is_plausible = trial.whole_rows > 0 || trial.rows * 2 > head.content.len().min(TRIED_LINES);
+    let has_whole_grids =
+        trial.whole_rows / style.spelling.size.side() * MALFORMED_FOR_EACH_GRID > trial.malformed;
+    let is_plausible = has_whole_grids || trial.rows * 2 > head.content.len().min(TRIED_LINES);
     let merit = if is_plausible { trial.rows + trial.whole_rows } else { 0 };
     (style, merit * all_lines().count() / lines.len().max(1))
+}
+
+/// The number on the first line, unless it is the size or other grids are numbered too.
+pub(super) fn announced(head: &Head<'_>, size: Size) -> Option<u64> {
+    let is_short = |line: &&SampledLine<'_>| line.text.len() < size.side();
+    let numbers =
+        head.content.iter().filter(is_short).filter(|line| preamble::count(line.text).is_some()).count();
+    let first = preamble::count(head.content.first().filter(is_short)?.text)?;
+    (numbers == 1 && first > size.side() as u64).then_some(first)
 }
 
 /// Every style that the lines leave open. On a tie, the later one is likelier.
@@ -137,6 +151,7 @@ pub(super) fn parse(
         }
     }
     reader.finish(assembler);
+    reader.titles.meet_end().into_iter().for_each(|lost| lost.report(assembler));
     Ok(())
 }
 
@@ -193,16 +208,6 @@ struct BlockReader {
     titles: Titles,
 }
 
-/// The titles that have just followed each other. Too many of one kind are a ruined grid.
-#[derive(Default)]
-struct Titles {
-    first_line: u64,
-    /// Those that are as long as a row, and so may be rows in unknown symbols.
-    row_long: usize,
-    /// The digits of those that are bare numbers.
-    digits: usize,
-}
-
 impl BlockReader {
     fn new(style: Style) -> BlockReader {
         let (held, run) = Default::default();
@@ -231,8 +236,10 @@ impl BlockReader {
         let is_gap = self.is_delimiter_gap(line);
         let kind = if is_gap { LineKind::Gap } else { self.style.classify(line, &mut self.run.cells) };
         self.has_just_ended = false;
-        if !matches!(kind, LineKind::Title | LineKind::Rule) {
-            self.titles = Titles::default();
+        match kind {
+            LineKind::Row | LineKind::DamagedRow | LineKind::Grid => self.titles.meet_grid(),
+            LineKind::Gap | LineKind::Comment => self.titles.meet_gap(),
+            LineKind::Title | LineKind::Rule => {}
         }
         let why = match kind {
             LineKind::Row | LineKind::DamagedRow | LineKind::Title
@@ -264,7 +271,10 @@ impl BlockReader {
             }
             LineKind::Title => {
                 self.end_run(Joint::Title(self.line), assembler);
-                self.count_title(line, assembler);
+                if let Some(lost) = self.titles.meet_title(line, self.line, &self.style) {
+                    self.held.end(assembler);
+                    lost.report(assembler);
+                }
                 Skip::Title
             }
         };
@@ -280,24 +290,6 @@ impl BlockReader {
         if self.has_just_ended {
             self.held.end(assembler);
             self.run.end(assembler);
-        }
-    }
-
-    fn count_title(&mut self, line: &[u8], assembler: &mut Assembler<'_>) {
-        let (titles, side, line) = (&mut self.titles, assembler.size().side(), cells::trim(line));
-        if titles.row_long == 0 && titles.digits == 0 {
-            titles.first_line = self.line;
-        }
-        let follows_number = titles.digits > 0;
-        titles.row_long = if self.style.is_row_long(line) { titles.row_long + 1 } else { 0 };
-        titles.digits = if line.iter().all(u8::is_ascii_digit) { titles.digits + line.len() } else { 0 };
-        if titles.row_long == side || (follows_number && titles.digits * 2 > side) {
-            self.held.end(assembler);
-            assembler.ruined(
-                Position::line(mem::take(titles).first_line),
-                "the lines are no rows of a grid",
-                line,
-            );
         }
     }
 

@@ -162,8 +162,9 @@ impl Dialect {
             let Some(first_end) = self.find_delimiter(line, 0..line.len()) else {
                 return likeness(&line[1..], self.size).is_damaged_grid();
             };
-            let is_numbered =
-                self.delimiter != b' ' && cells::whole_number(cells::trim(&line[1..first_end])).is_some();
+            // Between words, a number alone is no sign: a comment may start with `#1` too.
+            let is_numbered = cells::whole_number(cells::trim(&line[1..first_end])).is_some()
+                && (self.delimiter != b' ' || likeness(&line[first_end..], self.size) > Likeness::Unlike);
             is_numbered || self.is_row(line) || likeness(line, self.size) >= Likeness::Part
         };
         cells::is_remark(line) && !is_row()

@@ -2,14 +2,12 @@
 
 use std::ops::Range;
 
-use sudoku_audit_core::Size;
-
 use super::newline::Newline;
 use crate::detect::SAMPLE_ROWS;
 use crate::format::reader::MAX_RECORD;
 use crate::plan::Hints;
 use crate::problem::Result;
-use crate::record::{Likeness, cells, likeness};
+use crate::record::{Likeness, cells, likeness_in_any_size};
 use crate::source::Feed;
 
 /// The bytes in which the rows of each sample are looked for.
@@ -67,7 +65,7 @@ impl<'a> Head<'a> {
 fn is_comment(line: &[u8]) -> bool {
     let has_fields =
         || line.get(1).is_some_and(u8::is_ascii_digit) || line.iter().any(|byte| b",;\t".contains(byte));
-    cells::is_remark(line) && !(has_fields() && likeness(line, Size::Nine) >= Likeness::Part)
+    cells::is_remark(line) && !(has_fields() && likeness_in_any_size(line) >= Likeness::Part)
 }
 
 /// Shows `recognise` a larger sample each time that it answers `None`. It must not to the last.

@@ -59,7 +59,8 @@ impl<'a> Sheet<'a> {
                 rows.push(Row::of(head, dialect, index, line));
             }
         }
-        let titles = if hints.header == Some(false) { 0 } else { preamble::titles(head) };
+        let titles =
+            if hints.header == Some(false) { 0 } else { preamble::titles(head).min(preamble::MAX_TITLES) };
         let (above, data) = rows.split_at(rows.partition_point(|row| row.first_line < titles));
         let judge = Judge::of(data, dialect.delimiter);
 

@@ -60,7 +60,8 @@ pub(super) fn of(head: &Head<'_>, hints: &Hints) -> Result<Option<Layout>> {
         let (style, merit) = blocks::recognise(head, hints);
         if survey.is_none_or(|survey| merit > survey.merit()) {
             let schema = Schema { has_lists: true, ..Schema::bare(style.spelling) };
-            let reading = Reading::new(Format::Grids, schema);
+            let announced = blocks::announced(head, style.spelling.size);
+            let reading = Reading { announced, ..Reading::new(Format::Grids, schema) };
             return Ok(Some(Layout { syntax: Syntax::Blocks(style), reading, preamble: None }));
         }
     }
@@ -86,15 +87,13 @@ impl Plain {
     fn of(head: &Head<'_>, hints: &Hints) -> Plain {
         let lines = &head.content;
         let is_heading = |&index: &usize| names::KNOWN.is(&decode(cells::bare(lines[index].text)));
-        let above = match hints.header {
-            Some(false) => 0,
-            Some(true) => preamble::titles(head).max(1).min(lines.len()),
-            None => preamble::titles(head),
-        };
+        let possible = if hints.header == Some(false) { 0 } else { preamble::titles(head) };
+        let above =
+            possible.min(preamble::MAX_TITLES).max(usize::from(hints.header == Some(true))).min(lines.len());
         let header =
             (0..above).rfind(is_heading).or(above.checked_sub(1).filter(|_| hints.header == Some(true)));
-        // Titles need something to stand above.
-        let titles = header.unwrap_or(if above == lines.len() { 0 } else { above });
+        // Titles need a record straight below them.
+        let titles = header.unwrap_or(if possible == lines.len() || possible > above { 0 } else { above });
         let grids =
             lines[titles + usize::from(header.is_some())..].iter().map(|line| match first_token(line.text) {
                 (token, _) if token.len() < Size::Four.cells() => line.text,

@@ -2,16 +2,14 @@
 
 use std::ops::Range;
 
-use sudoku_audit_core::Size;
-
 use super::head::{Head, SampledLine};
 use super::newline::Newline;
 use crate::format::piece::ChunkParser;
 use crate::format::reading::Reading;
-use crate::record::{Assembler, Likeness, Position, Skip, cells, likeness};
+use crate::record::{Assembler, Likeness, Position, Skip, cells, likeness_in_any_size};
 use crate::words::{counted, quoted};
 
-const MAX_TITLES: usize = 20;
+pub(super) const MAX_TITLES: usize = 20;
 /// Enough for a count of ten billion records.
 const MAX_COUNT_DIGITS: usize = 10;
 
@@ -75,12 +73,12 @@ impl ChunkParser for Preamble {
 /// How many of the first lines with content could be titles or a header. Taking a damaged record for one
 /// would hide it, so the least scrap of a record ends them.
 pub(super) fn titles(head: &Head<'_>) -> usize {
-    let is_title = |line: &&SampledLine<'_>| match likeness(line.text, Size::Nine) {
+    let is_title = |line: &&SampledLine<'_>| match likeness_in_any_size(line.text) {
         Likeness::Unlike => true,
         Likeness::Scrap => count(line.text).is_some() || is_numbering(line.text),
         _ => false,
     };
-    head.content.iter().take(MAX_TITLES).take_while(is_title).count()
+    head.content.iter().take_while(is_title).count()
 }
 
 fn fields(line: &[u8]) -> impl Iterator<Item = &[u8]> {
@@ -88,7 +86,7 @@ fn fields(line: &[u8]) -> impl Iterator<Item = &[u8]> {
 }
 
 /// A number by itself, or padded with delimiters as a spreadsheet saves it.
-fn count(line: &[u8]) -> Option<u64> {
+pub(super) fn count(line: &[u8]) -> Option<u64> {
     match fields(line).filter(|field| !field.is_empty()).collect::<Vec<_>>()[..] {
         [digits @ [b'1'..=b'9', ..]]
             if digits.len() <= MAX_COUNT_DIGITS && digits.iter().all(u8::is_ascii_digit) =>

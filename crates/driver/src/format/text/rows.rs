@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use sudoku_audit_core::Size;
 
 use crate::choices::Alphabet;
-use crate::record::{Likeness, Spelling, cells, is_date, likeness};
+use crate::record::{Likeness, Spelling, cells, has_hole, is_date, likeness};
 use crate::search::find_any;
 use crate::words::decode;
 
@@ -58,7 +58,7 @@ impl Style {
         if line.is_empty() && memchr::memchr_iter(b'\t', raw).count() + 1 != size.side() {
             return LineKind::Gap;
         }
-        if cells::is_remark(line) {
+        if cells::is_remark(line) && !has_hole(line) {
             return LineKind::Comment;
         }
         let is_ruler = cells::is_ruler(line);
@@ -98,9 +98,16 @@ impl Style {
         let has_one_stranger = marks.len() == side
             && cells::distinct_bytes(&foreign) == 1
             && marks.iter().any(u8::is_ascii_alphanumeric);
-        let is_lost = cells::is_null(line) || cells::is_scientific(line) || cells::is_spreadsheet_error(line);
+        let numbers = || line.split(|byte| b" \t,;".contains(byte)).filter(|word| !word.is_empty());
+        let has_other_numbers =
+            numbers().count() == side && numbers().all(|word| cells::number(word).is_some());
+        let is_lost = cells::is_null(line)
+            || cells::is_scientific(line)
+            || cells::is_spreadsheet_error(line)
+            || has_hole(line);
         ((is_mostly_cells || is_cut_row) && marks.len() > LONGEST_NUMBERING && !is_date(line))
             || has_one_stranger
+            || has_other_numbers
             || is_lost
     }
 

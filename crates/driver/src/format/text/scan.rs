@@ -12,9 +12,9 @@ use sudoku_audit_core::Size;
 use super::newline::Newline;
 use super::run::Run;
 use crate::format::piece::Pace;
-use crate::format::reader::MAX_RECORD;
+use crate::format::reader::{HOLE, MAX_RECORD};
 use crate::prefetch::prefetch;
-use crate::record::{Assembler, Position};
+use crate::record::{Assembler, Position, has_hole};
 
 /// After a wrong guess at a run, up to this many lines are parsed before the next.
 const MAX_PAUSE: usize = 1024;
@@ -124,6 +124,8 @@ impl Scanner {
                     let mut line = Line { text, number, start, end, extra_lines: 0 };
                     if line.content().len() > MAX_RECORD {
                         assembler.ruined(line.position(), TOO_LONG, &line.content()[..MAX_RECORD]);
+                    } else if has_hole(line.content()) {
+                        assembler.ruined(line.position(), HOLE, line.content());
                     } else {
                         read(&mut line, assembler);
                     }

@@ -3,10 +3,12 @@
 use askama::Template;
 
 use super::examples::Examples;
+use crate::code::Code;
+use crate::finding::Finding;
 use crate::output::board::Board;
 use crate::output::terminal;
+use crate::summary::{InputSummary, Summary};
 use crate::words::{grouped, printable};
-use crate::{Code, Finding, InputSummary, Summary};
 
 /// The inputs, errors and warnings that the page lists.
 const LISTED: usize = 50;

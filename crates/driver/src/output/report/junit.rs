@@ -3,7 +3,7 @@
 use askama::Template;
 
 use super::examples::Examples;
-use crate::Summary;
+use crate::summary::Summary;
 use crate::words::{joined, printable};
 
 #[derive(Template)]

@@ -1,0 +1,96 @@
+//! The titles between multi-line grids, and when they show that a grid is lost.
+
+use std::mem;
+
+use super::rows::Style;
+use crate::detect::names::family;
+use crate::record::{Assembler, Position, cells};
+use crate::words::decode;
+
+/// A last line of fewer digits may be a count.
+const CUT_ROW_DIGITS: usize = 3;
+
+/// A grid of which no row is left.
+pub(super) struct Lost {
+    line: u64,
+    why: &'static str,
+    text: Vec<u8>,
+}
+
+impl Lost {
+    pub fn report(self, assembler: &mut Assembler<'_>) {
+        assembler.ruined(Position::line(self.line), self.why, &self.text);
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Titles {
+    /// The last title and its line, if no grid has come since.
+    open: Option<(u64, Vec<u8>)>,
+    /// What the numbered titles that stand straight above grids share, such as `Grid #`.
+    grid_title: Option<String>,
+    streak: Streak,
+}
+
+/// Titles that follow each other without a gap.
+#[derive(Default)]
+struct Streak {
+    first_line: u64,
+    /// Those that are as long as a row, and so may be rows in unknown symbols.
+    row_long: usize,
+    /// The digits of those that are bare numbers.
+    digits: usize,
+}
+
+impl Titles {
+    #[inline]
+    pub fn meet_grid(&mut self) {
+        if let Some((_, title)) = self.open.take() {
+            let is_numbered = |family: &String| family.contains('#') && family.contains(char::is_alphabetic);
+            self.grid_title = Some(family(&decode(&title))).filter(is_numbered);
+            self.meet_gap();
+        }
+    }
+
+    pub fn meet_gap(&mut self) {
+        self.streak = Streak::default();
+    }
+
+    pub fn meet_title(&mut self, title: &[u8], line: u64, style: &Style) -> Option<Lost> {
+        let (title, side, streak) = (cells::trim(title), style.spelling.size.side(), &mut self.streak);
+        if streak.row_long == 0 && streak.digits == 0 {
+            streak.first_line = line;
+        }
+        let follows_number = streak.digits > 0;
+        streak.row_long = if style.is_row_long(title) { streak.row_long + 1 } else { 0 };
+        streak.digits = if title.iter().all(u8::is_ascii_digit) { streak.digits + title.len() } else { 0 };
+        if streak.row_long == side || (follows_number && streak.digits * 2 > side) {
+            self.open = None;
+            let line = mem::take(streak).first_line;
+            return Some(Lost { line, why: "the lines are no rows of a grid", text: title.to_vec() });
+        }
+        let earlier = self.open.replace((line, title.to_vec()));
+        self.without_grid(earlier).filter(|_| self.is_grid_title(title))
+    }
+
+    pub fn meet_end(&mut self) -> Option<Lost> {
+        let last = self.open.take();
+        if self.streak.digits >= CUT_ROW_DIGITS {
+            return last.map(|(line, text)| Lost {
+                line,
+                why: "the input ends in the first row of a grid",
+                text,
+            });
+        }
+        self.without_grid(last)
+    }
+
+    fn is_grid_title(&self, title: &[u8]) -> bool {
+        self.grid_title.as_ref().is_some_and(|known| *known == family(&decode(title)))
+    }
+
+    fn without_grid(&self, title: Option<(u64, Vec<u8>)>) -> Option<Lost> {
+        let (line, text) = title.filter(|(_, text)| self.is_grid_title(text))?;
+        Some(Lost { line, why: "the title has no grid below it", text })
+    }
+}

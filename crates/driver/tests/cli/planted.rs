@@ -1,0 +1,390 @@
+//! Write N records in any format and spelling, and damage one: the audit counts N and blames that one.
+//! The expected findings come from what was planted, and from no reader.
+
+use fastrand::Rng;
+use rusqlite::types::Value;
+use sudoku_audit::{Code, Options, Status, audit};
+
+use crate::writers::{self, Column};
+
+const CASES_FOR_EACH_FORMAT: u64 = 100;
+/// The last outlasts the first sample.
+const COUNTS: [usize; 5] = [3, 4, 17, 60, 230];
+const BOXES: [(usize, usize); 7] = [(2, 2), (2, 3), (4, 4), (3, 3), (3, 3), (3, 3), (3, 3)];
+/// No size has this value.
+const FOREIGN: i64 = 99;
+
+#[derive(Clone)]
+enum Field {
+    /// Values, with 0 for a blank.
+    Cells(Vec<i64>),
+    /// What a spreadsheet makes of a grid.
+    Number,
+    Null,
+}
+
+#[derive(Clone)]
+struct Record {
+    puzzle: Field,
+    solution: Field,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Damage {
+    RepeatedDigit,
+    ForeignCell,
+    ForeignBlanks,
+    LostCell,
+    ExtraCell,
+    LostRow,
+    Number,
+    Null,
+    OtherSolution,
+    ShortSolution,
+    NullSolution,
+}
+
+const DAMAGES: [Damage; 11] = {
+    use Damage::*;
+    [
+        RepeatedDigit,
+        ForeignCell,
+        ForeignBlanks,
+        LostCell,
+        ExtraCell,
+        LostRow,
+        Number,
+        Null,
+        OtherSolution,
+        ShortSolution,
+        NullSolution,
+    ]
+};
+
+fn sound_record(rng: &mut Rng, (height, width): (usize, usize)) -> Record {
+    let side = height * width;
+    let mut digits: Vec<i64> = (1..=side as i64).collect();
+    rng.shuffle(&mut digits);
+    let digit = |at: usize| digits[(at / side % height * width + at / side / height + at % side) % side];
+    let solution: Vec<i64> = (0..side * side).map(digit).collect();
+    let mut puzzle: Vec<i64> =
+        solution.iter().map(|&value| if rng.u8(..5) < 2 { value } else { 0 }).collect();
+    // The damage needs a given and a blank.
+    (puzzle[0], puzzle[1]) = (solution[0], 0);
+    Record { puzzle: Field::Cells(puzzle), solution: Field::Cells(solution) }
+}
+
+/// Damages a sound record, and returns the first code that it must get.
+fn plant(damage: Damage, record: &mut Record, side: usize) -> Code {
+    let (Field::Cells(puzzle), Field::Cells(solution)) = (&mut record.puzzle, &mut record.solution) else {
+        unreachable!("the record is sound")
+    };
+    match damage {
+        Damage::RepeatedDigit => puzzle[1] = puzzle[0],
+        Damage::ForeignCell => puzzle[1] = FOREIGN,
+        Damage::ForeignBlanks => {
+            puzzle.iter_mut().filter(|value| **value == 0).for_each(|value| *value = FOREIGN)
+        }
+        Damage::LostCell => drop(puzzle.remove(1)),
+        Damage::ExtraCell => puzzle.insert(1, 0),
+        Damage::LostRow => drop(puzzle.drain(side..2 * side)),
+        Damage::Number => record.puzzle = Field::Number,
+        Damage::Null => record.puzzle = Field::Null,
+        Damage::OtherSolution => solution.iter_mut().for_each(|value| *value = *value % side as i64 + 1),
+        Damage::ShortSolution => drop(solution.pop()),
+        Damage::NullSolution => record.solution = Field::Null,
+    }
+    match damage {
+        Damage::RepeatedDigit => Code::Conflict,
+        Damage::OtherSolution => Code::SolutionMismatch,
+        Damage::ShortSolution | Damage::NullSolution => Code::BadSolution,
+        _ => Code::Malformed,
+    }
+}
+
+/// How the cells of one file are written.
+#[derive(Clone, Copy, Debug)]
+struct Spelling {
+    side: usize,
+    blank: char,
+    is_hex: bool,
+    /// What stands between cells, and between rows.
+    gaps: (&'static str, &'static str),
+    newline: &'static str,
+}
+
+impl Spelling {
+    fn random(rng: &mut Rng, side: usize) -> Spelling {
+        let is_hex = side == 16 && rng.bool();
+        Spelling {
+            side,
+            blank: rng.choice(if is_hex { ['.', '_', '*'] } else { ['.', '0', '_'] }).unwrap(),
+            is_hex,
+            gaps: rng.choice([("", ""), ("", ""), (" ", " "), ("", "/")]).unwrap(),
+            newline: rng.choice(["\n", "\r\n"]).unwrap(),
+        }
+    }
+
+    fn joined(&self, field: &Field, cell: impl Fn(i64) -> String, (gap, row_gap): (&str, &str)) -> String {
+        let row = |row: &[i64]| row.iter().map(|&value| cell(value)).collect::<Vec<_>>().join(gap);
+        match field {
+            Field::Cells(cells) => {
+                // A cell that is lost or added changes its own row, which is the first.
+                let (first, rest) = cells.split_at(cells.len() - (cells.len() - 2) / self.side * self.side);
+                [first].into_iter().chain(rest.chunks(self.side)).map(row).collect::<Vec<_>>().join(row_gap)
+            }
+            Field::Number => "8.30201E+79".to_owned(),
+            Field::Null => "null".to_owned(),
+        }
+    }
+
+    fn with_gaps(&self, field: &Field, gaps: (&str, &str)) -> String {
+        let symbol = |value: i64| match value {
+            0 => self.blank,
+            FOREIGN => 'O',
+            _ => char::from_digit(value as u32 - u32::from(self.is_hex), 17).unwrap().to_ascii_uppercase(),
+        };
+        self.joined(field, |value| symbol(value).to_string(), gaps)
+    }
+
+    fn text(&self, field: &Field) -> String {
+        self.with_gaps(field, self.gaps)
+    }
+
+    /// One run of characters.
+    fn run(&self, field: &Field) -> String {
+        self.with_gaps(field, ("", ""))
+    }
+
+    fn json_string(&self, field: &Field) -> String {
+        if let Field::Cells(_) = field { format!("\"{}\"", self.text(field)) } else { self.text(field) }
+    }
+
+    fn json_rows(&self, field: &Field) -> String {
+        let rows = self.joined(field, |value| value.to_string(), (", ", "], ["));
+        if let Field::Cells(_) = field { format!("[[{rows}]]") } else { rows }
+    }
+
+    fn cell_columns(&self, field: &Field) -> String {
+        self.joined(field, |value| value.to_string(), (",", ","))
+    }
+
+    fn sql(&self, field: &Field) -> Value {
+        match field {
+            Field::Cells(_) => Value::Text(self.text(field)),
+            Field::Number => Value::Real(8.30201e79),
+            Field::Null => Value::Null,
+        }
+    }
+}
+
+struct Bank {
+    spelling: Spelling,
+    records: Vec<Record>,
+}
+
+impl Bank {
+    /// `head`, the records with `between` between them, and `tail`.
+    fn text(
+        &self,
+        [head, between, tail]: [&str; 3],
+        record: impl Fn(usize, &Spelling, &Field, &Field) -> String,
+    ) -> Vec<u8> {
+        let records = self
+            .records
+            .iter()
+            .enumerate()
+            .map(|(nth, r)| record(nth + 1, &self.spelling, &r.puzzle, &r.solution));
+        format!("{head}{}{tail}\n", records.collect::<Vec<_>>().join(between))
+            .replace('\n', self.spelling.newline)
+            .into()
+    }
+
+    fn lines(&self, head: &str, record: impl Fn(usize, &Spelling, &Field, &Field) -> String) -> Vec<u8> {
+        self.text([head, "\n", ""], record)
+    }
+
+    fn numbers(&self, field: fn(&Record) -> &Field) -> Vec<Vec<i64>> {
+        let cells = |record| if let Field::Cells(cells) = field(record) { cells.clone() } else { Vec::new() };
+        self.records.iter().map(cells).collect()
+    }
+
+    fn strings(&self, field: fn(&Record) -> &Field) -> Column {
+        let text =
+            |record| (!matches!(field(record), Field::Null)).then(|| self.spelling.text(field(record)));
+        Column::Strings(self.records.iter().map(text).collect())
+    }
+}
+
+/// The damage that a format can hold, and that can be told from an ordinary file.
+#[derive(Clone, Copy)]
+enum Holds {
+    Puzzles,
+    /// Solutions too, in a column with a name.
+    NamedSolutions,
+    /// Solutions in a column without a name, which a record may leave empty.
+    UnnamedSolutions,
+    /// Rows, which shift unless each grid keeps its number of lines.
+    UnpartedRows,
+    /// Only grids of the right length.
+    Arrays,
+}
+
+impl Holds {
+    fn admits(self, damage: Damage) -> bool {
+        use Damage::*;
+        match self {
+            Holds::Puzzles => !matches!(damage, OtherSolution | ShortSolution | NullSolution),
+            Holds::NamedSolutions => true,
+            Holds::UnnamedSolutions => damage != NullSolution,
+            Holds::UnpartedRows => matches!(damage, RepeatedDigit | ForeignCell | ForeignBlanks | LostCell),
+            Holds::Arrays => matches!(damage, RepeatedDigit | ForeignCell | ForeignBlanks),
+        }
+    }
+}
+
+#[track_caller]
+fn assert_blames_the_planted_record(holds: Holds, write: impl Fn(&Bank) -> Vec<u8>) {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    for seed in 0..CASES_FOR_EACH_FORMAT {
+        let mut rng = Rng::with_seed(seed);
+        let (shape, count) = (rng.choice(BOXES).unwrap(), rng.choice(COUNTS).unwrap());
+        let spelling = Spelling::random(&mut rng, shape.0 * shape.1);
+        let mut bank =
+            Bank { spelling, records: (0..count).map(|_| sound_record(&mut rng, shape)).collect() };
+        let damage = std::iter::repeat_with(|| rng.choice(DAMAGES).unwrap())
+            .find(|&damage| holds.admits(damage))
+            .unwrap();
+        let at = [0, count - 1, rng.usize(..count)][rng.usize(..3)];
+        let code = plant(damage, &mut bank.records[at], spelling.side);
+        std::fs::write(&file, write(&bank)).unwrap();
+
+        let (mut options, mut blamed) = (Options::default(), Vec::new());
+        options.engine.chunk_size = rng.bool().then(|| rng.u64(1..3000));
+        let summary = audit(&[&file], &options, |finding| blamed.push((finding.place.record, finding.code)));
+        let case = format!(
+            "seed {seed}: {damage:?} in record {} of {count}, {spelling:?}: {:?}",
+            at + 1,
+            summary.errors
+        );
+        assert_eq!(
+            (summary.status, summary.records, summary.failed),
+            (Status::Fail, count as u64, 1),
+            "{case}"
+        );
+        assert_eq!(blamed[0], (at as u64 + 1, code), "{case}");
+    }
+}
+
+#[test]
+fn plain_lines() {
+    assert_blames_the_planted_record(Holds::Puzzles, |bank| bank.lines("", |_, s, p, _| s.text(p)));
+    assert_blames_the_planted_record(Holds::Puzzles, |bank| {
+        bank.lines("Weekend pack\n# by us\n", |nth, s, p, _| format!("{} level {nth}", s.run(p)))
+    });
+    assert_blames_the_planted_record(Holds::Puzzles, |bank| {
+        let text = String::from_utf8(bank.lines("\u{feff}", |_, s, p, _| s.text(p))).unwrap();
+        text.encode_utf16().flat_map(u16::to_le_bytes).collect()
+    });
+}
+
+#[test]
+fn delimited_text() {
+    assert_blames_the_planted_record(Holds::NamedSolutions, |bank| {
+        bank.lines("id;Answer;Question\n", |nth, s, p, a| format!("#{nth};{};{}", s.text(a), s.text(p)))
+    });
+    assert_blames_the_planted_record(Holds::UnnamedSolutions, |bank| {
+        bank.lines("", |_, s, p, a| format!("{},{}", s.text(p), s.text(a)))
+    });
+    assert_blames_the_planted_record(Holds::Puzzles, |bank| {
+        bank.lines("", |nth, s, p, _| format!("{nth}\tunsolved\t{}", s.text(p)))
+    });
+    assert_blames_the_planted_record(Holds::NamedSolutions, |bank| {
+        bank.lines("grid,note,target\n", |_, s, p, a| {
+            format!("\"{}\",\"so:\n{}\",\"{}\"", s.json_rows(p), s.run(a), s.json_rows(a))
+        })
+    });
+    assert_blames_the_planted_record(Holds::Puzzles, |bank| {
+        let names: String = (0..bank.spelling.side.pow(2)).map(|cell| format!(",c{cell}")).collect();
+        bank.lines(&format!("id{names}\n"), |nth, s, p, _| format!("{nth},{}", s.cell_columns(p)))
+    });
+}
+
+#[test]
+fn a_row_to_a_line() {
+    assert_blames_the_planted_record(Holds::Puzzles, |bank| {
+        bank.lines("", |nth, s, p, _| format!("Level {nth}\n{}", s.with_gaps(p, (s.gaps.0, "\n"))))
+    });
+    assert_blames_the_planted_record(Holds::Puzzles, |bank| {
+        bank.text(["", "\n\n", ""], |_, s, p, _| s.joined(p, |value| value.to_string(), (",", "\n")))
+    });
+    assert_blames_the_planted_record(Holds::UnpartedRows, |bank| {
+        bank.lines("", |_, s, p, _| s.with_gaps(p, (" ", "\n")))
+    });
+}
+
+#[test]
+fn json_documents() {
+    assert_blames_the_planted_record(Holds::Puzzles, |bank| {
+        bank.text(["[", ",", "]"], |_, s, p, _| s.json_rows(p))
+    });
+    assert_blames_the_planted_record(Holds::Puzzles, |bank| {
+        bank.text([r#"{"name": "Pack", "#, ",\n", r#", "v": 2}"#], |nth, s, p, _| {
+            format!(r#""p{nth}": {}"#, s.json_string(p))
+        })
+    });
+    assert_blames_the_planted_record(Holds::Puzzles, |bank| {
+        bank.text([r#"{"id": {"1": 7}, "puzzle": {"#, ",", "}}"], |nth, s, p, _| {
+            format!(r#""{nth}":{}"#, s.json_string(p))
+        })
+    });
+    assert_blames_the_planted_record(Holds::NamedSolutions, |bank| {
+        bank.text([r#"{"tags": ["a"], "levels": ["#, ",\n", "]}"], |_, s, p, a| {
+            format!(r#"{{"game": {{"board": {}}}, "solution": {}}}"#, s.json_rows(p), s.json_rows(a))
+        })
+    });
+    assert_blames_the_planted_record(Holds::NamedSolutions, |bank| {
+        bank.text([r#"{"columns": ["n", "quiz", "answer"], "data": ["#, ",", "]}"], |nth, s, p, a| {
+            format!("[{nth},{},{}]", s.json_string(p), s.json_string(a))
+        })
+    });
+}
+
+#[test]
+fn json_lines_and_xml() {
+    assert_blames_the_planted_record(Holds::NamedSolutions, |bank| {
+        bank.lines("", |nth, s, p, a| {
+            format!(r#"{{"n": {nth}, "input": {}, "label": {}}}"#, s.json_string(p), s.json_string(a))
+        })
+    });
+    assert_blames_the_planted_record(Holds::Puzzles, |bank| bank.lines("", |_, s, p, _| s.json_rows(p)));
+    assert_blames_the_planted_record(Holds::Puzzles, |bank| {
+        bank.text(["<opensudoku>", "\n", "</opensudoku>"], |_, s, p, _| {
+            format!("<game data='{}'/>", s.text(p))
+        })
+    });
+}
+
+#[test]
+fn arrays_and_tables() {
+    for width in [1, 8] {
+        assert_blames_the_planted_record(Holds::Arrays, |bank| {
+            writers::npy(&bank.numbers(|r| &r.puzzle), width)
+        });
+    }
+    assert_blames_the_planted_record(Holds::NamedSolutions, |bank| {
+        writers::parquet(&[
+            ("solution", bank.strings(|r| &r.solution)),
+            ("puzzle", bank.strings(|r| &r.puzzle)),
+        ])
+    });
+    assert_blames_the_planted_record(Holds::NamedSolutions, |bank| {
+        let lists = |field| Column::Lists("", bank.numbers(field));
+        writers::parquet(&[("inputs", lists(|r| &r.puzzle)), ("labels", lists(|r| &r.solution))])
+    });
+    assert_blames_the_planted_record(Holds::NamedSolutions, |bank| {
+        let row =
+            |record: &Record| vec![bank.spelling.sql(&record.puzzle), bank.spelling.sql(&record.solution)];
+        writers::sqlite(&[("bank(board, solution)", bank.records.iter().map(row).collect())], "")
+    });
+}
