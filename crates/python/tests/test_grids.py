@@ -127,6 +127,8 @@ def test_minlex_equals_the_commands(command, root):
         (lambda: sa.minlex("." * 256), ValueError, "16×16"),
         (lambda: sa.audit("x", uniq=True), ValueError, "did you mean `unique`"),
         (lambda: sa.audit("x", against=[]), ValueError, "`against` is empty"),
+        (lambda: sa.audit("x", against=iter([])), ValueError, "`against` is empty"),
+        (lambda: sa.audit("x", solutions=[]), ValueError, "`solutions` is empty"),
         (lambda: sa.audit("x", threads=0), ValueError, "from 1 to 1024"),
         (lambda: sa.audit("missing.txt"), sa.AuditError, "missing.txt: No such file"),
     ],

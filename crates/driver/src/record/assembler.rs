@@ -132,6 +132,13 @@ impl<'a> Assembler<'a> {
         self.end_with_texts(position, |role| column_of(role).map_or(Value::MISSING, &field));
     }
 
+    /// Adds a record that is only a puzzle, in text.
+    #[inline(always)]
+    pub fn grid(&mut self, position: Position, text: &[u8]) {
+        self.table.puzzles.push(Value::Text(text));
+        self.end(position);
+    }
+
     /// Adds a record that is only a puzzle, in numbers.
     #[inline]
     pub fn numbers(&mut self, numbers: impl Iterator<Item = impl Number> + Clone) {

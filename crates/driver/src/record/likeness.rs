@@ -76,10 +76,13 @@ pub(crate) fn holds_grid(text: &[u8], size: Size) -> bool {
 
 /// The likeness where the size is not known yet.
 pub(crate) fn likeness_in_any_size(text: &[u8]) -> Likeness {
-    // In a short text, the letters of a 16×16 grid are a word or a hash.
-    let others: &[Size] =
-        if text.len() > LONGER_THAN_HASHES { &[Size::Sixteen] } else { &[Size::Four, Size::Six] };
-    others.iter().map(|&size| likeness(text, size)).fold(likeness(text, Size::Nine), Likeness::max)
+    // The letters of a 16×16 grid are a word or a hash in a short text, and a scrap of them is any name.
+    let lettered = (text.len() > LONGER_THAN_HASHES).then(|| likeness(text, Size::Sixteen));
+    let others = [Size::Four, Size::Six, Size::Nine].map(|size| likeness(text, size));
+    others
+        .into_iter()
+        .chain(lettered.filter(|&found| found >= Likeness::Part))
+        .fold(Likeness::Unlike, Likeness::max)
 }
 
 /// Whether text has the zeros that a crash leaves where part of a file was never written.

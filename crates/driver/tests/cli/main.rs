@@ -8,6 +8,7 @@ mod deep;
 mod faults;
 mod formats;
 mod lines;
+mod losses;
 mod matching;
 mod outputs;
 #[cfg(all(feature = "zip", feature = "parquet", feature = "sqlite"))]

@@ -132,3 +132,10 @@ fn a_fault_in_the_configuration_still_renews_its_reports() {
     folder.run("check --config job.toml").assert_refused("uniqe");
     assert!(folder.read("r.json").contains("\"status\": \"error\""));
 }
+
+#[test]
+fn a_command_line_that_cannot_be_parsed_still_renews_its_reports() {
+    let folder = Folder::with("r.json", "last night's pass");
+    folder.run("check bank --uniqe --report r.json").assert_refused("uniqe");
+    assert!(folder.read("r.json").contains("\"status\": \"error\""));
+}

@@ -306,7 +306,7 @@ fn delimited_text() {
     });
     assert_blames_the_planted_record(Holds::Puzzles, |bank| {
         let names: String = (0..bank.spelling.side.pow(2)).map(|cell| format!(",c{cell}")).collect();
-        bank.lines(&format!("id{names}\n"), |nth, s, p, _| format!("{nth},{}", s.cell_columns(p)))
+        bank.lines(&format!("{names}\n"), |nth, s, p, _| format!("{nth},{}", s.cell_columns(p)))
     });
 }
 

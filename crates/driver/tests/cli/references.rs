@@ -57,3 +57,11 @@ fn a_reference_takes_only_the_options_that_fit_it() {
         assert_eq!(summary["findings"]["overlap"], 1, "{options}: {train}");
     }
 }
+
+#[test]
+fn a_reference_of_solved_grids_is_a_warning() {
+    let folder = Folder::with("test", puzzle(0));
+    folder.write("train", solution(0));
+    folder.run("check test --against train --strict").assert_refused("holds solved grids");
+    folder.audit("test --against train --strict --match solution").assert(1, &["1 overlap"]);
+}

@@ -93,6 +93,19 @@ fn a_ruined_table_is_not_skipped() {
 }
 
 #[test]
+fn a_reference_leaves_out_only_the_member_or_table_that_is_audited() {
+    let folder =
+        Folder::with("z", archive(&[("test", puzzle(0).as_bytes()), ("train", puzzle(0).as_bytes())]));
+    let table = || vec![vec![text(puzzle(0))]];
+    folder.write("db", sqlite(&[("test(puzzle)", table()), ("train(puzzle)", table())], ""));
+    for args in ["z!test --against z!train", "z!test --against z", "db --table test --against db"] {
+        let audit = folder.audit(args);
+        audit.assert(1, &["1 overlap"]);
+        assert_eq!(audit.summary["reference_records"], 1, "{args}");
+    }
+}
+
+#[test]
 fn views_are_read_by_name_and_shadow_tables_never() {
     let tables = [("p(puzzle)", rows(text)), ("s(solution)", rows(|_| text(solution(0))))];
     let joined = sqlite(&tables, "CREATE VIEW bank AS SELECT * FROM p JOIN s ON p.rowid = s.rowid");

@@ -19,7 +19,7 @@ use crate::detect::alphabet_of_sixteen;
 use crate::format::reader::MAX_RECORD;
 use crate::plan::Hints;
 use crate::problem::Result;
-use crate::record::{Assembler, Position, Records, Schema, Skip, Spelling, Value, assemble, cells};
+use crate::record::{Assembler, Position, Records, Schema, Skip, Spelling, assemble, cells};
 use crate::words::{counted, quoted};
 
 /// Each style is tried on so many lines.
@@ -150,8 +150,10 @@ pub(super) fn parse(
             break;
         }
     }
+    // What is left of a row belongs to a grid that is short of rows, if there is one.
+    let lost = reader.titles.meet_end().filter(|_| reader.held.rows == 0);
     reader.finish(assembler);
-    reader.titles.meet_end().into_iter().for_each(|lost| lost.report(assembler));
+    lost.into_iter().for_each(|lost| lost.report(assembler));
     Ok(())
 }
 
@@ -176,7 +178,7 @@ impl Block {
         match (mem::take(&mut self.rows), self.damage.take()) {
             (0, _) => return,
             (_, Some(damage)) => assembler.ruined(position, damage, &self.cells),
-            (rows, None) if rows == side => assembler.record(position, |_| Value::Text(&self.cells)),
+            (rows, None) if rows == side => assembler.grid(position, &self.cells),
             (rows, None) => {
                 let why = format!("the grid has {} of {side}", counted(rows as u64, "row"));
                 assembler.ruined(position, why, &self.cells);

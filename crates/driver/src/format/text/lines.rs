@@ -1,9 +1,9 @@
 //! One grid at the start of each line, with any remarks after it.
 
-use super::quick::Quick;
+use super::quick;
 use super::scan::{SECOND_GRID, SEPARATORS, Scanner, is_separator};
 use crate::format::piece::ChunkParser;
-use crate::record::{Assembler, Position, Skip, Value, cells, holds_grid, likeness};
+use crate::record::{Assembler, Position, Skip, cells, holds_grid, likeness};
 use crate::search::find_any;
 
 /// A first word of up to this many characters is one cell, or a label, and no grid.
@@ -17,12 +17,9 @@ pub(super) struct PlainLines {
 
 impl ChunkParser for PlainLines {
     fn parse(&self, text: &[u8], assembler: &mut Assembler<'_>) {
-        self.scanner.scan(
-            text,
-            assembler,
-            |window, start, assembler| Quick::FOR_LINES.read(window, start, assembler),
-            |line, assembler| read(line.content(), line.position(), self.header.as_deref(), assembler),
-        );
+        self.scanner.scan(text, assembler, quick::read_line, |line, assembler| {
+            read(line.content(), line.position(), self.header.as_deref(), assembler)
+        });
     }
 }
 
@@ -53,7 +50,7 @@ pub(super) fn read(line: &[u8], position: Position, header: Option<&[u8]>, assem
     } else if grid.len() <= LONGEST_CELL
         || (grid.len() < cells && !rest.is_empty() && is_spread_out(line, assembler))
     {
-        assembler.record(position, |_| Value::Text(line));
+        assembler.grid(position, line);
     } else {
         add((grid, rest), line, position, assembler);
     }
@@ -68,6 +65,6 @@ fn add((grid, rest): (&[u8], &[u8]), line: &[u8], position: Position, assembler:
     if holds_grid(rest, assembler.size()) {
         assembler.ruined(position, SECOND_GRID, line);
     } else {
-        assembler.record(position, |_| Value::Text(grid));
+        assembler.grid(position, grid);
     }
 }

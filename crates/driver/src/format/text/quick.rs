@@ -3,8 +3,6 @@
 //! It steps over each grid instead of searching for its end, and lists no fields. At anything
 //! unusual it declines without a trace, and the full parser reads the line.
 
-use std::borrow::Cow;
-
 use super::scan::{LineStart, WINDOW, is_separator, starts_plainly};
 use crate::record::{Assembler, PerRole, Role, Schema, Value};
 use crate::search::{SHORT, find_any, is_bare};
@@ -18,17 +16,29 @@ enum Expected {
     Short(Option<Role>),
 }
 
+/// Adds the record of a plain line, and returns the line's length with its end.
+#[inline(always)]
+pub(super) fn read_line(
+    window: &[u8; WINDOW],
+    line: LineStart,
+    assembler: &mut Assembler<'_>,
+) -> Option<usize> {
+    let grid = window.first_chunk().filter(|grid| is_bare(grid, b' ') && starts_plainly(grid[0]))?;
+    let line_end = find_any(window, grid.len()..grid.len() + SHORT, *b"\n")?;
+    if line_end > grid.len() && !is_separator(window[grid.len()]) {
+        return None;
+    }
+    assembler.grid(line.position(line_end + 1), grid);
+    Some(line_end + 1)
+}
+
 pub(super) struct Quick {
-    /// `None` for plain lines, where any separator may follow the grid.
-    delimiter: Option<u8>,
+    delimiter: u8,
     /// The columns up to the last that is read.
-    columns: Cow<'static, [Expected]>,
+    columns: Vec<Expected>,
 }
 
 impl Quick {
-    pub const FOR_LINES: Quick =
-        Quick { delimiter: None, columns: Cow::Borrowed(&[Expected::Grid(Role::Puzzle)]) };
-
     /// `None` if a grid is spread over columns, or a column has two roles.
     pub fn for_columns(delimiter: u8, schema: &Schema) -> Option<Quick> {
         let mut columns = Vec::new();
@@ -42,7 +52,7 @@ impl Quick {
                 return None;
             }
         }
-        Some(Quick { delimiter: Some(delimiter), columns: columns.into() })
+        Some(Quick { delimiter, columns })
     }
 
     /// Adds the first line's record, and returns the line's length with its end.
@@ -53,10 +63,10 @@ impl Quick {
         line: LineStart,
         assembler: &mut Assembler<'_>,
     ) -> Option<usize> {
-        let delimiter = self.delimiter.unwrap_or(b' ');
+        let delimiter = self.delimiter;
         let mut found = PerRole::<&[u8]>::default();
         let (mut start, mut end) = (0, 0);
-        for &expected in &*self.columns {
+        for &expected in &self.columns {
             if start > 0 && window[end] != delimiter {
                 return None;
             }
@@ -79,12 +89,8 @@ impl Quick {
             }
             start = end + 1;
         }
-        let ends_field = match self.delimiter {
-            Some(delimiter) => {
-                window[end] == delimiter || window[end] == b'\n' || window[end..].starts_with(b"\r\n")
-            }
-            None => window[end] == b'\n' || is_separator(window[end]),
-        };
+        let ends_field =
+            window[end] == delimiter || window[end] == b'\n' || window[end..].starts_with(b"\r\n");
         let line_end =
             find_any(window, end..(end + SHORT).min(WINDOW), *b"\n\"").filter(|&at| window[at] == b'\n')?;
         if !ends_field || !starts_plainly(window[0]) {

@@ -1,0 +1,94 @@
+//! Whole puzzles, solutions and grids that are gone, and the traces by which that is noticed.
+
+use serde_json::{Value, json};
+
+use crate::support::{Folder, PAIRS, audit, check, conflict, each, puzzle, solution};
+
+fn rows(grid: &str) -> String {
+    (0..9).map(|row| format!("{}\n", &grid[9 * row..][..9])).collect()
+}
+
+fn json_lines(record: impl Fn(&str, &str) -> Value) -> String {
+    each(|_, p, s| format!("{}\n", record(p, s)))
+}
+
+#[test]
+fn solutions_are_never_audited_for_lost_puzzles() {
+    let nested = json_lines(|_, s| json!({"puzzle": {"grid": null}, "solution": {"grid": s}}));
+    for text in [nested, json_lines(|_, s| json!({"puzzle": null, "solutions": [s]}))] {
+        assert_eq!(audit(text, "").summary["findings"]["malformed"], PAIRS.len());
+    }
+    let empty = "puzzle_str,solution\n".to_owned() + &each(|_, _, s| format!(",{s}\n"));
+    check(empty, "").assert_refused("\"puzzle_str\" holds no grids");
+    let alone = "id,solution\n".to_owned() + &each(|nth, _, s| format!("{nth},{s}\n"));
+    check(&alone, "--strict").assert_refused("has no puzzles beside it");
+    check(&alone, "--strict --puzzle-column solution").assert_says(0, "PASS");
+}
+
+#[test]
+fn solutions_that_are_cut_or_emptied_are_findings() {
+    let cut = "quizzes,solutions\n".to_owned() + &each(|_, p, s| format!("{p},{}\n", &s[..9]));
+    assert_eq!(audit(cut, "").summary["findings"]["bad-solution"], PAIRS.len());
+    let game = |nth, solution| format!("<game data='{}' solution='{solution}'/>\n", puzzle(nth));
+    audit(format!("<opensudoku>{}{}</opensudoku>", game(0, solution(0)), game(1, "")), "")
+        .assert(2, &["2 bad-solution"]);
+}
+
+#[test]
+fn a_shard_without_its_solutions_is_a_warning() {
+    let folder = Folder::with("d/0.csv", format!("puzzle,solution\n{},{}\n", puzzle(0), solution(0)));
+    folder.write("d/1.csv", format!("puzzle\n{}\n", puzzle(1)));
+    folder.run("check d --strict").assert_refused("1.csv: it stores no solutions, although");
+}
+
+#[test]
+fn solutions_among_or_beside_the_puzzles_do_not_pass_unpaired() {
+    check(each(|_, p, s| format!("{p}\n{s}\n")), "--strict").assert_refused("half of the grids are solved");
+    for (puzzles, solutions) in [("d/puzzles/0", "d/solutions/0"), ("d/puzzles.txt", "d/preds.txt")] {
+        let folder = Folder::with(puzzles, puzzle(0));
+        folder.write(solutions, solution(1));
+        folder.run("check d").assert_refused("seem to be the solutions of");
+    }
+    check(json!({"puzzles": [puzzle(0)], "solutions": []}).to_string(), "").assert_refused("separate lists");
+}
+
+#[test]
+fn grids_in_json_keys_or_a_key_for_each_cell_are_refused() {
+    check(json!({conflict(1): solution(0), puzzle(1): solution(1)}).to_string(), "")
+        .assert_refused("the puzzles are the keys of a map");
+    let cells = json_lines(|p, s| {
+        let cell = |(nth, cell): (usize, char)| (format!("p{nth}"), json!(cell.to_digit(10).unwrap_or(0)));
+        p.chars().enumerate().map(cell).chain([("solution".to_owned(), json!(s))]).collect()
+    });
+    check(cells, "").assert_refused("a key for each cell");
+}
+
+#[test]
+fn a_grid_on_several_lines_leaves_a_trace() {
+    let [a, b] = [puzzle(0), puzzle(1)].map(rows);
+    audit(format!("Grid 01\n{a}Grid 02\nGrid 03\n{b}"), "").assert(3, &["11 malformed"]);
+    audit(format!("Grid 01\n{a}Grid 02\n"), "").assert(2, &["11 malformed"]);
+    audit(format!("{a}\n{b}\n0057"), "").assert(3, &["21 malformed"]);
+    audit(format!("Grid 01\n{a}Grid 02\n{}0057", &b[..40]), "").assert(2, &["12 malformed"]);
+    check(format!("30\n{a}\n{b}"), "--strict").assert_refused("the count above the data says 30");
+}
+
+#[test]
+fn a_hole_of_zeros_is_never_a_remark() {
+    let hole = "\0".repeat(200);
+    let text = format!("{} easy\n{} ea{hole}sy\n# so{hole}\n", puzzle(0), puzzle(1));
+    audit(text, "").assert(3, &["2 malformed", "3 malformed"]);
+}
+
+#[test]
+fn a_numbered_line_is_a_record_even_where_it_is_cut() {
+    let text = each(|nth, p, _| format!("#{nth} {}\n", if nth == 5 { &p[..60] } else { p }));
+    audit(text, "").assert(40, &["6 malformed"]);
+}
+
+#[test]
+fn a_mask_of_the_givens_is_no_lost_grid() {
+    let mask = |p: &str| p.chars().map(|cell| if cell == '.' { '0' } else { '1' }).collect::<String>();
+    let text = "puzzle,solution,mask\n".to_owned() + &each(|_, p, s| format!("{p},{s},{}\n", mask(p)));
+    check(text, "--strict").assert_says(0, "not checked: mask");
+}
