@@ -101,6 +101,12 @@ impl<'a> Batch<'a> {
         self.stride
     }
 
+    #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+    #[inline(always)]
+    pub(crate) fn bytes(&self) -> &'a [u8] {
+        self.bytes
+    }
+
     /// The bytes of one grid, in a type from which kernels can load without further checks.
     #[inline(always)]
     pub(crate) fn array<const CELLS: usize>(&self, index: usize) -> &'a [u8; CELLS] {

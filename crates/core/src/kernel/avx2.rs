@@ -3,7 +3,7 @@
 use std::arch::x86_64::*;
 use std::mem::transmute;
 
-use super::{Isa, intrinsics, prefetch_ahead};
+use super::{Block, Isa, intrinsics};
 use crate::rules::transposed::{self, Bytes, MAX_LANES};
 use crate::solver::lanes::{self, Job};
 use crate::solver::words::{Pair, Words};
@@ -22,7 +22,7 @@ fn check(batch: Batch<'_>, verdicts: &mut [Verdict]) {
 
 #[target_feature(enable = "avx2")]
 fn keeps_givens(puzzles: Batch<'_>, solutions: Batch<'_>, kept: &mut [bool]) {
-    transposed::keeps_givens(puzzles, solutions, kept);
+    transposed::keeps_givens::<Vector>(puzzles, solutions, kept);
 }
 
 #[target_feature(enable = "avx2,bmi1")]
@@ -42,17 +42,20 @@ impl Bytes for Vector {
         fn repeat(bytes: &[u8; 16]) -> Self {
             Self(_mm256_broadcastsi128_si256(_mm_loadu_si128(bytes.as_ptr().cast())))
         }
-        fn load_cells(grids: &[&[u8; 81]; MAX_LANES], row: usize, first: usize) -> Self {
+        fn load(bytes: &[u8]) -> Self { Self(_mm256_loadu_si256(bytes[..32].as_ptr().cast())) }
+        fn load_cells(block: &Block<'_>, row: usize, first: usize) -> Self {
             Self(_mm256_loadu2_m128i(
-                grids[row + 16][first..first + 16].as_ptr().cast(),
-                grids[row][first..first + 16].as_ptr().cast(),
+                block.cells(row + 16, first).as_ptr().cast(),
+                block.cells(row, first).as_ptr().cast(),
             ))
         }
+        fn is_zero(self) -> bool { _mm256_testz_si256(self.0, self.0) != 0 }
         fn to_array(self) -> [u8; MAX_LANES] { transmute::<__m256i, [u8; 32]>(self.0) }
         fn and(self, other: Self) -> Self { Self(_mm256_and_si256(self.0, other.0)) }
         fn or(self, other: Self) -> Self { Self(_mm256_or_si256(self.0, other.0)) }
         fn add(self, other: Self) -> Self { Self(_mm256_add_epi8(self.0, other.0)) }
-        fn min(self, other: Self) -> Self { Self(_mm256_min_epu8(self.0, other.0)) }
+        fn xor(self, other: Self) -> Self { Self(_mm256_xor_si256(self.0, other.0)) }
+        fn less(self, other: Self) -> Self { Self(_mm256_cmpgt_epi8(other.0, self.0)) }
         fn max(self, other: Self) -> Self { Self(_mm256_max_epu8(self.0, other.0)) }
         fn high_nibbles(self) -> Self {
             Self(_mm256_and_si256(_mm256_srli_epi16::<4>(self.0), _mm256_set1_epi8(0x0f)))
@@ -61,11 +64,6 @@ impl Bytes for Vector {
         fn interleave(self, other: Self) -> (Self, Self) {
             (Self(_mm256_unpacklo_epi8(self.0, other.0)), Self(_mm256_unpackhi_epi8(self.0, other.0)))
         }
-    }
-
-    #[inline(always)]
-    fn prefetch(cells: &[u8; 81], stride: usize) {
-        prefetch_ahead(cells, stride);
     }
 }
 

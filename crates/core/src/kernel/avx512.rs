@@ -16,7 +16,7 @@
 use std::arch::x86_64::*;
 use std::mem::transmute;
 
-use super::{Isa, intrinsics, prefetch_ahead};
+use super::{GRIDS_AHEAD, Isa, intrinsics, prefetch};
 use crate::solver::lanes::{self, Job};
 use crate::solver::words::{Pair, Words};
 use crate::{Batch, Symbols, Verdict};
@@ -117,7 +117,9 @@ fn check(batch: Batch<'_>, verdicts: &mut [Verdict]) {
 
     for (index, verdict) in verdicts.iter_mut().enumerate() {
         let cells = batch.array::<81>(index);
-        prefetch_ahead(cells, batch.stride());
+        let later = cells.as_ptr().wrapping_add(batch.stride().wrapping_mul(GRIDS_AHEAD));
+        prefetch(later);
+        prefetch(later.wrapping_add(64));
         let (head, tail) = (decode(load(cells)), decode(load(&cells[TAIL..])));
         let masks = |sources: &[u8; 64]| {
             let counts = _mm512_permutex2var_epi8(head, load(sources), tail);

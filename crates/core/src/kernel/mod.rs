@@ -8,11 +8,16 @@
 mod avx2;
 #[cfg(target_arch = "x86_64")]
 mod avx512;
+#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+mod block;
 #[cfg(target_arch = "aarch64")]
 mod neon;
 mod portable;
 
 use std::fmt;
+
+#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+pub(crate) use block::{Block, Room};
 
 use crate::solver::lanes::Job;
 use crate::{Batch, Size, Verdict, rules};
@@ -144,16 +149,15 @@ macro_rules! intrinsics {
 #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
 use intrinsics;
 
-/// Asks for a grid that comes well after `cells`. The distance counts grids, so that where a record holds
-/// two and a caller checks some of each in turn, the memory is busy during both.
+/// How far ahead the kernels prefetch. The distance counts grids, so that where a record holds two and a
+/// caller checks some of each in turn, the memory is busy during both.
+#[cfg(target_arch = "x86_64")]
+const GRIDS_AHEAD: usize = 128;
+
 #[cfg(target_arch = "x86_64")]
 #[inline(always)]
-fn prefetch_ahead(cells: &[u8; 81], stride: usize) {
+fn prefetch(address: *const u8) {
     use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-    const GRIDS_AHEAD: usize = 128;
-    let distance = stride.wrapping_mul(GRIDS_AHEAD);
-    for offset in [distance, distance.wrapping_add(64)] {
-        // SAFETY: a prefetch is only a hint; it reads nothing and cannot fault.
-        unsafe { _mm_prefetch::<_MM_HINT_T0>(cells.as_ptr().wrapping_add(offset).cast()) }
-    }
+    // SAFETY: a prefetch is only a hint; it reads nothing and cannot fault.
+    unsafe { _mm_prefetch::<_MM_HINT_T0>(address.cast()) }
 }

@@ -3,7 +3,7 @@
 use std::arch::aarch64::*;
 use std::mem::transmute;
 
-use super::{Isa, intrinsics};
+use super::{Block, Isa, intrinsics};
 use crate::rules::transposed::{self, Bytes, MAX_LANES};
 use crate::solver::lanes::{self, Job};
 use crate::solver::words::{Pair, Words};
@@ -22,7 +22,7 @@ fn check(batch: Batch<'_>, verdicts: &mut [Verdict]) {
 
 #[target_feature(enable = "neon")]
 fn keeps_givens(puzzles: Batch<'_>, solutions: Batch<'_>, kept: &mut [bool]) {
-    transposed::keeps_givens(puzzles, solutions, kept);
+    transposed::keeps_givens::<ByteVector>(puzzles, solutions, kept);
 }
 
 #[target_feature(enable = "neon")]
@@ -39,14 +39,17 @@ impl Bytes for ByteVector {
     intrinsics! {
         fn splat(byte: u8) -> Self { Self(vdupq_n_u8(byte)) }
         fn repeat(bytes: &[u8; 16]) -> Self { Self(vld1q_u8(bytes.as_ptr())) }
-        fn load_cells(grids: &[&[u8; 81]; MAX_LANES], row: usize, first: usize) -> Self {
-            Self(vld1q_u8(grids[row][first..first + 16].as_ptr()))
+        fn load(bytes: &[u8]) -> Self { Self(vld1q_u8(bytes[..16].as_ptr())) }
+        fn load_cells(block: &Block<'_>, row: usize, first: usize) -> Self {
+            Self(vld1q_u8(block.cells(row, first).as_ptr()))
         }
+        fn is_zero(self) -> bool { vmaxvq_u32(vreinterpretq_u32_u8(self.0)) == 0 }
         fn to_array(self) -> [u8; MAX_LANES] { transmute::<[uint8x16_t; 2], [u8; 32]>([self.0; 2]) }
         fn and(self, other: Self) -> Self { Self(vandq_u8(self.0, other.0)) }
         fn or(self, other: Self) -> Self { Self(vorrq_u8(self.0, other.0)) }
         fn add(self, other: Self) -> Self { Self(vaddq_u8(self.0, other.0)) }
-        fn min(self, other: Self) -> Self { Self(vminq_u8(self.0, other.0)) }
+        fn xor(self, other: Self) -> Self { Self(veorq_u8(self.0, other.0)) }
+        fn less(self, other: Self) -> Self { Self(vcltq_s8(vreinterpretq_s8_u8(self.0), vreinterpretq_s8_u8(other.0))) }
         fn max(self, other: Self) -> Self { Self(vmaxq_u8(self.0, other.0)) }
         fn high_nibbles(self) -> Self { Self(vshrq_n_u8::<4>(self.0)) }
         fn pick(self, table: Self) -> Self { Self(vqtbl1q_u8(table.0, vandq_u8(self.0, vdupq_n_u8(0x8f)))) }
@@ -54,10 +57,6 @@ impl Bytes for ByteVector {
             (Self(vzip1q_u8(self.0, other.0)), Self(vzip2q_u8(self.0, other.0)))
         }
     }
-
-    /// Stable Rust has no prefetch for Arm.
-    #[inline(always)]
-    fn prefetch(_: &[u8; 81], _: usize) {}
 }
 
 #[derive(Clone, Copy)]

@@ -1,5 +1,7 @@
 //! The rules, as batch kernels.
 
+#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+mod alphabet;
 pub(crate) mod scalar;
 #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
 pub(crate) mod transposed;

@@ -1,12 +1,28 @@
 //! The 9×9 kernel for byte vectors without wide permutes: AVX2 and NEON.
 //!
-//! The plain idea is the scalar kernel with one grid in each lane. It departs from that twice:
+//! The plain idea is the scalar kernel with one grid in each lane:
 //!
-//! - Grids lie in rows and lanes need columns, so blocks of 16 cells are transposed first.
-//! - A byte has eight bits and there are nine digits. The digits 1 to 8 get a mask; nines are
-//!   counted in the high half of a second byte, whose low half counts clues.
+//! ```text
+//! for each unit:
+//!     seen = 0
+//!     for each of its cells:
+//!         repeated |= seen & mask(cell)
+//!         seen |= mask(cell)
+//! ```
+//!
+//! It departs from that four times:
+//!
+//! 1. Grids lie in rows and lanes need columns, so blocks of 16 cells are transposed first.
+//! 2. A byte has eight bits and there are nine digits. The digits 1 to 8 get a mask; nines are
+//!    counted in the high half of a second byte, whose low half counts clues.
+//! 3. Units are joined from thirds, each of which lies in one box. So a repeat within a third is
+//!    looked for only on behalf of the box.
+//! 4. A digit is picked by its low nibble alone. Only a block with an [unusual](Alphabet) byte has its
+//!    high nibbles looked at.
 
-use crate::{Batch, Symbols, Verdict};
+use super::alphabet::{Alphabet, ONE_NINE};
+use crate::kernel::{Block, Room};
+use crate::{Batch, Size, Verdict};
 
 /// A vector of bytes, in groups of 16 that do not mix.
 pub(crate) trait Bytes: Copy {
@@ -15,59 +31,133 @@ pub(crate) trait Bytes: Copy {
     fn splat(byte: u8) -> Self;
     /// The same 16 bytes in each group.
     fn repeat(bytes: &[u8; 16]) -> Self;
+    /// The first bytes of a slice that has enough.
+    fn load(bytes: &[u8]) -> Self;
     /// Group `g` gets 16 cells, from `first` on, of the grid `row + 16 * g`.
-    fn load_cells(grids: &[&[u8; 81]; MAX_LANES], row: usize, first: usize) -> Self;
+    fn load_cells(block: &Block<'_>, row: usize, first: usize) -> Self;
     fn to_array(self) -> [u8; MAX_LANES];
+    fn is_zero(self) -> bool;
     fn and(self, other: Self) -> Self;
     fn or(self, other: Self) -> Self;
+    fn xor(self, other: Self) -> Self;
     fn add(self, other: Self) -> Self;
-    fn min(self, other: Self) -> Self;
     fn max(self, other: Self) -> Self;
+    /// All ones where the byte is less, as a signed number.
+    fn less(self, other: Self) -> Self;
     fn high_nibbles(self) -> Self;
     /// Each byte of `self` picks from `table` by its low nibble; one from 128 up picks 0.
     fn pick(self, table: Self) -> Self;
     /// Interleaves the low halves of each group, and the high halves.
     fn interleave(self, other: Self) -> (Self, Self);
-    /// Hints that the grids some way past `cells` are wanted soon.
-    fn prefetch(cells: &[u8; 81], stride: usize);
 }
 
 pub(crate) const MAX_LANES: usize = 32;
 /// Empty lanes cost as much as full ones, so fewer grids than this are quicker one by one.
-const LEAST_GRIDS: usize = 5;
+const LEAST_GRIDS: usize = 8;
+/// The commonest strides.
+const PACKED: usize = 81;
+const LINES: usize = 82;
+const PAIRS: usize = 2 * LINES;
 
-/// Sorts bytes by their two nibbles: a byte is a cell if its nibbles share a class.
-struct Classes {
-    low: [u8; 16],
-    high: [u8; 16],
-    masks: [u8; 16],
-    tallies: [u8; 16],
+#[inline(always)]
+pub(crate) fn check<B: Bytes>(batch: Batch<'_>, verdicts: &mut [Verdict]) {
+    let (len, alphabet) = (batch.len(), Alphabet::of(batch.symbols()));
+    if len < LEAST_GRIDS {
+        return super::scalar::check(batch, verdicts);
+    }
+    let mut padded;
+    let batch = if len < B::LANES {
+        padded = [[batch.symbols().zero() + 1; 81]; MAX_LANES];
+        (0..len).for_each(|index| padded[index] = *batch.array(index));
+        Batch::packed(&padded.as_flattened()[..B::LANES * 81], Size::Nine, batch.symbols())
+    } else {
+        batch
+    };
+
+    let (mut room, mut stacks) = (Room::new(), [[Digits::none(); 3]; 3]);
+    for start in (0..len).step_by(B::LANES) {
+        // The last block overlaps the one before, so that all its lanes have a grid.
+        let first = start.min(batch.len() - B::LANES);
+        let block = Block::new(batch, first, B::LANES);
+        // A stride that is known here is part of each address, and needs no registers.
+        let (cells, is_usual) = match batch.stride() {
+            PACKED => load(&block.with_stride(PACKED), alphabet, &mut room),
+            LINES => load(&block.with_stride(LINES), alphabet, &mut room),
+            PAIRS => load(&block.with_stride(PAIRS), alphabet, &mut room),
+            _ => load(&block, alphabet, &mut room),
+        };
+        let foreign = if is_usual { B::splat(0) } else { mark_blanks(cells, alphabet) };
+        let found = judge(cells, &mut stacks, alphabet, &block).verdicts(foreign);
+        match verdicts[first..].get_mut(..B::LANES) {
+            Some(whole) => whole.copy_from_slice(&found[..B::LANES]),
+            None => verdicts.copy_from_slice(&found[..len]),
+        }
+    }
 }
 
-/// The class of the high nibble that digits have. A pick ignores this bit.
-const DIGIT_ROW: u8 = 0x40;
-/// The mark on every other high nibble. It makes a pick give 0.
-const NO_DIGIT: u8 = 0x80;
-const ONE_NINE: u8 = 0x10;
+/// Fills a vector for each cell, and says whether all bytes were usual ones.
+#[inline(always)]
+fn load<'r, B: Bytes>(
+    block: &Block<'_>,
+    alphabet: &Alphabet,
+    room: &'r mut Room<B>,
+) -> (&'r mut [B; 81], bool) {
+    let usual = B::repeat(&alphabet.usual);
+    // This overlaps the cells before it, so that no load leaves its grid.
+    let last = transpose::<B>(block, 65)[15];
+    let mut unusual = last.xor(last.pick(usual));
+    let cells = room.fill(
+        #[inline(always)]
+        |first| {
+            let sixteen = transpose::<B>(block, first);
+            for bytes in sixteen {
+                unusual = unusual.or(bytes.xor(bytes.pick(usual)));
+            }
+            sixteen
+        },
+        last,
+    );
+    (cells, unusual.is_zero())
+}
 
-const fn classes(symbols: Symbols) -> Classes {
-    let mut classes = Classes { low: [0; 16], high: [0; 16], masks: [0; 16], tallies: [0; 16] };
-    let mut byte = 0;
-    while byte < 128 {
-        let (low, high, value) = (byte % 16, byte / 16, symbols.table()[byte]);
-        if value <= 9 {
-            let has_digits = high == (symbols.zero() as usize + 1) / 16;
-            let class = if has_digits { DIGIT_ROW } else { 1 << (high % 6) };
-            classes.low[low] |= class;
-            classes.high[high] = if has_digits { class } else { class | NO_DIGIT };
-        }
-        if value >= 1 && value <= 9 {
-            classes.masks[low] = (1u16 << (value - 1)) as u8;
-            classes.tallies[low] = if value == 9 { ONE_NINE + 1 } else { 1 };
-        }
-        byte += 1;
+/// Keeps the unusual blanks from picking a digit's mask. The result is not zero in lanes with a foreign byte.
+#[inline(always)]
+fn mark_blanks<B: Bytes>(cells: &mut [B; 81], alphabet: &Alphabet) -> B {
+    let mut foreign = B::splat(0);
+    for cell in cells {
+        let row = cell.high_nibbles().pick(B::repeat(&alphabet.rows));
+        foreign = foreign.or(row.and(cell.pick(B::repeat(&alphabet.columns))).less(B::splat(1)));
+        *cell = cell.or(row);
     }
-    classes
+    foreign
+}
+
+/// Sixteen vectors, each with one cell of every grid. The even and the odd grids are mixed apart first,
+/// since AVX2 has no registers for all at once.
+#[inline(always)]
+fn transpose<B: Bytes>(block: &Block<'_>, first: usize) -> [B; 16] {
+    let (even, odd) = (mix::<B>(block, 0, first), mix::<B>(block, 1, first));
+    let mut cells = [even[0]; 16];
+    for nth in 0..8 {
+        (cells[2 * nth], cells[2 * nth + 1]) = even[nth].interleave(odd[nth]);
+    }
+    cells
+}
+
+/// Three of the four rounds, on every other grid.
+#[inline(always)]
+fn mix<B: Bytes>(block: &Block<'_>, parity: usize, first: usize) -> [B; 8] {
+    let mut rows = [B::splat(0); 8];
+    for (nth, row) in rows.iter_mut().enumerate() {
+        *row = B::load_cells(block, 2 * nth + parity, first);
+    }
+    for _ in 0..3 {
+        let before = rows;
+        for nth in 0..4 {
+            (rows[2 * nth], rows[2 * nth + 1]) = before[nth].interleave(before[nth + 4]);
+        }
+    }
+    rows
 }
 
 /// The digits of some cells, in every lane.
@@ -77,139 +167,126 @@ struct Digits<B> {
     tally: B,
 }
 
-/// What has gone wrong so far, in every lane.
-struct Faults<B> {
-    /// Zero once a byte had no class.
-    least_class: B,
+impl<B: Bytes> Digits<B> {
+    #[inline(always)]
+    fn none() -> Digits<B> {
+        Digits { mask: B::splat(0), tally: B::splat(0) }
+    }
+
+    #[inline(always)]
+    fn with(self, other: Digits<B>) -> Digits<B> {
+        Digits { mask: self.mask.or(other.mask), tally: self.tally.add(other.tally) }
+    }
+}
+
+/// Three cells in a line, or the three lines of a box.
+type Thirds<B> = [Digits<B>; 3];
+
+/// Reads the first three cells.
+#[inline(always)]
+fn three<B: Bytes>(cells: &[B], alphabet: &Alphabet) -> Thirds<B> {
+    let (masks, tallies) = (B::repeat(&alphabet.masks), B::repeat(&alphabet.tallies));
+    let read = |cell: B| Digits { mask: cell.pick(masks), tally: cell.pick(tallies) };
+    [read(cells[0]), read(cells[1]), read(cells[2])]
+}
+
+#[inline(always)]
+fn stacked<B: Bytes>(a: Thirds<B>, b: Thirds<B>) -> Thirds<B> {
+    [a[0].with(b[0]), a[1].with(b[1]), a[2].with(b[2])]
+}
+
+/// What has been found so far, in every lane.
+struct Found<B> {
     repeated: B,
     /// Two nines in a unit lift this to twice [`ONE_NINE`].
     most_nines: B,
+    clues: B,
 }
 
-impl<B: Bytes> Faults<B> {
+impl<B: Bytes> Found<B> {
     #[inline(always)]
-    fn join(&mut self, a: Digits<B>, b: Digits<B>, c: Digits<B>) -> Digits<B> {
-        let either = a.mask.or(b.mask);
-        self.repeated = self.repeated.or(a.mask.and(b.mask).or(either.and(c.mask)));
-        Digits { mask: either.or(c.mask), tally: a.tally.add(b.tally).add(c.tally) }
+    fn join(&mut self, [a, b, c]: Thirds<B>) -> Digits<B> {
+        let either = a.with(b);
+        self.repeated = self.repeated.or(a.mask.and(b.mask).or(either.mask.and(c.mask)));
+        either.with(c)
     }
 
-    /// Joins the thirds of a unit, and returns its tally.
+    /// Adds the next third of each of three lines.
     #[inline(always)]
-    fn unit(&mut self, a: Digits<B>, b: Digits<B>, c: Digits<B>) -> B {
-        let tally = self.join(a, b, c).tally;
-        self.most_nines = self.most_nines.max(tally);
-        tally
+    fn extend(&mut self, lines: &mut Thirds<B>, thirds: Thirds<B>) {
+        for (line, third) in lines.iter_mut().zip(thirds) {
+            self.repeated = self.repeated.or(line.mask.and(third.mask));
+            *line = line.with(third);
+        }
+    }
+
+    /// Ends three lines, and leaves them empty.
+    #[inline(always)]
+    fn end(&mut self, lines: &mut Thirds<B>) {
+        for line in lines {
+            self.most_nines = self.most_nines.max(line.tally);
+            *line = Digits::none();
+        }
+    }
+
+    #[inline(always)]
+    fn verdicts(&self, foreign: B) -> [Verdict; MAX_LANES] {
+        let two_nines = self.most_nines.and(B::splat(!(2 * ONE_NINE - 1)));
+        let conflicts = self.repeated.or(two_nines).to_array();
+        let (foreign, clues) = (foreign.to_array(), self.clues.to_array());
+        let mut all = [Verdict::default(); MAX_LANES];
+        for (lane, verdict) in all.iter_mut().enumerate() {
+            *verdict = Verdict::new(foreign[lane] != 0, conflicts[lane] != 0, clues[lane].into());
+        }
+        all
     }
 }
 
+/// `stacks` has the columns so far. It is empty before and after, so that nobody needs to clear it.
 #[inline(always)]
-pub(crate) fn check<B: Bytes>(batch: Batch<'_>, verdicts: &mut [Verdict]) {
-    if batch.len() < LEAST_GRIDS {
-        return super::scalar::check(batch, verdicts);
-    }
-    let classes = match batch.symbols() {
-        Symbols::Digits => &const { classes(Symbols::Digits) },
-        Symbols::Hex => &const { classes(Symbols::Hex) },
-        Symbols::Values => &const { classes(Symbols::Values) },
-    };
-    let mut cells = [B::splat(0); 81];
-    for (block, verdicts) in verdicts.chunks_mut(B::LANES).enumerate() {
-        let mut grids = [&[0; 81]; MAX_LANES];
-        for (lane, grid) in grids.iter_mut().enumerate().take(verdicts.len()) {
-            *grid = batch.array(block * B::LANES + lane);
+fn judge<B: Bytes>(
+    cells: &[B; 81],
+    stacks: &mut [Thirds<B>; 3],
+    alphabet: &Alphabet,
+    block: &Block<'_>,
+) -> Found<B> {
+    let mut found = Found { repeated: B::splat(0), most_nines: B::splat(0), clues: B::splat(0) };
+    for (band, cells) in cells.as_chunks::<27>().0.iter().enumerate() {
+        let mut rows = [Digits::none(), Digits::none(), Digits::none()];
+        for (stack, columns) in stacks.iter_mut().enumerate() {
+            block.prefetch(3 * band + stack);
+            let top = three(&cells[3 * stack..], alphabet);
+            let middle = three(&cells[3 * stack + 9..], alphabet);
+            let bottom = three(&cells[3 * stack + 18..], alphabet);
+            found.extend(columns, stacked(stacked(top, middle), bottom));
+            let thirds = [found.join(top), found.join(middle), found.join(bottom)];
+            found.extend(&mut rows, thirds);
+            let tally = found.join(thirds).tally;
+            found.most_nines = found.most_nines.max(tally);
+            found.clues = found.clues.add(tally.and(B::splat(ONE_NINE - 1)));
         }
-        // The last block overlaps the one before, so that no load leaves its grid.
-        for (step, first) in [0, 16, 32, 48, 64].into_iter().enumerate() {
-            cells[first..first + 16].copy_from_slice(&transpose(&grids, first));
-            for grid in grids.iter().skip(step * 7).take(7) {
-                B::prefetch(grid, batch.stride());
-            }
-        }
-        cells[80] = transpose(&grids, 65)[15];
-        judge(&cells, classes, verdicts);
+        found.end(&mut rows);
     }
-}
-
-/// Sixteen vectors, each with one cell of every grid.
-#[inline(always)]
-fn transpose<B: Bytes>(grids: &[&[u8; 81]; MAX_LANES], first: usize) -> [B; 16] {
-    let mut rows = [B::splat(0); 16];
-    for (row, vector) in rows.iter_mut().enumerate() {
-        *vector = B::load_cells(grids, row, first);
+    for columns in stacks {
+        found.end(columns);
     }
-    shuffle(shuffle(shuffle(shuffle(rows))))
-}
-
-#[inline(always)]
-fn shuffle<B: Bytes>(rows: [B; 16]) -> [B; 16] {
-    let mut mixed = rows;
-    for row in 0..8 {
-        (mixed[2 * row], mixed[2 * row + 1]) = rows[row].interleave(rows[row + 8]);
-    }
-    mixed
-}
-
-#[inline(always)]
-fn judge<B: Bytes>(cells: &[B; 81], classes: &Classes, verdicts: &mut [Verdict]) {
-    let (zero, nibble) = (B::splat(0), B::splat(0x0f));
-    let nothing = Digits { mask: zero, tally: zero };
-    let mut faults = Faults { least_class: B::splat(0xff), repeated: zero, most_nines: zero };
-    let mut clues = zero;
-    let mut column_thirds = [[nothing; 3]; 9];
-    for band in 0..3 {
-        let mut row_thirds = [[nothing; 3]; 3];
-        for stack in 0..3 {
-            let mut digits = [nothing; 9];
-            for (nth, digit) in digits.iter_mut().enumerate() {
-                let bytes = cells[band * 27 + nth / 3 * 9 + stack * 3 + nth % 3];
-                let high_class = bytes.high_nibbles().pick(B::repeat(&classes.high));
-                let class = high_class.and(bytes.pick(B::repeat(&classes.low)));
-                faults.least_class = faults.least_class.min(class);
-                let index = bytes.or(high_class);
-                digit.mask = index.pick(B::repeat(&classes.masks));
-                digit.tally = index.pick(B::repeat(&classes.tallies));
-            }
-            for n in 0..3 {
-                row_thirds[n][stack] = faults.join(digits[3 * n], digits[3 * n + 1], digits[3 * n + 2]);
-                column_thirds[stack * 3 + n][band] = faults.join(digits[n], digits[n + 3], digits[n + 6]);
-            }
-            let tally = faults.unit(row_thirds[0][stack], row_thirds[1][stack], row_thirds[2][stack]);
-            clues = clues.add(tally.and(nibble));
-        }
-        for [a, b, c] in row_thirds {
-            faults.unit(a, b, c);
-        }
-    }
-    for [a, b, c] in column_thirds {
-        faults.unit(a, b, c);
-    }
-
-    let two_nines = faults.most_nines.and(B::splat(!(2 * ONE_NINE - 1)));
-    let conflicts = faults.repeated.or(two_nines).to_array();
-    let (classes, clues) = (faults.least_class.to_array(), clues.to_array());
-    let mut all = [Verdict::default(); MAX_LANES];
-    for (lane, verdict) in all.iter_mut().enumerate() {
-        *verdict = Verdict::new(classes[lane] == 0, conflicts[lane] != 0, clues[lane].into());
-    }
-    verdicts.copy_from_slice(&all[..verdicts.len()]);
+    found
 }
 
 /// Whether each 9×9 solution holds every digit of its puzzle. Both are in the same symbols.
-///
-/// The compiler vectorises this for whichever kernel inlines it.
 #[inline(always)]
-pub(crate) fn keeps_givens(puzzles: Batch<'_>, solutions: Batch<'_>, kept: &mut [bool]) {
-    let one = puzzles.symbols().zero() + 1;
+pub(crate) fn keeps_givens<B: Bytes>(puzzles: Batch<'_>, solutions: Batch<'_>, kept: &mut [bool]) {
+    // Moved by this, the nine digits are the least signed bytes.
+    let shift = B::splat(i8::MAX as u8 - puzzles.symbols().zero());
+    let past_digits = B::splat((i8::MIN + 9) as u8);
     for (index, kept) in kept.iter_mut().enumerate() {
         let (puzzle, solution) = (puzzles.array::<81>(index), solutions.array::<81>(index));
-        let mut changed = [0u8; 32];
-        for first in [0, 32, 49] {
-            for (lane, changed) in changed.iter_mut().enumerate() {
-                let (given, answer) = (puzzle[first + lane], solution[first + lane]);
-                *changed |= if given.wrapping_sub(one) < 9 { given ^ answer } else { 0 };
-            }
+        let mut changed = B::splat(0);
+        for nth in 0..81usize.div_ceil(B::LANES) {
+            let first = (nth * B::LANES).min(81 - B::LANES);
+            let (given, answer) = (B::load(&puzzle[first..]), B::load(&solution[first..]));
+            changed = changed.or(given.add(shift).less(past_digits).and(given.xor(answer)));
         }
-        *kept = changed == [0; 32];
+        *kept = changed.is_zero();
     }
 }
