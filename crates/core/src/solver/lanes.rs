@@ -21,7 +21,7 @@ pub(crate) struct Job<'a> {
     pub(super) limits: Limits,
     pub(super) counts: &'a mut [Count],
     pub(super) on_solution: OnSolution<'a>,
-    /// The puzzles that were given up, with the steps that they took.
+    /// The puzzles that were given up before the limit, with the steps that they took.
     pub(super) stalled: Vec<(usize, u64)>,
 }
 
@@ -84,7 +84,10 @@ pub(crate) fn run<W: Words>(job: &mut Job<'_>) {
         for lane in Lanes::<W>::of(stuck) {
             let search = &mut searches[lane];
             if search.steps == search.give_up_at {
-                job.stalled.push((search.puzzle, search.steps));
+                job.counts[search.puzzle] = Count::Undecided;
+                if search.steps < job.limits.steps {
+                    job.stalled.push((search.puzzle, search.steps));
+                }
                 busy &= !(1 << lane);
             }
             search.steps += 1;

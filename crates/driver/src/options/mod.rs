@@ -139,7 +139,7 @@ pub struct Policy {
 #[command(next_help_heading = "Engine")]
 #[non_exhaustive]
 pub struct EngineOptions {
-    /// Threads to use (default one for each core)
+    /// Threads to use (default one for each core; at most 16 for each are started)
     #[arg(long, value_name = "N", value_parser = parse_threads)]
     pub threads: Option<usize>,
     /// The instruction set: auto, scalar, avx2, avx512 or neon

@@ -62,13 +62,16 @@ pub(crate) struct Machine {
     pub chunk_bytes: Option<u64>,
 }
 
+/// More threads than this on a core hide no more waiting, and spend their time waking each other.
+const MOST_THREADS_FOR_EACH_CORE: usize = 16;
+
 impl Machine {
     /// One thread for each core, unless a number is given.
     pub fn with_threads(threads: Option<usize>) -> Machine {
-        let threads = threads.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from));
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
         Machine {
             kernel: Kernel::best(),
-            threads: threads.max(1),
+            threads: threads.unwrap_or(cores).clamp(1, cores * MOST_THREADS_FOR_EACH_CORE),
             may_map: false,
             memory: None,
             chunk_bytes: None,

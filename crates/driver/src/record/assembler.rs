@@ -20,7 +20,7 @@ use super::table::Table;
 use super::value::Value;
 
 /// The records in a full batch: enough to keep the solver's lanes busy, few enough to stay in cache.
-const BATCH: usize = 2048;
+pub(crate) const BATCH: usize = 2048;
 
 /// Why a line is no record.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -212,11 +212,11 @@ impl<'a> Assembler<'a> {
         is_plain.then(|| addresses.into_iter().flatten())
     }
 
-    /// Passes on lines of one width that were checked where they lie, without a copy.
+    /// Passes on records of one width that were checked where they lie, without a copy.
     pub fn regular(&mut self, first: Position, puzzles: Field<'_>, solutions: Option<Field<'_>>) {
         self.flush();
         let Outlet::Checks { source, take } = &mut self.outlet else {
-            unreachable!("lines are checked on the thread that reads them")
+            unreachable!("chunks are checked on the thread that reads them")
         };
         let entries = Entries::Regular(Entry { position: first, skipped: self.account.extent.skipped });
         take(&Records { schema: self.schema, puzzles, solutions, texts: None, entries, source });

@@ -13,7 +13,7 @@ mod table;
 mod value;
 
 pub(crate) use account::{Account, Extent, LeftOut};
-pub(crate) use assembler::{Assembler, Outlet, Skip, assemble};
+pub(crate) use assembler::{Assembler, BATCH, Outlet, Skip, assemble};
 pub(crate) use column::GridColumn;
 pub(crate) use likeness::{Likeness, has_hole, holds_grid, is_date, likeness, likeness_in_any_size};
 pub(crate) use records::{Cause, Field, Flaw, Position, Records};

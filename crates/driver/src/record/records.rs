@@ -88,7 +88,7 @@ pub(super) struct Entry {
 }
 
 pub(super) enum Entries<'a> {
-    /// This record, and more of the same width on the lines after it.
+    /// This record, and more of the same width after it, each on the next line if the format has lines.
     Regular(Entry),
     Listed(&'a [Entry]),
 }
@@ -144,7 +144,10 @@ impl<'a> Records<'a> {
             Entries::Listed(entries) => entries[index].position.clone(),
             Entries::Regular(Entry { position: Position { line, span }, .. }) => {
                 let start = span.start + index * span.len();
-                Position { line: line + index as u64, span: start..start + span.len() }
+                Position {
+                    line: if *line == 0 { 0 } else { line + index as u64 },
+                    span: start..start + span.len(),
+                }
             }
         }
     }

@@ -1,8 +1,10 @@
 //! The number types of NumPy arrays.
 
 use half::f16;
+use sudoku_audit_core::{Batch, Symbols, Verdict};
 
-use crate::record::{Assembler, Number};
+use crate::format::piece::ChunkParser;
+use crate::record::{Assembler, BATCH, Field, Number, Position};
 
 #[derive(Clone, Copy)]
 pub(super) struct Element {
@@ -26,6 +28,27 @@ impl Take for Assembler<'_> {
 impl Take for Vec<f64> {
     fn grid(&mut self, numbers: impl Iterator<Item = impl Number> + Clone) {
         self.extend(numbers.map(Number::to_f64));
+    }
+}
+
+impl ChunkParser for Element {
+    /// Bytes that are values already are checked where they lie, unless a stray one needs explaining.
+    fn parse(&self, bytes: &[u8], assembler: &mut Assembler<'_>) {
+        let spelling = assembler.schema().spelling;
+        if self.width > 1 || spelling.shift() != 0 {
+            return self.assemble(bytes, assembler);
+        }
+        let mut verdicts = [Verdict::default(); BATCH];
+        for bytes in bytes.chunks(BATCH * spelling.size.cells()) {
+            let grids = Batch::packed(bytes, spelling.size, Symbols::Values);
+            let verdicts = &mut verdicts[..grids.len()];
+            assembler.kernel().check(grids, verdicts);
+            if verdicts.iter().fold(false, |any, verdict| any | verdict.is_malformed()) {
+                self.assemble(bytes, assembler);
+            } else {
+                assembler.regular(Position::NONE, Field::regular(grids, verdicts), None);
+            }
+        }
     }
 }
 

@@ -11,14 +11,14 @@ use sudoku_audit_core::Size;
 
 use self::element::Element;
 use self::header::Header;
-use super::piece::{Body, ChunkParser, Pace, Piece};
+use super::piece::{Body, Pace, Piece};
 use super::reader::{Input, Opened, Reader, Request, Visit};
 use super::reading::Reading;
 use crate::choices::Format;
 use crate::detect::{Sample, survey_table};
 use crate::plan::{Force, Hints};
 use crate::problem::{Problem, Result, bail, problem};
-use crate::record::{Assembler, Value};
+use crate::record::Value;
 use crate::source::{Content, Feed, Found, SharedFile};
 use crate::words::grouped;
 
@@ -63,12 +63,6 @@ fn gather(file: &SharedFile, start: u64, shape: Shape, grids: Range<u64>) -> Res
         }
     }
     Ok(bytes)
-}
-
-impl ChunkParser for Element {
-    fn parse(&self, bytes: &[u8], assembler: &mut Assembler<'_>) {
-        self.assemble(bytes, assembler);
-    }
 }
 
 struct Array<'a> {
