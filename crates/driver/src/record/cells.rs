@@ -3,6 +3,7 @@
 use sudoku_audit_core::{Grid, Size};
 
 use super::spelling::Spelling;
+use super::stencil::Stencil;
 use crate::choices::Alphabet;
 use crate::search::has_any;
 use crate::words::decode;
@@ -93,7 +94,11 @@ pub(crate) fn symbol(token: &[u8], spelling: Spelling) -> Option<u8> {
 /// kernel to judge.
 pub(crate) fn gather<'a>(text: &'a [u8], spelling: Spelling, out: &mut Vec<u8>) -> Result<(), Misfit<'a>> {
     let (text, start, size) = (bare(text), out.len(), spelling.size);
-    let gathered = if gather_simple_list(text, spelling, out) {
+    let stencil = Stencil::of_list(text).filter(|stencil| stencil.len() == text.len());
+    let gathered = if let Some(stencil) = stencil.filter(|_| spelling == Spelling::digits(Size::Nine)) {
+        out.extend(stencil.cells(text));
+        Ok(())
+    } else if gather_simple_list(text, spelling, out) {
         Ok(())
     } else if let Some(digits) = as_formatted_number(text, size) {
         out.extend(digits);
@@ -240,10 +245,21 @@ pub(crate) fn is_ruler(line: &[u8]) -> bool {
     if line.iter().any(u8::is_ascii_alphanumeric) {
         return false;
     }
-    let is_stroke = |c: &char| matches!(c, '-' | '=' | '\u{2500}'..='\u{257f}');
-    let marks: Vec<char> = decode(line).chars().filter(|c| !c.is_whitespace()).collect();
-    marks.iter().all(|c| is_stroke(c) || "+|!*.:',;".contains(*c))
-        && marks.iter().filter(|c| is_stroke(c)).count() * 2 >= marks.len().max(1)
+    let (mut strokes, mut joints) = (0, 0);
+    let mut is_mark = |c: char| {
+        match c {
+            '-' | '=' | '\u{2500}'..='\u{257f}' => strokes += 1,
+            '+' | '|' | '!' | '*' | '.' | ':' | '\'' | ',' | ';' => joints += 1,
+            _ => return c.is_whitespace(),
+        }
+        true
+    };
+    let has_only_marks = if line.is_ascii() {
+        line.iter().all(|&byte| is_mark(byte.into()))
+    } else {
+        decode(line).chars().all(is_mark)
+    };
+    has_only_marks && strokes >= joints.max(1)
 }
 
 /// `8.3E+79`, which is what a spreadsheet makes of a grid without dots.

@@ -7,7 +7,7 @@ use sudoku_audit_core::{Size, Symbols};
 
 use super::cells;
 use super::spelling::Spelling;
-use crate::search::has_any;
+use crate::search::{SHORT, has_any};
 
 /// So many cells in a row are no accident in a line of prose. It is a 4×4 grid less two.
 const SCRAP_CELLS: usize = 14;
@@ -88,8 +88,8 @@ pub(crate) fn likeness_in_any_size(text: &[u8]) -> Likeness {
 /// Whether text has the zeros that a crash leaves where part of a file was never written.
 #[inline]
 pub(crate) fn has_hole(text: &[u8]) -> bool {
-    /// Fewer are damage to one record, and swallow no other.
-    const HOLE: [u8; 16] = [0; 16];
+    /// A crash loses whole sectors. No field that a shortcut reads is this long, so they need not look.
+    const HOLE: [u8; SHORT] = [0; SHORT];
     memchr::memchr(0, text).is_some_and(|at| memchr::memmem::find(&text[at..], &HOLE).is_some())
 }
 

@@ -9,6 +9,7 @@ mod likeness;
 mod records;
 mod schema;
 mod spelling;
+mod stencil;
 mod table;
 mod value;
 
@@ -20,5 +21,6 @@ pub(crate) use records::{Cause, Field, Flaw, Position, Records};
 pub(crate) use schema::{Binding, PerRole, Presence, Role, Schema, UncheckedColumn};
 pub use spelling::Number;
 pub(crate) use spelling::Spelling;
+pub(crate) use stencil::Stencil;
 pub(crate) use table::Table;
 pub(crate) use value::Value;

@@ -49,6 +49,13 @@ fn ragged_columns() {
 }
 
 #[test]
+fn a_column_for_each_cell() {
+    let cells = |grid: &str| grid.replace('.', "0").chars().map(String::from).collect::<Vec<_>>().join(",");
+    assert_damage_is_read_alike("", |nth, p, _| format!("n{nth},{},easy\r\n", cells(p)));
+    assert_damage_is_read_alike("", |_, p, s| format!("{},{}\n", cells(p), cells(s)));
+}
+
+#[test]
 fn json_lines() {
     assert_damage_is_read_alike("", |nth, p, s| {
         let (clues, is_new) = (clues(p), nth % 2 == 0);

@@ -8,6 +8,7 @@ use std::fmt;
 
 use sudoku_audit_core::Size;
 
+use crate::record::Stencil;
 use crate::record::cells::is_remark;
 use crate::record::holds_grid;
 use crate::search::{find_any, has_any};
@@ -163,6 +164,10 @@ impl<'a> Cursor<'a> {
     }
 
     fn container(&mut self, depth: usize) -> Result<(), Fault> {
+        if let Some(stencil) = Stencil::of_list(&self.text[self.at..]).filter(|_| depth + 1 < MAX_DEPTH) {
+            self.at += stencil.len();
+            return Ok(());
+        }
         let mut container = self.enter()?.filter(|_| depth < MAX_DEPTH).ok_or(Fault::TooDeep)?;
         while self.next_in(&mut container)?.is_some() {
             self.value(depth + 1)?;

@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::dialect::{Dialect, GridPlace};
 use super::quick::Quick;
 use super::scan::{Line, SECOND_GRID, Scanner, TOO_LONG, starts_plainly};
+use super::spread::Spread;
 use crate::format::piece::ChunkParser;
 use crate::format::reader::MAX_RECORD;
 use crate::record::{Assembler, Schema, Skip, Value, cells, holds_grid};
@@ -16,12 +17,17 @@ pub(super) struct Delimited {
 
 impl ChunkParser for Delimited {
     fn parse(&self, text: &[u8], assembler: &mut Assembler<'_>) {
-        let (quick, mut fields) =
-            (Quick::for_columns(self.columns.dialect.delimiter, assembler.schema()), Vec::new());
+        let (delimiter, schema, mut fields) =
+            (self.columns.dialect.delimiter, assembler.schema(), Vec::new());
+        let (quick, spread) =
+            (Quick::for_columns(delimiter, schema), Spread::new(delimiter, self.columns.width, schema));
         self.scanner.scan(
             text,
             assembler,
-            |window, start, assembler| quick.as_ref()?.read(window, start, assembler),
+            |window, start, assembler| match &quick {
+                Some(quick) => quick.read(window, start, assembler),
+                None => spread.as_ref()?.read(window, start, assembler),
+            },
             |line, assembler| self.columns.read(line, &mut fields, assembler),
         );
     }

@@ -14,6 +14,7 @@ mod rows;
 mod run;
 mod scan;
 mod split;
+mod spread;
 mod titles;
 
 use std::ops::ControlFlow;

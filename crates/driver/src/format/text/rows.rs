@@ -54,6 +54,9 @@ pub(super) enum LineKind {
 impl Style {
     /// If the line is a row, its cells are appended.
     pub fn classify(&self, raw: &[u8], cells: &mut Vec<u8>) -> LineKind {
+        if self.plain_row(raw, cells) {
+            return LineKind::Row;
+        }
         let (line, size) = (cells::trim(raw), self.spelling.size);
         if line.is_empty() && memchr::memchr_iter(b'\t', raw).count() + 1 != size.side() {
             return LineKind::Gap;
@@ -73,6 +76,28 @@ impl Style {
         } else {
             LineKind::Title
         }
+    }
+
+    /// A shortcut for the usual row, of digits and dots among spaces and bars. It declines without a trace.
+    #[inline]
+    fn plain_row(&self, line: &[u8], cells: &mut Vec<u8>) -> bool {
+        /// A longer line could wrap around.
+        const ROOM: usize = 64;
+        if self.spelling != Spelling::digits(Size::Nine) || line.len() >= ROOM {
+            return false;
+        }
+        let (mut row, mut len, mut is_plain) = ([0; ROOM], 0, true);
+        for &byte in line {
+            let is_cell = byte.is_ascii_digit() | (byte == b'.');
+            row[len % ROOM] = byte;
+            len += usize::from(is_cell);
+            is_plain &= is_cell | (byte == b' ') | (byte == b'|');
+        }
+        let is_row = is_plain && len == Size::Nine.side();
+        if is_row {
+            cells.extend_from_slice(&row[..Size::Nine.side()]);
+        }
+        is_row
     }
 
     /// Whether a title has a mark for each cell of a row.
