@@ -65,6 +65,22 @@ fn every_byte_in_every_position() {
     }
 }
 
+/// A kernel may look closer at a whole block for one odd byte, and so hide that it missed another.
+#[test]
+fn one_odd_byte_among_ordinary_grids_at_the_common_strides() {
+    let rng = &mut Rng::with_seed(4);
+    let puzzle = samples::grid(&samples::thin(&samples::solved(Size::Nine, rng), 30, rng));
+    for (symbols, stride) in SYMBOLS.into_iter().flat_map(|symbols| [81, 82, 83, 164].map(|n| (symbols, n))) {
+        let mut record = puzzle.to_bytes(symbols);
+        record.resize(stride, b'\n');
+        for nth in 0..2 * 256 {
+            let mut bytes = record.repeat(40);
+            bytes[nth % 40 * stride + nth % 81] = nth as u8;
+            assert_kernels_agree_with_oracle(Batch::strided(&bytes, stride, Size::Nine, symbols));
+        }
+    }
+}
+
 #[test]
 fn a_digit_repeated_any_number_of_times() {
     for &size in Size::ALL {

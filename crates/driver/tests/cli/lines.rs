@@ -183,3 +183,9 @@ fn bench_and_completions() {
     folder.run("completions bash").assert_says(0, "--fail-fast");
     folder.run("check --help").assert_says(0, "Examples:");
 }
+
+#[test]
+fn threads_are_capped_by_the_cores() {
+    let most = 16 * std::thread::available_parallelism().unwrap().get();
+    assert_eq!(check(puzzle(0), "--threads 1024 --json").json()["threads"], most.min(1024));
+}
