@@ -1,5 +1,5 @@
-//! The minimal form by trying every order of the columns: for small grids, and for 9×9 grids that
-//! repeat a digit, on which the quicker methods cannot reason.
+//! The minimal form by trying every order of the columns: for grids that repeat a digit,
+//! on which the quicker methods cannot reason.
 
 use super::Labels;
 use crate::{Grid, Size};

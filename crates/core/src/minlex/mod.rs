@@ -7,8 +7,10 @@ mod solved;
 
 use crate::{Grid, Size};
 
-/// The rows of a 9×9 grid.
+/// The rows of a grid of up to 9×9.
 type Rows = [[u8; 9]; 9];
+
+const EVERY_LINE: &[usize] = &[0, 1, 2, 3, 4, 5, 6, 7, 8];
 
 /// The six orders of three things.
 const ORDERS: [[u8; 3]; 6] = [[0, 1, 2], [0, 2, 1], [1, 0, 2], [1, 2, 0], [2, 0, 1], [2, 1, 0]];
@@ -30,15 +32,10 @@ impl Grid {
     pub fn minlex(&self) -> Option<Grid> {
         match self.size() {
             Size::Sixteen => None,
-            Size::Nine if self.is_valid() => {
-                let views = views(self);
-                Some(from_rows(&if self.is_complete() {
-                    solved::minlex(&views)
-                } else {
-                    rows::minlex(&views)
-                }))
-            }
-            _ => Some(exhaustive::minlex(self)),
+            _ if !self.is_valid() => Some(exhaustive::minlex(self)),
+            Size::Nine if self.is_complete() => Some(self.solved_form(solved::minlex::<9>)),
+            Size::Six if self.is_complete() => Some(self.solved_form(solved::minlex::<6>)),
+            _ => Some(self.puzzle_form()),
         }
     }
 
@@ -47,31 +44,57 @@ impl Grid {
     /// It is several times quicker to find. Which of the equivalent grids it is may change between
     /// releases, so compare it and do not store it.
     pub fn representative(&self) -> Option<Grid> {
-        let rows = match self.size() {
-            Size::Nine if self.is_complete() && self.is_valid() => Some(solved::representative(&views(self))),
-            Size::Nine => ranked::form(self.values()),
+        let is_solved = self.is_complete() && self.is_valid();
+        match self.size() {
+            Size::Nine if is_solved => Some(self.solved_form(solved::representative::<9>)),
+            Size::Six if is_solved => Some(self.solved_form(solved::representative::<6>)),
+            Size::Nine => ranked::form(self.values()).map(|rows| self.form(&rows, EVERY_LINE)),
             _ => None,
-        };
-        rows.map(|rows| from_rows(&rows)).or_else(|| self.minlex())
-    }
-}
-
-/// The grid and its transpose.
-fn views(grid: &Grid) -> [Rows; 2] {
-    let mut views = [[[0; 9]; 9]; 2];
-    for (row, values) in grid.values().as_chunks::<9>().0.iter().enumerate() {
-        views[0][row] = *values;
-        for (column, &value) in values.iter().enumerate() {
-            views[1][column][row] = value;
         }
+        .or_else(|| self.minlex())
     }
-    views
-}
 
-fn from_rows(rows: &Rows) -> Grid {
-    let mut grid = Grid::empty(Size::Nine);
-    grid.values_mut().copy_from_slice(rows.as_flattened());
-    grid
+    fn solved_form(&self, form: fn(&[Rows]) -> Rows) -> Grid {
+        self.form(&self.with_views(EVERY_LINE, EVERY_LINE, form), EVERY_LINE)
+    }
+
+    /// A smaller grid is spread over the bands and stacks of a 9×9 one. The columns that it lacks are
+    /// blank, and so come first in any minimal form.
+    fn puzzle_form(&self) -> Grid {
+        let (rows, columns): (&[usize], &[usize]) = match self.size() {
+            Size::Four => (&[4, 5, 7, 8], &[4, 5, 7, 8]),
+            Size::Six => (&[1, 2, 4, 5, 7, 8], &[3, 4, 5, 6, 7, 8]),
+            _ => (EVERY_LINE, EVERY_LINE),
+        };
+        let present = rows.iter().map(|row| 1 << row).sum();
+        self.form(&self.with_views(rows, columns, |views| rows::minlex(views, present)), columns)
+    }
+
+    /// Lends the grid, set on these rows and columns, and its transpose if boxes are square.
+    #[inline]
+    fn with_views(&self, rows: &[usize], columns: &[usize], form: impl Fn(&[Rows]) -> Rows) -> Rows {
+        let (size, mut views) = (self.size(), [Rows::default(); 2]);
+        for (&row, values) in rows.iter().zip(self.values().chunks_exact(size.side())) {
+            for (&column, &value) in columns.iter().zip(values) {
+                (views[0][row][column], views[1][column][row]) = (value, value);
+            }
+        }
+        form(&views[..1 + usize::from(size.box_height() == size.box_width())])
+    }
+
+    /// The grid of this size that stands in these columns of the first rows.
+    #[inline]
+    fn form(&self, rows: &Rows, columns: &[usize]) -> Grid {
+        let (side, mut grid) = (self.size().side(), Grid::empty(self.size()));
+        if side == 9 {
+            grid.values_mut().copy_from_slice(rows.as_flattened());
+            return grid;
+        }
+        for (row, values) in rows.iter().zip(grid.values_mut().chunks_exact_mut(side)) {
+            columns.iter().zip(values).for_each(|(&column, value)| *value = row[column]);
+        }
+        grid
+    }
 }
 
 /// New names for digits, given in the order in which they are met.

@@ -1,4 +1,4 @@
-//! The minimal form of a valid 9×9 puzzle, grown a row at a time.
+//! The minimal form of a valid puzzle, grown a row at a time.
 //!
 //! Every arrangement that ties for the least rows so far is kept. Columns that have been blank so
 //! far are interchangeable, so their order is left open until a row puts a digit in one.
@@ -25,21 +25,23 @@ struct Stack {
     open: u8,
 }
 
-pub(super) fn minlex(views: &[Rows; 2]) -> Rows {
+/// `present` has a bit for each row that is part of the grid.
+pub(super) fn minlex(views: &[Rows], present: u16) -> Rows {
     let stacks = [0, 3, 6].map(|first| Stack { columns: [first, first + 1, first + 2], open: 3 });
     let mut names = [NEW; 16];
     names[0] = 0;
     let mut current = Vec::with_capacity(32);
-    current.extend([0, 1].map(|view| Arrangement { view, used_rows: 0, stacks, names, named: 0 }));
+    current.extend((0..views.len() as u8).map(|view| Arrangement { view, used_rows: 0, stacks, names, named: 0 }));
     let mut best: Vec<(usize, usize)> = Vec::with_capacity(32);
     let mut next = Vec::with_capacity(32);
 
     let (mut form, mut labels_used) = ([[0; 9]; 9], 0);
+    let side = present.count_ones() as usize;
     for (depth, form_row) in form.iter_mut().enumerate() {
         let mut least = u64::MAX;
         for (index, arrangement) in current.iter().enumerate() {
             let rows = &views[usize::from(arrangement.view)];
-            let mut choices = arrangement.next_rows();
+            let mut choices = arrangement.next_rows(present);
             while choices != 0 {
                 let row = choices.trailing_zeros() as usize;
                 choices &= choices - 1;
@@ -61,7 +63,7 @@ pub(super) fn minlex(views: &[Rows; 2]) -> Rows {
             labels_used += u8::from(name == NEW);
             *cell = if name == NEW { labels_used } else { name };
         }
-        if depth == 8 {
+        if depth + 1 == side {
             break;
         }
         next.clear();
@@ -78,8 +80,8 @@ pub(super) fn minlex(views: &[Rows; 2]) -> Rows {
 impl Arrangement {
     /// The rest of the band that is begun, or else every unused row.
     #[inline]
-    fn next_rows(&self) -> u16 {
-        let unused = !self.used_rows & 0o777;
+    fn next_rows(&self, present: u16) -> u16 {
+        let unused = !self.used_rows & present;
         let begun = (self.used_rows | self.used_rows >> 1 | self.used_rows >> 2) & 0o111;
         let rest_of_band = unused & (begun * 7);
         if rest_of_band == 0 { unused } else { rest_of_band }

@@ -22,13 +22,19 @@ fn grids(size: Size, clue_counts: impl Iterator<Item = usize>, rng: &mut Rng) ->
     grids
 }
 
+/// The solved grid that 648 symmetries leave as it is.
+fn most_symmetric() -> Vec<u8> {
+    (0..81).map(|at| (at / 9 + at / 3) % 3 * 3 + (at / 27 + at) % 3 + 1).collect()
+}
+
 #[test]
 fn minlex_equals_an_exhaustive_search() {
     let rng = &mut Rng::with_seed(9);
     let mut all =
         grids(Size::Nine, [0, 1, 2, 3, 5, 8, 12, 17, 22, 26, 33, 45, 70, 80, 81, 81].into_iter(), rng);
-    all.extend(grids(Size::Six, 0..=36, rng));
-    all.extend(grids(Size::Four, 0..=16, rng));
+    all.extend(grids(Size::Six, (0..=36).cycle().take(400).chain([36; 100]), rng));
+    all.extend(grids(Size::Four, (0..=16).cycle().take(400), rng));
+    all.push(most_symmetric());
     for values in all {
         let grid = samples::grid(&values);
         assert_eq!(grid.minlex(), Some(samples::grid(&oracle::minlex(&values))), "{grid}");
@@ -38,7 +44,10 @@ fn minlex_equals_an_exhaustive_search() {
 #[test]
 fn forms_are_unchanged_by_symmetries_and_stay_in_their_class() {
     let rng = &mut Rng::with_seed(10);
-    for values in grids(Size::Nine, (0..=81).chain(15..40).chain([81; 10]), rng) {
+    let mut all = grids(Size::Nine, (0..=81).chain(15..40).chain([81; 40]), rng);
+    all.extend(grids(Size::Six, (0..=36).chain([36; 100]), rng));
+    all.push(most_symmetric());
+    for values in all {
         let grid = samples::grid(&values);
         let forms = (grid.minlex(), grid.representative());
         assert_eq!(forms.1.as_ref().and_then(Grid::minlex), forms.0, "{grid}");

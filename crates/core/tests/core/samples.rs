@@ -9,13 +9,13 @@ pub fn grid(values: &[u8]) -> Grid {
     Grid::from_bytes(values, Size::from_cells(values.len()).unwrap(), Symbols::Values).unwrap()
 }
 
-/// A solved grid. The 9×9 ones come from many classes.
+/// A solved grid. Those up to 9×9 come from many classes.
 pub fn solved(size: Size, rng: &mut Rng) -> Vec<u8> {
     let (height, width, side) = (size.box_height(), size.box_width(), size.side());
     let pattern = |cell: usize| (cell / side % height * width + cell / side / height + cell) % side + 1;
     let mut values = disguise(&(0..size.cells()).map(|cell| pattern(cell) as u8).collect::<Vec<_>>(), rng);
-    if size == Size::Nine {
-        values = Solver::new().solve(&grid(&thin(&values, 20, rng))).solutions[0].values().to_vec();
+    if size <= Size::Nine {
+        values = Solver::new().solve(&grid(&thin(&values, size.cells() / 4, rng))).solutions[0].values().to_vec();
     }
     assert!(!oracle::has_conflict(&values) && !values.contains(&0));
     values
