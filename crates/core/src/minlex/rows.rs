@@ -31,7 +31,13 @@ pub(super) fn minlex(views: &[Rows], present: u16) -> Rows {
     let mut names = [NEW; 16];
     names[0] = 0;
     let mut current = Vec::with_capacity(32);
-    current.extend((0..views.len() as u8).map(|view| Arrangement { view, used_rows: 0, stacks, names, named: 0 }));
+    current.extend((0..views.len() as u8).map(|view| Arrangement {
+        view,
+        used_rows: 0,
+        stacks,
+        names,
+        named: 0,
+    }));
     let mut best: Vec<(usize, usize)> = Vec::with_capacity(32);
     let mut next = Vec::with_capacity(32);
 

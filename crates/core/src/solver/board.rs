@@ -8,10 +8,11 @@
 use std::hint::select_unpredictable;
 
 use super::cells::{
-    ALL, Cells, EACH_ROW, PITCH, ROW, SPARE, TRIADS, next_row, other_boxes, other_columns, rows_with,
+    ALL, Cells, PITCH, ROW, SPARE, TRIADS, all_but_first, next_row_and_spill, other_boxes, other_columns,
+    rows_with,
 };
-
 use super::words::Words;
+use crate::{Grid, Size};
 
 /// One lane of a board.
 pub(super) type Snapshot = [[u32; 3]; 9];
@@ -34,12 +35,12 @@ impl<W: Words> Scratch<W> {
     }
 }
 
-/// Where a sweep left each lane. A lane is alive or stuck if that word is zero.
+/// Where a sweep left each lane.
 pub(super) struct Progress<W> {
-    pub alive: W,
-
-    /// No single is left to follow up. Guessing now costs less than a sweep to make sure.
-    pub stuck: W,
+    /// Zero in the lanes that are alive.
+    pub contradictions: W,
+    /// Zero where no single is left to follow up. Guessing then costs less than a sweep to make sure.
+    pub singles: W,
     /// The cells with several candidates, and those with two.
     pub open: Cells<W>,
     pub pairs: Cells<W>,
@@ -76,6 +77,19 @@ impl<W: Words> Board<W> {
     }
 
     /// Applies naked singles, locked candidates and hidden singles to each digit in turn.
+    ///
+    /// ```text
+    /// for each digit:
+    ///     strike out the cells that earlier digits have taken
+    ///     in a row with a cell that no other digit can have, strike out the other cells
+    ///     strike out what locked candidates forbid, by rows and then by columns
+    ///     take each cell that is the last in its row
+    /// for each digit:
+    ///     strike out the cells that later digits have taken
+    /// ```
+    ///
+    /// Each step sees what the one before has done. Steps side by side would overlap better in the CPU,
+    /// but need a third more sweeps.
     #[inline(always)]
     pub fn sweep(&mut self, Scratch { later, placed }: &mut Scratch<W>) -> Progress<W> {
         let none = [W::splat(0); 3];
@@ -88,51 +102,45 @@ impl<W: Words> Board<W> {
         }
 
         let mut clashes = W::splat(0);
-        let (mut earlier, mut taken, mut taken_before_last) = (none, none, none);
+        let (mut earlier, mut taken) = (none, none);
         for digit in 0..9 {
-            let (mut places, mut forced_rows) = (none, none);
+            let mut places = none;
             for band in 0..3 {
-                // The last digit's cells are struck out further down, so that its work and this
-                // digit's can overlap in the CPU.
-                let open = self.0[digit][band].without(taken_before_last[band]);
+                let open = self.0[digit][band].without(taken[band]);
                 let naked = open.without(earlier[band].or(later[digit][band]));
-                forced_rows[band] = rows_with(naked);
-                places[band] = forced_rows[band].select(naked, open);
+                clashes = clashes.or(all_but_first(naked));
+                places[band] = naked.or(open.without(rows_with(naked)));
+            }
+            places = lock_columns(lock_rows(places));
+            for band in 0..3 {
+                placed[digit][band] = places[band].without(rows_with(all_but_first(places[band])));
+                taken[band] = taken[band].or(placed[digit][band]);
                 earlier[band] = earlier[band].or(places[band]);
             }
-            taken_before_last = taken;
-            let locked = lock(places);
-            for band in 0..3 {
-                let places = locked[band].without(taken[band]);
-                let all_but_first = places.and(places.sub(W::splat(EACH_ROW)));
-                clashes = clashes.or(all_but_first.and(forced_rows[band]));
-                placed[digit][band] = rows_with(all_but_first).select(W::splat(0), places);
-                taken[band] = taken[band].or(placed[digit][band]);
-                self.0[digit][band] = places;
-            }
+            self.0[digit] = places;
         }
 
-        // Digits have so far yielded only to those before them.
         let (mut pending, mut empty, mut open, mut pairs) = (W::splat(0), clashes, none, none);
         for band in 0..3 {
             let [mut taken, mut once, mut twice, mut thrice] = [W::splat(0); 4];
             for digit in (0..9).rev() {
-                pending = pending.or(self.0[digit][band].and(taken));
-                let places = self.0[digit][band].without(taken);
+                let places = self.0[digit][band];
+                self.0[digit][band] = places.without(taken);
                 taken = taken.or(placed[digit][band]);
                 thrice = thrice.or(twice.and(places));
                 twice = twice.or(once.and(places));
                 once = once.or(places);
-                self.0[digit][band] = places;
             }
-            pending = pending.or(once.without(twice.or(taken)));
+            // The next sweep has work where a taken cell had rivals, or an untaken one has none.
+            pending = pending.or(once.without(twice).xor(taken));
             empty = empty.or(W::splat(ALL).without(once));
-            (open[band], pairs[band]) = (twice, twice.without(thrice));
+            open[band] = twice.without(taken);
+            pairs[band] = open[band].without(thrice);
         }
         for places in &self.0 {
             empty = empty.or(places[0].ones_if_zero());
         }
-        Progress { alive: empty, stuck: pending, open, pairs }
+        Progress { contradictions: empty, singles: pending, open, pairs }
     }
 
     /// Zero in the lanes where every digit has a place in every row, column and box.
@@ -150,14 +158,15 @@ impl<W: Words> Board<W> {
         rows.xor(W::splat(SPARE)).or(columns.xor(W::splat(ROW))).or(boxes.xor(W::splat(TRIADS)))
     }
 
-    /// Puts a cell's lowest candidate into it. `otherwise` gets the lane with that candidate struck
+    /// Puts the lowest candidate of the lane's one cell into it. `otherwise` gets the lane with that candidate struck
     /// out instead.
     ///
     /// This is never inlined: with vector instructions allowed, the compiler gathers the words, which
     /// takes several times as long.
     #[inline(never)]
-    pub fn guess(&mut self, lane: usize, cell: [u32; 3], otherwise: &mut Snapshot) {
+    pub fn guess(&mut self, lane: usize, cells: &mut Cells<W>, otherwise: &mut Snapshot) {
         let lane = lane % W::LANES;
+        let cell = [*cells[0].lane(lane), *cells[1].lane(lane), *cells[2].lane(lane)];
         self.save(lane, otherwise);
         let band = usize::from(cell[1] != 0) + 2 * usize::from(cell[2] != 0);
         let bit = cell[0] | cell[1] | cell[2];
@@ -188,7 +197,7 @@ impl<W: Words> Board<W> {
     }
 
     #[inline(always)]
-    pub fn save(&mut self, lane: usize, snapshot: &mut Snapshot) {
+    fn save(&mut self, lane: usize, snapshot: &mut Snapshot) {
         for (word, vector) in snapshot.as_flattened_mut().iter_mut().zip(self.0.as_flattened_mut()) {
             *word = *vector.lane(lane);
         }
@@ -200,43 +209,50 @@ impl<W: Words> Board<W> {
             *vector.lane(lane) = *word;
         }
     }
-}
 
-/// Writes the digits of a solved lane.
-pub(super) fn read_solution(snapshot: &Snapshot, values: &mut [u8]) {
-    for (digit, bands) in (1..).zip(snapshot) {
-        for (band, &word) in bands.iter().enumerate() {
-            for row in 0..3 {
-                let column = (word >> (row * PITCH as usize)).trailing_zeros() as usize;
-                values[band * 27 + row * 9 + column] = digit;
+    /// The digits of a solved lane.
+    pub fn solution(&mut self, lane: usize) -> Grid {
+        let mut solution = Grid::empty(Size::Nine);
+        let values = solution.values_mut();
+        for (digit, bands) in (1..).zip(&mut self.0) {
+            for (band, places) in bands.iter_mut().enumerate() {
+                for row in 0..3 {
+                    let column = (*places.lane(lane) >> (row * PITCH as usize)).trailing_zeros();
+                    values[band * 27 + row * 9 + column as usize] = digit;
+                }
             }
         }
+        solution
     }
 }
 
-/// Locked candidates, in both directions.
+/// Locked candidates in the rows, which also finds the hidden singles of boxes.
 ///
-/// In a band, a digit takes each of the three rows in a different box; in a stack, each of the
-/// three columns in a different band. Both are a 3×3 matrix that must contain a permutation, and
-/// an entry that is in none can go. Three such matrices fit in a word, so each direction is done
-/// once for the whole grid. This also finds the hidden singles of boxes and columns.
+/// In a band, a digit takes each of the three rows in a different box. That is a 3×3 matrix which must
+/// contain a permutation, and an entry that is in none can go. The matrices of all bands fit in a word.
 #[inline(always)]
-fn lock<W: Words>(mut places: Cells<W>) -> Cells<W> {
+fn lock_rows<W: Words>(mut places: Cells<W>) -> Cells<W> {
     let [a, b, c] = places;
     // Bit 3 * box + band of each row: does that triad have a place?
     let triads = W::splat(TRIADS).select(
         a.or(a.right(1)).or(a.right(2)),
         W::splat(TRIADS << 1).select(b.left(1).or(b).or(b.right(1)), c.left(2).or(c.left(1)).or(c)),
     );
-    let viable_triads = next_row(minors(other_boxes(triads)));
-
-    let column_minors = minors(other_columns(columns_by_band(places)));
-
+    let viable = next_row_and_spill(minors(other_boxes(triads)));
     for band in 0..3 {
-        let triads = viable_triads.right(band as i32).masked(TRIADS);
-        let columns = column_minors.right((band as i32 + 1) % 3 * PITCH).masked(ROW);
-        let columns = columns.or(columns.left(PITCH)).or(columns.left(2 * PITCH));
-        places[band] = places[band].and(triads.left(3).sub(triads)).and(columns);
+        let triads = viable.right(band as i32).masked(TRIADS);
+        places[band] = places[band].and(triads.left(3).sub(triads));
+    }
+    places
+}
+
+/// The same in the columns: in a stack, a digit takes each of the three in a different band.
+#[inline(always)]
+fn lock_columns<W: Words>(mut places: Cells<W>) -> Cells<W> {
+    let viable = minors(other_columns(columns_by_band(places)));
+    for band in 0..3 {
+        let columns = viable.right((band as i32 + 1) % 3 * PITCH).masked(ROW);
+        places[band] = places[band].and(columns.or(columns.left(PITCH)).or(columns.left(2 * PITCH)));
     }
     places
 }
@@ -244,7 +260,7 @@ fn lock<W: Words>(mut places: Cells<W>) -> Cells<W> {
 /// Whether this row and the next can be matched with the other two columns of a 3×3 matrix.
 #[inline(always)]
 fn minors<W: Words>([next, last]: [W; 2]) -> W {
-    next.and(next_row(last)).or(last.and(next_row(next)))
+    next.and(next_row_and_spill(last)).or(last.and(next_row_and_spill(next)))
 }
 
 /// Row `b` of the result has the columns in which band `b` has a place.

@@ -12,7 +12,7 @@ use super::words::Words;
 
 pub(super) const PITCH: i32 = 10;
 /// Multiplying by this repeats a row's pattern in all three rows.
-pub(super) const EACH_ROW: u32 = 1 | 1 << PITCH | 1 << (2 * PITCH);
+const EACH_ROW: u32 = 1 | 1 << PITCH | 1 << (2 * PITCH);
 pub(super) const ROW: u32 = 0o777;
 pub(super) const ALL: u32 = ROW * EACH_ROW;
 pub(super) const SPARE: u32 = EACH_ROW << 9;
@@ -29,18 +29,30 @@ pub(super) fn rows_with<W: Words>(cells: W) -> W {
     carries.sub(carries.right(9))
 }
 
+/// The cells without the first of each row.
+#[inline(always)]
+pub(super) fn all_but_first<W: Words>(cells: W) -> W {
+    cells.and(cells.add(W::splat(ALL)))
+}
+
 /// Each row takes the bits of the one after it, and the last those of the first.
 #[inline(always)]
 pub(super) fn next_row<W: Words>(rows: W) -> W {
     W::splat((1 << (2 * PITCH)) - 1).select(rows.right(PITCH), rows.left(2 * PITCH))
 }
 
+/// The same without a mask. `rows` must have no bit above its rows, and the result has two.
+#[inline(always)]
+pub(super) fn next_row_and_spill<W: Words>(rows: W) -> W {
+    rows.right(PITCH).or(rows.left(2 * PITCH))
+}
+
 /// Each cell takes the bit from the same place in the next box of its row, and in the one after.
 #[inline(always)]
 pub(super) fn other_boxes<W: Words>(cells: W) -> [W; 2] {
     [
-        W::splat(0o077 * EACH_ROW).select(cells.right(3), cells.left(6)),
-        W::splat(0o770 * EACH_ROW).select(cells.left(3), cells.right(6)),
+        cells.right(3).masked(0o077 * EACH_ROW).or(cells.left(6).masked(0o700 * EACH_ROW)),
+        cells.left(3).masked(0o770 * EACH_ROW).or(cells.right(6).masked(0o007 * EACH_ROW)),
     ]
 }
 
@@ -48,8 +60,8 @@ pub(super) fn other_boxes<W: Words>(cells: W) -> [W; 2] {
 #[inline(always)]
 pub(super) fn other_columns<W: Words>(cells: W) -> [W; 2] {
     [
-        W::splat(0o333 * EACH_ROW).select(cells.right(1), cells.left(2)),
-        W::splat(0o666 * EACH_ROW).select(cells.left(1), cells.right(2)),
+        cells.right(1).masked(0o333 * EACH_ROW).or(cells.left(2).masked(0o444 * EACH_ROW)),
+        cells.left(1).masked(0o666 * EACH_ROW).or(cells.right(2).masked(0o111 * EACH_ROW)),
     ]
 }
 

@@ -5,10 +5,10 @@
 //! a lane does depends on its puzzle alone, so counts, solutions and steps are the same on every
 //! kernel.
 
-use super::board::{self, Board, Scratch, Snapshot};
+use super::board::{Board, Scratch, Snapshot};
 use super::words::Words;
 use super::{Count, Limits, OnSolution, cells, choice};
-use crate::{Batch, Grid, Size, Verdict};
+use crate::{Batch, Verdict};
 
 /// Most puzzles end within so many guesses, too soon for a careful choice of cell to pay.
 const QUICK_GUESSES: u64 = 24;
@@ -73,14 +73,14 @@ pub(crate) fn run<W: Words>(job: &mut Job<'_>) {
         }
 
         let progress = board.sweep(&mut scratch);
-        let alive = busy & progress.alive.zero_lanes();
+        let alive = busy & progress.contradictions.zero_lanes();
         let filled = alive & cells::any(progress.open).zero_lanes();
-        let stuck = alive & !filled & progress.stuck.zero_lanes();
+        let stuck = alive & !filled & progress.singles.zero_lanes();
         let solved = if filled == 0 { 0 } else { filled & board.gaps().zero_lanes() };
         let mut ended = (busy & !alive) | filled;
 
         let careful = if stuck & hard == 0 { None } else { Some(lane_bits.masked(!hard).ones_if_zero()) };
-        let [mut top, mut middle, mut bottom] = choice::cell(&board, &progress, stuck, careful);
+        let mut choices = choice::cell(&board, &progress, stuck, careful);
         for lane in Lanes::<W>::of(stuck) {
             let search = &mut searches[lane];
             if search.steps == search.give_up_at {
@@ -92,18 +92,14 @@ pub(crate) fn run<W: Words>(job: &mut Job<'_>) {
             }
             search.steps += 1;
             hard |= u32::from(search.steps >= QUICK_GUESSES) << lane;
-            board.guess(lane, [*top.lane(lane), *middle.lane(lane), *bottom.lane(lane)], search.push());
+            board.guess(lane, &mut choices, search.push());
         }
         for lane in Lanes::<W>::of(solved) {
             let search = &mut searches[lane];
             if let Some(on_solution) = &mut job.on_solution
                 && search.found < 2
             {
-                let mut solution = Grid::empty(Size::Nine);
-                let mut snapshot = Snapshot::default();
-                board.save(lane, &mut snapshot);
-                board::read_solution(&snapshot, solution.values_mut());
-                on_solution(search.puzzle, search.found, solution);
+                on_solution(search.puzzle, search.found, board.solution(lane));
             }
             search.found += 1;
             search.give_up_at = job.limits.steps.min(search.steps + PATIENCE);

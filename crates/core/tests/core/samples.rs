@@ -15,7 +15,8 @@ pub fn solved(size: Size, rng: &mut Rng) -> Vec<u8> {
     let pattern = |cell: usize| (cell / side % height * width + cell / side / height + cell) % side + 1;
     let mut values = disguise(&(0..size.cells()).map(|cell| pattern(cell) as u8).collect::<Vec<_>>(), rng);
     if size <= Size::Nine {
-        values = Solver::new().solve(&grid(&thin(&values, size.cells() / 4, rng))).solutions[0].values().to_vec();
+        values =
+            Solver::new().solve(&grid(&thin(&values, size.cells() / 4, rng))).solutions[0].values().to_vec();
     }
     assert!(!oracle::has_conflict(&values) && !values.contains(&0));
     values
