@@ -7,6 +7,16 @@ use wide::{u8x16, u8x32};
 /// Text up to this long cannot hide a 9×9 grid.
 pub(crate) const SHORT: usize = 64;
 
+/// Which bytes are among these.
+pub(crate) const fn byte_set(members: &[u8]) -> [bool; 256] {
+    let (mut set, mut nth) = ([false; 256], 0);
+    while nth < members.len() {
+        set[members[nth] as usize] = true;
+        nth += 1;
+    }
+    set
+}
+
 /// The first place in `range` that has one of the `wanted` bytes. Text past the range may be looked
 /// at, and makes the search quicker.
 #[inline(always)]

@@ -79,7 +79,9 @@ fn are_pencil_marks(text: &[u8]) -> bool {
     let in_place =
         |(at, byte): (usize, &u8)| b".0".contains(byte) || usize::from(*byte) == usize::from(b'1') + at % 9;
     let cells = || tokens(text).filter(|token| token.iter().any(u8::is_ascii_digit));
-    let are_sets = || cells().any(is_set) && cells().all(|token| is_set(token) || token.len() <= 2);
+    let is_one_digit =
+        |token: &[u8]| token.len() <= 2 && token.iter().filter(|byte| byte.is_ascii_digit()).count() == 1;
+    let are_sets = || cells().any(is_set) && cells().all(|token| is_set(token) || is_one_digit(token));
     tokens(text).any(|token| token.len() == PENCIL_MARKS && token.iter().enumerate().all(in_place))
         || ([Size::Nine.side(), Size::Nine.cells()].contains(&cells().count()) && are_sets())
 }

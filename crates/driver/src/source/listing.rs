@@ -139,9 +139,15 @@ pub(crate) fn expand(pattern: &Path) -> Result<Vec<PathBuf>> {
     let is_pattern = |text: &&str| text.contains(['*', '?', '[']) && !pattern.exists();
     let Some(text) = pattern.to_str().filter(is_pattern) else { return Ok(vec![pattern.to_owned()]) };
     let options = glob::MatchOptions { require_literal_leading_dot: true, ..glob::MatchOptions::new() };
-    let matches = glob::glob_with(text, options).map_err(|error| problem!("{text}: {error}"))?;
-    let paths: Vec<PathBuf> =
+    // Here a last `**` would match only the folders inside, where shells match the files too.
+    let folder = pattern.parent().filter(|_| pattern.ends_with("**")).map(|folder| folder.join("."));
+    let matches = glob::glob_with(folder.as_deref().and_then(Path::to_str).unwrap_or(text), options)
+        .map_err(|error| problem!("{text}: {error}"))?;
+    let mut paths: Vec<PathBuf> =
         matches.collect::<Result<_, _>>().map_err(|error| problem!("{text}: {error}"))?;
+    // A folder stands for all that is in it.
+    paths.sort();
+    paths.dedup_by(|later, earlier| later.starts_with(earlier));
     if paths.is_empty() { Err(problem!("{text}: no file matches")) } else { Ok(paths) }
 }
 

@@ -61,6 +61,14 @@ fn grids_in_json_keys_or_a_key_for_each_cell_are_refused() {
         p.chars().enumerate().map(cell).chain([("solution".to_owned(), json!(s))]).collect()
     });
     check(cells, "").assert_refused("a key for each cell");
+    let keyed = |len: usize, value: &dyn Fn(usize) -> String| {
+        format!(
+            "{{{}}}",
+            (0..len).map(|key| format!("\"{key}\":{}", value(key))).collect::<Vec<_>>().join(",")
+        )
+    };
+    let cell = |nth: usize, cell: usize| puzzle(nth)[cell..=cell].replace('.', "0");
+    check(keyed(40, &|nth| keyed(81, &|at| cell(nth, at))), "").assert_refused("a key for each cell");
 }
 
 #[test]
@@ -71,6 +79,38 @@ fn a_grid_on_several_lines_leaves_a_trace() {
     audit(format!("{a}\n{b}\n0057"), "").assert(3, &["21 malformed"]);
     audit(format!("Grid 01\n{a}Grid 02\n{}0057", &b[..40]), "").assert(2, &["12 malformed"]);
     check(format!("30\n{a}\n{b}"), "--strict").assert_refused("the count above the data says 30");
+}
+
+#[test]
+fn a_file_that_is_cut_anywhere_in_a_row_fails() {
+    let spaced = |row: &str| row.chars().map(|cell| format!("{cell} ")).collect::<String>();
+    let boxed =
+        |row: &str| format!("| {}| {}| {}|", spaced(&row[..3]), spaced(&row[3..6]), spaced(&row[6..]));
+    let listed = |row: &str| spaced(row).trim_end().replace(' ', ",");
+    for write in [&boxed as &dyn Fn(&str) -> String, &spaced, &listed, &str::to_owned] {
+        let grid = |grid: &str| rows(grid).lines().map(|row| write(row) + "\n").collect::<String>() + "\n";
+        for row in ["53..7....", "..5.7...."].map(write) {
+            for cut in row.find(['5', '.']).unwrap() + 1..row.trim_end_matches([' ', '|']).len() {
+                let text = grid(puzzle(0)) + &grid(puzzle(1)) + &row[..cut];
+                let outcome = check(text, "--json").json();
+                assert_eq!(
+                    (&outcome["records"], &outcome["failed"]),
+                    (&json!(3), &json!(1)),
+                    "{}",
+                    &row[..cut]
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn a_row_too_many_costs_only_its_own_grid() {
+    for nth in 0..3 {
+        let grid = |at: usize| rows(puzzle(at)) + if at == nth { "...5.....\n" } else { "" };
+        audit([0, 1, 2].map(grid).join("\n"), "").assert(3, &[&format!("{} malformed", 10 * nth + 1)]);
+    }
+    audit(rows(puzzle(0)) + &rows(puzzle(1)) + "...5.....\n\n", "").assert(3, &["19 malformed"]);
 }
 
 #[test]

@@ -23,6 +23,18 @@ fn a_quoted_glob_is_expanded_and_the_shells_is_refused() {
 }
 
 #[test]
+fn a_glob_of_any_depth_takes_each_file_once() {
+    let folder = Folder::with("test", puzzle(0));
+    folder.write("ref/a.txt", puzzle(0));
+    folder.write("ref/sub/b.txt", puzzle(1));
+    for glob in ["ref/**", "ref/**/", "r?f/**", "ref/**/*", "ref/**/*.txt", "**/*.txt", "**"] {
+        let audit = folder.audit(&format!("test --against {glob}"));
+        audit.assert(1, &["1 overlap"]);
+        assert_eq!(audit.summary["references"].as_array().unwrap().len(), 2, "{glob}");
+    }
+}
+
+#[test]
 fn an_input_is_left_out_of_a_reference_folder_with_a_note() {
     let folder = split();
     for reference in ["d", "d/*.txt", "./d/../d"] {

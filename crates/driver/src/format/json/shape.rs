@@ -94,13 +94,12 @@ pub(super) fn of(head: &Head<'_>, hints: &Hints) -> Result<Option<Shape>> {
     if !head.is_last && !survey.is_settled() {
         return Ok(None);
     }
-    let mut schema = survey.schema(&hints)?;
-    if let Some(binding) = schema.bindings.iter().find(|binding| binding.columns.len() > 1) {
-        let role = binding.role.name();
-        bail!(
-            "the {role} has a key for each cell, which is read only from a table; save it as CSV or Parquet"
-        );
+    let schema = survey.schema(&hints);
+    let is_spread = |schema: &Schema| schema.bindings.iter().any(|binding| binding.columns.len() > 1);
+    if schema.as_ref().map_or(survey.has_cell_columns(), is_spread) {
+        bail!("a grid has a key for each cell, which is read only from a table; save it as CSV or Parquet");
     }
+    let mut schema = schema?;
     if fields.paths[schema.puzzle().columns.start].is_empty() {
         schema.bindings[0].name.clear();
     } else {

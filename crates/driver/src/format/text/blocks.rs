@@ -141,17 +141,22 @@ pub(super) fn parse(
     newline: Newline,
     assembler: &mut Assembler<'_>,
 ) -> Result<()> {
-    let (mut reader, mut scratch) = (BlockReader::new(style), Vec::new());
+    let (mut reader, mut scratch, mut unended) = (BlockReader::new(style), Vec::new(), Vec::new());
     for chunk in chunks {
         chunk?.with_bytes(&mut scratch, |text| {
-            newline.lines(text).for_each(|(start, end)| reader.line(&text[start..end.start], assembler));
+            for (start, end) in newline.lines(text) {
+                reader.line(&text[start..end.start], assembler);
+                if end.is_empty() {
+                    unended = text[start..].to_vec();
+                }
+            }
         })?;
         if !assembler.is_wanted() {
             break;
         }
     }
     // What is left of a row belongs to a grid that is short of rows, if there is one.
-    let lost = reader.titles.meet_end().filter(|_| reader.held.rows == 0);
+    let lost = reader.titles.meet_end(&unended, &style).filter(|_| reader.held.rows == 0);
     reader.finish(assembler);
     lost.into_iter().for_each(|lost| lost.report(assembler));
     Ok(())
@@ -206,19 +211,27 @@ struct BlockReader {
     held: Block,
     joint: Joint,
     run: Block,
+    /// The grid that the run began with. It waits, since one more row would be its own.
+    whole: Block,
+    /// Whether some grid has followed another directly, and whether some has not.
+    has_adjoining_grids: bool,
+    has_parted_grids: bool,
     has_just_ended: bool,
     titles: Titles,
 }
 
 impl BlockReader {
     fn new(style: Style) -> BlockReader {
-        let (held, run) = Default::default();
+        let (held, run, whole) = Default::default();
         BlockReader {
             style,
             line: 0,
             held,
             joint: Joint::Break,
             run,
+            whole,
+            has_adjoining_grids: false,
+            has_parted_grids: false,
             has_just_ended: false,
             titles: Titles::default(),
         }
@@ -290,13 +303,25 @@ impl BlockReader {
         self.run.rows += 1;
         self.has_just_ended = self.run.rows == assembler.size().side();
         if self.has_just_ended {
+            self.has_adjoining_grids |= self.whole.rows > 0;
             self.held.end(assembler);
-            self.run.end(assembler);
+            self.whole.end(assembler);
+            mem::swap(&mut self.whole, &mut self.run);
         }
     }
 
     /// Joins a short run to those held before it if it fits, and notes what follows it.
     fn end_run(&mut self, next: Joint, assembler: &mut Assembler<'_>) {
+        if self.whole.rows > 0 {
+            // Where nothing has parted the grids yet, a last row may as well be all that is left of one.
+            let is_parted = !matches!(next, Joint::Break) || self.has_parted_grids;
+            if self.run.rows == 1 && self.run.damage.is_none() && is_parted && !self.has_adjoining_grids {
+                self.whole.rows += mem::take(&mut self.run.rows);
+                self.whole.cells.append(&mut self.run.cells);
+            }
+            self.has_parted_grids = true;
+            self.whole.end(assembler);
+        }
         if self.run.rows == 0 {
             self.joint = match (self.joint, next) {
                 (Joint::Comments, other) | (other, Joint::Comments) => other,

@@ -6,23 +6,15 @@ use sudoku_audit_core::Size;
 
 use crate::choices::Alphabet;
 use crate::record::{Likeness, Spelling, cells, has_hole, is_date, likeness};
-use crate::search::find_any;
+use crate::search::{byte_set, find_any};
 use crate::words::decode;
 
 const BRACKETS: &[u8] = b"[]{}()";
-/// A line with no more marks than this numbers a grid. If it was a row, that grid lacks one.
+/// A line with no bar and no more marks than this numbers a grid. If it was a row, that grid lacks one.
 const LONGEST_NUMBERING: usize = 2;
 
 /// What may stand between the cells of a row that has no delimiters.
-const IS_BORDER: [bool; 256] = {
-    let borders = b" \t\r\x0b\x0c|!:+\"[]{}()";
-    let (mut table, mut nth) = ([false; 256], 0);
-    while nth < borders.len() {
-        table[borders[nth] as usize] = true;
-        nth += 1;
-    }
-    table
-};
+const IS_BORDER: [bool; 256] = byte_set(b" \t\r\x0b\x0c|!:+\"[]{}()");
 
 /// The choices that a line alone does not settle.
 #[derive(Clone, Copy)]
@@ -106,6 +98,13 @@ impl Style {
             == self.spelling.size.side()
     }
 
+    /// Whether some text has a cell, and otherwise only what stands between cells.
+    pub fn could_start_row(&self, text: &[u8]) -> bool {
+        let is_cell = |&byte: &u8| self.spelling.is_cell(byte);
+        let is_gap = |byte: &u8| IS_BORDER[usize::from(*byte)] || b",;".contains(byte);
+        text.iter().any(is_cell) && text.iter().all(|byte| is_cell(byte) || is_gap(byte))
+    }
+
     fn is_one_line_grid(&self, line: &[u8]) -> bool {
         let size = self.spelling.size;
         line.len() >= size.cells() * 3 / 4 && likeness(line, size) >= Likeness::Part
@@ -130,7 +129,8 @@ impl Style {
             || cells::is_scientific(line)
             || cells::is_spreadsheet_error(line)
             || has_hole(line);
-        ((is_mostly_cells || is_cut_row) && marks.len() > LONGEST_NUMBERING && !is_date(line))
+        let could_be_numbering = marks.len() <= LONGEST_NUMBERING && !line.contains(&b'|');
+        ((is_mostly_cells || is_cut_row) && !could_be_numbering && !is_date(line))
             || has_one_stranger
             || has_other_numbers
             || is_lost

@@ -7,7 +7,7 @@ use crate::detect::names::family;
 use crate::record::{Assembler, Position, cells};
 use crate::words::decode;
 
-/// A last line of fewer digits may be a count.
+/// A last line of fewer digits may be a count, if it has its line end.
 const CUT_ROW_DIGITS: usize = 3;
 
 /// A grid of which no row is left.
@@ -73,9 +73,12 @@ impl Titles {
         self.without_grid(earlier).filter(|_| self.is_grid_title(title))
     }
 
-    pub fn meet_end(&mut self) -> Option<Lost> {
+    /// `unended` is the last line, if it has no line end.
+    pub fn meet_end(&mut self, unended: &[u8], style: &Style) -> Option<Lost> {
         let last = self.open.take();
-        if self.streak.digits >= CUT_ROW_DIGITS {
+        let is_cut_row =
+            |(_, title): &(u64, Vec<u8>)| title == cells::trim(unended) && style.could_start_row(title);
+        if self.streak.digits >= CUT_ROW_DIGITS || last.as_ref().is_some_and(is_cut_row) {
             return last.map(|(line, text)| Lost {
                 line,
                 why: "the input ends in the first row of a grid",
