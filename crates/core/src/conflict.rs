@@ -2,7 +2,8 @@
 
 use std::fmt;
 
-use crate::{Cell, Grid, Symbols, Unit};
+use crate::size::MAX_SIDE;
+use crate::{Cell, Grid, Size, Symbols, Unit};
 
 /// A digit that appears more than once in a unit.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -19,16 +20,38 @@ pub struct Conflict {
 impl Conflict {
     /// The conflict in words, with the digit written in `symbols`.
     pub fn describe(&self, symbols: Symbols) -> String {
-        let digit = match symbols.symbol(self.digit) {
-            Some(symbol) if symbols != Symbols::Values => char::from(symbol).to_string(),
-            _ => self.digit.to_string(),
-        };
-        let times = match self.cells.len() {
-            2 => "twice".to_owned(),
-            count => format!("{count} times"),
-        };
-        let cells: Vec<String> = self.cells.iter().map(Cell::to_string).collect();
-        format!("{digit} appears {times} in {} ({})", self.unit, cells.join(", "))
+        // The formatting macros would take longer than finding the conflict does.
+        let mut text = String::with_capacity(64);
+        match symbols.symbol(self.digit) {
+            Some(symbol) if symbols != Symbols::Values => text.push(symbol.into()),
+            _ => push_number(&mut text, self.digit.into()),
+        }
+        if self.cells.len() == 2 {
+            text.push_str(" appears twice in ");
+        } else {
+            text.push_str(" appears ");
+            push_number(&mut text, self.cells.len());
+            text.push_str(" times in ");
+        }
+        let (noun, number) = self.unit.noun_and_number();
+        text.push_str(noun);
+        text.push(' ');
+        push_number(&mut text, number);
+        for (nth, cell) in self.cells.iter().enumerate() {
+            text.push_str(if nth == 0 { " (r" } else { ", r" });
+            push_number(&mut text, cell.row + 1);
+            text.push('c');
+            push_number(&mut text, cell.column + 1);
+        }
+        text + ")"
+    }
+}
+
+#[inline]
+fn push_number(text: &mut String, number: usize) {
+    match u8::try_from(number) {
+        Ok(digit @ ..10) => text.push((b'0' + digit).into()),
+        _ => text.push_str(&number.to_string()),
     }
 }
 
@@ -41,21 +64,50 @@ impl fmt::Display for Conflict {
 impl Grid {
     /// Every conflict: those in rows, then in columns, then in boxes, each by rising digit.
     pub fn conflicts(&self) -> Vec<Conflict> {
-        let (size, values) = (self.size(), self.values());
-        let mut conflicts = Vec::new();
-        for unit in 0..3 * size.side() {
-            let indices = (0..size.side()).map(|nth| size.unit_cell(unit, nth));
-            let (mut seen, mut repeated) = (0u32, 0u32);
-            for index in indices.clone() {
-                repeated |= seen & 1 << values[index];
-                seen |= 1 << values[index];
-            }
-            for digit in (1..=size.side() as u8).filter(|digit| repeated >> digit & 1 == 1) {
-                let holders = indices.clone().filter(|&index| values[index] == digit);
-                let cells = holders.map(|index| size.cell(index)).collect();
-                conflicts.push(Conflict { unit: size.unit(unit), digit, cells });
-            }
+        // With the size as a constant, the loops unroll and nothing is divided.
+        match self.size() {
+            Size::Nine => find(self.values(), Size::Nine),
+            size => find(self.values(), size),
         }
-        conflicts
     }
+}
+
+#[inline(always)]
+fn find(values: &[u8], size: Size) -> Vec<Conflict> {
+    let (side, values, mut conflicts) = (size.side(), &values[..size.cells()], Vec::new());
+    // A bit for each unit with a conflict. Its masks add up to more than their OR.
+    let mut faulty = 0u64;
+    for kind in 0..3 {
+        for number in 0..side {
+            let masks = (0..side).map(|nth| 1u32 << values[size.unit_cell(kind, number, nth)] >> 1);
+            let (sum, all) = masks.fold((0, 0), |(sum, all), mask| (sum + mask, all | mask));
+            faulty |= u64::from(sum != all) << (kind * side + number);
+        }
+    }
+    for unit in set_bits(faulty) {
+        let (kind, number) = (unit / side, unit % side);
+        // For each digit, a bit for each cell of the unit that holds it.
+        let (mut holders, mut repeated) = ([0u16; MAX_SIDE + 1], 0);
+        for nth in 0..side {
+            let digit = usize::from(values[size.unit_cell(kind, number, nth)]);
+            repeated |= u64::from(holders[digit] != 0) << digit;
+            holders[digit] |= 1 << nth;
+        }
+        for digit in set_bits(repeated & !1) {
+            let cells =
+                set_bits(holders[digit].into()).map(|nth| size.cell(size.unit_cell(kind, number, nth)));
+            let unit = [Unit::Row, Unit::Column, Unit::Box][kind](number);
+            conflicts.push(Conflict { unit, digit: digit as u8, cells: cells.collect() });
+        }
+    }
+    conflicts
+}
+
+#[inline]
+fn set_bits(mut bits: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lowest = (bits != 0).then_some(bits.trailing_zeros() as usize);
+        bits &= bits.wrapping_sub(1);
+        lowest
+    })
 }

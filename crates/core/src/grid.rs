@@ -37,14 +37,17 @@ impl Grid {
         if bytes.len() != size.cells() {
             return Err(GridError::Length { expected: size.cells(), found: bytes.len() });
         }
-        let mut grid = Grid::empty(size);
-        for (index, (&byte, value)) in bytes.iter().zip(&mut grid.values).enumerate() {
-            *value = symbols.value(byte, size).ok_or_else(|| match symbols {
-                Symbols::Values => GridError::Value { cell: size.cell(index), value: byte },
-                _ => GridError::Character { cell: size.cell(index), byte },
-            })?;
+        let (mut grid, table) = (Grid::empty(size), symbols.table());
+        bytes.iter().zip(&mut grid.values).for_each(|(&byte, value)| *value = table[usize::from(byte)]);
+        let is_foreign = |&value: &u8| usize::from(value) > size.side();
+        if !is_foreign(&grid.values.into_iter().fold(0, u8::max)) {
+            return Ok(grid);
         }
-        Ok(grid)
+        let index = grid.values.iter().position(is_foreign).unwrap_or_default();
+        Err(match symbols {
+            Symbols::Values => GridError::Value { cell: size.cell(index), value: bytes[index] },
+            _ => GridError::Character { cell: size.cell(index), byte: bytes[index] },
+        })
     }
 
     /// The grid's size.
@@ -63,7 +66,8 @@ impl Grid {
 
     /// The cells in reading order, one byte each.
     pub fn to_bytes(&self, symbols: Symbols) -> Vec<u8> {
-        self.values().iter().map(|&value| symbols.symbol(value).unwrap_or(value)).collect()
+        let alphabet = symbols.alphabet();
+        self.values().iter().map(|&value| alphabet[usize::from(value.min(16))]).collect()
     }
 
     /// How many cells are not blank.

@@ -74,23 +74,14 @@ impl Size {
         [row, self.side() + column, 2 * self.side() + in_box]
     }
 
-    /// The index of the `nth` cell of a unit.
-    pub(crate) const fn unit_cell(self, unit: usize, nth: usize) -> usize {
+    /// The index of the `nth` cell of a row, a column or a box, which are the kinds 0, 1 and 2.
+    #[inline(always)]
+    pub(crate) const fn unit_cell(self, kind: usize, number: usize, nth: usize) -> usize {
         let (side, height, width) = (self.side(), self.box_height(), self.box_width());
-        let number = unit % side;
-        match unit / side {
+        match kind {
             0 => number * side + nth,
             1 => nth * side + number,
             _ => (number / height * height + nth / width) * side + number % height * width + nth % width,
-        }
-    }
-
-    pub(crate) const fn unit(self, unit: usize) -> Unit {
-        let number = unit % self.side();
-        match unit / self.side() {
-            0 => Unit::Row(number),
-            1 => Unit::Column(number),
-            _ => Unit::Box(number),
         }
     }
 }
@@ -127,12 +118,19 @@ pub enum Unit {
     Box(usize),
 }
 
+impl Unit {
+    pub(crate) fn noun_and_number(self) -> (&'static str, usize) {
+        match self {
+            Unit::Row(index) => ("row", index + 1),
+            Unit::Column(index) => ("column", index + 1),
+            Unit::Box(index) => ("box", index + 1),
+        }
+    }
+}
+
 impl fmt::Display for Unit {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Unit::Row(number) => write!(f, "row {}", number + 1),
-            Unit::Column(number) => write!(f, "column {}", number + 1),
-            Unit::Box(number) => write!(f, "box {}", number + 1),
-        }
+        let (noun, number) = self.noun_and_number();
+        write!(f, "{noun} {number}")
     }
 }

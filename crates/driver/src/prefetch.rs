@@ -1,4 +1,4 @@
-//! A hint for loops whose next address depends on data, so that the CPU cannot run ahead of them.
+//! A hint for loops that the CPU cannot run far enough ahead of.
 #![allow(unsafe_code)]
 
 /// Asks for the memory at `items[index]`, which need not exist.

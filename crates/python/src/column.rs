@@ -36,7 +36,7 @@ impl<T: Number> Rows for Numbers<'_, T> {
     fn packed(&self, rows: Range<usize>, _: usize) -> Option<Packed<'_>> {
         let part = self.0.slice_axis(Axis(0), rows.into());
         let part = part.as_standard_layout();
-        Some(Packed::Values(part.as_slice()?.iter().map(|&number| number.to_cell(0)).collect()))
+        Some(Packed::Values(T::to_cells(part.as_slice()?).into()))
     }
 }
 

@@ -34,7 +34,7 @@ impl Patient {
     pub fn new(size: Size) -> Patient {
         let side = size.side();
         let units: Vec<Vec<u8>> = (0..3 * side)
-            .map(|unit| (0..side).map(|nth| size.unit_cell(unit, nth) as u8).collect())
+            .map(|unit| (0..side).map(|nth| size.unit_cell(unit / side, unit % side, nth) as u8).collect())
             .collect();
         let units_of = (0..size.cells()).map(|cell| size.units_of(cell).iter().map(|unit| 1 << unit).sum());
         let mut crossings = Vec::new();

@@ -4,19 +4,22 @@ use sudoku_audit_core::{Cell, Size, Symbols};
 
 use crate::choices::Alphabet;
 use crate::record::cells::{self, Misfit};
-use crate::record::{Cause, Field, Flaw, Spelling};
+use crate::record::{Cause, Flaw, Spelling};
+use crate::search::byte_set;
 use crate::words::{decode, printable, quoted};
+
+const IS_CELL_OF_ANY_SIZE: [bool; 256] =
+    byte_set(b".-_*?0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz");
 
 /// The cause, and the cell at fault if there is one. `noun` is what the field should have held.
 pub(super) fn diagnose(
-    field: &Field<'_>,
-    index: usize,
+    Flaw { cause, excerpt: text, len }: Flaw<'_>,
+    stored_as: Symbols,
     spelling: Spelling,
     noun: &str,
 ) -> (String, Option<Cell>) {
-    let Flaw { cause, excerpt: text, len } = field.flaw(index);
     // A column of numbers has shifted them already.
-    let is_shifted = field.grids.symbols() == Symbols::Values && spelling.alphabet == Alphabet::PlusOne;
+    let is_shifted = stored_as == Symbols::Values && spelling.alphabet == Alphabet::PlusOne;
     let spelling = if is_shifted { Spelling::digits(spelling.size) } else { spelling };
     let (size, symbols) = (spelling.size, spelling.symbols());
     let mut gathered = Vec::new();
@@ -26,7 +29,7 @@ pub(super) fn diagnose(
         Cause::Text if len > text.len() => {
             (format!("expected {} cells, found {len} bytes", size.cells()), None)
         }
-        Cause::Text if len == size.cells() => foreign(text, size, field.grids.symbols()),
+        Cause::Text if len == size.cells() => foreign(text, size, stored_as),
         Cause::Text => match cells::gather(text, spelling, &mut gathered) {
             Ok(()) => foreign(&gathered, size, symbols),
             Err(Misfit::Count(found)) if !cells::is_scientific(text) => {
@@ -68,7 +71,8 @@ fn foreign(text: &[u8], size: Size, symbols: Symbols) -> (String, Option<Cell>) 
 }
 
 fn misshapen(text: &[u8], size: Size, symbols: Symbols) -> (String, Option<Cell>) {
-    let (expected, found) = (size.cells(), decode(text).chars().count());
+    let is_cells = text.iter().fold(true, |all, &byte| all & IS_CELL_OF_ANY_SIZE[usize::from(byte)]);
+    let (expected, found) = (size.cells(), if is_cells { text.len() } else { decode(text).chars().count() });
     if found == expected {
         return foreign(text, size, symbols);
     }
@@ -82,7 +86,6 @@ fn misshapen(text: &[u8], size: Size, symbols: Symbols) -> (String, Option<Cell>
         );
     }
     let is_number = text.iter().all(u8::is_ascii_digit) && text.contains(&b'0') && !text.starts_with(b"0");
-    let is_cells = text.iter().all(|&byte| byte.is_ascii_alphanumeric() || b".-_*?".contains(&byte));
     let side = found.isqrt();
     let hint = match found {
         729 if is_cells => ": it is a candidate (pencil-mark) grid".to_owned(),

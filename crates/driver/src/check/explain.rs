@@ -6,7 +6,7 @@ use super::diagnose::diagnose;
 use super::{Assessment, Evaluator};
 use crate::code::Code;
 use crate::finding::Evidence;
-use crate::record::{Field, Records, Role, Spelling, cells};
+use crate::record::{Records, Role, Spelling, cells};
 use crate::words::{counted, decode, joined, quoted};
 
 /// A message lists so many cells. The evidence has all.
@@ -17,8 +17,12 @@ pub(crate) fn text_of(grid: &Grid, symbols: Symbols) -> String {
     String::from_utf8(grid.to_bytes(symbols)).unwrap_or_default()
 }
 
-fn excerpt(field: &Field<'_>, index: usize) -> String {
-    decode(field.flaw(index).excerpt).chars().take(MAX_TEXT).collect()
+fn excerpt(text: &[u8]) -> String {
+    let mut text = decode(text);
+    if text.len() > MAX_TEXT {
+        text = text.chars().take(MAX_TEXT).collect();
+    }
+    text
 }
 
 fn abridged<T: ToString>(items: &[T], separator: &str) -> String {
@@ -32,11 +36,18 @@ fn cells_where(grid: &Grid, applies: impl Fn(usize) -> bool) -> Vec<Cell> {
 }
 
 fn conflicts(grid: &Grid, symbols: Symbols) -> (String, Vec<Cell>) {
-    let conflicts = grid.conflicts();
-    let mut cells: Vec<Cell> = conflicts.iter().flat_map(|conflict| conflict.cells.iter().copied()).collect();
-    cells.sort_unstable();
-    cells.dedup();
-    (joined(conflicts.iter().map(|conflict| conflict.describe(symbols)), "; "), cells)
+    let (mut message, mut cells) = (String::new(), Vec::new());
+    for conflict in grid.conflicts() {
+        if cells.is_empty() {
+            (message, cells) = (conflict.describe(symbols), conflict.cells);
+        } else {
+            message = message + "; " + &conflict.describe(symbols);
+            cells.extend(conflict.cells);
+            cells.sort_unstable();
+            cells.dedup();
+        }
+    }
+    (message, cells)
 }
 
 fn blanks(grid: &Grid) -> (String, Vec<Cell>) {
@@ -70,18 +81,19 @@ impl Evaluator {
                 .map(|answer| answer.solutions)
                 .unwrap_or_default();
             let mut evidence = Evidence::default();
-            let (message, cells) = match records.puzzles.grids.grid(index) {
-                Ok(grid) => {
+            let (message, cells) = match records.puzzles.grid(index) {
+                Some(grid) => {
                     evidence.grid = Some(text_of(&grid, symbols));
                     Case { records, assessment, index, grid, symbols, solutions }.explain(code, &mut evidence)
                 }
-                Err(_) => {
-                    evidence.text = Some(excerpt(&records.puzzles, index));
-                    let (message, cell) = diagnose(&records.puzzles, index, spelling, "grid");
+                None => {
+                    let flaw = records.puzzles.flaw(index);
+                    evidence.text = Some(excerpt(flaw.excerpt));
+                    let (message, cell) = diagnose(flaw, stored_as, spelling, "grid");
                     (message, Vec::from_iter(cell))
                 }
             };
-            evidence.cells = cells.iter().map(|cell| [cell.row + 1, cell.column + 1]).collect();
+            evidence.cells = cells.into_iter().map(|cell| [cell.row + 1, cell.column + 1]).collect();
             (message, evidence)
         };
         wanted.iter().map(explain).collect()
@@ -110,7 +122,7 @@ impl Case<'_> {
                 let stored = self.records.text(Role::Clues, self.index);
                 let stored =
                     cells::whole_number(stored).map_or(stored.to_vec(), |n| n.to_string().into_bytes());
-                evidence.text = Some(decode(&stored).chars().take(MAX_TEXT).collect());
+                evidence.text = Some(excerpt(&stored));
                 plain(&format!(
                     "the grid has {}, but {} is stored",
                     counted(self.grid.clues() as u64, "clue"),
@@ -157,9 +169,10 @@ impl Case<'_> {
 
     fn stored_solution(&self, code: Code, evidence: &mut Evidence) -> (String, Vec<Cell>) {
         let Some(field) = &self.records.solutions else { return Default::default() };
-        let Ok(solution) = field.grids.grid(self.index) else {
-            evidence.text = Some(excerpt(field, self.index));
-            let (why, _) = diagnose(field, self.index, self.records.schema.spelling, "field");
+        let Some(solution) = field.grid(self.index) else {
+            let flaw = field.flaw(self.index);
+            evidence.text = Some(excerpt(flaw.excerpt));
+            let (why, _) = diagnose(flaw, field.grids.symbols(), self.records.schema.spelling, "field");
             return (format!("the stored solution is no grid: {why}"), Vec::new());
         };
         evidence.stored_solution = Some(text_of(&solution, self.symbols));

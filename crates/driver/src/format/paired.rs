@@ -11,7 +11,7 @@ use super::piece::Body;
 use super::reader::{Input, Visit};
 use crate::problem::{Result, bail};
 use crate::record::{
-    Assembler, Binding, GridColumn, LeftOut, Position, Presence, Records, Role, Schema, Spelling, Value,
+    Assembler, Binding, Field, GridColumn, Position, Presence, Records, Role, Schema, Spelling,
 };
 use crate::source::Found;
 use crate::words::{counted, grouped};
@@ -75,11 +75,16 @@ impl Pairing {
         let parse = move |assembler: &mut Assembler<'_>| {
             let mut skipped = 0;
             let account = body.drain(self.kernel, &own_schema, &mut |records, before| {
-                for index in 0..records.len() {
+                let mut place = |index| {
                     let now = before.extent.skipped + records.skipped_before(index);
-                    assembler.inherit(now - std::mem::replace(&mut skipped, now), &LeftOut::default());
-                    let position = Position::line(before.extent.lines + records.position(index).line);
-                    self.add(records, index, position, assembler)?;
+                    let line = before.extent.lines + records.position(index).line;
+                    (Position::line(line), now - std::mem::replace(&mut skipped, now))
+                };
+                let mut done = 0;
+                while done < records.len() {
+                    let count = assembler.pairs((records, done), self.next_of(records)?, &mut place);
+                    (done, self.next, self.paired) =
+                        (done + count, self.next + count, self.paired + count as u64);
                 }
                 Ok(assembler.is_wanted())
             })?;
@@ -89,28 +94,18 @@ impl Pairing {
         Input { reading, body: Body::Sequential(Box::new(parse)) }
     }
 
-    fn add(
-        &mut self,
-        records: &Records<'_>,
-        index: usize,
-        at: Position,
-        assembler: &mut Assembler<'_>,
-    ) -> Result<()> {
+    /// A batch, and the index in it of the next solution for these records.
+    fn next_of(&mut self, records: &Records<'_>) -> Result<(Field<'_>, usize)> {
         if !self.has_next()? {
             let count = counted(self.paired, "record");
             bail!("unequal lengths: --solutions has only {count}, and there are more puzzles");
         }
         let solutions = self.current.field();
-        let (size, other) = (assembler.size(), solutions.grids.size());
+        let (size, other) = (records.puzzles.grids.size(), solutions.grids.size());
         if size != other {
             bail!("the puzzles are {size}, but the grids of --solutions are {other}");
         }
-        assembler.record(at, |role| match role {
-            Role::Solution => Value::Assembled(&solutions, self.next),
-            _ => Value::of(records, role, index),
-        });
-        (self.next, self.paired) = (self.next + 1, self.paired + 1);
-        Ok(())
+        Ok((solutions, self.next))
     }
 
     /// Fails if solutions are left over.
@@ -136,7 +131,7 @@ fn send_all(
     let (schema, mut is_wanted) = (&reading.schema, true);
     body.drain(kernel, schema, &mut |records, _| {
         let mut column = GridColumn::new(schema.spelling, schema.puzzle().is_numeric);
-        (0..records.len()).for_each(|index| column.push(Value::Assembled(&records.puzzles, index)));
+        column.append(&records.puzzles, 0..records.len());
         column.check_rules(kernel);
         is_wanted = to.send(Ok(column)).is_ok();
         Ok(is_wanted)

@@ -34,7 +34,7 @@ impl Files {
         let piles = [create(&outputs.clean)?, create(&outputs.rejects)?];
         let new_baseline = || Baseline::new(matching.as_ref().map(|matching| matching.kind));
         Ok(Files {
-            findings: create(&outputs.findings)?.map(FindingsFile),
+            findings: create(&outputs.findings)?.map(FindingsFile::new),
             quarantine: piles.iter().any(Option::is_some).then(|| Quarantine::new(piles)),
             baseline: create(&outputs.baseline)?.map(|file| (new_baseline(), file)),
         })
@@ -53,7 +53,7 @@ impl Files {
     pub fn commit(self, summary: &Summary, reports: &Reports, watch: &Watch) -> Result<()> {
         // The findings so far are true after an error too, unless writing them is what failed.
         let findings = self.findings.filter(|_| watch.check().is_ok() && !summary.inputs.is_empty());
-        findings.map_or(Ok(()), |findings| findings.0.commit())?;
+        findings.map_or(Ok(()), |findings| findings.file.commit())?;
         if summary.status == Status::Error {
             return Ok(());
         }

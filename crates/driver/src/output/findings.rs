@@ -1,13 +1,25 @@
 //! Every finding, as JSON Lines.
+//!
+//! A line is what serde makes of a [`Finding`]. It is put together here, since serde takes as long over
+//! the keys and the grids, which need no escapes, as the rest of the audit does.
 
-use std::io::Write;
+use wide::u8x16;
 
 use super::destination::Destination;
 use super::sink::Sink;
-use crate::finding::Finding;
+use crate::finding::{Evidence, Finding, Origin, Place};
 use crate::problem::Result;
 
-pub(crate) struct FindingsFile(pub Destination);
+pub(crate) struct FindingsFile {
+    pub file: Destination,
+    line: JsonLine,
+}
+
+impl FindingsFile {
+    pub fn new(file: Destination) -> FindingsFile {
+        FindingsFile { file, line: JsonLine::default() }
+    }
+}
 
 impl Sink for FindingsFile {
     fn max_findings(&self) -> u64 {
@@ -15,9 +27,133 @@ impl Sink for FindingsFile {
     }
 
     fn take(&mut self, finding: &Finding) -> Result<()> {
-        self.0.write_with(|out| {
-            serde_json::to_writer(&mut *out, finding)?;
-            out.write_all(b"\n")
-        })
+        self.file.write(self.line.of(finding))
+    }
+}
+
+#[derive(Default)]
+struct JsonLine(Vec<u8>);
+
+impl JsonLine {
+    fn of(&mut self, Finding { place, line, code, message, evidence, known }: &Finding) -> &[u8] {
+        let Evidence { grid, text, stored_solution, cells, solutions, matches } = evidence;
+        self.0.clear();
+        self.raw("{").place(place).raw(",\"line\":");
+        match line {
+            Some(line) => self.number(*line),
+            None => self.raw("null"),
+        };
+        self.raw(",\"code\":\"").raw(code.name()).raw("\",\"message\":").string(message);
+        self.optional(",\"grid\":", grid).optional(",\"text\":", text);
+        self.optional(",\"stored_solution\":", stored_solution);
+        self.list(",\"cells\":[", cells, |line, &[row, column]| {
+            line.raw("[").number(row as u64).raw(",").number(column as u64).raw("]")
+        });
+        self.list(",\"solutions\":[", solutions, |line, solution| line.string(solution));
+        if let Some(place) = matches {
+            self.raw(",\"matches\":{").place(place).raw("}");
+        }
+        if *known {
+            self.raw(",\"known\":true");
+        }
+        &self.raw("}\n").0
+    }
+
+    fn place(&mut self, Place { origin, record }: &Place) -> &mut Self {
+        let Origin { path, member, table } = &**origin;
+        self.raw("\"path\":").string(path).optional(",\"member\":", member).optional(",\"table\":", table);
+        self.raw(",\"record\":").number(*record)
+    }
+
+    #[inline(always)]
+    fn raw(&mut self, json: &str) -> &mut Self {
+        self.0.extend_from_slice(json.as_bytes());
+        self
+    }
+
+    #[inline]
+    fn number(&mut self, number: u64) -> &mut Self {
+        match u8::try_from(number) {
+            Ok(digit @ ..10) => self.0.push(b'0' + digit),
+            _ => self.0.extend_from_slice(itoa::Buffer::new().format(number).as_bytes()),
+        }
+        self
+    }
+
+    fn string(&mut self, text: &str) -> &mut Self {
+        if needs_escapes(text.as_bytes()) {
+            self.raw(&serde_json::Value::from(text).to_string())
+        } else {
+            self.raw("\"").raw(text).raw("\"")
+        }
+    }
+
+    #[inline(always)]
+    fn optional(&mut self, key: &str, text: &Option<String>) -> &mut Self {
+        match text {
+            Some(text) => self.raw(key).string(text),
+            None => self,
+        }
+    }
+
+    /// An empty list is left out.
+    #[inline(always)]
+    fn list<T>(
+        &mut self,
+        opening: &str,
+        items: &[T],
+        write: impl for<'s> Fn(&'s mut Self, &T) -> &'s mut Self,
+    ) {
+        let [first, rest @ ..] = items else { return };
+        rest.iter().fold(write(self.raw(opening), first), |line, item| write(line.raw(","), item)).raw("]");
+    }
+}
+
+fn needs_escapes(text: &[u8]) -> bool {
+    let Some(last) = text.last_chunk() else {
+        return text.iter().any(|&byte| byte < b' ' || byte == b'"' || byte == b'\\');
+    };
+    let escapes = |block: &[u8; 16]| {
+        let (block, splat) = (u8x16::new(*block), u8x16::splat);
+        block.min(splat(b' ' - 1)).simd_eq(block) | block.simd_eq(splat(b'"')) | block.simd_eq(splat(b'\\'))
+    };
+    text.as_chunks().0.iter().fold(escapes(last), |any, block| any | escapes(block)).any()
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use super::*;
+    use crate::code::Code;
+
+    #[test]
+    fn a_line_is_what_serde_writes() {
+        let (mut rng, mut line) = (fastrand::Rng::with_seed(1), JsonLine::default());
+        for code in Code::all().collect::<Vec<_>>().repeat(300) {
+            let text = |rng: &mut fastrand::Rng| {
+                let mut text = "1".repeat(rng.usize(..40));
+                text.insert(rng.usize(..=text.len()), rng.char(..'\u{100}'));
+                text
+            };
+            let maybe = |rng: &mut fastrand::Rng| rng.bool().then(|| text(rng));
+            let place = |rng: &mut fastrand::Rng| Place {
+                origin: Arc::new(Origin { path: text(rng), member: maybe(rng), table: maybe(rng) }),
+                record: rng.u64(..) >> rng.u32(..64),
+            };
+            let rng = &mut rng;
+            let evidence = Evidence {
+                grid: maybe(rng),
+                text: maybe(rng),
+                stored_solution: maybe(rng),
+                cells: (0..rng.u8(..3)).map(|_| [rng.usize(..17), rng.usize(..17)]).collect(),
+                solutions: (0..rng.u8(..3)).map(|_| text(rng)).collect(),
+                matches: rng.bool().then(|| place(rng)),
+            };
+            let (place, message, known) = (place(rng), text(rng), rng.bool());
+            let finding =
+                Finding { place, line: rng.bool().then(|| rng.u64(..)), code, message, evidence, known };
+            assert_eq!(line.of(&finding), (serde_json::to_string(&finding).unwrap() + "\n").as_bytes());
+        }
     }
 }

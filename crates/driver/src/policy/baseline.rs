@@ -1,13 +1,14 @@
 //! Findings that are known already. An entry is a code and a record's content, never its place.
 
-use std::collections::BTreeMap;
+use std::borrow::Cow;
+use std::collections::HashMap;
 use std::io::{self, BufRead, Read, Write};
 use std::path::Path;
 
 use sudoku_audit_core::{Grid, Solver};
 
 use crate::choices::Match;
-use crate::code::Code;
+use crate::code::{Code, PerCode};
 use crate::finding::Finding;
 use crate::problem::{Problem, Result, bail, problem};
 use crate::record::cells;
@@ -16,15 +17,15 @@ use crate::words::printable;
 const TITLE: &str = "sudoku-audit baseline";
 const VERSION: u32 = 1;
 
-/// How often each entry occurs.
 pub(crate) struct Baseline {
-    entries: BTreeMap<(&'static str, String), u64>,
+    /// How often each content occurs.
+    entries: PerCode<HashMap<Box<str>, u64>>,
     matching: Option<Match>,
 }
 
 impl Baseline {
     pub fn new(matching: Option<Match>) -> Baseline {
-        Baseline { entries: BTreeMap::new(), matching }
+        Baseline { entries: PerCode::default(), matching }
     }
 
     pub fn read(path: &Path, matching: Option<Match>) -> Result<Baseline> {
@@ -65,41 +66,49 @@ impl Baseline {
             };
             let code: Code =
                 code.parse().map_err(|why: String| problem!("line {number}: {}", printable(&why)))?;
-            *self.entries.entry((code.name(), content.to_owned())).or_default() += u64::from(count);
+            *self.entries[code].entry(content.into()).or_default() += u64::from(count);
         }
         Ok(())
     }
 
     pub fn write(&self, out: &mut impl Write) -> io::Result<()> {
         writeln!(out, "{TITLE} {VERSION}")?;
-        self.entries
-            .iter()
-            .try_for_each(|((code, content), count)| writeln!(out, "{code}\t{content}\t{count}"))
+        let mut codes: Vec<Code> = Code::all().collect();
+        codes.sort_unstable_by_key(|code| code.name());
+        for code in codes {
+            let mut entries: Vec<(&str, u64)> =
+                self.entries[code].iter().map(|(content, &count)| (&**content, count)).collect();
+            entries.sort_unstable();
+            entries.iter().try_for_each(|(content, count)| writeln!(out, "{code}\t{content}\t{count}"))?;
+        }
+        Ok(())
     }
 
     pub fn add(&mut self, finding: &Finding) {
-        *self.entries.entry(self.key(finding)).or_default() += 1;
+        let content = self.content(finding);
+        *self.entries[finding.code].entry(content.into()).or_default() += 1;
     }
 
     /// Uses up one occurrence of the finding's entry, if one is left.
     pub fn claim(&mut self, finding: &Finding) -> bool {
-        let key = self.key(finding);
-        self.entries.get_mut(&key).filter(|count| **count > 0).map(|count| *count -= 1).is_some()
+        let content = self.content(finding);
+        let count = self.entries[finding.code].get_mut(&*content);
+        count.filter(|count| **count > 0).map(|count| *count -= 1).is_some()
     }
 
     /// The occurrences of a code that nothing has claimed.
     pub fn unclaimed(&self, code: Code) -> u64 {
-        self.entries.iter().filter(|((name, _), _)| *name == code.name()).map(|(_, count)| count).sum()
+        self.entries[code].values().sum()
     }
 
-    fn key(&self, finding: &Finding) -> (&'static str, String) {
-        let evidence = &finding.evidence;
-        let class =
-            (finding.code == Code::Duplicate).then(|| self.class(evidence.grid.as_deref()?)).flatten();
-        let text = evidence.text.as_ref().map(|text| serde_json::Value::from(text.as_str()).to_string());
-        let parts =
-            [class.as_ref().or(evidence.grid.as_ref()), evidence.stored_solution.as_ref(), text.as_ref()];
-        (finding.code.name(), crate::words::joined(parts.into_iter().flatten(), " "))
+    fn content<'f>(&self, Finding { code, evidence, .. }: &'f Finding) -> Cow<'f, str> {
+        let class = (*code == Code::Duplicate).then(|| self.class(evidence.grid.as_deref()?)).flatten();
+        let parts = [
+            class.map(Cow::from).or(evidence.grid.as_deref().map(Cow::from)),
+            evidence.stored_solution.as_deref().map(Cow::from),
+            evidence.text.as_deref().map(|text| serde_json::to_string(text).unwrap_or_default().into()),
+        ];
+        parts.into_iter().flatten().reduce(|content, part| content + " " + part).unwrap_or_default()
     }
 
     /// Reordering changes which of two twins is the duplicate, so the entry is what they share.

@@ -13,14 +13,11 @@ use super::account::{Account, LeftOut};
 use super::cells;
 use super::column::EXCERPT;
 use super::likeness::{Likeness, holds_grid, likeness};
-use super::records::{Cause, Entries, Entry, Field, Position, Records};
+use super::records::{BATCH, Cause, Entries, Entry, Field, Position, Records};
 use super::schema::{Presence, Role, Schema};
 use super::spelling::Number;
 use super::table::Table;
 use super::value::Value;
-
-/// The records in a full batch: enough to keep the solver's lanes busy, few enough to stay in cache.
-pub(crate) const BATCH: usize = 2048;
 
 /// Why a line is no record.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -144,6 +141,27 @@ impl<'a> Assembler<'a> {
     pub fn numbers(&mut self, numbers: impl Iterator<Item = impl Number> + Clone) {
         self.table.puzzles.push_numbers(numbers);
         self.end(Position::NONE);
+    }
+
+    /// Adds records that were assembled before, from `first` on, with solutions from elsewhere, and says
+    /// how many fitted. `place` gives a record's position, and the lines skipped since the one before.
+    pub fn pairs(
+        &mut self,
+        (records, first): (&Records<'_>, usize),
+        (solutions, first_solution): (Field<'_>, usize),
+        mut place: impl FnMut(usize) -> (Position, u64),
+    ) -> usize {
+        let room = BATCH - self.table.entries.len();
+        let count = room.min(records.len() - first).min(solutions.verdicts.len() - first_solution);
+        self.table.puzzles.append(&records.puzzles, first..first + count);
+        self.table.solutions.append(&solutions, first_solution..first_solution + count);
+        self.table.entries.reserve(room);
+        for index in first..first + count {
+            let (position, skipped) = place(index);
+            self.account.extent.skipped += skipped;
+            self.end_with_texts(position, |role| Value::of(records, role, index));
+        }
+        count
     }
 
     /// Adds a record of which nothing can be used.

@@ -5,7 +5,7 @@ use sudoku_audit_core::{Grid, Size};
 use super::spelling::Spelling;
 use super::stencil::Stencil;
 use crate::choices::Alphabet;
-use crate::search::has_any;
+use crate::search::{byte_set, has_any};
 use crate::words::decode;
 
 /// The longest text that is read as a number. NumPy writes 24 characters.
@@ -130,20 +130,13 @@ fn as_formatted_number(text: &[u8], size: Size) -> Option<Vec<u8>> {
         .filter(|digits| is_grouped && digits.len() == size.cells() && digits.iter().all(u8::is_ascii_digit))
 }
 
-const fn is_wrapping(byte: &u8) -> bool {
-    byte.is_ascii_whitespace() || matches!(byte, b'[' | b']' | b'(' | b')' | b'{' | b'}' | b'"' | b'\'')
+fn is_wrapping(byte: &u8) -> bool {
+    (const { &byte_set(b" \t\r\n\x0c[](){}\"'") })[usize::from(*byte)]
 }
 
-/// A shortcut for the usual list, of single symbols between commas. It declines without a trace.
+/// A shortcut for single symbols between commas where no stencil fits, as in indented JSON. It
+/// declines without a trace.
 fn gather_simple_list(text: &[u8], spelling: Spelling, out: &mut Vec<u8>) -> bool {
-    const IS_KEPT: [bool; 256] = {
-        let (mut table, mut byte) = ([false; 256], 0);
-        while byte < 256 {
-            table[byte] = !is_wrapping(&(byte as u8));
-            byte += 1;
-        }
-        table
-    };
     /// The cells and commas of the largest grid. A longer list wraps around, and is declined.
     const ROOM: usize = 2 * Size::Sixteen.cells();
     let size = spelling.size;
@@ -156,7 +149,7 @@ fn gather_simple_list(text: &[u8], spelling: Spelling, out: &mut Vec<u8>) -> boo
             return false;
         }
         kept[len % ROOM] = byte;
-        (len, before) = (len + usize::from(IS_KEPT[usize::from(byte)]), byte);
+        (len, before) = (len + usize::from(!is_wrapping(&byte)), byte);
     }
     kept[len % ROOM] = b',';
     let items = &kept.as_chunks().0[..size.cells()];

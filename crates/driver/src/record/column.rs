@@ -1,9 +1,11 @@
 //! One grid of each record, gathered from however it was written, so that all meet the same kernels.
 
+use std::ops::Range;
+
 use sudoku_audit_core::{Batch, Kernel, Symbols, Verdict};
 
 use super::cells;
-use super::records::{Cause, Field, Flaw, StoredFlaw};
+use super::records::{BATCH, Cause, Field, Flaw, StoredFlaw, any_malformed};
 use super::spelling::{Number, Spelling};
 use super::value::{Value, list_text};
 
@@ -19,6 +21,7 @@ pub(crate) struct GridColumn {
     /// What the bytes are: the spelling's characters, or values if the format gives only numbers.
     symbols: Symbols,
     bytes: Vec<u8>,
+    /// Those of the first grids, as far as they are known.
     verdicts: Vec<Verdict>,
     flaws: Vec<StoredFlaw>,
     excerpts: Vec<u8>,
@@ -76,8 +79,8 @@ impl GridColumn {
             Value::Null => self.push_flaw(Cause::Absent("null"), b""),
             Value::Number(_) | Value::Numeral(_) => self.push_flaw(Cause::Said(NUMBER.into()), &value.text()),
             Value::Numbers(numbers) => self.push_numbers(numbers.iter().copied()),
-            Value::Unusable(why, text) => self.push_flaw(Cause::Said(why.into()), text),
             Value::Assembled(field, index) => self.push_assembled(field, index),
+            Value::Unusable(why, text) => self.push_flaw(Cause::Said(why.into()), text),
         }
     }
 
@@ -123,6 +126,19 @@ impl GridColumn {
         } else {
             self.push(Value::Text(&list))
         }
+    }
+
+    /// Adds some grids of a batch that was assembled before.
+    pub fn append(&mut self, field: &Field<'_>, indices: Range<usize>) {
+        let verdicts = &field.verdicts[indices.clone()];
+        self.bytes.reserve((BATCH * self.spelling.size.cells()).saturating_sub(self.bytes.len()));
+        if field.grids.symbols() != self.symbols || any_malformed(verdicts) {
+            return indices.for_each(|index| self.push_assembled(field, index));
+        }
+        if self.verdicts.len() == self.len() {
+            self.verdicts.extend_from_slice(verdicts);
+        }
+        indices.for_each(|index| self.push(Value::Text(field.grids.cells(index))));
     }
 
     fn push_assembled(&mut self, field: &Field<'_>, index: usize) {
@@ -174,9 +190,10 @@ impl GridColumn {
 
     /// Runs the rules kernel.
     pub fn check_rules(&mut self, kernel: Kernel) {
-        let grids = Batch::packed(&self.bytes, self.spelling.size, self.symbols);
-        self.verdicts.resize(grids.len(), Verdict::default());
-        kernel.check(grids, &mut self.verdicts);
+        let (known, size) = (self.verdicts.len(), self.spelling.size);
+        let grids = Batch::packed(&self.bytes[known * size.cells()..], size, self.symbols);
+        self.verdicts.resize(known + grids.len(), Verdict::default());
+        kernel.check(grids, &mut self.verdicts[known..]);
     }
 
     /// The grids, whose rules must have been checked.
@@ -187,6 +204,7 @@ impl GridColumn {
 
     pub(super) fn clear(&mut self) {
         self.bytes.clear();
+        self.verdicts.clear();
         self.flaws.clear();
         self.excerpts.clear();
         self.last_address = 0;

@@ -3,9 +3,18 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use sudoku_audit_core::{Batch, Verdict};
+use sudoku_audit_core::{Batch, Grid, Verdict};
 
 use super::schema::{PerRole, Role, Schema};
+
+/// The records in a full batch: enough to keep the solver's lanes busy, few enough to stay in cache.
+pub(crate) const BATCH: usize = 2048;
+
+/// It looks at all verdicts without a branch, since nearly always none is.
+#[inline]
+pub(crate) fn any_malformed(verdicts: &[Verdict]) -> bool {
+    verdicts.iter().fold(false, |any, verdict| any | verdict.is_malformed())
+}
 
 /// Why a field holds no grid. Words are found only for the findings that are shown.
 #[derive(Clone, Debug)]
@@ -48,6 +57,12 @@ pub(crate) struct Field<'a> {
 impl<'a> Field<'a> {
     pub fn regular(grids: Batch<'a>, verdicts: &'a [Verdict]) -> Field<'a> {
         Field { grids, verdicts, flaws: &[], excerpts: &[] }
+    }
+
+    /// `None` if the field is malformed.
+    #[inline]
+    pub fn grid(&self, index: usize) -> Option<Grid> {
+        (!self.verdicts[index].is_malformed()).then(|| self.grids.grid(index).ok())?
     }
 
     /// Why a malformed field is so.

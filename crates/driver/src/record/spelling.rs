@@ -2,6 +2,7 @@
 
 use sudoku_audit_core::{Size, Symbols};
 
+use super::narrow::narrow;
 use crate::choices::Alphabet;
 
 /// The value of a number that is no cell in any size.
@@ -13,6 +14,10 @@ pub trait Number: Copy + Send + Sync {
     fn to_cell(self, shift: i8) -> u8;
     /// The number, for messages.
     fn to_f64(self) -> f64;
+    /// Many numbers as cells, without a shift.
+    fn to_cells(numbers: &[Self]) -> Vec<u8> {
+        numbers.iter().map(|number| number.to_cell(0)).collect()
+    }
 }
 
 macro_rules! integers {
@@ -27,6 +32,12 @@ macro_rules! integers {
 
             fn to_f64(self) -> f64 {
                 self as f64
+            }
+
+            fn to_cells(numbers: &[Self]) -> Vec<u8> {
+                let mut cells = Vec::new();
+                narrow(bytemuck::cast_slice(numbers), size_of::<Self>(), &mut cells);
+                cells
             }
         }
     )*};

@@ -4,7 +4,7 @@ use half::f16;
 use sudoku_audit_core::{Batch, Symbols, Verdict};
 
 use crate::format::piece::ChunkParser;
-use crate::record::{Assembler, BATCH, Field, Number, Position};
+use crate::record::{Assembler, BATCH, Field, Number, Position, any_malformed, narrow};
 
 #[derive(Clone, Copy)]
 pub(super) struct Element {
@@ -32,18 +32,25 @@ impl Take for Vec<f64> {
 }
 
 impl ChunkParser for Element {
-    /// Bytes that are values already are checked where they lie, unless a stray one needs explaining.
+    /// Integers that are values already go straight to the kernel, unless a stray one needs explaining.
     fn parse(&self, bytes: &[u8], assembler: &mut Assembler<'_>) {
         let spelling = assembler.schema().spelling;
-        if self.width > 1 || spelling.shift() != 0 {
+        let is_swapped = self.is_big_endian != cfg!(target_endian = "big");
+        if self.kind == b'f' || is_swapped || spelling.shift() != 0 {
             return self.assemble(bytes, assembler);
         }
-        let mut verdicts = [Verdict::default(); BATCH];
-        for bytes in bytes.chunks(BATCH * spelling.size.cells()) {
-            let grids = Batch::packed(bytes, spelling.size, Symbols::Values);
+        let (mut verdicts, mut narrowed) = ([Verdict::default(); BATCH], Vec::new());
+        for bytes in bytes.chunks(BATCH * spelling.size.cells() * self.width) {
+            let cells = if self.width == 1 {
+                bytes
+            } else {
+                narrow(bytes, self.width, &mut narrowed);
+                &narrowed
+            };
+            let grids = Batch::packed(cells, spelling.size, Symbols::Values);
             let verdicts = &mut verdicts[..grids.len()];
             assembler.kernel().check(grids, verdicts);
-            if verdicts.iter().fold(false, |any, verdict| any | verdict.is_malformed()) {
+            if any_malformed(verdicts) {
                 self.assemble(bytes, assembler);
             } else {
                 assembler.regular(Position::NONE, Field::regular(grids, verdicts), None);

@@ -72,6 +72,7 @@ pub(super) struct Leaf {
     numbers: Vec<f64>,
     list_numbers: Vec<f64>,
     list_text: Vec<u8>,
+    /// Empty if each row has one value, which is the usual case.
     rows: Vec<Slot>,
 }
 
@@ -101,7 +102,7 @@ impl Levels {
         out: &mut Vec<U>,
         convert: impl Fn(T::T) -> U,
     ) -> Result<usize> {
-        let mut values = Vec::new();
+        let mut values = Vec::with_capacity(rows);
         let rows = self.read(reader, rows, &mut values)?;
         out.clear();
         out.extend(values.into_iter().map(convert));
@@ -129,13 +130,13 @@ impl Leaf {
     /// Reads up to `rows` rows, and says how many there were.
     pub fn load(&mut self, rows: usize) -> Result<usize> {
         let rows = self.read_values(rows)?;
-        if self.present == 0 {
-            self.levels.definition.resize(rows, 0);
+        self.rows.clear();
+        if self.nesting == 0 && self.strings.len() + self.numbers.len() == rows {
+            return Ok(rows);
         }
         let mut indices = 0..;
         let present = self.levels.definition.iter().map(|&level| level == self.present);
         let items = present.map(|is_present| if is_present { indices.next() } else { None });
-        self.rows.clear();
         if self.nesting == 0 {
             self.rows.extend(items.map(|index| index.map_or(Slot::Null, Slot::One)));
         } else {
@@ -147,6 +148,7 @@ impl Leaf {
 
     fn read_values(&mut self, rows: usize) -> Result<usize> {
         let Leaf { levels, strings, numbers, meaning, .. } = self;
+        numbers.clear();
         let rows = match &mut self.reader {
             ColumnReader::ByteArrayColumnReader(reader) => levels.read(reader, rows, strings),
             ColumnReader::FixedLenByteArrayColumnReader(reader) => {
@@ -201,7 +203,7 @@ impl Leaf {
 
     #[inline]
     pub fn value(&self, row: usize) -> Value<'_> {
-        match (&self.rows[row], self.meaning) {
+        match (self.rows.get(row).unwrap_or(&Slot::One(row)), self.meaning) {
             (Slot::Null, _) => Value::Null,
             (Slot::One(index), Meaning::Text) => Value::Text(self.strings[*index].data()),
             (Slot::One(index), _) => Value::Number(self.numbers[*index]),

@@ -5,7 +5,7 @@
 
 use sudoku_audit_core::{Batch, Kernel, Verdict};
 
-use crate::record::{Assembler, Field, Position, Schema, Spelling};
+use crate::record::{Assembler, Field, Position, Schema, Spelling, any_malformed};
 
 /// A line with more bytes than this outside its grids is hardly followed by another with the same.
 const MAX_FRAME: usize = 96;
@@ -127,7 +127,7 @@ impl Run {
                     Batch::strided(&block[start..], self.width, size, symbols).take(regular),
                     verdicts,
                 );
-                if verdicts.iter().fold(false, |any, verdict| any | verdict.is_malformed()) {
+                if any_malformed(verdicts) {
                     regular = verdicts.iter().take_while(|verdict| !verdict.is_malformed()).count();
                 }
             }

@@ -15,6 +15,7 @@ use crate::format::piece::Pace;
 use crate::format::reader::{HOLE, MAX_RECORD};
 use crate::prefetch::prefetch;
 use crate::record::{Assembler, Position, has_hole};
+use crate::search::byte_set;
 
 /// After a wrong guess at a run, up to this many lines are parsed before the next.
 const MAX_PAUSE: usize = 1024;
@@ -30,15 +31,7 @@ pub(super) const SEPARATORS: [u8; 9] = *b" \t\r\x0b\x0c,;:|";
 
 #[inline]
 pub(super) fn is_separator(byte: u8) -> bool {
-    const TABLE: [bool; 256] = {
-        let (mut table, mut nth) = ([false; 256], 0);
-        while nth < SEPARATORS.len() {
-            table[SEPARATORS[nth] as usize] = true;
-            nth += 1;
-        }
-        table
-    };
-    TABLE[usize::from(byte)]
+    (const { &byte_set(&SEPARATORS) })[usize::from(byte)]
 }
 
 /// Whether a line with this first byte is surely no comment, and has nothing to trim. Digits and blanks
