@@ -1,4 +1,4 @@
-"""The Python package and Spark beside the command line. Prints rows for scripts/benchmark's table."""
+"""The Python package and Spark beside the command line. Prints a table for scripts/benchmark."""
 
 import json
 import os
@@ -45,6 +45,12 @@ def package(column: Any) -> int:
     return int(np.count_nonzero(~sudoku_audit.check(column).ok))
 
 
+def read_once(array: NDArray[Any], answer: int) -> int:
+    """It checks nothing, so it is told the answer."""
+    array.max()
+    return answer
+
+
 def race(rounds: int, *contenders: Callable[[], int]) -> list[float]:
     best, answers = [float("inf")] * len(contenders), set()
     for _ in range(rounds):
@@ -58,7 +64,7 @@ def race(rounds: int, *contenders: Callable[[], int]) -> list[float]:
 
 
 def row(what: str, target: str, a: float, b: float) -> None:
-    print(f"| {what} | {target} | {a / b:.2f}× | {a:.3f} / {b:.3f} |", flush=True)
+    print(f"| {what} | {target} | {a / b:.2f}× ({a:.3f} / {b:.3f}) |", flush=True)
 
 
 def generate(*args: str) -> NDArray[np.uint8]:
@@ -80,6 +86,10 @@ def rules(folder: Path) -> None:
     base, *times = race(9, partial(command, folder / "grids.txt"), *(partial(package, c) for c in columns.values()))
     for name, seconds in zip(columns, times):
         row(f"{name} ÷ the command, 10 million", "≤ 1.5×", seconds, base)
+    for kind in (np.int32, np.int64):
+        wide = array.astype(kind)
+        ours, read = race(9, partial(package, wide), partial(read_once, wide, package(array)))
+        row(f"NumPy array of {wide.dtype} ÷ `array.max()`", "≤ 1.5×", ours, read)
     slow, fast = race(2, partial(numpy_validator, array), partial(package, array))
     row("a NumPy validator ÷ the package", "≥ 50×", slow, fast)
 
@@ -98,6 +108,7 @@ def on_spark(folder: Path) -> None:
 
 
 if __name__ == "__main__":
+    print("| measure (seconds) | target | best kernel |\n|---|--:|--:|")
     with tempfile.TemporaryDirectory() as scratch:
         rules(Path(scratch))
         on_spark(Path(scratch))

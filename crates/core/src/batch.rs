@@ -91,8 +91,20 @@ impl<'a> Batch<'a> {
     /// # Panics
     ///
     /// If there is no grid at `index`.
+    #[inline]
     pub fn grid(&self, index: usize) -> Result<Grid, GridError> {
         Grid::from_bytes(self.cells(index), self.size, self.symbols)
+    }
+
+    /// The grids from `first` on, of which there must be one.
+    #[inline]
+    pub(crate) fn starting_at(self, first: usize) -> Batch<'a> {
+        Batch { bytes: &self.bytes[first * self.stride..], len: self.len - first, ..self }
+    }
+
+    #[inline]
+    pub(crate) fn byte_after(&self, index: usize) -> Option<u8> {
+        self.bytes.get(index * self.stride + self.size.cells()).copied()
     }
 
     #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]

@@ -47,7 +47,7 @@ impl Conflict {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn push_number(text: &mut String, number: usize) {
     match u8::try_from(number) {
         Ok(digit @ ..10) => text.push((b'0' + digit).into()),
@@ -72,42 +72,63 @@ impl Grid {
     }
 }
 
+/// How often each digit occurs in some cells, a byte for each.
+type Census = u128;
+
+const CENSUS_OF: [Census; MAX_SIDE + 1] = {
+    let (mut table, mut digit) = ([0; MAX_SIDE + 1], 1);
+    while digit <= MAX_SIDE {
+        table[digit] = 1 << (8 * (digit - 1));
+        digit += 1;
+    }
+    table
+};
+const MORE_THAN_ONCE: Census = Census::from_ne_bytes([!1; 16]);
+
 #[inline(always)]
 fn find(values: &[u8], size: Size) -> Vec<Conflict> {
-    let (side, values, mut conflicts) = (size.side(), &values[..size.cells()], Vec::new());
-    // A bit for each unit with a conflict. Its masks add up to more than their OR.
-    let mut faulty = 0u64;
-    for kind in 0..3 {
-        for number in 0..side {
-            let masks = (0..side).map(|nth| 1u32 << values[size.unit_cell(kind, number, nth)] >> 1);
-            let (sum, all) = masks.fold((0, 0), |(sum, all), mask| (sum + mask, all | mask));
-            faulty |= u64::from(sum != all) << (kind * side + number);
+    let (side, width, height) = (size.side(), size.box_width(), size.box_height());
+    let mut units = [[0; MAX_SIDE]; 3];
+    let [rows, columns, boxes] = &mut units;
+    for (row, values) in values[..size.cells()].chunks_exact(side).enumerate() {
+        for stack in 0..height {
+            let mut shared = 0;
+            for column in (0..width).map(|nth| stack * width + nth) {
+                let cell = CENSUS_OF[usize::from(values[column])];
+                columns[column] += cell;
+                shared += cell;
+            }
+            rows[row] += shared;
+            boxes[row / height * height + stack] += shared;
         }
     }
-    for unit in set_bits(faulty) {
-        let (kind, number) = (unit / side, unit % side);
-        // For each digit, a bit for each cell of the unit that holds it.
-        let (mut holders, mut repeated) = ([0u16; MAX_SIDE + 1], 0);
-        for nth in 0..side {
-            let digit = usize::from(values[size.unit_cell(kind, number, nth)]);
-            repeated |= u64::from(holders[digit] != 0) << digit;
-            holders[digit] |= 1 << nth;
+
+    // The faulty units are listed first, since a branch on each unit would often be mispredicted.
+    let (mut faulty, mut count) = ([(0, 0); 3 * MAX_SIDE + 1], 0);
+    for (kind, censuses) in (0u8..).zip(&units) {
+        for (number, census) in (0u8..).zip(&censuses[..side]) {
+            faulty[count] = (kind, number);
+            count += usize::from(census & MORE_THAN_ONCE != 0);
         }
-        for digit in set_bits(repeated & !1) {
-            let cells =
-                set_bits(holders[digit].into()).map(|nth| size.cell(size.unit_cell(kind, number, nth)));
-            let unit = [Unit::Row, Unit::Column, Unit::Box][kind](number);
-            conflicts.push(Conflict { unit, digit: digit as u8, cells: cells.collect() });
+    }
+
+    let mut conflicts = Vec::with_capacity(count);
+    for (kind, number) in
+        faulty[..count].iter().map(|&(kind, number)| (usize::from(kind), usize::from(number)))
+    {
+        let unit = [Unit::Row(number), Unit::Column(number), Unit::Box(number)][kind];
+        let mut repeated = units[kind][number] & MORE_THAN_ONCE;
+        while repeated != 0 {
+            let digit = (repeated.trailing_zeros() / 8) as u8 + 1;
+            repeated &= !(0xff * CENSUS_OF[usize::from(digit)]);
+            let (mut holders, mut count) = ([0; MAX_SIDE], 0);
+            for index in (0..side).map(|nth| size.unit_cell(kind, number, nth)) {
+                holders[count] = index;
+                count += usize::from(values[index] == digit);
+            }
+            let cells = holders[..count].iter().map(|&index| size.cell(index)).collect();
+            conflicts.push(Conflict { unit, digit, cells });
         }
     }
     conflicts
-}
-
-#[inline]
-fn set_bits(mut bits: u64) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let lowest = (bits != 0).then_some(bits.trailing_zeros() as usize);
-        bits &= bits.wrapping_sub(1);
-        lowest
-    })
 }

@@ -33,17 +33,20 @@ impl Grid {
     }
 
     /// Reads a grid of one byte a cell, in reading order.
+    #[inline]
     pub fn from_bytes(bytes: &[u8], size: Size, symbols: Symbols) -> Result<Grid, GridError> {
         if bytes.len() != size.cells() {
             return Err(GridError::Length { expected: size.cells(), found: bytes.len() });
         }
-        let (mut grid, table) = (Grid::empty(size), symbols.table());
-        bytes.iter().zip(&mut grid.values).for_each(|(&byte, value)| *value = table[usize::from(byte)]);
-        let is_foreign = |&value: &u8| usize::from(value) > size.side();
-        if !is_foreign(&grid.values.into_iter().fold(0, u8::max)) {
+        let (mut grid, table, mut largest) = (Grid::empty(size), symbols.table(), 0);
+        for (&byte, value) in bytes.iter().zip(&mut grid.values) {
+            *value = table[usize::from(byte)];
+            largest = largest.max(*value);
+        }
+        if usize::from(largest) <= size.side() {
             return Ok(grid);
         }
-        let index = grid.values.iter().position(is_foreign).unwrap_or_default();
+        let index = bytes.iter().position(|&byte| symbols.value(byte, size).is_none()).unwrap_or_default();
         Err(match symbols {
             Symbols::Values => GridError::Value { cell: size.cell(index), value: bytes[index] },
             _ => GridError::Character { cell: size.cell(index), byte: bytes[index] },

@@ -124,8 +124,9 @@ impl Task for Export {
             lines.text.push(b'\n');
         }
         if !left_out.is_empty() {
-            let explained = self.evaluator.explain(records, &self.evaluator.assess(records), &left_out);
-            for ((index, code), (message, _)) in left_out.into_iter().zip(explained) {
+            let assessment = self.evaluator.assess(records);
+            let explained = self.evaluator.explain(records, &assessment, &left_out);
+            for (&(index, code), (message, _)) in left_out.iter().zip(explained) {
                 lines.left_out.push((
                     lines.records + index as u64,
                     records.position(index).line,

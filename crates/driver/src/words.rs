@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use wide::u8x16;
+
 /// UTF-8 if the bytes are that, and otherwise Latin-1 as Windows writes it. The bytes are copied first:
 /// a mapped file may change, and a `str` must not.
 pub(crate) fn decode(bytes: &[u8]) -> String {
@@ -64,4 +66,27 @@ pub(crate) fn push_csv_text(out: &mut Vec<u8>, text: &str) {
     } else {
         out.extend(guard.bytes().chain(text.bytes()));
     }
+}
+
+/// Appends a JSON string.
+#[inline]
+pub(crate) fn push_json_text(out: &mut Vec<u8>, text: &str) {
+    if needs_escapes(text.as_bytes()) {
+        return out.extend(serde_json::Value::from(text).to_string().into_bytes());
+    }
+    out.push(b'"');
+    out.extend_from_slice(text.as_bytes());
+    out.push(b'"');
+}
+
+#[inline]
+fn needs_escapes(text: &[u8]) -> bool {
+    let Some(last) = text.last_chunk() else {
+        return text.iter().any(|&byte| byte < b' ' || byte == b'"' || byte == b'\\');
+    };
+    let escapes = |block: &[u8; 16]| {
+        let (block, splat) = (u8x16::new(*block), u8x16::splat);
+        block.min(splat(b' ' - 1)).simd_eq(block) | block.simd_eq(splat(b'"')) | block.simd_eq(splat(b'\\'))
+    };
+    text.as_chunks().0.iter().fold(escapes(last), |any, block| any | escapes(block)).any()
 }

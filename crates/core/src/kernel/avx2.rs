@@ -16,8 +16,8 @@ fn is_supported() -> bool {
 }
 
 #[target_feature(enable = "avx2")]
-fn check(batch: Batch<'_>, verdicts: &mut [Verdict]) {
-    transposed::check::<Vector>(batch, verdicts);
+fn check(batch: Batch<'_>, end: Option<u8>, verdicts: &mut [Verdict]) -> usize {
+    transposed::check::<Vector>(batch, end, verdicts)
 }
 
 #[target_feature(enable = "avx2")]
@@ -42,11 +42,13 @@ impl Bytes for Vector {
         fn repeat(bytes: &[u8; 16]) -> Self {
             Self(_mm256_broadcastsi128_si256(_mm_loadu_si128(bytes.as_ptr().cast())))
         }
-        fn load(bytes: &[u8]) -> Self { Self(_mm256_loadu_si256(bytes[..32].as_ptr().cast())) }
+        fn load(block: &Block<'_>, lane: usize, first: usize) -> Self {
+            Self(_mm256_loadu_si256(block.cells::<32>(lane, first).as_ptr().cast()))
+        }
         fn load_cells(block: &Block<'_>, row: usize, first: usize) -> Self {
             Self(_mm256_loadu2_m128i(
-                block.cells(row + 16, first).as_ptr().cast(),
-                block.cells(row, first).as_ptr().cast(),
+                block.cells::<16>(row + 16, first).as_ptr().cast(),
+                block.cells::<16>(row, first).as_ptr().cast(),
             ))
         }
         fn is_zero(self) -> bool { _mm256_testz_si256(self.0, self.0) != 0 }
@@ -57,6 +59,8 @@ impl Bytes for Vector {
         fn xor(self, other: Self) -> Self { Self(_mm256_xor_si256(self.0, other.0)) }
         fn less(self, other: Self) -> Self { Self(_mm256_cmpgt_epi8(other.0, self.0)) }
         fn max(self, other: Self) -> Self { Self(_mm256_max_epu8(self.0, other.0)) }
+        fn min(self, other: Self) -> Self { Self(_mm256_min_epu8(self.0, other.0)) }
+        fn excess(self, other: Self) -> Self { Self(_mm256_subs_epu8(self.0, other.0)) }
         fn high_nibbles(self) -> Self {
             Self(_mm256_and_si256(_mm256_srli_epi16::<4>(self.0), _mm256_set1_epi8(0x0f)))
         }

@@ -17,6 +17,7 @@ use std::arch::x86_64::*;
 use std::mem::transmute;
 
 use super::{GRIDS_AHEAD, Isa, intrinsics, prefetch};
+use crate::rules::check_with;
 use crate::solver::lanes::{self, Job};
 use crate::solver::words::{Pair, Words};
 use crate::{Batch, Symbols, Verdict};
@@ -101,7 +102,12 @@ fn load(bytes: &[u8]) -> __m512i {
 }
 
 #[target_feature(enable = "avx512bw,avx512vl,avx512vbmi,avx512vbmi2,popcnt,bmi1")]
-fn check(batch: Batch<'_>, verdicts: &mut [Verdict]) {
+fn check(batch: Batch<'_>, end: Option<u8>, verdicts: &mut [Verdict]) -> usize {
+    check_with(|batch, verdicts| check_all(batch, verdicts), batch, end, verdicts)
+}
+
+#[target_feature(enable = "avx512bw,avx512vl,avx512vbmi,avx512vbmi2,popcnt,bmi1")]
+fn check_all(batch: Batch<'_>, verdicts: &mut [Verdict]) {
     let shifts = match batch.symbols() {
         Symbols::Digits => &const { shifts(Symbols::Digits) },
         Symbols::Hex => &const { shifts(Symbols::Hex) },

@@ -7,21 +7,28 @@ use crate::Batch;
 /// Some 9×9 grids of a batch, whose bounds are checked once and not at each load.
 #[derive(Clone, Copy)]
 pub(crate) struct Block<'a> {
-    /// From the start of the first grid to the end of the last.
+    /// From the start of the first grid to the end of the last, with its `extra` bytes.
     bytes: &'a [u8],
     stride: usize,
     lanes: usize,
+    /// How many bytes after each grid may be loaded too.
+    extra: usize,
 }
 
 impl<'a> Block<'a> {
     /// # Panics
     ///
-    /// If the batch lacks one of the `lanes` grids from `first` on.
+    /// If the batch lacks one of the `lanes` grids from `first` on, or the byte that `has_ends` promises.
     #[inline(always)]
-    pub fn new(batch: Batch<'a>, first: usize, lanes: usize) -> Block<'a> {
+    pub fn new(batch: Batch<'a>, first: usize, lanes: usize, has_ends: bool) -> Block<'a> {
         assert!(lanes > 0 && first < batch.len() && lanes <= batch.len() - first);
-        let stride = batch.stride();
-        Block { bytes: &batch.bytes()[first * stride..][..(lanes - 1) * stride + 81], stride, lanes }
+        let (stride, extra) = (batch.stride(), usize::from(has_ends));
+        Block {
+            bytes: &batch.bytes()[first * stride..][..(lanes - 1) * stride + 81 + extra],
+            stride,
+            lanes,
+            extra,
+        }
     }
 
     /// The same block, for a caller that has its stride as a constant.
@@ -31,10 +38,16 @@ impl<'a> Block<'a> {
         Block { stride, ..self }
     }
 
-    /// Sixteen cells of one grid, from `first` on.
+    /// The same grids, as if they began `extra` bytes later.
     #[inline(always)]
-    pub fn cells(&self, lane: usize, first: usize) -> &'a [u8; 16] {
-        assert!(lane < self.lanes && first <= 81 - 16);
+    pub fn moved_to_ends(self) -> Block<'a> {
+        Block { bytes: &self.bytes[self.extra..], extra: 0, ..self }
+    }
+
+    /// Some cells of one grid, from `first` on.
+    #[inline(always)]
+    pub fn cells<const COUNT: usize>(&self, lane: usize, first: usize) -> &'a [u8; COUNT] {
+        assert!(lane < self.lanes && first <= 81 - COUNT);
         // SAFETY: `bytes` reaches 81 past the start of the last lane. That product did not overflow,
         // since the grid is in the batch.
         unsafe { &*self.bytes.as_ptr().add(lane * self.stride + first).cast() }

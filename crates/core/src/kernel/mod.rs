@@ -22,11 +22,12 @@ pub(crate) use block::{Block, Room};
 use crate::solver::lanes::Job;
 use crate::{Batch, Size, Verdict, rules};
 
-/// The entry points of one instruction set. They serve 9×9 batches.
+/// The entry points of one instruction set. All but the portable ones serve only 9×9 batches.
 struct Isa {
     name: &'static str,
     is_supported: fn() -> bool,
-    check: unsafe fn(Batch<'_>, &mut [Verdict]),
+    /// With an end, it is [`Kernel::check_run`].
+    check: unsafe fn(Batch<'_>, Option<u8>, &mut [Verdict]) -> usize,
     keeps_givens: unsafe fn(Batch<'_>, Batch<'_>, &mut [bool]),
     solve: unsafe fn(&mut Job<'_>),
 }
@@ -83,13 +84,38 @@ impl Kernel {
     ///
     /// If there is not exactly one verdict for each grid.
     pub fn check(self, batch: Batch<'_>, verdicts: &mut [Verdict]) {
+        self.check_until(batch, None, verdicts);
+    }
+
+    /// Like [`check`](Kernel::check), but stops at the first grid that is malformed or is not followed
+    /// by the byte `end`, and says how many came before it. Only their verdicts count.
+    ///
+    /// That proves the lines of a file to have one width, without a search for their ends.
+    ///
+    /// ```
+    /// use sudoku_audit_core::{Batch, Kernel, Size, Symbols, Verdict};
+    ///
+    /// let lines = format!("{:.<81}\n{:.<82}\n", "123", "456");
+    /// let batch = Batch::strided(lines.as_bytes(), 82, Size::Nine, Symbols::Digits);
+    /// assert_eq!(Kernel::best().check_run(batch, b'\n', &mut [Verdict::default(); 2]), 1);
+    /// ```
+    ///
+    /// # Panics
+    ///
+    /// If there is not exactly one verdict for each grid.
+    pub fn check_run(self, batch: Batch<'_>, end: u8, verdicts: &mut [Verdict]) -> usize {
+        let lacks_last_end = batch.len().checked_sub(1).is_some_and(|last| batch.byte_after(last).is_none());
+        let len = |len: usize| len.saturating_sub(lacks_last_end.into());
+        let (grids, count) = (batch.take(len(batch.len())), len(verdicts.len()));
+        self.check_until(grids, Some(end), &mut verdicts[..count])
+    }
+
+    #[inline]
+    fn check_until(self, batch: Batch<'_>, end: Option<u8>, verdicts: &mut [Verdict]) -> usize {
         assert_eq!(batch.len(), verdicts.len(), "one verdict for each grid");
-        if batch.size() == Size::Nine {
-            // SAFETY: a kernel is made only of an instruction set that the CPU supports.
-            unsafe { (self.0.check)(batch, verdicts) }
-        } else {
-            rules::scalar::check(batch, verdicts);
-        }
+        let isa = if batch.size() == Size::Nine { self.0 } else { &portable::ISA };
+        // SAFETY: a kernel is made only of an instruction set that the CPU supports.
+        unsafe { (isa.check)(batch, end, verdicts) }
     }
 
     /// Says of each solution whether it holds every digit of its puzzle in the same cell.

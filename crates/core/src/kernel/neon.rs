@@ -16,8 +16,8 @@ fn is_supported() -> bool {
 }
 
 #[target_feature(enable = "neon")]
-fn check(batch: Batch<'_>, verdicts: &mut [Verdict]) {
-    transposed::check::<ByteVector>(batch, verdicts);
+fn check(batch: Batch<'_>, end: Option<u8>, verdicts: &mut [Verdict]) -> usize {
+    transposed::check::<ByteVector>(batch, end, verdicts)
 }
 
 #[target_feature(enable = "neon")]
@@ -39,9 +39,9 @@ impl Bytes for ByteVector {
     intrinsics! {
         fn splat(byte: u8) -> Self { Self(vdupq_n_u8(byte)) }
         fn repeat(bytes: &[u8; 16]) -> Self { Self(vld1q_u8(bytes.as_ptr())) }
-        fn load(bytes: &[u8]) -> Self { Self(vld1q_u8(bytes[..16].as_ptr())) }
+        fn load(block: &Block<'_>, lane: usize, first: usize) -> Self { Self::load_cells(block, lane, first) }
         fn load_cells(block: &Block<'_>, row: usize, first: usize) -> Self {
-            Self(vld1q_u8(block.cells(row, first).as_ptr()))
+            Self(vld1q_u8(block.cells::<16>(row, first).as_ptr()))
         }
         fn is_zero(self) -> bool { vmaxvq_u32(vreinterpretq_u32_u8(self.0)) == 0 }
         fn to_array(self) -> [u8; MAX_LANES] { transmute::<[uint8x16_t; 2], [u8; 32]>([self.0; 2]) }
@@ -51,6 +51,8 @@ impl Bytes for ByteVector {
         fn xor(self, other: Self) -> Self { Self(veorq_u8(self.0, other.0)) }
         fn less(self, other: Self) -> Self { Self(vcltq_s8(vreinterpretq_s8_u8(self.0), vreinterpretq_s8_u8(other.0))) }
         fn max(self, other: Self) -> Self { Self(vmaxq_u8(self.0, other.0)) }
+        fn min(self, other: Self) -> Self { Self(vminq_u8(self.0, other.0)) }
+        fn excess(self, other: Self) -> Self { Self(vqsubq_u8(self.0, other.0)) }
         fn high_nibbles(self) -> Self { Self(vshrq_n_u8::<4>(self.0)) }
         fn pick(self, table: Self) -> Self { Self(vqtbl1q_u8(table.0, vandq_u8(self.0, vdupq_n_u8(0x8f)))) }
         fn interleave(self, other: Self) -> (Self, Self) {

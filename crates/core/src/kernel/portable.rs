@@ -1,14 +1,14 @@
 //! Plain Rust, for every CPU.
 
 use super::Isa;
-use crate::rules::scalar;
+use crate::rules::{check_with, scalar};
 use crate::solver::lanes;
 use crate::solver::words::Words;
 
 pub(super) static ISA: Isa = Isa {
     name: "scalar",
     is_supported: || true,
-    check: scalar::check,
+    check: |batch, end, verdicts| check_with(scalar::check, batch, end, verdicts),
     keeps_givens: scalar::keeps_givens,
     solve: lanes::run::<u32>,
 };

@@ -6,6 +6,36 @@ pub(crate) mod scalar;
 #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
 pub(crate) mod transposed;
 
+use crate::Batch;
+
+/// An entry point for a kernel that looks at nothing but the cells.
+#[inline(always)]
+pub(crate) fn check_with(
+    check: impl Fn(Batch<'_>, &mut [Verdict]),
+    batch: Batch<'_>,
+    end: Option<u8>,
+    verdicts: &mut [Verdict],
+) -> usize {
+    /// So many ends are looked at in a row: few enough that the kernel has prefetched them all.
+    const STEP: usize = 64;
+    if end.is_none() {
+        check(batch, verdicts);
+        return batch.len();
+    }
+    for (first, verdicts) in (0..).step_by(STEP).zip(verdicts.chunks_mut(STEP)) {
+        let grids = batch.starting_at(first);
+        let mut count = (0..verdicts.len()).take_while(|&index| grids.byte_after(index) == end).count();
+        check(grids.take(count), &mut verdicts[..count]);
+        if verdicts[..count].iter().fold(false, |any, verdict| any | verdict.is_malformed()) {
+            count = verdicts.iter().take_while(|verdict| !verdict.is_malformed()).count();
+        }
+        if count < verdicts.len() {
+            return first + count;
+        }
+    }
+    batch.len()
+}
+
 /// What a [`Kernel`](crate::Kernel) found in one grid of a batch.
 ///
 /// Every kernel gives the same verdict. [`Batch::grid`](crate::Batch::grid) and

@@ -10,7 +10,7 @@
 //!         seen |= mask(cell)
 //! ```
 //!
-//! It departs from that four times:
+//! It departs from that six times:
 //!
 //! 1. Grids lie in rows and lanes need columns, so blocks of 16 cells are transposed first.
 //! 2. A byte has eight bits and there are nine digits. The digits 1 to 8 get a mask; nines are
@@ -19,8 +19,11 @@
 //!    looked for only on behalf of the box.
 //! 4. A digit is picked by its low nibble alone. Only a block with an [unusual](Alphabet) byte has its
 //!    high nibbles looked at.
+//! 5. The byte after each grid is transposed with the last cell, which proves a line's end for nothing.
+//! 6. A block of solved grids needs no search for repeats: it is enough that no unit lacks a digit.
 
 use super::alphabet::{Alphabet, ONE_NINE};
+use super::{check_with, scalar};
 use crate::kernel::{Block, Room};
 use crate::{Batch, Size, Verdict};
 
@@ -31,8 +34,8 @@ pub(crate) trait Bytes: Copy {
     fn splat(byte: u8) -> Self;
     /// The same 16 bytes in each group.
     fn repeat(bytes: &[u8; 16]) -> Self;
-    /// The first bytes of a slice that has enough.
-    fn load(bytes: &[u8]) -> Self;
+    /// The cells of one grid, from `first` on.
+    fn load(block: &Block<'_>, lane: usize, first: usize) -> Self;
     /// Group `g` gets 16 cells, from `first` on, of the grid `row + 16 * g`.
     fn load_cells(block: &Block<'_>, row: usize, first: usize) -> Self;
     fn to_array(self) -> [u8; MAX_LANES];
@@ -42,6 +45,9 @@ pub(crate) trait Bytes: Copy {
     fn xor(self, other: Self) -> Self;
     fn add(self, other: Self) -> Self;
     fn max(self, other: Self) -> Self;
+    fn min(self, other: Self) -> Self;
+    /// By how much the byte is more, or 0.
+    fn excess(self, other: Self) -> Self;
     /// All ones where the byte is less, as a signed number.
     fn less(self, other: Self) -> Self;
     fn high_nibbles(self) -> Self;
@@ -59,52 +65,78 @@ const PACKED: usize = 81;
 const LINES: usize = 82;
 const PAIRS: usize = 2 * LINES;
 
+/// With an `end`, it stops as [`Kernel::check_run`](crate::Kernel::check_run) does.
 #[inline(always)]
-pub(crate) fn check<B: Bytes>(batch: Batch<'_>, verdicts: &mut [Verdict]) {
+pub(crate) fn check<B: Bytes>(batch: Batch<'_>, end: Option<u8>, verdicts: &mut [Verdict]) -> usize {
     let (len, alphabet) = (batch.len(), Alphabet::of(batch.symbols()));
     if len < LEAST_GRIDS {
-        return super::scalar::check(batch, verdicts);
+        return check_with(scalar::check, batch, end, verdicts);
     }
     let mut padded;
     let batch = if len < B::LANES {
-        padded = [[batch.symbols().zero() + 1; 81]; MAX_LANES];
-        (0..len).for_each(|index| padded[index] = *batch.array(index));
-        Batch::packed(&padded.as_flattened()[..B::LANES * 81], Size::Nine, batch.symbols())
+        padded = [[0; LINES]; MAX_LANES];
+        for (index, line) in padded.iter_mut().enumerate() {
+            line[..81].copy_from_slice(batch.array::<81>(index.min(len - 1)));
+            line[81] = batch.byte_after(index.min(len - 1)).unwrap_or(0);
+        }
+        Batch::strided(padded.as_flattened(), LINES, Size::Nine, batch.symbols()).take(B::LANES)
     } else {
         batch
     };
 
-    let (mut room, mut stacks) = (Room::new(), [[Digits::none(); 3]; 3]);
+    let (mut room, mut stacks) = (Room::<B>::new(), [[Digits::none(); 3]; 3]);
     for start in (0..len).step_by(B::LANES) {
         // The last block overlaps the one before, so that all its lanes have a grid.
         let first = start.min(batch.len() - B::LANES);
-        let block = Block::new(batch, first, B::LANES);
+        let block = Block::new(batch, first, B::LANES, end.is_some());
         // A stride that is known here is part of each address, and needs no registers.
-        let (cells, is_usual) = match batch.stride() {
-            PACKED => load(&block.with_stride(PACKED), alphabet, &mut room),
-            LINES => load(&block.with_stride(LINES), alphabet, &mut room),
-            PAIRS => load(&block.with_stride(PAIRS), alphabet, &mut room),
-            _ => load(&block, alphabet, &mut room),
+        let Loaded { cells, is_usual, unended } = match batch.stride() {
+            PACKED => load(&block.with_stride(PACKED), end, alphabet, &mut room),
+            LINES => load(&block.with_stride(LINES), end, alphabet, &mut room),
+            PAIRS => load(&block.with_stride(PAIRS), end, alphabet, &mut room),
+            _ => load(&block, end, alphabet, &mut room),
         };
-        let foreign = if is_usual { B::splat(0) } else { mark_blanks(cells, alphabet) };
-        let found = judge(cells, &mut stacks, alphabet, &block).verdicts(foreign);
+        let foreign = if is_usual { unended } else { unended.or(mark_blanks(cells, alphabet)) };
+        let found = if is_usual && are_solved(cells, alphabet, batch.symbols().zero(), &block) {
+            Found { clues: B::splat(81), ..Found::nothing() }
+        } else {
+            judge(cells, &mut stacks, alphabet, &block)
+        };
+        let found = found.verdicts(foreign);
         match verdicts[first..].get_mut(..B::LANES) {
             Some(whole) => whole.copy_from_slice(&found[..B::LANES]),
             None => verdicts.copy_from_slice(&found[..len]),
         }
+        if end.is_some() && !foreign.is_zero() {
+            return first + found.iter().take_while(|verdict| !verdict.is_malformed()).count();
+        }
     }
+    len
 }
 
-/// Fills a vector for each cell, and says whether all bytes were usual ones.
+struct Loaded<'r, B> {
+    /// A vector for each cell.
+    cells: &'r mut [B; 81],
+    /// Whether all their bytes are usual ones.
+    is_usual: bool,
+    /// Not zero in the lanes that lack the end.
+    unended: B,
+}
+
 #[inline(always)]
 fn load<'r, B: Bytes>(
     block: &Block<'_>,
+    end: Option<u8>,
     alphabet: &Alphabet,
     room: &'r mut Room<B>,
-) -> (&'r mut [B; 81], bool) {
+) -> Loaded<'r, B> {
     let usual = B::repeat(&alphabet.usual);
-    // This overlaps the cells before it, so that no load leaves its grid.
-    let last = transpose::<B>(block, 65)[15];
+    // This overlaps the cells before it, so that no load goes past its grid or the end.
+    let [.., before_last, last] = transpose::<B>(&block.moved_to_ends(), 65);
+    let (last, unended) = match end {
+        Some(end) => (before_last, last.xor(B::splat(end))),
+        None => (last, B::splat(0)),
+    };
     let mut unusual = last.xor(last.pick(usual));
     let cells = room.fill(
         #[inline(always)]
@@ -117,7 +149,52 @@ fn load<'r, B: Bytes>(
         },
         last,
     );
-    (cells, unusual.is_zero())
+    Loaded { cells, is_usual: unusual.is_zero(), unended }
+}
+
+/// Whether every lane is a solved grid, given that all bytes are usual ones.
+///
+/// A row that has the digits 1 to 8 and the right sum has a nine too. Then each digit occurs nine times,
+/// so a column or a box that has the digits 1 to 8 has each once, and a nine.
+#[inline(always)]
+fn are_solved<B: Bytes>(cells: &[B; 81], alphabet: &Alphabet, zero: u8, block: &Block<'_>) -> bool {
+    let (masks, all) = (B::repeat(&alphabet.masks), B::splat(u8::MAX));
+    let less_row = B::splat(zero.wrapping_mul(9).wrapping_add(45).wrapping_neg());
+    let rows = cells.as_chunks::<9>().0;
+    // Nearly every block of puzzles ends here.
+    if !sum(&rows[0], less_row).is_zero() {
+        return false;
+    }
+    let (mut columns, mut in_each, mut wrong_sums) = ([B::splat(0); 9], all, B::splat(0));
+    for (band, rows) in rows.as_chunks::<3>().0.iter().enumerate() {
+        let mut boxes = [B::splat(0); 3];
+        for (nth, row) in rows.iter().enumerate() {
+            block.prefetch(3 * band + nth);
+            let mut in_row = B::splat(0);
+            for stack in 0..3 {
+                let mut third = B::splat(0);
+                for column in 3 * stack..3 * stack + 3 {
+                    let mask = row[column].pick(masks);
+                    (third, columns[column]) = (third.or(mask), columns[column].or(mask));
+                }
+                (in_row, boxes[stack]) = (in_row.or(third), boxes[stack].or(third));
+            }
+            (in_each, wrong_sums) = (in_each.and(in_row), wrong_sums.or(sum(row, less_row)));
+        }
+        in_each = in_each.and(boxes[0]).and(boxes[1]).and(boxes[2]);
+    }
+    for column in columns {
+        in_each = in_each.and(column);
+    }
+    in_each.xor(all).or(wrong_sums).is_zero()
+}
+
+#[inline(always)]
+fn sum<B: Bytes>(row: &[B; 9], mut sum: B) -> B {
+    for &cell in row {
+        sum = sum.add(cell);
+    }
+    sum
 }
 
 /// Keeps the unusual blanks from picking a digit's mask. The result is not zero in lanes with a foreign byte.
@@ -205,6 +282,11 @@ struct Found<B> {
 
 impl<B: Bytes> Found<B> {
     #[inline(always)]
+    fn nothing() -> Found<B> {
+        Found { repeated: B::splat(0), most_nines: B::splat(0), clues: B::splat(0) }
+    }
+
+    #[inline(always)]
     fn join(&mut self, [a, b, c]: Thirds<B>) -> Digits<B> {
         let either = a.with(b);
         self.repeated = self.repeated.or(a.mask.and(b.mask).or(either.mask.and(c.mask)));
@@ -250,7 +332,7 @@ fn judge<B: Bytes>(
     alphabet: &Alphabet,
     block: &Block<'_>,
 ) -> Found<B> {
-    let mut found = Found { repeated: B::splat(0), most_nines: B::splat(0), clues: B::splat(0) };
+    let mut found = Found::nothing();
     for (band, cells) in cells.as_chunks::<27>().0.iter().enumerate() {
         let mut rows = [Digits::none(), Digits::none(), Digits::none()];
         for (stack, columns) in stacks.iter_mut().enumerate() {
@@ -276,17 +358,51 @@ fn judge<B: Bytes>(
 /// Whether each 9×9 solution holds every digit of its puzzle. Both are in the same symbols.
 #[inline(always)]
 pub(crate) fn keeps_givens<B: Bytes>(puzzles: Batch<'_>, solutions: Batch<'_>, kept: &mut [bool]) {
+    /// So many pairs get one answer, if it is yes.
+    const STEP: usize = 8;
+    let zero = puzzles.symbols().zero();
     // Moved by this, the nine digits are the least signed bytes.
-    let shift = B::splat(i8::MAX as u8 - puzzles.symbols().zero());
-    let past_digits = B::splat((i8::MIN + 9) as u8);
-    for (index, kept) in kept.iter_mut().enumerate() {
-        let (puzzle, solution) = (puzzles.array::<81>(index), solutions.array::<81>(index));
-        let mut changed = B::splat(0);
-        for nth in 0..81usize.div_ceil(B::LANES) {
-            let first = (nth * B::LANES).min(81 - B::LANES);
-            let (given, answer) = (B::load(&puzzle[first..]), B::load(&solution[first..]));
-            changed = changed.or(given.add(shift).less(past_digits).and(given.xor(answer)));
+    let (shift, past_digits) = (B::splat(i8::MAX as u8 - zero), B::splat((i8::MIN + 9) as u8));
+    for (first, kept) in (0..).step_by(STEP).zip(kept.chunks_mut(STEP)) {
+        let blocks = |first, lanes| {
+            [Block::new(puzzles, first, lanes, false), Block::new(solutions, first, lanes, false)]
+        };
+        if kept.len() == STEP {
+            // This takes the rare blanks that come after the digits in ASCII for givens too.
+            let (blocks, mut changed) = (blocks(first, STEP), B::splat(0));
+            for lane in 0..STEP {
+                changed = changed.or(changes(
+                    &blocks,
+                    lane,
+                    #[inline(always)]
+                    |given: B| given.excess(B::splat(zero)),
+                ));
+            }
+            if changed.is_zero() {
+                kept.fill(true);
+                continue;
+            }
         }
-        *kept = changed.is_zero();
+        for (index, kept) in (first..).zip(kept) {
+            *kept = changes(
+                &blocks(index, 1),
+                0,
+                #[inline(always)]
+                |given: B| given.add(shift).less(past_digits),
+            )
+            .is_zero();
+        }
     }
+}
+
+/// Not zero if the solution of a lane differs from its puzzle in a cell where `is_given` is not zero.
+#[inline(always)]
+fn changes<B: Bytes>([puzzles, solutions]: &[Block<'_>; 2], lane: usize, is_given: impl Fn(B) -> B) -> B {
+    let mut changed = B::splat(0);
+    for nth in 0..81usize.div_ceil(B::LANES) {
+        let first = (nth * B::LANES).min(81 - B::LANES);
+        let (given, answer) = (B::load(puzzles, lane, first), B::load(solutions, lane, first));
+        changed = changed.or(is_given(given).min(given.xor(answer)));
+    }
+    changed
 }

@@ -2,7 +2,7 @@
 #![allow(unsafe_code)]
 
 use fastrand::Rng;
-use sudoku_audit_core::{Batch, Count, Kernel, Size, Solver, Symbols};
+use sudoku_audit_core::{Batch, Count, Kernel, Size, Solver, Symbols, Verdict};
 
 use crate::{rules, samples};
 
@@ -33,6 +33,8 @@ fn kernels_stay_inside_their_slice() {
                 let batch = Batch::packed(place, size, Symbols::Values);
                 rules::assert_kernels_agree_with_oracle(batch);
                 for kernel in Kernel::available() {
+                    let run = kernel.check_run(batch, solved[0], &mut vec![Verdict::default(); count]);
+                    assert_eq!(run, count - 1);
                     let mut kept = vec![false; count];
                     kernel.keeps_givens(batch, batch, &mut kept);
                     assert_eq!(kept, vec![true; count]);

@@ -81,6 +81,70 @@ fn one_odd_byte_among_ordinary_grids_at_the_common_strides() {
     }
 }
 
+/// A block of solved grids takes a way of its own, which one bad grid among them must not pass.
+#[test]
+fn one_fault_among_solved_grids() {
+    let rng = &mut Rng::with_seed(5);
+    for symbols in SYMBOLS {
+        let solved = samples::grid(&samples::solved(Size::Nine, rng)).to_bytes(symbols);
+        let mut faulty = Vec::new();
+        let mut add = |change: &dyn Fn(&mut [u8])| {
+            let mut grid = solved.clone();
+            change(&mut grid);
+            faulty.push(grid);
+        };
+        for cell in 0..81 {
+            (0..cell).for_each(|other| add(&|grid| grid.swap(cell, other)));
+            for byte in b"0123456789.-_*\0\x01\x08\x09\x0a" {
+                add(&|grid| grid[cell] = *byte);
+            }
+            // Whole rows or columns that change places break only the boxes.
+            let (a, b) = (cell / 9, cell % 9);
+            add(&|grid| (0..9).for_each(|nth| grid.swap(9 * a + nth, 9 * b + nth)));
+            add(&|grid| (0..9).for_each(|nth| grid.swap(9 * nth + a, 9 * nth + b)));
+        }
+        for grid in faulty {
+            let mut bytes = solved.repeat(32);
+            bytes[81 * rng.usize(..32)..][..81].copy_from_slice(&grid);
+            let batch = Batch::packed(&bytes, Size::Nine, symbols);
+            let (mut expected, mut found) = ([Verdict::default(); 32], [Verdict::default(); 32]);
+            Kernel::named("scalar").unwrap().check(batch, &mut expected);
+            for kernel in Kernel::available().skip(1) {
+                kernel.check(batch, &mut found);
+                assert_eq!(found, expected, "{kernel:?} on {}", grid.escape_ascii());
+            }
+        }
+    }
+}
+
+#[test]
+fn a_run_ends_at_the_first_foreign_byte_or_wrong_end() {
+    let rng = &mut Rng::with_seed(6);
+    for (size, stride) in [(Size::Four, 17), (Size::Nine, 82), (Size::Nine, 83), (Size::Nine, 164)] {
+        let (solved, cells) = (samples::solved(size, rng), size.cells());
+        for count in 1..140 {
+            let clues = rng.choice([cells / 3, cells]).unwrap();
+            let mut line = samples::grid(&samples::thin(&solved, clues, rng)).to_bytes(Symbols::Digits);
+            line.resize(stride, b'\n');
+            let (mut bytes, fault) = (line.repeat(count), count.min(rng.usize(..count * 3 / 2)));
+            match rng.u8(..3) {
+                _ if fault == count => {}
+                0 => bytes[fault * stride + cells] = rng.choice(*b"1.\r\0").unwrap(),
+                1 => bytes[fault * stride + rng.usize(..cells)] = b'\n',
+                _ => bytes.truncate(fault * stride + cells),
+            }
+            let batch = Batch::strided(&bytes, stride, size, Symbols::Digits);
+            for kernel in Kernel::available() {
+                let mut verdicts = vec![Verdict::default(); batch.len()];
+                assert_eq!(kernel.check_run(batch, b'\n', &mut verdicts), fault, "{kernel:?}");
+                assert!(
+                    verdicts[..fault].iter().all(|verdict| verdict.is_valid() && verdict.clues() == clues)
+                );
+            }
+        }
+    }
+}
+
 #[test]
 fn a_digit_repeated_any_number_of_times() {
     for &size in Size::ALL {
@@ -129,6 +193,15 @@ fn a_changed_given_is_noticed_in_every_cell() {
             expected.push(puzzle[cell] == 0 || puzzle[cell] == value);
             puzzles.extend(samples::grid(&puzzle).to_bytes(symbols));
             solutions.extend(samples::grid(&solution).to_bytes(symbols));
+            // Sound pairs stand between, since a kernel may look closer at a whole block for one change.
+            for _ in 0..rng.usize(8..12) {
+                let blank =
+                    if symbols == Symbols::Values { 0 } else { rng.choice(*b"................x").unwrap() };
+                let text = samples::grid(&puzzle).to_bytes(symbols);
+                puzzles.extend(text.iter().map(|&byte| if byte == b'.' { blank } else { byte }));
+                solutions.extend(samples::grid(&solved).to_bytes(symbols));
+                expected.push(true);
+            }
         }
         for kernel in Kernel::available() {
             let mut kept = vec![false; expected.len()];

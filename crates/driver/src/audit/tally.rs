@@ -8,7 +8,7 @@ use super::apart::Unpaired;
 use super::task::{AuditTask, Draft, Outcome};
 use crate::code::{Code, Codes, PerCode};
 use crate::engine::Merge;
-use crate::finding::{Finding, Origin, Place};
+use crate::finding::{Origin, Place};
 use crate::format::Reading;
 use crate::lock::lock;
 use crate::output::Outputs;
@@ -73,23 +73,25 @@ impl<'a, 'o> Tally<'a, 'o> {
     /// Passes the drafts on, and counts them. If `--fail-fast` stops at one, also says where.
     fn report(
         &mut self,
-        drafts: Vec<Draft>,
+        drafts: &mut [Draft],
         before: Extent,
         known: &mut PerCode<u64>,
     ) -> Result<Option<Counts>> {
         let (mut counts, mut is_stopping) = (Counts::default(), false);
-        for Draft { record, line, skipped, code, message, evidence } in drafts {
-            let is_next_record = record + 1 != counts.extent.records;
+        for Draft { finding, skipped } in drafts {
+            let extent =
+                Extent { records: finding.place.record, lines: finding.line.unwrap_or(0), skipped: *skipped };
+            let (code, is_next_record) = (finding.code, extent.records != counts.extent.records);
             if is_stopping && is_next_record {
                 break;
             }
-            let place = Place { origin: Arc::clone(&self.origin), record: before.records + record + 1 };
-            let line_in_input = (line > 0).then_some(before.lines + line);
-            let mut finding = Finding { place, line: line_in_input, code, message, evidence, known: false };
-            finding.known = self.baseline.as_mut().is_some_and(|baseline| baseline.claim(&finding));
-            self.outputs.sinks.iter_mut().try_for_each(|sink| sink.take(&finding))?;
+            finding.place =
+                Place { origin: Arc::clone(&self.origin), record: before.records + extent.records };
+            finding.line = finding.line.map(|line| before.lines + line);
+            finding.known = self.baseline.as_mut().is_some_and(|baseline| baseline.claim(finding));
+            self.outputs.sinks.iter_mut().try_for_each(|sink| sink.take(finding))?;
 
-            counts.extent = Extent { records: record + 1, lines: line, skipped };
+            counts.extent = extent;
             counts.failed += u64::from(is_next_record);
             counts.checked |= code.when(true);
             counts.findings[code] += 1;
@@ -128,12 +130,16 @@ impl Merge<Outcome> for Tally<'_, '_> {
         Ok(())
     }
 
-    fn piece(&mut self, outcome: Outcome, before: Extent, extent: Extent) -> Result<ControlFlow<()>> {
+    fn piece(&mut self, mut outcome: Outcome, before: Extent, extent: Extent) -> Result<ControlFlow<()>> {
         if outcome.share.transpose()?.is_some_and(|share| share.records != extent.records) {
             bail!("{}: the file changed during the audit", self.origin);
         }
         let mut known = PerCode::default();
-        if let Some(counts) = self.report(outcome.drafts, before, &mut known)? {
+        let stopped_at = self.report(&mut outcome.drafts[..outcome.drafted], before, &mut known)?;
+        if outcome.drafted > 0 {
+            lock(&self.task.spent).push(outcome.drafts);
+        }
+        if let Some(counts) = stopped_at {
             self.add(&counts, &known);
             self.summary.complete = false;
             return Ok(ControlFlow::Break(()));

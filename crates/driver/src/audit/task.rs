@@ -1,6 +1,6 @@
 //! The part of an audit that runs on every thread.
 
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
 use sudoku_audit_core::Verdict;
 
@@ -8,7 +8,7 @@ use crate::check::{Assessment, Evaluator};
 use crate::choices::Match;
 use crate::code::{Code, Codes, PerCode};
 use crate::engine::Task;
-use crate::finding::Evidence;
+use crate::finding::{Finding, Place};
 use crate::lock::lock;
 use crate::matching::{Matched, Matches, Share};
 use crate::output::{Piles, Sorter};
@@ -22,19 +22,17 @@ pub(super) struct AuditTask {
     pub quotas: Mutex<PerCode<u64>>,
     sorter: Option<Sorter>,
     counts_clues: bool,
+    /// Drafts that have been reported, to be overwritten. The allocator is several times quicker where
+    /// freeing and allocating alternate.
+    pub spent: Mutex<Vec<Vec<Draft>>>,
 }
 
 /// A finding whose piece does not yet know its place in the input.
 pub(super) struct Draft {
-    /// Within the piece, from 0.
-    pub record: u64,
-    /// Within the piece, from 1; 0 where the format has no lines.
-    pub line: u64,
+    /// Its record and its line count from the start of the piece.
+    pub finding: Finding,
     /// The lines of the piece that were skipped before it.
     pub skipped: u64,
-    pub code: Code,
-    pub message: String,
-    pub evidence: Evidence,
 }
 
 pub(super) struct Outcome {
@@ -45,7 +43,9 @@ pub(super) struct Outcome {
     /// A key that came after the sample may add to those of the schema.
     pub checked: Codes,
     pub counts: PerCode<u64>,
+    /// The first `drafted` are this piece's.
     pub drafts: Vec<Draft>,
+    pub drafted: usize,
     pub clue_counts: Vec<u64>,
     pub piles: Piles,
     pub share: Option<Result<Share>>,
@@ -60,44 +60,59 @@ impl AuditTask {
         sorter: Option<Sorter>,
         counts_clues: bool,
     ) -> AuditTask {
-        AuditTask { evaluator, matches, quotas: Mutex::new(quotas), sorter, counts_clues }
+        AuditTask {
+            evaluator,
+            matches,
+            quotas: Mutex::new(quotas),
+            sorter,
+            counts_clues,
+            spent: Mutex::default(),
+        }
     }
 
     fn draft(
         &self,
-        outcome: &Outcome,
+        outcome: &mut Outcome,
         records: &Records<'_>,
         assessment: &Assessment,
         wanted: &[(usize, Code)],
-    ) -> Vec<Draft> {
-        let explained = self.evaluator.explain(records, assessment, wanted);
-        let draft = |(&(index, code), (message, evidence)): (&(usize, Code), (String, Evidence))| {
-            let mut draft = Draft {
-                record: outcome.records + index as u64,
-                line: records.position(index).line,
-                skipped: records.skipped_before(index),
-                code,
-                message,
-                evidence,
-            };
-            let other = outcome.matched(draft.record, 1).first().and_then(|matched| match code {
-                Code::Duplicate => matched.earlier(),
-                Code::Overlap => matched.reference(),
-                _ => None,
-            });
-            if let Some((matches, other)) = self.matches.as_ref().zip(other) {
-                let place = matches.place(other);
-                let relation = match matches.kind {
-                    Match::Exact => "the same as",
-                    Match::Equivalent => "equivalent to",
-                    Match::Solution => "its solution is equivalent to that of",
-                };
-                draft.message = format!("{relation} record {} of {}", place.record, place.origin);
-                draft.evidence.matches = Some(place);
+    ) {
+        if outcome.drafted == 0 {
+            outcome.drafts = lock(&self.spent).pop().unwrap_or_default();
+        }
+        let (explained, nowhere) = (self.evaluator.explain(records, assessment, wanted), Arc::default());
+        for (&(index, code), (mut message, mut evidence)) in wanted.iter().zip(explained) {
+            let record = outcome.records + index as u64;
+            if let Some((relation, place)) = self.twin(outcome, record, code) {
+                message = format!("{relation} record {} of {}", place.record, place.origin);
+                evidence.matches = Some(place);
             }
-            draft
+            let place = Place { origin: Arc::clone(&nowhere), record: record + 1 };
+            let line = Some(records.position(index).line).filter(|&line| line > 0);
+            let finding = Finding { place, line, code, message, evidence, known: false };
+            let draft = Draft { finding, skipped: records.skipped_before(index) };
+            match outcome.drafts.get_mut(outcome.drafted) {
+                Some(spent) => *spent = draft,
+                None => outcome.drafts.push(draft),
+            }
+            outcome.drafted += 1;
+        }
+    }
+
+    /// How a record relates to the one that it matches, and where that is.
+    fn twin(&self, outcome: &Outcome, record: u64, code: Code) -> Option<(&'static str, Place)> {
+        let (matches, matched) = (self.matches.as_ref()?, outcome.matched(record, 1).first()?);
+        let other = match code {
+            Code::Duplicate => matched.earlier(),
+            Code::Overlap => matched.reference(),
+            _ => None,
+        }?;
+        let relation = match matches.kind {
+            Match::Exact => "the same as",
+            Match::Equivalent => "equivalent to",
+            Match::Solution => "its solution is equivalent to that of",
         };
-        wanted.iter().zip(explained).map(draft).collect()
+        Some((relation, matches.place(other)))
     }
 }
 
@@ -122,6 +137,7 @@ impl Task for AuditTask {
             checked: Codes::default(),
             counts: PerCode::default(),
             drafts: Vec::new(),
+            drafted: 0,
             clue_counts: Vec::new(),
             piles: Piles::default(),
             share: self.matches.as_ref().map(Matches::next_share),
@@ -147,8 +163,7 @@ impl Task for AuditTask {
             }
         });
         if !wanted.is_empty() {
-            let drafts = self.draft(outcome, records, &assessment, &wanted);
-            outcome.drafts.extend(drafts);
+            self.draft(outcome, records, &assessment, &wanted);
         }
         let cells = records.schema.spelling.size.cells();
         let is_solved = |verdict: &Verdict| u16::from(verdict.clues() as u16 == cells as u16);

@@ -36,17 +36,16 @@ fn cells_where(grid: &Grid, applies: impl Fn(usize) -> bool) -> Vec<Cell> {
 }
 
 fn conflicts(grid: &Grid, symbols: Symbols) -> (String, Vec<Cell>) {
-    let (mut message, mut cells) = (String::new(), Vec::new());
-    for conflict in grid.conflicts() {
-        if cells.is_empty() {
-            (message, cells) = (conflict.describe(symbols), conflict.cells);
-        } else {
-            message = message + "; " + &conflict.describe(symbols);
-            cells.extend(conflict.cells);
-            cells.sort_unstable();
-            cells.dedup();
-        }
+    let conflicts = grid.conflicts();
+    let (mut message, mut cells) =
+        (String::with_capacity(64 * conflicts.len()), Vec::with_capacity(2 * conflicts.len()));
+    for conflict in &conflicts {
+        message.push_str(if message.is_empty() { "" } else { "; " });
+        message.push_str(&conflict.describe(symbols));
+        cells.extend(conflict.cells.iter().copied());
     }
+    cells.sort_unstable_by_key(|cell| cell.row << 8 | cell.column);
+    cells.dedup();
     (message, cells)
 }
 
@@ -58,12 +57,12 @@ fn blanks(grid: &Grid) -> (String, Vec<Cell>) {
 impl Evaluator {
     /// Explains each of the `wanted` findings. The message of a match is left to whoever knows the
     /// other record.
-    pub fn explain(
+    pub fn explain<'a>(
         &self,
-        records: &Records<'_>,
-        assessment: &Assessment,
-        wanted: &[(usize, Code)],
-    ) -> Vec<(String, Evidence)> {
+        records: &'a Records<'a>,
+        assessment: &'a Assessment,
+        wanted: &'a [(usize, Code)],
+    ) -> impl Iterator<Item = (String, Evidence)> + use<'a> {
         // Counting kept no solutions, so these few are solved again, together.
         let spelling @ Spelling { size, .. } = records.schema.spelling;
         let (symbols, stored_as) = (spelling.symbols(), records.puzzles.grids.symbols());
@@ -73,7 +72,7 @@ impl Evaluator {
             ambiguous.flat_map(|&(index, _)| records.puzzles.grids.cells(index)).copied().collect();
         let mut answers = self.solver().solve_batch(Batch::packed(&puzzles, size, stored_as)).into_iter();
 
-        let explain = |&(index, code): &(usize, Code)| {
+        let explain = move |&(index, code): &(usize, Code)| {
             let needs_answer = matches!(code, Code::MultipleSolutions | Code::NotCompared);
             let solutions = needs_answer
                 .then(|| answers.next())
@@ -81,12 +80,13 @@ impl Evaluator {
                 .map(|answer| answer.solutions)
                 .unwrap_or_default();
             let mut evidence = Evidence::default();
-            let (message, cells) = match records.puzzles.grid(index) {
-                Some(grid) => {
-                    evidence.grid = Some(text_of(&grid, symbols));
+            let (message, cells) = match &(code != Code::Malformed).then(|| records.puzzles.grids.grid(index))
+            {
+                Some(Ok(grid)) => {
+                    evidence.grid = Some(text_of(grid, symbols));
                     Case { records, assessment, index, grid, symbols, solutions }.explain(code, &mut evidence)
                 }
-                None => {
+                _ => {
                     let flaw = records.puzzles.flaw(index);
                     evidence.text = Some(excerpt(flaw.excerpt));
                     let (message, cell) = diagnose(flaw, stored_as, spelling, "grid");
@@ -96,7 +96,7 @@ impl Evaluator {
             evidence.cells = cells.into_iter().map(|cell| [cell.row + 1, cell.column + 1]).collect();
             (message, evidence)
         };
-        wanted.iter().map(explain).collect()
+        wanted.iter().map(explain)
     }
 }
 
@@ -105,7 +105,7 @@ struct Case<'a> {
     records: &'a Records<'a>,
     assessment: &'a Assessment,
     index: usize,
-    grid: Grid,
+    grid: &'a Grid,
     symbols: Symbols,
     solutions: Vec<Grid>,
 }
@@ -114,8 +114,8 @@ impl Case<'_> {
     fn explain(&self, code: Code, evidence: &mut Evidence) -> (String, Vec<Cell>) {
         let plain = |message: &str| (message.to_owned(), Vec::new());
         match code {
-            Code::Conflict => conflicts(&self.grid, self.symbols),
-            Code::Incomplete => blanks(&self.grid),
+            Code::Conflict => conflicts(self.grid, self.symbols),
+            Code::Incomplete => blanks(self.grid),
             Code::BadSolution | Code::SolutionMismatch => self.stored_solution(code, evidence),
             Code::ClueCount => {
                 // Baselines know `26.0` as `26`.
@@ -152,7 +152,7 @@ impl Case<'_> {
                 (
                     format!(
                         "the solution stays unique without the {} at {cell}",
-                        self.symbol(&self.grid, cell)
+                        self.symbol(self.grid, cell)
                     ),
                     vec![cell],
                 )
@@ -169,7 +169,7 @@ impl Case<'_> {
 
     fn stored_solution(&self, code: Code, evidence: &mut Evidence) -> (String, Vec<Cell>) {
         let Some(field) = &self.records.solutions else { return Default::default() };
-        let Some(solution) = field.grid(self.index) else {
+        let Ok(solution) = field.grids.grid(self.index) else {
             let flaw = field.flaw(self.index);
             evidence.text = Some(excerpt(flaw.excerpt));
             let (why, _) = diagnose(flaw, field.grids.symbols(), self.records.schema.spelling, "field");
@@ -180,7 +180,7 @@ impl Case<'_> {
             let cells =
                 cells_where(&solution, |at| ![0, solution.values()[at]].contains(&self.grid.values()[at]));
             let change = |&cell: &Cell| {
-                format!("{cell} from {} to {}", self.symbol(&self.grid, cell), self.symbol(&solution, cell))
+                format!("{cell} from {} to {}", self.symbol(self.grid, cell), self.symbol(&solution, cell))
             };
             let changes: Vec<String> = cells.iter().map(change).collect();
             return (format!("the stored solution changes {}", abridged(&changes, ", ")), cells);

@@ -63,10 +63,11 @@ impl Inputs {
     pub(super) fn walk(&self, kernel: Kernel, pace: Pace, visit: &mut Visit<'_>) -> Result<()> {
         let Some(solutions) = &self.solutions else { return self.walk_alone(pace, visit).map(drop) };
         std::thread::scope(|scope| {
-            let mut pairing =
-                Pairing::start(scope, kernel, |visit| solutions.walk_alone(pace, visit).map(drop));
+            let pace = pace.paired();
+            let pairing =
+                Pairing::start(scope, kernel, move |visit| solutions.walk_alone(pace, visit).map(drop));
             let flow = self.walk_alone(pace, &mut |origin, found| match found {
-                Found::Input(input) => visit(origin, Found::Input(pairing.pair(input))),
+                Found::Input(input) => pairing.pair(input, |input| visit(origin, Found::Input(input))),
                 other => visit(origin, other),
             })?;
             if flow.is_continue() { pairing.finish() } else { Ok(()) }

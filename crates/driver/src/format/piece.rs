@@ -30,9 +30,15 @@ impl Pace {
     pub const LEAST_CHUNK: usize = 16 << 10;
     /// A chunk that is copied should still be in the cache when it is checked.
     const LARGEST_COPY: usize = 1 << 20;
+    pub(super) const LARGEST_PAIRED: usize = 512 << 10;
 
     pub(super) fn copied(self) -> Pace {
         Pace { chunk_bytes: self.chunk_bytes.min(Pace::LARGEST_COPY), ..self }
+    }
+
+    /// For two inputs that are paired. A piece of each is held whole, so none may be huge.
+    pub fn paired(self) -> Pace {
+        Pace { chunk_bytes: self.chunk_bytes.min(Pace::LARGEST_PAIRED), is_bounded: true, ..self }
     }
 
     /// The bytes for a chunk when `rest` are left.
@@ -43,6 +49,7 @@ impl Pace {
 
 /// Reads some input from start to end.
 pub(crate) type Parser<'a> = Box<dyn FnOnce(&mut Assembler<'_>) -> Result<()> + Send + 'a>;
+type CustomRead = Box<dyn FnOnce(&mut Workspace<'_>, &mut dyn FnMut(&Records<'_>)) -> Result<Account> + Send>;
 pub(crate) type Pieces<'a> = Box<dyn Iterator<Item = Result<Piece>> + Send + 'a>;
 
 /// Reads any chunk of whole records.
@@ -63,14 +70,16 @@ pub(crate) enum Piece {
     Section(Parser<'static>),
     /// A batch from a sequential parser.
     Assembled(Box<(Table, Account)>),
+    /// One that fills the workspace's table by itself.
+    Custom(CustomRead),
 }
 
 /// Buffers that a thread keeps from one piece of an input to the next.
 pub(crate) struct Workspace<'a> {
     kernel: Kernel,
     schema: &'a Schema,
-    table: Table,
-    bytes: Vec<u8>,
+    pub(super) table: Table,
+    pub(super) bytes: Vec<u8>,
 }
 
 impl Workspace<'_> {
@@ -103,7 +112,22 @@ impl Piece {
                 table.deliver(workspace.kernel, &[], take);
                 Ok(account)
             }
+            Piece::Custom(read) => read(workspace, take),
         }
+    }
+
+    /// The same, for a caller that keeps no workspace of this schema.
+    pub(super) fn read_once(
+        self,
+        kernel: Kernel,
+        schema: &Arc<Schema>,
+        scratch: &mut Vec<u8>,
+        take: &mut dyn FnMut(&Records<'_>),
+    ) -> Result<Account> {
+        let mut workspace = Workspace { bytes: std::mem::take(scratch), ..Workspace::new(kernel, schema) };
+        let account = self.read(&mut workspace, take);
+        *scratch = workspace.bytes;
+        account
     }
 }
 
@@ -134,31 +158,6 @@ impl Body<'_> {
                 }
             });
             consume(Box::new(receiver.into_iter()))
-        })
-    }
-
-    /// Reads on this thread until `take` answers false. It also gets the account of the earlier pieces.
-    pub(super) fn drain(
-        self,
-        kernel: Kernel,
-        schema: &Arc<Schema>,
-        take: &mut dyn FnMut(&Records<'_>, &Account) -> Result<bool>,
-    ) -> Result<Account> {
-        self.with_pieces(kernel, schema, |pieces| {
-            let (mut workspace, mut before) = (Workspace::new(kernel, schema), Account::default());
-            for piece in pieces {
-                let mut goes_on = Ok(true);
-                let account = piece?.read(&mut workspace, &mut |records| {
-                    if goes_on == Ok(true) {
-                        goes_on = take(records, &before);
-                    }
-                });
-                if !goes_on? {
-                    break;
-                }
-                before.add(&account?);
-            }
-            Ok(before)
         })
     }
 }

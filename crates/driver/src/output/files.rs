@@ -8,7 +8,7 @@ use super::quarantine::Quarantine;
 use super::report::Reports;
 use super::sink::Sink;
 use crate::plan::Plan;
-use crate::policy::Baseline;
+use crate::policy::NewBaseline;
 use crate::problem::Result;
 use crate::summary::{Status, Summary};
 use crate::watch::Watch;
@@ -25,14 +25,14 @@ pub(crate) struct Outputs<'a> {
 pub(crate) struct Files {
     findings: Option<FindingsFile>,
     quarantine: Option<Quarantine>,
-    baseline: Option<(Baseline, Destination)>,
+    baseline: Option<(NewBaseline, Destination)>,
 }
 
 impl Files {
     pub fn create(Plan { outputs, matching, .. }: &Plan) -> Result<Files> {
         let create = |path: &Option<PathBuf>| path.as_deref().map(Destination::create).transpose();
         let piles = [create(&outputs.clean)?, create(&outputs.rejects)?];
-        let new_baseline = || Baseline::new(matching.as_ref().map(|matching| matching.kind));
+        let new_baseline = || NewBaseline::new(matching.as_ref().map(|matching| matching.kind));
         Ok(Files {
             findings: create(&outputs.findings)?.map(FindingsFile::new),
             quarantine: piles.iter().any(Option::is_some).then(|| Quarantine::new(piles)),

@@ -3,12 +3,11 @@
 //! A line is what serde makes of a [`Finding`]. It is put together here, since serde takes as long over
 //! the keys and the grids, which need no escapes, as the rest of the audit does.
 
-use wide::u8x16;
-
 use super::destination::Destination;
 use super::sink::Sink;
 use crate::finding::{Evidence, Finding, Origin, Place};
 use crate::problem::Result;
+use crate::words::push_json_text;
 
 pub(crate) struct FindingsFile {
     pub file: Destination,
@@ -80,12 +79,10 @@ impl JsonLine {
         self
     }
 
+    #[inline(always)]
     fn string(&mut self, text: &str) -> &mut Self {
-        if needs_escapes(text.as_bytes()) {
-            self.raw(&serde_json::Value::from(text).to_string())
-        } else {
-            self.raw("\"").raw(text).raw("\"")
-        }
+        push_json_text(&mut self.0, text);
+        self
     }
 
     #[inline(always)]
@@ -107,17 +104,6 @@ impl JsonLine {
         let [first, rest @ ..] = items else { return };
         rest.iter().fold(write(self.raw(opening), first), |line, item| write(line.raw(","), item)).raw("]");
     }
-}
-
-fn needs_escapes(text: &[u8]) -> bool {
-    let Some(last) = text.last_chunk() else {
-        return text.iter().any(|&byte| byte < b' ' || byte == b'"' || byte == b'\\');
-    };
-    let escapes = |block: &[u8; 16]| {
-        let (block, splat) = (u8x16::new(*block), u8x16::splat);
-        block.min(splat(b' ' - 1)).simd_eq(block) | block.simd_eq(splat(b'"')) | block.simd_eq(splat(b'\\'))
-    };
-    text.as_chunks().0.iter().fold(escapes(last), |any, block| any | escapes(block)).any()
 }
 
 #[cfg(test)]

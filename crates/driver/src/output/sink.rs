@@ -1,7 +1,7 @@
 //! What takes findings.
 
 use crate::finding::Finding;
-use crate::policy::Baseline;
+use crate::policy::NewBaseline;
 use crate::problem::Result;
 
 /// Takes findings in input order.
@@ -11,7 +11,7 @@ pub(crate) trait Sink: Send {
     fn take(&mut self, finding: &Finding) -> Result<()>;
 }
 
-impl Sink for Baseline {
+impl Sink for NewBaseline {
     fn max_findings(&self) -> u64 {
         u64::MAX
     }

@@ -1,35 +1,35 @@
 //! Findings that are known already. An entry is a code and a record's content, never its place.
 
-use std::borrow::Cow;
 use std::collections::HashMap;
 use std::io::{self, BufRead, Read, Write};
+use std::ops::Range;
 use std::path::Path;
 
 use sudoku_audit_core::{Grid, Solver};
+use xxhash_rust::xxh3::xxh3_128_with_seed;
 
 use crate::choices::Match;
 use crate::code::{Code, PerCode};
 use crate::finding::Finding;
 use crate::problem::{Problem, Result, bail, problem};
 use crate::record::cells;
-use crate::words::printable;
+use crate::words::{printable, push_json_text};
 
 const TITLE: &str = "sudoku-audit baseline";
 const VERSION: u32 = 1;
 
+/// A baseline that was read. Like a duplicate, an entry is known by 128 bits of XXH3.
 pub(crate) struct Baseline {
-    /// How often each content occurs.
-    entries: PerCode<HashMap<Box<str>, u64>>,
-    matching: Option<Match>,
+    /// How often each entry occurs, less what has been claimed.
+    counts: HashMap<u128, u64>,
+    unclaimed: PerCode<u64>,
+    entry: Entry,
 }
 
 impl Baseline {
-    pub fn new(matching: Option<Match>) -> Baseline {
-        Baseline { entries: PerCode::default(), matching }
-    }
-
     pub fn read(path: &Path, matching: Option<Match>) -> Result<Baseline> {
-        let mut baseline = Baseline::new(matching);
+        let mut baseline =
+            Baseline { counts: HashMap::new(), unclaimed: PerCode::default(), entry: Entry::new(matching) };
         let opened = std::fs::File::open(path).map_err(Problem::from);
         opened
             .and_then(|file| baseline.parse(io::BufReader::new(file)))
@@ -50,8 +50,12 @@ impl Baseline {
                 bail!("this is not a baseline, which starts `{TITLE} {VERSION}`; --write-baseline makes one")
             }
         }
-        for (number, line) in (2..).zip(text.lines()) {
-            let line = line?;
+        let mut line = String::new();
+        for number in 2u64.. {
+            line.clear();
+            if text.read_line(&mut line)? == 0 {
+                break;
+            }
             if line.trim().is_empty() || line.starts_with('#') {
                 continue;
             }
@@ -66,49 +70,124 @@ impl Baseline {
             };
             let code: Code =
                 code.parse().map_err(|why: String| problem!("line {number}: {}", printable(&why)))?;
-            *self.entries[code].entry(content.into()).or_default() += u64::from(count);
+            *self.counts.entry(digest(code, content.as_bytes())).or_default() += u64::from(count);
+            self.unclaimed[code] += u64::from(count);
         }
         Ok(())
-    }
-
-    pub fn write(&self, out: &mut impl Write) -> io::Result<()> {
-        writeln!(out, "{TITLE} {VERSION}")?;
-        let mut codes: Vec<Code> = Code::all().collect();
-        codes.sort_unstable_by_key(|code| code.name());
-        for code in codes {
-            let mut entries: Vec<(&str, u64)> =
-                self.entries[code].iter().map(|(content, &count)| (&**content, count)).collect();
-            entries.sort_unstable();
-            entries.iter().try_for_each(|(content, count)| writeln!(out, "{code}\t{content}\t{count}"))?;
-        }
-        Ok(())
-    }
-
-    pub fn add(&mut self, finding: &Finding) {
-        let content = self.content(finding);
-        *self.entries[finding.code].entry(content.into()).or_default() += 1;
     }
 
     /// Uses up one occurrence of the finding's entry, if one is left.
     pub fn claim(&mut self, finding: &Finding) -> bool {
-        let content = self.content(finding);
-        let count = self.entries[finding.code].get_mut(&*content);
-        count.filter(|count| **count > 0).map(|count| *count -= 1).is_some()
+        let count = self.counts.get_mut(&digest(finding.code, self.entry.content_of(finding)));
+        let is_known = count.filter(|count| **count > 0).map(|count| *count -= 1).is_some();
+        self.unclaimed[finding.code] -= u64::from(is_known);
+        is_known
     }
 
     /// The occurrences of a code that nothing has claimed.
     pub fn unclaimed(&self, code: Code) -> u64 {
-        self.entries[code].values().sum()
+        self.unclaimed[code]
+    }
+}
+
+fn digest(code: Code, content: &[u8]) -> u128 {
+    xxh3_128_with_seed(content, code as u64)
+}
+
+/// A baseline that is being made.
+pub(crate) struct NewBaseline {
+    /// The content of every entry, one after another.
+    contents: Vec<u8>,
+    listed: PerCode<Vec<Listed>>,
+    /// Where each entry is in its code's list.
+    index: HashMap<u128, usize>,
+    entry: Entry,
+}
+
+struct Listed {
+    /// The first bytes of the content, which settle nearly all comparisons without a look at the rest.
+    start: u128,
+    content: Range<usize>,
+    count: u64,
+}
+
+impl NewBaseline {
+    pub fn new(matching: Option<Match>) -> NewBaseline {
+        NewBaseline {
+            contents: Vec::new(),
+            listed: PerCode::default(),
+            index: HashMap::new(),
+            entry: Entry::new(matching),
+        }
     }
 
-    fn content<'f>(&self, Finding { code, evidence, .. }: &'f Finding) -> Cow<'f, str> {
+    pub fn add(&mut self, finding: &Finding) {
+        let (content, listed) = (self.entry.content_of(finding), &mut self.listed[finding.code]);
+        let index = *self.index.entry(digest(finding.code, content)).or_insert_with(|| {
+            let start = u128::from_be_bytes(std::array::from_fn(|at| content.get(at).copied().unwrap_or(0)));
+            listed.push(Listed {
+                start,
+                content: self.contents.len()..self.contents.len() + content.len(),
+                count: 0,
+            });
+            self.contents.extend_from_slice(content);
+            listed.len() - 1
+        });
+        listed[index].count += 1;
+    }
+
+    /// Entries are sorted, so that two baselines can be compared line by line.
+    pub fn write(mut self, out: &mut impl Write) -> io::Result<()> {
+        writeln!(out, "{TITLE} {VERSION}")?;
+        let mut codes: Vec<Code> = Code::all().collect();
+        codes.sort_unstable_by_key(|code| code.name());
+        for code in codes {
+            let content = |listed: &Listed| &self.contents[listed.content.clone()];
+            self.listed[code]
+                .sort_unstable_by(|a, b| a.start.cmp(&b.start).then_with(|| content(a).cmp(content(b))));
+            for listed in &self.listed[code] {
+                let mut count = itoa::Buffer::new();
+                let parts = [
+                    code.name().as_bytes(),
+                    b"\t",
+                    content(listed),
+                    b"\t",
+                    count.format(listed.count).as_bytes(),
+                    b"\n",
+                ];
+                parts.iter().try_for_each(|part| out.write_all(part))?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Words the entry of one finding after another.
+struct Entry {
+    matching: Option<Match>,
+    content: Vec<u8>,
+}
+
+impl Entry {
+    fn new(matching: Option<Match>) -> Entry {
+        Entry { matching, content: Vec::new() }
+    }
+
+    fn content_of(&mut self, Finding { code, evidence, .. }: &Finding) -> &[u8] {
         let class = (*code == Code::Duplicate).then(|| self.class(evidence.grid.as_deref()?)).flatten();
-        let parts = [
-            class.map(Cow::from).or(evidence.grid.as_deref().map(Cow::from)),
-            evidence.stored_solution.as_deref().map(Cow::from),
-            evidence.text.as_deref().map(|text| serde_json::to_string(text).unwrap_or_default().into()),
-        ];
-        parts.into_iter().flatten().reduce(|content, part| content + " " + part).unwrap_or_default()
+        self.content.clear();
+        for grid in [class.as_ref().or(evidence.grid.as_ref()), evidence.stored_solution.as_ref()]
+            .into_iter()
+            .flatten()
+        {
+            self.content.extend_from_slice(grid.as_bytes());
+            self.content.push(b' ');
+        }
+        match &evidence.text {
+            Some(text) => push_json_text(&mut self.content, text),
+            None => drop(self.content.pop()),
+        }
+        &self.content
     }
 
     /// Reordering changes which of two twins is the duplicate, so the entry is what they share.

@@ -2,7 +2,7 @@
 
 mod baseline;
 
-pub(crate) use baseline::Baseline;
+pub(crate) use baseline::{Baseline, NewBaseline};
 
 use crate::code::{Code, PerCode};
 use crate::plan::{Amount, Limits};

@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use sudoku_audit_core::{Kernel, Size};
 
-use super::account::{Account, LeftOut};
+use super::account::Account;
 use super::cells;
 use super::column::EXCERPT;
 use super::likeness::{Likeness, holds_grid, likeness};
@@ -112,6 +112,48 @@ impl<'a> Assembler<'a> {
     /// Adds the record that has `field(column)` in each column.
     #[inline]
     pub fn row<'v>(&mut self, position: Position, field: impl Fn(usize) -> Value<'v>) {
+        self.row_with(position, field, |_| None);
+    }
+
+    /// Adds `count` records that have `field(column, row)` in each column. A grid that has a column for
+    /// each cell is read a column at a time, which is much quicker if it gives all its `numbers` at once.
+    #[cfg(feature = "parquet")]
+    pub fn rows<'v>(
+        &mut self,
+        count: usize,
+        field: impl Fn(usize, usize) -> Value<'v>,
+        numbers: impl Fn(usize) -> Option<&'v [f64]>,
+    ) {
+        let (spelling, cells) = (self.schema.spelling, self.size().cells());
+        let mut values = super::schema::PerRole::<Vec<u8>>::default();
+        for binding in self.schema.bindings.iter().filter(|binding| binding.columns.len() == cells) {
+            values[binding.role] = vec![0; count * cells];
+            for (cell, column) in binding.columns.clone().enumerate() {
+                let places = values[binding.role].chunks_exact_mut(cells).map(|grid| &mut grid[cell]);
+                match numbers(column).filter(|_| spelling.shift() == 0) {
+                    Some(numbers) => {
+                        places.zip(Number::to_cells(numbers)).for_each(|(place, value)| *place = value)
+                    }
+                    None => places.zip(0..).for_each(|(place, row)| {
+                        *place = field(column, row).cell(spelling).unwrap_or(u8::MAX)
+                    }),
+                }
+            }
+        }
+        for row in 0..count {
+            let values = |role| values[role].get(row * cells..(row + 1) * cells);
+            self.row_with(Position::NONE, |column| field(column, row), values);
+        }
+    }
+
+    /// `values` gives the cells of a role, where they have been read already.
+    #[inline]
+    fn row_with<'v, 'c>(
+        &mut self,
+        position: Position,
+        field: impl Fn(usize) -> Value<'v>,
+        values: impl Fn(Role) -> Option<&'c [u8]>,
+    ) {
         let schema = self.schema;
         for binding in schema.bindings.iter().filter(|binding| binding.role.is_grid()) {
             let Table { puzzles, solutions, .. } = &mut *self.table;
@@ -119,6 +161,7 @@ impl<'a> Assembler<'a> {
             match binding.columns.len() {
                 1 if binding.is_certain() => grids.push(field(binding.columns.start)),
                 1 => self.offer_solution(field(binding.columns.start)),
+                _ if values(binding.role).is_some_and(|values| grids.try_values(values.iter().copied())) => {}
                 _ => grids.push_cells(binding.columns.clone().map(&field)),
             }
         }
@@ -141,27 +184,6 @@ impl<'a> Assembler<'a> {
     pub fn numbers(&mut self, numbers: impl Iterator<Item = impl Number> + Clone) {
         self.table.puzzles.push_numbers(numbers);
         self.end(Position::NONE);
-    }
-
-    /// Adds records that were assembled before, from `first` on, with solutions from elsewhere, and says
-    /// how many fitted. `place` gives a record's position, and the lines skipped since the one before.
-    pub fn pairs(
-        &mut self,
-        (records, first): (&Records<'_>, usize),
-        (solutions, first_solution): (Field<'_>, usize),
-        mut place: impl FnMut(usize) -> (Position, u64),
-    ) -> usize {
-        let room = BATCH - self.table.entries.len();
-        let count = room.min(records.len() - first).min(solutions.verdicts.len() - first_solution);
-        self.table.puzzles.append(&records.puzzles, first..first + count);
-        self.table.solutions.append(&solutions, first_solution..first_solution + count);
-        self.table.entries.reserve(room);
-        for index in first..first + count {
-            let (position, skipped) = place(index);
-            self.account.extent.skipped += skipped;
-            self.end_with_texts(position, |role| Value::of(records, role, index));
-        }
-        count
     }
 
     /// Adds a record of which nothing can be used.
@@ -205,13 +227,6 @@ impl<'a> Assembler<'a> {
         {
             self.account.left_out.add(name, true);
         }
-    }
-
-    /// Takes over what another reading of the same input has passed over.
-    #[inline]
-    pub fn inherit(&mut self, skipped_lines: u64, left_out: &LeftOut) {
-        self.account.extent.skipped += skipped_lines;
-        self.account.left_out.merge(left_out);
     }
 
     /// Says how many lines the piece has, so that later pieces can count on from it.
@@ -269,11 +284,9 @@ impl<'a> Assembler<'a> {
         for &role in &self.text_roles {
             let value = value(role);
             if !matches!(value, Value::Missing(_)) {
-                let (texts, text) = (&mut self.table.texts[role], value.text());
+                let text = value.text();
                 let text = cells::trim(&text);
-                texts.ends.resize(self.table.entries.len(), texts.bytes.len());
-                texts.bytes.extend_from_slice(&text[..text.len().min(EXCERPT)]);
-                texts.ends.push(texts.bytes.len());
+                self.table.texts[role].set(self.table.entries.len(), &text[..text.len().min(EXCERPT)]);
             }
         }
         self.end(position);

@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use sudoku_audit_core::{Batch, Kernel, Symbols, Verdict};
+use sudoku_audit_core::{Batch, Kernel, Size, Symbols, Verdict};
 
 use super::cells;
-use super::records::{BATCH, Cause, Field, Flaw, StoredFlaw, any_malformed};
+use super::records::{Cause, Field, Flaw, StoredFlaw, any_malformed};
 use super::spelling::{Number, Spelling};
 use super::value::{Value, list_text};
 
@@ -42,7 +42,7 @@ impl GridColumn {
         }
     }
 
-    pub(super) fn len(&self) -> usize {
+    pub fn len(&self) -> usize {
         self.bytes.len() / self.spelling.size.cells()
     }
 
@@ -131,14 +131,30 @@ impl GridColumn {
     /// Adds some grids of a batch that was assembled before.
     pub fn append(&mut self, field: &Field<'_>, indices: Range<usize>) {
         let verdicts = &field.verdicts[indices.clone()];
-        self.bytes.reserve((BATCH * self.spelling.size.cells()).saturating_sub(self.bytes.len()));
         if field.grids.symbols() != self.symbols || any_malformed(verdicts) {
             return indices.for_each(|index| self.push_assembled(field, index));
         }
         if self.verdicts.len() == self.len() {
             self.verdicts.extend_from_slice(verdicts);
         }
-        indices.for_each(|index| self.push(Value::Text(field.grids.cells(index))));
+        let grids = indices.map(|index| field.grids.cells(index));
+        match self.spelling.size {
+            Size::Nine => grids.for_each(|cells| self.bytes.extend_from_slice(&cells[..81])),
+            _ => grids.for_each(|cells| self.bytes.extend_from_slice(cells)),
+        }
+    }
+
+    /// The same for some grids of a column that nobody else needs. All of them are moved, not copied.
+    pub fn append_owned(&mut self, other: GridColumn, indices: Range<usize>) {
+        if self.is_empty() && indices.len() == other.len() && other.symbols == self.symbols {
+            *self = GridColumn { spelling: self.spelling, ..other };
+        } else {
+            self.append(&other.field(), indices);
+        }
+    }
+
+    pub fn reserve(&mut self, bytes: usize) {
+        self.bytes.reserve(bytes);
     }
 
     fn push_assembled(&mut self, field: &Field<'_>, index: usize) {
@@ -154,7 +170,7 @@ impl GridColumn {
 
     /// Adds the values if they are a grid.
     #[inline(always)]
-    fn try_values(&mut self, values: impl Iterator<Item = u8>) -> bool {
+    pub(super) fn try_values(&mut self, values: impl Iterator<Item = u8>) -> bool {
         let (start, size, symbols) = (self.bytes.len(), self.spelling.size, self.symbols);
         self.last_address = 0;
         self.bytes.extend(values);
@@ -202,11 +218,11 @@ impl GridColumn {
         Field { grids, verdicts: &self.verdicts, flaws: &self.flaws, excerpts: &self.excerpts }
     }
 
-    pub(super) fn clear(&mut self) {
-        self.bytes.clear();
-        self.verdicts.clear();
-        self.flaws.clear();
-        self.excerpts.clear();
+    pub(super) fn truncate(&mut self, len: usize) {
+        self.bytes.truncate(len * self.spelling.size.cells());
+        self.verdicts.truncate(len);
+        self.flaws.truncate(self.flaws.partition_point(|flaw| flaw.index < len));
+        self.excerpts.truncate(self.flaws.last().map_or(0, |flaw| flaw.excerpt.end));
         self.last_address = 0;
     }
 }

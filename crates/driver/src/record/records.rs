@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use sudoku_audit_core::{Batch, Grid, Verdict};
+use sudoku_audit_core::{Batch, Verdict};
 
 use super::schema::{PerRole, Role, Schema};
 
@@ -59,12 +59,6 @@ impl<'a> Field<'a> {
         Field { grids, verdicts, flaws: &[], excerpts: &[] }
     }
 
-    /// `None` if the field is malformed.
-    #[inline]
-    pub fn grid(&self, index: usize) -> Option<Grid> {
-        (!self.verdicts[index].is_malformed()).then(|| self.grids.grid(index).ok())?
-    }
-
     /// Why a malformed field is so.
     pub fn flaw(&self, index: usize) -> Flaw<'a> {
         match self.flaws.binary_search_by_key(&index, |flaw| flaw.index).map(|at| &self.flaws[at]) {
@@ -113,6 +107,21 @@ pub(super) enum Entries<'a> {
 pub(super) struct Texts {
     pub bytes: Vec<u8>,
     pub ends: Vec<usize>,
+}
+
+impl Texts {
+    /// Gives a record its text. Those since the last that had any get an empty one.
+    #[inline]
+    pub fn set(&mut self, index: usize, text: &[u8]) {
+        self.ends.resize(index, self.bytes.len());
+        self.bytes.extend_from_slice(text);
+        self.ends.push(self.bytes.len());
+    }
+
+    pub fn truncate(&mut self, len: usize) {
+        self.ends.truncate(len);
+        self.bytes.truncate(self.ends.last().copied().unwrap_or(0));
+    }
 }
 
 pub(crate) struct Records<'a> {

@@ -50,11 +50,12 @@ macro_rules! floats {
         impl Number for $type {
             #[inline(always)]
             fn to_cell(self, shift: i8) -> u8 {
-                match self as u8 {
-                    whole if <$type>::from(whole) == self => whole.to_cell(shift),
-                    _ if self.is_nan() => 0,
-                    _ => NO_CELL,
-                }
+                /// Added to a small number, this rounds it and leaves it in the lowest bits. A cast would
+                /// take several times as long.
+                const ROUNDER: $type = 1.0 / <$type>::EPSILON;
+                let whole = (self + ROUNDER).to_bits() as u8;
+                let other = if self.is_nan() { 0 } else { NO_CELL };
+                if <$type>::from(whole) == self { whole.to_cell(shift) } else { other }
             }
 
             fn to_f64(self) -> f64 {

@@ -5,14 +5,14 @@ use std::sync::Arc;
 use sudoku_audit_core::Kernel;
 
 use super::column::GridColumn;
-use super::records::{Entries, Entry, Records, Texts};
+use super::records::{Entries, Entry, Position, Records, Texts};
 use super::schema::{PerRole, Role, Schema};
 
 pub(crate) struct Table {
     pub(super) schema: Arc<Schema>,
     pub(super) puzzles: GridColumn,
     /// It ends with the last record that has a solution.
-    pub(super) solutions: GridColumn,
+    pub solutions: GridColumn,
     pub(super) texts: PerRole<Texts>,
     pub(super) entries: Vec<Entry>,
 }
@@ -50,12 +50,30 @@ impl Table {
             entries: Entries::Listed(&self.entries),
             source,
         });
-        self.puzzles.clear();
-        self.solutions.clear();
-        self.entries.clear();
-        for role in Role::all() {
-            self.texts[role].bytes.clear();
-            self.texts[role].ends.clear();
+        self.truncate(0);
+    }
+
+    pub fn len(&self) -> usize {
+        self.entries.len()
+    }
+
+    /// Adds records that were assembled before, without their solutions and their spans.
+    pub fn append(&mut self, records: &Records<'_>) {
+        let (first, indices) = (self.len(), 0..records.len());
+        self.puzzles.append(&records.puzzles, indices.clone());
+        for role in Role::all().filter(|&role| !role.is_grid() && records.has(role)) {
+            indices.clone().for_each(|index| self.texts[role].set(first + index, records.text(role, index)));
         }
+        self.entries.extend(indices.map(|index| Entry {
+            position: Position::line(records.position(index).line),
+            skipped: records.skipped_before(index),
+        }));
+    }
+
+    pub fn truncate(&mut self, len: usize) {
+        self.puzzles.truncate(len);
+        self.solutions.truncate(len);
+        self.entries.truncate(len);
+        Role::all().for_each(|role| self.texts[role].truncate(len));
     }
 }

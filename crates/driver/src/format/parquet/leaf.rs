@@ -201,6 +201,11 @@ impl Leaf {
         }
     }
 
+    /// The rows, if each is one number.
+    pub fn numbers(&self) -> Option<&[f64]> {
+        (self.rows.is_empty() && self.meaning != Meaning::Text).then_some(&self.numbers)
+    }
+
     #[inline]
     pub fn value(&self, row: usize) -> Value<'_> {
         match (self.rows.get(row).unwrap_or(&Slot::One(row)), self.meaning) {

@@ -17,7 +17,7 @@ use super::reading::Reading;
 use crate::choices::Format;
 use crate::detect::{Sample, survey_table};
 use crate::problem::{Result, bail, problem};
-use crate::record::{Assembler, Position, Value};
+use crate::record::{Assembler, Value};
 use crate::source::Found;
 use crate::words::joined;
 
@@ -112,11 +112,8 @@ fn read_group(group: &dyn RowGroupReader, is_read: &[bool], assembler: &mut Asse
                 bail!("the Parquet file is corrupt: a column has fewer rows than its row group");
             }
         }
-        for row in 0..rows {
-            assembler.row(Position::NONE, |column| {
-                leaves[column].as_ref().map_or(Value::Null, |leaf| leaf.value(row))
-            });
-        }
+        let field = |column: usize, row| leaves[column].as_ref().map_or(Value::Null, |leaf| leaf.value(row));
+        assembler.rows(rows, field, |column| leaves[column].as_ref()?.numbers());
         left -= rows;
     }
     Ok(())

@@ -5,14 +5,14 @@
 
 use sudoku_audit_core::{Batch, Kernel, Verdict};
 
-use crate::record::{Assembler, Field, Position, Schema, Spelling, any_malformed};
+use crate::record::{Assembler, Field, Position, Schema, Spelling};
 
 /// A line with more bytes than this outside its grids is hardly followed by another with the same.
 const MAX_FRAME: usize = 96;
-/// Lines are presumed regular this many at a time: few enough that the kernel has prefetched them all.
+/// Lines that need more than one look are taken this many at a time, so that they stay in the cache.
 const BLOCK: usize = 64;
 
-/// Eight bytes of a line, and the part of them that lies outside the grids.
+/// Eight bytes of a line, and the part of them that the kernel does not look at.
 struct Probe {
     offset: usize,
     mask: u64,
@@ -54,6 +54,8 @@ pub(super) struct Run {
     width: usize,
     /// Where the puzzle starts, and then the solution if there is one.
     grids: Vec<usize>,
+    /// The byte after each of them.
+    ends: Vec<u8>,
     probes: Vec<Probe>,
     verdicts: [Vec<Verdict>; 2],
 }
@@ -70,6 +72,7 @@ impl Run {
             kernel: assembler.kernel(),
             width: 0,
             grids: Vec::new(),
+            ends: Vec::new(),
             probes: Vec::new(),
             verdicts: [(); 2].map(|()| vec![Verdict::default(); longest]),
         }
@@ -92,12 +95,14 @@ impl Run {
             return false;
         }
         self.width = line.len();
+        self.ends.clear();
+        self.ends.extend(self.grids.iter().map(|start| line[start + cells]));
         self.probes.clear();
-        let grid_at = |at: usize| self.grids.iter().find(|&&start| (start..start + cells).contains(&at));
+        let grid_at = |at: usize| self.grids.iter().find(|&&start| (start..=start + cells).contains(&at));
         let mut at = 0;
         while at < line.len() {
             if let Some(start) = grid_at(at) {
-                at = start + cells;
+                at = start + cells + 1;
                 continue;
             }
             let offset = at.min(line.len() - 8);
@@ -112,27 +117,20 @@ impl Run {
     /// How many lines at the start of `text` have the shape, up to a full batch.
     pub fn measure(&mut self, text: &[u8]) -> usize {
         let (size, symbols) = (self.spelling.size, self.spelling.symbols());
+        let step = if self.probes.is_empty() && self.grids.len() == 1 { usize::MAX } else { BLOCK };
         let mut count = 0;
         loop {
             let block = &text[count * self.width..];
-            let most = BLOCK.min(self.verdicts[0].len() - count);
+            let most = step.min(self.verdicts[0].len() - count);
             let mut regular =
                 self.probes.iter().fold(most, |most, probe| probe.matches(block, self.width, most));
-            if regular == 0 {
-                return count;
-            }
-            for (&start, verdicts) in self.grids.iter().zip(&mut self.verdicts) {
-                let verdicts = &mut verdicts[count..count + regular];
-                self.kernel.check(
-                    Batch::strided(&block[start..], self.width, size, symbols).take(regular),
-                    verdicts,
-                );
-                if any_malformed(verdicts) {
-                    regular = verdicts.iter().take_while(|verdict| !verdict.is_malformed()).count();
-                }
+            for ((&start, &end), verdicts) in self.grids.iter().zip(&self.ends).zip(&mut self.verdicts) {
+                let bytes = block.get(start..).unwrap_or_default();
+                let grids = Batch::strided(bytes, self.width, size, symbols).take(regular);
+                regular = self.kernel.check_run(grids, end, &mut verdicts[count..][..grids.len()]);
             }
             count += regular;
-            if regular < BLOCK {
+            if regular < step {
                 return count;
             }
         }

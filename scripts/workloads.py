@@ -1,0 +1,138 @@
+"""Inputs and jobs off the quickest path, which the benchmark times and scripts/instructions counts."""
+
+import json
+import random
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from harness import BINARY, planted, run
+
+
+@dataclass
+class Workload:
+    """The arguments of `check`, and what it must find."""
+
+    args: str
+    records: int
+    findings: dict[str, int] = field(default_factory=dict)
+
+
+Maker = Callable[[Path, int], Workload]
+
+
+def generate(folder: Path, name: str, count: int, flags: str = "") -> Workload:
+    return Workload(name, count, planted(run(f"{BINARY} generate --count {count} {flags} -o {name}", folder)))
+
+
+def generated(flags: str = "", options: str = "") -> Maker:
+    def make(folder: Path, count: int) -> Workload:
+        made = generate(folder, "generated.txt", count, flags)
+        return Workload(f"{options} {made.args}", count, made.findings)
+
+    return make
+
+
+def puzzles(folder: Path, count: int) -> list[str]:
+    return run(f"{BINARY} generate --count {count}", folder).stdout.replace(".", "0").split()
+
+
+def save(folder: Path, name: str, lines: Iterable[str]) -> str:
+    (folder / name).write_text("".join(f"{line}\n" for line in lines))
+    return name
+
+
+def spelled(name: str, write: Callable[[str], str]) -> Maker:
+    return lambda folder, count: Workload(save(folder, name, map(write, puzzles(folder, count))), count)
+
+
+def cut(text: str, width: int) -> list[str]:
+    return [text[start : start + width] for start in range(0, len(text), width)]
+
+
+def spaced(puzzle: str) -> str:
+    return "".join(" ".join(row) + "\n" for row in cut(puzzle, 9))
+
+
+def boxed(puzzle: str) -> str:
+    rows = [" | ".join(map(" ".join, cut(row, 3))) + "\n" for row in cut(puzzle.replace("0", "."), 9)]
+    return "------+-------+------\n".join("".join(rows[top : top + 3]) for top in (0, 3, 6))
+
+
+def nested_json(folder: Path, count: int) -> Workload:
+    grids = [[list(map(int, row)) for row in cut(puzzle, 9)] for puzzle in puzzles(folder, count)]
+    return Workload(save(folder, "nested.json", [json.dumps(grids)]), count)
+
+
+def parquet_columns(folder: Path, count: int) -> Workload:
+    import numpy as np
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    cells = np.frombuffer("".join(puzzles(folder, count)).encode(), np.uint8).reshape(-1, 81).astype(np.int64) - 48
+    pq.write_table(pa.table({f"c{cell}": cells[:, cell] for cell in range(81)}), folder / "columns.parquet")
+    return Workload("columns.parquet", count)
+
+
+def known_findings(folder: Path, count: int) -> Workload:
+    made = generate(folder, "damaged.txt", count, "--damage 1")
+    run(f"{BINARY} check --write-baseline known.baseline {made.args}", folder)
+    return Workload(f"--baseline known.baseline {made.args}", count, made.findings)
+
+
+def solutions_apart(folder: Path, count: int) -> Workload:
+    pairs = run(f"{BINARY} generate --count {count} --with-solutions", folder).stdout.split()[1:]
+    solutions = save(folder, "solutions.txt", (pair[82:] for pair in pairs))
+    return Workload(f"--solutions {solutions} {save(folder, 'puzzles.txt', (pair[:81] for pair in pairs))}", count)
+
+
+def cyclic(height: int) -> list[int]:
+    """The solved grid of tutorials, whose boxes have this height and three columns."""
+    side = 3 * height
+    return [(row % height * 3 + row // height + column) % side + 1 for row in range(side) for column in range(side)]
+
+
+def shuffles(grid: list[int], height: int, flags: str) -> Maker:
+    """One grid in many disguises, so that all records but the first are duplicates."""
+    side = 3 * height
+
+    def make(folder: Path, count: int) -> Workload:
+        rng = random.Random(1)
+
+        def lines(group: int) -> list[int]:
+            firsts = rng.sample(range(0, side, group), side // group)
+            return [first + line for first in firsts for line in rng.sample(range(group), group)]
+
+        def shuffle() -> str:
+            names, rows, columns = [0, *rng.sample(range(1, side + 1), side)], lines(height), lines(3)
+            return "".join(str(names[grid[row * side + column]]) for row in rows for column in columns)
+
+        name = save(folder, "shuffles.txt", (shuffle() for _ in range(count)))
+        return Workload(f"--duplicates {flags} {name}", count, {"duplicate": count - 1})
+
+    return make
+
+
+def thinned(grid: list[int], blanks: int) -> list[int]:
+    gone = random.Random(1).sample(range(len(grid)), blanks)
+    return [0 if cell in gone else digit for cell, digit in enumerate(grid)]
+
+
+WORKLOADS: dict[str, Maker] = {
+    "lines": generated(),
+    "`puzzle,solution` CSV": generated("--with-solutions"),
+    "`--solutions`": solutions_apart,
+    "`--unique`": generated("--unique", "--unique"),
+    "`--duplicates`": generated("", "--duplicates"),
+    "rows with spaces": spelled("spaced.txt", spaced),
+    "rows with boxes": spelled("boxed.txt", boxed),
+    "81 columns of CSV": spelled("columns.csv", ",".join),
+    "81 columns of Parquet": parquet_columns,
+    "nested JSON arrays": nested_json,
+    "`--findings`, all bad": generated("--damage 1", "--findings findings.jsonl"),
+    "`--write-baseline`, all bad": generated("--damage 1", "--write-baseline new.baseline"),
+    "`--baseline`, all bad": known_findings,
+    "`--duplicates`, the cyclic grid": shuffles(cyclic(3), 3, ""),
+    "`--match solution`, its puzzles": shuffles(thinned(cyclic(3), 35), 3, "--match solution"),
+    "`--duplicates`, 6×6": shuffles(thinned(cyclic(2), 20), 2, ""),
+}
