@@ -108,9 +108,9 @@ impl Task for Export {
                 match field {
                     ExportField::Puzzle => push(Some(&puzzle)),
                     ExportField::Solution => push(solution),
-                    ExportField::StoredSolution => {
-                        push(records.solutions.and_then(|stored| stored.grids.grid(index).ok()).as_ref())
-                    }
+                    ExportField::StoredSolution => push(
+                        records.solutions.and_then(|stored| stored.field.grids.grid(index).ok()).as_ref(),
+                    ),
                     ExportField::Minlex => push(puzzle.minlex().as_ref()),
                     ExportField::SolutionCount => {
                         out.extend(count.min(self.max_solutions).to_string().bytes())

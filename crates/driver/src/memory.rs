@@ -11,7 +11,9 @@ use crate::detect::{SAMPLE_ROWS, Sample, spelling_of};
 use crate::engine::{Engine, Load};
 use crate::options::{Checks, EngineOptions};
 use crate::plan::{CheckPlan, Hints};
-use crate::record::{Binding, Field, GridColumn, Presence, Records, Role, Schema, Spelling, Value};
+use crate::record::{
+    Binding, Field, GridColumn, Presence, Records, Role, Schema, Solutions, Spelling, Value,
+};
 use crate::watch::Watch;
 
 const BATCH: usize = 2048;
@@ -133,6 +135,8 @@ impl InMemory<'_> {
         schema.bindings.extend(solutions.map(|_| Binding::unnamed(Role::Solution, Presence::Required)));
         puzzles.with_field(rows.clone(), engine, |puzzles| match solutions {
             Some(solutions) => solutions.with_field(rows, engine, |solutions| {
+                let mut kept = Vec::new();
+                let solutions = Solutions::compare(engine.kernel, &puzzles, solutions, &mut kept);
                 read(&Records::in_memory(&schema, puzzles, Some(solutions)))
             }),
             None => read(&Records::in_memory(&schema, puzzles, None)),

@@ -4,7 +4,8 @@ use std::arch::x86_64::*;
 use std::mem::transmute;
 
 use super::{Block, Isa, intrinsics};
-use crate::rules::transposed::{self, Bytes, MAX_LANES};
+use crate::rules::bytes::{Bytes, MAX_LANES};
+use crate::rules::{givens, transposed};
 use crate::solver::lanes::{self, Job};
 use crate::solver::words::{Pair, Words};
 use crate::{Batch, Verdict};
@@ -20,9 +21,15 @@ fn check(batch: Batch<'_>, end: Option<u8>, verdicts: &mut [Verdict]) -> usize {
     transposed::check::<Vector>(batch, end, verdicts)
 }
 
+#[inline(never)]
+#[target_feature(enable = "avx2")]
+fn check_blocks<const STRIDE: usize>(batch: Batch<'_>, end: Option<u8>, verdicts: &mut [Verdict]) -> usize {
+    transposed::check_blocks::<Vector, STRIDE>(batch, end, verdicts)
+}
+
 #[target_feature(enable = "avx2")]
 fn keeps_givens(puzzles: Batch<'_>, solutions: Batch<'_>, kept: &mut [bool]) {
-    transposed::keeps_givens::<Vector>(puzzles, solutions, kept);
+    givens::keeps_givens::<Vector>(puzzles, solutions, kept);
 }
 
 #[target_feature(enable = "avx2,bmi1")]
@@ -36,6 +43,16 @@ struct Vector(__m256i);
 
 impl Bytes for Vector {
     const LANES: usize = 32;
+
+    #[inline(always)]
+    fn check_blocks<const STRIDE: usize>(
+        batch: Batch<'_>,
+        end: Option<u8>,
+        verdicts: &mut [Verdict],
+    ) -> usize {
+        // SAFETY: only this file's entry points use the type, so the CPU has the feature.
+        unsafe { check_blocks::<STRIDE>(batch, end, verdicts) }
+    }
 
     intrinsics! {
         fn splat(byte: u8) -> Self { Self(_mm256_set1_epi8(byte as i8)) }

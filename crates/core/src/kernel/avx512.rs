@@ -16,7 +16,7 @@
 use std::arch::x86_64::*;
 use std::mem::transmute;
 
-use super::{GRIDS_AHEAD, Isa, intrinsics, prefetch};
+use super::{Isa, intrinsics, prefetch};
 use crate::rules::check_with;
 use crate::solver::lanes::{self, Job};
 use crate::solver::words::{Pair, Words};
@@ -33,6 +33,9 @@ fn is_supported() -> bool {
         && is_x86_feature_detected!("bmi1")
 }
 
+/// How far ahead to prefetch. The distance counts grids, so that where a record holds two and a caller
+/// checks some of each in turn, the memory is busy during both.
+const GRIDS_AHEAD: usize = 128;
 /// A count of `n` makes bit `16 - n`.
 const BLANK_SHIFT: u8 = 0;
 const FOREIGN_SHIFT: u8 = 1;

@@ -53,20 +53,51 @@ impl<'a> Block<'a> {
         unsafe { &*self.bytes.as_ptr().add(lane * self.stride + first).cast() }
     }
 
-    /// Asks for a ninth of a later block. Stable Rust has no prefetch for Arm.
+    /// What to prefetch while this block is checked, given the byte that ends its grids.
     #[inline(always)]
-    pub fn prefetch(&self, _ninth: usize) {
+    pub fn ahead(&self, end: Option<u8>) -> Ahead {
+        /// Further on, what has been fetched falls out of the nearest cache again.
+        const GRIDS: usize = 80;
+        let (start, len) =
+            (self.bytes.as_ptr().wrapping_add(self.stride.wrapping_mul(GRIDS)), self.bytes.len());
+        // A line with two grids is passed twice. Each pass asks for a half, so that the memory never idles.
+        match end.filter(|_| self.stride >= 2 * 82) {
+            Some(b'\n' | b'\r') => Ahead::new(start.wrapping_add(len / 2), len / 2),
+            Some(_) => Ahead::new(start, len / 2),
+            None => Ahead::new(start, len),
+        }
+    }
+}
+
+/// Bytes that are prefetched a few at a time, since a burst would stall the CPU.
+#[cfg_attr(not(target_arch = "x86_64"), allow(dead_code))]
+pub(crate) struct Ahead {
+    start: *const u8,
+    step: usize,
+}
+
+impl Ahead {
+    /// One for each transposition, and one for each box or row.
+    const STEPS: usize = 5 + 9;
+
+    #[inline(always)]
+    fn new(start: *const u8, len: usize) -> Ahead {
+        Ahead { start, step: len.div_ceil(Ahead::STEPS) }
+    }
+
+    /// Asks for the next few. Stable Rust has no prefetch for Arm.
+    #[inline(always)]
+    pub fn fetch(&mut self) {
         #[cfg(target_arch = "x86_64")]
         {
-            /// Nine times so many cache lines cover 32 plain lines.
-            const CACHE_LINES: usize = 5;
-            let ninth =
-                self.stride.wrapping_mul(super::GRIDS_AHEAD).wrapping_add(self.bytes.len() / 9 * _ninth);
-            let start = self.bytes.as_ptr().wrapping_add(ninth);
-            (0..CACHE_LINES).for_each(|nth| super::prefetch(start.wrapping_add(64 * nth)));
-            if self.bytes.len() > 9 * 64 * CACHE_LINES {
-                (CACHE_LINES..2 * CACHE_LINES).for_each(|nth| super::prefetch(start.wrapping_add(64 * nth)));
+            /// So many cache lines cover a step of plain lines.
+            const LINES: usize = 3;
+            let fetch = |nth: usize| super::prefetch(self.start.wrapping_add(64 * nth));
+            (0..LINES).for_each(fetch);
+            if self.step > 64 * LINES {
+                (LINES..2 * LINES).for_each(fetch);
             }
+            self.start = self.start.wrapping_add(self.step);
         }
     }
 }

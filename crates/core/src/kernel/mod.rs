@@ -17,7 +17,7 @@ mod portable;
 use std::fmt;
 
 #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
-pub(crate) use block::{Block, Room};
+pub(crate) use block::{Ahead, Block, Room};
 
 use crate::solver::lanes::Job;
 use crate::{Batch, Size, Verdict, rules};
@@ -174,11 +174,6 @@ macro_rules! intrinsics {
 }
 #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
 use intrinsics;
-
-/// How far ahead the kernels prefetch. The distance counts grids, so that where a record holds two and a
-/// caller checks some of each in turn, the memory is busy during both.
-#[cfg(target_arch = "x86_64")]
-const GRIDS_AHEAD: usize = 128;
 
 #[cfg(target_arch = "x86_64")]
 #[inline(always)]

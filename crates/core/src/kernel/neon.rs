@@ -4,7 +4,8 @@ use std::arch::aarch64::*;
 use std::mem::transmute;
 
 use super::{Block, Isa, intrinsics};
-use crate::rules::transposed::{self, Bytes, MAX_LANES};
+use crate::rules::bytes::{Bytes, MAX_LANES};
+use crate::rules::{givens, transposed};
 use crate::solver::lanes::{self, Job};
 use crate::solver::words::{Pair, Words};
 use crate::{Batch, Verdict};
@@ -20,9 +21,15 @@ fn check(batch: Batch<'_>, end: Option<u8>, verdicts: &mut [Verdict]) -> usize {
     transposed::check::<ByteVector>(batch, end, verdicts)
 }
 
+#[inline(never)]
+#[target_feature(enable = "neon")]
+fn check_blocks<const STRIDE: usize>(batch: Batch<'_>, end: Option<u8>, verdicts: &mut [Verdict]) -> usize {
+    transposed::check_blocks::<ByteVector, STRIDE>(batch, end, verdicts)
+}
+
 #[target_feature(enable = "neon")]
 fn keeps_givens(puzzles: Batch<'_>, solutions: Batch<'_>, kept: &mut [bool]) {
-    transposed::keeps_givens::<ByteVector>(puzzles, solutions, kept);
+    givens::keeps_givens::<ByteVector>(puzzles, solutions, kept);
 }
 
 #[target_feature(enable = "neon")]
@@ -35,6 +42,16 @@ struct ByteVector(uint8x16_t);
 
 impl Bytes for ByteVector {
     const LANES: usize = 16;
+
+    #[inline(always)]
+    fn check_blocks<const STRIDE: usize>(
+        batch: Batch<'_>,
+        end: Option<u8>,
+        verdicts: &mut [Verdict],
+    ) -> usize {
+        // SAFETY: only this file's entry points use the type, so the CPU has the feature.
+        unsafe { check_blocks::<STRIDE>(batch, end, verdicts) }
+    }
 
     intrinsics! {
         fn splat(byte: u8) -> Self { Self(vdupq_n_u8(byte)) }

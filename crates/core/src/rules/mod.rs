@@ -2,6 +2,10 @@
 
 #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
 mod alphabet;
+#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+pub(crate) mod bytes;
+#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+pub(crate) mod givens;
 pub(crate) mod scalar;
 #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
 pub(crate) mod transposed;

@@ -23,90 +23,71 @@
 //! 6. A block of solved grids needs no search for repeats: it is enough that no unit lacks a digit.
 
 use super::alphabet::{Alphabet, ONE_NINE};
+use super::bytes::{Bytes, MAX_LANES};
 use super::{check_with, scalar};
-use crate::kernel::{Block, Room};
+use crate::kernel::{Ahead, Block, Room};
 use crate::{Batch, Size, Verdict};
 
-/// A vector of bytes, in groups of 16 that do not mix.
-pub(crate) trait Bytes: Copy {
-    const LANES: usize;
-
-    fn splat(byte: u8) -> Self;
-    /// The same 16 bytes in each group.
-    fn repeat(bytes: &[u8; 16]) -> Self;
-    /// The cells of one grid, from `first` on.
-    fn load(block: &Block<'_>, lane: usize, first: usize) -> Self;
-    /// Group `g` gets 16 cells, from `first` on, of the grid `row + 16 * g`.
-    fn load_cells(block: &Block<'_>, row: usize, first: usize) -> Self;
-    fn to_array(self) -> [u8; MAX_LANES];
-    fn is_zero(self) -> bool;
-    fn and(self, other: Self) -> Self;
-    fn or(self, other: Self) -> Self;
-    fn xor(self, other: Self) -> Self;
-    fn add(self, other: Self) -> Self;
-    fn max(self, other: Self) -> Self;
-    fn min(self, other: Self) -> Self;
-    /// By how much the byte is more, or 0.
-    fn excess(self, other: Self) -> Self;
-    /// All ones where the byte is less, as a signed number.
-    fn less(self, other: Self) -> Self;
-    fn high_nibbles(self) -> Self;
-    /// Each byte of `self` picks from `table` by its low nibble; one from 128 up picks 0.
-    fn pick(self, table: Self) -> Self;
-    /// Interleaves the low halves of each group, and the high halves.
-    fn interleave(self, other: Self) -> (Self, Self);
-}
-
-pub(crate) const MAX_LANES: usize = 32;
 /// Empty lanes cost as much as full ones, so fewer grids than this are quicker one by one.
 const LEAST_GRIDS: usize = 8;
 /// The commonest strides.
 const PACKED: usize = 81;
 const LINES: usize = 82;
 const PAIRS: usize = 2 * LINES;
+const ANY_STRIDE: usize = 0;
 
 /// With an `end`, it stops as [`Kernel::check_run`](crate::Kernel::check_run) does.
 #[inline(always)]
 pub(crate) fn check<B: Bytes>(batch: Batch<'_>, end: Option<u8>, verdicts: &mut [Verdict]) -> usize {
-    let (len, alphabet) = (batch.len(), Alphabet::of(batch.symbols()));
+    let len = batch.len();
     if len < LEAST_GRIDS {
         return check_with(scalar::check, batch, end, verdicts);
     }
-    let mut padded;
-    let batch = if len < B::LANES {
-        padded = [[0; LINES]; MAX_LANES];
-        for (index, line) in padded.iter_mut().enumerate() {
+    if len < B::LANES {
+        let mut lines = [[0; LINES]; MAX_LANES];
+        for (index, line) in lines.iter_mut().enumerate() {
             line[..81].copy_from_slice(batch.array::<81>(index.min(len - 1)));
             line[81] = batch.byte_after(index.min(len - 1)).unwrap_or(0);
         }
-        Batch::strided(padded.as_flattened(), LINES, Size::Nine, batch.symbols()).take(B::LANES)
-    } else {
-        batch
-    };
+        let padded = Batch::strided(lines.as_flattened(), LINES, Size::Nine, batch.symbols());
+        let mut found = [Verdict::default(); MAX_LANES];
+        let count = B::check_blocks::<LINES>(padded.take(B::LANES), end, &mut found[..B::LANES]);
+        verdicts.copy_from_slice(&found[..len]);
+        return count.min(len);
+    }
+    // A stride that is known here is part of each address, and needs no registers.
+    match batch.stride() {
+        PACKED => B::check_blocks::<PACKED>(batch, end, verdicts),
+        LINES => B::check_blocks::<LINES>(batch, end, verdicts),
+        PAIRS => B::check_blocks::<PAIRS>(batch, end, verdicts),
+        _ => B::check_blocks::<ANY_STRIDE>(batch, end, verdicts),
+    }
+}
 
-    let (mut room, mut stacks) = (Room::<B>::new(), [[Digits::none(); 3]; 3]);
+/// The batch must fill a vector.
+#[inline(always)]
+pub(crate) fn check_blocks<B: Bytes, const STRIDE: usize>(
+    batch: Batch<'_>,
+    end: Option<u8>,
+    verdicts: &mut [Verdict],
+) -> usize {
+    let (len, alphabet) = (batch.len(), Alphabet::of(batch.symbols()));
+    let mut room = Room::<B>::new();
     for start in (0..len).step_by(B::LANES) {
         // The last block overlaps the one before, so that all its lanes have a grid.
-        let first = start.min(batch.len() - B::LANES);
+        let first = start.min(len - B::LANES);
         let block = Block::new(batch, first, B::LANES, end.is_some());
-        // A stride that is known here is part of each address, and needs no registers.
-        let Loaded { cells, is_usual, unended } = match batch.stride() {
-            PACKED => load(&block.with_stride(PACKED), end, alphabet, &mut room),
-            LINES => load(&block.with_stride(LINES), end, alphabet, &mut room),
-            PAIRS => load(&block.with_stride(PAIRS), end, alphabet, &mut room),
-            _ => load(&block, end, alphabet, &mut room),
-        };
+        let block = if STRIDE == ANY_STRIDE { block } else { block.with_stride(STRIDE) };
+        let ahead = &mut block.ahead(end);
+        let Loaded { cells, is_usual, unended } = load(&block, end, alphabet, &mut room, ahead);
         let foreign = if is_usual { unended } else { unended.or(mark_blanks(cells, alphabet)) };
-        let found = if is_usual && are_solved(cells, alphabet, batch.symbols().zero(), &block) {
+        let found = if is_usual && are_solved(cells, alphabet, batch.symbols().zero(), ahead) {
             Found { clues: B::splat(81), ..Found::nothing() }
         } else {
-            judge(cells, &mut stacks, alphabet, &block)
+            judge(cells, alphabet, ahead)
         };
         let found = found.verdicts(foreign);
-        match verdicts[first..].get_mut(..B::LANES) {
-            Some(whole) => whole.copy_from_slice(&found[..B::LANES]),
-            None => verdicts.copy_from_slice(&found[..len]),
-        }
+        verdicts[first..][..B::LANES].copy_from_slice(&found[..B::LANES]);
         if end.is_some() && !foreign.is_zero() {
             return first + found.iter().take_while(|verdict| !verdict.is_malformed()).count();
         }
@@ -129,6 +110,7 @@ fn load<'r, B: Bytes>(
     end: Option<u8>,
     alphabet: &Alphabet,
     room: &'r mut Room<B>,
+    ahead: &mut Ahead,
 ) -> Loaded<'r, B> {
     let usual = B::repeat(&alphabet.usual);
     // This overlaps the cells before it, so that no load goes past its grid or the end.
@@ -141,6 +123,7 @@ fn load<'r, B: Bytes>(
     let cells = room.fill(
         #[inline(always)]
         |first| {
+            ahead.fetch();
             let sixteen = transpose::<B>(block, first);
             for bytes in sixteen {
                 unusual = unusual.or(bytes.xor(bytes.pick(usual)));
@@ -157,7 +140,7 @@ fn load<'r, B: Bytes>(
 /// A row that has the digits 1 to 8 and the right sum has a nine too. Then each digit occurs nine times,
 /// so a column or a box that has the digits 1 to 8 has each once, and a nine.
 #[inline(always)]
-fn are_solved<B: Bytes>(cells: &[B; 81], alphabet: &Alphabet, zero: u8, block: &Block<'_>) -> bool {
+fn are_solved<B: Bytes>(cells: &[B; 81], alphabet: &Alphabet, zero: u8, ahead: &mut Ahead) -> bool {
     let (masks, all) = (B::repeat(&alphabet.masks), B::splat(u8::MAX));
     let less_row = B::splat(zero.wrapping_mul(9).wrapping_add(45).wrapping_neg());
     let rows = cells.as_chunks::<9>().0;
@@ -166,18 +149,18 @@ fn are_solved<B: Bytes>(cells: &[B; 81], alphabet: &Alphabet, zero: u8, block: &
         return false;
     }
     let (mut columns, mut in_each, mut wrong_sums) = ([B::splat(0); 9], all, B::splat(0));
-    for (band, rows) in rows.as_chunks::<3>().0.iter().enumerate() {
+    for band in rows.as_chunks::<3>().0 {
         let mut boxes = [B::splat(0); 3];
-        for (nth, row) in rows.iter().enumerate() {
-            block.prefetch(3 * band + nth);
+        for row in band {
+            ahead.fetch();
             let mut in_row = B::splat(0);
-            for stack in 0..3 {
+            for (stack, in_box) in boxes.iter_mut().enumerate() {
                 let mut third = B::splat(0);
                 for column in 3 * stack..3 * stack + 3 {
                     let mask = row[column].pick(masks);
                     (third, columns[column]) = (third.or(mask), columns[column].or(mask));
                 }
-                (in_row, boxes[stack]) = (in_row.or(third), boxes[stack].or(third));
+                (in_row, *in_box) = (in_row.or(third), in_box.or(third));
             }
             (in_each, wrong_sums) = (in_each.and(in_row), wrong_sums.or(sum(row, less_row)));
         }
@@ -246,11 +229,6 @@ struct Digits<B> {
 
 impl<B: Bytes> Digits<B> {
     #[inline(always)]
-    fn none() -> Digits<B> {
-        Digits { mask: B::splat(0), tally: B::splat(0) }
-    }
-
-    #[inline(always)]
     fn with(self, other: Digits<B>) -> Digits<B> {
         Digits { mask: self.mask.or(other.mask), tally: self.tally.add(other.tally) }
     }
@@ -293,22 +271,11 @@ impl<B: Bytes> Found<B> {
         either.with(c)
     }
 
-    /// Adds the next third of each of three lines.
+    /// Looks at a whole unit, given the masks of its thirds and the sum of their tallies.
     #[inline(always)]
-    fn extend(&mut self, lines: &mut Thirds<B>, thirds: Thirds<B>) {
-        for (line, third) in lines.iter_mut().zip(thirds) {
-            self.repeated = self.repeated.or(line.mask.and(third.mask));
-            *line = line.with(third);
-        }
-    }
-
-    /// Ends three lines, and leaves them empty.
-    #[inline(always)]
-    fn end(&mut self, lines: &mut Thirds<B>) {
-        for line in lines {
-            self.most_nines = self.most_nines.max(line.tally);
-            *line = Digits::none();
-        }
+    fn unit(&mut self, [a, b, c]: [B; 3], tally: B) {
+        self.repeated = self.repeated.or(a.and(b).or(a.or(b).and(c)));
+        self.most_nines = self.most_nines.max(tally);
     }
 
     #[inline(always)]
@@ -324,85 +291,40 @@ impl<B: Bytes> Found<B> {
     }
 }
 
-/// `stacks` has the columns so far. It is empty before and after, so that nobody needs to clear it.
+/// Registers cannot hold the lines that are under way, so each box leaves its thirds in its own cells:
+/// the columns' masks in the top three, their tallies in the middle, and the rows' masks at the bottom.
 #[inline(always)]
-fn judge<B: Bytes>(
-    cells: &[B; 81],
-    stacks: &mut [Thirds<B>; 3],
-    alphabet: &Alphabet,
-    block: &Block<'_>,
-) -> Found<B> {
+fn judge<B: Bytes>(cells: &mut [B; 81], alphabet: &Alphabet, ahead: &mut Ahead) -> Found<B> {
+    const MIDDLE: usize = 9;
+    const BOTTOM: usize = 18;
     let mut found = Found::nothing();
-    for (band, cells) in cells.as_chunks::<27>().0.iter().enumerate() {
-        let mut rows = [Digits::none(), Digits::none(), Digits::none()];
-        for (stack, columns) in stacks.iter_mut().enumerate() {
-            block.prefetch(3 * band + stack);
-            let top = three(&cells[3 * stack..], alphabet);
-            let middle = three(&cells[3 * stack + 9..], alphabet);
-            let bottom = three(&cells[3 * stack + 18..], alphabet);
-            found.extend(columns, stacked(stacked(top, middle), bottom));
-            let thirds = [found.join(top), found.join(middle), found.join(bottom)];
-            found.extend(&mut rows, thirds);
-            let tally = found.join(thirds).tally;
+    for cells in cells.as_chunks_mut::<27>().0 {
+        let mut row_tallies = [B::splat(0); 3];
+        for stack in 0..3 {
+            ahead.fetch();
+            let cells = &mut cells[3 * stack..];
+            let top = three(cells, alphabet);
+            let top_third = found.join(top);
+            let middle = three(&cells[MIDDLE..], alphabet);
+            let (middle_third, upper) = (found.join(middle), stacked(top, middle));
+            let bottom = three(&cells[BOTTOM..], alphabet);
+            let (rows, columns) = ([top_third, middle_third, found.join(bottom)], stacked(upper, bottom));
+            for nth in 0..3 {
+                (cells[nth], cells[MIDDLE + nth]) = (columns[nth].mask, columns[nth].tally);
+                (cells[BOTTOM + nth], row_tallies[nth]) =
+                    (rows[nth].mask, row_tallies[nth].add(rows[nth].tally));
+            }
+            let tally = found.join(rows).tally;
             found.most_nines = found.most_nines.max(tally);
+        }
+        for (row, tally) in row_tallies.into_iter().enumerate() {
+            found.unit([cells[BOTTOM + row], cells[BOTTOM + 3 + row], cells[BOTTOM + 6 + row]], tally);
             found.clues = found.clues.add(tally.and(B::splat(ONE_NINE - 1)));
         }
-        found.end(&mut rows);
     }
-    for columns in stacks {
-        found.end(columns);
+    for column in 0..9 {
+        let (masks, tallies) = (&cells[column..], &cells[MIDDLE + column..]);
+        found.unit([masks[0], masks[27], masks[54]], tallies[0].add(tallies[27]).add(tallies[54]));
     }
     found
-}
-
-/// Whether each 9×9 solution holds every digit of its puzzle. Both are in the same symbols.
-#[inline(always)]
-pub(crate) fn keeps_givens<B: Bytes>(puzzles: Batch<'_>, solutions: Batch<'_>, kept: &mut [bool]) {
-    /// So many pairs get one answer, if it is yes.
-    const STEP: usize = 8;
-    let zero = puzzles.symbols().zero();
-    // Moved by this, the nine digits are the least signed bytes.
-    let (shift, past_digits) = (B::splat(i8::MAX as u8 - zero), B::splat((i8::MIN + 9) as u8));
-    for (first, kept) in (0..).step_by(STEP).zip(kept.chunks_mut(STEP)) {
-        let blocks = |first, lanes| {
-            [Block::new(puzzles, first, lanes, false), Block::new(solutions, first, lanes, false)]
-        };
-        if kept.len() == STEP {
-            // This takes the rare blanks that come after the digits in ASCII for givens too.
-            let (blocks, mut changed) = (blocks(first, STEP), B::splat(0));
-            for lane in 0..STEP {
-                changed = changed.or(changes(
-                    &blocks,
-                    lane,
-                    #[inline(always)]
-                    |given: B| given.excess(B::splat(zero)),
-                ));
-            }
-            if changed.is_zero() {
-                kept.fill(true);
-                continue;
-            }
-        }
-        for (index, kept) in (first..).zip(kept) {
-            *kept = changes(
-                &blocks(index, 1),
-                0,
-                #[inline(always)]
-                |given: B| given.add(shift).less(past_digits),
-            )
-            .is_zero();
-        }
-    }
-}
-
-/// Not zero if the solution of a lane differs from its puzzle in a cell where `is_given` is not zero.
-#[inline(always)]
-fn changes<B: Bytes>([puzzles, solutions]: &[Block<'_>; 2], lane: usize, is_given: impl Fn(B) -> B) -> B {
-    let mut changed = B::splat(0);
-    for nth in 0..81usize.div_ceil(B::LANES) {
-        let first = (nth * B::LANES).min(81 - B::LANES);
-        let (given, answer) = (B::load(puzzles, lane, first), B::load(solutions, lane, first));
-        changed = changed.or(is_given(given).min(given.xor(answer)));
-    }
-    changed
 }

@@ -6,7 +6,7 @@ use super::diagnose::diagnose;
 use super::{Assessment, Evaluator};
 use crate::code::Code;
 use crate::finding::Evidence;
-use crate::record::{Records, Role, Spelling, cells};
+use crate::record::{Records, Role, Solutions, Spelling, cells};
 use crate::words::{counted, decode, joined, quoted};
 
 /// A message lists so many cells. The evidence has all.
@@ -168,7 +168,7 @@ impl Case<'_> {
     }
 
     fn stored_solution(&self, code: Code, evidence: &mut Evidence) -> (String, Vec<Cell>) {
-        let Some(field) = &self.records.solutions else { return Default::default() };
+        let Some(Solutions { field, .. }) = &self.records.solutions else { return Default::default() };
         let Ok(solution) = field.grids.grid(self.index) else {
             let flaw = field.flaw(self.index);
             evidence.text = Some(excerpt(flaw.excerpt));

@@ -3,16 +3,15 @@
 mod diagnose;
 mod explain;
 
-use sudoku_audit_core::{Cell, Count, Kernel, Minimality, Solver};
+use sudoku_audit_core::{Cell, Count, Minimality, Solver};
 
 pub(crate) use explain::text_of;
 
 use crate::code::{Code, Codes};
 use crate::plan::CheckPlan;
-use crate::record::{Cause, Field, Presence, Records, Role, cells};
+use crate::record::{Cause, Field, Presence, Records, Role, Solutions, cells};
 
 pub(crate) struct Evaluator {
-    kernel: Kernel,
     checked: Codes,
     solver: Solver,
 }
@@ -40,8 +39,8 @@ impl Assessment {
 }
 
 impl Evaluator {
-    pub fn new(CheckPlan { codes, kernel, solver }: CheckPlan) -> Evaluator {
-        Evaluator { kernel, checked: codes, solver }
+    pub fn new(CheckPlan { codes, solver }: CheckPlan) -> Evaluator {
+        Evaluator { checked: codes, solver }
     }
 
     /// The codes that records are checked for, given which roles they have.
@@ -66,8 +65,8 @@ impl Evaluator {
                 | Code::Incomplete.when(wants_complete & has_blank)
         });
         let mut assessment = Assessment { codes: codes.collect(), redundant: Vec::new() };
-        if let Some(solutions) = &records.solutions {
-            self.check_solutions(records, solutions, &mut assessment.codes);
+        if let Some(solutions) = records.solutions {
+            check_solutions(records, solutions, &mut assessment.codes);
         }
         if records.has(Role::Clues) {
             check_clues(records, &mut assessment.codes);
@@ -76,25 +75,6 @@ impl Evaluator {
             self.search(&records.puzzles, &mut assessment);
         }
         assessment
-    }
-
-    fn check_solutions(&self, records: &Records<'_>, solutions: &Field<'_>, codes: &mut [Codes]) {
-        let mut kept = vec![false; codes.len()];
-        self.kernel.keeps_givens(records.puzzles.grids, solutions.grids, &mut kept);
-        let cells = records.schema.spelling.size.cells() as u16;
-        let verdicts = records.puzzles.verdicts.iter().zip(solutions.verdicts);
-        for ((codes, kept), (puzzle, solution)) in codes.iter_mut().zip(kept).zip(verdicts) {
-            let is_solved = solution.is_valid() & (solution.clues() as u16 == cells);
-            *codes |= Code::BadSolution.when(!puzzle.is_malformed() & !is_solved)
-                | Code::SolutionMismatch.when(!puzzle.is_malformed() & !solution.is_malformed() & !kept);
-        }
-        if records.schema.presence(Role::Solution) != Some(Presence::Required) {
-            for index in (0..codes.len()).filter(|&index| solutions.verdicts[index].is_malformed()) {
-                if let Cause::Absent(_) = solutions.flaw(index).cause {
-                    codes[index].0 &= !Code::BadSolution.when(true).0;
-                }
-            }
-        }
     }
 
     /// The solver as the checks use it: it looks for a second solution only if one of them cares.
@@ -127,6 +107,27 @@ impl Evaluator {
             if let Minimality::Redundant(cell) = minimality {
                 assessment.codes[index] |= Code::NotMinimal.when(true);
                 assessment.redundant.push((index, cell));
+            }
+        }
+    }
+}
+
+fn check_solutions(
+    records: &Records<'_>,
+    Solutions { field: solutions, kept }: Solutions<'_>,
+    codes: &mut [Codes],
+) {
+    let cells = records.schema.spelling.size.cells() as u16;
+    let verdicts = records.puzzles.verdicts.iter().zip(solutions.verdicts);
+    for ((codes, &kept), (puzzle, solution)) in codes.iter_mut().zip(kept).zip(verdicts) {
+        let is_solved = solution.is_valid() & (solution.clues() as u16 == cells);
+        *codes |= Code::BadSolution.when(!puzzle.is_malformed() & !is_solved)
+            | Code::SolutionMismatch.when(!puzzle.is_malformed() & !solution.is_malformed() & !kept);
+    }
+    if records.schema.presence(Role::Solution) != Some(Presence::Required) {
+        for index in (0..codes.len()).filter(|&index| solutions.verdicts[index].is_malformed()) {
+            if let Cause::Absent(_) = solutions.flaw(index).cause {
+                codes[index].0 &= !Code::BadSolution.when(true).0;
             }
         }
     }

@@ -56,7 +56,7 @@ impl Checks {
             | Code::NotCompared.when(by_solution);
         let solver =
             Solver::new().kernel(kernel).max_steps(self.max_steps.unwrap_or(Solver::DEFAULT_MAX_STEPS));
-        CheckPlan { codes, kernel, solver }
+        CheckPlan { codes, solver }
     }
 
     fn match_plan(&self) -> Result<Option<MatchPlan>> {

@@ -55,7 +55,7 @@ impl Sorter {
                 Form::Csv { has_solutions, has_clues } => {
                     push_field(out, Some(&records.puzzles), index);
                     if has_solutions {
-                        push_field(out, records.solutions.as_ref(), index);
+                        push_field(out, records.solutions.as_ref().map(|stored| &stored.field), index);
                     }
                     if has_clues {
                         push_clues(out, records.text(Role::Clues, index));

@@ -39,7 +39,6 @@ pub(crate) struct InputPlan {
 pub(crate) struct CheckPlan {
     /// The codes that any input is checked for. Those about stored values depend on the input.
     pub codes: Codes,
-    pub kernel: Kernel,
     pub solver: Solver,
 }
 

@@ -13,7 +13,7 @@ use super::account::Account;
 use super::cells;
 use super::column::EXCERPT;
 use super::likeness::{Likeness, holds_grid, likeness};
-use super::records::{BATCH, Cause, Entries, Entry, Field, Position, Records};
+use super::records::{BATCH, Cause, Entries, Entry, Field, Position, Records, Solutions};
 use super::schema::{Presence, Role, Schema};
 use super::spelling::Number;
 use super::table::Table;
@@ -246,7 +246,7 @@ impl<'a> Assembler<'a> {
     }
 
     /// Passes on records of one width that were checked where they lie, without a copy.
-    pub fn regular(&mut self, first: Position, puzzles: Field<'_>, solutions: Option<Field<'_>>) {
+    pub fn regular(&mut self, first: Position, puzzles: Field<'_>, solutions: Option<Solutions<'_>>) {
         self.flush();
         let Outlet::Checks { source, take } = &mut self.outlet else {
             unreachable!("chunks are checked on the thread that reads them")

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use sudoku_audit_core::{Batch, Verdict};
+use sudoku_audit_core::{Batch, Kernel, Verdict};
 
 use super::schema::{PerRole, Role, Schema};
 
@@ -72,6 +72,22 @@ impl<'a> Field<'a> {
     }
 }
 
+/// The stored solutions of a batch.
+#[derive(Clone, Copy)]
+pub(crate) struct Solutions<'a> {
+    pub field: Field<'a>,
+    /// Whether each keeps its puzzle's givens. That is found while both are in the nearest cache.
+    pub kept: &'a [bool],
+}
+
+impl<'a> Solutions<'a> {
+    pub fn compare(kernel: Kernel, puzzles: &Field<'_>, field: Field<'a>, kept: &'a mut Vec<bool>) -> Self {
+        kept.resize(field.verdicts.len(), false);
+        kernel.keeps_givens(puzzles.grids, field.grids, kept);
+        Solutions { field, kept }
+    }
+}
+
 /// Where a record lies. Lines count from the start of its piece, which does not know its own place.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Position {
@@ -128,7 +144,7 @@ pub(crate) struct Records<'a> {
     pub schema: &'a Schema,
     pub puzzles: Field<'a>,
     /// `None` if no record of this batch has one or should.
-    pub solutions: Option<Field<'a>>,
+    pub solutions: Option<Solutions<'a>>,
     pub(super) texts: Option<&'a PerRole<Texts>>,
     pub(super) entries: Entries<'a>,
     /// The bytes that the spans lie in.
@@ -137,7 +153,11 @@ pub(crate) struct Records<'a> {
 
 impl<'a> Records<'a> {
     /// Grids that are in memory already, and come from no file.
-    pub fn in_memory(schema: &'a Schema, puzzles: Field<'a>, solutions: Option<Field<'a>>) -> Records<'a> {
+    pub fn in_memory(
+        schema: &'a Schema,
+        puzzles: Field<'a>,
+        solutions: Option<Solutions<'a>>,
+    ) -> Records<'a> {
         let entries = Entries::Regular(Entry::default());
         Records { schema, puzzles, solutions, texts: None, entries, source: &[] }
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use sudoku_audit_core::Kernel;
 
 use super::column::GridColumn;
-use super::records::{Entries, Entry, Position, Records, Texts};
+use super::records::{Entries, Entry, Position, Records, Solutions, Texts};
 use super::schema::{PerRole, Role, Schema};
 
 pub(crate) struct Table {
@@ -42,10 +42,12 @@ impl Table {
             self.solutions.pad(self.entries.len());
             self.solutions.check_rules(kernel);
         }
+        let (puzzles, mut kept) = (self.puzzles.field(), Vec::new());
         take(&Records {
             schema: &self.schema,
-            puzzles: self.puzzles.field(),
-            solutions: has_solutions.then(|| self.solutions.field()),
+            puzzles,
+            solutions: has_solutions
+                .then(|| Solutions::compare(kernel, &puzzles, self.solutions.field(), &mut kept)),
             texts: Some(&self.texts),
             entries: Entries::Listed(&self.entries),
             source,

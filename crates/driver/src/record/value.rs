@@ -37,7 +37,7 @@ impl<'a> Value<'a> {
     pub fn of(records: &'a Records<'a>, role: Role, index: usize) -> Value<'a> {
         match (role, &records.solutions) {
             (Role::Puzzle, _) => Value::Assembled(&records.puzzles, index),
-            (Role::Solution, Some(solutions)) => Value::Assembled(solutions, index),
+            (Role::Solution, Some(solutions)) => Value::Assembled(&solutions.field, index),
             _ if records.has(role) => Value::Text(records.text(role, index)),
             _ => Value::MISSING,
         }

@@ -5,11 +5,12 @@
 
 use sudoku_audit_core::{Batch, Kernel, Verdict};
 
-use crate::record::{Assembler, Field, Position, Schema, Spelling};
+use crate::record::{Assembler, Field, Position, Schema, Solutions, Spelling};
 
 /// A line with more bytes than this outside its grids is hardly followed by another with the same.
 const MAX_FRAME: usize = 96;
-/// Lines that need more than one look are taken this many at a time, so that they stay in the cache.
+/// Lines that are passed more than once are taken so many at a time: few enough that the kernel has
+/// prefetched them all, and that they stay in the nearest cache.
 const BLOCK: usize = 64;
 
 /// Eight bytes of a line, and the part of them that the kernel does not look at.
@@ -58,6 +59,7 @@ pub(super) struct Run {
     ends: Vec<u8>,
     probes: Vec<Probe>,
     verdicts: [Vec<Verdict>; 2],
+    kept: Vec<bool>,
 }
 
 impl Run {
@@ -75,6 +77,7 @@ impl Run {
             ends: Vec::new(),
             probes: Vec::new(),
             verdicts: [(); 2].map(|()| vec![Verdict::default(); longest]),
+            kept: vec![false; longest],
         }
     }
 
@@ -116,18 +119,31 @@ impl Run {
 
     /// How many lines at the start of `text` have the shape, up to a full batch.
     pub fn measure(&mut self, text: &[u8]) -> usize {
-        let (size, symbols) = (self.spelling.size, self.spelling.symbols());
-        let step = if self.probes.is_empty() && self.grids.len() == 1 { usize::MAX } else { BLOCK };
+        let has_solutions = self.grids.len() > 1;
+        let step = if has_solutions || !self.probes.is_empty() { BLOCK } else { usize::MAX };
         let mut count = 0;
         loop {
             let block = &text[count * self.width..];
-            let most = step.min(self.verdicts[0].len() - count);
+            let most = step.min(self.kept.len() - count);
             let mut regular =
                 self.probes.iter().fold(most, |most, probe| probe.matches(block, self.width, most));
-            for ((&start, &end), verdicts) in self.grids.iter().zip(&self.ends).zip(&mut self.verdicts) {
-                let bytes = block.get(start..).unwrap_or_default();
-                let grids = Batch::strided(bytes, self.width, size, symbols).take(regular);
-                regular = self.kernel.check_run(grids, end, &mut verdicts[count..][..grids.len()]);
+            let mut check = |nth: usize| {
+                let grids = self.batch(block, nth).take(regular);
+                regular = self.kernel.check_run(
+                    grids,
+                    self.ends[nth],
+                    &mut self.verdicts[nth][count..][..grids.len()],
+                );
+                grids
+            };
+            let puzzles = check(0);
+            if has_solutions {
+                let solutions = check(1);
+                self.kernel.keeps_givens(
+                    puzzles.take(regular),
+                    solutions.take(regular),
+                    &mut self.kept[count..][..regular],
+                );
             }
             count += regular;
             if regular < step {
@@ -136,14 +152,24 @@ impl Run {
         }
     }
 
+    /// The puzzles or the solutions of the lines in `text`.
+    #[inline]
+    fn batch<'t>(&self, text: &'t [u8], nth: usize) -> Batch<'t> {
+        let bytes = text.get(self.grids[nth]..).unwrap_or_default();
+        Batch::strided(bytes, self.width, self.spelling.size, self.spelling.symbols())
+    }
+
     /// Hands over the `count` lines that were just measured.
     pub fn pass_on(&self, text: &[u8], first: Position, count: usize, assembler: &mut Assembler<'_>) {
         let field = |nth: usize| {
-            let bytes = &text[first.span.start + self.grids[nth]..];
-            let grids = Batch::strided(bytes, self.width, self.spelling.size, self.spelling.symbols());
-            Field::regular(grids.take(count), &self.verdicts[nth][..count])
+            Field::regular(
+                self.batch(&text[first.span.start..], nth).take(count),
+                &self.verdicts[nth][..count],
+            )
         };
-        let (puzzles, solutions) = (field(0), (self.grids.len() > 1).then(|| field(1)));
+        let solutions =
+            (self.grids.len() > 1).then(|| Solutions { field: field(1), kept: &self.kept[..count] });
+        let puzzles = field(0);
         assembler.regular(first, puzzles, solutions);
     }
 }
