@@ -158,7 +158,7 @@ impl Summary {
             kernel,
             threads,
             labels,
-            started: jiff::Timestamp::now().strftime("%Y-%m-%dT%H:%M:%SZ").to_string(),
+            started: humantime::format_rfc3339_seconds(std::time::SystemTime::now()).to_string(),
             seconds: 0.0,
             error_kinds: Vec::new(),
         }

@@ -15,7 +15,6 @@ use super::column::EXCERPT;
 use super::likeness::{Likeness, holds_grid, likeness};
 use super::records::{BATCH, Cause, Entries, Entry, Field, Position, Records, Solutions};
 use super::schema::{Presence, Role, Schema};
-use super::spelling::Number;
 use super::table::Table;
 use super::value::Value;
 
@@ -132,7 +131,7 @@ impl<'a> Assembler<'a> {
                 let places = values[binding.role].chunks_exact_mut(cells).map(|grid| &mut grid[cell]);
                 match numbers(column).filter(|_| spelling.shift() == 0) {
                     Some(numbers) => {
-                        places.zip(Number::to_cells(numbers)).for_each(|(place, value)| *place = value)
+                        places.zip(super::Number::to_cells(numbers)).for_each(|(place, value)| *place = value)
                     }
                     None => places.zip(0..).for_each(|(place, row)| {
                         *place = field(column, row).cell(spelling).unwrap_or(u8::MAX)
@@ -181,7 +180,7 @@ impl<'a> Assembler<'a> {
 
     /// Adds a record that is only a puzzle, in numbers.
     #[inline]
-    pub fn numbers(&mut self, numbers: impl Iterator<Item = impl Number> + Clone) {
+    pub fn numbers(&mut self, numbers: &[f64]) {
         self.table.puzzles.push_numbers(numbers);
         self.end(Position::NONE);
     }

@@ -78,22 +78,22 @@ impl GridColumn {
             Value::Missing(instead) => self.push_flaw(Cause::Absent("missing"), instead),
             Value::Null => self.push_flaw(Cause::Absent("null"), b""),
             Value::Number(_) | Value::Numeral(_) => self.push_flaw(Cause::Said(NUMBER.into()), &value.text()),
-            Value::Numbers(numbers) => self.push_numbers(numbers.iter().copied()),
+            Value::Numbers(numbers) => self.push_numbers(numbers),
             Value::Assembled(field, index) => self.push_assembled(field, index),
             Value::Unusable(why, text) => self.push_flaw(Cause::Said(why.into()), text),
         }
     }
 
     #[inline]
-    pub(super) fn push_numbers(&mut self, numbers: impl Iterator<Item = impl Number> + Clone) {
+    pub(super) fn push_numbers(&mut self, numbers: &[f64]) {
         let shift = self.spelling.shift();
-        if !self.try_values(numbers.clone().map(|number| number.to_cell(shift))) {
-            self.push_misfit(numbers.map(Number::to_f64).collect());
+        if !self.try_values(numbers.iter().map(|number| number.to_cell(shift))) {
+            self.push_misfit(numbers);
         }
     }
 
     #[cold]
-    fn push_misfit(&mut self, numbers: Vec<f64>) {
+    fn push_misfit(&mut self, numbers: &[f64]) {
         let Spelling { size, .. } = self.spelling;
         let symbol = |&number: &f64| self.spelling.symbols().symbol(self.spelling.value_of(number)?);
         match numbers.iter().map(symbol).collect::<Option<Vec<u8>>>() {

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::cells;
 use super::records::{Field, Records};
 use super::schema::Role;
-use super::spelling::{Number, Spelling};
+use super::spelling::Spelling;
 use crate::words::joined;
 
 /// Numbers from this on are written with an exponent, as a spreadsheet shows them.
@@ -69,6 +69,6 @@ impl<'a> Value<'a> {
 }
 
 /// Numbers with commas between them.
-pub(super) fn list_text(numbers: impl Iterator<Item = impl Number>) -> Vec<u8> {
-    joined(numbers.map(Number::to_f64), ",").into_bytes()
+pub(super) fn list_text(numbers: impl Iterator<Item = f64>) -> Vec<u8> {
+    joined(numbers, ",").into_bytes()
 }

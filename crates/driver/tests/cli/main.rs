@@ -12,6 +12,7 @@ mod losses;
 mod matching;
 mod outputs;
 #[cfg(all(feature = "zip", feature = "parquet", feature = "sqlite"))]
+mod pairing;
 mod planted;
 mod policy;
 mod reading;

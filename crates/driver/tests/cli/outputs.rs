@@ -1,3 +1,5 @@
+use std::time::{Duration, SystemTime};
+
 use crate::support::{Folder, conflict, each, puzzle, solution};
 
 #[test]
@@ -111,11 +113,11 @@ fn an_output_never_replaces_an_input_or_another_output() {
 fn labels_and_the_start_are_in_the_summary() {
     let folder = Folder::with("bank", puzzle(0));
     folder.write("job.toml", "inputs = ['bank']\n[output]\nlabel = { bank = 'daily', site = 'a' }");
-    let before = jiff::Timestamp::now().as_second();
+    let before = SystemTime::now() - Duration::from_secs(1);
     let summary = folder.audit("--config job.toml --label site=\"b\\ --report r.prom").summary;
     assert_eq!(summary["labels"], serde_json::json!({"bank": "daily", "site": "\"b\\"}));
-    let started: jiff::Timestamp = summary["started"].as_str().unwrap().parse().unwrap();
-    assert!((before..=jiff::Timestamp::now().as_second()).contains(&started.as_second()));
+    let started = humantime::parse_rfc3339(summary["started"].as_str().unwrap()).unwrap();
+    assert!((before..=SystemTime::now()).contains(&started));
     let metrics = folder.read("r.prom");
     let mut samples = metrics.lines().filter(|line| !line.starts_with('#'));
     assert!(samples.all(|sample| sample.contains(r#"{bank="daily",site="\"b\\""#)), "{metrics}");

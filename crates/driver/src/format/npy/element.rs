@@ -6,29 +6,14 @@ use sudoku_audit_core::{Batch, Symbols, Verdict};
 use crate::format::piece::ChunkParser;
 use crate::record::{Assembler, BATCH, Field, Number, Position, any_malformed, narrow};
 
+/// So many grids stay in the nearest cache as floats.
+const DECODED_AT_ONCE: usize = 16;
+
 #[derive(Clone, Copy)]
 pub(super) struct Element {
     kind: u8,
     pub width: usize,
     is_big_endian: bool,
-}
-
-/// What is done with the numbers of each grid, whatever their type.
-trait Take {
-    fn grid(&mut self, numbers: impl Iterator<Item = impl Number> + Clone);
-}
-
-impl Take for Assembler<'_> {
-    #[inline(always)]
-    fn grid(&mut self, numbers: impl Iterator<Item = impl Number> + Clone) {
-        self.numbers(numbers);
-    }
-}
-
-impl Take for Vec<f64> {
-    fn grid(&mut self, numbers: impl Iterator<Item = impl Number> + Clone) {
-        self.extend(numbers.map(Number::to_f64));
-    }
 }
 
 impl ChunkParser for Element {
@@ -67,29 +52,27 @@ impl Element {
         is_supported.then(|| Element { kind, width: usize::from(width - b'0'), is_big_endian: order == b'>' })
     }
 
-    /// The elements as plain numbers, for detection.
-    pub fn decode(self, bytes: &[u8]) -> Vec<f64> {
-        let mut numbers = Vec::new();
-        self.each_grid(bytes, (bytes.len() / self.width).max(1), &mut numbers);
-        numbers
-    }
-
     /// Adds a record for each grid.
     pub fn assemble(self, bytes: &[u8], assembler: &mut Assembler<'_>) {
-        self.each_grid(bytes, assembler.size().cells(), assembler);
+        let cells = assembler.size().cells();
+        for some in bytes.chunks(DECODED_AT_ONCE * cells * self.width) {
+            self.decode(some).chunks_exact(cells).for_each(|grid| assembler.numbers(grid));
+        }
     }
 
-    fn each_grid(self, bytes: &[u8], cells: usize, take: &mut impl Take) {
+    /// The elements as plain numbers.
+    pub fn decode(self, bytes: &[u8]) -> Vec<f64> {
         macro_rules! read {
-            ($type:ty) => {
-                for grid in bytes.as_chunks().0.chunks_exact(cells) {
+            ($type:ty) => {{
+                let number = |&bytes| {
                     if self.is_big_endian {
-                        take.grid(grid.iter().map(|&bytes| <$type>::from_be_bytes(bytes)));
+                        <$type>::from_be_bytes(bytes)
                     } else {
-                        take.grid(grid.iter().map(|&bytes| <$type>::from_le_bytes(bytes)));
+                        <$type>::from_le_bytes(bytes)
                     }
-                }
-            };
+                };
+                bytes.as_chunks().0.iter().map(|bytes| number(bytes).to_f64()).collect()
+            }};
         }
         match (self.kind, self.width) {
             (b'u', 1) => read!(u8),

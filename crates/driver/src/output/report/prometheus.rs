@@ -53,7 +53,7 @@ pub(super) fn render(summary: &Summary) -> String {
     gauge(
         "last_run_timestamp_seconds",
         "When the audit ended.",
-        one(jiff::Timestamp::now().as_second() as f64),
+        one(std::time::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs() as f64),
     );
     text
 }
