@@ -133,6 +133,6 @@ WORKLOADS: dict[str, Maker] = {
     "`--write-baseline`, all bad": generated("--damage 1", "--write-baseline new.baseline"),
     "`--baseline`, all bad": known_findings,
     "`--duplicates`, the cyclic grid": shuffles(cyclic(3), 3, ""),
-    "`--match solution`, its puzzles": shuffles(thinned(cyclic(3), 35), 3, "--match solution"),
+    "`--match solution`, its puzzles": shuffles(thinned(cyclic(3), 25), 3, "--match solution"),
     "`--duplicates`, 6×6": shuffles(thinned(cyclic(2), 20), 2, ""),
 }

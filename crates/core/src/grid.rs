@@ -38,19 +38,17 @@ impl Grid {
         if bytes.len() != size.cells() {
             return Err(GridError::Length { expected: size.cells(), found: bytes.len() });
         }
-        let (mut grid, table, mut largest) = (Grid::empty(size), symbols.table(), 0);
-        for (&byte, value) in bytes.iter().zip(&mut grid.values) {
-            *value = table[usize::from(byte)];
-            largest = largest.max(*value);
-        }
-        if usize::from(largest) <= size.side() {
+        let mut grid = Grid::empty(size);
+        if symbols.read_usual(bytes, size, &mut grid.values) {
             return Ok(grid);
         }
-        let index = bytes.iter().position(|&byte| symbols.value(byte, size).is_none()).unwrap_or_default();
-        Err(match symbols {
-            Symbols::Values => GridError::Value { cell: size.cell(index), value: bytes[index] },
-            _ => GridError::Character { cell: size.cell(index), byte: bytes[index] },
-        })
+        for (index, (&byte, value)) in bytes.iter().zip(&mut grid.values).enumerate() {
+            *value = symbols.value(byte, size).ok_or_else(|| match symbols {
+                Symbols::Values => GridError::Value { cell: size.cell(index), value: byte },
+                _ => GridError::Character { cell: size.cell(index), byte },
+            })?;
+        }
+        Ok(grid)
     }
 
     /// The grid's size.
@@ -69,8 +67,7 @@ impl Grid {
 
     /// The cells in reading order, one byte each.
     pub fn to_bytes(&self, symbols: Symbols) -> Vec<u8> {
-        let alphabet = symbols.alphabet();
-        self.values().iter().map(|&value| alphabet[usize::from(value.min(16))]).collect()
+        self.values().iter().map(|&value| symbols.write(value)).collect()
     }
 
     /// How many cells are not blank.

@@ -56,7 +56,9 @@ impl Bytes for ByteVector {
     intrinsics! {
         fn splat(byte: u8) -> Self { Self(vdupq_n_u8(byte)) }
         fn repeat(bytes: &[u8; 16]) -> Self { Self(vld1q_u8(bytes.as_ptr())) }
-        fn load(block: &Block<'_>, lane: usize, first: usize) -> Self { Self::load_cells(block, lane, first) }
+        fn load(block: &Block<'_>, lane: usize, first: usize) -> Self {
+            Self(vld1q_u8(block.cells::<16>(lane, first).as_ptr()))
+        }
         fn load_cells(block: &Block<'_>, row: usize, first: usize) -> Self {
             Self(vld1q_u8(block.cells::<16>(row, first).as_ptr()))
         }

@@ -211,6 +211,7 @@ impl<W: Words> Board<W> {
     }
 
     /// The digits of a solved lane.
+    #[inline(never)]
     pub fn solution(&mut self, lane: usize) -> Grid {
         let mut solution = Grid::empty(Size::Nine);
         let values = solution.values_mut();

@@ -21,6 +21,15 @@ fn every_blank_reads_alike() {
 }
 
 #[test]
+fn every_value_has_its_symbol() {
+    let values: Vec<u8> = (0..=16).cycle().take(256).collect();
+    let grid = Grid::from_bytes(&values, Size::Sixteen, Symbols::Values).unwrap();
+    assert!(grid.to_bytes(Symbols::Digits).starts_with(b".123456789ABCDEFG."));
+    assert!(grid.to_bytes(Symbols::Hex).starts_with(b".0123456789ABCDEF."));
+    assert_eq!((grid.to_bytes(Symbols::Values), Symbols::Digits.symbol(17)), (values, None));
+}
+
+#[test]
 fn an_explanation_lists_every_conflict() {
     let grid: Grid = format!("{:.<81}", "11......1.........2.................2").parse().unwrap();
     let conflicts = grid.conflicts();
