@@ -200,8 +200,8 @@ fn a_changed_given_is_noticed_in_every_cell() {
                 let text = samples::grid(&puzzle).to_bytes(symbols);
                 puzzles.extend(text.iter().map(|&byte| if byte == b'.' { blank } else { byte }));
                 solutions.extend(samples::grid(&solved).to_bytes(symbols));
-                expected.push(true);
             }
+            expected.resize(puzzles.len() / size.cells(), true);
         }
         for kernel in Kernel::available() {
             let mut kept = vec![false; expected.len()];
