@@ -11,8 +11,8 @@ mod lines;
 mod losses;
 mod matching;
 mod outputs;
-#[cfg(all(feature = "zip", feature = "parquet", feature = "sqlite"))]
 mod pairing;
+#[cfg(all(feature = "zip", feature = "parquet", feature = "sqlite"))]
 mod planted;
 mod policy;
 mod reading;
