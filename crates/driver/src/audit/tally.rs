@@ -30,6 +30,8 @@ pub(super) struct Tally<'a, 'o> {
     origin: Arc<Origin>,
     /// The grids of the open input that have no blank.
     solved: u64,
+    /// Those of them that may be solutions which have lost their puzzle.
+    strays: u64,
     unpaired: Unpaired,
 }
 
@@ -52,7 +54,7 @@ impl<'a, 'o> Tally<'a, 'o> {
         new: &'a mut PerCode<u64>,
     ) -> Self {
         let (origin, unpaired) = Default::default();
-        Tally { task, plan, baseline, outputs, summary, new, origin, solved: 0, unpaired }
+        Tally { task, plan, baseline, outputs, summary, new, origin, solved: 0, strays: 0, unpaired }
     }
 
     pub fn finish(self, reached_end: bool) {
@@ -123,7 +125,7 @@ impl<'a, 'o> Tally<'a, 'o> {
 
 impl Merge<Outcome> for Tally<'_, '_> {
     fn open(&mut self, origin: &Arc<Origin>, reading: &Reading) -> Result<()> {
-        (self.origin, self.solved) = (Arc::clone(origin), 0);
+        (self.origin, self.solved, self.strays) = (Arc::clone(origin), 0, 0);
         self.summary.inputs.push(reading.summary(origin));
         let checked = self.task.evaluator.codes(|role| reading.schema.stores(role));
         self.add(&Counts { checked, ..Counts::default() }, &PerCode::default());
@@ -149,6 +151,7 @@ impl Merge<Outcome> for Tally<'_, '_> {
             &known,
         );
         self.solved += outcome.solved;
+        self.strays += outcome.strays;
         if let Some(totals) = &mut self.outputs.clue_counts {
             totals.resize(totals.len().max(outcome.clue_counts.len()), 0);
             totals.iter_mut().zip(outcome.clue_counts).for_each(|(total, count)| *total += count);
@@ -175,6 +178,13 @@ impl Merge<Outcome> for Tally<'_, '_> {
         if grids > 0 && self.solved == grids && self.plan.checks.codes.contains(Code::Unsolvable) {
             warnings.push(format!(
                 "{origin}: every grid is solved already, so the solver proves nothing; are the puzzles elsewhere?"
+            ));
+        }
+        if self.strays > 0 {
+            let strays = counted(self.strays, "record");
+            warnings.push(format!(
+                "{origin}: a solved grid stands alone in {strays}, where others have a puzzle and a solution; \
+                 --solution-column makes each a finding"
             ));
         }
         let has_solutions = input.findings.contains_key(&Code::BadSolution);

@@ -40,6 +40,8 @@ pub(super) struct Outcome {
     pub failed: u64,
     /// The records that are grids without a blank.
     pub solved: u64,
+    /// Those of them that pass without a solution, where others have one.
+    pub strays: u64,
     /// A key that came after the sample may add to those of the schema.
     pub checked: Codes,
     pub counts: PerCode<u64>,
@@ -134,6 +136,7 @@ impl Task for AuditTask {
             records: 0,
             failed: 0,
             solved: 0,
+            strays: 0,
             checked: Codes::default(),
             counts: PerCode::default(),
             drafts: Vec::new(),
@@ -168,7 +171,16 @@ impl Task for AuditTask {
         let cells = records.schema.spelling.size.cells();
         let is_solved = |verdict: &Verdict| u16::from(verdict.clues() as u16 == cells as u16);
         // A batch has far fewer records than a u16 can count, and narrow sums vectorise best.
-        outcome.solved += u64::from(records.puzzles.verdicts.iter().map(is_solved).sum::<u16>());
+        let solved = records.puzzles.verdicts.iter().map(is_solved).sum::<u16>();
+        outcome.solved += u64::from(solved);
+        if let Some(solutions) = records.solutions.filter(|_| solved > 0) {
+            let is_stray = |&index: &usize| {
+                is_solved(&records.puzzles.verdicts[index]) == 1
+                    && solutions.field.verdicts[index].is_malformed()
+                    && !assessment.codes[index].contains(Code::BadSolution)
+            };
+            outcome.strays += (0..records.len()).filter(is_stray).count() as u64;
+        }
         outcome.checked |= self.evaluator.codes(|role| records.has(role));
         if self.counts_clues {
             outcome.clue_counts.resize(cells + 1, 0);

@@ -35,6 +35,19 @@ fn solutions_that_are_cut_or_emptied_are_findings() {
 }
 
 #[test]
+fn a_solution_that_is_parted_from_its_puzzle_is_a_warning() {
+    for (delimiter, at) in
+        [",", " ", "\t"].into_iter().flat_map(|delimiter| [0, 20, 39].map(|at| (delimiter, at)))
+    {
+        let split = each(|nth, p, s| format!("{p}{}{s}\n", if nth == at { "\n" } else { delimiter }));
+        check(&split, "--strict").assert_refused("a solved grid stands alone in 1 record");
+        assert_eq!(audit(split, "--solution-column 2").summary["findings"]["bad-solution"], 2);
+    }
+    let lost = each(|nth, p, s| format!("{} {s}\n", if nth == 20 { "" } else { p }));
+    check(lost, "--strict").assert_refused("a solved grid stands alone in 1 record");
+}
+
+#[test]
 fn a_shard_without_its_solutions_is_a_warning() {
     let folder = Folder::with("d/0.csv", format!("puzzle,solution\n{},{}\n", puzzle(0), solution(0)));
     folder.write("d/1.csv", format!("puzzle\n{}\n", puzzle(1)));
