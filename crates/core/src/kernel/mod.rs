@@ -58,6 +58,8 @@ static ISAS: &[&Isa] = &[
 pub struct Kernel(&'static Isa);
 
 impl Kernel {
+    pub(crate) const PORTABLE: Kernel = Kernel(&portable::ISA);
+
     /// The kernels that this CPU can run, slowest first.
     pub fn available() -> impl Iterator<Item = Kernel> {
         ISAS.iter().filter(|isa| (isa.is_supported)()).map(|isa| Kernel(isa))
@@ -65,7 +67,7 @@ impl Kernel {
 
     /// The fastest kernel that this CPU can run.
     pub fn best() -> Kernel {
-        Kernel::available().last().unwrap_or(Kernel(&portable::ISA))
+        Kernel::available().last().unwrap_or(Kernel::PORTABLE)
     }
 
     /// The kernel called `scalar`, `avx2`, `avx512` or `neon`, if this CPU can run it.

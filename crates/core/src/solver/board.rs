@@ -8,8 +8,8 @@
 use std::hint::select_unpredictable;
 
 use super::cells::{
-    ALL, Cells, PITCH, ROW, SPARE, TRIADS, all_but_first, next_row_and_spill, other_boxes, other_columns,
-    rows_with,
+    ALL, Cells, EACH_ROW, PITCH, ROW, SPARE, TRIADS, all_but_first, next_row_and_spill, other_boxes,
+    other_columns, rows_with,
 };
 use super::words::Words;
 use crate::{Grid, Size};
@@ -87,20 +87,49 @@ impl<W: Words> Board<W> {
     /// for each digit:
     ///     strike out the cells that later digits have taken
     /// ```
-    ///
-    /// Each step sees what the one before has done. Steps side by side would overlap better in the CPU,
-    /// but need a third more sweeps.
     #[inline(always)]
-    pub fn sweep(&mut self, Scratch { later, placed }: &mut Scratch<W>) -> Progress<W> {
+    pub fn sweep(&mut self, scratch: &mut Scratch<W>, is_frozen: bool) -> Progress<W> {
         let none = [W::splat(0); 3];
         let mut behind = none;
         for digit in (0..9).rev() {
-            later[digit] = behind;
+            scratch.later[digit] = behind;
             for band in 0..3 {
                 behind[band] = behind[band].or(self.0[digit][band]);
             }
         }
 
+        let clashes = if is_frozen { self.narrow_frozen(scratch) } else { self.narrow(scratch) };
+
+        let (mut pending, mut empty, mut open, mut pairs) = (W::splat(0), clashes, none, none);
+        for band in 0..3 {
+            let [mut taken, mut once, mut twice, mut thrice] = [W::splat(0); 4];
+            for digit in (0..9).rev() {
+                let places = self.0[digit][band];
+                self.0[digit][band] = places.without(taken);
+                taken = taken.or(scratch.placed[digit][band]);
+                thrice = thrice.or(twice.and(places));
+                twice = twice.or(once.and(places));
+                once = once.or(places);
+            }
+            // The next sweep has work where a taken cell had rivals, or an untaken one has none.
+            pending = pending.or(once.without(twice).xor(taken));
+            empty = empty.or(W::splat(ALL).without(once));
+            open[band] = twice.without(taken);
+            pairs[band] = open[band].without(thrice);
+        }
+        for places in &self.0 {
+            empty = empty.or(places[0].ones_if_zero());
+        }
+        Progress { contradictions: empty, singles: pending, open, pairs }
+    }
+
+    /// The first loop of a sweep. The result is not zero where a row forces a digit into two cells.
+    ///
+    /// Each step sees what the one before has done. Steps side by side would overlap better in the CPU,
+    /// but need a third more sweeps.
+    #[inline(always)]
+    fn narrow(&mut self, Scratch { later, placed }: &mut Scratch<W>) -> W {
+        let none = [W::splat(0); 3];
         let mut clashes = W::splat(0);
         let (mut earlier, mut taken) = (none, none);
         for digit in 0..9 {
@@ -120,27 +149,35 @@ impl<W: Words> Board<W> {
             self.0[digit] = places;
         }
 
-        let (mut pending, mut empty, mut open, mut pairs) = (W::splat(0), clashes, none, none);
-        for band in 0..3 {
-            let [mut taken, mut once, mut twice, mut thrice] = [W::splat(0); 4];
-            for digit in (0..9).rev() {
-                let places = self.0[digit][band];
-                self.0[digit][band] = places.without(taken);
-                taken = taken.or(placed[digit][band]);
-                thrice = thrice.or(twice.and(places));
-                twice = twice.or(once.and(places));
-                once = once.or(places);
+        clashes
+    }
+
+    /// The same with the steps side by side, for a [frozen](super::Solver::frozen) solver. Any change here
+    /// changes which solution comes first.
+    fn narrow_frozen(&mut self, Scratch { later, placed }: &mut Scratch<W>) -> W {
+        let (none, mut clashes) = ([W::splat(0); 3], W::splat(0));
+        let (mut earlier, mut taken, mut taken_before_last) = (none, none, none);
+        for digit in 0..9 {
+            let (mut places, mut forced_rows) = (none, none);
+            for band in 0..3 {
+                let open = self.0[digit][band].without(taken_before_last[band]);
+                let naked = open.without(earlier[band].or(later[digit][band]));
+                forced_rows[band] = rows_with(naked);
+                places[band] = forced_rows[band].select(naked, open);
+                earlier[band] = earlier[band].or(places[band]);
             }
-            // The next sweep has work where a taken cell had rivals, or an untaken one has none.
-            pending = pending.or(once.without(twice).xor(taken));
-            empty = empty.or(W::splat(ALL).without(once));
-            open[band] = twice.without(taken);
-            pairs[band] = open[band].without(thrice);
+            taken_before_last = taken;
+            let (by_rows, by_columns) = (lock_rows(places), lock_columns(places));
+            for band in 0..3 {
+                let places = by_rows[band].and(by_columns[band]).without(taken[band]);
+                let spare = places.and(places.sub(W::splat(EACH_ROW)));
+                clashes = clashes.or(spare.and(forced_rows[band]));
+                placed[digit][band] = places.without(rows_with(spare));
+                taken[band] = taken[band].or(placed[digit][band]);
+                self.0[digit][band] = places;
+            }
         }
-        for places in &self.0 {
-            empty = empty.or(places[0].ones_if_zero());
-        }
-        Progress { contradictions: empty, singles: pending, open, pairs }
+        clashes
     }
 
     /// Zero in the lanes where every digit has a place in every row, column and box.

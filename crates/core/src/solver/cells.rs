@@ -12,7 +12,7 @@ use super::words::Words;
 
 pub(super) const PITCH: i32 = 10;
 /// Multiplying by this repeats a row's pattern in all three rows.
-const EACH_ROW: u32 = 1 | 1 << PITCH | 1 << (2 * PITCH);
+pub(super) const EACH_ROW: u32 = 1 | 1 << PITCH | 1 << (2 * PITCH);
 pub(super) const ROW: u32 = 0o777;
 pub(super) const ALL: u32 = ROW * EACH_ROW;
 pub(super) const SPARE: u32 = EACH_ROW << 9;

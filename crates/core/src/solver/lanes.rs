@@ -19,6 +19,8 @@ pub(crate) struct Job<'a> {
     pub(super) puzzles: Batch<'a>,
     pub(super) verdicts: &'a [Verdict],
     pub(super) limits: Limits,
+    /// Only the portable kernel heeds it.
+    pub(super) is_frozen: bool,
     pub(super) counts: &'a mut [Count],
     pub(super) on_solution: OnSolution<'a>,
     /// The puzzles that were given up before the limit, with the steps that they took.
@@ -72,7 +74,7 @@ pub(crate) fn run<W: Words>(job: &mut Job<'_>) {
             return;
         }
 
-        let progress = board.sweep(&mut scratch);
+        let progress = board.sweep(&mut scratch, W::LANES == 1 && job.is_frozen);
         let alive = busy & progress.contradictions.zero_lanes();
         let filled = alive & cells::any(progress.open).zero_lanes();
         let stuck = alive & !filled & progress.singles.zero_lanes();

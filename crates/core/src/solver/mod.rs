@@ -80,6 +80,7 @@ type OnSolution<'a> = Option<&'a mut dyn FnMut(usize, u32, Grid)>;
 pub struct Solver {
     kernel: Kernel,
     limits: Limits,
+    is_frozen: bool,
 }
 
 impl Solver {
@@ -88,7 +89,11 @@ impl Solver {
 
     /// A solver on the best kernel that stops at two solutions.
     pub fn new() -> Solver {
-        Solver { kernel: Kernel::best(), limits: Limits { solutions: 2, steps: Solver::DEFAULT_MAX_STEPS } }
+        Solver {
+            kernel: Kernel::best(),
+            limits: Limits { solutions: 2, steps: Solver::DEFAULT_MAX_STEPS },
+            is_frozen: false,
+        }
     }
 
     /// Runs on this kernel.
@@ -106,6 +111,13 @@ impl Solver {
     pub fn max_steps(mut self, steps: u64) -> Solver {
         self.limits.steps = steps;
         self
+    }
+
+    /// Finds the solutions of a 9×9 puzzle in an order that no release changes, and more slowly. Seeded
+    /// generators need that.
+    #[doc(hidden)]
+    pub fn frozen(self) -> Solver {
+        Solver { is_frozen: true, ..self }
     }
 
     /// Counts the solutions of one puzzle.
@@ -146,11 +158,12 @@ impl Solver {
                 puzzles,
                 verdicts: &verdicts,
                 limits: self.limits,
+                is_frozen: self.is_frozen,
                 counts: &mut counts,
                 on_solution: on_solution.as_mut().map(|keep| &mut **keep as _),
                 stalled: Vec::new(),
             };
-            self.kernel.solve(&mut job);
+            if self.is_frozen { Kernel::PORTABLE } else { self.kernel }.solve(&mut job);
             job.stalled
         } else {
             (0..puzzles.len()).filter(|&index| verdicts[index].is_valid()).map(|index| (index, 0)).collect()

@@ -182,7 +182,7 @@ fn solved_grids(count: usize, random: &mut Random) -> Vec<Values> {
             }
         }
     }
-    let answers = Solver::new().max_solutions(1).solve_batch(Batch::packed(
+    let answers = Solver::new().frozen().max_solutions(1).solve_batch(Batch::packed(
         seeds.as_flattened(),
         Size::Nine,
         Symbols::Values,
@@ -215,4 +215,16 @@ fn minimal_puzzles(solutions: &[Values], random: &mut Random) -> Vec<Values> {
         }
     }
     puzzles
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_seed_gives_the_grids_that_it_gave_in_the_first_release() {
+        let bytes = Recipe { count: 20_000, seed: 7, complete: true, ..Recipe::default() }.to_bytes();
+        let hash = bytes.iter().fold(0u64, |hash, &byte| hash.wrapping_mul(31).wrapping_add(byte.into()));
+        assert_eq!(hash, 275_757_478_392_689_420);
+    }
 }
