@@ -8,7 +8,7 @@ use super::apart::Unpaired;
 use super::task::{AuditTask, Draft, Outcome};
 use crate::code::{Code, Codes, PerCode};
 use crate::engine::Merge;
-use crate::finding::{Origin, Place};
+use crate::finding::Origin;
 use crate::format::Reading;
 use crate::lock::lock;
 use crate::output::Outputs;
@@ -87,8 +87,10 @@ impl<'a, 'o> Tally<'a, 'o> {
             if is_stopping && is_next_record {
                 break;
             }
-            finding.place =
-                Place { origin: Arc::clone(&self.origin), record: before.records + extent.records };
+            if !Arc::ptr_eq(&finding.place.origin, &self.origin) {
+                finding.place.origin = Arc::clone(&self.origin);
+            }
+            finding.place.record += before.records;
             finding.line = finding.line.map(|line| before.lines + line);
             finding.known = self.baseline.as_mut().is_some_and(|baseline| baseline.claim(finding));
             self.outputs.sinks.iter_mut().try_for_each(|sink| sink.take(finding))?;

@@ -35,6 +35,14 @@ pub(super) struct Draft {
     pub skipped: u64,
 }
 
+impl Draft {
+    fn blank() -> Draft {
+        let (place, (message, evidence)) = (Place { origin: Arc::default(), record: 0 }, Default::default());
+        let finding = Finding { place, line: None, code: Code::Malformed, message, evidence, known: false };
+        Draft { finding, skipped: 0 }
+    }
+}
+
 pub(super) struct Outcome {
     records: u64,
     pub failed: u64,
@@ -82,21 +90,22 @@ impl AuditTask {
         if outcome.drafted == 0 {
             outcome.drafts = lock(&self.spent).pop().unwrap_or_default();
         }
-        let (explained, nowhere) = (self.evaluator.explain(records, assessment, wanted), Arc::default());
+        let explained = self.evaluator.explain(records, assessment, wanted);
         for (&(index, code), (mut message, mut evidence)) in wanted.iter().zip(explained) {
             let record = outcome.records + index as u64;
             if let Some((relation, place)) = self.twin(outcome, record, code) {
                 message = format!("{relation} record {} of {}", place.record, place.origin);
                 evidence.matches = Some(place);
             }
-            let place = Place { origin: Arc::clone(&nowhere), record: record + 1 };
-            let line = Some(records.position(index).line).filter(|&line| line > 0);
-            let finding = Finding { place, line, code, message, evidence, known: false };
-            let draft = Draft { finding, skipped: records.skipped_before(index) };
-            match outcome.drafts.get_mut(outcome.drafted) {
-                Some(spent) => *spent = draft,
-                None => outcome.drafts.push(draft),
+            if outcome.drafted == outcome.drafts.len() {
+                outcome.drafts.push(Draft::blank());
             }
+            let Draft { finding, skipped } = &mut outcome.drafts[outcome.drafted];
+            (finding.place.record, finding.code, *skipped) =
+                (record + 1, code, records.skipped_before(index));
+            finding.line = Some(records.position(index).line).filter(|&line| line > 0);
+            finding.message = message;
+            finding.evidence = evidence;
             outcome.drafted += 1;
         }
     }

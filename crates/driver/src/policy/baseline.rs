@@ -17,22 +17,36 @@ use crate::words::{printable, push_json_text};
 
 const TITLE: &str = "sudoku-audit baseline";
 const VERSION: u32 = 1;
+/// The bytes of an entry for a 9×9 grid.
+const USUAL_LINE: u64 = 93;
+/// A huge file may be no baseline at all.
+const MOST_RESERVED: u64 = 1 << 22;
 
 /// A baseline that was read. Like a duplicate, an entry is known by 128 bits of XXH3.
 pub(crate) struct Baseline {
     /// How often each entry occurs, less what has been claimed.
-    counts: HashMap<u128, u64>,
+    counts: ByDigest<u64>,
     unclaimed: PerCode<u64>,
     entry: Entry,
 }
 
 impl Baseline {
     pub fn read(path: &Path, matching: Option<Match>) -> Result<Baseline> {
-        let mut baseline =
-            Baseline { counts: HashMap::new(), unclaimed: PerCode::default(), entry: Entry::new(matching) };
+        let mut baseline = Baseline {
+            counts: ByDigest::default(),
+            unclaimed: PerCode::default(),
+            entry: Entry::new(matching),
+        };
         let opened = std::fs::File::open(path).map_err(Problem::from);
         opened
-            .and_then(|file| baseline.parse(io::BufReader::new(file)))
+            .and_then(|file| {
+                // The room is only a guess, so it does no harm if it cannot be had.
+                baseline
+                    .counts
+                    .try_reserve((file.metadata()?.len() / USUAL_LINE).min(MOST_RESERVED) as usize)
+                    .ok();
+                baseline.parse(io::BufReader::new(file))
+            })
             .map_err(|problem| problem.at(format_args!("--baseline {}", path.display())))?;
         Ok(baseline)
     }
@@ -90,8 +104,13 @@ impl Baseline {
     }
 }
 
-fn digest(code: Code, content: &[u8]) -> u128 {
-    xxh3_128_with_seed(content, code as u64)
+/// Two words take less room in a table than a `u128` with its alignment.
+type Digest = (u64, u64);
+type ByDigest<T> = HashMap<Digest, T, foldhash::fast::RandomState>;
+
+fn digest(code: Code, content: &[u8]) -> Digest {
+    let hash = xxh3_128_with_seed(content, code as u64);
+    (hash as u64, (hash >> 64) as u64)
 }
 
 /// A baseline that is being made.
@@ -100,7 +119,7 @@ pub(crate) struct NewBaseline {
     contents: Vec<u8>,
     listed: PerCode<Vec<Listed>>,
     /// Where each entry is in its code's list.
-    index: HashMap<u128, usize>,
+    index: ByDigest<usize>,
     entry: Entry,
 }
 
@@ -116,7 +135,7 @@ impl NewBaseline {
         NewBaseline {
             contents: Vec::new(),
             listed: PerCode::default(),
-            index: HashMap::new(),
+            index: ByDigest::default(),
             entry: Entry::new(matching),
         }
     }
