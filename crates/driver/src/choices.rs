@@ -32,7 +32,7 @@ pub enum Format {
     /// JSON Lines
     #[value(alias = "ndjson")]
     Jsonl,
-    /// OpenSudoku XML
+    /// XML
     Xml,
     /// A NumPy array
     Npy,
@@ -40,6 +40,13 @@ pub enum Format {
     Parquet,
     /// A SQLite database
     Sqlite,
+    /// Grids inside source code, SQL, YAML, Markdown or any other text
+    Embedded,
+    /// A spreadsheet: xlsx, xls or ods
+    Workbook,
+    /// Arrow IPC, also called Feather
+    #[value(alias = "feather")]
+    Arrow,
 }
 
 /// How cells are written.
@@ -54,6 +61,12 @@ pub enum Alphabet {
     Hex,
     /// Numbers that are one too high, where 1 is a blank
     PlusOne,
+    /// A-I in either case for 1-9
+    Letters,
+    /// Values from 0, where -1 or null is a blank
+    ZeroBased,
+    /// Values from 1, where -1 is a blank
+    MinusOne,
 }
 
 /// A text encoding.

@@ -1,6 +1,8 @@
 //! From bytes to fields. Each format shows detection a sample, and then cuts its input into pieces
 //! from which any thread can feed the assembler.
 
+#[cfg(feature = "arrow")]
+mod arrow;
 mod decode;
 mod json;
 mod npy;
@@ -14,6 +16,8 @@ mod reading;
 mod sqlite;
 mod text;
 mod unapplied;
+#[cfg(feature = "workbook")]
+mod workbook;
 mod xml;
 
 use std::ops::ControlFlow;
@@ -37,11 +41,22 @@ static BINARY: &[&dyn Reader] = &[
     #[cfg(feature = "parquet")]
     &parquet::Parquet,
     #[cfg(not(feature = "parquet"))]
-    &reader::LeftOut { magic: b"PAR1", format: crate::choices::Format::Parquet },
+    &reader::LeftOut { magics: &[b"PAR1"], format: crate::choices::Format::Parquet },
+    #[cfg(feature = "arrow")]
+    &arrow::Arrow,
+    #[cfg(not(feature = "arrow"))]
+    &reader::LeftOut { magics: &[b"ARROW1", b"\xff\xff\xff\xff"], format: crate::choices::Format::Arrow },
     #[cfg(feature = "sqlite")]
     &sqlite::Sqlite,
     #[cfg(not(feature = "sqlite"))]
-    &reader::LeftOut { magic: b"SQLite format 3\0", format: crate::choices::Format::Sqlite },
+    &reader::LeftOut { magics: &[b"SQLite format 3\0"], format: crate::choices::Format::Sqlite },
+    #[cfg(feature = "workbook")]
+    &workbook::Workbook,
+    #[cfg(not(feature = "workbook"))]
+    &reader::LeftOut {
+        magics: &[b"PK\x03\x04", b"\xd0\xcf\x11\xe0"],
+        format: crate::choices::Format::Workbook,
+    },
 ];
 
 /// The formats of everything else, once it is UTF-8. The last takes whatever is left.

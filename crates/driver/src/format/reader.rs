@@ -52,13 +52,13 @@ pub(crate) struct Input<'a> {
 pub(crate) type Visit<'v> = dyn FnMut(&Origin, Found<Input<'_>>) -> ControlFlow<()> + 'v;
 
 /// A format whose cargo feature is off.
-#[cfg(not(all(feature = "parquet", feature = "sqlite")))]
+#[cfg(not(all(feature = "parquet", feature = "arrow", feature = "sqlite", feature = "workbook")))]
 pub(super) struct LeftOut {
-    pub magic: &'static [u8],
+    pub magics: &'static [&'static [u8]],
     pub format: Format,
 }
 
-#[cfg(not(all(feature = "parquet", feature = "sqlite")))]
+#[cfg(not(all(feature = "parquet", feature = "arrow", feature = "sqlite", feature = "workbook")))]
 impl Reader for LeftOut {
     fn name(&self) -> &'static str {
         "a format that this build lacks"
@@ -69,7 +69,7 @@ impl Reader for LeftOut {
     }
 
     fn sniff(&self, start: &[u8]) -> bool {
-        start.starts_with(self.magic)
+        self.magics.iter().any(|magic| start.starts_with(magic))
     }
 
     fn open(&self, _: Opened<'_>, _: Request<'_>, _: &mut Visit<'_>) -> Result<ControlFlow<()>> {

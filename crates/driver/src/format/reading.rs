@@ -71,6 +71,9 @@ impl Reading {
             Alphabet::Digits => {}
             Alphabet::Hex => parts.push("symbols 0-9A-F".to_owned()),
             Alphabet::PlusOne => parts.push(format!("values 1-{} with 1 for a blank", size.side() + 1)),
+            Alphabet::Letters => parts.push("letters for the digits".to_owned()),
+            Alphabet::ZeroBased => parts.push(format!("values 0-{}", size.side() - 1)),
+            Alphabet::MinusOne => parts.push("-1 for a blank".to_owned()),
         }
         parts.extend(self.original.as_ref().and_then(|original| original.delimiter).map(|delimiter| {
             match delimiter {

@@ -100,8 +100,8 @@ impl Spelling {
     #[inline]
     pub fn shift(self) -> i8 {
         match self.alphabet {
-            Alphabet::Digits => 0,
-            Alphabet::Hex => 1,
+            Alphabet::Digits | Alphabet::Letters | Alphabet::MinusOne => 0,
+            Alphabet::Hex | Alphabet::ZeroBased => 1,
             Alphabet::PlusOne => -1,
         }
     }

@@ -2,7 +2,6 @@
 
 use std::io::BufReader;
 
-use super::container::WORKBOOK;
 use super::decompress::Explained;
 use super::feed::Feed;
 use super::file::{FileReader, SharedFile};
@@ -43,12 +42,15 @@ impl Archive {
                 "the zip archive is cut short, corrupt or joined to another: its directory is not for all of it"
             );
         }
-        if members.iter().any(|(name, _)| name.starts_with("xl/workbook.") || name == "META-INF/manifest.xml")
-        {
-            bail!("{WORKBOOK}");
-        }
         members.sort();
         Ok(Archive { zip, members })
+    }
+
+    /// Whether it is an xlsx or ods file, whose members make sense only together.
+    pub fn is_workbook(&self) -> bool {
+        self.members
+            .iter()
+            .any(|(name, _)| name.starts_with("xl/workbook.") || name == "META-INF/manifest.xml")
     }
 
     pub fn read(&mut self, index: usize) -> Result<Feed<'_>> {

@@ -1,7 +1,5 @@
 //! What the first bytes of a file say that it is. Names lie, so they are never asked.
 
-pub(super) const WORKBOOK: &str = "this is a spreadsheet workbook; export the sheet as CSV (File > Save As), with the grids formatted as text";
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Container {
     /// No wrapper, so it is for a format to read.
@@ -36,15 +34,11 @@ impl Container {
             [b'B', b'Z', b'h', b'1'..=b'9', ..] => Container::Compressed(Codec::Bzip2),
             _ if has(b"\xfd7zXZ\0") => Container::Compressed(Codec::Xz),
             _ if has(b"PK\x03\x04") || has(b"PK\x05\x06") => Container::Zip,
-            _ if has(b"\xd0\xcf\x11\xe0") => Container::Unsupported(WORKBOOK),
             _ if has(b"version https://git-lfs.") => Container::Unsupported(
                 "this is a Git LFS pointer, not the data; fetch that with `git lfs pull`",
             ),
             _ if has(b"7z\xbc\xaf") || has(b"Rar!\x1a") || has(b"\x04\x22\x4d\x18") || is_tar(start) => {
                 Container::Unsupported("this is a tar, 7z, RAR or LZ4 archive; unpack it first")
-            }
-            _ if has(b"ARROW1") || has(b"\xff\xff\xff\xff") && start.contains(&0) => {
-                Container::Unsupported("this is Arrow IPC; save it as Parquet, or check it from Python")
             }
             _ if has(b"\xff\xfe\0\0") || has(b"\0\0\xfe\xff") => {
                 Container::Unsupported("this is UTF-32 text; save it as UTF-8")

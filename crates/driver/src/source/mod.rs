@@ -182,8 +182,13 @@ impl Sources {
         origin: &Origin,
         visit: &mut Visit<'_>,
     ) -> Result<ControlFlow<()>> {
-        let wrappers = [&content.wrappers[..], &["zip"]].concat();
-        let (mut archive, mut has_data) = (archive::Archive::open(&content.into_file()?)?, false);
+        let (outer, file) = (content.wrappers.clone(), content.into_file()?);
+        let (mut archive, mut has_data) = (archive::Archive::open(&file)?, false);
+        if archive.is_workbook() {
+            let content = Content::streamed(Feed::stream(file.reader(0)), outer, &self.watch);
+            return Ok(visit(origin, Found::Input(content)));
+        }
+        let wrappers = [&outer[..], &["zip"]].concat();
         for (name, index) in std::mem::take(&mut archive.members) {
             let inner = match asked.map(|asked| asked.strip_prefix(&name)) {
                 None | Some(Some("")) => None,
@@ -213,7 +218,13 @@ impl Sources {
     }
 }
 
-#[cfg(not(all(feature = "zip", feature = "parquet", feature = "sqlite")))]
+#[cfg(not(all(
+    feature = "tar",
+    feature = "parquet",
+    feature = "arrow",
+    feature = "sqlite",
+    feature = "workbook"
+)))]
 pub(crate) fn missing_feature(what: &str, feature: &str) -> crate::problem::Problem {
     crate::problem::problem!("this is {what}, and this build lacks the cargo feature `{feature}`")
 }
