@@ -5,10 +5,10 @@ use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use clap::ValueEnum;
-use sudoku_audit_core::{Count, Grid, Size, Solver};
+use sudoku_audit_core::{Count, Grid, Size, Solver, Symbols};
 
 use crate::check::Evaluator;
-use crate::choices::name_of;
+use crate::choices::{Alphabet, name_of};
 use crate::code::Code;
 use crate::engine::{Merge, Task};
 use crate::finding::Origin;
@@ -17,7 +17,7 @@ use crate::output::{Destination, terminal};
 use crate::problem::{Problem, Result, bail};
 use crate::record::{Extent, Records};
 use crate::summary::Status;
-use crate::words::{joined, push_csv_text};
+use crate::words::{id_remark, joined, push_csv_text};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 #[value(rename_all = "snake_case")]
@@ -38,6 +38,8 @@ pub(crate) enum ExportField {
     Path,
     /// The record's number in its input
     Record,
+    /// The record's own name; empty if it has none
+    Id,
 }
 
 pub(crate) struct Export {
@@ -89,7 +91,10 @@ impl Task for Export {
     }
 
     fn take(&self, lines: &mut Exported, records: &Records<'_>) {
-        let (answers, symbols) = (self.search(records), records.schema.spelling.symbols());
+        let (answers, spelling) = (self.search(records), records.schema.spelling);
+        // Other programs would take a 0 for a blank.
+        let symbols =
+            if spelling.alphabet == Alphabet::ZeroBased { Symbols::Digits } else { spelling.symbols() };
         let mut left_out = Vec::new();
         for index in 0..records.len() {
             let (count, solution) = answers
@@ -116,6 +121,7 @@ impl Task for Export {
                         out.extend(count.min(self.max_solutions).to_string().bytes())
                     }
                     ExportField::Clues => out.extend(puzzle.clues().to_string().bytes()),
+                    ExportField::Id => push_csv_text(out, &records.id(index).unwrap_or_default()),
                     ExportField::Path | ExportField::Record => {
                         lines.gaps.push((out.len(), field, lines.records + index as u64))
                     }
@@ -130,7 +136,7 @@ impl Task for Export {
                 lines.left_out.push((
                     lines.records + index as u64,
                     records.position(index).line,
-                    format!("{code}: {message}"),
+                    format!("{code}: {message}{}", id_remark(records.id(index).as_deref())),
                 ));
             }
         }

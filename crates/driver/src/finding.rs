@@ -5,7 +5,7 @@ use std::{fmt, sync::Arc};
 use serde::Serialize;
 
 use crate::code::Code;
-use crate::words::printable;
+use crate::words::{id_remark, printable};
 
 /// The input that a record comes from.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
@@ -16,7 +16,7 @@ pub struct Origin {
     /// The member, where the file is an archive.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub member: Option<String>,
-    /// The table, where the file is a database.
+    /// The table or the sheet, where the file is a database or a workbook.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub table: Option<String>,
 }
@@ -46,6 +46,9 @@ pub struct Place {
     pub origin: Arc<Origin>,
     /// The record's number in that input, from 1.
     pub record: u64,
+    /// The record's own name, where it has one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub id: Option<String>,
 }
 
 /// One fault of one record. It serializes as a line of `--findings`.
@@ -100,9 +103,10 @@ impl Finding {
     }
 }
 
-/// `path:line: code: message`.
+/// `path:line: code: message`, and the id.
 impl fmt::Display for Finding {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}: {}: {}", self.location(), self.code, self.message)
+        let id = id_remark(self.place.id.as_deref());
+        write!(f, "{}: {}: {}{id}", self.location(), self.code, self.message)
     }
 }

@@ -33,6 +33,18 @@ pub(crate) fn quoted(bytes: &[u8]) -> String {
     format!("\"{}{}\"", printable(&start), if start.len() < text.len() { "…" } else { "" })
 }
 
+/// ` (id 1035)`, or nothing for a record without one.
+pub(crate) fn id_remark(id: Option<&str>) -> String {
+    id.map(|id| format!(" (id {})", printable(id))).unwrap_or_default()
+}
+
+/// Sixteen bytes as a UUID is written.
+#[cfg(feature = "parquet")]
+pub(crate) fn uuid_text(bytes: &[u8]) -> Vec<u8> {
+    let dash = |at: usize| if matches!(at, 4 | 6 | 8 | 10) { "-" } else { "" };
+    joined(bytes.iter().enumerate().map(|(at, byte)| format!("{}{byte:02x}", dash(at))), "").into_bytes()
+}
+
 /// `1234567` as `1,234,567`.
 pub(crate) fn grouped(number: u64) -> String {
     indicatif::HumanCount(number).to_string()

@@ -14,6 +14,7 @@ use crate::matching::{Matched, Matches, Share};
 use crate::output::{Piles, Sorter};
 use crate::problem::Result;
 use crate::record::Records;
+use crate::words::printable;
 
 pub(super) struct AuditTask {
     pub evaluator: Evaluator,
@@ -37,7 +38,8 @@ pub(super) struct Draft {
 
 impl Draft {
     fn blank() -> Draft {
-        let (place, (message, evidence)) = (Place { origin: Arc::default(), record: 0 }, Default::default());
+        let (place, (message, evidence)) =
+            (Place { origin: Arc::default(), record: 0, id: None }, Default::default());
         let finding = Finding { place, line: None, code: Code::Malformed, message, evidence, known: false };
         Draft { finding, skipped: 0 }
     }
@@ -94,7 +96,15 @@ impl AuditTask {
         for (&(index, code), (mut message, mut evidence)) in wanted.iter().zip(explained) {
             let record = outcome.records + index as u64;
             if let Some((relation, place)) = self.twin(outcome, record, code) {
-                message = format!("{relation} record {} of {}", place.record, place.origin);
+                message = match &place.id {
+                    Some(id) => format!(
+                        "{relation} id {}, record {} of {}",
+                        printable(id),
+                        place.record,
+                        place.origin
+                    ),
+                    None => format!("{relation} record {} of {}", place.record, place.origin),
+                };
                 evidence.matches = Some(place);
             }
             if outcome.drafted == outcome.drafts.len() {
@@ -104,6 +114,7 @@ impl AuditTask {
             (finding.place.record, finding.code, *skipped) =
                 (record + 1, code, records.skipped_before(index));
             finding.line = Some(records.position(index).line).filter(|&line| line > 0);
+            finding.place.id = records.id(index);
             finding.message = message;
             finding.evidence = evidence;
             outcome.drafted += 1;

@@ -29,7 +29,9 @@ pub(super) fn diagnose(
         Cause::Text if len > text.len() => {
             (format!("expected {} cells, found {len} bytes", size.cells()), None)
         }
-        Cause::Text if len == size.cells() => foreign(text, size, stored_as),
+        Cause::Text if len == size.cells() && spelling.alphabet != Alphabet::Letters => {
+            foreign(text, size, stored_as)
+        }
         Cause::Text => match cells::gather(text, spelling, &mut gathered) {
             Ok(()) => foreign(&gathered, size, symbols),
             Err(Misfit::Count(found)) if !cells::is_scientific(text) => {

@@ -24,12 +24,13 @@ use crate::record::{
 };
 use crate::summary::Status;
 use crate::watch::Watch;
-use crate::words::counted;
+use crate::words::{counted, id_remark, printable};
 
 const EXAMPLES: &str = "\
 Examples:
   sudoku-audit show 53..7....6..195....98....6.8...6...34..8.3..17...2...6.6....28....419..5....8..79
   sudoku-audit show bank.csv --record 1042
+  sudoku-audit show bank.csv --id 1035
 
 The exit status is 1 if `check` without options would fail the record.";
 
@@ -42,6 +43,9 @@ pub(super) struct Args {
     /// The record of the input, from 1
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
     record: Option<u64>,
+    /// The first record of the input that has this id
+    #[arg(long, value_name = "ID", conflicts_with = "record", allow_hyphen_values = true)]
+    id: Option<String>,
     /// Guesses after which a search is undecided (default 1000000)
     #[arg(long, value_name = "N")]
     max_steps: Option<u64>,
@@ -57,8 +61,10 @@ pub(super) fn run(args: Args, watch: &Arc<Watch>) -> Result<Status> {
     let checks =
         Checks { minimal: true, max_steps: args.max_steps, ..Checks::default() }.plan(Kernel::best());
     let text = args.subject.as_os_str().as_encoded_bytes();
-    let is_literal =
-        args.record.is_none() && !args.subject.exists() && likeness(text, Size::Nine) > Likeness::Unlike;
+    let is_literal = args.record.is_none()
+        && args.id.is_none()
+        && !args.subject.exists()
+        && likeness(text, Size::Nine) > Likeness::Unlike;
     let (verdict, status) = if is_literal {
         let (spelling, _) = spelling_of(&[text.to_vec()], &args.input.hints());
         describe_alone(&Schema::bare(spelling), |_| Value::Text(text), checks)
@@ -124,44 +130,52 @@ fn find(args: &Args, checks: CheckPlan, watch: &Arc<Watch>) -> Result<(String, S
     // On one thread the batches come in order, so the task can count them itself.
     let engine = Engine::new(Machine::with_threads(Some(1)), Load::Copying, watch);
     let inputs = engine.inputs(&args.input.plan(std::slice::from_ref(&args.subject))?, false);
-    let search = Search { wanted: args.record.unwrap_or(1), seen: Mutex::new(0), checks };
+    let search =
+        Search { wanted: args.record.unwrap_or(1), id: args.id.as_deref(), seen: Mutex::new(0), checks };
     let mut result = Sighting::default();
     engine.pass(&inputs, &search, &mut result)?;
-    match result.found {
-        Some(found) => Ok(found),
-        None => bail!(
-            "{}: there is no record {}; it has {}",
-            args.subject.display(),
-            search.wanted,
-            counted(result.records, "record")
-        ),
+    let (subject, records) = (args.subject.display(), counted(result.records, "record"));
+    match (result.found, search.id) {
+        (Some(found), _) => Ok(found),
+        (None, Some(id)) => bail!("{subject}: no record has the id `{}`; it has {records}", printable(id)),
+        (None, None) => bail!("{subject}: there is no record {}; it has {records}", search.wanted),
     }
 }
 
-struct Search {
+struct Search<'a> {
+    /// The record's number, unless its id is given.
     wanted: u64,
+    id: Option<&'a str>,
     seen: Mutex<u64>,
     checks: CheckPlan,
 }
 
-impl Task for Search {
-    /// The record's line in its piece, and its description.
-    type Output = Option<(u64, (String, Status))>;
+/// A record that was searched for.
+struct Hit {
+    /// In its piece.
+    line: u64,
+    id: Option<String>,
+    text: String,
+    status: Status,
+}
 
-    fn begin(&self) -> Self::Output {
+impl Task for Search<'_> {
+    type Output = Option<Hit>;
+
+    fn begin(&self) -> Option<Hit> {
         None
     }
 
-    fn take(&self, output: &mut Self::Output, records: &Records<'_>) {
+    fn take(&self, hit: &mut Option<Hit>, records: &Records<'_>) {
         let mut seen = crate::lock::lock(&self.seen);
-        if let Some(index) = (self.wanted - 1)
-            .checked_sub(*seen)
-            .map(|index| index as usize)
-            .filter(|&index| index < records.len())
-        {
-            let described =
+        let is_wanted = |&index: &usize| match self.id {
+            Some(id) => records.id(index).as_deref() == Some(id),
+            None => *seen + index as u64 + 1 == self.wanted,
+        };
+        if let Some(index) = (0..records.len()).find(is_wanted).filter(|_| hit.is_none()) {
+            let (text, status) =
                 describe_alone(records.schema, |role| Value::of(records, role, index), self.checks);
-            *output = Some((records.position(index).line, described));
+            *hit = Some(Hit { line: records.position(index).line, id: records.id(index), text, status });
         }
         *seen += records.len() as u64;
     }
@@ -174,22 +188,17 @@ struct Sighting {
     found: Option<(String, Status)>,
 }
 
-impl Merge<<Search as Task>::Output> for Sighting {
+impl Merge<Option<Hit>> for Sighting {
     fn open(&mut self, origin: &Arc<Origin>, _: &Reading) -> Result<()> {
         self.origin = Arc::clone(origin);
         Ok(())
     }
 
-    fn piece(
-        &mut self,
-        output: <Search as Task>::Output,
-        before: Extent,
-        extent: Extent,
-    ) -> Result<ControlFlow<()>> {
+    fn piece(&mut self, hit: Option<Hit>, before: Extent, extent: Extent) -> Result<ControlFlow<()>> {
         self.records += extent.records;
-        self.found = output.map(|(line, (text, status))| {
+        self.found = hit.map(|Hit { line, id, text, status }| {
             let line = if line > 0 { format!(", line {}", before.lines + line) } else { String::new() };
-            (format!("{}{line}\n\n{text}", self.origin), status)
+            (format!("{}{line}{}\n\n{text}", self.origin, id_remark(id.as_deref())), status)
         });
         Ok(if self.found.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
     }

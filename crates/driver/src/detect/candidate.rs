@@ -2,9 +2,14 @@
 
 use std::ops::Range;
 
+use sudoku_audit_core::Grid;
+
 use super::runs::Run;
 use super::sample::Sample;
-use crate::record::{Likeness, Spelling, cells, is_date, likeness};
+use super::spelling::{prose_spelling, spelling_of};
+use crate::choices::Alphabet;
+use crate::plan::Hints;
+use crate::record::{Likeness, Spelling, cells, is_date, likeness, prose};
 
 /// A shorter value is an id, a count or a label, unless it is a grid that became a number.
 const SHORT: usize = 12;
@@ -18,6 +23,9 @@ pub(super) struct Candidate {
     pub name: String,
     pub values: Vec<Vec<u8>>,
     pub is_numeric: bool,
+    pub is_key: bool,
+    /// Whether most values have one grid among words. Those values are then only that grid.
+    pub is_in_prose: bool,
     /// The values that are neither empty nor null.
     pub filled: usize,
     pub grids: usize,
@@ -43,6 +51,8 @@ impl Candidate {
             };
             all.push(Candidate {
                 is_numeric: samples[columns.clone()].iter().all(|sample| sample.is_numeric),
+                is_key: samples[columns.start].is_key,
+                is_in_prose: false,
                 columns,
                 other_start,
                 name,
@@ -57,10 +67,31 @@ impl Candidate {
         all
     }
 
+    /// The spelling of its values and the number of grids, which may first have to be taken out of prose.
+    pub fn spell(&mut self, hints: &Hints) -> (Spelling, usize) {
+        let bare @ (_, grids) = spelling_of(&self.values, hints);
+        let filled = self.values.iter().filter(|value| !value.is_empty()).count();
+        let Some(spelling) = (grids * 2 <= filled).then(|| prose_spelling(&self.values, hints)).flatten()
+        else {
+            return bare;
+        };
+        self.is_in_prose = true;
+        for value in &mut self.values {
+            if let Ok(cells) = prose::only_grid(value, spelling) {
+                *value = cells;
+            }
+        }
+        let (found, grids) = spelling_of(&self.values, &Hints { alphabet: None, ..hints.clone() });
+        (if spelling.alphabet == Alphabet::Digits { found } else { spelling }, grids)
+    }
+
     pub fn count(&mut self, spelling: Spelling) {
         for value in self.values.iter().filter(|value| !cells::is_null(cells::bare(value))) {
             self.filled += 1;
-            if let Some(grid) = cells::grid(value, spelling) {
+            let gathered = || {
+                Grid::from_bytes(value, spelling.size, spelling.symbols()).ok().filter(|_| self.is_in_prose)
+            };
+            if let Some(grid) = cells::grid(value, spelling).or_else(gathered) {
                 self.grids += 1;
                 self.solved += usize::from(grid.is_complete());
             } else if value.len() >= SHORT || cells::is_scientific(cells::bare(value)) {
@@ -80,9 +111,9 @@ impl Candidate {
         }
     }
 
-    /// Two for each grid, and one for each damaged one.
+    /// Two for each grid, and one for each that is damaged or among words.
     pub fn merit(&self) -> usize {
-        2 * self.grids + self.damaged
+        self.grids * if self.is_in_prose { 1 } else { 2 } + self.damaged
     }
 
     /// Whether it has a sound grid, or is mostly damaged ones. A hash may resemble a grid by chance.

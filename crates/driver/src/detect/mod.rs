@@ -3,6 +3,7 @@
 //! Names and structure decide. Whether a grid keeps the rules never does, since a fault could then
 //! pick the reading that hides it.
 
+mod alternation;
 pub(crate) mod apart;
 mod candidate;
 pub(crate) mod names;
@@ -12,6 +13,7 @@ mod runs;
 mod sample;
 mod spelling;
 
+pub(crate) use alternation::{Fill, alternates};
 pub(crate) use roles::{Survey, admit_late_roles, late_role, survey_table};
 pub(crate) use sample::{SAMPLE_ROWS, Sample};
-pub(crate) use spelling::{alphabet_of_sixteen, spelling_of};
+pub(crate) use spelling::{alphabet_of_cells, alphabet_of_rows, spelling_of};

@@ -9,7 +9,7 @@ pub(crate) struct Names(&'static [&'static [&'static str]]);
 
 const PUZZLE_ONLY: &[&str] = &["puzzle", "quiz", "quizze"];
 const TASK: &[&str] = &["question", "problem", "mission"];
-const START: &[&str] = &["unsolved", "given", "clue", "start", "initial"];
+const START: &[&str] = &["unsolved", "given", "clue", "start", "initial", "prompt"];
 const BOARD_ONLY: &[&str] = &["sudoku", "grid", "board"];
 const DATA: &[&str] = &["input", "value", "cell", "data", "x"];
 const SOLUTION_ONLY: &[&str] = &["solution", "answer", "solved", "soln", "sol"];
@@ -34,6 +34,25 @@ pub(crate) const PREDICTION: Names = Names(&[FORECAST]);
 pub(crate) const CERTAIN_ANSWERS: Names = Names(&[&["solution"], FORECAST]);
 pub(crate) const CLUES: Names =
     Names(&[&["clue", "given", "numclue", "nclue", "cluecount", "numgiven", "givencount"]]);
+/// What a model wrote, which is neither the puzzle nor the solution that is stored for it.
+pub(crate) const REPLY: Names =
+    Names(&[&["model", "reply", "response", "completion", "generation", "generated", "assistant", "llm"]]);
+/// A record's own name, the surest first.
+pub(crate) const IDS: [Names; 3] = [
+    Names(&[&["id"]]),
+    Names(&[&[
+        "puzzleid",
+        "sudokuid",
+        "gridid",
+        "boardid",
+        "gameid",
+        "levelid",
+        "questionid",
+        "problemid",
+        "taskid",
+    ]]),
+    Names(&[&["uuid", "guid", "uid", "oid", "key", "pk", "identifier"]]),
+];
 /// Any column of grids.
 pub(crate) const KNOWN: Names =
     Names(&[PUZZLE_ONLY, TASK, START, BOARD_ONLY, DATA, SOLUTION_ONLY, OUTCOME, FORECAST]);

@@ -60,8 +60,8 @@ impl Survey {
 
     fn of(mut all: Vec<Candidate>, hints: &Hints) -> Survey {
         let asked = hints.columns[hints.sought].column().and_then(|asked| find(&all, asked));
-        let readings = all.iter().enumerate().map(|(index, candidate)| {
-            let (spelling, grids) = spelling_of(&candidate.values, hints);
+        let readings = all.iter_mut().enumerate().map(|(index, candidate)| {
+            let (spelling, grids) = candidate.spell(hints);
             let is_chosen = asked.map_or_else(|| names::PUZZLE.is(&candidate.name), |asked| asked == index);
             let longest = candidate.values.iter().map(Vec::len).max();
             ((is_chosen && grids > 0, grids * spelling.size.side(), longest), spelling)
@@ -112,14 +112,16 @@ impl Survey {
 
     /// The schema of a format without columns, whose sample is one field.
     pub fn bare_schema(&self, hints: &Hints) -> Result<Schema> {
-        let mut schema = self.schema(&Hints { columns: Default::default(), ..hints.clone() })?;
+        let mut schema =
+            self.schema(&Hints { columns: Default::default(), id: Asked::Nothing, ..hints.clone() })?;
+        schema.is_anonymous = hints.id == Asked::Off;
         schema.bindings[0].name.clear();
         Ok(schema)
     }
 
     pub fn schema(&self, hints: &Hints) -> Result<Schema> {
         let named_solution = match &hints.columns[Role::Solution] {
-            Asked::Column(asked) => Some((self.asked(Role::Solution, asked)?, Presence::Required)),
+            Asked::Column(asked) => Some((self.asked(&Role::Solution.flag(), asked)?, Presence::Required)),
             _ => self.named_solution(self.asked_for(Role::Puzzle, hints)?),
         };
         let puzzle = self.main_column(named_solution.map(|(index, _)| index), hints)?;
@@ -139,8 +141,8 @@ impl Survey {
         }
 
         let bindings = roles.iter().map(|&(role, index, presence)| {
-            let candidate @ Candidate { columns, is_numeric, .. } = &self.all[index];
-            let (name, is_numeric) = (candidate.label(), *is_numeric);
+            let candidate @ &Candidate { ref columns, is_numeric, is_in_prose, .. } = &self.all[index];
+            let name = candidate.label();
             Binding {
                 role,
                 columns: columns.clone(),
@@ -148,6 +150,7 @@ impl Survey {
                 name,
                 presence,
                 is_numeric,
+                is_in_prose,
             }
         });
         let others =
@@ -164,6 +167,8 @@ impl Survey {
             spelling: self.spelling,
             bindings: bindings.collect(),
             unchecked: unchecked.collect(),
+            id: self.id(hints)?.map(|index| self.all[index].columns.start),
+            is_anonymous: hints.id == Asked::Off,
             has_lists: puzzle.values.iter().any(|value| value.len() > self.spelling.size.cells() * 3 / 2),
             seems_solved: puzzle.is_solved(),
             is_solution_alone: is_guessed && puzzle.is_solved() && names::SOLUTION.is_in(&puzzle.name),
@@ -171,13 +176,13 @@ impl Survey {
     }
 
     fn asked_for(&self, role: Role, hints: &Hints) -> Result<Option<usize>> {
-        hints.columns[role].column().map(|asked| self.asked(role, asked)).transpose()
+        hints.columns[role].column().map(|asked| self.asked(&role.flag(), asked)).transpose()
     }
 
-    fn asked(&self, role: Role, asked: &str) -> Result<usize> {
+    fn asked(&self, flag: &str, asked: &str) -> Result<usize> {
         let Some(index) = find(&self.all, asked) else {
             let known = joined(self.all.iter().take(LISTED).map(describe), ", ");
-            bail!("{}: there is no column `{}`; there are {known}", role.flag(), printable(asked));
+            bail!("{flag}: there is no column `{}`; there are {known}", printable(asked));
         };
         Ok(index)
     }
@@ -258,7 +263,15 @@ impl Survey {
             (Claim::Doubtful, names::CERTAIN_GRID.is(name) && !candidate.is_short()),
             (Claim::SomeGrids, has_grids),
         ];
-        claims.into_iter().find_map(|(claim, holds)| holds.then_some(claim))
+        // A prompt or a reply may repeat what a column of bare grids has.
+        let highest = match candidate {
+            _ if names::REPLY.is_in(name) && !names::PUZZLE.is_in(name) && !names::GRID.is_in(name) => {
+                Claim::SomeGrids
+            }
+            Candidate { is_in_prose: true, .. } => Claim::Puzzles,
+            _ => Claim::Name,
+        };
+        claims.into_iter().find_map(|(claim, holds)| holds.then_some(claim.min(highest)))
     }
 
     /// The columns with the best claim to be the puzzle.
@@ -271,6 +284,8 @@ impl Survey {
                 claim,
                 !candidate.is_solved(),
                 is_dense,
+                !candidate.is_in_prose,
+                names::PUZZLE.is_in(&candidate.name) && candidate.is_in_prose,
                 names::GRID.is_in(&candidate.name),
                 candidate.grids > 0,
             ))
@@ -310,8 +325,9 @@ impl Survey {
             }),
         ];
         rules.into_iter().find_map(|(presence, applies)| {
-            let mut open = (0..self.all.len()).filter(|&index| Some(index) != puzzle);
-            Some((open.find(|&index| applies(&self.all[index]))?, presence))
+            let fitting =
+                (0..self.all.len()).filter(|&index| Some(index) != puzzle && applies(&self.all[index]));
+            Some((fitting.min_by_key(|&index| names::REPLY.is_in(&self.all[index].name))?, presence))
         })
     }
 
@@ -330,10 +346,33 @@ impl Survey {
             let is_it = |&index: &usize| {
                 let column = &self.all[index];
                 let is_whole = column.columns.len() == 1 || presence != Presence::IfGrid;
-                index != puzzle && is_whole && column.embedded == 0 && applies(column)
+                // Beside a bare puzzle, a sentence with a grid in it is a note.
+                let is_note =
+                    if column.is_in_prose { !self.all[puzzle].is_in_prose } else { column.embedded > 0 };
+                index != puzzle && is_whole && !is_note && applies(column)
             };
             Some(((0..self.all.len()).find(is_it)?, presence))
         })
+    }
+
+    fn id(&self, hints: &Hints) -> Result<Option<usize>> {
+        let rank = |column: &Candidate| {
+            let by_name = names::IDS.iter().position(|names| names.is(&column.name));
+            let rank = if column.is_key { Some(0) } else { by_name.map(|nth| nth + 1) };
+            // The `id` of a record comes before that of its `author`.
+            Some((
+                column.name.matches('.').count(),
+                rank.filter(|_| column.columns.len() == 1 && column.grids == 0)?,
+            ))
+        };
+        match &hints.id {
+            Asked::Nothing => Ok((0..self.all.len())
+                .filter_map(|index| Some((rank(&self.all[index])?, index)))
+                .min()
+                .map(|best| best.1)),
+            Asked::Off => Ok(None),
+            Asked::Column(asked) => self.asked("--id-column", asked).map(Some),
+        }
     }
 
     fn clues(&self, puzzle: usize, hints: &Hints) -> Result<Option<usize>> {
@@ -345,7 +384,7 @@ impl Survey {
         match &hints.columns[Role::Clues] {
             Asked::Nothing => Ok((0..self.all.len()).find(is_count)),
             Asked::Off => Ok(None),
-            Asked::Column(asked) => self.asked(Role::Clues, asked).map(Some),
+            Asked::Column(asked) => self.asked(&Role::Clues.flag(), asked).map(Some),
         }
     }
 }

@@ -12,6 +12,8 @@ pub(crate) struct Sample {
     pub values: Vec<Vec<u8>>,
     /// Whether the column's type allows only numbers, or lists of them.
     pub is_numeric: bool,
+    /// Whether it is its table's primary key.
+    pub is_key: bool,
 }
 
 impl Sample {

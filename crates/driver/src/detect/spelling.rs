@@ -4,7 +4,7 @@ use sudoku_audit_core::Size;
 
 use crate::choices::Alphabet;
 use crate::plan::Hints;
-use crate::record::{Spelling, cells};
+use crate::record::{Spelling, cells, prose};
 
 /// The sizes in the order in which they win a tie, the likeliest last.
 const SIZES: [Size; 4] = [Size::Four, Size::Six, Size::Sixteen, Size::Nine];
@@ -12,6 +12,10 @@ const SIZES: [Size; 4] = [Size::Four, Size::Six, Size::Sixteen, Size::Nine];
 const MOST_ZERO_DIGITS: usize = 2 * Size::Sixteen.side();
 /// In `0-9A-F` a `G` is a fault, so zeros must outnumber the letter this many times over.
 const ZEROS_FOR_EACH_G: usize = 4;
+/// More than one line in this many has a spelling's marks, if the rows do. Solutions and titles have none.
+const ROWS_ONE_IN: usize = 3;
+/// Every column that holds no grids is searched for them, so only this far.
+const TRIED_FOR_PROSE: usize = 50;
 
 /// The spelling under which most values are grids, and how many are.
 pub(crate) fn spelling_of(values: &[Vec<u8>], hints: &Hints) -> (Spelling, usize) {
@@ -31,28 +35,111 @@ pub(crate) fn spelling_of(values: &[Vec<u8>], hints: &Hints) -> (Spelling, usize
     (best, most)
 }
 
+/// The spelling in which most values have one grid among their words, if there is one.
+pub(super) fn prose_spelling(values: &[Vec<u8>], hints: &Hints) -> Option<Spelling> {
+    let tried: Vec<&Vec<u8>> =
+        values.iter().filter(|value| !value.is_empty()).take(TRIED_FOR_PROSE).collect();
+    let has_minus = tried.iter().any(|value| has_minus_one(value));
+    let alphabets = [Alphabet::Digits].into_iter().chain(has_minus.then_some(Alphabet::MinusOne));
+    let sizes = SIZES.into_iter().rev().filter(|&size| hints.size.is_none_or(|asked| asked == size));
+    let mut spellings = sizes.flat_map(|size| {
+        alphabets.clone().map(move |guess| Spelling { size, alphabet: hints.alphabet.unwrap_or(guess) })
+    });
+    spellings.find(|&spelling| {
+        let has_grid = |value: &&&Vec<u8>| {
+            value.len() > spelling.size.cells() && prose::only_grid(value, spelling).is_ok()
+        };
+        tried.iter().filter(has_grid).count() * 2 > tried.len()
+    })
+}
+
 fn alphabet_of(values: &[Vec<u8>], size: Size) -> Alphabet {
     if is_plus_one(values, size) {
         return Alphabet::PlusOne;
     }
-    if size != Size::Sixteen {
-        return Alphabet::Digits;
-    }
-    // Lists give their cells as numbers, and only the alphabet with a 0 keeps that apart from a blank.
+    let values = || values.iter().filter(|value| value.len() >= size.cells());
+    let is_mostly = |applies: &dyn Fn(&[u8]) -> bool| {
+        values().filter(|value| applies(value)).count() * 2 > values().count()
+    };
+    let alphabet = if is_mostly(&has_minus_one) {
+        Alphabet::MinusOne
+    } else if is_mostly(&|value| is_lettered(value, size)) {
+        return Alphabet::Letters;
+    } else {
+        Alphabet::Digits
+    };
+    // Lists give their cells as numbers, and in a 16×16 grid only `0-9A-F` keeps a 0 apart from a blank.
     let gathered = |value: &Vec<u8>| {
         let mut grid = Vec::new();
         let mut gather = |alphabet| cells::gather(value, Spelling { size, alphabet }, &mut grid).is_ok();
-        (gather(Alphabet::Hex) || gather(Alphabet::Digits)).then_some(grid)
+        ((size == Size::Sixteen && gather(Alphabet::Hex)) || gather(alphabet)).then_some(grid)
     };
-    alphabet_of_sixteen(&values.iter().filter_map(gathered).collect::<Vec<_>>().concat())
+    alphabet_of_cells(
+        &values().filter_map(gathered).collect::<Vec<_>>().concat(),
+        Spelling { size, alphabet },
+    )
 }
 
-/// Whether the cells of some 16×16 grids are `1-9A-G` or `0-9A-F`.
-pub(crate) fn alphabet_of_sixteen(cells: &[u8]) -> Alphabet {
-    let count = |symbol: u8| cells.iter().filter(|cell| cell.eq_ignore_ascii_case(&symbol)).count();
-    let (zeros, grids) = (count(b'0'), cells.len().div_ceil(Size::Sixteen.cells()));
-    let is_zero_a_digit = zeros > count(b'G') * ZEROS_FOR_EACH_G && zeros <= grids * MOST_ZERO_DIGITS;
-    if is_zero_a_digit { Alphabet::Hex } else { Alphabet::Digits }
+/// The alphabet that the lines of some grids seem to have, before any is read as a grid.
+pub(crate) fn alphabet_of_rows(lines: &[&[u8]], size: Size) -> Alphabet {
+    let rows = || lines.iter().filter(|line| line.len() >= size.side() && !cells::is_ruler(line));
+    let share = |applies: &dyn Fn(&[u8]) -> bool| rows().filter(|line| applies(line)).count() * ROWS_ONE_IN;
+    let is_spaced_out = |line: &[u8]| tokens(line).count() >= size.side();
+    if share(&|line| has_minus_one(line) && is_spaced_out(line)) > rows().count() {
+        Alphabet::MinusOne
+    } else if share(&|line| is_lettered(line, size)) > rows().count() {
+        Alphabet::Letters
+    } else {
+        Alphabet::Digits
+    }
+}
+
+/// Whether the 0 is a value in some grids that were gathered in this spelling.
+pub(crate) fn alphabet_of_cells(cells: &[u8], Spelling { size, alphabet }: Spelling) -> Alphabet {
+    let count =
+        |cells: &[u8], symbol: u8| cells.iter().filter(|cell| cell.eq_ignore_ascii_case(&symbol)).count();
+    let grids = cells.chunks(size.cells());
+    if size == Size::Sixteen {
+        let zeros = count(cells, b'0');
+        let is_zero_a_digit =
+            zeros > count(cells, b'G') * ZEROS_FOR_EACH_G && zeros <= grids.len() * MOST_ZERO_DIGITS;
+        return if is_zero_a_digit { Alphabet::Hex } else { alphabet };
+    }
+    let is_mostly = |applies: &dyn Fn(&[u8]) -> bool| {
+        grids.clone().filter(|grid| applies(grid)).count() * 2 > grids.len()
+    };
+    let lacks_top = |grid: &[u8]| count(grid, b'0' + size.side() as u8) == 0;
+    // A fault may add a zero or take one away.
+    let is_solved = |grid: &[u8]| {
+        grid.iter().all(u8::is_ascii_digit) && count(grid, b'0').abs_diff(size.side()) <= size.side() / 4
+    };
+    match alphabet {
+        Alphabet::Digits if is_mostly(&|grid| lacks_top(grid) && is_solved(grid)) => Alphabet::ZeroBased,
+        Alphabet::MinusOne if is_mostly(&|grid| lacks_top(grid) && grid.contains(&b'0')) => {
+            Alphabet::ZeroBased
+        }
+        // With two blanks and every digit, the -1 means something else.
+        Alphabet::MinusOne if is_mostly(&|grid| grid.contains(&b'0')) => Alphabet::Digits,
+        _ => alphabet,
+    }
+}
+
+fn tokens(value: &[u8]) -> impl Iterator<Item = &[u8]> {
+    value
+        .split(|byte| byte.is_ascii_whitespace() || b",;|[](){}\"".contains(byte))
+        .filter(|token| !token.is_empty())
+}
+
+fn has_minus_one(value: &[u8]) -> bool {
+    value.contains(&b'-') && tokens(value).any(|token| token[0] == b'-' && cells::number(token) == Some(-1.0))
+}
+
+/// Whether text has letters that could be cells, and no other letter or digit. A 16×16 grid has letters anyway.
+fn is_lettered(text: &[u8], size: Size) -> bool {
+    let letters = Spelling { size, alphabet: Alphabet::Letters };
+    size < Size::Sixteen
+        && text.iter().all(|&byte| !byte.is_ascii_alphanumeric() || letters.is_cell(byte))
+        && text.iter().any(|byte| byte.is_ascii_alphabetic() && !byte.eq_ignore_ascii_case(&b'x'))
 }
 
 /// Whether most lists make sense only with every number one too high. One stray 10 does not: the list
@@ -60,8 +147,7 @@ pub(crate) fn alphabet_of_sixteen(cells: &[u8]) -> Alphabet {
 fn is_plus_one(values: &[Vec<u8>], size: Size) -> bool {
     let (side, mut shifted, mut has_top) = (size.side(), 0, false);
     for value in values.iter().filter(|value| value.len() + 1 >= 2 * size.cells()) {
-        let tokens = value.split(|byte| byte.is_ascii_whitespace() || b",;[]()\"".contains(byte));
-        let numbers = tokens.filter(|token| !token.is_empty()).map(cells::whole_number);
+        let numbers = tokens(value).map(cells::whole_number);
         let numbers: Vec<u64> = numbers.map_while(|number| number.filter(|&number| number > 0)).collect();
         let times = |wanted: usize| numbers.iter().filter(|&&number| number == wanted as u64).count();
         if numbers.len() == size.cells() && (times(1) > side || times(side + 1) == side) {

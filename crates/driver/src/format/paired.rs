@@ -36,7 +36,7 @@ impl Solutions {
     fn grids(&self, kernel: Kernel, scratch: &mut Vec<u8>) -> Result<&GridColumn> {
         let read = || {
             let (piece, _open) = lock(&self.unread).take().ok_or_else(stopped)?;
-            let mut grids = GridColumn::new(self.schema.spelling, self.schema.puzzle().is_numeric);
+            let mut grids = GridColumn::of(&self.schema, Role::Puzzle);
             grids.reserve(Pace::LARGEST_PAIRED);
             let mut take = |records: &Records<'_>| grids.append(&records.puzzles, 0..records.len());
             piece.read_once(kernel, &self.schema, scratch, &mut take).map_err(at(&self.origin))?;

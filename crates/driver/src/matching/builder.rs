@@ -6,21 +6,39 @@ use std::sync::Arc;
 
 use sudoku_audit_core::Size;
 
+use super::ids::{IdLog, PieceIds};
 use super::index::Index;
-use super::keys::Key;
+use super::keys::{Key, Keys};
 use crate::choices::{Match, name_of};
-use crate::engine::Merge;
+use crate::engine::{Merge, Task};
 use crate::finding::Origin;
 use crate::format::Reading;
 use crate::plan::MatchPlan;
 use crate::problem::{Problem, Result, bail};
-use crate::record::Extent;
+use crate::record::{Extent, Records};
 use crate::summary::{InputSummary, Summary};
+
+/// Takes the key and the id of each record.
+pub(super) struct KeysAndIds(pub Keys);
+
+impl Task for KeysAndIds {
+    type Output = (Vec<Key>, PieceIds);
+
+    fn begin(&self) -> Self::Output {
+        Default::default()
+    }
+
+    fn take(&self, (keys, ids): &mut Self::Output, records: &Records<'_>) {
+        ids.add(keys.len(), records);
+        self.0.take(keys, records);
+    }
+}
 
 pub(super) struct IndexBuilder<'a> {
     plan: &'a MatchPlan,
     pub summary: &'a mut Summary,
     pub index: Index,
+    pub ids: IdLog,
     is_in_references: bool,
     /// The records so far, through all inputs.
     pub ordinal: u64,
@@ -41,6 +59,7 @@ impl<'a> IndexBuilder<'a> {
             plan,
             summary,
             index,
+            ids: IdLog::new(memory),
             is_in_references: true,
             ordinal: 0,
             origins,
@@ -64,7 +83,7 @@ impl<'a> IndexBuilder<'a> {
     }
 }
 
-impl Merge<Vec<Key>> for IndexBuilder<'_> {
+impl Merge<(Vec<Key>, PieceIds)> for IndexBuilder<'_> {
     fn open(&mut self, origin: &Arc<Origin>, reading: &Reading) -> Result<()> {
         let (size, kind) = (reading.schema.spelling.size, self.plan.kind);
         if size == Size::Sixteen && kind != Match::Exact {
@@ -85,7 +104,12 @@ impl Merge<Vec<Key>> for IndexBuilder<'_> {
         Ok(())
     }
 
-    fn piece(&mut self, keys: Vec<Key>, before: Extent, extent: Extent) -> Result<ControlFlow<()>> {
+    fn piece(
+        &mut self,
+        (keys, ids): (Vec<Key>, PieceIds),
+        before: Extent,
+        extent: Extent,
+    ) -> Result<ControlFlow<()>> {
         let MatchPlan { kind, allows_gaps, .. } = *self.plan;
         for (nth, &key) in (0..).zip(&keys) {
             if key != Key::NONE {
@@ -103,6 +127,7 @@ impl Merge<Vec<Key>> for IndexBuilder<'_> {
                 }
             }
         }
+        self.ids.append(self.ordinal, &ids)?;
         self.ordinal += keys.len() as u64;
         match self.open_reference() {
             Some(reference) => {

@@ -5,6 +5,7 @@
 //! each piece's matches, so that findings, baselines and quarantine need nothing special.
 
 mod builder;
+mod ids;
 mod index;
 mod keys;
 mod store;
@@ -15,7 +16,8 @@ use sudoku_audit_core::Solver;
 
 pub(crate) use index::Matched;
 
-use self::builder::IndexBuilder;
+use self::builder::{IndexBuilder, KeysAndIds};
+use self::ids::IdLog;
 use self::index::Sorted;
 use self::keys::Keys;
 use crate::choices::Match;
@@ -32,6 +34,7 @@ pub(crate) struct Matches {
     pub kind: Match,
     /// Each input, with the ordinal of its first record. Ordinals count through all inputs.
     origins: Vec<(u64, Arc<Origin>)>,
+    ids: IdLog,
     remaining: Mutex<Remaining>,
 }
 
@@ -58,7 +61,7 @@ impl Matches {
         solver: Solver,
         summary: &mut Summary,
     ) -> Result<Matches> {
-        let keys = Keys { kind: plan.kind, solver };
+        let keys = KeysAndIds(Keys { kind: plan.kind, solver });
         let mut builder = IndexBuilder::new(plan, engine.memory(), summary);
         for (named, paths) in &plan.references {
             let (reference, before) = (inputs.reference(named, paths), builder.compared());
@@ -81,7 +84,7 @@ impl Matches {
         let sorted = builder.index.resolve(engine, references, plan.finds_duplicates)?;
         let remaining =
             Mutex::new(Remaining { sorted, pieces: builder.pieces.into_iter(), ordinal: references });
-        Ok(Matches { kind: plan.kind, origins: builder.origins, remaining })
+        Ok(Matches { kind: plan.kind, origins: builder.origins, ids: builder.ids, remaining })
     }
 
     /// The matches of the next piece. The second pass cuts the same pieces as the first.
@@ -98,6 +101,6 @@ impl Matches {
 
     pub fn place(&self, ordinal: u64) -> Place {
         let (first, origin) = &self.origins[self.origins.partition_point(|&(first, _)| first <= ordinal) - 1];
-        Place { origin: Arc::clone(origin), record: ordinal - first + 1 }
+        Place { origin: Arc::clone(origin), record: ordinal - first + 1, id: self.ids.get(ordinal) }
     }
 }

@@ -86,10 +86,13 @@ pub struct InputOptions {
     /// The column of the stored number of clues, or `none`
     #[arg(long, value_name = "COLUMN")]
     pub clues_column: Option<String>,
+    /// The column of each record's own name, or `none`
+    #[arg(long, value_name = "COLUMN")]
+    pub id_column: Option<String>,
     /// Solutions or predictions, paired with the puzzles record by record
     #[arg(long, value_name = "INPUT", value_hint = ValueHint::AnyPath)]
     pub solutions: Option<PathBuf>,
-    /// The one SQLite table or view to read
+    /// The one table, view or sheet to read
     #[arg(long, value_name = "NAME")]
     pub table: Option<String>,
     /// The cells to a side: 4, 6, 9 or 16

@@ -91,15 +91,12 @@ impl InputOptions {
                 Role::Solution => &self.solution_column,
                 Role::Clues => &self.clues_column,
             };
-            match option.as_deref() {
-                None => Asked::Nothing,
-                Some("none") => Asked::Off,
-                Some(column) => Asked::Column(column.to_owned()),
-            }
+            Asked::of(option.as_deref())
         };
         Hints {
             format: self.format,
             columns: PerRole::from_fn(asked),
+            id: Asked::of(self.id_column.as_deref()),
             table: self.table.clone(),
             size: self.size,
             alphabet: self.symbols,

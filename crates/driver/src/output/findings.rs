@@ -58,10 +58,10 @@ impl JsonLine {
         &self.raw("}\n").0
     }
 
-    fn place(&mut self, Place { origin, record }: &Place) -> &mut Self {
+    fn place(&mut self, Place { origin, record, id }: &Place) -> &mut Self {
         let Origin { path, member, table } = &**origin;
         self.raw("\"path\":").string(path).optional(",\"member\":", member).optional(",\"table\":", table);
-        self.raw(",\"record\":").number(*record)
+        self.raw(",\"record\":").number(*record).optional(",\"id\":", id)
     }
 
     #[inline(always)]
@@ -126,6 +126,7 @@ mod tests {
             let place = |rng: &mut fastrand::Rng| Place {
                 origin: Arc::new(Origin { path: text(rng), member: maybe(rng), table: maybe(rng) }),
                 record: rng.u64(..) >> rng.u32(..64),
+                id: maybe(rng),
             };
             let rng = &mut rng;
             let evidence = Evidence {

@@ -72,10 +72,12 @@ impl Sink for Console {
             self.shown += 1;
             // Where records share a line or have none, the line alone does not find them.
             let record = finding.place.record;
-            let which = if finding.line.is_none_or(|line| line < record) {
-                format!(" {FAINT}[record {record}]{FAINT:#}")
-            } else {
-                String::new()
+            let which = match &finding.place.id {
+                Some(id) => format!(" {FAINT}[id {}]{FAINT:#}", printable(id)),
+                None if finding.line.is_none_or(|line| line < record) => {
+                    format!(" {FAINT}[record {record}]{FAINT:#}")
+                }
+                None => String::new(),
             };
             self.print(&format!(
                 "{BOLD}{}:{BOLD:#} {BAD}{}:{BAD:#} {}{which}\n",

@@ -19,6 +19,14 @@ pub(crate) enum Asked {
 }
 
 impl Asked {
+    pub fn of(option: Option<&str>) -> Asked {
+        match option {
+            None => Asked::Nothing,
+            Some("none") => Asked::Off,
+            Some(column) => Asked::Column(column.to_owned()),
+        }
+    }
+
     pub fn column(&self) -> Option<&str> {
         match self {
             Asked::Column(column) => Some(column),
@@ -46,6 +54,7 @@ pub(crate) struct Hints {
     pub sought: Role,
     pub format: Option<Format>,
     pub columns: PerRole<Asked>,
+    pub id: Asked,
     pub table: Option<String>,
     pub size: Option<Size>,
     pub alphabet: Option<Alphabet>,
@@ -69,7 +78,8 @@ impl Hints {
     pub fn for_reference(&self) -> Hints {
         let mut columns = PerRole::default();
         columns[Role::Puzzle] = self.columns[Role::Puzzle].clone();
-        Hints { force: Force::Inherited, columns, table: None, encoding: None, ..self.clone() }
+        let id = if self.id == Asked::Off { Asked::Off } else { Asked::Nothing };
+        Hints { force: Force::Inherited, columns, id, table: None, encoding: None, ..self.clone() }
     }
 
     /// Recognises an input under these hints.
@@ -95,8 +105,15 @@ impl Hints {
             .or_else(|problem| recognise(&all).map_err(|_| problem))
     }
 
+    /// Whether grids that stand apart may be taken for puzzles and their solutions.
+    pub fn may_pair(&self) -> bool {
+        self.sought == Role::Puzzle && self.columns[Role::Solution] == Asked::Nothing
+    }
+
     /// Whether an option names a column or the delimiter, so that text must have columns.
     pub fn needs_columns(&self) -> bool {
-        self.delimiter.is_some() || Role::all().any(|role| self.columns[role].column().is_some())
+        self.delimiter.is_some()
+            || self.id.column().is_some()
+            || Role::all().any(|role| self.columns[role].column().is_some())
     }
 }

@@ -12,6 +12,7 @@ use sudoku_audit_core::{Kernel, Size};
 use super::account::Account;
 use super::cells;
 use super::column::EXCERPT;
+use super::ids::FindId;
 use super::likeness::{Likeness, holds_grid, likeness};
 use super::records::{BATCH, Cause, Entries, Entry, Field, Position, Records, Solutions};
 use super::schema::{Presence, Role, Schema};
@@ -96,6 +97,18 @@ impl<'a> Assembler<'a> {
         self.is_wanted
     }
 
+    /// Gives the next record an id.
+    #[inline]
+    pub fn identify(&mut self, id: &[u8]) {
+        self.table.ids.set(self.table.entries.len(), id);
+    }
+
+    /// Says how to find the ids of the records from here on, if anyone asks.
+    pub fn defer_ids(&mut self, find: FindId) {
+        self.flush();
+        (self.table.ids.find, self.table.ids.passed) = (Some(find), 0);
+    }
+
     /// Adds the record that has `value(role)` in each role.
     #[inline(always)]
     pub fn record<'v>(&mut self, position: Position, value: impl Fn(Role) -> Value<'v>) {
@@ -116,7 +129,7 @@ impl<'a> Assembler<'a> {
 
     /// Adds `count` records that have `field(column, row)` in each column. A grid that has a column for
     /// each cell is read a column at a time, which is much quicker if it gives all its `numbers` at once.
-    #[cfg(feature = "parquet")]
+    #[cfg(any(feature = "parquet", feature = "arrow"))]
     pub fn rows<'v>(
         &mut self,
         count: usize,
@@ -129,12 +142,12 @@ impl<'a> Assembler<'a> {
             values[binding.role] = vec![0; count * cells];
             for (cell, column) in binding.columns.clone().enumerate() {
                 let places = values[binding.role].chunks_exact_mut(cells).map(|grid| &mut grid[cell]);
-                match numbers(column).filter(|_| spelling.shift() == 0) {
+                match numbers(column).filter(|_| spelling.has_plain_numbers()) {
                     Some(numbers) => {
                         places.zip(super::Number::to_cells(numbers)).for_each(|(place, value)| *place = value)
                     }
                     None => places.zip(0..).for_each(|(place, row)| {
-                        *place = field(column, row).cell(spelling).unwrap_or(u8::MAX)
+                        *place = field(column, row).cell(spelling).unwrap_or(super::column::FILLER)
                     }),
                 }
             }
@@ -175,6 +188,13 @@ impl<'a> Assembler<'a> {
     #[inline(always)]
     pub fn grid(&mut self, position: Position, text: &[u8]) {
         self.table.puzzles.push(Value::Text(text));
+        self.end(position);
+    }
+
+    /// The same for a whole grid whose cells have been read already.
+    #[inline]
+    pub fn gathered(&mut self, position: Position, cells: &[u8]) {
+        self.table.puzzles.push_gathered(cells);
         self.end(position);
     }
 
@@ -228,6 +248,12 @@ impl<'a> Assembler<'a> {
         }
     }
 
+    /// Takes over what another assembler has passed over, whose records come here.
+    pub fn inherit(&mut self, account: &Account) {
+        self.account.extent.skipped += account.extent.skipped;
+        self.account.left_out.merge(&account.left_out);
+    }
+
     /// Says how many lines the piece has, so that later pieces can count on from it.
     pub fn set_lines(&mut self, lines: u64) {
         self.account.extent.lines = lines;
@@ -251,13 +277,15 @@ impl<'a> Assembler<'a> {
             unreachable!("chunks are checked on the thread that reads them")
         };
         let entries = Entries::Regular(Entry { position: first, skipped: self.account.extent.skipped });
-        take(&Records { schema: self.schema, puzzles, solutions, texts: None, entries, source });
+        let ids = Some(&self.table.ids);
+        take(&Records { schema: self.schema, puzzles, solutions, texts: None, ids, entries, source });
         self.account.extent.records += puzzles.verdicts.len() as u64;
     }
 
     /// Passes on the last records. The account is of all that did not go to another thread.
     pub fn finish(mut self) -> Account {
         self.flush();
+        self.table.ids.find = None;
         self.account
     }
 
@@ -304,7 +332,8 @@ impl<'a> Assembler<'a> {
         match &mut self.outlet {
             Outlet::Checks { source, take } => self.table.deliver(self.kernel, source, take),
             Outlet::Thread(send) => {
-                let fresh = Table::new(&self.table.schema);
+                let mut fresh = Table::new(&self.table.schema);
+                fresh.ids = self.table.ids.settle(self.table.entries.len());
                 self.is_wanted &= send(mem::replace(self.table, fresh), mem::take(&mut self.account));
             }
         }

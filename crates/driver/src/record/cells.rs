@@ -11,7 +11,9 @@ use crate::words::decode;
 /// The longest text that is read as a number. NumPy writes 24 characters.
 const LONGEST_NUMBER: usize = 32;
 /// What may stand between cells or rows, where no comma does.
-const GAPS: [u8; 8] = *b" \t\r\n|/[]";
+const GAPS: [u8; 9] = *b" \t\r\n|/\\[]";
+/// How OpenSudoku's own exports start.
+const SAVED_GAME: &[u8] = b"version: ";
 pub(crate) const BOM: &[u8] = b"\xef\xbb\xbf";
 
 /// Why some text is no grid.
@@ -83,9 +85,12 @@ pub(crate) fn whole_number(text: &[u8]) -> Option<u64> {
 pub(crate) fn symbol(token: &[u8], spelling: Spelling) -> Option<u8> {
     match token {
         &[byte] if spelling.alphabet != Alphabet::PlusOne || !byte.is_ascii_digit() => {
-            spelling.is_cell(byte).then_some(byte)
+            spelling.symbol_of(byte)
         }
         _ if is_null(token) => Some(b'.'),
+        [b'-', rest @ ..] if whole_number(rest) == Some(1) => {
+            spelling.symbols().symbol(spelling.value_of(-1.0)?)
+        }
         _ => spelling.symbols().symbol(spelling.value_of(whole_number(token)? as f64)?),
     }
 }
@@ -103,17 +108,68 @@ pub(crate) fn gather<'a>(text: &'a [u8], spelling: Spelling, out: &mut Vec<u8>) 
     } else if let Some(digits) = as_formatted_number(text, size) {
         out.extend(digits);
         Ok(())
+    } else if text.starts_with(SAVED_GAME) {
+        gather_saved_game(text, spelling, out)
     } else if has_any(text, *b",;") {
         gather_list(text, spelling, out)
     } else if has_any(text, GAPS) {
         gather_spaced(text, spelling, out)
     } else if text.len() == size.cells() {
-        out.extend_from_slice(text);
-        Ok(())
+        gather_run(text, 0, spelling, out)
     } else {
-        Err(Misfit::Shapeless)
+        gather_marked(text, spelling, out)
     };
     gathered.inspect_err(|_| out.truncate(start))
+}
+
+/// Appends a character for each cell, from the cell `first` on.
+fn gather_run<'a>(
+    run: &'a [u8],
+    first: usize,
+    spelling: Spelling,
+    out: &mut Vec<u8>,
+) -> Result<(), Misfit<'a>> {
+    if spelling.alphabet != Alphabet::Letters {
+        out.extend_from_slice(run);
+        return Ok(());
+    }
+    for (index, letter) in (first..).zip(run.chunks(1)) {
+        out.push(spelling.symbol_of(letter[0]).ok_or(Misfit::Cell(index, letter))?);
+    }
+    Ok(())
+}
+
+/// HoDoKu writes a `+` before each digit that a player has placed.
+fn gather_marked(text: &[u8], spelling: Spelling, out: &mut Vec<u8>) -> Result<(), Misfit<'static>> {
+    let is_mark = |at: usize| matches!(text[at..], [b'+', b'1'..=b'9', ..]);
+    let cells = (0..text.len()).filter(|&at| !is_mark(at)).map(|at| text[at]);
+    if !has_any(text, [b'+'])
+        || !spelling.has_plain_digits()
+        || cells.clone().count() != spelling.size.cells()
+    {
+        return Err(Misfit::Shapeless);
+    }
+    out.extend(cells);
+    Ok(())
+}
+
+/// OpenSudoku saves each cell as its value, its notes, and whether it is editable. The givens are not.
+fn gather_saved_game<'a>(text: &'a [u8], spelling: Spelling, out: &mut Vec<u8>) -> Result<(), Misfit<'a>> {
+    let after_version = text[SAVED_GAME.len()..].splitn(2, u8::is_ascii_whitespace).nth(1);
+    let fields = after_version.and_then(|fields| trim(fields).strip_suffix(b"|")).ok_or(Misfit::Shapeless)?;
+    let fields: Vec<&[u8]> = fields.split(|&byte| byte == b'|').collect();
+    // Later versions have a second kind of note.
+    let width = [3, 4].into_iter().find(|width| width * spelling.size.cells() == fields.len());
+    for (index, cell) in fields.chunks(width.ok_or(Misfit::Shapeless)?).enumerate() {
+        let value =
+            symbol(cell[0], spelling).filter(|_| !cell[0].is_empty()).ok_or(Misfit::Cell(index, cell[0]))?;
+        out.push(match cell[cell.len() - 1] {
+            b"0" => value,
+            b"1" => b'.',
+            other => return Err(Misfit::Cell(index, other)),
+        });
+    }
+    Ok(())
 }
 
 /// The digits of a grid that was formatted as a number without losing any: `123….0` or `123.456.…`.
@@ -140,7 +196,7 @@ fn gather_simple_list(text: &[u8], spelling: Spelling, out: &mut Vec<u8>) -> boo
     /// The cells and commas of the largest grid. A longer list wraps around, and is declined.
     const ROOM: usize = 2 * Size::Sixteen.cells();
     let size = spelling.size;
-    if text.len() + 1 < 2 * size.cells() || spelling.alphabet == Alphabet::PlusOne {
+    if text.len() + 1 < 2 * size.cells() || !spelling.has_plain_digits() {
         return false;
     }
     let (mut kept, mut len, mut before) = ([b','; ROOM], 0, 0);
@@ -169,7 +225,11 @@ fn gather_list<'a>(text: &'a [u8], spelling: Spelling, out: &mut Vec<u8>) -> Res
         ragged |= !(index + 1).is_multiple_of(size.side()) && item[end..].contains(&b']');
         &item[first..end]
     });
-    let items: Vec<&[u8]> = items.collect();
+    let mut items: Vec<&[u8]> = items.collect();
+    // A separator may follow each row, the last too.
+    items.pop_if(|last| {
+        last.is_empty() && text.iter().filter(|byte| b",;".contains(byte)).count() == size.side()
+    });
     if items.len() == size.cells() && ragged {
         return Err(Misfit::Ragged);
     }
@@ -203,9 +263,13 @@ fn gather_tokens<'a>(tokens: &[&'a [u8]], spelling: Spelling, out: &mut Vec<u8>)
     let is_cut_into = |width: usize| {
         tokens.len() * width == size.cells() && tokens.iter().all(|token| token.len() == width)
     };
-    if [size.box_width(), size.side(), size.cells()].into_iter().any(is_cut_into) {
-        tokens.iter().for_each(|token| out.extend_from_slice(token));
-        return Ok(());
+    if let Some(width) =
+        [size.box_width(), size.side(), size.cells()].into_iter().find(|&width| is_cut_into(width))
+    {
+        return tokens
+            .iter()
+            .enumerate()
+            .try_for_each(|(nth, run)| gather_run(run, nth * width, spelling, out));
     }
     let is_list = tokens.iter().all(|token| token.len() <= 2 || is_null(token));
     Err(if is_list { Misfit::Count(tokens.len()) } else { Misfit::Shapeless })
@@ -276,7 +340,7 @@ pub(crate) fn is_remark(line: &[u8]) -> bool {
     /// A fence and the name of a language.
     const LONGEST_FENCE: usize = 15;
     (line.starts_with(b"#") && !is_spreadsheet_error(line))
-        || line.starts_with(b"// ")
+        || matches!(line, [b'/', b'/', b' ', ..] | [b'%'] | [b'%', b' ' | b'\t', ..])
         || (line.starts_with(b"```") && line.len() <= LONGEST_FENCE)
 }
 

@@ -4,15 +4,17 @@ use std::ops::Range;
 
 use sudoku_audit_core::{Batch, Kernel, Size, Symbols, Verdict};
 
-use super::cells;
 use super::records::{Cause, Field, Flaw, StoredFlaw, any_malformed};
-use super::spelling::{Number, Spelling};
+use super::schema::{Binding, Role, Schema};
+use super::spelling::Spelling;
 use super::value::{Value, list_text};
+use super::{cells, prose};
+use crate::choices::Alphabet;
 
 /// Of a field that is no grid, this much is kept to explain it.
 pub(super) const EXCERPT: usize = 2048;
 /// No alphabet has this byte.
-const FILLER: u8 = 0xff;
+pub(super) const FILLER: u8 = 0xff;
 const NUMBER: &str =
     "a number stands where the grid should be, and cannot hold its digits; store grids as text";
 
@@ -20,6 +22,9 @@ pub(crate) struct GridColumn {
     spelling: Spelling,
     /// What the bytes are: the spelling's characters, or values if the format gives only numbers.
     symbols: Symbols,
+    /// The length of a text that is a grid as it stands. Letters never are.
+    verbatim_len: usize,
+    is_in_prose: bool,
     bytes: Vec<u8>,
     /// Those of the first grids, as far as they are known.
     verdicts: Vec<Verdict>,
@@ -34,12 +39,25 @@ impl GridColumn {
         GridColumn {
             spelling,
             symbols: if is_numeric { Symbols::Values } else { spelling.symbols() },
+            verbatim_len: if spelling.alphabet == Alphabet::Letters {
+                usize::MAX
+            } else {
+                spelling.size.cells()
+            },
+            is_in_prose: false,
             bytes: Vec::new(),
             verdicts: Vec::new(),
             flaws: Vec::new(),
             excerpts: Vec::new(),
             last_address: 0,
         }
+    }
+
+    /// For the grids of one role.
+    pub fn of(schema: &Schema, role: Role) -> GridColumn {
+        let is = |test: fn(&Binding) -> bool| schema.binding(role).is_some_and(test);
+        let column = GridColumn::new(schema.spelling, is(|binding| binding.is_numeric));
+        GridColumn { is_in_prose: is(|binding| binding.is_in_prose), ..column }
     }
 
     pub fn len(&self) -> usize {
@@ -54,7 +72,7 @@ impl GridColumn {
     #[inline(always)]
     pub fn push(&mut self, value: Value<'_>) {
         match value {
-            Value::Text(text) if text.len() == self.spelling.size.cells() => {
+            Value::Text(text) if text.len() == self.verbatim_len => {
                 // With its length known, the usual copy is a few moves instead of a call.
                 match <&[u8; 81]>::try_from(text) {
                     Ok(nine) => self.bytes.extend_from_slice(nine),
@@ -71,8 +89,7 @@ impl GridColumn {
         match value {
             Value::Text(text) => {
                 if cells::gather(text, self.spelling, &mut self.bytes).is_err() {
-                    let is_empty = cells::trim(text).is_empty();
-                    self.push_flaw(if is_empty { Cause::Absent("empty") } else { Cause::Text }, text);
+                    self.push_other_text(text);
                 }
             }
             Value::Missing(instead) => self.push_flaw(Cause::Absent("missing"), instead),
@@ -85,9 +102,27 @@ impl GridColumn {
     }
 
     #[inline]
+    pub(super) fn push_gathered(&mut self, cells: &[u8]) {
+        self.bytes.extend_from_slice(&cells[..self.spelling.size.cells()]);
+        self.last_address = 0;
+    }
+
+    /// Adds text that is not just a grid.
+    fn push_other_text(&mut self, text: &[u8]) {
+        if cells::trim(text).is_empty() {
+            return self.push_flaw(Cause::Absent("empty"), text);
+        }
+        match self.is_in_prose.then(|| prose::only_grid(text, self.spelling)) {
+            Some(Ok(cells)) => self.bytes.extend(cells),
+            Some(Err(why)) => self.push_flaw(Cause::Said(why.into()), text),
+            None => self.push_flaw(Cause::Text, text),
+        }
+    }
+
+    #[inline]
     pub(super) fn push_numbers(&mut self, numbers: &[f64]) {
-        let shift = self.spelling.shift();
-        if !self.try_values(numbers.iter().map(|number| number.to_cell(shift))) {
+        let spelling = self.spelling;
+        if !self.try_values(numbers.iter().map(|&number| spelling.cell_of(number))) {
             self.push_misfit(numbers);
         }
     }
@@ -104,8 +139,8 @@ impl GridColumn {
             }
             // Baselines know such a grid by its numbers less what a blank is stored as.
             None => {
-                let shift = f64::from(self.spelling.shift().min(0));
-                self.push_flaw(Cause::Text, &list_text(numbers.iter().map(|number| number + shift)));
+                let blank = f64::from(self.spelling.alphabet == Alphabet::PlusOne);
+                self.push_flaw(Cause::Text, &list_text(numbers.iter().map(|number| number - blank)));
             }
         }
     }
@@ -147,7 +182,8 @@ impl GridColumn {
     /// The same for some grids of a column that nobody else needs. All of them are moved, not copied.
     pub fn append_owned(&mut self, other: GridColumn, indices: Range<usize>) {
         if self.is_empty() && indices.len() == other.len() && other.symbols == self.symbols {
-            *self = GridColumn { spelling: self.spelling, ..other };
+            (self.bytes, self.verdicts) = (other.bytes, other.verdicts);
+            (self.flaws, self.excerpts) = (other.flaws, other.excerpts);
         } else {
             self.append(&other.field(), indices);
         }
@@ -218,7 +254,7 @@ impl GridColumn {
         Field { grids, verdicts: &self.verdicts, flaws: &self.flaws, excerpts: &self.excerpts }
     }
 
-    pub(super) fn truncate(&mut self, len: usize) {
+    pub fn truncate(&mut self, len: usize) {
         self.bytes.truncate(len * self.spelling.size.cells());
         self.verdicts.truncate(len);
         self.flaws.truncate(self.flaws.partition_point(|flaw| flaw.index < len));

@@ -5,18 +5,23 @@ mod account;
 mod assembler;
 pub(crate) mod cells;
 mod column;
+mod ids;
 mod likeness;
 mod narrow;
+pub(crate) mod prose;
 mod records;
 mod schema;
 mod spelling;
 mod stencil;
 mod table;
+mod texts;
 mod value;
 
 pub(crate) use account::{Account, Extent, LeftOut};
 pub(crate) use assembler::{Assembler, Outlet, Skip, assemble};
 pub(crate) use column::GridColumn;
+#[cfg(any(feature = "parquet", feature = "arrow"))]
+pub(crate) use ids::FindId;
 pub(crate) use likeness::{Likeness, has_hole, holds_grid, is_date, likeness, likeness_in_any_size};
 pub(crate) use narrow::narrow;
 pub(crate) use records::{BATCH, Cause, Field, Flaw, Position, Records, Solutions, any_malformed};

@@ -5,7 +5,10 @@ use std::ops::Range;
 
 use sudoku_audit_core::{Batch, Kernel, Verdict};
 
+use super::ids::Ids;
 use super::schema::{PerRole, Role, Schema};
+use super::texts::Texts;
+use crate::words::decode;
 
 /// The records in a full batch: enough to keep the solver's lanes busy, few enough to stay in cache.
 pub(crate) const BATCH: usize = 2048;
@@ -118,34 +121,13 @@ pub(super) enum Entries<'a> {
     Listed(&'a [Entry]),
 }
 
-/// The text of one role in each record, up to the last that has any.
-#[derive(Default)]
-pub(super) struct Texts {
-    pub bytes: Vec<u8>,
-    pub ends: Vec<usize>,
-}
-
-impl Texts {
-    /// Gives a record its text. Those since the last that had any get an empty one.
-    #[inline]
-    pub fn set(&mut self, index: usize, text: &[u8]) {
-        self.ends.resize(index, self.bytes.len());
-        self.bytes.extend_from_slice(text);
-        self.ends.push(self.bytes.len());
-    }
-
-    pub fn truncate(&mut self, len: usize) {
-        self.ends.truncate(len);
-        self.bytes.truncate(self.ends.last().copied().unwrap_or(0));
-    }
-}
-
 pub(crate) struct Records<'a> {
     pub schema: &'a Schema,
     pub puzzles: Field<'a>,
     /// `None` if no record of this batch has one or should.
     pub solutions: Option<Solutions<'a>>,
     pub(super) texts: Option<&'a PerRole<Texts>>,
+    pub(super) ids: Option<&'a Ids>,
     pub(super) entries: Entries<'a>,
     /// The bytes that the spans lie in.
     pub(super) source: &'a [u8],
@@ -159,7 +141,7 @@ impl<'a> Records<'a> {
         solutions: Option<Solutions<'a>>,
     ) -> Records<'a> {
         let entries = Entries::Regular(Entry::default());
-        Records { schema, puzzles, solutions, texts: None, entries, source: &[] }
+        Records { schema, puzzles, solutions, texts: None, ids: None, entries, source: &[] }
     }
 
     pub fn len(&self) -> usize {
@@ -178,8 +160,24 @@ impl<'a> Records<'a> {
     /// A record's text for a role that is no grid. It is empty where none is stored.
     #[inline]
     pub fn text(&self, role: Role, index: usize) -> &'a [u8] {
-        let Some(Texts { bytes, ends }) = self.texts.map(|texts| &texts[role]) else { return &[] };
-        ends.get(index).map_or(&[], |&end| &bytes[index.checked_sub(1).map_or(0, |last| ends[last])..end])
+        self.texts.map_or(&[], |texts| texts[role].get(index))
+    }
+
+    /// Whether some record of the batch may have an id.
+    pub fn has_ids(&self) -> bool {
+        self.ids.is_some_and(Ids::exist)
+    }
+
+    /// Appends a record's id, or nothing if it has none.
+    pub fn write_id(&self, index: usize, out: &mut Vec<u8>) {
+        self.ids.filter(|ids| ids.exist()).inspect(|ids| ids.write(index, self.original(index), out));
+    }
+
+    #[inline]
+    pub fn id(&self, index: usize) -> Option<String> {
+        let mut id = Vec::new();
+        self.write_id(index, &mut id);
+        (!id.is_empty()).then(|| decode(&id))
     }
 
     #[inline]

@@ -87,12 +87,22 @@ pub(crate) struct Binding {
     pub presence: Presence,
     /// Whether the format gives only numbers, which then reach the kernels as values.
     pub is_numeric: bool,
+    /// Whether its grids stand among words, as in a prompt or a link.
+    pub is_in_prose: bool,
 }
 
 impl Binding {
     /// A role in a format without columns.
     pub fn unnamed(role: Role, presence: Presence) -> Binding {
-        Binding { role, columns: 0..0, name: String::new(), is_named: false, presence, is_numeric: false }
+        Binding {
+            role,
+            columns: 0..0,
+            name: String::new(),
+            is_named: false,
+            presence,
+            is_numeric: false,
+            is_in_prose: false,
+        }
     }
 
     /// Whether the role is known to be stored before any record is read.
@@ -125,6 +135,10 @@ pub(crate) struct Schema {
     /// The puzzle comes first.
     pub bindings: Vec<Binding>,
     pub unchecked: Vec<UncheckedColumn>,
+    /// The column that names the records. No check reads it, so it is among the unchecked ones too.
+    pub id: Option<usize>,
+    /// Whether an option has turned ids off, also those that are no column.
+    pub is_anonymous: bool,
     /// Whether the puzzles are lists of cells, and not one run of characters.
     pub has_lists: bool,
     /// Whether most puzzles of the sample have no blank.
@@ -141,6 +155,8 @@ impl Schema {
             spelling,
             bindings,
             unchecked: Vec::new(),
+            id: None,
+            is_anonymous: false,
             has_lists: false,
             seems_solved: false,
             is_solution_alone: false,

@@ -10,13 +10,13 @@ const NO_CELL: u8 = u8::MAX;
 
 /// A type in which arrays and columns store cells.
 pub trait Number: Copy + Send + Sync {
-    /// The number plus `shift` as a cell's value, or else a byte that no size has. NaN is a blank.
-    fn to_cell(self, shift: i8) -> u8;
+    /// The number as a cell's value, or else a byte that no size has. NaN is a blank.
+    fn to_cell(self) -> u8;
     /// The number, for messages.
     fn to_f64(self) -> f64;
-    /// Many numbers as cells, without a shift.
+    /// Many numbers as cells.
     fn to_cells(numbers: &[Self]) -> Vec<u8> {
-        numbers.iter().map(|number| number.to_cell(0)).collect()
+        numbers.iter().map(|number| number.to_cell()).collect()
     }
 }
 
@@ -24,10 +24,8 @@ macro_rules! integers {
     ($($type:ty)*) => {$(
         impl Number for $type {
             #[inline(always)]
-            fn to_cell(self, shift: i8) -> u8 {
-                self.checked_sub(<$type>::from(shift < 0))
-                    .and_then(|number| u8::try_from(number).ok())
-                    .map_or(NO_CELL, |number| number.saturating_add(u8::from(shift > 0)))
+            fn to_cell(self) -> u8 {
+                u8::try_from(self).unwrap_or(NO_CELL)
             }
 
             fn to_f64(self) -> f64 {
@@ -49,13 +47,13 @@ macro_rules! floats {
     ($($type:ty)*) => {$(
         impl Number for $type {
             #[inline(always)]
-            fn to_cell(self, shift: i8) -> u8 {
+            fn to_cell(self) -> u8 {
                 /// Added to a small number, this rounds it and leaves it in the lowest bits. A cast would
                 /// take several times as long.
                 const ROUNDER: $type = 1.0 / <$type>::EPSILON;
                 let whole = (self + ROUNDER).to_bits() as u8;
                 let other = if self.is_nan() { 0 } else { NO_CELL };
-                if <$type>::from(whole) == self { whole.to_cell(shift) } else { other }
+                if <$type>::from(whole) == self { whole } else { other }
             }
 
             fn to_f64(self) -> f64 {
@@ -69,8 +67,8 @@ floats!(f32 f64);
 
 impl Number for half::f16 {
     #[inline(always)]
-    fn to_cell(self, shift: i8) -> u8 {
-        self.to_f32().to_cell(shift)
+    fn to_cell(self) -> u8 {
+        self.to_f32().to_cell()
     }
 
     fn to_f64(self) -> f64 {
@@ -90,30 +88,60 @@ impl Spelling {
         Spelling { size, alphabet: Alphabet::Digits }
     }
 
-    /// What each character stands for.
+    /// What each character stands for, once letters have become digits.
     #[inline]
     pub fn symbols(self) -> Symbols {
-        if self.alphabet == Alphabet::Hex { Symbols::Hex } else { Symbols::Digits }
+        if matches!(self.alphabet, Alphabet::Hex | Alphabet::ZeroBased) {
+            Symbols::Hex
+        } else {
+            Symbols::Digits
+        }
     }
 
-    /// What a stored number lacks to be a cell's value.
+    /// Whether a stored number is a cell's value as it is.
     #[inline]
-    pub fn shift(self) -> i8 {
-        match self.alphabet {
-            Alphabet::Digits | Alphabet::Letters | Alphabet::MinusOne => 0,
-            Alphabet::Hex | Alphabet::ZeroBased => 1,
-            Alphabet::PlusOne => -1,
+    pub fn has_plain_numbers(self) -> bool {
+        matches!(self.alphabet, Alphabet::Digits | Alphabet::Letters)
+    }
+
+    /// Whether a cell of a list can be its own character, and need not be read as a number.
+    #[inline]
+    pub fn has_plain_digits(self) -> bool {
+        !matches!(self.alphabet, Alphabet::PlusOne | Alphabet::Letters)
+    }
+
+    /// The character that a kernel knows a cell by.
+    #[inline]
+    pub fn symbol_of(self, byte: u8) -> Option<u8> {
+        let value = self.symbols().value(byte, self.size);
+        if self.alphabet != Alphabet::Letters || value == Some(0) {
+            return value.map(|_| byte);
         }
+        let nth =
+            byte.to_ascii_uppercase().checked_sub(b'A').filter(|&nth| usize::from(nth) < self.size.side());
+        self.symbols().symbol(nth? + 1)
     }
 
     #[inline]
     pub fn is_cell(self, byte: u8) -> bool {
-        self.symbols().value(byte, self.size).is_some()
+        self.symbol_of(byte).is_some()
+    }
+
+    /// The value that a number stands for, or else a byte that no size has.
+    #[inline(always)]
+    pub fn cell_of(self, number: f64) -> u8 {
+        match self.alphabet {
+            Alphabet::PlusOne => number - 1.0,
+            Alphabet::Hex | Alphabet::ZeroBased => number + 1.0,
+            Alphabet::MinusOne if number == -1.0 => 0.0,
+            _ => number,
+        }
+        .to_cell()
     }
 
     /// The value that a number stands for, if it is a cell.
     #[inline]
     pub fn value_of(self, number: f64) -> Option<u8> {
-        Some(number.to_cell(self.shift())).filter(|&value| usize::from(value) <= self.size.side())
+        Some(self.cell_of(number)).filter(|&value| usize::from(value) <= self.size.side())
     }
 }

@@ -5,8 +5,10 @@ use std::sync::Arc;
 use sudoku_audit_core::Kernel;
 
 use super::column::GridColumn;
-use super::records::{Entries, Entry, Position, Records, Solutions, Texts};
+use super::ids::Ids;
+use super::records::{Entries, Entry, Position, Records, Solutions};
 use super::schema::{PerRole, Role, Schema};
+use super::texts::Texts;
 
 pub(crate) struct Table {
     pub(super) schema: Arc<Schema>,
@@ -14,19 +16,18 @@ pub(crate) struct Table {
     /// It ends with the last record that has a solution.
     pub solutions: GridColumn,
     pub(super) texts: PerRole<Texts>,
+    pub(super) ids: Ids,
     pub(super) entries: Vec<Entry>,
 }
 
 impl Table {
     pub fn new(schema: &Arc<Schema>) -> Table {
-        let column = |role| {
-            GridColumn::new(schema.spelling, schema.binding(role).is_some_and(|binding| binding.is_numeric))
-        };
         Table {
             schema: Arc::clone(schema),
-            puzzles: column(Role::Puzzle),
-            solutions: column(Role::Solution),
+            puzzles: GridColumn::of(schema, Role::Puzzle),
+            solutions: GridColumn::of(schema, Role::Solution),
             texts: PerRole::default(),
+            ids: Ids::default(),
             entries: Vec::new(),
         }
     }
@@ -49,9 +50,11 @@ impl Table {
             solutions: has_solutions
                 .then(|| Solutions::compare(kernel, &puzzles, self.solutions.field(), &mut kept)),
             texts: Some(&self.texts),
+            ids: Some(&self.ids),
             entries: Entries::Listed(&self.entries),
             source,
         });
+        self.ids.passed += self.entries.len() as u64;
         self.truncate(0);
     }
 
@@ -66,6 +69,12 @@ impl Table {
         for role in Role::all().filter(|&role| !role.is_grid() && records.has(role)) {
             indices.clone().for_each(|index| self.texts[role].set(first + index, records.text(role, index)));
         }
+        let mut id = Vec::new();
+        for index in indices.clone().filter(|_| records.has_ids()) {
+            id.clear();
+            records.write_id(index, &mut id);
+            self.ids.set(first + index, &id);
+        }
         self.entries.extend(indices.map(|index| Entry {
             position: Position::line(records.position(index).line),
             skipped: records.skipped_before(index),
@@ -76,6 +85,7 @@ impl Table {
         self.puzzles.truncate(len);
         self.solutions.truncate(len);
         self.entries.truncate(len);
+        self.ids.stored.truncate(len);
         Role::all().for_each(|role| self.texts[role].truncate(len));
     }
 }

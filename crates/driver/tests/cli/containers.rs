@@ -41,7 +41,6 @@ fn zip_archives() {
     assert_eq!(audit.findings[0]["member"], "a/b.gz");
     assert_eq!(audit.summary["skipped"][0]["member"], "README");
     check(&zipped[..zipped.len() - 30], "").assert_refused("cut short");
-    check(archive(&[("xl/workbook.xml", b"")]), "").assert_refused("export the sheet as CSV");
     check(archive(&[("a", good), ("b", b"")]), "").assert_refused("input!b: no records");
 
     let mut altered = archive(&[("a", good)]);

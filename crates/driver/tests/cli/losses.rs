@@ -56,7 +56,8 @@ fn a_shard_without_its_solutions_is_a_warning() {
 
 #[test]
 fn solutions_among_or_beside_the_puzzles_do_not_pass_unpaired() {
-    check(each(|_, p, s| format!("{p}\n{s}\n")), "--strict").assert_refused("half of the grids are solved");
+    check(each(|_, p, s| format!("{s}\n{p}\n{p}\n{s}\n")), "--strict")
+        .assert_refused("half of the grids are solved");
     for (puzzles, solutions) in [("d/puzzles/0", "d/solutions/0"), ("d/puzzles.txt", "d/preds.txt")] {
         let folder = Folder::with(puzzles, puzzle(0));
         folder.write(solutions, solution(1));

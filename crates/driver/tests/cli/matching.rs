@@ -60,7 +60,7 @@ fn no_leakage_check_passes_without_comparing() {
     audit.assert(3, &["1 overlap", "3 duplicate", "3 overlap"]);
     assert_eq!(
         (audit.message(0), &audit.summary["reference_records"]),
-        ("equivalent to record 2 of train", &3.into())
+        ("equivalent to id 2, record 2 of train", &3.into())
     );
 
     folder.write("empty", "");

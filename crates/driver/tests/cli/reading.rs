@@ -10,8 +10,12 @@ fn zeros(grid: &str) -> String {
 
 #[test]
 fn a_ruined_puzzle_column_is_still_the_puzzle() {
-    let ruins: [fn(&str) -> String; 4] =
-        [|_| "8.3E+79".into(), |p| p[1..].into(), |p| p.replace('.', "O"), |p| format!("Solve {p} now")];
+    let ruins: [fn(&str) -> String; 4] = [
+        |_| "8.3E+79".into(),
+        |p| p[1..].into(),
+        |p| p.replace('.', "O"),
+        |p| format!("Solve {} now", &p[1..]),
+    ];
     for ruin in ruins {
         for header in ["puzzle,solution\n", "grid,answer\n", "a,b\n", ""] {
             let summary =

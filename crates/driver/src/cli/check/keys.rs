@@ -64,6 +64,7 @@ impl Args {
             "format" => input.format = given.last(choice)?,
             "puzzle-column" => input.puzzle_column = given.last(str::parse)?,
             "solution-column" => input.solution_column = given.last(str::parse)?,
+            "id-column" => input.id_column = given.last(str::parse)?,
             "clues-column" => input.clues_column = given.last(str::parse)?,
             "solutions" => input.solutions = given.paths()?.pop(),
             "table" => input.table = given.last(str::parse)?,

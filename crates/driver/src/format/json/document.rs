@@ -3,14 +3,13 @@
 //! Records are values at one depth. There a value is a record if its place holds records, or else if it
 //! resembles one. The others, such as tags and a version, are listed as unchecked.
 
-use sudoku_audit_core::Grid;
-
 use super::cursor::{Container, content, key_text};
+use super::ids::write_id;
 use super::keys::{Keys, Picked, Step};
 use super::places::{PlaceId, Places};
 use super::stream::Stream;
 use super::tree::LONGEST_GRID;
-use crate::detect::names;
+use crate::detect::{Fill, names};
 use crate::problem::{Result, bail};
 use crate::record::{Assembler, Likeness, Position, Role, cells, holds_grid, likeness};
 use crate::source::Feed;
@@ -26,9 +25,25 @@ pub(super) struct Document {
 }
 
 impl Document {
-    pub fn read(&self, feed: Feed<'_>, keys: &Keys, assembler: &mut Assembler<'_>) -> Result<()> {
+    pub fn read(
+        &self,
+        feed: Feed<'_>,
+        keys: &Keys,
+        id: Option<&[Step]>,
+        assembler: &mut Assembler<'_>,
+    ) -> Result<()> {
         let (stream, places) = (Stream::new(feed), Places::default());
-        let mut walk = Walk { document: self, keys, stream, places, path: Vec::new(), records: 0, assembler };
+        let mut walk = Walk {
+            document: self,
+            keys,
+            id_path: id,
+            id: Vec::new(),
+            stream,
+            places,
+            path: Vec::new(),
+            records: 0,
+            assembler,
+        };
         let top = walk.places.at(&[]);
         if self.depth == 0 {
             walk.places.admit(top, walk.assembler)?;
@@ -58,6 +73,8 @@ struct Siblings {
 struct Walk<'w, 'f, 'a> {
     document: &'w Document,
     keys: &'w Keys,
+    id_path: Option<&'w [Step]>,
+    id: Vec<u8>,
     stream: Stream<'f>,
     places: Places,
     /// The way to the next value.
@@ -170,7 +187,7 @@ impl Walk<'_, '_, '_> {
     }
 
     fn record(&mut self, place: PlaceId, siblings: &mut Siblings) -> Result<()> {
-        let Walk { keys, stream, places, path, records, assembler, .. } = self;
+        let Walk { keys, id_path, id, stream, places, path, records, assembler, .. } = self;
         let (line, schema) = (stream.line, assembler.schema());
         let has_word_key = !places.has_records(place) && path.last().is_some_and(|step| !is_numbered(step));
         stream.step(|cursor| {
@@ -200,10 +217,20 @@ impl Walk<'_, '_, '_> {
             if !has_word_key {
                 let puzzle = picked.values[Role::Puzzle].unwrap_or_default();
                 places.count(place, || {
-                    cells::grid(&content(puzzle), schema.spelling).is_some_and(|grid| is_nearly_solved(&grid))
+                    let clues = cells::grid(&content(puzzle), schema.spelling).map(|grid| grid.clues());
+                    Fill::of(clues, schema.spelling.size) == Fill::Solved
                 });
             }
             *records += 1;
+            id.clear();
+            match (&id_path, path.last()) {
+                (Some(id_path), _) => write_id(text, id_path, id),
+                (None, Some(Step::Key(key))) if !schema.is_anonymous => id.extend(key.bytes()),
+                _ => {}
+            }
+            if !id.is_empty() {
+                assembler.identify(id);
+            }
             picked.add(text, Position::line(line), assembler);
             Ok(Ok(()))
         })?
@@ -218,17 +245,12 @@ fn is_numbered(step: &Step) -> bool {
     }
 }
 
-/// A model's prediction may leave a cell or two open.
-fn is_nearly_solved(grid: &Grid) -> bool {
-    grid.size().cells() - grid.clues() < grid.size().side() / 2
-}
-
 fn resembles_record(keys: &Keys, picked: &Picked<'_, '_>, text: &[u8], assembler: &Assembler<'_>) -> bool {
     match likeness(&content(text), assembler.size()) {
         _ if !keys.is_bare() && picked.values[Role::Puzzle].is_some() => true,
         Likeness::Unlike | Likeness::Scrap => false,
         // A sentence with a grid in it is a note.
-        Likeness::Within => !text.starts_with(b"\""),
+        Likeness::Within => !text.starts_with(b"\"") || assembler.schema().puzzle().is_in_prose,
         Likeness::Part | Likeness::Near | Likeness::Grid => true,
     }
 }

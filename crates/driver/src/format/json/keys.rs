@@ -15,6 +15,17 @@ pub(super) enum Step {
     Index(usize),
 }
 
+impl Step {
+    /// Whether it leads to the value that a container has just reached, under this key.
+    #[inline]
+    pub fn is(&self, key: &[u8], container: &Container) -> bool {
+        match self {
+            Step::Key(known) => container.is_object() && known.as_bytes() == key,
+            Step::Index(index) => !container.is_object() && index + 1 == container.len,
+        }
+    }
+}
+
 impl fmt::Display for Step {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
@@ -137,12 +148,7 @@ impl Keys {
 
     #[inline]
     fn find(&self, key: &[u8], container: &Container) -> Option<&Keys> {
-        let by = |key: &[u8]| {
-            self.children.iter().find(|(step, _)| match step {
-                Step::Key(known) => container.is_object() && known.as_bytes() == key,
-                Step::Index(index) => !container.is_object() && index + 1 == container.len,
-            })
-        };
+        let by = |key: &[u8]| self.children.iter().find(|(step, _)| step.is(key, container));
         by(key).or_else(|| by(key_text(key).as_bytes())).map(|(_, child)| child)
     }
 

@@ -2,6 +2,7 @@
 
 mod cursor;
 mod document;
+mod ids;
 mod keys;
 mod places;
 mod shape;
@@ -11,7 +12,7 @@ mod tree;
 
 use std::ops::ControlFlow;
 
-use self::keys::Keys;
+use self::keys::{Keys, Step};
 use self::shape::Shape;
 use self::template::Template;
 use super::piece::{Body, ChunkParser};
@@ -45,16 +46,17 @@ impl Reader for Json {
         visit: &mut Visit<'_>,
     ) -> Result<ControlFlow<()>> {
         let (mut feed, pace) = (opened.content.feed, request.pace);
-        let (Shape { keys, schema, document }, newline) =
+        let (Shape { keys, schema, id, document }, newline) =
             text::recognise(&mut feed, request.hints, shape::of)?;
         let input = match document {
             Some(document) => {
-                let parse = move |assembler: &mut Assembler<'_>| document.read(feed, &keys, assembler);
+                let parse =
+                    move |assembler: &mut Assembler<'_>| document.read(feed, &keys, id.as_deref(), assembler);
                 Input { reading: Reading::new(Format::Json, schema), body: Body::Sequential(Box::new(parse)) }
             }
             None => LineInput { feed, form: opened.form, newline, pace }.cut_anywhere(
                 Reading::new(Format::Jsonl, schema),
-                JsonLines { scanner: Scanner::new(newline, pace), keys },
+                JsonLines { scanner: Scanner::new(newline, pace), keys, id },
             ),
         };
         Ok(visit(opened.origin, Found::Input(input)))
@@ -64,10 +66,14 @@ impl Reader for Json {
 struct JsonLines {
     scanner: Scanner,
     keys: Keys,
+    id: Option<Vec<Step>>,
 }
 
 impl ChunkParser for JsonLines {
     fn parse(&self, text: &[u8], assembler: &mut Assembler<'_>) {
+        if let Some(path) = self.id.clone() {
+            assembler.defer_ids(Box::new(move |_, line, id| ids::write_id(line, &path, id)));
+        }
         let template = Template::learn(&self.keys, assembler.schema(), &text[..text.len().min(WINDOW)]);
         self.scanner.scan(
             text,

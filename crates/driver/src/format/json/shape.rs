@@ -24,6 +24,8 @@ const ROW_BYTES: std::ops::Range<usize> = 9..60;
 pub(super) struct Shape {
     pub keys: Keys,
     pub schema: Schema,
+    /// Where a record has its id.
+    pub id: Option<Vec<Step>>,
     /// `None` for JSON Lines.
     pub document: Option<Document>,
 }
@@ -108,7 +110,8 @@ pub(super) fn of(head: &Head<'_>, hints: &Hints) -> Result<Option<Shape>> {
     let reads_apart = hints.sought == Role::Solution || hints.columns[Role::Solution] == Asked::Off;
     let list = list.map(|name| (hints.sought, name));
     let document = (!by_line || depth > 0).then_some(Document { depth, list, reads_apart });
-    Ok(Some(Shape { keys: Keys::new(&fields.paths, &schema), schema, document }))
+    let id = schema.id.map(|column| fields.paths[column].clone());
+    Ok(Some(Shape { keys: Keys::new(&fields.paths, &schema), schema, id, document }))
 }
 
 /// The values at the top of the sample.
@@ -153,7 +156,7 @@ impl Fields {
 
     /// Adds the records `depth` levels down. If a list is named, one key on the way must be its own.
     fn add_records(&mut self, node: &Node<'_>, depth: usize, list: Option<&str>) {
-        let is_map = matches!(node, Node::Container { is_object: true, .. });
+        let is_map = node.is_object();
         if depth == 0 {
             // Of a ruined record, only keys tell something about the others.
             let tells = is_map || node.grids() > 0 || !self.has_grids;

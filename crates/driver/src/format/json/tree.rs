@@ -38,6 +38,10 @@ impl<'a> Node<'a> {
         }
     }
 
+    pub fn is_object(&self) -> bool {
+        matches!(self, Node::Container { is_object: true, .. })
+    }
+
     /// Whether its values are records, not the fields of one.
     fn is_collection(&self, in_collection: bool) -> bool {
         let Node::Container { is_object, children, .. } = self else { return false };
@@ -51,9 +55,21 @@ impl<'a> Node<'a> {
             let family = |(step, _): &(Step, Node<'_>)| names::family(&step.to_string());
             let has_siblings =
                 |holder| children.iter().filter(|child| family(child) == family(holder)).count() > 1;
-            return !in_collection
-                && (holders().count() > 1 || holders().any(has_siblings))
-                && !holders().any(has_role);
+            // Within a collection, it takes more to tell a map of records from a record.
+            let are_records = holders().count() > 1 && holders().all(|(_, child)| child.is_object());
+            let is_numbered = |holder| family(holder) == "#" || has_siblings(holder);
+            let could_be = if in_collection {
+                are_records || holders().any(is_numbered)
+            } else {
+                holders().count() > 1 || holders().any(has_siblings)
+            };
+            return could_be && !holders().any(has_role);
+        }
+        // The messages of a chat are one record.
+        let is_speaker =
+            |(step, _): &(Step, Node<'_>)| matches!(step, Step::Key(key) if key == "role" || key == "from");
+        if children.iter().all(|(_, message)| message.children().iter().any(is_speaker)) {
+            return false;
         }
         let is_flat = holders().all(|(_, child)| matches!(child, Node::Grid { .. }));
         let solved =

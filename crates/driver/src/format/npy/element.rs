@@ -21,7 +21,7 @@ impl ChunkParser for Element {
     fn parse(&self, bytes: &[u8], assembler: &mut Assembler<'_>) {
         let spelling = assembler.schema().spelling;
         let is_swapped = self.is_big_endian != cfg!(target_endian = "big");
-        if self.kind == b'f' || is_swapped || spelling.shift() != 0 {
+        if self.kind == b'f' || is_swapped || !spelling.has_plain_numbers() {
             return self.assemble(bytes, assembler);
         }
         let (mut verdicts, mut narrowed) = ([Verdict::default(); BATCH], Vec::new());

@@ -11,6 +11,7 @@ use parquet::schema::types::ColumnDescriptor;
 
 use crate::problem::Result;
 use crate::record::Value;
+use crate::words::uuid_text;
 
 /// What stands for a value that is neither text nor a number, and so is no cell.
 const NO_NUMBER: f64 = -1.0;
@@ -63,6 +64,7 @@ enum Slot {
 pub(super) struct Leaf {
     reader: ColumnReader,
     meaning: Meaning,
+    is_uuid: bool,
     /// The definition level of a value that is there.
     present: i16,
     /// The depth of lists.
@@ -116,6 +118,7 @@ impl Leaf {
         Ok(Leaf {
             reader: group.get_column_reader(column)?,
             meaning: Meaning::of(descriptor),
+            is_uuid: false,
             present: descriptor.max_def_level(),
             nesting: descriptor.max_rep_level(),
             levels: Levels::default(),
@@ -125,6 +128,15 @@ impl Leaf {
             list_text: Vec::new(),
             rows: Vec::new(),
         })
+    }
+
+    /// The same, with long integers and UUIDs as their text. A float would round the former.
+    pub fn of_ids(group: &dyn RowGroupReader, column: usize) -> Result<Leaf> {
+        let (leaf, descriptor) = (Leaf::new(group, column)?, group.metadata().column(column).column_descr());
+        let is_long =
+            descriptor.physical_type() == Physical::INT64 && leaf.meaning == Meaning::Number { scale: 1.0 };
+        let is_uuid = descriptor.logical_type_ref() == Some(&LogicalType::Uuid);
+        Ok(Leaf { meaning: if is_long { Meaning::Text } else { leaf.meaning }, is_uuid, ..leaf })
     }
 
     /// Reads up to `rows` rows, and says how many there were.
@@ -151,6 +163,12 @@ impl Leaf {
         numbers.clear();
         let rows = match &mut self.reader {
             ColumnReader::ByteArrayColumnReader(reader) => levels.read(reader, rows, strings),
+            ColumnReader::FixedLenByteArrayColumnReader(reader) if self.is_uuid => {
+                levels.read_as(reader, rows, strings, |bytes| uuid_text(bytes.data()).into())
+            }
+            ColumnReader::Int64ColumnReader(reader) if *meaning == Meaning::Text => {
+                levels.read_as(reader, rows, strings, |id| id.to_string().into_bytes().into())
+            }
             ColumnReader::FixedLenByteArrayColumnReader(reader) => {
                 levels.read_as(reader, rows, strings, Into::into)
             }

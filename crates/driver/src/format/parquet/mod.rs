@@ -1,6 +1,7 @@
 //! Parquet: only the needed columns are read, and row groups go to different threads.
 
 mod file;
+mod ids;
 mod leaf;
 
 use std::ops::ControlFlow;
@@ -60,6 +61,9 @@ impl Reader for Parquet {
 
         let groups = 0..file.num_row_groups();
         let read = move |group, assembler: &mut Assembler<'_>| {
+            if let Some(column) = assembler.schema().id {
+                assembler.defer_ids(ids::finder(Arc::clone(&file), group, column));
+            }
             guarded(|| read_group(&*file.get_row_group(group)?, &is_read, assembler))
         };
         let body = if request.pace.is_bounded {

@@ -154,9 +154,17 @@ fn value<'a>(row: &'a rusqlite::Row<'_>, column: usize) -> Value<'a> {
     }
 }
 
+fn primary_key(connection: &Connection, table: &str) -> Result<Vec<String>> {
+    let mut columns = connection.prepare("SELECT name FROM pragma_table_info(?1) WHERE pk > 0")?;
+    Ok(columns.query_map([table], |row| row.get(0))?.collect::<Result<_, _>>()?)
+}
+
 fn sample(connection: &Connection, table: &str, rows: usize) -> Result<Vec<Sample>> {
     let mut statement = connection.prepare(&format!("{} LIMIT {rows}", select_all(table)))?;
     let mut samples: Vec<Sample> = statement.column_names().map(Sample::named).collect();
+    if let [key] = &primary_key(connection, table)?[..] {
+        samples.iter_mut().for_each(|sample| sample.is_key = sample.name.as_ref() == Some(key));
+    }
     let mut rows = statement.query([])?;
     while let Some(row) = rows.next()? {
         for (column, sample) in samples.iter_mut().enumerate() {
@@ -172,6 +180,13 @@ fn read(connection: &mut Connection, query: &str, assembler: &mut Assembler<'_>)
     while assembler.is_wanted()
         && let Some(row) = rows.next()?
     {
+        match assembler.schema().id.map(|column| (column, row.get_ref(column))) {
+            Some((_, Ok(ValueRef::Integer(id)))) => {
+                assembler.identify(itoa::Buffer::new().format(id).as_bytes())
+            }
+            Some((column, _)) => assembler.identify(&value(row, column).text()),
+            None => {}
+        }
         assembler.row(Position::NONE, |column| value(row, column));
     }
     Ok(())

@@ -5,7 +5,7 @@
 
 use std::mem;
 
-use sudoku_audit_core::Size;
+use sudoku_audit_core::{Grid, Size};
 
 use super::head::{Head, SampledLine};
 use super::newline::Newline;
@@ -15,7 +15,7 @@ use super::split::Splitter;
 use super::titles::Titles;
 use super::{lines, preamble};
 use crate::choices::Alphabet;
-use crate::detect::alphabet_of_sixteen;
+use crate::detect::{Fill, alphabet_of_cells, alphabet_of_rows};
 use crate::format::reader::MAX_RECORD;
 use crate::plan::Hints;
 use crate::problem::Result;
@@ -29,29 +29,42 @@ const MALFORMED_FOR_EACH_GRID: usize = 8;
 
 /// The style under which most lines of the sample make whole grids, and its merit on the scale of
 /// [`Survey::merit`](crate::detect::Survey::merit): two for a row of a whole grid, one for another row.
-pub(super) fn recognise(head: &Head<'_>, hints: &Hints) -> (Style, usize) {
+/// Then what it makes of each block.
+pub(super) fn recognise(head: &Head<'_>, hints: &Hints) -> (Style, usize, Vec<Fill>) {
     let all_lines =
         || head.newline.lines(head.whole_lines()).map(|(start, end)| &head.bytes[start..end.start]);
     let lines: Vec<&[u8]> = all_lines().take(TRIED_LINES).collect();
     let trials = styles(head, &lines, hints).into_iter().map(|style| (Trial::of(style, &lines), style));
     let (trial, mut style) = trials.max_by_key(|(trial, _)| trial.rank()).expect("some size is always open");
-    if style.spelling.size == Size::Sixteen && hints.alphabet.is_none() {
-        style.spelling.alphabet = alphabet_of_sixteen(&trial.cells);
+    if hints.alphabet.is_none() {
+        style.spelling.alphabet = alphabet_of_cells(&trial.cells, style.spelling);
     }
     let has_whole_grids =
         trial.whole_rows / style.spelling.size.side() * MALFORMED_FOR_EACH_GRID > trial.malformed;
     let is_plausible = has_whole_grids || trial.rows * 2 > head.content.len().min(TRIED_LINES);
     let merit = if is_plausible { trial.rows + trial.whole_rows } else { 0 };
-    (style, merit * all_lines().count() / lines.len().max(1))
+    (style, merit * all_lines().count() / lines.len().max(1), trial.fills(style.spelling))
 }
 
 /// The number on the first line, unless it is the size or other grids are numbered too.
 pub(super) fn announced(head: &Head<'_>, size: Size) -> Option<u64> {
+    if let (1.., numbers) = opening(head) {
+        return preamble::announced(&numbers);
+    }
     let is_short = |line: &&SampledLine<'_>| line.text.len() < size.side();
     let numbers =
         head.content.iter().filter(is_short).filter(|line| preamble::count(line.text).is_some()).count();
     let first = preamble::count(head.content.first().filter(is_short)?.text)?;
     (numbers == 1 && first > size.side() as u64).then_some(first)
+}
+
+/// How many lines at the start give the count and the size, and their numbers. One number alone does not.
+fn opening(head: &Head<'_>) -> (usize, Vec<u64>) {
+    let lines: Vec<Vec<u64>> =
+        head.content.iter().take(3).map_while(|line| preamble::numbers(line.text)).collect();
+    let numbers = lines.concat();
+    let has_size = numbers.iter().any(|&number| number <= Size::Sixteen.side() as u64);
+    if lines.len() <= 2 && numbers.len() > 1 && has_size { (lines.len(), numbers) } else { (0, Vec::new()) }
 }
 
 /// Every style that the lines leave open. On a tie, the later one is likelier.
@@ -66,11 +79,13 @@ fn styles(head: &Head<'_>, lines: &[&[u8]], hints: &Hints) -> Vec<Style> {
     let has_empty_cells = has(&has_inner_empty);
     let is_numbered = head.content.first().is_some_and(|line| preamble::is_numbering(line.text));
 
+    let (opening_lines, _) = opening(head);
     let asked_size = hints.size.or((hints.alphabet == Some(Alphabet::Hex)).then_some(Size::Sixteen));
     let sizes = [Size::Four, Size::Six, Size::Sixteen, Size::Nine].into_iter();
     let mut styles = Vec::new();
     for size in sizes.filter(|&size| asked_size.is_none_or(|asked| asked == size)) {
-        let spelling = Spelling { size, alphabet: hints.alphabet.unwrap_or(Alphabet::Digits) };
+        let spelling =
+            Spelling { size, alphabet: hints.alphabet.unwrap_or_else(|| alphabet_of_rows(lines, size)) };
         for has_dash_rows in maybe(has(&|line| line.contains(&b'-') && has_digit(line))) {
             for has_delimiter_gaps in maybe(has(&is_bare_delimiters)) {
                 let headers = maybe(is_numbered).map(|guess| hints.header.unwrap_or(guess));
@@ -80,6 +95,7 @@ fn styles(head: &Head<'_>, lines: &[&[u8]], hints: &Hints) -> Vec<Style> {
                     has_empty_cells,
                     has_delimiter_gaps,
                     has_header,
+                    opening_lines,
                 }));
             }
         }
@@ -97,6 +113,8 @@ struct Trial {
     whole_rows: usize,
     cells: Vec<u8>,
     malformed: usize,
+    /// Whether each block is a whole grid.
+    are_whole: Vec<bool>,
 }
 
 impl Trial {
@@ -104,6 +122,7 @@ impl Trial {
         let (mut trial, mut rows, mut gaps) = (Trial::default(), 0, 0);
         let mut take = |records: &Records<'_>| {
             for (index, verdict) in records.puzzles.verdicts.iter().enumerate() {
+                trial.are_whole.push(!verdict.is_malformed());
                 if verdict.is_malformed() {
                     trial.malformed += 1;
                 } else {
@@ -127,6 +146,18 @@ impl Trial {
         };
         assemble(&Schema::bare(style.spelling), read, &mut take);
         Trial { rows, gaps, ..trial }
+    }
+
+    fn fills(&self, spelling: Spelling) -> Vec<Fill> {
+        let (size, symbols) = (spelling.size, spelling.symbols());
+        let mut clues = self
+            .cells
+            .chunks(size.cells())
+            .map(|cells| Some(Grid::from_bytes(cells, size, symbols).ok()?.clues()));
+        self.are_whole
+            .iter()
+            .map(|&is_whole| Fill::of(if is_whole { clues.next().flatten() } else { None }, size))
+            .collect()
     }
 
     /// Whole grids count first. A gap counts twice, since taken for a row it would fill a grid as well.
@@ -183,7 +214,7 @@ impl Block {
         match (mem::take(&mut self.rows), self.damage.take()) {
             (0, _) => return,
             (_, Some(damage)) => assembler.ruined(position, damage, &self.cells),
-            (rows, None) if rows == side => assembler.grid(position, &self.cells),
+            (rows, None) if rows == side => assembler.gathered(position, &self.cells),
             (rows, None) => {
                 let why = format!("the grid has {} of {side}", counted(rows as u64, "row"));
                 assembler.ruined(position, why, &self.cells);
@@ -247,6 +278,10 @@ impl BlockReader {
         if line.len() > MAX_RECORD {
             self.finish(assembler);
             return assembler.ruined(position, TOO_LONG, &line[..MAX_RECORD]);
+        }
+        if self.style.opening_lines > 0 && preamble::numbers(cells::trim(line)).is_some() {
+            self.style.opening_lines -= 1;
+            return assembler.skip(position, Skip::Title, line);
         }
         let is_gap = self.is_delimiter_gap(line);
         let kind = if is_gap { LineKind::Gap } else { self.style.classify(line, &mut self.run.cells) };

@@ -19,6 +19,10 @@ impl ChunkParser for Delimited {
     fn parse(&self, text: &[u8], assembler: &mut Assembler<'_>) {
         let (delimiter, schema, mut fields) =
             (self.columns.dialect.delimiter, assembler.schema(), Vec::new());
+        if let Some(column) = schema.id {
+            let dialect = self.columns.dialect;
+            assembler.defer_ids(Box::new(move |_, record, id| dialect.write_field(record, column, id)));
+        }
         let (quick, spread) =
             (Quick::for_columns(delimiter, schema), Spread::new(delimiter, self.columns.width, schema));
         self.scanner.scan(

@@ -85,6 +85,22 @@ impl Dialect {
         }
     }
 
+    /// Appends the text of one field of a whole record.
+    pub fn write_field(&self, record: &[u8], column: usize, out: &mut Vec<u8>) {
+        // The first field is the usual one, and seldom has quotes.
+        let first = self.find_delimiter(record, 0..record.len()).map(|end| &record[..end]);
+        if let Some(first @ [b'#'..=b'~', ..]) = first.filter(|_| column == 0) {
+            return out.extend_from_slice(first);
+        }
+        let mut fields = Vec::new();
+        self.split(record, 0, self.newline.end_of_line(record, 0), &mut fields);
+        let field = fields.get(column).map_or(&[][..], |range| &record[range.clone()]);
+        // A quote within quotes is doubled.
+        out.extend(
+            field.chunk_by(|&a, &b| a == b'"' && b == b'"').flat_map(|run| &run[..run.len().div_ceil(2)]),
+        );
+    }
+
     #[inline(always)]
     fn find_delimiter(&self, text: &[u8], range: Range<usize>) -> Option<usize> {
         match self.delimiter {

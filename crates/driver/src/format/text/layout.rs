@@ -9,14 +9,15 @@ use super::dialect::{Dialect, GridPlace};
 use super::head::Head;
 use super::header::Sheet;
 use super::lines::first_token;
+use super::pairs;
 use super::preamble::{self, Preamble};
 use super::rows::Style;
 use crate::choices::Format;
-use crate::detect::{Sample, Survey, names};
+use crate::detect::{Fill, Sample, Survey, alternates, names};
 use crate::format::reading::Reading;
 use crate::plan::{Force, Hints};
 use crate::problem::{Result, bail};
-use crate::record::{Schema, cells};
+use crate::record::{Schema, Spelling, cells};
 use crate::words::decode;
 
 const DELIMITERS: &[u8] = b",;\t|: ";
@@ -36,6 +37,8 @@ pub(super) struct Layout {
     pub syntax: Syntax,
     pub reading: Reading,
     pub preamble: Option<Preamble>,
+    /// Whether each puzzle has its solution below it.
+    pub alternates: bool,
 }
 
 /// `None` asks for a larger sample.
@@ -57,12 +60,13 @@ pub(super) fn of(head: &Head<'_>, hints: &Hints) -> Result<Option<Layout>> {
     let records = table.as_ref().map_or(head.content.len(), |table| table.sheet.rows());
     let grids = survey.map_or(0, Survey::most_grids);
     if allows(Format::Grids) && grids * 2 <= records {
-        let (style, merit) = blocks::recognise(head, hints);
+        let (style, merit, fills) = blocks::recognise(head, hints);
         if survey.is_none_or(|survey| merit > survey.merit()) {
             let schema = Schema { has_lists: true, ..Schema::bare(style.spelling) };
             let announced = blocks::announced(head, style.spelling.size);
             let reading = Reading { announced, ..Reading::new(Format::Grids, schema) };
-            return Ok(Some(Layout { syntax: Syntax::Blocks(style), reading, preamble: None }));
+            let alternates = hints.may_pair() && alternates(fills);
+            return Ok(Some(Layout { syntax: Syntax::Blocks(style), reading, preamble: None, alternates }));
         }
     }
     if !head.is_last && (grids * SETTLED_ONE_IN <= records || !survey.is_some_and(Survey::is_settled)) {
@@ -94,11 +98,7 @@ impl Plain {
             (0..above).rfind(is_heading).or(above.checked_sub(1).filter(|_| hints.header == Some(true)));
         // Titles need a record straight below them.
         let titles = header.unwrap_or(if possible == lines.len() || possible > above { 0 } else { above });
-        let grids =
-            lines[titles + usize::from(header.is_some())..].iter().map(|line| match first_token(line.text) {
-                (token, _) if token.len() < Size::Four.cells() => line.text,
-                (token, _) => token,
-            });
+        let grids = lines[titles + usize::from(header.is_some())..].iter().map(|line| grid_of(line.text));
         Plain {
             titles,
             has_header: header.is_some(),
@@ -108,9 +108,17 @@ impl Plain {
 
     fn layout(self, head: &Head<'_>, hints: &Hints) -> Result<Layout> {
         let header = head.content.get(self.titles).filter(|_| self.has_header);
+        let schema = self.survey.bare_schema(hints)?;
+        let spelling @ Spelling { size, .. } = schema.spelling;
+        let fill = |line: &[u8]| match cells::grid(grid_of(line), spelling).map(|grid| grid.clues()) {
+            None if pairs::is_title(line, size) => None,
+            clues => Some(Fill::of(clues, size)),
+        };
         Ok(Layout {
             syntax: Syntax::Lines { header: header.map(|line| line.text.to_vec()) },
-            reading: Reading::new(Format::Lines, self.survey.bare_schema(hints)?),
+            alternates: hints.may_pair()
+                && alternates(head.content[self.titles..].iter().filter_map(|line| fill(line.text))),
+            reading: Reading::new(Format::Lines, schema),
             preamble: Preamble::new(
                 head,
                 &head.content[..self.titles],
@@ -118,6 +126,11 @@ impl Plain {
             ),
         })
     }
+}
+
+/// The part of a plain line that is its grid.
+fn grid_of(line: &[u8]) -> &[u8] {
+    Some(first_token(line).0).filter(|token| token.len() >= Size::Four.cells()).unwrap_or(line)
 }
 
 /// The sample as delimited text.
@@ -180,6 +193,7 @@ impl<'a> Table<'a> {
             syntax: Syntax::Delimited(Columns { dialect, heading, width }),
             reading: Reading::new(Format::Csv, schema),
             preamble: sheet.preamble(head),
+            alternates: false,
         })
     }
 }

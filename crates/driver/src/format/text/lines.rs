@@ -1,7 +1,9 @@
 //! One grid at the start of each line, with any remarks after it.
 
+use sudoku_audit_core::Size;
+
 use super::quick;
-use super::scan::{SECOND_GRID, SEPARATORS, Scanner, is_separator};
+use super::scan::{Line, SECOND_GRID, SEPARATORS, Scanner, is_separator};
 use crate::format::piece::ChunkParser;
 use crate::record::{Assembler, Position, Skip, cells, holds_grid, likeness};
 use crate::search::find_any;
@@ -17,9 +19,26 @@ pub(super) struct PlainLines {
 
 impl ChunkParser for PlainLines {
     fn parse(&self, text: &[u8], assembler: &mut Assembler<'_>) {
+        if assembler.schema().puzzle().is_in_prose {
+            return self.scanner.scan(
+                text,
+                assembler,
+                |_, _, _| None,
+                |line, assembler| self.read_prose(line, assembler),
+            );
+        }
         self.scanner.scan(text, assembler, quick::read_line, |line, assembler| {
             read(line.content(), line.position(), self.header.as_deref(), assembler)
         });
+    }
+}
+
+impl PlainLines {
+    fn read_prose(&self, line: &Line<'_>, assembler: &mut Assembler<'_>) {
+        match why_no_record(cells::trim(line.content()), self.header.as_deref(), assembler.size()) {
+            Some(why) => assembler.skip(line.position(), why, line.content()),
+            None => assembler.grid(line.position(), line.content()),
+        }
     }
 }
 
@@ -40,19 +59,26 @@ pub(super) fn read(line: &[u8], position: Position, header: Option<&[u8]>, assem
 
     let line = cells::trim(line);
     let (grid, rest) = first_token(line);
-    if line.iter().all(|&byte| is_separator(byte)) {
-        assembler.skip(position, Skip::Spacing, line);
-    } else if header.is_some_and(|header| header.eq_ignore_ascii_case(line)) {
-        assembler.skip(position, Skip::Header, line);
-    } else if cells::is_remark(line) && !likeness(&grid[1..], assembler.size()).is_damaged_grid() {
-        // A whole grid behind a `#` was put there on purpose. One that lacks a cell has lost it to the `#`.
-        assembler.skip(position, Skip::Comment, line);
+    if let Some(why) = why_no_record(line, header, assembler.size()) {
+        assembler.skip(position, why, line);
     } else if grid.len() <= LONGEST_CELL
         || (grid.len() < cells && !rest.is_empty() && is_spread_out(line, assembler))
     {
         assembler.grid(position, line);
     } else {
         add((grid, rest), line, position, assembler);
+    }
+}
+
+fn why_no_record(line: &[u8], header: Option<&[u8]>, size: Size) -> Option<Skip> {
+    if line.iter().all(|&byte| is_separator(byte)) {
+        Some(Skip::Spacing)
+    } else if header.is_some_and(|header| header.eq_ignore_ascii_case(line)) {
+        Some(Skip::Header)
+    } else {
+        // A whole grid behind a `#` was put there on purpose. One that lacks a cell has lost it to the `#`.
+        (cells::is_remark(line) && !likeness(&first_token(line).0[1..], size).is_damaged_grid())
+            .then_some(Skip::Comment)
     }
 }
 

@@ -8,6 +8,7 @@ mod header;
 mod layout;
 mod lines;
 mod newline;
+mod pairs;
 mod preamble;
 mod quick;
 mod rows;
@@ -62,7 +63,7 @@ impl Reader for Text {
         visit: &mut Visit<'_>,
     ) -> Result<ControlFlow<()>> {
         let (mut feed, pace) = (opened.content.feed, request.pace);
-        let (Layout { syntax, reading, preamble }, newline) =
+        let (Layout { syntax, reading, preamble, alternates }, newline) =
             recognise(&mut feed, request.hints, layout::of)?;
         let scanner = Scanner::new(newline, pace);
         let lines = |feed| LineInput { feed, form: opened.form, newline, pace };
@@ -81,7 +82,7 @@ impl Reader for Text {
                 Input { reading, body: Body::Sequential(Box::new(parse)) }
             }
         };
-        Ok(visit(opened.origin, Found::Input(input)))
+        Ok(visit(opened.origin, Found::Input(if alternates { pairs::pair(input) } else { input })))
     }
 }
 

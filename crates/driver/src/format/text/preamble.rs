@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use sudoku_audit_core::Size;
+
 use super::head::{Head, SampledLine};
 use super::newline::Newline;
 use crate::format::piece::ChunkParser;
@@ -12,6 +14,8 @@ use crate::words::{counted, quoted};
 pub(super) const MAX_TITLES: usize = 20;
 /// Enough for a count of ten billion records.
 const MAX_COUNT_DIGITS: usize = 10;
+/// A count, the rows and the columns.
+const MOST_NUMBERS: usize = 3;
 
 pub(super) struct Preamble {
     /// Its bytes.
@@ -32,13 +36,13 @@ impl Preamble {
     ) -> Option<Preamble> {
         let len = header.as_ref().map(|header| header.end).or(titles.last().map(|line| line.end.end))?;
         let texts = titles.iter().map(|line| line.text);
-        let worded = texts.clone().filter(|text| count(text).is_none() && !cells::is_ruler(text));
+        let worded = texts.clone().filter(|text| numbers(text).is_none() && !cells::is_ruler(text));
         Some(Preamble {
             len,
             newline: head.newline,
             header: header.unwrap_or_default(),
             titles: worded.map(quoted).collect(),
-            count: texts.filter_map(count).next_back(),
+            count: announced(&texts.filter_map(numbers).flatten().collect::<Vec<_>>()),
         })
     }
 
@@ -75,7 +79,7 @@ impl ChunkParser for Preamble {
 pub(super) fn titles(head: &Head<'_>) -> usize {
     let is_title = |line: &&SampledLine<'_>| match likeness_in_any_size(line.text) {
         Likeness::Unlike => true,
-        Likeness::Scrap => count(line.text).is_some() || is_numbering(line.text),
+        Likeness::Scrap => numbers(line.text).is_some() || is_numbering(line.text),
         _ => false,
     };
     head.content.iter().take_while(is_title).count()
@@ -95,6 +99,23 @@ pub(super) fn count(line: &[u8]) -> Option<u64> {
         }
         _ => None,
     }
+}
+
+/// A number by itself, or two or three among which is a size, as in `100 9` and `9x9`.
+pub(super) fn numbers(line: &[u8]) -> Option<Vec<u64>> {
+    let words = line.split(|byte| b" x".contains(byte)).filter(|word| !word.is_empty());
+    let numbers: Vec<u64> = words.take(MOST_NUMBERS + 1).map(count).collect::<Option<_>>()?;
+    let has_size = numbers.iter().any(|&number| Size::from_side(number as usize).is_some());
+    (numbers.len() == 1 || (has_size && numbers.len() <= MOST_NUMBERS)).then_some(numbers)
+}
+
+/// The count of records among the numbers above them. The others give the side of a grid or of a box.
+pub(super) fn announced(numbers: &[u64]) -> Option<u64> {
+    let could_be_size = |&number: &u64| {
+        Size::ALL.iter().any(|size| [size.side(), size.box_width()].contains(&(number as usize)))
+    };
+    let mut counts = numbers.iter().copied().filter(|number| numbers.len() == 1 || !could_be_size(number));
+    counts.next_back()
 }
 
 /// `0,1,2` or `,0`: the header that a data frame without column names gets.

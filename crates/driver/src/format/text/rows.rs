@@ -28,6 +28,8 @@ pub(super) struct Style {
     pub has_delimiter_gaps: bool,
     /// The first row heads the columns.
     pub has_header: bool,
+    /// So many lines at the start give the count and the size.
+    pub opening_lines: usize,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -162,13 +164,16 @@ impl Style {
 
     /// A character for each cell, however they are grouped.
     fn characters(&self, line: &[u8], cells: &mut Vec<u8>) -> bool {
-        let start = cells.len();
-        cells.extend(line.iter().filter(|&&byte| !IS_BORDER[usize::from(byte)]));
-        // Where cells have two digits, a row that lacks one could have the right number of characters.
-        let has_numbers = self.spelling.size == Size::Sixteen || self.spelling.alphabet == Alphabet::PlusOne;
+        // Where cells have two characters, a row that lacks one could have the right number of those.
         let is_evenly_grouped = || words(line).map(<[u8]>::len).min() == words(line).map(<[u8]>::len).max();
-        cells[start..].iter().all(|&byte| self.spelling.is_cell(byte))
-            && (!has_numbers || (self.spelling.alphabet != Alphabet::PlusOne && is_evenly_grouped()))
+        let has_numbers = match self.spelling.alphabet {
+            Alphabet::PlusOne | Alphabet::MinusOne => true,
+            Alphabet::ZeroBased if words(line).any(|word| word == b"-1") => true,
+            _ => self.spelling.size == Size::Sixteen && !is_evenly_grouped(),
+        };
+        let mut marks = line.iter().filter(|&&byte| !IS_BORDER[usize::from(byte)]);
+        !has_numbers
+            && marks.all(|&byte| self.spelling.symbol_of(byte).map(|symbol| cells.push(symbol)).is_some())
     }
 
     fn symbols<'t>(&self, mut tokens: impl Iterator<Item = &'t [u8]>, cells: &mut Vec<u8>) -> bool {

@@ -1,0 +1,95 @@
+//! Text in which each puzzle has its solution below it. The grids are read as ever, and then paired.
+//!
+//! A grid with blanks always starts a pair, and a solved one never does, so a lost line costs one record.
+
+use std::sync::Arc;
+
+use sudoku_audit_core::Size;
+
+use super::preamble;
+use crate::detect::Fill;
+use crate::format::piece::{Body, Workspace};
+use crate::format::reader::Input;
+use crate::problem::Result;
+use crate::record::{
+    Assembler, Binding, Field, GridColumn, Likeness, Position, Presence, Records, Role, Schema, Skip, Value,
+    cells, likeness,
+};
+
+pub(super) fn pair(Input { mut reading, body }: Input<'_>) -> Input<'_> {
+    let own_schema = Arc::clone(&reading.schema);
+    let mut schema = Schema { seems_solved: false, ..Schema::clone(&own_schema) };
+    schema.bindings.push(Binding::unnamed(Role::Solution, Presence::Required));
+    (reading.schema, reading.original) = (Arc::new(schema), None);
+    reading.details.push("each solution below its puzzle".to_owned());
+    let parse = move |assembler: &mut Assembler<'_>| read(body, &own_schema, assembler);
+    Input { reading, body: Body::Sequential(Box::new(parse)) }
+}
+
+fn read(body: Body<'_>, schema: &Arc<Schema>, assembler: &mut Assembler<'_>) -> Result<()> {
+    let mut pairs = Pairs { lines_before: 0, open: None, kept: GridColumn::of(schema, Role::Puzzle) };
+    body.with_pieces(assembler.kernel(), schema, |pieces| -> Result<()> {
+        let mut workspace = Workspace::new(assembler.kernel(), schema);
+        for piece in pieces {
+            let account = piece?.read(&mut workspace, &mut |records| pairs.add(records, assembler))?;
+            pairs.lines_before += account.extent.lines;
+            assembler.inherit(&account);
+            if !assembler.is_wanted() {
+                break;
+            }
+        }
+        Ok(())
+    })?;
+    if let Some(line) = pairs.open {
+        add_pair(line, Value::Assembled(&pairs.kept.field(), 0), Value::MISSING, assembler);
+    }
+    Ok(())
+}
+
+struct Pairs {
+    lines_before: u64,
+    /// The line of the puzzle with which the last batch ended, if it did.
+    open: Option<u64>,
+    kept: GridColumn,
+}
+
+impl Pairs {
+    fn add(&mut self, records: &Records<'_>, assembler: &mut Assembler<'_>) {
+        let (kept, grids, size) = (self.kept.field(), &records.puzzles, assembler.size());
+        let mut open: Option<(u64, &Field<'_>, usize)> = self.open.map(|line| (line, &kept, 0));
+        for (index, verdict) in grids.verdicts.iter().enumerate() {
+            let line = self.lines_before + records.position(index).line;
+            let fill = Fill::of((!verdict.is_malformed()).then(|| verdict.clues()), size);
+            let text = cells::trim(records.original(index));
+            if fill == Fill::Ruined && !text.is_empty() && is_title(text, size) {
+                assembler.skip(Position::line(line), Skip::Title, text);
+                continue;
+            }
+            let this = Value::Assembled(grids, index);
+            match open.take() {
+                Some((first, field, nth)) => {
+                    let solution = if fill == Fill::Open { Value::MISSING } else { this };
+                    add_pair(first, Value::Assembled(field, nth), solution, assembler);
+                    open = (fill == Fill::Open).then_some((line, grids, index));
+                }
+                None if fill == Fill::Solved => {
+                    assembler.ruined(Position::line(line), "a solution has no puzzle above it", &this.text())
+                }
+                None => open = Some((line, grids, index)),
+            }
+        }
+        let mut next = GridColumn::of(records.schema, Role::Puzzle);
+        open.inspect(|&(_, field, index)| next.append(field, index..index + 1));
+        next.check_rules(assembler.kernel());
+        (self.open, self.kept) = (open.map(|(line, ..)| line), next);
+    }
+}
+
+/// Words may stand between the grids, since a grid that became words leaves its partner alone.
+pub(super) fn is_title(line: &[u8], size: Size) -> bool {
+    likeness(line, size) == Likeness::Unlike || preamble::count(line).is_some()
+}
+
+fn add_pair(line: u64, puzzle: Value<'_>, solution: Value<'_>, assembler: &mut Assembler<'_>) {
+    assembler.record(Position::line(line), |role| if role == Role::Puzzle { puzzle } else { solution });
+}

@@ -1,0 +1,84 @@
+//! The id of every record that was filed, so that a later twin can name it.
+
+use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::sync::Mutex;
+
+use tempfile::SpooledTempFile;
+
+use crate::lock::lock;
+use crate::problem::Result;
+use crate::record::Records;
+use crate::temporary;
+use crate::words::decode;
+
+/// The ids go to a temporary file once they take this part of the memory.
+const MEMORY_ONE_IN: usize = 16;
+
+/// The ids of one piece.
+#[derive(Default)]
+pub(super) struct PieceIds {
+    /// Where each ends in `bytes`, up to the last record that may have one.
+    ends: Vec<u32>,
+    bytes: Vec<u8>,
+}
+
+impl PieceIds {
+    /// Adds the ids of a batch that follows `before` records.
+    pub fn add(&mut self, before: usize, records: &Records<'_>) {
+        if records.has_ids() {
+            self.ends.resize(before, self.bytes.len() as u32);
+            for index in 0..records.len() {
+                records.write_id(index, &mut self.bytes);
+                self.ends.push(self.bytes.len() as u32);
+            }
+        }
+    }
+}
+
+/// Where the ids of a piece are stored: a zero, their ends, and their bytes.
+struct Block {
+    first_ordinal: u64,
+    count: u64,
+    offset: u64,
+}
+
+pub(super) struct IdLog {
+    file: Mutex<SpooledTempFile>,
+    blocks: Vec<Block>,
+}
+
+impl IdLog {
+    pub fn new(memory: usize) -> IdLog {
+        IdLog { file: Mutex::new(SpooledTempFile::new(memory / MEMORY_ONE_IN)), blocks: Vec::new() }
+    }
+
+    pub fn append(&mut self, first_ordinal: u64, ids: &PieceIds) -> Result<()> {
+        if ids.bytes.is_empty() {
+            return Ok(());
+        }
+        let file = &mut *lock(&self.file);
+        self.blocks.push(Block {
+            first_ordinal,
+            count: ids.ends.len() as u64,
+            offset: file.stream_position()?,
+        });
+        let parts = [bytemuck::bytes_of(&0u32), bytemuck::cast_slice(&ids.ends), &ids.bytes];
+        parts.iter().try_for_each(|part| file.write_all(part)).map_err(temporary::explain)
+    }
+
+    pub fn get(&self, ordinal: u64) -> Option<String> {
+        let block =
+            self.blocks[..self.blocks.partition_point(|block| block.first_ordinal <= ordinal)].last()?;
+        let nth = Some(ordinal - block.first_ordinal).filter(|&nth| nth < block.count)?;
+        let (file, width) = (&mut *lock(&self.file), size_of::<u32>() as u64);
+        let mut read_at = |offset: u64, buffer: &mut [u8]| -> io::Result<()> {
+            file.seek(SeekFrom::Start(block.offset + offset))?;
+            file.read_exact(buffer)
+        };
+        let mut bounds = [0u32; 2];
+        read_at(nth * width, bytemuck::cast_slice_mut(&mut bounds)).ok()?;
+        let mut id = vec![0; (bounds[1] - bounds[0]) as usize];
+        read_at((block.count + 1) * width + u64::from(bounds[0]), &mut id).ok()?;
+        (!id.is_empty()).then(|| decode(&id))
+    }
+}
