@@ -1,6 +1,6 @@
 //! One fault of one record, with its evidence.
 
-use std::{fmt, sync::Arc};
+use std::{fmt, path::Path, sync::Arc};
 
 use serde::Serialize;
 
@@ -22,6 +22,17 @@ pub struct Origin {
 }
 
 impl Origin {
+    pub(crate) fn with_table(&self, table: Option<&str>) -> Origin {
+        Origin { table: table.map(str::to_owned), ..self.clone() }
+    }
+
+    /// The member, or else the file.
+    pub(crate) fn innermost(&self) -> &Path {
+        Path::new(
+            self.member.as_deref().map_or(&*self.path, |member| member.rsplit('!').next().unwrap_or(member)),
+        )
+    }
+
     /// The path, then the member and the table, each after a `!`.
     pub(crate) fn label(&self) -> String {
         crate::words::joined(

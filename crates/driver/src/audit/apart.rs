@@ -53,14 +53,9 @@ impl Unpaired {
     fn judge_pair(&self, summary: &mut Summary) {
         let Some(pair) = apart::find(&self.parts) else { return };
         let (puzzles, solutions) = (&self.origins[pair.puzzles], &self.origins[pair.solutions]);
-        let advice = if puzzles.table.is_some() || solutions.table.is_some() {
-            "join them in a view and name it with --table".to_owned()
-        } else {
-            format!("pair them as '{puzzles}' --solutions '{solutions}'")
-        };
         let words = format!(
-            "{solutions}: these seem to be the solutions of {puzzles}; {advice}, or audit them apart with \
-             --solution-column none"
+            "{solutions}: these seem to be the solutions of {puzzles}; pair them as '{puzzles}' --solutions '{solutions}', \
+             or audit them apart with --solution-column none"
         );
         if pair.is_sure { summary.add_error(&problem!("{words}")) } else { summary.warnings.push(words) }
     }

@@ -2,6 +2,8 @@
 
 use sudoku_audit_core::Size;
 
+use crate::record::{Spelling, cells};
+
 /// A sample alternates if it has this many whole pairs for each grid that stands alone.
 const PAIRS_FOR_EACH_SINGLE: usize = 2;
 
@@ -22,6 +24,10 @@ impl Fill {
             Some(_) => Fill::Open,
             None => Fill::Ruined,
         }
+    }
+
+    pub fn of_text(text: &[u8], spelling: Spelling) -> Fill {
+        Fill::of(cells::grid(text, spelling).map(|grid| grid.clues()), spelling.size)
     }
 }
 

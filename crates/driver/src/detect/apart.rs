@@ -7,6 +7,7 @@ use super::names;
 pub(crate) use super::candidate::is_tally;
 
 /// Records that have no solution beside them.
+#[derive(Clone)]
 pub(crate) struct Part {
     pub name: String,
     /// The file that holds it.
@@ -24,15 +25,49 @@ pub(crate) struct Pair {
     pub is_sure: bool,
 }
 
+fn names_answers(name: &str) -> bool {
+    names::SOLUTION.is_anywhere_in(name) || names::RESULT.is_in(name) || names::PREDICTION.is_in(name)
+}
+
+/// The parts that could be solutions, and the others.
+fn sides(parts: &[Part]) -> (Vec<usize>, Vec<usize>) {
+    (0..parts.len()).partition(|&index| parts[index].is_solved || names_answers(&parts[index].name))
+}
+
+/// The pairs that leave no doubt, among parts that belong together: those whose names differ only in their
+/// roles, then the only two that are left, or each that is named for solutions with one as long before it.
+pub(crate) fn pairs(parts: &[Part]) -> Vec<Pair> {
+    let (mut answers, mut questions) = sides(parts);
+    if answers.is_empty() {
+        return Vec::new();
+    }
+    // Stored solutions come before a model's.
+    answers.sort_by_key(|&answer| names::PREDICTION.is_in(&parts[answer].name));
+    let stems: Vec<Vec<String>> = parts.iter().map(|part| names::stem(&part.name)).collect();
+    let mut pairs = Vec::new();
+    for by_name in [true, false] {
+        let are_only_two = answers.len() == 1 && questions.len() == 1;
+        answers.retain(|&solutions| {
+            let (answer, is_named) = (&parts[solutions], names_answers(&parts[solutions].name));
+            let fits = |&puzzles: &usize| match parts[puzzles].records == answer.records {
+                _ if by_name => is_named && stems[puzzles] == stems[solutions],
+                true => are_only_two || (is_named && puzzles < solutions),
+                false => are_only_two && is_named && pairs.is_empty(),
+            };
+            let Some(nth) = questions.iter().rposition(fits) else { return true };
+            let puzzles = questions.remove(nth);
+            pairs.push(Pair { puzzles, solutions, is_sure: is_named || parts[puzzles].file == answer.file });
+            false
+        });
+    }
+    pairs
+}
+
 /// The surest pair among some parts.
 pub(crate) fn find(parts: &[Part]) -> Option<Pair> {
-    let names_answers = |name: &str| {
-        names::SOLUTION.is_anywhere_in(name) || names::RESULT.is_in(name) || names::PREDICTION.is_in(name)
-    };
     let is_named: Vec<bool> = parts.iter().map(|part| names_answers(&part.name)).collect();
     let is_certain: Vec<bool> = parts.iter().map(|part| names::CERTAIN_ANSWERS.is(&part.name)).collect();
-    let could_be_solutions = |&index: &usize| parts[index].is_solved || is_named[index];
-    let (answers, questions): (Vec<usize>, Vec<usize>) = (0..parts.len()).partition(could_be_solutions);
+    let (answers, questions) = sides(parts);
 
     let judge = |puzzles: usize, solutions: usize| {
         let (question, answer) = (&parts[puzzles], &parts[solutions]);

@@ -1,5 +1,7 @@
 //! What the name of a column, a key or a file says about its content.
 
+use crate::words::decode;
+
 /// The one heading under which a solution may be left out.
 pub(crate) const OPTIONAL_SOLUTION: &str = "optional_solution";
 
@@ -105,18 +107,35 @@ fn words(name: &str) -> Vec<String> {
 
 /// What names that differ only in their digits share: `level#` for `level7`, and `#` for a hash or a grid.
 pub(crate) fn family(name: &str) -> String {
+    let mut family = Vec::new();
+    write_family(name.as_bytes(), &mut family);
+    decode(&family)
+}
+
+/// Replaces `family` with that of a name.
+#[inline]
+pub(crate) fn write_family(name: &[u8], family: &mut Vec<u8>) {
     /// A shorter name of the letters a to f may be a word.
     const SHORTEST_HASH: usize = 8;
-    if name.len() >= SHORTEST_HASH && name.chars().all(|c| c.is_ascii_hexdigit() || "-.".contains(c)) {
-        return "#".to_owned();
+    family.clear();
+    if name.len() >= SHORTEST_HASH && name.iter().all(|byte| byte.is_ascii_hexdigit() || b"-.".contains(byte))
+    {
+        return family.push(b'#');
     }
-    let mut family = String::new();
-    for c in name.chars() {
-        match c {
-            '0'..='9' if family.ends_with('#') => {}
-            '0'..='9' => family.push('#'),
-            _ => family.push(c),
+    for &byte in name {
+        match byte {
+            b'0'..=b'9' if family.ends_with(b"#") => {}
+            b'0'..=b'9' => family.push(b'#'),
+            _ => family.push(byte),
         }
     }
-    family
+}
+
+/// What a name says besides the role of its grids: `easy` for `easyPuzzles` and for `solutions.easy`.
+pub(crate) fn stem(name: &str) -> Vec<String> {
+    let parts = words(name).into_iter().flat_map(|word| {
+        let (letters, digits) = word.split_at(word.trim_end_matches(char::is_numeric).len());
+        [letters.to_owned(), digits.to_owned()]
+    });
+    parts.filter(|part| !part.is_empty() && !KNOWN.has(part)).collect()
 }

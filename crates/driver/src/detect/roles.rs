@@ -72,6 +72,10 @@ impl Survey {
         Survey { spelling, all }
     }
 
+    pub fn spelling(&self) -> Spelling {
+        self.spelling
+    }
+
     pub fn has_cell_columns(&self) -> bool {
         self.all.iter().any(|candidate| candidate.columns.len() > 1 && candidate.grids > 0)
     }

@@ -6,9 +6,10 @@ use std::sync::{Arc, Mutex};
 
 use sudoku_audit_core::Kernel;
 
+use super::arrays::{Arrays, Link};
 use super::audited::Audited;
 use crate::finding::Origin;
-use crate::format::{self, Pace, Pairing, Request, Unapplied, Visit};
+use crate::format::{self, Input, Pace, Pairing, Request, Unapplied, Visit};
 use crate::lock::lock;
 use crate::plan::{Force, Hints, InputPlan};
 use crate::problem::Result;
@@ -61,21 +62,25 @@ impl Inputs {
 
     /// Opens every input in turn, until `visit` breaks.
     pub(super) fn walk(&self, kernel: Kernel, pace: Pace, visit: &mut Visit<'_>) -> Result<()> {
-        let Some(solutions) = &self.solutions else { return self.walk_alone(pace, visit).map(drop) };
+        let Some(solutions) = &self.solutions else { return self.walk_alone(kernel, pace, visit).map(drop) };
         std::thread::scope(|scope| {
             let pace = pace.paired();
-            let pairing =
-                Pairing::start(scope, kernel, move |visit| solutions.walk_alone(pace, visit).map(drop));
-            let flow = self.walk_alone(pace, &mut |origin, found| match found {
-                Found::Input(input) => pairing.pair(input, |input| visit(origin, Found::Input(input))),
+            let pairing = Pairing::start(scope, kernel, move |visit| {
+                solutions.walk_alone(kernel, pace, visit).map(drop)
+            });
+            let flow = self.walk_alone(kernel, pace, &mut |origin, found| match found {
+                Found::Input(input) => {
+                    pairing.pair(input, "--solutions", |input| visit(origin, Found::Input(input)))
+                }
                 other => visit(origin, other),
             })?;
             if flow.is_continue() { pairing.finish() } else { Ok(()) }
         })
     }
 
-    fn walk_alone(&self, pace: Pace, visit: &mut Visit<'_>) -> Result<ControlFlow<()>> {
-        let flow = format::walk(&self.sources, Request { hints: &self.hints, pace }, &mut |origin, found| {
+    fn walk_alone(&self, kernel: Kernel, pace: Pace, visit: &mut Visit<'_>) -> Result<ControlFlow<()>> {
+        let (request, mut arrays) = (Request { hints: &self.hints, pace }, Arrays::default());
+        let flow = format::walk(&self.sources, request, &mut |origin, found| {
             let is_audited = || self.audited.as_ref().is_some_and(|audited| audited.meets(origin));
             if !matches!(found, Found::Skipped) && is_audited() {
                 return ControlFlow::Continue(());
@@ -85,11 +90,43 @@ impl Inputs {
                 Found::Failed(_) => lock(&self.unapplied).meet(None),
                 Found::Skipped => {}
             }
-            visit(origin, found)
+            match (arrays.link(&self.sources, request, origin, &found), found) {
+                (Ok(Link::Puzzles(solutions)), Found::Input(input)) => {
+                    self.visit_pair(kernel, pace, (origin, input), &solutions, visit)
+                }
+                (Ok(Link::Solutions), Found::Input(_)) => ControlFlow::Continue(()),
+                (Ok(Link::Skipped), _) => visit(origin, Found::Skipped),
+                (Err(problem), _) => visit(origin, Found::Failed(problem)),
+                (_, found) => visit(origin, found),
+            }
         });
         if flow.is_continue() && self.hints.force == Force::Binding {
             lock(&self.unapplied).ensure_none()?;
         }
         Ok(flow)
+    }
+
+    /// Visits an array of puzzles with the solutions from the array beside it.
+    fn visit_pair(
+        &self,
+        kernel: Kernel,
+        pace: Pace,
+        (origin, input): (&Origin, Input<'_>),
+        solutions: &Origin,
+        visit: &mut Visit<'_>,
+    ) -> ControlFlow<()> {
+        let sources = self.sources.alike(&[solutions.label().into()]).unwatched();
+        let solution_input =
+            Inputs::of(sources, Hints { alphabet: self.hints.alphabet, ..self.hints.split_for_pairing().1 });
+        let from = solutions.innermost().file_name().unwrap_or_default().to_string_lossy();
+        std::thread::scope(|scope| {
+            let pairing = Pairing::start(scope, kernel, |visit| {
+                solution_input.walk_alone(kernel, pace, visit).map(drop)
+            });
+            pairing.pair(input, &from, |input| visit(origin, Found::Input(input)))?;
+            pairing
+                .finish()
+                .map_or_else(|problem| visit(origin, Found::Failed(problem)), ControlFlow::Continue)
+        })
     }
 }

@@ -1,5 +1,6 @@
 //! Threads, and how work is sized for them.
 
+mod arrays;
 mod audited;
 mod inputs;
 mod machine;

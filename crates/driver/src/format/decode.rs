@@ -35,6 +35,7 @@ pub(super) fn to_utf8(mut content: Content<'_>, asked: Option<Encoding>) -> (Con
         let decoder =
             DecodeReaderBytesBuilder::new().encoding(Some(from)).strip_bom(true).build(content.feed);
         content.feed = Feed::stream(decoder);
+        content.forget_file();
     }
     let has_bom = content.feed.peek(0..BOM.len()) == BOM;
     content.feed.skip(if has_bom { BOM.len() } else { 0 });

@@ -4,12 +4,14 @@
 #[cfg(feature = "arrow")]
 mod arrow;
 mod decode;
+mod embedded;
 mod json;
 mod npy;
 mod paired;
 #[cfg(feature = "parquet")]
 mod parquet;
 mod piece;
+mod places;
 mod reader;
 mod reading;
 #[cfg(feature = "sqlite")]
@@ -18,7 +20,6 @@ mod text;
 mod unapplied;
 #[cfg(feature = "workbook")]
 mod workbook;
-mod xml;
 
 use std::ops::ControlFlow;
 
@@ -29,11 +30,12 @@ pub(crate) use reading::Reading;
 pub(crate) use unapplied::Unapplied;
 
 use self::reader::{Opened, Reader};
-use crate::choices::name_of;
+use crate::choices::{Format, name_of};
 use crate::finding::Origin;
-use crate::plan::Force;
-use crate::problem::{Result, bail};
+use crate::plan::{Force, Hints};
+use crate::problem::{ProblemKind, Result, bail};
 use crate::source::{Content, Found, Sources};
+use crate::words::printable;
 
 /// The formats that their first bytes name.
 static BINARY: &[&dyn Reader] = &[
@@ -41,26 +43,27 @@ static BINARY: &[&dyn Reader] = &[
     #[cfg(feature = "parquet")]
     &parquet::Parquet,
     #[cfg(not(feature = "parquet"))]
-    &reader::LeftOut { magics: &[b"PAR1"], format: crate::choices::Format::Parquet },
+    &reader::LeftOut { magics: &[b"PAR1"], format: Format::Parquet },
     #[cfg(feature = "arrow")]
     &arrow::Arrow,
     #[cfg(not(feature = "arrow"))]
-    &reader::LeftOut { magics: &[b"ARROW1", b"\xff\xff\xff\xff"], format: crate::choices::Format::Arrow },
+    &reader::LeftOut { magics: &[b"ARROW1", b"\xff\xff\xff\xff"], format: Format::Arrow },
     #[cfg(feature = "sqlite")]
     &sqlite::Sqlite,
     #[cfg(not(feature = "sqlite"))]
-    &reader::LeftOut { magics: &[b"SQLite format 3\0"], format: crate::choices::Format::Sqlite },
+    &reader::LeftOut { magics: &[b"SQLite format 3\0"], format: Format::Sqlite },
     #[cfg(feature = "workbook")]
     &workbook::Workbook,
     #[cfg(not(feature = "workbook"))]
-    &reader::LeftOut {
-        magics: &[b"PK\x03\x04", b"\xd0\xcf\x11\xe0"],
-        format: crate::choices::Format::Workbook,
-    },
+    &reader::LeftOut { magics: &[b"PK\x03\x04", b"\xd0\xcf\x11\xe0"], format: Format::Workbook },
 ];
 
 /// The formats of everything else, once it is UTF-8. The last takes whatever is left.
-static TEXT: &[&dyn Reader] = &[&xml::Xml, &json::Json, &text::Text];
+static TEXT: &[&dyn Reader] = &[&embedded::Embedded, &json::Json, &text::Text];
+
+/// What data sets keep beside their arrays. Such a file may hold grids too, so it is skipped only if it has none.
+const METADATA: [&str; 6] =
+    ["dataset.json", "dataset_dict.json", "identifiers.json", "state.json", "meta.json", "metadata.json"];
 
 /// No magic number is longer.
 const MAGIC_BYTES: usize = 16;
@@ -68,8 +71,17 @@ const MAGIC_BYTES: usize = 16;
 /// Opens every input in turn.
 pub(crate) fn walk(sources: &Sources, request: Request<'_>, visit: &mut Visit<'_>) -> ControlFlow<()> {
     sources.walk(&mut |origin, found| match found {
-        Found::Input(content) => open(content, request, origin, visit)
-            .unwrap_or_else(|problem| visit(origin, Found::Failed(problem))),
+        Found::Input(content) => open(content, request, origin, visit).unwrap_or_else(|problem| {
+            let is_metadata = METADATA.iter().any(|name| origin.innermost().ends_with(name));
+            visit(
+                origin,
+                if is_metadata && problem.kind == ProblemKind::NoGrids {
+                    Found::Skipped
+                } else {
+                    Found::Failed(problem)
+                },
+            )
+        }),
         Found::Skipped => visit(origin, Found::Skipped),
         Found::Failed(problem) => visit(origin, Found::Failed(problem)),
     })
@@ -98,9 +110,16 @@ fn open(
         bail!("--format says {asked}, but this is {}", binary.map_or("text", |reader| reader.name()));
     };
 
+    let hints = match &origin.table {
+        None => request.hints,
+        Some(table) if reader.reads(Format::Sqlite) || reader.reads(Format::Workbook) => {
+            &Hints { table: Some(table.clone()), ..request.hints.clone() }
+        }
+        Some(member) => bail!("this is no archive, so it has no member `{}`", printable(member)),
+    };
     let wrappers = content.wrappers.iter().rev().map(|wrapper| format!("in {wrapper}"));
     let details: Vec<String> = form.detail().into_iter().chain(wrappers).collect();
-    reader.open(Opened { content, form, origin }, request, &mut |origin, mut found| {
+    reader.open(Opened { content, form, origin }, Request { hints, ..request }, &mut |origin, mut found| {
         if let Found::Input(input) = &mut found {
             input.reading.details.extend_from_slice(&details);
         }

@@ -24,7 +24,7 @@ use crate::words::{counted, grouped};
 const PIECES_AHEAD: usize = 4;
 
 /// A piece of the solutions. Whoever needs it first reads it.
-struct Solutions {
+struct SolutionPiece {
     origin: Origin,
     schema: Arc<Schema>,
     /// The sender only keeps the input open, so that a change to it is still noticed.
@@ -32,7 +32,7 @@ struct Solutions {
     grids: OnceLock<Result<GridColumn>>,
 }
 
-impl Solutions {
+impl SolutionPiece {
     fn grids(&self, kernel: Kernel, scratch: &mut Vec<u8>) -> Result<&GridColumn> {
         let read = || {
             let (piece, _open) = lock(&self.unread).take().ok_or_else(stopped)?;
@@ -48,7 +48,7 @@ impl Solutions {
 }
 
 fn at(origin: &Origin) -> impl Fn(Problem) -> Problem {
-    move |problem| problem.at(format_args!("--solutions {origin}"))
+    move |problem| problem.at(format_args!("the solutions in {origin}"))
 }
 
 /// What a piece says if one before it has failed. That one's problem is reported first.
@@ -59,8 +59,8 @@ fn stopped() -> Problem {
 /// The solutions that no puzzle has yet.
 struct Supply {
     kernel: Kernel,
-    incoming: Receiver<Result<Arc<Solutions>>>,
-    open: VecDeque<Result<Arc<Solutions>>>,
+    incoming: Receiver<Result<Arc<SolutionPiece>>>,
+    open: VecDeque<Result<Arc<SolutionPiece>>>,
     /// The grids of the first open piece that are claimed already.
     used: usize,
     claimed: u64,
@@ -69,10 +69,10 @@ struct Supply {
 }
 
 /// Some grids of a piece that has been read.
-type Claim = (Arc<Solutions>, Range<usize>);
+type Claim = (Arc<SolutionPiece>, Range<usize>);
 
 impl Supply {
-    fn open_next(&mut self) -> Option<&Result<Arc<Solutions>>> {
+    fn open_next(&mut self) -> Option<&Result<Arc<SolutionPiece>>> {
         self.open.push_back(self.incoming.recv().ok()?);
         self.open.back()
     }
@@ -166,14 +166,19 @@ impl Pairing {
         Pairing { kernel, supply: Arc::new(Mutex::new(supply)) }
     }
 
-    /// Lends the same input, which stores no solutions of its own, with the next ones.
-    pub fn pair<T>(&self, Input { mut reading, body }: Input<'_>, visit: impl FnOnce(Input<'_>) -> T) -> T {
+    /// Lends the same input, which stores no solutions of its own, with the next ones. They come `from` there.
+    pub fn pair<T>(
+        &self,
+        Input { mut reading, body }: Input<'_>,
+        from: &str,
+        visit: impl FnOnce(Input<'_>) -> T,
+    ) -> T {
         let own_schema = Arc::clone(&reading.schema);
         let mut schema = Schema::clone(&own_schema);
         let is_numeric = schema.puzzle().is_numeric;
         schema.bindings.push(Binding { is_numeric, ..Binding::unnamed(Role::Solution, Presence::Required) });
         (reading.schema, reading.original) = (Arc::new(schema), None);
-        reading.details.push("solutions paired from --solutions".to_owned());
+        reading.details.push(format!("solutions paired from {from}"));
         body.with_pieces(self.kernel, &own_schema, |pieces| {
             // If the solutions run out, the piece keeps the pairs that it has and the next one fails.
             let (last, mut next_turn) = (Piece::Section(Box::new(|_| Ok(()))), turns());
@@ -248,14 +253,17 @@ fn send_pieces(
     origin: &Origin,
     Input { reading, body }: Input<'_>,
     kernel: Kernel,
-    to: &SyncSender<Result<Arc<Solutions>>>,
+    to: &SyncSender<Result<Arc<SolutionPiece>>>,
 ) -> Result<bool> {
     let (open, closed) = mpsc::channel();
     let is_wanted = body.with_pieces(kernel, &reading.schema, |pieces| {
         for piece in pieces {
             let (origin, schema) = (origin.clone(), Arc::clone(&reading.schema));
             let unread = Mutex::new(Some((piece?, open.clone())));
-            if to.send(Ok(Arc::new(Solutions { origin, schema, unread, grids: OnceLock::new() }))).is_err() {
+            if to
+                .send(Ok(Arc::new(SolutionPiece { origin, schema, unread, grids: OnceLock::new() })))
+                .is_err()
+            {
                 return Ok(false);
             }
         }

@@ -23,7 +23,7 @@ pub(super) trait Reader: Sync {
     fn reads(&self, format: Format) -> bool;
     /// Whether content that starts so is its own.
     fn sniff(&self, start: &[u8]) -> bool;
-    /// Samples the content, and visits each input in it. Only a database has more than one.
+    /// Samples the content, and visits each input in it. Only a database or a workbook has more than one.
     fn open(
         &self,
         opened: Opened<'_>,

@@ -16,8 +16,10 @@ pub(crate) struct Reading {
     pub details: Vec<String>,
     /// What is not checked. It grows as the records are read.
     pub left_out: LeftOut,
-    /// The number of records that a line above them announces.
+    /// The number of records that a line above them or an array's header announces.
     pub announced: Option<u64>,
+    /// Whether it is an array of one dimension, which has the length of a grid perhaps by chance.
+    pub is_flat: bool,
     /// How to write records back as they were, for formats whose records are lines.
     pub original: Option<Original>,
 }
@@ -44,6 +46,7 @@ impl Reading {
             details: Vec::new(),
             left_out,
             announced: None,
+            is_flat: false,
             original: None,
         }
     }

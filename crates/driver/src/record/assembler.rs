@@ -198,13 +198,6 @@ impl<'a> Assembler<'a> {
         self.end(position);
     }
 
-    /// Adds a record that is only a puzzle, in numbers.
-    #[inline]
-    pub fn numbers(&mut self, numbers: &[f64]) {
-        self.table.puzzles.push_numbers(numbers);
-        self.end(Position::NONE);
-    }
-
     /// Adds a record of which nothing can be used.
     pub fn ruined(&mut self, position: Position, why: impl Into<Cow<'static, str>>, text: &[u8]) {
         self.table.puzzles.push_flaw(Cause::Said(why.into()), text);

@@ -282,6 +282,12 @@ pub(crate) fn grid(text: &[u8], spelling: Spelling) -> Option<Grid> {
     if text.len() + 1 < size.cells() {
         return None;
     }
+    if text.len() == size.cells()
+        && spelling.has_plain_digits()
+        && let Ok(grid) = Grid::from_bytes(text, size, spelling.symbols())
+    {
+        return Some(grid);
+    }
     let mut bytes = Vec::new();
     gather(text, spelling, &mut bytes).ok()?;
     Grid::from_bytes(&bytes, size, spelling.symbols()).ok()

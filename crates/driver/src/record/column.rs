@@ -120,7 +120,7 @@ impl GridColumn {
     }
 
     #[inline]
-    pub(super) fn push_numbers(&mut self, numbers: &[f64]) {
+    fn push_numbers(&mut self, numbers: &[f64]) {
         let spelling = self.spelling;
         if !self.try_values(numbers.iter().map(|&number| spelling.cell_of(number))) {
             self.push_misfit(numbers);

@@ -27,7 +27,7 @@ pub(crate) use narrow::narrow;
 pub(crate) use records::{BATCH, Cause, Field, Flaw, Position, Records, Solutions, any_malformed};
 pub(crate) use schema::{Binding, PerRole, Presence, Role, Schema, UncheckedColumn};
 pub use spelling::Number;
-pub(crate) use spelling::Spelling;
+pub(crate) use spelling::{Spelling, one_hot};
 pub(crate) use stencil::Stencil;
 pub(crate) use table::Table;
 pub(crate) use value::Value;

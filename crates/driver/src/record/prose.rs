@@ -26,8 +26,8 @@ const IS_GAP: [bool; 256] = byte_set(b" \t\r\n,;|/\\+[](){}\"'");
 /// A grid, or what is left of one.
 pub(crate) struct Sighting {
     pub span: Range<usize>,
-    cells: Vec<u8>,
-    is_whole: bool,
+    pub cells: Vec<u8>,
+    pub is_whole: bool,
 }
 
 /// The cells of the one grid in some text, however often it stands there.

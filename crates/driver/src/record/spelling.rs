@@ -76,6 +76,18 @@ impl Number for half::f16 {
     }
 }
 
+/// The value of a cell that has a flag for each class, if at most one is set. With a class more than there are
+/// digits, the first is the blank.
+pub(crate) fn one_hot(flags: impl ExactSizeIterator<Item = f64>, side: usize) -> Option<f64> {
+    let first = side + 1 - flags.len();
+    let mut set = (first..).zip(flags).filter(|&(_, flag)| flag != 0.0);
+    match (set.next(), set.next()) {
+        (None, _) => Some(0.0),
+        (Some((value, 1.0)), None) => Some(value as f64),
+        _ => None,
+    }
+}
+
 /// How the grids of an input are written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Spelling {

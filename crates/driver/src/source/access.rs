@@ -20,6 +20,12 @@ pub(super) enum Access {
 }
 
 impl Access {
+    /// For a member of an archive that is read in this way.
+    #[cfg(feature = "tar")]
+    pub fn for_part(self, len: u64) -> Access {
+        if len <= SMALL_FILE { Access::Streamed } else { self }
+    }
+
     pub fn choose(file: &SharedFile, may_map: bool) -> Access {
         if file.len() <= SMALL_FILE {
             return Access::Streamed;

@@ -6,6 +6,7 @@ pub(super) enum Container {
     Data,
     Compressed(Codec),
     Zip,
+    Tar,
     Unsupported(&'static str),
 }
 
@@ -37,8 +38,9 @@ impl Container {
             _ if has(b"version https://git-lfs.") => Container::Unsupported(
                 "this is a Git LFS pointer, not the data; fetch that with `git lfs pull`",
             ),
-            _ if has(b"7z\xbc\xaf") || has(b"Rar!\x1a") || has(b"\x04\x22\x4d\x18") || is_tar(start) => {
-                Container::Unsupported("this is a tar, 7z, RAR or LZ4 archive; unpack it first")
+            _ if is_tar(start) => Container::Tar,
+            _ if has(b"7z\xbc\xaf") || has(b"Rar!\x1a") || has(b"\x04\x22\x4d\x18") => {
+                Container::Unsupported("this is a 7z, RAR or LZ4 archive; unpack it first")
             }
             _ if has(b"\xff\xfe\0\0") || has(b"\0\0\xfe\xff") => {
                 Container::Unsupported("this is UTF-32 text; save it as UTF-8")

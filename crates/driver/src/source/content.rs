@@ -17,8 +17,10 @@ pub(crate) struct Content<'a> {
     pub feed: Feed<'a>,
     /// What was undone, outermost first.
     pub wrappers: Vec<&'static str>,
-    /// The file, while the feed is its very bytes.
-    file: Option<(SharedFile, &'a Keeper)>,
+    /// The file and how it is read, while the feed is its very bytes.
+    pub(super) file: Option<(SharedFile, Access)>,
+    /// Only a whole file has one.
+    keeper: Option<&'a Keeper>,
     watch: &'a Arc<Watch>,
 }
 
@@ -41,19 +43,30 @@ impl<'a> Content<'a> {
     pub(super) fn of_file(
         file: SharedFile,
         access: Access,
-        keeper: &'a Keeper,
+        keeper: Option<&'a Keeper>,
         watch: &'a Arc<Watch>,
     ) -> Self {
         Content {
             feed: Feed::file(file.clone(), access),
             wrappers: Vec::new(),
-            file: Some((file, keeper)),
+            file: Some((file, access)),
+            keeper,
             watch,
         }
     }
 
     pub(super) fn streamed(feed: Feed<'a>, wrappers: Vec<&'static str>, watch: &'a Arc<Watch>) -> Self {
-        Content { feed, wrappers, file: None, watch }
+        Content { feed, wrappers, file: None, keeper: None, watch }
+    }
+
+    /// The file, if the content is its very bytes.
+    pub fn file(&self) -> Option<&SharedFile> {
+        self.file.as_ref().map(|(file, _)| file)
+    }
+
+    /// Notes that the feed has been decoded.
+    pub fn forget_file(&mut self) {
+        self.file = None;
     }
 
     /// The content as a file, for formats that seek. A stream is copied to a temporary one.
@@ -73,7 +86,7 @@ impl<'a> Content<'a> {
 
     /// Keeps a view of the file that no change to it disturbs, so that a change is no longer an error.
     pub fn keep<T: Any + Send + Sync>(&self, view: Arc<T>) -> Arc<T> {
-        if let Some((file, keeper)) = &self.file {
+        if let Some((file, keeper)) = self.file().zip(self.keeper) {
             *lock(&keeper.0) = Some((view.clone(), file.clone()));
         }
         view
@@ -81,7 +94,7 @@ impl<'a> Content<'a> {
 
     /// What an earlier pass has kept.
     pub fn kept<T: Any + Send + Sync>(&self) -> Option<Arc<T>> {
-        let kept = lock(&self.file.as_ref()?.1.0);
+        let kept = lock(&self.keeper?.0);
         Arc::clone(&kept.as_ref()?.0).downcast().ok()
     }
 }

@@ -36,7 +36,7 @@ impl<'a> Feed<'a> {
         let map = match access {
             Access::Streamed => return Feed::stream(file.reader(0)),
             Access::Positioned => None,
-            Access::Mapped => Mapping::new(file.handle(), file.len()).map(Arc::new),
+            Access::Mapped => Mapping::new(file.handle(), file.extent().end).map(Arc::new),
         };
         Feed { backing: Backing::File { file, map, position: 0, peeked: Vec::new() }, failure: None }
     }
@@ -69,7 +69,7 @@ impl<'a> Feed<'a> {
                 let [from, to] = [range.start, range.end].map(|at| file.len().min(*position + at as u64));
                 if let Some(map) = map {
                     if map.is_intact() {
-                        return &map.bytes()[from as usize..to as usize];
+                        return &map.bytes()[file.extent().start as usize..][from as usize..to as usize];
                     }
                     self.failure = Some(problem!("{CHANGED}"));
                     return &[];
@@ -108,7 +108,10 @@ impl<'a> Feed<'a> {
                 *position += len as u64;
                 file.watch().advance(len as u64);
                 match map {
-                    Some(map) => Chunk::Mapped(Arc::clone(map), start as usize..*position as usize),
+                    Some(map) => {
+                        let start = (file.extent().start + start) as usize;
+                        Chunk::Mapped(Arc::clone(map), start..start + len)
+                    }
                     None => Chunk::Unread(file.clone(), start, len),
                 }
             }

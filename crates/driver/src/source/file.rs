@@ -2,6 +2,7 @@
 
 use std::fs::{File, Metadata};
 use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::SystemTime;
@@ -24,8 +25,12 @@ impl Stamp {
     }
 }
 
+/// A file, or the part of one that is a member of an archive.
 #[derive(Clone)]
-pub(crate) struct SharedFile(Arc<Opened>);
+pub(crate) struct SharedFile {
+    opened: Arc<Opened>,
+    part: Range<u64>,
+}
 
 struct Opened {
     file: File,
@@ -48,32 +53,47 @@ impl SharedFile {
 
     fn new(file: File, path: Option<PathBuf>, watch: &Arc<Watch>) -> Result<SharedFile> {
         let stamp = Stamp::of(&file.metadata()?);
-        Ok(SharedFile(Arc::new(Opened { file, stamp, path, watch: Arc::clone(watch) })))
+        Ok(SharedFile {
+            opened: Arc::new(Opened { file, stamp, path, watch: Arc::clone(watch) }),
+            part: 0..stamp.len,
+        })
+    }
+
+    /// Some bytes that lie inside it, as a file of their own.
+    #[cfg(feature = "tar")]
+    pub(super) fn part(&self, start: u64, len: u64) -> SharedFile {
+        let start = self.part.start + start;
+        SharedFile { opened: Arc::clone(&self.opened), part: start..start + len }
+    }
+
+    /// Where it lies in its [handle](SharedFile::handle).
+    pub(super) fn extent(&self) -> Range<u64> {
+        self.part.clone()
     }
 
     /// The length when the file was opened.
     pub fn len(&self) -> u64 {
-        self.0.stamp.len
+        self.part.end - self.part.start
     }
 
     pub(super) fn path(&self) -> Option<&Path> {
-        self.0.path.as_deref()
+        self.opened.path.as_deref().filter(|_| self.part.start == 0)
     }
 
     pub(super) fn handle(&self) -> &File {
-        &self.0.file
+        &self.opened.file
     }
 
     pub(super) fn watch(&self) -> &Watch {
-        &self.0.watch
+        &self.opened.watch
     }
 
     pub(super) fn stamp(&self) -> Stamp {
-        self.0.stamp
+        self.opened.stamp
     }
 
     pub(super) fn ensure_unchanged(&self, before: Stamp) -> Result<()> {
-        if Stamp::of(&self.0.file.metadata()?) != before {
+        if Stamp::of(&self.opened.file.metadata()?) != before {
             bail!("{CHANGED}");
         }
         Ok(())
@@ -81,7 +101,7 @@ impl SharedFile {
 
     /// Fills `buffer` from a range that lay inside the file when it was opened.
     pub fn read_exact_at(&self, buffer: &mut [u8], offset: u64) -> io::Result<()> {
-        read_exact_at(&self.0.file, buffer, offset)
+        read_exact_at(&self.opened.file, buffer, self.part.start + offset)
     }
 
     /// A reader with a position of its own.

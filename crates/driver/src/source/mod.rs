@@ -1,8 +1,6 @@
 //! From paths to bytes: folders are listed, files opened, and compression and archives undone.
 
 mod access;
-#[cfg(feature = "zip")]
-mod archive;
 mod container;
 mod content;
 #[cfg(feature = "compression")]
@@ -12,6 +10,10 @@ mod file;
 mod listing;
 pub(crate) mod mapping;
 mod stream;
+#[cfg(feature = "tar")]
+mod tar;
+#[cfg(feature = "zip")]
+mod zip;
 
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
@@ -32,7 +34,6 @@ use self::listing::Entry;
 use crate::finding::Origin;
 use crate::problem::{Result, bail};
 use crate::watch::Watch;
-use crate::words::printable;
 
 /// Compressed files and archives may lie this deep inside each other.
 const MAX_WRAPPERS: usize = 4;
@@ -80,6 +81,17 @@ impl Sources {
     /// Other sources that are read in the same way, once.
     pub fn alike(&self, paths: &[PathBuf]) -> Sources {
         Sources::new(paths, &self.exclusions, self.may_map, false, &self.watch)
+    }
+
+    /// Those of its files that `is_wanted` picks, to be read once more beside them. A stream cannot be.
+    pub fn some(&self, is_wanted: impl Fn(&Path) -> bool) -> Sources {
+        let entries = self.items.iter().map(|item| &item.entry);
+        let files = entries.filter(|entry| entry.bytes.is_some() && matches!(entry.found, Found::Input(())));
+        let path = |entry: &Entry| match &entry.member {
+            Some(member) => format!("{}!{member}", entry.path.display()).into(),
+            None => entry.path.clone(),
+        };
+        self.alike(&files.filter(|entry| is_wanted(&entry.path)).map(path).collect::<Vec<_>>()).unwatched()
     }
 
     /// Keeps these sources out of the progress, which follows others that are read at the same time.
@@ -132,7 +144,7 @@ impl Sources {
         };
         let (before, access) =
             *item.first_visit.get_or_init(|| (file.stamp(), Access::choose(&file, self.may_map)));
-        let content = Content::of_file(file.clone(), access, &item.keeper, watch);
+        let content = Content::of_file(file.clone(), access, Some(&item.keeper), watch);
         let walked = self.unwrap(content, member.as_deref(), origin, visit);
         match item.keeper.file() {
             None => file.ensure_unchanged(before)?,
@@ -151,7 +163,9 @@ impl Sources {
         visit: &mut Visit<'_>,
     ) -> Result<ControlFlow<()>> {
         match (Container::of(content.feed.peek(0..START)), member) {
-            (Container::Compressed(_) | Container::Zip, _) if content.wrappers.len() == MAX_WRAPPERS => {
+            (Container::Compressed(_) | Container::Zip | Container::Tar, _)
+                if content.wrappers.len() == MAX_WRAPPERS =>
+            {
                 bail!("compressed files or archives are nested more than {MAX_WRAPPERS} deep")
             }
             #[cfg(feature = "compression")]
@@ -163,56 +177,77 @@ impl Sources {
             #[cfg(not(feature = "compression"))]
             (Container::Compressed(codec), _) => Err(missing_feature(codec.name(), "compression")),
             #[cfg(feature = "zip")]
-            (Container::Zip, _) => self.walk_archive(content, member, origin, visit),
+            (Container::Zip, _) => {
+                let (wrappers, file) = (content.wrappers.clone(), content.into_file()?);
+                let archive = zip::Archive::open(&file)?;
+                if archive.is_workbook() {
+                    let content = Content::streamed(Feed::stream(file.reader(0)), wrappers, &self.watch);
+                    return Ok(visit(&origin.with_table(member), Found::Input(content)));
+                }
+                let wrappers = [&wrappers[..], &["zip"]].concat();
+                self.walk_archive(
+                    |each| Ok(archive.walk(&self.watch, each)),
+                    &wrappers,
+                    member,
+                    origin,
+                    visit,
+                )
+            }
+            #[cfg(feature = "tar")]
+            (Container::Tar, _) => {
+                let wrappers = [&content.wrappers[..], &["tar"]].concat();
+                self.walk_archive(
+                    |each| tar::walk(content, &self.watch, each),
+                    &wrappers,
+                    member,
+                    origin,
+                    visit,
+                )
+            }
+            #[cfg(not(feature = "tar"))]
+            (Container::Tar, _) => Err(missing_feature("tar", "tar")),
             #[cfg(not(feature = "zip"))]
             (Container::Zip, _) => Err(missing_feature("zip", "zip")),
             (Container::Unsupported(what), _) => bail!("{what}"),
-            (Container::Data, Some(member)) => {
-                bail!("this is no archive, so it has no member `{}`", printable(member))
-            }
-            (Container::Data, None) => Ok(visit(origin, Found::Input(content))),
+            // The format may have tables, which are named as members are.
+            (Container::Data, _) => Ok(visit(&origin.with_table(member), Found::Input(content))),
         }
     }
 
-    #[cfg(feature = "zip")]
+    /// `walk` lends each member with its name. `asked` is the only one to read, or the folder of those.
+    #[cfg(any(feature = "zip", feature = "tar"))]
     fn walk_archive(
         &self,
-        content: Content<'_>,
+        walk: impl FnOnce(&mut dyn FnMut(&str, Result<Content<'_>>) -> ControlFlow<()>) -> Result<ControlFlow<()>>,
+        wrappers: &[&'static str],
         asked: Option<&str>,
         origin: &Origin,
         visit: &mut Visit<'_>,
     ) -> Result<ControlFlow<()>> {
-        let (outer, file) = (content.wrappers.clone(), content.into_file()?);
-        let (mut archive, mut has_data) = (archive::Archive::open(&file)?, false);
-        if archive.is_workbook() {
-            let content = Content::streamed(Feed::stream(file.reader(0)), outer, &self.watch);
-            return Ok(visit(origin, Found::Input(content)));
-        }
-        let wrappers = [&outer[..], &["zip"]].concat();
-        for (name, index) in std::mem::take(&mut archive.members) {
-            let inner = match asked.map(|asked| asked.strip_prefix(&name)) {
-                None | Some(Some("")) => None,
-                Some(Some(rest)) if rest.starts_with('!') => Some(&rest[1..]),
-                Some(_) => continue,
+        let mut has_data = false;
+        let flow = walk(&mut |name, content| {
+            let is_in = |folder: &str| Path::new(name).starts_with(folder);
+            let inner = match asked.map(|asked| (asked, asked.strip_prefix(name))) {
+                Some((_, Some(rest))) if rest.starts_with('!') => Some(&rest[1..]),
+                Some((asked, _)) if !is_in(asked) => return ControlFlow::Continue(()),
+                _ => None,
             };
             let member =
-                origin.member.as_ref().map_or_else(|| name.clone(), |outer| format!("{outer}!{name}"));
+                origin.member.as_ref().map_or_else(|| name.to_owned(), |outer| format!("{outer}!{name}"));
             let origin = Origin { member: Some(member), ..origin.clone() };
-            let walked = if asked.is_none() && self.exclusions.applies(Path::new(&name)) {
-                Ok(visit(&origin, Found::Skipped))
-            } else {
-                has_data = true;
-                let content =
-                    archive.read(index).map(|feed| Content::streamed(feed, wrappers.clone(), &self.watch));
-                content.and_then(|content| self.unwrap(content, inner, &origin, visit))
-            };
-            if walked.unwrap_or_else(|problem| visit(&origin, Found::Failed(problem))).is_break() {
-                return Ok(ControlFlow::Break(()));
+            if inner.is_none() && asked != Some(name) && self.exclusions.applies(Path::new(name)) {
+                return visit(&origin, Found::Skipped);
             }
-        }
+            has_data = true;
+            let walked = content.and_then(|mut content| {
+                content.wrappers = wrappers.to_vec();
+                self.unwrap(content, inner, &origin, visit)
+            });
+            walked.unwrap_or_else(|problem| visit(&origin, Found::Failed(problem)))
+        })?;
         match asked {
-            _ if has_data => Ok(ControlFlow::Continue(())),
-            Some(asked) => bail!("the archive has no member `{}`", printable(asked)),
+            _ if has_data || flow.is_break() => Ok(flow),
+            Some(asked) => bail!("the archive has no member `{}`", crate::words::printable(asked)),
             None => Err(crate::problem::Problem::empty("the archive holds no file to read")),
         }
     }

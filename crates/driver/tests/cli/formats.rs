@@ -289,7 +289,10 @@ fn refusals_name_the_cause() {
         ("[".repeat(100_000), "nested deeper"),
         (format!("[\"{}\",\n\"{}", puzzle(0), puzzle(1)), "line 2: the JSON is cut short"),
         (format!("<opensudoku><game data='{}'/>", puzzle(0)), "cut short"),
-        (format!(r#"{{"puzzles": ["{}"], "solutions": ["{}"]}}"#, puzzle(0), solution(1)), "separate lists"),
+        (
+            format!(r#"{{"puzzles": ["{0}"], "solutions": ["{1}", "{1}"]}}"#, puzzle(0), solution(1)),
+            "unequal lengths",
+        ),
     ];
     for (text, words) in cases {
         check(text, "").assert_refused(words);

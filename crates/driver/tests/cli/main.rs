@@ -4,6 +4,7 @@
 #[cfg(all(feature = "zip", feature = "parquet", feature = "sqlite"))]
 mod containers;
 mod deep;
+mod embedded;
 #[cfg(unix)]
 mod faults;
 mod formats;

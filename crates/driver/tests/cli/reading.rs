@@ -187,21 +187,19 @@ fn an_input_without_grids_is_refused_and_no_size_is_invented() {
 fn an_option_that_applies_to_no_input_is_refused() {
     let folder = Folder::with("lines", puzzle(0));
     folder.write("json", json!([puzzle(0)]).to_string());
-    folder.write("xml", format!("<opensudoku><game data='{}'/></opensudoku>", puzzle(0)));
-    for args in ["json --header no", "json --delimiter ;", "xml --clues-column n", "lines --symbols plus-one"]
-    {
+    for args in ["json --header no", "json --delimiter ;", "lines --symbols plus-one"] {
         folder.run(&format!("check {args}")).assert_refused("does nothing");
     }
     folder.audit("json lines --header no").assert(2, &[]);
 }
 
 #[test]
-fn puzzles_and_solutions_apart_are_refused_with_advice_that_works() {
+fn lists_are_paired_and_files_are_refused_with_advice_that_works() {
     let (puzzles, wrong) = ([puzzle(0), puzzle(1)], [solution(0), solution(0)]);
     for (first, second) in [("puzzles", "solutions"), ("inputs", "targets"), ("a", "b")] {
         let folder = Folder::with("bank", json!({first: puzzles, second: wrong}).to_string());
         let advice = format!("--puzzle-column \"{first}\" --solution-column \"{second}\"");
-        folder.run("check bank").assert_refused(&advice);
+        folder.audit("bank --strict").assert(2, &["1 solution-mismatch"]);
         let paired = format!("bank {} --solutions bank --strict", advice.replace('"', ""));
         folder.audit(&paired).assert(2, &["1 solution-mismatch"]);
     }

@@ -43,15 +43,16 @@ fn numbers_of_every_type_are_the_same_grids() {
 }
 
 #[test]
-fn the_arrays_of_an_npz_are_not_audited_apart() {
+fn the_arrays_of_an_npz_are_paired() {
     let labels = vec![values(solution(0)); PAIRS.len()];
     for (x, y) in [("inputs", "labels"), ("arr_0", "arr_1")] {
         let members =
             [(&*format!("{x}.npy"), &npy(&puzzles(), 1)[..]), (&format!("{y}.npy"), &npy(&labels, 8))];
         let folder = Folder::with("a.npz", archive(&members));
-        let advice = format!("'a.npz!{x}.npy' --solutions 'a.npz!{y}.npy'");
-        folder.run("check a.npz").assert_refused(&advice);
-        assert_eq!(folder.audit(&advice.replace('\'', "")).summary["findings"]["solution-mismatch"], 39);
+        let by_hand = format!("a.npz!{x}.npy --solutions a.npz!{y}.npy");
+        assert_eq!(folder.audit("a.npz").summary["findings"]["solution-mismatch"], 39);
+        folder.audit("a.npz --solution-column none").assert(80, &[]);
+        assert_eq!(folder.audit(&by_hand).summary["findings"]["solution-mismatch"], 39);
         folder.run("check a.npz!z.npy").assert_refused("no member `z.npy`");
     }
 }

@@ -5,13 +5,13 @@
 
 use super::cursor::{Container, content, key_text};
 use super::ids::write_id;
-use super::keys::{Keys, Picked, Step};
-use super::places::{PlaceId, Places};
+use super::keys::{Keys, Picked, Step, value_of};
 use super::stream::Stream;
 use super::tree::LONGEST_GRID;
 use crate::detect::{Fill, names};
+use crate::format::places::{Entry, NO_GRID, PlaceId, Places};
 use crate::problem::{Result, bail};
-use crate::record::{Assembler, Likeness, Position, Role, cells, holds_grid, likeness};
+use crate::record::{Assembler, Likeness, Position, Role, Value, cells, holds_grid, likeness};
 use crate::source::Feed;
 use crate::words::printable;
 
@@ -22,6 +22,8 @@ pub(super) struct Document {
     pub list: Option<(Role, String)>,
     /// Whether options have said what to do with a list of solutions.
     pub reads_apart: bool,
+    /// Whether records are bare grids under keys, so that another key may have their solutions.
+    pub may_have_lists: bool,
 }
 
 impl Document {
@@ -29,35 +31,20 @@ impl Document {
         &self,
         feed: Feed<'_>,
         keys: &Keys,
-        id: Option<&[Step]>,
+        id_path: Option<&[Step]>,
+        places: Places,
         assembler: &mut Assembler<'_>,
     ) -> Result<()> {
-        let (stream, places) = (Stream::new(feed), Places::default());
-        let mut walk = Walk {
-            document: self,
-            keys,
-            id_path: id,
-            id: Vec::new(),
-            stream,
-            places,
-            path: Vec::new(),
-            records: 0,
-            assembler,
-        };
-        let top = walk.places.at(&[]);
-        if self.depth == 0 {
-            walk.places.admit(top, walk.assembler)?;
-        }
-        while walk.assembler.is_wanted() && !walk.stream.is_at_end()? {
-            walk.value(top, &mut Siblings::default())?;
-        }
-        walk.places.leave_out_the_rest(walk.assembler);
+        let (stream, (id, path)) = (Stream::new(feed), Default::default());
+        let mut walk =
+            Walk { document: self, keys, id_path, id, stream, places, path, records: 0, assembler };
+        walk.all().inspect_err(|_| walk.places.abandon(walk.assembler))?;
+        walk.places.finish(!self.reads_apart && walk.assembler.is_wanted(), walk.assembler)?;
         match &self.list {
             Some((role, name)) if walk.records == 0 => {
                 bail!("{}: there is no key or list of grids called `{}`", role.flag(), printable(name))
             }
-            _ if self.reads_apart || !walk.assembler.is_wanted() => Ok(()),
-            _ => walk.places.ensure_none_apart(),
+            _ => Ok(()),
         }
     }
 }
@@ -84,6 +71,16 @@ struct Walk<'w, 'f, 'a> {
 }
 
 impl Walk<'_, '_, '_> {
+    fn all(&mut self) -> Result<()> {
+        if self.document.depth == 0 {
+            self.places.admit(PlaceId::TOP, self.assembler)?;
+        }
+        while self.assembler.is_wanted() && !self.stream.is_at_end()? {
+            self.value(PlaceId::TOP, &mut Siblings::default())?;
+        }
+        Ok(())
+    }
+
     fn value(&mut self, place: PlaceId, siblings: &mut Siblings) -> Result<()> {
         if self.path.len() == self.document.depth {
             return if self.is_selected() { self.record(place, siblings) } else { self.pass_over(place) };
@@ -114,7 +111,7 @@ impl Walk<'_, '_, '_> {
             self.path.push(if is_map { Step::Key(key) } else { Step::Index(0) });
             let place = match list_place {
                 Some(place) => place,
-                None => self.new_place()?,
+                None => self.new_place(own_place)?,
             };
             list_place = Some(place).filter(|_| !is_map);
             self.value(place, &mut siblings)?;
@@ -132,8 +129,8 @@ impl Walk<'_, '_, '_> {
     }
 
     /// The place of the next value. The list at the top holds records, and so does one named for them.
-    fn new_place(&mut self) -> Result<PlaceId> {
-        let place = self.places.at(&self.path);
+    fn new_place(&mut self, parent: PlaceId) -> Result<PlaceId> {
+        let place = self.places.child(parent, key_of(&self.path));
         if !self.places.has_records(place) && self.path.len() == self.document.depth && self.is_selected() {
             let is_known = match &self.path[..] {
                 [Step::Index(_)] => true,
@@ -168,22 +165,23 @@ impl Walk<'_, '_, '_> {
 
     /// Reads a value that stands above the records, and has none in it.
     fn stray(&mut self, place: PlaceId) -> Result<()> {
-        let (depth, position) = (self.path.len(), Position::line(self.stream.line));
+        let (depth, line) = (self.path.len(), self.stream.line);
         let value = self.stream.step(|cursor| cursor.value(depth).map(<[u8]>::to_vec))?;
         // A list may have a label beside its list of records.
         let could_be_records = !matches!(self.path.last(), Some(Step::Index(_))) || value == b"null";
-        match likeness(&content(&value), self.assembler.size()) {
-            Likeness::Near | Likeness::Grid => {
-                self.assembler.ruined(position, "a grid stands outside the records", &value)
+        let why = match likeness(&content(&value), self.assembler.size()) {
+            Likeness::Near | Likeness::Grid => "a grid stands outside the records",
+            Likeness::Within => {
+                self.assembler.leave_out(&self.places.name(place), &content(&value));
+                return Ok(());
             }
-            Likeness::Within => self.assembler.leave_out(&self.places.name(place), &content(&value)),
-            _ if !could_be_records => {}
-            _ if self.places.has_records(place) => {
-                self.assembler.ruined(position, "the record holds no grid", &value)
+            _ if could_be_records && self.places.has_records(place) => NO_GRID,
+            _ => {
+                could_be_records.then(|| self.places.hold(place, line, b"", &value));
+                return Ok(());
             }
-            _ => self.places.hold(place, position.line, &value),
-        }
-        Ok(())
+        };
+        self.places.add(place, Entry::new(line, b"", Value::Unusable(why, &value)), self.assembler)
     }
 
     fn record(&mut self, place: PlaceId, siblings: &mut Siblings) -> Result<()> {
@@ -194,12 +192,18 @@ impl Walk<'_, '_, '_> {
             let start = cursor.peek().map(|_| cursor.at)?;
             let picked = keys.pick(cursor, schema)?;
             let text = &cursor.text[start..cursor.at];
+            id.clear();
+            match id_path {
+                Some(id_path) => write_id(text, id_path, id),
+                None if !schema.is_anonymous => id.extend_from_slice(key_of(path)),
+                None => {}
+            }
             if !places.has_records(place) {
                 let is_doubtful = has_word_key && (picked.has_known_key || matches!(text, b"null" | b"\"\""));
                 if !(resembles_record(keys, &picked, text, assembler)
                     || (is_doubtful && siblings.has_records))
                 {
-                    places.hold(place, line, text);
+                    places.hold(place, line, id, text);
                     siblings.doubtful.extend(is_doubtful.then_some(place));
                     if cells::bare(text).len() * 2 > assembler.size().cells() {
                         assembler.leave_out(&places.name(place), &content(text));
@@ -214,19 +218,14 @@ impl Walk<'_, '_, '_> {
                     return Ok(Err(problem.at(format_args!("line {line}"))));
                 }
             }
-            if !has_word_key {
-                let puzzle = picked.values[Role::Puzzle].unwrap_or_default();
-                places.count(place, || {
-                    let clues = cells::grid(&content(puzzle), schema.spelling).map(|grid| grid.clues());
-                    Fill::of(clues, schema.spelling.size) == Fill::Solved
-                });
+            let puzzle = picked.values[Role::Puzzle];
+            if !has_word_key || places.has_shelf() {
+                places.count(place, || Fill::of_text(&content(puzzle.unwrap_or_default()), schema.spelling));
             }
             *records += 1;
-            id.clear();
-            match (&id_path, path.last()) {
-                (Some(id_path), _) => write_id(text, id_path, id),
-                (None, Some(Step::Key(key))) if !schema.is_anonymous => id.extend(key.bytes()),
-                _ => {}
+            if places.has_shelf() {
+                let grid = puzzle.map(content).unwrap_or_default();
+                return Ok(places.add(place, Entry::new(line, id, value_of(puzzle, &grid)), assembler));
             }
             if !id.is_empty() {
                 assembler.identify(id);
@@ -235,6 +234,11 @@ impl Walk<'_, '_, '_> {
             Ok(Ok(()))
         })?
     }
+}
+
+/// The key of the value that a path leads to. It is empty in a list.
+fn key_of(path: &[Step]) -> &[u8] {
+    if let Some(Step::Key(key)) = path.last() { key.as_bytes() } else { b"" }
 }
 
 /// Whether a step is one of many that lead to the same place.

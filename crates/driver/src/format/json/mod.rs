@@ -4,7 +4,6 @@ mod cursor;
 mod document;
 mod ids;
 mod keys;
-mod places;
 mod shape;
 mod stream;
 mod template;
@@ -16,6 +15,7 @@ use self::keys::{Keys, Step};
 use self::shape::Shape;
 use self::template::Template;
 use super::piece::{Body, ChunkParser};
+use super::places::{Places, Shelf};
 use super::reader::{Input, Opened, Reader, Request, Visit};
 use super::reading::Reading;
 use super::text::{self, Head, LineInput, Scanner, WINDOW};
@@ -45,13 +45,15 @@ impl Reader for Json {
         request: Request<'_>,
         visit: &mut Visit<'_>,
     ) -> Result<ControlFlow<()>> {
-        let (mut feed, pace) = (opened.content.feed, request.pace);
+        let (file, mut feed, pace) = (opened.content.file().cloned(), opened.content.feed, request.pace);
         let (Shape { keys, schema, id, document }, newline) =
             text::recognise(&mut feed, request.hints, shape::of)?;
         let input = match document {
             Some(document) => {
-                let parse =
-                    move |assembler: &mut Assembler<'_>| document.read(feed, &keys, id.as_deref(), assembler);
+                let parse = move |assembler: &mut Assembler<'_>| {
+                    let shelf = if document.may_have_lists { Shelf::if_needed(file.as_ref())? } else { None };
+                    document.read(feed, &keys, id.as_deref(), Places::new(shelf), assembler)
+                };
                 Input { reading: Reading::new(Format::Json, schema), body: Body::Sequential(Box::new(parse)) }
             }
             None => LineInput { feed, form: opened.form, newline, pace }.cut_anywhere(

@@ -11,7 +11,7 @@ use crate::detect::{SAMPLE_ROWS, Sample, Survey, admit_late_roles, names};
 use crate::format::text::Head;
 use crate::plan::{Asked, Force, Hints};
 use crate::problem::{Result, bail};
-use crate::record::{Role, Schema, cells};
+use crate::record::{Binding, Presence, Role, Schema, cells};
 use crate::words::{decode, joined};
 
 /// Detection considers no more keys than this.
@@ -101,15 +101,18 @@ pub(super) fn of(head: &Head<'_>, hints: &Hints) -> Result<Option<Shape>> {
     if schema.as_ref().map_or(survey.has_cell_columns(), is_spread) {
         bail!("a grid has a key for each cell, which is read only from a table; save it as CSV or Parquet");
     }
-    let mut schema = schema?;
+    let (mut schema, mut may_have_lists) = (schema?, false);
     if fields.paths[schema.puzzle().columns.start].is_empty() {
         schema.bindings[0].name.clear();
+        may_have_lists = hints.may_pair() && depth > 0 && list.is_none() && roots.iter().any(Node::is_object);
+        let presence = if tree::has_both_kinds(&roots) { Presence::Optional } else { Presence::Late };
+        schema.bindings.extend(may_have_lists.then(|| Binding::unnamed(Role::Solution, presence)));
     } else {
         admit_late_roles(&mut schema, &hints);
     }
     let reads_apart = hints.sought == Role::Solution || hints.columns[Role::Solution] == Asked::Off;
     let list = list.map(|name| (hints.sought, name));
-    let document = (!by_line || depth > 0).then_some(Document { depth, list, reads_apart });
+    let document = (!by_line || depth > 0).then_some(Document { depth, list, reads_apart, may_have_lists });
     let id = schema.id.map(|column| fields.paths[column].clone());
     Ok(Some(Shape { keys: Keys::new(&fields.paths, &schema), schema, id, document }))
 }

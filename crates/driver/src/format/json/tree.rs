@@ -102,6 +102,18 @@ pub(super) fn record_depth(roots: &[Node<'_>]) -> Option<usize> {
     (0..votes.len()).rev().filter(|&depth| votes[depth] > 0).max_by_key(|&depth| votes[depth])
 }
 
+/// Whether one list of the sample has only solved grids, and another has puzzles.
+pub(super) fn has_both_kinds(roots: &[Node<'_>]) -> bool {
+    fn has_puzzles(node: &Node<'_>) -> bool {
+        matches!(node, Node::Grid { is_solved: false, .. })
+            || node.children().iter().any(|(_, child)| has_puzzles(child))
+    }
+    let lists = || roots.iter().flat_map(Node::children).filter(|(_, list)| list.grids() > 0);
+    let is_named = |step: &Step| names::SOLUTION.is_in(&step.to_string());
+    lists().any(|(_, list)| has_puzzles(list))
+        && lists().any(|(step, list)| is_named(step) || !has_puzzles(list))
+}
+
 pub(super) struct Sampler {
     /// It stops after this many grids.
     wanted: usize,

@@ -1,13 +1,9 @@
-//! The number types of NumPy arrays.
+//! The types of NumPy arrays.
 
 use half::f16;
-use sudoku_audit_core::{Batch, Symbols, Verdict};
 
-use crate::format::piece::ChunkParser;
-use crate::record::{Assembler, BATCH, Field, Number, Position, any_malformed, narrow};
-
-/// So many grids stay in the nearest cache as floats.
-const DECODED_AT_ONCE: usize = 16;
+use crate::record::Number;
+use crate::words::decode;
 
 #[derive(Clone, Copy)]
 pub(super) struct Element {
@@ -16,48 +12,46 @@ pub(super) struct Element {
     is_big_endian: bool,
 }
 
-impl ChunkParser for Element {
-    /// Integers that are values already go straight to the kernel, unless a stray one needs explaining.
-    fn parse(&self, bytes: &[u8], assembler: &mut Assembler<'_>) {
-        let spelling = assembler.schema().spelling;
-        let is_swapped = self.is_big_endian != cfg!(target_endian = "big");
-        if self.kind == b'f' || is_swapped || !spelling.has_plain_numbers() {
-            return self.assemble(bytes, assembler);
-        }
-        let (mut verdicts, mut narrowed) = ([Verdict::default(); BATCH], Vec::new());
-        for bytes in bytes.chunks(BATCH * spelling.size.cells() * self.width) {
-            let cells = if self.width == 1 {
-                bytes
-            } else {
-                narrow(bytes, self.width, &mut narrowed);
-                &narrowed
-            };
-            let grids = Batch::packed(cells, spelling.size, Symbols::Values);
-            let verdicts = &mut verdicts[..grids.len()];
-            assembler.kernel().check(grids, verdicts);
-            if any_malformed(verdicts) {
-                self.assemble(bytes, assembler);
-            } else {
-                assembler.regular(Position::NONE, Field::regular(grids, verdicts), None);
-            }
-        }
-    }
-}
-
 impl Element {
     pub fn parse(descriptor: &str) -> Option<Element> {
-        let &[order, kind, width] = descriptor.as_bytes() else { return None };
-        let is_supported =
-            matches!((kind, width), (b'i' | b'u', b'1') | (b'i' | b'u' | b'f', b'2' | b'4' | b'8'));
-        is_supported.then(|| Element { kind, width: usize::from(width - b'0'), is_big_endian: order == b'>' })
+        let (&[order, kind], count) = descriptor.as_bytes().split_first_chunk()?;
+        let count: usize = decode(count).parse().ok().filter(|&count| count > 0)?;
+        let width = match (kind, count) {
+            (b'b' | b'i' | b'u', 1) | (b'i' | b'u' | b'f', 2 | 4 | 8) | (b'S', _) => count,
+            (b'U', _) => count.checked_mul(size_of::<char>())?,
+            _ => return None,
+        };
+        Some(Element { kind, width, is_big_endian: order == b'>' })
     }
 
-    /// Adds a record for each grid.
-    pub fn assemble(self, bytes: &[u8], assembler: &mut Assembler<'_>) {
-        let cells = assembler.size().cells();
-        for some in bytes.chunks(DECODED_AT_ONCE * cells * self.width) {
-            self.decode(some).chunks_exact(cells).for_each(|grid| assembler.numbers(grid));
+    pub fn is_text(self) -> bool {
+        matches!(self.kind, b'S' | b'U')
+    }
+
+    pub fn is_flag(self) -> bool {
+        self.kind == b'b'
+    }
+
+    /// Whether it is an integer in this CPU's byte order.
+    pub fn is_native_integer(self) -> bool {
+        matches!(self.kind, b'i' | b'u') && self.is_big_endian == cfg!(target_endian = "big")
+    }
+
+    /// Appends one string, without the NULs that pad it.
+    pub fn write_text(self, bytes: &[u8], text: &mut Vec<u8>) {
+        let start = text.len();
+        if self.kind == b'S' {
+            text.extend_from_slice(bytes);
+        } else {
+            let code = |&bytes| {
+                if self.is_big_endian { u32::from_be_bytes(bytes) } else { u32::from_le_bytes(bytes) }
+            };
+            // Grids are ASCII, so Latin-1 is enough to name what is foreign in one.
+            text.extend(bytes.as_chunks().0.iter().map(|bytes| u8::try_from(code(bytes)).unwrap_or(b'\xbf')));
         }
+        text.truncate(
+            text[start..].iter().rposition(|&byte| byte != 0).map_or(start, |last| start + last + 1),
+        );
     }
 
     /// The elements as plain numbers.
@@ -75,7 +69,7 @@ impl Element {
             }};
         }
         match (self.kind, self.width) {
-            (b'u', 1) => read!(u8),
+            (b'u' | b'b', 1) => read!(u8),
             (b'u', 2) => read!(u16),
             (b'u', 4) => read!(u32),
             (b'u', _) => read!(u64),

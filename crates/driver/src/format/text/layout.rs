@@ -17,7 +17,7 @@ use crate::detect::{Fill, Sample, Survey, alternates, names};
 use crate::format::reading::Reading;
 use crate::plan::{Force, Hints};
 use crate::problem::{Result, bail};
-use crate::record::{Schema, Spelling, cells};
+use crate::record::{Schema, cells};
 use crate::words::decode;
 
 const DELIMITERS: &[u8] = b",;\t|: ";
@@ -109,10 +109,10 @@ impl Plain {
     fn layout(self, head: &Head<'_>, hints: &Hints) -> Result<Layout> {
         let header = head.content.get(self.titles).filter(|_| self.has_header);
         let schema = self.survey.bare_schema(hints)?;
-        let spelling @ Spelling { size, .. } = schema.spelling;
-        let fill = |line: &[u8]| match cells::grid(grid_of(line), spelling).map(|grid| grid.clues()) {
-            None if pairs::is_title(line, size) => None,
-            clues => Some(Fill::of(clues, size)),
+        let spelling = schema.spelling;
+        let fill = |line: &[u8]| {
+            Some(Fill::of_text(grid_of(line), spelling))
+                .filter(|&fill| fill != Fill::Ruined || !pairs::is_title(line, spelling.size))
         };
         Ok(Layout {
             syntax: Syntax::Lines { header: header.map(|line| line.text.to_vec()) },

@@ -1,11 +1,15 @@
 //! The members of a zip archive.
 
 use std::io::BufReader;
+use std::ops::ControlFlow;
+use std::sync::Arc;
 
+use super::content::Content;
 use super::decompress::Explained;
 use super::feed::Feed;
 use super::file::{FileReader, SharedFile};
 use crate::problem::{Result, bail, problem};
+use crate::watch::Watch;
 use crate::words::decode;
 
 /// What starts the record with which an archive ends.
@@ -18,7 +22,7 @@ const TAIL: u64 = 128 << 10;
 pub(super) struct Archive {
     zip: zip::ZipArchive<BufReader<FileReader>>,
     /// The name and the index of each file, sorted.
-    pub members: Vec<(String, usize)>,
+    members: Vec<(String, usize)>,
 }
 
 impl Archive {
@@ -53,10 +57,18 @@ impl Archive {
             .any(|(name, _)| name.starts_with("xl/workbook.") || name == "META-INF/manifest.xml")
     }
 
-    pub fn read(&mut self, index: usize) -> Result<Feed<'_>> {
-        let decoder =
-            self.zip.by_index(index).map_err(|error| problem!("the member cannot be read: {error}"))?;
-        Ok(Feed::stream(Explained { name: "zip", decoder }))
+    /// Lends each member with its name, in sorted order.
+    pub fn walk(
+        mut self,
+        watch: &Arc<Watch>,
+        visit: &mut dyn FnMut(&str, Result<Content<'_>>) -> ControlFlow<()>,
+    ) -> ControlFlow<()> {
+        self.members.iter().try_for_each(|(name, index)| {
+            let decoder =
+                self.zip.by_index(*index).map_err(|error| problem!("the member cannot be read: {error}"));
+            let feed = decoder.map(|decoder| Feed::stream(Explained { name: "zip", decoder }));
+            visit(name, feed.map(|feed| Content::streamed(feed, Vec::new(), watch)))
+        })
     }
 }
 

@@ -1,0 +1,300 @@
+//! The literals of source code, in any language that has brackets and strings.
+//!
+//! Commas part the *elements* of a frame. In each, a `:` or an `=` makes a name of what stood before it,
+//! and a name before a bracket is a function or a type. All else that is no literal is passed over.
+
+use std::mem;
+
+use super::gatherer::{COMMENTS, Gatherer};
+use super::item::{Frame, Kind, Name};
+use super::source::Source;
+use super::tokens::{Dialect, Token, Tokens};
+use crate::format::reader::MAX_RECORD;
+use crate::problem::{Result, bail};
+
+/// The longest index or length that is told from a list, as in `cells[row * 9 + column]`.
+const LONGEST_INDEX: usize = 40;
+/// After these words a bracket opens a value.
+const KEYWORDS: [&[u8]; 6] = [b"return", b"default", b"yield", b"const", b"in", b"of"];
+const OUTSIDE: &str = "text outside any value";
+
+pub(super) fn scan(source: &mut Source<'_>, dialect: Dialect, gatherer: &mut Gatherer<'_, '_>) -> Result<()> {
+    let mut scanner = Scanner::new(source, dialect, gatherer);
+    scanner.run(false)?;
+    scanner.ensure_closed()
+}
+
+/// The same for an excerpt, which may leave brackets open.
+pub(super) fn scan_excerpt(
+    source: &mut Source<'_>,
+    dialect: Dialect,
+    gatherer: &mut Gatherer<'_, '_>,
+) -> Result<()> {
+    let mut scanner = Scanner::new(source, dialect, gatherer);
+    scanner.run(false)?;
+    scanner.levels.iter().try_for_each(|_| scanner.gatherer.leave())
+}
+
+/// Scans only the list or the map that comes next.
+pub(super) fn scan_value(
+    source: &mut Source<'_>,
+    name: &[u8],
+    gatherer: &mut Gatherer<'_, '_>,
+) -> Result<()> {
+    let mut scanner = Scanner::new(source, Dialect::Python, gatherer);
+    (scanner.element.name, scanner.element.is_assigned) = (name.to_vec(), true);
+    scanner.run(true)?;
+    scanner.ensure_closed()
+}
+
+/// The element or the statement that is being read.
+#[derive(Default)]
+struct Element {
+    name: Vec<u8>,
+    /// Whether a `:` or an `=` has come, so that a brace opens data.
+    is_assigned: bool,
+    /// The name before a statement's `:`, which a type follows.
+    declared: Vec<u8>,
+    /// The last function that was named, which names the block after it.
+    callee: Vec<u8>,
+    has_value: bool,
+}
+
+impl Element {
+    #[inline]
+    fn clear(&mut self) {
+        [&mut self.name, &mut self.declared, &mut self.callee].into_iter().for_each(Vec::clear);
+        (self.is_assigned, self.has_value) = (false, false);
+    }
+}
+
+struct Level {
+    closer: u8,
+    frame: Frame,
+    line: u64,
+    /// The element of the frame around it.
+    outer: Element,
+}
+
+struct Scanner<'s, 't, 'g, 'a> {
+    tokens: Tokens<'s, 't>,
+    gatherer: &'s mut Gatherer<'g, 'a>,
+    levels: Vec<Level>,
+    element: Element,
+    /// The last word or string and its line. What follows decides whether it is a name or a value.
+    pending: Option<(Token, u64)>,
+    pending_text: Vec<u8>,
+    /// The last token that was no comment and no line end.
+    last: Token,
+}
+
+impl<'s, 't, 'g, 'a> Scanner<'s, 't, 'g, 'a> {
+    fn new(source: &'s mut Source<'t>, dialect: Dialect, gatherer: &'s mut Gatherer<'g, 'a>) -> Self {
+        let (tokens, (levels, element, pending_text)) = (Tokens::new(source, dialect), Default::default());
+        Scanner { tokens, gatherer, levels, element, pending: None, pending_text, last: Token::End }
+    }
+
+    fn run(&mut self, is_one_value: bool) -> Result<()> {
+        while self.gatherer.is_wanted() {
+            let before = self.tokens.source.last();
+            let token = self.tokens.next()?;
+            match token {
+                Token::End => return self.flush(),
+                Token::Comment => self.gatherer.remark(COMMENTS, &self.tokens.text),
+                Token::Mark(b'\n') if self.is_in_block() && !self.statement_goes_on()? => {
+                    self.end_element()?
+                }
+                Token::Word | Token::String => self.literal(token)?,
+                Token::Mark(b'[') if self.skip_index(before)? => continue,
+                Token::Mark(mark) => self.mark(mark)?,
+            }
+            if !matches!(token, Token::Comment | Token::Mark(b'\n')) {
+                self.last = token;
+            }
+            if is_one_value && self.levels.is_empty() {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    fn ensure_closed(&self) -> Result<()> {
+        match self.levels.last().filter(|_| self.gatherer.is_wanted()) {
+            Some(level) => bail!("the text is cut short: a bracket in line {} is never closed", level.line),
+            None => Ok(()),
+        }
+    }
+
+    #[inline]
+    fn is_in_block(&self) -> bool {
+        self.levels.last().is_none_or(|level| level.frame == Frame::Block)
+    }
+
+    fn statement_goes_on(&mut self) -> Result<bool> {
+        let next = self.tokens.source.ahead()?.iter().take(LONGEST_INDEX).find(|byte| !b" \t".contains(byte));
+        Ok(matches!(self.last, Token::Mark(b'=' | b'+')) || matches!(next, Some(b'+' | b'{' | b'=')))
+    }
+
+    #[inline]
+    fn literal(&mut self, token: Token) -> Result<()> {
+        let text = &self.tokens.text;
+        match (self.pending, token) {
+            // Strings side by side, or with a `+`, are one.
+            (Some((Token::String, _)), Token::String) => {
+                self.pending_text.extend_from_slice(text);
+                return self.ensure_short();
+            }
+            (Some(_), Token::Word) if text == b"to" && !self.is_in_block() => {
+                self.take_name();
+                return Ok(());
+            }
+            (Some((Token::Word, _)), _)
+                if Kind::of_word(&self.pending_text) == Kind::Word && self.pending_text[0] != b'.' =>
+            {
+                self.element.is_assigned |= KEYWORDS.contains(&&self.pending_text[..]);
+            }
+            _ => self.flush()?,
+        }
+        mem::swap(&mut self.pending_text, &mut self.tokens.text);
+        self.pending = Some((token, self.tokens.line));
+        Ok(())
+    }
+
+    fn ensure_short(&self) -> Result<()> {
+        if self.pending_text.len() > MAX_RECORD {
+            bail!("line {}: a string is longer than the limit of 1 MiB", self.tokens.line);
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn mark(&mut self, mark: u8) -> Result<()> {
+        match mark {
+            b',' | b';' => {
+                // A hole in a list.
+                if mark == b',' && matches!(self.last, Token::Mark(b',' | b'[')) && !self.is_in_block() {
+                    self.gatherer.value(Name::NONE, Kind::Null, b"", self.tokens.line)?;
+                }
+                self.end_element()?;
+            }
+            b'(' | b'[' | b'{' => self.open(mark)?,
+            b')' | b']' | b'}' => self.close(mark)?,
+            b':' if self.is_in_block() && !self.element.is_assigned => {
+                if self.pending.take().is_some() && self.element.declared.is_empty() {
+                    self.element.declared.clone_from(&self.pending_text);
+                }
+            }
+            b'=' if !self.element.declared.is_empty() => {
+                (self.element.name, self.element.is_assigned) = (mem::take(&mut self.element.declared), true);
+                self.pending = None;
+            }
+            b':' | b'=' => self.take_name(),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn take_name(&mut self) {
+        if self.pending.take().is_some() {
+            mem::swap(&mut self.element.name, &mut self.pending_text);
+        }
+        (self.element.is_assigned, self.element.has_value) = (true, false);
+    }
+
+    /// Hands on the pending token as a value.
+    #[inline]
+    fn flush(&mut self) -> Result<()> {
+        let Some((token, line)) = self.pending.take() else { return Ok(()) };
+        let (name, text) = (Name::key(&self.element.name), &self.pending_text);
+        let kind = if token == Token::String { Kind::Text } else { Kind::of_word(text) };
+        if self.is_in_block() && !self.element.is_assigned {
+            self.gatherer.remark(if token == Token::String { COMMENTS } else { OUTSIDE }, text);
+            return Ok(());
+        }
+        match (kind, mem::replace(&mut self.element.has_value, true)) {
+            (Kind::Text, _) => self.gatherer.text(name, text, line),
+            (Kind::Word, true) => {
+                self.gatherer.remark(OUTSIDE, text);
+                Ok(())
+            }
+            _ => self.gatherer.value(name, kind, text, line),
+        }
+    }
+
+    #[inline]
+    fn end_element(&mut self) -> Result<()> {
+        self.flush()?;
+        self.element.clear();
+        Ok(())
+    }
+
+    /// Passes over an index or the length in a type, whose `[` has come after the byte `before`.
+    fn skip_index(&mut self, before: u8) -> Result<bool> {
+        let ahead = self.tokens.source.ahead()?;
+        let is_inside = |byte: &&u8| !b"[](),\"'\n".contains(byte);
+        let len = ahead.iter().take(LONGEST_INDEX).take_while(is_inside).count();
+        let is_in_name = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'_';
+        let precedes_type = ahead.get(len + 1).is_some_and(|&next| next == b'[' || is_in_name(next));
+        let follows_name =
+            is_in_name(before) && self.last == Token::Word && !KEYWORDS.contains(&&self.pending_text[..]);
+        if ahead.get(len) != Some(&b']') || !(follows_name || b"])".contains(&before) || precedes_type) {
+            return Ok(false);
+        }
+        // `levels[3] = …` names its value as `levels3` does.
+        if follows_name && ahead[..len].iter().all(u8::is_ascii_digit) {
+            self.pending_text.extend_from_slice(&ahead[..len]);
+        }
+        self.tokens.source.skip(len + 1);
+        Ok(true)
+    }
+
+    fn open(&mut self, mark: u8) -> Result<()> {
+        let is_word =
+            matches!(self.pending, Some((Token::Word, _))) && Kind::of_word(&self.pending_text) == Kind::Word;
+        if is_word {
+            self.pending = None;
+            self.element.is_assigned |= KEYWORDS.contains(&&self.pending_text[..]);
+            self.element.callee.clone_from(&self.pending_text);
+        }
+        self.flush()?;
+        let is_statement = self.is_in_block() && !self.element.is_assigned && self.last != Token::End;
+        let frame = match mark {
+            b'{' if matches!(self.last, Token::Mark(b')' | b'>')) => Frame::Block,
+            b'{' if is_statement => Frame::Block,
+            b'(' if self.element.has_value && is_word => Frame::Aside,
+            b'(' if is_word => Frame::Arguments,
+            _ => Frame::Data,
+        };
+        let has_own_name = self.element.name.is_empty() && (self.is_in_block() || frame == Frame::Block);
+        let name = if has_own_name { Name::tag(&self.element.callee) } else { Name::key(&self.element.name) };
+        self.gatherer.enter(frame, if name.text.is_empty() { Name::NONE } else { name }, self.tokens.line)?;
+        let closer = match mark {
+            b'(' => b')',
+            b'[' => b']',
+            _ => b'}',
+        };
+        self.levels.push(Level {
+            closer,
+            frame,
+            line: self.tokens.line,
+            outer: mem::take(&mut self.element),
+        });
+        Ok(())
+    }
+
+    /// A bracket that closes nothing, or several frames, was in something that only looked like code.
+    fn close(&mut self, mark: u8) -> Result<()> {
+        let Some(depth) = self.levels.iter().rposition(|level| level.closer == mark) else { return Ok(()) };
+        self.flush()?;
+        while self.levels.len() > depth
+            && let Some(Level { frame, outer, .. }) = self.levels.pop()
+        {
+            self.gatherer.leave()?;
+            self.element = Element { has_value: true, ..outer };
+            if frame == Frame::Block {
+                self.element.clear();
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,138 @@
+//! What a scanner finds, and how it is kept until the frame around it ends.
+
+use std::ops::Range;
+
+use crate::detect::Fill;
+use crate::record::{Likeness, Spelling, Value, cells, likeness};
+
+/// The nearest name before a value or a frame.
+#[derive(Clone, Copy)]
+pub(super) struct Name<'a> {
+    pub text: &'a [u8],
+    pub source: NameSource,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(super) enum NameSource {
+    /// A key, a variable or a heading, which may be a record's own name.
+    Key,
+    /// An element, a table or a function, which says only what kind of thing follows.
+    #[default]
+    Tag,
+}
+
+impl<'a> Name<'a> {
+    pub const NONE: Name<'static> = Name::tag(b"");
+
+    pub const fn key(text: &'a [u8]) -> Name<'a> {
+        Name { text, source: NameSource::Key }
+    }
+
+    pub const fn tag(text: &'a [u8]) -> Name<'a> {
+        Name { text, source: NameSource::Tag }
+    }
+}
+
+/// What a pair of brackets, an indent or an element encloses.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Frame {
+    /// Statements, which have nothing to do with each other.
+    Block,
+    /// A list, a map or a record.
+    Data,
+    /// The same in round brackets, where names of variables are usual.
+    Arguments,
+    /// Those of a method that is called on a value. Only grids in them matter.
+    Aside,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(super) enum Kind {
+    Text,
+    Number,
+    #[default]
+    Null,
+    /// The name of a variable or a constant.
+    Word,
+    /// A frame that held no record, with the text of its values.
+    Frame,
+}
+
+impl Kind {
+    /// Of a value without quotes.
+    pub fn of_word(word: &[u8]) -> Kind {
+        const NULLS: [&[u8]; 7] = [b"null", b"none", b"nil", b"undefined", b"nullptr", b"nan", b"np.nan"];
+        match word {
+            [b'0'..=b'9', ..] | [b'-', b'0'..=b'9', ..] => Kind::Number,
+            _ if NULLS.iter().any(|null| word.eq_ignore_ascii_case(null)) => Kind::Null,
+            _ => Kind::Word,
+        }
+    }
+}
+
+/// Some of the gatherer's bytes.
+pub(super) type Span = Range<usize>;
+
+#[derive(Clone, Default)]
+pub(super) struct Field {
+    pub kind: Kind,
+    pub text: Span,
+}
+
+impl Field {
+    #[inline]
+    pub fn value<'a>(&self, bytes: &'a [u8], spelling: Spelling) -> Value<'a> {
+        let text = &bytes[self.text.clone()];
+        match self.kind {
+            Kind::Null => Value::Null,
+            // A language with long integers keeps every digit.
+            Kind::Number if text.len() != spelling.size.cells() => Value::Numeral(text),
+            _ => Value::Text(text),
+        }
+    }
+}
+
+/// A value, or a frame that has ended.
+#[derive(Clone, Default)]
+pub(super) struct Item {
+    pub name: Span,
+    pub name_source: NameSource,
+    pub line: u64,
+    /// For a frame that held a record, its puzzle.
+    pub field: Field,
+    pub id: Span,
+    pub solution: Option<Field>,
+    pub clues: Option<Field>,
+    /// Whether it was a frame that held one record.
+    pub is_record: bool,
+    /// Whether `--puzzle-column` names it or something in it.
+    pub is_chosen: bool,
+}
+
+/// What a value is by its content.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Look {
+    Grid(Fill),
+    /// Words with a grid among them.
+    Prose,
+    Other,
+}
+
+impl Look {
+    #[inline]
+    pub fn of(text: &[u8], spelling: Spelling) -> Look {
+        /// No shorter text resembles a grid, but for a number with an exponent.
+        const SHORTEST: usize = 12;
+        if text.len() < SHORTEST.max(spelling.size.cells() / 2) && !cells::is_scientific(text) {
+            return Look::Other;
+        }
+        match Fill::of_text(text, spelling) {
+            Fill::Ruined => match likeness(text, spelling.size) {
+                Likeness::Unlike | Likeness::Scrap => Look::Other,
+                Likeness::Within => Look::Prose,
+                _ => Look::Grid(Fill::Ruined),
+            },
+            fill => Look::Grid(fill),
+        }
+    }
+}

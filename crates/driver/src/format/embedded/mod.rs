@@ -1,0 +1,171 @@
+//! Grids inside other text: source code, SQL, YAML, Markdown and XML.
+//!
+//! A small scanner for each kind of syntax finds values and the frames around them, each with the nearest
+//! name. It need not understand the language. The [`Gatherer`] makes records of them, in the same way for all.
+
+mod code;
+mod gatherer;
+mod item;
+mod markdown;
+mod roles;
+mod source;
+mod sql;
+mod syntax;
+mod tokens;
+mod xml;
+mod yaml;
+
+use std::io::Read;
+use std::ops::ControlFlow;
+
+use sudoku_audit_core::Size;
+
+use self::gatherer::{Gatherer, Memory, Trial};
+use self::source::Source;
+use self::syntax::Syntax;
+use super::piece::Body;
+use super::places::Shelf;
+use super::reader::{Input, Opened, Reader, Request, Visit};
+use super::reading::Reading;
+use super::text::SAMPLE_BYTES;
+use crate::choices::Format;
+use crate::detect::{Sample, Survey, admit_late_roles};
+use crate::plan::{Force, Hints};
+use crate::problem::{Result, bail};
+use crate::record::{Assembler, Presence, Role, Schema, Spelling, assemble};
+use crate::source::Found;
+
+pub(super) struct Embedded;
+
+impl Reader for Embedded {
+    fn name(&self) -> &'static str {
+        "text"
+    }
+
+    fn reads(&self, format: Format) -> bool {
+        matches!(format, Format::Embedded | Format::Xml)
+    }
+
+    /// Text with signs of a syntax is left to the other readers if its grids stand outside that syntax.
+    fn sniff(&self, start: &[u8]) -> bool {
+        let (syntaxes, has_data) = Syntax::signs_in(start);
+        let explains_data = |&syntax: &Syntax| {
+            let guess = Guess::best(&[syntax], start, &Hints::default());
+            guess.grids > 0 && guess.grids >= guess.trial.strays
+        };
+        syntaxes
+            .iter()
+            .any(|syntax| *syntax == Syntax::Xml || (!has_data && syntax.is_code()) || explains_data(syntax))
+    }
+
+    fn open(
+        &self,
+        opened: Opened<'_>,
+        request: Request<'_>,
+        visit: &mut Visit<'_>,
+    ) -> Result<ControlFlow<()>> {
+        let (file, mut feed) = (opened.content.file().cloned(), opened.content.feed);
+        let (guess, schema, hints) = request.hints.apply(|hints| {
+            let syntaxes = Syntax::possible(feed.peek(0..SAMPLE_BYTES[0]), hints.format)?;
+            let mut guess = Guess::best(&syntaxes, feed.peek(0..SAMPLE_BYTES[0]), hints);
+            if guess.grids == 0 {
+                guess = Guess::best(&syntaxes, feed.peek(0..SAMPLE_BYTES[1]), hints);
+            }
+            let schema = guess.schema(hints)?;
+            Ok((guess, schema, hints.clone()))
+        })?;
+        let Guess { syntax, trial, memory, .. } = guess;
+        let mut reading =
+            Reading::new(if syntax == Syntax::Xml { Format::Xml } else { Format::Embedded }, schema);
+        reading.details.extend(syntax.detail());
+        let read = move |assembler: &mut Assembler<'_>| {
+            // Where each puzzle has its solution beside it, none will follow in a list.
+            let may_have_lists = hints.may_pair() && (trial.pairs == 0 || trial.pairs < trial.puzzles.len());
+            let shelf = if may_have_lists { Shelf::if_needed(file.as_ref())? } else { None };
+            let mut gatherer = Gatherer::new(memory, shelf, &hints, assembler);
+            let scanned = scan(syntax, feed, &mut gatherer);
+            gatherer.finish(scanned)
+        };
+        Ok(visit(opened.origin, Found::Input(Input { reading, body: Body::Sequential(Box::new(read)) })))
+    }
+}
+
+fn scan(syntax: Syntax, text: impl Read, gatherer: &mut Gatherer<'_, '_>) -> Result<()> {
+    match syntax {
+        Syntax::Xml => xml::scan(text, gatherer),
+        Syntax::Code(dialect) => code::scan(&mut Source::new(text), dialect, gatherer),
+        Syntax::Sql => sql::scan(&mut Source::new(text), gatherer),
+        Syntax::Yaml => yaml::scan(&mut Source::new(text), gatherer),
+        Syntax::Markdown => markdown::scan(&mut Source::new(text), gatherer),
+    }
+}
+
+/// One way to read a sample, and what it finds.
+struct Guess {
+    syntax: Syntax,
+    spelling: Spelling,
+    trial: Trial,
+    memory: Memory,
+    survey: Survey,
+    grids: usize,
+}
+
+impl Guess {
+    fn of(syntax: Syntax, spelling: Spelling, sample: &[u8], hints: &Hints) -> Guess {
+        let mut found = Default::default();
+        let read = |assembler: &mut Assembler<'_>| {
+            let mut gatherer = Gatherer::on_trial(hints, assembler);
+            // The sample breaks off anywhere, and a real fault is met again when the whole is read.
+            scan(syntax, sample, &mut gatherer).ok();
+            found = gatherer.into_trial();
+        };
+        assemble(&Schema::bare(spelling), read, &mut |_| {});
+        let (trial, memory): (Trial, Memory) = found;
+        let hints = Hints { size: Some(spelling.size), columns: Default::default(), ..hints.clone() };
+        let survey = Survey::of_fields(vec![Sample::of(&trial.puzzles)], &hints);
+        Guess { syntax, spelling, grids: survey.most_grids(), trial, memory, survey }
+    }
+
+    /// The first syntax that finds a fair share of the grids, in the size whose whole grids have most rows.
+    fn best(syntaxes: &[Syntax], sample: &[u8], hints: &Hints) -> Guess {
+        let guess = |syntax: Syntax, size: Size| {
+            let first = Guess::of(syntax, Spelling::digits(size), sample, hints);
+            let spelling = first.survey.spelling();
+            if spelling == first.spelling { first } else { Guess::of(syntax, spelling, sample, hints) }
+        };
+        let rank = |guess: &Guess| guess.grids * guess.spelling.size.side();
+        let in_any_size = |&syntax: &Syntax| {
+            let likeliest = guess(syntax, hints.size.unwrap_or_default());
+            let is_settled = hints.size.is_some() || likeliest.grids * 2 > likeliest.trial.puzzles.len();
+            let others = [Size::Four, Size::Six, Size::Sixteen].into_iter().filter(|_| !is_settled);
+            others
+                .map(|size| guess(syntax, size))
+                .fold(likeliest, |best, next| std::cmp::max_by_key(next, best, rank))
+        };
+        let mut guesses: Vec<Guess> = syntaxes.iter().map(in_any_size).collect();
+        let most = guesses.iter().map(rank).max().unwrap_or(0);
+        guesses.swap_remove(guesses.iter().position(|guess| rank(guess) * 2 >= most).unwrap_or(0))
+    }
+
+    fn schema(&self, hints: &Hints) -> Result<Schema> {
+        if hints.force == Force::OnTrial && self.grids == 0 {
+            bail!("the options do not fit");
+        }
+        let mut schema = Schema { has_lists: true, ..self.survey.bare_schema(hints)? };
+        admit_late_roles(&mut schema, &Hints { columns: Default::default(), ..hints.clone() });
+        if self.trial.lone_solutions * 2 > self.trial.puzzles.len()
+            && hints.may_pair()
+            && hints.columns[Role::Puzzle].column().is_none()
+        {
+            (schema.is_solution_alone, schema.bindings[0].name) = (true, Role::Solution.name().to_owned());
+        }
+        let is_in_prose = schema.puzzle().is_in_prose;
+        if let Some(solution) = schema.bindings.iter_mut().find(|binding| binding.role == Role::Solution) {
+            solution.is_in_prose = is_in_prose;
+            if self.trial.pairs > 0 || (self.trial.has_lists_of_solutions && hints.may_pair()) {
+                solution.presence = Presence::Optional;
+            }
+        }
+        Ok(schema)
+    }
+}

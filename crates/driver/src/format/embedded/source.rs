@@ -1,0 +1,99 @@
+//! A window on text that is too long to hold.
+
+use std::io::Read;
+
+use crate::format::reader::{HOLE, MAX_RECORD};
+use crate::problem::{Result, bail};
+use crate::record::has_hole;
+use crate::search::SHORT;
+
+/// The bytes that are read at a time.
+const REFILL: usize = 4 * MAX_RECORD;
+
+pub(super) struct Source<'a> {
+    /// `None` once it has ended.
+    reader: Option<Box<dyn Read + 'a>>,
+    buffer: Vec<u8>,
+    at: usize,
+    /// That of the next byte.
+    pub line: u64,
+}
+
+impl<'a> Source<'a> {
+    pub fn new(reader: impl Read + 'a) -> Source<'a> {
+        Source { reader: Some(Box::new(reader)), buffer: Vec::new(), at: 0, line: 1 }
+    }
+
+    /// The bytes ahead: all that are left, or more than a record may have. Each line ends in LF or CRLF.
+    #[inline]
+    pub fn ahead(&mut self) -> Result<&[u8]> {
+        if self.buffer.len() - self.at <= MAX_RECORD && self.reader.is_some() {
+            self.refill()?;
+        }
+        Ok(&self.buffer[self.at..])
+    }
+
+    #[cold]
+    fn refill(&mut self) -> Result<()> {
+        self.buffer.drain(..std::mem::take(&mut self.at));
+        let unchecked = self.buffer.len().saturating_sub(SHORT);
+        let read =
+            self.reader.as_mut().map(|reader| reader.take(REFILL as u64).read_to_end(&mut self.buffer));
+        if read.transpose()? < Some(REFILL) {
+            self.reader = None;
+        }
+        if has_hole(&self.buffer[unchecked..]) {
+            let before = self.buffer.split(|&byte| byte == b'\n').take_while(|line| !has_hole(line)).count();
+            bail!("line {}: {HOLE}", self.line + before as u64);
+        }
+        // A CR at the very end is looked at again with the next bytes.
+        let (mut at, end) = (unchecked, self.buffer.len() - usize::from(self.reader.is_some()));
+        while let Some(found) = memchr::memchr(b'\r', &self.buffer[at..end]) {
+            at += found + 1;
+            if self.buffer.get(at) != Some(&b'\n') {
+                self.buffer[at - 1] = b'\n';
+            }
+        }
+        Ok(())
+    }
+
+    /// Passes over bytes that hold no line end.
+    #[inline]
+    pub fn skip(&mut self, len: usize) {
+        self.at += len;
+    }
+
+    pub fn skip_lines(&mut self, len: usize) {
+        self.line += memchr::memchr_iter(b'\n', &self.buffer[self.at..self.at + len]).count() as u64;
+        self.at += len;
+    }
+
+    /// The byte before the next.
+    #[inline]
+    pub fn last(&self) -> u8 {
+        self.at.checked_sub(1).map_or(b'\n', |at| self.buffer[at])
+    }
+
+    /// The rest of the line without its end, or `None` after the last. It stays ahead.
+    #[inline]
+    pub fn peek_line(&mut self) -> Result<Option<&[u8]>> {
+        let line = self.line;
+        let ahead = self.ahead()?;
+        match memchr::memchr(b'\n', ahead).unwrap_or(ahead.len()) {
+            len if len > MAX_RECORD => bail!("line {line}: the line is longer than the limit of 1 MiB"),
+            len => Ok((!ahead.is_empty()).then(|| ahead[..len].strip_suffix(b"\r").unwrap_or(&ahead[..len]))),
+        }
+    }
+
+    /// Moves the rest of the line into `line`, and gives its number, unless the text has ended.
+    #[inline]
+    pub fn read_line(&mut self, line: &mut Vec<u8>) -> Result<Option<u64>> {
+        line.clear();
+        let Some(text) = self.peek_line()? else { return Ok(None) };
+        line.extend_from_slice(text);
+        let end = self.buffer[self.at + line.len()..].iter().position(|&byte| byte == b'\n');
+        self.at = end.map_or(self.buffer.len(), |end| self.at + line.len() + end + 1);
+        self.line += 1;
+        Ok(Some(self.line - 1))
+    }
+}

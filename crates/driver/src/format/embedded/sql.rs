@@ -1,0 +1,193 @@
+//! The rows of an SQL dump: those of `INSERT`, and of PostgreSQL's `COPY`.
+
+use std::collections::HashMap;
+
+use super::gatherer::{COMMENTS, Gatherer};
+use super::item::{Frame, Kind, Name};
+use super::source::Source;
+use super::tokens::{Dialect, Token, Tokens};
+use crate::problem::{Result, bail};
+
+/// The columns of so many tables are remembered, and so many of each.
+const MAX_NAMES: usize = 2048;
+/// What starts a line of `CREATE TABLE` that is no column.
+const CONSTRAINTS: [&str; 6] = ["primary", "unique", "constraint", "foreign", "check", "index"];
+/// What stands before a table's name.
+const BEFORE_TABLE: [&str; 5] = ["table", "into", "copy", "exists", "only"];
+const OTHER_STATEMENTS: &str = "statements that add no rows";
+
+pub(super) fn scan(source: &mut Source<'_>, gatherer: &mut Gatherer<'_, '_>) -> Result<()> {
+    let (tables, table, columns) = Default::default();
+    gatherer.enter(Frame::Data, Name::NONE, 1)?;
+    let mut scanner = Scanner { tokens: Tokens::new(source, Dialect::Sql), gatherer, tables, table, columns };
+    while scanner.gatherer.is_wanted() && scanner.statement()? {}
+    Ok(())
+}
+
+struct Scanner<'s, 't, 'g, 'a> {
+    tokens: Tokens<'s, 't>,
+    gatherer: &'s mut Gatherer<'g, 'a>,
+    /// The columns of each table that was created.
+    tables: HashMap<Vec<u8>, Vec<Vec<u8>>>,
+    /// The table and the columns of the statement that is being read.
+    table: Vec<u8>,
+    columns: Vec<Vec<u8>>,
+}
+
+impl Scanner<'_, '_, '_, '_> {
+    fn next(&mut self) -> Result<Token> {
+        loop {
+            match self.tokens.next()? {
+                Token::Comment => self.gatherer.remark(COMMENTS, &self.tokens.text),
+                Token::Mark(b'\n') => {}
+                token => return Ok(token),
+            }
+        }
+    }
+
+    fn is(&self, words: &[&str]) -> bool {
+        words.iter().any(|word| self.tokens.text.eq_ignore_ascii_case(word.as_bytes()))
+    }
+
+    fn cut_short<T>(&self) -> Result<T> {
+        bail!("line {}: the SQL is cut short", self.tokens.line);
+    }
+
+    /// Reads one statement, and says whether the text goes on.
+    fn statement(&mut self) -> Result<bool> {
+        let (mut expects_table, mut has_columns, mut is_creating, mut is_copying) =
+            (false, false, false, false);
+        let mut is_inserting = false;
+        self.table.clear();
+        loop {
+            match self.next()? {
+                Token::End if is_inserting => return self.cut_short(),
+                Token::End => return Ok(false),
+                Token::Mark(b';') if is_copying => return self.copied_rows().map(|()| true),
+                Token::Mark(b';') => return Ok(true),
+                Token::Word if self.is(&["values", "value"]) && is_inserting => {
+                    if !has_columns {
+                        self.columns.clone_from(self.tables.get(&self.table).unwrap_or(&Vec::new()));
+                    }
+                    return self.rows();
+                }
+                Token::Word if self.is(&BEFORE_TABLE) && !has_columns => {
+                    expects_table = true;
+                    is_inserting |= self.is(&["into"]) && !is_creating;
+                }
+                Token::Word if self.is(&["stdin"]) => is_copying = true,
+                Token::Word if self.is(&["create"]) => is_creating = true,
+                // A name may come in parts, of which the last is the table's.
+                Token::Word | Token::String if expects_table => {
+                    let last = self.tokens.text.rsplit(|&byte| byte == b'.').next().unwrap_or_default();
+                    self.table = last.to_ascii_lowercase();
+                    self.gatherer.remark(OTHER_STATEMENTS, &self.tokens.text);
+                }
+                Token::Mark(b'(') if expects_table => {
+                    (expects_table, has_columns) = (false, true);
+                    self.column_names()?;
+                    if is_creating && self.tables.len() < MAX_NAMES {
+                        self.tables.insert(self.table.clone(), self.columns.clone());
+                    }
+                }
+                Token::Word | Token::String => self.gatherer.remark(OTHER_STATEMENTS, &self.tokens.text),
+                _ => {}
+            }
+        }
+    }
+
+    /// Reads up to the closing bracket, and shows `take` each word and string with the number of its part.
+    fn parts(&mut self, mut take: impl FnMut(&mut Self, Token, usize) -> Result<()>) -> Result<()> {
+        let (mut depth, mut nth) = (1usize, 0);
+        while depth > 0 {
+            match self.next()? {
+                Token::End => return self.cut_short(),
+                Token::Mark(b'(') => depth += 1,
+                Token::Mark(b')') => depth -= 1,
+                Token::Mark(b',') => nth += usize::from(depth == 1),
+                Token::Mark(_) => {}
+                token => take(self, token, nth)?,
+            }
+        }
+        Ok(())
+    }
+
+    fn column_names(&mut self) -> Result<()> {
+        self.columns.clear();
+        self.parts(|this, token, nth| {
+            if nth == this.columns.len()
+                && nth < MAX_NAMES
+                && !(token == Token::Word && this.is(&CONSTRAINTS))
+            {
+                this.columns.push(this.tokens.text.clone());
+            } else {
+                this.gatherer.remark(OTHER_STATEMENTS, &this.tokens.text);
+            }
+            Ok(())
+        })
+    }
+
+    /// Reads the rows after `VALUES`, and says whether the text goes on.
+    fn rows(&mut self) -> Result<bool> {
+        let mut is_row_due = true;
+        while self.gatherer.is_wanted() {
+            match self.next()? {
+                Token::Mark(b'(') => self.row()?,
+                Token::End if is_row_due => return self.cut_short(),
+                Token::Mark(b',') => {
+                    is_row_due = true;
+                    continue;
+                }
+                // A clause may follow the rows, or the next statement without a semicolon.
+                token => {
+                    self.gatherer.remark(OTHER_STATEMENTS, &self.tokens.text);
+                    return Ok(token != Token::End);
+                }
+            }
+            is_row_due = false;
+        }
+        Ok(false)
+    }
+
+    /// A value may be an expression, such as `replace('…', …)`. Its first literal stands for it.
+    fn row(&mut self) -> Result<()> {
+        self.gatherer.enter(Frame::Data, Name::tag(&self.table), self.tokens.line)?;
+        let mut filled = 0;
+        self.parts(|this, token, nth| {
+            let (text, line) = (&this.tokens.text, this.tokens.line);
+            let kind = if token == Token::String { Kind::Text } else { Kind::of_word(text) };
+            if nth < filled || kind == Kind::Word {
+                this.gatherer.remark(OTHER_STATEMENTS, text);
+                return Ok(());
+            }
+            let name = |nth: usize| this.columns.get(nth).map_or(Name::NONE, |column| Name::tag(column));
+            (filled..nth)
+                .try_for_each(|skipped| this.gatherer.value(name(skipped), Kind::Word, b"", line))?;
+            filled = nth + 1;
+            this.gatherer.value(name(nth), kind, text, line)
+        })?;
+        self.gatherer.leave()
+    }
+
+    /// Reads the lines after `COPY … FROM stdin;`.
+    fn copied_rows(&mut self) -> Result<()> {
+        let mut row = Vec::new();
+        self.tokens.source.read_line(&mut row)?;
+        while self.gatherer.is_wanted() {
+            let Some(line) = self.tokens.source.read_line(&mut row)? else {
+                bail!("line {}: the SQL is cut short", self.tokens.source.line - 1);
+            };
+            if row == br"\." {
+                break;
+            }
+            self.gatherer.enter(Frame::Data, Name::tag(&self.table), line)?;
+            for (nth, field) in row.split(|&byte| byte == b'\t').enumerate() {
+                let name = self.columns.get(nth).map_or(Name::NONE, |column| Name::tag(column));
+                let kind = if field == br"\N" { Kind::Null } else { Kind::Text };
+                self.gatherer.value(name, kind, field, line)?;
+            }
+            self.gatherer.leave()?;
+        }
+        Ok(())
+    }
+}

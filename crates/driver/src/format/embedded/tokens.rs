@@ -1,0 +1,160 @@
+//! The words, strings, comments and marks of source code and SQL.
+
+use super::source::Source;
+use crate::format::reader::MAX_RECORD;
+use crate::problem::{Result, bail};
+use crate::search::find_any;
+
+/// The few differences between languages that would make a scanner lose its way.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Dialect {
+    /// JavaScript, Java, Kotlin, Swift and the other heirs of C.
+    Braces,
+    /// There `//` divides.
+    Python,
+    /// There `--` starts a comment, a quote is escaped by doubling it, and any string may have line ends.
+    Sql,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Token {
+    /// A name or a number.
+    Word,
+    String,
+    Comment,
+    /// Any other character, a line end too.
+    Mark(u8),
+    End,
+}
+
+pub(super) struct Tokens<'s, 'a> {
+    pub source: &'s mut Source<'a>,
+    dialect: Dialect,
+    /// The last token's text, without quotes and escapes, and where it started.
+    pub text: Vec<u8>,
+    pub line: u64,
+}
+
+impl<'s, 'a> Tokens<'s, 'a> {
+    pub fn new(source: &'s mut Source<'a>, dialect: Dialect) -> Self {
+        Tokens { source, dialect, text: Vec::new(), line: 0 }
+    }
+
+    #[inline]
+    pub fn next(&mut self) -> Result<Token> {
+        let ahead = loop {
+            let ahead = self.source.ahead()?;
+            match ahead.iter().take_while(|byte| matches!(byte, b' ' | b'\t' | b'\r')).count() {
+                0 => break self.source.ahead()?,
+                spaces => self.source.skip(spaces),
+            }
+        };
+        self.text.clear();
+        let dialect = self.dialect;
+        let (token, len) = match *ahead {
+            [] => (Token::End, Some(0)),
+            [b'"' | b'\'' | b'`', ..] => string(ahead, dialect, &mut self.text),
+            [b'/', b'*', ..] if dialect != Dialect::Python => comment(ahead, b"*/", &mut self.text),
+            [b'/', b'/', ..] if dialect == Dialect::Braces => comment(ahead, b"\n", &mut self.text),
+            [b'-', b'-', ..] if dialect == Dialect::Sql => comment(ahead, b"\n", &mut self.text),
+            // Elsewhere a `#` may start a private name or a raw string.
+            [b'#', next, ..] if dialect == Dialect::Python || next.is_ascii_whitespace() => {
+                comment(ahead, b"\n", &mut self.text)
+            }
+            // An escape outside a string is in a pattern, or joins two lines.
+            [b'\\', b'\r', b'\n', ..] => (Token::Comment, Some(3)),
+            [b'\\', _, ..] => (Token::Comment, Some(2)),
+            [first, ..] => match word_len(ahead) {
+                0 => (Token::Mark(first), Some(1)),
+                len => {
+                    self.text.extend_from_slice(&ahead[..len]);
+                    (Token::Word, Some(len))
+                }
+            },
+        };
+        let (left, has_line_ends) = (
+            ahead.len(),
+            token == Token::Comment
+                || len > Some(self.text.len() + 2)
+                || dialect == Dialect::Sql
+                || ahead.starts_with(b"`"),
+        );
+        self.line = self.source.line;
+        let what = if token == Token::Comment { "comment" } else { "string" };
+        match len {
+            Some(len) if len <= MAX_RECORD && has_line_ends => self.source.skip_lines(len),
+            Some(len) if len <= MAX_RECORD => {
+                self.source.skip(len);
+                self.source.line += u64::from(token == Token::Mark(b'\n'));
+            }
+            None if left <= MAX_RECORD => bail!("line {}: the text is cut short within a {what}", self.line),
+            _ => bail!("line {}: a {what} is longer than the limit of 1 MiB", self.line),
+        }
+        Ok(token)
+    }
+}
+
+/// The length of the name or the number at the start, which may be 0.
+#[inline]
+fn word_len(text: &[u8]) -> usize {
+    let is_number = matches!(text, [b'0'..=b'9' | b'.', ..] | [b'-', b'0'..=b'9' | b'.', ..]);
+    let is_in_word = |(at, &byte): (usize, &u8)| match byte {
+        b'-' => is_number,
+        b'+' => is_number && text[at - 1].eq_ignore_ascii_case(&b'e'),
+        _ => byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'.' | b'$' | 0x80..),
+    };
+    text.iter().enumerate().take_while(|&item| is_in_word(item)).count()
+}
+
+/// A comment that starts `text`, and its length unless it never ends.
+fn comment(text: &[u8], end: &[u8], out: &mut Vec<u8>) -> (Token, Option<usize>) {
+    let found = memchr::memmem::find(&text[1..], end).map(|at| at + 1);
+    let len = if end == b"\n" { found.or(Some(text.len())) } else { found.map(|at| at + end.len()) };
+    out.extend_from_slice(&text[..len.unwrap_or(0)]);
+    (Token::Comment, len)
+}
+
+/// The same for a string. A quote that its line does not close is an apostrophe in a pattern or a text.
+#[inline]
+fn string(text: &[u8], dialect: Dialect, out: &mut Vec<u8>) -> (Token, Option<usize>) {
+    let (quote, is_sql) = (text[0], dialect == Dialect::Sql);
+    let quotes = if !is_sql && quote != b'`' && text.starts_with(&[quote; 3]) { 3 } else { 1 };
+    let is_one_line = quotes == 1 && quote != b'`' && !is_sql;
+    let mut at = quotes;
+    while let Some(found) = find_any(
+        text,
+        at..text.len().min(MAX_RECORD),
+        [quote, b'\\', if is_one_line { b'\n' } else { quote }],
+    ) {
+        out.extend_from_slice(&text[at..found]);
+        at = match text[found..] {
+            [b'\n', ..] => {
+                out.clear();
+                return (Token::Mark(quote), Some(1));
+            }
+            [b'\\', b'\n', ..] => found + 2,
+            [b'\\', b'\r', b'\n', ..] => found + 3,
+            [b'\\', escaped, ..] => {
+                match escaped {
+                    b'n' => out.push(b'\n'),
+                    b'r' | b't' => out.push(b' '),
+                    b'\\' | b'"' | b'\'' | b'`' | b'/' => out.push(escaped),
+                    _ => out.extend([b'\\', escaped]),
+                }
+                found + 2
+            }
+            [_, next, ..] if is_sql && next == quote => {
+                out.push(quote);
+                found + 2
+            }
+            _ if text[found..].starts_with(&[quote; 3][..quotes]) => {
+                return (Token::String, Some(found + quotes));
+            }
+            _ => {
+                out.push(text[found]);
+                found + 1
+            }
+        };
+    }
+    (Token::String, None)
+}

@@ -1,0 +1,138 @@
+//! The elements and attributes of XML.
+
+use std::io::{BufReader, Read};
+
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use quick_xml::XmlVersion;
+use quick_xml::events::{BytesStart, Event};
+
+use super::gatherer::{COMMENTS, Gatherer};
+use super::item::{Frame, Kind, Name};
+use crate::format::reader::{HOLE, MAX_RECORD};
+use crate::problem::{Result, bail};
+use crate::record::has_hole;
+use crate::words::printable;
+
+/// The bytes that are read at a time.
+const BUFFER: usize = 256 << 10;
+/// These say only what type a value has. Its name is an attribute, or the `<key>` before it.
+const TYPES: [&str; 9] =
+    ["string", "string-array", "integer-array", "array", "dict", "integer", "field", "entry", "property"];
+
+pub(super) fn scan(source: impl Read, gatherer: &mut Gatherer<'_, '_>) -> Result<()> {
+    // Grids are ASCII, so it does no harm that the accents of another encoding are lost.
+    let text = DecodeReaderBytesBuilder::new().encoding(Some(encoding_rs::UTF_8)).build(source);
+    let mut reader = quick_xml::Reader::from_reader(BufReader::with_capacity(BUFFER, text).take(0));
+    let (mut buffer, mut scanner) = (Vec::new(), Scanner { line: 1, ..Scanner::default() });
+    while gatherer.is_wanted() {
+        // The parser holds a whole tag or text, so each gets no more than a record may have.
+        reader.get_mut().set_limit(MAX_RECORD as u64);
+        let (event, line) = (reader.read_event_into(&mut buffer), scanner.line);
+        if reader.get_ref().limit() == 0 || scanner.text.len() > MAX_RECORD {
+            bail!("line {line}: an XML element is longer than the limit of 1 MiB");
+        }
+        match event {
+            Err(quick_xml::Error::Io(error)) => bail!("{error}"),
+            Err(error) => {
+                bail!("line {line}: the XML is cut short or invalid: {}", printable(&error.to_string()))
+            }
+            Ok(Event::Eof) if scanner.depth > 0 => bail!("line {line}: the XML is cut short"),
+            Ok(Event::Eof) => return scanner.end_text(gatherer),
+            Ok(event) => scanner.take(&event, gatherer)?,
+        }
+        if has_hole(&buffer) {
+            bail!("line {line}: {HOLE}");
+        }
+        let is_lone = |&at: &usize| buffer[at] == b'\n' || buffer.get(at + 1) != Some(&b'\n');
+        scanner.line += memchr::memchr2_iter(b'\n', b'\r', &buffer).filter(is_lone).count() as u64;
+        buffer.clear();
+    }
+    Ok(())
+}
+
+#[derive(Default)]
+struct Scanner {
+    line: u64,
+    depth: usize,
+    /// The name and the line of an element that has had only text so far. If it ends so, it is a value.
+    leaf: Option<(Vec<u8>, u64)>,
+    /// The text since the last tag, and the line on which it starts.
+    text: Vec<u8>,
+    text_line: u64,
+    /// What the last `<key>` said.
+    key: Option<Vec<u8>>,
+}
+
+impl Scanner {
+    fn take(&mut self, event: &Event<'_>, gatherer: &mut Gatherer<'_, '_>) -> Result<()> {
+        match event {
+            Event::Start(tag) => self.start(tag, gatherer)?,
+            Event::Empty(tag) => self.start(tag, gatherer).and_then(|()| self.end(gatherer))?,
+            Event::End(_) => self.end(gatherer)?,
+            Event::Text(text) => self.text.extend_from_slice(text.as_bytes()),
+            Event::CData(text) => self.text.extend_from_slice(text.as_bytes()),
+            // Only a character can be a cell or a gap. Any other reference is foreign in a grid.
+            Event::GeneralRef(reference) => {
+                let character = reference.resolve_char_ref().ok().flatten().unwrap_or('&');
+                self.text.extend_from_slice(character.encode_utf8(&mut [0; 4]).as_bytes());
+            }
+            Event::Comment(text) => gatherer.remark(COMMENTS, text.as_bytes()),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn start(&mut self, tag: &BytesStart<'_>, gatherer: &mut Gatherer<'_, '_>) -> Result<()> {
+        if let Some((name, line)) = self.leaf.take() {
+            gatherer.enter(Frame::Data, Name::tag(&name), line)?;
+        }
+        self.end_text(gatherer)?;
+        self.depth += 1;
+        let mut attributes = Vec::new();
+        for attribute in tag.attributes() {
+            let Ok(attribute) = attribute else {
+                bail!("line {}: the XML is invalid: an attribute cannot be read", self.line);
+            };
+            let value =
+                attribute.normalized_value(XmlVersion::Implicit1_0).unwrap_or(attribute.value.clone());
+            attributes.push((attribute.key.local_name(), value));
+        }
+        let (tag_name, key) = (tag.local_name(), self.key.take());
+        let own = attributes.iter().position(|(key, _)| matches!(key.as_ref(), "name" | "key"));
+        let name = match (TYPES.contains(&tag_name.as_ref()), own, key) {
+            (true, Some(nth), _) => attributes.remove(nth).1.as_bytes().to_vec(),
+            (true, None, Some(key)) => key,
+            _ => tag_name.as_ref().as_bytes().to_vec(),
+        };
+        if attributes.is_empty() {
+            self.leaf = Some((name, self.line));
+            return Ok(());
+        }
+        gatherer.enter(Frame::Data, Name::tag(&name), self.line)?;
+        attributes.iter().try_for_each(|(key, value)| {
+            gatherer.value(Name::tag(key.as_ref().as_bytes()), Kind::Text, value.as_bytes(), self.line)
+        })
+    }
+
+    fn end(&mut self, gatherer: &mut Gatherer<'_, '_>) -> Result<()> {
+        self.depth -= 1;
+        let Some((name, line)) = self.leaf.take() else {
+            return self.end_text(gatherer).and_then(|()| gatherer.leave());
+        };
+        gatherer.text(Name::tag(&name), self.text.trim_ascii_end(), line)?;
+        self.key = (name == b"key").then(|| self.text.trim_ascii().to_vec());
+        self.text.clear();
+        self.text_line = self.line;
+        Ok(())
+    }
+
+    /// Adds the text that stands beside elements or attributes.
+    fn end_text(&mut self, gatherer: &mut Gatherer<'_, '_>) -> Result<()> {
+        if !self.text.trim_ascii().is_empty() {
+            gatherer.text(Name::NONE, self.text.trim_ascii_end(), self.text_line)?;
+        }
+        self.text.clear();
+        self.text_line = self.line;
+        Ok(())
+    }
+}

@@ -1,0 +1,235 @@
+//! The keys and lists of YAML, by their indents.
+
+use super::code;
+use super::gatherer::{COMMENTS, Gatherer};
+use super::item::{Frame, Kind, Name};
+use super::source::Source;
+use crate::format::reader::MAX_RECORD;
+use crate::problem::{Result, bail};
+use crate::record::cells;
+
+/// A key ends within so many bytes.
+const LONGEST_KEY: usize = 1024;
+
+pub(super) fn scan(source: &mut Source<'_>, gatherer: &mut Gatherer<'_, '_>) -> Result<()> {
+    // The documents are a list.
+    gatherer.enter(Frame::Data, Name::NONE, 1)?;
+    gatherer.enter(Frame::Data, Name::NONE, 1)?;
+    let (levels, key, text, line) = Default::default();
+    let mut scanner = Scanner { source, gatherer, levels, key, text, line, is_document_empty: true };
+    while scanner.gatherer.is_wanted() && scanner.next_line()? {}
+    Ok(())
+}
+
+/// A key without a value on its line, or an item of a list.
+struct Level {
+    indent: usize,
+    is_item: bool,
+}
+
+struct Scanner<'s, 't, 'g, 'a> {
+    source: &'s mut Source<'t>,
+    gatherer: &'s mut Gatherer<'g, 'a>,
+    levels: Vec<Level>,
+    is_document_empty: bool,
+    /// Buffers for the key, its value and one line.
+    key: Vec<u8>,
+    text: Vec<u8>,
+    line: Vec<u8>,
+}
+
+fn indent_of(line: &[u8]) -> usize {
+    line.iter().take_while(|byte| b" \t".contains(byte)).count()
+}
+
+/// Whether text starts with the dash of a list.
+pub(super) fn is_item(text: &[u8]) -> bool {
+    matches!(text, [b'-'] | [b'-', b' ' | b'\t' | b'\r' | b'\n', ..])
+}
+
+/// The key that starts a line, and the length of it with its colon.
+pub(super) fn key_of(text: &[u8]) -> Option<(&[u8], usize)> {
+    let after_quotes = match text.first()? {
+        b'[' | b'{' | b'#' => return None,
+        &quote @ (b'"' | b'\'') => memchr::memchr(quote, &text[1..])? + 1,
+        _ => 0,
+    };
+    let line = &text[..text.len().min(LONGEST_KEY)];
+    let line = &line[..memchr::memchr(b'\n', line).unwrap_or(line.len())];
+    let is_end = |&at: &usize| at >= after_quotes && line.get(at + 1).is_none_or(u8::is_ascii_whitespace);
+    let colon = memchr::memchr_iter(b':', line)
+        .find(is_end)
+        .filter(|&at| comment_in(&line[after_quotes..at]).is_none())?;
+    Some((cells::bare(&line[..colon]), colon + 1))
+}
+
+fn comment_in(text: &[u8]) -> Option<usize> {
+    memchr::memchr_iter(b'#', text).find(|&at| at == 0 || text[at - 1].is_ascii_whitespace())
+}
+
+impl Scanner<'_, '_, '_, '_> {
+    /// Reads the next line and those that continue it, unless the text has ended.
+    fn next_line(&mut self) -> Result<bool> {
+        let (number, ahead) = (self.source.line, self.source.ahead()?);
+        let mut indent = indent_of(ahead);
+        match ahead[indent..] {
+            [] => return Ok(false),
+            [b'\r' | b'\n' | b'#', ..] | [b'%', b'A'..=b'Z', ..] => return self.skip_line().map(|()| true),
+            [b'-', b'-', b'-', next, ..] | [b'.', b'.', b'.', next, ..]
+                if indent == 0 && next.is_ascii_whitespace() =>
+            {
+                return self.next_document(number).map(|()| true);
+            }
+            _ => self.is_document_empty = false,
+        }
+        // A list may stand at the indent of its key.
+        let starts_item = is_item(&ahead[indent..]);
+        let has_ended = |level: &mut Level| {
+            level.indent > indent || (level.indent == indent && (level.is_item || !starts_item))
+        };
+        while self.levels.pop_if(has_ended).is_some() {
+            self.gatherer.leave()?;
+        }
+        self.source.skip(indent);
+        loop {
+            let ahead = self.source.ahead()?;
+            if !is_item(ahead) {
+                break;
+            }
+            let gap = 1 + indent_of(&ahead[1..]);
+            let (rest, own_indent) = (&ahead[gap..], indent);
+            let is_frame = is_item(rest) || key_of(rest).is_some();
+            self.source.skip(gap);
+            indent += gap;
+            if !is_frame {
+                self.key.clear();
+                return self.value(own_indent, true).map(|()| true);
+            }
+            self.enter(Level { indent: own_indent, is_item: true }, Name::NONE)?;
+        }
+        let (key, len) = key_of(self.source.ahead()?).unwrap_or_default();
+        self.key.clear();
+        self.key.extend_from_slice(key);
+        self.source.skip(len);
+        self.value(indent, false).map(|()| true)
+    }
+
+    fn enter(&mut self, level: Level, name: Name<'_>) -> Result<()> {
+        self.levels.push(level);
+        self.gatherer.enter(Frame::Data, name, self.source.line)
+    }
+
+    fn skip_line(&mut self) -> Result<()> {
+        self.source.read_line(&mut self.line)?;
+        self.gatherer.remark(COMMENTS, &self.line);
+        Ok(())
+    }
+
+    fn next_document(&mut self, line: u64) -> Result<()> {
+        if !std::mem::replace(&mut self.is_document_empty, true) {
+            (0..=self.levels.drain(..).count()).try_for_each(|_| self.gatherer.leave())?;
+            self.gatherer.enter(Frame::Data, Name::NONE, line + 1)?;
+        }
+        self.skip_line()
+    }
+
+    /// Reads the value of the key or the item at `indent`.
+    fn value(&mut self, indent: usize, is_item: bool) -> Result<()> {
+        loop {
+            let ahead = self.source.ahead()?;
+            // An anchor or a tag.
+            let is_marked = matches!(ahead, [b'&' | b'!', ..]);
+            match if is_marked {
+                ahead.iter().take_while(|byte| !byte.is_ascii_whitespace()).count()
+            } else {
+                indent_of(ahead)
+            } {
+                0 => break,
+                len => self.source.skip(len),
+            }
+        }
+        let mut number = self.source.line;
+        let style = self.source.ahead()?.first().copied().unwrap_or(b'\n');
+        match style {
+            b'[' | b'{' => {
+                return code::scan_value(self.source, &self.key, self.gatherer)
+                    .and_then(|()| self.skip_line());
+            }
+            b'\r' | b'\n' | b'#' => {
+                let key = std::mem::take(&mut self.key);
+                self.enter(Level { indent, is_item }, if is_item { Name::NONE } else { Name::key(&key) })?;
+                return self.skip_line();
+            }
+            b'|' | b'>' => {
+                self.skip_line()?;
+                self.text.clear();
+                number += 1;
+            }
+            _ => drop(self.source.read_line(&mut self.text)?),
+        }
+        self.read_continuation(indent, matches!(style, b'|' | b'>'))?;
+        let text = match style {
+            b'|' | b'>' => &self.text[..],
+            b'"' | b'\'' => {
+                let end = memchr::memrchr(style, &self.text).filter(|&end| end > 0);
+                self.text = unescaped(end.map_or(&self.text, |end| &self.text[1..end]), style);
+                &self.text[..]
+            }
+            _ => {
+                let (text, comment) = self.text.split_at(comment_in(&self.text).unwrap_or(self.text.len()));
+                self.gatherer.remark(COMMENTS, comment);
+                text.trim_ascii()
+            }
+        };
+        let name = if self.key.is_empty() { Name::NONE } else { Name::key(&self.key) };
+        if text == b"~" || Kind::of_word(text) == Kind::Null {
+            return self.gatherer.value(name, Kind::Null, b"", number);
+        }
+        self.gatherer.text(name, text, number)
+    }
+
+    /// Appends the lines that are indented further. Only a block keeps its empty lines and its `#`.
+    fn read_continuation(&mut self, indent: usize, is_block: bool) -> Result<()> {
+        let first_line = self.source.line;
+        loop {
+            let ahead = self.source.ahead()?;
+            let own = indent_of(ahead);
+            let goes_on = match ahead.get(own) {
+                Some(b'\r' | b'\n') => is_block,
+                Some(b'#') => is_block && own > indent,
+                Some(_) => own > indent && (is_block || key_of(&ahead[own..]).is_none()),
+                None => false,
+            };
+            if !goes_on {
+                return Ok(());
+            }
+            self.source.read_line(&mut self.line)?;
+            self.text.extend(
+                (!is_block)
+                    .then_some(b'\n')
+                    .iter()
+                    .chain(self.line.trim_ascii())
+                    .chain(&is_block.then_some(b'\n')),
+            );
+            if self.text.len() > MAX_RECORD {
+                bail!("line {first_line}: a value is longer than the limit of 1 MiB");
+            }
+        }
+    }
+}
+
+/// In double quotes, `\n` is a line end, and a `\` at the end of a line joins the next to it.
+fn unescaped(text: &[u8], quote: u8) -> Vec<u8> {
+    let (mut bytes, mut plain) = (text.iter().copied(), Vec::new());
+    while let Some(byte) = bytes.next() {
+        plain.extend(if byte != b'\\' || quote != b'"' {
+            Some(byte)
+        } else {
+            bytes
+                .next()
+                .filter(|&escaped| escaped != b'\n')
+                .map(|escaped| if escaped == b'n' { b'\n' } else { escaped })
+        });
+    }
+    plain
+}

@@ -1,0 +1,299 @@
+//! Where the records of a document wait, since their solutions may follow in a list of their own.
+//!
+//! They are written to a log, which is in memory until it grows large. At the end it is read with two
+//! cursors: one for the records in order, and one that fetches each its solution.
+
+use std::cell::RefCell;
+use std::collections::{HashMap, VecDeque};
+use std::io::{self, BufReader, BufWriter, Read, Seek, SeekFrom, Write};
+use std::ops::Range;
+
+use bytemuck::{Pod, Zeroable};
+use memchr::memmem::Finder;
+use tempfile::SpooledTempFile;
+
+use crate::detect::apart::Part;
+use crate::problem::{Result, bail};
+use crate::record::{Assembler, PerRole, Position, Role, Value};
+use crate::source::SharedFile;
+use crate::temporary;
+use crate::words::{counted, quoted};
+
+/// A longer log goes to a temporary file, and a shorter file is not worth a search for solutions.
+const IN_MEMORY: usize = 4 << 20;
+/// The bytes that are read or written at a time.
+const BUFFER: usize = 128 << 10;
+/// What names a list of solutions, less a first letter that may be a capital.
+const MARKS: [&str; 9] =
+    ["olution", "OLUTION", "olved", "OLVED", "nswer", "NSWER", "label", "target", "output"];
+/// Lists may take turns this often. Each turn is remembered.
+const MAX_TURNS: usize = 4_000_000;
+const NO_SOLUTION: Value<'static> = Value::Unusable("the solution is missing", b"");
+
+/// One record.
+#[derive(Clone, Copy)]
+pub(in crate::format) struct Entry<'a> {
+    pub line: u64,
+    pub id: &'a [u8],
+    pub values: PerRole<Value<'a>>,
+}
+
+impl<'a> Entry<'a> {
+    #[inline]
+    pub fn new(line: u64, id: &'a [u8], puzzle: Value<'a>) -> Entry<'a> {
+        Entry {
+            line,
+            id,
+            values: PerRole::from_fn(|role| if role == Role::Puzzle { puzzle } else { Value::MISSING }),
+        }
+    }
+
+    /// Gives it a solution that it must have, even where the input's other records need none.
+    #[inline]
+    pub fn require(&mut self, solution: Value<'a>) {
+        let is_absent = matches!(solution, Value::Missing(_) | Value::Null | Value::Text([]));
+        self.values[Role::Solution] = if is_absent { NO_SOLUTION } else { solution };
+    }
+
+    #[inline]
+    pub(super) fn add(self, assembler: &mut Assembler<'_>) {
+        if !self.id.is_empty() {
+            assembler.identify(self.id);
+        }
+        assembler.record(Position::line(self.line), |role| self.values[role]);
+    }
+}
+
+/// What stands before an entry's texts in the log.
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+#[repr(C)]
+struct Header {
+    line: u64,
+    list: u32,
+    /// Of the id, and of each role's text.
+    lengths: [u32; 4],
+    /// The form of each role's value, by its number.
+    forms: [u8; 4],
+}
+
+/// A value without its text.
+#[derive(Clone, Copy, PartialEq)]
+enum Form {
+    Missing,
+    Null,
+    Text,
+    Numeral,
+    Unusable(&'static str),
+}
+
+pub(in crate::format) struct Shelf {
+    log: BufWriter<SpooledTempFile>,
+    len: u64,
+    forms: Vec<Form>,
+    /// Where each list's entries without a solution lie.
+    extents: Vec<VecDeque<Range<u64>>>,
+    turns: usize,
+}
+
+impl Shelf {
+    /// A shelf, unless the content is a long file that names no solutions anywhere.
+    pub fn if_needed(file: Option<&SharedFile>) -> Result<Option<Shelf>> {
+        if let Some(file) = file.filter(|file| file.len() > IN_MEMORY as u64)
+            && !names_solutions(file)?
+        {
+            return Ok(None);
+        }
+        let log = BufWriter::with_capacity(BUFFER, SpooledTempFile::new(IN_MEMORY));
+        Ok(Some(Shelf { log, len: 0, forms: Vec::new(), extents: Vec::new(), turns: 0 }))
+    }
+
+    pub(super) fn put(&mut self, list: usize, Entry { line, id, values }: Entry<'_>) -> Result<()> {
+        let (mut header, mut texts) = (Header { line, list: list as u32, ..Header::default() }, [id; 4]);
+        for (nth, role) in Role::all().enumerate() {
+            let form;
+            (form, texts[nth + 1]) = match values[role] {
+                Value::Null => (Form::Null, &[][..]),
+                Value::Text(text) => (Form::Text, text),
+                Value::Numeral(text) => (Form::Numeral, text),
+                Value::Unusable(why, text) => (Form::Unusable(why), text),
+                _ => (Form::Missing, &[][..]),
+            };
+            let known = self.forms.iter().position(|&known| known == form);
+            header.forms[nth] = known.unwrap_or(self.forms.len()) as u8;
+            self.forms.extend(known.is_none().then_some(form));
+        }
+        header.lengths = texts.map(|text| text.len() as u32);
+        let start = self.len;
+        for part in [bytemuck::bytes_of(&header)].into_iter().chain(texts) {
+            self.log.write_all(part).map_err(temporary::explain)?;
+            self.len += part.len() as u64;
+        }
+        if matches!(values[Role::Solution], Value::Missing(_)) {
+            self.extend(list, start..self.len)
+        } else {
+            Ok(())
+        }
+    }
+
+    fn extend(&mut self, list: usize, extent: Range<u64>) -> Result<()> {
+        self.extents.resize_with(self.extents.len().max(list + 1), VecDeque::new);
+        match self.extents[list].back_mut().filter(|last| last.end == extent.start) {
+            Some(last) => last.end = extent.end,
+            None if self.turns == MAX_TURNS => {
+                bail!(
+                    "lists of grids take turns more than {MAX_TURNS} times; give each pair a record of its own"
+                )
+            }
+            None => {
+                self.extents[list].push_back(extent);
+                self.turns += 1;
+            }
+        }
+        Ok(())
+    }
+
+    /// Passes on the records in order. Each pair is a list of puzzles and the list of their solutions.
+    pub(super) fn release(
+        mut self,
+        pairs: &[[(usize, &Part); 2]],
+        assembler: &mut Assembler<'_>,
+    ) -> Result<()> {
+        let log =
+            RefCell::new(self.log.into_inner().map_err(|error| temporary::explain(error.into_error()))?);
+        let [mut records, mut solutions] = [(); 2].map(|()| LogCursor::new(&log, &self.forms));
+        self.extents.resize_with(
+            pairs.iter().flatten().fold(self.extents.len(), |len, list| len.max(list.0 + 1)),
+            VecDeque::new,
+        );
+        let pair_of: HashMap<usize, _> =
+            pairs.iter().flat_map(|pair| pair.map(|(list, _)| (list, pair))).collect();
+        while records.position < self.len && assembler.is_wanted() {
+            records.read(records.position)?;
+            let (list, mut entry) = (records.header.list as usize, records.entry());
+            match pair_of.get(&list).filter(|_| matches!(entry.values[Role::Solution], Value::Missing(_))) {
+                Some([_, (own, _)]) if *own == list => continue,
+                Some(pair @ [_, (other, _)]) => {
+                    let left = &mut self.extents[*other];
+                    let solution = solutions.partner(&entry, left, pair)?;
+                    entry.require(solution);
+                    entry.add(assembler);
+                }
+                None => entry.add(assembler),
+            }
+        }
+        match pairs.iter().find(|[_, (list, _)]| !self.extents[*list].is_empty() && assembler.is_wanted()) {
+            Some(pair) => unequal(pair),
+            None => Ok(()),
+        }
+    }
+}
+
+fn unequal<T>([(_, puzzles), (_, solutions)]: &[(usize, &Part); 2]) -> Result<T> {
+    let [first, second] = [puzzles, solutions].map(|part| quoted(part.name.as_bytes()));
+    if puzzles.records == solutions.records {
+        bail!("{first} and {second} have other keys, or have them in another order");
+    }
+    bail!(
+        "unequal lengths: {first} has {} and {second} has {}; --solution-column none audits these separate lists apart",
+        counted(puzzles.records, "record"),
+        solutions.records
+    );
+}
+
+fn names_solutions(file: &SharedFile) -> Result<bool> {
+    let (finders, mut block) = (MARKS.map(Finder::new), Vec::new());
+    let overlap = MARKS.iter().map(|mark| mark.len()).max().unwrap_or(0);
+    for start in (0..file.len()).step_by(BUFFER) {
+        block.resize((file.len() - start).min((BUFFER + overlap) as u64) as usize, 0);
+        file.read_exact_at(&mut block, start)?;
+        // Most of a bank has no letter at all.
+        let has_letters = block.iter().fold(0, |largest, &byte| byte.max(largest)) >= b'A';
+        if has_letters && finders.iter().any(|finder| finder.find(&block).is_some()) {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
+/// The log from a position of its own.
+struct LogReader<'a>(&'a RefCell<SpooledTempFile>, u64);
+
+impl Read for LogReader<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let log = &mut *self.0.borrow_mut();
+        log.seek(SeekFrom::Start(self.1))?;
+        log.read(buffer).inspect(|&count| self.1 += count as u64)
+    }
+}
+
+struct LogCursor<'a> {
+    reader: BufReader<LogReader<'a>>,
+    forms: &'a [Form],
+    /// Where the entry ends that was read last.
+    position: u64,
+    header: Header,
+    texts: Vec<u8>,
+}
+
+impl<'a> LogCursor<'a> {
+    fn new(log: &'a RefCell<SpooledTempFile>, forms: &'a [Form]) -> LogCursor<'a> {
+        let reader = BufReader::with_capacity(BUFFER, LogReader(log, 0));
+        LogCursor { reader, forms, position: 0, header: Header::default(), texts: Vec::new() }
+    }
+
+    fn read(&mut self, start: u64) -> io::Result<()> {
+        let buffered = self.reader.buffer().len();
+        let gap = start.checked_sub(self.position).filter(|&gap| gap <= buffered as u64);
+        io::BufRead::consume(&mut self.reader, gap.map_or(buffered, |gap| gap as usize));
+        if gap.is_none() {
+            self.reader.get_mut().1 = start;
+        }
+        self.reader.read_exact(bytemuck::bytes_of_mut(&mut self.header))?;
+        self.texts.resize(self.header.lengths.iter().sum::<u32>() as usize, 0);
+        self.position = start + (size_of::<Header>() + self.texts.len()) as u64;
+        self.reader.read_exact(&mut self.texts)
+    }
+
+    fn entry(&self) -> Entry<'_> {
+        let mut rest = &self.texts[..];
+        let texts = self.header.lengths.map(|len| rest.split_off(..len as usize).unwrap_or_default());
+        let value = |role: Role| {
+            let text = texts[role as usize + 1];
+            match self.forms[usize::from(self.header.forms[role as usize])] {
+                Form::Missing => Value::MISSING,
+                Form::Null => Value::Null,
+                Form::Text => Value::Text(text),
+                Form::Numeral => Value::Numeral(text),
+                Form::Unusable(why) => Value::Unusable(why, text),
+            }
+        };
+        Entry { line: self.header.line, id: texts[0], values: PerRole::from_fn(value) }
+    }
+
+    /// Takes the next of the solutions that are `left`, unless its key shows that it is a later puzzle's.
+    fn partner(
+        &mut self,
+        puzzle: &Entry<'_>,
+        left: &mut VecDeque<Range<u64>>,
+        pair: &[(usize, &Part); 2],
+    ) -> Result<Value<'_>> {
+        let number = |id: &[u8]| id.iter().copied().filter(u8::is_ascii_digit).collect::<Vec<u8>>();
+        let (wanted, is_even) = (number(puzzle.id), pair[0].1.records == pair[1].1.records);
+        let Some(next) = left.front_mut() else {
+            return if wanted.is_empty() { unequal(pair) } else { Ok(Value::MISSING) };
+        };
+        self.read(next.start)?;
+        let found = number(self.entry().id);
+        let has_keys = !wanted.is_empty() && !found.is_empty();
+        match (has_keys && found != wanted, is_even) {
+            (true, true) => return unequal(pair),
+            (true, false) => return Ok(Value::MISSING),
+            (false, false) if !has_keys => return unequal(pair),
+            (false, _) => next.start = self.position,
+        }
+        if next.is_empty() {
+            left.pop_front();
+        }
+        Ok(self.entry().values[Role::Puzzle])
+    }
+}

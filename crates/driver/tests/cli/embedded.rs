@@ -1,0 +1,339 @@
+//! Grids inside source code, SQL, YAML, Markdown and XML.
+//!
+//! A sample has placeholders: `@P0` and `@S0` are a puzzle and its solution, `@R0` the puzzle's rows as
+//! `[…],` lines, and `@L0` its rows as plain lines. `@X` is a grid with a conflict.
+
+use crate::support::{Folder, audit, check, conflict, puzzle, solution};
+
+fn filled(sample: &str) -> String {
+    let rows = |nth: usize| (0..9).map(move |row| &puzzle(nth)[9 * row..][..9]);
+    let list = |row: &str| {
+        format!("[{}],", row.replace('.', "0").chars().map(String::from).collect::<Vec<_>>().join(", "))
+    };
+    (0..4).fold(sample.replace("@X", &conflict(1)), |text, nth| {
+        text.replace(&format!("@P{nth}"), puzzle(nth))
+            .replace(&format!("@S{nth}"), solution(nth))
+            .replace(&format!("@R{nth}"), &rows(nth).map(list).collect::<Vec<_>>().join("\n"))
+            .replace(&format!("@L{nth}"), &rows(nth).collect::<Vec<_>>().join("\n"))
+    })
+}
+
+/// Each case is a sample, its records, and the line and the code of each finding. Line ends change nothing.
+#[track_caller]
+fn assert_all(cases: &[(&str, usize, &[&str])]) {
+    let mut wrong = Vec::new();
+    for (sample, records, places) in cases {
+        for newline in ["\n", "\r\n", "\r"] {
+            let found = Folder::with("input", filled(sample).replace('\n', newline)).audit("input");
+            let (summary, found) = (&found.summary, found.places());
+            if summary["records"] != *records
+                || found != *places
+                || summary["status"] == "error"
+                || summary["warnings"] != serde_json::json!([])
+            {
+                wrong.push(format!(
+                    "{sample}\n=> {} {found:?} {} {} {}",
+                    summary["records"],
+                    summary["inputs"][0]["read_as"],
+                    summary["errors"],
+                    summary["warnings"]
+                ));
+                break;
+            }
+        }
+    }
+    assert!(wrong.is_empty(), "{}", wrong.join("\n\n"));
+}
+
+#[test]
+fn javascript_and_typescript() {
+    assert_all(&[
+        (
+            "export const bank = {\n  easy: ['@P0',\n 'lost', // it's\n],\n  hard: [\"@X\"],\n};",
+            3,
+            &["3 malformed", "5 conflict"],
+        ),
+        (
+            "const easy = [\n\"@P0\",\n\"@S0\"\n];\nconst hard = [\n\"@P1\",\n\"@S0\"\n];",
+            2,
+            &["6 solution-mismatch"],
+        ),
+        ("const a: number[][] = [\n@R0\n];\nlet re = /[('\"]/g, n = a[0][1];\nconst b = `\n@L1\n`;", 2, &[]),
+        (
+            "var x=[{p:\"no\",s:\"@S0\"},\n{p:\"@P1\",s:\"@S1\"},\n{p:\"@P2\"},\n{p:\"@P3\",s:\"@S3\"},\n{id:4}]",
+            5,
+            &["1 malformed", "3 bad-solution", "5 malformed"],
+        ),
+        ("const all = `\n@P0\ngone\n@P1\n`.trim().split('\\n');", 3, &["3 malformed"]),
+        (
+            "export default [\n{ id: 1, data: { grid: parse('@P0') }, solution: '@S1' },\n];",
+            1,
+            &["2 solution-mismatch"],
+        ),
+        (
+            "const puzzles = {easy: ['@P0', '@P1'], hard: ['@P2']};\nconst solutions = {easy: ['@S0', '@S1'], hard: ['@S3']};",
+            3,
+            &["1 solution-mismatch"],
+        ),
+        ("[{puzzle: '@P0'},\n{puzzle: null}]", 2, &["2 malformed"]),
+        (
+            "const l = [];\nl[0] = '@P0';\nl[1] = '';\nlet board = null;\nboard = '@P1';\nlog('@P2');\nlog(board);",
+            4,
+            &["3 malformed"],
+        ),
+        ("const l = ['@P0', '@S0',\n'@P1', '@S2',\n'@P2', '@S2'];", 3, &["2 solution-mismatch"]),
+        (
+            "const l = [\n{puzzle: '@P0', clues: 3},\n{puzzle: '@P1'.split('').map(Number)}];",
+            2,
+            &["2 clue-count"],
+        ),
+    ]);
+}
+
+#[test]
+fn python() {
+    assert_all(&[
+        (
+            "def box(r):\n    return (r // 3) * 3\n\nPUZZLE_1 = '@P0'\nSOLUTION_1 = '@S0'\nPUZZLE_2 = None\nSOLUTION_2 = '@S1'",
+            2,
+            &["6 malformed"],
+        ),
+        (
+            "import numpy as np\nb = np.array([\n@R0\n], dtype=int)\nc = np.array([\n@R1\n[1]])",
+            2,
+            &["13 malformed"],
+        ),
+        (
+            "BANK = [\n    (1, '@P0', '@S0'),  # it's easy\n    (2, 'x', '@S1'),\n    ]\nMORE = [Level(n=3, grid='@X')]",
+            3,
+            &["3 malformed", "5 conflict"],
+        ),
+        ("BANK = [\n'@P0'\n'@P1',\n'@P2']", 2, &["2 malformed"]),
+        ("[{'puzzle': '@P0', 'solution': '@S1'}]", 1, &["1 solution-mismatch"]),
+        ("GRIDS = \"\"\"\n@L0\n\n@L1\n\"\"\"", 2, &[]),
+    ]);
+}
+
+#[test]
+fn java_kotlin_dart_and_swift() {
+    let braces = |text: &str| filled(text).replace("[0", "{0").replace("],\n", "},\n").replace("\n[", "\n{");
+    let rows = (0..9).map(|row| format!("\"{}\"", &puzzle(0)[9 * row..][..9])).collect::<Vec<_>>();
+    assert_all(&[
+        (
+            &braces(
+                "class A {\n static final int[][][] B = new int[][][] {{\n@R0\n}, {\n@R1\n{1}}};\n int[][] c = new int[9][9];\n}",
+            ),
+            2,
+            &["12 malformed"],
+        ),
+        (
+            &format!(
+                "public class A {{\n String p =\n{};\n String solution = \"@S1\";\n}}",
+                rows.join(" +\n")
+            ),
+            1,
+            &["3 solution-mismatch"],
+        ),
+        (
+            &format!(
+                "val grid = arrayOf({})\nval m = mapOf(\"a1\" to \"@P1\",\n\"a2\" to \"?\")",
+                rows.join(", ")
+            ),
+            3,
+            &["3 malformed"],
+        ),
+        (
+            "object Bank {\n val all: List<Level> = listOf(\n Level(1, \"@P0\", Kind.EASY),\n Level(2, \"\", Kind.HARD),\n)\n}",
+            2,
+            &["4 malformed"],
+        ),
+        (
+            "const List<Map<String, Object>> levels = <Map<String, Object>>[\n{'grid': '@P0'},\n{'grid': '@X'},\n];",
+            2,
+            &["3 conflict"],
+        ),
+        (
+            &filled("struct Bank {\n static let a: [[Int?]] = [\n@R0\n]\n let b = [\"easy\": \"@X\"]\n}")
+                .replace("0,", "nil,"),
+            2,
+            &["13 conflict"],
+        ),
+        (
+            "let levels = [\n Level(id: 1, puzzle: \"@P0\", solution: \"@S0\"),\n Level(id: 2, puzzle: \"@P1\", solution: nil)\n]",
+            2,
+            &["3 bad-solution"],
+        ),
+    ]);
+}
+
+#[test]
+fn sql_dumps() {
+    assert_all(&[
+        (
+            "CREATE TABLE u (name TEXT);\nINSERT INTO u VALUES('O''Hara');\ninsert into \"b\" (id, answer, quiz) values (1, '@S0', NULL);\ninsert into \"b\" (id, answer, quiz) values (2, '@S1', '@P1');",
+            2,
+            &["3 malformed"],
+        ),
+        (
+            "/*!40101 SET x */;\nCREATE TABLE `b` (\n`id` int(11),\n`p` text, PRIMARY KEY (`id`));\nINSERT INTO `b` VALUES (1,'@P0'),\n(2,'it\\'s'),(3,'@X');",
+            3,
+            &["6 malformed", "6 conflict"],
+        ),
+        (
+            "-- dump\nCOPY public.b (id, puzzle, solution) FROM stdin;\n1\t@P0\t@S0\n2\t@P1\t\\N\n\\.\n",
+            2,
+            &["4 bad-solution"],
+        ),
+    ]);
+}
+
+#[test]
+fn yaml_in_every_form() {
+    let indented = |text: &str| filled(text).replace('\n', "\n    ");
+    assert_all(&[
+        (
+            "# Pack\n---\nTitle: Pack\n\nPuzzles:\n\n- ID: 1\n  Puzzle: @P0 # easy\n\n  SOLUTION: '@S1'\n- ID: 2\n  Puzzle:\n  SOLUTION: \"@S1\"\n",
+            2,
+            &["7 solution-mismatch", "11 malformed"],
+        ),
+        ("- @P0\n- words\n- \"@X\"", 3, &["2 malformed", "3 conflict"]),
+        ("levels:\n  l1: @P0\n  l2: ~\n  l3: @P1", 3, &["3 malformed"]),
+        (
+            &format!("- grid: |\n    {}\n- grid: >-\n    {}\n    1\n", indented("@L0"), indented("@L1")),
+            2,
+            &["11 malformed"],
+        ),
+        (
+            &format!("a:\n  grid: [\n    {}\n  ]\n  solution: @S1", indented("@R0")),
+            1,
+            &["2 solution-mismatch"],
+        ),
+        (
+            &format!(
+                "puzzle:\n    {}\nsolution: @S0",
+                indented("@R0").replace("[", "- [").replace("],", "]")
+            ),
+            1,
+            &[],
+        ),
+        ("puzzle: @P0\nsolution: @S0\n---\npuzzle: @P1\nsolution: @S0\n", 2, &["4 solution-mismatch"]),
+        ("Puzzle: @P0\nSolution: @S0\n\nPuzzle: @P1\nSolution: @S0\n", 2, &["4 solution-mismatch"]),
+    ]);
+}
+
+#[test]
+fn markdown() {
+    assert_all(&[
+        (
+            "# Pack\nTry these at home.\n## Puzzle 1\n```\n@L0\n```\nThe solution:\n```\n@S1\n```\n## Puzzle 2\n```\ngone\n```\n",
+            2,
+            &["5 solution-mismatch", "21 malformed"],
+        ),
+        (
+            "# Pack\n\n- `@P0`\n- `gone`\n- `@X` (hard)\n\nThat is all of them.",
+            3,
+            &["4 malformed", "5 conflict"],
+        ),
+        (
+            "# Pack\n\n| Id | Puzzle | Solution |\n|--|--|--|\n| 1 | `@P0` | `@S0` |\n| 2 | | `@S1` |\n\nMade by us.",
+            2,
+            &["6 malformed"],
+        ),
+        (
+            "# Pack\n\n**Puzzle:** `@P0`\n**Solution:** `@S0`\n\n**Puzzle:** `lost`\n**Solution:** `@S1`",
+            2,
+            &["6 malformed"],
+        ),
+        ("# Use\n\n```js\nconst a = ['@P0',\n'@X'];\n```\nThen run it.\n", 2, &["5 conflict"]),
+    ]);
+}
+
+#[test]
+fn xml_in_every_form() {
+    let rows: String = (0..9).map(|row| format!("<row>{}</row>", &puzzle(0)[9 * row..][..9])).collect();
+    assert_all(&[
+        (
+            "<?xml version='1.0'?>\n<!-- ours -->\n<Bank><Title>A &amp; B</Title>\n\n<Sudoku ID='1'>\n<PUZZLE>\n @P0\n</PUZZLE><Solution><![CDATA[@S1]]></Solution></Sudoku>\n<Sudoku ID='2'/>\n</Bank>",
+            2,
+            &["5 solution-mismatch", "9 malformed"],
+        ),
+        ("<a>\n<p n='1'>@P0</p>\n<p n='2'/>\n<p>@X</p></a>", 3, &["3 malformed", "4 conflict"]),
+        (
+            "<resources><string name='app'>Sudoku</string>\n<string-array name='easy'><item>@P0</item>\n<item/></string-array></resources>",
+            2,
+            &["3 malformed"],
+        ),
+        (
+            &format!("<a><grid id='7'>{rows}</grid>\n<grid id='8'><row>1</row></grid></a>"),
+            2,
+            &["2 malformed"],
+        ),
+        (
+            "<a>\n<puzzle>@P0</puzzle><solution>@S0</solution>\n<puzzle>@P1</puzzle><solution>@S0</solution></a>",
+            2,
+            &["3 solution-mismatch"],
+        ),
+        (
+            "<plist><array><dict><key>puzzle</key><string>@P0</string><key>solution</key><string>@S1</string></dict></array></plist>",
+            1,
+            &["1 solution-mismatch"],
+        ),
+    ]);
+}
+
+#[test]
+fn text_that_is_cut_short_or_past_a_limit_is_refused() {
+    for (sample, words) in [
+        ("const a = [\n'@P0',\n'@P1',\n", "cut short"),
+        ("const a = '@P0';\nconst b = [[1, 2, 3, 4", "cut short"),
+        ("const a = '@P0';\nconst b = [\n", "cut short"),
+        ("const a = '@P0';\nconst b = '1234", "cut short"),
+        ("const a = '@P0'; /* and", "cut short"),
+        ("INSERT INTO a VALUES ('@P0'),", "cut short"),
+        ("COPY a (puzzle) FROM stdin;\n@P0\n", "cut short"),
+        ("const puzzles = ['@P0', '@P1'], solutions = ['@S0'];", "unequal lengths"),
+        ("const a = ['none'];", "no Sudoku grid"),
+        (&format!("const a = '@P0', b = {}", "[".repeat(100_000)), "nested deeper"),
+        (&format!("const a = '@P0', b = `{}`", " ".repeat(2 << 20)), "longer than the limit"),
+        (&format!("const a = ['@P0', {}]", "\0".repeat(500)), "NUL"),
+    ] {
+        check(filled(sample), "").assert_refused(words);
+    }
+}
+
+#[test]
+fn grids_that_are_not_checked_are_a_warning() {
+    for (sample, name) in [
+        ("const a = [\n'@P0',\n// '@X',\n];", "comments"),
+        ("const a = [{puzzle: '@P0', saved: '@X'}];", "saved"),
+        ("const a = ['@P0'];\nconst hint = 'Now try @X';", "hint"),
+        ("INSERT INTO a VALUES ('@P0');\nUPDATE a SET p = '@X';", "statements"),
+    ] {
+        check(filled(sample), "--strict").assert_refused(name);
+    }
+}
+
+#[test]
+fn options_name_keys() {
+    let bank = filled("const easy = [{n: 7, a: '@P0', b: '@X', solution: '@S1'}];\nconst hard = ['@X'];");
+    audit(&bank, "--puzzle-column a --solution-column none").assert(1, &[]);
+    audit(&bank, "--puzzle-column hard").assert(1, &["2 conflict"]);
+    assert_eq!(audit(&bank, "--puzzle-column a --id-column n").findings[0]["id"], "7");
+    check(&bank, "--puzzle-column c").assert_refused("nothing in this input is called `c`");
+}
+
+#[test]
+fn lists_of_solutions_are_found_past_the_sample_and_in_pipes() {
+    let list = |grid: fn(usize) -> &'static str| {
+        (0..60_000).map(|nth| format!("\"{}\",\n", grid(nth % 40))).collect::<String>()
+    };
+    let (puzzles, solutions) = (list(puzzle), list(solution));
+    for bank in [
+        format!("const PUZZLES = [{puzzles}\"@P0\"];\nconst SOLUTIONS = [{solutions}\"@S1\"];"),
+        format!("{{\"inputs\": [{puzzles}\"@P0\"], \"targets\": [{solutions}\"@S1\"]}}"),
+    ] {
+        let folder = Folder::with("bank", filled(&bank));
+        folder.audit("bank").assert(60_001, &["60001 solution-mismatch"]);
+        folder.audit_piped("-", folder.read("bank").as_bytes()).assert(60_001, &["60001 solution-mismatch"]);
+    }
+}
