@@ -10,7 +10,7 @@ use crate::record::Role;
 #[derive(Clone, Copy)]
 enum Need {
     Columns,
-    Database,
+    Tables,
     Delimited,
     Lines,
     Text,
@@ -19,12 +19,13 @@ enum Need {
 
 impl Need {
     fn is_met_by(self, reading: &Reading) -> bool {
-        use Format::{Csv, Grids, Json, Jsonl, Lines, Parquet, Sqlite, Xml};
+        use Format::{Arrow, Csv, Grids, Json, Jsonl, Lines, Parquet, Sqlite, Workbook, Xml};
         match self {
-            Need::Columns => matches!(reading.format, Csv | Json | Jsonl | Parquet | Sqlite),
-            Need::Database => reading.format == Sqlite,
+            Need::Columns if reading.format == Workbook => !reading.schema.puzzle().name.is_empty(),
+            Need::Columns => matches!(reading.format, Csv | Json | Jsonl | Parquet | Arrow | Sqlite),
+            Need::Tables => matches!(reading.format, Sqlite | Workbook),
             Need::Delimited => reading.format == Csv,
-            Need::Lines => matches!(reading.format, Lines | Csv | Grids),
+            Need::Lines => matches!(reading.format, Lines | Csv | Grids | Workbook),
             Need::Text => matches!(reading.format, Lines | Csv | Grids | Json | Jsonl | Xml),
             Need::Numbers => reading.schema.has_lists,
         }
@@ -33,7 +34,7 @@ impl Need {
     fn words(self) -> &'static str {
         match self {
             Need::Columns => "has columns or keys",
-            Need::Database => "is a SQLite database",
+            Need::Tables => "is a SQLite database or a workbook",
             Need::Delimited => "is delimited text",
             Need::Lines => "is text that could have a header",
             Need::Text => "is text",
@@ -49,7 +50,7 @@ impl Unapplied {
     pub fn of(hints: &Hints) -> Unapplied {
         let columns = Role::all().filter(|&role| hints.columns[role].column().is_some());
         let others = [
-            (hints.table.is_some(), "--table", Need::Database),
+            (hints.table.is_some(), "--table", Need::Tables),
             (hints.delimiter.is_some(), "--delimiter", Need::Delimited),
             (hints.header.is_some(), "--header", Need::Lines),
             (hints.encoding.is_some(), "--encoding", Need::Text),

@@ -69,6 +69,12 @@ impl<'a> Content<'a> {
         self.file = None;
     }
 
+    /// Other bytes that a format has made of this content.
+    #[cfg(feature = "workbook")]
+    pub fn with_feed<'b>(&'b self, feed: Feed<'b>) -> Content<'b> {
+        Content::streamed(feed, Vec::new(), self.watch)
+    }
+
     /// The content as a file, for formats that seek. A stream is copied to a temporary one.
     pub fn into_file(mut self) -> Result<SharedFile> {
         self.file.map_or_else(|| SharedFile::spool(&mut self.feed, self.watch), |(file, _)| Ok(file))

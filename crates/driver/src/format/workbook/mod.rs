@@ -1,10 +1,28 @@
-//! Recognises a workbook.
+//! Workbooks: xlsx, xls and ods. Each sheet with grids is an input.
+//!
+//! A sheet is written out as text with a line for each row, and the text reader does the rest.
+
+mod biff;
+mod excel;
+mod file;
+mod gaps;
+mod ods;
+mod page;
+mod plan;
+mod shape;
+mod sheet;
 
 use std::ops::ControlFlow;
 
+use self::plan::{Plan, Tab};
 use super::reader::{Opened, Reader, Request, Visit};
+use super::reading::Reading;
+use super::text::Text;
 use crate::choices::Format;
-use crate::problem::{Result, bail};
+use crate::finding::Origin;
+use crate::problem::{Problem, ProblemKind, Result};
+use crate::record::LeftOut;
+use crate::source::{Feed, Found};
 
 pub(super) struct Workbook;
 
@@ -18,12 +36,80 @@ impl Reader for Workbook {
     }
 
     fn sniff(&self, start: &[u8]) -> bool {
-        start.starts_with(b"PK\x03\x04") || start.starts_with(b"\xd0\xcf\x11\xe0")
+        start.starts_with(file::ZIP_MAGIC) || start.starts_with(file::OLE_MAGIC)
     }
 
-    fn open(&self, _: Opened<'_>, _: Request<'_>, _: &mut Visit<'_>) -> Result<ControlFlow<()>> {
-        bail!(
-            "this is a spreadsheet workbook; export the sheet as CSV (File > Save As), with the grids formatted as text"
-        )
+    fn open(
+        &self,
+        mut opened: Opened<'_>,
+        request: Request<'_>,
+        visit: &mut Visit<'_>,
+    ) -> Result<ControlFlow<()>> {
+        let sheets = file::sheets(&mut opened.content.feed)?;
+        let tabs = plan::tabs(sheets, request.hints, &|text, hints| {
+            recognise(&opened, text, Request { hints, ..request })
+        })?;
+        let mut skipped = skipped(&tabs)?;
+        for Tab { name, page, plan } in tabs {
+            let origin = Origin { table: Some(name), ..opened.origin.clone() };
+            let flow = match plan {
+                Plan::Read(hints) => {
+                    read(&opened, &page.text, Request { hints: &hints, ..request }, &mut |_, mut found| {
+                        if let Found::Input(input) = &mut found {
+                            (input.reading.format, input.reading.original) = (Format::Workbook, None);
+                            input.reading.left_out.merge(&page.left_out);
+                            input.reading.left_out.merge(&std::mem::take(&mut skipped));
+                        }
+                        visit(&origin, found)
+                    })
+                }
+                Plan::Skip { .. } => Ok(visit(&origin, Found::Skipped)),
+                Plan::Refuse(problem) => Err(problem),
+            };
+            if flow.unwrap_or_else(|problem| visit(&origin, Found::Failed(problem))).is_break() {
+                return Ok(ControlFlow::Break(()));
+            }
+        }
+        Ok(ControlFlow::Continue(()))
     }
+}
+
+/// The sheets that are not read, unless those are all.
+fn skipped(tabs: &[Tab]) -> Result<LeftOut> {
+    if tabs.iter().all(|tab| matches!(tab.plan, Plan::Skip { .. })) {
+        if tabs.iter().all(|tab| tab.page.text.is_empty()) {
+            return Err(Problem::empty("the workbook is empty"));
+        }
+        let message = "no records: no sheet has grids; --table and --puzzle-column name a column of them";
+        return Err(Problem::new(ProblemKind::NoGrids, message));
+    }
+    let mut skipped = LeftOut::default();
+    for tab in tabs {
+        if let Plan::Skip { resembles_grids } = tab.plan {
+            skipped.add(&tab.name, resembles_grids);
+        }
+    }
+    Ok(skipped)
+}
+
+/// Hands the text of a sheet to the text reader.
+fn read(
+    workbook: &Opened<'_>,
+    text: &[u8],
+    request: Request<'_>,
+    visit: &mut Visit<'_>,
+) -> Result<ControlFlow<()>> {
+    let content = workbook.content.with_feed(Feed::stream(text));
+    Text.open(Opened { content, form: workbook.form, origin: workbook.origin }, request, visit)
+}
+
+fn recognise(workbook: &Opened<'_>, text: &[u8], request: Request<'_>) -> Result<Reading> {
+    let mut reading = Err(Problem::empty("the sheet is empty"));
+    let _ = read(workbook, text, request, &mut |_, found| {
+        if let Found::Input(input) = found {
+            reading = Ok(input.reading);
+        }
+        ControlFlow::Break(())
+    })?;
+    reading
 }

@@ -1,0 +1,132 @@
+//! Which sheets hold records, and with which hints the text reader is to read them.
+
+use super::page::{DELIMITER, Page};
+use super::shape::{Shape, resembles_grid};
+use super::sheet::{Budget, Sheet};
+use crate::choices::Format;
+use crate::detect::{SAMPLE_ROWS, names};
+use crate::format::reading::Reading;
+use crate::plan::{Asked, Hints};
+use crate::problem::{Problem, ProblemKind, Result, bail};
+use crate::record::{Role, cells};
+use crate::words::{decode, joined, printable};
+
+/// Says how the text reader would read some text.
+pub(super) type Recognise<'a> = dyn Fn(&[u8], &Hints) -> Result<Reading> + 'a;
+
+pub(super) struct Tab {
+    pub name: String,
+    pub page: Page,
+    pub plan: Plan,
+}
+
+pub(super) enum Plan {
+    Read(Box<Hints>),
+    Skip { resembles_grids: bool },
+    Refuse(Problem),
+}
+
+pub(super) fn tabs(sheets: Vec<Sheet>, hints: &Hints, recognise: &Recognise<'_>) -> Result<Vec<Tab>> {
+    let picked = hints.table.as_deref().map(|asked| find(&sheets, asked)).transpose()?;
+    let (mut tabs, mut budget) = (Vec::new(), Budget::default());
+    for (index, sheet) in sheets.into_iter().enumerate() {
+        let without_page = |plan| (Page::default(), plan);
+        let (page, plan) = if picked.is_some_and(|picked| picked != index) {
+            without_page(Plan::Skip { resembles_grids: false })
+        } else {
+            let planned = plan(&sheet, hints, &mut budget, recognise);
+            planned.unwrap_or_else(|problem| without_page(Plan::Refuse(problem)))
+        };
+        tabs.push(Tab { name: sheet.name, page, plan });
+    }
+    adopt_twins(&mut tabs, recognise);
+    Ok(tabs)
+}
+
+fn find(sheets: &[Sheet], asked: &str) -> Result<usize> {
+    let names = || sheets.iter().map(|sheet| &sheet.name);
+    let in_any_case = || names().position(|name| name.to_lowercase() == asked.to_lowercase());
+    let Some(index) = names().position(|name| name == asked).or_else(in_any_case) else {
+        let known = joined(names(), ", ");
+        bail!("--table: there is no sheet `{}`; there are {}", printable(asked), printable(&known));
+    };
+    Ok(index)
+}
+
+fn plan(
+    sheet: &Sheet,
+    hints: &Hints,
+    budget: &mut Budget,
+    recognise: &Recognise<'_>,
+) -> Result<(Page, Plan)> {
+    let shape = Shape::of(sheet)?;
+    let page = Page::of(sheet, &shape, budget)?;
+    let asked_column = hints.columns[hints.sought].column().filter(|name| name.parse::<usize>().is_err());
+    let has_asked_column =
+        asked_column.is_some_and(|asked| heading(sheet).any(|name| name.eq_ignore_ascii_case(asked)));
+    // The options were meant for the sheets of records, and would make records of any other.
+    let has_grids = |delimiter: &Option<u8>| {
+        let unguided = Hints { sought: hints.sought, alphabet: hints.alphabet, ..Hints::default() };
+        match recognise(&page.text, &Hints { delimiter: *delimiter, ..unguided }) {
+            Ok(_) => !page.text.is_empty(),
+            Err(problem) => !matches!(problem.kind, ProblemKind::NoGrids | ProblemKind::Empty),
+        }
+    };
+    // A table may also be one column of the rows of grids, with titles in another.
+    let columns = page.is_table.then_some(DELIMITER);
+    let is_asked = hints.table.is_some() || has_asked_column;
+    let plan = match [columns, None].into_iter().find(has_grids).or(is_asked.then_some(columns)) {
+        Some(delimiter) => Plan::Read(Box::new(Hints { format: None, delimiter, ..hints.clone() })),
+        None => Plan::Skip { resembles_grids: !matches!(shape, Shape::Fields) || hints_at_grids(sheet) },
+    };
+    Ok((page, plan))
+}
+
+/// The cells of the first row that has several, or else of the first.
+fn heading(sheet: &Sheet) -> impl Iterator<Item = String> {
+    let row = sheet.rows().find(|row| row.len() > 1).or_else(|| sheet.rows().next());
+    row.unwrap_or_default().iter().map(|cell| decode(sheet.text(cell)))
+}
+
+/// Whether a sheet in which the text reader finds nothing has a grid somewhere, or a column named for them.
+fn hints_at_grids(sheet: &Sheet) -> bool {
+    let is_named =
+        sheet.rows().nth(1).is_some() && heading(sheet).any(|name| names::CERTAIN_PUZZLE.is(&name));
+    is_named || sheet.texts().any(resembles_grid)
+}
+
+/// A sheet with the same header as one of records holds records too, however ruined.
+fn adopt_twins(tabs: &mut [Tab], recognise: &Recognise<'_>) {
+    if !tabs.iter().any(|tab| matches!(tab.plan, Plan::Skip { .. }) && !tab.page.text.is_empty()) {
+        return;
+    }
+    let models: Vec<(Vec<u8>, Hints)> = tabs.iter().filter_map(|tab| model(tab, recognise)).collect();
+    for tab in tabs.iter_mut().filter(|tab| matches!(tab.plan, Plan::Skip { .. })) {
+        if let Some((_, hints)) = models.iter().find(|(header, _)| has_rows_below(&tab.page, header)) {
+            tab.plan = Plan::Read(Box::new(hints.clone()));
+        }
+    }
+}
+
+/// The header of a sheet of records, and the hints that read a ruined sheet in the same way.
+fn model(tab: &Tab, recognise: &Recognise<'_>) -> Option<(Vec<u8>, Hints)> {
+    let Plan::Read(hints) = &tab.plan else { return None };
+    let Reading { format, schema, original, .. } = recognise(&tab.page.text, hints).ok()?;
+    let mut hints = Hints { format: Some(format), size: Some(schema.spelling.size), ..*hints.clone() };
+    let grids = schema.bindings.iter().filter(|binding| binding.role.is_grid() && binding.is_certain());
+    for binding in grids.filter(|binding| format == Format::Csv && binding.is_named) {
+        let role = if binding.role == Role::Puzzle { hints.sought } else { binding.role };
+        hints.columns[role] = Asked::Column(binding.name.clone());
+    }
+    Some((original?.header, hints))
+}
+
+fn has_rows_below(page: &Page, header: &[u8]) -> bool {
+    let names = |line: &[u8]| {
+        let fields = line.split(|&byte| byte == DELIMITER).map(cells::bare).filter(|name| !name.is_empty());
+        fields.map(<[u8]>::to_ascii_lowercase).collect::<Vec<_>>()
+    };
+    let header = names(header);
+    let lines = page.text.split(|&byte| byte == b'\n').filter(|line| !line.is_empty()).take(SAMPLE_ROWS[0]);
+    lines.map(names).skip_while(|line| *line != header).any(|line| line != header)
+}

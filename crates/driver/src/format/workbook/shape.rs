@@ -1,0 +1,93 @@
+//! Whether a sheet gives a cell of its own to each cell of a grid.
+//!
+//! Text marks every blank, if only with a delimiter. A sheet does not, so an empty cell may be a blank or
+//! a margin, and that must be settled before the sheet can be written as text.
+
+use std::collections::HashSet;
+use std::ops::Range;
+
+use sudoku_audit_core::Size;
+
+use super::sheet::Sheet;
+use crate::problem::{Result, bail};
+use crate::record::{Likeness, Spelling, cells, likeness};
+
+/// Columns with fewer different values than this hold flags.
+const LEAST_SYMBOLS: usize = 3;
+/// A sheet with a whole grid in more than one of this many rows is a table, whatever stands beside them.
+const WHOLE_GRIDS_ONE_IN: usize = 4;
+/// A column with under one in this many of the fullest column's symbols lies outside the grids.
+const STRAYS_ONE_IN: usize = 10;
+/// The size is the smallest that lacks no more than one symbol in this many.
+const MISFITS_ONE_IN: usize = 10;
+/// Symbols in fewer columns than this are counts or ratings.
+const LEAST_WIDTH: usize = 3;
+/// So many symbols in so many columns are grids, and no sheet of notes. They are a 9×9 puzzle with
+/// the fewest clues, and without any in its outer columns.
+const SURE_SYMBOLS: usize = 17;
+const SURE_WIDTH: usize = 7;
+
+pub(super) enum Shape {
+    /// Any grid is within one cell.
+    Fields,
+    /// These columns hold symbols, which are no rows of grids. They may be a whole grid in each row.
+    Spread(Range<usize>),
+    /// These columns hold a row of a grid in each row.
+    Blocks(Range<usize>),
+}
+
+/// Whether some text could be one cell of a grid.
+pub(super) fn is_symbol(text: &[u8]) -> bool {
+    text.len() == 1 || fits(text, Size::Sixteen)
+}
+
+/// Whether some text could be a whole grid, or much of one.
+pub(super) fn resembles_grid(text: &[u8]) -> bool {
+    !is_symbol(text) && (likeness(text, Size::Nine) >= Likeness::Part || cells::any_grid(text).is_some())
+}
+
+fn fits(text: &[u8], size: Size) -> bool {
+    cells::symbol(text, Spelling::digits(size)).is_some()
+}
+
+impl Shape {
+    pub fn of(sheet: &Sheet) -> Result<Shape> {
+        let symbols = sheet.texts().filter(|text| is_symbol(text));
+        let count = symbols.clone().count();
+        if count * 2 <= sheet.cells.len() || !has_variety(symbols.clone()) || is_table(sheet) {
+            return Ok(Shape::Fields);
+        }
+        let is_enough =
+            |size: &Size| symbols.clone().filter(|text| !fits(text, *size)).count() * MISFITS_ONE_IN <= count;
+        let size = Size::ALL.iter().copied().find(is_enough).unwrap_or_default().min(Size::Nine);
+        let columns = symbol_columns(sheet);
+        // A header also reaches the columns that are blank in every grid.
+        let width = sheet.rows().map(<[_]>::len).fold(columns.len(), usize::max);
+        Ok(match columns.len() {
+            ..LEAST_WIDTH => Shape::Fields,
+            side if side < size.cells() && Size::from_side(side).is_some() => Shape::Blocks(columns),
+            len @ SURE_WIDTH.. if width < size.cells() && count >= SURE_SYMBOLS => bail!(
+                "the cells fill {len} columns, which is neither a row of a grid nor a whole one; put grids \
+                 that stand side by side below each other, and a 0 in any outer column that is all blanks"
+            ),
+            _ => Shape::Spread(columns),
+        })
+    }
+}
+
+fn has_variety<'a>(mut symbols: impl Iterator<Item = &'a [u8]>) -> bool {
+    let mut seen = HashSet::new();
+    symbols.any(|symbol| seen.insert(symbol) && seen.len() == LEAST_SYMBOLS)
+}
+
+fn is_table(sheet: &Sheet) -> bool {
+    sheet.texts().filter(|text| resembles_grid(text)).count() * WHOLE_GRIDS_ONE_IN > sheet.rows().count()
+}
+
+fn symbol_columns(sheet: &Sheet) -> Range<usize> {
+    let counts = sheet.count_by_column(is_symbol);
+    let most = counts.iter().copied().max().unwrap_or(0);
+    let is_inside = |&count: &usize| count * STRAYS_ONE_IN >= most;
+    counts.iter().position(is_inside).unwrap_or(0)
+        ..counts.iter().rposition(is_inside).map_or(0, |last| last + 1)
+}
