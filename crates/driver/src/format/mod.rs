@@ -3,6 +3,8 @@
 
 #[cfg(feature = "arrow")]
 mod arrow;
+#[cfg(any(feature = "parquet", feature = "arrow"))]
+mod columnar;
 mod decode;
 mod embedded;
 mod json;

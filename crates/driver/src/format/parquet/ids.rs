@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use parquet::file::reader::FileReader as _;
 
-use super::ROWS_AT_ONCE;
 use super::file::{File, guarded};
 use super::leaf::Leaf;
+use crate::format::columnar::{Loaded as _, ROWS_AT_ONCE};
 use crate::problem::{Result, bail};
 use crate::record::FindId;
 

@@ -9,6 +9,7 @@ use parquet::data_type::{ByteArray, DataType};
 use parquet::file::reader::RowGroupReader;
 use parquet::schema::types::ColumnDescriptor;
 
+use crate::format::columnar::{Loaded, UNEVEN_LISTS};
 use crate::problem::Result;
 use crate::record::Value;
 use crate::words::uuid_text;
@@ -218,23 +219,22 @@ impl Leaf {
             });
         }
     }
+}
 
-    /// The rows, if each is one number.
-    pub fn numbers(&self) -> Option<&[f64]> {
+impl Loaded for Leaf {
+    fn numbers(&self) -> Option<&[f64]> {
         (self.rows.is_empty() && self.meaning != Meaning::Text).then_some(&self.numbers)
     }
 
     #[inline]
-    pub fn value(&self, row: usize) -> Value<'_> {
+    fn value(&self, row: usize) -> Value<'_> {
         match (self.rows.get(row).unwrap_or(&Slot::One(row)), self.meaning) {
             (Slot::Null, _) => Value::Null,
             (Slot::One(index), Meaning::Text) => Value::Text(self.strings[*index].data()),
             (Slot::One(index), _) => Value::Number(self.numbers[*index]),
             (Slot::List(range), Meaning::Text) => Value::Text(&self.list_text[range.clone()]),
             (Slot::List(range), _) => Value::Numbers(&self.list_numbers[range.clone()]),
-            (Slot::UnevenLists, _) => {
-                Value::Unusable("the rows are of unequal length", b"rows of unequal length")
-            }
+            (Slot::UnevenLists, _) => UNEVEN_LISTS,
         }
     }
 }

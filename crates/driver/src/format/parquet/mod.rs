@@ -12,17 +12,16 @@ use parquet::schema::types::ColumnDescriptor;
 
 use self::file::{File, guarded};
 use self::leaf::{Leaf, Meaning};
-use super::piece::{Body, Piece};
+use super::columnar::{self, Loaded as _, ROWS_AT_ONCE};
+use super::piece::Parser;
 use super::reader::{Input, Opened, Reader, Request, Visit};
 use super::reading::Reading;
 use crate::choices::Format;
-use crate::detect::{Sample, survey_table};
+use crate::detect::Sample;
 use crate::problem::{Result, bail, problem};
-use crate::record::{Assembler, Value};
+use crate::record::Assembler;
 use crate::source::Found;
 use crate::words::joined;
-
-const ROWS_AT_ONCE: usize = 512;
 
 pub(super) struct Parquet;
 
@@ -46,18 +45,7 @@ impl Reader for Parquet {
         visit: &mut Visit<'_>,
     ) -> Result<ControlFlow<()>> {
         let file = Arc::new(file::open(opened.content.into_file()?)?);
-        // An unchecked column that has shown nothing yet is read too, in case grids come later.
-        let mut is_silent = Vec::new();
-        let schema = request.hints.apply(|hints| {
-            let survey = survey_table(hints, |rows| {
-                let samples = guarded(|| sample(&file, rows))?;
-                is_silent = samples.iter().map(|sample| sample.values.iter().all(Vec::is_empty)).collect();
-                Ok(samples)
-            });
-            survey?.schema(hints)
-        })?;
-        let is_read = |column: usize| is_silent[column] || schema.role_of(column).is_some();
-        let is_read: Arc<[bool]> = (0..is_silent.len()).map(is_read).collect();
+        let (schema, is_read) = columnar::recognise(request.hints, |rows| guarded(|| sample(&file, rows)))?;
 
         let groups = 0..file.num_row_groups();
         let read = move |group, assembler: &mut Assembler<'_>| {
@@ -66,16 +54,11 @@ impl Reader for Parquet {
             }
             guarded(|| read_group(&*file.get_row_group(group)?, &is_read, assembler))
         };
-        let body = if request.pace.is_bounded {
-            Body::Sequential(Box::new(move |assembler| {
-                groups.into_iter().try_for_each(|group| read(group, assembler))
-            }))
-        } else {
-            Body::Pieces(Box::new(groups.map(move |group| {
-                let read = read.clone();
-                Ok(Piece::Section(Box::new(move |assembler| read(group, assembler))))
-            })))
-        };
+        let parts = groups.map(move |group| -> Result<Parser<'static>> {
+            let read = read.clone();
+            Ok(Box::new(move |assembler| read(group, assembler)))
+        });
+        let body = columnar::body(parts, request.pace);
         Ok(visit(opened.origin, Found::Input(Input { reading: Reading::new(Format::Parquet, schema), body })))
     }
 }
@@ -116,8 +99,7 @@ fn read_group(group: &dyn RowGroupReader, is_read: &[bool], assembler: &mut Asse
                 bail!("the Parquet file is corrupt: a column has fewer rows than its row group");
             }
         }
-        let field = |column: usize, row| leaves[column].as_ref().map_or(Value::Null, |leaf| leaf.value(row));
-        assembler.rows(rows, field, |column| leaves[column].as_ref()?.numbers());
+        columnar::assemble(&leaves, rows, assembler);
         left -= rows;
     }
     Ok(())

@@ -1,0 +1,71 @@
+//! The footer of an Arrow file, which must account for all that stands before it.
+
+use arrow_ipc as ipc;
+
+use super::body::batch_len;
+use super::corrupt;
+use super::layout::Layout;
+use crate::problem::Result;
+use crate::source::SharedFile;
+
+pub(super) const MAGIC: &[u8] = b"ARROW1";
+/// The footer's length and the magic number.
+const TRAILER: usize = 4 + MAGIC.len();
+/// Padding and the end-of-stream mark fit in this, and no batch does.
+const SLACK: u64 = 72;
+
+pub(super) struct Footer {
+    pub layout: Layout,
+    /// Where each starts.
+    pub dictionaries: Vec<u64>,
+    pub batches: Vec<u64>,
+}
+
+impl Footer {
+    pub fn of(file: &SharedFile) -> Result<Footer> {
+        let (start, bytes) = read(file)?;
+        let footer = ipc::root_as_footer(&bytes).map_err(|_| corrupt("its footer is ruined"))?;
+        let [dictionaries, batches] = [footer.dictionaries(), footer.recordBatches()]
+            .map(|blocks| blocks.into_iter().flatten().map(extent).collect::<Option<Vec<_>>>());
+        let accounts_for_all = |(dictionaries, batches): &(Vec<_>, Vec<_>)| {
+            // The schema comes first, and the footer has a copy of it.
+            leave_no_gap([&dictionaries[..], batches].concat(), 2 * bytes.len() as u64, start)
+        };
+        let Some((dictionaries, batches)) = dictionaries.zip(batches).filter(accounts_for_all) else {
+            return Err(corrupt(
+                "its footer is not for all of it, as when files are joined; keep them apart",
+            ));
+        };
+        let starts = |extents: Vec<(u64, u64)>| extents.into_iter().map(|(start, _)| start).collect();
+        let layout = Layout::of(footer.schema())?;
+        Ok(Footer { layout, dictionaries: starts(dictionaries), batches: starts(batches) })
+    }
+}
+
+/// Where the footer starts, and its bytes.
+fn read(file: &SharedFile) -> Result<(u64, Vec<u8>)> {
+    let missing = || corrupt("it ends without its footer");
+    let (end, mut trailer) = (file.len().checked_sub(TRAILER as u64).ok_or_else(missing)?, [0; TRAILER]);
+    file.read_exact_at(&mut trailer, end)?;
+    let len = trailer.first_chunk().filter(|_| trailer.ends_with(MAGIC)).ok_or_else(missing)?;
+    let len = u32::from_le_bytes(*len);
+    let start = end.checked_sub(len.into()).ok_or_else(|| corrupt("its footer is longer than itself"))?;
+    let mut bytes = vec![0; batch_len(len)?];
+    file.read_exact_at(&mut bytes, start)?;
+    Ok((start, bytes))
+}
+
+/// Where a message starts and ends.
+fn extent(block: &ipc::Block) -> Option<(u64, u64)> {
+    let parts = [block.offset(), block.metaDataLength().into(), block.bodyLength()];
+    let [start, header, body] = parts.map(|part| u64::try_from(part).ok());
+    Some((start?, (start? + header?).checked_add(body?)?))
+}
+
+/// Whether the messages follow each other from at most `first` up to `end`.
+fn leave_no_gap(mut extents: Vec<(u64, u64)>, first: u64, end: u64) -> bool {
+    extents.sort_unstable();
+    extents.push((end, end));
+    let adjoin = |pair: &[(u64, u64)]| pair[1].0.checked_sub(pair[0].1).is_some_and(|gap| gap <= SLACK);
+    extents[0].0 <= first + SLACK && extents.windows(2).all(adjoin)
+}

@@ -1,0 +1,68 @@
+//! What Parquet and Arrow share: typed columns, of which only some are read, in parts that any thread
+//! can decode.
+
+use std::sync::Arc;
+
+use super::piece::{Body, Pace, Parser, Piece};
+use crate::detect::{Sample, survey_table};
+use crate::plan::Hints;
+use crate::problem::Result;
+use crate::record::{Assembler, Schema, Value};
+
+/// So many rows of each column are decoded at a time, and are still in the cache when they are used.
+pub(super) const ROWS_AT_ONCE: usize = 512;
+pub(super) const UNEVEN_LISTS: Value<'static> =
+    Value::Unusable("the rows are of unequal length", b"rows of unequal length");
+
+/// The rows of one column that have been decoded.
+pub(super) trait Loaded {
+    /// The rows, if each is one number.
+    fn numbers(&self) -> Option<&[f64]>;
+    fn value(&self, row: usize) -> Value<'_>;
+}
+
+/// The schema, and whether each column is to be read. `sample` gives so many of the first rows.
+pub(super) fn recognise(
+    hints: &Hints,
+    mut sample: impl FnMut(usize) -> Result<Vec<Sample>>,
+) -> Result<(Schema, Arc<[bool]>)> {
+    // An unchecked column that has shown nothing yet is read too, in case grids come later.
+    let mut is_silent = Vec::new();
+    let schema = hints.apply(|hints| {
+        let survey = survey_table(hints, |rows| {
+            let samples = sample(rows)?;
+            is_silent = samples.iter().map(|sample| sample.values.iter().all(Vec::is_empty)).collect();
+            Ok(samples)
+        });
+        survey?.schema(hints)
+    })?;
+    let is_read = |column: usize| is_silent[column] || schema.role_of(column).is_some();
+    let is_read = (0..is_silent.len()).map(is_read).collect();
+    Ok((schema, is_read))
+}
+
+/// A part may be huge, so where no piece may be, one thread decodes them all.
+pub(super) fn body<'a>(
+    parts: impl Iterator<Item = Result<Parser<'static>>> + Send + 'a,
+    pace: Pace,
+) -> Body<'a> {
+    if !pace.is_bounded {
+        return Body::Pieces(Box::new(parts.map(|part| part.map(Piece::Section))));
+    }
+    Body::Sequential(Box::new(move |assembler| {
+        for part in parts {
+            part?(assembler)?;
+            if !assembler.is_wanted() {
+                break;
+            }
+        }
+        Ok(())
+    }))
+}
+
+/// Adds the rows that the columns have loaded. Those that are not read are `None`.
+#[inline]
+pub(super) fn assemble(columns: &[Option<impl Loaded>], rows: usize, assembler: &mut Assembler<'_>) {
+    let field = |column: usize, row| columns[column].as_ref().map_or(Value::Null, |column| column.value(row));
+    assembler.rows(rows, field, |column| columns[column].as_ref()?.numbers());
+}
