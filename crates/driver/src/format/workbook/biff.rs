@@ -9,6 +9,7 @@ use crate::problem::Result;
 const ZEROS: u16 = 0;
 const END: u16 = 0x000a;
 const PASSWORD: u16 = 0x002f;
+const SHEET_LISTING: u16 = 0x0085;
 const SHARED_STRINGS: u16 = 0x00fc;
 const STRING_CELL: u16 = 0x00fd;
 const BEGIN: u16 = 0x0809;
@@ -16,8 +17,10 @@ const BEGIN: u16 = 0x0809;
 const MAX_DATA: usize = 8224;
 
 /// Each record is its kind, its length and its data. Those of a sheet lie between a `BEGIN` and an `END`.
-pub(super) fn ensure_whole(mut records: &[u8]) -> Result<()> {
-    let (mut depth, mut strings) = (0usize, 0);
+pub(super) fn ensure_whole(stream: &[u8]) -> Result<()> {
+    let is_start =
+        |at: u32| stream.get(at as usize..).is_some_and(|sheet| sheet.starts_with(&BEGIN.to_le_bytes()));
+    let (mut records, mut depth, mut strings) = (stream, 0usize, 0);
     while let Some((&[kind_low, kind_high, len_low, len_high], rest)) = records.split_first_chunk() {
         let kind = u16::from_le_bytes([kind_low, kind_high]);
         if depth == 0 && kind != BEGIN {
@@ -34,6 +37,9 @@ pub(super) fn ensure_whole(mut records: &[u8]) -> Result<()> {
             END => depth -= 1,
             PASSWORD => return Err(encrypted()),
             ZEROS => return Err(corrupt("NUL bytes stand in place of some cells")),
+            SHEET_LISTING if !number_at(data, 0).is_some_and(is_start) => {
+                return Err(corrupt("a sheet is not where it is listed"));
+            }
             SHARED_STRINGS => strings = number_at(data, 4).unwrap_or(0),
             STRING_CELL if number_at(data, 6).is_none_or(|index| index >= strings) => {
                 return Err(corrupt("the text of a cell is missing"));

@@ -19,20 +19,17 @@ pub(super) enum RowKind {
 pub(super) fn find_blank_rows(rows: &mut Vec<RowKind>, side: usize) {
     let filled: Vec<usize> = (0..rows.len()).filter(|&row| rows[row] == RowKind::Cells).collect();
     rows.resize(rows.len() + side, RowKind::Gap);
-    let mut periods = (side + 1..=side + WIDEST_GAP).chain([side]);
-    let tops = periods.find_map(|period| evenly_spaced(rows, &filled, side, period));
-    for top in tops.unwrap_or_else(|| framed(rows, &filled, side)) {
+    for top in evenly_spaced(rows, &filled, side).unwrap_or_else(|| framed(rows, &filled, side)) {
         rows[top..top + side].fill(RowKind::Cells);
     }
 }
 
-/// The first rows of the grids, if one starts every `period` rows and they can start nowhere else.
-fn evenly_spaced(rows: &[RowKind], filled: &[usize], side: usize, period: usize) -> Option<Vec<usize>> {
+/// The first rows of the grids, if they can be evenly spaced in just one way.
+fn evenly_spaced(rows: &[RowKind], filled: &[usize], side: usize) -> Option<Vec<usize>> {
     let (&first, &last) = filled.first().zip(filled.last())?;
-    let tops_from = |start: usize| {
-        let is_within = |row: &usize| (row - start) % period < side;
-        // Grids that adjoin have no gaps to show where they start, so only their count of rows can.
-        if !filled.iter().all(is_within) || (period == side && !(last + 1 - first).is_multiple_of(side)) {
+    let (height, starts) = (last + 1 - first, first.saturating_sub(side - 1)..=first);
+    let tops_of = |(start, period): (usize, usize)| {
+        if filled.iter().any(|row| (row - start) % period >= side) {
             return None;
         }
         let mut tops: Vec<usize> = filled.iter().map(|row| row - (row - start) % period).collect();
@@ -41,11 +38,12 @@ fn evenly_spaced(rows: &[RowKind], filled: &[usize], side: usize, period: usize)
         let has_words = tops.iter().any(|&top| rows[top..top + side].contains(&RowKind::Words));
         (!has_words && (all - filled.len()) * BLANK_ONE_IN <= all).then_some(tops)
     };
-    let earliest = if period == side { first } else { first.saturating_sub(side - 1) };
-    let mut choices = (earliest..=first).filter_map(tops_from);
+    let parted = starts.flat_map(|start| (1..=WIDEST_GAP).map(move |gap| (start, side + gap)));
+    let mut ways = parted.filter_map(tops_of);
+    // Grids that adjoin have no gaps to show where they start, so only their count of rows can.
+    let tops = ways.next().or_else(|| tops_of((first, side)).filter(|_| height.is_multiple_of(side)))?;
     // One grid alone may as well have lost a row.
-    let is_sure = |tops: &Vec<usize>| tops.len() > 1 || last + 1 - first == side;
-    choices.next().filter(|tops| is_sure(tops) && choices.next().is_none())
+    (height >= side && ways.all(|other| other == tops)).then_some(tops)
 }
 
 /// The first rows of the grids that begin and end with a filled row, and stand apart from any other.

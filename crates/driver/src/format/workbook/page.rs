@@ -6,8 +6,8 @@ use std::ops::Range;
 use sudoku_audit_core::Size;
 
 use super::gaps::{RowKind, find_blank_rows};
-use super::shape::{Shape, is_symbol, resembles_grid};
-use super::sheet::{Budget, Cell, Sheet};
+use super::shape::{Shape, has_loose_block, is_symbol, resembles_grid};
+use super::sheet::{Budget, Cell, Sheet, count_by_column};
 use crate::problem::Result;
 use crate::record::{LeftOut, Spelling, cells};
 
@@ -28,26 +28,38 @@ impl Page {
     pub fn of(sheet: &Sheet, shape: &Shape, budget: &mut Budget) -> Result<Page> {
         let mut page = Page::default();
         match shape {
-            Shape::Fields => page.write_table(sheet, 0..0, budget)?,
+            Shape::Fields if sheet.rows().all(|row| row.len() == 1) => page.write_lines(sheet, budget)?,
+            Shape::Fields => {
+                page.write_table(sheet, 0..0, budget)?;
+                if has_loose_block(sheet) {
+                    page.left_out.add(BESIDE, true);
+                }
+            }
             Shape::Spread(columns) => page.write_table(sheet, columns.clone(), budget)?,
             Shape::Blocks(columns) => page.write_blocks(sheet, columns, budget)?,
         }
         Ok(page)
     }
 
+    /// For cells that each have a row to themselves, in whichever column.
+    fn write_lines(&mut self, sheet: &Sheet, budget: &mut Budget) -> Result<()> {
+        sheet
+            .cells
+            .iter()
+            .try_for_each(|cell| self.write_line(cell.row(), &on_one_line(sheet.text(cell)), budget))
+    }
+
     /// Empty columns are left out, unless they are among the `spread` ones.
     fn write_table(&mut self, sheet: &Sheet, spread: Range<usize>, budget: &mut Budget) -> Result<()> {
-        let counts = sheet.count_by_column(|_| true);
+        let counts = count_by_column(sheet.cells.iter());
         let kept: Vec<usize> =
             (0..counts.len()).filter(|column| counts[*column] > 0 || spread.contains(column)).collect();
-        self.is_table = kept.len() > 1;
+        self.is_table = true;
         for row in sheet.rows() {
             let (mut line, mut rest) = (Vec::new(), row.iter().peekable());
             for &column in &kept {
-                match rest.next_if(|cell| cell.column() == column).map(|cell| on_one_line(sheet.text(cell))) {
-                    Some(text) if self.is_table => push_field(&mut line, &text, row.len() > 1),
-                    Some(text) => line.extend_from_slice(&text),
-                    None => {}
+                if let Some(cell) = rest.next_if(|cell| cell.column() == column) {
+                    push_field(&mut line, &on_one_line(sheet.text(cell)), row.len() > 1);
                 }
                 line.push(DELIMITER);
             }

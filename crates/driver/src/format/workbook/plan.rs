@@ -1,7 +1,9 @@
 //! Which sheets hold records, and with which hints the text reader is to read them.
 
+use sudoku_audit_core::Size;
+
 use super::page::{DELIMITER, Page};
-use super::shape::{Shape, resembles_grid};
+use super::shape::{Shape, has_loose_block, resembles_grid, resembles_row};
 use super::sheet::{Budget, Sheet};
 use crate::choices::Format;
 use crate::detect::{SAMPLE_ROWS, names};
@@ -64,22 +66,26 @@ fn plan(
     let asked_column = hints.columns[hints.sought].column().filter(|name| name.parse::<usize>().is_err());
     let has_asked_column =
         asked_column.is_some_and(|asked| heading(sheet).any(|name| name.eq_ignore_ascii_case(asked)));
+    let delimiter = page.is_table.then_some(DELIMITER);
     // The options were meant for the sheets of records, and would make records of any other.
-    let has_grids = |delimiter: &Option<u8>| {
-        let unguided = Hints { sought: hints.sought, alphabet: hints.alphabet, ..Hints::default() };
-        match recognise(&page.text, &Hints { delimiter: *delimiter, ..unguided }) {
-            Ok(_) => !page.text.is_empty(),
-            Err(problem) => !matches!(problem.kind, ProblemKind::NoGrids | ProblemKind::Empty),
-        }
+    let unguided = Hints { sought: hints.sought, alphabet: hints.alphabet, delimiter, ..Hints::default() };
+    let has_grids = || match recognise(&page.text, &unguided) {
+        Ok(reading) => !is_empty(&page, &reading) || sheet.texts().any(resembles_grid),
+        Err(problem) => !matches!(problem.kind, ProblemKind::NoGrids | ProblemKind::Empty),
     };
-    // A table may also be one column of the rows of grids, with titles in another.
-    let columns = page.is_table.then_some(DELIMITER);
-    let is_asked = hints.table.is_some() || has_asked_column;
-    let plan = match [columns, None].into_iter().find(has_grids).or(is_asked.then_some(columns)) {
-        Some(delimiter) => Plan::Read(Box::new(Hints { format: None, delimiter, ..hints.clone() })),
-        None => Plan::Skip { resembles_grids: !matches!(shape, Shape::Fields) || hints_at_grids(sheet) },
+    let plan = if hints.table.is_some() || has_asked_column || has_grids() {
+        Plan::Read(Box::new(Hints { format: None, delimiter, ..hints.clone() }))
+    } else {
+        let has_cells = !matches!(shape, Shape::Fields) || has_loose_block(sheet);
+        Plan::Skip { resembles_grids: has_cells || hints_at_grids(sheet) }
     };
     Ok((page, plan))
+}
+
+/// Whether a page has no text, or none below its header.
+fn is_empty(page: &Page, reading: &Reading) -> bool {
+    let header = reading.original.as_ref().map_or(&[][..], |original| &original.header);
+    page.text.is_empty() || (!header.is_empty() && page.text.ends_with(header))
 }
 
 /// The cells of the first row that has several, or else of the first.
@@ -88,11 +94,16 @@ fn heading(sheet: &Sheet) -> impl Iterator<Item = String> {
     row.unwrap_or_default().iter().map(|cell| decode(sheet.text(cell)))
 }
 
-/// Whether a sheet in which the text reader finds nothing has a grid somewhere, or a column named for them.
+/// Whether a sheet in which the text reader finds nothing has a grid, the rows of one, or a column named
+/// for them.
 fn hints_at_grids(sheet: &Sheet) -> bool {
     let is_named =
         sheet.rows().nth(1).is_some() && heading(sheet).any(|name| names::CERTAIN_PUZZLE.is(&name));
-    is_named || sheet.texts().any(resembles_grid)
+    // Years and counts have the digits of a row too, so short numbers are taken for those.
+    let is_number = |text: &[u8]| text.len() < Size::Nine.side() && cells::whole_number(text).is_some();
+    let rows = sheet.texts().filter(|text| resembles_row(text) && !is_number(text));
+    let has_grid = || sheet.texts().any(|text| resembles_grid(text) || cells::is_scientific(text));
+    is_named || rows.count() >= Size::Four.side() || has_grid()
 }
 
 /// A sheet with the same header as one of records holds records too, however ruined.

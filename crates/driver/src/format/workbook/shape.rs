@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use sudoku_audit_core::Size;
 
-use super::sheet::Sheet;
+use super::sheet::{Cell, Sheet, count_by_column};
 use crate::problem::{Result, bail};
 use crate::record::{Likeness, Spelling, cells, likeness};
 
@@ -46,6 +46,15 @@ pub(super) fn resembles_grid(text: &[u8]) -> bool {
     !is_symbol(text) && (likeness(text, Size::Nine) >= Likeness::Part || cells::any_grid(text).is_some())
 }
 
+/// Whether some text could be one row of a grid.
+pub(super) fn resembles_row(text: &[u8]) -> bool {
+    let marks = || text.iter().filter(|byte| !b" |,".contains(byte));
+    let is_row = |&size: &Size| {
+        marks().count() == size.side() && marks().all(|&byte| Spelling::digits(size).is_cell(byte))
+    };
+    Size::ALL.iter().any(is_row)
+}
+
 fn fits(text: &[u8], size: Size) -> bool {
     cells::symbol(text, Spelling::digits(size)).is_some()
 }
@@ -75,6 +84,14 @@ impl Shape {
     }
 }
 
+/// Whether the columns that hold only symbols, and so have no heading, could be a block beside a table.
+pub(super) fn has_loose_block(sheet: &Sheet) -> bool {
+    let all = count_by_column(sheet.cells.iter());
+    let symbols = count_by_column(sheet.cells.iter().filter(|cell| is_symbol(sheet.text(cell))));
+    let loose = || symbols.iter().zip(&all).filter(|&(symbols, all)| symbols == all && *all > 0);
+    loose().count() >= SURE_WIDTH && loose().map(|(symbols, _)| symbols).sum::<usize>() >= SURE_SYMBOLS
+}
+
 fn has_variety<'a>(mut symbols: impl Iterator<Item = &'a [u8]>) -> bool {
     let mut seen = HashSet::new();
     symbols.any(|symbol| seen.insert(symbol) && seen.len() == LEAST_SYMBOLS)
@@ -85,7 +102,10 @@ fn is_table(sheet: &Sheet) -> bool {
 }
 
 fn symbol_columns(sheet: &Sheet) -> Range<usize> {
-    let counts = sheet.count_by_column(is_symbol);
+    let is_symbol = |cell: &&Cell| is_symbol(sheet.text(cell));
+    // The number in a title is in no grid.
+    let rows = sheet.rows().filter(|row| row.iter().filter(is_symbol).count() * 2 > row.len());
+    let counts = count_by_column(rows.flatten().filter(is_symbol));
     let most = counts.iter().copied().max().unwrap_or(0);
     let is_inside = |&count: &usize| count * STRAYS_ONE_IN >= most;
     counts.iter().position(is_inside).unwrap_or(0)

@@ -153,11 +153,14 @@ impl Sheet {
     pub fn texts(&self) -> impl Iterator<Item = &[u8]> + Clone {
         self.cells.iter().map(|cell| self.text(cell))
     }
+}
 
-    /// How many cells of each column pass a test.
-    pub fn count_by_column(&self, counts: impl Fn(&[u8]) -> bool) -> Vec<usize> {
-        let mut columns = vec![0; self.cells.iter().map(|cell| cell.column() + 1).max().unwrap_or(0)];
-        self.cells.iter().for_each(|cell| columns[cell.column()] += usize::from(counts(self.text(cell))));
-        columns
+/// How many of some cells each column has.
+pub(super) fn count_by_column<'a>(cells: impl Iterator<Item = &'a Cell>) -> Vec<usize> {
+    let mut counts = Vec::new();
+    for cell in cells {
+        counts.resize(counts.len().max(cell.column() + 1), 0);
+        counts[cell.column()] += 1;
     }
+    counts
 }
