@@ -1,6 +1,8 @@
 //! The command, as users run it.
 #![allow(clippy::disallowed_methods, reason = "the tests map no file")]
 
+#[cfg(all(feature = "arrow", feature = "zip", feature = "parquet", feature = "sqlite"))]
+mod arrow;
 #[cfg(all(feature = "zip", feature = "parquet", feature = "sqlite"))]
 mod containers;
 mod deep;
@@ -22,5 +24,7 @@ mod shortcuts;
 mod support;
 #[cfg(all(feature = "zip", feature = "parquet", feature = "sqlite"))]
 mod tables;
+#[cfg(all(feature = "workbook", feature = "parquet", feature = "sqlite"))]
+mod workbooks;
 #[cfg(all(feature = "zip", feature = "parquet", feature = "sqlite"))]
 mod writers;
