@@ -128,6 +128,28 @@ fn every_type_of_column_gives_one_result() {
 }
 
 #[test]
+fn ids_are_exact_in_every_part_of_a_batch() {
+    const ROWS: u64 = 70_000;
+    let (planted, damaged) = ([3, 69_000], conflict(1));
+    let grids = (0..ROWS).map(|row| if planted.contains(&row) { &damaged } else { puzzle(0) });
+    let columns: [(&str, ArrayRef); 2] = [
+        ("id", Arc::new(UInt64Array::from_iter_values((0..ROWS).map(|row| u64::MAX - row)))),
+        ("puzzle", Arc::new(StringArray::from_iter_values(grids))),
+    ];
+    for (batch_rows, codec) in [(ROWS as usize, None), (1000, Some(CompressionType::LZ4_FRAME))] {
+        let folder = Folder::with("bank", write(columns.clone(), batch_rows, Framing::Stream, codec));
+        // Findings in a file keep the pieces small, and the summary alone does not.
+        let ids = planted.map(|row| (u64::MAX - row).to_string());
+        let found = folder.audit("bank").findings;
+        assert_eq!(
+            found.iter().map(|finding| &finding["id"]).collect::<Vec<_>>(),
+            ids.each_ref().map(String::as_str)
+        );
+        ids.iter().for_each(|id| folder.run("check bank").assert_says(1, id));
+    }
+}
+
+#[test]
 fn a_list_that_is_no_grid_is_malformed() {
     let mut rows: Vec<_> = PAIRS.iter().map(|(puzzle, _)| values(puzzle)).collect();
     (rows[1][0], rows[2][0], rows[3], rows[4]) = (256, -1, Vec::new(), vec![0; 100_000]);

@@ -179,7 +179,8 @@ fn pairs(count: usize) -> Rows {
 #[test]
 fn a_row_for_each_grid_gives_one_result_in_every_form() {
     let in_rows = |grid: &str| (0..9).map(|row| &grid[9 * row..9 * row + 9]).collect::<Vec<_>>().join("\n");
-    let forms: [(Vec<Cell>, &dyn Fn(&str) -> Vec<Cell>); 5] = [
+    type WriteRow<'a> = &'a dyn Fn(&str) -> Vec<Cell>;
+    let forms: [(Vec<Cell>, WriteRow<'_>); 5] = [
         (texts(&["PUZZLE"]), &|grid| texts(&[grid])),
         (texts(&["#", "Puzzle", "Note"]), &|grid| texts(&["a", grid, "one, \"two\"\nthree"])),
         (texts(&["level", "puzzle"]), &|grid| texts(&["easy", &in_rows(grid)])),
@@ -189,7 +190,7 @@ fn a_row_for_each_grid_gives_one_result_in_every_form() {
     for (header, write) in forms {
         let rows: Rows = bank().iter().map(|grid| write(grid)).collect();
         audit_all(&[("A", rows.clone())], "").assert(10, &["4 conflict"]);
-        let headed = [&[header.clone()], &rows[..2], &[vec![], header], &rows[2..]].concat();
+        let headed = [&[header.clone(), vec![]], &rows[..2], &[header], &rows[2..]].concat();
         let titled = [vec![texts(&["My bank"]), vec![]], indented(headed)].concat();
         audit_all(&[("A", titled)], "").assert(10, &["9 conflict"]);
     }
@@ -252,6 +253,15 @@ fn a_number_in_place_of_a_grid_is_malformed() {
     rows[1][0] = Cell::Number(puzzle(0).replace('.', "0").parse().unwrap());
     rows[3][0] = Cell::Number(5.0);
     audit_all(&[("A", rows)], "").assert(4, &["2 malformed", "4 malformed"]);
+}
+
+#[test]
+fn findings_have_the_ids_of_their_rows() {
+    let ids = [Cell::Number(999_999_999_999_999.0), "18446744073709551615".into(), "a, \"b\"".into()];
+    let rows = ids.into_iter().map(|id| vec![id, Cell::Text(conflict(1))]);
+    let audit = audit_all(&[("A", [texts(&["id", "puzzle"])].into_iter().chain(rows).collect())], "");
+    let ids: Vec<_> = audit.findings.iter().map(|finding| &finding["id"]).collect();
+    assert_eq!(ids, ["999999999999999", "18446744073709551615", "a, \"b\""]);
 }
 
 #[test]

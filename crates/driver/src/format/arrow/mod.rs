@@ -8,6 +8,7 @@ mod batch;
 mod body;
 mod dictionary;
 mod footer;
+mod ids;
 mod layout;
 mod leaf;
 mod messages;
@@ -121,6 +122,9 @@ impl Decoder {
     }
 
     fn read(&self, batch: &Arc<Batch>, rows: Range<usize>, assembler: &mut Assembler<'_>) -> Result<()> {
+        if let Some(column) = assembler.schema().id {
+            assembler.defer_ids(ids::finder(Arc::clone(batch), column, rows.clone()));
+        }
         let mut scratch = lock(&self.spare).pop().unwrap_or_default();
         let read = batch.with_leaves(
             |column| self.is_read[column],
