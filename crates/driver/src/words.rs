@@ -39,7 +39,7 @@ pub(crate) fn id_remark(id: Option<&str>) -> String {
 }
 
 /// Sixteen bytes as a UUID is written.
-#[cfg(feature = "parquet")]
+#[cfg(any(feature = "parquet", feature = "arrow"))]
 pub(crate) fn uuid_text(bytes: &[u8]) -> Vec<u8> {
     let dash = |at: usize| if matches!(at, 4 | 6 | 8 | 10) { "-" } else { "" };
     joined(bytes.iter().enumerate().map(|(at, byte)| format!("{}{byte:02x}", dash(at))), "").into_bytes()

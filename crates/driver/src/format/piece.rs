@@ -18,7 +18,7 @@ pub(crate) struct Pace {
     /// If set, a chunk is at most this fraction of its input's rest, so that threads finish together.
     pub shares: Option<usize>,
     /// Whether each record costs much time or leaves output, so that no piece may be huge.
-    #[cfg_attr(not(feature = "parquet"), allow(dead_code))]
+    #[cfg_attr(not(any(feature = "parquet", feature = "arrow")), allow(dead_code))]
     pub is_bounded: bool,
     /// The fewest regular lines that are worth a batch of their own.
     pub least_run: usize,
