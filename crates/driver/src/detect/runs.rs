@@ -6,8 +6,12 @@ use sudoku_audit_core::Size;
 
 use super::names::family;
 use super::sample::Sample;
+use crate::choices::Alphabet;
 use crate::plan::Hints;
 use crate::record::{Spelling, cells};
+
+/// The spelling in which most is a cell.
+const WIDEST: Spelling = Spelling { size: Size::Sixteen, alphabet: Alphabet::MinusOne };
 
 /// The columns of one grid.
 pub(super) struct Run {
@@ -60,8 +64,7 @@ fn named_alike(samples: &[Sample]) -> usize {
 }
 
 fn holds_cells(sample: &Sample) -> bool {
-    let is_cell =
-        |value: &&Vec<u8>| cells::symbol(cells::bare(value), Spelling::digits(Size::Sixteen)).is_some();
+    let is_cell = |value: &&Vec<u8>| cells::symbol(cells::bare(value), WIDEST).is_some();
     sample.values.iter().filter(is_cell).count() * 2 > sample.values.len()
 }
 

@@ -11,6 +11,8 @@ use crate::record::{Assembler, Schema, Value};
 
 /// So many rows of each column are decoded at a time, and are still in the cache when they are used.
 pub(super) const ROWS_AT_ONCE: usize = 512;
+/// What stands for a value that is neither text nor a number, and so is no cell.
+pub(super) const NO_NUMBER: f64 = -2.0;
 pub(super) const UNEVEN_LISTS: Value<'static> =
     Value::Unusable("the rows are of unequal length", b"rows of unequal length");
 

@@ -19,14 +19,16 @@ enum Need {
 
 impl Need {
     fn is_met_by(self, reading: &Reading) -> bool {
-        use Format::{Arrow, Csv, Grids, Json, Jsonl, Lines, Parquet, Sqlite, Workbook, Xml};
+        use Format::{Arrow, Csv, Embedded, Grids, Json, Jsonl, Lines, Parquet, Sqlite, Workbook, Xml};
         match self {
             Need::Columns if reading.format == Workbook => !reading.schema.puzzle().name.is_empty(),
-            Need::Columns => matches!(reading.format, Csv | Json | Jsonl | Parquet | Arrow | Sqlite),
+            Need::Columns => {
+                matches!(reading.format, Csv | Json | Jsonl | Parquet | Arrow | Sqlite | Embedded | Xml)
+            }
             Need::Tables => matches!(reading.format, Sqlite | Workbook),
             Need::Delimited => reading.format == Csv,
             Need::Lines => matches!(reading.format, Lines | Csv | Grids | Workbook),
-            Need::Text => matches!(reading.format, Lines | Csv | Grids | Json | Jsonl | Xml),
+            Need::Text => matches!(reading.format, Lines | Csv | Grids | Json | Jsonl | Embedded | Xml),
             Need::Numbers => reading.schema.has_lists,
         }
     }
@@ -51,6 +53,7 @@ impl Unapplied {
         let columns = Role::all().filter(|&role| hints.columns[role].column().is_some());
         let others = [
             (hints.table.is_some(), "--table", Need::Tables),
+            (hints.id.column().is_some(), "--id-column", Need::Columns),
             (hints.delimiter.is_some(), "--delimiter", Need::Delimited),
             (hints.header.is_some(), "--header", Need::Lines),
             (hints.encoding.is_some(), "--encoding", Need::Text),

@@ -147,6 +147,14 @@ pub(crate) enum Chunk {
 }
 
 impl Chunk {
+    #[cfg(feature = "arrow")]
+    pub fn to_vec(&self) -> Result<Vec<u8>> {
+        let mut read = Vec::new();
+        let copy =
+            self.with_bytes(&mut read, |bytes| (!matches!(self, Chunk::Unread(..))).then(|| bytes.to_vec()))?;
+        Ok(copy.unwrap_or(read))
+    }
+
     /// Calls `read` with the bytes. `scratch` is the worker's to keep, so that it stays in cache.
     pub fn with_bytes<T>(&self, scratch: &mut Vec<u8>, read: impl FnOnce(&[u8]) -> T) -> Result<T> {
         match self {

@@ -1,7 +1,7 @@
 use std::io::Read;
 
 use crate::support::{Folder, audit, check, conflict, each, puzzle};
-use crate::writers::archive;
+use crate::writers::{archive, tar};
 
 fn compress(codec: &str, bytes: &[u8]) -> Vec<u8> {
     let mut encoder: Box<dyn Read> = match codec {
@@ -69,6 +69,29 @@ fn a_zip_archive_that_would_lose_members_is_refused() {
         twins[at..at + 3].copy_from_slice(b"one");
     }
     check(twins, "").assert_refused("several members of one name");
+}
+
+#[test]
+fn tar_archives() {
+    let (long_name, many) =
+        ("long/".repeat(30) + "b", each(|_, p, _| format!("{p}\n")).repeat(100) + &conflict(1));
+    let packed = tar(&[("d/README", b"hello"), ("d/a", puzzle(0).as_bytes()), (&long_name, many.as_bytes())]);
+    for bytes in [packed.clone(), compress("gzip", &packed)] {
+        let found = audit(&bytes, "");
+        found.assert(4002, &["4001 conflict"]);
+        assert_eq!(found.findings[0]["member"], long_name);
+        Folder::with("t", &bytes).audit("t!d/a").assert(1, &[]);
+    }
+    audit([&packed[..], &packed].concat(), "").assert(8004, &["4001 conflict", "4001 conflict"]);
+}
+
+#[test]
+fn a_tar_archive_that_is_cut_anywhere_is_refused() {
+    let packed = tar(&[("a", puzzle(0).as_bytes()), ("b", puzzle(1).as_bytes()), ("README", &[0; 1024])]);
+    for len in (300..packed.len() - 512).step_by(128).chain((512..packed.len() - 512).step_by(512)) {
+        check(&packed[..len], "").assert_refused("cut short");
+        check(compress("gzip", &packed[..len]), "").assert_refused("cut short");
+    }
 }
 
 #[test]

@@ -1,30 +1,35 @@
 //! The command, as users run it.
 #![allow(clippy::disallowed_methods, reason = "the tests map no file")]
 
-#[cfg(all(feature = "arrow", feature = "zip", feature = "parquet", feature = "sqlite"))]
+#[cfg(feature = "default")]
+mod arrays;
+#[cfg(feature = "default")]
 mod arrow;
-#[cfg(all(feature = "zip", feature = "parquet", feature = "sqlite"))]
+#[cfg(feature = "default")]
 mod containers;
 mod deep;
 mod embedded;
 #[cfg(unix)]
 mod faults;
 mod formats;
+#[cfg(feature = "default")]
+mod ids;
 mod lines;
 mod losses;
 mod matching;
 mod outputs;
 mod pairing;
-#[cfg(all(feature = "zip", feature = "parquet", feature = "sqlite"))]
+#[cfg(feature = "default")]
 mod planted;
 mod policy;
 mod reading;
 mod references;
 mod shortcuts;
+mod spellings;
 mod support;
-#[cfg(all(feature = "zip", feature = "parquet", feature = "sqlite"))]
+#[cfg(feature = "default")]
 mod tables;
-#[cfg(all(feature = "workbook", feature = "parquet", feature = "sqlite"))]
+#[cfg(feature = "default")]
 mod workbooks;
-#[cfg(all(feature = "zip", feature = "parquet", feature = "sqlite"))]
+#[cfg(feature = "default")]
 mod writers;

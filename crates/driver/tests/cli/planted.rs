@@ -5,6 +5,8 @@ use fastrand::Rng;
 use rusqlite::types::Value;
 use sudoku_audit::{Code, Options, Status, audit};
 
+use crate::arrow::{Framing, arrow};
+use crate::workbooks::{self, Cell};
 use crate::writers::{self, Column};
 
 const CASES_FOR_EACH_FORMAT: u64 = 100;
@@ -228,6 +230,8 @@ enum Holds {
     UnpartedRows,
     /// Only grids of the right length.
     Arrays,
+    /// The same, with solutions.
+    PairedArrays,
 }
 
 impl Holds {
@@ -239,6 +243,7 @@ impl Holds {
             Holds::UnnamedSolutions => damage != NullSolution,
             Holds::UnpartedRows => matches!(damage, RepeatedDigit | ForeignCell | ForeignBlanks | LostCell),
             Holds::Arrays => matches!(damage, RepeatedDigit | ForeignCell | ForeignBlanks),
+            Holds::PairedArrays => damage == OtherSolution || Holds::Arrays.admits(damage),
         }
     }
 }
@@ -386,5 +391,111 @@ fn arrays_and_tables() {
         let row =
             |record: &Record| vec![bank.spelling.sql(&record.puzzle), bank.spelling.sql(&record.solution)];
         writers::sqlite(&[("bank(board, solution)", bank.records.iter().map(row).collect())], "")
+    });
+}
+
+#[test]
+fn source_code() {
+    assert_blames_the_planted_record(Holds::NamedSolutions, |bank| {
+        bank.text(["export const levels = [\n", ",\n", ",\n];"], |nth, s, p, a| {
+            format!("{{ id: {nth}, /* new */ p: {}, s: {} }}", s.json_rows(p), s.json_rows(a))
+        })
+    });
+    assert_blames_the_planted_record(Holds::Puzzles, |bank| {
+        bank.lines("# Boards\n", |nth, s, p, _| {
+            format!("BOARD_{nth} = {}", s.json_rows(p).replace("null", "None"))
+        })
+    });
+    assert_blames_the_planted_record(Holds::Puzzles, |bank| {
+        bank.text(["class Bank { void fill() {\n", "\n", "\n}}"], |nth, s, p, _| {
+            format!("add({nth}, {});", s.json_string(p))
+        })
+    });
+    assert_blames_the_planted_record(Holds::Puzzles, |bank| {
+        bank.text(["val bank = listOf(", ",\n", ")"], |_, s, p, _| s.json_string(p))
+    });
+}
+
+#[test]
+fn sql_yaml_markdown_and_xml() {
+    assert_blames_the_planted_record(Holds::NamedSolutions, |bank| {
+        bank.lines("CREATE TABLE t (n INT, answer TEXT, grid TEXT);\n", |nth, s, p, a| {
+            format!("INSERT INTO t VALUES ({nth}, {}, {});", s.json_string(a), s.json_string(p))
+                .replace('"', "'")
+        })
+    });
+    assert_blames_the_planted_record(Holds::NamedSolutions, |bank| {
+        bank.lines("levels:\n", |_, s, p, a| {
+            format!("  - board: {}\n    solution: {}", s.json_string(p), s.text(a))
+        })
+    });
+    assert_blames_the_planted_record(Holds::Puzzles, |bank| {
+        bank.lines("# Pack\n", |nth, s, p, _| {
+            format!("## Level {nth}\nTry this one.\n```\n{}\n```", s.with_gaps(p, (s.gaps.0, "\n")))
+        })
+    });
+    assert_blames_the_planted_record(Holds::NamedSolutions, |bank| {
+        bank.text(["<all>", "\n", "</all>"], |_, s, p, a| {
+            format!("<one><problem>{}</problem><solved>{}</solved></one>", s.text(p), s.text(a))
+        })
+    });
+}
+
+#[test]
+fn solutions_below_or_in_a_list_of_their_own() {
+    assert_blames_the_planted_record(Holds::NamedSolutions, |bank| {
+        bank.lines("", |_, s, p, a| format!("{}\n{}", s.run(p), s.run(a)))
+    });
+    assert_blames_the_planted_record(Holds::NamedSolutions, |bank| {
+        bank.lines("", |nth, s, p, a| {
+            format!("Level {nth}\n{}\n\n{}\n", s.with_gaps(p, (" ", "\n")), s.with_gaps(a, (" ", "\n")))
+        })
+    });
+    for [first, second, end] in
+        [[r#"{"puzzles": ["#, r#"], "solutions": ["#, "]}"], ["PUZZLES = [", "]\nSOLUTIONS = [", "]"]]
+    {
+        assert_blames_the_planted_record(Holds::NamedSolutions, |bank| {
+            let puzzles = bank.text([first, ",\n", ""], |_, s, p, _| s.json_string(p));
+            [puzzles, bank.text([second, ",\n", end], |_, s, _, a| s.json_string(a))].concat()
+        });
+    }
+}
+
+#[test]
+fn prompts() {
+    assert_blames_the_planted_record(Holds::NamedSolutions, |bank| {
+        bank.lines("", |_, s, p, a| {
+            let question = format!(
+                "Use each digit once.\n\n{}\n\nReply with the rows.",
+                s.with_gaps(p, (s.gaps.0, "\n"))
+            );
+            serde_json::json!({"question": question, "expected_answer": s.run(a)}).to_string()
+        })
+    });
+}
+
+#[test]
+fn workbooks_arrow_and_archives() {
+    for write in [workbooks::xlsx, workbooks::ods] {
+        assert_blames_the_planted_record(Holds::NamedSolutions, |bank| {
+            let cell = |field: &Field| match field {
+                Field::Cells(_) => Cell::Text(bank.spelling.text(field)),
+                Field::Number => Cell::Number(8.30201e79),
+                Field::Null => Cell::Empty,
+            };
+            let rows = bank.records.iter().map(|record| vec![cell(&record.puzzle), cell(&record.solution)]);
+            write(&[("Bank", [vec!["Puzzle".into(), "Solution".into()]].into_iter().chain(rows).collect())])
+        });
+    }
+    assert_blames_the_planted_record(Holds::NamedSolutions, |bank| {
+        let solutions = bank.strings(|r| &r.solution);
+        arrow(&[("puzzle", bank.strings(|r| &r.puzzle)), ("solution", solutions)], Framing::Stream, None)
+    });
+    assert_blames_the_planted_record(Holds::Puzzles, |bank| {
+        writers::tar(&[("a", &bank.lines("", |_, s, p, _| s.text(p)))])
+    });
+    assert_blames_the_planted_record(Holds::PairedArrays, |bank| {
+        let array = |field| writers::npy(&bank.numbers(field), 2);
+        writers::archive(&[("inputs.npy", &array(|r| &r.puzzle)), ("labels.npy", &array(|r| &r.solution))])
     });
 }

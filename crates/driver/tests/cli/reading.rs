@@ -112,7 +112,7 @@ fn a_short_row_before_a_comma_has_no_blank_at_its_end() {
     let grid = |text: &str| {
         format!("board = [\n{}]\n", zeros(text).as_bytes().chunks(9).map(row).collect::<String>())
     };
-    audit(grid(puzzle(0)) + &grid(&puzzle(1)[..80]), "").assert(2, &["13 malformed"]);
+    audit(grid(puzzle(0)) + &grid(&puzzle(1)[..80]), "").assert(2, &["12 malformed"]);
 }
 
 #[test]

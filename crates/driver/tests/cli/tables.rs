@@ -110,7 +110,7 @@ fn a_reference_leaves_out_only_the_member_or_table_that_is_audited() {
 fn views_are_read_by_name_and_shadow_tables_never() {
     let tables = [("p(puzzle)", rows(text)), ("s(solution)", rows(|_| text(solution(0))))];
     let joined = sqlite(&tables, "CREATE VIEW bank AS SELECT * FROM p JOIN s ON p.rowid = s.rowid");
-    check(&joined, "").assert_refused("join them in a view");
+    check(&joined, "").assert_refused("pair them as 'input!p' --solutions 'input!s'");
     assert_eq!(audit(&joined, "--table bank").summary["findings"]["solution-mismatch"], 39);
 
     let index = "CREATE VIRTUAL TABLE t USING fts5(puzzle); INSERT INTO t SELECT * FROM p; DROP TABLE p";

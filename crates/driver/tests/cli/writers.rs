@@ -14,12 +14,24 @@ pub fn values(grid: &str) -> Vec<i64> {
 
 /// An N×cells array of little-endian integers of `width` bytes.
 pub fn npy(grids: &[Vec<i64>], width: usize) -> Vec<u8> {
-    let (count, cells) = (grids.len(), grids[0].len());
-    let header = format!("{{'descr': '<i{width}', 'fortran_order': False, 'shape': ({count}, {cells}), }}\n");
-    let mut bytes =
-        [&b"\x93NUMPY\x01\0"[..], &(header.len() as u16).to_le_bytes(), header.as_bytes()].concat();
-    bytes.extend(grids.iter().flatten().flat_map(|value| value.to_le_bytes().into_iter().take(width)));
-    bytes
+    let data = grids.iter().flatten().flat_map(|value| value.to_le_bytes().into_iter().take(width));
+    array(&format!("<i{width}"), &format!("{}, {}", grids.len(), grids[0].len()), data.collect())
+}
+
+/// A NumPy array of any type and shape.
+pub fn array(descriptor: &str, shape: &str, data: Vec<u8>) -> Vec<u8> {
+    let header = format!("{{'descr': '{descriptor}', 'fortran_order': False, 'shape': ({shape}), }}\n");
+    [&b"\x93NUMPY\x01\0"[..], &(header.len() as u16).to_le_bytes(), header.as_bytes(), &data].concat()
+}
+
+pub fn tar(members: &[(&str, &[u8])]) -> Vec<u8> {
+    let mut writer = tar::Builder::new(Vec::new());
+    for &(name, bytes) in members {
+        let mut header = tar::Header::new_gnu();
+        header.set_size(bytes.len() as u64);
+        writer.append_data(&mut header, name, bytes).unwrap();
+    }
+    writer.into_inner().unwrap()
 }
 
 /// A stored zip archive.

@@ -1,128 +1,105 @@
-//! A record batch that any thread can decode.
+//! A message with its body, which the library decodes on any thread.
 
-use std::ops::Range;
+use std::collections::HashMap;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
+use arrow_array::{ArrayRef, RecordBatch};
+use arrow_buffer::Buffer;
 use arrow_ipc as ipc;
+use arrow_schema::{ArrowError, SchemaRef};
 
-use super::array::Array;
-use super::body::{Body, Codec, Scratch, batch_len};
-use super::corrupt;
-use super::dictionary::{Dictionaries, Owned};
-use super::layout::{Column, Kind, Layout};
-use super::leaf::Leaf;
-use crate::problem::Result;
+use crate::problem::{Problem, Result, bail, problem};
 use crate::source::Chunk;
+use crate::words::printable;
 
-pub(super) struct Batch {
-    pub rows: usize,
-    pub layout: Arc<Layout>,
-    pub body: Body,
-    /// One for each array of the layout.
-    nodes: Vec<Node>,
-    /// Where in the body each buffer is.
-    places: Vec<Range<usize>>,
-    dictionaries: Dictionaries,
+/// The most that one batch may take, both as it is stored and unpacked.
+const MAX_BATCH: u64 = (2 << 30) - 1;
+
+pub(super) type Dictionaries = Arc<HashMap<i64, ArrayRef>>;
+
+pub(super) fn corrupt(cause: &str) -> Problem {
+    problem!("the Arrow data is cut short or corrupt: {}", printable(cause))
 }
 
-struct Node {
-    len: usize,
-    has_nulls: bool,
-    /// Indices of `places`.
-    buffers: Range<usize>,
+/// A length that the file states for a batch, if it is within the limit.
+pub(super) fn batch_len(len: impl TryInto<u64>) -> Result<usize> {
+    match len.try_into() {
+        Ok(len @ ..=MAX_BATCH) => Ok(len as usize),
+        Ok(_) => bail!("an Arrow batch takes 2 GiB or more, or its length is corrupt; write smaller batches"),
+        Err(_) => Err(corrupt("a length is negative")),
+    }
+}
+
+/// The library panics on some corrupt data.
+fn guarded<T>(decode: impl FnOnce() -> Result<T, ArrowError>) -> Result<T> {
+    let decoded =
+        catch_unwind(AssertUnwindSafe(decode)).map_err(|_| corrupt("a batch does not fit the schema"))?;
+    decoded.map_err(|error| corrupt(&error.to_string()))
+}
+
+pub(super) fn parse(header: &[u8]) -> Result<ipc::Message<'_>> {
+    ipc::root_as_message(header).map_err(|_| corrupt("the header of a batch or the schema is ruined"))
+}
+
+pub(super) fn schema_of(schema: Option<ipc::Schema<'_>>) -> Result<SchemaRef> {
+    let schema = schema.ok_or_else(|| corrupt("it has no schema"))?;
+    if !schema.endianness().equals_to_target_endianness() {
+        bail!("the Arrow data is in the byte order of another kind of CPU");
+    }
+    guarded(|| ipc::convert::try_fb_to_schema(schema)).map(Arc::new)
+}
+
+pub(super) struct Batch {
+    pub header: Vec<u8>,
+    pub body: Chunk,
+    pub schema: SchemaRef,
+    pub dictionaries: Dictionaries,
 }
 
 impl Batch {
-    /// `bytes` are the `len` that follow the header.
-    pub fn new(
-        header: ipc::RecordBatch<'_>,
-        (bytes, len): (Chunk, usize),
-        layout: &Arc<Layout>,
-        dictionaries: &Dictionaries,
-    ) -> Result<Batch> {
-        let place = |buffer: &ipc::Buffer| {
-            let start = usize::try_from(buffer.offset()).ok()?;
-            Some(start..start.checked_add(buffer.length().try_into().ok()?)?).filter(|place| place.end <= len)
+    /// A copy of the body, since the library takes parts of it for `str`.
+    fn bytes(&self, batch: Option<ipc::RecordBatch<'_>>) -> Result<Buffer> {
+        let bytes = self.body.to_vec()?;
+        let packed = batch.filter(|batch| batch.compression().is_some()).and_then(|batch| batch.buffers());
+        // A packed buffer starts with its unpacked length, which is negative if it was left as it is.
+        let unpacked_len = |buffer: &ipc::Buffer| {
+            let len = bytes
+                .get(usize::try_from(buffer.offset()).ok()?..)?
+                .first_chunk()
+                .filter(|_| buffer.length() > 0)?;
+            u64::try_from(i64::from_le_bytes(*len)).ok()
         };
-        let places: Option<Vec<_>> = header.buffers().into_iter().flatten().map(place).collect();
-        let places = places.ok_or_else(|| corrupt("a column lies outside its batch"))?;
-        let rows = batch_len(header.length())?;
-        let fits = |nodes: &Vec<Node>| {
-            nodes.last().map_or(0, |node| node.buffers.end) == places.len()
-                && layout.columns.iter().all(|column| nodes[column.path[0]].len == rows)
-        };
-        let nodes = nodes(header, layout).filter(fits);
-        let codec = header.compression().map(|compression| Codec::of(compression.codec())).transpose()?;
-        Ok(Batch {
-            rows,
-            layout: Arc::clone(layout),
-            body: Body { bytes, codec },
-            nodes: nodes.ok_or_else(|| corrupt("a batch does not fit the schema"))?,
-            places,
-            dictionaries: Arc::clone(dictionaries),
+        batch_len(packed.into_iter().flatten().filter_map(unpacked_len).fold(0, u64::saturating_add))?;
+        Ok(Buffer::from_vec(bytes))
+    }
+
+    /// Decodes the fields of these numbers, or all.
+    pub fn decode(&self, fields: Option<&[usize]>) -> Result<RecordBatch> {
+        let message = parse(&self.header)?;
+        let batch =
+            message.header_as_record_batch().ok_or_else(|| corrupt("its footer points at no batch"))?;
+        let (bytes, schema) = (self.bytes(Some(batch))?, Arc::clone(&self.schema));
+        guarded(|| {
+            ipc::reader::read_record_batch(
+                &bytes,
+                batch,
+                schema,
+                &self.dictionaries,
+                fields,
+                &message.version(),
+            )
         })
     }
 
-    /// Lends `read` a leaf for each column that `is_read`. No other is fetched or unpacked.
-    pub fn with_leaves<T>(
-        &self,
-        is_read: impl Fn(usize) -> bool,
-        scratch: &mut Scratch,
-        read: impl FnOnce(&mut [Option<Leaf<'_>>]) -> Result<T>,
-    ) -> Result<T> {
-        let columns =
-            || self.layout.columns.iter().enumerate().map(|(nth, column)| is_read(nth).then_some(column));
-        let mut places = vec![0..0; self.places.len()];
-        for &array in columns().flatten().flat_map(|column| &column.path) {
-            let buffers = &self.nodes[array].buffers;
-            places[buffers.clone()].clone_from_slice(&self.places[buffers.clone()]);
-        }
-        self.body.with_buffers(&places, scratch, |buffers| {
-            read(&mut columns().map(|column| self.leaf(column?, buffers)).collect::<Vec<_>>())
-        })
-    }
-
-    /// Some rows of one column.
-    pub fn values(&self, column: usize, rows: Range<usize>) -> Result<Vec<Owned>> {
-        self.with_leaves(
-            |other| other == column,
-            &mut Scratch::default(),
-            |leaves| {
-                leaves[column]
-                    .as_mut()
-                    .map_or(Ok(Vec::new()), |leaf| rows.map(|row| leaf.owned(row)).collect())
-            },
-        )
-    }
-
-    fn leaf<'a>(&'a self, column: &Column, buffers: &'a [&'a [u8]]) -> Option<Leaf<'a>> {
-        let array = |&index: &usize| {
-            let (kind, node) = (self.layout.arrays[index], &self.nodes[index]);
-            let own = &buffers[node.buffers.clone()];
-            let dictionary = match kind {
-                Kind::Keys { dictionary, .. } => self.dictionaries.get(&dictionary),
-                _ => None,
-            };
-            let validity = own.first().copied().filter(|_| node.has_nulls);
-            Array { kind, len: node.len, validity, buffers: own.get(1..).unwrap_or_default(), dictionary }
+    /// The dictionaries, with the one that this message brings.
+    pub fn into_dictionaries(mut self) -> Result<Dictionaries> {
+        let message = parse(&self.header)?;
+        let Some(batch) = message.header_as_dictionary_batch() else {
+            return Err(corrupt("something else stands among its batches, as when files are joined"));
         };
-        let (values, outer) = column.path.split_last()?;
-        Some(Leaf::new(outer.iter().map(array).collect(), array(values), column.is_numeric))
+        let (bytes, known) = (self.bytes(batch.data())?, Arc::make_mut(&mut self.dictionaries));
+        guarded(|| ipc::reader::read_dictionary(&bytes, batch, &self.schema, known, &message.version()))?;
+        Ok(self.dictionaries)
     }
-}
-
-fn nodes(header: ipc::RecordBatch<'_>, layout: &Layout) -> Option<Vec<Node>> {
-    let stated = header.nodes().filter(|nodes| nodes.len() == layout.arrays.len())?;
-    let (mut view_buffers, mut end) = (header.variadicBufferCounts().into_iter().flatten(), 0usize);
-    let node = |(kind, node): (&Kind, &ipc::FieldNode)| {
-        let more = if matches!(kind, Kind::StringViews) { view_buffers.next()?.try_into().ok()? } else { 0 };
-        let start = end;
-        end = start.checked_add(kind.buffers())?.checked_add(more)?;
-        Some(Node {
-            len: node.length().try_into().ok()?,
-            has_nulls: node.null_count() != 0,
-            buffers: start..end,
-        })
-    };
-    layout.arrays.iter().zip(stated).map(node).collect()
 }

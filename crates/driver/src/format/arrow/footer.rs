@@ -1,10 +1,9 @@
 //! The footer of an Arrow file, which must account for all that stands before it.
 
 use arrow_ipc as ipc;
+use arrow_schema::SchemaRef;
 
-use super::body::batch_len;
-use super::corrupt;
-use super::layout::Layout;
+use super::batch::{batch_len, corrupt, schema_of};
 use crate::problem::Result;
 use crate::source::SharedFile;
 
@@ -15,7 +14,7 @@ const TRAILER: usize = 4 + MAGIC.len();
 const SLACK: u64 = 72;
 
 pub(super) struct Footer {
-    pub layout: Layout,
+    pub schema: SchemaRef,
     /// Where each starts.
     pub dictionaries: Vec<u64>,
     pub batches: Vec<u64>,
@@ -37,8 +36,8 @@ impl Footer {
             ));
         };
         let starts = |extents: Vec<(u64, u64)>| extents.into_iter().map(|(start, _)| start).collect();
-        let layout = Layout::of(footer.schema())?;
-        Ok(Footer { layout, dictionaries: starts(dictionaries), batches: starts(batches) })
+        let schema = schema_of(footer.schema())?;
+        Ok(Footer { schema, dictionaries: starts(dictionaries), batches: starts(batches) })
     }
 }
 

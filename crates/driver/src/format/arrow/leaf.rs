@@ -2,16 +2,115 @@
 
 use std::ops::Range;
 
-use super::array::Array;
-use super::dictionary::Owned;
-use super::layout::Kind;
-use crate::format::columnar::{self, UNEVEN_LISTS};
+use arrow_array::cast::AsArray;
+use arrow_array::types::*;
+use arrow_array::{Array, downcast_dictionary_array};
+use arrow_schema::DataType;
+
+use super::column::Column;
+use crate::format::columnar::{Loaded, NO_NUMBER, UNEVEN_LISTS};
 use crate::format::reader::MAX_RECORD;
-use crate::problem::Result;
 use crate::record::Value;
+use crate::words::uuid_text;
 
 /// Of a longer list, only the start is read. That is far too long for a grid already.
 const MAX_ITEMS: usize = 4096;
+
+/// One value of an array that is no struct and no dictionary, and the rest of the way to the column.
+#[derive(Clone, Copy)]
+struct Cell<'a> {
+    array: &'a dyn Array,
+    index: usize,
+    path: &'a [usize],
+}
+
+impl<'a> Cell<'a> {
+    /// `None` for a null.
+    #[inline]
+    fn at(array: &'a dyn Array, index: usize, path: &'a [usize]) -> Option<Cell<'a>> {
+        downcast_dictionary_array! {
+            array => Cell::at(array.values(), array.key(index)?, path),
+            DataType::Null => None,
+            _ if array.is_null(index) => None,
+            DataType::Struct(_) => Cell::at(array.as_struct().column(path[0]), index, &path[1..]),
+            _ => Some(Cell { array, index, path }),
+        }
+    }
+
+    #[inline]
+    fn text(self) -> Option<&'a [u8]> {
+        let Cell { array, index, .. } = self;
+        let text = match array.data_type() {
+            DataType::Utf8 => array.as_string::<i32>().value(index).as_bytes(),
+            DataType::LargeUtf8 => array.as_string::<i64>().value(index).as_bytes(),
+            DataType::Utf8View => array.as_string_view().value(index).as_bytes(),
+            DataType::Binary => array.as_binary::<i32>().value(index),
+            DataType::LargeBinary => array.as_binary::<i64>().value(index),
+            DataType::BinaryView => array.as_binary_view().value(index),
+            DataType::FixedSizeBinary(_) => array.as_fixed_size_binary().value(index),
+            _ => return None,
+        };
+        Some(&text[..text.len().min(MAX_RECORD)])
+    }
+
+    /// If it is a list, the array of its items and which they are.
+    fn items(self) -> Option<(&'a dyn Array, Range<usize>)> {
+        let Cell { array, index, .. } = self;
+        let (values, start, len) = match array.data_type() {
+            DataType::List(_) => {
+                let lists = array.as_list::<i32>();
+                (lists.values(), lists.value_offsets()[index] as usize, lists.value_length(index) as usize)
+            }
+            DataType::LargeList(_) => {
+                let lists = array.as_list::<i64>();
+                (lists.values(), lists.value_offsets()[index] as usize, lists.value_length(index) as usize)
+            }
+            &DataType::FixedSizeList(_, len) => {
+                (array.as_fixed_size_list().values(), index * len as usize, len as usize)
+            }
+            _ => return None,
+        };
+        Some((values, start..start + len))
+    }
+}
+
+/// Appends some values with NaN for a null, if the array is of numbers.
+fn append_numbers(array: &dyn Array, indices: Range<usize>, numbers: &mut Vec<f64>) -> bool {
+    let start = numbers.len();
+    macro_rules! append {
+        ($type:ty) => {
+            append!($type, |number| number as f64)
+        };
+        ($type:ty, $convert:expr) => {
+            numbers
+                .extend(array.as_primitive::<$type>().values()[indices.clone()].iter().copied().map($convert))
+        };
+    }
+    match *array.data_type() {
+        DataType::Int8 => append!(Int8Type),
+        DataType::Int16 => append!(Int16Type),
+        DataType::Int32 => append!(Int32Type),
+        DataType::Int64 => append!(Int64Type),
+        DataType::UInt8 => append!(UInt8Type),
+        DataType::UInt16 => append!(UInt16Type),
+        DataType::UInt32 => append!(UInt32Type),
+        DataType::UInt64 => append!(UInt64Type),
+        DataType::Float16 => append!(Float16Type, f64::from),
+        DataType::Float32 => append!(Float32Type, f64::from),
+        DataType::Float64 => append!(Float64Type, f64::from),
+        DataType::Decimal128(_, scale) => {
+            append!(Decimal128Type, |number| number as f64 / 10f64.powi(scale.into()))
+        }
+        _ => return false,
+    }
+    if let Some(nulls) = array.nulls() {
+        indices
+            .zip(start..)
+            .filter(|&(index, _)| nulls.is_null(index))
+            .for_each(|(_, at)| numbers[at] = f64::NAN);
+    }
+    true
+}
 
 /// What one row has in the column.
 enum Slot<'a> {
@@ -19,23 +118,10 @@ enum Slot<'a> {
     Text(&'a [u8]),
     /// An index of `numbers`.
     Number(usize),
-    Entry(&'a Owned),
     /// A list's items in `numbers`, or with commas between them in `text`.
     Numbers(Range<usize>),
     Texts(Range<usize>),
     UnevenLists,
-}
-
-pub(super) struct Leaf<'a> {
-    /// The structs and lists around the values, outermost first.
-    outer: Vec<Array<'a>>,
-    values: Array<'a>,
-    is_numeric: bool,
-    has_lists: bool,
-    /// Empty if each row is one number.
-    slots: Vec<Slot<'a>>,
-    numbers: Vec<f64>,
-    text: Vec<u8>,
 }
 
 /// How far the lists of one row have been read.
@@ -46,135 +132,102 @@ struct Walk {
     is_uneven: bool,
 }
 
+pub(super) struct Leaf<'a> {
+    /// Its outermost field.
+    array: &'a dyn Array,
+    column: &'a Column,
+    /// Empty if each row is one number.
+    slots: Vec<Slot<'a>>,
+    numbers: Vec<f64>,
+    text: Vec<u8>,
+}
+
 impl<'a> Leaf<'a> {
-    pub fn new(outer: Vec<Array<'a>>, values: Array<'a>, is_numeric: bool) -> Leaf<'a> {
-        let has_lists = outer.iter().any(|array| array.kind.is_list());
-        Leaf {
-            outer,
-            values,
-            is_numeric,
-            has_lists,
-            slots: Vec::new(),
-            numbers: Vec::new(),
-            text: Vec::new(),
-        }
+    pub fn new(array: &'a dyn Array, column: &'a Column) -> Leaf<'a> {
+        Leaf { array, column, slots: Vec::new(), numbers: Vec::new(), text: Vec::new() }
     }
 
-    pub fn load(&mut self, rows: Range<usize>) -> Result<()> {
+    pub fn load(&mut self, rows: Range<usize>) {
         self.slots.clear();
         self.numbers.clear();
         self.text.clear();
-        let has_nulls = self.outer.iter().chain([&self.values]).any(|array| array.validity.is_some());
-        match self.values.kind {
-            Kind::Numbers(numbers) if !self.has_lists && !has_nulls => {
-                self.values.decode(numbers, rows, &mut self.numbers)
+        let has_nulls = self.array.null_count() > 0;
+        if let Some(strings) = self.array.as_string_opt::<i32>().filter(|_| !has_nulls) {
+            self.slots.extend(rows.map(|row| Slot::Text(strings.value(row).as_bytes())));
+        } else if has_nulls || !append_numbers(self.array, rows.clone(), &mut self.numbers) {
+            for row in rows {
+                let slot =
+                    Cell::at(self.array, row, &self.column.path).map_or(Slot::Null, |cell| self.slot(cell));
+                self.slots.push(slot);
             }
-            _ => rows.into_iter().try_for_each(|row| self.slot(row).map(|slot| self.slots.push(slot))),
+        }
+    }
+
+    /// Appends one row as an id. A float would round a long integer.
+    pub fn write_id(&mut self, row: usize, id: &mut Vec<u8>) {
+        let Some(cell @ Cell { array, index, .. }) = Cell::at(self.array, row, &self.column.path) else {
+            return;
+        };
+        match array.data_type() {
+            DataType::Int64 => {
+                id.extend(itoa::Buffer::new().format(array.as_primitive::<Int64Type>().value(index)).bytes())
+            }
+            DataType::UInt64 => {
+                id.extend(itoa::Buffer::new().format(array.as_primitive::<UInt64Type>().value(index)).bytes())
+            }
+            DataType::FixedSizeBinary(16) => id.extend(cell.text().map(uuid_text).unwrap_or_default()),
+            _ => {
+                self.load(row..row + 1);
+                id.extend_from_slice(&self.value(0).text());
+            }
         }
     }
 
     #[inline]
-    fn slot(&mut self, row: usize) -> Result<Slot<'a>> {
-        for (depth, array) in self.outer.iter().enumerate() {
-            if array.is_null(row)? {
-                return Ok(Slot::Null);
-            }
-            if array.kind.is_list() {
-                return self.list(depth, row);
-            }
+    fn slot(&mut self, cell: Cell<'a>) -> Slot<'a> {
+        if let Some(text) = cell.text() {
+            return Slot::Text(text);
         }
-        Ok(match self.values.kind {
-            _ if self.values.is_null(row)? => Slot::Null,
-            Kind::Numbers(numbers) => {
-                numbers.decode(self.values.stored(numbers, row..row + 1)?, &mut self.numbers);
-                Slot::Number(self.numbers.len() - 1)
-            }
-            Kind::Keys { keys, .. } => Slot::Entry(self.values.entry(keys, row)?),
-            _ => Slot::Text(self.values.text(row)?),
-        })
-    }
-
-    fn list(&mut self, depth: usize, row: usize) -> Result<Slot<'a>> {
         let (numbers, text) = (self.numbers.len(), self.text.len());
         let mut walk = Walk { room: MAX_ITEMS, inner_len: None, is_uneven: false };
-        self.gather(depth + 1, self.outer[depth].items(row)?, &mut walk)?;
-        Ok(match walk.is_uneven {
-            true => Slot::UnevenLists,
-            false if self.is_numeric => Slot::Numbers(numbers..self.numbers.len()),
+        self.gather(Some(cell), &mut walk);
+        match cell.items() {
+            None => Slot::Number(numbers),
+            Some(_) if walk.is_uneven => Slot::UnevenLists,
+            Some(_) if self.column.is_numeric => Slot::Numbers(numbers..self.numbers.len()),
             // Each item is followed by a comma.
-            false => Slot::Texts(text..self.text.len().saturating_sub(1).max(text)),
-        })
+            Some(_) => Slot::Texts(text..self.text.len().saturating_sub(1).max(text)),
+        }
     }
 
-    /// Appends all the values within some items of the array at `depth`.
-    fn gather(&mut self, depth: usize, items: Range<usize>, walk: &mut Walk) -> Result<()> {
-        let items = items.start..items.start + items.len().min(walk.room);
-        walk.room -= items.len();
-        let Some(&array) = self.outer.get(depth) else {
-            walk.is_uneven |= *walk.inner_len.get_or_insert(items.len()) != items.len() && walk.room > 0;
-            return self.append(items);
-        };
-        for index in items {
-            if array.is_null(index)? {
-                walk.is_uneven = true;
-            } else {
-                self.gather(depth + 1, array.items(index)?, walk)?;
-            }
-        }
-        Ok(())
-    }
-
-    fn append(&mut self, items: Range<usize>) -> Result<()> {
-        if let Kind::Numbers(numbers) = self.values.kind {
-            return self.values.decode(numbers, items, &mut self.numbers);
-        }
-        for index in items {
-            let value = match self.values.kind {
-                _ if self.values.is_null(index)? => Value::Null,
-                Kind::Keys { keys, .. } => self.values.entry(keys, index)?.value(),
-                _ => Value::Text(self.values.text(index)?),
-            };
-            match value {
-                Value::Number(number) if self.is_numeric => self.numbers.push(number),
-                Value::Numbers(numbers) if self.is_numeric => {
-                    self.numbers.extend(numbers.iter().take(MAX_ITEMS))
+    /// Appends a value, or all within it.
+    fn gather(&mut self, cell: Option<Cell<'a>>, walk: &mut Walk) {
+        match (cell, cell.and_then(Cell::items)) {
+            (Some(Cell { path, .. }), Some((array, items))) => {
+                let items = items.start..items.start + items.len().min(walk.room);
+                walk.room -= items.len();
+                if array.data_type().is_nested() {
+                    walk.is_uneven |= items.clone().any(|index| array.is_null(index));
+                } else {
+                    walk.is_uneven |=
+                        *walk.inner_len.get_or_insert(items.len()) != items.len() && walk.room > 0;
                 }
-                Value::Null if self.is_numeric => self.numbers.push(f64::NAN),
-                // Lists of unequal length, which are no cell.
-                _ if self.is_numeric => self.numbers.push(f64::INFINITY),
-                _ => {
-                    let text = value.text();
-                    self.text.extend_from_slice(&text[..text.len().min(MAX_RECORD)]);
-                    self.text.push(b',');
+                if !append_numbers(array, items.clone(), &mut self.numbers) {
+                    items.for_each(|index| self.gather(Cell::at(array, index, path), walk));
                 }
             }
-        }
-        Ok(())
-    }
-
-    /// One row by itself, whatever was loaded.
-    pub fn owned(&mut self, row: usize) -> Result<Owned> {
-        self.numbers.clear();
-        self.text.clear();
-        Ok(match self.slot(row)? {
-            Slot::Null => Owned::Null,
-            Slot::Text(text) => Owned::Text(text[..text.len().min(MAX_RECORD)].into()),
-            Slot::Number(index) => {
-                let exact = match self.values.kind {
-                    Kind::Numbers(numbers) => numbers.exact(self.values.stored(numbers, row..row + 1)?),
-                    _ => None,
-                };
-                exact.map_or(Owned::Number(self.numbers[index]), Owned::Integer)
+            _ if !self.column.is_numeric => {
+                let text = cell.and_then(Cell::text).unwrap_or_default();
+                self.text.extend(text.iter().take(MAX_ITEMS).chain(b","));
             }
-            Slot::Entry(entry) => entry.clone(),
-            Slot::Numbers(range) => Owned::Numbers(self.numbers[range].into()),
-            Slot::Texts(range) => Owned::Text(self.text[range].into()),
-            Slot::UnevenLists => Owned::UnevenLists,
-        })
+            (Some(Cell { array, index, .. }), _)
+                if append_numbers(array, index..index + 1, &mut self.numbers) => {}
+            _ => self.numbers.push(if cell.is_some() { NO_NUMBER } else { f64::NAN }),
+        }
     }
 }
 
-impl columnar::Loaded for Leaf<'_> {
+impl Loaded for Leaf<'_> {
     fn numbers(&self) -> Option<&[f64]> {
         self.slots.is_empty().then_some(&self.numbers)
     }
@@ -183,9 +236,8 @@ impl columnar::Loaded for Leaf<'_> {
     fn value(&self, row: usize) -> Value<'_> {
         match self.slots.get(row).unwrap_or(&Slot::Number(row)) {
             Slot::Null => Value::Null,
-            Slot::Text(text) => Value::Text(&text[..text.len().min(MAX_RECORD)]),
+            Slot::Text(text) => Value::Text(text),
             Slot::Number(index) => Value::Number(self.numbers[*index]),
-            Slot::Entry(entry) => entry.value(),
             Slot::Numbers(range) => Value::Numbers(&self.numbers[range.clone()]),
             Slot::Texts(range) => Value::Text(&self.text[range.clone()]),
             Slot::UnevenLists => UNEVEN_LISTS,

@@ -1,15 +1,13 @@
 //! The batches of a stream or a file, in order, and whether those are all that it holds.
+//!
+//! The library's own readers would decode on one thread, and take a cut between two batches for the end.
 
 use std::sync::Arc;
 
-use arrow_ipc as ipc;
+use arrow_schema::SchemaRef;
 
-use super::batch::Batch;
-use super::body::batch_len;
-use super::corrupt;
-use super::dictionary::{Dictionaries, Dictionary};
+use super::batch::{Batch, Dictionaries, batch_len, corrupt, parse, schema_of};
 use super::footer::Footer;
-use super::layout::Layout;
 use crate::problem::{Problem, Result};
 use crate::source::{Chunk, Content, Feed};
 
@@ -18,7 +16,7 @@ pub(super) const MARK: &[u8; 4] = b"\xff\xff\xff\xff";
 const PREFIX: usize = 8;
 
 pub(super) struct Batches<'a> {
-    pub layout: Arc<Layout>,
+    pub schema: SchemaRef,
     dictionaries: Dictionaries,
     messages: Messages<'a>,
     /// Where the batches of a file start. A stream has them one after the other.
@@ -30,8 +28,8 @@ impl<'a> Batches<'a> {
     pub fn of_stream(feed: Feed<'a>) -> Result<Batches<'a>> {
         let mut messages = Messages { feed, position: 0 };
         let header = messages.header()?;
-        let layout = Layout::of(parse(&header)?.header_as_schema())?;
-        Ok(Batches::new(layout, messages, None))
+        let schema = schema_of(parse(&header)?.header_as_schema())?;
+        Ok(Batches::new(schema, messages, None))
     }
 
     /// A file's dictionaries may stand anywhere, so they are read first.
@@ -40,21 +38,25 @@ impl<'a> Batches<'a> {
         let is_on_disk = content.feed.remaining().is_some();
         let feed = is_on_disk.then(|| std::mem::replace(&mut content.feed, Feed::stream(std::io::empty())));
         let file = content.into_file()?;
-        let Footer { layout, dictionaries, batches } = Footer::of(&file)?;
+        let Footer { schema, dictionaries, batches } = Footer::of(&file)?;
         let feed = feed.unwrap_or_else(|| Feed::stream(file.reader(0)));
-        let mut this = Batches::new(layout, Messages { feed, position: 0 }, Some(batches));
+        let mut this = Batches::new(schema, Messages { feed, position: 0 }, Some(batches));
         for start in dictionaries {
             let mut messages = Messages { feed: Feed::stream(file.reader(start)), position: start };
             let header = messages.header()?;
-            let message = parse(&header)?;
-            this.add_dictionary(message, messages.body(message)?)?;
+            let body = messages.body(&header)?;
+            this.dictionaries = this.batch(header, body).into_dictionaries()?;
         }
         Ok(this)
     }
 
-    fn new(layout: Layout, messages: Messages<'a>, starts: Option<Vec<u64>>) -> Batches<'a> {
-        let (layout, starts) = (Arc::new(layout), starts.map(Vec::into_iter));
-        Batches { layout, dictionaries: Dictionaries::default(), messages, starts, has_ended: false }
+    fn new(schema: SchemaRef, messages: Messages<'a>, starts: Option<Vec<u64>>) -> Batches<'a> {
+        let starts = starts.map(Vec::into_iter);
+        Batches { schema, dictionaries: Dictionaries::default(), messages, starts, has_ended: false }
+    }
+
+    fn batch(&self, header: Vec<u8>, body: Chunk) -> Batch {
+        Batch { header, body, schema: Arc::clone(&self.schema), dictionaries: Arc::clone(&self.dictionaries) }
     }
 
     fn next_batch(&mut self) -> Result<Option<Batch>> {
@@ -68,31 +70,13 @@ impl<'a> Batches<'a> {
             if header.is_empty() && is_stream {
                 return self.messages.ensure_end().map(|()| None);
             }
-            let message = parse(&header)?;
-            let body = self.messages.body(message)?;
-            match message.header_as_record_batch() {
-                Some(batch) => return Batch::new(batch, body, &self.layout, &self.dictionaries).map(Some),
-                None if is_stream => self.add_dictionary(message, body)?,
-                None => return Err(corrupt("its footer points at something that is no batch")),
+            let (is_records, body) =
+                (parse(&header)?.header_as_record_batch().is_some(), self.messages.body(&header)?);
+            if is_records || !is_stream {
+                return Ok(Some(self.batch(header, body)));
             }
+            self.dictionaries = self.batch(header, body).into_dictionaries()?;
         }
-    }
-
-    fn add_dictionary(&mut self, message: ipc::Message<'_>, body: (Chunk, usize)) -> Result<()> {
-        let Some(header) = message.header_as_dictionary_batch() else {
-            return Err(corrupt("something else stands among its batches, as when files are joined"));
-        };
-        let known = header.data().zip(self.layout.dictionaries.get(&header.id()));
-        let (data, layout) = known.ok_or_else(|| corrupt("a dictionary belongs to no column"))?;
-        let batch = Batch::new(data, body, layout, &self.dictionaries)?;
-        let values = batch.values(0, 0..batch.rows)?;
-        drop(batch);
-        let dictionary = Arc::make_mut(&mut self.dictionaries).entry(header.id()).or_default();
-        if !header.isDelta() {
-            *dictionary = Dictionary::default();
-        }
-        dictionary.append(values);
-        Ok(())
     }
 }
 
@@ -104,10 +88,6 @@ impl Iterator for Batches<'_> {
         self.has_ended = !matches!(next, Some(Ok(_)));
         next
     }
-}
-
-fn parse(header: &[u8]) -> Result<ipc::Message<'_>> {
-    ipc::root_as_message(header).map_err(|_| corrupt("the header of a batch or the schema is ruined"))
 }
 
 struct Messages<'a> {
@@ -125,12 +105,11 @@ impl Messages<'_> {
             _ => return Err(self.early_end("it ends without its end-of-stream mark")),
         };
         self.take(PREFIX)?;
-        self.take(len)?.with_bytes(&mut Vec::new(), <[u8]>::to_vec)
+        self.take(len)?.to_vec()
     }
 
-    fn body(&mut self, message: ipc::Message<'_>) -> Result<(Chunk, usize)> {
-        let len = batch_len(message.bodyLength())?;
-        Ok((self.take(len)?, len))
+    fn body(&mut self, header: &[u8]) -> Result<Chunk> {
+        self.take(batch_len(parse(header)?.bodyLength())?)
     }
 
     fn skip_to(&mut self, start: u64) -> Result<()> {

@@ -1,40 +1,31 @@
 //! Arrow IPC, as a file (Feather) or a stream. One thread reads the headers, and all decode batches.
-//!
-//! The library only parses headers. Its own reader would copy each batch, validate every string, and
-//! allocate whatever a corrupt length asks for.
 
-mod array;
 mod batch;
-mod body;
-mod dictionary;
+mod column;
 mod footer;
-mod ids;
-mod layout;
 mod leaf;
 mod messages;
-mod number;
 
-use std::ops::{ControlFlow, Range};
-use std::sync::{Arc, Mutex};
+use std::cell::OnceCell;
+use std::ops::ControlFlow;
+use std::sync::Arc;
 
 use self::batch::Batch;
-use self::body::Scratch;
+use self::column::Column;
+use self::leaf::Leaf;
 use self::messages::Batches;
-use super::columnar::{self, ROWS_AT_ONCE};
+use super::columnar::{self, Loaded, ROWS_AT_ONCE};
 use super::piece::Parser;
 use super::reader::{Input, Opened, Reader, Request, Visit};
 use super::reading::Reading;
 use crate::choices::Format;
 use crate::detect::Sample;
-use crate::lock::lock;
-use crate::problem::{Problem, Result, bail, problem};
-use crate::record::Assembler;
+use crate::problem::{Result, bail};
+use crate::record::{Assembler, FindId};
 use crate::source::Found;
 
 /// With its padding, since a 16×16 grid may start with these letters.
 const FEATHER_1: &[u8] = b"FEA1\0\0\0\0";
-/// A longer batch is shared among the threads, if it needs no unpacking.
-const ROWS_IN_A_PIECE: usize = 64 << 10;
 
 pub(super) struct Arrow;
 
@@ -63,13 +54,12 @@ impl Reader for Arrow {
             start if start.starts_with(footer::MAGIC) => Batches::of_file(content)?,
             _ => bail!("this is Feather version 1; save it again as version 2, which is Arrow IPC"),
         };
-        let mut sampled = Vec::new();
+        let (columns, mut sampled) = (Arc::<[Column]>::from(column::columns(&batches.schema)), Vec::new());
         let (schema, is_read) =
-            columnar::recognise(request.hints, |rows| sample(&mut batches, &mut sampled, rows))?;
-        let decoder = Arc::new(Decoder { is_read, spare: Mutex::default() });
-        let parts = sampled.into_iter().map(Ok).chain(batches).flat_map(move |batch| match batch {
-            Ok(batch) => decoder.parts(batch).map(Ok).collect(),
-            Err(problem) => vec![Err(problem)],
+            columnar::recognise(request.hints, |rows| sample(&mut batches, &columns, &mut sampled, rows))?;
+        let parts = sampled.into_iter().map(Ok).chain(batches).map(move |batch| -> Result<Parser<'static>> {
+            let (batch, columns, is_read) = (Arc::new(batch?), Arc::clone(&columns), Arc::clone(&is_read));
+            Ok(Box::new(move |assembler| read(&batch, &columns, &is_read, assembler)))
         });
         let input =
             Input { reading: Reading::new(Format::Arrow, schema), body: columnar::body(parts, request.pace) };
@@ -77,71 +67,65 @@ impl Reader for Arrow {
     }
 }
 
-fn corrupt(cause: &str) -> Problem {
-    problem!("the Arrow data is cut short or corrupt: {cause}")
-}
-
 /// A stream cannot be read twice, so the batches that the sample takes are kept in `sampled`.
-fn sample(batches: &mut Batches<'_>, sampled: &mut Vec<Batch>, rows: usize) -> Result<Vec<Sample>> {
-    let mut held: usize = sampled.iter().map(|batch| batch.rows).sum();
-    while held < rows
-        && let Some(batch) = batches.next().transpose()?
-    {
-        held += batch.rows;
-        sampled.extend((batch.rows > 0).then_some(batch));
-    }
-    let columns = batches.layout.columns.iter();
-    let mut samples: Vec<Sample> = columns
-        .map(|column| Sample { is_numeric: column.is_numeric, ..Sample::named(&column.name) })
-        .collect();
-    for (column, sample) in samples.iter_mut().enumerate() {
-        for batch in sampled.iter() {
-            let wanted = batch.rows.min(rows - sample.values.len());
-            if wanted > 0 {
-                batch.values(column, 0..wanted)?.iter().for_each(|value| sample.push(&value.value().text()));
-            }
+fn sample(
+    batches: &mut Batches<'_>,
+    columns: &[Column],
+    sampled: &mut Vec<Batch>,
+    mut rows: usize,
+) -> Result<Vec<Sample>> {
+    let named = |column: &Column| Sample { is_numeric: column.is_numeric, ..Sample::named(&column.name) };
+    let mut samples: Vec<Sample> = columns.iter().map(named).collect();
+    for nth in 0.. {
+        if nth == sampled.len() && rows > 0 {
+            sampled.extend(batches.next().transpose()?);
         }
+        let Some(batch) = sampled.get(nth).filter(|_| rows > 0) else { break };
+        let batch = batch.decode(None)?;
+        let wanted = batch.num_rows().min(rows);
+        for (column, sample) in columns.iter().zip(&mut samples) {
+            let mut leaf = Leaf::new(batch.column(column.field), column);
+            leaf.load(0..wanted);
+            (0..wanted).for_each(|row| sample.push(&leaf.value(row).text()));
+        }
+        rows -= wanted;
     }
     Ok(samples)
 }
 
-/// What the threads share to decode the batches of one input.
-struct Decoder {
-    is_read: Arc<[bool]>,
-    spare: Mutex<Vec<Scratch>>,
+fn read(
+    batch: &Arc<Batch>,
+    columns: &Arc<[Column]>,
+    is_read: &[bool],
+    assembler: &mut Assembler<'_>,
+) -> Result<()> {
+    if let Some(column) = assembler.schema().id {
+        assembler.defer_ids(id_finder(Arc::clone(batch), Arc::clone(columns), column));
+    }
+    let columns = || columns.iter().zip(is_read).map(|(column, is_read)| is_read.then_some(column));
+    let mut fields: Vec<usize> = columns().flatten().map(|column| column.field).collect();
+    fields.dedup();
+    let batch = batch.decode(Some(&fields))?;
+    let array = |column: &Column| batch.column(fields.partition_point(|&field| field < column.field));
+    let mut leaves: Vec<_> =
+        columns().map(|column| column.map(|column| Leaf::new(array(column), column))).collect();
+    for first in (0..batch.num_rows()).step_by(ROWS_AT_ONCE) {
+        let rows = first..batch.num_rows().min(first + ROWS_AT_ONCE);
+        leaves.iter_mut().flatten().for_each(|leaf| leaf.load(rows.clone()));
+        columnar::assemble(&leaves, rows.len(), assembler);
+        if !assembler.is_wanted() {
+            break;
+        }
+    }
+    Ok(())
 }
 
-impl Decoder {
-    fn parts(self: &Arc<Self>, batch: Batch) -> impl Iterator<Item = Parser<'static>> {
-        let step = if batch.body.is_at_hand() { ROWS_IN_A_PIECE } else { batch.rows.max(1) };
-        let batch = Arc::new(batch);
-        (0..batch.rows).step_by(step).map(move |first| -> Parser<'static> {
-            let (decoder, batch) = (Arc::clone(self), Arc::clone(&batch));
-            Box::new(move |assembler| decoder.read(&batch, first..batch.rows.min(first + step), assembler))
-        })
-    }
-
-    fn read(&self, batch: &Arc<Batch>, rows: Range<usize>, assembler: &mut Assembler<'_>) -> Result<()> {
-        if let Some(column) = assembler.schema().id {
-            assembler.defer_ids(ids::finder(Arc::clone(batch), column, rows.clone()));
+/// The column of ids is not decoded until one is asked for. If it cannot be, the finding stands without.
+fn id_finder(batch: Arc<Batch>, columns: Arc<[Column]>, column: usize) -> FindId {
+    let decoded = OnceCell::new();
+    Box::new(move |row, _, id| {
+        if let Ok(ids) = decoded.get_or_init(|| batch.decode(Some(&[columns[column].field]))) {
+            Leaf::new(ids.column(0), &columns[column]).write_id(row as usize, id);
         }
-        let mut scratch = lock(&self.spare).pop().unwrap_or_default();
-        let read = batch.with_leaves(
-            |column| self.is_read[column],
-            &mut scratch,
-            |leaves| {
-                for first in rows.clone().step_by(ROWS_AT_ONCE) {
-                    if !assembler.is_wanted() {
-                        break;
-                    }
-                    let some = first..rows.end.min(first + ROWS_AT_ONCE);
-                    leaves.iter_mut().flatten().try_for_each(|leaf| leaf.load(some.clone()))?;
-                    columnar::assemble(leaves, some.len(), assembler);
-                }
-                Ok(())
-            },
-        );
-        lock(&self.spare).push(scratch);
-        read
-    }
+    })
 }

@@ -116,7 +116,7 @@ impl Guess {
         let read = |assembler: &mut Assembler<'_>| {
             let mut gatherer = Gatherer::on_trial(hints, assembler);
             // The sample breaks off anywhere, and a real fault is met again when the whole is read.
-            scan(syntax, sample, &mut gatherer).ok();
+            scan(syntax, &sample[..memchr::memchr(0, sample).unwrap_or(sample.len())], &mut gatherer).ok();
             found = gatherer.into_trial();
         };
         assemble(&Schema::bare(spelling), read, &mut |_| {});

@@ -57,7 +57,8 @@ impl<'a> Node<'a> {
                 |holder| children.iter().filter(|child| family(child) == family(holder)).count() > 1;
             // Within a collection, it takes more to tell a map of records from a record.
             let are_records = holders().count() > 1 && holders().all(|(_, child)| child.is_object());
-            let is_numbered = |holder| family(holder) == "#" || has_siblings(holder);
+            let is_numbered =
+                |holder| family(holder) == "#" || (family(holder).contains('#') && has_siblings(holder));
             let could_be = if in_collection {
                 are_records || holders().any(is_numbered)
             } else {

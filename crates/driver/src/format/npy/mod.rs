@@ -125,8 +125,9 @@ impl<'a> Array<'a> {
         let mut schema = survey_table(&hints, |rows| Ok(vec![self.sample(rows)?]))?
             .bare_schema(&hints)
             .map_err(|problem| {
-                let are_names = problem.kind == ProblemKind::NoGrids && layout.dimensions.is_empty();
-                if are_names { Problem::new(ProblemKind::SideArray, problem.to_string()) } else { problem }
+                let is_aside =
+                    problem.kind == ProblemKind::NoGrids && (self.is_flat || layout.dimensions.is_empty());
+                if is_aside { Problem::new(ProblemKind::SideArray, problem.to_string()) } else { problem }
             })?;
         let solution = Binding { role: Role::Solution, ..schema.puzzle().clone() };
         schema.bindings.extend((layout.is_pair && hints.may_pair()).then_some(solution));

@@ -9,13 +9,10 @@ use parquet::data_type::{ByteArray, DataType};
 use parquet::file::reader::RowGroupReader;
 use parquet::schema::types::ColumnDescriptor;
 
-use crate::format::columnar::{Loaded, UNEVEN_LISTS};
+use crate::format::columnar::{Loaded, NO_NUMBER, UNEVEN_LISTS};
 use crate::problem::Result;
 use crate::record::Value;
 use crate::words::uuid_text;
-
-/// What stands for a value that is neither text nor a number, and so is no cell.
-const NO_NUMBER: f64 = -1.0;
 
 /// What the stored values mean.
 #[derive(Clone, Copy, PartialEq)]

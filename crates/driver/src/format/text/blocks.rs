@@ -69,7 +69,10 @@ fn opening(head: &Head<'_>) -> (usize, Vec<u64>) {
 
 /// Every style that the lines leave open. On a tie, the later one is likelier.
 fn styles(head: &Head<'_>, lines: &[&[u8]], hints: &Hints) -> Vec<Style> {
-    let has_digit = |line: &[u8]| line.iter().any(u8::is_ascii_digit);
+    let is_lettered =
+        hints.alphabet.unwrap_or_else(|| alphabet_of_rows(lines, Size::Nine)) == Alphabet::Letters;
+    let has_digit =
+        |line: &[u8]| line.iter().any(if is_lettered { u8::is_ascii_alphabetic } else { u8::is_ascii_digit });
     let has = |applies: &dyn Fn(&[u8]) -> bool| lines.iter().any(|line| applies(line));
     let maybe = |is_open: bool| [true, false].into_iter().filter(move |&choice| is_open || !choice);
     let has_inner_empty = |line: &[u8]| {
