@@ -64,6 +64,11 @@ def nested_json(folder: Path, count: int) -> Workload:
     return Workload(save(folder, "nested.json", [json.dumps(grids)]), count)
 
 
+def javascript(folder: Path, count: int) -> Workload:
+    strings = (f'"{puzzle}",' for puzzle in puzzles(folder, count))
+    return Workload(save(folder, "bank.js", ["const puzzles = [", *strings, "];"]), count)
+
+
 def parquet_columns(folder: Path, count: int) -> Workload:
     import numpy as np
     import pyarrow as pa
@@ -129,6 +134,7 @@ WORKLOADS: dict[str, Maker] = {
     "81 columns of CSV": spelled("columns.csv", ",".join),
     "81 columns of Parquet": parquet_columns,
     "nested JSON arrays": nested_json,
+    "strings in JavaScript": javascript,
     "`--findings`, all bad": generated("--damage 1", "--findings findings.jsonl"),
     "`--write-baseline`, all bad": generated("--damage 1", "--write-baseline new.baseline"),
     "`--baseline`, all bad": known_findings,

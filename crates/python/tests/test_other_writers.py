@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+import tarfile
 
 import numpy as np
 import pandas as pd
@@ -109,12 +110,36 @@ def test_data_frame_exports(command, pairs, array, tmp_path):
         assert command.lines("export", path) == pairs[0]
 
 
-def test_parallel_json_lists_are_paired_on_request(command, pairs, tmp_path):
+def test_parallel_json_lists_are_paired(command, pairs, tmp_path):
     path = tmp_path / "frame.json"
     pd.DataFrame({"puzzle": pairs[0], "solution": [pairs[1][1], *pairs[1][1:]]}).to_json(path)
-    assert "separate lists" in command.summary(path)["errors"][0]
+    assert command.counts(path) == {"solution-mismatch": 1}
     paired = command.counts(path, "--puzzle-column=puzzle", "--solution-column=solution", "--solutions", path)
     assert paired == {"solution-mismatch": 1}
+
+
+def test_arrays_of_strings_pairs_and_one_hot_cells(command, pairs, tmp_path):
+    path = tmp_path / "grids.npy"
+    puzzles, solutions = (np.array([[int(c) for c in grid.replace(".", "0")] for grid in grids]) for grids in pairs)
+    one_hot = np.eye(10, dtype="f4")[puzzles.reshape(-1, 9, 9)]
+    arrays = [np.array(pairs[0]), np.array(pairs, "S").T, np.stack([puzzles, solutions], 1), one_hot]
+    for array in [*arrays, one_hot[..., 1:].astype(bool), one_hot.transpose(0, 3, 1, 2)]:
+        for order in "CF":
+            np.save(path, np.asarray(array, order=order))
+            assert command.lines("export", path) == pairs[0]
+            assert command.summary(path)["status"] == "pass"
+
+
+def test_feather_and_tar(command, pairs, tmp_path):
+    frame = pd.DataFrame({"id": range(1000, 1300), "puzzle": pairs[0], "solution": [pairs[1][1], *pairs[1][1:]]})
+    frame.to_feather(tmp_path / "pandas.feather")
+    frame.astype({"puzzle": "category"}).to_feather(tmp_path / "categories.feather", compression="zstd")
+    for form in (tarfile.PAX_FORMAT, tarfile.GNU_FORMAT):
+        with tarfile.open(tmp_path / "bank.tar", "w", format=form) as archive:
+            for path in tmp_path.glob("*.feather"):
+                archive.add(path, "é" * 120 + path.name)
+        assert command.counts(tmp_path / "bank.tar") == {"solution-mismatch": 2}
+        assert command.lines("export", "--fields=id", tmp_path / "bank.tar")[-1] == "1299"
 
 
 def test_sqlite(command, pairs, tmp_path):
