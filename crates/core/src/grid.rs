@@ -72,7 +72,8 @@ impl Grid {
 
     /// How many cells are not blank.
     pub fn clues(&self) -> usize {
-        self.values().iter().filter(|&&value| value != 0).count()
+        // Narrow sums vectorise best.
+        self.values().iter().map(|&value| u16::from(value > 0)).sum::<u16>().into()
     }
 
     /// Whether no cell is blank.

@@ -75,6 +75,16 @@ fn javascript_and_typescript() {
             3,
             &["1 solution-mismatch"],
         ),
+        (
+            "const l = {name: 'Pack', easy: '@P0',\nmild: '', hard: '@P1'};\nconst evil = '530070000600195000';",
+            3,
+            &["2 malformed"],
+        ),
+        (
+            "const digits = '123456789', easy = '@P0';\nconst evil = '530070000600195000';",
+            2,
+            &["2 malformed"],
+        ),
         ("[{puzzle: '@P0'},\n{puzzle: null}]", 2, &["2 malformed"]),
         (
             "const l = [];\nl[0] = '@P0';\nl[1] = '';\nlet board = null;\nboard = '@P1';\nlog('@P2');\nlog(board);",

@@ -5,8 +5,10 @@
 
 use std::mem;
 
-use super::gatherer::{COMMENTS, Gatherer};
+use super::collector::COMMENTS;
+use super::gatherer::Gatherer;
 use super::item::{Frame, Kind, Name};
+use super::passage;
 use super::source::Source;
 use super::tokens::{Dialect, Token, Tokens};
 use crate::format::reader::MAX_RECORD;
@@ -180,9 +182,9 @@ impl<'s, 't, 'g, 'a> Scanner<'s, 't, 'g, 'a> {
             b'(' | b'[' | b'{' => self.open(mark)?,
             b')' | b']' | b'}' => self.close(mark)?,
             b':' if self.is_in_block() && !self.element.is_assigned => {
-                if self.pending.take().is_some() && self.element.declared.is_empty() {
-                    self.element.declared.clone_from(&self.pending_text);
-                }
+                let is_first_name = self.pending.is_some() && self.element.declared.is_empty();
+                self.element.declared.extend(self.pending_text.iter().filter(|_| is_first_name));
+                self.pending = None;
             }
             b'=' if !self.element.declared.is_empty() => {
                 (self.element.name, self.element.is_assigned) = (mem::take(&mut self.element.declared), true);
@@ -212,7 +214,7 @@ impl<'s, 't, 'g, 'a> Scanner<'s, 't, 'g, 'a> {
             return Ok(());
         }
         match (kind, mem::replace(&mut self.element.has_value, true)) {
-            (Kind::Text, _) => self.gatherer.text(name, text, line),
+            (Kind::Text, _) => passage::add(name, text, line, self.gatherer),
             (Kind::Word, true) => {
                 self.gatherer.remark(OUTSIDE, text);
                 Ok(())

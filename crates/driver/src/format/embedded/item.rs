@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use crate::detect::Fill;
+use crate::format::places::PlaceId;
 use crate::record::{Likeness, Spelling, Value, cells, likeness};
 
 /// The nearest name before a value or a frame.
@@ -102,11 +103,68 @@ pub(super) struct Item {
     pub field: Field,
     pub id: Span,
     pub solution: Option<Field>,
-    pub clues: Option<Field>,
+    pub clues: Option<Span>,
     /// Whether it was a frame that held one record.
     pub is_record: bool,
     /// Whether `--puzzle-column` names it or something in it.
     pub is_chosen: bool,
+    /// Whether its grid was named as a solution, and had no puzzle beside it.
+    pub is_lone_solution: bool,
+}
+
+impl Item {
+    #[inline]
+    pub fn name<'a>(&self, bytes: &'a [u8]) -> &'a [u8] {
+        &bytes[self.name.clone()]
+    }
+
+    #[inline]
+    pub fn text<'a>(&self, bytes: &'a [u8]) -> &'a [u8] {
+        &bytes[self.field.text.clone()]
+    }
+
+    /// Whether their names differ only in their digits.
+    #[inline]
+    pub fn is_named_like(&self, other: &Item, bytes: &[u8]) -> bool {
+        let letters = |item: &Item| item.name(bytes).iter().filter(|byte| !byte.is_ascii_digit());
+        letters(self).eq(letters(other))
+    }
+}
+
+/// A frame that has not ended.
+pub(super) struct Open {
+    pub frame: Frame,
+    pub place: PlaceId,
+    pub name: Vec<u8>,
+    pub name_source: NameSource,
+    pub line: u64,
+    /// Where its part of the gatherer's items and bytes starts.
+    pub first_item: usize,
+    pub first_byte: usize,
+    pub is_collection: bool,
+    /// Whether, in a collection, every other item is a solution.
+    pub alternates: bool,
+    /// Whether `--puzzle-column` names it or a frame around it.
+    pub is_chosen: bool,
+}
+
+impl Open {
+    pub fn new(frame: Frame, place: PlaceId, name: Name<'_>, line: u64) -> Open {
+        let (first_item, first_byte, is_collection, alternates, is_chosen) = Default::default();
+        let (name, name_source) = (name.text.to_vec(), name.source);
+        Open {
+            frame,
+            place,
+            name,
+            name_source,
+            line,
+            first_item,
+            first_byte,
+            is_collection,
+            alternates,
+            is_chosen,
+        }
+    }
 }
 
 /// What a value is by its content.

@@ -3,6 +3,7 @@
 use super::code;
 use super::gatherer::Gatherer;
 use super::item::{Frame, Kind, Name};
+use super::passage;
 use super::source::Source;
 use super::tokens::Dialect;
 use crate::format::reader::MAX_RECORD;
@@ -131,7 +132,7 @@ impl Scanner<'_, '_, '_, '_> {
         if !sightings.iter().all(is_one_line) {
             let name =
                 |before| Name::tag(Some(label_in(before)).filter(|own| !own.is_empty()).unwrap_or(&label));
-            return self.gatherer.sighted(&paragraph, &sightings, self.paragraph_line, name);
+            return passage::add_sighted(&paragraph, &sightings, self.paragraph_line, name, self.gatherer);
         }
         for (number, line) in
             (self.paragraph_line..).zip(paragraph.trim_ascii_end().split(|&byte| byte == b'\n'))
@@ -150,7 +151,7 @@ impl Scanner<'_, '_, '_, '_> {
         if !sightings.is_empty() {
             let name =
                 |before| Name::tag(Some(label_in(before)).filter(|own| !own.is_empty()).unwrap_or(label));
-            return self.gatherer.sighted(line, &sightings, number, name);
+            return passage::add_sighted(line, &sightings, number, name, self.gatherer);
         }
         let (name, text) = match memchr::memchr(b':', line)
             .map(|colon| (label_in(&line[..colon]), &line[colon + 1..]))
@@ -229,7 +230,7 @@ impl Scanner<'_, '_, '_, '_> {
         }
         let is_code = text.iter().any(|byte| b"\"'[{".contains(byte));
         if !is_code {
-            return self.gatherer.text(Name::tag(&label), &text, first_line + 1);
+            return passage::add(Name::tag(&label), &text, first_line + 1, self.gatherer);
         }
         let mut source = Source::new(&text[..]);
         source.line = first_line + 1;

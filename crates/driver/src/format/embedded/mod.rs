@@ -4,9 +4,13 @@
 //! name. It need not understand the language. The [`Gatherer`] makes records of them, in the same way for all.
 
 mod code;
+mod collector;
+mod ending;
 mod gatherer;
 mod item;
+mod ledger;
 mod markdown;
+mod passage;
 mod roles;
 mod source;
 mod sql;
@@ -20,7 +24,9 @@ use std::ops::ControlFlow;
 
 use sudoku_audit_core::Size;
 
-use self::gatherer::{Gatherer, Memory, Trial};
+use self::collector::Trial;
+use self::gatherer::Gatherer;
+use self::ledger::Ledger;
 use self::source::Source;
 use self::syntax::Syntax;
 use super::piece::Body;
@@ -65,24 +71,25 @@ impl Reader for Embedded {
         visit: &mut Visit<'_>,
     ) -> Result<ControlFlow<()>> {
         let (file, mut feed) = (opened.content.file().cloned(), opened.content.feed);
-        let (guess, schema, hints) = request.hints.apply(|hints| {
+        let (guess, schema) = request.hints.apply(|hints| {
             let syntaxes = Syntax::possible(feed.peek(0..SAMPLE_BYTES[0]), hints.format)?;
             let mut guess = Guess::best(&syntaxes, feed.peek(0..SAMPLE_BYTES[0]), hints);
             if guess.grids == 0 {
                 guess = Guess::best(&syntaxes, feed.peek(0..SAMPLE_BYTES[1]), hints);
             }
             let schema = guess.schema(hints)?;
-            Ok((guess, schema, hints.clone()))
+            Ok((guess, schema))
         })?;
-        let Guess { syntax, trial, memory, .. } = guess;
+        let Guess { syntax, trial, ledger, .. } = guess;
         let mut reading =
             Reading::new(if syntax == Syntax::Xml { Format::Xml } else { Format::Embedded }, schema);
         reading.details.extend(syntax.detail());
         let read = move |assembler: &mut Assembler<'_>| {
-            // Where each puzzle has its solution beside it, none will follow in a list.
-            let may_have_lists = hints.may_pair() && (trial.pairs == 0 || trial.pairs < trial.puzzles.len());
+            // Where each puzzle has its solution beside it, none will follow in a list. The last may be cut off.
+            let may_have_lists =
+                ledger.hints.may_pair() && (trial.pairs == 0 || trial.pairs + 1 < trial.puzzles.len());
             let shelf = if may_have_lists { Shelf::if_needed(file.as_ref())? } else { None };
-            let mut gatherer = Gatherer::new(memory, shelf, &hints, assembler);
+            let mut gatherer = Gatherer::new(ledger.informed(shelf), assembler);
             let scanned = scan(syntax, feed, &mut gatherer);
             gatherer.finish(scanned)
         };
@@ -105,25 +112,25 @@ struct Guess {
     syntax: Syntax,
     spelling: Spelling,
     trial: Trial,
-    memory: Memory,
+    ledger: Ledger,
     survey: Survey,
     grids: usize,
 }
 
 impl Guess {
     fn of(syntax: Syntax, spelling: Spelling, sample: &[u8], hints: &Hints) -> Guess {
-        let mut found = Default::default();
+        let mut found = None;
         let read = |assembler: &mut Assembler<'_>| {
-            let mut gatherer = Gatherer::on_trial(hints, assembler);
+            let mut gatherer = Gatherer::new(Ledger::new(hints), assembler);
             // The sample breaks off anywhere, and a real fault is met again when the whole is read.
             scan(syntax, &sample[..memchr::memchr(0, sample).unwrap_or(sample.len())], &mut gatherer).ok();
-            found = gatherer.into_trial();
+            found = Some(gatherer.into_trial());
         };
         assemble(&Schema::bare(spelling), read, &mut |_| {});
-        let (trial, memory): (Trial, Memory) = found;
+        let (trial, ledger) = found.expect("the sample has been read");
         let hints = Hints { size: Some(spelling.size), columns: Default::default(), ..hints.clone() };
         let survey = Survey::of_fields(vec![Sample::of(&trial.puzzles)], &hints);
-        Guess { syntax, spelling, grids: survey.most_grids(), trial, memory, survey }
+        Guess { syntax, spelling, grids: survey.most_grids(), trial, ledger, survey }
     }
 
     /// The first syntax that finds a fair share of the grids, in the size whose whole grids have most rows.
@@ -153,8 +160,10 @@ impl Guess {
         }
         let mut schema = Schema { has_lists: true, ..self.survey.bare_schema(hints)? };
         admit_late_roles(&mut schema, &Hints { columns: Default::default(), ..hints.clone() });
-        if self.trial.lone_solutions * 2 > self.trial.puzzles.len()
-            && hints.may_pair()
+        let Trial { puzzles, pairs, lone_solutions, .. } = &self.trial;
+        let has_lone_solutions = *lone_solutions > 0 && hints.may_pair();
+        if has_lone_solutions
+            && *lone_solutions == puzzles.len()
             && hints.columns[Role::Puzzle].column().is_none()
         {
             (schema.is_solution_alone, schema.bindings[0].name) = (true, Role::Solution.name().to_owned());
@@ -162,7 +171,7 @@ impl Guess {
         let is_in_prose = schema.puzzle().is_in_prose;
         if let Some(solution) = schema.bindings.iter_mut().find(|binding| binding.role == Role::Solution) {
             solution.is_in_prose = is_in_prose;
-            if self.trial.pairs > 0 || (self.trial.has_lists_of_solutions && hints.may_pair()) {
+            if *pairs > 0 || (has_lone_solutions && !schema.is_solution_alone) {
                 solution.presence = Presence::Optional;
             }
         }

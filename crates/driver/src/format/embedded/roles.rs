@@ -4,6 +4,7 @@
 
 use super::item::{Kind, Look};
 use crate::detect::{Fill, names};
+use crate::format::places::PlaceId;
 use crate::plan::{Asked, Hints};
 use crate::record::Role;
 
@@ -12,7 +13,7 @@ use crate::record::Role;
 pub(super) struct Meaning {
     /// The role whose option names it.
     pub asked: Option<Role>,
-    is_puzzle: bool,
+    pub is_puzzle: bool,
     is_grid: bool,
     is_reply: bool,
     /// It is the solution whatever it holds.
@@ -61,6 +62,7 @@ impl Meaning {
 /// All that is known of one item.
 #[derive(Clone, Copy)]
 pub(super) struct Evidence {
+    pub place: PlaceId,
     pub kind: Kind,
     pub look: Look,
     pub meaning: Meaning,
@@ -120,6 +122,9 @@ fn all(items: &[Evidence], test: impl Fn(&Evidence) -> bool) -> Vec<usize> {
 }
 
 pub(super) fn assign(items: &[Evidence], setting: Setting) -> Content {
+    if let Some(usual) = as_usual(items) {
+        return usual;
+    }
     let [mut puzzles, mut solutions] =
         [Role::Puzzle, Role::Solution].map(|role| all(items, |item| item.sure_role() == Some(role)));
     let mut open = all(items, |item| item.sure_role().is_none() && item.is_grid());
@@ -160,6 +165,23 @@ pub(super) fn assign(items: &[Evidence], setting: Setting) -> Content {
         }
         _ => Content::Collection,
     }
+}
+
+/// A shortcut for a record with one puzzle, at most one solution and no other grid.
+#[inline]
+fn as_usual(items: &[Evidence]) -> Option<Content> {
+    let (mut puzzle, mut solution) = (None, None);
+    for (nth, item) in items.iter().enumerate() {
+        let is_surprise = match item.sure_role() {
+            Some(Role::Puzzle) => puzzle.replace(nth).is_some(),
+            Some(_) => solution.replace(nth).is_some(),
+            None => item.is_grid(),
+        };
+        if is_surprise {
+            return None;
+        }
+    }
+    puzzle.map(|_| Content::Record { puzzle, solution })
 }
 
 /// The items that stand for the puzzle where none is a sound one, so that no solution is audited in its place.

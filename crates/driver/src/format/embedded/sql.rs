@@ -2,7 +2,8 @@
 
 use std::collections::HashMap;
 
-use super::gatherer::{COMMENTS, Gatherer};
+use super::collector::COMMENTS;
+use super::gatherer::Gatherer;
 use super::item::{Frame, Kind, Name};
 use super::source::Source;
 use super::tokens::{Dialect, Token, Tokens};

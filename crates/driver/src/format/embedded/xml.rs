@@ -6,8 +6,10 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 use quick_xml::XmlVersion;
 use quick_xml::events::{BytesStart, Event};
 
-use super::gatherer::{COMMENTS, Gatherer};
+use super::collector::COMMENTS;
+use super::gatherer::Gatherer;
 use super::item::{Frame, Kind, Name};
+use super::passage;
 use crate::format::reader::{HOLE, MAX_RECORD};
 use crate::problem::{Result, bail};
 use crate::record::has_hole;
@@ -119,7 +121,7 @@ impl Scanner {
         let Some((name, line)) = self.leaf.take() else {
             return self.end_text(gatherer).and_then(|()| gatherer.leave());
         };
-        gatherer.text(Name::tag(&name), self.text.trim_ascii_end(), line)?;
+        passage::add(Name::tag(&name), self.text.trim_ascii_end(), line, gatherer)?;
         self.key = (name == b"key").then(|| self.text.trim_ascii().to_vec());
         self.text.clear();
         self.text_line = self.line;
@@ -129,7 +131,7 @@ impl Scanner {
     /// Adds the text that stands beside elements or attributes.
     fn end_text(&mut self, gatherer: &mut Gatherer<'_, '_>) -> Result<()> {
         if !self.text.trim_ascii().is_empty() {
-            gatherer.text(Name::NONE, self.text.trim_ascii_end(), self.text_line)?;
+            passage::add(Name::NONE, self.text.trim_ascii_end(), self.text_line, gatherer)?;
         }
         self.text.clear();
         self.text_line = self.line;

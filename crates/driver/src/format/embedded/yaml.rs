@@ -1,8 +1,10 @@
 //! The keys and lists of YAML, by their indents.
 
 use super::code;
-use super::gatherer::{COMMENTS, Gatherer};
+use super::collector::COMMENTS;
+use super::gatherer::Gatherer;
 use super::item::{Frame, Kind, Name};
+use super::passage;
 use super::source::Source;
 use crate::format::reader::MAX_RECORD;
 use crate::problem::{Result, bail};
@@ -185,7 +187,7 @@ impl Scanner<'_, '_, '_, '_> {
         if text == b"~" || Kind::of_word(text) == Kind::Null {
             return self.gatherer.value(name, Kind::Null, b"", number);
         }
-        self.gatherer.text(name, text, number)
+        passage::add(name, text, number, self.gatherer)
     }
 
     /// Appends the lines that are indented further. Only a block keeps its empty lines and its `#`.

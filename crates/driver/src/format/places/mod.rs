@@ -76,10 +76,15 @@ pub(super) struct PlaceId(usize);
 impl PlaceId {
     pub const TOP: PlaceId = PlaceId(0);
 
-    /// Its number, unless it is one of those that are forgotten.
     #[inline]
-    pub fn index(self) -> Option<usize> {
-        (self.0 < MAX_PLACES).then_some(self.0)
+    pub fn index(self) -> usize {
+        self.0
+    }
+
+    /// Whether the next new place will take its number.
+    #[inline]
+    pub fn is_forgotten(self) -> bool {
+        self.0 == MAX_PLACES
     }
 }
 
@@ -121,14 +126,14 @@ impl Places {
 
     #[cold]
     fn add_child(&mut self, parent: PlaceId, key: &[u8]) -> PlaceId {
-        let mut keys = if parent.index().is_some() { self.all[parent.0].keys.clone() } else { Vec::new() };
+        let mut keys = if parent.is_forgotten() { Vec::new() } else { self.all[parent.0].keys.clone() };
         keys.extend(
             (!matches!(self.family[..], [] | [b'#'])).then(|| decode(&key[..key.len().min(EXCERPT)])),
         );
         self.held -=
             self.all.drain(self.all.len().min(MAX_PLACES)..).map(|place| place.held.len()).sum::<usize>();
         let place = PlaceId(self.all.len());
-        if place.index().is_some() && self.family.len() <= EXCERPT {
+        if !place.is_forgotten() && self.family.len() <= EXCERPT {
             self.all[parent.0].children.insert(self.family.clone(), place);
         }
         self.all.push(Place { keys, ..Place::default() });

@@ -1,0 +1,179 @@
+//! Which items of a collection are records. Those go to the assembler, and the rest is accounted for.
+
+use std::mem;
+
+use super::item::{Frame, Item, Kind, Look, NameSource, Open};
+use super::ledger::Ledger;
+use super::roles::Meaning;
+use crate::detect::{Fill, SAMPLE_ROWS, names};
+use crate::format::places::{Entry, NO_GRID, PlaceId};
+use crate::plan::Asked;
+use crate::problem::{Problem, ProblemKind, Result};
+use crate::record::{Assembler, Role, Spelling, Value, holds_grid};
+
+pub(super) const COMMENTS: &str = "comments";
+/// A trial stops after so many records, which is more than a frame keeps before it passes any on.
+const TRIED: usize = 4 * SAMPLE_ROWS[0];
+/// Beside grids, a string of so many cells is what is left of one, and no list of the digits.
+const REMNANT_CELLS: usize = 12;
+
+/// What a trial on the sample has found.
+#[derive(Default)]
+pub(super) struct Trial {
+    pub puzzles: Vec<Vec<u8>>,
+    /// Those of them that had a solution.
+    pub pairs: usize,
+    /// Those that are named as solutions, with no puzzle beside them.
+    pub lone_solutions: usize,
+    /// The grids that stood outside the syntax.
+    pub strays: usize,
+}
+
+pub(super) struct Collector<'c, 'a> {
+    assembler: &'c mut Assembler<'a>,
+    pub spelling: Spelling,
+    pub ledger: Ledger,
+    pub trial: Trial,
+    records: u64,
+}
+
+impl<'c, 'a> Collector<'c, 'a> {
+    pub fn new(ledger: Ledger, assembler: &'c mut Assembler<'a>) -> Self {
+        Collector {
+            spelling: assembler.schema().spelling,
+            assembler,
+            ledger,
+            trial: Trial::default(),
+            records: 0,
+        }
+    }
+
+    #[inline]
+    pub fn is_wanted(&self) -> bool {
+        self.assembler.is_wanted() && self.trial.puzzles.len() < TRIED
+    }
+
+    /// Text that is no value. A grid in it is a warning.
+    pub fn remark(&mut self, name: &str, text: &[u8]) {
+        if holds_grid(text, self.spelling.size) {
+            self.assembler.leave_out(name, text);
+            self.trial.strays += usize::from(name != COMMENTS);
+        }
+    }
+
+    /// Lists a place as unchecked. A text that resembles a grid makes that a warning.
+    #[inline]
+    pub fn leave_out(&mut self, place: PlaceId, text: &[u8]) {
+        if !mem::replace(&mut self.ledger.usage(place).is_listed_as_unchecked, true) || !text.is_empty() {
+            self.assembler.leave_out(&self.ledger.places.name(place), text);
+        }
+    }
+
+    /// Makes a record of an item, if it resembles one or its place holds records.
+    #[inline]
+    pub fn take(&mut self, outer: &Open, item: &Item, bytes: &[u8]) -> Result<()> {
+        let (name, text) = (item.name(bytes), item.text(bytes));
+        let (place, meaning) = self.ledger.member(outer.place, name);
+        let is_key_an_id =
+            item.name_source == NameSource::Key && !meaning.is_role && self.ledger.hints.id == Asked::Nothing;
+        let id = if item.id.is_empty() && is_key_an_id { name } else { &bytes[item.id.clone()] };
+        let is_in_place = is_in_place(outer.frame, item, meaning, text);
+        if !(item.is_record || (is_in_place && self.ledger.places.has_records(place))) {
+            match Look::of(text, self.spelling) {
+                Look::Grid(_) => {}
+                Look::Prose if meaning.is_puzzle || (name.is_empty() && outer.frame != Frame::Block) => {}
+                Look::Prose => {
+                    self.leave_out(place, text);
+                    return Ok(());
+                }
+                Look::Other if self.is_remnant(outer, item, text) => {}
+                Look::Other => {
+                    is_in_place.then(|| self.ledger.places.hold(place, item.line, id, text));
+                    return Ok(());
+                }
+            }
+        }
+        let hints = &self.ledger.hints;
+        if hints.columns[hints.sought].column().is_some()
+            && !(outer.is_chosen || item.is_chosen || meaning.asked.is_some())
+        {
+            self.leave_out(place, b"");
+            return Ok(());
+        }
+        if !self.ledger.places.has_records(place) {
+            self.ledger.places.admit(place, self.assembler)?;
+        }
+        self.ledger.usage(outer.place).members += 1;
+        self.add(place, id, item, bytes)
+    }
+
+    /// Whether a value under a name of its own is what is left of a grid, since its neighbours are grids.
+    fn is_remnant(&mut self, outer: &Open, item: &Item, text: &[u8]) -> bool {
+        let is_cut = text.len() >= REMNANT_CELLS
+            && text.iter().all(|&byte| self.spelling.is_cell(byte))
+            && text.iter().any(u8::is_ascii_digit);
+        let members = if self.ledger.is_informed { self.ledger.usage(outer.place).members } else { 0 };
+        match item.field.kind {
+            _ if item.name.is_empty() || item.name_source == NameSource::Tag => false,
+            Kind::Text if is_cut => members > 0,
+            Kind::Text | Kind::Null => text.is_empty() && outer.frame == Frame::Data && members > 1,
+            _ => false,
+        }
+    }
+
+    #[inline]
+    fn add(&mut self, place: PlaceId, id: &[u8], item: &Item, bytes: &[u8]) -> Result<()> {
+        let (spelling, places) = (self.spelling, &mut self.ledger.places);
+        let main = item
+            .solution
+            .as_ref()
+            .filter(|_| self.ledger.hints.sought == Role::Solution)
+            .unwrap_or(&item.field);
+        let text = &bytes[main.text.clone()];
+        let is_hollow = main.kind == Kind::Frame && !item.is_record && text.len() * 2 < spelling.size.cells();
+        let mut entry = Entry::new(
+            item.line,
+            id,
+            if is_hollow { Value::Unusable(NO_GRID, text) } else { main.value(bytes, spelling) },
+        );
+        entry.values[Role::Clues] =
+            item.clues.as_ref().map_or(Value::MISSING, |clues| Value::Text(&bytes[clues.clone()]));
+        match &item.solution {
+            Some(solution) => entry.require(solution.value(bytes, spelling)),
+            None => places.count(place, || Fill::of_text(text, spelling)),
+        }
+        if !self.ledger.is_informed {
+            let is_named = || item.is_lone_solution || names::SOLUTION.is_anywhere_in(&places.name(place));
+            self.trial.puzzles.push(text.to_vec());
+            self.trial.pairs += usize::from(item.solution.is_some());
+            self.trial.lone_solutions += usize::from(item.solution.is_none() && is_named());
+        }
+        self.records += 1;
+        places.add(place, entry, self.assembler)
+    }
+
+    /// `scanned` says whether the text was read to its end.
+    pub fn finish(mut self, scanned: Result<()>) -> Result<()> {
+        let Ledger { places, hints, .. } = &mut self.ledger;
+        scanned.inspect_err(|_| places.abandon(self.assembler))?;
+        places.finish(hints.may_pair() && self.assembler.is_wanted(), self.assembler)?;
+        self.ledger.ensure_options_met()?;
+        match self.records {
+            0 => Err(Problem::new(ProblemKind::NoGrids, "no records: found no Sudoku grid in this text")),
+            _ => Ok(()),
+        }
+    }
+}
+
+/// Whether a value is a record if others in its place are. Code uses one variable for many things, and
+/// passes other arguments beside grids.
+#[inline]
+fn is_in_place(frame: Frame, item: &Item, meaning: Meaning, text: &[u8]) -> bool {
+    match (frame, item.field.kind) {
+        (Frame::Block, kind) => {
+            meaning.is_numbered && item.name_source == NameSource::Key && kind != Kind::Word
+        }
+        (Frame::Data, kind) => kind != Kind::Word || !text.starts_with(b"..."),
+        (_, kind) => !matches!(kind, Kind::Word | Kind::Number),
+    }
+}

@@ -1,0 +1,191 @@
+//! What becomes of a frame that ends before it is known to be a collection: a record, or one value.
+
+use super::collector::Collector;
+use super::item::{Field, Frame, Item, Kind, Look, NameSource, Open, Span};
+use super::ledger::{Ledger, MAX_TUPLE};
+use super::roles::{Content, Evidence, Setting, assign};
+use crate::plan::Asked;
+use crate::record::Role;
+
+/// Of a frame without a record, this much text is kept. Any grid fits.
+const LONGEST_TEXT: usize = 16 << 10;
+
+pub(super) struct Ending<'a> {
+    pub open: &'a Open,
+    pub items: &'a [Item],
+    pub bytes: &'a [u8],
+    /// Whether another frame than the input itself is around it.
+    pub is_nested: bool,
+}
+
+impl Ending<'_> {
+    /// What it holds. Unless that is no grid, `evidence` then has an entry for each item.
+    pub fn content(&self, evidence: &mut Vec<Evidence>, collector: &mut Collector<'_, '_>) -> Content {
+        let (&Open { frame, place, name_source, .. }, ledger) = (self.open, &mut collector.ledger);
+        let look = |item: &Item| Look::of(item.text(self.bytes), collector.spelling);
+        let is_known = ledger.is_informed && frame != Frame::Block && ledger.usage(place).records > 0;
+        if !is_known && self.items.iter().all(|item| !item.is_record && look(item) == Look::Other) {
+            return Content::NoGrid;
+        }
+        evidence.clear();
+        evidence.extend(self.items.iter().enumerate().map(|(nth, item)| {
+            let (place, meaning) = ledger.field(place, item.name(self.bytes), nth);
+            let usual = ledger.usage(place).usual_role().filter(|_| is_known);
+            let (is_record, has_solution, is_named) =
+                (item.is_record, item.solution.is_some(), !item.name.is_empty());
+            Evidence {
+                place,
+                kind: item.field.kind,
+                look: look(item),
+                meaning,
+                usual,
+                is_record,
+                has_solution,
+                is_named,
+            }
+        }));
+        let is_named = name_source == NameSource::Key;
+        match assign(evidence, Setting { is_listed: self.is_nested || !is_named, is_named }) {
+            Content::Record { .. } if frame == Frame::Block => Content::Collection,
+            Content::Record { puzzle, solution } if self.has_siblings([puzzle, solution], ledger) => {
+                Content::Collection
+            }
+            content => content,
+        }
+    }
+
+    /// Whether its only grid stands among others of its kind, which are then ruined records.
+    fn has_siblings(&self, grids: [Option<usize>; 2], ledger: &mut Ledger) -> bool {
+        let Some(grid) = grids[0].or(grids[1]).map(|nth| &self.items[nth]) else { return false };
+        let mut others = self
+            .items
+            .iter()
+            .enumerate()
+            .filter(|&(nth, _)| !grids.contains(&Some(nth)))
+            .map(|(_, item)| item);
+        if !grid.name.is_empty() {
+            return others.any(|other| !other.name.is_empty() && other.is_named_like(grid, self.bytes));
+        }
+        let is_own_list = self.open.frame == Frame::Data
+            && self.open.name_source == NameSource::Key
+            && grids.contains(&None);
+        let is_list = is_own_list || self.items.len() > MAX_TUPLE;
+        let (list, _) = ledger.member(self.open.place, b"");
+        others.any(|other| {
+            other.name.is_empty() && (is_list || (grid.is_record && other.field.kind == Kind::Frame))
+        }) || (ledger.usage(self.open.place).records == 0 && ledger.places.has_records(list))
+    }
+
+    /// It as one record. The numbers are those of its items.
+    pub fn record(
+        &self,
+        puzzle: Option<usize>,
+        solution: Option<usize>,
+        evidence: &[Evidence],
+        collector: &mut Collector<'_, '_>,
+    ) -> Item {
+        let ledger = &mut collector.ledger;
+        let (sought, reads_solutions) =
+            (ledger.hints.sought, ledger.hints.columns[Role::Solution] != Asked::Off);
+        let needs_both = ledger.is_informed && ledger.usage(self.open.place).usually_has_solution();
+        let usage = ledger.usage(self.open.place);
+        usage.records += 1;
+        usage.pairs += u64::from(puzzle.is_some() && solution.is_some());
+        // A solution alone may belong to a puzzle in another list, unless its neighbours have theirs.
+        let is_lone_solution = puzzle.is_none() && !needs_both;
+        let (puzzle, solution) = if is_lone_solution { (solution, None) } else { (puzzle, solution) };
+        puzzle.inspect(|&nth| ledger.usage(evidence[nth].place).as_puzzle += 1);
+        solution.inspect(|&nth| ledger.usage(evidence[nth].place).as_solution += 1);
+
+        let mut record = puzzle.map(|nth| self.items[nth].clone()).unwrap_or_default();
+        // What has a name of its own, such as a section, may start far above its grid.
+        let starts_here = !record.is_record && self.open.name_source == NameSource::Tag;
+        record.line = if starts_here || puzzle.is_none() { self.open.line } else { record.line };
+        record.is_record = true;
+        record.is_lone_solution |= is_lone_solution;
+        let stored = solution.map(|nth| self.items[nth].field.clone()).or(needs_both.then(Field::default));
+        record.solution = record.solution.or(stored.filter(|_| reads_solutions));
+        if record.id.is_empty() {
+            record.id = self.id(|nth| evidence[nth].meaning.id_rank);
+        }
+        for (nth, (item, &Evidence { place, meaning, look, .. })) in
+            self.items.iter().zip(evidence).enumerate()
+        {
+            if Some(nth) == puzzle || (Some(nth) == solution && reads_solutions) {
+                record.is_chosen |= meaning.asked == Some(sought);
+            } else if meaning.is_clues
+                && look == Look::Other
+                && matches!(item.field.kind, Kind::Number | Kind::Text)
+            {
+                record.clues = Some(item.field.text.clone());
+            } else {
+                collector.leave_out(
+                    place,
+                    if look == Look::Other || Some(nth) == solution { b"" } else { item.text(self.bytes) },
+                );
+            }
+        }
+        record
+    }
+
+    /// The text of the item whose name is surest to mean an id. It is empty if there is none.
+    pub fn id(&self, mut rank: impl FnMut(usize) -> Option<usize>) -> Span {
+        let named = self
+            .items
+            .iter()
+            .enumerate()
+            .filter(|(_, item)| !item.name.is_empty() && item.field.kind != Kind::Null);
+        let best = named.take(MAX_TUPLE).filter_map(|(nth, _)| Some((rank(nth)?, nth))).min();
+        best.map(|(_, nth)| self.items[nth].field.text.clone()).unwrap_or_default()
+    }
+
+    /// It as one value, where none of its items is a grid. The text is a list, which may be a grid itself.
+    pub fn value(&self, text: &mut Vec<u8>) -> Kind {
+        text.clear();
+        match (self.open.frame, self.items) {
+            (Frame::Block, _) => Kind::Word,
+            (Frame::Data, []) => Kind::Null,
+            // It only wraps a value, as `Some(5)` does.
+            (Frame::Arguments, [only]) if only.name.is_empty() => {
+                text.extend_from_slice(only.text(self.bytes));
+                only.field.kind
+            }
+            (frame, items) => {
+                self.write_list(text);
+                if frame == Frame::Arguments && items.iter().all(|item| item.field.kind == Kind::Word) {
+                    Kind::Word
+                } else {
+                    Kind::Frame
+                }
+            }
+        }
+    }
+
+    fn write_list(&self, list: &mut Vec<u8>) {
+        // Cells and rows have no name, or all have one. A few other fields may stand before them.
+        let typical = self.items.get(self.items.len() * 2 / 3);
+        let cells = || {
+            self.items
+                .iter()
+                .filter(|item| typical.is_some_and(|typical| item.is_named_like(typical, self.bytes)))
+        };
+        let has = |byte: u8| {
+            cells().any(|item| {
+                item.field.kind == Kind::Text && item.text(self.bytes).trim_ascii().contains(&byte)
+            })
+        };
+        // Rows with spaces between their cells are read as lines.
+        let gap = if has(b' ') && !has(b',') { b'\n' } else { b',' };
+        list.push(b'[');
+        for (nth, item) in cells().enumerate() {
+            list.extend((nth > 0).then_some(gap));
+            list.extend_from_slice(if item.field.kind == Kind::Null {
+                b"null"
+            } else {
+                item.text(self.bytes)
+            });
+            list.truncate(LONGEST_TEXT);
+        }
+        list.push(b']');
+    }
+}

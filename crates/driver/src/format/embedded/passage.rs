@@ -1,0 +1,61 @@
+//! Text that may have many grids on its lines: a long string, a block of code, a paragraph.
+
+use super::collector::COMMENTS;
+use super::gatherer::Gatherer;
+use super::item::{Frame, Kind, Look, Name};
+use crate::problem::Result;
+use crate::record::{cells, prose};
+
+/// Adds text as one value, or as a list of the grids in it.
+#[inline]
+pub(super) fn add(name: Name<'_>, text: &[u8], line: u64, gatherer: &mut Gatherer<'_, '_>) -> Result<()> {
+    if text.len() < 2 * gatherer.spelling().size.cells() || !text.trim_ascii().contains(&b'\n') {
+        return gatherer.value(name, Kind::Text, text, line);
+    }
+    add_lines(name, text, line, gatherer)
+}
+
+#[cold]
+fn add_lines(name: Name<'_>, text: &[u8], first_line: u64, gatherer: &mut Gatherer<'_, '_>) -> Result<()> {
+    let spelling = gatherer.spelling();
+    let lines = (first_line..)
+        .zip(text.split(|&byte| byte == b'\n').map(cells::trim))
+        .filter(|(_, line)| !line.is_empty());
+    let are_grids = lines.clone().filter(|(_, line)| Look::of(line, spelling) != Look::Other).count() * 2
+        > lines.clone().count();
+    let sightings = if are_grids { Vec::new() } else { prose::sightings(text, spelling) };
+    if !are_grids && sightings.len() < 2 {
+        return gatherer.value(name, Kind::Text, text, first_line);
+    }
+    gatherer.enter(Frame::Data, name, first_line)?;
+    for (number, line) in lines.filter(|_| are_grids) {
+        if cells::is_remark(line) {
+            gatherer.remark(COMMENTS, line);
+        } else {
+            gatherer.value(Name::NONE, Kind::Text, line, number)?;
+        }
+    }
+    add_sighted(text, &sightings, first_line, |_| Name::NONE, gatherer)?;
+    gatherer.leave()
+}
+
+/// Adds the grids that were sighted in some text. `name` finds a name in what stands before each.
+pub(super) fn add_sighted<'t>(
+    text: &'t [u8],
+    sightings: &[prose::Sighting],
+    mut line: u64,
+    name: impl Fn(&'t [u8]) -> Name<'t>,
+    gatherer: &mut Gatherer<'_, '_>,
+) -> Result<()> {
+    let mut last = 0..0;
+    for sighting @ prose::Sighting { span, .. } in sightings {
+        line += memchr::memchr_iter(b'\n', &text[last.start..span.start]).count() as u64;
+        let written = &text[span.clone()];
+        // Labels may stand among its rows.
+        let needs_cells = sighting.is_whole && cells::grid(written, gatherer.spelling()).is_none();
+        let name = name(&text[last.end.min(span.start)..span.start]);
+        gatherer.value(name, Kind::Text, if needs_cells { &sighting.cells } else { written }, line)?;
+        last = span.clone();
+    }
+    Ok(())
+}
