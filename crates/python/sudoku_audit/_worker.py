@@ -9,6 +9,7 @@ import contextlib
 import os
 import pickle
 import re
+import select
 import signal
 import socket
 import sys
@@ -37,6 +38,10 @@ def audit(keywords: Keywords) -> str:
         try:
             pickle.dump(keywords, channel)
             channel.flush()
+            # Polars has Ctrl-C restart a read. A poll is never restarted.
+            poll = select.poll()
+            poll.register(ours, select.POLLIN)
+            poll.poll()
             reply = channel.read()
         except BaseException:
             worker.send_signal(signal.SIGINT)
