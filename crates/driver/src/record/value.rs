@@ -6,7 +6,6 @@ use super::cells;
 use super::records::{Field, Records};
 use super::schema::Role;
 use super::spelling::Spelling;
-use crate::words::joined;
 
 /// Numbers from this on are written with an exponent, as a spreadsheet shows them.
 const LARGE: f64 = 1e12;
@@ -73,5 +72,15 @@ impl<'a> Value<'a> {
 
 /// Numbers with commas between them.
 pub(super) fn list_text(numbers: impl Iterator<Item = f64>) -> Vec<u8> {
-    joined(numbers, ",").into_bytes()
+    let mut text = Vec::new();
+    for number in numbers {
+        // Formatting a float would be most of what it costs to sample an array.
+        match number as u8 {
+            digit @ 0..=9 if f64::from(digit).to_bits() == number.to_bits() => text.push(b'0' + digit),
+            _ => text.extend(number.to_string().bytes()),
+        }
+        text.push(b',');
+    }
+    text.pop();
+    text
 }
