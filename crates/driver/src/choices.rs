@@ -2,6 +2,8 @@
 
 use clap::ValueEnum;
 
+use crate::words::joined;
+
 /// When two records are the same.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
 #[non_exhaustive]
@@ -13,6 +15,17 @@ pub enum Match {
     Equivalent,
     /// Equivalent solutions
     Solution,
+}
+
+impl Match {
+    /// What a record is to its twin, in words that the twin's place follows.
+    pub(crate) fn relation(self) -> &'static str {
+        match self {
+            Match::Exact => "the same as",
+            Match::Equivalent => "equivalent to",
+            Match::Solution => "its solution is equivalent to that of",
+        }
+    }
 }
 
 /// How records are laid out.
@@ -87,4 +100,10 @@ pub enum Encoding {
 /// The name by which the command line knows a value.
 pub(crate) fn name_of(value: impl ValueEnum) -> String {
     value.to_possible_value().map(|value| value.get_name().to_owned()).unwrap_or_default()
+}
+
+/// The value of that name.
+pub fn choice<T: ValueEnum>(text: &str) -> Result<T, String> {
+    let names = || joined(T::value_variants().iter().cloned().map(name_of), ", ");
+    T::from_str(text, false).map_err(|_| format!("the choices are {}", names()))
 }

@@ -5,7 +5,6 @@ use std::sync::{Arc, Mutex};
 use sudoku_audit_core::Verdict;
 
 use crate::check::{Assessment, Evaluator};
-use crate::choices::Match;
 use crate::code::{Code, Codes, PerCode};
 use crate::engine::Task;
 use crate::finding::{Finding, Place};
@@ -129,12 +128,7 @@ impl AuditTask {
             Code::Overlap => matched.reference(),
             _ => None,
         }?;
-        let relation = match matches.kind {
-            Match::Exact => "the same as",
-            Match::Equivalent => "equivalent to",
-            Match::Solution => "its solution is equivalent to that of",
-        };
-        Some((relation, matches.place(other)))
+        Some((matches.kind.relation(), matches.place(other)))
     }
 }
 
@@ -171,9 +165,7 @@ impl Task for AuditTask {
     fn take(&self, outcome: &mut Outcome, records: &Records<'_>) {
         let mut assessment = self.evaluator.assess(records);
         for matched in outcome.matched(outcome.records, records.len()) {
-            assessment.codes[(matched.ordinal - outcome.records) as usize] |= Code::Duplicate
-                .when(matched.earlier().is_some())
-                | Code::Overlap.when(matched.reference().is_some());
+            assessment.codes[(matched.ordinal - outcome.records) as usize] |= matched.codes();
         }
         let mut wanted = Vec::new();
         assessment.failures().for_each(|(index, codes)| {

@@ -12,6 +12,7 @@ use bytemuck::{Pod, Zeroable};
 
 use super::keys::Key;
 use super::store::{List, Reader, Store};
+use crate::code::{Code, Codes};
 use crate::engine::Engine;
 use crate::prefetch::prefetch;
 use crate::problem::Result;
@@ -43,9 +44,14 @@ impl Matched {
     pub fn reference(&self) -> Option<u64> {
         (self.reference != NONE).then_some(self.reference)
     }
+
+    #[inline]
+    pub fn codes(&self) -> Codes {
+        Code::Duplicate.when(self.earlier().is_some()) | Code::Overlap.when(self.reference().is_some())
+    }
 }
 
-pub(super) struct Index {
+pub(crate) struct Index {
     store: Store,
     partitions: Vec<List<Entry>>,
     table_bytes: usize,
@@ -172,7 +178,7 @@ impl Table {
 }
 
 /// All matches, in input order.
-pub(super) struct Sorted {
+pub(crate) struct Sorted {
     store: Store,
     lists: Vec<Reader<Matched>>,
     heads: BinaryHeap<Reverse<(Matched, usize)>>,

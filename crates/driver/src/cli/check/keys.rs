@@ -4,15 +4,13 @@ use std::ffi::OsString;
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
-use clap::ValueEnum;
-
 use super::args::Args;
-use crate::choices::name_of;
+use crate::choices::choice;
 use crate::options::{parse_bytes, parse_delimiter, parse_kernel, parse_size, parse_threads};
 use crate::plan::Report;
 use crate::problem::{Result, problem};
 use crate::source::is_stdin;
-use crate::words::{joined, printable, suggestion};
+use crate::words::{printable, suggestion};
 
 /// The value of a key.
 pub enum Setting {
@@ -149,11 +147,6 @@ impl Given<'_> {
             |text| Report::new(text).map(|report| Report { path: self.locate(&report.path), ..report });
         self.texts()?.iter().map(report).collect()
     }
-}
-
-fn choice<T: ValueEnum>(text: &str) -> Result<T, String> {
-    let names = || joined(T::value_variants().iter().cloned().map(name_of), ", ");
-    T::from_str(text, false).map_err(|_| format!("the choices are {}", names()))
 }
 
 fn yes_or_no(text: &str) -> Result<bool, &'static str> {
