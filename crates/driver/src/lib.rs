@@ -70,8 +70,9 @@ pub use watch::{Progress, Watch};
 /// For this workspace's binary, Python package and benchmarks. None of it is a promise.
 #[doc(hidden)]
 pub mod internal {
+    pub use crate::choices::choice;
     pub use crate::cli::{Setting, check_by_keys, main};
     pub use crate::generate::{Random, Recipe};
-    pub use crate::memory::{Grids, InMemory, Packed, Rows};
+    pub use crate::memory::{Explainer, Form, Grids, InMemory, Packed, Row, Rows};
     pub use crate::record::Number;
 }

@@ -1,7 +1,11 @@
 //! The native half of the Python package. It only lends memory to the engine and waits for it; the
 //! Python half turns arrays and frames into plain buffers.
 
+mod arrow;
 mod column;
+mod numbers;
+mod settings;
+mod text;
 
 use std::ffi::OsString;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
@@ -11,11 +15,11 @@ use std::time::Duration;
 use numpy::{IntoPyArray, PyArray1};
 use pyo3::exceptions::{PyRuntimeError, PyValueError};
 use pyo3::prelude::*;
-use sudoku_audit::internal::{self, Grids, InMemory, Rows, Setting};
-use sudoku_audit::sudoku_audit_core::Size;
-use sudoku_audit::{Checks, Code, EngineOptions, Watch};
+use sudoku_audit::internal::{self, Form, Grids, InMemory, Rows, Setting};
+use sudoku_audit::{Code, Watch};
 
 use column::{Buffers, Column};
+use settings::Settings;
 
 /// Waits for a result with the interpreter released, and stops the work on Ctrl-C.
 fn wait<T: Send>(py: Python<'_>, result: Receiver<Result<T, String>>, watch: &Watch) -> PyResult<T> {
@@ -42,112 +46,113 @@ fn wait<T: Send>(py: Python<'_>, result: Receiver<Result<T, String>>, watch: &Wa
     }
 }
 
-/// The options of the functions on columns.
-#[derive(FromPyObject)]
-#[pyo3(from_item_all)]
-struct Settings {
-    complete: bool,
-    solvable: bool,
-    unique: bool,
-    minimal: bool,
-    size: Option<usize>,
-    max_steps: Option<u64>,
-    threads: Option<usize>,
+/// Works on another thread, so that this one can answer Ctrl-C.
+fn run<T: Send>(
+    py: Python<'_>,
+    watch: &Watch,
+    work: impl FnOnce() -> Result<T, String> + Send,
+) -> PyResult<T> {
+    let (sender, result) = mpsc::channel();
+    std::thread::scope(|scope| {
+        scope.spawn(move || sender.send(work()).ok());
+        wait(py, result, watch)
+    })
 }
 
-impl Settings {
-    fn run<T: Send>(
-        &self,
-        py: Python<'_>,
-        grids: &[Buffers<'_>],
-        solutions: Option<&[Buffers<'_>]>,
-        work: impl FnOnce(&InMemory<'_>, Grids<'_>, Option<Grids<'_>>) -> Result<T, String> + Send,
-    ) -> PyResult<T> {
-        let size = self.size.map(|side| {
-            Size::from_side(side).ok_or_else(|| PyValueError::new_err("size must be 4, 6, 9 or 16"))
-        });
-        let (grids, solutions) = (Column::new(grids)?, solutions.map(Column::new).transpose()?);
-        if let Some(solutions) = solutions.as_ref().filter(|solutions| solutions.count() != grids.count()) {
-            return Err(PyValueError::new_err(format!(
-                "there are {} grids but {} solutions",
-                grids.count(),
-                solutions.count()
-            )));
-        }
-        let size = size.transpose()?.or(grids.size());
-        let grids = Grids::new(&grids, size);
-        if let Some(other) = solutions.as_ref().and_then(Column::size).filter(|&other| other != grids.size())
-        {
-            return Err(PyValueError::new_err(format!(
-                "the grids are {}, but the solutions are {other}",
-                grids.size()
-            )));
-        }
-        let solutions = solutions.as_ref().map(|solutions| Grids::new(solutions, Some(grids.size())));
-
-        let (mut checks, mut engine, watch) = (Checks::default(), EngineOptions::default(), Arc::default());
-        (checks.complete, checks.solvable, checks.unique, checks.minimal) =
-            (self.complete, self.solvable, self.unique, self.minimal);
-        (checks.max_steps, engine.threads) = (self.max_steps, self.threads);
-        let in_memory = InMemory { checks, engine, watch: &watch };
-        let (sender, result) = mpsc::channel();
-        std::thread::scope(|scope| {
-            scope.spawn(move || sender.send(work(&in_memory, grids, solutions)).ok());
-            wait(py, result, &watch)
-        })
-    }
+/// Works on one column.
+fn search<T: Send>(
+    py: Python<'_>,
+    grids: &Buffers<'_>,
+    settings: &Settings,
+    work: impl FnOnce(&InMemory<'_>, &Grids<'_>) -> Result<T, String> + Send,
+) -> PyResult<T> {
+    let (column, watch) = (grids.column()?, Arc::default());
+    let grids = Grids::new(&column, grids.form(), settings.size()?, settings.alphabet()?);
+    let in_memory = settings.in_memory(&watch)?;
+    run(py, &watch, || work(&in_memory, &grids))
 }
 
 #[pyfunction]
 fn check<'py>(
     py: Python<'py>,
-    grids: Vec<Buffers<'py>>,
-    solutions: Option<Vec<Buffers<'py>>>,
+    grids: Buffers<'py>,
+    solutions: Option<Buffers<'py>>,
+    against: Option<Buffers<'py>>,
     settings: Settings,
-) -> PyResult<Bound<'py, PyArray1<u16>>> {
-    Ok(settings
-        .run(py, &grids, solutions.as_deref(), |engine, grids, solutions| engine.check(grids, solutions))?
-        .into_pyarray(py))
+) -> PyResult<(Bound<'py, PyArray1<u16>>, Explainer)> {
+    fn lend<'a>(buffers: &'a Buffers<'_>) -> PyResult<(Column<'a>, Form)> {
+        Ok((buffers.column()?, buffers.form()))
+    }
+
+    let (size, alphabet, (column, form)) = (settings.size()?, settings.alphabet()?, lend(&grids)?);
+    let solutions = solutions.as_ref().map(lend).transpose()?;
+    let against = against.as_ref().map(lend).transpose()?;
+    let grids = Grids::new(&column, form, size, alphabet);
+    if let Some((solutions, form)) = &solutions {
+        let (count, other, size) = (column.count(), solutions.count(), grids.size());
+        if count != other {
+            return Err(PyValueError::new_err(format!("there are {count} grids but {other} solutions")));
+        }
+        if let Some(other) = form.size.filter(|&other| other != size) {
+            return Err(PyValueError::new_err(format!(
+                "the grids are {size}, but the solutions are {other}"
+            )));
+        }
+    }
+    let solutions =
+        solutions.as_ref().map(|(column, form)| Grids::new(column, *form, Some(grids.size()), alphabet));
+    let reference = against.as_ref().map(|(column, form)| Grids::reference(column, *form, size, alphabet));
+
+    let watch = Arc::default();
+    let in_memory = settings.in_memory(&watch)?;
+    let (bits, explainer) = run(py, &watch, || in_memory.check(grids, solutions, reference))?;
+    Ok((bits.into_pyarray(py), Explainer(explainer)))
 }
 
-#[pyfunction]
-fn explain(
-    py: Python<'_>,
-    grids: Vec<Buffers<'_>>,
-    solutions: Option<Vec<Buffers<'_>>>,
-    settings: Settings,
-    row: usize,
-) -> PyResult<Vec<(&'static str, String)>> {
-    settings.run(py, &grids, solutions.as_deref(), |engine, grids, solutions| {
-        Ok(engine.explain(grids, solutions, row))
-    })
+#[pyclass(frozen)]
+struct Explainer(internal::Explainer);
+
+#[pymethods]
+impl Explainer {
+    fn warnings(&self) -> Vec<String> {
+        self.0.warnings().to_vec()
+    }
+
+    fn explain(
+        &self,
+        py: Python<'_>,
+        grids: Buffers<'_>,
+        solutions: Option<Buffers<'_>>,
+        row: usize,
+    ) -> PyResult<Vec<(&'static str, String)>> {
+        let (grids, solutions) = (grids.column()?, solutions.as_ref().map(Buffers::column).transpose()?);
+        Ok(py.detach(|| self.0.explain(&grids, solutions.as_ref().map(|column| column as &dyn Rows), row)))
+    }
 }
 
 #[pyfunction]
 fn count_solutions<'py>(
     py: Python<'py>,
-    grids: Vec<Buffers<'py>>,
+    grids: Buffers<'py>,
     settings: Settings,
     limit: u32,
 ) -> PyResult<Bound<'py, PyArray1<i64>>> {
-    Ok(settings
-        .run(py, &grids, None, |engine, grids, _| engine.count_solutions(grids, limit))?
-        .into_pyarray(py))
+    Ok(search(py, &grids, &settings, |engine, grids| engine.count_solutions(grids, limit))?.into_pyarray(py))
 }
 
 #[pyfunction]
-fn solve(py: Python<'_>, grids: Vec<Buffers<'_>>, settings: Settings) -> PyResult<Vec<Option<String>>> {
-    settings.run(py, &grids, None, |engine, grids, _| engine.solve(grids))
+fn solve(py: Python<'_>, grids: Buffers<'_>, settings: Settings) -> PyResult<Vec<Option<String>>> {
+    search(py, &grids, &settings, |engine, grids| engine.solve(grids))
 }
 
 #[pyfunction]
 fn forms(
     py: Python<'_>,
-    grids: Vec<Buffers<'_>>,
+    grids: Buffers<'_>,
     settings: Settings,
     minlex: bool,
 ) -> PyResult<Vec<Option<String>>> {
-    settings.run(py, &grids, None, |engine, grids, _| engine.forms(grids, minlex))
+    search(py, &grids, &settings, |engine, grids| engine.forms(grids, minlex))
 }
 
 /// The value of one of `audit`'s keywords.
@@ -182,7 +187,7 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("VERSION", env!("CARGO_PKG_VERSION"))?;
     module.add("CODES", Code::all().map(Code::name).collect::<Vec<_>>())?;
     module.add_function(wrap_pyfunction!(check, module)?)?;
-    module.add_function(wrap_pyfunction!(explain, module)?)?;
+    module.add_class::<Explainer>()?;
     module.add_function(wrap_pyfunction!(count_solutions, module)?)?;
     module.add_function(wrap_pyfunction!(solve, module)?)?;
     module.add_function(wrap_pyfunction!(forms, module)?)?;

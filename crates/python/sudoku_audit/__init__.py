@@ -1,7 +1,7 @@
 """Audit Sudoku files, and check, solve and compare grids in arrays and data frames.
 
-A *column* of grids is a list of strings, a NumPy array of N×81 or N×9×9 numbers (0 is a blank), or an
-Arrow, Polars or pandas column of strings or lists. One string, or one 9×9 array, is a single grid.
+A *column* of grids is a list or an Arrow, Polars or pandas column of strings or lists, a frame with a column for
+each cell, or a NumPy array of N×81 or N×9×9 numbers. One string, or one 9×9 array, is a single grid.
 """
 
 from ._files import AuditError, Summary, audit

@@ -1,142 +1,116 @@
-"""Turns strings, arrays and data-frame columns into buffers, without a copy where the layout allows."""
+"""Tells what the caller has passed as grids, and hands it to the module that reads it."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-SIDES = (4, 6, 9, 16)
-CELLS = tuple(side * side for side in SIDES)
+from ._arrays import Layout, from_rows, is_one_grid, layout_of, wrong_shape
+from ._arrow import from_arrow
+from ._buffers import CELLS, SIDES, Column
+from ._objects import from_objects, is_number, plain
 
-
-@dataclass
-class Column:
-    """Chunks as the native module takes them. Numbers always come as one chunk."""
-
-    chunks: list[Any]
-    is_single: bool = False
+#: The longest string that is one cell, as "16" is.
+_LONGEST_CELL = 2
 
 
 def to_column(grids: Any, size: int | None) -> Column:
     if isinstance(grids, (str, bytes)):
-        return Column(_from_arrow(pa.array([grids]), size).chunks, is_single=True)
-    if hasattr(grids, "columns"):
-        if len(grids.columns) not in CELLS:
-            raise TypeError("pass one column of the table, or a table with one column for each cell")
-        return _from_numpy(np.asarray(grids), size)
+        return replace(from_objects([grids], size), is_single=True)
     if isinstance(grids, (list, tuple)):
         return _from_list(grids, size)
+    if isinstance(grids, np.ndarray):
+        return _from_array(grids, size)
+    if hasattr(grids, "columns"):
+        return _from_frame(grids, size)
     if hasattr(grids, "iloc"):
-        return _from_arrow(_convert(grids), size)
+        return _from_pandas(grids, size)
     if isinstance(grids, (pa.Array, pa.ChunkedArray)):
-        return _from_arrow(grids, size)
+        return from_arrow(grids, size)
+    if str(getattr(grids, "dtype", None)) == "Object":
+        # Polars would give Arrow the objects' addresses.
+        return from_objects(grids.to_list(), size)
     if hasattr(grids, "__arrow_c_stream__"):
-        return _from_arrow(pa.chunked_array(grids), size)
+        return from_arrow(pa.chunked_array(grids), size)
     if hasattr(grids, "__arrow_c_array__"):
-        return _from_arrow(pa.array(grids), size)
+        return from_arrow(pa.array(grids), size)
+    if hasattr(grids, "__arrow_array__"):
+        return _from_pandas(grids, size)
     if hasattr(grids, "__array__"):
-        return _from_numpy(np.asanyarray(grids), size)
+        return _from_array(np.asanyarray(grids), size)
     raise TypeError(f"expected strings, an array or a data-frame column, not {type(grids).__name__}")
 
 
-def _convert(items: Any) -> Any:
-    try:
-        return pa.array(items, from_pandas=True)
-    except (pa.ArrowException, OverflowError) as error:
-        raise TypeError(f"the rows must be all strings or all lists of numbers: {error}") from None
+def _from_pandas(column: Any, size: int | None) -> Column:
+    # Arrow would give objects one type, and refuse or convert those of another.
+    has_objects = str(column.dtype) == "object" or (
+        str(column.dtype) == "category" and str(column.dtype.categories.dtype) == "object"
+    )
+    if has_objects:
+        return from_objects(column.tolist(), size)
+    return from_arrow(pa.array(column, from_pandas=True), size)
 
 
-def _from_list(items: Any, size: int | None) -> Column:
-    first = next((item for item in items if item is not None), None)
-    is_one_grid = isinstance(first, list) and len(first) == len(items) in SIDES and not isinstance(first[0], list)
-    if is_one_grid or isinstance(first, (int, np.ndarray)):
-        is_masked = any(map(np.ma.isMaskedArray, items))
-        return _from_numpy(np.ma.stack(items) if is_masked else np.asarray(items), size)
-    return _from_arrow(_convert(items), size)
+def _from_frame(frame: Any, size: int | None) -> Column:
+    if len(frame.columns) not in CELLS:
+        raise TypeError("pass one column of the table, or a table with one column for each cell")
+    kinds = list(frame.dtypes) if hasattr(frame, "iloc") else []
+    is_nullable = any(not isinstance(kind, np.dtype) for kind in kinds)
+    if is_nullable and all(kind.kind in "iuf" for kind in kinds):
+        # By itself pandas would make an object of each cell.
+        return _from_array(frame.to_numpy(np.float64, na_value=np.nan), size)
+    return _from_array(np.asarray(frame), size)
 
 
-def _from_numpy(array: NDArray[Any], size: int | None) -> Column:
-    if array.dtype.kind in "OSUT" and array.ndim == 1:
-        # Arrow would cut a string of NumPy's at its first NUL.
-        return _from_arrow(_convert(array.tolist()), size)
-    if array.dtype.kind not in "iuf":
-        raise TypeError(f"grids must be strings, integers or floats, not a {array.ndim}-D array of {array.dtype}")
-    array = np.asarray(np.ma.filled(array, 0))
-    shape = array.shape
-    is_square = array.ndim >= 2 and shape[-1] == shape[-2] in SIDES and size in (None, shape[-1])
-    if shape == (16, 16) and size is None:
-        raise ValueError("this could be one 16×16 grid or sixteen 4×4 grids; pass size=16 or size=4")
-    if not is_square:
-        if not shape or shape[-1] not in CELLS or (size is not None and shape[-1] != size * size):
-            side = size or 9
-            raise ValueError(f"expected an array of N×{side * side} or N×{side}×{side}, not of shape {shape}")
-        array = array[..., np.newaxis, :]
-    if array.ndim > 3:
-        raise ValueError(f"expected an array of N×81 or N×9×9, not of shape {shape}")
-    return Column([_as_native(array if array.ndim == 3 else array[np.newaxis])], is_single=array.ndim == 2)
+def _from_list(items: Sequence[Any], size: int | None) -> Column:
+    if _are_cells(items):
+        if not is_one_grid((len(items),), size):
+            raise wrong_shape((len(items),), size)
+    elif not (_are_lines(items) and is_one_grid((len(items), len(items)), size)):
+        return from_objects(items, size)
+    return replace(from_objects([items], size), is_single=True)
 
 
-def _as_native(array: NDArray[Any]) -> NDArray[Any]:
-    """The sign of an integer does not matter: what it changes is out of range either way."""
-    kind, width = array.dtype.kind, array.dtype.itemsize
-    native = array.dtype.newbyteorder("=") if kind != "f" or width in (4, 8) else np.dtype(np.float64)
-    array = np.require(array, native, ["ALIGNED"])
-    return array if kind == "f" else array.view(np.uint8 if width == 1 else f"i{width}")
+def _are_cells(items: Sequence[Any]) -> bool:
+    """Whether they are numbers and nulls. Nulls alone are lost rows, not an empty grid."""
+    is_cell = (item is None or is_number(item) for item in map(plain, items))
+    return all(is_cell) and any(plain(item) is not None for item in items)
 
 
-def _is_list(kind: Any) -> bool:
-    return bool(pa.types.is_list(kind) or pa.types.is_large_list(kind) or pa.types.is_fixed_size_list(kind))
+def _are_lines(items: Sequence[Any]) -> bool:
+    """Whether most have as many cells as there are items, as the rows of one grid do."""
+
+    def is_cell(cell: object) -> bool:
+        return len(cell) <= _LONGEST_CELL if isinstance(cell, bytes) else not isinstance(cell, (list, tuple))
+
+    def is_line(line: object) -> bool:
+        # Sixteen tuples of sixteen cells are 4×4 grids.
+        return (
+            isinstance(line, list if len(items) == 16 else (list, tuple))
+            and len(line) == len(items)
+            and all(map(is_cell, map(plain, line)))
+        )
+
+    return len(items) in SIDES and 2 * sum(map(is_line, map(plain, items))) > len(items)
 
 
-def _from_arrow(column: Any, size: int | None) -> Column:
-    if pa.types.is_dictionary(column.type):
-        dictionaries = column.chunks if isinstance(column, pa.ChunkedArray) else [column]
-        decoded = [chunk.dictionary.cast(pa.large_binary()).take(chunk.indices) for chunk in dictionaries]
-        column = pa.chunked_array(decoded, pa.large_binary())
-    if pa.types.is_null(column.type) or pa.types.is_fixed_size_binary(column.type):
-        column = column.cast(pa.large_binary())
-    chunks = column.chunks if isinstance(column, pa.ChunkedArray) else [column]
-    if _is_list(column.type):
-        whole = chunks[0] if len(chunks) == 1 else column.combine_chunks()
-        return Column([_as_native(_from_lists(whole, size)[:, np.newaxis])])
-    if str(column.type).removeprefix("large_").removesuffix("_view") not in ("string", "binary"):
-        raise TypeError(f"a column of grids must hold strings or lists of numbers, not {column.type}")
-    return Column([_from_strings(chunk) for chunk in chunks if len(chunk)])
-
-
-def _from_strings(chunk: Any) -> tuple[Any, ...]:
-    _, index, *data = (np.frombuffer(buffer or b"", np.uint8) for buffer in chunk.buffers())
-    nulls = chunk.is_null().to_numpy(zero_copy_only=False) if chunk.null_count else None
-    start, end = chunk.offset, chunk.offset + len(chunk)
-    if str(chunk.type).endswith("_view"):
-        return index[16 * start : 16 * end], data, nulls
-    width = 8 if str(chunk.type).startswith("large_") else 4
-    return index[width * start : width * (end + 1)].view(f"i{width}"), data[0], nulls
-
-
-def _lengths(lists: Any) -> NDArray[np.int64]:
-    return np.asarray(lists.value_lengths().fill_null(0), np.int64)
-
-
-def _from_lists(lists: Any, size: int | None) -> NDArray[Any]:
-    """N×cells numbers. A row that is null or misshapen is filled with a value that is out of range."""
-    lengths, values = _lengths(lists), lists.flatten()
-    is_nested = _is_list(values.type)
-    usual = int(np.bincount(np.minimum(lengths, 257), minlength=2)[1:].argmax()) + 1
-    side = size or next((side for side in SIDES if usual == (side if is_nested else side * side)), 9)
-    is_good = lengths == (side if is_nested else side * side)
-    if is_nested:
-        owners, inner = np.repeat(np.arange(len(lists)), lengths), _lengths(values)
-        is_good[owners[inner != side]] = False
-        lengths, values = np.bincount(owners, inner, len(lists)).astype(np.int64), values.flatten()
-    if not (pa.types.is_integer(values.type) or pa.types.is_floating(values.type) or pa.types.is_null(values.type)):
-        raise TypeError(f"the lists must hold numbers, not {values.type}")
-    values = values.cast(pa.uint8()) if pa.types.is_null(values.type) else values
-    numbers: NDArray[Any] = np.asarray(values.fill_null(0) if values.null_count else values)
-    if is_good.all():
-        return numbers.reshape(-1, side * side)
-    grids = np.full((len(lists), side * side), 127, numbers.dtype)
-    grids[is_good] = numbers[np.repeat(is_good, lengths)].reshape(-1, side * side)
-    return grids
+def _from_array(array: NDArray[Any], size: int | None) -> Column:
+    has_objects = array.dtype.kind in "OSUT"
+    if has_objects and array.ndim == 1:
+        return _from_list(array.tolist(), size)
+    is_single = is_one_grid(array.shape, size)
+    # An axis of one, such as a model's channel, says nothing.
+    lone_axes = tuple(axis for axis in range(1, array.ndim) if array.shape[axis] == 1)
+    rows = array[np.newaxis] if is_single else array.squeeze(lone_axes)
+    layout = layout_of(rows.shape[1:], size)
+    if layout is None:
+        raise wrong_shape(array.shape, size)
+    if not has_objects or layout[0] is Layout.ONE_HOT:
+        return replace(from_rows(rows, *layout), is_single=is_single)
+    if layout[0] is Layout.PAIR:
+        puzzles, solutions = (from_objects(rows[:, nth].tolist(), size) for nth in (0, 1))
+        return replace(puzzles, side=layout[1], solutions=solutions)
+    return replace(from_objects(rows.tolist(), size), side=layout[1], is_single=is_single)

@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any, overload
 
 from . import _native
+from ._mistakes import ensure_grids
+from ._settings import Match, Settings, Symbols
 
 if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
-    from ._columns import Column
+    from ._buffers import Column
 
 
 def _column(grids: object, size: int | None) -> Column:
@@ -19,13 +22,6 @@ def _column(grids: object, size: int | None) -> Column:
     from ._columns import to_column
 
     return to_column(grids, size)
-
-
-def _settings(size: int | None, threads: int | None, max_steps: int | None = None, **checks: bool) -> dict[str, Any]:
-    if threads is not None and threads < 1:
-        raise ValueError("threads must be at least 1")
-    off = dict.fromkeys(("complete", "solvable", "unique", "minimal"), False)
-    return {**off, **checks, "size": size, "threads": threads, "max_steps": max_steps}
 
 
 def _codes(bits: int) -> tuple[str, ...]:
@@ -86,37 +82,91 @@ def check(
     solvable: bool = False,
     unique: bool = False,
     minimal: bool = False,
+    duplicates: bool = False,
+    against: object = None,
+    match: Match | None = None,
+    allow_partial_reference: bool = False,
     size: int | None = None,
+    symbols: Symbols | None = None,
     max_steps: int | None = None,
     threads: int | None = None,
 ) -> Verdicts:
     """Check each grid by the rules, and each of `solutions` (or predictions) against its grid.
 
-    The keywords are those of `sudoku-audit check`. A bad row gets a verdict. A wrong type raises
-    `TypeError`, and a wrong shape or unequal lengths raise `ValueError`.
+    The keywords are those of `sudoku-audit check`, except that `against` is grids and not a file. A bad
+    row gets a verdict. A column of a wrong type raises `TypeError`. A wrong shape, unequal lengths or a
+    reference set that cannot be compared raise `ValueError`.
     """
-    puzzles = _column(grids, size).chunks
-    answers = None if solutions is None else _column(solutions, size).chunks
-    settings = _settings(size, threads, max_steps, complete=complete, solvable=solvable, unique=unique, minimal=minimal)
-    bits = _native.check(puzzles, answers, settings)
-    return Verdicts(bits, lambda row: _native.explain(puzzles, answers, settings, row))
+    if match is not None and not duplicates and against is None:
+        raise ValueError("match has nothing to match; add duplicates=True or against=")
+    if allow_partial_reference and against is None:
+        raise ValueError("allow_partial_reference needs against=")
+    ensure_grids(against)
+    settings = Settings(
+        size=size,
+        symbols=symbols,
+        threads=threads,
+        max_steps=max_steps,
+        complete=complete,
+        solvable=solvable,
+        unique=unique,
+        minimal=minimal,
+        duplicates=duplicates,
+        match=match,
+        allow_partial_reference=allow_partial_reference,
+    )
+    puzzles = _column(grids, size)
+    answers = puzzles.solutions
+    if solutions is not None:
+        given = _column(solutions, size)
+        answers = given.solutions or given
+    reference = None if against is None else _column(against, size)
+    bits, explainer = _native.check(puzzles, answers, reference, settings)
+    for warning in explainer.warnings():
+        warnings.warn(warning, stacklevel=2)
+    return Verdicts(bits, lambda row: explainer.explain(puzzles, answers, row))
 
 
 @overload
 def solve(
-    grids: str, *, size: int | None = ..., max_steps: int | None = ..., threads: int | None = ...
+    grids: str,
+    *,
+    size: int | None = ...,
+    symbols: Symbols | None = ...,
+    max_steps: int | None = ...,
+    threads: int | None = ...,
 ) -> str | None: ...
 @overload
-def solve(grids: object, *, size: int | None = ..., max_steps: int | None = ..., threads: int | None = ...) -> Any: ...
-def solve(grids: object, *, size: int | None = None, max_steps: int | None = None, threads: int | None = None) -> Any:
+def solve(
+    grids: object,
+    *,
+    size: int | None = ...,
+    symbols: Symbols | None = ...,
+    max_steps: int | None = ...,
+    threads: int | None = ...,
+) -> Any: ...
+def solve(
+    grids: object,
+    *,
+    size: int | None = None,
+    symbols: Symbols | None = None,
+    max_steps: int | None = None,
+    threads: int | None = None,
+) -> Any:
     """The solution of a grid as a string, or None unless there is exactly one. A column gives a list."""
     column = _column(grids, size)
-    solutions = _native.solve(column.chunks, _settings(size, threads, max_steps))
+    solutions = _native.solve(column, Settings(size, symbols, threads, max_steps))
     return solutions[0] if column.is_single else solutions
 
 
 def count_solutions(
-    grids: object, limit: int = 2, *, size: int | None = None, max_steps: int | None = None, threads: int | None = None
+    grids: object,
+    limit: int = 2,
+    *,
+    size: int | None = None,
+    symbols: Symbols | None = None,
+    max_steps: int | None = None,
+    threads: int | None = None,
 ) -> Any:
     """The number of solutions of a grid, up to `limit`. A column gives a NumPy array.
 
@@ -125,24 +175,30 @@ def count_solutions(
     if limit < 1:
         raise ValueError("limit must be at least 1")
     column = _column(grids, size)
-    counts = _native.count_solutions(column.chunks, _settings(size, threads, max_steps), limit)
+    counts = _native.count_solutions(column, Settings(size, symbols, threads, max_steps), limit)
     return int(counts[0]) if column.is_single else counts
 
 
 @overload
-def minlex(grids: str, *, size: int | None = ..., threads: int | None = ...) -> str | None: ...
+def minlex(
+    grids: str, *, size: int | None = ..., symbols: Symbols | None = ..., threads: int | None = ...
+) -> str | None: ...
 @overload
-def minlex(grids: object, *, size: int | None = ..., threads: int | None = ...) -> Any: ...
-def minlex(grids: object, *, size: int | None = None, threads: int | None = None) -> Any:
+def minlex(
+    grids: object, *, size: int | None = ..., symbols: Symbols | None = ..., threads: int | None = ...
+) -> Any: ...
+def minlex(
+    grids: object, *, size: int | None = None, symbols: Symbols | None = None, threads: int | None = None
+) -> Any:
     """The least string that the symmetries make of a grid, or None if it is malformed. A column gives a list.
 
     Two grids are the same puzzle in disguise exactly when these are equal. 16×16 raises `ValueError`.
     """
-    return form(grids, size, threads, is_minlex=True)
+    return form(grids, Settings(size, symbols, threads), is_minlex=True)
 
 
-def form(grids: object, size: int | None, threads: int | None, *, is_minlex: bool) -> Any:
+def form(grids: object, settings: Settings, *, is_minlex: bool) -> Any:
     """The minlex form, or just the grid's own cells with `.` for a blank."""
-    column = _column(grids, size)
-    forms = _native.forms(column.chunks, _settings(size, threads), is_minlex)
+    column = _column(grids, settings.size)
+    forms = _native.forms(column, settings, is_minlex)
     return forms[0] if column.is_single else forms

@@ -1,21 +1,21 @@
 """The same checks on Spark DataFrames. Install the package on every executor.
 
-Grids reach the engine as Arrow batches, one thread a task. Their size is never guessed, since each
-batch would guess for itself: pass `size` unless it is 9.
+Grids reach the engine as Arrow batches, one thread a task. Each batch would guess for itself, so
+pass `size` unless it is 9, and `symbols` unless they are digits. Only a 16×16 alphabet is still guessed.
 """
 
 from collections.abc import Callable, Iterator
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 from pyspark.sql import DataFrame, Window, functions, types
 
 from . import _grids
+from ._settings import Match, Settings, Symbols
 
 __all__ = ["duplicates", "overlap", "with_minlex", "with_verdicts"]
 
-Match = Literal["exact", "equivalent", "solution"]
 _KEY, _ORDER = "_sudoku_audit_key", "_sudoku_audit_order"
 
 
@@ -37,16 +37,30 @@ def _require(frame: DataFrame, *columns: str | None) -> None:
             raise ValueError(f"there is no column {column!r}; there are {', '.join(frame.columns)}")
 
 
+def _alphabet(symbols: Symbols | None, size: int) -> Symbols | None:
+    """Neither alphabet of 16×16 grids is the usual one, so that size has no default."""
+    return symbols or (None if size == 16 else "digits")
+
+
 def with_verdicts(
-    frame: DataFrame, column: str = "puzzle", solution_column: str | None = None, *, size: int = 9, **checks: Any
+    frame: DataFrame,
+    column: str = "puzzle",
+    solution_column: str | None = None,
+    *,
+    size: int = 9,
+    symbols: Symbols | None = None,
+    **checks: Any,
 ) -> DataFrame:
     """Add `ok`, and `findings` with each row's codes. `checks` are the keywords of `sudoku_audit.check`."""
     _require(frame, column, solution_column)
-    _grids.check([], size=size, threads=1, **checks)
+    if checks.get("duplicates") or checks.get("against") is not None:
+        raise ValueError("each batch is checked by itself; call spark.duplicates or spark.overlap to match rows")
+    symbols = _alphabet(symbols, size)
+    _grids.check([], size=size, symbols=symbols, threads=1, **checks)
 
     def compute(batch: Any) -> list[Any]:
         solutions = batch[solution_column] if solution_column else None
-        verdicts = _grids.check(batch[column], solutions, size=size, threads=1, **checks)
+        verdicts = _grids.check(batch[column], solutions, size=size, symbols=symbols, threads=1, **checks)
         ok = verdicts.ok
         codes = [verdicts[row] for row in np.flatnonzero(~ok).tolist()]
         lengths = np.zeros(len(ok) + 1, np.int32)
@@ -57,41 +71,55 @@ def with_verdicts(
     return _with_columns(frame, {"ok": types.BooleanType(), "findings": types.ArrayType(types.StringType())}, compute)
 
 
-def with_minlex(frame: DataFrame, column: str = "puzzle", *, size: int = 9) -> DataFrame:
+def with_minlex(
+    frame: DataFrame, column: str = "puzzle", *, size: int = 9, symbols: Symbols | None = None
+) -> DataFrame:
     """Add `minlex`, which is null for a malformed row."""
     _require(frame, column)
-    _grids.minlex([], size=size)
+    symbols = _alphabet(symbols, size)
+    _grids.minlex([], size=size, symbols=symbols)
 
     def compute(batch: Any) -> list[Any]:
-        return [pa.array(_grids.minlex(batch[column], size=size, threads=1), pa.string())]
+        return [pa.array(_grids.minlex(batch[column], size=size, symbols=symbols, threads=1), pa.string())]
 
     return _with_columns(frame, {"minlex": types.StringType()}, compute)
 
 
-def _with_key(frame: DataFrame, column: str, match: Match, size: int) -> DataFrame:
+def _with_key(frame: DataFrame, column: str, match: Match, size: int, symbols: Symbols | None) -> DataFrame:
     """The key is null for a row that cannot be compared."""
     _require(frame, column)
     if match not in ("exact", "equivalent", "solution"):
         raise ValueError("match must be 'exact', 'equivalent' or 'solution'")
-    _grids.form([], size, 1, is_minlex=match != "exact")
+    symbols = _alphabet(symbols, size)
+    _grids.form([], Settings(size, symbols), is_minlex=match != "exact")
 
     def compute(batch: Any) -> list[Any]:
-        grids = _grids.solve(batch[column], size=size, threads=1) if match == "solution" else batch[column]
-        is_bad = ~_grids.check(grids, size=size, threads=1).ok
-        return [pa.array(_grids.form(grids, size, 1, is_minlex=match != "exact"), pa.string(), mask=is_bad)]
+        grids, alphabet = batch[column], symbols
+        if match == "solution":
+            # Sound solved grids leave no doubt about their alphabet.
+            grids, alphabet = _grids.solve(grids, size=size, symbols=symbols, threads=1), None
+        is_bad = ~_grids.check(grids, size=size, symbols=alphabet, threads=1).ok
+        keys = _grids.form(grids, Settings(size, alphabet, threads=1), is_minlex=match != "exact")
+        return [pa.array(keys, pa.string(), mask=is_bad)]
 
     return _with_columns(frame, {_KEY: types.StringType()}, compute)
 
 
 def duplicates(
-    frame: DataFrame, column: str = "puzzle", *, match: Match = "equivalent", order_by: str | None = None, size: int = 9
+    frame: DataFrame,
+    column: str = "puzzle",
+    *,
+    match: Match = "equivalent",
+    order_by: str | None = None,
+    size: int = 9,
+    symbols: Symbols | None = None,
 ) -> DataFrame:
     """The rows that match an earlier one. Rows that are malformed or break a rule match nothing.
 
     "Earlier" goes by the column `order_by`, or else by the order of the frame's partitions.
     """
     _require(frame, order_by)
-    keyed = _with_key(frame, column, match, size)
+    keyed = _with_key(frame, column, match, size, symbols)
     ordered = keyed.withColumn(_ORDER, functions.col(order_by) if order_by else functions.monotonically_increasing_id())
     rank = functions.row_number().over(Window.partitionBy(_KEY).orderBy(_ORDER))
     return ordered.dropna(subset=_KEY).withColumn(_ORDER, rank).where(functions.col(_ORDER) > 1).drop(_KEY, _ORDER)
@@ -106,6 +134,7 @@ def overlap(
     match: Match = "equivalent",
     allow_partial_reference: bool = False,
     size: int = 9,
+    symbols: Symbols | None = None,
 ) -> DataFrame:
     """The rows of `frame` that match a row of `reference`.
 
@@ -114,10 +143,10 @@ def overlap(
     """
     name = reference_column or column
     _require(reference, name)
-    keys = _with_key(reference.select(name), name, match, size).select(_KEY)
+    keys = _with_key(reference.select(name), name, match, size, symbols).select(_KEY)
     total, comparable = keys.agg(functions.count("*"), functions.count(_KEY)).collect()[0]
     if comparable == 0:
         raise ValueError("the reference has no records that can be compared")
     if comparable < total and not allow_partial_reference:
         raise ValueError(f"{total - comparable} reference rows cannot be compared; allow_partial_reference skips them")
-    return _with_key(frame, column, match, size).join(keys, _KEY, "left_semi").drop(_KEY)
+    return _with_key(frame, column, match, size, symbols).join(keys, _KEY, "left_semi").drop(_KEY)

@@ -5,10 +5,15 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 ROOT = Path(__file__).resolve().parents[3]
 COMMAND = Path(sys.executable).with_name("sudoku-audit")
+
+
+def numbers(texts, dtype=np.uint8):
+    return np.array([[int(cell.replace(".", "0")) for cell in text] for text in texts], dtype)
 
 
 class Command:
@@ -20,6 +25,16 @@ class Command:
 
     def summary(self, *args):
         return json.loads(self.run("check", "--json", *args).stdout)
+
+    def findings(self, *args):
+        return [json.loads(line) for line in self.lines("check", "--quiet", "--findings=-", *args)]
+
+    def verdicts(self, rows, *args):
+        """The codes of each of so many records."""
+        verdicts = [()] * rows
+        for finding in self.findings(*args):
+            verdicts[finding["record"] - 1] += (finding["code"],)
+        return verdicts
 
     def counts(self, *args):
         return {code: count for code, count in self.summary(*args)["findings"].items() if count}

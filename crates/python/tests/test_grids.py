@@ -11,10 +11,7 @@ import polars as pl
 import pyarrow as pa
 import pytest
 import sudoku_audit as sa
-
-
-def numbers(texts):
-    return np.array([[int(cell.replace(".", "0")) for cell in text] for text in texts], np.uint8)
+from conftest import numbers
 
 
 def test_verdicts_equal_the_commands(command, damaged):
@@ -115,10 +112,12 @@ def test_minlex_equals_the_commands(command, root):
     ("call", "error", "words"),
     [
         (lambda: sa.check(np.zeros((5, 80), int)), ValueError, r"N×81.*\(5, 80\)"),
-        (lambda: sa.check(np.zeros((2, 2, 9, 9), int)), ValueError, "shape"),
+        (lambda: sa.check(np.zeros((2, 3, 9, 9), int)), ValueError, "shape"),
         (lambda: sa.check(np.zeros((5, 81), bool)), TypeError, "bool"),
         (lambda: sa.check(pa.array([1, 2])), TypeError, "int64"),
-        (lambda: sa.check(["1", 2]), TypeError, "all strings"),
+        (lambda: sa.check([1, 2]), ValueError, "shape"),
+        (lambda: sa.check("1", symbols="roman"), ValueError, "symbols: the choices are digits, hex, plus-one"),
+        (lambda: sa.check("1", threads=0), ValueError, "at least 1"),
         (lambda: sa.check(7), TypeError, "int"),
         (lambda: sa.check(pl.DataFrame({"puzzle": ["1"]})), TypeError, "one column"),
         (lambda: sa.check(["1", "2"], ["1"]), ValueError, "2 grids but 1 solutions"),

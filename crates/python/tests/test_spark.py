@@ -41,3 +41,18 @@ def test_no_leakage_check_passes_without_comparing(session, damaged):
         spark.overlap(bank, bank)
     with pytest.raises(ValueError, match="no records"):
         spark.overlap(bank, bank.limit(0))
+
+
+def test_symbols_are_given_and_never_guessed(session, pairs):
+    rows = [([int(cell.replace(".", "0")) - 1 for cell in puzzle],) for puzzle in pairs[0][:20]]
+    frame = session.createDataFrame(rows, "puzzle array<int>")
+    assert spark.with_verdicts(frame).where("ok").count() == 0
+    assert spark.with_verdicts(frame, symbols="zero-based").where("ok").count() == 20
+    assert spark.with_minlex(frame, symbols="zero-based").dropna().count() == 20
+    assert spark.duplicates(frame.union(frame), match="solution", symbols="zero-based").count() == 20
+    assert spark.overlap(frame, frame.limit(5), symbols="zero-based").count() == 5
+
+
+def test_verdicts_refuse_to_match_within_batches(session, damaged):
+    with pytest.raises(ValueError, match="spark.duplicates"):
+        spark.with_verdicts(read(session, damaged), duplicates=True)

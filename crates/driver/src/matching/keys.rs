@@ -12,7 +12,7 @@ use crate::record::Records;
 
 #[derive(Clone, Copy, PartialEq, Eq, Pod, Zeroable)]
 #[repr(C)]
-pub(super) struct Key(pub [u64; 2]);
+pub(crate) struct Key(pub [u64; 2]);
 
 impl Key {
     /// For a record that cannot be compared.
@@ -29,7 +29,7 @@ impl Key {
     }
 }
 
-pub(super) struct Keys {
+pub(crate) struct Keys {
     pub kind: Match,
     pub solver: Solver,
 }

@@ -14,12 +14,12 @@ use std::sync::{Arc, Mutex};
 
 use sudoku_audit_core::Solver;
 
-pub(crate) use index::Matched;
+pub(crate) use index::{Index, Matched};
+pub(crate) use keys::{Key, Keys};
 
 use self::builder::{IndexBuilder, KeysAndIds};
 use self::ids::IdLog;
 use self::index::Sorted;
-use self::keys::Keys;
 use crate::choices::Match;
 use crate::engine::{Engine, Inputs};
 use crate::finding::{Origin, Place};

@@ -222,7 +222,7 @@ impl GridColumn {
         true
     }
 
-    pub(super) fn push_flaw(&mut self, cause: Cause, text: &[u8]) {
+    pub fn push_flaw(&mut self, cause: Cause, text: &[u8]) {
         self.push_excerpt(Flaw { cause: &cause, excerpt: &text[..text.len().min(EXCERPT)], len: text.len() });
     }
 

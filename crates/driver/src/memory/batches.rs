@@ -1,0 +1,57 @@
+//! The rows of a column, in batches, on every thread.
+
+use std::ops::{ControlFlow, Range};
+use std::sync::Arc;
+
+use crate::engine::{Engine, Load};
+use crate::plan::Machine;
+use crate::problem::Result;
+use crate::record::BATCH;
+use crate::watch::Watch;
+
+#[derive(Clone, Copy)]
+pub(super) struct Batches<'a> {
+    pub machine: Machine,
+    pub watch: &'a Arc<Watch>,
+}
+
+impl Batches<'_> {
+    /// `work` adds the results of one batch, and `merge` gets all results in the order of the rows.
+    pub fn for_each<T: Send>(
+        self,
+        len: usize,
+        load: Load,
+        work: impl Fn(Range<usize>, &mut Vec<T>) + Sync,
+        mut merge: impl FnMut(Vec<T>) -> Result<()> + Send,
+    ) -> Result<()> {
+        let engine = Engine::new(self.machine, load, self.watch);
+        let step = if load == Load::Light { 16 * BATCH } else { (len / engine.threads).clamp(64, BATCH) };
+        let job = |(): &mut (), first: usize| {
+            let end = len.min(first + step);
+            let mut results = Vec::with_capacity(end - first);
+            (first..end).step_by(BATCH).for_each(|start| work(start..end.min(start + BATCH), &mut results));
+            results
+        };
+        let take = |results| {
+            let taken = merge(results).and_then(|()| self.watch.check());
+            taken.map_or_else(ControlFlow::Break, ControlFlow::Continue)
+        };
+        engine.ordered((0..len).step_by(step), || (), job, take).break_value().map_or(Ok(()), Err)
+    }
+
+    /// The results of all rows.
+    pub fn map<T: Send>(
+        self,
+        len: usize,
+        load: Load,
+        work: impl Fn(Range<usize>, &mut Vec<T>) + Sync,
+    ) -> Result<Vec<T>> {
+        let mut all = Vec::with_capacity(len);
+        let collect = |results| {
+            all.extend(results);
+            Ok(())
+        };
+        self.for_each(len, load, work, collect)?;
+        Ok(all)
+    }
+}

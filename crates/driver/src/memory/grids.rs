@@ -1,0 +1,127 @@
+//! Rows as grids. They are recognised and converted by the code that does so for files.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use sudoku_audit_core::{Batch, Kernel, Size, Symbols, Verdict};
+
+use super::rows::{Form, Packed, Row, Rows};
+use crate::choices::Alphabet;
+use crate::detect::{SAMPLE_ROWS, Sample, Survey, spelling_of};
+use crate::plan::Hints;
+use crate::record::{Binding, Cause, Field, GridColumn, Presence, Records, Role, Schema, Solutions, Value};
+
+/// A column, with the size and the alphabet of its grids.
+pub struct Grids<'a> {
+    pub(super) rows: &'a dyn Rows,
+    pub(super) schema: Arc<Schema>,
+}
+
+impl<'a> Grids<'a> {
+    /// Recognises the size and the alphabet, unless they are given.
+    pub fn new(rows: &'a dyn Rows, form: Form, size: Option<Size>, alphabet: Option<Alphabet>) -> Grids<'a> {
+        Grids::recognise(rows, form, &Hints { size, alphabet, ..Hints::default() })
+    }
+
+    /// The same for a reference set, which takes what was given for the audited grids only if it fits.
+    pub fn reference(
+        rows: &'a dyn Rows,
+        form: Form,
+        size: Option<Size>,
+        alphabet: Option<Alphabet>,
+    ) -> Grids<'a> {
+        Grids::recognise(rows, form, &Hints { size, alphabet, ..Hints::default() }.for_reference())
+    }
+
+    fn recognise(rows: &'a dyn Rows, form: Form, hints: &Hints) -> Grids<'a> {
+        let sample = sample(rows);
+        let with_form = |hints: &Hints| Hints {
+            size: form.size.or(hints.size),
+            alphabet: form.alphabet.or(hints.alphabet),
+            ..hints.clone()
+        };
+        let surveyed = hints.apply(|hints| {
+            let hints = &with_form(hints);
+            Survey::of_fields(vec![sample.clone()], hints).bare_schema(hints)
+        });
+        // A file without a grid is refused. Here the caller has said that each row is one.
+        let bare = |_| Schema::bare(spelling_of(&sample.values, &with_form(hints)).0);
+        let mut schema = surveyed.unwrap_or_else(bare);
+        schema.bindings[0].is_numeric = form.is_numeric;
+        Grids { rows, schema: Arc::new(schema) }
+    }
+
+    /// The size of the grids.
+    pub fn size(&self) -> Size {
+        self.schema.spelling.size
+    }
+
+    /// Lends some rows, with their rules checked. They are copied only if they do not lie as a kernel needs them.
+    pub(super) fn with_field<T>(
+        &self,
+        rows: Range<usize>,
+        kernel: Kernel,
+        read: impl FnOnce(Field<'_>) -> T,
+    ) -> T {
+        let (spelling, size) = (self.schema.spelling, self.size());
+        let is_verbatim = if self.schema.puzzle().is_numeric {
+            spelling.has_plain_numbers()
+        } else {
+            spelling.alphabet != Alphabet::Letters
+        };
+        // A lone row is being explained, and only the full conversion keeps what was stored.
+        let packed = (is_verbatim && rows.len() > 1).then(|| self.rows.packed(rows.clone(), size.cells()));
+        let grids = match &packed {
+            Some(Some(Packed::Text(bytes))) => Batch::packed(bytes, size, spelling.symbols()),
+            Some(Some(Packed::Values(bytes))) => Batch::packed(bytes, size, Symbols::Values),
+            _ => return read(self.convert(rows, kernel).field()),
+        };
+        let mut verdicts = vec![Verdict::default(); grids.len()];
+        kernel.check(grids, &mut verdicts);
+        read(Field::regular(grids, &verdicts))
+    }
+
+    fn convert(&self, rows: Range<usize>, kernel: Kernel) -> GridColumn {
+        let (mut column, mut scratch) = (GridColumn::of(&self.schema, Role::Puzzle), Vec::new());
+        for row in rows {
+            match self.rows.row(row, &mut scratch) {
+                Row::Null => column.push(Value::Null),
+                Row::Text(text) => column.push(Value::Text(text)),
+                Row::Numbers(numbers) => column.push(Value::Numbers(numbers)),
+                Row::Unusable(why) => column.push_flaw(Cause::Said(why.to_owned().into()), b""),
+            }
+        }
+        column.check_rules(kernel);
+        column
+    }
+
+    /// Lends some rows as records, each with the same row of `solutions`.
+    pub(super) fn with_records<T>(
+        &self,
+        solutions: Option<&Grids<'_>>,
+        rows: Range<usize>,
+        kernel: Kernel,
+        read: impl FnOnce(&Records<'_>) -> T,
+    ) -> T {
+        self.with_field(rows.clone(), kernel, |puzzles| match solutions {
+            Some(solutions) => solutions.with_field(rows, kernel, |solutions| {
+                let (mut schema, mut kept) = (Schema::bare(self.schema.spelling), Vec::new());
+                schema.bindings.push(Binding::unnamed(Role::Solution, Presence::Required));
+                let solutions = Solutions::compare(kernel, &puzzles, solutions, &mut kept);
+                read(&Records::in_memory(&schema, puzzles, Some(solutions)))
+            }),
+            None => read(&Records::in_memory(&self.schema, puzzles, None)),
+        })
+    }
+}
+
+/// The first rows that hold anything.
+fn sample(rows: &dyn Rows) -> Sample {
+    let ([few, many], mut scratch) = (SAMPLE_ROWS, Vec::new());
+    let text = |row| match rows.row(row, &mut scratch) {
+        Row::Text(text) => text.to_vec(),
+        Row::Numbers(numbers) => Value::Numbers(numbers).text().into_owned(),
+        Row::Null | Row::Unusable(_) => Vec::new(),
+    };
+    Sample::of((0..rows.count().min(many)).map(text).filter(|text| !text.is_empty()).take(few))
+}

@@ -1,0 +1,144 @@
+//! NumPy's arrays of numbers, and Arrow's lists of them, as rows.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use bytemuck::Pod;
+use numpy::PyReadonlyArray3;
+use numpy::ndarray::{ArrayView3, Axis};
+use pyo3::prelude::*;
+use sudoku_audit::internal::{Number, Packed, Row, Rows};
+
+use crate::arrow::{Array, Nulls, are_even};
+
+/// Every integer type keeps its sign, since -1 may be a blank and 255 never is.
+#[derive(FromPyObject)]
+pub enum NumberBuffer<'py> {
+    U8(PyReadonlyArray3<'py, u8>),
+    I8(PyReadonlyArray3<'py, i8>),
+    I64(PyReadonlyArray3<'py, i64>),
+    I32(PyReadonlyArray3<'py, i32>),
+    I16(PyReadonlyArray3<'py, i16>),
+    F64(PyReadonlyArray3<'py, f64>),
+    F32(PyReadonlyArray3<'py, f32>),
+    U16(PyReadonlyArray3<'py, u16>),
+    U32(PyReadonlyArray3<'py, u32>),
+    U64(PyReadonlyArray3<'py, u64>),
+}
+
+impl NumberBuffer<'_> {
+    fn numbers(&self) -> Box<dyn Numbers + '_> {
+        match self {
+            NumberBuffer::U8(array) => Box::new(array.as_array()),
+            NumberBuffer::I8(array) => Box::new(array.as_array()),
+            NumberBuffer::I64(array) => Box::new(array.as_array()),
+            NumberBuffer::I32(array) => Box::new(array.as_array()),
+            NumberBuffer::I16(array) => Box::new(array.as_array()),
+            NumberBuffer::F64(array) => Box::new(array.as_array()),
+            NumberBuffer::F32(array) => Box::new(array.as_array()),
+            NumberBuffer::U16(array) => Box::new(array.as_array()),
+            NumberBuffer::U32(array) => Box::new(array.as_array()),
+            NumberBuffer::U64(array) => Box::new(array.as_array()),
+        }
+    }
+
+    /// One grid at each index of the first axis.
+    pub fn rows(&self) -> impl Rows {
+        Dense(self.numbers())
+    }
+}
+
+/// An array of any type, order and stride. Ranges are of its first axis.
+trait Numbers: Sync {
+    fn len(&self) -> usize;
+    /// A byte for each number.
+    fn cells(&self, range: Range<usize>) -> Cow<'_, [u8]>;
+    fn floats<'a>(&self, range: Range<usize>, scratch: &'a mut Vec<f64>) -> &'a [f64];
+}
+
+impl<T: Number + Pod> Numbers for ArrayView3<'_, T> {
+    fn len(&self) -> usize {
+        self.len_of(Axis(0))
+    }
+
+    fn cells(&self, range: Range<usize>) -> Cow<'_, [u8]> {
+        let part = self.slice_axis(Axis(0), range.into());
+        match part.to_slice() {
+            // A negative byte is no cell as an unsigned one either.
+            Some(bytes) if size_of::<T>() == 1 => Cow::Borrowed(bytemuck::cast_slice(bytes)),
+            Some(numbers) => T::to_cells(numbers).into(),
+            None => {
+                let mut numbers = Vec::with_capacity(part.len());
+                part.iter().for_each(|&number| numbers.push(number));
+                T::to_cells(&numbers).into()
+            }
+        }
+    }
+
+    fn floats<'a>(&self, range: Range<usize>, scratch: &'a mut Vec<f64>) -> &'a [f64] {
+        let part = self.slice_axis(Axis(0), range.into());
+        scratch.clear();
+        match part.to_slice() {
+            Some(numbers) => scratch.extend(numbers.iter().map(|number| number.to_f64())),
+            None => part.iter().for_each(|number| scratch.push(number.to_f64())),
+        }
+        scratch
+    }
+}
+
+struct Dense<'a>(Box<dyn Numbers + 'a>);
+
+impl Rows for Dense<'_> {
+    fn count(&self) -> usize {
+        self.0.len()
+    }
+
+    fn packed(&self, rows: Range<usize>, cells: usize) -> Option<Packed<'_>> {
+        let values = self.0.cells(rows.clone());
+        (values.len() == rows.len() * cells).then_some(Packed::Values(values))
+    }
+
+    fn row<'a>(&'a self, row: usize, scratch: &'a mut Vec<f64>) -> Row<'a> {
+        Row::Numbers(self.0.floats(row..row + 1, scratch))
+    }
+}
+
+/// Where each list starts, the numbers of all as N×1×1, and which lists are null.
+#[derive(FromPyObject)]
+pub struct ListBuffers<'py>(Array<'py, i64>, NumberBuffer<'py>, Option<Array<'py, bool>>);
+
+impl ListBuffers<'_> {
+    pub fn rows(&self) -> PyResult<impl Rows> {
+        Ok(Lists { offsets: self.0.as_slice()?, numbers: self.1.numbers(), nulls: Nulls::new(&self.2)? })
+    }
+}
+
+struct Lists<'a> {
+    offsets: &'a [i64],
+    numbers: Box<dyn Numbers + 'a>,
+    nulls: Nulls<'a>,
+}
+
+impl Lists<'_> {
+    fn span(&self, rows: Range<usize>) -> Range<usize> {
+        self.offsets[rows.start] as usize..self.offsets[rows.end] as usize
+    }
+}
+
+impl Rows for Lists<'_> {
+    fn count(&self) -> usize {
+        self.offsets.len().saturating_sub(1)
+    }
+
+    fn packed(&self, rows: Range<usize>, cells: usize) -> Option<Packed<'_>> {
+        (are_even(self.offsets, rows.clone(), cells) && !self.nulls.any(rows.clone()))
+            .then(|| Packed::Values(self.numbers.cells(self.span(rows))))
+    }
+
+    fn row<'a>(&'a self, row: usize, scratch: &'a mut Vec<f64>) -> Row<'a> {
+        if self.nulls.any(row..row + 1) {
+            return Row::Null;
+        }
+        Row::Numbers(self.numbers.floats(self.span(row..row + 1), scratch))
+    }
+}

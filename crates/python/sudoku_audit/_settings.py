@@ -1,0 +1,20 @@
+"""The keywords of the functions on columns, as the native module takes them."""
+
+from typing import Literal, NamedTuple
+
+Symbols = Literal["digits", "hex", "plus-one", "letters", "zero-based", "minus-one"]
+Match = Literal["exact", "equivalent", "solution"]
+
+
+class Settings(NamedTuple):
+    size: int | None = None
+    symbols: Symbols | None = None
+    threads: int | None = None
+    max_steps: int | None = None
+    complete: bool = False
+    solvable: bool = False
+    unique: bool = False
+    minimal: bool = False
+    duplicates: bool = False
+    match: Match | None = None
+    allow_partial_reference: bool = False
