@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from . import _worker
+from ._mistakes import ensure_files
 
 Input = str | os.PathLike[str]
 
@@ -80,7 +81,13 @@ def audit(inputs: Input | Iterable[Input] = (), **options: object) -> Summary:
     Each option of `check` is a keyword: `unique=True`, `against="train.csv"`, `report=["a.html", "a.xml"]`,
     `allow={"malformed": "1%"}`. Data that fails gives a summary whose `status` is "fail". An audit that
     cannot be finished raises `AuditError`, and an unknown option or value raises `ValueError`.
+    Frames, arrays and lists of grids raise `TypeError`: they go to `sudoku_audit.check`.
     """
+    inputs = list(inputs) if isinstance(inputs, Iterator) else inputs
+    ensure_files(inputs, "inputs")
+    for keyword in ("against", "solutions"):
+        if not isinstance(files := options.get(keyword), bool):
+            ensure_files(files, keyword)
     paths = [inputs] if isinstance(inputs, (str, os.PathLike)) else inputs
     summary = Summary(*json.loads(_worker.audit(_keywords({**options, "inputs": list(paths)}))))
     if summary.status == "error":

@@ -7,8 +7,13 @@ import subprocess
 import sys
 import threading
 
+import numpy as np
+import pandas as pd
+import polars as pl
+import pyarrow as pa
 import pytest
 import sudoku_audit as sa
+from conftest import numbers
 
 
 @pytest.mark.parametrize("named", ["bank.db", "."])
@@ -52,3 +57,24 @@ def test_an_open_descriptor_is_an_input_and_ctrl_c_stops_the_wait(pairs, tmp_pat
     os.close(writer)
     assert sa.audit(f"/dev/fd/{reader}").records == 1
     os.close(reader)
+
+
+def test_grids_in_memory_are_sent_to_check(pairs, root):
+    puzzles, array = pairs[0], numbers(pairs[0])
+    for make in (pd.DataFrame, pl.DataFrame, pa.table):
+        with pytest.raises(TypeError, match=r'check\(frame\["puzzle"\], frame\["solution"\]\)'):
+            sa.audit(make({"puzzle": puzzles}))
+    columns = [make(puzzles) for make in (pd.Series, pl.Series, pa.array, np.array, iter)]
+    for grids in (*columns, array, array.tolist(), puzzles[0], [None, "ruined", *puzzles]):
+        with pytest.raises(TypeError, match=r"call sudoku_audit.check\(grids\)"):
+            sa.audit(grids)
+    with pytest.raises(TypeError, match=r"check\(grids, against=...\)"):
+        sa.audit(root / "data" / "test.txt", against=puzzles)
+
+
+def test_a_column_of_paths_is_still_files(pairs, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    name = pairs[1][0]
+    (tmp_path / name).write_text(pairs[0][0])
+    for paths in (name, [name], np.array([name]), pd.Series([name]), pa.array([name]), tmp_path.iterdir()):
+        assert sa.audit(paths).records == 1
