@@ -3,7 +3,6 @@
 use std::ops::Range;
 
 use pyo3::prelude::*;
-use sudoku_audit::Alphabet;
 use sudoku_audit::internal::{Form, Packed, Row, Rows};
 use sudoku_audit::sudoku_audit_core::Size;
 
@@ -26,14 +25,14 @@ pub struct Buffers<'py> {
     faults: Option<Array<'py, u32>>,
     reasons: Vec<String>,
     side: Option<usize>,
-    is_decoded: bool,
+    is_one_hot: bool,
 }
 
 impl Buffers<'_> {
     pub fn form(&self) -> Form {
         Form {
             size: self.side.and_then(Size::from_side),
-            alphabet: self.is_decoded.then_some(Alphabet::Digits),
+            is_one_hot: self.is_one_hot,
             is_numeric: self.chunks.iter().all(|chunk| matches!(chunk, Chunk::Numbers(_) | Chunk::Lists(_))),
         }
     }
@@ -44,6 +43,7 @@ impl Buffers<'_> {
         for chunk in &self.chunks {
             let rows: Box<dyn Rows> = match chunk {
                 Chunk::Text(texts) => texts.rows()?,
+                Chunk::Numbers(flags) if self.is_one_hot => Box::new(flags.one_hot_rows()),
                 Chunk::Numbers(numbers) => Box::new(numbers.rows()),
                 Chunk::Lists(lists) => Box::new(lists.rows()?),
                 Chunk::Mixed(texts, lists) => Box::new(Mixed { texts: texts.rows()?, lists: lists.rows()? }),

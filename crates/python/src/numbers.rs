@@ -46,19 +46,24 @@ impl NumberBuffer<'_> {
     pub fn rows(&self) -> impl Rows {
         Dense(self.numbers())
     }
+
+    /// The same, where the other axes are the cells and their classes.
+    pub fn one_hot_rows(&self) -> impl Rows {
+        OneHot(self.numbers())
+    }
 }
 
 /// An array of any type, order and stride. Ranges are of its first axis.
 trait Numbers: Sync {
-    fn len(&self) -> usize;
+    fn len(&self, axis: usize) -> usize;
     /// A byte for each number.
     fn cells(&self, range: Range<usize>) -> Cow<'_, [u8]>;
     fn floats<'a>(&self, range: Range<usize>, scratch: &'a mut Vec<f64>) -> &'a [f64];
 }
 
 impl<T: Number + Pod> Numbers for ArrayView3<'_, T> {
-    fn len(&self) -> usize {
-        self.len_of(Axis(0))
+    fn len(&self, axis: usize) -> usize {
+        self.len_of(Axis(axis))
     }
 
     fn cells(&self, range: Range<usize>) -> Cow<'_, [u8]> {
@@ -90,7 +95,7 @@ struct Dense<'a>(Box<dyn Numbers + 'a>);
 
 impl Rows for Dense<'_> {
     fn count(&self) -> usize {
-        self.0.len()
+        self.0.len(0)
     }
 
     fn packed(&self, rows: Range<usize>, cells: usize) -> Option<Packed<'_>> {
@@ -100,6 +105,22 @@ impl Rows for Dense<'_> {
 
     fn row<'a>(&'a self, row: usize, scratch: &'a mut Vec<f64>) -> Row<'a> {
         Row::Numbers(self.0.floats(row..row + 1, scratch))
+    }
+}
+
+struct OneHot<'a>(Box<dyn Numbers + 'a>);
+
+impl Rows for OneHot<'_> {
+    fn count(&self) -> usize {
+        self.0.len(0)
+    }
+
+    fn packed(&self, _: Range<usize>, _: usize) -> Option<Packed<'_>> {
+        None
+    }
+
+    fn row<'a>(&'a self, row: usize, scratch: &'a mut Vec<f64>) -> Row<'a> {
+        Row::OneHot { flags: self.0.floats(row..row + 1, scratch), classes: self.0.len(2) }
     }
 }
 

@@ -22,8 +22,8 @@ class Column:
     reasons: Sequence[str] = ()
     #: The size, where the shape of an array gives it.
     side: int | None = None
-    #: Whether the numbers are known to be the cells' values, so that they have no alphabet.
-    is_decoded: bool = False
+    #: Whether the last axis of the numbers has a flag for each class of a cell.
+    is_one_hot: bool = False
     #: Whether the caller gave one grid, and so wants one answer.
     is_single: bool = False
     #: The solutions that an array of pairs holds beside these puzzles.

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from ._arrays import Layout, from_rows, is_one_grid, layout_of, wrong_shape
+from ._arrays import from_rows, is_one_grid, layout_of, wrong_shape
 from ._arrow import from_arrow
 from ._buffers import CELLS, SIDES, Column
 from ._objects import from_objects, is_number, plain
@@ -108,9 +108,9 @@ def _from_array(array: NDArray[Any], size: int | None) -> Column:
     layout = layout_of(rows.shape[1:], size)
     if layout is None:
         raise wrong_shape(array.shape, size)
-    if not has_objects or layout[0] is Layout.ONE_HOT:
-        return replace(from_rows(rows, *layout), is_single=is_single)
-    if layout[0] is Layout.PAIR:
+    if not has_objects or layout.class_axis is not None:
+        return replace(from_rows(rows, layout), is_single=is_single)
+    if layout.is_pair:
         puzzles, solutions = (from_objects(rows[:, nth].tolist(), size) for nth in (0, 1))
-        return replace(puzzles, side=layout[1], solutions=solutions)
-    return replace(from_objects(rows.tolist(), size), side=layout[1], is_single=is_single)
+        return replace(puzzles, side=layout.side, solutions=solutions)
+    return replace(from_objects(rows.tolist(), size), side=layout.side, is_single=is_single)

@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from ._arrays import Layout, from_rows, layout_of
+from ._arrays import from_rows, layout_of
 from ._buffers import RAGGED, Column, lists, strings
 
 #: What would make several cells of one, once cells are joined to a list.
@@ -31,9 +31,9 @@ def from_objects(rows: Sequence[Any], size: int | None) -> Column:
         with contextlib.suppress(UnicodeError):
             return Column([strings(pa.array(rows, pa.large_binary()))])
     if kinds == {np.ndarray} and len({(row.shape, row.dtype) for row in rows}) == 1:
-        layout, kind = layout_of(rows[0].shape, size), rows[0].dtype.kind
-        if layout and (kind in "iuf" or (kind == "b" and layout[0] is Layout.ONE_HOT)):
-            return from_rows(np.array(rows), *layout)
+        layout = layout_of(rows[0].shape, size)
+        if layout and layout.takes(rows[0].dtype):
+            return from_rows(np.array(rows), layout)
     return _row_by_row(rows)
 
 

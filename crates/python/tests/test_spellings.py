@@ -121,3 +121,12 @@ def test_one_hot_has_no_alphabet(pairs):
     hot = np.eye(10)[numbers(pairs[1])][..., 1:]
     hot[..., 8] = 0
     assert sa.check(hot, complete=True).counts() == {"incomplete": 300}
+
+
+def test_one_hot_pairs_with_their_classes_first(command, pairs, tmp_path):
+    both = np.stack([numbers(pairs[0]), numbers(pairs[1])], axis=1).reshape(-1, 2, 9, 9)
+    hot = np.moveaxis(np.eye(10, dtype="u1")[both], -1, 2)
+    hot[1, 0, :, 0, 0], hot[2, 1] = 1, hot[3, 1]
+    np.save(tmp_path / "hot.npy", hot)
+    expected = [(), ("malformed",), ("solution-mismatch",)] + [()] * 297
+    assert list(sa.check(hot)) == command.verdicts(300, tmp_path / "hot.npy") == expected

@@ -9,7 +9,9 @@ use super::rows::{Form, Packed, Row, Rows};
 use crate::choices::Alphabet;
 use crate::detect::{SAMPLE_ROWS, Sample, Survey, spelling_of};
 use crate::plan::Hints;
-use crate::record::{Binding, Cause, Field, GridColumn, Presence, Records, Role, Schema, Solutions, Value};
+use crate::record::{
+    Binding, Cause, Field, GridColumn, Presence, Records, Role, Schema, Solutions, Value, one_hot,
+};
 
 /// A column, with the size and the alphabet of its grids.
 pub struct Grids<'a> {
@@ -37,7 +39,7 @@ impl<'a> Grids<'a> {
         let sample = sample(rows);
         let with_form = |hints: &Hints| Hints {
             size: form.size.or(hints.size),
-            alphabet: form.alphabet.or(hints.alphabet),
+            alphabet: form.is_one_hot.then_some(Alphabet::Digits).or(hints.alphabet),
             ..hints.clone()
         };
         let surveyed = hints.apply(|hints| {
@@ -88,6 +90,14 @@ impl<'a> Grids<'a> {
                 Row::Null => column.push(Value::Null),
                 Row::Text(text) => column.push(Value::Text(text)),
                 Row::Numbers(numbers) => column.push(Value::Numbers(numbers)),
+                Row::OneHot { flags, classes } => match decode(flags, classes) {
+                    Ok(numbers) => column.push(Value::Numbers(&numbers)),
+                    Err(at) => {
+                        let cell = self.size().cell(at);
+                        let why = format!("{cell} is not one-hot: it must have zeros and at most one 1");
+                        column.push_flaw(Cause::Said(why.into()), b"");
+                    }
+                },
                 Row::Unusable(why) => column.push_flaw(Cause::Said(why.to_owned().into()), b""),
             }
         }
@@ -115,12 +125,21 @@ impl<'a> Grids<'a> {
     }
 }
 
+/// The values of one-hot cells, or the first cell that is not one.
+fn decode(flags: &[f64], classes: usize) -> Result<Vec<f64>, usize> {
+    let (cells, side) = (flags.chunks(classes).enumerate(), (flags.len() / classes).isqrt());
+    cells.map(|(at, cell)| one_hot(cell.iter().copied(), side).ok_or(at)).collect()
+}
+
 /// The first rows that hold anything.
 fn sample(rows: &dyn Rows) -> Sample {
     let ([few, many], mut scratch) = (SAMPLE_ROWS, Vec::new());
     let text = |row| match rows.row(row, &mut scratch) {
         Row::Text(text) => text.to_vec(),
         Row::Numbers(numbers) => Value::Numbers(numbers).text().into_owned(),
+        Row::OneHot { flags, classes } => {
+            Value::Numbers(&decode(flags, classes).unwrap_or_default()).text().into_owned()
+        }
         Row::Null | Row::Unusable(_) => Vec::new(),
     };
     Sample::of((0..rows.count().min(many)).map(text).filter(|text| !text.is_empty()).take(few))

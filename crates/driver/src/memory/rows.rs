@@ -5,8 +5,6 @@ use std::ops::Range;
 
 use sudoku_audit_core::Size;
 
-use crate::choices::Alphabet;
-
 /// Rows that lie together, a byte for each cell.
 pub enum Packed<'a> {
     /// Characters.
@@ -24,6 +22,13 @@ pub enum Row<'a> {
     Text(&'a [u8]),
     /// A list of numbers, in which NaN is a null.
     Numbers(&'a [f64]),
+    /// A grid of the column's size, whose cells are one-hot.
+    OneHot {
+        /// A flag for each class, one cell after another.
+        flags: &'a [f64],
+        /// The flags of one cell.
+        classes: usize,
+    },
     /// Something that can hold no grid, and why.
     Unusable(&'a str),
 }
@@ -33,8 +38,8 @@ pub enum Row<'a> {
 pub struct Form {
     /// The size, which the shape of an array gives.
     pub size: Option<Size>,
-    /// The alphabet, where the caller has decoded the cells itself.
-    pub alphabet: Option<Alphabet>,
+    /// Whether the rows are one-hot, and so have no alphabet.
+    pub is_one_hot: bool,
     /// Whether no row is text.
     pub is_numeric: bool,
 }
