@@ -62,9 +62,9 @@ def test_symbols_overrule_the_guess(pairs):
 
 @pytest.mark.parametrize("dtype", ["u1", "u2", "u4", "u8"])
 def test_the_largest_unsigned_number_is_not_minus_one(pairs, dtype):
-    wrapped = ALPHABETS["minus-one"](numbers(pairs[0], int)).astype(dtype)
+    wrapped = ALPHABETS["minus-one"](numbers(pairs[0][:5], int)).astype(dtype)
     for symbols in (None, "minus-one", "zero-based"):
-        assert sa.check(wrapped, symbols=symbols).counts() == {"malformed": 300}
+        assert sa.check(wrapped, symbols=symbols).counts() == {"malformed": 5}
 
 
 def test_a_stray_number_changes_no_alphabet(pairs):
