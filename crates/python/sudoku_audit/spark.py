@@ -37,9 +37,9 @@ def _require(frame: DataFrame, *columns: str | None) -> None:
             raise ValueError(f"there is no column {column!r}; there are {', '.join(frame.columns)}")
 
 
-def _alphabet(symbols: Symbols | None, size: int) -> Symbols | None:
-    """Neither alphabet of 16×16 grids is the usual one, so that size has no default."""
-    return symbols or (None if size == 16 else "digits")
+def _alphabet(frame: DataFrame, column: str, symbols: Symbols | None) -> Symbols | None:
+    """Text shows its alphabet in a few rows. Numbers need many, and a batch may have only one."""
+    return symbols or ("digits" if isinstance(frame.schema[column].dataType, types.ArrayType) else None)
 
 
 def with_verdicts(
@@ -55,7 +55,7 @@ def with_verdicts(
     _require(frame, column, solution_column)
     if checks.get("duplicates") or checks.get("against") is not None:
         raise ValueError("each batch is checked by itself; call spark.duplicates or spark.overlap to match rows")
-    symbols = _alphabet(symbols, size)
+    symbols = _alphabet(frame, column, symbols)
     _grids.check([], size=size, symbols=symbols, threads=1, **checks)
 
     def compute(batch: Any) -> list[Any]:
@@ -76,7 +76,7 @@ def with_minlex(
 ) -> DataFrame:
     """Add `minlex`, which is null for a malformed row."""
     _require(frame, column)
-    symbols = _alphabet(symbols, size)
+    symbols = _alphabet(frame, column, symbols)
     _grids.minlex([], size=size, symbols=symbols)
 
     def compute(batch: Any) -> list[Any]:
@@ -90,7 +90,7 @@ def _with_key(frame: DataFrame, column: str, match: Match, size: int, symbols: S
     _require(frame, column)
     if match not in ("exact", "equivalent", "solution"):
         raise ValueError("match must be 'exact', 'equivalent' or 'solution'")
-    symbols = _alphabet(symbols, size)
+    symbols = _alphabet(frame, column, symbols)
     _grids.form([], Settings(size, symbols), is_minlex=match != "exact")
 
     def compute(batch: Any) -> list[Any]:

@@ -39,7 +39,13 @@ pub(super) fn diagnose(
             }
             Err(Misfit::Ragged) => (format!("the rows do not all have {} cells", size.side()), None),
             Err(Misfit::Cell(at, token)) => {
-                let hint = if token.len() > 1 && token.is_sorted() && token.iter().all(u8::is_ascii_digit) {
+                let stored =
+                    cells::number(token).filter(|_| is_shifted).map(|number| (number + 1.0).to_string());
+                let token = stored.as_ref().map_or(token, |stored| stored.as_bytes());
+                let hint = if token.len() > 1
+                    && token.is_sorted_by(|a, b| a < b)
+                    && token.iter().all(u8::is_ascii_digit)
+                {
                     "; is it a list of candidates?"
                 } else {
                     ""

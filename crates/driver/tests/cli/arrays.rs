@@ -50,6 +50,14 @@ fn an_array_that_is_named_for_grids_is_never_skipped() {
 }
 
 #[test]
+fn a_number_that_is_no_cell_is_quoted_as_it_is_stored() {
+    let mut grids = grids(puzzle, [0, 1, 2]);
+    grids.iter_mut().flatten().for_each(|value| *value += 1);
+    grids[1][0] = 11;
+    assert!(audit(npy(&grids, 1), "").message(0).starts_with("\"11\" at r1c1 is not a cell"));
+}
+
+#[test]
 fn strings_and_pairs() {
     let texts = [puzzle(0), solution(0), &puzzle(1)[1..], solution(1), puzzle(2), solution(1)]
         .map(|text| format!("{text:\0<90}"))
