@@ -19,7 +19,9 @@ pub(crate) enum ProblemKind {
     /// An input has content, and nothing in it resembles a grid.
     NoGrids,
     /// An array has one dimension or is a mask, as those are that only describe the grids beside them.
-    SideArray,
+    SideArray {
+        len: u64,
+    },
     /// An output would replace an input or another output.
     Clash,
     /// Whoever was reading the output has gone, so there is nobody to tell.

@@ -4,12 +4,13 @@ use std::ops::Range;
 
 use sudoku_audit_core::Grid;
 
+use super::names;
 use super::runs::Run;
 use super::sample::Sample;
 use super::spelling::{prose_spelling, spelling_of};
 use crate::choices::Alphabet;
 use crate::plan::Hints;
-use crate::record::{Likeness, Spelling, cells, is_date, likeness, prose};
+use crate::record::{Likeness, Role, Spelling, cells, is_date, likeness, prose};
 
 /// A shorter value is an id, a count or a label, unless it is a grid that became a number.
 const SHORT: usize = 12;
@@ -76,8 +77,11 @@ impl Candidate {
             return bare;
         };
         self.is_in_prose = true;
+        let is_answer = names::SOLUTION.is_in(&self.name) || names::RESULT.is(&self.name);
         for value in &mut self.values {
-            if let Ok(cells) = prose::only_grid(value, spelling) {
+            if let Ok(cells) =
+                prose::only_grid(value, spelling, if is_answer { Role::Solution } else { Role::Puzzle })
+            {
                 *value = cells;
             }
         }

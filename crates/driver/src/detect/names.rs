@@ -131,6 +131,11 @@ pub(crate) fn write_family(name: &[u8], family: &mut Vec<u8>) {
     }
 }
 
+/// The words of a name that say what role its grids have.
+pub(crate) fn role_words(name: &str) -> Vec<String> {
+    words(name).into_iter().filter(|word| KNOWN.has(word)).collect()
+}
+
 /// What a name says besides the role of its grids: `easy` for `easyPuzzles` and for `solutions.easy`.
 pub(crate) fn stem(name: &str) -> Vec<String> {
     let parts = words(name).into_iter().flat_map(|word| {

@@ -4,7 +4,7 @@ use sudoku_audit_core::Size;
 
 use crate::choices::Alphabet;
 use crate::plan::Hints;
-use crate::record::{Spelling, cells, prose};
+use crate::record::{Role, Spelling, cells, prose};
 
 /// The sizes in the order in which they win a tie, the likeliest last.
 const SIZES: [Size; 4] = [Size::Four, Size::Six, Size::Sixteen, Size::Nine];
@@ -47,7 +47,7 @@ pub(super) fn prose_spelling(values: &[Vec<u8>], hints: &Hints) -> Option<Spelli
     });
     spellings.find(|&spelling| {
         let has_grid = |value: &&&Vec<u8>| {
-            value.len() > spelling.size.cells() && prose::only_grid(value, spelling).is_ok()
+            value.len() > spelling.size.cells() && prose::only_grid(value, spelling, Role::Puzzle).is_ok()
         };
         tried.iter().filter(has_grid).count() * 2 > tried.len()
     })

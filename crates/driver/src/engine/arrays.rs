@@ -11,7 +11,7 @@ use crate::detect::apart::{self, Part};
 use crate::detect::names;
 use crate::finding::Origin;
 use crate::format::{self, Input, Request};
-use crate::problem::{ProblemKind, Result, bail};
+use crate::problem::{Problem, ProblemKind, Result, bail};
 use crate::record::Role;
 use crate::source::{Found, Sources};
 use crate::words::counted;
@@ -33,9 +33,27 @@ pub(super) struct Arrays(HashMap<String, Result<Link>>);
 
 struct Array {
     origin: Origin,
-    /// `None` if it holds no grids.
+    /// The length of its first dimension.
+    len: u64,
+    /// The cells of each grid, if it surely holds grids.
+    cells: Option<u64>,
+    /// Present if those may have solutions elsewhere, or be some.
     part: Option<Part>,
-    is_flat: bool,
+}
+
+impl Array {
+    /// Whether it only says something of another's grids. Else it might be grids itself, in one long row.
+    fn describes(&self, other: &Array) -> bool {
+        let is_named = [names::CERTAIN_GRID, names::CERTAIN_ANSWERS]
+            .iter()
+            .any(|names| names.is(&name_of(&self.origin)));
+        let fits = |cells| {
+            matches!(self.len.checked_sub(other.len), Some(0 | 1))
+                || !self.len.is_multiple_of(cells)
+                || self.len == 0
+        };
+        !is_named && other.cells.is_some_and(fits)
+    }
 }
 
 /// What the arrays that belong together share.
@@ -59,16 +77,23 @@ fn name_of(origin: &Origin) -> String {
 }
 
 fn as_array(origin: &Origin, found: &Found<Input<'_>>) -> Option<Array> {
-    let (part, is_flat) = match found {
+    let (len, cells, part) = match found {
         Found::Input(Input { reading, .. }) if reading.format == Format::Npy => {
-            let (records, is_solved) = (reading.announced.unwrap_or(0), reading.schema.seems_solved);
-            let part = Part { name: name_of(origin), file: origin.path.clone(), records, is_solved };
-            ((!reading.schema.stores(Role::Solution)).then_some(part), reading.is_flat)
+            let (records, cells) =
+                (reading.announced.unwrap_or(0), reading.schema.spelling.size.cells() as u64);
+            let part = Part {
+                name: name_of(origin),
+                file: origin.path.clone(),
+                records,
+                is_solved: reading.schema.seems_solved,
+            };
+            let part = Some(part).filter(|_| !reading.schema.stores(Role::Solution));
+            if reading.is_flat { (cells, None, part) } else { (records, Some(cells), part) }
         }
-        Found::Failed(problem) if problem.kind == ProblemKind::SideArray => (None, true),
+        Found::Failed(Problem { kind: ProblemKind::SideArray { len }, .. }) => (*len, None, None),
         _ => return None,
     };
-    Some(Array { origin: origin.clone(), part, is_flat })
+    Some(Array { origin: origin.clone(), len, cells, part })
 }
 
 impl Arrays {
@@ -106,15 +131,13 @@ impl Arrays {
         groups.into_values().for_each(|arrays| self.link_all(arrays, request.hints.may_pair()));
     }
 
-    fn link_all(&mut self, mut arrays: Vec<Array>, may_pair: bool) {
-        let has_grids = arrays.iter().any(|array| !array.is_flat);
-        arrays.retain(|Array { origin, is_flat, part }| {
-            let is_named =
-                [names::CERTAIN_GRID, names::CERTAIN_ANSWERS].iter().any(|names| names.is(&name_of(origin)));
-            let is_skipped = *is_flat && has_grids && !is_named;
-            self.0.insert(origin.label(), Ok(if is_skipped { Link::Skipped } else { Link::Alone }));
-            !is_skipped && part.is_some() && may_pair
-        });
+    fn link_all(&mut self, all: Vec<Array>, may_pair: bool) {
+        let mut arrays = Vec::new();
+        for array in &all {
+            let is_skipped = array.cells.is_none() && all.iter().any(|other| array.describes(other));
+            self.0.insert(array.origin.label(), Ok(if is_skipped { Link::Skipped } else { Link::Alone }));
+            arrays.extend((!is_skipped && array.part.is_some() && may_pair).then_some(array));
+        }
         let parts: Vec<Part> = arrays.iter().filter_map(|array| array.part.clone()).collect();
         for pair in apart::pairs(&parts).into_iter().filter(|pair| pair.is_sure) {
             let (puzzles, solutions) = (&arrays[pair.puzzles].origin, &arrays[pair.solutions].origin);

@@ -24,7 +24,8 @@ pub(crate) struct GridColumn {
     symbols: Symbols,
     /// The length of a text that is a grid as it stands. Letters never are.
     verbatim_len: usize,
-    is_in_prose: bool,
+    /// Its role, if its grids stand among words.
+    prose_role: Option<Role>,
     bytes: Vec<u8>,
     /// Those of the first grids, as far as they are known.
     verdicts: Vec<Verdict>,
@@ -44,7 +45,7 @@ impl GridColumn {
             } else {
                 spelling.size.cells()
             },
-            is_in_prose: false,
+            prose_role: None,
             bytes: Vec::new(),
             verdicts: Vec::new(),
             flaws: Vec::new(),
@@ -57,7 +58,7 @@ impl GridColumn {
     pub fn of(schema: &Schema, role: Role) -> GridColumn {
         let is = |test: fn(&Binding) -> bool| schema.binding(role).is_some_and(test);
         let column = GridColumn::new(schema.spelling, is(|binding| binding.is_numeric));
-        GridColumn { is_in_prose: is(|binding| binding.is_in_prose), ..column }
+        GridColumn { prose_role: is(|binding| binding.is_in_prose).then_some(role), ..column }
     }
 
     pub fn len(&self) -> usize {
@@ -112,7 +113,7 @@ impl GridColumn {
         if cells::trim(text).is_empty() {
             return self.push_flaw(Cause::Absent("empty"), text);
         }
-        match self.is_in_prose.then(|| prose::only_grid(text, self.spelling)) {
+        match self.prose_role.map(|role| prose::only_grid(text, self.spelling, role)) {
             Some(Ok(cells)) => self.bytes.extend(cells),
             Some(Err(why)) => self.push_flaw(Cause::Said(why.into()), text),
             None => self.push_flaw(Cause::Text, text),

@@ -74,6 +74,24 @@ pub(crate) fn holds_grid(text: &[u8], size: Size) -> bool {
     text.len() >= nearly_all(size) && likeness(text, size) >= Likeness::Near
 }
 
+/// Whether text is nothing but cells, and over a quarter of a grid. Beside grids, that is one which was cut.
+pub(crate) fn is_cut_grid(text: &[u8], size: Size) -> bool {
+    let (mut cells, text) = (0, cells::bare(text));
+    let mut words = text.split(|byte| SEPARATORS.contains(byte)).filter(|word| !word.is_empty());
+    let is_list = has_any(text, *b",");
+    let is_cells = |word: &[u8]| {
+        let is_run = !is_list && word.iter().all(|&byte| Symbols::Digits.value(byte, size).is_some());
+        cells_as_item(word, size, true)
+            .or(is_run.then_some(word.len()))
+            .inspect(|count| cells += count)
+            .is_some()
+    };
+    text.iter().any(u8::is_ascii_digit)
+        && words.all(is_cells)
+        && cells * 4 > size.cells()
+        && cells >= LEAST_PART
+}
+
 /// The likeness where the size is not known yet.
 pub(crate) fn likeness_in_any_size(text: &[u8]) -> Likeness {
     // The letters of a 16×16 grid are a word or a hash in a short text, and a scrap of them is any name.

@@ -22,7 +22,9 @@ pub(crate) use assembler::{Assembler, Outlet, Skip, assemble};
 pub(crate) use column::GridColumn;
 #[cfg(any(feature = "parquet", feature = "arrow"))]
 pub(crate) use ids::FindId;
-pub(crate) use likeness::{Likeness, has_hole, holds_grid, is_date, likeness, likeness_in_any_size};
+pub(crate) use likeness::{
+    Likeness, has_hole, holds_grid, is_cut_grid, is_date, likeness, likeness_in_any_size,
+};
 pub(crate) use narrow::narrow;
 pub(crate) use records::{BATCH, Cause, Field, Flaw, Position, Records, Solutions, any_malformed};
 pub(crate) use schema::{Binding, PerRole, Presence, Role, Schema, UncheckedColumn};

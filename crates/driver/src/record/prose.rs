@@ -8,9 +8,10 @@ use std::borrow::Cow;
 use std::mem;
 use std::ops::Range;
 
-use sudoku_audit_core::Size;
+use sudoku_audit_core::{Grid, Size};
 
 use super::cells;
+use super::schema::Role;
 use super::spelling::Spelling;
 use crate::search::byte_set;
 
@@ -30,27 +31,41 @@ pub(crate) struct Sighting {
     pub is_whole: bool,
 }
 
-/// The cells of the one grid in some text, however often it stands there.
-pub(crate) fn only_grid(text: &[u8], spelling: Spelling) -> Result<Vec<u8>, &'static str> {
+/// The cells of the one grid in some text, however often it stands there. A puzzle and a right solution of it
+/// agree, and `role` says which of them is wanted.
+pub(crate) fn only_grid(text: &[u8], spelling: Spelling, role: Role) -> Result<Vec<u8>, &'static str> {
     // A line end may have been escaped once too often.
     let mut text = Cow::Borrowed(text);
     for at in memchr::memmem::find_iter(&text.clone(), br"\n") {
         text.to_mut()[at..at + 2].copy_from_slice(b" \n");
     }
-    let mut grids = sightings(&text, spelling);
-    let first = grids.first().ok_or("the text holds no grid")?;
+    let mut sightings = sightings(&text, spelling);
+    let (first, last) = sightings.first().zip(sightings.last()).ok_or("the text holds no grid")?;
     let has_words =
-        text[..first.span.start].iter().chain(&text[first.span.end..]).any(u8::is_ascii_alphanumeric);
-    let values = |grid: &Sighting| -> Vec<_> {
-        grid.cells.iter().map(|&cell| spelling.symbols().value(cell, spelling.size)).collect()
+        text[..first.span.start].iter().chain(&text[last.span.end..]).any(u8::is_ascii_alphanumeric)
+            || sightings
+                .windows(2)
+                .any(|two| text[two[0].span.end..two[1].span.start].iter().any(u8::is_ascii_alphabetic));
+    let grid = |sighting: &Sighting| {
+        Grid::from_bytes(&sighting.cells, spelling.size, spelling.symbols())
+            .ok()
+            .filter(|_| sighting.is_whole && has_words)
     };
-    if !has_words || grids.iter().any(|grid| !grid.is_whole) {
-        Err("a grid in the text has a foreign cell, or too many or too few")
-    } else if grids[1..].iter().any(|grid| values(grid) != values(first)) {
-        Err("the text holds several grids that differ")
-    } else {
-        Ok(grids.swap_remove(0).cells)
+    let grids: Option<Vec<Grid>> = sightings.iter().map(grid).collect();
+    let grids = grids.ok_or("a grid in the text has a foreign cell, or too many or too few")?;
+    let by_clues = |&nth: &usize| grids[nth].clues();
+    let [open, full] = [(0..grids.len()).min_by_key(by_clues), (0..grids.len()).max_by_key(by_clues)]
+        .map(Option::unwrap_or_default);
+    let keeps_givens = grids[open]
+        .values()
+        .iter()
+        .zip(grids[full].values())
+        .all(|(&given, &value)| given == 0 || given == value);
+    let is_solution = grids[full].is_complete() && grids[full].is_valid() && keeps_givens;
+    if grids.iter().any(|grid| *grid != grids[open] && !(is_solution && *grid == grids[full])) {
+        return Err("the text holds several grids that disagree");
     }
+    Ok(sightings.swap_remove(if role == Role::Solution { full } else { open }).cells)
 }
 
 /// The grids in some text, in order.
@@ -236,7 +251,8 @@ mod tests {
     }
 
     fn read(text: &str) -> Result<String, &'static str> {
-        only_grid(text.as_bytes(), Spelling::digits(Size::Nine)).map(|cells| crate::words::decode(&cells))
+        only_grid(text.as_bytes(), Spelling::digits(Size::Nine), Role::Puzzle)
+            .map(|cells| crate::words::decode(&cells))
     }
 
     #[test]

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::{Folder, audit, check, puzzle, solution};
+use crate::support::{Folder, audit, check, conflict, puzzle, solution};
 use crate::writers::{archive, array, npy, tar, values};
 
 fn grids(grid: fn(usize) -> &'static str, order: [usize; 3]) -> Vec<Vec<i64>> {
@@ -21,7 +21,7 @@ fn inputs_meet_their_labels_in_folders_and_archives() {
     let files = [
         ("test/all__inputs.npy", npy(&one_higher(grids(puzzle, [0, 1, 2])), 1)),
         ("test/all__labels.npy", npy(&one_higher(grids(solution, [0, 1, 0])), 1)),
-        ("test/all__puzzle_indices.npy", array("|u1", "81,", (0..81).collect())),
+        ("test/all__puzzle_indices.npy", array("|u1", "4,", (0..4).collect())),
         ("test/dataset.json", json!({"seq_len": 81}).to_string().into_bytes()),
         ("train/x_a.npy", npy(&grids(puzzle, [3, 4, 5]), 8)),
         ("train/x_b.npy", npy(&grids(puzzle, [6, 7, 8]), 8)),
@@ -42,10 +42,16 @@ fn inputs_meet_their_labels_in_folders_and_archives() {
 }
 
 #[test]
-fn an_array_that_is_named_for_grids_is_never_skipped() {
+fn an_array_that_may_hold_grids_is_never_skipped() {
     let flat = array("|u1", "162,", bytes(&solution(0).repeat(2)));
     let members = [("puzzles.npy", &npy(&grids(puzzle, [0, 1, 2]), 1)[..]), ("solutions.npy", &flat)];
     check(archive(&members), "").assert_refused("shape is 162");
+    check(archive(&[members[0], ("x_test.npy", &flat)]), "").assert_refused("shape is 162");
+    let one = array("|u1", "81,", bytes(&conflict(1)));
+    audit(archive(&[members[0], ("daily.npy", &one)]), "").assert(4, &["1 conflict"]);
+    Folder::with("a", archive(&[("x.npy", &npy(&vec![values(puzzle(0)); 81], 1)), ("rating.npy", &one)]))
+        .audit("a")
+        .assert(81, &[]);
     check(archive(&[("ratings.npy", &flat)]), "").assert_refused("shape is 162");
 }
 

@@ -1,7 +1,7 @@
 //! Grids inside source code, SQL, YAML, Markdown and XML.
 //!
 //! A sample has placeholders: `@P0` and `@S0` are a puzzle and its solution, `@R0` the puzzle's rows as
-//! `[…],` lines, and `@L0` its rows as plain lines. `@X` is a grid with a conflict.
+//! `[…],` lines, and `@L0` its rows as plain lines. `@X` is a grid with a conflict, and `@C` one that is cut.
 
 use crate::support::{Folder, audit, check, conflict, puzzle, solution};
 
@@ -10,7 +10,7 @@ fn filled(sample: &str) -> String {
     let list = |row: &str| {
         format!("[{}],", row.replace('.', "0").chars().map(String::from).collect::<Vec<_>>().join(", "))
     };
-    (0..4).fold(sample.replace("@X", &conflict(1)), |text, nth| {
+    (0..4).fold(sample.replace("@X", &conflict(1)).replace("@C", &solution(0)[..27]), |text, nth| {
         text.replace(&format!("@P{nth}"), puzzle(nth))
             .replace(&format!("@S{nth}"), solution(nth))
             .replace(&format!("@R{nth}"), &rows(nth).map(list).collect::<Vec<_>>().join("\n"))
@@ -24,20 +24,12 @@ fn assert_all(cases: &[(&str, usize, &[&str])]) {
     let mut wrong = Vec::new();
     for (sample, records, places) in cases {
         for newline in ["\n", "\r\n", "\r"] {
-            let found = Folder::with("input", filled(sample).replace('\n', newline)).audit("input");
-            let (summary, found) = (&found.summary, found.places());
-            if summary["records"] != *records
-                || found != *places
-                || summary["status"] == "error"
-                || summary["warnings"] != serde_json::json!([])
-            {
-                wrong.push(format!(
-                    "{sample}\n=> {} {found:?} {} {} {}",
-                    summary["records"],
-                    summary["inputs"][0]["read_as"],
-                    summary["errors"],
-                    summary["warnings"]
-                ));
+            let folder = Folder::with("input", filled(sample).replace('\n', newline));
+            let outcome = folder.run("check input --strict --quiet");
+            let found = (outcome.status < 2).then(|| folder.audit("input"));
+            let found = found.map(|audit| (audit.summary["records"].clone(), audit.places()));
+            if !found.as_ref().is_some_and(|found| found.0 == *records && found.1 == *places) {
+                wrong.push(format!("{sample}\n=> {found:?} {}", outcome.stderr));
                 break;
             }
         }
@@ -76,15 +68,16 @@ fn javascript_and_typescript() {
             &["1 solution-mismatch"],
         ),
         (
-            "const l = {name: 'Pack', easy: '@P0',\nmild: '', hard: '@P1'};\nconst evil = '530070000600195000';",
-            3,
-            &["2 malformed"],
+            "const l = {name: 'Pack', easy: '@P0',\nmild: '', hard: '@P1'};\nconst evil = '@C';",
+            4,
+            &["2 malformed", "3 malformed"],
         ),
-        (
-            "const digits = '123456789', easy = '@P0';\nconst evil = '530070000600195000';",
-            2,
-            &["2 malformed"],
-        ),
+        ("const digits = '123456789', easy = '@P0';\nconst evil = '@C';", 2, &["2 malformed"]),
+        ("const answers = {'@P0': '@S0',\n'@P1': '@S0'};", 2, &["2 solution-mismatch"]),
+        ("const grid = isEasy ? '@X' : '@P1';", 2, &["1 conflict"]),
+        ("$(function() { load({board: '@P0'}); load({board: ''}); });", 2, &["1 malformed"]),
+        ("const all = [{puzzle: 'x', solution: '@S0'}];", 1, &["1 malformed"]),
+        ("const puzzle = '@P0', solution = 'lost';", 1, &["1 bad-solution"]),
         ("[{puzzle: '@P0'},\n{puzzle: null}]", 2, &["2 malformed"]),
         (
             "const l = [];\nl[0] = '@P0';\nl[1] = '';\nlet board = null;\nboard = '@P1';\nlog('@P2');\nlog(board);",
@@ -177,6 +170,58 @@ fn java_kotlin_dart_and_swift() {
 }
 
 #[test]
+fn choices_keys_and_chains() {
+    assert_all(&[
+        ("function f(d) {\n return d === 'a' ? '@P0' : d === 'b' ? '@X' : '@P1';\n}", 3, &["2 conflict"]),
+        (
+            "fun f(d: Int) = when (d) {\n1 -> \"@P0\"\n2 -> \"@C\"\nelse -> error(\"no\")\n}",
+            2,
+            &["3 malformed"],
+        ),
+        ("val all = listOf(\n\"@P0\" to Kind.EASY,\n\"@X\" to Kind.HARD)", 2, &["3 conflict"]),
+        ("const all = {\n[Kind.easy]: '@P0',\n[Kind.hard]: '@X' };", 2, &["3 conflict"]),
+        (
+            "class A { Map m = Map.of(\"easy\", \"@P0\",\n\"mild\", \"\", \"hard\", \"@P1\"); }",
+            3,
+            &["2 malformed"],
+        ),
+        (
+            "all.add(Level.builder().id(1).puzzle(\"@P0\").solution(\"@S1\").build());",
+            1,
+            &["1 solution-mismatch"],
+        ),
+        ("enum Level {\nEASY(\"@P0\", \"@S0\"),\nHARD(\"@P1\", \"@C\"); }", 2, &["3 bad-solution"]),
+        (
+            "enum L {\nvar puzzle: String { return \"@P0\" }\nvar solution: String { return \"@S1\" }\n}\nlet a = [1]",
+            1,
+            &["2 solution-mismatch"],
+        ),
+        ("import os\n@cases([('@P0', '@S1')])\ndef test(): pass", 1, &["2 solution-mismatch"]),
+    ]);
+}
+
+#[test]
+fn a_cut_grid_or_a_lost_solution_under_a_word_is_blamed() {
+    let three_rows = filled("@R0").lines().take(3).collect::<String>();
+    assert_all(&[
+        (&format!("board = [@R0]\nboard = [{three_rows}]\nSTEPS = [{three_rows}]"), 2, &["10 malformed"]),
+        (
+            r#"{"puzzles": {"a": "@P0", "b": "@P1"}, "solutions": {"a": "@S0", "b": "@C"}}"#,
+            2,
+            &["1 bad-solution"],
+        ),
+        (r#"{"puzzles": {"a": "@P0", "b": "@P1"}, "solutions": {"a": "@S0"}}"#, 2, &["1 bad-solution"]),
+        (r#"{"easy": {"1": "@P0"}, "hard": {"1": "@C"}, "evil": {"1": "@P1"}}"#, 3, &["1 malformed"]),
+        ("puzzles:\n a: @P0\n b: @P1\nsolutions:\n a: '@S0'\n b: TODO", 2, &["3 bad-solution"]),
+        (
+            "# Pack\n\n- [One](https://a.org/?p=@P0)\n- [Two](https://a.org/?p=@C)\n- ``\n- `@P1`",
+            4,
+            &["4 malformed", "5 malformed"],
+        ),
+    ]);
+}
+
+#[test]
 fn sql_dumps() {
     assert_all(&[
         (
@@ -205,6 +250,11 @@ fn yaml_in_every_form() {
             "# Pack\n---\nTitle: Pack\n\nPuzzles:\n\n- ID: 1\n  Puzzle: @P0 # easy\n\n  SOLUTION: '@S1'\n- ID: 2\n  Puzzle:\n  SOLUTION: \"@S1\"\n",
             2,
             &["7 solution-mismatch", "11 malformed"],
+        ),
+        (
+            &format!("- id: 'it''s'\n  grid: '{}'\n- grid: \"@X\"", filled("@L0").replace('\n', "\n\n    ")),
+            2,
+            &["19 conflict"],
         ),
         ("- @P0\n- words\n- \"@X\"", 3, &["2 malformed", "3 conflict"]),
         ("levels:\n  l1: @P0\n  l2: ~\n  l3: @P1", 3, &["3 malformed"]),
@@ -302,6 +352,7 @@ fn text_that_is_cut_short_or_past_a_limit_is_refused() {
         ("INSERT INTO a VALUES ('@P0'),", "cut short"),
         ("COPY a (puzzle) FROM stdin;\n@P0\n", "cut short"),
         ("const puzzles = ['@P0', '@P1'], solutions = ['@S0'];", "unequal lengths"),
+        ("const puzzles = ['@P0', '@P1'], solutions = ['x', 'y'];", "unequal lengths"),
         ("const a = ['none'];", "no Sudoku grid"),
         (&format!("const a = '@P0', b = {}", "[".repeat(100_000)), "nested deeper"),
         (&format!("const a = '@P0', b = `{}`", " ".repeat(2 << 20)), "longer than the limit"),

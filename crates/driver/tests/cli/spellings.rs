@@ -61,6 +61,13 @@ fn a_stray_symbol_changes_no_spelling() {
         .assert(41, &["1 malformed"]);
     audit(with(puzzle(0).to_owned(), &|p| spelled(p, letter, "", "")), "").assert(41, &["1 malformed"]);
     audit(with(spelled(puzzle(0), letter, "", ""), &str::to_owned), "").assert(41, &["1 malformed"]);
+    let sized =
+        each(
+            |nth, p, _| {
+                if nth == 9 { "9\n".to_owned() } else { format!("9\n{}\n", spelled(p, letter, " ", "\n")) }
+            },
+        );
+    audit(sized, "").assert(40, &["91 malformed"]);
     check("40 9\n".to_owned() + puzzle(0), "--strict").assert_refused("says 40");
 }
 
@@ -94,7 +101,13 @@ fn prompts_and_chats() {
         ];
         format!("{}\n", json!({ "messages": messages }))
     });
-    for text in [graded, chats] {
+    let parts =
+        chats.replace(r#""content":""#, r#""content":[{"text":""#).replace(r#"","role""#, r#""}],"role""#);
+    let dialogues = each(|nth, p, s| {
+        format!("{}\n", json!({"text": format!("{} It is {}", ask(nth, p), stored(nth, s))}))
+    });
+    audit(dialogues, "").assert(40, &["8 malformed", "10 malformed"]);
+    for text in [graded, chats, parts] {
         audit(text, "").assert(40, &["8 malformed", "10 solution-mismatch"]);
     }
 }

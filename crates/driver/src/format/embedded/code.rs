@@ -5,7 +5,7 @@
 
 use std::mem;
 
-use super::collector::COMMENTS;
+use super::collector::{COMMENTS, OUTSIDE};
 use super::gatherer::Gatherer;
 use super::item::{Frame, Kind, Name};
 use super::passage;
@@ -18,7 +18,7 @@ use crate::problem::{Result, bail};
 const LONGEST_INDEX: usize = 40;
 /// After these words a bracket opens a value.
 const KEYWORDS: [&[u8]; 6] = [b"return", b"default", b"yield", b"const", b"in", b"of"];
-const OUTSIDE: &str = "text outside any value";
+const LOOSE_STRINGS: &str = "strings that are no value";
 
 pub(super) fn scan(source: &mut Source<'_>, dialect: Dialect, gatherer: &mut Gatherer<'_, '_>) -> Result<()> {
     let mut scanner = Scanner::new(source, dialect, gatherer);
@@ -60,13 +60,15 @@ struct Element {
     /// The last function that was named, which names the block after it.
     callee: Vec<u8>,
     has_value: bool,
+    /// The `?` that still lack their `:`.
+    choices: usize,
 }
 
 impl Element {
     #[inline]
     fn clear(&mut self) {
         [&mut self.name, &mut self.declared, &mut self.callee].into_iter().for_each(Vec::clear);
-        (self.is_assigned, self.has_value) = (false, false);
+        (self.is_assigned, self.has_value, self.choices) = (false, false, 0);
     }
 }
 
@@ -98,7 +100,6 @@ impl<'s, 't, 'g, 'a> Scanner<'s, 't, 'g, 'a> {
 
     fn run(&mut self, is_one_value: bool) -> Result<()> {
         while self.gatherer.is_wanted() {
-            let before = self.tokens.source.last();
             let token = self.tokens.next()?;
             match token {
                 Token::End => return self.flush(),
@@ -107,7 +108,7 @@ impl<'s, 't, 'g, 'a> Scanner<'s, 't, 'g, 'a> {
                     self.end_element()?
                 }
                 Token::Word | Token::String => self.literal(token)?,
-                Token::Mark(b'[') if self.skip_index(before)? => continue,
+                Token::Mark(b'[') if self.skip_index()? => continue,
                 Token::Mark(mark) => self.mark(mark)?,
             }
             if !matches!(token, Token::Comment | Token::Mark(b'\n')) {
@@ -134,7 +135,8 @@ impl<'s, 't, 'g, 'a> Scanner<'s, 't, 'g, 'a> {
 
     fn statement_goes_on(&mut self) -> Result<bool> {
         let next = self.tokens.source.ahead()?.iter().take(LONGEST_INDEX).find(|byte| !b" \t".contains(byte));
-        Ok(matches!(self.last, Token::Mark(b'=' | b'+')) || matches!(next, Some(b'+' | b'{' | b'=')))
+        Ok(matches!(self.last, Token::Mark(b'=' | b'+' | b'?' | b'>')) && self.element.is_assigned
+            || matches!(next, Some(b'+' | b'{' | b'=' | b'?' | b':')))
     }
 
     #[inline]
@@ -171,6 +173,7 @@ impl<'s, 't, 'g, 'a> Scanner<'s, 't, 'g, 'a> {
 
     #[inline]
     fn mark(&mut self, mark: u8) -> Result<()> {
+        let before = self.tokens.before;
         match mark {
             b',' | b';' => {
                 // A hole in a list.
@@ -181,14 +184,30 @@ impl<'s, 't, 'g, 'a> Scanner<'s, 't, 'g, 'a> {
             }
             b'(' | b'[' | b'{' => self.open(mark)?,
             b')' | b']' | b'}' => self.close(mark)?,
+            b'?' if before.is_ascii_whitespace() && self.tokens.source.ahead()?.starts_with(b" ") => {
+                self.drop_pending();
+                (self.element.is_assigned, self.element.choices) = (true, self.element.choices + 1);
+            }
+            b':' if self.element.choices > 0 => {
+                self.flush()?;
+                self.element.choices -= 1;
+            }
+            // An arrow leads from a case to its value.
+            b'>' if before == b'-' => {
+                self.drop_pending();
+                self.element.is_assigned = true;
+            }
+            b'=' if b"=!<".contains(&before) || self.tokens.source.ahead()?.starts_with(b"=") => {
+                self.drop_pending()
+            }
             b':' if self.is_in_block() && !self.element.is_assigned => {
                 let is_first_name = self.pending.is_some() && self.element.declared.is_empty();
                 self.element.declared.extend(self.pending_text.iter().filter(|_| is_first_name));
-                self.pending = None;
+                self.drop_pending();
             }
             b'=' if !self.element.declared.is_empty() => {
                 (self.element.name, self.element.is_assigned) = (mem::take(&mut self.element.declared), true);
-                self.pending = None;
+                self.drop_pending();
             }
             b':' | b'=' => self.take_name(),
             _ => {}
@@ -196,8 +215,16 @@ impl<'s, 't, 'g, 'a> Scanner<'s, 't, 'g, 'a> {
         Ok(())
     }
 
+    /// Passes over the pending token, which is part of a condition, a label or a type.
+    fn drop_pending(&mut self) {
+        if self.pending.take().is_some() {
+            self.gatherer.remark(LOOSE_STRINGS, &self.pending_text);
+        }
+    }
+
     fn take_name(&mut self) {
         if self.pending.take().is_some() {
+            self.gatherer.remark(LOOSE_STRINGS, &self.element.name);
             mem::swap(&mut self.element.name, &mut self.pending_text);
         }
         (self.element.is_assigned, self.element.has_value) = (true, false);
@@ -210,7 +237,7 @@ impl<'s, 't, 'g, 'a> Scanner<'s, 't, 'g, 'a> {
         let (name, text) = (Name::key(&self.element.name), &self.pending_text);
         let kind = if token == Token::String { Kind::Text } else { Kind::of_word(text) };
         if self.is_in_block() && !self.element.is_assigned {
-            self.gatherer.remark(if token == Token::String { COMMENTS } else { OUTSIDE }, text);
+            self.gatherer.remark(if token == Token::String { LOOSE_STRINGS } else { OUTSIDE }, text);
             return Ok(());
         }
         match (kind, mem::replace(&mut self.element.has_value, true)) {
@@ -230,20 +257,25 @@ impl<'s, 't, 'g, 'a> Scanner<'s, 't, 'g, 'a> {
         Ok(())
     }
 
-    /// Passes over an index or the length in a type, whose `[` has come after the byte `before`.
-    fn skip_index(&mut self, before: u8) -> Result<bool> {
-        let ahead = self.tokens.source.ahead()?;
+    /// Passes over an index or the length in a type, whose `[` has just come.
+    fn skip_index(&mut self) -> Result<bool> {
+        let (before, ahead) = (self.tokens.before, self.tokens.source.ahead()?);
         let is_inside = |byte: &&u8| !b"[](),\"'\n".contains(byte);
         let len = ahead.iter().take(LONGEST_INDEX).take_while(is_inside).count();
         let is_in_name = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'_';
         let precedes_type = ahead.get(len + 1).is_some_and(|&next| next == b'[' || is_in_name(next));
         let follows_name =
             is_in_name(before) && self.last == Token::Word && !KEYWORDS.contains(&&self.pending_text[..]);
-        if ahead.get(len) != Some(&b']') || !(follows_name || b"])".contains(&before) || precedes_type) {
+        // A computed key, as in `{ [Level.easy]: … }`.
+        if ahead[len..].starts_with(b"]:") && len > 0 && self.pending.is_none() && !self.element.is_assigned {
+            (self.pending, self.pending_text) =
+                (Some((Token::Word, self.tokens.line)), ahead[..len].to_vec());
+        } else if ahead.get(len) != Some(&b']') || !(follows_name || b"])".contains(&before) || precedes_type)
+        {
             return Ok(false);
         }
         // `levels[3] = …` names its value as `levels3` does.
-        if follows_name && ahead[..len].iter().all(u8::is_ascii_digit) {
+        if follows_name && self.pending.is_some() && ahead[..len].iter().all(u8::is_ascii_digit) {
             self.pending_text.extend_from_slice(&ahead[..len]);
         }
         self.tokens.source.skip(len + 1);
@@ -268,7 +300,13 @@ impl<'s, 't, 'g, 'a> Scanner<'s, 't, 'g, 'a> {
             _ => Frame::Data,
         };
         let has_own_name = self.element.name.is_empty() && (self.is_in_block() || frame == Frame::Block);
-        let name = if has_own_name { Name::tag(&self.element.callee) } else { Name::key(&self.element.name) };
+        let name = match frame {
+            Frame::Block if !self.element.declared.is_empty() => Name::tag(&self.element.declared),
+            _ if has_own_name || (frame == Frame::Aside && self.element.name.is_empty()) => {
+                Name::tag(&self.element.callee)
+            }
+            _ => Name::key(&self.element.name),
+        };
         self.gatherer.enter(frame, if name.text.is_empty() { Name::NONE } else { name }, self.tokens.line)?;
         let closer = match mark {
             b'(' => b')',

@@ -12,10 +12,9 @@ use crate::problem::{Problem, ProblemKind, Result};
 use crate::record::{Assembler, Role, Spelling, Value, holds_grid};
 
 pub(super) const COMMENTS: &str = "comments";
+pub(super) const OUTSIDE: &str = "text outside any value";
 /// A trial stops after so many records, which is more than a frame keeps before it passes any on.
 const TRIED: usize = 4 * SAMPLE_ROWS[0];
-/// Beside grids, a string of so many cells is what is left of one, and no list of the digits.
-const REMNANT_CELLS: usize = 12;
 
 /// What a trial on the sample has found.
 #[derive(Default)]
@@ -57,7 +56,7 @@ impl<'c, 'a> Collector<'c, 'a> {
     pub fn remark(&mut self, name: &str, text: &[u8]) {
         if holds_grid(text, self.spelling.size) {
             self.assembler.leave_out(name, text);
-            self.trial.strays += usize::from(name != COMMENTS);
+            self.trial.strays += usize::from(name == OUTSIDE);
         }
     }
 
@@ -86,8 +85,8 @@ impl<'c, 'a> Collector<'c, 'a> {
                     self.leave_out(place, text);
                     return Ok(());
                 }
-                Look::Other if self.is_remnant(outer, item, text) => {}
-                Look::Other => {
+                look if self.is_remnant(outer, item, (place, meaning), look) => {}
+                Look::Cells | Look::Other => {
                     is_in_place.then(|| self.ledger.places.hold(place, item.line, id, text));
                     return Ok(());
                 }
@@ -107,16 +106,23 @@ impl<'c, 'a> Collector<'c, 'a> {
         self.add(place, id, item, bytes)
     }
 
-    /// Whether a value under a name of its own is what is left of a grid, since its neighbours are grids.
-    fn is_remnant(&mut self, outer: &Open, item: &Item, text: &[u8]) -> bool {
-        let is_cut = text.len() >= REMNANT_CELLS
-            && text.iter().all(|&byte| self.spelling.is_cell(byte))
-            && text.iter().any(u8::is_ascii_digit);
+    /// Whether a value that hardly resembles a grid is what is left of one, by its name and its neighbours.
+    fn is_remnant(
+        &mut self,
+        outer: &Open,
+        item: &Item,
+        (place, meaning): (PlaceId, Meaning),
+        look: Look,
+    ) -> bool {
         let members = if self.ledger.is_informed { self.ledger.usage(outer.place).members } else { 0 };
+        let is_among_grids =
+            outer.frame != Frame::Block && members > 1 && item.name_source == NameSource::Key;
         match item.field.kind {
-            _ if item.name.is_empty() || item.name_source == NameSource::Tag => false,
-            Kind::Text if is_cut => members > 0,
-            Kind::Text | Kind::Null => text.is_empty() && outer.frame == Frame::Data && members > 1,
+            _ if look == Look::Cells => {
+                is_among_grids || meaning.mentions_grids || self.ledger.places.has_records(place)
+            }
+            Kind::Text | Kind::Null if item.field.text.is_empty() => is_among_grids && !item.name.is_empty(),
+            Kind::Text | Kind::Strings => meaning.is_answers && self.ledger.has_members(),
             _ => false,
         }
     }
@@ -130,7 +136,9 @@ impl<'c, 'a> Collector<'c, 'a> {
             .filter(|_| self.ledger.hints.sought == Role::Solution)
             .unwrap_or(&item.field);
         let text = &bytes[main.text.clone()];
-        let is_hollow = main.kind == Kind::Frame && !item.is_record && text.len() * 2 < spelling.size.cells();
+        let is_hollow = matches!(main.kind, Kind::Frame | Kind::Strings)
+            && !item.is_record
+            && text.len() * 2 < spelling.size.cells();
         let mut entry = Entry::new(
             item.line,
             id,

@@ -47,6 +47,12 @@ impl Ending<'_> {
         let is_named = name_source == NameSource::Key;
         match assign(evidence, Setting { is_listed: self.is_nested || !is_named, is_named }) {
             Content::Record { .. } if frame == Frame::Block => Content::Collection,
+            // In a map of puzzles, the keys name records and not fields.
+            Content::Record { puzzle: Some(nth), .. }
+                if self.open.is_plural && evidence[nth].is_named && !evidence[nth].meaning.is_role =>
+            {
+                Content::Collection
+            }
             Content::Record { puzzle, solution } if self.has_siblings([puzzle, solution], ledger) => {
                 Content::Collection
             }
@@ -72,7 +78,8 @@ impl Ending<'_> {
         let is_list = is_own_list || self.items.len() > MAX_TUPLE;
         let (list, _) = ledger.member(self.open.place, b"");
         others.any(|other| {
-            other.name.is_empty() && (is_list || (grid.is_record && other.field.kind == Kind::Frame))
+            other.name.is_empty()
+                && (is_list || (grid.is_record && matches!(other.field.kind, Kind::Frame | Kind::Strings)))
         }) || (ledger.usage(self.open.place).records == 0 && ledger.places.has_records(list))
     }
 
@@ -144,7 +151,7 @@ impl Ending<'_> {
         text.clear();
         match (self.open.frame, self.items) {
             (Frame::Block, _) => Kind::Word,
-            (Frame::Data, []) => Kind::Null,
+            (_, []) => Kind::Null,
             // It only wraps a value, as `Some(5)` does.
             (Frame::Arguments, [only]) if only.name.is_empty() => {
                 text.extend_from_slice(only.text(self.bytes));
@@ -152,10 +159,11 @@ impl Ending<'_> {
             }
             (frame, items) => {
                 self.write_list(text);
-                if frame == Frame::Arguments && items.iter().all(|item| item.field.kind == Kind::Word) {
-                    Kind::Word
-                } else {
-                    Kind::Frame
+                let are_all = |kind: Kind| items.iter().all(|item| item.field.kind == kind);
+                match frame {
+                    Frame::Arguments if are_all(Kind::Word) => Kind::Word,
+                    Frame::Data if are_all(Kind::Text) => Kind::Strings,
+                    _ => Kind::Frame,
                 }
             }
         }

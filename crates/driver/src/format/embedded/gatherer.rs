@@ -9,7 +9,7 @@ use std::mem;
 
 use super::collector::{Collector, Trial};
 use super::ending::Ending;
-use super::item::{Field, Frame, Item, Kind, Name, Open, Span};
+use super::item::{Field, Frame, Item, Kind, Look, Name, NameSource, Open, Span, Twos};
 use super::ledger::Ledger;
 use super::roles::{Content, Evidence};
 use crate::detect::{Fill, alternates};
@@ -65,6 +65,12 @@ impl<'g, 'a> Gatherer<'g, 'a> {
 
     #[inline]
     pub fn value(&mut self, name: Name<'_>, kind: Kind, text: &[u8], line: u64) -> Result<()> {
+        if self.is_grid(name) {
+            // A map from puzzles to their solutions.
+            self.enter(Frame::Data, Name::NONE, line)?;
+            self.value(Name::NONE, Kind::Text, name.text, line)?;
+            return self.value(Name::NONE, kind, text, line).and_then(|()| self.leave());
+        }
         let field = Field { kind, text: keep(&mut self.bytes, text) };
         self.push(name, Item { line, field, ..Item::default() })
     }
@@ -73,11 +79,19 @@ impl<'g, 'a> Gatherer<'g, 'a> {
         if self.open.len() > MAX_DEPTH {
             bail!("line {line}: the text is nested deeper than the limit of {MAX_DEPTH}");
         }
+        self.remark("the keys of a map", name.text);
         let (outer, ledger) = (&self.open[self.open.len() - 1], &mut self.collector.ledger);
         let (place, meaning) = ledger.member(outer.place, name.text);
         let is_chosen = outer.is_chosen || meaning.asked == Some(ledger.hints.sought);
+        let is_plural = meaning.is_plural && name.source == NameSource::Key;
         let (first_item, first_byte) = (self.items.len(), self.bytes.len());
-        self.open.push(Open { first_item, first_byte, is_chosen, ..Open::new(frame, place, name, line) });
+        self.open.push(Open {
+            first_item,
+            first_byte,
+            is_chosen,
+            is_plural,
+            ..Open::new(frame, place, name, line)
+        });
         Ok(())
     }
 
@@ -107,6 +121,11 @@ impl<'g, 'a> Gatherer<'g, 'a> {
     pub fn finish(mut self, scanned: Result<()>) -> Result<()> {
         let scanned = scanned.and_then(|()| self.leave_all());
         self.collector.finish(scanned)
+    }
+
+    #[inline]
+    fn is_grid(&self, name: Name<'_>) -> bool {
+        name.source == NameSource::Key && matches!(Look::of(name.text, self.spelling()), Look::Grid(_))
     }
 
     fn leave_all(&mut self) -> Result<()> {
@@ -166,14 +185,23 @@ impl<'g, 'a> Gatherer<'g, 'a> {
             if !mem::replace(&mut open.is_collection, true) {
                 start_collection(open, items, &self.bytes, &mut self.collector);
             }
-            for record in items.chunks_mut(if open.alternates { 2 } else { 1 }) {
-                match record {
-                    [puzzle, solution] => puzzle.solution = Some(mem::take(&mut solution.field)),
-                    [puzzle] if open.alternates && may_go_on => {
-                        waiting = Some(mem::take(puzzle));
+            for record in items.chunks_mut(if open.twos.is_some() { 2 } else { 1 }) {
+                match (&mut *record, open.twos) {
+                    ([puzzle, solution], Some(Twos::PuzzleAndSolution)) => {
+                        puzzle.solution = Some(mem::take(&mut solution.field))
+                    }
+                    ([key, value], _) => {
+                        *key = Item {
+                            name: key.field.text.clone(),
+                            name_source: NameSource::Key,
+                            ..mem::take(value)
+                        };
+                    }
+                    ([first], Some(_)) if may_go_on => {
+                        waiting = Some(mem::take(first));
                         continue;
                     }
-                    [puzzle] if open.alternates => puzzle.solution = Some(Field::default()),
+                    ([puzzle], Some(Twos::PuzzleAndSolution)) => puzzle.solution = Some(Field::default()),
                     _ => {}
                 }
                 self.collector.take(open, &record[0], &self.bytes)?;
@@ -181,7 +209,7 @@ impl<'g, 'a> Gatherer<'g, 'a> {
         }
         self.items.clear();
         match waiting {
-            Some(puzzle) => self.items.push(puzzle),
+            Some(first) => self.items.push(first),
             None => self.bytes.clear(),
         }
         Ok(())
@@ -201,8 +229,18 @@ fn start_collection(open: &mut Open, items: &[Item], bytes: &[u8], collector: &m
         return;
     }
     let (spelling, texts) = (collector.spelling, items.iter().map(|item| item.text(bytes)));
-    open.alternates = collector.ledger.hints.may_pair()
-        && alternates(texts.clone().map(|text| Fill::of_text(text, spelling)));
+    let is_key = |text: &[u8]| !text.is_empty() && Look::of(text, spelling) == Look::Other;
+    if open.frame == Frame::Arguments
+        && items.len() >= 4
+        && texts.clone().step_by(2).all(is_key)
+        && !texts.clone().all(is_key)
+    {
+        open.twos = Some(Twos::KeyAndValue);
+    } else if collector.ledger.hints.may_pair()
+        && alternates(texts.clone().map(|text| Fill::of_text(text, spelling)))
+    {
+        open.twos = Some(Twos::PuzzleAndSolution);
+    }
     // Many grids in one flat list cannot be told apart.
     if items.len() > MAX_ITEMS && texts.clone().all(|text| text.len() <= spelling.size.side()) {
         collector.remark(&collector.ledger.places.name(open.place), &texts.collect::<Vec<_>>().join(&b','));

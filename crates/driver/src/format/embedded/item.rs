@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::detect::Fill;
 use crate::format::places::PlaceId;
-use crate::record::{Likeness, Spelling, Value, cells, likeness};
+use crate::record::{Likeness, Spelling, Value, cells, is_cut_grid, likeness};
 
 /// The nearest name before a value or a frame.
 #[derive(Clone, Copy)]
@@ -57,6 +57,8 @@ pub(super) enum Kind {
     Word,
     /// A frame that held no record, with the text of its values.
     Frame,
+    /// The same, where all were strings.
+    Strings,
 }
 
 impl Kind {
@@ -131,6 +133,13 @@ impl Item {
     }
 }
 
+#[derive(Clone, Copy)]
+pub(super) enum Twos {
+    PuzzleAndSolution,
+    /// As Java's `Map.of` takes them.
+    KeyAndValue,
+}
+
 /// A frame that has not ended.
 pub(super) struct Open {
     pub frame: Frame,
@@ -142,15 +151,17 @@ pub(super) struct Open {
     pub first_item: usize,
     pub first_byte: usize,
     pub is_collection: bool,
-    /// Whether, in a collection, every other item is a solution.
-    pub alternates: bool,
+    /// Whether its name says that it has several grids.
+    pub is_plural: bool,
+    /// How the items of a collection belong together, if they come in twos.
+    pub twos: Option<Twos>,
     /// Whether `--puzzle-column` names it or a frame around it.
     pub is_chosen: bool,
 }
 
 impl Open {
     pub fn new(frame: Frame, place: PlaceId, name: Name<'_>, line: u64) -> Open {
-        let (first_item, first_byte, is_collection, alternates, is_chosen) = Default::default();
+        let (first_item, first_byte, is_collection, is_plural, twos, is_chosen) = Default::default();
         let (name, name_source) = (name.text.to_vec(), name.source);
         Open {
             frame,
@@ -161,7 +172,8 @@ impl Open {
             first_item,
             first_byte,
             is_collection,
-            alternates,
+            is_plural,
+            twos,
             is_chosen,
         }
     }
@@ -171,6 +183,8 @@ impl Open {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Look {
     Grid(Fill),
+    /// A list of cells that may be a cut grid, or a table that the code needs.
+    Cells,
     /// Words with a grid among them.
     Prose,
     Other,
@@ -181,11 +195,18 @@ impl Look {
     pub fn of(text: &[u8], spelling: Spelling) -> Look {
         /// No shorter text resembles a grid, but for a number with an exponent.
         const SHORTEST: usize = 12;
-        if text.len() < SHORTEST.max(spelling.size.cells() / 2) && !cells::is_scientific(text) {
+        if text.len() < SHORTEST.max(spelling.size.cells() / 4) && !cells::is_scientific(text) {
             return Look::Other;
         }
         match Fill::of_text(text, spelling) {
             Fill::Ruined => match likeness(text, spelling.size) {
+                Likeness::Scrap if is_cut_grid(text, spelling.size) => {
+                    if text.starts_with(b"[") {
+                        Look::Cells
+                    } else {
+                        Look::Grid(Fill::Ruined)
+                    }
+                }
                 Likeness::Unlike | Likeness::Scrap => Look::Other,
                 Likeness::Within => Look::Prose,
                 _ => Look::Grid(Fill::Ruined),

@@ -88,6 +88,11 @@ impl Ledger {
         *self.usage(place).meaning.insert(meaning)
     }
 
+    /// Whether the sample had any record.
+    pub fn has_members(&self) -> bool {
+        self.is_informed && self.usage.iter().any(|usage| usage.members > 0)
+    }
+
     /// Fails if an option names what the input does not have.
     pub fn ensure_options_met(&self) -> Result<()> {
         let has = |test: &dyn Fn(&Meaning) -> bool| {

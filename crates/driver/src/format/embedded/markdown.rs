@@ -14,6 +14,8 @@ use crate::record::{cells, prose};
 const LABEL_WORDS: usize = 4;
 /// A cell of a table that is itself a grid has no more characters.
 const LONGEST_CELL: usize = 2;
+/// A row of a grid has no longer word, unless it is one word.
+const LONGEST_BOX_ROW: usize = 3;
 
 pub(super) fn scan(source: &mut Source<'_>, gatherer: &mut Gatherer<'_, '_>) -> Result<()> {
     let (sections, label, paragraph) = Default::default();
@@ -45,7 +47,9 @@ pub(super) fn bullet(line: &[u8]) -> Option<&[u8]> {
         [b'.' | b')', b' ', ..] if number > 0 => &line[number + 2..],
         _ => return None,
     };
-    text.split(|&byte| byte == b' ').any(|word| word.len() > 3).then_some(text.trim_ascii())
+    let mut words = text.split(|&byte| byte == b' ');
+    (words.clone().count() == 1 || words.any(|word| word.len() > LONGEST_BOX_ROW))
+        .then_some(text.trim_ascii())
 }
 
 /// Text without its emphasis and its code marks.
@@ -63,7 +67,15 @@ fn label_in(text: &[u8]) -> &[u8] {
     let text = &text[..text.iter().rposition(is_word).map_or(0, |last| last + 1)];
     let line = text.rsplit(|&byte| byte == b'\n').next().unwrap_or_default();
     let label = &line[line.iter().position(is_word).unwrap_or(0)..];
-    if label.split(|&byte| byte == b' ').count() <= LABEL_WORDS { label } else { b"" }
+    // The start of a link is none.
+    if label.split(|&byte| byte == b' ').count() <= LABEL_WORDS
+        && !label.contains(&b'(')
+        && !label.starts_with(b"http")
+    {
+        label
+    } else {
+        b""
+    }
 }
 
 fn cells_of(row: &[u8]) -> Vec<&[u8]> {

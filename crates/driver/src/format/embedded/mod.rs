@@ -57,7 +57,8 @@ impl Reader for Embedded {
         let (syntaxes, has_data) = Syntax::signs_in(start);
         let explains_data = |&syntax: &Syntax| {
             let guess = Guess::best(&[syntax], start, &Hints::default());
-            guess.grids > 0 && guess.grids >= guess.trial.strays
+            let found = if syntax.is_code() { guess.trial.puzzles.len() } else { guess.grids };
+            found > 0 && found >= guess.trial.strays
         };
         syntaxes
             .iter()
@@ -150,15 +151,19 @@ impl Guess {
                 .fold(likeliest, |best, next| std::cmp::max_by_key(next, best, rank))
         };
         let mut guesses: Vec<Guess> = syntaxes.iter().map(in_any_size).collect();
-        let most = guesses.iter().map(rank).max().unwrap_or(0);
-        guesses.swap_remove(guesses.iter().position(|guess| rank(guess) * 2 >= most).unwrap_or(0))
+        let most = guesses.iter().map(|guess| guess.grids).max().unwrap_or(0);
+        guesses
+            .swap_remove(guesses.iter().position(|guess| guess.trial.puzzles.len() * 2 >= most).unwrap_or(0))
     }
 
     fn schema(&self, hints: &Hints) -> Result<Schema> {
         if hints.force == Force::OnTrial && self.grids == 0 {
             bail!("the options do not fit");
         }
-        let mut schema = Schema { has_lists: true, ..self.survey.bare_schema(hints)? };
+        // Beside solutions, puzzles are records however ruined.
+        let format = hints.format.or((self.trial.pairs > 0).then_some(Format::Embedded));
+        let mut schema =
+            Schema { has_lists: true, ..self.survey.bare_schema(&Hints { format, ..hints.clone() })? };
         admit_late_roles(&mut schema, &Hints { columns: Default::default(), ..hints.clone() });
         let Trial { puzzles, pairs, lone_solutions, .. } = &self.trial;
         let has_lone_solutions = *lone_solutions > 0 && hints.may_pair();

@@ -15,11 +15,16 @@ pub(super) struct Meaning {
     pub asked: Option<Role>,
     pub is_puzzle: bool,
     is_grid: bool,
+    pub mentions_grids: bool,
+    /// It is `puzzles`, `solutions` or the like.
+    pub is_plural: bool,
     is_reply: bool,
     /// It is the solution whatever it holds.
     is_solution: bool,
     /// It is the solution if it holds a grid.
     may_be_solution: bool,
+    /// It is one solution or a list of them, and nothing else.
+    pub is_answers: bool,
     pub is_clues: bool,
     /// The lower, the surer it is the id.
     pub id_rank: Option<usize>,
@@ -38,15 +43,19 @@ impl Meaning {
         let is_open = |role: Role| hints.columns[role].column().is_none();
         let may_be_solution =
             (names::SOLUTION.is_in(name) || names::RESULT.is(name)) && is_open(Role::Solution);
+        let mentions_grids = names::CERTAIN_GRID.is_in(name) || names::CERTAIN_ANSWERS.is_in(name);
         Meaning {
             asked: Role::all().find(|&role| is(&hints.columns[role])),
             is_puzzle: names::PUZZLE.is_in(name)
                 && !may_be_solution
                 && !names::IDS.iter().any(|ids| ids.is_in(name)),
             is_grid: names::GRID.is(name),
+            mentions_grids,
+            is_plural: mentions_grids && name.ends_with(['s', 'S']),
             is_reply: names::REPLY.is_in(name),
             is_solution: names::is_one_solution(name) && may_be_solution,
             may_be_solution,
+            is_answers: names::CERTAIN_ANSWERS.is(name) && hints.may_pair(),
             is_clues: is(&hints.columns[Role::Clues])
                 || (names::CLUES.is(name) && hints.columns[Role::Clues] == Asked::Nothing),
             id_rank: match &hints.id {
@@ -75,7 +84,9 @@ pub(super) struct Evidence {
 
 impl Evidence {
     fn is_grid(&self) -> bool {
-        self.is_record || matches!(self.look, Look::Grid(_))
+        self.is_record
+            || matches!(self.look, Look::Grid(_))
+            || (self.look == Look::Cells && self.meaning.mentions_grids)
     }
 
     /// The role that it has whatever stands beside it.
@@ -188,7 +199,9 @@ fn as_usual(items: &[Evidence]) -> Option<Content> {
 fn damaged_puzzles(items: &[Evidence], has_grid: bool) -> Option<Vec<usize>> {
     let has_solution = items.iter().any(|item| item.sure_role() == Some(Role::Solution) && item.is_grid());
     let tests: [&dyn Fn(&Evidence) -> bool; 4] = [
-        &|item| item.look == Look::Grid(Fill::Ruined),
+        &|item| {
+            item.look == Look::Grid(Fill::Ruined) || (item.look == Look::Cells && item.meaning.mentions_grids)
+        },
         &|item| item.meaning.is_puzzle && !item.meaning.is_clues && (has_grid || item.look == Look::Prose),
         &|item| item.meaning.is_grid && has_solution,
         &|item| item.look == Look::Prose && !item.is_named,

@@ -14,7 +14,7 @@ use crate::words::decode;
 const LINES: usize = 2000;
 const LINE_BYTES: usize = 1024;
 const SQL_STARTS: [&str; 5] = ["insert into", "insert or", "replace into", "create table", "copy "];
-const CODE_STARTS: [&str; 16] = [
+const CODE_STARTS: [&str; 17] = [
     "import ",
     "export ",
     "const ",
@@ -24,6 +24,7 @@ const CODE_STARTS: [&str; 16] = [
     "class ",
     "package ",
     "public ",
+    "pub ",
     "private ",
     "static ",
     "final ",
@@ -143,14 +144,19 @@ fn is_code(line: &[u8]) -> bool {
             && !name.iter().any(|byte| b"\"'/".contains(byte))
             && value.first().is_some_and(|first| b"[({\"'`\\".contains(first))
     };
+    let line = line.strip_prefix(b"@").filter(|call| !call.is_empty()).unwrap_or(line);
     let name = line.iter().take_while(|byte| is_in_name(byte)).count();
     let is_call = line[0].is_ascii_alphabetic()
         && matches!(line[name..], [b'(', ..])
         && line.iter().any(|byte| b"\"'[".contains(byte));
     let is_declaration = CODE_STARTS.iter().any(|start| line.starts_with(start.as_bytes()))
-        && b"{[(;=".contains(&line[line.len() - 1]);
+        && (b"{[(;,".contains(&line[line.len() - 1]) || line.contains(&b'='));
     !b"#/".contains(&line[0])
-        && (memchr::memchr(b'=', line).is_some_and(is_assignment) || is_call || is_declaration)
+        && (memchr::memchr(b'=', line).is_some_and(is_assignment)
+            || is_call
+            || is_declaration
+            || line.ends_with(b");")
+            || (line[0].is_ascii_alphabetic() && line.ends_with(b" {") && !line.ends_with(b": {")))
 }
 
 /// Whether text starts as JSON does, and is a literal of another language.
@@ -216,7 +222,10 @@ fn is_markdown(start: &[u8]) -> bool {
         let is_marked_grid =
             (line.contains(&b'`') || line.starts_with(b"**") || markdown::bullet(line).is_some())
                 && is_data(line);
+        let has_empty_cells = line.starts_with(b"|")
+            && line.split(|&byte| byte == b'|').filter(|cell| cell.trim_ascii().is_empty()).count()
+                > Size::Four.side();
         let is_prose = line[0].is_ascii_alphabetic() && line.contains(&b' ');
-        blocks > 1 || is_free && (is_marked_grid || is_prose && (blocks > 0 || has_table))
+        blocks > 1 || is_free && (is_marked_grid || has_empty_cells || is_prose && (blocks > 0 || has_table))
     })
 }

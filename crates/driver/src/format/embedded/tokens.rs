@@ -33,11 +33,13 @@ pub(super) struct Tokens<'s, 'a> {
     /// The last token's text, without quotes and escapes, and where it started.
     pub text: Vec<u8>,
     pub line: u64,
+    /// The byte before it.
+    pub before: u8,
 }
 
 impl<'s, 'a> Tokens<'s, 'a> {
     pub fn new(source: &'s mut Source<'a>, dialect: Dialect) -> Self {
-        Tokens { source, dialect, text: Vec::new(), line: 0 }
+        Tokens { source, dialect, text: Vec::new(), line: 0, before: b'\n' }
     }
 
     #[inline]
@@ -45,7 +47,10 @@ impl<'s, 'a> Tokens<'s, 'a> {
         let ahead = loop {
             let ahead = self.source.ahead()?;
             match ahead.iter().take_while(|byte| matches!(byte, b' ' | b'\t' | b'\r')).count() {
-                0 => break self.source.ahead()?,
+                0 => {
+                    self.before = self.source.last();
+                    break self.source.ahead()?;
+                }
                 spaces => self.source.skip(spaces),
             }
         };

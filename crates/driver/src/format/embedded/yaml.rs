@@ -9,6 +9,7 @@ use super::source::Source;
 use crate::format::reader::MAX_RECORD;
 use crate::problem::{Result, bail};
 use crate::record::cells;
+use crate::words::decode;
 
 /// A key ends within so many bytes.
 const LONGEST_KEY: usize = 1024;
@@ -169,12 +170,13 @@ impl Scanner<'_, '_, '_, '_> {
             }
             _ => drop(self.source.read_line(&mut self.text)?),
         }
-        self.read_continuation(indent, matches!(style, b'|' | b'>'))?;
+        self.read_continuation(indent, style)?;
         let text = match style {
             b'|' | b'>' => &self.text[..],
             b'"' | b'\'' => {
-                let end = memchr::memrchr(style, &self.text).filter(|&end| end > 0);
-                self.text = unescaped(end.map_or(&self.text, |end| &self.text[1..end]), style);
+                let (text, rest) = unquoted(&self.text).unwrap_or((self.text.clone(), b""));
+                self.gatherer.remark(COMMENTS, rest);
+                self.text = text;
                 &self.text[..]
             }
             _ => {
@@ -190,16 +192,17 @@ impl Scanner<'_, '_, '_, '_> {
         passage::add(name, text, number, self.gatherer)
     }
 
-    /// Appends the lines that are indented further. Only a block keeps its empty lines and its `#`.
-    fn read_continuation(&mut self, indent: usize, is_block: bool) -> Result<()> {
+    /// Appends the lines that are indented further. `style` is the value's first character.
+    fn read_continuation(&mut self, indent: usize, style: u8) -> Result<()> {
+        let (is_block, is_plain) = (b"|>".contains(&style), !b"|>\"'".contains(&style));
         let first_line = self.source.line;
         loop {
             let ahead = self.source.ahead()?;
             let own = indent_of(ahead);
             let goes_on = match ahead.get(own) {
-                Some(b'\r' | b'\n') => is_block,
+                Some(b'\r' | b'\n') => !is_plain,
                 Some(b'#') => is_block && own > indent,
-                Some(_) => own > indent && (is_block || key_of(&ahead[own..]).is_none()),
+                Some(_) => own > indent && (!is_plain || key_of(&ahead[own..]).is_none()),
                 None => false,
             };
             if !goes_on {
@@ -220,18 +223,32 @@ impl Scanner<'_, '_, '_, '_> {
     }
 }
 
-/// In double quotes, `\n` is a line end, and a `\` at the end of a line joins the next to it.
-fn unescaped(text: &[u8], quote: u8) -> Vec<u8> {
-    let (mut bytes, mut plain) = (text.iter().copied(), Vec::new());
-    while let Some(byte) = bytes.next() {
-        plain.extend(if byte != b'\\' || quote != b'"' {
-            Some(byte)
-        } else {
-            bytes
-                .next()
-                .filter(|&escaped| escaped != b'\n')
-                .map(|escaped| if escaped == b'n' { b'\n' } else { escaped })
-        });
+/// What a quoted value says and what follows it, unless it is never closed.
+fn unquoted(text: &[u8]) -> Option<(Vec<u8>, &[u8])> {
+    let ((&quote, mut rest), mut plain) = (text.split_first()?, Vec::new());
+    loop {
+        rest = match (quote, rest) {
+            (b'\'', [b'\'', b'\'', after @ ..]) => {
+                plain.push(quote);
+                after
+            }
+            (b'"', [b'\\', escape @ (b'x' | b'u'), after @ ..]) => {
+                let (digits, after) = after.split_at_checked(if *escape == b'x' { 2 } else { 4 })?;
+                let character = u32::from_str_radix(&decode(digits), 16).ok().and_then(char::from_u32);
+                plain.extend(character.unwrap_or(char::REPLACEMENT_CHARACTER).to_string().bytes());
+                after
+            }
+            // At the end of a line, a backslash joins the next to it.
+            (b'"', [b'\\', escaped, after @ ..]) => {
+                plain.extend((*escaped != b'\n').then_some(if *escaped == b'n' { b'\n' } else { *escaped }));
+                after
+            }
+            (_, [first, after @ ..]) if *first == quote => return Some((plain, after)),
+            (_, [first, after @ ..]) => {
+                plain.push(*first);
+                after
+            }
+            (_, []) => return None,
+        };
     }
-    plain
 }

@@ -11,7 +11,7 @@ use super::tree::LONGEST_GRID;
 use crate::detect::{Fill, names};
 use crate::format::places::{Entry, NO_GRID, PlaceId, Places};
 use crate::problem::{Result, bail};
-use crate::record::{Assembler, Likeness, Position, Role, Value, cells, holds_grid, likeness};
+use crate::record::{Assembler, Likeness, Position, Role, Value, cells, holds_grid, is_cut_grid, likeness};
 use crate::source::Feed;
 use crate::words::printable;
 
@@ -252,7 +252,8 @@ fn is_numbered(step: &Step) -> bool {
 fn resembles_record(keys: &Keys, picked: &Picked<'_, '_>, text: &[u8], assembler: &Assembler<'_>) -> bool {
     match likeness(&content(text), assembler.size()) {
         _ if !keys.is_bare() && picked.values[Role::Puzzle].is_some() => true,
-        Likeness::Unlike | Likeness::Scrap => false,
+        Likeness::Unlike => false,
+        Likeness::Scrap => is_cut_grid(&content(text), assembler.size()),
         // A sentence with a grid in it is a note.
         Likeness::Within => !text.starts_with(b"\"") || assembler.schema().puzzle().is_in_prose,
         Likeness::Part | Likeness::Near | Likeness::Grid => true,

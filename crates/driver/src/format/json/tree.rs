@@ -42,6 +42,14 @@ impl<'a> Node<'a> {
         matches!(self, Node::Container { is_object: true, .. })
     }
 
+    /// Whether it is the messages of a chat, which are one record with all that is in them.
+    fn is_chat(&self) -> bool {
+        let is_speaker =
+            |(step, _): &(Step, Node<'_>)| matches!(step, Step::Key(key) if key == "role" || key == "from");
+        !self.is_object()
+            && self.children().iter().all(|(_, message)| message.children().iter().any(is_speaker))
+    }
+
     /// Whether its values are records, not the fields of one.
     fn is_collection(&self, in_collection: bool) -> bool {
         let Node::Container { is_object, children, .. } = self else { return false };
@@ -66,12 +74,6 @@ impl<'a> Node<'a> {
             };
             return could_be && !holders().any(has_role);
         }
-        // The messages of a chat are one record.
-        let is_speaker =
-            |(step, _): &(Step, Node<'_>)| matches!(step, Step::Key(key) if key == "role" || key == "from");
-        if children.iter().all(|(_, message)| message.children().iter().any(is_speaker)) {
-            return false;
-        }
         let is_flat = holders().all(|(_, child)| matches!(child, Node::Grid { .. }));
         let solved =
             holders().filter(|(_, child)| matches!(child, Node::Grid { is_solved: true, .. })).count();
@@ -87,6 +89,9 @@ impl<'a> Node<'a> {
             let most = Size::Nine.cells();
             let weight = if text.starts_with(b"[") { text.len().min(most) } else { most };
             votes[record_depth.unwrap_or(0)] += weight * if *is_solved { 1 } else { PUZZLE_VOTES };
+        }
+        if !self.children().is_empty() && self.is_chat() {
+            return votes[record_depth.unwrap_or(0)] += Size::Nine.cells() * PUZZLE_VOTES;
         }
         let record_depth =
             if self.is_collection(record_depth.is_some()) { Some(depth + 1) } else { record_depth };

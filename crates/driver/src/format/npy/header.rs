@@ -35,7 +35,7 @@ impl Header {
         let descriptor = between("'descr':'", '\'').unwrap_or("structured");
         let element = Element::parse(descriptor).ok_or_else(|| {
             let kind = if shape.len() <= 1 && descriptor != "structured" {
-                ProblemKind::SideArray
+                ProblemKind::SideArray { len: shape.first().copied().unwrap_or(1) }
             } else {
                 ProblemKind::Other
             };

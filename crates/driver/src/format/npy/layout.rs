@@ -109,7 +109,14 @@ impl Layout {
                 }
                 _ => format!("the array's shape is {shape}, not N×{} or N×{side}×{side}", side * side),
             };
-            Problem::new(if is_aside { ProblemKind::SideArray } else { ProblemKind::Other }, message)
+            Problem::new(
+                if is_aside {
+                    ProblemKind::SideArray { len: lengths.first().map_or(1, |&len| len as u64) }
+                } else {
+                    ProblemKind::Other
+                },
+                message,
+            )
         })
     }
 

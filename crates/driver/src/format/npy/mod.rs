@@ -117,6 +117,8 @@ impl<'a> Array<'a> {
 
     fn schema(&mut self, hints: &Hints) -> Result<Schema> {
         let layout = Arc::clone(&self.layout);
+        let len =
+            if self.is_flat { layout.dimensions.iter().product::<usize>() as u64 } else { layout.count };
         let mut hints = Hints { size: layout.size.or(hints.size), ..hints.clone() };
         if layout.is_one_hot() {
             // Its shape leaves no doubt, even if every grid is ruined.
@@ -127,7 +129,11 @@ impl<'a> Array<'a> {
             .map_err(|problem| {
                 let is_aside =
                     problem.kind == ProblemKind::NoGrids && (self.is_flat || layout.dimensions.is_empty());
-                if is_aside { Problem::new(ProblemKind::SideArray, problem.to_string()) } else { problem }
+                if is_aside {
+                    Problem::new(ProblemKind::SideArray { len }, problem.to_string())
+                } else {
+                    problem
+                }
             })?;
         let solution = Binding { role: Role::Solution, ..schema.puzzle().clone() };
         schema.bindings.extend((layout.is_pair && hints.may_pair()).then_some(solution));

@@ -222,7 +222,7 @@ impl Places {
     /// Passes on the records that wait, without their solutions, since the document cannot be read to its end.
     pub fn abandon(&mut self, assembler: &mut Assembler<'_>) {
         // The problem that ended the reading is the one to report.
-        self.shelf.take().map(|shelf| shelf.release(&[], assembler));
+        self.shelf.take().map(|shelf| shelf.release(&[], &[], assembler));
     }
 
     /// Lists the places without records, and passes on the records that wait. With `pairs`, lists of
@@ -246,7 +246,10 @@ impl Places {
                 .collect();
             lists.retain(|list| found.iter().flatten().all(|(paired, _)| paired != list));
             has_paired = !found.is_empty();
-            shelf.release(&found, assembler)?;
+            let paired: Vec<usize> = found.iter().map(|[(puzzles, _), _]| *puzzles).collect();
+            let lacking: Vec<usize> =
+                lists.iter().copied().filter(|&list| self.should_have_solutions(list, &paired)).collect();
+            shelf.release(&found, &lacking, assembler)?;
         }
         let rest = parts(&lists);
         if let Some(pair) = apart::find(&rest) {
@@ -261,6 +264,19 @@ impl Places {
             }
             None => Ok(()),
         }
+    }
+
+    /// Whether a list without solutions is one of a kind whose others have theirs: in one map of puzzles,
+    /// or among several that are named alike.
+    fn should_have_solutions(&self, list: usize, paired: &[usize]) -> bool {
+        let kind = |list: usize| {
+            let (outer, own) = self.all[list].keys.split_at(self.all[list].keys.len().saturating_sub(1));
+            (outer, names::role_words(&own.concat()))
+        };
+        let own @ (outer, _) = &kind(list);
+        let alike = paired.iter().filter(|&&other| kind(other) == *own).count();
+        let is_in_map = outer.last().is_some_and(|name| names::KNOWN.is_in(name));
+        !self.all[list].part().is_solved && alike > usize::from(!is_in_map)
     }
 
     fn advice(&self, puzzles: usize, solutions: usize) -> String {

@@ -153,9 +153,11 @@ impl Shelf {
     }
 
     /// Passes on the records in order. Each pair is a list of puzzles and the list of their solutions.
+    /// The lists that are `lacking` should have had one.
     pub(super) fn release(
         mut self,
         pairs: &[[(usize, &Part); 2]],
+        lacking: &[usize],
         assembler: &mut Assembler<'_>,
     ) -> Result<()> {
         let log =
@@ -178,7 +180,12 @@ impl Shelf {
                     entry.require(solution);
                     entry.add(assembler);
                 }
-                None => entry.add(assembler),
+                None => {
+                    if lacking.binary_search(&list).is_ok() {
+                        entry.require(entry.values[Role::Solution]);
+                    }
+                    entry.add(assembler);
+                }
             }
         }
         match pairs.iter().find(|[_, (list, _)]| !self.extents[*list].is_empty() && assembler.is_wanted()) {

@@ -29,6 +29,7 @@ pub(super) struct Titles {
     open: Option<(u64, Vec<u8>)>,
     /// What the numbered titles that stand straight above grids share, such as `Grid #`.
     grid_title: Option<String>,
+    last_title: Vec<u8>,
     streak: Streak,
 }
 
@@ -47,7 +48,10 @@ impl Titles {
     pub fn meet_grid(&mut self) {
         if let Some((_, title)) = self.open.take() {
             let is_numbered = |family: &String| family.contains('#') && family.contains(char::is_alphabetic);
-            self.grid_title = Some(family(&decode(&title))).filter(is_numbered);
+            // A bare number may count the grids, unless it comes again and so is their size.
+            let is_size = title.first().is_some_and(u8::is_ascii_digit) && title == self.last_title;
+            self.grid_title = Some(family(&decode(&title))).filter(|family| is_size || is_numbered(family));
+            self.last_title = title;
             self.meet_gap();
         }
     }

@@ -4,7 +4,7 @@
 
 /// Evenly spaced grids are looked for with up to so many rows between them.
 const WIDEST_GAP: usize = 12;
-/// No more than one row of the grids in this many is all blanks.
+/// No more than one row of a grid in this many is all blanks.
 const BLANK_ONE_IN: usize = 4;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -33,10 +33,12 @@ fn evenly_spaced(rows: &[RowKind], filled: &[usize], side: usize) -> Option<Vec<
             return None;
         }
         let mut tops: Vec<usize> = filled.iter().map(|row| row - (row - start) % period).collect();
+        if tops.chunk_by(|a, b| a == b).any(|rows| (side - rows.len()) * BLANK_ONE_IN > side) {
+            return None;
+        }
         tops.dedup();
-        let all = tops.len() * side;
         let has_words = tops.iter().any(|&top| rows[top..top + side].contains(&RowKind::Words));
-        (!has_words && (all - filled.len()) * BLANK_ONE_IN <= all).then_some(tops)
+        (!has_words).then_some(tops)
     };
     let parted = starts.flat_map(|start| (1..=WIDEST_GAP).map(move |gap| (start, side + gap)));
     let mut ways = parted.filter_map(tops_of);
