@@ -25,13 +25,16 @@ pub(crate) struct Pair {
     pub is_sure: bool,
 }
 
-fn names_answers(name: &str) -> bool {
-    names::SOLUTION.is_anywhere_in(name) || names::RESULT.is_in(name) || names::PREDICTION.is_in(name)
+fn names_answers(Part { name, is_solved, .. }: &Part) -> bool {
+    names::SOLUTION.is_anywhere_in(name)
+        || names::RESULT.is_in(name)
+        || names::PREDICTION.is_in(name)
+        || (*is_solved && names::EXPECTED.is_in(name))
 }
 
 /// The parts that could be solutions, and the others.
 fn sides(parts: &[Part]) -> (Vec<usize>, Vec<usize>) {
-    (0..parts.len()).partition(|&index| parts[index].is_solved || names_answers(&parts[index].name))
+    (0..parts.len()).partition(|&index| parts[index].is_solved || names_answers(&parts[index]))
 }
 
 /// The pairs that leave no doubt, among parts that belong together: those whose names differ only in their
@@ -48,7 +51,7 @@ pub(crate) fn pairs(parts: &[Part]) -> Vec<Pair> {
     for by_name in [true, false] {
         let are_only_two = answers.len() == 1 && questions.len() == 1;
         answers.retain(|&solutions| {
-            let (answer, is_named) = (&parts[solutions], names_answers(&parts[solutions].name));
+            let (answer, is_named) = (&parts[solutions], names_answers(&parts[solutions]));
             let fits = |&puzzles: &usize| match parts[puzzles].records == answer.records {
                 _ if by_name => is_named && stems[puzzles] == stems[solutions],
                 true => are_only_two || (is_named && puzzles < solutions),
@@ -65,7 +68,7 @@ pub(crate) fn pairs(parts: &[Part]) -> Vec<Pair> {
 
 /// The surest pair among some parts.
 pub(crate) fn find(parts: &[Part]) -> Option<Pair> {
-    let is_named: Vec<bool> = parts.iter().map(|part| names_answers(&part.name)).collect();
+    let is_named: Vec<bool> = parts.iter().map(names_answers).collect();
     let is_certain: Vec<bool> = parts.iter().map(|part| names::CERTAIN_ANSWERS.is(&part.name)).collect();
     let (answers, questions) = sides(parts);
 

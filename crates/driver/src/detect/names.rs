@@ -31,6 +31,8 @@ pub(crate) const GRID: Names = Names(&[BOARD_ONLY, DATA]);
 pub(crate) const SOLUTION: Names = Names(&[SOLUTION_ONLY]);
 /// The solution, if it holds grids.
 pub(crate) const RESULT: Names = Names(&[OUTCOME]);
+/// What a test calls the solution, if it holds solved grids.
+pub(crate) const EXPECTED: Names = Names(&[&["expected", "want"]]);
 pub(crate) const PREDICTION: Names = Names(&[FORECAST]);
 /// Solutions or predictions, and never anything else.
 pub(crate) const CERTAIN_ANSWERS: Names = Names(&[&["solution"], FORECAST]);

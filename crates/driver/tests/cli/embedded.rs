@@ -1,7 +1,8 @@
 //! Grids inside source code, SQL, YAML, Markdown and XML.
 //!
 //! A sample has placeholders: `@P0` and `@S0` are a puzzle and its solution, `@R0` the puzzle's rows as
-//! `[…],` lines, and `@L0` its rows as plain lines. `@X` is a grid with a conflict, and `@C` one that is cut.
+//! `[…],` lines, and `@L0` its rows as plain lines. `@X` is a grid with a conflict, `@C` one that is cut, and `@K` one
+//! that is cut very short.
 
 use crate::support::{Folder, audit, check, conflict, puzzle, solution};
 
@@ -10,12 +11,18 @@ fn filled(sample: &str) -> String {
     let list = |row: &str| {
         format!("[{}],", row.replace('.', "0").chars().map(String::from).collect::<Vec<_>>().join(", "))
     };
-    (0..4).fold(sample.replace("@X", &conflict(1)).replace("@C", &solution(0)[..27]), |text, nth| {
-        text.replace(&format!("@P{nth}"), puzzle(nth))
-            .replace(&format!("@S{nth}"), solution(nth))
-            .replace(&format!("@R{nth}"), &rows(nth).map(list).collect::<Vec<_>>().join("\n"))
-            .replace(&format!("@L{nth}"), &rows(nth).collect::<Vec<_>>().join("\n"))
-    })
+    (0..4).fold(
+        sample
+            .replace("@X", &conflict(1))
+            .replace("@C", &solution(0)[..27])
+            .replace("@K", &solution(0)[..16]),
+        |text, nth| {
+            text.replace(&format!("@P{nth}"), puzzle(nth))
+                .replace(&format!("@S{nth}"), solution(nth))
+                .replace(&format!("@R{nth}"), &rows(nth).map(list).collect::<Vec<_>>().join("\n"))
+                .replace(&format!("@L{nth}"), &rows(nth).collect::<Vec<_>>().join("\n"))
+        },
+    )
 }
 
 /// Each case is a sample, its records, and the line and the code of each finding. Line ends change nothing.
@@ -178,6 +185,7 @@ fn choices_keys_and_chains() {
             2,
             &["3 malformed"],
         ),
+        ("export const all = isHard\n ? ['@P0']\n : ['@X', '@P1'];", 3, &["3 conflict"]),
         ("val all = listOf(\n\"@P0\" to Kind.EASY,\n\"@X\" to Kind.HARD)", 2, &["3 conflict"]),
         ("const all = {\n[Kind.easy]: '@P0',\n[Kind.hard]: '@X' };", 2, &["3 conflict"]),
         (
@@ -218,6 +226,76 @@ fn a_cut_grid_or_a_lost_solution_under_a_word_is_blamed() {
             4,
             &["4 malformed", "5 malformed"],
         ),
+    ]);
+}
+
+#[test]
+fn tests_are_paired_in_turns() {
+    assert_all(&[
+        (
+            "def a():\n puzzle = '@P0'\n expected = '@S1'\ndef b():\n puzzle = '@P1'\ndef c():\n puzzle = '@P2'\n expected = '@S2'",
+            3,
+            &["2 solution-mismatch", "5 bad-solution"],
+        ),
+        (
+            "def a():\n puzzle = '@P1'\n expected = '@S1'\ndef b():\n puzzle = '@P0'\n expected = '@K'",
+            2,
+            &["5 bad-solution"],
+        ),
+    ]);
+}
+
+#[test]
+fn short_remains_and_small_grids_are_blamed() {
+    assert_all(&[
+        ("enum Level {\nEASY(\"@P1\", \"@S1\"),\nHARD(\"@P0\", \"@K\");\n}", 2, &["3 bad-solution"]),
+        ("const big = ['@P0', '@P1'];\nconst mini = ['1104040020030020'];", 3, &["2 malformed"]),
+        (
+            "const easyPuzzles = ['@P0'];\nconst hardPuzzles = ['TODO', '2090140000000000'];",
+            3,
+            &["2 malformed", "2 malformed"],
+        ),
+        ("const set1 = ['@P0', '@P1'];\nconst set2 = ['TODO'];", 3, &["2 malformed"]),
+        ("val puzzles = listOf(\n\"@P0\",\nTODO,\n\"@P1\")", 3, &["3 malformed"]),
+        (
+            "function f(n) {\nswitch (n) {\ncase 1: return 'TODO';\ncase 2: return '@P0';\ncase 3: return '@P1';\n}}",
+            3,
+            &["3 malformed"],
+        ),
+        ("const a = [{id: '1234567890123456789', puzzleId: '1234567890123456789', p: '@P0'}];", 1, &[]),
+    ]);
+}
+
+#[test]
+fn strings_of_sql_and_json_and_marks_that_open_nothing() {
+    assert_all(&[
+        (
+            "db.run(\"INSERT INTO t VALUES (1, '@P0', '@S0')\");\ndb.run(\"INSERT INTO t VALUES (2, 'TODO', '@S1')\");\ndb.run(\"INSERT INTO t VALUES (3, '@P2', '@S2')\");",
+            3,
+            &["2 malformed"],
+        ),
+        (
+            "db.run(\"\"\"\nINSERT INTO t VALUES ('@P1', '@S1');\nINSERT INTO t VALUES ('@P0', '@K');\n\"\"\")",
+            2,
+            &["3 bad-solution"],
+        ),
+        (
+            "const a = JSON.parse('[{\"p\": \"@P0\", \"s\": \"@S0\"}, {\"p\": \"@P1\", \"s\": \"@S0\"}]');",
+            2,
+            &["1 solution-mismatch"],
+        ),
+        ("const a = /['\"]/, b = 'a', c = f(/`/g);\nconst d = ['@P0', '@X'];", 2, &["2 conflict"]),
+        (
+            "const a = (<a>see http://x.org, sets/*.txt</a>);\nconst b = ['@P0', '@X'];\n/* end */",
+            2,
+            &["2 conflict"],
+        ),
+        (
+            "const puzzles: Map<a, b> = ['@P0', '@P1'];\nconst solutions: Map<a, b> = ['@S0', '@S0'];",
+            2,
+            &["1 solution-mismatch"],
+        ),
+        ("note,puzzle\n\"const a = [1];\n- x: y\",@P0\nplain,@X\n", 2, &["4 conflict"]),
     ]);
 }
 
@@ -371,6 +449,14 @@ fn grids_that_are_not_checked_are_a_warning() {
         ("INSERT INTO a VALUES ('@P0');\nUPDATE a SET p = '@X';", "statements"),
     ] {
         check(filled(sample), "--strict").assert_refused(name);
+    }
+}
+
+#[test]
+fn a_title_that_looks_like_code_leaves_plain_text_plain() {
+    for title in ["sizes = [9]", "name: \"Pack\"", "- by: us", "# Pack", "Pack(\"one\");"] {
+        audit(filled(&format!("{title}\n@P0\nwords\n@P1\n")), "").assert(3, &["3 malformed"]);
+        audit(filled(&format!("{title}\n@L0\n\n@L1\n")), "").assert(2, &[]);
     }
 }
 

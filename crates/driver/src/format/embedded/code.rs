@@ -8,11 +8,12 @@ use std::mem;
 use super::collector::{COMMENTS, OUTSIDE};
 use super::gatherer::Gatherer;
 use super::item::{Frame, Kind, Name};
-use super::passage;
 use super::source::Source;
 use super::tokens::{Dialect, Token, Tokens};
+use super::{passage, signs, sql};
 use crate::format::reader::MAX_RECORD;
 use crate::problem::{Result, bail};
+use crate::record::holds_grid;
 
 /// The longest index or length that is told from a list, as in `cells[row * 9 + column]`.
 const LONGEST_INDEX: usize = 40;
@@ -47,6 +48,24 @@ pub(super) fn scan_value(
     (scanner.element.name, scanner.element.is_assigned) = (name.to_vec(), true);
     scanner.run(true)?;
     scanner.ensure_closed()
+}
+
+/// A string may be SQL or JSON itself.
+#[inline]
+fn add_string(name: Name<'_>, text: &[u8], line: u64, gatherer: &mut Gatherer<'_, '_>) -> Result<()> {
+    let size = gatherer.spelling().size;
+    if text.len() <= size.cells() || !holds_grid(text, size) {
+        return passage::add(name, text, line, gatherer);
+    }
+    let mut source = Source::new(text);
+    source.line = line;
+    if text.split(|&byte| byte == b'\n').any(|line| signs::is_sql(line.trim_ascii())) {
+        sql::scan(&mut source, gatherer).and_then(|()| gatherer.leave())
+    } else if matches!(text.trim_ascii_start(), [b'[' | b'{', b'{' | b'"', ..]) {
+        scan_value(&mut source, name.text, gatherer)
+    } else {
+        passage::add(name, text, line, gatherer)
+    }
 }
 
 /// The element or the statement that is being read.
@@ -155,7 +174,8 @@ impl<'s, 't, 'g, 'a> Scanner<'s, 't, 'g, 'a> {
             (Some((Token::Word, _)), _)
                 if Kind::of_word(&self.pending_text) == Kind::Word && self.pending_text[0] != b'.' =>
             {
-                self.element.is_assigned |= KEYWORDS.contains(&&self.pending_text[..]);
+                let declares = token == Token::Word && self.pending_text == b"const";
+                self.element.is_assigned |= KEYWORDS.contains(&&self.pending_text[..]) && !declares;
             }
             _ => self.flush()?,
         }
@@ -175,6 +195,8 @@ impl<'s, 't, 'g, 'a> Scanner<'s, 't, 'g, 'a> {
     fn mark(&mut self, mark: u8) -> Result<()> {
         let before = self.tokens.before;
         match mark {
+            // Within a type, as in `levels: Record<string, string>`.
+            b',' if !self.element.declared.is_empty() => self.drop_pending(),
             b',' | b';' => {
                 // A hole in a list.
                 if mark == b',' && matches!(self.last, Token::Mark(b',' | b'[')) && !self.is_in_block() {
@@ -241,7 +263,7 @@ impl<'s, 't, 'g, 'a> Scanner<'s, 't, 'g, 'a> {
             return Ok(());
         }
         match (kind, mem::replace(&mut self.element.has_value, true)) {
-            (Kind::Text, _) => passage::add(name, text, line, self.gatherer),
+            (Kind::Text, _) => add_string(name, text, line, self.gatherer),
             (Kind::Word, true) => {
                 self.gatherer.remark(OUTSIDE, text);
                 Ok(())

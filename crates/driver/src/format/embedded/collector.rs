@@ -76,9 +76,9 @@ impl<'c, 'a> Collector<'c, 'a> {
         let is_key_an_id =
             item.name_source == NameSource::Key && !meaning.is_role && self.ledger.hints.id == Asked::Nothing;
         let id = if item.id.is_empty() && is_key_an_id { name } else { &bytes[item.id.clone()] };
-        let is_in_place = is_in_place(outer.frame, item, meaning, text);
+        let is_in_place = is_in_place(outer, item, meaning, text);
         if !(item.is_record || (is_in_place && self.ledger.places.has_records(place))) {
-            match Look::of(text, self.spelling) {
+            match item.look(bytes, self.spelling) {
                 Look::Grid(_) => {}
                 Look::Prose if meaning.is_puzzle || (name.is_empty() && outer.frame != Frame::Block) => {}
                 Look::Prose => {
@@ -103,6 +103,7 @@ impl<'c, 'a> Collector<'c, 'a> {
             self.ledger.places.admit(place, self.assembler)?;
         }
         self.ledger.usage(outer.place).members += 1;
+        self.ledger.usage(place).as_member += 1;
         self.add(place, id, item, bytes)
     }
 
@@ -117,11 +118,19 @@ impl<'c, 'a> Collector<'c, 'a> {
         let members = if self.ledger.is_informed { self.ledger.usage(outer.place).members } else { 0 };
         let is_among_grids =
             outer.frame != Frame::Block && members > 1 && item.name_source == NameSource::Key;
+        // Such as one of the strings that a function returns.
+        let is_usually_grid = self.ledger.is_informed
+            && self.ledger.usage(place).as_member > 1
+            && (item.name.is_empty() || meaning.mentions_grids);
         match item.field.kind {
             _ if look == Look::Cells => {
-                is_among_grids || meaning.mentions_grids || self.ledger.places.has_records(place)
+                let is_named = meaning.mentions_grids || outer.is_plural;
+                (is_among_grids && meaning.id_rank.is_none())
+                    || is_named
+                    || self.ledger.places.has_records(place)
             }
             Kind::Text | Kind::Null if item.field.text.is_empty() => is_among_grids && !item.name.is_empty(),
+            Kind::Text if is_usually_grid => true,
             Kind::Text | Kind::Strings => meaning.is_answers && self.ledger.has_members(),
             _ => false,
         }
@@ -176,7 +185,8 @@ impl<'c, 'a> Collector<'c, 'a> {
 /// Whether a value is a record if others in its place are. Code uses one variable for many things, and
 /// passes other arguments beside grids.
 #[inline]
-fn is_in_place(frame: Frame, item: &Item, meaning: Meaning, text: &[u8]) -> bool {
+fn is_in_place(outer: &Open, item: &Item, meaning: Meaning, text: &[u8]) -> bool {
+    let frame = if outer.frame == Frame::Arguments && outer.is_plural { Frame::Data } else { outer.frame };
     match (frame, item.field.kind) {
         (Frame::Block, kind) => {
             meaning.is_numbered && item.name_source == NameSource::Key && kind != Kind::Word

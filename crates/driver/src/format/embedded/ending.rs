@@ -22,10 +22,12 @@ impl Ending<'_> {
     /// What it holds. Unless that is no grid, `evidence` then has an entry for each item.
     pub fn content(&self, evidence: &mut Vec<Evidence>, collector: &mut Collector<'_, '_>) -> Content {
         let (&Open { frame, place, name_source, .. }, ledger) = (self.open, &mut collector.ledger);
-        let look = |item: &Item| Look::of(item.text(self.bytes), collector.spelling);
+        let look = |item: &Item| item.look(self.bytes, collector.spelling);
         let is_known = ledger.is_informed && frame != Frame::Block && ledger.usage(place).records > 0;
         if !is_known && self.items.iter().all(|item| !item.is_record && look(item) == Look::Other) {
-            return Content::NoGrid;
+            let is_ruined_list =
+                self.is_list_of_strings() && ledger.is_informed && ledger.usage(place).members > 0;
+            return if is_ruined_list { Content::Collection } else { Content::NoGrid };
         }
         evidence.clear();
         evidence.extend(self.items.iter().enumerate().map(|(nth, item)| {
@@ -56,8 +58,14 @@ impl Ending<'_> {
             Content::Record { puzzle, solution } if self.has_siblings([puzzle, solution], ledger) => {
                 Content::Collection
             }
+            Content::NoGrid if self.open.is_plural && self.is_list_of_strings() => Content::Collection,
             content => content,
         }
+    }
+
+    fn is_list_of_strings(&self) -> bool {
+        (self.open.frame == Frame::Data || (self.open.frame == Frame::Arguments && self.open.is_plural))
+            && self.items.first().is_some_and(|item| item.name.is_empty() && item.field.kind == Kind::Text)
     }
 
     /// Whether its only grid stands among others of its kind, which are then ruined records.

@@ -1,6 +1,9 @@
 //! What a scanner finds, and how it is kept until the frame around it ends.
 
+use std::iter;
 use std::ops::Range;
+
+use sudoku_audit_core::{Grid, Size};
 
 use crate::detect::Fill;
 use crate::format::places::PlaceId;
@@ -125,6 +128,14 @@ impl Item {
         &bytes[self.field.text.clone()]
     }
 
+    #[inline]
+    pub fn look(&self, bytes: &[u8], spelling: Spelling) -> Look {
+        match Look::of(self.text(bytes), spelling) {
+            Look::Other if self.field.kind == Kind::Text => Look::of_short_string(self.text(bytes), spelling),
+            look => look,
+        }
+    }
+
     /// Whether their names differ only in their digits.
     #[inline]
     pub fn is_named_like(&self, other: &Item, bytes: &[u8]) -> bool {
@@ -183,7 +194,7 @@ impl Open {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Look {
     Grid(Fill),
-    /// A list of cells that may be a cut grid, or a table that the code needs.
+    /// Cells that may be a cut grid, or a table or a number that the code needs.
     Cells,
     /// Words with a grid among them.
     Prose,
@@ -213,5 +224,21 @@ impl Look {
             },
             fill => Look::Grid(fill),
         }
+    }
+
+    /// A string of few cells is a grid if no id would be like it: a 4×4 grid, or the start of a solution.
+    fn of_short_string(text: &[u8], spelling: Spelling) -> Look {
+        let (size, smallest) = (spelling.size, Size::Four);
+        if !(smallest.cells()..size.cells()).contains(&text.len())
+            || !text.iter().all(|&byte| spelling.is_cell(byte))
+        {
+            return Look::Other;
+        }
+        let padded: Vec<u8> = text.iter().copied().chain(iter::repeat(b'.')).take(size.cells()).collect();
+        let starts_solution = Grid::from_bytes(&padded, size, spelling.symbols())
+            .is_ok_and(|grid| grid.clues() as usize == text.len() && grid.is_valid());
+        let is_smallest = cells::grid(text, Spelling::digits(smallest))
+            .is_some_and(|grid| grid.values().iter().any(|&value| value > 1));
+        if starts_solution || is_smallest { Look::Grid(Fill::Ruined) } else { Look::Cells }
     }
 }

@@ -22,6 +22,8 @@ pub(super) struct Usage {
     pub pairs: u64,
     /// The records that the collections there had.
     pub members: u64,
+    /// How often its value was one of a collection's.
+    pub as_member: u64,
     pub is_listed_as_unchecked: bool,
 }
 

@@ -1,5 +1,7 @@
 //! The sections, code, lists, tables and paragraphs of Markdown.
 
+use sudoku_audit_core::Size;
+
 use super::code;
 use super::gatherer::Gatherer;
 use super::item::{Frame, Kind, Name};
@@ -29,8 +31,18 @@ pub(super) fn scan(source: &mut Source<'_>, gatherer: &mut Gatherer<'_, '_>) -> 
     scanner.end_paragraph()
 }
 
+/// Whether a line starts or ends a block of code. One with more backticks further on has its code inline.
 pub(super) fn is_fence(line: &[u8]) -> bool {
-    matches!(line, [b'`', b'`', b'`', rest @ ..] | [b'~', b'~', b'~', rest @ ..] if !rest.trim_ascii_start().iter().skip_while(|&&byte| byte == b'`').any(|&byte| byte == b'`'))
+    let marks = line.iter().take_while(|&&byte| byte == line[0] && b"`~".contains(&byte)).count();
+    marks >= 3 && !line[marks..].contains(&b'`')
+}
+
+/// Whether a line has enough cells for a row, and no word, bracket or comma.
+pub(super) fn is_bare_row(line: &[u8]) -> bool {
+    let is_cell = |byte: &u8| byte.is_ascii_digit() || b"._-".contains(byte);
+    line.iter().all(|byte| is_cell(byte) || b" \t|".contains(byte))
+        && line.iter().any(u8::is_ascii_digit)
+        && line.iter().filter(|byte| is_cell(byte)).count() >= Size::Four.side()
 }
 
 /// The level and the text of a heading.
@@ -76,6 +88,11 @@ fn label_in(text: &[u8]) -> &[u8] {
     } else {
         b""
     }
+}
+
+/// The label that ends some text, or else the one from above it.
+fn name_in<'a>(text: &'a [u8], above: &'a [u8]) -> Name<'a> {
+    Name::tag(Some(label_in(text)).filter(|own| !own.is_empty()).unwrap_or(above))
 }
 
 fn cells_of(row: &[u8]) -> Vec<&[u8]> {
@@ -142,8 +159,7 @@ impl Scanner<'_, '_, '_, '_> {
         let sightings = prose::sightings(&paragraph, self.gatherer.spelling());
         let is_one_line = |sighting: &prose::Sighting| !paragraph[sighting.span.clone()].contains(&b'\n');
         if !sightings.iter().all(is_one_line) {
-            let name =
-                |before| Name::tag(Some(label_in(before)).filter(|own| !own.is_empty()).unwrap_or(&label));
+            let name = |before| name_in(before, &label);
             return passage::add_sighted(&paragraph, &sightings, self.paragraph_line, name, self.gatherer);
         }
         for (number, line) in
@@ -161,26 +177,19 @@ impl Scanner<'_, '_, '_, '_> {
     fn inline(&mut self, line: &[u8], label: &[u8], number: u64, is_item: bool) -> Result<()> {
         let sightings = prose::sightings(line, self.gatherer.spelling());
         if !sightings.is_empty() {
-            let name =
-                |before| Name::tag(Some(label_in(before)).filter(|own| !own.is_empty()).unwrap_or(label));
+            let name = |before| name_in(before, label);
             return passage::add_sighted(line, &sightings, number, name, self.gatherer);
         }
-        let (name, text) = match memchr::memchr(b':', line)
-            .map(|colon| (label_in(&line[..colon]), &line[colon + 1..]))
-        {
+        let labelled = memchr::memchr(b':', line).map(|colon| (label_in(&line[..colon]), &line[colon + 1..]));
+        let is_one_word = !line.contains(&b' ') && line.iter().any(u8::is_ascii_digit);
+        let (name, text) = match labelled {
             Some((own @ [_, ..], text)) => (own, text.strip_prefix(b"**").unwrap_or(text)),
-            _ if is_item
-                || !line.contains(&b' ') && !cells::is_ruler(line) && line.iter().any(u8::is_ascii_digit) =>
-            {
-                (label, line)
-            }
-            _ => return Ok(()),
+            _ => (label, if is_item || is_one_word { line } else { b"" }),
         };
         if text.trim_ascii().is_empty() {
-            Ok(())
-        } else {
-            self.gatherer.value(Name::tag(name), Kind::Text, unmarked(text), number)
+            return Ok(());
         }
+        self.gatherer.value(Name::tag(name), Kind::Text, unmarked(text), number)
     }
 
     fn list(&mut self, first: &[u8], number: u64) -> Result<()> {
@@ -240,7 +249,8 @@ impl Scanner<'_, '_, '_, '_> {
             }
             text.extend(line.iter().chain(b"\n"));
         }
-        let is_code = text.iter().any(|byte| b"\"'[{".contains(byte));
+        let has_rows = text.split(|&byte| byte == b'\n').any(|line| is_bare_row(line.trim_ascii()));
+        let is_code = !has_rows && text.iter().any(|byte| b"\"'[{".contains(byte));
         if !is_code {
             return passage::add(Name::tag(&label), &text, first_line + 1, self.gatherer);
         }

@@ -12,6 +12,7 @@ mod ledger;
 mod markdown;
 mod passage;
 mod roles;
+mod signs;
 mod source;
 mod sql;
 mod syntax;
@@ -28,7 +29,7 @@ use self::collector::Trial;
 use self::gatherer::Gatherer;
 use self::ledger::Ledger;
 use self::source::Source;
-use self::syntax::Syntax;
+use self::syntax::{Start, Syntax};
 use super::piece::Body;
 use super::places::Shelf;
 use super::reader::{Input, Opened, Reader, Request, Visit};
@@ -53,16 +54,17 @@ impl Reader for Embedded {
     }
 
     /// Text with signs of a syntax is left to the other readers if its grids stand outside that syntax.
-    fn sniff(&self, start: &[u8]) -> bool {
-        let (syntaxes, has_data) = Syntax::signs_in(start);
-        let explains_data = |&syntax: &Syntax| {
-            let guess = Guess::best(&[syntax], start, &Hints::default());
-            let found = if syntax.is_code() { guess.trial.puzzles.len() } else { guess.grids };
-            found > 0 && found >= guess.trial.strays
+    fn sniff(&self, text: &[u8]) -> bool {
+        let start = Start::of(text);
+        let explains_grids = |syntax: Syntax| {
+            let Guess { trial, grids, .. } = Guess::best(&[syntax], text, &Hints::default());
+            let found = if syntax.is_code() { trial.puzzles.len() } else { grids };
+            found > 0 && found >= trial.strays
         };
-        syntaxes
-            .iter()
-            .any(|syntax| *syntax == Syntax::Xml || (!has_data && syntax.is_code()) || explains_data(syntax))
+        let is_own = |syntax: Syntax| {
+            syntax == Syntax::Xml || (syntax.is_code() && !start.has_grid) || explains_grids(syntax)
+        };
+        start.syntaxes().into_iter().any(is_own)
     }
 
     fn open(
@@ -73,7 +75,7 @@ impl Reader for Embedded {
     ) -> Result<ControlFlow<()>> {
         let (file, mut feed) = (opened.content.file().cloned(), opened.content.feed);
         let (guess, schema) = request.hints.apply(|hints| {
-            let syntaxes = Syntax::possible(feed.peek(0..SAMPLE_BYTES[0]), hints.format)?;
+            let syntaxes = Start::of(feed.peek(0..SAMPLE_BYTES[0])).possible(hints.format)?;
             let mut guess = Guess::best(&syntaxes, feed.peek(0..SAMPLE_BYTES[0]), hints);
             if guess.grids == 0 {
                 guess = Guess::best(&syntaxes, feed.peek(0..SAMPLE_BYTES[1]), hints);

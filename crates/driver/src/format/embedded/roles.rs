@@ -43,12 +43,12 @@ impl Meaning {
         let is_open = |role: Role| hints.columns[role].column().is_none();
         let may_be_solution =
             (names::SOLUTION.is_in(name) || names::RESULT.is(name)) && is_open(Role::Solution);
-        let mentions_grids = names::CERTAIN_GRID.is_in(name) || names::CERTAIN_ANSWERS.is_in(name);
+        let mentions_id = names::IDS.iter().any(|ids| ids.is_in(name));
+        let mentions_grids =
+            (names::CERTAIN_GRID.is_in(name) || names::CERTAIN_ANSWERS.is_in(name)) && !mentions_id;
         Meaning {
             asked: Role::all().find(|&role| is(&hints.columns[role])),
-            is_puzzle: names::PUZZLE.is_in(name)
-                && !may_be_solution
-                && !names::IDS.iter().any(|ids| ids.is_in(name)),
+            is_puzzle: names::PUZZLE.is_in(name) && !may_be_solution && !mentions_id,
             is_grid: names::GRID.is(name),
             mentions_grids,
             is_plural: mentions_grids && name.ends_with(['s', 'S']),

@@ -5,6 +5,9 @@ use crate::format::reader::MAX_RECORD;
 use crate::problem::{Result, bail};
 use crate::search::find_any;
 
+/// The end of a regular expression is looked for in so many bytes.
+const LONGEST_PATTERN: usize = 256;
+
 /// The few differences between languages that would make a scanner lose its way.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Dialect {
@@ -35,11 +38,13 @@ pub(super) struct Tokens<'s, 'a> {
     pub line: u64,
     /// The byte before it.
     pub before: u8,
+    /// Whether the last token was an operator, after which a slash starts a pattern.
+    expects_value: bool,
 }
 
 impl<'s, 'a> Tokens<'s, 'a> {
     pub fn new(source: &'s mut Source<'a>, dialect: Dialect) -> Self {
-        Tokens { source, dialect, text: Vec::new(), line: 0, before: b'\n' }
+        Tokens { source, dialect, text: Vec::new(), line: 0, before: b'\n', expects_value: false }
     }
 
     #[inline]
@@ -55,12 +60,18 @@ impl<'s, 'a> Tokens<'s, 'a> {
             }
         };
         self.text.clear();
-        let dialect = self.dialect;
+        let (dialect, before) = (self.dialect, self.before);
         let (token, len) = match *ahead {
             [] => (Token::End, Some(0)),
             [b'"' | b'\'' | b'`', ..] => string(ahead, dialect, &mut self.text),
+            // A path and a link in the text of JSX.
+            [b'/', b'*', b'.', ..] if before.is_ascii_alphanumeric() => (Token::Comment, Some(2)),
+            [b'/', b'/', next, ..] if before == b':' && next.is_ascii_alphabetic() => {
+                (Token::Comment, Some(2))
+            }
             [b'/', b'*', ..] if dialect != Dialect::Python => comment(ahead, b"*/", &mut self.text),
             [b'/', b'/', ..] if dialect == Dialect::Braces => comment(ahead, b"\n", &mut self.text),
+            [b'/', ..] if dialect == Dialect::Braces && self.expects_value => pattern(ahead, &mut self.text),
             [b'-', b'-', ..] if dialect == Dialect::Sql => comment(ahead, b"\n", &mut self.text),
             // Elsewhere a `#` may start a private name or a raw string.
             [b'#', next, ..] if dialect == Dialect::Python || next.is_ascii_whitespace() => {
@@ -77,18 +88,15 @@ impl<'s, 'a> Tokens<'s, 'a> {
                 }
             },
         };
-        let (left, has_line_ends) = (
-            ahead.len(),
-            token == Token::Comment
-                || len > Some(self.text.len() + 2)
-                || dialect == Dialect::Sql
-                || ahead.starts_with(b"`"),
-        );
+        let left = ahead.len();
+        self.expects_value = matches!(token, Token::Mark(b'=' | b'(' | b',' | b':' | b'!' | b'&' | b'|'));
         self.line = self.source.line;
         let what = if token == Token::Comment { "comment" } else { "string" };
         match len {
-            Some(len) if len <= MAX_RECORD && has_line_ends => self.source.skip_lines(len),
-            Some(len) if len <= MAX_RECORD => {
+            Some(len @ ..=MAX_RECORD) if matches!(token, Token::String | Token::Comment) => {
+                self.source.skip_lines(len)
+            }
+            Some(len @ ..=MAX_RECORD) => {
                 self.source.skip(len);
                 self.source.line += u64::from(token == Token::Mark(b'\n'));
             }
@@ -117,6 +125,18 @@ fn comment(text: &[u8], end: &[u8], out: &mut Vec<u8>) -> (Token, Option<usize>)
     let len = if end == b"\n" { found.or(Some(text.len())) } else { found.map(|at| at + end.len()) };
     out.extend_from_slice(&text[..len.unwrap_or(0)]);
     (Token::Comment, len)
+}
+
+/// The same for a regular expression, whose quotes and brackets open nothing.
+#[cold]
+fn pattern(text: &[u8], out: &mut Vec<u8>) -> (Token, Option<usize>) {
+    let line =
+        text[..text.len().min(LONGEST_PATTERN)].split(|&byte| byte == b'\n').next().unwrap_or_default();
+    let Some(end) = (1..line.len()).find(|&at| line[at] == b'/' && line[at - 1] != b'\\') else {
+        return (Token::Mark(b'/'), Some(1));
+    };
+    out.extend_from_slice(&line[..end]);
+    (Token::Comment, Some(end + 1))
 }
 
 /// The same for a string. A quote that its line does not close is an apostrophe in a pattern or a text.

@@ -1,7 +1,7 @@
 //! The keys and lists of YAML, by their indents.
 
 use super::code;
-use super::collector::COMMENTS;
+use super::collector::{COMMENTS, OUTSIDE};
 use super::gatherer::Gatherer;
 use super::item::{Frame, Kind, Name};
 use super::passage;
@@ -110,7 +110,13 @@ impl Scanner<'_, '_, '_, '_> {
             }
             self.enter(Level { indent: own_indent, is_item: true }, Name::NONE)?;
         }
-        let (key, len) = key_of(self.source.ahead()?).unwrap_or_default();
+        let ahead = self.source.ahead()?;
+        let (key, len) = key_of(ahead).unwrap_or_default();
+        if len == 0 && indent == 0 && !matches!(ahead, [b'[' | b'{', ..]) {
+            self.source.read_line(&mut self.line)?;
+            self.gatherer.remark(OUTSIDE, &self.line);
+            return Ok(true);
+        }
         self.key.clear();
         self.key.extend_from_slice(key);
         self.source.skip(len);

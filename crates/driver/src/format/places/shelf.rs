@@ -24,8 +24,8 @@ const IN_MEMORY: usize = 4 << 20;
 /// The bytes that are read or written at a time.
 const BUFFER: usize = 128 << 10;
 /// What names a list of solutions, less a first letter that may be a capital.
-const MARKS: [&str; 9] =
-    ["olution", "OLUTION", "olved", "OLVED", "nswer", "NSWER", "label", "target", "output"];
+const MARKS: [&str; 10] =
+    ["olution", "OLUTION", "olved", "OLVED", "nswer", "NSWER", "label", "target", "output", "xpected"];
 /// Lists may take turns this often. Each turn is remembered.
 const MAX_TURNS: usize = 4_000_000;
 const NO_SOLUTION: Value<'static> = Value::Unusable("the solution is missing", b"");
@@ -169,6 +169,14 @@ impl Shelf {
         );
         let pair_of: HashMap<usize, _> =
             pairs.iter().flat_map(|pair| pair.map(|(list, _)| (list, pair))).collect();
+        let stands_alone = |&(list, part): &(usize, &Part)| {
+            part.records > 1 && self.extents[list].len() as u64 == part.records
+        };
+        let in_turns: Vec<usize> = pairs
+            .iter()
+            .filter(|[_, solutions]| stands_alone(solutions))
+            .map(|[_, (list, _)]| *list)
+            .collect();
         while records.position < self.len && assembler.is_wanted() {
             records.read(records.position)?;
             let (list, mut entry) = (records.header.list as usize, records.entry());
@@ -176,7 +184,8 @@ impl Shelf {
                 Some([_, (own, _)]) if *own == list => continue,
                 Some(pair @ [_, (other, _)]) => {
                     let left = &mut self.extents[*other];
-                    let solution = solutions.partner(&entry, left, pair)?;
+                    let turn = in_turns.contains(other).then_some(records.position);
+                    let solution = solutions.partner(&entry, turn, left, pair)?;
                     entry.require(solution);
                     entry.add(assembler);
                 }
@@ -278,16 +287,18 @@ impl<'a> LogCursor<'a> {
     }
 
     /// Takes the next of the solutions that are `left`, unless its key shows that it is a later puzzle's.
+    /// Where puzzles and solutions take turns, `turn` is where this puzzle's would start.
     fn partner(
         &mut self,
         puzzle: &Entry<'_>,
+        turn: Option<u64>,
         left: &mut VecDeque<Range<u64>>,
         pair: &[(usize, &Part); 2],
     ) -> Result<Value<'_>> {
         let number = |id: &[u8]| id.iter().copied().filter(u8::is_ascii_digit).collect::<Vec<u8>>();
         let (wanted, is_even) = (number(puzzle.id), pair[0].1.records == pair[1].1.records);
         let Some(next) = left.front_mut() else {
-            return if wanted.is_empty() { unequal(pair) } else { Ok(Value::MISSING) };
+            return if wanted.is_empty() && turn.is_none() { unequal(pair) } else { Ok(Value::MISSING) };
         };
         self.read(next.start)?;
         let found = number(self.entry().id);
@@ -295,7 +306,8 @@ impl<'a> LogCursor<'a> {
         match (has_keys && found != wanted, is_even) {
             (true, true) => return unequal(pair),
             (true, false) => return Ok(Value::MISSING),
-            (false, false) if !has_keys => return unequal(pair),
+            (false, false) if !has_keys && turn.is_none_or(|turn| next.start < turn) => return unequal(pair),
+            (false, false) if !has_keys && turn != Some(next.start) => return Ok(Value::MISSING),
             (false, _) => next.start = self.position,
         }
         if next.is_empty() {
