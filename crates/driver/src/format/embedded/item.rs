@@ -236,7 +236,7 @@ impl Look {
         }
         let padded: Vec<u8> = text.iter().copied().chain(iter::repeat(b'.')).take(size.cells()).collect();
         let starts_solution = Grid::from_bytes(&padded, size, spelling.symbols())
-            .is_ok_and(|grid| grid.clues() as usize == text.len() && grid.is_valid());
+            .is_ok_and(|grid| grid.clues() == text.len() && grid.is_valid());
         let is_smallest = cells::grid(text, Spelling::digits(smallest))
             .is_some_and(|grid| grid.values().iter().any(|&value| value > 1));
         if starts_solution || is_smallest { Look::Grid(Fill::Ruined) } else { Look::Cells }
