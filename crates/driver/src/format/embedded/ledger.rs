@@ -60,7 +60,9 @@ impl Ledger {
     #[inline]
     pub fn usage(&mut self, place: PlaceId) -> &mut Usage {
         let index = place.index();
-        self.usage.resize(self.usage.len().max(index + 1), Usage::default());
+        if index >= self.usage.len() {
+            self.usage.resize(index + 1, Usage::default());
+        }
         if place.is_forgotten() {
             self.usage[index] = Usage::default();
         }
@@ -86,7 +88,15 @@ impl Ledger {
 
     #[inline]
     fn meaning(&mut self, place: PlaceId, name: &[u8]) -> Meaning {
-        let meaning = self.usage(place).meaning.unwrap_or_else(|| Meaning::of(&decode(name), &self.hints));
+        match self.usage.get(place.index()) {
+            Some(&Usage { meaning: Some(meaning), .. }) if !place.is_forgotten() => meaning,
+            _ => self.learn_meaning(place, name),
+        }
+    }
+
+    #[cold]
+    fn learn_meaning(&mut self, place: PlaceId, name: &[u8]) -> Meaning {
+        let meaning = Meaning::of(&decode(name), &self.hints);
         *self.usage(place).meaning.insert(meaning)
     }
 

@@ -88,12 +88,14 @@ impl<'s, 'a> Tokens<'s, 'a> {
                 }
             },
         };
+        // Plain quotes with no escape between them hold no line end.
+        let is_plain = dialect != Dialect::Sql && len == Some(self.text.len() + 2) && ahead[0] != b'`';
         let left = ahead.len();
         self.expects_value = matches!(token, Token::Mark(b'=' | b'(' | b',' | b':' | b'!' | b'&' | b'|'));
         self.line = self.source.line;
         let what = if token == Token::Comment { "comment" } else { "string" };
         match len {
-            Some(len @ ..=MAX_RECORD) if matches!(token, Token::String | Token::Comment) => {
+            Some(len @ ..=MAX_RECORD) if token == Token::Comment || (token == Token::String && !is_plain) => {
                 self.source.skip_lines(len)
             }
             Some(len @ ..=MAX_RECORD) => {
