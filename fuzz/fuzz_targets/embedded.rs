@@ -1,3 +1,6 @@
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|data: &[u8]| sudoku_audit_fuzz::audit_twice(data, Some(sudoku_audit::Format::Embedded)));
+libfuzzer_sys::fuzz_target!(|data: &[u8]| sudoku_audit_fuzz::audit_twice(
+    data,
+    Some(sudoku_audit::Format::Embedded)
+));
