@@ -334,6 +334,9 @@ fn yaml_in_every_form() {
             2,
             &["19 conflict"],
         ),
+        ("a:\n\t- id: 1\n    puzzle: '@P0'\n  - id: 2\n    puzzle: '@X'", 2, &["4 conflict"]),
+        ("a:\n  - id:\u{a0}1\n    puzzle: '@P0'\n  - id: 2\n    puzzle: '@X'", 2, &["4 conflict"]),
+        ("a:\n  - lost\n    puzzle: '@P0'\n  - id: 2\n    puzzle: '@X'", 3, &["2 malformed", "4 conflict"]),
         ("- @P0\n- words\n- \"@X\"", 3, &["2 malformed", "3 conflict"]),
         ("levels:\n  l1: @P0\n  l2: ~\n  l3: @P1", 3, &["3 malformed"]),
         (

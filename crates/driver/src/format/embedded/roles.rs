@@ -144,8 +144,9 @@ pub(super) fn assign(items: &[Evidence], setting: Setting) -> Content {
         let is_first = |Meaning { asked, is_puzzle, is_numbered, .. }| {
             asked.is_some() || (setting.is_listed && is_puzzle && !is_numbered)
         };
+        let has_listed_record = items.iter().any(|item| item.is_record && !item.is_named);
         puzzles.retain(|&nth| is_first(items[nth].meaning));
-        if puzzles.len() != 1 {
+        if puzzles.len() != 1 || has_listed_record {
             return Content::Collection;
         }
     }

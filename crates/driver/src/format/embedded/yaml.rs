@@ -13,6 +13,7 @@ use crate::words::decode;
 
 /// A key ends within so many bytes.
 const LONGEST_KEY: usize = 1024;
+const NO_BREAK_SPACE: &[u8] = "\u{a0}".as_bytes();
 
 pub(super) fn scan(source: &mut Source<'_>, gatherer: &mut Gatherer<'_, '_>) -> Result<()> {
     // The documents are a list.
@@ -28,6 +29,7 @@ pub(super) fn scan(source: &mut Source<'_>, gatherer: &mut Gatherer<'_, '_>) -> 
 struct Level {
     indent: usize,
     is_item: bool,
+    has_keys: bool,
 }
 
 struct Scanner<'s, 't, 'g, 'a> {
@@ -59,11 +61,15 @@ pub(super) fn key_of(text: &[u8]) -> Option<(&[u8], usize)> {
     };
     let line = &text[..text.len().min(LONGEST_KEY)];
     let line = &line[..memchr::memchr(b'\n', line).unwrap_or(line.len())];
-    let is_end = |&at: &usize| at >= after_quotes && line.get(at + 1).is_none_or(u8::is_ascii_whitespace);
+    let pasted_gap =
+        |at: usize| if line[at + 1..].starts_with(NO_BREAK_SPACE) { NO_BREAK_SPACE.len() } else { 0 };
+    let is_end = |&at: &usize| {
+        at >= after_quotes && (line.get(at + 1).is_none_or(u8::is_ascii_whitespace) || pasted_gap(at) > 0)
+    };
     let colon = memchr::memchr_iter(b':', line)
         .find(is_end)
         .filter(|&at| comment_in(&line[after_quotes..at]).is_none())?;
-    Some((cells::bare(&line[..colon]), colon + 1))
+    Some((cells::bare(&line[..colon]), colon + 1 + pasted_gap(colon)))
 }
 
 fn comment_in(text: &[u8]) -> Option<usize> {
@@ -88,7 +94,10 @@ impl Scanner<'_, '_, '_, '_> {
         // A list may stand at the indent of its key.
         let starts_item = is_item(&ahead[indent..]);
         let has_ended = |level: &mut Level| {
-            level.indent > indent || (level.indent == indent && (level.is_item || !starts_item))
+            // An item among the keys of another is its neighbour, indented by a tab or amiss.
+            (starts_item && level.is_item && level.has_keys)
+                || level.indent > indent
+                || (level.indent == indent && (level.is_item || !starts_item))
         };
         while self.levels.pop_if(has_ended).is_some() {
             self.gatherer.leave()?;
@@ -108,7 +117,7 @@ impl Scanner<'_, '_, '_, '_> {
                 self.key.clear();
                 return self.value(own_indent, true).map(|()| true);
             }
-            self.enter(Level { indent: own_indent, is_item: true }, Name::NONE)?;
+            self.enter(Level { indent: own_indent, is_item: true, has_keys: false }, Name::NONE)?;
         }
         let ahead = self.source.ahead()?;
         let (key, len) = key_of(ahead).unwrap_or_default();
@@ -116,6 +125,9 @@ impl Scanner<'_, '_, '_, '_> {
             self.source.read_line(&mut self.line)?;
             self.gatherer.remark(OUTSIDE, &self.line);
             return Ok(true);
+        }
+        if let Some(level) = self.levels.last_mut() {
+            level.has_keys |= len > 0;
         }
         self.key.clear();
         self.key.extend_from_slice(key);
@@ -166,7 +178,10 @@ impl Scanner<'_, '_, '_, '_> {
             }
             b'\r' | b'\n' | b'#' => {
                 let key = std::mem::take(&mut self.key);
-                self.enter(Level { indent, is_item }, if is_item { Name::NONE } else { Name::key(&key) })?;
+                self.enter(
+                    Level { indent, is_item, has_keys: false },
+                    if is_item { Name::NONE } else { Name::key(&key) },
+                )?;
                 return self.skip_line();
             }
             b'|' | b'>' => {
