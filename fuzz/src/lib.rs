@@ -20,7 +20,8 @@ pub fn audit_twice(data: &[u8], format: Option<Format>) {
                 assert_eq!(summary.findings.values().sum::<u64>(), findings.len() as u64);
                 assert!(findings.iter().all(|finding| !finding.message.contains(char::is_control)));
                 let skipped: u64 = summary.inputs.iter().map(|input| input.skipped_lines).sum();
-                (summary.status, summary.records, skipped, summary.errors, findings)
+                // Damaged solutions end the reading, which may or may not have met damage in the puzzles.
+                (summary.status, summary.records, skipped, summary.errors.last().cloned(), findings)
             });
     assert_eq!(whole, cut);
 }

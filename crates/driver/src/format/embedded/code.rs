@@ -10,7 +10,7 @@ use super::gatherer::Gatherer;
 use super::item::{Frame, Kind, Name};
 use super::source::Source;
 use super::tokens::{Dialect, Token, Tokens};
-use super::{passage, signs, sql};
+use super::{passage, sql};
 use crate::format::reader::MAX_RECORD;
 use crate::problem::{Result, bail};
 use crate::record::holds_grid;
@@ -59,7 +59,7 @@ fn add_string(name: Name<'_>, text: &[u8], line: u64, gatherer: &mut Gatherer<'_
     }
     let mut source = Source::new(text);
     source.line = line;
-    if text.split(|&byte| byte == b'\n').any(|line| signs::is_sql(line.trim_ascii())) {
+    if text.split(|&byte| byte == b'\n').any(|line| sql::is_statement(line.trim_ascii())) {
         sql::scan(&mut source, gatherer).and_then(|()| gatherer.leave())
     } else if matches!(text.trim_ascii_start(), [b'[' | b'{', b'{' | b'"', ..]) {
         scan_value(&mut source, name.text, gatherer)

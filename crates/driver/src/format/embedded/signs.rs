@@ -7,7 +7,6 @@ use crate::detect::names;
 use crate::record::{Likeness, cells, likeness};
 use crate::words::decode;
 
-const SQL_STARTS: [&str; 5] = ["insert into", "insert or", "replace into", "create table", "copy "];
 const DECLARATIONS: &str =
     "import export const let var val class package public pub private static final func function fun return";
 
@@ -35,10 +34,6 @@ pub(super) fn is_header(line: &[u8]) -> bool {
     fields().count() > 1
         && fields().all(|field| split_name(field).1.is_empty())
         && fields().any(|field| names::KNOWN.is(&decode(field)))
-}
-
-pub(super) fn is_sql(line: &[u8]) -> bool {
-    starts_with(line, &SQL_STARTS) && (line.contains(&b'(') || line.ends_with(b"VALUES"))
 }
 
 pub(super) fn is_code(line: &[u8]) -> bool {

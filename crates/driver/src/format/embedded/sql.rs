@@ -15,7 +15,15 @@ const MAX_NAMES: usize = 2048;
 const CONSTRAINTS: [&str; 6] = ["primary", "unique", "constraint", "foreign", "check", "index"];
 /// What stands before a table's name.
 const BEFORE_TABLE: [&str; 5] = ["table", "into", "copy", "exists", "only"];
+const STARTS: [&str; 5] = ["insert into", "insert or", "replace into", "create table", "copy "];
 const OTHER_STATEMENTS: &str = "statements that add no rows";
+
+/// Whether a trimmed line starts a statement of a dump.
+pub(super) fn is_statement(line: &[u8]) -> bool {
+    let has =
+        |start: &str| line.get(..start.len()).is_some_and(|own| own.eq_ignore_ascii_case(start.as_bytes()));
+    STARTS.into_iter().any(has) && (line.contains(&b'(') || line.ends_with(b"VALUES"))
+}
 
 pub(super) fn scan(source: &mut Source<'_>, gatherer: &mut Gatherer<'_, '_>) -> Result<()> {
     let (tables, table, columns) = Default::default();

@@ -2,7 +2,7 @@
 
 use super::signs::{self, starts_with};
 use super::tokens::Dialect;
-use super::{markdown, yaml};
+use super::{markdown, sql, yaml};
 use crate::choices::Format;
 use crate::detect::names;
 use crate::problem::{Result, bail};
@@ -83,7 +83,7 @@ impl<'a> Start<'a> {
             return Vec::new();
         }
         let first = |is_sign: fn(&[u8]) -> bool| self.opening.iter().position(|line| is_sign(line));
-        let sql = first(signs::is_sql).map(|_| (0, Syntax::Sql));
+        let sql = first(sql::is_statement).map(|_| (0, Syntax::Sql));
         let code = first(signs::is_code).or_else(|| self.is_foreign_literal().then_some(0));
         let yaml = first(signs::is_yaml).or_else(|| self.has_keys().then_some(self.opening.len()));
         let markdown = first(|line| markdown::is_fence(line) || markdown::heading(line).is_some());
