@@ -9,6 +9,8 @@ use crate::record::Role;
 
 /// Of a frame without a record, this much text is kept. Any grid fits.
 const LONGEST_TEXT: usize = 16 << 10;
+/// No grid is written with more frames within each other, so the text of those is not kept.
+const DEEPEST_GRID: u8 = 8;
 
 pub(super) struct Ending<'a> {
     pub open: &'a Open,
@@ -116,7 +118,7 @@ impl Ending<'_> {
         // What has a name of its own, such as a section, may start far above its grid.
         let starts_here = !record.is_record && self.open.name_source == NameSource::Tag;
         record.line = if starts_here || puzzle.is_none() { self.open.line } else { record.line };
-        record.is_record = true;
+        (record.is_record, record.known_look) = (true, puzzle.map(|nth| evidence[nth].look));
         record.is_lone_solution |= is_lone_solution;
         let stored = solution.map(|nth| self.items[nth].field.clone()).or(needs_both.then(Field::default));
         record.solution = record.solution.or(stored.filter(|_| reads_solutions));
@@ -154,12 +156,17 @@ impl Ending<'_> {
         best.map(|(_, nth)| self.items[nth].field.text.clone()).unwrap_or_default()
     }
 
+    pub fn depth(&self) -> u8 {
+        1 + self.items.iter().map(|item| item.depth).max().unwrap_or(0)
+    }
+
     /// It as one value, where none of its items is a grid. The text is a list, which may be a grid itself.
     pub fn value(&self, text: &mut Vec<u8>) -> Kind {
         text.clear();
         match (self.open.frame, self.items) {
             (Frame::Block, _) => Kind::Word,
             (_, []) => Kind::Null,
+            _ if self.depth() > DEEPEST_GRID => Kind::Frame,
             // It only wraps a value, as `Some(5)` does.
             (Frame::Arguments, [only]) if only.name.is_empty() => {
                 text.extend_from_slice(only.text(self.bytes));

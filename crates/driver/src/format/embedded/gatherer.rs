@@ -155,10 +155,16 @@ impl<'g, 'a> Gatherer<'g, 'a> {
                 } else {
                     self.bytes[ending.id(rank)].to_vec()
                 };
-                let kind = ending.value(&mut self.text);
+                let (kind, depth) = (ending.value(&mut self.text), ending.depth());
                 self.bytes.truncate(open.first_byte);
                 let field = Field { kind, text: keep(&mut self.bytes, &self.text) };
-                Some(Item { line: open.line, field, id: keep(&mut self.bytes, &id), ..Item::default() })
+                Some(Item {
+                    line: open.line,
+                    field,
+                    depth,
+                    id: keep(&mut self.bytes, &id),
+                    ..Item::default()
+                })
             }
         }
     }

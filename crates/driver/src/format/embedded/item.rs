@@ -111,6 +111,10 @@ pub(super) struct Item {
     pub clues: Option<Span>,
     /// Whether it was a frame that held one record.
     pub is_record: bool,
+    /// That of a record's puzzle, so that the frames around it need not look again.
+    pub known_look: Option<Look>,
+    /// The frames within each other that its text was made of.
+    pub depth: u8,
     /// Whether `--puzzle-column` names it or something in it.
     pub is_chosen: bool,
     /// Whether its grid was named as a solution, and had no puzzle beside it.
@@ -130,10 +134,10 @@ impl Item {
 
     #[inline]
     pub fn look(&self, bytes: &[u8], spelling: Spelling) -> Look {
-        match Look::of(self.text(bytes), spelling) {
+        self.known_look.unwrap_or_else(|| match Look::of(self.text(bytes), spelling) {
             Look::Other if self.field.kind == Kind::Text => Look::of_short_string(self.text(bytes), spelling),
             look => look,
-        }
+        })
     }
 
     /// Whether their names differ only in their digits.
