@@ -5,7 +5,8 @@ use clap::ValueEnum;
 use crate::words::joined;
 
 /// When two records are the same.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Match {
     /// The same cells
@@ -60,6 +61,9 @@ pub enum Format {
     /// Arrow IPC, also called Feather
     #[value(alias = "feather")]
     Arrow,
+    /// An index, which only `--against` takes
+    #[value(skip)]
+    Index,
 }
 
 /// How cells are written.

@@ -40,6 +40,7 @@ mod export;
 mod finding;
 mod format;
 mod generate;
+pub mod index;
 mod lock;
 mod matching;
 mod memory;
@@ -71,7 +72,7 @@ pub use watch::{Progress, Watch};
 #[doc(hidden)]
 pub mod internal {
     pub use crate::choices::choice;
-    pub use crate::cli::{Setting, check_by_keys, main};
+    pub use crate::cli::{Setting, main, run_by_keys};
     pub use crate::generate::{Random, Recipe};
     pub use crate::memory::{Explainer, Form, Grids, InMemory, Packed, Row, Rows};
     pub use crate::record::Number;

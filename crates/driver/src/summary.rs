@@ -109,6 +109,25 @@ pub struct InputSummary {
     pub findings: BTreeMap<Code, u64>,
 }
 
+impl InputSummary {
+    /// That of an input of which nothing is counted yet.
+    pub(crate) fn new(origin: Origin, format: Format, size: usize, read_as: String) -> InputSummary {
+        let (complete, records, failed, skipped_lines, unchecked, findings) = Default::default();
+        InputSummary {
+            origin,
+            format,
+            size,
+            read_as,
+            complete,
+            records,
+            failed,
+            skipped_lines,
+            unchecked,
+            findings,
+        }
+    }
+}
+
 /// One limit of the policy.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]

@@ -28,6 +28,14 @@ impl Temporary {
     pub fn path(&self) -> &Path {
         &self.0
     }
+
+    /// Gives it its lasting name, which it never takes from another file.
+    pub fn rename_unless_taken(self, target: &Path) -> io::Result<()> {
+        tempfile::TempPath::try_from_path(&self.0)?.persist_noclobber(target)?;
+        // The name must survive a crash too. Not every system can open a folder to see to that.
+        target.parent().map(|folder| File::open(folder).and_then(|folder| folder.sync_all()));
+        Ok(())
+    }
 }
 
 impl Drop for Temporary {

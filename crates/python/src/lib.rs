@@ -162,9 +162,9 @@ enum Keyword {
     Texts(Vec<OsString>),
 }
 
-/// Returns the summary and the first findings, as JSON.
+/// Runs a command on files, and returns its result as JSON.
 #[pyfunction]
-fn audit(py: Python<'_>, keywords: Vec<(String, Keyword)>) -> PyResult<String> {
+fn run(py: Python<'_>, command: String, keywords: Vec<(String, Keyword)>) -> PyResult<String> {
     let setting = |(key, value)| match value {
         Keyword::Flag(is_set) => (key, Setting::Flag(is_set)),
         Keyword::Texts(texts) => (key, Setting::Texts(texts)),
@@ -173,7 +173,7 @@ fn audit(py: Python<'_>, keywords: Vec<(String, Keyword)>) -> PyResult<String> {
     let (watch, (sender, result)) = (Arc::<Watch>::default(), mpsc::channel());
     let shared = Arc::clone(&watch);
     // The thread is not joined, so that Ctrl-C works even while it waits on a silent pipe.
-    std::thread::spawn(move || sender.send(internal::check_by_keys(&keys, &shared)).ok());
+    std::thread::spawn(move || sender.send(internal::run_by_keys(&command, &keys, &shared)).ok());
     wait(py, result, &watch)
 }
 
@@ -191,6 +191,6 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(count_solutions, module)?)?;
     module.add_function(wrap_pyfunction!(solve, module)?)?;
     module.add_function(wrap_pyfunction!(forms, module)?)?;
-    module.add_function(wrap_pyfunction!(audit, module)?)?;
+    module.add_function(wrap_pyfunction!(run, module)?)?;
     module.add_function(wrap_pyfunction!(main, module)?)
 }

@@ -4,8 +4,8 @@ A *column* of grids is a list or an Arrow, Polars or pandas column of strings or
 each cell, or a NumPy array of N×81 or N×9×9 numbers. One string, or one 9×9 array, is a single grid.
 """
 
-from ._files import AuditError, Summary, audit
+from ._files import AuditError, Summary, audit, index_add, index_info
 from ._grids import Verdicts, check, count_solutions, minlex, solve
 from ._native import VERSION as __version__
 
-__all__ = ["AuditError", "Summary", "Verdicts", "__version__", "audit", "check", "count_solutions", "minlex", "solve"]
+__all__ = ["AuditError", "Summary", "Verdicts", "__version__", "audit", "check", "count_solutions", "index_add", "index_info", "minlex", "solve"]

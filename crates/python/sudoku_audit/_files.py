@@ -1,7 +1,8 @@
-"""Audits of files."""
+"""Audits and indexes of files."""
 
 import json
 import os
+import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
@@ -75,6 +76,12 @@ def _keywords(options: Mapping[str, object]) -> _worker.Keywords:
     return keywords
 
 
+def _paths(inputs: Input | Iterable[Input]) -> list[Input]:
+    inputs = list(inputs) if isinstance(inputs, Iterator) else inputs
+    ensure_files(inputs, "inputs")
+    return [inputs] if isinstance(inputs, (str, os.PathLike)) else list(inputs)
+
+
 def audit(inputs: Input | Iterable[Input] = (), **options: object) -> Summary:
     """Audit files or folders, as `sudoku-audit check` does, and return the summary.
 
@@ -83,13 +90,35 @@ def audit(inputs: Input | Iterable[Input] = (), **options: object) -> Summary:
     cannot be finished raises `AuditError`, and an unknown option or value raises `ValueError`.
     Frames, arrays and lists of grids raise `TypeError`: they go to `sudoku_audit.check`.
     """
-    inputs = list(inputs) if isinstance(inputs, Iterator) else inputs
-    ensure_files(inputs, "inputs")
+    paths = _paths(inputs)
     for keyword in ("against", "solutions"):
         if not isinstance(files := options.get(keyword), bool):
             ensure_files(files, keyword)
-    paths = [inputs] if isinstance(inputs, (str, os.PathLike)) else inputs
-    summary = Summary(*json.loads(_worker.audit(_keywords({**options, "inputs": list(paths)}))))
+    summary = Summary(*json.loads(_worker.run("check", _keywords({**options, "inputs": paths}))))
     if summary.status == "error":
         raise AuditError(summary)
     return summary
+
+
+def _index(command: str, options: Mapping[str, object]) -> dict[str, Any]:
+    result: dict[str, Any] = json.loads(_worker.run(command, _keywords(options)))
+    if "error" in result:
+        raise OSError(result["error"])
+    return result
+
+
+def index_add(index: Input, inputs: Input | Iterable[Input] = (), **options: object) -> dict[str, Any]:
+    """Create or extend an index for `audit(against=...)`, and return what `sudoku-audit index add --json` prints.
+
+    Each option of that command is a keyword, as in `match="exact"`. An add that fails raises `OSError`, and leaves
+    the index as it was.
+    """
+    added = _index("index add", {**options, "inputs": [index, *_paths(inputs)]})
+    for warning in added["warnings"]:
+        warnings.warn(warning, stacklevel=2)
+    return added
+
+
+def index_info(index: Input) -> dict[str, Any]:
+    """Verify an index, and return what `sudoku-audit index info --json` prints. A damaged one raises `OSError`."""
+    return _index("index info", {"inputs": index})

@@ -22,21 +22,21 @@ Keywords = list[tuple[str, bool | list[str]]]
 _START = "import sys; sys.path[:] = [*filter(None, sys.path), sys.argv[1]]; import sudoku_audit._worker as w; w.serve()"
 
 
-def audit(keywords: Keywords) -> str:
-    """The summary and the first findings, as JSON."""
+def run(command: str, keywords: Keywords) -> str:
+    """The result of `check`, `index add` or `index info`, as JSON."""
     # Windows locks a handle, not a process, and a frozen program has no interpreter to start.
     if os.name != "posix" or getattr(sys, "frozen", False) or not sys.executable:
-        return _native.audit(keywords)
+        return _native.run(command, keywords)
     import subprocess
 
     ours, theirs = socket.socketpair()
     with ours, ours.makefile("rwb") as channel:
         with theirs:
             home = os.path.dirname(os.path.dirname(__file__))
-            command = [sys.executable, "-S", "-c", _START, home, str(theirs.fileno())]
-            worker = subprocess.Popen(command, pass_fds=[theirs.fileno(), *_descriptors(keywords)])
+            args = [sys.executable, "-S", "-c", _START, home, str(theirs.fileno())]
+            worker = subprocess.Popen(args, pass_fds=[theirs.fileno(), *_descriptors(keywords)])
         try:
-            pickle.dump(keywords, channel)
+            pickle.dump((command, keywords), channel)
             channel.flush()
             # Polars has Ctrl-C restart a read. A poll is never restarted.
             poll = select.poll()
@@ -70,7 +70,7 @@ def serve() -> None:
     with contextlib.suppress(KeyboardInterrupt), socket.socket(fileno=int(sys.argv[-1])) as connection:
         result: str | Exception
         try:
-            result = _native.audit(pickle.load(connection.makefile("rb")))
+            result = _native.run(*pickle.load(connection.makefile("rb")))
         except (ValueError, RuntimeError) as error:
             result = error
         connection.sendall(pickle.dumps(result))

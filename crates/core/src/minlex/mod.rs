@@ -42,12 +42,20 @@ impl Grid {
     /// A grid that is the same for two grids exactly when their [`minlex`](Grid::minlex) forms are.
     ///
     /// It is several times quicker to find. Which of the equivalent grids it is may change between
-    /// releases, so compare it and do not store it.
+    /// releases, so compare it and do not store it. [`stable_form`](Grid::stable_form) may be stored.
     pub fn representative(&self) -> Option<Grid> {
+        self.stable_form()
+    }
+
+    /// A [`representative`](Grid::representative) that no release or CPU changes, so it may be stored.
+    ///
+    /// Unlike [`minlex`](Grid::minlex) it is this crate's own: no other program gives the same grid.
+    pub fn stable_form(&self) -> Option<Grid> {
+        // Users' indexes hold hashes of this. A better form belongs in `representative`, beside it.
         let is_solved = self.is_complete() && self.is_valid();
         match self.size() {
-            Size::Nine if is_solved => Some(self.solved_form(solved::representative::<9>)),
-            Size::Six if is_solved => Some(self.solved_form(solved::representative::<6>)),
+            Size::Nine if is_solved => Some(self.solved_form(solved::stable_form::<9>)),
+            Size::Six if is_solved => Some(self.solved_form(solved::stable_form::<6>)),
             Size::Nine => ranked::form(self.values()).map(|rows| self.form(&rows, EVERY_LINE)),
             _ => None,
         }

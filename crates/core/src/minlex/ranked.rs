@@ -4,6 +4,8 @@
 //! Where the ranks all differ, sorting by them arranges every disguise of a puzzle alike. Whether
 //! they differ does not depend on the disguise either, so a whole class takes this way or none of
 //! it does. A clash of hashes is only a tie, and costs time but never an answer.
+//!
+//! Indexes depend on the result, so the rounds, the hashes and the order must never change.
 
 use super::{Labels, Rows};
 

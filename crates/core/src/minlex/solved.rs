@@ -87,8 +87,8 @@ pub(super) fn minlex<const SIDE: usize>(views: &[Rows]) -> Rows {
 }
 
 /// The least form among the few top bands that rank highest by their cycles. No symmetry changes
-/// those, so equivalent grids try the same bands.
-pub(super) fn representative<const SIDE: usize>(views: &[Rows]) -> Rows {
+/// those, so equivalent grids try the same bands. Indexes depend on this ranking: never change it.
+pub(super) fn stable_form<const SIDE: usize>(views: &[Rows]) -> Rows {
     let height = SIDE / 3;
     // Under each row's number stand the cycles between the next two of its band.
     let mut facing = [[0; 9]; 2];

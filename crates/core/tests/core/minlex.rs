@@ -63,3 +63,47 @@ fn there_is_no_form_for_16x16() {
     let grid = Grid::empty(Size::Sixteen);
     assert_eq!((grid.minlex(), grid.representative()), (None, None));
 }
+
+/// A solved grid from a generator of this file's own, which no upgrade of a dependency changes.
+fn fill(values: &mut Vec<u8>, size: Size, draw: &mut impl FnMut(usize) -> usize) -> bool {
+    let (side, at) = (size.side(), values.len());
+    let box_of = |cell: usize| (cell / side / size.box_height(), cell % side / size.box_width());
+    let sees =
+        |cell: usize| cell / side == at / side || cell % side == at % side || box_of(cell) == box_of(at);
+    let first = draw(side);
+    at == size.cells()
+        || (0..side).map(|nth| ((first + nth) % side + 1) as u8).any(|digit| {
+            let is_free = (0..at).all(|cell| values[cell] != digit || !sees(cell));
+            values.push(digit);
+            let is_done = is_free && fill(values, size, draw);
+            values.truncate(if is_done { size.cells() } else { at });
+            is_done
+        })
+}
+
+/// Users' indexes hold hashes of these forms. If this fails, undo the change: never renew the numbers.
+#[test]
+fn the_stable_form_never_changes() {
+    let mut state = 1u64;
+    let mut draw = |below: usize| {
+        state = state.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
+        (state >> 33) as usize % below
+    };
+    let digests = [Size::Four, Size::Six, Size::Nine].map(|size| {
+        let mut digest = 0u64;
+        for nth in 0..2000 {
+            let mut values = Vec::new();
+            fill(&mut values, size, &mut draw);
+            // Sparse grids tie in their ranks, and so take every round and the fallback.
+            let blanks = [0, 10, 60, 72, 85, 95][nth % 6];
+            values.iter_mut().for_each(|value| *value *= u8::from(draw(100) >= blanks));
+            let form = samples::grid(&values).stable_form().unwrap();
+            digest = form
+                .values()
+                .iter()
+                .fold(digest, |sum, &value| sum.wrapping_mul(31).wrapping_add(value.into()));
+        }
+        digest
+    });
+    assert_eq!(digests, [15226098573240070036, 5026844483287354203, 13330187876690758018]);
+}

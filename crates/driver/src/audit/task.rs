@@ -94,7 +94,9 @@ impl AuditTask {
         let explained = self.evaluator.explain(records, assessment, wanted);
         for (&(index, code), (mut message, mut evidence)) in wanted.iter().zip(explained) {
             let record = outcome.records + index as u64;
-            if let Some((relation, place)) = self.twin(outcome, record, code) {
+            let twin = self.twin(outcome, record, code).transpose();
+            let twin = twin.inspect_err(|problem| outcome.share = Some(Err(problem.clone())));
+            if let Ok(Some((relation, place))) = twin {
                 message = match &place.id {
                     Some(id) => format!(
                         "{relation} id {}, record {} of {}",
@@ -121,14 +123,14 @@ impl AuditTask {
     }
 
     /// How a record relates to the one that it matches, and where that is.
-    fn twin(&self, outcome: &Outcome, record: u64, code: Code) -> Option<(&'static str, Place)> {
+    fn twin(&self, outcome: &Outcome, record: u64, code: Code) -> Option<Result<(&'static str, Place)>> {
         let (matches, matched) = (self.matches.as_ref()?, outcome.matched(record, 1).first()?);
         let other = match code {
             Code::Duplicate => matched.earlier(),
             Code::Overlap => matched.reference(),
             _ => None,
         }?;
-        Some((matches.kind.relation(), matches.place(other)))
+        Some(matches.place(other).map(|place| (matches.kind.relation(), place)))
     }
 }
 

@@ -4,6 +4,7 @@ mod bench;
 mod check;
 mod export;
 mod generate;
+mod index;
 mod progress;
 mod show;
 mod signals;
@@ -14,7 +15,7 @@ use std::sync::Arc;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
-pub use check::{Setting, check_by_keys};
+pub use check::{Setting, run_by_keys};
 
 use crate::output::terminal;
 use crate::problem::ProblemKind;
@@ -45,6 +46,9 @@ enum Command {
     Show(show::Args),
     /// Write one line for each record
     Export(export::Args),
+    /// Remember accepted puzzles, for check --against
+    #[command(subcommand)]
+    Index(index::Command),
     /// Write a reproducible test dump
     Generate(generate::Args),
     /// Measure each method and kernel on this machine
@@ -85,6 +89,7 @@ pub fn main(args: impl IntoIterator<Item = OsString>) -> u8 {
         ),
         Command::Show(args) => show::run(args, &watch),
         Command::Export(args) => export::run(args, &watch),
+        Command::Index(command) => index::run(command, &watch),
         Command::Generate(args) => generate::run(&args, &watch),
         Command::Bench(args) => bench::run(&args, &watch),
         Command::Completions { shell } => {

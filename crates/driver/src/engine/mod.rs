@@ -87,7 +87,7 @@ impl Engine {
         Inputs::new(plan, self.may_map, rereads, &self.watch)
     }
 
-    /// The bytes that the duplicate index may use.
+    /// The bytes that matching may use.
     pub fn memory(&self) -> usize {
         usize::try_from(self.memory.unwrap_or_else(|| machine::memory() / 4)).unwrap_or(usize::MAX / 4)
     }

@@ -29,6 +29,8 @@ pub(crate) trait Merge<Output>: Send {
     /// No more comes of the open input. The reading now lists all that was left out of it.
     fn close(&mut self, _reading: &Reading, _is_complete: bool) {}
     fn skipped(&mut self, _origin: &Origin) {}
+    /// An input has nothing in it, and the inputs may be empty.
+    fn empty(&mut self, _origin: &Origin) {}
     /// An input could not be read, or not to its end. Unless this fails, the pass goes on.
     fn failed(&mut self, origin: &Origin, problem: Problem) -> Result<()> {
         Err(problem.at(origin))
@@ -63,7 +65,10 @@ impl Engine {
         let walked = inputs.walk(self.kernel, self.pace, &mut |origin, found| {
             let read = self.watch.check().map_err(Stop::Pass).and_then(|()| match found {
                 Found::Input(input) => self.read(origin, input, inputs.may_be_empty, task, merge),
-                Found::Failed(problem) if problem.kind == ProblemKind::Empty && inputs.may_be_empty => Ok(()),
+                Found::Failed(problem) if problem.kind == ProblemKind::Empty && inputs.may_be_empty => {
+                    merge.empty(origin);
+                    Ok(())
+                }
                 Found::Failed(problem) => Err(Stop::Input(problem)),
                 Found::Skipped => {
                     merge.skipped(origin);

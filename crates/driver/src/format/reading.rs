@@ -53,18 +53,7 @@ impl Reading {
 
     /// The summary of an input of which nothing is counted yet.
     pub fn summary(&self, origin: &Origin) -> InputSummary {
-        InputSummary {
-            origin: origin.clone(),
-            format: self.format,
-            size: self.schema.spelling.size.side(),
-            read_as: self.describe(),
-            complete: false,
-            records: 0,
-            failed: 0,
-            skipped_lines: 0,
-            unchecked: Vec::new(),
-            findings: Default::default(),
-        }
+        InputSummary::new(origin.clone(), self.format, self.schema.spelling.size.side(), self.describe())
     }
 
     fn describe(&self) -> String {

@@ -14,17 +14,39 @@ use crate::words::decode;
 /// The ids go to a temporary file once they take this part of the memory.
 const MEMORY_ONE_IN: usize = 16;
 
-/// The ids of one piece.
+/// The ids of some records that follow each other.
 #[derive(Default)]
-pub(super) struct PieceIds {
+pub(crate) struct IdList {
     /// Where each ends in `bytes`, up to the last record that may have one.
     ends: Vec<u32>,
-    bytes: Vec<u8>,
+    pub(super) bytes: Vec<u8>,
 }
 
-impl PieceIds {
+impl IdList {
+    /// Where a record's id starts, and that of the one before it ends.
+    #[inline]
+    pub(super) fn start(&self, record: usize) -> u32 {
+        self.ends[..record.min(self.ends.len())].last().copied().unwrap_or(0)
+    }
+
+    /// It is empty if the record has none.
+    #[inline]
+    pub(super) fn get(&self, record: usize) -> &[u8] {
+        &self.bytes[self.start(record) as usize..self.start(record + 1) as usize]
+    }
+
+    /// Gives a later record than any so far its id.
+    #[inline]
+    pub(super) fn set(&mut self, record: usize, id: &[u8]) {
+        if !id.is_empty() {
+            self.ends.resize(record, self.bytes.len() as u32);
+            self.bytes.extend_from_slice(id);
+            self.ends.push(self.bytes.len() as u32);
+        }
+    }
+
     /// Adds the ids of a batch that follows `before` records.
-    pub fn add(&mut self, before: usize, records: &Records<'_>) {
+    pub(super) fn add(&mut self, before: usize, records: &Records<'_>) {
         if records.has_ids() {
             self.ends.resize(before, self.bytes.len() as u32);
             for index in 0..records.len() {
@@ -52,7 +74,7 @@ impl IdLog {
         IdLog { file: Mutex::new(SpooledTempFile::new(memory / MEMORY_ONE_IN)), blocks: Vec::new() }
     }
 
-    pub fn append(&mut self, first_ordinal: u64, ids: &PieceIds) -> Result<()> {
+    pub fn append(&mut self, first_ordinal: u64, ids: &IdList) -> Result<()> {
         if ids.bytes.is_empty() {
             return Ok(());
         }

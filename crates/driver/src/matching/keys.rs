@@ -1,11 +1,13 @@
 //! The key by which a record is matched: 128 bits of XXH3 over its canonical cells.
 //!
 //! Among n different records, two share a key with odds of about n² / 2¹²⁹: under 10⁻²⁰ for a billion.
+//! Indexes store keys, so none may ever change.
 
 use bytemuck::{Pod, Zeroable};
 use sudoku_audit_core::{Batch, Grid, Size, Solver, Verdict};
 use xxhash_rust::xxh3::xxh3_128;
 
+use super::ids::IdList;
 use crate::choices::Match;
 use crate::engine::Task;
 use crate::record::Records;
@@ -25,7 +27,7 @@ impl Key {
     }
 
     fn of_class(grid: &Grid) -> Option<Key> {
-        grid.representative().map(|form| Key::of(form.values()))
+        grid.stable_form().map(|form| Key::of(form.values()))
     }
 }
 
@@ -76,6 +78,22 @@ impl Task for Keys {
                 keys.extend(unique.map(|solution| solution.and_then(Key::of_class).unwrap_or(Key::NONE)));
             }
         }
+    }
+}
+
+/// Takes the key and the id of each record.
+pub(crate) struct KeysAndIds(pub Keys);
+
+impl Task for KeysAndIds {
+    type Output = (Vec<Key>, IdList);
+
+    fn begin(&self) -> Self::Output {
+        Default::default()
+    }
+
+    fn take(&self, (keys, ids): &mut Self::Output, records: &Records<'_>) {
+        ids.add(keys.len(), records);
+        self.0.take(keys, records);
     }
 }
 

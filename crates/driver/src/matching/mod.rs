@@ -4,22 +4,26 @@
 //! then paired up, within the memory budget. The audit proper reads the inputs again and is handed
 //! each piece's matches, so that findings, baselines and quarantine need nothing special.
 
-mod builder;
+mod comparable;
+mod first_pass;
 mod ids;
-mod index;
+pub(crate) mod index;
 mod keys;
+mod matcher;
 mod store;
 
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
 use sudoku_audit_core::Solver;
 
-pub(crate) use index::{Index, Matched};
-pub(crate) use keys::{Key, Keys};
+pub(crate) use keys::{Key, Keys, KeysAndIds};
+pub(crate) use matcher::{Matched, Matcher};
 
-use self::builder::{IndexBuilder, KeysAndIds};
+use self::first_pass::FirstPass;
 use self::ids::IdLog;
-use self::index::Sorted;
+use self::index::{Index, Lookup};
+use self::matcher::Sorted;
 use crate::choices::Match;
 use crate::engine::{Engine, Inputs};
 use crate::finding::{Origin, Place};
@@ -35,6 +39,7 @@ pub(crate) struct Matches {
     /// Each input, with the ordinal of its first record. Ordinals count through all inputs.
     origins: Vec<(u64, Arc<Origin>)>,
     ids: IdLog,
+    lookup: Lookup,
     remaining: Mutex<Remaining>,
 }
 
@@ -62,29 +67,26 @@ impl Matches {
         summary: &mut Summary,
     ) -> Result<Matches> {
         let keys = KeysAndIds(Keys { kind: plan.kind, solver });
-        let mut builder = IndexBuilder::new(plan, engine.memory(), summary);
+        let mut pass = FirstPass::new(engine, plan, summary);
         for (named, paths) in &plan.references {
-            let (reference, before) = (inputs.reference(named, paths), builder.compared());
-            engine.pass(&reference, &keys, &mut builder).map_err(|problem| problem.at("--against"))?;
-            let note = |origin| format!("{origin} is an input, so it was left out of the reference set");
-            builder.summary.notes.extend(reference.into_left_out().into_iter().map(note));
-            if builder.compared() == before {
-                bail!("--against: {}: no records that can be compared", named.display());
-            }
+            add_reference(engine, inputs, (named, paths), &keys, &mut pass)
+                .map_err(|problem| problem.at("--against"))?;
         }
-        let (references, not_compared) = (builder.ordinal, builder.ordinal - builder.compared());
-        builder.summary.reference_records = (!plan.references.is_empty()).then_some(references);
-        if not_compared > 0 {
-            let count = counted(not_compared, "record");
-            builder.summary.warnings.push(format!("{count} of the reference set could not be compared"));
+        let references = pass.ordinal;
+        pass.summary.reference_records = (!plan.references.is_empty()).then_some(references);
+        if pass.gaps() > 0 {
+            let count = counted(pass.gaps(), "record");
+            pass.summary.warnings.push(format!("{count} of the reference set could not be compared"));
         }
-        builder.start_inputs();
-        engine.pass(inputs, &keys, &mut builder)?;
+        pass.start_inputs();
+        engine.pass(inputs, &keys, &mut pass)?;
+        pass.look_up()?;
 
-        let sorted = builder.index.resolve(engine, references, plan.finds_duplicates)?;
-        let remaining =
-            Mutex::new(Remaining { sorted, pieces: builder.pieces.into_iter(), ordinal: references });
-        Ok(Matches { kind: plan.kind, origins: builder.origins, ids: builder.ids, remaining })
+        // The braces free the rest before the matcher needs the room.
+        let FirstPass { matcher, pieces, origins, ids, lookup, .. } = { pass };
+        let sorted = matcher.resolve(engine, references, plan.finds_duplicates)?;
+        let remaining = Mutex::new(Remaining { sorted, pieces: pieces.into_iter(), ordinal: references });
+        Ok(Matches { kind: plan.kind, origins, ids, lookup, remaining })
     }
 
     /// The matches of the next piece. The second pass cuts the same pieces as the first.
@@ -99,8 +101,35 @@ impl Matches {
         Ok(Share { records, matched })
     }
 
-    pub fn place(&self, ordinal: u64) -> Place {
+    pub fn place(&self, ordinal: u64) -> Result<Place> {
         let (first, origin) = &self.origins[self.origins.partition_point(|&(first, _)| first <= ordinal) - 1];
-        Place { origin: Arc::clone(origin), record: ordinal - first + 1, id: self.ids.get(ordinal) }
+        let id = match self.lookup.locate(ordinal) {
+            Some((index, record)) => index.id(record)?,
+            None => self.ids.get(ordinal),
+        };
+        Ok(Place { origin: Arc::clone(origin), record: ordinal - first + 1, id })
     }
+}
+
+/// Reads what one `--against` names: files, indexes, or by a glob some of each.
+fn add_reference(
+    engine: &Engine,
+    inputs: &Inputs,
+    (named, paths): (&Path, &[PathBuf]),
+    keys: &KeysAndIds,
+    pass: &mut FirstPass<'_>,
+) -> Result<()> {
+    let (indexes, files): (Vec<_>, Vec<_>) = paths.iter().cloned().partition(|path| Index::is_at(path));
+    indexes.iter().try_for_each(|path| pass.add_index(path))?;
+    if files.is_empty() {
+        return Ok(());
+    }
+    let (reference, before) = (inputs.reference(named, &files), pass.compared());
+    engine.pass(&reference, keys, pass)?;
+    let note = |origin| format!("{origin} is an input, so it was left out of the reference set");
+    pass.summary.notes.extend(reference.into_left_out().into_iter().map(note));
+    if pass.compared() == before && indexes.is_empty() {
+        bail!("{}: no records that can be compared", named.display());
+    }
+    Ok(())
 }

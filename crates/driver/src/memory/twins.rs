@@ -1,4 +1,4 @@
-//! Duplicates and overlap among rows, by the keys and the index that serve files.
+//! Duplicates and overlap among rows, by the keys and the matcher that serve files.
 
 use sudoku_audit_core::{Size, Solver};
 
@@ -7,7 +7,7 @@ use super::grids::Grids;
 use crate::choices::{Match, name_of};
 use crate::code::{Code, Codes};
 use crate::engine::{Engine, Load, Task};
-use crate::matching::{Index, Key, Keys, Matched};
+use crate::matching::{Key, Keys, Matched, Matcher};
 use crate::options::Checks;
 use crate::problem::{Result, bail};
 use crate::words::counted;
@@ -35,15 +35,15 @@ impl Twins {
             bail!("{} grids have no `{}` comparison; use match=\"exact\"", Size::Sixteen, name_of(kind));
         }
         let engine = Engine::new(batches.machine, Load::Light, batches.watch);
-        let (keys, index) = (Keys { kind, solver }, Index::new(engine.memory()));
-        let mut indexer = Indexer { batches, keys, index, ordinal: 0 };
+        let (keys, matcher) = (Keys { kind, solver }, Matcher::new(engine.memory()));
+        let mut feeder = Feeder { batches, keys, matcher, ordinal: 0 };
         let warnings = match reference {
-            Some(reference) => indexer.add_reference(reference, puzzles, checks.allow_partial_reference)?,
+            Some(reference) => feeder.add_reference(reference, puzzles, checks.allow_partial_reference)?,
             None => Vec::new(),
         };
-        let references = indexer.ordinal;
-        indexer.add(puzzles, |_| Ok(()))?;
-        let mut sorted = indexer.index.resolve(&engine, references, checks.duplicates)?;
+        let references = feeder.ordinal;
+        feeder.add(puzzles, |_| Ok(()))?;
+        let mut sorted = feeder.matcher.resolve(&engine, references, checks.duplicates)?;
         let matched = std::iter::from_fn(|| sorted.next_before(u64::MAX).transpose());
         Ok(Twins { kind, references, matched: matched.collect::<Result<_>>()?, warnings })
     }
@@ -64,26 +64,26 @@ impl Twins {
     }
 }
 
-/// Puts the keys of one column after another into the index.
-struct Indexer<'a> {
+/// Puts the keys of one column after another into the matcher.
+struct Feeder<'a> {
     batches: Batches<'a>,
     keys: Keys,
-    index: Index,
+    matcher: Matcher,
     /// The rows so far, through all columns.
     ordinal: u64,
 }
 
-impl Indexer<'_> {
+impl Feeder<'_> {
     /// `on_gap` gets the ordinal of each row that cannot be compared.
     fn add(&mut self, grids: &Grids<'_>, mut on_gap: impl FnMut(u64) -> Result<()> + Send) -> Result<()> {
-        let Indexer { batches, keys, index, ordinal } = self;
+        let Feeder { batches, keys, matcher, ordinal } = self;
         let load = if keys.kind == Match::Exact { Load::Light } else { Load::Searching };
         let take = |rows, out: &mut Vec<Key>| {
             grids.with_records(None, rows, batches.machine.kernel, |records| keys.take(out, records));
         };
         batches.for_each(grids.rows.count(), load, take, |keys| {
             for key in keys {
-                if key == Key::NONE { on_gap(*ordinal) } else { index.insert(key, *ordinal) }?;
+                if key == Key::NONE { on_gap(*ordinal) } else { matcher.insert(key, *ordinal) }?;
                 *ordinal += 1;
             }
             Ok(())

@@ -58,7 +58,7 @@ pub struct Checks {
     /// Report each record that matches an earlier one
     #[arg(long)]
     pub duplicates: bool,
-    /// Report each record that matches one of this file, folder or quoted glob (repeatable)
+    /// Report each record that matches one of this file, folder, index or quoted glob (repeatable)
     #[arg(long, value_name = "INPUT", value_hint = ValueHint::AnyPath)]
     pub against: Vec<PathBuf>,
     /// What counts as a match (default equivalent)
@@ -152,7 +152,7 @@ pub struct EngineOptions {
     /// should opt in only for files that it controls.
     #[arg(long = "no-mmap", action = clap::ArgAction::SetFalse, help = "Read files instead of mapping them", long_help = None)]
     pub mmap: bool,
-    /// Memory for buffers and the duplicate index, as in 512M (default a quarter of the machine's)
+    /// Memory for buffers and for matching, as in 512M (default a quarter of the machine's)
     #[arg(long, value_name = "SIZE", value_parser = parse_bytes)]
     pub memory: Option<u64>,
     /// For tests, which show that it changes nothing.

@@ -39,7 +39,7 @@ pub(super) fn withdraw(path: &Path) -> Result<()> {
 }
 
 /// The file that writing to `path` would create or change, behind any symbolic links.
-pub(super) fn resolve(path: &Path) -> io::Result<PathBuf> {
+pub(crate) fn resolve(path: &Path) -> io::Result<PathBuf> {
     let mut path = std::path::absolute(path)?;
     for _ in 0..MAX_LINKS {
         let Some((folder, name)) = path.parent().zip(path.file_name()) else { break };

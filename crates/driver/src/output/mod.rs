@@ -12,7 +12,7 @@ mod sink;
 pub(crate) mod terminal;
 
 pub(crate) use board::Board;
-pub(crate) use destination::Destination;
+pub(crate) use destination::{Destination, resolve};
 pub(crate) use files::{Files, Outputs};
 pub(crate) use footprint::Footprint;
 pub(crate) use quarantine::{Piles, Sorter};

@@ -27,6 +27,10 @@ pub(crate) fn complain(cause: &str) {
     writeln!(io::stderr(), "sudoku-audit: {}", printable(cause)).ok();
 }
 
+pub(crate) fn warn(warning: &str) {
+    writeln!(io::stderr(), "sudoku-audit: warning: {}", printable(warning)).ok();
+}
+
 /// Text with colours, which are left out unless it goes to a terminal.
 pub(crate) struct Console {
     out: Box<dyn Write + Send>,

@@ -1,5 +1,8 @@
 //! What the first bytes of a file say that it is. Names lie, so they are never asked.
 
+/// How an index starts. Its odd bytes show a transfer that took it for text.
+pub(crate) const INDEX_MAGIC: &[u8; 16] = b"\x89sudoku-index\r\n\x1a";
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Container {
     /// No wrapper, so it is for a format to read.
@@ -37,6 +40,9 @@ impl Container {
             _ if has(b"PK\x03\x04") || has(b"PK\x05\x06") => Container::Zip,
             _ if has(b"version https://git-lfs.") => Container::Unsupported(
                 "this is a Git LFS pointer, not the data; fetch that with `git lfs pull`",
+            ),
+            _ if has(INDEX_MAGIC) => Container::Unsupported(
+                "this is an index, which holds no grids; give --against the unpacked file by its own name",
             ),
             _ if is_tar(start) => Container::Tar,
             _ if has(b"7z\xbc\xaf") || has(b"Rar!\x1a") || has(b"\x04\x22\x4d\x18") => {

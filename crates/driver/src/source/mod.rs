@@ -19,6 +19,7 @@ use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
+pub(crate) use container::INDEX_MAGIC;
 pub(crate) use content::Content;
 pub(crate) use feed::{Chunk, Feed};
 #[cfg(feature = "parquet")]

@@ -14,6 +14,7 @@ mod faults;
 mod formats;
 #[cfg(feature = "default")]
 mod ids;
+mod index;
 mod lines;
 mod losses;
 mod matching;

@@ -4,9 +4,10 @@ use std::path::{Path, PathBuf};
 
 use clap::{ArgMatches, ColorChoice, ValueHint};
 
+use crate::audit::Job;
 use crate::detect::names::family;
 use crate::options::Options;
-use crate::problem::{Result, bail};
+use crate::problem::{Problem, Result, bail, problem};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -18,6 +19,7 @@ Examples:
 
 Exit status: 0 if the data passes, 1 if it fails, 2 if the audit could not be finished.";
 
+pub(super) const DEFAULT_SHOWN: u64 = 20;
 /// Two names that start alike for fewer characters do so by chance, as `test` and `train` do.
 const SHARED_START: usize = 2;
 
@@ -59,6 +61,14 @@ pub(super) struct Display {
 impl Args {
     pub(super) fn command() -> clap::Command {
         <Args as clap::Args>::augment_args(clap::Command::new("check"))
+    }
+
+    pub(super) fn job(&self, fault: Option<Problem>) -> Job<'_> {
+        let is_contradiction = self.display.quiet && self.display.max_shown.is_some();
+        let mut job = Job::new(&self.inputs, &self.options);
+        job.fault = fault.or(is_contradiction.then(|| problem!("--max-shown does nothing with --quiet")));
+        (job.config, job.prints_json) = (self.config.as_deref(), self.display.json);
+        job
     }
 
     /// `test --against train-*` gives the option one shard, and would audit the others as inputs.

@@ -1,30 +1,28 @@
 //! `check`: from arguments to a job, and from its summary to the terminal.
 
 mod args;
+mod by_keys;
 mod config;
 mod keys;
 
 use std::ffi::OsString;
-use std::path::Path;
 use std::sync::Arc;
 
 use clap::ArgMatches;
 use clap::parser::ValueSource;
 
 pub(super) use self::args::Args;
+use self::args::DEFAULT_SHOWN;
+pub use self::by_keys::run_by_keys;
 pub use self::keys::Setting;
 use super::signals::Signals;
 use super::{progress, stdio};
-use crate::audit::{Job, Listener};
-use crate::finding::Finding;
 use crate::output::report;
 use crate::output::terminal::{self, Console};
 use crate::plan::{Report, is_stdout};
-use crate::problem::{Problem, ProblemKind, Result, problem};
+use crate::problem::{ProblemKind, Result, problem};
 use crate::summary::Status;
 use crate::watch::Watch;
-
-const DEFAULT_SHOWN: u64 = 20;
 
 pub(super) fn run(
     mut args: Args,
@@ -40,7 +38,7 @@ pub(super) fn run(
     };
     let fault = args.ensure_no_shell_glob(matches).and(args.configure(is_given)).err();
     args.inputs = stdio::inputs_or_stdin(&args.inputs);
-    let (job, display, outputs) = (job(&args, fault), &args.display, args.options.output.plan());
+    let (job, display, outputs) = (args.job(fault), &args.display, args.options.output.plan());
     stdio::set_color(display.color);
     signals.before_forced_exit(job.last_words());
 
@@ -83,39 +81,5 @@ pub(super) fn report_unparsed(words: &[OsString]) {
     args.configure(|key| key == "report" && has_reports).ok();
     args.inputs.extend(others);
     args.options.output.report.retain(|report| report.path.is_file() && !is_stdout(&report.path));
-    job(&args, None).last_words()(&problem!("the command line cannot be parsed"));
-}
-
-fn job(args: &Args, fault: Option<Problem>) -> Job<'_> {
-    let is_contradiction = args.display.quiet && args.display.max_shown.is_some();
-    let mut job = Job::new(&args.inputs, &args.options);
-    job.fault = fault.or(is_contradiction.then(|| problem!("--max-shown does nothing with --quiet")));
-    (job.config, job.prints_json) = (args.config.as_deref(), args.display.json);
-    job
-}
-
-/// Audits with the options that these keys name, without printing and without touching signals. It
-/// returns the summary and the first new findings as JSON, or why the options are refused.
-pub fn check_by_keys(keys: &[(String, Setting)], watch: &Arc<Watch>) -> Result<String, String> {
-    let mut args = Args::default();
-    for (key, setting) in keys {
-        args.set(key, setting, Path::new("")).map_err(|problem| problem.to_string())?;
-    }
-    if args.config.is_none() && !args.unset.is_empty() {
-        return Err("`unset` needs `config`".to_owned());
-    }
-    let fault = args.configure(|name| keys.iter().any(|(key, _)| key.replace('_', "-") == name)).err();
-    // Mapping needs a handler for SIGBUS, and a library must not own signals.
-    args.options.engine.mmap = false;
-
-    let mut examples = Vec::new();
-    let keep = |finding: &Finding| examples.extend((!finding.known).then(|| finding.clone()));
-    let mut listener =
-        Listener { on_finding: Box::new(keep), left: args.display.max_shown.unwrap_or(DEFAULT_SHOWN) };
-    let summary = job(&args, fault).run(&mut listener, watch);
-    drop(listener);
-    match summary.error_of_kind(ProblemKind::Clash) {
-        Some(clash) => Err(clash.to_owned()),
-        None => Ok(report::json(&(summary, examples))),
-    }
+    args.job(None).last_words()(&problem!("the command line cannot be parsed"));
 }

@@ -51,24 +51,24 @@ impl Matched {
     }
 }
 
-pub(crate) struct Index {
+pub(crate) struct Matcher {
     store: Store,
     partitions: Vec<List<Entry>>,
     table_bytes: usize,
 }
 
-impl Index {
+impl Matcher {
     /// Half of the memory holds blocks, a quarter the tables, and the rest each list's open block.
-    pub fn new(memory: usize) -> Index {
+    pub fn new(memory: usize) -> Matcher {
         let store = Store::new(memory / 2, (memory / 16 / PARTITIONS).clamp(768, 24 << 10));
-        Index {
+        Matcher {
             partitions: (0..PARTITIONS).map(|_| List::new(&store)).collect(),
             store,
             table_bytes: memory / 4,
         }
     }
 
-    /// Ordinals must rise.
+    /// The inputs' ordinals must rise. A reference's must come before any input's with the same key.
     #[inline]
     pub fn insert(&mut self, key: Key, ordinal: u64) -> Result<()> {
         self.partitions[key.0[1] as usize % PARTITIONS].push(Entry { key, ordinal }, &self.store)

@@ -1,0 +1,216 @@
+//! The first pass, which files a key for every record of the references and the inputs.
+
+use std::collections::BTreeSet;
+use std::ops::ControlFlow;
+use std::path::Path;
+use std::sync::Arc;
+
+use sudoku_audit_core::Size;
+
+use super::comparable::{ensure_comparable, uncomparable};
+use super::ids::{IdList, IdLog};
+use super::index::{Index, Lookup};
+use super::keys::Key;
+use super::matcher::Matcher;
+use crate::choices::{Format, Match, name_of};
+use crate::engine::{Engine, Merge};
+use crate::finding::Origin;
+use crate::format::Reading;
+use crate::plan::MatchPlan;
+use crate::problem::{Problem, Result, bail};
+use crate::record::Extent;
+use crate::summary::{InputSummary, Summary};
+use crate::words::counted;
+
+pub(super) struct FirstPass<'a> {
+    engine: &'a Engine,
+    plan: &'a MatchPlan,
+    pub summary: &'a mut Summary,
+    pub matcher: Matcher,
+    pub ids: IdLog,
+    pub lookup: Lookup,
+    /// The inputs' latest keys. They go to the matcher once they have been looked up in the indexes.
+    waiting: Vec<Key>,
+    most_waiting: usize,
+    is_in_references: bool,
+    /// The records so far, through all inputs.
+    pub ordinal: u64,
+    /// Each input, with the ordinal of its first record.
+    pub origins: Vec<(u64, Arc<Origin>)>,
+    /// The number of records in each piece of the audited inputs.
+    pub pieces: Vec<u32>,
+    reference_sizes: BTreeSet<usize>,
+    /// Whether some reference holds puzzles. No puzzle can match a solved grid by its cells.
+    has_reference_puzzles: bool,
+}
+
+impl<'a> FirstPass<'a> {
+    pub fn new(engine: &'a Engine, plan: &'a MatchPlan, summary: &'a mut Summary) -> Self {
+        let ((origins, pieces, reference_sizes, lookup, waiting), memory) =
+            (Default::default(), engine.memory());
+        FirstPass {
+            engine,
+            plan,
+            summary,
+            matcher: Matcher::new(memory),
+            ids: IdLog::new(memory),
+            lookup,
+            waiting,
+            // The matcher needs this quarter only later, for its tables.
+            most_waiting: Lookup::capacity(memory / 4),
+            is_in_references: true,
+            ordinal: 0,
+            origins,
+            pieces,
+            reference_sizes,
+            has_reference_puzzles: false,
+        }
+    }
+
+    /// Gives an index's records the ordinals that its sources would have had.
+    pub fn add_index(&mut self, path: &Path) -> Result<()> {
+        let index = Index::open(path, &self.engine.watch)?;
+        index.ensure_kind(self.plan.kind)?;
+        let (first, origin) =
+            (self.ordinal, Origin { path: path.to_string_lossy().into(), ..Origin::default() });
+        for (source, description) in &index.sources {
+            self.origins.push((self.ordinal, Arc::new(source.origin.clone())));
+            self.ordinal += source.records;
+            self.reference_sizes.insert(source.size);
+            self.has_reference_puzzles |= !description.solved;
+        }
+        if index.records == 0 {
+            self.summary
+                .warnings
+                .push(format!("{origin}: the index is empty, so nothing was compared with it"));
+        }
+        let sources = || index.sources.iter().map(|(source, _)| source);
+        let size = sources().next().map_or(Size::default().side(), |source| source.size);
+        let read_as = format!(
+            "an index of {}, --match {}",
+            counted(sources().count() as u64, "source"),
+            name_of(index.kind())
+        );
+        self.summary.references.push(InputSummary {
+            complete: true,
+            records: index.records,
+            failed: sources().map(|source| source.failed).sum(),
+            ..InputSummary::new(origin, Format::Index, size, read_as)
+        });
+        self.lookup.add(first, index);
+        Ok(())
+    }
+
+    /// Gives the matcher the keys that wait, each after the stored record that it matches.
+    pub fn look_up(&mut self) -> Result<()> {
+        if self.waiting.is_empty() {
+            return Ok(());
+        }
+        let (found, first) =
+            (self.lookup.find(&self.waiting, self.engine)?, self.ordinal - self.waiting.len() as u64);
+        for ((key, stored), ordinal) in self.waiting.drain(..).zip(found).zip(first..) {
+            for ordinal in stored.into_iter().chain((key != Key::NONE).then_some(ordinal)) {
+                self.matcher.insert(key, ordinal)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The records of reference files that cannot be compared. An index's were allowed when they were added.
+    pub fn gaps(&self) -> u64 {
+        let files = self.summary.references.iter().filter(|reference| reference.format != Format::Index);
+        files.map(|reference| reference.failed).sum()
+    }
+
+    fn insert(&mut self, keys: &[Key], before: Extent) -> Result<()> {
+        let MatchPlan { kind, allows_gaps, .. } = *self.plan;
+        for (nth, &key) in (0..).zip(keys) {
+            if key != Key::NONE {
+                self.matcher.insert(key, self.ordinal + nth)?;
+            } else if let Some(reference) = self.open_reference() {
+                reference.failed += 1;
+                if !allows_gaps {
+                    return Err(uncomparable(&reference.origin, before.records + nth + 1, kind));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// The reference records that have a key.
+    pub fn compared(&self) -> u64 {
+        self.summary.references.iter().map(|reference| reference.records - reference.failed).sum()
+    }
+
+    pub fn start_inputs(&mut self) {
+        self.is_in_references = false;
+    }
+
+    fn open_reference(&mut self) -> Option<&mut InputSummary> {
+        self.summary.references.last_mut().filter(|_| self.is_in_references)
+    }
+}
+
+impl Merge<(Vec<Key>, IdList)> for FirstPass<'_> {
+    fn open(&mut self, origin: &Arc<Origin>, reading: &Reading) -> Result<()> {
+        let (size, kind) = (reading.schema.spelling.size, self.plan.kind);
+        ensure_comparable(origin, size, kind)?;
+        if self.is_in_references {
+            self.reference_sizes.insert(size.side());
+            self.has_reference_puzzles |= !reading.schema.seems_solved;
+            self.summary.references.push(reading.summary(origin));
+        } else if self.reference_sizes.is_empty() {
+            // There is no reference, or only an index that is still empty.
+        } else if !self.reference_sizes.contains(&size.side()) {
+            bail!("{origin}: the reference set has no {size} grids to compare with");
+        } else if !self.has_reference_puzzles && !reading.schema.seems_solved && kind != Match::Solution {
+            let warning =
+                "the reference set holds solved grids, which a puzzle matches only with --match solution";
+            self.summary.warnings.push(format!("{origin}: {warning}"));
+        }
+        self.origins.push((self.ordinal, Arc::clone(origin)));
+        Ok(())
+    }
+
+    fn piece(
+        &mut self,
+        (keys, ids): (Vec<Key>, IdList),
+        before: Extent,
+        extent: Extent,
+    ) -> Result<ControlFlow<()>> {
+        if self.is_in_references || self.lookup.is_empty() {
+            self.insert(&keys, before)?;
+        } else {
+            self.waiting.extend_from_slice(&keys);
+        }
+        self.ids.append(self.ordinal, &ids)?;
+        self.ordinal += keys.len() as u64;
+        if self.waiting.len() >= self.most_waiting {
+            self.look_up()?;
+        }
+        match self.open_reference() {
+            Some(reference) => {
+                reference.records += extent.records;
+                reference.skipped_lines += extent.skipped;
+            }
+            None => self.pieces.push(keys.len() as u32),
+        }
+        Ok(ControlFlow::Continue(()))
+    }
+
+    fn close(&mut self, reading: &Reading, is_complete: bool) {
+        let Some(reference) = self.open_reference() else { return };
+        (reference.complete, reference.unchecked) = (is_complete, reading.left_out.names.clone());
+        let origin = reference.origin.clone();
+        self.summary.warnings.extend(reading.warnings(&origin));
+    }
+
+    fn skipped(&mut self, origin: &Origin) {
+        self.summary.skipped.extend(self.is_in_references.then(|| origin.clone()));
+    }
+
+    /// An input that fails here fails again in the audit, which reports it.
+    fn failed(&mut self, origin: &Origin, problem: Problem) -> Result<()> {
+        if self.is_in_references { Err(problem.at(origin)) } else { Ok(()) }
+    }
+}
