@@ -50,13 +50,16 @@ mod plan;
 mod policy;
 mod prefetch;
 mod problem;
+mod quarantine;
 mod record;
+mod rulings;
 mod search;
 mod source;
 mod summary;
 mod temporary;
 mod watch;
 mod words;
+mod workers;
 
 pub use audit::{Audit, audit};
 pub use choices::{Alphabet, Encoding, Format, Match};

@@ -67,6 +67,9 @@ pub struct Summary {
     /// The records read from the reference set, if one was given.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reference_records: Option<u64>,
+    /// The records that the clean copy has with other values, if repairs were asked for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub repaired: Option<u64>,
     /// The instruction set that was used.
     pub kernel: &'static str,
     /// The threads that were used.
@@ -174,6 +177,7 @@ impl Summary {
             limits: Vec::new(),
             baseline: None,
             reference_records: None,
+            repaired: None,
             kernel,
             threads,
             labels,

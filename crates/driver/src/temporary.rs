@@ -10,19 +10,25 @@ use crate::problem::Problem;
 
 static EXISTING: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
 
-/// A file that is removed when this is dropped, unless it was renamed.
+/// A file or a folder that is removed when this is dropped, unless it was renamed.
 pub(crate) struct Temporary(PathBuf);
 
 impl Temporary {
-    /// The name is hidden, so that neither an audit of the folder nor a metrics collector reads it.
     pub fn create(folder: &Path) -> io::Result<(File, Temporary)> {
+        Temporary::make(folder, |path| File::create_new(path))
+    }
+
+    pub fn create_folder(folder: &Path) -> io::Result<Temporary> {
+        Ok(Temporary::make(folder, |path| fs::create_dir(path))?.1)
+    }
+
+    /// The name is hidden, so that neither an audit of the folder nor a metrics collector reads it.
+    fn make<T>(folder: &Path, make: fn(&Path) -> io::Result<T>) -> io::Result<(T, Temporary)> {
         let mut existing = lock(&EXISTING);
         let mut builder = tempfile::Builder::new();
-        let file =
-            builder.prefix(".sudoku-audit-").suffix(".tmp").make_in(folder, |path| File::create_new(path))?;
-        let (file, path) = file.keep()?;
+        let (made, path) = builder.prefix(".sudoku-audit-").suffix(".tmp").make_in(folder, make)?.keep()?;
         existing.push(path.clone());
-        Ok((file, Temporary(path)))
+        Ok((made, Temporary(path)))
     }
 
     pub fn path(&self) -> &Path {
@@ -42,17 +48,19 @@ impl Drop for Temporary {
     fn drop(&mut self) {
         let mut existing = lock(&EXISTING);
         existing.retain(|path| *path != self.0);
-        fs::remove_file(&self.0).ok();
+        remove(&self.0);
     }
+}
+
+fn remove(path: &Path) {
+    fs::remove_file(path).or_else(|_| fs::remove_dir_all(path)).ok();
 }
 
 /// Removes every temporary file, and lets no other appear before the process has ended.
 #[cfg(unix)]
 pub(crate) fn remove_all_and_exit(status: i32) -> ! {
     let existing = lock(&EXISTING);
-    for path in existing.iter() {
-        fs::remove_file(path).ok();
-    }
+    existing.iter().for_each(|path| remove(path));
     std::process::exit(status)
 }
 

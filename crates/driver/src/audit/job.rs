@@ -12,10 +12,11 @@ use crate::code::{Code, PerCode};
 use crate::engine::{Engine, Load};
 use crate::matching::Matches;
 use crate::options::Options;
-use crate::output::{Files, Footprint, Reports, Sink};
+use crate::output::{Files, Footprint, Outputs, Reports, Sink, Staged};
 use crate::plan::Plan;
 use crate::policy::{self, Baseline};
 use crate::problem::{Problem, Result};
+use crate::quarantine::Quarantine;
 use crate::summary::{Status, Summary};
 use crate::watch::Watch;
 
@@ -53,17 +54,16 @@ impl<'a> Job<'a> {
         let prepared = self.fault.map_or(harmless, Err).and_then(|()| {
             let plan = self.options.plan(self.inputs)?;
             reports.ensure_writable()?;
-            Ok((Files::create(&plan)?, plan))
+            Ok((Files::create(&plan)?, Quarantine::create(&plan)?, plan))
         });
-        let published = prepared.and_then(|(mut files, plan)| {
+        let published = prepared.and_then(|(mut files, quarantine, plan)| {
             let mut new = PerCode::default();
             let outputs = files.outputs(sink, &mut reports);
-            if let Err(problem) = audit(&plan, outputs, watch, &mut summary, &mut new) {
-                summary.add_error(&problem);
-            }
+            let audited = audit(&plan, outputs, quarantine, watch, &mut summary, &mut new);
+            let staged = audited.inspect_err(|problem| summary.add_error(problem)).unwrap_or_default();
             policy::judge(&plan.limits, &mut summary, &new);
             summary.seconds = start.elapsed().as_secs_f64();
-            files.commit(&summary, &reports, watch)
+            files.commit(staged, &summary, &reports, watch)
         });
         if let Err(problem) = published {
             summary.add_error(&problem);
@@ -102,14 +102,15 @@ impl<'a> Job<'a> {
     }
 }
 
-/// Reads and checks everything. `new` counts the findings that the baseline does not list.
+/// Reads and checks everything, and writes the quarantine. `new` counts the findings that the baseline does not list.
 fn audit(
     plan: &Plan,
-    mut outputs: crate::output::Outputs<'_>,
+    outputs: Outputs<'_>,
+    mut quarantine: Option<Quarantine>,
     watch: &Arc<Watch>,
     summary: &mut Summary,
     new: &mut PerCode<u64>,
-) -> Result<()> {
+) -> Result<Vec<Staged>> {
     let (limits, kind) = (&plan.limits, plan.matching.as_ref().map(|matching| matching.kind));
     let baseline = limits.baseline.as_deref().map(|path| Baseline::read(path, kind)).transpose()?;
     let evaluator = Evaluator::new(plan.checks);
@@ -120,29 +121,32 @@ fn audit(
         let until_failure = if limits.fail_fast { limits.allowed(code, 0).saturating_add(1) } else { 0 };
         quotas[code] = if baseline.is_some() { u64::MAX } else { wanted.max(until_failure) };
     }
-    let rereads = outputs.quarantine.is_some() || kind.is_some();
+    let scout = Engine::new(plan.machine, Load::Copying, watch);
+    let mut inputs = scout.inputs(&plan.inputs, quarantine.is_some() || kind.is_some());
+    inputs.may_be_empty = limits.min_records == Some(0);
+    let prepare =
+        |quarantine: &mut Quarantine| quarantine.prepare(&scout, &inputs, plan, &mut summary.warnings);
+    let writes_records = quarantine.as_mut().map_or(Ok(false), prepare)?;
     let load = if evaluator.uses_solver() || kind == Some(Match::Equivalent) {
         Load::Searching
     } else if Code::all().any(|code| quotas[code] > MANY_FINDINGS) {
         Load::Verbose
-    } else if rereads {
+    } else if writes_records || kind.is_some() {
         Load::Copying
     } else {
         Load::Light
     };
 
     let engine = Engine::new(plan.machine, load, watch);
-    let mut inputs = engine.inputs(&plan.inputs, rereads);
-    inputs.may_be_empty = limits.min_records == Some(0);
     let find = |matching| Matches::find(&engine, &inputs, matching, plan.checks.solver, summary);
     let matches = plan.matching.as_ref().map(find).transpose()?;
-    let quarantine = outputs.quarantine.as_mut();
-    let sorter =
-        quarantine.map(|files| files.prepare(&engine.survey(&inputs), &mut summary.warnings)).transpose()?;
+    let sorter = quarantine.as_ref().map(|quarantine| Arc::clone(&quarantine.sorter));
 
     let task = AuditTask::new(evaluator, matches, quotas, sorter, outputs.clue_counts.is_some());
-    let mut tally = Tally::new(&task, plan, baseline, outputs, summary, new);
+    let mut tally = Tally::new(&task, plan, baseline, outputs, quarantine.as_mut(), summary, new);
     let passed = engine.pass(&inputs, &task, &mut tally);
     tally.finish(passed.is_ok());
-    passed
+    passed?;
+    let quarantine = quarantine.filter(|_| summary.status != Status::Error);
+    quarantine.map_or(Ok(Vec::new()), |quarantine| quarantine.finish(&engine, &inputs, summary))
 }

@@ -15,6 +15,7 @@ use crate::output::Outputs;
 use crate::plan::{Asked, Plan};
 use crate::policy::Baseline;
 use crate::problem::{Problem, Result, bail};
+use crate::quarantine::Quarantine;
 use crate::record::{Extent, Role};
 use crate::summary::{BaselineSummary, Summary};
 use crate::words::{counted, grouped};
@@ -24,6 +25,7 @@ pub(super) struct Tally<'a, 'o> {
     plan: &'a Plan,
     baseline: Option<Baseline>,
     outputs: Outputs<'o>,
+    quarantine: Option<&'a mut Quarantine>,
     summary: &'a mut Summary,
     /// The findings that the baseline does not list.
     new: &'a mut PerCode<u64>,
@@ -50,11 +52,24 @@ impl<'a, 'o> Tally<'a, 'o> {
         plan: &'a Plan,
         baseline: Option<Baseline>,
         outputs: Outputs<'o>,
+        quarantine: Option<&'a mut Quarantine>,
         summary: &'a mut Summary,
         new: &'a mut PerCode<u64>,
     ) -> Self {
         let (origin, unpaired) = Default::default();
-        Tally { task, plan, baseline, outputs, summary, new, origin, solved: 0, strays: 0, unpaired }
+        Tally {
+            task,
+            plan,
+            baseline,
+            outputs,
+            quarantine,
+            summary,
+            new,
+            origin,
+            solved: 0,
+            strays: 0,
+            unpaired,
+        }
     }
 
     pub fn finish(self, reached_end: bool) {
@@ -131,17 +146,18 @@ impl Merge<Outcome> for Tally<'_, '_> {
         self.summary.inputs.push(reading.summary(origin));
         let checked = self.task.evaluator.codes(|role| reading.schema.stores(role));
         self.add(&Counts { checked, ..Counts::default() }, &PerCode::default());
-        Ok(())
+        self.quarantine.as_mut().map_or(Ok(()), |quarantine| quarantine.open(origin, reading))
     }
 
     fn piece(&mut self, mut outcome: Outcome, before: Extent, extent: Extent) -> Result<ControlFlow<()>> {
-        if outcome.share.transpose()?.is_some_and(|share| share.records != extent.records) {
+        let share = outcome.share.as_ref().map(|share| share.as_ref().map_err(Problem::clone));
+        if share.transpose()?.is_some_and(|share| share.records != extent.records) {
             bail!("{}: the file changed during the audit", self.origin);
         }
         let mut known = PerCode::default();
         let stopped_at = self.report(&mut outcome.drafts[..outcome.drafted], before, &mut known)?;
         if outcome.drafted > 0 {
-            lock(&self.task.spent).push(outcome.drafts);
+            lock(&self.task.spent).push(std::mem::take(&mut outcome.drafts));
         }
         if let Some(counts) = stopped_at {
             self.add(&counts, &known);
@@ -156,10 +172,13 @@ impl Merge<Outcome> for Tally<'_, '_> {
         self.strays += outcome.strays;
         if let Some(totals) = &mut self.outputs.clue_counts {
             totals.resize(totals.len().max(outcome.clue_counts.len()), 0);
-            totals.iter_mut().zip(outcome.clue_counts).for_each(|(total, count)| *total += count);
+            totals.iter_mut().zip(&outcome.clue_counts).for_each(|(total, count)| *total += count);
         }
-        if let Some(quarantine) = &mut self.outputs.quarantine {
-            quarantine.write(outcome.piles, &self.origin, before)?;
+        if let Some(quarantine) = &mut self.quarantine {
+            let (sorted, matches) = (std::mem::take(&mut outcome.sorted), self.task.matches.as_ref());
+            let first_twin =
+                |record| Some(outcome.matched(record, 1).first()?.earlier()? - matches?.first_audited);
+            quarantine.add(sorted, first_twin, before)?;
         }
         Ok(ControlFlow::Continue(()))
     }
@@ -190,10 +209,8 @@ impl Merge<Outcome> for Tally<'_, '_> {
             ));
         }
         let has_solutions = input.findings.contains_key(&Code::BadSolution);
-        if has_solutions && self.outputs.quarantine.as_ref().is_some_and(|files| files.drops_solutions()) {
-            warnings.push(format!(
-                "{origin}: --clean and --rejects lack the solutions that its first records lack"
-            ));
+        if let Some(quarantine) = &mut self.quarantine {
+            quarantine.close(has_solutions, warnings);
         }
         if has_solutions {
             self.unpaired.add_paired(origin);

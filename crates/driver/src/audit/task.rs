@@ -10,8 +10,8 @@ use crate::engine::Task;
 use crate::finding::{Finding, Place};
 use crate::lock::lock;
 use crate::matching::{Matched, Matches, Share};
-use crate::output::{Piles, Sorter};
 use crate::problem::Result;
+use crate::quarantine::{Sorted, Sorter};
 use crate::record::Records;
 use crate::words::printable;
 
@@ -20,7 +20,7 @@ pub(super) struct AuditTask {
     pub matches: Option<Matches>,
     /// How many more findings of each code anyone wants explained. The rest are only counted.
     pub quotas: Mutex<PerCode<u64>>,
-    sorter: Option<Sorter>,
+    sorter: Option<Arc<Sorter>>,
     counts_clues: bool,
     /// Drafts that have been reported, to be overwritten. The allocator is several times quicker where
     /// freeing and allocating alternate.
@@ -58,7 +58,7 @@ pub(super) struct Outcome {
     pub drafts: Vec<Draft>,
     pub drafted: usize,
     pub clue_counts: Vec<u64>,
-    pub piles: Piles,
+    pub sorted: Sorted,
     pub share: Option<Result<Share>>,
     quotas: PerCode<u64>,
 }
@@ -68,7 +68,7 @@ impl AuditTask {
         evaluator: Evaluator,
         matches: Option<Matches>,
         quotas: PerCode<u64>,
-        sorter: Option<Sorter>,
+        sorter: Option<Arc<Sorter>>,
         counts_clues: bool,
     ) -> AuditTask {
         AuditTask {
@@ -136,7 +136,7 @@ impl AuditTask {
 
 impl Outcome {
     /// The matches of `count` records from `first` on.
-    fn matched(&self, first: u64, count: usize) -> &[Matched] {
+    pub fn matched(&self, first: u64, count: usize) -> &[Matched] {
         let Some(Ok(Share { matched, .. })) = &self.share else { return &[] };
         let [from, to] = [first, first + count as u64]
             .map(|ordinal| matched.partition_point(|found| found.ordinal < ordinal));
@@ -158,7 +158,7 @@ impl Task for AuditTask {
             drafts: Vec::new(),
             drafted: 0,
             clue_counts: Vec::new(),
-            piles: Piles::default(),
+            sorted: self.sorter.as_deref().map(Sorter::begin).unwrap_or_default(),
             share: self.matches.as_ref().map(Matches::next_share),
             quotas: *lock(&self.quotas),
         }
@@ -203,7 +203,7 @@ impl Task for AuditTask {
             }
         }
         if let Some(sorter) = &self.sorter {
-            sorter.sort(records, &assessment.codes, &mut outcome.piles);
+            sorter.sort(records, &assessment, &mut outcome.sorted);
         }
         outcome.records += records.len() as u64;
     }

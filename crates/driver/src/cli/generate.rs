@@ -54,7 +54,7 @@ pub(super) fn run(Args { recipe, output, threads }: &Args, watch: &Arc<Watch>) -
     watch.begin(recipe.count.saturating_mul(if recipe.with_solutions { 164 } else { 82 }));
     let flow = super::progress::with_progress(!is_stdout(output), watch, |_| {
         let merge = |block| accept(block).map_or_else(ControlFlow::Break, ControlFlow::Continue);
-        engine.ordered(0..recipe.blocks(), || (), |(), number| recipe.block(number), merge)
+        engine.workers.ordered(0..recipe.blocks(), || (), |(), number| recipe.block(number), merge)
     });
     flow.break_value().map_or(Ok(()), Err)?;
     out.write(&text)?;

@@ -106,6 +106,15 @@ impl Candidate {
         }
     }
 
+    /// The first value that is sound in a role.
+    pub fn example(&self, role: Role, spelling: Spelling) -> Vec<u8> {
+        let is_sound = |value: &&Vec<u8>| match role {
+            Role::Clues => cells::whole_number(value).is_some(),
+            _ => cells::grid(value, spelling).is_some_and(|grid| role == Role::Puzzle || grid.is_complete()),
+        };
+        self.values.iter().find(is_sound).cloned().unwrap_or_default()
+    }
+
     /// The name, or else the place.
     pub fn label(&self) -> String {
         match self.columns.len() {

@@ -155,6 +155,7 @@ impl Survey {
                 presence,
                 is_numeric,
                 is_in_prose,
+                example: candidate.example(role, self.spelling),
             }
         });
         let others =

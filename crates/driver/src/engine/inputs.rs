@@ -17,9 +17,9 @@ use crate::source::{Found, Sources};
 use crate::watch::Watch;
 
 pub(crate) struct Inputs {
-    sources: Sources,
-    hints: Hints,
-    solutions: Option<Box<Inputs>>,
+    pub sources: Sources,
+    pub hints: Hints,
+    pub solutions: Option<Box<Inputs>>,
     /// References share it with the inputs whose options they inherit.
     unapplied: Arc<Mutex<Unapplied>>,
     /// What a reference must leave out.
@@ -111,13 +111,13 @@ impl Inputs {
         &self,
         kernel: Kernel,
         pace: Pace,
-        (origin, input): (&Origin, Input<'_>),
+        (origin, mut input): (&Origin, Input<'_>),
         solutions: &Origin,
         visit: &mut Visit<'_>,
     ) -> ControlFlow<()> {
         let sources = self.sources.alike(&[solutions.label().into()]).unwatched();
-        let solution_input =
-            Inputs::of(sources, Hints { alphabet: self.hints.alphabet, ..self.hints.split_for_pairing().1 });
+        let solution_input = Inputs::of(sources, self.hints.for_partner());
+        input.reading.partner = Some(solutions.clone());
         let from = solutions.innermost().file_name().unwrap_or_default().to_string_lossy();
         std::thread::scope(|scope| {
             let pairing = Pairing::start(scope, kernel, |visit| {

@@ -4,12 +4,10 @@ mod arrays;
 mod audited;
 mod inputs;
 mod machine;
-mod ordered;
 mod pass;
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
-use rayon::{ThreadPool, ThreadPoolBuilder};
 use sudoku_audit_core::Kernel;
 
 pub(crate) use inputs::Inputs;
@@ -18,6 +16,7 @@ pub(crate) use pass::{Merge, Task};
 use crate::format::Pace;
 use crate::plan::{InputPlan, Machine};
 use crate::watch::Watch;
+use crate::workers::Workers;
 
 /// The most input that all threads together have in hand.
 const IN_FLIGHT: usize = 16 << 20;
@@ -37,15 +36,11 @@ pub(crate) enum Load {
 
 pub(crate) struct Engine {
     pub kernel: Kernel,
-    pub threads: usize,
+    pub workers: Workers,
     pub pace: Pace,
     pub watch: Arc<Watch>,
     may_map: bool,
     memory: Option<u64>,
-    /// How many jobs may be ahead of the merge.
-    window: usize,
-    /// The threads besides the caller's. A pool of our own, because the global one hangs after `fork`.
-    pool: OnceLock<Option<ThreadPool>>,
 }
 
 impl Engine {
@@ -72,13 +67,11 @@ impl Engine {
         };
         Engine {
             kernel,
-            threads,
+            workers: Workers::new(threads, window),
             pace,
             watch: Arc::clone(watch),
             may_map,
             memory,
-            window,
-            pool: OnceLock::new(),
         }
     }
 
@@ -90,11 +83,5 @@ impl Engine {
     /// The bytes that matching may use.
     pub fn memory(&self) -> usize {
         usize::try_from(self.memory.unwrap_or_else(|| machine::memory() / 4)).unwrap_or(usize::MAX / 4)
-    }
-
-    /// `None` for one thread, or where no other can be started.
-    fn pool(&self) -> Option<&ThreadPool> {
-        let build = || ThreadPoolBuilder::new().num_threads(self.threads - 1).build().ok();
-        self.pool.get_or_init(|| (self.threads > 1).then(build).flatten()).as_ref()
     }
 }

@@ -47,17 +47,20 @@ enum Stop {
 }
 
 impl Engine {
-    /// How each input that can be opened would be read.
-    pub fn survey(&self, inputs: &Inputs) -> Vec<Reading> {
-        let mut readings = Vec::new();
+    /// What a pass would come across, and how it would read each input.
+    pub fn survey(&self, inputs: &Inputs) -> Vec<(Origin, Found<Reading>)> {
+        let mut all = Vec::new();
         // The pass proper reports whatever goes wrong.
-        let _ = inputs.walk(self.kernel, self.pace, &mut |_, found| {
-            if let Found::Input(input) = found {
-                readings.push(input.reading);
-            }
+        let _ = inputs.walk(self.kernel, self.pace, &mut |origin, found| {
+            let found = match found {
+                Found::Input(input) => Found::Input(input.reading),
+                Found::Skipped => Found::Skipped,
+                Found::Failed(problem) => Found::Failed(problem),
+            };
+            all.push((origin.clone(), found));
             ControlFlow::Continue(())
         });
-        readings
+        all
     }
 
     pub fn pass<T: Task>(&self, inputs: &Inputs, task: &T, merge: &mut impl Merge<T::Output>) -> Result<()> {
@@ -121,7 +124,7 @@ impl Engine {
         let flow = body.with_pieces(self.kernel, &reading.schema, |pieces| {
             let jobs = pieces.map(|piece| Ok((piece?, task.begin())));
             let workspace = || Workspace::new(self.kernel, &reading.schema);
-            self.ordered(jobs, workspace, work, |result| {
+            self.workers.ordered(jobs, workspace, work, |result| {
                 accept(result).map_or_else(ControlFlow::Break, ControlFlow::Continue)
             })
         });

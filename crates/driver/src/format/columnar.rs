@@ -7,7 +7,7 @@ use super::piece::{Body, Pace, Parser, Piece};
 use crate::detect::{Sample, survey_table};
 use crate::plan::Hints;
 use crate::problem::Result;
-use crate::record::{Assembler, Schema, Value};
+use crate::record::{Assembler, Repair, Schema, Value};
 
 /// So many rows of each column are decoded at a time, and are still in the cache when they are used.
 pub(super) const ROWS_AT_ONCE: usize = 512;
@@ -67,4 +67,27 @@ pub(super) fn body<'a>(
 pub(super) fn assemble(columns: &[Option<impl Loaded>], rows: usize, assembler: &mut Assembler<'_>) {
     let field = |column: usize, row| columns[column].as_ref().map_or(Value::Null, |column| column.value(row));
     assembler.rows(rows, field, |column| columns[column].as_ref()?.numbers());
+}
+
+/// The right value of a column as text: the items of a list, or else one. `None` if the old one stays.
+pub(super) fn right_items(
+    repair: &Repair,
+    schema: &Schema,
+    column: usize,
+    kind: Kind,
+    old: &[u8],
+) -> Option<Vec<Vec<u8>>> {
+    let text = if kind.is_numeric {
+        repair.column_numbers(schema, column)?.into_bytes()
+    } else {
+        repair.column_text(schema, column, old)?
+    };
+    Some(text.split(|&byte| kind.is_list && byte == b',').map(<[u8]>::to_vec).collect())
+}
+
+/// What the type of a column allows.
+#[derive(Clone, Copy)]
+pub(super) struct Kind {
+    pub is_numeric: bool,
+    pub is_list: bool,
 }

@@ -1,17 +1,20 @@
 //! Text as UTF-8 or Latin-1, without its byte order mark.
 
+use std::borrow::Cow;
+
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use crate::choices::Encoding;
 use crate::record::cells::BOM;
 use crate::source::{Content, Feed};
+use crate::words::decode;
 
 /// Enough to see the zeros of UTF-16 that has no byte order mark.
 const START: usize = 512;
 
 /// What decoding took away, so that it can be written back.
 #[derive(Clone, Copy)]
-pub(super) struct TextForm {
+pub(crate) struct TextForm {
     pub encoding: Encoding,
     pub has_bom: bool,
 }
@@ -23,6 +26,21 @@ impl Default for TextForm {
 }
 
 impl TextForm {
+    /// What the text started with, as UTF-8.
+    pub fn mark(self) -> &'static [u8] {
+        if self.has_bom { BOM } else { b"" }
+    }
+
+    /// Decoded text as it was stored. It must not end within a character.
+    pub fn encode(self, text: &[u8]) -> Cow<'_, [u8]> {
+        let to_bytes = match self.encoding {
+            Encoding::Utf16Le => u16::to_le_bytes,
+            Encoding::Utf16Be => u16::to_be_bytes,
+            _ => return Cow::Borrowed(text),
+        };
+        decode(text).encode_utf16().flat_map(to_bytes).collect()
+    }
+
     pub fn detail(self) -> Option<String> {
         (self.encoding != Encoding::Utf8).then(|| "UTF-16".to_owned())
     }

@@ -5,6 +5,7 @@
 mod arrow;
 #[cfg(any(feature = "parquet", feature = "arrow"))]
 mod columnar;
+mod copying;
 mod decode;
 mod embedded;
 mod json;
@@ -25,6 +26,9 @@ mod workbook;
 
 use std::ops::ControlFlow;
 
+pub(crate) use copying::{Copying, Out, Part};
+pub(crate) use decode::TextForm;
+pub(crate) use npy::SideArray;
 pub(crate) use paired::Pairing;
 pub(crate) use piece::{Pace, Piece, Workspace};
 pub(crate) use reader::{Input, Request, Visit};
@@ -89,21 +93,27 @@ pub(crate) fn walk(sources: &Sources, request: Request<'_>, visit: &mut Visit<'_
     })
 }
 
-fn open(
-    mut content: Content<'_>,
-    request: Request<'_>,
-    origin: &Origin,
-    visit: &mut Visit<'_>,
-) -> Result<ControlFlow<()>> {
-    let asked = request.hints.format.filter(|_| request.hints.force == Force::Binding);
+/// Writes content again in its own format, with the selected records.
+pub(crate) fn copy(content: Content<'_>, copying: &mut Copying<'_>, out: Out<'_>) -> Result<()> {
+    let (reader, opened) = choose(content, copying.hints, copying.parts[0].origin)?;
+    reader.copy(opened, copying, out)
+}
+
+/// The reader of some content, which has been decoded if it is text.
+fn choose<'a>(
+    mut content: Content<'a>,
+    hints: &Hints,
+    origin: &'a Origin,
+) -> Result<(&'static dyn Reader, Opened<'a>)> {
+    let asked = hints.format.filter(|_| hints.force == Force::Binding);
     let is_asked = |reader: &&&dyn Reader| asked.is_some_and(|asked| reader.reads(asked));
     let magic = content.feed.peek(0..MAGIC_BYTES);
     let binary = BINARY.iter().find(|reader| reader.sniff(magic));
-    let mut form = decode::TextForm::default();
+    let mut form = TextForm::default();
     let reader = if binary.is_some() {
         binary
     } else {
-        (content, form) = decode::to_utf8(content, request.hints.encoding);
+        (content, form) = decode::to_utf8(content, hints.encoding);
         let start = content.feed.peek(0..text::SAMPLE_BYTES[0]);
         TEXT.iter().find(|reader| if asked.is_some() { is_asked(reader) } else { reader.sniff(start) })
     };
@@ -111,7 +121,16 @@ fn open(
         let asked = asked.map(name_of).unwrap_or_default();
         bail!("--format says {asked}, but this is {}", binary.map_or("text", |reader| reader.name()));
     };
+    Ok((*reader, Opened { content, form, origin }))
+}
 
+fn open(
+    content: Content<'_>,
+    request: Request<'_>,
+    origin: &Origin,
+    visit: &mut Visit<'_>,
+) -> Result<ControlFlow<()>> {
+    let (reader, opened) = choose(content, request.hints, origin)?;
     let hints = match &origin.table {
         None => request.hints,
         Some(table) if reader.reads(Format::Sqlite) || reader.reads(Format::Workbook) => {
@@ -119,9 +138,9 @@ fn open(
         }
         Some(member) => bail!("this is no archive, so it has no member `{}`", printable(member)),
     };
-    let wrappers = content.wrappers.iter().rev().map(|wrapper| format!("in {wrapper}"));
-    let details: Vec<String> = form.detail().into_iter().chain(wrappers).collect();
-    reader.open(Opened { content, form, origin }, Request { hints, ..request }, &mut |origin, mut found| {
+    let wrappers = opened.content.wrappers.iter().rev().map(|wrapper| format!("in {wrapper}"));
+    let details: Vec<String> = opened.form.detail().into_iter().chain(wrappers).collect();
+    reader.open(opened, Request { hints, ..request }, &mut |origin, mut found| {
         if let Found::Input(input) = &mut found {
             input.reading.details.extend_from_slice(&details);
         }

@@ -5,7 +5,7 @@ use std::sync::{Arc, mpsc};
 use sudoku_audit_core::Kernel;
 
 use crate::problem::Result;
-use crate::record::{Account, Assembler, Outlet, Records, Schema, Table};
+use crate::record::{Account, Assembler, Outlet, Records, Repair, Schema, Table};
 use crate::source::Chunk;
 
 /// A sequential parser runs so many batches ahead of the checks.
@@ -31,6 +31,14 @@ impl Pace {
     /// A chunk that is copied should still be in the cache when it is checked.
     const LARGEST_COPY: usize = 1 << 20;
     pub(super) const LARGEST_PAIRED: usize = 512 << 10;
+    /// For one thread that goes through an input by itself.
+    pub(super) const PLAIN: Pace = Pace {
+        chunk_bytes: Pace::LARGEST_COPY,
+        shares: None,
+        is_bounded: true,
+        least_run: 1,
+        longest_run: 1,
+    };
 
     pub(super) fn copied(self) -> Pace {
         Pace { chunk_bytes: self.chunk_bytes.min(Pace::LARGEST_COPY), ..self }
@@ -55,6 +63,11 @@ pub(crate) type Pieces<'a> = Box<dyn Iterator<Item = Result<Piece>> + Send + 'a>
 /// Reads any chunk of whole records.
 pub(crate) trait ChunkParser: Send + Sync {
     fn parse(&self, bytes: &[u8], assembler: &mut Assembler<'_>);
+
+    /// One record with the right values, if records are lines that store any.
+    fn repaired(&self, record: &[u8], _: &Schema, _: &Repair) -> Vec<u8> {
+        record.to_vec()
+    }
 }
 
 pub(crate) enum Body<'a> {

@@ -2,13 +2,14 @@
 
 use std::ops::ControlFlow;
 
+use super::copying::{Copying, Out};
 use super::decode::TextForm;
 use super::piece::{Body, Pace};
 use super::reading::Reading;
 use crate::choices::Format;
 use crate::finding::Origin;
 use crate::plan::Hints;
-use crate::problem::Result;
+use crate::problem::{Result, bail};
 use crate::source::{Content, Found};
 
 /// The longest line or record. Real ones are a few hundred bytes.
@@ -30,6 +31,11 @@ pub(super) trait Reader: Sync {
         request: Request<'_>,
         visit: &mut Visit<'_>,
     ) -> Result<ControlFlow<()>>;
+
+    /// Writes the content again with the selected records, if its readings are [copyable](Reading::is_copyable).
+    fn copy(&self, _: Opened<'_>, _: &mut Copying<'_>, _: Out<'_>) -> Result<()> {
+        bail!("{} cannot be written", self.name())
+    }
 }
 
 pub(super) struct Opened<'a> {

@@ -2,9 +2,11 @@
 
 use std::sync::Arc;
 
-use crate::choices::{Alphabet, Encoding, Format, name_of};
+use super::decode::TextForm;
+use super::piece::ChunkParser;
+use crate::choices::{Alphabet, Format, name_of};
 use crate::finding::Origin;
-use crate::record::{LeftOut, Schema, Spelling, cells};
+use crate::record::{LeftOut, Repair, Schema, Spelling, cells};
 use crate::summary::InputSummary;
 use crate::words::{joined, quoted};
 
@@ -22,16 +24,30 @@ pub(crate) struct Reading {
     pub is_flat: bool,
     /// How to write records back as they were, for formats whose records are lines.
     pub original: Option<Original>,
+    /// Whether its reader can write it again with fewer records. That takes a pass of its own.
+    pub is_copyable: bool,
+    /// Whether the sample's records have names that are no column of theirs.
+    pub has_keys: bool,
+    /// The array beside it that holds its solutions.
+    pub partner: Option<Origin>,
 }
 
 /// What the lines of a file share, and how that file starts.
 #[derive(Clone)]
 pub(crate) struct Original {
-    pub encoding: Encoding,
-    pub(super) delimiter: Option<u8>,
+    pub form: TextForm,
+    pub delimiter: Option<u8>,
     pub(super) has_bare_cr: bool,
     /// The byte order mark and the header line, as UTF-8.
     pub header: Vec<u8>,
+    pub(super) parser: Arc<dyn ChunkParser>,
+}
+
+impl Original {
+    /// A record's bytes with the right values.
+    pub fn repaired(&self, record: &[u8], schema: &Schema, repair: &Repair) -> Vec<u8> {
+        self.parser.repaired(record, schema, repair)
+    }
 }
 
 impl Reading {
@@ -48,7 +64,23 @@ impl Reading {
             announced: None,
             is_flat: false,
             original: None,
+            is_copyable: false,
+            has_keys: false,
+            partner: None,
         }
+    }
+
+    pub(super) fn copyable(self) -> Reading {
+        Reading { is_copyable: true, ..self }
+    }
+
+    pub fn may_have_ids(&self) -> bool {
+        self.schema.id.is_some() || (self.has_keys && !self.schema.is_anonymous)
+    }
+
+    /// Whether a copy finds its records by their [anchors](crate::record::Anchors), and not by counting.
+    pub fn is_document(&self) -> bool {
+        !matches!(self.format, Format::Npy | Format::Parquet | Format::Arrow | Format::Sqlite)
     }
 
     /// The summary of an input of which nothing is counted yet.
@@ -102,8 +134,8 @@ impl Reading {
         let Some((this, that)) = self.original.as_ref().zip(other.original.as_ref()) else { return false };
         self.format == other.format
             && self.schema.is_like(&other.schema)
-            && (this.encoding, this.delimiter, this.has_bare_cr)
-                == (that.encoding, that.delimiter, that.has_bare_cr)
+            && (this.form.encoding, this.delimiter, this.has_bare_cr)
+                == (that.form.encoding, that.delimiter, that.has_bare_cr)
             && cells::trim(&this.header) == cells::trim(&that.header)
     }
 }

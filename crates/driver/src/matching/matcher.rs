@@ -76,7 +76,8 @@ impl Matcher {
 
     /// The first `references` ordinals are only matched against.
     pub fn resolve(self, engine: &Engine, references: u64, wants_duplicates: bool) -> Result<Sorted> {
-        let capacity = (self.table_bytes / engine.threads / Table::BYTES_PER_KEY).clamp(4096, 1 << 28);
+        let capacity =
+            (self.table_bytes / engine.workers.threads / Table::BYTES_PER_KEY).clamp(4096, 1 << 28);
         let pair_up = |table: &mut Table, mut entries: List<Entry>| {
             let mut lists = Vec::new();
             // Keys that find the table full wait for another round.
@@ -109,13 +110,17 @@ impl Matcher {
             Ok(lists)
         };
         let mut lists = Vec::new();
-        let flow =
-            engine.ordered(self.partitions.into_iter(), Table::default, pair_up, |found: Result<Vec<_>>| {
+        let flow = engine.workers.ordered(
+            self.partitions.into_iter(),
+            Table::default,
+            pair_up,
+            |found: Result<Vec<_>>| {
                 found.map_or_else(ControlFlow::Break, |found| {
                     lists.extend(found);
                     ControlFlow::Continue(())
                 })
-            });
+            },
+        );
         flow.break_value().map_or(Ok(()), Err)?;
         let mut sorted = Sorted { store: self.store, lists, heads: BinaryHeap::new() };
         (0..sorted.lists.len()).try_for_each(|list| sorted.advance(list))?;

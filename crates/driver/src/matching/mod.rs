@@ -36,6 +36,8 @@ use crate::words::counted;
 /// Every match, ready to be handed out piece by piece.
 pub(crate) struct Matches {
     pub kind: Match,
+    /// The ordinal of the first audited record. The references come before it.
+    pub first_audited: u64,
     /// Each input, with the ordinal of its first record. Ordinals count through all inputs.
     origins: Vec<(u64, Arc<Origin>)>,
     ids: IdLog,
@@ -86,7 +88,7 @@ impl Matches {
         let FirstPass { matcher, pieces, origins, ids, lookup, .. } = { pass };
         let sorted = matcher.resolve(engine, references, plan.finds_duplicates)?;
         let remaining = Mutex::new(Remaining { sorted, pieces: pieces.into_iter(), ordinal: references });
-        Ok(Matches { kind: plan.kind, origins, ids, lookup, remaining })
+        Ok(Matches { kind: plan.kind, first_audited: references, origins, ids, lookup, remaining })
     }
 
     /// The matches of the next piece. The second pass cuts the same pieces as the first.

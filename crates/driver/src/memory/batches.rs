@@ -25,7 +25,8 @@ impl Batches<'_> {
         mut merge: impl FnMut(Vec<T>) -> Result<()> + Send,
     ) -> Result<()> {
         let engine = Engine::new(self.machine, load, self.watch);
-        let step = if load == Load::Light { 16 * BATCH } else { (len / engine.threads).clamp(64, BATCH) };
+        let step =
+            if load == Load::Light { 16 * BATCH } else { (len / engine.workers.threads).clamp(64, BATCH) };
         let job = |(): &mut (), first: usize| {
             let end = len.min(first + step);
             let mut results = Vec::with_capacity(end - first);
@@ -36,7 +37,7 @@ impl Batches<'_> {
             let taken = merge(results).and_then(|()| self.watch.check());
             taken.map_or_else(ControlFlow::Break, ControlFlow::Continue)
         };
-        engine.ordered((0..len).step_by(step), || (), job, take).break_value().map_or(Ok(()), Err)
+        engine.workers.ordered((0..len).step_by(step), || (), job, take).break_value().map_or(Ok(()), Err)
     }
 
     /// The results of all rows.

@@ -175,11 +175,14 @@ pub struct OutputOptions {
     /// Label the summary and every Prometheus sample (repeatable)
     #[arg(long, value_name = "KEY=VALUE")]
     pub label: Vec<Label>,
-    /// Write the records without a finding
-    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    /// Write the records without a finding, in the format that the extension names; DIR/ gets a file for each input
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::AnyPath)]
     pub clean: Option<PathBuf>,
-    /// Write the records with a finding
-    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    /// Keep records whose only faults are a stored solution or clue count in --clean, with the right values
+    #[arg(long)]
+    pub fix: bool,
+    /// Write the other records, in the same way
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::AnyPath)]
     pub rejects: Option<PathBuf>,
     /// Record today's findings as a baseline
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]

@@ -18,8 +18,11 @@ impl Options {
         let (machine, outputs, limits) = (self.engine.plan(), self.output.plan(), self.policy.plan());
         let checks = self.checks.plan(machine.kernel);
         let matching = self.checks.match_plan()?;
-        if self.checks.max_steps.is_some() && !checks.codes.contains(Code::Undecided) {
+        if self.checks.max_steps.is_some() && !checks.codes.contains(Code::Undecided) && !outputs.repairs {
             bail!("--max-steps limits the solver, which no check uses; add --solvable or --unique");
+        }
+        if outputs.repairs && outputs.clean.is_none() {
+            bail!("--fix never changes an input, and needs --clean for the repaired copy");
         }
         limits.validate(checks.codes)?;
         let needs_all = outputs.data_paths().map(|(flag, _)| flag).find(|&flag| flag != "--findings");
@@ -124,8 +127,16 @@ impl EngineOptions {
 
 impl OutputOptions {
     pub(crate) fn plan(&self) -> OutputPlan {
-        let OutputOptions { findings, report, label, clean, rejects, write_baseline } = self.clone();
+        let OutputOptions { findings, report, label, clean, fix, rejects, write_baseline } = self.clone();
         let labels = label.into_iter().map(|label| (label.key, label.value)).collect();
-        OutputPlan { findings, clean, rejects, baseline: write_baseline, reports: report, labels }
+        OutputPlan {
+            findings,
+            clean,
+            rejects,
+            repairs: fix,
+            baseline: write_baseline,
+            reports: report,
+            labels,
+        }
     }
 }

@@ -5,7 +5,7 @@ use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use super::replace;
-use crate::plan::is_stdout;
+use crate::plan::{is_stdout, names_folder};
 use crate::problem::{Problem, Result};
 use crate::temporary::Temporary;
 use crate::words::printable;
@@ -67,6 +67,11 @@ impl Destination {
         } else {
             printable(&path.to_string_lossy()).into_owned()
         };
+        Destination::create_as(path, name)
+    }
+
+    /// `name` is what messages call it.
+    pub(super) fn create_as(path: &Path, name: String) -> Result<Destination> {
         let mut staged = None;
         let mut open = || -> io::Result<Box<dyn Write + Send>> {
             if is_stdout(path) {
@@ -75,7 +80,7 @@ impl Destination {
             if is_stream(path) {
                 return Ok(Box::new(File::options().append(true).open(path)?));
             }
-            if path.is_dir() || path.to_string_lossy().ends_with(std::path::is_separator) {
+            if path.is_dir() || names_folder(path) {
                 return Err(io::Error::other("this names a folder, and the output is a file"));
             }
             let target = resolve(path)?;
@@ -106,6 +111,11 @@ impl Destination {
         self.write_with(|out| out.write_all(bytes))
     }
 
+    /// Why a write has failed, if one has.
+    pub fn failure(&self) -> Result<()> {
+        self.written.clone()
+    }
+
     pub fn flush(&mut self) -> Result<()> {
         self.write_with(|out| out.flush())
     }
@@ -123,5 +133,18 @@ impl Destination {
         let renamed =
             self.staged.map_or(Ok(()), |(_, temporary, target)| fs::rename(temporary.path(), target));
         renamed.map_err(|error| Problem::from(error).at(&self.name))
+    }
+}
+
+/// For the libraries that write a format.
+impl Write for Destination {
+    #[inline]
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let written = Destination::write(self, bytes);
+        written.map(|()| bytes.len()).map_err(|problem| io::Error::other(problem.to_string()))
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
     }
 }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::destination::Destination;
 use super::findings::FindingsFile;
-use super::quarantine::Quarantine;
+use super::folder::Folder;
 use super::report::Reports;
 use super::sink::Sink;
 use crate::plan::Plan;
@@ -16,26 +16,44 @@ use crate::watch::Watch;
 /// What an audit feeds besides its summary.
 pub(crate) struct Outputs<'a> {
     pub sinks: Vec<&'a mut dyn Sink>,
-    pub quarantine: Option<&'a mut Quarantine>,
     /// The number of grids with each number of clues.
     pub clue_counts: Option<&'a mut Vec<u64>>,
+}
+
+/// An output that is whole, and not yet in its place.
+pub(crate) enum Staged {
+    File(Destination),
+    Folder(Folder),
+}
+
+impl Staged {
+    fn sync(&mut self) -> Result<()> {
+        match self {
+            Staged::File(file) => file.sync(),
+            Staged::Folder(folder) => folder.ensure_replaceable(),
+        }
+    }
+
+    fn commit(self) -> Result<()> {
+        match self {
+            Staged::File(file) => file.commit(),
+            Staged::Folder(folder) => folder.commit(),
+        }
+    }
 }
 
 /// The files that are filled during the audit. If they are dropped, they leave nothing.
 pub(crate) struct Files {
     findings: Option<FindingsFile>,
-    quarantine: Option<Quarantine>,
     baseline: Option<(NewBaseline, Destination)>,
 }
 
 impl Files {
     pub fn create(Plan { outputs, matching, .. }: &Plan) -> Result<Files> {
         let create = |path: &Option<PathBuf>| path.as_deref().map(Destination::create).transpose();
-        let piles = [create(&outputs.clean)?, create(&outputs.rejects)?];
         let new_baseline = || NewBaseline::new(matching.as_ref().map(|matching| matching.kind));
         Ok(Files {
             findings: create(&outputs.findings)?.map(FindingsFile::new),
-            quarantine: piles.iter().any(Option::is_some).then(|| Quarantine::new(piles)),
             baseline: create(&outputs.baseline)?.map(|file| (new_baseline(), file)),
         })
     }
@@ -46,27 +64,31 @@ impl Files {
         let baseline = self.baseline.as_mut().map(|(sink, _)| sink as &mut dyn Sink);
         let sinks =
             [Some(caller as &mut dyn Sink), findings, baseline, examples].into_iter().flatten().collect();
-        Outputs { sinks, quarantine: self.quarantine.as_mut(), clue_counts }
+        Outputs { sinks, clue_counts }
     }
 
-    /// Puts the files in place, with the reports. After an error it does so only with the findings.
-    pub fn commit(self, summary: &Summary, reports: &Reports, watch: &Watch) -> Result<()> {
+    /// Puts the files in place, with those that are `staged` and the reports. After an error it does so only with the findings.
+    pub fn commit(
+        self,
+        mut staged: Vec<Staged>,
+        summary: &Summary,
+        reports: &Reports,
+        watch: &Watch,
+    ) -> Result<()> {
         // The findings so far are true after an error too, unless writing them is what failed.
         let findings = self.findings.filter(|_| watch.check().is_ok() && !summary.inputs.is_empty());
         findings.map_or(Ok(()), |findings| findings.file.commit())?;
         if summary.status == Status::Error {
             return Ok(());
         }
-        let mut staged: Vec<Destination> =
-            self.quarantine.into_iter().flat_map(|piles| piles.files).flatten().collect();
         if let Some((baseline, mut file)) = self.baseline {
             file.write_with(|out| baseline.write(out))?;
-            staged.push(file);
+            staged.push(Staged::File(file));
         }
         // Everything is written before anything is renamed, so a full disk replaces nothing.
-        staged.iter_mut().try_for_each(Destination::sync)?;
-        staged.extend(reports.stage(summary)?);
+        staged.iter_mut().try_for_each(Staged::sync)?;
+        staged.extend(reports.stage(summary)?.into_iter().map(Staged::File));
         watch.check()?;
-        staged.into_iter().try_for_each(Destination::commit)
+        staged.into_iter().try_for_each(Staged::commit)
     }
 }

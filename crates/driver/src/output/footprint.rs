@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use same_file::Handle;
 
 use super::destination::{is_descriptor, resolve};
-use crate::plan::{OutputPlan, is_stdout};
+use crate::plan::{OutputPlan, is_stdout, names_folder};
 use crate::problem::{Problem, ProblemKind, Result, bail};
 use crate::source::{Exclusions, Sources, is_stdin};
 
@@ -26,8 +26,13 @@ struct Output<'a> {
 
 impl<'a> Output<'a> {
     fn new((flag, path): (&'static str, &'a Path)) -> Output<'a> {
-        let target = resolve(path).ok().filter(|_| !is_descriptor(path));
+        let target = resolve(path).or_else(|_| path.canonicalize()).ok().filter(|_| !is_descriptor(path));
         Output { flag, path, identity: identity(path, Handle::stdout), target }
+    }
+
+    /// Whether it is a folder, and has a path within it.
+    fn holds(&self, path: &Path) -> bool {
+        names_folder(self.path) && self.target.as_ref().is_some_and(|folder| path.starts_with(folder))
     }
 
     fn ensure_differs(&self, other: &Output<'_>) -> Result<()> {
@@ -39,6 +44,16 @@ impl<'a> Output<'a> {
             self.target.is_some() && self.target == other.target && self.path != Path::new("/dev/null");
         if has_same_target || (self.identity.is_some() && self.identity == other.identity) {
             bail!("{}: {flags} would write the same file", self.path.display());
+        }
+        for (inner, outer) in [(self, other), (other, self)] {
+            if outer.holds(inner.target.as_deref().unwrap_or(&std::path::absolute(inner.path)?)) {
+                bail!(
+                    "{}: {} would write into the folder that {} replaces",
+                    inner.path.display(),
+                    inner.flag,
+                    outer.flag
+                );
+            }
         }
         Ok(())
     }
@@ -93,13 +108,23 @@ impl Footprint {
 
     /// Finds what paths do not show: hard links, and standard input from a file.
     fn ensure_no_input_among(&self, outputs: &[Output<'_>]) -> Result<()> {
-        if outputs.iter().all(|output| output.identity.is_none()) {
+        if outputs.iter().all(|output| output.identity.is_none() && !names_folder(output.path)) {
             return Ok(());
         }
         for (input, _) in
             Sources::new(&self.inputs, &self.exclusions, false, false, &Default::default()).files()
         {
-            let handle = identity(input, Handle::stdin);
+            let (handle, whole) = (identity(input, Handle::stdin), input.canonicalize().unwrap_or_default());
+            let link = input
+                .parent()
+                .and_then(|folder| Path::new(".").join(folder).canonicalize().ok())
+                .filter(|_| !is_stdin(input));
+            if let Some(output) = outputs
+                .iter()
+                .find(|output| output.holds(&whole) || link.as_ref().is_some_and(|link| output.holds(link)))
+            {
+                bail!("{}: {} would replace the folder that holds this input", input.display(), output.flag);
+            }
             if let Some(output) =
                 outputs.iter().find(|output| output.identity.is_some() && output.identity == handle)
             {

@@ -1,20 +1,22 @@
-//! Where results go: the terminal, reports, quarantine, and how files are put in place.
+//! Where results go: the terminal, reports, and how files are put in place.
 
 mod board;
+mod compress;
 mod destination;
 mod files;
 mod findings;
+mod folder;
 mod footprint;
-mod quarantine;
 mod replace;
 pub(crate) mod report;
 mod sink;
 pub(crate) mod terminal;
 
 pub(crate) use board::Board;
+pub(crate) use compress::{Compressed, extension, unpacked_name};
 pub(crate) use destination::{Destination, resolve};
-pub(crate) use files::{Files, Outputs};
+pub(crate) use files::{Files, Outputs, Staged};
+pub(crate) use folder::Folder;
 pub(crate) use footprint::Footprint;
-pub(crate) use quarantine::{Piles, Sorter};
 pub(crate) use report::Reports;
 pub(crate) use sink::Sink;

@@ -200,6 +200,9 @@ impl Overview<'_> {
         if let Some(records) = summary.reference_records {
             writeln!(f, "  compared against {}", counted(records, "reference record"))?;
         }
+        if let Some(records) = summary.repaired {
+            writeln!(f, "  repaired {} in the clean copy", counted(records, "record"))?;
+        }
         if !summary.findings.contains_key(&Code::MultipleSolutions) {
             writeln!(f, "  {FAINT}uniqueness was not checked (--unique){FAINT:#}")?;
         }

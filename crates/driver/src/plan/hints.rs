@@ -74,6 +74,11 @@ impl Hints {
         (puzzles, solutions)
     }
 
+    /// The hints for an array that holds the solutions of the one beside it.
+    pub fn for_partner(&self) -> Hints {
+        Hints { alphabet: self.alphabet, ..self.split_for_pairing().1 }
+    }
+
     /// What a reference inherits. Only its puzzles count, and its encoding shows in its first bytes.
     pub fn for_reference(&self) -> Hints {
         let mut columns = PerRole::default();

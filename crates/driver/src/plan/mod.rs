@@ -12,7 +12,7 @@ pub(crate) use self::hints::{Asked, Force, Hints};
 pub use self::limits::Allowance;
 pub(crate) use self::limits::{Amount, Limits};
 pub use self::outputs::{Label, Report};
-pub(crate) use self::outputs::{OutputPlan, ReportKind, is_stdout};
+pub(crate) use self::outputs::{OutputPlan, ReportKind, is_stdout, names_folder};
 use crate::choices::Match;
 use crate::code::Codes;
 use crate::source::Exclusions;

@@ -12,11 +12,17 @@ pub(crate) fn is_stdout(path: &Path) -> bool {
     ["-", "/dev/stdout", "/dev/fd/1", "/proc/self/fd/1"].iter().any(|name| path == Path::new(name))
 }
 
+pub(crate) fn names_folder(path: &Path) -> bool {
+    path.to_string_lossy().ends_with(std::path::is_separator)
+}
+
 #[derive(Clone, Default)]
 pub(crate) struct OutputPlan {
     pub findings: Option<PathBuf>,
     pub clean: Option<PathBuf>,
     pub rejects: Option<PathBuf>,
+    /// Whether the clean copy gets the records that can be repaired.
+    pub repairs: bool,
     pub baseline: Option<PathBuf>,
     pub reports: Vec<Report>,
     pub labels: BTreeMap<String, String>,

@@ -10,6 +10,7 @@ use std::sync::Arc;
 use sudoku_audit_core::{Kernel, Size};
 
 use super::account::Account;
+use super::anchors::Anchors;
 use super::cells;
 use super::column::EXCERPT;
 use super::ids::FindId;
@@ -101,6 +102,13 @@ impl<'a> Assembler<'a> {
     #[inline]
     pub fn identify(&mut self, id: &[u8]) {
         self.table.ids.set(self.table.entries.len(), id);
+    }
+
+    /// Says where the next record stands, if its line does not say all.
+    #[inline]
+    pub fn anchor(&mut self, anchors: Anchors) {
+        self.table.anchors.resize(self.table.entries.len(), Anchors::default());
+        self.table.anchors.push(anchors);
     }
 
     /// Says how to find the ids of the records from here on, if anyone asks.
@@ -271,7 +279,16 @@ impl<'a> Assembler<'a> {
         };
         let entries = Entries::Regular(Entry { position: first, skipped: self.account.extent.skipped });
         let ids = Some(&self.table.ids);
-        take(&Records { schema: self.schema, puzzles, solutions, texts: None, ids, entries, source });
+        take(&Records {
+            schema: self.schema,
+            puzzles,
+            solutions,
+            texts: None,
+            ids,
+            anchors: &[],
+            entries,
+            source,
+        });
         self.account.extent.records += puzzles.verdicts.len() as u64;
     }
 

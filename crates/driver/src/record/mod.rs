@@ -2,6 +2,7 @@
 //! through which every format hands over or skips what it finds.
 
 mod account;
+mod anchors;
 mod assembler;
 pub(crate) mod cells;
 mod column;
@@ -10,14 +11,17 @@ mod likeness;
 mod narrow;
 pub(crate) mod prose;
 mod records;
+mod repair;
 mod schema;
 mod spelling;
+mod stamp;
 mod stencil;
 mod table;
 mod texts;
 mod value;
 
 pub(crate) use account::{Account, Extent, LeftOut};
+pub(crate) use anchors::Anchors;
 pub(crate) use assembler::{Assembler, Outlet, Skip, assemble};
 pub(crate) use column::GridColumn;
 #[cfg(any(feature = "parquet", feature = "arrow"))]
@@ -27,9 +31,11 @@ pub(crate) use likeness::{
 };
 pub(crate) use narrow::narrow;
 pub(crate) use records::{BATCH, Cause, Field, Flaw, Position, Records, Solutions, any_malformed};
+pub(crate) use repair::Repair;
 pub(crate) use schema::{Binding, PerRole, Presence, Role, Schema, UncheckedColumn};
 pub use spelling::Number;
 pub(crate) use spelling::{Spelling, one_hot};
+pub(crate) use stamp::{stamp, symbols};
 pub(crate) use stencil::Stencil;
 pub(crate) use table::Table;
 pub(crate) use value::Value;

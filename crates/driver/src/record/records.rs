@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use sudoku_audit_core::{Batch, Kernel, Verdict};
 
+use super::anchors::Anchors;
 use super::ids::Ids;
 use super::schema::{PerRole, Role, Schema};
 use super::texts::Texts;
@@ -128,6 +129,7 @@ pub(crate) struct Records<'a> {
     pub solutions: Option<Solutions<'a>>,
     pub(super) texts: Option<&'a PerRole<Texts>>,
     pub(super) ids: Option<&'a Ids>,
+    pub(super) anchors: &'a [Anchors],
     pub(super) entries: Entries<'a>,
     /// The bytes that the spans lie in.
     pub(super) source: &'a [u8],
@@ -141,7 +143,7 @@ impl<'a> Records<'a> {
         solutions: Option<Solutions<'a>>,
     ) -> Records<'a> {
         let entries = Entries::Regular(Entry::default());
-        Records { schema, puzzles, solutions, texts: None, ids: None, entries, source: &[] }
+        Records { schema, puzzles, solutions, texts: None, ids: None, anchors: &[], entries, source: &[] }
     }
 
     pub fn len(&self) -> usize {
@@ -192,6 +194,12 @@ impl<'a> Records<'a> {
                 }
             }
         }
+    }
+
+    /// Where a record stands in its document. Unless the format says more, that is its line.
+    pub fn anchors(&self, index: usize) -> Anchors {
+        let given = self.anchors.get(index).copied().filter(|anchors| anchors.record > 0);
+        given.unwrap_or_else(|| Anchors::grid(self.position(index).line))
     }
 
     /// The lines of the piece that were skipped before a record.

@@ -89,6 +89,8 @@ pub(crate) struct Binding {
     pub is_numeric: bool,
     /// Whether its grids stand among words, as in a prompt or a link.
     pub is_in_prose: bool,
+    /// A sound value of the sample, or nothing. A repair is spelled like it.
+    pub example: Vec<u8>,
 }
 
 impl Binding {
@@ -102,6 +104,7 @@ impl Binding {
             presence,
             is_numeric: false,
             is_in_prose: false,
+            example: Vec::new(),
         }
     }
 

@@ -151,6 +151,15 @@ impl Spelling {
         .to_cell()
     }
 
+    /// The number that stands for a value other than the blank.
+    pub fn number_of(self, value: u8) -> u8 {
+        match self.alphabet {
+            Alphabet::PlusOne => value + 1,
+            Alphabet::Hex | Alphabet::ZeroBased => value - 1,
+            _ => value,
+        }
+    }
+
     /// The value that a number stands for, if it is a cell.
     #[inline]
     pub fn value_of(self, number: f64) -> Option<u8> {

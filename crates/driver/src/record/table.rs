@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use sudoku_audit_core::Kernel;
 
+use super::anchors::Anchors;
 use super::column::GridColumn;
 use super::ids::Ids;
 use super::records::{Entries, Entry, Position, Records, Solutions};
@@ -17,6 +18,8 @@ pub(crate) struct Table {
     pub solutions: GridColumn,
     pub(super) texts: PerRole<Texts>,
     pub(super) ids: Ids,
+    /// Empty unless the format gives them.
+    pub(super) anchors: Vec<Anchors>,
     pub(super) entries: Vec<Entry>,
 }
 
@@ -28,6 +31,7 @@ impl Table {
             solutions: GridColumn::of(schema, Role::Solution),
             texts: PerRole::default(),
             ids: Ids::default(),
+            anchors: Vec::new(),
             entries: Vec::new(),
         }
     }
@@ -51,6 +55,7 @@ impl Table {
                 .then(|| Solutions::compare(kernel, &puzzles, self.solutions.field(), &mut kept)),
             texts: Some(&self.texts),
             ids: Some(&self.ids),
+            anchors: &self.anchors,
             entries: Entries::Listed(&self.entries),
             source,
         });
@@ -85,6 +90,7 @@ impl Table {
         self.puzzles.truncate(len);
         self.solutions.truncate(len);
         self.entries.truncate(len);
+        self.anchors.truncate(len);
         self.ids.stored.truncate(len);
         Role::all().for_each(|role| self.texts[role].truncate(len));
     }

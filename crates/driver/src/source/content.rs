@@ -17,6 +17,8 @@ pub(crate) struct Content<'a> {
     pub feed: Feed<'a>,
     /// What was undone, outermost first.
     pub wrappers: Vec<&'static str>,
+    /// Whether it is a member that a zip archive has compressed.
+    pub is_deflated: bool,
     /// The file and how it is read, while the feed is its very bytes.
     pub(super) file: Option<(SharedFile, Access)>,
     /// Only a whole file has one.
@@ -49,6 +51,7 @@ impl<'a> Content<'a> {
         Content {
             feed: Feed::file(file.clone(), access),
             wrappers: Vec::new(),
+            is_deflated: false,
             file: Some((file, access)),
             keeper,
             watch,
@@ -56,7 +59,7 @@ impl<'a> Content<'a> {
     }
 
     pub(super) fn streamed(feed: Feed<'a>, wrappers: Vec<&'static str>, watch: &'a Arc<Watch>) -> Self {
-        Content { feed, wrappers, file: None, keeper: None, watch }
+        Content { feed, wrappers, is_deflated: false, file: None, keeper: None, watch }
     }
 
     /// The file, if the content is its very bytes.

@@ -66,8 +66,14 @@ impl Archive {
         self.members.iter().try_for_each(|(name, index)| {
             let decoder =
                 self.zip.by_index(*index).map_err(|error| problem!("the member cannot be read: {error}"));
-            let feed = decoder.map(|decoder| Feed::stream(Explained { name: "zip", decoder }));
-            visit(name, feed.map(|feed| Content::streamed(feed, Vec::new(), watch)))
+            let content = decoder.map(|decoder| {
+                let is_deflated = decoder.compression() != zip::CompressionMethod::Stored;
+                let mut content =
+                    Content::streamed(Feed::stream(Explained { name: "zip", decoder }), Vec::new(), watch);
+                content.is_deflated = is_deflated;
+                content
+            });
+            visit(name, content)
         })
     }
 }

@@ -86,7 +86,7 @@ impl Bench<'_> {
             answers.clear();
             let (start, jobs) =
                 (Instant::now(), lines.chunks(LINE * if task == "solver" { 2048 } else { 16_384 }));
-            let _: ControlFlow<()> = engine.ordered(
+            let _: ControlFlow<()> = engine.workers.ordered(
                 jobs,
                 || (),
                 |(), lines| method(lines),

@@ -90,6 +90,7 @@ impl Args {
             "findings" => output.findings = given.paths()?.pop(),
             "report" => output.report = given.reports()?,
             "clean" => output.clean = given.paths()?.pop(),
+            "fix" => output.fix = given.flag()?,
             "rejects" => output.rejects = given.paths()?.pop(),
             "write-baseline" => output.write_baseline = given.paths()?.pop(),
             "json" => display.json = given.flag()?,

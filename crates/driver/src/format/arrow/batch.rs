@@ -32,7 +32,7 @@ pub(super) fn batch_len(len: impl TryInto<u64>) -> Result<usize> {
 }
 
 /// The library panics on some corrupt data.
-fn guarded<T>(decode: impl FnOnce() -> Result<T, ArrowError>) -> Result<T> {
+pub(super) fn guarded<T>(decode: impl FnOnce() -> Result<T, ArrowError>) -> Result<T> {
     let decoded =
         catch_unwind(AssertUnwindSafe(decode)).map_err(|_| corrupt("a batch does not fit the schema"))?;
     decoded.map_err(|error| corrupt(&error.to_string()))
@@ -72,6 +72,14 @@ impl Batch {
         };
         batch_len(packed.into_iter().flatten().filter_map(unpacked_len).fold(0, u64::saturating_add))?;
         Ok(Buffer::from_vec(bytes))
+    }
+
+    /// Its number of rows, and how it is compressed.
+    pub fn describe(&self) -> Result<(u64, Option<ipc::CompressionType>)> {
+        let batch = parse(&self.header)?
+            .header_as_record_batch()
+            .ok_or_else(|| corrupt("its footer points at no batch"))?;
+        Ok((batch_len(batch.length())? as u64, batch.compression().map(|compression| compression.codec())))
     }
 
     /// Decodes the fields of these numbers, or all.

@@ -10,12 +10,19 @@ pub(super) struct Column {
     /// The number of its field in each struct on the way.
     pub path: Vec<usize>,
     pub is_numeric: bool,
+    pub is_list: bool,
 }
 
 pub(super) fn columns(schema: &Schema) -> Vec<Column> {
     let mut columns = Vec::new();
     for (field, outermost) in schema.fields().iter().enumerate() {
-        let column = Column { name: outermost.name().clone(), field, path: Vec::new(), is_numeric: false };
+        let column = Column {
+            name: outermost.name().clone(),
+            field,
+            path: Vec::new(),
+            is_numeric: false,
+            is_list: false,
+        };
         add(column, outermost.data_type(), &mut columns);
     }
     columns
@@ -24,7 +31,7 @@ pub(super) fn columns(schema: &Schema) -> Vec<Column> {
 fn add(column: Column, kind: &DataType, columns: &mut Vec<Column>) {
     match kind {
         DataType::List(item) | DataType::LargeList(item) | DataType::FixedSizeList(item, _) => {
-            add(column, item.data_type(), columns)
+            add(Column { is_list: true, ..column }, item.data_type(), columns)
         }
         DataType::Dictionary(_, values) => add(column, values, columns),
         DataType::Struct(fields) => {

@@ -55,6 +55,10 @@ impl<'a> Batches<'a> {
         Batches { schema, dictionaries: Dictionaries::default(), messages, starts, has_ended: false }
     }
 
+    pub fn is_stream(&self) -> bool {
+        self.starts.is_none()
+    }
+
     fn batch(&self, header: Vec<u8>, body: Chunk) -> Batch {
         Batch { header, body, schema: Arc::clone(&self.schema), dictionaries: Arc::clone(&self.dictionaries) }
     }
@@ -66,7 +70,7 @@ impl<'a> Batches<'a> {
                 Some(None) => return Ok(None),
                 None => {}
             }
-            let (header, is_stream) = (self.messages.header()?, self.starts.is_none());
+            let (header, is_stream) = (self.messages.header()?, self.is_stream());
             if header.is_empty() && is_stream {
                 return self.messages.ensure_end().map(|()| None);
             }

@@ -2,9 +2,11 @@
 
 mod batch;
 mod column;
+mod copy;
 mod footer;
 mod leaf;
 mod messages;
+mod repair;
 
 use std::cell::OnceCell;
 use std::ops::ControlFlow;
@@ -15,6 +17,7 @@ use self::column::Column;
 use self::leaf::Leaf;
 use self::messages::Batches;
 use super::columnar::{self, Loaded, ROWS_AT_ONCE};
+use super::copying::{Copying, Out};
 use super::piece::Parser;
 use super::reader::{Input, Opened, Reader, Request, Visit};
 use super::reading::Reading;
@@ -22,7 +25,7 @@ use crate::choices::Format;
 use crate::detect::Sample;
 use crate::problem::{Result, bail};
 use crate::record::{Assembler, FindId};
-use crate::source::Found;
+use crate::source::{Content, Found};
 
 /// With its padding, since a 16×16 grid may start with these letters.
 const FEATHER_1: &[u8] = b"FEA1\0\0\0\0";
@@ -45,15 +48,11 @@ impl Reader for Arrow {
 
     fn open(
         &self,
-        Opened { mut content, origin, .. }: Opened<'_>,
+        Opened { content, origin, .. }: Opened<'_>,
         request: Request<'_>,
         visit: &mut Visit<'_>,
     ) -> Result<ControlFlow<()>> {
-        let mut batches = match content.feed.peek(0..FEATHER_1.len()) {
-            start if start.starts_with(messages::MARK) => Batches::of_stream(content.feed)?,
-            start if start.starts_with(footer::MAGIC) => Batches::of_file(content)?,
-            _ => bail!("this is Feather version 1; save it again as version 2, which is Arrow IPC"),
-        };
+        let mut batches = batches_of(content)?;
         let (columns, mut sampled) = (Arc::<[Column]>::from(column::columns(&batches.schema)), Vec::new());
         let (schema, is_read) =
             columnar::recognise(request.hints, |rows| sample(&mut batches, &columns, &mut sampled, rows))?;
@@ -61,9 +60,23 @@ impl Reader for Arrow {
             let (batch, columns, is_read) = (Arc::new(batch?), Arc::clone(&columns), Arc::clone(&is_read));
             Ok(Box::new(move |assembler| read(&batch, &columns, &is_read, assembler)))
         });
-        let input =
-            Input { reading: Reading::new(Format::Arrow, schema), body: columnar::body(parts, request.pace) };
+        let input = Input {
+            reading: Reading::new(Format::Arrow, schema).copyable(),
+            body: columnar::body(parts, request.pace),
+        };
         Ok(visit(origin, Found::Input(input)))
+    }
+
+    fn copy(&self, opened: Opened<'_>, copying: &mut Copying<'_>, out: Out<'_>) -> Result<()> {
+        copy::write(batches_of(opened.content)?, copying, out)
+    }
+}
+
+fn batches_of(mut content: Content<'_>) -> Result<Batches<'_>> {
+    match content.feed.peek(0..FEATHER_1.len()) {
+        start if start.starts_with(messages::MARK) => Batches::of_stream(content.feed),
+        start if start.starts_with(footer::MAGIC) => Batches::of_file(content),
+        _ => bail!("this is Feather version 1; save it again as version 2, which is Arrow IPC"),
     }
 }
 

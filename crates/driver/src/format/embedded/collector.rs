@@ -9,7 +9,7 @@ use crate::detect::{Fill, SAMPLE_ROWS, names};
 use crate::format::places::{Entry, NO_GRID, PlaceId};
 use crate::plan::Asked;
 use crate::problem::{Problem, ProblemKind, Result};
-use crate::record::{Assembler, Role, Spelling, Value, holds_grid};
+use crate::record::{Anchors, Assembler, Role, Spelling, Value, holds_grid};
 
 pub(super) const COMMENTS: &str = "comments";
 pub(super) const OUTSIDE: &str = "text outside any value";
@@ -24,6 +24,7 @@ pub(super) struct Trial {
     pub pairs: usize,
     /// Those that are named as solutions, with no puzzle beside them.
     pub lone_solutions: usize,
+    pub has_ids: bool,
     /// The grids that stood outside the syntax.
     pub strays: usize,
 }
@@ -87,7 +88,7 @@ impl<'c, 'a> Collector<'c, 'a> {
                 }
                 look if self.is_remnant(outer, item, (place, meaning), look) => {}
                 Look::Cells | Look::Other => {
-                    is_in_place.then(|| self.ledger.places.hold(place, item.line, id, text));
+                    is_in_place.then(|| self.ledger.places.hold(place, item.line, item.anchor, id, text));
                     return Ok(());
                 }
             }
@@ -148,13 +149,16 @@ impl<'c, 'a> Collector<'c, 'a> {
         let is_hollow = matches!(main.kind, Kind::Frame | Kind::Strings)
             && !item.is_record
             && text.len() * 2 < spelling.size.cells();
+        let [solution, clues] =
+            [&item.solution, &item.clues].map(|field| field.as_ref().map_or(0, |field| field.anchor));
         let mut entry = Entry::new(
             item.line,
+            Anchors { record: item.anchor, partner: solution, puzzle: main.anchor, solution, clues },
             id,
             if is_hollow { Value::Unusable(NO_GRID, text) } else { main.value(bytes, spelling) },
         );
         entry.values[Role::Clues] =
-            item.clues.as_ref().map_or(Value::MISSING, |clues| Value::Text(&bytes[clues.clone()]));
+            item.clues.as_ref().map_or(Value::MISSING, |clues| Value::Text(&bytes[clues.text.clone()]));
         match &item.solution {
             Some(solution) => entry.require(solution.value(bytes, spelling)),
             None => places.count(place, || Fill::of_text(text, spelling)),
@@ -162,6 +166,7 @@ impl<'c, 'a> Collector<'c, 'a> {
         if !self.ledger.is_informed {
             let is_named = || item.is_lone_solution || names::SOLUTION.is_anywhere_in(&places.name(place));
             self.trial.puzzles.push(text.to_vec());
+            self.trial.has_ids |= !id.is_empty();
             self.trial.pairs += usize::from(item.solution.is_some());
             self.trial.lone_solutions += usize::from(item.solution.is_none() && is_named());
         }

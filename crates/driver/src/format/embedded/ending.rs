@@ -106,6 +106,7 @@ impl Ending<'_> {
             (ledger.hints.sought, ledger.hints.columns[Role::Solution] != Asked::Off);
         let needs_both = ledger.is_informed && ledger.usage(self.open.place).usually_has_solution();
         let usage = ledger.usage(self.open.place);
+        let is_group = !self.is_nested || usage.members > 0;
         usage.records += 1;
         usage.pairs += u64::from(puzzle.is_some() && solution.is_some());
         // A solution alone may belong to a puzzle in another list, unless its neighbours have theirs.
@@ -118,6 +119,12 @@ impl Ending<'_> {
         // What has a name of its own, such as a section, may start far above its grid.
         let starts_here = !record.is_record && self.open.name_source == NameSource::Tag;
         record.line = if starts_here || puzzle.is_none() { self.open.line } else { record.line };
+        // A group that has only one record is no part of it.
+        record.anchor = if is_group && (record.is_record || !self.is_nested) && puzzle.is_some() {
+            record.anchor
+        } else {
+            self.open.anchor
+        };
         (record.is_record, record.known_look) = (true, puzzle.map(|nth| evidence[nth].look));
         record.is_lone_solution |= is_lone_solution;
         let stored = solution.map(|nth| self.items[nth].field.clone()).or(needs_both.then(Field::default));
@@ -134,7 +141,7 @@ impl Ending<'_> {
                 && look == Look::Other
                 && matches!(item.field.kind, Kind::Number | Kind::Text)
             {
-                record.clues = Some(item.field.text.clone());
+                record.clues = Some(item.field.clone());
             } else {
                 collector.leave_out(
                     place,

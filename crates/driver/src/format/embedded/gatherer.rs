@@ -24,6 +24,8 @@ const MAX_ITEMS: usize = 600;
 
 pub(super) struct Gatherer<'g, 'a> {
     collector: Collector<'g, 'a>,
+    /// That of the next value or frame. Only a syntax that can be copied sets it.
+    pub anchor: u64,
     /// The first is the input itself.
     open: Vec<Open>,
     /// The items of all open frames, and their texts.
@@ -40,6 +42,7 @@ impl<'g, 'a> Gatherer<'g, 'a> {
         let (items, bytes, evidence, text) = Default::default();
         Gatherer {
             collector: Collector::new(ledger, assembler),
+            anchor: 0,
             open: vec![input],
             items,
             bytes,
@@ -71,8 +74,8 @@ impl<'g, 'a> Gatherer<'g, 'a> {
             self.value(Name::NONE, Kind::Text, name.text, line)?;
             return self.value(Name::NONE, kind, text, line).and_then(|()| self.leave());
         }
-        let field = Field { kind, text: keep(&mut self.bytes, text) };
-        self.push(name, Item { line, field, ..Item::default() })
+        let field = Field { kind, text: keep(&mut self.bytes, text), anchor: self.anchor };
+        self.push(name, Item { line, anchor: self.anchor, field, ..Item::default() })
     }
 
     pub fn enter(&mut self, frame: Frame, name: Name<'_>, line: u64) -> Result<()> {
@@ -86,6 +89,7 @@ impl<'g, 'a> Gatherer<'g, 'a> {
         let is_plural = meaning.is_plural && name.source == NameSource::Key;
         let (first_item, first_byte) = (self.items.len(), self.bytes.len());
         self.open.push(Open {
+            anchor: self.anchor,
             first_item,
             first_byte,
             is_chosen,
@@ -157,9 +161,10 @@ impl<'g, 'a> Gatherer<'g, 'a> {
                 };
                 let (kind, depth) = (ending.value(&mut self.text), ending.depth());
                 self.bytes.truncate(open.first_byte);
-                let field = Field { kind, text: keep(&mut self.bytes, &self.text) };
+                let field = Field { kind, text: keep(&mut self.bytes, &self.text), anchor: open.anchor };
                 Some(Item {
                     line: open.line,
+                    anchor: open.anchor,
                     field,
                     depth,
                     id: keep(&mut self.bytes, &id),

@@ -83,6 +83,7 @@ pub(super) type Span = Range<usize>;
 pub(super) struct Field {
     pub kind: Kind,
     pub text: Span,
+    pub anchor: u64,
 }
 
 impl Field {
@@ -104,11 +105,12 @@ pub(super) struct Item {
     pub name: Span,
     pub name_source: NameSource,
     pub line: u64,
+    pub anchor: u64,
     /// For a frame that held a record, its puzzle.
     pub field: Field,
     pub id: Span,
     pub solution: Option<Field>,
-    pub clues: Option<Span>,
+    pub clues: Option<Field>,
     /// Whether it was a frame that held one record.
     pub is_record: bool,
     /// That of a record's puzzle, so that the frames around it need not look again.
@@ -162,6 +164,7 @@ pub(super) struct Open {
     pub name: Vec<u8>,
     pub name_source: NameSource,
     pub line: u64,
+    pub anchor: u64,
     /// Where its part of the gatherer's items and bytes starts.
     pub first_item: usize,
     pub first_byte: usize,
@@ -184,6 +187,7 @@ impl Open {
             name,
             name_source,
             line,
+            anchor: 0,
             first_item,
             first_byte,
             is_collection,

@@ -18,6 +18,7 @@ mod sql;
 mod syntax;
 mod tokens;
 mod xml;
+mod xml_copy;
 mod yaml;
 
 use std::io::Read;
@@ -30,6 +31,7 @@ use self::gatherer::Gatherer;
 use self::ledger::Ledger;
 use self::source::Source;
 use self::syntax::{Start, Syntax};
+use super::copying::{Copying, Out};
 use super::piece::Body;
 use super::places::Shelf;
 use super::reader::{Input, Opened, Reader, Request, Visit};
@@ -86,6 +88,7 @@ impl Reader for Embedded {
         let Guess { syntax, trial, ledger, .. } = guess;
         let mut reading =
             Reading::new(if syntax == Syntax::Xml { Format::Xml } else { Format::Embedded }, schema);
+        (reading.is_copyable, reading.has_keys) = (syntax == Syntax::Xml, trial.has_ids);
         reading.details.extend(syntax.detail());
         let read = move |assembler: &mut Assembler<'_>| {
             // Where each puzzle has its solution beside it, none will follow in a list. The last may be cut off.
@@ -97,6 +100,10 @@ impl Reader for Embedded {
             gatherer.finish(scanned)
         };
         Ok(visit(opened.origin, Found::Input(Input { reading, body: Body::Sequential(Box::new(read)) })))
+    }
+
+    fn copy(&self, opened: Opened<'_>, copying: &mut Copying<'_>, out: Out<'_>) -> Result<()> {
+        xml_copy::write(opened, copying, out)
     }
 }
 

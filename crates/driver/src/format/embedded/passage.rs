@@ -28,7 +28,9 @@ fn add_lines(name: Name<'_>, text: &[u8], first_line: u64, gatherer: &mut Gather
         return gatherer.value(name, Kind::Text, text, first_line);
     }
     gatherer.enter(Frame::Data, name, first_line)?;
+    let anchor = gatherer.anchor;
     for (number, line) in lines.filter(|_| are_grids) {
+        gatherer.anchor = anchor + 1 + (number - first_line);
         if cells::is_remark(line) {
             gatherer.remark(COMMENTS, line);
         } else {

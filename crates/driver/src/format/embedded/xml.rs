@@ -21,6 +21,12 @@ const BUFFER: usize = 256 << 10;
 const TYPES: [&str; 9] =
     ["string", "string-array", "integer-array", "array", "dict", "integer", "field", "entry", "property"];
 
+/// Tags and attributes are numbered in steps of this, which leaves an anchor for each line of a text. The text
+/// of an element that has nothing else goes by its start tag, and any other by the tag or attribute before it.
+pub(super) const NODE: u64 = 4 * MAX_RECORD as u64;
+/// What is added to a node for the text that follows it.
+pub(super) const TEXT_AFTER: u64 = NODE / 2;
+
 pub(super) fn scan(source: impl Read, gatherer: &mut Gatherer<'_, '_>) -> Result<()> {
     // Grids are ASCII, so it does no harm that the accents of another encoding are lost.
     let text = DecodeReaderBytesBuilder::new().encoding(Some(encoding_rs::UTF_8)).build(source);
@@ -56,8 +62,10 @@ pub(super) fn scan(source: impl Read, gatherer: &mut Gatherer<'_, '_>) -> Result
 struct Scanner {
     line: u64,
     depth: usize,
-    /// The name and the line of an element that has had only text so far. If it ends so, it is a value.
-    leaf: Option<(Vec<u8>, u64)>,
+    /// The anchor of the last tag or attribute.
+    node: u64,
+    /// The name, line and anchor of an element that has had only text so far. If it ends so, it is a value.
+    leaf: Option<(Vec<u8>, u64, u64)>,
     /// The text since the last tag, and the line on which it starts.
     text: Vec<u8>,
     text_line: u64,
@@ -85,11 +93,13 @@ impl Scanner {
     }
 
     fn start(&mut self, tag: &BytesStart<'_>, gatherer: &mut Gatherer<'_, '_>) -> Result<()> {
-        if let Some((name, line)) = self.leaf.take() {
+        if let Some((name, line, element)) = self.leaf.take() {
+            gatherer.anchor = element;
             gatherer.enter(Frame::Data, Name::tag(&name), line)?;
         }
         self.end_text(gatherer)?;
-        self.depth += 1;
+        (self.depth, self.node) = (self.depth + 1, self.node + NODE);
+        let element = self.node;
         let mut attributes = Vec::new();
         for attribute in tag.attributes() {
             let Ok(attribute) = attribute else {
@@ -97,30 +107,36 @@ impl Scanner {
             };
             let value =
                 attribute.normalized_value(XmlVersion::Implicit1_0).unwrap_or(attribute.value.clone());
-            attributes.push((attribute.key.local_name(), value));
+            self.node += NODE;
+            attributes.push((attribute.key.local_name(), value, self.node));
         }
         let (tag_name, key) = (tag.local_name(), self.key.take());
-        let own = attributes.iter().position(|(key, _)| matches!(key.as_ref(), "name" | "key"));
+        let own = attributes.iter().position(|(key, ..)| matches!(key.as_ref(), "name" | "key"));
         let name = match (TYPES.contains(&tag_name.as_ref()), own, key) {
             (true, Some(nth), _) => attributes.remove(nth).1.as_bytes().to_vec(),
             (true, None, Some(key)) => key,
             _ => tag_name.as_ref().as_bytes().to_vec(),
         };
         if attributes.is_empty() {
-            self.leaf = Some((name, self.line));
+            self.leaf = Some((name, self.line, element));
             return Ok(());
         }
+        gatherer.anchor = element;
         gatherer.enter(Frame::Data, Name::tag(&name), self.line)?;
-        attributes.iter().try_for_each(|(key, value)| {
+        attributes.iter().try_for_each(|(key, value, anchor)| {
+            gatherer.anchor = *anchor;
             gatherer.value(Name::tag(key.as_ref().as_bytes()), Kind::Text, value.as_bytes(), self.line)
         })
     }
 
     fn end(&mut self, gatherer: &mut Gatherer<'_, '_>) -> Result<()> {
         self.depth -= 1;
-        let Some((name, line)) = self.leaf.take() else {
-            return self.end_text(gatherer).and_then(|()| gatherer.leave());
+        let Some((name, line, element)) = self.leaf.take() else {
+            self.end_text(gatherer)?;
+            self.node += NODE;
+            return gatherer.leave();
         };
+        (gatherer.anchor, self.node) = (element, self.node + NODE);
         passage::add(Name::tag(&name), self.text.trim_ascii_end(), line, gatherer)?;
         self.key = (name == b"key").then(|| self.text.trim_ascii().to_vec());
         self.text.clear();
@@ -131,6 +147,7 @@ impl Scanner {
     /// Adds the text that stands beside elements or attributes.
     fn end_text(&mut self, gatherer: &mut Gatherer<'_, '_>) -> Result<()> {
         if !self.text.trim_ascii().is_empty() {
+            gatherer.anchor = self.node + TEXT_AFTER;
             passage::add(Name::NONE, self.text.trim_ascii_end(), self.text_line, gatherer)?;
         }
         self.text.clear();

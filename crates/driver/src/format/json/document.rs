@@ -11,7 +11,9 @@ use super::tree::LONGEST_GRID;
 use crate::detect::{Fill, names};
 use crate::format::places::{Entry, NO_GRID, PlaceId, Places};
 use crate::problem::{Result, bail};
-use crate::record::{Assembler, Likeness, Position, Role, Value, cells, holds_grid, is_cut_grid, likeness};
+use crate::record::{
+    Anchors, Assembler, Likeness, Position, Role, Value, cells, holds_grid, is_cut_grid, likeness,
+};
 use crate::source::Feed;
 use crate::words::printable;
 
@@ -75,7 +77,7 @@ impl Walk<'_, '_, '_> {
         if self.document.depth == 0 {
             self.places.admit(PlaceId::TOP, self.assembler)?;
         }
-        while self.assembler.is_wanted() && !self.stream.is_at_end()? {
+        while self.assembler.is_wanted() && !self.stream.is_at_end(|_| {})? {
             self.value(PlaceId::TOP, &mut Siblings::default())?;
         }
         Ok(())
@@ -165,7 +167,7 @@ impl Walk<'_, '_, '_> {
 
     /// Reads a value that stands above the records, and has none in it.
     fn stray(&mut self, place: PlaceId) -> Result<()> {
-        let (depth, line) = (self.path.len(), self.stream.line);
+        let (depth, line, anchor) = (self.path.len(), self.stream.line, self.stream.anchor);
         let value = self.stream.step(|cursor| cursor.value(depth).map(<[u8]>::to_vec))?;
         // A list may have a label beside its list of records.
         let could_be_records = !matches!(self.path.last(), Some(Step::Index(_))) || value == b"null";
@@ -177,16 +179,20 @@ impl Walk<'_, '_, '_> {
             }
             _ if could_be_records && self.places.has_records(place) => NO_GRID,
             _ => {
-                could_be_records.then(|| self.places.hold(place, line, b"", &value));
+                could_be_records.then(|| self.places.hold(place, line, anchor, b"", &value));
                 return Ok(());
             }
         };
-        self.places.add(place, Entry::new(line, b"", Value::Unusable(why, &value)), self.assembler)
+        self.places.add(
+            place,
+            Entry::new(line, Anchors::grid(anchor), b"", Value::Unusable(why, &value)),
+            self.assembler,
+        )
     }
 
     fn record(&mut self, place: PlaceId, siblings: &mut Siblings) -> Result<()> {
         let Walk { keys, id_path, id, stream, places, path, records, assembler, .. } = self;
-        let (line, schema) = (stream.line, assembler.schema());
+        let (line, anchor, schema) = (stream.line, stream.anchor, assembler.schema());
         let has_word_key = !places.has_records(place) && path.last().is_some_and(|step| !is_numbered(step));
         stream.step(|cursor| {
             let start = cursor.peek().map(|_| cursor.at)?;
@@ -203,7 +209,7 @@ impl Walk<'_, '_, '_> {
                 if !(resembles_record(keys, &picked, text, assembler)
                     || (is_doubtful && siblings.has_records))
                 {
-                    places.hold(place, line, id, text);
+                    places.hold(place, line, anchor, id, text);
                     siblings.doubtful.extend(is_doubtful.then_some(place));
                     if cells::bare(text).len() * 2 > assembler.size().cells() {
                         assembler.leave_out(&places.name(place), &content(text));
@@ -225,11 +231,16 @@ impl Walk<'_, '_, '_> {
             *records += 1;
             if places.has_shelf() {
                 let grid = puzzle.map(content).unwrap_or_default();
-                return Ok(places.add(place, Entry::new(line, id, value_of(puzzle, &grid)), assembler));
+                return Ok(places.add(
+                    place,
+                    Entry::new(line, Anchors::grid(anchor), id, value_of(puzzle, &grid)),
+                    assembler,
+                ));
             }
             if !id.is_empty() {
                 assembler.identify(id);
             }
+            assembler.anchor(Anchors { solution: anchor, clues: anchor, ..Anchors::grid(anchor) });
             picked.add(text, Position::line(line), assembler);
             Ok(Ok(()))
         })?

@@ -88,6 +88,12 @@ impl Keys {
         self.role == Some(Role::Puzzle)
     }
 
+    /// The way to a role's value, if the sample had one.
+    pub fn path_of(&self, role: Role) -> Option<Vec<Step>> {
+        let within = |(step, child): &(Step, Keys)| Some([vec![step.clone()], child.path_of(role)?].concat());
+        if self.role == Some(role) { Some(Vec::new()) } else { self.children.iter().find_map(within) }
+    }
+
     /// Reads a line of JSON Lines.
     #[inline]
     pub fn read_line(&self, mut line: &[u8], position: Position, assembler: &mut Assembler<'_>) {

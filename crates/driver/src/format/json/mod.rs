@@ -1,10 +1,13 @@
 //! JSON and JSON Lines.
 
+mod copy;
 mod cursor;
 mod document;
 mod ids;
 mod keys;
+mod repair;
 mod shape;
+mod sides;
 mod stream;
 mod template;
 mod tree;
@@ -14,6 +17,7 @@ use std::ops::ControlFlow;
 use self::keys::{Keys, Step};
 use self::shape::Shape;
 use self::template::Template;
+use super::copying::{Copying, Out};
 use super::piece::{Body, ChunkParser};
 use super::places::{Places, Shelf};
 use super::reader::{Input, Opened, Reader, Request, Visit};
@@ -21,7 +25,7 @@ use super::reading::Reading;
 use super::text::{self, Head, LineInput, Scanner, WINDOW};
 use crate::choices::Format;
 use crate::problem::Result;
-use crate::record::Assembler;
+use crate::record::{Assembler, Repair, Role, Schema};
 use crate::source::Found;
 
 pub(super) struct Json;
@@ -46,7 +50,7 @@ impl Reader for Json {
         visit: &mut Visit<'_>,
     ) -> Result<ControlFlow<()>> {
         let (file, mut feed, pace) = (opened.content.file().cloned(), opened.content.feed, request.pace);
-        let (Shape { keys, schema, id, document }, newline) =
+        let (Shape { keys, schema, id, has_keys, document }, newline) =
             text::recognise(&mut feed, request.hints, shape::of)?;
         let input = match document {
             Some(document) => {
@@ -54,7 +58,8 @@ impl Reader for Json {
                     let shelf = if document.may_have_lists { Shelf::if_needed(file.as_ref())? } else { None };
                     document.read(feed, &keys, id.as_deref(), Places::new(shelf), assembler)
                 };
-                Input { reading: Reading::new(Format::Json, schema), body: Body::Sequential(Box::new(parse)) }
+                let reading = Reading { has_keys, ..Reading::new(Format::Json, schema).copyable() };
+                Input { reading, body: Body::Sequential(Box::new(parse)) }
             }
             None => LineInput { feed, form: opened.form, newline, pace }.cut_anywhere(
                 Reading::new(Format::Jsonl, schema),
@@ -62,6 +67,10 @@ impl Reader for Json {
             ),
         };
         Ok(visit(opened.origin, Found::Input(input)))
+    }
+
+    fn copy(&self, opened: Opened<'_>, copying: &mut Copying<'_>, out: Out<'_>) -> Result<()> {
+        copy::write(opened, copying, out)
     }
 }
 
@@ -83,5 +92,12 @@ impl ChunkParser for JsonLines {
             |window, line, assembler| template.as_ref()?.read(window, |len| line.position(len), assembler),
             |line, assembler| self.keys.read_line(line.content(), line.position(), assembler),
         );
+    }
+
+    fn repaired(&self, record: &[u8], schema: &Schema, repair: &Repair) -> Vec<u8> {
+        let mend = |record: Vec<u8>, role| {
+            repair::record(&record, &self.keys, schema, role, repair).unwrap_or(record)
+        };
+        Role::all().fold(record.to_vec(), mend)
     }
 }

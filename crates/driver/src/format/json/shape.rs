@@ -26,6 +26,8 @@ pub(super) struct Shape {
     pub schema: Schema,
     /// Where a record has its id.
     pub id: Option<Vec<Step>>,
+    /// Whether records are the values of a map.
+    pub has_keys: bool,
     /// `None` for JSON Lines.
     pub document: Option<Document>,
 }
@@ -114,7 +116,13 @@ pub(super) fn of(head: &Head<'_>, hints: &Hints) -> Result<Option<Shape>> {
     let list = list.map(|name| (hints.sought, name));
     let document = (!by_line || depth > 0).then_some(Document { depth, list, reads_apart, may_have_lists });
     let id = schema.id.map(|column| fields.paths[column].clone());
-    Ok(Some(Shape { keys: Keys::new(&fields.paths, &schema), schema, id, document }))
+    Ok(Some(Shape {
+        keys: Keys::new(&fields.paths, &schema),
+        schema,
+        id,
+        has_keys: fields.has_keys,
+        document,
+    }))
 }
 
 /// The values at the top of the sample.
@@ -142,6 +150,7 @@ fn sample<'a>(head: &Head<'a>, by_line: bool, takes_damaged: bool) -> (Vec<Node<
 #[derive(Default)]
 struct Fields {
     has_grids: bool,
+    has_keys: bool,
     index: HashMap<Vec<Step>, usize>,
     paths: Vec<Vec<Step>>,
     samples: Vec<Sample>,
@@ -170,6 +179,7 @@ impl Fields {
         for (step, child) in node.children() {
             // The notes beside the records of a map say nothing about them.
             if child.grids() > 0 || (depth == 1 && !is_map) {
+                self.has_keys |= depth == 1 && is_map;
                 let is_the_list = |list: &&str| names::family(list) == names::family(&step.to_string());
                 self.add_records(child, depth - 1, list.filter(|list| !(is_map && is_the_list(list))));
             }

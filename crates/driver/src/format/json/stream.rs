@@ -14,11 +14,13 @@ pub(super) struct Stream<'a> {
     /// The bytes that are known to be buffered.
     window: usize,
     pub line: u64,
+    /// The number of the next byte, from 1.
+    pub anchor: u64,
 }
 
 impl<'a> Stream<'a> {
     pub fn new(feed: Feed<'a>) -> Stream<'a> {
-        Stream { feed: feed.buffered(), window: 0, line: 1 }
+        Stream { feed: feed.buffered(), window: 0, line: 1, anchor: 1 }
     }
 
     /// Runs `step` on the bytes ahead, and again on more of them if it was cut short.
@@ -34,6 +36,7 @@ impl<'a> Stream<'a> {
                 Ok(value) => {
                     self.feed.skip(used);
                     (self.window, self.line) = (self.window - used, self.line + lines);
+                    self.anchor += used as u64;
                     return Ok(value);
                 }
                 Err(Fault::CutShort) if self.window > MAX_RECORD => {
@@ -60,9 +63,14 @@ impl<'a> Stream<'a> {
         Cursor::new(self.feed.peek(0..len.min(self.window))).value(0).ok()
     }
 
-    /// Passes over white space between top-level values.
-    pub fn is_at_end(&mut self) -> Result<bool> {
-        while self.step(|cursor| Ok(cursor.peek().is_err() && cursor.at == cursor.text.len()))? {
+    /// Passes over white space between top-level values, and shows it to `passed`.
+    pub fn is_at_end(&mut self, mut passed: impl FnMut(&[u8])) -> Result<bool> {
+        let mut step = |cursor: &mut Cursor<'_>| {
+            let is_used_up = cursor.peek().is_err() && cursor.at == cursor.text.len();
+            passed(&cursor.text[..cursor.at]);
+            Ok(is_used_up)
+        };
+        while self.step(&mut step)? {
             self.window = self.feed.peek(0..REFILL).len();
             if self.window == 0 {
                 return self.feed.failure().map(|()| true);

@@ -54,6 +54,29 @@ impl Element {
         );
     }
 
+    /// A small whole number as an element.
+    pub fn encode_number(self, number: u8) -> Vec<u8> {
+        let mut bytes = match (self.kind, self.width) {
+            (b'f', 2) => f16::from(number).to_le_bytes().to_vec(),
+            (b'f', 4) => f32::from(number).to_le_bytes().to_vec(),
+            (b'f', _) => f64::from(number).to_le_bytes().to_vec(),
+            _ => u64::from(number).to_le_bytes()[..self.width].to_vec(),
+        };
+        if self.is_big_endian {
+            bytes.reverse();
+        }
+        bytes
+    }
+
+    /// A string as an element, if it fits.
+    pub fn encode_text(self, text: &[u8]) -> Option<Vec<u8>> {
+        let character =
+            Element { kind: b'u', width: if self.kind == b'S' { 1 } else { size_of::<char>() }, ..self };
+        let mut bytes: Vec<u8> = text.iter().flat_map(|&byte| character.encode_number(byte)).collect();
+        bytes.extend(vec![0; self.width.checked_sub(bytes.len())?]);
+        Some(bytes)
+    }
+
     /// The elements as plain numbers.
     pub fn decode(self, bytes: &[u8]) -> Vec<f64> {
         macro_rules! read {

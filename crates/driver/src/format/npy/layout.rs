@@ -7,7 +7,9 @@ use super::header::Header;
 use crate::format::piece::ChunkParser;
 use crate::format::reader::MAX_RECORD;
 use crate::problem::{Problem, ProblemKind, Result};
-use crate::record::{Assembler, BATCH, Field, Position, Role, Value, any_malformed, narrow, one_hot};
+use crate::record::{
+    Assembler, BATCH, Field, Position, Repair, Role, Schema, Value, any_malformed, narrow, one_hot,
+};
 use crate::words::joined;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -62,7 +64,7 @@ impl Layout {
     pub fn of(header: &Header, asked: Option<Size>, could_be_4x4: bool) -> Result<Layout> {
         let shape: Vec<usize> =
             header.shape.iter().map(|&length| usize::try_from(length).unwrap_or(usize::MAX)).collect();
-        let (element, mut lengths) = (header.element, shape.clone());
+        let (element, mut lengths) = (header.element()?, shape.clone());
         lengths.retain(|&length| length != 1);
         let layout = |count: usize, dimensions: &[usize]| {
             let (is_pair, grid) =
@@ -158,6 +160,49 @@ impl Layout {
                 Decoded::Text(text)
             }
         }
+    }
+
+    /// Writes the right solution into a record: over its second grid, or its only one. `None` if it does not fit.
+    pub fn repair(&self, record: &mut [u8], schema: &Schema, repair: &Repair) -> Option<()> {
+        let (values, start) =
+            (repair.solution.as_ref()?.values(), if self.is_pair { record.len() / 2 } else { 0 });
+        let (grid, element) = (&mut record[start..], self.element);
+        let right: Vec<u8> = match self.cells {
+            Cells::Numbers => values
+                .iter()
+                .flat_map(|&value| element.encode_number(schema.spelling.number_of(value)))
+                .collect(),
+            Cells::OneHot { classes, are_last } => {
+                let first = schema.spelling.size.side() + 1 - classes;
+                let flag = |nth: usize| {
+                    let (cell, class) = if are_last {
+                        (nth / classes, nth % classes)
+                    } else {
+                        (nth % values.len(), nth / values.len())
+                    };
+                    element.encode_number(u8::from(usize::from(values[cell]) == first + class))
+                };
+                (0..values.len() * classes).flat_map(flag).collect()
+            }
+            Cells::Strings => {
+                let (text, is_one) = (
+                    repair.text(schema, Role::Solution, &self.decode(grid).value().text())?,
+                    grid.len() == element.width,
+                );
+                text.split(|&byte| byte == b',' && !is_one)
+                    .map(|string| element.encode_text(string))
+                    .collect::<Option<Vec<_>>>()?
+                    .concat()
+            }
+        };
+        (right.len() == grid.len()).then(|| grid.copy_from_slice(&right))
+    }
+
+    /// Where an element of a record in Fortran's order stands in C's. There the first index runs fastest.
+    pub fn reordered(&self, stored: usize) -> usize {
+        let reversed =
+            |(nth, rest): (usize, usize), &length: &usize| (nth * length + rest % length, rest / length);
+        self.dimensions.iter().fold((0, stored), reversed).0
     }
 
     /// Adds each record.

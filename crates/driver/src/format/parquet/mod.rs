@@ -1,5 +1,7 @@
 //! Parquet: only the needed columns are read, and row groups go to different threads.
 
+mod chunk;
+mod copy;
 mod file;
 mod ids;
 mod leaf;
@@ -13,6 +15,7 @@ use parquet::schema::types::ColumnDescriptor;
 use self::file::{File, guarded};
 use self::leaf::{Leaf, Meaning};
 use super::columnar::{self, Loaded as _, ROWS_AT_ONCE};
+use super::copying::{Copying, Out};
 use super::piece::Parser;
 use super::reader::{Input, Opened, Reader, Request, Visit};
 use super::reading::Reading;
@@ -59,7 +62,14 @@ impl Reader for Parquet {
             Ok(Box::new(move |assembler| read(group, assembler)))
         });
         let body = columnar::body(parts, request.pace);
-        Ok(visit(opened.origin, Found::Input(Input { reading: Reading::new(Format::Parquet, schema), body })))
+        Ok(visit(
+            opened.origin,
+            Found::Input(Input { reading: Reading::new(Format::Parquet, schema).copyable(), body }),
+        ))
+    }
+
+    fn copy(&self, opened: Opened<'_>, copying: &mut Copying<'_>, out: Out<'_>) -> Result<()> {
+        copy::write(&file::open(opened.content.into_file()?)?, copying, out)
     }
 }
 

@@ -12,7 +12,7 @@ pub(super) use self::shelf::{Entry, Shelf};
 use crate::detect::apart::{self, Part};
 use crate::detect::{Fill, names};
 use crate::problem::{Result, bail};
-use crate::record::{Assembler, Value};
+use crate::record::{Anchors, Assembler, Value};
 use crate::words::{decode, grouped, joined, quoted};
 
 /// The most values that one place holds back until it proves to have records.
@@ -41,8 +41,8 @@ struct Place {
     records: u64,
     /// How many more of the first records are solved than have blanks.
     solved_lead: i64,
-    /// The lines, ids and texts of the values so far, while it has no records.
-    held: Vec<(u64, Vec<u8>, Vec<u8>)>,
+    /// The lines, anchors, ids and texts of the values so far, while it has no records.
+    held: Vec<(u64, u64, Vec<u8>, Vec<u8>)>,
     has_dropped_some: bool,
     /// Whether one of those values is more than a count or a flag.
     has_content: bool,
@@ -191,12 +191,12 @@ impl Places {
     }
 
     /// Keeps a value that is malformed if its place turns out to hold records.
-    pub fn hold(&mut self, place: PlaceId, line: u64, id: &[u8], text: &[u8]) {
+    pub fn hold(&mut self, place: PlaceId, line: u64, anchor: u64, id: &[u8], text: &[u8]) {
         let (place, excerpt) =
             (&mut self.all[place.0], |text: &[u8]| text[..text.len().min(EXCERPT)].to_vec());
         place.has_content = place.has_content || !apart::is_tally(text);
         if place.held.len() < MAX_HELD && self.held < MAX_HELD_IN_ALL {
-            place.held.push((line, excerpt(id), excerpt(text)));
+            place.held.push((line, anchor, excerpt(id), excerpt(text)));
             self.held += 1;
         } else {
             place.has_dropped_some = true;
@@ -212,9 +212,13 @@ impl Places {
         }
         place.has_records = true;
         self.held -= place.held.len();
-        for (line, name, text) in std::mem::take(&mut place.held) {
+        for (line, anchor, name, text) in std::mem::take(&mut place.held) {
             self.count(id, || Fill::Ruined);
-            self.add(id, Entry::new(line, &name, Value::Unusable(NO_GRID, &text)), assembler)?;
+            self.add(
+                id,
+                Entry::new(line, Anchors::grid(anchor), &name, Value::Unusable(NO_GRID, &text)),
+                assembler,
+            )?;
         }
         Ok(())
     }

@@ -14,7 +14,7 @@ use tempfile::SpooledTempFile;
 
 use crate::detect::apart::Part;
 use crate::problem::{Result, bail};
-use crate::record::{Assembler, PerRole, Position, Role, Value};
+use crate::record::{Anchors, Assembler, PerRole, Position, Role, Value};
 use crate::source::SharedFile;
 use crate::temporary;
 use crate::words::{counted, quoted};
@@ -34,15 +34,17 @@ const NO_SOLUTION: Value<'static> = Value::Unusable("the solution is missing", b
 #[derive(Clone, Copy)]
 pub(in crate::format) struct Entry<'a> {
     pub line: u64,
+    pub anchors: Anchors,
     pub id: &'a [u8],
     pub values: PerRole<Value<'a>>,
 }
 
 impl<'a> Entry<'a> {
     #[inline]
-    pub fn new(line: u64, id: &'a [u8], puzzle: Value<'a>) -> Entry<'a> {
+    pub fn new(line: u64, anchors: Anchors, id: &'a [u8], puzzle: Value<'a>) -> Entry<'a> {
         Entry {
             line,
+            anchors,
             id,
             values: PerRole::from_fn(|role| if role == Role::Puzzle { puzzle } else { Value::MISSING }),
         }
@@ -60,6 +62,7 @@ impl<'a> Entry<'a> {
         if !self.id.is_empty() {
             assembler.identify(self.id);
         }
+        assembler.anchor(self.anchors);
         assembler.record(Position::line(self.line), |role| self.values[role]);
     }
 }
@@ -69,6 +72,7 @@ impl<'a> Entry<'a> {
 #[repr(C)]
 struct Header {
     line: u64,
+    anchors: Anchors,
     list: u32,
     /// Of the id, and of each role's text.
     lengths: [u32; 4],
@@ -107,8 +111,9 @@ impl Shelf {
         Ok(Some(Shelf { log, len: 0, forms: Vec::new(), extents: Vec::new(), turns: 0 }))
     }
 
-    pub(super) fn put(&mut self, list: usize, Entry { line, id, values }: Entry<'_>) -> Result<()> {
-        let (mut header, mut texts) = (Header { line, list: list as u32, ..Header::default() }, [id; 4]);
+    pub(super) fn put(&mut self, list: usize, Entry { line, anchors, id, values }: Entry<'_>) -> Result<()> {
+        let (mut header, mut texts) =
+            (Header { line, anchors, list: list as u32, ..Header::default() }, [id; 4]);
         for (nth, role) in Role::all().enumerate() {
             let form;
             (form, texts[nth + 1]) = match values[role] {
@@ -186,7 +191,9 @@ impl Shelf {
                     let left = &mut self.extents[*other];
                     let turn = in_turns.contains(other).then_some(records.position);
                     let solution = solutions.partner(&entry, turn, left, pair)?;
-                    entry.require(solution);
+                    entry.require(solution.map_or(Value::MISSING, |other| other.values[Role::Puzzle]));
+                    entry.anchors =
+                        solution.map_or(entry.anchors, |other| entry.anchors.paired_with(other.anchors));
                     entry.add(assembler);
                 }
                 None => {
@@ -283,7 +290,12 @@ impl<'a> LogCursor<'a> {
                 Form::Unusable(why) => Value::Unusable(why, text),
             }
         };
-        Entry { line: self.header.line, id: texts[0], values: PerRole::from_fn(value) }
+        Entry {
+            line: self.header.line,
+            anchors: self.header.anchors,
+            id: texts[0],
+            values: PerRole::from_fn(value),
+        }
     }
 
     /// Takes the next of the solutions that are `left`, unless its key shows that it is a later puzzle's.
@@ -294,25 +306,25 @@ impl<'a> LogCursor<'a> {
         turn: Option<u64>,
         left: &mut VecDeque<Range<u64>>,
         pair: &[(usize, &Part); 2],
-    ) -> Result<Value<'_>> {
+    ) -> Result<Option<Entry<'_>>> {
         let number = |id: &[u8]| id.iter().copied().filter(u8::is_ascii_digit).collect::<Vec<u8>>();
         let (wanted, is_even) = (number(puzzle.id), pair[0].1.records == pair[1].1.records);
         let Some(next) = left.front_mut() else {
-            return if wanted.is_empty() && turn.is_none() { unequal(pair) } else { Ok(Value::MISSING) };
+            return if wanted.is_empty() && turn.is_none() { unequal(pair) } else { Ok(None) };
         };
         self.read(next.start)?;
         let found = number(self.entry().id);
         let has_keys = !wanted.is_empty() && !found.is_empty();
         match (has_keys && found != wanted, is_even) {
             (true, true) => return unequal(pair),
-            (true, false) => return Ok(Value::MISSING),
+            (true, false) => return Ok(None),
             (false, false) if !has_keys && turn.is_none_or(|turn| next.start < turn) => return unequal(pair),
-            (false, false) if !has_keys && turn != Some(next.start) => return Ok(Value::MISSING),
+            (false, false) if !has_keys && turn != Some(next.start) => return Ok(None),
             (false, _) => next.start = self.position,
         }
         if next.is_empty() {
             left.pop_front();
         }
-        Ok(self.entry().values[Role::Puzzle])
+        Ok(Some(self.entry()))
     }
 }

@@ -1,5 +1,7 @@
 //! SQLite databases, read-only. Each table with a grid column is an input.
 
+mod copy;
+mod rows;
 mod snapshot;
 
 use std::ops::ControlFlow;
@@ -7,9 +9,11 @@ use std::ops::ControlFlow;
 use rusqlite::Connection;
 use rusqlite::types::ValueRef;
 
+use self::rows::{primary_key, select_all, value};
 use self::snapshot::Snapshot;
+use super::copying::{Copying, Out};
 use super::piece::Body;
-use super::reader::{Input, MAX_RECORD, Opened, Reader, Request, Visit};
+use super::reader::{Input, Opened, Reader, Request, Visit};
 use super::reading::Reading;
 use crate::choices::Format;
 use crate::detect::{Sample, survey_table};
@@ -17,7 +21,7 @@ use crate::finding::Origin;
 use crate::lock::lock;
 use crate::plan::Hints;
 use crate::problem::{Problem, ProblemKind, Result, bail};
-use crate::record::{Assembler, Position, Schema, Value};
+use crate::record::{Assembler, Position, Schema};
 use crate::source::Found;
 use crate::words::{joined, printable};
 
@@ -58,10 +62,11 @@ impl Reader for Sqlite {
                 message,
             ));
         }
-        for Table { name, plan, .. } in tables {
+        for Table { name, plan, is_plain, .. } in tables {
             let found = match plan {
                 Ok(Some(schema)) => {
-                    let mut reading = Reading::new(Format::Sqlite, schema);
+                    let mut reading =
+                        Reading { is_copyable: is_plain, ..Reading::new(Format::Sqlite, schema) };
                     unchecked.drain(..).for_each(|table| reading.left_out.add(&table, false));
                     let (connection, query) = (&mut *connection, select_all(&name));
                     let body =
@@ -77,21 +82,27 @@ impl Reader for Sqlite {
         }
         Ok(ControlFlow::Continue(()))
     }
+
+    fn copy(&self, mut opened: Opened<'_>, copying: &mut Copying<'_>, out: Out<'_>) -> Result<()> {
+        copy::write(&lock(&Snapshot::of(&mut opened.content)?.connection), copying, out)
+    }
 }
 
 struct Table {
     name: String,
     columns: Vec<String>,
     is_empty: bool,
+    /// Whether it is neither a view nor virtual, so that rows can be deleted from it.
+    is_plain: bool,
     /// How to read it, or `None` to skip it.
     plan: Result<Option<Schema>>,
 }
 
 /// Every table and view, less the shadow tables in which a virtual one keeps its data.
 fn tables(connection: &Connection, hints: &Hints) -> Result<Vec<Table>> {
-    const LIST: &str = "SELECT name, type = 'view' FROM pragma_table_list \
+    const LIST: &str = "SELECT name, type FROM pragma_table_list \
         WHERE schema = 'main' AND type <> 'shadow' AND substr(name, 1, 7) <> 'sqlite_' ORDER BY name";
-    let listed: Vec<(String, bool)> = connection
+    let listed: Vec<(String, String)> = connection
         .prepare(LIST)?
         .query_map([], |row| Ok((row.get(0)?, row.get(1)?)))?
         .collect::<Result<_, _>>()?;
@@ -104,10 +115,11 @@ fn tables(connection: &Connection, hints: &Hints) -> Result<Vec<Table>> {
     }
 
     let mut tables = Vec::new();
-    for (name, is_view) in listed {
-        let mut table = Table { name, columns: Vec::new(), is_empty: true, plan: Ok(None) };
+    for (name, kind) in listed {
+        let mut table =
+            Table { name, columns: Vec::new(), is_empty: true, is_plain: kind == "table", plan: Ok(None) };
         // A view repeats the records of its tables, so it is read only by name.
-        if asked.map_or(!is_view, |asked| table.name.eq_ignore_ascii_case(asked)) {
+        if asked.map_or(kind != "view", |asked| table.name.eq_ignore_ascii_case(asked)) {
             table.plan = hints.apply(|hints| table.recognise(connection, hints));
         }
         tables.push(table);
@@ -139,24 +151,6 @@ impl Table {
         }
         survey.schema(hints).map(Some)
     }
-}
-
-fn select_all(table: &str) -> String {
-    format!("SELECT * FROM \"{}\"", table.replace('"', "\"\""))
-}
-
-fn value<'a>(row: &'a rusqlite::Row<'_>, column: usize) -> Value<'a> {
-    match row.get_ref(column).unwrap_or(ValueRef::Null) {
-        ValueRef::Null => Value::Null,
-        ValueRef::Integer(number) => Value::Number(number as f64),
-        ValueRef::Real(number) => Value::Number(number),
-        ValueRef::Text(text) | ValueRef::Blob(text) => Value::Text(&text[..text.len().min(MAX_RECORD)]),
-    }
-}
-
-fn primary_key(connection: &Connection, table: &str) -> Result<Vec<String>> {
-    let mut columns = connection.prepare("SELECT name FROM pragma_table_info(?1) WHERE pk > 0")?;
-    Ok(columns.query_map([table], |row| row.get(0))?.collect::<Result<_, _>>()?)
 }
 
 fn sample(connection: &Connection, table: &str, rows: usize) -> Result<Vec<Sample>> {

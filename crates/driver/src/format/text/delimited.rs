@@ -8,7 +8,7 @@ use super::scan::{Line, SECOND_GRID, Scanner, TOO_LONG, starts_plainly};
 use super::spread::Spread;
 use crate::format::piece::ChunkParser;
 use crate::format::reader::MAX_RECORD;
-use crate::record::{Assembler, Schema, Skip, Value, cells, holds_grid};
+use crate::record::{Assembler, Repair, Schema, Skip, Value, cells, holds_grid};
 
 pub(super) struct Delimited {
     pub scanner: Scanner,
@@ -34,6 +34,32 @@ impl ChunkParser for Delimited {
             },
             |line, assembler| self.columns.read(line, &mut fields, assembler),
         );
+    }
+
+    fn repaired(&self, record: &[u8], schema: &Schema, repair: &Repair) -> Vec<u8> {
+        let (dialect, mut fields) = (self.columns.dialect, Vec::new());
+        let end =
+            dialect.split(record, 0, dialect.newline.end_of_line(record, 0), &mut fields).line_end.start;
+        let is_special = |byte: &u8| *byte == dialect.delimiter || b"\r\n".contains(byte);
+        let stored = schema.bindings.iter().filter(|binding| repair.changes(binding.role));
+        let (mut out, mut done) = (Vec::new(), 0);
+        for column in 0..stored.map(|binding| binding.columns.end).max().unwrap_or(0) {
+            // A short row gets the fields that it lacks.
+            let field = fields.get(column).cloned().unwrap_or(end..end);
+            out.extend_from_slice(&record[done..field.start]);
+            out.extend((column >= fields.len()).then_some(dialect.delimiter));
+            let is_quoted = column < fields.len() && record[..field.start].ends_with(b"\"");
+            match repair.column_text(schema, column, &record[field.clone()]) {
+                Some(text) if !is_quoted && text.iter().any(is_special) => {
+                    out.extend([b"\"", &text[..], b"\""].concat())
+                }
+                Some(text) => out.extend(text),
+                None => out.extend_from_slice(&record[field.clone()]),
+            }
+            done = field.end;
+        }
+        out.extend_from_slice(&record[done..]);
+        out
     }
 }
 

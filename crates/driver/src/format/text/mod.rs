@@ -1,6 +1,7 @@
 //! Text whose records are lines or blocks of lines: plain lines, delimited text, and a row to a line.
 
 mod blocks;
+mod copy;
 mod delimited;
 mod dialect;
 mod head;
@@ -31,6 +32,7 @@ use self::layout::{Layout, Syntax};
 use self::lines::PlainLines;
 use self::preamble::Preamble;
 use self::split::Splitter;
+use super::copying::{Copying, Out};
 use super::decode::TextForm;
 use super::piece::{Body, ChunkParser, Pace, Piece};
 use super::reader::{Input, Opened, Reader, Request, Visit};
@@ -38,7 +40,6 @@ use super::reading::{Original, Reading};
 use crate::choices::Format;
 use crate::problem::Result;
 use crate::record::Assembler;
-use crate::record::cells::BOM;
 use crate::source::{Feed, Found};
 
 pub(super) struct Text;
@@ -79,10 +80,14 @@ impl Reader for Text {
                 let chunks = Splitter::new(feed, newline, None, pace);
                 let parse =
                     move |assembler: &mut Assembler<'_>| blocks::parse(style, chunks, newline, assembler);
-                Input { reading, body: Body::Sequential(Box::new(parse)) }
+                Input { reading: reading.copyable(), body: Body::Sequential(Box::new(parse)) }
             }
         };
         Ok(visit(opened.origin, Found::Input(if alternates { pairs::pair(input) } else { input })))
+    }
+
+    fn copy(&self, opened: Opened<'_>, copying: &mut Copying<'_>, out: Out<'_>) -> Result<()> {
+        copy::write(opened, copying, out)
     }
 }
 
@@ -108,7 +113,7 @@ impl<'a> LineInput<'a> {
         parser: impl ChunkParser + 'static,
     ) -> Input<'a> {
         let LineInput { mut feed, form, newline, pace } = self;
-        let mut header = if form.has_bom { BOM.to_vec() } else { Vec::new() };
+        let mut header = form.mark().to_vec();
         let first = preamble.map(|preamble| {
             header.extend_from_slice(feed.peek(preamble.header.clone()));
             preamble.describe(&mut reading);
@@ -116,9 +121,10 @@ impl<'a> LineInput<'a> {
             Ok(Piece::Bytes(feed.take(len), Arc::new(preamble)))
         });
         let (delimiter, has_bare_cr) = (dialect.map(|dialect| dialect.delimiter), newline == Newline::Any);
-        reading.original = Some(Original { encoding: form.encoding, delimiter, has_bare_cr, header });
-
         let parser: Arc<dyn ChunkParser> = Arc::new(parser);
+        reading.original =
+            Some(Original { form, delimiter, has_bare_cr, header, parser: Arc::clone(&parser) });
+
         let chunks = Splitter::new(feed, newline, dialect, pace);
         let pieces = chunks.map(move |chunk| Ok(Piece::Bytes(chunk?, Arc::clone(&parser))));
         Input { reading, body: Body::Pieces(Box::new(first.into_iter().chain(pieces))) }

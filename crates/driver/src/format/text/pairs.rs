@@ -12,15 +12,15 @@ use crate::format::piece::{Body, Workspace};
 use crate::format::reader::Input;
 use crate::problem::Result;
 use crate::record::{
-    Assembler, Binding, Field, GridColumn, Likeness, Position, Presence, Records, Role, Schema, Skip, Value,
-    cells, likeness,
+    Anchors, Assembler, Binding, Field, GridColumn, Likeness, Position, Presence, Records, Role, Schema,
+    Skip, Value, cells, likeness,
 };
 
 pub(super) fn pair(Input { mut reading, body }: Input<'_>) -> Input<'_> {
     let own_schema = Arc::clone(&reading.schema);
     let mut schema = Schema { seems_solved: false, ..Schema::clone(&own_schema) };
     schema.bindings.push(Binding::unnamed(Role::Solution, Presence::Required));
-    (reading.schema, reading.original) = (Arc::new(schema), None);
+    (reading.schema, reading.original, reading.is_copyable) = (Arc::new(schema), None, true);
     reading.details.push("each solution below its puzzle".to_owned());
     let parse = move |assembler: &mut Assembler<'_>| read(body, &own_schema, assembler);
     Input { reading, body: Body::Sequential(Box::new(parse)) }
@@ -41,7 +41,7 @@ fn read(body: Body<'_>, schema: &Arc<Schema>, assembler: &mut Assembler<'_>) -> 
         Ok(())
     })?;
     if let Some(line) = pairs.open {
-        add_pair(line, Value::Assembled(&pairs.kept.field(), 0), Value::MISSING, assembler);
+        add_pair(line, Value::Assembled(&pairs.kept.field(), 0), None, assembler);
     }
     Ok(())
 }
@@ -68,7 +68,7 @@ impl Pairs {
             let this = Value::Assembled(grids, index);
             match open.take() {
                 Some((first, field, nth)) => {
-                    let solution = if fill == Fill::Open { Value::MISSING } else { this };
+                    let solution = (fill != Fill::Open).then_some((line, this));
                     add_pair(first, Value::Assembled(field, nth), solution, assembler);
                     open = (fill == Fill::Open).then_some((line, grids, index));
                 }
@@ -90,6 +90,9 @@ pub(super) fn is_title(line: &[u8], size: Size) -> bool {
     likeness(line, size) == Likeness::Unlike || preamble::count(line).is_some()
 }
 
-fn add_pair(line: u64, puzzle: Value<'_>, solution: Value<'_>, assembler: &mut Assembler<'_>) {
+/// The solution comes with its own line.
+fn add_pair(line: u64, puzzle: Value<'_>, solution: Option<(u64, Value<'_>)>, assembler: &mut Assembler<'_>) {
+    let (below, solution) = solution.unwrap_or((0, Value::MISSING));
+    assembler.anchor(Anchors { solution: below, ..Anchors::grid(line) });
     assembler.record(Position::line(line), |role| if role == Role::Puzzle { puzzle } else { solution });
 }

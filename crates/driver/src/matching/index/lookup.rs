@@ -60,7 +60,7 @@ impl Lookup {
         };
         let stop_at_error =
             |searched: Result<()>| searched.map_or_else(ControlFlow::Break, ControlFlow::Continue);
-        engine.ordered(segments, || (), search, stop_at_error).break_value().map_or(Ok(()), Err)?;
+        engine.workers.ordered(segments, || (), search, stop_at_error).break_value().map_or(Ok(()), Err)?;
         Ok(wanted.found.into_iter().map(|found| Some(found.into_inner()).filter(|&found| found != NOT_FOUND)))
     }
 }

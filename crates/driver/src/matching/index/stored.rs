@@ -10,6 +10,7 @@ use super::source::{Description, Source};
 use crate::choices::{Match, name_of};
 use crate::problem::{Problem, Result, bail};
 use crate::watch::Watch;
+use crate::words::decode;
 use crate::words::printable;
 
 /// An index up to this size is verified whole whenever it is opened, since that takes no time to speak of.
@@ -61,7 +62,7 @@ impl Index {
             self.segments.push((self.records + in_source, segment));
             (start, in_source) = (segment.pages.end(), in_source + segment.records);
             if !description.is_empty() {
-                let description: Description = serde_json::from_slice(&description)
+                let description: Description = serde_json::from_str(&decode(&description))
                     .map_err(|_| damaged("a source has no description"))?;
                 self.sources.push((description.source(in_source), description));
                 self.records += std::mem::take(&mut in_source);

@@ -6,10 +6,19 @@
 
 use std::collections::VecDeque;
 use std::ops::ControlFlow;
-use std::sync::{Condvar, Mutex};
+use std::sync::{Condvar, Mutex, OnceLock};
 
-use super::Engine;
+use rayon::{ThreadPool, ThreadPoolBuilder};
+
 use crate::lock::lock;
+
+pub(crate) struct Workers {
+    pub threads: usize,
+    /// How many jobs may be ahead of the merge.
+    window: usize,
+    /// The threads besides the caller's. A pool of our own, because the global one hangs after `fork`.
+    pool: OnceLock<Option<ThreadPool>>,
+}
 
 struct Queue<R, B> {
     /// The results of the jobs from number `first` on.
@@ -37,7 +46,30 @@ impl<R, B> Drop for StopOnPanic<'_, R, B> {
     }
 }
 
-impl Engine {
+impl Workers {
+    pub fn new(threads: usize, window: usize) -> Workers {
+        Workers { threads, window, pool: OnceLock::new() }
+    }
+
+    /// `None` for one thread, or where no other can be started.
+    fn pool(&self) -> Option<&ThreadPool> {
+        let build = || ThreadPoolBuilder::new().num_threads(self.threads - 1).build().ok();
+        self.pool.get_or_init(|| (self.threads > 1).then(build).flatten()).as_ref()
+    }
+
+    /// Like [`ordered`](Workers::ordered), for work that needs no state and ends with its first error.
+    pub fn try_ordered<J: Send, R: Send, E: Send>(
+        &self,
+        jobs: impl Iterator<Item = J> + Send,
+        work: impl Fn(J) -> Result<R, E> + Sync,
+        mut merge: impl FnMut(R) -> Result<(), E> + Send,
+    ) -> Result<(), E> {
+        let merge = |result: Result<R, E>| {
+            result.and_then(&mut merge).map_or_else(ControlFlow::Break, ControlFlow::Continue)
+        };
+        self.ordered(jobs, || (), |(), job| work(job), merge).break_value().map_or(Ok(()), Err)
+    }
+
     /// Does `work` on each job, with a `state` for each thread, and passes the results to `merge` in
     /// the order of the jobs until that breaks.
     pub fn ordered<J: Send, S, R: Send, B: Send>(

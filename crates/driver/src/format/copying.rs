@@ -1,0 +1,124 @@
+//! What a format is told when it writes an input again, with only some of its records.
+
+use std::io::Write;
+
+use super::reading::Reading;
+use crate::finding::Origin;
+use crate::plan::Hints;
+use crate::problem::{Problem, Result, bail, problem};
+use crate::record::{Repair, Role};
+use crate::rulings::{Mark, Marked, Selection};
+use crate::watch::Watch;
+use crate::words::quoted;
+use crate::workers::Workers;
+
+pub(crate) type Out<'a> = &'a mut (dyn Write + Send);
+
+/// One input, as the audit has read it.
+#[derive(Clone, Copy)]
+pub(crate) struct Part<'a> {
+    pub origin: &'a Origin,
+    pub reading: &'a Reading,
+    pub selection: Selection<'a>,
+}
+
+pub(crate) struct Copying<'a> {
+    /// The inputs in the content. Only a database has more than one.
+    pub parts: &'a [Part<'a>],
+    pub hints: &'a Hints,
+    #[cfg_attr(not(any(feature = "parquet", feature = "arrow")), expect(dead_code))]
+    pub workers: &'a Workers,
+    pub watch: &'a Watch,
+    #[cfg_attr(not(feature = "sqlite"), expect(dead_code))]
+    pub warnings: &'a mut Vec<String>,
+    pub notes: &'a mut Vec<String>,
+}
+
+impl Part<'_> {
+    /// Says that a field's type or shape has no room for the right value.
+    pub(super) fn cannot_repair(&self, record: u64, role: Role) -> Problem {
+        let name = self.reading.schema.binding(role).map(|binding| binding.name.as_bytes());
+        let place = name.filter(|name| !name.is_empty()).map_or_else(|| "its place".to_owned(), quoted);
+        problem!(
+            "--fix cannot write the {} of record {}: it does not fit the type of {place}",
+            role.name(),
+            record + 1
+        )
+    }
+
+    /// Fails unless the copy has met as many records as the audit.
+    #[cfg(any(feature = "parquet", feature = "arrow", feature = "sqlite"))]
+    pub(super) fn ensure_count(&self, records: u64) -> Result<()> {
+        if records == self.selection.len { Ok(()) } else { Err(changed()) }
+    }
+}
+
+pub(super) fn changed() -> Problem {
+    problem!("the file changed during the audit")
+}
+
+/// What a copy does with the thing at an anchor.
+#[derive(Default)]
+pub(super) struct Edit {
+    /// Whether a record stands here, or what holds its solution.
+    pub is_marked: bool,
+    pub is_record: bool,
+    pub is_cut: bool,
+    /// The record's number and its repair, for each role that is wrong here.
+    pub repairs: Vec<(Role, u64, Repair)>,
+}
+
+/// The edits of a document, for a copy that goes through it from start to end.
+pub(super) struct Edits<'a> {
+    selection: Selection<'a>,
+    marks: &'a [Mark],
+}
+
+impl<'a> Edits<'a> {
+    pub fn new(selection: Selection<'a>) -> Edits<'a> {
+        Edits { selection, marks: selection.marks() }
+    }
+
+    /// The next anchor that has a mark.
+    pub fn next_anchor(&self) -> Option<u64> {
+        self.marks.first().map(|mark| mark.anchor)
+    }
+
+    /// Anchors must rise. Marks that are passed over must lie within something that is cut.
+    pub fn at(&mut self, anchor: u64) -> Result<Edit> {
+        let (mut edit, mut holder) = (Edit::default(), None);
+        while let Some((mark, rest)) = self.marks.split_first().filter(|(mark, _)| mark.anchor <= anchor) {
+            let record = self.selection.record_of(mark);
+            let is_kept = self.selection.keeps(record);
+            self.marks = rest;
+            match mark.what {
+                _ if mark.anchor < anchor && is_kept => return Err(inseparable(record)),
+                _ if mark.anchor < anchor => {}
+                Marked::Wrong(role) => {
+                    edit.repairs.extend(self.selection.repair(record)?.map(|repair| (role, record, repair)))
+                }
+                _ if holder.replace(is_kept) == Some(!is_kept) => return Err(inseparable(record)),
+                what => {
+                    (edit.is_marked, edit.is_cut) = (true, !is_kept);
+                    edit.is_record |= what == Marked::Record;
+                }
+            }
+        }
+        Ok(edit)
+    }
+
+    /// Fails if a kept record was never met.
+    pub fn finish(mut self) -> Result<()> {
+        if self.at(u64::MAX).is_err() {
+            bail!("some records could not be found again; write a .csv file");
+        }
+        Ok(())
+    }
+}
+
+pub(super) fn inseparable(record: u64) -> Problem {
+    problem!(
+        "record {} shares its place with others, and cannot be parted from them; write a .csv file",
+        record + 1
+    )
+}

@@ -1,0 +1,174 @@
+//! A copy of a database: all of it, less the rows that the pile does not take.
+
+use std::fs::File;
+use std::io;
+
+use rusqlite::backup::{Backup, StepResult};
+use rusqlite::config::DbConfig;
+use rusqlite::types::ValueRef;
+use rusqlite::{Connection, Row, params_from_iter};
+
+use super::rows::{identifier, primary_key, value};
+use crate::format::copying::{Copying, Out, Part};
+use crate::problem::{Problem, Result, bail, problem};
+use crate::record::{Repair, Role, cells};
+use crate::rulings::Pile;
+use crate::temporary::{self, Temporary};
+use crate::watch::Watch;
+use crate::words::{counted, joined, printable};
+
+/// The pages that are copied before the next look at the watch.
+const PAGES_AT_ONCE: i32 = 4096;
+
+pub(super) fn write(source: &Connection, copying: &mut Copying<'_>, out: Out<'_>) -> Result<()> {
+    let scratch =
+        || Temporary::create(&std::env::temp_dir()).map(|(_, file)| file).map_err(temporary::explain);
+    let (draft, packed) = (scratch()?, scratch()?);
+    let mut copy = Connection::open(draft.path()).map_err(unwritten)?;
+    copy_pages(source, &mut copy, copying.watch)?;
+    // A trigger or a cascade would change other tables.
+    copy.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_TRIGGER, false).map_err(unwritten)?;
+    let settings = "PRAGMA trusted_schema = OFF; PRAGMA foreign_keys = OFF; PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF";
+    copy.execute_batch(&format!("{settings}; BEGIN")).map_err(unwritten)?;
+    let orphans_before = orphans(&copy);
+    copying.parts.iter().try_for_each(|&part| Table::of(source, &copy, part)?.edit(copying.watch))?;
+
+    let Part { origin, selection, .. } = copying.parts[0];
+    if let (Pile::Clean, new @ 1..) = (selection.pile, orphans(&copy).saturating_sub(orphans_before)) {
+        let (database, rows) = (origin.with_table(None), counted(new, "row"));
+        copying.warnings.push(format!(
+            "{database}: in the clean copy, a foreign key leads from {rows} to rejected records"
+        ));
+    }
+    // Unlike a plain VACUUM, this keeps the rowids. It leaves no trace of the deleted rows either.
+    copy.execute_batch("COMMIT").map_err(unwritten)?;
+    copy.execute("VACUUM INTO ?1", [packed.path().to_string_lossy()]).map_err(unwritten)?;
+    io::copy(&mut File::open(packed.path())?, out)?;
+    Ok(())
+}
+
+fn unwritten(error: rusqlite::Error) -> Problem {
+    let folder = std::env::temp_dir();
+    problem!(
+        "SQLite cannot make the copy in {} (TMPDIR moves it): {}",
+        folder.display(),
+        printable(&error.to_string())
+    )
+}
+
+fn copy_pages(source: &Connection, copy: &mut Connection, watch: &Watch) -> Result<()> {
+    copy.execute_batch(
+        "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA locking_mode = EXCLUSIVE",
+    )
+    .map_err(unwritten)?;
+    let backup = Backup::new(source, copy).map_err(unwritten)?;
+    loop {
+        match backup.step(PAGES_AT_ONCE).map_err(unwritten)? {
+            StepResult::Done => return Ok(()),
+            StepResult::More => watch.check()?,
+            _ => bail!("the SQLite database is busy"),
+        }
+    }
+}
+
+/// The rows whose foreign key leads nowhere. A schema that does not allow the check has none.
+fn orphans(database: &Connection) -> u64 {
+    database
+        .query_row("SELECT count(*) FROM pragma_foreign_key_check", [], |row| row.get::<_, i64>(0))
+        .map_or(0, |count| count as u64)
+}
+
+/// A table of records. It is read in the source, in the audit's order, and edited in the copy.
+struct Table<'a> {
+    source: &'a Connection,
+    copy: &'a Connection,
+    part: Part<'a>,
+    /// These are all quoted.
+    name: String,
+    columns: Vec<String>,
+    key: Vec<String>,
+}
+
+impl<'a> Table<'a> {
+    fn of(source: &'a Connection, copy: &'a Connection, part: Part<'a>) -> Result<Table<'a>> {
+        let table = part.origin.table.as_deref().unwrap_or_default();
+        let name = identifier(table);
+        let columns: Vec<String> =
+            source.prepare(&format!("SELECT * FROM {name}"))?.column_names().map(identifier).collect();
+        let lacks_rowids: bool =
+            source.query_row("SELECT wr FROM pragma_table_list(?1)", [table], |row| row.get(0))?;
+        let is_free = |alias: &String| !columns.iter().any(|column| column.eq_ignore_ascii_case(alias));
+        let key = match ["rowid", "_rowid_", "oid"].map(identifier).into_iter().find(is_free) {
+            _ if lacks_rowids => {
+                primary_key(source, table)?.iter().map(|column| identifier(column)).collect()
+            }
+            Some(alias) => vec![alias],
+            None => bail!("the columns of {} hide its rowids", printable(&name)),
+        };
+        Ok(Table { source, copy, part, name, columns, key })
+    }
+
+    fn edit(&self, watch: &Watch) -> Result<()> {
+        let (selection, name) = (self.part.selection, &self.name);
+        let mut select = self.source.prepare(&format!("SELECT *, {} FROM {name}", self.key.join(", ")))?;
+        let mut delete = self
+            .copy
+            .prepare(&format!("DELETE FROM {name} WHERE {}", self.condition()))
+            .map_err(unwritten)?;
+        let (mut rows, mut record) = (select.query([])?, 0);
+        while let Some(row) = rows.next()? {
+            watch.check()?;
+            if !selection.keeps(record) {
+                delete.execute(params_from_iter(self.key_of(row))).map_err(unwritten)?;
+            } else if let Some(repair) = selection.repair(record)? {
+                (0..self.columns.len()).try_for_each(|column| self.repair(row, record, column, &repair))?;
+            }
+            record += 1;
+        }
+        self.part.ensure_count(record)
+    }
+
+    fn condition(&self) -> String {
+        joined(self.key.iter().map(|column| format!("{column} = ?")), " AND ")
+    }
+
+    fn key_of<'r>(&self, row: &'r Row<'_>) -> impl Iterator<Item = ValueRef<'r>> {
+        (self.columns.len()..)
+            .take(self.key.len())
+            .map(|column| row.get_ref(column).unwrap_or(ValueRef::Null))
+    }
+
+    fn repair(&self, row: &Row<'_>, record: u64, column: usize, repair: &Repair) -> Result<()> {
+        let schema = &self.part.reading.schema;
+        let Some(role) = schema.role_of(column).filter(|&role| repair.changes(role)) else { return Ok(()) };
+        let misfit = || self.part.cannot_repair(record, role);
+        let text = repair.column_text(schema, column, &value(row, column).text()).ok_or_else(misfit)?;
+        let is_grid = role == Role::Solution && text.len() >= schema.spelling.size.cells();
+        let right = match (row.get_ref(column)?, cells::whole_number(&text).filter(|_| !is_grid)) {
+            (ValueRef::Blob(_), _) => ValueRef::Blob(&text),
+            (ValueRef::Real(_), Some(number)) => ValueRef::Real(number as f64),
+            (ValueRef::Null | ValueRef::Integer(_), Some(number)) => ValueRef::Integer(number as i64),
+            _ => ValueRef::Text(&text),
+        };
+        let (table, name) = (&self.name, &self.columns[column]);
+        let update = format!(
+            "UPDATE OR ABORT {table} SET {name} = ? WHERE {} RETURNING typeof({name})",
+            self.condition()
+        );
+        let values = params_from_iter([right].into_iter().chain(self.key_of(row)));
+        let stored: String = self
+            .copy
+            .prepare_cached(&update)
+            .and_then(|mut update| update.query_row(values, |row| row.get(0)))
+            .map_err(|error| {
+                problem!(
+                    "--fix cannot write the {} of record {}: {}",
+                    role.name(),
+                    record + 1,
+                    printable(&error.to_string())
+                )
+            })?;
+        // A numeric column would make a number of the digits.
+        if is_grid && !matches!(&*stored, "text" | "blob") { Err(misfit()) } else { Ok(()) }
+    }
+}

@@ -1,0 +1,193 @@
+//! The files that are written after the audit, each from its input and in that one's format.
+
+use std::collections::HashMap;
+use std::io;
+use std::ops::{ControlFlow, Range};
+
+use super::form::Form;
+use super::npz::Npz;
+use super::target::Target;
+use crate::choices::Format;
+use crate::engine::{Engine, Inputs};
+use crate::finding::Origin;
+use crate::format::{self, Copying, Out, Part, Reading, SideArray};
+use crate::plan::Hints;
+use crate::problem::{ProblemKind, Result};
+use crate::rulings::{Rulings, Selection};
+use crate::source::{Content, Found};
+use crate::summary::Summary;
+
+/// An input that was read to its end.
+pub(super) struct Audited {
+    pub origin: Origin,
+    pub reading: Reading,
+    pub ordinals: Range<u64>,
+}
+
+pub(super) struct Copies<'a> {
+    engine: &'a Engine,
+    target: &'a mut Target,
+    summary: &'a mut Summary,
+    /// What each content holds, by its label: the inputs, or the one whose solutions it is.
+    contents: HashMap<String, (Vec<Part<'a>>, Hints)>,
+    /// The archive that is being filled, the number of its file, and whether it has no record yet.
+    archive: Option<(Npz, usize, bool)>,
+}
+
+impl<'a> Copies<'a> {
+    pub fn new(engine: &'a Engine, target: &'a mut Target, summary: &'a mut Summary) -> Copies<'a> {
+        Copies { engine, target, summary, contents: HashMap::new(), archive: None }
+    }
+
+    /// Says what the contents of one side of the audit hold.
+    pub fn expect(&mut self, audited: &'a [Audited], hints: &Hints, rulings: &'a Rulings) {
+        for Audited { origin, reading, ordinals } in audited {
+            let part = Part {
+                origin,
+                reading,
+                selection: rulings.select(self.target.pile, ordinals.clone(), reading.schema.spelling.size),
+            };
+            self.contents
+                .entry(origin.with_table(None).label())
+                .or_insert((Vec::new(), hints.clone()))
+                .0
+                .push(part);
+            self.contents.extend(
+                reading.partner.as_ref().map(|partner| (partner.label(), (vec![part], hints.for_partner()))),
+            );
+        }
+    }
+
+    pub fn write(&mut self, inputs: &Inputs) -> Result<()> {
+        let mut written = Ok(());
+        let _ = inputs.sources.walk(&mut |origin, found| {
+            written = match found {
+                Found::Input(content) => self.write_one(origin, content),
+                Found::Failed(problem) if !self.is_wanted(origin) && problem.kind == ProblemKind::Empty => {
+                    Ok(())
+                }
+                Found::Failed(problem) => Err(problem.at(origin)),
+                Found::Skipped => Ok(()),
+            };
+            if written.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+        });
+        written
+    }
+
+    pub fn finish(mut self) -> Result<()> {
+        self.close_archive()
+    }
+
+    fn is_wanted(&self, origin: &Origin) -> bool {
+        self.target.route(origin).is_some()
+    }
+
+    fn write_one(&mut self, origin: &Origin, content: Content<'_>) -> Result<()> {
+        let Some((file, member)) = self.target.route(origin).map(|(file, member)| (file, member.to_owned()))
+        else {
+            return Ok(());
+        };
+        let (form, is_deflated) = (self.target.files[file].form, content.is_deflated);
+        if matches!(form, Form::Lines | Form::Csv(_)) {
+            return Ok(());
+        }
+        let Some(work) = self.work_for(origin, content).map_err(|problem| problem.at(origin))? else {
+            return Ok(());
+        };
+        let is_empty =
+            work.selections().iter().all(|selection| selection.kept() == 0) && !work.selections().is_empty();
+        if matches!(form, Form::Own) {
+            let mut out = self.target.open(file)?;
+            let written = work.write(self.engine, self.summary, &mut out);
+            out.explain(written.map_err(|problem| problem.at(origin)))?;
+            return self.target.close(file, out, is_empty, &mut self.summary.notes);
+        }
+        if self.archive.as_ref().is_some_and(|(_, open, _)| *open != file) {
+            self.close_archive()?;
+        }
+        let (archive, _, has_no_record) = match self.archive.take() {
+            Some(open) => self.archive.insert(open),
+            None => self.archive.insert((Npz::new(self.target.open(file)?), file, true)),
+        };
+        *has_no_record &= is_empty || work.selections().is_empty();
+        archive.add(&member, is_deflated, |out| {
+            work.write(self.engine, self.summary, out).map_err(|problem| problem.at(origin))
+        })
+    }
+
+    fn close_archive(&mut self) -> Result<()> {
+        let Some((archive, file, is_empty)) = self.archive.take() else { return Ok(()) };
+        self.target.close(file, archive.finish()?, is_empty, &mut self.summary.notes)
+    }
+
+    /// `None` if the content is left out.
+    fn work_for<'c>(&mut self, origin: &Origin, content: Content<'c>) -> Result<Option<Work<'a, 'c>>> {
+        if let Some((parts, hints)) = self.contents.get(&origin.with_table(None).label()) {
+            return Ok(Some(Work::Records(content, parts.clone(), hints.clone())));
+        }
+        if self.contents.is_empty() {
+            return Ok(Some(Work::Empty(content)));
+        }
+        let array = SideArray::open(content.feed)?;
+        let selection = array.len().and_then(|len| self.described_by(origin, len));
+        let warning = match (selection, array.len()) {
+            (Some(_), _) if !array.can_be_filtered() => {
+                "it holds Python objects, which cannot be parted, so no copy has it"
+            }
+            (None, Some(2..)) => "it has no entry for each record of one array, so each copy has all of it",
+            _ => "",
+        };
+        let warning = (!warning.is_empty()).then(|| format!("{origin}: {warning}"));
+        self.summary.warnings.extend(warning);
+        Ok((selection.is_none() || array.can_be_filtered()).then_some(Work::Side(array, selection)))
+    }
+
+    /// The records of the array of this length whose path is most like that of a side array.
+    fn described_by(&self, side: &Origin, len: u64) -> Option<Selection<'a>> {
+        let side = side.label();
+        let likeness = |part: &Part<'_>| {
+            let other = part.origin.label();
+            let start = side.bytes().zip(other.bytes()).take_while(|(a, b)| a == b).count();
+            (start, side.bytes().rev().zip(other.bytes().rev()).take_while(|(a, b)| a == b).count())
+        };
+        let parts = || {
+            self.contents
+                .values()
+                .flat_map(|(parts, _)| parts)
+                .filter(|part| part.selection.len == len && part.reading.format == Format::Npy)
+        };
+        let best = parts().max_by_key(|part| likeness(part))?;
+        let is_alone = parts().all(|part| likeness(part) < likeness(best) || part.origin == best.origin);
+        is_alone.then_some(best.selection)
+    }
+}
+
+enum Work<'a, 'c> {
+    Records(Content<'c>, Vec<Part<'a>>, Hints),
+    Side(SideArray<'c>, Option<Selection<'a>>),
+    /// An input without records.
+    Empty(Content<'c>),
+}
+
+impl<'a> Work<'a, '_> {
+    fn selections(&self) -> Vec<Selection<'a>> {
+        match self {
+            Work::Records(_, parts, _) => parts.iter().map(|part| part.selection).collect(),
+            Work::Side(_, selection) => selection.iter().copied().collect(),
+            Work::Empty(_) => Vec::new(),
+        }
+    }
+
+    fn write(self, engine: &Engine, summary: &mut Summary, out: Out<'_>) -> Result<()> {
+        let (workers, watch, Summary { warnings, notes, .. }) = (&engine.workers, &*engine.watch, summary);
+        match self {
+            Work::Records(content, parts, hints) => format::copy(
+                content,
+                &mut Copying { parts: &parts, hints: &hints, workers, watch, warnings, notes },
+                out,
+            ),
+            Work::Side(array, selection) => array.write(selection, watch, out),
+            Work::Empty(mut content) => Ok(io::copy(&mut content.feed, out).map(drop)?),
+        }
+    }
+}

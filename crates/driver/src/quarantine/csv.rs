@@ -1,0 +1,144 @@
+//! The CSV that stands in where records cannot be written as they were.
+
+use std::collections::BTreeSet;
+use std::io::{self, Write};
+
+use sudoku_audit_core::Symbols;
+
+use crate::code::Codes;
+use crate::detect::names::OPTIONAL_SOLUTION;
+use crate::format::Reading;
+use crate::problem::{Result, bail};
+use crate::record::{Cause, Field, Flaw, Presence, Records, Repair, Role, cells};
+use crate::rulings::Pile;
+use crate::words::{decode, joined, push_csv_text, quoted};
+
+/// The fields of a piece's records.
+#[derive(Default)]
+pub(super) struct Rows {
+    bytes: Vec<u8>,
+    /// Where the puzzle, the solution, the clues and the id of each start and end, and its line.
+    rows: Vec<([usize; 5], u64)>,
+}
+
+impl Rows {
+    pub fn add(&mut self, records: &Records<'_>, index: usize) {
+        let (out, mut bounds) = (&mut self.bytes, [0; 5]);
+        bounds[0] = out.len();
+        bounds[1] = push_grid(out, Some(&records.puzzles), index);
+        bounds[2] = push_grid(out, records.solutions.as_ref().map(|stored| &stored.field), index);
+        bounds[3] = push_clues(out, records.text(Role::Clues, index));
+        records.id(index).inspect(|id| push_csv_text(out, id));
+        bounds[4] = out.len();
+        self.rows.push((bounds, records.position(index).line));
+    }
+}
+
+fn push_grid(out: &mut Vec<u8>, field: Option<&Field<'_>>, index: usize) -> usize {
+    match field.map(|field| field.grids.grid(index).map_err(|_| field.flaw(index))) {
+        Some(Ok(grid)) => out.extend(grid.to_bytes(Symbols::Digits)),
+        Some(Err(Flaw { cause, excerpt, .. })) if !matches!(cause, Cause::Absent(_)) => {
+            push_csv_text(out, &decode(excerpt))
+        }
+        _ => {}
+    }
+    out.len()
+}
+
+fn push_clues(out: &mut Vec<u8>, text: &[u8]) -> usize {
+    match cells::whole_number(text) {
+        Some(number) => out.extend(number.to_string().bytes()),
+        None if cells::is_null(text) => {}
+        None => push_csv_text(out, &decode(text)),
+    }
+    out.len()
+}
+
+/// One record, and what the piece does not know of it.
+pub(super) struct Row<'a> {
+    pub index: usize,
+    /// Its input, as a CSV field.
+    pub path: &'a [u8],
+    pub record: u64,
+    pub lines_before: u64,
+    pub repair: Option<&'a Repair>,
+    /// Only the rejects have them.
+    pub codes: Option<Codes>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Columns {
+    /// The name of that column.
+    pub solutions: Option<&'static str>,
+    has_clues: bool,
+    has_ids: bool,
+}
+
+impl Columns {
+    pub fn of(readings: &[&Reading]) -> Columns {
+        let stores = |role| readings.iter().any(|reading| reading.schema.stores(role));
+        let is_required =
+            |reading: &&Reading| reading.schema.presence(Role::Solution) == Some(Presence::Required);
+        let name = if readings.iter().all(is_required) { "solution" } else { OPTIONAL_SOLUTION };
+        let has_ids = readings.iter().any(|reading| reading.may_have_ids());
+        Columns { solutions: stores(Role::Solution).then_some(name), has_clues: stores(Role::Clues), has_ids }
+    }
+
+    pub fn header(self, pile: Pile) -> String {
+        let grids = [Some("puzzle"), self.solutions, self.has_clues.then_some("clues")];
+        let rest = [
+            Some("path,record,line"),
+            (pile == Pile::Rejects).then_some("codes"),
+            self.has_ids.then_some("id"),
+        ];
+        joined(grids.iter().chain(&rest).flatten(), ",") + "\n"
+    }
+
+    pub fn write(self, rows: &Rows, row: Row<'_>, out: &mut Vec<u8>) -> io::Result<()> {
+        let (bounds, line) = rows.rows[row.index];
+        let field = |nth: usize| &rows.bytes[bounds[nth]..bounds[nth + 1]];
+        let solution =
+            row.repair.and_then(|repair| Some(repair.solution.as_ref()?.to_bytes(Symbols::Digits)));
+        let clues = row.repair.and_then(|repair| Some(repair.clues?.to_string().into_bytes()));
+        let fields = [
+            Some(field(0)),
+            self.solutions.map(|_| solution.as_deref().unwrap_or(field(1))),
+            self.has_clues.then(|| clues.as_deref().unwrap_or(field(2))),
+            Some(row.path),
+        ];
+        for field in fields.into_iter().flatten() {
+            out.extend_from_slice(field);
+            out.push(b',');
+        }
+        if line > 0 {
+            write!(out, "{},{}", row.record, row.lines_before + line)
+        } else {
+            write!(out, "{},", row.record)
+        }?;
+        row.codes.map_or(Ok(()), |codes| write!(out, ",{}", joined(codes.iter(), " ")))?;
+        if self.has_ids {
+            out.push(b',');
+            out.extend_from_slice(field(3));
+        }
+        writeln!(out)
+    }
+}
+
+pub(super) fn ensure_one_size(readings: &[&Reading]) -> Result<()> {
+    let mut sizes = readings.iter().map(|reading| reading.schema.spelling.size);
+    match sizes.next().and_then(|size| Some((size, sizes.find(|&other| other != size)?))) {
+        Some((size, other)) => {
+            bail!("a file holds one size, and the inputs are {size} and {other}; name a folder, as in clean/")
+        }
+        None => Ok(()),
+    }
+}
+
+/// The columns that the CSV does not have.
+pub(super) fn left_behind(reading: &Reading, names: &mut BTreeSet<String>) {
+    let schema = &reading.schema;
+    let uncertain = schema.bindings.iter().filter(|binding| binding.presence == Presence::IfGrid);
+    let unchecked = schema.unchecked.iter().filter(|column| Some(column.columns.start) != schema.id);
+    let all = uncertain.map(|binding| &binding.name).chain(unchecked.map(|column| &column.name));
+    names.extend(all.map(|name| quoted(name.as_bytes())));
+}

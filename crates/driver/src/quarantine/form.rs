@@ -1,0 +1,104 @@
+//! How a file is written: what its name promises, and what the inputs allow.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use super::csv::{self, Columns};
+use crate::choices::{Format, name_of};
+use crate::finding::Origin;
+use crate::format::Reading;
+use crate::output::{extension, unpacked_name};
+use crate::problem::{Result, bail};
+use crate::words::joined;
+
+/// The extensions of the formats that can be written, the usual one first.
+const OWN: [(Format, &[&str]); 8] = [
+    (Format::Sqlite, &["db", "sqlite", "sqlite3", "db3"]),
+    (Format::Parquet, &["parquet", "parq", "pq"]),
+    (Format::Arrow, &["arrow", "feather", "ipc", "arrows"]),
+    (Format::Json, &["json"]),
+    (Format::Jsonl, &["jsonl", "ndjson", "json"]),
+    (Format::Npy, &["npy"]),
+    (Format::Xml, &["xml", "plist", "opensudoku"]),
+    (Format::Csv, &["csv"]),
+];
+/// Those that promise something else than text. Few of them can ever be written.
+const OTHER: &str = "npz tsv xlsx xlsm xls ods zip tar tgz 7z rar lz4 br js mjs ts py rs c h cpp java kt swift dart go cs rb php \
+                     yaml yml toml md sql html htm pdf h5 hdf5 pkl pickle pt pth safetensors mat orc avro duckdb index";
+
+#[derive(Clone, Copy)]
+pub(super) enum Form {
+    /// The lines of the inputs as they were, which are written during the audit.
+    Lines,
+    /// So is this.
+    Csv(Columns),
+    /// The one input again, which its format writes afterwards.
+    Own,
+    /// Arrays in an `.npz` archive, also written afterwards.
+    Arrays,
+}
+
+pub(super) type Input<'a> = (&'a Origin, &'a Reading);
+
+pub(super) fn usual_extension(format: Format) -> &'static str {
+    OWN.iter().find(|(own, _)| *own == format).map_or("txt", |(_, extensions)| extensions[0])
+}
+
+fn format_extension(path: &Path) -> String {
+    extension(unpacked_name(path))
+}
+
+/// Whether a name says no more than that the file is text.
+pub(super) fn is_neutral(path: &Path) -> bool {
+    let extension = format_extension(path);
+    let known = OWN.iter().flat_map(|(_, extensions)| extensions.iter().copied()).chain(OTHER.split(' '));
+    extension == "csv" || !known.into_iter().any(|known| known == extension)
+}
+
+pub(super) fn is_named_like(path: &Path, origin: &Origin) -> bool {
+    let extension = format_extension(path);
+    !extension.is_empty() && extension == format_extension(origin.innermost())
+}
+
+/// The form of one file for all the inputs. `has_partners` says that arrays have their solutions in others.
+pub(super) fn choose(path: &Path, inputs: &[Input<'_>], has_partners: bool) -> Result<Form> {
+    let readings: Vec<&Reading> = inputs.iter().map(|(_, reading)| *reading).collect();
+    let fallback = || csv::ensure_one_size(&readings).map(|()| Form::Csv(Columns::of(&readings)));
+    let Some(&(origin, first)) = inputs.first() else { return fallback() };
+    let (extension, format) = (format_extension(path), first.format);
+    let is_own_name = is_named_like(path, origin)
+        || OWN.iter().any(|(own, names)| *own == format && names.contains(&&*extension));
+
+    let lines =
+        first.original.as_ref().filter(|_| readings.iter().all(|reading| reading.has_lines_like(first)));
+    let is_one_file = inputs
+        .iter()
+        .all(|(other, reading)| reading.is_copyable && other.with_table(None) == origin.with_table(None));
+    let has_repeats = inputs[1..].iter().any(|(other, _)| *other == origin);
+    let is_whole = is_one_file && !has_partners && !has_repeats;
+    let are_arrays = readings.iter().all(|reading| reading.format == Format::Npy && reading.is_copyable);
+    let is_text = matches!(format, Format::Lines | Format::Grids);
+    match (&*extension, lines) {
+        ("csv", Some(_)) if format == Format::Jsonl => fallback(),
+        ("tsv", Some(lines)) if is_text || lines.delimiter == Some(b'\t') => Ok(Form::Lines),
+        (_, Some(_)) if is_own_name || is_neutral(path) => Ok(Form::Lines),
+        ("npz", _) if are_arrays => Ok(Form::Arrays),
+        _ if is_whole && is_own_name => Ok(Form::Own),
+        ("" | "csv", _) => fallback(),
+        _ if is_whole && is_text && is_neutral(path) => Ok(Form::Own),
+        _ if extension == "txt" || (is_neutral(path) && !is_own_name) => fallback(),
+        _ => {
+            let own =
+                (is_whole || lines.is_some()).then(|| usual_extension(format)).filter(|&own| own != "csv");
+            let names = own.into_iter().chain(are_arrays.then_some("npz")).chain(["csv"]);
+            let formats: BTreeSet<String> = readings.iter().map(|reading| name_of(reading.format)).collect();
+            let what = match inputs.len() {
+                1 if has_partners => "puzzles and solutions from two inputs".to_owned(),
+                1 => format!("this {} input", joined(formats, "")),
+                count => format!("{count} inputs ({})", joined(formats, ", ")),
+            };
+            let names = joined(names.map(|name| format!(".{name}")), " or ");
+            bail!("{what} cannot be written as .{extension}; name a {names} file, or a folder, as in clean/")
+        }
+    }
+}

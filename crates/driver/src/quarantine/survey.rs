@@ -1,0 +1,74 @@
+//! What the audit is going to read, as far as the files of a quarantine depend on it.
+
+use super::form::Input;
+use crate::choices::Format;
+use crate::engine::{Engine, Inputs};
+use crate::finding::Origin;
+use crate::format::Reading;
+use crate::problem::ProblemKind;
+use crate::source::Found;
+
+#[derive(Default)]
+pub(super) struct Survey {
+    inputs: Vec<(Origin, Reading)>,
+    /// The arrays that `--solutions` names, if the puzzles are arrays too.
+    pub solutions: Vec<(Origin, Reading)>,
+    /// The arrays that are no grids.
+    sides: Vec<Origin>,
+    pub empty: Vec<Origin>,
+    /// Whether the audit is going to end with an error.
+    pub has_failures: bool,
+}
+
+impl Survey {
+    pub fn of(engine: &Engine, inputs: &Inputs) -> Survey {
+        let mut survey = Survey::default();
+        for (origin, found) in engine.survey(inputs) {
+            match found {
+                Found::Input(reading) => survey.inputs.push((origin, reading)),
+                Found::Skipped if origin.innermost().to_string_lossy().contains(".npy") => {
+                    survey.sides.push(origin)
+                }
+                Found::Skipped => {}
+                Found::Failed(problem) if problem.kind == ProblemKind::Empty && inputs.may_be_empty => {
+                    survey.empty.push(origin)
+                }
+                Found::Failed(_) => survey.has_failures = true,
+            }
+        }
+        if let Some(solutions) = &inputs.solutions {
+            let solutions = Survey::of(engine, solutions).inputs;
+            if survey.inputs.iter().chain(&solutions).all(|(_, reading)| reading.format == Format::Npy) {
+                survey.solutions = solutions;
+            } else {
+                survey.inputs.iter_mut().for_each(|(_, reading)| reading.is_copyable = false);
+            }
+        }
+        if !survey.inputs().any(|(_, reading)| reading.format == Format::Npy && reading.is_copyable) {
+            survey.sides.clear();
+        }
+        survey
+    }
+
+    pub fn inputs(&self) -> impl Iterator<Item = Input<'_>> {
+        self.inputs.iter().map(|(origin, reading)| (origin, reading))
+    }
+
+    fn partners(&self) -> impl Iterator<Item = &Origin> {
+        let beside = self.inputs().filter_map(|(_, reading)| reading.partner.as_ref());
+        beside.chain(self.solutions.iter().map(|(origin, _)| origin))
+    }
+
+    pub fn has_partners(&self) -> bool {
+        self.partners().next().is_some()
+    }
+
+    /// The arrays that are no input, and go with some.
+    pub fn other_arrays(&self) -> impl Iterator<Item = &Origin> {
+        let is_other = |side: &&Origin| {
+            !self.partners().any(|partner| partner == *side)
+                && !self.inputs().any(|(input, _)| input == *side)
+        };
+        self.partners().chain(self.sides.iter().filter(is_other))
+    }
+}

@@ -1,0 +1,30 @@
+//! Where a record stands in a document, so that a copy can leave it out or repair it.
+
+use bytemuck::{Pod, Zeroable};
+
+/// Each format has its own measure, which grows through the document: bytes, nodes or lines. 0 is nowhere.
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Anchors {
+    pub record: u64,
+    /// What holds its solution, where that stands apart from it.
+    pub partner: u64,
+    /// The values themselves. For those, a format may name the record that it can find them in.
+    pub puzzle: u64,
+    pub solution: u64,
+    pub clues: u64,
+}
+
+impl Anchors {
+    /// Of a record that is one grid.
+    #[inline]
+    pub fn grid(at: u64) -> Anchors {
+        Anchors { record: at, puzzle: at, ..Anchors::default() }
+    }
+
+    /// The same, with another record's grid as its solution.
+    #[inline]
+    pub fn paired_with(self, other: Anchors) -> Anchors {
+        Anchors { partner: other.record, solution: other.puzzle, ..self }
+    }
+}
