@@ -14,7 +14,7 @@ pub struct Watch {
     total: AtomicU64,
 }
 
-/// How far the current pass over the inputs has come. Matching and quarantine make several.
+/// How far the current pass over the inputs has come. Matching and clean copies make several.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Progress {

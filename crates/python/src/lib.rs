@@ -164,7 +164,7 @@ enum Keyword {
 
 /// Runs a command on files, and returns its result as JSON.
 #[pyfunction]
-fn run(py: Python<'_>, command: String, keywords: Vec<(String, Keyword)>) -> PyResult<String> {
+fn run_command(py: Python<'_>, command: String, keywords: Vec<(String, Keyword)>) -> PyResult<String> {
     let setting = |(key, value)| match value {
         Keyword::Flag(is_set) => (key, Setting::Flag(is_set)),
         Keyword::Texts(texts) => (key, Setting::Texts(texts)),
@@ -191,6 +191,6 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(count_solutions, module)?)?;
     module.add_function(wrap_pyfunction!(solve, module)?)?;
     module.add_function(wrap_pyfunction!(forms, module)?)?;
-    module.add_function(wrap_pyfunction!(run, module)?)?;
+    module.add_function(wrap_pyfunction!(run_command, module)?)?;
     module.add_function(wrap_pyfunction!(main, module)?)
 }

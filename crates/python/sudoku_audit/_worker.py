@@ -26,7 +26,7 @@ def run(command: str, keywords: Keywords) -> str:
     """The result of `check`, `index add` or `index info`, as JSON."""
     # Windows locks a handle, not a process, and a frozen program has no interpreter to start.
     if os.name != "posix" or getattr(sys, "frozen", False) or not sys.executable:
-        return _native.run(command, keywords)
+        return _native.run_command(command, keywords)
     import subprocess
 
     ours, theirs = socket.socketpair()
@@ -70,7 +70,7 @@ def serve() -> None:
     with contextlib.suppress(KeyboardInterrupt), socket.socket(fileno=int(sys.argv[-1])) as connection:
         result: str | Exception
         try:
-            result = _native.run(*pickle.load(connection.makefile("rb")))
+            result = _native.run_command(*pickle.load(connection.makefile("rb")))
         except (ValueError, RuntimeError) as error:
             result = error
         connection.sendall(pickle.dumps(result))

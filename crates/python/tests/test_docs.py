@@ -32,7 +32,10 @@ def test_python_example(example, request):
     assert results.attempted and not results.failed
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/duplicates.md", "docs/checks.md"])
+PAGES = ["README.md", *(f"docs/{name}.md" for name in ("duplicates", "checks", "cleaning", "index", "nightly"))]
+
+
+@pytest.mark.parametrize("page", PAGES)
 def test_console_examples(page):
     def steady(text):
         return re.sub(r"  \(\d.*threads?\)", "", text).strip()

@@ -4,10 +4,12 @@
 use std::sync::Arc;
 
 use super::piece::{Body, Pace, Parser, Piece};
+use super::reading::Reading;
+use crate::choices::Format;
 use crate::detect::{Sample, survey_table};
 use crate::plan::Hints;
 use crate::problem::Result;
-use crate::record::{Assembler, Repair, Schema, Value};
+use crate::record::{Assembler, Repair, Role, Schema, Value};
 
 /// So many rows of each column are decoded at a time, and are still in the cache when they are used.
 pub(super) const ROWS_AT_ONCE: usize = 512;
@@ -90,4 +92,11 @@ pub(super) fn right_items(
 pub(super) struct Kind {
     pub is_numeric: bool,
     pub is_list: bool,
+}
+
+/// How a copyable table is read. `holds_grid` says whether a new grid could be written into one column.
+pub(super) fn reading(format: Format, schema: Schema, holds_grid: impl Fn(usize) -> bool) -> Reading {
+    let solution = schema.binding(Role::Solution).filter(|binding| binding.columns.len() == 1);
+    let lacks_room = solution.is_some_and(|binding| !holds_grid(binding.columns.start));
+    Reading { lacks_room, ..Reading::new(format, schema).copyable() }
 }

@@ -26,6 +26,8 @@ pub(crate) struct Reading {
     pub original: Option<Original>,
     /// Whether its reader can write it again with fewer records. That takes a pass of its own.
     pub is_copyable: bool,
+    /// Whether the type of its solutions cannot take a right one.
+    pub lacks_room: bool,
     /// Whether the sample's records have names that are no column of theirs.
     pub has_keys: bool,
     /// The array beside it that holds its solutions.
@@ -65,6 +67,7 @@ impl Reading {
             is_flat: false,
             original: None,
             is_copyable: false,
+            lacks_room: false,
             has_keys: false,
             partner: None,
         }

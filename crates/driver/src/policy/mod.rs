@@ -6,12 +6,15 @@ pub(crate) use baseline::{Baseline, NewBaseline};
 
 use crate::code::{Code, PerCode};
 use crate::plan::{Amount, Limits};
-use crate::problem::problem;
+use crate::problem::{Problem, problem};
 use crate::summary::{Limit, Status, Summary};
 use crate::words::{counted, grouped};
 
 /// Gives the summary its limits and its verdict. `new` counts the findings not in the baseline.
 pub(crate) fn judge(limits: &Limits, summary: &mut Summary, new: &PerCode<u64>) {
+    if summary.inputs.is_empty() && summary.status != Status::Error && limits.min_records != Some(0) {
+        summary.add_error(&Problem::empty("every input was skipped"));
+    }
     let noun = if summary.baseline.is_some() { "new finding" } else { "finding" };
     for code in Code::all() {
         let (found, limit) = (new[code], limits.allowed(code, summary.records));

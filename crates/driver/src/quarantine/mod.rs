@@ -128,6 +128,7 @@ impl Quarantine {
             needs.rows |= matches!(form, Form::Csv(_));
             needs.anchors |= is_copied(form) && reading.is_document();
             needs.anchored_repairs |= needs.anchors && is_clean;
+            needs.lacks_room |= is_copied(form) && is_clean && reading.lacks_room;
         }
         *lock(&self.sorter.needs) = needs;
         self.audited.push(Audited {

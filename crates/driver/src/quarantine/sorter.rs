@@ -19,8 +19,9 @@ pub(super) struct Needs {
     pub sound_lines: bool,
     pub rows: bool,
     pub anchors: bool,
-    /// Whether a solution can be repaired only where it has an anchor.
+    /// Whether a solution can be repaired only where it has an anchor, and whether none can be.
     pub anchored_repairs: bool,
+    pub lacks_room: bool,
 }
 
 pub(crate) struct Sorter {
@@ -107,9 +108,8 @@ impl Sorted {
                 solution: answer.solutions.first().filter(|_| case.codes.0 & of_solution.0 != 0).cloned(),
                 clues: case.codes.contains(Code::ClueCount).then(|| puzzle.clues() as u16),
             };
-            let is_placeless = self.needs.anchored_repairs
-                && repair.changes(Role::Solution)
-                && records.anchors(index_of(case)).solution == 0;
+            let lacks_anchor = self.needs.anchored_repairs && records.anchors(index_of(case)).solution == 0;
+            let is_placeless = repair.changes(Role::Solution) && (lacks_anchor || self.needs.lacks_room);
             self.placeless += u64::from(answer.count.is_unique() && is_placeless);
             if answer.count.is_unique() && !is_placeless {
                 (case.is_clean, case.repair) = (true, Some(Box::new(repair)));

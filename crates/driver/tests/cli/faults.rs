@@ -131,7 +131,7 @@ fn an_output_that_cannot_be_committed_is_refused_before_the_work() {
     outcome.assert_refused("out/r.json: Permission denied");
     assert_eq!((&outcome.json()["records"], folder.read("out/r.json").as_str()), (&0.into(), ""));
     assert!(folder.read("r.json").contains("\"status\": \"error\""));
-    for output in ["out".to_owned(), "new/".to_owned(), "n".repeat(300)] {
+    for output in ["out".to_owned(), "bank/".to_owned(), "no/new/".to_owned(), "n".repeat(300)] {
         let outcome = folder.run(&format!("check bank --json --clean {output}"));
         assert_eq!((outcome.status, &outcome.json()["records"]), (2, &0.into()), "{output}");
     }

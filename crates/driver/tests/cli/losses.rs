@@ -146,3 +146,15 @@ fn a_mask_of_the_givens_is_no_lost_grid() {
     let text = "puzzle,solution,mask\n".to_owned() + &each(|_, p, s| format!("{p},{s},{}\n", mask(p)));
     check(text, "--strict").assert_says(0, "not checked: mask");
 }
+
+#[test]
+fn an_empty_grid_with_a_remark_is_no_title() {
+    audit(format!("{:.<81} empty grid\n{} easy\n", "", puzzle(0)), "").assert(2, &[]);
+}
+
+#[test]
+fn inputs_that_are_all_skipped_do_not_pass() {
+    let folder = Folder::with("set/dataset.json", r#"{"name": "daily"}"#);
+    folder.run("check set").assert_refused("every input was skipped");
+    folder.run("check set --min-records 0").assert_says(0, "PASS");
+}

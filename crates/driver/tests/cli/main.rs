@@ -7,6 +7,8 @@ mod arrays;
 mod arrow;
 #[cfg(feature = "default")]
 mod containers;
+#[cfg(feature = "default")]
+mod copies;
 mod deep;
 mod embedded;
 #[cfg(unix)]

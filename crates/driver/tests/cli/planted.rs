@@ -1,15 +1,19 @@
-//! Write N records in any format and spelling, and damage one: the audit counts N and blames that one.
+//! Write N records in any format and spelling, and damage one: the audit counts N and blames that one,
+//! and the clean copy has the others.
 //! The expected findings come from what was planted, and from no reader.
+
+use std::path::Path;
 
 use fastrand::Rng;
 use rusqlite::types::Value;
-use sudoku_audit::{Code, Options, Status, audit};
+use sudoku_audit::{Code, Options, Status, Summary, audit};
 
 use crate::arrow::{Framing, arrow};
 use crate::workbooks::{self, Cell};
 use crate::writers::{self, Column};
 
 const CASES_FOR_EACH_FORMAT: u64 = 100;
+const CLEANED_ONE_IN: u64 = 5;
 /// The last outlasts the first sample.
 const COUNTS: [usize; 5] = [3, 4, 17, 60, 230];
 const BOXES: [(usize, usize); 7] = [(2, 2), (2, 3), (4, 4), (3, 3), (3, 3), (3, 3), (3, 3)];
@@ -81,6 +85,10 @@ fn plant(damage: Damage, record: &mut Record, side: usize) -> Code {
     let (Field::Cells(puzzle), Field::Cells(solution)) = (&mut record.puzzle, &mut record.solution) else {
         unreachable!("the record is sound")
     };
+    if !Holds::Puzzles.admits(damage) {
+        // With one blank in a row it has one solution, so it can be repaired.
+        (0..puzzle.len()).for_each(|at| puzzle[at] = if at % side == 1 { 0 } else { solution[at] });
+    }
     match damage {
         Damage::RepeatedDigit => puzzle[1] = puzzle[0],
         Damage::ForeignCell => puzzle[1] = FOREIGN,
@@ -250,7 +258,8 @@ impl Holds {
 
 #[track_caller]
 fn assert_blames_the_planted_record(holds: Holds, write: impl Fn(&Bank) -> Vec<u8>) {
-    let file = tempfile::NamedTempFile::new().unwrap();
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("bank");
     for seed in 0..CASES_FOR_EACH_FORMAT {
         let mut rng = Rng::with_seed(seed);
         let (shape, count) = (rng.choice(BOXES).unwrap(), rng.choice(COUNTS).unwrap());
@@ -278,7 +287,47 @@ fn assert_blames_the_planted_record(holds: Holds, write: impl Fn(&Bank) -> Vec<u
             "{case}"
         );
         assert_eq!(blamed[0], (at as u64 + 1, code), "{case}");
+        if seed % CLEANED_ONE_IN == 0 {
+            options.output.fix = rng.u8(..3) > 0;
+            let is_repaired = options.output.fix && !Holds::Puzzles.admits(damage);
+            assert_copy_is_clean(&file, options, (!is_repaired).then_some(at), &case);
+        }
     }
+}
+
+/// The givens of each record that has a puzzle, with the record's number from 0.
+fn puzzles(path: &Path) -> Vec<(usize, Vec<usize>)> {
+    let (mut options, mut puzzles) = (Options::default(), Vec::new());
+    options.checks.complete = true;
+    audit(&[path], &options, |finding| {
+        // CSV may have other symbols, so each is known by where it first stands.
+        let firsts = |grid: &String| grid.chars().filter_map(|cell| grid.find(cell)).collect();
+        let grid = finding.evidence.grid.as_ref().filter(|_| finding.code == Code::Incomplete).map(firsts);
+        puzzles.extend(grid.map(|grid| (finding.place.record as usize - 1, grid)));
+    });
+    puzzles
+}
+
+/// The copy passes, with the same checks and no new warning, and has all puzzles in order but the rejected one.
+fn assert_copy_is_clean(file: &Path, mut options: Options, rejected: Option<usize>, case: &str) {
+    let [clean, rejects] = ["clean", "rejects"].map(|name| file.with_file_name(name).join(""));
+    (options.output.clean, options.output.rejects) = (Some(clean.clone()), Some(rejects.clone()));
+    let summary = audit(&[file], &options, |_| {});
+    assert_eq!(summary.status, Status::Fail, "{case}: {:?}", summary.errors);
+    assert_eq!(summary.repaired, options.output.fix.then_some(rejected.is_none().into()), "{case}");
+
+    let again = audit(&[&clean], &Options::default(), |_| {});
+    let checks = |summary: &Summary| summary.findings.keys().copied().collect::<Vec<Code>>();
+    assert_eq!(
+        (again.status, checks(&again)),
+        (Status::Pass, checks(&summary)),
+        "{case}: {:?}",
+        again.errors
+    );
+    assert!(again.warnings.len() <= summary.warnings.len(), "{case}: {:?}", again.warnings);
+    let expected = puzzles(file).into_iter().filter(|&(nth, _)| Some(nth) != rejected).map(|(_, grid)| grid);
+    assert!(puzzles(&clean).into_iter().map(|(_, grid)| grid).eq(expected), "{case}");
+    [clean, rejects].iter().for_each(|folder| std::fs::remove_dir_all(folder).unwrap());
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 use arrow_schema::{DataType, Field, Schema};
 
+#[derive(Default)]
 pub(super) struct Column {
     /// With a dot before each field of a struct.
     pub name: String,
@@ -11,18 +12,13 @@ pub(super) struct Column {
     pub path: Vec<usize>,
     pub is_numeric: bool,
     pub is_list: bool,
+    pub is_dictionary: bool,
 }
 
 pub(super) fn columns(schema: &Schema) -> Vec<Column> {
     let mut columns = Vec::new();
     for (field, outermost) in schema.fields().iter().enumerate() {
-        let column = Column {
-            name: outermost.name().clone(),
-            field,
-            path: Vec::new(),
-            is_numeric: false,
-            is_list: false,
-        };
+        let column = Column { name: outermost.name().clone(), field, ..Column::default() };
         add(column, outermost.data_type(), &mut columns);
     }
     columns
@@ -33,7 +29,7 @@ fn add(column: Column, kind: &DataType, columns: &mut Vec<Column>) {
         DataType::List(item) | DataType::LargeList(item) | DataType::FixedSizeList(item, _) => {
             add(Column { is_list: true, ..column }, item.data_type(), columns)
         }
-        DataType::Dictionary(_, values) => add(column, values, columns),
+        DataType::Dictionary(_, values) => add(Column { is_dictionary: true, ..column }, values, columns),
         DataType::Struct(fields) => {
             let inner = |nth: usize, field: &Field| Column {
                 name: format!("{}.{}", column.name, field.name()),

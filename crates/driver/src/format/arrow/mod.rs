@@ -20,7 +20,6 @@ use super::columnar::{self, Loaded, ROWS_AT_ONCE};
 use super::copying::{Copying, Out};
 use super::piece::Parser;
 use super::reader::{Input, Opened, Reader, Request, Visit};
-use super::reading::Reading;
 use crate::choices::Format;
 use crate::detect::Sample;
 use crate::problem::{Result, bail};
@@ -56,14 +55,15 @@ impl Reader for Arrow {
         let (columns, mut sampled) = (Arc::<[Column]>::from(column::columns(&batches.schema)), Vec::new());
         let (schema, is_read) =
             columnar::recognise(request.hints, |rows| sample(&mut batches, &columns, &mut sampled, rows))?;
+        let reading = columnar::reading(Format::Arrow, schema, |column| {
+            let Column { is_numeric, is_list, is_dictionary, .. } = columns[column];
+            (is_list || !is_numeric) && !is_dictionary
+        });
         let parts = sampled.into_iter().map(Ok).chain(batches).map(move |batch| -> Result<Parser<'static>> {
             let (batch, columns, is_read) = (Arc::new(batch?), Arc::clone(&columns), Arc::clone(&is_read));
             Ok(Box::new(move |assembler| read(&batch, &columns, &is_read, assembler)))
         });
-        let input = Input {
-            reading: Reading::new(Format::Arrow, schema).copyable(),
-            body: columnar::body(parts, request.pace),
-        };
+        let input = Input { reading, body: columnar::body(parts, request.pace) };
         Ok(visit(origin, Found::Input(input)))
     }
 

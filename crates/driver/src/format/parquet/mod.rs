@@ -18,7 +18,6 @@ use super::columnar::{self, Loaded as _, ROWS_AT_ONCE};
 use super::copying::{Copying, Out};
 use super::piece::Parser;
 use super::reader::{Input, Opened, Reader, Request, Visit};
-use super::reading::Reading;
 use crate::choices::Format;
 use crate::detect::Sample;
 use crate::problem::{Result, bail, problem};
@@ -50,6 +49,10 @@ impl Reader for Parquet {
         let file = Arc::new(file::open(opened.content.into_file()?)?);
         let (schema, is_read) = columnar::recognise(request.hints, |rows| guarded(|| sample(&file, rows)))?;
 
+        let reading = columnar::reading(Format::Parquet, schema, |column| {
+            let column = file.metadata().file_metadata().schema_descr().column(column);
+            Meaning::of(&column) == Meaning::Text || column.max_rep_level() > 0
+        });
         let groups = 0..file.num_row_groups();
         let read = move |group, assembler: &mut Assembler<'_>| {
             if let Some(column) = assembler.schema().id {
@@ -62,10 +65,7 @@ impl Reader for Parquet {
             Ok(Box::new(move |assembler| read(group, assembler)))
         });
         let body = columnar::body(parts, request.pace);
-        Ok(visit(
-            opened.origin,
-            Found::Input(Input { reading: Reading::new(Format::Parquet, schema).copyable(), body }),
-        ))
+        Ok(visit(opened.origin, Found::Input(Input { reading, body })))
     }
 
     fn copy(&self, opened: Opened<'_>, copying: &mut Copying<'_>, out: Out<'_>) -> Result<()> {

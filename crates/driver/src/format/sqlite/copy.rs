@@ -11,7 +11,7 @@ use rusqlite::{Connection, Row, params_from_iter};
 use super::rows::{identifier, primary_key, value};
 use crate::format::copying::{Copying, Out, Part};
 use crate::problem::{Problem, Result, bail, problem};
-use crate::record::{Repair, Role, cells};
+use crate::record::{Binding, Repair, Role, Schema, cells};
 use crate::rulings::Pile;
 use crate::temporary::{self, Temporary};
 use crate::watch::Watch;
@@ -45,6 +45,18 @@ pub(super) fn write(source: &Connection, copying: &mut Copying<'_>, out: Out<'_>
     copy.execute("VACUUM INTO ?1", [packed.path().to_string_lossy()]).map_err(unwritten)?;
     io::copy(&mut File::open(packed.path())?, out)?;
     Ok(())
+}
+
+/// Whether a numeric column has made numbers of all the solutions, as it would of a right one.
+pub(super) fn lacks_room(database: &Connection, table: &str, schema: &Schema) -> bool {
+    let has_none = |binding: &&Binding| binding.columns.len() == 1 && binding.example.is_empty();
+    let Some(binding) = schema.binding(Role::Solution).filter(has_none) else { return false };
+    let query = "SELECT upper(type) FROM pragma_table_xinfo(?1) WHERE name = ?2";
+    let kind: String =
+        database.query_row(query, [table, &binding.name], |row| row.get(0)).unwrap_or_default();
+    let keeps_text =
+        kind.is_empty() || ["CHAR", "CLOB", "TEXT", "BLOB", "ANY"].iter().any(|word| kind.contains(word));
+    !keeps_text
 }
 
 fn unwritten(error: rusqlite::Error) -> Problem {

@@ -67,6 +67,7 @@ impl Reader for Sqlite {
                 Ok(Some(schema)) => {
                     let mut reading =
                         Reading { is_copyable: is_plain, ..Reading::new(Format::Sqlite, schema) };
+                    reading.lacks_room = copy::lacks_room(connection, &name, &reading.schema);
                     unchecked.drain(..).for_each(|table| reading.left_out.add(&table, false));
                     let (connection, query) = (&mut *connection, select_all(&name));
                     let body =

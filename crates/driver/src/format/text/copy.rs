@@ -11,12 +11,14 @@ use super::newline::Newline;
 use super::pairs::is_title;
 use super::rows::{LineKind, Style};
 use super::split::Splitter;
+use crate::detect::names::family;
 use crate::format::copying::{Copying, Edit, Edits, Out, Part};
 use crate::format::decode::TextForm;
 use crate::format::piece::Pace;
 use crate::format::reader::Opened;
 use crate::problem::Result;
 use crate::record::{Spelling, cells, stamp, symbols};
+use crate::words::decode;
 
 pub(super) fn write(
     Opened { content, form, .. }: Opened<'_>,
@@ -27,8 +29,18 @@ pub(super) fn write(
     let (layout, newline) = recognise(&mut feed, copying.hints, layout::of)?;
     let style = if let Syntax::Blocks(style) = layout.syntax { Some(style) } else { None };
     let (lines, opening) = (Vec::new(), None);
-    let mut copy =
-        Copy { part, style, form, out, lines, record: None, solution: None, opening, is_first: true };
+    let mut copy = Copy {
+        part,
+        style,
+        form,
+        out,
+        lines,
+        record: None,
+        solution: None,
+        opening,
+        is_first: true,
+        title: None,
+    };
     copy.out.write_all(&form.encode(form.mark()))?;
 
     let (mut edits, mut number, mut scratch) = (Edits::new(part.selection), 0, Vec::new());
@@ -56,6 +68,10 @@ impl Line {
         matches!(self.kind, LineKind::Row | LineKind::DamagedRow | LineKind::Grid)
     }
 
+    fn family(&self) -> String {
+        family(&decode(cells::trim(&self.text)))
+    }
+
     fn content(&self) -> &[u8] {
         &self.text[..Newline::Any.end_of_line(&self.text, 0).start]
     }
@@ -76,6 +92,8 @@ struct Copy<'a> {
     /// What stands above the first record, until the second shows how much of that is a grid's own.
     opening: Option<Vec<Line>>,
     is_first: bool,
+    /// What the numbered titles share, if the first record has one above it.
+    title: Option<String>,
 }
 
 impl Copy<'_> {
@@ -114,12 +132,18 @@ impl Copy<'_> {
     /// Writes or drops the open record, and leaves in `lines` what stands above the next.
     fn end_record(&mut self, is_last: bool) -> Result<()> {
         let Some((first_row, is_cut)) = self.record else {
+            let title = self.lines.iter().rfind(|line| line.kind == LineKind::Title);
+            self.title = title.map(Line::family).filter(|family| family.contains('#'));
             self.opening = Some(mem::take(&mut self.lines));
             return Ok(());
         };
         let rows_end =
             self.lines.iter().rposition(Line::has_cells).map_or(0, |last| last + 1).max(first_row + 1);
-        let next = self.lines.split_off(rows_end + own_lines(&self.lines[rows_end..]));
+        let between = &self.lines[rows_end..];
+        let next_title =
+            self.title.as_ref().and_then(|title| between.iter().position(|line| line.family() == *title));
+        let next =
+            self.lines.split_off(rows_end + own_lines(&between[..next_title.unwrap_or(between.len())]));
         let mut own = mem::replace(&mut self.lines, next);
         if let Some((start, solution)) = self.solution.take() {
             let (puzzle, stored) = own[first_row..rows_end.max(start + 1)].split_at(start - first_row);

@@ -5,6 +5,7 @@ use std::ops::Range;
 use sudoku_audit_core::Size;
 
 use super::head::{Head, SampledLine};
+use super::lines::first_token;
 use super::newline::Newline;
 use crate::format::piece::ChunkParser;
 use crate::format::reading::Reading;
@@ -78,11 +79,16 @@ impl ChunkParser for Preamble {
 /// would hide it, so the least scrap of a record ends them.
 pub(super) fn titles(head: &Head<'_>) -> usize {
     let is_title = |line: &&SampledLine<'_>| match likeness_in_any_size(line.text) {
-        Likeness::Unlike => true,
+        Likeness::Unlike => !starts_with_empty_grid(line.text),
         Likeness::Scrap => numbers(line.text).is_some() || is_numbering(line.text),
         _ => false,
     };
     head.content.iter().take_while(is_title).count()
+}
+
+/// Blanks alone are unlike a grid, since rules are drawn with them. Dots of just that length are one.
+fn starts_with_empty_grid(line: &[u8]) -> bool {
+    line.starts_with(b".") && cells::any_grid(first_token(line).0).is_some()
 }
 
 fn fields(line: &[u8]) -> impl Iterator<Item = &[u8]> {
