@@ -141,7 +141,7 @@ def dump(name):
         return list(database.iterdump()), database.execute("PRAGMA user_version").fetchall()
 
 
-@pytest.mark.parametrize("key", ["id)", "id, level) WITHOUT ROWID"])
+@pytest.mark.parametrize("key", ["id))", "id, level)) WITHOUT ROWID"])
 @pytest.mark.parametrize("journal", ["delete", "wal"])
 def test_sqlite(bank, key, journal):
     def write(name, values, rows):
