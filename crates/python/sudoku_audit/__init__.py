@@ -8,4 +8,16 @@ from ._files import AuditError, Summary, audit, index_add, index_info
 from ._grids import Verdicts, check, count_solutions, minlex, solve
 from ._native import VERSION as __version__
 
-__all__ = ["AuditError", "Summary", "Verdicts", "__version__", "audit", "check", "count_solutions", "index_add", "index_info", "minlex", "solve"]
+__all__ = [
+    "AuditError",
+    "Summary",
+    "Verdicts",
+    "__version__",
+    "audit",
+    "check",
+    "count_solutions",
+    "index_add",
+    "index_info",
+    "minlex",
+    "solve",
+]

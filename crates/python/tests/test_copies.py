@@ -13,9 +13,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from conftest import numbers
-
 import sudoku_audit
+from conftest import numbers
 
 ROWS = 300
 REJECTED = [0, 7, 8, 150, 299]

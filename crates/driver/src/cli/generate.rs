@@ -1,7 +1,6 @@
 //! `generate`.
 
 use std::io::Write;
-use std::ops::ControlFlow;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -40,7 +39,7 @@ pub(super) fn run(Args { recipe, output, threads }: &Args, watch: &Arc<Watch>) -
     let engine = Engine::new(Machine::with_threads(*threads), Load::Copying, watch);
     let mut out = Destination::create(output)?;
     let (mut text, mut damaged, mut planted) = (Vec::new(), 0, PerCode::<u64>::default());
-    let mut accept = |block: Block| {
+    let accept = |block: Block| {
         damaged += block.damaged;
         Code::all().for_each(|code| planted[code] += block.planted[code]);
         watch.advance(block.text.len() as u64);
@@ -52,11 +51,9 @@ pub(super) fn run(Args { recipe, output, threads }: &Args, watch: &Arc<Watch>) -
         watch.check()
     };
     watch.begin(recipe.count.saturating_mul(if recipe.with_solutions { 164 } else { 82 }));
-    let flow = super::progress::with_progress(!is_stdout(output), watch, |_| {
-        let merge = |block| accept(block).map_or_else(ControlFlow::Break, ControlFlow::Continue);
-        engine.workers.ordered(0..recipe.blocks(), || (), |(), number| recipe.block(number), merge)
-    });
-    flow.break_value().map_or(Ok(()), Err)?;
+    super::progress::with_progress(!is_stdout(output), watch, |_| {
+        engine.workers.try_ordered(0..recipe.blocks(), |number| Ok(recipe.block(number)), accept)
+    })?;
     out.write(&text)?;
     out.commit()?;
 

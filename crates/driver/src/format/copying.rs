@@ -26,7 +26,7 @@ pub(crate) struct Copying<'a> {
     /// The inputs in the content. Only a database has more than one.
     pub parts: &'a [Part<'a>],
     pub hints: &'a Hints,
-    #[cfg_attr(not(any(feature = "parquet", feature = "arrow")), expect(dead_code))]
+    #[cfg_attr(not(feature = "parquet"), expect(dead_code))]
     pub workers: &'a Workers,
     pub watch: &'a Watch,
     #[cfg_attr(not(feature = "sqlite"), expect(dead_code))]

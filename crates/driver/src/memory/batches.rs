@@ -1,6 +1,6 @@
 //! The rows of a column, in batches, on every thread.
 
-use std::ops::{ControlFlow, Range};
+use std::ops::Range;
 use std::sync::Arc;
 
 use crate::engine::{Engine, Load};
@@ -27,17 +27,14 @@ impl Batches<'_> {
         let engine = Engine::new(self.machine, load, self.watch);
         let step =
             if load == Load::Light { 16 * BATCH } else { (len / engine.workers.threads).clamp(64, BATCH) };
-        let job = |(): &mut (), first: usize| {
+        let job = |first: usize| {
             let end = len.min(first + step);
             let mut results = Vec::with_capacity(end - first);
             (first..end).step_by(BATCH).for_each(|start| work(start..end.min(start + BATCH), &mut results));
-            results
+            Ok(results)
         };
-        let take = |results| {
-            let taken = merge(results).and_then(|()| self.watch.check());
-            taken.map_or_else(ControlFlow::Break, ControlFlow::Continue)
-        };
-        engine.workers.ordered((0..len).step_by(step), || (), job, take).break_value().map_or(Ok(()), Err)
+        let take = |results| merge(results).and_then(|()| self.watch.check());
+        engine.workers.try_ordered((0..len).step_by(step), job, take)
     }
 
     /// The results of all rows.

@@ -3,7 +3,7 @@
 //! The wanted keys are sorted as a segment's are, so each page of tags is read once at most, and only if
 //! a wanted tag could be on it. A bit for each few tags then rules out nearly all of the page's.
 
-use std::ops::{ControlFlow, Range};
+use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use super::pages::PAGES_AT_ONCE;
@@ -54,13 +54,11 @@ impl Lookup {
         let segments = self.indexes.iter().flat_map(|(first, index)| {
             index.segments.iter().map(move |(before, segment)| (index, first + before, segment))
         });
-        let search = |_: &mut (), (index, first, segment): (&Index, u64, &Segment)| {
+        let search = |(index, first, segment): (&Index, u64, &Segment)| {
             engine.watch.check()?;
             wanted.search(index, segment, first).map_err(|problem| index.blame(problem))
         };
-        let stop_at_error =
-            |searched: Result<()>| searched.map_or_else(ControlFlow::Break, ControlFlow::Continue);
-        engine.workers.ordered(segments, || (), search, stop_at_error).break_value().map_or(Ok(()), Err)?;
+        engine.workers.try_ordered(segments, search, Ok)?;
         Ok(wanted.found.into_iter().map(|found| Some(found.into_inner()).filter(|&found| found != NOT_FOUND)))
     }
 }
