@@ -32,7 +32,7 @@ def bank(pairs):
     """Puzzles, the stored solutions and clues, and the right ones."""
     puzzles = ["11" + puzzle[2:] if row in REJECTED else puzzle for row, puzzle in enumerate(pairs[0])]
     right = pairs[1], [81 - puzzle.count(".") for puzzle in puzzles]
-    stored = [[column[row - 1] if row in REPAIRED else column[row] for row in range(ROWS)] for column in right]
+    stored = [[column[REPAIRED[REPAIRED.index(row) - 1]] if row in REPAIRED else column[row] for row in range(ROWS)] for column in right]
     stored[1][REPAIRED[0]] = 3
     return puzzles, stored, right
 
@@ -134,6 +134,18 @@ def test_a_column_for_each_cell_and_null_solutions(bank, ending):
     assert getattr(pd, f"read_{ending}")(f"clean.{ending}").values.tolist() == right.loc[KEPT].values.tolist()
 
 
+@pytest.mark.parametrize("ending", ["parquet", "feather"])
+def test_what_pandas_keeps_in_the_metadata(bank, ending):
+    levels = ["easy", "unused", "hard", "evil"]
+    frame = pd.DataFrame({"puzzle": bank[0] * 100}, index=pd.RangeIndex(100, 100 + 100 * ROWS, name="number"))
+    frame["level"] = pd.Categorical(["evil", None, "easy", "hard"] * 25 * ROWS, levels, ordered=True)
+    getattr(frame, f"to_{ending}")(f"bank.{ending}")
+    summary = sudoku_audit.audit(f"bank.{ending}", clean=f"clean.{ending}")
+    kept = frame[~frame.puzzle.str.startswith("11")].reset_index(drop=True)
+    pd.testing.assert_frame_equal(getattr(pd, f"read_{ending}")(f"clean.{ending}"), kept)
+    assert "its pandas index is a range" in summary["warnings"][0]
+
+
 def dump(name):
     with closing(sqlite3.connect(name)) as database:
         assert database.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
@@ -147,7 +159,7 @@ def test_sqlite(bank, key, journal):
         with closing(sqlite3.connect(name)) as database, database:
             database.executescript(f"""
                 PRAGMA journal_mode = {journal}; PRAGMA user_version = 12;
-                CREATE TABLE "my bank" (id INTEGER, puzzle TEXT, solution BLOB, clues, level, PRIMARY KEY ({key};
+                CREATE TABLE "my bank" (id INTEGER, puzzle TEXT, solution BLOB UNIQUE, clues, level, PRIMARY KEY ({key};
                 CREATE INDEX by_level ON "my bank" (level);
                 CREATE TABLE log (what);
                 INSERT INTO log VALUES (1.5), (NULL), (x'00ff');

@@ -13,7 +13,7 @@ use crate::output::{report, terminal};
 use crate::problem::Result;
 use crate::summary::Status;
 use crate::watch::Watch;
-use crate::words::{counted, printable};
+use crate::words::{counted, grouped, printable};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -94,9 +94,14 @@ fn describe(index: &Path, Info { schema, matching, records, bytes, sources }: &I
         indicatif::DecimalBytes(*bytes),
     );
     for source in sources {
+        let gaps = if source.failed > 0 {
+            format!(", {} not compared", grouped(source.failed))
+        } else {
+            String::new()
+        };
         writeln!(
             text,
-            "  {}  {}  {}",
+            "  {}  {}  {}{gaps}",
             printable(&source.added),
             source.origin,
             counted(source.records, "record")

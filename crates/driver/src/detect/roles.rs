@@ -119,6 +119,7 @@ impl Survey {
         let mut schema =
             self.schema(&Hints { columns: Default::default(), id: Asked::Nothing, ..hints.clone() })?;
         schema.is_anonymous = hints.id == Asked::Off;
+        schema.ignores_clues = hints.columns[Role::Clues] == Asked::Off;
         schema.bindings[0].name.clear();
         Ok(schema)
     }
@@ -174,6 +175,7 @@ impl Survey {
             unchecked: unchecked.collect(),
             id: self.id(hints)?.map(|index| self.all[index].columns.start),
             is_anonymous: hints.id == Asked::Off,
+            ignores_clues: hints.columns[Role::Clues] == Asked::Off || hints.sought != Role::Puzzle,
             has_lists: puzzle.values.iter().any(|value| value.len() > self.spelling.size.cells() * 3 / 2),
             seems_solved: puzzle.is_solved(),
             is_solution_alone: is_guessed && puzzle.is_solved() && names::SOLUTION.is_in(&puzzle.name),

@@ -3,6 +3,7 @@
 
 use std::sync::Arc;
 
+use super::copying::Part;
 use super::piece::{Body, Pace, Parser, Piece};
 use super::reading::Reading;
 use crate::choices::Format;
@@ -99,4 +100,14 @@ pub(super) fn reading(format: Format, schema: Schema, holds_grid: impl Fn(usize)
     let solution = schema.binding(Role::Solution).filter(|binding| binding.columns.len() == 1);
     let lacks_room = solution.is_some_and(|binding| !holds_grid(binding.columns.start));
     Reading { lacks_room, ..Reading::new(format, schema).copyable() }
+}
+
+/// A warning if pandas' metadata gives the rows' labels as a range, which cannot have gaps.
+pub(super) fn lost_index(pandas: &str, Part { origin, selection, .. }: Part<'_>) -> Option<String> {
+    let metadata: serde_json::Value = serde_json::from_str(pandas).ok()?;
+    let index = &metadata["index_columns"][0];
+    let says_something = !index["name"].is_null() || index["start"] != 0 || index["step"] != 1;
+    (index["kind"] == "range" && says_something && selection.kept() != selection.len).then(|| {
+        format!("{origin}: its pandas index is a range and no column, so a copy loses it; save it after reset_index()")
+    })
 }

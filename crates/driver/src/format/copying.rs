@@ -29,7 +29,6 @@ pub(crate) struct Copying<'a> {
     #[cfg_attr(not(feature = "parquet"), expect(dead_code))]
     pub workers: &'a Workers,
     pub watch: &'a Watch,
-    #[cfg_attr(not(feature = "sqlite"), expect(dead_code))]
     pub warnings: &'a mut Vec<String>,
     pub notes: &'a mut Vec<String>,
 }

@@ -129,7 +129,11 @@ impl Reading {
             let name = quoted(self.schema.puzzle().name.as_bytes());
             format!("{origin}: {name} has no puzzles beside it, and was read in their place; --puzzle-column confirms that")
         });
-        alone.into_iter().chain(self.left_out.with_grids.iter().map(warning))
+        let counts = self.left_out.with_counts.iter().map(move |name| {
+            let name = quoted(name.as_bytes());
+            format!("{origin}: the counts in {name} stand apart from the grids, and were not checked; --clues-column none accepts that")
+        });
+        alone.into_iter().chain(self.left_out.with_grids.iter().map(warning)).chain(counts)
     }
 
     /// Whether the lines of both inputs could go into one file as they are.

@@ -116,10 +116,9 @@ impl<'a> FirstPass<'a> {
         Ok(())
     }
 
-    /// The records of reference files that cannot be compared. An index's were allowed when they were added.
+    /// The reference records that cannot be compared.
     pub fn gaps(&self) -> u64 {
-        let files = self.summary.references.iter().filter(|reference| reference.format != Format::Index);
-        files.map(|reference| reference.failed).sum()
+        self.summary.references.iter().map(|reference| reference.failed).sum()
     }
 
     fn insert(&mut self, keys: &[Key], before: Extent) -> Result<()> {

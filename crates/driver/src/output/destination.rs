@@ -40,7 +40,8 @@ pub(super) fn withdraw(path: &Path) -> Result<()> {
 
 /// The file that writing to `path` would create or change, behind any symbolic links.
 pub(crate) fn resolve(path: &Path) -> io::Result<PathBuf> {
-    let mut path = std::path::absolute(path)?;
+    // With a last `/`, the system would follow a link before it could be read.
+    let mut path: PathBuf = std::path::absolute(path)?.components().collect();
     for _ in 0..MAX_LINKS {
         let Some((folder, name)) = path.parent().zip(path.file_name()) else { break };
         match fs::read_link(&path) {

@@ -1,6 +1,6 @@
 //! The files that are written after the audit, each from its input and in that one's format.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::io;
 use std::ops::{ControlFlow, Range};
 
@@ -134,7 +134,9 @@ impl<'a> Copies<'a> {
             (Some(_), _) if !array.can_be_filtered() => {
                 "it holds Python objects, which cannot be parted, so no copy has it"
             }
-            (None, Some(2..)) => "it has no entry for each record of one array, so each copy has all of it",
+            (None, Some(2..)) => {
+                "its length and name fit no one array of records, so each copy has all of it"
+            }
             _ => "",
         };
         let warning = (!warning.is_empty()).then(|| format!("{origin}: {warning}"));
@@ -145,11 +147,10 @@ impl<'a> Copies<'a> {
     /// The records of the array of this length whose path is most like that of a side array.
     fn described_by(&self, side: &Origin, len: u64) -> Option<Selection<'a>> {
         let side = side.label();
-        let likeness = |part: &Part<'_>| {
-            let other = part.origin.label();
-            let start = side.bytes().zip(other.bytes()).take_while(|(a, b)| a == b).count();
-            (start, side.bytes().rev().zip(other.bytes().rev()).take_while(|(a, b)| a == b).count())
+        let words = |label: &str| {
+            label.split(|c: char| !c.is_alphanumeric()).map(str::to_owned).collect::<HashSet<_>>()
         };
+        let likeness = |part: &Part<'_>| words(&side).intersection(&words(&part.origin.label())).count();
         let parts = || {
             self.contents
                 .values()

@@ -17,7 +17,7 @@ const OWN: [(Format, &[&str]); 8] = [
     (Format::Parquet, &["parquet", "parq", "pq"]),
     (Format::Arrow, &["arrow", "feather", "ipc", "arrows"]),
     (Format::Json, &["json"]),
-    (Format::Jsonl, &["jsonl", "ndjson", "json"]),
+    (Format::Jsonl, &["jsonl", "ndjson"]),
     (Format::Npy, &["npy"]),
     (Format::Xml, &["xml", "plist", "opensudoku"]),
     (Format::Csv, &["csv"]),

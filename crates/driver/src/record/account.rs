@@ -29,6 +29,8 @@ pub(crate) struct LeftOut {
     pub names: Vec<String>,
     /// Those that resemble grids. They have a list of their own, so that other names cannot crowd them out.
     pub with_grids: Vec<String>,
+    /// Those that are lists of clue counts, apart from the grids.
+    pub with_counts: Vec<String>,
 }
 
 fn add_once(names: &mut Vec<String>, name: &str) {
@@ -46,6 +48,7 @@ impl LeftOut {
     }
 
     pub fn merge(&mut self, later: &LeftOut) {
+        self.with_counts.extend_from_slice(&later.with_counts);
         later.names.iter().for_each(|name| add_once(&mut self.names, name));
         later.with_grids.iter().for_each(|name| add_once(&mut self.with_grids, name));
     }

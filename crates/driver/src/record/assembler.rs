@@ -234,6 +234,11 @@ impl<'a> Assembler<'a> {
         self.account.left_out.add(name, resembles_grids);
     }
 
+    /// Notes a list of clue counts that cannot be matched with the records.
+    pub fn leave_out_counts(&mut self, name: String) {
+        self.account.left_out.with_counts.extend((!self.schema.ignores_clues).then_some(name));
+    }
+
     /// Notes a grid in a value that is listed as unchecked already.
     #[inline]
     pub fn watch(&mut self, name: &str, value: Value<'_>) {

@@ -142,6 +142,8 @@ pub(crate) struct Schema {
     pub id: Option<usize>,
     /// Whether an option has turned ids off, also those that are no column.
     pub is_anonymous: bool,
+    /// Whether one has turned clue counts off.
+    pub ignores_clues: bool,
     /// Whether the puzzles are lists of cells, and not one run of characters.
     pub has_lists: bool,
     /// Whether most puzzles of the sample have no blank.
@@ -160,6 +162,7 @@ impl Schema {
             unchecked: Vec::new(),
             id: None,
             is_anonymous: false,
+            ignores_clues: false,
             has_lists: false,
             seems_solved: false,
             is_solution_alone: false,

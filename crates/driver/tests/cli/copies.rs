@@ -98,6 +98,33 @@ fn lists_beside_each_other_stay_in_step() {
 }
 
 #[test]
+fn a_list_that_may_run_beside_the_records_is_cut_or_warned_of() {
+    assert_copies("bank.json", false, |all| {
+        let (ratings, records) = (
+            join(all, ",", |(n, ..)| n.to_string()),
+            join(all, ",", |(_, p, ..)| format!(r#"{{"grid":"{p}"}}"#)),
+        );
+        format!(r#"{{"meta":{{"ratings":[{ratings}]}},"games":[{records}]}}"#)
+    });
+    let (good, bad) = (puzzle(0), conflict(1));
+    for (name, text, words) in [
+        (
+            "a.json",
+            format!(r#"{{"box": [3, 3], "puzzles": ["{good}", "{bad}"]}}"#),
+            "\"box\" is copied whole",
+        ),
+        ("a.json", format!(r#"{{"puzzle": ["{good}", "{bad}"], "clues": [3, 3]}}"#), "were not checked"),
+        (
+            "a.xml",
+            format!("<a><b><i>{good}</i><i>{bad}</i><i>{good}</i></b><c><i>1</i><i>2</i><i>3</i></c></a>"),
+            "<c> is copied whole",
+        ),
+    ] {
+        Folder::with(name, text).run(&format!("check {name} --strict --clean out/")).assert_refused(words);
+    }
+}
+
+#[test]
 fn xml_keeps_all_that_surrounds_the_records() {
     let around = |records: String| {
         format!(
@@ -141,6 +168,15 @@ fn titles_rules_and_counts_go_with_multi_line_grids() {
     });
     assert_copies("bank.txt", false, |all| {
         join(all, "", |(n, p, ..)| format!("Game {n}\n\n{}\n", rows(p, "\n")))
+    });
+    assert_copies("bank.txt", false, |all| {
+        join(all, "", |(n, p, ..)| format!("{}\n\nBy: {}\n", rows(p, "\n"), ["Ann", "Bo", "Cy"][n % 3]))
+    });
+    assert_copies("bank.txt", false, |all| {
+        let [easy, hard] = [0..2, 2..5].map(|part| {
+            join(all, "", |(n, p, ..)| if part.contains(n) { rows(p, "\n") + "\n\n" } else { String::new() })
+        });
+        format!("Easy\n\n{easy}Hard\n\n{hard}")
     });
     assert_copies("bank.sdk", false, |all| {
         join(all, "", |(n, p, ..)| {
@@ -289,6 +325,15 @@ fn a_folder_has_a_file_for_each_input_and_appears_whole() {
     assert_eq!(folder.run("check in --clean clean/").status, 1);
     assert_eq!(folder.read("clean/train/a.txt"), puzzle(5));
     assert_eq!(folder.names(), [".findings", "clean", "in", "rejects"]);
+
+    #[cfg(unix)]
+    {
+        std::os::unix::fs::symlink("clean", folder.path("link")).unwrap();
+        folder.write("in/train/a.txt", puzzle(6));
+        folder.run("check in --clean link/");
+        assert_eq!(folder.read("clean/train/a.txt"), puzzle(6));
+        std::fs::remove_file(folder.path("link")).unwrap();
+    }
 
     folder.write("clean/notes", "mine");
     for (args, words) in [

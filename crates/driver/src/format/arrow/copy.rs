@@ -13,6 +13,7 @@ use super::batch::{Batch, guarded};
 use super::column::{Column, columns};
 use super::messages::Batches;
 use super::repair;
+use crate::format::columnar::lost_index;
 use crate::format::copying::{Copying, Out, Part};
 use crate::problem::Result;
 
@@ -21,9 +22,10 @@ enum Writer<'a> {
     Stream(StreamWriter<Out<'a>>),
 }
 
-pub(super) fn write(batches: Batches<'_>, copying: &Copying<'_>, out: Out<'_>) -> Result<()> {
+pub(super) fn write(batches: Batches<'_>, copying: &mut Copying<'_>, out: Out<'_>) -> Result<()> {
     let (schema, is_stream, part) = (Arc::clone(&batches.schema), batches.is_stream(), copying.parts[0]);
     let (columns, mut batches) = (columns(&schema), batches.peekable());
+    copying.warnings.extend(schema.metadata().get("pandas").and_then(|pandas| lost_index(pandas, part)));
     let codec = batches.peek().and_then(|batch| batch.as_ref().ok()?.describe().ok()?.1);
     let mut writer = guarded(|| {
         let options = IpcWriteOptions::default().try_with_compression(codec)?;

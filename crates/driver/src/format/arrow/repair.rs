@@ -54,8 +54,12 @@ fn replaced(
     if let Some((&field, rest)) = path.split_first() {
         let (fields, mut arrays, nulls) = array.as_struct_opt()?.clone().into_parts();
         arrays[field] = replaced(&arrays[field], rest, rows, values, side)?;
-        let is_there = rows.iter().all(|&row| array.is_valid(row));
-        return Some(Arc::new(StructArray::try_new(fields, arrays, nulls).ok().filter(|_| is_there)?));
+        // A null struct can come to be only if it has nothing else to make up.
+        let is_there =
+            |row: usize| array.is_valid(row) || (fields.len() == 1 && rows.binary_search(&row).is_ok());
+        let nulls = nulls.map(|_| (0..array.len()).map(is_there).collect());
+        rows.iter().all(|&row| is_there(row)).then_some(())?;
+        return Some(Arc::new(StructArray::try_new(fields, arrays, nulls).ok()?));
     }
     let (old, new) = (array.to_data(), build(array.data_type(), values, side)?.to_data());
     let (mut mixed, mut done) = (MutableArrayData::try_new(vec![&old, &new], false, old.len()).ok()?, 0);

@@ -19,6 +19,7 @@ mod syntax;
 mod tokens;
 mod xml;
 mod xml_copy;
+mod xml_lists;
 mod yaml;
 
 use std::io::Read;

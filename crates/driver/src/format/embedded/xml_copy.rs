@@ -11,6 +11,7 @@ use quick_xml::{Reader, Writer};
 use sudoku_audit_core::Grid;
 
 use super::xml::{NODE, TEXT_AFTER};
+use super::xml_lists::Lists;
 use crate::choices;
 use crate::format::copying::{Copying, Edit, Edits, Out, Part, changed, inseparable};
 use crate::format::decode::TextForm;
@@ -21,7 +22,7 @@ use crate::words::decode;
 
 pub(super) fn write(
     Opened { content, form, .. }: Opened<'_>,
-    copying: &Copying<'_>,
+    copying: &mut Copying<'_>,
     out: Out<'_>,
 ) -> Result<()> {
     // Windows-1252 has a character for each byte, so every encoding that extends ASCII comes back as it was.
@@ -39,6 +40,7 @@ pub(super) fn write(
         edits,
         node: 0,
         depth: 0,
+        lists: Lists::default(),
         leaf: None,
         text,
         held,
@@ -55,7 +57,12 @@ pub(super) fn write(
         buffer.clear();
     }
     copy.end_text(false)?;
+    copy.lists.end(0);
     copy.flush()?;
+    let warning = |name| {
+        format!("{}: {name} is copied whole, although it may have an element for each record", part.origin)
+    };
+    copying.warnings.extend(copy.lists.beside_records().map(warning));
     copy.edits.finish()
 }
 
@@ -76,6 +83,7 @@ struct Copy<'a> {
     edits: Edits<'a>,
     node: u64,
     depth: usize,
+    lists: Lists,
     /// The anchor of the last start tag, if nothing but text has followed.
     leaf: Option<u64>,
     /// What has come since the last tag.
@@ -127,6 +135,7 @@ impl Copy<'_> {
             Mode::Copying => {}
         }
         let mut edit = self.edit(element)?;
+        self.lists.start(self.depth, tag.name().as_ref(), &edit);
         if edit.is_cut && self.depth > 1 {
             self.held.clear();
             self.mode = Mode::Cutting(self.depth - 1);

@@ -13,10 +13,9 @@ use crate::format::text::recognise;
 use crate::problem::Result;
 use crate::source::Feed;
 use crate::watch::Watch;
-use crate::words::quoted;
 
 pub(super) fn write(
-    Opened { mut content, form, origin }: Opened<'_>,
+    Opened { mut content, form, .. }: Opened<'_>,
     copying: &mut Copying<'_>,
     out: Out<'_>,
 ) -> Result<()> {
@@ -26,15 +25,10 @@ pub(super) fn write(
         let start = if content.file().is_some() { form.mark().len() as u64 } else { 0 };
         let file = content.into_file()?;
         let stream = || Stream::new(Feed::stream(file.reader(start)));
-        (stream(), sides::find(stream(), depth, keys.is_bare(), copying)?)
+        (stream(), sides::find(stream(), depth, copying)?)
     } else {
         (Stream::new(content.feed), Sides::new())
     };
-    let mut names: Vec<String> = sides.values().map(|(name, _)| quoted(name.as_bytes())).collect();
-    names.sort();
-    copying.notes.extend(names.iter().map(|name| {
-        format!("{origin}: {name} has a value for each record, so a copy has only those of its own records")
-    }));
 
     let edits = Edits::new(part.selection);
     let mut copy = Copy { stream, depth, keys, sides, part, edits, form, watch: copying.watch, out };
@@ -75,7 +69,7 @@ impl Copy<'_> {
     fn value(&mut self, depth: usize, edit: Edit) -> Result<()> {
         self.watch.check()?;
         let anchor = self.stream.anchor;
-        if depth < self.depth
+        if depth < self.depth + sides::DEEPER
             && !(edit.is_marked || edit.is_cut)
             && let (Some(container), bracket) = self.step(|cursor| cursor.enter())?
         {
@@ -96,7 +90,7 @@ impl Copy<'_> {
     }
 
     fn members(&mut self, mut container: Container, anchor: u64, depth: usize) -> Result<()> {
-        let are_cut = self.sides.remove(&anchor).map(|(_, are_cut)| are_cut).unwrap_or_default();
+        let are_cut = self.sides.remove(&anchor).unwrap_or_default();
         // The white space before the first member, until some member is written.
         let mut lead = None;
         loop {

@@ -3,81 +3,117 @@
 
 use std::collections::HashMap;
 
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
 use super::cursor::key_text;
 use super::stream::Stream;
 use crate::format::copying::Copying;
 use crate::problem::Result;
 use crate::rulings::{Mark, Marked, Selection};
+use crate::words::quoted;
 
-/// For the anchor of each such list, its name and whether each member is cut.
-pub(super) type Sides = HashMap<u64, (String, Vec<bool>)>;
+/// A list that is this long does not have the length of the records by chance.
+const NO_CHANCE: usize = 10;
+/// Nor does a shorter one whose name has one of these.
+const LABELS: [&str; 7] = ["id", "index", "rating", "difficult", "label", "clue", "score"];
+/// Lists are looked for so many levels below the records.
+pub(super) const DEEPER: usize = 2;
+/// An object's further lists are not compared.
+const MAX_LISTS: usize = 1024;
 
-/// Only bare grids need other lists to say more of them, and a data frame that is saved in rows.
-pub(super) fn find(stream: Stream<'_>, depth: usize, are_bare: bool, copying: &Copying<'_>) -> Result<Sides> {
-    let mut finder =
-        Finder { stream, depth, are_bare, selection: copying.parts[0].selection, sides: Sides::new() };
+/// For the anchor of each such list, whether each member is cut.
+pub(super) type Sides = HashMap<u64, Vec<bool>>;
+
+/// `depth` counts the containers around a record.
+pub(super) fn find(stream: Stream<'_>, depth: usize, copying: &mut Copying<'_>) -> Result<Sides> {
+    let mut finder = Finder {
+        stream,
+        deepest: depth + DEEPER,
+        selection: copying.parts[0].selection,
+        copying,
+        sides: Sides::new(),
+    };
     while !finder.stream.is_at_end(|_| {})? {
-        copying.watch.check()?;
         finder.value(0, String::new())?;
     }
     Ok(finder.sides)
 }
 
 /// A list or a map.
+#[derive(Default)]
 struct List {
     anchor: u64,
     name: String,
+    is_map: bool,
+    /// A hash of its keys in order, which for a list tells its length.
+    keys: u64,
     are_cut: Vec<bool>,
     holds: Option<Marked>,
 }
 
-struct Finder<'a> {
+struct Finder<'a, 'c> {
     stream: Stream<'a>,
-    /// The containers around a record.
-    depth: usize,
-    are_bare: bool,
-    selection: Selection<'a>,
+    deepest: usize,
+    selection: Selection<'c>,
+    copying: &'a mut Copying<'c>,
     sides: Sides,
 }
 
-impl<'a> Finder<'a> {
-    fn mark(&self) -> Option<&'a Mark> {
-        let marks = self.selection.marks();
-        marks
-            .get(marks.partition_point(|mark| mark.anchor < self.stream.anchor))
-            .filter(|mark| mark.anchor == self.stream.anchor)
+impl<'c> Finder<'_, 'c> {
+    fn mark(&self) -> Option<&'c Mark> {
+        let (marks, anchor) = (self.selection.marks(), self.stream.anchor);
+        marks.get(marks.partition_point(|mark| mark.anchor < anchor)).filter(|mark| mark.anchor == anchor)
     }
 
-    fn value(&mut self, depth: usize, name: String) -> Result<Option<List>> {
-        let (anchor, may_enter) = (self.stream.anchor, depth < self.depth && self.mark().is_none());
+    /// The lists that an object around the next value may still link: itself, and those under its keys.
+    fn value(&mut self, depth: usize, name: String) -> Result<Vec<List>> {
+        self.copying.watch.check()?;
+        let (anchor, may_enter) = (self.stream.anchor, depth < self.deepest && self.mark().is_none());
         let Some(mut container) = (if may_enter { self.stream.step(|cursor| cursor.enter())? } else { None })
         else {
-            return self.stream.step(|cursor| cursor.value(depth).map(|_| None));
+            return self.stream.step(|cursor| cursor.value(depth).map(|_| Vec::new()));
         };
-        let (mut own, mut inner) = (List { anchor, name, are_cut: Vec::new(), holds: None }, Vec::new());
+        let (mut own, mut lists) =
+            (List { anchor, name, is_map: container.is_object(), ..List::default() }, Vec::new());
         while let Some(key) = self.stream.step(|cursor| Ok(cursor.next_in(&mut container)?.map(key_text)))? {
             let mark = self.mark();
             own.are_cut.push(mark.is_some_and(|mark| !self.selection.keeps(self.selection.record_of(mark))));
-            own.holds = own.holds.or(mark.map(|mark| mark.what));
-            let list = self.value(depth + 1, key)?;
-            inner.extend(list.filter(|_| container.is_object() && depth + 2 == self.depth));
+            (own.holds, own.keys) =
+                (own.holds.or(mark.map(|mark| mark.what)), xxh3_64_with_seed(key.as_bytes(), own.keys));
+            let inner = self.value(depth + 1, key)?;
+            lists.extend(inner.into_iter().filter(|_| own.is_map).take(MAX_LISTS - lists.len()));
         }
-        self.link(&inner);
-        Ok(Some(own))
+        let (records, mut others): (Vec<List>, _) = lists.into_iter().partition(|list| list.holds.is_some());
+        others.retain(|side| !self.link(side, &records));
+        Ok(records.into_iter().chain(others).chain([own]).collect())
     }
 
-    /// Gives each list without records the only list of records that has its length.
-    fn link(&mut self, lists: &[List]) {
-        let (records, others): (Vec<&List>, _) = lists.iter().partition(|list| list.holds.is_some());
-        let may_be_side =
-            |list: &&&List| if self.are_bare { list.name != "columns" } else { list.name == "index" };
-        for side in others.iter().filter(may_be_side) {
-            let is_main = |list: &&&List| {
-                list.holds == Some(Marked::Record) && list.are_cut.len() == side.are_cut.len()
-            };
-            if let [main] = records.iter().filter(is_main).take(2).collect::<Vec<_>>()[..] {
-                self.sides.insert(side.anchor, (side.name.clone(), main.are_cut.clone()));
-            }
+    /// Says whether some list of records has the length and the keys of a list without.
+    fn link(&mut self, side: &List, records: &[List]) -> bool {
+        let alike: Vec<&List> = records
+            .iter()
+            .filter(|list| list.holds == Some(Marked::Record) && list.keys == side.keys)
+            .collect();
+        let (name, origin) = (side.name.to_lowercase(), self.copying.parts[0].origin);
+        if name == "columns" || !alike.iter().any(|list| list.are_cut.contains(&true)) {
+            return !alike.is_empty();
         }
+        let is_named = |list: &&&List| alike.len() == 1 || name.contains(&list.name.to_lowercase());
+        let is_label = name
+            .split(|c: char| !c.is_alphabetic())
+            .any(|word| LABELS.iter().any(|label| word.starts_with(label)));
+        let shown = quoted(side.name.as_bytes());
+        match alike.iter().filter(is_named).collect::<Vec<_>>()[..] {
+            [main] if side.is_map || side.are_cut.len() >= NO_CHANCE || is_label => {
+                self.sides.insert(side.anchor, main.are_cut.clone());
+                self.copying.notes.push(format!(
+                    "{origin}: {shown} has a value for each record, so a copy has only those of its own"
+                ));
+            }
+            _ => self.copying.warnings.push(format!(
+                "{origin}: {shown} is copied whole, although it may have a value for each record"
+            )),
+        }
+        true
     }
 }

@@ -13,6 +13,7 @@ use parquet::file::reader::RowGroupReader;
 use parquet::file::writer::{SerializedPageWriter, TrackedWrite};
 use parquet::schema::types::ColumnDescriptor;
 
+use super::categories::Categories;
 use super::leaf::Meaning;
 use crate::format::columnar::{Kind, right_items};
 use crate::format::copying::{Part, changed};
@@ -28,6 +29,7 @@ pub(super) struct Chunk<'a> {
     pub part: Part<'a>,
     pub watch: &'a Watch,
     pub column: usize,
+    pub has_categories: bool,
     /// Those of the row group, counted through the file.
     pub rows: Range<u64>,
 }
@@ -91,11 +93,12 @@ impl Chunk<'_> {
     ) -> Result<ColumnCloseResult> {
         let (column, mut sink) =
             (group.metadata().column(self.column).column_descr_ptr(), TrackedWrite::new(out));
-        let writer = get_column_writer(
-            Arc::clone(&column),
-            Arc::clone(properties),
-            Box::new(SerializedPageWriter::new(&mut sink)),
-        );
+        let categories = if self.has_categories { Categories::of(group, self.column)? } else { None };
+        let pages = SerializedPageWriter::new(&mut sink);
+        let writer = match &categories {
+            Some(categories) => categories.writer(Arc::clone(&column), properties, pages)?,
+            None => get_column_writer(Arc::clone(&column), Arc::clone(properties), Box::new(pages)),
+        };
         let meaning = Meaning::of(&column);
         let number = |text: &[u8]| match meaning {
             Meaning::Number { scale } => Some(cells::number(text)? * scale),
@@ -133,7 +136,10 @@ impl Chunk<'_> {
             }
         }?;
         sink.flush().map_err(temporary::explain)?;
-        Ok(closed)
+        match categories {
+            Some(categories) => categories.correct(closed),
+            None => Ok(closed),
+        }
     }
 
     /// `value_of` turns the text of a right value into the column's type.

@@ -12,15 +12,17 @@ use parquet::file::reader::FileReader as _;
 use parquet::file::writer::SerializedFileWriter;
 use tempfile::{SpooledData, SpooledTempFile};
 
+use super::categories;
 use super::chunk::Chunk;
 use super::file::{File, guarded};
+use crate::format::columnar::lost_index;
 use crate::format::copying::{Copying, Out};
 use crate::problem::Result;
 
 /// A longer chunk waits in a temporary file.
 const IN_MEMORY: usize = 512 << 10;
 
-pub(super) fn write(file: &File, copying: &Copying<'_>, out: Out<'_>) -> Result<()> {
+pub(super) fn write(file: &File, copying: &mut Copying<'_>, out: Out<'_>) -> Result<()> {
     let (metadata, part, watch) = (file.metadata(), copying.parts[0], copying.watch);
     let (schema, properties) = (metadata.file_metadata().schema_descr(), Arc::new(properties(metadata)));
     let (mut groups, mut first) = (Vec::new(), 0);
@@ -30,12 +32,19 @@ pub(super) fn write(file: &File, copying: &Copying<'_>, out: Out<'_>) -> Result<
         groups.extend(part.selection.runs(rows.clone()).next().map(|_| (number, rows)));
     }
     part.ensure_count(first)?;
+    let stored = |key: &str| {
+        metadata.file_metadata().key_value_metadata()?.iter().find(|entry| entry.key == key)?.value.as_deref()
+    };
+    copying.warnings.extend(stored("pandas").and_then(|pandas| lost_index(pandas, part)));
+    let categorical = guarded(|| Ok(stored("ARROW:schema").map(categories::columns).unwrap_or_default()))?;
 
     let mut writer = SerializedFileWriter::new(out, schema.root_schema_ptr(), Arc::clone(&properties))?;
     let jobs = groups.iter().flat_map(|group| (0..schema.num_columns()).map(move |column| (group, column)));
     let encode = |((group, rows), column): (&(usize, _), usize)| {
         let (mut bytes, rows) = (SpooledTempFile::new(IN_MEMORY), Clone::clone(rows));
-        let chunk = Chunk { part, watch, column, rows };
+        let has_categories =
+            matches!(schema.column(column).path().parts(), [name] if categorical.contains(name));
+        let chunk = Chunk { part, watch, column, has_categories, rows };
         let closed = guarded(|| chunk.write(&*file.get_row_group(*group)?, &properties, &mut bytes))?;
         Ok((bytes, closed))
     };

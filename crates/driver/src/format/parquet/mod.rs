@@ -1,5 +1,6 @@
 //! Parquet: only the needed columns are read, and row groups go to different threads.
 
+mod categories;
 mod chunk;
 mod copy;
 mod file;

@@ -235,6 +235,9 @@ impl Places {
         let unchecked = self.all.iter().filter(|place| !place.held.is_empty() || place.has_dropped_some);
         for place in unchecked.filter(|place| !place.keys.is_empty()) {
             assembler.leave_out(&place.name(), b"");
+            if pairs && place.held.len() > 1 && !place.has_content && names::CLUES.is(&place.name()) {
+                assembler.leave_out_counts(place.name());
+            }
         }
         let is_list =
             |&index: &usize| pairs && (self.all[index].records > 0 || self.all[index].has_lost_solutions());

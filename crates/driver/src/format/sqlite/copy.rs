@@ -121,23 +121,53 @@ impl<'a> Table<'a> {
     }
 
     fn edit(&self, watch: &Watch) -> Result<()> {
-        let (selection, name) = (self.part.selection, &self.name);
-        let mut select = self.source.prepare(&format!("SELECT *, {} FROM {name}", self.key.join(", ")))?;
-        let mut delete = self
-            .copy
-            .prepare(&format!("DELETE FROM {name} WHERE {}", self.condition()))
-            .map_err(unwritten)?;
+        let (selection, mut has_repairs) = (self.part.selection, false);
+        let delete = format!("DELETE FROM {} WHERE {}", self.name, self.condition());
+        let mut delete = self.copy.prepare(&delete).map_err(unwritten)?;
+        self.each_row(watch, |row, record| match selection.repair(record)? {
+            Some(repair) => {
+                has_repairs = true;
+                self.vacate(row, record, &repair)
+            }
+            None if selection.keeps(record) => Ok(()),
+            None => delete.execute(params_from_iter(self.key_of(row))).map(drop).map_err(unwritten),
+        })?;
+        let repair = |row: &Row<'_>, record| match selection.repair(record)? {
+            Some(repair) => {
+                (0..self.columns.len()).try_for_each(|column| self.repair(row, record, column, &repair))
+            }
+            None => Ok(()),
+        };
+        if has_repairs { self.each_row(watch, repair) } else { Ok(()) }
+    }
+
+    fn each_row(&self, watch: &Watch, mut visit: impl FnMut(&Row<'_>, u64) -> Result<()>) -> Result<()> {
+        let mut select =
+            self.source.prepare(&format!("SELECT *, {} FROM {}", self.key.join(", "), self.name))?;
         let (mut rows, mut record) = (select.query([])?, 0);
         while let Some(row) = rows.next()? {
-            watch.check()?;
-            if !selection.keeps(record) {
-                delete.execute(params_from_iter(self.key_of(row))).map_err(unwritten)?;
-            } else if let Some(repair) = selection.repair(record)? {
-                (0..self.columns.len()).try_for_each(|column| self.repair(row, record, column, &repair))?;
-            }
+            watch.check().and_then(|()| visit(row, record))?;
             record += 1;
         }
         self.part.ensure_count(record)
+    }
+
+    /// Takes a wrong solution out of the way, since a unique column may need it for another row. Any
+    /// constraint that minds this is met again by the repair.
+    fn vacate(&self, row: &Row<'_>, record: u64, repair: &Repair) -> Result<()> {
+        let stored =
+            self.part.reading.schema.binding(Role::Solution).filter(|_| repair.changes(Role::Solution));
+        let column = stored
+            .filter(|binding| binding.columns.len() == 1)
+            .map(|binding| &self.columns[binding.columns.start]);
+        if let Some(column) = column.filter(|column| !self.key.contains(column)) {
+            let update = format!("UPDATE OR ABORT {} SET {column} = ? WHERE {}", self.name, self.condition());
+            let own = format!("{record:0>0$}", self.part.reading.schema.spelling.size.cells());
+            let values =
+                params_from_iter([ValueRef::Text(own.as_bytes())].into_iter().chain(self.key_of(row)));
+            self.copy.prepare_cached(&update).and_then(|mut update| update.execute(values)).ok();
+        }
+        Ok(())
     }
 
     fn condition(&self) -> String {

@@ -9,6 +9,7 @@ use super::layout::{self, Syntax};
 use super::lines::first_token;
 use super::newline::Newline;
 use super::pairs::is_title;
+use super::preamble::numbers;
 use super::rows::{LineKind, Style};
 use super::split::Splitter;
 use crate::detect::names::family;
@@ -22,7 +23,7 @@ use crate::words::decode;
 
 pub(super) fn write(
     Opened { content, form, .. }: Opened<'_>,
-    copying: &Copying<'_>,
+    copying: &mut Copying<'_>,
     out: Out<'_>,
 ) -> Result<()> {
     let (mut feed, part) = (content.feed, copying.parts[0]);
@@ -40,6 +41,9 @@ pub(super) fn write(
         opening,
         is_first: true,
         title: None,
+        has_words_below: false,
+        titles: 0,
+        is_in_doubt: false,
     };
     copy.out.write_all(&form.encode(form.mark()))?;
 
@@ -54,6 +58,9 @@ pub(super) fn write(
         })??;
     }
     copy.end_record(true)?;
+    copying.warnings.extend(copy.is_in_doubt.then(|| {
+        format!("{}: words stand above the first grid and below the last; those between go with the grid below them", part.origin)
+    }));
     edits.finish()
 }
 
@@ -66,6 +73,10 @@ struct Line {
 impl Line {
     fn has_cells(&self) -> bool {
         matches!(self.kind, LineKind::Row | LineKind::DamagedRow | LineKind::Grid)
+    }
+
+    fn is_title(&self) -> bool {
+        self.kind == LineKind::Title
     }
 
     fn family(&self) -> String {
@@ -94,6 +105,11 @@ struct Copy<'a> {
     is_first: bool,
     /// What the numbered titles share, if the first record has one above it.
     title: Option<String>,
+    /// Whether nothing is written above the first record, so that words belong to the grid above them.
+    has_words_below: bool,
+    /// How many titles the second record has. More than those head a section, and always stay.
+    titles: usize,
+    is_in_doubt: bool,
 }
 
 impl Copy<'_> {
@@ -132,7 +148,10 @@ impl Copy<'_> {
     /// Writes or drops the open record, and leaves in `lines` what stands above the next.
     fn end_record(&mut self, is_last: bool) -> Result<()> {
         let Some((first_row, is_cut)) = self.record else {
-            let title = self.lines.iter().rfind(|line| line.kind == LineKind::Title);
+            let title = self.lines.iter().rfind(|line| line.is_title());
+            self.has_words_below = title.is_none_or(|title| {
+                numbers(cells::trim(&title.text)).is_some() && self.part.reading.announced.is_some()
+            });
             self.title = title.map(Line::family).filter(|family| family.contains('#'));
             self.opening = Some(mem::take(&mut self.lines));
             return Ok(());
@@ -142,19 +161,37 @@ impl Copy<'_> {
         let between = &self.lines[rows_end..];
         let next_title =
             self.title.as_ref().and_then(|title| between.iter().position(|line| line.family() == *title));
-        let next =
-            self.lines.split_off(rows_end + own_lines(&between[..next_title.unwrap_or(between.len())]));
+        let last_word = between.iter().rposition(Line::is_title).filter(|_| self.has_words_below);
+        let below = match last_word {
+            Some(last) => last + 1 + own_lines(&between[last + 1..]),
+            None => own_lines(&between[..next_title.unwrap_or(between.len())]),
+        };
+        let next = self.lines.split_off(rows_end + below);
         let mut own = mem::replace(&mut self.lines, next);
         if let Some((start, solution)) = self.solution.take() {
             let (puzzle, stored) = own[first_row..rows_end.max(start + 1)].split_at(start - first_row);
             let (right, end) = (self.solution_lines(puzzle, stored, &solution), start + stored.len());
             own.splice(start..end, [Line { text: right, kind: LineKind::Row }]);
         }
+        let section = self.section_lines(&own[..first_row]);
         if mem::take(&mut self.is_first) {
+            self.titles = self.lines.iter().filter(|line| line.is_title() && !is_last).count();
             self.write_opening(is_cut, if is_last { 0 } else { self.lines.len() })?;
         }
         let rest = if is_last { mem::take(&mut self.lines) } else { Vec::new() };
-        own.iter().filter(|_| !is_cut).chain(&rest).try_for_each(|line| self.write(&line.text))
+        self.is_in_doubt = self.titles > 0 && rest.iter().any(Line::is_title);
+        own[..if is_cut { section } else { own.len() }]
+            .iter()
+            .chain(&rest)
+            .try_for_each(|line| self.write(&line.text))
+    }
+
+    /// How many of the lines above a grid head a section.
+    fn section_lines(&self, above: &[Line]) -> usize {
+        let last = above.iter().enumerate().filter(|(_, line)| line.is_title()).nth_back(self.titles);
+        last.map_or(0, |(at, _)| {
+            at + 1 + above[at + 1..].iter().take_while(|line| line.kind == LineKind::Gap).count()
+        })
     }
 
     /// As many of its last lines are the first record's own as the second has above it.

@@ -1,0 +1,122 @@
+//! The categories of a column, which Arrow's writers keep as its dictionary: in their order, and used or not.
+//!
+//! The library builds a dictionary from the values as they come. So it is first given a page of all the
+//! categories, and that page is then dropped.
+
+use std::sync::Arc;
+
+use arrow_schema::DataType;
+use base64::prelude::{BASE64_STANDARD, Engine as _};
+use parquet::basic::{PageType, Type};
+use parquet::column::page::{CompressedPage, Page, PageWriteSpec, PageWriter};
+use parquet::column::writer::{
+    ColumnCloseResult, ColumnWriter, get_column_writer, get_typed_column_writer_mut,
+};
+use parquet::data_type::{ByteArray, ByteArrayType};
+use parquet::errors::ParquetError;
+use parquet::file::properties::{EnabledStatistics, WriterProperties};
+use parquet::file::reader::RowGroupReader;
+use parquet::schema::types::ColumnDescPtr;
+
+use crate::problem::Result;
+
+/// All pages have as many rows as the dropped one, so it is filled up to this many.
+const PAGE_ROWS: usize = 16_384;
+
+/// The names of the columns that the file's Arrow schema calls dictionaries.
+pub(super) fn columns(encoded_schema: &str) -> Vec<String> {
+    let schema = BASE64_STANDARD
+        .decode(encoded_schema)
+        .ok()
+        .and_then(|bytes| arrow_ipc::convert::try_schema_from_ipc_buffer(&bytes).ok());
+    let fields = schema.iter().flat_map(|schema| schema.fields());
+    fields
+        .filter(|field| matches!(field.data_type(), DataType::Dictionary(..)))
+        .map(|field| field.name().clone())
+        .collect()
+}
+
+pub(super) struct Categories(Vec<ByteArray>);
+
+impl Categories {
+    /// `None` unless the chunk has a dictionary of strings.
+    pub fn of(group: &dyn RowGroupReader, column: usize) -> Result<Option<Categories>> {
+        let is_text = group.metadata().column(column).column_type() == Type::BYTE_ARRAY;
+        let Some(Page::DictionaryPage { buf, .. }) =
+            group.get_column_page_reader(column)?.get_next_page()?.filter(|_| is_text)
+        else {
+            return Ok(None);
+        };
+        let (mut rest, mut values) = (&buf[..], Vec::new());
+        while let Some((value, after)) = rest
+            .split_first_chunk()
+            .and_then(|(len, after)| after.split_at_checked(u32::from_le_bytes(*len) as usize))
+        {
+            values.push(value.to_vec().into());
+            rest = after;
+        }
+        Ok((!values.is_empty()).then_some(Categories(values)))
+    }
+
+    fn rows(&self) -> usize {
+        self.0.len().max(PAGE_ROWS)
+    }
+
+    /// A writer whose dictionary starts with these.
+    pub fn writer<'a>(
+        &self,
+        column: ColumnDescPtr,
+        properties: &WriterProperties,
+        pages: impl PageWriter + 'a,
+    ) -> Result<ColumnWriter<'a>> {
+        let properties = properties
+            .clone()
+            .into_builder()
+            .set_column_dictionary_enabled(column.path().clone(), true)
+            .set_column_statistics_enabled(column.path().clone(), EnabledStatistics::None)
+            .set_dictionary_page_size_limit(usize::MAX)
+            .set_data_page_size_limit(usize::MAX)
+            .set_data_page_row_count_limit(self.rows());
+        let (present, pages) =
+            (vec![column.max_def_level(); self.rows()], SkipFirst { pages, has_skipped: false });
+        let mut writer = get_column_writer(column, Arc::new(properties.build()), Box::new(pages));
+        let values: Vec<ByteArray> = self.0.iter().cycle().take(self.rows()).cloned().collect();
+        get_typed_column_writer_mut::<ByteArrayType>(&mut writer).write_batch(
+            &values,
+            Some(&present),
+            None,
+        )?;
+        Ok(writer)
+    }
+
+    /// Takes the dropped page out of what that writer reports.
+    pub fn correct(&self, closed: ColumnCloseResult) -> Result<ColumnCloseResult> {
+        let metadata = closed
+            .metadata
+            .into_builder()
+            .clear_page_encoding_stats()
+            .set_unencoded_byte_array_data_bytes(None)
+            .build()?;
+        let rows_written = closed.rows_written - self.rows() as u64;
+        Ok(ColumnCloseResult { metadata, rows_written, column_index: None, offset_index: None, ..closed })
+    }
+}
+
+struct SkipFirst<P> {
+    pages: P,
+    has_skipped: bool,
+}
+
+impl<P: PageWriter> PageWriter for SkipFirst<P> {
+    fn write_page(&mut self, page: CompressedPage) -> Result<PageWriteSpec, ParquetError> {
+        if page.page_type() != PageType::DICTIONARY_PAGE && !std::mem::replace(&mut self.has_skipped, true) {
+            // Of an index page, the writer notes nothing.
+            return Ok(PageWriteSpec { page_type: PageType::INDEX_PAGE, ..PageWriteSpec::new() });
+        }
+        self.pages.write_page(page)
+    }
+
+    fn close(&mut self) -> Result<(), ParquetError> {
+        self.pages.close()
+    }
+}
