@@ -6,7 +6,7 @@
 
 use std::collections::VecDeque;
 use std::ops::ControlFlow;
-use std::sync::{Condvar, Mutex, OnceLock};
+use std::sync::{Condvar, Mutex};
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
@@ -16,8 +16,9 @@ pub(crate) struct Workers {
     pub threads: usize,
     /// How many jobs may be ahead of the merge.
     window: usize,
-    /// The threads besides the caller's. A pool of our own, because the global one hangs after `fork`.
-    pool: OnceLock<Option<ThreadPool>>,
+    /// The threads besides the caller's. Pools of our own, because the global one hangs after `fork`.
+    /// Work takes a whole pool, so that a merge can start more work while the other threads wait for it.
+    idle_pools: Mutex<Vec<ThreadPool>>,
 }
 
 struct Queue<R, B> {
@@ -48,13 +49,13 @@ impl<R, B> Drop for StopOnPanic<'_, R, B> {
 
 impl Workers {
     pub fn new(threads: usize, window: usize) -> Workers {
-        Workers { threads, window, pool: OnceLock::new() }
+        Workers { threads, window, idle_pools: Mutex::default() }
     }
 
     /// `None` for one thread, or where no other can be started.
-    fn pool(&self) -> Option<&ThreadPool> {
+    fn take_pool(&self) -> Option<ThreadPool> {
         let build = || ThreadPoolBuilder::new().num_threads(self.threads - 1).build().ok();
-        self.pool.get_or_init(|| (self.threads > 1).then(build).flatten()).as_ref()
+        lock(&self.idle_pools).pop().or_else(|| (self.threads > 1).then(build).flatten())
     }
 
     /// Like [`ordered`](Workers::ordered), for work that needs no state and ends with its first error.
@@ -82,7 +83,7 @@ impl Workers {
         let mut jobs = jobs.fuse();
         let first_two = [jobs.next(), jobs.next()];
         // A small input is done before a thread could start.
-        let pool = first_two[1].as_ref().and_then(|_| self.pool());
+        let pool = first_two[1].as_ref().and_then(|_| self.take_pool());
         let jobs = Mutex::new((first_two.into_iter().flatten().chain(jobs), 0));
         let merge = Mutex::new(merge);
         let queue =
@@ -110,13 +111,14 @@ impl Workers {
                 shared.submit(number, work(&mut state, job), &merge);
             }
         };
-        match pool {
+        match &pool {
             Some(pool) => pool.in_place_scope(|scope| {
                 scope.spawn_broadcast(|_, _| worker());
                 worker();
             }),
             None => worker(),
         }
+        lock(&self.idle_pools).extend(pool);
         lock(&shared.queue).reason.take().map_or(ControlFlow::Continue(()), ControlFlow::Break)
     }
 }
@@ -146,5 +148,22 @@ impl<R, B> Shared<R, B> {
             self.has_room.notify_all();
         }
         queue.is_merging = false;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_merge_may_start_work_of_its_own() {
+        let (workers, mut sum) = (Workers::new(3, 2), 0);
+        let add = |outer: u32| {
+            workers.try_ordered(0..4, |inner| Ok::<_, ()>(outer * inner), |product| {
+                sum += product;
+                Ok(())
+            })
+        };
+        assert_eq!((workers.try_ordered(0..100, Ok, add), sum), (Ok(()), 4950 * 6));
     }
 }
