@@ -1,4 +1,4 @@
-//! Sudoku rules, a solver and a canonical form, for one grid or for millions.
+//! Sudoku rules, a solver, a rater and a canonical form, for one grid or for millions.
 //!
 //! The crate does no I/O, starts no threads and has no dependencies. A [`Grid`] answers for itself:
 //!
@@ -22,6 +22,7 @@ mod conflict;
 mod grid;
 mod kernel;
 mod minlex;
+mod rating;
 mod rules;
 mod size;
 mod solver;
@@ -31,6 +32,7 @@ pub use batch::Batch;
 pub use conflict::Conflict;
 pub use grid::{Grid, GridError};
 pub use kernel::Kernel;
+pub use rating::{Candidate, Difficulty, Rater, Rating, Scale, Step, Technique, Unrated, Walk};
 pub use rules::Verdict;
 pub use size::{Cell, Size, Unit};
 pub use solver::{Answer, Count, Minimality, Solver};

@@ -86,6 +86,23 @@ pub enum Alphabet {
     MinusOne,
 }
 
+/// What leaves a pattern of clues as it is.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
+#[non_exhaustive]
+pub enum Symmetry {
+    /// Any of the others
+    #[default]
+    Any,
+    /// A turn by 180°
+    HalfTurn,
+    /// A turn by 90°
+    QuarterTurn,
+    /// Swapping left and right, or top and bottom
+    Mirror,
+    /// A reflection in either diagonal
+    Diagonal,
+}
+
 /// A text encoding.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 #[non_exhaustive]

@@ -35,9 +35,19 @@ pub enum Code {
     Overlap,
     /// It has no unique solution to match by.
     NotCompared,
+    /// It is rated above the highest rating allowed.
+    TooHard,
+    /// It is rated below the lowest rating allowed.
+    TooEasy,
+    /// Its stored grade does not cover its rating.
+    WrongGrade,
+    /// Its stored rating is wrong.
+    WrongRating,
+    /// Its pattern of clues lacks the symmetry asked for.
+    Asymmetric,
 }
 
-const CODES: [(Code, &str); 13] = [
+const CODES: [(Code, &str); 18] = [
     (Code::Malformed, "malformed"),
     (Code::Conflict, "conflict"),
     (Code::Incomplete, "incomplete"),
@@ -51,6 +61,11 @@ const CODES: [(Code, &str); 13] = [
     (Code::Duplicate, "duplicate"),
     (Code::Overlap, "overlap"),
     (Code::NotCompared, "not-compared"),
+    (Code::TooHard, "too-hard"),
+    (Code::TooEasy, "too-easy"),
+    (Code::WrongGrade, "wrong-grade"),
+    (Code::WrongRating, "wrong-rating"),
+    (Code::Asymmetric, "asymmetric"),
 ];
 
 impl Code {
@@ -67,7 +82,7 @@ impl Code {
     /// The set of this code, if `applies`.
     #[inline]
     pub(crate) fn when(self, applies: bool) -> Codes {
-        Codes(u16::from(applies) << self as u16)
+        Codes(u32::from(applies) << self as u32)
     }
 }
 
@@ -95,7 +110,7 @@ impl serde::Serialize for Code {
 
 /// A set of codes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Codes(pub u16);
+pub(crate) struct Codes(pub u32);
 
 impl Codes {
     #[inline]
@@ -105,7 +120,7 @@ impl Codes {
 
     #[inline]
     pub fn contains(self, code: Code) -> bool {
-        self.0 >> code as u16 & 1 == 1
+        self.0 >> code as u32 & 1 == 1
     }
 
     #[inline]

@@ -5,9 +5,9 @@ use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use clap::ValueEnum;
-use sudoku_audit_core::{Count, Grid, Size, Solver, Symbols};
+use sudoku_audit_core::{Count, Grid, Rater, Size, Solver, Symbols, Unrated};
 
-use crate::check::Evaluator;
+use crate::check::{Evaluator, ensure_ratable};
 use crate::choices::{Alphabet, name_of};
 use crate::code::Code;
 use crate::engine::{Merge, Task};
@@ -40,12 +40,29 @@ pub(crate) enum ExportField {
     Record,
     /// The record's own name; empty if it has none
     Id,
+    /// The difficulty, as in 4.2 or >7.5; empty unless there is one solution
+    Rating,
+    /// The hardest technique that the solution needs, as in xy-wing
+    Technique,
+    /// The trial-and-error depth, from 0 to 3
+    Depth,
+}
+
+impl ExportField {
+    pub fn needs_ladder(self) -> bool {
+        matches!(self, ExportField::Rating | ExportField::Technique)
+    }
+
+    fn is_difficulty(self) -> bool {
+        self.needs_ladder() || self == ExportField::Depth
+    }
 }
 
 pub(crate) struct Export {
     pub fields: Vec<ExportField>,
     pub evaluator: Evaluator,
     pub solver: Solver,
+    pub rater: Rater,
     pub max_solutions: u32,
 }
 
@@ -61,7 +78,8 @@ pub(crate) struct Exported {
 
 impl Export {
     pub fn uses_solver(&self) -> bool {
-        self.fields.iter().any(|field| matches!(field, ExportField::Solution | ExportField::SolutionCount))
+        let solves = |field| matches!(field, ExportField::Solution | ExportField::SolutionCount);
+        self.fields.iter().any(|&field| solves(field) || field.is_difficulty())
     }
 
     fn search(&self, records: &Records<'_>) -> Vec<(Count, Option<Grid>)> {
@@ -74,7 +92,7 @@ impl Export {
             answers
                 .map(|mut answer| (answer.count, answer.solutions.pop().filter(|_| answer.count.is_unique())))
                 .collect()
-        } else if self.uses_solver() {
+        } else if self.fields.contains(&ExportField::SolutionCount) {
             let counts = self.solver.max_solutions(self.max_solutions).count_batch(records.puzzles.grids);
             counts.into_iter().map(|count| (count, None)).collect()
         } else {
@@ -95,15 +113,23 @@ impl Task for Export {
         // Other programs would take a 0 for a blank.
         let symbols =
             if spelling.alphabet == Alphabet::ZeroBased { Symbols::Digits } else { spelling.symbols() };
-        let mut left_out = Vec::new();
+        let (grids, mut left_out) = (records.puzzles.grids, Vec::new());
+        let has = |is_it: fn(ExportField) -> bool| self.fields.iter().copied().any(is_it);
+        let ratings = if has(ExportField::needs_ladder) { self.rater.rate_batch(grids) } else { Vec::new() };
+        let depths =
+            if has(|field| field == ExportField::Depth) { self.rater.depth_batch(grids) } else { Vec::new() };
         for index in 0..records.len() {
             let (count, solution) = answers
                 .get(index)
                 .map_or((Some(0), None), |(count, solution)| (count.solutions(), solution.as_ref()));
-            let (Ok(puzzle), Some(count)) = (records.puzzles.grids.grid(index), count) else {
+            let (rated, depth) = (ratings.get(index).copied(), depths.get(index).copied());
+            let count = count
+                .filter(|_| rated != Some(Err(Unrated::Undecided)) && depth != Some(Err(Unrated::Undecided)));
+            let Some(count) = count.filter(|_| !records.puzzles.verdicts[index].is_malformed()) else {
                 left_out.push((index, if count.is_some() { Code::Malformed } else { Code::Undecided }));
                 continue;
             };
+            let (puzzle, rated) = (|| grids.grid(index).ok(), rated.and_then(Result::ok));
             for (nth, &field) in self.fields.iter().enumerate() {
                 let out = &mut lines.text;
                 out.extend((nth > 0).then_some(b','));
@@ -111,16 +137,28 @@ impl Task for Export {
                     out.extend(grid.map(|grid| grid.to_bytes(symbols)).unwrap_or_default())
                 };
                 match field {
-                    ExportField::Puzzle => push(Some(&puzzle)),
+                    ExportField::Puzzle => push(puzzle().as_ref()),
                     ExportField::Solution => push(solution),
                     ExportField::StoredSolution => push(
                         records.solutions.and_then(|stored| stored.field.grids.grid(index).ok()).as_ref(),
                     ),
-                    ExportField::Minlex => push(puzzle.minlex().as_ref()),
+                    ExportField::Minlex => push(puzzle().and_then(|puzzle| puzzle.minlex()).as_ref()),
                     ExportField::SolutionCount => {
                         out.extend(count.min(self.max_solutions).to_string().bytes())
                     }
-                    ExportField::Clues => out.extend(puzzle.clues().to_string().bytes()),
+                    ExportField::Clues => {
+                        out.extend(records.puzzles.verdicts[index].clues().to_string().bytes())
+                    }
+                    ExportField::Rating => {
+                        out.extend(rated.map_or("", |rated| rated.rating.as_str()).bytes())
+                    }
+                    ExportField::Technique => out.extend(
+                        rated
+                            .and_then(|rated| rated.technique)
+                            .map_or("", |technique| technique.name())
+                            .bytes(),
+                    ),
+                    ExportField::Depth => out.extend(depth.and_then(Result::ok).map(|depth| b'0' + depth)),
                     ExportField::Id => push_csv_text(out, &records.id(index).unwrap_or_default()),
                     ExportField::Path | ExportField::Record => {
                         lines.gaps.push((out.len(), field, lines.records + index as u64))
@@ -164,6 +202,9 @@ impl Merge<Exported> for Writer<'_> {
     fn open(&mut self, origin: &Arc<Origin>, reading: &Reading) -> Result<()> {
         if reading.schema.spelling.size == Size::Sixteen && self.fields.contains(&ExportField::Minlex) {
             bail!("{origin}: 16×16 grids have no minlex form here");
+        }
+        if self.fields.iter().any(|field| field.is_difficulty()) {
+            ensure_ratable(reading.schema.spelling.size).map_err(|problem| problem.at(origin))?;
         }
         self.origin = Arc::clone(origin);
         Ok(())

@@ -105,6 +105,28 @@ pub struct Evidence {
     /// The first record that this one matches.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub matches: Option<Place>,
+    /// The rating and the hardest step, where the finding is about difficulty. `cells` are then that step's.
+    #[serde(flatten)]
+    pub difficulty: Option<Box<RatingEvidence>>,
+}
+
+/// A puzzle's rating, and the step that gives it. A candidate is a row, a column and a digit, each from 1.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct RatingEvidence {
+    /// As in `4.2` or `>7.5`.
+    pub rating: String,
+    /// The technique of the hardest step. A solved grid has none, nor has a puzzle beyond the ladder.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub technique: Option<&'static str>,
+    /// The grid before that step, or where the ladder is stuck.
+    pub position: String,
+    /// The digit that the step places.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub places: Option<[usize; 3]>,
+    /// The candidates that it removes.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub removes: Vec<[usize; 3]>,
 }
 
 impl Finding {

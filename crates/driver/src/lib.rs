@@ -62,11 +62,11 @@ mod words;
 mod workers;
 
 pub use audit::{Audit, audit};
-pub use choices::{Alphabet, Encoding, Format, Match};
+pub use choices::{Alphabet, Encoding, Format, Match, Symmetry};
 pub use code::Code;
-pub use finding::{Evidence, Finding, Origin, Place};
+pub use finding::{Evidence, Finding, Origin, Place, RatingEvidence};
 pub use options::{Checks, EngineOptions, InputOptions, Options, OutputOptions, Policy};
-pub use plan::{Allowance, Label, Report};
+pub use plan::{Allowance, Grade, Label, Report};
 pub use sudoku_audit_core;
 pub use summary::{BaselineSummary, InputSummary, Limit, Status, Summary};
 pub use watch::{Progress, Watch};
@@ -77,6 +77,7 @@ pub mod internal {
     pub use crate::choices::choice;
     pub use crate::cli::{Setting, main, run_by_keys};
     pub use crate::generate::{Random, Recipe};
-    pub use crate::memory::{Explainer, Form, Grids, InMemory, Packed, Row, Rows};
+    pub use crate::memory::{Explainer, Form, Grids, InMemory, Labels, Packed, Row, Rows};
+    pub use crate::options::{parse_bound, parse_scale};
     pub use crate::record::Number;
 }

@@ -159,10 +159,14 @@ mod tests {
     fn a_merge_may_start_work_of_its_own() {
         let (workers, mut sum) = (Workers::new(3, 2), 0);
         let add = |outer: u32| {
-            workers.try_ordered(0..4, |inner| Ok::<_, ()>(outer * inner), |product| {
-                sum += product;
-                Ok(())
-            })
+            workers.try_ordered(
+                0..4,
+                |inner| Ok::<_, ()>(outer * inner),
+                |product| {
+                    sum += product;
+                    Ok(())
+                },
+            )
         };
         assert_eq!((workers.try_ordered(0..100, Ok, add), sum), (Ok(()), 4950 * 6));
     }

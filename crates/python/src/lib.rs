@@ -15,7 +15,8 @@ use std::time::Duration;
 use numpy::{IntoPyArray, PyArray1};
 use pyo3::exceptions::{PyRuntimeError, PyValueError};
 use pyo3::prelude::*;
-use sudoku_audit::internal::{self, Form, Grids, InMemory, Rows, Setting};
+use sudoku_audit::internal::{self, Form, Grids, InMemory, Labels, Rows, Setting};
+use sudoku_audit::sudoku_audit_core::{Difficulty, Rating};
 use sudoku_audit::{Code, Watch};
 
 use column::{Buffers, Column};
@@ -78,8 +79,10 @@ fn check<'py>(
     grids: Buffers<'py>,
     solutions: Option<Buffers<'py>>,
     against: Option<Buffers<'py>>,
+    ratings: Option<Vec<String>>,
+    grades: Option<Vec<String>>,
     settings: Settings,
-) -> PyResult<(Bound<'py, PyArray1<u16>>, Explainer)> {
+) -> PyResult<(Bound<'py, PyArray1<u32>>, Explainer)> {
     fn lend<'a>(buffers: &'a Buffers<'_>) -> PyResult<(Column<'a>, Form)> {
         Ok((buffers.column()?, buffers.form()))
     }
@@ -104,8 +107,17 @@ fn check<'py>(
     let reference = against.as_ref().map(|(column, form)| Grids::reference(column, *form, size, alphabet));
 
     let watch = Arc::default();
-    let in_memory = settings.in_memory(&watch)?;
-    let (bits, explainer) = run(py, &watch, || in_memory.check(grids, solutions, reference))?;
+    let mut in_memory = settings.in_memory(&watch)?;
+    let name = |name: &str, labels: &Option<Vec<String>>| match labels.as_ref().map(Vec::len) {
+        Some(other) if other != column.count() => {
+            Err(PyValueError::new_err(format!("there are {} grids but {other} {name}", column.count())))
+        }
+        len => Ok(len.map(|_| name.to_owned())),
+    };
+    in_memory.checks.rating_column = name("ratings", &ratings)?;
+    in_memory.checks.grade_column = name("grades", &grades)?;
+    let labels = Labels { ratings: ratings.unwrap_or_default(), grades: grades.unwrap_or_default() };
+    let (bits, explainer) = run(py, &watch, || in_memory.check(grids, solutions, reference, labels))?;
     Ok((bits.into_pyarray(py), Explainer(explainer)))
 }
 
@@ -143,6 +155,37 @@ fn count_solutions<'py>(
 #[pyfunction]
 fn solve(py: Python<'_>, grids: Buffers<'_>, settings: Settings) -> PyResult<Vec<Option<String>>> {
     search(py, &grids, &settings, |engine, grids| engine.solve(grids))
+}
+
+#[pyfunction]
+fn rate<'py>(
+    py: Python<'py>,
+    grids: Buffers<'py>,
+    settings: Settings,
+) -> PyResult<Bound<'py, PyArray1<f64>>> {
+    let number = |rated: Option<Difficulty>| match rated.map(|rated| rated.rating) {
+        None => f64::NAN,
+        Some(Rating::BEYOND) => f64::INFINITY,
+        Some(rating) => f64::from(rating.tenths()) / 10.0,
+    };
+    let rated = search(py, &grids, &settings, |engine, grids| engine.rate(grids))?;
+    Ok(PyArray1::from_iter(py, rated.into_iter().map(number)))
+}
+
+#[pyfunction]
+fn technique(py: Python<'_>, grids: Buffers<'_>, settings: Settings) -> PyResult<Vec<Option<&'static str>>> {
+    let rated = search(py, &grids, &settings, |engine, grids| engine.rate(grids))?;
+    Ok(rated.into_iter().map(|rated| Some(rated?.technique?.name())).collect())
+}
+
+#[pyfunction]
+fn depth<'py>(
+    py: Python<'py>,
+    grids: Buffers<'py>,
+    settings: Settings,
+) -> PyResult<Bound<'py, PyArray1<i64>>> {
+    let depths = search(py, &grids, &settings, |engine, grids| engine.depths(grids))?;
+    Ok(PyArray1::from_iter(py, depths.into_iter().map(|depth| depth.map_or(-1, i64::from))))
 }
 
 #[pyfunction]
@@ -190,6 +233,9 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<Explainer>()?;
     module.add_function(wrap_pyfunction!(count_solutions, module)?)?;
     module.add_function(wrap_pyfunction!(solve, module)?)?;
+    module.add_function(wrap_pyfunction!(rate, module)?)?;
+    module.add_function(wrap_pyfunction!(technique, module)?)?;
+    module.add_function(wrap_pyfunction!(depth, module)?)?;
     module.add_function(wrap_pyfunction!(forms, module)?)?;
     module.add_function(wrap_pyfunction!(run_command, module)?)?;
     module.add_function(wrap_pyfunction!(main, module)?)

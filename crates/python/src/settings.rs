@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use sudoku_audit::internal::{InMemory, choice};
+use sudoku_audit::internal::{InMemory, choice, parse_bound, parse_scale};
 use sudoku_audit::sudoku_audit_core::Size;
 use sudoku_audit::{Alphabet, Checks, EngineOptions, Watch};
 
@@ -23,6 +23,11 @@ pub struct Settings {
     #[pyo3(attribute("match"))]
     matching: Option<String>,
     allow_partial_reference: bool,
+    symmetric: Option<String>,
+    scale: Option<String>,
+    min_rating: Option<String>,
+    max_rating: Option<String>,
+    grade: Vec<String>,
 }
 
 fn refusal(keyword: &str) -> impl Fn(String) -> PyErr {
@@ -50,6 +55,18 @@ impl Settings {
         checks.matching = self.matching.as_deref().map(choice).transpose().map_err(refusal("match"))?;
         checks.allow_partial_reference = self.allow_partial_reference;
         checks.max_steps = self.max_steps;
+        checks.symmetric = self.symmetric.as_deref().map(choice).transpose().map_err(refusal("symmetric"))?;
+        checks.scale = self.scale.as_deref().map(parse_scale).transpose().map_err(refusal("scale"))?;
+        checks.min_rating =
+            self.min_rating.as_deref().map(parse_bound).transpose().map_err(refusal("min_rating"))?;
+        checks.max_rating =
+            self.max_rating.as_deref().map(parse_bound).transpose().map_err(refusal("max_rating"))?;
+        checks.grade = self
+            .grade
+            .iter()
+            .map(|grade| grade.parse())
+            .collect::<Result<_, _>>()
+            .map_err(refusal("grade"))?;
         let positive = |threads| usize::try_from(threads).ok().filter(|&threads| threads > 0);
         let threads =
             |threads| positive(threads).ok_or_else(|| PyValueError::new_err("threads must be at least 1"));

@@ -6,7 +6,7 @@ import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from . import _worker
+from . import _labels, _worker
 from ._mistakes import ensure_files
 
 Input = str | os.PathLike[str]
@@ -68,6 +68,8 @@ def _keywords(options: Mapping[str, object]) -> _worker.Keywords:
     for name, value in options.items():
         if value is None or (value is False and name != "header"):
             continue
+        if name == "grade" and isinstance(value, Mapping):
+            value = _labels.ranges(value)
         setting = value if isinstance(value, bool) else _texts(value)
         if setting != []:
             keywords.append((name, setting))

@@ -6,9 +6,9 @@ import warnings
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any, overload
 
-from . import _native
+from . import _labels, _native
 from ._mistakes import ensure_grids
-from ._settings import Match, Settings, Symbols
+from ._settings import Match, Scale, Settings, Symbols, Symmetry
 
 if TYPE_CHECKING:
     import numpy as np
@@ -34,7 +34,7 @@ class Verdicts:
     The whole is true if every row passes.
     """
 
-    def __init__(self, bits: NDArray[np.uint16], explain: Callable[[int], list[tuple[str, str]]]) -> None:
+    def __init__(self, bits: NDArray[np.uint32], explain: Callable[[int], list[tuple[str, str]]]) -> None:
         self._bits = bits
         self._explain = explain
 
@@ -86,6 +86,13 @@ def check(
     against: object = None,
     match: Match | None = None,
     allow_partial_reference: bool = False,
+    symmetric: bool | Symmetry = False,
+    min_rating: float | None = None,
+    max_rating: float | None = None,
+    stored_ratings: object = None,
+    stored_grades: object = None,
+    grade: _labels.Grades | None = None,
+    scale: Scale | None = None,
     size: int | None = None,
     symbols: Symbols | None = None,
     max_steps: int | None = None,
@@ -93,14 +100,19 @@ def check(
 ) -> Verdicts:
     """Check each grid by the rules, and each of `solutions` (or predictions) against its grid.
 
-    The keywords are those of `sudoku-audit check`, except that `against` is grids and not a file. A bad
-    row gets a verdict. A column of a wrong type raises `TypeError`. A wrong shape, unequal lengths or a
+    The keywords are those of `sudoku-audit check`, except that `against` is grids and not a file, and that
+    `stored_ratings` and `stored_grades` are the columns themselves. `grade` gives the ratings of each grade, as in
+    `{"easy": (None, 2.3), "hard": "2.5.."}`.
+
+    A bad row gets a verdict. A column of a wrong type raises `TypeError`. A wrong shape, unequal lengths or a
     reference set that cannot be compared raise `ValueError`.
     """
     if match is not None and not duplicates and against is None:
         raise ValueError("match has nothing to match; add duplicates=True or against=")
     if allow_partial_reference and against is None:
         raise ValueError("allow_partial_reference needs against=")
+    if bool(grade) != (stored_grades is not None):
+        raise ValueError("stored_grades= and grade= need each other")
     ensure_grids(against)
     settings = Settings(
         size=size,
@@ -114,6 +126,11 @@ def check(
         duplicates=duplicates,
         match=match,
         allow_partial_reference=allow_partial_reference,
+        symmetric="any" if symmetric is True else symmetric or None,
+        scale=scale,
+        min_rating=_labels.bound(min_rating),
+        max_rating=_labels.bound(max_rating),
+        grade=tuple(_labels.ranges(grade or {})),
     )
     puzzles = _column(grids, size)
     answers = puzzles.solutions
@@ -121,7 +138,8 @@ def check(
         given = _column(solutions, size)
         answers = given.solutions or given
     reference = None if against is None else _column(against, size)
-    bits, explainer = _native.check(puzzles, answers, reference, settings)
+    labels = _labels.column(stored_ratings), _labels.column(stored_grades)
+    bits, explainer = _native.check(puzzles, answers, reference, *labels, settings)
     for warning in explainer.warnings():
         warnings.warn(warning, stacklevel=2)
     return Verdicts(bits, lambda row: explainer.explain(puzzles, answers, row))

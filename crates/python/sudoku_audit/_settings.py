@@ -4,6 +4,8 @@ from typing import Literal, NamedTuple
 
 Symbols = Literal["digits", "hex", "plus-one", "letters", "zero-based", "minus-one"]
 Match = Literal["exact", "equivalent", "solution"]
+Scale = Literal["se", "exchange"]
+Symmetry = Literal["any", "half-turn", "quarter-turn", "mirror", "diagonal"]
 
 
 class Settings(NamedTuple):
@@ -18,3 +20,8 @@ class Settings(NamedTuple):
     duplicates: bool = False
     match: Match | None = None
     allow_partial_reference: bool = False
+    symmetric: Symmetry | None = None
+    scale: Scale | None = None
+    min_rating: str | None = None
+    max_rating: str | None = None
+    grade: tuple[str, ...] = ()

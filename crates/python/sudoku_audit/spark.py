@@ -4,17 +4,17 @@ Grids reach the engine as Arrow batches, one thread a task. Each batch would gue
 pass `size` unless it is 9, and `symbols` unless they are digits. Only a 16×16 alphabet is still guessed.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 from pyspark.sql import DataFrame, Window, functions, types
 
-from . import _grids
-from ._settings import Match, Settings, Symbols
+from . import _grids, _ratings
+from ._settings import Match, Scale, Settings, Symbols
 
-__all__ = ["duplicates", "overlap", "with_minlex", "with_verdicts"]
+__all__ = ["duplicates", "overlap", "with_minlex", "with_ratings", "with_verdicts"]
 
 _KEY, _ORDER = "_sudoku_audit_key", "_sudoku_audit_order"
 
@@ -47,20 +47,24 @@ def with_verdicts(
     column: str = "puzzle",
     solution_column: str | None = None,
     *,
+    rating_column: str | None = None,
+    grade_column: str | None = None,
     size: int = 9,
     symbols: Symbols | None = None,
     **checks: Any,
 ) -> DataFrame:
     """Add `ok`, and `findings` with each row's codes. `checks` are the keywords of `sudoku_audit.check`."""
-    _require(frame, column, solution_column)
+    _require(frame, column, solution_column, rating_column, grade_column)
     if checks.get("duplicates") or checks.get("against") is not None:
         raise ValueError("each batch is checked by itself; call spark.duplicates or spark.overlap to match rows")
     symbols = _alphabet(frame, column, symbols)
-    _grids.check([], size=size, symbols=symbols, threads=1, **checks)
+    labels = {key: name for key, name in (("stored_ratings", rating_column), ("stored_grades", grade_column)) if name}
+    _grids.check([], size=size, symbols=symbols, threads=1, **(checks | {key: [] for key in labels}))
 
     def compute(batch: Any) -> list[Any]:
         solutions = batch[solution_column] if solution_column else None
-        verdicts = _grids.check(batch[column], solutions, size=size, symbols=symbols, threads=1, **checks)
+        keywords = checks | {key: batch[name] for key, name in labels.items()}
+        verdicts = _grids.check(batch[column], solutions, size=size, symbols=symbols, threads=1, **keywords)
         ok = verdicts.ok
         codes = [verdicts[row] for row in np.flatnonzero(~ok).tolist()]
         lengths = np.zeros(len(ok) + 1, np.int32)
@@ -83,6 +87,37 @@ def with_minlex(
         return [pa.array(_grids.minlex(batch[column], size=size, symbols=symbols, threads=1), pa.string())]
 
     return _with_columns(frame, {"minlex": types.StringType()}, compute)
+
+
+def with_ratings(
+    frame: DataFrame,
+    column: str = "puzzle",
+    *,
+    fields: Sequence[str] = ("rating",),
+    scale: Scale = "se",
+    symbols: Symbols | None = None,
+) -> DataFrame:
+    """Add any of `rating`, `technique` and `depth`, which are null unless a row has exactly one solution.
+
+    A rating above 7.5 is infinity.
+    """
+    _require(frame, column)
+    kinds = {"rating": types.DoubleType(), "technique": types.StringType(), "depth": types.LongType()}
+    if not fields or set(fields) - kinds.keys():
+        raise ValueError(f"fields must be a list of some of {', '.join(kinds)}")
+    symbols = _alphabet(frame, column, symbols)
+    _ratings.rate([], scale=scale, symbols=symbols)
+
+    def values(field: str, grids: Any) -> Any:
+        if field == "rating":
+            return pa.array(_ratings.rate(grids, scale=scale, symbols=symbols, threads=1), from_pandas=True)
+        if field == "technique":
+            return pa.array(_ratings.technique(grids, scale=scale, symbols=symbols, threads=1), pa.string())
+        depths = _ratings.depth(grids, symbols=symbols, threads=1)
+        return pa.array(depths, mask=depths < 0)
+
+    added = {field: kinds[field] for field in fields}
+    return _with_columns(frame, added, lambda batch: [values(field, batch[column]) for field in added])
 
 
 def _with_key(frame: DataFrame, column: str, match: Match, size: int, symbols: Symbols | None) -> DataFrame:

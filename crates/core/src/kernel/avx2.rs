@@ -8,9 +8,9 @@ use crate::rules::bytes::{Bytes, MAX_LANES};
 use crate::rules::{givens, transposed};
 use crate::solver::lanes::{self, Job};
 use crate::solver::words::{Pair, Words};
-use crate::{Batch, Verdict};
+use crate::{Batch, Verdict, rating};
 
-pub(super) static ISA: Isa = Isa { name: "avx2", is_supported, check, keeps_givens, solve };
+pub(super) static ISA: Isa = Isa { name: "avx2", is_supported, check, keeps_givens, deduce, solve };
 
 fn is_supported() -> bool {
     is_x86_feature_detected!("avx2") && is_x86_feature_detected!("bmi1")
@@ -35,6 +35,11 @@ fn keeps_givens(puzzles: Batch<'_>, solutions: Batch<'_>, kept: &mut [bool]) {
 #[target_feature(enable = "avx2,bmi1")]
 fn solve(job: &mut Job<'_>) {
     lanes::run::<Pair<Vector>>(job);
+}
+
+#[target_feature(enable = "avx2,bmi1")]
+fn deduce(job: rating::lanes::Job<'_, '_>) {
+    rating::lanes::run::<Vector>(job);
 }
 
 #[derive(Clone, Copy)]

@@ -20,9 +20,9 @@ use super::{Isa, intrinsics, prefetch};
 use crate::rules::check_with;
 use crate::solver::lanes::{self, Job};
 use crate::solver::words::{Pair, Words};
-use crate::{Batch, Symbols, Verdict};
+use crate::{Batch, Symbols, Verdict, rating};
 
-pub(super) static ISA: Isa = Isa { name: "avx512", is_supported, check, keeps_givens, solve };
+pub(super) static ISA: Isa = Isa { name: "avx512", is_supported, check, keeps_givens, deduce, solve };
 
 fn is_supported() -> bool {
     is_x86_feature_detected!("avx512bw")
@@ -183,6 +183,11 @@ fn keeps_givens(puzzles: Batch<'_>, solutions: Batch<'_>, kept: &mut [bool]) {
 #[target_feature(enable = "avx512bw,avx512vl,bmi1")]
 fn solve(job: &mut Job<'_>) {
     lanes::run::<Pair<Vector>>(job);
+}
+
+#[target_feature(enable = "avx512bw,avx512vl,bmi1")]
+fn deduce(job: rating::lanes::Job<'_, '_>) {
+    rating::lanes::run::<Vector>(job);
 }
 
 #[derive(Clone, Copy)]

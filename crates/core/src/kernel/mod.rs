@@ -20,7 +20,7 @@ use std::fmt;
 pub(crate) use block::{Ahead, Block, Room};
 
 use crate::solver::lanes::Job;
-use crate::{Batch, Size, Verdict, rules};
+use crate::{Batch, Size, Verdict, rating, rules};
 
 /// The entry points of one instruction set. All but the portable ones serve only 9×9 batches.
 struct Isa {
@@ -30,6 +30,7 @@ struct Isa {
     check: unsafe fn(Batch<'_>, Option<u8>, &mut [Verdict]) -> usize,
     keeps_givens: unsafe fn(Batch<'_>, Batch<'_>, &mut [bool]),
     solve: unsafe fn(&mut Job<'_>),
+    deduce: unsafe fn(rating::lanes::Job<'_, '_>),
 }
 
 /// Slowest first.
@@ -139,6 +140,11 @@ impl Kernel {
     pub(crate) fn solve(self, job: &mut Job<'_>) {
         // SAFETY: a kernel is made only of an instruction set that the CPU supports.
         unsafe { (self.0.solve)(job) }
+    }
+
+    pub(crate) fn deduce(self, job: rating::lanes::Job<'_, '_>) {
+        // SAFETY: a kernel is made only of an instruction set that the CPU supports.
+        unsafe { (self.0.deduce)(job) }
     }
 }
 

@@ -11,6 +11,7 @@ pub(super) static ISA: Isa = Isa {
     check: |batch, end, verdicts| check_with(scalar::check, batch, end, verdicts),
     keeps_givens: scalar::keeps_givens,
     solve: lanes::run::<u32>,
+    deduce: crate::rating::lanes::run::<u32>,
 };
 
 impl Words for u32 {

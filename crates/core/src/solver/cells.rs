@@ -10,46 +10,46 @@
 
 use super::words::Words;
 
-pub(super) const PITCH: i32 = 10;
+pub(crate) const PITCH: i32 = 10;
 /// Multiplying by this repeats a row's pattern in all three rows.
-pub(super) const EACH_ROW: u32 = 1 | 1 << PITCH | 1 << (2 * PITCH);
-pub(super) const ROW: u32 = 0o777;
-pub(super) const ALL: u32 = ROW * EACH_ROW;
-pub(super) const SPARE: u32 = EACH_ROW << 9;
+pub(crate) const EACH_ROW: u32 = 1 | 1 << PITCH | 1 << (2 * PITCH);
+pub(crate) const ROW: u32 = 0o777;
+pub(crate) const ALL: u32 = ROW * EACH_ROW;
+pub(crate) const SPARE: u32 = EACH_ROW << 9;
 /// The first of each three cells that a row shares with a box.
-pub(super) const TRIADS: u32 = 0o111 * EACH_ROW;
+pub(crate) const TRIADS: u32 = 0o111 * EACH_ROW;
 
 /// A set of cells: one word a band.
-pub(super) type Cells<W> = [W; 3];
+pub(crate) type Cells<W> = [W; 3];
 
 /// The whole of each row in which `cells` has a bit.
 #[inline(always)]
-pub(super) fn rows_with<W: Words>(cells: W) -> W {
+pub(crate) fn rows_with<W: Words>(cells: W) -> W {
     let carries = cells.add(W::splat(ALL)).masked(SPARE);
     carries.sub(carries.right(9))
 }
 
 /// The cells without the first of each row.
 #[inline(always)]
-pub(super) fn all_but_first<W: Words>(cells: W) -> W {
+pub(crate) fn all_but_first<W: Words>(cells: W) -> W {
     cells.and(cells.add(W::splat(ALL)))
 }
 
 /// Each row takes the bits of the one after it, and the last those of the first.
 #[inline(always)]
-pub(super) fn next_row<W: Words>(rows: W) -> W {
+pub(crate) fn next_row<W: Words>(rows: W) -> W {
     W::splat((1 << (2 * PITCH)) - 1).select(rows.right(PITCH), rows.left(2 * PITCH))
 }
 
 /// The same without a mask. `rows` must have no bit above its rows, and the result has two.
 #[inline(always)]
-pub(super) fn next_row_and_spill<W: Words>(rows: W) -> W {
+pub(crate) fn next_row_and_spill<W: Words>(rows: W) -> W {
     rows.right(PITCH).or(rows.left(2 * PITCH))
 }
 
 /// Each cell takes the bit from the same place in the next box of its row, and in the one after.
 #[inline(always)]
-pub(super) fn other_boxes<W: Words>(cells: W) -> [W; 2] {
+pub(crate) fn other_boxes<W: Words>(cells: W) -> [W; 2] {
     [
         cells.right(3).masked(0o077 * EACH_ROW).or(cells.left(6).masked(0o700 * EACH_ROW)),
         cells.left(3).masked(0o770 * EACH_ROW).or(cells.right(6).masked(0o007 * EACH_ROW)),
@@ -58,7 +58,7 @@ pub(super) fn other_boxes<W: Words>(cells: W) -> [W; 2] {
 
 /// Each cell takes the bit from the next cell of its triad, and from the one after.
 #[inline(always)]
-pub(super) fn other_columns<W: Words>(cells: W) -> [W; 2] {
+pub(crate) fn other_columns<W: Words>(cells: W) -> [W; 2] {
     [
         cells.right(1).masked(0o333 * EACH_ROW).or(cells.left(2).masked(0o444 * EACH_ROW)),
         cells.left(1).masked(0o666 * EACH_ROW).or(cells.right(2).masked(0o111 * EACH_ROW)),
@@ -67,6 +67,6 @@ pub(super) fn other_columns<W: Words>(cells: W) -> [W; 2] {
 
 /// Zero in the lanes that have no cell.
 #[inline(always)]
-pub(super) fn any<W: Words>(cells: Cells<W>) -> W {
+pub(crate) fn any<W: Words>(cells: Cells<W>) -> W {
     cells[0].or(cells[1]).or(cells[2])
 }

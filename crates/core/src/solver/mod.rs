@@ -1,7 +1,7 @@
 //! Counting and finding solutions.
 
 mod board;
-mod cells;
+pub(crate) mod cells;
 mod choice;
 pub(crate) mod lanes;
 mod minimal;
@@ -78,7 +78,7 @@ type OnSolution<'a> = Option<&'a mut dyn FnMut(usize, u32, Grid)>;
 /// ```
 #[derive(Clone, Copy, Debug)]
 pub struct Solver {
-    kernel: Kernel,
+    pub(crate) kernel: Kernel,
     limits: Limits,
     is_frozen: bool,
 }

@@ -105,7 +105,7 @@ impl<'a> Job<'a> {
 /// Reads and checks everything, and writes the quarantine. `new` counts the findings that the baseline does not list.
 fn audit(
     plan: &Plan,
-    outputs: Outputs<'_>,
+    mut outputs: Outputs<'_>,
     mut quarantine: Option<Quarantine>,
     watch: &Arc<Watch>,
     summary: &mut Summary,
@@ -113,7 +113,10 @@ fn audit(
 ) -> Result<Vec<Staged>> {
     let (limits, kind) = (&plan.limits, plan.matching.as_ref().map(|matching| matching.kind));
     let baseline = limits.baseline.as_deref().map(|path| Baseline::read(path, kind)).transpose()?;
-    let evaluator = Evaluator::new(plan.checks);
+    let evaluator = Evaluator::new(plan.checks.clone());
+    if let Some((census, rating)) = outputs.census.as_mut().zip(plan.checks.rating.as_ref()) {
+        census.grades = rating.grades.clone();
+    }
 
     let wanted = outputs.sinks.iter().map(|sink| sink.max_findings()).max().unwrap_or(0);
     let mut quotas = PerCode::default();
@@ -142,7 +145,7 @@ fn audit(
     let matches = plan.matching.as_ref().map(find).transpose()?;
     let sorter = quarantine.as_ref().map(|quarantine| Arc::clone(&quarantine.sorter));
 
-    let task = AuditTask::new(evaluator, matches, quotas, sorter, outputs.clue_counts.is_some());
+    let task = AuditTask::new(evaluator, matches, quotas, sorter, outputs.census.is_some());
     let mut tally = Tally::new(&task, plan, baseline, outputs, quarantine.as_mut(), summary, new);
     let passed = engine.pass(&inputs, &task, &mut tally);
     tally.finish(passed.is_ok());

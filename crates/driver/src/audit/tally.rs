@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use super::apart::Unpaired;
 use super::task::{AuditTask, Draft, Outcome};
+use crate::check::{Doubts, ensure_ratable};
 use crate::code::{Code, Codes, PerCode};
 use crate::engine::Merge;
 use crate::finding::Origin;
@@ -34,6 +35,7 @@ pub(super) struct Tally<'a, 'o> {
     solved: u64,
     /// Those of them that may be solutions which have lost their puzzle.
     strays: u64,
+    doubts: Doubts,
     unpaired: Unpaired,
 }
 
@@ -68,6 +70,7 @@ impl<'a, 'o> Tally<'a, 'o> {
             origin,
             solved: 0,
             strays: 0,
+            doubts: Doubts::default(),
             unpaired,
         }
     }
@@ -142,7 +145,10 @@ impl<'a, 'o> Tally<'a, 'o> {
 
 impl Merge<Outcome> for Tally<'_, '_> {
     fn open(&mut self, origin: &Arc<Origin>, reading: &Reading) -> Result<()> {
-        (self.origin, self.solved, self.strays) = (Arc::clone(origin), 0, 0);
+        if self.plan.checks.rating.is_some() {
+            ensure_ratable(reading.schema.spelling.size).map_err(|problem| problem.at(origin))?;
+        }
+        (self.origin, self.solved, self.strays, self.doubts) = (Arc::clone(origin), 0, 0, Doubts::default());
         self.summary.inputs.push(reading.summary(origin));
         let checked = self.task.evaluator.codes(|role| reading.schema.stores(role));
         self.add(&Counts { checked, ..Counts::default() }, &PerCode::default());
@@ -170,9 +176,9 @@ impl Merge<Outcome> for Tally<'_, '_> {
         );
         self.solved += outcome.solved;
         self.strays += outcome.strays;
-        if let Some(totals) = &mut self.outputs.clue_counts {
-            totals.resize(totals.len().max(outcome.clue_counts.len()), 0);
-            totals.iter_mut().zip(&outcome.clue_counts).for_each(|(total, count)| *total += count);
+        self.doubts += outcome.doubts;
+        if let Some(census) = &mut self.outputs.census {
+            census.merge(&outcome.census);
         }
         if let Some(quarantine) = &mut self.quarantine {
             let (sorted, matches) = (std::mem::take(&mut outcome.sorted), self.task.matches.as_ref());
@@ -208,6 +214,8 @@ impl Merge<Outcome> for Tally<'_, '_> {
                  --solution-column makes each a finding"
             ));
         }
+        let doubts = self.plan.checks.rating.iter().flat_map(|plan| self.doubts.warnings(plan));
+        warnings.extend(doubts.map(|doubt| format!("{origin}: {doubt}")));
         let has_solutions = input.findings.contains_key(&Code::BadSolution);
         if let Some(quarantine) = &mut self.quarantine {
             quarantine.close(has_solutions, warnings);

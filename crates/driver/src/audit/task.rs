@@ -4,12 +4,13 @@ use std::sync::{Arc, Mutex};
 
 use sudoku_audit_core::Verdict;
 
-use crate::check::{Assessment, Evaluator};
+use crate::check::{Assessment, Doubts, Evaluator};
 use crate::code::{Code, Codes, PerCode};
 use crate::engine::Task;
 use crate::finding::{Finding, Place};
 use crate::lock::lock;
 use crate::matching::{Matched, Matches, Share};
+use crate::output::Census;
 use crate::problem::Result;
 use crate::quarantine::{Sorted, Sorter};
 use crate::record::Records;
@@ -21,7 +22,7 @@ pub(super) struct AuditTask {
     /// How many more findings of each code anyone wants explained. The rest are only counted.
     pub quotas: Mutex<PerCode<u64>>,
     sorter: Option<Arc<Sorter>>,
-    counts_clues: bool,
+    takes_census: bool,
     /// Drafts that have been reported, to be overwritten. The allocator is several times quicker where
     /// freeing and allocating alternate.
     pub spent: Mutex<Vec<Vec<Draft>>>,
@@ -57,7 +58,8 @@ pub(super) struct Outcome {
     /// The first `drafted` are this piece's.
     pub drafts: Vec<Draft>,
     pub drafted: usize,
-    pub clue_counts: Vec<u64>,
+    pub census: Census,
+    pub doubts: Doubts,
     pub sorted: Sorted,
     pub share: Option<Result<Share>>,
     quotas: PerCode<u64>,
@@ -69,14 +71,14 @@ impl AuditTask {
         matches: Option<Matches>,
         quotas: PerCode<u64>,
         sorter: Option<Arc<Sorter>>,
-        counts_clues: bool,
+        takes_census: bool,
     ) -> AuditTask {
         AuditTask {
             evaluator,
             matches,
             quotas: Mutex::new(quotas),
             sorter,
-            counts_clues,
+            takes_census,
             spent: Mutex::default(),
         }
     }
@@ -157,7 +159,8 @@ impl Task for AuditTask {
             counts: PerCode::default(),
             drafts: Vec::new(),
             drafted: 0,
-            clue_counts: Vec::new(),
+            census: Census::default(),
+            doubts: Doubts::default(),
             sorted: self.sorter.as_deref().map(Sorter::begin).unwrap_or_default(),
             share: self.matches.as_ref().map(Matches::next_share),
             quotas: *lock(&self.quotas),
@@ -196,10 +199,11 @@ impl Task for AuditTask {
             outcome.strays += (0..records.len()).filter(is_stray).count() as u64;
         }
         outcome.checked |= self.evaluator.codes(|role| records.has(role));
-        if self.counts_clues {
-            outcome.clue_counts.resize(cells + 1, 0);
-            for verdict in records.puzzles.verdicts {
-                outcome.clue_counts[verdict.clues()] += u64::from(!verdict.is_malformed());
+        outcome.doubts += assessment.doubts;
+        if self.takes_census {
+            outcome.census.count_clues(records);
+            if let Some(plan) = &self.evaluator.rating {
+                outcome.census.count_ratings(plan, records, &assessment.ratings);
             }
         }
         if let Some(sorter) = &self.sorter {

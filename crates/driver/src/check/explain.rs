@@ -3,7 +3,8 @@
 use sudoku_audit_core::{Batch, Cell, Grid, Symbols};
 
 use super::diagnose::diagnose;
-use super::{Assessment, Evaluator};
+use super::{Assessment, Evaluator, symmetry};
+use crate::choices::Symmetry;
 use crate::code::Code;
 use crate::finding::Evidence;
 use crate::record::{Records, Role, Solutions, Spelling, cells};
@@ -54,11 +55,18 @@ fn blanks(grid: &Grid) -> (String, Vec<Cell>) {
     (format!("{} ({})", counted(cells.len() as u64, "blank"), abridged(&cells, ", ")), cells)
 }
 
+fn asymmetry(wanted: Symmetry, grid: &Grid) -> (String, Vec<Cell>) {
+    let (motion, cells) = symmetry::nearest(wanted, grid);
+    let (clues, listed) = (counted(cells.len() as u64, "clue"), abridged(&cells, ", "));
+    let lead = if wanted == Symmetry::Any { "the clues have no symmetry; at best, " } else { "" };
+    (format!("{lead}{motion} puts {clues} on blanks ({listed})"), cells)
+}
+
 impl Evaluator {
     /// Explains each of the `wanted` findings. The message of a match is left to whoever knows the
     /// other record.
     pub fn explain<'a>(
-        &self,
+        &'a self,
         records: &'a Records<'a>,
         assessment: &'a Assessment,
         wanted: &'a [(usize, Code)],
@@ -84,7 +92,8 @@ impl Evaluator {
             {
                 Some(Ok(grid)) => {
                     evidence.grid = Some(text_of(grid, symbols));
-                    Case { records, assessment, index, grid, symbols, solutions }.explain(code, &mut evidence)
+                    Case { evaluator: self, records, assessment, index, grid, symbols, solutions }
+                        .explain(code, &mut evidence)
                 }
                 _ => {
                     let flaw = records.puzzles.flaw(index);
@@ -102,6 +111,7 @@ impl Evaluator {
 
 /// One record that is a grid.
 struct Case<'a> {
+    evaluator: &'a Evaluator,
     records: &'a Records<'a>,
     assessment: &'a Assessment,
     index: usize,
@@ -157,10 +167,22 @@ impl Case<'_> {
                     vec![cell],
                 )
             }
+            Code::TooHard | Code::TooEasy => self.difficulty(code, None, evidence),
+            Code::WrongGrade => self.difficulty(code, Some(Role::Grade), evidence),
+            Code::WrongRating => self.difficulty(code, Some(Role::Rating), evidence),
+            Code::Asymmetric => asymmetry(self.evaluator.symmetry.unwrap_or_default(), self.grid),
             Code::Unsolvable => plain("no rule is broken, but the puzzle has no solution"),
             Code::Undecided => plain("the search used up its budget; --max-steps raises it"),
             Code::Malformed | Code::Duplicate | Code::Overlap => plain(""),
         }
+    }
+
+    fn difficulty(&self, code: Code, label: Option<Role>, evidence: &mut Evidence) -> (String, Vec<Cell>) {
+        let Some(plan) = &self.evaluator.rating else { return Default::default() };
+        let stored = label.map(|role| self.records.text(role, self.index));
+        let (message, cells, difficulty) = plan.explain(code, self.grid, stored.unwrap_or_default());
+        (evidence.text, evidence.difficulty) = (stored.map(excerpt), Some(Box::new(difficulty)));
+        (message, cells)
     }
 
     fn symbol(&self, grid: &Grid, cell: Cell) -> char {

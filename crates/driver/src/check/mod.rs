@@ -1,19 +1,26 @@
 //! The checks. They are stages of one evaluator, because they share a solve and suppress each other.
 
 mod diagnose;
+mod difficulty;
 mod explain;
+mod symmetry;
 
-use sudoku_audit_core::{Cell, Count, Minimality, Solver};
+use sudoku_audit_core::{Cell, Count, Minimality, Rating, Size, Solver, Unrated};
 
+pub(crate) use difficulty::Doubts;
 pub(crate) use explain::text_of;
 
+use crate::choices::Symmetry;
 use crate::code::{Code, Codes};
-use crate::plan::CheckPlan;
-use crate::record::{Cause, Field, Presence, Records, Role, Solutions, cells};
+use crate::plan::{CheckPlan, RatingPlan};
+use crate::problem::{Result, bail};
+use crate::record::{Cause, Presence, Records, Role, Solutions, cells};
 
 pub(crate) struct Evaluator {
     checked: Codes,
     solver: Solver,
+    pub rating: Option<RatingPlan>,
+    symmetry: Option<Symmetry>,
 }
 
 /// The codes of each record of a batch. Words and evidence come later, and only if wanted.
@@ -21,6 +28,9 @@ pub(crate) struct Assessment {
     pub codes: Vec<Codes>,
     /// The clue that can go, for each record that is not minimal.
     redundant: Vec<(usize, Cell)>,
+    /// Each record that was rated.
+    pub ratings: Vec<(usize, Rating)>,
+    pub doubts: Doubts,
 }
 
 impl Assessment {
@@ -39,8 +49,8 @@ impl Assessment {
 }
 
 impl Evaluator {
-    pub fn new(CheckPlan { codes, solver }: CheckPlan) -> Evaluator {
-        Evaluator { checked: codes, solver }
+    pub fn new(CheckPlan { codes, solver, rating, symmetry }: CheckPlan) -> Evaluator {
+        Evaluator { checked: codes, solver, rating, symmetry }
     }
 
     /// The codes that records are checked for, given which roles they have.
@@ -64,7 +74,12 @@ impl Evaluator {
                 | Code::Conflict.when(verdict.has_conflict())
                 | Code::Incomplete.when(wants_complete & has_blank)
         });
-        let mut assessment = Assessment { codes: codes.collect(), redundant: Vec::new() };
+        let mut assessment = Assessment {
+            codes: codes.collect(),
+            redundant: Vec::new(),
+            ratings: Vec::new(),
+            doubts: Doubts::default(),
+        };
         if let Some(solutions) = records.solutions {
             check_solutions(records, solutions, &mut assessment.codes);
         }
@@ -72,7 +87,13 @@ impl Evaluator {
             check_clues(records, &mut assessment.codes);
         }
         if self.uses_solver() {
-            self.search(&records.puzzles, &mut assessment);
+            self.search(records, &mut assessment);
+        }
+        if let Some(symmetry) = self.symmetry {
+            for (index, codes) in assessment.codes.iter_mut().enumerate() {
+                let grid = records.puzzles.grids.grid(index);
+                *codes |= Code::Asymmetric.when(grid.is_ok_and(|grid| !symmetry::holds(symmetry, &grid)));
+            }
         }
         assessment
     }
@@ -84,8 +105,31 @@ impl Evaluator {
         self.solver.max_solutions(1 + u32::from(needs_two))
     }
 
-    fn search(&self, puzzles: &Field<'_>, assessment: &mut Assessment) {
-        let counts = self.solver().count_batch(puzzles.grids);
+    /// Judges the ratings, and returns the numbers of solutions, which the rater has to know anyway.
+    fn rate(&self, plan: &RatingPlan, records: &Records<'_>, assessment: &mut Assessment) -> Vec<Count> {
+        let rated = plan.rater.up_to(plan.ceiling).rate_batch(records.puzzles.grids);
+        let Assessment { codes, ratings, doubts, .. } = assessment;
+        for (index, rating) in
+            rated.iter().enumerate().filter_map(|(index, rated)| Some((index, rated.ok()?.rating)))
+        {
+            codes[index] |= plan.judge(rating, self.checked, records, index, doubts);
+            ratings.push((index, rating));
+        }
+        let count = |rated| match rated {
+            Ok(_) => Count::Exactly(1),
+            Err(Unrated::NoSolution) => Count::Exactly(0),
+            Err(Unrated::MultipleSolutions) => Count::AtLeast(2),
+            Err(_) => Count::Undecided,
+        };
+        rated.into_iter().map(count).collect()
+    }
+
+    fn search(&self, records: &Records<'_>, assessment: &mut Assessment) {
+        let puzzles = &records.puzzles;
+        let counts = match &self.rating {
+            Some(plan) => self.rate(plan, records, assessment),
+            None => self.solver().count_batch(puzzles.grids),
+        };
         for ((codes, count), verdict) in assessment.codes.iter_mut().zip(&counts).zip(puzzles.verdicts) {
             let found = match count {
                 Count::Exactly(1) | Count::AtLeast(1) => continue,
@@ -110,6 +154,14 @@ impl Evaluator {
             }
         }
     }
+}
+
+/// Other sizes have no ladder.
+pub(crate) fn ensure_ratable(size: Size) -> Result<()> {
+    if size != Size::Nine {
+        bail!("{}", Unrated::Size(size));
+    }
+    Ok(())
 }
 
 fn check_solutions(

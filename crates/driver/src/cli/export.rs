@@ -4,11 +4,12 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use clap::ValueHint;
+use sudoku_audit_core::{Rater, Scale};
 
 use crate::check::Evaluator;
 use crate::engine::{Engine, Load};
 use crate::export::{Export, ExportField, Writer};
-use crate::options::{Checks, EngineOptions, InputOptions};
+use crate::options::{Checks, EngineOptions, InputOptions, parse_scale};
 use crate::output::{Destination, Footprint};
 use crate::plan::is_stdout;
 use crate::problem::{Result, bail};
@@ -19,6 +20,7 @@ const EXAMPLES: &str = "\
 Examples:
   sudoku-audit export bank.parquet -o bank.txt
   sudoku-audit export bank.txt --fields puzzle,solution,clues
+  sudoku-audit export bank.csv --fields id,rating,technique
 
 A malformed or undecided record is named on standard error, left out, and makes the exit status 1.";
 
@@ -37,6 +39,9 @@ pub(super) struct Args {
     /// Count solutions up to this many (default 2)
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     max_solutions: Option<u32>,
+    /// The ladder: se for Sudoku Explainer's (default), or exchange for the Sudoku Exchange bank's
+    #[arg(long, value_name = "NAME", value_parser = parse_scale)]
+    scale: Option<Scale>,
     /// Guesses after which a search is undecided (default 1000000)
     #[arg(long, value_name = "N")]
     max_steps: Option<u64>,
@@ -51,15 +56,19 @@ pub(super) fn run(args: Args, watch: &Arc<Watch>) -> Result<Status> {
     let checks = Checks { max_steps: args.max_steps, ..Checks::default() }.plan(args.engine.kernel);
     let export = Export {
         fields: args.fields,
-        evaluator: Evaluator::new(checks),
         solver: checks.solver,
+        rater: Rater::new().solver(checks.solver).scale(args.scale.unwrap_or_default()),
+        evaluator: Evaluator::new(checks),
         max_solutions: args.max_solutions.unwrap_or(2),
     };
     if args.max_solutions.is_some() && !export.fields.contains(&ExportField::SolutionCount) {
         bail!("--max-solutions does nothing without the field solution_count");
     }
     if args.max_steps.is_some() && !export.uses_solver() {
-        bail!("--max-steps does nothing without the field solution or solution_count");
+        bail!("--max-steps does nothing without a field that needs the solver, such as solution");
+    }
+    if args.scale.is_some() && !export.fields.iter().any(|field| field.needs_ladder()) {
+        bail!("--scale does nothing without the field rating or technique");
     }
     let read: Vec<PathBuf> = paths.iter().chain(&args.input.solutions).cloned().collect();
     Footprint::new(read, &args.input.exclude).ensure_harmless([("the output", args.output.as_path())])?;

@@ -17,7 +17,8 @@ use crate::words::joined;
 const EXAMPLES: &str = "\
 Examples:
   sudoku-audit generate --count 25000000 -o dump.txt
-  sudoku-audit generate --count 1000 --unique --with-solutions --damage 0.01";
+  sudoku-audit generate --count 1000 --unique --with-solutions --damage 0.01
+  sudoku-audit generate --count 100 --unique --min-rating 2.6 --max-rating 4.4";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -36,6 +37,7 @@ pub(super) fn run(Args { recipe, output, threads }: &Args, watch: &Arc<Watch>) -
     /// A file that is written in large pieces is cached in large pages, which map faster.
     const PIECE: usize = 4 << 20;
 
+    recipe.checks().validate_ratings()?;
     let engine = Engine::new(Machine::with_threads(*threads), Load::Copying, watch);
     let mut out = Destination::create(output)?;
     let (mut text, mut damaged, mut planted) = (Vec::new(), 0, PerCode::<u64>::default());
@@ -52,7 +54,7 @@ pub(super) fn run(Args { recipe, output, threads }: &Args, watch: &Arc<Watch>) -
     };
     watch.begin(recipe.count.saturating_mul(if recipe.with_solutions { 164 } else { 82 }));
     super::progress::with_progress(!is_stdout(output), watch, |_| {
-        engine.workers.try_ordered(0..recipe.blocks(), |number| Ok(recipe.block(number)), accept)
+        engine.workers.try_ordered(0..recipe.blocks(), |number| recipe.block(number, watch), accept)
     })?;
     out.write(&text)?;
     out.commit()?;

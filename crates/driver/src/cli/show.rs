@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 
 use clap::{ColorChoice, ValueHint};
 use indicatif::ProgressBar;
-use sudoku_audit_core::{Kernel, Size};
+use sudoku_audit_core::{Grid, Kernel, Rater, Scale, Size, Unrated};
 
 use crate::check::{Evaluator, text_of};
 use crate::code::Code;
@@ -14,7 +14,7 @@ use crate::detect::spelling_of;
 use crate::engine::{Engine, Load, Merge, Task};
 use crate::finding::Origin;
 use crate::format::Reading;
-use crate::options::{Checks, InputOptions};
+use crate::options::{Checks, InputOptions, parse_scale};
 use crate::output::Board;
 use crate::output::terminal::{BAD, Console, GOOD, draw};
 use crate::plan::{CheckPlan, Machine};
@@ -30,7 +30,7 @@ const EXAMPLES: &str = "\
 Examples:
   sudoku-audit show 53..7....6..195....98....6.8...6...34..8.3..17...2...6.6....28....419..5....8..79
   sudoku-audit show bank.csv --record 1042
-  sudoku-audit show bank.csv --id 1035
+  sudoku-audit show bank.csv --id 1035 --steps
 
 The exit status is 1 if `check` without options would fail the record.";
 
@@ -46,6 +46,12 @@ pub(super) struct Args {
     /// The first record of the input that has this id
     #[arg(long, value_name = "ID", conflicts_with = "record", allow_hyphen_values = true)]
     id: Option<String>,
+    /// Walk through the solution, step by step
+    #[arg(long)]
+    steps: bool,
+    /// The ladder: se for Sudoku Explainer's (default), or exchange for the Sudoku Exchange bank's
+    #[arg(long, value_name = "NAME", value_parser = parse_scale)]
+    scale: Option<Scale>,
     /// Guesses after which a search is undecided (default 1000000)
     #[arg(long, value_name = "N")]
     max_steps: Option<u64>,
@@ -60,6 +66,8 @@ pub(super) fn run(args: Args, watch: &Arc<Watch>) -> Result<Status> {
     super::stdio::set_color(args.color);
     let checks =
         Checks { minimal: true, max_steps: args.max_steps, ..Checks::default() }.plan(Kernel::best());
+    let rater = Rater::new().solver(checks.solver).scale(args.scale.unwrap_or_default());
+    let inquiry = &Inquiry { checks, rater, has_steps: args.steps };
     let text = args.subject.as_os_str().as_encoded_bytes();
     let is_literal = args.record.is_none()
         && args.id.is_none()
@@ -67,30 +75,59 @@ pub(super) fn run(args: Args, watch: &Arc<Watch>) -> Result<Status> {
         && likeness(text, Size::Nine) > Likeness::Unlike;
     let (verdict, status) = if is_literal {
         let (spelling, _) = spelling_of(&[text.to_vec()], &args.input.hints());
-        describe_alone(&Schema::bare(spelling), |_| Value::Text(text), checks)
+        describe_alone(&Schema::bare(spelling), |_| Value::Text(text), inquiry)
     } else {
-        find(&args, checks, watch)?
+        find(&args, inquiry, watch)?
     };
     let mut console = Console::new(false, 0, ProgressBar::hidden());
     console.print(&verdict);
     console.finish().map(|()| status)
 }
 
+/// What is asked about a record.
+struct Inquiry {
+    checks: CheckPlan,
+    rater: Rater,
+    has_steps: bool,
+}
+
+impl Inquiry {
+    fn rating(&self, puzzle: &Grid) -> Option<String> {
+        let difficulty = self.rater.rate(puzzle).ok().filter(|_| !puzzle.is_complete())?;
+        let technique = difficulty.technique.map_or(String::new(), |technique| format!(" ({technique})"));
+        Some(format!("rated {}{technique}", difficulty.rating))
+    }
+
+    fn steps(&self, puzzle: &Grid) -> Result<String, Unrated> {
+        let (walk, mut text) = (self.rater.walk(puzzle)?, String::new());
+        for (number, step) in (1..).zip(&walk.steps) {
+            let style = if Some(step) == walk.hardest() { BAD } else { Default::default() };
+            text += &format!("{number:>3}. {style}{} {}:{style:#} {step}\n", step.rating(), step.technique());
+        }
+        if !walk.grid.is_complete() {
+            let (position, givens) = (walk.grid.to_string(), puzzle.to_string());
+            text += &format!("\n{}", draw(&Vec::from_iter(Board::new("position", &position, &givens, &[]))));
+            text += "No technique on the ladder helps from here.\n";
+        }
+        Ok(text + "\n")
+    }
+}
+
 /// Describes a record in a batch of its own, so that the slow checks run on no other.
 fn describe_alone<'v>(
     schema: &Schema,
     value: impl Fn(Role) -> Value<'v>,
-    checks: CheckPlan,
+    inquiry: &Inquiry,
 ) -> (String, Status) {
     let mut described = (String::new(), Status::Error);
     let add = |assembler: &mut Assembler<'_>| assembler.record(Position::NONE, value);
-    assemble(schema, add, &mut |records| described = describe(records, checks));
+    assemble(schema, add, &mut |records| described = describe(records, inquiry));
     described
 }
 
 /// Says all there is to say of a batch's first record.
-fn describe(records: &Records<'_>, checks: CheckPlan) -> (String, Status) {
-    let evaluator = Evaluator::new(checks);
+fn describe(records: &Records<'_>, inquiry: &Inquiry) -> (String, Status) {
+    let (evaluator, mut lacks_ladder) = (Evaluator::new(inquiry.checks.clone()), false);
     let assessment = evaluator.assess(records);
     let codes = assessment.codes[0];
     let wanted: Vec<(usize, Code)> = codes.iter().map(|code| (0, code)).collect();
@@ -99,7 +136,7 @@ fn describe(records: &Records<'_>, checks: CheckPlan) -> (String, Status) {
         text += &format!("{}{BAD}{code}:{BAD:#} {message}\n\n", draw(&Board::of(code, &evidence)));
     }
     if let Ok(puzzle) = records.puzzles.grids.grid(0) {
-        let answer = checks.solver.solve(&puzzle);
+        let answer = inquiry.checks.solver.solve(&puzzle);
         let mut facts = vec![counted(puzzle.clues() as u64, "clue")];
         facts.extend(puzzle.is_valid().then(|| "no conflicts".to_owned()));
         if answer.count.is_unique() {
@@ -118,20 +155,27 @@ fn describe(records: &Records<'_>, checks: CheckPlan) -> (String, Status) {
                     .then(|| "minimal".to_owned()),
             );
         }
+        facts.extend(inquiry.rating(&puzzle));
+        if inquiry.has_steps {
+            let steps = inquiry.steps(&puzzle);
+            lacks_ladder = matches!(steps, Err(Unrated::Size(_)));
+            text += &steps.unwrap_or_else(|why| format!("There are no steps: {why}.\n\n"));
+        }
         let label =
             if puzzle.is_valid() { format!("{GOOD}valid:{GOOD:#}") } else { format!("{BAD}invalid:{BAD:#}") };
         text += &format!("{label} {}\n", facts.join(", "));
     }
     let fails_plain_check = codes.iter().any(|code| code <= Code::ClueCount);
-    (text.trim_end().to_owned() + "\n", if fails_plain_check { Status::Fail } else { Status::Pass })
+    let status = if fails_plain_check { Status::Fail } else { Status::Pass };
+    (text.trim_end().to_owned() + "\n", if lacks_ladder { Status::Error } else { status })
 }
 
-fn find(args: &Args, checks: CheckPlan, watch: &Arc<Watch>) -> Result<(String, Status)> {
+fn find(args: &Args, inquiry: &Inquiry, watch: &Arc<Watch>) -> Result<(String, Status)> {
     // On one thread the batches come in order, so the task can count them itself.
     let engine = Engine::new(Machine::with_threads(Some(1)), Load::Copying, watch);
     let inputs = engine.inputs(&args.input.plan(std::slice::from_ref(&args.subject))?, false);
     let search =
-        Search { wanted: args.record.unwrap_or(1), id: args.id.as_deref(), seen: Mutex::new(0), checks };
+        Search { wanted: args.record.unwrap_or(1), id: args.id.as_deref(), seen: Mutex::new(0), inquiry };
     let mut result = Sighting::default();
     engine.pass(&inputs, &search, &mut result)?;
     let (subject, records) = (args.subject.display(), counted(result.records, "record"));
@@ -147,7 +191,7 @@ struct Search<'a> {
     wanted: u64,
     id: Option<&'a str>,
     seen: Mutex<u64>,
-    checks: CheckPlan,
+    inquiry: &'a Inquiry,
 }
 
 /// A record that was searched for.
@@ -174,7 +218,7 @@ impl Task for Search<'_> {
         };
         if let Some(index) = (0..records.len()).find(is_wanted).filter(|_| hit.is_none()) {
             let (text, status) =
-                describe_alone(records.schema, |role| Value::of(records, role, index), self.checks);
+                describe_alone(records.schema, |role| Value::of(records, role, index), self.inquiry);
             *hit = Some(Hit { line: records.position(index).line, id: records.id(index), text, status });
         }
         *seen += records.len() as u64;

@@ -143,6 +143,7 @@ impl Survey {
                 roles.extend(solution.map(|(index, presence)| (Role::Solution, index, presence)));
             }
             roles.extend(self.clues(puzzle, hints)?.map(|index| (Role::Clues, index, Presence::Required)));
+            self.add_labels(&mut roles, hints)?;
         }
 
         let bindings = roles.iter().map(|&(role, index, presence)| {
@@ -180,6 +181,24 @@ impl Survey {
             seems_solved: puzzle.is_solved(),
             is_solution_alone: is_guessed && puzzle.is_solved() && names::SOLUTION.is_in(&puzzle.name),
         })
+    }
+
+    fn add_labels(&self, roles: &mut Vec<(Role, usize, Presence)>, hints: &Hints) -> Result<()> {
+        for role in Role::LABELS {
+            let Some(index) = self.asked_for(role, hints)? else { continue };
+            // A column called `label` may have been taken for the solution.
+            roles.retain(|&(_, column, presence)| column != index || presence != Presence::IfGrid);
+            if let Some((other, ..)) = roles.iter().find(|(_, column, _)| *column == index) {
+                bail!(
+                    "{}: {} is the {} column already",
+                    role.flag(),
+                    describe(&self.all[index]),
+                    other.name()
+                );
+            }
+            roles.push((role, index, Presence::Required));
+        }
+        Ok(())
     }
 
     fn asked_for(&self, role: Role, hints: &Hints) -> Result<Option<usize>> {
@@ -432,7 +451,7 @@ fn describe(candidate: &Candidate) -> String {
 /// Lets any record bring the roles that the sample did not have, in a format whose records name their
 /// own fields.
 pub(crate) fn admit_late_roles(schema: &mut Schema, hints: &Hints) {
-    for role in Role::all().filter(|_| hints.sought == Role::Puzzle) {
+    for role in [Role::Solution, Role::Clues].into_iter().filter(|_| hints.sought == Role::Puzzle) {
         if schema.binding(role).is_none() && hints.columns[role] == Asked::Nothing {
             schema.bindings.push(Binding::unnamed(role, Presence::Late));
         }

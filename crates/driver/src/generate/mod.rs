@@ -3,16 +3,22 @@
 
 mod random;
 
-use sudoku_audit_core::{Batch, Grid, Size, Solver, Symbols};
+use sudoku_audit_core::{Batch, Grid, Rating, Scale, Size, Solver, Symbols};
 
 pub use self::random::Random;
 use crate::code::{Code, PerCode};
+use crate::options::{Checks, parse_bound, parse_scale};
+use crate::problem::{Result, bail};
+use crate::watch::Watch;
+use crate::words::grouped;
 
 type Values = [u8; 81];
 
 /// The records of a block are disguises of this many solved grids, which no other block shares.
 const SOLVED_PER_BLOCK: usize = 64;
 const CLUES: std::ops::Range<usize> = 22..46;
+/// After so many puzzles in a row whose ratings are all unwanted, the search ends.
+const MOST_MISSES: usize = 50_000;
 
 /// What to generate.
 #[derive(clap::Args, Clone, Copy, Debug, Default)]
@@ -35,6 +41,15 @@ pub struct Recipe {
     /// Make solved grids
     #[arg(long, conflicts_with_all = ["unique", "with_solutions"])]
     pub complete: bool,
+    /// Keep only the puzzles that are rated at least this
+    #[arg(long, value_name = "R", value_parser = parse_bound, requires = "unique")]
+    pub min_rating: Option<Rating>,
+    /// Keep only the puzzles that are rated at most this
+    #[arg(long, value_name = "R", value_parser = parse_bound, requires = "unique")]
+    pub max_rating: Option<Rating>,
+    /// The ladder: se for Sudoku Explainer's (default), or exchange for the Sudoku Exchange bank's
+    #[arg(long, value_name = "NAME", value_parser = parse_scale)]
+    pub scale: Option<Scale>,
 }
 
 fn parse_share(text: &str) -> Result<f64, String> {
@@ -52,9 +67,21 @@ pub(crate) struct Block {
 }
 
 impl Recipe {
-    /// All the records, made on this thread.
+    /// All the records, made on this thread. It panics if their ratings are too rare.
     pub fn to_bytes(&self) -> Vec<u8> {
-        (0..self.blocks()).flat_map(|number| self.block(number).text).collect()
+        let block =
+            |number| self.block(number, &Watch::default()).unwrap_or_else(|problem| panic!("{problem}"));
+        (0..self.blocks()).flat_map(|number| block(number).text).collect()
+    }
+
+    /// The checks that the ratings must pass.
+    pub(crate) fn checks(&self) -> Checks {
+        Checks {
+            min_rating: self.min_rating,
+            max_rating: self.max_rating,
+            scale: self.scale,
+            ..Checks::default()
+        }
     }
 
     fn block_len(&self) -> u64 {
@@ -65,19 +92,59 @@ impl Recipe {
         self.count.div_ceil(self.block_len()).max(1)
     }
 
-    pub(crate) fn block(&self, number: u64) -> Block {
-        let len = (self.count - number * self.block_len()).min(self.block_len()) as usize;
-        let [mut shapes, mut clues, mut faults] =
-            [0, 1, 2].map(|stream| Random::new(self.seed, 3 * number + stream));
+    /// Puzzles, each with its solution.
+    fn pairs(&self, len: usize, shapes: &mut Random, clues: &mut Random) -> Vec<(Values, Values)> {
         let solved =
-            solved_grids(if self.unique { self.block_len() as usize } else { SOLVED_PER_BLOCK }, &mut shapes);
+            solved_grids(if self.unique { self.block_len() as usize } else { SOLVED_PER_BLOCK }, shapes);
         let solutions: Vec<Values> =
             solved.iter().cycle().take(len).map(|grid| shapes.disguise(grid)).collect();
         let puzzles = match self {
-            Recipe { unique: true, .. } => minimal_puzzles(&solutions, &mut clues),
+            Recipe { unique: true, .. } => minimal_puzzles(&solutions, clues),
             Recipe { complete: true, .. } => solutions.clone(),
-            _ => solutions.iter().map(|solution| thin(solution, &mut clues)).collect(),
+            _ => solutions.iter().map(|solution| thin(solution, clues)).collect(),
         };
+        puzzles.into_iter().zip(solutions).collect()
+    }
+
+    /// Makes pairs until enough of them have a wanted rating.
+    fn rated_pairs(
+        &self,
+        len: usize,
+        shapes: &mut Random,
+        clues: &mut Random,
+        watch: &Watch,
+    ) -> Result<Vec<(Values, Values)>> {
+        let Some(plan) = self.checks().plan(Default::default()).rating else {
+            return Ok(self.pairs(len, shapes, clues));
+        };
+        let (rater, mut kept, mut misses) = (plan.rater.up_to(plan.ceiling), Vec::new(), 0);
+        while kept.len() < len {
+            watch.check()?;
+            if misses >= MOST_MISSES {
+                bail!(
+                    "none of {} minimal puzzles in a row has such a rating; widen the range",
+                    grouped(misses as u64)
+                );
+            }
+            let pairs = self.pairs(self.block_len() as usize, shapes, clues);
+            let puzzles: Vec<u8> = pairs.iter().flat_map(|(puzzle, _)| *puzzle).collect();
+            for (pair, rated) in
+                pairs.into_iter().zip(rater.rate_batch(Batch::packed(&puzzles, Size::Nine, Symbols::Values)))
+            {
+                let is_wanted = rated.is_ok_and(|rated| plan.allowed.contains(&rated.rating));
+                misses = if is_wanted { 0 } else { misses + 1 };
+                kept.extend(is_wanted.then_some(pair));
+            }
+        }
+        kept.truncate(len);
+        Ok(kept)
+    }
+
+    pub(crate) fn block(&self, number: u64, watch: &Watch) -> Result<Block> {
+        let len = (self.count - number * self.block_len()).min(self.block_len()) as usize;
+        let [mut shapes, mut clues, mut faults] =
+            [0, 1, 2].map(|stream| Random::new(self.seed, 3 * number + stream));
+        let pairs = self.rated_pairs(len, &mut shapes, &mut clues, watch)?;
 
         let mut block =
             Block { text: Vec::with_capacity(len * 164), damaged: 0, planted: PerCode::default() };
@@ -88,7 +155,7 @@ impl Recipe {
             values.iter_mut().for_each(|value| *value += if *value == 0 { b'.' } else { b'0' });
             values
         };
-        for (mut puzzle, mut solution) in puzzles.into_iter().zip(solutions) {
+        for (mut puzzle, mut solution) in pairs {
             let fault =
                 faults.chance(self.damage).then(|| self.plant(&mut puzzle, &mut solution, &mut faults));
             let start = block.text.len();
@@ -109,7 +176,7 @@ impl Recipe {
             }
             block.text.push(b'\n');
         }
-        block
+        Ok(block)
     }
 
     /// Plants one of the faults that suit the recipe. A malformed record is left to the caller.

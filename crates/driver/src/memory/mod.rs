@@ -5,20 +5,42 @@ mod grids;
 mod rows;
 mod twins;
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
-use sudoku_audit_core::{Kernel, Size};
+use sudoku_audit_core::{Difficulty, Kernel, Rater, Size};
 
 pub use grids::Grids;
 pub use rows::{Form, Packed, Row, Rows};
 
 use self::batches::Batches;
 use self::twins::Twins;
-use crate::check::{Evaluator, text_of};
+use crate::check::{Doubts, Evaluator, ensure_ratable, text_of};
 use crate::engine::Load;
+use crate::lock::lock;
 use crate::options::{Checks, EngineOptions};
-use crate::record::{Field, Schema};
+use crate::record::{Field, Records, Role, Schema, cells};
 use crate::watch::Watch;
+
+/// The stored rating and the stored grade of each row, as text. Either may be empty.
+#[derive(Default)]
+pub struct Labels {
+    /// The ratings.
+    pub ratings: Vec<String>,
+    /// The grades.
+    pub grades: Vec<String>,
+}
+
+impl Labels {
+    /// Lends records that start at the row `first`, with their labels.
+    fn attach<T>(&self, records: &Records<'_>, first: usize, read: impl FnOnce(&Records<'_>) -> T) -> T {
+        let text = |role, index: usize| match role {
+            Role::Rating => self.ratings.get(first + index),
+            Role::Grade => self.grades.get(first + index),
+            _ => None,
+        };
+        records.with_texts(|role, index| text(role, index).map(|text| cells::trim(text.as_bytes())), read)
+    }
+}
 
 /// Work on columns. Each method gives one result a row, or the reason why it was refused or stopped.
 pub struct InMemory<'a> {
@@ -41,25 +63,56 @@ impl InMemory<'_> {
         puzzles: Grids<'_>,
         solutions: Option<Grids<'_>>,
         reference: Option<Grids<'_>>,
-    ) -> Result<(Vec<u16>, Explainer), String> {
+        labels: Labels,
+    ) -> Result<(Vec<u32>, Explainer), String> {
+        self.checks.validate_ratings().map_err(|problem| problem.to_string())?;
         let (batches, kernel) = (self.batches(), self.engine.kernel);
         // All that the evaluator needs to know of a reference set is that rows are matched.
         let is_matching = self.checks.duplicates || reference.is_some();
         let plan = Checks { duplicates: is_matching, ..self.checks.clone() }.plan(kernel);
+        if plan.rating.is_some() {
+            ensure_ratable(puzzles.size()).map_err(|problem| problem.to_string())?;
+        }
         let find = || Twins::find(batches, &self.checks, plan.solver, &puzzles, reference.as_ref());
         let twins = is_matching.then(find).transpose().map_err(|problem| problem.to_string())?;
 
-        let (evaluator, twins) = (Evaluator::new(plan), twins.unwrap_or_default());
+        let (evaluator, mut twins, doubts) =
+            (Evaluator::new(plan), twins.unwrap_or_default(), Mutex::new(Doubts::default()));
         let load = if evaluator.uses_solver() { Load::Searching } else { Load::Light };
         let assessed = batches.map(puzzles.rows.count(), load, |rows, out| {
-            puzzles.with_records(solutions.as_ref(), rows, kernel, |records| {
-                out.extend(evaluator.assess(records).codes.iter().map(|codes| codes.0));
+            puzzles.with_records(solutions.as_ref(), rows.clone(), kernel, |records| {
+                let assessment = labels.attach(records, rows.start, |records| evaluator.assess(records));
+                out.extend(assessment.codes.iter().map(|codes| codes.0));
+                *lock(&doubts) += assessment.doubts;
             });
         });
         let mut bits = assessed.map_err(|problem| problem.to_string())?;
         twins.codes().for_each(|(row, codes)| bits[row] |= codes.0);
         let (puzzles, solutions) = (puzzles.schema, solutions.map(|solutions| solutions.schema));
-        Ok((bits, Explainer { evaluator, kernel, puzzles, solutions, twins }))
+        twins.warnings.extend(evaluator.rating.iter().flat_map(|plan| lock(&doubts).warnings(plan)));
+        Ok((bits, Explainer { evaluator, kernel, puzzles, solutions, labels, twins }))
+    }
+
+    /// The difficulty of each row that has exactly one solution.
+    pub fn rate(&self, puzzles: &Grids<'_>) -> Result<Vec<Option<Difficulty>>, String> {
+        let rater = self.rater(puzzles)?;
+        self.search(puzzles, |field, out| {
+            out.extend(rater.rate_batch(field.grids).into_iter().map(Result::ok))
+        })
+    }
+
+    /// The trial-and-error depth of each row that has exactly one solution.
+    pub fn depths(&self, puzzles: &Grids<'_>) -> Result<Vec<Option<u8>>, String> {
+        let rater = self.rater(puzzles)?;
+        self.search(puzzles, |field, out| {
+            out.extend(rater.depth_batch(field.grids).into_iter().map(Result::ok))
+        })
+    }
+
+    fn rater(&self, puzzles: &Grids<'_>) -> Result<Rater, String> {
+        ensure_ratable(puzzles.size()).map_err(|problem| problem.to_string())?;
+        let solver = self.checks.plan(self.engine.kernel).solver;
+        Ok(Rater::new().solver(solver).scale(self.checks.scale.unwrap_or_default()))
     }
 
     /// The number of solutions up to `limit`; -1 for a row that is malformed or undecided.
@@ -118,6 +171,7 @@ pub struct Explainer {
     kernel: Kernel,
     puzzles: Arc<Schema>,
     solutions: Option<Arc<Schema>>,
+    labels: Labels,
     twins: Twins,
 }
 
@@ -136,12 +190,15 @@ impl Explainer {
     ) -> Vec<(&'static str, String)> {
         let puzzles = Grids { rows: puzzles, schema: Arc::clone(&self.puzzles) };
         let solutions = solutions.zip(self.solutions.clone()).map(|(rows, schema)| Grids { rows, schema });
-        puzzles.with_records(solutions.as_ref(), row..row + 1, self.kernel, |records| {
+        let explain = |records: &Records<'_>| {
             let assessment = self.evaluator.assess(records);
             let wanted: Vec<_> = assessment.codes[0].iter().map(|code| (0, code)).collect();
             let explained = wanted.iter().zip(self.evaluator.explain(records, &assessment, &wanted));
             let own = explained.map(|(&(_, code), (message, _))| (code, message));
             own.chain(self.twins.explain(row)).map(|(code, message)| (code.name(), message)).collect()
+        };
+        puzzles.with_records(solutions.as_ref(), row..row + 1, self.kernel, |records| {
+            self.labels.attach(records, row, explain)
         })
     }
 }

@@ -3,16 +3,18 @@
 
 mod parse;
 mod planning;
+mod rating;
 
 use std::path::PathBuf;
 
 use clap::builder::{PathBufValueParser, TypedValueParser};
 use clap::{Args, ValueHint};
-use sudoku_audit_core::{Kernel, Size};
+use sudoku_audit_core::{Kernel, Rating, Scale, Size};
 
+pub use self::parse::{parse_bound, parse_scale};
 pub(crate) use self::parse::{parse_bytes, parse_delimiter, parse_kernel, parse_size, parse_threads};
-use crate::choices::{Alphabet, Encoding, Format, Match};
-use crate::plan::{Allowance, Label, Report};
+use crate::choices::{Alphabet, Encoding, Format, Match, Symmetry};
+use crate::plan::{Allowance, Grade, Label, Report};
 
 /// Everything that decides an audit's result. Start from the default and set fields.
 #[derive(Args, Clone, Debug, Default)]
@@ -67,6 +69,27 @@ pub struct Checks {
     /// Leave out reference records that cannot be compared, instead of stopping
     #[arg(long)]
     pub allow_partial_reference: bool,
+    /// Require a symmetric pattern of clues
+    #[arg(long, value_name = "KIND", num_args = 0..=1, require_equals = true, default_missing_value = "any")]
+    pub symmetric: Option<Symmetry>,
+    /// Report each puzzle that is rated above this, up to 7.5
+    #[arg(long, value_name = "R", value_parser = parse_bound, help_heading = "Difficulty")]
+    pub max_rating: Option<Rating>,
+    /// Report each puzzle that is rated below this
+    #[arg(long, value_name = "R", value_parser = parse_bound, help_heading = "Difficulty")]
+    pub min_rating: Option<Rating>,
+    /// Check the ratings that are stored in this column
+    #[arg(long, value_name = "COLUMN", help_heading = "Difficulty")]
+    pub rating_column: Option<String>,
+    /// Check the grades that are stored in this column, such as easy or hard
+    #[arg(long, value_name = "COLUMN", help_heading = "Difficulty")]
+    pub grade_column: Option<String>,
+    /// The ratings that a grade stands for; either end may be left out (repeatable)
+    #[arg(long, value_name = "NAME=LOW..HIGH", help_heading = "Difficulty")]
+    pub grade: Vec<Grade>,
+    /// The ladder: se for Sudoku Explainer's (default), or exchange for the Sudoku Exchange bank's
+    #[arg(long, value_name = "NAME", value_parser = parse_scale, help_heading = "Difficulty")]
+    pub scale: Option<Scale>,
 }
 
 /// Overrides for what is otherwise recognised from the content.

@@ -1,6 +1,6 @@
 //! The values of options, from text.
 
-use sudoku_audit_core::{Kernel, Size};
+use sudoku_audit_core::{Kernel, Rating, Scale, Size};
 
 use crate::words::joined;
 
@@ -41,4 +41,20 @@ pub(crate) fn parse_bytes(text: &str) -> Result<u64, String> {
         }
         _ => Err("give a size such as 512M or 2G".to_owned()),
     }
+}
+
+/// The scale of this name.
+pub fn parse_scale(name: &str) -> Result<Scale, String> {
+    match name {
+        "se" => Ok(Scale::Se),
+        "exchange" => Ok(Scale::Exchange),
+        _ => Err("the choices are se, exchange".to_owned()),
+    }
+}
+
+/// A lowest or highest rating. Above the ladder one number cannot be told from another.
+pub fn parse_bound(text: &str) -> Result<Rating, String> {
+    let is_too_high =
+        text.parse().is_ok_and(|number: f64| number * 10.0 > f64::from(Rating::BEYOND.tenths()));
+    if is_too_high { Err(format!("the ladder ends at {}", Rating::MAX)) } else { Ok(text.parse()?) }
 }

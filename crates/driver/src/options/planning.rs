@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use sudoku_audit_core::{Kernel, Solver};
+use sudoku_audit_core::{Kernel, Rating, Solver};
 
 use super::{Checks, EngineOptions, InputOptions, Options, OutputOptions, Policy};
 use crate::choices::Match;
@@ -16,7 +16,12 @@ impl Options {
     pub(crate) fn plan(&self, paths: &[PathBuf]) -> Result<Plan> {
         ensure_one_stdin(paths.iter().chain(&self.checks.against).chain(&self.input.solutions))?;
         let (machine, outputs, limits) = (self.engine.plan(), self.output.plan(), self.policy.plan());
-        let checks = self.checks.plan(machine.kernel);
+        self.checks.validate_ratings()?;
+        let mut checks = self.checks.plan(machine.kernel);
+        if let Some(rating) = checks.rating.as_mut().filter(|_| outputs.has_page()) {
+            // Its histogram shows the whole ladder.
+            rating.ceiling = Rating::MAX;
+        }
         let matching = self.checks.match_plan()?;
         if self.checks.max_steps.is_some() && !checks.codes.contains(Code::Undecided) && !outputs.repairs {
             bail!("--max-steps limits the solver, which no check uses; add --solvable or --unique");
@@ -29,7 +34,10 @@ impl Options {
         if let Some(flag) = needs_all.filter(|_| limits.fail_fast) {
             bail!("--fail-fast does not combine with {flag}, which needs every record");
         }
-        Ok(Plan { inputs: self.input.plan(paths)?, checks, matching, limits, outputs, machine })
+        let mut inputs = self.input.plan(paths)?;
+        inputs.hints.columns[Role::Rating] = Asked::of(self.checks.rating_column.as_deref());
+        inputs.hints.columns[Role::Grade] = Asked::of(self.checks.grade_column.as_deref());
+        Ok(Plan { inputs, checks, matching, limits, outputs, machine })
     }
 
     /// What is read besides the inputs.
@@ -45,7 +53,7 @@ impl Checks {
     }
 
     pub(crate) fn plan(&self, kernel: Kernel) -> CheckPlan {
-        let unique = self.unique || self.minimal;
+        let unique = self.unique || self.minimal || !self.rating_codes().is_empty();
         let by_solution = self.match_kind() == Some(Match::Solution);
         let codes = Code::Malformed.when(true)
             | Code::Conflict.when(true)
@@ -56,10 +64,12 @@ impl Checks {
             | Code::Undecided.when(self.solvable || unique || by_solution)
             | Code::Duplicate.when(self.duplicates)
             | Code::Overlap.when(!self.against.is_empty())
-            | Code::NotCompared.when(by_solution);
+            | Code::NotCompared.when(by_solution)
+            | Code::Asymmetric.when(self.symmetric.is_some())
+            | self.rating_codes();
         let solver =
             Solver::new().kernel(kernel).max_steps(self.max_steps.unwrap_or(Solver::DEFAULT_MAX_STEPS));
-        CheckPlan { codes, solver }
+        CheckPlan { codes, solver, rating: self.rating_plan(solver), symmetry: self.symmetric }
     }
 
     fn match_plan(&self) -> Result<Option<MatchPlan>> {
@@ -93,6 +103,7 @@ impl InputOptions {
                 Role::Puzzle => &self.puzzle_column,
                 Role::Solution => &self.solution_column,
                 Role::Clues => &self.clues_column,
+                Role::Rating | Role::Grade => &None,
             };
             Asked::of(option.as_deref())
         };

@@ -46,6 +46,9 @@ impl Board {
         else {
             return Vec::new();
         };
+        if let Some(difficulty) = &evidence.difficulty {
+            return Vec::from_iter(Board::new("position", &difficulty.position, puzzle, &evidence.cells));
+        }
         let puzzle_marks = if code == Code::BadSolution { &[][..] } else { &evidence.cells };
         let stored = evidence.stored_solution.iter().map(|solution| ("stored solution", solution));
         let solutions = ["one solution", "another"].into_iter().zip(&evidence.solutions);

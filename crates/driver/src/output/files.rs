@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use super::census::Census;
 use super::destination::Destination;
 use super::findings::FindingsFile;
 use super::folder::Folder;
@@ -16,8 +17,7 @@ use crate::watch::Watch;
 /// What an audit feeds besides its summary.
 pub(crate) struct Outputs<'a> {
     pub sinks: Vec<&'a mut dyn Sink>,
-    /// The number of grids with each number of clues.
-    pub clue_counts: Option<&'a mut Vec<u64>>,
+    pub census: Option<&'a mut Census>,
 }
 
 /// An output that is whole, and not yet in its place.
@@ -59,12 +59,12 @@ impl Files {
     }
 
     pub fn outputs<'a>(&'a mut self, caller: &'a mut dyn Sink, reports: &'a mut Reports) -> Outputs<'a> {
-        let (examples, clue_counts) = reports.needs();
+        let (examples, census) = reports.needs();
         let findings = self.findings.as_mut().map(|sink| sink as &mut dyn Sink);
         let baseline = self.baseline.as_mut().map(|(sink, _)| sink as &mut dyn Sink);
         let sinks =
             [Some(caller as &mut dyn Sink), findings, baseline, examples].into_iter().flatten().collect();
-        Outputs { sinks, clue_counts }
+        Outputs { sinks, census }
     }
 
     /// Puts the files in place, with those that are `staged` and the reports. After an error it does so only with the findings.

@@ -35,7 +35,7 @@ struct JsonLine(Vec<u8>);
 
 impl JsonLine {
     fn of(&mut self, Finding { place, line, code, message, evidence, known }: &Finding) -> &[u8] {
-        let Evidence { grid, text, stored_solution, cells, solutions, matches } = evidence;
+        let Evidence { grid, text, stored_solution, cells, solutions, matches, difficulty } = evidence;
         self.0.clear();
         self.raw("{").place(place).raw(",\"line\":");
         match line {
@@ -51,6 +51,11 @@ impl JsonLine {
         self.list(",\"solutions\":[", solutions, |line, solution| line.string(solution));
         if let Some(place) = matches {
             self.raw(",\"matches\":{").place(place).raw("}");
+        }
+        if let Some(difficulty) = difficulty {
+            // These findings are slow to make anyway.
+            let object = serde_json::to_string(difficulty).expect("it has only string keys");
+            self.raw(",").raw(&object[1..object.len() - 1]);
         }
         if *known {
             self.raw(",\"known\":true");
@@ -112,6 +117,7 @@ mod tests {
 
     use super::*;
     use crate::code::Code;
+    use crate::finding::RatingEvidence;
 
     #[test]
     fn a_line_is_what_serde_writes() {
@@ -136,6 +142,9 @@ mod tests {
                 cells: (0..rng.u8(..3)).map(|_| [rng.usize(..17), rng.usize(..17)]).collect(),
                 solutions: (0..rng.u8(..3)).map(|_| text(rng)).collect(),
                 matches: rng.bool().then(|| place(rng)),
+                difficulty: rng
+                    .bool()
+                    .then(|| Box::new(RatingEvidence { rating: text(rng), ..Default::default() })),
             };
             let (place, message, known) = (place(rng), text(rng), rng.bool());
             let finding =

@@ -1,6 +1,7 @@
 //! Where results go: the terminal, reports, and how files are put in place.
 
 mod board;
+mod census;
 mod compress;
 mod destination;
 mod files;
@@ -13,6 +14,7 @@ mod sink;
 pub(crate) mod terminal;
 
 pub(crate) use board::Board;
+pub(crate) use census::Census;
 pub(crate) use compress::{Compressed, extension, unpacked_name};
 pub(crate) use destination::{Destination, resolve};
 pub(crate) use files::{Files, Outputs, Staged};

@@ -3,6 +3,7 @@
 mod hints;
 mod limits;
 mod outputs;
+mod rating;
 
 use std::path::PathBuf;
 
@@ -13,7 +14,9 @@ pub use self::limits::Allowance;
 pub(crate) use self::limits::{Amount, Limits};
 pub use self::outputs::{Label, Report};
 pub(crate) use self::outputs::{OutputPlan, ReportKind, is_stdout, names_folder};
-use crate::choices::Match;
+pub use self::rating::Grade;
+pub(crate) use self::rating::{RatingPlan, TENTHS_TOLERANCE, Tenths};
+use crate::choices::{Match, Symmetry};
 use crate::code::Codes;
 use crate::source::Exclusions;
 
@@ -35,11 +38,13 @@ pub(crate) struct InputPlan {
     pub hints: Hints,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub(crate) struct CheckPlan {
     /// The codes that any input is checked for. Those about stored values depend on the input.
     pub codes: Codes,
     pub solver: Solver,
+    pub rating: Option<RatingPlan>,
+    pub symmetry: Option<Symmetry>,
 }
 
 pub(crate) struct MatchPlan {

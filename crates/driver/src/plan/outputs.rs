@@ -29,6 +29,10 @@ pub(crate) struct OutputPlan {
 }
 
 impl OutputPlan {
+    pub fn has_page(&self) -> bool {
+        self.reports.iter().any(|report| report.kind == ReportKind::Html)
+    }
+
     /// The files that are filled during the audit, each with its option.
     pub fn data_paths(&self) -> impl Iterator<Item = (&'static str, &Path)> {
         let files = [

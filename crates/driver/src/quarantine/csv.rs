@@ -17,19 +17,23 @@ use crate::words::{decode, joined, push_csv_text, quoted};
 #[derive(Default)]
 pub(super) struct Rows {
     bytes: Vec<u8>,
-    /// Where the puzzle, the solution, the clues and the id of each start and end, and its line.
-    rows: Vec<([usize; 5], u64)>,
+    /// Where the puzzle, the solution, the clues, the id and the labels of each start and end, and its line.
+    rows: Vec<([usize; 7], u64)>,
 }
 
 impl Rows {
     pub fn add(&mut self, records: &Records<'_>, index: usize) {
-        let (out, mut bounds) = (&mut self.bytes, [0; 5]);
+        let (out, mut bounds) = (&mut self.bytes, [0; 7]);
         bounds[0] = out.len();
         bounds[1] = push_grid(out, Some(&records.puzzles), index);
         bounds[2] = push_grid(out, records.solutions.as_ref().map(|stored| &stored.field), index);
         bounds[3] = push_clues(out, records.text(Role::Clues, index));
         records.id(index).inspect(|id| push_csv_text(out, id));
         bounds[4] = out.len();
+        for (role, end) in Role::LABELS.into_iter().zip(&mut bounds[5..]) {
+            push_csv_text(out, &decode(records.text(role, index)));
+            *end = out.len();
+        }
         self.rows.push((bounds, records.position(index).line));
     }
 }
@@ -72,6 +76,7 @@ pub(super) struct Columns {
     pub solutions: Option<&'static str>,
     has_clues: bool,
     has_ids: bool,
+    has_labels: [bool; 2],
 }
 
 impl Columns {
@@ -81,15 +86,30 @@ impl Columns {
             |reading: &&Reading| reading.schema.presence(Role::Solution) == Some(Presence::Required);
         let name = if readings.iter().all(is_required) { "solution" } else { OPTIONAL_SOLUTION };
         let has_ids = readings.iter().any(|reading| reading.may_have_ids());
-        Columns { solutions: stores(Role::Solution).then_some(name), has_clues: stores(Role::Clues), has_ids }
+        Columns {
+            solutions: stores(Role::Solution).then_some(name),
+            has_clues: stores(Role::Clues),
+            has_ids,
+            has_labels: Role::LABELS.map(stores),
+        }
     }
 
-    pub fn header(self, pile: Pile) -> String {
+    /// The labels keep the names that they have in the `first` input, so that the same options check the copy.
+    pub fn header(self, pile: Pile, first: Option<&Reading>) -> String {
+        let [rating, grade] = Role::LABELS.map(|role| {
+            let binding =
+                first.and_then(|first| first.schema.binding(role)).filter(|binding| binding.is_named);
+            let mut name = Vec::new();
+            push_csv_text(&mut name, binding.map_or(role.name(), |binding| &binding.name));
+            decode(&name)
+        });
         let grids = [Some("puzzle"), self.solutions, self.has_clues.then_some("clues")];
         let rest = [
             Some("path,record,line"),
             (pile == Pile::Rejects).then_some("codes"),
             self.has_ids.then_some("id"),
+            self.has_labels[0].then_some(&rating),
+            self.has_labels[1].then_some(&grade),
         ];
         joined(grids.iter().chain(&rest).flatten(), ",") + "\n"
     }
@@ -116,9 +136,10 @@ impl Columns {
             write!(out, "{},", row.record)
         }?;
         row.codes.map_or(Ok(()), |codes| write!(out, ",{}", joined(codes.iter(), " ")))?;
-        if self.has_ids {
+        let has_field = [self.has_ids, self.has_labels[0], self.has_labels[1]];
+        for (nth, _) in (3..).zip(has_field).filter(|&(_, has_field)| has_field) {
             out.push(b',');
-            out.extend_from_slice(field(3));
+            out.extend_from_slice(field(nth));
         }
         writeln!(out)
     }

@@ -34,7 +34,7 @@ impl LineFile {
         let original = first.and_then(|first| first.original.as_ref()).filter(|_| columns.is_none());
         let form = original.map(|original| original.form).unwrap_or_default();
         let header = columns
-            .map(|columns| columns.header(pile).into_bytes())
+            .map(|columns| columns.header(pile, first).into_bytes())
             .or(original.map(|original| original.header.clone()))
             .unwrap_or_default();
         let mut file = LineFile { out, records: 0, pile, columns, form, is_open_ended: false };

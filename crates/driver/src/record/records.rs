@@ -146,6 +146,21 @@ impl<'a> Records<'a> {
         Records { schema, puzzles, solutions, texts: None, ids: None, anchors: &[], entries, source: &[] }
     }
 
+    /// The same records with texts of their own.
+    pub fn with_texts<T>(
+        &self,
+        texts: impl Fn(Role, usize) -> Option<&'a [u8]>,
+        read: impl FnOnce(&Records<'_>) -> T,
+    ) -> T {
+        let mut all = PerRole::<Texts>::default();
+        for role in Role::all() {
+            (0..self.len())
+                .map_while(|index| Some((index, texts(role, index)?)))
+                .for_each(|(index, text)| all[role].set(index, text));
+        }
+        read(&Records { texts: Some(&all), ..Records::in_memory(self.schema, self.puzzles, self.solutions) })
+    }
+
     pub fn len(&self) -> usize {
         self.puzzles.verdicts.len()
     }

@@ -11,12 +11,23 @@ pub(crate) enum Role {
     Puzzle,
     Solution,
     Clues,
+    Rating,
+    Grade,
 }
 
-const ROLES: [(Role, &str); 3] =
-    [(Role::Puzzle, "puzzle"), (Role::Solution, "solution"), (Role::Clues, "clues")];
+const ROLES: [(Role, &str); Role::COUNT] = [
+    (Role::Puzzle, "puzzle"),
+    (Role::Solution, "solution"),
+    (Role::Clues, "clues"),
+    (Role::Rating, "rating"),
+    (Role::Grade, "grade"),
+];
 
 impl Role {
+    pub const COUNT: usize = 5;
+    /// These are read only where an option names their column, since banks rate on many scales.
+    pub const LABELS: [Role; 2] = [Role::Rating, Role::Grade];
+
     pub fn all() -> impl Iterator<Item = Role> {
         ROLES.iter().map(|&(role, _)| role)
     }
@@ -37,7 +48,7 @@ impl Role {
 
 /// A value for each role.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct PerRole<T>([T; ROLES.len()]);
+pub(crate) struct PerRole<T>([T; Role::COUNT]);
 
 impl<T> PerRole<T> {
     pub fn from_fn(mut value: impl FnMut(Role) -> T) -> PerRole<T> {

@@ -10,7 +10,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use serde::Serialize;
-use sudoku_audit_core::{Batch, Kernel, Size, Solver, Symbols, Verdict};
+use sudoku_audit_core::{Batch, Kernel, Rater, Size, Solver, Symbols, Verdict};
 
 use crate::engine::{Engine, Load, Merge, Task};
 use crate::finding::Origin;
@@ -28,6 +28,7 @@ const LINE: usize = 82;
 /// Slow methods get only the first grids.
 const SLOW_GRIDS: usize = 50_000;
 const SOLVER_GRIDS: usize = 16_384;
+const RATED_GRIDS: usize = 1024;
 const ROUNDS: usize = 3;
 
 #[derive(clap::Args)]
@@ -54,7 +55,7 @@ struct Results {
 
 #[derive(Serialize)]
 struct Measurement {
-    /// `rules` or `solver`.
+    /// `rules`, `solver` or `rating`.
     task: &'static str,
     method: String,
     threads: usize,
@@ -81,11 +82,15 @@ impl Bench<'_> {
     ) -> Result<Vec<T>> {
         let engine = Engine::new(Machine::with_threads(Some(threads)), Load::Light, self.watch);
         let (mut best, mut answers) = (f64::INFINITY, Vec::new());
+        let grids_in_a_job = match task {
+            "rating" => 64,
+            "solver" => 2048,
+            _ => 16_384,
+        };
         for _ in 0..ROUNDS {
             self.watch.check()?;
             answers.clear();
-            let (start, jobs) =
-                (Instant::now(), lines.chunks(LINE * if task == "solver" { 2048 } else { 16_384 }));
+            let (start, jobs) = (Instant::now(), lines.chunks(LINE * grids_in_a_job));
             let _: ControlFlow<()> = engine.workers.ordered(
                 jobs,
                 || (),
@@ -157,7 +162,7 @@ pub(super) fn run(args: &Args, watch: &Arc<Watch>) -> Result<Status> {
         Kernel::available().map(|kernel| (kernel, 1)).chain(more_threads).collect();
 
     let mut bench = Bench { rows: Vec::new(), watch };
-    let (mut validity, mut counts) = (Vec::new(), Vec::new());
+    let (mut validity, mut counts, mut ratings) = (Vec::new(), Vec::new(), Vec::new());
     for (name, is_valid) in textbook::METHODS {
         let first = &lines[..lines.len().min(SLOW_GRIDS * LINE)];
         compare(
@@ -189,6 +194,12 @@ pub(super) fn run(args: &Args, watch: &Arc<Watch>) -> Result<Status> {
             (&puzzles[..puzzles.len().min(SOLVER_GRIDS * LINE)], format!("{} kernel", kernel.name()));
         let solve = |lines: &[u8]| Solver::new().kernel(kernel).count_batch(batch(lines));
         compare(&mut counts, bench.time("solver", &name, threads, first, solve)?, kernel.name())?;
+    }
+    for &(kernel, threads) in &runs {
+        let (first, name) =
+            (&puzzles[..puzzles.len().min(RATED_GRIDS * LINE)], format!("{} kernel", kernel.name()));
+        let rate = |lines: &[u8]| Rater::new().solver(Solver::new().kernel(kernel)).rate_batch(batch(lines));
+        compare(&mut ratings, bench.time("rating", &name, threads, first, rate)?, kernel.name())?;
     }
 
     let results =

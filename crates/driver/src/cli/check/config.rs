@@ -11,9 +11,9 @@ use crate::problem::{Result, bail, problem};
 use crate::words::{decode, suggestion};
 
 const VERSION: i64 = 1;
-const TABLES: [&str; 5] = ["checks", "input", "policy", "output", "engine"];
+const TABLES: [&str; 6] = ["checks", "difficulty", "input", "policy", "output", "engine"];
 /// The keys whose entries have names. The command line replaces only an entry of the same name.
-const NAMED_ENTRIES: [&str; 2] = ["allow", "label"];
+const NAMED_ENTRIES: [&str; 3] = ["allow", "grade", "label"];
 /// The other keys that take a list.
 const LISTS: [&str; 4] = ["inputs", "against", "exclude", "report"];
 

@@ -6,7 +6,9 @@ use std::path::{Path, PathBuf};
 
 use super::args::Args;
 use crate::choices::choice;
-use crate::options::{parse_bytes, parse_delimiter, parse_kernel, parse_size, parse_threads};
+use crate::options::{
+    parse_bound, parse_bytes, parse_delimiter, parse_kernel, parse_scale, parse_size, parse_threads,
+};
 use crate::plan::Report;
 use crate::problem::{Result, problem};
 use crate::source::is_stdin;
@@ -58,6 +60,17 @@ impl Args {
             "against" => checks.against = given.paths()?,
             "match" => checks.matching = given.last(choice)?,
             "allow-partial-reference" => checks.allow_partial_reference = given.flag()?,
+            "symmetric" => {
+                checks.symmetric = given
+                    .flag()
+                    .map(|is_set| is_set.then(Default::default))
+                    .or_else(|_| given.last(choice))?;
+            }
+            "max-rating" => checks.max_rating = given.last(parse_bound)?,
+            "min-rating" => checks.min_rating = given.last(parse_bound)?,
+            "rating-column" => checks.rating_column = given.last(str::parse)?,
+            "grade-column" => checks.grade_column = given.last(str::parse)?,
+            "scale" => checks.scale = given.last(parse_scale)?,
 
             "format" => input.format = given.last(choice)?,
             "puzzle-column" => input.puzzle_column = given.last(str::parse)?,
@@ -75,6 +88,7 @@ impl Args {
 
             // What is there already was given more directly, and the last of a name wins.
             "allow" => drop(policy.allow.splice(..0, given.all(str::parse)?)),
+            "grade" => drop(checks.grade.splice(..0, given.all(str::parse)?)),
             "label" => drop(output.label.splice(..0, given.all(str::parse)?)),
             "min-records" => policy.min_records = given.last(str::parse)?,
             "baseline" => policy.baseline = given.paths()?.pop(),

@@ -159,6 +159,9 @@ impl<'c, 'a> Collector<'c, 'a> {
         );
         entry.values[Role::Clues] =
             item.clues.as_ref().map_or(Value::MISSING, |clues| Value::Text(&bytes[clues.text.clone()]));
+        for (role, text) in Role::LABELS.into_iter().zip(&item.labels).filter(|(_, text)| !text.is_empty()) {
+            entry.values[role] = Value::Text(&bytes[text.clone()]);
+        }
         match &item.solution {
             Some(solution) => entry.require(solution.value(bytes, spelling)),
             None => places.count(place, || Fill::of_text(text, spelling)),

@@ -137,6 +137,8 @@ impl Ending<'_> {
         {
             if Some(nth) == puzzle || (Some(nth) == solution && reads_solutions) {
                 record.is_chosen |= meaning.asked == Some(sought);
+            } else if let Some(label) = Role::LABELS.iter().position(|&role| meaning.asked == Some(role)) {
+                record.labels[label] = item.field.text.clone();
             } else if meaning.is_clues
                 && look == Look::Other
                 && matches!(item.field.kind, Kind::Number | Kind::Text)

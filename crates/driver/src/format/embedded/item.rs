@@ -111,6 +111,8 @@ pub(super) struct Item {
     pub id: Span,
     pub solution: Option<Field>,
     pub clues: Option<Field>,
+    /// The texts of its rating and its grade.
+    pub labels: [Span; 2],
     /// Whether it was a frame that held one record.
     pub is_record: bool,
     /// That of a record's puzzle, so that the frames around it need not look again.

@@ -42,7 +42,7 @@ use crate::choices::Format;
 use crate::detect::{Sample, Survey, admit_late_roles};
 use crate::plan::{Force, Hints};
 use crate::problem::{Result, bail};
-use crate::record::{Assembler, Presence, Role, Schema, Spelling, assemble};
+use crate::record::{Assembler, Binding, Presence, Role, Schema, Spelling, assemble};
 use crate::source::Found;
 
 pub(super) struct Embedded;
@@ -175,6 +175,14 @@ impl Guess {
         let mut schema =
             Schema { has_lists: true, ..self.survey.bare_schema(&Hints { format, ..hints.clone() })? };
         admit_late_roles(&mut schema, &Hints { columns: Default::default(), ..hints.clone() });
+        for role in Role::LABELS {
+            let named = |name: &str| Binding {
+                name: name.to_owned(),
+                is_named: true,
+                ..Binding::unnamed(role, Presence::Required)
+            };
+            schema.bindings.extend(hints.columns[role].column().map(named));
+        }
         let Trial { puzzles, pairs, lone_solutions, .. } = &self.trial;
         let has_lone_solutions = *lone_solutions > 0 && hints.may_pair();
         if has_lone_solutions

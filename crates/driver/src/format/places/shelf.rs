@@ -75,9 +75,10 @@ struct Header {
     anchors: Anchors,
     list: u32,
     /// Of the id, and of each role's text.
-    lengths: [u32; 4],
+    lengths: [u32; 1 + Role::COUNT],
     /// The form of each role's value, by its number.
-    forms: [u8; 4],
+    forms: [u8; Role::COUNT],
+    padding: [u8; 7],
 }
 
 /// A value without its text.
@@ -113,7 +114,7 @@ impl Shelf {
 
     pub(super) fn put(&mut self, list: usize, Entry { line, anchors, id, values }: Entry<'_>) -> Result<()> {
         let (mut header, mut texts) =
-            (Header { line, anchors, list: list as u32, ..Header::default() }, [id; 4]);
+            (Header { line, anchors, list: list as u32, ..Header::default() }, [id; 1 + Role::COUNT]);
         for (nth, role) in Role::all().enumerate() {
             let form;
             (form, texts[nth + 1]) = match values[role] {

@@ -2,10 +2,12 @@
 
 use askama::Template;
 
+use super::charts::{self, Bar, GradeChart};
 use super::examples::Examples;
 use crate::code::Code;
 use crate::finding::Finding;
 use crate::output::board::Board;
+use crate::output::census::Census;
 use crate::output::terminal;
 use crate::summary::{InputSummary, Summary};
 use crate::words::{grouped, printable};
@@ -22,7 +24,9 @@ struct Page<'a> {
     codes: Vec<CodeRow<'a>>,
     /// Those with most failed records first.
     inputs: Vec<&'a InputSummary>,
-    bars: Vec<Bar>,
+    clues: Vec<Bar>,
+    ratings: Vec<Bar>,
+    grades: Vec<GradeChart>,
 }
 
 struct CodeRow<'a> {
@@ -40,13 +44,6 @@ struct Example<'a> {
     text: Option<String>,
 }
 
-struct Bar {
-    clues: usize,
-    count: u64,
-    percent_of_tallest: f64,
-    is_labelled: bool,
-}
-
 impl Page<'_> {
     fn number(&self, number: &u64) -> String {
         grouped(*number)
@@ -57,7 +54,9 @@ impl Page<'_> {
     }
 }
 
-pub(super) fn render(summary: &Summary, examples: &Examples, clue_counts: &[u64]) -> String {
+pub(super) fn render(summary: &Summary, examples: &Examples, census: &Census) -> String {
+    let nothing = Census::default();
+    let census = if summary.complete { census } else { &nothing };
     let code_row = |(&code, &count): (&Code, &u64)| {
         let limit = summary.limits.iter().find(|limit| limit.name == code.name());
         let state = if count == 0 {
@@ -101,30 +100,16 @@ pub(super) fn render(summary: &Summary, examples: &Examples, clue_counts: &[u64]
         notices: notices.map(|(kind, text)| (kind, printable(text).into_owned())).collect(),
         codes: summary.findings.iter().map(code_row).collect(),
         inputs,
-        bars: if summary.complete { bars(clue_counts) } else { Vec::new() },
+        clues: charts::clues(census),
+        ratings: charts::ratings(census),
+        grades: charts::grades(census),
     };
     page.to_string()
 }
 
 fn example(finding: &Finding) -> Example<'_> {
-    let text =
-        finding.evidence.text.as_deref().filter(|text| !text.is_empty() && finding.code != Code::ClueCount);
+    let is_in_message = matches!(finding.code, Code::ClueCount | Code::WrongGrade | Code::WrongRating);
+    let text = finding.evidence.text.as_deref().filter(|text| !text.is_empty() && !is_in_message);
     let boards = Board::of(finding.code, &finding.evidence);
     Example { finding, boards, text: text.map(|text| printable(text).into_owned()) }
-}
-
-/// One bar for each number of clues, from the least that occurs to the greatest.
-fn bars(counts: &[u64]) -> Vec<Bar> {
-    let occurs = |count: &u64| *count > 0;
-    let Some((first, last)) = counts.iter().position(occurs).zip(counts.iter().rposition(occurs)) else {
-        return Vec::new();
-    };
-    let (tallest, step) = (counts.iter().copied().max().unwrap_or(1) as f64, (last - first) / 14 + 1);
-    let bar = |clues: usize| Bar {
-        clues,
-        count: counts[clues],
-        percent_of_tallest: (1000.0 * counts[clues] as f64 / tallest).ceil() / 10.0,
-        is_labelled: (clues - first).is_multiple_of(step),
-    };
-    (first..=last).map(bar).collect()
 }

@@ -1,11 +1,13 @@
 //! Reports: one file each, written when the audit has ended.
 
+mod charts;
 mod examples;
 mod html;
 mod junit;
 mod prometheus;
 
 use self::examples::Examples;
+use super::census::Census;
 use super::destination::{self, Destination};
 use super::sink::Sink;
 use crate::plan::{Report, ReportKind};
@@ -16,12 +18,12 @@ use crate::summary::Summary;
 pub(crate) struct Reports {
     all: Vec<Report>,
     examples: Examples,
-    clue_counts: Vec<u64>,
+    census: Census,
 }
 
 impl Reports {
     pub fn new(all: Vec<Report>) -> Reports {
-        Reports { all, examples: Examples::default(), clue_counts: Vec::new() }
+        Reports { all, examples: Examples::default(), census: Census::default() }
     }
 
     /// A report that cannot be written should not come to light only after hours.
@@ -31,12 +33,12 @@ impl Reports {
         files.try_for_each(|report| Destination::create(&report.path).map(drop))
     }
 
-    /// Where the findings go, and the number of grids with each number of clues, if a report shows them.
-    pub(super) fn needs(&mut self) -> (Option<&mut dyn Sink>, Option<&mut Vec<u64>>) {
+    /// Where the findings go, and the counts for the charts, if a report shows them.
+    pub(super) fn needs(&mut self) -> (Option<&mut dyn Sink>, Option<&mut Census>) {
         let has_page = self.all.iter().any(|report| report.kind == ReportKind::Html);
         (
             (!self.all.is_empty()).then_some(&mut self.examples as &mut dyn Sink),
-            has_page.then_some(&mut self.clue_counts),
+            has_page.then_some(&mut self.census),
         )
     }
 
@@ -58,7 +60,7 @@ impl Reports {
     fn stage_one(&self, report: &Report, summary: &Summary) -> Result<Destination> {
         let text = match report.kind {
             ReportKind::Json => json(summary),
-            ReportKind::Html => html::render(summary, &self.examples, &self.clue_counts),
+            ReportKind::Html => html::render(summary, &self.examples, &self.census),
             ReportKind::Junit => junit::render(summary, &self.examples),
             ReportKind::Prometheus => prometheus::render(summary),
         };

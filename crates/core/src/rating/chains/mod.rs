@@ -1,0 +1,165 @@
+//! Cycles and forcing chains.
+//!
+//! [`reach`] tells how short the shortest chain is, and where a cycle could remove anything. Only then does
+//! [`paths`] look for that cycle, or for the chain's nodes if someone wants to read them.
+
+mod graph;
+mod paths;
+mod reach;
+
+use std::ops::ControlFlow;
+
+use self::graph::{Graph, Mode};
+use self::paths::Paths;
+use self::reach::{Reach, Set};
+use super::board::{Layers, View};
+use super::geometry::{each, peers};
+use super::scale::Rating;
+use super::step::{Offer, Step};
+use super::technique::Technique;
+
+/// A path is a tenth harder for each of these that its nodes exceed.
+const LENGTHS: [usize; 12] = [6, 8, 10, 14, 18, 26, 34, 50, 66, 98, 130, 194];
+
+/// Offers only the step that is to be taken. Its path is left out unless it `is_explained`.
+pub(super) fn find(view: &View, is_explained: bool, offer: &mut Offer<'_>) -> ControlFlow<()> {
+    let mut search = Search { graph: &Graph::of(view), is_explained, best: None };
+    for mode in [Mode::X, Mode::Y, Mode::Mixed] {
+        let (graph, techniques) = (search.graph, techniques(mode));
+        if search.most_links(techniques.1) == 0 {
+            continue;
+        }
+        let linked: Vec<usize> = (0..graph.vertices.len())
+            .filter(|&vertex| graph.partners(vertex, mode).next().is_some())
+            .collect();
+        match linked.len() {
+            ..=64 => search.run(Reach::<1>::new(graph, mode, &linked), mode),
+            65..=128 => search.run(Reach::<2>::new(graph, mode, &linked), mode),
+            129..=256 => search.run(Reach::<4>::new(graph, mode, &linked), mode),
+            _ => search.run(Reach::<12>::new(graph, mode, &linked), mode),
+        }
+    }
+    search.best.map_or(ControlFlow::Continue(()), offer)
+}
+
+/// That of a mode's forcing chains, if they count, and that of its cycles.
+fn techniques(mode: Mode) -> (Option<Technique>, Technique) {
+    match mode {
+        Mode::X => (Some(Technique::XChain), Technique::XCycle),
+        Mode::Y => (None, Technique::YCycle),
+        Mode::Mixed => (Some(Technique::ForcingChain), Technique::Cycle),
+    }
+}
+
+fn step_of(technique: Technique, nodes: usize) -> Step {
+    Step::new(technique, 0, 0, 0).harder_by(LENGTHS.partition_point(|&length| length < nodes), nodes as u32)
+}
+
+struct Search<'a> {
+    graph: &'a Graph<'a>,
+    is_explained: bool,
+    best: Option<Step>,
+}
+
+impl Search<'_> {
+    fn improves(&self, technique: Technique, nodes: usize) -> bool {
+        let rating = Rating::from_tenths(
+            technique.least_rating().0 + LENGTHS.partition_point(|&length| length < nodes) as u8,
+        );
+        self.best.as_ref().is_none_or(|best| (rating, nodes as u32) < (best.rating, best.rank))
+    }
+
+    /// The most strong links with which a cycle would be better than the best step so far.
+    fn most_links(&self, technique: Technique) -> usize {
+        match self.best {
+            Some(_) => (2..).take_while(|links| self.improves(technique, 2 * links)).last().unwrap_or(0),
+            None => usize::MAX,
+        }
+    }
+
+    fn run<const WORDS: usize>(&mut self, mut reach: Reach<'_, WORDS>, mode: Mode) {
+        let (mut chain, cycle) = techniques(mode);
+        while reach.links < self.most_links(cycle) && reach.advance() {
+            if let Some(refuted) = chain.and_then(|_| self.first_refuted(&reach, mode)) {
+                chain
+                    .take()
+                    .inspect(|&technique| self.take_chain(technique, refuted, 2 * reach.links + 2, mode));
+                if mode == Mode::Mixed {
+                    // Only a cycle that is this chain without its ends could be shorter.
+                    if !reach.refuted().any(|vertex| self.has_ring(&reach, vertex)) {
+                        return;
+                    }
+                    break;
+                }
+            }
+        }
+        // What a cycle removes is refuted by a part of it, and so leads to all of it.
+        let near = reach.refuted().fold(Set::EMPTY, |near, vertex| near | reach.if_true[vertex]);
+        let mut paths = Paths::new(self.graph, mode);
+        for &start in
+            reach.linked.iter().filter(|&&start| reach.is_on_cycle(start) && near.meets(reach.own[start]))
+        {
+            paths.cycles(
+                start,
+                self.most_links(cycle).min(reach.links + usize::from(mode != Mode::Mixed) * 64),
+                |path| self.take_cycle(cycle, path),
+            );
+        }
+    }
+
+    /// A chain that shows a candidate true has its strong partner for a victim, and may come first in reading order.
+    fn first_refuted<const WORDS: usize>(&self, reach: &Reach<'_, WORDS>, mode: Mode) -> Option<usize> {
+        reach.refuted().min_by_key(|&vertex| {
+            let proven = self
+                .graph
+                .partners(vertex, mode)
+                .filter(|&partner| reach.if_true[vertex].meets(reach.own[partner]));
+            proven.fold(vertex, usize::min)
+        })
+    }
+
+    /// Whether a chain joins two cells that see each other and this vertex, and have its digit.
+    fn has_ring<const WORDS: usize>(&self, reach: &Reach<'_, WORDS>, vertex: usize) -> bool {
+        let (cell, digit) = self.graph.vertices[vertex].node();
+        let rivals = self.graph.view.places[digit] & peers(cell);
+        each(rivals).any(|first| {
+            let reached = reach.if_false[self.graph.vertex_of((first, digit))];
+            each(rivals & peers(first))
+                .any(|last| reached.meets(reach.own[self.graph.vertex_of((last, digit))]))
+        })
+    }
+
+    fn take_chain(&mut self, technique: Technique, refuted: usize, nodes: usize, mode: Mode) {
+        if self.improves(technique, nodes) {
+            let ((cell, digit), mut removed) = (self.graph.vertices[refuted].node(), [0; 9]);
+            removed[digit] = 1 << cell;
+            let path =
+                if self.is_explained { Paths::new(self.graph, mode).refutation(refuted) } else { Vec::new() };
+            self.keep(step_of(technique, nodes), &path, removed);
+        }
+    }
+
+    /// Breaks once no later cycle of the same search can be better.
+    fn take_cycle(&mut self, technique: Technique, path: &[usize]) -> ControlFlow<()> {
+        let (mut seen, mut inside) = ([[0; 9]; 2], 0);
+        for (nth, (cell, digit)) in path.iter().map(|&vertex| self.graph.vertices[vertex].node()).enumerate()
+        {
+            seen[nth % 2][digit] |= peers(cell);
+            inside |= 1 << cell;
+        }
+        let removed: Layers = std::array::from_fn(|digit| {
+            self.graph.view.places[digit] & seen[0][digit] & seen[1][digit] & !inside
+        });
+        if removed == [0; 9] {
+            return ControlFlow::Continue(());
+        }
+        self.keep(step_of(technique, path.len()), path, removed);
+        ControlFlow::Break(())
+    }
+
+    fn keep(&mut self, step: Step, path: &[usize], removed: Layers) {
+        let path: Vec<_> = path.iter().map(|&vertex| self.graph.vertices[vertex].node()).collect();
+        let cells = path.iter().fold(0, |cells, (cell, _)| cells | 1 << cell);
+        self.best = Some(Step { cells, path, removed, ..step });
+    }
+}

@@ -1,0 +1,147 @@
+//! Chains of two or three strong links on one digit, whose ends may be groups of cells.
+
+use std::ops::ControlFlow;
+
+use super::board::View;
+use super::geometry::{
+    COLUMNS, Cells, HOUSE, HOUSES, Nine, ROWS, cells_of, common_peers, count, houses_around, ones,
+};
+use super::step::{Offer, Step};
+use super::technique::Technique;
+
+/// The places of a box's first row or a line's first box, and those of a box's first column.
+const THIRD: Nine = 0o007;
+const BOX_COLUMN: Nine = 0o111;
+
+#[derive(Clone, Copy)]
+struct End {
+    cells: Cells,
+    /// The houses that hold all of it, and the cells that see all of it.
+    houses: u32,
+    seers: Cells,
+}
+
+/// A house in which the digit is at one of two ends. Each is listed in both directions.
+#[derive(Clone, Copy)]
+struct Link {
+    house: usize,
+    entry: End,
+    exit: End,
+    is_grouped: bool,
+}
+
+/// The ways to part a digit's places in a house into two ends, each as the places of one end.
+fn partings(house: usize, places: Nine) -> Vec<Nine> {
+    let within_two = |first: Nine, step: usize| {
+        let parts = [0, 1, 2].map(|nth| places & first << (step * nth));
+        parts
+            .into_iter()
+            .find(|&part| part != 0)
+            .filter(|_| parts.iter().filter(|&&part| part != 0).count() == 2)
+    };
+    match count(places) {
+        0 | 1 => Vec::new(),
+        2 if house < ROWS && within_two(THIRD, 3).and(within_two(BOX_COLUMN, 1)).is_none() => Vec::new(),
+        2 => vec![places & (places - 1)],
+        _ if house >= ROWS => Vec::from_iter(within_two(THIRD, 3)),
+        len => {
+            let mut found = Vec::new();
+            for (row, column) in (0..9).map(|nth| (THIRD << (nth / 3 * 3), BOX_COLUMN << (nth % 3))) {
+                let (along, down, crossing) =
+                    (places & row & !column, places & column & !row, places & row & column);
+                if places & !(row | column) == 0 && along != 0 && down != 0 {
+                    // The crossing goes with an arm that is a group anyway.
+                    found.extend((count(along) >= count(down)).then_some(along | crossing));
+                    found.extend(
+                        (count(along) < count(down) || (count(along) == 1 && crossing != 0)).then_some(along),
+                    );
+                }
+            }
+            if found.is_empty() && len >= 4 {
+                found.extend(within_two(THIRD, 3).into_iter().chain(within_two(BOX_COLUMN, 1)));
+            }
+            found
+        }
+    }
+}
+
+fn links(view: &View, digit: usize) -> Vec<Link> {
+    let mut links = Vec::new();
+    for house in 0..HOUSES {
+        let places = view.positions[house][digit];
+        for one in partings(house, places) {
+            let [entry, exit] = [one, places & !one].map(|places| {
+                let cells = cells_of(house, places);
+                End { cells, houses: houses_around(cells), seers: common_peers(cells) & view.places[digit] }
+            });
+            let link = Link { house, entry, exit, is_grouped: count(places) > 2 };
+            links.extend([link, Link { entry: exit, exit: entry, ..link }]);
+        }
+    }
+    links
+}
+
+pub(super) fn find<const N: usize>(view: &View, offer: &mut Offer<'_>) -> ControlFlow<()> {
+    for digit in 0..9 {
+        let links = links(view, digit);
+        let mut search = Search { view, digit, links: &links, chain: Vec::with_capacity(N), len: N };
+        search.extend(0, offer)?;
+    }
+    ControlFlow::Continue(())
+}
+
+struct Search<'a> {
+    view: &'a View,
+    digit: usize,
+    links: &'a [Link],
+    chain: Vec<&'a Link>,
+    len: usize,
+}
+
+impl Search<'_> {
+    fn extend(&mut self, used: Cells, offer: &mut Offer<'_>) -> ControlFlow<()> {
+        if self.chain.len() == self.len {
+            return self.conclude(used, offer);
+        }
+        let joints = self.chain.last().map_or(u32::MAX, |last| last.exit.houses);
+        for link in self.links.iter().filter(|link| link.entry.houses & joints != 0) {
+            let cells = link.entry.cells | link.exit.cells;
+            if cells & used == 0 {
+                self.chain.push(link);
+                self.extend(used | cells, offer)?;
+                self.chain.pop();
+            }
+        }
+        ControlFlow::Continue(())
+    }
+
+    fn conclude(&self, cells: Cells, offer: &mut Offer<'_>) -> ControlFlow<()> {
+        let (first, last) = (self.chain[0].entry, self.chain[self.len - 1].exit);
+        let is_ring = first.houses & last.houses != 0;
+        if !is_ring && first.seers & last.seers == 0 {
+            return ControlFlow::Continue(());
+        }
+        let cells_in = |houses: u32| ones(houses).fold(0, |cells, house| cells | HOUSE[house]);
+        let joints = || self.chain.windows(2).map(|two| (two[0].exit, two[1].entry));
+        let houses = self.chain.iter().fold(0, |houses, link| houses | 1 << link.house);
+        let victims = match is_ring {
+            true => joints()
+                .fold(first.seers & last.seers, |victims, (exit, entry)| victims | exit.seers & entry.seers),
+            false => joints().fold(first.seers & last.seers, |victims, (exit, entry)| {
+                victims & !cells_in(exit.houses & entry.houses)
+            }),
+        } & !cells_in(houses);
+
+        let kinds = [0, ROWS, COLUMNS].map(|first| houses >> first & 0o777 != 0);
+        let harder = match kinds {
+            _ if self.chain.iter().any(|link| link.is_grouped) => 3,
+            [false, true, false] | [false, false, true] => 0,
+            [true, true, true] => 2,
+            _ => 1,
+        };
+        let technique = if self.len == 2 { Technique::TwoStrongLinks } else { Technique::ThreeStrongLinks };
+        let step = Step::new(technique, cells, 1 << self.digit, houses)
+            .harder_by(harder, u32::MAX - victims.count_ones());
+        step.offer(self.view.candidates(1 << self.digit, victims), offer)
+    }
+}

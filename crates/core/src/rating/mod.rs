@@ -1,0 +1,219 @@
+//! Difficulty: the rating on Sudoku Explainer's ladder, and the trial-and-error depth.
+
+mod board;
+mod bug;
+mod chains;
+mod climb;
+mod depth;
+mod exclusion;
+mod geometry;
+mod intersections;
+mod ladder;
+pub(crate) mod lanes;
+mod links;
+mod loops;
+mod scale;
+mod sets;
+mod singles;
+mod step;
+mod technique;
+mod wings;
+mod words;
+
+use std::{error, fmt};
+
+pub use climb::Difficulty;
+pub use scale::{Rating, Scale};
+pub use step::{Candidate, Step};
+pub use technique::Technique;
+
+use self::board::{Board, View, layers};
+use crate::{Answer, Batch, Count, Grid, Size, Solver};
+
+/// Why a grid has no rating.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Unrated {
+    /// The ladders are for classic 9×9 puzzles.
+    Size(Size),
+    /// It is malformed, breaks a rule or cannot be solved.
+    NoSolution,
+    /// Some techniques assume that there is one solution.
+    MultipleSolutions,
+    /// The solver used up its steps.
+    Undecided,
+}
+
+impl fmt::Display for Unrated {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Unrated::Size(size) => write!(f, "only classic 9×9 puzzles can be rated, and this is {size}"),
+            Unrated::NoSolution => f.write_str("the puzzle has no solution"),
+            Unrated::MultipleSolutions => f.write_str("the puzzle has several solutions"),
+            Unrated::Undecided => f.write_str("the search for a solution used up its budget"),
+        }
+    }
+}
+
+impl error::Error for Unrated {}
+
+/// A solution in the steps that a ladder takes.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Walk {
+    /// The steps, in order.
+    pub steps: Vec<Step>,
+    /// The grid after them. It has blanks if the puzzle is beyond the ladder.
+    pub grid: Grid,
+}
+
+impl Walk {
+    /// The first of the steps with the highest rating, unless the ladder does not reach the end.
+    pub fn hardest(&self) -> Option<&Step> {
+        self.steps.iter().rev().max_by_key(|step| step.rating).filter(|_| self.grid.is_complete())
+    }
+
+    /// The grid before the hardest step, or else where the ladder ends.
+    pub fn position(&self) -> Grid {
+        let (mut grid, hardest) = (self.grid.clone(), self.hardest());
+        let later = self.steps.iter().skip_while(|&step| Some(step) != hardest);
+        for Candidate { cell, .. } in later.filter_map(Step::places) {
+            grid.values_mut()[9 * cell.row + cell.column] = 0;
+        }
+        grid
+    }
+
+    /// What [`Rater::rate`] says of the puzzle.
+    pub fn difficulty(&self) -> Difficulty {
+        let otherwise = if self.grid.is_complete() { Difficulty::SOLVED } else { Difficulty::BEYOND };
+        self.hardest()
+            .map_or(otherwise, |step| Difficulty { rating: step.rating, technique: Some(step.technique) })
+    }
+}
+
+/// Rates classic 9×9 puzzles that have one solution.
+///
+/// A batch is many times faster than its grids one by one. Results are the same on every kernel, and whatever
+/// else is in the batch.
+///
+/// ```
+/// use sudoku_audit_core::{Grid, Rater, Technique};
+///
+/// let puzzle: Grid = "53..7....6..195....98....6.8...6...34..8.3..17...2...6.6....28....419..5....8..79".parse()?;
+/// let difficulty = Rater::new().rate(&puzzle)?;
+/// assert_eq!((difficulty.rating.to_string(), difficulty.technique), ("1.2".into(), Some(Technique::BoxSingle)));
+///
+/// let walk = Rater::new().walk(&puzzle)?;
+/// assert_eq!(walk.steps[0].to_string(), "8 has one place in box 2: so r1c6 is 8");
+/// assert_eq!(Rater::new().depth(&puzzle)?, 0);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Copy, Debug)]
+pub struct Rater {
+    solver: Solver,
+    scale: Scale,
+    ceiling: Rating,
+}
+
+impl Default for Rater {
+    fn default() -> Rater {
+        Rater::new()
+    }
+}
+
+impl Rater {
+    /// A rater on Sudoku Explainer's scale and the best kernel.
+    pub fn new() -> Rater {
+        Rater { solver: Solver::new(), scale: Scale::Se, ceiling: Rating::MAX }
+    }
+
+    /// Rates on this scale.
+    pub fn scale(self, scale: Scale) -> Rater {
+        Rater { scale, ..self }
+    }
+
+    /// Takes the kernel and the budget of this solver, with which it proves that a puzzle has one solution.
+    pub fn solver(self, solver: Solver) -> Rater {
+        Rater { solver: solver.max_solutions(2), ..self }
+    }
+
+    /// Climbs no higher than this. Any harder puzzle is then rated [`Rating::BEYOND`], far sooner.
+    pub fn up_to(self, ceiling: Rating) -> Rater {
+        Rater { ceiling: ceiling.min(Rating::MAX), ..self }
+    }
+
+    /// Rates one puzzle.
+    pub fn rate(&self, puzzle: &Grid) -> Result<Difficulty, Unrated> {
+        self.rate_batch(puzzle.as_batch())[0]
+    }
+
+    /// Rates each puzzle.
+    pub fn rate_batch(&self, puzzles: Batch<'_>) -> Vec<Result<Difficulty, Unrated>> {
+        if puzzles.size() != Size::Nine {
+            return vec![Err(Unrated::Size(puzzles.size())); puzzles.len()];
+        }
+        let counts = self.solver.count_batch(puzzles);
+        let unique = (0..counts.len()).filter(|&index| counts[index].is_unique());
+        let givens = unique.filter_map(|index| puzzles.grid(index).ok().map(|grid| layers(grid.values())));
+        let mut rated = climb::rate(givens, self.scale, self.ceiling, self.solver.kernel).into_iter();
+        counts
+            .into_iter()
+            .map(|count| ensure_unique(count).and_then(|()| rated.next().ok_or(Unrated::NoSolution)))
+            .collect()
+    }
+
+    /// Solves one puzzle step by step, as far as the ladder reaches.
+    pub fn walk(&self, puzzle: &Grid) -> Result<Walk, Unrated> {
+        self.ensure_ratable(puzzle)?;
+        let (mut board, mut walk) =
+            (Board::of(&layers(puzzle.values())), Walk { steps: Vec::new(), grid: puzzle.clone() });
+        while board.open != 0 {
+            let view = View::of(&board);
+            let step = ladder::rungs(self.scale)
+                .iter()
+                .find_map(|&rung| ladder::step(rung, &view, self.scale, true));
+            let Some(step) = step.filter(|step| step.rating <= self.ceiling) else { break };
+            step.apply(&mut board);
+            step.places().inspect(|placed| {
+                walk.grid.values_mut()[9 * placed.cell.row + placed.cell.column] = placed.digit
+            });
+            walk.steps.push(step);
+        }
+        Ok(walk)
+    }
+
+    fn ensure_ratable(&self, puzzle: &Grid) -> Result<(), Unrated> {
+        if puzzle.size() == Size::Nine {
+            ensure_unique(self.solver.count(puzzle))
+        } else {
+            Err(Unrated::Size(puzzle.size()))
+        }
+    }
+
+    /// Berthier's trial-and-error depth of one puzzle: 0 if singles solve it, and at most 3, which means 3 or more.
+    pub fn depth(&self, puzzle: &Grid) -> Result<u8, Unrated> {
+        self.depth_batch(puzzle.as_batch())[0]
+    }
+
+    /// The depth of each puzzle.
+    pub fn depth_batch(&self, puzzles: Batch<'_>) -> Vec<Result<u8, Unrated>> {
+        if puzzles.size() != Size::Nine {
+            return vec![Err(Unrated::Size(puzzles.size())); puzzles.len()];
+        }
+        let depth = |(index, answer): (usize, Answer)| {
+            ensure_unique(answer.count)?;
+            let puzzle = puzzles.grid(index).map_err(|_| Unrated::NoSolution)?;
+            Ok(depth::of(&layers(puzzle.values()), &layers(answer.solutions[0].values()), self.solver.kernel))
+        };
+        self.solver.solve_batch(puzzles).into_iter().enumerate().map(depth).collect()
+    }
+}
+
+fn ensure_unique(count: Count) -> Result<(), Unrated> {
+    match count {
+        Count::Exactly(1) => Ok(()),
+        Count::Exactly(0) => Err(Unrated::NoSolution),
+        Count::Undecided => Err(Unrated::Undecided),
+        _ => Err(Unrated::MultipleSolutions),
+    }
+}

@@ -1,0 +1,88 @@
+//! Ratings, and the scales that they are on.
+
+use std::fmt;
+use std::str::FromStr;
+
+/// A difficulty in tenths: from 1.0 to 7.5, 0.0 for a solved grid, or [`BEYOND`](Rating::BEYOND).
+///
+/// ```
+/// use sudoku_audit_core::Rating;
+///
+/// let rating: Rating = "4.2".parse()?;
+/// assert!(rating.tenths() == 42 && rating < Rating::BEYOND);
+/// assert_eq!(Rating::BEYOND.to_string(), ">7.5");
+/// # Ok::<(), &str>(())
+/// ```
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Rating(pub(super) u8);
+
+impl Rating {
+    /// The top of the ladder.
+    pub const MAX: Rating = Rating(75);
+    /// Above the ladder.
+    pub const BEYOND: Rating = Rating(76);
+
+    /// Any number above 75 is [`BEYOND`](Rating::BEYOND).
+    pub fn from_tenths(tenths: u8) -> Rating {
+        Rating(tenths).min(Rating::BEYOND)
+    }
+
+    /// 42 for 4.2, and 76 for [`BEYOND`](Rating::BEYOND).
+    pub fn tenths(self) -> u8 {
+        self.0
+    }
+
+    /// What is displayed.
+    pub fn as_str(self) -> &'static str {
+        static TEXTS: [[u8; 3]; Rating::BEYOND.0 as usize] = {
+            let (mut texts, mut tenths) = ([[0; 3]; _], 0);
+            while tenths < Rating::BEYOND.0 {
+                texts[tenths as usize] = [b'0' + tenths / 10, b'.', b'0' + tenths % 10];
+                tenths += 1;
+            }
+            texts
+        };
+        TEXTS.get(usize::from(self.0)).and_then(|text| str::from_utf8(text).ok()).unwrap_or(">7.5")
+    }
+}
+
+impl fmt::Display for Rating {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.as_str())
+    }
+}
+
+/// Reads what is displayed, and any other number of whole tenths.
+impl FromStr for Rating {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Rating, &'static str> {
+        let tenths =
+            if text == ">7.5" { Some(76.0) } else { text.parse().ok().map(|number: f64| number * 10.0) };
+        let tenths = tenths.filter(|tenths| *tenths >= 0.0 && (tenths - tenths.round()).abs() < 1e-3);
+        tenths
+            .map(|tenths| Rating::from_tenths(tenths.round() as u8))
+            .ok_or("a rating is a number with one decimal, such as 4.2")
+    }
+}
+
+/// Which techniques are tried, and in what order.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Scale {
+    /// That of Sudoku Explainer 1.2.1.
+    #[default]
+    Se,
+    /// That of the Sudoku Exchange puzzle bank, which adds strong links and larger wings.
+    Exchange,
+}
+
+impl Scale {
+    /// The highest rating that neither the order of the steps nor a symmetry can change.
+    pub fn closure(self) -> Rating {
+        match self {
+            Scale::Se => Rating(44),
+            Scale::Exchange => Rating(38),
+        }
+    }
+}

@@ -1,0 +1,119 @@
+//! One use of a technique, and how the techniques hand theirs over.
+
+use std::ops::ControlFlow;
+
+use super::board::{Board, Layers};
+use super::geometry::{Cells, Nine, each, ones, to_cell};
+use super::scale::Rating;
+use super::technique::Technique;
+use crate::Cell;
+
+/// A digit in a cell.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Candidate {
+    /// The cell.
+    pub cell: Cell,
+    /// From 1 to 9.
+    pub digit: u8,
+}
+
+/// A cell's number and a digit from 0.
+pub(super) type Node = (usize, usize);
+
+pub(super) fn to_candidate((cell, digit): Node) -> Candidate {
+    Candidate { cell: to_cell(cell), digit: digit as u8 + 1 }
+}
+
+/// One step of a solution. It is displayed in plain words.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Step {
+    pub(super) technique: Technique,
+    pub(super) rating: Rating,
+    /// Of two steps with one rating, that with the lower number is taken.
+    pub(super) rank: u32,
+    /// The pattern: its cells, its digits, and a bit for each house that it is about.
+    pub(super) cells: Cells,
+    pub(super) digits: Nine,
+    pub(super) houses: u32,
+    /// The nodes of a chain or a cycle, which are true and false in turn.
+    pub(super) path: Vec<Node>,
+    pub(super) placed: Option<Node>,
+    pub(super) removed: Layers,
+}
+
+/// Takes each step that a technique finds, until it breaks.
+pub(super) type Offer<'a> = dyn FnMut(Step) -> ControlFlow<()> + 'a;
+
+impl Step {
+    /// A pattern that does nothing yet.
+    #[inline]
+    pub(super) fn new(technique: Technique, cells: Cells, digits: Nine, houses: u32) -> Step {
+        let rating = technique.least_rating();
+        Step {
+            technique,
+            rating,
+            rank: 0,
+            cells,
+            digits,
+            houses,
+            path: Vec::new(),
+            placed: None,
+            removed: [0; 9],
+        }
+    }
+
+    /// The same, so many tenths harder than the technique's simplest form.
+    #[inline]
+    pub(super) fn harder_by(self, tenths: usize, rank: u32) -> Step {
+        Step { rating: Rating::from_tenths(self.rating.0 + tenths as u8), rank, ..self }
+    }
+
+    #[inline]
+    pub(super) fn placing(self, cell: usize, digit: usize) -> Step {
+        Step { placed: Some((cell, digit)), ..self }
+    }
+
+    /// Offers it with these removals, unless there are none.
+    #[inline]
+    pub(super) fn offer(self, removed: Layers, offer: &mut Offer<'_>) -> ControlFlow<()> {
+        if removed == [0; 9] { ControlFlow::Continue(()) } else { offer(Step { removed, ..self }) }
+    }
+
+    pub(super) fn apply(&self, board: &mut Board) {
+        board.remove(&self.removed);
+        self.placed.inspect(|&(cell, digit)| board.place(digit, 1 << cell));
+    }
+
+    /// The technique.
+    pub fn technique(&self) -> Technique {
+        self.technique
+    }
+
+    /// The rating of this use of it.
+    pub fn rating(&self) -> Rating {
+        self.rating
+    }
+
+    /// The cells of the pattern, in reading order.
+    pub fn cells(&self) -> Vec<Cell> {
+        each(self.cells).map(to_cell).collect()
+    }
+
+    /// The digit that it places, if it does.
+    pub fn places(&self) -> Option<Candidate> {
+        self.placed.map(to_candidate)
+    }
+
+    /// The candidates that it removes, in reading order. Those that a placed digit removes are not listed.
+    pub fn removes(&self) -> Vec<Candidate> {
+        let digits = |cell: usize| {
+            ones(0o777u16)
+                .filter(move |&digit| self.removed[digit] >> cell & 1 == 1)
+                .map(move |digit| (cell, digit))
+        };
+        each(self.removed.iter().fold(0, |all, cells| all | cells))
+            .flat_map(digits)
+            .map(to_candidate)
+            .collect()
+    }
+}

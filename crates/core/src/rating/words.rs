@@ -1,0 +1,94 @@
+//! A step in plain words.
+
+use std::fmt;
+
+use super::geometry::{Cells, Nine, each, ones, to_cell, to_unit};
+use super::step::{Node, Step};
+use super::technique::Technique::*;
+
+/// `a, b and c`.
+fn listed<T: ToString>(items: impl Iterator<Item = T>, last_joint: &str) -> String {
+    let mut items: Vec<String> = items.map(|item| item.to_string()).collect();
+    let last = items.pop().unwrap_or_default();
+    if items.is_empty() { last } else { format!("{} {last_joint} {last}", items.join(", ")) }
+}
+
+fn cells(cells: Cells) -> String {
+    listed(each(cells).map(to_cell), "and")
+}
+
+fn digits(digits: Nine, last_joint: &str) -> String {
+    listed(ones(digits).map(|digit| digit + 1), last_joint)
+}
+
+/// The nodes are true and false in turn.
+fn path(nodes: &[Node]) -> String {
+    let claim = |(nth, &(cell, digit)): (usize, &Node)| {
+        format!("{} is {}{}", to_cell(cell), ["", "not "][nth % 2], digit + 1)
+    };
+    let claims: Vec<String> = nodes.iter().enumerate().map(claim).collect();
+    claims
+        .split_first()
+        .map(|(first, rest)| format!("if {first}, then {}", rest.join(", ")))
+        .unwrap_or_default()
+}
+
+impl Step {
+    fn reason(&self) -> String {
+        let (pattern, all, any) = (cells(self.cells), digits(self.digits, "and"), digits(self.digits, "or"));
+        let houses = listed(ones(self.houses).map(to_unit), "and");
+        match self.technique {
+            LastCell => format!("{houses} has one open cell"),
+            BoxSingle | LineSingle => format!("{all} has one place in {houses}"),
+            NakedSingle => format!("{pattern} has one candidate"),
+            DirectPointing => format!(
+                "{houses} has its {all} in {}, which leaves it one place in the next box",
+                listed(each(self.cells).map(to_cell), "or")
+            ),
+            DirectHiddenPair | DirectHiddenTriple => format!(
+                "in {houses}, {all} need {pattern} for themselves, which leaves another digit one place"
+            ),
+            Pointing | Claiming => {
+                format!("{houses} has its {all} in {}", listed(each(self.cells).map(to_cell), "or"))
+            }
+            NakedPair | NakedTriple | NakedQuad => format!("in {houses}, {pattern} can be only {any}"),
+            HiddenPair | HiddenTriple | HiddenQuad => format!("in {houses}, {all} fit only in {pattern}"),
+            XWing | Swordfish | Jellyfish => {
+                format!("in {houses}, {all} fits only in {pattern}, which uses up the lines that cross there")
+            }
+            TwoStrongLinks | ThreeStrongLinks => {
+                format!("the places of {all} in {houses} are linked, so it is at one end of {pattern}")
+            }
+            XyWing | XyzWing | WxyzWing | VwxyzWing => {
+                format!("{pattern} share {all}, and any way to fill them uses what is removed")
+            }
+            UniqueRectangle | UniqueLoop => format!(
+                "if {pattern} held only {all}, those could swap, and the solution would not be unique"
+            ),
+            Bug => format!(
+                "without {any} in {pattern}, all candidates would pair up, and the solution would not be unique"
+            ),
+            AlignedPair | AlignedTriple => {
+                format!("some ways to fill {pattern} would leave no candidate in a cell that sees them all")
+            }
+            XCycle | YCycle | Cycle => {
+                format!("{}, and so around; either all that holds, or all the opposite", path(&self.path))
+            }
+            XChain | ForcingChain => format!("{}, which contradicts itself", path(&self.path)),
+        }
+    }
+
+    fn effect(&self) -> String {
+        let removal = |digit: usize| format!("{} cannot be {}", cells(self.removed[digit]), digit + 1);
+        let removals = (0..9).filter(|&digit| self.removed[digit] != 0).map(removal);
+        let placement = self.placed.map(|(cell, digit)| format!("{} is {}", to_cell(cell), digit + 1));
+        placement.into_iter().chain(removals).collect::<Vec<_>>().join("; ")
+    }
+}
+
+/// The reason, and then what follows from it.
+impl fmt::Display for Step {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: so {}", self.reason(), self.effect())
+    }
+}

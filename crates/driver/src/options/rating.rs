@@ -1,0 +1,65 @@
+//! From the options about difficulty to their plan.
+
+use sudoku_audit_core::{Rater, Rating, Solver};
+
+use super::Checks;
+use crate::code::{Code, Codes};
+use crate::plan::{Asked, Grade, RatingPlan};
+use crate::problem::{Result, bail};
+
+impl Checks {
+    pub(super) fn rating_codes(&self) -> Codes {
+        let is_named = |column: &Option<String>| Asked::of(column.as_deref()).column().is_some();
+        Code::TooHard.when(self.max_rating.is_some())
+            | Code::TooEasy.when(self.min_rating.is_some())
+            | Code::WrongGrade.when(is_named(&self.grade_column))
+            | Code::WrongRating.when(is_named(&self.rating_column))
+    }
+
+    pub(super) fn rating_plan(&self, solver: Solver) -> Option<RatingPlan> {
+        let (codes, scale) = (self.rating_codes(), self.scale.unwrap_or_default());
+        let allowed = self.min_rating.unwrap_or_default()..=self.max_rating.unwrap_or(Rating::BEYOND);
+        let is_in_force = |&(nth, grade): &(usize, &Grade)| {
+            codes.contains(Code::WrongGrade)
+                && !self.grade[nth + 1..].iter().any(|later| later.is_called(grade.name.as_bytes()))
+        };
+        let grades: Vec<Grade> =
+            self.grade.iter().enumerate().filter(is_in_force).map(|(_, grade)| grade.clone()).collect();
+
+        let tenths = |rating: Rating| u16::from(rating.tenths());
+        let bounds = tenths(*allowed.start())..=self.max_rating.map_or(u16::MAX, tenths);
+        let ceiling = if codes.contains(Code::WrongRating) {
+            Rating::MAX
+        } else {
+            RatingPlan::ceiling_for(grades.iter().map(|grade| grade.tenths.clone()).chain([bounds]))
+        };
+        let rater = Rater::new().scale(scale).solver(solver);
+        (!codes.is_empty()).then_some(RatingPlan { rater, scale, ceiling, allowed, grades })
+    }
+
+    pub(crate) fn validate_ratings(&self) -> Result<()> {
+        if self.max_rating > Some(Rating::MAX) {
+            bail!(
+                "--max-rating: the ladder ends at {}, so nothing is known to be harder than that",
+                Rating::MAX
+            );
+        }
+        if let Some((min, max)) = self.min_rating.zip(self.max_rating).filter(|(min, max)| min > max) {
+            bail!("--min-rating {min} is above --max-rating {max}, so no puzzle could pass");
+        }
+        if self.grade_column.is_none() && !self.grade.is_empty() {
+            bail!("--grade needs --grade-column, which names where the grades are stored");
+        }
+        if self.rating_codes().contains(Code::WrongGrade) && self.grade.is_empty() {
+            bail!(
+                "--grade-column needs the ratings of each grade, as in --grade easy=..2.3 --grade hard=2.5.."
+            );
+        }
+        if self.scale.is_some() && self.rating_codes().is_empty() {
+            bail!(
+                "--scale has nothing to rate; add --max-rating, --min-rating, --rating-column or --grade-column"
+            );
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,90 @@
+//! The histograms of the HTML report.
+
+use sudoku_audit_core::Rating;
+
+use crate::output::census::Census;
+use crate::words::{counted, printable};
+
+/// About so many bars get a label.
+const LABELS: usize = 14;
+
+pub(super) struct Bar {
+    pub label: String,
+    pub count: u64,
+    pub percent_of_tallest: f64,
+    pub is_labelled: bool,
+    /// Whether its ratings lie outside their grade.
+    pub is_wrong: bool,
+}
+
+/// The ratings of the puzzles that store one grade.
+pub(super) struct GradeChart {
+    pub name: String,
+    pub caption: String,
+    pub bars: Vec<Bar>,
+}
+
+/// One bar for each of the `values`.
+fn bars(counts: &[u64], values: &[usize], label: impl Fn(usize) -> String) -> Vec<Bar> {
+    let (tallest, step) =
+        (counts.iter().copied().max().unwrap_or(0).max(1) as f64, values.len() / (LABELS + 1) + 1);
+    let bar = |(nth, &value): (usize, &usize)| Bar {
+        label: label(value),
+        count: counts[value],
+        percent_of_tallest: (1000.0 * counts[value] as f64 / tallest).ceil() / 10.0,
+        is_labelled: (values.len() - 1 - nth).is_multiple_of(step),
+        is_wrong: false,
+    };
+    values.iter().enumerate().map(bar).collect()
+}
+
+fn occurring(counts: &[u64]) -> Vec<usize> {
+    (0..counts.len()).filter(|&value| counts[value] > 0).collect()
+}
+
+/// From the least number of clues that occurs to the greatest.
+pub(super) fn clues(census: &Census) -> Vec<Bar> {
+    let found = occurring(&census.clues);
+    let values =
+        found.first().zip(found.last()).map_or(Vec::new(), |(&first, &last)| (first..=last).collect());
+    bars(&census.clues, &values, |clues| clues.to_string())
+}
+
+fn rating_label(tenths: usize) -> String {
+    Rating::from_tenths(tenths as u8).to_string()
+}
+
+/// The ladder has gaps, so only the ratings that occur get a bar.
+pub(super) fn ratings(census: &Census) -> Vec<Bar> {
+    let counts = census.all_ratings();
+    bars(&counts, &occurring(&counts), rating_label)
+}
+
+/// All have the same ratings along their axis.
+pub(super) fn grades(census: &Census) -> Vec<GradeChart> {
+    let values = occurring(&census.all_ratings());
+    let chart = |(nth, counts): (usize, &Vec<u64>)| {
+        let (grade, mut bars) = (census.grades.get(nth), bars(counts, &values, rating_label));
+        for (bar, &tenths) in bars.iter_mut().zip(&values) {
+            let highest =
+                if tenths == usize::from(Rating::BEYOND.tenths()) { u16::MAX } else { tenths as u16 };
+            bar.is_wrong = grade
+                .is_none_or(|grade| highest < *grade.tenths.start() || tenths as u16 > *grade.tenths.end());
+        }
+        let (all, wrong) =
+            (counts.iter().sum(), bars.iter().filter(|bar| bar.is_wrong).map(|bar| bar.count).sum::<u64>());
+        let puzzles = counted(all, "puzzle");
+        let (name, caption) = match grade {
+            Some(grade) => {
+                let share = 100.0 * wrong as f64 / all.max(1) as f64;
+                (
+                    printable(&grade.name).into_owned(),
+                    format!("{}; {puzzles}, {share:.1}% outside", grade.range()),
+                )
+            }
+            None => ("Any other grade".to_owned(), puzzles),
+        };
+        (all > 0 && !census.grades.is_empty()).then_some(GradeChart { name, caption, bars })
+    };
+    census.ratings.iter().enumerate().filter_map(chart).collect()
+}

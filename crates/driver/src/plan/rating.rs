@@ -1,0 +1,100 @@
+//! What ratings are checked against.
+
+use std::ops::RangeInclusive;
+use std::str::FromStr;
+
+use sudoku_audit_core::{Rater, Rating, Scale};
+
+use crate::record::cells;
+use crate::words::decode;
+
+/// A stored number this near to a whole number of tenths is that number. A 32-bit float is.
+pub(crate) const TENTHS_TOLERANCE: f64 = 1e-3;
+
+/// Ratings in tenths. Unlike a [`Rating`], an end may lie anywhere above the ladder.
+pub(crate) type Tenths = RangeInclusive<u16>;
+
+/// A stored grade and the ratings that it stands for. It is parsed from `NAME=LOW..HIGH`. The ends are
+/// inclusive, and either may be left out.
+///
+/// ```
+/// let mut options = sudoku_audit::Options::default();
+/// options.checks.grade_column = Some("difficulty".to_owned());
+/// options.checks.grade = vec!["easy=..2.3".parse()?, "hard=2.5..".parse()?];
+/// # Ok::<(), String>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Grade {
+    pub(crate) name: String,
+    pub(crate) tenths: Tenths,
+}
+
+impl FromStr for Grade {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Grade, String> {
+        let usage = || "give NAME=LOW..HIGH, as in easy=..2.3 or medium=2.5..4.4".to_owned();
+        let (name, range) = text.rsplit_once('=').ok_or_else(usage)?;
+        let (low, high) = range.split_once("..").filter(|_| !range.contains("...")).ok_or_else(usage)?;
+        let end = |text: &str, open: f64| match text.trim() {
+            "" => Ok(open),
+            text => cells::number(text.as_bytes()).filter(|&end| end >= 0.0).ok_or_else(usage),
+        };
+        let (low, high) = (10.0 * end(low, 0.0)?, 10.0 * end(high, f64::INFINITY)?);
+        let tenths = (low - TENTHS_TOLERANCE).ceil() as u16..=(high + TENTHS_TOLERANCE).floor() as u16;
+        if tenths.is_empty() {
+            return Err(format!("no rating lies within {range}"));
+        }
+        Ok(Grade { name: name.trim().to_owned(), tenths })
+    }
+}
+
+impl Grade {
+    /// Letter case does not count, nor how a number is written.
+    pub(crate) fn is_called(&self, stored: &[u8]) -> bool {
+        let name = self.name.as_bytes();
+        name.eq_ignore_ascii_case(stored)
+            || cells::number(name).is_some_and(|number| cells::number(stored) == Some(number))
+            || (!stored.is_ascii() && decode(stored).to_lowercase() == self.name.to_lowercase())
+    }
+
+    /// Its ratings in words.
+    pub(crate) fn range(&self) -> String {
+        let number = |tenths: u16| format!("{}.{}", tenths / 10, tenths % 10);
+        match self.tenths.clone().into_inner() {
+            (0, u16::MAX) => "any rating".to_owned(),
+            (0, high) => format!("up to {}", number(high)),
+            (low, u16::MAX) => format!("{} and up", number(low)),
+            (low, high) => format!("{} to {}", number(low), number(high)),
+        }
+    }
+}
+
+#[derive(Clone)]
+pub(crate) struct RatingPlan {
+    pub rater: Rater,
+    pub scale: Scale,
+    /// No puzzle needs to climb higher.
+    pub ceiling: Rating,
+    /// From `--min-rating` to `--max-rating`.
+    pub allowed: RangeInclusive<Rating>,
+    /// Each name occurs once.
+    pub grades: Vec<Grade>,
+}
+
+impl RatingPlan {
+    /// The highest rating that tells one of the bounds from the next.
+    pub fn ceiling_for(bounds: impl Iterator<Item = Tenths>) -> Rating {
+        let needed = |bounds: Tenths| match bounds.into_inner() {
+            (low, u16::MAX) => low.saturating_sub(1),
+            (_, high) => high,
+        };
+        Rating::from_tenths(bounds.map(needed).max().unwrap_or(0).try_into().unwrap_or(u8::MAX))
+            .min(Rating::MAX)
+    }
+
+    /// The number of the grade that a record stores.
+    pub fn grade_of(&self, stored: &[u8]) -> Option<usize> {
+        self.grades.iter().position(|grade| grade.is_called(stored))
+    }
+}
