@@ -97,22 +97,31 @@ def cyclic(height: int) -> list[int]:
     return [(row % height * 3 + row // height + column) % side + 1 for row in range(side) for column in range(side)]
 
 
+def shuffle(grid: list[int], height: int, rng: random.Random) -> str:
+    """A random disguise of a grid whose boxes have this height and three columns."""
+    side = 3 * height
+
+    def lines(group: int) -> list[int]:
+        firsts = rng.sample(range(0, side, group), side // group)
+        return [first + line for first in firsts for line in rng.sample(range(group), group)]
+
+    names, rows, columns = [0, *rng.sample(range(1, side + 1), side)], lines(height), lines(3)
+    return "".join(str(names[grid[row * side + column]]) for row in rows for column in columns)
+
+
+def disguised(puzzles: list[str], count: int) -> list[str]:
+    """So many lines that are disguises of some 9×9 puzzles, in a random order."""
+    rng, grids = random.Random(1), [list(map(int, puzzle.replace(".", "0"))) for puzzle in puzzles]
+    lines = [shuffle(grids[nth % len(grids)], 3, rng).replace("0", ".") + "\n" for nth in range(count)]
+    return rng.sample(lines, count)
+
+
 def shuffles(grid: list[int], height: int, flags: str) -> Maker:
     """One grid in many disguises, so that all records but the first are duplicates."""
-    side = 3 * height
 
     def make(folder: Path, count: int) -> Workload:
         rng = random.Random(1)
-
-        def lines(group: int) -> list[int]:
-            firsts = rng.sample(range(0, side, group), side // group)
-            return [first + line for first in firsts for line in rng.sample(range(group), group)]
-
-        def shuffle() -> str:
-            names, rows, columns = [0, *rng.sample(range(1, side + 1), side)], lines(height), lines(3)
-            return "".join(str(names[grid[row * side + column]]) for row in rows for column in columns)
-
-        name = save(folder, "shuffles.txt", (shuffle() for _ in range(count)))
+        name = save(folder, "shuffles.txt", (shuffle(grid, height, rng) for _ in range(count)))
         return Workload(f"--duplicates {flags} {name}", count, {"duplicate": count - 1})
 
     return make
@@ -128,6 +137,7 @@ WORKLOADS: dict[str, Maker] = {
     "`puzzle,solution` CSV": generated("--with-solutions"),
     "`--solutions`": solutions_apart,
     "`--unique`": generated("--unique", "--unique"),
+    "`--max-rating 4.4`": generated("--unique --max-rating 4.4", "--max-rating 4.4"),
     "`--duplicates`": generated("", "--duplicates"),
     "rows with spaces": spelled("spaced.txt", spaced),
     "rows with boxes": spelled("boxed.txt", boxed),

@@ -32,7 +32,10 @@ def bank(pairs):
     """Puzzles, the stored solutions and clues, and the right ones."""
     puzzles = ["11" + puzzle[2:] if row in REJECTED else puzzle for row, puzzle in enumerate(pairs[0])]
     right = pairs[1], [81 - puzzle.count(".") for puzzle in puzzles]
-    stored = [[column[REPAIRED[REPAIRED.index(row) - 1]] if row in REPAIRED else column[row] for row in range(ROWS)] for column in right]
+    stored = [
+        [column[REPAIRED[REPAIRED.index(row) - 1]] if row in REPAIRED else column[row] for row in range(ROWS)]
+        for column in right
+    ]
     stored[1][REPAIRED[0]] = 3
     return puzzles, stored, right
 

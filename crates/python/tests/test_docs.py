@@ -32,7 +32,10 @@ def test_python_example(example, request):
     assert results.attempted and not results.failed
 
 
-PAGES = ["README.md", *(f"docs/{name}.md" for name in ("duplicates", "checks", "cleaning", "index", "nightly"))]
+PAGES = [
+    "README.md",
+    *(f"docs/{name}.md" for name in ("duplicates", "checks", "cleaning", "index", "nightly", "ratings")),
+]
 
 
 @pytest.mark.parametrize("page", PAGES)

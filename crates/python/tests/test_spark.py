@@ -56,3 +56,13 @@ def test_symbols_are_given_and_never_guessed(session, pairs):
 def test_verdicts_refuse_to_match_within_batches(session, damaged):
     with pytest.raises(ValueError, match="spark.duplicates"):
         spark.with_verdicts(read(session, damaged), duplicates=True)
+
+
+def test_ratings_equal_the_commands(session, command, damaged):
+    frame = spark.with_ratings(read(session, damaged), fields=["rating", "technique", "depth"]).cache()
+    rated = frame.where("rating is not null").select("rating", "technique", "depth").collect()
+    lines = [f"{rating},{technique or ''},{depth}".replace("inf", ">7.5") for rating, technique, depth in rated]
+    expected = command.lines("export", "--fields=rating,technique,depth", damaged)[1:]
+    assert sorted(lines) == sorted(line for line in expected if line != ",,")
+    verdicts = spark.with_verdicts(frame.where("depth >= 0"), rating_column="rating", max_rating=4.4)
+    assert verdicts.where("not ok").count() == command.counts(damaged, "--max-rating=4.4")["too-hard"]

@@ -1,6 +1,6 @@
-//! The candidates of a puzzle, and the views of them that the techniques search.
+//! The candidates of a puzzle.
 
-use super::geometry::{BITS, Cells, HOUSES, Nine, cell_at, each, home, ones, peers};
+use super::geometry::{Cells, cell_at, each, peers};
 
 /// For each digit, a set of cells.
 pub(super) type Layers = [Cells; 9];
@@ -28,6 +28,11 @@ pub(super) fn from_bands([first, second, third]: [u32; 3]) -> Cells {
     Cells::from(first) | Cells::from(second) << 32 | Cells::from(third) << 64
 }
 
+#[inline(always)]
+pub(super) fn to_bands(cells: Cells) -> [u32; 3] {
+    [cells as u32, (cells >> 32) as u32, (cells >> 64) as u32]
+}
+
 impl Board {
     pub(super) const EMPTY: Board = {
         let band = crate::solver::cells::ALL as Cells;
@@ -49,58 +54,5 @@ impl Board {
 
     pub(super) fn remove(&mut self, candidates: &Layers) {
         self.places.iter_mut().zip(candidates).for_each(|(places, gone)| *places &= !gone);
-    }
-}
-
-/// A board from every side.
-pub(super) struct View {
-    pub places: Layers,
-    pub open: Cells,
-    digits: [Nine; BITS],
-    /// For each house and digit, the places within the house.
-    pub positions: [[Nine; 9]; HOUSES],
-    /// The cells with two candidates, and with three.
-    pub pairs: Cells,
-    pub triples: Cells,
-}
-
-impl View {
-    pub fn of(&Board { places, open }: &Board) -> View {
-        let (mut digits, mut positions, mut over) = ([0; BITS], [[0; 9]; HOUSES], [0; 4]);
-        for (digit, &cells) in places.iter().enumerate() {
-            over = [
-                over[0] | cells,
-                over[1] | over[0] & cells,
-                over[2] | over[1] & cells,
-                over[3] | over[2] & cells,
-            ];
-            for cell in each(cells) {
-                digits[cell % BITS] |= 1 << digit;
-                let home = home(cell);
-                (0..3).for_each(|kind| {
-                    positions[usize::from(home.houses[kind])][digit] |= 1 << home.places[kind]
-                });
-            }
-        }
-        View { places, open, digits, positions, pairs: over[1] & !over[2], triples: over[2] & !over[3] }
-    }
-
-    #[inline]
-    pub fn digits(&self, cell: usize) -> Nine {
-        self.digits[cell % BITS]
-    }
-
-    /// The candidates of each cell of a house.
-    #[inline]
-    pub fn digits_in(&self, house: usize) -> [Nine; 9] {
-        super::geometry::MEMBERS[house].map(|cell| self.digits(cell.into()))
-    }
-
-    /// Those of some digits that are candidates in some cells.
-    #[inline]
-    pub fn candidates(&self, digits: Nine, cells: Cells) -> Layers {
-        let mut found = [0; 9];
-        ones(digits & 0o777).for_each(|digit| found[digit] = self.places[digit] & cells);
-        found
     }
 }

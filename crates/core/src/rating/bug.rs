@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use super::board::{Layers, View};
+use super::board::Layers;
 use super::geometry::{
     Cells, HOUSE, HOUSES, Nine, cells_of, common_peers, count, each, has_several, home, houses_around, ones,
 };
@@ -10,6 +10,7 @@ use super::scale::Scale;
 use super::sets::{choose, small};
 use super::step::{Offer, Step};
 use super::technique::Technique;
+use super::view::View;
 
 /// `None` unless taking them away leaves a grave.
 fn extras(view: &View, scale: Scale) -> Option<Layers> {

@@ -2,21 +2,23 @@
 //!
 //! ```text
 //! until every puzzle is solved or beyond the ceiling:
-//!     in lanes: take all the singles and intersections that each puzzle's rating so far allows
-//!     for each that is not solved: take the first other rung that has a step, and raise the rating to it
+//!     take all the singles and intersections that each puzzle's rating so far allows
+//!     for each other rung, in order:
+//!         try it on the puzzles that are still stuck; raise the rating of those that it helps
 //! ```
 //!
-//! A puzzle that is stuck below a rung of the lanes is raised to it unseen. If that rung does not help, a higher one
-//! must, so the rating is still right.
+//! A puzzle that is stuck below a rung of the first kind is raised to it unseen. If that rung does not help, a higher
+//! one must, so the rating is still right.
 
 use std::ops::ControlFlow;
 
-use super::board::{Board, Layers, View};
-use super::ladder::{self, is_closed, is_in_lanes, is_moot};
-use super::lanes::{Climber, Job};
+use super::board::Board;
+use super::ladder::{self, is_closed, is_moot};
+use super::lanes::{Climber, Job, is_settled, is_swept};
 use super::scale::{Rating, Scale};
 use super::technique::Technique;
-use crate::Kernel;
+use super::view::View;
+use crate::{Batch, Kernel};
 
 /// How hard a puzzle is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,99 +36,122 @@ impl Difficulty {
 }
 
 /// So many puzzles climb together, and stay in the nearest cache but one.
-const TOGETHER: usize = 512;
+pub(super) const TOGETHER: usize = 1024;
 
-struct Climb {
-    climber: Climber,
-    technique: Technique,
-    is_beyond: bool,
+/// What is known of a puzzle besides its board.
+struct Progress {
+    difficulty: Difficulty,
+    /// The rungs before this one have no step on the board as it is.
+    next_rung: usize,
+    view: Option<Box<View>>,
 }
 
-/// Each puzzle has one solution. One that is rated above `ceiling` counts as beyond the ladder.
-pub(super) fn rate(
-    puzzles: impl Iterator<Item = Layers>,
+struct Climb<'a> {
+    climber: &'a mut Climber,
+    progress: &'a mut Progress,
+}
+
+/// The rungs up to a ceiling.
+pub(super) struct Ladder {
+    rungs: &'static [Technique],
     scale: Scale,
     ceiling: Rating,
     kernel: Kernel,
-) -> Vec<Difficulty> {
-    let (mut puzzles, mut difficulties) = (puzzles.peekable(), Vec::new());
-    while puzzles.peek().is_some() {
-        let start = |places: Layers| Climb {
-            climber: Climber {
-                board: Board { places, ..Board::EMPTY },
-                rating: Technique::LastCell.least_rating(),
-                is_fresh: true,
-            },
-            technique: Technique::LastCell,
-            is_beyond: false,
-        };
-        let mut climbs: Vec<Climb> = puzzles.by_ref().take(TOGETHER).map(start).collect();
-        let are_solved: Vec<bool> = climbs
-            .iter()
-            .map(|climb| {
-                climb.climber.board.places.iter().fold(0, |all, cells| all | cells) == Board::EMPTY.open
-            })
-            .collect();
-        let mut pending: Vec<&mut Climb> = climbs.iter_mut().collect();
-        while !pending.is_empty() {
-            kernel.deduce(Job::Settle(
-                &mut pending.iter_mut().map(|climb| &mut climb.climber).collect::<Vec<_>>(),
-            ));
-            pending.retain_mut(|climb| {
-                climb.is_beyond = climb.climber.board.open != 0
-                    && !(climb.advance(scale, ceiling) && climb.climber.rating <= ceiling);
-                climb.climber.board.open != 0 && !climb.is_beyond
-            });
-        }
-        difficulties.extend(climbs.iter().zip(are_solved).map(
-            |(climb, is_solved)| match climb.climber.rating {
-                _ if is_solved => Difficulty::SOLVED,
-                rating if climb.is_beyond || rating > ceiling => Difficulty::BEYOND,
-                rating => Difficulty { rating, technique: Some(climb.technique) },
-            },
-        ));
-    }
-    difficulties
 }
 
-impl Climb {
-    /// Says whether some rung up to the ceiling may help.
-    fn advance(&mut self, scale: Scale, ceiling: Rating) -> bool {
-        let (Climber { board, rating: reached, .. }, rungs) = (&mut self.climber, ladder::rungs(scale));
-        let (useful, before, mut view) = (
-            rungs.iter().rposition(|rung| rung.least_rating() <= ceiling).map_or(0, |last| last + 1),
-            *board,
-            None,
-        );
-        for &rung in rungs[..useful].iter().filter(|&&rung| !is_moot(rung, *reached)) {
-            let mut taken = None;
-            if is_in_lanes(rung) {
-                taken = (rung.least_rating() > *reached).then_some((rung.least_rating(), rung));
-            } else if is_closed(rung, scale) {
-                ladder::find(
-                    rung,
-                    view.get_or_insert_with(|| View::of(&before)),
-                    scale,
-                    false,
-                    &mut |step| {
-                        step.apply(board);
-                        taken = Some((step.rating, rung));
-                        ControlFlow::Continue(())
-                    },
-                );
-            } else if let Some(step) =
-                ladder::step(rung, view.get_or_insert_with(|| View::of(&before)), scale, false)
-            {
-                step.apply(board);
-                taken = Some((step.rating, step.technique));
+fn climbers<'a>(climbs: &'a mut [Climb<'_>]) -> Vec<&'a mut Climber> {
+    climbs.iter_mut().map(|climb| &mut *climb.climber).collect()
+}
+
+impl Ladder {
+    pub fn new(scale: Scale, ceiling: Rating, kernel: Kernel) -> Ladder {
+        let rungs = ladder::rungs(scale);
+        let useful = rungs.iter().rposition(|rung| rung.least_rating() <= ceiling).map_or(0, |last| last + 1);
+        Ladder { rungs: &rungs[..useful], scale, ceiling, kernel }
+    }
+
+    /// The puzzles of these numbers each have one solution. One above the ceiling counts as beyond the ladder.
+    pub fn rate(&self, puzzles: Batch<'_>, numbers: &[usize]) -> Vec<Difficulty> {
+        let fresh = |_| {
+            let climber = Climber { board: Board::EMPTY, rating: Rating::default(), has_step: false };
+            (climber, Progress { difficulty: Difficulty::SOLVED, next_rung: 0, view: None })
+        };
+        let mut all: Vec<(Climber, Progress)> = numbers.iter().map(fresh).collect();
+        let mut pending: Vec<Climb<'_>> =
+            all.iter_mut().map(|(climber, progress)| Climb { climber, progress }).collect();
+        self.kernel.deduce(Job::Start { puzzles, numbers, climbers: &mut climbers(&mut pending) });
+        loop {
+            pending.retain(|climb| climb.climber.board.open != 0);
+            pending = self.advance(pending);
+            if pending.is_empty() {
+                break;
             }
-            if let Some(taken) = taken {
-                if taken.0 > *reached {
-                    (*reached, self.technique) = taken;
-                }
-                return true;
+            self.kernel.deduce(Job::Settle(&mut climbers(&mut pending)));
+            for Climb { climber, progress } in &mut pending {
+                progress.next_rung *= usize::from(!climber.has_step);
             }
         }
-        false
+        let difficulty = |(climber, progress): &(Climber, Progress)| {
+            if climber.board.open == 0 { progress.difficulty } else { Difficulty::BEYOND }
+        };
+        all.iter().map(difficulty).collect()
+    }
+
+    /// Returns those that some rung may help within the ceiling.
+    fn advance<'a>(&self, mut stuck: Vec<Climb<'a>>) -> Vec<Climb<'a>> {
+        let mut helped = Vec::with_capacity(stuck.len());
+        for (nth, &rung) in self.rungs.iter().enumerate() {
+            let is_due = |climb: &Climb<'_>| {
+                let reached = climb.climber.rating;
+                climb.progress.next_rung <= nth
+                    && if is_settled(rung) { reached < rung.least_rating() } else { !is_moot(rung, reached) }
+            };
+            if is_swept(rung) {
+                let due = stuck.iter_mut().filter(|climb| is_due(climb));
+                let climbers = &mut due.map(|climb| &mut *climb.climber).collect::<Vec<_>>();
+                self.kernel.deduce(Job::Sweep { rung, takes_steps: is_closed(rung, self.scale), climbers });
+            }
+            helped.extend(stuck.extract_if(.., |climb| is_due(climb) && climb.take(rung, nth, self.scale)));
+        }
+        stuck.iter_mut().for_each(|climb| climb.progress.view = None);
+        helped.retain(|climb| climb.climber.rating <= self.ceiling);
+        helped
+    }
+}
+
+impl Climb<'_> {
+    /// Says whether the rung, which is the `nth`, may have helped.
+    #[inline]
+    fn take(&mut self, rung: Technique, nth: usize, scale: Scale) -> bool {
+        let taken = match is_swept(rung) {
+            true if !self.climber.has_step => None,
+            true if is_closed(rung, scale) => Some((rung.least_rating(), rung)),
+            false if is_settled(rung) => Some((rung.least_rating(), rung)),
+            _ => self.step(rung, scale),
+        };
+        let Some((rating, technique)) = taken else { return false };
+        if rating > self.climber.rating {
+            self.climber.rating = rating;
+            self.progress.difficulty = Difficulty { rating, technique: Some(technique) };
+        }
+        (self.progress.next_rung, self.progress.view) = (if is_settled(rung) { nth + 1 } else { 0 }, None);
+        true
+    }
+
+    /// Takes one step, or all where their order does not matter.
+    fn step(&mut self, rung: Technique, scale: Scale) -> Option<(Rating, Technique)> {
+        let board = &mut self.climber.board;
+        let (view, mut taken) = (self.progress.view.get_or_insert_with(|| Box::new(View::of(board))), None);
+        if is_closed(rung, scale) {
+            ladder::find(rung, view, scale, false, &mut |step| {
+                step.apply(board);
+                taken = Some((step.rating, step.technique));
+                ControlFlow::Continue(())
+            });
+        } else if let Some(step) = ladder::step(rung, view, scale, false) {
+            step.apply(board);
+            taken = Some((step.rating, step.technique));
+        }
+        taken
     }
 }

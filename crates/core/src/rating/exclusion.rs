@@ -2,10 +2,10 @@
 
 use std::ops::ControlFlow;
 
-use super::board::View;
-use super::geometry::{Cells, Nine, each, has_several, ones, peers};
+use super::geometry::{BITS, Cells, Nine, each, has_several, ones, peers};
 use super::step::{Offer, Step};
 use super::technique::Technique;
+use super::view::View;
 
 /// The cells that see at least two of these.
 fn seeing_two(excluders: Cells) -> Cells {
@@ -17,12 +17,14 @@ fn before(cell: usize) -> Cells {
 }
 
 pub(super) fn pair(view: &View, offer: &mut Offer<'_>) -> ControlFlow<()> {
+    // An excluder that lacks the digits of either base cell excludes nothing.
+    let mut able = [0; BITS];
     for later in each(view.open) {
-        let own = ones(view.digits(later)).fold(0, |cells, digit| cells | view.places[digit]);
-        // An excluder that lacks the digits of either base cell excludes nothing.
-        let (seen, able) = (peers(later) & view.pairs, peers(later) & view.pairs & own);
-        for earlier in each(seeing_two(able) & view.open & before(later)) {
-            conclude(view, Technique::AlignedPair, [earlier, later], seen & peers(earlier), offer)?;
+        able[later] = peers(later) & view.pairs & view.cells_with(view.digits(later));
+        for earlier in each(seeing_two(able[later]) & view.open & before(later)) {
+            if has_several(able[earlier] & able[later]) {
+                conclude(view, Technique::AlignedPair, [earlier, later], able[earlier] & able[later], offer)?;
+            }
         }
     }
     ControlFlow::Continue(())
@@ -35,10 +37,10 @@ pub(super) fn triple(view: &View, offer: &mut Offer<'_>) -> ControlFlow<()> {
             let excluders = peers(last) & peers(second) & small;
             for first in each(seeing_two(excluders) & view.open & before(second)) {
                 let (base, cells) = ([first, second, last], 1 << first | 1 << second | 1 << last);
-                if each(cells & small).any(|cell| peers(cell) & cells != 0)
-                    && has_several(excluders & peers(first))
-                {
-                    conclude(view, Technique::AlignedTriple, base, excluders & peers(first), offer)?;
+                if each(cells & small).any(|cell| peers(cell) & cells != 0) {
+                    let foreign = !(view.digits(first) | view.digits(second) | view.digits(last));
+                    let able = excluders & peers(first) & !view.cells_with(foreign);
+                    conclude(view, Technique::AlignedTriple, base, able, offer)?;
                 }
             }
         }
@@ -79,9 +81,9 @@ fn conclude<const N: usize>(
             possible[1] |= second;
             possible[last] |= left;
         }
-    }
-    if possible == all {
-        return ControlFlow::Continue(());
+        if possible == all {
+            return ControlFlow::Continue(());
+        }
     }
     let mut removed = [0; 9];
     (0..N).for_each(|nth| ones(all[nth] & !possible[nth]).for_each(|digit| removed[digit] |= 1 << base[nth]));

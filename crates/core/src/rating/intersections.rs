@@ -2,10 +2,10 @@
 
 use std::ops::{ControlFlow, Range};
 
-use super::board::View;
 use super::geometry::{Cells, HOUSE, HOUSES, ROWS, count, has_several, home, member, ones};
 use super::step::{Offer, Step};
 use super::technique::Technique;
+use super::view::View;
 
 /// Visits each digit that has several places in one of `houses`, all within another: the two houses, the digit and
 /// those places.

@@ -2,10 +2,10 @@
 
 use std::ops::ControlFlow;
 
-use super::board::View;
 use super::scale::{Rating, Scale};
 use super::step::{Offer, Step};
 use super::technique::Technique::{self, *};
+use super::view::View;
 use super::{bug, chains, exclusion, intersections, links, loops, sets, singles, wings};
 
 #[rustfmt::skip]
@@ -34,11 +34,6 @@ pub(super) fn rungs(scale: Scale) -> &'static [Technique] {
         Scale::Se => SE,
         Scale::Exchange => EXCHANGE,
     }
-}
-
-/// Whether [`lanes`](super::lanes) has the rung.
-pub(super) fn is_in_lanes(rung: Technique) -> bool {
-    matches!(rung, LastCell | BoxSingle | LineSingle | NakedSingle | Pointing | Claiming)
 }
 
 /// Whether the rung and those before it end in one state, in whatever order their steps are taken.

@@ -2,12 +2,12 @@
 
 use std::ops::ControlFlow;
 
-use super::board::View;
 use super::geometry::{
-    COLUMNS, Cells, HOUSE, HOUSES, Nine, ROWS, cells_of, common_peers, count, houses_around, ones,
+    COLUMNS, Cells, HOUSE, HOUSES, Nine, ROWS, cells_of, common_peers, count, each, houses_around, ones,
 };
 use super::step::{Offer, Step};
 use super::technique::Technique;
+use super::view::View;
 
 /// The places of a box's first row or a line's first box, and those of a box's first column.
 const THIRD: Nine = 0o007;
@@ -84,41 +84,54 @@ fn links(view: &View, digit: usize) -> Vec<Link> {
 pub(super) fn find<const N: usize>(view: &View, offer: &mut Offer<'_>) -> ControlFlow<()> {
     for digit in 0..9 {
         let links = links(view, digit);
-        let mut search = Search { view, digit, links: &links, chain: Vec::with_capacity(N), len: N };
-        search.extend(0, offer)?;
+        let mut entering = [0; HOUSES];
+        for (nth, link) in links.iter().enumerate() {
+            ones(link.entry.houses).for_each(|house| entering[house] |= 1 << nth);
+        }
+        for first in &links {
+            let closes = |last: &Link| {
+                (first.entry.houses & last.exit.houses != 0) | (first.entry.seers & last.exit.seers != 0)
+            };
+            let closing = links.iter().rev().fold(0, |closing, link| closing << 1 | u128::from(closes(link)));
+            let mut search =
+                Search { view, digit, links: &links, entering: &entering, closing, chain: [first; N] };
+            search.extend(1, first.entry.cells | first.exit.cells, offer)?;
+        }
     }
     ControlFlow::Continue(())
 }
 
-struct Search<'a> {
+struct Search<'a, const N: usize> {
     view: &'a View,
     digit: usize,
     links: &'a [Link],
-    chain: Vec<&'a Link>,
-    len: usize,
+    /// A bit for each link whose entry lies in a house, and for each whose exit shares a house or a seer with the start.
+    entering: &'a [u128; HOUSES],
+    closing: u128,
+    chain: [&'a Link; N],
 }
 
-impl Search<'_> {
-    fn extend(&mut self, used: Cells, offer: &mut Offer<'_>) -> ControlFlow<()> {
-        if self.chain.len() == self.len {
+impl<const N: usize> Search<'_, N> {
+    fn extend(&mut self, len: usize, used: Cells, offer: &mut Offer<'_>) -> ControlFlow<()> {
+        if len == N {
             return self.conclude(used, offer);
         }
-        let joints = self.chain.last().map_or(u32::MAX, |last| last.exit.houses);
-        for link in self.links.iter().filter(|link| link.entry.houses & joints != 0) {
-            let cells = link.entry.cells | link.exit.cells;
+        let joined =
+            ones(self.chain[len - 1].exit.houses).fold(0, |joined, house| joined | self.entering[house]);
+        for nth in each(if len + 1 == N { joined & self.closing } else { joined }) {
+            self.chain[len] = &self.links[nth];
+            let cells = self.chain[len].entry.cells | self.chain[len].exit.cells;
             if cells & used == 0 {
-                self.chain.push(link);
-                self.extend(used | cells, offer)?;
-                self.chain.pop();
+                self.extend(len + 1, used | cells, offer)?;
             }
         }
         ControlFlow::Continue(())
     }
 
     fn conclude(&self, cells: Cells, offer: &mut Offer<'_>) -> ControlFlow<()> {
-        let (first, last) = (self.chain[0].entry, self.chain[self.len - 1].exit);
+        let (first, last) = (self.chain[0].entry, self.chain[N - 1].exit);
         let is_ring = first.houses & last.houses != 0;
-        if !is_ring && first.seers & last.seers == 0 {
+        if !is_ring && first.seers & last.seers & !cells == 0 {
             return ControlFlow::Continue(());
         }
         let cells_in = |houses: u32| ones(houses).fold(0, |cells, house| cells | HOUSE[house]);
@@ -132,6 +145,9 @@ impl Search<'_> {
             }),
         } & !cells_in(houses);
 
+        if victims == 0 {
+            return ControlFlow::Continue(());
+        }
         let kinds = [0, ROWS, COLUMNS].map(|first| houses >> first & 0o777 != 0);
         let harder = match kinds {
             _ if self.chain.iter().any(|link| link.is_grouped) => 3,
@@ -139,7 +155,7 @@ impl Search<'_> {
             [true, true, true] => 2,
             _ => 1,
         };
-        let technique = if self.len == 2 { Technique::TwoStrongLinks } else { Technique::ThreeStrongLinks };
+        let technique = if N == 2 { Technique::TwoStrongLinks } else { Technique::ThreeStrongLinks };
         let step = Step::new(technique, cells, 1 << self.digit, houses)
             .harder_by(harder, u32::MAX - victims.count_ones());
         step.offer(self.view.candidates(1 << self.digit, victims), offer)

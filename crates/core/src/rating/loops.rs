@@ -5,20 +5,24 @@
 
 use std::ops::ControlFlow;
 
-use super::board::View;
+use super::board::{from_bands, to_bands};
 use super::geometry::{
     Cells, HOUSE, Nine, cells_of, common_peers, count, each, home, houses_around, houses_of, ones,
 };
+use super::lanes::alone;
 use super::scale::Scale;
 use super::sets::{choose, small};
 use super::step::{Offer, Step};
 use super::technique::Technique;
+use super::view::View;
 
 pub(super) fn find(view: &View, scale: Scale, offer: &mut Offer<'_>) -> ControlFlow<()> {
+    let mut known = Vec::new();
     each(view.pairs).try_for_each(|start| {
         let digits = view.digits(start);
         let cells = ones(digits).fold(view.open, |cells, digit| cells & view.places[digit]);
-        if home(start).houses.iter().any(|&house| cells & HOUSE[usize::from(house)] == 1 << start) {
+        let able = accompanied(cells, 1 << start);
+        if able == 0 {
             return ControlFlow::Continue(());
         }
         let path = Path {
@@ -30,8 +34,19 @@ pub(super) fn find(view: &View, scale: Scale, offer: &mut Offer<'_>) -> ControlF
             extras: 0,
             roofs: 0,
         };
-        Search { view, scale, start, digits, cells }.extend(path, offer)
+        Search { view, scale, start, digits, cells, able, known: &mut known }.extend(path, offer)
     })
+}
+
+/// The most of some cells of which none is alone in a house, or none if that leaves out the `needed` ones.
+fn accompanied(mut cells: Cells, needed: Cells) -> Cells {
+    while cells & needed != 0 {
+        match from_bands(alone(to_bands(cells), u32::MAX, u32::MAX)) {
+            0 => return cells,
+            lonely => cells &= !lonely,
+        }
+    }
+    0
 }
 
 struct Search<'a> {
@@ -41,6 +56,10 @@ struct Search<'a> {
     digits: Nine,
     /// Those that have both digits.
     cells: Cells,
+    /// Those of them that can be in a loop.
+    able: Cells,
+    /// The loops that have been looked at. Each is found in both directions, and from several starts.
+    known: &'a mut Vec<Cells>,
 }
 
 #[derive(Clone, Copy)]
@@ -57,14 +76,16 @@ struct Path {
 }
 
 impl Search<'_> {
-    fn extend(&self, path: Path, offer: &mut Offer<'_>) -> ControlFlow<()> {
+    fn extend(&mut self, path: Path, offer: &mut Offer<'_>) -> ControlFlow<()> {
         let mut extras = path.extras;
         for (kind, &house) in
             home(path.last).houses.iter().enumerate().filter(|&(kind, _)| kind != path.came_by)
         {
             for next in each(self.cells & HOUSE[usize::from(house)] & (!path.cells | 1 << self.start)) {
                 if next == self.start {
-                    if path.len >= 4 && path.houses[0] == path.houses[1] {
+                    if path.len >= 4 && path.houses[0] == path.houses[1] && !self.known.contains(&path.cells)
+                    {
+                        self.known.push(path.cells);
                         self.conclude(path, offer)?;
                     }
                     continue;
@@ -75,6 +96,7 @@ impl Search<'_> {
                 let (roofs, mut houses) = (path.roofs + usize::from(own != 0), path.houses);
                 if (own == 0 || roofs <= 2 || count(extras) == 1)
                     && houses[path.len % 2] & houses_of(next) == 0
+                    && self.able >> next & 1 == 1
                 {
                     houses[path.len % 2] |= houses_of(next);
                     let cells = path.cells | 1 << next;

@@ -17,6 +17,7 @@ mod sets;
 mod singles;
 mod step;
 mod technique;
+mod view;
 mod wings;
 mod words;
 
@@ -27,7 +28,9 @@ pub use scale::{Rating, Scale};
 pub use step::{Candidate, Step};
 pub use technique::Technique;
 
-use self::board::{Board, View, layers};
+use self::board::{Board, layers};
+use self::climb::Ladder;
+use self::view::View;
 use crate::{Answer, Batch, Count, Grid, Size, Solver};
 
 /// Why a grid has no rating.
@@ -153,9 +156,9 @@ impl Rater {
             return vec![Err(Unrated::Size(puzzles.size())); puzzles.len()];
         }
         let counts = self.solver.count_batch(puzzles);
-        let unique = (0..counts.len()).filter(|&index| counts[index].is_unique());
-        let givens = unique.filter_map(|index| puzzles.grid(index).ok().map(|grid| layers(grid.values())));
-        let mut rated = climb::rate(givens, self.scale, self.ceiling, self.solver.kernel).into_iter();
+        let unique: Vec<usize> = (0..counts.len()).filter(|&index| counts[index].is_unique()).collect();
+        let ladder = Ladder::new(self.scale, self.ceiling, self.solver.kernel);
+        let mut rated = unique.chunks(climb::TOGETHER).flat_map(|numbers| ladder.rate(puzzles, numbers));
         counts
             .into_iter()
             .map(|count| ensure_unique(count).and_then(|()| rated.next().ok_or(Unrated::NoSolution)))

@@ -2,10 +2,10 @@
 
 use std::ops::ControlFlow;
 
-use super::board::View;
 use super::geometry::{COLUMNS, HOUSE, HOUSES, Nine, ROWS, cells_of, count, member, ones};
 use super::step::{Offer, Step};
 use super::technique::Technique::*;
+use super::view::View;
 
 /// Visits each choice of `len` of the `eligible` sets which, with `start`, have at most `most` members: the choice
 /// and those members.

@@ -2,10 +2,10 @@
 
 use std::ops::ControlFlow;
 
-use super::board::View;
 use super::geometry::{HOUSE, HOUSES, ROWS, count, each, has_several, member};
 use super::step::{Offer, Step};
 use super::technique::Technique;
+use super::view::View;
 
 pub(super) fn last_cell(view: &View, offer: &mut Offer<'_>) -> ControlFlow<()> {
     hidden(

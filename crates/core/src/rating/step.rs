@@ -76,7 +76,11 @@ impl Step {
     /// Offers it with these removals, unless there are none.
     #[inline]
     pub(super) fn offer(self, removed: Layers, offer: &mut Offer<'_>) -> ControlFlow<()> {
-        if removed == [0; 9] { ControlFlow::Continue(()) } else { offer(Step { removed, ..self }) }
+        if removed.iter().fold(0, |all, cells| all | cells) == 0 {
+            ControlFlow::Continue(())
+        } else {
+            offer(Step { removed, ..self })
+        }
     }
 
     pub(super) fn apply(&self, board: &mut Board) {

@@ -2,11 +2,12 @@
 
 use std::ops::ControlFlow;
 
-use super::board::{Layers, View};
+use super::board::Layers;
 use super::geometry::{Cells, HOUSES, Nine, cells_of, common_peers, count, each, ones, peers};
 use super::sets::{choose, small};
 use super::step::{Offer, Step};
 use super::technique::Technique::{self, *};
+use super::view::View;
 
 pub(super) fn xy(view: &View, offer: &mut Offer<'_>) -> ControlFlow<()> {
     around(view, XyWing, view.pairs, offer)
@@ -55,8 +56,7 @@ pub(super) fn large<const N: usize>(view: &View, offer: &mut Offer<'_>) -> Contr
         let sets = view.digits_in(house);
         choose(&sets, small(&sets, N), N - 1, (0, N), &mut |places, digits| {
             let cells = cells_of(house, places);
-            let foreign = ones(!digits & 0o777).fold(0, |foreign, digit| foreign | view.places[digit]);
-            let tips = if count(digits) == N { view.pairs & !foreign & !cells } else { 0 };
+            let tips = if count(digits) == N { view.pairs & !view.cells_with(!digits) & !cells } else { 0 };
             each(tips).try_for_each(|tip| {
                 let Some(removed) = removals(view, cells, digits, tip) else {
                     return ControlFlow::Continue(());

@@ -60,7 +60,11 @@ impl Step {
                 format!("the places of {all} in {houses} are linked, so it is at one end of {pattern}")
             }
             XyWing | XyzWing | WxyzWing | VwxyzWing => {
-                format!("{pattern} share {all}, and any way to fill them uses what is removed")
+                let lost =
+                    listed((0..9).filter(|&digit| self.removed[digit] != 0).map(|digit| digit + 1), "and");
+                format!(
+                    "{pattern} have only {all}, and however they are filled, they put {lost} in sight of the same cells"
+                )
             }
             UniqueRectangle | UniqueLoop => format!(
                 "if {pattern} held only {all}, those could swap, and the solution would not be unique"

@@ -8,7 +8,7 @@
 use std::hint::select_unpredictable;
 
 use super::cells::{
-    ALL, Cells, EACH_ROW, PITCH, ROW, SPARE, TRIADS, all_but_first, next_row_and_spill, other_boxes,
+    ALL, Cells, EACH_ROW, PITCH, ROW, SPARE, TRIADS, all_but_first, givens, next_row_and_spill, other_boxes,
     other_columns, rows_with,
 };
 use super::words::Words;
@@ -57,21 +57,9 @@ impl<W: Words> Board<W> {
     #[inline(always)]
     pub fn start(&mut self, planes: &[Cells<W>; 4], fresh: W) {
         for band in 0..3 {
-            let mut bits = [W::splat(0); 4];
-            let mut blank = W::splat(ALL);
-            for bit in 0..4 {
-                let dense = planes[bit][band];
-                let upper = dense.masked(ROW << 9).left(1).or(dense.masked(ROW << 18).left(2));
-                bits[bit] = dense.masked(ROW).or(upper);
-                blank = blank.without(bits[bit]);
-            }
+            let (digits, blank) = givens(planes, band);
             for digit in 0..9 {
-                let mut given = W::splat(ALL);
-                for bit in 0..4 {
-                    let wanted = (digit + 1) >> bit & 1 == 1;
-                    given = if wanted { given.and(bits[bit]) } else { given.without(bits[bit]) };
-                }
-                self.0[digit][band] = fresh.select(given.or(blank), self.0[digit][band]);
+                self.0[digit][band] = fresh.select(digits[digit].or(blank), self.0[digit][band]);
             }
         }
     }

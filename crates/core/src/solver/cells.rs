@@ -70,3 +70,20 @@ pub(crate) fn other_columns<W: Words>(cells: W) -> [W; 2] {
 pub(crate) fn any<W: Words>(cells: Cells<W>) -> W {
     cells[0].or(cells[1]).or(cells[2])
 }
+
+/// The cells of one band that have each digit, and its blanks, from the [bit planes](Words::bit_planes) of a grid.
+#[inline(always)]
+pub(crate) fn givens<W: Words>(planes: &[Cells<W>; 4], band: usize) -> ([W; 9], W) {
+    let (mut bits, mut digits, mut blank) = ([W::splat(0); 4], [W::splat(ALL); 9], W::splat(ALL));
+    for (bits, plane) in bits.iter_mut().zip(planes) {
+        let upper = plane[band].masked(ROW << 9).left(1).or(plane[band].masked(ROW << 18).left(2));
+        *bits = plane[band].masked(ROW).or(upper);
+        blank = blank.without(*bits);
+    }
+    for (digit, given) in digits.iter_mut().enumerate() {
+        for (bit, &bits) in bits.iter().enumerate() {
+            *given = if (digit + 1) >> bit & 1 == 1 { given.and(bits) } else { given.without(bits) };
+        }
+    }
+    (digits, blank)
+}

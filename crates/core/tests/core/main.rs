@@ -5,6 +5,8 @@ mod grids;
 mod guard_pages;
 mod minlex;
 mod oracle;
+mod plain_rater;
+mod rating;
 mod rules;
 mod samples;
 mod solver;

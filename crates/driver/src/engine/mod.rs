@@ -20,6 +20,8 @@ use crate::workers::Workers;
 
 /// The most input that all threads together have in hand.
 const IN_FLIGHT: usize = 16 << 20;
+/// The mapped pages of an input count as some 50 MB of resident memory, which is too much of a smaller budget.
+const LEAST_MEMORY_TO_MAP: u64 = 256 << 20;
 
 /// What a record costs, which decides the size of a piece.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -70,7 +72,7 @@ impl Engine {
             workers: Workers::new(threads, window),
             pace,
             watch: Arc::clone(watch),
-            may_map,
+            may_map: may_map && memory.is_none_or(|memory| memory >= LEAST_MEMORY_TO_MAP),
             memory,
         }
     }

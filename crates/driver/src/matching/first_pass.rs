@@ -57,7 +57,7 @@ impl<'a> FirstPass<'a> {
             lookup,
             waiting,
             // The matcher needs this quarter only later, for its tables.
-            most_waiting: Lookup::capacity(memory / 4),
+            most_waiting: Lookup::capacity(memory / 8),
             is_in_references: true,
             ordinal: 0,
             origins,

@@ -267,3 +267,13 @@ fn a_full_disk_leaves_the_index_as_it_was() {
         assert_eq!((bytes(&folder, "index"), folder.names().len()), (before.clone(), 3));
     }
 }
+
+#[test]
+fn keys_that_outgrow_the_memory_are_looked_up_in_rounds() {
+    let folder = Folder::new();
+    folder.run("generate --count 30000 -o bank.txt");
+    folder.run("index add accepted.index bank.txt --match exact --memory 1M");
+    let flags = "--match exact --memory 1M --threads 3 --chunk-size 8K --json";
+    let summary = folder.run(&format!("check bank.txt --against accepted.index {flags}")).json();
+    assert_eq!(summary["findings"]["overlap"], 30_000);
+}

@@ -25,6 +25,7 @@ mod pairing;
 #[cfg(feature = "default")]
 mod planted;
 mod policy;
+mod ratings;
 mod reading;
 mod references;
 mod shortcuts;

@@ -3,9 +3,9 @@
 //! Candidates are in *groups*, of which just one is true: those of a cell, and those of a digit in a house. So any
 //! two of a group are *weakly* linked (not both), and the two of a group of two also *strongly* (not neither).
 
-use crate::rating::board::View;
 use crate::rating::geometry::{BITS, HOUSES, count, each, home, member, ones};
 use crate::rating::step::Node;
+use crate::rating::view::View;
 
 /// Those of the digits in the houses, and then those of the cells.
 pub(super) const GROUPS: usize = 9 * HOUSES + 96;

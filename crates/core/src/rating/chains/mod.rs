@@ -12,11 +12,12 @@ use std::ops::ControlFlow;
 use self::graph::{Graph, Mode};
 use self::paths::Paths;
 use self::reach::{Reach, Set};
-use super::board::{Layers, View};
+use super::board::Layers;
 use super::geometry::{each, peers};
 use super::scale::Rating;
 use super::step::{Offer, Step};
 use super::technique::Technique;
+use super::view::View;
 
 /// A path is a tenth harder for each of these that its nodes exceed.
 const LENGTHS: [usize; 12] = [6, 8, 10, 14, 18, 26, 34, 50, 66, 98, 130, 194];
@@ -95,13 +96,16 @@ impl Search<'_> {
         }
         // What a cycle removes is refuted by a part of it, and so leads to all of it.
         let near = reach.refuted().fold(Set::EMPTY, |near, vertex| near | reach.if_true[vertex]);
-        let mut paths = Paths::new(self.graph, mode);
+        let mut paths = None;
         for &start in
-            reach.linked.iter().filter(|&&start| reach.is_on_cycle(start) && near.meets(reach.own[start]))
+            reach.linked.iter().filter(|&&start| near.meets(reach.own[start]) && reach.leads_to(start, start))
         {
+            let (paths, most) =
+                (paths.get_or_insert_with(|| Paths::new(self.graph, mode)), self.most_links(cycle));
             paths.cycles(
                 start,
-                self.most_links(cycle).min(reach.links + usize::from(mode != Mode::Mixed) * 64),
+                most,
+                |vertex| reach.leads_to(vertex, start),
                 |path| self.take_cycle(cycle, path),
             );
         }

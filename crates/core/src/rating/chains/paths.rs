@@ -1,6 +1,6 @@
 //! The paths from one candidate, by a search in breadth that visits each true vertex once.
 
-use std::ops::ControlFlow;
+use std::ops::{ControlFlow, Range};
 
 use super::graph::{Graph, Mode};
 
@@ -18,38 +18,55 @@ pub(super) struct Paths<'a> {
     mode: Mode,
     visits: Vec<Visit>,
     is_seen: Vec<bool>,
+    /// Each pair of a false vertex and the true one after it, for the vertices that have been visited.
+    moves: Vec<(u16, u16)>,
+    moves_of: Vec<Option<Range<u32>>>,
 }
 
 impl<'a> Paths<'a> {
     pub fn new(graph: &'a Graph<'a>, mode: Mode) -> Paths<'a> {
-        Paths { graph, mode, visits: Vec::new(), is_seen: Vec::new() }
+        let len = graph.vertices.len();
+        let (visits, moves) = (Vec::with_capacity(len), Vec::with_capacity(len));
+        Paths { graph, mode, visits, is_seen: vec![false; len], moves, moves_of: vec![None; len] }
+    }
+
+    fn moves_of(&mut self, vertex: usize) -> Range<u32> {
+        let (graph, moves, mode) = (self.graph, &mut self.moves, self.mode);
+        let list = || {
+            let first = moves.len() as u32;
+            graph.rivals(vertex, mode).for_each(|by| {
+                graph.partners(by, mode).for_each(|next| moves.push((by as u16, next as u16)))
+            });
+            first..moves.len() as u32
+        };
+        self.moves_of[vertex].get_or_insert_with(list).clone()
     }
 
     /// Shows `meet` each pair of a false vertex and the true one after it, within `most` strong links of `start`.
-    /// It also gets the index of the visit that they follow.
+    /// It also gets the index of the visit that they follow. It visits only what `is_useful`.
     fn search(
         &mut self,
         start: usize,
         most: usize,
+        is_useful: impl Fn(usize) -> bool,
         mut meet: impl FnMut(&Self, usize, usize, usize) -> ControlFlow<()>,
     ) {
-        self.visits.clear();
+        self.visits.drain(..).for_each(|visit| self.is_seen[visit.vertex] = false);
         self.visits.push(Visit { vertex: start, by: start, from: 0, links: 0 });
-        self.is_seen.clear();
-        self.is_seen.resize(self.graph.vertices.len(), false);
         self.is_seen[start] = true;
-        let (graph, mut from) = (self.graph, 0);
+        let mut from = 0;
         while let Some(&Visit { vertex, by: before, links, .. }) =
             self.visits.get(from).filter(|visit| visit.links < most)
         {
-            for by in graph.rivals(vertex, self.mode).filter(|&by| by != before) {
-                for next in graph.partners(by, self.mode) {
-                    if meet(self, from, by, next).is_break() {
-                        return;
-                    }
-                    if !std::mem::replace(&mut self.is_seen[next], true) {
-                        self.visits.push(Visit { vertex: next, by, from, links: links + 1 });
-                    }
+            for nth in self.moves_of(vertex) {
+                let (by, next) = self.moves[nth as usize];
+                let (by, next) = (usize::from(by), usize::from(next));
+                if by != before && meet(self, from, by, next).is_break() {
+                    return;
+                }
+                if by != before && !self.is_seen[next] && is_useful(next) {
+                    self.is_seen[next] = true;
+                    self.visits.push(Visit { vertex: next, by, from, links: links + 1 });
                 }
             }
             from += 1;
@@ -72,19 +89,30 @@ impl<'a> Paths<'a> {
     pub fn refutation(&mut self, start: usize) -> Vec<usize> {
         let (rivals, mut found): (Vec<usize>, _) =
             (self.graph.rivals(start, self.mode).collect(), Vec::new());
-        self.search(start, usize::MAX, |paths, from, by, next| {
-            if !rivals.contains(&next) {
-                return ControlFlow::Continue(());
-            }
-            found = [paths.path_to(from), vec![by, next, start]].concat();
-            ControlFlow::Break(())
-        });
+        self.search(
+            start,
+            usize::MAX,
+            |_| true,
+            |paths, from, by, next| {
+                if !rivals.contains(&next) {
+                    return ControlFlow::Continue(());
+                }
+                found = [paths.path_to(from), vec![by, next, start]].concat();
+                ControlFlow::Break(())
+            },
+        );
         found
     }
 
     /// The cycles through `start` that have from two to `most` strong links, the shortest first, until `take` breaks.
-    pub fn cycles(&mut self, start: usize, most: usize, mut take: impl FnMut(&[usize]) -> ControlFlow<()>) {
-        self.search(start, most, |paths, from, by, next| match next == start && from > 0 {
+    pub fn cycles(
+        &mut self,
+        start: usize,
+        most: usize,
+        leads_back: impl Fn(usize) -> bool,
+        mut take: impl FnMut(&[usize]) -> ControlFlow<()>,
+    ) {
+        self.search(start, most, leads_back, |paths, from, by, next| match next == start && from > 0 {
             true => take(&[paths.path_to(from), vec![by]].concat()),
             false => ControlFlow::Continue(()),
         });

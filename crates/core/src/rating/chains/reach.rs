@@ -111,8 +111,9 @@ impl<'a, const WORDS: usize> Reach<'a, WORDS> {
         (0..self.graph.vertices.len()).filter(|&vertex| self.if_true[vertex].meets(self.rivals[vertex]))
     }
 
-    pub fn is_on_cycle(&self, vertex: usize) -> bool {
-        self.if_true[vertex].meets(self.own[vertex])
+    /// Whether the one being true makes the other true.
+    pub fn leads_to(&self, vertex: usize, other: usize) -> bool {
+        self.if_true[vertex].meets(self.own[other])
     }
 }
 

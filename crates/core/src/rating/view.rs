@@ -1,0 +1,72 @@
+//! A board from every side, for the techniques that take one step at a time.
+
+use super::board::{Board, Layers, to_bands};
+use super::geometry::{BITS, COLUMNS, Cells, HOUSES, Nine, ROWS, cell_at, ones};
+use super::lanes::layout::{Sets, by_box, by_cell, by_column};
+use crate::solver::cells::{PITCH, ROW};
+
+pub(super) struct View {
+    pub places: Layers,
+    pub open: Cells,
+    digits: [Nine; BITS],
+    /// For each house and digit, the places within the house.
+    pub positions: [[Nine; 9]; HOUSES],
+    /// The cells with two candidates, and with three.
+    pub pairs: Cells,
+    pub triples: Cells,
+}
+
+impl View {
+    pub fn of(&Board { places, open }: &Board) -> View {
+        let by_row: Sets<u32> = places.map(to_bands);
+        let [mut boxes, mut columns, mut cells] = [by_row; 3];
+        by_box(&mut boxes);
+        by_column(&mut columns);
+        by_cell(&mut cells);
+        let members =
+            |words: [u32; 3], group: usize| (words[group / 3] >> (group % 3 * PITCH as usize) & ROW) as Nine;
+        let (mut digits, mut positions, mut over) = ([0; BITS], [[0; 9]; HOUSES], [0; 4]);
+        for group in 0..9 {
+            for set in 0..9 {
+                digits[cell_at(group, set)] = members(cells[set], group);
+                positions[group][set] = members(boxes[set], group);
+                positions[ROWS + group][set] = members(by_row[set], group);
+                positions[COLUMNS + group][set] = members(columns[set], group);
+            }
+        }
+        for cells in places {
+            over = [
+                over[0] | cells,
+                over[1] | over[0] & cells,
+                over[2] | over[1] & cells,
+                over[3] | over[2] & cells,
+            ];
+        }
+        View { places, open, digits, positions, pairs: over[1] & !over[2], triples: over[2] & !over[3] }
+    }
+
+    #[inline]
+    pub fn digits(&self, cell: usize) -> Nine {
+        self.digits[cell % BITS]
+    }
+
+    /// The candidates of each cell of a house.
+    #[inline]
+    pub fn digits_in(&self, house: usize) -> [Nine; 9] {
+        super::geometry::MEMBERS[house].map(|cell| self.digits(cell.into()))
+    }
+
+    /// The cells that have any of some digits.
+    #[inline]
+    pub fn cells_with(&self, digits: Nine) -> Cells {
+        ones(digits & 0o777).fold(0, |cells, digit| cells | self.places[digit])
+    }
+
+    /// Those of some digits that are candidates in some cells.
+    #[inline]
+    pub fn candidates(&self, digits: Nine, cells: Cells) -> Layers {
+        let mut found = [0; 9];
+        ones(digits & 0o777).for_each(|digit| found[digit] = self.places[digit] & cells);
+        found
+    }
+}

@@ -1,0 +1,269 @@
+//! Difficulty and symmetry.
+
+use serde_json::json;
+
+use crate::support::{Folder, audit, check, conflict, solution};
+
+/// The first puzzle of the core's list that has this rating on the classic scale.
+fn rated(rating: &str) -> &'static str {
+    let mut lines = include_str!("../../../core/tests/core/rated.csv").lines();
+    &lines.find(|line| line.split(',').nth(1) == Some(rating)).unwrap()[..81]
+}
+
+fn lines(ratings: &[&str]) -> String {
+    ratings.iter().map(|rating| format!("{}\n", rated(rating))).collect()
+}
+
+fn labelled(rows: &[(&str, &str)]) -> String {
+    rows.iter().fold("puzzle;label\n".to_owned(), |text, (rating, label)| {
+        format!("{text}{};{label}\n", rated(rating))
+    })
+}
+
+#[test]
+fn bounds_are_inclusive_and_imply_uniqueness() {
+    let text = format!(
+        "{}{:.<81}\n{}\n{}\n",
+        lines(&["1.5", "2.0", "4.2", "4.4", ">7.5"]),
+        "1",
+        conflict(1),
+        solution(0)
+    );
+    let found = audit(&text, "--min-rating 2 --max-rating 4.2");
+    found.assert(
+        8,
+        &["1 too-easy", "4 too-hard", "5 too-hard", "6 multiple-solutions", "7 conflict", "8 too-easy"],
+    );
+    assert!(found.message(2).starts_with("rated >7.5, above 4.2; no technique"), "{}", found.message(2));
+    audit(lines(&["7.5", ">7.5"]), "--max-rating 7.5").assert(2, &["2 too-hard"]);
+    audit(lines(&["7.5", ">7.5"]), "--min-rating 7.6").assert(2, &["1 too-easy"]);
+}
+
+#[test]
+fn the_evidence_is_a_step_that_the_solution_bears_out() {
+    let folder = Folder::with("bank", lines(&["4.2", "2.3"]));
+    let (findings, solved) =
+        (folder.audit("bank --max-rating 2").findings, folder.run("export bank --fields solution").stdout);
+    let is_right = |nth: usize, candidate: &serde_json::Value| {
+        let [row, column, digit] = [0, 1, 2].map(|at| candidate[at].as_u64().unwrap() as usize);
+        solved[82 * nth + 9 * (row - 1) + column - 1..].starts_with(&digit.to_string())
+    };
+    let (wing, single) = (&findings[0], &findings[1]);
+    assert_eq!(
+        [&wing["rating"], &wing["technique"], &single["technique"]],
+        ["4.2", "xy-wing", "naked-single"]
+    );
+    assert_eq!(wing["cells"].as_array().unwrap().len(), 3);
+    assert!(wing["removes"].as_array().unwrap().iter().all(|candidate| !is_right(0, candidate)));
+    assert!(is_right(1, &single["places"]));
+    let at = |nth: usize| single["places"][nth].as_u64().unwrap() as usize - 1;
+    assert_eq!(single["position"].as_str().unwrap().as_bytes()[9 * at(0) + at(1)], b'.');
+}
+
+#[test]
+fn stored_ratings_are_numbers_however_written() {
+    let right = [
+        ("4.2", "4.20"),
+        ("4.2", "4,2"),
+        ("2.0", " 2 "),
+        ("4.2", "4.199999809"),
+        (">7.5", "9.1"),
+        (">7.5", ">7.5"),
+    ];
+    let passed = audit(labelled(&right), "--rating-column label --strict");
+    passed.assert(6, &[]);
+    let wrong = [
+        ("4.2", "4.4"),
+        ("4.2", "4.25"),
+        ("4.4", "4.5"),
+        ("4.5", "4.4"),
+        ("6.6", "hard"),
+        ("6.6", ""),
+        (">7.5", "NaN"),
+        (">7.5", "inf"),
+    ];
+    assert_eq!(
+        audit(labelled(&wrong), "--rating-column label").summary["findings"]["wrong-rating"],
+        wrong.len()
+    );
+}
+
+#[test]
+fn ratings_that_differ_above_the_closure_are_a_warning() {
+    let text = labelled(&[("4.5", "6.6"), (">7.5", "7.5"), ("7.1", "8.3"), ("6.6", "6.6")]);
+    let found = audit(&text, "--rating-column label");
+    found.assert(4, &[]);
+    assert!(found.summary["warnings"][0].as_str().unwrap().contains("in 3 records"));
+    let text = labelled(&[("4.0", "4.2")]);
+    audit(&text, "--rating-column label").assert(1, &["2 wrong-rating"]);
+    audit(&text, "--rating-column label --scale exchange").assert(1, &[]);
+}
+
+#[test]
+fn grades_cover_ranges() {
+    let rows = [
+        ("1.5", "Easy"),
+        ("2.0", "easy"),
+        ("2.0", "2.0"),
+        ("6.6", "2"),
+        ("2.0", "évil"),
+        (">7.5", "ÉVIL"),
+        ("1.5", "eazy"),
+        ("1.5", ""),
+    ];
+    let found = audit(
+        labelled(&rows),
+        "--grade-column label --grade easy=9.. --grade easy=..1.99 --grade 2=2..4.4 --grade évil=4.5..",
+    );
+    found.assert(8, &["3 wrong-grade", "5 wrong-grade", "6 wrong-grade", "8 wrong-grade", "9 wrong-grade"]);
+    assert!(
+        found.message(1).starts_with("rated 6.6, but \"2\" is 2.0 to 4.4")
+            && found.message(3).contains("no --grade covers")
+    );
+
+    let found = audit(
+        labelled(&[(">7.5", "a"), ("7.1", "a"), (">7.5", "b")]),
+        "--grade-column label --grade a=8..9 --grade b=..7.5",
+    );
+    found.assert(3, &["3 wrong-grade", "4 wrong-grade"]);
+    assert!(
+        found.summary["warnings"][0]
+            .as_str()
+            .unwrap()
+            .contains("in 1 record, the grade has a bound above 7.5")
+    );
+}
+
+#[test]
+fn labels_are_read_from_every_kind_of_text() {
+    let rows = [(rated("1.5"), "easy", "1.5"), (rated("4.2"), "easy", "4.2"), (rated("2.0"), "easy", "2.3")];
+    let text = |head: &str, row: &str, tail: &str| {
+        let fill = |(puzzle, grade, rating): (&str, &str, &str)| {
+            row.replace('P', puzzle).replace('G', grade).replace('R', rating)
+        };
+        format!("{head}{}{tail}", rows.map(fill).concat())
+    };
+    let files = [
+        text("level,puzzle,ser\r\n", "\"G\",P,R\r\n", ""),
+        text("", "{\"puzzle\": \"P\", \"about\": {\"level\": \"G\", \"ser\": R}}\n", ""),
+        text("{\"all\": [", "{\"ser\": \"R\", \"puzzle\": \"P\", \"level\": \"G\"},\n", "]}"),
+        text("const all = [", "{grid: 'P', level: 'G', ser: R},\n", "]"),
+        text("puzzles:\n", "  - puzzle: \"P\"\n    level: G\n    ser: R\n", ""),
+        text("<all>", "<game level='G'><grid>P</grid><ser>R</ser></game>", "</all>"),
+        text("", "insert into bank (puzzle, level, ser) values ('P', 'G', R);\n", ""),
+    ];
+    let flags = "--grade-column level --grade easy=..2.3 --rating-column ser";
+    for file in files {
+        let found = audit(&file, flags).findings;
+        let found: Vec<_> = found.iter().map(|finding| json!([finding["record"], finding["code"]])).collect();
+        assert_eq!(found, [json!([2, "wrong-grade"]), json!([3, "wrong-rating"])], "{file}");
+
+        let folder = Folder::with("bank", &file);
+        folder.run(&format!("check bank {flags} --clean clean.csv"));
+        folder.audit(&format!("clean.csv {flags}")).assert(1, &[]);
+    }
+}
+
+#[test]
+fn an_input_without_the_labels_does_not_pass() {
+    let folder = Folder::with("a.csv", labelled(&[("1.5", "1.5")]));
+    folder.write("b.js", format!("const all = ['{}']", rated("1.5")));
+    folder.write("c.txt", lines(&["1.5"]));
+    for other in ["b.js", "c.txt"] {
+        folder.run(&format!("check a.csv {other} --rating-column label")).assert_refused("--rating-column");
+    }
+}
+
+#[test]
+fn options_that_cannot_work_are_refused() {
+    let cases = [
+        ("--max-rating 7.6", "ends at 7.5"),
+        ("--min-rating 9", "ends at 7.5"),
+        ("--max-rating hard", "a rating is a number"),
+        ("--min-rating 3 --max-rating 2", "no puzzle could pass"),
+        ("--scale exchange", "nothing to rate"),
+        ("--grade easy=..2", "needs --grade-column"),
+        ("--grade-column label", "needs the ratings of each grade"),
+        ("--grade-column label --grade easy=1-2", "NAME=LOW..HIGH"),
+        ("--grade-column label --grade easy=3..2", "no rating lies within"),
+        ("--rating-column puzzle", "the puzzle column already"),
+        ("--rating-column ser", "no column `ser`"),
+    ];
+    cases.into_iter().for_each(|(flags, why)| check(labelled(&[("1.5", "1.5")]), flags).assert_refused(why));
+    let folder = Folder::with("small", "1..4.4..2..3..2.\n");
+    for args in ["check small --max-rating 3", "export small --fields rating", "export small --fields depth"]
+    {
+        folder.run(args).assert_refused("only classic 9×9");
+    }
+    folder.run("show small --steps").assert_says(2, "only classic 9×9");
+}
+
+#[test]
+fn the_configuration_takes_grades_and_symmetry() {
+    let folder = Folder::with("bank", labelled(&[("1.5", "easy"), ("4.2", "hard")]));
+    folder.write(
+        "audit.toml",
+        "symmetric = true\nmax-rating = 4\ngrade-column = 'label'\ngrade = {easy = '..1.2', hard = '2..'}",
+    );
+    let found = folder.audit("bank --config audit.toml --grade easy=..1.5");
+    found.assert(2, &["2 asymmetric", "3 too-hard", "3 asymmetric"]);
+}
+
+#[test]
+fn export_and_show_give_the_difficulty() {
+    let folder = Folder::with("bank", format!("{}{:.<81}\n", lines(&["1.5", "4.2", ">7.5"]), "1"));
+    let exported = folder.run("export bank --fields rating,technique,depth").stdout;
+    assert_eq!(exported, "rating,technique,depth\n1.5,hidden-single,0\n4.2,xy-wing,1\n>7.5,,1\n,,\n");
+    folder.run("show bank --record 2").assert_says(0, "rated 4.2 (xy-wing)");
+    folder.run("show bank --record 2 --steps").assert_says(0, ". 4.2 xy-wing: ");
+    folder.run("show bank --record 3 --steps").assert_says(0, "No technique on the ladder helps");
+    folder.run("show bank --record 4 --steps").assert_says(0, "no steps: the puzzle has several solutions");
+}
+
+#[test]
+fn generated_puzzles_have_the_ratings_asked_for() {
+    let (folder, bounds) = (Folder::new(), "--min-rating 1.5 --max-rating 2.0");
+    let [one, three] = [1, 3].map(|threads| {
+        folder.run(&format!("generate --count 600 --unique {bounds} --threads {threads}")).stdout
+    });
+    assert_eq!(one, three);
+    folder.audit_piped(&format!("- --minimal --duplicates {bounds}"), one.as_bytes()).assert(600, &[]);
+    folder.run("generate --count 1 --unique --max-rating 1.0").assert_refused("widen the range");
+}
+
+#[test]
+fn the_report_draws_grades_as_text() {
+    let folder = Folder::with("bank", labelled(&[("1.5", "<b>"), ("6.6", "<b>"), ("4.2", "<i>")]));
+    folder.run("check bank --grade-column label --grade <b>=..2 --report page.html");
+    let page = folder.read("page.html");
+    assert!(
+        page.contains("up to 2.0; 2 puzzles, 50.0% outside")
+            && page.contains("title=\"6.6: 1\"><i class=\"wrong\"")
+    );
+    assert!(page.contains("Any other grade") && !page.contains("<b><b>") && !page.contains("<i>"));
+}
+
+#[test]
+fn each_symmetry_passes_only_its_patterns() {
+    let patterns = [
+        ("half-turn", ".1............2."),
+        ("quarter-turn", ".1.....23.....4."),
+        ("mirror", ".12............."),
+        ("mirror", ".1...........2.."),
+        ("diagonal", ".1..2..........."),
+        ("diagonal", ".1.........2...."),
+        ("none", ".1.....2........"),
+    ];
+    let text: String = patterns.iter().map(|(_, pattern)| format!("{pattern}\n")).collect();
+    for kind in ["any", "half-turn", "quarter-turn", "mirror", "diagonal"] {
+        let has = |own: &str| {
+            own == kind || (kind, own) == ("half-turn", "quarter-turn") || (kind == "any" && own != "none")
+        };
+        let failing = (1..)
+            .zip(patterns)
+            .filter(|(_, (own, _))| !has(own))
+            .map(|(line, _)| format!("{line} asymmetric"));
+        assert_eq!(audit(&text, &format!("--symmetric={kind}")).places(), failing.collect::<Vec<_>>());
+    }
+    assert_eq!(audit(&text, "--symmetric=mirror").findings[0]["cells"], json!([[1, 2], [4, 3]]));
+}
