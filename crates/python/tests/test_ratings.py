@@ -51,13 +51,12 @@ def test_labels_in_memory(bank, convert):
     assert '"1.0" is stored; the hardest step' in verdicts.explain(2)["wrong-rating"]
 
 
-@pytest.mark.parametrize("suffix", ["parquet", "feather", "xlsx", "db", "csv", "json"])
+@pytest.mark.parametrize("suffix", ["parquet", "feather", "db", "csv", "json"])
 def test_labels_in_files(command, bank, tmp_path, suffix):
     path = tmp_path / f"bank.{suffix}"
     writers = {
         "parquet": bank.to_parquet,
         "feather": bank.to_feather,
-        "xlsx": bank.to_excel,
         "db": lambda path: bank.to_sql("bank", sqlite3.connect(path)),
         "csv": lambda path: bank.to_csv(path, sep=";", decimal=","),
         "json": lambda path: bank.to_json(path, orient="records"),

@@ -87,5 +87,7 @@ fn conclude<const N: usize>(
     }
     let mut removed = [0; 9];
     (0..N).for_each(|nth| ones(all[nth] & !possible[nth]).for_each(|digit| removed[digit] |= 1 << base[nth]));
-    Step::new(technique, base.iter().fold(0, |cells, cell| cells | 1 << cell), 0, 0).offer(removed, offer)
+    Step::new(technique, base.iter().fold(0, |cells, cell| cells | 1 << cell), 0, 0)
+        .hinging_on(excluders)
+        .offer(removed, offer)
 }

@@ -157,6 +157,7 @@ impl<const N: usize> Search<'_, N> {
         };
         let technique = if N == 2 { Technique::TwoStrongLinks } else { Technique::ThreeStrongLinks };
         let step = Step::new(technique, cells, 1 << self.digit, houses)
+            .hinging_on(if is_ring { 0 } else { first.cells | last.cells })
             .harder_by(harder, u32::MAX - victims.count_ones());
         step.offer(self.view.candidates(1 << self.digit, victims), offer)
     }

@@ -119,7 +119,7 @@ impl Search<'_> {
             _ => (Technique::UniqueLoop, if len < 10 { len / 2 - 3 } else { 4 }),
         };
         let step = |harder: usize, rank: u32| {
-            Step::new(technique, cells, self.digits, 0).harder_by(longer + harder, rank)
+            Step::new(technique, cells, self.digits, 0).hinging_on(roofs).harder_by(longer + harder, rank)
         };
         let pair_houses = match roofs.count_ones() {
             0 => return ControlFlow::Continue(()),
@@ -132,7 +132,14 @@ impl Search<'_> {
         } else {
             for size in 2..=4 {
                 ones(pair_houses).try_for_each(|house| {
-                    self.with_sets(house, roofs, extras, size, &|harder| step(harder, 3), offer)
+                    self.with_sets(
+                        house,
+                        roofs,
+                        extras,
+                        size,
+                        &|harder| Step { houses: 1 << house, ..step(harder, 3) },
+                        offer,
+                    )
                 })?;
             }
         }

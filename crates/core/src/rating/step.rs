@@ -35,6 +35,8 @@ pub struct Step {
     pub(super) cells: Cells,
     pub(super) digits: Nine,
     pub(super) houses: u32,
+    /// The cells with a part of their own: a pivot, the ends of a chain, the roofs of a loop, or excluders.
+    pub(super) key_cells: Cells,
     /// The nodes of a chain or a cycle, which are true and false in turn.
     pub(super) path: Vec<Node>,
     pub(super) placed: Option<Node>,
@@ -56,6 +58,7 @@ impl Step {
             cells,
             digits,
             houses,
+            key_cells: 0,
             path: Vec::new(),
             placed: None,
             removed: [0; 9],
@@ -66,6 +69,11 @@ impl Step {
     #[inline]
     pub(super) fn harder_by(self, tenths: usize, rank: u32) -> Step {
         Step { rating: Rating::from_tenths(self.rating.0 + tenths as u8), rank, ..self }
+    }
+
+    #[inline]
+    pub(super) fn hinging_on(self, key_cells: Cells) -> Step {
+        Step { key_cells, ..self }
     }
 
     #[inline]

@@ -42,6 +42,7 @@ fn around(view: &View, technique: Technique, pivots: Cells, offer: &mut Offer<'_
                     & if own & a & b == 0 { !0 } else { peers(pivot) };
                 if victims != 0 {
                     Step::new(technique, cells, own | a | b, 0)
+                        .hinging_on(1 << pivot)
                         .offer(view.candidates(a & b, victims), offer)?;
                 }
             }
@@ -68,6 +69,7 @@ pub(super) fn large<const N: usize>(view: &View, offer: &mut Offer<'_>) -> Contr
                 };
                 let rank = u32::MAX - removed.iter().map(|cells| cells.count_ones()).sum::<u32>();
                 Step::new(technique, cells | 1 << tip, digits, 0)
+                    .hinging_on(1 << tip)
                     .harder_by(harder, rank)
                     .offer(removed, offer)
             })

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::geometry::{Cells, Nine, each, ones, to_cell, to_unit};
+use super::geometry::{Cells, Nine, each, home, ones, to_cell, to_unit};
 use super::step::{Node, Step};
 use super::technique::Technique::*;
 
@@ -37,13 +37,16 @@ impl Step {
     fn reason(&self) -> String {
         let (pattern, all, any) = (cells(self.cells), digits(self.digits, "and"), digits(self.digits, "or"));
         let houses = listed(ones(self.houses).map(to_unit), "and");
+        let key_cells = listed(each(self.key_cells).map(to_cell), "or");
+        let lost = listed((0..9).filter(|&digit| self.removed[digit] != 0).map(|digit| digit + 1), "and");
         match self.technique {
             LastCell => format!("{houses} has one open cell"),
             BoxSingle | LineSingle => format!("{all} has one place in {houses}"),
             NakedSingle => format!("{pattern} has one candidate"),
             DirectPointing => format!(
-                "{houses} has its {all} in {}, which leaves it one place in the next box",
-                listed(each(self.cells).map(to_cell), "or")
+                "{houses} has its {all} in {}, which leaves it one place in {}",
+                listed(each(self.cells).map(to_cell), "or"),
+                listed(self.placed.iter().map(|&(cell, _)| to_unit(home(cell).houses[0].into())), "and")
             ),
             DirectHiddenPair | DirectHiddenTriple => format!(
                 "in {houses}, {all} need {pattern} for themselves, which leaves another digit one place"
@@ -56,24 +59,34 @@ impl Step {
             XWing | Swordfish | Jellyfish => {
                 format!("in {houses}, {all} fits only in {pattern}, which uses up the lines that cross there")
             }
+            TwoStrongLinks | ThreeStrongLinks if self.key_cells == 0 => {
+                format!("the places of {all} in {houses} form a ring, so it is on one side of each joint")
+            }
             TwoStrongLinks | ThreeStrongLinks => {
-                format!("the places of {all} in {houses} are linked, so it is at one end of {pattern}")
+                format!("the places of {all} in {houses} form a chain, so it is at an end, in {key_cells}")
             }
             XyWing | XyzWing | WxyzWing | VwxyzWing => {
-                let lost =
-                    listed((0..9).filter(|&digit| self.removed[digit] != 0).map(|digit| digit + 1), "and");
                 format!(
-                    "{pattern} have only {all}, and however they are filled, they put {lost} in sight of the same cells"
+                    "{pattern} have only {all}, and whichever {key_cells} takes, {lost} must be among them"
                 )
             }
-            UniqueRectangle | UniqueLoop => format!(
-                "if {pattern} held only {all}, those could swap, and the solution would not be unique"
-            ),
+            UniqueRectangle | UniqueLoop => {
+                let consequence = match self.rank {
+                    3 => format!(", which completes a set in {houses}"),
+                    4 => format!(
+                        ", and the other of them needs the one of {all} that has no other place there"
+                    ),
+                    _ => String::new(),
+                };
+                format!(
+                    "if {pattern} held only {all}, those could swap; as the solution is unique, {key_cells} has another digit{consequence}"
+                )
+            }
             Bug => format!(
                 "without {any} in {pattern}, all candidates would pair up, and the solution would not be unique"
             ),
             AlignedPair | AlignedTriple => {
-                format!("some ways to fill {pattern} would leave no candidate in a cell that sees them all")
+                format!("some ways to fill {pattern} would leave no candidate in {key_cells}")
             }
             XCycle | YCycle | Cycle => {
                 format!("{}, and so around; either all that holds, or all the opposite", path(&self.path))

@@ -176,7 +176,7 @@ impl Merge<Outcome> for Tally<'_, '_> {
         );
         self.solved += outcome.solved;
         self.strays += outcome.strays;
-        self.doubts += outcome.doubts;
+        self.doubts.add(outcome.doubts, before.records);
         if let Some(census) = &mut self.outputs.census {
             census.merge(&outcome.census);
         }
@@ -214,7 +214,12 @@ impl Merge<Outcome> for Tally<'_, '_> {
                  --solution-column makes each a finding"
             ));
         }
-        let doubts = self.plan.checks.rating.iter().flat_map(|plan| self.doubts.warnings(plan));
+        let doubts = self
+            .plan
+            .checks
+            .rating
+            .iter()
+            .flat_map(|plan| self.doubts.warnings(plan, |nth| format!("record {}", nth + 1)));
         warnings.extend(doubts.map(|doubt| format!("{origin}: {doubt}")));
         let has_solutions = input.findings.contains_key(&Code::BadSolution);
         if let Some(quarantine) = &mut self.quarantine {

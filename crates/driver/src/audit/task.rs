@@ -199,7 +199,7 @@ impl Task for AuditTask {
             outcome.strays += (0..records.len()).filter(is_stray).count() as u64;
         }
         outcome.checked |= self.evaluator.codes(|role| records.has(role));
-        outcome.doubts += assessment.doubts;
+        outcome.doubts.add(assessment.doubts, outcome.records);
         if self.takes_census {
             outcome.census.count_clues(records);
             if let Some(plan) = &self.evaluator.rating {

@@ -8,36 +8,59 @@ use crate::plan::{RatingPlan, TENTHS_TOLERANCE, Tenths};
 use crate::record::{Records, Role, cells};
 use crate::words::{counted, quoted};
 
-/// The labels that can be neither confirmed nor blamed.
+/// No published rating is higher, in tenths. A stored number above it is on some other scale.
+const HIGHEST_KNOWN: f64 = 120.0;
+
+/// Some labels that can be neither confirmed nor blamed.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Doubts {
-    /// Stored ratings that differ where the order of the steps matters.
-    pub ratings: u64,
-    /// Grades that part the ratings above the ladder.
-    pub grades: u64,
+struct Doubtful {
+    count: u64,
+    /// The record of the first, from 0.
+    first: u64,
 }
 
-impl std::ops::AddAssign for Doubts {
-    fn add_assign(&mut self, other: Doubts) {
-        (self.ratings, self.grades) = (self.ratings + other.ratings, self.grades + other.grades);
+impl Doubtful {
+    fn add(&mut self, Doubtful { count, first }: Doubtful, before: u64) {
+        if count > 0 && (self.count == 0 || before + first < self.first) {
+            self.first = before + first;
+        }
+        self.count += count;
+    }
+
+    fn note(&mut self, ruling: Ruling, index: usize) {
+        self.add(Doubtful { count: (ruling == Ruling::Doubtful).into(), first: index as u64 }, 0);
     }
 }
 
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Doubts {
+    /// Stored ratings that differ where the order of the steps matters.
+    ratings: Doubtful,
+    /// Grades that part the ratings above the ladder.
+    grades: Doubtful,
+}
+
 impl Doubts {
-    pub fn warnings(self, plan: &RatingPlan) -> impl Iterator<Item = String> {
-        let [ratings, grades] = [self.ratings, self.grades].map(|count| counted(count, "record"));
+    /// Adds those of the records that follow so many others.
+    pub fn add(&mut self, other: Doubts, before: u64) {
+        self.ratings.add(other.ratings, before);
+        self.grades.add(other.grades, before);
+    }
+
+    /// `place` names a record, given its number from 0.
+    pub fn warnings(self, plan: &RatingPlan, place: fn(u64) -> String) -> impl Iterator<Item = String> {
         let (closure, top) = (plan.scale.closure(), Rating::MAX);
         let ratings = format!(
-            "in {ratings}, the stored and the computed rating differ and are both above {closure}, \
+            "the stored and the computed rating differ and are both above {closure}, \
              where the order of the steps can change a rating"
         );
-        let grades = format!(
-            "in {grades}, the grade has a bound above {top} and the puzzle is rated above {top} too, so it was not checked"
-        );
-        [(self.ratings, ratings), (self.grades, grades)]
-            .into_iter()
-            .filter(|(count, _)| *count > 0)
-            .map(|(_, words)| words)
+        let grades =
+            format!("the grade has a bound above {top} and the puzzle is beyond that, so it was not checked");
+        let words = move |(Doubtful { count, first }, what)| {
+            (count > 0)
+                .then(|| format!("in {}, {what}; the first is {}", counted(count, "record"), place(first)))
+        };
+        [(self.ratings, ratings), (self.grades, grades)].into_iter().filter_map(words)
     }
 }
 
@@ -49,14 +72,17 @@ enum Ruling {
     Doubtful,
 }
 
-/// A stored rating in tenths. A spreadsheet may write a decimal comma.
+/// A stored rating in tenths. It may have a decimal comma or a float's `f`, or be the first of Sudoku Explainer's
+/// three, as in `ED=7.1/1.2/1.2`.
 fn stored_tenths(text: &[u8]) -> Option<f64> {
-    let with_point = || text.iter().map(|&byte| if byte == b',' { b'.' } else { byte }).collect::<Vec<_>>();
-    let beyond = || {
-        (str::from_utf8(text).ok()?.parse() == Ok(Rating::BEYOND) && text.starts_with(b">"))
-            .then_some(f64::MAX)
-    };
-    cells::number(text).or_else(|| cells::number(&with_point())).map(|number| 10.0 * number).or_else(beyond)
+    if text == Rating::BEYOND.as_str().as_bytes() {
+        return Some(Rating::BEYOND.tenths().into());
+    }
+    let parts: Vec<&[u8]> = text.strip_prefix(b"ED=").unwrap_or(text).split(|&byte| byte == b'/').collect();
+    let (&[number] | &[number, _, _]) = &parts[..] else { return None };
+    let digits = number.strip_suffix(b"f").unwrap_or(number).iter();
+    let with_point: Vec<u8> = digits.map(|&byte| if byte == b',' { b'.' } else { byte }).collect();
+    cells::number(&with_point).map(|number| 10.0 * number)
 }
 
 impl RatingPlan {
@@ -74,12 +100,12 @@ impl RatingPlan {
         if checked.contains(Code::WrongGrade) {
             let ruling = self.on_grade(rating, records.text(Role::Grade, index));
             codes |= Code::WrongGrade.when(ruling == Ruling::Wrong);
-            doubts.grades += u64::from(ruling == Ruling::Doubtful);
+            doubts.grades.note(ruling, index);
         }
         if checked.contains(Code::WrongRating) {
             let ruling = self.on_rating(rating, records.text(Role::Rating, index));
             codes |= Code::WrongRating.when(ruling == Ruling::Wrong);
-            doubts.ratings += u64::from(ruling == Ruling::Doubtful);
+            doubts.ratings.note(ruling, index);
         }
         codes
     }
@@ -107,7 +133,7 @@ impl RatingPlan {
         let Some(stored) = stored_tenths(stored) else { return Ruling::Wrong };
         let exceeds = |rating: Rating| stored > f64::from(rating.tenths()) + TENTHS_TOLERANCE;
         match rating {
-            Rating::BEYOND if exceeds(Rating::MAX) => Ruling::Right,
+            Rating::BEYOND if exceeds(Rating::MAX) && stored <= HIGHEST_KNOWN => Ruling::Right,
             _ if (stored - f64::from(rating.tenths())).abs() <= TENTHS_TOLERANCE => Ruling::Right,
             _ if rating > self.scale.closure() && exceeds(self.scale.closure()) => Ruling::Doubtful,
             _ => Ruling::Wrong,

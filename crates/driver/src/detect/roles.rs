@@ -8,7 +8,7 @@ use super::sample::Sample;
 use super::spelling::spelling_of;
 use super::{refusal, runs};
 use crate::plan::{Asked, Force, Hints};
-use crate::problem::{Problem, Result, bail};
+use crate::problem::{Problem, Result, bail, problem};
 use crate::record::{Binding, Likeness, Presence, Role, Schema, Spelling, UncheckedColumn, likeness};
 use crate::words::{joined, printable, quoted};
 
@@ -185,7 +185,9 @@ impl Survey {
 
     fn add_labels(&self, roles: &mut Vec<(Role, usize, Presence)>, hints: &Hints) -> Result<()> {
         for role in Role::LABELS {
-            let Some(index) = self.asked_for(role, hints)? else { continue };
+            let with_hint =
+                |why| problem!("{why}. A {} is read only from a field of its own record", role.name());
+            let Some(index) = self.asked_for(role, hints).map_err(with_hint)? else { continue };
             // A column called `label` may have been taken for the solution.
             roles.retain(|&(_, column, presence)| column != index || presence != Presence::IfGrid);
             if let Some((other, ..)) = roles.iter().find(|(_, column, _)| *column == index) {

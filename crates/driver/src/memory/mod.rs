@@ -83,13 +83,15 @@ impl InMemory<'_> {
             puzzles.with_records(solutions.as_ref(), rows.clone(), kernel, |records| {
                 let assessment = labels.attach(records, rows.start, |records| evaluator.assess(records));
                 out.extend(assessment.codes.iter().map(|codes| codes.0));
-                *lock(&doubts) += assessment.doubts;
+                lock(&doubts).add(assessment.doubts, rows.start as u64);
             });
         });
         let mut bits = assessed.map_err(|problem| problem.to_string())?;
         twins.codes().for_each(|(row, codes)| bits[row] |= codes.0);
         let (puzzles, solutions) = (puzzles.schema, solutions.map(|solutions| solutions.schema));
-        twins.warnings.extend(evaluator.rating.iter().flat_map(|plan| lock(&doubts).warnings(plan)));
+        twins.warnings.extend(
+            evaluator.rating.iter().flat_map(|plan| lock(&doubts).warnings(plan, |row| format!("row {row}"))),
+        );
         Ok((bits, Explainer { evaluator, kernel, puzzles, solutions, labels, twins }))
     }
 

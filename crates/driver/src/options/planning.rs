@@ -35,8 +35,11 @@ impl Options {
             bail!("--fail-fast does not combine with {flag}, which needs every record");
         }
         let mut inputs = self.input.plan(paths)?;
-        inputs.hints.columns[Role::Rating] = Asked::of(self.checks.rating_column.as_deref());
-        inputs.hints.columns[Role::Grade] = Asked::of(self.checks.grade_column.as_deref());
+        for (role, column) in
+            Role::LABELS.into_iter().zip([&self.checks.rating_column, &self.checks.grade_column])
+        {
+            inputs.hints.columns[role] = column.clone().map_or(Asked::Nothing, Asked::Column);
+        }
         Ok(Plan { inputs, checks, matching, limits, outputs, machine })
     }
 

@@ -4,24 +4,22 @@ use sudoku_audit_core::{Rater, Rating, Solver};
 
 use super::Checks;
 use crate::code::{Code, Codes};
-use crate::plan::{Asked, Grade, RatingPlan};
+use crate::plan::{Grade, RatingPlan};
 use crate::problem::{Result, bail};
 
 impl Checks {
     pub(super) fn rating_codes(&self) -> Codes {
-        let is_named = |column: &Option<String>| Asked::of(column.as_deref()).column().is_some();
         Code::TooHard.when(self.max_rating.is_some())
             | Code::TooEasy.when(self.min_rating.is_some())
-            | Code::WrongGrade.when(is_named(&self.grade_column))
-            | Code::WrongRating.when(is_named(&self.rating_column))
+            | Code::WrongGrade.when(self.grade_column.is_some())
+            | Code::WrongRating.when(self.rating_column.is_some())
     }
 
     pub(super) fn rating_plan(&self, solver: Solver) -> Option<RatingPlan> {
         let (codes, scale) = (self.rating_codes(), self.scale.unwrap_or_default());
         let allowed = self.min_rating.unwrap_or_default()..=self.max_rating.unwrap_or(Rating::BEYOND);
         let is_in_force = |&(nth, grade): &(usize, &Grade)| {
-            codes.contains(Code::WrongGrade)
-                && !self.grade[nth + 1..].iter().any(|later| later.is_called(grade.name.as_bytes()))
+            !self.grade[nth + 1..].iter().any(|later| later.is_called(grade.name.as_bytes()))
         };
         let grades: Vec<Grade> =
             self.grade.iter().enumerate().filter(is_in_force).map(|(_, grade)| grade.clone()).collect();
@@ -50,7 +48,7 @@ impl Checks {
         if self.grade_column.is_none() && !self.grade.is_empty() {
             bail!("--grade needs --grade-column, which names where the grades are stored");
         }
-        if self.rating_codes().contains(Code::WrongGrade) && self.grade.is_empty() {
+        if self.grade_column.is_some() && self.grade.is_empty() {
             bail!(
                 "--grade-column needs the ratings of each grade, as in --grade easy=..2.3 --grade hard=2.5.."
             );

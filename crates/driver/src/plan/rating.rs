@@ -8,8 +8,8 @@ use sudoku_audit_core::{Rater, Rating, Scale};
 use crate::record::cells;
 use crate::words::decode;
 
-/// A stored number this near to a whole number of tenths is that number. A 32-bit float is.
-pub(crate) const TENTHS_TOLERANCE: f64 = 1e-3;
+/// A number this near to a whole number of tenths is that number. A 16-bit float is.
+pub(crate) const TENTHS_TOLERANCE: f64 = 0.025;
 
 /// Ratings in tenths. Unlike a [`Rating`], an end may lie anywhere above the ladder.
 pub(crate) type Tenths = RangeInclusive<u16>;
@@ -50,10 +50,12 @@ impl FromStr for Grade {
 }
 
 impl Grade {
-    /// Letter case does not count, nor how a number is written.
+    /// Letter case does not count, nor how a number is written, nor the type before a constant, as in `Level.EASY`.
     pub(crate) fn is_called(&self, stored: &[u8]) -> bool {
         let name = self.name.as_bytes();
+        let constant = stored.rsplit(|byte| b".:".contains(byte)).next().unwrap_or_default();
         name.eq_ignore_ascii_case(stored)
+            || (constant.first().is_some_and(u8::is_ascii_alphabetic) && name.eq_ignore_ascii_case(constant))
             || cells::number(name).is_some_and(|number| cells::number(stored) == Some(number))
             || (!stored.is_ascii() && decode(stored).to_lowercase() == self.name.to_lowercase())
     }

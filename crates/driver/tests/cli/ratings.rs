@@ -65,13 +65,16 @@ fn stored_ratings_are_numbers_however_written() {
     let right = [
         ("4.2", "4.20"),
         ("4.2", "4,2"),
+        ("4.2", "4.2f"),
+        ("4.2", "ED=4.2/1.2/1.2"),
+        ("2.3", "2.30078125"),
         ("2.0", " 2 "),
         ("4.2", "4.199999809"),
         (">7.5", "9.1"),
         (">7.5", ">7.5"),
     ];
     let passed = audit(labelled(&right), "--rating-column label --strict");
-    passed.assert(6, &[]);
+    passed.assert(9, &[]);
     let wrong = [
         ("4.2", "4.4"),
         ("4.2", "4.25"),
@@ -90,10 +93,11 @@ fn stored_ratings_are_numbers_however_written() {
 
 #[test]
 fn ratings_that_differ_above_the_closure_are_a_warning() {
-    let text = labelled(&[("4.5", "6.6"), (">7.5", "7.5"), ("7.1", "8.3"), ("6.6", "6.6")]);
+    let text = labelled(&[("4.5", "6.6"), (">7.5", "7.5"), ("6.6", "6.6"), (">7.5", "1500")]);
     let found = audit(&text, "--rating-column label");
     found.assert(4, &[]);
-    assert!(found.summary["warnings"][0].as_str().unwrap().contains("in 3 records"));
+    let warning = found.summary["warnings"][0].as_str().unwrap();
+    assert!(warning.contains("in 3 records") && warning.ends_with("the first is record 1"), "{warning}");
     let text = labelled(&[("4.0", "4.2")]);
     audit(&text, "--rating-column label").assert(1, &["2 wrong-rating"]);
     audit(&text, "--rating-column label --scale exchange").assert(1, &[]);
@@ -102,7 +106,7 @@ fn ratings_that_differ_above_the_closure_are_a_warning() {
 #[test]
 fn grades_cover_ranges() {
     let rows = [
-        ("1.5", "Easy"),
+        ("1.5", "Level.Easy"),
         ("2.0", "easy"),
         ("2.0", "2.0"),
         ("6.6", "2"),
@@ -169,9 +173,17 @@ fn an_input_without_the_labels_does_not_pass() {
     let folder = Folder::with("a.csv", labelled(&[("1.5", "1.5")]));
     folder.write("b.js", format!("const all = ['{}']", rated("1.5")));
     folder.write("c.txt", lines(&["1.5"]));
-    for other in ["b.js", "c.txt"] {
+    folder.write("d.xml", format!("<all label='1.5'><p>{0}</p><p>{0}</p></all>", rated("1.5")));
+    for other in ["b.js", "c.txt", "d.xml"] {
         folder.run(&format!("check a.csv {other} --rating-column label")).assert_refused("--rating-column");
     }
+}
+
+#[test]
+fn a_second_header_may_not_move_a_label() {
+    let part = |header: &str| format!("puzzle,{header}\n{},1.5,1.5\n", rated("1.5"));
+    audit(part("a,b") + &part("A,c"), "--rating-column a").assert(2, &[]);
+    audit(part("a,b") + &part("b,a"), "--rating-column a").assert(3, &["3 malformed"]);
 }
 
 #[test]
@@ -187,6 +199,7 @@ fn options_that_cannot_work_are_refused() {
         ("--grade-column label --grade easy=1-2", "NAME=LOW..HIGH"),
         ("--grade-column label --grade easy=3..2", "no rating lies within"),
         ("--rating-column puzzle", "the puzzle column already"),
+        ("--grade-column none --grade easy=..2", "no column `none`"),
         ("--rating-column ser", "no column `ser`"),
     ];
     cases.into_iter().for_each(|(flags, why)| check(labelled(&[("1.5", "1.5")]), flags).assert_refused(why));

@@ -8,8 +8,8 @@ use super::roles::Meaning;
 use crate::detect::{Fill, SAMPLE_ROWS, names};
 use crate::format::places::{Entry, NO_GRID, PlaceId};
 use crate::plan::Asked;
-use crate::problem::{Problem, ProblemKind, Result};
-use crate::record::{Anchors, Assembler, Role, Spelling, Value, holds_grid};
+use crate::problem::{Problem, ProblemKind, Result, bail};
+use crate::record::{Anchors, Assembler, PerRole, Role, Spelling, Value, holds_grid};
 
 pub(super) const COMMENTS: &str = "comments";
 pub(super) const OUTSIDE: &str = "text outside any value";
@@ -35,6 +35,8 @@ pub(super) struct Collector<'c, 'a> {
     pub ledger: Ledger,
     pub trial: Trial,
     records: u64,
+    /// Whether any record has had a value for a role.
+    has_text: PerRole<bool>,
 }
 
 impl<'c, 'a> Collector<'c, 'a> {
@@ -45,6 +47,7 @@ impl<'c, 'a> Collector<'c, 'a> {
             ledger,
             trial: Trial::default(),
             records: 0,
+            has_text: PerRole::default(),
         }
     }
 
@@ -161,6 +164,7 @@ impl<'c, 'a> Collector<'c, 'a> {
             item.clues.as_ref().map_or(Value::MISSING, |clues| Value::Text(&bytes[clues.text.clone()]));
         for (role, text) in Role::LABELS.into_iter().zip(&item.labels).filter(|(_, text)| !text.is_empty()) {
             entry.values[role] = Value::Text(&bytes[text.clone()]);
+            self.has_text[role] = true;
         }
         match &item.solution {
             Some(solution) => entry.require(solution.value(bytes, spelling)),
@@ -183,6 +187,15 @@ impl<'c, 'a> Collector<'c, 'a> {
         scanned.inspect_err(|_| places.abandon(self.assembler))?;
         places.finish(hints.may_pair() && self.assembler.is_wanted(), self.assembler)?;
         self.ledger.ensure_options_met()?;
+        let is_unmet =
+            |&role: &Role| self.ledger.hints.columns[role].column().is_some() && !self.has_text[role];
+        if let Some(role) = Role::LABELS.into_iter().find(is_unmet).filter(|_| self.records > 0) {
+            bail!(
+                "{}: that is no field of any record. A {} is read only from a field of its own record",
+                role.flag(),
+                role.name()
+            );
+        }
         match self.records {
             0 => Err(Problem::new(ProblemKind::NoGrids, "no records: found no Sudoku grid in this text")),
             _ => Ok(()),

@@ -8,7 +8,8 @@ use super::scan::{Line, SECOND_GRID, Scanner, TOO_LONG, starts_plainly};
 use super::spread::Spread;
 use crate::format::piece::ChunkParser;
 use crate::format::reader::MAX_RECORD;
-use crate::record::{Assembler, Repair, Schema, Skip, Value, cells, holds_grid};
+use crate::record::{Assembler, Binding, Repair, Schema, Skip, Value, cells, holds_grid};
+use crate::words::{decode, quoted};
 
 pub(super) struct Delimited {
     pub scanner: Scanner,
@@ -63,6 +64,16 @@ impl ChunkParser for Delimited {
     }
 }
 
+/// The name of a column of text that a second header does not have in its place.
+#[cold]
+fn moved_column<'a>(schema: &Schema, heading: impl Fn(usize) -> Option<&'a [u8]>) -> Option<String> {
+    let is_moved = |Binding { role, columns, name, is_named, .. }: &&Binding| {
+        let is_same = |heading| decode(cells::bare(heading)).eq_ignore_ascii_case(name);
+        !role.is_grid() && *is_named && !heading(columns.start).is_some_and(is_same)
+    };
+    schema.bindings.iter().find(is_moved).map(|binding| quoted(binding.name.as_bytes()))
+}
+
 pub(super) struct Columns {
     pub dialect: Dialect,
     /// What heads the puzzle, if there is a header. It comes again where files were joined.
@@ -90,7 +101,15 @@ impl Columns {
         if puzzle.len() != self.dialect.size.cells()
             && let Some(why) = self.why_no_record(content, puzzle)
         {
-            (0..=line.extra_lines).for_each(|_| assembler.skip(position.clone(), why, content));
+            match moved_column(schema, field).filter(|_| why == Skip::Header) {
+                Some(name) => {
+                    let why = format!(
+                        "the header comes again with {name} in another column; audit the parts apart"
+                    );
+                    assembler.ruined(position, why, content);
+                }
+                None => (0..=line.extra_lines).for_each(|_| assembler.skip(position.clone(), why, content)),
+            }
         } else if content.len() > MAX_RECORD {
             assembler.ruined(position, TOO_LONG, &content[..MAX_RECORD]);
         } else if ending.has_unclosed_quote {
