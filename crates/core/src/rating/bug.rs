@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 
 use super::board::Layers;
 use super::geometry::{
-    Cells, HOUSE, HOUSES, Nine, cells_of, common_peers, count, each, has_several, home, houses_around, ones,
+    Cells, HOUSE, Nine, cells_of, common_peers, count, each, has_several, home, houses_around, ones,
 };
 use super::scale::Scale;
 use super::sets::{choose, small};
@@ -15,10 +15,9 @@ use super::view::View;
 /// `None` unless taking them away leaves a grave.
 fn extras(view: &View, scale: Scale) -> Option<Layers> {
     let (mut extras, mut suspects) = ([0; 9], [0; 9]);
-    for house in 0..HOUSES {
-        for digit in (0..9).filter(|&digit| !matches!(count(view.positions[house][digit]), 0 | 2)) {
-            let crowded =
-                Some(view.places[digit] & HOUSE[house] & !view.pairs).filter(|&cells| cells != 0)?;
+    for (positions, house) in view.positions.iter().zip(HOUSE) {
+        for digit in (0..9).filter(|&digit| !matches!(count(positions[digit]), 0 | 2)) {
+            let crowded = Some(view.places[digit] & house & !view.pairs).filter(|&cells| cells != 0)?;
             suspects[digit] |= crowded;
             extras[digit] |= if has_several(crowded) { 0 } else { crowded };
         }
