@@ -8,7 +8,7 @@ use sudoku_audit_core::{Batch, Kernel, Size, Solver, Symbols, Verdict};
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     let [shape, gap, bytes @ ..] = data else { return };
-    let size = Size::ALL[usize::from(shape / 4 % 4) ^ 2];
+    let size = [Size::Nine, Size::Sixteen, Size::Four, Size::Six][usize::from(shape / 4 % 4)];
     let symbols = [Symbols::Digits, Symbols::Hex, Symbols::Values][usize::from(shape % 3)];
     let batch = Batch::strided(bytes, size.cells() + usize::from(gap % 9), size, symbols);
     let expected: Vec<_> =

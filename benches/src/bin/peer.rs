@@ -11,8 +11,7 @@ use std::process::Command;
 use std::time::Instant;
 
 use sudoku::Sudoku;
-use sudoku_audit::internal::Random;
-use sudoku_audit::sudoku_audit_core::{Grid, Kernel, Size, Symbols};
+use sudoku_audit::sudoku_audit_core::{Grid, Kernel, Random, Size, Symbols};
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 

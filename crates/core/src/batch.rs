@@ -1,10 +1,10 @@
 //! Many grids in one slice.
 
-use crate::{Grid, GridError, Size, Symbols};
+use crate::{Geometry, Grid, GridError, Size, Symbols, Variant};
 
 /// A view of grids that lie at even steps in a slice, such as the lines of a file.
 ///
-/// Making one copies and checks nothing.
+/// Making one copies and checks nothing. Its grids have the classic rules, unless it is given others.
 ///
 /// ```
 /// use sudoku_audit_core::{Batch, Size, Symbols};
@@ -21,6 +21,10 @@ pub struct Batch<'a> {
     len: usize,
     size: Size,
     symbols: Symbols,
+    /// What differs from the classic rules.
+    pub(crate) geometry: Option<&'a Geometry>,
+    pub(crate) variants: Option<&'a [Option<Variant>]>,
+    pub(crate) maps: Option<&'a [u8]>,
 }
 
 impl<'a> Batch<'a> {
@@ -43,7 +47,87 @@ impl<'a> Batch<'a> {
     pub fn strided(bytes: &'a [u8], stride: usize, size: Size, symbols: Symbols) -> Batch<'a> {
         assert!(stride >= size.cells(), "the stride is shorter than a grid");
         let len = bytes.len().checked_sub(size.cells()).map_or(0, |last| last / stride + 1);
-        Batch { bytes, stride, len, size, symbols }
+        Batch { bytes, stride, len, size, symbols, geometry: None, variants: None, maps: None }
+    }
+
+    /// Gives every grid these rules.
+    ///
+    /// # Panics
+    ///
+    /// If the geometry has another size.
+    pub fn with_geometry(self, geometry: &'a Geometry) -> Batch<'a> {
+        assert_eq!(geometry.size(), self.size, "a geometry of the batch's size");
+        Batch { geometry: Some(geometry).filter(|geometry| !geometry.is_classic()), ..self }
+    }
+
+    /// Gives each grid a variant of its own. One that has none, or one that does not fit, counts as malformed.
+    ///
+    /// # Panics
+    ///
+    /// If there is not exactly one for each grid.
+    pub fn with_variants(self, variants: &'a [Option<Variant>]) -> Batch<'a> {
+        assert_eq!(variants.len(), self.len, "one variant for each grid");
+        Batch { variants: Some(variants), ..self }
+    }
+
+    /// Gives each grid [regions](Geometry::from_regions) of its own, from maps with nothing between them. One whose
+    /// regions are not all of the right size counts as malformed.
+    ///
+    /// # Panics
+    ///
+    /// If there is not exactly one map for each grid.
+    pub fn with_regions(self, maps: &'a [u8]) -> Batch<'a> {
+        assert_eq!(maps.len(), self.len * self.size.cells(), "one map for each grid");
+        Batch { maps: Some(maps), ..self }
+    }
+
+    /// Gives its grids the rules of those of another batch.
+    ///
+    /// # Panics
+    ///
+    /// If the two differ in length or in size.
+    pub fn with_rules_of(self, other: Batch<'a>) -> Batch<'a> {
+        assert_eq!((self.len, self.size), (other.len, other.size), "batches of one length and size");
+        Batch { geometry: other.geometry, variants: other.variants, maps: other.maps, ..self }
+    }
+
+    /// Whether it has been given no other rules.
+    #[inline]
+    pub fn is_classic(&self) -> bool {
+        self.geometry.is_none() && self.variants.is_none() && self.maps.is_none()
+    }
+
+    /// The rules of one grid, unless they make it malformed.
+    ///
+    /// # Panics
+    ///
+    /// If there is no grid at `index`.
+    pub fn geometry(&self, index: usize) -> Option<Geometry> {
+        assert!(index < self.len, "no grid at this index");
+        let plain = match self.map(index) {
+            Some(map) => Geometry::from_regions(map).ok()?,
+            None => self.geometry.map_or_else(|| Geometry::new(self.size), Geometry::clone),
+        };
+        plain.with_variant(self.variant(index)?).ok()
+    }
+
+    #[inline]
+    pub(crate) fn variant(&self, index: usize) -> Option<Variant> {
+        match self.variants {
+            Some(variants) => variants[index].filter(|variant| variant.fits(self.size)),
+            None => Some(self.geometry.map(Geometry::variant).unwrap_or_default()),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn map(&self, index: usize) -> Option<&'a [u8]> {
+        self.maps.map(|maps| &maps[index * self.size.cells()..][..self.size.cells()])
+    }
+
+    /// Whether the usual boxes are houses of every grid.
+    #[inline]
+    pub(crate) fn has_usual_boxes(&self) -> bool {
+        self.maps.is_none() && self.geometry.is_none_or(Geometry::has_usual_boxes)
     }
 
     /// The first `count` grids, or all if there are fewer.
@@ -96,7 +180,7 @@ impl<'a> Batch<'a> {
         Grid::from_bytes(self.cells(index), self.size, self.symbols)
     }
 
-    /// The grids from `first` on, of which there must be one.
+    /// The grids from `first` on, of which there must be one, for a kernel that looks at no rules but the classic.
     #[inline]
     pub(crate) fn starting_at(self, first: usize) -> Batch<'a> {
         Batch { bytes: &self.bytes[first * self.stride..], len: self.len - first, ..self }
@@ -123,5 +207,34 @@ impl<'a> Batch<'a> {
     #[inline(always)]
     pub(crate) fn array<const CELLS: usize>(&self, index: usize) -> &'a [u8; CELLS] {
         self.bytes[index * self.stride..].first_chunk().expect("a batch holds whole grids")
+    }
+}
+
+/// Grids that have the rules of some of those of a batch.
+pub(crate) struct Excerpt<'a> {
+    whole: Batch<'a>,
+    values: Vec<u8>,
+    variants: Vec<Option<Variant>>,
+    maps: Vec<u8>,
+}
+
+impl<'a> Excerpt<'a> {
+    pub fn of(whole: Batch<'a>) -> Excerpt<'a> {
+        Excerpt { whole, values: Vec::new(), variants: Vec::new(), maps: Vec::new() }
+    }
+
+    /// Adds a grid with the rules of that at `index`, and lends its values.
+    pub fn push(&mut self, index: usize, values: &[u8]) -> &mut [u8] {
+        self.variants.extend(self.whole.variants.map(|variants| variants[index]));
+        self.maps.extend_from_slice(self.whole.map(index).unwrap_or_default());
+        let start = self.values.len();
+        self.values.extend_from_slice(values);
+        &mut self.values[start..]
+    }
+
+    pub fn batch(&self) -> Batch<'_> {
+        let Batch { geometry, variants, maps, size, .. } = self.whole;
+        let (variants, maps) = (variants.and(Some(&self.variants[..])), maps.and(Some(&self.maps[..])));
+        Batch { geometry, variants, maps, ..Batch::packed(&self.values, size, Symbols::Values) }
     }
 }

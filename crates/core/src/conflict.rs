@@ -3,7 +3,7 @@
 use std::fmt;
 
 use crate::size::MAX_SIDE;
-use crate::{Cell, Grid, Size, Symbols, Unit};
+use crate::{Cell, Geometry, Grid, House, Size, Symbols, Unit};
 
 /// A digit that appears more than once in a unit.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -20,31 +20,89 @@ pub struct Conflict {
 impl Conflict {
     /// The conflict in words, with the digit written in `symbols`.
     pub fn describe(&self, symbols: Symbols) -> String {
-        // The formatting macros would take longer than finding the conflict does.
-        let mut text = String::with_capacity(64);
-        match symbols.symbol(self.digit) {
-            Some(symbol) if symbols != Symbols::Values => text.push(symbol.into()),
-            _ => push_number(&mut text, self.digit.into()),
-        }
-        if self.cells.len() == 2 {
-            text.push_str(" appears twice in ");
-        } else {
-            text.push_str(" appears ");
-            push_number(&mut text, self.cells.len());
-            text.push_str(" times in ");
-        }
-        let (noun, number) = self.unit.noun_and_number();
-        text.push_str(noun);
-        text.push(' ');
-        push_number(&mut text, number);
-        for (nth, cell) in self.cells.iter().enumerate() {
-            text.push_str(if nth == 0 { " (r" } else { ", r" });
-            push_number(&mut text, cell.row + 1);
-            text.push('c');
-            push_number(&mut text, cell.column + 1);
-        }
-        text + ")"
+        describe(self.unit.into(), self.digit, &self.cells, symbols)
     }
+}
+
+/// A digit that appears more than once in a house of any [`Geometry`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Clash {
+    /// The house.
+    pub house: House,
+    /// The repeated value, from 1.
+    pub digit: u8,
+    /// Every cell of the house that holds it, in reading order.
+    pub cells: Vec<Cell>,
+}
+
+impl Clash {
+    /// The clash in words, with the digit written in `symbols`.
+    pub fn describe(&self, symbols: Symbols) -> String {
+        describe(self.house, self.digit, &self.cells, symbols)
+    }
+}
+
+impl fmt::Display for Clash {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.describe(Symbols::Digits))
+    }
+}
+
+impl Geometry {
+    /// Every clash, in the order of the [houses](Geometry::houses) and then by rising digit.
+    ///
+    /// # Panics
+    ///
+    /// If the grid has another size.
+    pub fn clashes(&self, grid: &Grid) -> Vec<Clash> {
+        self.assert_fits(grid);
+        if self.is_classic() {
+            let clash = |Conflict { unit, digit, cells }| Clash { house: unit.into(), digit, cells };
+            return grid.conflicts().into_iter().map(clash).collect();
+        }
+        let mut clashes = Vec::new();
+        for members in self.members() {
+            let indices = || members.cells().iter().map(|&index| usize::from(index));
+            let census: Census = indices().map(|index| CENSUS_OF[usize::from(grid.values()[index])]).sum();
+            for (digit, _) in (1..).zip(census.to_le_bytes()).filter(|&(_, count)| count > 1) {
+                let holders = indices().filter(|&index| grid.values()[index] == digit);
+                clashes.push(Clash {
+                    house: members.house,
+                    digit,
+                    cells: holders.map(|index| self.size().cell(index)).collect(),
+                });
+            }
+        }
+        clashes
+    }
+}
+
+fn describe(house: House, digit: u8, cells: &[Cell], symbols: Symbols) -> String {
+    // The formatting macros would take longer than finding the conflict does.
+    let mut text = String::with_capacity(64);
+    match symbols.symbol(digit) {
+        Some(symbol) if symbols != Symbols::Values => text.push(symbol.into()),
+        _ => push_number(&mut text, digit.into()),
+    }
+    if cells.len() == 2 {
+        text.push_str(" appears twice in ");
+    } else {
+        text.push_str(" appears ");
+        push_number(&mut text, cells.len());
+        text.push_str(" times in ");
+    }
+    let (noun, number) = house.noun_and_number();
+    text.push_str(noun);
+    text.push(' ');
+    push_number(&mut text, number);
+    for (nth, cell) in cells.iter().enumerate() {
+        text.push_str(if nth == 0 { " (r" } else { ", r" });
+        push_number(&mut text, cell.row + 1);
+        text.push('c');
+        push_number(&mut text, cell.column + 1);
+    }
+    text + ")"
 }
 
 #[inline(always)]

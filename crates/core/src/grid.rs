@@ -51,6 +51,54 @@ impl Grid {
         Ok(grid)
     }
 
+    /// Reads values in reading order, with 0 for a blank. Their number gives the size.
+    pub fn from_values(values: &[u8]) -> Result<Grid, GridError> {
+        Grid::from_bytes(values, Size::from_cells(values.len()).unwrap_or_default(), Symbols::Values)
+    }
+
+    /// Reads a row from each line, in [`Symbols::Digits`]. Spaces, `|` and lines that are drawn rules are passed over.
+    ///
+    /// ```
+    /// use sudoku_audit_core::Grid;
+    ///
+    /// let grid = Grid::from_lines("1 . | . 4\n. 4 | . .\n----+----\n2 . | . 3\n. . | 2 .")?;
+    /// assert_eq!(grid.to_string(), "1..4.4..2..3..2.");
+    /// # Ok::<(), sudoku_audit_core::GridError>(())
+    /// ```
+    pub fn from_lines(text: &str) -> Result<Grid, GridError> {
+        let marks = |line: &str| line.chars().filter(|&mark| !mark.is_whitespace() && mark != '|').collect();
+        let mut rows: Vec<String> = text.lines().map(marks).filter(|row: &String| !row.is_empty()).collect();
+        // Where dashes are blanks, a row of them is no rule.
+        let is_rule = |row: &String| row.chars().all(|mark| "-+=".contains(mark));
+        let width = rows.iter().find(|row| !is_rule(row) && row.contains('-')).map(String::len);
+        rows.retain(|row| !is_rule(row) || (Some(row.len()) == width && !row.contains(['+', '='])));
+        match rows.iter().map(|row| row.chars().count()).enumerate().find(|&(_, found)| found != rows.len()) {
+            Some((row, found)) => Err(GridError::Row { row, expected: rows.len(), found }),
+            None => rows.concat().parse(),
+        }
+    }
+
+    /// The digit in a cell, or 0 for a blank.
+    ///
+    /// # Panics
+    ///
+    /// If the cell lies outside the grid.
+    pub fn get(&self, cell: Cell) -> u8 {
+        self.values[self.size.index(cell)]
+    }
+
+    /// Puts a digit in a cell, or 0 to clear it. That may break a rule, which [`Geometry::rivals`](crate::Geometry::rivals) tells.
+    ///
+    /// # Panics
+    ///
+    /// If the cell lies outside the grid.
+    pub fn set(&mut self, cell: Cell, value: u8) -> Result<(), GridError> {
+        let index = self.size.index(cell);
+        self.values[index] =
+            Symbols::Values.value(value, self.size).ok_or(GridError::Value { cell, value })?;
+        Ok(())
+    }
+
     /// The grid's size.
     pub fn size(&self) -> Size {
         self.size
@@ -89,7 +137,8 @@ impl Grid {
         verdict[0].is_valid()
     }
 
-    pub(crate) fn as_batch(&self) -> Batch<'_> {
+    /// A batch of just this grid.
+    pub fn as_batch(&self) -> Batch<'_> {
         Batch::packed(self.values(), self.size, Symbols::Values)
     }
 }
@@ -153,6 +202,15 @@ pub enum GridError {
         /// The value.
         value: u8,
     },
+    /// A line does not have as many cells as there are rows.
+    Row {
+        /// The first such row, from 0.
+        row: usize,
+        /// The rows.
+        expected: usize,
+        /// Its cells.
+        found: usize,
+    },
 }
 
 impl fmt::Display for GridError {
@@ -163,6 +221,9 @@ impl fmt::Display for GridError {
                 write!(f, "'{}' at {cell} is not a digit or a blank", byte.escape_ascii())
             }
             GridError::Value { cell, value } => write!(f, "{value} at {cell} is out of range"),
+            GridError::Row { row, expected, found } => {
+                write!(f, "there are {expected} rows, but row {} has {found} cells", row + 1)
+            }
         }
     }
 }

@@ -1,6 +1,7 @@
 //! Sudoku rules, a solver, a rater and a canonical form, for one grid or for millions.
 //!
-//! The crate does no I/O, starts no threads and has no dependencies. A [`Grid`] answers for itself:
+//! The crate does no I/O, starts no threads and has no dependencies, unless the feature `serde` is on.
+//! A [`Grid`] answers for itself:
 //!
 //! ```
 //! use sudoku_audit_core::Grid;
@@ -19,21 +20,31 @@
 
 mod batch;
 mod conflict;
+mod generator;
+mod geometry;
 mod grid;
 mod kernel;
 mod minlex;
+mod play;
+mod random;
 mod rating;
 mod rules;
+#[cfg(feature = "serde")]
+mod serial;
 mod size;
 mod solver;
 mod symbols;
 
 pub use batch::Batch;
-pub use conflict::Conflict;
+pub use conflict::{Clash, Conflict};
+pub use generator::Generator;
+pub use geometry::{Geometry, GeometryError, Variant};
 pub use grid::{Grid, GridError};
 pub use kernel::Kernel;
+#[doc(hidden)]
+pub use random::Random;
 pub use rating::{Candidate, Difficulty, Rater, Rating, Scale, Step, Technique, Unrated, Walk};
 pub use rules::Verdict;
-pub use size::{Cell, Size, Unit};
-pub use solver::{Answer, Count, Minimality, Solver};
+pub use size::{Cell, House, Size, Unit};
+pub use solver::{Answer, Count, Minimality, Solutions, Solver};
 pub use symbols::Symbols;

@@ -1,12 +1,17 @@
-//! The geometry of a grid: its size, its cells and its units.
+//! The size of a grid, its cells, and the units of the classic rules.
 
+use std::cmp::Ordering;
 use std::fmt;
 
 pub(crate) const MAX_SIDE: usize = 16;
 pub(crate) const MAX_CELLS: usize = MAX_SIDE * MAX_SIDE;
 
 /// How many cells a grid has to a side.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+///
+/// Its boxes are the squarest, and wider than high; a [`Geometry`](crate::Geometry) may have others. A prime side
+/// has boxes of one row, and so needs regions to be more than a Latin square.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub enum Size {
     /// 4×4, with boxes of 2×2.
@@ -18,11 +23,32 @@ pub enum Size {
     Nine,
     /// 16×16, with boxes of 4×4.
     Sixteen,
+    /// 5×5.
+    Five,
+    /// 7×7.
+    Seven,
+    /// 8×8, with boxes of 2×4.
+    Eight,
+    /// 10×10, with boxes of 2×5.
+    Ten,
+    /// 11×11.
+    Eleven,
+    /// 12×12, with boxes of 3×4.
+    Twelve,
+    /// 13×13.
+    Thirteen,
+    /// 14×14, with boxes of 2×7.
+    Fourteen,
+    /// 15×15, with boxes of 3×5.
+    Fifteen,
 }
 
 impl Size {
     /// Every size, smallest first.
-    pub const ALL: &[Size] = &[Size::Four, Size::Six, Size::Nine, Size::Sixteen];
+    pub const ALL: &[Size] = {
+        use Size::*;
+        &[Four, Five, Six, Seven, Eight, Nine, Ten, Eleven, Twelve, Thirteen, Fourteen, Fifteen, Sixteen]
+    };
 
     /// The size with `side` cells to a row.
     pub fn from_side(side: usize) -> Option<Size> {
@@ -36,7 +62,7 @@ impl Size {
 
     /// The cells in a row, which is also the number of digits.
     pub const fn side(self) -> usize {
-        self.box_height() * self.box_width()
+        self.side_and_box()[0] as usize
     }
 
     /// The cells in a grid.
@@ -46,19 +72,30 @@ impl Size {
 
     /// The rows in a box.
     pub const fn box_height(self) -> usize {
-        match self {
-            Size::Four | Size::Six => 2,
-            Size::Nine => 3,
-            Size::Sixteen => 4,
-        }
+        self.side_and_box()[1] as usize
     }
 
     /// The columns in a box.
     pub const fn box_width(self) -> usize {
+        self.side_and_box()[2] as usize
+    }
+
+    #[inline]
+    const fn side_and_box(self) -> [u8; 3] {
         match self {
-            Size::Four => 2,
-            Size::Six | Size::Nine => 3,
-            Size::Sixteen => 4,
+            Size::Four => [4, 2, 2],
+            Size::Five => [5, 1, 5],
+            Size::Six => [6, 2, 3],
+            Size::Seven => [7, 1, 7],
+            Size::Eight => [8, 2, 4],
+            Size::Nine => [9, 3, 3],
+            Size::Ten => [10, 2, 5],
+            Size::Eleven => [11, 1, 11],
+            Size::Twelve => [12, 3, 4],
+            Size::Thirteen => [13, 1, 13],
+            Size::Fourteen => [14, 2, 7],
+            Size::Fifteen => [15, 3, 5],
+            Size::Sixteen => [16, 4, 4],
         }
     }
 
@@ -67,11 +104,14 @@ impl Size {
         Cell { row: index / self.side(), column: index % self.side() }
     }
 
-    /// The three units that hold a cell. Units are numbered rows first, then columns, then boxes.
-    pub(crate) const fn units_of(self, index: usize) -> [usize; 3] {
-        let Cell { row, column } = self.cell(index);
-        let in_box = row / self.box_height() * self.box_height() + column / self.box_width();
-        [row, self.side() + column, 2 * self.side() + in_box]
+    /// The index of a cell in reading order.
+    ///
+    /// # Panics
+    ///
+    /// If the cell lies outside the grid.
+    pub(crate) fn index(self, cell: Cell) -> usize {
+        assert!(cell.row < self.side() && cell.column < self.side(), "{cell} lies outside a {self} grid");
+        cell.row * self.side() + cell.column
     }
 
     /// The index of the `nth` cell of a row, a column or a box, which are the kinds 0, 1 and 2.
@@ -86,6 +126,18 @@ impl Size {
     }
 }
 
+impl Ord for Size {
+    fn cmp(&self, other: &Size) -> Ordering {
+        self.side().cmp(&other.side())
+    }
+}
+
+impl PartialOrd for Size {
+    fn partial_cmp(&self, other: &Size) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
 impl fmt::Display for Size {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{0}×{0}", self.side())
@@ -94,6 +146,7 @@ impl fmt::Display for Size {
 
 /// A place in a grid. The fields count from 0; it is displayed from 1, as in `r2c3`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Cell {
     /// The row, from the top.
     pub row: usize,
@@ -107,7 +160,7 @@ impl fmt::Display for Cell {
     }
 }
 
-/// A group of cells in which no digit may repeat. It counts from 0 and is displayed from 1.
+/// A group of cells in which no digit may repeat, under the classic rules; a [`House`] is that for any. It counts from 0 and is displayed from 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Unit {
     /// A row, from the top.
@@ -118,17 +171,55 @@ pub enum Unit {
     Box(usize),
 }
 
-impl Unit {
+impl fmt::Display for Unit {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        House::from(*self).fmt(f)
+    }
+}
+
+/// A group of cells in which no digit may repeat. It counts from 0 and is displayed from 1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub enum House {
+    /// A row, from the top.
+    Row(usize),
+    /// A column, from the left.
+    Column(usize),
+    /// A box, in reading order.
+    Box(usize),
+    /// A region of a jigsaw, in the reading order of their first cells.
+    Region(usize),
+    /// The diagonal from the top left, and then that from the top right.
+    Diagonal(usize),
+    /// A window of hyper Sudoku, in reading order.
+    Window(usize),
+}
+
+impl House {
     pub(crate) fn noun_and_number(self) -> (&'static str, usize) {
         match self {
-            Unit::Row(index) => ("row", index + 1),
-            Unit::Column(index) => ("column", index + 1),
-            Unit::Box(index) => ("box", index + 1),
+            House::Row(index) => ("row", index + 1),
+            House::Column(index) => ("column", index + 1),
+            House::Box(index) => ("box", index + 1),
+            House::Region(index) => ("region", index + 1),
+            House::Diagonal(index) => ("diagonal", index + 1),
+            House::Window(index) => ("window", index + 1),
         }
     }
 }
 
-impl fmt::Display for Unit {
+impl From<Unit> for House {
+    fn from(unit: Unit) -> House {
+        match unit {
+            Unit::Row(index) => House::Row(index),
+            Unit::Column(index) => House::Column(index),
+            Unit::Box(index) => House::Box(index),
+        }
+    }
+}
+
+impl fmt::Display for House {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (noun, number) = self.noun_and_number();
         write!(f, "{noun} {number}")

@@ -5,14 +5,15 @@ use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use clap::ValueEnum;
-use sudoku_audit_core::{Count, Grid, Rater, Size, Solver, Symbols, Unrated};
+use sudoku_audit_core::{Count, Grid, Rater, Solver, Symbols, Unrated};
 
-use crate::check::{Evaluator, ensure_ratable};
+use crate::check::{Evaluator, refusal_among};
 use crate::choices::{Alphabet, name_of};
 use crate::code::Code;
 use crate::engine::{Merge, Task};
 use crate::finding::Origin;
 use crate::format::Reading;
+use crate::forms;
 use crate::output::{Destination, terminal};
 use crate::problem::{Problem, Result, bail};
 use crate::record::{Extent, Records};
@@ -52,10 +53,6 @@ impl ExportField {
     pub fn needs_ladder(self) -> bool {
         matches!(self, ExportField::Rating | ExportField::Technique)
     }
-
-    fn is_difficulty(self) -> bool {
-        self.needs_ladder() || self == ExportField::Depth
-    }
 }
 
 pub(crate) struct Export {
@@ -74,12 +71,15 @@ pub(crate) struct Exported {
     gaps: Vec<(usize, ExportField, u64)>,
     /// The record, the line and the reason.
     left_out: Vec<(u64, u64, String)>,
+    /// Why a field cannot be given for some record, whatever its clues.
+    refusal: Option<String>,
 }
 
 impl Export {
     pub fn uses_solver(&self) -> bool {
-        let solves = |field| matches!(field, ExportField::Solution | ExportField::SolutionCount);
-        self.fields.iter().any(|&field| solves(field) || field.is_difficulty())
+        let solves =
+            |field| matches!(field, ExportField::Solution | ExportField::SolutionCount | ExportField::Depth);
+        self.fields.iter().any(|&field| solves(field) || field.needs_ladder())
     }
 
     fn search(&self, records: &Records<'_>) -> Vec<(Count, Option<Grid>)> {
@@ -118,6 +118,9 @@ impl Task for Export {
         let ratings = if has(ExportField::needs_ladder) { self.rater.rate_batch(grids) } else { Vec::new() };
         let depths =
             if has(|field| field == ExportField::Depth) { self.rater.depth_batch(grids) } else { Vec::new() };
+        let refusal = refusal_among(&ratings).or(refusal_among(&depths)).map(|why| why.to_string());
+        let minlex = || has(|field| field == ExportField::Minlex).then(|| forms::why_no_minlex(grids))?;
+        lines.refusal = lines.refusal.take().or(refusal).or_else(minlex);
         for index in 0..records.len() {
             let (count, solution) = answers
                 .get(index)
@@ -182,35 +185,31 @@ impl Task for Export {
     }
 }
 
-pub(crate) struct Writer<'a> {
+pub(crate) struct Writer {
     pub out: Destination,
     pub status: Status,
-    fields: &'a [ExportField],
     origin: Arc<Origin>,
 }
 
-impl Writer<'_> {
-    pub fn new(mut out: Destination, fields: &[ExportField]) -> Result<Writer<'_>> {
+impl Writer {
+    pub fn new(mut out: Destination, fields: &[ExportField]) -> Result<Writer> {
         if fields.len() > 1 {
             out.write_with(|out| writeln!(out, "{}", joined(fields.iter().copied().map(name_of), ",")))?;
         }
-        Ok(Writer { out, status: Status::Pass, fields, origin: Arc::default() })
+        Ok(Writer { out, status: Status::Pass, origin: Arc::default() })
     }
 }
 
-impl Merge<Exported> for Writer<'_> {
-    fn open(&mut self, origin: &Arc<Origin>, reading: &Reading) -> Result<()> {
-        if reading.schema.spelling.size == Size::Sixteen && self.fields.contains(&ExportField::Minlex) {
-            bail!("{origin}: 16×16 grids have no minlex form here");
-        }
-        if self.fields.iter().any(|field| field.is_difficulty()) {
-            ensure_ratable(reading.schema.spelling.size).map_err(|problem| problem.at(origin))?;
-        }
+impl Merge<Exported> for Writer {
+    fn open(&mut self, origin: &Arc<Origin>, _: &Reading) -> Result<()> {
         self.origin = Arc::clone(origin);
         Ok(())
     }
 
     fn piece(&mut self, lines: Exported, before: Extent, _: Extent) -> Result<ControlFlow<()>> {
+        if let Some(why) = lines.refusal {
+            bail!("{}: {why}", self.origin);
+        }
         let mut notes = String::new();
         for (record, line, reason) in &lines.left_out {
             let position = if *line > 0 { before.lines + line } else { before.records + record + 1 };

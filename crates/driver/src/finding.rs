@@ -2,7 +2,8 @@
 
 use std::{fmt, path::Path, sync::Arc};
 
-use serde::Serialize;
+use serde::{Serialize, Serializer};
+use sudoku_audit_core::{Geometry, Symbols};
 
 use crate::code::Code;
 use crate::words::{id_remark, printable};
@@ -108,6 +109,24 @@ pub struct Evidence {
     /// The rating and the hardest step, where the finding is about difficulty. `cells` are then that step's.
     #[serde(flatten)]
     pub difficulty: Option<Box<RatingEvidence>>,
+    /// The record's rules, unless they are the classic ones. It serializes as `variant`, and `box` or `regions`.
+    #[serde(flatten, serialize_with = "serialize_rules")]
+    pub geometry: Option<Box<Geometry>>,
+}
+
+fn serialize_rules<S: Serializer>(
+    geometry: &Option<Box<Geometry>>,
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
+    let entries = |geometry: &Geometry| {
+        let label = |&region: &u8| Symbols::Digits.symbol(region + 1).map(char::from);
+        let shape = match geometry.boxes() {
+            Some((height, width)) => ("box", format!("{height}x{width}")),
+            None => ("regions", geometry.regions().iter().filter_map(label).collect()),
+        };
+        [("variant", geometry.variant().to_string()), shape]
+    };
+    serializer.collect_map(geometry.as_deref().into_iter().flat_map(entries))
 }
 
 /// A puzzle's rating, and the step that gives it. A candidate is a row, a column and a digit, each from 1.

@@ -39,6 +39,7 @@ mod engine;
 mod export;
 mod finding;
 mod format;
+mod forms;
 mod generate;
 pub mod index;
 mod lock;
@@ -76,8 +77,8 @@ pub use watch::{Progress, Watch};
 pub mod internal {
     pub use crate::choices::choice;
     pub use crate::cli::{Setting, main, run_by_keys};
-    pub use crate::generate::{Random, Recipe};
+    pub use crate::generate::Recipe;
     pub use crate::memory::{Explainer, Form, Grids, InMemory, Labels, Packed, Row, Rows};
-    pub use crate::options::{parse_bound, parse_scale};
+    pub use crate::options::{parse_bound, parse_box, parse_scale, parse_variant};
     pub use crate::record::Number;
 }

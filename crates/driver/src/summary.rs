@@ -94,8 +94,10 @@ pub struct InputSummary {
     pub origin: Origin,
     /// Its format.
     pub format: Format,
-    /// The cells to a side of its grids.
+    /// The cells to a side of its grids, or of most of the first ones.
     pub size: usize,
+    /// For each such side, its records. It is empty for a reference.
+    pub sizes: BTreeMap<usize, u64>,
     /// How it was read, in words.
     pub read_as: String,
     /// Whether it was read to its end.
@@ -120,6 +122,7 @@ impl InputSummary {
             origin,
             format,
             size,
+            sizes: BTreeMap::new(),
             read_as,
             complete,
             records,

@@ -15,7 +15,7 @@ use std::time::Duration;
 use numpy::{IntoPyArray, PyArray1};
 use pyo3::exceptions::{PyRuntimeError, PyValueError};
 use pyo3::prelude::*;
-use sudoku_audit::internal::{self, Form, Grids, InMemory, Labels, Rows, Setting};
+use sudoku_audit::internal::{self, Form, Grids, InMemory, Rows, Setting};
 use sudoku_audit::sudoku_audit_core::{Difficulty, Rating};
 use sudoku_audit::{Code, Watch};
 
@@ -68,7 +68,8 @@ fn search<T: Send>(
     work: impl FnOnce(&InMemory<'_>, &Grids<'_>) -> Result<T, String> + Send,
 ) -> PyResult<T> {
     let (column, watch) = (grids.column()?, Arc::default());
-    let grids = Grids::new(&column, grids.form(), settings.size()?, settings.alphabet()?);
+    let grids = Grids::new(&column, grids.form(), &settings.input()?, settings.labels(column.count())?)
+        .map_err(PyValueError::new_err)?;
     let in_memory = settings.in_memory(&watch)?;
     run(py, &watch, || work(&in_memory, &grids))
 }
@@ -79,18 +80,22 @@ fn check<'py>(
     grids: Buffers<'py>,
     solutions: Option<Buffers<'py>>,
     against: Option<Buffers<'py>>,
-    ratings: Option<Vec<String>>,
-    grades: Option<Vec<String>>,
     settings: Settings,
 ) -> PyResult<(Bound<'py, PyArray1<u32>>, Explainer)> {
     fn lend<'a>(buffers: &'a Buffers<'_>) -> PyResult<(Column<'a>, Form)> {
         Ok((buffers.column()?, buffers.form()))
     }
 
-    let (size, alphabet, (column, form)) = (settings.size()?, settings.alphabet()?, lend(&grids)?);
+    if against.is_some() && settings.has_own_rules() {
+        return Err(PyValueError::new_err(
+            "against= has no rules for each row; audit() compares files that have",
+        ));
+    }
+    let (input, (column, form)) = (settings.input()?, lend(&grids)?);
     let solutions = solutions.as_ref().map(lend).transpose()?;
     let against = against.as_ref().map(lend).transpose()?;
-    let grids = Grids::new(&column, form, size, alphabet);
+    let grids =
+        Grids::new(&column, form, &input, settings.labels(column.count())?).map_err(PyValueError::new_err)?;
     if let Some((solutions, form)) = &solutions {
         let (count, other, size) = (column.count(), solutions.count(), grids.size());
         if count != other {
@@ -102,22 +107,13 @@ fn check<'py>(
             )));
         }
     }
-    let solutions =
-        solutions.as_ref().map(|(column, form)| Grids::new(column, *form, Some(grids.size()), alphabet));
-    let reference = against.as_ref().map(|(column, form)| Grids::reference(column, *form, size, alphabet));
+    let solutions = solutions.as_ref().map(|(column, form)| grids.solutions(column, *form, input.symbols));
+    let reference = against.as_ref().map(|(column, form)| Grids::reference(column, *form, &input));
+    let reference = reference.transpose().map_err(PyValueError::new_err)?;
 
     let watch = Arc::default();
-    let mut in_memory = settings.in_memory(&watch)?;
-    let name = |name: &str, labels: &Option<Vec<String>>| match labels.as_ref().map(Vec::len) {
-        Some(other) if other != column.count() => {
-            Err(PyValueError::new_err(format!("there are {} grids but {other} {name}", column.count())))
-        }
-        len => Ok(len.map(|_| name.to_owned())),
-    };
-    in_memory.checks.rating_column = name("ratings", &ratings)?;
-    in_memory.checks.grade_column = name("grades", &grades)?;
-    let labels = Labels { ratings: ratings.unwrap_or_default(), grades: grades.unwrap_or_default() };
-    let (bits, explainer) = run(py, &watch, || in_memory.check(grids, solutions, reference, labels))?;
+    let in_memory = settings.in_memory(&watch)?;
+    let (bits, explainer) = run(py, &watch, || in_memory.check(grids, solutions, reference))?;
     Ok((bits.into_pyarray(py), Explainer(explainer)))
 }
 
@@ -189,13 +185,13 @@ fn depth<'py>(
 }
 
 #[pyfunction]
-fn forms(
-    py: Python<'_>,
-    grids: Buffers<'_>,
-    settings: Settings,
-    minlex: bool,
-) -> PyResult<Vec<Option<String>>> {
-    search(py, &grids, &settings, |engine, grids| engine.forms(grids, minlex))
+fn minlex(py: Python<'_>, grids: Buffers<'_>, settings: Settings) -> PyResult<Vec<Option<String>>> {
+    search(py, &grids, &settings, |engine, grids| engine.minlex(grids))
+}
+
+#[pyfunction]
+fn keys(py: Python<'_>, grids: Buffers<'_>, settings: Settings) -> PyResult<Vec<Option<String>>> {
+    search(py, &grids, &settings, |engine, grids| engine.keys(grids))
 }
 
 /// The value of one of `audit`'s keywords.
@@ -212,11 +208,11 @@ fn run_command(py: Python<'_>, command: String, keywords: Vec<(String, Keyword)>
         Keyword::Flag(is_set) => (key, Setting::Flag(is_set)),
         Keyword::Texts(texts) => (key, Setting::Texts(texts)),
     };
-    let keys: Vec<(String, Setting)> = keywords.into_iter().map(setting).collect();
+    let options: Vec<(String, Setting)> = keywords.into_iter().map(setting).collect();
     let (watch, (sender, result)) = (Arc::<Watch>::default(), mpsc::channel());
     let shared = Arc::clone(&watch);
     // The thread is not joined, so that Ctrl-C works even while it waits on a silent pipe.
-    std::thread::spawn(move || sender.send(internal::run_by_keys(&command, &keys, &shared)).ok());
+    std::thread::spawn(move || sender.send(internal::run_by_keys(&command, &options, &shared)).ok());
     wait(py, result, &watch)
 }
 
@@ -236,7 +232,8 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(rate, module)?)?;
     module.add_function(wrap_pyfunction!(technique, module)?)?;
     module.add_function(wrap_pyfunction!(depth, module)?)?;
-    module.add_function(wrap_pyfunction!(forms, module)?)?;
+    module.add_function(wrap_pyfunction!(minlex, module)?)?;
+    module.add_function(wrap_pyfunction!(keys, module)?)?;
     module.add_function(wrap_pyfunction!(run_command, module)?)?;
     module.add_function(wrap_pyfunction!(main, module)?)
 }

@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use sudoku_audit::internal::{InMemory, choice, parse_bound, parse_scale};
+use sudoku_audit::internal::{InMemory, Labels, choice, parse_bound, parse_box, parse_scale, parse_variant};
 use sudoku_audit::sudoku_audit_core::Size;
-use sudoku_audit::{Alphabet, Checks, EngineOptions, Watch};
+use sudoku_audit::{Checks, EngineOptions, InputOptions, Watch};
 
 /// Python's `Settings`.
 #[derive(FromPyObject)]
@@ -28,6 +28,29 @@ pub struct Settings {
     min_rating: Option<String>,
     max_rating: Option<String>,
     grade: Vec<String>,
+    stored_ratings: Option<Vec<String>>,
+    stored_grades: Option<Vec<String>>,
+    variant: Option<Stored>,
+    regions: Option<Stored>,
+    #[pyo3(attribute("box"))]
+    boxes: Option<String>,
+}
+
+/// One text for all rows, or one for each.
+#[derive(FromPyObject)]
+enum Stored {
+    Shared(String),
+    Each(Vec<String>),
+}
+
+impl Stored {
+    fn shared(&self) -> Option<&str> {
+        if let Stored::Shared(text) = self { Some(text) } else { None }
+    }
+
+    fn each(&self) -> Option<&Vec<String>> {
+        if let Stored::Each(texts) = self { Some(texts) } else { None }
+    }
 }
 
 fn refusal(keyword: &str) -> impl Fn(String) -> PyErr {
@@ -35,14 +58,43 @@ fn refusal(keyword: &str) -> impl Fn(String) -> PyErr {
 }
 
 impl Settings {
-    pub fn size(&self) -> PyResult<Option<Size>> {
+    pub fn input(&self) -> PyResult<InputOptions> {
         let size =
-            |side| Size::from_side(side).ok_or_else(|| PyValueError::new_err("size must be 4, 6, 9 or 16"));
-        self.size.map(size).transpose()
+            |side| Size::from_side(side).ok_or_else(|| PyValueError::new_err("size must be from 4 to 16"));
+        let mut input = InputOptions::default();
+        input.size = self.size.map(size).transpose()?;
+        input.symbols = self.symbols.as_deref().map(choice).transpose().map_err(refusal("symbols"))?;
+        input.boxes = self.boxes.as_deref().map(parse_box).transpose().map_err(refusal("box"))?;
+        input.variant = self
+            .variant
+            .as_ref()
+            .and_then(Stored::shared)
+            .map(parse_variant)
+            .transpose()
+            .map_err(refusal("variant"))?;
+        input.regions = self.regions.as_ref().and_then(Stored::shared).map(str::to_owned);
+        Ok(input)
     }
 
-    pub fn alphabet(&self) -> PyResult<Option<Alphabet>> {
-        self.symbols.as_deref().map(choice).transpose().map_err(refusal("symbols"))
+    /// Whether each row has rules of its own.
+    pub fn has_own_rules(&self) -> bool {
+        [&self.variant, &self.regions].into_iter().flatten().any(|stored| stored.each().is_some())
+    }
+
+    /// What is stored beside so many grids.
+    pub fn labels(&self, count: usize) -> PyResult<Labels> {
+        let column = |name: &str, texts: Option<&Vec<String>>| match texts.map(Vec::len) {
+            Some(other) if other != count => {
+                Err(PyValueError::new_err(format!("there are {count} grids but {other} {name}")))
+            }
+            _ => Ok(texts.cloned().unwrap_or_default()),
+        };
+        Ok(Labels {
+            ratings: column("ratings", self.stored_ratings.as_ref())?,
+            grades: column("grades", self.stored_grades.as_ref())?,
+            variants: column("variants", self.variant.as_ref().and_then(Stored::each))?,
+            regions: column("region maps", self.regions.as_ref().and_then(Stored::each))?,
+        })
     }
 
     pub fn in_memory<'a>(&self, watch: &'a Arc<Watch>) -> PyResult<InMemory<'a>> {
@@ -67,6 +119,8 @@ impl Settings {
             .map(|grade| grade.parse())
             .collect::<Result<_, _>>()
             .map_err(refusal("grade"))?;
+        checks.rating_column = self.stored_ratings.as_ref().map(|_| "stored_ratings".to_owned());
+        checks.grade_column = self.stored_grades.as_ref().map(|_| "stored_grades".to_owned());
         let positive = |threads| usize::try_from(threads).ok().filter(|&threads| threads > 0);
         let threads =
             |threads| positive(threads).ok_or_else(|| PyValueError::new_err("threads must be at least 1"));

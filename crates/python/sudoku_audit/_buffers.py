@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-SIDES = (4, 6, 9, 16)
+SIDES = range(4, 17)
 CELLS = tuple(side * side for side in SIDES)
 RAGGED = "the grid's rows do not make a square"
 

@@ -70,6 +70,8 @@ def _keywords(options: Mapping[str, object]) -> _worker.Keywords:
             continue
         if name == "grade" and isinstance(value, Mapping):
             value = _labels.ranges(value)
+        if name == "box" and isinstance(value, tuple):
+            value = _labels.box(value)
         setting = value if isinstance(value, bool) else _texts(value)
         if setting != []:
             keywords.append((name, setting))

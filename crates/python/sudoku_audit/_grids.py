@@ -93,6 +93,9 @@ def check(
     stored_grades: object = None,
     grade: _labels.Grades | None = None,
     scale: Scale | None = None,
+    variant: object = None,
+    regions: object = None,
+    box: _labels.Box = None,
     size: int | None = None,
     symbols: Symbols | None = None,
     max_steps: int | None = None,
@@ -102,7 +105,7 @@ def check(
 
     The keywords are those of `sudoku-audit check`, except that `against` is grids and not a file, and that
     `stored_ratings` and `stored_grades` are the columns themselves. `grade` gives the ratings of each grade, as in
-    `{"easy": (None, 2.3), "hard": "2.5.."}`.
+    `{"easy": (None, 2.3), "hard": "2.5.."}`. `variant` and `regions` are a string for all rows, or a column.
 
     A bad row gets a verdict. A column of a wrong type raises `TypeError`. A wrong shape, unequal lengths or a
     reference set that cannot be compared raise `ValueError`.
@@ -114,6 +117,7 @@ def check(
     if bool(grade) != (stored_grades is not None):
         raise ValueError("stored_grades= and grade= need each other")
     ensure_grids(against)
+    puzzles = _column(grids, size)
     settings = Settings(
         size=size,
         symbols=symbols,
@@ -131,15 +135,16 @@ def check(
         min_rating=_labels.bound(min_rating),
         max_rating=_labels.bound(max_rating),
         grade=tuple(_labels.ranges(grade or {})),
+        stored_ratings=_labels.column(stored_ratings),
+        stored_grades=_labels.column(stored_grades),
+        **_labels.rules(variant, regions, box, is_single=puzzles.is_single),
     )
-    puzzles = _column(grids, size)
     answers = puzzles.solutions
     if solutions is not None:
         given = _column(solutions, size)
         answers = given.solutions or given
     reference = None if against is None else _column(against, size)
-    labels = _labels.column(stored_ratings), _labels.column(stored_grades)
-    bits, explainer = _native.check(puzzles, answers, reference, *labels, settings)
+    bits, explainer = _native.check(puzzles, answers, reference, settings)
     for warning in explainer.warnings():
         warnings.warn(warning, stacklevel=2)
     return Verdicts(bits, lambda row: explainer.explain(puzzles, answers, row))
@@ -149,6 +154,9 @@ def check(
 def solve(
     grids: str,
     *,
+    variant: object = ...,
+    regions: object = ...,
+    box: _labels.Box = ...,
     size: int | None = ...,
     symbols: Symbols | None = ...,
     max_steps: int | None = ...,
@@ -158,6 +166,9 @@ def solve(
 def solve(
     grids: object,
     *,
+    variant: object = ...,
+    regions: object = ...,
+    box: _labels.Box = ...,
     size: int | None = ...,
     symbols: Symbols | None = ...,
     max_steps: int | None = ...,
@@ -166,6 +177,9 @@ def solve(
 def solve(
     grids: object,
     *,
+    variant: object = None,
+    regions: object = None,
+    box: _labels.Box = None,
     size: int | None = None,
     symbols: Symbols | None = None,
     max_steps: int | None = None,
@@ -173,7 +187,8 @@ def solve(
 ) -> Any:
     """The solution of a grid as a string, or None unless there is exactly one. A column gives a list."""
     column = _column(grids, size)
-    solutions = _native.solve(column, Settings(size, symbols, threads, max_steps))
+    rules = _labels.rules(variant, regions, box, is_single=column.is_single)
+    solutions = _native.solve(column, Settings(size, symbols, threads, max_steps, **rules))
     return solutions[0] if column.is_single else solutions
 
 
@@ -181,6 +196,9 @@ def count_solutions(
     grids: object,
     limit: int = 2,
     *,
+    variant: object = None,
+    regions: object = None,
+    box: _labels.Box = None,
     size: int | None = None,
     symbols: Symbols | None = None,
     max_steps: int | None = None,
@@ -193,7 +211,8 @@ def count_solutions(
     if limit < 1:
         raise ValueError("limit must be at least 1")
     column = _column(grids, size)
-    counts = _native.count_solutions(column, Settings(size, symbols, threads, max_steps), limit)
+    rules = _labels.rules(variant, regions, box, is_single=column.is_single)
+    counts = _native.count_solutions(column, Settings(size, symbols, threads, max_steps, **rules), limit)
     return int(counts[0]) if column.is_single else counts
 
 
@@ -210,13 +229,14 @@ def minlex(
 ) -> Any:
     """The least string that the symmetries make of a grid, or None if it is malformed. A column gives a list.
 
-    Two grids are the same puzzle in disguise exactly when these are equal. 16×16 raises `ValueError`.
+    Two grids are the same puzzle in disguise exactly when these are equal. Other sizes than 4, 6 and 9 raise
+    `ValueError`.
     """
-    return form(grids, Settings(size, symbols, threads), is_minlex=True)
-
-
-def form(grids: object, settings: Settings, *, is_minlex: bool) -> Any:
-    """The minlex form, or just the grid's own cells with `.` for a blank."""
-    column = _column(grids, settings.size)
-    forms = _native.forms(column, settings, is_minlex)
+    column = _column(grids, size)
+    forms = _native.minlex(column, Settings(size, symbols, threads))
     return forms[0] if column.is_single else forms
+
+
+def keys(grids: object, settings: Settings) -> list[str | None]:
+    """What each row is matched by, unless it cannot be compared."""
+    return _native.keys(_column(grids, settings.size), settings)

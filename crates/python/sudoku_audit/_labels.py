@@ -1,14 +1,24 @@
-"""Stored ratings and grades, and the bounds on them, as the text that a file or an option would have."""
+"""What is stored beside the grids, and the keywords about it, as the text that a file or an option would have."""
 
 import math
 from collections.abc import Iterable, Mapping
 from typing import Any
 
 Grades = Mapping[Any, str | tuple[float | None, float | None]]
+Box = str | tuple[int, int] | None
 
 
-def text(value: object) -> str:
+def text(value: Any) -> str:
     """`rate` gives infinity above the ladder, and NaN where there is no rating."""
+    if hasattr(value, "as_py"):
+        value = value.as_py()
+    if isinstance(value, Iterable) and not isinstance(value, (str, bytes)):
+        return ",".join(map(text, value))
+    if isinstance(value, bytes):
+        return value.decode(errors="replace")
+    # That is what pandas has for a null in its own types.
+    if type(value).__name__ == "NAType":
+        return ""
     if isinstance(value, float) and not math.isfinite(value):
         return ">7.5" if value > 0 else ""
     return "" if value is None else str(value)
@@ -23,8 +33,20 @@ def column(labels: Any) -> list[str] | None:
         return None
     if isinstance(labels, str) or not isinstance(labels, Iterable):
         return [text(labels)]
-    # Arrow's scalars are no Python values.
-    return [text(label.as_py() if hasattr(label, "as_py") else label) for label in labels]
+    return list(map(text, labels))
+
+
+def box(shape: Box) -> str | None:
+    return shape if shape is None or isinstance(shape, str) else "x".join(map(str, shape))
+
+
+def rules(variant: object, regions: object, shape: Box, *, is_single: bool) -> dict[str, Any]:
+    """The settings for those keywords. A string is for all rows, and so is anything beside a single grid."""
+
+    def stored(value: object) -> str | list[str] | None:
+        return text(value) if isinstance(value, str) or (is_single and value is not None) else column(value)
+
+    return {"variant": stored(variant), "regions": stored(regions), "box": box(shape)}
 
 
 def ranges(grades: Grades) -> list[str]:

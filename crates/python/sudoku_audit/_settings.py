@@ -25,3 +25,8 @@ class Settings(NamedTuple):
     min_rating: str | None = None
     max_rating: str | None = None
     grade: tuple[str, ...] = ()
+    stored_ratings: list[str] | None = None
+    stored_grades: list[str] | None = None
+    variant: str | list[str] | None = None
+    regions: str | list[str] | None = None
+    box: str | None = None

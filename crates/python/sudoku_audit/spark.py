@@ -2,16 +2,17 @@
 
 Grids reach the engine as Arrow batches, one thread a task. Each batch would guess for itself, so
 pass `size` unless it is 9, and `symbols` unless they are digits. Only a 16×16 alphabet is still guessed.
+`variant`, `regions` and `box` are the rules of all rows, and `variant_column` and `regions_column` name those of each.
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 from pyspark.sql import DataFrame, Window, functions, types
 
-from . import _grids, _ratings
+from . import _grids, _labels, _ratings
 from ._settings import Match, Scale, Settings, Symbols
 
 __all__ = ["duplicates", "overlap", "with_minlex", "with_ratings", "with_verdicts"]
@@ -49,16 +50,19 @@ def with_verdicts(
     *,
     rating_column: str | None = None,
     grade_column: str | None = None,
+    variant_column: str | None = None,
+    regions_column: str | None = None,
     size: int = 9,
     symbols: Symbols | None = None,
     **checks: Any,
 ) -> DataFrame:
     """Add `ok`, and `findings` with each row's codes. `checks` are the keywords of `sudoku_audit.check`."""
-    _require(frame, column, solution_column, rating_column, grade_column)
+    names = rating_column, grade_column, variant_column, regions_column
+    _require(frame, column, solution_column, *names)
     if checks.get("duplicates") or checks.get("against") is not None:
         raise ValueError("each batch is checked by itself; call spark.duplicates or spark.overlap to match rows")
     symbols = _alphabet(frame, column, symbols)
-    labels = {key: name for key, name in (("stored_ratings", rating_column), ("stored_grades", grade_column)) if name}
+    labels = {key: name for key, name in zip(("stored_ratings", "stored_grades", "variant", "regions"), names) if name}
     _grids.check([], size=size, symbols=symbols, threads=1, **(checks | {key: [] for key in labels}))
 
     def compute(batch: Any) -> list[Any]:
@@ -120,24 +124,37 @@ def with_ratings(
     return _with_columns(frame, added, lambda batch: [values(field, batch[column]) for field in added])
 
 
-def _with_key(frame: DataFrame, column: str, match: Match, size: int, symbols: Symbols | None) -> DataFrame:
+class _Rules(NamedTuple):
+    variant: str | None = None
+    regions: str | None = None
+    box: _labels.Box = None
+    variant_column: str | None = None
+    regions_column: str | None = None
+
+    def columns(self) -> list[str]:
+        return [name for name in (self.variant_column, self.regions_column) if name]
+
+
+def _with_key(
+    frame: DataFrame, column: str, match: Match, size: int, symbols: Symbols | None, rules: _Rules
+) -> DataFrame:
     """The key is null for a row that cannot be compared."""
-    _require(frame, column)
+    _require(frame, column, *rules.columns())
     if match not in ("exact", "equivalent", "solution"):
         raise ValueError("match must be 'exact', 'equivalent' or 'solution'")
     symbols = _alphabet(frame, column, symbols)
-    _grids.form([], Settings(size, symbols), is_minlex=match != "exact")
 
-    def compute(batch: Any) -> list[Any]:
-        grids, alphabet = batch[column], symbols
-        if match == "solution":
-            # Sound solved grids leave no doubt about their alphabet.
-            grids, alphabet = _grids.solve(grids, size=size, symbols=symbols, threads=1), None
-        is_bad = ~_grids.check(grids, size=size, symbols=alphabet, threads=1).ok
-        keys = _grids.form(grids, Settings(size, alphabet, threads=1), is_minlex=match != "exact")
-        return [pa.array(keys, pa.string(), mask=is_bad)]
+    def keys(grids: Any, stored: Callable[[str], Any]) -> list[str | None]:
+        variant = stored(rules.variant_column) if rules.variant_column else rules.variant
+        regions = stored(rules.regions_column) if rules.regions_column else rules.regions
+        settings = _labels.rules(variant, regions, rules.box, is_single=False)
+        return _grids.keys(grids, Settings(size, symbols, threads=1, match=match, **settings))
 
-    return _with_columns(frame, {_KEY: types.StringType()}, compute)
+    # Some size and rules have no key up to symmetry, and one row is enough to be told so.
+    keys([None], lambda _: [None])
+    return _with_columns(
+        frame, {_KEY: types.StringType()}, lambda batch: [pa.array(keys(batch[column], batch.column), pa.string())]
+    )
 
 
 def duplicates(
@@ -148,13 +165,14 @@ def duplicates(
     order_by: str | None = None,
     size: int = 9,
     symbols: Symbols | None = None,
+    **rules: Any,
 ) -> DataFrame:
     """The rows that match an earlier one. Rows that are malformed or break a rule match nothing.
 
     "Earlier" goes by the column `order_by`, or else by the order of the frame's partitions.
     """
     _require(frame, order_by)
-    keyed = _with_key(frame, column, match, size, symbols)
+    keyed = _with_key(frame, column, match, size, symbols, _Rules(**rules))
     ordered = keyed.withColumn(_ORDER, functions.col(order_by) if order_by else functions.monotonically_increasing_id())
     rank = functions.row_number().over(Window.partitionBy(_KEY).orderBy(_ORDER))
     return ordered.dropna(subset=_KEY).withColumn(_ORDER, rank).where(functions.col(_ORDER) > 1).drop(_KEY, _ORDER)
@@ -170,18 +188,19 @@ def overlap(
     allow_partial_reference: bool = False,
     size: int = 9,
     symbols: Symbols | None = None,
+    **rules: Any,
 ) -> DataFrame:
     """The rows of `frame` that match a row of `reference`.
 
     The reference is read at once. It raises `ValueError` if it is empty, or if it has rows that cannot be
     compared and `allow_partial_reference` is not set.
     """
-    name = reference_column or column
-    _require(reference, name)
-    keys = _with_key(reference.select(name), name, match, size, symbols).select(_KEY)
+    name, own = reference_column or column, _Rules(**rules)
+    _require(reference, name, *own.columns())
+    keys = _with_key(reference.select(name, *own.columns()), name, match, size, symbols, own).select(_KEY)
     total, comparable = keys.agg(functions.count("*"), functions.count(_KEY)).collect()[0]
     if comparable == 0:
         raise ValueError("the reference has no records that can be compared")
     if comparable < total and not allow_partial_reference:
         raise ValueError(f"{total - comparable} reference rows cannot be compared; allow_partial_reference skips them")
-    return _with_key(frame, column, match, size, symbols).join(keys, _KEY, "left_semi").drop(_KEY)
+    return _with_key(frame, column, match, size, symbols, own).join(keys, _KEY, "left_semi").drop(_KEY)

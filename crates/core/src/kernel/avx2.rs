@@ -5,12 +5,13 @@ use std::mem::transmute;
 
 use super::{Block, Isa, intrinsics};
 use crate::rules::bytes::{Bytes, MAX_LANES};
-use crate::rules::{givens, transposed};
+use crate::rules::{givens, houses, transposed};
 use crate::solver::lanes::{self, Job};
 use crate::solver::words::{Pair, Words};
 use crate::{Batch, Verdict, rating};
 
-pub(super) static ISA: Isa = Isa { name: "avx2", is_supported, check, keeps_givens, deduce, solve };
+pub(super) static ISA: Isa =
+    Isa { name: "avx2", is_supported, check, amend, keeps_givens, deduce, solve, solve_variant };
 
 fn is_supported() -> bool {
     is_x86_feature_detected!("avx2") && is_x86_feature_detected!("bmi1")
@@ -28,13 +29,23 @@ fn check_blocks<const STRIDE: usize>(batch: Batch<'_>, end: Option<u8>, verdicts
 }
 
 #[target_feature(enable = "avx2")]
+pub(super) fn amend(batch: Batch<'_>, verdicts: &mut [Verdict]) {
+    houses::amend::<Vector>(batch, verdicts);
+}
+
+#[target_feature(enable = "avx2")]
 fn keeps_givens(puzzles: Batch<'_>, solutions: Batch<'_>, kept: &mut [bool]) {
     givens::keeps_givens::<Vector>(puzzles, solutions, kept);
 }
 
 #[target_feature(enable = "avx2,bmi1")]
 fn solve(job: &mut Job<'_>) {
-    lanes::run::<Pair<Vector>>(job);
+    lanes::run_classic::<Pair<Vector>>(job);
+}
+
+#[target_feature(enable = "avx2,bmi1")]
+pub(super) fn solve_variant(job: &mut Job<'_>) {
+    lanes::run_variant::<Vector>(job);
 }
 
 #[target_feature(enable = "avx2,bmi1")]

@@ -16,16 +16,20 @@
 use std::arch::x86_64::*;
 use std::mem::transmute;
 
+use super::avx2::{amend, solve_variant};
 use super::{Isa, intrinsics, prefetch};
 use crate::rules::check_with;
 use crate::solver::lanes::{self, Job};
 use crate::solver::words::{Pair, Words};
 use crate::{Batch, Symbols, Verdict, rating};
 
-pub(super) static ISA: Isa = Isa { name: "avx512", is_supported, check, keeps_givens, deduce, solve };
+/// For variants it borrows the entry points of AVX2.
+pub(super) static ISA: Isa =
+    Isa { name: "avx512", is_supported, check, amend, keeps_givens, deduce, solve, solve_variant };
 
 fn is_supported() -> bool {
-    is_x86_feature_detected!("avx512bw")
+    is_x86_feature_detected!("avx2")
+        && is_x86_feature_detected!("avx512bw")
         && is_x86_feature_detected!("avx512vl")
         && is_x86_feature_detected!("avx512vbmi")
         && is_x86_feature_detected!("avx512vbmi2")
@@ -182,7 +186,7 @@ fn keeps_givens(puzzles: Batch<'_>, solutions: Batch<'_>, kept: &mut [bool]) {
 
 #[target_feature(enable = "avx512bw,avx512vl,bmi1")]
 fn solve(job: &mut Job<'_>) {
-    lanes::run::<Pair<Vector>>(job);
+    lanes::run_classic::<Pair<Vector>>(job);
 }
 
 #[target_feature(enable = "avx512bw,avx512vl,bmi1")]

@@ -20,6 +20,7 @@ use std::fmt;
 pub(crate) use block::{Ahead, Block, Room};
 
 use crate::solver::lanes::Job;
+use crate::solver::variants::Family;
 use crate::{Batch, Size, Verdict, rating, rules};
 
 /// The entry points of one instruction set. All but the portable ones serve only 9×9 batches.
@@ -28,8 +29,10 @@ struct Isa {
     is_supported: fn() -> bool,
     /// With an end, it is [`Kernel::check_run`].
     check: unsafe fn(Batch<'_>, Option<u8>, &mut [Verdict]) -> usize,
+    amend: unsafe fn(Batch<'_>, &mut [Verdict]),
     keeps_givens: unsafe fn(Batch<'_>, Batch<'_>, &mut [bool]),
     solve: unsafe fn(&mut Job<'_>),
+    solve_variant: unsafe fn(&mut Job<'_>),
     deduce: unsafe fn(rating::lanes::Job<'_, '_>),
 }
 
@@ -118,7 +121,21 @@ impl Kernel {
         assert_eq!(batch.len(), verdicts.len(), "one verdict for each grid");
         let isa = if batch.size() == Size::Nine { self.0 } else { &portable::ISA };
         // SAFETY: a kernel is made only of an instruction set that the CPU supports.
-        unsafe { (isa.check)(batch, end, verdicts) }
+        let count = unsafe { (isa.check)(batch, end, verdicts) };
+        if batch.is_classic() {
+            return count;
+        }
+        self.amend(batch.take(count), &mut verdicts[..count]);
+        verdicts[..count].iter().position(|verdict| end.is_some() && verdict.is_malformed()).unwrap_or(count)
+    }
+
+    /// Turns the verdicts that the grids have under the classic rules into those under the batch's own.
+    #[doc(hidden)]
+    pub fn amend(self, batch: Batch<'_>, verdicts: &mut [Verdict]) {
+        assert_eq!(batch.len(), verdicts.len(), "one verdict for each grid");
+        let isa = if batch.size() == Size::Nine { self.0 } else { &portable::ISA };
+        // SAFETY: a kernel is made only of an instruction set that the CPU supports.
+        unsafe { (isa.amend)(batch, verdicts) }
     }
 
     /// Says of each solution whether it holds every digit of its puzzle in the same cell.
@@ -138,8 +155,9 @@ impl Kernel {
     }
 
     pub(crate) fn solve(self, job: &mut Job<'_>) {
+        let solve = if job.family == Family::CLASSIC { self.0.solve } else { self.0.solve_variant };
         // SAFETY: a kernel is made only of an instruction set that the CPU supports.
-        unsafe { (self.0.solve)(job) }
+        unsafe { solve(job) }
     }
 
     pub(crate) fn deduce(self, job: rating::lanes::Job<'_, '_>) {

@@ -5,12 +5,13 @@ use std::mem::transmute;
 
 use super::{Block, Isa, intrinsics};
 use crate::rules::bytes::{Bytes, MAX_LANES};
-use crate::rules::{givens, transposed};
+use crate::rules::{givens, houses, transposed};
 use crate::solver::lanes::{self, Job};
 use crate::solver::words::{Pair, Words};
 use crate::{Batch, Verdict, rating};
 
-pub(super) static ISA: Isa = Isa { name: "neon", is_supported, check, keeps_givens, deduce, solve };
+pub(super) static ISA: Isa =
+    Isa { name: "neon", is_supported, check, amend, keeps_givens, deduce, solve, solve_variant };
 
 fn is_supported() -> bool {
     std::arch::is_aarch64_feature_detected!("neon")
@@ -28,13 +29,23 @@ fn check_blocks<const STRIDE: usize>(batch: Batch<'_>, end: Option<u8>, verdicts
 }
 
 #[target_feature(enable = "neon")]
+fn amend(batch: Batch<'_>, verdicts: &mut [Verdict]) {
+    houses::amend::<ByteVector>(batch, verdicts);
+}
+
+#[target_feature(enable = "neon")]
 fn keeps_givens(puzzles: Batch<'_>, solutions: Batch<'_>, kept: &mut [bool]) {
     givens::keeps_givens::<ByteVector>(puzzles, solutions, kept);
 }
 
 #[target_feature(enable = "neon")]
 fn solve(job: &mut Job<'_>) {
-    lanes::run::<Pair<WordVector>>(job);
+    lanes::run_classic::<Pair<WordVector>>(job);
+}
+
+#[target_feature(enable = "neon")]
+fn solve_variant(job: &mut Job<'_>) {
+    lanes::run_variant::<Pair<WordVector>>(job);
 }
 
 #[target_feature(enable = "neon")]

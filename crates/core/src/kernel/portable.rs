@@ -10,7 +10,9 @@ pub(super) static ISA: Isa = Isa {
     is_supported: || true,
     check: |batch, end, verdicts| check_with(scalar::check, batch, end, verdicts),
     keeps_givens: scalar::keeps_givens,
-    solve: lanes::run::<u32>,
+    amend: crate::rules::amend::scalar,
+    solve: lanes::run_classic::<u32>,
+    solve_variant: lanes::run_variant::<u32>,
     deduce: crate::rating::lanes::run::<u32>,
 };
 

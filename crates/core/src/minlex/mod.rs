@@ -4,6 +4,7 @@ mod exhaustive;
 mod ranked;
 mod rows;
 mod solved;
+pub(crate) mod turned;
 
 use crate::{Grid, Size};
 
@@ -15,12 +16,19 @@ const EVERY_LINE: &[usize] = &[0, 1, 2, 3, 4, 5, 6, 7, 8];
 /// The six orders of three things.
 const ORDERS: [[u8; 3]; 6] = [[0, 1, 2], [0, 2, 1], [1, 0, 2], [1, 2, 0], [2, 0, 1], [2, 1, 0]];
 
+impl Size {
+    /// Whether [`Grid::minlex`] has a form for its grids.
+    pub fn has_minlex(self) -> bool {
+        matches!(self, Size::Four | Size::Six | Size::Nine)
+    }
+}
+
 impl Grid {
     /// The least grid, read as a string with blanks lowest, that the symmetries make of this one.
     ///
     /// The symmetries relabel digits, transpose (where boxes are square), and permute bands, stacks,
     /// and the rows or columns inside them. This is the true minimal form: it orders neither by the
-    /// pattern of clues first, nor by the solution. There is none for 16×16.
+    /// pattern of clues first, nor by the solution. There is one only for the classic rules on 4×4, 6×6 and 9×9.
     ///
     /// ```
     /// use sudoku_audit_core::Grid;
@@ -31,7 +39,7 @@ impl Grid {
     /// ```
     pub fn minlex(&self) -> Option<Grid> {
         match self.size() {
-            Size::Sixteen => None,
+            size if !size.has_minlex() => None,
             _ if !self.is_valid() => Some(exhaustive::minlex(self)),
             Size::Nine if self.is_complete() => Some(self.solved_form(solved::minlex::<9>)),
             Size::Six if self.is_complete() => Some(self.solved_form(solved::minlex::<6>)),

@@ -45,12 +45,15 @@ pub enum Unrated {
     MultipleSolutions,
     /// The solver used up its steps.
     Undecided,
+    /// It has extra houses, or regions in place of boxes.
+    Variant,
 }
 
 impl fmt::Display for Unrated {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Unrated::Size(size) => write!(f, "only classic 9×9 puzzles can be rated, and this is {size}"),
+            Unrated::Variant => f.write_str("only classic 9×9 puzzles can be rated, and this is a variant"),
             Unrated::NoSolution => f.write_str("the puzzle has no solution"),
             Unrated::MultipleSolutions => f.write_str("the puzzle has several solutions"),
             Unrated::Undecided => f.write_str("the search for a solution used up its budget"),
@@ -155,13 +158,15 @@ impl Rater {
         if puzzles.size() != Size::Nine {
             return vec![Err(Unrated::Size(puzzles.size())); puzzles.len()];
         }
-        let counts = self.solver.count_batch(puzzles);
-        let unique: Vec<usize> = (0..counts.len()).filter(|&index| counts[index].is_unique()).collect();
+        let counts = self.solver.count_batch(puzzles).into_iter().enumerate();
+        let ratable: Vec<_> =
+            counts.map(|(index, count)| ensure_classic(puzzles, index).and(ensure_unique(count))).collect();
+        let unique: Vec<usize> = (0..ratable.len()).filter(|&index| ratable[index].is_ok()).collect();
         let ladder = Ladder::new(self.scale, self.ceiling, self.solver.kernel);
         let mut rated = unique.chunks(climb::TOGETHER).flat_map(|numbers| ladder.rate(puzzles, numbers));
-        counts
+        ratable
             .into_iter()
-            .map(|count| ensure_unique(count).and_then(|()| rated.next().ok_or(Unrated::NoSolution)))
+            .map(|ratable| ratable.and_then(|()| rated.next().ok_or(Unrated::NoSolution)))
             .collect()
     }
 
@@ -204,12 +209,18 @@ impl Rater {
             return vec![Err(Unrated::Size(puzzles.size())); puzzles.len()];
         }
         let depth = |(index, answer): (usize, Answer)| {
-            ensure_unique(answer.count)?;
+            ensure_classic(puzzles, index).and(ensure_unique(answer.count))?;
             let puzzle = puzzles.grid(index).map_err(|_| Unrated::NoSolution)?;
             Ok(depth::of(&layers(puzzle.values()), &layers(answer.solutions[0].values()), self.solver.kernel))
         };
         self.solver.solve_batch(puzzles).into_iter().enumerate().map(depth).collect()
     }
+}
+
+fn ensure_classic(puzzles: Batch<'_>, index: usize) -> Result<(), Unrated> {
+    let is_variant =
+        !puzzles.is_classic() && puzzles.geometry(index).is_some_and(|geometry| !geometry.is_classic());
+    if is_variant { Err(Unrated::Variant) } else { Ok(()) }
 }
 
 fn ensure_unique(count: Count) -> Result<(), Unrated> {

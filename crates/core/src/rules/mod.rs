@@ -2,10 +2,13 @@
 
 #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
 mod alphabet;
+pub(crate) mod amend;
 #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
 pub(crate) mod bytes;
 #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
 pub(crate) mod givens;
+#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+pub(crate) mod houses;
 pub(crate) mod scalar;
 #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
 pub(crate) mod transposed;

@@ -9,8 +9,17 @@ use crate::{Batch, Size, Symbols, Verdict};
 pub(crate) fn check(batch: Batch<'_>, verdicts: &mut [Verdict]) {
     match batch.size() {
         Size::Four => check_sized::<2, 2, 16>(batch, verdicts),
+        Size::Five => check_sized::<1, 5, 25>(batch, verdicts),
         Size::Six => check_sized::<2, 3, 36>(batch, verdicts),
+        Size::Seven => check_sized::<1, 7, 49>(batch, verdicts),
+        Size::Eight => check_sized::<2, 4, 64>(batch, verdicts),
         Size::Nine => check_sized::<3, 3, 81>(batch, verdicts),
+        Size::Ten => check_sized::<2, 5, 100>(batch, verdicts),
+        Size::Eleven => check_sized::<1, 11, 121>(batch, verdicts),
+        Size::Twelve => check_sized::<3, 4, 144>(batch, verdicts),
+        Size::Thirteen => check_sized::<1, 13, 169>(batch, verdicts),
+        Size::Fourteen => check_sized::<2, 7, 196>(batch, verdicts),
+        Size::Fifteen => check_sized::<3, 5, 225>(batch, verdicts),
         Size::Sixteen => check_sized::<4, 4, 256>(batch, verdicts),
     }
 }

@@ -95,17 +95,17 @@ pub(crate) fn check_blocks<B: Bytes, const STRIDE: usize>(
     len
 }
 
-struct Loaded<'r, B> {
+pub(super) struct Loaded<'r, B> {
     /// A vector for each cell.
-    cells: &'r mut [B; 81],
+    pub cells: &'r mut [B; 81],
     /// Whether all their bytes are usual ones.
-    is_usual: bool,
+    pub is_usual: bool,
     /// Not zero in the lanes that lack the end.
     unended: B,
 }
 
 #[inline(always)]
-fn load<'r, B: Bytes>(
+pub(super) fn load<'r, B: Bytes>(
     block: &Block<'_>,
     end: Option<u8>,
     alphabet: &Alphabet,
@@ -182,7 +182,7 @@ fn sum<B: Bytes>(row: &[B; 9], mut sum: B) -> B {
 
 /// Keeps the unusual blanks from picking a digit's mask. The result is not zero in lanes with a foreign byte.
 #[inline(always)]
-fn mark_blanks<B: Bytes>(cells: &mut [B; 81], alphabet: &Alphabet) -> B {
+pub(super) fn mark_blanks<B: Bytes>(cells: &mut [B; 81], alphabet: &Alphabet) -> B {
     let mut foreign = B::splat(0);
     for cell in cells {
         let row = cell.high_nibbles().pick(B::repeat(&alphabet.rows));

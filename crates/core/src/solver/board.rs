@@ -11,6 +11,7 @@ use super::cells::{
     ALL, Cells, EACH_ROW, PITCH, ROW, SPARE, TRIADS, all_but_first, givens, next_row_and_spill, other_boxes,
     other_columns, rows_with,
 };
+use super::variants::{Houses, last_in_row};
 use super::words::Words;
 use crate::{Grid, Size};
 
@@ -76,7 +77,12 @@ impl<W: Words> Board<W> {
     ///     strike out the cells that later digits have taken
     /// ```
     #[inline(always)]
-    pub fn sweep(&mut self, scratch: &mut Scratch<W>, is_frozen: bool) -> Progress<W> {
+    pub fn sweep(
+        &mut self,
+        scratch: &mut Scratch<W>,
+        is_frozen: bool,
+        houses: Option<&Houses<W>>,
+    ) -> Progress<W> {
         let none = [W::splat(0); 3];
         let mut behind = none;
         for digit in (0..9).rev() {
@@ -86,9 +92,10 @@ impl<W: Words> Board<W> {
             }
         }
 
-        let clashes = if is_frozen { self.narrow_frozen(scratch) } else { self.narrow(scratch) };
+        let (clashes, news) =
+            if is_frozen { (self.narrow_frozen(scratch), W::splat(0)) } else { self.narrow(scratch, houses) };
 
-        let (mut pending, mut empty, mut open, mut pairs) = (W::splat(0), clashes, none, none);
+        let (mut pending, mut empty, mut open, mut pairs) = (news, clashes, none, none);
         for band in 0..3 {
             let [mut taken, mut once, mut twice, mut thrice] = [W::splat(0); 4];
             for digit in (0..9).rev() {
@@ -111,14 +118,15 @@ impl<W: Words> Board<W> {
         Progress { contradictions: empty, singles: pending, open, pairs }
     }
 
-    /// The first loop of a sweep. The result is not zero where a row forces a digit into two cells.
+    /// The first loop of a sweep. The first result is not zero where a row forces a digit into two cells, and the
+    /// second where a digit has been placed that the `houses` have not seen.
     ///
     /// Each step sees what the one before has done. Steps side by side would overlap better in the CPU,
     /// but need a third more sweeps.
     #[inline(always)]
-    fn narrow(&mut self, Scratch { later, placed }: &mut Scratch<W>) -> W {
+    fn narrow(&mut self, Scratch { later, placed }: &mut Scratch<W>, houses: Option<&Houses<W>>) -> (W, W) {
         let none = [W::splat(0); 3];
-        let mut clashes = W::splat(0);
+        let [mut clashes, mut news] = [W::splat(0); 2];
         let (mut earlier, mut taken) = (none, none);
         for digit in 0..9 {
             let mut places = none;
@@ -128,16 +136,25 @@ impl<W: Words> Board<W> {
                 clashes = clashes.or(all_but_first(naked));
                 places[band] = naked.or(open.without(rows_with(naked)));
             }
-            places = lock_columns(lock_rows(places));
+            let seen = last_in_row(places);
+            if let Some(houses) = houses {
+                places = houses.narrow(places, &mut clashes);
+            }
+            if houses.is_none_or(|houses| houses.has_boxes) {
+                places = lock_columns(lock_rows(places));
+            }
             for band in 0..3 {
                 placed[digit][band] = places[band].without(rows_with(all_but_first(places[band])));
                 taken[band] = taken[band].or(placed[digit][band]);
                 earlier[band] = earlier[band].or(places[band]);
+                if houses.is_some() {
+                    news = news.or(placed[digit][band].without(seen[band]));
+                }
             }
             self.0[digit] = places;
         }
 
-        clashes
+        (clashes, news)
     }
 
     /// The same with the steps side by side, for a [frozen](super::Solver::frozen) solver. Any change here
@@ -168,9 +185,10 @@ impl<W: Words> Board<W> {
         clashes
     }
 
-    /// Zero in the lanes where every digit has a place in every row, column and box.
+    /// Zero in the lanes where every digit has a place in every house.
     #[inline(always)]
-    pub fn gaps(&self) -> W {
+    pub fn gaps(&self, houses: Option<&Houses<W>>) -> W {
+        let mut others = W::splat(0);
         let (mut rows, mut columns, mut boxes) = (W::splat(SPARE), W::splat(ROW), W::splat(TRIADS));
         for places in &self.0 {
             for band in places {
@@ -179,8 +197,14 @@ impl<W: Words> Board<W> {
             let used = columns_by_band(*places);
             columns = columns.and(used.or(used.right(PITCH)).or(used.right(2 * PITCH)));
             boxes = boxes.and(used.or(used.right(1)).or(used.right(2)));
+            if let Some(houses) = houses {
+                others = others.or(houses.gaps(*places));
+            }
         }
-        rows.xor(W::splat(SPARE)).or(columns.xor(W::splat(ROW))).or(boxes.xor(W::splat(TRIADS)))
+        if houses.is_none_or(|houses| houses.has_boxes) {
+            others = others.or(boxes.xor(W::splat(TRIADS)));
+        }
+        rows.xor(W::splat(SPARE)).or(columns.xor(W::splat(ROW))).or(others)
     }
 
     /// Puts the lowest candidate of the lane's one cell into it. `otherwise` gets the lane with that candidate struck

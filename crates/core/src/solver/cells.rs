@@ -29,6 +29,17 @@ pub(crate) fn rows_with<W: Words>(cells: W) -> W {
     carries.sub(carries.right(9))
 }
 
+/// A band as one row.
+#[inline(always)]
+pub(crate) fn columns_with<W: Words>(band: W) -> W {
+    band.or(band.right(PITCH)).or(band.right(2 * PITCH)).masked(ROW)
+}
+
+#[inline(always)]
+pub(crate) fn in_each_row<W: Words>(row: W) -> W {
+    row.or(row.left(PITCH)).or(row.left(2 * PITCH))
+}
+
 /// The cells without the first of each row.
 #[inline(always)]
 pub(crate) fn all_but_first<W: Words>(cells: W) -> W {

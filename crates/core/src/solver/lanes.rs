@@ -6,6 +6,7 @@
 //! kernel.
 
 use super::board::{Board, Scratch, Snapshot};
+use super::variants::{Family, Houses};
 use super::words::Words;
 use super::{Count, Limits, OnSolution, cells, choice};
 use crate::{Batch, Verdict};
@@ -17,7 +18,9 @@ const PATIENCE: u64 = 1000;
 
 pub(crate) struct Job<'a> {
     pub(super) puzzles: Batch<'a>,
+    /// Only the valid puzzles are searched.
     pub(super) verdicts: &'a [Verdict],
+    pub family: Family,
     pub(super) limits: Limits,
     /// Only the portable kernel heeds it.
     pub(super) is_frozen: bool,
@@ -39,7 +42,17 @@ struct Search {
 }
 
 #[inline(always)]
-pub(crate) fn run<W: Words>(job: &mut Job<'_>) {
+pub(crate) fn run_classic<W: Words>(job: &mut Job<'_>) {
+    run::<W>(job, None);
+}
+
+#[inline(always)]
+pub(crate) fn run_variant<W: Words>(job: &mut Job<'_>) {
+    run::<W>(job, Some(&mut Houses::new(job.family)));
+}
+
+#[inline(always)]
+fn run<W: Words>(job: &mut Job<'_>, mut houses: Option<&mut Houses<W>>) {
     let all_lanes = u32::MAX >> (32 - W::LANES);
     let mut searches: Vec<Search> = (0..W::LANES).map(|_| Search::default()).collect();
     let searches = &mut searches[..W::LANES];
@@ -62,6 +75,9 @@ pub(crate) fn run<W: Words>(job: &mut Job<'_>) {
             for (vector, word) in planes.as_flattened_mut().iter_mut().zip(bits.as_flattened()) {
                 *vector.lane(lane) = *word;
             }
+            if let Some(houses) = houses.as_mut().filter(|houses| !houses.has_boxes) {
+                job.puzzles.geometry(puzzle).inspect(|geometry| houses.set_regions(lane, geometry));
+            }
             searches[lane].start(puzzle, job.limits);
             fresh |= 1 << lane;
         }
@@ -74,11 +90,11 @@ pub(crate) fn run<W: Words>(job: &mut Job<'_>) {
             return;
         }
 
-        let progress = board.sweep(&mut scratch, W::LANES == 1 && job.is_frozen);
+        let progress = board.sweep(&mut scratch, W::LANES == 1 && job.is_frozen, houses.as_deref());
         let alive = busy & progress.contradictions.zero_lanes();
         let filled = alive & cells::any(progress.open).zero_lanes();
         let stuck = alive & !filled & progress.singles.zero_lanes();
-        let solved = if filled == 0 { 0 } else { filled & board.gaps().zero_lanes() };
+        let solved = if filled == 0 { 0 } else { filled & board.gaps(houses.as_deref()).zero_lanes() };
         let mut ended = (busy & !alive) | filled;
 
         let careful = if stuck & hard == 0 { None } else { Some(lane_bits.masked(!hard).ones_if_zero()) };

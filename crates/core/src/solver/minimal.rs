@@ -1,6 +1,7 @@
 //! Whether a puzzle needs all of its clues.
 
 use super::{Count, Solver};
+use crate::batch::Excerpt;
 use crate::{Batch, Cell, Grid, Symbols};
 
 /// Whether a clue can go from a puzzle that has one solution.
@@ -34,22 +35,31 @@ impl Solver {
     pub fn minimality(&self, puzzles: &[Grid]) -> Vec<Minimality> {
         let size = puzzles.first().map(Grid::size).unwrap_or_default();
         assert!(puzzles.iter().all(|puzzle| puzzle.size() == size), "puzzles of one size");
+        let values: Vec<u8> = puzzles.iter().flat_map(Grid::values).copied().collect();
+        self.minimality_batch(
+            Batch::packed(&values, size, Symbols::Values),
+            &Vec::from_iter(0..puzzles.len()),
+        )
+    }
+
+    /// The same for the puzzles of a batch that have these indices, each under its own rules.
+    pub fn minimality_batch(&self, batch: Batch<'_>, indices: &[usize]) -> Vec<Minimality> {
+        let size = batch.size();
+        let puzzles: Vec<Grid> =
+            indices.iter().map(|&index| batch.grid(index).unwrap_or(Grid::empty(size))).collect();
         let mut results = vec![Minimality::Minimal; puzzles.len()];
         // Each round tries the next clue of every open puzzle, which keeps the lanes full.
         let mut open: Vec<(usize, usize)> = (0..puzzles.len()).map(|puzzle| (puzzle, 0)).collect();
-        let mut reduced = Vec::new();
         while !open.is_empty() {
-            reduced.clear();
+            let mut reduced = Excerpt::of(batch);
             open.retain_mut(|(puzzle, cell)| {
                 let values = puzzles[*puzzle].values();
                 let Some(clue) = (*cell..values.len()).find(|&at| values[at] != 0) else { return false };
                 *cell = clue;
-                let start = reduced.len();
-                reduced.extend_from_slice(values);
-                reduced[start + clue] = 0;
+                reduced.push(indices[*puzzle], values)[clue] = 0;
                 true
             });
-            let counts = self.max_solutions(2).count_batch(Batch::packed(&reduced, size, Symbols::Values));
+            let counts = self.max_solutions(2).count_batch(reduced.batch());
             let mut counts = counts.into_iter();
             open.retain_mut(|(puzzle, cell)| {
                 match counts.next() {

@@ -6,15 +6,20 @@ mod choice;
 pub(crate) mod lanes;
 mod minimal;
 mod patient;
+pub(crate) mod variants;
 pub(crate) mod words;
 
 pub use minimal::Minimality;
+pub use patient::Solutions;
 
 use self::patient::Patient;
-use crate::{Batch, Grid, Kernel, Size, Verdict};
+use self::variants::Family;
+use crate::batch::Excerpt;
+use crate::{Batch, Geometry, Grid, Kernel, Size, Symbols, Verdict};
 
 /// How many solutions a puzzle has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Count {
     /// The search ran to its end.
     Exactly(u32),
@@ -62,7 +67,8 @@ type OnSolution<'a> = Option<&'a mut dyn FnMut(usize, u32, Grid)>;
 ///
 /// A batch is many times faster than its grids one by one, since each takes a lane of a vector.
 /// Results are the same on every kernel, and whatever else is in the batch. A grid that is
-/// malformed or breaks a rule has no solution.
+/// malformed or breaks a rule has no solution. A single grid has the classic rules, and a batch
+/// [may have others](Batch::with_geometry).
 ///
 /// ```
 /// use sudoku_audit_core::{Count, Grid, Solver};
@@ -130,6 +136,27 @@ impl Solver {
         self.solve_batch(puzzle.as_batch()).remove(0)
     }
 
+    /// Counts the solutions of some puzzles that have the same rules, as one batch.
+    ///
+    /// # Panics
+    ///
+    /// If a puzzle does not have the geometry's size.
+    pub fn count_all(&self, puzzles: &[Grid], geometry: &Geometry) -> Vec<Count> {
+        puzzles.iter().for_each(|puzzle| geometry.assert_fits(puzzle));
+        let values: Vec<u8> = puzzles.iter().flat_map(Grid::values).copied().collect();
+        self.count_batch(Batch::packed(&values, geometry.size(), Symbols::Values).with_geometry(geometry))
+    }
+
+    /// Every solution of a puzzle, one at a time. Neither limit of this solver applies.
+    ///
+    /// # Panics
+    ///
+    /// If the puzzle does not have the geometry's size.
+    pub fn solutions(&self, puzzle: &Grid, geometry: &Geometry) -> Solutions {
+        geometry.assert_fits(puzzle);
+        Solutions::new(puzzle, geometry)
+    }
+
     /// Counts the solutions of each puzzle.
     pub fn count_batch(&self, puzzles: Batch<'_>) -> Vec<Count> {
         self.search(puzzles, None)
@@ -148,32 +175,61 @@ impl Solver {
         counts.into_iter().zip(found).map(|(count, solutions)| Answer { count, solutions }).collect()
     }
 
+    /// The same for only the puzzles that have these indices.
+    pub fn solve_some(&self, puzzles: Batch<'_>, indices: impl IntoIterator<Item = usize>) -> Vec<Answer> {
+        let mut some = Excerpt::of(puzzles);
+        for index in indices {
+            // Values that no size has stand for a malformed grid.
+            match puzzles.grid(index) {
+                Ok(puzzle) => some.push(index, puzzle.values()),
+                Err(_) => some.push(index, &vec![u8::MAX; puzzles.size().cells()]),
+            };
+        }
+        self.solve_batch(some.batch())
+    }
+
     fn search(&self, puzzles: Batch<'_>, mut on_solution: OnSolution<'_>) -> Vec<Count> {
         let mut verdicts = vec![Verdict::default(); puzzles.len()];
         self.kernel.check(puzzles, &mut verdicts);
         let mut counts = vec![Count::Exactly(0); puzzles.len()];
 
-        let unsettled = if puzzles.size() == Size::Nine {
-            let mut job = lanes::Job {
-                puzzles,
-                verdicts: &verdicts,
-                limits: self.limits,
-                is_frozen: self.is_frozen,
-                counts: &mut counts,
-                on_solution: on_solution.as_mut().map(|keep| &mut **keep as _),
-                stalled: Vec::new(),
-            };
-            if self.is_frozen { Kernel::PORTABLE } else { self.kernel }.solve(&mut job);
-            job.stalled
+        let mut unsettled = Vec::new();
+        if puzzles.size() == Size::Nine {
+            for (family, verdicts) in families(puzzles, verdicts) {
+                let is_frozen = self.is_frozen && family == Family::CLASSIC;
+                let mut job = lanes::Job {
+                    puzzles,
+                    verdicts: &verdicts,
+                    family,
+                    limits: self.limits,
+                    is_frozen,
+                    counts: &mut counts,
+                    on_solution: on_solution.as_mut().map(|keep| &mut **keep as _),
+                    stalled: Vec::new(),
+                };
+                if is_frozen { Kernel::PORTABLE } else { self.kernel }.solve(&mut job);
+                unsettled.extend(job.stalled);
+            }
         } else {
-            (0..puzzles.len()).filter(|&index| verdicts[index].is_valid()).map(|index| (index, 0)).collect()
-        };
+            unsettled.extend(
+                (0..puzzles.len()).filter(|&index| verdicts[index].is_valid()).map(|index| (index, 0)),
+            );
+        }
 
-        let mut patient = None;
+        let mut patient: Option<Patient> = None;
         for (index, spent) in unsettled {
             let Ok(puzzle) = puzzles.grid(index) else { continue };
-            let limits = Limits { steps: self.limits.steps - spent, ..self.limits };
-            let patient = patient.get_or_insert_with(|| Patient::new(puzzles.size()));
+            if patient.is_none() || puzzles.variants.is_some() || puzzles.maps.is_some() {
+                let Some(geometry) = puzzles.geometry(index) else { continue };
+                patient = patient
+                    .filter(|patient| patient.geometry == geometry)
+                    .or_else(|| Some(Patient::new(geometry)));
+            }
+            let (Some(patient), limits) =
+                (&mut patient, Limits { steps: self.limits.steps - spent, ..self.limits })
+            else {
+                continue;
+            };
             counts[index] = patient.count(&puzzle, limits, |nth, solution| {
                 if let Some(keep) = &mut on_solution {
                     keep(index, nth, solution);
@@ -182,6 +238,26 @@ impl Solver {
         }
         counts
     }
+}
+
+/// Each family of 9×9 puzzles in a batch, with verdicts in which only its own are valid.
+fn families(puzzles: Batch<'_>, verdicts: Vec<Verdict>) -> Vec<(Family, Vec<Verdict>)> {
+    if puzzles.is_classic() {
+        return vec![(Family::CLASSIC, verdicts)];
+    }
+    let mut families: Vec<(Family, Vec<Verdict>)> = Vec::new();
+    for (index, &verdict) in verdicts.iter().enumerate().filter(|(_, verdict)| verdict.is_valid()) {
+        let family = Family {
+            variant: puzzles.variant(index).unwrap_or_default(),
+            has_boxes: puzzles.has_usual_boxes(),
+        };
+        let nth = families.iter().position(|(known, _)| *known == family).unwrap_or_else(|| {
+            families.push((family, vec![Verdict::new(true, false, 0); verdicts.len()]));
+            families.len() - 1
+        });
+        families[nth].1[index] = verdict;
+    }
+    families
 }
 
 impl Default for Solver {

@@ -6,58 +6,104 @@
 //! weight. It works from a table of units, one puzzle at a time.
 
 use super::{Count, Limits};
+use crate::geometry::{Members, extras_and_implied, lines};
 use crate::size::{MAX_CELLS, MAX_SIDE};
-use crate::{Grid, Size};
+use crate::{Geometry, Grid};
 
 /// A bit for each digit that a cell may still take.
 type Candidates = [u16; MAX_CELLS];
 /// A bit for each unit.
-type UnitSet = u64;
+type UnitSet = u128;
+/// The rows, the columns, the regions, the windows with what they imply, and the diagonals.
+const MAX_UNITS: usize = 4 * MAX_SIDE + 2;
 
-/// The cells that a line shares with a box, and the other cells of each.
+/// The cells that two units share, and the other cells of each.
 struct Crossing {
     shared: Vec<u8>,
     rests: [Vec<u8>; 2],
 }
 
 pub(super) struct Patient {
-    size: Size,
-    units: Vec<Vec<u8>>,
+    pub geometry: Geometry,
+    units: Vec<Members>,
     units_of: Vec<UnitSet>,
     crossings: Vec<Crossing>,
     cell_weights: [u32; MAX_CELLS],
-    digit_weights: [[u32; MAX_SIDE]; 3 * MAX_SIDE],
+    digit_weights: [[u32; MAX_SIDE]; MAX_UNITS],
     alternatives: Vec<(Candidates, UnitSet)>,
 }
 
+/// The solutions of a puzzle, from [`Solver::solutions`](super::Solver::solutions).
+pub struct Solutions(Box<Patient>);
+
+impl Solutions {
+    pub(super) fn new(puzzle: &Grid, geometry: &Geometry) -> Solutions {
+        let mut patient = Box::new(Patient::new(geometry.clone()));
+        patient.start(puzzle);
+        Solutions(patient)
+    }
+}
+
+impl Iterator for Solutions {
+    type Item = Grid;
+
+    fn next(&mut self) -> Option<Grid> {
+        let cells = self.0.next_solution(&mut { u64::MAX }).ok()??;
+        Some(self.0.grid_of(&cells))
+    }
+}
+
+struct OutOfSteps;
+
 impl Patient {
-    pub fn new(size: Size) -> Patient {
-        let side = size.side();
-        let units: Vec<Vec<u8>> = (0..3 * side)
-            .map(|unit| (0..side).map(|nth| size.unit_cell(unit / side, unit % side, nth) as u8).collect())
-            .collect();
-        let units_of = (0..size.cells()).map(|cell| size.units_of(cell).iter().map(|unit| 1 << unit).sum());
+    pub fn new(geometry: Geometry) -> Patient {
+        let size = geometry.size();
+        let mut units: Vec<Members> = lines(size).chain(geometry.regions_as_members()).collect();
+        units.extend(extras_and_implied(size, geometry.variant()));
+        let mut units_of = vec![0; size.cells()];
+        for (unit, members) in units.iter().enumerate() {
+            members.cells().iter().for_each(|&cell| units_of[usize::from(cell)] |= 1 << unit);
+        }
         let mut crossings = Vec::new();
-        for line in &units[..2 * side] {
-            for cells in units[2 * side..].iter().filter(|cells| cells.iter().any(|c| line.contains(c))) {
-                let (shared, rest_of_line) = line.iter().partition(|cell| cells.contains(cell));
-                let rest_of_box = cells.iter().copied().filter(|cell| !line.contains(cell)).collect();
-                crossings.push(Crossing { shared, rests: [rest_of_line, rest_of_box] });
+        for (first, second) in
+            (0..units.len()).flat_map(|first| (first + 1..units.len()).map(move |second| (first, second)))
+        {
+            let part = |unit: usize, other: usize, is_shared: bool| {
+                let (cells, units_of) = (units[unit].cells().iter().copied(), &units_of);
+                cells.filter(move |&cell| (units_of[usize::from(cell)] >> other & 1 == 1) == is_shared)
+            };
+            if second >= 2 * size.side() && part(first, second, true).nth(1).is_some() {
+                let rests = [part(first, second, false).collect(), part(second, first, false).collect()];
+                crossings.push(Crossing { shared: part(first, second, true).collect(), rests });
             }
         }
         Patient {
-            size,
+            geometry,
             units,
-            units_of: units_of.collect(),
+            units_of,
             crossings,
             cell_weights: [1; MAX_CELLS],
-            digit_weights: [[1; MAX_SIDE]; 3 * MAX_SIDE],
+            digit_weights: [[1; MAX_SIDE]; MAX_UNITS],
             alternatives: Vec::new(),
         }
     }
 
     /// Counts solutions, and passes the first two with their numbers to `on_solution`.
     pub fn count(&mut self, puzzle: &Grid, limits: Limits, mut on_solution: impl FnMut(u32, Grid)) -> Count {
+        self.start(puzzle);
+        let mut steps_left = limits.steps;
+        for found in 0..limits.solutions {
+            match self.next_solution(&mut steps_left) {
+                Ok(Some(cells)) if found < 2 => on_solution(found, self.grid_of(&cells)),
+                Ok(Some(_)) => {}
+                Ok(None) => return Count::Exactly(found),
+                Err(OutOfSteps) => return Count::Undecided,
+            }
+        }
+        Count::AtLeast(limits.solutions)
+    }
+
+    fn start(&mut self, puzzle: &Grid) {
         self.cell_weights.fill(1);
         self.digit_weights.fill([1; MAX_SIDE]);
         let mut start = [0; MAX_CELLS];
@@ -66,40 +112,33 @@ impl Patient {
         }
         self.alternatives.clear();
         self.alternatives.push((start, (1 << self.units.len()) - 1));
+    }
 
-        let (mut found, mut steps) = (0, 0);
+    fn next_solution(&mut self, steps_left: &mut u64) -> Result<Option<Candidates>, OutOfSteps> {
         while let Some((mut cells, changed)) = self.alternatives.pop() {
             if self.infer(&mut cells, changed).is_none() {
                 continue;
             }
-            if let Some((cell, digit)) = self.choose(&cells) {
-                if steps == limits.steps {
-                    return Count::Undecided;
-                }
-                steps += 1;
-                for candidates in [cells[cell] & !digit, digit] {
-                    cells[cell] = candidates;
-                    self.alternatives.push((cells, self.units_of[cell]));
-                }
-                continue;
-            }
-            if found < 2 {
-                let mut solution = Grid::empty(self.size);
-                for (value, digit) in solution.values_mut().iter_mut().zip(cells) {
-                    *value = digit.trailing_zeros() as u8 + 1;
-                }
-                on_solution(found, solution);
-            }
-            found += 1;
-            if found == limits.solutions {
-                return Count::AtLeast(found);
+            let Some((cell, digit)) = self.choose(&cells) else { return Ok(Some(cells)) };
+            *steps_left = steps_left.checked_sub(1).ok_or(OutOfSteps)?;
+            for candidates in [cells[cell] & !digit, digit] {
+                cells[cell] = candidates;
+                self.alternatives.push((cells, self.units_of[cell]));
             }
         }
-        Count::Exactly(found)
+        Ok(None)
+    }
+
+    fn grid_of(&self, cells: &Candidates) -> Grid {
+        let mut solution = Grid::empty(self.geometry.size());
+        for (value, digit) in solution.values_mut().iter_mut().zip(cells) {
+            *value = digit.trailing_zeros() as u8 + 1;
+        }
+        solution
     }
 
     fn all_digits(&self) -> u16 {
-        u16::MAX >> (16 - self.size.side())
+        u16::MAX >> (16 - self.geometry.size().side())
     }
 
     /// Draws every conclusion from the `changed` units. `None` is a contradiction.
@@ -117,7 +156,7 @@ impl Patient {
 
     fn singles(&mut self, cells: &mut Candidates, unit: usize) -> Option<UnitSet> {
         let (mut once, mut twice, mut placed, mut clashes) = (0, 0, 0, 0);
-        for &cell in &self.units[unit] {
+        for &cell in self.units[unit].cells() {
             let candidates = cells[usize::from(cell)];
             let single = if candidates.is_power_of_two() { candidates } else { 0 };
             twice |= once & candidates;
@@ -131,7 +170,7 @@ impl Patient {
             return None;
         }
         let mut changed = 0;
-        for &cell in &self.units[unit] {
+        for &cell in self.units[unit].cells() {
             let (cell, before) = (usize::from(cell), cells[usize::from(cell)]);
             if before.is_power_of_two() {
                 continue;
@@ -176,7 +215,7 @@ impl Patient {
             }
             better
         };
-        for (cell, &candidates) in cells[..self.size.cells()].iter().enumerate() {
+        for (cell, &candidates) in cells[..self.geometry.size().cells()].iter().enumerate() {
             if is_better(candidates.count_ones(), self.cell_weights[cell]) {
                 best = Some((cell, candidates & candidates.wrapping_neg()));
             }
@@ -184,14 +223,14 @@ impl Patient {
         best?;
         for (unit, weights) in self.units.iter().zip(&self.digit_weights) {
             let mut places = [0u16; MAX_SIDE];
-            for &cell in unit {
+            for &cell in unit.cells() {
                 for (digit, count) in places.iter_mut().enumerate() {
                     *count += u16::from(cells[usize::from(cell)] & 1 << digit != 0);
                 }
             }
-            for digit in 0..self.size.side() {
+            for digit in 0..self.geometry.size().side() {
                 if is_better(places[digit].into(), weights[digit]) {
-                    let mut homes = unit.iter().map(|&cell| usize::from(cell));
+                    let mut homes = unit.cells().iter().map(|&cell| usize::from(cell));
                     best = homes.find(|&cell| cells[cell] >> digit & 1 == 1).map(|cell| (cell, 1 << digit));
                 }
             }

@@ -1,5 +1,7 @@
 //! Every fast path against plain references that share no code with it.
 
+mod games;
+mod geometries;
 mod grids;
 #[cfg(unix)]
 mod guard_pages;

@@ -4,12 +4,9 @@ use sudoku_audit_core::Symbols;
 
 /// The height and width of a box.
 pub fn box_shape(cells: usize) -> (usize, usize) {
-    match cells {
-        16 => (2, 2),
-        36 => (2, 3),
-        81 => (3, 3),
-        _ => (4, 4),
-    }
+    let side = cells.isqrt();
+    let height = (1..=side.isqrt()).rfind(|&height| side.is_multiple_of(height)).unwrap();
+    (height, side / height)
 }
 
 pub fn are_peers(cells: usize, a: usize, b: usize) -> bool {

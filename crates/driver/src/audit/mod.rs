@@ -1,6 +1,7 @@
 //! An audit from start to end: the plan, matching, the checks on every thread, the tally, the verdict,
 //! and the files that it leaves.
 
+mod advice;
 mod apart;
 mod job;
 mod tally;

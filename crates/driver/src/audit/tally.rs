@@ -3,10 +3,14 @@
 
 use std::ops::ControlFlow;
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 
+use sudoku_audit_core::Size;
+
+use super::advice::{self, TRIED};
 use super::apart::Unpaired;
 use super::task::{AuditTask, Draft, Outcome};
-use crate::check::{Doubts, ensure_ratable};
+use crate::check::{Cure, Doubts};
 use crate::code::{Code, Codes, PerCode};
 use crate::engine::Merge;
 use crate::finding::Origin;
@@ -36,6 +40,8 @@ pub(super) struct Tally<'a, 'o> {
     /// Those of them that may be solutions which have lost their puzzle.
     strays: u64,
     doubts: Doubts,
+    /// What would help each of its first failed records.
+    cures: Vec<Option<Cure>>,
     unpaired: Unpaired,
 }
 
@@ -71,6 +77,7 @@ impl<'a, 'o> Tally<'a, 'o> {
             solved: 0,
             strays: 0,
             doubts: Doubts::default(),
+            cures: Vec::new(),
             unpaired,
         }
     }
@@ -124,6 +131,20 @@ impl<'a, 'o> Tally<'a, 'o> {
         Ok(is_stopping.then_some(counts))
     }
 
+    /// Counts the first `records` of some batches. Those that are not listed have the input's size.
+    fn add_sizes(&mut self, batches: &[(Size, u64)], mut records: u64) {
+        let Some(input) = self.summary.inputs.last_mut() else { return };
+        for (side, count) in
+            batches.iter().map(|(size, count)| (size.side(), *count)).chain([(input.size, u64::MAX)])
+        {
+            let count = count.min(records);
+            records -= count;
+            if count > 0 {
+                *input.sizes.entry(side).or_default() += count;
+            }
+        }
+    }
+
     fn add(&mut self, counts: &Counts, known: &PerCode<u64>) {
         let Some(input) = self.summary.inputs.last_mut() else { return };
         let mut quotas = lock(&self.task.quotas);
@@ -145,9 +166,8 @@ impl<'a, 'o> Tally<'a, 'o> {
 
 impl Merge<Outcome> for Tally<'_, '_> {
     fn open(&mut self, origin: &Arc<Origin>, reading: &Reading) -> Result<()> {
-        if self.plan.checks.rating.is_some() {
-            ensure_ratable(reading.schema.spelling.size).map_err(|problem| problem.at(origin))?;
-        }
+        self.cures.clear();
+        self.task.untried.store(TRIED, Relaxed);
         (self.origin, self.solved, self.strays, self.doubts) = (Arc::clone(origin), 0, 0, Doubts::default());
         self.summary.inputs.push(reading.summary(origin));
         let checked = self.task.evaluator.codes(|role| reading.schema.stores(role));
@@ -160,6 +180,9 @@ impl Merge<Outcome> for Tally<'_, '_> {
         if share.transpose()?.is_some_and(|share| share.records != extent.records) {
             bail!("{}: the file changed during the audit", self.origin);
         }
+        if let Some(why) = outcome.refusal {
+            bail!("{}: {why}", self.origin);
+        }
         let mut known = PerCode::default();
         let stopped_at = self.report(&mut outcome.drafts[..outcome.drafted], before, &mut known)?;
         if outcome.drafted > 0 {
@@ -167,6 +190,7 @@ impl Merge<Outcome> for Tally<'_, '_> {
         }
         if let Some(counts) = stopped_at {
             self.add(&counts, &known);
+            self.add_sizes(&outcome.sizes, counts.extent.records);
             self.summary.complete = false;
             return Ok(ControlFlow::Break(()));
         }
@@ -174,6 +198,9 @@ impl Merge<Outcome> for Tally<'_, '_> {
             &Counts { extent, failed: outcome.failed, checked: outcome.checked, findings: outcome.counts },
             &known,
         );
+        self.add_sizes(&outcome.sizes, extent.records);
+        self.cures.extend(outcome.cures.iter().take(TRIED - self.cures.len()));
+        self.task.untried.store(TRIED - self.cures.len(), Relaxed);
         self.solved += outcome.solved;
         self.strays += outcome.strays;
         self.doubts.add(outcome.doubts, before.records);
@@ -190,7 +217,7 @@ impl Merge<Outcome> for Tally<'_, '_> {
     }
 
     fn close(&mut self, reading: &Reading, is_complete: bool) {
-        let (Summary { inputs, warnings, .. }, origin) = (&mut *self.summary, &self.origin);
+        let (Summary { inputs, warnings, notes, .. }, origin) = (&mut *self.summary, &self.origin);
         let Some(input) = inputs.last_mut() else { return };
         (input.complete, input.unchecked) = (is_complete, reading.left_out.names.clone());
         warnings.extend(reading.warnings(origin));
@@ -214,6 +241,7 @@ impl Merge<Outcome> for Tally<'_, '_> {
                  --solution-column makes each a finding"
             ));
         }
+        notes.extend(advice::note(&self.cures, input.records).map(|note| format!("{origin}: {note}")));
         let doubts = self
             .plan
             .checks

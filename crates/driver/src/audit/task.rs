@@ -1,10 +1,11 @@
 //! The part of an audit that runs on every thread.
 
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
-use sudoku_audit_core::Verdict;
+use sudoku_audit_core::{Size, Unrated, Verdict};
 
-use crate::check::{Assessment, Doubts, Evaluator};
+use crate::check::{Assessment, Cure, Doubts, Evaluator};
 use crate::code::{Code, Codes, PerCode};
 use crate::engine::Task;
 use crate::finding::{Finding, Place};
@@ -21,6 +22,8 @@ pub(super) struct AuditTask {
     pub matches: Option<Matches>,
     /// How many more findings of each code anyone wants explained. The rest are only counted.
     pub quotas: Mutex<PerCode<u64>>,
+    /// How many more failed records of the open input are to be tried under other rules.
+    pub untried: AtomicUsize,
     sorter: Option<Arc<Sorter>>,
     takes_census: bool,
     /// Drafts that have been reported, to be overwritten. The allocator is several times quicker where
@@ -60,6 +63,11 @@ pub(super) struct Outcome {
     pub drafted: usize,
     pub census: Census,
     pub doubts: Doubts,
+    pub refusal: Option<Unrated>,
+    pub cures: Vec<Option<Cure>>,
+    untried: usize,
+    /// The size of each batch, and its records.
+    pub sizes: Vec<(Size, u64)>,
     pub sorted: Sorted,
     pub share: Option<Result<Share>>,
     quotas: PerCode<u64>,
@@ -77,6 +85,7 @@ impl AuditTask {
             evaluator,
             matches,
             quotas: Mutex::new(quotas),
+            untried: AtomicUsize::new(0),
             sorter,
             takes_census,
             spent: Mutex::default(),
@@ -161,6 +170,10 @@ impl Task for AuditTask {
             drafted: 0,
             census: Census::default(),
             doubts: Doubts::default(),
+            refusal: None,
+            cures: Vec::new(),
+            untried: self.untried.load(Relaxed),
+            sizes: Vec::new(),
             sorted: self.sorter.as_deref().map(Sorter::begin).unwrap_or_default(),
             share: self.matches.as_ref().map(Matches::next_share),
             quotas: *lock(&self.quotas),
@@ -198,8 +211,17 @@ impl Task for AuditTask {
             };
             outcome.strays += (0..records.len()).filter(is_stray).count() as u64;
         }
-        outcome.checked |= self.evaluator.codes(|role| records.has(role));
+        outcome.checked |= self.evaluator.codes(|role| records.has(role))
+            | Code::NotCompared.when(outcome.counts[Code::NotCompared] > 0);
         outcome.doubts.add(assessment.doubts, outcome.records);
+        outcome.refusal = outcome.refusal.or(assessment.refusal);
+        if outcome.failed > outcome.cures.len() as u64 {
+            let tried = assessment.failures().take(outcome.untried - outcome.cures.len());
+            outcome.cures.extend(tried.map(|(index, codes)| self.evaluator.cure(records, index, codes)));
+        }
+        if records.schema.is_any_size {
+            outcome.sizes.push((records.schema.spelling.size, records.len() as u64));
+        }
         if self.takes_census {
             outcome.census.count_clues(records);
             if let Some(plan) = &self.evaluator.rating {

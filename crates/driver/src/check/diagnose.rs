@@ -100,7 +100,7 @@ fn misshapen(text: &[u8], size: Size, symbols: Symbols) -> (String, Option<Cell>
         _ if is_number && found < expected && found * 2 > expected => {
             "; a spreadsheet may have stripped its leading zeros".to_owned()
         }
-        _ if is_cells && side * side == found && matches!(side, 4 | 6 | 8..) => {
+        _ if is_cells && side * side == found && side >= Size::Four.side() => {
             format!(": the size of a {side}×{side} grid, in an input of {size}")
         }
         _ if is_cells && found % expected == 0 => {

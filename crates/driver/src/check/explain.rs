@@ -1,12 +1,13 @@
 //! The words and the evidence for a finding. Kernels take no part, so they read the same on every CPU.
 
-use sudoku_audit_core::{Batch, Cell, Grid, Symbols};
+use sudoku_audit_core::{Cell, Geometry, Grid, Symbols};
 
 use super::diagnose::diagnose;
 use super::{Assessment, Evaluator, symmetry};
 use crate::choices::Symmetry;
 use crate::code::Code;
 use crate::finding::Evidence;
+use crate::forms::has_class;
 use crate::record::{Records, Role, Solutions, Spelling, cells};
 use crate::words::{counted, decode, joined, quoted};
 
@@ -36,8 +37,8 @@ fn cells_where(grid: &Grid, applies: impl Fn(usize) -> bool) -> Vec<Cell> {
     (0..grid.size().cells()).filter(|&index| applies(index)).map(|index| grid.size().cell(index)).collect()
 }
 
-fn conflicts(grid: &Grid, symbols: Symbols) -> (String, Vec<Cell>) {
-    let conflicts = grid.conflicts();
+fn conflicts(grid: &Grid, geometry: &Geometry, symbols: Symbols) -> (String, Vec<Cell>) {
+    let conflicts = geometry.clashes(grid);
     let (mut message, mut cells) =
         (String::with_capacity(64 * conflicts.len()), Vec::with_capacity(2 * conflicts.len()));
     for conflict in &conflicts {
@@ -74,25 +75,35 @@ impl Evaluator {
         // Counting kept no solutions, so these few are solved again, together.
         let spelling @ Spelling { size, .. } = records.schema.spelling;
         let (symbols, stored_as) = (spelling.symbols(), records.puzzles.grids.symbols());
-        let ambiguous =
-            wanted.iter().filter(|(_, code)| matches!(code, Code::MultipleSolutions | Code::NotCompared));
-        let puzzles: Vec<u8> =
-            ambiguous.flat_map(|&(index, _)| records.puzzles.grids.cells(index)).copied().collect();
-        let mut answers = self.solver().solve_batch(Batch::packed(&puzzles, size, stored_as)).into_iter();
+        let needs_answer = move |code: Code| {
+            self.uses_solver() && matches!(code, Code::MultipleSolutions | Code::NotCompared)
+        };
+        let ambiguous = wanted.iter().filter(|(_, code)| needs_answer(*code));
+        let grids = records.puzzles.grids;
+        let mut answers = self.solver().solve_some(grids, ambiguous.map(|&(index, _)| index)).into_iter();
+        let classic = Geometry::new(size);
 
         let explain = move |&(index, code): &(usize, Code)| {
-            let needs_answer = matches!(code, Code::MultipleSolutions | Code::NotCompared);
-            let solutions = needs_answer
+            let solutions = needs_answer(code)
                 .then(|| answers.next())
                 .flatten()
                 .map(|answer| answer.solutions)
                 .unwrap_or_default();
             let mut evidence = Evidence::default();
-            let (message, cells) = match &(code != Code::Malformed).then(|| records.puzzles.grids.grid(index))
-            {
+            let may_be_grid = code != Code::Malformed || !grids.is_classic();
+            let (message, cells) = match &may_be_grid.then(|| grids.grid(index)) {
+                Some(Ok(grid)) if code == Code::Malformed => {
+                    let texts = [Role::Variant, Role::Regions].map(|role| records.text(role, index));
+                    evidence.grid = Some(text_of(grid, symbols));
+                    evidence.text = Some(excerpt(texts.join(&b' ').trim_ascii()));
+                    (records.fault_of_rules(index), Vec::new())
+                }
                 Some(Ok(grid)) => {
                     evidence.grid = Some(text_of(grid, symbols));
-                    Case { evaluator: self, records, assessment, index, grid, symbols, solutions }
+                    let own = (!grids.is_classic()).then(|| grids.geometry(index)).flatten();
+                    let geometry = own.as_ref().unwrap_or(&classic);
+                    evidence.geometry = (!geometry.is_classic()).then(|| Box::new(geometry.clone()));
+                    Case { evaluator: self, records, assessment, index, grid, geometry, symbols, solutions }
                         .explain(code, &mut evidence)
                 }
                 _ => {
@@ -116,6 +127,7 @@ struct Case<'a> {
     assessment: &'a Assessment,
     index: usize,
     grid: &'a Grid,
+    geometry: &'a Geometry,
     symbols: Symbols,
     solutions: Vec<Grid>,
 }
@@ -124,7 +136,7 @@ impl Case<'_> {
     fn explain(&self, code: Code, evidence: &mut Evidence) -> (String, Vec<Cell>) {
         let plain = |message: &str| (message.to_owned(), Vec::new());
         match code {
-            Code::Conflict => conflicts(self.grid, self.symbols),
+            Code::Conflict => conflicts(self.grid, self.geometry, self.symbols),
             Code::Incomplete => blanks(self.grid),
             Code::BadSolution | Code::SolutionMismatch => self.stored_solution(code, evidence),
             Code::ClueCount => {
@@ -138,6 +150,9 @@ impl Case<'_> {
                     counted(self.grid.clues() as u64, "clue"),
                     quoted(&stored)
                 ))
+            }
+            Code::NotCompared if !has_class(self.geometry) => {
+                plain(&format!("a {} grid can be compared only with --match exact", self.grid.size()))
             }
             Code::MultipleSolutions | Code::NotCompared => {
                 let consequence =
@@ -207,11 +222,11 @@ impl Case<'_> {
             let changes: Vec<String> = cells.iter().map(change).collect();
             return (format!("the stored solution changes {}", abridged(&changes, ", ")), cells);
         }
-        if solution.is_valid() {
+        if field.verdicts[self.index].is_valid() {
             let (blanks, cells) = blanks(&solution);
             return (format!("the stored solution has {blanks}"), cells);
         }
-        let (conflicts, cells) = conflicts(&solution, self.symbols);
+        let (conflicts, cells) = conflicts(&solution, self.geometry, self.symbols);
         (format!("in the stored solution, {conflicts}"), cells)
     }
 }

@@ -1,19 +1,21 @@
 //! The checks. They are stages of one evaluator, because they share a solve and suppress each other.
 
+mod cures;
 mod diagnose;
 mod difficulty;
 mod explain;
 mod symmetry;
 
-use sudoku_audit_core::{Cell, Count, Minimality, Rating, Size, Solver, Unrated};
+use sudoku_audit_core::{Cell, Count, Minimality, Rating, Solver, Unrated};
 
+pub(crate) use cures::Cure;
 pub(crate) use difficulty::Doubts;
 pub(crate) use explain::text_of;
 
 use crate::choices::Symmetry;
 use crate::code::{Code, Codes};
+use crate::forms::has_class;
 use crate::plan::{CheckPlan, RatingPlan};
-use crate::problem::{Result, bail};
 use crate::record::{Cause, Presence, Records, Role, Solutions, cells};
 
 pub(crate) struct Evaluator {
@@ -21,6 +23,7 @@ pub(crate) struct Evaluator {
     solver: Solver,
     pub rating: Option<RatingPlan>,
     symmetry: Option<Symmetry>,
+    needs_forms: bool,
 }
 
 /// The codes of each record of a batch. Words and evidence come later, and only if wanted.
@@ -31,6 +34,8 @@ pub(crate) struct Assessment {
     /// Each record that was rated.
     pub ratings: Vec<(usize, Rating)>,
     pub doubts: Doubts,
+    /// Why a record cannot be rated, whatever its clues.
+    pub refusal: Option<Unrated>,
 }
 
 impl Assessment {
@@ -49,8 +54,8 @@ impl Assessment {
 }
 
 impl Evaluator {
-    pub fn new(CheckPlan { codes, solver, rating, symmetry }: CheckPlan) -> Evaluator {
-        Evaluator { checked: codes, solver, rating, symmetry }
+    pub fn new(CheckPlan { codes, solver, rating, symmetry, needs_forms }: CheckPlan) -> Evaluator {
+        Evaluator { checked: codes, solver, rating, symmetry, needs_forms }
     }
 
     /// The codes that records are checked for, given which roles they have.
@@ -79,6 +84,7 @@ impl Evaluator {
             redundant: Vec::new(),
             ratings: Vec::new(),
             doubts: Doubts::default(),
+            refusal: None,
         };
         if let Some(solutions) = records.solutions {
             check_solutions(records, solutions, &mut assessment.codes);
@@ -89,10 +95,20 @@ impl Evaluator {
         if self.uses_solver() {
             self.search(records, &mut assessment);
         }
+        if self.needs_forms && !records.schema.spelling.size.has_minlex() {
+            for (index, (codes, verdict)) in
+                assessment.codes.iter_mut().zip(records.puzzles.verdicts).enumerate()
+            {
+                let lacks_form =
+                    records.puzzles.grids.geometry(index).is_some_and(|geometry| !has_class(&geometry));
+                *codes |= Code::NotCompared.when(lacks_form && verdict.is_valid());
+            }
+        }
         if let Some(symmetry) = self.symmetry {
             for (index, codes) in assessment.codes.iter_mut().enumerate() {
-                let grid = records.puzzles.grids.grid(index);
-                *codes |= Code::Asymmetric.when(grid.is_ok_and(|grid| !symmetry::holds(symmetry, &grid)));
+                let grid =
+                    records.puzzles.grids.grid(index).ok().filter(|_| !codes.contains(Code::Malformed));
+                *codes |= Code::Asymmetric.when(grid.is_some_and(|grid| !symmetry::holds(symmetry, &grid)));
             }
         }
         assessment
@@ -108,7 +124,8 @@ impl Evaluator {
     /// Judges the ratings, and returns the numbers of solutions, which the rater has to know anyway.
     fn rate(&self, plan: &RatingPlan, records: &Records<'_>, assessment: &mut Assessment) -> Vec<Count> {
         let rated = plan.rater.up_to(plan.ceiling).rate_batch(records.puzzles.grids);
-        let Assessment { codes, ratings, doubts, .. } = assessment;
+        let Assessment { codes, ratings, doubts, refusal, .. } = assessment;
+        *refusal = refusal_among(&rated);
         for (index, rating) in
             rated.iter().enumerate().filter_map(|(index, rated)| Some((index, rated.ok()?.rating)))
         {
@@ -143,10 +160,8 @@ impl Evaluator {
         if !self.checked.contains(Code::NotMinimal) {
             return;
         }
-        let unique = (0..counts.len()).filter(|&index| counts[index].is_unique());
-        let (indices, grids): (Vec<_>, Vec<_>) =
-            unique.filter_map(|index| Some((index, puzzles.grids.grid(index).ok()?))).unzip();
-        for (index, minimality) in indices.into_iter().zip(self.solver.minimality(&grids)) {
+        let unique: Vec<usize> = (0..counts.len()).filter(|&index| counts[index].is_unique()).collect();
+        for (&index, minimality) in unique.iter().zip(self.solver.minimality_batch(puzzles.grids, &unique)) {
             assessment.codes[index] |= Code::Undecided.when(minimality == Minimality::Undecided);
             if let Minimality::Redundant(cell) = minimality {
                 assessment.codes[index] |= Code::NotMinimal.when(true);
@@ -156,12 +171,13 @@ impl Evaluator {
     }
 }
 
-/// Other sizes have no ladder.
-pub(crate) fn ensure_ratable(size: Size) -> Result<()> {
-    if size != Size::Nine {
-        bail!("{}", Unrated::Size(size));
-    }
-    Ok(())
+/// Other sizes and variants have no ladder, which ends a job.
+pub(crate) fn refusal_among<T>(rated: &[Result<T, Unrated>]) -> Option<Unrated> {
+    rated
+        .iter()
+        .filter_map(|rated| rated.as_ref().err())
+        .find(|why| matches!(why, Unrated::Size(_) | Unrated::Variant))
+        .copied()
 }
 
 fn check_solutions(

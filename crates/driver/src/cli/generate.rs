@@ -38,6 +38,7 @@ pub(super) fn run(Args { recipe, output, threads }: &Args, watch: &Arc<Watch>) -
     const PIECE: usize = 4 << 20;
 
     recipe.checks().validate_ratings()?;
+    let line = (recipe.geometry()?.size().cells() as u64 + 1) * (1 + u64::from(recipe.with_solutions));
     let engine = Engine::new(Machine::with_threads(*threads), Load::Copying, watch);
     let mut out = Destination::create(output)?;
     let (mut text, mut damaged, mut planted) = (Vec::new(), 0, PerCode::<u64>::default());
@@ -52,7 +53,7 @@ pub(super) fn run(Args { recipe, output, threads }: &Args, watch: &Arc<Watch>) -
         }
         watch.check()
     };
-    watch.begin(recipe.count.saturating_mul(if recipe.with_solutions { 164 } else { 82 }));
+    watch.begin(recipe.count.saturating_mul(line));
     super::progress::with_progress(!is_stdout(output), watch, |_| {
         engine.workers.try_ordered(0..recipe.blocks(), |number| recipe.block(number, watch), accept)
     })?;

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 
 use clap::{ColorChoice, ValueHint};
 use indicatif::ProgressBar;
-use sudoku_audit_core::{Grid, Kernel, Rater, Scale, Size, Unrated};
+use sudoku_audit_core::{Batch, Grid, Kernel, Rater, Scale, Size, Unrated};
 
 use crate::check::{Evaluator, text_of};
 use crate::code::Code;
@@ -15,12 +15,12 @@ use crate::engine::{Engine, Load, Merge, Task};
 use crate::finding::Origin;
 use crate::format::Reading;
 use crate::options::{Checks, InputOptions, parse_scale};
-use crate::output::Board;
-use crate::output::terminal::{BAD, Console, GOOD, draw};
+use crate::output::terminal::{BAD, Console, GOOD};
+use crate::output::{Board, draw};
 use crate::plan::{CheckPlan, Machine};
 use crate::problem::{Result, bail};
 use crate::record::{
-    Assembler, Extent, Likeness, Position, Records, Role, Schema, Value, assemble, likeness,
+    self, Assembler, Extent, Likeness, Position, Records, Role, Rules, Schema, Value, assemble, likeness,
 };
 use crate::summary::Status;
 use crate::watch::Watch;
@@ -67,14 +67,16 @@ pub(super) fn run(args: Args, watch: &Arc<Watch>) -> Result<Status> {
     let checks =
         Checks { minimal: true, max_steps: args.max_steps, ..Checks::default() }.plan(Kernel::best());
     let rater = Rater::new().solver(checks.solver).scale(args.scale.unwrap_or_default());
-    let inquiry = &Inquiry { checks, rater, has_steps: args.steps };
+    let hints = args.input.hints()?;
+    let inquiry = &Inquiry { checks, rules: hints.rules.clone(), rater, has_steps: args.steps };
     let text = args.subject.as_os_str().as_encoded_bytes();
     let is_literal = args.record.is_none()
         && args.id.is_none()
         && !args.subject.exists()
         && likeness(text, Size::Nine) > Likeness::Unlike;
     let (verdict, status) = if is_literal {
-        let (spelling, _) = spelling_of(&[text.to_vec()], &args.input.hints());
+        let (spelling, _) = spelling_of(&[text.to_vec()], &hints);
+        inquiry.rules.ensure_possible(&Schema::bare(spelling))?;
         describe_alone(&Schema::bare(spelling), |_| Value::Text(text), inquiry)
     } else {
         find(&args, inquiry, watch)?
@@ -87,13 +89,14 @@ pub(super) fn run(args: Args, watch: &Arc<Watch>) -> Result<Status> {
 /// What is asked about a record.
 struct Inquiry {
     checks: CheckPlan,
+    rules: Rules,
     rater: Rater,
     has_steps: bool,
 }
 
 impl Inquiry {
-    fn rating(&self, puzzle: &Grid) -> Option<String> {
-        let difficulty = self.rater.rate(puzzle).ok().filter(|_| !puzzle.is_complete())?;
+    fn rating(&self, grids: Batch<'_>) -> Option<String> {
+        let difficulty = self.rater.rate_batch(grids)[0].ok().filter(|rated| rated.rating.tenths() > 0)?;
         let technique = difficulty.technique.map_or(String::new(), |technique| format!(" ({technique})"));
         Some(format!("rated {}{technique}", difficulty.rating))
     }
@@ -106,7 +109,10 @@ impl Inquiry {
         }
         if !walk.grid.is_complete() {
             let (position, givens) = (walk.grid.to_string(), puzzle.to_string());
-            text += &format!("\n{}", draw(&Vec::from_iter(Board::new("position", &position, &givens, &[]))));
+            text += &format!(
+                "\n{}",
+                draw(&Vec::from_iter(Board::new("position", &position, &givens, &[], None)))
+            );
             text += "No technique on the ladder helps from here.\n";
         }
         Ok(text + "\n")
@@ -121,7 +127,9 @@ fn describe_alone<'v>(
 ) -> (String, Status) {
     let mut described = (String::new(), Status::Error);
     let add = |assembler: &mut Assembler<'_>| assembler.record(Position::NONE, value);
-    assemble(schema, add, &mut |records| described = describe(records, inquiry));
+    assemble(schema, add, &mut |records| {
+        described = inquiry.rules.apply(Kernel::best(), records, |records| describe(records, inquiry))
+    });
     described
 }
 
@@ -135,10 +143,12 @@ fn describe(records: &Records<'_>, inquiry: &Inquiry) -> (String, Status) {
     for (code, (message, evidence)) in codes.iter().zip(evaluator.explain(records, &assessment, &wanted)) {
         text += &format!("{}{BAD}{code}:{BAD:#} {message}\n\n", draw(&Board::of(code, &evidence)));
     }
-    if let Ok(puzzle) = records.puzzles.grids.grid(0) {
-        let answer = inquiry.checks.solver.solve(&puzzle);
+    let (grids, is_valid) = (records.puzzles.grids, records.puzzles.verdicts[0].is_valid());
+    if let Some((puzzle, geometry)) = grids.grid(0).ok().zip(grids.geometry(0)) {
+        let answer = inquiry.checks.solver.solve_batch(grids).remove(0);
         let mut facts = vec![counted(puzzle.clues() as u64, "clue")];
-        facts.extend(puzzle.is_valid().then(|| "no conflicts".to_owned()));
+        facts.extend(Some(record::describe(&geometry)).filter(|rules| !rules.is_empty()));
+        facts.extend(is_valid.then(|| "no conflicts".to_owned()));
         if answer.count.is_unique() {
             let [givens, solution] =
                 [&puzzle, &answer.solutions[0]].map(|grid| text_of(grid, records.schema.spelling.symbols()));
@@ -147,7 +157,7 @@ fn describe(records: &Records<'_>, inquiry: &Inquiry) -> (String, Status) {
             let boards = boards
                 .iter()
                 .filter(|board| board.2)
-                .filter_map(|(caption, text, _)| Board::new(caption, text, &givens, &[]));
+                .filter_map(|(caption, text, _)| Board::new(caption, text, &givens, &[], Some(&geometry)));
             text += &draw(&boards.collect::<Vec<_>>());
             facts.push(if puzzle.is_complete() { "complete" } else { "a unique solution" }.to_owned());
             facts.extend(
@@ -155,14 +165,13 @@ fn describe(records: &Records<'_>, inquiry: &Inquiry) -> (String, Status) {
                     .then(|| "minimal".to_owned()),
             );
         }
-        facts.extend(inquiry.rating(&puzzle));
+        facts.extend(inquiry.rating(grids));
         if inquiry.has_steps {
-            let steps = inquiry.steps(&puzzle);
-            lacks_ladder = matches!(steps, Err(Unrated::Size(_)));
+            let steps = if geometry.is_classic() { inquiry.steps(&puzzle) } else { Err(Unrated::Variant) };
+            lacks_ladder = matches!(steps, Err(Unrated::Size(_) | Unrated::Variant));
             text += &steps.unwrap_or_else(|why| format!("There are no steps: {why}.\n\n"));
         }
-        let label =
-            if puzzle.is_valid() { format!("{GOOD}valid:{GOOD:#}") } else { format!("{BAD}invalid:{BAD:#}") };
+        let label = if is_valid { format!("{GOOD}valid:{GOOD:#}") } else { format!("{BAD}invalid:{BAD:#}") };
         text += &format!("{label} {}\n", facts.join(", "));
     }
     let fails_plain_check = codes.iter().any(|code| code <= Code::ClueCount);

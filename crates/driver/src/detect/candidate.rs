@@ -89,13 +89,16 @@ impl Candidate {
         (if spelling.alphabet == Alphabet::Digits { found } else { spelling }, grids)
     }
 
-    pub fn count(&mut self, spelling: Spelling) {
+    pub fn count(&mut self, spelling: Spelling, is_any_size: bool) {
         for value in self.values.iter().filter(|value| !cells::is_null(cells::bare(value))) {
             self.filled += 1;
             let gathered = || {
                 Grid::from_bytes(value, spelling.size, spelling.symbols()).ok().filter(|_| self.is_in_prose)
             };
-            if let Some(grid) = cells::grid(value, spelling).or_else(gathered) {
+            if let Some(grid) = cells::grid(value, spelling)
+                .or_else(gathered)
+                .or_else(|| is_any_size.then(|| cells::any_grid(value))?)
+            {
                 self.grids += 1;
                 self.solved += usize::from(grid.is_complete());
             } else if value.len() >= SHORT || cells::is_scientific(cells::bare(value)) {

@@ -6,6 +6,7 @@
 mod alternation;
 pub(crate) mod apart;
 mod candidate;
+mod maps;
 pub(crate) mod names;
 mod refusal;
 mod roles;
@@ -14,6 +15,7 @@ mod sample;
 mod spelling;
 
 pub(crate) use alternation::{Fill, alternates};
+pub(crate) use maps::is_named_map;
 pub(crate) use roles::{Survey, admit_late_roles, late_role, survey_table};
 pub(crate) use sample::{SAMPLE_ROWS, Sample};
 pub(crate) use spelling::{alphabet_of_cells, alphabet_of_rows, spelling_of};

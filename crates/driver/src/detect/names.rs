@@ -1,5 +1,6 @@
 //! What the name of a column, a key or a file says about its content.
 
+use crate::record::Role;
 use crate::words::decode;
 
 /// The one heading under which a solution may be left out.
@@ -84,7 +85,29 @@ impl Names {
 
 /// `solution` and `answer` are always a grid, where `solutions` and `solved` may be a count or a flag.
 pub(crate) fn is_one_solution(name: &str) -> bool {
-    ["solution", "answer"].iter().any(|known| last_part(name).eq_ignore_ascii_case(known))
+    is_exactly(name, &["solution", "answer"])
+}
+
+fn is_exactly(name: &str, known: &[&str]) -> bool {
+    known.iter().any(|known| last_part(name).eq_ignore_ascii_case(known))
+}
+
+/// Where a `region` may be a part of the world, these hold nothing but maps.
+pub(crate) fn is_surely_regions(name: &str) -> bool {
+    is_exactly(name, &["regions", "areas"])
+}
+
+/// The role that a name has in a record's rules. It is the regions only if it holds maps.
+pub(crate) fn tag(name: &str) -> Option<Role> {
+    let is_regions = Names(&[&["region", "area", "layout", "regionmap"]]).is(name);
+    is_exactly(name, &["variant", "variants", "rules"])
+        .then_some(Role::Variant)
+        .or(is_regions.then_some(Role::Regions))
+}
+
+/// Whether a name is that of the cages of a killer Sudoku, or of their sums.
+pub(crate) fn are_cages(name: &str) -> bool {
+    Names(&[&["cage", "killer", "killercage"]]).is_anywhere_in(name) || Names(&[&["sum"]]).is(name)
 }
 
 /// What follows the last dot. Indices into lists do not count, and nor does the `grid` of `solution.grid`.

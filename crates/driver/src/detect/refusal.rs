@@ -11,8 +11,8 @@ use crate::record::cells;
 const DAMAGED_ONE_IN: usize = 10;
 /// Text has no more than one control character in this many bytes.
 const CONTROLS_ONE_IN: usize = 20;
-/// The sides that are named in a refusal. Smaller squares are the lengths of too many other things.
-const OTHER_SIDES: std::ops::RangeInclusive<usize> = 8..=64;
+/// The sides that are named in a refusal.
+const OTHER_SIDES: std::ops::RangeInclusive<usize> = 17..=64;
 /// Nine candidates for each of 81 cells.
 const PENCIL_MARKS: usize = 729;
 
@@ -35,9 +35,9 @@ pub(super) fn ensure_some_grids(all: &[Candidate], hints: &Hints) -> Result<()> 
             bail!("these grids are {size}, but --size says {asked}");
         }
     }
-    let mut unsupported = OTHER_SIDES.filter(|&side| Size::from_side(side).is_none());
-    if let Some(side) = unsupported.find(|&side| is_mostly(&|value| is_grid_or_row(value, side))) {
-        bail!("these grids are {side}×{side}; the supported sizes are 4×4, 6×6, 9×9 and 16×16");
+    if let Some(side) = OTHER_SIDES.into_iter().find(|&side| is_mostly(&|value| is_grid_or_row(value, side)))
+    {
+        bail!("these grids are {side}×{side}; the supported sizes are 4×4 to 16×16");
     }
     let resembles =
         |column: &Candidate| (column.damaged + column.embedded) * DAMAGED_ONE_IN >= column.filled.max(1);
@@ -93,8 +93,7 @@ fn is_grid_or_row(text: &[u8], side: usize) -> bool {
         let symbols = cells::distinct_bytes(word);
         let is_sparse = word.iter().any(u8::is_ascii_uppercase)
             && memchr::memchr_iter(b'.', word).count() * 3 > word.len();
-        let has_larger_digit = side < Size::Nine.side() && word.contains(&b'9');
-        symbols <= side + 1 && (symbols >= side || is_sparse) && !has_larger_digit
+        symbols <= side + 1 && (symbols >= side || is_sparse)
     };
     let is_list = || {
         let number = |token: &[u8]| if token.len() == 1 { Some(0) } else { cells::whole_number(token) };

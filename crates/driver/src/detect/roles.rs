@@ -3,6 +3,7 @@
 use sudoku_audit_core::Size;
 
 use super::candidate::{Candidate, is_tally};
+use super::maps::{holds_maps, is_named_map};
 use super::names::{self, OPTIONAL_SOLUTION};
 use super::sample::Sample;
 use super::spelling::spelling_of;
@@ -44,6 +45,8 @@ type Rule = (Presence, fn(&Candidate) -> bool);
 pub(crate) struct Survey {
     spelling: Spelling,
     all: Vec<Candidate>,
+    /// The column of region maps. It is not counted as grids.
+    maps: Option<usize>,
 }
 
 impl Survey {
@@ -60,7 +63,14 @@ impl Survey {
 
     fn of(mut all: Vec<Candidate>, hints: &Hints) -> Survey {
         let asked = hints.columns[hints.sought].column().and_then(|asked| find(&all, asked));
-        let readings = all.iter_mut().enumerate().map(|(index, candidate)| {
+        let maps = match hints.columns[Role::Regions].column() {
+            Some(asked) => find(&all, asked),
+            None => {
+                (0..all.len()).find(|&index| all.len() > 1 && Some(index) != asked && holds_maps(&all[index]))
+            }
+        };
+        let is_other = |(index, _): &(usize, &mut Candidate)| Some(*index) != maps;
+        let readings = all.iter_mut().enumerate().filter(is_other).map(|(index, candidate)| {
             let (spelling, grids) = candidate.spell(hints);
             let is_chosen = asked.map_or_else(|| names::PUZZLE.is(&candidate.name), |asked| asked == index);
             let longest = candidate.values.iter().map(Vec::len).max();
@@ -68,8 +78,15 @@ impl Survey {
         });
         let best = readings.max_by_key(|&(rank, _)| rank).map(|(_, spelling)| spelling);
         let spelling = best.unwrap_or_else(|| spelling_of(&[], hints).0);
-        all.iter_mut().for_each(|candidate| candidate.count(spelling));
-        Survey { spelling, all }
+        all.iter_mut()
+            .enumerate()
+            .filter(is_other)
+            .for_each(|(_, column)| column.count(spelling, hints.is_any_size));
+        Survey { spelling, all, maps }
+    }
+
+    pub fn has_maps(&self) -> bool {
+        self.maps.is_some()
     }
 
     pub fn spelling(&self) -> Spelling {
@@ -143,7 +160,7 @@ impl Survey {
                 roles.extend(solution.map(|(index, presence)| (Role::Solution, index, presence)));
             }
             roles.extend(self.clues(puzzle, hints)?.map(|index| (Role::Clues, index, Presence::Required)));
-            self.add_labels(&mut roles, hints)?;
+            self.add_tags(&mut roles, hints)?;
         }
 
         let bindings = roles.iter().map(|&(role, index, presence)| {
@@ -166,12 +183,14 @@ impl Survey {
             columns: candidate.columns.clone(),
             name: candidate.label(),
             resembles_grids: candidate.resembles_grids(),
-            is_excused: excused == Some(index) || (candidate.is_mask() && !names::PUZZLE.is(&candidate.name)),
+            is_excused: [excused, self.maps].contains(&Some(index))
+                || (candidate.is_mask() && !names::PUZZLE.is(&candidate.name)),
         });
         let puzzle = &self.all[puzzle];
         let is_guessed = hints.sought == Role::Puzzle && hints.columns[Role::Puzzle].column().is_none();
         Ok(Schema {
             spelling: self.spelling,
+            is_any_size: hints.is_any_size,
             bindings: bindings.collect(),
             unchecked: unchecked.collect(),
             id: self.id(hints)?.map(|index| self.all[index].columns.start),
@@ -183,11 +202,25 @@ impl Survey {
         })
     }
 
-    fn add_labels(&self, roles: &mut Vec<(Role, usize, Presence)>, hints: &Hints) -> Result<()> {
-        for role in Role::LABELS {
-            let with_hint =
-                |why| problem!("{why}. A {} is read only from a field of its own record", role.name());
-            let Some(index) = self.asked_for(role, hints).map_err(with_hint)? else { continue };
+    fn add_tags(&self, roles: &mut Vec<(Role, usize, Presence)>, hints: &Hints) -> Result<()> {
+        let is_variant =
+            |column: &Candidate| names::tag(&column.name) == Some(Role::Variant) && column.grids == 0;
+        for role in Role::TAGS {
+            let with_hint = |why| problem!("{why}. It must be a field of each record");
+            let found = match role {
+                _ if hints.columns[role] != Asked::Nothing => {
+                    self.asked_for(role, hints).map_err(with_hint)?
+                }
+                Role::Variant => self.all.iter().position(is_variant),
+                Role::Regions => self.maps,
+                _ => None,
+            };
+            let is_taken = |index| roles.iter().any(|&(_, column, _)| column == index);
+            let Some(index) =
+                found.filter(|&index| hints.columns[role] != Asked::Nothing || !is_taken(index))
+            else {
+                continue;
+            };
             // A column called `label` may have been taken for the solution.
             roles.retain(|&(_, column, presence)| column != index || presence != Presence::IfGrid);
             if let Some((other, ..)) = roles.iter().find(|(_, column, _)| *column == index) {
@@ -453,7 +486,10 @@ fn describe(candidate: &Candidate) -> String {
 /// Lets any record bring the roles that the sample did not have, in a format whose records name their
 /// own fields.
 pub(crate) fn admit_late_roles(schema: &mut Schema, hints: &Hints) {
-    for role in [Role::Solution, Role::Clues].into_iter().filter(|_| hints.sought == Role::Puzzle) {
+    for role in [Role::Solution, Role::Clues, Role::Variant, Role::Regions]
+        .into_iter()
+        .filter(|_| hints.sought == Role::Puzzle)
+    {
         if schema.binding(role).is_none() && hints.columns[role] == Asked::Nothing {
             schema.bindings.push(Binding::unnamed(role, Presence::Late));
         }
@@ -464,6 +500,9 @@ pub(crate) fn admit_late_roles(schema: &mut Schema, hints: &Hints) {
 pub(crate) fn late_role(name: &str, value: &[u8], size: Size) -> Option<Role> {
     if names::CLUES.is(name) && value.len() <= LONGEST_COUNT {
         return Some(Role::Clues);
+    }
+    if let Some(role) = names::tag(name).filter(|&role| role == Role::Variant || is_named_map(name, value)) {
+        return Some(role);
     }
     let may_be_solution = names::SOLUTION.is_in(name) || names::RESULT.is(name);
     let is_solution = names::is_one_solution(name)

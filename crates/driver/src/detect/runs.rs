@@ -8,7 +8,7 @@ use super::names::family;
 use super::sample::Sample;
 use crate::choices::Alphabet;
 use crate::plan::Hints;
-use crate::record::{Spelling, cells};
+use crate::record::{COMMON_SIZES, Spelling, cells, rare_sizes};
 
 /// The spelling in which most is a cell.
 const WIDEST: Spelling = Spelling { size: Size::Sixteen, alphabet: Alphabet::MinusOne };
@@ -29,7 +29,13 @@ pub(super) fn find(samples: &[Sample], hints: &Hints) -> Vec<Run> {
         let rest = &samples[at..];
         let fitting = |len: usize| {
             let fits = |size: &Size| size.cells() <= len && hints.size.is_none_or(|asked| asked == *size);
-            Size::ALL.iter().copied().rev().find(fits).map(Size::cells)
+            let common = COMMON_SIZES.into_iter().filter(fits).max().map(Size::cells);
+            // One grid or two, and perhaps an index.
+            let is_close = |cells: &usize| {
+                len / cells <= 2 && len % cells < common.map_or(2, |other| (len % other).min(2))
+            };
+            let mut rare = rare_sizes().filter(|size| fits(size) && size.box_height() > 1).map(Size::cells);
+            hints.size.filter(fits).map(Size::cells).or_else(|| rare.find(is_close)).or(common)
         };
         let (named, with_cells) = (named_alike(rest), rest.iter().take_while(|s| holds_cells(s)).count());
         let (start, other_start, width) = match (fitting(named), fitting(with_cells)) {

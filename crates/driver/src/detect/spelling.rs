@@ -1,15 +1,13 @@
 //! The size and the alphabet of some values, by their shape and their symbols.
 
-use sudoku_audit_core::Size;
+use sudoku_audit_core::{Size, Symbols};
 
 use crate::choices::Alphabet;
 use crate::plan::Hints;
-use crate::record::{Role, Spelling, cells, prose};
+use crate::record::{COMMON_SIZES, Role, Spelling, cells, prose, rare_sizes};
 
-/// The sizes in the order in which they win a tie, the likeliest last.
-const SIZES: [Size; 4] = [Size::Four, Size::Six, Size::Sixteen, Size::Nine];
-/// As a digit, `0` fills one cell of each row. Twice that is a blank, whatever the faults.
-const MOST_ZERO_DIGITS: usize = 2 * Size::Sixteen.side();
+/// As a digit, `0` fills one cell of each row. With so many in a row it is a blank, whatever the faults.
+const MOST_ZEROS_IN_A_ROW: usize = 2;
 /// In `0-9A-F` a `G` is a fault, so zeros must outnumber the letter this many times over.
 const ZEROS_FOR_EACH_G: usize = 4;
 /// More than one line in this many has a spelling's marks, if the rows do. Solutions and titles have none.
@@ -30,7 +28,13 @@ pub(crate) fn spelling_of(values: &[Vec<u8>], hints: &Hints) -> (Spelling, usize
         // Where every grid has a foreign character, their length still tells the size.
         let of_length = |size: Size| values.iter().filter(|value| value.len() == size.cells()).count();
         let rank = |&(spelling, grids): &(Spelling, usize)| (grids, of_length(spelling.size));
-        (best, most) = SIZES.map(reading).into_iter().max_by_key(rank).unwrap_or((best, most));
+        let may_hold = |size: &Size| values.iter().any(|value| value.len() + 1 >= size.cells());
+        let rare = rare_sizes().filter(may_hold).map(reading).filter(|&(spelling, _)| {
+            values
+                .iter()
+                .any(|value| cells::grid(value, spelling).is_some_and(|grid| cells::shows_its_size(&grid)))
+        });
+        (best, most) = rare.chain(COMMON_SIZES.map(reading)).max_by_key(rank).unwrap_or((best, most));
     }
     (best, most)
 }
@@ -41,7 +45,7 @@ pub(super) fn prose_spelling(values: &[Vec<u8>], hints: &Hints) -> Option<Spelli
         values.iter().filter(|value| !value.is_empty()).take(TRIED_FOR_PROSE).collect();
     let has_minus = tried.iter().any(|value| has_minus_one(value));
     let alphabets = [Alphabet::Digits].into_iter().chain(has_minus.then_some(Alphabet::MinusOne));
-    let sizes = SIZES.into_iter().rev().filter(|&size| hints.size.is_none_or(|asked| asked == size));
+    let sizes = hints.size.map_or(COMMON_SIZES.to_vec(), |asked| vec![asked]).into_iter().rev();
     let mut spellings = sizes.flat_map(|size| {
         alphabets.clone().map(move |guess| Spelling { size, alphabet: hints.alphabet.unwrap_or(guess) })
     });
@@ -72,7 +76,7 @@ fn alphabet_of(values: &[Vec<u8>], size: Size) -> Alphabet {
     let gathered = |value: &Vec<u8>| {
         let mut grid = Vec::new();
         let mut gather = |alphabet| cells::gather(value, Spelling { size, alphabet }, &mut grid).is_ok();
-        ((size == Size::Sixteen && gather(Alphabet::Hex)) || gather(alphabet)).then_some(grid)
+        ((size > Size::Nine && gather(Alphabet::Hex)) || gather(alphabet)).then_some(grid)
     };
     alphabet_of_cells(
         &values().filter_map(gathered).collect::<Vec<_>>().concat(),
@@ -99,10 +103,11 @@ pub(crate) fn alphabet_of_cells(cells: &[u8], Spelling { size, alphabet }: Spell
     let count =
         |cells: &[u8], symbol: u8| cells.iter().filter(|cell| cell.eq_ignore_ascii_case(&symbol)).count();
     let grids = cells.chunks(size.cells());
-    if size == Size::Sixteen {
-        let zeros = count(cells, b'0');
-        let is_zero_a_digit =
-            zeros > count(cells, b'G') * ZEROS_FOR_EACH_G && zeros <= grids.len() * MOST_ZERO_DIGITS;
+    if size > Size::Nine {
+        let (zeros, top) =
+            (count(cells, b'0'), Symbols::Digits.symbol(size.side() as u8).unwrap_or_default());
+        let is_zero_a_digit = zeros > count(cells, top) * ZEROS_FOR_EACH_G
+            && zeros <= grids.len() * size.side() * MOST_ZEROS_IN_A_ROW;
         return if is_zero_a_digit { Alphabet::Hex } else { alphabet };
     }
     let is_mostly = |applies: &dyn Fn(&[u8]) -> bool| {
@@ -134,10 +139,10 @@ fn has_minus_one(value: &[u8]) -> bool {
     value.contains(&b'-') && tokens(value).any(|token| token[0] == b'-' && cells::number(token) == Some(-1.0))
 }
 
-/// Whether text has letters that could be cells, and no other letter or digit. A 16×16 grid has letters anyway.
+/// Whether text has letters that could be cells, and no other letter or digit. A larger grid has letters anyway.
 fn is_lettered(text: &[u8], size: Size) -> bool {
     let letters = Spelling { size, alphabet: Alphabet::Letters };
-    size < Size::Sixteen
+    size <= Size::Nine
         && text.iter().all(|&byte| !byte.is_ascii_alphanumeric() || letters.is_cell(byte))
         && text.iter().any(|byte| byte.is_ascii_alphabetic() && !byte.eq_ignore_ascii_case(&b'x'))
 }

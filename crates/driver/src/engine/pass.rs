@@ -67,7 +67,7 @@ impl Engine {
         let mut ended = Ok(());
         let walked = inputs.walk(self.kernel, self.pace, &mut |origin, found| {
             let read = self.watch.check().map_err(Stop::Pass).and_then(|()| match found {
-                Found::Input(input) => self.read(origin, input, inputs.may_be_empty, task, merge),
+                Found::Input(input) => self.read(origin, input, inputs, task, merge),
                 Found::Failed(problem) if problem.kind == ProblemKind::Empty && inputs.may_be_empty => {
                     merge.empty(origin);
                     Ok(())
@@ -97,17 +97,19 @@ impl Engine {
         &self,
         origin: &Origin,
         Input { mut reading, body }: Input<'_>,
-        may_be_empty: bool,
+        Inputs { hints, may_be_empty, .. }: &Inputs,
         task: &T,
         merge: &mut impl Merge<T::Output>,
     ) -> Result<(), Stop> {
+        hints.rules.ensure_possible(&reading.schema).map_err(Stop::Input)?;
+        reading.rules = hints.rules.clone();
         merge.open(&Arc::new(origin.clone()), &reading).map_err(Stop::Pass)?;
         let mut so_far = Account::default();
         let work = |workspace: &mut Workspace<'_>, job: Result<(Piece, T::Output)>| {
             let (piece, mut output) = job?;
             let account = piece.read(workspace, &mut |records| {
                 if self.watch.check().is_ok() {
-                    task.take(&mut output, records);
+                    hints.rules.apply(self.kernel, records, |records| task.take(&mut output, records));
                 }
             })?;
             Ok((output, account))

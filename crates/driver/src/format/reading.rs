@@ -2,11 +2,14 @@
 
 use std::sync::Arc;
 
+use sudoku_audit_core::Geometry;
+
 use super::decode::TextForm;
 use super::piece::ChunkParser;
 use crate::choices::{Alphabet, Format, name_of};
+use crate::detect::names;
 use crate::finding::Origin;
-use crate::record::{LeftOut, Repair, Schema, Spelling, cells};
+use crate::record::{LeftOut, Repair, Rules, Schema, Spelling, cells, describe};
 use crate::summary::InputSummary;
 use crate::words::{joined, quoted};
 
@@ -16,6 +19,8 @@ pub(crate) struct Reading {
     pub schema: Arc<Schema>,
     /// What was recognised besides the schema, for the summary.
     pub details: Vec<String>,
+    /// What the options say of the rules. The engine fills it in.
+    pub rules: Rules,
     /// What is not checked. It grows as the records are read.
     pub left_out: LeftOut,
     /// The number of records that a line above them or an array's header announces.
@@ -62,6 +67,7 @@ impl Reading {
             format,
             schema: Arc::new(schema),
             details: Vec::new(),
+            rules: Rules::default(),
             left_out,
             announced: None,
             is_flat: false,
@@ -75,6 +81,11 @@ impl Reading {
 
     pub(super) fn copyable(self) -> Reading {
         Reading { is_copyable: true, ..self }
+    }
+
+    /// The geometry of every record, unless they may differ.
+    pub fn geometry(&self) -> Option<Geometry> {
+        self.rules.shared(&self.schema)
     }
 
     pub fn may_have_ids(&self) -> bool {
@@ -93,7 +104,19 @@ impl Reading {
 
     fn describe(&self) -> String {
         let Spelling { size, alphabet } = self.schema.spelling;
-        let mut parts = vec![name_of(self.format), size.to_string()];
+        let mut parts = vec![
+            name_of(self.format),
+            if self.schema.is_any_size { "any size".to_owned() } else { size.to_string() },
+        ];
+        let plain = self.rules.shape.clone().unwrap_or(Geometry::new(size));
+        parts.extend(
+            plain
+                .with_variant(self.rules.variant)
+                .as_ref()
+                .map(describe)
+                .ok()
+                .filter(|rules| !rules.is_empty()),
+        );
         match alphabet {
             Alphabet::Digits => {}
             Alphabet::Hex => parts.push("symbols 0-9A-F".to_owned()),
@@ -133,7 +156,10 @@ impl Reading {
             let name = quoted(name.as_bytes());
             format!("{origin}: the counts in {name} stand apart from the grids, and were not checked; --clues-column none accepts that")
         });
-        alone.into_iter().chain(self.left_out.with_grids.iter().map(warning)).chain(counts)
+        let cages = self.left_out.names.iter().find(|name| names::are_cages(name)).map(|name| {
+            format!("{origin}: the killer cages or sums in {} were not checked", quoted(name.as_bytes()))
+        });
+        alone.into_iter().chain(self.left_out.with_grids.iter().map(warning)).chain(counts).chain(cages)
     }
 
     /// Whether the lines of both inputs could go into one file as they are.

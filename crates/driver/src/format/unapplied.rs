@@ -15,6 +15,7 @@ enum Need {
     Lines,
     Text,
     Numbers,
+    Fields,
 }
 
 impl Need {
@@ -30,6 +31,7 @@ impl Need {
             Need::Lines => matches!(reading.format, Lines | Csv | Grids | Workbook),
             Need::Text => matches!(reading.format, Lines | Csv | Grids | Json | Jsonl | Embedded | Xml),
             Need::Numbers => reading.schema.has_lists,
+            Need::Fields => reading.schema.is_any_size,
         }
     }
 
@@ -41,6 +43,7 @@ impl Need {
             Need::Lines => "is text that could have a header",
             Need::Text => "is text",
             Need::Numbers => "stores its cells as numbers",
+            Need::Fields => "has each grid in one field",
         }
     }
 }
@@ -54,6 +57,7 @@ impl Unapplied {
         let others = [
             (hints.table.is_some(), "--table", Need::Tables),
             (hints.id.column().is_some(), "--id-column", Need::Columns),
+            (hints.is_any_size, "--size any", Need::Fields),
             (hints.delimiter.is_some(), "--delimiter", Need::Delimited),
             (hints.header.is_some(), "--header", Need::Lines),
             (hints.encoding.is_some(), "--encoding", Need::Text),

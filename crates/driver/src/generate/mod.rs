@@ -1,22 +1,22 @@
 //! Reproducible test data. Each block of records has its own random stream, so the bytes do not
 //! depend on the threads.
 
-mod random;
+mod classic;
+mod faults;
 
-use sudoku_audit_core::{Batch, Grid, Rating, Scale, Size, Solver, Symbols};
+use sudoku_audit_core::{Batch, Generator, Geometry, Grid, Random, Rating, Scale, Size, Symbols, Variant};
 
-pub use self::random::Random;
+use self::classic::{Values, minimal_puzzles, solved_grids, thin};
 use crate::code::{Code, PerCode};
-use crate::options::{Checks, parse_bound, parse_scale};
-use crate::problem::{Result, bail};
+use crate::options::{Checks, InputOptions, parse_bound, parse_box, parse_scale, parse_size, parse_variant};
+use crate::problem::{Result, bail, problem};
 use crate::watch::Watch;
 use crate::words::grouped;
 
-type Values = [u8; 81];
-
 /// The records of a block are disguises of this many solved grids, which no other block shares.
 const SOLVED_PER_BLOCK: usize = 64;
-const CLUES: std::ops::Range<usize> = 22..46;
+/// Under other rules, a puzzle that need not be unique keeps each cell with this probability.
+const KEPT: f64 = 0.4;
 /// After so many puzzles in a row whose ratings are all unwanted, the search ends.
 const MOST_MISSES: usize = 50_000;
 
@@ -50,6 +50,15 @@ pub struct Recipe {
     /// The ladder: se for Sudoku Explainer's (default), or exchange for the Sudoku Exchange bank's
     #[arg(long, value_name = "NAME", value_parser = parse_scale)]
     pub scale: Option<Scale>,
+    /// The cells to a side (default 9)
+    #[arg(long, value_name = "N", value_parser = parse_size)]
+    pub size: Option<Size>,
+    /// The rows and columns of a box (default the squarest, and wider than high)
+    #[arg(long = "box", value_name = "HxW", value_parser = parse_box)]
+    pub boxes: Option<(usize, usize)>,
+    /// Extra units: classic, x, hyper or x,hyper
+    #[arg(long, value_name = "NAME", value_parser = parse_variant)]
+    pub variant: Option<Variant>,
 }
 
 fn parse_share(text: &str) -> Result<f64, String> {
@@ -85,7 +94,57 @@ impl Recipe {
     }
 
     fn block_len(&self) -> u64 {
-        if self.unique { 512 } else { 4096 }
+        match self.unique {
+            true if self.geometry().is_ok_and(|geometry| geometry != Geometry::new(Size::Nine)) => 8,
+            true => 512,
+            false => 4096,
+        }
+    }
+
+    pub(crate) fn geometry(&self) -> Result<Geometry> {
+        let hints = InputOptions { size: self.size, boxes: self.boxes, ..InputOptions::default() }.hints()?;
+        let plain = hints.rules.shape.unwrap_or(Geometry::new(hints.size.unwrap_or_default()));
+        let geometry =
+            plain.with_variant(self.variant.unwrap_or_default()).map_err(|error| problem!("{error}"))?;
+        if geometry.size().box_height() == 1 {
+            bail!("a {} grid is a jigsaw, which cannot be generated", geometry.size());
+        }
+        if geometry != Geometry::new(Size::Nine) && self.min_rating.or(self.max_rating).is_some() {
+            bail!("only classic 9×9 puzzles can be rated");
+        }
+        Ok(geometry)
+    }
+
+    /// Puzzles of any geometry, each with its solution.
+    fn other_pairs(
+        &self,
+        len: usize,
+        geometry: &Geometry,
+        random: &mut Random,
+        watch: &Watch,
+    ) -> Result<Vec<[Vec<u8>; 2]>> {
+        let mut generator = Generator::new(random.below(u32::MAX as usize) as u64 ^ self.seed << 32);
+        let fill = |_| {
+            watch.check()?;
+            generator.solved(geometry).ok_or_else(|| problem!("found no solved grid of these rules"))
+        };
+        let solved: Vec<Grid> = (0..len.min(SOLVED_PER_BLOCK)).map(fill).collect::<Result<_>>()?;
+        let pair = |grid: &Grid| {
+            watch.check()?;
+            let solution = generator.shuffle(grid, geometry);
+            // The first cell stays and the last goes, so that every fault has a place.
+            let last = geometry.size().cells() - 1;
+            let thinned = |(cell, &value): (usize, &u8)| {
+                value * u8::from(cell == 0 || (cell < last && random.chance(KEPT)))
+            };
+            let puzzle = match self {
+                Recipe { unique: true, .. } => generator.puzzle(&solution, geometry).values().to_vec(),
+                Recipe { complete: true, .. } => solution.values().to_vec(),
+                _ => solution.values().iter().enumerate().map(thinned).collect(),
+            };
+            Ok([puzzle, solution.values().to_vec()])
+        };
+        solved.iter().cycle().take(len).map(pair).collect()
     }
 
     pub(crate) fn blocks(&self) -> u64 {
@@ -144,144 +203,64 @@ impl Recipe {
         let len = (self.count - number * self.block_len()).min(self.block_len()) as usize;
         let [mut shapes, mut clues, mut faults] =
             [0, 1, 2].map(|stream| Random::new(self.seed, 3 * number + stream));
-        let pairs = self.rated_pairs(len, &mut shapes, &mut clues, watch)?;
-
+        let geometry = self.geometry()?;
         let mut block =
             Block { text: Vec::with_capacity(len * 164), damaged: 0, planted: PerCode::default() };
         if self.with_solutions && number == 0 {
             block.text.extend(b"puzzle,solution\n");
         }
-        let text = |mut values: Values| {
-            values.iter_mut().for_each(|value| *value += if *value == 0 { b'.' } else { b'0' });
-            values
+        let kinds = self.kinds_of_fault(&geometry);
+        let mut add = |[puzzle, solution]: [&mut [u8]; 2]| {
+            let fault = faults
+                .chance(self.damage)
+                .then(|| faults::plant(&kinds, &geometry, [puzzle, solution], &mut faults));
+            block.add(puzzle, self.with_solutions.then_some(solution), fault, &mut faults);
         };
-        for (mut puzzle, mut solution) in pairs {
-            let fault =
-                faults.chance(self.damage).then(|| self.plant(&mut puzzle, &mut solution, &mut faults));
-            let start = block.text.len();
-            block.text.extend(text(puzzle));
-            if let Some(code) = fault {
-                if code == Code::Malformed {
-                    mangle(&mut block.text, start, &mut faults);
-                }
-                block.damaged += 1;
-                block.planted[code] += 1;
-                // A wrong given also differs from the stored solution.
-                let also_differs = self.with_solutions && matches!(code, Code::Conflict | Code::Unsolvable);
-                block.planted[Code::SolutionMismatch] += u64::from(also_differs);
-            }
-            if self.with_solutions {
-                block.text.push(b',');
-                block.text.extend(text(solution));
-            }
-            block.text.push(b'\n');
+        if geometry == Geometry::new(Size::Nine) {
+            let pairs = self.rated_pairs(len, &mut shapes, &mut clues, watch)?;
+            pairs.into_iter().for_each(|(mut puzzle, mut solution)| add([&mut puzzle, &mut solution]));
+        } else {
+            let pairs = self.other_pairs(len, &geometry, &mut shapes, watch)?;
+            pairs.into_iter().for_each(|[mut puzzle, mut solution]| add([&mut puzzle, &mut solution]));
         }
         Ok(block)
     }
 
-    /// Plants one of the faults that suit the recipe. A malformed record is left to the caller.
-    fn plant(&self, puzzle: &mut Values, solution: &mut Values, random: &mut Random) -> Code {
-        let mut kinds = vec![Code::Malformed, Code::Conflict];
-        kinds.extend(self.complete.then_some(Code::Incomplete));
-        kinds.extend(
-            self.with_solutions.then_some([Code::BadSolution, Code::SolutionMismatch]).into_iter().flatten(),
-        );
-        kinds
-            .extend(self.unique.then_some([Code::Unsolvable, Code::MultipleSolutions]).into_iter().flatten());
-        let code = kinds[random.below(kinds.len())];
-        let order = random.shuffled::<81>();
-        let first =
-            |is_given: bool| order.into_iter().find(|&cell| (puzzle[cell] != 0) == is_given).unwrap_or(0);
-        let (given, blank) = (first(true), first(false));
-        match code {
-            Code::Conflict => {
-                let shares_unit = |&cell: &usize| {
-                    cell / 9 == given / 9
-                        || cell % 9 == given % 9
-                        || (cell / 27, cell % 9 / 3) == (given / 27, given % 9 / 3)
-                };
-                puzzle[order.into_iter().filter(shares_unit).find(|&cell| cell != given).unwrap_or(0)] =
-                    puzzle[given];
+    fn kinds_of_fault(&self, geometry: &Geometry) -> Vec<Code> {
+        let is_minimal = self.unique && geometry.size() <= Size::Nine;
+        let kinds = Code::Malformed.when(true)
+            | Code::Conflict.when(true)
+            | Code::Incomplete.when(self.complete)
+            | Code::BadSolution.when(self.with_solutions)
+            | Code::SolutionMismatch.when(self.with_solutions)
+            | Code::Unsolvable.when(is_minimal)
+            | Code::MultipleSolutions.when(is_minimal);
+        kinds.iter().collect()
+    }
+}
+
+impl Block {
+    #[inline]
+    fn add(&mut self, puzzle: &[u8], solution: Option<&[u8]>, fault: Option<Code>, random: &mut Random) {
+        let symbol = |&value: &u8| Symbols::Digits.symbol(value.min(16)).unwrap_or_default();
+        let start = self.text.len();
+        self.text.extend(puzzle.iter().map(symbol));
+        if let Some(code) = fault {
+            if code == Code::Malformed {
+                faults::mangle(&mut self.text, start, random);
             }
-            Code::Incomplete | Code::MultipleSolutions => puzzle[given] = 0,
-            Code::BadSolution => solution[blank] = solution[blank] % 9 + 1,
-            Code::SolutionMismatch => *solution = solution.map(|digit| digit % 9 + 1),
-            Code::Unsolvable => {
-                let wrong_digits = order
-                    .into_iter()
-                    .filter(|&cell| puzzle[cell] == 0)
-                    .flat_map(|cell| (1..=9).map(move |digit| (cell, digit)));
-                let altered =
-                    wrong_digits.filter(|&(cell, digit)| digit != solution[cell]).map(|(cell, digit)| {
-                        std::array::from_fn(|at| if at == cell { digit } else { puzzle[at] })
-                    });
-                let is_valid = |values: &Values| {
-                    Grid::from_bytes(values, Size::Nine, Symbols::Values).is_ok_and(|grid| grid.is_valid())
-                };
-                *puzzle = altered
-                    .into_iter()
-                    .find(is_valid)
-                    .expect("a minimal puzzle has a cell with two candidates");
-            }
-            _ => {}
+            self.damaged += 1;
+            self.planted[code] += 1;
+            // A wrong given also differs from the stored solution.
+            let also_differs = solution.is_some() && matches!(code, Code::Conflict | Code::Unsolvable);
+            self.planted[Code::SolutionMismatch] += u64::from(also_differs);
         }
-        code
-    }
-}
-
-/// Makes the grid at the end of `text` too short, too long or foreign.
-fn mangle(text: &mut Vec<u8>, start: usize, random: &mut Random) {
-    let at = start + random.below(81);
-    match random.below(3) {
-        0 => drop(text.remove(at)),
-        1 => text.insert(at, b'.'),
-        _ => text[at] = b'z',
-    }
-}
-
-/// The three boxes on the diagonal share no unit, so any filling of them can be completed.
-fn solved_grids(count: usize, random: &mut Random) -> Vec<Values> {
-    let mut seeds = vec![[0; 81]; count];
-    for seed in &mut seeds {
-        for corner in [0, 30, 60] {
-            for (nth, digit) in random.shuffled::<9>().into_iter().enumerate() {
-                seed[corner + nth / 3 * 9 + nth % 3] = digit as u8 + 1;
-            }
+        if let Some(solution) = solution {
+            self.text.push(b',');
+            self.text.extend(solution.iter().map(symbol));
         }
+        self.text.push(b'\n');
     }
-    let answers = Solver::new().frozen().max_solutions(1).solve_batch(Batch::packed(
-        seeds.as_flattened(),
-        Size::Nine,
-        Symbols::Values,
-    ));
-    answers.iter().filter_map(|answer| answer.solutions.first()?.values().try_into().ok()).collect()
-}
-
-/// Keeps a random number of random cells, without a branch on either.
-fn thin(solution: &Values, random: &mut Random) -> Values {
-    let (mut puzzle, mut wanted) = (*solution, CLUES.start + random.below(CLUES.len()));
-    for (cell, (value, fraction)) in puzzle.iter_mut().zip(&random.fractions::<81>()).enumerate() {
-        let keep = (usize::from(*fraction) * (81 - cell)) >> 16 < wanted;
-        wanted -= usize::from(keep);
-        *value *= u8::from(keep);
-    }
-    puzzle
-}
-
-/// Takes each clue away in a random order, and puts it back if the solution is then not unique.
-fn minimal_puzzles(solutions: &[Values], random: &mut Random) -> Vec<Values> {
-    let orders: Vec<[usize; 81]> = solutions.iter().map(|_| random.shuffled()).collect();
-    let mut puzzles = solutions.to_vec();
-    for round in 0..81 {
-        puzzles.iter_mut().zip(&orders).for_each(|(puzzle, order)| puzzle[order[round]] = 0);
-        let counts =
-            Solver::new().count_batch(Batch::packed(puzzles.as_flattened(), Size::Nine, Symbols::Values));
-        for (index, _) in counts.iter().enumerate().filter(|(_, count)| !count.is_unique()) {
-            let cell = orders[index][round];
-            puzzles[index][cell] = solutions[index][cell];
-        }
-    }
-    puzzles
 }
 
 #[cfg(test)]

@@ -1,13 +1,14 @@
 //! What cannot be compared, in the same words for a reference and for an index.
 
-use sudoku_audit_core::Size;
-
 use crate::choices::{Match, name_of};
 use crate::finding::Origin;
+use crate::format::Reading;
+use crate::forms::has_class;
 use crate::problem::{Problem, Result, bail, problem};
 
-pub(super) fn ensure_comparable(origin: &Origin, size: Size, kind: Match) -> Result<()> {
-    if size == Size::Sixteen && kind != Match::Exact {
+pub(super) fn ensure_comparable(origin: &Origin, reading: &Reading, kind: Match) -> Result<()> {
+    if reading.geometry().is_some_and(|geometry| !has_class(&geometry)) && kind != Match::Exact {
+        let size = reading.schema.spelling.size;
         bail!("{origin}: {size} grids have no `{}` comparison; use --match exact", name_of(kind));
     }
     Ok(())
@@ -15,8 +16,9 @@ pub(super) fn ensure_comparable(origin: &Origin, size: Size, kind: Match) -> Res
 
 pub(super) fn uncomparable(origin: &Origin, record: u64, kind: Match) -> Problem {
     let also = if kind == Match::Solution { ", or has no unique solution" } else { "" };
+    let size = if kind == Match::Exact { "" } else { ", or is of a size that only --match exact compares" };
     problem!(
-        "{origin}: record {record} cannot be compared: it is malformed or breaks a rule{also}; \
+        "{origin}: record {record} cannot be compared: it is malformed or breaks a rule{also}{size}; \
          --allow-partial-reference leaves such records out"
     )
 }

@@ -18,7 +18,7 @@ use crate::finding::Origin;
 use crate::format::Reading;
 use crate::plan::MatchPlan;
 use crate::problem::{Problem, Result, bail};
-use crate::record::Extent;
+use crate::record::{Extent, describe};
 use crate::summary::{InputSummary, Summary};
 use crate::words::counted;
 
@@ -39,14 +39,15 @@ pub(super) struct FirstPass<'a> {
     pub origins: Vec<(u64, Arc<Origin>)>,
     /// The number of records in each piece of the audited inputs.
     pub pieces: Vec<u32>,
-    reference_sizes: BTreeSet<usize>,
+    /// The side and the rules of each input of the reference set, unless its records may differ in those.
+    reference_rules: BTreeSet<Option<(usize, String)>>,
     /// Whether some reference holds puzzles. No puzzle can match a solved grid by its cells.
     has_reference_puzzles: bool,
 }
 
 impl<'a> FirstPass<'a> {
     pub fn new(engine: &'a Engine, plan: &'a MatchPlan, summary: &'a mut Summary) -> Self {
-        let ((origins, pieces, reference_sizes, lookup, waiting), memory) =
+        let ((origins, pieces, reference_rules, lookup, waiting), memory) =
             (Default::default(), engine.memory());
         FirstPass {
             engine,
@@ -62,7 +63,7 @@ impl<'a> FirstPass<'a> {
             ordinal: 0,
             origins,
             pieces,
-            reference_sizes,
+            reference_rules,
             has_reference_puzzles: false,
         }
     }
@@ -76,7 +77,7 @@ impl<'a> FirstPass<'a> {
         for (source, description) in &index.sources {
             self.origins.push((self.ordinal, Arc::new(source.origin.clone())));
             self.ordinal += source.records;
-            self.reference_sizes.insert(source.size);
+            self.reference_rules.insert(description.rules.clone().map(|rules| (source.size, rules)));
             self.has_reference_puzzles |= !description.solved;
         }
         if index.records == 0 {
@@ -153,15 +154,21 @@ impl<'a> FirstPass<'a> {
 impl Merge<(Vec<Key>, IdList)> for FirstPass<'_> {
     fn open(&mut self, origin: &Arc<Origin>, reading: &Reading) -> Result<()> {
         let (size, kind) = (reading.schema.spelling.size, self.plan.kind);
-        ensure_comparable(origin, size, kind)?;
+        ensure_comparable(origin, reading, kind)?;
+        let rules = reading.geometry().map(|geometry| (size.side(), describe(&geometry)));
         if self.is_in_references {
-            self.reference_sizes.insert(size.side());
+            self.reference_rules.insert(rules);
             self.has_reference_puzzles |= !reading.schema.seems_solved;
             self.summary.references.push(reading.summary(origin));
-        } else if self.reference_sizes.is_empty() {
+        } else if self.reference_rules.is_empty() {
             // There is no reference, or only an index that is still empty.
-        } else if !self.reference_sizes.contains(&size.side()) {
-            bail!("{origin}: the reference set has no {size} grids to compare with");
+        } else if let Some((side, words)) = rules.as_ref().filter(|_| !self.reference_rules.contains(&None))
+            && !self.reference_rules.contains(&rules)
+        {
+            let has_size = self.reference_rules.iter().flatten().any(|(other, _)| other == side);
+            let words = if words.is_empty() { "classic" } else { words };
+            let which = if has_size { format!(" of these rules ({words})") } else { String::new() };
+            bail!("{origin}: the reference set has no {size} grids{which} to compare with");
         } else if !self.has_reference_puzzles && !reading.schema.seems_solved && kind != Match::Solution {
             let warning =
                 "the reference set holds solved grids, which a puzzle matches only with --match solution";

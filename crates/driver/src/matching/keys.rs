@@ -10,6 +10,7 @@ use xxhash_rust::xxh3::xxh3_128;
 use super::ids::IdList;
 use crate::choices::Match;
 use crate::engine::Task;
+use crate::forms;
 use crate::record::Records;
 
 #[derive(Clone, Copy, PartialEq, Eq, Pod, Zeroable)]
@@ -49,6 +50,24 @@ impl Task for Keys {
         let if_valid =
             |(key, verdict): (Option<Key>, &Verdict)| key.filter(|_| verdict.is_valid()).unwrap_or(Key::NONE);
         match self.kind {
+            _ if !grids.is_classic() => {
+                let answers =
+                    if self.kind == Match::Solution { self.solver.solve_batch(grids) } else { Vec::new() };
+                let form = |index: usize| {
+                    let (grid, geometry) = (grids.grid(index).ok()?, grids.geometry(index)?);
+                    match self.kind {
+                        Match::Exact => Some(forms::exact(&grid, &geometry)),
+                        Match::Equivalent => forms::class(&grid, &geometry),
+                        Match::Solution if answers[index].count.is_unique() => {
+                            forms::class(&answers[index].solutions[0], &geometry)
+                        }
+                        Match::Solution => None,
+                    }
+                };
+                keys.extend(
+                    indices.map(|index| form(index).map(|form| Key::of(&form))).zip(verdicts).map(if_valid),
+                );
+            }
             Match::Exact if grids.size() == Size::Nine => {
                 // A few at a time, so that the values are stored before they are hashed and still in cache.
                 let mut values = [[0; 81]; 32];

@@ -5,68 +5,75 @@ use std::sync::Arc;
 
 use sudoku_audit_core::{Batch, Kernel, Size, Symbols, Verdict};
 
+use super::labels::Labels;
 use super::rows::{Form, Packed, Row, Rows};
 use crate::choices::Alphabet;
 use crate::detect::{SAMPLE_ROWS, Sample, Survey, spelling_of};
+use crate::options::InputOptions;
 use crate::plan::Hints;
+use crate::problem::Result;
 use crate::record::{
-    Binding, Cause, Field, GridColumn, Presence, Records, Role, Schema, Solutions, Value, one_hot,
+    Binding, Cause, Field, GridColumn, Presence, Records, Role, Rules, Schema, Solutions, Value, one_hot,
 };
 
 /// A column, with the size and the alphabet of its grids.
 pub struct Grids<'a> {
     pub(super) rows: &'a dyn Rows,
-    pub(super) schema: Arc<Schema>,
+    pub(super) known: Arc<Known>,
+}
+
+/// All that is known of a column besides its rows.
+pub(super) struct Known {
+    pub schema: Schema,
+    pub rules: Rules,
+    labels: Labels,
 }
 
 impl<'a> Grids<'a> {
-    /// Recognises the size and the alphabet, unless they are given.
-    pub fn new(rows: &'a dyn Rows, form: Form, size: Option<Size>, alphabet: Option<Alphabet>) -> Grids<'a> {
-        Grids::recognise(rows, form, &Hints { size, alphabet, ..Hints::default() })
+    /// Recognises the size and the alphabet, unless the options give them.
+    pub fn new(
+        rows: &'a dyn Rows,
+        form: Form,
+        options: &InputOptions,
+        labels: Labels,
+    ) -> Result<Grids<'a>, String> {
+        let grids = options.hints().and_then(|hints| Grids::recognise(rows, form, &hints, labels));
+        grids.map_err(|problem| problem.to_string())
     }
 
     /// The same for a reference set, which takes what was given for the audited grids only if it fits.
-    pub fn reference(
-        rows: &'a dyn Rows,
-        form: Form,
-        size: Option<Size>,
-        alphabet: Option<Alphabet>,
-    ) -> Grids<'a> {
-        Grids::recognise(rows, form, &Hints { size, alphabet, ..Hints::default() }.for_reference())
+    pub fn reference(rows: &'a dyn Rows, form: Form, options: &InputOptions) -> Result<Grids<'a>, String> {
+        let grids = options
+            .hints()
+            .and_then(|hints| Grids::recognise(rows, form, &hints.for_reference(), Labels::default()));
+        grids.map_err(|problem| problem.to_string())
     }
 
-    fn recognise(rows: &'a dyn Rows, form: Form, hints: &Hints) -> Grids<'a> {
-        let sample = sample(rows);
-        let with_form = |hints: &Hints| Hints {
-            size: form.size.or(hints.size),
-            alphabet: form.is_one_hot.then_some(Alphabet::Digits).or(hints.alphabet),
-            ..hints.clone()
-        };
-        let surveyed = hints.apply(|hints| {
-            let hints = &with_form(hints);
-            Survey::of_fields(vec![sample.clone()], hints).bare_schema(hints)
-        });
-        // A file without a grid is refused. Here the caller has said that each row is one.
-        let bare = |_| Schema::bare(spelling_of(&sample.values, &with_form(hints)).0);
-        let mut schema = surveyed.unwrap_or_else(bare);
-        schema.bindings[0].is_numeric = form.is_numeric;
-        Grids { rows, schema: Arc::new(schema) }
+    /// The solutions of these grids, which have their size.
+    pub fn solutions<'s>(&self, rows: &'s dyn Rows, form: Form, alphabet: Option<Alphabet>) -> Grids<'s> {
+        let schema = schema_of(rows, form, &Hints { size: Some(self.size()), alphabet, ..Hints::default() });
+        Grids { rows, known: Arc::new(Known { schema, rules: Rules::default(), labels: Labels::default() }) }
+    }
+
+    fn recognise(rows: &'a dyn Rows, form: Form, hints: &Hints, labels: Labels) -> Result<Grids<'a>> {
+        let mut schema = schema_of(rows, form, hints);
+        let stored = Role::TAGS.into_iter().filter(|&role| labels.get(role, 0).is_some());
+        schema.bindings.extend(stored.map(|role| Binding::unnamed(role, Presence::Required)));
+        if rows.count() > 0 {
+            hints.rules.ensure_possible(&schema)?;
+        }
+        Ok(Grids { rows, known: Arc::new(Known { schema, rules: hints.rules.clone(), labels }) })
     }
 
     /// The size of the grids.
     pub fn size(&self) -> Size {
-        self.schema.spelling.size
+        self.known.schema.spelling.size
     }
 
     /// Lends some rows, with their rules checked. They are copied only if they do not lie as a kernel needs them.
-    pub(super) fn with_field<T>(
-        &self,
-        rows: Range<usize>,
-        kernel: Kernel,
-        read: impl FnOnce(Field<'_>) -> T,
-    ) -> T {
-        let (spelling, size) = (self.schema.spelling, self.size());
-        let is_verbatim = if self.schema.puzzle().is_numeric {
+    fn with_field<T>(&self, rows: Range<usize>, kernel: Kernel, read: impl FnOnce(Field<'_>) -> T) -> T {
+        let (spelling, size) = (self.known.schema.spelling, self.size());
+        let is_verbatim = if self.known.schema.puzzle().is_numeric {
             spelling.has_plain_numbers()
         } else {
             spelling.alphabet != Alphabet::Letters
@@ -84,7 +91,7 @@ impl<'a> Grids<'a> {
     }
 
     fn convert(&self, rows: Range<usize>, kernel: Kernel) -> GridColumn {
-        let (mut column, mut scratch) = (GridColumn::of(&self.schema, Role::Puzzle), Vec::new());
+        let (mut column, mut scratch) = (GridColumn::of(&self.known.schema, Role::Puzzle), Vec::new());
         for row in rows {
             match self.rows.row(row, &mut scratch) {
                 Row::Null => column.push(Value::Null),
@@ -113,16 +120,41 @@ impl<'a> Grids<'a> {
         kernel: Kernel,
         read: impl FnOnce(&Records<'_>) -> T,
     ) -> T {
+        let (Known { rules, labels, .. }, first) = (&*self.known, rows.start);
+        let read = |records: &Records<'_>| {
+            records.with_texts(
+                |role, index| labels.get(role, first + index),
+                |records| rules.apply(kernel, records, read),
+            )
+        };
         self.with_field(rows.clone(), kernel, |puzzles| match solutions {
             Some(solutions) => solutions.with_field(rows, kernel, |solutions| {
-                let (mut schema, mut kept) = (Schema::bare(self.schema.spelling), Vec::new());
+                let (mut schema, mut kept) = (Schema::bare(self.known.schema.spelling), Vec::new());
                 schema.bindings.push(Binding::unnamed(Role::Solution, Presence::Required));
                 let solutions = Solutions::compare(kernel, &puzzles, solutions, &mut kept);
                 read(&Records::in_memory(&schema, puzzles, Some(solutions)))
             }),
-            None => read(&Records::in_memory(&self.schema, puzzles, None)),
+            None => read(&Records::in_memory(&self.known.schema, puzzles, None)),
         })
     }
+}
+
+fn schema_of(rows: &dyn Rows, form: Form, hints: &Hints) -> Schema {
+    let sample = sample(rows);
+    let with_form = |hints: &Hints| Hints {
+        size: form.size.or(hints.size),
+        alphabet: form.is_one_hot.then_some(Alphabet::Digits).or(hints.alphabet),
+        ..hints.clone()
+    };
+    let surveyed = hints.apply(|hints| {
+        let hints = &with_form(hints);
+        Survey::of_fields(vec![sample.clone()], hints).bare_schema(hints)
+    });
+    // A file without a grid is refused. Here the caller has said that each row is one.
+    let bare = |_| Schema::bare(spelling_of(&sample.values, &with_form(hints)).0);
+    let mut schema = surveyed.unwrap_or_else(bare);
+    schema.bindings[0].is_numeric = form.is_numeric;
+    schema
 }
 
 /// The values of one-hot cells, or the first cell that is not one.

@@ -2,45 +2,29 @@
 
 mod batches;
 mod grids;
+mod labels;
 mod rows;
 mod twins;
 
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 
-use sudoku_audit_core::{Difficulty, Kernel, Rater, Size};
+use sudoku_audit_core::{Answer, Batch, Count, Difficulty, Kernel, Rater, Symbols, Unrated, Verdict};
 
 pub use grids::Grids;
+pub use labels::Labels;
 pub use rows::{Form, Packed, Row, Rows};
 
 use self::batches::Batches;
-use self::twins::Twins;
-use crate::check::{Doubts, Evaluator, ensure_ratable, text_of};
-use crate::engine::Load;
+use self::grids::Known;
+use self::twins::{Twins, ensure_comparable};
+use crate::check::{Doubts, Evaluator, refusal_among, text_of};
+use crate::engine::{Load, Task};
+use crate::forms::why_no_minlex;
 use crate::lock::lock;
+use crate::matching::{Key, Keys};
 use crate::options::{Checks, EngineOptions};
-use crate::record::{Field, Records, Role, Schema, cells};
+use crate::record::Records;
 use crate::watch::Watch;
-
-/// The stored rating and the stored grade of each row, as text. Either may be empty.
-#[derive(Default)]
-pub struct Labels {
-    /// The ratings.
-    pub ratings: Vec<String>,
-    /// The grades.
-    pub grades: Vec<String>,
-}
-
-impl Labels {
-    /// Lends records that start at the row `first`, with their labels.
-    fn attach<T>(&self, records: &Records<'_>, first: usize, read: impl FnOnce(&Records<'_>) -> T) -> T {
-        let text = |role, index: usize| match role {
-            Role::Rating => self.ratings.get(first + index),
-            Role::Grade => self.grades.get(first + index),
-            _ => None,
-        };
-        records.with_texts(|role, index| text(role, index).map(|text| cells::trim(text.as_bytes())), read)
-    }
-}
 
 /// Work on columns. Each method gives one result a row, or the reason why it was refused or stopped.
 pub struct InMemory<'a> {
@@ -63,94 +47,95 @@ impl InMemory<'_> {
         puzzles: Grids<'_>,
         solutions: Option<Grids<'_>>,
         reference: Option<Grids<'_>>,
-        labels: Labels,
     ) -> Result<(Vec<u32>, Explainer), String> {
         self.checks.validate_ratings().map_err(|problem| problem.to_string())?;
         let (batches, kernel) = (self.batches(), self.engine.kernel);
         // All that the evaluator needs to know of a reference set is that rows are matched.
         let is_matching = self.checks.duplicates || reference.is_some();
         let plan = Checks { duplicates: is_matching, ..self.checks.clone() }.plan(kernel);
-        if plan.rating.is_some() {
-            ensure_ratable(puzzles.size()).map_err(|problem| problem.to_string())?;
-        }
         let find = || Twins::find(batches, &self.checks, plan.solver, &puzzles, reference.as_ref());
         let twins = is_matching.then(find).transpose().map_err(|problem| problem.to_string())?;
 
         let (evaluator, mut twins, doubts) =
             (Evaluator::new(plan), twins.unwrap_or_default(), Mutex::new(Doubts::default()));
+        let refusal = OnceLock::new();
         let load = if evaluator.uses_solver() { Load::Searching } else { Load::Light };
         let assessed = batches.map(puzzles.rows.count(), load, |rows, out| {
             puzzles.with_records(solutions.as_ref(), rows.clone(), kernel, |records| {
-                let assessment = labels.attach(records, rows.start, |records| evaluator.assess(records));
+                let assessment = evaluator.assess(records);
+                assessment.refusal.inspect(|why| drop(refusal.set(why.to_string())));
                 out.extend(assessment.codes.iter().map(|codes| codes.0));
                 lock(&doubts).add(assessment.doubts, rows.start as u64);
             });
         });
         let mut bits = assessed.map_err(|problem| problem.to_string())?;
+        refusal.into_inner().map_or(Ok(()), Err)?;
         twins.codes().for_each(|(row, codes)| bits[row] |= codes.0);
-        let (puzzles, solutions) = (puzzles.schema, solutions.map(|solutions| solutions.schema));
+        let (puzzles, solutions) = (puzzles.known, solutions.map(|solutions| solutions.known));
         twins.warnings.extend(
             evaluator.rating.iter().flat_map(|plan| lock(&doubts).warnings(plan, |row| format!("row {row}"))),
         );
-        Ok((bits, Explainer { evaluator, kernel, puzzles, solutions, labels, twins }))
+        Ok((bits, Explainer { evaluator, kernel, puzzles, solutions, twins }))
     }
 
     /// The difficulty of each row that has exactly one solution.
     pub fn rate(&self, puzzles: &Grids<'_>) -> Result<Vec<Option<Difficulty>>, String> {
-        let rater = self.rater(puzzles)?;
-        self.search(puzzles, |field, out| {
-            out.extend(rater.rate_batch(field.grids).into_iter().map(Result::ok))
-        })
+        let rater = self.rater();
+        self.search(puzzles, |records| unless_refused(rater.rate_batch(records.puzzles.grids)))
     }
 
     /// The trial-and-error depth of each row that has exactly one solution.
     pub fn depths(&self, puzzles: &Grids<'_>) -> Result<Vec<Option<u8>>, String> {
-        let rater = self.rater(puzzles)?;
-        self.search(puzzles, |field, out| {
-            out.extend(rater.depth_batch(field.grids).into_iter().map(Result::ok))
-        })
+        let rater = self.rater();
+        self.search(puzzles, |records| unless_refused(rater.depth_batch(records.puzzles.grids)))
     }
 
-    fn rater(&self, puzzles: &Grids<'_>) -> Result<Rater, String> {
-        ensure_ratable(puzzles.size()).map_err(|problem| problem.to_string())?;
-        let solver = self.checks.plan(self.engine.kernel).solver;
-        Ok(Rater::new().solver(solver).scale(self.checks.scale.unwrap_or_default()))
+    fn rater(&self) -> Rater {
+        Rater::new()
+            .solver(self.checks.plan(self.engine.kernel).solver)
+            .scale(self.checks.scale.unwrap_or_default())
     }
 
     /// The number of solutions up to `limit`; -1 for a row that is malformed or undecided.
     pub fn count_solutions(&self, puzzles: &Grids<'_>, limit: u32) -> Result<Vec<i64>, String> {
         let solver = self.checks.plan(self.engine.kernel).solver.max_solutions(limit);
-        self.search(puzzles, |field, out| {
-            let counts = solver.count_batch(field.grids).into_iter().zip(field.verdicts);
-            out.extend(counts.map(|(count, verdict)| {
-                count.solutions().filter(|_| !verdict.is_malformed()).map_or(-1, i64::from)
-            }));
+        self.search(puzzles, |Records { puzzles, .. }| {
+            let number =
+                |(count, verdict): (Count, &Verdict)| count.solutions().filter(|_| !verdict.is_malformed());
+            let counts = solver.count_batch(puzzles.grids).into_iter().zip(puzzles.verdicts);
+            Ok(counts.map(|counted| number(counted).map_or(-1, i64::from)).collect())
         })
     }
 
     /// The solution of each row that has exactly one.
     pub fn solve(&self, puzzles: &Grids<'_>) -> Result<Vec<Option<String>>, String> {
         let (solver, symbols) =
-            (self.checks.plan(self.engine.kernel).solver, puzzles.schema.spelling.symbols());
-        self.search(puzzles, |field, out| {
-            let answers = solver.solve_batch(field.grids).into_iter();
-            out.extend(
-                answers
-                    .map(|answer| answer.count.is_unique().then(|| text_of(&answer.solutions[0], symbols))),
-            );
+            (self.checks.plan(self.engine.kernel).solver, puzzles.known.schema.spelling.symbols());
+        let text = |answer: Answer| answer.count.is_unique().then(|| text_of(&answer.solutions[0], symbols));
+        self.search(puzzles, |records| {
+            Ok(solver.solve_batch(records.puzzles.grids).into_iter().map(text).collect())
         })
     }
 
-    /// Each row as text, or its minlex form, unless it is malformed.
-    pub fn forms(&self, puzzles: &Grids<'_>, minlex: bool) -> Result<Vec<Option<String>>, String> {
-        if minlex && puzzles.size() == Size::Sixteen {
-            return Err("16×16 grids have no minlex form here".to_owned());
-        }
-        self.search(puzzles, |field, out| {
-            let form = |index| {
-                field.grids.grid(index).ok().and_then(|grid| if minlex { grid.minlex() } else { Some(grid) })
-            };
-            out.extend((0..field.grids.len()).map(|index| form(index).map(|grid| grid.to_string())));
+    /// The minlex form of each row, unless it is malformed.
+    pub fn minlex(&self, puzzles: &Grids<'_>) -> Result<Vec<Option<String>>, String> {
+        why_no_minlex(Batch::packed(&[], puzzles.size(), Symbols::Values)).map_or(Ok(()), Err)?;
+        self.search(puzzles, |records| {
+            let form = |index| Some(records.puzzles.grids.grid(index).ok()?.minlex()?.to_string());
+            Ok((0..records.len()).map(form).collect())
+        })
+    }
+
+    /// The key by which each row is matched, unless it cannot be compared.
+    pub fn keys(&self, puzzles: &Grids<'_>) -> Result<Vec<Option<String>>, String> {
+        let kind = self.checks.matching.unwrap_or_default();
+        ensure_comparable(puzzles, kind).map_err(|problem| problem.to_string())?;
+        let task = Keys { kind, solver: self.checks.plan(self.engine.kernel).solver };
+        let text = |key: Key| (key != Key::NONE).then(|| format!("{:016x}{:016x}", key.0[0], key.0[1]));
+        self.search(puzzles, |records| {
+            let mut keys = Vec::new();
+            task.take(&mut keys, records);
+            Ok(keys.into_iter().map(text).collect())
         })
     }
 
@@ -158,22 +143,30 @@ impl InMemory<'_> {
     fn search<T: Send>(
         &self,
         puzzles: &Grids<'_>,
-        work: impl Fn(Field<'_>, &mut Vec<T>) + Sync,
+        work: impl Fn(&Records<'_>) -> Result<Vec<T>, String> + Sync,
     ) -> Result<Vec<T>, String> {
-        let results = self.batches().map(puzzles.rows.count(), Load::Searching, |rows, out| {
-            puzzles.with_field(rows, self.engine.kernel, |field| work(field, out));
+        let batches = self.batches().map(puzzles.rows.count(), Load::Searching, |rows, out| {
+            out.push(puzzles.with_records(None, rows, self.engine.kernel, &work));
         });
-        results.map_err(|problem| problem.to_string())
+        let mut all = Vec::with_capacity(puzzles.rows.count());
+        for batch in batches.map_err(|problem| problem.to_string())? {
+            all.extend(batch?);
+        }
+        Ok(all)
     }
+}
+
+fn unless_refused<T>(rated: Vec<Result<T, Unrated>>) -> Result<Vec<Option<T>>, String> {
+    refusal_among(&rated).map_or(Ok(()), |why| Err(why.to_string()))?;
+    Ok(rated.into_iter().map(Result::ok).collect())
 }
 
 /// What a check leaves behind, to find the words for any of its rows.
 pub struct Explainer {
     evaluator: Evaluator,
     kernel: Kernel,
-    puzzles: Arc<Schema>,
-    solutions: Option<Arc<Schema>>,
-    labels: Labels,
+    puzzles: Arc<Known>,
+    solutions: Option<Arc<Known>>,
     twins: Twins,
 }
 
@@ -190,8 +183,8 @@ impl Explainer {
         solutions: Option<&dyn Rows>,
         row: usize,
     ) -> Vec<(&'static str, String)> {
-        let puzzles = Grids { rows: puzzles, schema: Arc::clone(&self.puzzles) };
-        let solutions = solutions.zip(self.solutions.clone()).map(|(rows, schema)| Grids { rows, schema });
+        let puzzles = Grids { rows: puzzles, known: Arc::clone(&self.puzzles) };
+        let solutions = solutions.zip(self.solutions.clone()).map(|(rows, known)| Grids { rows, known });
         let explain = |records: &Records<'_>| {
             let assessment = self.evaluator.assess(records);
             let wanted: Vec<_> = assessment.codes[0].iter().map(|code| (0, code)).collect();
@@ -199,8 +192,6 @@ impl Explainer {
             let own = explained.map(|(&(_, code), (message, _))| (code, message));
             own.chain(self.twins.explain(row)).map(|(code, message)| (code.name(), message)).collect()
         };
-        puzzles.with_records(solutions.as_ref(), row..row + 1, self.kernel, |records| {
-            self.labels.attach(records, row, explain)
-        })
+        puzzles.with_records(solutions.as_ref(), row..row + 1, self.kernel, explain)
     }
 }

@@ -1,12 +1,13 @@
 //! Duplicates and overlap among rows, by the keys and the matcher that serve files.
 
-use sudoku_audit_core::{Size, Solver};
+use sudoku_audit_core::Solver;
 
 use super::batches::Batches;
 use super::grids::Grids;
 use crate::choices::{Match, name_of};
 use crate::code::{Code, Codes};
 use crate::engine::{Engine, Load, Task};
+use crate::forms::has_class;
 use crate::matching::{Key, Keys, Matched, Matcher};
 use crate::options::Checks;
 use crate::problem::{Result, bail};
@@ -22,6 +23,15 @@ pub(super) struct Twins {
     pub warnings: Vec<String>,
 }
 
+pub(super) fn ensure_comparable(grids: &Grids<'_>, kind: Match) -> Result<()> {
+    if grids.known.rules.shared(&grids.known.schema).is_some_and(|geometry| !has_class(&geometry))
+        && kind != Match::Exact
+    {
+        bail!("{} grids have no `{}` comparison; use match=\"exact\"", grids.size(), name_of(kind));
+    }
+    Ok(())
+}
+
 impl Twins {
     pub fn find(
         batches: Batches<'_>,
@@ -31,9 +41,7 @@ impl Twins {
         reference: Option<&Grids<'_>>,
     ) -> Result<Twins> {
         let kind = checks.matching.unwrap_or_default();
-        if puzzles.size() == Size::Sixteen && kind != Match::Exact {
-            bail!("{} grids have no `{}` comparison; use match=\"exact\"", Size::Sixteen, name_of(kind));
-        }
+        ensure_comparable(puzzles, kind)?;
         let engine = Engine::new(batches.machine, Load::Light, batches.watch);
         let (keys, matcher) = (Keys { kind, solver }, Matcher::new(engine.memory()));
         let mut feeder = Feeder { batches, keys, matcher, ordinal: 0 };
@@ -119,7 +127,10 @@ impl Feeder<'_> {
         if gaps > 0 {
             warnings.push(format!("{} of the reference set could not be compared", counted(gaps, "row")));
         }
-        if reference.schema.seems_solved && !puzzles.schema.seems_solved && kind != Match::Solution {
+        if reference.known.schema.seems_solved
+            && !puzzles.known.schema.seems_solved
+            && kind != Match::Solution
+        {
             let warning =
                 "the reference set holds solved grids, which a puzzle matches only with match=\"solution\"";
             warnings.push(warning.to_owned());

@@ -9,10 +9,12 @@ use std::path::PathBuf;
 
 use clap::builder::{PathBufValueParser, TypedValueParser};
 use clap::{Args, ValueHint};
-use sudoku_audit_core::{Kernel, Rating, Scale, Size};
+use sudoku_audit_core::{Kernel, Rating, Scale, Size, Variant};
 
-pub use self::parse::{parse_bound, parse_scale};
-pub(crate) use self::parse::{parse_bytes, parse_delimiter, parse_kernel, parse_size, parse_threads};
+pub(crate) use self::parse::{
+    Sizes, parse_bytes, parse_delimiter, parse_kernel, parse_size, parse_sizes, parse_threads,
+};
+pub use self::parse::{parse_bound, parse_box, parse_scale, parse_variant};
 use crate::choices::{Alphabet, Encoding, Format, Match, Symmetry};
 use crate::plan::{Allowance, Grade, Label, Report};
 
@@ -118,9 +120,30 @@ pub struct InputOptions {
     /// The one table, view or sheet to read
     #[arg(long, value_name = "NAME")]
     pub table: Option<String>,
-    /// The cells to a side: 4, 6, 9 or 16
-    #[arg(long, value_name = "N", value_parser = parse_size)]
+    /// The cells to a side.
+    #[arg(skip)]
     pub size: Option<Size>,
+    /// Whether each record may have a size of its own.
+    #[arg(skip)]
+    pub any_size: bool,
+    /// The cells to a side, from 4 to 16; `any` lets each record have its own
+    #[arg(id = "size", long, value_name = "N|any", value_parser = parse_sizes)]
+    pub(crate) sizes: Option<Sizes>,
+    /// The rows and columns of a box (default the squarest, and wider than high)
+    #[arg(long = "box", value_name = "HxW", value_parser = parse_box)]
+    pub boxes: Option<(usize, usize)>,
+    /// Extra units: classic, x, hyper or x,hyper
+    #[arg(long, value_name = "NAME", value_parser = parse_variant)]
+    pub variant: Option<Variant>,
+    /// The column of each record's variant, or `none`
+    #[arg(long, value_name = "COLUMN")]
+    pub variant_column: Option<String>,
+    /// Jigsaw regions in place of boxes: one label for each cell
+    #[arg(long, value_name = "MAP")]
+    pub regions: Option<String>,
+    /// The column of each record's regions, or `none`
+    #[arg(long, value_name = "COLUMN")]
+    pub regions_column: Option<String>,
     /// How cells are written
     #[arg(long, value_name = "NAME")]
     pub symbols: Option<Alphabet>,

@@ -1,11 +1,45 @@
 //! The values of options, from text.
 
-use sudoku_audit_core::{Kernel, Rating, Scale, Size};
+use sudoku_audit_core::{Geometry, Kernel, Rating, Scale, Size, Variant};
 
+use crate::record::Tag;
 use crate::words::joined;
 
 pub(crate) fn parse_size(text: &str) -> Result<Size, String> {
-    text.parse().ok().and_then(Size::from_side).ok_or_else(|| "the sizes are 4, 6, 9 and 16".to_owned())
+    text.parse().ok().and_then(Size::from_side).ok_or_else(|| "the sizes are 4 to 16".to_owned())
+}
+
+/// What `--size` takes.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Sizes {
+    One(Size),
+    Any,
+}
+
+pub(crate) fn parse_sizes(text: &str) -> Result<Sizes, String> {
+    if text == "any" {
+        Ok(Sizes::Any)
+    } else {
+        parse_size(text).map(Sizes::One).map_err(|why| why + ", or any")
+    }
+}
+
+/// The height and the width of a box, from `HxW`.
+pub fn parse_box(text: &str) -> Result<(usize, usize), String> {
+    let numbers = text
+        .split_once(['x', 'X', '×'])
+        .and_then(|(height, width)| height.parse().ok().zip(width.parse().ok()));
+    let (height, width) = numbers.ok_or("give the rows and the columns of a box, as in 3x2")?;
+    Geometry::from_boxes(height, width).map(|_| (height, width)).map_err(|error| error.to_string())
+}
+
+/// The variant of this name.
+pub fn parse_variant(name: &str) -> Result<Variant, String> {
+    match Tag::of(name.as_bytes()).filter(|_| !name.is_empty()) {
+        Some(Tag { variant, is_jigsaw: false }) => Ok(variant),
+        Some(_) => Err("a jigsaw takes --regions or --regions-column instead".to_owned()),
+        None => Err("the choices are classic, x, hyper and x,hyper".to_owned()),
+    }
 }
 
 pub(crate) fn parse_threads(text: &str) -> Result<usize, String> {

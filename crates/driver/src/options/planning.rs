@@ -2,14 +2,14 @@
 
 use std::path::PathBuf;
 
-use sudoku_audit_core::{Kernel, Rating, Solver};
+use sudoku_audit_core::{Geometry, Kernel, Rating, Solver};
 
-use super::{Checks, EngineOptions, InputOptions, Options, OutputOptions, Policy};
+use super::{Checks, EngineOptions, InputOptions, Options, OutputOptions, Policy, Sizes};
 use crate::choices::Match;
 use crate::code::Code;
 use crate::plan::{Asked, CheckPlan, Hints, InputPlan, Limits, Machine, MatchPlan, OutputPlan, Plan};
-use crate::problem::{Result, bail};
-use crate::record::{PerRole, Role};
+use crate::problem::{Result, bail, problem};
+use crate::record::{PerRole, Role, Rules, maps};
 use crate::source::{Exclusions, ensure_one_stdin, expand};
 
 impl Options {
@@ -72,7 +72,13 @@ impl Checks {
             | self.rating_codes();
         let solver =
             Solver::new().kernel(kernel).max_steps(self.max_steps.unwrap_or(Solver::DEFAULT_MAX_STEPS));
-        CheckPlan { codes, solver, rating: self.rating_plan(solver), symmetry: self.symmetric }
+        CheckPlan {
+            codes,
+            solver,
+            rating: self.rating_plan(solver),
+            symmetry: self.symmetric,
+            needs_forms: self.match_kind().is_some_and(|kind| kind != Match::Exact),
+        }
     }
 
     fn match_plan(&self) -> Result<Option<MatchPlan>> {
@@ -97,31 +103,65 @@ impl InputOptions {
         }
         ensure_one_stdin(paths.iter().chain(&self.solutions))?;
         let (exclusions, solutions) = (Exclusions::new(&self.exclude)?, self.solutions.clone());
-        Ok(InputPlan { paths: paths.to_vec(), solutions, exclusions, hints: self.hints() })
+        let hints = self.hints()?;
+        if hints.is_any_size && solutions.is_some() {
+            bail!("--size any does not combine with --solutions; store each solution beside its puzzle");
+        }
+        Ok(InputPlan { paths: paths.to_vec(), solutions, exclusions, hints })
     }
 
-    pub(crate) fn hints(&self) -> Hints {
+    /// The boxes or the regions that the options give.
+    fn shape(&self) -> Result<Option<Geometry>> {
+        let (flag, shape) = match (self.boxes, self.regions.as_deref().filter(|&map| map != "none")) {
+            (None, None) => return Ok(None),
+            (Some(_), Some(_)) => {
+                bail!("--regions takes the place of boxes, and does not combine with --box")
+            }
+            (Some((height, width)), None) => ("--box", Geometry::from_boxes(height, width)),
+            (None, Some(map)) => {
+                let labels = maps::labels_of_any_size(map.as_bytes());
+                ("--regions", Geometry::from_regions(labels.as_deref().unwrap_or(map.as_bytes())))
+            }
+        };
+        shape.map(Some).map_err(|error| problem!("{flag}: {error}"))
+    }
+
+    pub(crate) fn hints(&self) -> Result<Hints> {
+        let (size, is_any_size) = match self.sizes {
+            Some(Sizes::One(size)) => (Some(size), false),
+            Some(Sizes::Any) => (None, true),
+            None => (self.size, self.any_size),
+        };
+        let shape = self.shape()?;
+        if let Some((size, shape)) = size.zip(shape.as_ref()).filter(|(size, shape)| *size != shape.size()) {
+            bail!("--size says {size}, but the boxes or regions are for {}", shape.size());
+        }
         let asked = |role: Role| {
             let option = match role {
                 Role::Puzzle => &self.puzzle_column,
                 Role::Solution => &self.solution_column,
                 Role::Clues => &self.clues_column,
+                Role::Variant => &self.variant_column,
+                Role::Regions if self.regions_column.is_none() && shape.is_none() => &self.regions,
+                Role::Regions => &self.regions_column,
                 Role::Rating | Role::Grade => &None,
             };
             Asked::of(option.as_deref())
         };
-        Hints {
+        Ok(Hints {
             format: self.format,
             columns: PerRole::from_fn(asked),
             id: Asked::of(self.id_column.as_deref()),
             table: self.table.clone(),
-            size: self.size,
+            size: size.or(shape.as_ref().map(Geometry::size).filter(|_| !is_any_size)),
+            is_any_size,
+            rules: Rules { variant: self.variant.unwrap_or_default(), shape },
             alphabet: self.symbols,
             delimiter: self.delimiter,
             header: self.header,
             encoding: self.encoding,
             ..Hints::default()
-        }
+        })
     }
 }
 

@@ -1,13 +1,13 @@
 //! A grid to be drawn, with its evidence marked.
 
-use sudoku_audit_core::Size;
+use sudoku_audit_core::{Geometry, House, Size};
 
 use crate::code::Code;
 use crate::finding::Evidence;
 
 pub(crate) struct Board {
     pub caption: &'static str,
-    pub size: Size,
+    pub geometry: Geometry,
     pub cells: Vec<Square>,
 }
 
@@ -17,26 +17,44 @@ pub(crate) struct Square {
     pub is_marked: bool,
     /// Whether the puzzle gives it, as against a solution filling it in.
     pub is_given: bool,
+    /// Whether it lies on a diagonal or in a window of the variant.
+    pub is_shaded: bool,
+    /// Whether its box or region ends on its right, and below it.
+    pub has_right_wall: bool,
+    pub has_bottom_wall: bool,
 }
 
 impl Board {
     /// `None` unless `text` has a grid's length and is fit to print.
-    pub fn new(caption: &'static str, text: &str, puzzle: &str, marks: &[[usize; 2]]) -> Option<Board> {
+    pub fn new(
+        caption: &'static str,
+        text: &str,
+        puzzle: &str,
+        marks: &[[usize; 2]],
+        geometry: Option<&Geometry>,
+    ) -> Option<Board> {
         let size =
             Size::from_cells(text.chars().count()).filter(|_| text.chars().all(|c| c.is_ascii_graphic()))?;
+        let geometry = geometry.cloned().unwrap_or_else(|| Geometry::new(size));
+        let extras = geometry
+            .houses()
+            .into_iter()
+            .filter(|(house, _)| matches!(house, House::Diagonal(_) | House::Window(_)));
+        let (shaded, regions): (Vec<_>, _) =
+            (extras.flat_map(|(_, cells)| cells).collect(), geometry.regions());
         let square = |(index, (symbol, given)): (usize, (char, char))| {
             let cell = size.cell(index);
             Square {
                 symbol,
                 is_marked: marks.contains(&[cell.row + 1, cell.column + 1]),
                 is_given: given != '.',
+                is_shaded: shaded.contains(&cell),
+                has_right_wall: cell.column + 1 == size.side() || regions[index + 1] != regions[index],
+                has_bottom_wall: regions.get(index + size.side()) != Some(&regions[index]),
             }
         };
-        Some(Board {
-            caption,
-            size,
-            cells: text.chars().zip(puzzle.chars()).enumerate().map(square).collect(),
-        })
+        let cells = text.chars().zip(puzzle.chars()).enumerate().map(square).collect();
+        Some(Board { caption, geometry, cells })
     }
 
     /// The boards that prove a finding.
@@ -46,19 +64,30 @@ impl Board {
         else {
             return Vec::new();
         };
+        let geometry = evidence.geometry.as_deref();
         if let Some(difficulty) = &evidence.difficulty {
-            return Vec::from_iter(Board::new("position", &difficulty.position, puzzle, &evidence.cells));
+            return Vec::from_iter(Board::new(
+                "position",
+                &difficulty.position,
+                puzzle,
+                &evidence.cells,
+                geometry,
+            ));
         }
         let puzzle_marks = if code == Code::BadSolution { &[][..] } else { &evidence.cells };
         let stored = evidence.stored_solution.iter().map(|solution| ("stored solution", solution));
         let solutions = ["one solution", "another"].into_iter().zip(&evidence.solutions);
         let others = stored
             .chain(solutions)
-            .filter_map(|(caption, text)| Board::new(caption, text, puzzle, &evidence.cells));
-        Board::new("puzzle", puzzle, puzzle, puzzle_marks).into_iter().chain(others).collect()
+            .filter_map(|(caption, text)| Board::new(caption, text, puzzle, &evidence.cells, geometry));
+        Board::new("puzzle", puzzle, puzzle, puzzle_marks, geometry).into_iter().chain(others).collect()
+    }
+
+    pub fn side(&self) -> usize {
+        self.geometry.size().side()
     }
 
     pub fn rows(&self) -> impl Iterator<Item = &[Square]> {
-        self.cells.chunks(self.size.side())
+        self.cells.chunks(self.side())
     }
 }

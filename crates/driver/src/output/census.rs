@@ -21,7 +21,7 @@ fn add(totals: &mut Vec<u64>, counts: &[u64]) {
 
 impl Census {
     pub fn count_clues(&mut self, records: &Records<'_>) {
-        self.clues.resize(records.schema.spelling.size.cells() + 1, 0);
+        self.clues.resize(self.clues.len().max(records.schema.spelling.size.cells() + 1), 0);
         for verdict in records.puzzles.verdicts {
             self.clues[verdict.clues()] += u64::from(!verdict.is_malformed());
         }

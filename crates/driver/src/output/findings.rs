@@ -35,7 +35,8 @@ struct JsonLine(Vec<u8>);
 
 impl JsonLine {
     fn of(&mut self, Finding { place, line, code, message, evidence, known }: &Finding) -> &[u8] {
-        let Evidence { grid, text, stored_solution, cells, solutions, matches, difficulty } = evidence;
+        let Evidence { grid, text, stored_solution, cells, solutions, matches, difficulty, geometry } =
+            evidence;
         self.0.clear();
         self.raw("{").place(place).raw(",\"line\":");
         match line {
@@ -52,9 +53,14 @@ impl JsonLine {
         if let Some(place) = matches {
             self.raw(",\"matches\":{").place(place).raw("}");
         }
-        if let Some(difficulty) = difficulty {
+        if difficulty.is_some() || geometry.is_some() {
             // These findings are slow to make anyway.
-            let object = serde_json::to_string(difficulty).expect("it has only string keys");
+            let rest = Evidence {
+                difficulty: difficulty.clone(),
+                geometry: geometry.clone(),
+                ..Evidence::default()
+            };
+            let object = serde_json::to_string(&rest).expect("it has only string keys");
             self.raw(",").raw(&object[1..object.len() - 1]);
         }
         if *known {
@@ -115,6 +121,8 @@ impl JsonLine {
 mod tests {
     use std::sync::Arc;
 
+    use sudoku_audit_core::Geometry;
+
     use super::*;
     use crate::code::Code;
     use crate::finding::RatingEvidence;
@@ -141,6 +149,7 @@ mod tests {
                 stored_solution: maybe(rng),
                 cells: (0..rng.u8(..3)).map(|_| [rng.usize(..17), rng.usize(..17)]).collect(),
                 solutions: (0..rng.u8(..3)).map(|_| text(rng)).collect(),
+                geometry: rng.bool().then(|| Box::new(Geometry::from_boxes(3, 2).unwrap())),
                 matches: rng.bool().then(|| place(rng)),
                 difficulty: rng
                     .bool()

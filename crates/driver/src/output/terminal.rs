@@ -1,12 +1,11 @@
 //! What people read: findings, the summary, and drawn grids.
 
-use std::fmt::{self, Write as _};
+use std::fmt;
 use std::io::{self, Write};
 
 use anstyle::{AnsiColor, Style};
 use indicatif::ProgressBar;
 
-use super::board::Board;
 use super::sink::Sink;
 use crate::code::Code;
 use crate::finding::Finding;
@@ -14,8 +13,8 @@ use crate::problem::{Problem, ProblemKind, Result};
 use crate::summary::{InputSummary, Status, Summary};
 use crate::words::{counted, grouped, joined, printable};
 
-const BOLD: Style = Style::new().bold();
-const FAINT: Style = Style::new().dimmed();
+pub(super) const BOLD: Style = Style::new().bold();
+pub(super) const FAINT: Style = Style::new().dimmed();
 pub(crate) const BAD: Style = AnsiColor::Red.on_default().bold();
 pub(crate) const GOOD: Style = AnsiColor::Green.on_default().bold();
 const WARNING: Style = AnsiColor::Yellow.on_default().bold();
@@ -230,48 +229,4 @@ pub(super) fn verdict(summary: &Summary) -> (Style, String) {
 
 fn duration(seconds: f64) -> String {
     if seconds < 1.0 { format!("{:.0} ms", (seconds * 1e3).max(1.0)) } else { format!("{seconds:.1} s") }
-}
-
-/// Draws boards side by side where they fit. A marked cell is in brackets, so colour is only an aid.
-pub(crate) fn draw(boards: &[Board]) -> String {
-    let lines: Vec<Vec<String>> = boards.iter().map(board_lines).collect();
-    let abreast = if boards.iter().any(|board| board.size.side() > 9) { 1 } else { 2 };
-    let mut text = String::new();
-    for group in lines.chunks(abreast) {
-        for row in 0..group[0].len() {
-            let parts: Vec<&str> = group.iter().map(|lines| lines[row].as_str()).collect();
-            writeln!(text, "{}", parts.join("  ").trim_end()).ok();
-        }
-        text.push('\n');
-    }
-    text
-}
-
-/// Lines of equal width.
-fn board_lines(board: &Board) -> Vec<String> {
-    let (side, width, height) = (board.size.side(), board.size.box_width(), board.size.box_height());
-    let rule = format!("   +{}", format!("{}+", "-".repeat(3 * width)).repeat(side / width));
-    let gap = |column: usize, mark: &'static str| if column.is_multiple_of(width) { mark } else { "" };
-    let numbers: String = (0..side).map(|column| format!("{}{:^3}", gap(column, " "), column + 1)).collect();
-    let padding = " ".repeat(rule.len().saturating_sub(3 + board.caption.len()));
-    let mut lines = vec![
-        format!("   {BOLD}{}{BOLD:#}{padding}", board.caption),
-        format!(
-            "   {FAINT}{}{FAINT:#}{}",
-            numbers.trim_end(),
-            " ".repeat(1 + numbers.len() - numbers.trim_end().len())
-        ),
-    ];
-    for (row, squares) in board.rows().enumerate() {
-        lines.extend(row.is_multiple_of(height).then(|| rule.clone()));
-        let cells =
-            squares.iter().enumerate().map(|(column, square)| match (gap(column, "|"), square.symbol) {
-                (gap, symbol) if square.is_marked => format!("{gap}{BAD}[{symbol}]{BAD:#}"),
-                (gap, symbol) if square.is_given => format!("{gap} {BOLD}{symbol}{BOLD:#} "),
-                (gap, symbol) => format!("{gap} {symbol} "),
-            });
-        lines.push(format!("{FAINT}{:>2}{FAINT:#} {}|", row + 1, cells.collect::<String>()));
-    }
-    lines.push(rule);
-    lines
 }

@@ -4,7 +4,7 @@ use sudoku_audit_core::Size;
 
 use crate::choices::{Alphabet, Encoding, Format};
 use crate::problem::Result;
-use crate::record::{PerRole, Role};
+use crate::record::{PerRole, Role, Rules};
 
 /// What an option says of a role.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -57,6 +57,8 @@ pub(crate) struct Hints {
     pub id: Asked,
     pub table: Option<String>,
     pub size: Option<Size>,
+    pub is_any_size: bool,
+    pub rules: Rules,
     pub alphabet: Option<Alphabet>,
     pub delimiter: Option<u8>,
     pub header: Option<bool>,
@@ -79,10 +81,12 @@ impl Hints {
         Hints { alphabet: self.alphabet, ..self.split_for_pairing().1 }
     }
 
-    /// What a reference inherits. Only its puzzles count, and its encoding shows in its first bytes.
+    /// What a reference inherits. Only its puzzles and their rules count, and its encoding shows in its first bytes.
     pub fn for_reference(&self) -> Hints {
         let mut columns = PerRole::default();
-        columns[Role::Puzzle] = self.columns[Role::Puzzle].clone();
+        for role in [Role::Puzzle, Role::Variant, Role::Regions] {
+            columns[role] = self.columns[role].clone();
+        }
         let id = if self.id == Asked::Off { Asked::Off } else { Asked::Nothing };
         Hints { force: Force::Inherited, columns, id, table: None, encoding: None, ..self.clone() }
     }

@@ -45,6 +45,8 @@ pub(crate) struct CheckPlan {
     pub solver: Solver,
     pub rating: Option<RatingPlan>,
     pub symmetry: Option<Symmetry>,
+    /// Whether records are matched up to symmetry.
+    pub needs_forms: bool,
 }
 
 pub(crate) struct MatchPlan {

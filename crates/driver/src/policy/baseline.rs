@@ -193,7 +193,9 @@ impl Entry {
     }
 
     fn content_of(&mut self, Finding { code, evidence, .. }: &Finding) -> &[u8] {
-        let class = (*code == Code::Duplicate).then(|| self.class(evidence.grid.as_deref()?)).flatten();
+        let class = (*code == Code::Duplicate && evidence.geometry.is_none())
+            .then(|| self.class(evidence.grid.as_deref()?))
+            .flatten();
         self.content.clear();
         for grid in [class.as_ref().or(evidence.grid.as_ref()), evidence.stored_solution.as_ref()]
             .into_iter()
@@ -211,7 +213,7 @@ impl Entry {
 
     /// Reordering changes which of two twins is the duplicate, so the entry is what they share.
     fn class(&self, grid: &str) -> Option<String> {
-        let grid: Grid = grid.parse().ok()?;
+        let grid: Grid = grid.parse().ok().filter(|grid: &Grid| grid.size().has_minlex())?;
         let shared = match self.matching? {
             Match::Exact => return None,
             Match::Equivalent => grid,

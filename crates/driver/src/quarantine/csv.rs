@@ -17,20 +17,20 @@ use crate::words::{decode, joined, push_csv_text, quoted};
 #[derive(Default)]
 pub(super) struct Rows {
     bytes: Vec<u8>,
-    /// Where the puzzle, the solution, the clues, the id and the labels of each start and end, and its line.
-    rows: Vec<([usize; 7], u64)>,
+    /// Where the puzzle, the solution, the clues, the id and the tags of each start and end, and its line.
+    rows: Vec<([usize; 9], u64)>,
 }
 
 impl Rows {
     pub fn add(&mut self, records: &Records<'_>, index: usize) {
-        let (out, mut bounds) = (&mut self.bytes, [0; 7]);
+        let (out, mut bounds) = (&mut self.bytes, [0; 9]);
         bounds[0] = out.len();
         bounds[1] = push_grid(out, Some(&records.puzzles), index);
         bounds[2] = push_grid(out, records.solutions.as_ref().map(|stored| &stored.field), index);
         bounds[3] = push_clues(out, records.text(Role::Clues, index));
         records.id(index).inspect(|id| push_csv_text(out, id));
         bounds[4] = out.len();
-        for (role, end) in Role::LABELS.into_iter().zip(&mut bounds[5..]) {
+        for (role, end) in Role::TAGS.into_iter().zip(&mut bounds[5..]) {
             push_csv_text(out, &decode(records.text(role, index)));
             *end = out.len();
         }
@@ -76,7 +76,7 @@ pub(super) struct Columns {
     pub solutions: Option<&'static str>,
     has_clues: bool,
     has_ids: bool,
-    has_labels: [bool; 2],
+    has_tags: [bool; 4],
 }
 
 impl Columns {
@@ -90,13 +90,13 @@ impl Columns {
             solutions: stores(Role::Solution).then_some(name),
             has_clues: stores(Role::Clues),
             has_ids,
-            has_labels: Role::LABELS.map(stores),
+            has_tags: Role::TAGS.map(stores),
         }
     }
 
-    /// The labels keep the names that they have in the `first` input, so that the same options check the copy.
+    /// The tags keep the names that they have in the `first` input, so that the same options check the copy.
     pub fn header(self, pile: Pile, first: Option<&Reading>) -> String {
-        let [rating, grade] = Role::LABELS.map(|role| {
+        let tags = Role::TAGS.map(|role| {
             let binding =
                 first.and_then(|first| first.schema.binding(role)).filter(|binding| binding.is_named);
             let mut name = Vec::new();
@@ -108,10 +108,9 @@ impl Columns {
             Some("path,record,line"),
             (pile == Pile::Rejects).then_some("codes"),
             self.has_ids.then_some("id"),
-            self.has_labels[0].then_some(&rating),
-            self.has_labels[1].then_some(&grade),
         ];
-        joined(grids.iter().chain(&rest).flatten(), ",") + "\n"
+        let tags = tags.iter().zip(self.has_tags).map(|(name, is_stored)| is_stored.then_some(name.as_str()));
+        joined(grids.into_iter().chain(rest).chain(tags).flatten(), ",") + "\n"
     }
 
     pub fn write(self, rows: &Rows, row: Row<'_>, out: &mut Vec<u8>) -> io::Result<()> {
@@ -136,7 +135,7 @@ impl Columns {
             write!(out, "{},", row.record)
         }?;
         row.codes.map_or(Ok(()), |codes| write!(out, ",{}", joined(codes.iter(), " ")))?;
-        let has_field = [self.has_ids, self.has_labels[0], self.has_labels[1]];
+        let has_field = [self.has_ids].into_iter().chain(self.has_tags);
         for (nth, _) in (3..).zip(has_field).filter(|&(_, has_field)| has_field) {
             out.push(b',');
             out.extend_from_slice(field(nth));
@@ -146,7 +145,10 @@ impl Columns {
 }
 
 pub(super) fn ensure_one_size(readings: &[&Reading]) -> Result<()> {
-    let mut sizes = readings.iter().map(|reading| reading.schema.spelling.size);
+    let mut sizes = readings
+        .iter()
+        .filter(|reading| !reading.schema.is_any_size)
+        .map(|reading| reading.schema.spelling.size);
     match sizes.next().and_then(|size| Some((size, sizes.find(|&other| other != size)?))) {
         Some((size, other)) => {
             bail!("a file holds one size, and the inputs are {size} and {other}; name a folder, as in clean/")

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Mutex;
 
-use sudoku_audit_core::{Batch, Solver, Symbols};
+use sudoku_audit_core::Solver;
 
 use super::csv::Rows;
 use crate::check::Assessment;
@@ -93,17 +93,14 @@ impl Sorted {
     fn find_repairs(&mut self, first_case: usize, records: &Records<'_>, solver: &Solver) {
         let of_solution = Code::BadSolution.when(true) | Code::SolutionMismatch.when(true);
         let forgiven = of_solution | Code::ClueCount.when(true) | Code::Duplicate.when(true);
-        let (index_of, size) =
-            (|case: &Case| (case.record - self.records) as usize, records.schema.spelling.size);
+        let index_of = |case: &Case| (case.record - self.records) as usize;
         let open = self.cases[first_case..]
             .iter_mut()
             .filter(|case| !case.is_clean && case.codes | forgiven == forgiven);
-        let (cases, puzzles): (Vec<_>, Vec<_>) = open
-            .filter_map(|case| records.puzzles.grids.grid(index_of(case)).ok().map(|puzzle| (case, puzzle)))
-            .unzip();
-        let values: Vec<u8> = puzzles.iter().flat_map(|puzzle| puzzle.values()).copied().collect();
-        let answers = solver.solve_batch(Batch::packed(&values, size, Symbols::Values));
-        for ((case, puzzle), answer) in cases.into_iter().zip(&puzzles).zip(answers) {
+        let cases: Vec<&mut Case> = open.collect();
+        let answers = solver.solve_some(records.puzzles.grids, cases.iter().map(|case| index_of(case)));
+        for (case, answer) in cases.into_iter().zip(answers) {
+            let puzzle = records.puzzles.verdicts[index_of(case)];
             let repair = Repair {
                 solution: answer.solutions.first().filter(|_| case.codes.0 & of_solution.0 != 0).cloned(),
                 clues: case.codes.contains(Code::ClueCount).then(|| puzzle.clues() as u16),

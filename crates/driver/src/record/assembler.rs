@@ -11,14 +11,15 @@ use sudoku_audit_core::{Kernel, Size};
 
 use super::account::Account;
 use super::anchors::Anchors;
-use super::cells;
 use super::column::EXCERPT;
 use super::ids::FindId;
 use super::likeness::{Likeness, holds_grid, likeness};
 use super::records::{BATCH, Cause, Entries, Entry, Field, Position, Records, Solutions};
 use super::schema::{Presence, Role, Schema};
+use super::spelling::Spelling;
 use super::table::Table;
 use super::value::Value;
+use super::{cells, maps};
 
 /// Why a line is no record.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -120,6 +121,7 @@ impl<'a> Assembler<'a> {
     /// Adds the record that has `value(role)` in each role.
     #[inline(always)]
     pub fn record<'v>(&mut self, position: Position, value: impl Fn(Role) -> Value<'v>) {
+        self.make_room_for(|| value(Role::Puzzle));
         self.table.puzzles.push(value(Role::Puzzle));
         match self.solution {
             Some(Presence::Required | Presence::Optional) => self.table.solutions.push(value(Role::Solution)),
@@ -175,6 +177,10 @@ impl<'a> Assembler<'a> {
         values: impl Fn(Role) -> Option<&'c [u8]>,
     ) {
         let schema = self.schema;
+        self.make_room_for(|| match &schema.puzzle().columns {
+            columns if columns.len() == 1 => field(columns.start),
+            _ => Value::MISSING,
+        });
         for binding in schema.bindings.iter().filter(|binding| binding.role.is_grid()) {
             let Table { puzzles, solutions, .. } = &mut *self.table;
             let grids = if binding.role == Role::Puzzle { puzzles } else { solutions };
@@ -195,6 +201,7 @@ impl<'a> Assembler<'a> {
     /// Adds a record that is only a puzzle, in text.
     #[inline(always)]
     pub fn grid(&mut self, position: Position, text: &[u8]) {
+        self.make_room_for(|| Value::Text(text));
         self.table.puzzles.push(Value::Text(text));
         self.end(position);
     }
@@ -202,12 +209,14 @@ impl<'a> Assembler<'a> {
     /// The same for a whole grid whose cells have been read already.
     #[inline]
     pub fn gathered(&mut self, position: Position, cells: &[u8]) {
+        self.make_room_for(|| Value::MISSING);
         self.table.puzzles.push_gathered(cells);
         self.end(position);
     }
 
     /// Adds a record of which nothing can be used.
     pub fn ruined(&mut self, position: Position, why: impl Into<Cow<'static, str>>, text: &[u8]) {
+        self.make_room_for(|| Value::MISSING);
         self.table.puzzles.push_flaw(Cause::Said(why.into()), text);
         if self.schema.stores(Role::Solution) {
             self.table.solutions.push(Value::MISSING);
@@ -270,6 +279,7 @@ impl<'a> Assembler<'a> {
         let Table { puzzles, solutions, texts, entries, .. } = &*self.table;
         let has_solution = solutions.len() == entries.len();
         let is_plain = !entries.is_empty()
+            && self.table.schema.spelling == self.schema.spelling
             && has_solution == self.schema.stores(Role::Solution)
             && self.text_roles.iter().all(|&role| texts[role].ends.len() < entries.len());
         let addresses = [Some(puzzles.last_address), has_solution.then_some(solutions.last_address)];
@@ -288,6 +298,7 @@ impl<'a> Assembler<'a> {
             schema: self.schema,
             puzzles,
             solutions,
+            rules: None,
             texts: None,
             ids,
             anchors: &[],
@@ -302,6 +313,30 @@ impl<'a> Assembler<'a> {
         self.flush();
         self.table.ids.find = None;
         self.account
+    }
+
+    /// A batch has one size, so where records may have any, a puzzle of another starts a new one.
+    #[inline(always)]
+    fn make_room_for<'v>(&mut self, puzzle: impl FnOnce() -> Value<'v>) {
+        if self.schema.is_any_size {
+            self.respell(puzzle().spelling(self.schema.spelling));
+        }
+    }
+
+    fn respell(&mut self, spelling: Spelling) {
+        if spelling == self.table.schema.spelling {
+            return;
+        }
+        // These were given for the record that is about to be added.
+        let len = self.table.entries.len();
+        let (id, anchors) = (self.table.ids.stored.get(len).to_vec(), self.table.anchors.get(len).copied());
+        self.table.truncate(len);
+        self.flush();
+        self.table.respell(spelling);
+        if !id.is_empty() {
+            self.identify(&id);
+        }
+        anchors.inspect(|&anchors| self.anchor(anchors));
     }
 
     /// Takes a value for a solution that only some records have.
@@ -328,7 +363,8 @@ impl<'a> Assembler<'a> {
             if !matches!(value, Value::Missing(_)) {
                 let text = value.text();
                 let text = cells::trim(&text);
-                self.table.texts[role].set(self.table.entries.len(), &text[..text.len().min(EXCERPT)]);
+                let kept = if role == Role::Regions { maps::LONGEST } else { EXCERPT };
+                self.table.texts[role].set(self.table.entries.len(), &text[..text.len().min(kept)]);
             }
         }
         self.end(position);

@@ -2,7 +2,7 @@
 
 use sudoku_audit_core::{Grid, Size};
 
-use super::spelling::Spelling;
+use super::spelling::{COMMON_SIZES, Spelling};
 use super::stencil::Stencil;
 use crate::choices::Alphabet;
 use crate::search::{byte_set, has_any};
@@ -295,7 +295,14 @@ pub(crate) fn grid(text: &[u8], spelling: Spelling) -> Option<Grid> {
 
 /// The grid in a field, of whichever size fits.
 pub(crate) fn any_grid(text: &[u8]) -> Option<Grid> {
-    Size::ALL.iter().rev().find_map(|&size| grid(text, Spelling::digits(size)))
+    Size::ALL.iter().rev().find_map(|&size| grid(text, Spelling::digits(size)).filter(shows_its_size))
+}
+
+/// A drawn rule or a string of bits may have the length of a rare size, and has too few digits to be a grid.
+pub(crate) fn shows_its_size(grid: &Grid) -> bool {
+    /// A blank and three digits.
+    const LEAST_SYMBOLS: usize = 4;
+    COMMON_SIZES.contains(&grid.size()) || distinct_bytes(grid.values()) >= LEAST_SYMBOLS
 }
 
 pub(crate) fn distinct_bytes(text: &[u8]) -> usize {

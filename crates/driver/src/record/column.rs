@@ -196,7 +196,8 @@ impl GridColumn {
 
     fn push_assembled(&mut self, field: &Field<'_>, index: usize) {
         let (cells, symbols, size) = (field.grids.cells(index), field.grids.symbols(), self.spelling.size);
-        if field.verdicts[index].is_malformed() {
+        // Its rules may be what is malformed.
+        if field.verdicts[index].is_malformed() && field.grids.grid(index).is_err() {
             self.push_excerpt(field.flaw(index));
         } else if symbols == self.symbols {
             self.bytes.extend_from_slice(cells);

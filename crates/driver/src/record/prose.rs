@@ -183,8 +183,8 @@ impl Finder<'_> {
     /// Adds a word to a run, if it is cells.
     fn extend(&self, run: &mut Run, span: Range<usize>) -> bool {
         let (word, before) = (&self.text[span.clone()], run.cells.len());
-        let is_one_cell = word.len() <= 2 && (self.spelling.size == Size::Sixteen || word[0] == b'-')
-            || cells::is_null(word);
+        let is_one_cell =
+            word.len() <= 2 && (self.spelling.size > Size::Nine || word[0] == b'-') || cells::is_null(word);
         match cells::symbol(word, self.spelling).filter(|_| is_one_cell) {
             Some(cell) => run.cells.push(cell),
             None if word.iter().all(|&byte| self.spelling.is_cell(byte)) => {

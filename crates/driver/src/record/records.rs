@@ -116,17 +116,25 @@ pub(super) struct Entry {
     pub skipped: u64,
 }
 
+#[derive(Clone)]
 pub(super) enum Entries<'a> {
     /// This record, and more of the same width after it, each on the next line if the format has lines.
     Regular(Entry),
     Listed(&'a [Entry]),
 }
 
+pub(super) trait Faults {
+    fn fault(&self, records: &Records<'_>, index: usize) -> String;
+}
+
+#[derive(Clone)]
 pub(crate) struct Records<'a> {
     pub schema: &'a Schema,
     pub puzzles: Field<'a>,
     /// `None` if no record of this batch has one or should.
     pub solutions: Option<Solutions<'a>>,
+    /// Why a record that has a grid is malformed, where the rules are not the classic ones.
+    pub(super) rules: Option<&'a dyn Faults>,
     pub(super) texts: Option<&'a PerRole<Texts>>,
     pub(super) ids: Option<&'a Ids>,
     pub(super) anchors: &'a [Anchors],
@@ -143,13 +151,23 @@ impl<'a> Records<'a> {
         solutions: Option<Solutions<'a>>,
     ) -> Records<'a> {
         let entries = Entries::Regular(Entry::default());
-        Records { schema, puzzles, solutions, texts: None, ids: None, anchors: &[], entries, source: &[] }
+        Records {
+            schema,
+            puzzles,
+            solutions,
+            rules: None,
+            texts: None,
+            ids: None,
+            anchors: &[],
+            entries,
+            source: &[],
+        }
     }
 
     /// The same records with texts of their own.
-    pub fn with_texts<T>(
+    pub fn with_texts<'t, T>(
         &self,
-        texts: impl Fn(Role, usize) -> Option<&'a [u8]>,
+        texts: impl Fn(Role, usize) -> Option<&'t [u8]>,
         read: impl FnOnce(&Records<'_>) -> T,
     ) -> T {
         let mut all = PerRole::<Texts>::default();
@@ -178,6 +196,19 @@ impl<'a> Records<'a> {
     #[inline]
     pub fn text(&self, role: Role, index: usize) -> &'a [u8] {
         self.texts.map_or(&[], |texts| texts[role].get(index))
+    }
+
+    /// The texts of a role, if every record has one of this length.
+    pub(super) fn packed_texts(&self, role: Role, len: usize) -> Option<&'a [u8]> {
+        let Texts { bytes, ends } = &self.texts?[role];
+        let are_even =
+            ends.iter().zip(1..).fold(true, |are_even, (&end, count)| are_even & (end == count * len));
+        (ends.len() == self.len() && are_even).then_some(bytes)
+    }
+
+    /// Why a record that has a grid is malformed.
+    pub fn fault_of_rules(&self, index: usize) -> String {
+        self.rules.map(|rules| rules.fault(self, index)).unwrap_or_default()
     }
 
     /// Whether some record of the batch may have an id.

@@ -17,7 +17,7 @@ pub(crate) struct Repair {
 impl Repair {
     pub fn changes(&self, role: Role) -> bool {
         match role {
-            Role::Puzzle | Role::Rating | Role::Grade => false,
+            Role::Puzzle | Role::Rating | Role::Grade | Role::Variant | Role::Regions => false,
             Role::Solution => self.solution.is_some(),
             Role::Clues => self.clues.is_some(),
         }
@@ -26,7 +26,7 @@ impl Repair {
     /// The text that replaces `old` in a role, unless that stays.
     pub fn text(&self, schema: &Schema, role: Role, old: &[u8]) -> Option<Vec<u8>> {
         match role {
-            Role::Puzzle | Role::Rating | Role::Grade => None,
+            Role::Puzzle | Role::Rating | Role::Grade | Role::Variant | Role::Regions => None,
             Role::Solution => Some(solution_text(self.solution.as_ref()?, schema, old)),
             Role::Clues => {
                 let example = schema.binding(role).map_or(&[][..], |binding| &binding.example);
@@ -61,7 +61,7 @@ impl Repair {
 
     fn numbers(&self, schema: &Schema, role: Role) -> Option<String> {
         match role {
-            Role::Puzzle | Role::Rating | Role::Grade => None,
+            Role::Puzzle | Role::Rating | Role::Grade | Role::Variant | Role::Regions => None,
             Role::Solution => {
                 let values = self.solution.as_ref()?.values().iter();
                 Some(joined(values.map(|&value| schema.spelling.number_of(value)), ","))
@@ -73,7 +73,7 @@ impl Repair {
 
 /// A model is good if the result reads back as the solution. The best is the old value, if it is whole.
 fn solution_text(solution: &Grid, schema: &Schema, old: &[u8]) -> Vec<u8> {
-    let (spelling, stored) = (schema.spelling, schema.binding(Role::Solution));
+    let (spelling, stored) = (schema.spelling.resized(solution.size()), schema.binding(Role::Solution));
     let like = |model: &[u8]| {
         stamp(model, solution, spelling).filter(|text| cells::grid(text, spelling).as_ref() == Some(solution))
     };

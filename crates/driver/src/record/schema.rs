@@ -13,6 +13,8 @@ pub(crate) enum Role {
     Clues,
     Rating,
     Grade,
+    Variant,
+    Regions,
 }
 
 const ROLES: [(Role, &str); Role::COUNT] = [
@@ -21,12 +23,16 @@ const ROLES: [(Role, &str); Role::COUNT] = [
     (Role::Clues, "clues"),
     (Role::Rating, "rating"),
     (Role::Grade, "grade"),
+    (Role::Variant, "variant"),
+    (Role::Regions, "regions"),
 ];
 
 impl Role {
-    pub const COUNT: usize = 5;
+    pub const COUNT: usize = 7;
     /// These are read only where an option names their column, since banks rate on many scales.
     pub const LABELS: [Role; 2] = [Role::Rating, Role::Grade];
+    /// Those, and what else a record may store that no check repairs.
+    pub const TAGS: [Role; 4] = [Role::Rating, Role::Grade, Role::Variant, Role::Regions];
 
     pub fn all() -> impl Iterator<Item = Role> {
         ROLES.iter().map(|&(role, _)| role)
@@ -39,6 +45,11 @@ impl Role {
     /// The option that names its column.
     pub fn flag(self) -> String {
         format!("--{}-column", self.name())
+    }
+
+    /// Whether its text is as long as a grid's.
+    pub fn is_long(self) -> bool {
+        self.is_grid() || self == Role::Regions
     }
 
     pub fn is_grid(self) -> bool {
@@ -146,6 +157,8 @@ impl UncheckedColumn {
 #[derive(Clone, Debug)]
 pub(crate) struct Schema {
     pub spelling: Spelling,
+    /// Whether each record may have another size than the spelling's.
+    pub is_any_size: bool,
     /// The puzzle comes first.
     pub bindings: Vec<Binding>,
     pub unchecked: Vec<UncheckedColumn>,
@@ -169,6 +182,7 @@ impl Schema {
         let bindings = vec![Binding::unnamed(Role::Puzzle, Presence::Required)];
         Schema {
             spelling,
+            is_any_size: false,
             bindings,
             unchecked: Vec::new(),
             id: None,

@@ -8,6 +8,14 @@ use crate::choices::Alphabet;
 /// The value of a number that is no cell in any size.
 const NO_CELL: u8 = u8::MAX;
 
+/// The sizes that most grids have, in the order in which they win a tie, the likeliest last.
+pub(crate) const COMMON_SIZES: [Size; 4] = [Size::Four, Size::Six, Size::Sixteen, Size::Nine];
+
+/// The others, which need better evidence.
+pub(crate) fn rare_sizes() -> impl Iterator<Item = Size> + Clone {
+    Size::ALL.iter().copied().filter(|size| !COMMON_SIZES.contains(size))
+}
+
 /// A type in which arrays and columns store cells.
 pub trait Number: Copy + Send + Sync {
     /// The number as a cell's value, or else a byte that no size has. NaN is a blank.
@@ -98,6 +106,13 @@ pub(crate) struct Spelling {
 impl Spelling {
     pub fn digits(size: Size) -> Spelling {
         Spelling { size, alphabet: Alphabet::Digits }
+    }
+
+    /// How a grid of another size is written in the same input. Only in a large one can a 0 be a digit.
+    pub fn resized(self, size: Size) -> Spelling {
+        let is_large = size > Size::Nine;
+        let fits = if is_large { self.alphabet != Alphabet::Letters } else { self.alphabet != Alphabet::Hex };
+        if fits || size == self.size { Spelling { size, ..self } } else { Spelling::digits(size) }
     }
 
     /// What each character stands for, once letters have become digits.

@@ -9,6 +9,7 @@ use super::column::GridColumn;
 use super::ids::Ids;
 use super::records::{Entries, Entry, Position, Records, Solutions};
 use super::schema::{PerRole, Role, Schema};
+use super::spelling::Spelling;
 use super::texts::Texts;
 
 pub(crate) struct Table {
@@ -51,6 +52,7 @@ impl Table {
         take(&Records {
             schema: &self.schema,
             puzzles,
+            rules: None,
             solutions: has_solutions
                 .then(|| Solutions::compare(kernel, &puzzles, self.solutions.field(), &mut kept)),
             texts: Some(&self.texts),
@@ -61,6 +63,13 @@ impl Table {
         });
         self.ids.passed += self.entries.len() as u64;
         self.truncate(0);
+    }
+
+    /// Makes an empty table one for grids of another spelling.
+    pub(super) fn respell(&mut self, spelling: Spelling) {
+        self.schema = Arc::new(Schema { spelling, ..Schema::clone(&self.schema) });
+        [self.puzzles, self.solutions] =
+            [Role::Puzzle, Role::Solution].map(|role| GridColumn::of(&self.schema, role));
     }
 
     pub fn len(&self) -> usize {

@@ -2,10 +2,13 @@
 
 use std::borrow::Cow;
 
-use super::cells;
+use sudoku_audit_core::Size;
+
+use super::cells::{self, Misfit};
 use super::records::{Field, Records};
 use super::schema::Role;
 use super::spelling::Spelling;
+use crate::choices::Alphabet;
 
 /// Numbers from this on are written with an exponent, as a spreadsheet shows them.
 const LARGE: f64 = 1e12;
@@ -56,6 +59,37 @@ impl<'a> Value<'a> {
             Value::Numbers(numbers) => list_text(numbers.iter().copied()).into(),
             Value::Assembled(field, index) => Cow::Borrowed(field.flaw(index).excerpt),
         }
+    }
+
+    /// How it is written, in an input of any size whose `usual` grids are written so.
+    pub(super) fn spelling(self, usual: Spelling) -> Spelling {
+        let has_as_many = |text, size: Size| {
+            matches!(
+                cells::gather(text, usual.resized(size), &mut Vec::new()),
+                Ok(()) | Err(Misfit::Cell(..))
+            )
+        };
+        let size = match self {
+            Value::Text(text) if text.iter().all(|byte| byte.is_ascii_alphanumeric() || *byte == b'.') => {
+                let size = Size::from_cells(text.len());
+                // Beside dots for the blanks, a 0 is a digit.
+                if let Some(size) =
+                    size.filter(|&size| size > Size::Nine && text.contains(&b'0') && text.contains(&b'.'))
+                {
+                    return Spelling { size, alphabet: Alphabet::Hex };
+                }
+                size
+            }
+            Value::Text(text) => [usual.size]
+                .iter()
+                .chain(Size::ALL.iter().rev())
+                .copied()
+                .find(|&size| has_as_many(text, size)),
+            Value::Numbers(numbers) => Size::from_cells(numbers.len()),
+            Value::Assembled(field, _) => Some(field.grids.size()),
+            _ => None,
+        };
+        size.map_or(usual, |size| usual.resized(size))
     }
 
     /// The cell that it stands for, in a grid that has a column for each.

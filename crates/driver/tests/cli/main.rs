@@ -33,6 +33,7 @@ mod spellings;
 mod support;
 #[cfg(feature = "default")]
 mod tables;
+mod variants;
 #[cfg(feature = "default")]
 mod workbooks;
 #[cfg(feature = "default")]

@@ -181,9 +181,11 @@ fn an_input_without_the_labels_does_not_pass() {
 
 #[test]
 fn a_second_header_may_not_move_a_label() {
-    let part = |header: &str| format!("puzzle,{header}\n{0},1.5,1.5\n{0},1.5,1.5\n", rated("1.5"));
-    audit(part("a,b") + &part("A,c"), "--rating-column a").assert(4, &[]);
-    audit(part("a,b") + &part("b,a"), "--rating-column a").assert(5, &["4 malformed"]);
+    let part =
+        |header: &str| format!("puzzle,{header}\n{}", format!("{},1.5,1.5\n", rated("1.5")).repeat(2000));
+    let audit = |text: String, flags: &str| Folder::with("bank", text).audit(&format!("bank {flags}"));
+    audit(part("a,b") + &part("A,c"), "--rating-column a").assert(4000, &[]);
+    audit(part("a,b") + &part("b,a"), "--rating-column a").assert(4001, &["2002 malformed"]);
 }
 
 #[test]

@@ -1,7 +1,8 @@
 //! Rows, columns and boxes of the cells in a lane.
 
 use crate::solver::cells::{
-    ALL, Cells, PITCH, ROW, TRIADS, all_but_first, any, next_row, other_boxes, other_columns, rows_with,
+    ALL, Cells, PITCH, ROW, TRIADS, all_but_first, any, columns_with, in_each_row, next_row, other_boxes,
+    other_columns, rows_with,
 };
 use crate::solver::words::Words;
 
@@ -45,17 +46,6 @@ pub(in crate::rating) fn alone<W: Words>(mut cells: Cells<W>, boxes: W, lines: W
 #[inline(always)]
 fn two_of<W: Words>([a, b, c]: [W; 3]) -> W {
     a.and(b).or(c.and(a.or(b)))
-}
-
-/// A band as one row.
-#[inline(always)]
-pub(super) fn columns_with<W: Words>(band: W) -> W {
-    band.or(band.right(PITCH)).or(band.right(2 * PITCH)).masked(ROW)
-}
-
-#[inline(always)]
-pub(super) fn in_each_row<W: Words>(row: W) -> W {
-    row.or(row.left(PITCH)).or(row.left(2 * PITCH))
 }
 
 /// The first cell of each three in a row and a box of which any is set.

@@ -1,9 +1,7 @@
 //! Singles, pointing and claiming. Most of any solution is made of these.
 
-use super::houses::{
-    across, alone, along, beside, columns_with, crowded, in_each_row, is_empty, triads_with, whole_triads,
-};
-use crate::solver::cells::{ALL, Cells, ROW, any, rows_with};
+use super::houses::{across, alone, along, beside, crowded, is_empty, triads_with, whole_triads};
+use crate::solver::cells::{ALL, Cells, ROW, any, columns_with, in_each_row, rows_with};
 use crate::solver::words::Words;
 
 /// All ones in the lanes that may use each technique. The last cell of a house is always allowed.

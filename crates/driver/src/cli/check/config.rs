@@ -15,7 +15,7 @@ const TABLES: [&str; 6] = ["checks", "difficulty", "input", "policy", "output", 
 /// The keys whose entries have names. The command line replaces only an entry of the same name.
 const NAMED_ENTRIES: [&str; 3] = ["allow", "grade", "label"];
 /// The other keys that take a list.
-const LISTS: [&str; 4] = ["inputs", "against", "exclude", "report"];
+const LISTS: [&str; 5] = ["inputs", "against", "exclude", "report", "variant"];
 
 impl Args {
     /// Adds the configuration's options, if there is one, except those that `is_given` already. All sound

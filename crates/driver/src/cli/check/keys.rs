@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 use super::args::Args;
 use crate::choices::choice;
 use crate::options::{
-    parse_bound, parse_bytes, parse_delimiter, parse_kernel, parse_scale, parse_size, parse_threads,
+    parse_bound, parse_box, parse_bytes, parse_delimiter, parse_kernel, parse_scale, parse_sizes,
+    parse_threads, parse_variant,
 };
 use crate::plan::Report;
 use crate::problem::{Result, problem};
@@ -79,7 +80,12 @@ impl Args {
             "clues-column" => input.clues_column = given.last(str::parse)?,
             "solutions" => input.solutions = given.paths()?.pop(),
             "table" => input.table = given.last(str::parse)?,
-            "size" => input.size = given.last(parse_size)?,
+            "size" => input.sizes = given.last(parse_sizes)?,
+            "box" => input.boxes = given.last(parse_box)?,
+            "variant" => input.variant = given.all(parse_variant)?.into_iter().reduce(|all, one| all | one),
+            "variant-column" => input.variant_column = given.last(str::parse)?,
+            "regions" => input.regions = given.last(str::parse)?,
+            "regions-column" => input.regions_column = given.last(str::parse)?,
             "symbols" => input.symbols = given.last(choice)?,
             "delimiter" => input.delimiter = given.last(parse_delimiter)?,
             "header" => input.header = given.flag().map(Some).or_else(|_| given.last(yes_or_no))?,

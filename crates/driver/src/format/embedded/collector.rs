@@ -25,6 +25,8 @@ pub(super) struct Trial {
     /// Those that are named as solutions, with no puzzle beside them.
     pub lone_solutions: usize,
     pub has_ids: bool,
+    /// Whether any record has had a value for a role. This is noted after the sample too.
+    pub has_tag: PerRole<bool>,
     /// The grids that stood outside the syntax.
     pub strays: usize,
 }
@@ -35,8 +37,6 @@ pub(super) struct Collector<'c, 'a> {
     pub ledger: Ledger,
     pub trial: Trial,
     records: u64,
-    /// Whether any record has had a value for a role.
-    has_text: PerRole<bool>,
 }
 
 impl<'c, 'a> Collector<'c, 'a> {
@@ -47,7 +47,6 @@ impl<'c, 'a> Collector<'c, 'a> {
             ledger,
             trial: Trial::default(),
             records: 0,
-            has_text: PerRole::default(),
         }
     }
 
@@ -162,9 +161,10 @@ impl<'c, 'a> Collector<'c, 'a> {
         );
         entry.values[Role::Clues] =
             item.clues.as_ref().map_or(Value::MISSING, |clues| Value::Text(&bytes[clues.text.clone()]));
-        for (role, text) in Role::LABELS.into_iter().zip(&item.labels).filter(|(_, text)| !text.is_empty()) {
+        let tags = Role::TAGS.into_iter().zip(item.tags.iter().flat_map(|tags| tags.iter()));
+        for (role, text) in tags.filter(|(_, text)| !text.is_empty()) {
             entry.values[role] = Value::Text(&bytes[text.clone()]);
-            self.has_text[role] = true;
+            self.trial.has_tag[role] = true;
         }
         match &item.solution {
             Some(solution) => entry.require(solution.value(bytes, spelling)),
@@ -188,13 +188,9 @@ impl<'c, 'a> Collector<'c, 'a> {
         places.finish(hints.may_pair() && self.assembler.is_wanted(), self.assembler)?;
         self.ledger.ensure_options_met()?;
         let is_unmet =
-            |&role: &Role| self.ledger.hints.columns[role].column().is_some() && !self.has_text[role];
-        if let Some(role) = Role::LABELS.into_iter().find(is_unmet).filter(|_| self.records > 0) {
-            bail!(
-                "{}: that is no field of any record. A {} is read only from a field of its own record",
-                role.flag(),
-                role.name()
-            );
+            |&role: &Role| self.ledger.hints.columns[role].column().is_some() && !self.trial.has_tag[role];
+        if let Some(role) = Role::TAGS.into_iter().find(is_unmet).filter(|_| self.records > 0) {
+            bail!("{}: that is no field of any record. It must be a field of each", role.flag());
         }
         match self.records {
             0 => Err(Problem::new(ProblemKind::NoGrids, "no records: found no Sudoku grid in this text")),

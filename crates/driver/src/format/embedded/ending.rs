@@ -37,10 +37,13 @@ impl Ending<'_> {
             let usual = ledger.usage(place).usual_role().filter(|_| is_known);
             let (is_record, has_solution, is_named) =
                 (item.is_record, item.solution.is_some(), !item.name.is_empty());
+            let tag = meaning.tag_of(item.name(self.bytes), item.text(self.bytes));
             Evidence {
                 place,
                 kind: item.field.kind,
-                look: look(item),
+                // A map looks like a solved grid.
+                look: if tag == Some(Role::Regions) { Look::Other } else { look(item) },
+                tag,
                 meaning,
                 usual,
                 is_record,
@@ -132,13 +135,13 @@ impl Ending<'_> {
         if record.id.is_empty() {
             record.id = self.id(|nth| evidence[nth].meaning.id_rank);
         }
-        for (nth, (item, &Evidence { place, meaning, look, .. })) in
+        for (nth, (item, &Evidence { place, meaning, look, tag, .. })) in
             self.items.iter().zip(evidence).enumerate()
         {
             if Some(nth) == puzzle || (Some(nth) == solution && reads_solutions) {
                 record.is_chosen |= meaning.asked == Some(sought);
-            } else if let Some(label) = Role::LABELS.iter().position(|&role| meaning.asked == Some(role)) {
-                record.labels[label] = item.field.text.clone();
+            } else if let Some(tag) = Role::TAGS.iter().position(|&role| tag == Some(role)) {
+                record.tags.get_or_insert_default()[tag] = item.field.text.clone();
             } else if meaning.is_clues
                 && look == Look::Other
                 && matches!(item.field.kind, Kind::Number | Kind::Text)

@@ -111,8 +111,8 @@ pub(super) struct Item {
     pub id: Span,
     pub solution: Option<Field>,
     pub clues: Option<Field>,
-    /// The texts of its rating and its grade.
-    pub labels: [Span; 2],
+    /// The text of each of [`Role::TAGS`](crate::record::Role::TAGS), where it has any.
+    pub tags: Option<Box<[Span; 4]>>,
     /// Whether it was a frame that held one record.
     pub is_record: bool,
     /// That of a record's puzzle, so that the frames around it need not look again.

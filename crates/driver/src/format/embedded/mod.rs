@@ -42,7 +42,9 @@ use crate::choices::Format;
 use crate::detect::{Sample, Survey, admit_late_roles};
 use crate::plan::{Force, Hints};
 use crate::problem::{Result, bail};
-use crate::record::{Assembler, Binding, Presence, Role, Schema, Spelling, assemble};
+use crate::record::{
+    Assembler, Binding, COMMON_SIZES, Presence, Role, Schema, Spelling, assemble, rare_sizes,
+};
 use crate::source::Found;
 
 pub(super) struct Embedded;
@@ -155,7 +157,10 @@ impl Guess {
         let in_any_size = |&syntax: &Syntax| {
             let likeliest = guess(syntax, hints.size.unwrap_or_default());
             let is_settled = hints.size.is_some() || likeliest.grids * 2 > likeliest.trial.puzzles.len();
-            let others = [Size::Four, Size::Six, Size::Sixteen].into_iter().filter(|_| !is_settled);
+            let others = COMMON_SIZES
+                .into_iter()
+                .chain(rare_sizes())
+                .filter(|&size| !is_settled && size != Size::Nine);
             others
                 .map(|size| guess(syntax, size))
                 .fold(likeliest, |best, next| std::cmp::max_by_key(next, best, rank))
@@ -175,6 +180,9 @@ impl Guess {
         let mut schema =
             Schema { has_lists: true, ..self.survey.bare_schema(&Hints { format, ..hints.clone() })? };
         admit_late_roles(&mut schema, &Hints { columns: Default::default(), ..hints.clone() });
+        for binding in schema.bindings.iter_mut().filter(|binding| self.trial.has_tag[binding.role]) {
+            binding.presence = Presence::Optional;
+        }
         for role in Role::LABELS {
             let named = |name: &str| Binding {
                 name: name.to_owned(),

@@ -3,10 +3,11 @@
 //! Options decide first, then what the same place held in the sample, then names, then content.
 
 use super::item::{Kind, Look};
-use crate::detect::{Fill, names};
+use crate::detect::{Fill, is_named_map, names};
 use crate::format::places::PlaceId;
 use crate::plan::{Asked, Hints};
 use crate::record::Role;
+use crate::words::decode;
 
 /// What the name of a place says. It is worked out once.
 #[derive(Clone, Copy, Default)]
@@ -26,6 +27,8 @@ pub(super) struct Meaning {
     /// It is one solution or a list of them, and nothing else.
     pub is_answers: bool,
     pub is_clues: bool,
+    /// The tag that it is, or for regions, that it is if it holds a map.
+    tag: Option<Role>,
     /// The lower, the surer it is the id.
     pub id_rank: Option<usize>,
     /// It says only what role a grid has, and so is no id of one.
@@ -46,8 +49,11 @@ impl Meaning {
         let mentions_id = names::IDS.iter().any(|ids| ids.is_in(name));
         let mentions_grids =
             (names::CERTAIN_GRID.is_in(name) || names::CERTAIN_ANSWERS.is_in(name)) && !mentions_id;
+        let asked = Role::all().find(|&role| is(&hints.columns[role]));
+        let by_name = names::tag(name).filter(|&role| hints.columns[role] == Asked::Nothing);
         Meaning {
-            asked: Role::all().find(|&role| is(&hints.columns[role])),
+            asked,
+            tag: asked.filter(|role| Role::TAGS.contains(role)).or(by_name),
             is_puzzle: names::PUZZLE.is_in(name) && !may_be_solution && !mentions_id,
             is_grid: names::GRID.is(name),
             mentions_grids,
@@ -66,6 +72,14 @@ impl Meaning {
             is_numbered: names::family(name).contains('#'),
         }
     }
+
+    /// The tag that a value in this place is.
+    #[inline]
+    pub fn tag_of(&self, name: &[u8], text: &[u8]) -> Option<Role> {
+        self.tag.filter(|&role| {
+            role != Role::Regions || self.asked.is_some() || is_named_map(&decode(name), text)
+        })
+    }
 }
 
 /// All that is known of one item.
@@ -75,6 +89,7 @@ pub(super) struct Evidence {
     pub kind: Kind,
     pub look: Look,
     pub meaning: Meaning,
+    pub tag: Option<Role>,
     /// What most items in its place were.
     pub usual: Option<Role>,
     pub is_record: bool,

@@ -44,7 +44,7 @@ impl<'a> Template<'a> {
                 picked.values[role].is_some_and(|value| std::ptr::eq(value, &line[leaf.clone()]))
             };
             let role = Role::all().find(is_this);
-            let is_grid = role.is_some_and(|role| role.is_grid() && schema.stores(role));
+            let is_grid = role.is_some_and(|role| role.is_long() && schema.stores(role));
             slots.push(Slot { before: &line[at..leaf.start], role, is_grid });
             at = leaf.end;
         }

@@ -112,7 +112,7 @@ impl<'a> Array<'a> {
         let layout = Arc::clone(&self.layout);
         let len =
             if self.is_flat { layout.dimensions.iter().product::<usize>() as u64 } else { layout.count };
-        let mut hints = Hints { size: layout.size.or(hints.size), ..hints.clone() };
+        let mut hints = Hints { size: layout.size.or(hints.size), is_any_size: false, ..hints.clone() };
         if layout.is_one_hot() {
             // Its shape leaves no doubt, even if every grid is ruined.
             (hints.alphabet, hints.format) = (Some(Alphabet::Digits), Some(Format::Npy));

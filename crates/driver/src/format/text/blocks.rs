@@ -19,7 +19,9 @@ use crate::detect::{Fill, alphabet_of_cells, alphabet_of_rows};
 use crate::format::reader::MAX_RECORD;
 use crate::plan::Hints;
 use crate::problem::Result;
-use crate::record::{Assembler, Position, Records, Schema, Skip, Spelling, assemble, cells};
+use crate::record::{
+    Assembler, COMMON_SIZES, Position, Records, Schema, Skip, Spelling, assemble, cells, rare_sizes,
+};
 use crate::words::{counted, quoted};
 
 /// Each style is tried on so many lines.
@@ -49,7 +51,7 @@ pub(super) fn recognise(head: &Head<'_>, hints: &Hints) -> (Style, usize, Vec<Fi
 /// The number on the first line, unless it is the size or other grids are numbered too.
 pub(super) fn announced(head: &Head<'_>, size: Size) -> Option<u64> {
     if let (1.., numbers) = opening(head) {
-        return preamble::announced(&numbers);
+        return preamble::announced(&numbers, size);
     }
     let is_short = |line: &&SampledLine<'_>| line.text.len() < size.side();
     let numbers =
@@ -84,7 +86,7 @@ fn styles(head: &Head<'_>, lines: &[&[u8]], hints: &Hints) -> Vec<Style> {
 
     let (opening_lines, _) = opening(head);
     let asked_size = hints.size.or((hints.alphabet == Some(Alphabet::Hex)).then_some(Size::Sixteen));
-    let sizes = [Size::Four, Size::Six, Size::Sixteen, Size::Nine].into_iter();
+    let sizes = rare_sizes().chain(COMMON_SIZES);
     let mut styles = Vec::new();
     for size in sizes.filter(|&size| asked_size.is_none_or(|asked| asked == size)) {
         let spelling =

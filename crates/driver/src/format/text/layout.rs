@@ -117,6 +117,7 @@ impl Plain {
         Ok(Layout {
             syntax: Syntax::Lines { header: header.map(|line| line.text.to_vec()) },
             alternates: hints.may_pair()
+                && !hints.is_any_size
                 && alternates(head.content[self.titles..].iter().filter_map(|line| fill(line.text))),
             reading: Reading::new(Format::Lines, schema),
             preamble: Preamble::new(
@@ -170,7 +171,8 @@ impl<'a> Table<'a> {
     fn beats(&self, plain_merit: usize) -> bool {
         let has_structure = self.sheet.named_columns() > 1
             || (self.has_quotes && self.sheet.width > 1)
-            || self.survey.has_cell_columns();
+            || self.survey.has_cell_columns()
+            || self.survey.has_maps();
         self.weighted_merit() + usize::from(has_structure) > plain_merit
     }
 

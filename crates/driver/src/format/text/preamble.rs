@@ -9,7 +9,7 @@ use super::lines::first_token;
 use super::newline::Newline;
 use crate::format::piece::ChunkParser;
 use crate::format::reading::Reading;
-use crate::record::{Assembler, Likeness, Position, Skip, cells, likeness_in_any_size};
+use crate::record::{Assembler, COMMON_SIZES, Likeness, Position, Skip, cells, likeness_in_any_size};
 use crate::words::{counted, quoted};
 
 pub(super) const MAX_TITLES: usize = 20;
@@ -25,7 +25,8 @@ pub(super) struct Preamble {
     /// The header, with its line end. It is empty if there is none.
     pub header: Range<usize>,
     titles: Vec<String>,
-    count: Option<u64>,
+    /// Those that stand alone on its lines.
+    numbers: Vec<u64>,
 }
 
 impl Preamble {
@@ -43,14 +44,14 @@ impl Preamble {
             newline: head.newline,
             header: header.unwrap_or_default(),
             titles: worded.map(quoted).collect(),
-            count: announced(&texts.filter_map(numbers).flatten().collect::<Vec<_>>()),
+            numbers: texts.filter_map(numbers).flatten().collect(),
         })
     }
 
     pub fn describe(&self, reading: &mut Reading) {
-        reading.announced = self.count;
+        reading.announced = announced(&self.numbers, reading.schema.spelling.size);
         reading.details.extend((!self.header.is_empty()).then(|| "a header".to_owned()));
-        reading.details.extend(self.count.map(|_| "a count above the data".to_owned()));
+        reading.details.extend(reading.announced.map(|_| "a count above the data".to_owned()));
         reading.details.extend(match &self.titles[..] {
             [] => None,
             [title] => Some(format!("the title {title}")),
@@ -116,9 +117,12 @@ pub(super) fn numbers(line: &[u8]) -> Option<Vec<u64>> {
 }
 
 /// The count of records among the numbers above them. The others give the side of a grid or of a box.
-pub(super) fn announced(numbers: &[u64]) -> Option<u64> {
+pub(super) fn announced(numbers: &[u64], size: Size) -> Option<u64> {
     let could_be_size = |&number: &u64| {
-        Size::ALL.iter().any(|size| [size.side(), size.box_width()].contains(&(number as usize)))
+        COMMON_SIZES
+            .iter()
+            .chain([&size])
+            .any(|size| [size.side(), size.box_width()].contains(&(number as usize)))
     };
     let mut counts = numbers.iter().copied().filter(|number| numbers.len() == 1 || !could_be_size(number));
     counts.next_back()

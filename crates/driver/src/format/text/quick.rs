@@ -43,7 +43,7 @@ impl Quick {
     pub fn for_columns(delimiter: u8, schema: &Schema) -> Option<Quick> {
         let mut columns = Vec::new();
         for binding in &schema.bindings {
-            let is_grid = binding.role.is_grid() && binding.is_certain();
+            let is_grid = binding.role.is_long() && binding.is_certain();
             let expected =
                 if is_grid { Expected::Grid(binding.role) } else { Expected::Short(Some(binding.role)) };
             columns.resize(columns.len().max(binding.columns.end), Expected::Short(None));

@@ -169,7 +169,7 @@ impl Style {
         let has_numbers = match self.spelling.alphabet {
             Alphabet::PlusOne | Alphabet::MinusOne => true,
             Alphabet::ZeroBased if words(line).any(|word| word == b"-1") => true,
-            _ => self.spelling.size == Size::Sixteen && !is_evenly_grouped(),
+            _ => self.spelling.size > Size::Nine && !is_evenly_grouped(),
         };
         let mut marks = line.iter().filter(|&&byte| !IS_BORDER[usize::from(byte)]);
         !has_numbers

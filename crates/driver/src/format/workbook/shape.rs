@@ -6,11 +6,11 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
-use sudoku_audit_core::Size;
+use sudoku_audit_core::{Size, Symbols};
 
 use super::sheet::{Cell, Sheet, count_by_column};
 use crate::problem::{Result, bail};
-use crate::record::{Likeness, Spelling, cells, likeness};
+use crate::record::{COMMON_SIZES, Likeness, Spelling, cells, likeness};
 
 /// Columns with fewer different values than this hold flags.
 const LEAST_SYMBOLS: usize = 3;
@@ -52,7 +52,7 @@ pub(super) fn resembles_row(text: &[u8]) -> bool {
     let is_row = |&size: &Size| {
         marks().count() == size.side() && marks().all(|&byte| Spelling::digits(size).is_cell(byte))
     };
-    Size::ALL.iter().any(is_row)
+    COMMON_SIZES.iter().any(is_row)
 }
 
 fn fits(text: &[u8], size: Size) -> bool {
@@ -68,13 +68,26 @@ impl Shape {
         }
         let is_enough =
             |size: &Size| symbols.clone().filter(|text| !fits(text, *size)).count() * MISFITS_ONE_IN <= count;
-        let size = Size::ALL.iter().copied().find(is_enough).unwrap_or_default().min(Size::Nine);
+        let size = [Size::Four, Size::Six].into_iter().find(is_enough).unwrap_or_default();
         let columns = symbol_columns(sheet);
         // A header also reaches the columns that are blank in every grid.
         let width = sheet.rows().map(<[_]>::len).fold(columns.len(), usize::max);
+        // Nine columns of which one is blank or has a remark are no grid of a rare size.
+        let is_block = |size: Size| {
+            let top = symbols
+                .clone()
+                .filter_map(|text| {
+                    Symbols::Digits
+                        .value(cells::symbol(text, Spelling::digits(Size::Sixteen))?, Size::Sixteen)
+                })
+                .max();
+            COMMON_SIZES.contains(&size) || top.map(usize::from) == Some(size.side())
+        };
         Ok(match columns.len() {
             ..LEAST_WIDTH => Shape::Fields,
-            side if side < size.cells() && Size::from_side(side).is_some() => Shape::Blocks(columns),
+            side if side < size.cells() && Size::from_side(side).is_some_and(is_block) => {
+                Shape::Blocks(columns)
+            }
             len @ SURE_WIDTH.. if width < size.cells() && count >= SURE_SYMBOLS => bail!(
                 "the cells fill {len} columns, which is neither a row of a grid nor a whole one; put grids \
                  that stand side by side below each other, and a 0 in any outer column that is all blanks"

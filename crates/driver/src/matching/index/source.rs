@@ -29,11 +29,18 @@ pub(crate) struct Description {
     pub(super) table: Option<String>,
     pub(super) failed: u64,
     pub(super) size: usize,
+    /// What differs from the classic rules, in words. It is null where the records may differ in size or rules.
+    #[serde(default = "classic")]
+    pub rules: Option<String>,
     /// Whether its grids are solved ones.
     pub solved: bool,
     pub(super) added: String,
     /// A hash of its keys in order, by which the same records are known under any name.
     pub(super) digest: String,
+}
+
+fn classic() -> Option<String> {
+    Some(String::new())
 }
 
 impl Description {

@@ -19,7 +19,7 @@ use crate::matching::comparable::{ensure_comparable, uncomparable};
 use crate::matching::ids::IdList;
 use crate::matching::keys::Key;
 use crate::problem::{Problem, Result};
-use crate::record::Extent;
+use crate::record::{Extent, describe};
 use crate::words::counted;
 
 /// What a record costs while its segment is sorted and written, with a short id.
@@ -97,6 +97,7 @@ impl Staging {
             table,
             failed: self.open.failed,
             size: reading.schema.spelling.size.side(),
+            rules: reading.geometry().as_ref().map(describe),
             solved: reading.schema.seems_solved,
             added: humantime::format_rfc3339_seconds(SystemTime::now()).to_string(),
             digest: format!("{:032x}", self.open.digest.digest128()),
@@ -116,7 +117,7 @@ impl Staging {
 impl Merge<(Vec<Key>, IdList)> for Staging {
     fn open(&mut self, origin: &Arc<Origin>, reading: &Reading) -> Result<()> {
         self.open = OpenSource { origin: Origin::clone(origin), ..OpenSource::default() };
-        self.written.clone().and(ensure_comparable(origin, reading.schema.spelling.size, self.kind))
+        self.written.clone().and(ensure_comparable(origin, reading, self.kind))
     }
 
     fn piece(&mut self, (keys, ids): (Vec<Key>, IdList), _: Extent, _: Extent) -> Result<ControlFlow<()>> {

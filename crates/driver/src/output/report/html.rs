@@ -6,11 +6,11 @@ use super::charts::{self, Bar, GradeChart};
 use super::examples::Examples;
 use crate::code::Code;
 use crate::finding::Finding;
-use crate::output::board::Board;
+use crate::output::board::{Board, Square};
 use crate::output::census::Census;
 use crate::output::terminal;
 use crate::summary::{InputSummary, Summary};
-use crate::words::{grouped, printable};
+use crate::words::{grouped, joined, printable};
 
 /// The inputs, errors and warnings that the page lists.
 const LISTED: usize = 50;
@@ -47,6 +47,18 @@ struct Example<'a> {
 impl Page<'_> {
     fn number(&self, number: &u64) -> String {
         grouped(*number)
+    }
+
+    fn classes(&self, square: &Square) -> Option<String> {
+        let classes = [
+            (square.is_marked, "marked"),
+            (!square.is_marked && !square.is_given, "filled"),
+            (square.is_shaded, "shaded"),
+            (square.has_right_wall, "right"),
+            (square.has_bottom_wall, "bottom"),
+        ];
+        Some(joined(classes.into_iter().filter(|class| class.0).map(|class| class.1), " "))
+            .filter(|all| !all.is_empty())
     }
 
     fn unchecked(&self, input: &InputSummary) -> Option<String> {

@@ -1,6 +1,7 @@
 //! Random numbers that stay the same for a seed in every release, which no library promises.
 
-/// SplitMix64.
+/// SplitMix64. The driver shares it, and none of it is a promise.
+#[derive(Clone, Debug)]
 pub struct Random(u64);
 
 impl Random {
@@ -17,34 +18,46 @@ impl Random {
         mixed ^ mixed >> 31
     }
 
+    /// A number below this one.
     #[inline]
-    pub(super) fn below(&mut self, bound: usize) -> usize {
+    pub fn below(&mut self, bound: usize) -> usize {
         (((self.next() >> 32) * bound as u64) >> 32) as usize
     }
 
-    pub(super) fn chance(&mut self, probability: f64) -> bool {
+    /// True with this probability.
+    pub fn chance(&mut self, probability: f64) -> bool {
         ((self.next() >> 11) as f64) < probability * (1u64 << 53) as f64
     }
 
     /// Sixteen random bits each, which is plenty for a choice among 81.
     #[inline]
-    pub(super) fn fractions<const N: usize>(&mut self) -> [u16; N] {
+    pub fn fractions<const N: usize>(&mut self) -> [u16; N] {
         let mut fractions = [0; N];
-        for four in fractions.chunks_mut(4) {
-            let bits = self.next();
-            four.iter_mut().enumerate().for_each(|(nth, fraction)| *fraction = (bits >> (16 * nth)) as u16);
-        }
+        self.fill(&mut fractions);
         fractions
     }
 
     #[inline(always)]
-    pub(super) fn shuffled<const N: usize>(&mut self) -> [usize; N] {
-        let mut order = [0; N];
-        for (last, fraction) in self.fractions::<N>().into_iter().enumerate() {
-            let other = (usize::from(fraction) * (last + 1)) >> 16;
-            order[last] = order[other];
-            order[other] = last;
+    fn fill(&mut self, fractions: &mut [u16]) {
+        for four in fractions.chunks_mut(4) {
+            let bits = self.next();
+            four.iter_mut().enumerate().for_each(|(nth, fraction)| *fraction = (bits >> (16 * nth)) as u16);
         }
+    }
+
+    /// The numbers below `N`, in a random order.
+    #[inline(always)]
+    pub fn shuffled<const N: usize>(&mut self) -> [usize; N] {
+        let mut order = [0; N];
+        arrange(&mut order, &self.fractions::<N>());
+        order
+    }
+
+    /// The same for any length.
+    pub fn order(&mut self, len: usize) -> Vec<usize> {
+        let (mut order, mut fractions) = (vec![0; len], vec![0; len]);
+        self.fill(&mut fractions);
+        arrange(&mut order, &fractions);
         order
     }
 
@@ -58,7 +71,8 @@ impl Random {
         offsets
     }
 
-    /// The same grid under a random symmetry.
+    /// The same classic 9×9 grid under a random symmetry.
+    #[inline]
     pub fn disguise(&mut self, values: &[u8; 81]) -> [u8; 81] {
         let row_step = 1 + 8 * self.below(2);
         let (rows, columns) = (self.lines(row_step), self.lines(10 - row_step));
@@ -71,5 +85,14 @@ impl Random {
             }
         }
         grid
+    }
+}
+
+#[inline(always)]
+fn arrange(order: &mut [usize], fractions: &[u16]) {
+    for (last, &fraction) in fractions.iter().enumerate() {
+        let other = (usize::from(fraction) * (last + 1)) >> 16;
+        order[last] = order[other];
+        order[other] = last;
     }
 }

@@ -1,0 +1,98 @@
+//! Seeded grids and puzzles.
+
+use crate::minlex::turned::sources;
+use crate::random::Random;
+use crate::{Cell, Geometry, Grid, Size, Solver};
+
+/// The guesses that one search may take while a grid is filled or thinned. More would make large puzzles slow.
+const STEPS: u64 = 200;
+/// Some geometries have no solved grid, and others are too hard to fill, so the search ends after so many starts.
+const ATTEMPTS: usize = 200;
+
+/// Makes random grids. A seed gives the same ones on every CPU, though a later release may give others.
+///
+/// ```
+/// use sudoku_audit_core::{Count, Generator, Geometry, Size, Solver};
+///
+/// let (geometry, mut generator) = (Geometry::new(Size::Six), Generator::new(7));
+/// let solution = generator.solved(&geometry).unwrap();
+/// let puzzle = generator.puzzle(&solution, &geometry);
+/// assert_eq!(Solver::new().solve(&puzzle).solutions, [solution]);
+/// assert_eq!(Solver::new().count(&generator.shuffle(&puzzle, &geometry)), Count::Exactly(1));
+/// ```
+#[derive(Clone, Debug)]
+pub struct Generator(Random);
+
+impl Generator {
+    /// A generator with this seed.
+    pub fn new(seed: u64) -> Generator {
+        Generator(Random::new(seed, 0))
+    }
+
+    /// A solved grid, unless a short search finds none. Some jigsaws and small variants have none.
+    pub fn solved(&mut self, geometry: &Geometry) -> Option<Grid> {
+        let (size, solver) = (geometry.size(), Solver::new().max_solutions(1));
+        (1..=ATTEMPTS).find_map(|attempt| {
+            let mut seed = Grid::empty(size);
+            // Fewer digits each time leave the search more freedom.
+            for cell in self.0.order(size.cells()).into_iter().take(1 + size.side() * 4 / (3 + attempt)) {
+                let candidates = geometry.candidates(&seed, size.cell(cell));
+                seed.values_mut()[cell] = candidates.get(self.0.below(candidates.len())).copied()?;
+            }
+            let solver = solver.max_steps(STEPS * (size.side() + attempt) as u64);
+            solver.solve_batch(seed.as_batch().with_geometry(geometry)).pop()?.solutions.pop()
+        })
+    }
+
+    /// Takes clues from a grid in a random order, as long as its solution stays the only one.
+    ///
+    /// Up to 9×9 the result is minimal. A larger one also keeps each clue that a short search cannot do without.
+    ///
+    /// # Panics
+    ///
+    /// If the grid does not have the geometry's size.
+    pub fn puzzle(&mut self, solution: &Grid, geometry: &Geometry) -> Grid {
+        geometry.assert_fits(solution);
+        let solver = Solver::new().max_steps(if solution.size() > Size::Nine { STEPS } else { u64::MAX });
+        let mut puzzle = solution.clone();
+        for cell in self.0.order(puzzle.size().cells()) {
+            let clue = std::mem::take(&mut puzzle.values_mut()[cell]);
+            if !solver.count_batch(puzzle.as_batch().with_geometry(geometry))[0].is_unique() {
+                puzzle.values_mut()[cell] = clue;
+            }
+        }
+        puzzle
+    }
+
+    /// The same puzzle in disguise. The digits are relabelled and, as far as the rules allow, the lines are
+    /// shuffled and the grid is turned or reflected.
+    ///
+    /// # Panics
+    ///
+    /// If the grid does not have the geometry's size.
+    pub fn shuffle(&mut self, grid: &Grid, geometry: &Geometry) -> Grid {
+        geometry.assert_fits(grid);
+        let (size, side) = (grid.size(), grid.size().side());
+        let turns = geometry.boxes().map_or(1, |(height, width)| if height == width { 8 } else { 4 });
+        let turned: Vec<usize> = sources(size, self.0.below(turns)).collect();
+        let groups = geometry.boxes().filter(|_| geometry.variant() == Default::default());
+        let [rows, columns] = groups.map_or([(); 2].map(|()| (0..side).collect()), |(height, width)| {
+            [self.lines(height, width), self.lines(width, height)]
+        });
+        let (names, mut shuffled) = (self.0.order(side), Grid::empty(size));
+        for (index, value) in shuffled.values_mut().iter_mut().enumerate() {
+            let Cell { row, column } = size.cell(index);
+            let old = grid.values()[turned[rows[row] * side + columns[column]]];
+            *value = old.checked_sub(1).map_or(0, |digit| names[usize::from(digit)] as u8 + 1);
+        }
+        shuffled
+    }
+
+    /// Rows or columns, in an order that keeps their groups.
+    fn lines(&mut self, in_a_group: usize, groups: usize) -> Vec<usize> {
+        let order = self.0.order(groups);
+        let lines =
+            |group: usize| self.0.order(in_a_group).into_iter().map(move |nth| group * in_a_group + nth);
+        order.into_iter().flat_map(lines).collect()
+    }
+}

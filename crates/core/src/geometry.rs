@@ -1,0 +1,305 @@
+//! What the houses of a grid are.
+
+use std::ops::BitOr;
+use std::{error, fmt};
+
+use crate::size::{MAX_CELLS, MAX_SIDE};
+use crate::{Cell, House, Size};
+
+/// The houses that a grid has besides its rows, columns and boxes. Combine them with `|`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub struct Variant {
+    /// The two long diagonals.
+    pub diagonals: bool,
+    /// Squares as large as a box, one cell from the edge and from each other. The side must be 4, 9 or 16.
+    pub windows: bool,
+}
+
+impl Variant {
+    /// None.
+    pub const CLASSIC: Variant = Variant { diagonals: false, windows: false };
+    /// The diagonals.
+    pub const X: Variant = Variant { diagonals: true, windows: false };
+    /// The windows. It is also called Windoku.
+    pub const HYPER: Variant = Variant { diagonals: false, windows: true };
+
+    /// Whether a grid of this size has room for it.
+    #[inline]
+    pub fn fits(self, size: Size) -> bool {
+        !self.windows || size.box_height() == size.box_width()
+    }
+}
+
+impl BitOr for Variant {
+    type Output = Variant;
+
+    fn bitor(self, other: Variant) -> Variant {
+        Variant { diagonals: self.diagonals | other.diagonals, windows: self.windows | other.windows }
+    }
+}
+
+/// `classic`, `x`, `hyper` or `x,hyper`.
+impl fmt::Display for Variant {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(
+            ["classic", "x", "hyper", "x,hyper"][usize::from(self.diagonals) + 2 * usize::from(self.windows)],
+        )
+    }
+}
+
+/// The rules of a puzzle: its size, its boxes or regions, and its variant.
+///
+/// ```
+/// use sudoku_audit_core::{Count, Geometry, Grid, Size, Solver, Variant};
+///
+/// let diagonal = Geometry::new(Size::Four).with_variant(Variant::X)?;
+/// let empty = Grid::empty(Size::Four);
+/// assert_eq!(Solver::new().solutions(&empty, &diagonal).count(), 48);
+///
+/// let jigsaw = Geometry::from_regions(b"aaabacbbccdbcddd")?;
+/// let puzzle: Grid = "1...........1...".parse()?;
+/// assert_eq!(jigsaw.clashes(&puzzle)[0].to_string(), "1 appears twice in column 1 (r1c1, r4c1)");
+/// assert_eq!(Solver::new().count_batch(puzzle.as_batch().with_geometry(&jigsaw)), [Count::Exactly(0)]);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Geometry {
+    size: Size,
+    variant: Variant,
+    /// The rows in a box, or 0 for a jigsaw.
+    box_height: u8,
+    /// The box or the region of each cell, numbered in reading order.
+    regions: [u8; MAX_CELLS],
+}
+
+/// Why there is no such geometry.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum GeometryError {
+    /// A box must have from 4 to 16 cells, and more than one row and column.
+    Boxes,
+    /// The map has this many cells, which is not the square of a side from 4 to 16.
+    Length(usize),
+    /// A region has the wrong number of cells.
+    Region {
+        /// Its first cell.
+        start: Cell,
+        /// The cells that it has.
+        found: usize,
+        /// The cells that it should have.
+        expected: usize,
+    },
+    /// A grid of this size has no windows.
+    Windows(Size),
+}
+
+impl fmt::Display for GeometryError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            GeometryError::Boxes => {
+                f.write_str("a box has from 4 to 16 cells, in at least two rows and columns")
+            }
+            GeometryError::Length(found) => write!(f, "the region map has {found} cells, which no grid has"),
+            GeometryError::Region { start, found, expected } => {
+                write!(f, "the region that starts at {start} should have {expected} cells, and has {found}")
+            }
+            GeometryError::Windows(size) => write!(f, "hyper Sudoku is 4×4, 9×9 or 16×16, and not {size}"),
+        }
+    }
+}
+
+impl error::Error for GeometryError {}
+
+/// The cells of one house, in reading order.
+#[derive(Clone, Copy)]
+pub(crate) struct Members {
+    pub house: House,
+    cells: [u8; MAX_SIDE],
+    len: u8,
+}
+
+impl Members {
+    fn of(house: House, size: Size, cell: impl Fn(usize) -> usize) -> Members {
+        let cell = |nth| if nth < size.side() { cell(nth) as u8 } else { 0 };
+        Members { house, cells: std::array::from_fn(cell), len: size.side() as u8 }
+    }
+
+    #[inline]
+    pub fn cells(&self) -> &[u8] {
+        &self.cells[..self.len.into()]
+    }
+}
+
+impl Geometry {
+    /// The classic rules.
+    pub fn new(size: Size) -> Geometry {
+        Geometry::boxed(size, size.box_height())
+    }
+
+    /// The classic rules with boxes of this shape, whose cells give the size.
+    pub fn from_boxes(height: usize, width: usize) -> Result<Geometry, GeometryError> {
+        let size = height.checked_mul(width).and_then(Size::from_side).filter(|_| height > 1 && width > 1);
+        size.map(|size| Geometry::boxed(size, height)).ok_or(GeometryError::Boxes)
+    }
+
+    fn boxed(size: Size, height: usize) -> Geometry {
+        let (side, mut regions) = (size.side(), [0; MAX_CELLS]);
+        let stacks: [u8; MAX_SIDE] = std::array::from_fn(|column| (column * height) as u8 / side as u8);
+        for (row, cells) in regions[..size.cells()].chunks_exact_mut(side).enumerate() {
+            let first = (row - row % height) as u8;
+            cells.iter_mut().zip(stacks).for_each(|(cell, stack)| *cell = first + stack);
+        }
+        Geometry { size, variant: Variant::CLASSIC, box_height: height as u8, regions }
+    }
+
+    /// A jigsaw, from one label for each cell in reading order. Any bytes will do, and regions need not be connected.
+    /// Regions that are boxes give the same geometry as [`from_boxes`](Geometry::from_boxes).
+    pub fn from_regions(labels: &[u8]) -> Result<Geometry, GeometryError> {
+        let size = Size::from_cells(labels.len()).ok_or(GeometryError::Length(labels.len()))?;
+        let (mut numbers, mut counts, mut regions, mut used) =
+            ([u8::MAX; 256], [0u16; 256], [0; MAX_CELLS], 0u8);
+        for (region, &label) in regions.iter_mut().zip(labels) {
+            let number = &mut numbers[usize::from(label)];
+            if *number == u8::MAX {
+                (*number, used) = (used, used.saturating_add(1));
+            }
+            *region = *number;
+            counts[usize::from(label)] += 1;
+        }
+        let count = |index: usize| usize::from(counts[usize::from(labels[index])]);
+        if let Some(index) = (0..labels.len()).find(|&index| count(index) != size.side()) {
+            return Err(GeometryError::Region {
+                start: size.cell(index),
+                found: count(index),
+                expected: size.side(),
+            });
+        }
+        let (side, width) = (size.side(), regions.iter().take_while(|&&region| region == 0).count());
+        // The last cell of the first box rules out nearly every jigsaw.
+        let may_be_boxes = side.is_multiple_of(width) && regions[(side / width - 1) * side + width - 1] == 0;
+        let boxes = may_be_boxes.then(|| Geometry::from_boxes(side / width, width).ok()).flatten();
+        let jigsaw = Geometry { size, variant: Variant::CLASSIC, box_height: 0, regions };
+        Ok(boxes.filter(|boxes| boxes.regions == regions).unwrap_or(jigsaw))
+    }
+
+    /// The same with these extra houses, in place of any that it has.
+    pub fn with_variant(self, variant: Variant) -> Result<Geometry, GeometryError> {
+        if variant.fits(self.size) {
+            Ok(Geometry { variant, ..self })
+        } else {
+            Err(GeometryError::Windows(self.size))
+        }
+    }
+
+    /// The size of its grids.
+    #[inline]
+    pub fn size(&self) -> Size {
+        self.size
+    }
+
+    /// Its extra houses.
+    #[inline]
+    pub fn variant(&self) -> Variant {
+        self.variant
+    }
+
+    /// The height and the width of a box, unless it is a jigsaw.
+    pub fn boxes(&self) -> Option<(usize, usize)> {
+        Some((self.box_height.into(), self.size.side().checked_div(self.box_height.into())?))
+    }
+
+    /// The number of each cell's box or region, from 0, in reading order.
+    #[inline]
+    pub fn regions(&self) -> &[u8] {
+        &self.regions[..self.size.cells()]
+    }
+
+    /// Whether it is what [`new`](Geometry::new) gives.
+    #[inline]
+    pub fn is_classic(&self) -> bool {
+        self.has_usual_boxes() && self.variant == Variant::CLASSIC
+    }
+
+    #[inline]
+    pub(crate) fn has_usual_boxes(&self) -> bool {
+        usize::from(self.box_height) == self.size.box_height()
+    }
+
+    /// Every house with its cells: the rows, the columns, the boxes or regions, and then those of the variant.
+    pub fn houses(&self) -> Vec<(House, Vec<Cell>)> {
+        let cells =
+            |members: &Members| members.cells().iter().map(|&index| self.size.cell(index.into())).collect();
+        self.members().iter().map(|members| (members.house, cells(members))).collect()
+    }
+
+    pub(crate) fn members(&self) -> Vec<Members> {
+        let mut all: Vec<Members> = lines(self.size).collect();
+        all.extend(self.regions_as_members());
+        all.extend(extras(self.size, self.variant));
+        all
+    }
+
+    pub(crate) fn regions_as_members(&self) -> impl Iterator<Item = Members> + use<> {
+        let house = if self.box_height == 0 { House::Region } else { House::Box };
+        let mut all: [Members; MAX_SIDE] =
+            std::array::from_fn(|nth| Members { house: house(nth), cells: [0; _], len: 0 });
+        for (cell, &region) in self.regions().iter().enumerate() {
+            let members = &mut all[usize::from(region)];
+            members.cells[usize::from(members.len)] = cell as u8;
+            members.len += 1;
+        }
+        all.into_iter().take(self.size.side())
+    }
+}
+
+/// The rows and the columns.
+pub(crate) fn lines(size: Size) -> impl Iterator<Item = Members> {
+    let side = size.side();
+    let rows = (0..side).map(move |row| Members::of(House::Row(row), size, |nth| row * side + nth));
+    rows.chain(
+        (0..side).map(move |column| Members::of(House::Column(column), size, |nth| nth * side + column)),
+    )
+}
+
+/// The houses of a variant.
+pub(crate) fn extras(size: Size, variant: Variant) -> impl Iterator<Item = Members> {
+    let (side, root) = (size.side(), size.box_height());
+    let diagonal = move |which| {
+        Members::of(House::Diagonal(which), size, |nth| nth * side + [nth, side - 1 - nth][which])
+    };
+    let window = move |which: usize| {
+        let [top, left] = [which / (root - 1), which % (root - 1)].map(|nth| 1 + nth * (root + 1));
+        Members::of(House::Window(which), size, |nth| (top + nth / root) * side + left + nth % root)
+    };
+    let windows = if variant.windows { (root - 1).pow(2) } else { 0 };
+    (0..2 * usize::from(variant.diagonals)).map(diagonal).chain((0..windows).map(window))
+}
+
+/// The houses of a variant and those that they imply, which only a solution must satisfy.
+///
+/// The rows through some windows have each digit once more than those do, so the cells between and beside the
+/// windows have it once. The same goes for columns, and then for the cells that are left.
+pub(crate) fn extras_and_implied(size: Size, variant: Variant) -> impl Iterator<Item = Members> {
+    let (side, root) = (size.side(), size.box_height());
+    let line = move |group: usize, nth: usize| {
+        if group == 0 { nth * (root + 1) } else { (group - 1) * (root + 1) + 1 + nth }
+    };
+    let implied = (0..if variant.windows { side } else { 0 })
+        .filter(move |which| which / root == 0 || which % root == 0);
+    extras(size, variant).chain(implied.map(move |which| {
+        Members::of(House::Window(which), size, |nth| {
+            line(which / root, nth / root) * side + line(which % root, nth % root)
+        })
+    }))
+}
+
+impl fmt::Debug for Geometry {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.boxes() {
+            Some((height, width)) => write!(f, "Geometry({height}×{width} boxes, {})", self.variant),
+            None => write!(f, "Geometry({:?}, {})", self.regions(), self.variant),
+        }
+    }
+}

@@ -1,0 +1,46 @@
+//! The form of a grid whose rules survive no shuffling of lines.
+
+use crate::size::MAX_SIDE;
+use crate::{Geometry, Grid, Size};
+
+/// Where a turn or a reflection takes each cell from. `which` is below 8.
+pub(crate) fn sources(size: Size, which: usize) -> impl Iterator<Item = usize> {
+    let side = size.side();
+    let line = move |nth: usize, is_reversed: bool| if is_reversed { side - 1 - nth } else { nth };
+    let (down, across) = if which & 4 == 0 { (side, 1) } else { (1, side) };
+    let cell = move |row, column| line(row, which & 1 != 0) * down + line(column, which & 2 != 0) * across;
+    (0..side).flat_map(move |row| (0..side).map(move |column| cell(row, column)))
+}
+
+/// Appends values under new names, given in the order in which they are met. 0 stays.
+fn relabel(values: impl Iterator<Item = u8>, out: &mut Vec<u8>) {
+    let (mut names, mut used) = ([0; MAX_SIDE + 1], 0);
+    values.for_each(|value| {
+        let name = &mut names[usize::from(value)];
+        if value != 0 && *name == 0 {
+            used += 1;
+            *name = used;
+        }
+        out.push(*name);
+    });
+}
+
+impl Geometry {
+    /// Bytes that are the same for two puzzles exactly when relabelling and one of the eight turns and reflections
+    /// make one of the other, with its regions. No release or CPU changes them, so they may be stored.
+    ///
+    /// # Panics
+    ///
+    /// If the grid has another size.
+    pub fn turned_form(&self, grid: &Grid) -> Vec<u8> {
+        self.assert_fits(grid);
+        let form = |which: usize| {
+            let mut form = Vec::with_capacity(2 + 2 * self.size().cells());
+            form.extend([self.variant().diagonals, self.variant().windows].map(u8::from));
+            relabel(sources(self.size(), which).map(|cell| self.regions()[cell] + 1), &mut form);
+            relabel(sources(self.size(), which).map(|cell| grid.values()[cell]), &mut form);
+            form
+        };
+        (1..8).map(form).fold(form(0), Ord::min)
+    }
+}

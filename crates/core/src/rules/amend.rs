@@ -1,0 +1,92 @@
+//! From verdicts under the classic rules to those under a batch's own.
+//!
+//! Characters and clues do not depend on the rules, and a variant only adds houses. So the classic kernels run first
+//! and unchanged, and this looks at what they could not know.
+
+use crate::geometry::{Members, extras, lines};
+use crate::size::MAX_SIDE;
+use crate::{Batch, Geometry, Variant, Verdict};
+
+/// The houses that all grids of a batch share, and that their classic verdicts do not cover.
+pub(super) struct Houses {
+    /// Unless the boxes are the usual ones: the rows, the columns, and any regions that are not each grid's own.
+    pub basic: Vec<Members>,
+    pub diagonals: Vec<Members>,
+    pub windows: Vec<Members>,
+}
+
+/// The kinds of house in which a grid repeats a digit.
+#[derive(Clone, Copy)]
+pub(super) struct Repeats {
+    pub basic: bool,
+    pub diagonals: bool,
+    pub windows: bool,
+}
+
+impl Houses {
+    pub fn of(batch: Batch<'_>) -> Houses {
+        let (size, mut basic) = (batch.size(), Vec::new());
+        if !batch.has_usual_boxes() {
+            basic.extend(lines(size));
+            basic.extend(
+                batch
+                    .geometry
+                    .filter(|_| batch.maps.is_none())
+                    .into_iter()
+                    .flat_map(Geometry::regions_as_members),
+            );
+        }
+        let each = 0..if batch.variants.is_some() { batch.len() } else { 1 };
+        let any = each
+            .filter_map(|index| batch.variant(index))
+            .fold(Variant::CLASSIC, |any, variant| any | variant);
+        Houses {
+            basic,
+            diagonals: extras(size, Variant { windows: false, ..any }).collect(),
+            windows: extras(size, Variant { diagonals: false, ..any }).collect(),
+        }
+    }
+}
+
+impl Repeats {
+    /// A classic conflict stands only where the boxes do.
+    #[inline(always)]
+    pub fn verdict(self, classic: Verdict, variant: Option<Variant>, has_usual_boxes: bool) -> Verdict {
+        let Variant { diagonals, windows } = variant.unwrap_or_default();
+        let extra = (diagonals & self.diagonals) | (windows & self.windows);
+        let conflict = (has_usual_boxes & classic.has_conflict()) | self.basic | extra;
+        Verdict::new(classic.is_malformed() | variant.is_none(), conflict, classic.clues() as u16)
+    }
+}
+
+pub(crate) fn scalar(batch: Batch<'_>, verdicts: &mut [Verdict]) {
+    let houses = Houses::of(batch);
+    for (index, verdict) in verdicts.iter_mut().enumerate() {
+        *verdict = one(batch, index, &houses, *verdict);
+    }
+}
+
+pub(super) fn one(batch: Batch<'_>, index: usize, houses: &Houses, classic: Verdict) -> Verdict {
+    let Ok(grid) = batch.grid(index) else { return classic };
+    let mask = |cell: usize| 1u32 << grid.values()[cell] >> 1;
+    // A sum of masks is their OR exactly when no bit occurs twice.
+    let has_repeat = |members: &Members| {
+        let masks = members.cells().iter().map(|&cell| mask(cell.into()));
+        masks.clone().sum::<u32>() != masks.fold(0, |all, mask| all | mask)
+    };
+    let [basic, diagonals, windows] =
+        [&houses.basic, &houses.diagonals, &houses.windows].map(|all| all.iter().any(has_repeat));
+    let (mut repeats, mut variant) = (Repeats { basic, diagonals, windows }, batch.variant(index));
+    match batch.map(index).map(Geometry::from_regions) {
+        Some(Ok(own)) => {
+            let mut seen = [0; MAX_SIDE];
+            for (cell, &region) in own.regions().iter().enumerate() {
+                repeats.basic |= seen[usize::from(region)] & mask(cell) != 0;
+                seen[usize::from(region)] |= mask(cell);
+            }
+        }
+        Some(Err(_)) => variant = None,
+        None => {}
+    }
+    repeats.verdict(classic, variant, batch.has_usual_boxes())
+}

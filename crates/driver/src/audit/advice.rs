@@ -1,0 +1,21 @@
+//! A note where most of an input's findings would go under another option.
+
+use std::collections::BTreeMap;
+
+use crate::check::Cure;
+use crate::words::counted;
+
+/// So many of an input's failed records are tried, the first ones.
+pub(super) const TRIED: usize = 50;
+/// Fewer records than this may be cured by chance, unless the input has no more.
+const LEAST_CURED: usize = 3;
+
+/// `cures` has an entry for each record that was tried.
+pub(super) fn note(cures: &[Option<Cure>], records: u64) -> Option<String> {
+    let mut counts = BTreeMap::<Cure, usize>::new();
+    cures.iter().flatten().for_each(|&cure| *counts.entry(cure).or_default() += 1);
+    let (cure, count) = counts.into_iter().max_by_key(|&(_, count)| count)?;
+    let is_many = count * 3 > cures.len() && (count >= LEAST_CURED || count as u64 == records);
+    let (tried, flag) = (counted(cures.len() as u64, "failed record"), cure.flag());
+    is_many.then(|| format!("with {flag}, the findings of {count} of the first {tried} would go"))
+}

@@ -1,0 +1,69 @@
+//! The options under which a record's findings would go, since the wrong rules blame every record of a sound bank.
+
+use sudoku_audit_core::{Count, Geometry, Variant};
+
+use super::Evaluator;
+use crate::code::{Code, Codes};
+use crate::record::{Records, cells};
+
+/// The guesses that a record may take under other rules.
+const STEPS: u64 = 2000;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Cure {
+    AnySize,
+    Boxes(usize, usize),
+    X,
+    Hyper,
+    XAndHyper,
+}
+
+impl Cure {
+    pub fn flag(self) -> String {
+        match self {
+            Cure::AnySize => "--size any".to_owned(),
+            Cure::Boxes(height, width) => format!("--box {height}x{width}"),
+            Cure::X => "--variant x".to_owned(),
+            Cure::Hyper => "--variant hyper".to_owned(),
+            Cure::XAndHyper => "--variant x,hyper".to_owned(),
+        }
+    }
+}
+
+impl Evaluator {
+    /// The first option that would help a record which has these findings.
+    pub fn cure(&self, records: &Records<'_>, index: usize, codes: Codes) -> Option<Cure> {
+        let Ok(puzzle) = records.puzzles.grids.grid(index) else {
+            let other = cells::any_grid(records.puzzles.flaw(index).excerpt)?.size();
+            let is_other = other != records.schema.spelling.size && !records.schema.is_any_size;
+            return is_other.then_some(Cure::AnySize);
+        };
+        let geometry = records.puzzles.grids.geometry(index)?;
+        let solution = records.solutions.and_then(|stored| stored.field.grids.grid(index).ok());
+        let passes = |geometry: &Geometry| {
+            let count =
+                || self.solver().max_steps(STEPS).count_batch(puzzle.as_batch().with_geometry(geometry))[0];
+            [&puzzle].into_iter().chain(&solution).all(|grid| geometry.clashes(grid).is_empty())
+                && (!self.uses_solver() || matches!(count(), Count::Exactly(1) | Count::AtLeast(1)))
+        };
+        let of_rules = [Code::Conflict, Code::BadSolution, Code::Unsolvable, Code::MultipleSolutions];
+        let turned = geometry
+            .boxes()
+            .filter(|(height, width)| height != width && of_rules.iter().any(|&code| codes.contains(code)));
+        let turned = turned.and_then(|(height, width)| {
+            Some((
+                Cure::Boxes(width, height),
+                Geometry::from_boxes(width, height).ok()?.with_variant(geometry.variant()).ok()?,
+            ))
+        });
+        let variants = [
+            (Cure::X, Variant::X),
+            (Cure::Hyper, Variant::HYPER),
+            (Cure::XAndHyper, Variant::X | Variant::HYPER),
+        ];
+        let variants = variants.into_iter().filter(|_| codes.contains(Code::MultipleSolutions));
+        let variants =
+            variants.filter_map(|(cure, variant)| Some((cure, geometry.clone().with_variant(variant).ok()?)));
+        turned.into_iter().chain(variants).find(|(_, geometry)| passes(geometry)).map(|(cure, _)| cure)
+    }
+}

@@ -1,0 +1,40 @@
+//! Which column holds region maps. They look like solved grids, and must not be taken for those.
+
+use sudoku_audit_core::{Geometry, Size};
+
+use super::candidate::Candidate;
+use super::names;
+use crate::record::{Role, cells, maps};
+
+/// Whether a value under a name for regions is a map, if only a damaged one. A `layout` may be a puzzle too.
+pub(crate) fn is_named_map(name: &str, value: &[u8]) -> bool {
+    let labels = maps::labels_of_any_size(value);
+    if !names::is_surely_regions(name) {
+        return labels
+            .is_some_and(|labels| !labels.contains(&b'.') && Geometry::from_regions(&labels).is_ok());
+    }
+    // Names of places have far more different letters for their length.
+    let marks: Vec<u8> = value.iter().copied().filter(u8::is_ascii_alphanumeric).collect();
+    labels.is_some()
+        || (marks.len() > Size::Four.side() && cells::distinct_bytes(&marks).pow(2) <= 2 * marks.len())
+}
+
+pub(super) fn holds_maps(Candidate { name, values, columns, .. }: &Candidate) -> bool {
+    let filled = || values.iter().filter(|value| !cells::is_null(cells::bare(value)));
+    let is_mostly = |is_map: &dyn Fn(&[u8]) -> bool| {
+        filled().filter(|value| is_map(value)).count() * 2 > filled().count()
+    };
+    let is_connected = |value: &[u8]| {
+        let geometry =
+            maps::labels_of_any_size(value).and_then(|labels| Geometry::from_regions(&labels).ok());
+        geometry.is_some_and(|geometry| maps::is_connected(&geometry))
+    };
+    match names::tag(name) {
+        _ if columns.len() > 1 => false,
+        Some(Role::Regions) if names::is_surely_regions(name) => {
+            filled().count() == 0 || filled().any(|value| is_named_map(name, value))
+        }
+        Some(Role::Regions) => is_mostly(&|value| is_named_map(name, value)),
+        _ => !names::SOLUTION.is_in(name) && !names::PUZZLE.is(name) && is_mostly(&is_connected),
+    }
+}

@@ -1,0 +1,42 @@
+//! What stands for a grid when records are matched. Indexes store hashes of these, so none may ever change.
+
+use sudoku_audit_core::{Batch, Geometry, Grid, Variant};
+
+/// Whether the lines of its grids may be shuffled, and not only turned.
+fn is_plain(geometry: &Geometry) -> bool {
+    geometry.boxes().is_some() && geometry.variant() == Variant::CLASSIC
+}
+
+/// Whether its grids can be matched up to symmetry.
+pub(crate) fn has_class(geometry: &Geometry) -> bool {
+    !is_plain(geometry) || geometry.size().has_minlex()
+}
+
+/// Why some grid of a batch has no minlex form.
+pub(crate) fn why_no_minlex(grids: Batch<'_>) -> Option<String> {
+    let is_variant = |index| grids.geometry(index).is_some_and(|geometry| !geometry.is_classic());
+    if !grids.size().has_minlex() {
+        return Some(format!("{} grids have no minlex form here", grids.size()));
+    }
+    (!grids.is_classic() && (0..grids.len()).any(is_variant))
+        .then(|| "only grids of the classic rules have a minlex form".to_owned())
+}
+
+/// The cells, and then any rules that are not the classic ones.
+pub(crate) fn exact(grid: &Grid, geometry: &Geometry) -> Vec<u8> {
+    let Variant { diagonals, windows, .. } = geometry.variant();
+    let rules = [&[diagonals.into(), windows.into(), u8::MAX], geometry.regions()].concat();
+    [grid.values(), if geometry.is_classic() { &[] } else { &rules }].concat()
+}
+
+pub(crate) fn class(grid: &Grid, geometry: &Geometry) -> Option<Vec<u8>> {
+    if !is_plain(geometry) {
+        return Some(geometry.turned_form(grid));
+    }
+    // Only 6×6 has a form and other boxes. Transposed, those are the usual ones.
+    let (side, values) = (grid.size().side(), grid.values());
+    let cell =
+        |at: usize| if geometry.is_classic() { values[at] } else { values[at % side * side + at / side] };
+    let usual = Grid::from_values(&(0..values.len()).map(cell).collect::<Vec<_>>()).ok()?;
+    Some(exact(&usual.stable_form()?, geometry))
+}

@@ -1,0 +1,178 @@
+//! The rules that records have: those of the options, and any variant or regions that each stores.
+//!
+//! Readers check every grid under the classic rules, since that also proves its characters. This amends their
+//! verdicts, and gives the batch the rules that the solver then follows.
+
+use sudoku_audit_core::{Geometry, GeometryError, Kernel, Size, Variant, Verdict};
+
+use super::records::{Faults, Field, Records, Solutions};
+use super::schema::{Role, Schema};
+use super::{cells, maps};
+use crate::problem::{Result, bail};
+use crate::words::{joined, quoted};
+
+/// What the options say.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Rules {
+    /// A record may add to it.
+    pub variant: Variant,
+    /// The boxes or the regions of the grids of its size, unless a record has its own.
+    pub shape: Option<Geometry>,
+}
+
+/// What the name of a variant says.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Tag {
+    pub variant: Variant,
+    pub is_jigsaw: bool,
+}
+
+impl Tag {
+    /// Reads words such as `Diagonal`, `x,hyper` or `Jigsaw Sudoku`, unless one of them is unknown.
+    pub fn of(text: &[u8]) -> Option<Tag> {
+        let is =
+            |word: &[u8], names: &[&str]| names.iter().any(|name| word.eq_ignore_ascii_case(name.as_bytes()));
+        let mut words = text.split(|byte| b" \t,;+&|/_-[]\"'".contains(byte)).filter(|word| !word.is_empty());
+        let tag = words.try_fold(Tag::default(), |Tag { variant, is_jigsaw }, word| match word {
+            _ if is(word, &["classic", "standard", "normal", "sudoku"]) => Some(Tag { variant, is_jigsaw }),
+            _ if is(word, &["x", "diagonal", "xsudoku", "sudokux"]) => {
+                Some(Tag { variant: variant | Variant::X, is_jigsaw })
+            }
+            _ if is(word, &["hyper", "windoku", "hypersudoku"]) => {
+                Some(Tag { variant: variant | Variant::HYPER, is_jigsaw })
+            }
+            _ => is(word, &["jigsaw"]).then_some(Tag { variant, is_jigsaw: true }),
+        });
+        tag.or_else(|| cells::is_null(text).then(Tag::default))
+    }
+}
+
+fn needs_regions(size: Size) -> bool {
+    size.box_height() == 1
+}
+
+impl Rules {
+    /// The geometry of the grids of a size that store no rules of their own, less the variant.
+    fn plain(&self, size: Size) -> Geometry {
+        self.shape.clone().filter(|shape| shape.size() == size).unwrap_or_else(|| Geometry::new(size))
+    }
+
+    /// The geometry of every record of an input, unless they may differ.
+    pub fn shared(&self, schema: &Schema) -> Option<Geometry> {
+        let varies = schema.is_any_size || schema.stores(Role::Variant) || schema.stores(Role::Regions);
+        self.plain(schema.spelling.size).with_variant(self.variant).ok().filter(|_| !varies)
+    }
+
+    /// Refuses an input of which no record could have rules.
+    pub fn ensure_possible(&self, schema: &Schema) -> Result<()> {
+        let size = schema.spelling.size;
+        if !schema.is_any_size && !self.variant.fits(size) {
+            bail!("{}", GeometryError::Windows(size));
+        }
+        if self.shared(schema).is_some_and(|geometry| geometry.boxes().is_some()) && needs_regions(size) {
+            bail!("a {size} grid has no boxes; --regions or --regions-column gives its regions");
+        }
+        Ok(())
+    }
+
+    /// The variant of a record, or why it has no rules.
+    fn variant_of(&self, records: &Records<'_>, index: usize, plain: &Geometry) -> Result<Variant, String> {
+        let (size, name) = (plain.size(), records.text(Role::Variant, index));
+        let Some(tag) = Tag::of(name) else {
+            return Err(format!("the variant {} is unknown, so its rules cannot be checked", quoted(name)));
+        };
+        let has_regions = plain.boxes().is_none() || !cells::is_null(records.text(Role::Regions, index));
+        match self.variant | tag.variant {
+            _ if tag.is_jigsaw && !has_regions => Err("it is a jigsaw, and has no region map".to_owned()),
+            _ if needs_regions(size) && !has_regions => {
+                Err(format!("a {size} grid has no boxes, and this has no region map"))
+            }
+            variant if !variant.fits(size) => Err(GeometryError::Windows(size).to_string()),
+            variant => Ok(variant),
+        }
+    }
+
+    /// Lends the records under their rules.
+    #[inline]
+    pub fn apply<T>(&self, kernel: Kernel, records: &Records<'_>, take: impl FnOnce(&Records<'_>) -> T) -> T {
+        let is_classic = self.variant == Variant::CLASSIC
+            && self.shape.is_none()
+            && !needs_regions(records.schema.spelling.size);
+        if is_classic && !records.has(Role::Variant) && !records.has(Role::Regions) {
+            return take(records);
+        }
+        let (plain, indices) = (self.plain(records.schema.spelling.size), 0..records.len());
+        let gathered;
+        let maps = match records.packed_texts(Role::Regions, plain.size().cells()) {
+            None if indices.clone().any(|index| !cells::is_null(records.text(Role::Regions, index))) => {
+                gathered = gather_maps(records, &plain);
+                Some(&gathered[..])
+            }
+            packed => packed,
+        };
+        let differ =
+            records.has(Role::Variant) || needs_regions(plain.size()) || !self.variant.fits(plain.size());
+        let variants: Vec<_> =
+            indices.filter(|_| differ).map(|index| self.variant_of(records, index, &plain).ok()).collect();
+        let geometry = plain.clone().with_variant(self.variant).unwrap_or(plain);
+
+        let grids = records.puzzles.grids.with_geometry(&geometry);
+        let grids = if differ { grids.with_variants(&variants) } else { grids };
+        let grids = maps.map_or(grids, |maps| grids.with_regions(maps));
+        let amended = |field: Field<'_>| {
+            let mut verdicts: Vec<Verdict> = field.verdicts.to_vec();
+            kernel.amend(field.grids.with_rules_of(grids), &mut verdicts);
+            verdicts
+        };
+        let (verdicts, of_solutions) =
+            (amended(records.puzzles), records.solutions.map(|stored| amended(stored.field)));
+        let solutions =
+            records.solutions.zip(of_solutions.as_deref()).map(|(Solutions { field, kept }, verdicts)| {
+                Solutions {
+                    field: Field { grids: field.grids.with_rules_of(grids), verdicts, ..field },
+                    kept,
+                }
+            });
+        let puzzles = Field { grids, verdicts: &verdicts, ..records.puzzles };
+        take(&Records { puzzles, solutions, rules: Some(self), ..records.clone() })
+    }
+}
+
+impl Faults for Rules {
+    fn fault(&self, records: &Records<'_>, index: usize) -> String {
+        let (size, map) = (records.schema.spelling.size, records.text(Role::Regions, index));
+        let of_map = || match maps::labels(map, size) {
+            labels if labels.len() == size.cells() => {
+                Geometry::from_regions(&labels).err().map(|error| error.to_string())
+            }
+            labels => {
+                Some(format!("the region map should have {} cells, and has {}", size.cells(), labels.len()))
+            }
+        };
+        self.variant_of(records, index, &self.plain(size)).err().or_else(of_map).unwrap_or_default()
+    }
+}
+
+/// A map for each record. One that stores none gets the `plain` one, and one of the wrong length a map that is malformed.
+fn gather_maps(records: &Records<'_>, plain: &Geometry) -> Vec<u8> {
+    let (size, mut all) = (plain.size(), Vec::new());
+    for text in (0..records.len()).map(|index| records.text(Role::Regions, index)) {
+        match maps::labels(text, size) {
+            _ if cells::is_null(text) => all.extend_from_slice(plain.regions()),
+            labels if labels.len() == size.cells() => all.extend(labels),
+            _ => all.resize(all.len() + size.cells(), 0),
+        }
+    }
+    all
+}
+
+/// The rules in words, or nothing for the classic ones.
+pub(crate) fn describe(geometry: &Geometry) -> String {
+    let size = geometry.size();
+    let shape = match geometry.boxes() {
+        None => Some("jigsaw".to_owned()),
+        Some((height, width)) => (height != size.box_height()).then(|| format!("boxes of {height}×{width}")),
+    };
+    let variant = Some(geometry.variant()).filter(|&variant| variant != Variant::CLASSIC);
+    joined(shape.into_iter().chain(variant.map(|variant| format!("variant {variant}"))), ", ")
+}
