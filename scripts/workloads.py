@@ -1,12 +1,15 @@
 """Inputs and jobs off the quickest path, which the benchmark times and scripts/instructions counts."""
 
 import json
+import math
 import random
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from harness import BINARY, planted, run
+
+SYMBOLS = "0123456789ABCDEFG"
 
 
 @dataclass
@@ -98,21 +101,22 @@ def cyclic(height: int) -> list[int]:
 
 
 def shuffle(grid: list[int], height: int, rng: random.Random) -> str:
-    """A random disguise of a grid whose boxes have this height and three columns."""
-    side = 3 * height
+    """A random disguise of a grid whose boxes have this height."""
+    side = math.isqrt(len(grid))
 
     def lines(group: int) -> list[int]:
         firsts = rng.sample(range(0, side, group), side // group)
         return [first + line for first in firsts for line in rng.sample(range(group), group)]
 
-    names, rows, columns = [0, *rng.sample(range(1, side + 1), side)], lines(height), lines(3)
-    return "".join(str(names[grid[row * side + column]]) for row in rows for column in columns)
+    names, rows, columns = [0, *rng.sample(range(1, side + 1), side)], lines(height), lines(side // height)
+    return "".join(SYMBOLS[names[grid[row * side + column]]] for row in rows for column in columns)
 
 
 def disguised(puzzles: list[str], count: int) -> list[str]:
-    """So many lines that are disguises of some 9×9 puzzles, in a random order."""
-    rng, grids = random.Random(1), [list(map(int, puzzle.replace(".", "0"))) for puzzle in puzzles]
-    lines = [shuffle(grids[nth % len(grids)], 3, rng).replace("0", ".") + "\n" for nth in range(count)]
+    """So many lines that are disguises of some 9×9 or 16×16 puzzles, in a random order."""
+    rng, height = random.Random(1), math.isqrt(math.isqrt(len(puzzles[0])))
+    grids = [[SYMBOLS.index(cell) for cell in puzzle.replace(".", "0")] for puzzle in puzzles]
+    lines = [shuffle(grids[nth % len(grids)], height, rng).replace("0", ".") + "\n" for nth in range(count)]
     return rng.sample(lines, count)
 
 

@@ -6,14 +6,18 @@ mod choice;
 pub(crate) mod lanes;
 mod minimal;
 mod patient;
+mod sixteen;
 pub(crate) mod variants;
+mod weighted;
 pub(crate) mod words;
 
 pub use minimal::Minimality;
 pub use patient::Solutions;
 
 use self::patient::Patient;
+use self::sixteen::Sixteen;
 use self::variants::Family;
+use self::weighted::Search;
 use crate::batch::Excerpt;
 use crate::{Batch, Geometry, Grid, Kernel, Size, Symbols, Verdict};
 
@@ -216,27 +220,30 @@ impl Solver {
             );
         }
 
-        let mut patient: Option<Patient> = None;
+        let mut last: Option<(Geometry, Box<dyn Search>)> = None;
         for (index, spent) in unsettled {
-            let Ok(puzzle) = puzzles.grid(index) else { continue };
-            if patient.is_none() || puzzles.variants.is_some() || puzzles.maps.is_some() {
+            if last.is_none() || puzzles.variants.is_some() || puzzles.maps.is_some() {
                 let Some(geometry) = puzzles.geometry(index) else { continue };
-                patient = patient
-                    .filter(|patient| patient.geometry == geometry)
-                    .or_else(|| Some(Patient::new(geometry)));
+                last.take_if(|(known, _)| *known != geometry);
+                last.get_or_insert_with(|| (geometry.clone(), search_for(geometry)));
             }
-            let (Some(patient), limits) =
-                (&mut patient, Limits { steps: self.limits.steps - spent, ..self.limits })
-            else {
-                continue;
-            };
-            counts[index] = patient.count(&puzzle, limits, |nth, solution| {
+            let (Ok(puzzle), Some((_, search))) = (puzzles.grid(index), &mut last) else { continue };
+            let limits = Limits { steps: self.limits.steps - spent, ..self.limits };
+            counts[index] = search.count(&puzzle, limits, &mut |nth, solution| {
                 if let Some(keep) = &mut on_solution {
                     keep(index, nth, solution);
                 }
             });
         }
         counts
+    }
+}
+
+fn search_for(geometry: Geometry) -> Box<dyn Search> {
+    if geometry.size() == Size::Sixteen && geometry.is_classic() {
+        Box::new(Sixteen::new())
+    } else {
+        Box::new(Patient::new(geometry))
     }
 }
 

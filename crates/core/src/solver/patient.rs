@@ -1,11 +1,11 @@
-//! The search for grids of other sizes, and for the rare 9×9 puzzle that stalls in a lane.
+//! The [weighted](super::weighted) search that works from a table of units, and so serves every geometry.
 //!
-//! A lane stalls when a contradiction sits in one corner of a sparse grid and its guesses go
-//! elsewhere. This search learns where to look: a constraint gains weight each time that it fails,
-//! and the next guess goes to the cell, or the digit in a unit, with the fewest options for its
-//! weight. It works from a table of units, one puzzle at a time.
+//! It also takes the rare 9×9 puzzle that stalls in a lane. That happens when a contradiction sits in one corner of
+//! a sparse grid, and the lane's guesses go elsewhere.
 
-use super::{Count, Limits};
+use std::hint::select_unpredictable;
+
+use super::weighted::{Choice, OutOfSteps, Search};
 use crate::geometry::{Members, extras_and_implied, lines};
 use crate::size::{MAX_CELLS, MAX_SIDE};
 use crate::{Geometry, Grid};
@@ -17,17 +17,47 @@ type UnitSet = u128;
 /// The rows, the columns, the regions, the windows with what they imply, and the diagonals.
 const MAX_UNITS: usize = 4 * MAX_SIDE + 2;
 
-/// The cells that two units share, and the other cells of each.
+/// A digit with more places in a unit is not guessed at.
+const MOST_PLACES: usize = 5;
+/// A table, since not every x86 CPU counts bits in one instruction.
+static BIT_COUNTS: [u8; 256] = {
+    let (mut counts, mut byte) = ([0; 256], 0);
+    while byte < 256 {
+        counts[byte] = byte.count_ones() as u8;
+        byte += 1;
+    }
+    counts
+};
+
+/// The cells that a row or a column shares with a box or a region.
 struct Crossing {
-    shared: Vec<u8>,
-    rests: [Vec<u8>; 2],
+    /// The line, and the region.
+    units: [u8; 2],
+    /// Where the region's tally is: there is one for the rows that cross it, and one for the columns.
+    tally: u8,
+}
+
+/// Digits that some cells or crossings have, and that two of them have.
+#[derive(Clone, Copy, Default)]
+struct Tally {
+    once: u16,
+    twice: u16,
+}
+
+impl Tally {
+    #[inline(always)]
+    fn add(&mut self, digits: u16) {
+        (self.once, self.twice) = (self.once | digits, self.twice | self.once & digits);
+    }
 }
 
 pub(super) struct Patient {
-    pub geometry: Geometry,
+    geometry: Geometry,
     units: Vec<Members>,
     units_of: Vec<UnitSet>,
     crossings: Vec<Crossing>,
+    /// The numbers of each cell's two crossings.
+    crossings_of: Vec<[u16; 2]>,
     cell_weights: [u32; MAX_CELLS],
     digit_weights: [[u32; MAX_SIDE]; MAX_UNITS],
     alternatives: Vec<(Candidates, UnitSet)>,
@@ -48,12 +78,9 @@ impl Iterator for Solutions {
     type Item = Grid;
 
     fn next(&mut self) -> Option<Grid> {
-        let cells = self.0.next_solution(&mut { u64::MAX }).ok()??;
-        Some(self.0.grid_of(&cells))
+        self.0.next_solution(&mut { u64::MAX }).ok()?
     }
 }
-
-struct OutOfSteps;
 
 impl Patient {
     pub fn new(geometry: Geometry) -> Patient {
@@ -64,69 +91,30 @@ impl Patient {
         for (unit, members) in units.iter().enumerate() {
             members.cells().iter().for_each(|&cell| units_of[usize::from(cell)] |= 1 << unit);
         }
-        let mut crossings = Vec::new();
-        for (first, second) in
-            (0..units.len()).flat_map(|first| (first + 1..units.len()).map(move |second| (first, second)))
-        {
-            let part = |unit: usize, other: usize, is_shared: bool| {
-                let (cells, units_of) = (units[unit].cells().iter().copied(), &units_of);
-                cells.filter(move |&cell| (units_of[usize::from(cell)] >> other & 1 == 1) == is_shared)
-            };
-            if second >= 2 * size.side() && part(first, second, true).nth(1).is_some() {
-                let rests = [part(first, second, false).collect(), part(second, first, false).collect()];
-                crossings.push(Crossing { shared: part(first, second, true).collect(), rests });
-            }
-        }
+        let (side, mut crossings, mut numbers) = (size.side(), Vec::new(), [[None; MAX_SIDE]; 2 * MAX_SIDE]);
+        let of_cell = |(cell, &region): (usize, &u8)| {
+            [cell / side, side + cell % side].map(|line| {
+                *numbers[line][usize::from(region)].get_or_insert_with(|| {
+                    let unit = 2 * side as u8 + region;
+                    crossings.push(Crossing {
+                        units: [line as u8, unit],
+                        tally: unit + (line / side * side) as u8,
+                    });
+                    crossings.len() as u16 - 1
+                })
+            })
+        };
+        let crossings_of = geometry.regions().iter().enumerate().map(of_cell).collect();
         Patient {
             geometry,
             units,
             units_of,
             crossings,
+            crossings_of,
             cell_weights: [1; MAX_CELLS],
             digit_weights: [[1; MAX_SIDE]; MAX_UNITS],
             alternatives: Vec::new(),
         }
-    }
-
-    /// Counts solutions, and passes the first two with their numbers to `on_solution`.
-    pub fn count(&mut self, puzzle: &Grid, limits: Limits, mut on_solution: impl FnMut(u32, Grid)) -> Count {
-        self.start(puzzle);
-        let mut steps_left = limits.steps;
-        for found in 0..limits.solutions {
-            match self.next_solution(&mut steps_left) {
-                Ok(Some(cells)) if found < 2 => on_solution(found, self.grid_of(&cells)),
-                Ok(Some(_)) => {}
-                Ok(None) => return Count::Exactly(found),
-                Err(OutOfSteps) => return Count::Undecided,
-            }
-        }
-        Count::AtLeast(limits.solutions)
-    }
-
-    fn start(&mut self, puzzle: &Grid) {
-        self.cell_weights.fill(1);
-        self.digit_weights.fill([1; MAX_SIDE]);
-        let mut start = [0; MAX_CELLS];
-        for (candidates, &value) in start.iter_mut().zip(puzzle.values()) {
-            *candidates = if value == 0 { self.all_digits() } else { 1 << (value - 1) };
-        }
-        self.alternatives.clear();
-        self.alternatives.push((start, (1 << self.units.len()) - 1));
-    }
-
-    fn next_solution(&mut self, steps_left: &mut u64) -> Result<Option<Candidates>, OutOfSteps> {
-        while let Some((mut cells, changed)) = self.alternatives.pop() {
-            if self.infer(&mut cells, changed).is_none() {
-                continue;
-            }
-            let Some((cell, digit)) = self.choose(&cells) else { return Ok(Some(cells)) };
-            *steps_left = steps_left.checked_sub(1).ok_or(OutOfSteps)?;
-            for candidates in [cells[cell] & !digit, digit] {
-                cells[cell] = candidates;
-                self.alternatives.push((cells, self.units_of[cell]));
-            }
-        }
-        Ok(None)
     }
 
     fn grid_of(&self, cells: &Candidates) -> Grid {
@@ -154,51 +142,70 @@ impl Patient {
         Some(())
     }
 
+    /// Nothing here branches on a cell, since no predictor could tell which way.
     fn singles(&mut self, cells: &mut Candidates, unit: usize) -> Option<UnitSet> {
-        let (mut once, mut twice, mut placed, mut clashes) = (0, 0, 0, 0);
-        for &cell in self.units[unit].cells() {
+        let (members, mut all, mut placed) = (self.units[unit].cells(), Tally::default(), Tally::default());
+        for &cell in members {
             let candidates = cells[usize::from(cell)];
-            let single = if candidates.is_power_of_two() { candidates } else { 0 };
-            twice |= once & candidates;
-            once |= candidates;
-            clashes |= placed & single;
-            placed |= single;
+            let is_open = candidates & candidates.wrapping_sub(1) != 0;
+            all.add(candidates);
+            placed.add(select_unpredictable(is_open, 0, candidates));
         }
-        let failed = clashes | (self.all_digits() & !once);
+        let failed = placed.twice | (self.all_digits() & !all.once);
         if failed != 0 {
             self.digit_weights[unit][failed.trailing_zeros() as usize] += 1;
             return None;
         }
+        // The digits that must leave the open cells, and those that only one of them has.
+        let (gone, hidden) = (placed.once & all.twice, all.once & !all.twice & !placed.once);
+        if gone | hidden == 0 {
+            return Some(0);
+        }
+        let mut open = 0;
+        for (nth, &cell) in members.iter().enumerate() {
+            let candidates = cells[usize::from(cell)];
+            open |= u32::from(
+                (candidates & candidates.wrapping_sub(1) != 0) & (candidates & (gone | hidden) != 0),
+            ) << nth;
+        }
         let mut changed = 0;
-        for &cell in self.units[unit].cells() {
-            let (cell, before) = (usize::from(cell), cells[usize::from(cell)]);
-            if before.is_power_of_two() {
-                continue;
-            }
-            let only_here = before & !twice;
-            cells[cell] = if only_here == 0 { before & !placed } else { only_here };
+        while open != 0 {
+            let cell = usize::from(members[open.trailing_zeros() as usize]);
+            open &= open - 1;
+            let only_here = cells[cell] & hidden;
+            cells[cell] = select_unpredictable(only_here == 0, cells[cell] & !gone, only_here);
             if cells[cell] == 0 || only_here & only_here.wrapping_sub(1) != 0 {
                 self.cell_weights[cell] += 1;
                 return None;
             }
-            changed |= if cells[cell] == before { 0 } else { self.units_of[cell] };
+            changed |= self.units_of[cell];
         }
         Some(changed)
     }
 
+    /// A digit that one of two units has only where they cross leaves the rest of the other.
     fn locked_candidates(&self, cells: &mut Candidates) -> UnitSet {
-        let union =
-            |cells: &Candidates, some: &[u8]| some.iter().fold(0, |all, &at| all | cells[usize::from(at)]);
+        let (mut shared, mut tallies) = ([0; 2 * MAX_CELLS], [Tally::default(); 4 * MAX_SIDE]);
+        for (&candidates, crossings) in cells.iter().zip(&self.crossings_of) {
+            crossings.iter().for_each(|&crossing| shared[usize::from(crossing) % shared.len()] |= candidates);
+        }
+        for (crossing, &digits) in self.crossings.iter().zip(&shared) {
+            [crossing.units[0], crossing.tally]
+                .iter()
+                .for_each(|&nth| tallies[usize::from(nth) % tallies.len()].add(digits));
+        }
         let mut changed = 0;
-        for Crossing { shared, rests } in &self.crossings {
-            // A digit that one of the two units has nowhere else leaves the rest of the other.
-            let locked = union(cells, shared) & (union(cells, &rests[0]) ^ union(cells, &rests[1]));
+        for (&Crossing { units, tally }, digits) in self.crossings.iter().zip(shared) {
+            let locked = digits & (tallies[usize::from(units[0])].twice ^ tallies[usize::from(tally)].twice);
             if locked == 0 {
                 continue;
             }
-            for cell in rests.iter().flatten().map(|&cell| usize::from(cell)) {
-                changed |= if cells[cell] & locked == 0 { 0 } else { self.units_of[cell] };
-                cells[cell] &= !locked;
+            let both: UnitSet = 1 << units[0] | 1 << units[1];
+            for &cell in units.iter().flat_map(|&unit| self.units[usize::from(unit)].cells()) {
+                let (candidates, own) = (&mut cells[usize::from(cell)], self.units_of[usize::from(cell)]);
+                let lost = select_unpredictable(own & both == both, 0, *candidates & locked);
+                changed |= select_unpredictable(lost == 0, 0, own);
+                *candidates ^= lost;
             }
         }
         changed
@@ -206,35 +213,72 @@ impl Patient {
 
     /// The cell and the digit's bit to try next, or `None` if the grid is solved.
     fn choose(&self, cells: &Candidates) -> Option<(usize, u16)> {
-        let (mut best, mut best_options, mut best_weight) = (None, 1, 0);
-        let mut is_better = |options: u32, weight: u32| {
-            let (options, weight) = (u64::from(options.pow(2)), u64::from(weight));
-            let better = options > 1 && options * best_weight < best_options * weight;
-            if better {
-                (best_options, best_weight) = (options, weight);
-            }
-            better
-        };
-        for (cell, &candidates) in cells[..self.geometry.size().cells()].iter().enumerate() {
-            if is_better(candidates.count_ones(), self.cell_weights[cell]) {
-                best = Some((cell, candidates & candidates.wrapping_neg()));
+        let mut best = Choice::NONE;
+        for (cell, (&candidates, &weight)) in
+            cells[..self.units_of.len()].iter().zip(&self.cell_weights).enumerate()
+        {
+            let options =
+                BIT_COUNTS[usize::from(candidates >> 8)] + BIT_COUNTS[usize::from(candidates as u8)];
+            if (options > 1) & best.yields_to(options.into(), weight) {
+                best = Choice { cell, digits: candidates, options: options.into(), weight };
             }
         }
-        best?;
+        if best.digits == 0 {
+            return None;
+        }
         for (unit, weights) in self.units.iter().zip(&self.digit_weights) {
-            let mut places = [0u16; MAX_SIDE];
-            for &cell in unit.cells() {
-                for (digit, count) in places.iter_mut().enumerate() {
-                    *count += u16::from(cells[usize::from(cell)] & 1 << digit != 0);
-                }
+            // Not even the heaviest of its digits may be worth a count.
+            if !best.yields_to(2, weights.iter().fold(0, |most, &weight| weight.max(most))) {
+                continue;
             }
-            for digit in 0..self.geometry.size().side() {
-                if is_better(places[digit].into(), weights[digit]) {
-                    let mut homes = unit.cells().iter().map(|&cell| usize::from(cell));
-                    best = homes.find(|&cell| cells[cell] >> digit & 1 == 1).map(|cell| (cell, 1 << digit));
+            let homes = unit.cells().iter().map(|&cell| usize::from(cell));
+            let mut over = [0; MOST_PLACES + 1];
+            for digits in homes.clone().map(|cell| cells[cell]) {
+                over = std::array::from_fn(|nth| {
+                    over[nth] | nth.checked_sub(1).map_or(digits, |fewer| over[fewer] & digits)
+                });
+            }
+            for options in 2..=MOST_PLACES {
+                let mut digits = over[options - 1] & !over[options];
+                while digits != 0 {
+                    let (weight, digit) =
+                        (weights[digits.trailing_zeros() as usize], digits & digits.wrapping_neg());
+                    if best.yields_to(options as u32, weight) {
+                        let cell = homes.clone().find(|&cell| cells[cell] & digit != 0)?;
+                        best = Choice { cell, digits: digit, options: options as u32, weight };
+                    }
+                    digits ^= digit;
                 }
             }
         }
-        best
+        Some((best.cell, best.digits & best.digits.wrapping_neg()))
+    }
+}
+
+impl Search for Patient {
+    fn start(&mut self, puzzle: &Grid) {
+        self.cell_weights.fill(1);
+        self.digit_weights.fill([1; MAX_SIDE]);
+        let mut start = [0; MAX_CELLS];
+        for (candidates, &value) in start.iter_mut().zip(puzzle.values()) {
+            *candidates = if value == 0 { self.all_digits() } else { 1 << (value - 1) };
+        }
+        self.alternatives.clear();
+        self.alternatives.push((start, (1 << self.units.len()) - 1));
+    }
+
+    fn next_solution(&mut self, steps_left: &mut u64) -> Result<Option<Grid>, OutOfSteps> {
+        while let Some((mut cells, changed)) = self.alternatives.pop() {
+            if self.infer(&mut cells, changed).is_none() {
+                continue;
+            }
+            let Some((cell, digit)) = self.choose(&cells) else { return Ok(Some(self.grid_of(&cells))) };
+            *steps_left = steps_left.checked_sub(1).ok_or(OutOfSteps)?;
+            for candidates in [cells[cell] & !digit, digit] {
+                cells[cell] = candidates;
+                self.alternatives.push((cells, self.units_of[cell]));
+            }
+        }
+        Ok(None)
     }
 }

@@ -40,8 +40,8 @@ impl Plain {
     fn are_peers(&self, a: usize, b: usize) -> bool {
         let (side, root) = (self.side, self.side.isqrt());
         let [(row_a, column_a), (row_b, column_b)] = [a, b].map(|cell| (cell / side, cell % side));
-        let share_window =
-            |a: usize, b: usize| a % (root + 1) > 0 && b % (root + 1) > 0 && a / (root + 1) == b / (root + 1);
+        let window = |line: usize| (!line.is_multiple_of(root + 1)).then_some(line / (root + 1));
+        let share_window = |a: usize, b: usize| window(a).is_some() && window(a) == window(b);
         let share_diagonal = (row_a == column_a && row_b == column_b)
             || (row_a + column_a == side - 1 && row_b + column_b == side - 1);
         a != b
@@ -118,7 +118,7 @@ fn puzzles(solution: &[u8], count: usize, blanks: usize, rng: &mut Rng) -> Vec<V
     let puzzle = |nth: usize| {
         let mut values = thin(solution, solution.len() - rng.usize(blanks / 2..=blanks), rng);
         values[rng.usize(..solution.len())] =
-            if nth % 2 == 0 { 0 } else { rng.u8(1..=solution.len().isqrt() as u8) };
+            if nth.is_multiple_of(2) { 0 } else { rng.u8(1..=solution.len().isqrt() as u8) };
         values
     };
     (0..count).map(puzzle).collect()
@@ -212,6 +212,27 @@ fn counts_and_solutions_are_those_of_the_definition() {
             }
         }
     });
+}
+
+/// The definition is too slow for these, so the bitboards are held to the search that works from a table.
+#[test]
+fn hard_16x16_puzzles_have_the_counts_of_the_general_search() {
+    const LIMIT: usize = 20;
+    let (geometry, mut generator, mut rng) =
+        (Geometry::new(Size::Sixteen), Generator::new(5), Rng::with_seed(5));
+    let (solution, solver) =
+        (generator.solved(&geometry).unwrap(), Solver::new().max_solutions(LIMIT as u32));
+    let (unique, mut seen) = (generator.puzzle(&solution, &geometry), std::collections::BTreeSet::new());
+    for _ in 0..40 {
+        let mut puzzle = generator.shuffle(&unique, &geometry);
+        let cell = sudoku_audit_core::Cell { row: rng.usize(..16), column: rng.usize(..16) };
+        let added = rng.choice(geometry.candidates(&puzzle, cell)).filter(|_| puzzle.get(cell) == 0);
+        puzzle.set(cell, added.unwrap_or(0)).unwrap();
+        let expected = solver.solutions(&puzzle, &geometry).take(LIMIT).count();
+        assert_eq!(solver.count(&puzzle).solutions(), Some(expected as u32), "{puzzle}");
+        seen.insert(expected.min(2));
+    }
+    assert_eq!(Vec::from_iter(seen), [0, 1, 2]);
 }
 
 #[test]
