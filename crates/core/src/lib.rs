@@ -13,7 +13,8 @@
 //! ```
 //!
 //! Many grids go into a [`Batch`], which a [`Kernel`] checks and a [`Solver`] solves with the
-//! widest vectors that the CPU has.
+//! widest vectors that the CPU has. A [`Geometry`] gives other rules than the classic ones and judges
+//! a player's moves, and a [`Generator`] makes puzzles.
 //!
 //! *Valid* means that no digit repeats in a row, column or box. It does not mean solvable: a valid
 //! grid can have no solution, or many. Only the [`Solver`] can tell.
@@ -48,3 +49,7 @@ pub use rules::Verdict;
 pub use size::{Cell, House, Size, Unit};
 pub use solver::{Answer, Count, Minimality, Solutions, Solver};
 pub use symbols::Symbols;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/rust.md")]
+struct Manual;

@@ -64,4 +64,5 @@ def _has_grid(texts: list[str | bytes]) -> bool:
         return False
     from ._columns import to_column
 
-    return any(_native.forms(to_column(texts, None), Settings(), False))
+    bits, _ = _native.check(to_column(texts, None), None, None, Settings())
+    return not (bits >> _native.CODES.index("malformed") & 1).all()

@@ -63,7 +63,8 @@ def with_verdicts(
         raise ValueError("each batch is checked by itself; call spark.duplicates or spark.overlap to match rows")
     symbols = _alphabet(frame, column, symbols)
     labels = {key: name for key, name in zip(("stored_ratings", "stored_grades", "variant", "regions"), names) if name}
-    _grids.check([], size=size, symbols=symbols, threads=1, **(checks | {key: [] for key in labels}))
+    empty: dict[str, Any] = {key: [] for key in labels}
+    _grids.check([], size=size, symbols=symbols, threads=1, **(checks | empty))
 
     def compute(batch: Any) -> list[Any]:
         solutions = batch[solution_column] if solution_column else None
@@ -120,7 +121,7 @@ def with_ratings(
         depths = _ratings.depth(grids, symbols=symbols, threads=1)
         return pa.array(depths, mask=depths < 0)
 
-    added = {field: kinds[field] for field in fields}
+    added: dict[str, types.DataType] = {field: kinds[field] for field in fields}
     return _with_columns(frame, added, lambda batch: [values(field, batch[column]) for field in added])
 
 
