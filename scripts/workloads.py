@@ -115,7 +115,8 @@ def shuffle(grid: list[int], height: int, rng: random.Random) -> str:
 def disguised(puzzles: list[str], count: int) -> list[str]:
     """So many lines that are disguises of some 9×9 or 16×16 puzzles, in a random order."""
     rng, height = random.Random(1), math.isqrt(math.isqrt(len(puzzles[0])))
-    grids = [[SYMBOLS.index(cell) for cell in puzzle.replace(".", "0")] for puzzle in puzzles]
+    symbols = [".", *sorted(set("".join(puzzles)) - {"."})]
+    grids = [list(map(symbols.index, puzzle)) for puzzle in puzzles]
     lines = [shuffle(grids[nth % len(grids)], height, rng).replace("0", ".") + "\n" for nth in range(count)]
     return rng.sample(lines, count)
 
