@@ -1,18 +1,13 @@
 """Writes small binary files for the fuzzer to start from, into the folder that is given."""
 
 import sys
-import zipfile
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 from harness import ROOT
 from pyarrow import feather
-
-RELATION = (
-    '<Relationships><Relationship Id="a" Target="{1}" '
-    'Type="http://schemas.openxmlformats.org/officeDocument/2006/relationships/{0}"/></Relationships>'
-)
+from tables import write_workbook
 
 folder = Path(sys.argv[1])
 grids = (ROOT / "data" / "puzzles.txt").read_text().replace(".", "0").split()[:3]
@@ -27,9 +22,4 @@ np.save(folder / "strings.npy", np.array(grids))
 np.save(folder / "one-hot.npy", np.eye(10, dtype=np.uint8)[cells])
 np.savez(folder / "pairs.npz", x=cells, y=cells, rating=np.arange(3))
 
-rows = "".join(f'<row><c><v>1</v></c><c t="inlineStr"><is><t>{grid}</t></is></c></row>' for grid in grids)
-with zipfile.ZipFile(folder / "xlsx", "w") as book:
-    book.writestr("_rels/.rels", RELATION.format("officeDocument", "xl/workbook.xml"))
-    book.writestr("xl/_rels/workbook.xml.rels", RELATION.format("worksheet", "worksheets/a.xml"))
-    book.writestr("xl/workbook.xml", '<workbook><sheets><sheet name="a" r:id="a"/></sheets></workbook>')
-    book.writestr("xl/worksheets/a.xml", f"<worksheet><sheetData>{rows}</sheetData></worksheet>")
+write_workbook(folder / "xlsx", (["1", grid] for grid in grids))

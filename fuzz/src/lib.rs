@@ -1,13 +1,12 @@
 //! What every parser's target does with its bytes.
 
-use sudoku_audit::{Format, Options, audit};
+use sudoku_audit::internal::audit_bytes;
+use sudoku_audit::{Format, Options};
 use sudoku_audit_core::Kernel;
 
 /// Audits the bytes in one chunk and in the smallest, on different kernels. Nothing may panic, the
 /// results must be equal, and no message may carry a control character.
 pub fn audit_twice(data: &[u8], format: Option<Format>) {
-    let file = tempfile::NamedTempFile::new().unwrap();
-    std::fs::write(&file, data).unwrap();
     let [whole, cut] =
         [(Kernel::best(), None), (Kernel::available().next().unwrap(), Some(1 + data.len() as u64 % 300))]
             .map(|(kernel, chunk_size)| {
@@ -16,7 +15,7 @@ pub fn audit_twice(data: &[u8], format: Option<Format>) {
                     (format, kernel, Some(1));
                 options.engine.chunk_size = chunk_size;
                 let mut findings = Vec::new();
-                let summary = audit(&[&file], &options, |finding| findings.push(finding.clone()));
+                let summary = audit_bytes(data, &options, |finding| findings.push(finding.clone()));
                 assert_eq!(summary.findings.values().sum::<u64>(), findings.len() as u64);
                 assert!(findings.iter().all(|finding| !finding.message.contains(char::is_control)));
                 let skipped: u64 = summary.inputs.iter().map(|input| input.skipped_lines).sum();

@@ -27,6 +27,7 @@ mod grid;
 mod kernel;
 mod minlex;
 mod play;
+mod profile;
 mod random;
 mod rating;
 mod rules;
@@ -42,6 +43,8 @@ pub use generator::Generator;
 pub use geometry::{Geometry, GeometryError, Variant};
 pub use grid::{Grid, GridError};
 pub use kernel::Kernel;
+#[doc(hidden)]
+pub use profile::{Motion, Profiles};
 #[doc(hidden)]
 pub use random::Random;
 pub use rating::{Candidate, Difficulty, Rater, Rating, Scale, Step, Technique, Unrated, Walk};

@@ -47,36 +47,42 @@ pub enum Code {
     Asymmetric,
 }
 
-const CODES: [(Code, &str); 18] = [
-    (Code::Malformed, "malformed"),
-    (Code::Conflict, "conflict"),
-    (Code::Incomplete, "incomplete"),
-    (Code::BadSolution, "bad-solution"),
-    (Code::SolutionMismatch, "solution-mismatch"),
-    (Code::ClueCount, "clue-count"),
-    (Code::Unsolvable, "unsolvable"),
-    (Code::MultipleSolutions, "multiple-solutions"),
-    (Code::NotMinimal, "not-minimal"),
-    (Code::Undecided, "undecided"),
-    (Code::Duplicate, "duplicate"),
-    (Code::Overlap, "overlap"),
-    (Code::NotCompared, "not-compared"),
-    (Code::TooHard, "too-hard"),
-    (Code::TooEasy, "too-easy"),
-    (Code::WrongGrade, "wrong-grade"),
-    (Code::WrongRating, "wrong-rating"),
-    (Code::Asymmetric, "asymmetric"),
+#[rustfmt::skip]
+const CODES: [(Code, &str, &str); 18] = [
+    (Code::Malformed, "malformed", "The record is not a grid whose rules can be checked."),
+    (Code::Conflict, "conflict", "A digit repeats in a row, a column or another unit."),
+    (Code::Incomplete, "incomplete", "The grid has blanks."),
+    (Code::BadSolution, "bad-solution", "The stored solution is not a complete, valid grid."),
+    (Code::SolutionMismatch, "solution-mismatch", "The stored solution changes a clue of its puzzle."),
+    (Code::ClueCount, "clue-count", "The stored number of clues is wrong."),
+    (Code::Unsolvable, "unsolvable", "The puzzle has no solution."),
+    (Code::MultipleSolutions, "multiple-solutions", "The puzzle has more than one solution."),
+    (Code::NotMinimal, "not-minimal", "The puzzle has a clue that it does not need."),
+    (Code::Undecided, "undecided", "The search gave up, so the puzzle is neither proven good nor bad."),
+    (Code::Duplicate, "duplicate", "An earlier record is the same puzzle, perhaps in disguise."),
+    (Code::Overlap, "overlap", "The reference set has the same puzzle, perhaps in disguise."),
+    (Code::NotCompared, "not-compared", "The record could not be compared with the others."),
+    (Code::TooHard, "too-hard", "The puzzle is rated above the highest rating allowed."),
+    (Code::TooEasy, "too-easy", "The puzzle is rated below the lowest rating allowed."),
+    (Code::WrongGrade, "wrong-grade", "The stored grade does not fit the puzzle's difficulty."),
+    (Code::WrongRating, "wrong-rating", "The stored rating is wrong."),
+    (Code::Asymmetric, "asymmetric", "The pattern of clues lacks the symmetry asked for."),
 ];
 
 impl Code {
     /// Every code, in the order in which a record's findings come.
     pub fn all() -> impl Iterator<Item = Code> {
-        CODES.iter().map(|&(code, _)| code)
+        CODES.iter().map(|&(code, ..)| code)
     }
 
     /// The name in reports and options, such as `bad-solution`.
     pub fn name(self) -> &'static str {
         CODES[self as usize].1
+    }
+
+    /// What it says of a record, in a sentence for someone who has read no manual.
+    pub(crate) fn meaning(self) -> &'static str {
+        CODES[self as usize].2
     }
 
     /// The set of this code, if `applies`.
@@ -126,7 +132,7 @@ impl Codes {
     #[inline]
     pub fn iter(mut self) -> impl Iterator<Item = Code> {
         std::iter::from_fn(move || {
-            let &(code, _) = CODES.get(self.0.trailing_zeros() as usize)?;
+            let &(code, ..) = CODES.get(self.0.trailing_zeros() as usize)?;
             self.0 &= self.0 - 1;
             Some(code)
         })

@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use clap::ValueEnum;
-use sudoku_audit_core::{Count, Grid, Rater, Solver, Symbols, Unrated};
+use sudoku_audit_core::{Count, Difficulty, Grid, Rater, Solver, Symbols, Unrated};
 
 use crate::check::{Evaluator, refusal_among};
 use crate::choices::{Alphabet, name_of};
@@ -99,6 +99,50 @@ impl Export {
             Vec::new()
         }
     }
+
+    #[inline]
+    fn write_line(
+        &self,
+        lines: &mut Exported,
+        records: &Records<'_>,
+        index: usize,
+        symbols: Symbols,
+        searched: Searched<'_>,
+    ) {
+        let (Searched { count, solution, rated, depth }, out) = (searched, &mut lines.text);
+        let puzzle = || records.puzzles.grids.grid(index).ok();
+        let stored = || records.solutions?.field.grids.grid(index).ok();
+        let text = |grid: Option<&Grid>| grid.map(|grid| grid.to_bytes(symbols)).unwrap_or_default();
+        for (nth, &field) in self.fields.iter().enumerate() {
+            out.extend((nth > 0).then_some(b','));
+            match field {
+                ExportField::Puzzle => out.extend(text(puzzle().as_ref())),
+                ExportField::Solution => out.extend(text(solution)),
+                ExportField::StoredSolution => out.extend(text(stored().as_ref())),
+                ExportField::Minlex => out.extend(text(puzzle().and_then(|puzzle| puzzle.minlex()).as_ref())),
+                ExportField::SolutionCount => out.extend(count.min(self.max_solutions).to_string().bytes()),
+                ExportField::Clues => out.extend(records.puzzles.verdicts[index].clues().to_string().bytes()),
+                ExportField::Rating => out.extend(rated.map_or("", |rated| rated.rating.as_str()).bytes()),
+                ExportField::Technique => out.extend(
+                    rated.and_then(|rated| rated.technique).map_or("", |technique| technique.name()).bytes(),
+                ),
+                ExportField::Depth => out.extend(depth.map(|depth| b'0' + depth)),
+                ExportField::Id => push_csv_text(out, &records.id(index).unwrap_or_default()),
+                ExportField::Path | ExportField::Record => {
+                    lines.gaps.push((out.len(), field, lines.records + index as u64))
+                }
+            }
+        }
+        out.push(b'\n');
+    }
+}
+
+/// What the solver and the rater found for one record, as far as its fields need them.
+struct Searched<'a> {
+    count: u32,
+    solution: Option<&'a Grid>,
+    rated: Option<Difficulty>,
+    depth: Option<u8>,
 }
 
 impl Task for Export {
@@ -132,43 +176,8 @@ impl Task for Export {
                 left_out.push((index, if count.is_some() { Code::Malformed } else { Code::Undecided }));
                 continue;
             };
-            let (puzzle, rated) = (|| grids.grid(index).ok(), rated.and_then(Result::ok));
-            for (nth, &field) in self.fields.iter().enumerate() {
-                let out = &mut lines.text;
-                out.extend((nth > 0).then_some(b','));
-                let mut push = |grid: Option<&Grid>| {
-                    out.extend(grid.map(|grid| grid.to_bytes(symbols)).unwrap_or_default())
-                };
-                match field {
-                    ExportField::Puzzle => push(puzzle().as_ref()),
-                    ExportField::Solution => push(solution),
-                    ExportField::StoredSolution => push(
-                        records.solutions.and_then(|stored| stored.field.grids.grid(index).ok()).as_ref(),
-                    ),
-                    ExportField::Minlex => push(puzzle().and_then(|puzzle| puzzle.minlex()).as_ref()),
-                    ExportField::SolutionCount => {
-                        out.extend(count.min(self.max_solutions).to_string().bytes())
-                    }
-                    ExportField::Clues => {
-                        out.extend(records.puzzles.verdicts[index].clues().to_string().bytes())
-                    }
-                    ExportField::Rating => {
-                        out.extend(rated.map_or("", |rated| rated.rating.as_str()).bytes())
-                    }
-                    ExportField::Technique => out.extend(
-                        rated
-                            .and_then(|rated| rated.technique)
-                            .map_or("", |technique| technique.name())
-                            .bytes(),
-                    ),
-                    ExportField::Depth => out.extend(depth.and_then(Result::ok).map(|depth| b'0' + depth)),
-                    ExportField::Id => push_csv_text(out, &records.id(index).unwrap_or_default()),
-                    ExportField::Path | ExportField::Record => {
-                        lines.gaps.push((out.len(), field, lines.records + index as u64))
-                    }
-                }
-            }
-            lines.text.push(b'\n');
+            let (rated, depth) = (rated.and_then(Result::ok), depth.and_then(Result::ok));
+            self.write_line(lines, records, index, symbols, Searched { count, solution, rated, depth });
         }
         if !left_out.is_empty() {
             let assessment = self.evaluator.assess(records);

@@ -6,7 +6,7 @@ use serde::{Serialize, Serializer};
 use sudoku_audit_core::{Geometry, Symbols};
 
 use crate::code::Code;
-use crate::words::{id_remark, printable};
+use crate::words::{id_remark, joined, printable};
 
 /// The input that a record comes from.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
@@ -106,6 +106,9 @@ pub struct Evidence {
     /// The first record that this one matches.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub matches: Option<Place>,
+    /// That record's grid, and what links the two. An index has no grids, so it gives this only for an exact match.
+    #[serde(flatten)]
+    pub twin: Option<Box<Twin>>,
     /// The rating and the hardest step, where the finding is about difficulty. `cells` are then that step's.
     #[serde(flatten)]
     pub difficulty: Option<Box<RatingEvidence>>,
@@ -119,14 +122,73 @@ fn serialize_rules<S: Serializer>(
     serializer: S,
 ) -> Result<S::Ok, S::Error> {
     let entries = |geometry: &Geometry| {
-        let label = |&region: &u8| Symbols::Digits.symbol(region + 1).map(char::from);
         let shape = match geometry.boxes() {
             Some((height, width)) => ("box", format!("{height}x{width}")),
-            None => ("regions", geometry.regions().iter().filter_map(label).collect()),
+            None => ("regions", regions_text(geometry)),
         };
         [("variant", geometry.variant().to_string()), shape]
     };
     serializer.collect_map(geometry.as_deref().into_iter().flat_map(entries))
+}
+
+pub(crate) fn regions_text(geometry: &Geometry) -> String {
+    geometry
+        .regions()
+        .iter()
+        .filter_map(|&region| Symbols::Digits.symbol(region + 1).map(char::from))
+        .collect()
+}
+
+/// The record that another one matches.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Twin {
+    /// Its grid.
+    #[serde(rename = "twin")]
+    pub grid: String,
+    /// Its regions, where they differ from the record's.
+    #[serde(rename = "twin_regions", skip_serializing_if = "Option::is_none")]
+    pub regions: Option<String>,
+    /// What makes the record of it.
+    pub transformation: Transformation,
+}
+
+/// What makes one grid of another, in the order of the fields. Lines and digits count from 1.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Transformation {
+    /// Whether rows and columns change places.
+    pub transpose: bool,
+    /// The rows, in their new order.
+    pub rows: Vec<usize>,
+    /// The columns, in theirs.
+    pub columns: Vec<usize>,
+    /// What each digit becomes.
+    pub digits: Vec<usize>,
+    /// Whether it links the solutions of the two, and not the grids themselves.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub of_solutions: bool,
+}
+
+/// The steps in words, less those that change nothing.
+impl fmt::Display for Transformation {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let step = |words: &str, order: &[usize]| {
+            (!order.is_sorted()).then(|| format!("{words} {}", joined(order, " ")))
+        };
+        let steps = [
+            self.transpose.then(|| "swap rows with columns".to_owned()),
+            step("put the rows in the order", &self.rows),
+            step("put the columns in the order", &self.columns),
+            step(&format!("rename the digits 1 to {} as", self.digits.len()), &self.digits),
+        ];
+        match (joined(steps.iter().flatten(), "; ").as_str(), self.of_solutions) {
+            ("", false) => f.write_str("The two are the same."),
+            ("", true) => f.write_str("The two have the same solution."),
+            (steps, false) => write!(f, "To make the puzzle of its twin: {steps}."),
+            (steps, true) => write!(f, "To make the puzzle's solution of its twin's: {steps}."),
+        }
+    }
 }
 
 /// A puzzle's rating, and the step that gives it. A candidate is a row, a column and a digit, each from 1.

@@ -3,7 +3,7 @@
 use sudoku_audit_core::{Batch, Geometry, Grid, Variant};
 
 /// Whether the lines of its grids may be shuffled, and not only turned.
-fn is_plain(geometry: &Geometry) -> bool {
+pub(crate) fn is_plain(geometry: &Geometry) -> bool {
     geometry.boxes().is_some() && geometry.variant() == Variant::CLASSIC
 }
 

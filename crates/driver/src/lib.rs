@@ -56,6 +56,7 @@ mod record;
 mod rulings;
 mod search;
 mod source;
+pub mod stats;
 mod summary;
 mod temporary;
 mod watch;
@@ -65,7 +66,7 @@ mod workers;
 pub use audit::{Audit, audit};
 pub use choices::{Alphabet, Encoding, Format, Match, Symmetry};
 pub use code::Code;
-pub use finding::{Evidence, Finding, Origin, Place, RatingEvidence};
+pub use finding::{Evidence, Finding, Origin, Place, RatingEvidence, Transformation, Twin};
 pub use options::{Checks, EngineOptions, InputOptions, Options, OutputOptions, Policy};
 pub use plan::{Allowance, Grade, Label, Report};
 pub use sudoku_audit_core;
@@ -75,6 +76,7 @@ pub use watch::{Progress, Watch};
 /// For this workspace's binary, Python package and benchmarks. None of it is a promise.
 #[doc(hidden)]
 pub mod internal {
+    pub use crate::audit::audit_bytes;
     pub use crate::choices::choice;
     pub use crate::cli::{Setting, main, run_by_keys};
     pub use crate::generate::Recipe;

@@ -8,6 +8,7 @@ use crate::choices::Format;
 use crate::code::Code;
 use crate::finding::Origin;
 use crate::problem::{Problem, ProblemKind};
+use crate::words::grouped;
 
 /// The verdict on the data.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -148,6 +149,9 @@ pub struct Limit {
     pub passed: bool,
     /// The same in words.
     pub message: String,
+    /// Those words without the count.
+    #[serde(skip)]
+    pub(crate) standing: String,
 }
 
 /// How the findings compare with a baseline.
@@ -208,6 +212,25 @@ impl Summary {
             self.error_kinds.push(ProblemKind::Other);
             self.status = Status::Error;
         }
+    }
+
+    pub(crate) fn limit(&self, code: Code) -> Option<&Limit> {
+        self.limits.iter().find(|limit| limit.name == code.name())
+    }
+
+    /// How a code's count stands to its limit, unless that goes without saying.
+    pub(crate) fn standing(&self, code: Code) -> String {
+        let limit = self.limit(code).filter(|limit| limit.limit > 0 || self.baseline.is_some());
+        let new = |limit: &Limit| self.baseline.map(|_| format!("{} new, ", grouped(limit.found)));
+        limit.map(|limit| new(limit).unwrap_or_default() + &limit.standing).unwrap_or_default()
+    }
+
+    /// So many inputs, those with most failed records first.
+    pub(crate) fn worst_inputs(&self, count: usize) -> Vec<&InputSummary> {
+        let mut inputs: Vec<&InputSummary> = self.inputs.iter().collect();
+        inputs.sort_by_key(|input| std::cmp::Reverse(input.failed));
+        inputs.truncate(count);
+        inputs
     }
 
     pub(crate) fn error_of_kind(&self, kind: ProblemKind) -> Option<&str> {

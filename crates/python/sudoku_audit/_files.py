@@ -1,4 +1,4 @@
-"""Audits and indexes of files."""
+"""Audits, statistics and indexes of files."""
 
 import json
 import os
@@ -104,11 +104,29 @@ def audit(inputs: Input | Iterable[Input] = (), **options: object) -> Summary:
     return summary
 
 
-def _index(command: str, options: Mapping[str, object]) -> dict[str, Any]:
+def _run(command: str, options: Mapping[str, object]) -> dict[str, Any]:
     result: dict[str, Any] = json.loads(_worker.run(command, _keywords(options)))
     if "error" in result:
         raise OSError(result["error"])
+    for warning in result.get("warnings", []):
+        warnings.warn(warning, stacklevel=3)
     return result
+
+
+def stats(inputs: Input | Iterable[Input] = (), **options: object) -> dict[str, Any]:
+    """Describe files or folders, and return what `sudoku-audit stats --json` prints.
+
+    Each option of that command is a keyword: `by="difficulty"`, `split={"train": "a.csv", "test": ["b.csv"]}`,
+    `distinct=True`, `report="card.md"`. An input that cannot be read to its end raises `OSError`.
+    """
+    if options.get("solutions") is not None:
+        ensure_files(options["solutions"], "solutions")
+    if isinstance(split := options.get("split"), Mapping):
+        files = {name: _paths(paths) for name, paths in split.items()}
+        if not all(files.values()):
+            raise ValueError("a split is empty, so nothing would be compared; did a glob match no file?")
+        options["split"] = [f"{name}={os.fsdecode(path)}" for name, paths in files.items() for path in paths]
+    return _run("stats", {**options, "inputs": _paths(inputs)})
 
 
 def index_add(index: Input, inputs: Input | Iterable[Input] = (), **options: object) -> dict[str, Any]:
@@ -117,12 +135,9 @@ def index_add(index: Input, inputs: Input | Iterable[Input] = (), **options: obj
     Each option of that command is a keyword, as in `match="exact"`. An add that fails raises `OSError`, and leaves
     the index as it was.
     """
-    added = _index("index add", {**options, "inputs": [index, *_paths(inputs)]})
-    for warning in added["warnings"]:
-        warnings.warn(warning, stacklevel=2)
-    return added
+    return _run("index add", {**options, "inputs": [index, *_paths(inputs)]})
 
 
 def index_info(index: Input) -> dict[str, Any]:
     """Verify an index, and return what `sudoku-audit index info --json` prints. A damaged one raises `OSError`."""
-    return _index("index info", {"inputs": index})
+    return _run("index info", {"inputs": index})

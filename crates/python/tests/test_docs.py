@@ -34,7 +34,10 @@ def test_python_example(example, request):
 
 PAGES = [
     "README.md",
-    *(f"docs/{name}.md" for name in ("duplicates", "checks", "cleaning", "index", "nightly", "ratings", "variants")),
+    *(
+        f"docs/{name}.md"
+        for name in ("duplicates", "checks", "cleaning", "index", "nightly", "ratings", "stats", "variants")
+    ),
 ]
 
 

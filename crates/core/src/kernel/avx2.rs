@@ -5,13 +5,13 @@ use std::mem::transmute;
 
 use super::{Block, Isa, intrinsics};
 use crate::rules::bytes::{Bytes, MAX_LANES};
-use crate::rules::{givens, houses, transposed};
+use crate::rules::{givens, houses, profiles, transposed};
 use crate::solver::lanes::{self, Job};
 use crate::solver::words::{Pair, Words};
-use crate::{Batch, Verdict, rating};
+use crate::{Batch, Profiles, Verdict, rating};
 
 pub(super) static ISA: Isa =
-    Isa { name: "avx2", is_supported, check, amend, keeps_givens, deduce, solve, solve_variant };
+    Isa { name: "avx2", is_supported, check, amend, keeps_givens, profile, deduce, solve, solve_variant };
 
 fn is_supported() -> bool {
     is_x86_feature_detected!("avx2") && is_x86_feature_detected!("bmi1")
@@ -34,6 +34,11 @@ pub(super) fn amend(batch: Batch<'_>, verdicts: &mut [Verdict]) {
 }
 
 #[target_feature(enable = "avx2")]
+pub(super) fn profile(batch: Batch<'_>, found: &mut Profiles) {
+    profiles::profile::<Vector>(batch, found);
+}
+
+#[target_feature(enable = "avx2")]
 fn keeps_givens(puzzles: Batch<'_>, solutions: Batch<'_>, kept: &mut [bool]) {
     givens::keeps_givens::<Vector>(puzzles, solutions, kept);
 }
@@ -44,7 +49,7 @@ fn solve(job: &mut Job<'_>) {
 }
 
 #[target_feature(enable = "avx2,bmi1")]
-pub(super) fn solve_variant(job: &mut Job<'_>) {
+fn solve_variant(job: &mut Job<'_>) {
     lanes::run_variant::<Vector>(job);
 }
 

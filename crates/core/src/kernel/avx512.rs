@@ -16,16 +16,16 @@
 use std::arch::x86_64::*;
 use std::mem::transmute;
 
-use super::avx2::{amend, solve_variant};
+use super::avx2::{amend, profile};
 use super::{Isa, intrinsics, prefetch};
 use crate::rules::check_with;
 use crate::solver::lanes::{self, Job};
 use crate::solver::words::{Pair, Words};
 use crate::{Batch, Symbols, Verdict, rating};
 
-/// For variants it borrows the entry points of AVX2.
+/// For the rules of variants and for profiles it borrows the entry points of AVX2.
 pub(super) static ISA: Isa =
-    Isa { name: "avx512", is_supported, check, amend, keeps_givens, deduce, solve, solve_variant };
+    Isa { name: "avx512", is_supported, check, amend, keeps_givens, profile, deduce, solve, solve_variant };
 
 fn is_supported() -> bool {
     is_x86_feature_detected!("avx2")
@@ -187,6 +187,11 @@ fn keeps_givens(puzzles: Batch<'_>, solutions: Batch<'_>, kept: &mut [bool]) {
 #[target_feature(enable = "avx512bw,avx512vl,bmi1")]
 fn solve(job: &mut Job<'_>) {
     lanes::run_classic::<Pair<Vector>>(job);
+}
+
+#[target_feature(enable = "avx512bw,avx512vl,bmi1")]
+fn solve_variant(job: &mut Job<'_>) {
+    lanes::run_variant::<Vector>(job);
 }
 
 #[target_feature(enable = "avx512bw,avx512vl,bmi1")]

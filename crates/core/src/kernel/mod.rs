@@ -21,7 +21,7 @@ pub(crate) use block::{Ahead, Block, Room};
 
 use crate::solver::lanes::Job;
 use crate::solver::variants::Family;
-use crate::{Batch, Size, Verdict, rating, rules};
+use crate::{Batch, Profiles, Size, Verdict, rating, rules};
 
 /// The entry points of one instruction set. All but the portable ones serve only 9×9 batches.
 struct Isa {
@@ -31,6 +31,7 @@ struct Isa {
     check: unsafe fn(Batch<'_>, Option<u8>, &mut [Verdict]) -> usize,
     amend: unsafe fn(Batch<'_>, &mut [Verdict]),
     keeps_givens: unsafe fn(Batch<'_>, Batch<'_>, &mut [bool]),
+    profile: unsafe fn(Batch<'_>, &mut Profiles),
     solve: unsafe fn(&mut Job<'_>),
     solve_variant: unsafe fn(&mut Job<'_>),
     deduce: unsafe fn(rating::lanes::Job<'_, '_>),
@@ -119,9 +120,8 @@ impl Kernel {
     #[inline]
     fn check_until(self, batch: Batch<'_>, end: Option<u8>, verdicts: &mut [Verdict]) -> usize {
         assert_eq!(batch.len(), verdicts.len(), "one verdict for each grid");
-        let isa = if batch.size() == Size::Nine { self.0 } else { &portable::ISA };
         // SAFETY: a kernel is made only of an instruction set that the CPU supports.
-        let count = unsafe { (isa.check)(batch, end, verdicts) };
+        let count = unsafe { (self.isa_for(batch).check)(batch, end, verdicts) };
         if batch.is_classic() {
             return count;
         }
@@ -133,9 +133,8 @@ impl Kernel {
     #[doc(hidden)]
     pub fn amend(self, batch: Batch<'_>, verdicts: &mut [Verdict]) {
         assert_eq!(batch.len(), verdicts.len(), "one verdict for each grid");
-        let isa = if batch.size() == Size::Nine { self.0 } else { &portable::ISA };
         // SAFETY: a kernel is made only of an instruction set that the CPU supports.
-        unsafe { (isa.amend)(batch, verdicts) }
+        unsafe { (self.isa_for(batch).amend)(batch, verdicts) }
     }
 
     /// Says of each solution whether it holds every digit of its puzzle in the same cell.
@@ -152,6 +151,20 @@ impl Kernel {
         } else {
             rules::scalar::keeps_givens(puzzles, solutions, kept);
         }
+    }
+
+    /// Counts the digits of every grid, and finds the symmetries of its clues.
+    #[doc(hidden)]
+    pub fn profile(self, batch: Batch<'_>) -> Profiles {
+        let mut profiles = Profiles::new(batch);
+        // SAFETY: a kernel is made only of an instruction set that the CPU supports.
+        unsafe { (self.isa_for(batch).profile)(batch, &mut profiles) };
+        profiles
+    }
+
+    #[inline]
+    fn isa_for(self, batch: Batch<'_>) -> &'static Isa {
+        if batch.size() == Size::Nine { self.0 } else { &portable::ISA }
     }
 
     pub(crate) fn solve(self, job: &mut Job<'_>) {

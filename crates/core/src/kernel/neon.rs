@@ -5,13 +5,13 @@ use std::mem::transmute;
 
 use super::{Block, Isa, intrinsics};
 use crate::rules::bytes::{Bytes, MAX_LANES};
-use crate::rules::{givens, houses, transposed};
+use crate::rules::{givens, houses, profiles, transposed};
 use crate::solver::lanes::{self, Job};
 use crate::solver::words::{Pair, Words};
-use crate::{Batch, Verdict, rating};
+use crate::{Batch, Profiles, Verdict, rating};
 
 pub(super) static ISA: Isa =
-    Isa { name: "neon", is_supported, check, amend, keeps_givens, deduce, solve, solve_variant };
+    Isa { name: "neon", is_supported, check, amend, keeps_givens, profile, deduce, solve, solve_variant };
 
 fn is_supported() -> bool {
     std::arch::is_aarch64_feature_detected!("neon")
@@ -31,6 +31,11 @@ fn check_blocks<const STRIDE: usize>(batch: Batch<'_>, end: Option<u8>, verdicts
 #[target_feature(enable = "neon")]
 fn amend(batch: Batch<'_>, verdicts: &mut [Verdict]) {
     houses::amend::<ByteVector>(batch, verdicts);
+}
+
+#[target_feature(enable = "neon")]
+fn profile(batch: Batch<'_>, found: &mut Profiles) {
+    profiles::profile::<ByteVector>(batch, found);
 }
 
 #[target_feature(enable = "neon")]

@@ -11,6 +11,7 @@ pub(super) static ISA: Isa = Isa {
     check: |batch, end, verdicts| check_with(scalar::check, batch, end, verdicts),
     keeps_givens: scalar::keeps_givens,
     amend: crate::rules::amend::scalar,
+    profile: crate::profile::scalar,
     solve: lanes::run_classic::<u32>,
     solve_variant: lanes::run_variant::<u32>,
     deduce: crate::rating::lanes::run::<u32>,

@@ -101,30 +101,15 @@ fn run<W: Words>(job: &mut Job<'_>, mut houses: Option<&mut Houses<W>>) {
         let mut choices = choice::cell(&board, &progress, stuck, careful);
         for lane in Lanes::<W>::of(stuck) {
             let search = &mut searches[lane];
-            if search.steps == search.give_up_at {
-                job.counts[search.puzzle] = Count::Undecided;
-                if search.steps < job.limits.steps {
-                    job.stalled.push((search.puzzle, search.steps));
-                }
+            if !search.step(job) {
                 busy &= !(1 << lane);
             }
-            search.steps += 1;
             hard |= u32::from(search.steps >= QUICK_GUESSES) << lane;
             board.guess(lane, &mut choices, search.push());
         }
         for lane in Lanes::<W>::of(solved) {
-            let search = &mut searches[lane];
-            if let Some(on_solution) = &mut job.on_solution
-                && search.found < 2
-            {
-                on_solution(search.puzzle, search.found, board.solution(lane));
-            }
-            search.found += 1;
-            search.give_up_at = job.limits.steps.min(search.steps + PATIENCE);
-            if search.found == job.limits.solutions {
-                job.counts[search.puzzle] = Count::AtLeast(search.found);
-                busy &= !(1 << lane);
-                ended &= !(1 << lane);
+            if !searches[lane].count_solution(job, &mut board, lane) {
+                (busy, ended) = (busy & !(1 << lane), ended & !(1 << lane));
             }
         }
         for lane in Lanes::<W>::of(ended) {
@@ -144,6 +129,32 @@ impl Search {
     fn start(&mut self, puzzle: usize, limits: Limits) {
         (self.puzzle, self.found, self.steps, self.depth) = (puzzle, 0, 0, 0);
         self.give_up_at = limits.steps.min(PATIENCE);
+    }
+
+    /// Counts a guess, and says whether the search may go on.
+    #[inline(always)]
+    fn step(&mut self, job: &mut Job<'_>) -> bool {
+        let goes_on = self.steps != self.give_up_at;
+        if !goes_on {
+            job.counts[self.puzzle] = Count::Undecided;
+            job.stalled.extend((self.steps < job.limits.steps).then_some((self.puzzle, self.steps)));
+        }
+        self.steps += 1;
+        goes_on
+    }
+
+    /// Counts the solution in a lane, and says whether more are wanted.
+    #[inline(always)]
+    fn count_solution<W: Words>(&mut self, job: &mut Job<'_>, board: &mut Board<W>, lane: usize) -> bool {
+        if let Some(on_solution) = job.on_solution.as_mut().filter(|_| self.found < 2) {
+            on_solution(self.puzzle, self.found, board.solution(lane));
+        }
+        self.found += 1;
+        self.give_up_at = job.limits.steps.min(self.steps + PATIENCE);
+        if self.found == job.limits.solutions {
+            job.counts[self.puzzle] = Count::AtLeast(self.found);
+        }
+        self.found < job.limits.solutions
     }
 
     #[inline(always)]

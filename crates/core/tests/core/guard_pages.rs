@@ -38,6 +38,7 @@ fn kernels_stay_inside_their_slice() {
                     let mut kept = vec![false; count];
                     kernel.keeps_givens(batch, batch, &mut kept);
                     assert_eq!(kept, vec![true; count]);
+                    assert_eq!(kernel.profile(batch).digit(1), vec![size.side() as u8; count]);
                     assert_eq!(
                         Solver::new().kernel(kernel).count_batch(batch),
                         vec![Count::Exactly(1); count]

@@ -8,6 +8,7 @@ mod guard_pages;
 mod minlex;
 mod oracle;
 mod plain_rater;
+mod profiles;
 mod rating;
 mod rules;
 mod samples;

@@ -11,7 +11,7 @@ use crate::summary::Summary;
 
 /// The inputs that were read to their end, and store no solutions beside their grids.
 #[derive(Default)]
-pub(super) struct Unpaired {
+pub(crate) struct Unpaired {
     origins: Vec<Origin>,
     parts: Vec<Part>,
     /// Those in which just half of the grids are solved.

@@ -32,11 +32,13 @@ pub(crate) struct Job<'a> {
     pub prints_json: bool,
     /// What was wrong with the options. The job then only leaves reports that say so.
     pub fault: Option<Problem>,
+    /// What stands in for standard input.
+    pub stdin: Option<Arc<[u8]>>,
 }
 
 impl<'a> Job<'a> {
     pub fn new(inputs: &'a [PathBuf], options: &'a Options) -> Job<'a> {
-        Job { inputs, options, config: None, prints_json: false, fault: None }
+        Job { inputs, options, config: None, prints_json: false, fault: None, stdin: None }
     }
 
     /// What leaves error reports if the process must end before the job does.
@@ -52,7 +54,8 @@ impl<'a> Job<'a> {
         let (start, mut summary, (mut reports, harmless)) =
             (Instant::now(), self.empty_summary(), self.reports());
         let prepared = self.fault.map_or(harmless, Err).and_then(|()| {
-            let plan = self.options.plan(self.inputs)?;
+            let mut plan = self.options.plan(self.inputs)?;
+            plan.inputs.stdin = self.stdin;
             reports.ensure_writable()?;
             Ok((Files::create(&plan)?, Quarantine::create(&plan)?, plan))
         });
@@ -141,7 +144,8 @@ fn audit(
     };
 
     let engine = Engine::new(plan.machine, load, watch);
-    let find = |matching| Matches::find(&engine, &inputs, matching, plan.checks.solver, summary);
+    let wants_twins = outputs.sinks.iter().any(|sink| sink.wants_twins());
+    let find = |matching| Matches::find(&engine, &inputs, matching, plan.checks.solver, wants_twins, summary);
     let matches = plan.matching.as_ref().map(find).transpose()?;
     let sorter = quarantine.as_ref().map(|quarantine| Arc::clone(&quarantine.sorter));
 

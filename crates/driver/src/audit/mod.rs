@@ -10,6 +10,7 @@ mod task;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+pub(crate) use self::apart::Unpaired;
 pub(crate) use self::job::Job;
 use crate::finding::Finding;
 use crate::options::Options;
@@ -98,6 +99,14 @@ impl<'a> Audit<'a> {
     }
 }
 
+/// Audits some bytes as if they were piped in. It touches no file, which fuzzing needs for its speed.
+pub fn audit_bytes(bytes: &[u8], options: &Options, on_finding: impl FnMut(&Finding) + Send) -> Summary {
+    let inputs = ["-".into()];
+    let mut job = Job::new(&inputs, options);
+    job.stdin = Some(bytes.into());
+    job.run(&mut Listener { on_finding: Box::new(on_finding), left: u64::MAX }, &Arc::default())
+}
+
 /// A caller's function, and how many more new findings it wants.
 pub(crate) struct Listener<'a> {
     pub on_finding: Callback<'a>,
@@ -107,6 +116,10 @@ pub(crate) struct Listener<'a> {
 impl Sink for Listener<'_> {
     fn max_findings(&self) -> u64 {
         self.left
+    }
+
+    fn wants_twins(&self) -> bool {
+        self.left > 0
     }
 
     fn take(&mut self, finding: &Finding) -> Result<()> {

@@ -23,7 +23,7 @@ use crate::problem::{Problem, Result, bail};
 use crate::quarantine::Quarantine;
 use crate::record::{Extent, Role};
 use crate::summary::{BaselineSummary, Summary};
-use crate::words::{counted, grouped};
+use crate::words::counted;
 
 pub(super) struct Tally<'a, 'o> {
     task: &'a AuditTask,
@@ -224,10 +224,7 @@ impl Merge<Outcome> for Tally<'_, '_> {
         if !is_complete {
             return;
         }
-        if let Some(announced) = reading.announced.filter(|&announced| announced != input.records) {
-            let (announced, found) = (grouped(announced), counted(input.records, "record"));
-            warnings.push(format!("{origin}: the count above the data says {announced}, but it has {found}"));
-        }
+        warnings.extend(reading.miscount(origin, input.records));
         let grids = input.records - input.findings[&Code::Malformed];
         if grids > 0 && self.solved == grids && self.plan.checks.codes.contains(Code::Unsolvable) {
             warnings.push(format!(

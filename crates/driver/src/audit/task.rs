@@ -105,19 +105,25 @@ impl AuditTask {
         let explained = self.evaluator.explain(records, assessment, wanted);
         for (&(index, code), (mut message, mut evidence)) in wanted.iter().zip(explained) {
             let record = outcome.records + index as u64;
-            let twin = self.twin(outcome, record, code).transpose();
-            let twin = twin.inspect_err(|problem| outcome.share = Some(Err(problem.clone())));
-            if let Ok(Some((relation, place))) = twin {
-                message = match &place.id {
-                    Some(id) => format!(
-                        "{relation} id {}, record {} of {}",
-                        printable(id),
-                        place.record,
-                        place.origin
-                    ),
-                    None => format!("{relation} record {} of {}", place.record, place.origin),
-                };
-                evidence.matches = Some(place);
+            if let Some((matches, other)) = self.matches.as_ref().zip(outcome.twin(record, code)) {
+                match matches.place(other) {
+                    Ok(place) => {
+                        let id = place
+                            .id
+                            .as_deref()
+                            .map(|id| format!("id {}, ", printable(id)))
+                            .unwrap_or_default();
+                        message = format!(
+                            "{} {id}record {} of {}",
+                            matches.kind.relation(),
+                            place.record,
+                            place.origin
+                        );
+                        (evidence.matches, evidence.twin) =
+                            (Some(place), matches.twin(other, records, index).map(Box::new));
+                    }
+                    Err(problem) => outcome.share = Some(Err(problem)),
+                }
             }
             if outcome.drafted == outcome.drafts.len() {
                 outcome.drafts.push(Draft::blank());
@@ -132,20 +138,18 @@ impl AuditTask {
             outcome.drafted += 1;
         }
     }
-
-    /// How a record relates to the one that it matches, and where that is.
-    fn twin(&self, outcome: &Outcome, record: u64, code: Code) -> Option<Result<(&'static str, Place)>> {
-        let (matches, matched) = (self.matches.as_ref()?, outcome.matched(record, 1).first()?);
-        let other = match code {
-            Code::Duplicate => matched.earlier(),
-            Code::Overlap => matched.reference(),
-            _ => None,
-        }?;
-        Some(matches.place(other).map(|place| (matches.kind.relation(), place)))
-    }
 }
 
 impl Outcome {
+    /// The ordinal of the record that a finding is to name.
+    fn twin(&self, record: u64, code: Code) -> Option<u64> {
+        match code {
+            Code::Duplicate => self.matched(record, 1).first()?.earlier(),
+            Code::Overlap => self.matched(record, 1).first()?.reference(),
+            _ => None,
+        }
+    }
+
     /// The matches of `count` records from `first` on.
     pub fn matched(&self, first: u64, count: usize) -> &[Matched] {
         let Some(Ok(Share { matched, .. })) = &self.share else { return &[] };

@@ -13,6 +13,8 @@ use crate::words::{counted, decode, joined, quoted};
 
 /// A message lists so many cells. The evidence has all.
 const LISTED: usize = 4;
+/// One wrong digit may clash in its row, its column and its box.
+const LISTED_CONFLICTS: usize = 3;
 const MAX_TEXT: usize = 300;
 
 pub(crate) fn text_of(grid: &Grid, symbols: Symbols) -> String {
@@ -39,13 +41,19 @@ fn cells_where(grid: &Grid, applies: impl Fn(usize) -> bool) -> Vec<Cell> {
 
 fn conflicts(grid: &Grid, geometry: &Geometry, symbols: Symbols) -> (String, Vec<Cell>) {
     let conflicts = geometry.clashes(grid);
-    let (mut message, mut cells) =
-        (String::with_capacity(64 * conflicts.len()), Vec::with_capacity(2 * conflicts.len()));
-    for conflict in &conflicts {
+    let (mut message, mut cells) = (
+        String::with_capacity(64 * conflicts.len().min(LISTED_CONFLICTS)),
+        Vec::with_capacity(2 * conflicts.len()),
+    );
+    for conflict in conflicts.iter().take(LISTED_CONFLICTS) {
         message.push_str(if message.is_empty() { "" } else { "; " });
         message.push_str(&conflict.describe(symbols));
-        cells.extend(conflict.cells.iter().copied());
     }
+    if conflicts.len() > LISTED_CONFLICTS {
+        message +=
+            &format!("; and {}", counted((conflicts.len() - LISTED_CONFLICTS) as u64, "more conflict"));
+    }
+    conflicts.iter().for_each(|conflict| cells.extend_from_slice(&conflict.cells));
     cells.sort_unstable_by_key(|cell| cell.row << 8 | cell.column);
     cells.dedup();
     (message, cells)

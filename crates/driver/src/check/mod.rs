@@ -4,9 +4,9 @@ mod cures;
 mod diagnose;
 mod difficulty;
 mod explain;
-mod symmetry;
+pub(crate) mod symmetry;
 
-use sudoku_audit_core::{Cell, Count, Minimality, Rating, Solver, Unrated};
+use sudoku_audit_core::{Cell, Count, Kernel, Minimality, Rating, Solver, Unrated};
 
 pub(crate) use cures::Cure;
 pub(crate) use difficulty::Doubts;
@@ -20,6 +20,7 @@ use crate::record::{Cause, Presence, Records, Role, Solutions, cells};
 
 pub(crate) struct Evaluator {
     checked: Codes,
+    kernel: Kernel,
     solver: Solver,
     pub rating: Option<RatingPlan>,
     symmetry: Option<Symmetry>,
@@ -54,8 +55,8 @@ impl Assessment {
 }
 
 impl Evaluator {
-    pub fn new(CheckPlan { codes, solver, rating, symmetry, needs_forms }: CheckPlan) -> Evaluator {
-        Evaluator { checked: codes, solver, rating, symmetry, needs_forms }
+    pub fn new(CheckPlan { codes, kernel, solver, rating, symmetry, needs_forms }: CheckPlan) -> Evaluator {
+        Evaluator { checked: codes, kernel, solver, rating, symmetry, needs_forms }
     }
 
     /// The codes that records are checked for, given which roles they have.
@@ -104,11 +105,10 @@ impl Evaluator {
                 *codes |= Code::NotCompared.when(lacks_form && verdict.is_valid());
             }
         }
-        if let Some(symmetry) = self.symmetry {
-            for (index, codes) in assessment.codes.iter_mut().enumerate() {
-                let grid =
-                    records.puzzles.grids.grid(index).ok().filter(|_| !codes.contains(Code::Malformed));
-                *codes |= Code::Asymmetric.when(grid.is_some_and(|grid| !symmetry::holds(symmetry, &grid)));
+        if let Some(wanted) = self.symmetry.map(symmetry::bits) {
+            let profiles = self.kernel.profile(records.puzzles.grids);
+            for (codes, bits) in assessment.codes.iter_mut().zip(profiles.symmetries()) {
+                *codes |= Code::Asymmetric.when(bits & wanted == 0 && !codes.contains(Code::Malformed));
             }
         }
         assessment

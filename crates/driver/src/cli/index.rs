@@ -9,7 +9,7 @@ use clap::{Subcommand, ValueHint};
 use super::{progress, stdio};
 use crate::choices::name_of;
 use crate::index::{self, AddOptions, Added, Info};
-use crate::output::{report, terminal};
+use crate::output::{json, terminal};
 use crate::problem::Result;
 use crate::summary::Status;
 use crate::watch::Watch;
@@ -63,14 +63,14 @@ pub(super) fn run(command: Command, watch: &Arc<Watch>) -> Result<Status> {
             let added = progress::with_progress(!args.quiet, watch, add)?;
             added.warnings.iter().for_each(|warning| terminal::warn(warning));
             match (args.json, args.quiet) {
-                (true, _) => report::json(&added),
+                (true, _) => json(&added),
                 (_, true) => String::new(),
                 _ => describe_add(&args.index, &added),
             }
         }
-        Command::Info { index, json } => {
+        Command::Info { index, json: is_json } => {
             let info = index::info_watched(&index, watch)?;
-            if json { report::json(&info) } else { describe(&index, &info) }
+            if is_json { json(&info) } else { describe(&index, &info) }
         }
     };
     stdio::print(text.as_bytes()).map(|()| Status::Pass)

@@ -8,6 +8,7 @@ mod index;
 mod progress;
 mod show;
 mod signals;
+mod stats;
 mod stdio;
 
 use std::ffi::OsString;
@@ -26,6 +27,7 @@ Examples:
   sudoku-audit check dump.txt
   sudoku-audit check puzzles.csv --unique --duplicates
   sudoku-audit show puzzles.csv --record 1042
+  sudoku-audit stats dataset/ --report card.md
   sudoku-audit generate --count 1000000 --damage 0.01 | sudoku-audit check
 
 Exit status: 0 if the data passes, 1 if it fails, 2 if the audit could not be finished.";
@@ -44,6 +46,8 @@ enum Command {
     Check(Box<check::Args>),
     /// Draw one grid with its faults marked, and say what is wrong
     Show(show::Args),
+    /// Describe a data set: clues, symmetry, leaks between splits, a model's accuracy
+    Stats(Box<stats::Args>),
     /// Write one line for each record
     Export(export::Args),
     /// Remember accepted puzzles, for check --against
@@ -88,6 +92,7 @@ pub fn main(args: impl IntoIterator<Item = OsString>) -> u8 {
             &signals,
         ),
         Command::Show(args) => show::run(args, &watch),
+        Command::Stats(args) => stats::run(*args, &watch),
         Command::Export(args) => export::run(args, &watch),
         Command::Index(command) => index::run(command, &watch),
         Command::Generate(args) => generate::run(&args, &watch),

@@ -6,10 +6,10 @@ use std::sync::{Arc, Mutex};
 
 use clap::{ColorChoice, ValueHint};
 use indicatif::ProgressBar;
-use sudoku_audit_core::{Batch, Grid, Kernel, Rater, Scale, Size, Unrated};
+use sudoku_audit_core::{Batch, Count, Geometry, Grid, Kernel, Rater, Scale, Size, Unrated};
 
 use crate::check::{Evaluator, text_of};
-use crate::code::Code;
+use crate::code::{Code, Codes};
 use crate::detect::spelling_of;
 use crate::engine::{Engine, Load, Merge, Task};
 use crate::finding::Origin;
@@ -24,15 +24,15 @@ use crate::record::{
 };
 use crate::summary::Status;
 use crate::watch::Watch;
-use crate::words::{counted, id_remark, printable};
+use crate::words::{counted, id_remark, joined, printable};
 
 const EXAMPLES: &str = "\
 Examples:
-  sudoku-audit show 53..7....6..195....98....6.8...6...34..8.3..17...2...6.6....28....419..5....8..79
-  sudoku-audit show bank.csv --record 1042
+  sudoku-audit show 1..4.4..2..3..2.
+  sudoku-audit show bank.csv --record 1042 --unique
   sudoku-audit show bank.csv --id 1035 --steps
 
-The exit status is 1 if `check` without options would fail the record.";
+The exit status is 1 if `check` with the same options would fail the record.";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -46,6 +46,12 @@ pub(super) struct Args {
     /// The first record of the input that has this id
     #[arg(long, value_name = "ID", conflicts_with = "record", allow_hyphen_values = true)]
     id: Option<String>,
+    /// Require exactly one solution, and draw two if there are more
+    #[arg(long)]
+    unique: bool,
+    /// Require that too, and that no clue can go
+    #[arg(long)]
+    minimal: bool,
     /// Walk through the solution, step by step
     #[arg(long)]
     steps: bool,
@@ -68,7 +74,15 @@ pub(super) fn run(args: Args, watch: &Arc<Watch>) -> Result<Status> {
         Checks { minimal: true, max_steps: args.max_steps, ..Checks::default() }.plan(Kernel::best());
     let rater = Rater::new().solver(checks.solver).scale(args.scale.unwrap_or_default());
     let hints = args.input.hints()?;
-    let inquiry = &Inquiry { checks, rules: hints.rules.clone(), rater, has_steps: args.steps };
+    let asked =
+        Checks { unique: args.unique, minimal: args.minimal, ..Checks::default() }.plan(checks.kernel);
+    let inquiry = &Inquiry {
+        asked: Evaluator::new(asked),
+        checks,
+        rules: hints.rules.clone(),
+        rater,
+        has_steps: args.steps,
+    };
     let text = args.subject.as_os_str().as_encoded_bytes();
     let is_literal = args.record.is_none()
         && args.id.is_none()
@@ -88,7 +102,10 @@ pub(super) fn run(args: Args, watch: &Arc<Watch>) -> Result<Status> {
 
 /// What is asked about a record.
 struct Inquiry {
+    /// Every check, for the facts.
     checks: CheckPlan,
+    /// Those whose findings are drawn, and fail the record.
+    asked: Evaluator,
     rules: Rules,
     rater: Rater,
     has_steps: bool,
@@ -135,48 +152,60 @@ fn describe_alone<'v>(
 
 /// Says all there is to say of a batch's first record.
 fn describe(records: &Records<'_>, inquiry: &Inquiry) -> (String, Status) {
-    let (evaluator, mut lacks_ladder) = (Evaluator::new(inquiry.checks.clone()), false);
-    let assessment = evaluator.assess(records);
-    let codes = assessment.codes[0];
-    let wanted: Vec<(usize, Code)> = codes.iter().map(|code| (0, code)).collect();
-    let mut text = String::new();
-    for (code, (message, evidence)) in codes.iter().zip(evaluator.explain(records, &assessment, &wanted)) {
+    let evaluator = Evaluator::new(inquiry.checks.clone());
+    let (assessment, asked) = (evaluator.assess(records), inquiry.asked.codes(|_| true));
+    let faults: Vec<(usize, Code)> =
+        assessment.codes[0].iter().filter(|&code| asked.contains(code)).map(|code| (0, code)).collect();
+    let (mut text, mut status) = (String::new(), if faults.is_empty() { Status::Pass } else { Status::Fail });
+    for (&(_, code), (message, evidence)) in
+        faults.iter().zip(evaluator.explain(records, &assessment, &faults))
+    {
         text += &format!("{}{BAD}{code}:{BAD:#} {message}\n\n", draw(&Board::of(code, &evidence)));
     }
-    let (grids, is_valid) = (records.puzzles.grids, records.puzzles.verdicts[0].is_valid());
+    let grids = records.puzzles.grids;
     if let Some((puzzle, geometry)) = grids.grid(0).ok().zip(grids.geometry(0)) {
         let answer = inquiry.checks.solver.solve_batch(grids).remove(0);
-        let mut facts = vec![counted(puzzle.clues() as u64, "clue")];
-        facts.extend(Some(record::describe(&geometry)).filter(|rules| !rules.is_empty()));
-        facts.extend(is_valid.then(|| "no conflicts".to_owned()));
-        if answer.count.is_unique() {
-            let [givens, solution] =
-                [&puzzle, &answer.solutions[0]].map(|grid| text_of(grid, records.schema.spelling.symbols()));
-            let boards =
-                [("puzzle", &givens, codes.is_empty()), ("solution", &solution, !puzzle.is_complete())];
-            let boards = boards
-                .iter()
-                .filter(|board| board.2)
-                .filter_map(|(caption, text, _)| Board::new(caption, text, &givens, &[], Some(&geometry)));
-            text += &draw(&boards.collect::<Vec<_>>());
-            facts.push(if puzzle.is_complete() { "complete" } else { "a unique solution" }.to_owned());
-            facts.extend(
-                (!codes.contains(Code::NotMinimal) && !codes.contains(Code::Undecided))
-                    .then(|| "minimal".to_owned()),
-            );
-        }
-        facts.extend(inquiry.rating(grids));
+        let as_text = |grid: &Grid| text_of(grid, records.schema.spelling.symbols());
+        let solution = answer.solutions.first().filter(|_| answer.count.is_unique() && !puzzle.is_complete());
+        let boards = [("puzzle", Some(&puzzle).filter(|_| faults.is_empty())), ("solution", solution)];
+        let board = |(caption, grid): (_, Option<&Grid>)| {
+            Board::new(caption, &as_text(grid?), &as_text(&puzzle), &[], Some(&geometry))
+        };
+        text += &draw(&Vec::from_iter(boards.into_iter().filter_map(board)));
         if inquiry.has_steps {
             let steps = if geometry.is_classic() { inquiry.steps(&puzzle) } else { Err(Unrated::Variant) };
-            lacks_ladder = matches!(steps, Err(Unrated::Size(_) | Unrated::Variant));
+            if matches!(steps, Err(Unrated::Size(_) | Unrated::Variant)) {
+                status = Status::Error;
+            }
             text += &steps.unwrap_or_else(|why| format!("There are no steps: {why}.\n\n"));
         }
-        let label = if is_valid { format!("{GOOD}valid:{GOOD:#}") } else { format!("{BAD}invalid:{BAD:#}") };
-        text += &format!("{label} {}\n", facts.join(", "));
+        let facts = facts(&puzzle, &geometry, assessment.codes[0], answer.count).chain(inquiry.rating(grids));
+        let (style, verdict) = if faults.is_empty() { (GOOD, "valid") } else { (BAD, "fails") };
+        text += &format!("{style}{verdict}:{style:#} {}\n", joined(facts, ", "));
     }
-    let fails_plain_check = codes.iter().any(|code| code <= Code::ClueCount);
-    let status = if fails_plain_check { Status::Fail } else { Status::Pass };
-    (text.trim_end().to_owned() + "\n", if lacks_ladder { Status::Error } else { status })
+    (text.trim_end().to_owned() + "\n", status)
+}
+
+/// What is true of a grid that has these codes under every check.
+fn facts(puzzle: &Grid, geometry: &Geometry, codes: Codes, count: Count) -> impl Iterator<Item = String> {
+    let solutions = match count {
+        _ if codes.contains(Code::Conflict) => "",
+        _ if puzzle.is_complete() => "complete",
+        Count::Exactly(0) => "no solution",
+        Count::Exactly(1) if codes.contains(Code::NotMinimal) => "a unique solution, not minimal",
+        Count::Exactly(1) if codes.contains(Code::Undecided) => "a unique solution",
+        Count::Exactly(1) => "a unique solution, minimal",
+        Count::Undecided => "its solutions are undecided",
+        _ => "several solutions",
+    };
+    let conflicts = if codes.contains(Code::Conflict) { "" } else { "no conflicts" };
+    let facts = [
+        counted(puzzle.clues() as u64, "clue"),
+        record::describe(geometry),
+        conflicts.to_owned(),
+        solutions.to_owned(),
+    ];
+    facts.into_iter().filter(|fact| !fact.is_empty())
 }
 
 fn find(args: &Args, inquiry: &Inquiry, watch: &Arc<Watch>) -> Result<(String, Status)> {

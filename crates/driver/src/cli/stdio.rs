@@ -4,9 +4,15 @@ use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
 use clap::ColorChoice;
+use indicatif::ProgressBar;
+use serde::Serialize;
 
-use crate::output::Destination;
+use crate::output::document::{Document, DocumentFiles};
+use crate::output::terminal::{self, Console};
+use crate::output::{Destination, Footprint, json};
+use crate::plan::{Report, is_stdout};
 use crate::problem::{ProblemKind, Result};
+use crate::summary::Status;
 
 /// Writes a finished result to standard output. A reader that has gone changes nothing about it.
 pub(super) fn print(bytes: &[u8]) -> Result<()> {
@@ -26,5 +32,38 @@ pub(super) fn set_color(choice: ColorChoice) {
         ColorChoice::Always => anstream::ColorChoice::Always.write_global(),
         ColorChoice::Never => anstream::ColorChoice::Never.write_global(),
         ColorChoice::Auto => {}
+    }
+}
+
+/// What a command that has a document and JSON leaves on standard output.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Shown {
+    Document,
+    Json,
+    Nothing,
+}
+
+impl Shown {
+    /// Refuses reports that would replace an input, or share standard output with the JSON.
+    pub fn choose(is_json: bool, is_quiet: bool, reports: &[Report], footprint: &Footprint) -> Result<Shown> {
+        let json = is_json.then_some(("--json", Path::new("-")));
+        footprint.ensure_harmless(json.into_iter().chain(DocumentFiles::paths(reports)))?;
+        Ok(match is_json {
+            true => Shown::Json,
+            _ if is_quiet || reports.iter().any(|report| is_stdout(&report.path)) => Shown::Nothing,
+            _ => Shown::Document,
+        })
+    }
+
+    /// The document has the warnings. Without it they go to standard error.
+    pub fn print(self, document: &Document, figures: &impl Serialize, warnings: &[String]) -> Result<Status> {
+        if self == Shown::Document {
+            let mut console = Console::new(false, 0, ProgressBar::hidden());
+            console.print(&document.terminal());
+            return console.finish().map(|()| Status::Pass);
+        }
+        warnings.iter().for_each(|warning| terminal::warn(warning));
+        print(if self == Shown::Json { json(figures) } else { String::new() }.as_bytes())
+            .map(|()| Status::Pass)
     }
 }

@@ -9,14 +9,24 @@ use crate::record::{Role, cells, maps};
 /// Whether a value under a name for regions is a map, if only a damaged one. A `layout` may be a puzzle too.
 pub(crate) fn is_named_map(name: &str, value: &[u8]) -> bool {
     let labels = maps::labels_of_any_size(value);
-    if !names::is_surely_regions(name) {
-        return labels
-            .is_some_and(|labels| !labels.contains(&b'.') && Geometry::from_regions(&labels).is_ok());
-    }
-    // Names of places have far more different letters for their length.
     let marks: Vec<u8> = value.iter().copied().filter(u8::is_ascii_alphanumeric).collect();
-    labels.is_some()
-        || (marks.len() > Size::Four.side() && cells::distinct_bytes(&marks).pow(2) <= 2 * marks.len())
+    if !names::is_surely_regions(name) {
+        // A puzzle has one symbol, its blank, far more often than any region has cells.
+        let is_even =
+            |mark: &u8| marks.iter().filter(|&other| other == mark).count() <= marks.len().isqrt() + 2;
+        let is_damaged =
+            || value.len() == marks.len() && marks.len() > Size::Six.cells() && marks.iter().all(is_even);
+        return labels.map_or_else(
+            || is_damaged() && is_repetitive(&marks),
+            |labels| !labels.contains(&b'.') && Geometry::from_regions(&labels).is_ok(),
+        );
+    }
+    labels.is_some() || (marks.len() > Size::Four.side() && is_repetitive(&marks))
+}
+
+/// Names of places have far more different letters for their length.
+fn is_repetitive(marks: &[u8]) -> bool {
+    cells::distinct_bytes(marks).pow(2) <= 2 * marks.len()
 }
 
 pub(super) fn holds_maps(Candidate { name, values, columns, .. }: &Candidate) -> bool {
@@ -34,7 +44,7 @@ pub(super) fn holds_maps(Candidate { name, values, columns, .. }: &Candidate) ->
         Some(Role::Regions) if names::is_surely_regions(name) => {
             filled().count() == 0 || filled().any(|value| is_named_map(name, value))
         }
-        Some(Role::Regions) => is_mostly(&|value| is_named_map(name, value)),
+        Some(Role::Regions) => filled().count() == 0 || is_mostly(&|value| is_named_map(name, value)),
         _ => !names::SOLUTION.is_in(name) && !names::PUZZLE.is(name) && is_mostly(&is_connected),
     }
 }

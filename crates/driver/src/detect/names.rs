@@ -105,6 +105,19 @@ pub(crate) fn tag(name: &str) -> Option<Role> {
         .or(is_regions.then_some(Role::Regions))
 }
 
+/// Whether some part of a dotted name is about extra rules.
+pub(crate) fn is_about_variant(name: &str) -> bool {
+    const RULES: &[&str] = &["variant", "variantname", "sudokuvariant", "rule", "ruleset", "constraint"];
+    const FLAGS: &[&str] =
+        &["diagonal", "isdiagonal", "hyper", "windoku", "jigsaw", "antiknight", "antiking"];
+    name.split('.').any(|part| Names(&[RULES, FLAGS]).is(part))
+}
+
+/// Whether some part of a dotted name is about a jigsaw's regions.
+pub(crate) fn is_about_regions(name: &str) -> bool {
+    name.split('.').any(|part| is_surely_regions(part) || Names(&[&["regionmap"]]).is(part))
+}
+
 /// Whether a name is that of the cages of a killer Sudoku, or of their sums.
 pub(crate) fn are_cages(name: &str) -> bool {
     Names(&[&["cage", "killer", "killercage"]]).is_anywhere_in(name) || Names(&[&["sum"]]).is(name)

@@ -10,7 +10,9 @@ use super::spelling::spelling_of;
 use super::{refusal, runs};
 use crate::plan::{Asked, Force, Hints};
 use crate::problem::{Problem, Result, bail, problem};
-use crate::record::{Binding, Likeness, Presence, Role, Schema, Spelling, UncheckedColumn, likeness};
+use crate::record::{
+    Binding, Likeness, Presence, Role, Schema, Spelling, UncheckedColumn, cells, likeness, names_variant,
+};
 use crate::words::{joined, printable, quoted};
 
 /// A column with fewer than one in this many of the fullest column's grids holds them by the way.
@@ -162,7 +164,16 @@ impl Survey {
             roles.extend(self.clues(puzzle, hints)?.map(|index| (Role::Clues, index, Presence::Required)));
             self.add_tags(&mut roles, hints)?;
         }
+        self.schema_with(&roles, excused, hints)
+    }
 
+    /// The puzzle's role comes first. `excused` is a column of grids that an option has turned off.
+    fn schema_with(
+        &self,
+        roles: &[(Role, usize, Presence)],
+        excused: Option<usize>,
+        hints: &Hints,
+    ) -> Result<Schema> {
         let bindings = roles.iter().map(|&(role, index, presence)| {
             let candidate @ &Candidate { ref columns, is_numeric, is_in_prose, .. } = &self.all[index];
             let name = candidate.label();
@@ -183,10 +194,11 @@ impl Survey {
             columns: candidate.columns.clone(),
             name: candidate.label(),
             resembles_grids: candidate.resembles_grids(),
+            names_variant: candidate.values.iter().any(|value| names_variant(cells::bare(value), false)),
             is_excused: [excused, self.maps].contains(&Some(index))
                 || (candidate.is_mask() && !names::PUZZLE.is(&candidate.name)),
         });
-        let puzzle = &self.all[puzzle];
+        let puzzle = &self.all[roles[0].1];
         let is_guessed = hints.sought == Role::Puzzle && hints.columns[Role::Puzzle].column().is_none();
         Ok(Schema {
             spelling: self.spelling,

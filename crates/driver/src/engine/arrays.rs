@@ -29,7 +29,11 @@ pub(super) enum Link {
 
 /// The arrays that have been surveyed.
 #[derive(Default)]
-pub(super) struct Arrays(HashMap<String, Result<Link>>);
+pub(super) struct Arrays {
+    links: HashMap<String, Result<Link>>,
+    /// For each group, the names of its arrays that hold rules.
+    rules: HashMap<PathBuf, Vec<String>>,
+}
 
 struct Array {
     origin: Origin,
@@ -108,10 +112,15 @@ impl Arrays {
         if as_array(origin, found).is_none() {
             return Ok(Link::Alone);
         }
-        if !self.0.contains_key(&origin.label()) {
+        if !self.links.contains_key(&origin.label()) {
             self.survey(sources, request, origin);
         }
-        self.0.entry(origin.label()).or_insert(Ok(Link::Alone)).clone()
+        self.links.entry(origin.label()).or_insert(Ok(Link::Alone)).clone()
+    }
+
+    /// The names of the arrays of rules beside an array, which are not applied to it.
+    pub fn rules_beside(&self, origin: &Origin) -> &[String] {
+        self.rules.get(&group(origin)).map_or(&[], Vec::as_slice)
     }
 
     /// Looks at the start of every array in the same archive or folder.
@@ -134,8 +143,14 @@ impl Arrays {
     fn link_all(&mut self, all: Vec<Array>, may_pair: bool) {
         let mut arrays = Vec::new();
         for array in &all {
-            let is_skipped = array.cells.is_none() && all.iter().any(|other| array.describes(other));
-            self.0.insert(array.origin.label(), Ok(if is_skipped { Link::Skipped } else { Link::Alone }));
+            let name = name_of(&array.origin);
+            let holds_rules = all.len() > 1
+                && (names::is_about_variant(&name) || names::is_surely_regions(&name))
+                && array.part.as_ref().is_none_or(|part| part.is_solved);
+            let is_skipped =
+                holds_rules || (array.cells.is_none() && all.iter().any(|other| array.describes(other)));
+            self.rules.entry(group(&array.origin)).or_default().extend(holds_rules.then_some(name));
+            self.links.insert(array.origin.label(), Ok(if is_skipped { Link::Skipped } else { Link::Alone }));
             arrays.extend((!is_skipped && array.part.is_some() && may_pair).then_some(array));
         }
         let parts: Vec<Part> = arrays.iter().filter_map(|array| array.part.clone()).collect();
@@ -147,7 +162,7 @@ impl Arrays {
                     bail!("unequal lengths: it has {}, and {solutions} has {other}", counted(own, "grid"))
                 }
             };
-            self.0.extend([(puzzles.label(), link()), (solutions.label(), Ok(Link::Solutions))]);
+            self.links.extend([(puzzles.label(), link()), (solutions.label(), Ok(Link::Solutions))]);
         }
     }
 }

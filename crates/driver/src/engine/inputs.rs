@@ -30,7 +30,11 @@ pub(crate) struct Inputs {
 impl Inputs {
     /// `rereads` says that there will be more than one pass.
     pub(super) fn new(plan: &InputPlan, may_map: bool, rereads: bool, watch: &Arc<Watch>) -> Inputs {
-        let sources = |paths| Sources::new(paths, &plan.exclusions, may_map, rereads, watch);
+        let sources = |paths| {
+            let mut sources = Sources::new(paths, &plan.exclusions, may_map, rereads, watch);
+            sources.stdin = plan.stdin.clone();
+            sources
+        };
         let Some(solutions) = &plan.solutions else {
             return Inputs::of(sources(&plan.paths), plan.hints.clone());
         };
@@ -80,7 +84,7 @@ impl Inputs {
 
     fn walk_alone(&self, kernel: Kernel, pace: Pace, visit: &mut Visit<'_>) -> Result<ControlFlow<()>> {
         let (request, mut arrays) = (Request { hints: &self.hints, pace }, Arrays::default());
-        let flow = format::walk(&self.sources, request, &mut |origin, found| {
+        let flow = format::walk(&self.sources, request, &mut |origin, mut found| {
             let is_audited = || self.audited.as_ref().is_some_and(|audited| audited.meets(origin));
             if !matches!(found, Found::Skipped) && is_audited() {
                 return ControlFlow::Continue(());
@@ -90,7 +94,11 @@ impl Inputs {
                 Found::Failed(_) => lock(&self.unapplied).meet(None),
                 Found::Skipped => {}
             }
-            match (arrays.link(&self.sources, request, origin, &found), found) {
+            let link = arrays.link(&self.sources, request, origin, &found);
+            if let Found::Input(input) = &mut found {
+                arrays.rules_beside(origin).iter().for_each(|name| input.reading.left_out.add(name, false));
+            }
+            match (link, found) {
                 (Ok(Link::Puzzles(solutions)), Found::Input(input)) => {
                     self.visit_pair(kernel, pace, (origin, input), &solutions, visit)
                 }

@@ -9,9 +9,9 @@ use super::piece::ChunkParser;
 use crate::choices::{Alphabet, Format, name_of};
 use crate::detect::names;
 use crate::finding::Origin;
-use crate::record::{LeftOut, Repair, Rules, Schema, Spelling, cells, describe};
+use crate::record::{LeftOut, Repair, Role, Rules, Schema, Spelling, cells, describe, states_variant};
 use crate::summary::InputSummary;
-use crate::words::{joined, quoted};
+use crate::words::{counted, grouped, joined, quoted};
 
 #[derive(Clone)]
 pub(crate) struct Reading {
@@ -62,6 +62,7 @@ impl Reading {
         let mut left_out = LeftOut::default();
         for column in &schema.unchecked {
             left_out.add(&column.name, column.resembles_grids && !column.is_excused);
+            left_out.with_variants.extend(column.names_variant.then(|| column.name.clone()));
         }
         Reading {
             format,
@@ -159,7 +160,44 @@ impl Reading {
         let cages = self.left_out.names.iter().find(|name| names::are_cages(name)).map(|name| {
             format!("{origin}: the killer cages or sums in {} were not checked", quoted(name.as_bytes()))
         });
-        alone.into_iter().chain(self.left_out.with_grids.iter().map(warning)).chain(counts).chain(cages)
+        alone
+            .into_iter()
+            .chain(self.left_out.with_grids.iter().map(warning))
+            .chain(counts)
+            .chain(cages)
+            .chain(self.ignored_rules(origin))
+    }
+
+    /// The warnings for rules that stand where no record's are read from.
+    fn ignored_rules(&self, origin: &Origin) -> impl Iterator<Item = String> + use<> {
+        let (LeftOut { names, with_variants, classic, .. }, label) = (&self.left_out, origin.label());
+        let first =
+            |is_about: fn(&str) -> bool| names.iter().find(|name| is_about(name) && !classic.contains(name));
+        let folder = label.split(['/', '\\', '!']).find(|part| states_variant(part.as_bytes()));
+        let variant = with_variants.first().or(first(names::is_about_variant)).map(String::as_str).or(folder);
+        let regions = first(names::is_about_regions).map(String::as_str);
+        let warning = |name: Option<&str>, is_settled: bool, role: Role| {
+            let (name, own, flag) =
+                (quoted(name.filter(|_| !is_settled)?.as_bytes()), role.name(), role.flag());
+            Some(format!(
+                "{origin}: the rules in {name} were not applied; --{own} gives them for all records, and {flag} none accepts that"
+            ))
+        };
+        [
+            warning(variant, self.rules.settles_variant, Role::Variant),
+            warning(regions, self.rules.settles_regions, Role::Regions),
+        ]
+        .into_iter()
+        .flatten()
+    }
+
+    /// The warning for an input that has another number of records than it announces.
+    pub fn miscount(&self, origin: &Origin, records: u64) -> Option<String> {
+        let announced = grouped(self.announced.filter(|&announced| announced != records)?);
+        Some(format!(
+            "{origin}: the count above the data says {announced}, but it has {}",
+            counted(records, "record")
+        ))
     }
 
     /// Whether the lines of both inputs could go into one file as they are.

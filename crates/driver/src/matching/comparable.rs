@@ -6,7 +6,7 @@ use crate::format::Reading;
 use crate::forms::has_class;
 use crate::problem::{Problem, Result, bail, problem};
 
-pub(super) fn ensure_comparable(origin: &Origin, reading: &Reading, kind: Match) -> Result<()> {
+pub(crate) fn ensure_comparable(origin: &Origin, reading: &Reading, kind: Match) -> Result<()> {
     if reading.geometry().is_some_and(|geometry| !has_class(&geometry)) && kind != Match::Exact {
         let size = reading.schema.spelling.size;
         bail!("{origin}: {size} grids have no `{}` comparison; use --match exact", name_of(kind));

@@ -8,10 +8,11 @@ use std::sync::Arc;
 use sudoku_audit_core::Size;
 
 use super::comparable::{ensure_comparable, uncomparable};
-use super::ids::{IdList, IdLog};
 use super::index::{Index, Lookup};
-use super::keys::Key;
+use super::keys::{Family, Key, Keyed};
 use super::matcher::Matcher;
+use super::strings::StringLog;
+use super::twins::Filed;
 use crate::choices::{Format, Match, name_of};
 use crate::engine::{Engine, Merge};
 use crate::finding::Origin;
@@ -27,7 +28,8 @@ pub(super) struct FirstPass<'a> {
     plan: &'a MatchPlan,
     pub summary: &'a mut Summary,
     pub matcher: Matcher,
-    pub ids: IdLog,
+    pub ids: StringLog,
+    pub grids: StringLog,
     pub lookup: Lookup,
     /// The inputs' latest keys. They go to the matcher once they have been looked up in the indexes.
     waiting: Vec<Key>,
@@ -39,22 +41,26 @@ pub(super) struct FirstPass<'a> {
     pub origins: Vec<(u64, Arc<Origin>)>,
     /// The number of records in each piece of the audited inputs.
     pub pieces: Vec<u32>,
-    /// The side and the rules of each input of the reference set, unless its records may differ in those.
-    reference_rules: BTreeSet<Option<(usize, String)>>,
+    /// Those of the reference set's records, and of the open input's.
+    reference_families: BTreeSet<Family>,
+    families: BTreeSet<Family>,
+    /// Why an input that has been read could match nothing.
+    pub refusal: Result<()>,
     /// Whether some reference holds puzzles. No puzzle can match a solved grid by its cells.
     has_reference_puzzles: bool,
 }
 
 impl<'a> FirstPass<'a> {
     pub fn new(engine: &'a Engine, plan: &'a MatchPlan, summary: &'a mut Summary) -> Self {
-        let ((origins, pieces, reference_rules, lookup, waiting), memory) =
+        let ((origins, pieces, reference_families, families, lookup, waiting), memory) =
             (Default::default(), engine.memory());
         FirstPass {
             engine,
             plan,
             summary,
             matcher: Matcher::new(memory),
-            ids: IdLog::new(memory),
+            ids: StringLog::new(memory),
+            grids: StringLog::new(memory),
             lookup,
             waiting,
             // The matcher needs this quarter only later, for its tables.
@@ -63,7 +69,9 @@ impl<'a> FirstPass<'a> {
             ordinal: 0,
             origins,
             pieces,
-            reference_rules,
+            reference_families,
+            families,
+            refusal: Ok(()),
             has_reference_puzzles: false,
         }
     }
@@ -77,7 +85,7 @@ impl<'a> FirstPass<'a> {
         for (source, description) in &index.sources {
             self.origins.push((self.ordinal, Arc::new(source.origin.clone())));
             self.ordinal += source.records;
-            self.reference_rules.insert(description.rules.clone().map(|rules| (source.size, rules)));
+            self.reference_families.extend(description.families());
             self.has_reference_puzzles |= !description.solved;
         }
         if index.records == 0 {
@@ -146,41 +154,49 @@ impl<'a> FirstPass<'a> {
         self.is_in_references = false;
     }
 
+    /// Refuses the open input if no record of it could match one of the reference set.
+    fn ensure_common_family(&self) -> Result<()> {
+        let (own, others) = (&self.families, &self.reference_families);
+        let is_apart = !self.is_in_references && !others.is_empty() && own.is_disjoint(others);
+        let Some(((side, words), (_, origin))) = own.first().zip(self.origins.last()).filter(|_| is_apart)
+        else {
+            return Ok(());
+        };
+        let (words, has_size) =
+            (if words.is_empty() { "classic" } else { words }, others.iter().any(|(other, _)| other == side));
+        let which = if has_size { format!(" of these rules ({words})") } else { String::new() };
+        bail!("{origin}: the reference set has no {side}×{side} grids{which} to compare with")
+    }
+
     fn open_reference(&mut self) -> Option<&mut InputSummary> {
         self.summary.references.last_mut().filter(|_| self.is_in_references)
     }
 }
 
-impl Merge<(Vec<Key>, IdList)> for FirstPass<'_> {
+impl Merge<Filed> for FirstPass<'_> {
     fn open(&mut self, origin: &Arc<Origin>, reading: &Reading) -> Result<()> {
-        let (size, kind) = (reading.schema.spelling.size, self.plan.kind);
-        ensure_comparable(origin, reading, kind)?;
-        let rules = reading.geometry().map(|geometry| (size.side(), describe(&geometry)));
+        let kind = self.plan.kind;
+        self.refusal.clone().and(ensure_comparable(origin, reading, kind))?;
+        self.families = BTreeSet::from_iter(
+            reading.geometry().map(|geometry| (geometry.size().side(), describe(&geometry))),
+        );
         if self.is_in_references {
-            self.reference_rules.insert(rules);
             self.has_reference_puzzles |= !reading.schema.seems_solved;
             self.summary.references.push(reading.summary(origin));
-        } else if self.reference_rules.is_empty() {
+        } else if self.reference_families.is_empty() {
             // There is no reference, or only an index that is still empty.
-        } else if let Some((side, words)) = rules.as_ref().filter(|_| !self.reference_rules.contains(&None))
-            && !self.reference_rules.contains(&rules)
-        {
-            let has_size = self.reference_rules.iter().flatten().any(|(other, _)| other == side);
-            let words = if words.is_empty() { "classic" } else { words };
-            let which = if has_size { format!(" of these rules ({words})") } else { String::new() };
-            bail!("{origin}: the reference set has no {size} grids{which} to compare with");
         } else if !self.has_reference_puzzles && !reading.schema.seems_solved && kind != Match::Solution {
             let warning =
                 "the reference set holds solved grids, which a puzzle matches only with --match solution";
             self.summary.warnings.push(format!("{origin}: {warning}"));
         }
         self.origins.push((self.ordinal, Arc::clone(origin)));
-        Ok(())
+        self.ensure_common_family()
     }
 
     fn piece(
         &mut self,
-        (keys, ids): (Vec<Key>, IdList),
+        (Keyed { keys, ids, families }, grids): Filed,
         before: Extent,
         extent: Extent,
     ) -> Result<ControlFlow<()>> {
@@ -189,7 +205,10 @@ impl Merge<(Vec<Key>, IdList)> for FirstPass<'_> {
         } else {
             self.waiting.extend_from_slice(&keys);
         }
+        if self.is_in_references { &mut self.reference_families } else { &mut self.families }
+            .extend(families);
         self.ids.append(self.ordinal, &ids)?;
+        self.grids.append(self.ordinal, &grids)?;
         self.ordinal += keys.len() as u64;
         if self.waiting.len() >= self.most_waiting {
             self.look_up()?;
@@ -205,6 +224,7 @@ impl Merge<(Vec<Key>, IdList)> for FirstPass<'_> {
     }
 
     fn close(&mut self, reading: &Reading, is_complete: bool) {
+        self.refusal = self.ensure_common_family();
         let Some(reference) = self.open_reference() else { return };
         (reference.complete, reference.unchecked) = (is_complete, reading.left_out.names.clone());
         let origin = reference.origin.clone();

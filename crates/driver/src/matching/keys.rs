@@ -3,15 +3,17 @@
 //! Among n different records, two share a key with odds of about n² / 2¹²⁹: under 10⁻²⁰ for a billion.
 //! Indexes store keys, so none may ever change.
 
+use std::collections::BTreeSet;
+
 use bytemuck::{Pod, Zeroable};
 use sudoku_audit_core::{Batch, Grid, Size, Solver, Verdict};
 use xxhash_rust::xxh3::xxh3_128;
 
-use super::ids::IdList;
+use super::strings::Strings;
 use crate::choices::Match;
 use crate::engine::Task;
 use crate::forms;
-use crate::record::Records;
+use crate::record::{Records, describe};
 
 #[derive(Clone, Copy, PartialEq, Eq, Pod, Zeroable)]
 #[repr(C)]
@@ -100,19 +102,36 @@ impl Task for Keys {
     }
 }
 
+/// A side, and what differs from the classic rules in words. Records that differ in this never match.
+pub(crate) type Family = (usize, String);
+
+#[derive(Default)]
+pub(crate) struct Keyed {
+    pub keys: Vec<Key>,
+    pub ids: Strings,
+    /// Those of the records that have a key.
+    pub families: BTreeSet<Family>,
+}
+
 /// Takes the key and the id of each record.
 pub(crate) struct KeysAndIds(pub Keys);
 
 impl Task for KeysAndIds {
-    type Output = (Vec<Key>, IdList);
+    type Output = Keyed;
 
-    fn begin(&self) -> Self::Output {
-        Default::default()
+    fn begin(&self) -> Keyed {
+        Keyed::default()
     }
 
-    fn take(&self, (keys, ids): &mut Self::Output, records: &Records<'_>) {
-        ids.add(keys.len(), records);
+    fn take(&self, Keyed { keys, ids, families }: &mut Keyed, records: &Records<'_>) {
+        let (before, grids) = (keys.len(), records.puzzles.grids);
+        ids.add_ids(before, records);
         self.0.take(keys, records);
+        let keyed = (0..records.len()).filter(|index| keys[before + index] != Key::NONE);
+        let geometries = keyed
+            .take(if grids.is_classic() { 1 } else { usize::MAX })
+            .filter_map(|index| grids.geometry(index));
+        families.extend(geometries.map(|geometry| (geometry.size().side(), describe(&geometry))));
     }
 }
 

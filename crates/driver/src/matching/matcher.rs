@@ -11,13 +11,12 @@ use std::ops::ControlFlow;
 use bytemuck::{Pod, Zeroable};
 
 use super::keys::Key;
-use super::store::{List, Reader, Store};
+use super::store::{List, Partitions, Reader, Store};
 use crate::code::{Code, Codes};
 use crate::engine::Engine;
 use crate::prefetch::prefetch;
 use crate::problem::Result;
 
-const PARTITIONS: usize = 256;
 const NONE: u64 = u64::MAX;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -51,45 +50,35 @@ impl Matched {
     }
 }
 
-pub(crate) struct Matcher {
-    store: Store,
-    partitions: Vec<List<Entry>>,
-    table_bytes: usize,
-}
+pub(crate) struct Matcher(Partitions<Entry>);
 
 impl Matcher {
-    /// Half of the memory holds blocks, a quarter the tables, and the rest each list's open block.
     pub fn new(memory: usize) -> Matcher {
-        let store = Store::new(memory / 2, (memory / 16 / PARTITIONS).clamp(768, 24 << 10));
-        Matcher {
-            partitions: (0..PARTITIONS).map(|_| List::new(&store)).collect(),
-            store,
-            table_bytes: memory / 4,
-        }
+        Matcher(Partitions::new(memory))
     }
 
     /// The inputs' ordinals must rise. A reference's must come before any input's with the same key.
     #[inline]
     pub fn insert(&mut self, key: Key, ordinal: u64) -> Result<()> {
-        self.partitions[key.0[1] as usize % PARTITIONS].push(Entry { key, ordinal }, &self.store)
+        self.0.push(key, Entry { key, ordinal })
     }
 
     /// The first `references` ordinals are only matched against.
     pub fn resolve(self, engine: &Engine, references: u64, wants_duplicates: bool) -> Result<Sorted> {
-        let capacity =
-            (self.table_bytes / engine.workers.threads / Table::BYTES_PER_KEY).clamp(4096, 1 << 28);
+        let Partitions { store, lists: partitions, spare_bytes } = self.0;
+        let capacity = (spare_bytes / engine.workers.threads / Table::BYTES_PER_KEY).clamp(4096, 1 << 28);
         let pair_up = |table: &mut Table, mut entries: List<Entry>| {
             let mut lists = Vec::new();
             // Keys that find the table full wait for another round.
             while entries.len() > 0 {
                 engine.watch.check()?;
                 table.reset(entries.len().min(capacity));
-                let mut reader = std::mem::replace(&mut entries, List::new(&self.store)).into_reader();
-                let mut matches = List::new(&self.store);
-                while let Some(entry) = reader.next(&self.store)? {
+                let mut reader = std::mem::replace(&mut entries, List::new(&store)).into_reader();
+                let mut matches = List::new(&store);
+                while let Some(entry) = reader.next(&store)? {
                     reader.upcoming().inspect(|entry| prefetch(&table.slots, table.home(entry.key)));
                     let Some(firsts) = table.firsts(entry.key) else {
-                        entries.push(entry, &self.store)?;
+                        entries.push(entry, &store)?;
                         continue;
                     };
                     let earlier = if wants_duplicates { firsts.earlier } else { NONE };
@@ -100,7 +89,7 @@ impl Matcher {
                     if earlier != NONE || firsts.reference != NONE {
                         matches.push(
                             Matched { ordinal: entry.ordinal, earlier, reference: firsts.reference },
-                            &self.store,
+                            &store,
                         )?;
                     }
                     firsts.earlier = firsts.earlier.min(entry.ordinal);
@@ -111,7 +100,7 @@ impl Matcher {
         };
         let mut lists = Vec::new();
         let flow = engine.workers.ordered(
-            self.partitions.into_iter(),
+            partitions.into_iter(),
             Table::default,
             pair_up,
             |found: Result<Vec<_>>| {
@@ -122,7 +111,7 @@ impl Matcher {
             },
         );
         flow.break_value().map_or(Ok(()), Err)?;
-        let mut sorted = Sorted { store: self.store, lists, heads: BinaryHeap::new() };
+        let mut sorted = Sorted { store, lists, heads: BinaryHeap::new() };
         (0..sorted.lists.len()).try_for_each(|list| sorted.advance(list))?;
         Ok(sorted)
     }

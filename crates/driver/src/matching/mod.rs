@@ -5,33 +5,40 @@
 //! each piece's matches, so that findings, baselines and quarantine need nothing special.
 
 mod comparable;
+mod distinct;
 mod first_pass;
-mod ids;
 pub(crate) mod index;
 mod keys;
 mod matcher;
 mod store;
+mod strings;
+mod transformation;
+mod twins;
 
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
 use sudoku_audit_core::Solver;
 
+pub(crate) use comparable::ensure_comparable;
+pub(crate) use distinct::{Distinct, KeyCounter};
 pub(crate) use keys::{Key, Keys, KeysAndIds};
 pub(crate) use matcher::{Matched, Matcher};
 
 use self::first_pass::FirstPass;
-use self::ids::IdLog;
 use self::index::{Index, Lookup};
 use self::matcher::Sorted;
+use self::strings::StringLog;
+use self::twins::Filing;
 use crate::choices::Match;
 use crate::engine::{Engine, Inputs};
-use crate::finding::{Origin, Place};
+use crate::finding::{Origin, Place, Twin};
 use crate::lock::lock;
 use crate::plan::MatchPlan;
 use crate::problem::{Result, bail};
+use crate::record::Records;
 use crate::summary::Summary;
-use crate::words::counted;
+use crate::words::{counted, decode};
 
 /// Every match, ready to be handed out piece by piece.
 pub(crate) struct Matches {
@@ -40,7 +47,10 @@ pub(crate) struct Matches {
     pub first_audited: u64,
     /// Each input, with the ordinal of its first record. Ordinals count through all inputs.
     origins: Vec<(u64, Arc<Origin>)>,
-    ids: IdLog,
+    ids: StringLog,
+    /// `None` if no finding is to have its twin.
+    grids: Option<StringLog>,
+    solver: Solver,
     lookup: Lookup,
     remaining: Mutex<Remaining>,
 }
@@ -66,9 +76,11 @@ impl Matches {
         inputs: &Inputs,
         plan: &MatchPlan,
         solver: Solver,
+        wants_twins: bool,
         summary: &mut Summary,
     ) -> Result<Matches> {
-        let keys = KeysAndIds(Keys { kind: plan.kind, solver });
+        let keeps_grids = wants_twins && plan.kind != Match::Exact;
+        let keys = Filing { keys: KeysAndIds(Keys { kind: plan.kind, solver }), keeps_grids };
         let mut pass = FirstPass::new(engine, plan, summary);
         for (named, paths) in &plan.references {
             add_reference(engine, inputs, (named, paths), &keys, &mut pass)
@@ -82,13 +94,23 @@ impl Matches {
         }
         pass.start_inputs();
         engine.pass(inputs, &keys, &mut pass)?;
-        pass.look_up()?;
+        pass.refusal.clone().and_then(|()| pass.look_up())?;
 
         // The braces free the rest before the matcher needs the room.
-        let FirstPass { matcher, pieces, origins, ids, lookup, .. } = { pass };
+        let FirstPass { matcher, pieces, origins, ids, grids, lookup, .. } = { pass };
         let sorted = matcher.resolve(engine, references, plan.finds_duplicates)?;
         let remaining = Mutex::new(Remaining { sorted, pieces: pieces.into_iter(), ordinal: references });
-        Ok(Matches { kind: plan.kind, first_audited: references, origins, ids, lookup, remaining })
+        let grids = wants_twins.then_some(grids);
+        Ok(Matches {
+            kind: plan.kind,
+            first_audited: references,
+            origins,
+            ids,
+            grids,
+            solver,
+            lookup,
+            remaining,
+        })
     }
 
     /// The matches of the next piece. The second pass cuts the same pieces as the first.
@@ -103,11 +125,16 @@ impl Matches {
         Ok(Share { records, matched })
     }
 
+    /// What links a record of a batch to the one with this ordinal.
+    pub fn twin(&self, ordinal: u64, records: &Records<'_>, index: usize) -> Option<Twin> {
+        twins::evidence(records, index, self.grids.as_ref()?.get(ordinal), self.kind, self.solver)
+    }
+
     pub fn place(&self, ordinal: u64) -> Result<Place> {
         let (first, origin) = &self.origins[self.origins.partition_point(|&(first, _)| first <= ordinal) - 1];
         let id = match self.lookup.locate(ordinal) {
             Some((index, record)) => index.id(record)?,
-            None => self.ids.get(ordinal),
+            None => self.ids.get(ordinal).as_deref().map(decode),
         };
         Ok(Place { origin: Arc::clone(origin), record: ordinal - first + 1, id })
     }
@@ -118,7 +145,7 @@ fn add_reference(
     engine: &Engine,
     inputs: &Inputs,
     (named, paths): (&Path, &[PathBuf]),
-    keys: &KeysAndIds,
+    keys: &Filing,
     pass: &mut FirstPass<'_>,
 ) -> Result<()> {
     let (indexes, files): (Vec<_>, Vec<_>) = paths.iter().cloned().partition(|path| Index::is_at(path));

@@ -7,6 +7,7 @@ use std::sync::{PoisonError, RwLock};
 use bytemuck::Pod;
 use memmap2::MmapMut;
 
+use super::keys::Key;
 use crate::prefetch::prefetch;
 use crate::problem::Result;
 use crate::source::read_exact_at;
@@ -112,6 +113,33 @@ impl<T: Pod> List<T> {
             block: Vec::new(),
             next: 0,
         }
+    }
+}
+
+/// Lists into which items are dealt by some bits of their keys.
+pub(super) struct Partitions<T> {
+    pub store: Store,
+    pub lists: Vec<List<T>>,
+    /// What is left for working on them.
+    pub spare_bytes: usize,
+}
+
+impl<T: Pod> Partitions<T> {
+    const COUNT: usize = 256;
+
+    /// Half of the memory holds blocks, a quarter is spare, and the rest is for each list's open block.
+    pub fn new(memory: usize) -> Partitions<T> {
+        let store = Store::new(memory / 2, (memory / 16 / Self::COUNT).clamp(768, 24 << 10));
+        Partitions {
+            lists: (0..Self::COUNT).map(|_| List::new(&store)).collect(),
+            store,
+            spare_bytes: memory / 4,
+        }
+    }
+
+    #[inline]
+    pub fn push(&mut self, key: Key, item: T) -> Result<()> {
+        self.lists[key.0[1] as usize % Self::COUNT].push(item, &self.store)
     }
 }
 

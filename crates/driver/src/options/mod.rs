@@ -45,10 +45,10 @@ pub struct Options {
 #[non_exhaustive]
 pub struct Checks {
     /// Require grids without blanks
-    #[arg(long)]
+    #[arg(long, hide_short_help = true)]
     pub complete: bool,
     /// Require a solution
-    #[arg(long)]
+    #[arg(long, hide_short_help = true)]
     pub solvable: bool,
     /// Require exactly one solution
     #[arg(long)]
@@ -57,7 +57,7 @@ pub struct Checks {
     #[arg(long)]
     pub minimal: bool,
     /// Guesses after which a search is undecided (default 1000000)
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", hide_short_help = true)]
     pub max_steps: Option<u64>,
     /// Report each record that matches an earlier one
     #[arg(long)]
@@ -69,28 +69,28 @@ pub struct Checks {
     #[arg(long = "match", value_name = "KIND")]
     pub matching: Option<Match>,
     /// Leave out reference records that cannot be compared, instead of stopping
-    #[arg(long)]
+    #[arg(long, hide_short_help = true)]
     pub allow_partial_reference: bool,
     /// Require a symmetric pattern of clues
-    #[arg(long, value_name = "KIND", num_args = 0..=1, require_equals = true, default_missing_value = "any")]
+    #[arg(long, value_name = "KIND", num_args = 0..=1, require_equals = true, default_missing_value = "any", hide_short_help = true)]
     pub symmetric: Option<Symmetry>,
     /// Report each puzzle that is rated above this, up to 7.5
     #[arg(long, value_name = "R", value_parser = parse_bound, help_heading = "Difficulty")]
     pub max_rating: Option<Rating>,
     /// Report each puzzle that is rated below this
-    #[arg(long, value_name = "R", value_parser = parse_bound, help_heading = "Difficulty")]
+    #[arg(long, value_name = "R", value_parser = parse_bound, help_heading = "Difficulty", hide_short_help = true)]
     pub min_rating: Option<Rating>,
     /// Check the ratings that are stored in this column
-    #[arg(long, value_name = "COLUMN", help_heading = "Difficulty")]
+    #[arg(long, value_name = "COLUMN", help_heading = "Difficulty", hide_short_help = true)]
     pub rating_column: Option<String>,
     /// Check the grades that are stored in this column, such as easy or hard
-    #[arg(long, value_name = "COLUMN", help_heading = "Difficulty")]
+    #[arg(long, value_name = "COLUMN", help_heading = "Difficulty", hide_short_help = true)]
     pub grade_column: Option<String>,
     /// The ratings that a grade stands for; either end may be left out (repeatable)
-    #[arg(long, value_name = "NAME=LOW..HIGH", help_heading = "Difficulty")]
+    #[arg(long, value_name = "NAME=LOW..HIGH", help_heading = "Difficulty", hide_short_help = true)]
     pub grade: Vec<Grade>,
     /// The ladder: se for Sudoku Explainer's (default), or exchange for the Sudoku Exchange bank's
-    #[arg(long, value_name = "NAME", value_parser = parse_scale, help_heading = "Difficulty")]
+    #[arg(long, value_name = "NAME", value_parser = parse_scale, help_heading = "Difficulty", hide_short_help = true)]
     pub scale: Option<Scale>,
 }
 
@@ -100,7 +100,7 @@ pub struct Checks {
 #[non_exhaustive]
 pub struct InputOptions {
     /// The format, where it should not be recognised from the content
-    #[arg(long, value_name = "NAME")]
+    #[arg(long, value_name = "NAME", hide_short_help = true)]
     pub format: Option<Format>,
     /// The column or JSON key of the puzzle, by name or number from 1
     #[arg(long, value_name = "COLUMN")]
@@ -109,16 +109,16 @@ pub struct InputOptions {
     #[arg(long, value_name = "COLUMN")]
     pub solution_column: Option<String>,
     /// The column of the stored number of clues, or `none`
-    #[arg(long, value_name = "COLUMN")]
+    #[arg(long, value_name = "COLUMN", hide_short_help = true)]
     pub clues_column: Option<String>,
     /// The column of each record's own name, or `none`
-    #[arg(long, value_name = "COLUMN")]
+    #[arg(long, value_name = "COLUMN", hide_short_help = true)]
     pub id_column: Option<String>,
     /// Solutions or predictions, paired with the puzzles record by record
     #[arg(long, value_name = "INPUT", value_hint = ValueHint::AnyPath)]
     pub solutions: Option<PathBuf>,
     /// The one table, view or sheet to read
-    #[arg(long, value_name = "NAME")]
+    #[arg(long, value_name = "NAME", hide_short_help = true)]
     pub table: Option<String>,
     /// The cells to a side.
     #[arg(skip)]
@@ -127,37 +127,37 @@ pub struct InputOptions {
     #[arg(skip)]
     pub any_size: bool,
     /// The cells to a side, from 4 to 16; `any` lets each record have its own
-    #[arg(id = "size", long, value_name = "N|any", value_parser = parse_sizes)]
+    #[arg(id = "size", long, value_name = "N|any", value_parser = parse_sizes, hide_short_help = true)]
     pub(crate) sizes: Option<Sizes>,
     /// The rows and columns of a box (default the squarest, and wider than high)
-    #[arg(long = "box", value_name = "HxW", value_parser = parse_box)]
+    #[arg(long = "box", value_name = "HxW", value_parser = parse_box, hide_short_help = true)]
     pub boxes: Option<(usize, usize)>,
     /// Extra units: classic, x, hyper or x,hyper
     #[arg(long, value_name = "NAME", value_parser = parse_variant)]
     pub variant: Option<Variant>,
     /// The column of each record's variant, or `none`
-    #[arg(long, value_name = "COLUMN")]
+    #[arg(long, value_name = "COLUMN", hide_short_help = true)]
     pub variant_column: Option<String>,
     /// Jigsaw regions in place of boxes: one label for each cell
-    #[arg(long, value_name = "MAP")]
+    #[arg(long, value_name = "MAP", hide_short_help = true)]
     pub regions: Option<String>,
     /// The column of each record's regions, or `none`
-    #[arg(long, value_name = "COLUMN")]
+    #[arg(long, value_name = "COLUMN", hide_short_help = true)]
     pub regions_column: Option<String>,
     /// How cells are written
-    #[arg(long, value_name = "NAME")]
+    #[arg(long, value_name = "NAME", hide_short_help = true)]
     pub symbols: Option<Alphabet>,
     /// The delimiter: one character, `tab` or `space`
-    #[arg(long, value_name = "CHAR", value_parser = parse_delimiter)]
+    #[arg(long, value_name = "CHAR", value_parser = parse_delimiter, hide_short_help = true)]
     pub delimiter: Option<u8>,
     /// Whether text starts with a header: yes or no
-    #[arg(long, value_name = "YES|NO", value_parser = clap::builder::BoolishValueParser::new(), hide_possible_values = true)]
+    #[arg(long, value_name = "YES|NO", value_parser = clap::builder::BoolishValueParser::new(), hide_possible_values = true, hide_short_help = true)]
     pub header: Option<bool>,
     /// The text encoding
-    #[arg(long, value_name = "NAME")]
+    #[arg(long, value_name = "NAME", hide_short_help = true)]
     pub encoding: Option<Encoding>,
     /// Skip the files in folders and archives that match (repeatable)
-    #[arg(long, value_name = "GLOB")]
+    #[arg(long, value_name = "GLOB", hide_short_help = true)]
     pub exclude: Vec<String>,
 }
 
@@ -176,7 +176,7 @@ pub struct Policy {
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     pub baseline: Option<PathBuf>,
     /// Stop at the first finding beyond the policy
-    #[arg(long)]
+    #[arg(long, hide_short_help = true)]
     pub fail_fast: bool,
     /// Make any warning an error, with exit status 2
     #[arg(long)]
@@ -192,14 +192,14 @@ pub struct EngineOptions {
     #[arg(long, value_name = "N", value_parser = parse_threads)]
     pub threads: Option<usize>,
     /// The instruction set: auto, scalar, avx2, avx512 or neon
-    #[arg(long, value_name = "NAME", default_value = "auto", value_parser = parse_kernel)]
+    #[arg(long, value_name = "NAME", default_value = "auto", value_parser = parse_kernel, hide_short_help = true)]
     pub kernel: Kernel,
     /// Whether to map files. If one shrinks meanwhile, the process gets a SIGBUS, so a library caller
     /// should opt in only for files that it controls.
-    #[arg(long = "no-mmap", action = clap::ArgAction::SetFalse, help = "Read files instead of mapping them", long_help = None)]
+    #[arg(long = "no-mmap", action = clap::ArgAction::SetFalse, help = "Read files instead of mapping them", long_help = None, hide_short_help = true)]
     pub mmap: bool,
     /// Memory for buffers and for matching, as in 512M (default a quarter of the machine's)
-    #[arg(long, value_name = "SIZE", value_parser = parse_bytes)]
+    #[arg(long, value_name = "SIZE", value_parser = parse_bytes, hide_short_help = true)]
     pub memory: Option<u64>,
     /// For tests, which show that it changes nothing.
     #[arg(long, hide = true, value_parser = parse_bytes)]
@@ -215,11 +215,11 @@ pub struct OutputOptions {
     /// Write every finding as JSON Lines; - is standard output
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     pub findings: Option<PathBuf>,
-    /// Write a .json, .html, .xml (JUnit) or .prom (Prometheus) report (repeatable)
+    /// Write a .html, .md, .json, .xml or .prom report, or github:- (repeatable)
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath, value_parser = PathBufValueParser::new().try_map(Report::new))]
     pub report: Vec<Report>,
     /// Label the summary and every Prometheus sample (repeatable)
-    #[arg(long, value_name = "KEY=VALUE")]
+    #[arg(long, value_name = "KEY=VALUE", hide_short_help = true)]
     pub label: Vec<Label>,
     /// Write the records without a finding, in the format that the extension names; DIR/ gets a file for each input
     #[arg(long, value_name = "FILE", value_hint = ValueHint::AnyPath)]
@@ -231,6 +231,6 @@ pub struct OutputOptions {
     #[arg(long, value_name = "FILE", value_hint = ValueHint::AnyPath)]
     pub rejects: Option<PathBuf>,
     /// Record today's findings as a baseline
-    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath, hide_short_help = true)]
     pub write_baseline: Option<PathBuf>,
 }

@@ -36,7 +36,7 @@ impl Options {
         }
         let mut inputs = self.input.plan(paths)?;
         for (role, column) in
-            Role::LABELS.into_iter().zip([&self.checks.rating_column, &self.checks.grade_column])
+            [(Role::Rating, &self.checks.rating_column), (Role::Grade, &self.checks.grade_column)]
         {
             inputs.hints.columns[role] = column.clone().map_or(Asked::Nothing, Asked::Column);
         }
@@ -74,6 +74,7 @@ impl Checks {
             Solver::new().kernel(kernel).max_steps(self.max_steps.unwrap_or(Solver::DEFAULT_MAX_STEPS));
         CheckPlan {
             codes,
+            kernel,
             solver,
             rating: self.rating_plan(solver),
             symmetry: self.symmetric,
@@ -107,7 +108,7 @@ impl InputOptions {
         if hints.is_any_size && solutions.is_some() {
             bail!("--size any does not combine with --solutions; store each solution beside its puzzle");
         }
-        Ok(InputPlan { paths: paths.to_vec(), solutions, exclusions, hints })
+        Ok(InputPlan { paths: paths.to_vec(), solutions, exclusions, hints, stdin: None })
     }
 
     /// The boxes or the regions that the options give.
@@ -144,7 +145,7 @@ impl InputOptions {
                 Role::Variant => &self.variant_column,
                 Role::Regions if self.regions_column.is_none() && shape.is_none() => &self.regions,
                 Role::Regions => &self.regions_column,
-                Role::Rating | Role::Grade => &None,
+                Role::Rating | Role::Grade | Role::Group => &None,
             };
             Asked::of(option.as_deref())
         };
@@ -155,7 +156,12 @@ impl InputOptions {
             table: self.table.clone(),
             size: size.or(shape.as_ref().map(Geometry::size).filter(|_| !is_any_size)),
             is_any_size,
-            rules: Rules { variant: self.variant.unwrap_or_default(), shape },
+            rules: Rules {
+                variant: self.variant.unwrap_or_default(),
+                settles_variant: self.variant.is_some() || asked(Role::Variant) == Asked::Off,
+                settles_regions: self.regions.is_some() || asked(Role::Regions) == Asked::Off,
+                shape,
+            },
             alphabet: self.symbols,
             delimiter: self.delimiter,
             header: self.header,

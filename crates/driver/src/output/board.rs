@@ -80,7 +80,22 @@ impl Board {
         let others = stored
             .chain(solutions)
             .filter_map(|(caption, text)| Board::new(caption, text, puzzle, &evidence.cells, geometry));
-        Board::new("puzzle", puzzle, puzzle, puzzle_marks, geometry).into_iter().chain(others).collect()
+        let twin = evidence.twin.as_ref().and_then(|twin| {
+            let with_variant = |own: Geometry| own.with_variant(geometry?.variant()).ok();
+            let own = twin.regions.as_ref().and_then(|map| Geometry::from_regions(map.as_bytes()).ok());
+            Board::new(
+                "its twin",
+                &twin.grid,
+                &twin.grid,
+                &[],
+                own.and_then(with_variant).as_ref().or(geometry),
+            )
+        });
+        Board::new("puzzle", puzzle, puzzle, puzzle_marks, geometry)
+            .into_iter()
+            .chain(others)
+            .chain(twin)
+            .collect()
     }
 
     pub fn side(&self) -> usize {

@@ -25,6 +25,10 @@ impl Sink for FindingsFile {
         u64::MAX
     }
 
+    fn wants_twins(&self) -> bool {
+        true
+    }
+
     fn take(&mut self, finding: &Finding) -> Result<()> {
         self.file.write(self.line.of(finding))
     }
@@ -35,7 +39,7 @@ struct JsonLine(Vec<u8>);
 
 impl JsonLine {
     fn of(&mut self, Finding { place, line, code, message, evidence, known }: &Finding) -> &[u8] {
-        let Evidence { grid, text, stored_solution, cells, solutions, matches, difficulty, geometry } =
+        let Evidence { grid, text, stored_solution, cells, solutions, matches, twin, difficulty, geometry } =
             evidence;
         self.0.clear();
         self.raw("{").place(place).raw(",\"line\":");
@@ -53,9 +57,10 @@ impl JsonLine {
         if let Some(place) = matches {
             self.raw(",\"matches\":{").place(place).raw("}");
         }
-        if difficulty.is_some() || geometry.is_some() {
+        if twin.is_some() || difficulty.is_some() || geometry.is_some() {
             // These findings are slow to make anyway.
             let rest = Evidence {
+                twin: twin.clone(),
                 difficulty: difficulty.clone(),
                 geometry: geometry.clone(),
                 ..Evidence::default()
@@ -125,7 +130,7 @@ mod tests {
 
     use super::*;
     use crate::code::Code;
-    use crate::finding::RatingEvidence;
+    use crate::finding::{RatingEvidence, Transformation, Twin};
 
     #[test]
     fn a_line_is_what_serde_writes() {
@@ -151,6 +156,11 @@ mod tests {
                 solutions: (0..rng.u8(..3)).map(|_| text(rng)).collect(),
                 geometry: rng.bool().then(|| Box::new(Geometry::from_boxes(3, 2).unwrap())),
                 matches: rng.bool().then(|| place(rng)),
+                twin: rng.bool().then(|| {
+                    let (transpose, rows, columns, digits, of_solutions) = Default::default();
+                    let transformation = Transformation { transpose, rows, columns, digits, of_solutions };
+                    Box::new(Twin { grid: text(rng), regions: maybe(rng), transformation })
+                }),
                 difficulty: rng
                     .bool()
                     .then(|| Box::new(RatingEvidence { rating: text(rng), ..Default::default() })),

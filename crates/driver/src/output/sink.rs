@@ -8,6 +8,10 @@ use crate::problem::Result;
 pub(crate) trait Sink: Send {
     /// How many of each code it needs. It may be given more.
     fn max_findings(&self) -> u64;
+    /// Whether it needs the grid of the record that a finding matches, which costs room for every record's.
+    fn wants_twins(&self) -> bool {
+        false
+    }
     fn take(&mut self, finding: &Finding) -> Result<()>;
 }
 

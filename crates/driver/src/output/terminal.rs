@@ -17,7 +17,7 @@ pub(super) const BOLD: Style = Style::new().bold();
 pub(super) const FAINT: Style = Style::new().dimmed();
 pub(crate) const BAD: Style = AnsiColor::Red.on_default().bold();
 pub(crate) const GOOD: Style = AnsiColor::Green.on_default().bold();
-const WARNING: Style = AnsiColor::Yellow.on_default().bold();
+pub(super) const WARNING: Style = AnsiColor::Yellow.on_default().bold();
 /// The summary lists so many inputs, skipped files or warnings. The JSON has all.
 const LISTED: usize = 20;
 
@@ -125,7 +125,7 @@ fn describe(input: &InputSummary, noun: &str) -> String {
 }
 
 /// What was not checked in an input, in words.
-pub(super) fn unchecked(input: &InputSummary) -> Option<String> {
+pub(crate) fn unchecked(input: &InputSummary) -> Option<String> {
     let mut names = joined(input.unchecked.iter().take(LISTED).map(|name| printable(name)), ", ");
     names.extend(
         (input.unchecked.len() > LISTED).then(|| format!(", and {} more", input.unchecked.len() - LISTED)),
@@ -175,18 +175,20 @@ impl Overview<'_> {
     fn counts(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let summary = self.summary;
         let width = summary.findings.values().map(|&count| grouped(count).len()).max().unwrap_or(1);
-        for (code, &count) in &summary.findings {
-            let limit = summary.limits.iter().find(|limit| limit.name == code.name());
+        for (&code, &count) in &summary.findings {
             let style = if count == 0 {
                 Style::new()
-            } else if limit.is_some_and(|limit| !limit.passed) {
+            } else if summary.limit(code).is_some_and(|limit| !limit.passed) {
                 BAD
             } else {
                 WARNING
             };
-            let standing = limit.filter(|limit| limit.limit > 0 || summary.baseline.is_some());
-            let standing = standing.map(|limit| format!("  {}", limit.message)).unwrap_or_default();
-            writeln!(f, "  {style}{code:<18}  {:>width$}{style:#}{standing}", grouped(count))?;
+            let line = format!(
+                "  {style}{code:<18}  {:>width$}{style:#}  {}",
+                grouped(count),
+                summary.standing(code)
+            );
+            writeln!(f, "{}", line.trim_end())?;
         }
         if let Some(limit) = summary.limits.iter().find(|limit| limit.name == "min-records") {
             let style = if limit.passed { Style::new() } else { BAD };

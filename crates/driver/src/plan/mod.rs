@@ -6,6 +6,7 @@ mod outputs;
 mod rating;
 
 use std::path::PathBuf;
+use std::sync::{Arc, LazyLock};
 
 use sudoku_audit_core::{Kernel, Solver};
 
@@ -36,12 +37,15 @@ pub(crate) struct InputPlan {
     pub solutions: Option<PathBuf>,
     pub exclusions: Exclusions,
     pub hints: Hints,
+    /// What stands in for standard input.
+    pub stdin: Option<Arc<[u8]>>,
 }
 
 #[derive(Clone)]
 pub(crate) struct CheckPlan {
     /// The codes that any input is checked for. Those about stored values depend on the input.
     pub codes: Codes,
+    pub kernel: Kernel,
     pub solver: Solver,
     pub rating: Option<RatingPlan>,
     pub symmetry: Option<Symmetry>,
@@ -74,7 +78,10 @@ const MOST_THREADS_FOR_EACH_CORE: usize = 16;
 impl Machine {
     /// One thread for each core, unless a number is given.
     pub fn with_threads(threads: Option<usize>) -> Machine {
-        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        // Asking reads several files of the system.
+        static CORES: LazyLock<usize> =
+            LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from));
+        let cores = *CORES;
         Machine {
             kernel: Kernel::best(),
             threads: threads.unwrap_or(cores).clamp(1, cores * MOST_THREADS_FOR_EACH_CORE),

@@ -7,6 +7,7 @@ use std::str::FromStr;
 
 /// The labels that the metrics have of their own.
 const RESERVED_LABELS: [&str; 4] = ["status", "code", "limit", "state"];
+const DOCUMENT_KINDS: &str = "name a .html, .md or .json file, or put the kind in front, as in md:FILE";
 
 pub(crate) fn is_stdout(path: &Path) -> bool {
     ["-", "/dev/stdout", "/dev/fd/1", "/proc/self/fd/1"].iter().any(|name| path == Path::new(name))
@@ -54,6 +55,8 @@ impl OutputPlan {
 pub(crate) enum ReportKind {
     Json,
     Html,
+    Markdown,
+    Github,
     Junit,
     Prometheus,
 }
@@ -66,12 +69,15 @@ pub struct Report {
 }
 
 impl Report {
-    /// Takes `FILE`, whose extension is `.json`, `.html`, `.xml` (JUnit) or `.prom`, or else `KIND:FILE`.
+    /// Takes `FILE`, whose extension is `.json`, `.html`, `.md`, `.xml` (JUnit) or `.prom`, or else `KIND:FILE`.
+    /// `github:-` prints workflow annotations.
     pub fn new(path: impl Into<PathBuf>) -> Result<Report, String> {
         let path = path.into();
         let kind = |name: &str| match name.to_ascii_lowercase().as_str() {
             "json" => Some(ReportKind::Json),
             "html" | "htm" => Some(ReportKind::Html),
+            "md" | "markdown" => Some(ReportKind::Markdown),
+            "github" => Some(ReportKind::Github),
             "xml" | "junit" => Some(ReportKind::Junit),
             "prom" => Some(ReportKind::Prometheus),
             _ => None,
@@ -82,8 +88,19 @@ impl Report {
         let by_name = path.extension().and_then(OsStr::to_str).and_then(kind);
         let by_name = by_name.or(is_stdout(&path).then_some(ReportKind::Json));
         prefixed.or_else(|| Some(Report { kind: by_name?, path })).ok_or_else(|| {
-            "name a .json, .html, .xml or .prom file, or put the kind in front, as in prom:FILE".to_owned()
+            "name a .json, .html, .md, .xml or .prom file, or put the kind in front, as in github:-"
+                .to_owned()
         })
+    }
+
+    /// A report of `stats` or `bench`, which have fewer kinds.
+    pub(crate) fn of_document(path: PathBuf) -> Result<Report, String> {
+        Report::new(path).map_err(|_| DOCUMENT_KINDS.to_owned())?.if_document()
+    }
+
+    pub(crate) fn if_document(self) -> Result<Report, String> {
+        let is_known = matches!(self.kind, ReportKind::Html | ReportKind::Markdown | ReportKind::Json);
+        is_known.then_some(self).ok_or_else(|| DOCUMENT_KINDS.to_owned())
     }
 }
 

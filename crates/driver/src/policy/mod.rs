@@ -31,8 +31,16 @@ pub(crate) fn judge(limits: &Limits, summary: &mut Summary, new: &PerCode<u64>) 
         };
         let standing =
             if found > limit { format!("{} over", grouped(found - limit)) } else { "within".to_owned() };
-        let message = format!("{}, {standing} the limit of {allowed}", counted(found, noun));
-        summary.limits.push(Limit { name: code.name(), found, limit, passed: found <= limit, message });
+        let standing = format!("{standing} the limit of {allowed}");
+        let message = format!("{}, {standing}", counted(found, noun));
+        summary.limits.push(Limit {
+            name: code.name(),
+            found,
+            limit,
+            passed: found <= limit,
+            message,
+            standing,
+        });
     }
     if let Some(limit) = limits.min_records.filter(|_| summary.complete) {
         let found = summary.records;
@@ -41,8 +49,16 @@ pub(crate) fn judge(limits: &Limits, summary: &mut Summary, new: &PerCode<u64>) 
         } else {
             "no fewer than".to_owned()
         };
-        let message = format!("{}, {standing} the minimum of {}", counted(found, "record"), grouped(limit));
-        summary.limits.push(Limit { name: "min-records", found, limit, passed: found >= limit, message });
+        let standing = format!("{standing} the minimum of {}", grouped(limit));
+        let message = format!("{}, {standing}", counted(found, "record"));
+        summary.limits.push(Limit {
+            name: "min-records",
+            found,
+            limit,
+            passed: found >= limit,
+            message,
+            standing,
+        });
     }
     if limits.is_strict {
         summary.refuse_warnings();

@@ -123,7 +123,7 @@ impl<'a> Copies<'a> {
     /// `None` if the content is left out.
     fn work_for<'c>(&mut self, origin: &Origin, content: Content<'c>) -> Result<Option<Work<'a, 'c>>> {
         if let Some((parts, hints)) = self.contents.get(&origin.with_table(None).label()) {
-            return Ok(Some(Work::Records(content, parts.clone(), hints.clone())));
+            return Ok(Some(Work::Records(content, parts.clone(), Box::new(hints.clone()))));
         }
         if self.contents.is_empty() {
             return Ok(Some(Work::Empty(content)));
@@ -164,7 +164,7 @@ impl<'a> Copies<'a> {
 }
 
 enum Work<'a, 'c> {
-    Records(Content<'c>, Vec<Part<'a>>, Hints),
+    Records(Content<'c>, Vec<Part<'a>>, Box<Hints>),
     Side(SideArray<'c>, Option<Selection<'a>>),
     /// An input without records.
     Empty(Content<'c>),

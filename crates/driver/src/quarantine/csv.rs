@@ -13,17 +13,20 @@ use crate::record::{Cause, Field, Flaw, Presence, Records, Repair, Role, cells};
 use crate::rulings::Pile;
 use crate::words::{decode, joined, push_csv_text, quoted};
 
+/// A row has a start, and an end for its puzzle, solution, clues, id and each tag.
+const BOUNDS: usize = 5 + Role::TAGS.len();
+
 /// The fields of a piece's records.
 #[derive(Default)]
 pub(super) struct Rows {
     bytes: Vec<u8>,
     /// Where the puzzle, the solution, the clues, the id and the tags of each start and end, and its line.
-    rows: Vec<([usize; 9], u64)>,
+    rows: Vec<([usize; BOUNDS], u64)>,
 }
 
 impl Rows {
     pub fn add(&mut self, records: &Records<'_>, index: usize) {
-        let (out, mut bounds) = (&mut self.bytes, [0; 9]);
+        let (out, mut bounds) = (&mut self.bytes, [0; BOUNDS]);
         bounds[0] = out.len();
         bounds[1] = push_grid(out, Some(&records.puzzles), index);
         bounds[2] = push_grid(out, records.solutions.as_ref().map(|stored| &stored.field), index);
@@ -76,7 +79,7 @@ pub(super) struct Columns {
     pub solutions: Option<&'static str>,
     has_clues: bool,
     has_ids: bool,
-    has_tags: [bool; 4],
+    has_tags: [bool; Role::TAGS.len()],
 }
 
 impl Columns {

@@ -31,6 +31,9 @@ pub(crate) struct LeftOut {
     pub with_grids: Vec<String>,
     /// Those that are lists of clue counts, apart from the grids.
     pub with_counts: Vec<String>,
+    /// Those whose values name a variant, and those that have no value but the classic rules.
+    pub with_variants: Vec<String>,
+    pub classic: Vec<String>,
 }
 
 fn add_once(names: &mut Vec<String>, name: &str) {
@@ -47,8 +50,14 @@ impl LeftOut {
         }
     }
 
+    pub fn add_variant(&mut self, name: &str) {
+        add_once(&mut self.with_variants, name);
+    }
+
     pub fn merge(&mut self, later: &LeftOut) {
         self.with_counts.extend_from_slice(&later.with_counts);
+        later.with_variants.iter().for_each(|name| self.add_variant(name));
+        self.classic.extend_from_slice(&later.classic);
         later.names.iter().for_each(|name| add_once(&mut self.names, name));
         later.with_grids.iter().for_each(|name| add_once(&mut self.with_grids, name));
     }

@@ -15,11 +15,13 @@ use super::column::EXCERPT;
 use super::ids::FindId;
 use super::likeness::{Likeness, holds_grid, likeness};
 use super::records::{BATCH, Cause, Entries, Entry, Field, Position, Records, Solutions};
+use super::rules::{Tag, names_variant, states_variant};
 use super::schema::{Presence, Role, Schema};
 use super::spelling::Spelling;
 use super::table::Table;
 use super::value::Value;
 use super::{cells, maps};
+use crate::words::decode;
 
 /// Why a line is no record.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -234,6 +236,9 @@ impl<'a> Assembler<'a> {
                 _ => self.account.left_out.add("the header", true),
             }
         }
+        if why != Skip::Spacing && states_variant(text) {
+            self.account.left_out.add_variant(&decode(cells::trim(text)));
+        }
         self.account.extent.skipped += 1;
     }
 
@@ -241,6 +246,23 @@ impl<'a> Assembler<'a> {
     pub fn leave_out(&mut self, name: &str, text: &[u8]) {
         let resembles_grids = likeness(text, self.size()) >= Likeness::Near;
         self.account.left_out.add(name, resembles_grids);
+    }
+
+    /// Notes what all the values under a name that is not checked say of the rules.
+    pub fn leave_out_rules<'v>(
+        &mut self,
+        name: &str,
+        is_name_for_rules: bool,
+        values: impl Iterator<Item = &'v [u8]> + Clone,
+    ) {
+        let mut values = values.map(cells::bare);
+        if values.clone().any(|value| names_variant(value, is_name_for_rules)) {
+            self.account.left_out.add_variant(name);
+        } else if is_name_for_rules
+            && values.all(|value| value == b"false" || (!value.is_empty() && Tag::of(value).is_some()))
+        {
+            self.account.left_out.classic.push(name.to_owned());
+        }
     }
 
     /// Notes a list of clue counts that cannot be matched with the records.

@@ -34,7 +34,7 @@ pub(crate) use likeness::{
 pub(crate) use narrow::narrow;
 pub(crate) use records::{BATCH, Cause, Field, Flaw, Position, Records, Solutions, any_malformed};
 pub(crate) use repair::Repair;
-pub(crate) use rules::{Rules, Tag, describe};
+pub(crate) use rules::{Rules, Tag, describe, names_variant, states_variant};
 pub(crate) use schema::{Binding, PerRole, Presence, Role, Schema, UncheckedColumn};
 pub use spelling::Number;
 pub(crate) use spelling::{COMMON_SIZES, Spelling, one_hot, rare_sizes};

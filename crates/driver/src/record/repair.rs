@@ -17,16 +17,15 @@ pub(crate) struct Repair {
 impl Repair {
     pub fn changes(&self, role: Role) -> bool {
         match role {
-            Role::Puzzle | Role::Rating | Role::Grade | Role::Variant | Role::Regions => false,
             Role::Solution => self.solution.is_some(),
             Role::Clues => self.clues.is_some(),
+            _ => false,
         }
     }
 
     /// The text that replaces `old` in a role, unless that stays.
     pub fn text(&self, schema: &Schema, role: Role, old: &[u8]) -> Option<Vec<u8>> {
         match role {
-            Role::Puzzle | Role::Rating | Role::Grade | Role::Variant | Role::Regions => None,
             Role::Solution => Some(solution_text(self.solution.as_ref()?, schema, old)),
             Role::Clues => {
                 let example = schema.binding(role).map_or(&[][..], |binding| &binding.example);
@@ -34,6 +33,7 @@ impl Repair {
                 let fraction = if model.ends_with(b".0") { ".0" } else { "" };
                 Some(format!("{}{fraction}", self.clues?).into_bytes())
             }
+            _ => None,
         }
     }
 
@@ -61,12 +61,12 @@ impl Repair {
 
     fn numbers(&self, schema: &Schema, role: Role) -> Option<String> {
         match role {
-            Role::Puzzle | Role::Rating | Role::Grade | Role::Variant | Role::Regions => None,
             Role::Solution => {
                 let values = self.solution.as_ref()?.values().iter();
                 Some(joined(values.map(|&value| schema.spelling.number_of(value)), ","))
             }
             Role::Clues => Some(self.clues?.to_string()),
+            _ => None,
         }
     }
 }

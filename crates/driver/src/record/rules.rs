@@ -18,6 +18,9 @@ pub(crate) struct Rules {
     pub variant: Variant,
     /// The boxes or the regions of the grids of its size, unless a record has its own.
     pub shape: Option<Geometry>,
+    /// Whether an option gives the variant or turns stored ones off, and the same for the regions.
+    pub settles_variant: bool,
+    pub settles_regions: bool,
 }
 
 /// What the name of a variant says.
@@ -27,14 +30,41 @@ pub(crate) struct Tag {
     pub is_jigsaw: bool,
 }
 
+fn words(text: &[u8]) -> impl Iterator<Item = &[u8]> {
+    text.split(|byte| b" \t,;+&|/_-.:[]\"'".contains(byte)).filter(|word| !word.is_empty())
+}
+
+fn is(word: &[u8], names: &[&str]) -> bool {
+    names.iter().any(|name| word.eq_ignore_ascii_case(name.as_bytes()))
+}
+
+/// Whether a value says that the rules are not the classic ones. A lone `x` does so only under a name for rules.
+pub(crate) fn names_variant(text: &[u8], is_under_name: bool) -> bool {
+    /// A longer text is a remark.
+    const LONGEST: usize = 40;
+    const UNSUPPORTED: &[&str] =
+        &["killer", "knight", "antiknight", "antiking", "thermo", "kropki", "sandwich"];
+    let is_known = || Tag::of(text).is_some_and(|tag| tag.is_jigsaw || tag.variant != Variant::CLASSIC);
+    // Under another name, `killer` may be a level of difficulty.
+    let is_unsupported = || is_under_name && words(text).any(|word| is(word, UNSUPPORTED));
+    (2 - usize::from(is_under_name)..=LONGEST).contains(&text.len()) && (is_known() || is_unsupported())
+}
+
+/// Whether a title, a comment or a folder's name is like `Variant: diagonal` or `variant=x`.
+pub(crate) fn states_variant(text: &[u8]) -> bool {
+    let start = text.iter().position(u8::is_ascii_alphabetic).unwrap_or(0);
+    let mut parts = text[start..].splitn(2, |byte| b":=".contains(byte)).map(<[u8]>::trim_ascii);
+    parts.next().is_some_and(|key| is(key, &["variant", "rules"]))
+        && parts.next().is_some_and(|value| names_variant(value, true))
+}
+
 impl Tag {
     /// Reads words such as `Diagonal`, `x,hyper` or `Jigsaw Sudoku`, unless one of them is unknown.
     pub fn of(text: &[u8]) -> Option<Tag> {
-        let is =
-            |word: &[u8], names: &[&str]| names.iter().any(|name| word.eq_ignore_ascii_case(name.as_bytes()));
-        let mut words = text.split(|byte| b" \t,;+&|/_-[]\"'".contains(byte)).filter(|word| !word.is_empty());
-        let tag = words.try_fold(Tag::default(), |Tag { variant, is_jigsaw }, word| match word {
-            _ if is(word, &["classic", "standard", "normal", "sudoku"]) => Some(Tag { variant, is_jigsaw }),
+        let tag = words(text).try_fold(Tag::default(), |Tag { variant, is_jigsaw }, word| match word {
+            _ if is(word, &["classic", "standard", "normal", "sudoku", "variant"]) => {
+                Some(Tag { variant, is_jigsaw })
+            }
             _ if is(word, &["x", "diagonal", "xsudoku", "sudokux"]) => {
                 Some(Tag { variant: variant | Variant::X, is_jigsaw })
             }

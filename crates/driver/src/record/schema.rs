@@ -15,6 +15,7 @@ pub(crate) enum Role {
     Grade,
     Variant,
     Regions,
+    Group,
 }
 
 const ROLES: [(Role, &str); Role::COUNT] = [
@@ -25,14 +26,15 @@ const ROLES: [(Role, &str); Role::COUNT] = [
     (Role::Grade, "grade"),
     (Role::Variant, "variant"),
     (Role::Regions, "regions"),
+    (Role::Group, "group"),
 ];
 
 impl Role {
-    pub const COUNT: usize = 7;
-    /// These are read only where an option names their column, since banks rate on many scales.
-    pub const LABELS: [Role; 2] = [Role::Rating, Role::Grade];
+    pub const COUNT: usize = 8;
+    /// These are read only where an option names their column.
+    pub const LABELS: [Role; 3] = [Role::Rating, Role::Grade, Role::Group];
     /// Those, and what else a record may store that no check repairs.
-    pub const TAGS: [Role; 4] = [Role::Rating, Role::Grade, Role::Variant, Role::Regions];
+    pub const TAGS: [Role; 5] = [Role::Rating, Role::Grade, Role::Variant, Role::Regions, Role::Group];
 
     pub fn all() -> impl Iterator<Item = Role> {
         ROLES.iter().map(|&(role, _)| role)
@@ -44,7 +46,7 @@ impl Role {
 
     /// The option that names its column.
     pub fn flag(self) -> String {
-        format!("--{}-column", self.name())
+        if self == Role::Group { "--by".to_owned() } else { format!("--{}-column", self.name()) }
     }
 
     /// Whether its text is as long as a grid's.
@@ -143,6 +145,8 @@ pub(crate) struct UncheckedColumn {
     pub name: String,
     /// Whether its sample resembles grids.
     pub resembles_grids: bool,
+    /// Whether a value of its sample is the name of a variant.
+    pub names_variant: bool,
     /// Whether an option turned it off or it is a mask, so that grids in it are no surprise.
     pub is_excused: bool,
 }

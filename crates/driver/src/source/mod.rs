@@ -15,8 +15,10 @@ mod tar;
 #[cfg(feature = "zip")]
 mod zip;
 
+use std::io::{self, Cursor, Read};
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 
 pub(crate) use container::INDEX_MAGIC;
@@ -27,7 +29,7 @@ pub(crate) use file::FileReader;
 pub(crate) use file::{SharedFile, read_exact_at};
 pub(crate) use listing::{Exclusions, Found, ensure_one_stdin, expand, is_stdin};
 
-use self::access::{Access, open_stream};
+use self::access::Access;
 use self::container::Container;
 use self::content::Keeper;
 use self::file::Stamp;
@@ -51,9 +53,14 @@ pub(crate) struct Sources {
     /// Whether there will be more than one walk, so that streams must be kept.
     rereads: bool,
     watch: Arc<Watch>,
+    reached: AtomicUsize,
+    /// What stands in for standard input.
+    pub stdin: Option<Arc<[u8]>>,
 }
 
 struct Item {
+    /// The number of the path that stands for it.
+    path: usize,
     entry: Entry,
     /// How the first walk found the file, and how it read it. Later ones must cut it alike.
     first_visit: OnceLock<(Stamp, Access)>,
@@ -69,14 +76,26 @@ impl Sources {
         rereads: bool,
         watch: &Arc<Watch>,
     ) -> Sources {
-        let item = |entry| Item {
+        let item = |(path, entry)| Item {
+            path,
             entry,
             first_visit: OnceLock::new(),
             spooled: OnceLock::new(),
             keeper: Keeper::default(),
         };
-        let items = paths.iter().flat_map(|path| listing::list(path, exclusions)).map(item).collect();
-        Sources { items, exclusions: exclusions.clone(), may_map, rereads, watch: Arc::clone(watch) }
+        let list =
+            |(nth, path): (usize, &PathBuf)| std::iter::repeat(nth).zip(listing::list(path, exclusions));
+        let (items, reached) =
+            (paths.iter().enumerate().flat_map(list).map(item).collect(), AtomicUsize::new(0));
+        Sources {
+            items,
+            exclusions: exclusions.clone(),
+            may_map,
+            rereads,
+            watch: Arc::clone(watch),
+            reached,
+            stdin: None,
+        }
     }
 
     /// Other sources that are read in the same way, once.
@@ -107,11 +126,17 @@ impl Sources {
         inputs.map(|entry| (entry.path.as_path(), entry.member.as_deref()))
     }
 
+    /// The number of the path that a walk is at.
+    pub fn reached(&self) -> usize {
+        self.reached.load(Relaxed)
+    }
+
     pub fn walk(&self, visit: &mut Visit<'_>) -> ControlFlow<()> {
         let sizes = self.items.iter().map(|item| item.entry.bytes);
         self.watch.begin(sizes.sum::<Option<u64>>().unwrap_or(0));
         let mut done = 0;
         for item in &self.items {
+            self.reached.store(item.path, Relaxed);
             let origin = Origin { path: item.entry.path.to_string_lossy().into_owned(), ..Origin::default() };
             let walked = match &item.entry.found {
                 Found::Input(()) => self.open(item, &origin, visit),
@@ -131,10 +156,10 @@ impl Sources {
             (Some(kept), _) => kept,
             (None, Some(_)) => SharedFile::open(path, watch)?,
             (None, None) if self.rereads => {
-                item.spooled.get_or_init(|| SharedFile::spool(&mut open_stream(path)?, watch)).clone()?
+                item.spooled.get_or_init(|| SharedFile::spool(&mut self.open_stream(path)?, watch)).clone()?
             }
             (None, None) => {
-                let feed = Feed::stream(file::Counted(open_stream(path)?, watch));
+                let feed = Feed::stream(file::Counted(self.open_stream(path)?, watch));
                 return self.unwrap(
                     Content::streamed(feed, Vec::new(), watch),
                     member.as_deref(),
@@ -153,6 +178,13 @@ impl Sources {
             Some(_) => {}
         }
         walked
+    }
+
+    fn open_stream(&self, path: &Path) -> io::Result<Box<dyn Read + Send>> {
+        match self.stdin.clone().filter(|_| is_stdin(path)) {
+            Some(bytes) => Ok(Box::new(Cursor::new(bytes))),
+            None => access::open_stream(path),
+        }
     }
 
     /// `member` is the only one to read, if the content is an archive.

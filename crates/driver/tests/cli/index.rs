@@ -56,10 +56,20 @@ fn findings_are_those_that_the_files_give() {
         let audit = |references: &str| {
             folder.audit(&format!("tonight --duplicates --against other {references} {flags}"))
         };
-        let (ours, theirs) = (
-            audit(&format!("--against {index}")),
-            audit("--against named.csv --against few --against large"),
-        );
+        let [ours, theirs] =
+            [&format!("--against {index}"), "--against named.csv --against few --against large"].map(
+                |references| {
+                    let mut audit = audit(references);
+                    // An index keeps no grids.
+                    for finding in audit.findings.iter_mut().filter(|_| kind != "exact") {
+                        finding
+                            .as_object_mut()
+                            .unwrap()
+                            .retain(|key, _| !["twin", "transformation"].contains(&key.as_str()));
+                    }
+                    audit
+                },
+            );
         assert!(theirs.summary["findings"]["overlap"].as_u64().unwrap() >= 40);
         assert_eq!(
             (ours.findings, &ours.summary["reference_records"]),

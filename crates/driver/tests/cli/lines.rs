@@ -160,18 +160,27 @@ fn show_marks_faults_without_colour() {
         Folder::with("bank", each(|nth, p, s| format!("{p},{}\n", if nth == 30 { solution(0) } else { s })));
     folder.run(&format!("show {}", conflict(7))).assert_says(1, " 1 |[7] .  . | .  .  . | .  . [7]|");
     folder.run(&format!("show {}", puzzle(0).replace('.', "-"))).assert_says(0, "a unique solution, minimal");
-    folder
-        .run(&format!("show {}", ".".repeat(81)))
-        .assert_says(0, "multiple-solutions: two solutions differ");
+    let (empty, loose) = (".".repeat(81), solution(0).replacen(&solution(0)[..1], ".", 1));
+    for (grid, facts, flag, code) in [
+        (&empty, "several solutions", "--unique", "multiple-solutions: two solutions differ"),
+        (&loose, "not minimal", "--minimal", "not-minimal: the solution stays"),
+    ] {
+        let unasked = folder.run(&format!("show {grid}"));
+        unasked.assert_says(0, facts);
+        assert!(!unasked.stdout.contains('['), "{}", unasked.stdout);
+        folder.run(&format!("show {grid} {flag}")).assert_says(1, code);
+    }
     folder.run(&format!("show {}", &puzzle(0)[1..])).assert_says(1, "expected 81 cells, found 80");
-    folder.run("show bank --record 31").assert_says(1, "solution-mismatch");
+    let shown = folder.run("show bank --record 31");
+    shown.assert_says(1, "solution-mismatch");
+    assert!(shown.stdout.lines().last().unwrap().starts_with("fails: "), "{}", shown.stdout);
     folder.run("show bank --record 41").assert_refused("it has 40 records");
 }
 
 #[test]
 fn bench_and_completions() {
     let folder = Folder::with("bank", each(|_, p, _| format!("{p}\n")) + &conflict(1));
-    let results = folder.run("bench bank --count 200 --json").json();
+    let results = folder.run("bench bank --count 200 --runs 2 --json").json();
     let methods: Vec<_> =
         results["results"].as_array().unwrap().iter().map(|row| row["method"].as_str().unwrap()).collect();
     assert!(

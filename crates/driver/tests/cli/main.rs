@@ -28,11 +28,14 @@ mod policy;
 mod ratings;
 mod reading;
 mod references;
+mod reports;
 mod shortcuts;
 mod spellings;
+mod stats;
 mod support;
 #[cfg(feature = "default")]
 mod tables;
+mod twins;
 mod variants;
 #[cfg(feature = "default")]
 mod workbooks;

@@ -8,8 +8,8 @@ fn thousand() -> String {
 #[test]
 fn thresholds() {
     let text = thousand();
-    check(&text, "--allow conflict=3").assert_says(0, "3 findings, within the limit of 3");
-    check(&text, "--allow conflict=1").assert_says(1, "3 findings, 2 over the limit of 1");
+    check(&text, "--allow conflict=3").assert_says(0, "3  within the limit of 3");
+    check(&text, "--allow conflict=1").assert_says(1, "3  2 over the limit of 1");
     check(&text, "--allow conflict=0.3%").assert_says(0, "PASS");
     check(&text, "--allow conflict=0.29%").assert_says(1, "1 over the limit of 0.29% (2)");
     check(&text, "--allow malformed=9").assert_says(1, "FAIL");
@@ -89,7 +89,7 @@ fn configuration() {
     folder.run("check --config job/audit.toml").assert_says(0, "multiple-solutions");
     assert!(folder.read("job/summary").contains("\"pass\""));
     let overridden = folder.run("check --config job/audit.toml --allow conflict=0");
-    overridden.assert_says(1, "1 finding, within the limit of 10%");
+    overridden.assert_says(1, "1  within the limit of 10%");
     folder
         .run("check --config job/audit.toml other --min-records 1 --unset unique")
         .assert_says(0, "uniqueness was not checked");

@@ -248,6 +248,63 @@ fn cages_are_a_warning() {
 }
 
 #[test]
+fn rules_that_are_stated_and_not_applied_are_a_warning() {
+    let (grid, letters) = (puzzle(0), MAP.replace('1', "a"));
+    let files = [
+        json!({"variant": "anti-knight", "puzzles": [grid]}).to_string(),
+        json!({"puzzle": {"0": grid, "1": grid}, "variant": {"0": "x", "1": "classic"}}).to_string(),
+        json!({"puzzle": grid, "rules": {"diagonal": true}}).to_string(),
+        format!(
+            "{}{}",
+            format!("{}\n", json!({"puzzle": grid})).repeat(300),
+            json!({"puzzle": grid, "a": {"variant": "x"}})
+        ),
+        format!("puzzle,variant,rules\n{grid},classic,anti-knight\n"),
+        format!("puzzle,type\n{grid},Diagonal\n"),
+        format!("puzzle,regions\n{grid},map7\n"),
+        format!("{grid},windoku\n"),
+        format!("# Variant: x\n{grid}\n"),
+        format!("[[level]]\npuzzle = '{grid}'\nvariant = 'diagonal'\n"),
+        format!("const regions = '{letters}';\nconst puzzle = '{grid}';\n"),
+        format!("- puzzle: '{grid}'\n  meta:\n    variant: 'hyper'\n"),
+    ];
+    for file in files {
+        check(&file, "--strict").assert_refused("were not applied");
+        check(&file, "--strict --variant-column none --regions-column none").assert_says(0, "PASS");
+    }
+    Folder::with("all/variant=x/0", grid).run("check all --strict").assert_refused("were not applied");
+    let apart = json!({"puzzle": [grid, grid], "regions": [MAP, MAP]}).to_string();
+    check(apart, "").assert_refused("stand apart from their puzzles");
+
+    let harmless = [
+        json!({"variant": "Classic", "puzzles": [grid]}).to_string(),
+        format!("puzzle,level\n{grid},X\n{grid},killer\n"),
+        format!("const button = {{variant: 'outlined'}};\nconst puzzle = '{grid}';\n"),
+    ];
+    harmless.iter().for_each(|file| check(file, "--strict").assert_says(0, "PASS"));
+}
+
+#[test]
+fn a_column_of_maps_may_start_late_or_be_damaged() {
+    let (grid, clash) = (puzzle(0), fives([2, 27]));
+    let late = format!("puzzle,layout\n{}{clash},{MAP}\n", format!("{grid},\n").repeat(300));
+    audit(late, "").assert(301, &["302 conflict"]);
+    audit(format!("puzzle,layout\n{grid},{}\n", &MAP[1..]), "").assert(1, &["2 malformed"]);
+}
+
+#[test]
+fn a_reference_of_other_stored_rules_is_refused() {
+    let folder = Folder::with("x.csv", format!("puzzle,variant\n{},x\n", X[0][0]));
+    folder.write("classic.txt", &X[0][0]);
+    folder.run("index add x.index x.csv");
+    for args in
+        ["x.csv --against classic.txt", "classic.txt --against x.csv", "classic.txt --against x.index"]
+    {
+        folder.run(&format!("check {args}")).assert_refused("no 9×9 grids of these rules");
+    }
+}
+
+#[test]
 fn matching_joins_turns_and_never_other_rules() {
     let ([x, _], [jigsaw, _]) = (&X[0], &JIGSAW[0]);
     // Swapping the first two rows is a symmetry only of the classic rules.

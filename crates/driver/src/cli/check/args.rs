@@ -15,7 +15,7 @@ Examples:
   sudoku-audit check bank.csv.gz --unique --findings findings.jsonl
   sudoku-audit check test.parquet --against 'train-*.parquet'
   sudoku-audit check puzzles.npy --solutions predictions.npy
-  sudoku-audit check shards/ --strict --allow malformed=0.1% --clean clean.txt --report report.html
+  sudoku-audit check shards/ --strict --clean clean/ --report report.html
 
 Exit status: 0 if the data passes, 1 if it fails, 2 if the audit could not be finished.";
 
@@ -24,7 +24,7 @@ pub(super) const DEFAULT_SHOWN: u64 = 20;
 const SHARED_START: usize = 2;
 
 #[derive(clap::Args, Clone, Default)]
-#[command(after_help = EXAMPLES, args_override_self = true)]
+#[command(after_help = format!("{EXAMPLES}\n--help lists every option."), after_long_help = EXAMPLES, args_override_self = true)]
 pub(in crate::cli) struct Args {
     /// Files, folders, or - for standard input (the default when that is not a terminal)
     #[arg(value_name = "INPUT", value_hint = ValueHint::AnyPath)]
@@ -33,7 +33,7 @@ pub(in crate::cli) struct Args {
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     pub(super) config: Option<PathBuf>,
     /// Ignore this key of the configuration (repeatable)
-    #[arg(long, value_name = "KEY", requires = "config")]
+    #[arg(long, value_name = "KEY", requires = "config", hide_short_help = true)]
     pub(super) unset: Vec<String>,
     #[command(flatten)]
     pub(super) options: Options,
@@ -54,7 +54,7 @@ pub(super) struct Display {
     #[arg(long, short)]
     pub quiet: bool,
     /// When to use colour
-    #[arg(long, value_name = "WHEN", default_value = "auto")]
+    #[arg(long, value_name = "WHEN", default_value = "auto", hide_short_help = true)]
     pub color: ColorChoice,
 }
 

@@ -7,12 +7,13 @@ use std::path::{Path, PathBuf};
 use super::args::Args;
 use crate::choices::choice;
 use crate::options::{
-    parse_bound, parse_box, parse_bytes, parse_delimiter, parse_kernel, parse_scale, parse_sizes,
-    parse_threads, parse_variant,
+    Checks, InputOptions, parse_bound, parse_box, parse_bytes, parse_delimiter, parse_kernel, parse_scale,
+    parse_sizes, parse_threads, parse_variant,
 };
 use crate::plan::Report;
 use crate::problem::{Result, problem};
 use crate::source::is_stdin;
+use crate::stats::StatsOptions;
 use crate::words::{printable, suggestion};
 
 /// The value of a key.
@@ -52,46 +53,6 @@ impl Args {
             "config" => self.config = given.paths()?.pop(),
             "unset" => self.unset = given.all(str::parse)?,
 
-            "complete" => checks.complete = given.flag()?,
-            "solvable" => checks.solvable = given.flag()?,
-            "unique" => checks.unique = given.flag()?,
-            "minimal" => checks.minimal = given.flag()?,
-            "max-steps" => checks.max_steps = given.last(str::parse)?,
-            "duplicates" => checks.duplicates = given.flag()?,
-            "against" => checks.against = given.paths()?,
-            "match" => checks.matching = given.last(choice)?,
-            "allow-partial-reference" => checks.allow_partial_reference = given.flag()?,
-            "symmetric" => {
-                checks.symmetric = given
-                    .flag()
-                    .map(|is_set| is_set.then(Default::default))
-                    .or_else(|_| given.last(choice))?;
-            }
-            "max-rating" => checks.max_rating = given.last(parse_bound)?,
-            "min-rating" => checks.min_rating = given.last(parse_bound)?,
-            "rating-column" => checks.rating_column = given.last(str::parse)?,
-            "grade-column" => checks.grade_column = given.last(str::parse)?,
-            "scale" => checks.scale = given.last(parse_scale)?,
-
-            "format" => input.format = given.last(choice)?,
-            "puzzle-column" => input.puzzle_column = given.last(str::parse)?,
-            "solution-column" => input.solution_column = given.last(str::parse)?,
-            "id-column" => input.id_column = given.last(str::parse)?,
-            "clues-column" => input.clues_column = given.last(str::parse)?,
-            "solutions" => input.solutions = given.paths()?.pop(),
-            "table" => input.table = given.last(str::parse)?,
-            "size" => input.sizes = given.last(parse_sizes)?,
-            "box" => input.boxes = given.last(parse_box)?,
-            "variant" => input.variant = given.all(parse_variant)?.into_iter().reduce(|all, one| all | one),
-            "variant-column" => input.variant_column = given.last(str::parse)?,
-            "regions" => input.regions = given.last(str::parse)?,
-            "regions-column" => input.regions_column = given.last(str::parse)?,
-            "symbols" => input.symbols = given.last(choice)?,
-            "delimiter" => input.delimiter = given.last(parse_delimiter)?,
-            "header" => input.header = given.flag().map(Some).or_else(|_| given.last(yes_or_no))?,
-            "encoding" => input.encoding = given.last(choice)?,
-            "exclude" => input.exclude = given.all(str::parse)?,
-
             // What is there already was given more directly, and the last of a name wins.
             "allow" => drop(policy.allow.splice(..0, given.all(str::parse)?)),
             "grade" => drop(checks.grade.splice(..0, given.all(str::parse)?)),
@@ -117,10 +78,78 @@ impl Args {
             "max-shown" => display.max_shown = given.last(str::parse)?,
             "quiet" => display.quiet = given.flag()?,
             "color" => display.color = given.last(choice)?.unwrap_or_default(),
-            _ => return Ok(false),
+            _ => return Ok(assign_check(checks, key, given)? || assign_input(input, key, given)?),
         }
         Ok(true)
     }
+}
+
+fn assign_check(checks: &mut Checks, key: &str, given: &Given<'_>) -> Result<bool, String> {
+    match key {
+        "complete" => checks.complete = given.flag()?,
+        "solvable" => checks.solvable = given.flag()?,
+        "unique" => checks.unique = given.flag()?,
+        "minimal" => checks.minimal = given.flag()?,
+        "max-steps" => checks.max_steps = given.last(str::parse)?,
+        "duplicates" => checks.duplicates = given.flag()?,
+        "against" => checks.against = given.paths()?,
+        "match" => checks.matching = given.last(choice)?,
+        "allow-partial-reference" => checks.allow_partial_reference = given.flag()?,
+        "symmetric" => {
+            checks.symmetric =
+                given.flag().map(|is_set| is_set.then(Default::default)).or_else(|_| given.last(choice))?;
+        }
+        "max-rating" => checks.max_rating = given.last(parse_bound)?,
+        "min-rating" => checks.min_rating = given.last(parse_bound)?,
+        "rating-column" => checks.rating_column = given.last(str::parse)?,
+        "grade-column" => checks.grade_column = given.last(str::parse)?,
+        "scale" => checks.scale = given.last(parse_scale)?,
+        _ => return Ok(false),
+    }
+    Ok(true)
+}
+
+fn assign_input(input: &mut InputOptions, key: &str, given: &Given<'_>) -> Result<bool, String> {
+    match key {
+        "format" => input.format = given.last(choice)?,
+        "puzzle-column" => input.puzzle_column = given.last(str::parse)?,
+        "solution-column" => input.solution_column = given.last(str::parse)?,
+        "id-column" => input.id_column = given.last(str::parse)?,
+        "clues-column" => input.clues_column = given.last(str::parse)?,
+        "solutions" => input.solutions = given.paths()?.pop(),
+        "table" => input.table = given.last(str::parse)?,
+        "size" => input.sizes = given.last(parse_sizes)?,
+        "box" => input.boxes = given.last(parse_box)?,
+        "variant" => input.variant = given.all(parse_variant)?.into_iter().reduce(|all, one| all | one),
+        "variant-column" => input.variant_column = given.last(str::parse)?,
+        "regions" => input.regions = given.last(str::parse)?,
+        "regions-column" => input.regions_column = given.last(str::parse)?,
+        "symbols" => input.symbols = given.last(choice)?,
+        "delimiter" => input.delimiter = given.last(parse_delimiter)?,
+        "header" => input.header = given.flag().map(Some).or_else(|_| given.last(yes_or_no))?,
+        "encoding" => input.encoding = given.last(choice)?,
+        "exclude" => input.exclude = given.all(str::parse)?,
+        _ => return Ok(false),
+    }
+    Ok(true)
+}
+
+/// Sets an option that only `stats` has, and says whether there is such a key.
+pub(super) fn set_for_stats(
+    options: &mut StatsOptions,
+    key: &str,
+    setting: &Setting,
+) -> Result<bool, String> {
+    let given = Given { setting, folder: Path::new("") };
+    match key.replace('_', "-").as_str() {
+        "by" => options.by = given.last(str::parse)?,
+        "split" => options.split = given.all(str::parse)?,
+        "no-splits" => options.no_splits = given.flag()?,
+        "distinct" => options.distinct = given.flag()?,
+        "rate" => options.rate = given.flag()?,
+        _ => return Ok(false),
+    }
+    Ok(true)
 }
 
 struct Given<'a> {

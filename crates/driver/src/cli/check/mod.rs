@@ -17,7 +17,7 @@ pub use self::by_keys::run_by_keys;
 pub use self::keys::Setting;
 use super::signals::Signals;
 use super::{progress, stdio};
-use crate::output::report;
+use crate::output::json;
 use crate::output::terminal::{self, Console};
 use crate::plan::{Report, is_stdout};
 use crate::problem::{ProblemKind, Result, problem};
@@ -55,7 +55,7 @@ pub(super) fn run(
     }
     summary.errors_to_tell().for_each(terminal::complain);
     if display.json {
-        stdio::print(report::json(&summary).as_bytes())?;
+        stdio::print(json(&summary).as_bytes())?;
     }
     console.finish().map(|()| summary.status)
 }

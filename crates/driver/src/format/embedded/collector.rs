@@ -9,7 +9,7 @@ use crate::detect::{Fill, SAMPLE_ROWS, names};
 use crate::format::places::{Entry, NO_GRID, PlaceId};
 use crate::plan::Asked;
 use crate::problem::{Problem, ProblemKind, Result, bail};
-use crate::record::{Anchors, Assembler, PerRole, Role, Spelling, Value, holds_grid};
+use crate::record::{Anchors, Assembler, PerRole, Role, Spelling, Value, holds_grid, names_variant};
 
 pub(super) const COMMENTS: &str = "comments";
 pub(super) const OUTSIDE: &str = "text outside any value";
@@ -71,6 +71,17 @@ impl<'c, 'a> Collector<'c, 'a> {
         }
     }
 
+    /// Notes a value of no record that names a variant. Other values under such names are an app's own.
+    #[inline]
+    pub fn watch_for_variant(&mut self, outer: PlaceId, item: &Item, bytes: &[u8]) {
+        if item.field.kind == Kind::Text && !item.name.is_empty() && !item.is_record {
+            let ((place, meaning), text) = (self.ledger.member(outer, item.name(bytes)), item.text(bytes));
+            if meaning.is_about_variant && names_variant(text, true) {
+                self.assembler.leave_out_rules(&self.ledger.places.name(place), true, [text].into_iter());
+            }
+        }
+    }
+
     /// Makes a record of an item, if it resembles one or its place holds records.
     #[inline]
     pub fn take(&mut self, outer: &Open, item: &Item, bytes: &[u8]) -> Result<()> {
@@ -81,7 +92,12 @@ impl<'c, 'a> Collector<'c, 'a> {
         let id = if item.id.is_empty() && is_key_an_id { name } else { &bytes[item.id.clone()] };
         let is_in_place = is_in_place(outer, item, meaning, text);
         if !(item.is_record || (is_in_place && self.ledger.places.has_records(place))) {
+            self.watch_for_variant(outer.place, item, bytes);
             match item.look(bytes, self.spelling) {
+                _ if !text.is_empty() && meaning.tag_of(name, text) == Some(Role::Regions) => {
+                    self.leave_out(place, b"");
+                    return Ok(());
+                }
                 Look::Grid(_) => {}
                 Look::Prose if meaning.is_puzzle || (name.is_empty() && outer.frame != Frame::Block) => {}
                 Look::Prose => {

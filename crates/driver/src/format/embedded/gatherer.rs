@@ -151,6 +151,10 @@ impl<'g, 'a> Gatherer<'g, 'a> {
                 Some(ending.record(puzzle, solution, &self.evidence, &mut self.collector))
             }
             Content::NoGrid => {
+                ending
+                    .items
+                    .iter()
+                    .for_each(|item| self.collector.watch_for_variant(open.place, item, ending.bytes));
                 let ledger = &mut self.collector.ledger;
                 let rank =
                     |nth: usize| ledger.member(open.place, ending.items[nth].name(ending.bytes)).1.id_rank;

@@ -112,7 +112,7 @@ pub(super) struct Item {
     pub solution: Option<Field>,
     pub clues: Option<Field>,
     /// The text of each of [`Role::TAGS`](crate::record::Role::TAGS), where it has any.
-    pub tags: Option<Box<[Span; 4]>>,
+    pub tags: Option<Box<[Span; crate::record::Role::TAGS.len()]>>,
     /// Whether it was a frame that held one record.
     pub is_record: bool,
     /// That of a record's puzzle, so that the frames around it need not look again.

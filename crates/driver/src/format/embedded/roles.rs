@@ -29,6 +29,7 @@ pub(super) struct Meaning {
     pub is_clues: bool,
     /// The tag that it is, or for regions, that it is if it holds a map.
     tag: Option<Role>,
+    pub is_about_variant: bool,
     /// The lower, the surer it is the id.
     pub id_rank: Option<usize>,
     /// It says only what role a grid has, and so is no id of one.
@@ -54,6 +55,7 @@ impl Meaning {
         Meaning {
             asked,
             tag: asked.filter(|role| Role::TAGS.contains(role)).or(by_name),
+            is_about_variant: names::is_about_variant(name),
             is_puzzle: names::PUZZLE.is_in(name) && !may_be_solution && !mentions_id,
             is_grid: names::GRID.is(name),
             mentions_grids,

@@ -4,9 +4,9 @@ use std::borrow::Cow;
 use std::fmt;
 
 use super::cursor::{Container, Cursor, Fault, content, key_text};
-use crate::detect::late_role;
+use crate::detect::{late_role, names};
 use crate::record::{Assembler, PerRole, Position, Presence, Role, Schema, Skip, Value, cells};
-use crate::words::{joined, quoted};
+use crate::words::{decode, joined, quoted};
 
 /// One step into a value.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -201,9 +201,15 @@ impl<'a> Picked<'a, '_> {
         for (name, value, is_listed) in &self.unchecked {
             let text = content(value);
             if *is_listed {
-                assembler.watch(name, Value::Text(&text))
+                assembler.watch(name, Value::Text(&text));
             } else {
-                assembler.leave_out(name, &text)
+                assembler.leave_out(name, &text);
+                // The keys inside a late object are not read, and one of them may give the rules.
+                let object = if value.starts_with(b"{") { *value } else { &[] };
+                let strings = object.split(|&byte| byte == b'"').skip(1).step_by(2).map(decode);
+                for key in strings.filter(|key| names::tag(key).is_some()) {
+                    assembler.leave_out(&format!("{name}.{key}"), b"");
+                }
             }
         }
         let texts = PerRole::from_fn(|role| self.values[role].map(content).unwrap_or_default());

@@ -77,22 +77,7 @@ pub(super) fn of(head: &Head<'_>, hints: &Hints) -> Result<Option<Shape>> {
     };
 
     let mut hints = hints.clone();
-    let mut fields = Fields::of(&roots, depth, None);
-    let list = hints.columns[hints.sought].column().filter(|name| depth > 0 && fields.is_list_name(name));
-    let list = list.map(str::to_owned);
-    if list.is_some() {
-        hints.columns[hints.sought] = Asked::Nothing;
-        // The list may lie beyond the sample, and then its records are taken to be like the others.
-        let own = Fields::of(&roots, depth, list.as_deref());
-        if own.paths.is_empty() && hints.force == Force::OnTrial {
-            bail!("there is no such list");
-        }
-        fields = if own.paths.is_empty() { fields } else { own };
-    }
-    fields.add_asked(&hints);
-    if let [root] = &roots[..] {
-        fields.name_as_in(root);
-    }
+    let (fields, list) = fields_of(&roots, depth, &mut hints)?;
 
     let survey = Survey::of_columns(fields.samples, &hints);
     if !head.is_last && !survey.is_settled() {
@@ -123,6 +108,27 @@ pub(super) fn of(head: &Head<'_>, hints: &Hints) -> Result<Option<Shape>> {
         has_keys: fields.has_keys,
         document,
     }))
+}
+
+/// The fields of the records, and the list that they are in if an option names a list and not a key.
+fn fields_of(roots: &[Node<'_>], depth: usize, hints: &mut Hints) -> Result<(Fields, Option<String>)> {
+    let mut fields = Fields::of(roots, depth, None);
+    let list = hints.columns[hints.sought].column().filter(|name| depth > 0 && fields.is_list_name(name));
+    let list = list.map(str::to_owned);
+    if list.is_some() {
+        hints.columns[hints.sought] = Asked::Nothing;
+        // The list may lie beyond the sample, and then its records are taken to be like the others.
+        let own = Fields::of(roots, depth, list.as_deref());
+        if own.paths.is_empty() && hints.force == Force::OnTrial {
+            bail!("there is no such list");
+        }
+        fields = if own.paths.is_empty() { fields } else { own };
+    }
+    fields.add_asked(hints);
+    if let [root] = roots {
+        fields.name_as_in(root);
+    }
+    Ok((fields, list))
 }
 
 /// The values at the top of the sample.

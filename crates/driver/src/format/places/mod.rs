@@ -235,9 +235,19 @@ impl Places {
         let unchecked = self.all.iter().filter(|place| !place.held.is_empty() || place.has_dropped_some);
         for place in unchecked.filter(|place| !place.keys.is_empty()) {
             assembler.leave_out(&place.name(), b"");
+            let dropped = place.has_dropped_some.then_some(&b""[..]);
+            let values = place.held.iter().map(|(.., text)| &text[..]).chain(dropped);
+            assembler.leave_out_rules(&place.name(), names::is_about_variant(&place.name()), values);
             if pairs && place.held.len() > 1 && !place.has_content && names::CLUES.is(&place.name()) {
                 assembler.leave_out_counts(place.name());
             }
+        }
+        let are_maps = |place: &&Place| place.solved_lead > 0 && names::is_surely_regions(&place.name());
+        if let Some(maps) = self.all.iter().find(are_maps) {
+            let name = quoted(maps.name().as_bytes());
+            bail!(
+                "the region maps in {name} stand apart from their puzzles; store each in its puzzle's record"
+            );
         }
         let is_list =
             |&index: &usize| pairs && (self.all[index].records > 0 || self.all[index].has_lost_solutions());

@@ -78,7 +78,6 @@ struct Header {
     lengths: [u32; 1 + Role::COUNT],
     /// The form of each role's value, by its number.
     forms: [u8; Role::COUNT],
-    padding: [u8; 5],
 }
 
 /// A value without its text.

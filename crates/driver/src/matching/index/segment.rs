@@ -10,8 +10,8 @@ use std::io::{self, Write};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::pages::{PAGE, PageReader, Pages, damaged};
-use crate::matching::ids::IdList;
 use crate::matching::keys::Key;
+use crate::matching::strings::Strings;
 use crate::problem::Result;
 use crate::source::read_exact_at;
 use crate::words::decode;
@@ -48,7 +48,7 @@ pub(super) struct Segment {
 }
 
 /// `description` is empty unless the segment is the last of its source.
-pub(super) fn write(keys: &[Key], ids: &IdList, description: &[u8], out: &mut impl Write) -> io::Result<()> {
+pub(super) fn write(keys: &[Key], ids: &Strings, description: &[u8], out: &mut impl Write) -> io::Result<()> {
     let (sorted, key_of) = (sorted_tags(keys), |tagged: u64| keys[tagged as u32 as usize]);
     let mut body = Vec::with_capacity(sorted.len() * (NUMBER + REST + 1) as usize + ids.bytes.len());
     let mut firsts: Vec<u64> = Vec::with_capacity(sorted.len());

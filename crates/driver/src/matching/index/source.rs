@@ -1,8 +1,11 @@
 //! What an index remembers of one input.
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 
 use crate::finding::Origin;
+use crate::matching::keys::Family;
 
 /// One input that was added to an index.
 #[derive(Clone, Debug, Serialize)]
@@ -29,9 +32,9 @@ pub(crate) struct Description {
     pub(super) table: Option<String>,
     pub(super) failed: u64,
     pub(super) size: usize,
-    /// What differs from the classic rules, in words. It is null where the records may differ in size or rules.
-    #[serde(default = "classic")]
-    pub rules: Option<String>,
+    /// The sides and the rules of its records, unless all are classic ones of its size.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub(super) families: BTreeSet<Family>,
     /// Whether its grids are solved ones.
     pub solved: bool,
     pub(super) added: String,
@@ -39,11 +42,11 @@ pub(crate) struct Description {
     pub(super) digest: String,
 }
 
-fn classic() -> Option<String> {
-    Some(String::new())
-}
-
 impl Description {
+    pub fn families(&self) -> impl Iterator<Item = Family> {
+        self.families.iter().cloned().chain(self.families.is_empty().then(|| (self.size, String::new())))
+    }
+
     pub(super) fn source(&self, records: u64) -> Source {
         let Description { path, member, table, failed, size, added, .. } = self.clone();
         Source { origin: Origin { path, member, table }, records, failed, size, added }

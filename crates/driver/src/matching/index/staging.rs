@@ -1,5 +1,6 @@
 //! The segments of an add, in a file of their own until all its inputs have been read.
 
+use std::collections::BTreeSet;
 use std::fs::File;
 use std::io::Seek;
 use std::ops::{ControlFlow, Range};
@@ -16,10 +17,10 @@ use crate::engine::Merge;
 use crate::finding::Origin;
 use crate::format::Reading;
 use crate::matching::comparable::{ensure_comparable, uncomparable};
-use crate::matching::ids::IdList;
-use crate::matching::keys::Key;
+use crate::matching::keys::{Family, Key, Keyed};
+use crate::matching::strings::Strings;
 use crate::problem::{Problem, Result};
-use crate::record::{Extent, describe};
+use crate::record::Extent;
 use crate::words::counted;
 
 /// What a record costs while its segment is sorted and written, with a short id.
@@ -55,10 +56,11 @@ struct OpenSource {
     origin: Origin,
     /// Those that are in no segment yet.
     keys: Vec<Key>,
-    ids: IdList,
+    ids: Strings,
     records: u64,
     failed: u64,
     digest: Xxh3,
+    families: BTreeSet<Family>,
 }
 
 impl Staging {
@@ -83,7 +85,7 @@ impl Staging {
         let OpenSource { keys, ids, .. } = &mut self.open;
         let written = segment::write(keys, ids, description, &mut self.file);
         keys.clear();
-        *ids = IdList::default();
+        *ids = Strings::default();
         written
             .and_then(|()| self.file.stream_position())
             .map_err(|error| Problem::from(error).at(&self.name))
@@ -91,13 +93,18 @@ impl Staging {
 
     fn end_source(&mut self, reading: &Reading) -> Result<()> {
         let Origin { path, member, table } = self.open.origin.clone();
+        let size = reading.schema.spelling.size.side();
         let description = Description {
             path,
             member,
             table,
             failed: self.open.failed,
-            size: reading.schema.spelling.size.side(),
-            rules: reading.geometry().as_ref().map(describe),
+            size,
+            families: if self.open.families.iter().eq([&(size, String::new())]) {
+                BTreeSet::new()
+            } else {
+                self.open.families.clone()
+            },
             solved: reading.schema.seems_solved,
             added: humantime::format_rfc3339_seconds(SystemTime::now()).to_string(),
             digest: format!("{:032x}", self.open.digest.digest128()),
@@ -114,13 +121,19 @@ impl Staging {
     }
 }
 
-impl Merge<(Vec<Key>, IdList)> for Staging {
+impl Merge<Keyed> for Staging {
     fn open(&mut self, origin: &Arc<Origin>, reading: &Reading) -> Result<()> {
         self.open = OpenSource { origin: Origin::clone(origin), ..OpenSource::default() };
         self.written.clone().and(ensure_comparable(origin, reading, self.kind))
     }
 
-    fn piece(&mut self, (keys, ids): (Vec<Key>, IdList), _: Extent, _: Extent) -> Result<ControlFlow<()>> {
+    fn piece(
+        &mut self,
+        Keyed { keys, ids, families }: Keyed,
+        _: Extent,
+        _: Extent,
+    ) -> Result<ControlFlow<()>> {
+        self.open.families.extend(families);
         let mut bytes = Vec::with_capacity(size_of_val(&keys[..]));
         for (nth, &key) in keys.iter().enumerate() {
             if self.open.keys.len() == self.capacity

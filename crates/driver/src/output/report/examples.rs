@@ -8,12 +8,22 @@ use crate::problem::Result;
 /// The findings of each code that a report shows.
 const EXAMPLES: usize = 6;
 
-#[derive(Default)]
-pub(super) struct Examples(PerCode<Vec<Finding>>);
+pub(super) struct Examples {
+    kept: PerCode<Vec<Finding>>,
+    pub are_drawn: bool,
+}
 
 impl Examples {
+    pub fn new(are_drawn: bool) -> Examples {
+        Examples { kept: PerCode::default(), are_drawn }
+    }
+
+    pub fn all(&self) -> impl Iterator<Item = &Finding> {
+        Code::all().flat_map(|code| self.of(code))
+    }
+
     pub fn of(&self, code: Code) -> &[Finding] {
-        &self.0[code]
+        &self.kept[code]
     }
 }
 
@@ -22,8 +32,12 @@ impl Sink for Examples {
         EXAMPLES as u64
     }
 
+    fn wants_twins(&self) -> bool {
+        self.are_drawn
+    }
+
     fn take(&mut self, finding: &Finding) -> Result<()> {
-        let kept = &mut self.0[finding.code];
+        let kept = &mut self.kept[finding.code];
         if kept.len() < EXAMPLES && !finding.known {
             kept.push(finding.clone());
         }

@@ -4,6 +4,7 @@ use askama::Template;
 
 use super::charts::{self, Bar, GradeChart};
 use super::examples::Examples;
+use super::reasons::{LISTED, Reason, news, reasons};
 use crate::code::Code;
 use crate::finding::Finding;
 use crate::output::board::{Board, Square};
@@ -12,14 +13,13 @@ use crate::output::terminal;
 use crate::summary::{InputSummary, Summary};
 use crate::words::{grouped, joined, printable};
 
-/// The inputs, errors and warnings that the page lists.
-const LISTED: usize = 50;
-
 #[derive(Template)]
 #[template(path = "report.html")]
 struct Page<'a> {
     summary: &'a Summary,
     verdict: String,
+    reasons: Vec<Reason>,
+    news: Option<String>,
     notices: Vec<(&'static str, String)>,
     codes: Vec<CodeRow<'a>>,
     /// Those with most failed records first.
@@ -34,7 +34,7 @@ struct CodeRow<'a> {
     count: u64,
     share: String,
     state: &'static str,
-    standing: &'a str,
+    standing: String,
     examples: Vec<Example<'a>>,
 }
 
@@ -42,6 +42,8 @@ struct Example<'a> {
     finding: &'a Finding,
     boards: Vec<Board>,
     text: Option<String>,
+    /// How its twin becomes it.
+    link: Option<String>,
 }
 
 impl Page<'_> {
@@ -70,10 +72,9 @@ pub(super) fn render(summary: &Summary, examples: &Examples, census: &Census) ->
     let nothing = Census::default();
     let census = if summary.complete { census } else { &nothing };
     let code_row = |(&code, &count): (&Code, &u64)| {
-        let limit = summary.limits.iter().find(|limit| limit.name == code.name());
         let state = if count == 0 {
             "none"
-        } else if limit.is_some_and(|limit| !limit.passed) {
+        } else if summary.limit(code).is_some_and(|limit| !limit.passed) {
             "failed"
         } else {
             "allowed"
@@ -83,35 +84,25 @@ pub(super) fn render(summary: &Summary, examples: &Examples, census: &Census) ->
             ..0.01 => "< 0.01%".to_owned(),
             share => format!("{share:.2}%"),
         };
-        let standing = limit
-            .filter(|limit| limit.limit > 0 || summary.baseline.is_some())
-            .map_or("", |limit| &limit.message);
         CodeRow {
             code,
             count,
             share,
             state,
-            standing,
+            standing: summary.standing(code),
             examples: examples.of(code).iter().map(example).collect(),
         }
     };
-    let too_few = summary
-        .limits
-        .iter()
-        .filter(|limit| limit.name == "min-records" && !limit.passed)
-        .map(|limit| &limit.message);
-    let errors = summary.errors.iter().chain(too_few).map(|error| ("error", error));
     let warnings = summary.warnings.iter().map(|warning| ("warning", warning));
-    let notices = errors.chain(warnings).chain(summary.notes.iter().map(|note| ("note", note))).take(LISTED);
-    let mut inputs: Vec<&InputSummary> = summary.inputs.iter().collect();
-    inputs.sort_by_key(|input| std::cmp::Reverse(input.failed));
-    inputs.truncate(LISTED);
+    let notices = warnings.chain(summary.notes.iter().map(|note| ("note", note))).take(LISTED);
     let page = Page {
         summary,
         verdict: terminal::verdict(summary).1,
         notices: notices.map(|(kind, text)| (kind, printable(text).into_owned())).collect(),
         codes: summary.findings.iter().map(code_row).collect(),
-        inputs,
+        inputs: summary.worst_inputs(LISTED),
+        reasons: reasons(summary),
+        news: news(summary),
         clues: charts::clues(census),
         ratings: charts::ratings(census),
         grades: charts::grades(census),
@@ -123,5 +114,6 @@ fn example(finding: &Finding) -> Example<'_> {
     let is_in_message = matches!(finding.code, Code::ClueCount | Code::WrongGrade | Code::WrongRating);
     let text = finding.evidence.text.as_deref().filter(|text| !text.is_empty() && !is_in_message);
     let boards = Board::of(finding.code, &finding.evidence);
-    Example { finding, boards, text: text.map(|text| printable(text).into_owned()) }
+    let link = finding.evidence.twin.as_ref().map(|twin| twin.transformation.to_string());
+    Example { finding, boards, link, text: text.map(|text| printable(text).into_owned()) }
 }

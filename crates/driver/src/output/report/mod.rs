@@ -2,13 +2,17 @@
 
 mod charts;
 mod examples;
+mod github;
 mod html;
 mod junit;
+mod markdown;
 mod prometheus;
+mod reasons;
 
 use self::examples::Examples;
 use super::census::Census;
 use super::destination::{self, Destination};
+use super::document::json;
 use super::sink::Sink;
 use crate::plan::{Report, ReportKind};
 use crate::problem::Result;
@@ -23,7 +27,8 @@ pub(crate) struct Reports {
 
 impl Reports {
     pub fn new(all: Vec<Report>) -> Reports {
-        Reports { all, examples: Examples::default(), census: Census::default() }
+        let has_page = all.iter().any(|report| report.kind == ReportKind::Html);
+        Reports { all, examples: Examples::new(has_page), census: Census::default() }
     }
 
     /// A report that cannot be written should not come to light only after hours.
@@ -35,7 +40,7 @@ impl Reports {
 
     /// Where the findings go, and the counts for the charts, if a report shows them.
     pub(super) fn needs(&mut self) -> (Option<&mut dyn Sink>, Option<&mut Census>) {
-        let has_page = self.all.iter().any(|report| report.kind == ReportKind::Html);
+        let has_page = self.examples.are_drawn;
         (
             (!self.all.is_empty()).then_some(&mut self.examples as &mut dyn Sink),
             has_page.then_some(&mut self.census),
@@ -61,6 +66,8 @@ impl Reports {
         let text = match report.kind {
             ReportKind::Json => json(summary),
             ReportKind::Html => html::render(summary, &self.examples, &self.census),
+            ReportKind::Markdown => markdown::render(summary, &self.examples),
+            ReportKind::Github => github::render(summary, &self.examples),
             ReportKind::Junit => junit::render(summary, &self.examples),
             ReportKind::Prometheus => prometheus::render(summary),
         };
@@ -68,8 +75,4 @@ impl Reports {
         file.write(text.as_bytes())?;
         file.flush().map(|()| file)
     }
-}
-
-pub(crate) fn json(summary: &impl serde::Serialize) -> String {
-    serde_json::to_string_pretty(summary).expect("a summary has only string keys") + "\n"
 }

@@ -1,4 +1,4 @@
-//! The id of every record that was filed, so that a later twin can name it.
+//! A string of bytes for every record that was filed: its id or its grid, which a later twin's finding needs.
 
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::sync::Mutex;
@@ -9,21 +9,20 @@ use crate::lock::lock;
 use crate::problem::Result;
 use crate::record::Records;
 use crate::temporary;
-use crate::words::decode;
 
-/// The ids go to a temporary file once they take this part of the memory.
+/// The strings go to a temporary file once they take this part of the memory.
 const MEMORY_ONE_IN: usize = 16;
 
-/// The ids of some records that follow each other.
+/// The strings of some records that follow each other.
 #[derive(Default)]
-pub(crate) struct IdList {
+pub(crate) struct Strings {
     /// Where each ends in `bytes`, up to the last record that may have one.
     ends: Vec<u32>,
     pub(super) bytes: Vec<u8>,
 }
 
-impl IdList {
-    /// Where a record's id starts, and that of the one before it ends.
+impl Strings {
+    /// Where a record's string starts, and that of the one before it ends.
     #[inline]
     pub(super) fn start(&self, record: usize) -> u32 {
         self.ends[..record.min(self.ends.len())].last().copied().unwrap_or(0)
@@ -35,18 +34,18 @@ impl IdList {
         &self.bytes[self.start(record) as usize..self.start(record + 1) as usize]
     }
 
-    /// Gives a later record than any so far its id.
+    /// Gives a later record than any so far its string.
     #[inline]
-    pub(super) fn set(&mut self, record: usize, id: &[u8]) {
-        if !id.is_empty() {
+    pub(super) fn set(&mut self, record: usize, string: &[u8]) {
+        if !string.is_empty() {
             self.ends.resize(record, self.bytes.len() as u32);
-            self.bytes.extend_from_slice(id);
+            self.bytes.extend_from_slice(string);
             self.ends.push(self.bytes.len() as u32);
         }
     }
 
     /// Adds the ids of a batch that follows `before` records.
-    pub(super) fn add(&mut self, before: usize, records: &Records<'_>) {
+    pub(super) fn add_ids(&mut self, before: usize, records: &Records<'_>) {
         if records.has_ids() {
             self.ends.resize(before, self.bytes.len() as u32);
             for index in 0..records.len() {
@@ -57,38 +56,38 @@ impl IdList {
     }
 }
 
-/// Where the ids of a piece are stored: a zero, their ends, and their bytes.
+/// Where the strings of a piece are stored: a zero, their ends, and their bytes.
 struct Block {
     first_ordinal: u64,
     count: u64,
     offset: u64,
 }
 
-pub(super) struct IdLog {
+pub(super) struct StringLog {
     file: Mutex<SpooledTempFile>,
     blocks: Vec<Block>,
 }
 
-impl IdLog {
-    pub fn new(memory: usize) -> IdLog {
-        IdLog { file: Mutex::new(SpooledTempFile::new(memory / MEMORY_ONE_IN)), blocks: Vec::new() }
+impl StringLog {
+    pub fn new(memory: usize) -> StringLog {
+        StringLog { file: Mutex::new(SpooledTempFile::new(memory / MEMORY_ONE_IN)), blocks: Vec::new() }
     }
 
-    pub fn append(&mut self, first_ordinal: u64, ids: &IdList) -> Result<()> {
-        if ids.bytes.is_empty() {
+    pub fn append(&mut self, first_ordinal: u64, strings: &Strings) -> Result<()> {
+        if strings.bytes.is_empty() {
             return Ok(());
         }
         let file = &mut *lock(&self.file);
         self.blocks.push(Block {
             first_ordinal,
-            count: ids.ends.len() as u64,
+            count: strings.ends.len() as u64,
             offset: file.stream_position()?,
         });
-        let parts = [bytemuck::bytes_of(&0u32), bytemuck::cast_slice(&ids.ends), &ids.bytes];
+        let parts = [bytemuck::bytes_of(&0u32), bytemuck::cast_slice(&strings.ends), &strings.bytes];
         parts.iter().try_for_each(|part| file.write_all(part)).map_err(temporary::explain)
     }
 
-    pub fn get(&self, ordinal: u64) -> Option<String> {
+    pub fn get(&self, ordinal: u64) -> Option<Vec<u8>> {
         let block =
             self.blocks[..self.blocks.partition_point(|block| block.first_ordinal <= ordinal)].last()?;
         let nth = Some(ordinal - block.first_ordinal).filter(|&nth| nth < block.count)?;
@@ -99,8 +98,8 @@ impl IdLog {
         };
         let mut bounds = [0u32; 2];
         read_at(nth * width, bytemuck::cast_slice_mut(&mut bounds)).ok()?;
-        let mut id = vec![0; (bounds[1] - bounds[0]) as usize];
-        read_at((block.count + 1) * width + u64::from(bounds[0]), &mut id).ok()?;
-        (!id.is_empty()).then(|| decode(&id))
+        let mut string = vec![0; (bounds[1] - bounds[0]) as usize];
+        read_at((block.count + 1) * width + u64::from(bounds[0]), &mut string).ok()?;
+        (!string.is_empty()).then_some(string)
     }
 }

@@ -1,0 +1,105 @@
+//! The grid of the record that another matches. It is put aside in the first pass, a byte for each clue.
+
+use sudoku_audit_core::{Batch, Geometry, Grid, Size, Solver};
+
+use super::keys::{Keyed, KeysAndIds};
+use super::strings::Strings;
+use super::transformation::{self, Side};
+use crate::check::text_of;
+use crate::choices::Match;
+use crate::engine::Task;
+use crate::finding::{Twin, regions_text};
+use crate::record::Records;
+
+/// The high half of a byte counts the blanks before a clue. This many come with no clue.
+const LONGEST_GAP: usize = 15;
+
+/// The task of the first pass.
+pub(super) struct Filing {
+    pub keys: KeysAndIds,
+    pub keeps_grids: bool,
+}
+
+/// The strings are the grids.
+pub(super) type Filed = (Keyed, Strings);
+
+impl Task for Filing {
+    type Output = Filed;
+
+    fn begin(&self) -> Filed {
+        Filed::default()
+    }
+
+    fn take(&self, (keyed, grids): &mut Filed, records: &Records<'_>) {
+        let (before, mut packed) = (keyed.keys.len(), Vec::new());
+        self.keys.take(keyed, records);
+        for index in (0..records.len()).filter(|_| self.keeps_grids) {
+            pack(records.puzzles.grids, index, &mut packed);
+            grids.set(before + index, &packed);
+        }
+    }
+}
+
+/// The side, whether regions follow, those, and the clues. A record that is no grid leaves nothing.
+fn pack(grids: Batch<'_>, index: usize, out: &mut Vec<u8>) {
+    out.clear();
+    let Ok(grid) = grids.grid(index) else { return };
+    let geometry = (!grids.is_classic()).then(|| grids.geometry(index)).flatten();
+    out.extend([grid.size().side() as u8, geometry.is_some().into()]);
+    out.extend(geometry.iter().flat_map(Geometry::regions));
+    let mut gap = 0;
+    for &value in grid.values() {
+        if value != 0 {
+            out.push((gap as u8) << 4 | (value - 1));
+        } else if gap + 1 == LONGEST_GAP {
+            out.push((LONGEST_GAP as u8) << 4);
+        }
+        gap = if value == 0 { (gap + 1) % LONGEST_GAP } else { 0 };
+    }
+}
+
+/// A twin has the variant of the record that matches it, whose rules are `like`.
+fn unpack(packed: &[u8], like: &Geometry) -> Option<(Grid, Geometry)> {
+    let (&[side, has_regions], rest) = packed.split_first_chunk()?;
+    let size = Size::from_side(side.into())?;
+    let (regions, clues) = rest.split_at(usize::from(has_regions) * size.cells());
+    let mut values = Vec::new();
+    for byte in clues {
+        let gap = usize::from(byte >> 4);
+        values.resize(values.len() + gap, 0);
+        values.extend((gap < LONGEST_GAP).then_some((byte & 0xf) + 1));
+    }
+    values.resize(size.cells(), 0);
+    let geometry = match regions {
+        _ if regions.is_empty() || regions == like.regions() => like.clone(),
+        _ => Geometry::from_regions(regions).ok()?.with_variant(like.variant()).ok()?,
+    };
+    Some((Grid::from_values(&values).ok()?, geometry))
+}
+
+/// What links a record to its twin, given what was put aside of that. An index keeps no grids.
+pub(super) fn evidence(
+    records: &Records<'_>,
+    index: usize,
+    packed: Option<Vec<u8>>,
+    kind: Match,
+    solver: Solver,
+) -> Option<Twin> {
+    let own = (records.puzzles.grids.grid(index).ok()?, records.puzzles.grids.geometry(index)?);
+    let twin = if kind == Match::Exact { own.clone() } else { unpack(&packed?, &own.1)? };
+    let compared = |(grid, geometry): &(Grid, Geometry)| match kind {
+        Match::Solution => solver.solve_batch(grid.as_batch().with_geometry(geometry)).pop()?.solutions.pop(),
+        _ => Some(grid.clone()),
+    };
+    let (from, to) = (compared(&twin)?, compared(&own)?);
+    let mut transformation = transformation::between(
+        Side { grid: &from, geometry: &twin.1 },
+        Side { grid: &to, geometry: &own.1 },
+    )?;
+    transformation.of_solutions = kind == Match::Solution;
+    Some(Twin {
+        grid: text_of(&twin.0, records.schema.spelling.symbols()),
+        regions: (twin.1 != own.1).then(|| regions_text(&twin.1)),
+        transformation,
+    })
+}

@@ -1,0 +1,142 @@
+//! Tables and bar charts, for the terminal, for Markdown or for one offline page.
+//!
+//! A document holds plain text, and each form escapes all of it. So users' text stays text.
+
+mod html;
+mod markdown;
+mod text;
+
+use std::path::Path;
+
+use serde::Serialize;
+
+use super::destination::Destination;
+use crate::plan::{Report, ReportKind};
+use crate::problem::{Result, problem};
+use crate::words::printable;
+
+pub(crate) struct Document {
+    title: String,
+    sections: Vec<Section>,
+}
+
+struct Section {
+    /// Empty for what stands right below the title.
+    heading: String,
+    blocks: Vec<Block>,
+}
+
+enum Block {
+    Text(String),
+    Warning(String),
+    Table(Table),
+}
+
+/// Its first column names the rows.
+pub(crate) struct Table {
+    head: Vec<String>,
+    rows: Vec<Row>,
+    /// How many columns hold words. The others hold figures, and stand to the right.
+    words: usize,
+}
+
+struct Row {
+    cells: Vec<String>,
+    bar: Option<f64>,
+}
+
+fn texts(cells: impl IntoIterator<Item = impl ToString>) -> Vec<String> {
+    cells.into_iter().map(|cell| printable(&cell.to_string()).into_owned()).collect()
+}
+
+impl Table {
+    pub fn new(head: impl IntoIterator<Item = impl ToString>) -> Table {
+        Table { head: texts(head), rows: Vec::new(), words: 1 }
+    }
+
+    pub fn with_words(self, words: usize) -> Table {
+        Table { words, ..self }
+    }
+
+    pub fn row(&mut self, cells: impl IntoIterator<Item = impl ToString>) {
+        self.rows.push(Row { cells: texts(cells), bar: None });
+    }
+
+    /// Adds a row with a bar of this length, in any unit.
+    pub fn bar(&mut self, cells: impl IntoIterator<Item = impl ToString>, length: f64) {
+        self.rows.push(Row { cells: texts(cells), bar: Some(length) });
+    }
+
+    fn has_bars(&self) -> bool {
+        self.rows.iter().any(|row| row.bar.is_some())
+    }
+
+    /// Each row's cells, and its bar as a share of the longest.
+    fn scaled(&self) -> impl Iterator<Item = (&[String], f64)> {
+        let longest = self.rows.iter().filter_map(|row| row.bar).fold(f64::MIN_POSITIVE, f64::max);
+        self.rows.iter().map(move |row| (&row.cells[..], row.bar.unwrap_or(0.0) / longest))
+    }
+}
+
+impl Document {
+    pub fn new(title: &str) -> Document {
+        let lead = Section { heading: String::new(), blocks: Vec::new() };
+        Document { title: printable(title).into_owned(), sections: vec![lead] }
+    }
+
+    pub fn section(&mut self, heading: &str) -> &mut Document {
+        self.sections.push(Section { heading: printable(heading).into_owned(), blocks: Vec::new() });
+        self
+    }
+
+    pub fn text(&mut self, text: &str) -> &mut Document {
+        self.add(Block::Text(printable(text).into_owned()))
+    }
+
+    pub fn warning(&mut self, text: &str) -> &mut Document {
+        self.add(Block::Warning(printable(text).into_owned()))
+    }
+
+    pub fn table(&mut self, table: Table) -> &mut Document {
+        self.add(Block::Table(table))
+    }
+
+    fn add(&mut self, block: Block) -> &mut Document {
+        self.sections.last_mut().expect("the lead is always there").blocks.push(block);
+        self
+    }
+}
+
+/// The reports of a command that has a document and JSON, opened before the work so that one that cannot be written shows at once.
+pub(crate) struct DocumentFiles(Vec<(ReportKind, Destination)>);
+
+impl DocumentFiles {
+    pub fn paths(reports: &[Report]) -> impl Iterator<Item = (&'static str, &Path)> {
+        reports.iter().map(|report| ("--report", report.path.as_path()))
+    }
+
+    pub fn create(reports: &[Report]) -> Result<DocumentFiles> {
+        let create = |report: &Report| {
+            let Report { kind, path } =
+                report.clone().if_document().map_err(|why| problem!("--report: {why}"))?;
+            Ok((kind, Destination::create(&path)?))
+        };
+        reports.iter().map(create).collect::<Result<_>>().map(DocumentFiles)
+    }
+
+    pub fn commit(mut self, document: &Document, figures: &impl Serialize) -> Result<()> {
+        for (kind, file) in &mut self.0 {
+            let text = match kind {
+                ReportKind::Html => document.html(),
+                ReportKind::Markdown => document.markdown(),
+                _ => json(figures),
+            };
+            file.write(text.as_bytes()).and_then(|()| file.flush())?;
+        }
+        self.0.into_iter().try_for_each(|(_, file)| file.commit())
+    }
+}
+
+pub(crate) fn json(value: &impl Serialize) -> String {
+    serde_json::to_string_pretty(value).expect("it has only strings and numbers as keys") + "\n"
+}

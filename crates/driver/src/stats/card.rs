@@ -1,0 +1,196 @@
+//! The figures as tables and charts.
+
+use std::collections::BTreeMap;
+
+use super::counts::SYMMETRIES;
+use super::figures::{Accuracy, Figures, Stats};
+use super::splits::USUAL;
+use super::task::KINDS;
+use crate::choices::{Match, name_of};
+use crate::output::document::{Document, Table};
+use crate::output::terminal;
+use crate::words::{counted, grouped};
+
+/// The groups, the inputs and the warnings that are listed. The JSON has all.
+const LISTED: usize = 64;
+/// Each of so few groups gets a column in the histograms.
+const MOST_COLUMNS: usize = 6;
+
+type Named<'a> = (&'a str, &'a Figures);
+
+fn percent(share: Option<f64>) -> String {
+    // Rounding would show a model with a few mistakes as perfect, and a rare case as none.
+    let shown = |share: f64| if share > 0.0 && share < 1.0 { share.clamp(0.001, 0.999) } else { share };
+    share.map_or("-".to_owned(), |share| format!("{:.1}%", 100.0 * shown(share)))
+}
+
+fn share(part: u64, whole: u64) -> String {
+    percent((whole > 0).then(|| part as f64 / whole as f64))
+}
+
+impl Stats {
+    pub(crate) fn card(&self) -> Document {
+        let (all, mut card) = (&self.all, Document::new(&counted(self.all.records, "Sudoku record")));
+        if all.invalid > 0 {
+            card.text(&format!(
+                "Not valid grids, and in no other figure: {}. The command check names them.",
+                grouped(all.invalid)
+            ));
+        }
+        self.warnings.iter().take(LISTED).for_each(|warning| _ = card.warning(warning));
+        card.section("Records").table(self.overview());
+        if self.groups.len() > LISTED {
+            card.text(&format!("The JSON has all {}.", counted(self.groups.len() as u64, "group")));
+        }
+        self.add_matches(&mut card);
+        self.add_accuracy(&mut card);
+        card.section("Clues").table(self.histogram("clues", |figures| Some(&figures.clues)));
+        if let Some(unrated) = all.unrated {
+            card.section("Ratings").table(self.histogram("rating", |figures| figures.ratings.as_ref()));
+            card.text(&format!("Not rated, for want of exactly one solution: {}.", grouped(unrated)));
+        }
+        card.section("Digits among the clues")
+            .table(self.histogram("digit", |figures| Some(&figures.digits)));
+        let mut symmetries = Table::new(["symmetry", "grids", "share"]);
+        for (name, count) in
+            SYMMETRIES.map(name_of).into_iter().map(|name| (name.clone(), all.symmetry[&name]))
+        {
+            symmetries.row([name, grouped(count), share(count, all.valid())]);
+        }
+        card.section("Symmetry of the clues").table(symmetries);
+        self.add_inputs(&mut card);
+        card
+    }
+
+    /// The first groups: the usual splits, then numbers, then words.
+    fn listed(&self) -> Vec<Named<'_>> {
+        let mut groups: Vec<Named<'_>> =
+            self.groups.iter().map(|(name, figures)| (name.as_str(), figures)).collect();
+        let rank =
+            |name: &str| USUAL.iter().position(|(_, words)| words.contains(&name)).unwrap_or(USUAL.len());
+        let number = |name: &str| name.parse().unwrap_or(f64::INFINITY);
+        groups.sort_by(|(a, _), (b, _)| rank(a).cmp(&rank(b)).then(number(a).total_cmp(&number(b))));
+        groups.truncate(LISTED);
+        groups
+    }
+
+    /// A table with a row for each group, and one for all records.
+    fn by_group(&self, head: &[&str], cells: impl Fn(&Figures) -> Vec<String>) -> Table {
+        let noun = self.by.as_deref().unwrap_or(if self.groups.is_empty() { "" } else { "split" });
+        let mut table = Table::new([&[noun], head].concat());
+        for (name, figures) in self.listed().into_iter().chain([("all", &self.all)]) {
+            table.row([name.to_owned()].into_iter().chain(cells(figures)));
+        }
+        table
+    }
+
+    fn overview(&self) -> Table {
+        self.by_group(&["records", "invalid", "fewest clues", "mean", "most", "symmetric"], |figures| {
+            let (valid, clues) = (figures.valid(), &figures.clues);
+            let mean = (valid > 0)
+                .then(|| format!("{:.1}", figures.digits.values().sum::<u64>() as f64 / valid as f64));
+            let range =
+                [clues.keys().next().map(usize::to_string), mean, clues.keys().last().map(usize::to_string)];
+            let counts = [figures.records, figures.invalid].map(grouped).into_iter();
+            let symmetric = share(figures.symmetry[&name_of(SYMMETRIES[0])], valid);
+            counts.chain(range.map(|figure| figure.unwrap_or("-".to_owned()))).chain([symmetric]).collect()
+        })
+    }
+
+    fn add_matches(&self, card: &mut Document) {
+        if !self.all.distinct.is_empty() {
+            let counts =
+                |figures: &Figures| KINDS.map(|kind| grouped(figures.distinct[&name_of(kind)])).into();
+            card.section("Distinct")
+                .table(self.by_group(&["as written", "up to symmetry", "solutions, up to symmetry"], counts));
+            let reasons = [
+                (Match::Equivalent, "their size has no form"),
+                (Match::Solution, "they have no one solution that has a form"),
+            ];
+            for (kind, why) in reasons {
+                let gaps = self.all.not_compared.get(&name_of(kind));
+                gaps.inspect(|&&gaps| {
+                    _ = card.text(&format!(
+                        "Left out of the count by {}: {}, since {why}.",
+                        name_of(kind),
+                        grouped(gaps)
+                    ))
+                });
+            }
+        }
+        let Some(kind) = self.matching else { return };
+        let names: Vec<&str> = self.listed().into_iter().map(|(name, _)| name).collect();
+        let mut matrix = Table::new(
+            ["records of".to_owned()].into_iter().chain(names.iter().map(|name| format!("in {name}"))),
+        );
+        for &name in &names {
+            let cell = |&other: &&str| match self.leakage[name][other] {
+                0 => "0".to_owned(),
+                count => format!("{} ({})", grouped(count), share(count, self.groups[name].valid())),
+            };
+            matrix.row([name.to_owned()].into_iter().chain(names.iter().map(cell)));
+        }
+        card.section("Leakage").table(matrix);
+        card.text(&format!(
+            "A row's records that match one of the column's (--match {}). The diagonal has the duplicates.",
+            name_of(kind)
+        ));
+    }
+
+    fn add_accuracy(&self, card: &mut Document) {
+        let Some(all) = &self.all.accuracy else { return };
+        let head = ["predictions", "puzzles solved", "blanks right"];
+        let cells = |accuracy: &Accuracy| {
+            [grouped(accuracy.predictions), percent(accuracy.puzzles), percent(accuracy.cells)]
+        };
+        card.section("Accuracy")
+            .table(self.by_group(&head, |figures| figures.accuracy.iter().flat_map(cells).collect()));
+        if !all.by_rating.is_empty() {
+            let mut table = Table::new(["rating"].into_iter().chain(head));
+            for (rating, accuracy) in &all.by_rating {
+                table.bar(
+                    [rating.clone()].into_iter().chain(cells(accuracy)),
+                    accuracy.puzzles.unwrap_or(0.0),
+                );
+            }
+            card.section("Accuracy by rating").table(table);
+        }
+    }
+
+    fn histogram<K: Ord + ToString>(
+        &self,
+        noun: &str,
+        of: impl Fn(&Figures) -> Option<&BTreeMap<K, u64>>,
+    ) -> Table {
+        let mut columns =
+            Some(self.listed()).filter(|groups| groups.len() <= MOST_COLUMNS).unwrap_or_default();
+        columns.push(("all", &self.all));
+        let mut table = Table::new([noun].into_iter().chain(columns.iter().map(|(name, _)| *name)));
+        for (key, &total) in of(&self.all).into_iter().flatten() {
+            let count = |(_, figures): &Named<'_>| {
+                grouped(of(figures).and_then(|counts| counts.get(key)).copied().unwrap_or(0))
+            };
+            table.bar([key.to_string()].into_iter().chain(columns.iter().map(count)), total as f64);
+        }
+        table
+    }
+
+    fn add_inputs(&self, card: &mut Document) {
+        let mut table = Table::new(["input", "read as", "records"]).with_words(2);
+        for input in self.inputs.iter().take(LISTED) {
+            let unread =
+                terminal::unchecked(input).map(|names| format!("; not read: {names}")).unwrap_or_default();
+            table.row([input.origin.to_string(), input.read_as.clone() + &unread, grouped(input.records)]);
+        }
+        for origin in self.skipped.iter().take(LISTED) {
+            table.row([&origin.to_string(), "skipped", "-"]);
+        }
+        card.section("Inputs").table(table);
+        if self.inputs.len().max(self.skipped.len()) > LISTED {
+            card.text(&format!(
+                "The JSON has all {}.",
+                counted((self.inputs.len() + self.skipped.len()) as u64, "input")
+            ));
+        }
+    }
+}

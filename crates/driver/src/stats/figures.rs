@@ -1,0 +1,130 @@
+//! The result of `stats`.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+use sudoku_audit_core::Rating;
+
+use super::counts::{Counts, SYMMETRIES, Score};
+use super::options::StatsPlan;
+use crate::choices::{Match, name_of};
+use crate::finding::Origin;
+use crate::summary::InputSummary;
+
+/// The description of a data set. It serializes as `stats --json`.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Stats {
+    pub(super) schema: u32,
+    /// The figures of all records.
+    #[serde(flatten)]
+    pub all: Figures,
+    /// The column that the groups come from, unless they are splits.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub by: Option<String>,
+    /// The figures of each split, or of each value of that column.
+    pub groups: BTreeMap<String, Figures>,
+    /// For each two groups, the records of the first that match one of the second. Within a group, its duplicates.
+    pub leakage: BTreeMap<String, BTreeMap<String, u64>>,
+    /// What counted as a match there.
+    #[serde(rename = "match", skip_serializing_if = "Option::is_none")]
+    pub matching: Option<Match>,
+    /// Each input, in order. Its failed records are those that are no valid grid.
+    pub inputs: Vec<InputSummary>,
+    /// The files in folders and archives that were skipped by name, and the tables without grids.
+    pub skipped: Vec<Origin>,
+    /// What the figures leave out.
+    pub warnings: Vec<String>,
+}
+
+/// The figures of some records. All but the first two are of the valid grids among them.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Figures {
+    /// All records.
+    pub records: u64,
+    /// Those that are malformed, or break a rule.
+    pub invalid: u64,
+    /// The grids with each number of clues.
+    pub clues: BTreeMap<usize, u64>,
+    /// The clues with each digit, from 1.
+    pub digits: BTreeMap<usize, u64>,
+    /// The grids whose clues have each symmetry of `--symmetric`. One grid may have several.
+    pub symmetry: BTreeMap<String, u64>,
+    /// The grids that differ, under each kind of match.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub distinct: BTreeMap<String, u64>,
+    /// The grids that each kind cannot compare, and that `distinct` and the leakage leave out.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub not_compared: BTreeMap<String, u64>,
+    /// The puzzles with each rating.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ratings: Option<BTreeMap<String, u64>>,
+    /// The puzzles that have none, since they have not exactly one solution or the search gave up.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub unrated: Option<u64>,
+    /// How good the predictions are.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub accuracy: Option<Accuracy>,
+}
+
+/// How good some predictions are. A share of nothing is `None`.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Accuracy {
+    /// The predictions for valid grids.
+    pub predictions: u64,
+    /// The share of them that solve their puzzle.
+    pub puzzles: Option<f64>,
+    /// The share of blank cells that agree with the solution, over the puzzles that have just one.
+    pub cells: Option<f64>,
+    /// The same for the puzzles of each rating.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub by_rating: BTreeMap<String, Accuracy>,
+}
+
+impl Accuracy {
+    fn new(
+        Score { predictions, solved, blanks, right_blanks }: Score,
+        by_rating: BTreeMap<String, Accuracy>,
+    ) -> Accuracy {
+        let share = |part: u64, whole: u64| (whole > 0).then(|| part as f64 / whole as f64);
+        Accuracy {
+            predictions,
+            puzzles: share(solved, predictions),
+            cells: share(right_blanks, blanks),
+            by_rating,
+        }
+    }
+}
+
+impl Figures {
+    /// All but what matching finds.
+    pub(super) fn new(counts: &Counts, plan: &StatsPlan) -> Figures {
+        let rating = |tenths: usize| Rating::from_tenths(tenths as u8).to_string();
+        let scores = counts.scores_by_rating.entries();
+        let by_rating =
+            scores.map(|(tenths, score)| (rating(tenths), Accuracy::new(score, BTreeMap::new()))).collect();
+        let ratings: BTreeMap<_, _> =
+            counts.ratings.entries().map(|(tenths, count)| (rating(tenths), count)).collect();
+        Figures {
+            records: counts.records,
+            invalid: counts.records - counts.valid(),
+            clues: counts.clues.entries().collect(),
+            digits: counts.digits.entries().collect(),
+            symmetry: (0..)
+                .zip(SYMMETRIES)
+                .map(|(nth, kind)| (name_of(kind), counts.symmetric.get(nth)))
+                .collect(),
+            distinct: BTreeMap::new(),
+            not_compared: BTreeMap::new(),
+            unrated: plan.rater.map(|_| counts.valid() - ratings.values().sum::<u64>()),
+            ratings: plan.rater.map(|_| ratings),
+            accuracy: plan.inputs.solutions.as_ref().map(|_| Accuracy::new(counts.score, by_rating)),
+        }
+    }
+
+    pub(super) fn valid(&self) -> u64 {
+        self.records - self.invalid
+    }
+}

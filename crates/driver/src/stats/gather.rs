@@ -1,0 +1,236 @@
+//! The part of `stats` that runs in input order: pieces are added to their groups.
+
+use std::collections::{BTreeMap, HashMap};
+use std::ops::ControlFlow;
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+
+use super::counts::Counts;
+use super::figures::{Figures, Stats};
+use super::options::{Grouping, StatsPlan};
+use super::task::{Describe, Described, KINDS};
+use crate::audit::Unpaired;
+use crate::choices::name_of;
+use crate::engine::{Engine, Inputs, Merge};
+use crate::finding::Origin;
+use crate::format::Reading;
+use crate::matching::{Distinct, KeyCounter, ensure_comparable};
+use crate::plan::Asked;
+use crate::problem::{Result, bail};
+use crate::record::{Extent, Role};
+use crate::summary::Summary;
+use crate::words::{counted, decode, grouped};
+
+/// The values that come after so many others share one group, so that memory is bounded.
+const MOST_GROUPS: usize = 1000;
+/// A larger matrix of leaks is of no use to a reader.
+const MOST_CROSSED: usize = 64;
+const EMPTY: &str = "(none)";
+const OVERFLOW: &str = "(others)";
+
+pub(super) struct Gather<'a> {
+    task: &'a Describe<'a>,
+    plan: &'a StatsPlan,
+    inputs: &'a Inputs,
+    /// Only its inputs, its skipped files and its warnings are used.
+    summary: Summary,
+    unpaired: Unpaired,
+    /// Those without a name are the inputs that are in no split.
+    groups: Vec<(Option<String>, Counts)>,
+    numbers: HashMap<Option<String>, usize>,
+    counters: [Option<KeyCounter>; KINDS.len()],
+    memory: usize,
+    /// The split of the open input, and its grids without a blank.
+    split: Option<String>,
+    solved: u64,
+    first_in_no_split: Option<Origin>,
+}
+
+impl<'a> Gather<'a> {
+    pub fn new(task: &'a Describe<'a>, inputs: &'a Inputs, memory: usize) -> Gather<'a> {
+        let (plan, (unpaired, groups, numbers, counters, split, solved, first_in_no_split)) =
+            (task.plan, Default::default());
+        let (summary, memory) = (
+            Summary::new("", 0, BTreeMap::new()),
+            if plan.counts_distinct { memory / KINDS.len() } else { memory },
+        );
+        Gather {
+            task,
+            plan,
+            inputs,
+            summary,
+            unpaired,
+            groups,
+            numbers,
+            counters,
+            memory,
+            split,
+            solved,
+            first_in_no_split,
+        }
+    }
+
+    /// The number of the group of the open input's records that have this text.
+    fn number_of(&mut self, text: &[u8]) -> usize {
+        let name = match self.plan.grouping {
+            Grouping::Splits(_) => self.split.clone(),
+            Grouping::Column(..) => Some(if text.is_empty() { EMPTY.to_owned() } else { decode(text) }),
+        };
+        let has_room = self.groups.len() < MOST_GROUPS || self.numbers.contains_key(&name);
+        *self.numbers.entry(if has_room { name } else { Some(OVERFLOW.to_owned()) }).or_insert_with_key(
+            |name| {
+                self.groups.push((name.clone(), Counts::default()));
+                self.groups.len() - 1
+            },
+        )
+    }
+
+    pub fn finish(mut self, engine: &Engine) -> Result<Stats> {
+        let (plan, named) = (self.plan, self.groups.iter().filter(|(name, _)| name.is_some()).count());
+        let leak = plan.leak.filter(|_| named > 0 && self.groups.len() <= MOST_CROSSED);
+        self.judge(named, leak.is_some())?;
+        let mut all = Counts::default();
+        self.groups.iter().for_each(|(_, counts)| all.merge(counts));
+        // The last are those of all records.
+        let every = || self.groups.iter().map(|(_, counts)| counts).chain([&all]);
+        let mut figures: Vec<Figures> = every().map(|counts| Figures::new(counts, plan)).collect();
+        let mut leakage = BTreeMap::new();
+        for (nth, (kind, counter)) in KINDS.into_iter().zip(self.counters).enumerate() {
+            if !plan.counts_distinct && leak != Some(kind) {
+                continue;
+            }
+            let counter = counter.unwrap_or_else(|| KeyCounter::new(0));
+            let Distinct { keys, keys_by_group, shared } =
+                counter.resolve(engine, self.groups.len(), leak == Some(kind))?;
+            for ((figures, counts), keys) in
+                figures.iter_mut().zip(every()).zip(keys_by_group.into_iter().chain([keys]))
+            {
+                let gaps = counts.valid() - counts.keyed.get(nth);
+                figures.distinct.extend(plan.counts_distinct.then(|| (name_of(kind), keys)));
+                figures.not_compared.extend((gaps > 0).then(|| (name_of(kind), gaps)));
+            }
+            leakage.extend(by_name(&self.groups, shared.into_iter().map(|row| by_name(&self.groups, row))));
+        }
+        let (Some(all), Summary { inputs, skipped, mut warnings, .. }) = (figures.pop(), self.summary) else {
+            unreachable!()
+        };
+        let gaps = leak.and_then(|kind| all.not_compared.get(&name_of(kind)));
+        warnings.extend(gaps.map(|&gaps| {
+            format!("{} could not be compared, so the leakage may be greater", counted(gaps, "valid grid"))
+        }));
+        let by = if let Grouping::Column(_, column) = &plan.grouping { Some(column.clone()) } else { None };
+        Ok(Stats {
+            schema: 1,
+            all,
+            by,
+            groups: by_name(&self.groups, figures),
+            leakage,
+            matching: leak,
+            inputs,
+            skipped,
+            warnings,
+        })
+    }
+
+    /// Warns of what the figures leave out, or refuses it.
+    fn judge(&mut self, named_groups: usize, has_leakage: bool) -> Result<()> {
+        let (plan, summary) = (self.plan, &mut self.summary);
+        if plan.inputs.hints.columns[Role::Solution] != Asked::Off {
+            self.unpaired.judge(summary);
+        }
+        if let Some(error) = summary.errors.first() {
+            bail!("{error}");
+        } else if summary.inputs.is_empty() {
+            bail!("every input was skipped");
+        } else if plan.insists_on_leaks && named_groups == 0 {
+            bail!("--match does nothing, since there are no splits; --split or --by gives some");
+        }
+        let outside = self.first_in_no_split.as_ref().filter(|_| named_groups > 0);
+        let warnings = [
+            outside.map(|origin| {
+                format!("{origin} is in no split, so it counts only in the whole; --split names its own")
+            }),
+            (self.groups.len() > MOST_GROUPS).then(|| {
+                format!(
+                    "the values after the first {} are counted as {OVERFLOW}",
+                    grouped(MOST_GROUPS as u64)
+                )
+            }),
+            (plan.leak.is_some() && named_groups > 0 && !has_leakage)
+                .then(|| format!("leakage is given for at most {MOST_CROSSED} groups")),
+        ];
+        summary.warnings.extend(warnings.into_iter().flatten());
+        Ok(())
+    }
+}
+
+fn by_name<T>(
+    groups: &[(Option<String>, Counts)],
+    values: impl IntoIterator<Item = T>,
+) -> BTreeMap<String, T> {
+    groups.iter().zip(values).filter_map(|((name, _), value)| Some((name.clone()?, value))).collect()
+}
+
+impl Merge<Described> for Gather<'_> {
+    fn open(&mut self, origin: &Arc<Origin>, reading: &Reading) -> Result<()> {
+        let is_in_group = match &self.plan.grouping {
+            Grouping::Splits(splits) => {
+                self.split = splits.of(self.inputs.sources.reached(), origin);
+                self.split.is_some()
+            }
+            Grouping::Column(..) => true,
+        };
+        if !is_in_group {
+            self.first_in_no_split.get_or_insert_with(|| Origin::clone(origin));
+        }
+        self.plan
+            .leak
+            .filter(|_| is_in_group)
+            .map_or(Ok(()), |kind| ensure_comparable(origin, reading, kind))?;
+        self.task.seeks_leaks.store(is_in_group, Relaxed);
+        self.summary.inputs.push(reading.summary(origin));
+        self.solved = 0;
+        Ok(())
+    }
+
+    fn piece(&mut self, described: Described, _: Extent, extent: Extent) -> Result<ControlFlow<()>> {
+        let numbers: Vec<usize> = described.groups.iter().map(|(text, _)| self.number_of(text)).collect();
+        let Some(input) = self.summary.inputs.last_mut() else { return Ok(ControlFlow::Continue(())) };
+        if let Some(why) = described.refusal {
+            bail!("{}: {why}", input.origin);
+        }
+        (input.records, input.skipped_lines) =
+            (input.records + extent.records, input.skipped_lines + extent.skipped);
+        described
+            .sizes
+            .iter()
+            .for_each(|(size, count)| *input.sizes.entry(size.side()).or_default() += count);
+        for ((_, counts), &number) in described.groups.iter().zip(&numbers) {
+            self.groups[number].1.merge(counts);
+            input.failed += counts.records - counts.valid();
+            self.solved += counts.clues.get(input.size.pow(2));
+        }
+        for (counter, keys) in
+            self.counters.iter_mut().zip(described.keys).filter(|(_, keys)| !keys.is_empty())
+        {
+            let counter = counter.get_or_insert_with(|| KeyCounter::new(self.memory));
+            keys.into_iter().try_for_each(|(key, group)| counter.insert(key, numbers[group] as u16))?;
+        }
+        Ok(ControlFlow::Continue(()))
+    }
+
+    fn close(&mut self, reading: &Reading, is_complete: bool) {
+        let Summary { inputs, warnings, .. } = &mut self.summary;
+        let Some(input) = inputs.last_mut() else { return };
+        (input.complete, input.unchecked) = (is_complete, reading.left_out.names.clone());
+        warnings
+            .extend(reading.warnings(&input.origin).chain(reading.miscount(&input.origin, input.records)));
+        if !reading.schema.stores(Role::Solution) {
+            self.unpaired.add(&input.origin, &reading.schema.puzzle().name, input.records, self.solved);
+        }
+    }
+
+    fn skipped(&mut self, origin: &Origin) {
+        self.summary.skipped.push(origin.clone());
+    }
+}

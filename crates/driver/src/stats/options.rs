@@ -1,0 +1,149 @@
+//! What `stats` is asked for, and the plan that comes of it.
+
+use std::path::PathBuf;
+
+use clap::ValueHint;
+use clap::builder::{PathBufValueParser, TypedValueParser};
+use sudoku_audit_core::{Kernel, Rater, Scale, Solver};
+
+use super::splits::{Split, Splits};
+use crate::choices::Match;
+use crate::detect::names;
+use crate::engine::Load;
+use crate::options::{Checks, EngineOptions, InputOptions, parse_scale};
+use crate::plan::{Asked, Hints, InputPlan, Report};
+use crate::problem::{Result, bail};
+use crate::record::Role;
+
+/// What to describe, and how. Start from the default and set fields.
+#[derive(clap::Args, Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct StatsOptions {
+    /// Describe the records with each value of this column apart
+    #[arg(long, value_name = "COLUMN")]
+    pub by: Option<String>,
+    /// Name a split, and its file, folder or quoted glob (repeatable)
+    #[arg(long, value_name = "NAME=INPUT")]
+    pub split: Vec<Split>,
+    /// Take no splits from the names of the files
+    #[arg(long)]
+    pub no_splits: bool,
+    /// Count the distinct puzzles and solutions, up to symmetry
+    #[arg(long)]
+    pub distinct: bool,
+    /// What counts as a leak (default equivalent)
+    #[arg(long = "match", value_name = "KIND")]
+    pub matching: Option<Match>,
+    /// Rate the puzzles
+    #[arg(long)]
+    pub rate: bool,
+    /// The ladder: se for Sudoku Explainer's (default), or exchange
+    #[arg(long, value_name = "NAME", value_parser = parse_scale)]
+    pub scale: Option<Scale>,
+    /// Guesses after which a search is given up (default 1000000)
+    #[arg(long, value_name = "N")]
+    pub max_steps: Option<u64>,
+    /// Write a .html, .md or .json report (repeatable)
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath, value_parser = PathBufValueParser::new().try_map(Report::of_document))]
+    pub report: Vec<Report>,
+    /// How to read the inputs.
+    #[command(flatten)]
+    pub input: InputOptions,
+    /// How to use the machine.
+    #[command(flatten)]
+    pub engine: EngineOptions,
+}
+
+pub(super) enum Grouping {
+    Splits(Splits),
+    /// By the text of a role, which is in the column of this name.
+    Column(Role, String),
+}
+
+pub(super) struct StatsPlan {
+    pub inputs: InputPlan,
+    pub grouping: Grouping,
+    pub counts_distinct: bool,
+    /// What counts as a leak, if leaks between groups are wanted.
+    pub leak: Option<Match>,
+    /// Whether an option asks for them, so that there must be groups.
+    pub insists_on_leaks: bool,
+    pub kernel: Kernel,
+    pub solver: Solver,
+    pub rater: Option<Rater>,
+}
+
+impl StatsOptions {
+    pub(super) fn plan(&self, paths: &[PathBuf]) -> Result<StatsPlan> {
+        self.validate()?;
+        let splits = Splits::new(paths, &self.split, !self.no_splits)?;
+        let mut inputs = self.input.plan(&splits.paths())?;
+        // No figure needs the stored counts, and `--by` may want their column.
+        inputs.hints.columns[Role::Clues] = Asked::Off;
+        let (grouping, wants_leaks) = match &self.by {
+            Some(column) => (
+                Grouping::Column(bind_group(column, &mut inputs.hints), column.clone()),
+                self.distinct || self.matching.is_some() || column.eq_ignore_ascii_case("split"),
+            ),
+            None => (Grouping::Splits(splits), true),
+        };
+        let kernel = self.engine.kernel;
+        let solver = Checks { max_steps: self.max_steps, ..Checks::default() }.plan(kernel).solver;
+        Ok(StatsPlan {
+            inputs,
+            grouping,
+            counts_distinct: self.distinct,
+            leak: wants_leaks.then(|| self.matching.unwrap_or_default()),
+            insists_on_leaks: self.matching.is_some(),
+            kernel,
+            solver,
+            rater: self.rate.then(|| Rater::new().solver(solver).scale(self.scale.unwrap_or_default())),
+        })
+    }
+
+    fn validate(&self) -> Result<()> {
+        let solves = self.rate
+            || self.distinct
+            || self.input.solutions.is_some()
+            || self.matching == Some(Match::Solution);
+        if self.by.is_some() && !self.split.is_empty() {
+            bail!("--by does not combine with --split; describe one split at a time");
+        } else if self.scale.is_some() && !self.rate {
+            bail!("--scale does nothing without --rate");
+        } else if self.max_steps.is_some() && !solves {
+            bail!("--max-steps limits the solver, which only --rate, --distinct and --solutions use");
+        }
+        Ok(())
+    }
+}
+
+/// The role under which a column is read for its groups. One that holds the records' rules keeps its own.
+fn bind_group(column: &str, hints: &mut Hints) -> Role {
+    let holds = |&role: &Role| match &hints.columns[role] {
+        Asked::Nothing => {
+            names::tag(column) == Some(role) && (role == Role::Variant || names::is_surely_regions(column))
+        }
+        asked => asked.column().is_some_and(|asked| asked.eq_ignore_ascii_case(column)),
+    };
+    let role = [Role::Variant, Role::Regions].into_iter().find(holds).unwrap_or(Role::Group);
+    hints.columns[role] = Asked::Column(column.to_owned());
+    role
+}
+
+impl StatsPlan {
+    pub fn load(&self) -> Load {
+        let may_have_splits = matches!(&self.grouping, Grouping::Splits(splits) if splits.may_exist());
+        match self.grouping {
+            // Each record may bring a group of its own.
+            Grouping::Column(..) => Load::Verbose,
+            _ if may_have_splits
+                || self.counts_distinct
+                || self.rater.is_some()
+                || self.inputs.solutions.is_some() =>
+            {
+                Load::Searching
+            }
+            _ => Load::Light,
+        }
+    }
+}

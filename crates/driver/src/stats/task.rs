@@ -1,0 +1,205 @@
+//! The part of `stats` that runs on every thread.
+
+use std::collections::HashMap;
+use std::ops::Range;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use sudoku_audit_core::{Answer, Profiles, Size, Unrated, Verdict};
+
+use super::counts::{Counts, SYMMETRIES, Score};
+use super::options::{Grouping, StatsPlan};
+use crate::check::{refusal_among, symmetry};
+use crate::choices::Match;
+use crate::engine::Task;
+use crate::matching::{Key, Keys};
+use crate::record::{Records, cells};
+
+/// The kinds of match, in the order in which keys are kept.
+pub(super) const KINDS: [Match; 3] = [Match::Exact, Match::Equivalent, Match::Solution];
+
+pub(super) struct Describe<'a> {
+    pub plan: &'a StatsPlan,
+    /// Whether the records of the open input are to be searched for leaks.
+    pub seeks_leaks: AtomicBool,
+}
+
+/// What one piece leaves.
+#[derive(Default)]
+pub(super) struct Described {
+    /// The text that each group has in the column, in the order of their first records.
+    pub groups: Vec<(Vec<u8>, Counts)>,
+    numbers: HashMap<Vec<u8>, usize, foldhash::fast::RandomState>,
+    /// For each kind, the keys with the numbers of their groups.
+    pub keys: [Vec<(Key, usize)>; KINDS.len()],
+    pub sizes: Vec<(Size, u64)>,
+    /// Why a record cannot be rated, whatever its clues.
+    pub refusal: Option<Unrated>,
+}
+
+impl Described {
+    fn number_of(&mut self, text: &[u8]) -> usize {
+        self.numbers.get(text).copied().unwrap_or_else(|| {
+            self.groups.push((text.to_vec(), Counts::default()));
+            self.numbers.insert(text.to_vec(), self.numbers.len());
+            self.groups.len() - 1
+        })
+    }
+}
+
+/// Records in a row that are of one group, and are all valid or all not.
+struct Run {
+    records: Range<usize>,
+    group: usize,
+    is_valid: bool,
+}
+
+impl<'a> Describe<'a> {
+    pub fn new(plan: &'a StatsPlan) -> Describe<'a> {
+        Describe { plan, seeks_leaks: AtomicBool::new(false) }
+    }
+
+    fn runs(&self, described: &mut Described, records: &Records<'_>) -> Vec<Run> {
+        let verdicts = records.puzzles.verdicts;
+        let text = |index: usize| match self.plan.grouping {
+            Grouping::Column(role, _) => {
+                Some(cells::trim(records.text(role, index))).filter(|text| !cells::is_null(text))
+            }
+            Grouping::Splits(_) => None,
+        };
+        let is_one_run = matches!(self.plan.grouping, Grouping::Splits(_))
+            && verdicts.iter().fold(true, |all, verdict| all & verdict.is_valid());
+        let (mut runs, mut start) = (Vec::new(), 0);
+        while start < verdicts.len() {
+            let (group, is_valid) = (text(start), verdicts[start].is_valid());
+            let differs = |&index: &usize| verdicts[index].is_valid() != is_valid || text(index) != group;
+            let end = if is_one_run { None } else { (start + 1..verdicts.len()).find(differs) }
+                .unwrap_or(verdicts.len());
+            runs.push(Run {
+                records: start..end,
+                group: described.number_of(group.unwrap_or_default()),
+                is_valid,
+            });
+            start = end;
+        }
+        runs
+    }
+
+    /// Adds the ratings and the scores, for which each puzzle is solved.
+    fn search(
+        &self,
+        described: &mut Described,
+        records: &Records<'_>,
+        valid: impl Iterator<Item = (usize, usize)>,
+    ) {
+        let grids = records.puzzles.grids;
+        let ratings = self.plan.rater.map(|rater| rater.rate_batch(grids)).unwrap_or_default();
+        let answers = self.plan.inputs.solutions.as_ref().map(|_| self.plan.solver.solve_batch(grids));
+        described.refusal = described.refusal.or(refusal_among(&ratings));
+        for (index, group) in valid {
+            let (counts, score) = (
+                &mut described.groups[group].1,
+                answers.as_ref().map(|all| score(records, index, &all[index])),
+            );
+            counts.score += score.unwrap_or_default();
+            if let Some(Ok(difficulty)) = ratings.get(index) {
+                let tenths = usize::from(difficulty.rating.tenths());
+                counts.ratings.add(tenths, 1);
+                score.inspect(|&score| counts.scores_by_rating.add(tenths, score));
+            }
+        }
+    }
+}
+
+impl Task for Describe<'_> {
+    type Output = Described;
+
+    fn begin(&self) -> Described {
+        Described::default()
+    }
+
+    fn take(&self, described: &mut Described, records: &Records<'_>) {
+        let (plan, grids) = (self.plan, records.puzzles.grids);
+        let (runs, profiles) = (self.runs(described, records), plan.kernel.profile(grids));
+        let counter = Counter { profiles, size: grids.size(), symmetries: SYMMETRIES.map(symmetry::bits) };
+        for Run { records: run, group, is_valid } in &runs {
+            let counts = &mut described.groups[*group].1;
+            counts.records += run.len() as u64;
+            if *is_valid {
+                counter.count(run.clone(), records.puzzles.verdicts, counts);
+            }
+        }
+        described.sizes.push((grids.size(), records.len() as u64));
+
+        let valid = runs
+            .iter()
+            .filter(|run| run.is_valid)
+            .flat_map(|run| run.records.clone().map(|index| (index, run.group)));
+        if plan.rater.is_some() || plan.inputs.solutions.is_some() {
+            self.search(described, records, valid.clone());
+        }
+        let leak = plan.leak.filter(|_| self.seeks_leaks.load(Relaxed));
+        for (nth, kind) in
+            KINDS.into_iter().enumerate().filter(|&(_, kind)| plan.counts_distinct || leak == Some(kind))
+        {
+            let mut keys = Vec::new();
+            Keys { kind, solver: plan.solver }.take(&mut keys, records);
+            for (index, group) in valid.clone().filter(|&(index, _)| keys[index] != Key::NONE) {
+                described.keys[nth].push((keys[index], group));
+                described.groups[group].1.keyed.add(nth, 1);
+            }
+        }
+    }
+}
+
+/// Counts what needs no search.
+struct Counter {
+    profiles: Profiles,
+    size: Size,
+    /// The bits of each of [`SYMMETRIES`].
+    symmetries: [u8; SYMMETRIES.len()],
+}
+
+impl Counter {
+    /// No sum of so many counts of a digit overflows a `u16`, and narrow sums vectorise best.
+    const NARROW_SUM: usize = 2048;
+
+    fn count(&self, run: Range<usize>, verdicts: &[Verdict], counts: &mut Counts) {
+        verdicts[run.clone()].iter().for_each(|verdict| counts.clues.add(verdict.clues(), 1));
+        let sum = |plane: &[u8], value: &dyn Fn(&[u8]) -> u16| -> u64 {
+            plane[run.clone()].chunks(Counter::NARROW_SUM).map(|some| u64::from(value(some))).sum()
+        };
+        for digit in 1..=self.size.side() {
+            counts.digits.add(
+                digit,
+                sum(self.profiles.digit(digit), &|some| some.iter().map(|&count| u16::from(count)).sum()),
+            );
+        }
+        if self.profiles.symmetries()[run.clone()].iter().fold(0, |any, bits| any | bits) == 0 {
+            return;
+        }
+        for (nth, wanted) in self.symmetries.into_iter().enumerate() {
+            let count = |some: &[u8]| some.iter().map(|bits| u16::from(bits & wanted != 0)).sum();
+            counts.symmetric.add(nth, sum(self.profiles.symmetries(), &count));
+        }
+    }
+}
+
+/// The score of the prediction for a valid puzzle. One that is no grid has no cell right.
+fn score(records: &Records<'_>, index: usize, answer: &Answer) -> Score {
+    let mut score = Score { predictions: 1, ..Score::default() };
+    let prediction = records.solutions.and_then(|stored| {
+        let grid = stored.field.grids.grid(index).ok()?;
+        score.solved =
+            (grid.is_complete() && stored.field.verdicts[index].is_valid() && stored.kept[index]).into();
+        Some(grid)
+    });
+    if let (true, Ok(puzzle)) = (answer.count.is_unique(), records.puzzles.grids.grid(index)) {
+        let blanks = (0..puzzle.size().cells()).filter(|&cell| puzzle.values()[cell] == 0);
+        let is_right = |&cell: &usize| {
+            prediction.as_ref().is_some_and(|grid| grid.values()[cell] == answer.solutions[0].values()[cell])
+        };
+        (score.blanks, score.right_blanks) =
+            (blanks.clone().count() as u64, blanks.filter(is_right).count() as u64);
+    }
+    score
+}
