@@ -4,7 +4,7 @@ use askama::Template;
 
 use super::{Block, Document, Section};
 
-/// A table with more columns needs the whole width of the page.
+/// A table with more columns, or with sentences, needs the whole width of the page.
 const NARROW_COLUMNS: usize = 3;
 
 #[derive(Template)]
@@ -19,7 +19,7 @@ impl Section {
     fn is_wide(&self) -> bool {
         self.blocks
             .iter()
-            .any(|block| matches!(block, Block::Table(table) if table.head.len() > NARROW_COLUMNS))
+            .any(|block| matches!(block, Block::Table(table) if table.head.len() > NARROW_COLUMNS || table.words > 1))
     }
 }
 
