@@ -12,17 +12,22 @@ pub(crate) fn decode(bytes: &[u8]) -> String {
     })
 }
 
-/// Escapes whatever could move a cursor, reorder a line or hide in it.
+/// Escapes whatever could move a cursor, reorder a line or hide in it, or be a command to a CI runner that reads it.
 pub(crate) fn printable(text: &str) -> Cow<'_, str> {
     let is_unsafe = |c: char| {
         c.is_control()
             || matches!(c, '\u{61c}' | '\u{200b}'..='\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2060}'..='\u{2069}')
             || matches!(c, '\u{feff}' | '\u{fffe}' | '\u{ffff}')
     };
-    if !text.contains(is_unsafe) {
+    if !text.contains(is_unsafe) && !text.contains("##[") && !text.trim_start().starts_with("::") {
         return Cow::Borrowed(text);
     }
-    text.chars().map(|c| if is_unsafe(c) { c.escape_default().to_string() } else { c.to_string() }).collect()
+    let escaped: String = text
+        .chars()
+        .map(|c| if is_unsafe(c) { c.escape_default().to_string() } else { c.to_string() })
+        .collect();
+    let guard = if escaped.trim_start().starts_with("::") { "\\" } else { "" };
+    Cow::Owned(guard.to_owned() + &escaped.replace("##[", "##\\["))
 }
 
 /// The start of some data, in quotes.

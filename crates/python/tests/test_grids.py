@@ -122,7 +122,7 @@ def test_minlex_equals_the_commands(command, root):
         (lambda: sa.check(pl.DataFrame({"puzzle": ["1"]})), TypeError, "one column"),
         (lambda: sa.check(["1", "2"], ["1"]), ValueError, "2 grids but 1 solutions"),
         (lambda: sa.check(np.zeros((1, 81), int), np.zeros((1, 16), int)), ValueError, "4×4"),
-        (lambda: sa.check("1", size=5), ValueError, "size"),
+        (lambda: sa.check("1", size=25), ValueError, "size"),
         (lambda: sa.minlex("." * 256), ValueError, "16×16"),
         (lambda: sa.audit("x", uniq=True), ValueError, "did you mean `unique`"),
         (lambda: sa.audit("x", against=[]), ValueError, "`against` is empty"),

@@ -58,6 +58,11 @@ def test_a_page_fits_its_window_and_loads_nothing(browser, folder, name, width):
 
 @pytest.mark.parametrize("name", ["check", "stats"])
 def test_text_stays_text_in_markdown(folder, name):
-    html = MarkdownIt("gfm-like").render((folder / f"{name}.md").read_text()).replace("<!---->", "")
+    renderer = MarkdownIt("gfm-like")
+    # GitHub links only what starts with a scheme or with www.
+    renderer.linkify.set({"fuzzy_link": False})
+    html = renderer.render((folder / f"{name}.md").read_text())
+    assert "www.example" not in html
+    html = html.replace("<!---->", "")
     assert set(re.findall(r"<(\w+)", html)) <= {"h2", "h3", "p", "table", "thead", "tbody", "tr", "th", "td"}
     assert HOSTILE.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;") in html

@@ -34,6 +34,15 @@ def test_groups_of_a_parquet_file(frame, root, tmp_path):
         assert group["accuracy"]["cells"] == pytest.approx(blanks[is_right].sum() / blanks.sum())
 
 
+@pytest.mark.parametrize("write", ["to_parquet", "to_feather"])
+def test_booleans_and_dates_give_groups(frame, tmp_path, write):
+    frame = frame.assign(is_test=frame.index < 30, day=pd.to_datetime(frame["level"], unit="D"))
+    getattr(frame, write)(tmp_path / "bank")
+    flags, days = (sudoku_audit.stats(tmp_path / "bank", by=by)["groups"] for by in ("is_test", "day"))
+    assert {name: group["records"] for name, group in flags.items()} == {"true": 30, "false": 300}
+    assert [group["records"] for group in days.values()] == [110] * 3
+
+
 def test_splits_are_a_mapping(frame, tmp_path):
     parts = {"a": frame[:100], "b": frame[100:300], "c": frame[300:]}
     for name, rows in parts.items():

@@ -42,6 +42,8 @@ pub(crate) const CLUES: Names =
 /// What a model wrote, which is neither the puzzle nor the solution that is stored for it.
 pub(crate) const REPLY: Names =
     Names(&[&["model", "reply", "response", "completion", "generation", "generated", "assistant", "llm"]]);
+/// The same, in a file of solutions.
+pub(crate) const OUTPUT: Names = Names(&[&["output", "guess", "attempt"]]);
 /// A record's own name, the surest first.
 pub(crate) const IDS: [Names; 3] = [
     Names(&[&["id"]]),
@@ -133,7 +135,7 @@ fn last_part(name: &str) -> &str {
 }
 
 /// The words of `snake_case` or `camelCase`, in the singular and in lower case.
-fn words(name: &str) -> Vec<String> {
+pub(crate) fn words(name: &str) -> Vec<String> {
     let mut spaced = String::new();
     for (before, c) in std::iter::once(' ').chain(name.chars()).zip(name.chars()) {
         spaced.extend((before.is_lowercase() && c.is_uppercase()).then_some(' '));

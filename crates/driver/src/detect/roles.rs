@@ -194,6 +194,10 @@ impl Survey {
             columns: candidate.columns.clone(),
             name: candidate.label(),
             resembles_grids: candidate.resembles_grids(),
+            rivals_solutions: candidate.is_solved()
+                && !names::SOLUTION.is(&candidate.name)
+                && !names::RESULT.is(&candidate.name)
+                && hints.columns[Role::Solution].column().is_none(),
             names_variant: candidate.values.iter().any(|value| names_variant(cells::bare(value), false)),
             is_excused: [excused, self.maps].contains(&Some(index))
                 || (candidate.is_mask() && !names::PUZZLE.is(&candidate.name)),
@@ -372,7 +376,16 @@ impl Survey {
             let candidate = &self.all[index];
             let is_prediction = names::PREDICTION.is(&candidate.name)
                 || (names::PREDICTION.is_in(&candidate.name) && candidate.resembles_grids());
-            let rank = (is_prediction, Some(index) == solution, candidate.is_solved(), candidate.has_grids());
+            // Beside a stored solution, a model's own column is what there is to score.
+            let is_reply = (names::REPLY.is_in(&candidate.name) || names::OUTPUT.is_in(&candidate.name))
+                && candidate.has_grids();
+            let rank = (
+                is_prediction,
+                is_reply,
+                Some(index) == solution,
+                candidate.is_solved(),
+                candidate.has_grids(),
+            );
             Some(rank).filter(|&rank| rank != Default::default())
         };
         best_of(self.all.len(), rank)

@@ -19,6 +19,11 @@ pub(super) const NO_NUMBER: f64 = -2.0;
 pub(super) const UNEVEN_LISTS: Value<'static> =
     Value::Unusable("the rows are of unequal length", b"rows of unequal length");
 
+/// A boolean that stands alone, as JSON writes it.
+pub(super) fn truth(is_true: bool) -> &'static [u8] {
+    if is_true { b"true" } else { b"false" }
+}
+
 /// The rows of one column that have been decoded.
 pub(super) trait Loaded {
     /// The rows, if each is one number.

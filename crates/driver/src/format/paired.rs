@@ -215,6 +215,9 @@ impl Pairing {
         turn.to_next.send(claimed).ok();
 
         for (piece, grids) in claims {
+            for rival in piece.schema.unchecked.iter().filter(|column| column.rivals_solutions) {
+                account.left_out.add(&format!("{} of {}", rival.name, piece.origin), true);
+            }
             match Arc::try_unwrap(piece) {
                 Ok(own) => table.solutions.append_owned(own.grids.into_inner().ok_or_else(stopped)??, grids),
                 Err(shared) => table.solutions.append(&shared.grids(self.kernel, scratch)?.field(), grids),

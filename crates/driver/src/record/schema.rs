@@ -145,6 +145,8 @@ pub(crate) struct UncheckedColumn {
     pub name: String,
     /// Whether its sample resembles grids.
     pub resembles_grids: bool,
+    /// Whether it holds solved grids, and no name says that they are the stored ones and not a model's.
+    pub rivals_solutions: bool,
     /// Whether a value of its sample is the name of a variant.
     pub names_variant: bool,
     /// Whether an option turned it off or it is a mask, so that grids in it are no surprise.

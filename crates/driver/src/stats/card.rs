@@ -39,6 +39,9 @@ impl Stats {
         }
         self.warnings.iter().take(LISTED).for_each(|warning| _ = card.warning(warning));
         card.section("Records").table(self.overview());
+        if self.matching.is_none() {
+            card.text("No leaks were looked for. --split names the splits, and --match compares groups.");
+        }
         if self.groups.len() > LISTED {
             card.text(&format!("The JSON has all {}.", counted(self.groups.len() as u64, "group")));
         }
@@ -66,8 +69,7 @@ impl Stats {
     fn listed(&self) -> Vec<Named<'_>> {
         let mut groups: Vec<Named<'_>> =
             self.groups.iter().map(|(name, figures)| (name.as_str(), figures)).collect();
-        let rank =
-            |name: &str| USUAL.iter().position(|(_, words)| words.contains(&name)).unwrap_or(USUAL.len());
+        let rank = |name: &str| USUAL.iter().position(|(usual, _)| *usual == name).unwrap_or(USUAL.len());
         let number = |name: &str| name.parse().unwrap_or(f64::INFINITY);
         groups.sort_by(|(a, _), (b, _)| rank(a).cmp(&rank(b)).then(number(a).total_cmp(&number(b))));
         groups.truncate(LISTED);

@@ -40,6 +40,9 @@ impl<T: Copy + Default + AddAssign + PartialEq> Histogram<T> {
 pub(super) struct Score {
     pub predictions: u64,
     pub solved: u64,
+    /// Those that are no grid, and those that change a clue.
+    pub malformed: u64,
+    pub strangers: u64,
     /// Those of the puzzles that have just one solution.
     pub blanks: u64,
     pub right_blanks: u64,
@@ -49,6 +52,8 @@ impl AddAssign for Score {
     fn add_assign(&mut self, other: Score) {
         self.predictions += other.predictions;
         self.solved += other.solved;
+        self.malformed += other.malformed;
+        self.strangers += other.strangers;
         self.blanks += other.blanks;
         self.right_blanks += other.right_blanks;
     }

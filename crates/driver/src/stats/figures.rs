@@ -85,7 +85,7 @@ pub struct Accuracy {
 
 impl Accuracy {
     fn new(
-        Score { predictions, solved, blanks, right_blanks }: Score,
+        Score { predictions, solved, blanks, right_blanks, .. }: Score,
         by_rating: BTreeMap<String, Accuracy>,
     ) -> Accuracy {
         let share = |part: u64, whole: u64| (whole > 0).then(|| part as f64 / whole as f64);

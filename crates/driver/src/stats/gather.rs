@@ -1,11 +1,11 @@
 //! The part of `stats` that runs in input order: pieces are added to their groups.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::ops::ControlFlow;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::counts::Counts;
+use super::counts::{Counts, Score};
 use super::figures::{Figures, Stats};
 use super::options::{Grouping, StatsPlan};
 use super::task::{Describe, Described, KINDS};
@@ -19,7 +19,7 @@ use crate::plan::Asked;
 use crate::problem::{Result, bail};
 use crate::record::{Extent, Role};
 use crate::summary::Summary;
-use crate::words::{counted, decode, grouped};
+use crate::words::{counted, decode, grouped, quoted};
 
 /// The values that come after so many others share one group, so that memory is bounded.
 const MOST_GROUPS: usize = 1000;
@@ -44,11 +44,12 @@ pub(super) struct Gather<'a> {
     split: Option<String>,
     solved: u64,
     first_in_no_split: Option<Origin>,
+    opened: HashSet<String>,
 }
 
 impl<'a> Gather<'a> {
     pub fn new(task: &'a Describe<'a>, inputs: &'a Inputs, memory: usize) -> Gather<'a> {
-        let (plan, (unpaired, groups, numbers, counters, split, solved, first_in_no_split)) =
+        let (plan, (unpaired, groups, numbers, counters, split, solved, first_in_no_split, opened)) =
             (task.plan, Default::default());
         let (summary, memory) = (
             Summary::new("", 0, BTreeMap::new()),
@@ -67,6 +68,7 @@ impl<'a> Gather<'a> {
             split,
             solved,
             first_in_no_split,
+            opened,
         }
     }
 
@@ -91,6 +93,7 @@ impl<'a> Gather<'a> {
         self.judge(named, leak.is_some())?;
         let mut all = Counts::default();
         self.groups.iter().for_each(|(_, counts)| all.merge(counts));
+        self.summary.warnings.extend(doubts(all.score));
         // The last are those of all records.
         let every = || self.groups.iter().map(|(_, counts)| counts).chain([&all]);
         let mut figures: Vec<Figures> = every().map(|counts| Figures::new(counts, plan)).collect();
@@ -111,9 +114,11 @@ impl<'a> Gather<'a> {
             }
             leakage.extend(by_name(&self.groups, shared.into_iter().map(|row| by_name(&self.groups, row))));
         }
-        let (Some(all), Summary { inputs, skipped, mut warnings, .. }) = (figures.pop(), self.summary) else {
+        let (Some(all), Summary { inputs, mut skipped, mut warnings, .. }) = (figures.pop(), self.summary)
+        else {
             unreachable!()
         };
+        skipped.retain(|origin| !self.opened.contains(&origin.label()));
         let gaps = leak.and_then(|kind| all.not_compared.get(&name_of(kind)));
         warnings.extend(gaps.map(|&gaps| {
             format!("{} could not be compared, so the leakage may be greater", counted(gaps, "valid grid"))
@@ -164,6 +169,16 @@ impl<'a> Gather<'a> {
     }
 }
 
+/// What may explain a low accuracy better than the model does.
+fn doubts(Score { predictions, malformed, strangers, .. }: Score) -> impl Iterator<Item = String> {
+    let of_all = |count: u64| format!("{} of {}", grouped(count), counted(predictions, "prediction"));
+    let malformed = (malformed > 0)
+        .then(|| format!("{} are no grid, and count as wrong; check says why", of_all(malformed)));
+    let strangers = (strangers * 2 > predictions)
+        .then(|| format!("{} change a clue; are they in the order of the puzzles?", of_all(strangers)));
+    malformed.into_iter().chain(strangers)
+}
+
 fn by_name<T>(
     groups: &[(Option<String>, Counts)],
     values: impl IntoIterator<Item = T>,
@@ -188,7 +203,14 @@ impl Merge<Described> for Gather<'_> {
             .filter(|_| is_in_group)
             .map_or(Ok(()), |kind| ensure_comparable(origin, reading, kind))?;
         self.task.seeks_leaks.store(is_in_group, Relaxed);
-        self.summary.inputs.push(reading.summary(origin));
+        if !self.opened.insert(origin.label()) {
+            self.summary.warnings.push(format!("{origin}: it is named twice, so its records count twice"));
+        }
+        let mut input = reading.summary(origin);
+        input
+            .read_as
+            .extend(self.split.as_ref().map(|split| format!(", in the split {}", quoted(split.as_bytes()))));
+        self.summary.inputs.push(input);
         self.solved = 0;
         Ok(())
     }

@@ -3,16 +3,23 @@
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
+use crate::detect::names;
 use crate::finding::Origin;
 use crate::problem::Result;
 use crate::source::expand;
 
 /// The usual splits in their usual order, each with the words that name it.
-pub(super) const USUAL: [(&str, &[&str]); 3] = [
-    ("train", &["train", "training", "trainset"]),
-    ("validation", &["validation", "val", "valid", "dev", "eval"]),
-    ("test", &["test", "testing", "testset"]),
+pub(super) const USUAL: [(&str, &[&str]); 5] = [
+    ("train", &["train", "training"]),
+    ("validation", &["validation", "val", "valid"]),
+    ("dev", &["dev"]),
+    ("eval", &["eval"]),
+    ("test", &["test", "testing"]),
 ];
+/// These words have other meanings too, so any other comes first.
+const VAGUE: [&str; 3] = ["valid", "dev", "eval"];
+/// What may be written together with such a word, as in `testdata` and `XTrain`.
+const AFFIXES: [&str; 6] = ["data", "set", "dataset", "x", "y", "sudoku"];
 
 /// A named part of a data set. It is parsed from `NAME=INPUT`.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -64,24 +71,51 @@ impl Splits {
         })
     }
 
-    /// The split of an input that the `nth` path stands for. The innermost name that tells decides.
+    /// The split of an input that the `nth` path stands for. The last word that tells decides.
     pub fn of(&self, nth: usize, origin: &Origin) -> Option<String> {
         let inside = Path::new(&origin.path).strip_prefix(&self.root).unwrap_or(Path::new(""));
         let parts =
             [Some(inside), origin.member.as_deref().map(Path::new), origin.table.as_deref().map(Path::new)];
-        let mut names = parts.into_iter().flatten().flatten().rev().filter(|_| self.reads_names);
-        self.paths[nth]
-            .1
-            .clone()
-            .or_else(|| names.find_map(|name| split_named(&name.to_string_lossy())).map(str::to_owned))
+        let names = parts.into_iter().flatten().flatten().rev().filter(|_| self.reads_names);
+        let words: Vec<String> =
+            names.flat_map(|name| names::words(&name.to_string_lossy()).into_iter().rev()).collect();
+        let named =
+            words.iter().filter_map(|word| split_named(word)).min_by_key(|(_, word)| VAGUE.contains(word));
+        self.paths[nth].1.clone().or(named.map(|(split, _)| split.to_owned()))
     }
 }
 
-/// The one split that the words of a name mention.
-fn split_named(name: &str) -> Option<&'static str> {
-    let words: Vec<&str> = name.split(|c: char| !c.is_alphabetic()).collect();
-    let is_mentioned =
-        |known: &[&str]| words.iter().any(|word| known.iter().any(|known| word.eq_ignore_ascii_case(known)));
-    let mut mentioned = USUAL.iter().filter(|(_, known)| is_mentioned(known));
-    mentioned.next().filter(|_| mentioned.next().is_none()).map(|(name, _)| *name)
+/// The split that a word names, and the known word in it.
+fn split_named(word: &str) -> Option<(&'static str, &'static str)> {
+    let word = word.trim_matches(char::is_numeric);
+    let is_in_it = |known: &str| {
+        let rest = word.strip_prefix(known).or(word.strip_suffix(known));
+        rest.is_some_and(|rest| rest.is_empty() || (AFFIXES.contains(&rest) && !VAGUE.contains(&known)))
+    };
+    USUAL.iter().find_map(|&(split, words)| Some((split, *words.iter().find(|known| is_in_it(known))?)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_last_clear_word_decides() {
+        let splits = Splits::new(&["/test/all".into()], &[], true).unwrap();
+        let cases = [
+            (
+                "sudokuTrain.csv XTrain.npy traindata.txt train2/valid_puzzles.csv train_test_split_train.csv",
+                Some("train"),
+            ),
+            ("testX.npy eval/test-00001.parquet sudoku_eval_tests.csv", Some("test")),
+            ("val.csv valid/a.csv", Some("validation")),
+            ("latest.csv contest/constraints.csv values.csv devices.csv", None),
+        ];
+        for (names, split) in cases {
+            for name in names.split(' ') {
+                let origin = Origin { path: format!("/test/all/{name}"), ..Origin::default() };
+                assert_eq!(splits.of(0, &origin).as_deref(), split, "{name}");
+            }
+        }
+    }
 }

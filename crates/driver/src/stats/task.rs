@@ -191,8 +191,10 @@ fn score(records: &Records<'_>, index: usize, answer: &Answer) -> Score {
         let grid = stored.field.grids.grid(index).ok()?;
         score.solved =
             (grid.is_complete() && stored.field.verdicts[index].is_valid() && stored.kept[index]).into();
+        score.strangers = (!stored.kept[index]).into();
         Some(grid)
     });
+    score.malformed = prediction.is_none().into();
     if let (true, Ok(puzzle)) = (answer.count.is_unique(), records.puzzles.grids.grid(index)) {
         let blanks = (0..puzzle.size().cells()).filter(|&cell| puzzle.values()[cell] == 0);
         let is_right = |&cell: &usize| {

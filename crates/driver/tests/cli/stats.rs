@@ -139,6 +139,33 @@ fn predictions_are_scored_by_puzzle_by_cell_and_by_rating() {
 }
 
 #[test]
+fn a_models_column_is_scored_and_doubts_are_told() {
+    let folder = Folder::with("bank", each(|_, puzzle, _| format!("{puzzle}\n")));
+    let with_column = |name: &str| {
+        let rows = each(|nth, puzzle, solved| format!("{puzzle},{solved},{}\n", solution(nth % 10)));
+        folder.write("guesses", format!("puzzle,solution,{name}\n{rows}"));
+        stats(&folder, "bank --solutions guesses")
+    };
+    for name in ["model_output", "response", "output", "prediction"] {
+        let found = with_column(name);
+        assert_eq!(found["accuracy"]["puzzles"], 0.25, "{name}");
+        assert_eq!(
+            found["warnings"],
+            json!(["30 of 40 predictions change a clue; are they in the order of the puzzles?"])
+        );
+    }
+    assert!(with_column("run_7")["warnings"][0].as_str().unwrap().contains("run_7 of guesses"));
+    assert!(stats(&folder, "bank bank")["warnings"][0].as_str().unwrap().contains("count twice"));
+}
+
+#[test]
+fn no_group_is_a_command_to_a_runner() {
+    let shown = Folder::with("a.csv", format!("puzzle,g\n{},::error::a ##[error]b\n", puzzle(0)))
+        .run("stats a.csv --by g");
+    shown.assert_says(0, r"  \::error::a ##\[error]b");
+}
+
+#[test]
 fn groups_past_the_limit_are_pooled() {
     let rows: String = (0..1200).map(|id| format!("{id},{}\n", puzzle(id % 7))).collect();
     let found = stats(&Folder::with("a.csv", format!("id,puzzle\n{rows}")), "a.csv --by id --distinct");

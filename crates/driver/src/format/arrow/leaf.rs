@@ -8,7 +8,7 @@ use arrow_array::{Array, downcast_dictionary_array};
 use arrow_schema::DataType;
 
 use super::column::Column;
-use crate::format::columnar::{Loaded, NO_NUMBER, UNEVEN_LISTS};
+use crate::format::columnar::{Loaded, NO_NUMBER, UNEVEN_LISTS, truth};
 use crate::format::reader::MAX_RECORD;
 use crate::record::Value;
 use crate::words::uuid_text;
@@ -101,7 +101,18 @@ fn append_numbers(array: &dyn Array, indices: Range<usize>, numbers: &mut Vec<f6
         DataType::Decimal128(_, scale) => {
             append!(Decimal128Type, |number| number as f64 / 10f64.powi(scale.into()))
         }
-        _ => return false,
+        // A date or a time is the number that stores it, as in Parquet.
+        ref other => match other
+            .primitive_width()
+            .filter(|_| other.is_temporal() && !matches!(other, DataType::Interval(_)))
+        {
+            Some(4) => numbers.extend(
+                array.to_data().buffer::<i32>(0)[indices.clone()].iter().map(|&days| f64::from(days)),
+            ),
+            Some(8) => numbers
+                .extend(array.to_data().buffer::<i64>(0)[indices.clone()].iter().map(|&ticks| ticks as f64)),
+            _ => return false,
+        },
     }
     if let Some(nulls) = array.nulls() {
         indices
@@ -187,6 +198,9 @@ impl<'a> Leaf<'a> {
     fn slot(&mut self, cell: Cell<'a>) -> Slot<'a> {
         if let Some(text) = cell.text() {
             return Slot::Text(text);
+        }
+        if let Some(booleans) = cell.array.as_boolean_opt() {
+            return Slot::Text(truth(booleans.value(cell.index)));
         }
         let (numbers, text) = (self.numbers.len(), self.text.len());
         let mut walk = Walk { room: MAX_ITEMS, inner_len: None, is_uneven: false };

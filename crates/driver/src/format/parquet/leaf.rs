@@ -9,7 +9,7 @@ use parquet::data_type::{ByteArray, DataType};
 use parquet::file::reader::RowGroupReader;
 use parquet::schema::types::ColumnDescriptor;
 
-use crate::format::columnar::{Loaded, NO_NUMBER, UNEVEN_LISTS};
+use crate::format::columnar::{Loaded, NO_NUMBER, UNEVEN_LISTS, truth};
 use crate::problem::Result;
 use crate::record::Value;
 use crate::words::uuid_text;
@@ -176,7 +176,10 @@ impl Leaf {
             }
             ColumnReader::FloatColumnReader(reader) => levels.read_as(reader, rows, numbers, Into::into),
             ColumnReader::DoubleColumnReader(reader) => levels.read(reader, rows, numbers),
-            ColumnReader::BoolColumnReader(reader) => levels.read_as(reader, rows, numbers, |_| NO_NUMBER),
+            // Neither is a cell, and they stay apart.
+            ColumnReader::BoolColumnReader(reader) => {
+                levels.read_as(reader, rows, numbers, |is_true| NO_NUMBER - f64::from(is_true))
+            }
             ColumnReader::Int96ColumnReader(reader) => levels.read_as(reader, rows, numbers, |_| NO_NUMBER),
         }?;
         if *meaning != Meaning::Text && !strings.is_empty() {
@@ -228,6 +231,9 @@ impl Loaded for Leaf {
         match (self.rows.get(row).unwrap_or(&Slot::One(row)), self.meaning) {
             (Slot::Null, _) => Value::Null,
             (Slot::One(index), Meaning::Text) => Value::Text(self.strings[*index].data()),
+            (Slot::One(index), _) if matches!(self.reader, ColumnReader::BoolColumnReader(_)) => {
+                Value::Text(truth(self.numbers[*index] != NO_NUMBER))
+            }
             (Slot::One(index), _) => Value::Number(self.numbers[*index]),
             (Slot::List(range), Meaning::Text) => Value::Text(&self.list_text[range.clone()]),
             (Slot::List(range), _) => Value::Numbers(&self.list_numbers[range.clone()]),

@@ -6,9 +6,8 @@ use crate::finding::{Finding, Origin};
 use crate::summary::Summary;
 use crate::words::{id_remark, joined, printable};
 
-/// The runner ends a message only at a line end, and would also obey an old-style `##[command]` inside a line.
 fn message(text: &str) -> String {
-    printable(text).replace('%', "%25").replace("##[", "## [")
+    printable(text).replace('%', "%25")
 }
 
 fn command(level: &str, properties: &[(&str, String)], text: &str) -> String {
