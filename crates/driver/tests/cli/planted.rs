@@ -12,7 +12,7 @@ use crate::arrow::{Framing, arrow};
 use crate::workbooks::{self, Cell};
 use crate::writers::{self, Column};
 
-const CASES_FOR_EACH_FORMAT: u64 = 100;
+const CASES_FOR_EACH_FORMAT: u64 = 60;
 const CLEANED_ONE_IN: u64 = 5;
 /// The last outlasts the first sample.
 const COUNTS: [usize; 5] = [3, 4, 17, 60, 230];

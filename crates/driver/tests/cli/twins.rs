@@ -5,7 +5,7 @@ use sudoku_audit::sudoku_audit_core::{Generator, Geometry, Grid, Size, Solver, V
 
 use crate::support::{Folder, audit, puzzle};
 
-const MAP: &str = "111222333111222333114423335144226665444666555466677558499975588999777888999777888";
+const MAP: &str = "111222333111242333151242336551242366555444766585494776885499976888899776889997776";
 
 fn moved(values: &[u8], transformation: &Value) -> Vec<u8> {
     let list = |key: &str| -> Vec<usize> { serde_json::from_value(transformation[key].clone()).unwrap() };

@@ -9,7 +9,7 @@ use crate::detect::{Fill, SAMPLE_ROWS, names};
 use crate::format::places::{Entry, NO_GRID, PlaceId};
 use crate::plan::Asked;
 use crate::problem::{Problem, ProblemKind, Result, bail};
-use crate::record::{Anchors, Assembler, PerRole, Role, Spelling, Value, holds_grid, names_variant};
+use crate::record::{Anchors, Assembler, PerRole, Role, Spelling, Value, holds_grid, maps, names_variant};
 
 pub(super) const COMMENTS: &str = "comments";
 pub(super) const OUTSIDE: &str = "text outside any value";
@@ -94,7 +94,7 @@ impl<'c, 'a> Collector<'c, 'a> {
         if !(item.is_record || (is_in_place && self.ledger.places.has_records(place))) {
             self.watch_for_variant(outer.place, item, bytes);
             match item.look(bytes, self.spelling) {
-                _ if !text.is_empty() && meaning.tag_of(name, text) == Some(Role::Regions) => {
+                _ if meaning.is_regions && maps::labels_of_any_size(text).is_some() => {
                     self.leave_out(place, b"");
                     return Ok(());
                 }

@@ -30,6 +30,7 @@ pub(super) struct Meaning {
     /// The tag that it is, or for regions, that it is if it holds a map.
     tag: Option<Role>,
     pub is_about_variant: bool,
+    pub is_regions: bool,
     /// The lower, the surer it is the id.
     pub id_rank: Option<usize>,
     /// It says only what role a grid has, and so is no id of one.
@@ -56,6 +57,7 @@ impl Meaning {
             asked,
             tag: asked.filter(|role| Role::TAGS.contains(role)).or(by_name),
             is_about_variant: names::is_about_variant(name),
+            is_regions: names::is_surely_regions(name),
             is_puzzle: names::PUZZLE.is_in(name) && !may_be_solution && !mentions_id,
             is_grid: names::GRID.is(name),
             mentions_grids,

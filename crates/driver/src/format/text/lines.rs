@@ -5,11 +5,12 @@ use sudoku_audit_core::Size;
 use super::quick;
 use super::scan::{Line, SECOND_GRID, SEPARATORS, Scanner, is_separator};
 use crate::format::piece::ChunkParser;
-use crate::record::{Assembler, Position, Skip, cells, holds_grid, likeness};
+use crate::record::{Assembler, Position, Skip, cells, holds_grid, likeness, names_variant};
 use crate::search::find_any;
 
 /// A first word of up to this many characters is one cell, or a label, and no grid.
 const LONGEST_CELL: usize = 2;
+const SAMPLED_LINES: usize = 200;
 
 pub(super) struct PlainLines {
     pub scanner: Scanner,
@@ -45,6 +46,16 @@ impl PlainLines {
 /// The grid at the start of a trimmed line, and what follows it.
 pub(super) fn first_token(line: &[u8]) -> (&[u8], &[u8]) {
     line.split_at(find_any(line, 0..line.len(), SEPARATORS).unwrap_or(line.len()))
+}
+
+/// Whether a remark after one of the first grids is the name of a variant.
+pub(super) fn remarks_name_variant(start: &[u8], size: Size) -> bool {
+    let lines =
+        start.split(|&byte| byte == b'\n').take(SAMPLED_LINES).map(|line| first_token(cells::trim(line)));
+    let mut remarks = lines
+        .filter(|(grid, _)| grid.len() == size.cells())
+        .flat_map(|(_, rest)| rest.split(|byte| b",;|\t".contains(byte)));
+    remarks.any(|remark| names_variant(remark.trim_ascii(), false))
 }
 
 #[inline]

@@ -64,8 +64,13 @@ impl Reader for Text {
         visit: &mut Visit<'_>,
     ) -> Result<ControlFlow<()>> {
         let (mut feed, pace) = (opened.content.feed, request.pace);
-        let (Layout { syntax, reading, preamble, alternates }, newline) =
+        let (Layout { syntax, mut reading, preamble, alternates }, newline) =
             recognise(&mut feed, request.hints, layout::of)?;
+        if matches!(syntax, Syntax::Lines { .. })
+            && lines::remarks_name_variant(feed.peek(0..SAMPLE_BYTES[0]), reading.schema.spelling.size)
+        {
+            reading.left_out.add_variant("the text after the grids");
+        }
         let scanner = Scanner::new(newline, pace);
         let lines = |feed| LineInput { feed, form: opened.form, newline, pace };
         let input = match syntax {
