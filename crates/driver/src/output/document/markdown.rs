@@ -12,7 +12,8 @@ fn escaped(text: &str) -> String {
             && before.trim_start().bytes().all(|byte| byte.is_ascii_digit())
             && (after.is_empty() || after.starts_with([' ', c]));
         let joins_link = match c {
-            ':' => after.starts_with(|next: char| next == '/' || next.is_ascii_alphabetic()),
+            ':' => after.starts_with(|next: char| next.is_ascii_alphabetic()),
+            '/' => after.starts_with('/'),
             '.' => before.get(at.saturating_sub(3)..).is_some_and(|word| word.eq_ignore_ascii_case("www")),
             _ => false,
         };
