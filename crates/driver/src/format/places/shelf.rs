@@ -93,6 +93,7 @@ enum Form {
 pub(in crate::format) struct Shelf {
     log: BufWriter<SpooledTempFile>,
     len: u64,
+    /// The first is that of a missing value, which most roles have.
     forms: Vec<Form>,
     /// Where each list's entries without a solution lie.
     extents: Vec<VecDeque<Range<u64>>>,
@@ -108,12 +109,13 @@ impl Shelf {
             return Ok(None);
         }
         let log = BufWriter::with_capacity(BUFFER, SpooledTempFile::new(IN_MEMORY));
-        Ok(Some(Shelf { log, len: 0, forms: Vec::new(), extents: Vec::new(), turns: 0 }))
+        Ok(Some(Shelf { log, len: 0, forms: vec![Form::Missing], extents: Vec::new(), turns: 0 }))
     }
 
     pub(super) fn put(&mut self, list: usize, Entry { line, anchors, id, values }: Entry<'_>) -> Result<()> {
         let (mut header, mut texts) =
-            (Header { line, anchors, list: list as u32, ..Header::default() }, [id; 1 + Role::COUNT]);
+            (Header { line, anchors, list: list as u32, ..Header::default() }, [&[][..]; 1 + Role::COUNT]);
+        texts[0] = id;
         for (nth, role) in Role::all().enumerate() {
             let form;
             (form, texts[nth + 1]) = match values[role] {
@@ -121,7 +123,7 @@ impl Shelf {
                 Value::Text(text) => (Form::Text, text),
                 Value::Numeral(text) => (Form::Numeral, text),
                 Value::Unusable(why, text) => (Form::Unusable(why), text),
-                _ => (Form::Missing, &[][..]),
+                _ => continue,
             };
             let known = self.forms.iter().position(|&known| known == form);
             header.forms[nth] = known.unwrap_or(self.forms.len()) as u8;
@@ -129,7 +131,7 @@ impl Shelf {
         }
         header.lengths = texts.map(|text| text.len() as u32);
         let start = self.len;
-        for part in [bytemuck::bytes_of(&header)].into_iter().chain(texts) {
+        for part in [bytemuck::bytes_of(&header)].iter().chain(&texts).filter(|part| !part.is_empty()) {
             self.log.write_all(part).map_err(temporary::explain)?;
             self.len += part.len() as u64;
         }
