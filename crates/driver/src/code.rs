@@ -47,6 +47,7 @@ pub enum Code {
     Asymmetric,
 }
 
+/// Each code with its name and its meaning, in the order of the enum.
 #[rustfmt::skip]
 const CODES: [(Code, &str, &str); 18] = [
     (Code::Malformed, "malformed", "The record is not a grid whose rules can be checked."),

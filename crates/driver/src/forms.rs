@@ -29,11 +29,12 @@ pub(crate) fn exact(grid: &Grid, geometry: &Geometry) -> Vec<u8> {
     [grid.values(), if geometry.is_classic() { &[] } else { &rules }].concat()
 }
 
+/// The bytes that a grid shares with all that are equivalent to it. `None` if its size has no such form.
 pub(crate) fn class(grid: &Grid, geometry: &Geometry) -> Option<Vec<u8>> {
     if !is_plain(geometry) {
         return Some(geometry.turned_form(grid));
     }
-    // Only 6×6 has a form and other boxes. Transposed, those are the usual ones.
+    // Of the sizes that have a form, only 6×6 can have boxes of another shape. Transposing makes them the usual ones.
     let (side, values) = (grid.size().side(), grid.values());
     let cell =
         |at: usize| if geometry.is_classic() { values[at] } else { values[at % side * side + at / side] };

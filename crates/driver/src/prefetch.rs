@@ -1,4 +1,4 @@
-//! A hint for loops that the CPU cannot run far enough ahead of.
+//! Software prefetching, for loops whose next addresses the CPU cannot foresee in time.
 #![allow(unsafe_code)]
 
 /// Asks for the memory at `items[index]`, which need not exist.

@@ -16,7 +16,8 @@ use crate::temporary;
 
 /// More bytes of repairs than this go to a temporary file.
 const IN_MEMORY: usize = 4 << 20;
-/// A repair is stored as its number of clues and then its cells, each zero if it stays.
+/// A repair is stored as its number of clues plus 1, and then the cells of its solution. A part that needs no
+/// repair is all zeros.
 const CLUES_BYTES: usize = size_of::<u16>();
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -56,7 +57,7 @@ pub(crate) struct Rulings {
     repaired: Vec<(u64, u64)>,
     repairs: Mutex<SpooledTempFile>,
     repairs_len: u64,
-    /// Those of each input are together, by their anchors.
+    /// The marks of each input lie together, sorted by their anchors.
     marks: Vec<Mark>,
 }
 
@@ -110,7 +111,7 @@ impl Rulings {
         }));
     }
 
-    /// Says that an input has ended, whose first ordinal this was.
+    /// Sorts the marks of the input that has just ended. `first` is its first ordinal.
     pub fn end_input(&mut self, first: u64) {
         let start = self.marks.partition_point(|mark| mark.ordinal < first);
         self.marks[start..].sort_by_key(|mark| mark.anchor);

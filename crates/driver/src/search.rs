@@ -1,4 +1,4 @@
-//! Searches within a field, which ends too soon for a call of memchr to pay.
+//! Byte searches within one field. Fields are too short for a call of memchr to pay.
 
 use std::ops::Range;
 

@@ -116,7 +116,7 @@ pub struct InputSummary {
 }
 
 impl InputSummary {
-    /// That of an input of which nothing is counted yet.
+    /// The summary of an input of which nothing is counted yet.
     pub(crate) fn new(origin: Origin, format: Format, size: usize, read_as: String) -> InputSummary {
         let (complete, records, failed, skipped_lines, unchecked, findings) = Default::default();
         InputSummary {
@@ -237,7 +237,7 @@ impl Summary {
         Some(&self.errors[self.error_kinds.iter().position(|&other| other == kind)?])
     }
 
-    /// The errors, less that of a reader who has gone.
+    /// The errors to print. A closed pipe is left out, since its reader has seen what it wanted.
     pub(crate) fn errors_to_tell(&self) -> impl Iterator<Item = &str> {
         let errors = self.errors.iter().zip(&self.error_kinds);
         errors.filter(|(_, kind)| **kind != ProblemKind::ClosedPipe).map(|(error, _)| error.as_str())

@@ -64,7 +64,7 @@ pub(crate) fn joined<T: ToString>(items: impl IntoIterator<Item = T>, separator:
     items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(separator)
 }
 
-/// What to add to the news that `word` is not one of `known`.
+/// The end of a message which says that `word` is unknown: the nearest of `known`, or else all of them.
 pub(crate) fn suggestion<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> String {
     let known: Vec<&str> = known.into_iter().collect();
     let scored = known.iter().map(|name| (strsim::jaro_winkler(word, name), name));

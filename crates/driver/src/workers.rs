@@ -16,8 +16,9 @@ pub(crate) struct Workers {
     pub threads: usize,
     /// How many jobs may be ahead of the merge.
     window: usize,
-    /// The threads besides the caller's. Pools of our own, because the global one hangs after `fork`.
-    /// Work takes a whole pool, so that a merge can start more work while the other threads wait for it.
+    /// Each pool has the threads besides the caller's. They are our own, because rayon's global pool hangs after
+    /// `fork`. A run takes a whole pool, so a merge that starts a run of its own gets another, and does not wait
+    /// for threads that are waiting for it.
     idle_pools: Mutex<Vec<ThreadPool>>,
 }
 

@@ -1,12 +1,12 @@
-//! A note where most of an input's findings would go under another option.
+//! A note for an input whose findings would largely disappear under another option, such as `--variant x`.
 
 use std::collections::BTreeMap;
 
 use crate::check::Cure;
 use crate::words::counted;
 
-/// So many of an input's failed records are tried, the first ones.
-pub(super) const TRIED: usize = 50;
+/// Only the first failed records of an input are tried under other options.
+pub(super) const MOST_TRIED: usize = 50;
 /// Fewer records than this may be cured by chance, unless the input has no more.
 const LEAST_CURED: usize = 3;
 

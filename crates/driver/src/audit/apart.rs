@@ -1,4 +1,5 @@
-//! Solutions that no check has met: in another input, among the puzzles, or missing from one shard.
+//! Notices solutions that went unchecked because they do not stand beside their puzzles: they are in another
+//! input, or mixed in among the puzzles. It also notices a shard that lacks the solutions which its siblings have.
 
 use std::collections::HashMap;
 use std::path::Path;
@@ -25,7 +26,7 @@ impl Unpaired {
         self.with_solutions.entry(family(&origin.label())).or_insert_with(|| origin.clone());
     }
 
-    /// `column` is where it has its grids, of which `solved` have no blank.
+    /// Adds an input without solutions. Its grids are in `column`, and `solved` of them have no blank.
     pub fn add(&mut self, origin: &Origin, column: &str, records: u64, solved: u64) {
         let path = Path::new(origin.table.as_ref().or(origin.member.as_ref()).unwrap_or(&origin.path));
         let name_of = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
@@ -49,7 +50,8 @@ impl Unpaired {
         self.judge_pair(summary);
     }
 
-    /// Refuses a pair that names or a shared file vouch for, and warns of one that only looks like it.
+    /// Looks for an input that holds the solutions of another. That is an error if their names or a shared file
+    /// make it sure, and otherwise a warning.
     fn judge_pair(&self, summary: &mut Summary) {
         let Some(pair) = apart::find(&self.parts) else { return };
         let (puzzles, solutions) = (&self.origins[pair.puzzles], &self.origins[pair.solutions]);

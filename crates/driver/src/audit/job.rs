@@ -41,7 +41,8 @@ impl<'a> Job<'a> {
         Job { inputs, options, config: None, prints_json: false, fault: None, stdin: None }
     }
 
-    /// What leaves error reports if the process must end before the job does.
+    /// Returns a function that writes the reports with an error in them, for when the process must end before
+    /// the job does.
     pub fn last_words(&self) -> impl FnOnce(&Problem) + Send + 'static {
         let (mut summary, (reports, _)) = (self.empty_summary(), self.reports());
         move |problem| {
@@ -85,7 +86,7 @@ impl<'a> Job<'a> {
         summary
     }
 
-    /// The reports that can be written without harm, and whether that is so of every output.
+    /// The reports that would overwrite no input and no other output, and an error if any output would.
     fn reports(&self) -> (Reports, Result<()>) {
         let read = self
             .inputs

@@ -7,7 +7,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use sudoku_audit_core::Size;
 
-use super::advice::{self, TRIED};
+use super::advice::{self, MOST_TRIED};
 use super::apart::Unpaired;
 use super::task::{AuditTask, Draft, Outcome};
 use crate::check::{Cure, Doubts};
@@ -37,10 +37,10 @@ pub(super) struct Tally<'a, 'o> {
     origin: Arc<Origin>,
     /// The grids of the open input that have no blank.
     solved: u64,
-    /// Those of them that may be solutions which have lost their puzzle.
-    strays: u64,
+    /// Those of them that stand alone in a record, and so may be solutions that have lost their puzzle.
+    lone_solutions: u64,
     doubts: Doubts,
-    /// What would help each of its first failed records.
+    /// For each of the open input's first failed records, the option under which it would pass.
     cures: Vec<Option<Cure>>,
     unpaired: Unpaired,
 }
@@ -75,7 +75,7 @@ impl<'a, 'o> Tally<'a, 'o> {
             new,
             origin,
             solved: 0,
-            strays: 0,
+            lone_solutions: 0,
             doubts: Doubts::default(),
             cures: Vec::new(),
             unpaired,
@@ -97,7 +97,8 @@ impl<'a, 'o> Tally<'a, 'o> {
             Some(BaselineSummary { known: self.summary.findings.values().sum::<u64>() - new, new, fixed });
     }
 
-    /// Passes the drafts on, and counts them. If `--fail-fast` stops at one, also says where.
+    /// Gives the drafts their place in the input, and passes them to the sinks. `known` counts those that the
+    /// baseline lists. If `--fail-fast` stops within the piece, this returns the counts up to that record.
     fn report(
         &mut self,
         drafts: &mut [Draft],
@@ -131,7 +132,8 @@ impl<'a, 'o> Tally<'a, 'o> {
         Ok(is_stopping.then_some(counts))
     }
 
-    /// Counts the first `records` of some batches. Those that are not listed have the input's size.
+    /// Adds the sizes of a piece's first `records`. `batches` is empty unless sizes may vary, and records that it
+    /// does not cover have the input's size.
     fn add_sizes(&mut self, batches: &[(Size, u64)], mut records: u64) {
         let Some(input) = self.summary.inputs.last_mut() else { return };
         for (side, count) in
@@ -167,8 +169,8 @@ impl<'a, 'o> Tally<'a, 'o> {
 impl Merge<Outcome> for Tally<'_, '_> {
     fn open(&mut self, origin: &Arc<Origin>, reading: &Reading) -> Result<()> {
         self.cures.clear();
-        self.task.untried.store(TRIED, Relaxed);
-        (self.origin, self.solved, self.strays, self.doubts) = (Arc::clone(origin), 0, 0, Doubts::default());
+        self.task.cures_wanted.store(MOST_TRIED, Relaxed);
+        (self.origin, self.solved, self.lone_solutions, self.doubts) = (Arc::clone(origin), 0, 0, Doubts::default());
         self.summary.inputs.push(reading.summary(origin));
         let checked = self.task.evaluator.codes(|role| reading.schema.stores(role));
         self.add(&Counts { checked, ..Counts::default() }, &PerCode::default());
@@ -186,7 +188,7 @@ impl Merge<Outcome> for Tally<'_, '_> {
         let mut known = PerCode::default();
         let stopped_at = self.report(&mut outcome.drafts[..outcome.drafted], before, &mut known)?;
         if outcome.drafted > 0 {
-            lock(&self.task.spent).push(std::mem::take(&mut outcome.drafts));
+            lock(&self.task.spare_drafts).push(std::mem::take(&mut outcome.drafts));
         }
         if let Some(counts) = stopped_at {
             self.add(&counts, &known);
@@ -199,10 +201,10 @@ impl Merge<Outcome> for Tally<'_, '_> {
             &known,
         );
         self.add_sizes(&outcome.sizes, extent.records);
-        self.cures.extend(outcome.cures.iter().take(TRIED - self.cures.len()));
-        self.task.untried.store(TRIED - self.cures.len(), Relaxed);
+        self.cures.extend(outcome.cures.iter().take(MOST_TRIED - self.cures.len()));
+        self.task.cures_wanted.store(MOST_TRIED - self.cures.len(), Relaxed);
         self.solved += outcome.solved;
-        self.strays += outcome.strays;
+        self.lone_solutions += outcome.lone_solutions;
         self.doubts.add(outcome.doubts, before.records);
         if let Some(census) = &mut self.outputs.census {
             census.merge(&outcome.census);
@@ -231,10 +233,10 @@ impl Merge<Outcome> for Tally<'_, '_> {
                 "{origin}: every grid is solved already, so the solver proves nothing; are the puzzles elsewhere?"
             ));
         }
-        if self.strays > 0 {
-            let strays = counted(self.strays, "record");
+        if self.lone_solutions > 0 {
+            let lone_solutions = counted(self.lone_solutions, "record");
             warnings.push(format!(
-                "{origin}: a solved grid stands alone in {strays}, where others have a puzzle and a solution; \
+                "{origin}: a solved grid stands alone in {lone_solutions}, where others have a puzzle and a solution; \
                  --solution-column makes each a finding"
             ));
         }

@@ -13,7 +13,7 @@ use crate::lock::lock;
 use crate::matching::{Matched, Matches, Share};
 use crate::output::Census;
 use crate::problem::Result;
-use crate::quarantine::{Sorted, Sorter};
+use crate::quarantine::{SortedPiece, Sorter};
 use crate::record::Records;
 use crate::words::printable;
 
@@ -23,12 +23,12 @@ pub(super) struct AuditTask {
     /// How many more findings of each code anyone wants explained. The rest are only counted.
     pub quotas: Mutex<PerCode<u64>>,
     /// How many more failed records of the open input are to be tried under other rules.
-    pub untried: AtomicUsize,
+    pub cures_wanted: AtomicUsize,
     sorter: Option<Arc<Sorter>>,
     takes_census: bool,
     /// Drafts that have been reported, to be overwritten. The allocator is several times quicker where
     /// freeing and allocating alternate.
-    pub spent: Mutex<Vec<Vec<Draft>>>,
+    pub spare_drafts: Mutex<Vec<Vec<Draft>>>,
 }
 
 /// A finding whose piece does not yet know its place in the input.
@@ -53,22 +53,23 @@ pub(super) struct Outcome {
     pub failed: u64,
     /// The records that are grids without a blank.
     pub solved: u64,
-    /// Those of them that pass without a solution, where others have one.
-    pub strays: u64,
-    /// A key that came after the sample may add to those of the schema.
+    /// Those of them that pass without a stored solution, although other records have one.
+    pub lone_solutions: u64,
+    /// The codes that were checked. There may be more than the schema implies, if a key first appears after the
+    /// sample.
     pub checked: Codes,
     pub counts: PerCode<u64>,
-    /// The first `drafted` are this piece's.
+    /// The first `drafted` are this piece's. The rest are left over from an earlier piece.
     pub drafts: Vec<Draft>,
     pub drafted: usize,
     pub census: Census,
     pub doubts: Doubts,
     pub refusal: Option<Unrated>,
     pub cures: Vec<Option<Cure>>,
-    untried: usize,
+    cures_wanted: usize,
     /// The size of each batch, and its records.
     pub sizes: Vec<(Size, u64)>,
-    pub sorted: Sorted,
+    pub sorted: SortedPiece,
     pub share: Option<Result<Share>>,
     quotas: PerCode<u64>,
 }
@@ -85,10 +86,10 @@ impl AuditTask {
             evaluator,
             matches,
             quotas: Mutex::new(quotas),
-            untried: AtomicUsize::new(0),
+            cures_wanted: AtomicUsize::new(0),
             sorter,
             takes_census,
-            spent: Mutex::default(),
+            spare_drafts: Mutex::default(),
         }
     }
 
@@ -100,7 +101,7 @@ impl AuditTask {
         wanted: &[(usize, Code)],
     ) {
         if outcome.drafted == 0 {
-            outcome.drafts = lock(&self.spent).pop().unwrap_or_default();
+            outcome.drafts = lock(&self.spare_drafts).pop().unwrap_or_default();
         }
         let explained = self.evaluator.explain(records, assessment, wanted);
         for (&(index, code), (mut message, mut evidence)) in wanted.iter().zip(explained) {
@@ -167,7 +168,7 @@ impl Task for AuditTask {
             records: 0,
             failed: 0,
             solved: 0,
-            strays: 0,
+            lone_solutions: 0,
             checked: Codes::default(),
             counts: PerCode::default(),
             drafts: Vec::new(),
@@ -176,7 +177,7 @@ impl Task for AuditTask {
             doubts: Doubts::default(),
             refusal: None,
             cures: Vec::new(),
-            untried: self.untried.load(Relaxed),
+            cures_wanted: self.cures_wanted.load(Relaxed),
             sizes: Vec::new(),
             sorted: self.sorter.as_deref().map(Sorter::begin).unwrap_or_default(),
             share: self.matches.as_ref().map(Matches::next_share),
@@ -208,19 +209,19 @@ impl Task for AuditTask {
         let solved = records.puzzles.verdicts.iter().map(is_solved).sum::<u16>();
         outcome.solved += u64::from(solved);
         if let Some(solutions) = records.solutions.filter(|_| solved > 0) {
-            let is_stray = |&index: &usize| {
+            let is_lone_solution = |&index: &usize| {
                 is_solved(&records.puzzles.verdicts[index]) == 1
                     && solutions.field.verdicts[index].is_malformed()
                     && !assessment.codes[index].contains(Code::BadSolution)
             };
-            outcome.strays += (0..records.len()).filter(is_stray).count() as u64;
+            outcome.lone_solutions += (0..records.len()).filter(is_lone_solution).count() as u64;
         }
         outcome.checked |= self.evaluator.codes(|role| records.has(role))
             | Code::NotCompared.when(outcome.counts[Code::NotCompared] > 0);
         outcome.doubts.add(assessment.doubts, outcome.records);
         outcome.refusal = outcome.refusal.or(assessment.refusal);
         if outcome.failed > outcome.cures.len() as u64 {
-            let tried = assessment.failures().take(outcome.untried - outcome.cures.len());
+            let tried = assessment.failures().take(outcome.cures_wanted - outcome.cures.len());
             outcome.cures.extend(tried.map(|(index, codes)| self.evaluator.cure(records, index, codes)));
         }
         if records.schema.is_any_size {

@@ -1,4 +1,5 @@
-//! The options under which a record's findings would go, since the wrong rules blame every record of a sound bank.
+//! Finds an option under which a failed record would pass. Checked by the wrong rules, every record of a sound
+//! bank fails, and the user should hear which rules fit.
 
 use sudoku_audit_core::{Count, Geometry, Variant};
 
@@ -6,9 +7,10 @@ use super::Evaluator;
 use crate::code::{Code, Codes};
 use crate::record::{Records, cells};
 
-/// The guesses that a record may take under other rules.
-const STEPS: u64 = 2000;
+/// The solver's budget of guesses for one record under other rules.
+const MAX_STEPS: u64 = 2000;
 
+/// An option that makes a record's findings disappear.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Cure {
     AnySize,
@@ -42,7 +44,7 @@ impl Evaluator {
         let solution = records.solutions.and_then(|stored| stored.field.grids.grid(index).ok());
         let passes = |geometry: &Geometry| {
             let count =
-                || self.solver().max_steps(STEPS).count_batch(puzzle.as_batch().with_geometry(geometry))[0];
+                || self.solver().max_steps(MAX_STEPS).count_batch(puzzle.as_batch().with_geometry(geometry))[0];
             [&puzzle].into_iter().chain(&solution).all(|grid| geometry.clashes(grid).is_empty())
                 && (!self.uses_solver() || matches!(count(), Count::Exactly(1) | Count::AtLeast(1)))
         };

@@ -18,7 +18,7 @@ pub(super) fn diagnose(
     spelling: Spelling,
     noun: &str,
 ) -> (String, Option<Cell>) {
-    // A column of numbers has shifted them already.
+    // Numbers that were stored one too high had 1 subtracted when they were read.
     let is_shifted = stored_as == Symbols::Values && spelling.alphabet == Alphabet::PlusOne;
     let spelling = if is_shifted { Spelling::digits(spelling.size) } else { spelling };
     let (size, symbols) = (spelling.size, spelling.symbols());
@@ -30,10 +30,10 @@ pub(super) fn diagnose(
             (format!("expected {} cells, found {len} bytes", size.cells()), None)
         }
         Cause::Text if len == size.cells() && spelling.alphabet != Alphabet::Letters => {
-            foreign(text, size, stored_as)
+            first_bad_cell(text, size, stored_as)
         }
         Cause::Text => match cells::gather(text, spelling, &mut gathered) {
-            Ok(()) => foreign(&gathered, size, symbols),
+            Ok(()) => first_bad_cell(&gathered, size, symbols),
             Err(Misfit::Count(found)) if !cells::is_scientific(text) => {
                 (format!("expected {} cells, found {found}", size.cells()), None)
             }
@@ -55,13 +55,13 @@ pub(super) fn diagnose(
                     Some(size.cell(at)),
                 )
             }
-            Err(_) => misshapen(cells::bare(text), size, symbols),
+            Err(_) => wrong_shape(cells::bare(text), size, symbols),
         },
     }
 }
 
 /// Names the first character that is no cell.
-fn foreign(text: &[u8], size: Size, symbols: Symbols) -> (String, Option<Cell>) {
+fn first_bad_cell(text: &[u8], size: Size, symbols: Symbols) -> (String, Option<Cell>) {
     let Some(at) = text.iter().position(|&byte| symbols.value(byte, size).is_none()) else {
         return ("the text changed while it was read".to_owned(), None);
     };
@@ -78,11 +78,12 @@ fn foreign(text: &[u8], size: Size, symbols: Symbols) -> (String, Option<Cell>) 
     (message, Some(cell))
 }
 
-fn misshapen(text: &[u8], size: Size, symbols: Symbols) -> (String, Option<Cell>) {
+/// Says how many cells there are, and guesses how that came about.
+fn wrong_shape(text: &[u8], size: Size, symbols: Symbols) -> (String, Option<Cell>) {
     let is_cells = text.iter().fold(true, |all, &byte| all & IS_CELL_OF_ANY_SIZE[usize::from(byte)]);
     let (expected, found) = (size.cells(), if is_cells { text.len() } else { decode(text).chars().count() });
     if found == expected {
-        return foreign(text, size, symbols);
+        return first_bad_cell(text, size, symbols);
     }
     if cells::is_scientific(text) {
         return (

@@ -13,35 +13,35 @@ const HIGHEST_KNOWN: f64 = 120.0;
 
 /// Some labels that can be neither confirmed nor blamed.
 #[derive(Clone, Copy, Default)]
-struct Doubtful {
+struct DoubtfulLabels {
     count: u64,
     /// The record of the first, from 0.
     first: u64,
 }
 
-impl Doubtful {
-    fn add(&mut self, Doubtful { count, first }: Doubtful, before: u64) {
+impl DoubtfulLabels {
+    fn add(&mut self, DoubtfulLabels { count, first }: DoubtfulLabels, before: u64) {
         if count > 0 && (self.count == 0 || before + first < self.first) {
             self.first = before + first;
         }
         self.count += count;
     }
 
-    fn note(&mut self, ruling: Ruling, index: usize) {
-        self.add(Doubtful { count: (ruling == Ruling::Doubtful).into(), first: index as u64 }, 0);
+    fn note(&mut self, verdict: LabelVerdict, index: usize) {
+        self.add(DoubtfulLabels { count: (verdict == LabelVerdict::Doubtful).into(), first: index as u64 }, 0);
     }
 }
 
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Doubts {
     /// Stored ratings that differ where the order of the steps matters.
-    ratings: Doubtful,
-    /// Grades that part the ratings above the ladder.
-    grades: Doubtful,
+    ratings: DoubtfulLabels,
+    /// Grades with a bound above the ladder, stored for puzzles that are above the ladder too.
+    grades: DoubtfulLabels,
 }
 
 impl Doubts {
-    /// Adds those of the records that follow so many others.
+    /// Adds the doubts of some records, which come after `before` others.
     pub fn add(&mut self, other: Doubts, before: u64) {
         self.ratings.add(other.ratings, before);
         self.grades.add(other.grades, before);
@@ -56,7 +56,7 @@ impl Doubts {
         );
         let grades =
             format!("the grade has a bound above {top} and the puzzle is beyond that, so it was not checked");
-        let words = move |(Doubtful { count, first }, what)| {
+        let words = move |(DoubtfulLabels { count, first }, what)| {
             (count > 0)
                 .then(|| format!("in {}, {what}; the first is {}", counted(count, "record"), place(first)))
         };
@@ -64,9 +64,9 @@ impl Doubts {
     }
 }
 
-/// What a label is worth.
+/// Whether a stored grade or rating fits the computed rating.
 #[derive(Clone, Copy, PartialEq)]
-enum Ruling {
+enum LabelVerdict {
     Right,
     Wrong,
     Doubtful,
@@ -98,19 +98,19 @@ impl RatingPlan {
         let mut codes = Code::TooHard.when(rating > *self.allowed.end())
             | Code::TooEasy.when(rating < *self.allowed.start());
         if checked.contains(Code::WrongGrade) {
-            let ruling = self.on_grade(rating, records.text(Role::Grade, index));
-            codes |= Code::WrongGrade.when(ruling == Ruling::Wrong);
-            doubts.grades.note(ruling, index);
+            let verdict = self.on_grade(rating, records.text(Role::Grade, index));
+            codes |= Code::WrongGrade.when(verdict == LabelVerdict::Wrong);
+            doubts.grades.note(verdict, index);
         }
         if checked.contains(Code::WrongRating) {
-            let ruling = self.on_rating(rating, records.text(Role::Rating, index));
-            codes |= Code::WrongRating.when(ruling == Ruling::Wrong);
-            doubts.ratings.note(ruling, index);
+            let verdict = self.on_rating(rating, records.text(Role::Rating, index));
+            codes |= Code::WrongRating.when(verdict == LabelVerdict::Wrong);
+            doubts.ratings.note(verdict, index);
         }
         codes
     }
 
-    /// What the true rating may be, since a puzzle climbs only to the ceiling.
+    /// The range in which the true rating lies. The rater stops at the ceiling, so `BEYOND` is anything above that.
     fn possible(&self, rating: Rating) -> Tenths {
         match rating {
             Rating::BEYOND => u16::from(self.ceiling.tenths()) + 1..=u16::MAX,
@@ -118,25 +118,25 @@ impl RatingPlan {
         }
     }
 
-    fn on_grade(&self, rating: Rating, stored: &[u8]) -> Ruling {
+    fn on_grade(&self, rating: Rating, stored: &[u8]) -> LabelVerdict {
         let Some(grade) = self.grade_of(stored).map(|nth| &self.grades[nth].tenths) else {
-            return Ruling::Wrong;
+            return LabelVerdict::Wrong;
         };
         match self.possible(rating).into_inner() {
-            (low, high) if grade.contains(&low) && grade.contains(&high) => Ruling::Right,
-            (low, high) if high < *grade.start() || low > *grade.end() => Ruling::Wrong,
-            _ => Ruling::Doubtful,
+            (low, high) if grade.contains(&low) && grade.contains(&high) => LabelVerdict::Right,
+            (low, high) if high < *grade.start() || low > *grade.end() => LabelVerdict::Wrong,
+            _ => LabelVerdict::Doubtful,
         }
     }
 
-    fn on_rating(&self, rating: Rating, stored: &[u8]) -> Ruling {
-        let Some(stored) = stored_tenths(stored) else { return Ruling::Wrong };
+    fn on_rating(&self, rating: Rating, stored: &[u8]) -> LabelVerdict {
+        let Some(stored) = stored_tenths(stored) else { return LabelVerdict::Wrong };
         let exceeds = |rating: Rating| stored > f64::from(rating.tenths()) + TENTHS_TOLERANCE;
         match rating {
-            Rating::BEYOND if exceeds(Rating::MAX) && stored <= HIGHEST_KNOWN => Ruling::Right,
-            _ if (stored - f64::from(rating.tenths())).abs() <= TENTHS_TOLERANCE => Ruling::Right,
-            _ if rating > self.scale.closure() && exceeds(self.scale.closure()) => Ruling::Doubtful,
-            _ => Ruling::Wrong,
+            Rating::BEYOND if exceeds(Rating::MAX) && stored <= HIGHEST_KNOWN => LabelVerdict::Right,
+            _ if (stored - f64::from(rating.tenths())).abs() <= TENTHS_TOLERANCE => LabelVerdict::Right,
+            _ if rating > self.scale.closure() && exceeds(self.scale.closure()) => LabelVerdict::Doubtful,
+            _ => LabelVerdict::Wrong,
         }
     }
 

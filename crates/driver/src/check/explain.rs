@@ -15,6 +15,7 @@ use crate::words::{counted, decode, joined, quoted};
 const LISTED: usize = 4;
 /// One wrong digit may clash in its row, its column and its box.
 const LISTED_CONFLICTS: usize = 3;
+/// The evidence keeps so many characters of a field that is no grid.
 const MAX_TEXT: usize = 300;
 
 pub(crate) fn text_of(grid: &Grid, symbols: Symbols) -> String {
@@ -111,7 +112,7 @@ impl Evaluator {
                     let own = (!grids.is_classic()).then(|| grids.geometry(index)).flatten();
                     let geometry = own.as_ref().unwrap_or(&classic);
                     evidence.geometry = (!geometry.is_classic()).then(|| Box::new(geometry.clone()));
-                    Case { evaluator: self, records, assessment, index, grid, geometry, symbols, solutions }
+                    GridRecord { evaluator: self, records, assessment, index, grid, geometry, symbols, solutions }
                         .explain(code, &mut evidence)
                 }
                 _ => {
@@ -128,8 +129,8 @@ impl Evaluator {
     }
 }
 
-/// One record that is a grid.
-struct Case<'a> {
+/// A record that is a grid, with all that is needed to explain its findings.
+struct GridRecord<'a> {
     evaluator: &'a Evaluator,
     records: &'a Records<'a>,
     assessment: &'a Assessment,
@@ -140,7 +141,7 @@ struct Case<'a> {
     solutions: Vec<Grid>,
 }
 
-impl Case<'_> {
+impl GridRecord<'_> {
     fn explain(&self, code: Code, evidence: &mut Evidence) -> (String, Vec<Cell>) {
         let plain = |message: &str| (message.to_owned(), Vec::new());
         match code {
@@ -148,7 +149,7 @@ impl Case<'_> {
             Code::Incomplete => blanks(self.grid),
             Code::BadSolution | Code::SolutionMismatch => self.stored_solution(code, evidence),
             Code::ClueCount => {
-                // Baselines know `26.0` as `26`.
+                // `26.0` is written as `26`, so that both have the same entry in a baseline.
                 let stored = self.records.text(Role::Clues, self.index);
                 let stored =
                     cells::whole_number(stored).map_or(stored.to_vec(), |n| n.to_string().into_bytes());

@@ -67,6 +67,7 @@ impl Evaluator {
             | Code::ClueCount.when(has(Role::Clues))
     }
 
+    /// `Undecided` is checked exactly when some check needs the solver.
     pub fn uses_solver(&self) -> bool {
         self.checked.contains(Code::Undecided)
     }
@@ -141,6 +142,7 @@ impl Evaluator {
         rated.into_iter().map(count).collect()
     }
 
+    /// Runs the checks that need the solver.
     fn search(&self, records: &Records<'_>, assessment: &mut Assessment) {
         let puzzles = &records.puzzles;
         let counts = match &self.rating {
@@ -171,7 +173,7 @@ impl Evaluator {
     }
 }
 
-/// Other sizes and variants have no ladder, which ends a job.
+/// The first reason for a missing rating that ends the job: only classic 9×9 puzzles can be rated.
 pub(crate) fn refusal_among<T>(rated: &[Result<T, Unrated>]) -> Option<Unrated> {
     rated
         .iter()

@@ -39,6 +39,7 @@ pub(super) fn with_progress<T>(is_wanted: bool, watch: &Watch, job: impl FnOnce(
             }
             shown.finish_and_clear();
         });
+        // Dropping this wakes the other thread and ends it, even if the job panics.
         let _running = running;
         job(bar)
     })

@@ -20,9 +20,9 @@ use crate::words::counted;
 #[derive(Clone)]
 pub(super) enum Link {
     Alone,
-    /// It holds the puzzles of that one.
+    /// It holds puzzles, whose solutions are in the array named here.
     Puzzles(Origin),
-    /// It is read with its puzzles.
+    /// It holds solutions, and is read when its puzzles are.
     Solutions,
     Skipped,
 }
@@ -41,12 +41,13 @@ struct Array {
     len: u64,
     /// The cells of each grid, if it surely holds grids.
     cells: Option<u64>,
-    /// Present if those may have solutions elsewhere, or be some.
+    /// Present if its grids may be one half of a pair: puzzles without their solutions, or solutions.
     part: Option<Part>,
 }
 
 impl Array {
-    /// Whether it only says something of another's grids. Else it might be grids itself, in one long row.
+    /// Whether this flat array only describes the grids of `other`, as their ratings or offsets would. If not, it
+    /// might hold grids itself, in one long row.
     fn describes(&self, other: &Array) -> bool {
         let is_named = [names::CERTAIN_GRID, names::CERTAIN_ANSWERS]
             .iter()
@@ -60,7 +61,7 @@ impl Array {
     }
 }
 
-/// What the arrays that belong together share.
+/// The folder or the archive that holds an array.
 fn group(origin: &Origin) -> PathBuf {
     let mut path = PathBuf::from(&origin.path);
     path.extend(origin.member.iter().flat_map(|member| member.split('!')));

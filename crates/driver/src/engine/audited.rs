@@ -1,4 +1,4 @@
-//! The audited inputs, as a reference that holds them must know them. Each would match itself.
+//! Recognises the audited inputs within a reference. They are left out of it, or every record would match itself.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -8,25 +8,26 @@ use crate::finding::Origin;
 use crate::lock::lock;
 use crate::source::Sources;
 
-pub(super) struct Audited {
+pub(super) struct AuditedFiles {
     /// For each file, the members that are audited, or `None` for all of it.
     files: HashMap<PathBuf, Vec<Option<String>>>,
     /// The only table that is audited in a database.
     table: Option<String>,
-    /// The reference as it was named. A whole file that is named for itself stays its own reference.
+    /// The path given to `--against`. If it is the very file that is audited, that file is not left out.
     named: PathBuf,
+    /// The parts of the reference that were left out.
     met: Mutex<Vec<Origin>>,
 }
 
-impl Audited {
-    pub fn new(sources: &Sources, table: Option<String>, named: &Path) -> Audited {
+impl AuditedFiles {
+    pub fn new(sources: &Sources, table: Option<String>, named: &Path) -> AuditedFiles {
         let mut files = HashMap::<_, Vec<_>>::new();
         for (path, member) in sources.files() {
             if let Ok(path) = path.canonicalize() {
                 files.entry(path).or_default().push(member.map(str::to_owned));
             }
         }
-        Audited { files, table, named: named.to_owned(), met: Mutex::default() }
+        AuditedFiles { files, table, named: named.to_owned(), met: Mutex::default() }
     }
 
     /// Whether this part of the reference is audited. If so, it is remembered.

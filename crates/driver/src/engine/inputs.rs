@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex};
 use sudoku_audit_core::Kernel;
 
 use super::arrays::{Arrays, Link};
-use super::audited::Audited;
+use super::audited::AuditedFiles;
 use crate::finding::Origin;
 use crate::format::{self, Input, Pace, Pairing, Request, Unapplied, Visit};
 use crate::lock::lock;
@@ -20,10 +20,10 @@ pub(crate) struct Inputs {
     pub sources: Sources,
     pub hints: Hints,
     pub solutions: Option<Box<Inputs>>,
-    /// References share it with the inputs whose options they inherit.
+    /// The options that no input has had a use for yet. References share this with the audited inputs.
     unapplied: Arc<Mutex<Unapplied>>,
     /// What a reference must leave out.
-    audited: Option<Audited>,
+    audited: Option<AuditedFiles>,
     pub may_be_empty: bool,
 }
 
@@ -48,16 +48,16 @@ impl Inputs {
         Inputs { sources, hints, solutions: None, unapplied, audited: None, may_be_empty: false }
     }
 
-    /// The reference that `--against` names so, and that stands for these paths.
+    /// The inputs of one `--against`. `named` is its value as given, and `paths` is what that expands to.
     pub fn reference(&self, named: &Path, paths: &[PathBuf]) -> Inputs {
-        let audited = Some(Audited::new(&self.sources, self.hints.table.clone(), named));
+        let audited = Some(AuditedFiles::new(&self.sources, self.hints.table.clone(), named));
         let reference = Inputs::of(self.sources.alike(paths), self.hints.for_reference());
         Inputs { unapplied: Arc::clone(&self.unapplied), audited, ..reference }
     }
 
     /// The audited inputs that were met in a reference.
     pub fn into_left_out(self) -> Vec<Origin> {
-        self.audited.map(Audited::into_met).unwrap_or_default()
+        self.audited.map(AuditedFiles::into_met).unwrap_or_default()
     }
 
     pub(super) fn is_paired(&self) -> bool {

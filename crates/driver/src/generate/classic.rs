@@ -4,6 +4,7 @@ use sudoku_audit_core::{Batch, Random, Size, Solver, Symbols};
 
 pub(super) type Values = [u8; 81];
 
+/// The numbers of clues of a puzzle that need not be unique.
 const CLUES: std::ops::Range<usize> = 22..46;
 
 /// The three boxes on the diagonal share no unit, so any filling of them can be completed.

@@ -1,4 +1,4 @@
-//! Faults of which an audit must find exactly those that are said to be planted.
+//! Plants faults in generated records. An audit must find exactly the faults that are reported as planted.
 
 use sudoku_audit_core::{Geometry, Grid, Random};
 
@@ -45,7 +45,7 @@ pub(super) fn plant(
     code
 }
 
-/// Makes the grid at the end of `text` too short, too long or foreign.
+/// Makes the grid at the end of `text` too short or too long, or puts a letter in it.
 pub(super) fn mangle(text: &mut Vec<u8>, start: usize, random: &mut Random) {
     let at = start + random.below(text.len() - start);
     match random.below(3) {

@@ -10,13 +10,14 @@ use super::store::{List, Partitions, Store};
 use crate::engine::Engine;
 use crate::problem::Result;
 
-/// Half of this has room for one key in every group.
+/// The fewest entries that a round holds. Half of them must suffice for one key in every group, or
+/// [`take_least`] would make no progress.
 const LEAST_CAPACITY: usize = 8192;
 
-/// Some records of one group that have one key.
+/// How many records of one group have one key. It is packed, so its fields are compared as `{ copies }`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, packed(2))]
-struct Entry {
+struct KeyCount {
     key: [u64; 2],
     group: u16,
     records: u64,
@@ -36,7 +37,7 @@ impl Distinct {
     }
 
     /// Counts the entries of one key, of which no two have the same group.
-    fn count(&mut self, entries: &[Entry]) {
+    fn count(&mut self, entries: &[KeyCount]) {
         self.keys += 1;
         for entry in entries {
             let group = usize::from(entry.group);
@@ -56,7 +57,7 @@ impl Distinct {
     }
 }
 
-pub(crate) struct KeyCounter(Partitions<Entry>);
+pub(crate) struct KeyCounter(Partitions<KeyCount>);
 
 impl KeyCounter {
     pub fn new(memory: usize) -> KeyCounter {
@@ -65,15 +66,15 @@ impl KeyCounter {
 
     #[inline]
     pub fn insert(&mut self, key: Key, group: u16) -> Result<()> {
-        self.0.push(key, Entry { key: key.0, group, records: 1 })
+        self.0.push(key, KeyCount { key: key.0, group, records: 1 })
     }
 
     /// `crosses` asks for what the groups share.
     pub fn resolve(self, engine: &Engine, groups: usize, crosses: bool) -> Result<Distinct> {
         let Partitions { store, lists, spare_bytes } = self.0;
-        let capacity = (spare_bytes / engine.workers.threads / size_of::<Entry>()).max(LEAST_CAPACITY);
+        let capacity = (spare_bytes / engine.workers.threads / size_of::<KeyCount>()).max(LEAST_CAPACITY);
         let nothing = || Distinct::new(groups, if crosses { groups } else { 0 });
-        let count = |mut list: List<Entry>| {
+        let count = |mut list: List<KeyCount>| {
             let mut distinct = nothing();
             while list.len() > 0 {
                 engine.watch.check()?;
@@ -92,7 +93,7 @@ impl KeyCounter {
 }
 
 /// Takes as many of the least keys from a list as fit, sorted, with one entry for each group of a key.
-fn take_least(list: &mut List<Entry>, capacity: usize, store: &Store) -> Result<Vec<Entry>> {
+fn take_least(list: &mut List<KeyCount>, capacity: usize, store: &Store) -> Result<Vec<KeyCount>> {
     let mut kept = Vec::with_capacity(capacity.min(list.len()));
     let (mut reader, mut bound) = (std::mem::replace(list, List::new(store)).into_reader(), None);
     while let Some(entry) = reader.next(store)? {
@@ -114,8 +115,9 @@ fn take_least(list: &mut List<Entry>, capacity: usize, store: &Store) -> Result<
     Ok(kept)
 }
 
-fn condense(entries: &mut Vec<Entry>) {
-    let order = |entry: &Entry| (entry.key, entry.group);
+/// Sorts the entries, and merges those of the same key and group.
+fn condense(entries: &mut Vec<KeyCount>) {
+    let order = |entry: &KeyCount| (entry.key, entry.group);
     entries.sort_unstable_by_key(order);
     entries.dedup_by(|later, first| {
         let is_same = order(later) == order(first);

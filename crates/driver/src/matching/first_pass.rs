@@ -12,7 +12,7 @@ use super::index::{Index, Lookup};
 use super::keys::{Family, Key, Keyed};
 use super::matcher::Matcher;
 use super::strings::StringLog;
-use super::twins::Filed;
+use super::twins::FirstPassOutput;
 use crate::choices::{Format, Match, name_of};
 use crate::engine::{Engine, Merge};
 use crate::finding::Origin;
@@ -41,10 +41,11 @@ pub(super) struct FirstPass<'a> {
     pub origins: Vec<(u64, Arc<Origin>)>,
     /// The number of records in each piece of the audited inputs.
     pub pieces: Vec<u32>,
-    /// Those of the reference set's records, and of the open input's.
+    /// The families of the reference set's records.
     reference_families: BTreeSet<Family>,
+    /// The families of the open input's records.
     families: BTreeSet<Family>,
-    /// Why an input that has been read could match nothing.
+    /// An error if the last input could match nothing. It waits here, since [`Merge::close`] cannot fail.
     pub refusal: Result<()>,
     /// Whether some reference holds puzzles. No puzzle can match a solved grid by its cells.
     has_reference_puzzles: bool,
@@ -63,7 +64,7 @@ impl<'a> FirstPass<'a> {
             grids: StringLog::new(memory),
             lookup,
             waiting,
-            // The matcher needs this quarter only later, for its tables.
+            // This borrows from the spare memory of the matcher, which needs that only later, for its tables.
             most_waiting: Lookup::capacity(memory / 8),
             is_in_references: true,
             ordinal: 0,
@@ -173,7 +174,7 @@ impl<'a> FirstPass<'a> {
     }
 }
 
-impl Merge<Filed> for FirstPass<'_> {
+impl Merge<FirstPassOutput> for FirstPass<'_> {
     fn open(&mut self, origin: &Arc<Origin>, reading: &Reading) -> Result<()> {
         let kind = self.plan.kind;
         self.refusal.clone().and(ensure_comparable(origin, reading, kind))?;
@@ -196,7 +197,7 @@ impl Merge<Filed> for FirstPass<'_> {
 
     fn piece(
         &mut self,
-        (Keyed { keys, ids, families }, grids): Filed,
+        (Keyed { keys, ids, families }, grids): FirstPassOutput,
         before: Extent,
         extent: Extent,
     ) -> Result<ControlFlow<()>> {

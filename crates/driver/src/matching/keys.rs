@@ -34,6 +34,7 @@ impl Key {
     }
 }
 
+/// The task that takes the key of each record.
 pub(crate) struct Keys {
     pub kind: Match,
     pub solver: Solver,
@@ -109,7 +110,7 @@ pub(crate) type Family = (usize, String);
 pub(crate) struct Keyed {
     pub keys: Vec<Key>,
     pub ids: Strings,
-    /// Those of the records that have a key.
+    /// The families of the records that have a key.
     pub families: BTreeSet<Family>,
 }
 

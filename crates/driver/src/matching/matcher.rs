@@ -11,7 +11,7 @@ use std::ops::ControlFlow;
 use bytemuck::{Pod, Zeroable};
 
 use super::keys::Key;
-use super::store::{List, Partitions, Reader, Store};
+use super::store::{List, Partitions, ListReader, Store};
 use crate::code::{Code, Codes};
 use crate::engine::Engine;
 use crate::prefetch::prefetch;
@@ -21,7 +21,7 @@ const NONE: u64 = u64::MAX;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-struct Entry {
+struct KeyedRecord {
     key: Key,
     ordinal: u64,
 }
@@ -50,7 +50,7 @@ impl Matched {
     }
 }
 
-pub(crate) struct Matcher(Partitions<Entry>);
+pub(crate) struct Matcher(Partitions<KeyedRecord>);
 
 impl Matcher {
     pub fn new(memory: usize) -> Matcher {
@@ -60,14 +60,14 @@ impl Matcher {
     /// The inputs' ordinals must rise. A reference's must come before any input's with the same key.
     #[inline]
     pub fn insert(&mut self, key: Key, ordinal: u64) -> Result<()> {
-        self.0.push(key, Entry { key, ordinal })
+        self.0.push(key, KeyedRecord { key, ordinal })
     }
 
     /// The first `references` ordinals are only matched against.
-    pub fn resolve(self, engine: &Engine, references: u64, wants_duplicates: bool) -> Result<Sorted> {
+    pub fn resolve(self, engine: &Engine, references: u64, wants_duplicates: bool) -> Result<SortedMatches> {
         let Partitions { store, lists: partitions, spare_bytes } = self.0;
-        let capacity = (spare_bytes / engine.workers.threads / Table::BYTES_PER_KEY).clamp(4096, 1 << 28);
-        let pair_up = |table: &mut Table, mut entries: List<Entry>| {
+        let capacity = (spare_bytes / engine.workers.threads / KeyTable::BYTES_PER_KEY).clamp(4096, 1 << 28);
+        let pair_up = |table: &mut KeyTable, mut entries: List<KeyedRecord>| {
             let mut lists = Vec::new();
             // Keys that find the table full wait for another round.
             while entries.len() > 0 {
@@ -101,7 +101,7 @@ impl Matcher {
         let mut lists = Vec::new();
         let flow = engine.workers.ordered(
             partitions.into_iter(),
-            Table::default,
+            KeyTable::default,
             pair_up,
             |found: Result<Vec<_>>| {
                 found.map_or_else(ControlFlow::Break, |found| {
@@ -111,29 +111,29 @@ impl Matcher {
             },
         );
         flow.break_value().map_or(Ok(()), Err)?;
-        let mut sorted = Sorted { store, lists, heads: BinaryHeap::new() };
+        let mut sorted = SortedMatches { store, lists, heads: BinaryHeap::new() };
         (0..sorted.lists.len()).try_for_each(|list| sorted.advance(list))?;
         Ok(sorted)
     }
 }
 
-/// The first records that had a key.
+/// The first audited record and the first reference record that have a key.
 struct Firsts {
     key: Key,
     earlier: u64,
     reference: u64,
 }
 
-/// Open addressing. Keys are hashes already, and a slot is only an index, so slots stay in cache. Its
-/// spare bits hold a part of the key, which spares a look at most other keys.
+/// A hash table with open addressing. Keys are hashes already. A slot is only an index into `keys`, so the slots
+/// stay in cache. Its unused high bits hold a part of the key, so that most probes need not look at `keys`.
 #[derive(Default)]
-struct Table {
+struct KeyTable {
     slots: Vec<u32>,
     keys: Vec<Firsts>,
     capacity: usize,
 }
 
-impl Table {
+impl KeyTable {
     const BYTES_PER_KEY: usize = size_of::<Firsts>() + size_of::<[u32; 8]>();
     const EMPTY: u32 = u32::MAX;
 
@@ -142,7 +142,7 @@ impl Table {
         self.keys.clear();
         self.keys.reserve_exact(capacity);
         self.slots.clear();
-        self.slots.resize((4 * capacity).next_power_of_two(), Table::EMPTY);
+        self.slots.resize((4 * capacity).next_power_of_two(), KeyTable::EMPTY);
     }
 
     #[inline]
@@ -155,7 +155,7 @@ impl Table {
     fn firsts(&mut self, key: Key) -> Option<&mut Firsts> {
         let mask = self.slots.len() - 1;
         let (mut slot, tag) = (self.home(key), (key.0[0] >> 32) as usize & !mask);
-        while self.slots[slot] != Table::EMPTY {
+        while self.slots[slot] != KeyTable::EMPTY {
             let index = self.slots[slot] as usize ^ tag;
             if index <= mask && self.keys[index].key == key {
                 return Some(&mut self.keys[index]);
@@ -172,13 +172,13 @@ impl Table {
 }
 
 /// All matches, in input order.
-pub(crate) struct Sorted {
+pub(crate) struct SortedMatches {
     store: Store,
-    lists: Vec<Reader<Matched>>,
+    lists: Vec<ListReader<Matched>>,
     heads: BinaryHeap<Reverse<(Matched, usize)>>,
 }
 
-impl Sorted {
+impl SortedMatches {
     fn advance(&mut self, list: usize) -> Result<()> {
         self.heads.extend(self.lists[list].next(&self.store)?.map(|head| Reverse((head, list))));
         Ok(())

@@ -27,9 +27,9 @@ pub(crate) use matcher::{Matched, Matcher};
 
 use self::first_pass::FirstPass;
 use self::index::{Index, Lookup};
-use self::matcher::Sorted;
+use self::matcher::SortedMatches;
 use self::strings::StringLog;
-use self::twins::Filing;
+use self::twins::FirstPassTask;
 use crate::choices::Match;
 use crate::engine::{Engine, Inputs};
 use crate::finding::{Origin, Place, Twin};
@@ -56,7 +56,7 @@ pub(crate) struct Matches {
 }
 
 struct Remaining {
-    sorted: Sorted,
+    sorted: SortedMatches,
     /// The number of records in each piece.
     pieces: std::vec::IntoIter<u32>,
     ordinal: u64,
@@ -80,7 +80,7 @@ impl Matches {
         summary: &mut Summary,
     ) -> Result<Matches> {
         let keeps_grids = wants_twins && plan.kind != Match::Exact;
-        let keys = Filing { keys: KeysAndIds(Keys { kind: plan.kind, solver }), keeps_grids };
+        let keys = FirstPassTask { keys: KeysAndIds(Keys { kind: plan.kind, solver }), keeps_grids };
         let mut pass = FirstPass::new(engine, plan, summary);
         for (named, paths) in &plan.references {
             add_reference(engine, inputs, (named, paths), &keys, &mut pass)
@@ -96,7 +96,7 @@ impl Matches {
         engine.pass(inputs, &keys, &mut pass)?;
         pass.refusal.clone().and_then(|()| pass.look_up())?;
 
-        // The braces free the rest before the matcher needs the room.
+        // The braces move `pass`, so that its other fields are freed before the matcher needs the room.
         let FirstPass { matcher, pieces, origins, ids, grids, lookup, .. } = { pass };
         let sorted = matcher.resolve(engine, references, plan.finds_duplicates)?;
         let remaining = Mutex::new(Remaining { sorted, pieces: pieces.into_iter(), ordinal: references });
@@ -145,7 +145,7 @@ fn add_reference(
     engine: &Engine,
     inputs: &Inputs,
     (named, paths): (&Path, &[PathBuf]),
-    keys: &Filing,
+    keys: &FirstPassTask,
     pass: &mut FirstPass<'_>,
 ) -> Result<()> {
     let (indexes, files): (Vec<_>, Vec<_>) = paths.iter().cloned().partition(|path| Index::is_at(path));

@@ -15,11 +15,11 @@ use crate::temporary;
 
 /// The blocks of all lists, as one run of bytes: first in memory, then in a file, then in `tail`.
 pub(super) struct Store {
-    bytes: RwLock<Bytes>,
+    bytes: RwLock<Storage>,
     block_bytes: usize,
 }
 
-struct Bytes {
+struct Storage {
     memory: Option<MmapMut>,
     in_memory: usize,
     /// It has no name, so it goes however the process ends.
@@ -38,7 +38,7 @@ impl Store {
         if let Some(memory) = &memory {
             memory.advise(memmap2::Advice::HugePage).ok();
         }
-        let bytes = Bytes { memory, in_memory: 0, file: None, in_file: 0, tail: Vec::new() };
+        let bytes = Storage { memory, in_memory: 0, file: None, in_file: 0, tail: Vec::new() };
         Store { bytes: RwLock::new(bytes), block_bytes }
     }
 
@@ -105,8 +105,8 @@ impl<T: Pod> List<T> {
         Ok(())
     }
 
-    pub fn into_reader(self) -> Reader<T> {
-        Reader {
+    pub fn into_reader(self) -> ListReader<T> {
+        ListReader {
             blocks: self.blocks.into_iter(),
             last: self.open,
             block_len: self.block_len,
@@ -143,7 +143,7 @@ impl<T: Pod> Partitions<T> {
     }
 }
 
-pub(super) struct Reader<T> {
+pub(super) struct ListReader<T> {
     blocks: std::vec::IntoIter<u64>,
     last: Vec<T>,
     block_len: usize,
@@ -151,7 +151,7 @@ pub(super) struct Reader<T> {
     next: usize,
 }
 
-impl<T: Pod> Reader<T> {
+impl<T: Pod> ListReader<T> {
     #[inline]
     pub fn next(&mut self, store: &Store) -> Result<Option<T>> {
         if self.next == self.block.len() {

@@ -34,7 +34,7 @@ impl Strings {
         &self.bytes[self.start(record) as usize..self.start(record + 1) as usize]
     }
 
-    /// Gives a later record than any so far its string.
+    /// Sets the string of a record. Records must come in rising order.
     #[inline]
     pub(super) fn set(&mut self, record: usize, string: &[u8]) {
         if !string.is_empty() {
@@ -57,7 +57,7 @@ impl Strings {
 }
 
 /// Where the strings of a piece are stored: a zero, their ends, and their bytes.
-struct Block {
+struct StoredPiece {
     first_ordinal: u64,
     count: u64,
     offset: u64,
@@ -65,12 +65,12 @@ struct Block {
 
 pub(super) struct StringLog {
     file: Mutex<SpooledTempFile>,
-    blocks: Vec<Block>,
+    pieces: Vec<StoredPiece>,
 }
 
 impl StringLog {
     pub fn new(memory: usize) -> StringLog {
-        StringLog { file: Mutex::new(SpooledTempFile::new(memory / MEMORY_ONE_IN)), blocks: Vec::new() }
+        StringLog { file: Mutex::new(SpooledTempFile::new(memory / MEMORY_ONE_IN)), pieces: Vec::new() }
     }
 
     pub fn append(&mut self, first_ordinal: u64, strings: &Strings) -> Result<()> {
@@ -78,7 +78,7 @@ impl StringLog {
             return Ok(());
         }
         let file = &mut *lock(&self.file);
-        self.blocks.push(Block {
+        self.pieces.push(StoredPiece {
             first_ordinal,
             count: strings.ends.len() as u64,
             offset: file.stream_position()?,
@@ -88,18 +88,18 @@ impl StringLog {
     }
 
     pub fn get(&self, ordinal: u64) -> Option<Vec<u8>> {
-        let block =
-            self.blocks[..self.blocks.partition_point(|block| block.first_ordinal <= ordinal)].last()?;
-        let nth = Some(ordinal - block.first_ordinal).filter(|&nth| nth < block.count)?;
+        let piece =
+            self.pieces[..self.pieces.partition_point(|piece| piece.first_ordinal <= ordinal)].last()?;
+        let nth = Some(ordinal - piece.first_ordinal).filter(|&nth| nth < piece.count)?;
         let (file, width) = (&mut *lock(&self.file), size_of::<u32>() as u64);
         let mut read_at = |offset: u64, buffer: &mut [u8]| -> io::Result<()> {
-            file.seek(SeekFrom::Start(block.offset + offset))?;
+            file.seek(SeekFrom::Start(piece.offset + offset))?;
             file.read_exact(buffer)
         };
         let mut bounds = [0u32; 2];
         read_at(nth * width, bytemuck::cast_slice_mut(&mut bounds)).ok()?;
         let mut string = vec![0; (bounds[1] - bounds[0]) as usize];
-        read_at((block.count + 1) * width + u64::from(bounds[0]), &mut string).ok()?;
+        read_at((piece.count + 1) * width + u64::from(bounds[0]), &mut string).ok()?;
         (!string.is_empty()).then_some(string)
     }
 }

@@ -10,7 +10,7 @@ const ROWS: usize = 0;
 const COLUMNS: usize = 1;
 
 #[derive(Clone, Copy)]
-pub(super) struct Side<'a> {
+pub(super) struct GridWithRules<'a> {
     pub grid: &'a Grid,
     pub geometry: &'a Geometry,
 }
@@ -78,17 +78,19 @@ impl Renaming {
 }
 
 /// The rows and the columns of the source, in their new order.
-type Lines = [Vec<usize>; 2];
+type LineOrders = [Vec<usize>; 2];
 
-struct Search<'a> {
+/// A backtracking search for the order of the rows and columns. `views` and `signatures` are those of the source
+/// and then of the target.
+struct LineSearch<'a> {
     views: [View<'a>; 2],
     signatures: [[[u32; MAX_SIDE]; 2]; 2],
     /// The rows of a band, and the columns of a stack.
     groups: [usize; 2],
-    lines: Lines,
+    lines: LineOrders,
 }
 
-impl Search<'_> {
+impl LineSearch<'_> {
     /// Chooses the rows of one band, then the columns, then the other rows. Each must fit those that cross it.
     fn complete(&mut self, renaming: Renaming) -> Option<Renaming> {
         let ([from, to], side) = (self.views, self.views[0].side);
@@ -120,7 +122,7 @@ impl Search<'_> {
 }
 
 /// The renaming under which one view, with its lines in this order, is the other.
-fn renaming([from, to]: [View<'_>; 2], [rows, columns]: &Lines) -> Option<Renaming> {
+fn renaming([from, to]: [View<'_>; 2], [rows, columns]: &LineOrders) -> Option<Renaming> {
     let mut renaming = Renaming::default();
     let mut cells = (0..to.side).flat_map(|row| (0..to.side).map(move |column| (row, column)));
     let fits = cells.all(|(row, column)| {
@@ -130,7 +132,7 @@ fn renaming([from, to]: [View<'_>; 2], [rows, columns]: &Lines) -> Option<Renami
 }
 
 /// A turn or a reflection if one will do, and else any symmetry that the rules have.
-pub(super) fn between(from: Side<'_>, to: Side<'_>) -> Option<Transformation> {
+pub(super) fn between(from: GridWithRules<'_>, to: GridWithRules<'_>) -> Option<Transformation> {
     let side = to.grid.size().side();
     let views = |[from, to]: [_; 2], is_transposed| {
         [View { values: from, side, is_transposed }, View { values: to, side, is_transposed: false }]
@@ -152,7 +154,7 @@ pub(super) fn between(from: Side<'_>, to: Side<'_>) -> Option<Transformation> {
             |&(height, width): &(usize, usize)| is_plain(to.geometry) && (height == width || !is_transposed);
         let (views, groups) = (views(grids, is_transposed), to.geometry.boxes().filter(fits)?.into());
         let mut search =
-            Search { views, signatures: views.map(View::signatures), groups, lines: Lines::default() };
+            LineSearch { views, signatures: views.map(View::signatures), groups, lines: LineOrders::default() };
         search.complete(Renaming::default()).map(|digits| (is_transposed, search.lines, digits))
     };
     let mut turns = (0..8).map(|bits| (bits & 4 != 0, [bits & 1 != 0, bits & 2 != 0]));

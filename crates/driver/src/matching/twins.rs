@@ -4,33 +4,34 @@ use sudoku_audit_core::{Batch, Geometry, Grid, Size, Solver};
 
 use super::keys::{Keyed, KeysAndIds};
 use super::strings::Strings;
-use super::transformation::{self, Side};
+use super::transformation::{self, GridWithRules};
 use crate::check::text_of;
 use crate::choices::Match;
 use crate::engine::Task;
 use crate::finding::{Twin, regions_text};
 use crate::record::Records;
 
-/// The high half of a byte counts the blanks before a clue. This many come with no clue.
+/// A packed clue is a byte: the blanks before it in the high half, and its value less 1 in the low half. A byte
+/// with this many blanks has no clue.
 const LONGEST_GAP: usize = 15;
 
 /// The task of the first pass.
-pub(super) struct Filing {
+pub(super) struct FirstPassTask {
     pub keys: KeysAndIds,
     pub keeps_grids: bool,
 }
 
 /// The strings are the grids.
-pub(super) type Filed = (Keyed, Strings);
+pub(super) type FirstPassOutput = (Keyed, Strings);
 
-impl Task for Filing {
-    type Output = Filed;
+impl Task for FirstPassTask {
+    type Output = FirstPassOutput;
 
-    fn begin(&self) -> Filed {
-        Filed::default()
+    fn begin(&self) -> FirstPassOutput {
+        FirstPassOutput::default()
     }
 
-    fn take(&self, (keyed, grids): &mut Filed, records: &Records<'_>) {
+    fn take(&self, (keyed, grids): &mut FirstPassOutput, records: &Records<'_>) {
         let (before, mut packed) = (keyed.keys.len(), Vec::new());
         self.keys.take(keyed, records);
         for index in (0..records.len()).filter(|_| self.keeps_grids) {
@@ -40,7 +41,8 @@ impl Task for Filing {
     }
 }
 
-/// The side, whether regions follow, those, and the clues. A record that is no grid leaves nothing.
+/// Writes the side, a flag that says whether regions follow, the regions if so, and then the clues. A record that
+/// is no grid leaves `out` empty.
 fn pack(grids: Batch<'_>, index: usize, out: &mut Vec<u8>) {
     out.clear();
     let Ok(grid) = grids.grid(index) else { return };
@@ -93,8 +95,8 @@ pub(super) fn evidence(
     };
     let (from, to) = (compared(&twin)?, compared(&own)?);
     let mut transformation = transformation::between(
-        Side { grid: &from, geometry: &twin.1 },
-        Side { grid: &to, geometry: &own.1 },
+        GridWithRules { grid: &from, geometry: &twin.1 },
+        GridWithRules { grid: &to, geometry: &own.1 },
     )?;
     transformation.of_solutions = kind == Match::Solution;
     Some(Twin {

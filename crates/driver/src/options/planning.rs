@@ -18,7 +18,7 @@ impl Options {
         let (machine, outputs, limits) = (self.engine.plan(), self.output.plan(), self.policy.plan());
         self.checks.validate_ratings()?;
         let mut checks = self.checks.plan(machine.kernel);
-        if let Some(rating) = checks.rating.as_mut().filter(|_| outputs.has_page()) {
+        if let Some(rating) = checks.rating.as_mut().filter(|_| outputs.has_html_report()) {
             // Its histogram shows the whole ladder.
             rating.ceiling = Rating::MAX;
         }

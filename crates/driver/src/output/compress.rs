@@ -92,7 +92,7 @@ impl Write for Compressed {
         each!(self, file => Write::write(file, bytes), encoder => encoder.write(bytes))
     }
 
-    /// It would only make the compression worse. All is written when the file is finished.
+    /// Does nothing, since flushing would only make the compression worse. All is written when the file is finished.
     fn flush(&mut self) -> io::Result<()> {
         Ok(())
     }

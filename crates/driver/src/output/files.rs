@@ -67,7 +67,7 @@ impl Files {
         Outputs { sinks, census }
     }
 
-    /// Puts the files in place, with those that are `staged` and the reports. After an error it does so only with the findings.
+    /// Puts these files, the `staged` ones and the reports in place. After an error, only the findings are kept.
     pub fn commit(
         self,
         mut staged: Vec<Staged>,

@@ -30,7 +30,7 @@ impl<'a> Output<'a> {
         Output { flag, path, identity: identity(path, Handle::stdout), target }
     }
 
-    /// Whether it is a folder, and has a path within it.
+    /// Whether this output is a folder that contains `path`.
     fn holds(&self, path: &Path) -> bool {
         names_folder(self.path) && self.target.as_ref().is_some_and(|folder| path.starts_with(folder))
     }
@@ -60,7 +60,7 @@ impl<'a> Output<'a> {
 }
 
 impl Footprint {
-    /// A fault in `exclude` is the plan's to report.
+    /// A bad glob in `exclude` is ignored here, since planning reports it.
     pub fn new(inputs: Vec<PathBuf>, exclude: &[String]) -> Footprint {
         Footprint { inputs, exclusions: Exclusions::new(exclude).unwrap_or_default() }
     }

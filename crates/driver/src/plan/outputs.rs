@@ -30,7 +30,7 @@ pub(crate) struct OutputPlan {
 }
 
 impl OutputPlan {
-    pub fn has_page(&self) -> bool {
+    pub fn has_html_report(&self) -> bool {
         self.reports.iter().any(|report| report.kind == ReportKind::Html)
     }
 

@@ -8,7 +8,8 @@ use sudoku_audit_core::{Rater, Rating, Scale};
 use crate::record::cells;
 use crate::words::decode;
 
-/// A number this near to a whole number of tenths is that number. A 16-bit float is.
+/// A number this near to a whole number of tenths counts as that number. It allows for the rounding of a
+/// 16-bit float.
 pub(crate) const TENTHS_TOLERANCE: f64 = 0.025;
 
 /// Ratings in tenths. Unlike a [`Rating`], an end may lie anywhere above the ladder.
@@ -76,7 +77,7 @@ impl Grade {
 pub(crate) struct RatingPlan {
     pub rater: Rater,
     pub scale: Scale,
-    /// No puzzle needs to climb higher.
+    /// The rater may stop here, since no check tells higher ratings apart.
     pub ceiling: Rating,
     /// From `--min-rating` to `--max-rating`.
     pub allowed: RangeInclusive<Rating>,

@@ -19,7 +19,7 @@ const TITLE: &str = "sudoku-audit baseline";
 const VERSION: u32 = 1;
 /// The bytes of an entry for a 9×9 grid.
 const USUAL_LINE: u64 = 93;
-/// A huge file may be no baseline at all.
+/// The most entries to reserve room for. A huge file may be no baseline at all.
 const MOST_RESERVED: u64 = 1 << 22;
 
 /// A baseline that was read. Like a duplicate, an entry is known by 128 bits of XXH3.
@@ -27,7 +27,7 @@ pub(crate) struct Baseline {
     /// How often each entry occurs, less what has been claimed.
     counts: ByDigest<u64>,
     unclaimed: PerCode<u64>,
-    entry: Entry,
+    writer: EntryWriter,
 }
 
 impl Baseline {
@@ -35,7 +35,7 @@ impl Baseline {
         let mut baseline = Baseline {
             counts: ByDigest::default(),
             unclaimed: PerCode::default(),
-            entry: Entry::new(matching),
+            writer: EntryWriter::new(matching),
         };
         let opened = std::fs::File::open(path).map_err(Problem::from);
         opened
@@ -92,7 +92,7 @@ impl Baseline {
 
     /// Uses up one occurrence of the finding's entry, if one is left.
     pub fn claim(&mut self, finding: &Finding) -> bool {
-        let count = self.counts.get_mut(&digest(finding.code, self.entry.content_of(finding)));
+        let count = self.counts.get_mut(&digest(finding.code, self.writer.content_of(finding)));
         let is_known = count.filter(|count| **count > 0).map(|count| *count -= 1).is_some();
         self.unclaimed[finding.code] -= u64::from(is_known);
         is_known
@@ -120,7 +120,7 @@ pub(crate) struct NewBaseline {
     listed: PerCode<Vec<Listed>>,
     /// Where each entry is in its code's list.
     index: ByDigest<usize>,
-    entry: Entry,
+    writer: EntryWriter,
 }
 
 struct Listed {
@@ -136,12 +136,12 @@ impl NewBaseline {
             contents: Vec::new(),
             listed: PerCode::default(),
             index: ByDigest::default(),
-            entry: Entry::new(matching),
+            writer: EntryWriter::new(matching),
         }
     }
 
     pub fn add(&mut self, finding: &Finding) {
-        let (content, listed) = (self.entry.content_of(finding), &mut self.listed[finding.code]);
+        let (content, listed) = (self.writer.content_of(finding), &mut self.listed[finding.code]);
         let index = *self.index.entry(digest(finding.code, content)).or_insert_with(|| {
             let start = u128::from_be_bytes(std::array::from_fn(|at| content.get(at).copied().unwrap_or(0)));
             listed.push(Listed {
@@ -181,15 +181,15 @@ impl NewBaseline {
     }
 }
 
-/// Words the entry of one finding after another.
-struct Entry {
+/// Writes the content of a finding's entry, into a buffer that it reuses.
+struct EntryWriter {
     matching: Option<Match>,
     content: Vec<u8>,
 }
 
-impl Entry {
-    fn new(matching: Option<Match>) -> Entry {
-        Entry { matching, content: Vec::new() }
+impl EntryWriter {
+    fn new(matching: Option<Match>) -> EntryWriter {
+        EntryWriter { matching, content: Vec::new() }
     }
 
     fn content_of(&mut self, Finding { code, evidence, .. }: &Finding) -> &[u8] {

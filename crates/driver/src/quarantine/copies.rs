@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::io;
 use std::ops::{ControlFlow, Range};
 
-use super::form::Form;
+use super::form::FileForm;
 use super::npz::Npz;
 use super::target::Target;
 use crate::choices::Format;
@@ -18,7 +18,7 @@ use crate::source::{Content, Found};
 use crate::summary::Summary;
 
 /// An input that was read to its end.
-pub(super) struct Audited {
+pub(super) struct AuditedInput {
     pub origin: Origin,
     pub reading: Reading,
     pub ordinals: Range<u64>,
@@ -40,8 +40,8 @@ impl<'a> Copies<'a> {
     }
 
     /// Says what the contents of one side of the audit hold.
-    pub fn expect(&mut self, audited: &'a [Audited], hints: &Hints, rulings: &'a Rulings) {
-        for Audited { origin, reading, ordinals } in audited {
+    pub fn expect(&mut self, audited: &'a [AuditedInput], hints: &Hints, rulings: &'a Rulings) {
+        for AuditedInput { origin, reading, ordinals } in audited {
             let part = Part {
                 origin,
                 reading,
@@ -88,7 +88,7 @@ impl<'a> Copies<'a> {
             return Ok(());
         };
         let (form, is_deflated) = (self.target.files[file].form, content.is_deflated);
-        if matches!(form, Form::Lines | Form::Csv(_)) {
+        if matches!(form, FileForm::Lines | FileForm::Csv(_)) {
             return Ok(());
         }
         let Some(work) = self.work_for(origin, content).map_err(|problem| problem.at(origin))? else {
@@ -96,7 +96,7 @@ impl<'a> Copies<'a> {
         };
         let is_empty =
             work.selections().iter().all(|selection| selection.kept() == 0) && !work.selections().is_empty();
-        if matches!(form, Form::Own) {
+        if matches!(form, FileForm::Own) {
             let mut out = self.target.open(file)?;
             let written = work.write(self.engine, self.summary, &mut out);
             out.explain(written.map_err(|problem| problem.at(origin)))?;

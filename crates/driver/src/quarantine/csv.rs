@@ -18,13 +18,13 @@ const BOUNDS: usize = 5 + Role::TAGS.len();
 
 /// The fields of a piece's records.
 #[derive(Default)]
-pub(super) struct Rows {
+pub(super) struct CsvFields {
     bytes: Vec<u8>,
     /// Where the puzzle, the solution, the clues, the id and the tags of each start and end, and its line.
     rows: Vec<([usize; BOUNDS], u64)>,
 }
 
-impl Rows {
+impl CsvFields {
     pub fn add(&mut self, records: &Records<'_>, index: usize) {
         let (out, mut bounds) = (&mut self.bytes, [0; BOUNDS]);
         bounds[0] = out.len();
@@ -61,21 +61,21 @@ fn push_clues(out: &mut Vec<u8>, text: &[u8]) -> usize {
     out.len()
 }
 
-/// One record, and what the piece does not know of it.
-pub(super) struct Row<'a> {
+/// Which record to write, and what its row needs besides the stored fields.
+pub(super) struct RowContext<'a> {
     pub index: usize,
     /// Its input, as a CSV field.
     pub path: &'a [u8],
     pub record: u64,
     pub lines_before: u64,
     pub repair: Option<&'a Repair>,
-    /// Only the rejects have them.
+    /// The record's findings. Only the rejects have this column.
     pub codes: Option<Codes>,
 }
 
 #[derive(Clone, Copy)]
 pub(super) struct Columns {
-    /// The name of that column.
+    /// The name of the column of solutions, if there is one.
     pub solutions: Option<&'static str>,
     has_clues: bool,
     has_ids: bool,
@@ -116,7 +116,7 @@ impl Columns {
         joined(grids.into_iter().chain(rest).chain(tags).flatten(), ",") + "\n"
     }
 
-    pub fn write(self, rows: &Rows, row: Row<'_>, out: &mut Vec<u8>) -> io::Result<()> {
+    pub fn write(self, rows: &CsvFields, row: RowContext<'_>, out: &mut Vec<u8>) -> io::Result<()> {
         let (bounds, line) = rows.rows[row.index];
         let field = |nth: usize| &rows.bytes[bounds[nth]..bounds[nth + 1]];
         let solution =

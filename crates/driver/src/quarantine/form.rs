@@ -12,7 +12,7 @@ use crate::problem::{Result, bail};
 use crate::words::joined;
 
 /// The extensions of the formats that can be written, the usual one first.
-const OWN: [(Format, &[&str]); 8] = [
+const WRITABLE: [(Format, &[&str]); 8] = [
     (Format::Sqlite, &["db", "sqlite", "sqlite3", "db3"]),
     (Format::Parquet, &["parquet", "parq", "pq"]),
     (Format::Arrow, &["arrow", "feather", "ipc", "arrows"]),
@@ -22,15 +22,15 @@ const OWN: [(Format, &[&str]); 8] = [
     (Format::Xml, &["xml", "plist", "opensudoku"]),
     (Format::Csv, &["csv"]),
 ];
-/// Those that promise something else than text. Few of them can ever be written.
-const OTHER: &str = "npz tsv xlsx xlsm xls ods zip tar tgz 7z rar lz4 br js mjs ts py rs c h cpp java kt swift dart go cs rb php \
+/// The other extensions that promise a particular format, and so must not get plain lines or CSV by default.
+const OTHER_EXTENSIONS: &str = "npz tsv xlsx xlsm xls ods zip tar tgz 7z rar lz4 br js mjs ts py rs c h cpp java kt swift dart go cs rb php \
                      yaml yml toml md sql html htm pdf h5 hdf5 pkl pickle pt pth safetensors mat orc avro duckdb index";
 
 #[derive(Clone, Copy)]
-pub(super) enum Form {
+pub(super) enum FileForm {
     /// The lines of the inputs as they were, which are written during the audit.
     Lines,
-    /// So is this.
+    /// A CSV with these columns, also written during the audit.
     Csv(Columns),
     /// The one input again, which its format writes afterwards.
     Own,
@@ -41,7 +41,7 @@ pub(super) enum Form {
 pub(super) type Input<'a> = (&'a Origin, &'a Reading);
 
 pub(super) fn usual_extension(format: Format) -> &'static str {
-    OWN.iter().find(|(own, _)| *own == format).map_or("txt", |(_, extensions)| extensions[0])
+    WRITABLE.iter().find(|(own, _)| *own == format).map_or("txt", |(_, extensions)| extensions[0])
 }
 
 fn format_extension(path: &Path) -> String {
@@ -51,7 +51,7 @@ fn format_extension(path: &Path) -> String {
 /// Whether a name says no more than that the file is text.
 pub(super) fn is_neutral(path: &Path) -> bool {
     let extension = format_extension(path);
-    let known = OWN.iter().flat_map(|(_, extensions)| extensions.iter().copied()).chain(OTHER.split(' '));
+    let known = WRITABLE.iter().flat_map(|(_, extensions)| extensions.iter().copied()).chain(OTHER_EXTENSIONS.split(' '));
     extension == "csv" || !known.into_iter().any(|known| known == extension)
 }
 
@@ -61,13 +61,13 @@ pub(super) fn is_named_like(path: &Path, origin: &Origin) -> bool {
 }
 
 /// The form of one file for all the inputs. `has_partners` says that arrays have their solutions in others.
-pub(super) fn choose(path: &Path, inputs: &[Input<'_>], has_partners: bool) -> Result<Form> {
+pub(super) fn choose(path: &Path, inputs: &[Input<'_>], has_partners: bool) -> Result<FileForm> {
     let readings: Vec<&Reading> = inputs.iter().map(|(_, reading)| *reading).collect();
-    let fallback = || csv::ensure_one_size(&readings).map(|()| Form::Csv(Columns::of(&readings)));
+    let fallback = || csv::ensure_one_size(&readings).map(|()| FileForm::Csv(Columns::of(&readings)));
     let Some(&(origin, first)) = inputs.first() else { return fallback() };
     let (extension, format) = (format_extension(path), first.format);
     let is_own_name = is_named_like(path, origin)
-        || OWN.iter().any(|(own, names)| *own == format && names.contains(&&*extension));
+        || WRITABLE.iter().any(|(own, names)| *own == format && names.contains(&&*extension));
 
     let lines =
         first.original.as_ref().filter(|_| readings.iter().all(|reading| reading.has_lines_like(first)));
@@ -80,12 +80,12 @@ pub(super) fn choose(path: &Path, inputs: &[Input<'_>], has_partners: bool) -> R
     let is_text = matches!(format, Format::Lines | Format::Grids);
     match (&*extension, lines) {
         ("csv", Some(_)) if format == Format::Jsonl => fallback(),
-        ("tsv", Some(lines)) if is_text || lines.delimiter == Some(b'\t') => Ok(Form::Lines),
-        (_, Some(_)) if is_own_name || is_neutral(path) => Ok(Form::Lines),
-        ("npz", _) if are_arrays => Ok(Form::Arrays),
-        _ if is_whole && is_own_name => Ok(Form::Own),
+        ("tsv", Some(lines)) if is_text || lines.delimiter == Some(b'\t') => Ok(FileForm::Lines),
+        (_, Some(_)) if is_own_name || is_neutral(path) => Ok(FileForm::Lines),
+        ("npz", _) if are_arrays => Ok(FileForm::Arrays),
+        _ if is_whole && is_own_name => Ok(FileForm::Own),
         ("" | "csv", _) => fallback(),
-        _ if is_whole && is_text && is_neutral(path) => Ok(Form::Own),
+        _ if is_whole && is_text && is_neutral(path) => Ok(FileForm::Own),
         _ if extension == "txt" || (is_neutral(path) && !is_own_name) => fallback(),
         _ => {
             let own =

@@ -2,8 +2,8 @@
 
 use std::io::Write;
 
-use super::csv::{Columns, Row};
-use super::sorter::{Case, Sorted};
+use super::csv::{Columns, RowContext};
+use super::sorter::{Failure, SortedPiece};
 use crate::finding::Origin;
 use crate::format::{Reading, TextForm};
 use crate::output::Compressed;
@@ -45,11 +45,11 @@ impl LineFile {
 
     pub fn write(
         &mut self,
-        sorted: &Sorted,
+        sorted: &SortedPiece,
         (origin, reading): (&Origin, &Reading),
         before: Extent,
     ) -> Result<()> {
-        let rejected = sorted.cases.iter().filter(|case| !case.is_clean).count() as u64;
+        let rejected = sorted.failures.iter().filter(|failure| !failure.is_clean).count() as u64;
         self.records += if self.pile == Pile::Clean { sorted.records - rejected } else { rejected };
         match self.columns {
             Some(columns) => self.write_rows(columns, sorted, origin, before),
@@ -57,19 +57,19 @@ impl LineFile {
         }
     }
 
-    fn takes(&self, case: Option<&Case>) -> bool {
-        case.is_none_or(|case| case.is_clean) == (self.pile == Pile::Clean)
+    fn takes(&self, failure: Option<&Failure>) -> bool {
+        failure.is_none_or(|failure| failure.is_clean) == (self.pile == Pile::Clean)
     }
 
-    fn write_lines(&mut self, Sorted { cases, lines, .. }: &Sorted, reading: &Reading) -> Result<()> {
+    fn write_lines(&mut self, SortedPiece { failures, lines, .. }: &SortedPiece, reading: &Reading) -> Result<()> {
         let mut done = 0;
-        for case in cases {
-            let (sound, line) = (&lines[done..case.span.start], &lines[case.span.clone()]);
-            done = case.span.end;
+        for failure in failures {
+            let (sound, line) = (&lines[done..failure.span.start], &lines[failure.span.clone()]);
+            done = failure.span.end;
             self.append(if self.takes(None) { sound } else { b"" })?;
-            match case.repair.as_ref().zip(reading.original.as_ref()) {
-                _ if !self.takes(Some(case)) => {}
-                Some((repair, original)) if case.is_clean => {
+            match failure.repair.as_ref().zip(reading.original.as_ref()) {
+                _ if !self.takes(Some(failure)) => {}
+                Some((repair, original)) if failure.is_clean => {
                     self.append(&original.repaired(line, &reading.schema, repair))?
                 }
                 _ => self.append(line)?,
@@ -81,23 +81,23 @@ impl LineFile {
     fn write_rows(
         &mut self,
         columns: Columns,
-        sorted: &Sorted,
+        sorted: &SortedPiece,
         origin: &Origin,
         before: Extent,
     ) -> Result<()> {
-        let (mut path, mut text, mut cases) = (Vec::new(), Vec::new(), sorted.cases.iter().peekable());
+        let (mut path, mut text, mut failures) = (Vec::new(), Vec::new(), sorted.failures.iter().peekable());
         push_csv_text(&mut path, &origin.label());
         for index in 0..sorted.records {
-            let case = cases.next_if(|case| case.record == index);
-            let row = Row {
+            let failure = failures.next_if(|failure| failure.record == index);
+            let row = RowContext {
                 index: index as usize,
                 path: &path,
                 record: before.records + index + 1,
                 lines_before: before.lines,
-                repair: case.filter(|case| case.is_clean).and_then(|case| case.repair.as_deref()),
-                codes: case.filter(|case| !case.is_clean).map(|case| case.codes),
+                repair: failure.filter(|failure| failure.is_clean).and_then(|failure| failure.repair.as_deref()),
+                codes: failure.filter(|failure| !failure.is_clean).map(|failure| failure.codes),
             };
-            if self.takes(case) {
+            if self.takes(failure) {
                 columns.write(&sorted.rows, row, &mut text)?;
             }
         }

@@ -17,14 +17,14 @@ mod target;
 use std::collections::{BTreeSet, HashSet};
 use std::sync::{Arc, Mutex};
 
-pub(crate) use self::sorter::{Sorted, Sorter};
+pub(crate) use self::sorter::{SortedPiece, Sorter};
 
-use self::copies::{Audited, Copies};
-use self::form::Form;
+use self::copies::{AuditedInput, Copies};
+use self::form::FileForm;
 use self::lines::LineFile;
 use self::naming::Naming;
 use self::sorter::Needs;
-use self::survey::Survey;
+use self::survey::InputSurvey;
 use self::target::Target;
 use crate::code::Code;
 use crate::engine::{Engine, Inputs};
@@ -43,17 +43,19 @@ pub(crate) struct Quarantine {
     /// Each with the file that is being written, and its number.
     targets: Vec<(Target, Option<(usize, LineFile)>)>,
     pub sorter: Arc<Sorter>,
-    survey: Survey,
-    /// The last is open.
-    audited: Vec<Audited>,
+    survey: InputSurvey,
+    /// The inputs so far. The last is the open one.
+    audited: Vec<AuditedInput>,
     rulings: Rulings,
-    /// Whether anyone is going to ask for the rulings, and for the open input's repairs.
+    /// Whether rejections must be remembered, for a later copy or to choose among twins.
     keeps_rulings: bool,
+    /// Whether the open input is copied after the audit, so that its repairs must be remembered.
     is_copied: bool,
     /// The rejected records for which a later twin is kept.
     replaced: HashSet<u64>,
     repaired: u64,
-    placeless: u64,
+    /// The records of the open input that could be repaired if they had a place for the solution.
+    unrepaired: u64,
     notes: Vec<String>,
 }
 
@@ -67,19 +69,19 @@ impl Quarantine {
         Ok((!targets.is_empty()).then(|| Quarantine {
             targets,
             sorter: Arc::new(Sorter { needs: Mutex::default(), solver }),
-            survey: Survey::default(),
+            survey: InputSurvey::default(),
             audited: Vec::new(),
             rulings: Rulings::new(),
             keeps_rulings: plan.checks.codes.contains(Code::Duplicate),
             is_copied: false,
             replaced: HashSet::new(),
             repaired: 0,
-            placeless: 0,
+            unrepaired: 0,
             notes: Vec::new(),
         }))
     }
 
-    /// Decides on the files, before any record is read. It says whether some are written during the audit.
+    /// Decides on the files, before any record is read. Returns whether some are written during the audit.
     pub fn prepare(
         &mut self,
         engine: &Engine,
@@ -87,7 +89,7 @@ impl Quarantine {
         plan: &Plan,
         warnings: &mut Vec<String>,
     ) -> Result<bool> {
-        self.survey = Survey::of(engine, inputs);
+        self.survey = InputSurvey::of(engine, inputs);
         let solutions = plan.inputs.solutions.iter().filter(|_| !self.survey.solutions.is_empty());
         let (naming, mut lost) =
             (Naming::new(plan.inputs.paths.iter().chain(solutions).map(AsRef::as_ref)), BTreeSet::new());
@@ -106,7 +108,7 @@ impl Quarantine {
         Ok(!self.forms().all(is_copied))
     }
 
-    fn forms(&self) -> impl Iterator<Item = Form> {
+    fn forms(&self) -> impl Iterator<Item = FileForm> {
         self.targets.iter().flat_map(|(target, _)| &target.files).map(|file| file.form)
     }
 
@@ -123,15 +125,15 @@ impl Quarantine {
             }
             let (form, is_clean) = (target.files[file].form, target.pile == Pile::Clean);
             self.is_copied |= is_copied(form);
-            needs.failed_lines |= matches!(form, Form::Lines);
-            needs.sound_lines |= matches!(form, Form::Lines) && is_clean;
-            needs.rows |= matches!(form, Form::Csv(_));
+            needs.failed_lines |= matches!(form, FileForm::Lines);
+            needs.sound_lines |= matches!(form, FileForm::Lines) && is_clean;
+            needs.rows |= matches!(form, FileForm::Csv(_));
             needs.anchors |= is_copied(form) && reading.is_document();
             needs.anchored_repairs |= needs.anchors && is_clean;
             needs.lacks_room |= is_copied(form) && is_clean && reading.lacks_room;
         }
         *lock(&self.sorter.needs) = needs;
-        self.audited.push(Audited {
+        self.audited.push(AuditedInput {
             origin: origin.clone(),
             reading: reading.clone(),
             ordinals: first..first,
@@ -142,50 +144,50 @@ impl Quarantine {
     /// Takes the next piece. `first_twin` gives the ordinal of the first record that one of them matches.
     pub fn add(
         &mut self,
-        mut sorted: Sorted,
+        mut sorted: SortedPiece,
         first_twin: impl Fn(u64) -> Option<u64>,
         before: Extent,
     ) -> Result<()> {
-        let Some(Audited { origin, reading, ordinals }) = self.audited.last_mut() else { return Ok(()) };
-        for case in &mut sorted.cases {
-            let ordinal = ordinals.end + case.record;
-            if let Some(first) = first_twin(case.record).filter(|_| case.is_clean) {
-                case.is_clean = self.rulings.is_rejected(first) && self.replaced.insert(first);
+        let Some(AuditedInput { origin, reading, ordinals }) = self.audited.last_mut() else { return Ok(()) };
+        for failure in &mut sorted.failures {
+            let ordinal = ordinals.end + failure.record;
+            if let Some(first) = first_twin(failure.record).filter(|_| failure.is_clean) {
+                failure.is_clean = self.rulings.is_rejected(first) && self.replaced.insert(first);
             }
-            case.repair.take_if(|_| !case.is_clean);
-            self.repaired += u64::from(case.repair.is_some());
-            match &case.repair {
+            failure.repair.take_if(|_| !failure.is_clean);
+            self.repaired += u64::from(failure.repair.is_some());
+            match &failure.repair {
                 Some(repair) if self.is_copied => {
                     self.rulings.repair(ordinal, repair, reading.schema.spelling.size)?
                 }
-                None if !case.is_clean && self.keeps_rulings => self.rulings.reject(ordinal),
+                None if !failure.is_clean && self.keeps_rulings => self.rulings.reject(ordinal),
                 _ => {}
             }
         }
-        let mut cases = sorted.cases.iter().peekable();
+        let mut failures = sorted.failures.iter().peekable();
         for (record, &anchors) in (0..).zip(&sorted.anchors) {
-            let repair = cases.next_if(|case| case.record == record).and_then(|case| case.repair.as_deref());
+            let repair = failures.next_if(|failure| failure.record == record).and_then(|failure| failure.repair.as_deref());
             self.rulings.mark(ordinals.end + record, anchors, repair);
         }
-        (ordinals.end, self.placeless) = (ordinals.end + sorted.records, self.placeless + sorted.placeless);
+        (ordinals.end, self.unrepaired) = (ordinals.end + sorted.records, self.unrepaired + sorted.unrepaired);
         let mut files = self.targets.iter_mut().filter_map(|(_, open)| open.as_mut());
         files.try_for_each(|(_, file)| file.write(&sorted, (origin, reading), before))
     }
 
     /// The open input has ended. `has_solutions` says whether any of its records had one.
     pub fn close(&mut self, has_solutions: bool, warnings: &mut Vec<String>) {
-        let Some(Audited { origin, ordinals, .. }) = self.audited.last() else { return };
+        let Some(AuditedInput { origin, ordinals, .. }) = self.audited.last() else { return };
         self.rulings.end_input(ordinals.start);
         let mut forms =
             self.targets.iter().filter_map(|(target, _)| Some(target.files[target.route(origin)?.0].form));
         if has_solutions
-            && forms.any(|form| matches!(form, Form::Csv(columns) if columns.solutions.is_none()))
+            && forms.any(|form| matches!(form, FileForm::Csv(columns) if columns.solutions.is_none()))
         {
             warnings.push(format!(
                 "{origin}: --clean and --rejects lack the solutions that its first records lack"
             ));
         }
-        if let count @ 1.. = std::mem::take(&mut self.placeless) {
+        if let count @ 1.. = std::mem::take(&mut self.unrepaired) {
             let records = counted(count, "record");
             warnings.push(format!(
                 "{origin}: --fix leaves {records} among the rejects, for want of a place for the solution"
@@ -199,7 +201,7 @@ impl Quarantine {
         let solutions = self.survey.solutions.drain(..).map(|(origin, reading)| {
             let ordinals = first..first + reading.announced.unwrap_or(0);
             first = ordinals.end;
-            Audited { origin, reading, ordinals }
+            AuditedInput { origin, reading, ordinals }
         });
         let (solutions, mut staged): (Vec<_>, _) = (solutions.collect(), Vec::new());
         let solution_input = inputs.solutions.as_deref().filter(|_| !solutions.is_empty());
@@ -215,7 +217,7 @@ impl Quarantine {
             staged.push(target.into_staged()?);
         }
         summary.notes.append(&mut self.notes);
-        // Each pile has said the same of its inputs.
+        // Copying an input for both piles makes the same remarks twice.
         for remarks in [&mut summary.notes, &mut summary.warnings] {
             let mut seen = HashSet::new();
             remarks.retain(|remark| seen.insert(remark.clone()));
@@ -225,16 +227,16 @@ impl Quarantine {
     }
 }
 
-fn is_copied(form: Form) -> bool {
-    matches!(form, Form::Own | Form::Arrays)
+fn is_copied(form: FileForm) -> bool {
+    matches!(form, FileForm::Own | FileForm::Arrays)
 }
 
 /// Opens a file, if it is written during the audit.
 fn start(target: &mut Target, file: usize, first: Option<&Reading>) -> Result<Option<(usize, LineFile)>> {
     let columns = match target.files[file].form {
-        Form::Own | Form::Arrays => return Ok(None),
-        Form::Lines => None,
-        Form::Csv(columns) => Some(columns),
+        FileForm::Own | FileForm::Arrays => return Ok(None),
+        FileForm::Lines => None,
+        FileForm::Csv(columns) => Some(columns),
     };
     Ok(Some((file, LineFile::new(target.open(file)?, target.pile, columns, first)?)))
 }

@@ -17,6 +17,7 @@ fn plain(path: &Path) -> PathBuf {
     path.components().filter(|part| matches!(part, Component::Normal(_))).collect()
 }
 
+/// The absolute path, with `..` resolved by its text alone.
 fn whole(path: &Path) -> PathBuf {
     let folder = Path::new(".").join(path.parent().unwrap_or(path));
     let mut whole = PathBuf::new();

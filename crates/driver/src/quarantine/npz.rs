@@ -23,7 +23,7 @@ impl Npz {
         let method = if is_deflated { CompressionMethod::Deflated } else { CompressionMethod::Stored };
         let options = SimpleFileOptions::default().compression_method(method).large_file(true);
         self.0.start_file(name, options).map_err(|error| problem!("{error}"))?;
-        // A short run of records would be a call of the compressor.
+        // Without a buffer, each short run of records would be a call of the compressor.
         let mut out = std::io::BufWriter::with_capacity(128 << 10, &mut self.0);
         write(&mut out)?;
         Ok(out.into_inner().map(drop).map_err(|error| error.into_error())?)

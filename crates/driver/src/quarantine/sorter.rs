@@ -5,7 +5,7 @@ use std::sync::Mutex;
 
 use sudoku_audit_core::Solver;
 
-use super::csv::Rows;
+use super::csv::CsvFields;
 use crate::check::Assessment;
 use crate::code::{Code, Codes};
 use crate::lock::lock;
@@ -14,13 +14,17 @@ use crate::record::{Anchors, Records, Repair, Role};
 /// What the piles need of the open input.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Needs {
-    /// The bytes of the records that have a finding, and of the others.
+    /// The original bytes of the records that have a finding.
     pub failed_lines: bool,
+    /// The original bytes of the other records.
     pub sound_lines: bool,
+    /// The fields of every record, for a CSV.
     pub rows: bool,
+    /// Where each record stands in its document.
     pub anchors: bool,
-    /// Whether a solution can be repaired only where it has an anchor, and whether none can be.
+    /// Whether a solution can be repaired only where it has an anchor.
     pub anchored_repairs: bool,
+    /// Whether the input has no room for a repaired solution at all.
     pub lacks_room: bool,
 }
 
@@ -30,38 +34,39 @@ pub(crate) struct Sorter {
     pub(super) solver: Option<Solver>,
 }
 
-/// One piece.
+/// What the piles need of one piece.
 #[derive(Default)]
-pub(crate) struct Sorted {
+pub(crate) struct SortedPiece {
     needs: Needs,
     pub(super) records: u64,
-    pub(super) cases: Vec<Case>,
+    pub(super) failures: Vec<Failure>,
     pub(super) lines: Vec<u8>,
-    pub(super) rows: Rows,
+    pub(super) rows: CsvFields,
     pub(super) anchors: Vec<Anchors>,
     /// The records that could be repaired if they had a place for the solution.
-    pub(super) placeless: u64,
+    pub(super) unrepaired: u64,
 }
 
 /// A record that has a finding.
-pub(super) struct Case {
+pub(super) struct Failure {
     /// From 0, within the piece.
     pub record: u64,
     pub codes: Codes,
     /// Its part of the lines.
     pub span: Range<usize>,
     pub repair: Option<Box<Repair>>,
-    /// Until the twins are settled, whether it would be clean without them.
+    /// Whether it goes into the clean copy. For a duplicate this is provisional, until the merge knows whether
+    /// its first twin was kept.
     pub is_clean: bool,
 }
 
 impl Sorter {
-    pub fn begin(&self) -> Sorted {
-        Sorted { needs: *lock(&self.needs), ..Sorted::default() }
+    pub fn begin(&self) -> SortedPiece {
+        SortedPiece { needs: *lock(&self.needs), ..SortedPiece::default() }
     }
 
-    pub fn sort(&self, records: &Records<'_>, assessment: &Assessment, sorted: &mut Sorted) {
-        let (needs, first_case, mut done) = (sorted.needs, sorted.cases.len(), 0);
+    pub fn sort(&self, records: &Records<'_>, assessment: &Assessment, sorted: &mut SortedPiece) {
+        let (needs, first_failure, mut done) = (sorted.needs, sorted.failures.len(), 0);
         let add_lines = |lines: &mut Vec<u8>, indices: Range<usize>, are_needed: bool| {
             indices.filter(|_| are_needed).for_each(|index| lines.extend_from_slice(records.original(index)));
             lines.len()
@@ -70,7 +75,7 @@ impl Sorter {
             let start = add_lines(&mut sorted.lines, done..index, needs.sound_lines);
             let span = start..add_lines(&mut sorted.lines, index..index + 1, needs.failed_lines);
             let is_clean = codes == Code::Duplicate.when(true);
-            sorted.cases.push(Case {
+            sorted.failures.push(Failure {
                 record: sorted.records + index as u64,
                 codes,
                 span,
@@ -84,32 +89,32 @@ impl Sorter {
         sorted
             .anchors
             .extend((0..records.len()).filter(|_| needs.anchors).map(|index| records.anchors(index)));
-        self.solver.inspect(|solver| sorted.find_repairs(first_case, records, solver));
+        self.solver.inspect(|solver| sorted.find_repairs(first_failure, records, solver));
         sorted.records += records.len() as u64;
     }
 }
 
-impl Sorted {
-    fn find_repairs(&mut self, first_case: usize, records: &Records<'_>, solver: &Solver) {
+impl SortedPiece {
+    fn find_repairs(&mut self, first_failure: usize, records: &Records<'_>, solver: &Solver) {
         let of_solution = Code::BadSolution.when(true) | Code::SolutionMismatch.when(true);
         let forgiven = of_solution | Code::ClueCount.when(true) | Code::Duplicate.when(true);
-        let index_of = |case: &Case| (case.record - self.records) as usize;
-        let open = self.cases[first_case..]
+        let index_of = |failure: &Failure| (failure.record - self.records) as usize;
+        let open = self.failures[first_failure..]
             .iter_mut()
-            .filter(|case| !case.is_clean && case.codes | forgiven == forgiven);
-        let cases: Vec<&mut Case> = open.collect();
-        let answers = solver.solve_some(records.puzzles.grids, cases.iter().map(|case| index_of(case)));
-        for (case, answer) in cases.into_iter().zip(answers) {
-            let puzzle = records.puzzles.verdicts[index_of(case)];
+            .filter(|failure| !failure.is_clean && failure.codes | forgiven == forgiven);
+        let failures: Vec<&mut Failure> = open.collect();
+        let answers = solver.solve_some(records.puzzles.grids, failures.iter().map(|failure| index_of(failure)));
+        for (failure, answer) in failures.into_iter().zip(answers) {
+            let puzzle = records.puzzles.verdicts[index_of(failure)];
             let repair = Repair {
-                solution: answer.solutions.first().filter(|_| case.codes.0 & of_solution.0 != 0).cloned(),
-                clues: case.codes.contains(Code::ClueCount).then(|| puzzle.clues() as u16),
+                solution: answer.solutions.first().filter(|_| failure.codes.0 & of_solution.0 != 0).cloned(),
+                clues: failure.codes.contains(Code::ClueCount).then(|| puzzle.clues() as u16),
             };
-            let lacks_anchor = self.needs.anchored_repairs && records.anchors(index_of(case)).solution == 0;
-            let is_placeless = repair.changes(Role::Solution) && (lacks_anchor || self.needs.lacks_room);
-            self.placeless += u64::from(answer.count.is_unique() && is_placeless);
-            if answer.count.is_unique() && !is_placeless {
-                (case.is_clean, case.repair) = (true, Some(Box::new(repair)));
+            let lacks_anchor = self.needs.anchored_repairs && records.anchors(index_of(failure)).solution == 0;
+            let has_no_place = repair.changes(Role::Solution) && (lacks_anchor || self.needs.lacks_room);
+            self.unrepaired += u64::from(answer.count.is_unique() && has_no_place);
+            if answer.count.is_unique() && !has_no_place {
+                (failure.is_clean, failure.repair) = (true, Some(Box::new(repair)));
             }
         }
     }

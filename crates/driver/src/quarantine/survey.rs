@@ -9,7 +9,7 @@ use crate::problem::ProblemKind;
 use crate::source::Found;
 
 #[derive(Default)]
-pub(super) struct Survey {
+pub(super) struct InputSurvey {
     inputs: Vec<(Origin, Reading)>,
     /// The arrays that `--solutions` names, if the puzzles are arrays too.
     pub solutions: Vec<(Origin, Reading)>,
@@ -20,9 +20,9 @@ pub(super) struct Survey {
     pub has_failures: bool,
 }
 
-impl Survey {
-    pub fn of(engine: &Engine, inputs: &Inputs) -> Survey {
-        let mut survey = Survey::default();
+impl InputSurvey {
+    pub fn of(engine: &Engine, inputs: &Inputs) -> InputSurvey {
+        let mut survey = InputSurvey::default();
         for (origin, found) in engine.survey(inputs) {
             match found {
                 Found::Input(reading) => survey.inputs.push((origin, reading)),
@@ -37,7 +37,7 @@ impl Survey {
             }
         }
         if let Some(solutions) = &inputs.solutions {
-            let solutions = Survey::of(engine, solutions).inputs;
+            let solutions = InputSurvey::of(engine, solutions).inputs;
             if survey.inputs.iter().chain(&solutions).all(|(_, reading)| reading.format == Format::Npy) {
                 survey.solutions = solutions;
             } else {

@@ -40,10 +40,10 @@ impl<T: Copy + Default + AddAssign + PartialEq> Histogram<T> {
 pub(super) struct Score {
     pub predictions: u64,
     pub solved: u64,
-    /// Those that are no grid, and those that change a clue.
+    /// The predictions that are no grid.
     pub malformed: u64,
-    pub strangers: u64,
-    /// Those of the puzzles that have just one solution.
+    pub changed_a_clue: u64,
+    /// The blanks of the puzzles that have exactly one solution.
     pub blanks: u64,
     pub right_blanks: u64,
 }
@@ -53,7 +53,7 @@ impl AddAssign for Score {
         self.predictions += other.predictions;
         self.solved += other.solved;
         self.malformed += other.malformed;
-        self.strangers += other.strangers;
+        self.changed_a_clue += other.changed_a_clue;
         self.blanks += other.blanks;
         self.right_blanks += other.right_blanks;
     }

@@ -35,13 +35,15 @@ pub(super) struct Gather<'a> {
     /// Only its inputs, its skipped files and its warnings are used.
     summary: Summary,
     unpaired: Unpaired,
-    /// Those without a name are the inputs that are in no split.
+    /// The group without a name has the inputs that are in no split.
     groups: Vec<(Option<String>, Counts)>,
+    /// The position of each name in `groups`.
     numbers: HashMap<Option<String>, usize>,
     counters: [Option<KeyCounter>; KINDS.len()],
     memory: usize,
-    /// The split of the open input, and its grids without a blank.
+    /// The split of the open input.
     split: Option<String>,
+    /// The grids of the open input that have no blank.
     solved: u64,
     first_in_no_split: Option<Origin>,
     opened: HashSet<String>,
@@ -94,7 +96,7 @@ impl<'a> Gather<'a> {
         let mut all = Counts::default();
         self.groups.iter().for_each(|(_, counts)| all.merge(counts));
         self.summary.warnings.extend(doubts(all.score));
-        // The last are those of all records.
+        // Each group, and last the whole.
         let every = || self.groups.iter().map(|(_, counts)| counts).chain([&all]);
         let mut figures: Vec<Figures> = every().map(|counts| Figures::new(counts, plan)).collect();
         let mut leakage = BTreeMap::new();
@@ -170,13 +172,13 @@ impl<'a> Gather<'a> {
 }
 
 /// What may explain a low accuracy better than the model does.
-fn doubts(Score { predictions, malformed, strangers, .. }: Score) -> impl Iterator<Item = String> {
+fn doubts(Score { predictions, malformed, changed_a_clue, .. }: Score) -> impl Iterator<Item = String> {
     let of_all = |count: u64| format!("{} of {}", grouped(count), counted(predictions, "prediction"));
     let malformed = (malformed > 0)
         .then(|| format!("{} are no grid, and count as wrong; check says why", of_all(malformed)));
-    let strangers = (strangers * 2 > predictions)
-        .then(|| format!("{} change a clue; are they in the order of the puzzles?", of_all(strangers)));
-    malformed.into_iter().chain(strangers)
+    let changed_a_clue = (changed_a_clue * 2 > predictions)
+        .then(|| format!("{} change a clue; are they in the order of the puzzles?", of_all(changed_a_clue)));
+    malformed.into_iter().chain(changed_a_clue)
 }
 
 fn by_name<T>(

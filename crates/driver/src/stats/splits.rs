@@ -43,7 +43,7 @@ pub(super) struct Splits {
     /// Each path to read, with its split if an option gives that.
     paths: Vec<(PathBuf, Option<String>)>,
     reads_names: bool,
-    /// The names in this path say nothing: it is the only one, or the folder that holds all.
+    /// The prefix that all paths share. Words in it cannot tell one split from another.
     root: PathBuf,
 }
 
@@ -71,7 +71,7 @@ impl Splits {
         })
     }
 
-    /// The split of an input that the `nth` path stands for. The last word that tells decides.
+    /// The split of an input that the `nth` path stands for. The last word that names a split decides.
     pub fn of(&self, nth: usize, origin: &Origin) -> Option<String> {
         let inside = Path::new(&origin.path).strip_prefix(&self.root).unwrap_or(Path::new(""));
         let parts =

@@ -46,8 +46,8 @@ impl Described {
     }
 }
 
-/// Records in a row that are of one group, and are all valid or all not.
-struct Run {
+/// Consecutive records of one group, which are all valid or all invalid.
+struct GroupRun {
     records: Range<usize>,
     group: usize,
     is_valid: bool,
@@ -58,7 +58,7 @@ impl<'a> Describe<'a> {
         Describe { plan, seeks_leaks: AtomicBool::new(false) }
     }
 
-    fn runs(&self, described: &mut Described, records: &Records<'_>) -> Vec<Run> {
+    fn runs(&self, described: &mut Described, records: &Records<'_>) -> Vec<GroupRun> {
         let verdicts = records.puzzles.verdicts;
         let text = |index: usize| match self.plan.grouping {
             Grouping::Column(role, _) => {
@@ -74,7 +74,7 @@ impl<'a> Describe<'a> {
             let differs = |&index: &usize| verdicts[index].is_valid() != is_valid || text(index) != group;
             let end = if is_one_run { None } else { (start + 1..verdicts.len()).find(differs) }
                 .unwrap_or(verdicts.len());
-            runs.push(Run {
+            runs.push(GroupRun {
                 records: start..end,
                 group: described.number_of(group.unwrap_or_default()),
                 is_valid,
@@ -121,7 +121,7 @@ impl Task for Describe<'_> {
         let (plan, grids) = (self.plan, records.puzzles.grids);
         let (runs, profiles) = (self.runs(described, records), plan.kernel.profile(grids));
         let counter = Counter { profiles, size: grids.size(), symmetries: SYMMETRIES.map(symmetry::bits) };
-        for Run { records: run, group, is_valid } in &runs {
+        for GroupRun { records: run, group, is_valid } in &runs {
             let counts = &mut described.groups[*group].1;
             counts.records += run.len() as u64;
             if *is_valid {
@@ -191,7 +191,7 @@ fn score(records: &Records<'_>, index: usize, answer: &Answer) -> Score {
         let grid = stored.field.grids.grid(index).ok()?;
         score.solved =
             (grid.is_complete() && stored.field.verdicts[index].is_valid() && stored.kept[index]).into();
-        score.strangers = (!stored.kept[index]).into();
+        score.changed_a_clue = (!stored.kept[index]).into();
         Some(grid)
     });
     score.malformed = prediction.is_none().into();

@@ -60,7 +60,8 @@ pub(super) struct Args {
 /// From some lines to an answer for each.
 type Method<'a, T> = Box<dyn Fn(&[u8]) -> Vec<T> + Sync + 'a>;
 
-struct Row<'a, T> {
+/// One row of the results: a method on some number of threads.
+struct Contender<'a, T> {
     name: String,
     threads: usize,
     lines: &'a [u8],
@@ -79,9 +80,9 @@ impl Bench<'_> {
         &self,
         lines: &'a [u8],
         method: fn(Kernel, &[u8]) -> Vec<T>,
-    ) -> impl Iterator<Item = Row<'a, T>> {
+    ) -> impl Iterator<Item = Contender<'a, T>> {
         let more_threads = self.thread_counts[1..].iter().map(|&threads| (Kernel::best(), threads));
-        Kernel::available().map(|kernel| (kernel, 1)).chain(more_threads).map(move |(kernel, threads)| Row {
+        Kernel::available().map(|kernel| (kernel, 1)).chain(more_threads).map(move |(kernel, threads)| Contender {
             name: format!("{} kernel", kernel.name()),
             threads,
             lines,
@@ -89,19 +90,20 @@ impl Bench<'_> {
         })
     }
 
-    /// The rows take turns, so that a slow spell of the machine meets them all. A thread takes `job` grids at a time.
+    /// Times each row, and checks that all give the same answers. The rows take turns, so that a slow spell of
+    /// the machine affects them alike. A thread takes `job` grids at a time.
     fn race<T: PartialEq + Send>(
         &self,
         task: &'static str,
         job: usize,
-        rows: Vec<Row<'_, T>>,
+        rows: Vec<Contender<'_, T>>,
     ) -> Result<Vec<Measurement>> {
         let engine =
-            |row: &Row<'_, T>| Engine::new(Machine::with_threads(Some(row.threads)), Load::Light, self.watch);
+            |row: &Contender<'_, T>| Engine::new(Machine::with_threads(Some(row.threads)), Load::Light, self.watch);
         let mut timed: Vec<_> = rows.into_iter().map(|row| (engine(&row), row, Vec::new())).collect();
         let (mut agreed, mut answers) = (Vec::new(), Vec::new());
         for _ in 0..=self.runs {
-            for (engine, Row { name, lines, method, .. }, samples) in &mut timed {
+            for (engine, Contender { name, lines, method, .. }, samples) in &mut timed {
                 answers.clear();
                 let (start, method) = (Instant::now(), &*method);
                 engine.workers.try_ordered(
@@ -119,14 +121,14 @@ impl Bench<'_> {
                 agreed.extend(answers.drain(agreed.len().min(answers.len())..));
             }
         }
-        let measure = |(_, row, samples): (_, Row<'_, T>, Vec<f64>)| {
+        let measure = |(_, row, samples): (_, Contender<'_, T>, Vec<f64>)| {
             Measurement::new(task, row.name, row.threads, row.lines, samples[1..].into())
         };
         Ok(timed.into_iter().map(measure).collect())
     }
 
     fn rules(&self, lines: &[u8]) -> Result<Vec<Measurement>> {
-        let textbook = textbook::METHODS.map(|(name, is_valid)| Row {
+        let textbook = textbook::METHODS.map(|(name, is_valid)| Contender {
             name: name.to_owned(),
             threads: 1,
             lines: first(TEXTBOOK_GRIDS, lines),
@@ -137,7 +139,7 @@ impl Bench<'_> {
             kernel.check(batch(lines), &mut verdicts);
             verdicts.iter().map(|verdict| verdict.is_valid()).collect()
         });
-        // It reads every byte, and has no answers.
+        // Merely reading every byte is the speed that no method can beat. It gives no answers.
         let read = |lines: &[u8]| {
             std::hint::black_box(
                 lines.as_chunks().0.iter().fold(0, |all, &word| all ^ u64::from_ne_bytes(word)),
@@ -145,7 +147,7 @@ impl Bench<'_> {
             Vec::new()
         };
         let floor =
-            |&threads: &usize| Row { name: "read floor".to_owned(), threads, lines, method: Box::new(read) };
+            |&threads: &usize| Contender { name: "read floor".to_owned(), threads, lines, method: Box::new(read) };
         self.race(
             "rules",
             16_384,

@@ -20,7 +20,7 @@ Examples:
 Exit status: 0 if the data passes, 1 if it fails, 2 if the audit could not be finished.";
 
 pub(super) const DEFAULT_SHOWN: u64 = 20;
-/// Two names that start alike for fewer characters do so by chance, as `test` and `train` do.
+/// Two names that share a shorter prefix do so by chance, as `test` and `train` do.
 const SHARED_START: usize = 2;
 
 #[derive(clap::Args, Clone, Default)]
@@ -71,7 +71,8 @@ impl Args {
         job
     }
 
-    /// `test --against train-*` gives the option one shard, and would audit the others as inputs.
+    /// Refuses an unquoted glob. In `test --against train-*` the shell gives the option only the first shard, and
+    /// the others would be audited as inputs.
     pub(super) fn ensure_no_shell_glob(&self, matches: &ArgMatches) -> Result<()> {
         let indices = |id| matches.indices_of(id).into_iter().flatten();
         let inputs: Vec<(usize, &PathBuf)> = indices("inputs").zip(&self.inputs).collect();

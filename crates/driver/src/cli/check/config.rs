@@ -18,8 +18,8 @@ const NAMED_ENTRIES: [&str; 3] = ["allow", "grade", "label"];
 const LISTS: [&str; 5] = ["inputs", "against", "exclude", "report", "variant"];
 
 impl Args {
-    /// Adds the configuration's options, if there is one, except those that `is_given` already. All sound
-    /// keys are taken even if one is at fault, so that its reports can say so.
+    /// Adds the configuration's options, if there is one, except those that `is_given` already. A bad key
+    /// does not stop the others from being taken, so that the configured reports can show the error.
     pub(super) fn configure(&mut self, is_given: impl Fn(&str) -> bool) -> Result<()> {
         let Some(path) = self.config.clone() else { return Ok(()) };
         self.configure_from(&path, is_given).map_err(|problem| problem.at(path.display()))

@@ -53,7 +53,7 @@ impl Args {
             "config" => self.config = given.paths()?.pop(),
             "unset" => self.unset = given.all(str::parse)?,
 
-            // What is there already was given more directly, and the last of a name wins.
+            // The last entry of a name wins, so these go in front of those from the command line.
             "allow" => drop(policy.allow.splice(..0, given.all(str::parse)?)),
             "grade" => drop(checks.grade.splice(..0, given.all(str::parse)?)),
             "label" => drop(output.label.splice(..0, given.all(str::parse)?)),

@@ -60,8 +60,8 @@ pub(super) fn run(
     console.finish().map(|()| summary.status)
 }
 
-/// Renews the reports that a command line names although it cannot be parsed, so that no earlier pass stands.
-/// Any other word of it might be an input, which no report may replace.
+/// Writes an error into the reports that an unparsable command line names, so that nobody takes an earlier
+/// run's pass for this one's. Every other word is treated as an input, so that no report overwrites it.
 pub(super) fn report_unparsed(words: &[OsString]) {
     let split = |word: &OsString| match word.to_str().and_then(|word| word.split_once('=')) {
         Some((flag, value)) if flag.starts_with("--") => vec![flag.into(), value.into()],

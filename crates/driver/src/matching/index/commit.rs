@@ -19,11 +19,11 @@ pub(crate) struct Committed {
     pub sources: Vec<Source>,
     /// A remark on each input that was there already.
     pub notes: Vec<String>,
-    /// Those of the whole index.
+    /// The records of the whole index.
     pub records: u64,
 }
 
-/// `path` is behind any links.
+/// Adds what is staged to the index at `path`, in which symbolic links must be resolved already.
 pub(crate) fn commit(staging: &Staging, path: &Path, watch: &Watch) -> Result<Committed> {
     staging.written.clone()?;
     let blame = |problem: Problem| problem.at(&staging.name);

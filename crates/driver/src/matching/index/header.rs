@@ -17,7 +17,7 @@ const KINDS: [Match; 3] = [Match::Exact, Match::Equivalent, Match::Solution];
 #[derive(Clone, Copy)]
 pub(super) struct Header {
     pub kind: Match,
-    /// The bytes of the index, with these.
+    /// The length of the index in bytes, this header included.
     pub len: u64,
 }
 
@@ -36,7 +36,8 @@ impl Header {
         if file.metadata()?.len() < Header::LEN {
             return Err(damaged("it is cut short"));
         }
-        // A read may meet half of an add's write, so bytes are damaged only if they stay the same.
+        // An add may be halfway through writing the header. So a wrong checksum means damage only if a second
+        // read gives the same bytes.
         let (mut bytes, mut before) = ([0; Header::LEN as usize], None);
         while before.replace(bytes) != Some(bytes) {
             read_exact_at(file, &mut bytes, 0)?;

@@ -1,7 +1,7 @@
 //! Finds the inputs' keys in indexes, as many at a time as memory allows.
 //!
 //! The wanted keys are sorted as a segment's are, so each page of tags is read once at most, and only if
-//! a wanted tag could be on it. A bit for each few tags then rules out nearly all of the page's.
+//! a wanted tag could be on it. A bitmap of the wanted tags then rules out nearly all tags on the page.
 
 use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -65,11 +65,12 @@ impl Lookup {
 
 struct Wanted<'a> {
     keys: &'a [Key],
-    /// Each key's tag above its position.
+    /// Each key's tag in the high half, and its position in `keys` in the low half.
     sorted: Vec<u64>,
-    /// Whether any tag starts with the bits that number this one.
+    /// Bit `tag >> shift` is set for each wanted tag.
     bits: Vec<u64>,
     shift: u32,
+    /// For each key, the least ordinal found so far.
     found: Vec<AtomicU64>,
 }
 

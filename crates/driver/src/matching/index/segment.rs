@@ -30,7 +30,8 @@ pub(super) fn tag(key: Key) -> u32 {
     (key.0[0] >> 32) as u32
 }
 
-/// Each key's tag above its position, in order. Such numbers sort much sooner than the keys would.
+/// A sorted number for each key: its tag in the high half, and its position in the low half. These sort much
+/// faster than the keys would.
 pub(super) fn sorted_tags(keys: &[Key]) -> Vec<u64> {
     let tagged = keys.iter().zip(0..).filter(|(key, _)| **key != Key::NONE);
     let mut sorted: Vec<u64> = tagged.map(|(&key, position)| u64::from(tag(key)) << 32 | position).collect();
@@ -41,7 +42,8 @@ pub(super) fn sorted_tags(keys: &[Key]) -> Vec<u64> {
 #[derive(Clone, Copy)]
 pub(super) struct Segment {
     pub records: u64,
-    /// A record that cannot be compared has no key, and one that repeats a key is never the first to match.
+    /// There may be fewer keys than records: one that cannot be compared has none, and a repeated key is stored
+    /// only for its first record.
     pub keys: u64,
     id_bytes: u64,
     pub pages: Pages,
@@ -99,7 +101,7 @@ impl Segment {
 
         let pages = Pages { start: start + HEAD + description_len, len: 0, seed };
         let mut segment = Segment { records, keys, id_bytes, pages };
-        segment.pages.len = if id_bytes == 0 { segment.id_starts() } else { segment.ids() + id_bytes };
+        segment.pages.len = if id_bytes == 0 { segment.id_starts_offset() } else { segment.ids_offset() + id_bytes };
         if checksum != seed.to_le_bytes() || segment.pages.end() > len {
             return Err(ruined());
         }
@@ -110,21 +112,21 @@ impl Segment {
         self.keys.div_ceil(TAGS_IN_A_PAGE)
     }
 
-    fn fence_list(&self) -> u64 {
+    fn fences_offset(&self) -> u64 {
         self.keys * (NUMBER + REST)
     }
 
-    fn id_starts(&self) -> u64 {
-        self.fence_list() + self.tag_pages() * NUMBER
+    fn id_starts_offset(&self) -> u64 {
+        self.fences_offset() + self.tag_pages() * NUMBER
     }
 
-    fn ids(&self) -> u64 {
-        self.id_starts() + (self.records + 1) * NUMBER
+    fn ids_offset(&self) -> u64 {
+        self.id_starts_offset() + (self.records + 1) * NUMBER
     }
 
     pub fn fences(&self, reader: &mut PageReader<'_>) -> Result<Vec<u32>> {
         Ok(reader
-            .numbers(self.fence_list(), 0..self.tag_pages())?
+            .numbers(self.fences_offset(), 0..self.tag_pages())?
             .iter()
             .copied()
             .map(u32::from_le_bytes)
@@ -143,8 +145,8 @@ impl Segment {
             return Ok(None);
         }
         let mut reader = self.pages.reader(file);
-        let bounds = reader.numbers(self.id_starts(), record..record + 2)?;
-        let [start, end] = [0, 1].map(|nth| self.ids() + u64::from(u32::from_le_bytes(bounds[nth])));
+        let bounds = reader.numbers(self.id_starts_offset(), record..record + 2)?;
+        let [start, end] = [0, 1].map(|nth| self.ids_offset() + u64::from(u32::from_le_bytes(bounds[nth])));
         Ok(Some(decode(reader.read(start..end)?)).filter(|id| !id.is_empty()))
     }
 }

@@ -27,10 +27,11 @@ use crate::words::counted;
 const BYTES_FOR_EACH_RECORD: usize = 128;
 /// Larger segments would take more memory, and keep fewer threads busy in a search.
 const RECORDS_IN_A_SEGMENT: Range<usize> = 4096..2 << 20;
+/// A segment ends early if its ids take more room than this for each record that it could hold.
 const ID_BYTES_FOR_EACH_RECORD: usize = 16;
 
 /// A source, and where its segments are in the staging file.
-pub(super) struct Staged {
+pub(super) struct StagedSource {
     pub source: Source,
     pub digest: String,
     pub bytes: Range<u64>,
@@ -41,13 +42,13 @@ pub(crate) struct Staging {
     allows_gaps: bool,
     /// It has no name, so it goes however the process ends.
     pub(super) file: File,
-    /// That of the index, for messages.
+    /// The name of the index, for messages.
     pub(super) name: String,
-    pub(super) staged: Vec<Staged>,
+    pub(super) staged: Vec<StagedSource>,
     pub warnings: Vec<String>,
     capacity: usize,
     open: OpenSource,
-    /// What went wrong at the end of a source.
+    /// An error from ending a source. It waits here, since [`Merge::close`] cannot fail.
     pub(super) written: Result<()>,
 }
 
@@ -80,7 +81,7 @@ impl Staging {
         })
     }
 
-    /// Says where the segment ends.
+    /// Writes the open source's keys as a segment, and returns the offset at which it ends.
     fn write_segment(&mut self, description: &[u8]) -> Result<u64> {
         let OpenSource { keys, ids, .. } = &mut self.open;
         let written = segment::write(keys, ids, description, &mut self.file);
@@ -112,7 +113,7 @@ impl Staging {
         let start = self.staged.last().map_or(0, |last| last.bytes.end);
         let end = self.write_segment(&serde_json::to_vec(&description).map_err(std::io::Error::from)?)?;
         let source = description.source(self.open.records);
-        self.staged.push(Staged { source, digest: description.digest, bytes: start..end });
+        self.staged.push(StagedSource { source, digest: description.digest, bytes: start..end });
         Ok(())
     }
 

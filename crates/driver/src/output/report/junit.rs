@@ -9,11 +9,11 @@ use crate::words::{joined, printable};
 #[derive(Template)]
 #[template(path = "junit.xml")]
 struct Suite {
-    cases: Vec<Case>,
+    cases: Vec<TestCase>,
     seconds: f64,
 }
 
-struct Case {
+struct TestCase {
     name: &'static str,
     /// The element that says why the test did not pass, if it did not.
     fault: Option<&'static str>,
@@ -28,7 +28,7 @@ impl Suite {
 }
 
 pub(super) fn render(summary: &Summary, examples: &Examples) -> String {
-    let mut cases = vec![Case {
+    let mut cases = vec![TestCase {
         name: "inputs",
         fault: summary.errors.first().map(|_| "error"),
         message: printable(summary.errors.first().map_or("", String::as_str)).into_owned(),
@@ -40,7 +40,7 @@ pub(super) fn render(summary: &Summary, examples: &Examples) -> String {
             _ if !summary.complete => (Some("skipped"), "not every record was read".to_owned()),
             _ => (None, String::new()),
         };
-        Case { name, fault, message, details }
+        TestCase { name, fault, message, details }
     };
     cases.extend(summary.findings.keys().map(|&code| case(code.name(), joined(examples.of(code), "\n"))));
     cases.extend(

@@ -27,23 +27,23 @@ pub(crate) struct Reports {
 
 impl Reports {
     pub fn new(all: Vec<Report>) -> Reports {
-        let has_page = all.iter().any(|report| report.kind == ReportKind::Html);
-        Reports { all, examples: Examples::new(has_page), census: Census::default() }
+        let has_html_report = all.iter().any(|report| report.kind == ReportKind::Html);
+        Reports { all, examples: Examples::new(has_html_report), census: Census::default() }
     }
 
     /// A report that cannot be written should not come to light only after hours.
     pub fn ensure_writable(&self) -> Result<()> {
-        // To open a pipe and close it again would end it for its reader.
+        // Pipes are not tried: opening one and closing it again would end it for its reader.
         let mut files = self.all.iter().filter(|report| !destination::is_stream(&report.path));
         files.try_for_each(|report| Destination::create(&report.path).map(drop))
     }
 
     /// Where the findings go, and the counts for the charts, if a report shows them.
     pub(super) fn needs(&mut self) -> (Option<&mut dyn Sink>, Option<&mut Census>) {
-        let has_page = self.examples.are_drawn;
+        let has_html_report = self.examples.are_drawn;
         (
             (!self.all.is_empty()).then_some(&mut self.examples as &mut dyn Sink),
-            has_page.then_some(&mut self.census),
+            has_html_report.then_some(&mut self.census),
         )
     }
 
