@@ -154,6 +154,11 @@ pub struct Limit {
     pub(crate) standing: String,
 }
 
+impl Limit {
+    /// The name of the one limit that is not a code's.
+    pub(crate) const MIN_RECORDS: &str = "min-records";
+}
+
 /// How the findings compare with a baseline.
 #[derive(Clone, Copy, Debug, Default, Serialize)]
 #[non_exhaustive]

@@ -66,10 +66,12 @@ pub(crate) fn joined<T: ToString>(items: impl IntoIterator<Item = T>, separator:
 
 /// The end of a message which says that `word` is unknown: the nearest of `known`, or else all of them.
 pub(crate) fn suggestion<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    /// A name with no more Jaro-Winkler similarity than this is not suggested.
+    const UNLIKE: f64 = 0.75;
     let known: Vec<&str> = known.into_iter().collect();
     let scored = known.iter().map(|name| (strsim::jaro_winkler(word, name), name));
     match scored.max_by(|a, b| a.0.total_cmp(&b.0)) {
-        Some((likeness, name)) if likeness > 0.75 => format!("did you mean `{name}`?"),
+        Some((likeness, name)) if likeness > UNLIKE => format!("did you mean `{name}`?"),
         _ => format!("the choices are {}", known.join(", ")),
     }
 }

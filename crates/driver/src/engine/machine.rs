@@ -2,7 +2,10 @@
 
 use std::fs;
 
-/// Bytes of memory. Where Linux's files do not say, a cautious guess.
+/// A cautious guess, for where Linux's files do not say.
+const ASSUMED_MEMORY: u64 = 4 << 30;
+
+/// The bytes of memory that are installed, or the least limit of the process's control groups if that is lower.
 pub(super) fn memory() -> u64 {
     let read = |path: &str| fs::read_to_string(path).unwrap_or_default();
     let installed = read("/proc/meminfo")
@@ -16,5 +19,5 @@ pub(super) fn memory() -> u64 {
         .ancestors()
         .map(|group| format!("/sys/fs/cgroup{}/memory.max", group.display()));
     let limits = groups.chain(["/sys/fs/cgroup/memory/memory.limit_in_bytes".to_owned()]);
-    limits.filter_map(|path| read(&path).trim().parse().ok()).chain(installed).min().unwrap_or(4 << 30)
+    limits.filter_map(|path| read(&path).trim().parse().ok()).chain(installed).min().unwrap_or(ASSUMED_MEMORY)
 }

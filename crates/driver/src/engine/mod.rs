@@ -6,6 +6,7 @@ mod inputs;
 mod machine;
 mod pass;
 
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use sudoku_audit_core::Kernel;
@@ -36,6 +37,30 @@ pub(crate) enum Load {
     Searching,
 }
 
+impl Load {
+    /// How many pieces each thread may be ahead of the merge. Searches take uneven times, and need more slack.
+    fn pieces_ahead(self) -> usize {
+        if self == Load::Searching { 8 } else { 4 }
+    }
+
+    /// The most bytes of a piece. The more a record leaves behind, the smaller the piece.
+    fn largest_piece(self, threads: usize) -> usize {
+        match self {
+            Load::Light => 4 << 20,
+            Load::Copying => 512 << 10,
+            Load::Verbose => 64 << 10,
+            // A few megabytes must be enough to occupy every thread.
+            Load::Searching => ((1 << 20) / threads).clamp(Pace::LEAST_CHUNK, 640 << 10),
+        }
+    }
+
+    /// How many regular lines make a batch. A search wants long ones, since the solver's lanes idle at the end of
+    /// each. Other work wants its batch in the cache.
+    fn batch_lines(self) -> RangeInclusive<usize> {
+        if self == Load::Searching { 256..=8192 } else { 4..=2048 }
+    }
+}
+
 pub(crate) struct Engine {
     pub kernel: Kernel,
     pub workers: Workers,
@@ -48,17 +73,10 @@ pub(crate) struct Engine {
 impl Engine {
     pub fn new(machine: Machine, load: Load, watch: &Arc<Watch>) -> Engine {
         let Machine { kernel, threads, may_map, memory, chunk_bytes } = machine;
-        let window = threads * if load == Load::Searching { 8 } else { 4 };
+        let window = threads * load.pieces_ahead();
         let in_flight = memory.map_or(IN_FLIGHT, |memory| (memory / 8).min(IN_FLIGHT as u64) as usize);
-        let largest = match load {
-            Load::Light => 4 << 20,
-            Load::Copying => 512 << 10,
-            Load::Verbose => 64 << 10,
-            // A few megabytes must be enough to occupy every thread.
-            Load::Searching => ((1 << 20) / threads).clamp(Pace::LEAST_CHUNK, 640 << 10),
-        };
-        // Lanes idle at the end of each batch, and other work wants its batch in the cache.
-        let (least_run, longest_run) = if load == Load::Searching { (256, 8192) } else { (4, 2048) };
+        let largest = load.largest_piece(threads);
+        let (least_run, longest_run) = load.batch_lines().into_inner();
         let pace = Pace {
             chunk_bytes: chunk_bytes
                 .map_or((in_flight / window).clamp(Pace::LEAST_CHUNK, largest), |bytes| bytes as usize),

@@ -20,6 +20,16 @@ const KEPT: f64 = 0.4;
 /// After so many puzzles in a row whose ratings are all unwanted, the search ends.
 const MOST_MISSES: usize = 50_000;
 
+// The records of a block, which are fewer where each takes longer to make. Every block has its own random
+// streams, so changing one of these changes what a seed gives.
+const BLOCK_LEN: u64 = 4096;
+const UNIQUE_BLOCK_LEN: u64 = 512;
+/// For unique puzzles that are not classic 9×9 ones.
+const OTHER_UNIQUE_BLOCK_LEN: u64 = 8;
+
+/// The bytes of a line with a 9×9 puzzle and its solution.
+const USUAL_LINE: usize = 2 * (81 + 1);
+
 /// What to generate.
 #[derive(clap::Args, Clone, Copy, Debug, Default)]
 pub struct Recipe {
@@ -95,9 +105,9 @@ impl Recipe {
 
     fn block_len(&self) -> u64 {
         match self.unique {
-            true if self.geometry().is_ok_and(|geometry| geometry != Geometry::new(Size::Nine)) => 8,
-            true => 512,
-            false => 4096,
+            true if self.geometry().is_ok_and(|geometry| geometry != Geometry::new(Size::Nine)) => OTHER_UNIQUE_BLOCK_LEN,
+            true => UNIQUE_BLOCK_LEN,
+            false => BLOCK_LEN,
         }
     }
 
@@ -151,7 +161,7 @@ impl Recipe {
         self.count.div_ceil(self.block_len()).max(1)
     }
 
-    /// Puzzles, each with its solution.
+    /// Classic 9×9 puzzles, each with its solution.
     fn pairs(&self, len: usize, shapes: &mut Random, clues: &mut Random) -> Vec<(Values, Values)> {
         let solved =
             solved_grids(if self.unique { self.block_len() as usize } else { SOLVED_PER_BLOCK }, shapes);
@@ -205,7 +215,7 @@ impl Recipe {
             [0, 1, 2].map(|stream| Random::new(self.seed, 3 * number + stream));
         let geometry = self.geometry()?;
         let mut block =
-            Block { text: Vec::with_capacity(len * 164), damaged: 0, planted: PerCode::default() };
+            Block { text: Vec::with_capacity(len * USUAL_LINE), damaged: 0, planted: PerCode::default() };
         if self.with_solutions && number == 0 {
             block.text.extend(b"puzzle,solution\n");
         }

@@ -73,7 +73,8 @@ impl Task for Keys {
             }
             Match::Exact if grids.size() == Size::Nine => {
                 // A few at a time, so that the values are stored before they are hashed and still in cache.
-                let mut values = [[0; 81]; 32];
+                const AT_ONCE: usize = 32;
+                let mut values = [[0; 81]; AT_ONCE];
                 for (first, verdicts) in indices.step_by(values.len()).zip(verdicts.chunks(values.len())) {
                     read_values(grids, first, &mut values[..verdicts.len()]);
                     keys.extend(

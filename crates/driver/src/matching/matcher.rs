@@ -17,7 +17,12 @@ use crate::engine::Engine;
 use crate::prefetch::prefetch;
 use crate::problem::Result;
 
+/// The ordinal that stands for no record.
 const NONE: u64 = u64::MAX;
+/// A table holds at least so many keys, however small the memory budget.
+const LEAST_CAPACITY: usize = 4096;
+/// A slot has 32 bits, for a key's index and a part of the key.
+const MOST_CAPACITY: usize = 1 << 28;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -66,7 +71,7 @@ impl Matcher {
     /// The first `references` ordinals are only matched against.
     pub fn resolve(self, engine: &Engine, references: u64, wants_duplicates: bool) -> Result<SortedMatches> {
         let Partitions { store, lists: partitions, spare_bytes } = self.0;
-        let capacity = (spare_bytes / engine.workers.threads / KeyTable::BYTES_PER_KEY).clamp(4096, 1 << 28);
+        let capacity = (spare_bytes / engine.workers.threads / KeyTable::BYTES_PER_KEY).clamp(LEAST_CAPACITY, MOST_CAPACITY);
         let pair_up = |table: &mut KeyTable, mut entries: List<KeyedRecord>| {
             let mut lists = Vec::new();
             // Keys that find the table full wait for another round.
@@ -134,7 +139,10 @@ struct KeyTable {
 }
 
 impl KeyTable {
-    const BYTES_PER_KEY: usize = size_of::<Firsts>() + size_of::<[u32; 8]>();
+    /// Most slots stay empty, so that probes are short.
+    const SLOTS_PER_KEY: usize = 4;
+    /// Rounding the slots up to a power of two may double them.
+    const BYTES_PER_KEY: usize = size_of::<Firsts>() + 2 * KeyTable::SLOTS_PER_KEY * size_of::<u32>();
     const EMPTY: u32 = u32::MAX;
 
     fn reset(&mut self, capacity: usize) {
@@ -142,7 +150,7 @@ impl KeyTable {
         self.keys.clear();
         self.keys.reserve_exact(capacity);
         self.slots.clear();
-        self.slots.resize((4 * capacity).next_power_of_two(), KeyTable::EMPTY);
+        self.slots.resize((KeyTable::SLOTS_PER_KEY * capacity).next_power_of_two(), KeyTable::EMPTY);
     }
 
     #[inline]

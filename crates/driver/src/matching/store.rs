@@ -13,6 +13,15 @@ use crate::problem::Result;
 use crate::source::read_exact_at;
 use crate::temporary;
 
+/// Blocks that overflow the memory gather until there are so many, and then go to the file in one write.
+const BLOCKS_IN_A_WRITE: usize = 32;
+/// The least and the most bytes of a block. Between them, the memory budget decides.
+const LEAST_BLOCK_BYTES: usize = 768;
+const MOST_BLOCK_BYTES: usize = 24 << 10;
+/// How many items ahead memory is prefetched, when a list is written and when it is read.
+const WRITE_AHEAD: usize = 6;
+const READ_AHEAD: usize = 12;
+
 /// The blocks of all lists, as one run of bytes: first in memory, then in a file, then in `tail`.
 pub(super) struct Store {
     bytes: RwLock<Storage>,
@@ -52,7 +61,7 @@ impl Store {
             return Ok(offset);
         }
         bytes.tail.extend_from_slice(block);
-        if bytes.tail.len() >= 32 * self.block_bytes {
+        if bytes.tail.len() >= BLOCKS_IN_A_WRITE * self.block_bytes {
             let file = match &mut bytes.file {
                 Some(file) => file,
                 none => none.insert(tempfile::tempfile()?),
@@ -96,7 +105,7 @@ impl<T: Pod> List<T> {
 
     #[inline]
     pub fn push(&mut self, item: T, store: &Store) -> Result<()> {
-        prefetch(&self.open, self.open.len() + 6);
+        prefetch(&self.open, self.open.len() + WRITE_AHEAD);
         self.open.push(item);
         if self.open.len() == self.block_len {
             self.blocks.push(store.append(bytemuck::cast_slice(&self.open)).map_err(temporary::explain)?);
@@ -127,9 +136,9 @@ pub(super) struct Partitions<T> {
 impl<T: Pod> Partitions<T> {
     const COUNT: usize = 256;
 
-    /// Half of the memory holds blocks, a quarter is spare, and the rest is for each list's open block.
+    /// Half of the memory holds full blocks, a sixteenth the lists' open blocks, and a quarter is spare.
     pub fn new(memory: usize) -> Partitions<T> {
-        let store = Store::new(memory / 2, (memory / 16 / Self::COUNT).clamp(768, 24 << 10));
+        let store = Store::new(memory / 2, (memory / 16 / Self::COUNT).clamp(LEAST_BLOCK_BYTES, MOST_BLOCK_BYTES));
         Partitions {
             lists: (0..Self::COUNT).map(|_| List::new(&store)).collect(),
             store,
@@ -165,7 +174,7 @@ impl<T: Pod> ListReader<T> {
     /// An item that comes soon, if it is at hand.
     #[inline]
     pub fn upcoming(&self) -> Option<&T> {
-        self.block.get(self.next + 12)
+        self.block.get(self.next + READ_AHEAD)
     }
 
     #[cold]

@@ -9,6 +9,11 @@ use crate::problem::Result;
 use crate::record::BATCH;
 use crate::watch::Watch;
 
+/// The rows that a thread takes at a time where each costs only nanoseconds.
+const LIGHT_JOB: usize = 16 * BATCH;
+/// Slower work is shared evenly among the threads, but in jobs of no fewer rows than this.
+const LEAST_JOB: usize = 64;
+
 #[derive(Clone, Copy)]
 pub(super) struct Batches<'a> {
     pub machine: Machine,
@@ -26,7 +31,7 @@ impl Batches<'_> {
     ) -> Result<()> {
         let engine = Engine::new(self.machine, load, self.watch);
         let step =
-            if load == Load::Light { 16 * BATCH } else { (len / engine.workers.threads).clamp(64, BATCH) };
+            if load == Load::Light { LIGHT_JOB } else { (len / engine.workers.threads).clamp(LEAST_JOB, BATCH) };
         let job = |first: usize| {
             let end = len.min(first + step);
             let mut results = Vec::with_capacity(end - first);

@@ -43,10 +43,11 @@ pub fn parse_variant(name: &str) -> Result<Variant, String> {
 }
 
 pub(crate) fn parse_threads(text: &str) -> Result<usize, String> {
+    const MOST: usize = 1024;
     text.parse()
         .ok()
-        .filter(|threads| (1..=1024).contains(threads))
-        .ok_or_else(|| "give a number from 1 to 1024".to_owned())
+        .filter(|threads| (1..=MOST).contains(threads))
+        .ok_or_else(|| format!("give a number from 1 to {MOST}"))
 }
 
 pub(crate) fn parse_delimiter(text: &str) -> Result<u8, String> {

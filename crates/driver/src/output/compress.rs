@@ -7,6 +7,8 @@ use super::destination::Destination;
 use crate::problem::Result;
 
 const EXTENSIONS: [&str; 6] = ["gz", "gzip", "zst", "zstd", "xz", "bz2"];
+#[cfg(feature = "compression")]
+const XZ_DEFAULT_LEVEL: u32 = 6;
 
 /// The extension of a name, in lower case. It is empty if there is none.
 pub(crate) fn extension(name: &Path) -> String {
@@ -63,7 +65,7 @@ impl Compressed {
                 Compressed::Zstd(encoder)
             }
             #[cfg(feature = "compression")]
-            "xz" => Compressed::Xz(liblzma::write::XzEncoder::new(file, 6)),
+            "xz" => Compressed::Xz(liblzma::write::XzEncoder::new(file, XZ_DEFAULT_LEVEL)),
             #[cfg(feature = "compression")]
             "bz2" => Compressed::Bzip2(bzip2::write::BzEncoder::new(file, bzip2::Compression::best())),
             #[cfg(not(feature = "compression"))]

@@ -12,6 +12,7 @@ use crate::words::printable;
 
 /// Linux follows no longer chain of symbolic links either.
 const MAX_LINKS: usize = 40;
+const BUFFER_BYTES: usize = 128 << 10;
 
 /// Whether a path names something open already, which must be written to and not replaced.
 pub(super) fn is_descriptor(path: &Path) -> bool {
@@ -95,7 +96,7 @@ impl Destination {
             Ok(Box::new(file))
         };
         let out = open().map_err(|error| Problem::from(error).at(&name))?;
-        Ok(Destination { name, out: BufWriter::with_capacity(128 << 10, out), staged, written: Ok(()) })
+        Ok(Destination { name, out: BufWriter::with_capacity(BUFFER_BYTES, out), staged, written: Ok(()) })
     }
 
     pub fn write_with(

@@ -10,7 +10,7 @@ use super::sink::Sink;
 use crate::code::Code;
 use crate::finding::Finding;
 use crate::problem::{Problem, ProblemKind, Result};
-use crate::summary::{InputSummary, Status, Summary};
+use crate::summary::{InputSummary, Limit, Status, Summary};
 use crate::words::{counted, grouped, joined, printable};
 
 pub(super) const BOLD: Style = Style::new().bold();
@@ -190,7 +190,7 @@ impl Overview<'_> {
             );
             writeln!(f, "{}", line.trim_end())?;
         }
-        if let Some(limit) = summary.limits.iter().find(|limit| limit.name == "min-records") {
+        if let Some(limit) = summary.limits.iter().find(|limit| limit.name == Limit::MIN_RECORDS) {
             let style = if limit.passed { Style::new() } else { BAD };
             writeln!(f, "  {style}{}:{style:#} {}", limit.name, limit.message)?;
         }

@@ -17,6 +17,8 @@ use crate::words::{printable, push_json_text};
 
 const TITLE: &str = "sudoku-audit baseline";
 const VERSION: u32 = 1;
+/// No more of the first line is read, since a file that is no baseline may have no line end.
+const LONGEST_TITLE: u64 = 256;
 /// The bytes of an entry for a 9×9 grid.
 const USUAL_LINE: u64 = 93;
 /// The most entries to reserve room for. A huge file may be no baseline at all.
@@ -53,7 +55,7 @@ impl Baseline {
 
     fn parse(&mut self, mut text: impl BufRead) -> Result<()> {
         let mut first = Vec::new();
-        text.by_ref().take(256).read_until(b'\n', &mut first)?;
+        text.by_ref().take(LONGEST_TITLE).read_until(b'\n', &mut first)?;
         let version = cells::trim(&first).strip_prefix(TITLE.as_bytes()).map(<[u8]>::trim_ascii);
         match version.and_then(cells::whole_number) {
             Some(version) if version == u64::from(VERSION) => {}

@@ -7,6 +7,8 @@ use crate::format::Out;
 use crate::output::Compressed;
 use crate::problem::{Result, problem};
 
+const BUFFER_BYTES: usize = 128 << 10;
+
 pub(super) struct Npz(ZipWriter<StreamWriter<Compressed>>);
 
 impl Npz {
@@ -24,7 +26,7 @@ impl Npz {
         let options = SimpleFileOptions::default().compression_method(method).large_file(true);
         self.0.start_file(name, options).map_err(|error| problem!("{error}"))?;
         // Without a buffer, each short run of records would be a call of the compressor.
-        let mut out = std::io::BufWriter::with_capacity(128 << 10, &mut self.0);
+        let mut out = std::io::BufWriter::with_capacity(BUFFER_BYTES, &mut self.0);
         write(&mut out)?;
         Ok(out.into_inner().map(drop).map_err(|error| error.into_error())?)
     }

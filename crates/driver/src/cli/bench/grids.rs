@@ -16,6 +16,7 @@ use crate::problem::{Result, bail};
 use crate::record::{Extent, Records};
 use crate::watch::Watch;
 
+/// The bytes of a 9×9 grid and its line end.
 pub(super) const LINE: usize = 82;
 /// So many grids are generated, and then repeated. No branch predictor remembers them.
 const GENERATED: usize = 1 << 18;

@@ -29,6 +29,11 @@ const TEXTBOOK_GRIDS: usize = 50_000;
 const SOLVER_GRIDS: usize = 16_384;
 const RATED_GRIDS: usize = 1024;
 
+/// The grids that a thread takes at a time. They are fewer where each takes longer.
+const RULES_JOB: usize = 16_384;
+const SOLVER_JOB: usize = 2048;
+const RATING_JOB: usize = 64;
+
 const EXAMPLES: &str = "\
 Examples:
   sudoku-audit bench --runs 15 --report bench.html
@@ -150,7 +155,7 @@ impl Bench<'_> {
             |&threads: &usize| Contender { name: "read floor".to_owned(), threads, lines, method: Box::new(read) };
         self.race(
             "rules",
-            16_384,
+            RULES_JOB,
             textbook.into_iter().chain(kernels).chain(self.thread_counts.iter().map(floor)).collect(),
         )
     }
@@ -162,11 +167,9 @@ impl Bench<'_> {
         let raters = self.kernels(first(RATED_GRIDS, puzzles), |kernel, lines| {
             Rater::new().solver(Solver::new().kernel(kernel)).rate_batch(batch(lines))
         });
-        Ok(self.race("solver", 2048, solvers.collect())?.into_iter().chain(self.race(
-            "rating",
-            64,
-            raters.collect(),
-        )?))
+        let solved = self.race("solver", SOLVER_JOB, solvers.collect())?;
+        let rated = self.race("rating", RATING_JOB, raters.collect())?;
+        Ok(solved.into_iter().chain(rated))
     }
 }
 

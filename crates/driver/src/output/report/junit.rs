@@ -3,8 +3,11 @@
 use askama::Template;
 
 use super::examples::Examples;
-use crate::summary::Summary;
+use crate::summary::{Limit, Summary};
 use crate::words::{joined, printable};
+
+/// The most errors that the test of the inputs lists.
+const LISTED_ERRORS: usize = 100;
 
 #[derive(Template)]
 #[template(path = "junit.xml")]
@@ -32,7 +35,7 @@ pub(super) fn render(summary: &Summary, examples: &Examples) -> String {
         name: "inputs",
         fault: summary.errors.first().map(|_| "error"),
         message: printable(summary.errors.first().map_or("", String::as_str)).into_owned(),
-        details: joined(summary.errors.iter().take(100).map(|error| printable(error)), "\n"),
+        details: joined(summary.errors.iter().take(LISTED_ERRORS).map(|error| printable(error)), "\n"),
     }];
     let case = |name: &'static str, details: String| {
         let (fault, message) = match summary.limits.iter().find(|limit| limit.name == name) {
@@ -47,7 +50,7 @@ pub(super) fn render(summary: &Summary, examples: &Examples) -> String {
         summary
             .limits
             .iter()
-            .filter(|limit| limit.name == "min-records")
+            .filter(|limit| limit.name == Limit::MIN_RECORDS)
             .map(|limit| case(limit.name, String::new())),
     );
     Suite { cases, seconds: summary.seconds }.to_string()
