@@ -67,12 +67,26 @@ pub(crate) struct Export {
 pub(crate) struct Exported {
     records: u64,
     text: Vec<u8>,
-    /// Where a path or a record's number belongs in the text. Only the merge knows them.
-    gaps: Vec<(usize, ExportField, u64)>,
-    /// The record, the line and the reason.
-    left_out: Vec<(u64, u64, String)>,
+    gaps: Vec<Gap>,
+    left_out: Vec<Omission>,
     /// Why a field cannot be given for some record, whatever its clues.
     refusal: Option<String>,
+}
+
+/// Where a path or a record's number belongs in the text. Only the merge knows them.
+struct Gap {
+    at: usize,
+    field: ExportField,
+    /// From 0, within the piece.
+    record: u64,
+}
+
+/// A record that gets no line. Its place counts from the start of the piece.
+struct Omission {
+    record: u64,
+    /// 0 where the format has no lines.
+    line: u64,
+    reason: String,
 }
 
 impl Export {
@@ -129,7 +143,7 @@ impl Export {
                 ExportField::Depth => out.extend(depth.map(|depth| b'0' + depth)),
                 ExportField::Id => push_csv_text(out, &records.id(index).unwrap_or_default()),
                 ExportField::Path | ExportField::Record => {
-                    lines.gaps.push((out.len(), field, lines.records + index as u64))
+                    lines.gaps.push(Gap { at: out.len(), field, record: lines.records + index as u64 })
                 }
             }
         }
@@ -183,11 +197,11 @@ impl Task for Export {
             let assessment = self.evaluator.assess(records);
             let explained = self.evaluator.explain(records, &assessment, &left_out);
             for (&(index, code), (message, _)) in left_out.iter().zip(explained) {
-                lines.left_out.push((
-                    lines.records + index as u64,
-                    records.position(index).line,
-                    format!("{code}: {message}{}", id_remark(records.id(index).as_deref())),
-                ));
+                lines.left_out.push(Omission {
+                    record: lines.records + index as u64,
+                    line: records.position(index).line,
+                    reason: format!("{code}: {message}{}", id_remark(records.id(index).as_deref())),
+                });
             }
         }
         lines.records += records.len() as u64;
@@ -220,7 +234,7 @@ impl Merge<Exported> for Writer {
             bail!("{}: {why}", self.origin);
         }
         let mut notes = String::new();
-        for (record, line, reason) in &lines.left_out {
+        for Omission { record, line, reason } in &lines.left_out {
             let position = if *line > 0 { before.lines + line } else { before.records + record + 1 };
             notes += &format!("{}:{position}: {reason}\n", self.origin);
             self.status = self.status.max(Status::Fail);
@@ -230,7 +244,7 @@ impl Merge<Exported> for Writer {
         let (mut path, mut written) = (Vec::new(), 0);
         push_csv_text(&mut path, &self.origin.label());
         self.out.write_with(|out| {
-            for &(at, field, record) in &lines.gaps {
+            for &Gap { at, field, record } in &lines.gaps {
                 out.write_all(&lines.text[std::mem::replace(&mut written, at)..at])?;
                 if field == ExportField::Path {
                     out.write_all(&path)

@@ -29,10 +29,10 @@ use crate::matching::index::{Index, Staging, VERSION, commit};
 use crate::matching::{Keys, KeysAndIds};
 use crate::options::{Checks, EngineOptions, InputOptions};
 use crate::output::{Footprint, resolve};
-use crate::plan::is_stdout;
+use crate::plan::{is_stdout, names_folder};
 use crate::problem::{Problem, Result, bail};
 use crate::watch::Watch;
-use crate::words::printable;
+use crate::words::printable_path;
 
 /// How [`add`] reads and compares. Start from the default and set fields.
 #[derive(clap::Args, Clone, Debug, Default)]
@@ -108,8 +108,8 @@ pub(crate) fn add_watched(
     options: &AddOptions,
     watch: &Arc<Watch>,
 ) -> Result<Added> {
-    let name = printable(&path.to_string_lossy()).into_owned();
-    if is_stdout(path) || path.to_string_lossy().ends_with(std::path::is_separator) {
+    let name = printable_path(path);
+    if is_stdout(path) || names_folder(path) {
         bail!("{name}: an index is a file, and needs the name of one");
     }
     let existing = path.exists().then(|| Index::open(path, watch)).transpose()?;
@@ -126,7 +126,7 @@ pub(crate) fn add_watched(
     let folder = target.parent().unwrap_or(&target);
     let mut staging = Staging::new(&name, folder, kind, options.allow_partial_reference, engine.memory())?;
     if !inputs.is_empty() {
-        let solver = Checks { max_steps: options.max_steps, ..Checks::default() }.plan(engine.kernel).solver;
+        let solver = Checks { max_steps: options.max_steps, ..Checks::default() }.solver(engine.kernel);
         let mut inputs = engine.inputs(&options.input.plan(inputs)?, false);
         inputs.may_be_empty = true;
         engine.pass(&inputs, &KeysAndIds(Keys { kind, solver }), &mut staging)?;

@@ -63,13 +63,12 @@ pub(crate) struct Rulings {
 
 impl Rulings {
     pub fn new() -> Rulings {
-        let (rejected, repaired, marks) = Default::default();
         Rulings {
-            rejected,
-            repaired,
+            rejected: Vec::new(),
+            repaired: Vec::new(),
             repairs: Mutex::new(SpooledTempFile::new(IN_MEMORY)),
             repairs_len: 0,
-            marks,
+            marks: Vec::new(),
         }
     }
 

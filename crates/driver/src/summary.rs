@@ -118,19 +118,18 @@ pub struct InputSummary {
 impl InputSummary {
     /// The summary of an input of which nothing is counted yet.
     pub(crate) fn new(origin: Origin, format: Format, size: usize, read_as: String) -> InputSummary {
-        let (complete, records, failed, skipped_lines, unchecked, findings) = Default::default();
         InputSummary {
             origin,
             format,
             size,
             sizes: BTreeMap::new(),
             read_as,
-            complete,
-            records,
-            failed,
-            skipped_lines,
-            unchecked,
-            findings,
+            complete: false,
+            records: 0,
+            failed: 0,
+            skipped_lines: 0,
+            unchecked: Vec::new(),
+            findings: BTreeMap::new(),
         }
     }
 }

@@ -1,6 +1,7 @@
 //! Numbers, lists and other people's text, made fit to show.
 
 use std::borrow::Cow;
+use std::path::Path;
 
 use wide::u8x16;
 
@@ -28,6 +29,10 @@ pub(crate) fn printable(text: &str) -> Cow<'_, str> {
         .collect();
     let guard = if escaped.trim_start().starts_with("::") { "\\" } else { "" };
     Cow::Owned(guard.to_owned() + &escaped.replace("##[", "##\\["))
+}
+
+pub(crate) fn printable_path(path: &Path) -> String {
+    printable(&path.to_string_lossy()).into_owned()
 }
 
 /// The start of some data, in quotes.

@@ -13,7 +13,7 @@ use crate::engine::{Engine, Load};
 use crate::matching::Matches;
 use crate::options::Options;
 use crate::output::{Files, Footprint, Outputs, Reports, Sink, Staged};
-use crate::plan::Plan;
+use crate::plan::{Limits, Plan};
 use crate::policy::{self, Baseline};
 use crate::problem::{Problem, Result};
 use crate::quarantine::Quarantine;
@@ -44,7 +44,8 @@ impl<'a> Job<'a> {
     /// Returns a function that writes the reports with an error in them, for when the process must end before
     /// the job does.
     pub fn last_words(&self) -> impl FnOnce(&Problem) + Send + 'static {
-        let (mut summary, (reports, _)) = (self.empty_summary(), self.reports());
+        let mut summary = self.empty_summary();
+        let (reports, _) = self.reports();
         move |problem| {
             summary.add_error(problem);
             reports.write_after_error(&mut summary);
@@ -52,8 +53,9 @@ impl<'a> Job<'a> {
     }
 
     pub fn run(self, sink: &mut dyn Sink, watch: &Arc<Watch>) -> Summary {
-        let (start, mut summary, (mut reports, harmless)) =
-            (Instant::now(), self.empty_summary(), self.reports());
+        let start = Instant::now();
+        let mut summary = self.empty_summary();
+        let (mut reports, harmless) = self.reports();
         let prepared = self.fault.map_or(harmless, Err).and_then(|()| {
             let mut plan = self.options.plan(self.inputs)?;
             plan.inputs.stdin = self.stdin;
@@ -122,12 +124,8 @@ fn audit(
         census.grades = rating.grades.clone();
     }
 
-    let wanted = outputs.sinks.iter().map(|sink| sink.max_findings()).max().unwrap_or(0);
-    let mut quotas = PerCode::default();
-    for code in Code::all() {
-        let until_failure = if limits.fail_fast { limits.allowed(code, 0).saturating_add(1) } else { 0 };
-        quotas[code] = if baseline.is_some() { u64::MAX } else { wanted.max(until_failure) };
-    }
+    let quotas = quotas(limits, &outputs, baseline.is_some());
+    // The load depends on the quarantine's files, so another engine looks at the inputs first.
     let scout = Engine::new(plan.machine, Load::Copying, watch);
     let mut inputs = scout.inputs(&plan.inputs, quarantine.is_some() || kind.is_some());
     inputs.may_be_empty = limits.min_records == Some(0);
@@ -157,4 +155,16 @@ fn audit(
     passed?;
     let quarantine = quarantine.filter(|_| summary.status != Status::Error);
     quarantine.map_or(Ok(Vec::new()), |quarantine| quarantine.finish(&engine, &inputs, summary))
+}
+
+/// How many findings of each code need words and evidence. The rest are only counted.
+fn quotas(limits: &Limits, outputs: &Outputs<'_>, has_baseline: bool) -> PerCode<u64> {
+    let wanted = outputs.sinks.iter().map(|sink| sink.max_findings()).max().unwrap_or(0);
+    let mut quotas = PerCode::default();
+    for code in Code::all() {
+        let until_failure = if limits.fail_fast { limits.allowed(code, 0).saturating_add(1) } else { 0 };
+        // A baseline knows a finding by its evidence, so every one needs that.
+        quotas[code] = if has_baseline { u64::MAX } else { wanted.max(until_failure) };
+    }
+    quotas
 }

@@ -64,7 +64,6 @@ impl<'a, 'o> Tally<'a, 'o> {
         summary: &'a mut Summary,
         new: &'a mut PerCode<u64>,
     ) -> Self {
-        let (origin, unpaired) = Default::default();
         Tally {
             task,
             plan,
@@ -73,12 +72,12 @@ impl<'a, 'o> Tally<'a, 'o> {
             quarantine,
             summary,
             new,
-            origin,
+            origin: Arc::default(),
             solved: 0,
             lone_solutions: 0,
             doubts: Doubts::default(),
             cures: Vec::new(),
-            unpaired,
+            unpaired: Unpaired::default(),
         }
     }
 
@@ -170,7 +169,10 @@ impl Merge<Outcome> for Tally<'_, '_> {
     fn open(&mut self, origin: &Arc<Origin>, reading: &Reading) -> Result<()> {
         self.cures.clear();
         self.task.cures_wanted.store(MOST_TRIED, Relaxed);
-        (self.origin, self.solved, self.lone_solutions, self.doubts) = (Arc::clone(origin), 0, 0, Doubts::default());
+        self.origin = Arc::clone(origin);
+        self.solved = 0;
+        self.lone_solutions = 0;
+        self.doubts = Doubts::default();
         self.summary.inputs.push(reading.summary(origin));
         let checked = self.task.evaluator.codes(|role| reading.schema.stores(role));
         self.add(&Counts { checked, ..Counts::default() }, &PerCode::default());

@@ -8,7 +8,7 @@ use sudoku_audit_core::{Size, Unrated, Verdict};
 use crate::check::{Assessment, Cure, Doubts, Evaluator};
 use crate::code::{Code, Codes, PerCode};
 use crate::engine::Task;
-use crate::finding::{Finding, Place};
+use crate::finding::{Evidence, Finding, Place};
 use crate::lock::lock;
 use crate::matching::{Matched, Matches, Share};
 use crate::output::Census;
@@ -41,9 +41,14 @@ pub(super) struct Draft {
 
 impl Draft {
     fn blank() -> Draft {
-        let (place, (message, evidence)) =
-            (Place { origin: Arc::default(), record: 0, id: None }, Default::default());
-        let finding = Finding { place, line: None, code: Code::Malformed, message, evidence, known: false };
+        let finding = Finding {
+            place: Place { origin: Arc::default(), record: 0, id: None },
+            line: None,
+            code: Code::Malformed,
+            message: String::new(),
+            evidence: Evidence::default(),
+            known: false,
+        };
         Draft { finding, skipped: 0 }
     }
 }

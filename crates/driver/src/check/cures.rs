@@ -43,8 +43,9 @@ impl Evaluator {
         let geometry = records.puzzles.grids.geometry(index)?;
         let solution = records.solutions.and_then(|stored| stored.field.grids.grid(index).ok());
         let passes = |geometry: &Geometry| {
-            let count =
-                || self.solver().max_steps(MAX_STEPS).count_batch(puzzle.as_batch().with_geometry(geometry))[0];
+            let count = || {
+                self.solver().max_steps(MAX_STEPS).count_batch(puzzle.as_batch().with_geometry(geometry))[0]
+            };
             [&puzzle].into_iter().chain(&solution).all(|grid| geometry.clashes(grid).is_empty())
                 && (!self.uses_solver() || matches!(count(), Count::Exactly(1) | Count::AtLeast(1)))
         };

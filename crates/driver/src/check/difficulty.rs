@@ -28,7 +28,10 @@ impl DoubtfulLabels {
     }
 
     fn note(&mut self, verdict: LabelVerdict, index: usize) {
-        self.add(DoubtfulLabels { count: (verdict == LabelVerdict::Doubtful).into(), first: index as u64 }, 0);
+        self.add(
+            DoubtfulLabels { count: (verdict == LabelVerdict::Doubtful).into(), first: index as u64 },
+            0,
+        );
     }
 }
 

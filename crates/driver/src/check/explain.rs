@@ -112,8 +112,17 @@ impl Evaluator {
                     let own = (!grids.is_classic()).then(|| grids.geometry(index)).flatten();
                     let geometry = own.as_ref().unwrap_or(&classic);
                     evidence.geometry = (!geometry.is_classic()).then(|| Box::new(geometry.clone()));
-                    GridRecord { evaluator: self, records, assessment, index, grid, geometry, symbols, solutions }
-                        .explain(code, &mut evidence)
+                    GridRecord {
+                        evaluator: self,
+                        records,
+                        assessment,
+                        index,
+                        grid,
+                        geometry,
+                        symbols,
+                        solutions,
+                    }
+                    .explain(code, &mut evidence)
                 }
                 _ => {
                     let flaw = records.puzzles.flaw(index);

@@ -13,7 +13,7 @@ use crate::output::{json, terminal};
 use crate::problem::Result;
 use crate::summary::Status;
 use crate::watch::Watch;
-use crate::words::{counted, grouped, printable};
+use crate::words::{counted, grouped, printable, printable_path};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -80,14 +80,14 @@ fn describe_add(index: &Path, Added { records, added, notes, .. }: &Added) -> St
     let mut text: String = notes.iter().map(|note| format!("note: {note}\n")).collect();
     let [new, all] =
         [added.iter().map(|source| source.records).sum(), *records].map(|count| counted(count, "record"));
-    writeln!(text, "{}  {new} added, {all} in all", printable(&index.to_string_lossy())).ok();
+    writeln!(text, "{}  {new} added, {all} in all", printable_path(index)).ok();
     text
 }
 
 fn describe(index: &Path, Info { schema, matching, records, bytes, sources }: &Info) -> String {
     let mut text = format!(
         "{}  {} from {}\n  version {schema}, --match {}, {}, verified\n",
-        printable(&index.to_string_lossy()),
+        printable_path(index),
         counted(*records, "record"),
         counted(sources.len() as u64, "source"),
         name_of(*matching),

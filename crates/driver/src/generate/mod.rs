@@ -105,7 +105,9 @@ impl Recipe {
 
     fn block_len(&self) -> u64 {
         match self.unique {
-            true if self.geometry().is_ok_and(|geometry| geometry != Geometry::new(Size::Nine)) => OTHER_UNIQUE_BLOCK_LEN,
+            true if self.geometry().is_ok_and(|geometry| geometry != Geometry::new(Size::Nine)) => {
+                OTHER_UNIQUE_BLOCK_LEN
+            }
             true => UNIQUE_BLOCK_LEN,
             false => BLOCK_LEN,
         }

@@ -53,8 +53,7 @@ pub(super) struct FirstPass<'a> {
 
 impl<'a> FirstPass<'a> {
     pub fn new(engine: &'a Engine, plan: &'a MatchPlan, summary: &'a mut Summary) -> Self {
-        let ((origins, pieces, reference_families, families, lookup, waiting), memory) =
-            (Default::default(), engine.memory());
+        let memory = engine.memory();
         FirstPass {
             engine,
             plan,
@@ -62,16 +61,16 @@ impl<'a> FirstPass<'a> {
             matcher: Matcher::new(memory),
             ids: StringLog::new(memory),
             grids: StringLog::new(memory),
-            lookup,
-            waiting,
+            lookup: Lookup::default(),
+            waiting: Vec::new(),
             // This borrows from the spare memory of the matcher, which needs that only later, for its tables.
             most_waiting: Lookup::capacity(memory / 8),
             is_in_references: true,
             ordinal: 0,
-            origins,
-            pieces,
-            reference_families,
-            families,
+            origins: Vec::new(),
+            pieces: Vec::new(),
+            reference_families: BTreeSet::new(),
+            families: BTreeSet::new(),
             refusal: Ok(()),
             has_reference_puzzles: false,
         }
@@ -197,7 +196,7 @@ impl Merge<FirstPassOutput> for FirstPass<'_> {
 
     fn piece(
         &mut self,
-        (Keyed { keys, ids, families }, grids): FirstPassOutput,
+        FirstPassOutput { keyed: Keyed { keys, ids, families }, grids }: FirstPassOutput,
         before: Extent,
         extent: Extent,
     ) -> Result<ControlFlow<()>> {

@@ -11,7 +11,7 @@ use std::ops::ControlFlow;
 use bytemuck::{Pod, Zeroable};
 
 use super::keys::Key;
-use super::store::{List, Partitions, ListReader, Store};
+use super::store::{List, ListReader, Partitions, Store};
 use crate::code::{Code, Codes};
 use crate::engine::Engine;
 use crate::prefetch::prefetch;
@@ -71,7 +71,8 @@ impl Matcher {
     /// The first `references` ordinals are only matched against.
     pub fn resolve(self, engine: &Engine, references: u64, wants_duplicates: bool) -> Result<SortedMatches> {
         let Partitions { store, lists: partitions, spare_bytes } = self.0;
-        let capacity = (spare_bytes / engine.workers.threads / KeyTable::BYTES_PER_KEY).clamp(LEAST_CAPACITY, MOST_CAPACITY);
+        let capacity = (spare_bytes / engine.workers.threads / KeyTable::BYTES_PER_KEY)
+            .clamp(LEAST_CAPACITY, MOST_CAPACITY);
         let pair_up = |table: &mut KeyTable, mut entries: List<KeyedRecord>| {
             let mut lists = Vec::new();
             // Keys that find the table full wait for another round.

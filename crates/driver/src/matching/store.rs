@@ -138,7 +138,8 @@ impl<T: Pod> Partitions<T> {
 
     /// Half of the memory holds full blocks, a sixteenth the lists' open blocks, and a quarter is spare.
     pub fn new(memory: usize) -> Partitions<T> {
-        let store = Store::new(memory / 2, (memory / 16 / Self::COUNT).clamp(LEAST_BLOCK_BYTES, MOST_BLOCK_BYTES));
+        let store =
+            Store::new(memory / 2, (memory / 16 / Self::COUNT).clamp(LEAST_BLOCK_BYTES, MOST_BLOCK_BYTES));
         Partitions {
             lists: (0..Self::COUNT).map(|_| List::new(&store)).collect(),
             store,

@@ -153,8 +153,12 @@ pub(super) fn between(from: GridWithRules<'_>, to: GridWithRules<'_>) -> Option<
         let fits =
             |&(height, width): &(usize, usize)| is_plain(to.geometry) && (height == width || !is_transposed);
         let (views, groups) = (views(grids, is_transposed), to.geometry.boxes().filter(fits)?.into());
-        let mut search =
-            LineSearch { views, signatures: views.map(View::signatures), groups, lines: LineOrders::default() };
+        let mut search = LineSearch {
+            views,
+            signatures: views.map(View::signatures),
+            groups,
+            lines: LineOrders::default(),
+        };
         search.complete(Renaming::default()).map(|digits| (is_transposed, search.lines, digits))
     };
     let mut turns = (0..8).map(|bits| (bits & 4 != 0, [bits & 1 != 0, bits & 2 != 0]));

@@ -15,14 +15,18 @@ use crate::record::Records;
 /// with this many blanks has no clue.
 const LONGEST_GAP: usize = 15;
 
-/// The task of the first pass.
+/// Takes the key and the id of each record, and its packed grid if that is wanted.
 pub(super) struct FirstPassTask {
     pub keys: KeysAndIds,
     pub keeps_grids: bool,
 }
 
-/// The strings are the grids.
-pub(super) type FirstPassOutput = (Keyed, Strings);
+#[derive(Default)]
+pub(super) struct FirstPassOutput {
+    pub keyed: Keyed,
+    /// Each record as [`pack`] writes it.
+    pub grids: Strings,
+}
 
 impl Task for FirstPassTask {
     type Output = FirstPassOutput;
@@ -31,7 +35,7 @@ impl Task for FirstPassTask {
         FirstPassOutput::default()
     }
 
-    fn take(&self, (keyed, grids): &mut FirstPassOutput, records: &Records<'_>) {
+    fn take(&self, FirstPassOutput { keyed, grids }: &mut FirstPassOutput, records: &Records<'_>) {
         let (before, mut packed) = (keyed.keys.len(), Vec::new());
         self.keys.take(keyed, records);
         for index in (0..records.len()).filter(|_| self.keeps_grids) {

@@ -30,8 +30,11 @@ impl Batches<'_> {
         mut merge: impl FnMut(Vec<T>) -> Result<()> + Send,
     ) -> Result<()> {
         let engine = Engine::new(self.machine, load, self.watch);
-        let step =
-            if load == Load::Light { LIGHT_JOB } else { (len / engine.workers.threads).clamp(LEAST_JOB, BATCH) };
+        let step = if load == Load::Light {
+            LIGHT_JOB
+        } else {
+            (len / engine.workers.threads).clamp(LEAST_JOB, BATCH)
+        };
         let job = |first: usize| {
             let end = len.min(first + step);
             let mut results = Vec::with_capacity(end - first);

@@ -92,13 +92,13 @@ impl InMemory<'_> {
 
     fn rater(&self) -> Rater {
         Rater::new()
-            .solver(self.checks.plan(self.engine.kernel).solver)
+            .solver(self.checks.solver(self.engine.kernel))
             .scale(self.checks.scale.unwrap_or_default())
     }
 
     /// The number of solutions up to `limit`; -1 for a row that is malformed or undecided.
     pub fn count_solutions(&self, puzzles: &Grids<'_>, limit: u32) -> Result<Vec<i64>, String> {
-        let solver = self.checks.plan(self.engine.kernel).solver.max_solutions(limit);
+        let solver = self.checks.solver(self.engine.kernel).max_solutions(limit);
         self.search(puzzles, |Records { puzzles, .. }| {
             let number =
                 |(count, verdict): (Count, &Verdict)| count.solutions().filter(|_| !verdict.is_malformed());
@@ -110,7 +110,7 @@ impl InMemory<'_> {
     /// The solution of each row that has exactly one.
     pub fn solve(&self, puzzles: &Grids<'_>) -> Result<Vec<Option<String>>, String> {
         let (solver, symbols) =
-            (self.checks.plan(self.engine.kernel).solver, puzzles.known.schema.spelling.symbols());
+            (self.checks.solver(self.engine.kernel), puzzles.known.schema.spelling.symbols());
         let text = |answer: Answer| answer.count.is_unique().then(|| text_of(&answer.solutions[0], symbols));
         self.search(puzzles, |records| {
             Ok(solver.solve_batch(records.puzzles.grids).into_iter().map(text).collect())
@@ -130,7 +130,7 @@ impl InMemory<'_> {
     pub fn keys(&self, puzzles: &Grids<'_>) -> Result<Vec<Option<String>>, String> {
         let kind = self.checks.matching.unwrap_or_default();
         ensure_comparable(puzzles, kind).map_err(|problem| problem.to_string())?;
-        let task = Keys { kind, solver: self.checks.plan(self.engine.kernel).solver };
+        let task = Keys { kind, solver: self.checks.solver(self.engine.kernel) };
         let text = |key: Key| (key != Key::NONE).then(|| format!("{:016x}{:016x}", key.0[0], key.0[1]));
         self.search(puzzles, |records| {
             let mut keys = Vec::new();

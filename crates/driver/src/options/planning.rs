@@ -55,6 +55,10 @@ impl Checks {
         (self.duplicates || !self.against.is_empty()).then(|| self.matching.unwrap_or_default())
     }
 
+    pub(crate) fn solver(&self, kernel: Kernel) -> Solver {
+        Solver::new().kernel(kernel).max_steps(self.max_steps.unwrap_or(Solver::DEFAULT_MAX_STEPS))
+    }
+
     pub(crate) fn plan(&self, kernel: Kernel) -> CheckPlan {
         let unique = self.unique || self.minimal || !self.rating_codes().is_empty();
         let by_solution = self.match_kind() == Some(Match::Solution);
@@ -70,8 +74,7 @@ impl Checks {
             | Code::NotCompared.when(by_solution)
             | Code::Asymmetric.when(self.symmetric.is_some())
             | self.rating_codes();
-        let solver =
-            Solver::new().kernel(kernel).max_steps(self.max_steps.unwrap_or(Solver::DEFAULT_MAX_STEPS));
+        let solver = self.solver(kernel);
         CheckPlan {
             codes,
             kernel,

@@ -8,7 +8,7 @@ use super::replace;
 use crate::plan::{is_stdout, names_folder};
 use crate::problem::{Problem, Result};
 use crate::temporary::Temporary;
-use crate::words::printable;
+use crate::words::printable_path;
 
 /// Linux follows no longer chain of symbolic links either.
 const MAX_LINKS: usize = 40;
@@ -34,8 +34,7 @@ pub(super) fn withdraw(path: &Path) -> Result<()> {
     }
     let emptied = |_| File::options().write(true).truncate(true).open(path).map(drop);
     resolve(path).and_then(fs::remove_file).or_else(emptied).map_err(|error| {
-        Problem::from(error)
-            .at(format_args!("{}: the old file still stands", printable(&path.to_string_lossy())))
+        Problem::from(error).at(format_args!("{}: the old file still stands", printable_path(path)))
     })
 }
 
@@ -53,22 +52,26 @@ pub(crate) fn resolve(path: &Path) -> io::Result<PathBuf> {
     Err(io::Error::other("this is not a file's name, or its links lead in a circle"))
 }
 
+/// A file that is being written under a hidden name.
+struct HiddenFile {
+    file: File,
+    temporary: Temporary,
+    /// Where it goes when it is whole.
+    target: PathBuf,
+}
+
 pub(crate) struct Destination {
     name: String,
     out: BufWriter<Box<dyn Write + Send>>,
-    /// The file being written, and where it goes when it is whole. Streams have none.
-    staged: Option<(File, Temporary, PathBuf)>,
+    /// `None` for a stream, which is written directly.
+    staged: Option<HiddenFile>,
     /// Once a write has failed, the file has a gap and must never be committed.
     written: Result<()>,
 }
 
 impl Destination {
     pub fn create(path: &Path) -> Result<Destination> {
-        let name = if is_stdout(path) {
-            "standard output".to_owned()
-        } else {
-            printable(&path.to_string_lossy()).into_owned()
-        };
+        let name = if is_stdout(path) { "standard output".to_owned() } else { printable_path(path) };
         Destination::create_as(path, name)
     }
 
@@ -92,7 +95,7 @@ impl Destination {
                 Err(error) if error.kind() == io::ErrorKind::NotFound => {}
                 Err(error) => return Err(error),
             }
-            staged = Some((file.try_clone()?, temporary, target));
+            staged = Some(HiddenFile { file: file.try_clone()?, temporary, target });
             Ok(Box::new(file))
         };
         let out = open().map_err(|error| Problem::from(error).at(&name))?;
@@ -125,15 +128,16 @@ impl Destination {
     /// Flushes, and waits for the disk. Data that replaces older data must survive a crash.
     pub fn sync(&mut self) -> Result<()> {
         self.flush()?;
-        let synced = self.staged.as_ref().map_or(Ok(()), |(file, ..)| file.sync_all());
+        let synced = self.staged.as_ref().map_or(Ok(()), |staged| staged.file.sync_all());
         synced.map_err(|error| Problem::from(error).at(&self.name))
     }
 
     /// Puts the file in its place. One that is dropped instead leaves nothing.
     pub fn commit(mut self) -> Result<()> {
         self.flush()?;
-        let renamed =
-            self.staged.map_or(Ok(()), |(_, temporary, target)| fs::rename(temporary.path(), target));
+        let renamed = self
+            .staged
+            .map_or(Ok(()), |HiddenFile { temporary, target, .. }| fs::rename(temporary.path(), target));
         renamed.map_err(|error| Problem::from(error).at(&self.name))
     }
 }

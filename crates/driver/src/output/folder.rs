@@ -14,7 +14,7 @@ use super::destination::{Destination, resolve};
 use super::replace;
 use crate::problem::{Problem, Result, bail};
 use crate::temporary::Temporary;
-use crate::words::printable;
+use crate::words::printable_path;
 
 /// The extended attribute that marks the files.
 #[cfg(target_os = "linux")]
@@ -43,7 +43,7 @@ impl Folder {
             }
             Ok(Folder { named: path.to_owned(), target, staged, claimed: BTreeSet::new() })
         };
-        create().map_err(|error| Problem::from(error).at(shown(path)))
+        create().map_err(|error| Problem::from(error).at(printable_path(path)))
     }
 
     /// Says whether the path was still free.
@@ -58,11 +58,11 @@ impl Folder {
 
     pub fn ensure_replaceable(&self) -> Result<()> {
         for entry in WalkDir::new(&self.target).min_depth(1).into_iter().filter(|_| self.target.exists()) {
-            let entry =
-                entry.map_err(|error| Problem::from(io::Error::from(error)).at(shown(&self.named)))?;
+            let entry = entry
+                .map_err(|error| Problem::from(io::Error::from(error)).at(printable_path(&self.named)))?;
             let inside = entry.path().strip_prefix(&self.target).unwrap_or(entry.path());
             if !(entry.file_type().is_dir() || self.claimed.contains(inside) || is_marked(entry.path())) {
-                let (folder, file) = (shown(&self.named), shown(inside));
+                let (folder, file) = (printable_path(&self.named), printable_path(inside));
                 bail!(
                     "{folder}: the folder would be replaced, and it holds {file}, which no audit has written; move that, or name another folder"
                 );
@@ -73,7 +73,7 @@ impl Folder {
 
     pub fn create_file(&self, inside: &Path) -> Result<Destination> {
         let path = self.staged.path().join(inside);
-        let name = shown(&self.path_of(inside));
+        let name = printable_path(&self.path_of(inside));
         path.parent().map_or(Ok(()), fs::create_dir_all).map_err(|error| Problem::from(error).at(&name))?;
         Destination::create_as(&path, name)
     }
@@ -90,12 +90,8 @@ impl Folder {
     pub fn commit(self) -> Result<()> {
         let (new, old) = (self.staged.path(), &self.target);
         let moved = if old.exists() { exchange(new, old) } else { fs::rename(new, old) };
-        moved.map_err(|error| Problem::from(error).at(shown(&self.named)))
+        moved.map_err(|error| Problem::from(error).at(printable_path(&self.named)))
     }
-}
-
-fn shown(path: &Path) -> String {
-    printable(&path.to_string_lossy()).into_owned()
 }
 
 /// In one step where the system can, and else in two.

@@ -30,8 +30,15 @@ pub(super) struct Copies<'a> {
     summary: &'a mut Summary,
     /// What each content holds, by its label: the inputs, or the one whose solutions it is.
     contents: HashMap<String, (Vec<Part<'a>>, Hints)>,
-    /// The archive that is being filled, the number of its file, and whether it has no record yet.
-    archive: Option<(Npz, usize, bool)>,
+    archive: Option<OpenArchive>,
+}
+
+/// The `.npz` that is being filled.
+struct OpenArchive {
+    npz: Npz,
+    /// Its number among the target's files.
+    file: usize,
+    has_no_record: bool,
 }
 
 impl<'a> Copies<'a> {
@@ -102,22 +109,25 @@ impl<'a> Copies<'a> {
             out.explain(written.map_err(|problem| problem.at(origin)))?;
             return self.target.close(file, out, is_empty, &mut self.summary.notes);
         }
-        if self.archive.as_ref().is_some_and(|(_, open, _)| *open != file) {
+        if self.archive.as_ref().is_some_and(|open| open.file != file) {
             self.close_archive()?;
         }
-        let (archive, _, has_no_record) = match self.archive.take() {
+        let archive = match self.archive.take() {
             Some(open) => self.archive.insert(open),
-            None => self.archive.insert((Npz::new(self.target.open(file)?), file, true)),
+            None => {
+                let npz = Npz::new(self.target.open(file)?);
+                self.archive.insert(OpenArchive { npz, file, has_no_record: true })
+            }
         };
-        *has_no_record &= is_empty || work.selections().is_empty();
-        archive.add(&member, is_deflated, |out| {
+        archive.has_no_record &= is_empty || work.selections().is_empty();
+        archive.npz.add(&member, is_deflated, |out| {
             work.write(self.engine, self.summary, out).map_err(|problem| problem.at(origin))
         })
     }
 
     fn close_archive(&mut self) -> Result<()> {
-        let Some((archive, file, is_empty)) = self.archive.take() else { return Ok(()) };
-        self.target.close(file, archive.finish()?, is_empty, &mut self.summary.notes)
+        let Some(OpenArchive { npz, file, has_no_record }) = self.archive.take() else { return Ok(()) };
+        self.target.close(file, npz.finish()?, has_no_record, &mut self.summary.notes)
     }
 
     /// `None` if the content is left out.

@@ -23,8 +23,9 @@ const WRITABLE: [(Format, &[&str]); 8] = [
     (Format::Csv, &["csv"]),
 ];
 /// The other extensions that promise a particular format, and so must not get plain lines or CSV by default.
-const OTHER_EXTENSIONS: &str = "npz tsv xlsx xlsm xls ods zip tar tgz 7z rar lz4 br js mjs ts py rs c h cpp java kt swift dart go cs rb php \
-                     yaml yml toml md sql html htm pdf h5 hdf5 pkl pickle pt pth safetensors mat orc avro duckdb index";
+const OTHER_EXTENSIONS: &str = "\
+    npz tsv xlsx xlsm xls ods zip tar tgz 7z rar lz4 br js mjs ts py rs c h cpp java kt swift dart go cs rb php \
+    yaml yml toml md sql html htm pdf h5 hdf5 pkl pickle pt pth safetensors mat orc avro duckdb index";
 
 #[derive(Clone, Copy)]
 pub(super) enum FileForm {
@@ -51,7 +52,10 @@ fn format_extension(path: &Path) -> String {
 /// Whether a name says no more than that the file is text.
 pub(super) fn is_neutral(path: &Path) -> bool {
     let extension = format_extension(path);
-    let known = WRITABLE.iter().flat_map(|(_, extensions)| extensions.iter().copied()).chain(OTHER_EXTENSIONS.split(' '));
+    let known = WRITABLE
+        .iter()
+        .flat_map(|(_, extensions)| extensions.iter().copied())
+        .chain(OTHER_EXTENSIONS.split(' '));
     extension == "csv" || !known.into_iter().any(|known| known == extension)
 }
 

@@ -61,7 +61,11 @@ impl LineFile {
         failure.is_none_or(|failure| failure.is_clean) == (self.pile == Pile::Clean)
     }
 
-    fn write_lines(&mut self, SortedPiece { failures, lines, .. }: &SortedPiece, reading: &Reading) -> Result<()> {
+    fn write_lines(
+        &mut self,
+        SortedPiece { failures, lines, .. }: &SortedPiece,
+        reading: &Reading,
+    ) -> Result<()> {
         let mut done = 0;
         for failure in failures {
             let (sound, line) = (&lines[done..failure.span.start], &lines[failure.span.clone()]);
@@ -94,7 +98,9 @@ impl LineFile {
                 path: &path,
                 record: before.records + index + 1,
                 lines_before: before.lines,
-                repair: failure.filter(|failure| failure.is_clean).and_then(|failure| failure.repair.as_deref()),
+                repair: failure
+                    .filter(|failure| failure.is_clean)
+                    .and_then(|failure| failure.repair.as_deref()),
                 codes: failure.filter(|failure| !failure.is_clean).map(|failure| failure.codes),
             };
             if self.takes(failure) {

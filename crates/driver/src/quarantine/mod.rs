@@ -166,10 +166,13 @@ impl Quarantine {
         }
         let mut failures = sorted.failures.iter().peekable();
         for (record, &anchors) in (0..).zip(&sorted.anchors) {
-            let repair = failures.next_if(|failure| failure.record == record).and_then(|failure| failure.repair.as_deref());
+            let repair = failures
+                .next_if(|failure| failure.record == record)
+                .and_then(|failure| failure.repair.as_deref());
             self.rulings.mark(ordinals.end + record, anchors, repair);
         }
-        (ordinals.end, self.unrepaired) = (ordinals.end + sorted.records, self.unrepaired + sorted.unrepaired);
+        (ordinals.end, self.unrepaired) =
+            (ordinals.end + sorted.records, self.unrepaired + sorted.unrepaired);
         let mut files = self.targets.iter_mut().filter_map(|(_, open)| open.as_mut());
         files.try_for_each(|(_, file)| file.write(&sorted, (origin, reading), before))
     }

@@ -24,7 +24,7 @@ pub(super) struct Needs {
     pub anchors: bool,
     /// Whether a solution can be repaired only where it has an anchor.
     pub anchored_repairs: bool,
-    /// Whether the input has no room for a repaired solution at all.
+    /// Whether no solution can be repaired, because the type that stores them cannot take a right one.
     pub lacks_room: bool,
 }
 
@@ -103,14 +103,16 @@ impl SortedPiece {
             .iter_mut()
             .filter(|failure| !failure.is_clean && failure.codes | forgiven == forgiven);
         let failures: Vec<&mut Failure> = open.collect();
-        let answers = solver.solve_some(records.puzzles.grids, failures.iter().map(|failure| index_of(failure)));
+        let answers =
+            solver.solve_some(records.puzzles.grids, failures.iter().map(|failure| index_of(failure)));
         for (failure, answer) in failures.into_iter().zip(answers) {
             let puzzle = records.puzzles.verdicts[index_of(failure)];
             let repair = Repair {
                 solution: answer.solutions.first().filter(|_| failure.codes.0 & of_solution.0 != 0).cloned(),
                 clues: failure.codes.contains(Code::ClueCount).then(|| puzzle.clues() as u16),
             };
-            let lacks_anchor = self.needs.anchored_repairs && records.anchors(index_of(failure)).solution == 0;
+            let lacks_anchor =
+                self.needs.anchored_repairs && records.anchors(index_of(failure)).solution == 0;
             let has_no_place = repair.changes(Role::Solution) && (lacks_anchor || self.needs.lacks_room);
             self.unrepaired += u64::from(answer.count.is_unique() && has_no_place);
             if answer.count.is_unique() && !has_no_place {

@@ -40,6 +40,7 @@ pub(super) struct Gather<'a> {
     /// The position of each name in `groups`.
     numbers: HashMap<Option<String>, usize>,
     counters: [Option<KeyCounter>; KINDS.len()],
+    /// The budget of each counter.
     memory: usize,
     /// The split of the open input.
     split: Option<String>,
@@ -51,26 +52,21 @@ pub(super) struct Gather<'a> {
 
 impl<'a> Gather<'a> {
     pub fn new(task: &'a Describe<'a>, inputs: &'a Inputs, memory: usize) -> Gather<'a> {
-        let (plan, (unpaired, groups, numbers, counters, split, solved, first_in_no_split, opened)) =
-            (task.plan, Default::default());
-        let (summary, memory) = (
-            Summary::new("", 0, BTreeMap::new()),
-            if plan.counts_distinct { memory / KINDS.len() } else { memory },
-        );
+        let plan = task.plan;
         Gather {
             task,
             plan,
             inputs,
-            summary,
-            unpaired,
-            groups,
-            numbers,
-            counters,
-            memory,
-            split,
-            solved,
-            first_in_no_split,
-            opened,
+            summary: Summary::new("", 0, BTreeMap::new()),
+            unpaired: Unpaired::default(),
+            groups: Vec::new(),
+            numbers: HashMap::new(),
+            counters: Default::default(),
+            memory: if plan.counts_distinct { memory / KINDS.len() } else { memory },
+            split: None,
+            solved: 0,
+            first_in_no_split: None,
+            opened: HashSet::new(),
         }
     }
 

@@ -88,7 +88,7 @@ impl StatsOptions {
             None => (Grouping::Splits(splits), true),
         };
         let kernel = self.engine.kernel;
-        let solver = Checks { max_steps: self.max_steps, ..Checks::default() }.plan(kernel).solver;
+        let solver = Checks { max_steps: self.max_steps, ..Checks::default() }.solver(kernel);
         Ok(StatsPlan {
             inputs,
             grouping,

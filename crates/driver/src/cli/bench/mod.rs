@@ -87,11 +87,13 @@ impl Bench<'_> {
         method: fn(Kernel, &[u8]) -> Vec<T>,
     ) -> impl Iterator<Item = Contender<'a, T>> {
         let more_threads = self.thread_counts[1..].iter().map(|&threads| (Kernel::best(), threads));
-        Kernel::available().map(|kernel| (kernel, 1)).chain(more_threads).map(move |(kernel, threads)| Contender {
-            name: format!("{} kernel", kernel.name()),
-            threads,
-            lines,
-            method: Box::new(move |lines| method(kernel, lines)),
+        Kernel::available().map(|kernel| (kernel, 1)).chain(more_threads).map(move |(kernel, threads)| {
+            Contender {
+                name: format!("{} kernel", kernel.name()),
+                threads,
+                lines,
+                method: Box::new(move |lines| method(kernel, lines)),
+            }
         })
     }
 
@@ -103,8 +105,9 @@ impl Bench<'_> {
         job: usize,
         rows: Vec<Contender<'_, T>>,
     ) -> Result<Vec<Measurement>> {
-        let engine =
-            |row: &Contender<'_, T>| Engine::new(Machine::with_threads(Some(row.threads)), Load::Light, self.watch);
+        let engine = |row: &Contender<'_, T>| {
+            Engine::new(Machine::with_threads(Some(row.threads)), Load::Light, self.watch)
+        };
         let mut timed: Vec<_> = rows.into_iter().map(|row| (engine(&row), row, Vec::new())).collect();
         let (mut agreed, mut answers) = (Vec::new(), Vec::new());
         for _ in 0..=self.runs {
@@ -151,8 +154,12 @@ impl Bench<'_> {
             );
             Vec::new()
         };
-        let floor =
-            |&threads: &usize| Contender { name: "read floor".to_owned(), threads, lines, method: Box::new(read) };
+        let floor = |&threads: &usize| Contender {
+            name: "read floor".to_owned(),
+            threads,
+            lines,
+            method: Box::new(read),
+        };
         self.race(
             "rules",
             RULES_JOB,

@@ -101,7 +101,8 @@ impl Segment {
 
         let pages = Pages { start: start + HEAD + description_len, len: 0, seed };
         let mut segment = Segment { records, keys, id_bytes, pages };
-        segment.pages.len = if id_bytes == 0 { segment.id_starts_offset() } else { segment.ids_offset() + id_bytes };
+        segment.pages.len =
+            if id_bytes == 0 { segment.id_starts_offset() } else { segment.ids_offset() + id_bytes };
         if checksum != seed.to_le_bytes() || segment.pages.end() > len {
             return Err(ruined());
         }

@@ -10,8 +10,7 @@ use super::source::{Description, Source};
 use crate::choices::{Match, name_of};
 use crate::problem::{Problem, Result, bail};
 use crate::watch::Watch;
-use crate::words::decode;
-use crate::words::printable;
+use crate::words::{decode, printable_path};
 
 /// An index up to this size is verified whole whenever it is opened, since that takes no time to speak of.
 const SMALL: u64 = 32 << 20;
@@ -33,7 +32,7 @@ impl Index {
     }
 
     pub fn open(path: &Path, watch: &Watch) -> Result<Index> {
-        let name = printable(&path.to_string_lossy()).into_owned();
+        let name = printable_path(path);
         if path.exists() && !path.is_file() {
             bail!("{name}: an index is a file, and this is none");
         }
