@@ -12,7 +12,7 @@ use crate::plan::Hints;
 use crate::problem::Result;
 use crate::record::{Assembler, Repair, Role, Schema, Value};
 
-/// So many rows of each column are decoded at a time, and are still in the cache when they are used.
+/// The rows of each column that are decoded at a time: few enough to stay in the cache until they are used.
 pub(super) const ROWS_AT_ONCE: usize = 512;
 /// What stands for a value that is neither text nor a number, and so is no cell.
 pub(super) const NO_NUMBER: f64 = -2.0;
@@ -31,7 +31,7 @@ pub(super) trait Loaded {
     fn value(&self, row: usize) -> Value<'_>;
 }
 
-/// The schema, and whether each column is to be read. `sample` gives so many of the first rows.
+/// The schema, and whether each column is to be read. `sample(n)` gives the first `n` rows of each column.
 pub(super) fn recognise(
     hints: &Hints,
     mut sample: impl FnMut(usize) -> Result<Vec<Sample>>,
@@ -51,7 +51,8 @@ pub(super) fn recognise(
     Ok((schema, is_read))
 }
 
-/// A part may be huge, so where no piece may be, one thread decodes them all.
+/// Each part is a piece. But a part may be huge, so where the pace bounds the size of a piece, one thread
+/// decodes them all and passes on small batches.
 pub(super) fn body<'a>(
     parts: impl Iterator<Item = Result<Parser<'static>>> + Send + 'a,
     pace: Pace,

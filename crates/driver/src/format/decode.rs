@@ -10,7 +10,7 @@ use crate::source::{Content, Feed};
 use crate::words::decode;
 
 /// Enough to see the zeros of UTF-16 that has no byte order mark.
-const START: usize = 512;
+const SNIFFED_BYTES: usize = 512;
 
 /// What decoding took away, so that it can be written back.
 #[derive(Clone, Copy)]
@@ -26,7 +26,7 @@ impl Default for TextForm {
 }
 
 impl TextForm {
-    /// What the text started with, as UTF-8.
+    /// The byte order mark as UTF-8, or nothing if the text had none.
     pub fn mark(self) -> &'static [u8] {
         if self.has_bom { BOM } else { b"" }
     }
@@ -47,7 +47,7 @@ impl TextForm {
 }
 
 pub(super) fn to_utf8(mut content: Content<'_>, asked: Option<Encoding>) -> (Content<'_>, TextForm) {
-    let encoding = asked.unwrap_or_else(|| encoding_of(content.feed.peek(0..START)));
+    let encoding = asked.unwrap_or_else(|| encoding_of(content.feed.peek(0..SNIFFED_BYTES)));
     if encoding != Encoding::Utf8 {
         let from = if encoding == Encoding::Utf16Le { encoding_rs::UTF_16LE } else { encoding_rs::UTF_16BE };
         let decoder =
@@ -62,7 +62,8 @@ pub(super) fn to_utf8(mut content: Content<'_>, asked: Option<Encoding>) -> (Con
 
 fn encoding_of(start: &[u8]) -> Encoding {
     let zeros_at = |parity: usize| start.iter().skip(parity).step_by(2).filter(|&&byte| byte == 0).count();
-    // In UTF-16, each ASCII character has one zero byte, always on the same side.
+    // In UTF-16, each ASCII character has one zero byte, always on the same side. So where a third of the
+    // bytes are zeros, two thirds of the characters are ASCII.
     let is_mostly_ascii = |parity: usize| zeros_at(parity) * 3 > start.len() && zeros_at(1 - parity) == 0;
     match start {
         [0xff, 0xfe, ..] => Encoding::Utf16Le,

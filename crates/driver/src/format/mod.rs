@@ -43,7 +43,7 @@ use crate::problem::{ProblemKind, Result, bail};
 use crate::source::{Content, Found, Sources};
 use crate::words::printable;
 
-/// The formats that their first bytes name.
+/// The formats that start with a magic number.
 static BINARY: &[&dyn Reader] = &[
     &npy::Npy,
     #[cfg(feature = "parquet")]
@@ -79,14 +79,8 @@ pub(crate) fn walk(sources: &Sources, request: Request<'_>, visit: &mut Visit<'_
     sources.walk(&mut |origin, found| match found {
         Found::Input(content) => open(content, request, origin, visit).unwrap_or_else(|problem| {
             let is_metadata = METADATA.iter().any(|name| origin.innermost().ends_with(name));
-            visit(
-                origin,
-                if is_metadata && problem.kind == ProblemKind::NoGrids {
-                    Found::Skipped
-                } else {
-                    Found::Failed(problem)
-                },
-            )
+            let is_skipped = is_metadata && problem.kind == ProblemKind::NoGrids;
+            visit(origin, if is_skipped { Found::Skipped } else { Found::Failed(problem) })
         }),
         Found::Skipped => visit(origin, Found::Skipped),
         Found::Failed(problem) => visit(origin, Found::Failed(problem)),

@@ -20,7 +20,7 @@ use crate::record::{Account, Binding, GridColumn, Presence, Records, Role, Schem
 use crate::source::Found;
 use crate::words::{counted, grouped};
 
-/// The solutions are cut so many pieces ahead of the puzzles.
+/// How many pieces of the solutions may be cut before any puzzle needs them.
 const PIECES_AHEAD: usize = 4;
 
 /// A piece of the solutions. Whoever needs it first reads it.
@@ -39,7 +39,7 @@ impl SolutionPiece {
             let mut grids = GridColumn::of(&self.schema, Role::Puzzle);
             grids.reserve(Pace::LARGEST_PAIRED);
             let mut take = |records: &Records<'_>| grids.append(&records.puzzles, 0..records.len());
-            piece.read_once(kernel, &self.schema, scratch, &mut take).map_err(at(&self.origin))?;
+            piece.read_once(kernel, &self.schema, scratch, &mut take).map_err(in_solutions(&self.origin))?;
             grids.check_rules(kernel);
             Ok(grids)
         };
@@ -47,7 +47,7 @@ impl SolutionPiece {
     }
 }
 
-fn at(origin: &Origin) -> impl Fn(Problem) -> Problem {
+fn in_solutions(origin: &Origin) -> impl Fn(Problem) -> Problem {
     move |problem| problem.at(format_args!("the solutions in {origin}"))
 }
 
@@ -63,8 +63,9 @@ struct Supply {
     open: VecDeque<Result<Arc<SolutionPiece>>>,
     /// The grids of the first open piece that are claimed already.
     used: usize,
+    /// The same for all pieces together.
     claimed: u64,
-    /// The pieces of puzzles that are being read.
+    /// How many threads are reading a piece of puzzles, and will claim solutions next.
     readers: usize,
 }
 
@@ -118,12 +119,14 @@ impl Supply {
     }
 }
 
-/// A piece's place in the line. What it is handed says whether the solutions have run out.
+/// A piece's place in the queue for solutions. The piece before it sends `Ok` once it has claimed its own,
+/// or the problem that kept it from doing so.
 struct Turn {
     from_last: Receiver<Result<()>>,
     to_next: SyncSender<Result<()>>,
 }
 
+/// Each call of the result gives the next turn. The first need not wait.
 fn turns() -> impl FnMut() -> Turn {
     let (start, mut from_last) = mpsc::sync_channel(1);
     start.send(Ok(())).ok();
@@ -155,7 +158,7 @@ impl Pairing {
                     Found::Failed(problem) => Err(problem),
                 };
                 let goes_on = goes_on.unwrap_or_else(|problem| {
-                    sender.send(Err(at(origin)(problem))).ok();
+                    sender.send(Err(in_solutions(origin)(problem))).ok();
                     false
                 });
                 if goes_on { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
@@ -166,7 +169,8 @@ impl Pairing {
         Pairing { kernel, supply: Arc::new(Mutex::new(supply)) }
     }
 
-    /// Lends the same input, which stores no solutions of its own, with the next ones. They come `from` there.
+    /// Shows `visit` an input of puzzles as if it stored the next solutions. `from` names their source for
+    /// the summary.
     pub fn pair<T>(
         &self,
         Input { mut reading, body }: Input<'_>,
@@ -180,7 +184,8 @@ impl Pairing {
         (reading.schema, reading.original) = (Arc::new(schema), None);
         reading.details.push(format!("solutions paired from {from}"));
         body.with_pieces(self.kernel, &own_schema, |pieces| {
-            // If the solutions run out, the piece keeps the pairs that it has and the next one fails.
+            // If the solutions run out, the piece keeps the pairs that it has and the next one fails. An
+            // empty piece at the end makes sure that there is a next one.
             let (last, mut next_turn) = (Piece::Section(Box::new(|_| Ok(()))), turns());
             let paired = pieces.chain([Ok(last)]).map(|piece| {
                 let (piece, pairing, schema, turn) =
@@ -263,15 +268,14 @@ fn send_pieces(
         for piece in pieces {
             let (origin, schema) = (origin.clone(), Arc::clone(&reading.schema));
             let unread = Mutex::new(Some((piece?, open.clone())));
-            if to
-                .send(Ok(Arc::new(SolutionPiece { origin, schema, unread, grids: OnceLock::new() })))
-                .is_err()
-            {
+            let piece = Arc::new(SolutionPiece { origin, schema, unread, grids: OnceLock::new() });
+            if to.send(Ok(piece)).is_err() {
                 return Ok(false);
             }
         }
         Ok(true)
     });
+    // Nothing is ever sent: this returns when each piece has been read or dropped.
     drop(open);
     closed.recv().ok();
     is_wanted

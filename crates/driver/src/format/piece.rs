@@ -8,14 +8,14 @@ use crate::problem::Result;
 use crate::record::{Account, Assembler, Outlet, Records, Repair, Schema, Table};
 use crate::source::Chunk;
 
-/// A sequential parser runs so many batches ahead of the checks.
+/// How many batches a sequential parser may run ahead of the checks.
 const BATCHES_AHEAD: usize = 4;
 
 /// How large pieces should be.
 #[derive(Clone, Copy)]
 pub(crate) struct Pace {
     pub chunk_bytes: usize,
-    /// If set, a chunk is at most this fraction of its input's rest, so that threads finish together.
+    /// If set, a chunk is at most `1 / shares` of what is left of its input, so that threads finish together.
     pub shares: Option<usize>,
     /// Whether each record costs much time or leaves output, so that no piece may be huge.
     #[cfg_attr(not(any(feature = "parquet", feature = "arrow")), allow(dead_code))]
@@ -40,6 +40,7 @@ impl Pace {
         longest_run: 1,
     };
 
+    /// For an input that is not mapped, so that each chunk is copied into memory.
     pub(super) fn copied(self) -> Pace {
         Pace { chunk_bytes: self.chunk_bytes.min(Pace::LARGEST_COPY), ..self }
     }

@@ -14,6 +14,7 @@ use crate::source::{Content, Found};
 
 /// The longest line or record. Real ones are a few hundred bytes.
 pub(super) const MAX_RECORD: usize = 1 << 20;
+/// What to say of a run of NUL bytes in text.
 pub(super) const HOLE: &str =
     "NUL bytes stand in place of the text, as after a crash; records may be lost in them";
 

@@ -25,15 +25,15 @@ pub(crate) struct Reading {
     pub left_out: LeftOut,
     /// The number of records that a line above them or an array's header announces.
     pub announced: Option<u64>,
-    /// Whether it is an array of one dimension, which has the length of a grid perhaps by chance.
+    /// Whether it is an array of one dimension. Such an array may have the length of a grid by chance.
     pub is_flat: bool,
     /// How to write records back as they were, for formats whose records are lines.
     pub original: Option<Original>,
     /// Whether its reader can write it again with fewer records. That takes a pass of its own.
     pub is_copyable: bool,
-    /// Whether the type of its solutions cannot take a right one.
+    /// Whether the type of its solution column could not hold a repaired solution.
     pub lacks_room: bool,
-    /// Whether the sample's records have names that are no column of theirs.
+    /// Whether the sample's records are named from outside, as by the keys of a map.
     pub has_keys: bool,
     /// The array beside it that holds its solutions.
     pub partner: Option<Origin>,
@@ -104,35 +104,16 @@ impl Reading {
     }
 
     fn describe(&self) -> String {
-        let Spelling { size, alphabet } = self.schema.spelling;
+        let size = self.schema.spelling.size;
         let mut parts = vec![
             name_of(self.format),
             if self.schema.is_any_size { "any size".to_owned() } else { size.to_string() },
         ];
         let plain = self.rules.shape.clone().unwrap_or(Geometry::new(size));
-        parts.extend(
-            plain
-                .with_variant(self.rules.variant)
-                .as_ref()
-                .map(describe)
-                .ok()
-                .filter(|rules| !rules.is_empty()),
-        );
-        match alphabet {
-            Alphabet::Digits => {}
-            Alphabet::Hex => parts.push("symbols 0-9A-F".to_owned()),
-            Alphabet::PlusOne => parts.push(format!("values 1-{} with 1 for a blank", size.side() + 1)),
-            Alphabet::Letters => parts.push("letters for the digits".to_owned()),
-            Alphabet::ZeroBased => parts.push(format!("values 0-{}", size.side() - 1)),
-            Alphabet::MinusOne => parts.push("-1 for a blank".to_owned()),
-        }
-        parts.extend(self.original.as_ref().and_then(|original| original.delimiter).map(|delimiter| {
-            match delimiter {
-                b'\t' => "tab as delimiter".to_owned(),
-                b' ' => "white space as delimiter".to_owned(),
-                _ => format!("'{}' as delimiter", char::from(delimiter)),
-            }
-        }));
+        let rules = plain.with_variant(self.rules.variant).as_ref().map(describe).ok();
+        parts.extend(rules.filter(|rules| !rules.is_empty()));
+        parts.extend(describe_symbols(self.schema.spelling));
+        parts.extend(self.original.as_ref().and_then(|original| original.delimiter).map(describe_delimiter));
         for binding in self.schema.bindings.iter().filter(|binding| binding.is_certain()) {
             let place = match &binding.name {
                 name if name.is_empty() => continue,
@@ -146,9 +127,9 @@ impl Reading {
 
     /// What a user should know of how it was read.
     pub fn warnings(&self, origin: &Origin) -> impl Iterator<Item = String> {
-        let warning = move |name: &String| {
+        let grids = self.left_out.with_grids.iter().map(move |name| {
             format!("{origin}: what resembles grids in {} was not checked", quoted(name.as_bytes()))
-        };
+        });
         let alone = self.schema.is_solution_alone.then(|| {
             let name = quoted(self.schema.puzzle().name.as_bytes());
             format!("{origin}: {name} has no puzzles beside it, and was read in their place; --puzzle-column confirms that")
@@ -160,15 +141,10 @@ impl Reading {
         let cages = self.left_out.names.iter().find(|name| names::are_cages(name)).map(|name| {
             format!("{origin}: the killer cages or sums in {} were not checked", quoted(name.as_bytes()))
         });
-        alone
-            .into_iter()
-            .chain(self.left_out.with_grids.iter().map(warning))
-            .chain(counts)
-            .chain(cages)
-            .chain(self.ignored_rules(origin))
+        alone.into_iter().chain(grids).chain(counts).chain(cages).chain(self.ignored_rules(origin))
     }
 
-    /// The warnings for rules that stand where no record's are read from.
+    /// The warnings for a variant or regions that the input mentions, but that were not applied.
     fn ignored_rules(&self, origin: &Origin) -> impl Iterator<Item = String> + use<> {
         let (LeftOut { names, with_variants, classic, .. }, label) = (&self.left_out, origin.label());
         let first =
@@ -208,5 +184,25 @@ impl Reading {
             && (this.form.encoding, this.delimiter, this.has_bare_cr)
                 == (that.form.encoding, that.delimiter, that.has_bare_cr)
             && cells::trim(&this.header) == cells::trim(&that.header)
+    }
+}
+
+/// `None` for the usual digits, which go without saying.
+fn describe_symbols(Spelling { size, alphabet }: Spelling) -> Option<String> {
+    Some(match alphabet {
+        Alphabet::Digits => return None,
+        Alphabet::Hex => "symbols 0-9A-F".to_owned(),
+        Alphabet::PlusOne => format!("values 1-{} with 1 for a blank", size.side() + 1),
+        Alphabet::Letters => "letters for the digits".to_owned(),
+        Alphabet::ZeroBased => format!("values 0-{}", size.side() - 1),
+        Alphabet::MinusOne => "-1 for a blank".to_owned(),
+    })
+}
+
+fn describe_delimiter(delimiter: u8) -> String {
+    match delimiter {
+        b'\t' => "tab as delimiter".to_owned(),
+        b' ' => "white space as delimiter".to_owned(),
+        _ => format!("'{}' as delimiter", char::from(delimiter)),
     }
 }

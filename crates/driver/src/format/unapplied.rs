@@ -48,6 +48,7 @@ impl Need {
     }
 }
 
+/// The flag of each such option, and what it needs.
 #[derive(Default)]
 pub(crate) struct Unapplied(Vec<(String, Need)>);
 
@@ -63,12 +64,15 @@ impl Unapplied {
             (hints.encoding.is_some(), "--encoding", Need::Text),
             (hints.alphabet == Some(Alphabet::PlusOne), "--symbols plus-one", Need::Numbers),
         ];
-        let others =
-            others.into_iter().filter(|option| option.0).map(|(_, flag, need)| (flag.to_owned(), need));
+        let others = others
+            .into_iter()
+            .filter(|&(is_given, ..)| is_given)
+            .map(|(_, flag, need)| (flag.to_owned(), need));
         Unapplied(columns.map(|role| (role.flag(), Need::Columns)).chain(others).collect())
     }
 
-    /// `None` is an input that could not be opened, which might have had a use for any.
+    /// Forgets the options that an input has a use for. `None` is an input that could not be opened, which
+    /// might have had a use for all.
     pub fn meet(&mut self, reading: Option<&Reading>) {
         self.0.retain(|(_, need)| reading.is_some_and(|reading| !need.is_met_by(reading)));
     }
