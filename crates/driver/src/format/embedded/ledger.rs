@@ -11,6 +11,7 @@ use crate::words::{decode, printable};
 /// The fields of a longer tuple share one place.
 pub(super) const MAX_TUPLE: usize = 32;
 
+/// What has stood in one place.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Usage {
     meaning: Option<Meaning>,
@@ -22,7 +23,7 @@ pub(super) struct Usage {
     pub pairs: u64,
     /// The records that the collections there had.
     pub members: u64,
-    /// How often its value was one of a collection's.
+    /// How often its value was a record in a collection.
     pub as_member: u64,
     pub is_listed_as_unchecked: bool,
 }
@@ -82,7 +83,7 @@ impl Ledger {
         if !name.is_empty() {
             return self.member(outer, name);
         }
-        let place = self.places.slot(outer, nth.min(MAX_TUPLE) as u8);
+        let place = self.places.tuple_field(outer, nth.min(MAX_TUPLE) as u8);
         (place, self.meaning(place, name))
     }
 

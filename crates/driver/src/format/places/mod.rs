@@ -1,14 +1,15 @@
 //! The places of a document, and which of them hold records.
 //!
-//! A place is a path in which list indices and the digits of keys do not count. Once it has held one
-//! record, whatever stands in it is a record, also what stood there before. The records of one place
-//! may be the solutions of another's.
+//! A place is a path in which list indices and the digits of keys do not count, so `level1[0]` and
+//! `level2[7]` are one place. Once it has held one record, whatever stands in it is a record, also what
+//! stood there before. The records of one place may be the solutions of another's.
 
 mod shelf;
 
 use foldhash::HashMap;
 
 pub(super) use self::shelf::{Entry, Shelf};
+use self::shelf::{List, ListPair};
 use crate::detect::apart::{self, Part};
 use crate::detect::{Fill, names};
 use crate::problem::{Result, bail};
@@ -21,28 +22,38 @@ const MAX_HELD: usize = 30_000;
 const MAX_HELD_IN_ALL: usize = 10 * MAX_HELD;
 /// Of a value that is held back or a key, this much is kept.
 const EXCERPT: usize = 256;
-/// Keys that are data would make endless places. Later ones are forgotten as soon as they end.
+/// Keys that are data, such as names, would make endless places. Those beyond this limit share one number,
+/// and each is forgotten when the next comes.
 const MAX_PLACES: usize = 16_384;
-/// So many of a place's first records say whether it holds solved grids.
-const JUDGED: u64 = 15;
+/// How many of a place's first records decide whether it holds solved grids.
+const JUDGED_RECORDS: u64 = 15;
 /// Pairing compares every two lists, so it looks no further.
 const MAX_LISTS: usize = 1024;
 const APART: &str = "--solution-column none audits them apart";
 pub(super) const NO_GRID: &str = "the record holds no grid";
 
+/// A value that holds no grid. It becomes a malformed record if its place turns out to hold records.
+struct HeldValue {
+    line: u64,
+    anchor: u64,
+    id: Vec<u8>,
+    text: Vec<u8>,
+}
+
 #[derive(Default)]
 struct Place {
     /// The keys that first led to it.
     keys: Vec<String>,
-    /// By the family of their key.
+    /// By the [family](names::family) of their key.
     children: HashMap<Vec<u8>, PlaceId>,
     has_records: bool,
-    /// Those that have no solution beside them.
+    /// How many of its records have no solution beside them.
     records: u64,
     /// How many more of the first records are solved than have blanks.
     solved_lead: i64,
-    /// The lines, anchors, ids and texts of the values so far, while it has no records.
-    held: Vec<(u64, u64, Vec<u8>, Vec<u8>)>,
+    /// The values so far, while it has no records.
+    held: Vec<HeldValue>,
+    /// Whether there were more than could be held.
     has_dropped_some: bool,
     /// Whether one of those values is more than a count or a flag.
     has_content: bool,
@@ -63,7 +74,7 @@ impl Place {
         }
     }
 
-    /// Whether it is named for solutions, and has only what is left of them.
+    /// Whether it is named for solutions, but is empty or holds only values that are no grids.
     fn has_lost_solutions(&self) -> bool {
         let is_lost = (self.held.len() > 1 && self.has_content) || (self.was_empty && !self.has_records);
         is_lost && names::SOLUTION.is(&self.name())
@@ -90,9 +101,11 @@ impl PlaceId {
 
 pub(super) struct Places {
     all: Vec<Place>,
+    /// The values that all places hold back.
     held: usize,
     /// Where the records wait, if solutions may come in a list of their own.
     shelf: Option<Shelf>,
+    /// The family of the key that is being looked up.
     family: Vec<u8>,
 }
 
@@ -116,8 +129,8 @@ impl Places {
 
     /// The place of the `nth` field of a tuple.
     #[inline]
-    pub fn slot(&mut self, parent: PlaceId, nth: u8) -> PlaceId {
-        // No family has a digit.
+    pub fn tuple_field(&mut self, parent: PlaceId, nth: u8) -> PlaceId {
+        // No key's family has a digit, so this cannot collide with one.
         self.family.clear();
         self.family.extend([b'0', nth]);
         let known = self.all[parent.0].children.get(&self.family).copied();
@@ -168,7 +181,7 @@ impl Places {
     #[inline]
     pub fn count(&mut self, place: PlaceId, fill: impl FnOnce() -> Fill) {
         let place = &mut self.all[place.0];
-        if place.records < JUDGED {
+        if place.records < JUDGED_RECORDS {
             place.solved_lead += match fill() {
                 Fill::Solved => 1,
                 Fill::Open => -1,
@@ -196,7 +209,7 @@ impl Places {
             (&mut self.all[place.0], |text: &[u8]| text[..text.len().min(EXCERPT)].to_vec());
         place.has_content = place.has_content || !apart::is_tally(text);
         if place.held.len() < MAX_HELD && self.held < MAX_HELD_IN_ALL {
-            place.held.push((line, anchor, excerpt(id), excerpt(text)));
+            place.held.push(HeldValue { line, anchor, id: excerpt(id), text: excerpt(text) });
             self.held += 1;
         } else {
             place.has_dropped_some = true;
@@ -204,21 +217,18 @@ impl Places {
     }
 
     /// Notes that a place holds records, and makes one of each value that was held back.
-    pub fn admit(&mut self, id: PlaceId, assembler: &mut Assembler<'_>) -> Result<()> {
-        let place = &mut self.all[id.0];
-        if place.has_dropped_some {
-            let (name, most) = (quoted(place.name().as_bytes()), grouped(place.held.len() as u64));
+    pub fn admit(&mut self, place: PlaceId, assembler: &mut Assembler<'_>) -> Result<()> {
+        let state = &mut self.all[place.0];
+        if state.has_dropped_some {
+            let (name, most) = (quoted(state.name().as_bytes()), grouped(state.held.len() as u64));
             bail!("the first grid in {name} comes after more than {most} values that hold none");
         }
-        place.has_records = true;
-        self.held -= place.held.len();
-        for (line, anchor, name, text) in std::mem::take(&mut place.held) {
-            self.count(id, || Fill::Ruined);
-            self.add(
-                id,
-                Entry::new(line, Anchors::grid(anchor), &name, Value::Unusable(NO_GRID, &text)),
-                assembler,
-            )?;
+        state.has_records = true;
+        self.held -= state.held.len();
+        for HeldValue { line, anchor, id, text } in std::mem::take(&mut state.held) {
+            self.count(place, || Fill::Ruined);
+            let entry = Entry::new(line, Anchors::grid(anchor), &id, Value::Unusable(NO_GRID, &text));
+            self.add(place, entry, assembler)?;
         }
         Ok(())
     }
@@ -229,19 +239,39 @@ impl Places {
         self.shelf.take().map(|shelf| shelf.release(&[], &[], assembler));
     }
 
-    /// Lists the places without records, and passes on the records that wait. With `pairs`, lists of
+    /// Lists the places without records, and passes on the records that wait. With `may_pair`, lists of
     /// solutions go to their puzzles, and one that cannot is an error, since a mismatch would be missed.
-    pub fn finish(&mut self, pairs: bool, assembler: &mut Assembler<'_>) -> Result<()> {
+    pub fn finish(&mut self, may_pair: bool, assembler: &mut Assembler<'_>) -> Result<()> {
+        self.list_unchecked(may_pair, assembler);
+        self.ensure_no_maps_apart()?;
+        let is_list = |&index: &usize| {
+            may_pair && (self.all[index].records > 0 || self.all[index].has_lost_solutions())
+        };
+        let mut lists: Vec<usize> =
+            (0..self.all.len().min(MAX_PLACES)).filter(is_list).take(MAX_LISTS).collect();
+        let has_paired = match self.shelf.take() {
+            Some(shelf) => self.release_in_pairs(shelf, &mut lists, assembler)?,
+            None => false,
+        };
+        self.ensure_no_solutions_apart(&lists, has_paired)
+    }
+
+    fn list_unchecked(&self, may_pair: bool, assembler: &mut Assembler<'_>) {
         let unchecked = self.all.iter().filter(|place| !place.held.is_empty() || place.has_dropped_some);
         for place in unchecked.filter(|place| !place.keys.is_empty()) {
-            assembler.leave_out(&place.name(), b"");
+            let name = place.name();
+            assembler.leave_out(&name, b"");
             let dropped = place.has_dropped_some.then_some(&b""[..]);
-            let values = place.held.iter().map(|(.., text)| &text[..]).chain(dropped);
-            assembler.leave_out_rules(&place.name(), names::is_about_variant(&place.name()), values);
-            if pairs && place.held.len() > 1 && !place.has_content && names::CLUES.is(&place.name()) {
-                assembler.leave_out_counts(place.name());
+            let values = place.held.iter().map(|value| &value.text[..]).chain(dropped);
+            assembler.leave_out_rules(&name, names::is_about_variant(&name), values);
+            if may_pair && place.held.len() > 1 && !place.has_content && names::CLUES.is(&name) {
+                assembler.leave_out_counts(name);
             }
         }
+    }
+
+    /// Region maps look like solved grids, so a list of them has been read as records.
+    fn ensure_no_maps_apart(&self) -> Result<()> {
         let are_maps = |place: &&Place| place.solved_lead > 0 && names::is_surely_regions(&place.name());
         if let Some(maps) = self.all.iter().find(are_maps) {
             let name = quoted(maps.name().as_bytes());
@@ -249,33 +279,45 @@ impl Places {
                 "the region maps in {name} stand apart from their puzzles; store each in its puzzle's record"
             );
         }
-        let is_list =
-            |&index: &usize| pairs && (self.all[index].records > 0 || self.all[index].has_lost_solutions());
-        let mut lists: Vec<usize> =
-            (0..self.all.len().min(MAX_PLACES)).filter(is_list).take(MAX_LISTS).collect();
-        let parts = |lists: &[usize]| lists.iter().map(|&index| self.all[index].part()).collect::<Vec<_>>();
-        let mut has_paired = false;
-        if let Some(shelf) = self.shelf.take() {
-            let parts = parts(&lists);
-            let found = apart::pairs(&parts).into_iter();
-            let found: Vec<_> = found
-                .map(|pair| [pair.puzzles, pair.solutions].map(|nth| (lists[nth], &parts[nth])))
-                .collect();
-            lists.retain(|list| found.iter().flatten().all(|(paired, _)| paired != list));
-            has_paired = !found.is_empty();
-            let paired: Vec<usize> = found.iter().map(|[(puzzles, _), _]| *puzzles).collect();
-            let lacking: Vec<usize> =
-                lists.iter().copied().filter(|&list| self.should_have_solutions(list, &paired)).collect();
-            shelf.release(&found, &lacking, assembler)?;
-        }
-        let rest = parts(&lists);
-        if let Some(pair) = apart::find(&rest) {
+        Ok(())
+    }
+
+    fn parts(&self, lists: &[usize]) -> Vec<Part> {
+        lists.iter().map(|&index| self.all[index].part()).collect()
+    }
+
+    /// Passes on the shelf's records, with their solutions where two of `lists` make a pair. It removes
+    /// those from `lists`, and says whether there were any.
+    fn release_in_pairs(
+        &self,
+        shelf: Shelf,
+        lists: &mut Vec<usize>,
+        assembler: &mut Assembler<'_>,
+    ) -> Result<bool> {
+        let parts = self.parts(lists);
+        let list = |nth: usize| List { index: lists[nth], part: &parts[nth] };
+        let pairs: Vec<ListPair<'_>> = apart::pairs(&parts)
+            .into_iter()
+            .map(|pair| ListPair { puzzles: list(pair.puzzles), solutions: list(pair.solutions) })
+            .collect();
+        lists.retain(|list| !pairs.iter().any(|pair| pair.indices().contains(list)));
+        let paired: Vec<usize> = pairs.iter().map(|pair| pair.puzzles.index).collect();
+        let lacking: Vec<usize> =
+            lists.iter().copied().filter(|&list| self.should_have_solutions(list, &paired)).collect();
+        shelf.release(&pairs, &lacking, assembler)?;
+        Ok(!pairs.is_empty())
+    }
+
+    /// Fails if one of the lists that were not paired seems to hold solutions.
+    fn ensure_no_solutions_apart(&self, lists: &[usize], has_paired: bool) -> Result<()> {
+        let parts = self.parts(lists);
+        if let Some(pair) = apart::find(&parts) {
             bail!(
                 "puzzles and solutions are separate lists; {}",
                 self.advice(lists[pair.puzzles], lists[pair.solutions])
             );
         }
-        match rest.iter().find(|part| has_paired && names::SOLUTION.is_anywhere_in(&part.name)) {
+        match parts.iter().find(|part| has_paired && names::SOLUTION.is_anywhere_in(&part.name)) {
             Some(Part { name, .. }) => {
                 bail!("{} has no puzzles, where other solutions have; {APART}", quoted(name.as_bytes()))
             }
@@ -283,8 +325,8 @@ impl Places {
         }
     }
 
-    /// Whether a list without solutions is one of a kind whose others have theirs: in one map of puzzles,
-    /// or among several that are named alike.
+    /// Whether a list of puzzles lacks the solutions that its siblings have. Within a map that is named for
+    /// grids, one paired sibling shows that. Elsewhere it takes two.
     fn should_have_solutions(&self, list: usize, paired: &[usize]) -> bool {
         let kind = |list: usize| {
             let (outer, own) = self.all[list].keys.split_at(self.all[list].keys.len().saturating_sub(1));

@@ -24,13 +24,13 @@ const IN_MEMORY: usize = 4 << 20;
 /// The bytes that are read or written at a time.
 const BUFFER: usize = 128 << 10;
 /// What names a list of solutions, less a first letter that may be a capital.
-const MARKS: [&str; 10] =
+const SOLUTION_WORDS: [&str; 10] =
     ["olution", "OLUTION", "olved", "OLVED", "nswer", "NSWER", "label", "target", "output", "xpected"];
-/// Lists may take turns this often. Each turn is remembered.
+/// How often the records may switch from one list to another. Each switch costs an extent in memory.
 const MAX_TURNS: usize = 4_000_000;
 const NO_SOLUTION: Value<'static> = Value::Unusable("the solution is missing", b"");
 
-/// One record.
+/// A record of a document, on its way to the assembler or the shelf.
 #[derive(Clone, Copy)]
 pub(in crate::format) struct Entry<'a> {
     pub line: u64,
@@ -67,6 +67,25 @@ impl<'a> Entry<'a> {
     }
 }
 
+/// The records of one place.
+#[derive(Clone, Copy)]
+pub(super) struct List<'a> {
+    /// That of the place.
+    pub index: usize,
+    pub part: &'a Part,
+}
+
+pub(super) struct ListPair<'a> {
+    pub puzzles: List<'a>,
+    pub solutions: List<'a>,
+}
+
+impl ListPair<'_> {
+    pub fn indices(&self) -> [usize; 2] {
+        [self.puzzles.index, self.solutions.index]
+    }
+}
+
 /// What stands before an entry's texts in the log.
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
 #[repr(C)]
@@ -76,13 +95,13 @@ struct Header {
     list: u32,
     /// Of the id, and of each role's text.
     lengths: [u32; 1 + Role::COUNT],
-    /// The form of each role's value, by its number.
+    /// For each role's value, an index into the shelf's `forms`.
     forms: [u8; Role::COUNT],
 }
 
 /// A value without its text.
 #[derive(Clone, Copy, PartialEq)]
-enum Form {
+enum ValueForm {
     Missing,
     Null,
     Text,
@@ -93,8 +112,8 @@ enum Form {
 pub(in crate::format) struct Shelf {
     log: BufWriter<SpooledTempFile>,
     len: u64,
-    /// The first is that of a missing value, which most roles have.
-    forms: Vec<Form>,
+    /// Each form that has occurred. The first is that of a missing value, which most roles have.
+    forms: Vec<ValueForm>,
     /// Where each list's entries without a solution lie.
     extents: Vec<VecDeque<Range<u64>>>,
     turns: usize,
@@ -109,7 +128,7 @@ impl Shelf {
             return Ok(None);
         }
         let log = BufWriter::with_capacity(BUFFER, SpooledTempFile::new(IN_MEMORY));
-        Ok(Some(Shelf { log, len: 0, forms: vec![Form::Missing], extents: Vec::new(), turns: 0 }))
+        Ok(Some(Shelf { log, len: 0, forms: vec![ValueForm::Missing], extents: Vec::new(), turns: 0 }))
     }
 
     pub(super) fn put(&mut self, list: usize, Entry { line, anchors, id, values }: Entry<'_>) -> Result<()> {
@@ -119,10 +138,10 @@ impl Shelf {
         for (nth, role) in Role::all().enumerate() {
             let form;
             (form, texts[nth + 1]) = match values[role] {
-                Value::Null => (Form::Null, &[][..]),
-                Value::Text(text) => (Form::Text, text),
-                Value::Numeral(text) => (Form::Numeral, text),
-                Value::Unusable(why, text) => (Form::Unusable(why), text),
+                Value::Null => (ValueForm::Null, &[][..]),
+                Value::Text(text) => (ValueForm::Text, text),
+                Value::Numeral(text) => (ValueForm::Numeral, text),
+                Value::Unusable(why, text) => (ValueForm::Unusable(why), text),
                 _ => continue,
             };
             let known = self.forms.iter().position(|&known| known == form);
@@ -159,39 +178,35 @@ impl Shelf {
         Ok(())
     }
 
-    /// Passes on the records in order. Each pair is a list of puzzles and the list of their solutions.
-    /// The lists that are `lacking` should have had one.
+    /// Passes on the records in order, and gives the puzzles of each pair their solutions. `lacking` has, in
+    /// order, the lists of puzzles whose solutions count as missing.
     pub(super) fn release(
         mut self,
-        pairs: &[[(usize, &Part); 2]],
+        pairs: &[ListPair<'_>],
         lacking: &[usize],
         assembler: &mut Assembler<'_>,
     ) -> Result<()> {
         let log =
             RefCell::new(self.log.into_inner().map_err(|error| temporary::explain(error.into_error()))?);
         let [mut records, mut solutions] = [(); 2].map(|()| LogCursor::new(&log, &self.forms));
-        self.extents.resize_with(
-            pairs.iter().flatten().fold(self.extents.len(), |len, list| len.max(list.0 + 1)),
-            VecDeque::new,
-        );
         let pair_of: HashMap<usize, _> =
-            pairs.iter().flat_map(|pair| pair.map(|(list, _)| (list, pair))).collect();
-        let stands_alone = |&(list, part): &(usize, &Part)| {
-            part.records > 1 && self.extents[list].len() as u64 == part.records
+            pairs.iter().flat_map(|pair| pair.indices().map(|list| (list, pair))).collect();
+        let lists = pair_of.keys().fold(self.extents.len(), |len, list| len.max(list + 1));
+        self.extents.resize_with(lists, VecDeque::new);
+        // Where each solution has an extent of its own, puzzles and solutions take turns.
+        let takes_turns = |&List { index, part }: &List<'_>| {
+            part.records > 1 && self.extents[index].len() as u64 == part.records
         };
-        let in_turns: Vec<usize> = pairs
-            .iter()
-            .filter(|[_, solutions]| stands_alone(solutions))
-            .map(|[_, (list, _)]| *list)
-            .collect();
+        let in_turns: Vec<usize> =
+            pairs.iter().map(|pair| pair.solutions).filter(takes_turns).map(|list| list.index).collect();
         while records.position < self.len && assembler.is_wanted() {
             records.read(records.position)?;
             let (list, mut entry) = (records.header.list as usize, records.entry());
             match pair_of.get(&list).filter(|_| matches!(entry.values[Role::Solution], Value::Missing(_))) {
-                Some([_, (own, _)]) if *own == list => continue,
-                Some(pair @ [_, (other, _)]) => {
-                    let left = &mut self.extents[*other];
-                    let turn = in_turns.contains(other).then_some(records.position);
+                Some(pair) if pair.solutions.index == list => continue,
+                Some(pair) => {
+                    let left = &mut self.extents[pair.solutions.index];
+                    let turn = in_turns.contains(&pair.solutions.index).then_some(records.position);
                     let solution = solutions.partner(&entry, turn, left, pair)?;
                     entry.require(solution.map_or(Value::MISSING, |other| other.values[Role::Puzzle]));
                     entry.anchors =
@@ -206,14 +221,16 @@ impl Shelf {
                 }
             }
         }
-        match pairs.iter().find(|[_, (list, _)]| !self.extents[*list].is_empty() && assembler.is_wanted()) {
+        let has_solutions_left = |pair: &ListPair<'_>| !self.extents[pair.solutions.index].is_empty();
+        match pairs.iter().find(|pair| has_solutions_left(pair) && assembler.is_wanted()) {
             Some(pair) => unequal(pair),
             None => Ok(()),
         }
     }
 }
 
-fn unequal<T>([(_, puzzles), (_, solutions)]: &[(usize, &Part); 2]) -> Result<T> {
+fn unequal<T>(pair: &ListPair<'_>) -> Result<T> {
+    let (puzzles, solutions) = (pair.puzzles.part, pair.solutions.part);
     let [first, second] = [puzzles, solutions].map(|part| quoted(part.name.as_bytes()));
     if puzzles.records == solutions.records {
         bail!("{first} and {second} have other keys, or have them in another order");
@@ -226,8 +243,8 @@ fn unequal<T>([(_, puzzles), (_, solutions)]: &[(usize, &Part); 2]) -> Result<T>
 }
 
 fn names_solutions(file: &SharedFile) -> Result<bool> {
-    let (finders, mut block) = (MARKS.map(Finder::new), Vec::new());
-    let overlap = MARKS.iter().map(|mark| mark.len()).max().unwrap_or(0);
+    let (finders, mut block) = (SOLUTION_WORDS.map(Finder::new), Vec::new());
+    let overlap = SOLUTION_WORDS.iter().map(|mark| mark.len()).max().unwrap_or(0);
     for start in (0..file.len()).step_by(BUFFER) {
         block.resize((file.len() - start).min((BUFFER + overlap) as u64) as usize, 0);
         file.read_exact_at(&mut block, start)?;
@@ -241,19 +258,22 @@ fn names_solutions(file: &SharedFile) -> Result<bool> {
 }
 
 /// The log from a position of its own.
-struct LogReader<'a>(&'a RefCell<SpooledTempFile>, u64);
+struct LogReader<'a> {
+    log: &'a RefCell<SpooledTempFile>,
+    position: u64,
+}
 
 impl Read for LogReader<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let log = &mut *self.0.borrow_mut();
-        log.seek(SeekFrom::Start(self.1))?;
-        log.read(buffer).inspect(|&count| self.1 += count as u64)
+        let log = &mut *self.log.borrow_mut();
+        log.seek(SeekFrom::Start(self.position))?;
+        log.read(buffer).inspect(|&count| self.position += count as u64)
     }
 }
 
 struct LogCursor<'a> {
     reader: BufReader<LogReader<'a>>,
-    forms: &'a [Form],
+    forms: &'a [ValueForm],
     /// Where the entry ends that was read last.
     position: u64,
     header: Header,
@@ -261,8 +281,8 @@ struct LogCursor<'a> {
 }
 
 impl<'a> LogCursor<'a> {
-    fn new(log: &'a RefCell<SpooledTempFile>, forms: &'a [Form]) -> LogCursor<'a> {
-        let reader = BufReader::with_capacity(BUFFER, LogReader(log, 0));
+    fn new(log: &'a RefCell<SpooledTempFile>, forms: &'a [ValueForm]) -> LogCursor<'a> {
+        let reader = BufReader::with_capacity(BUFFER, LogReader { log, position: 0 });
         LogCursor { reader, forms, position: 0, header: Header::default(), texts: Vec::new() }
     }
 
@@ -271,7 +291,7 @@ impl<'a> LogCursor<'a> {
         let gap = start.checked_sub(self.position).filter(|&gap| gap <= buffered as u64);
         io::BufRead::consume(&mut self.reader, gap.map_or(buffered, |gap| gap as usize));
         if gap.is_none() {
-            self.reader.get_mut().1 = start;
+            self.reader.get_mut().position = start;
         }
         self.reader.read_exact(bytemuck::bytes_of_mut(&mut self.header))?;
         self.texts.resize(self.header.lengths.iter().sum::<u32>() as usize, 0);
@@ -285,11 +305,11 @@ impl<'a> LogCursor<'a> {
         let value = |role: Role| {
             let text = texts[role as usize + 1];
             match self.forms[usize::from(self.header.forms[role as usize])] {
-                Form::Missing => Value::MISSING,
-                Form::Null => Value::Null,
-                Form::Text => Value::Text(text),
-                Form::Numeral => Value::Numeral(text),
-                Form::Unusable(why) => Value::Unusable(why, text),
+                ValueForm::Missing => Value::MISSING,
+                ValueForm::Null => Value::Null,
+                ValueForm::Text => Value::Text(text),
+                ValueForm::Numeral => Value::Numeral(text),
+                ValueForm::Unusable(why) => Value::Unusable(why, text),
             }
         };
         Entry {
@@ -307,19 +327,21 @@ impl<'a> LogCursor<'a> {
         puzzle: &Entry<'_>,
         turn: Option<u64>,
         left: &mut VecDeque<Range<u64>>,
-        pair: &[(usize, &Part); 2],
+        pair: &ListPair<'_>,
     ) -> Result<Option<Entry<'_>>> {
         let number = |id: &[u8]| id.iter().copied().filter(u8::is_ascii_digit).collect::<Vec<u8>>();
-        let (wanted, is_even) = (number(puzzle.id), pair[0].1.records == pair[1].1.records);
+        let (wanted, are_equally_long) =
+            (number(puzzle.id), pair.puzzles.part.records == pair.solutions.part.records);
         let Some(next) = left.front_mut() else {
             return if wanted.is_empty() && turn.is_none() { unequal(pair) } else { Ok(None) };
         };
         self.read(next.start)?;
         let found = number(self.entry().id);
         let has_keys = !wanted.is_empty() && !found.is_empty();
-        match (has_keys && found != wanted, is_even) {
+        match (has_keys && found != wanted, are_equally_long) {
             (true, true) => return unequal(pair),
             (true, false) => return Ok(None),
+            // Without keys, only its position can show which puzzle of a longer list a solution belongs to.
             (false, false) if !has_keys && turn.is_none_or(|turn| next.start < turn) => return unequal(pair),
             (false, false) if !has_keys && turn != Some(next.start) => return Ok(None),
             (false, _) => next.start = self.position,
