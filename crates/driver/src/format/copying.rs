@@ -59,12 +59,20 @@ pub(super) fn changed() -> Problem {
 /// What a copy does with the thing at an anchor.
 #[derive(Default)]
 pub(super) struct Edit {
-    /// Whether a record stands here, or what holds its solution.
+    /// Whether a record stands here, or a solution that is stored apart from its record.
     pub is_marked: bool,
+    /// Whether it is the record itself.
     pub is_record: bool,
     pub is_cut: bool,
-    /// The record's number and its repair, for each role that is wrong here.
-    pub repairs: Vec<(Role, u64, Repair)>,
+    pub wrong_values: Vec<WrongValue>,
+}
+
+/// One role of one record that a copy must write anew.
+pub(super) struct WrongValue {
+    pub role: Role,
+    /// The record's number in its input, from 0.
+    pub record: u64,
+    pub repair: Repair,
 }
 
 /// The edits of a document, for a copy that goes through it from start to end.
@@ -83,9 +91,10 @@ impl<'a> Edits<'a> {
         self.marks.first().map(|mark| mark.anchor)
     }
 
-    /// Anchors must rise. Marks that are passed over must lie within something that is cut.
+    /// The edit at an anchor, which must be later than the last one asked for. Any mark between the two
+    /// must belong to a record that is cut.
     pub fn at(&mut self, anchor: u64) -> Result<Edit> {
-        let (mut edit, mut holder) = (Edit::default(), None);
+        let (mut edit, mut is_last_kept) = (Edit::default(), None);
         while let Some((mark, rest)) = self.marks.split_first().filter(|(mark, _)| mark.anchor <= anchor) {
             let record = self.selection.record_of(mark);
             let is_kept = self.selection.keeps(record);
@@ -94,9 +103,11 @@ impl<'a> Edits<'a> {
                 _ if mark.anchor < anchor && is_kept => return Err(inseparable(record)),
                 _ if mark.anchor < anchor => {}
                 Marked::Wrong(role) => {
-                    edit.repairs.extend(self.selection.repair(record)?.map(|repair| (role, record, repair)))
+                    let repair = self.selection.repair(record)?;
+                    edit.wrong_values.extend(repair.map(|repair| WrongValue { role, record, repair }));
                 }
-                _ if holder.replace(is_kept) == Some(!is_kept) => return Err(inseparable(record)),
+                // Records that share an anchor can only stay or go together.
+                _ if is_last_kept.replace(is_kept) == Some(!is_kept) => return Err(inseparable(record)),
                 what => {
                     (edit.is_marked, edit.is_cut) = (true, !is_kept);
                     edit.is_record |= what == Marked::Record;

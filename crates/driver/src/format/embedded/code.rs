@@ -7,7 +7,7 @@ use std::mem;
 
 use super::collector::{COMMENTS, OUTSIDE};
 use super::gatherer::Gatherer;
-use super::item::{Frame, Kind, Name};
+use super::item::{Frame, Name, ValueKind};
 use super::source::Source;
 use super::tokens::{Dialect, Token, Tokens};
 use super::{passage, sql};
@@ -15,8 +15,10 @@ use crate::format::reader::MAX_RECORD;
 use crate::problem::{Result, bail};
 use crate::record::holds_grid;
 
-/// The longest index or length that is told from a list, as in `cells[row * 9 + column]`.
+/// The longest index or length, as in `cells[row * 9 + column]`. Longer text in brackets is a list.
 const LONGEST_INDEX: usize = 40;
+/// How far into the next line an operator is looked for that continues a statement.
+const LONGEST_INDENT: usize = 40;
 /// After these words a bracket opens a value.
 const KEYWORDS: [&[u8]; 6] = [b"return", b"default", b"yield", b"const", b"in", b"of"];
 const LOOSE_STRINGS: &str = "strings that are no value";
@@ -79,7 +81,7 @@ struct Element {
     /// The last function that was named, which names the block after it.
     callee: Vec<u8>,
     has_value: bool,
-    /// The `?` that still lack their `:`.
+    /// How many `?` of conditional expressions still lack their `:`.
     choices: usize,
 }
 
@@ -91,6 +93,7 @@ impl Element {
     }
 }
 
+/// A bracket that is still open.
 struct Level {
     closer: u8,
     frame: Frame,
@@ -153,7 +156,8 @@ impl<'s, 't, 'g, 'a> Scanner<'s, 't, 'g, 'a> {
     }
 
     fn statement_goes_on(&mut self) -> Result<bool> {
-        let next = self.tokens.source.ahead()?.iter().take(LONGEST_INDEX).find(|byte| !b" \t".contains(byte));
+        let next =
+            self.tokens.source.ahead()?.iter().take(LONGEST_INDENT).find(|byte| !b" \t".contains(byte));
         Ok(matches!(self.last, Token::Mark(b'=' | b'+' | b'?' | b'>')) && self.element.is_assigned
             || matches!(next, Some(b'+' | b'{' | b'=' | b'?' | b':')))
     }
@@ -172,7 +176,8 @@ impl<'s, 't, 'g, 'a> Scanner<'s, 't, 'g, 'a> {
                 return Ok(());
             }
             (Some((Token::Word, _)), _)
-                if Kind::of_word(&self.pending_text) == Kind::Word && self.pending_text[0] != b'.' =>
+                if ValueKind::of_word(&self.pending_text) == ValueKind::Word
+                    && self.pending_text[0] != b'.' =>
             {
                 let declares = token == Token::Word && self.pending_text == b"const";
                 self.element.is_assigned |= KEYWORDS.contains(&&self.pending_text[..]) && !declares;
@@ -200,7 +205,7 @@ impl<'s, 't, 'g, 'a> Scanner<'s, 't, 'g, 'a> {
             b',' | b';' => {
                 // A hole in a list.
                 if mark == b',' && matches!(self.last, Token::Mark(b',' | b'[')) && !self.is_in_block() {
-                    self.gatherer.value(Name::NONE, Kind::Null, b"", self.tokens.line)?;
+                    self.gatherer.value(Name::NONE, ValueKind::Null, b"", self.tokens.line)?;
                 }
                 self.end_element()?;
             }
@@ -257,14 +262,14 @@ impl<'s, 't, 'g, 'a> Scanner<'s, 't, 'g, 'a> {
     fn flush(&mut self) -> Result<()> {
         let Some((token, line)) = self.pending.take() else { return Ok(()) };
         let (name, text) = (Name::key(&self.element.name), &self.pending_text);
-        let kind = if token == Token::String { Kind::Text } else { Kind::of_word(text) };
+        let kind = if token == Token::String { ValueKind::Text } else { ValueKind::of_word(text) };
         if self.is_in_block() && !self.element.is_assigned {
             self.gatherer.remark(if token == Token::String { LOOSE_STRINGS } else { OUTSIDE }, text);
             return Ok(());
         }
         match (kind, mem::replace(&mut self.element.has_value, true)) {
-            (Kind::Text, _) => add_string(name, text, line, self.gatherer),
-            (Kind::Word, true) => {
+            (ValueKind::Text, _) => add_string(name, text, line, self.gatherer),
+            (ValueKind::Word, true) => {
                 self.gatherer.remark(OUTSIDE, text);
                 Ok(())
             }
@@ -305,8 +310,8 @@ impl<'s, 't, 'g, 'a> Scanner<'s, 't, 'g, 'a> {
     }
 
     fn open(&mut self, mark: u8) -> Result<()> {
-        let is_word =
-            matches!(self.pending, Some((Token::Word, _))) && Kind::of_word(&self.pending_text) == Kind::Word;
+        let is_word = matches!(self.pending, Some((Token::Word, _)))
+            && ValueKind::of_word(&self.pending_text) == ValueKind::Word;
         if is_word {
             self.pending = None;
             self.element.is_assigned |= KEYWORDS.contains(&&self.pending_text[..]);
@@ -344,7 +349,8 @@ impl<'s, 't, 'g, 'a> Scanner<'s, 't, 'g, 'a> {
         Ok(())
     }
 
-    /// A bracket that closes nothing, or several frames, was in something that only looked like code.
+    /// Closes the innermost bracket of this kind and all within it, or nothing. A mismatch is no error, since
+    /// the other bracket was in something that only looked like code.
     fn close(&mut self, mark: u8) -> Result<()> {
         let Some(depth) = self.levels.iter().rposition(|level| level.closer == mark) else { return Ok(()) };
         self.flush()?;

@@ -2,7 +2,7 @@
 
 use std::mem;
 
-use super::item::{Frame, Item, Kind, Look, NameSource, Open};
+use super::item::{Frame, Item, Look, NameSource, OpenFrame, ValueKind};
 use super::ledger::Ledger;
 use super::roles::Meaning;
 use crate::detect::{Fill, SAMPLE_ROWS, names};
@@ -13,16 +13,16 @@ use crate::record::{Anchors, Assembler, PerRole, Role, Spelling, Value, holds_gr
 
 pub(super) const COMMENTS: &str = "comments";
 pub(super) const OUTSIDE: &str = "text outside any value";
-/// A trial stops after so many records, which is more than a frame keeps before it passes any on.
-const TRIED: usize = 4 * SAMPLE_ROWS[0];
+/// A trial stops after this many records, which is more than a frame keeps before it passes any on.
+const TRIED_RECORDS: usize = 4 * SAMPLE_ROWS[0];
 
 /// What a trial on the sample has found.
 #[derive(Default)]
-pub(super) struct Trial {
+pub(super) struct TrialResult {
     pub puzzles: Vec<Vec<u8>>,
-    /// Those of them that had a solution.
+    /// How many of them had a solution.
     pub pairs: usize,
-    /// Those that are named as solutions, with no puzzle beside them.
+    /// How many were named as solutions, with no puzzle beside them.
     pub lone_solutions: usize,
     pub has_ids: bool,
     /// Whether any record has had a value for a role. This is noted after the sample too.
@@ -35,7 +35,7 @@ pub(super) struct Collector<'c, 'a> {
     assembler: &'c mut Assembler<'a>,
     pub spelling: Spelling,
     pub ledger: Ledger,
-    pub trial: Trial,
+    pub trial: TrialResult,
     records: u64,
 }
 
@@ -45,14 +45,14 @@ impl<'c, 'a> Collector<'c, 'a> {
             spelling: assembler.schema().spelling,
             assembler,
             ledger,
-            trial: Trial::default(),
+            trial: TrialResult::default(),
             records: 0,
         }
     }
 
     #[inline]
     pub fn is_wanted(&self) -> bool {
-        self.assembler.is_wanted() && self.trial.puzzles.len() < TRIED
+        self.assembler.is_wanted() && self.trial.puzzles.len() < TRIED_RECORDS
     }
 
     /// Text that is no value. A grid in it is a warning.
@@ -71,10 +71,11 @@ impl<'c, 'a> Collector<'c, 'a> {
         }
     }
 
-    /// Notes a value of no record that names a variant. Other values under such names are an app's own.
+    /// Notes a value outside the records that names a variant. Any other value under such a key is taken
+    /// for a setting of the program.
     #[inline]
     pub fn watch_for_variant(&mut self, outer: PlaceId, item: &Item, bytes: &[u8]) {
-        if item.field.kind == Kind::Text && !item.name.is_empty() && !item.is_record {
+        if item.field.kind == ValueKind::Text && !item.name.is_empty() && !item.is_record {
             let ((place, meaning), text) = (self.ledger.member(outer, item.name(bytes)), item.text(bytes));
             if meaning.is_about_variant && names_variant(text, true) {
                 self.assembler.leave_out_rules(&self.ledger.places.name(place), true, [text].into_iter());
@@ -84,7 +85,7 @@ impl<'c, 'a> Collector<'c, 'a> {
 
     /// Makes a record of an item, if it resembles one or its place holds records.
     #[inline]
-    pub fn take(&mut self, outer: &Open, item: &Item, bytes: &[u8]) -> Result<()> {
+    pub fn take(&mut self, outer: &OpenFrame, item: &Item, bytes: &[u8]) -> Result<()> {
         let (name, text) = (item.name(bytes), item.text(bytes));
         let (place, meaning) = self.ledger.member(outer.place, name);
         let is_key_an_id =
@@ -129,7 +130,7 @@ impl<'c, 'a> Collector<'c, 'a> {
     /// Whether a value that hardly resembles a grid is what is left of one, by its name and its neighbours.
     fn is_remnant(
         &mut self,
-        outer: &Open,
+        outer: &OpenFrame,
         item: &Item,
         (place, meaning): (PlaceId, Meaning),
         look: Look,
@@ -148,9 +149,11 @@ impl<'c, 'a> Collector<'c, 'a> {
                     || is_named
                     || self.ledger.places.has_records(place)
             }
-            Kind::Text | Kind::Null if item.field.text.is_empty() => is_among_grids && !item.name.is_empty(),
-            Kind::Text if is_usually_grid => true,
-            Kind::Text | Kind::Strings => meaning.is_answers && self.ledger.has_members(),
+            ValueKind::Text | ValueKind::Null if item.field.text.is_empty() => {
+                is_among_grids && !item.name.is_empty()
+            }
+            ValueKind::Text if is_usually_grid => true,
+            ValueKind::Text | ValueKind::Strings => meaning.is_answers && self.ledger.has_members(),
             _ => false,
         }
     }
@@ -164,7 +167,7 @@ impl<'c, 'a> Collector<'c, 'a> {
             .filter(|_| self.ledger.hints.sought == Role::Solution)
             .unwrap_or(&item.field);
         let text = &bytes[main.text.clone()];
-        let is_hollow = matches!(main.kind, Kind::Frame | Kind::Strings)
+        let is_hollow = matches!(main.kind, ValueKind::Frame | ValueKind::Strings)
             && !item.is_record
             && text.len() * 2 < spelling.size.cells();
         let [solution, clues] =
@@ -218,13 +221,13 @@ impl<'c, 'a> Collector<'c, 'a> {
 /// Whether a value is a record if others in its place are. Code uses one variable for many things, and
 /// passes other arguments beside grids.
 #[inline]
-fn is_in_place(outer: &Open, item: &Item, meaning: Meaning, text: &[u8]) -> bool {
+fn is_in_place(outer: &OpenFrame, item: &Item, meaning: Meaning, text: &[u8]) -> bool {
     let frame = if outer.frame == Frame::Arguments && outer.is_plural { Frame::Data } else { outer.frame };
     match (frame, item.field.kind) {
         (Frame::Block, kind) => {
-            meaning.is_numbered && item.name_source == NameSource::Key && kind != Kind::Word
+            meaning.is_numbered && item.name_source == NameSource::Key && kind != ValueKind::Word
         }
-        (Frame::Data, kind) => kind != Kind::Word || !text.starts_with(b"..."),
-        (_, kind) => !matches!(kind, Kind::Word | Kind::Number),
+        (Frame::Data, kind) => kind != ValueKind::Word || !text.starts_with(b"..."),
+        (_, kind) => !matches!(kind, ValueKind::Word | ValueKind::Number),
     }
 }

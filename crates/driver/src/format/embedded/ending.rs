@@ -1,35 +1,35 @@
 //! What becomes of a frame that ends before it is known to be a collection: a record, or one value.
 
 use super::collector::Collector;
-use super::item::{Field, Frame, Item, Kind, Look, NameSource, Open, Span};
+use super::item::{Field, Frame, Item, Look, NameSource, OpenFrame, Span, ValueKind};
 use super::ledger::{Ledger, MAX_TUPLE};
-use super::roles::{Content, Evidence, Setting, assign};
+use super::roles::{Evidence, FrameContent, Setting, assign};
 use crate::plan::Asked;
 use crate::record::Role;
 
 /// Of a frame without a record, this much text is kept. Any grid fits.
 const LONGEST_TEXT: usize = 16 << 10;
-/// No grid is written with more frames within each other, so the text of those is not kept.
+/// No grid is nested more deeply, so the text of deeper frames is not kept.
 const DEEPEST_GRID: u8 = 8;
 
-pub(super) struct Ending<'a> {
-    pub open: &'a Open,
+pub(super) struct EndedFrame<'a> {
+    pub open: &'a OpenFrame,
     pub items: &'a [Item],
     pub bytes: &'a [u8],
-    /// Whether another frame than the input itself is around it.
+    /// Whether it is inside another frame, not counting the input itself.
     pub is_nested: bool,
 }
 
-impl Ending<'_> {
-    /// What it holds. Unless that is no grid, `evidence` then has an entry for each item.
-    pub fn content(&self, evidence: &mut Vec<Evidence>, collector: &mut Collector<'_, '_>) -> Content {
-        let (&Open { frame, place, name_source, .. }, ledger) = (self.open, &mut collector.ledger);
+impl EndedFrame<'_> {
+    /// What the frame holds. If that is a record, `evidence` is left with an entry for each item.
+    pub fn content(&self, evidence: &mut Vec<Evidence>, collector: &mut Collector<'_, '_>) -> FrameContent {
+        let (&OpenFrame { frame, place, name_source, .. }, ledger) = (self.open, &mut collector.ledger);
         let look = |item: &Item| item.look(self.bytes, collector.spelling);
         let is_known = ledger.is_informed && frame != Frame::Block && ledger.usage(place).records > 0;
         if !is_known && self.items.iter().all(|item| !item.is_record && look(item) == Look::Other) {
             let is_ruined_list =
                 self.is_list_of_strings() && ledger.is_informed && ledger.usage(place).members > 0;
-            return if is_ruined_list { Content::Collection } else { Content::NoGrid };
+            return if is_ruined_list { FrameContent::Collection } else { FrameContent::NoGrid };
         }
         evidence.clear();
         evidence.extend(self.items.iter().enumerate().map(|(nth, item)| {
@@ -53,24 +53,29 @@ impl Ending<'_> {
         }));
         let is_named = name_source == NameSource::Key;
         match assign(evidence, Setting { is_listed: self.is_nested || !is_named, is_named }) {
-            Content::Record { .. } if frame == Frame::Block => Content::Collection,
+            FrameContent::Record { .. } if frame == Frame::Block => FrameContent::Collection,
             // In a map of puzzles, the keys name records and not fields.
-            Content::Record { puzzle: Some(nth), .. }
+            FrameContent::Record { puzzle: Some(nth), .. }
                 if self.open.is_plural && evidence[nth].is_named && !evidence[nth].meaning.is_role =>
             {
-                Content::Collection
+                FrameContent::Collection
             }
-            Content::Record { puzzle, solution } if self.has_siblings([puzzle, solution], ledger) => {
-                Content::Collection
+            FrameContent::Record { puzzle, solution } if self.has_siblings([puzzle, solution], ledger) => {
+                FrameContent::Collection
             }
-            Content::NoGrid if self.open.is_plural && self.is_list_of_strings() => Content::Collection,
+            FrameContent::NoGrid if self.open.is_plural && self.is_list_of_strings() => {
+                FrameContent::Collection
+            }
             content => content,
         }
     }
 
     fn is_list_of_strings(&self) -> bool {
         (self.open.frame == Frame::Data || (self.open.frame == Frame::Arguments && self.open.is_plural))
-            && self.items.first().is_some_and(|item| item.name.is_empty() && item.field.kind == Kind::Text)
+            && self
+                .items
+                .first()
+                .is_some_and(|item| item.name.is_empty() && item.field.kind == ValueKind::Text)
     }
 
     /// Whether its only grid stands among others of its kind, which are then ruined records.
@@ -92,11 +97,12 @@ impl Ending<'_> {
         let (list, _) = ledger.member(self.open.place, b"");
         others.any(|other| {
             other.name.is_empty()
-                && (is_list || (grid.is_record && matches!(other.field.kind, Kind::Frame | Kind::Strings)))
+                && (is_list
+                    || (grid.is_record && matches!(other.field.kind, ValueKind::Frame | ValueKind::Strings)))
         }) || (ledger.usage(self.open.place).records == 0 && ledger.places.has_records(list))
     }
 
-    /// It as one record. The numbers are those of its items.
+    /// The frame as one record. `puzzle` and `solution` are indices of its items.
     pub fn record(
         &self,
         puzzle: Option<usize>,
@@ -144,7 +150,7 @@ impl Ending<'_> {
                 record.tags.get_or_insert_default()[tag] = item.field.text.clone();
             } else if meaning.is_clues
                 && look == Look::Other
-                && matches!(item.field.kind, Kind::Number | Kind::Text)
+                && matches!(item.field.kind, ValueKind::Number | ValueKind::Text)
             {
                 record.clues = Some(item.field.clone());
             } else {
@@ -163,7 +169,7 @@ impl Ending<'_> {
             .items
             .iter()
             .enumerate()
-            .filter(|(_, item)| !item.name.is_empty() && item.field.kind != Kind::Null);
+            .filter(|(_, item)| !item.name.is_empty() && item.field.kind != ValueKind::Null);
         let best = named.take(MAX_TUPLE).filter_map(|(nth, _)| Some((rank(nth)?, nth))).min();
         best.map(|(_, nth)| self.items[nth].field.text.clone()).unwrap_or_default()
     }
@@ -172,13 +178,13 @@ impl Ending<'_> {
         1 + self.items.iter().map(|item| item.depth).max().unwrap_or(0)
     }
 
-    /// It as one value, where none of its items is a grid. The text is a list, which may be a grid itself.
-    pub fn value(&self, text: &mut Vec<u8>) -> Kind {
+    /// Writes a frame without grids into `text` as one value. That is a list, which may be a grid itself.
+    pub fn value(&self, text: &mut Vec<u8>) -> ValueKind {
         text.clear();
         match (self.open.frame, self.items) {
-            (Frame::Block, _) => Kind::Word,
-            (_, []) => Kind::Null,
-            _ if self.depth() > DEEPEST_GRID => Kind::Frame,
+            (Frame::Block, _) => ValueKind::Word,
+            (_, []) => ValueKind::Null,
+            _ if self.depth() > DEEPEST_GRID => ValueKind::Frame,
             // It only wraps a value, as `Some(5)` does.
             (Frame::Arguments, [only]) if only.name.is_empty() => {
                 text.extend_from_slice(only.text(self.bytes));
@@ -186,18 +192,19 @@ impl Ending<'_> {
             }
             (frame, items) => {
                 self.write_list(text);
-                let are_all = |kind: Kind| items.iter().all(|item| item.field.kind == kind);
+                let are_all = |kind: ValueKind| items.iter().all(|item| item.field.kind == kind);
                 match frame {
-                    Frame::Arguments if are_all(Kind::Word) => Kind::Word,
-                    Frame::Data if are_all(Kind::Text) => Kind::Strings,
-                    _ => Kind::Frame,
+                    Frame::Arguments if are_all(ValueKind::Word) => ValueKind::Word,
+                    Frame::Data if are_all(ValueKind::Text) => ValueKind::Strings,
+                    _ => ValueKind::Frame,
                 }
             }
         }
     }
 
     fn write_list(&self, list: &mut Vec<u8>) {
-        // Cells and rows have no name, or all have one. A few other fields may stand before them.
+        // Cells and rows have no name, or all the same one. A few other fields may stand before them, so the
+        // typical item is taken from past the middle.
         let typical = self.items.get(self.items.len() * 2 / 3);
         let cells = || {
             self.items
@@ -206,7 +213,7 @@ impl Ending<'_> {
         };
         let has = |byte: u8| {
             cells().any(|item| {
-                item.field.kind == Kind::Text && item.text(self.bytes).trim_ascii().contains(&byte)
+                item.field.kind == ValueKind::Text && item.text(self.bytes).trim_ascii().contains(&byte)
             })
         };
         // Rows with spaces between their cells are read as lines.
@@ -214,7 +221,7 @@ impl Ending<'_> {
         list.push(b'[');
         for (nth, item) in cells().enumerate() {
             list.extend((nth > 0).then_some(gap));
-            list.extend_from_slice(if item.field.kind == Kind::Null {
+            list.extend_from_slice(if item.field.kind == ValueKind::Null {
                 b"null"
             } else {
                 item.text(self.bytes)

@@ -7,11 +7,11 @@
 
 use std::mem;
 
-use super::collector::{Collector, Trial};
-use super::ending::Ending;
-use super::item::{Field, Frame, Item, Kind, Look, Name, NameSource, Open, Span, Twos};
+use super::collector::{Collector, TrialResult};
+use super::ending::EndedFrame;
+use super::item::{Alternation, Field, Frame, Item, Look, Name, NameSource, OpenFrame, Span, ValueKind};
 use super::ledger::Ledger;
-use super::roles::{Content, Evidence};
+use super::roles::{Evidence, FrameContent};
 use crate::detect::{Fill, alternates};
 use crate::format::places::PlaceId;
 use crate::format::reader::MAX_RECORD;
@@ -21,13 +21,17 @@ use crate::record::{Assembler, Spelling};
 const MAX_DEPTH: usize = 128;
 /// A frame with more items is a collection. The cells of a 16×16 pair fit, with some other fields.
 const MAX_ITEMS: usize = 600;
+/// So is one with more text.
+const MAX_FRAME_BYTES: usize = 2 * MAX_RECORD;
+/// Arguments are taken for keys and values only if there are two of each.
+const LEAST_MAP_ARGUMENTS: usize = 4;
 
 pub(super) struct Gatherer<'g, 'a> {
     collector: Collector<'g, 'a>,
-    /// That of the next value or frame. Only a syntax that can be copied sets it.
+    /// The anchor of the next value or frame. Only a syntax that can be copied sets it.
     pub anchor: u64,
     /// The first is the input itself.
-    open: Vec<Open>,
+    open: Vec<OpenFrame>,
     /// The items of all open frames, and their texts.
     items: Vec<Item>,
     bytes: Vec<u8>,
@@ -38,7 +42,8 @@ pub(super) struct Gatherer<'g, 'a> {
 
 impl<'g, 'a> Gatherer<'g, 'a> {
     pub fn new(ledger: Ledger, assembler: &'g mut Assembler<'a>) -> Self {
-        let input = Open { is_collection: true, ..Open::new(Frame::Block, PlaceId::TOP, Name::NONE, 1) };
+        let input =
+            OpenFrame { is_collection: true, ..OpenFrame::new(Frame::Block, PlaceId::TOP, Name::NONE, 1) };
         let (items, bytes, evidence, text) = Default::default();
         Gatherer {
             collector: Collector::new(ledger, assembler),
@@ -67,11 +72,11 @@ impl<'g, 'a> Gatherer<'g, 'a> {
     }
 
     #[inline]
-    pub fn value(&mut self, name: Name<'_>, kind: Kind, text: &[u8], line: u64) -> Result<()> {
+    pub fn value(&mut self, name: Name<'_>, kind: ValueKind, text: &[u8], line: u64) -> Result<()> {
         if self.is_grid(name) {
             // A map from puzzles to their solutions.
             self.enter(Frame::Data, Name::NONE, line)?;
-            self.value(Name::NONE, Kind::Text, name.text, line)?;
+            self.value(Name::NONE, ValueKind::Text, name.text, line)?;
             return self.value(Name::NONE, kind, text, line).and_then(|()| self.leave());
         }
         let field = Field { kind, text: keep(&mut self.bytes, text), anchor: self.anchor };
@@ -88,13 +93,13 @@ impl<'g, 'a> Gatherer<'g, 'a> {
         let is_chosen = outer.is_chosen || meaning.asked == Some(ledger.hints.sought);
         let is_plural = meaning.is_plural && name.source == NameSource::Key;
         let (first_item, first_byte) = (self.items.len(), self.bytes.len());
-        self.open.push(Open {
+        self.open.push(OpenFrame {
             anchor: self.anchor,
             first_item,
             first_byte,
             is_chosen,
             is_plural,
-            ..Open::new(frame, place, name, line)
+            ..OpenFrame::new(frame, place, name, line)
         });
         Ok(())
     }
@@ -116,7 +121,7 @@ impl<'g, 'a> Gatherer<'g, 'a> {
         }
     }
 
-    pub fn into_trial(mut self) -> (Trial, Ledger) {
+    pub fn into_trial(mut self) -> (TrialResult, Ledger) {
         self.leave_all().ok();
         (self.collector.trial, self.collector.ledger)
     }
@@ -139,18 +144,18 @@ impl<'g, 'a> Gatherer<'g, 'a> {
     /// The innermost frame as one item, unless it is a collection.
     fn ended_item(&mut self) -> Option<Item> {
         let open = self.open.last().filter(|open| !open.is_collection)?;
-        let ending = Ending {
+        let ending = EndedFrame {
             open,
             items: &self.items[open.first_item..],
             bytes: &self.bytes,
             is_nested: self.open.len() > 2,
         };
         match ending.content(&mut self.evidence, &mut self.collector) {
-            Content::Collection => None,
-            Content::Record { puzzle, solution } => {
+            FrameContent::Collection => None,
+            FrameContent::Record { puzzle, solution } => {
                 Some(ending.record(puzzle, solution, &self.evidence, &mut self.collector))
             }
-            Content::NoGrid => {
+            FrameContent::NoGrid => {
                 ending
                     .items
                     .iter()
@@ -181,9 +186,9 @@ impl<'g, 'a> Gatherer<'g, 'a> {
     #[inline]
     fn push(&mut self, name: Name<'_>, item: Item) -> Result<()> {
         self.items.push(Item { name: keep(&mut self.bytes, name.text), name_source: name.source, ..item });
-        let Open { first_item, first_byte, is_collection, .. } = self.open[self.open.len() - 1];
+        let OpenFrame { first_item, first_byte, is_collection, .. } = self.open[self.open.len() - 1];
         let is_long =
-            self.items.len() - first_item > MAX_ITEMS || self.bytes.len() - first_byte > 2 * MAX_RECORD;
+            self.items.len() - first_item > MAX_ITEMS || self.bytes.len() - first_byte > MAX_FRAME_BYTES;
         if is_collection || is_long { self.spill(false) } else { Ok(()) }
     }
 
@@ -200,9 +205,9 @@ impl<'g, 'a> Gatherer<'g, 'a> {
             if !mem::replace(&mut open.is_collection, true) {
                 start_collection(open, items, &self.bytes, &mut self.collector);
             }
-            for record in items.chunks_mut(if open.twos.is_some() { 2 } else { 1 }) {
-                match (&mut *record, open.twos) {
-                    ([puzzle, solution], Some(Twos::PuzzleAndSolution)) => {
+            for record in items.chunks_mut(if open.alternation.is_some() { 2 } else { 1 }) {
+                match (&mut *record, open.alternation) {
+                    ([puzzle, solution], Some(Alternation::PuzzleAndSolution)) => {
                         puzzle.solution = Some(mem::take(&mut solution.field))
                     }
                     ([key, value], _) => {
@@ -216,7 +221,9 @@ impl<'g, 'a> Gatherer<'g, 'a> {
                         waiting = Some(mem::take(first));
                         continue;
                     }
-                    ([puzzle], Some(Twos::PuzzleAndSolution)) => puzzle.solution = Some(Field::default()),
+                    ([puzzle], Some(Alternation::PuzzleAndSolution)) => {
+                        puzzle.solution = Some(Field::default())
+                    }
                     _ => {}
                 }
                 self.collector.take(open, &record[0], &self.bytes)?;
@@ -237,8 +244,8 @@ fn keep(bytes: &mut Vec<u8>, text: &[u8]) -> Span {
     bytes.len() - text.len()..bytes.len()
 }
 
-/// Looks at the first items of a plain list for what holds of all.
-fn start_collection(open: &mut Open, items: &[Item], bytes: &[u8], collector: &mut Collector<'_, '_>) {
+/// Decides from the first items of a plain list whether they come in twos.
+fn start_collection(open: &mut OpenFrame, items: &[Item], bytes: &[u8], collector: &mut Collector<'_, '_>) {
     if open.frame == Frame::Block || items.iter().any(|item| !item.name.is_empty() || item.solution.is_some())
     {
         return;
@@ -246,17 +253,17 @@ fn start_collection(open: &mut Open, items: &[Item], bytes: &[u8], collector: &m
     let (spelling, texts) = (collector.spelling, items.iter().map(|item| item.text(bytes)));
     let is_key = |text: &[u8]| !text.is_empty() && Look::of(text, spelling) == Look::Other;
     if open.frame == Frame::Arguments
-        && items.len() >= 4
+        && items.len() >= LEAST_MAP_ARGUMENTS
         && texts.clone().step_by(2).all(is_key)
         && !texts.clone().all(is_key)
     {
-        open.twos = Some(Twos::KeyAndValue);
+        open.alternation = Some(Alternation::KeyAndValue);
     } else if collector.ledger.hints.may_pair()
         && alternates(texts.clone().map(|text| Fill::of_text(text, spelling)))
     {
-        open.twos = Some(Twos::PuzzleAndSolution);
+        open.alternation = Some(Alternation::PuzzleAndSolution);
     }
-    // Many grids in one flat list cannot be told apart.
+    // The cells or rows of many grids in one flat list cannot be told apart, so they get a warning.
     if items.len() > MAX_ITEMS && texts.clone().all(|text| text.len() <= spelling.size.side()) {
         collector.remark(&collector.ledger.places.name(open.place), &texts.collect::<Vec<_>>().join(&b','));
     }

@@ -46,12 +46,12 @@ pub(super) enum Frame {
     Data,
     /// The same in round brackets, where names of variables are usual.
     Arguments,
-    /// Those of a method that is called on a value. Only grids in them matter.
+    /// The arguments of a method that is called on a value. Only grids in them matter.
     Aside,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub(super) enum Kind {
+pub(super) enum ValueKind {
     Text,
     Number,
     #[default]
@@ -64,14 +64,14 @@ pub(super) enum Kind {
     Strings,
 }
 
-impl Kind {
+impl ValueKind {
     /// Of a value without quotes.
-    pub fn of_word(word: &[u8]) -> Kind {
+    pub fn of_word(word: &[u8]) -> ValueKind {
         const NULLS: [&[u8]; 7] = [b"null", b"none", b"nil", b"undefined", b"nullptr", b"nan", b"np.nan"];
         match word {
-            [b'0'..=b'9', ..] | [b'-', b'0'..=b'9', ..] => Kind::Number,
-            _ if NULLS.iter().any(|null| word.eq_ignore_ascii_case(null)) => Kind::Null,
-            _ => Kind::Word,
+            [b'0'..=b'9', ..] | [b'-', b'0'..=b'9', ..] => ValueKind::Number,
+            _ if NULLS.iter().any(|null| word.eq_ignore_ascii_case(null)) => ValueKind::Null,
+            _ => ValueKind::Word,
         }
     }
 }
@@ -79,9 +79,10 @@ impl Kind {
 /// Some of the gatherer's bytes.
 pub(super) type Span = Range<usize>;
 
+/// A value whose text lies in the gatherer's bytes.
 #[derive(Clone, Default)]
 pub(super) struct Field {
-    pub kind: Kind,
+    pub kind: ValueKind,
     pub text: Span,
     pub anchor: u64,
 }
@@ -91,9 +92,9 @@ impl Field {
     pub fn value<'a>(&self, bytes: &'a [u8], spelling: Spelling) -> Value<'a> {
         let text = &bytes[self.text.clone()];
         match self.kind {
-            Kind::Null => Value::Null,
+            ValueKind::Null => Value::Null,
             // A language with long integers keeps every digit.
-            Kind::Number if text.len() != spelling.size.cells() => Value::Numeral(text),
+            ValueKind::Number if text.len() != spelling.size.cells() => Value::Numeral(text),
             _ => Value::Text(text),
         }
     }
@@ -115,9 +116,9 @@ pub(super) struct Item {
     pub tags: Option<Box<[Span; crate::record::Role::TAGS.len()]>>,
     /// Whether it was a frame that held one record.
     pub is_record: bool,
-    /// That of a record's puzzle, so that the frames around it need not look again.
+    /// The look of a record's puzzle, so that the frames around it need not look again.
     pub known_look: Option<Look>,
-    /// The frames within each other that its text was made of.
+    /// How deeply the frames were nested that its text was made of.
     pub depth: u8,
     /// Whether `--puzzle-column` names it or something in it.
     pub is_chosen: bool,
@@ -139,7 +140,9 @@ impl Item {
     #[inline]
     pub fn look(&self, bytes: &[u8], spelling: Spelling) -> Look {
         self.known_look.unwrap_or_else(|| match Look::of(self.text(bytes), spelling) {
-            Look::Other if self.field.kind == Kind::Text => Look::of_short_string(self.text(bytes), spelling),
+            Look::Other if self.field.kind == ValueKind::Text => {
+                Look::of_short_string(self.text(bytes), spelling)
+            }
             look => look,
         })
     }
@@ -152,15 +155,16 @@ impl Item {
     }
 }
 
+/// What the items of a flat list are, where each two belong together.
 #[derive(Clone, Copy)]
-pub(super) enum Twos {
+pub(super) enum Alternation {
     PuzzleAndSolution,
     /// As Java's `Map.of` takes them.
     KeyAndValue,
 }
 
 /// A frame that has not ended.
-pub(super) struct Open {
+pub(super) struct OpenFrame {
     pub frame: Frame,
     pub place: PlaceId,
     pub name: Vec<u8>,
@@ -174,28 +178,26 @@ pub(super) struct Open {
     /// Whether its name says that it has several grids.
     pub is_plural: bool,
     /// How the items of a collection belong together, if they come in twos.
-    pub twos: Option<Twos>,
+    pub alternation: Option<Alternation>,
     /// Whether `--puzzle-column` names it or a frame around it.
     pub is_chosen: bool,
 }
 
-impl Open {
-    pub fn new(frame: Frame, place: PlaceId, name: Name<'_>, line: u64) -> Open {
-        let (first_item, first_byte, is_collection, is_plural, twos, is_chosen) = Default::default();
-        let (name, name_source) = (name.text.to_vec(), name.source);
-        Open {
+impl OpenFrame {
+    pub fn new(frame: Frame, place: PlaceId, name: Name<'_>, line: u64) -> OpenFrame {
+        OpenFrame {
             frame,
             place,
-            name,
-            name_source,
+            name: name.text.to_vec(),
+            name_source: name.source,
             line,
             anchor: 0,
-            first_item,
-            first_byte,
-            is_collection,
-            is_plural,
-            twos,
-            is_chosen,
+            first_item: 0,
+            first_byte: 0,
+            is_collection: false,
+            is_plural: false,
+            alternation: None,
+            is_chosen: false,
         }
     }
 }

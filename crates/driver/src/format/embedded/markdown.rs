@@ -4,7 +4,7 @@ use sudoku_audit_core::Size;
 
 use super::code;
 use super::gatherer::Gatherer;
-use super::item::{Frame, Kind, Name};
+use super::item::{Frame, Name, ValueKind};
 use super::passage;
 use super::source::Source;
 use super::tokens::Dialect;
@@ -16,8 +16,10 @@ use crate::record::{cells, prose};
 const LABEL_WORDS: usize = 4;
 /// A cell of a table that is itself a grid has no more characters.
 const LONGEST_CELL: usize = 2;
-/// A row of a grid has no longer word, unless it is one word.
+/// A row that starts with `- ` has words no longer than a box is wide. A longer word shows an item of a list.
 const LONGEST_BOX_ROW: usize = 3;
+/// The backticks or tildes that make a fence.
+const FENCE_MARKS: usize = 3;
 
 pub(super) fn scan(source: &mut Source<'_>, gatherer: &mut Gatherer<'_, '_>) -> Result<()> {
     let (sections, label, paragraph) = Default::default();
@@ -34,7 +36,7 @@ pub(super) fn scan(source: &mut Source<'_>, gatherer: &mut Gatherer<'_, '_>) -> 
 /// Whether a line starts or ends a block of code. One with more backticks further on has its code inline.
 pub(super) fn is_fence(line: &[u8]) -> bool {
     let marks = line.iter().take_while(|&&byte| byte == line[0] && b"`~".contains(&byte)).count();
-    marks >= 3 && !line[marks..].contains(&b'`')
+    marks >= FENCE_MARKS && !line[marks..].contains(&b'`')
 }
 
 /// Whether a line has enough cells for a row, and no word, bracket or comma.
@@ -51,7 +53,7 @@ pub(super) fn heading(line: &[u8]) -> Option<(usize, &[u8])> {
     Some((level, line[level..].strip_prefix(b" ")?)).filter(|_| level > 0)
 }
 
-/// The text of an item in a list. A row that starts with a blank is none.
+/// The text of an item in a list. A row of a grid that starts with `-` or `*` for a blank is no item.
 pub(super) fn bullet(line: &[u8]) -> Option<&[u8]> {
     let number = line.iter().take_while(|byte| byte.is_ascii_digit()).count();
     let text = match line[number..] {
@@ -79,7 +81,7 @@ fn label_in(text: &[u8]) -> &[u8] {
     let text = &text[..text.iter().rposition(is_word).map_or(0, |last| last + 1)];
     let line = text.rsplit(|&byte| byte == b'\n').next().unwrap_or_default();
     let label = &line[line.iter().position(is_word).unwrap_or(0)..];
-    // The start of a link is none.
+    // The start of a link is no label.
     if label.split(|&byte| byte == b' ').count() <= LABEL_WORDS
         && !label.contains(&b'(')
         && !label.starts_with(b"http")
@@ -189,7 +191,7 @@ impl Scanner<'_, '_, '_, '_> {
         if text.trim_ascii().is_empty() {
             return Ok(());
         }
-        self.gatherer.value(Name::tag(name), Kind::Text, unmarked(text), number)
+        self.gatherer.value(Name::tag(name), ValueKind::Text, unmarked(text), number)
     }
 
     fn list(&mut self, first: &[u8], number: u64) -> Result<()> {
@@ -222,7 +224,7 @@ impl Scanner<'_, '_, '_, '_> {
             for (nth, cell) in cells_of(&line).into_iter().enumerate() {
                 self.gatherer.value(
                     Name::tag(header.get(nth).copied().unwrap_or_default()),
-                    Kind::Text,
+                    ValueKind::Text,
                     cell,
                     number,
                 )?;
@@ -232,7 +234,12 @@ impl Scanner<'_, '_, '_, '_> {
         if is_grid {
             // The header is the first row, or only heads the columns.
             let grid = rows[usize::from(rows.len() > side)..].join(&b"],["[..]);
-            self.gatherer.value(Name::NONE, Kind::Text, &[&b"[["[..], &grid, b"]]"].concat(), first_line)?;
+            self.gatherer.value(
+                Name::NONE,
+                ValueKind::Text,
+                &[&b"[["[..], &grid, b"]]"].concat(),
+                first_line,
+            )?;
         }
         self.gatherer.leave()
     }
@@ -242,7 +249,7 @@ impl Scanner<'_, '_, '_, '_> {
         loop {
             if self.source.read_line(&mut line)?.is_none() {
                 bail!("the text is cut short: the code in line {first_line} is never closed");
-            } else if line.trim_ascii().starts_with(&opening[..3]) {
+            } else if line.trim_ascii().starts_with(&opening[..FENCE_MARKS]) {
                 break;
             } else if text.len() > MAX_RECORD {
                 bail!("line {first_line}: a block of code is longer than the limit of 1 MiB");
@@ -259,7 +266,7 @@ impl Scanner<'_, '_, '_, '_> {
         self.gatherer.enter(Frame::Block, Name::tag(&label), first_line)?;
         code::scan_excerpt(
             &mut source,
-            if opening[3..].starts_with(b"py") { Dialect::Python } else { Dialect::Braces },
+            if opening[FENCE_MARKS..].starts_with(b"py") { Dialect::Python } else { Dialect::Braces },
             self.gatherer,
         )?;
         self.gatherer.leave()

@@ -27,7 +27,7 @@ use std::ops::ControlFlow;
 
 use sudoku_audit_core::Size;
 
-use self::collector::Trial;
+use self::collector::TrialResult;
 use self::gatherer::Gatherer;
 use self::ledger::Ledger;
 use self::source::Source;
@@ -94,7 +94,8 @@ impl Reader for Embedded {
         (reading.is_copyable, reading.has_keys) = (syntax == Syntax::Xml, trial.has_ids);
         reading.details.extend(syntax.detail());
         let read = move |assembler: &mut Assembler<'_>| {
-            // Where each puzzle has its solution beside it, none will follow in a list. The last may be cut off.
+            // Where each puzzle has its solution beside it, none will follow in a list. The sample's last
+            // puzzle is excused, since its solution may be cut off.
             let may_have_lists =
                 ledger.hints.may_pair() && (trial.pairs == 0 || trial.pairs + 1 < trial.puzzles.len());
             let shelf = if may_have_lists { Shelf::if_needed(file.as_ref())? } else { None };
@@ -124,9 +125,10 @@ fn scan(syntax: Syntax, text: impl Read, gatherer: &mut Gatherer<'_, '_>) -> Res
 struct Guess {
     syntax: Syntax,
     spelling: Spelling,
-    trial: Trial,
+    trial: TrialResult,
     ledger: Ledger,
     survey: Survey,
+    /// How many of the trial's puzzles are whole grids.
     grids: usize,
 }
 
@@ -146,7 +148,8 @@ impl Guess {
         Guess { syntax, spelling, grids: survey.most_grids(), trial, ledger, survey }
     }
 
-    /// The first syntax that finds a fair share of the grids, in the size whose whole grids have most rows.
+    /// The first syntax that finds at least half as many records as the best finds whole grids. Each
+    /// syntax is read in the size whose whole grids have most rows.
     fn best(syntaxes: &[Syntax], sample: &[u8], hints: &Hints) -> Guess {
         let guess = |syntax: Syntax, size: Size| {
             let first = Guess::of(syntax, Spelling::digits(size), sample, hints);
@@ -191,7 +194,7 @@ impl Guess {
             };
             schema.bindings.extend(hints.columns[role].column().map(named));
         }
-        let Trial { puzzles, pairs, lone_solutions, .. } = &self.trial;
+        let TrialResult { puzzles, pairs, lone_solutions, .. } = &self.trial;
         let has_lone_solutions = *lone_solutions > 0 && hints.may_pair();
         if has_lone_solutions
             && *lone_solutions == puzzles.len()

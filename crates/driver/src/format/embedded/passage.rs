@@ -2,7 +2,7 @@
 
 use super::collector::COMMENTS;
 use super::gatherer::Gatherer;
-use super::item::{Frame, Kind, Look, Name};
+use super::item::{Frame, Look, Name, ValueKind};
 use crate::problem::Result;
 use crate::record::{cells, prose};
 
@@ -10,7 +10,7 @@ use crate::record::{cells, prose};
 #[inline]
 pub(super) fn add(name: Name<'_>, text: &[u8], line: u64, gatherer: &mut Gatherer<'_, '_>) -> Result<()> {
     if text.len() < 2 * gatherer.spelling().size.cells() || !text.trim_ascii().contains(&b'\n') {
-        return gatherer.value(name, Kind::Text, text, line);
+        return gatherer.value(name, ValueKind::Text, text, line);
     }
     add_lines(name, text, line, gatherer)
 }
@@ -25,7 +25,7 @@ fn add_lines(name: Name<'_>, text: &[u8], first_line: u64, gatherer: &mut Gather
         > lines.clone().count();
     let sightings = if are_grids { Vec::new() } else { prose::sightings(text, spelling) };
     if !are_grids && sightings.len() < 2 {
-        return gatherer.value(name, Kind::Text, text, first_line);
+        return gatherer.value(name, ValueKind::Text, text, first_line);
     }
     gatherer.enter(Frame::Data, name, first_line)?;
     let anchor = gatherer.anchor;
@@ -34,7 +34,7 @@ fn add_lines(name: Name<'_>, text: &[u8], first_line: u64, gatherer: &mut Gather
         if cells::is_remark(line) {
             gatherer.remark(COMMENTS, line);
         } else {
-            gatherer.value(Name::NONE, Kind::Text, line, number)?;
+            gatherer.value(Name::NONE, ValueKind::Text, line, number)?;
         }
     }
     add_sighted(text, &sightings, first_line, |_| Name::NONE, gatherer)?;
@@ -56,7 +56,7 @@ pub(super) fn add_sighted<'t>(
         // Labels may stand among its rows.
         let needs_cells = sighting.is_whole && cells::grid(written, gatherer.spelling()).is_none();
         let name = name(&text[last.end.min(span.start)..span.start]);
-        gatherer.value(name, Kind::Text, if needs_cells { &sighting.cells } else { written }, line)?;
+        gatherer.value(name, ValueKind::Text, if needs_cells { &sighting.cells } else { written }, line)?;
         last = span.clone();
     }
     Ok(())

@@ -2,7 +2,7 @@
 //!
 //! Options decide first, then what the same place held in the sample, then names, then content.
 
-use super::item::{Kind, Look};
+use super::item::{Look, ValueKind};
 use crate::detect::{Fill, is_named_map, names};
 use crate::format::places::PlaceId;
 use crate::plan::{Asked, Hints};
@@ -27,7 +27,7 @@ pub(super) struct Meaning {
     /// It is one solution or a list of them, and nothing else.
     pub is_answers: bool,
     pub is_clues: bool,
-    /// The tag that it is, or for regions, that it is if it holds a map.
+    /// Which of [`Role::TAGS`] it is. For regions, its value must also be a map.
     tag: Option<Role>,
     pub is_about_variant: bool,
     pub is_regions: bool,
@@ -90,7 +90,7 @@ impl Meaning {
 #[derive(Clone, Copy)]
 pub(super) struct Evidence {
     pub place: PlaceId,
-    pub kind: Kind,
+    pub kind: ValueKind,
     pub look: Look,
     pub meaning: Meaning,
     pub tag: Option<Role>,
@@ -111,7 +111,7 @@ impl Evidence {
     /// The role that it has whatever stands beside it.
     fn sure_role(&self) -> Option<Role> {
         let Meaning { asked, is_solution, may_be_solution, .. } = self.meaning;
-        let is_literal = self.kind != Kind::Word;
+        let is_literal = self.kind != ValueKind::Word;
         match self.usual {
             _ if self.has_solution => Some(Role::Puzzle),
             _ if asked.is_some() => asked.filter(|role| role.is_grid()),
@@ -131,8 +131,8 @@ impl Evidence {
     }
 }
 
-/// What a frame holds. The numbers are those of its items.
-pub(super) enum Content {
+/// What a frame holds. The numbers are indices of its items.
+pub(super) enum FrameContent {
     NoGrid,
     Record { puzzle: Option<usize>, solution: Option<usize> },
     Collection,
@@ -147,17 +147,17 @@ pub(super) struct Setting {
     pub is_named: bool,
 }
 
-fn all(items: &[Evidence], test: impl Fn(&Evidence) -> bool) -> Vec<usize> {
+fn indices_where(items: &[Evidence], test: impl Fn(&Evidence) -> bool) -> Vec<usize> {
     (0..items.len()).filter(|&nth| test(&items[nth])).collect()
 }
 
-pub(super) fn assign(items: &[Evidence], setting: Setting) -> Content {
+pub(super) fn assign(items: &[Evidence], setting: Setting) -> FrameContent {
     if let Some(usual) = as_usual(items) {
         return usual;
     }
-    let [mut puzzles, mut solutions] =
-        [Role::Puzzle, Role::Solution].map(|role| all(items, |item| item.sure_role() == Some(role)));
-    let mut open = all(items, |item| item.sure_role().is_none() && item.is_grid());
+    let [mut puzzles, mut solutions] = [Role::Puzzle, Role::Solution]
+        .map(|role| indices_where(items, |item| item.sure_role() == Some(role)));
+    let mut undecided = indices_where(items, |item| item.sure_role().is_none() && item.is_grid());
     if puzzles.len() > 1 {
         // A record may keep a saved game or a mask beside the grid that is named as its puzzle.
         let is_first = |Meaning { asked, is_puzzle, is_numbered, .. }| {
@@ -166,41 +166,41 @@ pub(super) fn assign(items: &[Evidence], setting: Setting) -> Content {
         let has_listed_record = items.iter().any(|item| item.is_record && !item.is_named);
         puzzles.retain(|&nth| is_first(items[nth].meaning));
         if puzzles.len() != 1 || has_listed_record {
-            return Content::Collection;
+            return FrameContent::Collection;
         }
     }
     if puzzles.is_empty() {
-        puzzles =
-            damaged_puzzles(items, !open.is_empty() || !solutions.is_empty()).unwrap_or_else(|| open.clone());
-        open.retain(|nth| !puzzles.contains(nth));
+        puzzles = damaged_puzzles(items, !undecided.is_empty() || !solutions.is_empty())
+            .unwrap_or_else(|| undecided.clone());
+        undecided.retain(|nth| !puzzles.contains(nth));
     }
     // In a list, a damaged grid is more likely the next puzzle than a solution.
     let is_next = |item: &Evidence| {
         item.look != Look::Grid(Fill::Solved) && !item.is_named && (item.is_record || setting.is_named)
     };
-    if open.iter().any(|&nth| is_next(&items[nth])) {
-        return Content::Collection;
+    if undecided.iter().any(|&nth| is_next(&items[nth])) {
+        return FrameContent::Collection;
     }
     if solutions.is_empty() {
-        solutions = open;
+        solutions = undecided;
     }
     match (&puzzles[..], &solutions[..]) {
-        ([], []) => Content::NoGrid,
-        ([] | [_], [] | [_]) => Content::Record { puzzle: puzzles.pop(), solution: solutions.pop() },
+        ([], []) => FrameContent::NoGrid,
+        ([] | [_], [] | [_]) => FrameContent::Record { puzzle: puzzles.pop(), solution: solutions.pop() },
         // A second solution, such as a model's, is left out with a warning.
         (&[puzzle], [first, ..])
             if setting.is_listed && items[*first].is_named && !items[*first].meaning.is_numbered =>
         {
             let stored = solutions.iter().copied().min_by_key(|&nth| items[nth].meaning.is_reply);
-            Content::Record { puzzle: Some(puzzle), solution: stored }
+            FrameContent::Record { puzzle: Some(puzzle), solution: stored }
         }
-        _ => Content::Collection,
+        _ => FrameContent::Collection,
     }
 }
 
 /// A shortcut for a record with one puzzle, at most one solution and no other grid.
 #[inline]
-fn as_usual(items: &[Evidence]) -> Option<Content> {
+fn as_usual(items: &[Evidence]) -> Option<FrameContent> {
     let (mut puzzle, mut solution) = (None, None);
     for (nth, item) in items.iter().enumerate() {
         let is_surprise = match item.sure_role() {
@@ -212,7 +212,7 @@ fn as_usual(items: &[Evidence]) -> Option<Content> {
             return None;
         }
     }
-    puzzle.map(|_| Content::Record { puzzle, solution })
+    puzzle.map(|_| FrameContent::Record { puzzle, solution })
 }
 
 /// The items that stand for the puzzle where none is a sound one, so that no solution is audited in its place.
@@ -226,7 +226,8 @@ fn damaged_puzzles(items: &[Evidence], has_grid: bool) -> Option<Vec<usize>> {
         &|item| item.meaning.is_grid && has_solution,
         &|item| item.look == Look::Prose && !item.is_named,
     ];
-    let passing =
-        |test: &dyn Fn(&Evidence) -> bool| all(items, |item| item.sure_role().is_none() && test(item));
+    let passing = |test: &dyn Fn(&Evidence) -> bool| {
+        indices_where(items, |item| item.sure_role().is_none() && test(item))
+    };
     tests.into_iter().map(passing).find(|found| !found.is_empty())
 }

@@ -10,6 +10,7 @@ use crate::words::decode;
 const DECLARATIONS: &str =
     "import export const let var val class package public pub private static final func function fun return";
 
+/// Whether it starts with any of these, in either case.
 pub(super) fn starts_with(line: &[u8], starts: &[&str]) -> bool {
     starts
         .iter()

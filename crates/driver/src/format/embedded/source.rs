@@ -15,7 +15,7 @@ pub(super) struct Source<'a> {
     reader: Option<Box<dyn Read + 'a>>,
     buffer: Vec<u8>,
     at: usize,
-    /// That of the next byte.
+    /// The line of the next byte.
     pub line: u64,
 }
 
@@ -68,7 +68,7 @@ impl<'a> Source<'a> {
         self.at += len;
     }
 
-    /// The byte before the next.
+    /// The byte that was passed last.
     #[inline]
     pub fn last(&self) -> u8 {
         self.at.checked_sub(1).map_or(b'\n', |at| self.buffer[at])

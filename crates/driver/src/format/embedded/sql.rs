@@ -4,12 +4,12 @@ use std::collections::HashMap;
 
 use super::collector::COMMENTS;
 use super::gatherer::Gatherer;
-use super::item::{Frame, Kind, Name};
+use super::item::{Frame, Name, ValueKind};
 use super::source::Source;
 use super::tokens::{Dialect, Token, Tokens};
 use crate::problem::{Result, bail};
 
-/// The columns of so many tables are remembered, and so many of each.
+/// The most tables whose columns are remembered, and the most columns of each.
 const MAX_NAMES: usize = 2048;
 /// What starts a line of `CREATE TABLE` that is no column.
 const CONSTRAINTS: [&str; 6] = ["primary", "unique", "constraint", "foreign", "check", "index"];
@@ -164,14 +164,14 @@ impl Scanner<'_, '_, '_, '_> {
         let mut filled = 0;
         self.parts(|this, token, nth| {
             let (text, line) = (&this.tokens.text, this.tokens.line);
-            let kind = if token == Token::String { Kind::Text } else { Kind::of_word(text) };
-            if nth < filled || kind == Kind::Word {
+            let kind = if token == Token::String { ValueKind::Text } else { ValueKind::of_word(text) };
+            if nth < filled || kind == ValueKind::Word {
                 this.gatherer.remark(OTHER_STATEMENTS, text);
                 return Ok(());
             }
             let name = |nth: usize| this.columns.get(nth).map_or(Name::NONE, |column| Name::tag(column));
             (filled..nth)
-                .try_for_each(|skipped| this.gatherer.value(name(skipped), Kind::Word, b"", line))?;
+                .try_for_each(|skipped| this.gatherer.value(name(skipped), ValueKind::Word, b"", line))?;
             filled = nth + 1;
             this.gatherer.value(name(nth), kind, text, line)
         })?;
@@ -192,7 +192,7 @@ impl Scanner<'_, '_, '_, '_> {
             self.gatherer.enter(Frame::Data, Name::tag(&self.table), line)?;
             for (nth, field) in row.split(|&byte| byte == b'\t').enumerate() {
                 let name = self.columns.get(nth).map_or(Name::NONE, |column| Name::tag(column));
-                let kind = if field == br"\N" { Kind::Null } else { Kind::Text };
+                let kind = if field == br"\N" { ValueKind::Null } else { ValueKind::Text };
                 self.gatherer.value(name, kind, field, line)?;
             }
             self.gatherer.leave()?;

@@ -8,10 +8,10 @@ use crate::detect::names;
 use crate::problem::{Result, bail};
 use crate::words::decode;
 
-/// Signs are looked for in so many lines, and in so many bytes of each.
+/// How many lines are searched for signs, and how many bytes of each.
 const LINES: usize = 2000;
 const LINE_BYTES: usize = 1024;
-/// After so many rows with nothing around them, the text is plainly grids.
+/// After this many rows with nothing around them, the text is plainly grids.
 const BARE_ROWS: usize = 4;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -24,7 +24,7 @@ pub(super) enum Syntax {
 }
 
 impl Syntax {
-    /// Whether a title above plain data would hardly show signs of it.
+    /// Whether it is source code or SQL, whose signs a title above plain data would hardly show by chance.
     pub fn is_code(self) -> bool {
         matches!(self, Syntax::Code(_) | Syntax::Sql)
     }

@@ -5,7 +5,7 @@ use crate::format::reader::MAX_RECORD;
 use crate::problem::{Result, bail};
 use crate::search::find_any;
 
-/// The end of a regular expression is looked for in so many bytes.
+/// How far the end of a regular expression is looked for.
 const LONGEST_PATTERN: usize = 256;
 
 /// The few differences between languages that would make a scanner lose its way.
@@ -129,7 +129,7 @@ fn comment(text: &[u8], end: &[u8], out: &mut Vec<u8>) -> (Token, Option<usize>)
     (Token::Comment, len)
 }
 
-/// The same for a regular expression, whose quotes and brackets open nothing.
+/// The same for a regular expression. It counts as a comment, since its quotes and brackets open nothing.
 #[cold]
 fn pattern(text: &[u8], out: &mut Vec<u8>) -> (Token, Option<usize>) {
     let line =

@@ -8,7 +8,7 @@ use quick_xml::events::{BytesStart, Event};
 
 use super::collector::COMMENTS;
 use super::gatherer::Gatherer;
-use super::item::{Frame, Kind, Name};
+use super::item::{Frame, Name, ValueKind};
 use super::passage;
 use crate::format::reader::{HOLE, MAX_RECORD};
 use crate::problem::{Result, bail};
@@ -21,10 +21,10 @@ const BUFFER: usize = 256 << 10;
 const TYPES: [&str; 9] =
     ["string", "string-array", "integer-array", "array", "dict", "integer", "field", "entry", "property"];
 
-/// Tags and attributes are numbered in steps of this, which leaves an anchor for each line of a text. The text
-/// of an element that has nothing else goes by its start tag, and any other by the tag or attribute before it.
+/// The anchors of tags and attributes are multiples of this, which leaves room between them for an anchor for
+/// each line of a text. An element that has only text gives it the anchor of its start tag.
 pub(super) const NODE: u64 = 4 * MAX_RECORD as u64;
-/// What is added to a node for the text that follows it.
+/// Any other text has the anchor of the tag or attribute before it, plus this.
 pub(super) const TEXT_AFTER: u64 = NODE / 2;
 
 pub(super) fn scan(source: impl Read, gatherer: &mut Gatherer<'_, '_>) -> Result<()> {
@@ -58,14 +58,20 @@ pub(super) fn scan(source: impl Read, gatherer: &mut Gatherer<'_, '_>) -> Result
     Ok(())
 }
 
+/// An element that has had only text so far. If it ends so, it is a value and no frame.
+struct Leaf {
+    name: Vec<u8>,
+    line: u64,
+    anchor: u64,
+}
+
 #[derive(Default)]
 struct Scanner {
     line: u64,
     depth: usize,
     /// The anchor of the last tag or attribute.
     node: u64,
-    /// The name, line and anchor of an element that has had only text so far. If it ends so, it is a value.
-    leaf: Option<(Vec<u8>, u64, u64)>,
+    leaf: Option<Leaf>,
     /// The text since the last tag, and the line on which it starts.
     text: Vec<u8>,
     text_line: u64,
@@ -93,8 +99,8 @@ impl Scanner {
     }
 
     fn start(&mut self, tag: &BytesStart<'_>, gatherer: &mut Gatherer<'_, '_>) -> Result<()> {
-        if let Some((name, line, element)) = self.leaf.take() {
-            gatherer.anchor = element;
+        if let Some(Leaf { name, line, anchor }) = self.leaf.take() {
+            gatherer.anchor = anchor;
             gatherer.enter(Frame::Data, Name::tag(&name), line)?;
         }
         self.end_text(gatherer)?;
@@ -118,25 +124,25 @@ impl Scanner {
             _ => tag_name.as_ref().as_bytes().to_vec(),
         };
         if attributes.is_empty() {
-            self.leaf = Some((name, self.line, element));
+            self.leaf = Some(Leaf { name, line: self.line, anchor: element });
             return Ok(());
         }
         gatherer.anchor = element;
         gatherer.enter(Frame::Data, Name::tag(&name), self.line)?;
         attributes.iter().try_for_each(|(key, value, anchor)| {
             gatherer.anchor = *anchor;
-            gatherer.value(Name::tag(key.as_ref().as_bytes()), Kind::Text, value.as_bytes(), self.line)
+            gatherer.value(Name::tag(key.as_ref().as_bytes()), ValueKind::Text, value.as_bytes(), self.line)
         })
     }
 
     fn end(&mut self, gatherer: &mut Gatherer<'_, '_>) -> Result<()> {
         self.depth -= 1;
-        let Some((name, line, element)) = self.leaf.take() else {
+        let Some(Leaf { name, line, anchor }) = self.leaf.take() else {
             self.end_text(gatherer)?;
             self.node += NODE;
             return gatherer.leave();
         };
-        (gatherer.anchor, self.node) = (element, self.node + NODE);
+        (gatherer.anchor, self.node) = (anchor, self.node + NODE);
         passage::add(Name::tag(&name), self.text.trim_ascii_end(), line, gatherer)?;
         self.key = (name == b"key").then(|| self.text.trim_ascii().to_vec());
         self.text.clear();

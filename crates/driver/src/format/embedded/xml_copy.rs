@@ -13,11 +13,11 @@ use sudoku_audit_core::Grid;
 use super::xml::{NODE, TEXT_AFTER};
 use super::xml_lists::Lists;
 use crate::choices;
-use crate::format::copying::{Copying, Edit, Edits, Out, Part, changed, inseparable};
+use crate::format::copying::{Copying, Edit, Edits, Out, Part, WrongValue, changed, inseparable};
 use crate::format::decode::TextForm;
 use crate::format::reader::Opened;
 use crate::problem::Result;
-use crate::record::{Repair, Role, Spelling, stamp};
+use crate::record::{Role, Spelling, stamp};
 use crate::words::decode;
 
 pub(super) fn write(
@@ -34,36 +34,37 @@ pub(super) fn write(
     out.write_all(&form.encode(form.mark()))?;
 
     let (part, mut buffer) = (copying.parts[0], Vec::new());
-    let (text, held, mode, edits) = (Vec::new(), Vec::new(), Mode::Copying, Edits::new(part.selection));
-    let mut copy = Copy {
+    let mut copier = Copier {
         part,
-        edits,
+        edits: Edits::new(part.selection),
         node: 0,
         depth: 0,
         lists: Lists::default(),
         leaf: None,
-        text,
-        held,
+        text: Vec::new(),
+        held: Vec::new(),
         is_in_key: false,
-        mode,
-        out: (out, form, carrier),
+        mode: Mode::Copying,
+        out,
+        form,
+        carrier,
     };
     loop {
         copying.watch.check()?;
         match reader.read_event_into(&mut buffer).map_err(|_| changed())? {
             Event::Eof => break,
-            event => copy.take(event.into_owned())?,
+            event => copier.take(event.into_owned())?,
         }
         buffer.clear();
     }
-    copy.end_text(false)?;
-    copy.lists.end(0);
-    copy.flush()?;
+    copier.end_text(false)?;
+    copier.lists.end(0);
+    copier.flush()?;
     let warning = |name| {
         format!("{}: {name} is copied whole, although it may have an element for each record", part.origin)
     };
-    copying.warnings.extend(copy.lists.beside_records().map(warning));
-    copy.edits.finish()
+    copying.warnings.extend(copier.lists.beside_records().map(warning));
+    copier.edits.finish()
 }
 
 enum Mode {
@@ -74,11 +75,11 @@ enum Mode {
     Repairing {
         depth: usize,
         start: usize,
-        wrong: Box<(Role, u64, Repair)>,
+        wrong: Box<WrongValue>,
     },
 }
 
-struct Copy<'a> {
+struct Copier<'a> {
     part: Part<'a>,
     edits: Edits<'a>,
     node: u64,
@@ -88,14 +89,17 @@ struct Copy<'a> {
     leaf: Option<u64>,
     /// What has come since the last tag.
     text: Vec<Event<'static>>,
-    /// What goes if the next element does: white space, and the `<key>` that names it.
+    /// What is cut if the next element is: the white space before it, and the `<key>` that names it.
     held: Vec<Event<'static>>,
     is_in_key: bool,
     mode: Mode,
-    out: (Out<'a>, TextForm, &'static Encoding),
+    out: Out<'a>,
+    form: TextForm,
+    /// The encoding in which the input was decoded for the parser.
+    carrier: &'static Encoding,
 }
 
-impl Copy<'_> {
+impl Copier<'_> {
     fn take(&mut self, event: Event<'static>) -> Result<()> {
         match event {
             Event::Start(tag) => self.start(tag, Event::Start),
@@ -108,11 +112,11 @@ impl Copy<'_> {
         }
     }
 
-    /// A value that is also a record holds more than what is wrong.
+    /// Fails where a wrong value has the anchor of its whole record, since replacing it would lose the rest.
     fn edit(&mut self, anchor: u64) -> Result<Edit> {
         let edit = self.edits.at(anchor)?;
-        match edit.repairs[..] {
-            [(_, record, _), ..] if edit.is_record => Err(inseparable(record)),
+        match edit.wrong_values[..] {
+            [WrongValue { record, .. }, ..] if edit.is_record => Err(inseparable(record)),
             _ => Ok(edit),
         }
     }
@@ -144,7 +148,7 @@ impl Copy<'_> {
         self.is_in_key = tag.local_name().as_ref() == "key";
         let tag = self.with_attributes_edited(tag, element)?;
         self.held.push(event(tag));
-        if let Some(wrong) = edit.repairs.pop() {
+        if let Some(wrong) = edit.wrong_values.pop() {
             self.mode =
                 Mode::Repairing { depth: self.depth - 1, start: self.held.len(), wrong: Box::new(wrong) };
         } else if edit.is_cut {
@@ -228,7 +232,7 @@ impl Copy<'_> {
     /// The white space around a value stays.
     fn edited_value<'t>(&self, old: &'t str, mut edit: Edit) -> Cow<'t, str> {
         let value = old.trim_ascii();
-        let right = edit.repairs.pop().and_then(|(role, _, repair)| {
+        let right = edit.wrong_values.pop().and_then(|WrongValue { role, repair, .. }| {
             let schema = &self.part.reading.schema;
             let like_old = repair
                 .solution
@@ -268,25 +272,20 @@ impl Copy<'_> {
     }
 
     /// Writes the right value into the held content of an element: its text, or the rows or cells within it.
-    fn repair(
-        &mut self,
-        start: usize,
-        mut end: Option<Event<'static>>,
-        wrong: (Role, u64, Repair),
-    ) -> Result<()> {
+    fn repair(&mut self, start: usize, mut end: Option<Event<'static>>, wrong: WrongValue) -> Result<()> {
         let content = self.held.split_off(start);
         if let Some(Event::Empty(tag)) = self.held.pop_if(|_| end.is_none()) {
             end = Some(Event::End(tag.to_end().into_owned()));
             self.held.push(Event::Start(tag));
         }
         if content.iter().any(|event| matches!(event, Event::Start(_) | Event::Empty(_))) {
-            let (role, record, repair) = wrong;
+            let WrongValue { role, record, repair } = wrong;
             let filled =
                 repair.solution.and_then(|grid| with_rows(content, &grid, self.part.reading.schema.spelling));
             self.held.extend(filled.ok_or_else(|| self.part.cannot_repair(record, role))?);
         } else {
             let right = self
-                .edited_value(&text_of(&content), Edit { repairs: vec![wrong], ..Edit::default() })
+                .edited_value(&text_of(&content), Edit { wrong_values: vec![wrong], ..Edit::default() })
                 .into_owned();
             self.held.extend(with_text(content, &right));
         }
@@ -295,9 +294,9 @@ impl Copy<'_> {
     }
 
     fn flush(&mut self) -> Result<()> {
-        let ((out, form, carrier), mut writer) = (&mut self.out, Writer::new(Vec::new()));
+        let mut writer = Writer::new(Vec::new());
         self.held.drain(..).try_for_each(|event| writer.write_event(event))?;
-        Ok(out.write_all(&form.encode(&carrier.encode(&decode(writer.get_ref())).0))?)
+        Ok(self.out.write_all(&self.form.encode(&self.carrier.encode(&decode(writer.get_ref())).0))?)
     }
 }
 

@@ -3,7 +3,7 @@
 use super::code;
 use super::collector::{COMMENTS, OUTSIDE};
 use super::gatherer::Gatherer;
-use super::item::{Frame, Kind, Name};
+use super::item::{Frame, Name, ValueKind};
 use super::passage;
 use super::source::Source;
 use crate::format::reader::MAX_RECORD;
@@ -11,7 +11,7 @@ use crate::problem::{Result, bail};
 use crate::record::cells;
 use crate::words::decode;
 
-/// A key ends within so many bytes.
+/// How far the colon after a key is looked for.
 const LONGEST_KEY: usize = 1024;
 const NO_BREAK_SPACE: &[u8] = "\u{a0}".as_bytes();
 
@@ -94,7 +94,7 @@ impl Scanner<'_, '_, '_, '_> {
         // A list may stand at the indent of its key.
         let starts_item = is_item(&ahead[indent..]);
         let has_ended = |level: &mut Level| {
-            // An item among the keys of another is its neighbour, indented by a tab or amiss.
+            // An item among the keys of another item is really its sibling, indented wrongly or with a tab.
             (starts_item && level.is_item && level.has_keys)
                 || level.indent > indent
                 || (level.indent == indent && (level.is_item || !starts_item))
@@ -207,8 +207,8 @@ impl Scanner<'_, '_, '_, '_> {
             }
         };
         let name = if self.key.is_empty() { Name::NONE } else { Name::key(&self.key) };
-        if text == b"~" || Kind::of_word(text) == Kind::Null {
-            return self.gatherer.value(name, Kind::Null, b"", number);
+        if text == b"~" || ValueKind::of_word(text) == ValueKind::Null {
+            return self.gatherer.value(name, ValueKind::Null, b"", number);
         }
         passage::add(name, text, number, self.gatherer)
     }

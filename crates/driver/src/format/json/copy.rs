@@ -6,7 +6,7 @@ use super::repair;
 use super::shape::{self, Shape};
 use super::sides::{self, Sides};
 use super::stream::Stream;
-use crate::format::copying::{Copying, Edit, Edits, Out, Part, changed};
+use crate::format::copying::{Copying, Edit, Edits, Out, Part, WrongValue, changed};
 use crate::format::decode::TextForm;
 use crate::format::reader::Opened;
 use crate::format::text::recognise;
@@ -31,13 +31,13 @@ pub(super) fn write(
     };
 
     let edits = Edits::new(part.selection);
-    let mut copy = Copy { stream, depth, keys, sides, part, edits, form, watch: copying.watch, out };
-    copy.write(form.mark())?;
-    copy.top_level()?;
-    copy.edits.finish()
+    let mut copier = Copier { stream, depth, keys, sides, part, edits, form, watch: copying.watch, out };
+    copier.write(form.mark())?;
+    copier.top_level()?;
+    copier.edits.finish()
 }
 
-struct Copy<'a> {
+struct Copier<'a> {
     stream: Stream<'a>,
     /// The containers around a record.
     depth: usize,
@@ -50,7 +50,7 @@ struct Copy<'a> {
     out: Out<'a>,
 }
 
-impl Copy<'_> {
+impl Copier<'_> {
     fn top_level(&mut self) -> Result<()> {
         let mut is_after_cut = false;
         loop {
@@ -69,7 +69,7 @@ impl Copy<'_> {
     fn value(&mut self, depth: usize, edit: Edit) -> Result<()> {
         self.watch.check()?;
         let anchor = self.stream.anchor;
-        if depth < self.depth + sides::DEEPER
+        if depth < self.depth + sides::LEVELS_BELOW_RECORDS
             && !(edit.is_marked || edit.is_cut)
             && let (Some(container), bracket) = self.step(|cursor| cursor.enter())?
         {
@@ -78,7 +78,7 @@ impl Copy<'_> {
         }
         let ((), mut text) = self.step(|cursor| cursor.value(depth).map(drop))?;
         let schema = &self.part.reading.schema;
-        for (role, record, repair) in edit.repairs {
+        for WrongValue { role, record, repair } in edit.wrong_values {
             let right = if self.keys.is_bare() {
                 repair::value(&text, b"", schema, role, &repair)
             } else {
@@ -114,7 +114,7 @@ impl Copy<'_> {
         }
     }
 
-    /// Also gives the bytes that were passed over.
+    /// As [`Stream::step`], but also gives the bytes that were passed over.
     fn step<T>(&mut self, mut step: impl FnMut(&mut Cursor<'_>) -> Result<T, Fault>) -> Result<(T, Vec<u8>)> {
         self.stream.step(|cursor| Ok((step(cursor)?, cursor.text[..cursor.at].to_vec())))
     }

@@ -80,6 +80,7 @@ impl<'a> Cursor<'a> {
         }
     }
 
+    /// Passes over a comment or a Markdown fence, and says whether there was one.
     #[cold]
     fn skip_remark(&mut self) -> Result<bool, Fault> {
         let rest = &self.text[self.at..];
@@ -88,7 +89,7 @@ impl<'a> Cursor<'a> {
         if line.len() == rest.len() && line != b"```" {
             return Err(Fault::CutShort);
         }
-        // JSON has no comments, so one that could hide a record is the fault that it seems.
+        // JSON has no comments. We tolerate them, but one with a grid could hide a record, and stays a fault.
         let is_harmless = is_remark(line) && !Size::ALL.iter().any(|&size| holds_grid(line, size));
         self.at += if is_harmless { line.len() } else { 0 };
         Ok(is_harmless)

@@ -40,7 +40,7 @@ impl Document {
         let (stream, (id, path)) = (Stream::new(feed), Default::default());
         let mut walk =
             Walk { document: self, keys, id_path, id, stream, places, path, records: 0, assembler };
-        walk.all().inspect_err(|_| walk.places.abandon(walk.assembler))?;
+        walk.top_level().inspect_err(|_| walk.places.abandon(walk.assembler))?;
         walk.places.finish(!self.reads_apart && walk.assembler.is_wanted(), walk.assembler)?;
         match &self.list {
             Some((role, name)) if walk.records == 0 => {
@@ -51,7 +51,8 @@ impl Document {
     }
 }
 
-/// What is known of the other values of a map whose keys are words, and so each a place of its own.
+/// What is known of the other values of a map. Where its keys are words, each value is a place of its own,
+/// so the places cannot tell that a ruined one stands among records.
 #[derive(Default)]
 struct Siblings {
     has_records: bool,
@@ -73,7 +74,7 @@ struct Walk<'w, 'f, 'a> {
 }
 
 impl Walk<'_, '_, '_> {
-    fn all(&mut self) -> Result<()> {
+    fn top_level(&mut self) -> Result<()> {
         if self.document.depth == 0 {
             self.places.admit(PlaceId::TOP, self.assembler)?;
         }
@@ -94,14 +95,14 @@ impl Walk<'_, '_, '_> {
             && !self.path.is_empty()
             && self.stream.peek_value(LONGEST_GRID).is_some_and(is_list_of_cells);
         match if is_stray_grid { None } else { self.stream.step(|cursor| cursor.enter())? } {
-            Some(container) => self.each(container, place)?,
+            Some(container) => self.members(container, place)?,
             None if self.is_selected() => self.stray(place)?,
             None => self.pass_over(place)?,
         }
         if self.records > before { self.places.admit(place, self.assembler) } else { Ok(()) }
     }
 
-    fn each(&mut self, mut container: Container, own_place: PlaceId) -> Result<()> {
+    fn members(&mut self, mut container: Container, own_place: PlaceId) -> Result<()> {
         let (is_map, mut siblings, mut list_place) = (container.is_object(), Siblings::default(), None);
         while self.assembler.is_wanted()
             && let Some(key) = self.stream.step(|cursor| Ok(cursor.next_in(&mut container)?.map(key_text)))?
@@ -146,6 +147,7 @@ impl Walk<'_, '_, '_> {
         Ok(place)
     }
 
+    /// Whether the next value is in the list that an option names, or no option names one.
     fn is_selected(&self) -> bool {
         self.document.list.as_ref().is_none_or(|(_, list)| {
             self.path
@@ -165,7 +167,7 @@ impl Walk<'_, '_, '_> {
         })
     }
 
-    /// Reads a value that stands above the records, and has none in it.
+    /// Reads a value that is nested less deeply than the records, and has none in it.
     fn stray(&mut self, place: PlaceId) -> Result<()> {
         let (depth, line, anchor) = (self.path.len(), self.stream.line, self.stream.anchor);
         let value = self.stream.step(|cursor| cursor.value(depth).map(<[u8]>::to_vec))?;
@@ -190,6 +192,8 @@ impl Walk<'_, '_, '_> {
         )
     }
 
+    /// Reads a value at the depth of the records. The outer result of the step is the JSON's fault, and the
+    /// inner one any other problem.
     fn record(&mut self, place: PlaceId, siblings: &mut Siblings) -> Result<()> {
         let Walk { keys, id_path, id, stream, places, path, records, assembler, .. } = self;
         let (line, anchor, schema) = (stream.line, stream.anchor, assembler.schema());

@@ -40,8 +40,8 @@ impl fmt::Display for Step {
 pub(super) struct Keys {
     name: String,
     role: Option<Role>,
-    /// Whether the schema lists it as unchecked, and if so, whether a grid in it would be news.
-    listed: Option<bool>,
+    /// `None` unless the schema lists it as unchecked. If so, whether a grid in it would need a warning.
+    is_watched: Option<bool>,
     children: Vec<(Step, Keys)>,
 }
 
@@ -49,13 +49,21 @@ pub(super) struct Keys {
 #[derive(Default)]
 pub(super) struct Picked<'a, 'k> {
     pub values: PerRole<Option<&'a [u8]>>,
+    /// Why the record is malformed, if it is.
     trouble: Option<String>,
     /// Whether it has a key that the sample's records had.
     pub has_known_key: bool,
     /// Whether it has one that they had not.
     has_late_key: bool,
-    /// The unchecked values that the assembler must see, and whether the schema lists their names.
-    unchecked: Vec<(Cow<'k, str>, &'a [u8], bool)>,
+    unchecked: Vec<Unchecked<'a, 'k>>,
+}
+
+/// A value without a role, which the assembler must see in case it holds a grid.
+struct Unchecked<'a, 'k> {
+    name: Cow<'k, str>,
+    value: &'a [u8],
+    /// Whether the schema lists its name.
+    is_listed: bool,
 }
 
 impl Keys {
@@ -68,7 +76,7 @@ impl Keys {
             if let Some(unchecked) =
                 schema.unchecked.iter().find(|unchecked| unchecked.columns.contains(&column))
             {
-                (keys.name, keys.listed) = (unchecked.name.clone(), Some(unchecked.is_watched()));
+                (keys.name, keys.is_watched) = (unchecked.name.clone(), Some(unchecked.is_watched()));
             }
         }
         root
@@ -120,7 +128,7 @@ impl Keys {
         Ok(picked)
     }
 
-    /// Passes over this value.
+    /// Passes over the value that these keys describe, and picks what is in it.
     fn descend<'a, 'k>(
         &'k self,
         cursor: &mut Cursor<'a>,
@@ -131,12 +139,16 @@ impl Keys {
         let has_fields = self.role.is_none() && !self.children.is_empty();
         let Some(mut container) = (if has_fields { cursor.enter()? } else { None }) else {
             let value = cursor.value(depth)?;
-            match (self.role, self.listed) {
+            match (self.role, self.is_watched) {
                 (Some(role), _) => picked.set(role, &self.name, value),
                 (None, Some(is_watched))
                     if !is_watched || value.len() * 2 <= schema.spelling.size.cells() => {}
                 (None, _) if depth == 0 => {}
-                (None, listed) => picked.unchecked.push((Cow::Borrowed(&self.name), value, listed.is_some())),
+                (None, is_watched) => picked.unchecked.push(Unchecked {
+                    name: Cow::Borrowed(&self.name),
+                    value,
+                    is_listed: is_watched.is_some(),
+                }),
             }
             return Ok(());
         };
@@ -184,7 +196,7 @@ impl<'a> Picked<'a, '_> {
             |&role: &Role| schema.presence(role) == Some(Presence::Late) && self.values[role].is_none();
         match late_role(&name, &content(value), schema.spelling.size).filter(is_open) {
             Some(role) => self.values[role] = Some(value),
-            None => self.unchecked.push((name.into(), value, false)),
+            None => self.unchecked.push(Unchecked { name: name.into(), value, is_listed: false }),
         }
     }
 
@@ -198,7 +210,7 @@ impl<'a> Picked<'a, '_> {
             let name = quoted(assembler.schema().puzzle().name.as_bytes());
             return assembler.ruined(position, format!("the record has no {name}"), record);
         }
-        for (name, value, is_listed) in &self.unchecked {
+        for Unchecked { name, value, is_listed } in &self.unchecked {
             let text = content(value);
             if *is_listed {
                 assembler.watch(name, Value::Text(&text));
@@ -217,7 +229,7 @@ impl<'a> Picked<'a, '_> {
     }
 }
 
-/// A field from its JSON text and what that says.
+/// A field from its JSON, and from the [`content`] of that as `text`.
 #[inline(always)]
 pub(super) fn value_of<'a>(json: Option<&[u8]>, text: &'a [u8]) -> Value<'a> {
     match json {

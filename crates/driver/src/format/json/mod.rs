@@ -22,7 +22,7 @@ use super::piece::{Body, ChunkParser};
 use super::places::{Places, Shelf};
 use super::reader::{Input, Opened, Reader, Request, Visit};
 use super::reading::Reading;
-use super::text::{self, Head, LineInput, Scanner, WINDOW};
+use super::text::{self, Head, LineInput, LineScanner, WINDOW};
 use crate::choices::Format;
 use crate::problem::Result;
 use crate::record::{Assembler, Repair, Role, Schema};
@@ -63,7 +63,7 @@ impl Reader for Json {
             }
             None => LineInput { feed, form: opened.form, newline, pace }.cut_anywhere(
                 Reading::new(Format::Jsonl, schema),
-                JsonLines { scanner: Scanner::new(newline, pace), keys, id },
+                JsonLines { scanner: LineScanner::new(newline, pace), keys, id },
             ),
         };
         Ok(visit(opened.origin, Found::Input(input)))
@@ -75,7 +75,7 @@ impl Reader for Json {
 }
 
 struct JsonLines {
-    scanner: Scanner,
+    scanner: LineScanner,
     keys: Keys,
     id: Option<Vec<Step>>,
 }

@@ -26,7 +26,8 @@ pub(super) fn record(
     Some([&text[..place.start], &new, &text[place.end..]].concat())
 }
 
-/// The JSON that replaces `old`, as a string, a list or a number. `puzzle` tells which, where `old` does not.
+/// The JSON that replaces `old`, as a string, a list or a number. A list goes into a string if the old value
+/// or the record's `puzzle` is stored so.
 pub(super) fn value(
     old: &[u8],
     puzzle: &[u8],
@@ -56,7 +57,8 @@ fn range_in(whole: &[u8], part: &[u8]) -> Range<usize> {
     start..start + part.len()
 }
 
-/// What to write where, so that the value at the cursor has `new` at a path which it lacks.
+/// The bytes to replace and their replacement, so that the value at the cursor gets `new` at a path that it
+/// lacks.
 fn insertion(mut cursor: Cursor<'_>, path: &[Step], new: Vec<u8>) -> Option<(Range<usize>, Vec<u8>)> {
     let (step, rest) = path.split_first()?;
     let start = cursor.peek().map(|_| cursor.at).ok()?;
@@ -68,7 +70,7 @@ fn insertion(mut cursor: Cursor<'_>, path: &[Step], new: Vec<u8>) -> Option<(Ran
         if step.is(key_text(key).as_bytes(), &container) {
             return insertion(cursor, rest, new);
         }
-        // The new member is set off as the last one is.
+        // The new member gets the same white space before it as the last one has.
         let before = cursor.text[end..cursor.at].strip_prefix(b",").unwrap_or(&cursor.text[end..cursor.at]);
         gap = &before[..before.len() - before.trim_ascii_start().len()];
         cursor.value(0).ok()?;

@@ -20,6 +20,8 @@ const MAX_KEYS: usize = 600;
 const GRIDS_IN_A_RECORD: usize = 3;
 /// The bytes of one row of a grid as a list, from `[1,2,3,4]` to sixteen numbers with spaces.
 const ROW_BYTES: std::ops::Range<usize> = 9..60;
+/// Text that starts with this many such rows, one to a line, is grids and no JSON. The smallest has four.
+const ROW_LINES: usize = 4;
 
 pub(super) struct Shape {
     pub keys: Keys,
@@ -45,8 +47,10 @@ pub(super) fn is_json(head: &Head<'_>) -> bool {
             && !line.ends_with(b",")
             && cells::any_grid(line).is_none()
     };
-    let has_row_on_each_line =
-        head.content.first_chunk::<4>().is_some_and(|lines| lines.iter().all(|line| is_row(line.text)));
+    let has_row_on_each_line = head
+        .content
+        .first_chunk::<ROW_LINES>()
+        .is_some_and(|lines| lines.iter().all(|line| is_row(line.text)));
     (starts_well || is_json_lines(head)) && !has_row_on_each_line
 }
 
@@ -62,20 +66,7 @@ fn is_json_lines(head: &Head<'_>) -> bool {
 /// `None` asks for a larger sample.
 pub(super) fn of(head: &Head<'_>, hints: &Hints) -> Result<Option<Shape>> {
     let by_line = hints.format.map_or_else(|| is_json_lines(head), |format| format == Format::Jsonl);
-    let (mut roots, mut sampler) = sample(head, by_line, false);
-    if tree::record_depth(&roots).is_none() {
-        if !head.is_last {
-            return Ok(None);
-        }
-        (roots, sampler) = sample(head, by_line, true);
-    }
-    let depth = match (tree::record_depth(&roots), sampler.fault, &roots[..]) {
-        (Some(depth), ..) => depth,
-        (None, Some(fault), _) => bail!("{fault}, before any grid"),
-        (None, None, [Node::Container { is_object: false, .. }]) => 1,
-        (None, None, _) => 0,
-    };
-
+    let Some((roots, depth)) = find_records(head, by_line)? else { return Ok(None) };
     let mut hints = hints.clone();
     let (fields, list) = fields_of(&roots, depth, &mut hints)?;
 
@@ -108,6 +99,24 @@ pub(super) fn of(head: &Head<'_>, hints: &Hints) -> Result<Option<Shape>> {
         has_keys: fields.has_keys,
         document,
     }))
+}
+
+/// The values at the top of the sample, and the containers around a record. `None` asks for a larger sample.
+fn find_records<'a>(head: &Head<'a>, by_line: bool) -> Result<Option<(Vec<Node<'a>>, usize)>> {
+    let (mut roots, mut sampler) = sample(head, by_line, false);
+    if tree::record_depth(&roots).is_none() {
+        if !head.is_last {
+            return Ok(None);
+        }
+        (roots, sampler) = sample(head, by_line, true);
+    }
+    let depth = match (tree::record_depth(&roots), sampler.fault, &roots[..]) {
+        (Some(depth), ..) => depth,
+        (None, Some(fault), _) => bail!("{fault}, before any grid"),
+        (None, None, [Node::Container { is_object: false, .. }]) => 1,
+        (None, None, _) => 0,
+    };
+    Ok(Some((roots, depth)))
 }
 
 /// The fields of the records, and the list that they are in if an option names a list and not a key.
@@ -176,11 +185,12 @@ impl Fields {
     fn add_records(&mut self, node: &Node<'_>, depth: usize, list: Option<&str>) {
         let is_map = node.is_object();
         if depth == 0 {
-            // Of a ruined record, only keys tell something about the others.
-            let tells = is_map || node.grids() > 0 || !self.has_grids;
-            return if tells && list.is_none() {
+            // A record without a grid says nothing about the others, unless it has keys.
+            let is_informative = is_map || node.grids() > 0 || !self.has_grids;
+            if is_informative && list.is_none() {
                 self.add(node, &mut Vec::new());
-            };
+            }
+            return;
         }
         for (step, child) in node.children() {
             // The notes beside the records of a map say nothing about them.

@@ -13,11 +13,11 @@ use crate::rulings::{Mark, Marked, Selection};
 use crate::words::quoted;
 
 /// A list that is this long does not have the length of the records by chance.
-const NO_CHANCE: usize = 10;
+const CONVINCING_LENGTH: usize = 10;
 /// Nor does a shorter one whose name has one of these.
-const LABELS: [&str; 7] = ["id", "index", "rating", "difficult", "label", "clue", "score"];
-/// Lists are looked for so many levels below the records.
-pub(super) const DEEPER: usize = 2;
+const LABEL_WORDS: [&str; 7] = ["id", "index", "rating", "difficult", "label", "clue", "score"];
+/// How much deeper than the records such lists are looked for.
+pub(super) const LEVELS_BELOW_RECORDS: usize = 2;
 /// An object's further lists are not compared.
 const MAX_LISTS: usize = 1024;
 
@@ -28,7 +28,7 @@ pub(super) type Sides = HashMap<u64, Vec<bool>>;
 pub(super) fn find(stream: Stream<'_>, depth: usize, copying: &mut Copying<'_>) -> Result<Sides> {
     let mut finder = Finder {
         stream,
-        deepest: depth + DEEPER,
+        deepest: depth + LEVELS_BELOW_RECORDS,
         selection: copying.parts[0].selection,
         copying,
         sides: Sides::new(),
@@ -48,6 +48,7 @@ struct List {
     /// A hash of its keys in order, which for a list tells its length.
     keys: u64,
     are_cut: Vec<bool>,
+    /// What its first marked member is. A side list has none.
     holds: Option<Marked>,
 }
 
@@ -65,7 +66,8 @@ impl<'c> Finder<'_, 'c> {
         marks.get(marks.partition_point(|mark| mark.anchor < anchor)).filter(|mark| mark.anchor == anchor)
     }
 
-    /// The lists that an object around the next value may still link: itself, and those under its keys.
+    /// Passes over the next value. It returns the lists that an object around it may still link: the value
+    /// itself, and those under its keys.
     fn value(&mut self, depth: usize, name: String) -> Result<Vec<List>> {
         self.copying.watch.check()?;
         let (anchor, may_enter) = (self.stream.anchor, depth < self.deepest && self.mark().is_none());
@@ -88,7 +90,8 @@ impl<'c> Finder<'_, 'c> {
         Ok(records.into_iter().chain(others).chain([own]).collect())
     }
 
-    /// Says whether some list of records has the length and the keys of a list without.
+    /// Says whether some list of records has the length and the keys of `side`. If records are cut from it,
+    /// the same members are cut from `side`, or else a warning says that it stays whole.
     fn link(&mut self, side: &List, records: &[List]) -> bool {
         let alike: Vec<&List> = records
             .iter()
@@ -101,10 +104,10 @@ impl<'c> Finder<'_, 'c> {
         let is_named = |list: &&&List| alike.len() == 1 || name.contains(&list.name.to_lowercase());
         let is_label = name
             .split(|c: char| !c.is_alphabetic())
-            .any(|word| LABELS.iter().any(|label| word.starts_with(label)));
+            .any(|word| LABEL_WORDS.iter().any(|label| word.starts_with(label)));
         let shown = quoted(side.name.as_bytes());
         match alike.iter().filter(is_named).collect::<Vec<_>>()[..] {
-            [main] if side.is_map || side.are_cut.len() >= NO_CHANCE || is_label => {
+            [main] if side.is_map || side.are_cut.len() >= CONVINCING_LENGTH || is_label => {
                 self.sides.insert(side.anchor, main.are_cut.clone());
                 self.copying.notes.push(format!(
                     "{origin}: {shown} has a value for each record, so a copy has only those of its own"

@@ -63,7 +63,7 @@ impl<'a> Stream<'a> {
         Cursor::new(self.feed.peek(0..len.min(self.window))).value(0).ok()
     }
 
-    /// Passes over white space between top-level values, and shows it to `passed`.
+    /// Whether no top-level value is left. The white space that it passes over is shown to `passed`.
     pub fn is_at_end(&mut self, mut passed: impl FnMut(&[u8])) -> Result<bool> {
         let mut step = |cursor: &mut Cursor<'_>| {
             let is_used_up = cursor.peek().is_err() && cursor.at == cursor.text.len();

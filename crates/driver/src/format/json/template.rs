@@ -13,10 +13,11 @@ use crate::search::{SHORT, has_any, is_bare};
 
 /// A grid with its quotes.
 const GRID_LEN: usize = 83;
-/// Fewer values than half a grid has cells.
-const MAX_SLOTS: usize = 40;
+/// Many short values could add up to a grid, which only the full parser would notice. This is less than
+/// half the cells of one.
+const MAX_VALUES: usize = 40;
 
-struct Slot<'a> {
+struct Placeholder<'a> {
     /// The text before the value.
     before: &'a [u8],
     role: Option<Role>,
@@ -24,7 +25,7 @@ struct Slot<'a> {
 }
 
 pub(super) struct Template<'a> {
-    slots: Vec<Slot<'a>>,
+    placeholders: Vec<Placeholder<'a>>,
     /// The text after the last value, with the line end.
     end: &'a [u8],
 }
@@ -38,21 +39,20 @@ impl<'a> Template<'a> {
         let mut leaves = Vec::new();
         find_leaves(&mut Cursor::new(cursor.text), &mut leaves).ok()?;
 
-        let (mut slots, mut at) = (Vec::new(), 0);
+        let (mut placeholders, mut at) = (Vec::new(), 0);
         for leaf in leaves {
             let is_this = |&role: &Role| {
                 picked.values[role].is_some_and(|value| std::ptr::eq(value, &line[leaf.clone()]))
             };
             let role = Role::all().find(is_this);
             let is_grid = role.is_some_and(|role| role.is_long() && schema.stores(role));
-            slots.push(Slot { before: &line[at..leaf.start], role, is_grid });
+            placeholders.push(Placeholder { before: &line[at..leaf.start], role, is_grid });
             at = leaf.end;
         }
-        let has_slot = |role: Role| slots.iter().any(|slot| slot.role == Some(role));
-        let has_all = Role::all().all(|role| has_slot(role) == picked.values[role].is_some());
-        // Many short values could add up to a grid, which the full parser would notice.
-        let is_whole = cursor.at == cursor.text.len() && slots.len() < MAX_SLOTS;
-        (is_whole && has_all && has_slot(Role::Puzzle)).then(|| Template { slots, end: &line[at..] })
+        let has_role = |role: Role| placeholders.iter().any(|placeholder| placeholder.role == Some(role));
+        let has_all = Role::all().all(|role| has_role(role) == picked.values[role].is_some());
+        let is_whole = cursor.at == cursor.text.len() && placeholders.len() < MAX_VALUES;
+        (is_whole && has_all && has_role(Role::Puzzle)).then(|| Template { placeholders, end: &line[at..] })
     }
 
     /// Adds the first line's record, and returns the line's length with its end.
@@ -64,7 +64,7 @@ impl<'a> Template<'a> {
         assembler: &mut Assembler<'_>,
     ) -> Option<usize> {
         let (mut rest, mut found) = (window, PerRole::<Option<&[u8]>>::default());
-        for &Slot { before, role, is_grid } in &self.slots {
+        for &Placeholder { before, role, is_grid } in &self.placeholders {
             rest = rest.strip_prefix(before)?;
             let value = match rest.first()? {
                 _ if is_grid => match rest.first_chunk::<GRID_LEN>()? {

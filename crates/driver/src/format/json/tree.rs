@@ -10,6 +10,8 @@ use crate::record::{Likeness, cells, likeness};
 
 /// A longer array is a list of records, never one record's fields.
 const MAX_TUPLE: usize = 16;
+/// Once the sample has enough grids, an object is still read up to this many keys.
+const KEYS_TO_FINISH: usize = 16;
 /// No grid is written in more bytes, even with a line and an indent for each cell.
 pub(super) const LONGEST_GRID: usize = 16 << 10;
 /// A puzzle outvotes this many solved grids, which some records hold in lists of their own.
@@ -123,7 +125,7 @@ pub(super) fn has_both_kinds(roots: &[Node<'_>]) -> bool {
 pub(super) struct Sampler {
     /// It stops after this many grids.
     wanted: usize,
-    /// Whether whatever resembles a grid counts as one. Otherwise it needs a name that says so.
+    /// Whether a damaged grid counts as a grid under any key, and not only under one that names a grid.
     takes_damaged: bool,
     pub fault: Option<Fault>,
 }
@@ -150,9 +152,9 @@ impl Sampler {
             return Some(self.grid(text, key).unwrap_or(Node::Other(text)));
         };
         let (mut children, is_object, wanted) = (Vec::new(), container.is_object(), self.wanted);
-        // An object is read to its end, so that its last keys are not taken for late ones.
+        // An object is read on after the last wanted grid, so that its last keys are not taken for late ones.
         while self.fault.is_none()
-            && (self.wanted > 0 || (is_object && children.len() < MAX_TUPLE))
+            && (self.wanted > 0 || (is_object && children.len() < KEYS_TO_FINISH))
             && let Some(Some(key)) = self.note(cursor.next_in(&mut container))
         {
             let key = key_text(key);

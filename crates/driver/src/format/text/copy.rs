@@ -5,7 +5,7 @@ use std::mem;
 use sudoku_audit_core::Grid;
 
 use super::head::recognise;
-use super::layout::{self, Syntax};
+use super::layout::{self, TextSyntax};
 use super::lines::first_token;
 use super::newline::Newline;
 use super::pairs::is_title;
@@ -28,24 +28,23 @@ pub(super) fn write(
 ) -> Result<()> {
     let (mut feed, part) = (content.feed, copying.parts[0]);
     let (layout, newline) = recognise(&mut feed, copying.hints, layout::of)?;
-    let style = if let Syntax::Blocks(style) = layout.syntax { Some(style) } else { None };
-    let (lines, opening) = (Vec::new(), None);
-    let mut copy = Copy {
+    let style = if let TextSyntax::Blocks(style) = layout.syntax { Some(style) } else { None };
+    let mut copier = Copier {
         part,
         style,
         form,
         out,
-        lines,
+        lines: Vec::new(),
         record: None,
         solution: None,
-        opening,
+        opening: None,
         is_first: true,
         title: None,
         has_words_below: false,
         titles: 0,
         is_in_doubt: false,
     };
-    copy.out.write_all(&form.encode(form.mark()))?;
+    copier.out.write_all(&form.encode(form.mark()))?;
 
     let (mut edits, mut number, mut scratch) = (Edits::new(part.selection), 0, Vec::new());
     for chunk in Splitter::new(feed, newline, None, Pace::PLAIN) {
@@ -53,12 +52,12 @@ pub(super) fn write(
         chunk?.with_bytes(&mut scratch, |text| {
             newline.lines(text).try_for_each(|(start, end)| {
                 number += 1;
-                copy.add(&text[start..end.end], edits.at(number)?)
+                copier.add(&text[start..end.end], edits.at(number)?)
             })
         })??;
     }
-    copy.end_record(true)?;
-    copying.warnings.extend(copy.is_in_doubt.then(|| {
+    copier.end_record(true)?;
+    copying.warnings.extend(copier.is_in_doubt.then(|| {
         format!("{}: words stand above the first grid and below the last; those between go with the grid below them", part.origin)
     }));
     edits.finish()
@@ -88,16 +87,23 @@ impl Line {
     }
 }
 
-struct Copy<'a> {
+/// The record whose lines are being collected.
+#[derive(Clone, Copy)]
+struct OpenRecord {
+    /// The index of its first row among those lines.
+    first_row: usize,
+    is_cut: bool,
+}
+
+struct Copier<'a> {
     part: Part<'a>,
     /// `None` where each grid is one line.
     style: Option<Style>,
     form: TextForm,
     out: Out<'a>,
-    /// Those of the open record from its title on, and what has followed.
+    /// The lines of the open record from its title on, and those that have followed.
     lines: Vec<Line>,
-    /// Where its first row is among them, and whether it is cut.
-    record: Option<(usize, bool)>,
+    record: Option<OpenRecord>,
     /// Where its wrong solution starts, and the right one.
     solution: Option<(usize, Grid)>,
     /// What stands above the first record, until the second shows how much of that is a grid's own.
@@ -109,16 +115,17 @@ struct Copy<'a> {
     has_words_below: bool,
     /// How many titles the second record has. More than those head a section, and always stay.
     titles: usize,
+    /// Whether words stand both above the grids and below the last, so that it is unclear whose they are.
     is_in_doubt: bool,
 }
 
-impl Copy<'_> {
+impl Copier<'_> {
     fn add(&mut self, text: &[u8], mut edit: Edit) -> Result<()> {
         if edit.is_marked {
             self.end_record(false)?;
-            self.record = Some((self.lines.len(), edit.is_cut));
+            self.record = Some(OpenRecord { first_row: self.lines.len(), is_cut: edit.is_cut });
         }
-        if let Some(solution) = edit.repairs.pop().and_then(|(.., repair)| repair.solution) {
+        if let Some(solution) = edit.wrong_values.pop().and_then(|wrong| wrong.repair.solution) {
             self.solution = Some((self.lines.len(), solution));
         }
         let mut line = Line { text: text.to_vec(), kind: LineKind::Gap };
@@ -147,7 +154,7 @@ impl Copy<'_> {
 
     /// Writes or drops the open record, and leaves in `lines` what stands above the next.
     fn end_record(&mut self, is_last: bool) -> Result<()> {
-        let Some((first_row, is_cut)) = self.record else {
+        let Some(OpenRecord { first_row, is_cut }) = self.record else {
             let title = self.lines.iter().rfind(|line| line.is_title());
             self.has_words_below = title.is_none_or(|title| {
                 numbers(cells::trim(&title.text)).is_some() && self.part.reading.announced.is_some()
@@ -194,7 +201,8 @@ impl Copy<'_> {
         })
     }
 
-    /// As many of its last lines are the first record's own as the second has above it.
+    /// Writes what stands above the first record. Its last lines are that record's own, and are cut with it,
+    /// as far as they are like the `heading` lines above the second record.
     fn write_opening(&mut self, is_cut: bool, heading: usize) -> Result<()> {
         let mut opening = self.opening.take().unwrap_or_default();
         let alike = opening.iter().rev().zip(self.lines.iter().rev().take(heading));

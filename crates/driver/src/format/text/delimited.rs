@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::dialect::{Dialect, GridPlace};
 use super::quick::Quick;
-use super::scan::{Line, SECOND_GRID, Scanner, TOO_LONG, starts_plainly};
+use super::scan::{Line, LineScanner, SECOND_GRID, TOO_LONG, starts_plainly};
 use super::spread::Spread;
 use crate::format::piece::ChunkParser;
 use crate::format::reader::MAX_RECORD;
@@ -12,7 +12,7 @@ use crate::record::{Assembler, Binding, Repair, Schema, Skip, Value, cells, hold
 use crate::words::{decode, quoted};
 
 pub(super) struct Delimited {
-    pub scanner: Scanner,
+    pub scanner: LineScanner,
     pub columns: Columns,
 }
 
@@ -64,7 +64,7 @@ impl ChunkParser for Delimited {
     }
 }
 
-/// The name of a column of text that a second header does not have in its place.
+/// A named column other than a grid's that a repeated header has moved, if there is one.
 #[cold]
 fn moved_column<'a>(schema: &Schema, heading: impl Fn(usize) -> Option<&'a [u8]>) -> Option<String> {
     let is_moved = |Binding { role, columns, name, is_named, .. }: &&Binding| {
@@ -158,7 +158,7 @@ impl Columns {
         let heading = self.heading.as_deref().filter(|heading| !heading.is_empty())?;
         let is_header = match grid_place {
             GridPlace::Cells => heading == cells::trim(line),
-            // A data frame's column 0 is headed as a grid may be ruined.
+            // A heading such as a data frame's `0` could also be a ruined grid, so the whole line decides.
             _ if cells::number(heading).is_some() => super::preamble::is_numbering(line),
             _ => heading.eq_ignore_ascii_case(cells::bare(puzzle)) && !holds_grid(line, size),
         };

@@ -37,6 +37,7 @@ pub(super) enum GridPlace {
     Cells,
 }
 
+/// Where a quoted field that runs past its first line has its closing quote.
 #[derive(Debug, PartialEq, Eq)]
 pub(super) enum Closing {
     At(usize),
@@ -46,8 +47,9 @@ pub(super) enum Closing {
 }
 
 /// How a record ends.
-pub(super) struct Ending {
+pub(super) struct RecordEnd {
     pub line_end: Range<usize>,
+    /// The lines after its first that a quoted field has taken.
     pub extra_lines: u64,
     pub has_unclosed_quote: bool,
 }
@@ -61,9 +63,9 @@ impl Dialect {
         start: usize,
         line_end: Range<usize>,
         fields: &mut Vec<Range<usize>>,
-    ) -> Ending {
+    ) -> RecordEnd {
         fields.clear();
-        let mut ending = Ending { line_end, extra_lines: 0, has_unclosed_quote: false };
+        let mut ending = RecordEnd { line_end, extra_lines: 0, has_unclosed_quote: false };
         let mut at = start;
         loop {
             let line = &text[..ending.line_end.start];
@@ -110,7 +112,7 @@ impl Dialect {
     }
 
     /// The quote that closes a field whose text starts at `from`.
-    fn close(&self, text: &[u8], from: usize, ending: &mut Ending) -> Option<usize> {
+    fn close(&self, text: &[u8], from: usize, ending: &mut RecordEnd) -> Option<usize> {
         let line = &text[from..ending.line_end.start];
         if let Some(quote) = lone_quote(line) {
             // Otherwise the quotes are part of the text, as in `"Easy" puzzles`.

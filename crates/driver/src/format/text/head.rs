@@ -10,7 +10,7 @@ use crate::problem::Result;
 use crate::record::{Likeness, cells, likeness_in_any_size};
 use crate::source::Feed;
 
-/// The bytes in which the rows of each sample are looked for.
+/// The bytes of the small sample and of the large one. [`SAMPLE_ROWS`] limits their lines.
 pub(in crate::format) const SAMPLE_BYTES: [usize; 2] = [128 << 10, 4 << 20];
 
 pub(in crate::format) struct SampledLine<'a> {
@@ -35,7 +35,7 @@ pub(in crate::format) struct Head<'a> {
 }
 
 impl<'a> Head<'a> {
-    /// The first sample, of `bytes` or of its `nth` size.
+    /// The sample in `bytes`, which were read for the `nth` of [`SAMPLE_BYTES`].
     pub fn of(bytes: &'a [u8], nth: usize) -> Head<'a> {
         let (newline, is_whole) = (Newline::of(bytes), bytes.len() < SAMPLE_BYTES[nth]);
         let (mut content, mut comment_above, mut len) = (Vec::new(), None, 0);
@@ -68,7 +68,7 @@ fn is_comment(line: &[u8]) -> bool {
     cells::is_remark(line) && !(has_fields() && likeness_in_any_size(line) >= Likeness::Part)
 }
 
-/// Shows `recognise` a larger sample each time that it answers `None`. It must not to the last.
+/// Shows `recognise` a larger sample each time that it answers `None`. It must decide on the last one.
 pub(in crate::format) fn recognise<T>(
     feed: &mut Feed<'_>,
     hints: &Hints,

@@ -15,7 +15,7 @@ use crate::words::decode;
 /// Columns past these are not looked at. Three 16×16 grids fit.
 const MAX_COLUMNS: usize = 1024;
 
-pub(super) struct Row<'a> {
+pub(super) struct SampledRow<'a> {
     /// The index of its first line among those with content.
     first_line: usize,
     span: Range<usize>,
@@ -23,12 +23,12 @@ pub(super) struct Row<'a> {
     pub fields: Vec<&'a [u8]>,
 }
 
-impl<'a> Row<'a> {
-    fn of(head: &Head<'a>, dialect: Dialect, first_line: usize, line: &SampledLine<'a>) -> Row<'a> {
+impl<'a> SampledRow<'a> {
+    fn of(head: &Head<'a>, dialect: Dialect, first_line: usize, line: &SampledLine<'a>) -> SampledRow<'a> {
         let (text, mut ranges) = (head.whole_lines(), Vec::new());
         let end = dialect.split(text, line.start, line.end.clone(), &mut ranges).line_end.end;
         let fields = ranges.into_iter().take(MAX_COLUMNS).map(|range| &text[range]).collect();
-        Row { first_line, span: line.start..end, text: line.text, fields }
+        SampledRow { first_line, span: line.start..end, text: line.text, fields }
     }
 
     fn name(&self, column: usize) -> Option<String> {
@@ -43,30 +43,31 @@ impl<'a> Row<'a> {
 
 /// The rows of a sample under one delimiter.
 pub(super) struct Sheet<'a> {
-    pub header: Option<Row<'a>>,
+    pub header: Option<SampledRow<'a>>,
     /// How many lines with content stand above the header or, without one, above the data.
     titles: usize,
-    data: Vec<Row<'a>>,
+    data: Vec<SampledRow<'a>>,
     /// The commonest number of fields in the data.
     pub width: usize,
 }
 
 impl<'a> Sheet<'a> {
     pub fn of(head: &Head<'a>, dialect: Dialect, hints: &Hints) -> Sheet<'a> {
-        let mut rows: Vec<Row<'a>> = Vec::new();
+        let mut rows: Vec<SampledRow<'a>> = Vec::new();
         for (index, line) in head.content.iter().enumerate() {
             if rows.last().is_none_or(|last| line.start >= last.span.end) {
-                rows.push(Row::of(head, dialect, index, line));
+                rows.push(SampledRow::of(head, dialect, index, line));
             }
         }
         let titles =
             if hints.header == Some(false) { 0 } else { preamble::titles(head).min(preamble::MAX_TITLES) };
         let (above, data) = rows.split_at(rows.partition_point(|row| row.first_line < titles));
-        let judge = Judge::of(data, dialect.delimiter);
+        let judge = HeaderJudge::of(data, dialect.delimiter);
 
         let comment = head.comment_above.as_ref().filter(|_| hints.header != Some(false));
-        let comment =
-            comment.map(|line| Row::of(head, dialect, 0, line)).and_then(|row| judge.header_in_comment(row));
+        let comment = comment
+            .map(|line| SampledRow::of(head, dialect, 0, line))
+            .and_then(|row| judge.header_in_comment(row));
         let forced = (hints.header == Some(true) && !rows.is_empty()).then(|| above.len().saturating_sub(1));
         let (header, titles, first) = match (judge.header_among(above), comment, forced) {
             (Some(nth), ..) | (None, None, Some(nth)) => {
@@ -112,7 +113,7 @@ impl<'a> Sheet<'a> {
     }
 }
 
-fn usual_width(rows: &[Row<'_>]) -> usize {
+fn usual_width(rows: &[SampledRow<'_>]) -> usize {
     let mut widths: Vec<usize> = rows.iter().map(|row| row.fields.len()).collect();
     widths.sort_unstable();
     // On a tie the wider rows are more likely two that were joined.
@@ -120,16 +121,16 @@ fn usual_width(rows: &[Row<'_>]) -> usize {
 }
 
 /// Tells a header from a title and from a damaged row, by the rows that are surely data.
-struct Judge<'r, 'a> {
-    data: &'r [Row<'a>],
+struct HeaderJudge<'r, 'a> {
+    data: &'r [SampledRow<'a>],
     delimiter: u8,
     width: usize,
     /// The columns that are mostly long enough for grids.
     long_columns: Vec<usize>,
 }
 
-impl<'r, 'a> Judge<'r, 'a> {
-    fn of(data: &'r [Row<'a>], delimiter: u8) -> Self {
+impl<'r, 'a> HeaderJudge<'r, 'a> {
+    fn of(data: &'r [SampledRow<'a>], delimiter: u8) -> Self {
         let width = usual_width(data);
         let is_long = |column: &usize| {
             let long = data
@@ -137,21 +138,21 @@ impl<'r, 'a> Judge<'r, 'a> {
                 .filter(|row| row.fields.get(*column).is_some_and(|f| f.len() >= Size::Four.cells()));
             long.count() * 2 > data.len()
         };
-        Judge { data, delimiter, width, long_columns: (0..width).filter(is_long).collect() }
+        HeaderJudge { data, delimiter, width, long_columns: (0..width).filter(is_long).collect() }
     }
 
     /// The row that names most roles' columns, or else the first that has a name for each column.
-    fn header_among(&self, rows: &[Row<'_>]) -> Option<usize> {
+    fn header_among(&self, rows: &[SampledRow<'_>]) -> Option<usize> {
         let possible = || (0..rows.len()).filter(|&nth| !self.could_be_data(&rows[nth]));
         let with_roles = possible().filter(|&nth| self.names_a_role(&rows[nth]));
         with_roles.rev().max_by_key(|&nth| rows[nth].names().count()).or_else(|| {
-            let is_full = |row: &Row<'_>| row.names().count() > 1 || preamble::is_numbering(row.text);
+            let is_full = |row: &SampledRow<'_>| row.names().count() > 1 || preamble::is_numbering(row.text);
             possible()
                 .find(|&nth| self.delimiter != b' ' && self.has_width(&rows[nth]) && is_full(&rows[nth]))
         })
     }
 
-    fn header_in_comment(&self, mut row: Row<'a>) -> Option<Row<'a>> {
+    fn header_in_comment(&self, mut row: SampledRow<'a>) -> Option<SampledRow<'a>> {
         if self.delimiter == b' ' && row.fields.first() == Some(&&b"#"[..]) && row.fields.len() > self.width {
             row.fields.remove(0);
         }
@@ -160,11 +161,11 @@ impl<'r, 'a> Judge<'r, 'a> {
             .then_some(row)
     }
 
-    fn has_width(&self, row: &Row<'_>) -> bool {
+    fn has_width(&self, row: &SampledRow<'_>) -> bool {
         self.width > 1 && row.fields.len() == self.width
     }
 
-    fn names_a_role(&self, row: &Row<'_>) -> bool {
+    fn names_a_role(&self, row: &SampledRow<'_>) -> bool {
         let is_delimited = b",;\t".contains(&self.delimiter) && row.fields.len() > 1;
         // A spreadsheet pads a title with delimiters.
         let is_padded_title = row.names().count() == 1 && self.width > 2;
@@ -174,7 +175,7 @@ impl<'r, 'a> Judge<'r, 'a> {
     }
 
     /// Whether a row has what the data has in some column, or nothing above its grids.
-    fn could_be_data(&self, row: &Row<'_>) -> bool {
+    fn could_be_data(&self, row: &SampledRow<'_>) -> bool {
         let is_like_data = |(column, field): (usize, &&[u8])| {
             let (field, is_number) = (cells::bare(field), cells::number(cells::bare(field)).is_some());
             let others =
@@ -194,7 +195,7 @@ impl<'r, 'a> Judge<'r, 'a> {
     }
 
     /// Whether a row above the data, which is no header, is a ruined record and not a title.
-    fn is_shaped_like_data(&self, row: &Row<'_>) -> bool {
+    fn is_shaped_like_data(&self, row: &SampledRow<'_>) -> bool {
         let is_padded_title = row.names().count() <= 1;
         // White space splits any title into words, so there it takes a number where the data has one.
         let has_number = || row.names().any(|name| cells::number(name.as_bytes()).is_some());

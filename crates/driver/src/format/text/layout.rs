@@ -3,7 +3,7 @@
 
 use sudoku_audit_core::Size;
 
-use super::blocks;
+use super::block_style::{self, AsBlocks};
 use super::delimited::Columns;
 use super::dialect::{Dialect, GridPlace};
 use super::head::Head;
@@ -23,10 +23,12 @@ use crate::words::decode;
 const DELIMITERS: &[u8] = b",;\t|: ";
 /// A sample settles the layout if more than one of this many records is a sound grid.
 const SETTLED_ONE_IN: usize = 4;
+/// A header that names the columns is worth some damaged rows, so it multiplies a table's merit.
+const HEADER_WEIGHT: usize = 2;
 
-pub(super) enum Syntax {
-    /// The heading comes again where files were joined.
+pub(super) enum TextSyntax {
     Lines {
+        /// Kept, since it comes again where files were joined.
         header: Option<Vec<u8>>,
     },
     Delimited(Columns),
@@ -34,7 +36,7 @@ pub(super) enum Syntax {
 }
 
 pub(super) struct Layout {
-    pub syntax: Syntax,
+    pub syntax: TextSyntax,
     pub reading: Reading,
     pub preamble: Option<Preamble>,
     /// Whether each puzzle has its solution below it.
@@ -52,21 +54,26 @@ pub(super) fn of(head: &Head<'_>, hints: &Hints) -> Result<Option<Layout>> {
     let allows = |format| {
         hints.format.map_or(!hints.needs_columns() || format == Format::Csv, |asked| asked == format)
     };
-    let plain = allows(Format::Lines).then(|| Plain::of(head, hints));
-    let table = allows(Format::Csv).then(|| Table::best(head, hints, plain.is_none())).flatten();
+    let plain = allows(Format::Lines).then(|| AsLines::of(head, hints));
+    let table = allows(Format::Csv).then(|| AsTable::best(head, hints, plain.is_none())).flatten();
     let table = table.filter(|table| plain.as_ref().is_none_or(|plain| table.beats(plain.survey.merit())));
     let survey = table.as_ref().map(|table| &table.survey).or(plain.as_ref().map(|plain| &plain.survey));
 
     let records = table.as_ref().map_or(head.content.len(), |table| table.sheet.rows());
     let grids = survey.map_or(0, Survey::most_grids);
     if allows(Format::Grids) && grids * 2 <= records {
-        let (style, merit, fills) = blocks::recognise(head, hints);
+        let AsBlocks { style, merit, fills } = block_style::recognise(head, hints);
         if survey.is_none_or(|survey| merit > survey.merit()) {
             let schema = Schema { has_lists: true, ..Schema::bare(style.spelling) };
-            let announced = blocks::announced(head, style.spelling.size);
+            let announced = block_style::announced(head, style.spelling.size);
             let reading = Reading { announced, ..Reading::new(Format::Grids, schema) };
             let alternates = hints.may_pair() && alternates(fills);
-            return Ok(Some(Layout { syntax: Syntax::Blocks(style), reading, preamble: None, alternates }));
+            return Ok(Some(Layout {
+                syntax: TextSyntax::Blocks(style),
+                reading,
+                preamble: None,
+                alternates,
+            }));
         }
     }
     if !head.is_last && (grids * SETTLED_ONE_IN <= records || !survey.is_some_and(Survey::is_settled)) {
@@ -80,15 +87,15 @@ pub(super) fn of(head: &Head<'_>, hints: &Hints) -> Result<Option<Layout>> {
 }
 
 /// The sample as plain lines.
-struct Plain {
+struct AsLines {
     /// The lines with content that stand above the header or, without one, above the data.
     titles: usize,
     has_header: bool,
     survey: Survey,
 }
 
-impl Plain {
-    fn of(head: &Head<'_>, hints: &Hints) -> Plain {
+impl AsLines {
+    fn of(head: &Head<'_>, hints: &Hints) -> AsLines {
         let lines = &head.content;
         let is_heading = |&index: &usize| names::KNOWN.is(&decode(cells::bare(lines[index].text)));
         let possible = if hints.header == Some(false) { 0 } else { preamble::titles(head) };
@@ -99,7 +106,7 @@ impl Plain {
         // Titles need a record straight below them.
         let titles = header.unwrap_or(if possible == lines.len() || possible > above { 0 } else { above });
         let grids = lines[titles + usize::from(header.is_some())..].iter().map(|line| grid_of(line.text));
-        Plain {
+        AsLines {
             titles,
             has_header: header.is_some(),
             survey: Survey::of_fields(vec![Sample::of(grids)], hints),
@@ -115,7 +122,7 @@ impl Plain {
                 .filter(|&fill| fill != Fill::Ruined || !pairs::is_title(line, spelling.size))
         };
         Ok(Layout {
-            syntax: Syntax::Lines { header: header.map(|line| line.text.to_vec()) },
+            syntax: TextSyntax::Lines { header: header.map(|line| line.text.to_vec()) },
             alternates: hints.may_pair()
                 && !hints.is_any_size
                 && alternates(head.content[self.titles..].iter().filter_map(|line| fill(line.text))),
@@ -135,16 +142,16 @@ fn grid_of(line: &[u8]) -> &[u8] {
 }
 
 /// The sample as delimited text.
-struct Table<'a> {
+struct AsTable<'a> {
     dialect: Dialect,
     sheet: Sheet<'a>,
     survey: Survey,
     has_quotes: bool,
 }
 
-impl<'a> Table<'a> {
+impl<'a> AsTable<'a> {
     /// `is_needed` asks for a table even where no delimiter occurs.
-    fn best(head: &Head<'a>, hints: &Hints, is_needed: bool) -> Option<Table<'a>> {
+    fn best(head: &Head<'a>, hints: &Hints, is_needed: bool) -> Option<AsTable<'a>> {
         let asked = hints.delimiter.map(|delimiter| [delimiter]);
         let delimiters = asked.as_ref().map_or(DELIMITERS, |asked| asked);
         let occurs = |&&delimiter: &&u8| {
@@ -156,15 +163,14 @@ impl<'a> Table<'a> {
             let dialect = Dialect { delimiter, newline: head.newline, size, grid_place: GridPlace::Unknown };
             let sheet = Sheet::of(head, dialect, hints);
             let has_quotes = delimiter != b' ' && memchr::memchr(b'"', head.whole_lines()).is_some();
-            Table { dialect, survey: Survey::of_columns(sheet.samples(), hints), sheet, has_quotes }
+            AsTable { dialect, survey: Survey::of_columns(sheet.samples(), hints), sheet, has_quotes }
         });
-        // A header that names the columns is worth some damaged rows.
-        let rank = |table: &Table<'_>| (table.weighted_merit(), table.sheet.named_columns());
+        let rank = |table: &AsTable<'_>| (table.weighted_merit(), table.sheet.named_columns());
         tables.rev().max_by_key(rank)
     }
 
     fn weighted_merit(&self) -> usize {
-        self.survey.merit() * if self.sheet.named_columns() > 1 { 2 } else { 1 }
+        self.survey.merit() * if self.sheet.named_columns() > 1 { HEADER_WEIGHT } else { 1 }
     }
 
     /// On a tie, a table wins if plain lines would miss something: names, quotes, or cells in columns.
@@ -177,7 +183,7 @@ impl<'a> Table<'a> {
     }
 
     fn layout(self, head: &Head<'_>, hints: &Hints) -> Result<Layout> {
-        let Table { dialect, sheet, survey, .. } = self;
+        let AsTable { dialect, sheet, survey, .. } = self;
         let schema = survey.schema(hints)?;
         let puzzle = schema.puzzle().columns.clone();
         let width = if puzzle.len() > 1 { sheet.width } else { sheet.width.max(sheet.named_columns()) };
@@ -192,7 +198,7 @@ impl<'a> Table<'a> {
         });
         let dialect = Dialect { size: schema.spelling.size, grid_place, ..dialect };
         Ok(Layout {
-            syntax: Syntax::Delimited(Columns { dialect, heading, width }),
+            syntax: TextSyntax::Delimited(Columns { dialect, heading, width }),
             reading: Reading::new(Format::Csv, schema),
             preamble: sheet.preamble(head),
             alternates: false,

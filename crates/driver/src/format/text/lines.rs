@@ -3,17 +3,18 @@
 use sudoku_audit_core::Size;
 
 use super::quick;
-use super::scan::{Line, SECOND_GRID, SEPARATORS, Scanner, is_separator};
+use super::scan::{Line, LineScanner, SECOND_GRID, SEPARATORS, is_separator};
 use crate::format::piece::ChunkParser;
 use crate::record::{Assembler, Position, Skip, cells, holds_grid, likeness, names_variant};
 use crate::search::find_any;
 
 /// A first word of up to this many characters is one cell, or a label, and no grid.
 const LONGEST_CELL: usize = 2;
+/// How many lines are searched for the name of a variant.
 const SAMPLED_LINES: usize = 200;
 
 pub(super) struct PlainLines {
-    pub scanner: Scanner,
+    pub scanner: LineScanner,
     /// The heading above the grids, which comes again where files were joined.
     pub header: Option<Vec<u8>>,
 }
@@ -61,7 +62,7 @@ pub(super) fn remarks_name_variant(start: &[u8], size: Size) -> bool {
 #[inline]
 pub(super) fn read(line: &[u8], position: Position, header: Option<&[u8]>, assembler: &mut Assembler<'_>) {
     let cells = assembler.size().cells();
-    // `*` is the first blank in ASCII, and comes after quotes and `#`.
+    // Of the characters for a cell, `*` is the lowest in ASCII. White space, quotes and `#` are all below it.
     let starts_with_cell = line.first().is_some_and(|byte| (b'*'..=b'~').contains(byte) && *byte != b'/');
     let is_grid_long = line.len() >= cells && line.get(cells).is_none_or(|&byte| is_separator(byte));
     if starts_with_cell && is_grid_long && header.is_none_or(|header| header != line) {

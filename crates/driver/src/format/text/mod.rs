@@ -1,5 +1,6 @@
 //! Text whose records are lines or blocks of lines: plain lines, delimited text, and a row to a line.
 
+mod block_style;
 mod blocks;
 mod copy;
 mod delimited;
@@ -24,11 +25,11 @@ use std::sync::Arc;
 
 pub(super) use self::head::{Head, SAMPLE_BYTES, recognise};
 pub(super) use self::newline::Newline;
-pub(super) use self::scan::{Scanner, WINDOW};
+pub(super) use self::scan::{LineScanner, WINDOW};
 
 use self::delimited::Delimited;
 use self::dialect::Dialect;
-use self::layout::{Layout, Syntax};
+use self::layout::{Layout, TextSyntax};
 use self::lines::PlainLines;
 use self::preamble::Preamble;
 use self::split::Splitter;
@@ -66,22 +67,22 @@ impl Reader for Text {
         let (mut feed, pace) = (opened.content.feed, request.pace);
         let (Layout { syntax, mut reading, preamble, alternates }, newline) =
             recognise(&mut feed, request.hints, layout::of)?;
-        if matches!(syntax, Syntax::Lines { .. })
+        if matches!(syntax, TextSyntax::Lines { .. })
             && lines::remarks_name_variant(feed.peek(0..SAMPLE_BYTES[0]), reading.schema.spelling.size)
         {
             reading.left_out.add_variant("the text after the grids");
         }
-        let scanner = Scanner::new(newline, pace);
+        let scanner = LineScanner::new(newline, pace);
         let lines = |feed| LineInput { feed, form: opened.form, newline, pace };
         let input = match syntax {
-            Syntax::Lines { header } => {
+            TextSyntax::Lines { header } => {
                 lines(feed).cut(reading, preamble, None, PlainLines { scanner, header })
             }
-            Syntax::Delimited(columns) => {
+            TextSyntax::Delimited(columns) => {
                 let dialect = Some(columns.dialect);
                 lines(feed).cut(reading, preamble, dialect, Delimited { scanner, columns })
             }
-            Syntax::Blocks(style) => {
+            TextSyntax::Blocks(style) => {
                 let chunks = Splitter::new(feed, newline, None, pace);
                 let parse =
                     move |assembler: &mut Assembler<'_>| blocks::parse(style, chunks, newline, assembler);
@@ -105,7 +106,7 @@ pub(super) struct LineInput<'a> {
 }
 
 impl<'a> LineInput<'a> {
-    /// For a syntax that has no header and no quoted line ends.
+    /// Cuts at any line end, for a syntax that has no header and no quoted line ends.
     pub fn cut_anywhere(self, reading: Reading, parser: impl ChunkParser + 'static) -> Input<'a> {
         self.cut(reading, None, None, parser)
     }

@@ -1,4 +1,4 @@
-//! Text in which each puzzle has its solution below it. The grids are read as ever, and then paired.
+//! Text in which each puzzle has its solution below it. The grids are first read one by one, and then paired.
 //!
 //! A grid with blanks always starts a pair, and a solved one never does, so a lost line costs one record.
 
@@ -50,6 +50,7 @@ struct Pairs {
     lines_before: u64,
     /// The line of the puzzle with which the last batch ended, if it did.
     open: Option<u64>,
+    /// That puzzle, which outlives its batch.
     kept: GridColumn,
 }
 
@@ -85,7 +86,8 @@ impl Pairs {
     }
 }
 
-/// Words may stand between the grids, since a grid that became words leaves its partner alone.
+/// Whether a line between the grids is words or a number. Skipping it hides nothing: had it been a grid, its
+/// partner would be reported for standing alone.
 pub(super) fn is_title(line: &[u8], size: Size) -> bool {
     likeness(line, size) == Likeness::Unlike || preamble::count(line).is_some()
 }

@@ -19,13 +19,13 @@ const MAX_COUNT_DIGITS: usize = 10;
 const MOST_NUMBERS: usize = 3;
 
 pub(super) struct Preamble {
-    /// Its bytes.
+    /// Its length in bytes.
     pub len: usize,
     newline: Newline,
     /// The header, with its line end. It is empty if there is none.
     pub header: Range<usize>,
     titles: Vec<String>,
-    /// Those that stand alone on its lines.
+    /// The numbers on those of its lines that have nothing else.
     numbers: Vec<u64>,
 }
 
@@ -87,7 +87,8 @@ pub(super) fn titles(head: &Head<'_>) -> usize {
     head.content.iter().take_while(is_title).count()
 }
 
-/// Blanks alone are unlike a grid, since rules are drawn with them. Dots of just that length are one.
+/// Blanks alone do not count as resembling a grid, since rules are drawn with the same characters. But
+/// exactly as many dots as a grid has cells are an empty grid.
 fn starts_with_empty_grid(line: &[u8]) -> bool {
     line.starts_with(b".") && cells::any_grid(first_token(line).0).is_some()
 }

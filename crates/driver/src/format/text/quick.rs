@@ -10,9 +10,11 @@ use crate::search::{SHORT, find_any, is_bare};
 /// Every field must end this far into the window, so that a CRLF after it can be seen.
 const FIELDS_END: usize = WINDOW - 2;
 
+/// What a column must have for the shortcut to read it.
 #[derive(Clone, Copy)]
 enum Expected {
     Grid(Role),
+    /// A field too short to hide a grid, with or without a role.
     Short(Option<Role>),
 }
 

@@ -10,8 +10,11 @@ use crate::search::{byte_set, find_any};
 use crate::words::decode;
 
 const BRACKETS: &[u8] = b"[]{}()";
-/// A line with no bar and no more marks than this numbers a grid. If it was a row, that grid lacks one.
+/// A line with no bar and no more marks than this is taken for the number of a grid. That hides nothing:
+/// had it been a row, its grid would be reported as short of one.
 const LONGEST_NUMBERING: usize = 2;
+/// A line is mostly cells if it has at least this many for each other mark.
+const CELLS_FOR_EACH_FOREIGN: usize = 3;
 
 /// What may stand between the cells of a row that has no delimiters.
 const IS_BORDER: [bool; 256] = byte_set(b" \t\r\x0b\x0c|!:+\"[]{}()");
@@ -28,7 +31,7 @@ pub(super) struct Style {
     pub has_delimiter_gaps: bool,
     /// The first row heads the columns.
     pub has_header: bool,
-    /// So many lines at the start give the count and the size.
+    /// How many lines at the start give the count and the size.
     pub opening_lines: usize,
 }
 
@@ -75,7 +78,7 @@ impl Style {
     /// A shortcut for the usual row, of digits and dots among spaces and bars. It declines without a trace.
     #[inline]
     fn plain_row(&self, line: &[u8], cells: &mut Vec<u8>) -> bool {
-        /// A longer line could wrap around.
+        /// The line must fit, since the index wraps around in place of a bounds check.
         const ROOM: usize = 64;
         if self.spelling != Spelling::digits(Size::Nine) || line.len() >= ROOM {
             return false;
@@ -117,7 +120,7 @@ impl Style {
         let marks: Vec<u8> = line.iter().copied().filter(|byte| !b" \t|,;".contains(byte)).collect();
         let foreign: Vec<u8> = marks.iter().copied().filter(|&byte| !self.spelling.is_cell(byte)).collect();
         let cells = marks.len() - foreign.len();
-        let is_mostly_cells = cells * 2 >= side && cells >= 3 * foreign.len();
+        let is_mostly_cells = cells * 2 >= side && cells >= CELLS_FOR_EACH_FOREIGN * foreign.len();
         let is_number = line.strip_suffix(b".").unwrap_or(line).iter().all(u8::is_ascii_digit);
         let is_cut_row = foreign.is_empty() && !is_number;
         // One foreign character all over, such as O for 0.
@@ -164,7 +167,8 @@ impl Style {
 
     /// A character for each cell, however they are grouped.
     fn characters(&self, line: &[u8], cells: &mut Vec<u8>) -> bool {
-        // Where cells have two characters, a row that lacks one could have the right number of those.
+        // Where a cell may take two characters, a row that lacks a cell could still have the right number of
+        // characters.
         let is_evenly_grouped = || words(line).map(<[u8]>::len).min() == words(line).map(<[u8]>::len).max();
         let has_numbers = match self.spelling.alphabet {
             Alphabet::PlusOne | Alphabet::MinusOne => true,

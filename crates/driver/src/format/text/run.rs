@@ -8,12 +8,13 @@ use sudoku_audit_core::{Batch, Kernel, Verdict};
 use crate::record::{Assembler, Field, Position, Schema, Solutions, Spelling};
 
 /// A line with more bytes than this outside its grids is hardly followed by another with the same.
-const MAX_FRAME: usize = 96;
-/// Lines that are passed more than once are taken so many at a time: few enough that the kernel has
+const MAX_OUTSIDE_GRIDS: usize = 96;
+/// Where lines need several passes, they are taken this many at a time: few enough that the kernel has
 /// prefetched them all, and that they stay in the nearest cache.
-const BLOCK: usize = 64;
+const LINES_AT_ONCE: usize = 64;
 
-/// Eight bytes of a line, and the part of them that the kernel does not look at.
+/// Eight bytes that every line must repeat. The mask leaves out those that the kernel checks: the grids and
+/// the byte after each.
 struct Probe {
     offset: usize,
     mask: u64,
@@ -49,7 +50,7 @@ impl Probe {
 }
 
 /// The shape of a line, and the verdicts on the lines that were last found to have it.
-pub(super) struct Run {
+pub(super) struct RegularRun {
     spelling: Spelling,
     kernel: Kernel,
     width: usize,
@@ -58,18 +59,20 @@ pub(super) struct Run {
     /// The byte after each of them.
     ends: Vec<u8>,
     probes: Vec<Probe>,
+    /// Those on the puzzles, and those on the solutions.
     verdicts: [Vec<Verdict>; 2],
+    /// Whether each solution keeps its puzzle's givens.
     kept: Vec<bool>,
 }
 
-impl Run {
+impl RegularRun {
     /// Whether records can be checked by their grids alone.
     pub fn suits(schema: &Schema) -> bool {
         schema.bindings.iter().all(|binding| binding.role.is_grid() || !binding.is_certain())
     }
 
-    pub fn new(assembler: &Assembler<'_>, longest: usize) -> Run {
-        Run {
+    pub fn new(assembler: &Assembler<'_>, longest: usize) -> RegularRun {
+        RegularRun {
             spelling: assembler.schema().spelling,
             kernel: assembler.kernel(),
             width: 0,
@@ -92,7 +95,7 @@ impl Run {
         self.grids.clear();
         self.grids.extend(addresses.map(|address| address.wrapping_sub(line.as_ptr().addr())));
         if !line.ends_with(b"\n")
-            || line.len() > self.grids.len() * cells + MAX_FRAME
+            || line.len() > self.grids.len() * cells + MAX_OUTSIDE_GRIDS
             || self.grids.iter().any(|&start| start >= line.len().saturating_sub(cells))
         {
             return false;
@@ -120,7 +123,7 @@ impl Run {
     /// How many lines at the start of `text` have the shape, up to a full batch.
     pub fn measure(&mut self, text: &[u8]) -> usize {
         let has_solutions = self.grids.len() > 1;
-        let step = if has_solutions || !self.probes.is_empty() { BLOCK } else { usize::MAX };
+        let step = if has_solutions || !self.probes.is_empty() { LINES_AT_ONCE } else { usize::MAX };
         let mut count = 0;
         loop {
             let block = &text[count * self.width..];

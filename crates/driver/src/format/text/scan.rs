@@ -2,7 +2,7 @@
 //!
 //! The plain idea is to parse each line and hand its fields to the assembler. It departs from that twice:
 //!
-//! 1. Most files have one width throughout, so a parsed line may start a [`Run`], which needs no copy.
+//! 1. Most files have one width throughout, so a parsed line may start a [`RegularRun`], which needs no copy.
 //! 2. Where widths vary, a shortcut reads the ordinary lines and leaves the others to the parser.
 
 use std::ops::Range;
@@ -10,7 +10,7 @@ use std::ops::Range;
 use sudoku_audit_core::Size;
 
 use super::newline::Newline;
-use super::run::Run;
+use super::run::RegularRun;
 use crate::format::piece::Pace;
 use crate::format::reader::{HOLE, MAX_RECORD};
 use crate::prefetch::prefetch;
@@ -21,7 +21,7 @@ use crate::search::byte_set;
 const MAX_PAUSE: usize = 1024;
 /// The bytes that a shortcut needs ahead of it. The last lines of a chunk go to the full parser.
 pub(in crate::format) const WINDOW: usize = 512;
-/// Each line asks for these cache lines, a page ahead.
+/// The distances at which each line prefetches: four cache lines, a page ahead.
 const PREFETCHED: [usize; 4] = [4096, 4096 + 64, 4096 + 128, 4096 + 192];
 pub(super) const TOO_LONG: &str = "the line is longer than the limit of 1 MiB";
 pub(super) const SECOND_GRID: &str =
@@ -34,8 +34,8 @@ pub(super) fn is_separator(byte: u8) -> bool {
     (const { &byte_set(&SEPARATORS) })[usize::from(byte)]
 }
 
-/// Whether a line with this first byte is surely no comment, and has nothing to trim. Digits and blanks
-/// come at random, so they must take the same branches.
+/// Whether a line with this first byte is surely no comment, and has nothing to trim. Grids start with a
+/// digit or a blank at random, so both must take the same branches, or those would be mispredicted.
 #[inline]
 pub(super) fn starts_plainly(first: u8) -> bool {
     (b'-'..=b'~').contains(&first) && first != b'/' && first != b'`'
@@ -80,16 +80,16 @@ impl<'a> Line<'a> {
     }
 }
 
-pub(in crate::format) struct Scanner {
+pub(in crate::format) struct LineScanner {
     newline: Newline,
     /// A shorter run of regular lines is parsed like any others.
     least_run: usize,
     longest_run: usize,
 }
 
-impl Scanner {
-    pub fn new(newline: Newline, Pace { least_run, longest_run, .. }: Pace) -> Scanner {
-        Scanner { newline, least_run, longest_run }
+impl LineScanner {
+    pub fn new(newline: Newline, Pace { least_run, longest_run, .. }: Pace) -> LineScanner {
+        LineScanner { newline, least_run, longest_run }
     }
 
     /// `shortcut` adds an ordinary line's record and gives the line's length, or declines. `read` adds or
@@ -101,9 +101,9 @@ impl Scanner {
         shortcut: impl Fn(&[u8; WINDOW], LineStart, &mut Assembler<'_>) -> Option<usize>,
         mut read: impl FnMut(&mut Line<'_>, &mut Assembler<'_>),
     ) {
-        let has_runs = self.newline == Newline::Lf && Run::suits(assembler.schema());
+        let has_runs = self.newline == Newline::Lf && RegularRun::suits(assembler.schema());
         let has_shortcut = self.newline == Newline::Lf && assembler.size() == Size::Nine;
-        let mut run = Run::new(assembler, self.longest_run);
+        let mut run = RegularRun::new(assembler, self.longest_run);
         let mut next = LineStart { number: 1, offset: 0 };
         let (mut pause, mut next_pause) = (0, 1);
         while next.offset < text.len() {
@@ -142,7 +142,7 @@ impl Scanner {
     #[inline]
     fn follow(
         &self,
-        run: &mut Run,
+        run: &mut RegularRun,
         text: &[u8],
         next: &mut LineStart,
         assembler: &mut Assembler<'_>,

@@ -9,6 +9,7 @@ use crate::source::{Chunk, Feed};
 
 /// Enough of a line to show that it is too long, whatever its line end.
 const OVERLONG: usize = MAX_RECORD + 3;
+/// The bytes in which a line end is looked for at first. Only a very long line needs more.
 const FIRST_PROBE: usize = 2048;
 /// A line that is too long is passed over in steps of this size.
 const SKIP_STEP: usize = 256 << 10;
@@ -44,14 +45,12 @@ impl<'a> Splitter<'a> {
     fn cut(&mut self) -> (usize, State) {
         // A stream may end at any time, so all that is known of its length is what has come.
         let target = self.pace.chunk_of(self.feed.remaining().unwrap_or(self.taken));
+        let dialect = self.dialect;
+        let is_outside_quotes = |after: &[u8]| dialect.is_none_or(|it| it.closing(after) == Closing::Never);
         for probe in [FIRST_PROBE, OVERLONG + 2] {
             let window = self.feed.peek(target..target + probe);
             match self.newline.find(window).filter(|end| end.end < window.len()) {
-                Some(end)
-                    if self
-                        .dialect
-                        .is_none_or(|dialect| dialect.closing(&window[end.end..]) == Closing::Never) =>
-                {
+                Some(end) if is_outside_quotes(&window[end.end..]) => {
                     return (target + end.end, State::AtRecord);
                 }
                 Some(_) => break,

@@ -7,7 +7,8 @@ use crate::detect::names::family;
 use crate::record::{Assembler, Position, cells};
 use crate::words::decode;
 
-/// A last line of fewer digits may be a count, if it has its line end.
+/// A last line of this many digits is a row that was cut off. A shorter one may be a count, provided that it
+/// has its line end.
 const CUT_ROW_DIGITS: usize = 3;
 
 /// A grid of which no row is left.
@@ -23,10 +24,15 @@ impl Lost {
     }
 }
 
+struct Title {
+    line: u64,
+    text: Vec<u8>,
+}
+
 #[derive(Default)]
 pub(super) struct Titles {
-    /// The last title and its line, if no grid has come since.
-    open: Option<(u64, Vec<u8>)>,
+    /// The last title, if no grid has come since.
+    open: Option<Title>,
     /// What the numbered titles that stand straight above grids share, such as `Grid #`.
     grid_title: Option<String>,
     last_title: Vec<u8>,
@@ -46,7 +52,7 @@ struct Streak {
 impl Titles {
     #[inline]
     pub fn meet_grid(&mut self) {
-        if let Some((_, title)) = self.open.take() {
+        if let Some(Title { text: title, .. }) = self.open.take() {
             let is_numbered = |family: &String| family.contains('#') && family.contains(char::is_alphabetic);
             // A bare number may count the grids, unless it comes again and so is their size.
             let is_size = title.first().is_some_and(u8::is_ascii_digit) && title == self.last_title;
@@ -73,7 +79,7 @@ impl Titles {
             let line = mem::take(streak).first_line;
             return Some(Lost { line, why: "the lines are no rows of a grid", text: title.to_vec() });
         }
-        let earlier = self.open.replace((line, title.to_vec()));
+        let earlier = self.open.replace(Title { line, text: title.to_vec() });
         self.without_grid(earlier).filter(|_| self.is_grid_title(title))
     }
 
@@ -81,9 +87,9 @@ impl Titles {
     pub fn meet_end(&mut self, unended: &[u8], style: &Style) -> Option<Lost> {
         let last = self.open.take();
         let is_cut_row =
-            |(_, title): &(u64, Vec<u8>)| title == cells::trim(unended) && style.could_start_row(title);
+            |Title { text, .. }: &Title| text == cells::trim(unended) && style.could_start_row(text);
         if self.streak.digits >= CUT_ROW_DIGITS || last.as_ref().is_some_and(is_cut_row) {
-            return last.map(|(line, text)| Lost {
+            return last.map(|Title { line, text }| Lost {
                 line,
                 why: "the input ends in the first row of a grid",
                 text,
@@ -96,8 +102,8 @@ impl Titles {
         self.grid_title.as_ref().is_some_and(|known| *known == family(&decode(title)))
     }
 
-    fn without_grid(&self, title: Option<(u64, Vec<u8>)>) -> Option<Lost> {
-        let (line, text) = title.filter(|(_, text)| self.is_grid_title(text))?;
+    fn without_grid(&self, title: Option<Title>) -> Option<Lost> {
+        let Title { line, text } = title.filter(|title| self.is_grid_title(&title.text))?;
         Some(Lost { line, why: "the title has no grid below it", text })
     }
 }
