@@ -3,6 +3,7 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
+/// The bytes that a thread takes at a time.
 const CHUNK: usize = 4 << 20;
 
 fn fold(bytes: &[u8]) -> u64 {

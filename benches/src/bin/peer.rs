@@ -4,6 +4,7 @@
 //! Our side is the whole process, file reading included; the peer gets its grids in memory. The two
 //! take turns, and the best round of each counts.
 
+use std::collections::HashSet;
 use std::error::Error;
 use std::hint::black_box;
 use std::path::Path;
@@ -19,6 +20,16 @@ type Result<T> = std::result::Result<T, Box<dyn Error>>;
 type Comparison = fn(&str, &[Grid]) -> Result<String>;
 
 const ROUNDS: usize = 5;
+/// The puzzles of a first run, which only estimates the peer's rate.
+const TRIAL_PUZZLES: usize = 2000;
+/// The solvers get as many puzzles as the peer would solve in this time.
+const PEER_SECONDS: f64 = 4.0;
+/// In each round the peer is timed on one in so many of them.
+const PEER_SHARE: usize = 8;
+/// The most puzzles on which the peer's canonical form is timed.
+const MAX_PEER_FORMS: usize = 10_000;
+/// A large prime. Stepping through a set by it spreads any run of picks over the whole set.
+const SPREAD: usize = 1_000_003;
 const USAGE: &str = "usage: peer solver|forms BINARY FILE...";
 
 fn main() -> Result<()> {
@@ -57,8 +68,7 @@ fn disguises(puzzles: &[Grid], count: usize) -> Result<Vec<String>> {
         Ok(Grid::from_bytes(&random.disguise(puzzle.values().try_into()?), Size::Nine, Symbols::Values)?
             .to_string())
     };
-    // A step that no set's length shares a factor with spreads any part over the whole set.
-    (0..count).map(|nth| disguise(&puzzles[nth * 1_000_003 % puzzles.len()])).collect()
+    (0..count).map(|nth| disguise(&puzzles[nth * SPREAD % puzzles.len()])).collect()
 }
 
 fn save(lines: &[String]) -> Result<tempfile::TempPath> {
@@ -74,7 +84,7 @@ fn parse(lines: &[String]) -> Result<Vec<Sudoku>> {
         .collect()
 }
 
-/// Keeps the best rate of a contender, and returns what it computed.
+/// Times some work on so many puzzles, raises `best` to its rate, and returns what it computed.
 fn race<T>(best: &mut f64, puzzles: usize, work: impl FnOnce() -> T) -> T {
     let start = Instant::now();
     let result = work();
@@ -91,50 +101,52 @@ fn number_after(json: &str, key: &str) -> Result<usize> {
     Ok(rest.split([',', '\n']).next().unwrap_or_default().parse()?)
 }
 
-fn solver(binary: &str, puzzles: &[Grid]) -> Result<String> {
-    let (mut peer, trial) = (0.0, parse(&disguises(puzzles, 2000)?)?);
-    black_box(race(&mut peer, trial.len(), || count_unique(&trial)));
-    let lines = disguises(puzzles, (peer * 4.0) as usize)?;
-    let (path, grids) = (save(&lines)?, parse(&lines)?);
-    let (sample, failures) = (&grids[..grids.len() / 8], grids.len() - count_unique(&grids));
+/// One way to run our solver.
+struct Contender {
+    kernel: Kernel,
+    threads: &'static str,
+    /// Its best so far, in puzzles a second.
+    rate: f64,
+}
 
-    let mut contenders: Vec<_> = Kernel::available().skip(1).map(|kernel| (kernel, "1", 0.0)).collect();
-    contenders.push((Kernel::best(), "2", 0.0));
+impl Contender {
+    /// Times one audit of a file with so many puzzles, and says how many failed.
+    fn count_failures(&mut self, binary: &str, path: &str, puzzles: usize) -> Result<usize> {
+        let args =
+            ["check", "--unique", "--json", "--kernel", self.kernel.name(), "--threads", self.threads, path];
+        number_after(&race(&mut self.rate, puzzles, || run(binary, &args))?, "failed")
+    }
+}
+
+fn solver(binary: &str, puzzles: &[Grid]) -> Result<String> {
+    let (mut peer, trial) = (0.0, parse(&disguises(puzzles, TRIAL_PUZZLES)?)?);
+    black_box(race(&mut peer, trial.len(), || count_unique(&trial)));
+    let lines = disguises(puzzles, (peer * PEER_SECONDS) as usize)?;
+    let (path, grids) = (save(&lines)?, parse(&lines)?);
+    let (sample, failures) = (&grids[..grids.len() / PEER_SHARE], grids.len() - count_unique(&grids));
+
+    let vector_kernels = Kernel::available().skip(1);
+    let mut on_one: Vec<_> =
+        vector_kernels.map(|kernel| Contender { kernel, threads: "1", rate: 0.0 }).collect();
+    let mut on_two = Contender { kernel: Kernel::best(), threads: "2", rate: 0.0 };
     peer = 0.0;
     for _ in 0..ROUNDS {
         black_box(race(&mut peer, sample.len(), || count_unique(sample)));
-        for (kernel, threads, best) in &mut contenders {
-            let args = [
-                "check",
-                "--unique",
-                "--json",
-                "--kernel",
-                kernel.name(),
-                "--threads",
-                threads,
-                &path.to_string_lossy(),
-            ];
-            if number_after(&race(best, lines.len(), || run(binary, &args))?, "failed")? != failures {
+        for contender in on_one.iter_mut().chain([&mut on_two]) {
+            if contender.count_failures(binary, &path.to_string_lossy(), lines.len())? != failures {
                 return Err("the two solvers disagree".into());
             }
         }
     }
-    let [singles @ .., (.., on_two)] = &contenders[..] else { unreachable!("one was pushed") };
-    let multiples: Vec<_> = singles
-        .iter()
-        .rev()
-        .map(|(kernel, _, rate)| format!("{} {:.1}×", kernel.name(), rate / peer))
-        .collect();
-    Ok(format!(
-        "{peer:.0} | {} | {:.2}×",
-        multiples.join(", "),
-        on_two / singles.last().map_or(f64::NAN, |single| single.2)
-    ))
+    let multiple = |ours: &Contender| format!("{} {:.1}×", ours.kernel.name(), ours.rate / peer);
+    let multiples: Vec<_> = on_one.iter().rev().map(multiple).collect();
+    let scaling = on_two.rate / on_one.last().map_or(f64::NAN, |best| best.rate);
+    Ok(format!("{peer:.0} | {} | {scaling:.2}×", multiples.join(", ")))
 }
 
 fn forms(binary: &str, puzzles: &[Grid]) -> Result<String> {
     let lines = disguises(puzzles, puzzles.len())?;
-    let (path, sample) = (save(&lines)?, parse(&lines[..lines.len().min(10_000)])?);
+    let (path, sample) = (save(&lines)?, parse(&lines[..lines.len().min(MAX_PEER_FORMS)])?);
     let path = path.to_string_lossy();
     let [mut peer, mut duplicates, mut minlex] = [0.0; 3];
     for _ in 0..ROUNDS {
@@ -147,10 +159,8 @@ fn forms(binary: &str, puzzles: &[Grid]) -> Result<String> {
         let forms = race(&mut minlex, lines.len(), || {
             run(binary, &["export", "--fields=minlex", "--threads=1", &path])
         })?;
-        if number_after(&summary, "duplicate")?
-            + forms.lines().collect::<std::collections::HashSet<_>>().len()
-            != lines.len()
-        {
+        let distinct = forms.lines().collect::<HashSet<_>>().len();
+        if number_after(&summary, "duplicate")? + distinct != lines.len() {
             return Err("the duplicates and the minlex forms disagree".into());
         }
     }

@@ -21,9 +21,11 @@ pub struct Batch<'a> {
     len: usize,
     size: Size,
     symbols: Symbols,
-    /// What differs from the classic rules.
+    /// The rules that all grids share, unless they are the classic ones.
     pub(crate) geometry: Option<&'a Geometry>,
+    /// A variant for each grid, in place of the geometry's.
     pub(crate) variants: Option<&'a [Option<Variant>]>,
+    /// A map of regions for each grid, in place of the geometry's.
     pub(crate) maps: Option<&'a [u8]>,
 }
 
@@ -60,7 +62,8 @@ impl<'a> Batch<'a> {
         Batch { geometry: Some(geometry).filter(|geometry| !geometry.is_classic()), ..self }
     }
 
-    /// Gives each grid a variant of its own. One that has none, or one that does not fit, counts as malformed.
+    /// Gives each grid a variant of its own. A grid counts as malformed if its variant is `None` or does not
+    /// [fit](Variant::fits) its size.
     ///
     /// # Panics
     ///
@@ -70,8 +73,8 @@ impl<'a> Batch<'a> {
         Batch { variants: Some(variants), ..self }
     }
 
-    /// Gives each grid [regions](Geometry::from_regions) of its own, from maps with nothing between them. One whose
-    /// regions are not all of the right size counts as malformed.
+    /// Gives each grid [regions](Geometry::from_regions) of its own, from maps with nothing between them. A grid
+    /// counts as malformed if one of its regions has the wrong size.
     ///
     /// # Panics
     ///
@@ -81,7 +84,7 @@ impl<'a> Batch<'a> {
         Batch { maps: Some(maps), ..self }
     }
 
-    /// Gives its grids the rules of those of another batch.
+    /// Gives each grid the rules that the grid at the same index has in another batch.
     ///
     /// # Panics
     ///
@@ -170,7 +173,7 @@ impl<'a> Batch<'a> {
         &self.bytes[index * self.stride..][..self.size.cells()]
     }
 
-    /// One grid, or the reason why its bytes are none.
+    /// One grid, or the reason why its bytes are not a grid.
     ///
     /// # Panics
     ///
@@ -180,7 +183,8 @@ impl<'a> Batch<'a> {
         Grid::from_bytes(self.cells(index), self.size, self.symbols)
     }
 
-    /// The grids from `first` on, of which there must be one, for a kernel that looks at no rules but the classic.
+    /// The grids from `first` on, of which there must be at least one. Their variants and maps are not moved
+    /// along, so the result is only for a kernel that checks the classic rules.
     #[inline]
     pub(crate) fn starting_at(self, first: usize) -> Batch<'a> {
         Batch { bytes: &self.bytes[first * self.stride..], len: self.len - first, ..self }
@@ -210,7 +214,7 @@ impl<'a> Batch<'a> {
     }
 }
 
-/// Grids that have the rules of some of those of a batch.
+/// Builds a new batch of grids, each of which takes its rules from some grid of an old one.
 pub(crate) struct Excerpt<'a> {
     whole: Batch<'a>,
     values: Vec<u8>,
@@ -223,7 +227,7 @@ impl<'a> Excerpt<'a> {
         Excerpt { whole, values: Vec::new(), variants: Vec::new(), maps: Vec::new() }
     }
 
-    /// Adds a grid with the rules of that at `index`, and lends its values.
+    /// Adds a grid with the rules of the old batch's grid at `index`. Returns the copy, which may still be changed.
     pub fn push(&mut self, index: usize, values: &[u8]) -> &mut [u8] {
         self.variants.extend(self.whole.variants.map(|variants| variants[index]));
         self.maps.extend_from_slice(self.whole.map(index).unwrap_or_default());

@@ -133,6 +133,7 @@ impl Grid {
 /// How often each digit occurs in some cells, a byte for each.
 type Census = u128;
 
+/// The census of one cell, by its value.
 const CENSUS_OF: [Census; MAX_SIDE + 1] = {
     let (mut table, mut digit) = ([0; MAX_SIDE + 1], 1);
     while digit <= MAX_SIDE {
@@ -141,6 +142,7 @@ const CENSUS_OF: [Census; MAX_SIDE + 1] = {
     }
     table
 };
+/// The bits that only a count of two or more has.
 const MORE_THAN_ONCE: Census = Census::from_ne_bytes([!1; 16]);
 
 #[inline(always)]
@@ -150,14 +152,14 @@ fn find(values: &[u8], size: Size) -> Vec<Conflict> {
     let [rows, columns, boxes] = &mut units;
     for (row, values) in values[..size.cells()].chunks_exact(side).enumerate() {
         for stack in 0..height {
-            let mut shared = 0;
+            let mut in_box = 0;
             for column in (0..width).map(|nth| stack * width + nth) {
                 let cell = CENSUS_OF[usize::from(values[column])];
                 columns[column] += cell;
-                shared += cell;
+                in_box += cell;
             }
-            rows[row] += shared;
-            boxes[row / height * height + stack] += shared;
+            rows[row] += in_box;
+            boxes[row / height * height + stack] += in_box;
         }
     }
 

@@ -33,20 +33,21 @@ impl Generator {
     pub fn solved(&mut self, geometry: &Geometry) -> Option<Grid> {
         let (size, solver) = (geometry.size(), Solver::new().max_solutions(1));
         (1..=ATTEMPTS).find_map(|attempt| {
-            let mut seed = Grid::empty(size);
-            // Fewer digits each time leave the search more freedom.
+            let mut start = Grid::empty(size);
+            // A few random clues make the result random. Each attempt has fewer, which leaves the search more freedom.
             for cell in self.0.order(size.cells()).into_iter().take(1 + size.side() * 4 / (3 + attempt)) {
-                let candidates = geometry.candidates(&seed, size.cell(cell));
-                seed.values_mut()[cell] = candidates.get(self.0.below(candidates.len())).copied()?;
+                let candidates = geometry.candidates(&start, size.cell(cell));
+                start.values_mut()[cell] = candidates.get(self.0.below(candidates.len())).copied()?;
             }
             let solver = solver.max_steps(STEPS * (size.side() + attempt) as u64);
-            solver.solve_batch(seed.as_batch().with_geometry(geometry)).pop()?.solutions.pop()
+            solver.solve_batch(start.as_batch().with_geometry(geometry)).pop()?.solutions.pop()
         })
     }
 
     /// Takes clues from a grid in a random order, as long as its solution stays the only one.
     ///
-    /// Up to 9×9 the result is minimal. A larger one also keeps each clue that a short search cannot do without.
+    /// Up to 9×9 the result is minimal. A larger one also keeps each clue that a short search cannot prove
+    /// redundant.
     ///
     /// # Panics
     ///
@@ -73,8 +74,10 @@ impl Generator {
     pub fn shuffle(&mut self, grid: &Grid, geometry: &Geometry) -> Grid {
         geometry.assert_fits(grid);
         let (size, side) = (grid.size(), grid.size().side());
+        // Of the eight turns and reflections, four would transpose oblong boxes, and any may move a jigsaw's regions.
         let turns = geometry.boxes().map_or(1, |(height, width)| if height == width { 8 } else { 4 });
         let turned: Vec<usize> = sources(size, self.0.below(turns)).collect();
+        // Lines may be shuffled only where that breaks up no region, diagonal or window.
         let groups = geometry.boxes().filter(|_| geometry.variant() == Default::default());
         let [rows, columns] = groups.map_or([(); 2].map(|()| (0..side).collect()), |(height, width)| {
             [self.lines(height, width), self.lines(width, height)]

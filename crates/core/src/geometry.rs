@@ -18,7 +18,7 @@ pub struct Variant {
 }
 
 impl Variant {
-    /// None.
+    /// No extra houses.
     pub const CLASSIC: Variant = Variant { diagonals: false, windows: false };
     /// The diagonals.
     pub const X: Variant = Variant { diagonals: true, windows: false };
@@ -184,7 +184,7 @@ impl Geometry {
         Ok(boxes.filter(|boxes| boxes.regions == regions).unwrap_or(jigsaw))
     }
 
-    /// The same with these extra houses, in place of any that it has.
+    /// This geometry with these extra houses, in place of any that it has.
     pub fn with_variant(self, variant: Variant) -> Result<Geometry, GeometryError> {
         if variant.fits(self.size) {
             Ok(Geometry { variant, ..self })
@@ -277,12 +277,14 @@ pub(crate) fn extras(size: Size, variant: Variant) -> impl Iterator<Item = Membe
     (0..2 * usize::from(variant.diagonals)).map(diagonal).chain((0..windows).map(window))
 }
 
-/// The houses of a variant and those that they imply, which only a solution must satisfy.
+/// The houses of a variant, and those that follow from them. The latter help a solver, but are no rule: a repeat
+/// in one is not a conflict, though it leaves no solution.
 ///
-/// The rows through some windows have each digit once more than those do, so the cells between and beside the
-/// windows have it once. The same goes for columns, and then for the cells that are left.
+/// In 9×9, the three rows through two windows hold each digit three times, and the windows hold it twice. So the
+/// other nine cells of those rows hold it once. The same goes for columns, and then for the cells that are left.
 pub(crate) fn extras_and_implied(size: Size, variant: Variant) -> impl Iterator<Item = Members> {
     let (side, root) = (size.side(), size.box_height());
+    // Group 0 is the lines that pass between or beside the windows. Each other is the lines through some windows.
     let line = move |group: usize, nth: usize| {
         if group == 0 { nth * (root + 1) } else { (group - 1) * (root + 1) + 1 + nth }
     };

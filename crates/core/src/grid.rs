@@ -56,7 +56,7 @@ impl Grid {
         Grid::from_bytes(values, Size::from_cells(values.len()).unwrap_or_default(), Symbols::Values)
     }
 
-    /// Reads a row from each line, in [`Symbols::Digits`]. Spaces, `|` and lines that are drawn rules are passed over.
+    /// Reads a row from each line, in [`Symbols::Digits`]. Spaces, `|` and borders such as `---+---` are ignored.
     ///
     /// ```
     /// use sudoku_audit_core::Grid;
@@ -68,10 +68,10 @@ impl Grid {
     pub fn from_lines(text: &str) -> Result<Grid, GridError> {
         let marks = |line: &str| line.chars().filter(|&mark| !mark.is_whitespace() && mark != '|').collect();
         let mut rows: Vec<String> = text.lines().map(marks).filter(|row: &String| !row.is_empty()).collect();
-        // Where dashes are blanks, a row of them is no rule.
-        let is_rule = |row: &String| row.chars().all(|mark| "-+=".contains(mark));
-        let width = rows.iter().find(|row| !is_rule(row) && row.contains('-')).map(String::len);
-        rows.retain(|row| !is_rule(row) || (Some(row.len()) == width && !row.contains(['+', '='])));
+        // If some row uses dashes as blanks, a line of dashes of the same width is an empty row and not a border.
+        let is_border = |row: &String| row.chars().all(|mark| "-+=".contains(mark));
+        let width = rows.iter().find(|row| !is_border(row) && row.contains('-')).map(String::len);
+        rows.retain(|row| !is_border(row) || (Some(row.len()) == width && !row.contains(['+', '='])));
         match rows.iter().map(|row| row.chars().count()).enumerate().find(|&(_, found)| found != rows.len()) {
             Some((row, found)) => Err(GridError::Row { row, expected: rows.len(), found }),
             None => rows.concat().parse(),
@@ -87,7 +87,8 @@ impl Grid {
         self.values[self.size.index(cell)]
     }
 
-    /// Puts a digit in a cell, or 0 to clear it. That may break a rule, which [`Geometry::rivals`](crate::Geometry::rivals) tells.
+    /// Puts a digit in a cell, or 0 to clear it. That may break a rule:
+    /// [`Geometry::rivals`](crate::Geometry::rivals) tells whether it would.
     ///
     /// # Panics
     ///

@@ -2,8 +2,9 @@
 
 use crate::Batch;
 
-/// The profiles of a batch, as a byte for each grid in each plane. A malformed grid's mean nothing, and nor do the
-/// digits of one with a conflict.
+/// The profiles of a batch. Each figure is a *plane*, which has a byte for each grid.
+///
+/// The figures of a malformed grid mean nothing, and nor do the digit counts of a grid with a conflict.
 pub struct Profiles {
     /// The symmetries, and then a plane for each digit.
     planes: Vec<u8>,
@@ -21,7 +22,7 @@ pub enum Motion {
     TopBottom,
     /// A reflection in the diagonal from the top left.
     MainDiagonal,
-    /// One in the other diagonal.
+    /// A reflection in the diagonal from the top right.
     OtherDiagonal,
     /// A turn by 90°.
     QuarterTurn,

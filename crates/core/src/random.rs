@@ -1,6 +1,6 @@
-//! Random numbers that stay the same for a seed in every release, which no library promises.
+//! Our own random numbers, since libraries do not promise that a seed gives the same ones in every release.
 
-/// SplitMix64. The driver shares it, and none of it is a promise.
+/// SplitMix64. It is public only so that the driver can use it, and is no part of the stable API.
 #[derive(Clone, Debug)]
 pub struct Random(u64);
 
@@ -18,7 +18,7 @@ impl Random {
         mixed ^ mixed >> 31
     }
 
-    /// A number below this one.
+    /// A number in `0..bound`.
     #[inline]
     pub fn below(&mut self, bound: usize) -> usize {
         (((self.next() >> 32) * bound as u64) >> 32) as usize
@@ -53,7 +53,7 @@ impl Random {
         order
     }
 
-    /// The same for any length.
+    /// The numbers below `len`, in a random order.
     pub fn order(&mut self, len: usize) -> Vec<usize> {
         let (mut order, mut fractions) = (vec![0; len], vec![0; len]);
         self.fill(&mut fractions);
@@ -74,6 +74,7 @@ impl Random {
     /// The same classic 9×9 grid under a random symmetry.
     #[inline]
     pub fn disguise(&mut self, values: &[u8; 81]) -> [u8; 81] {
+        // Rows are 9 cells apart and columns 1. The other way round, the grid is transposed.
         let row_step = 1 + 8 * self.below(2);
         let (rows, columns) = (self.lines(row_step), self.lines(10 - row_step));
         let mut names = [0; 16];
@@ -88,6 +89,7 @@ impl Random {
     }
 }
 
+/// The inside-out Fisher–Yates shuffle, with one fraction for each item.
 #[inline(always)]
 fn arrange(order: &mut [usize], fractions: &[u16]) {
     for (last, &fraction) in fractions.iter().enumerate() {

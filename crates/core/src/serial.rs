@@ -40,7 +40,7 @@ impl Serialize for Geometry {
 impl<'de> Deserialize<'de> for Geometry {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Geometry, D::Error> {
         let Stored { regions, variant } = Stored::deserialize(deserializer)?;
-        // The rows of a Latin square are its boxes, which no map gives.
+        // At a prime size the classic boxes are the rows, which `from_regions` would take for a jigsaw.
         let classic =
             Size::from_cells(regions.len()).map(Geometry::new).filter(|classic| classic.regions() == regions);
         let plain = classic.map_or_else(|| Geometry::from_regions(&regions), Ok);

@@ -80,6 +80,7 @@ impl Size {
         self.side_and_box()[2] as usize
     }
 
+    /// The side, and the height and the width of a box.
     #[inline]
     const fn side_and_box(self) -> [u8; 3] {
         match self {
@@ -160,7 +161,9 @@ impl fmt::Display for Cell {
     }
 }
 
-/// A group of cells in which no digit may repeat, under the classic rules; a [`House`] is that for any. It counts from 0 and is displayed from 1.
+/// A group of cells in which no digit may repeat under the classic rules. It counts from 0 and is displayed from 1.
+///
+/// A [`House`] is the same thing under any rules.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Unit {
     /// A row, from the top.

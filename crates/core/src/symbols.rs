@@ -42,10 +42,11 @@ impl Symbols {
         if value == 0 { self.blank() } else { symbol }
     }
 
-    /// Reads cells, and says whether all were numerals or the usual blank. That too is quicker than a table.
+    /// Reads cells by subtraction, which is quicker than a table. It knows only the values up to 9 and the usual
+    /// blank, and says whether that was enough. If not, `values` holds nonsense.
     #[inline]
     pub(crate) fn read_usual(self, bytes: &[u8], size: Size, values: &mut [u8]) -> bool {
-        // There the byte below the first digit is no blank.
+        // In hex, subtraction would take `/`, the byte below `0`, for a blank.
         if self == Symbols::Hex {
             return false;
         }

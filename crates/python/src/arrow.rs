@@ -22,7 +22,7 @@ impl<'a> Nulls<'a> {
 }
 
 /// Whether each of some rows has this length.
-pub fn are_even<T: Copy + Into<i64>>(offsets: &[T], rows: Range<usize>, len: usize) -> bool {
+pub fn all_have_len<T: Copy + Into<i64>>(offsets: &[T], rows: Range<usize>, len: usize) -> bool {
     let ends = offsets[rows.clone()].iter().zip(&offsets[rows.start + 1..=rows.end]);
     ends.fold(0, |uneven, (&start, &end)| uneven | (end.into().wrapping_sub(start.into()) ^ len as i64)) == 0
 }

@@ -18,7 +18,7 @@ enum Chunk<'py> {
     Mixed(TextBuffers<'py>, ListBuffers<'py>),
 }
 
-/// Python's `Column`, which describes the fields.
+/// A `Column` of `_buffers.py`, where its fields are documented.
 #[derive(FromPyObject)]
 pub struct Buffers<'py> {
     chunks: Vec<Chunk<'py>>,
@@ -54,7 +54,7 @@ impl Buffers<'_> {
     }
 }
 
-/// Each row is a text or a list, and null among the others.
+/// A chunk of both texts and lists. A row that is one of them is null in the other array.
 struct Mixed<'a, L> {
     texts: Box<dyn Rows + 'a>,
     lists: L,
@@ -80,6 +80,7 @@ impl<L: Rows> Rows for Mixed<'_, L> {
 pub struct Column<'a> {
     /// Each with the number of its first row.
     chunks: Vec<(usize, Box<dyn Rows + 'a>)>,
+    /// For each row 0, or else the number from 1 of the reason why it can hold no grid. It may be empty.
     faults: &'a [u32],
     reasons: &'a [String],
 }

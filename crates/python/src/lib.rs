@@ -22,26 +22,29 @@ use sudoku_audit::{Code, Watch};
 use column::{Buffers, Column};
 use settings::Settings;
 
+/// How often a waiting thread looks for Ctrl-C.
+const SIGNAL_INTERVAL: Duration = Duration::from_millis(50);
+/// How long interrupted work is given to remove its temporary files.
+const CLEANUP_TIME: Duration = Duration::from_secs(1);
+
 /// Waits for a result with the interpreter released, and stops the work on Ctrl-C.
 fn wait<T: Send>(py: Python<'_>, result: Receiver<Result<T, String>>, watch: &Watch) -> PyResult<T> {
+    // What `detach` borrows must be `Sync`, and a receiver is not.
     let result = Mutex::new(result);
-    let receive = |milliseconds| {
+    let receive = |timeout| {
         py.detach(|| {
-            result.lock().map_or(Err(RecvTimeoutError::Disconnected), |result| {
-                result.recv_timeout(Duration::from_millis(milliseconds))
-            })
+            result.lock().map_or(Err(RecvTimeoutError::Disconnected), |result| result.recv_timeout(timeout))
         })
     };
     loop {
-        match receive(50) {
+        match receive(SIGNAL_INTERVAL) {
             Ok(result) => return result.map_err(PyValueError::new_err),
             Err(RecvTimeoutError::Disconnected) => {
                 return Err(PyRuntimeError::new_err("the engine panicked"));
             }
             Err(RecvTimeoutError::Timeout) => py.check_signals().inspect_err(|_| {
                 watch.stop("interrupted");
-                // This gives it time to remove its temporary files.
-                receive(1000).ok();
+                receive(CLEANUP_TIME).ok();
             })?,
         }
     }
@@ -60,8 +63,8 @@ fn run<T: Send>(
     })
 }
 
-/// Works on one column.
-fn search<T: Send>(
+/// Reads one column as grids, and [runs](run) some work on them.
+fn run_on_column<T: Send>(
     py: Python<'_>,
     grids: &Buffers<'_>,
     settings: &Settings,
@@ -145,12 +148,13 @@ fn count_solutions<'py>(
     settings: Settings,
     limit: u32,
 ) -> PyResult<Bound<'py, PyArray1<i64>>> {
-    Ok(search(py, &grids, &settings, |engine, grids| engine.count_solutions(grids, limit))?.into_pyarray(py))
+    Ok(run_on_column(py, &grids, &settings, |engine, grids| engine.count_solutions(grids, limit))?
+        .into_pyarray(py))
 }
 
 #[pyfunction]
 fn solve(py: Python<'_>, grids: Buffers<'_>, settings: Settings) -> PyResult<Vec<Option<String>>> {
-    search(py, &grids, &settings, |engine, grids| engine.solve(grids))
+    run_on_column(py, &grids, &settings, |engine, grids| engine.solve(grids))
 }
 
 #[pyfunction]
@@ -164,13 +168,13 @@ fn rate<'py>(
         Some(Rating::BEYOND) => f64::INFINITY,
         Some(rating) => f64::from(rating.tenths()) / 10.0,
     };
-    let rated = search(py, &grids, &settings, |engine, grids| engine.rate(grids))?;
+    let rated = run_on_column(py, &grids, &settings, |engine, grids| engine.rate(grids))?;
     Ok(PyArray1::from_iter(py, rated.into_iter().map(number)))
 }
 
 #[pyfunction]
 fn technique(py: Python<'_>, grids: Buffers<'_>, settings: Settings) -> PyResult<Vec<Option<&'static str>>> {
-    let rated = search(py, &grids, &settings, |engine, grids| engine.rate(grids))?;
+    let rated = run_on_column(py, &grids, &settings, |engine, grids| engine.rate(grids))?;
     Ok(rated.into_iter().map(|rated| Some(rated?.technique?.name())).collect())
 }
 
@@ -180,18 +184,18 @@ fn depth<'py>(
     grids: Buffers<'py>,
     settings: Settings,
 ) -> PyResult<Bound<'py, PyArray1<i64>>> {
-    let depths = search(py, &grids, &settings, |engine, grids| engine.depths(grids))?;
+    let depths = run_on_column(py, &grids, &settings, |engine, grids| engine.depths(grids))?;
     Ok(PyArray1::from_iter(py, depths.into_iter().map(|depth| depth.map_or(-1, i64::from))))
 }
 
 #[pyfunction]
 fn minlex(py: Python<'_>, grids: Buffers<'_>, settings: Settings) -> PyResult<Vec<Option<String>>> {
-    search(py, &grids, &settings, |engine, grids| engine.minlex(grids))
+    run_on_column(py, &grids, &settings, |engine, grids| engine.minlex(grids))
 }
 
 #[pyfunction]
 fn keys(py: Python<'_>, grids: Buffers<'_>, settings: Settings) -> PyResult<Vec<Option<String>>> {
-    search(py, &grids, &settings, |engine, grids| engine.keys(grids))
+    run_on_column(py, &grids, &settings, |engine, grids| engine.keys(grids))
 }
 
 /// The value of one of `audit`'s keywords.

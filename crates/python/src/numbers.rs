@@ -9,7 +9,7 @@ use numpy::ndarray::{ArrayView3, Axis};
 use pyo3::prelude::*;
 use sudoku_audit::internal::{Number, Packed, Row, Rows};
 
-use crate::arrow::{Array, Nulls, are_even};
+use crate::arrow::{Array, Nulls, all_have_len};
 
 /// Every integer type keeps its sign, since -1 may be a blank and 255 never is.
 #[derive(FromPyObject)]
@@ -69,7 +69,7 @@ impl<T: Number + Pod> Numbers for ArrayView3<'_, T> {
     fn cells(&self, range: Range<usize>) -> Cow<'_, [u8]> {
         let part = self.slice_axis(Axis(0), range.into());
         match part.to_slice() {
-            // A negative byte is no cell as an unsigned one either.
+            // An `i8` needs no conversion: read as a `u8`, a negative one is still out of range.
             Some(bytes) if size_of::<T>() == 1 => Cow::Borrowed(bytemuck::cast_slice(bytes)),
             Some(numbers) => T::to_cells(numbers).into(),
             None => {
@@ -124,7 +124,7 @@ impl Rows for OneHot<'_> {
     }
 }
 
-/// Where each list starts, the numbers of all as N×1×1, and which lists are null.
+/// Where each list starts, the numbers of all lists in an array of shape N×1×1, and which lists are null.
 #[derive(FromPyObject)]
 pub struct ListBuffers<'py>(Array<'py, i64>, NumberBuffer<'py>, Option<Array<'py, bool>>);
 
@@ -152,7 +152,7 @@ impl Rows for Lists<'_> {
     }
 
     fn packed(&self, rows: Range<usize>, cells: usize) -> Option<Packed<'_>> {
-        (are_even(self.offsets, rows.clone(), cells) && !self.nulls.any(rows.clone()))
+        (all_have_len(self.offsets, rows.clone(), cells) && !self.nulls.any(rows.clone()))
             .then(|| Packed::Values(self.numbers.cells(self.span(rows))))
     }
 

@@ -53,8 +53,14 @@ impl Stored {
     }
 }
 
+/// Turns the reason why a keyword's value was refused into a `ValueError` that names the keyword.
 fn refusal(keyword: &str) -> impl Fn(String) -> PyErr {
     move |why| PyValueError::new_err(format!("{keyword}: {why}"))
+}
+
+/// Parses the value of a keyword, if it was given one.
+fn parse<T>(keyword: &str, text: Option<&str>, parser: fn(&str) -> Result<T, String>) -> PyResult<Option<T>> {
+    text.map(parser).transpose().map_err(refusal(keyword))
 }
 
 impl Settings {
@@ -63,15 +69,9 @@ impl Settings {
             |side| Size::from_side(side).ok_or_else(|| PyValueError::new_err("size must be from 4 to 16"));
         let mut input = InputOptions::default();
         input.size = self.size.map(size).transpose()?;
-        input.symbols = self.symbols.as_deref().map(choice).transpose().map_err(refusal("symbols"))?;
-        input.boxes = self.boxes.as_deref().map(parse_box).transpose().map_err(refusal("box"))?;
-        input.variant = self
-            .variant
-            .as_ref()
-            .and_then(Stored::shared)
-            .map(parse_variant)
-            .transpose()
-            .map_err(refusal("variant"))?;
+        input.symbols = parse("symbols", self.symbols.as_deref(), choice)?;
+        input.boxes = parse("box", self.boxes.as_deref(), parse_box)?;
+        input.variant = parse("variant", self.variant.as_ref().and_then(Stored::shared), parse_variant)?;
         input.regions = self.regions.as_ref().and_then(Stored::shared).map(str::to_owned);
         Ok(input)
     }
@@ -81,7 +81,7 @@ impl Settings {
         [&self.variant, &self.regions].into_iter().flatten().any(|stored| stored.each().is_some())
     }
 
-    /// What is stored beside so many grids.
+    /// The ratings, grades and rules that come with the grids. Each list must have `count` items, one for each grid.
     pub fn labels(&self, count: usize) -> PyResult<Labels> {
         let column = |name: &str, texts: Option<&Vec<String>>| match texts.map(Vec::len) {
             Some(other) if other != count => {
@@ -104,15 +104,13 @@ impl Settings {
         checks.unique = self.unique;
         checks.minimal = self.minimal;
         checks.duplicates = self.duplicates;
-        checks.matching = self.matching.as_deref().map(choice).transpose().map_err(refusal("match"))?;
+        checks.matching = parse("match", self.matching.as_deref(), choice)?;
         checks.allow_partial_reference = self.allow_partial_reference;
         checks.max_steps = self.max_steps;
-        checks.symmetric = self.symmetric.as_deref().map(choice).transpose().map_err(refusal("symmetric"))?;
-        checks.scale = self.scale.as_deref().map(parse_scale).transpose().map_err(refusal("scale"))?;
-        checks.min_rating =
-            self.min_rating.as_deref().map(parse_bound).transpose().map_err(refusal("min_rating"))?;
-        checks.max_rating =
-            self.max_rating.as_deref().map(parse_bound).transpose().map_err(refusal("max_rating"))?;
+        checks.symmetric = parse("symmetric", self.symmetric.as_deref(), choice)?;
+        checks.scale = parse("scale", self.scale.as_deref(), parse_scale)?;
+        checks.min_rating = parse("min_rating", self.min_rating.as_deref(), parse_bound)?;
+        checks.max_rating = parse("max_rating", self.max_rating.as_deref(), parse_bound)?;
         checks.grade = self
             .grade
             .iter()

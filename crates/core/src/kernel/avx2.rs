@@ -6,7 +6,7 @@ use std::mem::transmute;
 use super::{Block, Isa, intrinsics};
 use crate::rules::bytes::{Bytes, MAX_LANES};
 use crate::rules::{givens, houses, profiles, transposed};
-use crate::solver::lanes::{self, Job};
+use crate::solver::lanes::{self, SolveJob};
 use crate::solver::words::{Pair, Words};
 use crate::{Batch, Profiles, Verdict, rating};
 
@@ -44,18 +44,18 @@ fn keeps_givens(puzzles: Batch<'_>, solutions: Batch<'_>, kept: &mut [bool]) {
 }
 
 #[target_feature(enable = "avx2,bmi1")]
-fn solve(job: &mut Job<'_>) {
+fn solve(job: &mut SolveJob<'_>) {
     lanes::run_classic::<Pair<Vector>>(job);
 }
 
 #[target_feature(enable = "avx2,bmi1")]
-fn solve_variant(job: &mut Job<'_>) {
+fn solve_variant(job: &mut SolveJob<'_>) {
     lanes::run_variant::<Vector>(job);
 }
 
 #[target_feature(enable = "avx2,bmi1")]
-fn deduce(job: rating::lanes::Job<'_, '_>) {
-    rating::lanes::run::<Vector>(job);
+fn deduce(deduction: rating::lanes::Deduction<'_, '_>) {
+    rating::lanes::run::<Vector>(deduction);
 }
 
 #[derive(Clone, Copy)]
@@ -132,7 +132,8 @@ impl Words for Vector {
         let mut planes = [[0; 3]; 4];
         // The last load starts five cells early, to end with the grid.
         for (band, (first, early)) in [(0, 0), (27, 0), (49, 5)].into_iter().enumerate() {
-            // SAFETY: the CPU has AVX2, and the load spans a slice of 32 bytes.
+            // SAFETY: only this file's entry points use the type, so the CPU has AVX2. The load spans a slice
+            // of 32 bytes.
             unsafe {
                 let bytes = _mm256_loadu_si256(cells[first..first + 32].as_ptr().cast());
                 let values = _mm256_sub_epi8(bytes, _mm256_set1_epi8(zero as i8));

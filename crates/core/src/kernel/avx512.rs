@@ -19,7 +19,7 @@ use std::mem::transmute;
 use super::avx2::{amend, profile};
 use super::{Isa, intrinsics, prefetch};
 use crate::rules::check_with;
-use crate::solver::lanes::{self, Job};
+use crate::solver::lanes::{self, SolveJob};
 use crate::solver::words::{Pair, Words};
 use crate::{Batch, Symbols, Verdict, rating};
 
@@ -40,13 +40,14 @@ fn is_supported() -> bool {
 /// How far ahead to prefetch. The distance counts grids, so that where a record holds two and a caller
 /// checks some of each in turn, the memory is busy during both.
 const GRIDS_AHEAD: usize = 128;
-/// A count of `n` makes bit `16 - n`.
+/// Each byte becomes a shift count. A count of `n` makes a mask with bit `16 - n`, so that of a blank has no bit.
 const BLANK_SHIFT: u8 = 0;
 const FOREIGN_SHIFT: u8 = 1;
 const FOREIGN_BIT: i16 = 1 << (16 - FOREIGN_SHIFT);
 /// The second register holds the last 64 cells, so that its load ends with the grid.
 const TAIL: usize = 81 - 64;
 
+/// The shift count of each ASCII byte, as two registers.
 const fn shifts(symbols: Symbols) -> [[u8; 64]; 2] {
     let mut shifts = [[FOREIGN_SHIFT; 64]; 2];
     let mut byte = 0;
@@ -185,18 +186,18 @@ fn keeps_givens(puzzles: Batch<'_>, solutions: Batch<'_>, kept: &mut [bool]) {
 }
 
 #[target_feature(enable = "avx512bw,avx512vl,bmi1")]
-fn solve(job: &mut Job<'_>) {
+fn solve(job: &mut SolveJob<'_>) {
     lanes::run_classic::<Pair<Vector>>(job);
 }
 
 #[target_feature(enable = "avx512bw,avx512vl,bmi1")]
-fn solve_variant(job: &mut Job<'_>) {
+fn solve_variant(job: &mut SolveJob<'_>) {
     lanes::run_variant::<Vector>(job);
 }
 
 #[target_feature(enable = "avx512bw,avx512vl,bmi1")]
-fn deduce(job: rating::lanes::Job<'_, '_>) {
-    rating::lanes::run::<Vector>(job);
+fn deduce(deduction: rating::lanes::Deduction<'_, '_>) {
+    rating::lanes::run::<Vector>(deduction);
 }
 
 #[derive(Clone, Copy)]
@@ -225,7 +226,7 @@ impl Words for Vector {
     #[inline(always)]
     fn bit_planes(cells: &[u8; 81], zero: u8) -> [[u32; 3]; 4] {
         let mut planes = [[0; 3]; 4];
-        // SAFETY: the CPU has AVX-512BW.
+        // SAFETY: only this file's entry points use the type, so the CPU has AVX-512BW.
         unsafe {
             let (zero, nine) = (_mm512_set1_epi8(zero as i8), _mm512_set1_epi8(9));
             let head = _mm512_sub_epi8(load(cells), zero);

@@ -38,7 +38,7 @@ impl<'a> Block<'a> {
         Block { stride, ..self }
     }
 
-    /// The same grids, as if they began `extra` bytes later.
+    /// The same grids, as if they began `extra` bytes later. The byte after each can then be loaded as its last cell.
     #[inline(always)]
     pub fn moved_to_ends(self) -> Block<'a> {
         Block { bytes: &self.bytes[self.extra..], extra: 0, ..self }
@@ -56,12 +56,14 @@ impl<'a> Block<'a> {
     /// What to prefetch while this block is checked, given the byte that ends its grids.
     #[inline(always)]
     pub fn ahead(&self, end: Option<u8>) -> Ahead {
-        /// Further on, what has been fetched falls out of the nearest cache again.
-        const GRIDS: usize = 80;
+        /// How far ahead to prefetch. Any further, and the bytes would fall out of the L1 cache before their turn.
+        const GRIDS_AHEAD: usize = 80;
+        /// The shortest line that holds two grids, each with a byte after it.
+        const TWO_GRIDS: usize = 2 * (81 + 1);
         let (start, len) =
-            (self.bytes.as_ptr().wrapping_add(self.stride.wrapping_mul(GRIDS)), self.bytes.len());
+            (self.bytes.as_ptr().wrapping_add(self.stride.wrapping_mul(GRIDS_AHEAD)), self.bytes.len());
         // A line with two grids is passed twice. Each pass asks for a half, so that the memory never idles.
-        match end.filter(|_| self.stride >= 2 * 82) {
+        match end.filter(|_| self.stride >= TWO_GRIDS) {
             Some(b'\n' | b'\r') => Ahead::new(start.wrapping_add(len / 2), len / 2),
             Some(_) => Ahead::new(start, len / 2),
             None => Ahead::new(start, len),
@@ -90,11 +92,12 @@ impl Ahead {
     pub fn fetch(&mut self) {
         #[cfg(target_arch = "x86_64")]
         {
-            /// So many cache lines cover a step of plain lines.
+            const CACHE_LINE: usize = 64;
+            /// The cache lines that cover one step, where each line of the input is just a grid.
             const LINES: usize = 3;
-            let fetch = |nth: usize| super::prefetch(self.start.wrapping_add(64 * nth));
+            let fetch = |nth: usize| super::prefetch(self.start.wrapping_add(CACHE_LINE * nth));
             (0..LINES).for_each(fetch);
-            if self.step > 64 * LINES {
+            if self.step > CACHE_LINE * LINES {
                 (LINES..2 * LINES).for_each(fetch);
             }
             self.start = self.start.wrapping_add(self.step);
@@ -102,7 +105,7 @@ impl Ahead {
     }
 }
 
-/// Room for a vector for each cell. Clearing it would take a tenth of the time of a short batch.
+/// Uninitialised room for one vector for each cell. Clearing it would take a tenth of the time of a short batch.
 pub(crate) struct Room<B>(MaybeUninit<[B; 81]>);
 
 impl<B: Copy> Room<B> {
@@ -111,7 +114,7 @@ impl<B: Copy> Room<B> {
         Room(MaybeUninit::uninit())
     }
 
-    /// `sixteen` gives the cells from some index on.
+    /// Writes all 81 cells. `sixteen` is given the index of a cell, and returns the 16 that start there.
     #[inline(always)]
     pub fn fill(&mut self, mut sixteen: impl FnMut(usize) -> [B; 16], last: B) -> &mut [B; 81] {
         let cells = self.0.as_mut_ptr().cast::<B>();

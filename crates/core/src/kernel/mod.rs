@@ -19,22 +19,24 @@ use std::fmt;
 #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
 pub(crate) use block::{Ahead, Block, Room};
 
-use crate::solver::lanes::Job;
+use crate::solver::lanes::SolveJob;
 use crate::solver::variants::Family;
 use crate::{Batch, Profiles, Size, Verdict, rating, rules};
 
 /// The entry points of one instruction set. All but the portable ones serve only 9×9 batches.
+///
+/// Each `unsafe fn` needs just one thing of its caller: that `is_supported` returns true.
 struct Isa {
     name: &'static str,
     is_supported: fn() -> bool,
-    /// With an end, it is [`Kernel::check_run`].
+    /// Given a byte that must follow each grid, it is [`Kernel::check_run`]. Otherwise it checks every grid.
     check: unsafe fn(Batch<'_>, Option<u8>, &mut [Verdict]) -> usize,
     amend: unsafe fn(Batch<'_>, &mut [Verdict]),
     keeps_givens: unsafe fn(Batch<'_>, Batch<'_>, &mut [bool]),
     profile: unsafe fn(Batch<'_>, &mut Profiles),
-    solve: unsafe fn(&mut Job<'_>),
-    solve_variant: unsafe fn(&mut Job<'_>),
-    deduce: unsafe fn(rating::lanes::Job<'_, '_>),
+    solve: unsafe fn(&mut SolveJob<'_>),
+    solve_variant: unsafe fn(&mut SolveJob<'_>),
+    deduce: unsafe fn(rating::lanes::Deduction<'_, '_>),
 }
 
 /// Slowest first.
@@ -111,6 +113,7 @@ impl Kernel {
     ///
     /// If there is not exactly one verdict for each grid.
     pub fn check_run(self, batch: Batch<'_>, end: u8, verdicts: &mut [Verdict]) -> usize {
+        // The kernels load the byte after each grid. A last grid that has none would end the run anyway.
         let lacks_last_end = batch.len().checked_sub(1).is_some_and(|last| batch.byte_after(last).is_none());
         let len = |len: usize| len.saturating_sub(lacks_last_end.into());
         let (grids, count) = (batch.take(len(batch.len())), len(verdicts.len()));
@@ -167,15 +170,15 @@ impl Kernel {
         if batch.size() == Size::Nine { self.0 } else { &portable::ISA }
     }
 
-    pub(crate) fn solve(self, job: &mut Job<'_>) {
+    pub(crate) fn solve(self, job: &mut SolveJob<'_>) {
         let solve = if job.family == Family::CLASSIC { self.0.solve } else { self.0.solve_variant };
         // SAFETY: a kernel is made only of an instruction set that the CPU supports.
         unsafe { solve(job) }
     }
 
-    pub(crate) fn deduce(self, job: rating::lanes::Job<'_, '_>) {
+    pub(crate) fn deduce(self, deduction: rating::lanes::Deduction<'_, '_>) {
         // SAFETY: a kernel is made only of an instruction set that the CPU supports.
-        unsafe { (self.0.deduce)(job) }
+        unsafe { (self.0.deduce)(deduction) }
     }
 }
 
@@ -205,8 +208,8 @@ macro_rules! intrinsics {
     ($(fn $name:ident($($arguments:tt)*) $(-> $result:ty)? { $body:expr })*) => {$(
         #[inline(always)]
         fn $name($($arguments)*) $(-> $result)? {
-            // SAFETY: the CPU has the features (see the top of this file), and each load or
-            // store spans exactly an array or a slice that was cut to its width.
+            // SAFETY: the CPU has the features (see the top of this file). Each load spans exactly an
+            // array of its width, and each transmute is from vectors to integers of the same total size.
             unsafe { $body }
         }
     )*};

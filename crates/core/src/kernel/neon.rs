@@ -6,7 +6,7 @@ use std::mem::transmute;
 use super::{Block, Isa, intrinsics};
 use crate::rules::bytes::{Bytes, MAX_LANES};
 use crate::rules::{givens, houses, profiles, transposed};
-use crate::solver::lanes::{self, Job};
+use crate::solver::lanes::{self, SolveJob};
 use crate::solver::words::{Pair, Words};
 use crate::{Batch, Profiles, Verdict, rating};
 
@@ -44,18 +44,18 @@ fn keeps_givens(puzzles: Batch<'_>, solutions: Batch<'_>, kept: &mut [bool]) {
 }
 
 #[target_feature(enable = "neon")]
-fn solve(job: &mut Job<'_>) {
+fn solve(job: &mut SolveJob<'_>) {
     lanes::run_classic::<Pair<WordVector>>(job);
 }
 
 #[target_feature(enable = "neon")]
-fn solve_variant(job: &mut Job<'_>) {
+fn solve_variant(job: &mut SolveJob<'_>) {
     lanes::run_variant::<Pair<WordVector>>(job);
 }
 
 #[target_feature(enable = "neon")]
-fn deduce(job: rating::lanes::Job<'_, '_>) {
-    rating::lanes::run::<Pair<WordVector>>(job);
+fn deduce(deduction: rating::lanes::Deduction<'_, '_>) {
+    rating::lanes::run::<Pair<WordVector>>(deduction);
 }
 
 #[derive(Clone, Copy)]

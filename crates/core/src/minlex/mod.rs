@@ -74,6 +74,8 @@ impl Grid {
         self.form(&self.with_views(EVERY_LINE, EVERY_LINE, form), EVERY_LINE)
     }
 
+    /// The minimal form of a valid grid, blanks and all.
+    ///
     /// A smaller grid is spread over the bands and stacks of a 9×9 one. The columns that it lacks are
     /// blank, and so come first in any minimal form.
     fn puzzle_form(&self) -> Grid {
@@ -86,7 +88,8 @@ impl Grid {
         self.form(&self.with_views(rows, columns, |views| rows::minlex(views, present)), columns)
     }
 
-    /// Lends the grid, set on these rows and columns, and its transpose if boxes are square.
+    /// Spreads the grid over these rows and columns of a 9×9 one, and calls `form` with its *views*: the grid
+    /// itself and, if boxes are square, its transpose.
     #[inline]
     fn with_views(&self, rows: &[usize], columns: &[usize], form: impl Fn(&[Rows]) -> Rows) -> Rows {
         let (size, mut views) = (self.size(), [Rows::default(); 2]);

@@ -2,8 +2,8 @@
 //!
 //! Each row and column gets a rank that no symmetry changes: a hash of its clues' surroundings.
 //! Where the ranks all differ, sorting by them arranges every disguise of a puzzle alike. Whether
-//! they differ does not depend on the disguise either, so a whole class takes this way or none of
-//! it does. A clash of hashes is only a tie, and costs time but never an answer.
+//! they differ does not depend on the disguise either, so either all disguises of a puzzle get
+//! this form or none does. A collision of hashes is only a tie: it costs time, but never gives a wrong answer.
 //!
 //! Indexes depend on the result, so the rounds, the hashes and the order must never change.
 
@@ -29,7 +29,9 @@ struct Ranks {
     digits: [u32; 16],
 }
 
+/// The form of a 9×9 grid, or `None` if some ranks still tie after the last round.
 pub(super) fn form(values: &[u8]) -> Option<Rows> {
+    // Each cell is written to the next free slot, which only a clue keeps. That spares a branch.
     let mut clues = [Clue::default(); 82];
     let mut count = 0;
     for (row, digits) in (0..).zip(values.as_chunks::<9>().0) {

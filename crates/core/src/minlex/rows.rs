@@ -5,9 +5,12 @@
 
 use super::{ORDERS, Rows};
 
-/// Stands for a digit without a name yet. It will get a higher one than any that has.
+/// Stands for a digit that has no name yet. It sorts last, since its name will be higher than any so far.
 const NEW: u8 = 15;
+/// The ties for which room is made at the start.
+const INITIAL_TIES: usize = 32;
 
+/// One way to lay out the rows so far: which of them are used, the order of the columns, and the digits' names.
 #[derive(Clone, Copy)]
 struct Arrangement {
     view: u8,
@@ -30,7 +33,7 @@ pub(super) fn minlex(views: &[Rows], present: u16) -> Rows {
     let stacks = [0, 3, 6].map(|first| Stack { columns: [first, first + 1, first + 2], open: 3 });
     let mut names = [NEW; 16];
     names[0] = 0;
-    let mut current = Vec::with_capacity(32);
+    let mut current = Vec::with_capacity(INITIAL_TIES);
     current.extend((0..views.len() as u8).map(|view| Arrangement {
         view,
         used_rows: 0,
@@ -38,8 +41,9 @@ pub(super) fn minlex(views: &[Rows], present: u16) -> Rows {
         names,
         named: 0,
     }));
-    let mut best: Vec<(usize, usize)> = Vec::with_capacity(32);
-    let mut next = Vec::with_capacity(32);
+    // The index of each arrangement that ties for the least next row, with that row.
+    let mut best: Vec<(usize, usize)> = Vec::with_capacity(INITIAL_TIES);
+    let mut next = Vec::with_capacity(INITIAL_TIES);
 
     let (mut form, mut labels_used) = ([[0; 9]; 9], 0);
     let side = present.count_ones() as usize;
@@ -64,11 +68,7 @@ pub(super) fn minlex(views: &[Rows], present: u16) -> Rows {
                 }
             }
         }
-        for (column, cell) in form_row.iter_mut().enumerate() {
-            let name = (least >> (32 - 4 * column)) as u8 & 15;
-            labels_used += u8::from(name == NEW);
-            *cell = if name == NEW { labels_used } else { name };
-        }
+        unpack(least, &mut labels_used, form_row);
         if depth + 1 == side {
             break;
         }
@@ -81,6 +81,16 @@ pub(super) fn minlex(views: &[Rows], present: u16) -> Rows {
         std::mem::swap(&mut current, &mut next);
     }
     form
+}
+
+/// Writes out the cells of a [key](Arrangement::least_key). Each new digit takes the next label.
+#[inline]
+fn unpack(key: u64, labels_used: &mut u8, row: &mut [u8; 9]) {
+    for (column, cell) in row.iter_mut().enumerate() {
+        let name = (key >> (32 - 4 * column)) as u8 & 15;
+        *labels_used += u8::from(name == NEW);
+        *cell = if name == NEW { *labels_used } else { name };
+    }
 }
 
 impl Arrangement {

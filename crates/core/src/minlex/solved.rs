@@ -5,7 +5,7 @@
 //! and each puts the column that names it into the first position still possible.
 //!
 //! A symmetric grid has hundreds of ties. But two top bands that give one form are mirror images
-//! of each other, so the later one is left as soon as it does.
+//! of each other, so the search drops the later one as soon as it repeats the best form.
 
 use std::ops::ControlFlow;
 
@@ -90,7 +90,7 @@ pub(super) fn minlex<const SIDE: usize>(views: &[Rows]) -> Rows {
 /// those, so equivalent grids try the same bands. Indexes depend on this ranking: never change it.
 pub(super) fn stable_form<const SIDE: usize>(views: &[Rows]) -> Rows {
     let height = SIDE / 3;
-    // Under each row's number stand the cycles between the next two of its band.
+    // For each view and row, the cycles between the two rows that follow it, going round its band.
     let mut facing = [[0; 9]; 2];
     for (rows, facing) in views.iter().zip(&mut facing) {
         for (row, facing) in facing.iter_mut().enumerate().take(SIDE) {

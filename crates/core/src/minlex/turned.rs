@@ -3,7 +3,8 @@
 use crate::size::MAX_SIDE;
 use crate::{Geometry, Grid, Size};
 
-/// Where a turn or a reflection takes each cell from. `which` is below 8.
+/// Where one of the eight turns and reflections takes each cell from. In `which`, bit 0 reverses the rows, bit 1
+/// reverses the columns, and bit 2 transposes.
 pub(crate) fn sources(size: Size, which: usize) -> impl Iterator<Item = usize> {
     let side = size.side();
     let line = move |nth: usize, is_reversed: bool| if is_reversed { side - 1 - nth } else { nth };

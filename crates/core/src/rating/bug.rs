@@ -12,7 +12,10 @@ use super::step::{Offer, Step};
 use super::technique::Technique;
 use super::view::View;
 
-/// `None` unless taking them away leaves a grave.
+/// The largest naked set in which the extras are tried. A set of six rates 6.2.
+const MAX_SET_SIZE: usize = 6;
+
+/// The candidates without which the grid would be a grave, or `None` if no such candidates are found.
 fn extras(view: &View, scale: Scale) -> Option<Layers> {
     let (mut extras, mut suspects) = ([0; 9], [0; 9]);
     for (positions, house) in view.positions.iter().zip(HOUSE) {
@@ -55,8 +58,9 @@ pub(super) fn find(view: &View, scale: Scale, offer: &mut Offer<'_>) -> ControlF
     }
 
     // The extras count as one cell of a naked set.
-    let mut tries: Vec<(usize, usize)> =
-        ones(houses).flat_map(|house| (count(digits)..=6).map(move |size| (house, size))).collect();
+    let mut tries: Vec<(usize, usize)> = ones(houses)
+        .flat_map(|house| (count(digits)..=MAX_SET_SIZE).map(move |size| (house, size)))
+        .collect();
     tries.sort_by_key(|&(_, size)| if scale == Scale::Exchange { size } else { 0 });
     tries.into_iter().filter(|_| count(digits) > 1).try_for_each(|(house, size)| {
         let (sets, own) =

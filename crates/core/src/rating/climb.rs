@@ -7,14 +7,14 @@
 //!         try it on the puzzles that are still stuck; raise the rating of those that it helps
 //! ```
 //!
-//! A puzzle that is stuck below a rung of the first kind is raised to it unseen. If that rung does not help, a higher
-//! one must, so the rating is still right.
+//! A puzzle that is stuck below a rung of singles or intersections is raised to it without a look at whether it helps.
+//! If it does not, a higher rung must, so the rating is still right.
 
 use std::ops::ControlFlow;
 
 use super::board::Board;
 use super::ladder::{self, is_closed, is_moot};
-use super::lanes::{Climber, Job, is_settled, is_swept};
+use super::lanes::{Climber, Deduction, is_settled, is_swept};
 use super::scale::{Rating, Scale};
 use super::technique::Technique;
 use super::view::View;
@@ -35,20 +35,22 @@ impl Difficulty {
     pub(super) const SOLVED: Difficulty = Difficulty { rating: Rating(0), technique: None };
 }
 
-/// So many puzzles climb together, and stay in the nearest cache but one.
-pub(super) const TOGETHER: usize = 1024;
+/// How many puzzles climb at a time. It is few enough that they stay in the L2 cache.
+pub(super) const CLIMB_TOGETHER: usize = 1024;
 
-/// What is known of a puzzle besides its board.
-struct Progress {
+/// What the ladder knows of a puzzle besides its [`Climber`], which is all that the kernels see.
+struct Standing {
     difficulty: Difficulty,
     /// The rungs before this one have no step on the board as it is.
     next_rung: usize,
+    /// The view of the board, if a rung has needed one since the board last changed.
     view: Option<Box<View>>,
 }
 
+/// Both halves of a puzzle that is still on its way up.
 struct Climb<'a> {
     climber: &'a mut Climber,
-    progress: &'a mut Progress,
+    standing: &'a mut Standing,
 }
 
 /// The rungs up to a ceiling.
@@ -70,50 +72,56 @@ impl Ladder {
         Ladder { rungs: &rungs[..useful], scale, ceiling, kernel }
     }
 
-    /// The puzzles of these numbers each have one solution. One above the ceiling counts as beyond the ladder.
-    pub fn rate(&self, puzzles: Batch<'_>, numbers: &[usize]) -> Vec<Difficulty> {
+    /// Rates the puzzles at these indices, each of which must have one solution. A puzzle above the ceiling counts as
+    /// beyond the ladder.
+    pub fn rate(&self, puzzles: Batch<'_>, indices: &[usize]) -> Vec<Difficulty> {
         let fresh = |_| {
             let climber = Climber { board: Board::EMPTY, rating: Rating::default(), has_step: false };
-            (climber, Progress { difficulty: Difficulty::SOLVED, next_rung: 0, view: None })
+            (climber, Standing { difficulty: Difficulty::SOLVED, next_rung: 0, view: None })
         };
-        let mut all: Vec<(Climber, Progress)> = numbers.iter().map(fresh).collect();
+        let mut all: Vec<(Climber, Standing)> = indices.iter().map(fresh).collect();
         let mut pending: Vec<Climb<'_>> =
-            all.iter_mut().map(|(climber, progress)| Climb { climber, progress }).collect();
-        self.kernel.deduce(Job::Start { puzzles, numbers, climbers: &mut climbers(&mut pending) });
+            all.iter_mut().map(|(climber, standing)| Climb { climber, standing }).collect();
+        self.kernel.deduce(Deduction::Start { puzzles, indices, climbers: &mut climbers(&mut pending) });
         loop {
             pending.retain(|climb| climb.climber.board.open != 0);
             pending = self.advance(pending);
             if pending.is_empty() {
                 break;
             }
-            self.kernel.deduce(Job::Settle(&mut climbers(&mut pending)));
-            for Climb { climber, progress } in &mut pending {
-                progress.next_rung *= usize::from(!climber.has_step);
+            self.kernel.deduce(Deduction::Settle(&mut climbers(&mut pending)));
+            for Climb { climber, standing } in &mut pending {
+                // A board that has changed starts again from the first rung.
+                standing.next_rung *= usize::from(!climber.has_step);
             }
         }
-        let difficulty = |(climber, progress): &(Climber, Progress)| {
-            if climber.board.open == 0 { progress.difficulty } else { Difficulty::BEYOND }
+        let difficulty = |(climber, standing): &(Climber, Standing)| {
+            if climber.board.open == 0 { standing.difficulty } else { Difficulty::BEYOND }
         };
         all.iter().map(difficulty).collect()
     }
 
-    /// Returns those that some rung may help within the ceiling.
+    /// Gives each stuck puzzle the first rung that may help it. Returns those that have one within the ceiling.
     fn advance<'a>(&self, mut stuck: Vec<Climb<'a>>) -> Vec<Climb<'a>> {
         let mut helped = Vec::with_capacity(stuck.len());
         for (nth, &rung) in self.rungs.iter().enumerate() {
             let is_due = |climb: &Climb<'_>| {
                 let reached = climb.climber.rating;
-                climb.progress.next_rung <= nth
+                climb.standing.next_rung <= nth
                     && if is_settled(rung) { reached < rung.least_rating() } else { !is_moot(rung, reached) }
             };
             if is_swept(rung) {
                 let due = stuck.iter_mut().filter(|climb| is_due(climb));
                 let climbers = &mut due.map(|climb| &mut *climb.climber).collect::<Vec<_>>();
-                self.kernel.deduce(Job::Sweep { rung, takes_steps: is_closed(rung, self.scale), climbers });
+                self.kernel.deduce(Deduction::Sweep {
+                    rung,
+                    takes_steps: is_closed(rung, self.scale),
+                    climbers,
+                });
             }
             helped.extend(stuck.extract_if(.., |climb| is_due(climb) && climb.take(rung, nth, self.scale)));
         }
-        stuck.iter_mut().for_each(|climb| climb.progress.view = None);
+        stuck.iter_mut().for_each(|climb| climb.standing.view = None);
         helped.retain(|climb| climb.climber.rating <= self.ceiling);
         helped
     }
@@ -132,16 +140,16 @@ impl Climb<'_> {
         let Some((rating, technique)) = taken else { return false };
         if rating > self.climber.rating {
             self.climber.rating = rating;
-            self.progress.difficulty = Difficulty { rating, technique: Some(technique) };
+            self.standing.difficulty = Difficulty { rating, technique: Some(technique) };
         }
-        (self.progress.next_rung, self.progress.view) = (if is_settled(rung) { nth + 1 } else { 0 }, None);
+        (self.standing.next_rung, self.standing.view) = (if is_settled(rung) { nth + 1 } else { 0 }, None);
         true
     }
 
     /// Takes one step, or all where their order does not matter.
     fn step(&mut self, rung: Technique, scale: Scale) -> Option<(Rating, Technique)> {
         let board = &mut self.climber.board;
-        let (view, mut taken) = (self.progress.view.get_or_insert_with(|| Box::new(View::of(board))), None);
+        let (view, mut taken) = (self.standing.view.get_or_insert_with(|| Box::new(View::of(board))), None);
         if is_closed(rung, scale) {
             ladder::find(rung, view, scale, false, &mut |step| {
                 step.apply(board);

@@ -5,22 +5,22 @@
 
 use super::board::{Board, Layers};
 use super::geometry::{HOUSE, each, has_several};
-use super::lanes::{Job, Trial};
+use super::lanes::{Deduction, TrialBoard};
 use crate::Kernel;
 
-/// No known puzzle needs more, so this one is not tried.
+/// No known puzzle is deeper. So a puzzle that no lesser depth solves is given this one, without a try.
 const DEEPEST: u8 = 3;
 
 struct Contradiction;
 
 pub(super) fn of(givens: &Layers, solution: &Layers, kernel: Kernel) -> u8 {
-    let mut trial = Trial { board: Board::of(givens), placed: *givens };
+    let mut trial = TrialBoard { board: Board::of(givens), placed: *givens };
     let solves = |&depth: &u8| deduce(&mut trial, depth, solution, kernel).is_ok() && trial.board.open == 0;
     (0..DEEPEST).find(solves).unwrap_or(DEEPEST)
 }
 
 /// The candidates that are `known` to be right are not tried.
-fn deduce(trial: &mut Trial, depth: u8, known: &Layers, kernel: Kernel) -> Result<(), Contradiction> {
+fn deduce(trial: &mut TrialBoard, depth: u8, known: &Layers, kernel: Kernel) -> Result<(), Contradiction> {
     take_singles(trial)?;
     while depth > 0 && trial.board.open != 0 {
         let (before, mut refuted) = (trial.board.places, [0; 9]);
@@ -28,7 +28,7 @@ fn deduce(trial: &mut Trial, depth: u8, known: &Layers, kernel: Kernel) -> Resul
             |digit: usize| each(before[digit] & !known[digit]).map(move |cell| (digit as u8, cell as u8));
         let candidates: Vec<(u8, u8)> = (0..9).flat_map(of_digit).collect();
         if depth == 1 {
-            kernel.deduce(Job::Refute { trial, candidates: &candidates, refuted: &mut refuted });
+            kernel.deduce(Deduction::Refute { trial, candidates: &candidates, refuted: &mut refuted });
             trial.board.remove(&refuted);
             take_singles(trial)?;
         } else {
@@ -50,12 +50,12 @@ fn deduce(trial: &mut Trial, depth: u8, known: &Layers, kernel: Kernel) -> Resul
     Ok(())
 }
 
-fn place(trial: &mut Trial, digit: usize, cell: u128) {
+fn place(trial: &mut TrialBoard, digit: usize, cell: u128) {
     trial.board.place(digit, cell);
     trial.placed[digit] |= cell;
 }
 
-fn take_singles(trial: &mut Trial) -> Result<(), Contradiction> {
+fn take_singles(trial: &mut TrialBoard) -> Result<(), Contradiction> {
     loop {
         let open = trial.board.open;
         let (once, twice) = trial

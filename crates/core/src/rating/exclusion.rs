@@ -7,23 +7,25 @@ use super::step::{Offer, Step};
 use super::technique::Technique;
 use super::view::View;
 
-/// The cells that see at least two of these.
+/// The cells that see at least two of the excluders.
 fn seeing_two(excluders: Cells) -> Cells {
     each(excluders).fold((0, 0), |(once, twice), cell| (once | peers(cell), twice | once & peers(cell))).1
 }
 
+/// The cells that come before this one in reading order.
 fn before(cell: usize) -> Cells {
     (1 << cell) - 1
 }
 
 pub(super) fn pair(view: &View, offer: &mut Offer<'_>) -> ControlFlow<()> {
     // An excluder that lacks the digits of either base cell excludes nothing.
-    let mut able = [0; BITS];
+    let mut excluders = [0; BITS];
     for later in each(view.open) {
-        able[later] = peers(later) & view.pairs & view.cells_with(view.digits(later));
-        for earlier in each(seeing_two(able[later]) & view.open & before(later)) {
-            if has_several(able[earlier] & able[later]) {
-                conclude(view, Technique::AlignedPair, [earlier, later], able[earlier] & able[later], offer)?;
+        excluders[later] = peers(later) & view.pairs & view.cells_with(view.digits(later));
+        for earlier in each(seeing_two(excluders[later]) & view.open & before(later)) {
+            let shared = excluders[earlier] & excluders[later];
+            if has_several(shared) {
+                conclude(view, Technique::AlignedPair, [earlier, later], shared, offer)?;
             }
         }
     }
@@ -39,8 +41,8 @@ pub(super) fn triple(view: &View, offer: &mut Offer<'_>) -> ControlFlow<()> {
                 let (base, cells) = ([first, second, last], 1 << first | 1 << second | 1 << last);
                 if each(cells & small).any(|cell| peers(cell) & cells != 0) {
                     let foreign = !(view.digits(first) | view.digits(second) | view.digits(last));
-                    let able = excluders & peers(first) & !view.cells_with(foreign);
-                    conclude(view, Technique::AlignedTriple, base, able, offer)?;
+                    let excluders = excluders & peers(first) & !view.cells_with(foreign);
+                    conclude(view, Technique::AlignedTriple, base, excluders, offer)?;
                 }
             }
         }

@@ -1,6 +1,6 @@
 //! Cells, houses and sets of them, in the [solver's layout](crate::solver::cells): a cell is the number of its bit.
 
-use std::ops::BitOr;
+use std::ops::{BitOr, Range};
 
 use crate::{Cell, Unit};
 
@@ -8,13 +8,16 @@ use crate::{Cell, Unit};
 pub(super) type Cells = u128;
 /// A bit for each digit from 0 to 8, or for each of a house's nine cells.
 pub(super) type Nine = u16;
+pub(super) const ALL_NINE: Nine = 0o777;
 
 /// Tables have this many entries, so that a cell's number needs no check.
 pub(super) const BITS: usize = 128;
-/// The boxes, then the rows, then the columns.
+/// Houses are numbered from 0: the boxes, then the rows, then the columns.
 pub(super) const HOUSES: usize = 27;
-pub(super) const ROWS: usize = 9;
-pub(super) const COLUMNS: usize = 18;
+pub(super) const FIRST_ROW: usize = 9;
+pub(super) const FIRST_COLUMN: usize = 18;
+pub(super) const BOXES: Range<usize> = 0..FIRST_ROW;
+pub(super) const LINES: Range<usize> = FIRST_ROW..HOUSES;
 
 pub(super) const fn cell_at(row: usize, column: usize) -> usize {
     row / 3 * 32 + row % 3 * 10 + column
@@ -26,8 +29,8 @@ pub(super) const MEMBERS: [[u8; 9]; HOUSES] = {
     while at < 81 {
         let (house, nth) = (at / 9, at % 9);
         members[house][nth] = cell_at(house / 3 * 3 + nth / 3, house % 3 * 3 + nth % 3) as u8;
-        members[ROWS + house][nth] = cell_at(house, nth) as u8;
-        members[COLUMNS + house][nth] = cell_at(nth, house) as u8;
+        members[FIRST_ROW + house][nth] = cell_at(house, nth) as u8;
+        members[FIRST_COLUMN + house][nth] = cell_at(nth, house) as u8;
         at += 1;
     }
     members

@@ -2,7 +2,7 @@
 
 use std::ops::{ControlFlow, Range};
 
-use super::geometry::{Cells, HOUSE, HOUSES, ROWS, count, has_several, home, member, ones};
+use super::geometry::{BOXES, Cells, HOUSE, LINES, count, has_several, home, member, ones};
 use super::step::{Offer, Step};
 use super::technique::Technique;
 use super::view::View;
@@ -33,7 +33,7 @@ fn locked(
 }
 
 pub(super) fn direct_pointing(view: &View, offer: &mut Offer<'_>) -> ControlFlow<()> {
-    locked(view, 0..ROWS, |house, line, digit, cells| {
+    locked(view, BOXES, |house, line, digit, cells| {
         let mut struck = view.places[digit] & HOUSE[line] & !cells;
         while struck != 0 {
             let other = HOUSE[usize::from(home(struck.trailing_zeros() as usize).houses[0])];
@@ -51,11 +51,11 @@ pub(super) fn direct_pointing(view: &View, offer: &mut Offer<'_>) -> ControlFlow
 }
 
 pub(super) fn pointing(view: &View, offer: &mut Offer<'_>) -> ControlFlow<()> {
-    removals(view, Technique::Pointing, 0..ROWS, offer)
+    removals(view, Technique::Pointing, BOXES, offer)
 }
 
 pub(super) fn claiming(view: &View, offer: &mut Offer<'_>) -> ControlFlow<()> {
-    removals(view, Technique::Claiming, ROWS..HOUSES, offer)
+    removals(view, Technique::Claiming, LINES, offer)
 }
 
 fn removals(

@@ -1,4 +1,4 @@
-//! The two ladders. A solver takes a step of the first rung that has one, and starts again from the top.
+//! The two ladders. A solver takes a step of the first rung that has one, and starts again from the first rung.
 
 use std::ops::ControlFlow;
 
@@ -36,12 +36,13 @@ pub(super) fn rungs(scale: Scale) -> &'static [Technique] {
     }
 }
 
-/// Whether the rung and those before it end in one state, in whatever order their steps are taken.
+/// Whether the rung and those before it end in one state, in whatever order their steps are taken. All its steps
+/// may then be taken at once.
 pub(super) fn is_closed(rung: Technique, scale: Scale) -> bool {
     rung == HiddenTriple || rung.least_rating() <= scale.closure()
 }
 
-/// The rating from which a direct technique adds nothing, since its two parts are allowed.
+/// Whether a direct technique adds nothing at the rating reached, since its removal and its single are both allowed.
 pub(super) fn is_moot(rung: Technique, reached: Rating) -> bool {
     match rung {
         DirectPointing => reached >= Pointing.least_rating(),

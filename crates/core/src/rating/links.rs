@@ -3,7 +3,8 @@
 use std::ops::ControlFlow;
 
 use super::geometry::{
-    COLUMNS, Cells, HOUSE, HOUSES, Nine, ROWS, cells_of, common_peers, count, each, houses_around, ones,
+    Cells, FIRST_COLUMN, FIRST_ROW, HOUSE, HOUSES, Nine, cells_of, common_peers, count, each, houses_around,
+    ones,
 };
 use super::step::{Offer, Step};
 use super::technique::Technique;
@@ -30,8 +31,8 @@ struct Link {
     is_grouped: bool,
 }
 
-/// The ways to part a digit's places in a house into two ends, each as the places of one end.
-fn partings(house: usize, places: Nine) -> Vec<Nine> {
+/// The ways to split a digit's places in a house into two ends. Each is given as the places of one of the ends.
+fn splits(house: usize, places: Nine) -> Vec<Nine> {
     let within_two = |first: Nine, step: usize| {
         let parts = [0, 1, 2].map(|nth| places & first << (step * nth));
         parts
@@ -41,9 +42,9 @@ fn partings(house: usize, places: Nine) -> Vec<Nine> {
     };
     match count(places) {
         0 | 1 => Vec::new(),
-        2 if house < ROWS && within_two(THIRD, 3).and(within_two(BOX_COLUMN, 1)).is_none() => Vec::new(),
+        2 if house < FIRST_ROW && within_two(THIRD, 3).and(within_two(BOX_COLUMN, 1)).is_none() => Vec::new(),
         2 => vec![places & (places - 1)],
-        _ if house >= ROWS => Vec::from_iter(within_two(THIRD, 3)),
+        _ if house >= FIRST_ROW => Vec::from_iter(within_two(THIRD, 3)),
         len => {
             let mut found = Vec::new();
             for (row, column) in (0..9).map(|nth| (THIRD << (nth / 3 * 3), BOX_COLUMN << (nth % 3))) {
@@ -69,7 +70,7 @@ fn links(view: &View, digit: usize) -> Vec<Link> {
     let mut links = Vec::new();
     for house in 0..HOUSES {
         let places = view.positions[house][digit];
-        for one in partings(house, places) {
+        for one in splits(house, places) {
             let [entry, exit] = [one, places & !one].map(|places| {
                 let cells = cells_of(house, places);
                 End { cells, houses: houses_around(cells), seers: common_peers(cells) & view.places[digit] }
@@ -105,8 +106,9 @@ struct Search<'a, const N: usize> {
     view: &'a View,
     digit: usize,
     links: &'a [Link],
-    /// A bit for each link whose entry lies in a house, and for each whose exit shares a house or a seer with the start.
+    /// For each house, a bit for each link whose entry lies in it.
     entering: &'a [u128; HOUSES],
+    /// A bit for each link that could end the chain, since its exit shares a house or a seer with the start.
     closing: u128,
     chain: [&'a Link; N],
 }
@@ -148,7 +150,8 @@ impl<const N: usize> Search<'_, N> {
         if victims == 0 {
             return ControlFlow::Continue(());
         }
-        let kinds = [0, ROWS, COLUMNS].map(|first| houses >> first & 0o777 != 0);
+        let kinds = [0, FIRST_ROW, FIRST_COLUMN].map(|first| houses >> first & 0o777 != 0);
+        // The tenths that it adds: none if all links are rows or all columns, and most if an end is a group.
         let harder = match kinds {
             _ if self.chain.iter().any(|link| link.is_grouped) => 3,
             [false, true, false] | [false, false, true] => 0,
@@ -156,6 +159,7 @@ impl<const N: usize> Search<'_, N> {
             _ => 1,
         };
         let technique = if N == 2 { Technique::TwoStrongLinks } else { Technique::ThreeStrongLinks };
+        // Of equally hard steps, the one that removes most is taken.
         let step = Step::new(technique, cells, 1 << self.digit, houses)
             .hinging_on(if is_ring { 0 } else { first.cells | last.cells })
             .harder_by(harder, u32::MAX - victims.count_ones());

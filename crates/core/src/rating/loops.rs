@@ -16,13 +16,23 @@ use super::step::{Offer, Step};
 use super::technique::Technique;
 use super::view::View;
 
+// Players number the ways to use a loop from 1 to 4. That number is the step's rank.
+/// There is one roof, so it takes neither of the loop's digits.
+const ONE_ROOF: u32 = 1;
+/// The roofs have one extra between them, so no cell that sees them all can have it.
+const ONE_EXTRA: u32 = 2;
+/// Two roofs complete a naked or hidden set.
+pub(super) const WITH_SET: u32 = 3;
+/// In a house, one of the loop's digits fits only in the two roofs, so neither takes the other digit.
+pub(super) const CONFINED_DIGIT: u32 = 4;
+
 pub(super) fn find(view: &View, scale: Scale, offer: &mut Offer<'_>) -> ControlFlow<()> {
     let mut known = Vec::new();
     each(view.pairs).try_for_each(|start| {
         let digits = view.digits(start);
         let cells = ones(digits).fold(view.open, |cells, digit| cells & view.places[digit]);
-        let able = accompanied(cells, 1 << start);
-        if able == 0 {
+        let usable = accompanied(cells, 1 << start);
+        if usable == 0 {
             return ControlFlow::Continue(());
         }
         let path = Path {
@@ -34,11 +44,12 @@ pub(super) fn find(view: &View, scale: Scale, offer: &mut Offer<'_>) -> ControlF
             extras: 0,
             roofs: 0,
         };
-        Search { view, scale, start, digits, cells, able, known: &mut known }.extend(path, offer)
+        Search { view, scale, start, digits, cells, usable, known: &mut known }.extend(path, offer)
     })
 }
 
-/// The most of some cells of which none is alone in a house, or none if that leaves out the `needed` ones.
+/// Drops each cell that is alone in one of its houses, until none is, since no loop can pass through it. The result
+/// is empty if the `needed` cell is dropped.
 fn accompanied(mut cells: Cells, needed: Cells) -> Cells {
     while cells & needed != 0 {
         match from_bands(alone(to_bands(cells), u32::MAX, u32::MAX)) {
@@ -54,10 +65,10 @@ struct Search<'a> {
     scale: Scale,
     start: usize,
     digits: Nine,
-    /// Those that have both digits.
+    /// The cells that have both digits.
     cells: Cells,
     /// Those of them that can be in a loop.
-    able: Cells,
+    usable: Cells,
     /// The loops that have been looked at. Each is found in both directions, and from several starts.
     known: &'a mut Vec<Cells>,
 }
@@ -68,7 +79,7 @@ struct Path {
     last: usize,
     /// The kind of house that led to the last cell.
     came_by: usize,
-    /// Those of the cells at even places, and at odd ones.
+    /// The houses of the cells at even places, and of those at odd ones.
     houses: [u32; 2],
     len: usize,
     extras: Nine,
@@ -90,13 +101,13 @@ impl Search<'_> {
                     }
                     continue;
                 }
-                // The classic program goes on counting the extras of a cell that it has turned back from.
+                // Sudoku Explainer goes on counting the extras of a cell that it has turned back from.
                 let own = self.view.digits(next) & !self.digits;
                 extras = own | if self.scale == Scale::Se { extras } else { path.extras };
                 let (roofs, mut houses) = (path.roofs + usize::from(own != 0), path.houses);
                 if (own == 0 || roofs <= 2 || count(extras) == 1)
                     && houses[path.len % 2] & houses_of(next) == 0
-                    && self.able >> next & 1 == 1
+                    && self.usable >> next & 1 == 1
                 {
                     houses[path.len % 2] |= houses_of(next);
                     let cells = path.cells | 1 << next;
@@ -110,25 +121,28 @@ impl Search<'_> {
         ControlFlow::Continue(())
     }
 
-    /// The ranks are the numbers of the four types.
+    /// Offers each step that a whole loop allows.
     fn conclude(&self, Path { cells, len, .. }: Path, offer: &mut Offer<'_>) -> ControlFlow<()> {
         let (view, roofs) = (self.view, cells & !self.view.pairs);
         let extras = each(roofs).fold(0, |extras, roof| extras | view.digits(roof)) & !self.digits;
+        // A longer loop is some tenths harder.
         let (technique, longer) = match len {
             4 => (Technique::UniqueRectangle, 0),
-            _ => (Technique::UniqueLoop, if len < 10 { len / 2 - 3 } else { 4 }),
+            6 => (Technique::UniqueLoop, 0),
+            8 => (Technique::UniqueLoop, 1),
+            _ => (Technique::UniqueLoop, 4),
         };
         let step = |harder: usize, rank: u32| {
             Step::new(technique, cells, self.digits, 0).hinging_on(roofs).harder_by(longer + harder, rank)
         };
         let pair_houses = match roofs.count_ones() {
             0 => return ControlFlow::Continue(()),
-            1 => return step(0, 1).offer(view.candidates(self.digits, roofs), offer),
+            1 => return step(0, ONE_ROOF).offer(view.candidates(self.digits, roofs), offer),
             2 => houses_around(roofs),
             _ => 0,
         };
         if count(extras) == 1 {
-            step(0, 2).offer(view.candidates(extras, common_peers(roofs)), offer)?;
+            step(0, ONE_EXTRA).offer(view.candidates(extras, common_peers(roofs)), offer)?;
         } else {
             for size in 2..=4 {
                 ones(pair_houses).try_for_each(|house| {
@@ -137,7 +151,7 @@ impl Search<'_> {
                         roofs,
                         extras,
                         size,
-                        &|harder| Step { houses: 1 << house, ..step(harder, 3) },
+                        &|harder| Step { houses: 1 << house, ..step(harder, WITH_SET) },
                         offer,
                     )
                 })?;
@@ -146,7 +160,9 @@ impl Search<'_> {
         let is_confined =
             |&digit: &usize| ones(pair_houses).any(|house| view.places[digit] & HOUSE[house] == roofs);
         match ones(self.digits).find(is_confined) {
-            Some(digit) => step(0, 4).offer(view.candidates(self.digits & !(1 << digit), roofs), offer),
+            Some(digit) => {
+                step(0, CONFINED_DIGIT).offer(view.candidates(self.digits & !(1 << digit), roofs), offer)
+            }
             None => ControlFlow::Continue(()),
         }
     }

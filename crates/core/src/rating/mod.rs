@@ -163,7 +163,8 @@ impl Rater {
             counts.map(|(index, count)| ensure_classic(puzzles, index).and(ensure_unique(count))).collect();
         let unique: Vec<usize> = (0..ratable.len()).filter(|&index| ratable[index].is_ok()).collect();
         let ladder = Ladder::new(self.scale, self.ceiling, self.solver.kernel);
-        let mut rated = unique.chunks(climb::TOGETHER).flat_map(|numbers| ladder.rate(puzzles, numbers));
+        let mut rated =
+            unique.chunks(climb::CLIMB_TOGETHER).flat_map(|indices| ladder.rate(puzzles, indices));
         ratable
             .into_iter()
             .map(|ratable| ratable.and_then(|()| rated.next().ok_or(Unrated::NoSolution)))
@@ -182,9 +183,9 @@ impl Rater {
                 .find_map(|&rung| ladder::step(rung, &view, self.scale, true));
             let Some(step) = step.filter(|step| step.rating <= self.ceiling) else { break };
             step.apply(&mut board);
-            step.places().inspect(|placed| {
-                walk.grid.values_mut()[9 * placed.cell.row + placed.cell.column] = placed.digit
-            });
+            if let Some(Candidate { cell, digit }) = step.places() {
+                walk.grid.values_mut()[9 * cell.row + cell.column] = digit;
+            }
             walk.steps.push(step);
         }
         Ok(walk)

@@ -3,6 +3,11 @@
 use std::fmt;
 use std::str::FromStr;
 
+/// How [`Rating::BEYOND`] is written.
+const BEYOND_TEXT: &str = ">7.5";
+/// How far from a whole number of tenths a parsed rating may be, since floats hold few decimals exactly.
+const TOLERANCE: f64 = 1e-3;
+
 /// A difficulty in tenths: from 1.0 to 7.5, 0.0 for a solved grid, or [`BEYOND`](Rating::BEYOND).
 ///
 /// ```
@@ -42,7 +47,7 @@ impl Rating {
             }
             texts
         };
-        TEXTS.get(usize::from(self.0)).and_then(|text| str::from_utf8(text).ok()).unwrap_or(">7.5")
+        TEXTS.get(usize::from(self.0)).and_then(|text| str::from_utf8(text).ok()).unwrap_or(BEYOND_TEXT)
     }
 }
 
@@ -57,9 +62,11 @@ impl FromStr for Rating {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Rating, &'static str> {
-        let tenths =
-            if text == ">7.5" { Some(76.0) } else { text.parse().ok().map(|number: f64| number * 10.0) };
-        let tenths = tenths.filter(|tenths| *tenths >= 0.0 && (tenths - tenths.round()).abs() < 1e-3);
+        if text == BEYOND_TEXT {
+            return Ok(Rating::BEYOND);
+        }
+        let tenths = text.parse().ok().map(|number: f64| number * 10.0);
+        let tenths = tenths.filter(|tenths| *tenths >= 0.0 && (tenths - tenths.round()).abs() < TOLERANCE);
         tenths
             .map(|tenths| Rating::from_tenths(tenths.round() as u8))
             .ok_or("a rating is a number with one decimal, such as 4.2")

@@ -2,13 +2,13 @@
 
 use std::ops::ControlFlow;
 
-use super::geometry::{COLUMNS, HOUSE, HOUSES, Nine, ROWS, cells_of, count, member, ones};
+use super::geometry::{FIRST_COLUMN, FIRST_ROW, HOUSE, HOUSES, Nine, cells_of, count, member, ones};
 use super::step::{Offer, Step};
 use super::technique::Technique::*;
 use super::view::View;
 
-/// Visits each choice of `len` of the `eligible` sets which, with `start`, have at most `most` members: the choice
-/// and those members.
+/// Visits each choice of `len` of the `eligible` sets whose union with `start` has at most `most` members. `visit`
+/// gets a bit for each chosen set, and that union.
 #[inline]
 pub(super) fn choose(
     sets: &[Nine; 9],
@@ -50,7 +50,7 @@ pub(super) fn small(sets: &[Nine; 9], most: usize) -> Nine {
     (0..9).fold(0, |small, nth| small | Nine::from((2..=most).contains(&count(sets[nth]))) << nth)
 }
 
-/// Visits each `N` sets that have `N` members, of which some other set has one too.
+/// Visits each `N` sets that have only `N` members between them, if some other set has one of those to lose.
 #[inline]
 fn closed<const N: usize>(
     sets: &[Nine; 9],
@@ -63,7 +63,8 @@ fn closed<const N: usize>(
     })
 }
 
-/// The number of sets that are not empty. Where those are few, what a set leaves over is one of an earlier technique.
+/// The number of sets that are not empty. Where those are few, the ones left over by a pattern form a pattern too,
+/// which an earlier rung has found.
 #[inline]
 fn in_use(sets: &[Nine; 9]) -> usize {
     sets.iter().filter(|&&set| set != 0).count()
@@ -115,7 +116,7 @@ pub(super) fn direct<const N: usize>(view: &View, offer: &mut Offer<'_>) -> Cont
 }
 
 pub(super) fn fish<const N: usize>(view: &View, offer: &mut Offer<'_>) -> ControlFlow<()> {
-    for (bases, covers) in [(COLUMNS, ROWS), (ROWS, COLUMNS)] {
+    for (bases, covers) in [(FIRST_COLUMN, FIRST_ROW), (FIRST_ROW, FIRST_COLUMN)] {
         for digit in 0..9 {
             let lines: [Nine; 9] = std::array::from_fn(|line| view.positions[bases + line][digit]);
             if in_use(&lines) < 2 * N {

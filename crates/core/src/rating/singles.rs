@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use super::geometry::{HOUSE, HOUSES, ROWS, count, each, has_several, member};
+use super::geometry::{BOXES, HOUSE, HOUSES, LINES, count, each, has_several, member};
 use super::step::{Offer, Step};
 use super::technique::Technique;
 use super::view::View;
@@ -17,11 +17,11 @@ pub(super) fn last_cell(view: &View, offer: &mut Offer<'_>) -> ControlFlow<()> {
 }
 
 pub(super) fn in_box(view: &View, offer: &mut Offer<'_>) -> ControlFlow<()> {
-    hidden(view, Technique::BoxSingle, 0..ROWS, offer)
+    hidden(view, Technique::BoxSingle, BOXES, offer)
 }
 
 pub(super) fn in_line(view: &View, offer: &mut Offer<'_>) -> ControlFlow<()> {
-    hidden(view, Technique::LineSingle, ROWS..HOUSES, offer)
+    hidden(view, Technique::LineSingle, LINES, offer)
 }
 
 fn hidden(

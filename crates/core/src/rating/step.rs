@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 
 use super::board::{Board, Layers};
-use super::geometry::{Cells, Nine, each, ones, to_cell};
+use super::geometry::{ALL_NINE, Cells, Nine, each, ones, to_cell};
 use super::scale::Rating;
 use super::technique::Technique;
 use crate::Cell;
@@ -29,7 +29,7 @@ pub(super) fn to_candidate((cell, digit): Node) -> Candidate {
 pub struct Step {
     pub(super) technique: Technique,
     pub(super) rating: Rating,
-    /// Of two steps with one rating, that with the lower number is taken.
+    /// Of two steps with the same rating, the one with the lower rank is taken.
     pub(super) rank: u32,
     /// The pattern: its cells, its digits, and a bit for each house that it is about.
     pub(super) cells: Cells,
@@ -43,7 +43,7 @@ pub struct Step {
     pub(super) removed: Layers,
 }
 
-/// Takes each step that a technique finds, until it breaks.
+/// Is given each step that a technique finds. It breaks to end the search.
 pub(super) type Offer<'a> = dyn FnMut(Step) -> ControlFlow<()> + 'a;
 
 impl Step {
@@ -65,7 +65,7 @@ impl Step {
         }
     }
 
-    /// The same, so many tenths harder than the technique's simplest form.
+    /// Makes it some tenths harder than the technique's simplest form, and gives it a rank among equally hard steps.
     #[inline]
     pub(super) fn harder_by(self, tenths: usize, rank: u32) -> Step {
         Step { rating: Rating::from_tenths(self.rating.0 + tenths as u8), rank, ..self }
@@ -93,7 +93,9 @@ impl Step {
 
     pub(super) fn apply(&self, board: &mut Board) {
         board.remove(&self.removed);
-        self.placed.inspect(|&(cell, digit)| board.place(digit, 1 << cell));
+        if let Some((cell, digit)) = self.placed {
+            board.place(digit, 1 << cell);
+        }
     }
 
     /// The technique.
@@ -119,7 +121,7 @@ impl Step {
     /// The candidates that it removes, in reading order. Those that a placed digit removes are not listed.
     pub fn removes(&self) -> Vec<Candidate> {
         let digits = |cell: usize| {
-            ones(0o777u16)
+            ones(ALL_NINE)
                 .filter(move |&digit| self.removed[digit] >> cell & 1 == 1)
                 .map(move |digit| (cell, digit))
         };

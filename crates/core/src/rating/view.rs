@@ -1,13 +1,14 @@
-//! A board from every side, for the techniques that take one step at a time.
+//! A board indexed by digit, by cell and by house, for the techniques that take one step at a time.
 
 use super::board::{Board, Layers, to_bands};
-use super::geometry::{BITS, COLUMNS, Cells, HOUSES, Nine, ROWS, cell_at, ones};
+use super::geometry::{ALL_NINE, BITS, Cells, FIRST_COLUMN, FIRST_ROW, HOUSES, Nine, cell_at, ones};
 use super::lanes::layout::{Sets, by_box, by_cell, by_column};
 use crate::solver::cells::{PITCH, ROW};
 
 pub(super) struct View {
     pub places: Layers,
     pub open: Cells,
+    /// The candidates of each cell.
     digits: [Nine; BITS],
     /// For each house and digit, the places within the house.
     pub positions: [[Nine; 9]; HOUSES],
@@ -30,10 +31,11 @@ impl View {
             for set in 0..9 {
                 digits[cell_at(group, set)] = members(cells[set], group);
                 positions[group][set] = members(boxes[set], group);
-                positions[ROWS + group][set] = members(by_row[set], group);
-                positions[COLUMNS + group][set] = members(columns[set], group);
+                positions[FIRST_ROW + group][set] = members(by_row[set], group);
+                positions[FIRST_COLUMN + group][set] = members(columns[set], group);
             }
         }
+        // `over[n]` has the cells with more than `n` candidates.
         for cells in places {
             over = [
                 over[0] | cells,
@@ -59,14 +61,14 @@ impl View {
     /// The cells that have any of some digits.
     #[inline]
     pub fn cells_with(&self, digits: Nine) -> Cells {
-        ones(digits & 0o777).fold(0, |cells, digit| cells | self.places[digit])
+        ones(digits & ALL_NINE).fold(0, |cells, digit| cells | self.places[digit])
     }
 
-    /// Those of some digits that are candidates in some cells.
+    /// The candidates that have one of these digits and lie in one of these cells.
     #[inline]
     pub fn candidates(&self, digits: Nine, cells: Cells) -> Layers {
         let mut found = [0; 9];
-        ones(digits & 0o777).for_each(|digit| found[digit] = self.places[digit] & cells);
+        ones(digits & ALL_NINE).for_each(|digit| found[digit] = self.places[digit] & cells);
         found
     }
 }

@@ -67,6 +67,7 @@ pub(super) fn large<const N: usize>(view: &View, offer: &mut Offer<'_>) -> Contr
                     (_, Some(3)) => (VwxyzWing, 2),
                     (_, most) => (VwxyzWing, usize::from(most != Some(5))),
                 };
+                // Of equally hard steps, the one that removes most is taken.
                 let rank = u32::MAX - removed.iter().map(|cells| cells.count_ones()).sum::<u32>();
                 Step::new(technique, cells | 1 << tip, digits, 0)
                     .hinging_on(1 << tip)
@@ -77,7 +78,8 @@ pub(super) fn large<const N: usize>(view: &View, offer: &mut Offer<'_>) -> Contr
     })
 }
 
-/// `None` unless the tip sees each place that one of its digits has among the cells.
+/// What a large wing removes. It is `None` unless, for one of the tip's digits, the tip sees all of the `cells`
+/// that have it.
 fn removals(view: &View, cells: Cells, digits: Nine, tip: usize) -> Option<Layers> {
     let own = view.digits(tip);
     let linked = ones(own)

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use super::geometry::{Cells, Nine, each, home, ones, to_cell, to_unit};
+use super::loops::{CONFINED_DIGIT, WITH_SET};
 use super::step::{Node, Step};
 use super::technique::Technique::*;
 
@@ -72,8 +73,8 @@ impl Step {
             }
             UniqueRectangle | UniqueLoop => {
                 let consequence = match self.rank {
-                    3 => format!(", which completes a set in {houses}"),
-                    4 => format!(
+                    WITH_SET => format!(", which completes a set in {houses}"),
+                    CONFINED_DIGIT => format!(
                         ", and the other of them needs the one of {all} that has no other place there"
                     ),
                     _ => String::new(),

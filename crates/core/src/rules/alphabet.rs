@@ -12,12 +12,13 @@ pub(super) struct Alphabet {
     pub rows: [u8; 16],
     /// The bits of the rows in which each column has a cell.
     pub columns: [u8; 16],
-    /// The mask of each column's digit.
+    /// The bit of each column's digit. The nine has none, since a byte has only eight.
     pub masks: [u8; 16],
-    /// One for each column with a digit, and [`ONE_NINE`] more for the nine.
+    /// What each column's digit adds to a *tally*, whose low nibble counts clues and whose high nibble counts nines.
     pub tallies: [u8; 16],
 }
 
+/// One in the high nibble of a tally.
 pub(super) const ONE_NINE: u8 = 0x10;
 /// The bit of the row that has the digits. A pick ignores it.
 const DIGIT_ROW: u8 = 0x40;

@@ -8,7 +8,7 @@ use crate::size::MAX_SIDE;
 use crate::{Batch, Geometry, Variant, Verdict};
 
 /// The houses that all grids of a batch share, and that their classic verdicts do not cover.
-pub(super) struct Houses {
+pub(super) struct SharedHouses {
     /// Unless the boxes are the usual ones: the rows, the columns, and any regions that are not each grid's own.
     pub basic: Vec<Members>,
     pub diagonals: Vec<Members>,
@@ -23,8 +23,8 @@ pub(super) struct Repeats {
     pub windows: bool,
 }
 
-impl Houses {
-    pub fn of(batch: Batch<'_>) -> Houses {
+impl SharedHouses {
+    pub fn of(batch: Batch<'_>) -> SharedHouses {
         let (size, mut basic) = (batch.size(), Vec::new());
         if !batch.has_usual_boxes() {
             basic.extend(lines(size));
@@ -40,7 +40,7 @@ impl Houses {
         let any = each
             .filter_map(|index| batch.variant(index))
             .fold(Variant::CLASSIC, |any, variant| any | variant);
-        Houses {
+        SharedHouses {
             basic,
             diagonals: extras(size, Variant { windows: false, ..any }).collect(),
             windows: extras(size, Variant { diagonals: false, ..any }).collect(),
@@ -49,7 +49,8 @@ impl Houses {
 }
 
 impl Repeats {
-    /// A classic conflict stands only where the boxes do.
+    /// The verdict under a grid's own rules. A classic conflict may lie in a box, so it counts only if the grid has
+    /// the usual boxes. A grid without a variant is malformed.
     #[inline(always)]
     pub fn verdict(self, classic: Verdict, variant: Option<Variant>, has_usual_boxes: bool) -> Verdict {
         let Variant { diagonals, windows } = variant.unwrap_or_default();
@@ -60,13 +61,13 @@ impl Repeats {
 }
 
 pub(crate) fn scalar(batch: Batch<'_>, verdicts: &mut [Verdict]) {
-    let houses = Houses::of(batch);
+    let houses = SharedHouses::of(batch);
     for (index, verdict) in verdicts.iter_mut().enumerate() {
         *verdict = one(batch, index, &houses, *verdict);
     }
 }
 
-pub(super) fn one(batch: Batch<'_>, index: usize, houses: &Houses, classic: Verdict) -> Verdict {
+pub(super) fn one(batch: Batch<'_>, index: usize, houses: &SharedHouses, classic: Verdict) -> Verdict {
     let Ok(grid) = batch.grid(index) else { return classic };
     let mask = |cell: usize| 1u32 << grid.values()[cell] >> 1;
     // A sum of masks is their OR exactly when no bit occurs twice.

@@ -7,8 +7,8 @@ use crate::{Batch, Verdict};
 pub(crate) trait Bytes: Copy {
     const LANES: usize;
 
-    /// Calls [`check_blocks`](super::transposed::check_blocks) in a function of its own. Inlined side by side, each stride would pay for
-    /// setting up all.
+    /// Calls [`check_blocks`](super::transposed::check_blocks) in a function of its own. If the versions for all
+    /// strides were inlined into one, each call would pay for setting up all of them.
     fn check_blocks<const STRIDE: usize>(
         batch: Batch<'_>,
         end: Option<u8>,
@@ -30,7 +30,7 @@ pub(crate) trait Bytes: Copy {
     fn add(self, other: Self) -> Self;
     fn max(self, other: Self) -> Self;
     fn min(self, other: Self) -> Self;
-    /// By how much the byte is more, or 0.
+    /// Saturating subtraction: by how much each byte exceeds the other, or 0.
     fn excess(self, other: Self) -> Self;
     /// All ones where the byte is less, as a signed number.
     fn less(self, other: Self) -> Self;

@@ -7,17 +7,17 @@ use crate::kernel::Block;
 /// Whether each 9×9 solution holds every digit of its puzzle. Both are in the same symbols.
 #[inline(always)]
 pub(crate) fn keeps_givens<B: Bytes>(puzzles: Batch<'_>, solutions: Batch<'_>, kept: &mut [bool]) {
-    /// So many pairs get one answer, if it is yes.
+    /// The pairs that are tested together. Only if some given has changed is each tested alone.
     const STEP: usize = 8;
     let zero = puzzles.symbols().zero();
-    // Moved by this, the nine digits are the least signed bytes.
+    // Adding `shift` makes the nine digits the nine least signed bytes, so that one comparison finds them.
     let (shift, past_digits) = (B::splat(i8::MAX as u8 - zero), B::splat((i8::MIN + 9) as u8));
     for (first, kept) in (0..).step_by(STEP).zip(kept.chunks_mut(STEP)) {
         let blocks = |first, lanes| {
             [Block::new(puzzles, first, lanes, false), Block::new(solutions, first, lanes, false)]
         };
         if kept.len() == STEP {
-            // This takes the rare blanks that come after the digits in ASCII for givens too.
+            // This quicker test mistakes rare blanks such as `x` for givens, which only sends them to the exact one.
             let (blocks, mut changed) = (blocks(first, STEP), B::splat(0));
             for lane in 0..STEP {
                 changed = changed.or(changes(

@@ -11,7 +11,7 @@
 //! That needs labels which follow each other, as `1` to `9` do. A lane with others is left to the scalar code.
 
 use super::alphabet::{Alphabet, ONE_NINE};
-use super::amend::{self, Houses, Repeats};
+use super::amend::{self, Repeats, SharedHouses};
 use super::bytes::Bytes;
 use super::transposed::{Loaded, load, mark_blanks};
 use crate::geometry::Members;
@@ -27,7 +27,7 @@ pub(crate) fn amend<B: Bytes>(batch: Batch<'_>, verdicts: &mut [Verdict]) {
     if len < B::LANES {
         return amend::scalar(batch, verdicts);
     }
-    let (houses, alphabet) = (Houses::of(batch), Alphabet::of(batch.symbols()));
+    let (houses, alphabet) = (SharedHouses::of(batch), Alphabet::of(batch.symbols()));
     let (mut room, mut map_room, has_usual_boxes) =
         (Room::<B>::new(), Room::<B>::new(), batch.has_usual_boxes());
     for start in (0..len).step_by(B::LANES) {
@@ -54,7 +54,7 @@ pub(crate) fn amend<B: Bytes>(batch: Batch<'_>, verdicts: &mut [Verdict]) {
             windows: windows[lane] != 0,
         };
         let (verdicts, shared) = (&mut verdicts[first..][..B::LANES], batch.variant(first));
-        // Apart, the loop for one variant vectorises.
+        // The loop for a shared variant is kept apart, so that it vectorises.
         if batch.variants.is_none() {
             for (lane, verdict) in verdicts.iter_mut().enumerate() {
                 *verdict = of_lane(lane).verdict(*verdict, shared, has_usual_boxes);
@@ -91,7 +91,8 @@ fn repeats<B: Bytes>(cells: &[B; 81], houses: &[Members], alphabet: &Alphabet) -
     repeated
 }
 
-/// Not zero in the lanes that repeat a digit in a region, and in those whose map is not nine of each of nine labels.
+/// The first result is not zero in the lanes that repeat a digit in a region. The second is not zero in those that
+/// this cannot judge, since their map does not have nine consecutive labels, nine times each.
 #[inline(always)]
 fn regions<B: Bytes>(cells: &[B; 81], labels: &mut [B; 81], alphabet: &Alphabet) -> (B, B) {
     let (none, mut least) = (B::splat(0), labels[0]);
@@ -107,17 +108,17 @@ fn regions<B: Bytes>(cells: &[B; 81], labels: &mut [B; 81], alphabet: &Alphabet)
     let (mut repeated, mut unsure, bit_counts) = (none, none, B::repeat(&BIT_COUNTS));
     for region in 0..9 {
         let only_this = B::repeat(&(0xff_u128 << (8 * region)).to_le_bytes());
-        let (mut seen, mut tally, mut less_count) = (none, none, B::splat(9));
+        let (mut seen, mut tally, mut missing_cells) = (none, none, B::splat(9));
         for cell in 0..81 {
             let inside = labels[cell].pick(only_this);
             (seen, tally) = (seen.or(inside.and(masks[cell])), tally.add(inside.and(tallies[cell])));
-            less_count = less_count.add(inside);
+            missing_cells = missing_cells.add(inside);
         }
         // Without a repeat, there are as many different digits as clues.
         let low = B::splat(ONE_NINE - 1);
         let different = seen.and(low).pick(bit_counts).add(seen.high_nibbles().pick(bit_counts));
         repeated = repeated.or(different.add(tally.high_nibbles().min(B::splat(1))).xor(tally.and(low)));
-        unsure = unsure.or(less_count);
+        unsure = unsure.or(missing_cells);
     }
     (repeated, unsure)
 }

@@ -17,7 +17,8 @@ pub(crate) mod transposed;
 
 use crate::Batch;
 
-/// An entry point for a kernel that looks at nothing but the cells.
+/// Runs a kernel that looks only at cells, and checks for it that each grid is followed by `end`. The result is
+/// that of [`Kernel::check_run`](crate::Kernel::check_run), or the length of the batch if there is no `end`.
 #[inline(always)]
 pub(crate) fn check_with(
     check: impl Fn(Batch<'_>, &mut [Verdict]),
@@ -25,7 +26,7 @@ pub(crate) fn check_with(
     end: Option<u8>,
     verdicts: &mut [Verdict],
 ) -> usize {
-    /// So many ends are looked at in a row: few enough that the kernel has prefetched them all.
+    /// How many ends are checked before their grids are. It is few enough that the kernel has prefetched them all.
     const STEP: usize = 64;
     if end.is_none() {
         check(batch, verdicts);

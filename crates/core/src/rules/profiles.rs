@@ -9,6 +9,7 @@ use crate::kernel::{Block, Room};
 use crate::profile::scalar;
 use crate::{Batch, Motion, Profiles};
 
+/// The bytes that count nine digits, two in each.
 const PAIRS: usize = 5;
 /// Where each motion takes each cell.
 static IMAGES: [[u8; 81]; 6] = {

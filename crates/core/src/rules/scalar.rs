@@ -24,7 +24,8 @@ pub(crate) fn check(batch: Batch<'_>, verdicts: &mut [Verdict]) {
     }
 }
 
-/// A table entry holds a digit's mask in its low 16 bits. Above the room for their sum, it counts.
+/// A table entry holds a digit's mask in its low 16 bits. In the sum of a grid's entries, the masks add up below
+/// bit 32, and the two fields above count clues and foreign bytes.
 const ONE_CLUE: u64 = 1 << 32;
 const ONE_FOREIGN: u64 = 1 << 48;
 

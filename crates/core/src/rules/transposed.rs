@@ -19,7 +19,7 @@
 //!    looked for only on behalf of the box.
 //! 4. A digit is picked by its low nibble alone. Only a block with an [unusual](Alphabet) byte has its
 //!    high nibbles looked at.
-//! 5. The byte after each grid is transposed with the last cell, which proves a line's end for nothing.
+//! 5. The byte after each grid is transposed with the last cell, so checking a line's end costs no extra load.
 //! 6. A block of solved grids needs no search for repeats: it is enough that no unit lacks a digit.
 
 use super::alphabet::{Alphabet, ONE_NINE};
@@ -30,10 +30,11 @@ use crate::{Batch, Size, Verdict};
 
 /// Empty lanes cost as much as full ones, so fewer grids than this are quicker one by one.
 const LEAST_GRIDS: usize = 8;
-/// The commonest strides.
+/// The commonest strides: grids with nothing between them, one on each line, and two on each line.
 const PACKED: usize = 81;
 const LINES: usize = 82;
 const PAIRS: usize = 2 * LINES;
+/// Stands for a stride that is known only at run time.
 const ANY_STRIDE: usize = 0;
 
 /// With an `end`, it stops as [`Kernel::check_run`](crate::Kernel::check_run) does.
@@ -79,8 +80,8 @@ pub(crate) fn check_blocks<B: Bytes, const STRIDE: usize>(
         let block = Block::new(batch, first, B::LANES, end.is_some());
         let block = if STRIDE == ANY_STRIDE { block } else { block.with_stride(STRIDE) };
         let ahead = &mut block.ahead(end);
-        let Loaded { cells, is_usual, unended } = load(&block, end, alphabet, &mut room, ahead);
-        let foreign = if is_usual { unended } else { unended.or(mark_blanks(cells, alphabet)) };
+        let Loaded { cells, is_usual, lacks_end } = load(&block, end, alphabet, &mut room, ahead);
+        let foreign = if is_usual { lacks_end } else { lacks_end.or(mark_blanks(cells, alphabet)) };
         let found = if is_usual && are_solved(cells, alphabet, batch.symbols().zero(), ahead) {
             Found { clues: B::splat(81), ..Found::nothing() }
         } else {
@@ -100,8 +101,8 @@ pub(super) struct Loaded<'r, B> {
     pub cells: &'r mut [B; 81],
     /// Whether all their bytes are usual ones.
     pub is_usual: bool,
-    /// Not zero in the lanes that lack the end.
-    unended: B,
+    /// Not zero in the lanes whose grid is not followed by the expected byte.
+    lacks_end: B,
 }
 
 #[inline(always)]
@@ -115,7 +116,7 @@ pub(super) fn load<'r, B: Bytes>(
     let usual = B::repeat(&alphabet.usual);
     // This overlaps the cells before it, so that no load goes past its grid or the end.
     let [.., before_last, last] = transpose::<B>(&block.moved_to_ends(), 65);
-    let (last, unended) = match end {
+    let (last, lacks_end) = match end {
         Some(end) => (before_last, last.xor(B::splat(end))),
         None => (last, B::splat(0)),
     };
@@ -132,7 +133,7 @@ pub(super) fn load<'r, B: Bytes>(
         },
         last,
     );
-    Loaded { cells, is_usual: unusual.is_zero(), unended }
+    Loaded { cells, is_usual: unusual.is_zero(), lacks_end }
 }
 
 /// Whether every lane is a solved grid, given that all bytes are usual ones.
@@ -142,10 +143,10 @@ pub(super) fn load<'r, B: Bytes>(
 #[inline(always)]
 fn are_solved<B: Bytes>(cells: &[B; 81], alphabet: &Alphabet, zero: u8, ahead: &mut Ahead) -> bool {
     let (masks, all) = (B::repeat(&alphabet.masks), B::splat(u8::MAX));
-    let less_row = B::splat(zero.wrapping_mul(9).wrapping_add(45).wrapping_neg());
+    let minus_row_sum = B::splat(zero.wrapping_mul(9).wrapping_add(45).wrapping_neg());
     let rows = cells.as_chunks::<9>().0;
     // Nearly every block of puzzles ends here.
-    if !sum(&rows[0], less_row).is_zero() {
+    if !sum(&rows[0], minus_row_sum).is_zero() {
         return false;
     }
     let (mut columns, mut in_each, mut wrong_sums) = ([B::splat(0); 9], all, B::splat(0));
@@ -162,7 +163,7 @@ fn are_solved<B: Bytes>(cells: &[B; 81], alphabet: &Alphabet, zero: u8, ahead: &
                 }
                 (in_row, *in_box) = (in_row.or(third), in_box.or(third));
             }
-            (in_each, wrong_sums) = (in_each.and(in_row), wrong_sums.or(sum(row, less_row)));
+            (in_each, wrong_sums) = (in_each.and(in_row), wrong_sums.or(sum(row, minus_row_sum)));
         }
         in_each = in_each.and(boxes[0]).and(boxes[1]).and(boxes[2]);
     }
@@ -204,7 +205,7 @@ fn transpose<B: Bytes>(block: &Block<'_>, first: usize) -> [B; 16] {
     cells
 }
 
-/// Three of the four rounds, on every other grid.
+/// The first three of the four rounds of interleaving that transpose a block, on every other grid.
 #[inline(always)]
 fn mix<B: Bytes>(block: &Block<'_>, parity: usize, first: usize) -> [B; 8] {
     let mut rows = [B::splat(0); 8];
@@ -291,6 +292,8 @@ impl<B: Bytes> Found<B> {
     }
 }
 
+/// Looks for repeats and counts clues. This overwrites the cells.
+///
 /// Registers cannot hold the lines that are under way, so each box leaves its thirds in its own cells:
 /// the columns' masks in the top three, their tallies in the middle, and the rows' masks at the bottom.
 #[inline(always)]

@@ -11,13 +11,14 @@ use super::cells::{
     ALL, Cells, EACH_ROW, PITCH, ROW, SPARE, TRIADS, all_but_first, givens, next_row_and_spill, other_boxes,
     other_columns, rows_with,
 };
-use super::variants::{Houses, last_in_row};
+use super::variants::{HouseMasks, last_in_row};
 use super::words::Words;
 use crate::{Grid, Size};
 
 /// One lane of a board.
 pub(super) type Snapshot = [[u32; 3]; 9];
 
+/// For each digit, the cells in which it may still stand.
 #[derive(Clone, Copy)]
 pub(super) struct Board<W>([Cells<W>; 9]);
 
@@ -37,7 +38,7 @@ impl<W: Words> Scratch<W> {
 }
 
 /// Where a sweep left each lane.
-pub(super) struct Progress<W> {
+pub(super) struct AfterSweep<W> {
     /// Zero in the lanes that are alive.
     pub contradictions: W,
     /// Zero where no single is left to follow up. Guessing then costs less than a sweep to make sure.
@@ -81,8 +82,8 @@ impl<W: Words> Board<W> {
         &mut self,
         scratch: &mut Scratch<W>,
         is_frozen: bool,
-        houses: Option<&Houses<W>>,
-    ) -> Progress<W> {
+        houses: Option<&HouseMasks<W>>,
+    ) -> AfterSweep<W> {
         let none = [W::splat(0); 3];
         let mut behind = none;
         for digit in (0..9).rev() {
@@ -92,10 +93,10 @@ impl<W: Words> Board<W> {
             }
         }
 
-        let (clashes, news) =
+        let (clashes, unseen) =
             if is_frozen { (self.narrow_frozen(scratch), W::splat(0)) } else { self.narrow(scratch, houses) };
 
-        let (mut pending, mut empty, mut open, mut pairs) = (news, clashes, none, none);
+        let (mut singles, mut contradictions, mut open, mut pairs) = (unseen, clashes, none, none);
         for band in 0..3 {
             let [mut taken, mut once, mut twice, mut thrice] = [W::splat(0); 4];
             for digit in (0..9).rev() {
@@ -107,15 +108,15 @@ impl<W: Words> Board<W> {
                 once = once.or(places);
             }
             // The next sweep has work where a taken cell had rivals, or an untaken one has none.
-            pending = pending.or(once.without(twice).xor(taken));
-            empty = empty.or(W::splat(ALL).without(once));
+            singles = singles.or(once.without(twice).xor(taken));
+            contradictions = contradictions.or(W::splat(ALL).without(once));
             open[band] = twice.without(taken);
             pairs[band] = open[band].without(thrice);
         }
         for places in &self.0 {
-            empty = empty.or(places[0].ones_if_zero());
+            contradictions = contradictions.or(places[0].ones_if_zero());
         }
-        Progress { contradictions: empty, singles: pending, open, pairs }
+        AfterSweep { contradictions, singles, open, pairs }
     }
 
     /// The first loop of a sweep. The first result is not zero where a row forces a digit into two cells, and the
@@ -124,9 +125,13 @@ impl<W: Words> Board<W> {
     /// Each step sees what the one before has done. Steps side by side would overlap better in the CPU,
     /// but need a third more sweeps.
     #[inline(always)]
-    fn narrow(&mut self, Scratch { later, placed }: &mut Scratch<W>, houses: Option<&Houses<W>>) -> (W, W) {
+    fn narrow(
+        &mut self,
+        Scratch { later, placed }: &mut Scratch<W>,
+        houses: Option<&HouseMasks<W>>,
+    ) -> (W, W) {
         let none = [W::splat(0); 3];
-        let [mut clashes, mut news] = [W::splat(0); 2];
+        let [mut clashes, mut unseen] = [W::splat(0); 2];
         let (mut earlier, mut taken) = (none, none);
         for digit in 0..9 {
             let mut places = none;
@@ -148,17 +153,17 @@ impl<W: Words> Board<W> {
                 taken[band] = taken[band].or(placed[digit][band]);
                 earlier[band] = earlier[band].or(places[band]);
                 if houses.is_some() {
-                    news = news.or(placed[digit][band].without(seen[band]));
+                    unseen = unseen.or(placed[digit][band].without(seen[band]));
                 }
             }
             self.0[digit] = places;
         }
 
-        (clashes, news)
+        (clashes, unseen)
     }
 
-    /// The same with the steps side by side, for a [frozen](super::Solver::frozen) solver. Any change here
-    /// changes which solution comes first.
+    /// [`narrow`](Board::narrow) with the steps side by side, for a [frozen](super::Solver::frozen) solver. Any
+    /// change here changes which solution comes first.
     fn narrow_frozen(&mut self, Scratch { later, placed }: &mut Scratch<W>) -> W {
         let (none, mut clashes) = ([W::splat(0); 3], W::splat(0));
         let (mut earlier, mut taken, mut taken_before_last) = (none, none, none);
@@ -187,7 +192,7 @@ impl<W: Words> Board<W> {
 
     /// Zero in the lanes where every digit has a place in every house.
     #[inline(always)]
-    pub fn gaps(&self, houses: Option<&Houses<W>>) -> W {
+    pub fn gaps(&self, houses: Option<&HouseMasks<W>>) -> W {
         let mut others = W::splat(0);
         let (mut rows, mut columns, mut boxes) = (W::splat(SPARE), W::splat(ROW), W::splat(TRIADS));
         for places in &self.0 {
@@ -207,8 +212,8 @@ impl<W: Words> Board<W> {
         rows.xor(W::splat(SPARE)).or(columns.xor(W::splat(ROW))).or(others)
     }
 
-    /// Puts the lowest candidate of the lane's one cell into it. `otherwise` gets the lane with that candidate struck
-    /// out instead.
+    /// Guesses in one lane, where `cells` must hold just one cell: that takes its lowest candidate. `otherwise` gets
+    /// the lane with that candidate struck out instead.
     ///
     /// This is never inlined: with vector instructions allowed, the compiler gathers the words, which
     /// takes several times as long.

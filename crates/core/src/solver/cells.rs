@@ -10,13 +10,14 @@
 
 use super::words::Words;
 
+/// The bits from one row to the next.
 pub(crate) const PITCH: i32 = 10;
 /// Multiplying by this repeats a row's pattern in all three rows.
 pub(crate) const EACH_ROW: u32 = 1 | 1 << PITCH | 1 << (2 * PITCH);
 pub(crate) const ROW: u32 = 0o777;
 pub(crate) const ALL: u32 = ROW * EACH_ROW;
 pub(crate) const SPARE: u32 = EACH_ROW << 9;
-/// The first of each three cells that a row shares with a box.
+/// The first cell of each *triad*: the three cells that a row shares with a box.
 pub(crate) const TRIADS: u32 = 0o111 * EACH_ROW;
 
 /// A set of cells: one word a band.
@@ -29,12 +30,13 @@ pub(crate) fn rows_with<W: Words>(cells: W) -> W {
     carries.sub(carries.right(9))
 }
 
-/// A band as one row.
+/// The columns in which a band has a cell, as one row.
 #[inline(always)]
 pub(crate) fn columns_with<W: Words>(band: W) -> W {
     band.or(band.right(PITCH)).or(band.right(2 * PITCH)).masked(ROW)
 }
 
+/// One row, repeated in all three.
 #[inline(always)]
 pub(crate) fn in_each_row<W: Words>(row: W) -> W {
     row.or(row.left(PITCH)).or(row.left(2 * PITCH))
@@ -52,7 +54,8 @@ pub(crate) fn next_row<W: Words>(rows: W) -> W {
     W::splat((1 << (2 * PITCH)) - 1).select(rows.right(PITCH), rows.left(2 * PITCH))
 }
 
-/// The same without a mask. `rows` must have no bit above its rows, and the result has two.
+/// [`next_row`] without a mask. `rows` must have no bit above its three rows. The result may have stray bits in
+/// the top two places.
 #[inline(always)]
 pub(crate) fn next_row_and_spill<W: Words>(rows: W) -> W {
     rows.right(PITCH).or(rows.left(2 * PITCH))

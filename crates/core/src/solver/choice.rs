@@ -5,7 +5,7 @@
 
 #![allow(clippy::needless_range_loop)]
 
-use super::board::{Board, Progress};
+use super::board::{AfterSweep, Board};
 use super::cells::{Cells, any, next_row, other_boxes, other_columns};
 use super::words::Words;
 
@@ -13,13 +13,13 @@ use super::words::Words;
 #[inline(always)]
 pub(super) fn cell<W: Words>(
     board: &Board<W>,
-    progress: &Progress<W>,
+    swept: &AfterSweep<W>,
     stuck: u32,
     careful: Option<W>,
 ) -> Cells<W> {
-    let (open, mut cells) = (progress.open, progress.pairs);
+    let (open, mut cells) = (swept.open, swept.pairs);
     if any(cells).zero_lanes() & stuck != 0 {
-        cells = prefer(prefer(open, without(open, board.crowded())), progress.pairs);
+        cells = prefer(prefer(open, without(open, board.crowded())), swept.pairs);
     }
     if let Some(lanes) = careful {
         for [a, b, c] in open_peers(open) {
@@ -27,6 +27,7 @@ pub(super) fn cell<W: Words>(
         }
     }
 
+    // Keep only the first of the best cells.
     let mut wanted = W::splat(u32::MAX);
     for band in &mut cells {
         let empty = band.ones_if_zero();
@@ -63,8 +64,9 @@ fn add_rows<W: Words>(bits: W) -> (W, W) {
     add(bits, [next, next_row(next)])
 }
 
-/// For each cell, the open cells in its row, column and box. The highest bit comes first. A name's
-/// number is the bit's weight.
+/// For each cell, the open cells in its row, column and box. The highest bit of the count comes first.
+///
+/// The number at the end of a name below is what that bit is worth: `row2` is the twos of a partial sum.
 #[inline(always)]
 fn open_peers<W: Words>(open: Cells<W>) -> [Cells<W>; 5] {
     let columns = [add_rows(open[0]), add_rows(open[1]), add_rows(open[2])];

@@ -6,32 +6,36 @@
 //! kernel.
 
 use super::board::{Board, Scratch, Snapshot};
-use super::variants::{Family, Houses};
+use super::variants::{Family, HouseMasks};
 use super::words::Words;
-use super::{Count, Limits, OnSolution, cells, choice};
+use super::{Count, KEPT_SOLUTIONS, Limits, OnSolution, Unsettled, cells, choice};
 use crate::{Batch, Verdict};
 
 /// Most puzzles end within so many guesses, too soon for a careful choice of cell to pay.
 const QUICK_GUESSES: u64 = 24;
 /// Guesses without a new solution, after which a puzzle is left to the patient search.
 const PATIENCE: u64 = 1000;
+/// How many entries a lane's stack of alternatives grows by.
+const STACK_GROWTH: usize = 16;
 
-pub(crate) struct Job<'a> {
+/// The puzzles that a kernel is asked to solve, and where its results go.
+pub(crate) struct SolveJob<'a> {
     pub(super) puzzles: Batch<'a>,
     /// Only the valid puzzles are searched.
     pub(super) verdicts: &'a [Verdict],
     pub family: Family,
     pub(super) limits: Limits,
-    /// Only the portable kernel heeds it.
+    /// Whether the solver is [frozen](super::Solver::frozen). Only the portable kernel heeds it.
     pub(super) is_frozen: bool,
     pub(super) counts: &'a mut [Count],
     pub(super) on_solution: OnSolution<'a>,
-    /// The puzzles that were given up before the limit, with the steps that they took.
-    pub(super) stalled: Vec<(usize, u64)>,
+    /// The puzzles that were given up before the limit, since they ran out of [`PATIENCE`].
+    pub(super) stalled: Vec<Unsettled>,
 }
 
+/// How far the search in one lane has come.
 #[derive(Default)]
-struct Search {
+struct LaneSearch {
     puzzle: usize,
     found: u32,
     steps: u64,
@@ -42,19 +46,19 @@ struct Search {
 }
 
 #[inline(always)]
-pub(crate) fn run_classic<W: Words>(job: &mut Job<'_>) {
+pub(crate) fn run_classic<W: Words>(job: &mut SolveJob<'_>) {
     run::<W>(job, None);
 }
 
 #[inline(always)]
-pub(crate) fn run_variant<W: Words>(job: &mut Job<'_>) {
-    run::<W>(job, Some(&mut Houses::new(job.family)));
+pub(crate) fn run_variant<W: Words>(job: &mut SolveJob<'_>) {
+    run::<W>(job, Some(&mut HouseMasks::new(job.family)));
 }
 
 #[inline(always)]
-fn run<W: Words>(job: &mut Job<'_>, mut houses: Option<&mut Houses<W>>) {
+fn run<W: Words>(job: &mut SolveJob<'_>, mut houses: Option<&mut HouseMasks<W>>) {
     let all_lanes = u32::MAX >> (32 - W::LANES);
-    let mut searches: Vec<Search> = (0..W::LANES).map(|_| Search::default()).collect();
+    let mut searches: Vec<LaneSearch> = (0..W::LANES).map(|_| LaneSearch::default()).collect();
     let searches = &mut searches[..W::LANES];
     let mut lane_bits = W::splat(0);
     for lane in 0..W::LANES {
@@ -65,11 +69,12 @@ fn run<W: Words>(job: &mut Job<'_>, mut houses: Option<&mut Houses<W>>) {
     let mut planes = [[W::splat(0); 3]; 4];
     let (verdicts, zero) = (job.verdicts, job.puzzles.symbols().zero());
     let mut waiting = (0..verdicts.len()).filter(|&puzzle| verdicts[puzzle].is_valid());
+    // A bit for each lane that has a puzzle, and for each that has used up its quick guesses.
     let (mut busy, mut hard) = (0, 0);
 
     loop {
         let mut fresh = 0;
-        for lane in Lanes::<W>::of(all_lanes & !busy) {
+        for lane in EachLane::<W>::of(all_lanes & !busy) {
             let Some(puzzle) = waiting.next() else { break };
             let bits = W::bit_planes(job.puzzles.array(puzzle), zero);
             for (vector, word) in planes.as_flattened_mut().iter_mut().zip(bits.as_flattened()) {
@@ -90,16 +95,16 @@ fn run<W: Words>(job: &mut Job<'_>, mut houses: Option<&mut Houses<W>>) {
             return;
         }
 
-        let progress = board.sweep(&mut scratch, W::LANES == 1 && job.is_frozen, houses.as_deref());
-        let alive = busy & progress.contradictions.zero_lanes();
-        let filled = alive & cells::any(progress.open).zero_lanes();
-        let stuck = alive & !filled & progress.singles.zero_lanes();
+        let swept = board.sweep(&mut scratch, W::LANES == 1 && job.is_frozen, houses.as_deref());
+        let alive = busy & swept.contradictions.zero_lanes();
+        let filled = alive & cells::any(swept.open).zero_lanes();
+        let stuck = alive & !filled & swept.singles.zero_lanes();
         let solved = if filled == 0 { 0 } else { filled & board.gaps(houses.as_deref()).zero_lanes() };
         let mut ended = (busy & !alive) | filled;
 
         let careful = if stuck & hard == 0 { None } else { Some(lane_bits.masked(!hard).ones_if_zero()) };
-        let mut choices = choice::cell(&board, &progress, stuck, careful);
-        for lane in Lanes::<W>::of(stuck) {
+        let mut choices = choice::cell(&board, &swept, stuck, careful);
+        for lane in EachLane::<W>::of(stuck) {
             let search = &mut searches[lane];
             if !search.step(job) {
                 busy &= !(1 << lane);
@@ -107,12 +112,12 @@ fn run<W: Words>(job: &mut Job<'_>, mut houses: Option<&mut Houses<W>>) {
             hard |= u32::from(search.steps >= QUICK_GUESSES) << lane;
             board.guess(lane, &mut choices, search.push());
         }
-        for lane in Lanes::<W>::of(solved) {
+        for lane in EachLane::<W>::of(solved) {
             if !searches[lane].count_solution(job, &mut board, lane) {
                 (busy, ended) = (busy & !(1 << lane), ended & !(1 << lane));
             }
         }
-        for lane in Lanes::<W>::of(ended) {
+        for lane in EachLane::<W>::of(ended) {
             let search = &mut searches[lane];
             if let Some(alternative) = search.pop() {
                 board.restore(lane, alternative);
@@ -124,7 +129,7 @@ fn run<W: Words>(job: &mut Job<'_>, mut houses: Option<&mut Houses<W>>) {
     }
 }
 
-impl Search {
+impl LaneSearch {
     #[inline(always)]
     fn start(&mut self, puzzle: usize, limits: Limits) {
         (self.puzzle, self.found, self.steps, self.depth) = (puzzle, 0, 0, 0);
@@ -133,11 +138,12 @@ impl Search {
 
     /// Counts a guess, and says whether the search may go on.
     #[inline(always)]
-    fn step(&mut self, job: &mut Job<'_>) -> bool {
+    fn step(&mut self, job: &mut SolveJob<'_>) -> bool {
         let goes_on = self.steps != self.give_up_at;
         if !goes_on {
             job.counts[self.puzzle] = Count::Undecided;
-            job.stalled.extend((self.steps < job.limits.steps).then_some((self.puzzle, self.steps)));
+            let unsettled = Unsettled { index: self.puzzle, spent: self.steps };
+            job.stalled.extend((self.steps < job.limits.steps).then_some(unsettled));
         }
         self.steps += 1;
         goes_on
@@ -145,8 +151,13 @@ impl Search {
 
     /// Counts the solution in a lane, and says whether more are wanted.
     #[inline(always)]
-    fn count_solution<W: Words>(&mut self, job: &mut Job<'_>, board: &mut Board<W>, lane: usize) -> bool {
-        if let Some(on_solution) = job.on_solution.as_mut().filter(|_| self.found < 2) {
+    fn count_solution<W: Words>(
+        &mut self,
+        job: &mut SolveJob<'_>,
+        board: &mut Board<W>,
+        lane: usize,
+    ) -> bool {
+        if let Some(on_solution) = job.on_solution.as_mut().filter(|_| self.found < KEPT_SOLUTIONS) {
             on_solution(self.puzzle, self.found, board.solution(lane));
         }
         self.found += 1;
@@ -160,7 +171,7 @@ impl Search {
     #[inline(always)]
     fn push(&mut self) -> &mut Snapshot {
         if self.depth == self.alternatives.len() {
-            self.alternatives.resize(self.depth + 16, Snapshot::default());
+            self.alternatives.resize(self.depth + STACK_GROWTH, Snapshot::default());
         }
         self.depth += 1;
         &mut self.alternatives[self.depth - 1]
@@ -174,16 +185,16 @@ impl Search {
 }
 
 /// The lanes whose bits are set.
-struct Lanes<W>(u32, std::marker::PhantomData<W>);
+struct EachLane<W>(u32, std::marker::PhantomData<W>);
 
-impl<W> Lanes<W> {
+impl<W> EachLane<W> {
     #[inline(always)]
     fn of(bits: u32) -> Self {
-        Lanes(bits, std::marker::PhantomData)
+        EachLane(bits, std::marker::PhantomData)
     }
 }
 
-impl<W: Words> Iterator for Lanes<W> {
+impl<W: Words> Iterator for EachLane<W> {
     type Item = usize;
 
     #[inline(always)]

@@ -42,13 +42,15 @@ impl Solver {
         )
     }
 
-    /// The same for the puzzles of a batch that have these indices, each under its own rules.
+    /// Like [`minimality`](Solver::minimality), for the puzzles of a batch that have these indices. Each has its
+    /// own rules.
     pub fn minimality_batch(&self, batch: Batch<'_>, indices: &[usize]) -> Vec<Minimality> {
         let size = batch.size();
         let puzzles: Vec<Grid> =
             indices.iter().map(|&index| batch.grid(index).unwrap_or(Grid::empty(size))).collect();
         let mut results = vec![Minimality::Minimal; puzzles.len()];
-        // Each round tries the next clue of every open puzzle, which keeps the lanes full.
+        // Each round tries the next clue of every open puzzle, which keeps the lanes full. An entry is a
+        // puzzle, and the cell from which its next clue is sought.
         let mut open: Vec<(usize, usize)> = (0..puzzles.len()).map(|puzzle| (puzzle, 0)).collect();
         while !open.is_empty() {
             let mut reduced = Excerpt::of(batch);

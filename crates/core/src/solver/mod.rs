@@ -14,10 +14,10 @@ pub(crate) mod words;
 pub use minimal::Minimality;
 pub use patient::Solutions;
 
-use self::patient::Patient;
-use self::sixteen::Sixteen;
+use self::patient::PatientSearch;
+use self::sixteen::SixteenSearch;
 use self::variants::Family;
-use self::weighted::Search;
+use self::weighted::WeightedSearch;
 use crate::batch::Excerpt;
 use crate::{Batch, Geometry, Grid, Kernel, Size, Symbols, Verdict};
 
@@ -64,7 +64,17 @@ struct Limits {
     steps: u64,
 }
 
-/// Takes the index of a puzzle, the number of one of its first two solutions, and that solution.
+/// How many solutions an [`Answer`] keeps. Two are enough to show that a puzzle is not unique.
+const KEPT_SOLUTIONS: u32 = 2;
+
+/// A puzzle that is left to a search that takes one at a time.
+struct Unsettled {
+    index: usize,
+    /// The guesses that it has taken in a lane, which count against its limit.
+    spent: u64,
+}
+
+/// Is given each solution that is kept: the index of its puzzle, its own number from 0, and the grid.
 type OnSolution<'a> = Option<&'a mut dyn FnMut(usize, u32, Grid)>;
 
 /// Counts and finds solutions. It never assumes that a puzzle has only one.
@@ -111,7 +121,7 @@ impl Solver {
         Solver { kernel, ..self }
     }
 
-    /// Stops at this many solutions, and at one at the earliest.
+    /// Stops at this many solutions. A limit of 0 counts as 1.
     pub fn max_solutions(mut self, solutions: u32) -> Solver {
         self.limits.solutions = solutions.max(1);
         self
@@ -179,11 +189,11 @@ impl Solver {
         counts.into_iter().zip(found).map(|(count, solutions)| Answer { count, solutions }).collect()
     }
 
-    /// The same for only the puzzles that have these indices.
+    /// Like [`solve_batch`](Solver::solve_batch), but only for the puzzles that have these indices.
     pub fn solve_some(&self, puzzles: Batch<'_>, indices: impl IntoIterator<Item = usize>) -> Vec<Answer> {
         let mut some = Excerpt::of(puzzles);
         for index in indices {
-            // Values that no size has stand for a malformed grid.
+            // A malformed grid is replaced by values that are out of range, so that it stays malformed.
             match puzzles.grid(index) {
                 Ok(puzzle) => some.push(index, puzzle.values()),
                 Err(_) => some.push(index, &vec![u8::MAX; puzzles.size().cells()]),
@@ -197,11 +207,12 @@ impl Solver {
         self.kernel.check(puzzles, &mut verdicts);
         let mut counts = vec![Count::Exactly(0); puzzles.len()];
 
+        // The lanes settle nearly every 9×9 puzzle. Those that stall there, and all other sizes, go one by one.
         let mut unsettled = Vec::new();
         if puzzles.size() == Size::Nine {
             for (family, verdicts) in families(puzzles, verdicts) {
                 let is_frozen = self.is_frozen && family == Family::CLASSIC;
-                let mut job = lanes::Job {
+                let mut job = lanes::SolveJob {
                     puzzles,
                     verdicts: &verdicts,
                     family,
@@ -216,12 +227,15 @@ impl Solver {
             }
         } else {
             unsettled.extend(
-                (0..puzzles.len()).filter(|&index| verdicts[index].is_valid()).map(|index| (index, 0)),
+                (0..puzzles.len())
+                    .filter(|&index| verdicts[index].is_valid())
+                    .map(|index| Unsettled { index, spent: 0 }),
             );
         }
 
-        let mut last: Option<(Geometry, Box<dyn Search>)> = None;
-        for (index, spent) in unsettled {
+        // A search builds tables for its geometry, so it is kept until a puzzle has another.
+        let mut last: Option<(Geometry, Box<dyn WeightedSearch>)> = None;
+        for Unsettled { index, spent } in unsettled {
             if last.is_none() || puzzles.variants.is_some() || puzzles.maps.is_some() {
                 let Some(geometry) = puzzles.geometry(index) else { continue };
                 last.take_if(|(known, _)| *known != geometry);
@@ -239,15 +253,16 @@ impl Solver {
     }
 }
 
-fn search_for(geometry: Geometry) -> Box<dyn Search> {
+fn search_for(geometry: Geometry) -> Box<dyn WeightedSearch> {
     if geometry.size() == Size::Sixteen && geometry.is_classic() {
-        Box::new(Sixteen::new())
+        Box::new(SixteenSearch::new())
     } else {
-        Box::new(Patient::new(geometry))
+        Box::new(PatientSearch::new(geometry))
     }
 }
 
-/// Each family of 9×9 puzzles in a batch, with verdicts in which only its own are valid.
+/// Each family of 9×9 puzzles in a batch, with a copy of the verdicts in which all other puzzles are malformed.
+/// The lanes then pass over those.
 fn families(puzzles: Batch<'_>, verdicts: Vec<Verdict>) -> Vec<(Family, Vec<Verdict>)> {
     if puzzles.is_classic() {
         return vec![(Family::CLASSIC, verdicts)];

@@ -5,7 +5,7 @@
 
 use std::hint::select_unpredictable;
 
-use super::weighted::{Choice, OutOfSteps, Search};
+use super::weighted::{Choice, OutOfSteps, WeightedSearch};
 use crate::geometry::{Members, extras_and_implied, lines};
 use crate::size::{MAX_CELLS, MAX_SIDE};
 use crate::{Geometry, Grid};
@@ -37,7 +37,25 @@ struct Crossing {
     tally: u8,
 }
 
-/// Digits that some cells or crossings have, and that two of them have.
+/// Every crossing, and for each cell the numbers of the two that it lies in: its row's and its column's.
+fn find_crossings(geometry: &Geometry) -> (Vec<Crossing>, Vec<[u16; 2]>) {
+    let side = geometry.size().side();
+    let (mut crossings, mut numbers) = (Vec::new(), [[None; MAX_SIDE]; 2 * MAX_SIDE]);
+    let of_cell = |(cell, &region): (usize, &u8)| {
+        [cell / side, side + cell % side].map(|line| {
+            *numbers[line][usize::from(region)].get_or_insert_with(|| {
+                let unit = 2 * side as u8 + region;
+                crossings
+                    .push(Crossing { units: [line as u8, unit], tally: unit + (line / side * side) as u8 });
+                crossings.len() as u16 - 1
+            })
+        })
+    };
+    let crossings_of = geometry.regions().iter().enumerate().map(of_cell).collect();
+    (crossings, crossings_of)
+}
+
+/// The digits that have been seen at least once among some cells or crossings, and at least twice.
 #[derive(Clone, Copy, Default)]
 struct Tally {
     once: u16,
@@ -51,24 +69,26 @@ impl Tally {
     }
 }
 
-pub(super) struct Patient {
+pub(super) struct PatientSearch {
     geometry: Geometry,
     units: Vec<Members>,
+    /// The units of each cell.
     units_of: Vec<UnitSet>,
     crossings: Vec<Crossing>,
     /// The numbers of each cell's two crossings.
     crossings_of: Vec<[u16; 2]>,
     cell_weights: [u32; MAX_CELLS],
     digit_weights: [[u32; MAX_SIDE]; MAX_UNITS],
+    /// The grids that are still to be tried, each with the units that have changed in it.
     alternatives: Vec<(Candidates, UnitSet)>,
 }
 
 /// The solutions of a puzzle, from [`Solver::solutions`](super::Solver::solutions).
-pub struct Solutions(Box<Patient>);
+pub struct Solutions(Box<PatientSearch>);
 
 impl Solutions {
     pub(super) fn new(puzzle: &Grid, geometry: &Geometry) -> Solutions {
-        let mut patient = Box::new(Patient::new(geometry.clone()));
+        let mut patient = Box::new(PatientSearch::new(geometry.clone()));
         patient.start(puzzle);
         Solutions(patient)
     }
@@ -82,8 +102,8 @@ impl Iterator for Solutions {
     }
 }
 
-impl Patient {
-    pub fn new(geometry: Geometry) -> Patient {
+impl PatientSearch {
+    pub fn new(geometry: Geometry) -> PatientSearch {
         let size = geometry.size();
         let mut units: Vec<Members> = lines(size).chain(geometry.regions_as_members()).collect();
         units.extend(extras_and_implied(size, geometry.variant()));
@@ -91,21 +111,8 @@ impl Patient {
         for (unit, members) in units.iter().enumerate() {
             members.cells().iter().for_each(|&cell| units_of[usize::from(cell)] |= 1 << unit);
         }
-        let (side, mut crossings, mut numbers) = (size.side(), Vec::new(), [[None; MAX_SIDE]; 2 * MAX_SIDE]);
-        let of_cell = |(cell, &region): (usize, &u8)| {
-            [cell / side, side + cell % side].map(|line| {
-                *numbers[line][usize::from(region)].get_or_insert_with(|| {
-                    let unit = 2 * side as u8 + region;
-                    crossings.push(Crossing {
-                        units: [line as u8, unit],
-                        tally: unit + (line / side * side) as u8,
-                    });
-                    crossings.len() as u16 - 1
-                })
-            })
-        };
-        let crossings_of = geometry.regions().iter().enumerate().map(of_cell).collect();
-        Patient {
+        let (crossings, crossings_of) = find_crossings(&geometry);
+        PatientSearch {
             geometry,
             units,
             units_of,
@@ -142,6 +149,8 @@ impl Patient {
         Some(())
     }
 
+    /// Takes the naked and hidden singles of a unit, and returns the units that this changes.
+    ///
     /// Nothing here branches on a cell, since no predictor could tell which way.
     fn singles(&mut self, cells: &mut Candidates, unit: usize) -> Option<UnitSet> {
         let (members, mut all, mut placed) = (self.units[unit].cells(), Tally::default(), Tally::default());
@@ -219,7 +228,7 @@ impl Patient {
         {
             let options =
                 BIT_COUNTS[usize::from(candidates >> 8)] + BIT_COUNTS[usize::from(candidates as u8)];
-            if (options > 1) & best.yields_to(options.into(), weight) {
+            if (options > 1) & best.is_worse_than(options.into(), weight) {
                 best = Choice { cell, digits: candidates, options: options.into(), weight };
             }
         }
@@ -227,11 +236,12 @@ impl Patient {
             return None;
         }
         for (unit, weights) in self.units.iter().zip(&self.digit_weights) {
-            // Not even the heaviest of its digits may be worth a count.
-            if !best.yields_to(2, weights.iter().fold(0, |most, &weight| weight.max(most))) {
+            // Skip a unit in which even the heaviest digit, with only two places, would be no better.
+            if !best.is_worse_than(2, weights.iter().fold(0, |most, &weight| weight.max(most))) {
                 continue;
             }
             let homes = unit.cells().iter().map(|&cell| usize::from(cell));
+            // `over[n]` has the digits with more than `n` places in the unit.
             let mut over = [0; MOST_PLACES + 1];
             for digits in homes.clone().map(|cell| cells[cell]) {
                 over = std::array::from_fn(|nth| {
@@ -243,7 +253,7 @@ impl Patient {
                 while digits != 0 {
                     let (weight, digit) =
                         (weights[digits.trailing_zeros() as usize], digits & digits.wrapping_neg());
-                    if best.yields_to(options as u32, weight) {
+                    if best.is_worse_than(options as u32, weight) {
                         let cell = homes.clone().find(|&cell| cells[cell] & digit != 0)?;
                         best = Choice { cell, digits: digit, options: options as u32, weight };
                     }
@@ -255,7 +265,7 @@ impl Patient {
     }
 }
 
-impl Search for Patient {
+impl WeightedSearch for PatientSearch {
     fn start(&mut self, puzzle: &Grid) {
         self.cell_weights.fill(1);
         self.digit_weights.fill([1; MAX_SIDE]);

@@ -16,8 +16,8 @@
 
 use std::array::from_fn;
 
-use super::weighted::{Choice, OutOfSteps, Search};
-use crate::{Grid, Size};
+use super::weighted::{Choice, OutOfSteps, WeightedSearch};
+use crate::{Grid, Size, Unit};
 
 const SIDE: usize = 16;
 const BANDS: usize = 4;
@@ -28,7 +28,7 @@ const ROW_ENDS: u64 = ROW_STARTS << 15;
 /// The first of each four cells in which a row meets a box.
 const QUARTER_STARTS: u64 = 0x1111_1111_1111_1111;
 const ROW: u64 = 0xffff;
-/// Cells with more candidates are all alike to a guess.
+/// In the choice of a guess, a cell with more candidates counts as having this many.
 const MOST_CANDIDATES: usize = 5;
 
 /// A bit for each cell.
@@ -55,7 +55,7 @@ fn whole_rows(band: u64) -> u64 {
     (((((band & !ROW_ENDS) + !ROW_ENDS) | band) & ROW_ENDS) >> 15) * ROW
 }
 
-/// Sees a word as fours of fields that are `WIDTH` bits wide, and gives each field the union of the other three.
+/// Splits a word into fields of `WIDTH` bits, in groups of four, and gives each field the union of the other three.
 #[inline(always)]
 fn others<const WIDTH: u32>(word: u64) -> u64 {
     let swapped = |word: u64, width: u32| {
@@ -66,30 +66,20 @@ fn others<const WIDTH: u32>(word: u64) -> u64 {
     neighbours | swapped(word | neighbours, 2 * WIDTH)
 }
 
-#[derive(Clone, Copy)]
-enum Unit {
-    Row(usize),
-    Column(usize),
-    Box(usize),
+/// Where a unit's weights are: the rows come first, then the columns and the boxes.
+fn number_of(unit: Unit) -> usize {
+    match unit {
+        Unit::Row(row) => row,
+        Unit::Column(column) => SIDE + column,
+        Unit::Box(nth) => 2 * SIDE + nth,
+    }
 }
 
-impl Unit {
-    fn number(self) -> usize {
-        match self {
-            Unit::Row(row) => row,
-            Unit::Column(column) => SIDE + column,
-            Unit::Box(nth) => 2 * SIDE + nth,
-        }
-    }
-
-    fn cells(self) -> Cells {
-        match self {
-            Unit::Row(row) => from_fn(|band| u64::from(band == row / 4) * (ROW << (row % 4 * SIDE))),
-            Unit::Column(column) => [ROW_STARTS << column; BANDS],
-            Unit::Box(nth) => {
-                from_fn(|band| u64::from(band == nth / 4) * ((ROW_STARTS * 0xf) << (nth % 4 * 4)))
-            }
-        }
+fn cells_of(unit: Unit) -> Cells {
+    match unit {
+        Unit::Row(row) => from_fn(|band| u64::from(band == row / 4) * (ROW << (row % 4 * SIDE))),
+        Unit::Column(column) => [ROW_STARTS << column; BANDS],
+        Unit::Box(nth) => from_fn(|band| u64::from(band == nth / 4) * ((ROW_STARTS * 0xf) << (nth % 4 * 4))),
     }
 }
 
@@ -215,17 +205,17 @@ impl Board {
     }
 }
 
-pub(super) struct Sixteen {
+pub(super) struct SixteenSearch {
     cell_weights: [u32; SIDE * SIDE],
     digit_weights: [[u32; SIDE]; 3 * SIDE],
-    /// Each digit and the unit in which it has failed. The others are no better a guess than a cell is.
+    /// Each digit and unit whose weight has grown. Only these can be a better guess than the best cell.
     failures: Vec<(usize, Unit)>,
     alternatives: Vec<Board>,
 }
 
-impl Sixteen {
-    pub fn new() -> Sixteen {
-        Sixteen {
+impl SixteenSearch {
+    pub fn new() -> SixteenSearch {
+        SixteenSearch {
             cell_weights: [1; SIDE * SIDE],
             digit_weights: [[1; SIDE]; 3 * SIDE],
             failures: Vec::new(),
@@ -237,7 +227,7 @@ impl Sixteen {
         match contradiction {
             Contradiction::Cell(cell) => self.cell_weights[cell] += 1,
             Contradiction::Digit(digit, unit) => {
-                let weight = &mut self.digit_weights[unit.number()][digit];
+                let weight = &mut self.digit_weights[number_of(unit)][digit];
                 self.failures.extend((*weight == 1).then_some((digit, unit)));
                 *weight += 1;
             }
@@ -251,7 +241,7 @@ impl Sixteen {
             let more = at_least.get(options).unwrap_or(&[0; BANDS]);
             for cell in each(from_fn(|band| at_least[options - 1][band] & !more[band])) {
                 let (options, weight) = (options as u32, self.cell_weights[cell]);
-                if best.yields_to(options, weight) {
+                if best.is_worse_than(options, weight) {
                     best = Choice { cell, digits: u16::MAX, options, weight };
                 }
             }
@@ -260,12 +250,12 @@ impl Sixteen {
             }
         }
         for &(digit, unit) in &self.failures {
-            let weight = self.digit_weights[unit.number()][digit];
-            if best.yields_to(2, weight) {
-                let cells = unit.cells();
+            let weight = self.digit_weights[number_of(unit)][digit];
+            if best.is_worse_than(2, weight) {
+                let cells = cells_of(unit);
                 let places: Cells = from_fn(|band| board.places[digit][band] & cells[band]);
                 let options = places.iter().map(|band| band.count_ones()).sum();
-                if options > 1 && best.yields_to(options, weight) {
+                if options > 1 && best.is_worse_than(options, weight) {
                     best = Choice { cell: each(places).next()?, digits: 1 << digit, options, weight };
                 }
             }
@@ -276,10 +266,10 @@ impl Sixteen {
     }
 }
 
-impl Search for Sixteen {
+impl WeightedSearch for SixteenSearch {
     fn start(&mut self, puzzle: &Grid) {
         self.cell_weights.fill(1);
-        self.failures.drain(..).for_each(|(digit, unit)| self.digit_weights[unit.number()][digit] = 1);
+        self.failures.drain(..).for_each(|(digit, unit)| self.digit_weights[number_of(unit)][digit] = 1);
         let mut of_value = [[0; BANDS]; SIDE + 1];
         for (cell, &value) in puzzle.values().iter().enumerate() {
             of_value[usize::from(value)][cell / BAND_CELLS] |= 1 << (cell % BAND_CELLS);

@@ -19,7 +19,8 @@ impl Family {
     pub const CLASSIC: Family = Family { variant: Variant::CLASSIC, has_boxes: true };
 }
 
-pub(super) struct Houses<W> {
+/// The houses that a sweep must look at besides the rows, the columns and any boxes.
+pub(super) struct HouseMasks<W> {
     /// Any regions, and then the houses of the variant.
     masks: Vec<Cells<W>>,
     pub has_boxes: bool,
@@ -33,7 +34,7 @@ fn mask_of(members: &Members) -> Cells<u32> {
     mask
 }
 
-impl<W: Words> Houses<W> {
+impl<W: Words> HouseMasks<W> {
     #[inline(always)]
     pub fn new(Family { variant, has_boxes }: Family) -> Self {
         let mut masks = vec![[W::splat(0); 3]; if has_boxes { 0 } else { 9 }];
@@ -41,7 +42,7 @@ impl<W: Words> Houses<W> {
             let [a, b, c] = mask_of(&members);
             masks.push([W::splat(a), W::splat(b), W::splat(c)]);
         }
-        Houses { masks, has_boxes }
+        HouseMasks { masks, has_boxes }
     }
 
     #[inline(never)]
@@ -107,6 +108,7 @@ fn is_one_or_none<W: Words>(bits: W) -> W {
     bits.and(bits.sub(W::splat(1))).ones_if_zero()
 }
 
+/// The places that are the only one left in their row.
 #[inline(always)]
 pub(super) fn last_in_row<W: Words>(mut places: Cells<W>) -> Cells<W> {
     for band in 0..3 {

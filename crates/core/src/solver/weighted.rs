@@ -3,14 +3,16 @@
 //! They learn where to look: a constraint gains weight each time that it fails, and the next guess goes to the
 //! cell, or the digit in a unit, with the fewest options for its weight.
 
-use super::{Count, Limits};
+use super::{Count, KEPT_SOLUTIONS, Limits};
 use crate::Grid;
 
 pub(super) struct OutOfSteps;
 
-pub(super) trait Search {
+pub(super) trait WeightedSearch {
+    /// Begins a puzzle, and forgets the weights of the one before.
     fn start(&mut self, puzzle: &Grid);
 
+    /// `None` once there are no more. Each guess takes one of the steps that are left.
     fn next_solution(&mut self, steps_left: &mut u64) -> Result<Option<Grid>, OutOfSteps>;
 
     /// Counts solutions, and passes the first two with their numbers to `on_solution`.
@@ -19,7 +21,7 @@ pub(super) trait Search {
         let mut steps_left = limits.steps;
         for found in 0..limits.solutions {
             match self.next_solution(&mut steps_left) {
-                Ok(Some(solution)) if found < 2 => on_solution(found, solution),
+                Ok(Some(solution)) if found < KEPT_SOLUTIONS => on_solution(found, solution),
                 Ok(Some(_)) => {}
                 Ok(None) => return Count::Exactly(found),
                 Err(OutOfSteps) => return Count::Undecided,
@@ -34,16 +36,19 @@ pub(super) struct Choice {
     pub cell: usize,
     /// The digits that the guess is among, of which the lowest is tried first.
     pub digits: u16,
+    /// The candidates of the cell, or the places of the digit in its unit.
     pub options: u32,
+    /// One more than the number of times that the constraint has failed.
     pub weight: u32,
 }
 
 impl Choice {
-    /// It yields to any other.
+    /// Worse than any real choice.
     pub const NONE: Choice = Choice { cell: 0, digits: 0, options: 1, weight: 0 };
 
+    /// The better choice has the lower `options² / weight`. Multiplying across spares the divisions.
     #[inline(always)]
-    pub fn yields_to(&self, options: u32, weight: u32) -> bool {
+    pub fn is_worse_than(&self, options: u32, weight: u32) -> bool {
         u64::from(options.pow(2)) * u64::from(self.weight)
             < u64::from(self.options.pow(2)) * u64::from(weight)
     }

@@ -12,7 +12,9 @@ pub(crate) trait Words: Copy {
     fn without(self, other: Self) -> Self;
     fn add(self, other: Self) -> Self;
     fn sub(self, other: Self) -> Self;
+    /// Shifts each lane left.
     fn left(self, bits: i32) -> Self;
+    /// Shifts each lane right, and fills it with zeros.
     fn right(self, bits: i32) -> Self;
     /// All ones in the lanes that are zero, and zero in the others.
     fn ones_if_zero(self) -> Self;
@@ -32,10 +34,13 @@ pub(crate) trait Words: Copy {
     }
 
     /// For each of the four bits of a digit and each band, the cells whose digit has that bit, in
-    /// the low 27 bits of a word. The digit `d` is the byte `zero + d`; other bytes are blanks.
+    /// the low 27 bits of a word. The bits above those mean nothing.
+    ///
+    /// The digit `d` is the byte `zero + d`; other bytes are blanks.
     #[inline(always)]
     fn bit_planes(cells: &[u8; 81], zero: u8) -> [[u32; 3]; 4] {
         const LOW_BITS: u64 = 0x0101_0101_0101_0101;
+        /// Multiplying by this gathers the low bits of eight bytes in the top byte.
         const GATHER: u64 = 0x0102_0408_1020_4080;
         let mut values = [0; 88];
         for (value, cell) in values.iter_mut().zip(cells) {

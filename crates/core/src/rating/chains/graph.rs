@@ -7,15 +7,17 @@ use crate::rating::geometry::{BITS, HOUSES, count, each, home, member, ones};
 use crate::rating::step::Node;
 use crate::rating::view::View;
 
-/// Those of the digits in the houses, and then those of the cells.
-pub(super) const GROUPS: usize = 9 * HOUSES + 96;
+/// Every cell's number is below this, since it is that of a bit in three bands of 32.
+const CELL_NUMBERS: usize = 3 * 32;
+/// A group for each digit in each house, and then one for each cell.
+pub(super) const GROUPS: usize = 9 * HOUSES + CELL_NUMBERS;
 
 /// Which links a chain may use.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Mode {
-    /// Only those of one digit.
+    /// Only links between the places of one digit.
     X,
-    /// Strong ones only within a cell.
+    /// Strong links within a cell, and weak links between cells.
     Y,
     Mixed,
 }
@@ -39,6 +41,7 @@ impl Mode {
 pub(super) struct Vertex {
     pub cell: u8,
     pub digit: u8,
+    /// Its groups: those of its cell, box, row and column.
     pub groups: [u16; 4],
     /// The other vertex of each group that has two, or else the number of vertices.
     pub partners: [u16; 4],
@@ -66,7 +69,7 @@ impl<'a> Graph<'a> {
             len += count(view.digits(cell)) as u16;
         }
         let mut graph = Graph { view, vertices: Vec::with_capacity(len.into()), firsts };
-        // For each group, its size and the sum of its vertices.
+        // For each group, its size and the sum of its vertices. In a group of two, that gives each its partner.
         let mut tallies = [(0u16, 0u16); GROUPS];
         for cell in each(view.open) {
             let [a, b, c] = home(cell).houses.map(|house| 9 * u16::from(house));
@@ -97,7 +100,7 @@ impl<'a> Graph<'a> {
         usize::from(self.firsts[cell]) + count(self.view.digits(cell) & ((1 << digit) - 1))
     }
 
-    /// Those that are false if this one is true: in its cell, box, row and column. One may come twice.
+    /// The vertices that are false if this one is true: in its cell, box, row and column. One may come twice.
     pub fn rivals(&self, vertex: usize, mode: Mode) -> impl Iterator<Item = usize> {
         let (cell, digit) = self.vertices[vertex].node();
         let in_cell = ones(if mode == Mode::Mixed { self.view.digits(cell) } else { 0 })
@@ -110,7 +113,7 @@ impl<'a> Graph<'a> {
         nodes.map(|node| self.vertex_of(node)).filter(move |&other| other != vertex)
     }
 
-    /// Those that are true if this one is false.
+    /// The vertices that are true if this one is false.
     pub fn partners(&self, vertex: usize, mode: Mode) -> impl Iterator<Item = usize> {
         let partners = self.vertices[vertex].partners[mode.strong()].iter();
         partners.map(|&partner| usize::from(partner)).filter(|&partner| partner < self.vertices.len())

@@ -19,20 +19,21 @@ use super::step::{Offer, Step};
 use super::technique::Technique;
 use super::view::View;
 
-/// A path is a tenth harder for each of these that its nodes exceed.
+/// A path is a tenth harder for each of these lengths that its number of nodes exceeds.
 const LENGTHS: [usize; 12] = [6, 8, 10, 14, 18, 26, 34, 50, 66, 98, 130, 194];
 
 /// Offers only the step that is to be taken. Its path is left out unless it `is_explained`.
 pub(super) fn find(view: &View, is_explained: bool, offer: &mut Offer<'_>) -> ControlFlow<()> {
     let mut search = Search { graph: &Graph::of(view), is_explained, best: None };
     for mode in [Mode::X, Mode::Y, Mode::Mixed] {
-        let (graph, techniques) = (search.graph, techniques(mode));
-        if search.most_links(techniques.1) == 0 {
+        let graph = search.graph;
+        if search.most_links(cycle_technique(mode)) == 0 {
             continue;
         }
         let linked: Vec<usize> = (0..graph.vertices.len())
             .filter(|&vertex| graph.partners(vertex, mode).next().is_some())
             .collect();
+        // A set needs a bit for each linked vertex. Twelve words have room for all 729 candidates.
         match linked.len() {
             ..=64 => search.run(Reach::<1>::new(graph, mode, &linked), mode),
             65..=128 => search.run(Reach::<2>::new(graph, mode, &linked), mode),
@@ -43,17 +44,29 @@ pub(super) fn find(view: &View, is_explained: bool, offer: &mut Offer<'_>) -> Co
     search.best.map_or(ControlFlow::Continue(()), offer)
 }
 
-/// That of a mode's forcing chains, if they count, and that of its cycles.
-fn techniques(mode: Mode) -> (Option<Technique>, Technique) {
+/// The technique of a mode's forcing chains, if the ladder has one.
+fn chain_technique(mode: Mode) -> Option<Technique> {
     match mode {
-        Mode::X => (Some(Technique::XChain), Technique::XCycle),
-        Mode::Y => (None, Technique::YCycle),
-        Mode::Mixed => (Some(Technique::ForcingChain), Technique::Cycle),
+        Mode::X => Some(Technique::XChain),
+        Mode::Y => None,
+        Mode::Mixed => Some(Technique::ForcingChain),
     }
 }
 
+fn cycle_technique(mode: Mode) -> Technique {
+    match mode {
+        Mode::X => Technique::XCycle,
+        Mode::Y => Technique::YCycle,
+        Mode::Mixed => Technique::Cycle,
+    }
+}
+
+fn tenths_for_length(nodes: usize) -> usize {
+    LENGTHS.partition_point(|&length| length < nodes)
+}
+
 fn step_of(technique: Technique, nodes: usize) -> Step {
-    Step::new(technique, 0, 0, 0).harder_by(LENGTHS.partition_point(|&length| length < nodes), nodes as u32)
+    Step::new(technique, 0, 0, 0).harder_by(tenths_for_length(nodes), nodes as u32)
 }
 
 struct Search<'a> {
@@ -64,9 +77,7 @@ struct Search<'a> {
 
 impl Search<'_> {
     fn improves(&self, technique: Technique, nodes: usize) -> bool {
-        let rating = Rating::from_tenths(
-            technique.least_rating().0 + LENGTHS.partition_point(|&length| length < nodes) as u8,
-        );
+        let rating = Rating::from_tenths(technique.least_rating().0 + tenths_for_length(nodes) as u8);
         self.best.as_ref().is_none_or(|best| (rating, nodes as u32) < (best.rating, best.rank))
     }
 
@@ -79,12 +90,14 @@ impl Search<'_> {
     }
 
     fn run<const WORDS: usize>(&mut self, mut reach: Reach<'_, WORDS>, mode: Mode) {
-        let (mut chain, cycle) = techniques(mode);
+        let (mut chain, cycle) = (chain_technique(mode), cycle_technique(mode));
         while reach.links < self.most_links(cycle) && reach.advance() {
-            if let Some(refuted) = chain.and_then(|_| self.first_refuted(&reach, mode)) {
-                chain
-                    .take()
-                    .inspect(|&technique| self.take_chain(technique, refuted, 2 * reach.links + 2, mode));
+            if let Some(technique) = chain
+                && let Some(refuted) = self.first_refuted(&reach, mode)
+            {
+                self.take_chain(technique, refuted, 2 * reach.links + 2, mode);
+                // Any later chain would be longer.
+                chain = None;
                 if mode == Mode::Mixed {
                     // Only a cycle that is this chain without its ends could be shorter.
                     if !reach.refuted().any(|vertex| self.has_ring(&reach, vertex)) {
@@ -111,7 +124,8 @@ impl Search<'_> {
         }
     }
 
-    /// A chain that shows a candidate true has its strong partner for a victim, and may come first in reading order.
+    /// The refuted vertex that comes first in reading order. A chain that also proves a strong partner of its vertex
+    /// true counts as being at whichever of the two comes first.
     fn first_refuted<const WORDS: usize>(&self, reach: &Reach<'_, WORDS>, mode: Mode) -> Option<usize> {
         reach.refuted().min_by_key(|&vertex| {
             let proven = self

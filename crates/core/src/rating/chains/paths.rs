@@ -1,4 +1,4 @@
-//! The paths from one candidate, by a search in breadth that visits each true vertex once.
+//! The paths from one candidate, by a breadth-first search that visits each true vertex once.
 
 use std::ops::{ControlFlow, Range};
 

@@ -57,7 +57,7 @@ pub(super) struct Reach<'a, const WORDS: usize> {
     mode: Mode,
     /// The vertices that have a strong link.
     pub linked: &'a [usize],
-    /// Each vertex's own bit. This and `if_true` have an empty set more, for the partner that is none.
+    /// Each vertex's own bit. This and `if_true` end with an extra empty set, which a missing partner points to.
     pub own: Vec<Set<WORDS>>,
     /// The bits of each vertex's rivals.
     pub rivals: Vec<Set<WORDS>>,

@@ -6,6 +6,7 @@ use crate::solver::cells::{
 };
 use crate::solver::words::Words;
 
+/// Whether every lane is zero.
 #[inline(always)]
 pub(super) fn is_empty<W: Words>(words: W) -> bool {
     words.zero_lanes() == u32::MAX >> (32 - W::LANES)
@@ -32,7 +33,8 @@ pub(super) fn crowded<W: Words>(cells: Cells<W>) -> Crowded<W> {
     Crowded { boxes, rows, columns: any(twice).or(two_of(once)) }
 }
 
-/// The cells that are alone in their box, in the lanes of `boxes`, or in a line, in those of `lines`.
+/// The cells that are alone in a house. Boxes count in the lanes where `boxes` is all ones, and rows and columns
+/// where `lines` is.
 #[inline(always)]
 pub(in crate::rating) fn alone<W: Words>(mut cells: Cells<W>, boxes: W, lines: W) -> Cells<W> {
     let crowded = crowded(cells);
@@ -43,12 +45,13 @@ pub(in crate::rating) fn alone<W: Words>(mut cells: Cells<W>, boxes: W, lines: W
     cells
 }
 
+/// The bits that at least two of the three have.
 #[inline(always)]
 fn two_of<W: Words>([a, b, c]: [W; 3]) -> W {
     a.and(b).or(c.and(a.or(b)))
 }
 
-/// The first cell of each three in a row and a box of which any is set.
+/// The first cell of each triad that has any of these cells.
 #[inline(always)]
 pub(super) fn triads_with<W: Words>(cells: W) -> W {
     cells.or(cells.right(1)).or(cells.right(2)).masked(TRIADS)

@@ -13,7 +13,7 @@ mod singles;
 pub(super) use self::houses::alone;
 use self::houses::is_empty;
 use self::layout::Sets;
-use self::sets::Kind;
+use self::sets::SetKind;
 use self::singles::{Allowed, Lanes, direct_pointing};
 use super::board::{Board, Layers, from_bands};
 use super::scale::Rating;
@@ -27,75 +27,76 @@ pub(crate) struct Climber {
     pub(super) board: Board,
     /// The techniques up to this rating may be used.
     pub(super) rating: Rating,
-    /// Whether the last job found a step for it.
+    /// Whether the last deduction found a step for it.
     pub(super) has_step: bool,
 }
 
 /// A board with the digits that are placed on it, so that a contradiction shows.
 #[derive(Clone, Copy)]
-pub(crate) struct Trial {
+pub(crate) struct TrialBoard {
     pub(super) board: Board,
     pub(super) placed: Layers,
 }
 
 /// What a kernel is asked to do.
-pub(crate) enum Job<'a, 'c> {
-    /// Gives each climber the candidates of the puzzle that has its number in the list.
-    Start { puzzles: Batch<'a>, numbers: &'a [usize], climbers: &'a mut [&'c mut Climber] },
+pub(crate) enum Deduction<'a, 'c> {
+    /// Gives the nth climber the candidates of the puzzle at the nth index.
+    Start { puzzles: Batch<'a>, indices: &'a [usize], climbers: &'a mut [&'c mut Climber] },
     /// Takes the singles and intersections that each climber's rating allows, until none is left.
     Settle(&'a mut [&'c mut Climber]),
     /// Looks for the steps of a rung that [is swept](is_swept). No earlier rung may have any.
     Sweep { rung: Technique, takes_steps: bool, climbers: &'a mut [&'c mut Climber] },
     /// Places each candidate in a copy of the trial, follows the singles, and notes those that end in a contradiction.
-    Refute { trial: &'a Trial, candidates: &'a [(u8, u8)], refuted: &'a mut Layers },
+    Refute { trial: &'a TrialBoard, candidates: &'a [(u8, u8)], refuted: &'a mut Layers },
 }
 
-/// Whether [`Job::Settle`] has the rung.
+/// Whether [`Deduction::Settle`] takes the rung's steps.
 pub(super) fn is_settled(rung: Technique) -> bool {
     matches!(rung, LastCell | BoxSingle | LineSingle | NakedSingle | Pointing | Claiming)
 }
 
-/// Whether [`Job::Sweep`] has it.
+/// Whether [`Deduction::Sweep`] finds the rung's steps.
 pub(super) fn is_swept(rung: Technique) -> bool {
     rung == DirectPointing || set_of(rung).is_some()
 }
 
-fn set_of(rung: Technique) -> Option<(Kind, usize)> {
+/// The kind and the size of the sets that a rung looks for, if it does.
+fn set_of(rung: Technique) -> Option<(SetKind, usize)> {
     Some(match rung {
-        DirectHiddenPair => (Kind::Direct, 2),
-        DirectHiddenTriple => (Kind::Direct, 3),
-        NakedPair => (Kind::Naked, 2),
-        NakedTriple => (Kind::Naked, 3),
-        NakedQuad => (Kind::Naked, 4),
-        HiddenPair => (Kind::Hidden, 2),
-        HiddenTriple => (Kind::Hidden, 3),
-        HiddenQuad => (Kind::Hidden, 4),
-        XWing => (Kind::Fish, 2),
-        Swordfish => (Kind::Fish, 3),
-        Jellyfish => (Kind::Fish, 4),
+        DirectHiddenPair => (SetKind::Direct, 2),
+        DirectHiddenTriple => (SetKind::Direct, 3),
+        NakedPair => (SetKind::Naked, 2),
+        NakedTriple => (SetKind::Naked, 3),
+        NakedQuad => (SetKind::Naked, 4),
+        HiddenPair => (SetKind::Hidden, 2),
+        HiddenTriple => (SetKind::Hidden, 3),
+        HiddenQuad => (SetKind::Hidden, 4),
+        XWing => (SetKind::Fish, 2),
+        Swordfish => (SetKind::Fish, 3),
+        Jellyfish => (SetKind::Fish, 4),
         _ => return None,
     })
 }
 
 #[inline(always)]
-pub(crate) fn run<W: Words>(job: Job<'_, '_>) {
-    match job {
-        Job::Start { puzzles, numbers, climbers } => {
-            for (numbers, climbers) in numbers.chunks(W::LANES).zip(climbers.chunks_mut(W::LANES)) {
-                start::<W>(puzzles, numbers, climbers);
+pub(crate) fn run<W: Words>(deduction: Deduction<'_, '_>) {
+    match deduction {
+        Deduction::Start { puzzles, indices, climbers } => {
+            for (indices, climbers) in indices.chunks(W::LANES).zip(climbers.chunks_mut(W::LANES)) {
+                start::<W>(puzzles, indices, climbers);
             }
         }
-        Job::Settle(climbers) => {
+        Deduction::Settle(climbers) => {
             for climbers in climbers.chunks_mut(W::LANES) {
                 settle::<W>(climbers);
             }
         }
-        Job::Sweep { rung, takes_steps, climbers } => {
+        Deduction::Sweep { rung, takes_steps, climbers } => {
             for climbers in climbers.chunks_mut(W::LANES) {
                 sweep::<W>(rung, takes_steps, climbers);
             }
         }
-        Job::Refute { trial, candidates, refuted } => {
+        Deduction::Refute { trial, candidates, refuted } => {
             for candidates in candidates.chunks(W::LANES) {
                 refute::<W>(trial, candidates, refuted);
             }
@@ -104,10 +105,10 @@ pub(crate) fn run<W: Words>(job: Job<'_, '_>) {
 }
 
 #[inline(always)]
-fn start<W: Words>(puzzles: Batch<'_>, numbers: &[usize], climbers: &mut [&mut Climber]) {
+fn start<W: Words>(puzzles: Batch<'_>, indices: &[usize], climbers: &mut [&mut Climber]) {
     let (mut planes, mut cells) = ([[W::splat(0); 3]; 4], [[W::splat(0); 3]; 9]);
-    for (lane, &number) in numbers.iter().enumerate() {
-        let bits = W::bit_planes(puzzles.array(number), puzzles.symbols().zero());
+    for (lane, &index) in indices.iter().enumerate() {
+        let bits = W::bit_planes(puzzles.array(index), puzzles.symbols().zero());
         for (vector, word) in planes.as_flattened_mut().iter_mut().zip(bits.as_flattened()) {
             *vector.lane(lane) = *word;
         }
@@ -211,7 +212,7 @@ fn store<W: Words>(lanes: &mut Lanes<W>, lane: usize, board: &mut Board) -> bool
 }
 
 #[inline(always)]
-fn refute<W: Words>(trial: &Trial, candidates: &[(u8, u8)], refuted: &mut Layers) {
+fn refute<W: Words>(trial: &TrialBoard, candidates: &[(u8, u8)], refuted: &mut Layers) {
     let (none, all) = (W::splat(0), W::splat(u32::MAX));
     let (mut lanes, mut tried) = (Lanes::filled_with(0), [[none; 3]; 9]);
     for band in 0..3 {

@@ -14,7 +14,7 @@ use crate::solver::cells::{ALL, all_but_first, rows_with};
 use crate::solver::words::Words;
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Kind {
+pub(super) enum SetKind {
     Hidden,
     /// A hidden set, used only where it leaves another digit one place.
     Direct,
@@ -23,7 +23,7 @@ pub(super) enum Kind {
 }
 
 #[derive(Clone, Copy)]
-enum House {
+enum HouseKind {
     Row,
     Column,
     Box,
@@ -31,9 +31,10 @@ enum House {
 
 /// The candidates that all sets of this kind and size remove.
 #[inline(always)]
-pub(super) fn struck<W: Words>(places: &Sets<W>, kind: Kind, size: usize) -> Sets<W> {
+pub(super) fn struck<W: Words>(places: &Sets<W>, kind: SetKind, size: usize) -> Sets<W> {
     let mut all = [[W::splat(0); 3]; 9];
-    let houses = &[House::Row, House::Column, House::Box][..if kind == Kind::Fish { 2 } else { 3 }];
+    let houses =
+        &[HouseKind::Row, HouseKind::Column, HouseKind::Box][..if kind == SetKind::Fish { 2 } else { 3 }];
     for &house in houses {
         let mut sets = *places;
         arrange_houses(&mut sets, house);
@@ -50,26 +51,26 @@ pub(super) fn struck<W: Words>(places: &Sets<W>, kind: Kind, size: usize) -> Set
 }
 
 #[inline(always)]
-fn arrange_houses<W: Words>(sets: &mut Sets<W>, house: House) {
+fn arrange_houses<W: Words>(sets: &mut Sets<W>, house: HouseKind) {
     match house {
-        House::Row => {}
-        House::Column => by_column(sets),
-        House::Box => by_box(sets),
+        HouseKind::Row => {}
+        HouseKind::Column => by_column(sets),
+        HouseKind::Box => by_box(sets),
     }
 }
 
 #[inline(always)]
-fn arrange_sets<W: Words>(sets: &mut Sets<W>, kind: Kind) {
+fn arrange_sets<W: Words>(sets: &mut Sets<W>, kind: SetKind) {
     match kind {
-        Kind::Hidden | Kind::Direct => {}
-        Kind::Naked => by_cell(sets),
-        Kind::Fish => by_line(sets),
+        SetKind::Hidden | SetKind::Direct => {}
+        SetKind::Naked => by_cell(sets),
+        SetKind::Fish => by_line(sets),
     }
 }
 
 /// Leaves in each set only the members that are struck from it, and says whether any lane has one.
 #[inline(always)]
-fn strike<W: Words>(sets: &mut Sets<W>, kind: Kind, size: usize) -> bool {
+fn strike<W: Words>(sets: &mut Sets<W>, kind: SetKind, size: usize) -> bool {
     let (none, mut any) = (W::splat(0), W::splat(0));
     for word in 0..3 {
         let mut usable = [none; 9];
@@ -88,7 +89,7 @@ fn strike<W: Words>(sets: &mut Sets<W>, kind: Kind, size: usize) -> bool {
         }
         for nth in 0..9 {
             let mut struck = taken.without(owned[nth]);
-            if kind == Kind::Direct {
+            if kind == SetKind::Direct {
                 let mut to_single = none;
                 for members in owned {
                     let left = sets[nth][word].without(members);
@@ -103,9 +104,12 @@ fn strike<W: Words>(sets: &mut Sets<W>, kind: Kind, size: usize) -> bool {
     !is_empty(any)
 }
 
+/// The ways to choose four of nine. No other size has more.
+const MAX_CHOICES: usize = 126;
+
 /// Each way to choose `N` of nine, and the number of ways.
-const fn choices<const N: usize>() -> ([[u8; N]; 126], usize) {
-    let (mut choices, mut len, mut chosen) = ([[0; N]; 126], 0, 0u32);
+const fn choices<const N: usize>() -> ([[u8; N]; MAX_CHOICES], usize) {
+    let (mut choices, mut len, mut chosen) = ([[0; N]; MAX_CHOICES], 0, 0u32);
     while chosen < 1 << 9 {
         let (mut rest, mut nth) = (chosen, 0);
         while chosen.count_ones() == N as u32 && rest != 0 {
@@ -117,6 +121,7 @@ const fn choices<const N: usize>() -> ([[u8; N]; 126], usize) {
     (choices, len)
 }
 
+/// For each set, the members that it owns: those of a choice of `N` sets that have only `N` between them.
 #[inline(always)]
 fn owned<W: Words, const N: usize>(sets: &[W; 9]) -> [W; 9] {
     let ((choices, len), mut owned) = (&const { choices::<N>() }, [W::splat(0); 9]);

@@ -13,6 +13,7 @@ pub(super) struct Allowed<W> {
     pub claiming: W,
 }
 
+/// One board in each lane.
 pub(super) struct Lanes<W> {
     /// Cells that are no longer open may linger here.
     pub places: [Cells<W>; 9],
@@ -27,6 +28,8 @@ impl<W: Words> Lanes<W> {
         Lanes { places: [cells; 9], placed: [[W::splat(0); 3]; 9], open: cells }
     }
 
+    /// Places singles until no lane has one that it is allowed.
+    ///
     /// ```text
     /// until a round places nothing:
     ///     note the cells that have one candidate, or are the last of a house
