@@ -10,6 +10,7 @@ const PAIRS_FOR_EACH_SINGLE: usize = 2;
 /// What stands where a grid should.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Fill {
+    /// A grid with blanks to fill.
     Open,
     /// It has no blank, or so few that they are faults.
     Solved,
@@ -31,6 +32,7 @@ impl Fill {
     }
 }
 
+/// Whether grids come as a puzzle and then its solution. A pair with a ruined grid counts for neither side.
 pub(crate) fn alternates(fills: impl IntoIterator<Item = Fill>) -> bool {
     let (mut fills, mut pairs, mut singles) = (fills.into_iter().peekable(), 0, 0);
     while let Some(first) = fills.next() {

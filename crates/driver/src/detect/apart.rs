@@ -37,8 +37,10 @@ fn sides(parts: &[Part]) -> (Vec<usize>, Vec<usize>) {
     (0..parts.len()).partition(|&index| parts[index].is_solved || names_answers(&parts[index]))
 }
 
-/// The pairs that leave no doubt, among parts that belong together: those whose names differ only in their
-/// roles, then the only two that are left, or each that is named for solutions with one as long before it.
+/// The pairs that leave no doubt, among parts that belong together.
+///
+/// Parts whose names differ only in their roles pair first. Of the rest, two pair if no others are left, and a
+/// part that is named for solutions pairs with the nearest one before it that has as many records.
 pub(crate) fn pairs(parts: &[Part]) -> Vec<Pair> {
     let (mut answers, mut questions) = sides(parts);
     if answers.is_empty() {

@@ -5,12 +5,13 @@ use std::ops::Range;
 use sudoku_audit_core::Grid;
 
 use super::names;
-use super::runs::Run;
+use super::runs::ColumnRun;
 use super::sample::Sample;
 use super::spelling::{prose_spelling, spelling_of};
 use crate::choices::Alphabet;
 use crate::plan::Hints;
 use crate::record::{Likeness, Role, Spelling, cells, is_date, likeness, prose};
+use crate::words::quoted;
 
 /// A shorter value is an id, a count or a label, unless it is a grid that became a number.
 const SHORT: usize = 12;
@@ -19,6 +20,7 @@ const LONGEST_TALLY: usize = 7;
 
 pub(super) struct Candidate {
     pub columns: Range<usize>,
+    /// See [`ColumnRun::other_start`].
     pub other_start: Option<usize>,
     /// Empty where the input gives none.
     pub name: String,
@@ -39,12 +41,13 @@ pub(super) struct Candidate {
 
 impl Candidate {
     /// Every column, where those of each run are joined to grids.
-    pub fn all(mut samples: Vec<Sample>, runs: Vec<Run>) -> Vec<Candidate> {
+    pub fn all(mut samples: Vec<Sample>, runs: Vec<ColumnRun>) -> Vec<Candidate> {
         let mut runs = runs.into_iter().peekable();
         let (mut all, mut at) = (Vec::new(), 0);
         while at < samples.len() {
             let run = runs.next_if(|run| run.columns.start == at);
-            let Run { columns, other_start } = run.unwrap_or(Run { columns: at..at + 1, other_start: None });
+            let ColumnRun { columns, other_start } =
+                run.unwrap_or(ColumnRun { columns: at..at + 1, other_start: None });
             at = columns.end;
             let (name, values) = match &mut samples[columns.clone()] {
                 [one] => (one.name.take().unwrap_or_default(), std::mem::take(&mut one.values)),
@@ -89,6 +92,7 @@ impl Candidate {
         (if spelling.alphabet == Alphabet::Digits { found } else { spelling }, grids)
     }
 
+    /// Counts its grids, sound and damaged, now that the spelling of the whole input is known.
     pub fn count(&mut self, spelling: Spelling, is_any_size: bool) {
         for value in self.values.iter().filter(|value| !cells::is_null(cells::bare(value))) {
             self.filled += 1;
@@ -125,6 +129,12 @@ impl Candidate {
             1 => format!("column {}", self.columns.end),
             _ => format!("columns {}-{}", self.columns.start + 1, self.columns.end),
         }
+    }
+
+    /// The label as an error has it, with a name in quotes.
+    pub fn describe(&self) -> String {
+        let label = self.label();
+        if label == self.name { quoted(label.as_bytes()) } else { label }
     }
 
     /// Two for each grid, and one for each that is damaged or among words.

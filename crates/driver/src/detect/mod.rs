@@ -12,10 +12,13 @@ mod refusal;
 mod roles;
 mod runs;
 mod sample;
+mod schema;
 mod spelling;
+mod survey;
 
 pub(crate) use alternation::{Fill, alternates};
 pub(crate) use maps::is_named_map;
-pub(crate) use roles::{Survey, admit_late_roles, late_role, survey_table};
+pub(crate) use roles::{admit_late_roles, late_role};
 pub(crate) use sample::{SAMPLE_ROWS, Sample};
 pub(crate) use spelling::{alphabet_of_cells, alphabet_of_rows, spelling_of};
+pub(crate) use survey::{Survey, survey_table};

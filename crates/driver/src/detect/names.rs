@@ -6,7 +6,7 @@ use crate::words::decode;
 /// The one heading under which a solution may be left out.
 pub(crate) const OPTIONAL_SOLUTION: &str = "optional_solution";
 
-/// A list of names, in the singular and in lower case.
+/// A list of names as [`words`] gives them: in lower case and without a last `s`, so `quizzes` is `quizze`.
 #[derive(Clone, Copy)]
 pub(crate) struct Names(&'static [&'static [&'static str]]);
 
@@ -94,7 +94,7 @@ fn is_exactly(name: &str, known: &[&str]) -> bool {
     known.iter().any(|known| last_part(name).eq_ignore_ascii_case(known))
 }
 
-/// Where a `region` may be a part of the world, these hold nothing but maps.
+/// Whether a name can only mean region maps. A `region`, in the singular, may be a part of the world.
 pub(crate) fn is_surely_regions(name: &str) -> bool {
     is_exactly(name, &["regions", "areas"])
 }
@@ -128,8 +128,8 @@ pub(crate) fn are_cages(name: &str) -> bool {
 /// What follows the last dot. Indices into lists do not count, and nor does the `grid` of `solution.grid`.
 fn last_part(name: &str) -> &str {
     let mut parts = name.rsplit('.').filter(|part| part.parse::<u32>().is_err());
-    let (last, is) =
-        (parts.next().unwrap_or_default(), |names: Names, part: &str| names.has(&words(part).concat()));
+    let last = parts.next().unwrap_or_default();
+    let is = |names: Names, part: &str| names.has(&words(part).concat());
     let has_role = |parent: &&str| is(CERTAIN_PUZZLE, parent) || is(SOLUTION, parent);
     parts.next().filter(|parent| has_role(parent) && is(GRID, last)).unwrap_or(last)
 }

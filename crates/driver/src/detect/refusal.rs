@@ -11,7 +11,9 @@ use crate::record::cells;
 const DAMAGED_ONE_IN: usize = 10;
 /// Text has no more than one control character in this many bytes.
 const CONTROLS_ONE_IN: usize = 20;
-/// The sides that are named in a refusal.
+/// A word is a sparse puzzle, which may lack some symbols, if more than one cell in this many is a dot.
+const DOTS_ONE_IN: usize = 3;
+/// The sides of grids that are too large to audit, and that a refusal can still name.
 const OTHER_SIDES: std::ops::RangeInclusive<usize> = 17..=64;
 /// Nine candidates for each of 81 cells.
 const PENCIL_MARKS: usize = 729;
@@ -92,7 +94,7 @@ fn is_grid_or_row(text: &[u8], side: usize) -> bool {
     let is_word = |word: &[u8]| {
         let symbols = cells::distinct_bytes(word);
         let is_sparse = word.iter().any(u8::is_ascii_uppercase)
-            && memchr::memchr_iter(b'.', word).count() * 3 > word.len();
+            && memchr::memchr_iter(b'.', word).count() * DOTS_ONE_IN > word.len();
         symbols <= side + 1 && (symbols >= side || is_sparse)
     };
     let is_list = || {

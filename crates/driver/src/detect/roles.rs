@@ -3,24 +3,42 @@
 use sudoku_audit_core::Size;
 
 use super::candidate::{Candidate, is_tally};
-use super::maps::{holds_maps, is_named_map};
+use super::maps::is_named_map;
 use super::names::{self, OPTIONAL_SOLUTION};
-use super::sample::Sample;
-use super::spelling::spelling_of;
-use super::{refusal, runs};
+use super::refusal;
+use super::survey::{LISTED_COLUMNS, Survey};
 use crate::plan::{Asked, Force, Hints};
 use crate::problem::{Problem, Result, bail, problem};
-use crate::record::{
-    Binding, Likeness, Presence, Role, Schema, Spelling, UncheckedColumn, cells, likeness, names_variant,
-};
-use crate::words::{joined, printable, quoted};
+use crate::record::{Binding, Likeness, Presence, Role, Schema, likeness};
+use crate::words::joined;
 
-/// A column with fewer than one in this many of the fullest column's grids holds them by the way.
+/// A column with fewer than one in this many of the fullest column's grids is no column of puzzles.
 const SPARSE_ONE_IN: usize = 10;
-/// An error lists so many columns.
-const LISTED: usize = 20;
 /// A longer value is no number of clues, in whichever way it is written.
 const LONGEST_COUNT: usize = 14;
+
+/// The columns that have a job. Each is an index into the survey's candidates.
+pub(super) struct Roles {
+    /// The puzzle comes first.
+    pub assigned: Vec<Assignment>,
+    /// The column that would be the solution, had an option not turned solutions off.
+    pub turned_off: Option<usize>,
+    pub id: Option<usize>,
+}
+
+/// A role, and the candidate that has it.
+#[derive(Clone, Copy)]
+pub(super) struct Assignment {
+    pub role: Role,
+    pub index: usize,
+    pub presence: Presence,
+}
+
+impl Assignment {
+    fn required(role: Role, index: usize) -> Assignment {
+        Assignment { role, index, presence: Presence::Required }
+    }
+}
 
 /// How good a column's claim to be the puzzle is, the weakest first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -34,234 +52,93 @@ enum Claim {
     NamedGrids,
     /// A name for the puzzle over something else.
     NameAlone,
+    /// Unsolved grids, under any name.
     Puzzles,
     /// Grids under a name that mentions the puzzle.
     Mention,
+    /// A name for the puzzle over grids, or over nothing if it can mean nothing else.
     Name,
 }
 
-/// A test that makes a column the solution, and which records then have one.
-type Rule = (Presence, fn(&Candidate) -> bool);
-
-/// What the columns of a sample hold.
-pub(crate) struct Survey {
-    spelling: Spelling,
-    all: Vec<Candidate>,
-    /// The column of region maps. It is not counted as grids.
-    maps: Option<usize>,
+/// What decides among the columns that could be the puzzle. An earlier field outweighs all later ones.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct PuzzleRank {
+    claim: Claim,
+    is_unsolved: bool,
+    /// Whether it has over half as many grids as the fullest column, counting its damaged ones.
+    is_dense: bool,
+    is_bare: bool,
+    is_prose_named_for_puzzle: bool,
+    is_named_for_grids: bool,
+    has_sound_grid: bool,
 }
 
+/// The same for the column that holds the solutions of another input.
+#[derive(Default, PartialEq, Eq, PartialOrd, Ord)]
+struct PredictionRank {
+    is_prediction: bool,
+    /// Beside a stored solution, a model's own column is what there is to score.
+    is_reply: bool,
+    is_named_solution: bool,
+    is_solved: bool,
+    has_grids: bool,
+}
+
+/// A test that makes a column the solution, and which records then have one.
+type SolutionRule = (Presence, fn(&Candidate) -> bool);
+
 impl Survey {
-    /// For the columns of a table, several of which may hold one grid.
-    pub fn of_columns(samples: Vec<Sample>, hints: &Hints) -> Survey {
-        let runs = runs::find(&samples, hints);
-        Survey::of(Candidate::all(samples, runs), hints)
-    }
-
-    /// For fields that each stand by themselves.
-    pub fn of_fields(samples: Vec<Sample>, hints: &Hints) -> Survey {
-        Survey::of(Candidate::all(samples, Vec::new()), hints)
-    }
-
-    fn of(mut all: Vec<Candidate>, hints: &Hints) -> Survey {
-        let asked = hints.columns[hints.sought].column().and_then(|asked| find(&all, asked));
-        let maps = match hints.columns[Role::Regions].column() {
-            Some(asked) => find(&all, asked),
-            None => {
-                (0..all.len()).find(|&index| all.len() > 1 && Some(index) != asked && holds_maps(&all[index]))
-            }
-        };
-        let is_other = |(index, _): &(usize, &mut Candidate)| Some(*index) != maps;
-        let readings = all.iter_mut().enumerate().filter(is_other).map(|(index, candidate)| {
-            let (spelling, grids) = candidate.spell(hints);
-            let is_chosen = asked.map_or_else(|| names::PUZZLE.is(&candidate.name), |asked| asked == index);
-            let longest = candidate.values.iter().map(Vec::len).max();
-            ((is_chosen && grids > 0, grids * spelling.size.side(), longest), spelling)
-        });
-        let best = readings.max_by_key(|&(rank, _)| rank).map(|(_, spelling)| spelling);
-        let spelling = best.unwrap_or_else(|| spelling_of(&[], hints).0);
-        all.iter_mut()
-            .enumerate()
-            .filter(is_other)
-            .for_each(|(_, column)| column.count(spelling, hints.is_any_size));
-        Survey { spelling, all, maps }
-    }
-
-    pub fn has_maps(&self) -> bool {
-        self.maps.is_some()
-    }
-
-    pub fn spelling(&self) -> Spelling {
-        self.spelling
-    }
-
-    pub fn has_cell_columns(&self) -> bool {
-        self.all.iter().any(|candidate| candidate.columns.len() > 1 && candidate.grids > 0)
-    }
-
-    /// How much of the sample this way to split it explains: two for each grid of a record, and one
-    /// for each damaged one.
-    pub fn merit(&self) -> usize {
-        let Some(best) = self.all.iter().max_by_key(|candidate| candidate.merit()) else { return 0 };
-        let others = self.all.iter().filter(|other| other.columns != best.columns && other.is_mostly_grids());
-        best.merit() + others.map(Candidate::merit).max().unwrap_or(0)
-    }
-
-    /// The grids in the column that has most.
-    pub fn most_grids(&self) -> usize {
-        self.all.iter().map(|candidate| candidate.grids).max().unwrap_or(0)
-    }
-
-    /// Whether a larger sample is unlikely to change the roles.
-    pub fn is_settled(&self) -> bool {
-        let may_fill = |candidate: &Candidate| candidate.filled == 0 && names::RESULT.is(&candidate.name);
-        self.most_grids() > 0 && !self.all.iter().any(may_fill)
-    }
-
-    /// Whether some column resembles grids, or is named for them and holds more than ids.
-    #[cfg(feature = "sqlite")]
-    pub fn is_about_grids(&self) -> bool {
-        let is_named = |column @ Candidate { name, .. }: &Candidate| {
-            (names::CERTAIN_GRID.is(name) || names::CERTAIN_ANSWERS.is(name)) && !column.is_short()
-        };
-        self.all.iter().any(|column| column.resembles_grids() || is_named(column))
-    }
-
-    #[cfg(feature = "sqlite")]
-    pub fn has_asked_column(&self, hints: &Hints) -> bool {
-        let asked = hints.columns[hints.sought].column();
-        self.all.iter().any(|column| asked.is_some_and(|asked| column.name.eq_ignore_ascii_case(asked)))
-    }
-
-    /// The schema of a format without columns, whose sample is one field.
-    pub fn bare_schema(&self, hints: &Hints) -> Result<Schema> {
-        let mut schema =
-            self.schema(&Hints { columns: Default::default(), id: Asked::Nothing, ..hints.clone() })?;
-        schema.is_anonymous = hints.id == Asked::Off;
-        schema.ignores_clues = hints.columns[Role::Clues] == Asked::Off;
-        schema.bindings[0].name.clear();
-        Ok(schema)
-    }
-
-    pub fn schema(&self, hints: &Hints) -> Result<Schema> {
+    /// Gives the columns their roles.
+    pub(super) fn choose_roles(&self, hints: &Hints) -> Result<Roles> {
         let named_solution = match &hints.columns[Role::Solution] {
-            Asked::Column(asked) => Some((self.asked(&Role::Solution.flag(), asked)?, Presence::Required)),
+            Asked::Column(asked) => {
+                Some(Assignment::required(Role::Solution, self.asked(&Role::Solution.flag(), asked)?))
+            }
             _ => self.named_solution(self.asked_for(Role::Puzzle, hints)?),
         };
-        let puzzle = self.main_column(named_solution.map(|(index, _)| index), hints)?;
+        let puzzle = self.main_column(named_solution.map(|solution| solution.index), hints)?;
         self.ensure_usable(&self.all[puzzle], hints)?;
 
-        let mut roles = vec![(Role::Puzzle, puzzle, Presence::Required)];
-        let mut excused = None;
+        let mut assigned = vec![Assignment::required(Role::Puzzle, puzzle)];
+        let mut turned_off = None;
         if hints.sought == Role::Puzzle {
-            let solution = named_solution.filter(|&(index, _)| index != puzzle);
+            let solution = named_solution.filter(|solution| solution.index != puzzle);
             let solution = solution.or_else(|| self.unnamed_solution(puzzle));
             if hints.columns[Role::Solution] == Asked::Off {
-                excused = solution.map(|(index, _)| index);
+                turned_off = solution.map(|solution| solution.index);
             } else {
-                roles.extend(solution.map(|(index, presence)| (Role::Solution, index, presence)));
+                assigned.extend(solution);
             }
-            roles.extend(self.clues(puzzle, hints)?.map(|index| (Role::Clues, index, Presence::Required)));
-            self.add_tags(&mut roles, hints)?;
+            assigned.extend(self.clues(puzzle, hints)?.map(|index| Assignment::required(Role::Clues, index)));
+            self.add_tags(&mut assigned, hints)?;
         }
-        self.schema_with(&roles, excused, hints)
+        Ok(Roles { assigned, turned_off, id: self.id(hints)? })
     }
 
-    /// The puzzle's role comes first. `excused` is a column of grids that an option has turned off.
-    fn schema_with(
-        &self,
-        roles: &[(Role, usize, Presence)],
-        excused: Option<usize>,
-        hints: &Hints,
-    ) -> Result<Schema> {
-        let bindings = roles.iter().map(|&(role, index, presence)| {
-            let candidate @ &Candidate { ref columns, is_numeric, is_in_prose, .. } = &self.all[index];
-            let name = candidate.label();
-            Binding {
-                role,
-                columns: columns.clone(),
-                is_named: name == candidate.name,
-                name,
-                presence,
-                is_numeric,
-                is_in_prose,
-                example: candidate.example(role, self.spelling),
-            }
-        });
-        let others =
-            self.all.iter().enumerate().filter(|(index, _)| roles.iter().all(|role| role.1 != *index));
-        let unchecked = others.map(|(index, candidate)| UncheckedColumn {
-            columns: candidate.columns.clone(),
-            name: candidate.label(),
-            resembles_grids: candidate.resembles_grids(),
-            rivals_solutions: candidate.is_solved()
-                && !names::SOLUTION.is(&candidate.name)
-                && !names::RESULT.is(&candidate.name)
-                && hints.columns[Role::Solution].column().is_none(),
-            names_variant: candidate.values.iter().any(|value| names_variant(cells::bare(value), false)),
-            is_excused: [excused, self.maps].contains(&Some(index))
-                || (candidate.is_mask() && !names::PUZZLE.is(&candidate.name)),
-        });
-        let puzzle = &self.all[roles[0].1];
-        let is_guessed = hints.sought == Role::Puzzle && hints.columns[Role::Puzzle].column().is_none();
-        Ok(Schema {
-            spelling: self.spelling,
-            is_any_size: hints.is_any_size,
-            bindings: bindings.collect(),
-            unchecked: unchecked.collect(),
-            id: self.id(hints)?.map(|index| self.all[index].columns.start),
-            is_anonymous: hints.id == Asked::Off,
-            ignores_clues: hints.columns[Role::Clues] == Asked::Off || hints.sought != Role::Puzzle,
-            has_lists: puzzle.values.iter().any(|value| value.len() > self.spelling.size.cells() * 3 / 2),
-            seems_solved: puzzle.is_solved(),
-            is_solution_alone: is_guessed && puzzle.is_solved() && names::SOLUTION.is_in(&puzzle.name),
-        })
-    }
-
-    fn add_tags(&self, roles: &mut Vec<(Role, usize, Presence)>, hints: &Hints) -> Result<()> {
+    /// Adds the columns of [`Role::TAGS`]. Only the variant and the regions are found without an option.
+    fn add_tags(&self, assigned: &mut Vec<Assignment>, hints: &Hints) -> Result<()> {
         let is_variant =
             |column: &Candidate| names::tag(&column.name) == Some(Role::Variant) && column.grids == 0;
         for role in Role::TAGS {
             let with_hint = |why| problem!("{why}. It must be a field of each record");
+            let is_asked = hints.columns[role] != Asked::Nothing;
             let found = match role {
-                _ if hints.columns[role] != Asked::Nothing => {
-                    self.asked_for(role, hints).map_err(with_hint)?
-                }
+                _ if is_asked => self.asked_for(role, hints).map_err(with_hint)?,
                 Role::Variant => self.all.iter().position(is_variant),
                 Role::Regions => self.maps,
                 _ => None,
             };
-            let is_taken = |index| roles.iter().any(|&(_, column, _)| column == index);
-            let Some(index) =
-                found.filter(|&index| hints.columns[role] != Asked::Nothing || !is_taken(index))
-            else {
-                continue;
-            };
+            let is_taken = |index| assigned.iter().any(|other| other.index == index);
+            let Some(index) = found.filter(|&index| is_asked || !is_taken(index)) else { continue };
             // A column called `label` may have been taken for the solution.
-            roles.retain(|&(_, column, presence)| column != index || presence != Presence::IfGrid);
-            if let Some((other, ..)) = roles.iter().find(|(_, column, _)| *column == index) {
-                bail!(
-                    "{}: {} is the {} column already",
-                    role.flag(),
-                    describe(&self.all[index]),
-                    other.name()
-                );
+            assigned.retain(|other| other.index != index || other.presence != Presence::IfGrid);
+            if let Some(other) = assigned.iter().find(|other| other.index == index) {
+                let column = self.all[index].describe();
+                bail!("{}: {column} is the {} column already", role.flag(), other.role.name());
             }
-            roles.push((role, index, Presence::Required));
+            assigned.push(Assignment::required(role, index));
         }
         Ok(())
-    }
-
-    fn asked_for(&self, role: Role, hints: &Hints) -> Result<Option<usize>> {
-        hints.columns[role].column().map(|asked| self.asked(&role.flag(), asked)).transpose()
-    }
-
-    fn asked(&self, flag: &str, asked: &str) -> Result<usize> {
-        let Some(index) = find(&self.all, asked) else {
-            let known = joined(self.all.iter().take(LISTED).map(describe), ", ");
-            bail!("{flag}: there is no column `{}`; there are {known}", printable(asked));
-        };
-        Ok(index)
     }
 
     /// The column whose grids the input is read for.
@@ -278,8 +155,10 @@ impl Survey {
         match best[..] {
             [index] => return Ok(index),
             [_, _, ..] if !is_empty => {
-                let labels =
-                    joined(best.iter().take(LISTED).map(|&index| describe(&self.all[index])), " and ");
+                let labels = joined(
+                    best.iter().take(LISTED_COLUMNS).map(|&index| self.all[index].describe()),
+                    " and ",
+                );
                 bail!(
                     "{labels} could each be the {}; choose one with {}",
                     hints.sought.name(),
@@ -292,6 +171,7 @@ impl Survey {
             self.ensure_no_lost_puzzle(&self.all[solution])?;
             return Ok(solution);
         }
+        // No column has a claim, so the first of those with the most text is read.
         let length = |&index: &usize| self.all[index].values.iter().map(Vec::len).sum::<usize>();
         (0..self.all.len()).rev().max_by_key(length).ok_or_else(|| Problem::empty("the input is empty"))
     }
@@ -317,7 +197,7 @@ impl Survey {
             names::LIKELY_PUZZLE.is(name) || names::GRID.is(name) || (mentions_grids && other.filled == 0)
         };
         if let Some(lost) = self.all.iter().find(is_named).filter(|_| solution.is_solved()) {
-            let (lost, solution) = (describe(lost), describe(solution));
+            let (lost, solution) = (lost.describe(), solution.describe());
             bail!("{lost} holds no grids, and {solution} does; --puzzle-column names the one to audit");
         }
         Ok(())
@@ -356,16 +236,15 @@ impl Survey {
         let rank = |index: usize| {
             let candidate = &self.all[index];
             let claim = self.claim(candidate).filter(|_| Some(index) != solution)?;
-            let is_dense = (candidate.grids + candidate.damaged) * 2 > self.most_grids();
-            Some((
+            Some(PuzzleRank {
                 claim,
-                !candidate.is_solved(),
-                is_dense,
-                !candidate.is_in_prose,
-                names::PUZZLE.is_in(&candidate.name) && candidate.is_in_prose,
-                names::GRID.is_in(&candidate.name),
-                candidate.grids > 0,
-            ))
+                is_unsolved: !candidate.is_solved(),
+                is_dense: (candidate.grids + candidate.damaged) * 2 > self.most_grids(),
+                is_bare: !candidate.is_in_prose,
+                is_prose_named_for_puzzle: names::PUZZLE.is_in(&candidate.name) && candidate.is_in_prose,
+                is_named_for_grids: names::GRID.is_in(&candidate.name),
+                has_sound_grid: candidate.grids > 0,
+            })
         };
         best_of(self.all.len(), rank)
     }
@@ -376,23 +255,23 @@ impl Survey {
             let candidate = &self.all[index];
             let is_prediction = names::PREDICTION.is(&candidate.name)
                 || (names::PREDICTION.is_in(&candidate.name) && candidate.resembles_grids());
-            // Beside a stored solution, a model's own column is what there is to score.
             let is_reply = (names::REPLY.is_in(&candidate.name) || names::OUTPUT.is_in(&candidate.name))
                 && candidate.has_grids();
-            let rank = (
+            let rank = PredictionRank {
                 is_prediction,
                 is_reply,
-                Some(index) == solution,
-                candidate.is_solved(),
-                candidate.has_grids(),
-            );
-            Some(rank).filter(|&rank| rank != Default::default())
+                is_named_solution: Some(index) == solution,
+                is_solved: candidate.is_solved(),
+                has_grids: candidate.has_grids(),
+            };
+            (rank != PredictionRank::default()).then_some(rank)
         };
         best_of(self.all.len(), rank)
     }
 
-    fn named_solution(&self, puzzle: Option<usize>) -> Option<(usize, Presence)> {
-        let rules: [Rule; 6] = [
+    /// The column whose name makes it the solution, by the first rule that fits any. A model's reply comes last.
+    fn named_solution(&self, puzzle: Option<usize>) -> Option<Assignment> {
+        let rules: [SolutionRule; 6] = [
             (Presence::Required, |column @ Candidate { name, .. }| {
                 names::SOLUTION.is(name) && column.grids > 0
             }),
@@ -413,14 +292,15 @@ impl Survey {
         rules.into_iter().find_map(|(presence, applies)| {
             let fitting =
                 (0..self.all.len()).filter(|&index| Some(index) != puzzle && applies(&self.all[index]));
-            Some((fitting.min_by_key(|&index| names::REPLY.is_in(&self.all[index].name))?, presence))
+            let index = fitting.min_by_key(|&index| names::REPLY.is_in(&self.all[index].name))?;
+            Some(Assignment { role: Role::Solution, index, presence })
         })
     }
 
     /// A column of solved grids; else, without a header, one of damaged grids; else one whose name may
     /// mean the solution.
-    fn unnamed_solution(&self, puzzle: usize) -> Option<(usize, Presence)> {
-        let rules: [Rule; 4] = [
+    fn unnamed_solution(&self, puzzle: usize) -> Option<Assignment> {
+        let rules: [SolutionRule; 4] = [
             (Presence::Optional, |column| column.is_mostly_grids() && column.is_solved()),
             (Presence::Optional, |column| {
                 column.is_mostly_grids() && column.grids == 0 && column.name.is_empty()
@@ -437,7 +317,7 @@ impl Survey {
                     if column.is_in_prose { !self.all[puzzle].is_in_prose } else { column.embedded > 0 };
                 index != puzzle && is_whole && !is_note && applies(column)
             };
-            Some(((0..self.all.len()).find(is_it)?, presence))
+            Some(Assignment { role: Role::Solution, index: (0..self.all.len()).find(is_it)?, presence })
         })
     }
 
@@ -475,46 +355,19 @@ impl Survey {
     }
 }
 
-/// Surveys the first rows of a table, and more of them if those do not settle it.
-pub(crate) fn survey_table(
-    hints: &Hints,
-    mut sample: impl FnMut(usize) -> Result<Vec<Sample>>,
-) -> Result<Survey> {
-    let [few, many] = super::sample::SAMPLE_ROWS;
-    let survey = Survey::of_columns(sample(few)?, hints);
-    let has_more = survey.all.iter().any(|column| column.values.len() == few);
-    if survey.is_settled() || !has_more { Ok(survey) } else { Ok(Survey::of_columns(sample(many)?, hints)) }
-}
-
 /// The indices that share the highest rank.
 fn best_of<R: Ord>(len: usize, rank: impl Fn(usize) -> Option<R>) -> Vec<usize> {
     let best = (0..len).filter_map(&rank).max();
     (0..len).filter(|&index| best.is_some() && rank(index) == best).collect()
 }
 
-/// The column of this number from 1, or of this name, or whose dotted name ends with it in any case.
-fn find(all: &[Candidate], asked: &str) -> Option<usize> {
-    let number = asked.parse::<usize>().ok().and_then(|number| number.checked_sub(1));
-    let ends_with_it =
-        |name: &str| name.rsplit('.').next().is_some_and(|last| last.eq_ignore_ascii_case(asked));
-    all.iter()
-        .position(|candidate| number.is_some_and(|column| candidate.columns.contains(&column)))
-        .or_else(|| all.iter().position(|candidate| candidate.name == asked))
-        .or_else(|| all.iter().position(|candidate| ends_with_it(&candidate.name)))
-}
-
-fn describe(candidate: &Candidate) -> String {
-    let label = candidate.label();
-    if label == candidate.name { quoted(label.as_bytes()) } else { label }
-}
-
 /// Lets any record bring the roles that the sample did not have, in a format whose records name their
 /// own fields.
 pub(crate) fn admit_late_roles(schema: &mut Schema, hints: &Hints) {
-    for role in [Role::Solution, Role::Clues, Role::Variant, Role::Regions]
-        .into_iter()
-        .filter(|_| hints.sought == Role::Puzzle)
-    {
+    if hints.sought != Role::Puzzle {
+        return;
+    }
+    for role in [Role::Solution, Role::Clues, Role::Variant, Role::Regions] {
         if schema.binding(role).is_none() && hints.columns[role] == Asked::Nothing {
             schema.bindings.push(Binding::unnamed(role, Presence::Late));
         }

@@ -10,35 +10,25 @@ use crate::choices::Alphabet;
 use crate::plan::Hints;
 use crate::record::{COMMON_SIZES, Spelling, cells, rare_sizes};
 
-/// The spelling in which most is a cell.
+/// The spelling that accepts the most values as cells.
 const WIDEST: Spelling = Spelling { size: Size::Sixteen, alphabet: Alphabet::MinusOne };
 
-/// The columns of one grid.
-pub(super) struct Run {
+/// The adjacent columns that hold one grid.
+pub(super) struct ColumnRun {
     pub columns: Range<usize>,
     /// Where else it could start, if a small index or rating beside it looks like a cell too.
     pub other_start: Option<usize>,
 }
 
-pub(super) fn find(samples: &[Sample], hints: &Hints) -> Vec<Run> {
+pub(super) fn find(samples: &[Sample], hints: &Hints) -> Vec<ColumnRun> {
     // A column that only a few overlong rows reach is part of no grid.
     let samples =
         &samples[..samples.iter().take_while(|s| s.values.len() == samples[0].values.len()).count()];
     let (mut runs, mut at) = (Vec::new(), 0);
     while at < samples.len() {
         let rest = &samples[at..];
-        let fitting = |len: usize| {
-            let fits = |size: &Size| size.cells() <= len && hints.size.is_none_or(|asked| asked == *size);
-            let common = COMMON_SIZES.into_iter().filter(fits).max().map(Size::cells);
-            // One grid or two, and perhaps an index.
-            let is_close = |cells: &usize| {
-                len / cells <= 2 && len % cells < common.map_or(2, |other| (len % other).min(2))
-            };
-            let mut rare = rare_sizes().filter(|size| fits(size) && size.box_height() > 1).map(Size::cells);
-            hints.size.filter(fits).map(Size::cells).or_else(|| rare.find(is_close)).or(common)
-        };
         let (named, with_cells) = (named_alike(rest), rest.iter().take_while(|s| holds_cells(s)).count());
-        let (start, other_start, width) = match (fitting(named), fitting(with_cells)) {
+        let (start, other_start, width) = match (grid_width(named, hints), grid_width(with_cells, hints)) {
             (Some(width), by_content)
                 if named.is_multiple_of(width) && by_content.is_none_or(|w| w <= width) =>
             {
@@ -55,10 +45,21 @@ pub(super) fn find(samples: &[Sample], hints: &Hints) -> Vec<Run> {
             }
         };
         let other_start = other_start.map(|other| at + other);
-        runs.push(Run { columns: at + start..at + start + width, other_start });
+        runs.push(ColumnRun { columns: at + start..at + start + width, other_start });
         at += start + width;
     }
     runs
+}
+
+/// How many columns a grid takes, where `len` adjacent ones could be cells. `None` if they are too few.
+fn grid_width(len: usize, hints: &Hints) -> Option<usize> {
+    let fits = |size: &Size| size.cells() <= len && hints.size.is_none_or(|asked| asked == *size);
+    let common = COMMON_SIZES.into_iter().filter(fits).max().map(Size::cells);
+    // A rare size must explain the columns better than a common one: as one grid or two, and perhaps an index.
+    let is_close =
+        |cells: &usize| len / cells <= 2 && len % cells < common.map_or(2, |other| (len % other).min(2));
+    let mut rare = rare_sizes().filter(|size| fits(size) && size.box_height() > 1).map(Size::cells);
+    hints.size.filter(fits).map(Size::cells).or_else(|| rare.find(is_close)).or(common)
 }
 
 /// How many of the first columns have names that differ only in their digits, and short values.

@@ -6,13 +6,17 @@ use crate::choices::Alphabet;
 use crate::plan::Hints;
 use crate::record::{COMMON_SIZES, Role, Spelling, cells, prose, rare_sizes};
 
-/// As a digit, `0` fills one cell of each row. With so many in a row it is a blank, whatever the faults.
+/// As a digit, `0` fills one cell of each row. With more than this many to a row it is a blank, whatever
+/// the faults.
 const MOST_ZEROS_IN_A_ROW: usize = 2;
 /// In `0-9A-F` a `G` is a fault, so zeros must outnumber the letter this many times over.
 const ZEROS_FOR_EACH_G: usize = 4;
-/// More than one line in this many has a spelling's marks, if the rows do. Solutions and titles have none.
+/// Rows have an alphabet if more than one line in this many shows it. Solutions and titles may not show it.
 const ROWS_ONE_IN: usize = 3;
-/// Every column that holds no grids is searched for them, so only this far.
+/// In a solved grid that counts from 0, faults may add or take away one zero for this many rows.
+const ROWS_FOR_EACH_STRAY_ZERO: usize = 4;
+/// The values of a column that are searched for grids among words. They are few, since every column without
+/// bare grids is searched.
 const TRIED_FOR_PROSE: usize = 50;
 
 /// The spelling under which most values are grids, and how many are.
@@ -98,7 +102,8 @@ pub(crate) fn alphabet_of_rows(lines: &[&[u8]], size: Size) -> Alphabet {
     }
 }
 
-/// Whether the 0 is a value in some grids that were gathered in this spelling.
+/// The alphabet of some grids that were gathered in this spelling, once it is known whether their 0 is a
+/// digit or a blank.
 pub(crate) fn alphabet_of_cells(cells: &[u8], Spelling { size, alphabet }: Spelling) -> Alphabet {
     let count =
         |cells: &[u8], symbol: u8| cells.iter().filter(|cell| cell.eq_ignore_ascii_case(&symbol)).count();
@@ -114,9 +119,9 @@ pub(crate) fn alphabet_of_cells(cells: &[u8], Spelling { size, alphabet }: Spell
         grids.clone().filter(|grid| applies(grid)).count() * 2 > grids.len()
     };
     let lacks_top = |grid: &[u8]| count(grid, b'0' + size.side() as u8) == 0;
-    // A fault may add a zero or take one away.
     let is_solved = |grid: &[u8]| {
-        grid.iter().all(u8::is_ascii_digit) && count(grid, b'0').abs_diff(size.side()) <= size.side() / 4
+        grid.iter().all(u8::is_ascii_digit)
+            && count(grid, b'0').abs_diff(size.side()) <= size.side() / ROWS_FOR_EACH_STRAY_ZERO
     };
     match alphabet {
         Alphabet::Digits if is_mostly(&|grid| lacks_top(grid) && is_solved(grid)) => Alphabet::ZeroBased,

@@ -9,7 +9,7 @@ const MAX_NAMES: usize = 1024;
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Extent {
     pub records: u64,
-    /// What the line numbers of later pieces count from. Sequential parsers count for themselves.
+    /// Its lines, from which later pieces count theirs. A parser of a whole input numbers them itself.
     pub lines: u64,
     /// The lines that are no record.
     pub skipped: u64,
@@ -31,8 +31,9 @@ pub(crate) struct LeftOut {
     pub with_grids: Vec<String>,
     /// Those that are lists of clue counts, apart from the grids.
     pub with_counts: Vec<String>,
-    /// Those whose values name a variant, and those that have no value but the classic rules.
+    /// Those whose values name a variant.
     pub with_variants: Vec<String>,
+    /// Those that are named for rules, and whose values all mean the classic ones.
     pub classic: Vec<String>,
 }
 
@@ -63,6 +64,7 @@ impl LeftOut {
     }
 }
 
+/// What an assembler has read, and what it has left out.
 #[derive(Default)]
 pub(crate) struct Account {
     pub extent: Extent,

@@ -9,7 +9,8 @@ pub(crate) struct Anchors {
     pub record: u64,
     /// What holds its solution, where that stands apart from it.
     pub partner: u64,
-    /// The values themselves. For those, a format may name the record that it can find them in.
+    /// This and the next two are where its values stand. A format that can find a value within its record
+    /// may give the record instead.
     pub puzzle: u64,
     pub solution: u64,
     pub clues: u64,

@@ -43,8 +43,9 @@ pub(crate) enum Outlet<'a> {
 
 pub(crate) struct Assembler<'a> {
     schema: &'a Schema,
-    /// The schema's answers that every record needs.
+    /// Which records have a solution. Every record asks this and the next, so they are looked up once.
     solution: Option<Presence>,
+    /// The roles that are no grids.
     text_roles: Vec<Role>,
     kernel: Kernel,
     table: &'a mut Table,
@@ -123,7 +124,7 @@ impl<'a> Assembler<'a> {
     /// Adds the record that has `value(role)` in each role.
     #[inline(always)]
     pub fn record<'v>(&mut self, position: Position, value: impl Fn(Role) -> Value<'v>) {
-        self.make_room_for(|| value(Role::Puzzle));
+        self.fit_batch_to(|| value(Role::Puzzle));
         self.table.puzzles.push(value(Role::Puzzle));
         match self.solution {
             Some(Presence::Required | Presence::Optional) => self.table.solutions.push(value(Role::Solution)),
@@ -139,8 +140,10 @@ impl<'a> Assembler<'a> {
         self.row_with(position, field, |_| None);
     }
 
-    /// Adds `count` records that have `field(column, row)` in each column. A grid that has a column for
-    /// each cell is read a column at a time, which is much quicker if it gives all its `numbers` at once.
+    /// Adds `count` records that have `field(column, row)` in each column.
+    ///
+    /// A grid that has a column for each cell is read a column at a time. That is much quicker where
+    /// `numbers(column)` gives the whole column at once.
     #[cfg(any(feature = "parquet", feature = "arrow"))]
     pub fn rows<'v>(
         &mut self,
@@ -179,7 +182,7 @@ impl<'a> Assembler<'a> {
         values: impl Fn(Role) -> Option<&'c [u8]>,
     ) {
         let schema = self.schema;
-        self.make_room_for(|| match &schema.puzzle().columns {
+        self.fit_batch_to(|| match &schema.puzzle().columns {
             columns if columns.len() == 1 => field(columns.start),
             _ => Value::MISSING,
         });
@@ -203,7 +206,7 @@ impl<'a> Assembler<'a> {
     /// Adds a record that is only a puzzle, in text.
     #[inline(always)]
     pub fn grid(&mut self, position: Position, text: &[u8]) {
-        self.make_room_for(|| Value::Text(text));
+        self.fit_batch_to(|| Value::Text(text));
         self.table.puzzles.push(Value::Text(text));
         self.end(position);
     }
@@ -211,14 +214,14 @@ impl<'a> Assembler<'a> {
     /// The same for a whole grid whose cells have been read already.
     #[inline]
     pub fn gathered(&mut self, position: Position, cells: &[u8]) {
-        self.make_room_for(|| Value::MISSING);
+        self.fit_batch_to(|| Value::MISSING);
         self.table.puzzles.push_gathered(cells);
         self.end(position);
     }
 
     /// Adds a record of which nothing can be used.
     pub fn ruined(&mut self, position: Position, why: impl Into<Cow<'static, str>>, text: &[u8]) {
-        self.make_room_for(|| Value::MISSING);
+        self.fit_batch_to(|| Value::MISSING);
         self.table.puzzles.push_flaw(Cause::Said(why.into()), text);
         if self.schema.stores(Role::Solution) {
             self.table.solutions.push(Value::MISSING);
@@ -270,7 +273,7 @@ impl<'a> Assembler<'a> {
         self.account.left_out.with_counts.extend((!self.schema.ignores_clues).then_some(name));
     }
 
-    /// Notes a grid in a value that is listed as unchecked already.
+    /// Looks at a value of a column that is not checked, and notes it if it holds a grid after all.
     #[inline]
     pub fn watch(&mut self, name: &str, value: Value<'_>) {
         let is_long = match value {
@@ -330,7 +333,8 @@ impl<'a> Assembler<'a> {
         self.account.extent.records += puzzles.verdicts.len() as u64;
     }
 
-    /// Passes on the last records. The account is of all that did not go to another thread.
+    /// Passes on the last records. A batch that went to another thread took its account along, and this
+    /// returns the rest.
     pub fn finish(mut self) -> Account {
         self.flush();
         self.table.ids.find = None;
@@ -339,7 +343,7 @@ impl<'a> Assembler<'a> {
 
     /// A batch has one size, so where records may have any, a puzzle of another starts a new one.
     #[inline(always)]
-    fn make_room_for<'v>(&mut self, puzzle: impl FnOnce() -> Value<'v>) {
+    fn fit_batch_to<'v>(&mut self, puzzle: impl FnOnce() -> Value<'v>) {
         if self.schema.is_any_size {
             self.respell(puzzle().spelling(self.schema.spelling));
         }

@@ -10,6 +10,8 @@ use crate::words::decode;
 
 /// The longest text that is read as a number. NumPy writes 24 characters.
 const LONGEST_NUMBER: usize = 32;
+/// A spreadsheet shows numbers from this on with an exponent, and smaller ones in full.
+pub(super) const LEAST_SCIENTIFIC: f64 = 1e12;
 /// What may stand between cells or rows, where no comma does.
 const GAPS: [u8; 9] = *b" \t\r\n|/\\[]";
 /// How OpenSudoku's own exports start.
@@ -37,6 +39,7 @@ pub(crate) fn trim(text: &[u8]) -> &[u8] {
 }
 
 fn trim_invisible(mut text: &[u8]) -> &[u8] {
+    /// A byte order mark, a no-break space, a zero-width space, and the end-of-file mark of DOS.
     const INVISIBLE: [&[u8]; 4] = [BOM, b"\xc2\xa0", b"\xe2\x80\x8b", b"\x1a"];
     loop {
         text = text.trim_ascii();
@@ -153,7 +156,8 @@ fn gather_marked(text: &[u8], spelling: Spelling, out: &mut Vec<u8>) -> Result<(
     Ok(())
 }
 
-/// OpenSudoku saves each cell as its value, its notes, and whether it is editable. The givens are not.
+/// OpenSudoku saves each cell as its value, its notes, and whether it is editable. Only the givens are not
+/// editable, so any other cell is read as a blank.
 fn gather_saved_game<'a>(text: &'a [u8], spelling: Spelling, out: &mut Vec<u8>) -> Result<(), Misfit<'a>> {
     let after_version = text[SAVED_GAME.len()..].splitn(2, u8::is_ascii_whitespace).nth(1);
     let fields = after_version.and_then(|fields| trim(fields).strip_suffix(b"|")).ok_or(Misfit::Shapeless)?;
@@ -186,12 +190,13 @@ fn as_formatted_number(text: &[u8], size: Size) -> Option<Vec<u8>> {
         .filter(|digits| is_grouped && digits.len() == size.cells() && digits.iter().all(u8::is_ascii_digit))
 }
 
+/// Whether a byte may stand around an item of a list: white space, a bracket or a quote.
 fn is_wrapping(byte: &u8) -> bool {
     (const { &byte_set(b" \t\r\n\x0c[](){}\"'") })[usize::from(*byte)]
 }
 
-/// A shortcut for single symbols between commas where no stencil fits, as in indented JSON. It
-/// declines without a trace.
+/// A shortcut for single symbols between commas where no stencil fits, as in indented JSON. For any other
+/// text it returns `false` and appends nothing.
 fn gather_simple_list(text: &[u8], spelling: Spelling, out: &mut Vec<u8>) -> bool {
     /// The cells and commas of the largest grid. A longer list wraps around, and is declined.
     const ROOM: usize = 2 * Size::Sixteen.cells();
@@ -244,10 +249,8 @@ fn gather_spaced<'a>(text: &'a [u8], spelling: Spelling, out: &mut Vec<u8>) -> R
     let lines = || text.split(|&byte| byte == b'\n');
     // Where dashes are blanks, a row of them is no drawn rule.
     let has_dash_blanks = || lines().any(|line| line.contains(&b'-') && !is_ruler(line));
-    let is_blank_row = |line: &[u8]| {
-        memchr::memchr_iter(b'-', line).count() == spelling.size.side() && !line.contains(&b'+')
-    };
-    let rows = lines().filter(|line| !is_ruler(line) || (is_blank_row(line) && has_dash_blanks()));
+    let rows = lines()
+        .filter(|line| !is_ruler(line) || (is_row_of_dashes(line, spelling.size) && has_dash_blanks()));
     let tokens = rows.flat_map(|row| row.split(|byte| GAPS.contains(byte))).filter(|token| !token.is_empty());
     gather_tokens(&tokens.collect::<Vec<_>>(), spelling, out)
 }
@@ -298,7 +301,8 @@ pub(crate) fn any_grid(text: &[u8]) -> Option<Grid> {
     Size::ALL.iter().rev().find_map(|&size| grid(text, Spelling::digits(size)).filter(shows_its_size))
 }
 
-/// A drawn rule or a string of bits may have the length of a rare size, and has too few digits to be a grid.
+/// Whether a grid is really one of its size. A drawn rule or a string of bits may have the length of a rare
+/// size by chance, but has too few different symbols.
 pub(crate) fn shows_its_size(grid: &Grid) -> bool {
     /// A blank and three digits.
     const LEAST_SYMBOLS: usize = 4;
@@ -332,14 +336,18 @@ pub(crate) fn is_ruler(line: &[u8]) -> bool {
     has_only_marks && strokes >= joints.max(1)
 }
 
+/// Whether what looks like a rule could be a row of blanks, where those are dashes.
+#[inline]
+pub(super) fn is_row_of_dashes(line: &[u8], size: Size) -> bool {
+    memchr::memchr_iter(b'-', line).count() == size.side() && !line.contains(&b'+')
+}
+
 /// `8.3E+79`, which is what a spreadsheet makes of a grid without dots.
 pub(crate) fn is_scientific(text: &[u8]) -> bool {
-    /// Spreadsheets write smaller numbers in full.
-    const LEAST: f64 = 1e12;
     let with_point = || text.iter().map(|&byte| if byte == b',' { b'.' } else { byte }).collect::<Vec<_>>();
     text.len() <= LONGEST_NUMBER
         && has_any(text, *b"eE")
-        && number(&with_point()).is_some_and(|number| number >= LEAST)
+        && number(&with_point()).is_some_and(|number| number >= LEAST_SCIENTIFIC)
 }
 
 /// What a spreadsheet leaves in place of a value that it has lost.

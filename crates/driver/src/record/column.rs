@@ -13,21 +13,21 @@ use crate::choices::Alphabet;
 
 /// Of a field that is no grid, this much is kept to explain it.
 pub(super) const EXCERPT: usize = 2048;
-/// No alphabet has this byte.
+/// The cells of a field that is no grid. No alphabet has this byte, so the kernels call it malformed.
 pub(super) const FILLER: u8 = 0xff;
-const NUMBER: &str =
+const NUMBER_FOR_GRID: &str =
     "a number stands where the grid should be, and cannot hold its digits; store grids as text";
 
 pub(crate) struct GridColumn {
     spelling: Spelling,
     /// What the bytes are: the spelling's characters, or values if the format gives only numbers.
     symbols: Symbols,
-    /// The length of a text that is a grid as it stands. Letters never are.
+    /// A text of this length is copied as it stands. Letters must be translated, so for them no length is.
     verbatim_len: usize,
     /// Its role, if its grids stand among words.
     prose_role: Option<Role>,
     bytes: Vec<u8>,
-    /// Those of the first grids, as far as they are known.
+    /// The verdicts of the first grids. Those after them have not been checked yet.
     verdicts: Vec<Verdict>,
     flaws: Vec<StoredFlaw>,
     excerpts: Vec<u8>,
@@ -95,7 +95,9 @@ impl GridColumn {
             }
             Value::Missing(instead) => self.push_flaw(Cause::Absent("missing"), instead),
             Value::Null => self.push_flaw(Cause::Absent("null"), b""),
-            Value::Number(_) | Value::Numeral(_) => self.push_flaw(Cause::Said(NUMBER.into()), &value.text()),
+            Value::Number(_) | Value::Numeral(_) => {
+                self.push_flaw(Cause::Said(NUMBER_FOR_GRID.into()), &value.text())
+            }
             Value::Numbers(numbers) => self.push_numbers(numbers),
             Value::Assembled(field, index) => self.push_assembled(field, index),
             Value::Unusable(why, text) => self.push_flaw(Cause::Said(why.into()), text),
@@ -138,7 +140,8 @@ impl GridColumn {
                 let why = format!("expected {} cells, found {}", size.cells(), cells.len());
                 self.push_flaw(Cause::Said(why.into()), &cells);
             }
-            // Baselines know such a grid by its numbers less what a blank is stored as.
+            // A baseline identifies such a record by this text, in which a blank must be 0 even where it is
+            // stored as 1.
             None => {
                 let blank = f64::from(self.spelling.alphabet == Alphabet::PlusOne);
                 self.push_flaw(Cause::Text, &list_text(numbers.iter().map(|number| number - blank)));
@@ -180,7 +183,7 @@ impl GridColumn {
         }
     }
 
-    /// The same for some grids of a column that nobody else needs. All of them are moved, not copied.
+    /// The same for a column that nobody else needs, whose buffers are taken over if all of it is wanted.
     pub fn append_owned(&mut self, other: GridColumn, indices: Range<usize>) {
         if self.is_empty() && indices.len() == other.len() && other.symbols == self.symbols {
             (self.bytes, self.verdicts) = (other.bytes, other.verdicts);
@@ -196,7 +199,7 @@ impl GridColumn {
 
     fn push_assembled(&mut self, field: &Field<'_>, index: usize) {
         let (cells, symbols, size) = (field.grids.cells(index), field.grids.symbols(), self.spelling.size);
-        // Its rules may be what is malformed.
+        // A record whose variant or regions are malformed still has a grid.
         if field.verdicts[index].is_malformed() && field.grids.grid(index).is_err() {
             self.push_excerpt(field.flaw(index));
         } else if symbols == self.symbols {
@@ -237,7 +240,7 @@ impl GridColumn {
         self.last_address = 0;
     }
 
-    /// Gives the records up to `len` that have no grid a missing one.
+    /// Adds missing grids until there are `len`.
     pub(super) fn pad(&mut self, len: usize) {
         (self.len()..len).for_each(|_| self.push(Value::MISSING));
     }

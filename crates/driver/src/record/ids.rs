@@ -8,7 +8,8 @@ use super::texts::Texts;
 /// Of a longer id, only the start is kept.
 const LONGEST: usize = 256;
 
-/// Appends the id of a record, given its number since this was set and its bytes where records are lines.
+/// Appends the id of a record. It gets the number of the record, counted from when the finder was set, and
+/// the bytes of its line if records are lines.
 pub(crate) type FindId = Box<dyn Fn(u64, &[u8], &mut Vec<u8>) + Send>;
 
 /// The ids of a batch.
@@ -16,7 +17,7 @@ pub(crate) type FindId = Box<dyn Fn(u64, &[u8], &mut Vec<u8>) + Send>;
 pub(super) struct Ids {
     pub stored: Texts,
     pub find: Option<FindId>,
-    /// The records that `find` was for before this batch.
+    /// How many records have gone by since `find` was set, before this batch.
     pub passed: u64,
 }
 
@@ -45,7 +46,8 @@ impl Ids {
         out.truncate(start + LONGEST);
     }
 
-    /// Finds the ids of `count` records now, for a batch that goes to another thread. `find` stays behind.
+    /// Finds the ids of `count` records now, for a batch that goes to another thread. Returns the ids of the
+    /// next batch, which take `find` over.
     pub fn settle(&mut self, count: usize) -> Ids {
         let (mut id, unread) = (Vec::new(), if self.find.is_some() { count } else { 0 });
         for index in 0..unread {

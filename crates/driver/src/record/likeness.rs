@@ -12,17 +12,23 @@ use crate::search::{SHORT, has_any};
 /// So many cells in a row are no accident in a line of prose. It is a 4×4 grid less two.
 const SCRAP_CELLS: usize = 14;
 /// Half a 4×4 grid would be any date or id, so a part has at least this many cells.
-const LEAST_PART: usize = 12;
+pub(super) const LEAST_PART: usize = 12;
+/// Bare cells beside grids are a cut grid if they are more than one in this many of a whole one.
+const CUT_ONE_IN: usize = 4;
 /// A grid is nearly whole if it lacks no more than one cell in this many.
 const NEAR_ONE_IN: usize = 20;
 /// A word is a run of cells if no more than one character in this many is foreign.
-const FOREIGN_ONE_IN: usize = 5;
+pub(super) const FOREIGN_ONE_IN: usize = 5;
 /// A word of more characters than a SHA-1 is read with all nine digits, whatever the size.
 const LONGER_THAN_IDS: usize = 40;
 /// A word of more characters than a SHA-512 is read with the letters of a 16×16 grid too.
 const LONGER_THAN_HASHES: usize = 128;
 /// A number that is no cell takes this many off a list's count, so lists of indices never add up.
 const STRAY_NUMBER_COST: usize = 4;
+/// Punctuation of up to this many bytes does not interrupt a list of cells.
+const LONGEST_PUNCTUATION: usize = 3;
+/// Besides its digits, a grid in foreign symbols may have this many others, such as its blank.
+const SPARE_SYMBOLS: usize = 2;
 /// What stands between cells, rows, fields and words.
 const SEPARATORS: &[u8] = b" \t\r\n,;:|/\\[](){}<>\"'=";
 
@@ -36,7 +42,7 @@ pub(crate) enum Likeness {
     Part,
     /// All but a few cells of a grid, or more cells than a grid has.
     Near,
-    /// As near, but among words.
+    /// A grid, or nearly one, among words.
     Within,
     Grid,
 }
@@ -59,7 +65,7 @@ pub(crate) fn likeness(text: &[u8], size: Size) -> Likeness {
 
     if measure.cells >= nearly_all(size) {
         if measure.has_words { Likeness::Within } else { Likeness::Near }
-    } else if measure.blurred_cells.max(measure.cells) >= part_of(size) || is_disguised_grid(text, size) {
+    } else if measure.blurred_cells.max(measure.cells) >= least_part(size) || is_disguised_grid(text, size) {
         Likeness::Part
     } else if measure.blurred_cells.max(measure.cells) >= SCRAP_CELLS || is_remnant(text, &measure, size) {
         Likeness::Scrap
@@ -88,13 +94,14 @@ pub(crate) fn is_cut_grid(text: &[u8], size: Size) -> bool {
     };
     text.iter().any(u8::is_ascii_digit)
         && words.all(is_cells)
-        && cells * 4 > size.cells()
+        && cells * CUT_ONE_IN > size.cells()
         && cells >= LEAST_PART
 }
 
 /// The likeness where the size is not known yet.
 pub(crate) fn likeness_in_any_size(text: &[u8]) -> Likeness {
-    // The letters of a 16×16 grid are a word or a hash in a short text, and a scrap of them is any name.
+    // A 16×16 grid has letters, so any name would be a scrap of one and a hash a part. That size therefore
+    // counts only for a long text, and only from a part up.
     let lettered = (text.len() > LONGER_THAN_HASHES).then(|| likeness(text, Size::Sixteen));
     let others = [Size::Four, Size::Six, Size::Nine].map(|size| likeness(text, size));
     others
@@ -106,7 +113,7 @@ pub(crate) fn likeness_in_any_size(text: &[u8]) -> Likeness {
 /// Whether text has the zeros that a crash leaves where part of a file was never written.
 #[inline]
 pub(crate) fn has_hole(text: &[u8]) -> bool {
-    /// A crash loses whole sectors. No field that a shortcut reads is this long, so they need not look.
+    /// A crash loses whole sectors. The shortcuts read only shorter fields, so they need not look for holes.
     const HOLE: [u8; SHORT] = [0; SHORT];
     memchr::memchr(0, text).is_some_and(|at| memchr::memmem::find(&text[at..], &HOLE).is_some())
 }
@@ -129,7 +136,8 @@ fn nearly_all(size: Size) -> usize {
     size.cells() - size.cells() / NEAR_ONE_IN
 }
 
-fn part_of(size: Size) -> usize {
+/// The fewest cells that are a [`Likeness::Part`].
+fn least_part(size: Size) -> usize {
     (size.cells() / 2 + 1).max(LEAST_PART)
 }
 
@@ -158,13 +166,16 @@ impl Measure {
         } else if let Some(number) = cells::number(word) {
             self.list = self.list.saturating_sub(STRAY_NUMBER_COST);
             self.has_cells_or_numbers = true;
+            // A spreadsheet may have made this number of a grid, if it has enough digits.
             let was_long =
-                cells::is_scientific(word) && number.log10() + 1.0 >= part_of(size.min(Size::Nine)) as f64;
-            self.blurred_cells = self.blurred_cells.max(if was_long { part_of(size) } else { 0 });
+                cells::is_scientific(word) && number.log10() + 1.0 >= least_part(size.min(Size::Nine)) as f64;
+            self.blurred_cells = self.blurred_cells.max(if was_long { least_part(size) } else { 0 });
             if word.iter().all(u8::is_ascii_digit) {
                 self.add_run(word, size);
             }
-        } else if word.iter().any(u8::is_ascii_alphanumeric) || (word.len() > 3 && !cells::is_ruler(word)) {
+        } else if word.iter().any(u8::is_ascii_alphanumeric)
+            || (word.len() > LONGEST_PUNCTUATION && !cells::is_ruler(word))
+        {
             self.list = 0;
             let is_run = !is_date(word) && self.add_run(word, size);
             self.has_cells_or_numbers |= is_run;
@@ -213,9 +224,12 @@ fn cells_as_item(word: &[u8], size: Size, is_delimited: bool) -> Option<usize> {
 
 /// A grid's length in few symbols, or a grid of another size. The 4×4 ones are too short to tell.
 fn is_disguised_grid(text: &[u8], size: Size) -> bool {
-    let has_few_symbols = || cells::distinct_bytes(text) <= size.side() + 2;
-    (size > Size::Four && text.len() == size.cells() && has_few_symbols())
+    (size > Size::Four && text.len() == size.cells() && has_few_symbols(text, size))
         || cells::any_grid(text).is_some_and(|grid| grid.size() > Size::Four)
+}
+
+fn has_few_symbols(text: &[u8], size: Size) -> bool {
+    cells::distinct_bytes(text) <= size.side() + SPARE_SYMBOLS
 }
 
 /// Whether short or foreign text is more likely the remains of a record than something that a person wrote.
@@ -227,7 +241,7 @@ fn is_remnant(text: &[u8], measure: &Measure, size: Size) -> bool {
         let mut rows = text.split(|byte| SEPARATORS.contains(byte));
         rows.clone().count() == size.side()
             && rows.all(|row| row.len() == size.side())
-            && cells::distinct_bytes(text) <= size.side() + 2
+            && has_few_symbols(text, size)
     };
     (measure.has_cells_or_numbers && !measure.has_words && !is_date(text))
         || has_rows_of_few_symbols()

@@ -14,7 +14,8 @@ fn words(text: &[u8]) -> impl Iterator<Item = &[u8]> + Clone {
 pub(crate) fn labels(text: &[u8], size: Size) -> Vec<u8> {
     let (words, mut known) = (words(text), Vec::new());
     let count = words.clone().count();
-    // So few words are the rows or the whole, and those of one length may be the rows of the boxes.
+    // Each character is a label if the words are few, as whole rows are, or cut the cells into equal runs.
+    // Otherwise each word is one.
     let are_runs = count <= size.side() + 1 || words.clone().all(|word| word.len() * count == size.cells());
     if are_runs {
         return words.flatten().copied().collect();

@@ -8,7 +8,7 @@ use wide::{i8x16, i16x8};
 
 use crate::prefetch::prefetch;
 
-/// The CPU's own prefetcher stops at the end of each page.
+/// How far ahead bytes are fetched. The CPU's own prefetcher stops at the end of each page.
 const AHEAD: usize = 4096;
 
 /// Replaces `cells` with the integers of `width` bytes that lie in `bytes`, in this CPU's byte order.
@@ -44,7 +44,8 @@ fn eight<const WIDTH: usize>(bytes: &[u8]) -> i16x8 {
     match WIDTH {
         2 => pod_read_unaligned(&bytes[..16]),
         4 => halved(bytes),
-        // Both halves of each number are halved. Together they are again a number, small only if it was.
+        // Each 32-bit half is narrowed to 16 bits. The two then make a 32-bit number, which is small only if
+        // the 64-bit one was.
         _ => i16x8::from_i32x8_saturate(cast([halved(bytes), halved(&bytes[32..])])),
     }
 }

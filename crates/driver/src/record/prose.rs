@@ -11,14 +11,14 @@ use std::ops::Range;
 use sudoku_audit_core::{Grid, Size};
 
 use super::cells;
+use super::likeness::{FOREIGN_ONE_IN, LEAST_PART};
 use super::schema::Role;
 use super::spelling::Spelling;
 use crate::search::byte_set;
 
-/// Fewer cells than this are a date or an id, even where they would be half a 4×4 grid.
-const LEAST_CELLS: usize = 12;
-/// A long word is a damaged grid if no more than one character in this many is foreign.
-const FOREIGN_ONE_IN: usize = 5;
+/// Rows are a damaged grid if they have more than one in this many of its cells. Half would be too many,
+/// since a ruined row in the middle leaves two parts of less than that.
+const ROWS_PART_ONE_IN: usize = 3;
 /// A row may have a label of so many words, as `Row 1:` is.
 const LABEL_WORDS: usize = 2;
 /// What may stand between the cells of a run. So may anything outside ASCII, which draws boxes.
@@ -89,8 +89,9 @@ pub(crate) fn sightings(text: &[u8], spelling: Spelling) -> Vec<Sighting> {
     finder.found
 }
 
+/// Cells that follow each other in a line.
 #[derive(Default)]
-struct Run {
+struct CellRun {
     span: Range<usize>,
     cells: Vec<u8>,
     /// Whether it has a foreign character, or a bracket that closes within a row.
@@ -102,16 +103,16 @@ struct Run {
 struct Finder<'a> {
     text: &'a [u8],
     spelling: Spelling,
-    rows: Vec<Run>,
+    /// The short runs of the last lines, which may add up to a grid.
+    rows: Vec<CellRun>,
     found: Vec<Sighting>,
 }
 
 impl Finder<'_> {
     fn line(&mut self, line: Range<usize>) {
         let (size, text) = (self.spelling.size, self.text[line.clone()].trim_ascii());
-        let is_row_of_dashes =
-            memchr::memchr_iter(b'-', text).count() == size.side() && !text.contains(&b'+');
-        if text.is_empty() || (cells::is_ruler(text) && !is_row_of_dashes) {
+        if text.is_empty() || (cells::is_ruler(text) && !cells::is_row_of_dashes(text, size)) {
+            // Between two bands of boxes, a gap or a rule is part of the grid.
             if self.rows.len() >= size.side() || !self.rows.len().is_multiple_of(size.box_height()) {
                 self.end_rows();
             }
@@ -126,25 +127,25 @@ impl Finder<'_> {
             if is_in_sentence && (starts_grid || self.rows.len() >= size.side()) {
                 self.end_rows();
             }
-            return self.rows.push(Run { is_in_sentence, ..runs.remove(0) });
+            return self.rows.push(CellRun { is_in_sentence, ..runs.remove(0) });
         }
         self.end_rows();
         let grids = runs.into_iter().filter(|run| is_long(run.cells.len(), size));
-        self.found.extend(grids.map(|Run { span, cells, is_damaged, .. }| Sighting {
+        self.found.extend(grids.map(|CellRun { span, cells, is_damaged, .. }| Sighting {
             span,
             is_whole: !is_damaged && cells.len() == size.cells(),
             cells,
         }));
     }
 
+    /// Makes a sighting of the rows so far, if they are enough, and starts afresh.
     fn end_rows(&mut self) {
         let (size, all) = (self.spelling.size, mem::take(&mut self.rows));
         // The sentence above a grid may list the digits.
         let rows = &all[usize::from(all.len() == size.side() + 1 && all[0].is_in_sentence)..];
         let cells: Vec<u8> = rows.iter().flat_map(|row| &row.cells).copied().collect();
-        // A ruined row in the middle leaves two parts of less than half.
-        if cells.len() * 3 > size.cells() && cells.len() >= LEAST_CELLS {
-            let is_row = |row: &Run| row.cells.len() == size.side() && !row.is_damaged;
+        if cells.len() * ROWS_PART_ONE_IN > size.cells() && cells.len() >= LEAST_PART {
+            let is_row = |row: &CellRun| row.cells.len() == size.side() && !row.is_damaged;
             let is_whole = rows.len() == size.side() && rows.iter().all(is_row);
             self.found.push(Sighting {
                 span: rows[0].span.start..rows[rows.len() - 1].span.end,
@@ -155,10 +156,11 @@ impl Finder<'_> {
     }
 
     /// The runs of a line, and the number of its other words.
-    fn runs(&self, line: Range<usize>) -> (Vec<Run>, usize) {
+    fn runs(&self, line: Range<usize>) -> (Vec<CellRun>, usize) {
         let (text, size) = (&self.text[..line.end], self.spelling.size);
-        let (mut runs, mut run, mut words, mut at) = (Vec::new(), Run::default(), 0, line.start);
-        let mut end = |run: &mut Run| runs.extend((!run.cells.is_empty()).then(|| self.tidy(mem::take(run))));
+        let (mut runs, mut run, mut words, mut at) = (Vec::new(), CellRun::default(), 0, line.start);
+        let mut end =
+            |run: &mut CellRun| runs.extend((!run.cells.is_empty()).then(|| self.tidy(mem::take(run))));
         while let Some(&byte) = text.get(at) {
             let len = text[at..].iter().take_while(|&&byte| is_in_word(byte)).count();
             let word = at..at + len;
@@ -181,7 +183,7 @@ impl Finder<'_> {
     }
 
     /// Adds a word to a run, if it is cells.
-    fn extend(&self, run: &mut Run, span: Range<usize>) -> bool {
+    fn extend(&self, run: &mut CellRun, span: Range<usize>) -> bool {
         let (word, before) = (&self.text[span.clone()], run.cells.len());
         let is_one_cell =
             word.len() <= 2 && (self.spelling.size > Size::Nine || word[0] == b'-') || cells::is_null(word);
@@ -197,7 +199,7 @@ impl Finder<'_> {
     }
 
     /// The run of a word that could be a grid by itself. It is empty if the word is something else.
-    fn long_word(&self, mut span: Range<usize>) -> Run {
+    fn long_word(&self, mut span: Range<usize>) -> CellRun {
         let spare = span.len().saturating_sub(self.spelling.size.cells());
         match self.text[span.clone()] {
             // A link's query, and Markdown's bold type.
@@ -209,13 +211,13 @@ impl Finder<'_> {
             self.text[span.clone()].iter().filter_map(|&byte| self.spelling.symbol_of(byte)).collect();
         let foreign = span.len() - cells.len();
         if foreign * FOREIGN_ONE_IN > span.len() && span.len() != self.spelling.size.cells() {
-            return Run::default();
+            return CellRun::default();
         }
-        Run { span, cells, is_damaged: foreign > 0, is_in_sentence: false }
+        CellRun { span, cells, is_damaged: foreign > 0, is_in_sentence: false }
     }
 
     /// Takes off the end of a sentence, and a size in front as in `9 9`.
-    fn tidy(&self, mut run: Run) -> Run {
+    fn tidy(&self, mut run: CellRun) -> CellRun {
         let (size, text) = (self.spelling.size, &self.text[run.span.clone()]);
         let ends_sentence = matches!(text, [.., before, b'.' | b'?'] if !b" \t,".contains(before));
         if ends_sentence && run.cells.len() % size.side() == 1 {
@@ -231,8 +233,9 @@ impl Finder<'_> {
     }
 }
 
+/// Whether so many cells are a grid by themselves, and not one of its rows.
 fn is_long(cells: usize, size: Size) -> bool {
-    cells * 2 > size.cells() && cells >= LEAST_CELLS
+    cells * 2 > size.cells() && cells >= LEAST_PART
 }
 
 fn is_in_word(byte: u8) -> bool {

@@ -14,7 +14,7 @@ use crate::words::decode;
 /// The records in a full batch: enough to keep the solver's lanes busy, few enough to stay in cache.
 pub(crate) const BATCH: usize = 2048;
 
-/// It looks at all verdicts without a branch, since nearly always none is.
+/// Whether any verdict is malformed. Nearly always none is, so it looks at all of them without a branch.
 #[inline]
 pub(crate) fn any_malformed(verdicts: &[Verdict]) -> bool {
     verdicts.iter().fold(false, |any, verdict| any | verdict.is_malformed())
@@ -23,10 +23,11 @@ pub(crate) fn any_malformed(verdicts: &[Verdict]) -> bool {
 /// Why a field holds no grid. Words are found only for the findings that are shown.
 #[derive(Clone, Debug)]
 pub(crate) enum Cause {
-    /// The text says why.
+    /// Its text is no grid, and the reason can be worked out from that text.
     Text,
     /// Nothing is stored. The words complete "the grid is".
     Absent(&'static str),
+    /// The reason, in the reader's own words.
     Said(Cow<'static, str>),
 }
 
@@ -109,6 +110,7 @@ impl Position {
     }
 }
 
+/// What locates one record in its piece.
 #[derive(Clone, Default)]
 pub(super) struct Entry {
     pub position: Position,
@@ -123,10 +125,13 @@ pub(super) enum Entries<'a> {
     Listed(&'a [Entry]),
 }
 
+/// Explains why a record has no rules to be checked by. It is a trait so that this module need not import
+/// `rules`, which imports it.
 pub(super) trait Faults {
     fn fault(&self, records: &Records<'_>, index: usize) -> String;
 }
 
+/// A batch of records, borrowed from the buffers or the input that hold it.
 #[derive(Clone)]
 pub(crate) struct Records<'a> {
     pub schema: &'a Schema,

@@ -71,7 +71,8 @@ impl Repair {
     }
 }
 
-/// A model is good if the result reads back as the solution. The best is the old value, if it is whole.
+/// Writes a solution in the form of a model: the `old` value if that is a full grid, or else an example from
+/// the sample. A model is used only if the result reads back as the solution.
 fn solution_text(solution: &Grid, schema: &Schema, old: &[u8]) -> Vec<u8> {
     let (spelling, stored) = (schema.spelling.resized(solution.size()), schema.binding(Role::Solution));
     let like = |model: &[u8]| {

@@ -14,12 +14,13 @@ use crate::words::{joined, quoted};
 /// What the options say.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Rules {
-    /// A record may add to it.
+    /// The variant of every record. One that a record stores is added to it.
     pub variant: Variant,
     /// The boxes or the regions of the grids of its size, unless a record has its own.
     pub shape: Option<Geometry>,
-    /// Whether an option gives the variant or turns stored ones off, and the same for the regions.
+    /// Whether an option gives the variant, or turns stored ones off.
     pub settles_variant: bool,
+    /// The same for the regions.
     pub settles_regions: bool,
 }
 
@@ -34,7 +35,7 @@ fn words(text: &[u8]) -> impl Iterator<Item = &[u8]> {
     text.split(|byte| b" \t,;+&|/_-.:[]\"'".contains(byte)).filter(|word| !word.is_empty())
 }
 
-fn is(word: &[u8], names: &[&str]) -> bool {
+fn is_one_of(word: &[u8], names: &[&str]) -> bool {
     names.iter().any(|name| word.eq_ignore_ascii_case(name.as_bytes()))
 }
 
@@ -46,15 +47,16 @@ pub(crate) fn names_variant(text: &[u8], is_under_name: bool) -> bool {
         &["killer", "knight", "antiknight", "antiking", "thermo", "kropki", "sandwich"];
     let is_known = || Tag::of(text).is_some_and(|tag| tag.is_jigsaw || tag.variant != Variant::CLASSIC);
     // Under another name, `killer` may be a level of difficulty.
-    let is_unsupported = || is_under_name && words(text).any(|word| is(word, UNSUPPORTED));
-    (2 - usize::from(is_under_name)..=LONGEST).contains(&text.len()) && (is_known() || is_unsupported())
+    let is_unsupported = || is_under_name && words(text).any(|word| is_one_of(word, UNSUPPORTED));
+    let shortest = if is_under_name { 1 } else { 2 };
+    (shortest..=LONGEST).contains(&text.len()) && (is_known() || is_unsupported())
 }
 
 /// Whether a title, a comment or a folder's name is like `Variant: diagonal` or `variant=x`.
 pub(crate) fn states_variant(text: &[u8]) -> bool {
     let start = text.iter().position(u8::is_ascii_alphabetic).unwrap_or(0);
     let mut parts = text[start..].splitn(2, |byte| b":=".contains(byte)).map(<[u8]>::trim_ascii);
-    parts.next().is_some_and(|key| is(key, &["variant", "rules"]))
+    parts.next().is_some_and(|key| is_one_of(key, &["variant", "rules"]))
         && parts.next().is_some_and(|value| names_variant(value, true))
 }
 
@@ -62,16 +64,16 @@ impl Tag {
     /// Reads words such as `Diagonal`, `x,hyper` or `Jigsaw Sudoku`, unless one of them is unknown.
     pub fn of(text: &[u8]) -> Option<Tag> {
         let tag = words(text).try_fold(Tag::default(), |Tag { variant, is_jigsaw }, word| match word {
-            _ if is(word, &["classic", "standard", "normal", "sudoku", "variant"]) => {
+            _ if is_one_of(word, &["classic", "standard", "normal", "sudoku", "variant"]) => {
                 Some(Tag { variant, is_jigsaw })
             }
-            _ if is(word, &["x", "diagonal", "xsudoku", "sudokux"]) => {
+            _ if is_one_of(word, &["x", "diagonal", "xsudoku", "sudokux"]) => {
                 Some(Tag { variant: variant | Variant::X, is_jigsaw })
             }
-            _ if is(word, &["hyper", "windoku", "hypersudoku"]) => {
+            _ if is_one_of(word, &["hyper", "windoku", "hypersudoku"]) => {
                 Some(Tag { variant: variant | Variant::HYPER, is_jigsaw })
             }
-            _ => is(word, &["jigsaw"]).then_some(Tag { variant, is_jigsaw: true }),
+            _ => is_one_of(word, &["jigsaw"]).then_some(Tag { variant, is_jigsaw: true }),
         });
         tag.or_else(|| cells::is_null(text).then(Tag::default))
     }
@@ -183,7 +185,8 @@ impl Faults for Rules {
     }
 }
 
-/// A map for each record. One that stores none gets the `plain` one, and one of the wrong length a map that is malformed.
+/// A map for each record. A record without one gets the `plain` one. A map of the wrong length becomes all
+/// zeros, which the kernel calls malformed.
 fn gather_maps(records: &Records<'_>, plain: &Geometry) -> Vec<u8> {
     let (size, mut all) = (plain.size(), Vec::new());
     for text in (0..records.len()).map(|index| records.text(Role::Regions, index)) {

@@ -154,7 +154,7 @@ pub(crate) struct UncheckedColumn {
 }
 
 impl UncheckedColumn {
-    /// Whether a grid in it would be news.
+    /// Whether its values must be searched for grids, since its sample gave no cause for a warning.
     pub fn is_watched(&self) -> bool {
         !self.resembles_grids && !self.is_excused
     }
@@ -172,7 +172,7 @@ pub(crate) struct Schema {
     pub id: Option<usize>,
     /// Whether an option has turned ids off, also those that are no column.
     pub is_anonymous: bool,
-    /// Whether one has turned clue counts off.
+    /// Whether clue counts go unread: an option has turned them off, or the input is read only for solutions.
     pub ignores_clues: bool,
     /// Whether the puzzles are lists of cells, and not one run of characters.
     pub has_lists: bool,

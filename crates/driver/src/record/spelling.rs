@@ -8,7 +8,7 @@ use crate::choices::Alphabet;
 /// The value of a number that is no cell in any size.
 const NO_CELL: u8 = u8::MAX;
 
-/// The sizes that most grids have, in the order in which they win a tie, the likeliest last.
+/// The sizes that most grids have. The likeliest is last, since the last wins a tie.
 pub(crate) const COMMON_SIZES: [Size; 4] = [Size::Four, Size::Six, Size::Sixteen, Size::Nine];
 
 /// The others, which need better evidence.

@@ -16,7 +16,8 @@ pub(crate) fn symbols(solution: &Grid, spelling: Spelling) -> Vec<u8> {
     }
 }
 
-/// `None` unless the model has a word for each cell, or else a character.
+/// The `model` with the solution in place of its cells. `None` unless it has one word for each cell, or one
+/// character for each.
 pub(crate) fn stamp(model: &[u8], solution: &Grid, spelling: Spelling) -> Option<Vec<u8>> {
     let (words, mut symbols) = (words(model), symbols(solution, spelling));
     let is_letter = |byte: u8| byte.is_ascii_alphabetic() && !byte.eq_ignore_ascii_case(&b'x');

@@ -16,9 +16,11 @@ static LISTS: LazyLock<[Stencil; 4]> = LazyLock::new(|| {
     ]
 });
 
+/// One way to write a grid, in which only the digits may vary.
 pub(crate) struct Stencil {
     /// The text of a grid of zeros.
     text: Vec<u8>,
+    /// Where each cell stands in that text.
     places: [usize; 81],
 }
 
@@ -40,7 +42,7 @@ impl Stencil {
         Stencil { text, places }
     }
 
-    /// For a column for each cell.
+    /// The stencil of a table row that has a column for each cell.
     pub fn of_columns(delimiter: u8) -> Stencil {
         Stencil::new([b"", &[delimiter], &[delimiter], b""])
     }
@@ -61,6 +63,7 @@ impl Stencil {
         let Some(text) = text.get(..self.len()) else { return false };
         let fits = |(found, wanted): (&[u8; 16], &[u8; 16])| {
             let (found, wanted) = (u8x16::new(*found), u8x16::new(*wanted));
+            // A byte may be up to 9 above the stencil's where that is a `0`, and must equal it elsewhere.
             let leeway = wanted.simd_eq(u8x16::splat(b'0')) & u8x16::splat(9);
             (found - wanted).max(leeway).simd_eq(leeway).all()
         };

@@ -65,7 +65,7 @@ impl Table {
         self.truncate(0);
     }
 
-    /// Makes an empty table one for grids of another spelling.
+    /// Switches to grids of another spelling. The table must be empty.
     pub(super) fn respell(&mut self, spelling: Spelling) {
         self.schema = Arc::new(Schema { spelling, ..Schema::clone(&self.schema) });
         [self.puzzles, self.solutions] =

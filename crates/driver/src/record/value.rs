@@ -4,14 +4,11 @@ use std::borrow::Cow;
 
 use sudoku_audit_core::Size;
 
-use super::cells::{self, Misfit};
+use super::cells::{self, LEAST_SCIENTIFIC, Misfit};
 use super::records::{Field, Records};
 use super::schema::Role;
 use super::spelling::Spelling;
 use crate::choices::Alphabet;
-
-/// Numbers from this on are written with an exponent, as a spreadsheet shows them.
-const LARGE: f64 = 1e12;
 
 #[derive(Clone, Copy)]
 pub(crate) enum Value<'a> {
@@ -54,14 +51,17 @@ impl<'a> Value<'a> {
         match self {
             Value::Missing(_) | Value::Null => Cow::Borrowed(b""),
             Value::Text(text) | Value::Numeral(text) | Value::Unusable(_, text) => Cow::Borrowed(text),
-            Value::Number(number) if number.abs() < LARGE => number.to_string().into_bytes().into(),
+            Value::Number(number) if number.abs() < LEAST_SCIENTIFIC => {
+                number.to_string().into_bytes().into()
+            }
             Value::Number(number) => format!("{number:e}").into_bytes().into(),
             Value::Numbers(numbers) => list_text(numbers.iter().copied()).into(),
             Value::Assembled(field, index) => Cow::Borrowed(field.flaw(index).excerpt),
         }
     }
 
-    /// How it is written, in an input of any size whose `usual` grids are written so.
+    /// The spelling of this one grid, where records may have any size. It is the `usual` one unless the value
+    /// shows another.
     pub(super) fn spelling(self, usual: Spelling) -> Spelling {
         let has_as_many = |text, size: Size| {
             matches!(

@@ -63,10 +63,15 @@ mod linux {
     use super::SharedFile;
     use crate::source::mapping::{Mapping, page_faults};
 
+    /// The places at which a file is probed.
     const SAMPLES: u64 = 16;
     const LARGE_PAGE: u64 = 2 << 20;
-    /// Further than the 64 KiB that one fault maps of small pages.
+    /// The distance between two probed bytes. It is more than the 64 KiB that one fault maps of small pages.
     const DISTANT: usize = 128 << 10;
+    /// Halfway between the one fault that a sample takes in large pages and the two that it takes in small ones.
+    const MOST_FAULTS: u64 = SAMPLES * 3 / 2;
+    /// What a pipe is asked to hold. By default, Linux allows an ordinary user no more.
+    const PIPE_SIZE: usize = 1 << 20;
 
     /// Offsets all over a file, each of which starts a page of any size.
     fn samples(file: &SharedFile) -> impl Iterator<Item = u64> {
@@ -79,7 +84,7 @@ mod linux {
             preadv2(file.handle(), &mut [IoSliceMut::new(&mut [0])], offset, ReadWriteFlags::NOWAIT)
                 == Err(Errno::AGAIN)
         };
-        // Each miss starts a read, so the search stops early.
+        // One miss is allowed. Each starts a read from the disk, so the search stops at the second.
         samples(file).filter(must_wait).nth(1).is_none()
     }
 
@@ -93,13 +98,13 @@ mod linux {
                 for offset in samples(file).map(|offset| offset as usize) {
                     black_box(map.bytes()[offset] ^ map.bytes()[offset + DISTANT]);
                 }
-                page_faults() - before > SAMPLES * 3 / 2
+                page_faults() - before > MOST_FAULTS
             })
     }
 
     /// Lets a disk or the writer of a pipe get further ahead. The call that does not apply just fails.
     pub fn read_further_ahead(source: &impl AsFd) {
         rustix::fs::fadvise(source, 0, None, rustix::fs::Advice::Sequential).ok();
-        rustix::pipe::fcntl_setpipe_size(source, 1 << 20).ok();
+        rustix::pipe::fcntl_setpipe_size(source, PIPE_SIZE).ok();
     }
 }

@@ -1,6 +1,6 @@
 //! What the first bytes of a file say that it is. Names lie, so they are never asked.
 
-/// How an index starts. Its odd bytes show a transfer that took it for text.
+/// How an index starts. As in PNG, a transfer that takes the file for text changes some of these bytes.
 pub(crate) const INDEX_MAGIC: &[u8; 16] = b"\x89sudoku-index\r\n\x1a";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -60,8 +60,10 @@ impl Container {
 }
 
 fn is_tar(start: &[u8]) -> bool {
+    /// Where a header has its mark, which POSIX and GNU end differently.
+    const MARK_OFFSET: usize = 257;
     matches!(
-        start.get(257..),
+        start.get(MARK_OFFSET..),
         Some([b'u', b's', b't', b'a', b'r', 0, ..] | [b'u', b's', b't', b'a', b'r', b' ', b' ', 0, ..])
     )
 }

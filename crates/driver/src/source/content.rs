@@ -21,7 +21,7 @@ pub(crate) struct Content<'a> {
     pub is_deflated: bool,
     /// The file and how it is read, while the feed is its very bytes.
     pub(super) file: Option<(SharedFile, Access)>,
-    /// Only a whole file has one.
+    /// Only a whole file has one, and no stream or member of an archive.
     keeper: Option<&'a Keeper>,
     watch: &'a Arc<Watch>,
 }
@@ -67,7 +67,7 @@ impl<'a> Content<'a> {
         self.file.as_ref().map(|(file, _)| file)
     }
 
-    /// Notes that the feed has been decoded.
+    /// Notes that the feed has been decoded, and so no longer has the file's bytes.
     pub fn forget_file(&mut self) {
         self.file = None;
     }

@@ -8,9 +8,11 @@ use super::container::Codec;
 
 /// A decoder may keep a window of 2 GiB, the most that `zstd --long` writes.
 const MAX_WINDOW_LOG: u32 = 31;
+/// The compressed bytes that are read at a time.
+const READ_STEP: usize = 128 << 10;
 
 pub(super) fn open<'a>(codec: Codec, source: impl Read + Send + 'a) -> io::Result<impl Read + Send + 'a> {
-    let source = BufReader::with_capacity(128 << 10, source);
+    let source = BufReader::with_capacity(READ_STEP, source);
     Ok(Explained { name: codec.name(), decoder: decoder(codec, source)? })
 }
 

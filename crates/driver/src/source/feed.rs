@@ -13,7 +13,7 @@ use crate::problem::{Problem, Result, bail, problem};
 
 /// Mapped pages are released in steps of this size. Each step interrupts every thread.
 const RELEASE_STEP: usize = 32 << 20;
-/// How far behind a finished chunk others may still be in hand.
+/// Pages this close behind a finished chunk are not released, since other threads may still be reading them.
 const RELEASE_LAG: usize = 16 << 20;
 
 pub(crate) struct Feed<'a> {
@@ -53,7 +53,7 @@ impl<'a> Feed<'a> {
         matches!(self.backing, Backing::File { map: Some(_), .. })
     }
 
-    /// How many bytes are left, where that is known without reading them. None are after an error.
+    /// How many bytes are left, where that is known without reading them. After an error it is 0.
     pub fn remaining(&self) -> Option<usize> {
         match &self.backing {
             Backing::File { .. } if self.failure.is_some() => Some(0),

@@ -11,6 +11,8 @@ use crate::problem::{Problem, Result, bail};
 use crate::watch::Watch;
 
 pub(super) const CHANGED: &str = "the file changed or shrank during the audit";
+/// The bytes of a stream that are copied before the next look at the watch.
+const COPY_STEP: u64 = 1 << 20;
 
 /// What shows that a file was written to.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -149,7 +151,7 @@ impl<R: Read> Read for Counted<'_, R> {
 /// Unlike `io::copy`, this can be stopped and says which side failed.
 pub(super) fn copy(stream: &mut dyn Read, temporary: &mut File, watch: &Watch) -> Result<()> {
     let mut buffer = Vec::new();
-    while stream.take(1 << 20).read_to_end(&mut buffer).map_err(Problem::from)? > 0 {
+    while stream.take(COPY_STEP).read_to_end(&mut buffer).map_err(Problem::from)? > 0 {
         watch.check()?;
         temporary.write_all(&buffer).map_err(crate::temporary::explain)?;
         buffer.clear();

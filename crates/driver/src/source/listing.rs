@@ -83,47 +83,50 @@ impl Exclusions {
     }
 }
 
-pub(super) struct Entry {
+/// One file of a listing, before it is opened.
+pub(super) struct ListedPath {
     pub path: PathBuf,
     /// The only member to read, where the input was named as `archive!member`.
     pub member: Option<String>,
     pub found: Found<()>,
-    /// `None` for what can only be streamed.
+    /// Its length, or `None` for what can only be streamed.
     pub bytes: Option<u64>,
 }
 
-impl Entry {
-    fn input(path: &Path, file_len: Option<u64>) -> Entry {
+impl ListedPath {
+    fn input(path: &Path, file_len: Option<u64>) -> ListedPath {
         // Files under /proc claim to be empty, and can still be read.
         let bytes = file_len.filter(|&len| len > 0);
-        Entry { path: path.to_owned(), member: None, found: Found::Input(()), bytes }
+        ListedPath { path: path.to_owned(), member: None, found: Found::Input(()), bytes }
     }
 
-    fn other(path: &Path, found: Found<()>) -> Entry {
-        Entry { path: path.to_owned(), member: None, found, bytes: Some(0) }
+    fn other(path: &Path, found: Found<()>) -> ListedPath {
+        ListedPath { path: path.to_owned(), member: None, found, bytes: Some(0) }
     }
 }
 
-pub(super) fn list(path: &Path, skip: &Exclusions) -> Vec<Entry> {
+pub(super) fn list(path: &Path, skip: &Exclusions) -> Vec<ListedPath> {
     if is_stdin(path) {
-        return vec![Entry::input(path, None)];
+        return vec![ListedPath::input(path, None)];
     }
     match fs::metadata(path) {
         Ok(metadata) if metadata.is_dir() => list_folder(path, skip),
-        Ok(_) if belongs_to_database(path) => vec![Entry::other(path, Found::Skipped)],
-        Ok(metadata) => vec![Entry::input(path, metadata.is_file().then_some(metadata.len()))],
-        Err(error) => vec![member(path).unwrap_or_else(|| Entry::other(path, Found::Failed(error.into())))],
+        Ok(_) if belongs_to_database(path) => vec![ListedPath::other(path, Found::Skipped)],
+        Ok(metadata) => vec![ListedPath::input(path, metadata.is_file().then_some(metadata.len()))],
+        Err(error) => {
+            vec![member(path).unwrap_or_else(|| ListedPath::other(path, Found::Failed(error.into())))]
+        }
     }
 }
 
 /// Reads a path that names no file as `archive!member`.
-fn member(path: &Path) -> Option<Entry> {
+fn member(path: &Path) -> Option<ListedPath> {
     let text = path.to_str()?;
     text.match_indices('!').find_map(|(at, _)| {
         let len = fs::metadata(&text[..at]).ok().filter(fs::Metadata::is_file)?.len();
-        Some(Entry {
+        Some(ListedPath {
             member: Some(text[at + 1..].to_owned()),
-            ..Entry::input(Path::new(&text[..at]), Some(len))
+            ..ListedPath::input(Path::new(&text[..at]), Some(len))
         })
     })
 }
@@ -145,13 +148,13 @@ pub(crate) fn expand(pattern: &Path) -> Result<Vec<PathBuf>> {
         .map_err(|error| problem!("{text}: {error}"))?;
     let mut paths: Vec<PathBuf> =
         matches.collect::<Result<_, _>>().map_err(|error| problem!("{text}: {error}"))?;
-    // A folder stands for all that is in it.
+    // A folder stands for all that is in it, so matches inside a matched folder are dropped.
     paths.sort();
     paths.dedup_by(|later, earlier| later.starts_with(earlier));
     if paths.is_empty() { Err(problem!("{text}: no file matches")) } else { Ok(paths) }
 }
 
-fn list_folder(folder: &Path, skip: &Exclusions) -> Vec<Entry> {
+fn list_folder(folder: &Path, skip: &Exclusions) -> Vec<ListedPath> {
     let is_skipped = |path: &Path| {
         path.strip_prefix(folder).is_ok_and(|inside| skip.applies(inside)) || belongs_to_database(path)
     };
@@ -163,19 +166,21 @@ fn list_folder(folder: &Path, skip: &Exclusions) -> Vec<Entry> {
                 if metadata.is_dir() {
                     walk.skip_current_dir();
                 }
-                entries.push(Entry::other(&path, Found::Skipped));
+                entries.push(ListedPath::other(&path, Found::Skipped));
             }
             Ok((metadata, _)) if metadata.is_dir() => {}
             Ok((metadata, path)) if metadata.is_file() => {
-                entries.push(Entry::input(&path, Some(metadata.len())))
+                entries.push(ListedPath::input(&path, Some(metadata.len())))
             }
             // Opening a pipe that nobody writes to would wait for ever.
-            Ok((_, path)) => entries.push(Entry::other(&path, Found::Failed(problem!("not a regular file")))),
+            Ok((_, path)) => {
+                entries.push(ListedPath::other(&path, Found::Failed(problem!("not a regular file"))))
+            }
             Err(error) => {
                 let path = error.path().unwrap_or(folder).to_owned();
                 let cause =
                     error.into_io_error().map_or_else(|| problem!("a link leads in a circle"), Into::into);
-                entries.push(Entry::other(
+                entries.push(ListedPath::other(
                     &path,
                     if is_skipped(&path) { Found::Skipped } else { Found::Failed(cause) },
                 ));
@@ -183,7 +188,10 @@ fn list_folder(folder: &Path, skip: &Exclusions) -> Vec<Entry> {
         }
     }
     if entries.iter().all(|entry| matches!(entry.found, Found::Skipped)) {
-        entries.push(Entry::other(folder, Found::Failed(Problem::empty("the folder holds no file to read"))));
+        entries.push(ListedPath::other(
+            folder,
+            Found::Failed(Problem::empty("the folder holds no file to read")),
+        ));
     }
     entries
 }

@@ -60,7 +60,8 @@ impl Mapping {
     #[cfg_attr(not(unix), allow(unused_variables))]
     pub(super) fn release(&self, range: Range<usize>) {
         #[cfg(unix)]
-        // SAFETY: the map is of a file and read-only, so a later access reads the same bytes again.
+        // SAFETY: dropping the pages must not change what a borrow of the map sees. The map is of a file and
+        // read-only, so a later access reads the same bytes again.
         unsafe {
             self.map.unchecked_advise_range(memmap2::UncheckedAdvice::DontNeed, range.start, range.len())
         }
@@ -87,7 +88,8 @@ pub(crate) fn survive_truncation() {
     static PAGE: AtomicUsize = AtomicUsize::new(0);
 
     extern "C" fn on_bus_error(_: libc::c_int, info: *mut libc::siginfo_t, _: *mut libc::c_void) {
-        // SAFETY: the kernel passes valid details.
+        // SAFETY: `info` must point to a `siginfo_t` of a fault. The kernel passes one, since this handles
+        // only SIGBUS and is installed with SA_SIGINFO.
         let (address, code) = unsafe { ((*info).si_addr(), (*info).si_code) };
         let holds_it =
             |slot: &&Slot| (slot.start.load(SeqCst)..slot.end.load(SeqCst)).contains(&address.addr());

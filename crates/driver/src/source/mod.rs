@@ -33,21 +33,21 @@ use self::access::Access;
 use self::container::Container;
 use self::content::Keeper;
 use self::file::Stamp;
-use self::listing::Entry;
+use self::listing::ListedPath;
 use crate::finding::Origin;
 use crate::problem::{Result, bail};
 use crate::watch::Watch;
 
 /// Compressed files and archives may lie this deep inside each other.
 const MAX_WRAPPERS: usize = 4;
-/// Enough to see the mark of a tar file, which comes latest.
-const START: usize = 512;
+/// The bytes that tell the kind of container. The mark of a tar file lies furthest in.
+const SNIFF_LEN: usize = 512;
 
 type Visit<'v> = dyn FnMut(&Origin, Found<Content<'_>>) -> ControlFlow<()> + 'v;
 
 /// Inputs that can be walked in order.
 pub(crate) struct Sources {
-    items: Vec<Item>,
+    sources: Vec<Source>,
     exclusions: Exclusions,
     may_map: bool,
     /// Whether there will be more than one walk, so that streams must be kept.
@@ -58,12 +58,14 @@ pub(crate) struct Sources {
     pub stdin: Option<Arc<[u8]>>,
 }
 
-struct Item {
-    /// The number of the path that stands for it.
-    path: usize,
-    entry: Entry,
+/// One listed file, with what must last from one walk to the next.
+struct Source {
+    /// Which of the given paths it was listed for.
+    path_number: usize,
+    entry: ListedPath,
     /// How the first walk found the file, and how it read it. Later ones must cut it alike.
     first_visit: OnceLock<(Stamp, Access)>,
+    /// The copy of a stream, for the walks after the first.
     spooled: OnceLock<Result<SharedFile>>,
     keeper: Keeper,
 }
@@ -76,8 +78,8 @@ impl Sources {
         rereads: bool,
         watch: &Arc<Watch>,
     ) -> Sources {
-        let item = |(path, entry)| Item {
-            path,
+        let source = |(path_number, entry)| Source {
+            path_number,
             entry,
             first_visit: OnceLock::new(),
             spooled: OnceLock::new(),
@@ -85,15 +87,13 @@ impl Sources {
         };
         let list =
             |(nth, path): (usize, &PathBuf)| std::iter::repeat(nth).zip(listing::list(path, exclusions));
-        let (items, reached) =
-            (paths.iter().enumerate().flat_map(list).map(item).collect(), AtomicUsize::new(0));
         Sources {
-            items,
+            sources: paths.iter().enumerate().flat_map(list).map(source).collect(),
             exclusions: exclusions.clone(),
             may_map,
             rereads,
             watch: Arc::clone(watch),
-            reached,
+            reached: AtomicUsize::new(0),
             stdin: None,
         }
     }
@@ -103,11 +103,12 @@ impl Sources {
         Sources::new(paths, &self.exclusions, self.may_map, false, &self.watch)
     }
 
-    /// Those of its files that `is_wanted` picks, to be read once more beside them. A stream cannot be.
+    /// Those of its files that `is_wanted` picks, for a walk of their own during this one. Streams are left
+    /// out, since they cannot be read twice.
     pub fn some(&self, is_wanted: impl Fn(&Path) -> bool) -> Sources {
-        let entries = self.items.iter().map(|item| &item.entry);
+        let entries = self.sources.iter().map(|source| &source.entry);
         let files = entries.filter(|entry| entry.bytes.is_some() && matches!(entry.found, Found::Input(())));
-        let path = |entry: &Entry| match &entry.member {
+        let path = |entry: &ListedPath| match &entry.member {
             Some(member) => format!("{}!{member}", entry.path.display()).into(),
             None => entry.path.clone(),
         };
@@ -121,7 +122,7 @@ impl Sources {
 
     /// The files that a walk would open, each with the only member to read, if one is named.
     pub fn files(&self) -> impl Iterator<Item = (&Path, Option<&str>)> {
-        let entries = self.items.iter().map(|item| &item.entry);
+        let entries = self.sources.iter().map(|source| &source.entry);
         let inputs = entries.filter(|entry| matches!(entry.found, Found::Input(())));
         inputs.map(|entry| (entry.path.as_path(), entry.member.as_deref()))
     }
@@ -132,49 +133,48 @@ impl Sources {
     }
 
     pub fn walk(&self, visit: &mut Visit<'_>) -> ControlFlow<()> {
-        let sizes = self.items.iter().map(|item| item.entry.bytes);
+        let sizes = self.sources.iter().map(|source| source.entry.bytes);
         self.watch.begin(sizes.sum::<Option<u64>>().unwrap_or(0));
         let mut done = 0;
-        for item in &self.items {
-            self.reached.store(item.path, Relaxed);
-            let origin = Origin { path: item.entry.path.to_string_lossy().into_owned(), ..Origin::default() };
-            let walked = match &item.entry.found {
-                Found::Input(()) => self.open(item, &origin, visit),
+        for source in &self.sources {
+            self.reached.store(source.path_number, Relaxed);
+            let origin =
+                Origin { path: source.entry.path.to_string_lossy().into_owned(), ..Origin::default() };
+            let walked = match &source.entry.found {
+                Found::Input(()) => self.open(source, &origin, visit),
                 Found::Skipped => Ok(visit(&origin, Found::Skipped)),
                 Found::Failed(problem) => Err(problem.clone()),
             };
             walked.unwrap_or_else(|problem| visit(&origin, Found::Failed(problem)))?;
-            done += item.entry.bytes.unwrap_or(0);
+            done += source.entry.bytes.unwrap_or(0);
             self.watch.reach(done);
         }
         ControlFlow::Continue(())
     }
 
-    fn open(&self, item: &Item, origin: &Origin, visit: &mut Visit<'_>) -> Result<ControlFlow<()>> {
-        let (Entry { path, member, .. }, watch) = (&item.entry, &self.watch);
-        let file = match (item.keeper.file(), item.entry.bytes) {
+    fn open(&self, source: &Source, origin: &Origin, visit: &mut Visit<'_>) -> Result<ControlFlow<()>> {
+        let (ListedPath { path, member, .. }, watch) = (&source.entry, &self.watch);
+        let file = match (source.keeper.file(), source.entry.bytes) {
             (Some(kept), _) => kept,
             (None, Some(_)) => SharedFile::open(path, watch)?,
-            (None, None) if self.rereads => {
-                item.spooled.get_or_init(|| SharedFile::spool(&mut self.open_stream(path)?, watch)).clone()?
-            }
+            (None, None) if self.rereads => source
+                .spooled
+                .get_or_init(|| SharedFile::spool(&mut self.open_stream(path)?, watch))
+                .clone()?,
             (None, None) => {
                 let feed = Feed::stream(file::Counted(self.open_stream(path)?, watch));
-                return self.unwrap(
-                    Content::streamed(feed, Vec::new(), watch),
-                    member.as_deref(),
-                    origin,
-                    visit,
-                );
+                let content = Content::streamed(feed, Vec::new(), watch);
+                return self.unpack(content, member.as_deref(), origin, visit);
             }
         };
         let (before, access) =
-            *item.first_visit.get_or_init(|| (file.stamp(), Access::choose(&file, self.may_map)));
-        let content = Content::of_file(file.clone(), access, Some(&item.keeper), watch);
-        let walked = self.unwrap(content, member.as_deref(), origin, visit);
-        match item.keeper.file() {
+            *source.first_visit.get_or_init(|| (file.stamp(), Access::choose(&file, self.may_map)));
+        let content = Content::of_file(file.clone(), access, Some(&source.keeper), watch);
+        let walked = self.unpack(content, member.as_deref(), origin, visit);
+        // A format that keeps a view of the file is not disturbed by a change to it.
+        match source.keeper.file() {
             None => file.ensure_unchanged(before)?,
-            Some(_) if !self.rereads => item.keeper.clear(),
+            Some(_) if !self.rereads => source.keeper.clear(),
             Some(_) => {}
         }
         walked
@@ -187,15 +187,16 @@ impl Sources {
         }
     }
 
-    /// `member` is the only one to read, if the content is an archive.
-    fn unwrap(
+    /// Undoes compression and opens archives, and visits the data inside. If the content is an archive,
+    /// `member` is the only one to read.
+    fn unpack(
         &self,
         mut content: Content<'_>,
         member: Option<&str>,
         origin: &Origin,
         visit: &mut Visit<'_>,
     ) -> Result<ControlFlow<()>> {
-        match (Container::of(content.feed.peek(0..START)), member) {
+        match (Container::of(content.feed.peek(0..SNIFF_LEN)), member) {
             (Container::Compressed(_) | Container::Zip | Container::Tar, _)
                 if content.wrappers.len() == MAX_WRAPPERS =>
             {
@@ -205,7 +206,7 @@ impl Sources {
             (Container::Compressed(codec), _) => {
                 let wrappers = [&content.wrappers[..], &[codec.name()]].concat();
                 let feed = Feed::stream(decompress::open(codec, content.feed)?);
-                self.unwrap(Content::streamed(feed, wrappers, &self.watch), member, origin, visit)
+                self.unpack(Content::streamed(feed, wrappers, &self.watch), member, origin, visit)
             }
             #[cfg(not(feature = "compression"))]
             (Container::Compressed(codec), _) => Err(missing_feature(codec.name(), "compression")),
@@ -260,6 +261,7 @@ impl Sources {
         let mut has_data = false;
         let flow = walk(&mut |name, content| {
             let is_in = |folder: &str| Path::new(name).starts_with(folder);
+            // `asked` may be `inner.zip!member`, which reaches into this member.
             let inner = match asked.map(|asked| (asked, asked.strip_prefix(name))) {
                 Some((_, Some(rest))) if rest.starts_with('!') => Some(&rest[1..]),
                 Some((asked, _)) if !is_in(asked) => return ControlFlow::Continue(()),
@@ -274,7 +276,7 @@ impl Sources {
             has_data = true;
             let walked = content.and_then(|mut content| {
                 content.wrappers = wrappers.to_vec();
-                self.unwrap(content, inner, &origin, visit)
+                self.unpack(content, inner, &origin, visit)
             });
             walked.unwrap_or_else(|problem| visit(&origin, Found::Failed(problem)))
         })?;

@@ -4,6 +4,9 @@ use std::io::{self, Read};
 use std::ops::Range;
 use std::sync::mpsc::{self, Receiver, Sender};
 
+/// The buffer starts at this size and doubles, because most small inputs never fill what is asked for.
+const FIRST_BUFFER: usize = 16 << 10;
+
 pub(super) struct Stream<'a> {
     reader: Box<dyn Read + Send + 'a>,
     has_ended: bool,
@@ -11,13 +14,22 @@ pub(super) struct Stream<'a> {
     /// The part of the buffer that is read and not yet used.
     ahead: Range<usize>,
     /// Buffers come back to be filled again, since new ones would cost more than the reading.
-    returns: (Sender<Vec<u8>>, Receiver<Vec<u8>>),
+    returned: Receiver<Vec<u8>>,
+    /// The other end of that channel, which each loan gets.
+    return_to: Sender<Vec<u8>>,
 }
 
 impl<'a> Stream<'a> {
     pub fn new(reader: impl Read + Send + 'a) -> Stream<'a> {
-        let (reader, returns) = (Box::new(reader), mpsc::channel());
-        Stream { reader, has_ended: false, buffer: Vec::new(), ahead: 0..0, returns }
+        let (return_to, returned) = mpsc::channel();
+        Stream {
+            reader: Box::new(reader),
+            has_ended: false,
+            buffer: Vec::new(),
+            ahead: 0..0,
+            returned,
+            return_to,
+        }
     }
 
     #[inline]
@@ -36,8 +48,7 @@ impl<'a> Stream<'a> {
         self.ahead = 0..self.ahead.len();
         while self.ahead.end < len && !self.has_ended {
             if self.ahead.end == self.buffer.len() {
-                // By steps, because most small inputs never fill what is asked for.
-                self.buffer.resize((2 * self.ahead.end).max(16 << 10).min(len), 0);
+                self.buffer.resize((2 * self.ahead.end).max(FIRST_BUFFER).min(len), 0);
             }
             let room = self.ahead.end..len.min(self.buffer.len());
             match self.reader.read(&mut self.buffer[room]) {
@@ -64,7 +75,7 @@ impl<'a> Stream<'a> {
         let (mut lent, mut kept) = (self.ahead.start..middle, middle..self.ahead.end);
         let keeps_buffer = lent.len() < kept.len();
         let copied = if keeps_buffer { &mut lent } else { &mut kept };
-        let mut buffer = self.returns.1.try_recv().unwrap_or_default();
+        let mut buffer = self.returned.try_recv().unwrap_or_default();
         buffer.resize(buffer.len().max(copied.len()), 0);
         buffer[..copied.len()].copy_from_slice(&self.buffer[copied.clone()]);
         *copied = 0..copied.len();
@@ -72,7 +83,7 @@ impl<'a> Stream<'a> {
             std::mem::swap(&mut self.buffer, &mut buffer);
         }
         self.ahead = kept;
-        Loan { buffer, range: lent, owner: self.returns.0.clone() }
+        Loan { buffer, range: lent, owner: self.return_to.clone() }
     }
 }
 

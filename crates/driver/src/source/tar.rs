@@ -1,7 +1,8 @@
 //! The members of a tar archive, in the order in which they are stored.
 //!
 //! The library reads the headers and seeks over the members, which it could not lend to other threads.
-//! A file's members are read where they lie, and a stream's behind the library's back.
+//! We read the members ourselves: a file's by position, and a stream's from a `Tape` that we share with the
+//! library.
 
 use std::io::{self, Read, Seek, SeekFrom};
 use std::ops::ControlFlow;
@@ -68,11 +69,12 @@ fn corrupt(error: io::Error) -> Problem {
     }
 }
 
+/// The bytes of the archive, which the library and the reader of a member take turns to read.
 struct Tape<'a> {
     feed: Feed<'a>,
     file: Option<SharedFile>,
     position: u64,
-    /// The zeros in a row that the library has read last.
+    /// How many of the last bytes that the library has read were zeros.
     zeros: usize,
 }
 

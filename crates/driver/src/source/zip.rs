@@ -16,7 +16,7 @@ use crate::words::decode;
 const END_MARK: &[u8] = b"PK\x05\x06";
 /// That record's length, without its comment.
 const END_LEN: usize = 22;
-/// The record, the longest comment, and as much padding again.
+/// The bytes that are searched for that record. They have room for the longest comment, and as much padding.
 const TAIL: u64 = 128 << 10;
 
 pub(super) struct Archive {
@@ -40,7 +40,8 @@ impl Archive {
         if zip.has_duplicate_names() {
             bail!("the zip archive has several members of one name, and only one could be read; rename them");
         }
-        // The directory that was found is then that of an archive inside or after this one, or before it.
+        // With bytes before the first member or after the directory, the library has found the directory of
+        // another archive: one that is joined to this one, or stored inside it.
         if first_start > 0 || !ends_with_directory(file)? {
             bail!(
                 "the zip archive is cut short, corrupt or joined to another: its directory is not for all of it"

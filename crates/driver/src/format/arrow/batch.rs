@@ -50,15 +50,21 @@ pub(super) fn schema_of(schema: Option<ipc::Schema<'_>>) -> Result<SchemaRef> {
     guarded(|| ipc::convert::try_fb_to_schema(schema)).map(Arc::new)
 }
 
-pub(super) struct Batch {
+pub(super) struct EncodedBatch {
     pub header: Vec<u8>,
     pub body: Chunk,
     pub schema: SchemaRef,
     pub dictionaries: Dictionaries,
 }
 
-impl Batch {
-    /// A copy of the body, since the library takes parts of it for `str`.
+/// What the header of a batch says, without decoding its body.
+pub(super) struct Outline {
+    pub rows: u64,
+    pub codec: Option<ipc::CompressionType>,
+}
+
+impl EncodedBatch {
+    /// A copy of the body, since the library views parts of it as `str`, which mapped bytes must never be.
     fn bytes(&self, batch: Option<ipc::RecordBatch<'_>>) -> Result<Buffer> {
         let bytes = self.body.to_vec()?;
         let packed = batch.filter(|batch| batch.compression().is_some()).and_then(|batch| batch.buffers());
@@ -74,12 +80,12 @@ impl Batch {
         Ok(Buffer::from_vec(bytes))
     }
 
-    /// Its number of rows, and how it is compressed.
-    pub fn describe(&self) -> Result<(u64, Option<ipc::CompressionType>)> {
+    pub fn outline(&self) -> Result<Outline> {
         let batch = parse(&self.header)?
             .header_as_record_batch()
             .ok_or_else(|| corrupt("its footer points at no batch"))?;
-        Ok((batch_len(batch.length())? as u64, batch.compression().map(|compression| compression.codec())))
+        let codec = batch.compression().map(|compression| compression.codec());
+        Ok(Outline { rows: batch_len(batch.length())? as u64, codec })
     }
 
     /// Decodes the fields of these numbers, or all.

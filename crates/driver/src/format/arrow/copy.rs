@@ -9,7 +9,7 @@ use arrow_data::transform::MutableArrayData;
 use arrow_ipc::writer::{FileWriter, IpcWriteOptions, StreamWriter};
 use arrow_schema::DataType;
 
-use super::batch::{Batch, guarded};
+use super::batch::{EncodedBatch, guarded};
 use super::column::{Column, columns};
 use super::messages::Batches;
 use super::repair;
@@ -26,7 +26,7 @@ pub(super) fn write(batches: Batches<'_>, copying: &mut Copying<'_>, out: Out<'_
     let (schema, is_stream, part) = (Arc::clone(&batches.schema), batches.is_stream(), copying.parts[0]);
     let (columns, mut batches) = (columns(&schema), batches.peekable());
     copying.warnings.extend(schema.metadata().get("pandas").and_then(|pandas| lost_index(pandas, part)));
-    let codec = batches.peek().and_then(|batch| batch.as_ref().ok()?.describe().ok()?.1);
+    let codec = batches.peek().and_then(|batch| batch.as_ref().ok()?.outline().ok()?.codec);
     let mut writer = guarded(|| {
         let options = IpcWriteOptions::default().try_with_compression(codec)?;
         Ok(match is_stream {
@@ -38,7 +38,7 @@ pub(super) fn write(batches: Batches<'_>, copying: &mut Copying<'_>, out: Out<'_
     for batch in batches {
         copying.watch.check()?;
         let batch = batch?;
-        let rows = first..first + batch.describe()?.0;
+        let rows = first..first + batch.outline()?.rows;
         first = rows.end;
         let kept = selected(&batch, &columns, rows, part)?;
         guarded(|| match &mut writer {
@@ -54,12 +54,17 @@ pub(super) fn write(batches: Batches<'_>, copying: &mut Copying<'_>, out: Out<'_
     })
 }
 
-fn selected(batch: &Batch, columns: &[Column], rows: Range<u64>, part: Part<'_>) -> Result<RecordBatch> {
+fn selected(
+    batch: &EncodedBatch,
+    columns: &[Column],
+    rows: Range<u64>,
+    part: Part<'_>,
+) -> Result<RecordBatch> {
     let (schema, mut arrays, _) = batch.decode(None)?.into_parts();
     let repairs = part.selection.repairs(rows.clone())?;
     for (number, column) in columns.iter().enumerate().filter(|_| !repairs.is_empty()) {
         arrays[column.field] =
-            repair::repaired(&arrays[column.field], (number, column), &repairs, rows.start, part)?;
+            repair::repaired(&arrays[column.field], number, column, &repairs, rows.start, part)?;
     }
     let within = |run: Range<u64>| (run.start - rows.start) as usize..(run.end - rows.start) as usize;
     let runs: Vec<Range<usize>> = part.selection.runs(rows.clone()).map(within).collect();

@@ -1,5 +1,7 @@
 //! The footer of an Arrow file, which must account for all that stands before it.
 
+use std::ops::Range;
+
 use arrow_ipc as ipc;
 use arrow_schema::SchemaRef;
 
@@ -10,8 +12,11 @@ use crate::source::SharedFile;
 pub(super) const MAGIC: &[u8] = b"ARROW1";
 /// The footer's length and the magic number.
 const TRAILER: usize = 4 + MAGIC.len();
-/// Padding and the end-of-stream mark fit in this, and no batch does.
+/// The longest gap between two messages. Padding and the end-of-stream mark fit in it, and no batch does.
 const SLACK: u64 = 72;
+/// The schema stands before the first batch. The footer has a copy of it, so it is allowed this many times
+/// the length of the footer.
+const SCHEMA_IN_FOOTERS: u64 = 2;
 
 pub(super) struct Footer {
     pub schema: SchemaRef,
@@ -27,15 +32,14 @@ impl Footer {
         let [dictionaries, batches] = [footer.dictionaries(), footer.recordBatches()]
             .map(|blocks| blocks.into_iter().flatten().map(extent).collect::<Option<Vec<_>>>());
         let accounts_for_all = |(dictionaries, batches): &(Vec<_>, Vec<_>)| {
-            // The schema comes first, and the footer has a copy of it.
-            leave_no_gap([&dictionaries[..], batches].concat(), 2 * bytes.len() as u64, start)
+            leave_no_gap([&dictionaries[..], batches].concat(), SCHEMA_IN_FOOTERS * bytes.len() as u64, start)
         };
         let Some((dictionaries, batches)) = dictionaries.zip(batches).filter(accounts_for_all) else {
             return Err(corrupt(
                 "its footer is not for all of it, as when files are joined; keep them apart",
             ));
         };
-        let starts = |extents: Vec<(u64, u64)>| extents.into_iter().map(|(start, _)| start).collect();
+        let starts = |extents: Vec<Range<u64>>| extents.into_iter().map(|extent| extent.start).collect();
         let schema = schema_of(footer.schema())?;
         Ok(Footer { schema, dictionaries: starts(dictionaries), batches: starts(batches) })
     }
@@ -55,16 +59,16 @@ fn read(file: &SharedFile) -> Result<(u64, Vec<u8>)> {
 }
 
 /// Where a message starts and ends.
-fn extent(block: &ipc::Block) -> Option<(u64, u64)> {
+fn extent(block: &ipc::Block) -> Option<Range<u64>> {
     let parts = [block.offset(), block.metaDataLength().into(), block.bodyLength()];
     let [start, header, body] = parts.map(|part| u64::try_from(part).ok());
-    Some((start?, (start? + header?).checked_add(body?)?))
+    Some(start?..(start? + header?).checked_add(body?)?)
 }
 
 /// Whether the messages follow each other from at most `first` up to `end`.
-fn leave_no_gap(mut extents: Vec<(u64, u64)>, first: u64, end: u64) -> bool {
-    extents.sort_unstable();
-    extents.push((end, end));
-    let adjoin = |pair: &[(u64, u64)]| pair[1].0.checked_sub(pair[0].1).is_some_and(|gap| gap <= SLACK);
-    extents[0].0 <= first + SLACK && extents.windows(2).all(adjoin)
+fn leave_no_gap(mut extents: Vec<Range<u64>>, first: u64, end: u64) -> bool {
+    extents.sort_unstable_by_key(|extent| (extent.start, extent.end));
+    extents.push(end..end);
+    let adjoin = |pair: &[Range<u64>]| pair[1].start.checked_sub(pair[0].end).is_some_and(|gap| gap <= SLACK);
+    extents[0].start <= first + SLACK && extents.windows(2).all(adjoin)
 }

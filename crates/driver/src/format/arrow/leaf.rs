@@ -16,30 +16,31 @@ use crate::words::uuid_text;
 /// Of a longer list, only the start is read. That is far too long for a grid already.
 const MAX_ITEMS: usize = 4096;
 
-/// One value of an array that is no struct and no dictionary, and the rest of the way to the column.
+/// One value of an array that is no struct and no dictionary.
 #[derive(Clone, Copy)]
-struct Cell<'a> {
+struct ArrayValue<'a> {
     array: &'a dyn Array,
     index: usize,
+    /// If it is a list of structs, which field of each leads on to the column.
     path: &'a [usize],
 }
 
-impl<'a> Cell<'a> {
+impl<'a> ArrayValue<'a> {
     /// `None` for a null.
     #[inline]
-    fn at(array: &'a dyn Array, index: usize, path: &'a [usize]) -> Option<Cell<'a>> {
+    fn at(array: &'a dyn Array, index: usize, path: &'a [usize]) -> Option<ArrayValue<'a>> {
         downcast_dictionary_array! {
-            array => Cell::at(array.values(), array.key(index)?, path),
+            array => ArrayValue::at(array.values(), array.key(index)?, path),
             DataType::Null => None,
             _ if array.is_null(index) => None,
-            DataType::Struct(_) => Cell::at(array.as_struct().column(path[0]), index, &path[1..]),
-            _ => Some(Cell { array, index, path }),
+            DataType::Struct(_) => ArrayValue::at(array.as_struct().column(path[0]), index, &path[1..]),
+            _ => Some(ArrayValue { array, index, path }),
         }
     }
 
     #[inline]
     fn text(self) -> Option<&'a [u8]> {
-        let Cell { array, index, .. } = self;
+        let ArrayValue { array, index, .. } = self;
         let text = match array.data_type() {
             DataType::Utf8 => array.as_string::<i32>().value(index).as_bytes(),
             DataType::LargeUtf8 => array.as_string::<i64>().value(index).as_bytes(),
@@ -55,7 +56,7 @@ impl<'a> Cell<'a> {
 
     /// If it is a list, the array of its items and which they are.
     fn items(self) -> Option<(&'a dyn Array, Range<usize>)> {
-        let Cell { array, index, .. } = self;
+        let ArrayValue { array, index, .. } = self;
         let (values, start, len) = match array.data_type() {
             DataType::List(_) => {
                 let lists = array.as_list::<i32>();
@@ -124,7 +125,7 @@ fn append_numbers(array: &dyn Array, indices: Range<usize>, numbers: &mut Vec<f6
 }
 
 /// What one row has in the column.
-enum Slot<'a> {
+enum RowContent<'a> {
     Null,
     Text(&'a [u8]),
     /// An index of `numbers`.
@@ -136,7 +137,8 @@ enum Slot<'a> {
 }
 
 /// How far the lists of one row have been read.
-struct Walk {
+struct ListProgress {
+    /// How many more items may be read.
     room: usize,
     /// The length of the first innermost list, which all must have.
     inner_len: Option<usize>,
@@ -148,35 +150,37 @@ pub(super) struct Leaf<'a> {
     array: &'a dyn Array,
     column: &'a Column,
     /// Empty if each row is one number.
-    slots: Vec<Slot<'a>>,
+    rows: Vec<RowContent<'a>>,
     numbers: Vec<f64>,
     text: Vec<u8>,
 }
 
 impl<'a> Leaf<'a> {
     pub fn new(array: &'a dyn Array, column: &'a Column) -> Leaf<'a> {
-        Leaf { array, column, slots: Vec::new(), numbers: Vec::new(), text: Vec::new() }
+        Leaf { array, column, rows: Vec::new(), numbers: Vec::new(), text: Vec::new() }
     }
 
     pub fn load(&mut self, rows: Range<usize>) {
-        self.slots.clear();
+        self.rows.clear();
         self.numbers.clear();
         self.text.clear();
         let has_nulls = self.array.null_count() > 0;
         if let Some(strings) = self.array.as_string_opt::<i32>().filter(|_| !has_nulls) {
-            self.slots.extend(rows.map(|row| Slot::Text(strings.value(row).as_bytes())));
+            self.rows.extend(rows.map(|row| RowContent::Text(strings.value(row).as_bytes())));
         } else if has_nulls || !append_numbers(self.array, rows.clone(), &mut self.numbers) {
             for row in rows {
-                let slot =
-                    Cell::at(self.array, row, &self.column.path).map_or(Slot::Null, |cell| self.slot(cell));
-                self.slots.push(slot);
+                let content = ArrayValue::at(self.array, row, &self.column.path)
+                    .map_or(RowContent::Null, |value| self.content(value));
+                self.rows.push(content);
             }
         }
     }
 
     /// Appends one row as an id. A float would round a long integer.
     pub fn write_id(&mut self, row: usize, id: &mut Vec<u8>) {
-        let Some(cell @ Cell { array, index, .. }) = Cell::at(self.array, row, &self.column.path) else {
+        let Some(value @ ArrayValue { array, index, .. }) =
+            ArrayValue::at(self.array, row, &self.column.path)
+        else {
             return;
         };
         match array.data_type() {
@@ -186,7 +190,7 @@ impl<'a> Leaf<'a> {
             DataType::UInt64 => {
                 id.extend(itoa::Buffer::new().format(array.as_primitive::<UInt64Type>().value(index)).bytes())
             }
-            DataType::FixedSizeBinary(16) => id.extend(cell.text().map(uuid_text).unwrap_or_default()),
+            DataType::FixedSizeBinary(16) => id.extend(value.text().map(uuid_text).unwrap_or_default()),
             _ => {
                 self.load(row..row + 1);
                 id.extend_from_slice(&self.value(0).text());
@@ -195,66 +199,66 @@ impl<'a> Leaf<'a> {
     }
 
     #[inline]
-    fn slot(&mut self, cell: Cell<'a>) -> Slot<'a> {
-        if let Some(text) = cell.text() {
-            return Slot::Text(text);
+    fn content(&mut self, value: ArrayValue<'a>) -> RowContent<'a> {
+        if let Some(text) = value.text() {
+            return RowContent::Text(text);
         }
-        if let Some(booleans) = cell.array.as_boolean_opt() {
-            return Slot::Text(truth(booleans.value(cell.index)));
+        if let Some(booleans) = value.array.as_boolean_opt() {
+            return RowContent::Text(truth(booleans.value(value.index)));
         }
         let (numbers, text) = (self.numbers.len(), self.text.len());
-        let mut walk = Walk { room: MAX_ITEMS, inner_len: None, is_uneven: false };
-        self.gather(Some(cell), &mut walk);
-        match cell.items() {
-            None => Slot::Number(numbers),
-            Some(_) if walk.is_uneven => Slot::UnevenLists,
-            Some(_) if self.column.is_numeric => Slot::Numbers(numbers..self.numbers.len()),
+        let mut progress = ListProgress { room: MAX_ITEMS, inner_len: None, is_uneven: false };
+        self.gather(Some(value), &mut progress);
+        match value.items() {
+            None => RowContent::Number(numbers),
+            Some(_) if progress.is_uneven => RowContent::UnevenLists,
+            Some(_) if self.column.is_numeric => RowContent::Numbers(numbers..self.numbers.len()),
             // Each item is followed by a comma.
-            Some(_) => Slot::Texts(text..self.text.len().saturating_sub(1).max(text)),
+            Some(_) => RowContent::Texts(text..self.text.len().saturating_sub(1).max(text)),
         }
     }
 
     /// Appends a value, or all within it.
-    fn gather(&mut self, cell: Option<Cell<'a>>, walk: &mut Walk) {
-        match (cell, cell.and_then(Cell::items)) {
-            (Some(Cell { path, .. }), Some((array, items))) => {
-                let items = items.start..items.start + items.len().min(walk.room);
-                walk.room -= items.len();
+    fn gather(&mut self, value: Option<ArrayValue<'a>>, progress: &mut ListProgress) {
+        match (value, value.and_then(ArrayValue::items)) {
+            (Some(ArrayValue { path, .. }), Some((array, items))) => {
+                let items = items.start..items.start + items.len().min(progress.room);
+                progress.room -= items.len();
                 if array.data_type().is_nested() {
-                    walk.is_uneven |= items.clone().any(|index| array.is_null(index));
+                    progress.is_uneven |= items.clone().any(|index| array.is_null(index));
                 } else {
-                    walk.is_uneven |=
-                        *walk.inner_len.get_or_insert(items.len()) != items.len() && walk.room > 0;
+                    progress.is_uneven |=
+                        *progress.inner_len.get_or_insert(items.len()) != items.len() && progress.room > 0;
                 }
                 if !append_numbers(array, items.clone(), &mut self.numbers) {
-                    items.for_each(|index| self.gather(Cell::at(array, index, path), walk));
+                    items.for_each(|index| self.gather(ArrayValue::at(array, index, path), progress));
                 }
             }
             _ if !self.column.is_numeric => {
-                let text = cell.and_then(Cell::text).unwrap_or_default();
+                let text = value.and_then(ArrayValue::text).unwrap_or_default();
                 self.text.extend(text.iter().take(MAX_ITEMS).chain(b","));
             }
-            (Some(Cell { array, index, .. }), _)
+            (Some(ArrayValue { array, index, .. }), _)
                 if append_numbers(array, index..index + 1, &mut self.numbers) => {}
-            _ => self.numbers.push(if cell.is_some() { NO_NUMBER } else { f64::NAN }),
+            _ => self.numbers.push(if value.is_some() { NO_NUMBER } else { f64::NAN }),
         }
     }
 }
 
 impl Loaded for Leaf<'_> {
     fn numbers(&self) -> Option<&[f64]> {
-        self.slots.is_empty().then_some(&self.numbers)
+        self.rows.is_empty().then_some(&self.numbers)
     }
 
     #[inline]
     fn value(&self, row: usize) -> Value<'_> {
-        match self.slots.get(row).unwrap_or(&Slot::Number(row)) {
-            Slot::Null => Value::Null,
-            Slot::Text(text) => Value::Text(text),
-            Slot::Number(index) => Value::Number(self.numbers[*index]),
-            Slot::Numbers(range) => Value::Numbers(&self.numbers[range.clone()]),
-            Slot::Texts(range) => Value::Text(&self.text[range.clone()]),
-            Slot::UnevenLists => UNEVEN_LISTS,
+        match self.rows.get(row).unwrap_or(&RowContent::Number(row)) {
+            RowContent::Null => Value::Null,
+            RowContent::Text(text) => Value::Text(text),
+            RowContent::Number(index) => Value::Number(self.numbers[*index]),
+            RowContent::Numbers(range) => Value::Numbers(&self.numbers[range.clone()]),
+            RowContent::Texts(range) => Value::Text(&self.text[range.clone()]),
+            RowContent::UnevenLists => UNEVEN_LISTS,
         }
     }
 }

@@ -6,13 +6,14 @@ use std::sync::Arc;
 
 use arrow_schema::SchemaRef;
 
-use super::batch::{Batch, Dictionaries, batch_len, corrupt, parse, schema_of};
+use super::batch::{Dictionaries, EncodedBatch, batch_len, corrupt, parse, schema_of};
 use super::footer::Footer;
 use crate::problem::{Problem, Result};
 use crate::source::{Chunk, Content, Feed};
 
 /// What starts each message. The length of its header follows, or a zero that ends the stream.
 pub(super) const MARK: &[u8; 4] = b"\xff\xff\xff\xff";
+/// The mark and that length.
 const PREFIX: usize = 8;
 
 pub(super) struct Batches<'a> {
@@ -59,11 +60,16 @@ impl<'a> Batches<'a> {
         self.starts.is_none()
     }
 
-    fn batch(&self, header: Vec<u8>, body: Chunk) -> Batch {
-        Batch { header, body, schema: Arc::clone(&self.schema), dictionaries: Arc::clone(&self.dictionaries) }
+    fn batch(&self, header: Vec<u8>, body: Chunk) -> EncodedBatch {
+        EncodedBatch {
+            header,
+            body,
+            schema: Arc::clone(&self.schema),
+            dictionaries: Arc::clone(&self.dictionaries),
+        }
     }
 
-    fn next_batch(&mut self) -> Result<Option<Batch>> {
+    fn next_batch(&mut self) -> Result<Option<EncodedBatch>> {
         loop {
             match self.starts.as_mut().map(Iterator::next) {
                 Some(Some(start)) => self.messages.skip_to(start)?,
@@ -85,9 +91,9 @@ impl<'a> Batches<'a> {
 }
 
 impl Iterator for Batches<'_> {
-    type Item = Result<Batch>;
+    type Item = Result<EncodedBatch>;
 
-    fn next(&mut self) -> Option<Result<Batch>> {
+    fn next(&mut self) -> Option<Result<EncodedBatch>> {
         let next = if self.has_ended { None } else { self.next_batch().transpose() };
         self.has_ended = !matches!(next, Some(Ok(_)));
         next
@@ -101,7 +107,7 @@ struct Messages<'a> {
 
 impl Messages<'_> {
     /// The next message's header, which is empty at the end of a stream. It is a copy, since the
-    /// library takes the names in it for `str`.
+    /// library views the names in it as `str`, which mapped bytes must never be.
     fn header(&mut self) -> Result<Vec<u8>> {
         let len = match self.feed.peek(0..PREFIX).split_first_chunk() {
             Some((MARK, &[a, b, c, d])) => batch_len(i32::from_le_bytes([a, b, c, d]))?,

@@ -12,7 +12,7 @@ use std::cell::OnceCell;
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
-use self::batch::Batch;
+use self::batch::EncodedBatch;
 use self::column::Column;
 use self::leaf::Leaf;
 use self::messages::Batches;
@@ -26,7 +26,7 @@ use crate::problem::{Result, bail};
 use crate::record::{Assembler, FindId};
 use crate::source::{Content, Found};
 
-/// With its padding, since a 16×16 grid may start with these letters.
+/// How Feather version 1 starts. The padding is included, since a 16×16 grid may start with these letters.
 const FEATHER_1: &[u8] = b"FEA1\0\0\0\0";
 
 pub(super) struct Arrow;
@@ -84,7 +84,7 @@ fn batches_of(mut content: Content<'_>) -> Result<Batches<'_>> {
 fn sample(
     batches: &mut Batches<'_>,
     columns: &[Column],
-    sampled: &mut Vec<Batch>,
+    sampled: &mut Vec<EncodedBatch>,
     mut rows: usize,
 ) -> Result<Vec<Sample>> {
     let named = |column: &Column| Sample { is_numeric: column.is_numeric, ..Sample::named(&column.name) };
@@ -107,7 +107,7 @@ fn sample(
 }
 
 fn read(
-    batch: &Arc<Batch>,
+    batch: &Arc<EncodedBatch>,
     columns: &Arc<[Column]>,
     is_read: &[bool],
     assembler: &mut Assembler<'_>,
@@ -134,7 +134,7 @@ fn read(
 }
 
 /// The column of ids is not decoded until one is asked for. If it cannot be, the finding stands without.
-fn id_finder(batch: Arc<Batch>, columns: Arc<[Column]>, column: usize) -> FindId {
+fn id_finder(batch: Arc<EncodedBatch>, columns: Arc<[Column]>, column: usize) -> FindId {
     let decoded = OnceCell::new();
     Box::new(move |row, _, id| {
         if let Ok(ids) = decoded.get_or_init(|| batch.decode(Some(&[columns[column].field]))) {

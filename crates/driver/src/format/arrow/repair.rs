@@ -18,12 +18,15 @@ use crate::problem::Result;
 use crate::record::{Repair, cells};
 use crate::words::decode;
 
+/// The text of a right value, or of one item if the value is a list.
 type Item = Vec<u8>;
 
-/// `array` is the column's outermost field, whose first row is the record `first`.
+/// `array` is the column's outermost field, whose first row is the record `first`. `number` is the column's
+/// place in the schema.
 pub(super) fn repaired(
     array: &ArrayRef,
-    (number, column): (usize, &Column),
+    number: usize,
+    column: &Column,
     repairs: &[(u64, Repair)],
     first: u64,
     part: Part<'_>,
@@ -54,7 +57,7 @@ fn replaced(
     if let Some((&field, rest)) = path.split_first() {
         let (fields, mut arrays, nulls) = array.as_struct_opt()?.clone().into_parts();
         arrays[field] = replaced(&arrays[field], rest, rows, values, side)?;
-        // A null struct can come to be only if it has nothing else to make up.
+        // A null struct can be given a value only if this is its one field. Any other would have to be made up.
         let is_there =
             |row: usize| array.is_valid(row) || (fields.len() == 1 && rows.binary_search(&row).is_ok());
         let nulls = nulls.map(|_| (0..array.len()).map(is_there).collect());

@@ -17,7 +17,7 @@ use crate::record::{Binding, Role, Schema};
 use crate::source::{Content, Feed, SharedFile};
 use crate::words::grouped;
 
-/// Of records with long strings, detection sees fewer.
+/// The most bytes that a sample takes, so that it has fewer records where those are long strings.
 const LARGEST_SAMPLE: usize = 32 << 20;
 const MORE_DATA: &str = "more data follows the array; save each array in a file of its own";
 
@@ -25,7 +25,7 @@ fn cut_short(layout: &Layout) -> Problem {
     problem!("the array is cut short; its header promises {} grids", grouped(layout.count))
 }
 
-pub(super) enum Data<'a> {
+pub(super) enum Storage<'a> {
     /// One record after another.
     Rows(Feed<'a>),
     /// One element of every record after another, from this offset on.
@@ -53,9 +53,11 @@ pub(super) fn gather(file: &SharedFile, start: u64, layout: &Layout, records: Ra
 
 pub(super) struct Array<'a> {
     pub header: Header,
-    pub data: Data<'a>,
+    pub data: Storage<'a>,
     pub layout: Arc<Layout>,
+    /// Whether it is one row of numbers, which could be a grid or a value for each record of another array.
     pub is_flat: bool,
+    /// The records that have been handed out in pieces.
     done: u64,
 }
 
@@ -73,18 +75,15 @@ impl<'a> Array<'a> {
         layout.main = hints.sought;
         let data = if header.is_fortran {
             let (file, start) = (content.into_file()?, header.len as u64);
-            match file
-                .len()
-                .saturating_sub(start)
-                .cmp(&layout.count.saturating_mul(layout.record_bytes() as u64))
-            {
+            let promised = layout.count.saturating_mul(layout.record_bytes() as u64);
+            match file.len().saturating_sub(start).cmp(&promised) {
                 Ordering::Less => return Err(cut_short(&layout)),
                 Ordering::Greater => bail!("{MORE_DATA}"),
-                Ordering::Equal => Data::Columns(file, start),
+                Ordering::Equal => Storage::Columns(file, start),
             }
         } else {
             content.feed.skip(header.len);
-            Data::Rows(content.feed)
+            Storage::Rows(content.feed)
         };
         Ok(Array {
             data,
@@ -99,8 +98,8 @@ impl<'a> Array<'a> {
         let (layout, record_bytes) = (&*self.layout, self.layout.record_bytes());
         let rows = layout.count.min(rows.min(LARGEST_SAMPLE / record_bytes) as u64);
         let bytes = match &mut self.data {
-            Data::Rows(feed) => feed.peek(0..rows as usize * record_bytes),
-            Data::Columns(file, start) => &gather(file, *start, layout, 0..rows)?,
+            Storage::Rows(feed) => feed.peek(0..rows as usize * record_bytes),
+            Storage::Columns(file, start) => &gather(file, *start, layout, 0..rows)?,
         };
         let grids = bytes
             .chunks_exact(record_bytes)
@@ -139,13 +138,13 @@ impl<'a> Array<'a> {
         let chunk_bytes = pace.chunk_of((left as usize).saturating_mul(record_bytes));
         let wanted = left.min(chunk_bytes.div_ceil(record_bytes) as u64) as usize;
         match &mut self.data {
-            Data::Rows(feed) if left == 0 => {
+            Storage::Rows(feed) if left == 0 => {
                 if !feed.peek(0..1).is_empty() {
                     bail!("{MORE_DATA}");
                 }
                 feed.failure().map(|()| None)
             }
-            Data::Rows(feed) => {
+            Storage::Rows(feed) => {
                 let ahead = feed.remaining().unwrap_or_else(|| feed.peek(0..wanted * record_bytes).len());
                 let whole = wanted.min(ahead / record_bytes);
                 if whole == 0 {
@@ -154,8 +153,8 @@ impl<'a> Array<'a> {
                 self.done += whole as u64;
                 Ok(Some(Piece::Bytes(feed.take(whole * record_bytes), layout)))
             }
-            Data::Columns(..) if left == 0 => Ok(None),
-            Data::Columns(file, start) => {
+            Storage::Columns(..) if left == 0 => Ok(None),
+            Storage::Columns(file, start) => {
                 self.done += wanted as u64;
                 let (file, start, records) = (file.clone(), *start, first..self.done);
                 Ok(Some(Piece::Section(Box::new(move |assembler| {

@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 use std::io::{self, Read};
 
-use super::array::{Array, Data, gather};
+use super::array::{Array, Storage, gather};
 use super::header::Header;
 use crate::format::copying::{Copying, Out};
 use crate::format::reader::MAX_RECORD;
 use crate::problem::{Result, bail};
-use crate::record::Role;
+use crate::record::{Repair, Role};
 use crate::rulings::Selection;
 use crate::source::{Content, Feed};
 use crate::watch::Watch;
@@ -16,49 +16,34 @@ use crate::watch::Watch;
 /// The bytes that are in hand at a time.
 const STEP: usize = 256 << 10;
 
-/// Where the hints seek solutions, the array holds those of the part's records.
+/// The array holds the part's records, or only their solutions if those are what the hints seek.
 pub(super) fn write(content: Content<'_>, copying: &Copying<'_>, out: Out<'_>) -> Result<()> {
     let (mut array, part, watch) = (Array::open(content, copying.hints)?, copying.parts[0], copying.watch);
     let schema = array.schema(copying.hints)?;
     let (Array { header, data, layout, .. }, selection) = (array, part.selection);
     let has_solutions = copying.hints.sought == Role::Solution || schema.stores(Role::Solution);
     let repairs = |records| if has_solutions { selection.repairs(records) } else { Ok(Vec::new()) };
-    let repair = |bytes: &mut [u8], record, repair: &_| {
+    let repair = |bytes: &mut [u8], record: u64, repair: &Repair| {
         layout.repair(bytes, &schema, repair).ok_or_else(|| part.cannot_repair(record, Role::Solution))
     };
 
-    let mut shape = header.shape.clone();
-    match (shape.iter().position(|&length| length != 1), selection.kept()) {
-        (Some(axis), kept) if layout.count != 1 => shape[axis] = kept,
-        (_, 1) => {}
-        // An array that is one grid has no axis for their number.
-        _ if shape.first() == Some(&1) => shape[0] = 0,
-        _ => shape.insert(0, 0),
-    }
-    out.write_all(&header.write(&shape))?;
+    out.write_all(&header.write(&shape_for(selection.kept(), &header.shape, layout.count)))?;
     let (record_bytes, width) = (layout.record_bytes(), layout.element.width);
     match data {
-        Data::Rows(mut feed) => {
+        Storage::Rows(mut feed) => {
             filter(&mut feed, record_bytes, selection, watch, out, &mut |first, bytes| {
-                repairs(first..first + (bytes.len() / record_bytes) as u64)?.iter().try_for_each(
-                    |(record, right)| {
-                        repair(
-                            &mut bytes[(record - first) as usize * record_bytes..][..record_bytes],
-                            *record,
-                            right,
-                        )
-                    },
-                )
+                for (record, right) in repairs(first..first + (bytes.len() / record_bytes) as u64)? {
+                    let at = (record - first) as usize * record_bytes;
+                    repair(&mut bytes[at..][..record_bytes], record, &right)?;
+                }
+                Ok(())
             })
         }
-        Data::Columns(file, start) => {
+        Storage::Columns(file, start) => {
             let mut repaired = BTreeMap::new();
             for (record, right) in repairs(0..selection.len)? {
-                repair(
-                    repaired.entry(record).or_insert(gather(&file, start, &layout, record..record + 1)?),
-                    record,
-                    &right,
-                )?;
+                let bytes = gather(&file, start, &layout, record..record + 1)?;
+                repair(repaired.entry(record).or_insert(bytes), record, &right)?;
             }
             let mut feed = Feed::stream(file.reader(start));
             (0..record_bytes / width).map(|stored| layout.reordered(stored) * width).try_for_each(|at| {
@@ -74,7 +59,21 @@ pub(super) fn write(content: Content<'_>, copying: &Copying<'_>, out: Out<'_>) -
     }
 }
 
-/// Copies the selected ones of the next items, one for each record. `edit` first sees them, with the number of the first.
+/// The shape of an array of `count` records, once it has only `kept` of them.
+fn shape_for(kept: u64, shape: &[u64], count: u64) -> Vec<u64> {
+    let mut shape = shape.to_vec();
+    match (shape.iter().position(|&length| length != 1), kept) {
+        (Some(axis), _) if count != 1 => shape[axis] = kept,
+        (_, 1) => {}
+        _ if shape.first() == Some(&1) => shape[0] = 0,
+        // An array that is one grid has no axis for their number.
+        _ => shape.insert(0, 0),
+    }
+    shape
+}
+
+/// Reads an item of `width` bytes for each record, and writes those of the selected records. `edit` may first
+/// change each stretch of items, and is told the record that it starts with.
 fn filter(
     feed: &mut Feed<'_>,
     width: usize,

@@ -7,6 +7,7 @@ use crate::words::decode;
 
 #[derive(Clone, Copy)]
 pub(super) struct Element {
+    /// NumPy's letter: `b` for flags, `i`, `u` and `f` for numbers, `S` for bytes and `U` for UTF-32.
     kind: u8,
     pub width: usize,
     is_big_endian: bool,

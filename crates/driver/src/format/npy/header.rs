@@ -10,6 +10,7 @@ const STRUCTURED: &str = "structured";
 const MAX_HEADER: usize = 64 << 10;
 
 pub(super) struct Header {
+    /// Its bytes, from the start of the file to the data.
     pub len: usize,
     /// The type of an element, as in `<i8`.
     pub descriptor: String,
@@ -19,6 +20,7 @@ pub(super) struct Header {
 
 impl Header {
     pub fn read(feed: &mut Feed<'_>) -> Result<Header> {
+        // After the magic number come two bytes of version, and the length: two bytes in version 1, then four.
         let (start, len) = match *feed.peek(6..12) {
             [1, _, a, b, ..] => (10, usize::from(u16::from_le_bytes([a, b]))),
             [_, _, a, b, c, d] => (12, u32::from_le_bytes([a, b, c, d]) as usize),

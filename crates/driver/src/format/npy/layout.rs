@@ -29,7 +29,7 @@ pub(super) struct Layout {
     pub count: u64,
     /// The dimensions of one record.
     pub dimensions: Vec<usize>,
-    /// Strings do not show it.
+    /// `None` for strings, whose size the shape does not show.
     pub size: Option<Size>,
     cells: Cells,
     /// Whether a record is a puzzle and its solution.
@@ -41,9 +41,8 @@ pub(super) struct Layout {
 /// How a grid of these dimensions has its cells.
 fn grid_of(dimensions: &[usize]) -> Option<(Size, Cells)> {
     Size::ALL.iter().rev().find_map(|&size| {
-        let (side, is_grid) = (size.side(), |dimensions: &[usize]| {
-            dimensions == [size.cells()] || dimensions == [size.side(); 2]
-        });
+        let side = size.side();
+        let is_grid = |dimensions: &[usize]| dimensions == [size.cells()] || dimensions == [side; 2];
         let is_classes = |classes: usize| classes == side || classes == side + 1;
         let cells = match *dimensions {
             _ if is_grid(dimensions) => Cells::Numbers,
@@ -59,42 +58,35 @@ fn grid_of(dimensions: &[usize]) -> Option<(Size, Cells)> {
     })
 }
 
+/// Why an array holds no grids. `lengths` is its shape without the dimensions of length 1.
+fn wrong_shape(element: Element, shape: &[usize], lengths: &[usize], asked: Option<Size>) -> Problem {
+    let (side, shape) = (asked.unwrap_or_default().side(), joined(shape, "×"));
+    let message = match lengths.len() {
+        2.. if element.is_flag() => {
+            format!("the array is {shape} flags, which are grids only if they are one-hot")
+        }
+        _ => format!("the array's shape is {shape}, not N×{} or N×{side}×{side}", side * side),
+    };
+    let kind = if lengths.len() <= 1 || element.is_flag() {
+        ProblemKind::SideArray { len: lengths.first().map_or(1, |&len| len as u64) }
+    } else {
+        ProblemKind::Other
+    };
+    Problem::new(kind, message)
+}
+
 impl Layout {
-    /// `could_be_4x4` says whether the first numbers are small enough for that.
+    /// `could_be_4x4` says whether the first numbers are small enough to be cells of 4×4 grids.
     pub fn of(header: &Header, asked: Option<Size>, could_be_4x4: bool) -> Result<Layout> {
         let shape: Vec<usize> =
             header.shape.iter().map(|&length| usize::try_from(length).unwrap_or(usize::MAX)).collect();
         let (element, mut lengths) = (header.element()?, shape.clone());
         lengths.retain(|&length| length != 1);
-        let layout = |count: usize, dimensions: &[usize]| {
-            let (is_pair, grid) =
-                dimensions.strip_prefix(&[2]).map_or((false, dimensions), |grid| (true, grid));
-            let (size, cells) = match grid_of(grid) {
-                _ if element.is_text() => (None, Cells::Strings),
-                Some((size, cells))
-                    if asked.is_none_or(|asked| asked == size)
-                        && (cells != Cells::Numbers || !element.is_flag()) =>
-                {
-                    (Some(size), cells)
-                }
-                _ => return None,
-            };
-            let bytes =
-                dimensions.iter().try_fold(element.width, |bytes, &length| bytes.checked_mul(length))?;
-            let (count, dimensions) = (count as u64, dimensions.to_vec());
-            (1..=MAX_RECORD).contains(&bytes).then_some(Layout {
-                element,
-                count,
-                dimensions,
-                size,
-                cells,
-                is_pair,
-                main: Role::Puzzle,
-            })
-        };
+        let layout = |count, dimensions: &[usize]| Layout::of_records(element, count, dimensions, asked);
         let is_one_grid = match lengths[..] {
             // A batch of one.
             _ if shape.first() == Some(&1) && shape.len() == lengths.len() + 1 => true,
+            // One 16×16 grid, or sixteen 4×4 ones.
             [16, 16] => !asked.map_or(could_be_4x4, |size| size == Size::Four),
             [rows, columns] => rows == columns && Size::from_side(rows).is_some() && !element.is_text(),
             [_] => !element.is_text(),
@@ -102,24 +94,32 @@ impl Layout {
             _ => false,
         };
         let many = || lengths.split_first().and_then(|(&count, dimensions)| layout(count, dimensions));
-        is_one_grid.then(|| layout(1, &lengths)).flatten().or_else(many).ok_or_else(|| {
-            let is_aside = lengths.len() <= 1 || element.is_flag();
-            let (side, shape) = (asked.unwrap_or_default().side(), joined(&shape, "×"));
-            let message = match lengths.len() {
-                2.. if element.is_flag() => {
-                    format!("the array is {shape} flags, which are grids only if they are one-hot")
-                }
-                _ => format!("the array's shape is {shape}, not N×{} or N×{side}×{side}", side * side),
-            };
-            Problem::new(
-                if is_aside {
-                    ProblemKind::SideArray { len: lengths.first().map_or(1, |&len| len as u64) }
-                } else {
-                    ProblemKind::Other
-                },
-                message,
-            )
-        })
+        let found = is_one_grid.then(|| layout(1, &lengths)).flatten().or_else(many);
+        found.ok_or_else(|| wrong_shape(element, &shape, &lengths, asked))
+    }
+
+    /// The layout of `count` records of these dimensions, if such a record is a grid or a pair of them.
+    fn of_records(
+        element: Element,
+        count: usize,
+        dimensions: &[usize],
+        asked: Option<Size>,
+    ) -> Option<Layout> {
+        let (is_pair, grid) = dimensions.strip_prefix(&[2]).map_or((false, dimensions), |grid| (true, grid));
+        let (size, cells) = match grid_of(grid) {
+            _ if element.is_text() => (None, Cells::Strings),
+            Some((size, cells))
+                if asked.is_none_or(|asked| asked == size)
+                    && (cells != Cells::Numbers || !element.is_flag()) =>
+            {
+                (Some(size), cells)
+            }
+            _ => return None,
+        };
+        let bytes = dimensions.iter().try_fold(element.width, |bytes, &length| bytes.checked_mul(length))?;
+        let (count, dimensions) = (count as u64, dimensions.to_vec());
+        let layout = Layout { element, count, dimensions, size, cells, is_pair, main: Role::Puzzle };
+        (1..=MAX_RECORD).contains(&bytes).then_some(layout)
     }
 
     pub fn record_bytes(&self) -> usize {
@@ -185,11 +185,9 @@ impl Layout {
                 (0..values.len() * classes).flat_map(flag).collect()
             }
             Cells::Strings => {
-                let (text, is_one) = (
-                    repair.text(schema, Role::Solution, &self.decode(grid).value().text())?,
-                    grid.len() == element.width,
-                );
-                text.split(|&byte| byte == b',' && !is_one)
+                let text = repair.text(schema, Role::Solution, &self.decode(grid).value().text())?;
+                let is_one_string = grid.len() == element.width;
+                text.split(|&byte| byte == b',' && !is_one_string)
                     .map(|string| element.encode_text(string))
                     .collect::<Option<Vec<_>>>()?
                     .concat()
@@ -198,7 +196,8 @@ impl Layout {
         (right.len() == grid.len()).then(|| grid.copy_from_slice(&right))
     }
 
-    /// Where an element of a record in Fortran's order stands in C's. There the first index runs fastest.
+    /// Turns the index of an element within a record from Fortran's order, in which the first dimension runs
+    /// fastest, into C's.
     pub fn reordered(&self, stored: usize) -> usize {
         let reversed =
             |(nth, rest): (usize, usize), &length: &usize| (nth * length + rest % length, rest / length);

@@ -20,7 +20,8 @@ use parquet::schema::types::ColumnDescPtr;
 
 use crate::problem::Result;
 
-/// All pages have as many rows as the dropped one, so it is filled up to this many.
+/// The writer's limit on rows ends the dropped page, and applies to all later ones too. So that those are not
+/// tiny, the dropped page is filled up to this many rows.
 const PAGE_ROWS: usize = 16_384;
 
 /// The names of the columns that the file's Arrow schema calls dictionaries.
@@ -110,7 +111,7 @@ struct SkipFirst<P> {
 impl<P: PageWriter> PageWriter for SkipFirst<P> {
     fn write_page(&mut self, page: CompressedPage) -> Result<PageWriteSpec, ParquetError> {
         if page.page_type() != PageType::DICTIONARY_PAGE && !std::mem::replace(&mut self.has_skipped, true) {
-            // Of an index page, the writer notes nothing.
+            // The writer keeps no count of index pages, so the dropped page is reported as one.
             return Ok(PageWriteSpec { page_type: PageType::INDEX_PAGE, ..PageWriteSpec::new() });
         }
         self.pages.write_page(page)

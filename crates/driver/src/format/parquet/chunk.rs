@@ -24,18 +24,21 @@ use crate::watch::Watch;
 
 /// The rows that are in hand at a time.
 const STEP: u64 = 2048;
+/// A decimal is written as the last bytes of an `i128`, or as all of them where the length is free.
+const DECIMAL_BYTES: usize = size_of::<i128>();
 
-pub(super) struct Chunk<'a> {
+/// The job of copying one column chunk, with only the selected rows and with their repairs.
+pub(super) struct ChunkCopy<'a> {
     pub part: Part<'a>,
     pub watch: &'a Watch,
     pub column: usize,
     pub has_categories: bool,
-    /// Those of the row group, counted through the file.
+    /// The rows of its row group, counted through the file.
     pub rows: Range<u64>,
 }
 
 /// Some rows as Parquet has them: an entry for each value, null or empty list, and the values that are there.
-struct Entries<T> {
+struct StoredRows<T> {
     definition: Vec<i16>,
     repetition: Vec<i16>,
     values: Vec<T>,
@@ -43,14 +46,14 @@ struct Entries<T> {
 
 /// Where a row starts among the entries, and among the values.
 #[derive(Clone, Copy, Default)]
-struct Start {
+struct RowStart {
     entry: usize,
     value: usize,
 }
 
-impl<T> Entries<T> {
-    fn new() -> Entries<T> {
-        Entries { definition: Vec::new(), repetition: Vec::new(), values: Vec::new() }
+impl<T> StoredRows<T> {
+    fn new() -> StoredRows<T> {
+        StoredRows { definition: Vec::new(), repetition: Vec::new(), values: Vec::new() }
     }
 
     fn clear(&mut self) {
@@ -59,8 +62,9 @@ impl<T> Entries<T> {
         self.values.clear();
     }
 
-    /// The start of the row that comes `rows` after another. A column keeps only the levels that can vary.
-    fn after(&self, start: Start, rows: usize, present: i16) -> Start {
+    /// The start of the row that comes `rows` after another. `present` is the definition level of a value
+    /// that is there. Levels that cannot vary are not stored, so either list may be empty.
+    fn after(&self, start: RowStart, rows: usize, present: i16) -> RowStart {
         let entry = match self.repetition.get(start.entry..).filter(|levels| !levels.is_empty()) {
             Some(levels) => {
                 let mut starts = levels.iter().enumerate().filter(|(_, level)| **level == 0);
@@ -70,11 +74,11 @@ impl<T> Entries<T> {
         };
         let levels = self.definition.get(start.entry..entry);
         let values = levels.map_or(rows, |levels| levels.iter().filter(|&&level| level == present).count());
-        Start { entry, value: start.value + values }
+        RowStart { entry, value: start.value + values }
     }
 
     /// The values are moved out of `other`.
-    fn take(&mut self, other: &mut Entries<T>, from: Start, to: Start)
+    fn take(&mut self, other: &mut StoredRows<T>, from: RowStart, to: RowStart)
     where
         T: Default,
     {
@@ -84,7 +88,7 @@ impl<T> Entries<T> {
     }
 }
 
-impl Chunk<'_> {
+impl ChunkCopy<'_> {
     pub fn write(
         &self,
         group: &dyn RowGroupReader,
@@ -108,7 +112,7 @@ impl Chunk<'_> {
             Meaning::Text => Some(text.to_vec()),
             Meaning::Float16 => Some(f16::from_f64(number(text)?).to_le_bytes().to_vec()),
             Meaning::Number { .. } => {
-                Some((number(text)? as i128).to_be_bytes().get(16usize.checked_sub(len)?..)?.to_vec())
+                Some((number(text)? as i128).to_be_bytes().get(DECIMAL_BYTES.checked_sub(len)?..)?.to_vec())
             }
         };
         let len = column.type_length().max(0) as usize;
@@ -129,7 +133,7 @@ impl Chunk<'_> {
             }
             ColumnReader::DoubleColumnReader(reader) => self.filter(reader, writer, &column, &number),
             ColumnReader::ByteArrayColumnReader(reader) => {
-                self.filter(reader, writer, &column, &|text| Some(bytes(text, 16)?.into()))
+                self.filter(reader, writer, &column, &|text| Some(bytes(text, DECIMAL_BYTES)?.into()))
             }
             ColumnReader::FixedLenByteArrayColumnReader(reader) => {
                 self.filter(reader, writer, &column, &fixed)
@@ -152,18 +156,18 @@ impl Chunk<'_> {
     ) -> Result<ColumnCloseResult> {
         let (selection, present) = (self.part.selection, column.max_def_level());
         let (mut writer, mut read, mut kept) =
-            (get_typed_column_writer::<T>(writer), Entries::new(), Entries::new());
+            (get_typed_column_writer::<T>(writer), StoredRows::new(), StoredRows::new());
         for first in self.rows.clone().step_by(STEP as usize) {
             self.watch.check()?;
-            let (rows, Entries { definition, repetition, values }) =
+            let (rows, StoredRows { definition, repetition, values }) =
                 (first..self.rows.end.min(first + STEP), &mut read);
             let count = (rows.end - first) as usize;
             if reader.read_records(count, Some(definition), Some(repetition), values)?.0 != count {
                 return Err(changed());
             }
             let (mut repairs, mut row, mut start) =
-                (self.repairs(rows.clone())?.into_iter().peekable(), first, Start::default());
-            let mut start_of = |next: u64, read: &Entries<T::T>| {
+                (self.repairs(rows.clone())?.into_iter().peekable(), first, RowStart::default());
+            let mut start_of = |next: u64, read: &StoredRows<T::T>| {
                 (start, row) = (read.after(start, (next - row) as usize, present), next);
                 start
             };
@@ -198,16 +202,12 @@ impl Chunk<'_> {
         Ok(writer.close()?)
     }
 
-    /// Those that change this column.
+    /// The repairs of these rows that change this column.
     fn repairs(&self, rows: Range<u64>) -> Result<Vec<(u64, Repair)>> {
         let Some(role) = self.part.reading.schema.role_of(self.column) else { return Ok(Vec::new()) };
-        Ok(self
-            .part
-            .selection
-            .repairs(rows)?
-            .into_iter()
-            .filter(|(_, repair)| repair.changes(role))
-            .collect())
+        let mut repairs = self.part.selection.repairs(rows)?;
+        repairs.retain(|(_, repair)| repair.changes(role));
+        Ok(repairs)
     }
 
     fn right_values<T>(
@@ -226,7 +226,7 @@ impl Chunk<'_> {
     }
 
     /// Lists within lists have a row of the grid each.
-    fn add_row<T>(&self, entries: &mut Entries<T>, column: &ColumnDescriptor, values: Vec<T>) {
+    fn add_row<T>(&self, entries: &mut StoredRows<T>, column: &ColumnDescriptor, values: Vec<T>) {
         let (side, nesting) = (self.part.reading.schema.spelling.size.side(), column.max_rep_level());
         let repetition = |nth: usize| match nth {
             0 => 0,

@@ -2,6 +2,8 @@
 //!
 //! Each column of each row group is written by any thread, and those chunks are joined in order.
 
+use std::io::Write;
+use std::ops::Range;
 use std::sync::Arc;
 
 use bytes::Bytes;
@@ -13,8 +15,8 @@ use parquet::file::writer::SerializedFileWriter;
 use tempfile::{SpooledData, SpooledTempFile};
 
 use super::categories;
-use super::chunk::Chunk;
-use super::file::{File, guarded};
+use super::chunk::ChunkCopy;
+use super::file::{ParquetFile, guarded};
 use crate::format::columnar::lost_index;
 use crate::format::copying::{Copying, Out};
 use crate::problem::Result;
@@ -22,7 +24,7 @@ use crate::problem::Result;
 /// A longer chunk waits in a temporary file.
 const IN_MEMORY: usize = 512 << 10;
 
-pub(super) fn write(file: &File, copying: &mut Copying<'_>, out: Out<'_>) -> Result<()> {
+pub(super) fn write(file: &ParquetFile, copying: &mut Copying<'_>, out: Out<'_>) -> Result<()> {
     let (metadata, part, watch) = (file.metadata(), copying.parts[0], copying.watch);
     let (schema, properties) = (metadata.file_metadata().schema_descr(), Arc::new(properties(metadata)));
     let (mut groups, mut first) = (Vec::new(), 0);
@@ -40,36 +42,44 @@ pub(super) fn write(file: &File, copying: &mut Copying<'_>, out: Out<'_>) -> Res
 
     let mut writer = SerializedFileWriter::new(out, schema.root_schema_ptr(), Arc::clone(&properties))?;
     let jobs = groups.iter().flat_map(|group| (0..schema.num_columns()).map(move |column| (group, column)));
-    let encode = |((group, rows), column): (&(usize, _), usize)| {
-        let (mut bytes, rows) = (SpooledTempFile::new(IN_MEMORY), Clone::clone(rows));
+    let encode = |((group, rows), column): (&(usize, Range<u64>), usize)| {
+        let (mut bytes, rows) = (SpooledTempFile::new(IN_MEMORY), rows.clone());
         let has_categories =
             matches!(schema.column(column).path().parts(), [name] if categorical.contains(name));
-        let chunk = Chunk { part, watch, column, has_categories, rows };
+        let chunk = ChunkCopy { part, watch, column, has_categories, rows };
         let closed = guarded(|| chunk.write(&*file.get_row_group(*group)?, &properties, &mut bytes))?;
-        Ok((bytes, closed))
+        Ok(EncodedChunk { bytes, closed })
     };
     let mut chunks = Vec::new();
-    copying.workers.try_ordered(
-        jobs,
-        encode,
-        |chunk: (SpooledTempFile, ColumnCloseResult)| -> Result<()> {
-            chunks.push(chunk);
-            if chunks.len() == schema.num_columns() {
-                let mut group = writer.next_row_group()?;
-                for (bytes, closed) in chunks.drain(..) {
-                    match bytes.into_inner() {
-                        SpooledData::InMemory(bytes) => {
-                            group.append_column(&Bytes::from(bytes.into_inner()), closed)
-                        }
-                        SpooledData::OnDisk(file) => group.append_column(&file, closed),
-                    }?;
-                }
-                group.close()?;
-            }
-            Ok(())
-        },
-    )?;
+    copying.workers.try_ordered(jobs, encode, |chunk: EncodedChunk| -> Result<()> {
+        chunks.push(chunk);
+        if chunks.len() == schema.num_columns() {
+            append_row_group(&mut writer, chunks.drain(..))?;
+        }
+        Ok(())
+    })?;
     writer.close()?;
+    Ok(())
+}
+
+/// A column chunk that waits for the others of its row group.
+struct EncodedChunk {
+    bytes: SpooledTempFile,
+    closed: ColumnCloseResult,
+}
+
+fn append_row_group(
+    writer: &mut SerializedFileWriter<impl Write + Send>,
+    chunks: impl Iterator<Item = EncodedChunk>,
+) -> Result<()> {
+    let mut group = writer.next_row_group()?;
+    for EncodedChunk { bytes, closed } in chunks {
+        match bytes.into_inner() {
+            SpooledData::InMemory(bytes) => group.append_column(&Bytes::from(bytes.into_inner()), closed),
+            SpooledData::OnDisk(file) => group.append_column(&file, closed),
+        }?;
+    }
+    group.close()?;
     Ok(())
 }
 

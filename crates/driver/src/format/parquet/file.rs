@@ -1,4 +1,4 @@
-//! A Parquet file that many threads read, and that is one file from its first byte to its last.
+//! A Parquet file that many threads read. Files that were joined end to end are refused.
 
 use std::io::{BufReader, Read};
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -14,10 +14,12 @@ use crate::words::printable;
 pub(super) const MAGIC: &[u8] = b"PAR1";
 /// The library reads a page's header through a buffer, and then the page by itself.
 const PAGE_HEADER_BUFFER: usize = 1024;
+/// In judging whether another file's footer would fit, this file's counts as no longer than this.
+const LONG_FOOTER: u64 = 1024;
 /// The bytes that are searched at a time.
 const SEARCH_STEP: usize = 1 << 20;
 
-pub(super) type File = SerializedFileReader<SharedFile>;
+pub(super) type ParquetFile = SerializedFileReader<SharedFile>;
 
 impl From<ParquetError> for Problem {
     fn from(error: ParquetError) -> Problem {
@@ -54,9 +56,9 @@ pub(super) fn guarded<T>(read: impl FnOnce() -> Result<T>) -> Result<T> {
     catch_unwind(AssertUnwindSafe(read)).unwrap_or_else(|_| Err(problem!("the Parquet file is corrupt")))
 }
 
-pub(super) fn open(shared: SharedFile) -> Result<File> {
+pub(super) fn open(shared: SharedFile) -> Result<ParquetFile> {
     guarded(|| {
-        let file = File::new(shared.clone())?;
+        let file = ParquetFile::new(shared.clone())?;
         if has_room_for_another(&shared, file.metadata())? && has_joint(&shared)? {
             bail!(
                 "this is several Parquet files joined end to end, of which a reader sees one; keep them apart"
@@ -82,7 +84,7 @@ fn has_room_for_another(file: &SharedFile, metadata: &ParquetMetaData) -> Result
             .chain([Some(start + len), bloom_filter.map(|(start, len)| start as u64 + len as u64)])
     });
     let explained = ends.flatten().max().unwrap_or(MAGIC.len() as u64) + footer_len + trailer;
-    Ok(file.len().saturating_sub(explained) * 2 > footer_len.min(PAGE_HEADER_BUFFER as u64))
+    Ok(file.len().saturating_sub(explained) * 2 > footer_len.min(LONG_FOOTER))
 }
 
 /// Whether one file ends and another starts somewhere in it.

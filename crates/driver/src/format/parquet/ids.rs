@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use parquet::file::reader::FileReader as _;
 
-use super::file::{File, guarded};
+use super::file::{ParquetFile, guarded};
 use super::leaf::Leaf;
 use crate::format::columnar::{Loaded as _, ROWS_AT_ONCE};
 use crate::problem::{Result, bail};
@@ -17,7 +17,7 @@ struct Window {
     rows: std::ops::Range<u64>,
 }
 
-pub(super) fn finder(file: Arc<File>, group: usize, column: usize) -> FindId {
+pub(super) fn finder(file: Arc<ParquetFile>, group: usize, column: usize) -> FindId {
     let window = RefCell::new(None::<Window>);
     Box::new(move |row, _, id| {
         let window = &mut *window.borrow_mut();

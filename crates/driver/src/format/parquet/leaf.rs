@@ -50,7 +50,7 @@ impl Meaning {
 }
 
 /// What one row has in the column.
-enum Slot {
+enum RowContent {
     Null,
     /// The index of its value.
     One(usize),
@@ -73,7 +73,7 @@ pub(super) struct Leaf {
     list_numbers: Vec<f64>,
     list_text: Vec<u8>,
     /// Empty if each row has one value, which is the usual case.
-    rows: Vec<Slot>,
+    rows: Vec<RowContent>,
 }
 
 #[derive(Default)]
@@ -148,7 +148,7 @@ impl Leaf {
         let present = self.levels.definition.iter().map(|&level| level == self.present);
         let items = present.map(|is_present| if is_present { indices.next() } else { None });
         if self.nesting == 0 {
-            self.rows.extend(items.map(|index| index.map_or(Slot::Null, Slot::One)));
+            self.rows.extend(items.map(|index| index.map_or(RowContent::Null, RowContent::One)));
         } else {
             let items: Vec<Option<usize>> = items.collect();
             self.gather_lists(&items);
@@ -176,7 +176,7 @@ impl Leaf {
             }
             ColumnReader::FloatColumnReader(reader) => levels.read_as(reader, rows, numbers, Into::into),
             ColumnReader::DoubleColumnReader(reader) => levels.read(reader, rows, numbers),
-            // Neither is a cell, and they stay apart.
+            // Both become numbers that are no cell, and that `value` can still tell apart.
             ColumnReader::BoolColumnReader(reader) => {
                 levels.read_as(reader, rows, numbers, |is_true| NO_NUMBER - f64::from(is_true))
             }
@@ -202,20 +202,20 @@ impl Leaf {
             (own, items) = items.split_at(repetition.len());
             let inner_lists = || repetition.chunk_by(|_, &next| next == self.nesting).map(<[i16]>::len);
             self.rows.push(if own == [None] {
-                Slot::Null
+                RowContent::Null
             } else if inner_lists().min() != inner_lists().max() {
-                Slot::UnevenLists
+                RowContent::UnevenLists
             } else if self.meaning == Meaning::Text {
                 let strings =
                     own.iter().map(|index| index.map_or(&[][..], |index| self.strings[index].data()));
                 let start = self.list_text.len();
                 self.list_text.extend(strings.collect::<Vec<_>>().join(&b','));
-                Slot::List(start..self.list_text.len())
+                RowContent::List(start..self.list_text.len())
             } else {
                 let start = self.list_numbers.len();
                 self.list_numbers
                     .extend(own.iter().map(|index| index.map_or(f64::NAN, |index| self.numbers[index])));
-                Slot::List(start..self.list_numbers.len())
+                RowContent::List(start..self.list_numbers.len())
             });
         }
     }
@@ -228,16 +228,16 @@ impl Loaded for Leaf {
 
     #[inline]
     fn value(&self, row: usize) -> Value<'_> {
-        match (self.rows.get(row).unwrap_or(&Slot::One(row)), self.meaning) {
-            (Slot::Null, _) => Value::Null,
-            (Slot::One(index), Meaning::Text) => Value::Text(self.strings[*index].data()),
-            (Slot::One(index), _) if matches!(self.reader, ColumnReader::BoolColumnReader(_)) => {
+        match (self.rows.get(row).unwrap_or(&RowContent::One(row)), self.meaning) {
+            (RowContent::Null, _) => Value::Null,
+            (RowContent::One(index), Meaning::Text) => Value::Text(self.strings[*index].data()),
+            (RowContent::One(index), _) if matches!(self.reader, ColumnReader::BoolColumnReader(_)) => {
                 Value::Text(truth(self.numbers[*index] != NO_NUMBER))
             }
-            (Slot::One(index), _) => Value::Number(self.numbers[*index]),
-            (Slot::List(range), Meaning::Text) => Value::Text(&self.list_text[range.clone()]),
-            (Slot::List(range), _) => Value::Numbers(&self.list_numbers[range.clone()]),
-            (Slot::UnevenLists, _) => UNEVEN_LISTS,
+            (RowContent::One(index), _) => Value::Number(self.numbers[*index]),
+            (RowContent::List(range), Meaning::Text) => Value::Text(&self.list_text[range.clone()]),
+            (RowContent::List(range), _) => Value::Numbers(&self.list_numbers[range.clone()]),
+            (RowContent::UnevenLists, _) => UNEVEN_LISTS,
         }
     }
 }

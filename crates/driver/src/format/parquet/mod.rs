@@ -13,7 +13,7 @@ use std::sync::Arc;
 use parquet::file::reader::{FileReader as _, RowGroupReader};
 use parquet::schema::types::ColumnDescriptor;
 
-use self::file::{File, guarded};
+use self::file::{ParquetFile, guarded};
 use self::leaf::{Leaf, Meaning};
 use super::columnar::{self, Loaded as _, ROWS_AT_ONCE};
 use super::copying::{Copying, Out};
@@ -81,7 +81,7 @@ fn name_of(column: &ColumnDescriptor) -> String {
     joined(parts.filter(|(nth, part)| *nth == 0 || !is_plumbing(part)).map(|(_, part)| part), ".")
 }
 
-fn sample(file: &File, rows: usize) -> Result<Vec<Sample>> {
+fn sample(file: &ParquetFile, rows: usize) -> Result<Vec<Sample>> {
     let columns = file.metadata().file_metadata().schema_descr().columns();
     let sample_of = |(column, descriptor): (usize, &Arc<ColumnDescriptor>)| {
         let is_numeric = Meaning::of(descriptor) != Meaning::Text;

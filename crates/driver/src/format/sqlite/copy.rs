@@ -31,7 +31,7 @@ pub(super) fn write(source: &Connection, copying: &mut Copying<'_>, out: Out<'_>
     let settings = "PRAGMA trusted_schema = OFF; PRAGMA foreign_keys = OFF; PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF";
     copy.execute_batch(&format!("{settings}; BEGIN")).map_err(unwritten)?;
     let orphans_before = orphans(&copy);
-    copying.parts.iter().try_for_each(|&part| Table::of(source, &copy, part)?.edit(copying.watch))?;
+    copying.parts.iter().try_for_each(|&part| TableEditor::of(source, &copy, part)?.edit(copying.watch))?;
 
     let Part { origin, selection, .. } = copying.parts[0];
     if let (Pile::Clean, new @ 1..) = (selection.pile, orphans(&copy).saturating_sub(orphans_before)) {
@@ -47,7 +47,8 @@ pub(super) fn write(source: &Connection, copying: &mut Copying<'_>, out: Out<'_>
     Ok(())
 }
 
-/// Whether a numeric column has made numbers of all the solutions, as it would of a right one.
+/// Whether a right solution could not be stored: the column's type is numeric, and the sample has no
+/// solution that survived it as text.
 pub(super) fn lacks_room(database: &Connection, table: &str, schema: &Schema) -> bool {
     let has_none = |binding: &&Binding| binding.columns.len() == 1 && binding.example.is_empty();
     let Some(binding) = schema.binding(Role::Solution).filter(has_none) else { return false };
@@ -91,18 +92,19 @@ fn orphans(database: &Connection) -> u64 {
 }
 
 /// A table of records. It is read in the source, in the audit's order, and edited in the copy.
-struct Table<'a> {
+struct TableEditor<'a> {
     source: &'a Connection,
     copy: &'a Connection,
     part: Part<'a>,
-    /// These are all quoted.
+    /// This and the names below are quoted for SQL.
     name: String,
     columns: Vec<String>,
+    /// The columns that identify a row: its rowid, or else the primary key.
     key: Vec<String>,
 }
 
-impl<'a> Table<'a> {
-    fn of(source: &'a Connection, copy: &'a Connection, part: Part<'a>) -> Result<Table<'a>> {
+impl<'a> TableEditor<'a> {
+    fn of(source: &'a Connection, copy: &'a Connection, part: Part<'a>) -> Result<TableEditor<'a>> {
         let table = part.origin.table.as_deref().unwrap_or_default();
         let name = identifier(table);
         let columns: Vec<String> =
@@ -117,9 +119,11 @@ impl<'a> Table<'a> {
             Some(alias) => vec![alias],
             None => bail!("the columns of {} hide its rowids", printable(&name)),
         };
-        Ok(Table { source, copy, part, name, columns, key })
+        Ok(TableEditor { source, copy, part, name, columns, key })
     }
 
+    /// Deletes the rows that are not kept, and then repairs the others. Repairs come last, so that no value
+    /// that is about to go can break a constraint.
     fn edit(&self, watch: &Watch) -> Result<()> {
         let (selection, mut has_repairs) = (self.part.selection, false);
         let delete = format!("DELETE FROM {} WHERE {}", self.name, self.condition());
@@ -127,7 +131,8 @@ impl<'a> Table<'a> {
         self.each_row(watch, |row, record| match selection.repair(record)? {
             Some(repair) => {
                 has_repairs = true;
-                self.vacate(row, record, &repair)
+                self.vacate(row, record, &repair);
+                Ok(())
             }
             None if selection.keeps(record) => Ok(()),
             None => delete.execute(params_from_iter(self.key_of(row))).map(drop).map_err(unwritten),
@@ -152,9 +157,9 @@ impl<'a> Table<'a> {
         self.part.ensure_count(record)
     }
 
-    /// Takes a wrong solution out of the way, since a unique column may need it for another row. Any
-    /// constraint that minds this is met again by the repair.
-    fn vacate(&self, row: &Row<'_>, record: u64, repair: &Repair) -> Result<()> {
+    /// Replaces a wrong solution with the record's number, since a unique column may need that solution for
+    /// another row. A failure is ignored: the repair itself reports any constraint that stands in its way.
+    fn vacate(&self, row: &Row<'_>, record: u64, repair: &Repair) {
         let stored =
             self.part.reading.schema.binding(Role::Solution).filter(|_| repair.changes(Role::Solution));
         let column = stored
@@ -162,12 +167,12 @@ impl<'a> Table<'a> {
             .map(|binding| &self.columns[binding.columns.start]);
         if let Some(column) = column.filter(|column| !self.key.contains(column)) {
             let update = format!("UPDATE OR ABORT {} SET {column} = ? WHERE {}", self.name, self.condition());
-            let own = format!("{record:0>0$}", self.part.reading.schema.spelling.size.cells());
-            let values =
-                params_from_iter([ValueRef::Text(own.as_bytes())].into_iter().chain(self.key_of(row)));
+            let placeholder = format!("{record:0>0$}", self.part.reading.schema.spelling.size.cells());
+            let values = params_from_iter(
+                [ValueRef::Text(placeholder.as_bytes())].into_iter().chain(self.key_of(row)),
+            );
             self.copy.prepare_cached(&update).and_then(|mut update| update.execute(values)).ok();
         }
-        Ok(())
     }
 
     fn condition(&self) -> String {

@@ -62,7 +62,7 @@ impl Reader for Sqlite {
                 message,
             ));
         }
-        for Table { name, plan, is_plain, .. } in tables {
+        for ListedTable { name, plan, is_plain, .. } in tables {
             let found = match plan {
                 Ok(Some(schema)) => {
                     let mut reading =
@@ -89,7 +89,8 @@ impl Reader for Sqlite {
     }
 }
 
-struct Table {
+/// A table or a view of the database, and what is to be done with it.
+struct ListedTable {
     name: String,
     columns: Vec<String>,
     is_empty: bool,
@@ -100,7 +101,7 @@ struct Table {
 }
 
 /// Every table and view, less the shadow tables in which a virtual one keeps its data.
-fn tables(connection: &Connection, hints: &Hints) -> Result<Vec<Table>> {
+fn tables(connection: &Connection, hints: &Hints) -> Result<Vec<ListedTable>> {
     const LIST: &str = "SELECT name, type FROM pragma_table_list \
         WHERE schema = 'main' AND type <> 'shadow' AND substr(name, 1, 7) <> 'sqlite_' ORDER BY name";
     let listed: Vec<(String, String)> = connection
@@ -117,28 +118,38 @@ fn tables(connection: &Connection, hints: &Hints) -> Result<Vec<Table>> {
 
     let mut tables = Vec::new();
     for (name, kind) in listed {
-        let mut table =
-            Table { name, columns: Vec::new(), is_empty: true, is_plain: kind == "table", plan: Ok(None) };
+        let mut table = ListedTable {
+            name,
+            columns: Vec::new(),
+            is_empty: true,
+            is_plain: kind == "table",
+            plan: Ok(None),
+        };
         // A view repeats the records of its tables, so it is read only by name.
         if asked.map_or(kind != "view", |asked| table.name.eq_ignore_ascii_case(asked)) {
             table.plan = hints.apply(|hints| table.recognise(connection, hints));
         }
         tables.push(table);
     }
-    // A table with the same columns as one of records holds records too, however ruined.
+    adopt_twins(&mut tables);
+    Ok(tables)
+}
+
+/// A table with the same columns as one of records holds records too, however ruined.
+fn adopt_twins(tables: &mut [ListedTable]) {
     for index in 0..tables.len() {
         let this = &tables[index];
-        let is_twin = |other: &&Table| other.columns == this.columns && matches!(other.plan, Ok(Some(_)));
+        let is_twin =
+            |other: &&ListedTable| other.columns == this.columns && matches!(other.plan, Ok(Some(_)));
         let has_no_grids =
             this.plan.as_ref().map_or_else(|problem| problem.kind == ProblemKind::NoGrids, Option::is_none);
         if let Some(twin) = tables.iter().find(is_twin).filter(|_| has_no_grids && !this.is_empty) {
             tables[index].plan = twin.plan.clone();
         }
     }
-    Ok(tables)
 }
 
-impl Table {
+impl ListedTable {
     fn recognise(&mut self, connection: &Connection, hints: &Hints) -> Result<Option<Schema>> {
         let survey = survey_table(hints, |rows| {
             let samples = sample(connection, &self.name, rows)?;

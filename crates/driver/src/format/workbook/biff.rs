@@ -13,6 +13,9 @@ const SHEET_LISTING: u16 = 0x0085;
 const SHARED_STRINGS: u16 = 0x00fc;
 const STRING_CELL: u16 = 0x00fd;
 const BEGIN: u16 = 0x0809;
+/// Where the data of `SHARED_STRINGS` has their number, and that of a `STRING_CELL` the index of its own.
+const STRING_COUNT_AT: usize = 4;
+const STRING_INDEX_AT: usize = 6;
 /// The longest record that the format allows.
 const MAX_DATA: usize = 8224;
 
@@ -40,8 +43,8 @@ pub(super) fn ensure_whole(stream: &[u8]) -> Result<()> {
             SHEET_LISTING if !number_at(data, 0).is_some_and(is_start) => {
                 return Err(corrupt("a sheet is not where it is listed"));
             }
-            SHARED_STRINGS => strings = number_at(data, 4).unwrap_or(0),
-            STRING_CELL if number_at(data, 6).is_none_or(|index| index >= strings) => {
+            SHARED_STRINGS => strings = number_at(data, STRING_COUNT_AT).unwrap_or(0),
+            STRING_CELL if number_at(data, STRING_INDEX_AT).is_none_or(|index| index >= strings) => {
                 return Err(corrupt("the text of a cell is missing"));
             }
             _ => {}

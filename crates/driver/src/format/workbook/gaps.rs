@@ -1,6 +1,6 @@
-//! Which empty rows among blocks of cells are a grid's row of blanks, and which only part the grids.
+//! Which empty rows among blocks of cells are a grid's row of blanks, and which only separate two grids.
 //!
-//! Where that stays open, the row is a gap. Its grid is then short of a row, and a finding.
+//! Where that cannot be decided, the row is a gap. Its grid is then short of a row, and a finding.
 
 /// Evenly spaced grids are looked for with up to so many rows between them.
 const WIDEST_GAP: usize = 12;

@@ -14,7 +14,7 @@ mod sheet;
 
 use std::ops::ControlFlow;
 
-use self::plan::{Plan, Tab};
+use self::plan::{SheetPlan, Tab};
 use super::reader::{Opened, Reader, Request, Visit};
 use super::reading::Reading;
 use super::text::Text;
@@ -53,7 +53,7 @@ impl Reader for Workbook {
         for Tab { name, page, plan } in tabs {
             let origin = Origin { table: Some(name), ..opened.origin.clone() };
             let flow = match plan {
-                Plan::Read(hints) => {
+                SheetPlan::Read(hints) => {
                     read(&opened, &page.text, Request { hints: &hints, ..request }, &mut |_, mut found| {
                         if let Found::Input(input) = &mut found {
                             (input.reading.format, input.reading.original) = (Format::Workbook, None);
@@ -63,8 +63,8 @@ impl Reader for Workbook {
                         visit(&origin, found)
                     })
                 }
-                Plan::Skip { .. } => Ok(visit(&origin, Found::Skipped)),
-                Plan::Refuse(problem) => Err(problem),
+                SheetPlan::Skip { .. } => Ok(visit(&origin, Found::Skipped)),
+                SheetPlan::Refuse(problem) => Err(problem),
             };
             if flow.unwrap_or_else(|problem| visit(&origin, Found::Failed(problem))).is_break() {
                 return Ok(ControlFlow::Break(()));
@@ -76,7 +76,7 @@ impl Reader for Workbook {
 
 /// The sheets that are not read, unless those are all.
 fn skipped(tabs: &[Tab]) -> Result<LeftOut> {
-    if tabs.iter().all(|tab| matches!(tab.plan, Plan::Skip { .. })) {
+    if tabs.iter().all(|tab| matches!(tab.plan, SheetPlan::Skip { .. })) {
         if tabs.iter().all(|tab| tab.page.text.is_empty()) {
             return Err(Problem::empty("the workbook is empty"));
         }
@@ -85,7 +85,7 @@ fn skipped(tabs: &[Tab]) -> Result<LeftOut> {
     }
     let mut skipped = LeftOut::default();
     for tab in tabs {
-        if let Plan::Skip { resembles_grids } = tab.plan {
+        if let SheetPlan::Skip { resembles_grids } = tab.plan {
             skipped.add(&tab.name, resembles_grids);
         }
     }

@@ -16,20 +16,20 @@ pub(super) const MANIFEST: &str = "META-INF/manifest.xml";
 pub(super) fn sheets(content: impl Read) -> Result<Vec<Sheet>> {
     let mut xml = quick_xml::Reader::from_reader(BufReader::new(content));
     xml.config_mut().expand_empty_elements = true;
-    let (mut document, mut buffer, mut skipped) = (Document::default(), Vec::new(), Vec::new());
+    let (mut builder, mut buffer, mut skipped) = (SheetsBuilder::default(), Vec::new(), Vec::new());
     loop {
         buffer.clear();
         match xml.read_event_into(&mut buffer).map_err(corrupt)? {
             Event::Start(tag) if is_drawn_over_cells(&tag) => {
                 xml.read_to_end_into(tag.name(), &mut skipped).map_err(corrupt)?;
             }
-            Event::Start(tag) => document.start(&tag)?,
-            Event::End(tag) if tag.local_name().as_ref() == "spreadsheet" => return Ok(document.sheets),
-            Event::End(tag) => document.end(tag.local_name().as_ref())?,
-            Event::Text(text) => document.write(&text.xml10_content()),
-            Event::CData(text) => document.write(&text.xml10_content()),
+            Event::Start(tag) => builder.start(&tag)?,
+            Event::End(tag) if tag.local_name().as_ref() == "spreadsheet" => return Ok(builder.sheets),
+            Event::End(tag) => builder.end(tag.local_name().as_ref())?,
+            Event::Text(text) => builder.write(&text.xml10_content()),
+            Event::CData(text) => builder.write(&text.xml10_content()),
             Event::GeneralRef(name) => {
-                document.write(&quick_xml::escape::unescape(&format!("&{};", &*name)).map_err(corrupt)?);
+                builder.write(&quick_xml::escape::unescape(&format!("&{};", &*name)).map_err(corrupt)?);
             }
             Event::Eof => return Err(corrupt("its sheets have no end")),
             _ => {}
@@ -43,8 +43,9 @@ fn is_drawn_over_cells(tag: &BytesStart<'_>) -> bool {
     name.as_ref().starts_with("draw:") || matches!(name.as_ref(), "office:annotation" | "table:dde-links")
 }
 
+/// The sheets so far, and where in them the XML has got to.
 #[derive(Default)]
-struct Document {
+struct SheetsBuilder {
     sheets: Vec<Sheet>,
     budget: Budget,
     /// What the open row and the open cell stand for, with their repeats.
@@ -63,7 +64,7 @@ struct OpenCell {
     lacks_result: bool,
 }
 
-impl Document {
+impl SheetsBuilder {
     fn start(&mut self, tag: &BytesStart<'_>) -> Result<()> {
         match tag.local_name().as_ref() {
             "table" => {

@@ -21,6 +21,7 @@ pub(super) struct Page {
     pub is_table: bool,
     /// What the sheet has, and the text lacks.
     pub left_out: LeftOut,
+    /// How many lines the text has so far.
     lines: usize,
 }
 
@@ -142,7 +143,8 @@ fn on_one_line(text: &[u8]) -> Cow<'_, [u8]> {
     if !text.iter().any(is_break) {
         return text.into();
     }
-    // Rules are known only on lines of their own, so a grid that is drawn with them is gathered here.
+    // A drawn rule is recognised only on a line of its own, so a grid that has some is gathered here, before
+    // its line ends are lost.
     let gathered = |&size: &Size| {
         let mut grid = Vec::new();
         cells::gather(text, Spelling::digits(size), &mut grid).ok().map(|()| grid)

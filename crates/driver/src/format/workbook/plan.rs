@@ -16,13 +16,14 @@ use crate::words::{decode, joined, printable};
 /// Says how the text reader would read some text.
 pub(super) type Recognise<'a> = dyn Fn(&[u8], &Hints) -> Result<Reading> + 'a;
 
+/// A sheet as text, and what is to be done with it.
 pub(super) struct Tab {
     pub name: String,
     pub page: Page,
-    pub plan: Plan,
+    pub plan: SheetPlan,
 }
 
-pub(super) enum Plan {
+pub(super) enum SheetPlan {
     Read(Box<Hints>),
     Skip { resembles_grids: bool },
     Refuse(Problem),
@@ -34,10 +35,10 @@ pub(super) fn tabs(sheets: Vec<Sheet>, hints: &Hints, recognise: &Recognise<'_>)
     for (index, sheet) in sheets.into_iter().enumerate() {
         let without_page = |plan| (Page::default(), plan);
         let (page, plan) = if picked.is_some_and(|picked| picked != index) {
-            without_page(Plan::Skip { resembles_grids: false })
+            without_page(SheetPlan::Skip { resembles_grids: false })
         } else {
             let planned = plan(&sheet, hints, &mut budget, recognise);
-            planned.unwrap_or_else(|problem| without_page(Plan::Refuse(problem)))
+            planned.unwrap_or_else(|problem| without_page(SheetPlan::Refuse(problem)))
         };
         tabs.push(Tab { name: sheet.name, page, plan });
     }
@@ -60,24 +61,25 @@ fn plan(
     hints: &Hints,
     budget: &mut Budget,
     recognise: &Recognise<'_>,
-) -> Result<(Page, Plan)> {
+) -> Result<(Page, SheetPlan)> {
     let shape = Shape::of(sheet)?;
     let page = Page::of(sheet, &shape, budget)?;
     let asked_column = hints.columns[hints.sought].column().filter(|name| name.parse::<usize>().is_err());
     let has_asked_column =
         asked_column.is_some_and(|asked| heading(sheet).any(|name| name.eq_ignore_ascii_case(asked)));
     let delimiter = page.is_table.then_some(DELIMITER);
-    // The options were meant for the sheets of records, and would make records of any other.
+    // Whether a sheet has grids is decided without most options. They are meant for the sheets of records,
+    // and would force any other to be read as records too.
     let unguided = Hints { sought: hints.sought, alphabet: hints.alphabet, delimiter, ..Hints::default() };
     let has_grids = || match recognise(&page.text, &unguided) {
         Ok(reading) => !is_empty(&page, &reading) || sheet.texts().any(resembles_grid),
         Err(problem) => !matches!(problem.kind, ProblemKind::NoGrids | ProblemKind::Empty),
     };
     let plan = if hints.table.is_some() || has_asked_column || has_grids() {
-        Plan::Read(Box::new(Hints { format: None, delimiter, ..hints.clone() }))
+        SheetPlan::Read(Box::new(Hints { format: None, delimiter, ..hints.clone() }))
     } else {
         let has_cells = !matches!(shape, Shape::Fields) || has_loose_block(sheet);
-        Plan::Skip { resembles_grids: has_cells || hints_at_grids(sheet) }
+        SheetPlan::Skip { resembles_grids: has_cells || hints_at_grids(sheet) }
     };
     Ok((page, plan))
 }
@@ -108,20 +110,26 @@ fn hints_at_grids(sheet: &Sheet) -> bool {
 
 /// A sheet with the same header as one of records holds records too, however ruined.
 fn adopt_twins(tabs: &mut [Tab], recognise: &Recognise<'_>) {
-    if !tabs.iter().any(|tab| matches!(tab.plan, Plan::Skip { .. }) && !tab.page.text.is_empty()) {
+    if !tabs.iter().any(|tab| matches!(tab.plan, SheetPlan::Skip { .. }) && !tab.page.text.is_empty()) {
         return;
     }
-    let models: Vec<(Vec<u8>, Hints)> = tabs.iter().filter_map(|tab| model(tab, recognise)).collect();
-    for tab in tabs.iter_mut().filter(|tab| matches!(tab.plan, Plan::Skip { .. })) {
-        if let Some((_, hints)) = models.iter().find(|(header, _)| has_rows_below(&tab.page, header)) {
-            tab.plan = Plan::Read(Box::new(hints.clone()));
+    let models: Vec<Model> = tabs.iter().filter_map(|tab| model(tab, recognise)).collect();
+    for tab in tabs.iter_mut().filter(|tab| matches!(tab.plan, SheetPlan::Skip { .. })) {
+        if let Some(model) = models.iter().find(|model| has_rows_below(&tab.page, &model.header)) {
+            tab.plan = SheetPlan::Read(Box::new(model.hints.clone()));
         }
     }
 }
 
-/// The header of a sheet of records, and the hints that read a ruined sheet in the same way.
-fn model(tab: &Tab, recognise: &Recognise<'_>) -> Option<(Vec<u8>, Hints)> {
-    let Plan::Read(hints) = &tab.plan else { return None };
+/// A sheet of records, as a pattern for ruined ones.
+struct Model {
+    header: Vec<u8>,
+    /// They make the text reader read another sheet in the same way.
+    hints: Hints,
+}
+
+fn model(tab: &Tab, recognise: &Recognise<'_>) -> Option<Model> {
+    let SheetPlan::Read(hints) = &tab.plan else { return None };
     let Reading { format, schema, original, .. } = recognise(&tab.page.text, hints).ok()?;
     let mut hints = Hints { format: Some(format), size: Some(schema.spelling.size), ..*hints.clone() };
     let grids = schema.bindings.iter().filter(|binding| binding.role.is_grid() && binding.is_certain());
@@ -129,7 +137,7 @@ fn model(tab: &Tab, recognise: &Recognise<'_>) -> Option<(Vec<u8>, Hints)> {
         let role = if binding.role == Role::Puzzle { hints.sought } else { binding.role };
         hints.columns[role] = Asked::Column(binding.name.clone());
     }
-    Some((original?.header, hints))
+    Some(Model { header: original?.header, hints })
 }
 
 fn has_rows_below(page: &Page, header: &[u8]) -> bool {
