@@ -43,6 +43,7 @@ mod forms;
 mod generate;
 pub mod index;
 mod lock;
+mod majority;
 mod matching;
 mod memory;
 mod options;

@@ -7,6 +7,7 @@ use std::path::Path;
 use crate::detect::apart::{self, Part};
 use crate::detect::names::{self, family};
 use crate::finding::Origin;
+use crate::majority;
 use crate::problem::problem;
 use crate::summary::Summary;
 
@@ -32,7 +33,7 @@ impl Unpaired {
         let name_of = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
         let folder = path.parent().map(name_of).filter(|folder| names::SOLUTION.is(folder));
         let name = folder.unwrap_or_else(|| name_of(path).split('.').next().unwrap_or_default().to_owned());
-        let is_solved = solved * 2 > records;
+        let is_solved = majority::is_most(solved, records);
         let name = if is_solved { format!("{name} {}", column.replace('.', " ")) } else { name };
         self.parts.push(Part { name, file: origin.path.clone(), records, is_solved });
         self.origins.push(origin.clone());

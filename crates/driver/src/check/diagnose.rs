@@ -3,6 +3,7 @@
 use sudoku_audit_core::{Cell, Size, Symbols};
 
 use crate::choices::Alphabet;
+use crate::majority;
 use crate::record::cells::{self, Misfit};
 use crate::record::{Cause, Flaw, Spelling};
 use crate::search::byte_set;
@@ -98,7 +99,7 @@ fn wrong_shape(text: &[u8], size: Size, symbols: Symbols) -> (String, Option<Cel
     let side = found.isqrt();
     let hint = match found {
         729 if is_cells => ": it is a candidate (pencil-mark) grid".to_owned(),
-        _ if is_number && found < expected && found * 2 > expected => {
+        _ if is_number && found < expected && majority::is_most(found, expected) => {
             "; a spreadsheet may have stripped its leading zeros".to_owned()
         }
         _ if is_cells && side * side == found && side >= Size::Four.side() => {

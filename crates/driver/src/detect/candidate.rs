@@ -9,6 +9,7 @@ use super::runs::ColumnRun;
 use super::sample::Sample;
 use super::spelling::{prose_spelling, spelling_of};
 use crate::choices::Alphabet;
+use crate::majority;
 use crate::plan::Hints;
 use crate::record::{Likeness, Role, Spelling, cells, is_date, likeness, prose};
 use crate::words::quoted;
@@ -75,7 +76,8 @@ impl Candidate {
     pub fn spell(&mut self, hints: &Hints) -> (Spelling, usize) {
         let bare @ (_, grids) = spelling_of(&self.values, hints);
         let filled = self.values.iter().filter(|value| !value.is_empty()).count();
-        let Some(spelling) = (grids * 2 <= filled).then(|| prose_spelling(&self.values, hints)).flatten()
+        let Some(spelling) =
+            (!majority::is_most(grids, filled)).then(|| prose_spelling(&self.values, hints)).flatten()
         else {
             return bare;
         };
@@ -148,7 +150,7 @@ impl Candidate {
     }
 
     pub fn is_mostly_grids(&self) -> bool {
-        self.merit() > 0 && (self.grids + self.damaged) * 2 >= self.filled
+        self.merit() > 0 && majority::is_at_least_half(self.grids + self.damaged, self.filled)
     }
 
     pub fn resembles_grids(&self) -> bool {
@@ -156,13 +158,13 @@ impl Candidate {
     }
 
     pub fn is_solved(&self) -> bool {
-        self.grids > 0 && self.solved * 2 >= self.grids
+        self.grids > 0 && majority::is_at_least_half(self.solved, self.grids)
     }
 
     /// Whether it has values, and they are short and have digits, as ids and counts do.
     pub fn is_short(&self) -> bool {
         let with_digits = self.values.iter().filter(|value| value.iter().any(u8::is_ascii_digit)).count();
-        with_digits * 2 > self.filled
+        majority::is_most(with_digits, self.filled)
             && self.damaged == 0
             && self.values.iter().all(|value| value.len() < SHORT)
     }

@@ -4,6 +4,7 @@ use sudoku_audit_core::{Geometry, Size};
 
 use super::candidate::Candidate;
 use super::names;
+use crate::majority;
 use crate::record::{Role, cells, maps};
 
 /// In a damaged map, a label may have this many cells more than a region has.
@@ -37,9 +38,7 @@ fn is_repetitive(marks: &[u8]) -> bool {
 
 pub(super) fn holds_maps(Candidate { name, values, columns, .. }: &Candidate) -> bool {
     let filled = || values.iter().filter(|value| !cells::is_null(cells::bare(value)));
-    let is_mostly = |is_map: &dyn Fn(&[u8]) -> bool| {
-        filled().filter(|value| is_map(value)).count() * 2 > filled().count()
-    };
+    let is_mostly = |is_map: &dyn Fn(&[u8]) -> bool| majority::holds_for(filled(), |value| is_map(value));
     let is_connected = |value: &[u8]| {
         let geometry =
             maps::labels_of_any_size(value).and_then(|labels| Geometry::from_regions(&labels).ok());

@@ -3,6 +3,7 @@
 use sudoku_audit_core::Size;
 
 use super::candidate::Candidate;
+use crate::majority;
 use crate::plan::Hints;
 use crate::problem::{Problem, ProblemKind, Result, bail};
 use crate::record::cells;
@@ -24,8 +25,9 @@ pub(super) fn ensure_some_grids(all: &[Candidate], hints: &Hints) -> Result<()> 
         return Ok(());
     }
     let is_mostly = |applies: &dyn Fn(&[u8]) -> bool| {
-        all.iter()
-            .any(|column| column.values.iter().filter(|value| applies(value)).count() * 2 > column.filled)
+        all.iter().any(|column| {
+            majority::is_most(column.values.iter().filter(|value| applies(value)).count(), column.filled)
+        })
     };
     if is_mostly(&are_pencil_marks) {
         bail!("these are candidate (pencil-mark) grids; export the givens alone");

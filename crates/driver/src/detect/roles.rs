@@ -7,6 +7,7 @@ use super::maps::is_named_map;
 use super::names::{self, OPTIONAL_SOLUTION};
 use super::refusal;
 use super::survey::{LISTED_COLUMNS, Survey};
+use crate::majority;
 use crate::plan::{Asked, Force, Hints};
 use crate::problem::{Problem, Result, bail, problem};
 use crate::record::{Binding, Likeness, Presence, Role, Schema, likeness};
@@ -184,7 +185,7 @@ impl Survey {
                 other + 1
             );
         }
-        if hints.force == Force::OnTrial && puzzle.grids * 2 <= puzzle.values.len() {
+        if hints.force == Force::OnTrial && !majority::is_most(puzzle.grids, puzzle.values.len()) {
             bail!("the options do not fit");
         }
         Ok(())
@@ -216,7 +217,7 @@ impl Survey {
             (Claim::NameAlone, names::LIKELY_PUZZLE.is(name) && !candidate.is_short()),
             (Claim::NamedGrids, names::GRID.is_in(name) && candidate.is_solved()),
             (Claim::DamagedGrids, candidate.is_mostly_grids() && !candidate.is_solved()),
-            (Claim::Doubtful, candidate.embedded * 2 > candidate.filled),
+            (Claim::Doubtful, majority::is_most(candidate.embedded, candidate.filled)),
             (Claim::Doubtful, names::CERTAIN_GRID.is(name) && !candidate.is_short()),
             (Claim::SomeGrids, has_grids),
         ];
@@ -239,7 +240,7 @@ impl Survey {
             Some(PuzzleRank {
                 claim,
                 is_unsolved: !candidate.is_solved(),
-                is_dense: (candidate.grids + candidate.damaged) * 2 > self.most_grids(),
+                is_dense: majority::is_most(candidate.grids + candidate.damaged, self.most_grids()),
                 is_bare: !candidate.is_in_prose,
                 is_prose_named_for_puzzle: names::PUZZLE.is_in(&candidate.name) && candidate.is_in_prose,
                 is_named_for_grids: names::GRID.is_in(&candidate.name),
@@ -345,7 +346,7 @@ impl Survey {
         let is_count = |&index: &usize| {
             let Candidate { name, values, grids, .. } = &self.all[index];
             let long = values.iter().filter(|value| value.len() > LONGEST_COUNT).count();
-            index != puzzle && names::CLUES.is(name) && *grids == 0 && long * 2 <= values.len()
+            index != puzzle && names::CLUES.is(name) && *grids == 0 && !majority::is_most(long, values.len())
         };
         match &hints.columns[Role::Clues] {
             Asked::Nothing => Ok((0..self.all.len()).find(is_count)),

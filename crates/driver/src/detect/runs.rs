@@ -7,6 +7,7 @@ use sudoku_audit_core::Size;
 use super::names::family;
 use super::sample::Sample;
 use crate::choices::Alphabet;
+use crate::majority;
 use crate::plan::Hints;
 use crate::record::{COMMON_SIZES, Spelling, cells, rare_sizes};
 
@@ -71,8 +72,7 @@ fn named_alike(samples: &[Sample]) -> usize {
 }
 
 fn holds_cells(sample: &Sample) -> bool {
-    let is_cell = |value: &&Vec<u8>| cells::symbol(cells::bare(value), WIDEST).is_some();
-    sample.values.iter().filter(is_cell).count() * 2 > sample.values.len()
+    majority::holds_for(&sample.values, |value| cells::symbol(cells::bare(value), WIDEST).is_some())
 }
 
 fn asked_start(samples: &[Sample], hints: &Hints) -> Option<usize> {

@@ -3,6 +3,7 @@
 use sudoku_audit_core::{Size, Symbols};
 
 use crate::choices::Alphabet;
+use crate::majority;
 use crate::plan::Hints;
 use crate::record::{COMMON_SIZES, Role, Spelling, cells, prose, rare_sizes};
 
@@ -28,7 +29,7 @@ pub(crate) fn spelling_of(values: &[Vec<u8>], hints: &Hints) -> (Spelling, usize
         (spelling, values.iter().filter(|value| cells::grid(value, spelling).is_some()).count())
     };
     let (mut best, mut most) = reading(asked_size.unwrap_or(Size::Nine));
-    if asked_size.is_none() && most * 2 <= values.len() {
+    if asked_size.is_none() && !majority::is_most(most, values.len()) {
         // Where every grid has a foreign character, their length still tells the size.
         let of_length = |size: Size| values.iter().filter(|value| value.len() == size.cells()).count();
         let rank = |&(spelling, grids): &(Spelling, usize)| (grids, of_length(spelling.size));
@@ -54,10 +55,10 @@ pub(super) fn prose_spelling(values: &[Vec<u8>], hints: &Hints) -> Option<Spelli
         alphabets.clone().map(move |guess| Spelling { size, alphabet: hints.alphabet.unwrap_or(guess) })
     });
     spellings.find(|&spelling| {
-        let has_grid = |value: &&&Vec<u8>| {
+        let has_grid = |value: &&Vec<u8>| {
             value.len() > spelling.size.cells() && prose::only_grid(value, spelling, Role::Puzzle).is_ok()
         };
-        tried.iter().filter(has_grid).count() * 2 > tried.len()
+        majority::holds_for(&tried, has_grid)
     })
 }
 
@@ -66,9 +67,7 @@ fn alphabet_of(values: &[Vec<u8>], size: Size) -> Alphabet {
         return Alphabet::PlusOne;
     }
     let values = || values.iter().filter(|value| value.len() >= size.cells());
-    let is_mostly = |applies: &dyn Fn(&[u8]) -> bool| {
-        values().filter(|value| applies(value)).count() * 2 > values().count()
-    };
+    let is_mostly = |applies: &dyn Fn(&[u8]) -> bool| majority::holds_for(values(), |value| applies(value));
     let alphabet = if is_mostly(&has_minus_one) {
         Alphabet::MinusOne
     } else if is_mostly(&|value| is_lettered(value, size)) {
@@ -115,9 +114,7 @@ pub(crate) fn alphabet_of_cells(cells: &[u8], Spelling { size, alphabet }: Spell
             && zeros <= grids.len() * size.side() * MOST_ZEROS_IN_A_ROW;
         return if is_zero_a_digit { Alphabet::Hex } else { alphabet };
     }
-    let is_mostly = |applies: &dyn Fn(&[u8]) -> bool| {
-        grids.clone().filter(|grid| applies(grid)).count() * 2 > grids.len()
-    };
+    let is_mostly = |applies: &dyn Fn(&[u8]) -> bool| majority::holds_for(grids.clone(), applies);
     let lacks_top = |grid: &[u8]| count(grid, b'0' + size.side() as u8) == 0;
     let is_solved = |grid: &[u8]| {
         grid.iter().all(u8::is_ascii_digit)
@@ -165,5 +162,5 @@ fn is_plus_one(values: &[Vec<u8>], size: Size) -> bool {
             has_top |= times(side + 1) > 0;
         }
     }
-    has_top && shifted * 2 > values.len()
+    has_top && majority::is_most(shifted, values.len())
 }

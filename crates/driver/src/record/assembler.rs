@@ -21,6 +21,7 @@ use super::spelling::Spelling;
 use super::table::Table;
 use super::value::Value;
 use super::{cells, maps};
+use crate::majority;
 use crate::words::decode;
 
 /// Why a line is no record.
@@ -277,7 +278,7 @@ impl<'a> Assembler<'a> {
     #[inline]
     pub fn watch(&mut self, name: &str, value: Value<'_>) {
         let is_long = match value {
-            Value::Text(text) => text.len() * 2 > self.size().cells(),
+            Value::Text(text) => majority::is_most(text.len(), self.size().cells()),
             other => matches!(other, Value::Numbers(_)),
         };
         if is_long

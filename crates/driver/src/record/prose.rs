@@ -14,6 +14,7 @@ use super::cells;
 use super::likeness::{FOREIGN_ONE_IN, LEAST_PART};
 use super::schema::Role;
 use super::spelling::Spelling;
+use crate::majority;
 use crate::search::byte_set;
 
 /// Rows are a damaged grid if they have more than one in this many of its cells. Half would be too many,
@@ -119,7 +120,7 @@ impl Finder<'_> {
             return;
         }
         let (mut runs, words) = self.runs(line.clone());
-        runs.retain(|run| run.cells.len() * 2 > size.side());
+        runs.retain(|run| majority::is_most(run.cells.len(), size.side()));
         if runs.len() == 1 && !is_long(runs[0].cells.len(), size) {
             let is_in_sentence = words > LABEL_WORDS;
             let starts_grid =
@@ -235,7 +236,7 @@ impl Finder<'_> {
 
 /// Whether so many cells are a grid by themselves, and not one of its rows.
 fn is_long(cells: usize, size: Size) -> bool {
-    cells * 2 > size.cells() && cells >= LEAST_PART
+    majority::is_most(cells, size.cells()) && cells >= LEAST_PART
 }
 
 fn is_in_word(byte: u8) -> bool {

@@ -14,6 +14,7 @@ use crate::choices::name_of;
 use crate::engine::{Engine, Inputs, Merge};
 use crate::finding::Origin;
 use crate::format::Reading;
+use crate::majority;
 use crate::matching::{Distinct, KeyCounter, ensure_comparable};
 use crate::plan::Asked;
 use crate::problem::{Result, bail};
@@ -172,7 +173,7 @@ fn doubts(Score { predictions, malformed, changed_a_clue, .. }: Score) -> impl I
     let of_all = |count: u64| format!("{} of {}", grouped(count), counted(predictions, "prediction"));
     let malformed = (malformed > 0)
         .then(|| format!("{} are no grid, and count as wrong; check says why", of_all(malformed)));
-    let changed_a_clue = (changed_a_clue * 2 > predictions)
+    let changed_a_clue = majority::is_most(changed_a_clue, predictions)
         .then(|| format!("{} change a clue; are they in the order of the puzzles?", of_all(changed_a_clue)));
     malformed.into_iter().chain(changed_a_clue)
 }

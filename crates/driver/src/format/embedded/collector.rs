@@ -7,6 +7,7 @@ use super::ledger::Ledger;
 use super::roles::Meaning;
 use crate::detect::{Fill, SAMPLE_ROWS, names};
 use crate::format::places::{Entry, NO_GRID, PlaceId};
+use crate::majority;
 use crate::plan::Asked;
 use crate::problem::{Problem, ProblemKind, Result, bail};
 use crate::record::{Anchors, Assembler, PerRole, Role, Spelling, Value, holds_grid, maps, names_variant};
@@ -169,7 +170,7 @@ impl<'c, 'a> Collector<'c, 'a> {
         let text = &bytes[main.text.clone()];
         let is_hollow = matches!(main.kind, ValueKind::Frame | ValueKind::Strings)
             && !item.is_record
-            && text.len() * 2 < spelling.size.cells();
+            && !majority::is_at_least_half(text.len(), spelling.size.cells());
         let [solution, clues] =
             [&item.solution, &item.clues].map(|field| field.as_ref().map_or(0, |field| field.anchor));
         let mut entry = Entry::new(

@@ -3,6 +3,7 @@
 
 use super::roles::Meaning;
 use crate::format::places::{PlaceId, Places, Shelf};
+use crate::majority;
 use crate::plan::Hints;
 use crate::problem::{Result, bail};
 use crate::record::Role;
@@ -35,7 +36,7 @@ impl Usage {
     }
 
     pub fn usually_has_solution(&self) -> bool {
-        self.pairs > 0 && self.pairs * 2 >= self.records
+        self.pairs > 0 && majority::is_at_least_half(self.pairs, self.records)
     }
 }
 

@@ -40,6 +40,7 @@ use super::reading::Reading;
 use super::text::SAMPLE_BYTES;
 use crate::choices::Format;
 use crate::detect::{Sample, Survey, admit_late_roles};
+use crate::majority;
 use crate::plan::{Force, Hints};
 use crate::problem::{Result, bail};
 use crate::record::{
@@ -159,7 +160,8 @@ impl Guess {
         let rank = |guess: &Guess| guess.grids * guess.spelling.size.side();
         let in_any_size = |&syntax: &Syntax| {
             let likeliest = guess(syntax, hints.size.unwrap_or_default());
-            let is_settled = hints.size.is_some() || likeliest.grids * 2 > likeliest.trial.puzzles.len();
+            let is_settled =
+                hints.size.is_some() || majority::is_most(likeliest.grids, likeliest.trial.puzzles.len());
             let others = COMMON_SIZES
                 .into_iter()
                 .chain(rare_sizes())
@@ -170,8 +172,12 @@ impl Guess {
         };
         let mut guesses: Vec<Guess> = syntaxes.iter().map(in_any_size).collect();
         let most = guesses.iter().map(|guess| guess.grids).max().unwrap_or(0);
-        guesses
-            .swap_remove(guesses.iter().position(|guess| guess.trial.puzzles.len() * 2 >= most).unwrap_or(0))
+        guesses.swap_remove(
+            guesses
+                .iter()
+                .position(|guess| majority::is_at_least_half(guess.trial.puzzles.len(), most))
+                .unwrap_or(0),
+        )
     }
 
     fn schema(&self, hints: &Hints) -> Result<Schema> {

@@ -3,6 +3,7 @@
 use super::collector::COMMENTS;
 use super::gatherer::Gatherer;
 use super::item::{Frame, Look, Name, ValueKind};
+use crate::majority;
 use crate::problem::Result;
 use crate::record::{cells, prose};
 
@@ -21,8 +22,7 @@ fn add_lines(name: Name<'_>, text: &[u8], first_line: u64, gatherer: &mut Gather
     let lines = (first_line..)
         .zip(text.split(|&byte| byte == b'\n').map(cells::trim))
         .filter(|(_, line)| !line.is_empty());
-    let are_grids = lines.clone().filter(|(_, line)| Look::of(line, spelling) != Look::Other).count() * 2
-        > lines.clone().count();
+    let are_grids = majority::holds_for(lines.clone(), |(_, line)| Look::of(line, spelling) != Look::Other);
     let sightings = if are_grids { Vec::new() } else { prose::sightings(text, spelling) };
     if !are_grids && sightings.len() < 2 {
         return gatherer.value(name, ValueKind::Text, text, first_line);

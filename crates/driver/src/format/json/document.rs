@@ -10,6 +10,7 @@ use super::stream::Stream;
 use super::tree::LONGEST_GRID;
 use crate::detect::{Fill, names};
 use crate::format::places::{Entry, NO_GRID, PlaceId, Places};
+use crate::majority;
 use crate::problem::{Result, bail};
 use crate::record::{
     Anchors, Assembler, Likeness, Position, Role, Value, cells, holds_grid, is_cut_grid, likeness,
@@ -215,7 +216,7 @@ impl Walk<'_, '_, '_> {
                 {
                     places.hold(place, line, anchor, id, text);
                     siblings.doubtful.extend(is_doubtful.then_some(place));
-                    if cells::bare(text).len() * 2 > assembler.size().cells() {
+                    if majority::is_most(cells::bare(text).len(), assembler.size().cells()) {
                         assembler.leave_out(&places.name(place), &content(text));
                     }
                     return Ok(Ok(()));

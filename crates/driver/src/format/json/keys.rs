@@ -5,6 +5,7 @@ use std::fmt;
 
 use super::cursor::{Container, Cursor, Fault, content, key_text};
 use crate::detect::{late_role, names};
+use crate::majority;
 use crate::record::{Assembler, PerRole, Position, Presence, Role, Schema, Skip, Value, cells};
 use crate::words::{decode, joined, quoted};
 
@@ -142,7 +143,7 @@ impl Keys {
             match (self.role, self.is_watched) {
                 (Some(role), _) => picked.set(role, &self.name, value),
                 (None, Some(is_watched))
-                    if !is_watched || value.len() * 2 <= schema.spelling.size.cells() => {}
+                    if !is_watched || !majority::is_most(value.len(), schema.spelling.size.cells()) => {}
                 (None, _) if depth == 0 => {}
                 (None, is_watched) => picked.unchecked.push(Unchecked {
                     name: Cow::Borrowed(&self.name),

@@ -9,6 +9,7 @@ use super::tree::{self, Node, Sampler};
 use crate::choices::Format;
 use crate::detect::{SAMPLE_ROWS, Sample, Survey, admit_late_roles, names};
 use crate::format::text::Head;
+use crate::majority;
 use crate::plan::{Asked, Force, Hints};
 use crate::problem::{Result, bail};
 use crate::record::{Binding, Presence, Role, Schema, cells};
@@ -60,7 +61,10 @@ fn is_json_lines(head: &Head<'_>) -> bool {
         matches!(line, [b'{' | b'[', ..]) && cursor.value(0).is_ok() && matches!(&line[cursor.at..], b"")
     };
     head.content.first().is_some_and(|first| !matches!(first.text, b"[" | b"{"))
-        && head.content.iter().filter(|line| is_whole_value(line.text)).count() * 2 >= head.content.len()
+        && majority::is_at_least_half(
+            head.content.iter().filter(|line| is_whole_value(line.text)).count(),
+            head.content.len(),
+        )
 }
 
 /// `None` asks for a larger sample.

@@ -7,6 +7,7 @@ use parquet::errors::ParquetError;
 use parquet::file::metadata::ParquetMetaData;
 use parquet::file::reader::{ChunkReader, FileReader as _, Length, SerializedFileReader};
 
+use crate::majority;
 use crate::problem::{Problem, Result, bail, problem};
 use crate::source::{FileReader, SharedFile};
 use crate::words::printable;
@@ -84,7 +85,7 @@ fn has_room_for_another(file: &SharedFile, metadata: &ParquetMetaData) -> Result
             .chain([Some(start + len), bloom_filter.map(|(start, len)| start as u64 + len as u64)])
     });
     let explained = ends.flatten().max().unwrap_or(MAGIC.len() as u64) + footer_len + trailer;
-    Ok(file.len().saturating_sub(explained) * 2 > footer_len.min(LONG_FOOTER))
+    Ok(majority::is_most(file.len().saturating_sub(explained), footer_len.min(LONG_FOOTER)))
 }
 
 /// Whether one file ends and another starts somewhere in it.

@@ -8,6 +8,7 @@ use super::preamble;
 use super::rows::{LineKind, Style};
 use crate::choices::Alphabet;
 use crate::detect::{Fill, alphabet_of_cells, alphabet_of_rows};
+use crate::majority;
 use crate::plan::Hints;
 use crate::record::{Assembler, COMMON_SIZES, Records, Schema, Spelling, assemble, cells, rare_sizes};
 
@@ -40,7 +41,7 @@ pub(super) fn recognise(head: &Head<'_>, hints: &Hints) -> AsBlocks {
     }
     let has_whole_grids =
         trial.whole_rows / style.spelling.size.side() * MALFORMED_FOR_EACH_GRID > trial.malformed;
-    let is_plausible = has_whole_grids || trial.rows * 2 > head.content.len().min(TRIED_LINES);
+    let is_plausible = has_whole_grids || majority::is_most(trial.rows, head.content.len().min(TRIED_LINES));
     let merit = if is_plausible { trial.rows + trial.whole_rows } else { 0 };
     // The other layouts are judged on the whole sample.
     let merit = merit * all_lines().count() / lines.len().max(1);

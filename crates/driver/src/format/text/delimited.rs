@@ -8,6 +8,7 @@ use super::scan::{Line, LineScanner, SECOND_GRID, TOO_LONG, starts_plainly};
 use super::spread::Spread;
 use crate::format::piece::ChunkParser;
 use crate::format::reader::MAX_RECORD;
+use crate::majority;
 use crate::record::{Assembler, Binding, Repair, Schema, Skip, Value, cells, holds_grid};
 use crate::words::{decode, quoted};
 
@@ -139,7 +140,7 @@ impl Columns {
             fields.len() > self.width || (self.heading.is_none() && !is_quoted && !is_expected())
         };
         fields.iter().enumerate().any(|(column, range)| {
-            range.len() * 2 > self.dialect.size.cells()
+            majority::is_most(range.len(), self.dialect.size.cells())
                 && schema.role_of(column).is_none()
                 && is_unaccounted(column)
                 && holds_grid(&text[range.clone()], self.dialect.size)

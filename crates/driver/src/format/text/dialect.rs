@@ -10,6 +10,7 @@ use sudoku_audit_core::Size;
 
 use super::newline::Newline;
 use crate::format::reader::MAX_RECORD;
+use crate::majority;
 use crate::record::{Likeness, cells, likeness};
 use crate::search::find_any;
 
@@ -169,7 +170,7 @@ impl Dialect {
             GridPlace::Unknown => count >= self.size.cells() || (count > 1 && fields().any(is_grid)),
             GridPlace::Alone => is_grid(line),
             GridPlace::Column(column) => count > 1 && fields().nth(column).is_some_and(is_grid),
-            GridPlace::Cells => count * 2 > self.size.cells(),
+            GridPlace::Cells => majority::is_most(count, self.size.cells()),
         }
     }
 

@@ -8,6 +8,7 @@ use super::dialect::Dialect;
 use super::head::{Head, SampledLine};
 use super::preamble::{self, Preamble};
 use crate::detect::{Sample, names};
+use crate::majority;
 use crate::plan::Hints;
 use crate::record::cells;
 use crate::words::decode;
@@ -136,7 +137,7 @@ impl<'r, 'a> HeaderJudge<'r, 'a> {
             let long = data
                 .iter()
                 .filter(|row| row.fields.get(*column).is_some_and(|f| f.len() >= Size::Four.cells()));
-            long.count() * 2 > data.len()
+            majority::is_most(long.count(), data.len())
         };
         HeaderJudge { data, delimiter, width, long_columns: (0..width).filter(is_long).collect() }
     }

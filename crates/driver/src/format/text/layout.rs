@@ -15,6 +15,7 @@ use super::rows::Style;
 use crate::choices::Format;
 use crate::detect::{Fill, Sample, Survey, alternates, names};
 use crate::format::reading::Reading;
+use crate::majority;
 use crate::plan::{Force, Hints};
 use crate::problem::{Result, bail};
 use crate::record::{Schema, cells};
@@ -61,7 +62,7 @@ pub(super) fn of(head: &Head<'_>, hints: &Hints) -> Result<Option<Layout>> {
 
     let records = table.as_ref().map_or(head.content.len(), |table| table.sheet.rows());
     let grids = survey.map_or(0, Survey::most_grids);
-    if allows(Format::Grids) && grids * 2 <= records {
+    if allows(Format::Grids) && !majority::is_most(grids, records) {
         let AsBlocks { style, merit, fills } = block_style::recognise(head, hints);
         if survey.is_none_or(|survey| merit > survey.merit()) {
             let schema = Schema { has_lists: true, ..Schema::bare(style.spelling) };

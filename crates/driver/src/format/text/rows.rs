@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use sudoku_audit_core::Size;
 
 use crate::choices::Alphabet;
+use crate::majority;
 use crate::record::{Likeness, Spelling, cells, has_hole, is_date, likeness};
 use crate::search::{byte_set, find_any};
 use crate::words::decode;
@@ -120,7 +121,8 @@ impl Style {
         let marks: Vec<u8> = line.iter().copied().filter(|byte| !b" \t|,;".contains(byte)).collect();
         let foreign: Vec<u8> = marks.iter().copied().filter(|&byte| !self.spelling.is_cell(byte)).collect();
         let cells = marks.len() - foreign.len();
-        let is_mostly_cells = cells * 2 >= side && cells >= CELLS_FOR_EACH_FOREIGN * foreign.len();
+        let is_mostly_cells =
+            majority::is_at_least_half(cells, side) && cells >= CELLS_FOR_EACH_FOREIGN * foreign.len();
         let is_number = line.strip_suffix(b".").unwrap_or(line).iter().all(u8::is_ascii_digit);
         let is_cut_row = foreign.is_empty() && !is_number;
         // One foreign character all over, such as O for 0.

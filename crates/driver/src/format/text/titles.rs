@@ -4,6 +4,7 @@ use std::mem;
 
 use super::rows::Style;
 use crate::detect::names::family;
+use crate::majority;
 use crate::record::{Assembler, Position, cells};
 use crate::words::decode;
 
@@ -74,7 +75,7 @@ impl Titles {
         let follows_number = streak.digits > 0;
         streak.row_long = if style.is_row_long(title) { streak.row_long + 1 } else { 0 };
         streak.digits = if title.iter().all(u8::is_ascii_digit) { streak.digits + title.len() } else { 0 };
-        if streak.row_long == side || (follows_number && streak.digits * 2 > side) {
+        if streak.row_long == side || (follows_number && majority::is_most(streak.digits, side)) {
             self.open = None;
             let line = mem::take(streak).first_line;
             return Some(Lost { line, why: "the lines are no rows of a grid", text: title.to_vec() });

@@ -8,6 +8,7 @@ use sudoku_audit_core::Size;
 use super::gaps::{RowKind, find_blank_rows};
 use super::shape::{Shape, has_loose_block, is_symbol, resembles_grid};
 use super::sheet::{Budget, Cell, Sheet, count_by_column};
+use crate::majority;
 use crate::problem::Result;
 use crate::record::{LeftOut, Spelling, cells};
 
@@ -76,7 +77,11 @@ impl Page {
             let inside = row.iter().filter(|cell| columns.contains(&cell.column()));
             let symbols = inside.clone().filter(|cell| is_symbol(sheet.text(cell))).count();
             kinds.resize(row[0].row(), RowKind::Gap);
-            kinds.push(if symbols * 2 > inside.count() { RowKind::Cells } else { RowKind::Words });
+            kinds.push(if majority::is_most(symbols, inside.count()) {
+                RowKind::Cells
+            } else {
+                RowKind::Words
+            });
         }
         find_blank_rows(&mut kinds, columns.len());
 

@@ -9,6 +9,7 @@ use std::ops::Range;
 use sudoku_audit_core::{Size, Symbols};
 
 use super::sheet::{Cell, Sheet, count_by_column};
+use crate::majority;
 use crate::problem::{Result, bail};
 use crate::record::{COMMON_SIZES, Likeness, Spelling, cells, likeness};
 
@@ -63,7 +64,7 @@ impl Shape {
     pub fn of(sheet: &Sheet) -> Result<Shape> {
         let symbols = sheet.texts().filter(|text| is_symbol(text));
         let count = symbols.clone().count();
-        if count * 2 <= sheet.cells.len() || !has_variety(symbols.clone()) || is_table(sheet) {
+        if !majority::is_most(count, sheet.cells.len()) || !has_variety(symbols.clone()) || is_table(sheet) {
             return Ok(Shape::Fields);
         }
         let is_enough =
@@ -117,7 +118,7 @@ fn is_table(sheet: &Sheet) -> bool {
 fn symbol_columns(sheet: &Sheet) -> Range<usize> {
     let is_symbol = |cell: &&Cell| is_symbol(sheet.text(cell));
     // The number in a title is in no grid.
-    let rows = sheet.rows().filter(|row| row.iter().filter(is_symbol).count() * 2 > row.len());
+    let rows = sheet.rows().filter(|row| majority::holds_for(row.iter(), |cell| is_symbol(&cell)));
     let counts = count_by_column(rows.flatten().filter(is_symbol));
     let most = counts.iter().copied().max().unwrap_or(0);
     let is_inside = |&count: &usize| count * STRAYS_ONE_IN >= most;
