@@ -257,6 +257,10 @@ impl Merge<Exported> for Writer {
         Ok(ControlFlow::Continue(()))
     }
 
+    fn close(&mut self, reading: &Reading, _is_complete: bool) {
+        reading.warnings(&self.origin).for_each(|warning| terminal::warn(&warning));
+    }
+
     fn failed(&mut self, origin: &Origin, problem: Problem) -> Result<()> {
         terminal::complain(&problem.at(origin).to_string());
         self.status = Status::Error;

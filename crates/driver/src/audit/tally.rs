@@ -228,7 +228,6 @@ impl Merge<Outcome> for Tally<'_, '_> {
         if !is_complete {
             return;
         }
-        warnings.extend(reading.miscount(origin, input.records));
         let grids = input.records - input.findings[&Code::Malformed];
         if grids > 0 && self.solved == grids && self.plan.checks.codes.contains(Code::Unsolvable) {
             warnings.push(format!(

@@ -134,6 +134,7 @@ impl Engine {
         let stop =
             flow.break_value().or(is_lacking.then(|| Stop::Input(Problem::empty("the input is empty"))));
         reading.left_out.merge(&so_far.left_out);
+        reading.counted = stop.is_none().then_some(so_far.extent.records);
         merge.close(&reading, stop.is_none());
         stop.map_or(Ok(()), Err)
     }

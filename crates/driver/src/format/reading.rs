@@ -25,6 +25,8 @@ pub(crate) struct Reading {
     pub left_out: LeftOut,
     /// The number of records that a line above them or an array's header announces.
     pub announced: Option<u64>,
+    /// The number of records that it has. The engine fills it in once all are read.
+    pub counted: Option<u64>,
     /// Whether it is an array of one dimension. Such an array may have the length of a grid by chance.
     pub is_flat: bool,
     /// How to write records back as they were, for formats whose records are lines.
@@ -71,6 +73,7 @@ impl Reading {
             rules: Rules::default(),
             left_out,
             announced: None,
+            counted: None,
             is_flat: false,
             original: None,
             is_copyable: false,
@@ -141,7 +144,8 @@ impl Reading {
         let cages = self.left_out.names.iter().find(|name| names::are_cages(name)).map(|name| {
             format!("{origin}: the killer cages or sums in {} were not checked", quoted(name.as_bytes()))
         });
-        alone.into_iter().chain(grids).chain(counts).chain(cages).chain(self.ignored_rules(origin))
+        let unchecked = grids.chain(counts).chain(cages).chain(self.ignored_rules(origin));
+        alone.into_iter().chain(unchecked).chain(self.miscount(origin))
     }
 
     /// The warnings for a variant or regions that the input mentions, but that were not applied.
@@ -168,7 +172,8 @@ impl Reading {
     }
 
     /// The warning for an input that has another number of records than it announces.
-    pub fn miscount(&self, origin: &Origin, records: u64) -> Option<String> {
+    fn miscount(&self, origin: &Origin) -> Option<String> {
+        let records = self.counted?;
         let announced = grouped(self.announced.filter(|&announced| announced != records)?);
         Some(format!(
             "{origin}: the count above the data says {announced}, but it has {}",

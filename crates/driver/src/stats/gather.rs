@@ -244,8 +244,7 @@ impl Merge<Described> for Gather<'_> {
         let Summary { inputs, warnings, .. } = &mut self.summary;
         let Some(input) = inputs.last_mut() else { return };
         (input.complete, input.unchecked) = (is_complete, reading.left_out.names.clone());
-        warnings
-            .extend(reading.warnings(&input.origin).chain(reading.miscount(&input.origin, input.records)));
+        warnings.extend(reading.warnings(&input.origin));
         if !reading.schema.stores(Role::Solution) {
             self.unpaired.add(&input.origin, &reading.schema.puzzle().name, input.records, self.solved);
         }

@@ -419,6 +419,11 @@ fn xml_in_every_form() {
             1,
             &["1 solution-mismatch"],
         ),
+        (
+            "<map>\n<entry key='@P0'>@S0</entry>\n<entry key='@P1'>@S0</entry></map>",
+            2,
+            &["3 solution-mismatch"],
+        ),
     ]);
 }
 
@@ -450,6 +455,7 @@ fn grids_that_are_not_checked_are_a_warning() {
         ("const a = [{puzzle: '@P0', saved: '@X'}];", "saved"),
         ("const a = ['@P0'];\nconst hint = 'Now try @X';", "hint"),
         ("INSERT INTO a VALUES ('@P0');\nUPDATE a SET p = '@X';", "statements"),
+        ("<?xml version='1.0'?>\n<!DOCTYPE a [<!ENTITY p '@X'>]>\n<a><p>@P0</p></a>", "declarations"),
     ] {
         check(filled(sample), "--strict").assert_refused(name);
     }
@@ -480,7 +486,7 @@ fn lists_of_solutions_are_found_past_the_sample_and_in_pipes() {
     let (puzzles, solutions) = (list(puzzle), list(solution));
     for bank in [
         format!("const PUZZLES = [{puzzles}\"@P0\"];\nconst SOLUTIONS = [{solutions}\"@S1\"];"),
-        format!("{{\"inputs\": [{puzzles}\"@P0\"], \"targets\": [{solutions}\"@S1\"]}}"),
+        format!("{{\"Inputs\": [{puzzles}\"@P0\"], \"Targets\": [{solutions}\"@S1\"]}}"),
     ] {
         let folder = Folder::with("bank", filled(&bank));
         folder.audit("bank").assert(60_001, &["60001 solution-mismatch"]);

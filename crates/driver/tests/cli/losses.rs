@@ -96,6 +96,27 @@ fn a_grid_on_several_lines_leaves_a_trace() {
 }
 
 #[test]
+fn every_command_warns_of_a_wrong_count() {
+    let folder = Folder::with("short.txt", format!("30\n{}\n{}\n", puzzle(0), puzzle(1)));
+    folder.write("other.txt", puzzle(2));
+    for args in [
+        "export short.txt",
+        "stats short.txt",
+        "index add bank short.txt",
+        "check other.txt --against short.txt",
+    ] {
+        let outcome = folder.run(args);
+        assert!((outcome.stdout + &outcome.stderr).contains("the count above the data says 30"), "{args}");
+    }
+}
+
+#[test]
+fn a_first_row_is_no_count() {
+    let grid = rows("530070000098000060600195000800060003400803001700020006060000280000419005000080079");
+    audit(format!("1\n{grid}"), "").assert(1, &[]);
+}
+
+#[test]
 fn a_file_that_is_cut_anywhere_in_a_row_fails() {
     let spaced = |row: &str| row.chars().map(|cell| format!("{cell} ")).collect::<String>();
     let boxed =

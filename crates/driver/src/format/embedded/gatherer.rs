@@ -133,7 +133,7 @@ impl<'g, 'a> Gatherer<'g, 'a> {
     }
 
     #[inline]
-    fn is_grid(&self, name: Name<'_>) -> bool {
+    pub fn is_grid(&self, name: Name<'_>) -> bool {
         name.source == NameSource::Key && matches!(Look::of(name.text, self.spelling()), Look::Grid(_))
     }
 

@@ -20,6 +20,8 @@ const BUFFER: usize = 256 << 10;
 /// These say only what type a value has. Its name is an attribute, or the `<key>` before it.
 const TYPES: [&str; 9] =
     ["string", "string-array", "integer-array", "array", "dict", "integer", "field", "entry", "property"];
+/// What a warning calls the document type and the processing instructions.
+const DECLARATIONS: &str = "declarations";
 
 /// The anchors of tags and attributes are multiples of this, which leaves room between them for an anchor for
 /// each line of a text. An element that has only text gives it the anchor of its start tag.
@@ -93,7 +95,9 @@ impl Scanner {
                 self.text.extend_from_slice(character.encode_utf8(&mut [0; 4]).as_bytes());
             }
             Event::Comment(text) => gatherer.remark(COMMENTS, text.as_bytes()),
-            _ => {}
+            Event::DocType(text) => gatherer.remark(DECLARATIONS, text.as_bytes()),
+            Event::PI(text) => gatherer.remark(DECLARATIONS, text.as_bytes()),
+            Event::Decl(_) | Event::Eof => {}
         }
         Ok(())
     }
@@ -143,7 +147,10 @@ impl Scanner {
             return gatherer.leave();
         };
         (gatherer.anchor, self.node) = (anchor, self.node + NODE);
-        passage::add(Name::tag(&name), self.text.trim_ascii_end(), line, gatherer)?;
+        // An entry of a map may have a puzzle for its key.
+        let own = Name::key(&name);
+        let own = if gatherer.is_grid(own) { own } else { Name::tag(&name) };
+        passage::add(own, self.text.trim_ascii_end(), line, gatherer)?;
         self.key = (name == b"key").then(|| self.text.trim_ascii().to_vec());
         self.text.clear();
         self.text_line = self.line;

@@ -23,9 +23,9 @@ use crate::words::{counted, quoted};
 const IN_MEMORY: usize = 4 << 20;
 /// The bytes that are read or written at a time.
 const BUFFER: usize = 128 << 10;
-/// What names a list of solutions, less a first letter that may be a capital.
-const SOLUTION_WORDS: [&str; 10] =
-    ["olution", "OLUTION", "olved", "OLVED", "nswer", "NSWER", "label", "target", "output", "xpected"];
+/// How the names of lists of solutions start, in lower case.
+const SOLUTION_WORDS: [&str; 9] =
+    ["sol", "answer", "label", "target", "output", "result", "pred", "expected", "want"];
 /// How often the records may switch from one list to another. Each switch costs an extent in memory.
 const MAX_TURNS: usize = 4_000_000;
 const NO_SOLUTION: Value<'static> = Value::Unusable("the solution is missing", b"");
@@ -250,8 +250,11 @@ fn names_solutions(file: &SharedFile) -> Result<bool> {
         file.read_exact_at(&mut block, start)?;
         // Most of a bank has no letter at all.
         let has_letters = block.iter().fold(0, |largest, &byte| byte.max(largest)) >= b'A';
-        if has_letters && finders.iter().any(|finder| finder.find(&block).is_some()) {
-            return Ok(true);
+        if has_letters {
+            block.make_ascii_lowercase();
+            if finders.iter().any(|finder| finder.find(&block).is_some()) {
+                return Ok(true);
+            }
         }
     }
     Ok(false)

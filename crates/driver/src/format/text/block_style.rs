@@ -18,6 +18,8 @@ const TRIED_LINES: usize = 600;
 const MALFORMED_FOR_EACH_GRID: usize = 8;
 /// One line for the count and one for the size. More lines of bare numbers are data.
 const MAX_OPENING_LINES: usize = 2;
+/// A number of nine digits is a row, and no count.
+const LEAST_ROW: u64 = 100_000_000;
 
 /// The sample as blocks.
 pub(super) struct AsBlocks {
@@ -67,6 +69,7 @@ fn opening(head: &Head<'_>) -> (usize, Vec<u64>) {
         .iter()
         .take(MAX_OPENING_LINES + 1)
         .map_while(|line| preamble::numbers(line.text))
+        .take_while(|numbers| numbers.iter().all(|&number| number < LEAST_ROW))
         .collect();
     let numbers = lines.concat();
     let has_size = numbers.iter().any(|&number| number <= Size::Sixteen.side() as u64);
