@@ -49,7 +49,7 @@ def _lengths(chunk: Any) -> NDArray[np.int64]:
 
 
 def _from_lists(chunk: Any) -> tuple[tuple[Any, ...], NDArray[np.uint32]]:
-    """Each row's numbers as one list, and 1 for each nested row that is no square."""
+    """Each row's numbers as one list, and a flag for each nested row that is not square."""
     lengths, values, ragged = _lengths(chunk), chunk.flatten(), np.zeros(len(chunk), np.uint32)
     if _is_list(values.type):
         owners, inner = np.repeat(np.arange(len(chunk)), lengths), _lengths(values)

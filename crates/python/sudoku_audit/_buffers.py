@@ -10,12 +10,14 @@ from numpy.typing import NDArray
 SIDES = range(4, 17)
 CELLS = tuple(side * side for side in SIDES)
 RAGGED = "the grid's rows do not make a square"
+_VIEW_BYTES = 16
 
 Mask = NDArray[np.bool_]
 
 
 @dataclass
 class Column:
+    #: Each is what `numbers`, `lists` or `strings` gives, or a pair of the last two.
     chunks: list[Any]
     #: For each row 0, or the number from 1 of the reason why it can hold no grid.
     faults: NDArray[np.uint32] | None = None
@@ -57,6 +59,6 @@ def strings(chunk: Any) -> tuple[Any, ...]:
     _, index, *data = (np.frombuffer(buffer or b"", np.uint8) for buffer in chunk.buffers())
     start, end = chunk.offset, chunk.offset + len(chunk)
     if str(chunk.type).endswith("_view"):
-        return index[16 * start : 16 * end], data, nulls_of(chunk)
+        return index[_VIEW_BYTES * start : _VIEW_BYTES * end], data, nulls_of(chunk)
     width = 8 if str(chunk.type).startswith("large_") else 4
     return index[width * start : width * (end + 1)].view(f"i{width}"), data[0], nulls_of(chunk)

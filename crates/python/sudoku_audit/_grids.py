@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from ._buffers import Column
 
 
-def _column(grids: object, size: int | None) -> Column:
+def read_column(grids: object, size: int | None) -> Column:
     # NumPy and Arrow take a while to import, and the command needs neither.
     from ._columns import to_column
 
@@ -117,7 +117,7 @@ def check(
     if bool(grade) != (stored_grades is not None):
         raise ValueError("stored_grades= and grade= need each other")
     ensure_grids(against)
-    puzzles = _column(grids, size)
+    puzzles = read_column(grids, size)
     settings = Settings(
         size=size,
         symbols=symbols,
@@ -141,9 +141,9 @@ def check(
     )
     answers = puzzles.solutions
     if solutions is not None:
-        given = _column(solutions, size)
+        given = read_column(solutions, size)
         answers = given.solutions or given
-    reference = None if against is None else _column(against, size)
+    reference = None if against is None else read_column(against, size)
     bits, explainer = _native.check(puzzles, answers, reference, settings)
     for warning in explainer.warnings():
         warnings.warn(warning, stacklevel=2)
@@ -186,7 +186,7 @@ def solve(
     threads: int | None = None,
 ) -> Any:
     """The solution of a grid as a string, or None unless there is exactly one. A column gives a list."""
-    column = _column(grids, size)
+    column = read_column(grids, size)
     rules = _labels.rules(variant, regions, box, is_single=column.is_single)
     solutions = _native.solve(column, Settings(size, symbols, threads, max_steps, **rules))
     return solutions[0] if column.is_single else solutions
@@ -210,7 +210,7 @@ def count_solutions(
     """
     if limit < 1:
         raise ValueError("limit must be at least 1")
-    column = _column(grids, size)
+    column = read_column(grids, size)
     rules = _labels.rules(variant, regions, box, is_single=column.is_single)
     counts = _native.count_solutions(column, Settings(size, symbols, threads, max_steps, **rules), limit)
     return int(counts[0]) if column.is_single else counts
@@ -232,11 +232,11 @@ def minlex(
     Two grids are the same puzzle in disguise exactly when these are equal. Other sizes than 4, 6 and 9 raise
     `ValueError`.
     """
-    column = _column(grids, size)
+    column = read_column(grids, size)
     forms = _native.minlex(column, Settings(size, symbols, threads))
     return forms[0] if column.is_single else forms
 
 
 def keys(grids: object, settings: Settings) -> list[str | None]:
     """What each row is matched by, unless it cannot be compared."""
-    return _native.keys(_column(grids, settings.size), settings)
+    return _native.keys(read_column(grids, settings.size), settings)

@@ -9,14 +9,14 @@ Box = str | tuple[int, int] | None
 
 
 def text(value: Any) -> str:
-    """`rate` gives infinity above the ladder, and NaN where there is no rating."""
+    """A value as a file would hold it. Infinity and NaN mean what they do from `rate`: above 7.5, and no rating."""
     if hasattr(value, "as_py"):
         value = value.as_py()
     if isinstance(value, Iterable) and not isinstance(value, (str, bytes)):
         return ",".join(map(text, value))
     if isinstance(value, bytes):
         return value.decode(errors="replace")
-    # That is what pandas has for a null in its own types.
+    # pandas is no dependency, so its null is known by name.
     if type(value).__name__ == "NAType":
         return ""
     if isinstance(value, float) and not math.isfinite(value):
@@ -29,6 +29,7 @@ def bound(rating: float | None) -> str | None:
 
 
 def column(labels: Any) -> list[str] | None:
+    """One text for each row. A lone value is one row."""
     if labels is None:
         return None
     if isinstance(labels, str) or not isinstance(labels, Iterable):

@@ -8,7 +8,7 @@ from typing import Any
 from . import _native
 from ._settings import Settings
 
-#: So many items of a list or a column are looked at.
+#: How many items of a list or a column are looked at.
 _SAMPLE = 200
 _PATH = (str, bytes, os.PathLike)
 

@@ -3,7 +3,7 @@
 from typing import Any
 
 from . import _native
-from ._grids import _column
+from ._grids import read_column
 from ._settings import Scale, Settings, Symbols
 
 
@@ -20,8 +20,8 @@ def rate(
     It is infinity above 7.5, and NaN unless the puzzle has exactly one solution. Other sizes than 9×9 raise
     `ValueError`.
     """
-    column = _column(grids, None)
-    ratings = _native.rate(column, Settings(None, symbols, threads, max_steps, scale=scale))
+    column = read_column(grids, None)
+    ratings = _native.rate(column, Settings(symbols=symbols, threads=threads, max_steps=max_steps, scale=scale))
     return float(ratings[0]) if column.is_single else ratings
 
 
@@ -37,8 +37,8 @@ def technique(
 
     It is None for a solved grid, and where `rate` gives infinity or NaN.
     """
-    column = _column(grids, None)
-    names = _native.technique(column, Settings(None, symbols, threads, max_steps, scale=scale))
+    column = read_column(grids, None)
+    names = _native.technique(column, Settings(symbols=symbols, threads=threads, max_steps=max_steps, scale=scale))
     return names[0] if column.is_single else names
 
 
@@ -49,6 +49,6 @@ def depth(
 
     It is -1 unless the puzzle has exactly one solution.
     """
-    column = _column(grids, None)
-    depths = _native.depth(column, Settings(None, symbols, threads, max_steps))
+    column = read_column(grids, None)
+    depths = _native.depth(column, Settings(symbols=symbols, threads=threads, max_steps=max_steps))
     return int(depths[0]) if column.is_single else depths

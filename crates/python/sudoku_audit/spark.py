@@ -64,6 +64,7 @@ def with_verdicts(
     symbols = _alphabet(frame, column, symbols)
     labels = {key: name for key, name in zip(("stored_ratings", "stored_grades", "variant", "regions"), names) if name}
     empty: dict[str, Any] = {key: [] for key in labels}
+    # A dry run raises for bad keywords here, and not later on an executor.
     _grids.check([], size=size, symbols=symbols, threads=1, **(checks | empty))
 
     def compute(batch: Any) -> list[Any]:
