@@ -11,6 +11,7 @@ use std::path::{Path, PathBuf};
 use walkdir::WalkDir;
 
 use super::destination::{Destination, resolve};
+#[cfg(unix)]
 use super::replace;
 use crate::problem::{Problem, Result, bail};
 use crate::temporary::Temporary;
