@@ -4,7 +4,7 @@
 use std::sync::Arc;
 
 use super::copying::Part;
-use super::piece::{Body, Pace, Parser, Piece};
+use super::piece::{Body, Length, Pace, Parser, Piece};
 use super::reading::Reading;
 use crate::choices::Format;
 use crate::detect::{Sample, survey_table};
@@ -60,7 +60,7 @@ pub(super) fn body<'a>(
     if !pace.is_bounded {
         return Body::Pieces(Box::new(parts.map(|part| part.map(Piece::Section))));
     }
-    Body::Sequential(Box::new(move |assembler| {
+    Body::sequential(Length::Long, move |assembler| {
         for part in parts {
             part?(assembler)?;
             if !assembler.is_wanted() {
@@ -68,7 +68,7 @@ pub(super) fn body<'a>(
             }
         }
         Ok(())
-    }))
+    })
 }
 
 /// Adds the rows that the columns have loaded. Those that are not read are `None`.

@@ -6,7 +6,7 @@ use sudoku_audit_core::Kernel;
 
 use crate::problem::Result;
 use crate::record::{Account, Assembler, Outlet, Records, Repair, Schema, Table};
-use crate::source::Chunk;
+use crate::source::{Chunk, Feed};
 
 /// How many batches a sequential parser may run ahead of the checks.
 const BATCHES_AHEAD: usize = 4;
@@ -75,7 +75,21 @@ pub(crate) enum Body<'a> {
     /// The input can be cut without parsing it.
     Pieces(Pieces<'a>),
     /// It cannot, so one thread parses and the others check.
-    Sequential(Parser<'a>),
+    Sequential(Length, Parser<'a>),
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Length {
+    /// It is parsed in about the time that a thread takes to start.
+    Short,
+    /// It is longer, or may be.
+    Long,
+}
+
+impl Length {
+    pub(super) fn of(feed: &mut Feed<'_>) -> Length {
+        if feed.peek(0..Pace::LEAST_CHUNK).len() < Pace::LEAST_CHUNK { Length::Short } else { Length::Long }
+    }
 }
 
 pub(crate) enum Piece {
@@ -145,33 +159,51 @@ impl Piece {
     }
 }
 
-impl Body<'_> {
-    /// Lends the pieces to `consume`. A sequential parser runs on its own thread meanwhile.
+impl<'a> Body<'a> {
+    pub(super) fn sequential(
+        length: Length,
+        parser: impl FnOnce(&mut Assembler<'_>) -> Result<()> + Send + 'a,
+    ) -> Body<'a> {
+        Body::Sequential(length, Box::new(parser))
+    }
+
+    /// Lends the pieces to `consume`. A long input's sequential parser runs on its own thread meanwhile.
     pub fn with_pieces<T>(
         self,
         kernel: Kernel,
         schema: &Arc<Schema>,
         consume: impl FnOnce(Pieces<'_>) -> T,
     ) -> T {
-        let parser = match self {
-            Body::Pieces(pieces) => return consume(pieces),
-            Body::Sequential(parser) => parser,
-        };
-        let (sender, receiver) = mpsc::sync_channel(BATCHES_AHEAD);
-        std::thread::scope(|scope| {
-            scope.spawn(move || {
-                let mut send =
-                    |table, account| sender.send(Ok(Piece::Assembled(Box::new((table, account))))).is_ok();
-                let mut table = Table::new(schema);
-                let mut assembler = Assembler::new(schema, kernel, &mut table, Outlet::Thread(&mut send));
-                let parsed = parser(&mut assembler);
-                // The records before an error still count.
-                assembler.finish();
-                if let Err(problem) = parsed {
-                    sender.send(Err(problem)).ok();
-                }
-            });
-            consume(Box::new(receiver.into_iter()))
-        })
+        match self {
+            Body::Pieces(pieces) => consume(pieces),
+            Body::Sequential(Length::Short, parser) => {
+                let (sender, receiver) = mpsc::channel();
+                parse_into(parser, kernel, schema, move |piece| sender.send(piece).is_ok());
+                consume(Box::new(receiver.into_iter()))
+            }
+            Body::Sequential(Length::Long, parser) => std::thread::scope(|scope| {
+                let (sender, receiver) = mpsc::sync_channel(BATCHES_AHEAD);
+                scope.spawn(|| parse_into(parser, kernel, schema, move |piece| sender.send(piece).is_ok()));
+                consume(Box::new(receiver.into_iter()))
+            }),
+        }
+    }
+}
+
+/// Passes each batch to `send`, which says whether more are wanted.
+fn parse_into(
+    parser: Parser<'_>,
+    kernel: Kernel,
+    schema: &Arc<Schema>,
+    send: impl Fn(Result<Piece>) -> bool,
+) {
+    let mut send_batch = |table, account| send(Ok(Piece::Assembled(Box::new((table, account)))));
+    let mut table = Table::new(schema);
+    let mut assembler = Assembler::new(schema, kernel, &mut table, Outlet::Queue(&mut send_batch));
+    let parsed = parser(&mut assembler);
+    // The records before an error still count.
+    assembler.finish();
+    if let Err(problem) = parsed {
+        send(Err(problem));
     }
 }

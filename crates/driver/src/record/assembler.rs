@@ -38,8 +38,8 @@ pub(crate) enum Skip {
 pub(crate) enum Outlet<'a> {
     /// To the checks, on this thread. Spans lie in `source`.
     Checks { source: &'a [u8], take: &'a mut dyn FnMut(&Records<'_>) },
-    /// To another thread, which answers whether it wants more.
-    Thread(&'a mut dyn FnMut(Table, Account) -> bool),
+    /// Into a queue for the checks, which answers whether more are wanted.
+    Queue(&'a mut dyn FnMut(Table, Account) -> bool),
 }
 
 pub(crate) struct Assembler<'a> {
@@ -409,7 +409,7 @@ impl<'a> Assembler<'a> {
         self.account.extent.records += self.table.entries.len() as u64;
         match &mut self.outlet {
             Outlet::Checks { source, take } => self.table.deliver(self.kernel, source, take),
-            Outlet::Thread(send) => {
+            Outlet::Queue(send) => {
                 let mut fresh = Table::new(&self.table.schema);
                 fresh.ids = self.table.ids.settle(self.table.entries.len());
                 self.is_wanted &= send(mem::replace(self.table, fresh), mem::take(&mut self.account));

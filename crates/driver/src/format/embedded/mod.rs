@@ -33,7 +33,7 @@ use self::ledger::Ledger;
 use self::source::Source;
 use self::syntax::{Start, Syntax};
 use super::copying::{Copying, Out};
-use super::piece::Body;
+use super::piece::{Body, Length};
 use super::places::Shelf;
 use super::reader::{Input, Opened, Reader, Request, Visit};
 use super::reading::Reading;
@@ -94,6 +94,7 @@ impl Reader for Embedded {
             Reading::new(if syntax == Syntax::Xml { Format::Xml } else { Format::Embedded }, schema);
         (reading.is_copyable, reading.has_keys) = (syntax == Syntax::Xml, trial.has_ids);
         reading.details.extend(syntax.detail());
+        let length = Length::of(&mut feed);
         let read = move |assembler: &mut Assembler<'_>| {
             // Where each puzzle has its solution beside it, none will follow in a list. The sample's last
             // puzzle is excused, since its solution may be cut off.
@@ -104,7 +105,7 @@ impl Reader for Embedded {
             let scanned = scan(syntax, feed, &mut gatherer);
             gatherer.finish(scanned)
         };
-        Ok(visit(opened.origin, Found::Input(Input { reading, body: Body::Sequential(Box::new(read)) })))
+        Ok(visit(opened.origin, Found::Input(Input { reading, body: Body::sequential(length, read) })))
     }
 
     fn copy(&self, opened: Opened<'_>, copying: &mut Copying<'_>, out: Out<'_>) -> Result<()> {

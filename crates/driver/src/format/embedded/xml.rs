@@ -16,7 +16,7 @@ use crate::record::has_hole;
 use crate::words::printable;
 
 /// The bytes that are read at a time.
-const BUFFER: usize = 256 << 10;
+const BUFFER: usize = 64 << 10;
 /// These say only what type a value has. Its name is an attribute, or the `<key>` before it.
 const TYPES: [&str; 9] =
     ["string", "string-array", "integer-array", "array", "dict", "integer", "field", "entry", "property"];

@@ -18,7 +18,7 @@ use self::keys::{Keys, Step};
 use self::shape::Shape;
 use self::template::Template;
 use super::copying::{Copying, Out};
-use super::piece::{Body, ChunkParser};
+use super::piece::{Body, ChunkParser, Length};
 use super::places::{Places, Shelf};
 use super::reader::{Input, Opened, Reader, Request, Visit};
 use super::reading::Reading;
@@ -54,12 +54,13 @@ impl Reader for Json {
             text::recognise(&mut feed, request.hints, shape::of)?;
         let input = match document {
             Some(document) => {
+                let length = Length::of(&mut feed);
                 let parse = move |assembler: &mut Assembler<'_>| {
                     let shelf = if document.may_have_lists { Shelf::if_needed(file.as_ref())? } else { None };
                     document.read(feed, &keys, id.as_deref(), Places::new(shelf), assembler)
                 };
                 let reading = Reading { has_keys, ..Reading::new(Format::Json, schema).copyable() };
-                Input { reading, body: Body::Sequential(Box::new(parse)) }
+                Input { reading, body: Body::sequential(length, parse) }
             }
             None => LineInput { feed, form: opened.form, newline, pace }.cut_anywhere(
                 Reading::new(Format::Jsonl, schema),

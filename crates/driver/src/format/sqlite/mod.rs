@@ -12,7 +12,7 @@ use rusqlite::types::ValueRef;
 use self::rows::{primary_key, select_all, value};
 use self::snapshot::Snapshot;
 use super::copying::{Copying, Out};
-use super::piece::Body;
+use super::piece::{Body, Length};
 use super::reader::{Input, Opened, Reader, Request, Visit};
 use super::reading::Reading;
 use crate::choices::Format;
@@ -71,7 +71,7 @@ impl Reader for Sqlite {
                     unchecked.drain(..).for_each(|table| reading.left_out.add(&table, false));
                     let (connection, query) = (&mut *connection, select_all(&name));
                     let body =
-                        Body::Sequential(Box::new(move |assembler| read(connection, &query, assembler)));
+                        Body::sequential(Length::Long, move |assembler| read(connection, &query, assembler));
                     Found::Input(Input { reading, body })
                 }
                 Ok(None) => Found::Skipped,

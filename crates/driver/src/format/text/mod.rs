@@ -35,7 +35,7 @@ use self::preamble::Preamble;
 use self::split::Splitter;
 use super::copying::{Copying, Out};
 use super::decode::TextForm;
-use super::piece::{Body, ChunkParser, Pace, Piece};
+use super::piece::{Body, ChunkParser, Length, Pace, Piece};
 use super::reader::{Input, Opened, Reader, Request, Visit};
 use super::reading::{Original, Reading};
 use crate::choices::Format;
@@ -72,7 +72,7 @@ impl Reader for Text {
         {
             reading.left_out.add_variant("the text after the grids");
         }
-        let scanner = LineScanner::new(newline, pace);
+        let (scanner, length) = (LineScanner::new(newline, pace), Length::of(&mut feed));
         let lines = |feed| LineInput { feed, form: opened.form, newline, pace };
         let input = match syntax {
             TextSyntax::Lines { header } => {
@@ -86,10 +86,10 @@ impl Reader for Text {
                 let chunks = Splitter::new(feed, newline, None, pace);
                 let parse =
                     move |assembler: &mut Assembler<'_>| blocks::parse(style, chunks, newline, assembler);
-                Input { reading: reading.copyable(), body: Body::Sequential(Box::new(parse)) }
+                Input { reading: reading.copyable(), body: Body::sequential(length, parse) }
             }
         };
-        Ok(visit(opened.origin, Found::Input(if alternates { pairs::pair(input) } else { input })))
+        Ok(visit(opened.origin, Found::Input(if alternates { pairs::pair(input, length) } else { input })))
     }
 
     fn copy(&self, opened: Opened<'_>, copying: &mut Copying<'_>, out: Out<'_>) -> Result<()> {

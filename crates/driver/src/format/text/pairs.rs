@@ -8,7 +8,7 @@ use sudoku_audit_core::Size;
 
 use super::preamble;
 use crate::detect::Fill;
-use crate::format::piece::{Body, Workspace};
+use crate::format::piece::{Body, Length, Workspace};
 use crate::format::reader::Input;
 use crate::problem::Result;
 use crate::record::{
@@ -16,14 +16,14 @@ use crate::record::{
     Skip, Value, cells, likeness,
 };
 
-pub(super) fn pair(Input { mut reading, body }: Input<'_>) -> Input<'_> {
+pub(super) fn pair(Input { mut reading, body }: Input<'_>, length: Length) -> Input<'_> {
     let own_schema = Arc::clone(&reading.schema);
     let mut schema = Schema { seems_solved: false, ..Schema::clone(&own_schema) };
     schema.bindings.push(Binding::unnamed(Role::Solution, Presence::Required));
     (reading.schema, reading.original, reading.is_copyable) = (Arc::new(schema), None, true);
     reading.details.push("each solution below its puzzle".to_owned());
     let parse = move |assembler: &mut Assembler<'_>| read(body, &own_schema, assembler);
-    Input { reading, body: Body::Sequential(Box::new(parse)) }
+    Input { reading, body: Body::sequential(length, parse) }
 }
 
 fn read(body: Body<'_>, schema: &Arc<Schema>, assembler: &mut Assembler<'_>) -> Result<()> {
