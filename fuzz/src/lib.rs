@@ -2,17 +2,19 @@
 
 use sudoku_audit::internal::audit_bytes;
 use sudoku_audit::{Format, Options};
-use sudoku_audit_core::Kernel;
+use sudoku_audit_core::{Kernel, Size};
 
 /// Audits the bytes in one chunk and in the smallest, on different kernels. Nothing may panic, the
 /// results must be equal, and no message may carry a control character.
 pub fn audit_twice(data: &[u8], format: Option<Format>) {
+    // Trying every size would take most of a parser's time. The targets that detect the format do that.
+    let size = format.map(|_| any_of([Size::Four, Size::Nine], data));
     let [whole, cut] =
         [(Kernel::best(), None), (Kernel::available().next().unwrap(), Some(1 + data.len() as u64 % 300))]
             .map(|(kernel, chunk_size)| {
                 let mut options = Options::default();
-                (options.input.format, options.engine.kernel, options.engine.threads) =
-                    (format, kernel, Some(1));
+                (options.input.format, options.input.size) = (format, size);
+                (options.engine.kernel, options.engine.threads) = (kernel, Some(1));
                 options.engine.chunk_size = chunk_size;
                 let mut findings = Vec::new();
                 let summary = audit_bytes(data, &options, |finding| findings.push(finding.clone()));
@@ -23,4 +25,9 @@ pub fn audit_twice(data: &[u8], format: Option<Format>) {
                 (summary.status, summary.records, skipped, summary.errors.last().cloned(), findings)
             });
     assert_eq!(whole, cut);
+}
+
+/// A choice that a change to any byte can turn, so that no input is stuck with the wrong one.
+fn any_of<T: Copy, const N: usize>(choices: [T; N], data: &[u8]) -> T {
+    choices[data.iter().copied().map(usize::from).sum::<usize>() % N]
 }
