@@ -18,6 +18,7 @@ const DOTS_ONE_IN: usize = 3;
 const OTHER_SIDES: std::ops::RangeInclusive<usize> = 17..=64;
 /// Nine candidates for each of 81 cells.
 const PENCIL_MARKS: usize = 729;
+pub(crate) const BINARY_DATA: &str = "this is binary data in no known format, or a ruined file";
 
 /// Names the cause unless the sample has grids, if only damaged ones.
 pub(super) fn ensure_some_grids(all: &[Candidate], hints: &Hints) -> Result<()> {
@@ -51,13 +52,15 @@ pub(super) fn ensure_some_grids(all: &[Candidate], hints: &Hints) -> Result<()> 
     Err(Problem::new(ProblemKind::NoGrids, no_grids(all, hints)))
 }
 
+pub(crate) fn is_binary<'a>(bytes: impl Iterator<Item = &'a u8> + Clone) -> bool {
+    let controls = bytes.clone().filter(|byte| byte.is_ascii_control() && !byte.is_ascii_whitespace());
+    controls.count() * CONTROLS_ONE_IN > bytes.count()
+}
+
 fn no_grids(all: &[Candidate], hints: &Hints) -> String {
-    let bytes = || all.iter().flat_map(|candidate| &candidate.values).flatten();
-    let controls = bytes().filter(|byte| byte.is_ascii_control() && !byte.is_ascii_whitespace()).count();
+    let bytes = all.iter().flat_map(|candidate| &candidate.values).flatten();
     match all {
-        _ if controls * CONTROLS_ONE_IN > bytes().count() => {
-            "this is binary data in no known format, or a ruined file".to_owned()
-        }
+        _ if is_binary(bytes) => BINARY_DATA.to_owned(),
         [only] if only.name.is_empty() => {
             "no records: found no Sudoku grid at the start of this input".to_owned()
         }

@@ -304,6 +304,15 @@ fn refusals_name_the_cause() {
 }
 
 #[test]
+fn noise_is_refused_as_binary_whatever_syntax_it_resembles() {
+    let mut random = fastrand::Rng::with_seed(1);
+    for start in ["", "const a = [\n", "<a>", "- a: b\n", "INSERT INTO a VALUES\n"] {
+        let noise = std::iter::repeat_with(|| random.u8(..)).take(200_000);
+        check(start.bytes().chain(noise).collect::<Vec<_>>(), "").assert_refused("binary data");
+    }
+}
+
+#[test]
 fn options_override_every_guess() {
     audit(each(|_, p, s| format!("{s}~{p}\n")), "--delimiter ~").assert(40, &[]);
     audit(format!("puzzle\n{}", puzzle(0)), "--header no").assert(2, &["1 malformed"]);

@@ -4,7 +4,7 @@ use super::signs::{self, starts_with};
 use super::tokens::Dialect;
 use super::{markdown, sql, yaml};
 use crate::choices::Format;
-use crate::detect::names;
+use crate::detect::{BINARY_DATA, is_binary, names};
 use crate::problem::{Result, bail};
 use crate::words::decode;
 
@@ -101,8 +101,11 @@ impl<'a> Start<'a> {
     /// The syntaxes to try. An option leaves all open if the text shows no sign.
     pub fn possible(&self, asked: Option<Format>) -> Result<Vec<Syntax>> {
         let is_page = starts_with(self.text, &["<!doctype html", "<html"]);
+        // Noise shows every sign by chance. NUL bytes are left to the scanners, which say where they are.
+        let is_noise = !self.has_grid && is_binary(self.text.iter().filter(|&&byte| byte != 0));
         match (self.syntaxes(), asked) {
             (_, Some(Format::Xml)) => Ok(vec![Syntax::Xml]),
+            (_, None) if is_noise => bail!("{BINARY_DATA}"),
             (_, None) if is_page => {
                 bail!("this is a web page, as a failed download leaves; --format embedded reads its scripts")
             }
