@@ -37,6 +37,8 @@ def run(command: str, folder: Path) -> Run:
     """Times a command with its peak resident memory. A shell is used only where it is needed."""
     needs_shell = any(mark in command for mark in "|>;&")
     args = ["bash", "-c", command] if needs_shell else shlex.split(command)
+    # A child's peak starts at its parent's, so this process's is reset.
+    Path("/proc/self/clear_refs").write_text("5")
     with tempfile.TemporaryFile() as stdout, tempfile.TemporaryFile() as stderr:
         start = time.perf_counter()
         process = subprocess.Popen(args, cwd=folder, stdout=stdout, stderr=stderr, stdin=subprocess.DEVNULL)
