@@ -8,5 +8,5 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
         let sum: u32 = header.iter().copied().map(u32::from).sum();
         header[148..155].copy_from_slice(format!("{sum:06o}\0").as_bytes());
     }
-    sudoku_audit_fuzz::audit_twice(&archive, None);
+    sudoku_audit_fuzz::audit_twice(&archive, Some(sudoku_audit::Format::Lines));
 });
