@@ -7,7 +7,7 @@ use sudoku_audit_core::{Kernel, Size};
 /// Audits the bytes in one chunk and in the smallest, on different kernels. Nothing may panic, the
 /// results must be equal, and no message may carry a control character.
 pub fn audit_twice(data: &[u8], format: Option<Format>) {
-    // Trying every size would take most of a parser's time. The targets that detect the format do that.
+    // Trying every size would take most of a parser's time. The `detect` target does that.
     let size = format.map(|_| any_of([Size::Four, Size::Nine], data));
     let [whole, cut] =
         [(Kernel::best(), None), (Kernel::available().next().unwrap(), Some(1 + data.len() as u64 % 300))]
