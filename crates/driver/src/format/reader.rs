@@ -14,9 +14,9 @@ use crate::source::{Content, Found};
 
 /// The longest line or record. Real ones are a few hundred bytes.
 pub(super) const MAX_RECORD: usize = 1 << 20;
-/// What to say of a run of NUL bytes in text.
+/// What to say of NUL bytes in text.
 pub(super) const HOLE: &str =
-    "NUL bytes stand in place of the text, as after a crash; records may be lost in them";
+    "the text has NUL bytes, from a crash or a part in another encoding; records may be lost in them";
 
 pub(super) trait Reader: Sync {
     /// What messages call it.

@@ -118,6 +118,11 @@ pub(crate) fn has_hole(text: &[u8]) -> bool {
     memchr::memchr(0, text).is_some_and(|at| memchr::memmem::find(&text[at..], &HOLE).is_some())
 }
 
+/// Whether a line is a hole, UTF-16 or binary data, in which no reader can see a grid. One NUL is a stray byte.
+pub(crate) fn is_garbled(line: &[u8]) -> bool {
+    memchr::memchr_iter(0, line).nth(1).is_some()
+}
+
 /// Whether text starts as `2024-01-31` does.
 pub(crate) fn is_date(text: &[u8]) -> bool {
     /// A date and a time to the nanosecond, with its zone.

@@ -29,7 +29,7 @@ pub(crate) use column::GridColumn;
 #[cfg(any(feature = "parquet", feature = "arrow"))]
 pub(crate) use ids::FindId;
 pub(crate) use likeness::{
-    Likeness, has_hole, holds_grid, is_cut_grid, is_date, likeness, likeness_in_any_size,
+    Likeness, has_hole, holds_grid, is_cut_grid, is_date, is_garbled, likeness, likeness_in_any_size,
 };
 pub(crate) use narrow::narrow;
 pub(crate) use records::{BATCH, Cause, Field, Flaw, Position, Records, Solutions, any_malformed};

@@ -435,7 +435,11 @@ fn text_that_is_cut_short_or_past_a_limit_is_refused() {
         ("const a = '@P0';\nconst b = [\n", "cut short"),
         ("const a = '@P0';\nconst b = '1234", "cut short"),
         ("const a = '@P0'; /* and", "cut short"),
+        ("a = '@P0'\nb = \n", "cut short"),
         ("INSERT INTO a VALUES ('@P0'),", "cut short"),
+        ("INSERT INTO a VALUES ('@P0');\nINS", "cut short"),
+        ("INSERT INTO a VALUES ('@P0');\nINSERT INT", "cut short"),
+        ("INSERT INTO a VALUES ('@P0');\nCOPY a (puzzle) FROM stdin", "cut short"),
         ("COPY a (puzzle) FROM stdin;\n@P0\n", "cut short"),
         ("const puzzles = ['@P0', '@P1'], solutions = ['@S0'];", "unequal lengths"),
         ("const puzzles = ['@P0', '@P1'], solutions = ['x', 'y'];", "unequal lengths"),
@@ -446,6 +450,45 @@ fn text_that_is_cut_short_or_past_a_limit_is_refused() {
     ] {
         check(filled(sample), "").assert_refused(words);
     }
+}
+
+#[test]
+fn broken_yaml_hides_no_record_in_a_comment() {
+    for (sample, line) in [
+        ("a:\n  - p: '@P0'\n\u{c}  - p: '@P1'\n  - p: '@X'\n", 4),
+        ("a:\n  - p: '@P0'\n\u{a0} - p: '@P1' # good\n\n  - p: '@X'\n", 5),
+        ("a:\n  - '@P0'\n  - '@P1'  - '@X'\n", 3),
+        ("a:\n  - ['@P0']\n  - ['@P1']  - ['@X']\n", 3),
+    ] {
+        check(filled(sample), "").assert_refused(&format!("line {line}: the YAML is broken"));
+    }
+    for stray in ["x", ")]}',", "\u{feff}\u{feff}"] {
+        let sample = filled(r#"[{"puzzle": "@P0", "solution": "@S0"}, {"puzzle": "@X", "solution": "@S1"}]"#);
+        assert_ne!(check(format!("{stray}{sample}"), "").status, 0, "{stray}");
+    }
+}
+
+#[test]
+fn a_part_in_another_encoding_never_passes() {
+    for sample in [
+        "INSERT INTO a VALUES ('@P0');\n",
+        "- puzzle: '@P0'\n- puzzle: '@P1'\n",
+        "# Bank\n\n- `@P0`\n- `@P1`\n",
+        "Grid 01\n@L0\nGrid 02\n@L1\n",
+        "@P0\n@S0\n@P1\n@S1\n",
+    ] {
+        let text = filled(sample);
+        assert_eq!(check(&text, "--strict").status, 0, "{sample}");
+        let utf16: Vec<u8> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
+        for part in [&utf16[..], b"\x1f\x8b\x08\0\0\0\0\0\0\x03packed"] {
+            assert_ne!(check([text.as_bytes(), part].concat(), "").status, 0, "{sample}");
+        }
+    }
+}
+
+#[test]
+fn any_number_of_comments_may_stand_above_blocks() {
+    audit("# a note\n\n".repeat(1000) + &filled("@L0\n\n@L1\n"), "").assert(2, &[]);
 }
 
 #[test]

@@ -26,6 +26,9 @@ const LOOSE_STRINGS: &str = "strings that are no value";
 pub(super) fn scan(source: &mut Source<'_>, dialect: Dialect, gatherer: &mut Gatherer<'_, '_>) -> Result<()> {
     let mut scanner = Scanner::new(source, dialect, gatherer);
     scanner.run(false)?;
+    if scanner.last == Token::Mark(b'=') && scanner.element.is_assigned && scanner.gatherer.is_wanted() {
+        bail!("the text is cut short: its last assignment has no value");
+    }
     scanner.ensure_closed()
 }
 

@@ -4,8 +4,7 @@ use std::io::Read;
 
 use crate::format::reader::{HOLE, MAX_RECORD};
 use crate::problem::{Result, bail};
-use crate::record::has_hole;
-use crate::search::SHORT;
+use crate::record::is_garbled;
 
 /// The bytes that are read at a time.
 const REFILL: usize = 4 * MAX_RECORD;
@@ -36,14 +35,15 @@ impl<'a> Source<'a> {
     #[cold]
     fn refill(&mut self) -> Result<()> {
         self.buffer.drain(..std::mem::take(&mut self.at));
-        let unchecked = self.buffer.len().saturating_sub(SHORT);
+        let unchecked = self.buffer.len().saturating_sub(1);
         let read =
             self.reader.as_mut().map(|reader| reader.take(REFILL as u64).read_to_end(&mut self.buffer));
         if read.transpose()? < Some(REFILL) {
             self.reader = None;
         }
-        if has_hole(&self.buffer[unchecked..]) {
-            let before = self.buffer.split(|&byte| byte == b'\n').take_while(|line| !has_hole(line)).count();
+        if memchr::memchr(0, &self.buffer[unchecked..]).is_some()
+            && let Some(before) = self.buffer.split(|&byte| byte == b'\n').position(is_garbled)
+        {
             bail!("line {}: {HOLE}", self.line + before as u64);
         }
         // A CR at the very end is looked at again with the next bytes.

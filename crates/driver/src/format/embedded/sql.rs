@@ -58,6 +58,11 @@ impl Scanner<'_, '_, '_, '_> {
         words.iter().any(|word| self.tokens.text.eq_ignore_ascii_case(word.as_bytes()))
     }
 
+    fn is_start_of(&self, words: &[&str]) -> bool {
+        let text = self.tokens.text.to_ascii_lowercase();
+        words.iter().any(|word| word.as_bytes().starts_with(&text))
+    }
+
     fn cut_short<T>(&self) -> Result<T> {
         bail!("line {}: the SQL is cut short", self.tokens.line);
     }
@@ -66,11 +71,12 @@ impl Scanner<'_, '_, '_, '_> {
     fn statement(&mut self) -> Result<bool> {
         let (mut expects_table, mut has_columns, mut is_creating, mut is_copying) =
             (false, false, false, false);
-        let mut is_inserting = false;
+        let (mut is_inserting, mut token) = (false, self.next()?);
+        let may_insert = token == Token::Word && self.is_start_of(&["insert", "replace"]);
         self.table.clear();
         loop {
-            match self.next()? {
-                Token::End if is_inserting => return self.cut_short(),
+            match token {
+                Token::End if is_inserting || may_insert || is_copying => return self.cut_short(),
                 Token::End => return Ok(false),
                 Token::Mark(b';') if is_copying => return self.copied_rows().map(|()| true),
                 Token::Mark(b';') => return Ok(true),
@@ -102,6 +108,7 @@ impl Scanner<'_, '_, '_, '_> {
                 Token::Word | Token::String => self.gatherer.remark(OTHER_STATEMENTS, &self.tokens.text),
                 _ => {}
             }
+            token = self.next()?;
         }
     }
 

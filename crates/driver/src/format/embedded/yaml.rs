@@ -8,7 +8,7 @@ use super::passage;
 use super::source::Source;
 use crate::format::reader::MAX_RECORD;
 use crate::problem::{Result, bail};
-use crate::record::cells;
+use crate::record::{cells, holds_grid};
 use crate::words::decode;
 
 /// How far the colon after a key is looked for.
@@ -76,6 +76,18 @@ fn comment_in(text: &[u8]) -> Option<usize> {
     memchr::memchr_iter(b'#', text).find(|&at| at == 0 || text[at - 1].is_ascii_whitespace())
 }
 
+/// Passes over text where only comments may stand. A stray byte in an indent puts whole records there.
+fn skip_comments(text: &[u8], first_line: u64, gatherer: &mut Gatherer<'_, '_>) -> Result<()> {
+    for (number, line) in (first_line..).zip(text.split(|&byte| byte == b'\n')) {
+        let (stray, comment) = line.split_at(comment_in(line).unwrap_or(line.len()));
+        if holds_grid(stray, gatherer.spelling().size) {
+            bail!("line {number}: the YAML is broken: a grid stands after the end of a value");
+        }
+        gatherer.remark(COMMENTS, comment);
+    }
+    Ok(())
+}
+
 impl Scanner<'_, '_, '_, '_> {
     /// Reads the next line and those that continue it, unless the text has ended.
     fn next_line(&mut self) -> Result<bool> {
@@ -141,9 +153,8 @@ impl Scanner<'_, '_, '_, '_> {
     }
 
     fn skip_line(&mut self) -> Result<()> {
-        self.source.read_line(&mut self.line)?;
-        self.gatherer.remark(COMMENTS, &self.line);
-        Ok(())
+        let number = self.source.read_line(&mut self.line)?.unwrap_or_default();
+        skip_comments(&self.line, number, self.gatherer)
     }
 
     fn next_document(&mut self, line: u64) -> Result<()> {
@@ -196,7 +207,8 @@ impl Scanner<'_, '_, '_, '_> {
             b'|' | b'>' => &self.text[..],
             b'"' | b'\'' => {
                 let (text, rest) = unquoted(&self.text).unwrap_or((self.text.clone(), b""));
-                self.gatherer.remark(COMMENTS, rest);
+                let value_lines = memchr::memchr_iter(b'\n', &self.text[..self.text.len() - rest.len()]);
+                skip_comments(rest, number + value_lines.count() as u64, self.gatherer)?;
                 self.text = text;
                 &self.text[..]
             }

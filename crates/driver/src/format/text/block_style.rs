@@ -33,8 +33,12 @@ pub(super) struct AsBlocks {
 
 /// Finds the style under which most lines of the sample make whole grids.
 pub(super) fn recognise(head: &Head<'_>, hints: &Hints) -> AsBlocks {
-    let all_lines =
-        || head.newline.lines(head.whole_lines()).map(|(start, end)| &head.bytes[start..end.start]);
+    // Tabs alone may be a row of blanks.
+    let is_idle = |line: &&[u8]| line.iter().all(|&byte| byte == b' ') || cells::is_remark(cells::trim(line));
+    let all_lines = || {
+        let lines = head.newline.lines(head.whole_lines());
+        lines.map(|(start, end)| &head.bytes[start..end.start]).skip_while(is_idle)
+    };
     let lines: Vec<&[u8]> = all_lines().take(TRIED_LINES).collect();
     let trials = styles(head, &lines, hints).into_iter().map(|style| (StyleTrial::of(style, &lines), style));
     let (trial, mut style) = trials.max_by_key(|(trial, _)| trial.rank()).expect("some size is always open");

@@ -13,7 +13,7 @@ use crate::format::reader::Input;
 use crate::problem::Result;
 use crate::record::{
     Anchors, Assembler, Binding, Field, GridColumn, Likeness, Position, Presence, Records, Role, Schema,
-    Skip, Value, cells, likeness,
+    Skip, Value, cells, is_garbled, likeness,
 };
 
 pub(super) fn pair(Input { mut reading, body }: Input<'_>, length: Length) -> Input<'_> {
@@ -89,7 +89,7 @@ impl Pairs {
 /// Whether a line between the grids is words or a number. Skipping it hides nothing: had it been a grid, its
 /// partner would be reported for standing alone.
 pub(super) fn is_title(line: &[u8], size: Size) -> bool {
-    likeness(line, size) == Likeness::Unlike || preamble::count(line).is_some()
+    (likeness(line, size) == Likeness::Unlike && !is_garbled(line)) || preamble::count(line).is_some()
 }
 
 /// The solution comes with its own line.

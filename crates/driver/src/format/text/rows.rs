@@ -6,7 +6,7 @@ use sudoku_audit_core::Size;
 
 use crate::choices::Alphabet;
 use crate::majority;
-use crate::record::{Likeness, Spelling, cells, has_hole, is_date, likeness};
+use crate::record::{Likeness, Spelling, cells, is_date, is_garbled, likeness};
 use crate::search::{byte_set, find_any};
 use crate::words::decode;
 
@@ -59,7 +59,7 @@ impl Style {
         if line.is_empty() && memchr::memchr_iter(b'\t', raw).count() + 1 != size.side() {
             return LineKind::Gap;
         }
-        if cells::is_remark(line) && !has_hole(line) {
+        if cells::is_remark(line) && !is_garbled(line) {
             return LineKind::Comment;
         }
         let is_ruler = cells::is_ruler(line);
@@ -135,7 +135,7 @@ impl Style {
         let is_lost = cells::is_null(line)
             || cells::is_scientific(line)
             || cells::is_spreadsheet_error(line)
-            || has_hole(line);
+            || is_garbled(line);
         let could_be_numbering = marks.len() <= LONGEST_NUMBERING && !line.contains(&b'|');
         ((is_mostly_cells || is_cut_row) && !could_be_numbering && !is_date(line))
             || has_one_stranger
