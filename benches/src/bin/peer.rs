@@ -101,21 +101,33 @@ fn number_after(json: &str, key: &str) -> Result<usize> {
     Ok(rest.split([',', '\n']).next().unwrap_or_default().parse()?)
 }
 
-/// One way to run our solver.
+/// One command of ours on one kernel.
 struct Contender {
     kernel: Kernel,
-    threads: &'static str,
+    args: &'static [&'static str],
     /// Its best so far, in puzzles a second.
     rate: f64,
 }
 
 impl Contender {
-    /// Times one audit of a file with so many puzzles, and says how many failed.
-    fn count_failures(&mut self, binary: &str, path: &str, puzzles: usize) -> Result<usize> {
-        let args =
-            ["check", "--unique", "--json", "--kernel", self.kernel.name(), "--threads", self.threads, path];
-        number_after(&race(&mut self.rate, puzzles, || run(binary, &args))?, "failed")
+    fn on_each_vector_kernel(args: &'static [&'static str]) -> Vec<Contender> {
+        Kernel::available().skip(1).map(|kernel| Contender { kernel, args, rate: 0.0 }).collect()
     }
+
+    /// Times one run on a file with so many puzzles, and returns what it printed.
+    fn run(&mut self, binary: &str, path: &Path, puzzles: usize) -> Result<String> {
+        let path = path.to_string_lossy();
+        let args = [self.args, &["--kernel", self.kernel.name(), &path]].concat();
+        race(&mut self.rate, puzzles, || run(binary, &args))
+    }
+
+    fn multiple_of(&self, rate: f64) -> String {
+        format!("{} {:.2}×", self.kernel.name(), self.rate / rate)
+    }
+}
+
+fn multiples(contenders: &[Contender], peer: f64) -> String {
+    contenders.iter().map(|ours| ours.multiple_of(peer)).collect::<Vec<_>>().join(", ")
 }
 
 fn solver(binary: &str, puzzles: &[Grid]) -> Result<String> {
@@ -125,44 +137,38 @@ fn solver(binary: &str, puzzles: &[Grid]) -> Result<String> {
     let (path, grids) = (save(&lines)?, parse(&lines)?);
     let (sample, failures) = (&grids[..grids.len() / PEER_SHARE], grids.len() - count_unique(&grids));
 
-    let vector_kernels = Kernel::available().skip(1);
-    let mut on_one: Vec<_> =
-        vector_kernels.map(|kernel| Contender { kernel, threads: "1", rate: 0.0 }).collect();
-    let mut on_two = Contender { kernel: Kernel::best(), threads: "2", rate: 0.0 };
+    let mut on_one = Contender::on_each_vector_kernel(&["check", "--unique", "--json", "--threads=1"]);
+    let mut on_two = Contender::on_each_vector_kernel(&["check", "--unique", "--json", "--threads=2"]);
     peer = 0.0;
     for _ in 0..ROUNDS {
         black_box(race(&mut peer, sample.len(), || count_unique(sample)));
-        for contender in on_one.iter_mut().chain([&mut on_two]) {
-            if contender.count_failures(binary, &path.to_string_lossy(), lines.len())? != failures {
+        for contender in on_one.iter_mut().chain(&mut on_two) {
+            if number_after(&contender.run(binary, &path, lines.len())?, "failed")? != failures {
                 return Err("the two solvers disagree".into());
             }
         }
     }
-    let multiple = |ours: &Contender| format!("{} {:.1}×", ours.kernel.name(), ours.rate / peer);
-    let multiples: Vec<_> = on_one.iter().rev().map(multiple).collect();
-    let scaling = on_two.rate / on_one.last().map_or(f64::NAN, |best| best.rate);
-    Ok(format!("{peer:.0} | {} | {scaling:.2}×", multiples.join(", ")))
+    let scaling: Vec<_> = on_two.iter().zip(&on_one).map(|(two, one)| two.multiple_of(one.rate)).collect();
+    Ok(format!("{peer:.0} | {} | {}", multiples(&on_one, peer), scaling.join(", ")))
 }
 
 fn forms(binary: &str, puzzles: &[Grid]) -> Result<String> {
     let lines = disguises(puzzles, puzzles.len())?;
     let (path, sample) = (save(&lines)?, parse(&lines[..lines.len().min(MAX_PEER_FORMS)])?);
-    let path = path.to_string_lossy();
-    let [mut peer, mut duplicates, mut minlex] = [0.0; 3];
+    let mut matchers = Contender::on_each_vector_kernel(&["check", "--duplicates", "--json", "--threads=1"]);
+    let mut exporters = Contender::on_each_vector_kernel(&["export", "--fields=minlex", "--threads=1"]);
+    let mut peer = 0.0;
     for _ in 0..ROUNDS {
         black_box(race(&mut peer, sample.len(), || {
             sample.iter().map(Sudoku::canonicalized).collect::<Vec<_>>()
         }));
-        let summary = race(&mut duplicates, lines.len(), || {
-            run(binary, &["check", "--duplicates", "--json", "--threads=1", &path])
-        })?;
-        let forms = race(&mut minlex, lines.len(), || {
-            run(binary, &["export", "--fields=minlex", "--threads=1", &path])
-        })?;
-        let distinct = forms.lines().collect::<HashSet<_>>().len();
-        if number_after(&summary, "duplicate")? + distinct != lines.len() {
-            return Err("the duplicates and the minlex forms disagree".into());
+        for (matcher, exporter) in matchers.iter_mut().zip(&mut exporters) {
+            let duplicates = number_after(&matcher.run(binary, &path, lines.len())?, "duplicate")?;
+            let forms = exporter.run(binary, &path, lines.len())?;
+            if duplicates + forms.lines().collect::<HashSet<_>>().len() != lines.len() {
+                return Err("the duplicates and the minlex forms disagree".into());
+            }
         }
     }
-    Ok(format!("{peer:.0} | {:.0}× | {:.0}×", duplicates / peer, minlex / peer))
+    Ok(format!("{peer:.0} | {} | {}", multiples(&matchers, peer), multiples(&exporters, peer)))
 }
