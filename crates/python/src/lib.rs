@@ -12,7 +12,7 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use numpy::{IntoPyArray, PyArray1};
+use numpy::{IntoPyArray, PyArray1, PyArrayMethods};
 use pyo3::exceptions::{PyRuntimeError, PyValueError};
 use pyo3::prelude::*;
 use sudoku_audit::internal::{self, Form, Grids, InMemory, Rows, Setting};
@@ -116,8 +116,12 @@ fn check<'py>(
 
     let watch = Arc::default();
     let in_memory = settings.in_memory(&watch)?;
-    let (bits, explainer) = run(py, &watch, || in_memory.check(grids, solutions, reference))?;
-    Ok((bits.into_pyarray(py), Explainer(explainer)))
+    // NumPy asks for large pages, which spares most page faults of a long column.
+    let array = PyArray1::zeros(py, column.count(), false);
+    let mut borrowed = array.readwrite();
+    let bits = borrowed.as_slice_mut()?;
+    let explainer = run(py, &watch, || in_memory.check(grids, solutions, reference, bits))?;
+    Ok((array, Explainer(explainer)))
 }
 
 #[pyclass(frozen)]

@@ -41,7 +41,8 @@ class Verdicts:
     @property
     def ok(self) -> NDArray[np.bool_]:
         """Whether each row is without a finding."""
-        return ~self._bits.astype(bool)
+        is_clean: NDArray[np.bool_] = self._bits == 0
+        return is_clean
 
     def has(self, code: str) -> NDArray[np.bool_]:
         """Whether each row has this code, such as "conflict"."""

@@ -6,6 +6,7 @@ mod labels;
 mod rows;
 mod twins;
 
+use std::ops::Range;
 use std::sync::{Arc, Mutex, OnceLock};
 
 use sudoku_audit_core::{Answer, Batch, Count, Difficulty, Kernel, Rater, Symbols, Unrated, Verdict};
@@ -41,13 +42,15 @@ impl InMemory<'_> {
         Batches { machine: self.engine.plan(), watch: self.watch }
     }
 
-    /// The codes of each row, as one bit for each of [`Code::all`](crate::Code::all), in that order.
+    /// Fills `bits` with the codes of each row: one bit for each of [`Code::all`](crate::Code::all), in that order.
     pub fn check(
         &self,
         puzzles: Grids<'_>,
         solutions: Option<Grids<'_>>,
         reference: Option<Grids<'_>>,
-    ) -> Result<(Vec<u32>, Explainer), String> {
+        bits: &mut [u32],
+    ) -> Result<Explainer, String> {
+        assert_eq!(bits.len(), puzzles.rows.count(), "one word for each row");
         self.checks.validate_ratings().map_err(|problem| problem.to_string())?;
         let (batches, kernel) = (self.batches(), self.engine.kernel);
         // All that the evaluator needs to know of a reference set is that rows are matched.
@@ -60,22 +63,28 @@ impl InMemory<'_> {
             (Evaluator::new(plan), twins.unwrap_or_default(), Mutex::new(Doubts::default()));
         let refusal = OnceLock::new();
         let load = if evaluator.uses_solver() { Load::Searching } else { Load::Light };
-        let assessed = batches.map(puzzles.rows.count(), load, |rows, out| {
+        let assess = |rows: Range<usize>, out: &mut Vec<u32>| {
             puzzles.with_records(solutions.as_ref(), rows.clone(), kernel, |records| {
                 let assessment = evaluator.assess(records);
                 assessment.refusal.inspect(|why| drop(refusal.set(why.to_string())));
                 out.extend(assessment.codes.iter().map(|codes| codes.0));
                 lock(&doubts).add(assessment.doubts, rows.start as u64);
             });
-        });
-        let mut bits = assessed.map_err(|problem| problem.to_string())?;
+        };
+        let mut filled = 0;
+        let store = |codes: Vec<u32>| {
+            bits[filled..][..codes.len()].copy_from_slice(&codes);
+            filled += codes.len();
+            Ok(())
+        };
+        batches.for_each(puzzles.rows.count(), load, assess, store).map_err(|problem| problem.to_string())?;
         refusal.into_inner().map_or(Ok(()), Err)?;
         twins.codes().for_each(|(row, codes)| bits[row] |= codes.0);
         let (puzzles, solutions) = (puzzles.known, solutions.map(|solutions| solutions.known));
         twins.warnings.extend(
             evaluator.rating.iter().flat_map(|plan| lock(&doubts).warnings(plan, |row| format!("row {row}"))),
         );
-        Ok((bits, Explainer { evaluator, kernel, puzzles, solutions, twins }))
+        Ok(Explainer { evaluator, kernel, puzzles, solutions, twins })
     }
 
     /// The difficulty of each row that has exactly one solution.
