@@ -4,6 +4,7 @@ use std::io::{Read, Write};
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::os::unix::process::ExitStatusExt;
 use std::process::{Child, Command, Stdio};
+use std::sync::Arc;
 
 use crate::support::{BINARY, Folder, conflict, finish, puzzle};
 
@@ -82,6 +83,8 @@ fn a_full_disk_is_an_error_that_leaves_nothing() {
 
 #[test]
 fn a_signal_leaves_old_files_and_no_temporary_one() {
+    // Under `nohup`, children would inherit an ignored SIGHUP. A caught one gets its default back in them.
+    signal_hook::flag::register(libc::SIGHUP, Arc::default()).unwrap();
     for (name, status) in [("HUP", 129), ("INT", 130), ("QUIT", 131), ("TERM", 143)] {
         let folder = bad_dump();
         folder.write("out", "yesterday");
