@@ -45,11 +45,13 @@ pub enum Code {
     WrongRating,
     /// Its pattern of clues lacks the symmetry asked for.
     Asymmetric,
+    /// A further field, such as a prompt, has a grid that is neither its puzzle nor a solution of it.
+    CopyMismatch,
 }
 
 /// Each code with its name and its meaning, in the order of the enum.
 #[rustfmt::skip]
-const CODES: [(Code, &str, &str); 18] = [
+const CODES: [(Code, &str, &str); 19] = [
     (Code::Malformed, "malformed", "The record is not a grid whose rules can be checked."),
     (Code::Conflict, "conflict", "A digit repeats in a row, a column or another unit."),
     (Code::Incomplete, "incomplete", "The grid has blanks."),
@@ -68,6 +70,7 @@ const CODES: [(Code, &str, &str); 18] = [
     (Code::WrongGrade, "wrong-grade", "The stored grade does not fit the puzzle's difficulty."),
     (Code::WrongRating, "wrong-rating", "The stored rating is wrong."),
     (Code::Asymmetric, "asymmetric", "The pattern of clues lacks the symmetry asked for."),
+    (Code::CopyMismatch, "copy-mismatch", "A further field has a grid that is neither the puzzle nor a solution of it."),
 ];
 
 impl Code {
@@ -120,6 +123,10 @@ impl serde::Serialize for Code {
 pub(crate) struct Codes(pub u32);
 
 impl Codes {
+    pub fn of(codes: &[Code]) -> Codes {
+        codes.iter().fold(Codes::default(), |all, code| all | code.when(true))
+    }
+
     #[inline]
     pub fn is_empty(self) -> bool {
         self.0 == 0

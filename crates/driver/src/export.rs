@@ -178,7 +178,9 @@ impl Task for Export {
             if has(|field| field == ExportField::Depth) { self.rater.depth_batch(grids) } else { Vec::new() };
         let refusal = refusal_among(&ratings).or(refusal_among(&depths)).map(|why| why.to_string());
         let minlex = || has(|field| field == ExportField::Minlex).then(|| forms::why_no_minlex(grids))?;
-        lines.refusal = lines.refusal.take().or(refusal).or_else(minlex);
+        let unchecked = (records.all_stated().is_unchecked() && (self.uses_solver() || has(|field| field == ExportField::Minlex)))
+            .then(|| "it states rules that cannot be checked, so nothing can be computed for its puzzles; `check` names them".to_owned());
+        lines.refusal = lines.refusal.take().or(unchecked).or(refusal).or_else(minlex);
         for index in 0..records.len() {
             let (count, solution) = answers
                 .get(index)

@@ -112,6 +112,8 @@ pub(crate) fn add_watched(
     if is_stdout(path) || names_folder(path) {
         bail!("{name}: an index is a file, and needs the name of one");
     }
+    Footprint::new([inputs, &[path.to_owned()]].concat(), &options.input.exclude)
+        .ensure_no_open_database()?;
     let existing = path.exists().then(|| Index::open(path, watch)).transpose()?;
     let kind = options.matching.or(existing.as_ref().map(Index::kind)).unwrap_or_default();
     existing.map_or(Ok(()), |index| index.ensure_kind(kind))?;
@@ -137,6 +139,7 @@ pub(crate) fn add_watched(
 }
 
 pub(crate) fn info_watched(path: &Path, watch: &Watch) -> Result<Info> {
+    Footprint::new(vec![path.to_owned()], &[]).ensure_no_open_database()?;
     let index = Index::open(path, watch)?;
     index.verify(watch)?;
     let (matching, records, bytes) = (index.kind(), index.records, index.bytes());

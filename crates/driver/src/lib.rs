@@ -22,12 +22,11 @@
 //!
 //! # SQLite databases that your process has open
 //!
-//! On Unix, closing any descriptor of a file drops every lock that the process holds on it, and an
-//! audit opens and closes its inputs. Another process may then take your connection for gone and
-//! delete its write-ahead log, with rows that you have committed. So **never audit a database, or a
-//! folder that holds one, while your own process has a connection to it**. Close the connection
-//! first, or run the audit in another process, as the Python package does. Connections in other
-//! processes are safe, and may write meanwhile.
+//! On Unix, closing any descriptor of a file drops every lock that the process holds on it, which could
+//! cost your connection its committed rows. So an audit refuses a database to which your process has a
+//! connection, before it opens any input. Close the connection first, or run the audit in another
+//! process, as the Python package does. Do not connect to an input while an audit of it runs in the same
+//! process. Connections in other processes are safe, and may write meanwhile.
 
 mod audit;
 mod check;
@@ -40,7 +39,9 @@ mod export;
 mod finding;
 mod format;
 mod forms;
+mod gap;
 mod generate;
+mod ignored;
 pub mod index;
 mod lock;
 mod majority;
@@ -57,6 +58,7 @@ mod record;
 mod rulings;
 mod search;
 mod source;
+mod stated;
 pub mod stats;
 mod summary;
 mod temporary;

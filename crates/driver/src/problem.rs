@@ -22,6 +22,8 @@ pub(crate) enum ProblemKind {
     SideArray {
         len: u64,
     },
+    /// An input has been read, but something in it could not be checked.
+    Unchecked,
     /// An output would replace an input or another output.
     Clash,
     /// Whoever was reading the output has gone, so there is nobody to tell.

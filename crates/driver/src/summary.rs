@@ -7,6 +7,7 @@ use serde::Serialize;
 use crate::choices::Format;
 use crate::code::Code;
 use crate::finding::Origin;
+use crate::gap::{Effect, Gap};
 use crate::problem::{Problem, ProblemKind};
 use crate::words::grouped;
 
@@ -14,11 +15,11 @@ use crate::words::grouped;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Status {
-    /// Every input was read to its end, and the data passes.
+    /// Everything was checked or named as ignored, and the data passes.
     Pass,
     /// The data fails the policy.
     Fail,
-    /// The audit could not be done or finished.
+    /// The audit could not be done or finished, or left something unchecked.
     Error,
 }
 
@@ -54,9 +55,9 @@ pub struct Summary {
     pub references: Vec<InputSummary>,
     /// The files in folders and archives that were skipped by name, and the tables without grids.
     pub skipped: Vec<Origin>,
-    /// What kept the audit from finishing, each as `path: cause`.
+    /// What kept the audit from finishing or from checking everything, each as `path: cause`.
     pub errors: Vec<String>,
-    /// What looks wrong, and fails only a strict audit.
+    /// What looks wrong but leaves the verdict true, and fails only a strict audit.
     pub warnings: Vec<String>,
     /// What was decided that a user may not expect, and that fails nothing.
     pub notes: Vec<String>,
@@ -207,6 +208,19 @@ impl Summary {
             self.error_kinds.push(problem.kind);
         }
         (self.status, self.complete) = (Status::Error, false);
+    }
+
+    /// Adds what an input has left unchecked, as an error or a warning. The input may have been read to its end.
+    pub(crate) fn add_gap(&mut self, origin: &Origin, gap: &Gap) {
+        let words = format!("{origin}: {gap}");
+        match gap.effect() {
+            Effect::Warning => self.warnings.push(words),
+            Effect::Refusal => {
+                self.errors.push(words);
+                self.error_kinds.push(ProblemKind::Unchecked);
+                self.status = Status::Error;
+            }
+        }
     }
 
     /// Makes each warning an error too. The inputs may still have been read to their end.

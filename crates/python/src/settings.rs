@@ -27,6 +27,7 @@ pub struct Settings {
     scale: Option<String>,
     min_rating: Option<String>,
     max_rating: Option<String>,
+    rating_tolerance: Option<f64>,
     grade: Vec<String>,
     stored_ratings: Option<Vec<String>>,
     stored_grades: Option<Vec<String>>,
@@ -111,6 +112,7 @@ impl Settings {
         checks.scale = parse("scale", self.scale.as_deref(), parse_scale)?;
         checks.min_rating = parse("min_rating", self.min_rating.as_deref(), parse_bound)?;
         checks.max_rating = parse("max_rating", self.max_rating.as_deref(), parse_bound)?;
+        checks.rating_tolerance = self.rating_tolerance;
         checks.grade = self
             .grade
             .iter()

@@ -91,6 +91,7 @@ def check(
     min_rating: float | None = None,
     max_rating: float | None = None,
     stored_ratings: object = None,
+    rating_tolerance: float | None = None,
     stored_grades: object = None,
     grade: _labels.Grades | None = None,
     scale: Scale | None = None,
@@ -117,6 +118,8 @@ def check(
         raise ValueError("allow_partial_reference needs against=")
     if bool(grade) != (stored_grades is not None):
         raise ValueError("stored_grades= and grade= need each other")
+    if rating_tolerance is not None and stored_ratings is None:
+        raise ValueError("rating_tolerance needs stored_ratings=")
     ensure_grids(against)
     puzzles = read_column(grids, size)
     settings = Settings(
@@ -137,6 +140,7 @@ def check(
         max_rating=_labels.bound(max_rating),
         grade=tuple(_labels.ranges(grade or {})),
         stored_ratings=_labels.column(stored_ratings),
+        rating_tolerance=rating_tolerance,
         stored_grades=_labels.column(stored_grades),
         **_labels.rules(variant, regions, box, is_single=puzzles.is_single),
     )

@@ -25,6 +25,7 @@ class Settings(NamedTuple):
     min_rating: str | None = None
     max_rating: str | None = None
     grade: tuple[str, ...] = ()
+    rating_tolerance: float | None = None
     stored_ratings: list[str] | None = None
     stored_grades: list[str] | None = None
     variant: str | list[str] | None = None

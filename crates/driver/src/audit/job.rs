@@ -88,7 +88,8 @@ impl<'a> Job<'a> {
         summary
     }
 
-    /// The reports that would overwrite no input and no other output, and an error if any output would.
+    /// The reports that would overwrite no input and no other output, and an error if any output would or an input
+    /// must not be opened.
     fn reports(&self) -> (Reports, Result<()>) {
         let read = self
             .inputs
@@ -104,7 +105,7 @@ impl<'a> Job<'a> {
         if harmless.is_err() {
             reports.retain(|report| footprint.is_harmless_report(&report.path, &outputs));
         }
-        (Reports::new(reports), harmless)
+        (Reports::new(reports), harmless.and_then(|()| footprint.ensure_no_open_database()))
     }
 }
 

@@ -4,6 +4,7 @@
 mod advice;
 mod apart;
 mod job;
+mod shards;
 mod tally;
 mod task;
 

@@ -1,7 +1,9 @@
 //! The part of an audit that runs in input order: findings get their place, meet the baseline and
 //! the policy, and go to the sinks.
 
+use std::collections::HashSet;
 use std::ops::ControlFlow;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -9,21 +11,23 @@ use sudoku_audit_core::Size;
 
 use super::advice::{self, MOST_TRIED};
 use super::apart::Unpaired;
+use super::shards;
 use super::task::{AuditTask, Draft, Outcome};
-use crate::check::{Cure, Doubts};
+use crate::check::{Cure, UnjudgedGrades};
 use crate::code::{Code, Codes, PerCode};
 use crate::engine::Merge;
 use crate::finding::Origin;
 use crate::format::Reading;
+use crate::gap::Gap;
 use crate::lock::lock;
 use crate::output::Outputs;
-use crate::plan::{Asked, Plan};
+use crate::plan::{Asked, InputPlan, Plan};
 use crate::policy::Baseline;
-use crate::problem::{Problem, Result, bail};
+use crate::problem::{Problem, Result, bail, problem};
 use crate::quarantine::Quarantine;
 use crate::record::{Extent, Role};
-use crate::summary::{BaselineSummary, Summary};
-use crate::words::counted;
+use crate::summary::{BaselineSummary, Status, Summary};
+use crate::words::printable;
 
 pub(super) struct Tally<'a, 'o> {
     task: &'a AuditTask,
@@ -39,10 +43,12 @@ pub(super) struct Tally<'a, 'o> {
     solved: u64,
     /// Those of them that stand alone in a record, and so may be solutions that have lost their puzzle.
     lone_solutions: u64,
-    doubts: Doubts,
+    unjudged: UnjudgedGrades,
     /// For each of the open input's first failed records, the option under which it would pass.
     cures: Vec<Option<Cure>>,
     unpaired: Unpaired,
+    /// The inputs that have nothing in them, where that is allowed.
+    empty: Vec<Origin>,
 }
 
 /// What a piece adds to the counts.
@@ -75,15 +81,16 @@ impl<'a, 'o> Tally<'a, 'o> {
             origin: Arc::default(),
             solved: 0,
             lone_solutions: 0,
-            doubts: Doubts::default(),
+            unjudged: UnjudgedGrades::default(),
             cures: Vec::new(),
             unpaired: Unpaired::default(),
+            empty: Vec::new(),
         }
     }
 
-    pub fn finish(self, reached_end: bool) {
-        if self.plan.inputs.hints.columns[Role::Solution] != Asked::Off {
-            self.unpaired.judge(self.summary);
+    pub fn finish(mut self, reached_end: bool) {
+        if reached_end {
+            self.compare_inputs();
         }
         let Some(baseline) = self.baseline else { return };
         let (codes, new) = (self.summary.findings.keys(), Code::all().map(|code| self.new[code]).sum());
@@ -94,6 +101,38 @@ impl<'a, 'o> Tally<'a, 'o> {
         };
         self.summary.baseline =
             Some(BaselineSummary { known: self.summary.findings.values().sum::<u64>() - new, new, fixed });
+    }
+
+    /// Reports what only the inputs together show to be missing.
+    fn compare_inputs(&mut self) {
+        let (InputPlan { paths, hints, .. }, summary) = (&self.plan.inputs, &mut *self.summary);
+        let reads_solutions = hints.columns[Role::Solution] != Asked::Off;
+        let mut gaps: Vec<(Origin, Gap)> = self.unpaired.gaps().filter(|_| reads_solutions).collect();
+        gaps.extend(shards::differing(&summary.inputs, reads_solutions, !hints.is_any_size));
+        // `--fail-fast` leaves the later shards unopened.
+        if summary.complete {
+            let met = summary
+                .inputs
+                .iter()
+                .chain(&summary.references)
+                .map(|input| &input.origin)
+                .chain(&summary.skipped);
+            let references =
+                self.plan.matching.iter().flat_map(|matching| &matching.references).map(|(named, _)| named);
+            let named: HashSet<&Path> = paths.iter().chain(references).map(PathBuf::as_path).collect();
+            gaps.extend(shards::missing(met.chain(&self.empty), |path| named.contains(path), &hints.ignored));
+        }
+        gaps.iter().for_each(|(origin, gap)| summary.add_gap(origin, gap));
+        if let Some(name) = hints
+            .ignored
+            .unmet()
+            .filter(|_| summary.complete && summary.status != Status::Error && summary.records > 0)
+        {
+            summary.add_error(&problem!(
+                "--ignore {} does nothing, since no input has anything of that name",
+                printable(name)
+            ));
+        }
     }
 
     /// Gives the drafts their place in the input, and passes them to the sinks. `known` counts those that the
@@ -172,9 +211,10 @@ impl Merge<Outcome> for Tally<'_, '_> {
         self.origin = Arc::clone(origin);
         self.solved = 0;
         self.lone_solutions = 0;
-        self.doubts = Doubts::default();
+        self.unjudged = UnjudgedGrades::default();
         self.summary.inputs.push(reading.summary(origin));
-        let checked = self.task.evaluator.codes(|role| reading.schema.stores(role));
+        let checked = self.task.evaluator.codes(|role| reading.schema.stores(role))
+            | Code::CopyMismatch.when(reading.schema.has_copies());
         self.add(&Counts { checked, ..Counts::default() }, &PerCode::default());
         self.quarantine.as_mut().map_or(Ok(()), |quarantine| quarantine.open(origin, reading))
     }
@@ -207,7 +247,7 @@ impl Merge<Outcome> for Tally<'_, '_> {
         self.task.cures_wanted.store(MOST_TRIED - self.cures.len(), Relaxed);
         self.solved += outcome.solved;
         self.lone_solutions += outcome.lone_solutions;
-        self.doubts.add(outcome.doubts, before.records);
+        self.unjudged.add(outcome.unjudged, before.records);
         if let Some(census) = &mut self.outputs.census {
             census.merge(&outcome.census);
         }
@@ -221,43 +261,45 @@ impl Merge<Outcome> for Tally<'_, '_> {
     }
 
     fn close(&mut self, reading: &Reading, is_complete: bool) {
-        let (Summary { inputs, warnings, notes, .. }, origin) = (&mut *self.summary, &self.origin);
-        let Some(input) = inputs.last_mut() else { return };
+        let (summary, origin, checked) = (&mut *self.summary, &self.origin, self.plan.checks.codes);
+        let Some(input) = summary.inputs.last_mut() else { return };
         (input.complete, input.unchecked) = (is_complete, reading.left_out.names.clone());
-        warnings.extend(reading.warnings(origin));
+        let (records, grids) = (input.records, input.records - input.findings[&Code::Malformed]);
+        let has_solutions = input.findings.contains_key(&Code::BadSolution);
+        summary.notes.extend(reading.notes(origin));
+        // Whoever asks for grids without blanks expects no puzzles.
+        let is_settled =
+            |gap: &&Gap| matches!(gap, Gap::SolutionsAlone(_)) && checked.contains(Code::Incomplete);
+        reading
+            .left_out
+            .gaps
+            .iter()
+            .filter(|gap| !is_settled(gap))
+            .for_each(|gap| summary.add_gap(origin, gap));
         if !is_complete {
             return;
         }
-        let grids = input.records - input.findings[&Code::Malformed];
-        if grids > 0 && self.solved == grids && self.plan.checks.codes.contains(Code::Unsolvable) {
-            warnings.push(format!(
-                "{origin}: every grid is solved already, so the solver proves nothing; are the puzzles elsewhere?"
-            ));
-        }
-        if self.lone_solutions > 0 {
-            let lone_solutions = counted(self.lone_solutions, "record");
-            warnings.push(format!(
-                "{origin}: a solved grid stands alone in {lone_solutions}, where others have a puzzle and a solution; \
-                 --solution-column makes each a finding"
-            ));
-        }
-        notes.extend(advice::note(&self.cures, input.records).map(|note| format!("{origin}: {note}")));
-        let doubts = self
-            .plan
-            .checks
-            .rating
-            .iter()
-            .flat_map(|plan| self.doubts.warnings(plan, |nth| format!("record {}", nth + 1)));
-        warnings.extend(doubts.map(|doubt| format!("{origin}: {doubt}")));
-        let has_solutions = input.findings.contains_key(&Code::BadSolution);
+        let solutions = reading.schema.binding(Role::Solution).filter(|binding| !binding.name.is_empty());
+        let column = solutions
+            .map(|own| if own.is_named { own.name.clone() } else { (own.columns.start + 1).to_string() });
+        let gaps = [
+            (grids > 0 && self.solved == grids && checked.contains(Code::Unsolvable))
+                .then_some(Gap::AllSolved),
+            (self.lone_solutions > 0).then_some(Gap::LoneSolutions { count: self.lone_solutions, column }),
+            self.unjudged.gap(|nth| format!("record {}", nth + 1)),
+        ];
+        gaps.iter().flatten().for_each(|gap| summary.add_gap(origin, gap));
+        summary.notes.extend(advice::note(&self.cures, records).map(|note| format!("{origin}: {note}")));
         if let Some(quarantine) = &mut self.quarantine {
-            quarantine.close(has_solutions, warnings);
+            quarantine.close(reading, has_solutions, &mut summary.warnings);
         }
-        if has_solutions {
-            self.unpaired.add_paired(origin);
-        } else if input.records > 0 {
-            self.unpaired.add(origin, &reading.schema.puzzle().name, input.records, self.solved);
+        if !has_solutions && records > 0 {
+            self.unpaired.add(origin, &reading.schema.puzzle().name, records, self.solved);
         }
+    }
+
+    fn empty(&mut self, origin: &Origin) {
+        self.empty.push(origin.clone());
     }
 
     fn skipped(&mut self, origin: &Origin) {

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 
 use sudoku_audit_core::{Size, Unrated, Verdict};
 
-use crate::check::{Assessment, Cure, Doubts, Evaluator};
+use crate::check::{Assessment, Cure, Evaluator, UnjudgedGrades};
 use crate::code::{Code, Codes, PerCode};
 use crate::engine::Task;
 use crate::finding::{Evidence, Finding, Place};
@@ -68,7 +68,7 @@ pub(super) struct Outcome {
     pub drafts: Vec<Draft>,
     pub drafted: usize,
     pub census: Census,
-    pub doubts: Doubts,
+    pub unjudged: UnjudgedGrades,
     pub refusal: Option<Unrated>,
     pub cures: Vec<Option<Cure>>,
     cures_wanted: usize,
@@ -179,7 +179,7 @@ impl Task for AuditTask {
             drafts: Vec::new(),
             drafted: 0,
             census: Census::default(),
-            doubts: Doubts::default(),
+            unjudged: UnjudgedGrades::default(),
             refusal: None,
             cures: Vec::new(),
             cures_wanted: self.cures_wanted.load(Relaxed),
@@ -195,6 +195,7 @@ impl Task for AuditTask {
         for matched in outcome.matched(outcome.records, records.len()) {
             assessment.codes[(matched.ordinal - outcome.records) as usize] |= matched.codes();
         }
+        assessment.excuse_unchecked_rules(records);
         let mut wanted = Vec::new();
         assessment.failures().for_each(|(index, codes)| {
             outcome.failed += 1;
@@ -222,8 +223,9 @@ impl Task for AuditTask {
             outcome.lone_solutions += (0..records.len()).filter(is_lone_solution).count() as u64;
         }
         outcome.checked |= self.evaluator.codes(|role| records.has(role))
+            | Code::CopyMismatch.when(records.has_copies())
             | Code::NotCompared.when(outcome.counts[Code::NotCompared] > 0);
-        outcome.doubts.add(assessment.doubts, outcome.records);
+        outcome.unjudged.add(assessment.unjudged, outcome.records);
         outcome.refusal = outcome.refusal.or(assessment.refusal);
         if outcome.failed > outcome.cures.len() as u64 {
             let tried = assessment.failures().take(outcome.cures_wanted - outcome.cures.len());

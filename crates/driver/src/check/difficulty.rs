@@ -4,6 +4,7 @@ use sudoku_audit_core::{Candidate, Cell, Grid, Rating, Step, Symbols};
 
 use crate::code::{Code, Codes};
 use crate::finding::RatingEvidence;
+use crate::gap::Gap;
 use crate::plan::{RatingPlan, TENTHS_TOLERANCE, Tenths};
 use crate::record::{Records, Role, cells};
 use crate::words::{counted, quoted};
@@ -11,68 +12,27 @@ use crate::words::{counted, quoted};
 /// No published rating is higher, in tenths. A stored number above it is on some other scale.
 const HIGHEST_KNOWN: f64 = 120.0;
 
-/// Some labels that can be neither confirmed nor blamed.
+/// The grades with a bound above the ladder that are stored for puzzles above the ladder too.
 #[derive(Clone, Copy, Default)]
-struct DoubtfulLabels {
+pub(crate) struct UnjudgedGrades {
     count: u64,
     /// The record of the first, from 0.
     first: u64,
 }
 
-impl DoubtfulLabels {
-    fn add(&mut self, DoubtfulLabels { count, first }: DoubtfulLabels, before: u64) {
+impl UnjudgedGrades {
+    /// Adds those of some records, which come after `before` others.
+    pub fn add(&mut self, UnjudgedGrades { count, first }: UnjudgedGrades, before: u64) {
         if count > 0 && (self.count == 0 || before + first < self.first) {
             self.first = before + first;
         }
         self.count += count;
     }
 
-    fn note(&mut self, verdict: LabelVerdict, index: usize) {
-        self.add(
-            DoubtfulLabels { count: (verdict == LabelVerdict::Doubtful).into(), first: index as u64 },
-            0,
-        );
-    }
-}
-
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Doubts {
-    /// Stored ratings that differ where the order of the steps matters.
-    ratings: DoubtfulLabels,
-    /// Grades with a bound above the ladder, stored for puzzles that are above the ladder too.
-    grades: DoubtfulLabels,
-}
-
-impl Doubts {
-    /// Adds the doubts of some records, which come after `before` others.
-    pub fn add(&mut self, other: Doubts, before: u64) {
-        self.ratings.add(other.ratings, before);
-        self.grades.add(other.grades, before);
-    }
-
     /// `place` names a record, given its number from 0.
-    pub fn warnings(self, plan: &RatingPlan, place: fn(u64) -> String) -> impl Iterator<Item = String> {
-        let (closure, top) = (plan.scale.closure(), Rating::MAX);
-        let ratings = format!(
-            "the stored and the computed rating differ and are both above {closure}, \
-             where the order of the steps can change a rating"
-        );
-        let grades =
-            format!("the grade has a bound above {top} and the puzzle is beyond that, so it was not checked");
-        let words = move |(DoubtfulLabels { count, first }, what)| {
-            (count > 0)
-                .then(|| format!("in {}, {what}; the first is {}", counted(count, "record"), place(first)))
-        };
-        [(self.ratings, ratings), (self.grades, grades)].into_iter().filter_map(words)
+    pub fn gap(self, place: fn(u64) -> String) -> Option<Gap> {
+        (self.count > 0).then(|| Gap::UnjudgedGrades(self.count, place(self.first)))
     }
-}
-
-/// Whether a stored grade or rating fits the computed rating.
-#[derive(Clone, Copy, PartialEq)]
-enum LabelVerdict {
-    Right,
-    Wrong,
-    Doubtful,
 }
 
 /// A stored rating in tenths. It may have a decimal comma or a float's `f`, or be the first of Sudoku Explainer's
@@ -96,19 +56,18 @@ impl RatingPlan {
         checked: Codes,
         records: &Records<'_>,
         index: usize,
-        doubts: &mut Doubts,
+        unjudged: &mut UnjudgedGrades,
     ) -> Codes {
         let mut codes = Code::TooHard.when(rating > *self.allowed.end())
             | Code::TooEasy.when(rating < *self.allowed.start());
         if checked.contains(Code::WrongGrade) {
-            let verdict = self.on_grade(rating, records.text(Role::Grade, index));
-            codes |= Code::WrongGrade.when(verdict == LabelVerdict::Wrong);
-            doubts.grades.note(verdict, index);
+            match self.fits_grade(rating, records.text(Role::Grade, index)) {
+                Some(fits) => codes |= Code::WrongGrade.when(!fits),
+                None => unjudged.add(UnjudgedGrades { count: 1, first: index as u64 }, 0),
+            }
         }
         if checked.contains(Code::WrongRating) {
-            let verdict = self.on_rating(rating, records.text(Role::Rating, index));
-            codes |= Code::WrongRating.when(verdict == LabelVerdict::Wrong);
-            doubts.ratings.note(verdict, index);
+            codes |= Code::WrongRating.when(!self.fits_rating(rating, records.text(Role::Rating, index)));
         }
         codes
     }
@@ -121,26 +80,28 @@ impl RatingPlan {
         }
     }
 
-    fn on_grade(&self, rating: Rating, stored: &[u8]) -> LabelVerdict {
+    /// `None` if the ladder ends too low to tell.
+    fn fits_grade(&self, rating: Rating, stored: &[u8]) -> Option<bool> {
         let Some(grade) = self.grade_of(stored).map(|nth| &self.grades[nth].tenths) else {
-            return LabelVerdict::Wrong;
+            return Some(false);
         };
         match self.possible(rating).into_inner() {
-            (low, high) if grade.contains(&low) && grade.contains(&high) => LabelVerdict::Right,
-            (low, high) if high < *grade.start() || low > *grade.end() => LabelVerdict::Wrong,
-            _ => LabelVerdict::Doubtful,
+            (low, high) if grade.contains(&low) && grade.contains(&high) => Some(true),
+            (low, high) if high < *grade.start() || low > *grade.end() => Some(false),
+            _ => None,
         }
     }
 
-    fn on_rating(&self, rating: Rating, stored: &[u8]) -> LabelVerdict {
-        let Some(stored) = stored_tenths(stored) else { return LabelVerdict::Wrong };
+    fn fits_rating(&self, rating: Rating, stored: &[u8]) -> bool {
+        let Some(stored) = stored_tenths(stored) else { return false };
         let exceeds = |rating: Rating| stored > f64::from(rating.tenths()) + TENTHS_TOLERANCE;
-        match rating {
-            Rating::BEYOND if exceeds(Rating::MAX) && stored <= HIGHEST_KNOWN => LabelVerdict::Right,
-            _ if (stored - f64::from(rating.tenths())).abs() <= TENTHS_TOLERANCE => LabelVerdict::Right,
-            _ if rating > self.scale.closure() && exceeds(self.scale.closure()) => LabelVerdict::Doubtful,
-            _ => LabelVerdict::Wrong,
+        if rating == Rating::BEYOND {
+            return exceeds(Rating::MAX) && stored <= HIGHEST_KNOWN;
         }
+        // Above the closure, the order of the steps can change a rating a little.
+        let is_above_closure = rating > self.scale.closure() && exceeds(self.scale.closure());
+        let tolerance = if is_above_closure { self.tolerance } else { 0.0 };
+        (stored - f64::from(rating.tenths())).abs() <= tolerance + TENTHS_TOLERANCE
     }
 
     /// The message, the cells of the hardest step and the rest of the evidence. The puzzle climbs the whole

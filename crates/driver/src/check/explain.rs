@@ -3,7 +3,7 @@
 use sudoku_audit_core::{Cell, Geometry, Grid, Symbols};
 
 use super::diagnose::diagnose;
-use super::{Assessment, Evaluator, symmetry};
+use super::{Assessment, Evaluator, copies, symmetry};
 use crate::choices::Symmetry;
 use crate::code::Code;
 use crate::finding::Evidence;
@@ -204,6 +204,12 @@ impl GridRecord<'_> {
             Code::WrongGrade => self.difficulty(code, Some(Role::Grade), evidence),
             Code::WrongRating => self.difficulty(code, Some(Role::Rating), evidence),
             Code::Asymmetric => asymmetry(self.evaluator.symmetry.unwrap_or_default(), self.grid),
+            Code::CopyMismatch => {
+                let (message, cells, text) =
+                    copies::explain(self.records, self.index, (self.grid, self.geometry), self.symbols);
+                evidence.text = Some(excerpt(&text));
+                (message, cells)
+            }
             Code::Unsolvable => plain("no rule is broken, but the puzzle has no solution"),
             Code::Undecided => plain("the search used up its budget; --max-steps raises it"),
             Code::Malformed | Code::Duplicate | Code::Overlap => plain(""),

@@ -1,5 +1,6 @@
 //! The checks. They are stages of one evaluator, because they share a solve and suppress each other.
 
+mod copies;
 mod cures;
 mod diagnose;
 mod difficulty;
@@ -9,7 +10,7 @@ pub(crate) mod symmetry;
 use sudoku_audit_core::{Cell, Count, Kernel, Minimality, Rating, Solver, Unrated};
 
 pub(crate) use cures::Cure;
-pub(crate) use difficulty::Doubts;
+pub(crate) use difficulty::UnjudgedGrades;
 pub(crate) use explain::text_of;
 
 use crate::choices::Symmetry;
@@ -17,6 +18,7 @@ use crate::code::{Code, Codes};
 use crate::forms::has_class;
 use crate::plan::{CheckPlan, RatingPlan};
 use crate::record::{Cause, Presence, Records, Role, Solutions, cells};
+use crate::stated::Stated;
 
 pub(crate) struct Evaluator {
     checked: Codes,
@@ -34,12 +36,29 @@ pub(crate) struct Assessment {
     redundant: Vec<(usize, Cell)>,
     /// Each record that was rated.
     pub ratings: Vec<(usize, Rating)>,
-    pub doubts: Doubts,
+    pub unjudged: UnjudgedGrades,
     /// Why a record cannot be rated, whatever its clues.
     pub refusal: Option<Unrated>,
 }
 
 impl Assessment {
+    /// Drops the findings that may come only from rules which were stated and not checked.
+    pub fn excuse_unchecked_rules(&mut self, records: &Records<'_>) {
+        if !records.all_stated().is_unchecked() {
+            return;
+        }
+        let under_any_rules = Codes::of(&[Code::SolutionMismatch, Code::ClueCount, Code::Asymmetric]);
+        let under_more_rules =
+            Codes::of(&[Code::Conflict, Code::BadSolution, Code::Unsolvable, Code::CopyMismatch]);
+        for (index, codes) in self.codes.iter_mut().enumerate() {
+            match records.stated(index) {
+                stated if stated.has(Stated::UNKNOWN) => codes.0 &= under_any_rules.0,
+                stated if stated.has(Stated::EXTRA) => codes.0 &= (under_any_rules | under_more_rules).0,
+                _ => {}
+            }
+        }
+    }
+
     /// Each record that has a finding.
     pub fn failures(&self) -> impl Iterator<Item = (usize, Codes)> {
         // Nearly all records are sound, and this passes over many at a time.
@@ -85,7 +104,7 @@ impl Evaluator {
             codes: codes.collect(),
             redundant: Vec::new(),
             ratings: Vec::new(),
-            doubts: Doubts::default(),
+            unjudged: UnjudgedGrades::default(),
             refusal: None,
         };
         if let Some(solutions) = records.solutions {
@@ -93,6 +112,9 @@ impl Evaluator {
         }
         if records.has(Role::Clues) {
             check_clues(records, &mut assessment.codes);
+        }
+        if records.has_copies() {
+            copies::check(records, &mut assessment.codes);
         }
         if self.uses_solver() {
             self.search(records, &mut assessment);
@@ -125,12 +147,12 @@ impl Evaluator {
     /// Judges the ratings, and returns the numbers of solutions, which the rater has to know anyway.
     fn rate(&self, plan: &RatingPlan, records: &Records<'_>, assessment: &mut Assessment) -> Vec<Count> {
         let rated = plan.rater.up_to(plan.ceiling).rate_batch(records.puzzles.grids);
-        let Assessment { codes, ratings, doubts, refusal, .. } = assessment;
+        let Assessment { codes, ratings, unjudged, refusal, .. } = assessment;
         *refusal = refusal_among(&rated);
         for (index, rating) in
             rated.iter().enumerate().filter_map(|(index, rated)| Some((index, rated.ok()?.rating)))
         {
-            codes[index] |= plan.judge(rating, self.checked, records, index, doubts);
+            codes[index] |= plan.judge(rating, self.checked, records, index, unjudged);
             ratings.push((index, rating));
         }
         let count = |rated| match rated {

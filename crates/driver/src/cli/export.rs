@@ -25,7 +25,7 @@ Examples:
 A malformed or undecided record is named on standard error, left out, and makes the exit status 1.";
 
 #[derive(clap::Args)]
-#[command(after_help = EXAMPLES, args_override_self = true)]
+#[command(after_help = EXAMPLES)]
 pub(super) struct Args {
     /// Files, folders, or - for standard input (the default when that is not a terminal)
     #[arg(value_name = "INPUT", value_hint = ValueHint::AnyPath)]

@@ -38,7 +38,7 @@ pub(super) enum Command {
 }
 
 #[derive(clap::Args)]
-#[command(after_help = EXAMPLES, args_override_self = true)]
+#[command(after_help = EXAMPLES)]
 pub(super) struct AddArgs {
     /// The index, which is made if it does not exist
     #[arg(value_hint = ValueHint::FilePath)]

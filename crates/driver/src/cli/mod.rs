@@ -61,10 +61,21 @@ enum Command {
     Completions { shell: clap_complete::Shell },
 }
 
+/// An option that takes one value may be given only once, since the earlier value would be dropped in silence. Flags
+/// and the options that change no result may come again, as after a shell's alias, and the last one counts.
+fn allow_harmless_repeats(command: clap::Command) -> clap::Command {
+    const HARMLESS: [&str; 6] = ["threads", "kernel", "memory", "chunk_size", "color", "max_shown"];
+    command.mut_subcommands(allow_harmless_repeats).mut_args(|arg| {
+        let id = arg.get_id().clone();
+        let is_harmless = !arg.get_action().takes_values() || HARMLESS.contains(&id.as_str());
+        if is_harmless { arg.overrides_with(id) } else { arg }
+    })
+}
+
 /// Runs the command, and returns its exit status. This takes over the process's signals.
 pub fn main(args: impl IntoIterator<Item = OsString>) -> u8 {
     let args: Vec<OsString> = args.into_iter().collect();
-    let parsed = Cli::command()
+    let parsed = allow_harmless_repeats(Cli::command())
         .try_get_matches_from(&args)
         .and_then(|matches| Ok((Cli::from_arg_matches(&matches)?, matches)));
     let (cli, matches) = match parsed {

@@ -23,7 +23,7 @@ Examples:
 The exit status is 2 if an input could not be read to its end, and else 0.";
 
 #[derive(clap::Args)]
-#[command(after_help = EXAMPLES, args_override_self = true)]
+#[command(after_help = EXAMPLES)]
 pub(super) struct Args {
     /// Files, folders, or - for standard input
     #[arg(value_name = "INPUT", value_hint = ValueHint::AnyPath)]

@@ -30,6 +30,8 @@ pub(super) struct Candidate {
     pub is_key: bool,
     /// Whether most values have one grid among words. Those values are then only that grid.
     pub is_in_prose: bool,
+    /// The values as they were, if `is_in_prose`.
+    pub prose: Vec<Vec<u8>>,
     /// The values that are neither empty nor null.
     pub filled: usize,
     pub grids: usize,
@@ -58,6 +60,7 @@ impl Candidate {
                 is_numeric: samples[columns.clone()].iter().all(|sample| sample.is_numeric),
                 is_key: samples[columns.start].is_key,
                 is_in_prose: false,
+                prose: Vec::new(),
                 columns,
                 other_start,
                 name,
@@ -81,7 +84,7 @@ impl Candidate {
         else {
             return bare;
         };
-        self.is_in_prose = true;
+        (self.is_in_prose, self.prose) = (true, self.values.clone());
         let is_answer = names::SOLUTION.is_in(&self.name) || names::RESULT.is(&self.name);
         for value in &mut self.values {
             if let Ok(cells) =
@@ -113,6 +116,11 @@ impl Candidate {
                 self.damaged += usize::from(likeness.is_damaged_grid() || likeness == Likeness::Grid);
             }
         }
+    }
+
+    /// The values as the input has them.
+    pub fn texts(&self) -> &[Vec<u8>] {
+        if self.is_in_prose { &self.prose } else { &self.values }
     }
 
     /// The first value that is sound in a role.

@@ -1,6 +1,7 @@
 //! What the name of a column, a key or a file says about its content.
 
 use crate::record::Role;
+use crate::stated::REPLY_WORDS;
 use crate::words::decode;
 
 /// The one heading under which a solution may be left out.
@@ -40,8 +41,7 @@ pub(crate) const CERTAIN_ANSWERS: Names = Names(&[&["solution"], FORECAST]);
 pub(crate) const CLUES: Names =
     Names(&[&["clue", "given", "numclue", "nclue", "cluecount", "numgiven", "givencount"]]);
 /// What a model wrote, which is neither the puzzle nor the solution that is stored for it.
-pub(crate) const REPLY: Names =
-    Names(&[&["model", "reply", "response", "completion", "generation", "generated", "assistant", "llm"]]);
+pub(crate) const REPLY: Names = Names(&[REPLY_WORDS]);
 /// The same, in a file of solutions.
 pub(crate) const OUTPUT: Names = Names(&[&["output", "guess", "attempt"]]);
 /// A record's own name, the surest first.
@@ -105,24 +105,6 @@ pub(crate) fn tag(name: &str) -> Option<Role> {
     is_exactly(name, &["variant", "variants", "rules"])
         .then_some(Role::Variant)
         .or(is_regions.then_some(Role::Regions))
-}
-
-/// Whether some part of a dotted name is about extra rules.
-pub(crate) fn is_about_variant(name: &str) -> bool {
-    const RULES: &[&str] = &["variant", "variantname", "sudokuvariant", "rule", "ruleset", "constraint"];
-    const FLAGS: &[&str] =
-        &["diagonal", "isdiagonal", "hyper", "windoku", "jigsaw", "antiknight", "antiking"];
-    name.split('.').any(|part| Names(&[RULES, FLAGS]).is(part))
-}
-
-/// Whether some part of a dotted name is about a jigsaw's regions.
-pub(crate) fn is_about_regions(name: &str) -> bool {
-    name.split('.').any(|part| is_surely_regions(part) || Names(&[&["regionmap"]]).is(part))
-}
-
-/// Whether a name is that of the cages of a killer Sudoku, or of their sums.
-pub(crate) fn are_cages(name: &str) -> bool {
-    Names(&[&["cage", "killer", "killercage"]]).is_anywhere_in(name) || Names(&[&["sum"]]).is(name)
 }
 
 /// What follows the last dot. Indices into lists do not count, and nor does the `grid` of `solution.grid`.

@@ -3,7 +3,7 @@
 /// The records that detection looks at: a few, and many if those do not settle it.
 pub(crate) const SAMPLE_ROWS: [usize; 2] = [200, 20_000];
 /// Of a longer value, only the start is looked at. A 16×16 grid as NumPy writes floats fits.
-const LONGEST_VALUE: usize = 8 << 10;
+pub(super) const LONGEST_VALUE: usize = 8 << 10;
 
 /// A column's name and its first values, as text.
 #[derive(Clone, Default)]

@@ -122,6 +122,12 @@ pub(crate) fn alphabet_of_cells(cells: &[u8], Spelling { size, alphabet }: Spell
     };
     match alphabet {
         Alphabet::Digits if is_mostly(&|grid| lacks_top(grid) && is_solved(grid)) => Alphabet::ZeroBased,
+        // Where a null or a dot is the blank, a 0 beside it is a digit.
+        Alphabet::Digits
+            if is_mostly(&|grid| lacks_top(grid) && grid.contains(&b'0') && grid.contains(&b'.')) =>
+        {
+            Alphabet::ZeroBased
+        }
         Alphabet::MinusOne if is_mostly(&|grid| lacks_top(grid) && grid.contains(&b'0')) => {
             Alphabet::ZeroBased
         }

@@ -17,6 +17,8 @@ pub(super) const LISTED_COLUMNS: usize = 20;
 pub(crate) struct Survey {
     pub(super) spelling: Spelling,
     pub(super) all: Vec<Candidate>,
+    /// The columns that `--ignore` names. They have no say in anything.
+    pub(super) ignored: Vec<Candidate>,
     /// The column of region maps. It is not counted as grids.
     pub(super) maps: Option<usize>,
 }
@@ -33,7 +35,10 @@ impl Survey {
         Survey::of(Candidate::all(samples, Vec::new()), hints)
     }
 
-    fn of(mut all: Vec<Candidate>, hints: &Hints) -> Survey {
+    fn of(all: Vec<Candidate>, hints: &Hints) -> Survey {
+        let is_alone = matches!(&all[..], [only] if only.name.is_empty());
+        let (ignored, mut all): (Vec<_>, Vec<_>) =
+            all.into_iter().partition(|column| !is_alone && hints.ignored.covers(&column.label()));
         let asked = hints.columns[hints.sought].column().and_then(|asked| find(&all, asked));
         let maps = match hints.columns[Role::Regions].column() {
             Some(asked) => find(&all, asked),
@@ -55,7 +60,7 @@ impl Survey {
             .enumerate()
             .filter(is_other)
             .for_each(|(_, column)| column.count(spelling, hints.is_any_size));
-        Survey { spelling, all, maps }
+        Survey { spelling, all, ignored, maps }
     }
 
     pub fn has_maps(&self) -> bool {

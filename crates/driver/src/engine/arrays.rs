@@ -11,9 +11,11 @@ use crate::detect::apart::{self, Part};
 use crate::detect::names;
 use crate::finding::Origin;
 use crate::format::{self, Input, Request};
+use crate::plan::Hints;
 use crate::problem::{Problem, ProblemKind, Result, bail};
 use crate::record::Role;
 use crate::source::{Found, Sources};
+use crate::stated::{Context, Topic};
 use crate::words::counted;
 
 /// What an array is to those beside it.
@@ -138,21 +140,23 @@ impl Arrays {
             groups.entry(group(origin)).or_default().extend(as_array(origin, &found));
             ControlFlow::Continue(())
         });
-        groups.into_values().for_each(|arrays| self.link_all(arrays, request.hints.may_pair()));
+        groups.into_values().for_each(|arrays| self.link_all(arrays, request.hints));
     }
 
-    fn link_all(&mut self, all: Vec<Array>, may_pair: bool) {
+    fn link_all(&mut self, all: Vec<Array>, hints: &Hints) {
         let mut arrays = Vec::new();
         for array in &all {
             let name = name_of(&array.origin);
             let holds_rules = all.len() > 1
-                && (names::is_about_variant(&name) || names::is_surely_regions(&name))
+                && Topic::of(&name).is_about_rules()
+                && Topic::of(&name) != Topic::Words(Context::Kind)
                 && array.part.as_ref().is_none_or(|part| part.is_solved);
-            let is_skipped =
-                holds_rules || (array.cells.is_none() && all.iter().any(|other| array.describes(other)));
+            let is_skipped = holds_rules
+                || hints.ignored.covers(&name)
+                || (array.cells.is_none() && all.iter().any(|other| array.describes(other)));
             self.rules.entry(group(&array.origin)).or_default().extend(holds_rules.then_some(name));
             self.links.insert(array.origin.label(), Ok(if is_skipped { Link::Skipped } else { Link::Alone }));
-            arrays.extend((!is_skipped && array.part.is_some() && may_pair).then_some(array));
+            arrays.extend((!is_skipped && array.part.is_some() && hints.may_pair()).then_some(array));
         }
         let parts: Vec<Part> = arrays.iter().filter_map(|array| array.part.clone()).collect();
         for pair in apart::pairs(&parts).into_iter().filter(|pair| pair.is_sure) {

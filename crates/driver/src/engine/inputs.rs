@@ -96,7 +96,7 @@ impl Inputs {
             }
             let link = arrays.link(&self.sources, request, origin, &found);
             if let Found::Input(input) = &mut found {
-                arrays.rules_beside(origin).iter().for_each(|name| input.reading.left_out.add(name, false));
+                arrays.rules_beside(origin).iter().for_each(|name| input.reading.add_neighbour(name));
             }
             match (link, found) {
                 (Ok(Link::Puzzles(solutions)), Found::Input(input)) => {

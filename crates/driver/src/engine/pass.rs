@@ -53,7 +53,10 @@ impl Engine {
         // The pass proper reports whatever goes wrong.
         let _ = inputs.walk(self.kernel, self.pace, &mut |origin, found| {
             let found = match found {
-                Found::Input(input) => Found::Input(input.reading),
+                Found::Input(Input { mut reading, .. }) => {
+                    reading.begin(origin, &inputs.hints);
+                    Found::Input(reading)
+                }
                 Found::Skipped => Found::Skipped,
                 Found::Failed(problem) => Found::Failed(problem),
             };
@@ -101,15 +104,15 @@ impl Engine {
         task: &T,
         merge: &mut impl Merge<T::Output>,
     ) -> Result<(), Stop> {
-        hints.rules.ensure_possible(&reading.schema).map_err(Stop::Input)?;
-        reading.rules = hints.rules.clone();
+        reading.begin(origin, hints);
+        reading.rules.ensure_possible(&reading.schema).map_err(Stop::Input)?;
         merge.open(&Arc::new(origin.clone()), &reading).map_err(Stop::Pass)?;
         let mut so_far = Account::default();
         let work = |workspace: &mut Workspace<'_>, job: Result<(Piece, T::Output)>| {
             let (piece, mut output) = job?;
             let account = piece.read(workspace, &mut |records| {
                 if self.watch.check().is_ok() {
-                    hints.rules.apply(self.kernel, records, |records| task.take(&mut output, records));
+                    reading.rules.apply(self.kernel, records, |records| task.take(&mut output, records));
                 }
             })?;
             Ok((output, account))
@@ -134,7 +137,7 @@ impl Engine {
         let stop =
             flow.break_value().or(is_lacking.then(|| Stop::Input(Problem::empty("the input is empty"))));
         reading.left_out.merge(&so_far.left_out);
-        reading.counted = stop.is_none().then_some(so_far.extent.records);
+        reading.end(stop.is_none().then_some(so_far.extent.records), hints);
         merge.close(&reading, stop.is_none());
         stop.map_or(Ok(()), Err)
     }

@@ -10,7 +10,7 @@ use crate::choices::Format;
 use crate::detect::{Sample, survey_table};
 use crate::plan::Hints;
 use crate::problem::Result;
-use crate::record::{Assembler, Repair, Role, Schema, Value};
+use crate::record::{Assembler, Repair, Role, Schema, UncheckedColumn, Value};
 
 /// The rows of each column that are decoded at a time: few enough to stay in the cache until they are used.
 pub(super) const ROWS_AT_ONCE: usize = 512;
@@ -46,7 +46,10 @@ pub(super) fn recognise(
         });
         survey?.schema(hints)
     })?;
-    let is_read = |column: usize| is_silent[column] || schema.role_of(column).is_some();
+    let is_read = |column: usize| {
+        let is_further = |other: &UncheckedColumn| other.is_read() && other.columns.contains(&column);
+        is_silent[column] || schema.role_of(column).is_some() || schema.unchecked.iter().any(is_further)
+    };
     let is_read = (0..is_silent.len()).map(is_read).collect();
     Ok((schema, is_read))
 }

@@ -40,6 +40,7 @@ use crate::choices::{Format, name_of};
 use crate::finding::Origin;
 use crate::plan::{Force, Hints};
 use crate::problem::{ProblemKind, Result, bail};
+use crate::record::{COMMON_SIZES, Spelling, prose};
 use crate::source::{Content, Found, Sources};
 use crate::words::printable;
 
@@ -118,13 +119,29 @@ fn choose<'a>(
     Ok((*reader, Opened { content, form, origin }))
 }
 
+/// Whether it is a Markdown file without a grid, as the notes beside a data set are.
+fn is_note(Opened { content, origin, .. }: &mut Opened<'_>) -> bool {
+    let is_markdown = origin.innermost().extension().is_some_and(|ending| ending.eq_ignore_ascii_case("md"));
+    let has_grid = |text: &[u8]| {
+        let has_size = |size| prose::sightings(text, Spelling::digits(size)).iter().any(|grid| grid.is_whole);
+        COMMON_SIZES.into_iter().any(has_size)
+    };
+    is_markdown && {
+        let start = content.feed.peek(0..text::SAMPLE_BYTES[1]);
+        start.len() < text::SAMPLE_BYTES[1] && !has_grid(start)
+    }
+}
+
 fn open(
     content: Content<'_>,
     request: Request<'_>,
     origin: &Origin,
     visit: &mut Visit<'_>,
 ) -> Result<ControlFlow<()>> {
-    let (reader, opened) = choose(content, request.hints, origin)?;
+    let (reader, mut opened) = choose(content, request.hints, origin)?;
+    if request.hints.format.is_none() && is_note(&mut opened) {
+        return Ok(visit(origin, Found::Skipped));
+    }
     let hints = match &origin.table {
         None => request.hints,
         Some(table) if reader.reads(Format::Sqlite) || reader.reads(Format::Workbook) => {

@@ -221,7 +221,7 @@ impl Pairing {
 
         for (piece, grids) in claims {
             for rival in piece.schema.unchecked.iter().filter(|column| column.rivals_solutions) {
-                account.left_out.add(&format!("{} of {}", rival.name, piece.origin), true);
+                account.left_out.add_grids(&rival.name, &schema.ignored);
             }
             match Arc::try_unwrap(piece) {
                 Ok(own) => table.solutions.append_owned(own.grids.into_inner().ok_or_else(stopped)??, grids),

@@ -2,16 +2,20 @@
 
 use std::sync::Arc;
 
-use sudoku_audit_core::Geometry;
+use sudoku_audit_core::{Geometry, Variant};
 
 use super::decode::TextForm;
 use super::piece::ChunkParser;
 use crate::choices::{Alphabet, Format, name_of};
-use crate::detect::names;
 use crate::finding::Origin;
-use crate::record::{LeftOut, Repair, Role, Rules, Schema, Spelling, cells, describe, states_variant};
+use crate::gap::{COUNT, Gap};
+use crate::plan::{Asked, Hints};
+use crate::record::{
+    FurtherGrids, LeftOut, Repair, Role, Rules, Schema, Spelling, UncheckedColumn, cells, describe,
+};
+use crate::stated::{Context, Stated, Statement, Topic};
 use crate::summary::InputSummary;
-use crate::words::{counted, grouped, joined, quoted};
+use crate::words::{joined, quoted};
 
 #[derive(Clone)]
 pub(crate) struct Reading {
@@ -19,14 +23,14 @@ pub(crate) struct Reading {
     pub schema: Arc<Schema>,
     /// What was recognised besides the schema, for the summary.
     pub details: Vec<String>,
-    /// What the options say of the rules. The engine fills it in.
+    /// What the input states for all its records, as in a title.
+    pub stated: Stated,
+    /// That, and what the options say of the rules. [`Reading::begin`] fills it in.
     pub rules: Rules,
     /// What is not checked. It grows as the records are read.
     pub left_out: LeftOut,
     /// The number of records that a line above them or an array's header announces.
     pub announced: Option<u64>,
-    /// The number of records that it has. The engine fills it in once all are read.
-    pub counted: Option<u64>,
     /// Whether it is an array of one dimension. Such an array may have the length of a grid by chance.
     pub is_flat: bool,
     /// How to write records back as they were, for formats whose records are lines.
@@ -47,7 +51,7 @@ pub(crate) struct Original {
     pub form: TextForm,
     pub delimiter: Option<u8>,
     pub(super) has_bare_cr: bool,
-    /// The byte order mark and the header line, as UTF-8.
+    /// The byte order mark, any title that states a variant, and the header line, as UTF-8.
     pub header: Vec<u8>,
     pub(super) parser: Arc<dyn ChunkParser>,
 }
@@ -63,17 +67,20 @@ impl Reading {
     pub(super) fn new(format: Format, schema: Schema) -> Reading {
         let mut left_out = LeftOut::default();
         for column in &schema.unchecked {
-            left_out.add(&column.name, column.resembles_grids && !column.is_excused);
-            left_out.with_variants.extend(column.names_variant.then(|| column.name.clone()));
+            match column.grids {
+                FurtherGrids::Copies => {}
+                FurtherGrids::Others => left_out.add_grids(&column.name, &schema.ignored),
+                _ => left_out.add(&column.name),
+            }
         }
         Reading {
             format,
             schema: Arc::new(schema),
             details: Vec::new(),
+            stated: Stated::NOTHING,
             rules: Rules::default(),
             left_out,
             announced: None,
-            counted: None,
             is_flat: false,
             original: None,
             is_copyable: false,
@@ -90,6 +97,15 @@ impl Reading {
     /// The geometry of every record, unless they may differ.
     pub fn geometry(&self) -> Option<Geometry> {
         self.rules.shared(&self.schema)
+    }
+
+    /// Whether its start shows that some record may have a variant.
+    pub fn may_have_variants(&self) -> bool {
+        let is_flag =
+            |column: &UncheckedColumn| column.states_rules && !matches!(column.topic, Topic::Givens { .. });
+        self.schema.stores(Role::Variant)
+            || !self.left_out.applied.is_empty()
+            || self.schema.unchecked.iter().any(is_flag)
     }
 
     pub fn may_have_ids(&self) -> bool {
@@ -125,66 +141,90 @@ impl Reading {
             };
             parts.push(format!("{} in {place}", binding.role.name()));
         }
+        let copies = self.schema.unchecked.iter().filter(|column| column.grids == FurtherGrids::Copies);
+        parts.extend(copies.map(|column| format!("a copy in {}", quoted(column.name.as_bytes()))));
         joined(parts.iter().chain(&self.details), ", ")
     }
 
-    /// What a user should know of how it was read.
-    pub fn warnings(&self, origin: &Origin) -> impl Iterator<Item = String> {
-        let grids = self.left_out.with_grids.iter().map(move |name| {
-            format!("{origin}: what resembles grids in {} was not checked", quoted(name.as_bytes()))
-        });
-        let alone = self.schema.is_solution_alone.then(|| {
-            let name = quoted(self.schema.puzzle().name.as_bytes());
-            format!("{origin}: {name} has no puzzles beside it, and was read in their place; --puzzle-column confirms that")
-        });
-        let counts = self.left_out.with_counts.iter().map(move |name| {
-            let name = quoted(name.as_bytes());
-            format!("{origin}: the counts in {name} stand apart from the grids, and were not checked; --clues-column none accepts that")
-        });
-        let cages = self.left_out.names.iter().find(|name| names::are_cages(name)).map(|name| {
-            format!("{origin}: the killer cages or sums in {} were not checked", quoted(name.as_bytes()))
-        });
-        let unchecked = grids.chain(counts).chain(cages).chain(self.ignored_rules(origin));
-        alone.into_iter().chain(unchecked).chain(self.miscount(origin))
-    }
-
-    /// The warnings for a variant or regions that the input mentions, but that were not applied.
-    fn ignored_rules(&self, origin: &Origin) -> impl Iterator<Item = String> + use<> {
-        let (LeftOut { names, with_variants, classic, .. }, label) = (&self.left_out, origin.label());
-        let first =
-            |is_about: fn(&str) -> bool| names.iter().find(|name| is_about(name) && !classic.contains(name));
-        let folder = label.split(['/', '\\', '!']).find(|part| states_variant(part.as_bytes()));
-        let variant = with_variants.first().or(first(names::is_about_variant)).map(String::as_str).or(folder);
-        let regions = first(names::is_about_regions).map(String::as_str);
-        let warning = |name: Option<&str>, is_settled: bool, role: Role| {
-            let (name, own, flag) =
-                (quoted(name.filter(|_| !is_settled)?.as_bytes()), role.name(), role.flag());
-            Some(format!(
-                "{origin}: the rules in {name} were not applied; --{own} gives them for all records, and {flag} none accepts that"
-            ))
+    /// Lists a table, a sheet or an array beside the input that holds no records. Its name may say that it has rules.
+    pub fn add_neighbour(&mut self, name: &str) {
+        self.left_out.add(name);
+        let topic = Topic::of(name);
+        let statement = match topic {
+            Topic::Constraint(rule) | Topic::ConstraintList(rule) => rule,
+            Topic::Regions => Statement::of(Stated::JIGSAW),
+            Topic::Flag(_) => Statement::UNKNOWN,
+            // A sheet called `Rules` explains the game, and an array called `variant` has one for each record.
+            Topic::Words(Context::Rules) if self.format == Format::Npy => Statement::UNKNOWN,
+            _ => return,
         };
-        [
-            warning(variant, self.rules.settles_variant, Role::Variant),
-            warning(regions, self.rules.settles_regions, Role::Regions),
-        ]
-        .into_iter()
-        .flatten()
+        self.stated |= self.left_out.take_field(name, topic, b"", statement, &self.schema.ignored);
     }
 
-    /// The warning for an input that has another number of records than it announces.
-    fn miscount(&self, origin: &Origin) -> Option<String> {
-        let records = self.counted?;
-        let announced = grouped(self.announced.filter(|&announced| announced != records)?);
-        Some(format!(
-            "{origin}: the count above the data says {announced}, but it has {}",
-            counted(records, "record")
-        ))
+    /// Settles the rules of all records, before any is read.
+    pub fn begin(&mut self, origin: &Origin, hints: &Hints) {
+        let (ignored, label) = (&hints.ignored, origin.label());
+        // A file's own name states nothing, since `diagonal.txt` may be about symmetry. Only `variant=x` is certain.
+        for (key, value) in label.split(['/', '\\', '!']).filter_map(|folder| folder.split_once('=')) {
+            if Topic::of(key).is_about_rules() {
+                let value =
+                    value.split('.').next().unwrap_or_default().replace("%2C", ",").replace("%20", " ");
+                self.stated |= self.left_out.read_field(key, Topic::of(key), value.as_bytes(), ignored);
+            }
+        }
+        if let Some(table) = origin.table.as_deref().map(str::as_bytes) {
+            self.stated |= self.left_out.take_words(table, Statement::of_title(table), ignored);
+        }
+        if !self.schema.stores(Role::Regions) {
+            self.stated = self.left_out.without_map(self.stated, ignored);
+        }
+        self.rules = hints.rules.with(self.stated);
+    }
+
+    /// Leaves in `left_out` just the gaps that no option settles. `records` is `None` unless all have been read.
+    pub fn end(&mut self, records: Option<u64>, hints: &Hints) {
+        let (schema, ignored) = (&self.schema, &hints.ignored);
+        if let Some((stated, found)) = self.announced.zip(records).filter(|(stated, found)| stated != found) {
+            self.left_out.add_gap(Gap::Miscount { name: COUNT.to_owned(), stated, found }, ignored);
+        }
+        if schema.is_solution_alone {
+            let name = Some(schema.puzzle().name.as_str()).filter(|name| !name.is_empty());
+            self.left_out
+                .add_gap(Gap::SolutionsAlone(name.unwrap_or(Role::Solution.name()).to_owned()), ignored);
+        }
+        let has_givens = ignored.names().any(|name| matches!(Topic::of(name), Topic::Givens { .. }))
+            || self.left_out.gaps.iter().any(|gap| matches!(gap, Gap::GivenCells { .. }));
+        let has_own_variant = self.stated.variant() != Variant::CLASSIC && !self.stated.has(Stated::CLASSIC);
+        self.left_out.gaps.retain(|gap| match *gap {
+            Gap::UnplacedVariant(_, Variant::CLASSIC) => has_own_variant,
+            Gap::UnplacedVariant(_, variant) => self.rules.variant | variant != self.rules.variant,
+            Gap::GivenCells { is_sure, .. } => is_sure || schema.seems_solved,
+            Gap::SolutionsAlone(_) => {
+                !has_givens
+                    && hints.columns[Role::Puzzle].column().is_none()
+                    && hints.columns[Role::Solution] != Asked::Off
+            }
+            _ => true,
+        });
+    }
+
+    /// Each gap in words, for a command that gives no verdict.
+    pub fn warnings(&self, origin: &Origin) -> impl Iterator<Item = String> {
+        self.left_out.gaps.iter().map(move |gap| format!("{origin}: {gap}"))
+    }
+
+    /// The variants that were applied although no option or column of the summary names them.
+    pub fn notes(&self, origin: &Origin) -> impl Iterator<Item = String> {
+        self.left_out.applied.iter().map(move |(source, stated)| {
+            format!("{origin}: the variant {} was applied as {source} states it", stated.variant())
+        })
     }
 
     /// Whether the lines of both inputs could go into one file as they are.
     pub fn has_lines_like(&self, other: &Reading) -> bool {
         let Some((this, that)) = self.original.as_ref().zip(other.original.as_ref()) else { return false };
         self.format == other.format
+            && self.stated.variant() == other.stated.variant()
             && self.schema.is_like(&other.schema)
             && (this.form.encoding, this.delimiter, this.has_bare_cr)
                 == (that.form.encoding, that.delimiter, that.has_bare_cr)

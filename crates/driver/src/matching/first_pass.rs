@@ -17,6 +17,7 @@ use crate::choices::{Format, Match, name_of};
 use crate::engine::{Engine, Merge};
 use crate::finding::Origin;
 use crate::format::Reading;
+use crate::gap::Gap;
 use crate::plan::MatchPlan;
 use crate::problem::{Problem, Result, bail};
 use crate::record::{Extent, describe};
@@ -186,9 +187,7 @@ impl Merge<FirstPassOutput> for FirstPass<'_> {
         } else if self.reference_families.is_empty() {
             // There is no reference, or only an index that is still empty.
         } else if !self.has_reference_puzzles && !reading.schema.seems_solved && kind != Match::Solution {
-            let warning =
-                "the reference set holds solved grids, which a puzzle matches only with --match solution";
-            self.summary.warnings.push(format!("{origin}: {warning}"));
+            self.summary.add_gap(origin, &Gap::SolvedReference);
         }
         self.origins.push((self.ordinal, Arc::clone(origin)));
         self.ensure_common_family()
@@ -228,7 +227,8 @@ impl Merge<FirstPassOutput> for FirstPass<'_> {
         let Some(reference) = self.open_reference() else { return };
         (reference.complete, reference.unchecked) = (is_complete, reading.left_out.names.clone());
         let origin = reference.origin.clone();
-        self.summary.warnings.extend(reading.warnings(&origin));
+        let gaps = reading.left_out.gaps.iter().filter(|gap| gap.hides_puzzles());
+        gaps.for_each(|gap| self.summary.add_gap(&origin, gap));
     }
 
     fn skipped(&mut self, origin: &Origin) {

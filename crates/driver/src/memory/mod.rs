@@ -18,7 +18,7 @@ pub use rows::{Form, Packed, Row, Rows};
 use self::batches::Batches;
 use self::grids::Known;
 use self::twins::{Twins, ensure_comparable};
-use crate::check::{Doubts, Evaluator, refusal_among, text_of};
+use crate::check::{Evaluator, UnjudgedGrades, refusal_among, text_of};
 use crate::engine::{Load, Task};
 use crate::forms::why_no_minlex;
 use crate::lock::lock;
@@ -59,8 +59,8 @@ impl InMemory<'_> {
         let find = || Twins::find(batches, &self.checks, plan.solver, &puzzles, reference.as_ref());
         let twins = is_matching.then(find).transpose().map_err(|problem| problem.to_string())?;
 
-        let (evaluator, mut twins, doubts) =
-            (Evaluator::new(plan), twins.unwrap_or_default(), Mutex::new(Doubts::default()));
+        let (evaluator, twins, unjudged) =
+            (Evaluator::new(plan), twins.unwrap_or_default(), Mutex::new(UnjudgedGrades::default()));
         let refusal = OnceLock::new();
         let load = if evaluator.uses_solver() { Load::Searching } else { Load::Light };
         let assess = |rows: Range<usize>, out: &mut Vec<u32>| {
@@ -68,7 +68,7 @@ impl InMemory<'_> {
                 let assessment = evaluator.assess(records);
                 assessment.refusal.inspect(|why| drop(refusal.set(why.to_string())));
                 out.extend(assessment.codes.iter().map(|codes| codes.0));
-                lock(&doubts).add(assessment.doubts, rows.start as u64);
+                lock(&unjudged).add(assessment.unjudged, rows.start as u64);
             });
         };
         let mut filled = 0;
@@ -79,11 +79,9 @@ impl InMemory<'_> {
         };
         batches.for_each(puzzles.rows.count(), load, assess, store).map_err(|problem| problem.to_string())?;
         refusal.into_inner().map_or(Ok(()), Err)?;
+        lock(&unjudged).gap(|row| format!("row {row}")).map_or(Ok(()), |gap| Err(gap.to_string()))?;
         twins.codes().for_each(|(row, codes)| bits[row] |= codes.0);
         let (puzzles, solutions) = (puzzles.known, solutions.map(|solutions| solutions.known));
-        twins.warnings.extend(
-            evaluator.rating.iter().flat_map(|plan| lock(&doubts).warnings(plan, |row| format!("row {row}"))),
-        );
         Ok(Explainer { evaluator, kernel, puzzles, solutions, twins })
     }
 

@@ -83,6 +83,9 @@ pub struct Checks {
     /// Check the ratings that are stored in this column
     #[arg(long, value_name = "COLUMN", help_heading = "Difficulty", hide_short_help = true)]
     pub rating_column: Option<String>,
+    /// How far a stored rating may differ where the order of the steps matters (default 0.2)
+    #[arg(long, value_name = "R", help_heading = "Difficulty", hide_short_help = true)]
+    pub rating_tolerance: Option<f64>,
     /// Check the grades that are stored in this column, such as easy or hard
     #[arg(long, value_name = "COLUMN", help_heading = "Difficulty", hide_short_help = true)]
     pub grade_column: Option<String>,
@@ -117,6 +120,9 @@ pub struct InputOptions {
     /// Solutions or predictions, paired with the puzzles record by record
     #[arg(long, value_name = "INPUT", value_hint = ValueHint::AnyPath)]
     pub solutions: Option<PathBuf>,
+    /// Leave this column, key, list or table unchecked, with any rules that it states (repeatable)
+    #[arg(long, value_name = "NAME", hide_short_help = true)]
+    pub ignore: Vec<String>,
     /// The one table, view or sheet to read
     #[arg(long, value_name = "NAME", hide_short_help = true)]
     pub table: Option<String>,

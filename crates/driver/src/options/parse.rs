@@ -2,7 +2,7 @@
 
 use sudoku_audit_core::{Geometry, Kernel, Rating, Scale, Size, Variant};
 
-use crate::record::Tag;
+use crate::stated::{Context, Stated, Statement};
 use crate::words::joined;
 
 pub(crate) fn parse_size(text: &str) -> Result<Size, String> {
@@ -35,10 +35,13 @@ pub fn parse_box(text: &str) -> Result<(usize, usize), String> {
 
 /// The variant of this name.
 pub fn parse_variant(name: &str) -> Result<Variant, String> {
-    match Tag::of(name.as_bytes()).filter(|_| !name.is_empty()) {
-        Some(Tag { variant, is_jigsaw: false }) => Ok(variant),
-        Some(_) => Err("a jigsaw takes --regions or --regions-column instead".to_owned()),
-        None => Err("the choices are classic, x, hyper and x,hyper".to_owned()),
+    match Statement::of_words(name.as_bytes(), Context::Rules).stated {
+        _ if name.eq_ignore_ascii_case("none") => Ok(Variant::CLASSIC),
+        stated if stated.has(Stated::JIGSAW) => {
+            Err("a jigsaw takes --regions or --regions-column instead".to_owned())
+        }
+        stated if stated != Stated::NOTHING && !stated.is_unchecked() => Ok(stated.variant()),
+        _ => Err("the choices are classic, x, hyper and x,hyper".to_owned()),
     }
 }
 

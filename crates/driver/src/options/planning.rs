@@ -7,6 +7,7 @@ use sudoku_audit_core::{Geometry, Kernel, Rating, Solver};
 use super::{Checks, EngineOptions, InputOptions, Options, OutputOptions, Policy, Sizes};
 use crate::choices::Match;
 use crate::code::Code;
+use crate::ignored::Ignored;
 use crate::plan::{Asked, CheckPlan, Hints, InputPlan, Limits, Machine, MatchPlan, OutputPlan, Plan};
 use crate::problem::{Result, bail, problem};
 use crate::record::{PerRole, Role, Rules, maps};
@@ -161,10 +162,14 @@ impl InputOptions {
             is_any_size,
             rules: Rules {
                 variant: self.variant.unwrap_or_default(),
-                settles_variant: self.variant.is_some() || asked(Role::Variant) == Asked::Off,
-                settles_regions: self.regions.is_some() || asked(Role::Regions) == Asked::Off,
-                shape,
+                shape: shape.clone(),
+                ..Rules::default()
             },
+            ignored: Ignored::new(
+                &self.ignore,
+                asked(Role::Variant) == Asked::Off,
+                self.regions.is_some() || asked(Role::Regions) == Asked::Off,
+            ),
             alphabet: self.symbols,
             delimiter: self.delimiter,
             header: self.header,

@@ -7,6 +7,9 @@ use crate::code::{Code, Codes};
 use crate::plan::{Grade, RatingPlan};
 use crate::problem::{Result, bail};
 
+/// Two programs that take the steps in different orders seldom differ by more.
+const DEFAULT_TOLERANCE: f64 = 0.2;
+
 impl Checks {
     pub(super) fn rating_codes(&self) -> Codes {
         Code::TooHard.when(self.max_rating.is_some())
@@ -32,7 +35,8 @@ impl Checks {
             RatingPlan::ceiling_for(grades.iter().map(|grade| grade.tenths.clone()).chain([bounds]))
         };
         let rater = Rater::new().scale(scale).solver(solver);
-        (!codes.is_empty()).then_some(RatingPlan { rater, scale, ceiling, allowed, grades })
+        let tolerance = 10.0 * self.rating_tolerance.unwrap_or(DEFAULT_TOLERANCE);
+        (!codes.is_empty()).then_some(RatingPlan { rater, scale, ceiling, allowed, tolerance, grades })
     }
 
     pub(crate) fn validate_ratings(&self) -> Result<()> {
@@ -52,6 +56,13 @@ impl Checks {
             bail!(
                 "--grade-column needs the ratings of each grade, as in --grade easy=..2.3 --grade hard=2.5.."
             );
+        }
+        if let Some(tolerance) = self.rating_tolerance {
+            if !(tolerance.is_finite() && tolerance >= 0.0) {
+                bail!("--rating-tolerance must be a number from 0 up, such as 0.2");
+            } else if self.rating_column.is_none() {
+                bail!("--rating-tolerance needs --rating-column, which names where the ratings are stored");
+            }
         }
         if self.scale.is_some() && self.rating_codes().is_empty() {
             bail!(

@@ -8,7 +8,7 @@ use same_file::Handle;
 use super::destination::{is_descriptor, resolve};
 use crate::plan::{OutputPlan, is_stdout, names_folder};
 use crate::problem::{Problem, ProblemKind, Result, bail};
-use crate::source::{Exclusions, Sources, is_stdin};
+use crate::source::{Exclusions, Sources, ensure_no_open_database, is_stdin};
 
 pub(crate) struct Footprint {
     inputs: Vec<PathBuf>,
@@ -19,7 +19,7 @@ struct Output<'a> {
     flag: &'static str,
     path: &'a Path,
     /// The file that is there now.
-    identity: Option<Handle>,
+    identity: Option<Identity>,
     /// Where the new one will be.
     target: Option<PathBuf>,
 }
@@ -28,6 +28,11 @@ impl<'a> Output<'a> {
     fn new((flag, path): (&'static str, &'a Path)) -> Output<'a> {
         let target = resolve(path).or_else(|_| path.canonicalize()).ok().filter(|_| !is_descriptor(path));
         Output { flag, path, identity: identity(path, Handle::stdout), target }
+    }
+
+    /// Such a report may lie in a folder of inputs. It has no grids, so the next audit skips it.
+    fn is_markdown_report(&self) -> bool {
+        self.flag == "--report" && self.path.extension().is_some_and(|ending| ending == "md")
     }
 
     /// Whether this output is a folder that contains `path`.
@@ -65,6 +70,11 @@ impl Footprint {
         Footprint { inputs, exclusions: Exclusions::new(exclude).unwrap_or_default() }
     }
 
+    /// Refuses an input that is a SQLite database which the caller's process has open. Call this before any is opened.
+    pub fn ensure_no_open_database(&self) -> Result<()> {
+        ensure_no_open_database(&self.inputs, &self.exclusions)
+    }
+
     /// Refuses an output that is also an input or another output. Each comes with its option's name.
     pub fn ensure_harmless<'a>(
         &self,
@@ -89,14 +99,14 @@ impl Footprint {
             && outputs.data_paths().all(|other| this.ensure_differs(&Output::new(other)).is_ok())
     }
 
-    fn ensure_outside_inputs(&self, Output { flag, path, target, .. }: &Output<'_>) -> Result<()> {
+    fn ensure_outside_inputs(&self, output @ Output { flag, path, target, .. }: &Output<'_>) -> Result<()> {
         let Some(target) = target else { return Ok(()) };
         let inputs = self.inputs.iter().filter(|input| !is_stdin(input));
         let resolved = inputs.filter_map(|input| resolve(input).or_else(|_| input.canonicalize()).ok());
         for inside in resolved.filter_map(|input| target.strip_prefix(input).ok()) {
             if inside.as_os_str().is_empty() {
                 bail!("{}: {flag} would overwrite an input", path.display());
-            } else if !self.exclusions.applies(inside) {
+            } else if !self.exclusions.applies(inside) && !output.is_markdown_report() {
                 bail!(
                     "{}: {flag} would write into a folder that is an input; move it, or --exclude it",
                     path.display()
@@ -125,9 +135,11 @@ impl Footprint {
             {
                 bail!("{}: {} would replace the folder that holds this input", input.display(), output.flag);
             }
-            if let Some(output) =
-                outputs.iter().find(|output| output.identity.is_some() && output.identity == handle)
-            {
+            let is_last_report =
+                |output: &Output<'_>| output.is_markdown_report() && output.target.as_ref() == Some(&whole);
+            if let Some(output) = outputs.iter().find(|output| {
+                output.identity.is_some() && output.identity == handle && !is_last_report(output)
+            }) {
                 bail!("{}: {} would overwrite an input", input.display(), output.flag);
             }
         }
@@ -135,8 +147,23 @@ impl Footprint {
     }
 }
 
-/// The identity of a regular file, whatever links lead to it.
-fn identity(path: &Path, standard: fn() -> io::Result<Handle>) -> Option<Handle> {
+#[cfg(unix)]
+type Identity = (u64, u64);
+#[cfg(not(unix))]
+type Identity = Handle;
+
+/// The identity of a regular file, whatever links lead to it. The file is not opened, since closing it again would drop
+/// the locks that this process has on it.
+#[cfg(unix)]
+fn identity(path: &Path, standard: fn() -> io::Result<Handle>) -> Option<Identity> {
+    use std::os::unix::fs::MetadataExt;
+
+    let metadata = if is_stdin(path) { standard().ok()?.as_file().metadata() } else { path.metadata() };
+    metadata.ok().filter(|metadata| metadata.is_file()).map(|metadata| (metadata.dev(), metadata.ino()))
+}
+
+#[cfg(not(unix))]
+fn identity(path: &Path, standard: fn() -> io::Result<Handle>) -> Option<Identity> {
     let handle = if is_stdin(path) {
         standard().ok()?
     } else {

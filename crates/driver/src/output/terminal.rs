@@ -219,6 +219,9 @@ pub(super) fn verdict(summary: &Summary) -> (Style, String) {
         failed => format!("findings in {} of {records}", grouped(failed)),
     };
     match summary.status {
+        Status::Error if summary.complete && summary.error_of_kind(ProblemKind::Unchecked).is_some() => {
+            (BAD, format!("not everything could be checked; so far {findings}"))
+        }
         Status::Error if summary.complete => (BAD, format!("--strict allows no warning; {findings}")),
         Status::Error => (BAD, format!("the audit is incomplete; so far {findings}")),
         Status::Fail if !summary.complete => (BAD, format!("stopped early, with {findings}")),

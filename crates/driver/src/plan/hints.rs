@@ -3,6 +3,7 @@
 use sudoku_audit_core::Size;
 
 use crate::choices::{Alphabet, Encoding, Format};
+use crate::ignored::Ignored;
 use crate::problem::Result;
 use crate::record::{PerRole, Role, Rules};
 
@@ -59,6 +60,7 @@ pub(crate) struct Hints {
     pub size: Option<Size>,
     pub is_any_size: bool,
     pub rules: Rules,
+    pub ignored: Ignored,
     pub alphabet: Option<Alphabet>,
     pub delimiter: Option<u8>,
     pub header: Option<bool>,
@@ -66,11 +68,16 @@ pub(crate) struct Hints {
 }
 
 impl Hints {
+    /// No hints but what is to be ignored, which holds for every input.
+    pub fn only_ignoring(&self) -> Hints {
+        Hints { ignored: self.ignored.clone(), ..Hints::default() }
+    }
+
     /// The hints for puzzles whose solutions come from a second input, and those for that input. The
     /// two may differ in format, so each gets only what is surely its own.
     pub fn split_for_pairing(&self) -> (Hints, Hints) {
         let mut puzzles = self.clone();
-        let mut solutions = Hints { sought: Role::Solution, size: self.size, ..Hints::default() };
+        let mut solutions = Hints { sought: Role::Solution, size: self.size, ..self.only_ignoring() };
         solutions.columns[Role::Solution] =
             std::mem::replace(&mut puzzles.columns[Role::Solution], Asked::Off);
         (puzzles, solutions)
@@ -110,7 +117,7 @@ impl Hints {
             provable.columns[Role::Puzzle] = Asked::Nothing;
         }
         recognise(&provable)
-            .or_else(|_| recognise(&Hints::default()))
+            .or_else(|_| recognise(&self.only_ignoring()))
             .or_else(|problem| recognise(&all).map_err(|_| problem))
     }
 
@@ -122,6 +129,7 @@ impl Hints {
     /// Whether an option names a column or the delimiter, so that text must have columns.
     pub fn needs_columns(&self) -> bool {
         self.delimiter.is_some()
+            || self.ignored.names().any(|name| name.trim_start_matches("column ").parse::<usize>().is_ok())
             || self.id.column().is_some()
             || Role::all().any(|role| self.columns[role].column().is_some())
     }

@@ -45,7 +45,8 @@ impl FromStr for Allowance {
 }
 
 /// Whether an input has these depends on what it stores, so they are known only after reading.
-const STORED_CODES: [Code; 3] = [Code::BadSolution, Code::SolutionMismatch, Code::ClueCount];
+const STORED_CODES: [Code; 4] =
+    [Code::BadSolution, Code::SolutionMismatch, Code::ClueCount, Code::CopyMismatch];
 
 /// What fails an audit.
 pub(crate) struct Limits {

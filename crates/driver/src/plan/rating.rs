@@ -81,6 +81,8 @@ pub(crate) struct RatingPlan {
     pub ceiling: Rating,
     /// From `--min-rating` to `--max-rating`.
     pub allowed: RangeInclusive<Rating>,
+    /// By how many tenths a stored rating may differ above the closure.
+    pub tolerance: f64,
     /// Each name occurs once.
     pub grades: Vec<Grade>,
 }

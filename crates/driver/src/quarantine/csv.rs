@@ -11,6 +11,7 @@ use crate::format::Reading;
 use crate::problem::{Result, bail};
 use crate::record::{Cause, Field, Flaw, Presence, Records, Repair, Role, cells};
 use crate::rulings::Pile;
+use crate::stated::{Context, Statement};
 use crate::words::{decode, joined, push_csv_text, quoted};
 
 /// A row has a start, and an end for its puzzle, solution, clues, id and each tag.
@@ -34,7 +35,13 @@ impl CsvFields {
         records.id(index).inspect(|id| push_csv_text(out, id));
         bounds[4] = out.len();
         for (role, end) in Role::TAGS.into_iter().zip(&mut bounds[5..]) {
-            push_csv_text(out, &decode(records.text(role, index)));
+            // A variant may have been stated in a title or a flag, which the CSV does not have.
+            let (text, stated) = (records.text(role, index), records.stated(index).variant());
+            if role == Role::Variant && stated != Statement::of_words(text, Context::Rules).stated.variant() {
+                push_csv_text(out, &stated.to_string());
+            } else {
+                push_csv_text(out, &decode(text));
+            }
             *end = out.len();
         }
         self.rows.push((bounds, records.position(index).line));
@@ -93,8 +100,15 @@ impl Columns {
             solutions: stores(Role::Solution).then_some(name),
             has_clues: stores(Role::Clues),
             has_ids,
-            has_tags: Role::TAGS.map(stores),
+            has_tags: Role::TAGS.map(|role| match role {
+                Role::Variant => readings.iter().any(|reading| reading.may_have_variants()),
+                _ => stores(role),
+            }),
         }
+    }
+
+    pub fn has(self, role: Role) -> bool {
+        Role::TAGS.into_iter().zip(self.has_tags).any(|own| own == (role, true))
     }
 
     /// The tags keep the names that they have in the `first` input, so that the same options check the copy.

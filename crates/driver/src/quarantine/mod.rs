@@ -30,12 +30,15 @@ use crate::code::Code;
 use crate::engine::{Engine, Inputs};
 use crate::finding::Origin;
 use crate::format::Reading;
+use crate::gap::Source;
 use crate::lock::lock;
 use crate::output::Staged;
 use crate::plan::Plan;
 use crate::problem::{Result, bail};
 use crate::record::Extent;
+use crate::record::Role;
 use crate::rulings::{Pile, Rulings};
+use crate::stated::Stated;
 use crate::summary::Summary;
 use crate::words::{counted, joined};
 
@@ -178,17 +181,29 @@ impl Quarantine {
     }
 
     /// The open input has ended. `has_solutions` says whether any of its records had one.
-    pub fn close(&mut self, has_solutions: bool, warnings: &mut Vec<String>) {
+    pub fn close(&mut self, reading: &Reading, has_solutions: bool, warnings: &mut Vec<String>) {
         let Some(AuditedInput { origin, ordinals, .. }) = self.audited.last() else { return };
         self.rulings.end_input(ordinals.start);
-        let mut forms =
+        let forms =
             self.targets.iter().filter_map(|(target, _)| Some(target.files[target.route(origin)?.0].form));
         if has_solutions
-            && forms.any(|form| matches!(form, FileForm::Csv(columns) if columns.solutions.is_none()))
+            && forms.clone().any(|form| matches!(form, FileForm::Csv(columns) if columns.solutions.is_none()))
         {
             warnings.push(format!(
                 "{origin}: --clean and --rejects lack the solutions that its first records lack"
             ));
+        }
+        let is_stated_by_folder = |(source, _): &(Source, Stated)| matches!(source, Source::Field(key) if origin.path.contains(&format!("{key}=")));
+        let applied = &reading.left_out.applied;
+        let loses_variant = |form: FileForm| match form {
+            FileForm::Csv(columns) => !applied.is_empty() && !columns.has(Role::Variant),
+            _ => {
+                applied.iter().any(is_stated_by_folder)
+                    && self.targets.iter().any(|(target, _)| !target.is_folder())
+            }
+        };
+        if forms.clone().any(loses_variant) {
+            warnings.push(format!("{origin}: --clean and --rejects do not state the variant of their records; check them with --variant"));
         }
         if let count @ 1.. = std::mem::take(&mut self.unrepaired) {
             let records = counted(count, "record");

@@ -9,20 +9,25 @@ use std::sync::Arc;
 
 use sudoku_audit_core::{Kernel, Size};
 
-use super::account::Account;
+use super::account::{Account, LeftOut};
 use super::anchors::Anchors;
 use super::column::EXCERPT;
+use super::further::FurtherField;
 use super::ids::FindId;
 use super::likeness::{Likeness, holds_grid, likeness};
 use super::records::{BATCH, Cause, Entries, Entry, Field, Position, Records, Solutions};
-use super::rules::{Tag, names_variant, states_variant};
-use super::schema::{Presence, Role, Schema};
+use super::schema::{Expectation, FurtherGrids, Presence, Role, Schema, UncheckedColumn};
 use super::spelling::Spelling;
 use super::table::Table;
 use super::value::Value;
 use super::{cells, maps};
+use crate::gap::Gap;
 use crate::majority;
+use crate::stated::{Context, Stated, Statement, Topic};
 use crate::words::decode;
+
+/// A batch ends early once its further fields have this many bytes, since reasoning texts may be long.
+const MOST_FURTHER_BYTES: usize = 4 << 20;
 
 /// Why a line is no record.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -48,11 +53,19 @@ pub(crate) struct Assembler<'a> {
     solution: Option<Presence>,
     /// The roles that are no grids.
     text_roles: Vec<Role>,
+    reads_variants: bool,
+    is_in_prose: bool,
     kernel: Kernel,
     table: &'a mut Table,
     outlet: Outlet<'a>,
     account: Account,
     is_wanted: bool,
+    /// What has been said of the next record, and whether anything has.
+    next_stated: Stated,
+    next_fields: Vec<u8>,
+    has_said_more: bool,
+    /// The last text in the role of the variant, and what it states. The next is most often the same.
+    last_variant: (Vec<u8>, Stated),
 }
 
 /// Lends `take` the records that `fill` adds, on this thread.
@@ -76,11 +89,17 @@ impl<'a> Assembler<'a> {
             schema,
             solution: schema.presence(Role::Solution),
             text_roles: roles.filter(|role| !role.is_grid()).collect(),
+            reads_variants: schema.binding(Role::Variant).is_some(),
+            is_in_prose: schema.puzzle().is_in_prose,
             kernel,
             table,
             outlet,
             account: Account::default(),
             is_wanted: true,
+            next_stated: Stated::NOTHING,
+            next_fields: Vec::new(),
+            has_said_more: false,
+            last_variant: Default::default(),
         }
     }
 
@@ -198,7 +217,12 @@ impl<'a> Assembler<'a> {
             }
         }
         for column in schema.unchecked.iter().filter(|column| column.is_watched()) {
-            self.watch(&column.name, field(column.columns.start));
+            if column.columns.len() == 1 {
+                self.watch(column, field(column.columns.start));
+            } else {
+                let cells: Vec<_> = column.columns.clone().map(|column| field(column).text()).collect();
+                self.watch(column, Value::Text(&cells.join(&b',')));
+            }
         }
         let column_of = |role| schema.binding(role).map(|binding| binding.columns.start);
         self.end_with_texts(position, |role| column_of(role).map_or(Value::MISSING, &field));
@@ -230,63 +254,135 @@ impl<'a> Assembler<'a> {
         self.end(position);
     }
 
-    /// Passes over a line. One that resembles a grid is a record if it was only taken for a title, and
-    /// gets a warning if it is marked as a comment or an option calls it the header.
+    /// Passes over a line, which may state rules that no record is given.
     pub fn skip(&mut self, position: Position, why: Skip, text: &[u8]) {
+        if matches!(why, Skip::Title | Skip::Comment) {
+            let title = cells::trim(text);
+            self.account.left_out.leave_unplaced(title, Statement::of_title(title), &self.schema.ignored);
+        }
+        self.skip_known(position, why, text);
+    }
+
+    /// Passes over a line whose rules the caller has read. One that resembles a grid is a record if it was only taken
+    /// for a title, and a gap if it is marked as a comment or an option calls it the header.
+    pub fn skip_known(&mut self, position: Position, why: Skip, text: &[u8]) {
         if why != Skip::Spacing && likeness(text, self.size()) >= Likeness::Part {
             match why {
                 Skip::Title => return self.ruined(position, "the line resembles a grid, and is none", text),
-                Skip::Comment => self.account.left_out.add("comments", true),
-                _ => self.account.left_out.add("the header", true),
+                Skip::Comment => self.report(Gap::CommentedGrid),
+                _ => self.report(Gap::GridAsHeader),
             }
-        }
-        if why != Skip::Spacing && states_variant(text) {
-            self.account.left_out.add_variant(&decode(cells::trim(text)));
         }
         self.account.extent.skipped += 1;
     }
 
-    /// Notes a value that is not checked, under a name that the schema may not know.
-    pub fn leave_out(&mut self, name: &str, text: &[u8]) {
-        let resembles_grids = likeness(text, self.size()) >= Likeness::Near;
-        self.account.left_out.add(name, resembles_grids);
+    pub fn report(&mut self, gap: Gap) {
+        self.account.left_out.add_gap(gap, &self.schema.ignored);
     }
 
-    /// Notes what all the values under a name that is not checked say of the rules.
-    pub fn leave_out_rules<'v>(
-        &mut self,
-        name: &str,
-        is_name_for_rules: bool,
-        values: impl Iterator<Item = &'v [u8]> + Clone,
-    ) {
-        let mut values = values.map(cells::bare);
-        if values.clone().any(|value| names_variant(value, is_name_for_rules)) {
-            self.account.left_out.add_variant(name);
-        } else if is_name_for_rules
-            && values.all(|value| value == b"false" || (!value.is_empty() && Tag::of(value).is_some()))
-        {
-            self.account.left_out.classic.push(name.to_owned());
+    /// The account of what is not checked, for a reader that has more to say than the methods here allow.
+    pub fn left_out(&mut self) -> &mut LeftOut {
+        &mut self.account.left_out
+    }
+
+    /// Notes a value that is in no record, and is not checked.
+    pub fn leave_out(&mut self, name: &str, text: &[u8]) {
+        if likeness(text, self.size()) >= Likeness::Near {
+            self.account.left_out.add_grids(name, &self.schema.ignored);
+        } else {
+            self.account.left_out.add(name);
         }
     }
 
-    /// Notes a list of clue counts that cannot be matched with the records.
-    pub fn leave_out_counts(&mut self, name: String) {
-        self.account.left_out.with_counts.extend((!self.schema.ignores_clues).then_some(name));
+    /// Says which rules are stated for the next record.
+    #[inline]
+    pub fn state(&mut self, stated: Stated) {
+        if !stated.is_classic() {
+            self.next_stated |= stated;
+            self.has_said_more = true;
+        }
     }
 
-    /// Looks at a value of a column that is not checked, and notes it if it holds a grid after all.
+    /// The same for a remark or a prompt that comes with the next record.
     #[inline]
-    pub fn watch(&mut self, name: &str, value: Value<'_>) {
+    pub fn remark(&mut self, text: &[u8]) {
+        /// No shorter word names a variant.
+        const SHORTEST: usize = 5;
+        let statement = if text.len() > SHORTEST { Statement::of_remark(text) } else { Statement::NOTHING };
+        if !statement.stated.is_classic() {
+            let stated = self.account.left_out.take_words(cells::trim(text), statement, &self.schema.ignored);
+            self.state(stated);
+        }
+    }
+
+    /// States rules for the last `count` records too, and says whether they could all still be reached.
+    pub fn restate(&mut self, count: u64, stated: Stated) -> bool {
+        let (len, stated) = (self.table.len(), self.without_missing_map(stated, false));
+        self.table.stated.resize(len, Stated::NOTHING);
+        self.table.stated.iter_mut().rev().take(count as usize).for_each(|own| *own |= stated);
+        count <= len as u64
+    }
+
+    /// Gives the next record further fields with grids, which [`FurtherField::write`] has written.
+    #[inline]
+    pub fn add_fields(&mut self, fields: &[u8]) {
+        if !fields.is_empty() {
+            self.next_fields.extend_from_slice(fields);
+            self.has_said_more = true;
+        }
+    }
+
+    /// The same for one field.
+    pub fn add_field(&mut self, field: FurtherField<'_>) {
+        field.write(&mut self.next_fields);
+        self.has_said_more = true;
+    }
+
+    /// Looks at the next record's value in a column without a role.
+    #[inline]
+    pub fn watch(&mut self, column: &UncheckedColumn, value: Value<'_>) {
         let is_long = match value {
             Value::Text(text) => majority::is_most(text.len(), self.size().cells()),
             other => matches!(other, Value::Numbers(_)),
         };
-        if is_long
-            && !self.account.left_out.with_grids.iter().any(|known| known == name)
-            && holds_grid(&value.text(), self.size())
-        {
-            self.account.left_out.add(name, true);
+        if is_long || column.is_read() {
+            let text = value.text();
+            let text = cells::bare(&text);
+            if column.states_rules || matches!(text, [b'[' | b'{', ..]) {
+                self.read_rules(&column.name, column.topic, text);
+            }
+            let has_grid = match column.grids {
+                FurtherGrids::Copies => !cells::is_null(text),
+                FurtherGrids::Unseen | FurtherGrids::Mixed => holds_grid(text, self.size()),
+                FurtherGrids::Others | FurtherGrids::Excused => false,
+            };
+            if has_grid {
+                self.add_field(FurtherField {
+                    name: column.name.as_bytes(),
+                    text,
+                    expectation: column.expectation(),
+                });
+            }
         }
+    }
+
+    /// The same for a field that the sample did not have.
+    pub fn watch_late(&mut self, name: &str, text: &[u8]) {
+        self.account.left_out.add(name);
+        if self.schema.ignored.covers(name) {
+            return;
+        }
+        let topic = Topic::of(name);
+        self.read_rules(name, topic, text);
+        if holds_grid(text, self.size()) {
+            let expectation = Expectation { is_copy: false, is_minlex: topic == Topic::Minlex };
+            self.add_field(FurtherField { name: name.as_bytes(), text, expectation });
+        }
+    }
+
+    fn read_rules(&mut self, name: &str, topic: Topic, text: &[u8]) {
+        let stated = self.account.left_out.read_field(name, topic, text, &self.schema.ignored);
+        self.state(stated);
     }
 
     /// Takes over what another assembler has passed over, whose records come here.
@@ -302,10 +398,11 @@ impl<'a> Assembler<'a> {
 
     /// Where the last record's grids were copied from, if it held nothing else that needs a check.
     pub fn last_grid_addresses(&self) -> Option<impl Iterator<Item = usize>> {
-        let Table { puzzles, solutions, texts, entries, .. } = &*self.table;
+        let Table { puzzles, solutions, texts, entries, copies, stated, .. } = &*self.table;
         let has_solution = solutions.len() == entries.len();
         let is_plain = !entries.is_empty()
             && self.table.schema.spelling == self.schema.spelling
+            && copies.ends.len().max(stated.len()) < entries.len()
             && has_solution == self.schema.stores(Role::Solution)
             && self.text_roles.iter().all(|&role| texts[role].ends.len() < entries.len());
         let addresses = [Some(puzzles.last_address), has_solution.then_some(solutions.last_address)];
@@ -326,6 +423,9 @@ impl<'a> Assembler<'a> {
             solutions,
             rules: None,
             texts: None,
+            copies: None,
+            stated_for_all: Stated::NOTHING,
+            stated: Some(&[]),
             ids,
             anchors: &[],
             entries,
@@ -374,7 +474,7 @@ impl<'a> Assembler<'a> {
         }
         match self.schema.binding(Role::Solution).filter(|binding| binding.presence == Presence::IfGrid) {
             Some(binding) if likeness(&value.text(), self.size()) < Likeness::Part => {
-                self.account.left_out.add(&binding.name, false);
+                self.account.left_out.add(&binding.name);
             }
             _ => {
                 self.table.solutions.pad(self.table.entries.len());
@@ -394,15 +494,83 @@ impl<'a> Assembler<'a> {
                 self.table.texts[role].set(self.table.entries.len(), &text[..text.len().min(kept)]);
             }
         }
+        if self.reads_variants && !matches!(value(Role::Variant), Value::Missing(_)) {
+            self.read_variant(cells::bare(&value(Role::Variant).text()));
+        }
+        if self.is_in_prose {
+            self.remark(&value(Role::Puzzle).text());
+        }
         self.end(position);
+    }
+
+    fn read_variant(&mut self, text: &[u8]) {
+        if self.last_variant.0 != text {
+            let binding = self.schema.binding(Role::Variant).filter(|binding| !binding.name.is_empty());
+            let (name, topic) =
+                (binding.map_or(Role::Variant.name(), |binding| &binding.name), Topic::Words(Context::Rules));
+            let statement = Statement::of_field(Role::Variant.name(), topic, text);
+            // The summary names this column already, so a variant in it needs no note.
+            let stated = match statement.stated {
+                stated if stated.is_unchecked() => {
+                    self.account.left_out.take_field(name, topic, text, statement, &self.schema.ignored)
+                }
+                stated => stated,
+            };
+            self.last_variant = (text.to_vec(), stated);
+        }
+        self.state(self.last_variant.1);
     }
 
     #[inline(always)]
     fn end(&mut self, position: Position) {
         self.table.entries.push(Entry { position, skipped: self.account.extent.skipped });
+        if self.has_said_more {
+            self.store_what_was_said();
+        }
         if self.table.entries.len() >= BATCH {
             self.flush();
         }
+    }
+
+    /// Gives the record that has just been added its rules and its further fields.
+    fn store_what_was_said(&mut self) {
+        self.has_said_more = false;
+        let (index, stated) = (self.table.len() - 1, mem::take(&mut self.next_stated));
+        if !stated.is_classic() {
+            let stated =
+                self.without_missing_map(stated, !cells::is_null(self.table.texts[Role::Regions].get(index)));
+            self.table.stated.resize(index, Stated::NOTHING);
+            self.table.stated.push(stated);
+        }
+        if self.next_fields.is_empty() {
+            return;
+        }
+        let (spelling, mut copies) = (self.table.schema.spelling, Vec::new());
+        for field in FurtherField::all(&self.next_fields) {
+            // A field that is not known for a copy is one where it agrees. The checks then apply the rules to it.
+            let agrees = |puzzle| field.difference(spelling, &puzzle, |_| true).is_none();
+            let name = || decode(field.name);
+            if field.expectation.is_copy
+                || (self.table.puzzles.last().is_none_or(agrees) && Topic::of(&name()) != Topic::Reply)
+            {
+                field.write(&mut copies);
+            } else {
+                self.account.left_out.add_grids(&name(), &self.schema.ignored);
+            }
+        }
+        self.next_fields.clear();
+        self.table.copies.set(index, &copies);
+        if self.table.copies.bytes.len() > MOST_FURTHER_BYTES {
+            self.flush();
+        }
+    }
+
+    /// A jigsaw without a map is malformed where other records have one. Elsewhere its rules cannot be checked.
+    fn without_missing_map(&mut self, stated: Stated, has_map: bool) -> Stated {
+        if has_map || self.schema.stores(Role::Regions) {
+            return stated;
+        }
+        self.account.left_out.without_map(stated, &self.schema.ignored)
     }
 
     fn flush(&mut self) {

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use sudoku_audit_core::{Batch, Kernel, Size, Symbols, Verdict};
+use sudoku_audit_core::{Batch, Grid, Kernel, Size, Symbols, Verdict};
 
 use super::records::{Cause, Field, Flaw, StoredFlaw, any_malformed};
 use super::schema::{Binding, Role, Schema};
@@ -63,6 +63,12 @@ impl GridColumn {
 
     pub fn len(&self) -> usize {
         self.bytes.len() / self.spelling.size.cells()
+    }
+
+    /// The grid that was added last, if it is one.
+    pub(super) fn last(&self) -> Option<Grid> {
+        let size = self.spelling.size;
+        Grid::from_bytes(self.bytes.rchunks(size.cells()).next()?, size, self.symbols).ok()
     }
 
     pub(super) fn is_empty(&self) -> bool {

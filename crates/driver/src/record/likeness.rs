@@ -137,7 +137,7 @@ pub(crate) fn is_date(text: &[u8]) -> bool {
 }
 
 #[inline]
-fn nearly_all(size: Size) -> usize {
+pub(super) fn nearly_all(size: Size) -> usize {
     size.cells() - size.cells() / NEAR_ONE_IN
 }
 

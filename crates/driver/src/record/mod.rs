@@ -6,6 +6,7 @@ mod anchors;
 mod assembler;
 pub(crate) mod cells;
 mod column;
+mod further;
 mod ids;
 mod likeness;
 pub(crate) mod maps;
@@ -26,6 +27,7 @@ pub(crate) use account::{Account, Extent, LeftOut};
 pub(crate) use anchors::Anchors;
 pub(crate) use assembler::{Assembler, Outlet, Skip, assemble};
 pub(crate) use column::GridColumn;
+pub(crate) use further::{Difference, FurtherField, Shown};
 #[cfg(any(feature = "parquet", feature = "arrow"))]
 pub(crate) use ids::FindId;
 pub(crate) use likeness::{
@@ -34,8 +36,10 @@ pub(crate) use likeness::{
 pub(crate) use narrow::narrow;
 pub(crate) use records::{BATCH, Cause, Field, Flaw, Position, Records, Solutions, any_malformed};
 pub(crate) use repair::Repair;
-pub(crate) use rules::{Rules, Tag, describe, names_variant, states_variant};
-pub(crate) use schema::{Binding, PerRole, Presence, Role, Schema, UncheckedColumn};
+pub(crate) use rules::{Rules, describe};
+pub(crate) use schema::{
+    Binding, Expectation, FurtherGrids, PerRole, Presence, Role, Schema, UncheckedColumn,
+};
 pub use spelling::Number;
 pub(crate) use spelling::{COMMON_SIZES, Spelling, one_hot, rare_sizes};
 pub(crate) use stamp::{stamp, symbols};

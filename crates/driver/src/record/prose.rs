@@ -35,11 +35,7 @@ pub(crate) struct Sighting {
 /// The cells of the one grid in some text, however often it stands there. A puzzle and a right solution of it
 /// agree, and `role` says which of them is wanted.
 pub(crate) fn only_grid(text: &[u8], spelling: Spelling, role: Role) -> Result<Vec<u8>, &'static str> {
-    // A line end may have been escaped once too often.
-    let mut text = Cow::Borrowed(text);
-    for at in memchr::memmem::find_iter(&text.clone(), br"\n") {
-        text.to_mut()[at..at + 2].copy_from_slice(b" \n");
-    }
+    let text = with_line_ends(text);
     let mut sightings = sightings(&text, spelling);
     let (first, last) = sightings.first().zip(sightings.last()).ok_or("the text holds no grid")?;
     let has_words =
@@ -67,6 +63,15 @@ pub(crate) fn only_grid(text: &[u8], spelling: Spelling, role: Role) -> Result<V
         return Err("the text holds several grids that disagree");
     }
     Ok(sightings.swap_remove(if role == Role::Solution { full } else { open }).cells)
+}
+
+/// The text with a line end for each that was escaped once too often.
+pub(super) fn with_line_ends(original: &[u8]) -> Cow<'_, [u8]> {
+    let mut text = Cow::Borrowed(original);
+    for at in memchr::memmem::find_iter(original, br"\n") {
+        text.to_mut()[at..at + 2].copy_from_slice(b" \n");
+    }
+    text
 }
 
 /// The grids in some text, in order.

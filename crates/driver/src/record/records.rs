@@ -6,9 +6,11 @@ use std::ops::Range;
 use sudoku_audit_core::{Batch, Kernel, Verdict};
 
 use super::anchors::Anchors;
+use super::further::FurtherField;
 use super::ids::Ids;
 use super::schema::{PerRole, Role, Schema};
 use super::texts::Texts;
+use crate::stated::Stated;
 use crate::words::decode;
 
 /// The records in a full batch: enough to keep the solver's lanes busy, few enough to stay in cache.
@@ -141,6 +143,12 @@ pub(crate) struct Records<'a> {
     /// Why a record that has a grid is malformed, where the rules are not the classic ones.
     pub(super) rules: Option<&'a dyn Faults>,
     pub(super) texts: Option<&'a PerRole<Texts>>,
+    /// The further fields of each record that are to be compared with its puzzle.
+    pub(super) copies: Option<&'a Texts>,
+    /// What the input states for all its records.
+    pub(super) stated_for_all: Stated,
+    /// What it states for each, up to the last that has any. `None` for grids in memory, which no reader has seen.
+    pub(super) stated: Option<&'a [Stated]>,
     pub(super) ids: Option<&'a Ids>,
     pub(super) anchors: &'a [Anchors],
     pub(super) entries: Entries<'a>,
@@ -162,6 +170,9 @@ impl<'a> Records<'a> {
             solutions,
             rules: None,
             texts: None,
+            copies: None,
+            stated_for_all: Stated::NOTHING,
+            stated: None,
             ids: None,
             anchors: &[],
             entries,
@@ -201,6 +212,26 @@ impl<'a> Records<'a> {
     #[inline]
     pub fn text(&self, role: Role, index: usize) -> &'a [u8] {
         self.texts.map_or(&[], |texts| texts[role].get(index))
+    }
+
+    pub fn has_copies(&self) -> bool {
+        self.copies.is_some_and(|copies| !copies.ends.is_empty())
+    }
+
+    pub fn copies(&self, index: usize) -> impl Iterator<Item = FurtherField<'a>> + use<'a> {
+        FurtherField::all(self.copies.map_or(&[], |copies| copies.get(index)))
+    }
+
+    /// The rules that the input states for a record.
+    #[inline]
+    pub fn stated(&self, index: usize) -> Stated {
+        self.stated_for_all | self.stated.and_then(|each| each.get(index).copied()).unwrap_or_default()
+    }
+
+    /// All the rules that it states for any record of the batch.
+    #[inline]
+    pub fn all_stated(&self) -> Stated {
+        self.stated.into_iter().flatten().fold(self.stated_for_all, |all, &one| all | one)
     }
 
     /// The texts of a role, if every record has one of this length.

@@ -9,74 +9,18 @@ use super::records::{Faults, Field, Records, Solutions};
 use super::schema::{Role, Schema};
 use super::{cells, maps};
 use crate::problem::{Result, bail};
+use crate::stated::{Context, Stated, Statement};
 use crate::words::{joined, quoted};
 
-/// What the options say.
+/// What holds for every record of an input.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Rules {
     /// The variant of every record. One that a record stores is added to it.
     pub variant: Variant,
     /// The boxes or the regions of the grids of its size, unless a record has its own.
     pub shape: Option<Geometry>,
-    /// Whether an option gives the variant, or turns stored ones off.
-    pub settles_variant: bool,
-    /// The same for the regions.
-    pub settles_regions: bool,
-}
-
-/// What the name of a variant says.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Tag {
-    pub variant: Variant,
-    pub is_jigsaw: bool,
-}
-
-fn words(text: &[u8]) -> impl Iterator<Item = &[u8]> {
-    text.split(|byte| b" \t,;+&|/_-.:[]\"'".contains(byte)).filter(|word| !word.is_empty())
-}
-
-fn is_one_of(word: &[u8], names: &[&str]) -> bool {
-    names.iter().any(|name| word.eq_ignore_ascii_case(name.as_bytes()))
-}
-
-/// Whether a value says that the rules are not the classic ones. A lone `x` does so only under a name for rules.
-pub(crate) fn names_variant(text: &[u8], is_under_name: bool) -> bool {
-    /// A longer text is a remark.
-    const LONGEST: usize = 40;
-    const UNSUPPORTED: &[&str] =
-        &["killer", "knight", "antiknight", "antiking", "thermo", "kropki", "sandwich"];
-    let is_known = || Tag::of(text).is_some_and(|tag| tag.is_jigsaw || tag.variant != Variant::CLASSIC);
-    // Under another name, `killer` may be a level of difficulty.
-    let is_unsupported = || is_under_name && words(text).any(|word| is_one_of(word, UNSUPPORTED));
-    let shortest = if is_under_name { 1 } else { 2 };
-    (shortest..=LONGEST).contains(&text.len()) && (is_known() || is_unsupported())
-}
-
-/// Whether a title, a comment or a folder's name is like `Variant: diagonal` or `variant=x`.
-pub(crate) fn states_variant(text: &[u8]) -> bool {
-    let start = text.iter().position(u8::is_ascii_alphabetic).unwrap_or(0);
-    let mut parts = text[start..].splitn(2, |byte| b":=".contains(byte)).map(<[u8]>::trim_ascii);
-    parts.next().is_some_and(|key| is_one_of(key, &["variant", "rules"]))
-        && parts.next().is_some_and(|value| names_variant(value, true))
-}
-
-impl Tag {
-    /// Reads words such as `Diagonal`, `x,hyper` or `Jigsaw Sudoku`, unless one of them is unknown.
-    pub fn of(text: &[u8]) -> Option<Tag> {
-        let tag = words(text).try_fold(Tag::default(), |Tag { variant, is_jigsaw }, word| match word {
-            _ if is_one_of(word, &["classic", "standard", "normal", "sudoku", "variant"]) => {
-                Some(Tag { variant, is_jigsaw })
-            }
-            _ if is_one_of(word, &["x", "diagonal", "xsudoku", "sudokux"]) => {
-                Some(Tag { variant: variant | Variant::X, is_jigsaw })
-            }
-            _ if is_one_of(word, &["hyper", "windoku", "hypersudoku"]) => {
-                Some(Tag { variant: variant | Variant::HYPER, is_jigsaw })
-            }
-            _ => is_one_of(word, &["jigsaw"]).then_some(Tag { variant, is_jigsaw: true }),
-        });
-        tag.or_else(|| cells::is_null(text).then(Tag::default))
-    }
+    /// What the open input states for all its records. Its variant is part of `variant` too.
+    pub stated: Stated,
 }
 
 fn needs_regions(size: Size) -> bool {
@@ -84,6 +28,11 @@ fn needs_regions(size: Size) -> bool {
 }
 
 impl Rules {
+    /// These rules, and what an input states for all its records.
+    pub fn with(&self, stated: Stated) -> Rules {
+        Rules { variant: self.variant | stated.variant(), stated, ..self.clone() }
+    }
+
     /// The geometry of the grids of a size that store no rules of their own, less the variant.
     fn plain(&self, size: Size) -> Geometry {
         self.shape.clone().filter(|shape| shape.size() == size).unwrap_or_else(|| Geometry::new(size))
@@ -91,7 +40,10 @@ impl Rules {
 
     /// The geometry of every record of an input, unless they may differ.
     pub fn shared(&self, schema: &Schema) -> Option<Geometry> {
-        let varies = schema.is_any_size || schema.stores(Role::Variant) || schema.stores(Role::Regions);
+        let varies = schema.is_any_size
+            || schema.stores(Role::Variant)
+            || schema.stores(Role::Regions)
+            || schema.unchecked.iter().any(|column| column.states_rules);
         self.plain(schema.spelling.size).with_variant(self.variant).ok().filter(|_| !varies)
     }
 
@@ -110,12 +62,25 @@ impl Rules {
     /// The variant of a record, or why it has no rules.
     fn variant_of(&self, records: &Records<'_>, index: usize, plain: &Geometry) -> Result<Variant, String> {
         let (size, name) = (plain.size(), records.text(Role::Variant, index));
-        let Some(tag) = Tag::of(name) else {
-            return Err(format!("the variant {} is unknown, so its rules cannot be checked", quoted(name)));
+        let stated = match records.stated {
+            Some(_) => records.stated(index),
+            None if cells::is_null(name) => Stated::NOTHING,
+            None => match Statement::of_words(name, Context::Rules).stated {
+                // No reader has reported these rules, so the record must not pass.
+                stated if stated.is_unchecked() => {
+                    return Err(format!(
+                        "the variant {} is unknown, so its rules cannot be checked",
+                        quoted(name)
+                    ));
+                }
+                stated => stated,
+            },
         };
         let has_regions = plain.boxes().is_none() || !cells::is_null(records.text(Role::Regions, index));
-        match self.variant | tag.variant {
-            _ if tag.is_jigsaw && !has_regions => Err("it is a jigsaw, and has no region map".to_owned()),
+        match self.variant | stated.variant() {
+            _ if stated.has(Stated::JIGSAW) && !stated.is_unchecked() && !has_regions => {
+                Err("it is a jigsaw, and has no region map".to_owned())
+            }
             _ if needs_regions(size) && !has_regions => {
                 Err(format!("a {size} grid has no boxes, and this has no region map"))
             }
@@ -130,7 +95,12 @@ impl Rules {
         let is_classic = self.variant == Variant::CLASSIC
             && self.shape.is_none()
             && !needs_regions(records.schema.spelling.size);
-        if is_classic && !records.has(Role::Variant) && !records.has(Role::Regions) {
+        let records = &Records { stated_for_all: self.stated, ..records.clone() };
+        let has_variants = match records.stated {
+            Some(_) => records.all_stated().has(Stated::X | Stated::HYPER | Stated::JIGSAW),
+            None => records.has(Role::Variant),
+        };
+        if is_classic && !has_variants && !records.has(Role::Regions) {
             return take(records);
         }
         let (plain, indices) = (self.plain(records.schema.spelling.size), 0..records.len());
@@ -142,8 +112,7 @@ impl Rules {
             }
             packed => packed,
         };
-        let differ =
-            records.has(Role::Variant) || needs_regions(plain.size()) || !self.variant.fits(plain.size());
+        let differ = has_variants || needs_regions(plain.size()) || !self.variant.fits(plain.size());
         let variants: Vec<_> =
             indices.filter(|_| differ).map(|index| self.variant_of(records, index, &plain).ok()).collect();
         let geometry = plain.clone().with_variant(self.variant).unwrap_or(plain);

@@ -3,6 +3,8 @@
 use std::ops::{Index, IndexMut, Range};
 
 use super::spelling::Spelling;
+use crate::ignored::Ignored;
+use crate::stated::Topic;
 
 /// What a field is for. The puzzle and the solution are grids, and every other role is kept as text.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -138,25 +140,57 @@ impl Binding {
     }
 }
 
+/// What the sample shows of the grids in a column without a role.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum FurtherGrids {
+    /// It has none, but a later value may.
+    Unseen,
+    /// Most repeat their puzzle or solve it.
+    Copies,
+    /// Some do.
+    Mixed,
+    /// None does.
+    Others,
+    /// It is a mask or a map, or an option has turned it off, so grids in it are no surprise.
+    Excused,
+}
+
+/// What a further field is expected to hold.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Expectation {
+    /// Whether most values of the sample agree with their puzzles. One that does not is then a finding. In any
+    /// other field it is a grid that nobody checks.
+    pub is_copy: bool,
+    /// Whether the field has the minlex form of the puzzle, and not the puzzle itself.
+    pub is_minlex: bool,
+}
+
 /// A column without a role.
 #[derive(Clone, Debug)]
 pub(crate) struct UncheckedColumn {
     pub columns: Range<usize>,
     pub name: String,
-    /// Whether its sample resembles grids.
-    pub resembles_grids: bool,
+    pub topic: Topic,
+    pub grids: FurtherGrids,
+    /// Whether each value must be read for the rules that it states.
+    pub states_rules: bool,
     /// Whether it holds solved grids, and no name says that they are the stored ones and not a model's.
     pub rivals_solutions: bool,
-    /// Whether a value of its sample is the name of a variant.
-    pub names_variant: bool,
-    /// Whether an option turned it off or it is a mask, so that grids in it are no surprise.
-    pub is_excused: bool,
 }
 
 impl UncheckedColumn {
-    /// Whether its values must be searched for grids, since its sample gave no cause for a warning.
+    /// Whether every value matters. Of another column, at most the long values do.
+    pub fn is_read(&self) -> bool {
+        self.states_rules || matches!(self.grids, FurtherGrids::Copies | FurtherGrids::Mixed)
+    }
+
+    /// Whether a long value matters, since it may have a grid or cages.
     pub fn is_watched(&self) -> bool {
-        !self.resembles_grids && !self.is_excused
+        self.is_read() || self.grids == FurtherGrids::Unseen
+    }
+
+    pub fn expectation(&self) -> Expectation {
+        Expectation { is_copy: self.grids == FurtherGrids::Copies, is_minlex: self.topic == Topic::Minlex }
     }
 }
 
@@ -180,6 +214,7 @@ pub(crate) struct Schema {
     pub seems_solved: bool,
     /// Whether a column that is named as the solution stands in for the puzzle, since no other could.
     pub is_solution_alone: bool,
+    pub ignored: Ignored,
 }
 
 impl Schema {
@@ -197,6 +232,7 @@ impl Schema {
             has_lists: false,
             seems_solved: false,
             is_solution_alone: false,
+            ignored: Ignored::default(),
         }
     }
 
@@ -214,6 +250,15 @@ impl Schema {
 
     pub fn stores(&self, role: Role) -> bool {
         self.binding(role).is_some_and(Binding::is_certain)
+    }
+
+    /// Whether a column without a role must be read in every record, so that no shortcut may step over it.
+    pub fn reads_further_columns(&self) -> bool {
+        self.unchecked.iter().any(UncheckedColumn::is_read)
+    }
+
+    pub fn has_copies(&self) -> bool {
+        self.unchecked.iter().any(|column| column.grids == FurtherGrids::Copies)
     }
 
     pub fn role_of(&self, column: usize) -> Option<Role> {

@@ -11,6 +11,7 @@ use super::records::{Entries, Entry, Position, Records, Solutions};
 use super::schema::{PerRole, Role, Schema};
 use super::spelling::Spelling;
 use super::texts::Texts;
+use crate::stated::Stated;
 
 pub(crate) struct Table {
     pub(super) schema: Arc<Schema>,
@@ -18,6 +19,9 @@ pub(crate) struct Table {
     /// It ends with the last record that has a solution.
     pub solutions: GridColumn,
     pub(super) texts: PerRole<Texts>,
+    pub(super) copies: Texts,
+    /// It ends with the last record for which rules are stated.
+    pub(super) stated: Vec<Stated>,
     pub(super) ids: Ids,
     /// Empty unless the format gives them.
     pub(super) anchors: Vec<Anchors>,
@@ -31,6 +35,8 @@ impl Table {
             puzzles: GridColumn::of(schema, Role::Puzzle),
             solutions: GridColumn::of(schema, Role::Solution),
             texts: PerRole::default(),
+            copies: Texts::default(),
+            stated: Vec::new(),
             ids: Ids::default(),
             anchors: Vec::new(),
             entries: Vec::new(),
@@ -56,6 +62,9 @@ impl Table {
             solutions: has_solutions
                 .then(|| Solutions::compare(kernel, &puzzles, self.solutions.field(), &mut kept)),
             texts: Some(&self.texts),
+            copies: Some(&self.copies),
+            stated_for_all: Stated::NOTHING,
+            stated: Some(&self.stated),
             ids: Some(&self.ids),
             anchors: &self.anchors,
             entries: Entries::Listed(&self.entries),
@@ -83,6 +92,13 @@ impl Table {
         for role in Role::all().filter(|&role| !role.is_grid() && records.has(role)) {
             indices.clone().for_each(|index| self.texts[role].set(first + index, records.text(role, index)));
         }
+        if let Some(copies) = records.copies {
+            (0..copies.ends.len()).for_each(|index| self.copies.set(first + index, copies.get(index)));
+        }
+        if let Some(stated) = records.stated.filter(|stated| !stated.is_empty()) {
+            self.stated.resize(first, Stated::NOTHING);
+            self.stated.extend_from_slice(stated);
+        }
         let mut id = Vec::new();
         for index in indices.clone().filter(|_| records.has_ids()) {
             id.clear();
@@ -101,6 +117,8 @@ impl Table {
         self.entries.truncate(len);
         self.anchors.truncate(len);
         self.ids.stored.truncate(len);
+        self.copies.truncate(len);
+        self.stated.truncate(len);
         Role::all().for_each(|role| self.texts[role].truncate(len));
     }
 }

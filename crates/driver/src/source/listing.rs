@@ -32,8 +32,8 @@ const NOTE_NAMES: &[&str] = &[
     "license-mit",
     "license-apache",
 ];
-const NOTE_EXTENSIONS: &[&str] = &["", ".txt", ".rst", ".html", ".pdf", ".cff"];
-const SKIPPED_ENDINGS: &[&str] = &[".md", ".crc", ".md5", ".sha256"];
+const NOTE_EXTENSIONS: &[&str] = &["", ".md", ".txt", ".rst", ".html", ".pdf", ".cff"];
+const SKIPPED_ENDINGS: &[&str] = &[".crc", ".md5", ".sha256"];
 /// What SQLite adds to a database's name for the files that it keeps beside it.
 const DATABASE_ENDINGS: &[&str] = &["-wal", "-shm", "-journal"];
 

@@ -3,6 +3,7 @@
 mod access;
 mod container;
 mod content;
+mod databases;
 #[cfg(feature = "compression")]
 mod decompress;
 mod feed;
@@ -23,6 +24,7 @@ use std::sync::{Arc, OnceLock};
 
 pub(crate) use container::INDEX_MAGIC;
 pub(crate) use content::Content;
+pub(crate) use databases::ensure_no_open_database;
 pub(crate) use feed::{Chunk, Feed};
 #[cfg(feature = "parquet")]
 pub(crate) use file::FileReader;

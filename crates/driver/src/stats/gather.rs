@@ -14,6 +14,7 @@ use crate::choices::name_of;
 use crate::engine::{Engine, Inputs, Merge};
 use crate::finding::Origin;
 use crate::format::Reading;
+use crate::gap::Gap;
 use crate::majority;
 use crate::matching::{Distinct, KeyCounter, ensure_comparable};
 use crate::plan::Asked;
@@ -139,12 +140,16 @@ impl<'a> Gather<'a> {
     /// Warns of what the figures leave out, or refuses it.
     fn judge(&mut self, named_groups: usize, has_leakage: bool) -> Result<()> {
         let (plan, summary) = (self.plan, &mut self.summary);
-        if plan.inputs.hints.columns[Role::Solution] != Asked::Off {
-            self.unpaired.judge(summary);
+        for (origin, gap) in
+            self.unpaired.gaps().filter(|_| plan.inputs.hints.columns[Role::Solution] != Asked::Off)
+        {
+            // The figures would count the solutions as puzzles.
+            if matches!(gap, Gap::Unpaired { is_sure: true, .. }) {
+                bail!("{origin}: {gap}");
+            }
+            summary.warnings.push(format!("{origin}: {gap}"));
         }
-        if let Some(error) = summary.errors.first() {
-            bail!("{error}");
-        } else if summary.inputs.is_empty() {
+        if summary.inputs.is_empty() {
             bail!("every input was skipped");
         } else if plan.insists_on_leaks && named_groups == 0 {
             bail!("--match does nothing, since there are no splits; --split or --by gives some");

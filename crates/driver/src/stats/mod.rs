@@ -50,7 +50,9 @@ pub(crate) fn describe_watched(
 ) -> Result<Stats> {
     let plan = options.plan(paths)?;
     let read = plan.inputs.paths.iter().chain(&plan.inputs.solutions).cloned().collect();
-    Footprint::new(read, &options.input.exclude).ensure_harmless(DocumentFiles::paths(&options.report))?;
+    let footprint = Footprint::new(read, &options.input.exclude);
+    footprint.ensure_no_open_database()?;
+    footprint.ensure_harmless(DocumentFiles::paths(&options.report))?;
     let reports = DocumentFiles::create(&options.report)?;
 
     let engine = Engine::new(options.engine.plan(), plan.load(), watch);

@@ -113,7 +113,11 @@ fn a_list_that_may_run_beside_the_records_is_cut_or_warned_of() {
             format!(r#"{{"box": [3, 3], "puzzles": ["{good}", "{bad}"]}}"#),
             "\"box\" is copied whole",
         ),
-        ("a.json", format!(r#"{{"puzzle": ["{good}", "{bad}"], "clues": [3, 3]}}"#), "were not checked"),
+        (
+            "a.json",
+            format!(r#"{{"puzzle": ["{good}", "{bad}"], "clues": [3, 3]}}"#),
+            "stand apart from the grids",
+        ),
         (
             "a.xml",
             format!("<a><b><i>{good}</i><i>{bad}</i><i>{good}</i></b><c><i>1</i><i>2</i><i>3</i></c></a>"),

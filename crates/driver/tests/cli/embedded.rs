@@ -492,7 +492,7 @@ fn any_number_of_comments_may_stand_above_blocks() {
 }
 
 #[test]
-fn grids_that_are_not_checked_are_a_warning() {
+fn grids_that_are_not_checked_are_named() {
     for (sample, name) in [
         ("const a = [\n'@P0',\n// '@X',\n];", "comments"),
         ("const a = [{puzzle: '@P0', saved: '@X'}];", "saved"),
@@ -515,9 +515,9 @@ fn a_title_that_looks_like_code_leaves_plain_text_plain() {
 #[test]
 fn options_name_keys() {
     let bank = filled("const easy = [{n: 7, a: '@P0', b: '@X', solution: '@S1'}];\nconst hard = ['@X'];");
-    audit(&bank, "--puzzle-column a --solution-column none").assert(1, &[]);
+    audit(&bank, "--puzzle-column a --solution-column none --ignore b").assert(1, &[]);
     audit(&bank, "--puzzle-column hard").assert(1, &["2 conflict"]);
-    assert_eq!(audit(&bank, "--puzzle-column a --id-column n").findings[0]["id"], "7");
+    assert_eq!(audit(&bank, "--puzzle-column a --id-column n --ignore b").findings[0]["id"], "7");
     check(&bank, "--puzzle-column c").assert_refused("nothing in this input is called `c`");
 }
 

@@ -174,8 +174,7 @@ fn encodings_line_ends_titles_and_counts() {
     assert_reads(text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<u8>>(), "csv", true);
     let lines = each(|nth, p, _| p.replace('.', ["x", "?"][nth % 2]) + "\n");
     assert_reads(format!("Best of 2024-01-31\n=====\n40\n{lines}"), "lines", false);
-    check(format!("41\n{lines}"), "")
-        .assert_says(0, "warning: input: the count above the data says 41, but it has 40 records");
+    check(format!("41\n{lines}"), "").assert_refused("the stated count is 41, but it stands with 40 records");
 }
 
 #[test]
@@ -297,7 +296,7 @@ fn refusals_name_the_cause() {
     for (text, words) in cases {
         check(text, "").assert_refused(words);
     }
-    audit(format!("a,b\n{two}"), "--puzzle-column b").assert(40, &[]);
+    audit(format!("a,b\n{two}"), "--puzzle-column b --ignore a").assert(40, &[]);
     check(format!("a,b\n{two}"), "--puzzle-column c").assert_refused("there are \"a\", \"b\"");
     check(puzzle(0), "--table t").assert_refused("--table does nothing");
     check(puzzle(0), "--size 4").assert_refused("--size says 4×4");

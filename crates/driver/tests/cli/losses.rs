@@ -21,7 +21,7 @@ fn solutions_are_never_audited_for_lost_puzzles() {
     let empty = "puzzle_str,solution\n".to_owned() + &each(|_, _, s| format!(",{s}\n"));
     check(empty, "").assert_refused("\"puzzle_str\" holds no grids");
     let alone = "id,solution\n".to_owned() + &each(|nth, _, s| format!("{nth},{s}\n"));
-    check(&alone, "--strict").assert_refused("has no puzzles beside it");
+    check(&alone, "").assert_refused("their puzzles are missing; --puzzle-column solution");
     check(&alone, "--strict --puzzle-column solution").assert_says(0, "PASS");
 }
 
@@ -35,23 +35,23 @@ fn solutions_that_are_cut_or_emptied_are_findings() {
 }
 
 #[test]
-fn a_solution_that_is_parted_from_its_puzzle_is_a_warning() {
+fn a_solution_that_is_parted_from_its_puzzle_is_refused() {
     for (delimiter, at) in
         [",", " ", "\t"].into_iter().flat_map(|delimiter| [0, 20, 39].map(|at| (delimiter, at)))
     {
         let split = each(|nth, p, s| format!("{p}{}{s}\n", if nth == at { "\n" } else { delimiter }));
-        check(&split, "--strict").assert_refused("a solved grid stands alone in 1 record");
+        check(&split, "").assert_refused("--solution-column 2 makes each a finding");
         assert_eq!(audit(split, "--solution-column 2").summary["findings"]["bad-solution"], 2);
     }
     let lost = each(|nth, p, s| format!("{} {s}\n", if nth == 20 { "" } else { p }));
-    check(lost, "--strict").assert_refused("a solved grid stands alone in 1 record");
+    check(lost, "").assert_refused("a solved grid stands alone in 1 record");
 }
 
 #[test]
-fn a_shard_without_its_solutions_is_a_warning() {
+fn a_shard_without_its_solutions_is_refused() {
     let folder = Folder::with("d/0.csv", format!("puzzle,solution\n{},{}\n", puzzle(0), solution(0)));
     folder.write("d/1.csv", format!("puzzle\n{}\n", puzzle(1)));
-    folder.run("check d --strict").assert_refused("1.csv: it stores no solutions, although");
+    folder.run("check d").assert_refused("1.csv: it stores no solutions, although");
 }
 
 #[test]
@@ -92,11 +92,11 @@ fn a_grid_on_several_lines_leaves_a_trace() {
     audit(format!("Grid 01\n{a}Grid 02\n"), "").assert(2, &["11 malformed"]);
     audit(format!("{a}\n{b}\n0057"), "").assert(3, &["21 malformed"]);
     audit(format!("Grid 01\n{a}Grid 02\n{}0057", &b[..40]), "").assert(2, &["12 malformed"]);
-    check(format!("30\n{a}\n{b}"), "--strict").assert_refused("the count above the data says 30");
+    check(format!("30\n{a}\n{b}"), "--strict").assert_refused("the stated count is 30");
 }
 
 #[test]
-fn every_command_warns_of_a_wrong_count() {
+fn every_command_tells_of_a_wrong_count() {
     let folder = Folder::with("short.txt", format!("30\n{}\n{}\n", puzzle(0), puzzle(1)));
     folder.write("other.txt", puzzle(2));
     for args in [
@@ -106,7 +106,7 @@ fn every_command_warns_of_a_wrong_count() {
         "check other.txt --against short.txt",
     ] {
         let outcome = folder.run(args);
-        assert!((outcome.stdout + &outcome.stderr).contains("the count above the data says 30"), "{args}");
+        assert!((outcome.stdout + &outcome.stderr).contains("the stated count is 30"), "{args}");
     }
 }
 

@@ -14,6 +14,7 @@ mod embedded;
 #[cfg(unix)]
 mod faults;
 mod formats;
+mod further;
 #[cfg(feature = "default")]
 mod ids;
 mod index;
@@ -31,11 +32,13 @@ mod references;
 mod reports;
 mod shortcuts;
 mod spellings;
+mod stated;
 mod stats;
 mod support;
 #[cfg(feature = "default")]
 mod tables;
 mod twins;
+mod unchecked;
 mod variants;
 #[cfg(feature = "default")]
 mod workbooks;

@@ -355,7 +355,7 @@ fn delimited_text() {
     });
     assert_blames_the_planted_record(Holds::NamedSolutions, |bank| {
         bank.lines("grid,note,target\n", |_, s, p, a| {
-            format!("\"{}\",\"so:\n{}\",\"{}\"", s.json_rows(p), s.run(a), s.json_rows(a))
+            format!("\"{}\",\"so:\nit starts as {}\",\"{}\"", s.json_rows(p), s.json_rows(p), s.json_rows(a))
         })
     });
     assert_blames_the_planted_record(Holds::Puzzles, |bank| {

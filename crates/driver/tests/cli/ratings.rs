@@ -92,12 +92,14 @@ fn stored_ratings_are_numbers_however_written() {
 }
 
 #[test]
-fn ratings_that_differ_above_the_closure_are_a_warning() {
-    let text = labelled(&[("4.5", "6.6"), (">7.5", "7.5"), ("6.6", "6.6"), (">7.5", "1500")]);
-    let found = audit(&text, "--rating-column label");
-    found.assert(4, &[]);
-    let warning = found.summary["warnings"][0].as_str().unwrap();
-    assert!(warning.contains("in 3 records") && warning.ends_with("the first is record 1"), "{warning}");
+fn ratings_above_the_closure_may_differ_by_the_tolerance() {
+    let text = labelled(&[("4.5", "6.6"), (">7.5", "7.5"), ("6.6", "6.8"), ("6.6", "6.3"), (">7.5", "1500")]);
+    let wrong = ["2 wrong-rating", "3 wrong-rating", "5 wrong-rating", "6 wrong-rating"];
+    audit(&text, "--rating-column label").assert(5, &wrong);
+    audit(&text, "--rating-column label --rating-tolerance 2.1").assert(5, &[wrong[1], wrong[3]]);
+    assert_eq!(audit(&text, "--rating-column label --rating-tolerance 0").summary["failed"], 5);
+    check(&text, "--rating-tolerance 0.5").assert_refused("needs --rating-column");
+    check(&text, "--rating-column label --rating-tolerance nan").assert_refused("a number from 0 up");
     let text = labelled(&[("4.0", "4.2")]);
     audit(&text, "--rating-column label").assert(1, &["2 wrong-rating"]);
     audit(&text, "--rating-column label --scale exchange").assert(1, &[]);
@@ -125,17 +127,11 @@ fn grades_cover_ranges() {
             && found.message(3).contains("no --grade covers")
     );
 
-    let found = audit(
-        labelled(&[(">7.5", "a"), ("7.1", "a"), (">7.5", "b")]),
-        "--grade-column label --grade a=8..9 --grade b=..7.5",
-    );
-    found.assert(3, &["3 wrong-grade", "4 wrong-grade"]);
-    assert!(
-        found.summary["warnings"][0]
-            .as_str()
-            .unwrap()
-            .contains("in 1 record, the grade has a bound above 7.5")
-    );
+    let text = labelled(&[(">7.5", "a"), ("7.1", "a"), (">7.5", "b")]);
+    let unjudged = check(&text, "--grade-column label --grade a=8..9 --grade b=..7.5");
+    unjudged.assert_refused("in 1 record, the puzzle is rated above 7.5 and its grade has a bound above 7.5");
+    audit(&text, "--grade-column label --grade a=7.6.. --grade b=..7.5")
+        .assert(3, &["3 wrong-grade", "4 wrong-grade"]);
 }
 
 #[test]

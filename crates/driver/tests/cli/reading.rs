@@ -116,35 +116,7 @@ fn a_short_row_before_a_comma_has_no_blank_at_its_end() {
 }
 
 #[test]
-fn what_was_not_checked_is_listed_and_grids_in_it_are_a_warning() {
-    let table = "id,puzzle,saved\n".to_owned() + &each(|nth, p, _| format!("{nth},{p},{}\n", conflict(2)));
-    let notes = "puzzle,why\n".to_owned() + &each(|_, p, s| format!("{p},\"So it is\n{s}\"\n"));
-    let map = json!({"name": "Pack", "a1": puzzle(0), "a2": puzzle(1), "hint": format!("Try {}", puzzle(2))});
-    let cases = [
-        (table, json!(["id", "saved"]), "saved"),
-        (notes, json!(["why"]), "why"),
-        (format!("{}\n#{}\n", puzzle(0), conflict(1)), json!(["comments"]), "comments"),
-        (map.to_string(), json!(["hint", "name"]), "hint"),
-        (
-            format!(
-                "puzzle,note\n{}{},{}\n",
-                format!("{},\n", puzzle(0)).repeat(300),
-                puzzle(0),
-                conflict(1)
-            ),
-            json!(["note"]),
-            "note",
-        ),
-    ];
-    for (text, unchecked, name) in cases {
-        let summary = audit(&text, "").summary;
-        assert_eq!((&summary["status"], &summary["inputs"][0]["unchecked"]), (&"pass".into(), &unchecked));
-        let warning = format!("input: what resembles grids in \"{name}\" was not checked");
-        assert_eq!(summary["warnings"], json!([warning]));
-        let strict = check(&text, "--strict --json");
-        strict.assert_refused(&warning);
-        assert_eq!(strict.json()["complete"], true);
-    }
+fn a_column_that_is_turned_off_is_listed() {
     let table = "id,puzzle,solution\n".to_owned() + &each(|nth, p, s| format!("{nth},{p},{s}\n"));
     check(table, "--strict --solution-column none").assert_says(0, "not checked: id, solution");
 }
@@ -208,5 +180,5 @@ fn lists_are_paired_and_files_are_refused_with_advice_that_works() {
     folder.run("check d").assert_refused("easy.txt' --solutions '");
     folder.audit("d --solution-column none").assert(4, &[]);
     std::fs::rename(folder.path("d/easy_solutions.txt"), folder.path("d/full.txt")).unwrap();
-    folder.run("check d").assert_says(0, "seem to be the solutions of");
+    folder.run("check d").assert_refused("seem to be the solutions of");
 }

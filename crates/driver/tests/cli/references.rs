@@ -51,13 +51,17 @@ fn a_reference_takes_only_the_options_that_fit_it() {
     let cases = [
         ("--header yes", format!("x,y\n1,{p}\n"), format!("{p}\n{other}\n")),
         ("--puzzle-column 2", format!("1,{p}\n"), format!("{p},{s}\n")),
-        ("--puzzle-column 2", format!("{other},{p}\n"), format!("{other},{p}\n")),
+        ("--puzzle-column 2 --ignore 1", format!("{other},{p}\n"), format!("{other},{p}\n")),
         (
-            "--puzzle-column saved",
+            "--puzzle-column saved --ignore puzzle",
             format!("puzzle,saved\n{other},{p}\n"),
             format!("puzzle,saved\n{other},{p}\n"),
         ),
-        ("--puzzle-column saved", format!("puzzle,saved\n{other},{p}\n"), format!("[\"{p}\"]")),
+        (
+            "--puzzle-column saved --ignore puzzle",
+            format!("puzzle,saved\n{other},{p}\n"),
+            format!("[\"{p}\"]"),
+        ),
         ("--delimiter ~", format!("1~{p}\n"), format!("{p},{s}\n")),
         ("--delimiter ~", format!("1~{p}\n"), format!("7~{p}\n")),
         ("--format lines", format!("{p}\n"), format!("{p},{s}\n")),
@@ -74,6 +78,6 @@ fn a_reference_takes_only_the_options_that_fit_it() {
 fn a_reference_of_solved_grids_is_a_warning() {
     let folder = Folder::with("test", puzzle(0));
     folder.write("train", solution(0));
-    folder.run("check test --against train --strict").assert_refused("holds solved grids");
+    folder.run("check test --against train --strict").assert_refused("holds only solved grids");
     folder.audit("test --against train --strict --match solution").assert(1, &["1 overlap"]);
 }

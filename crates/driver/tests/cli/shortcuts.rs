@@ -4,7 +4,7 @@ use crate::support::{Folder, audit, conflict, each, puzzle, solution};
 
 /// Damages each place of a line in turn, by each of some troublesome bytes, among sound lines.
 #[track_caller]
-fn assert_damage_is_read_alike(header: &str, line: impl Fn(usize, &str, &str) -> String) {
+fn assert_damage_is_read_alike(header: &str, flags: &str, line: impl Fn(usize, &str, &str) -> String) {
     let sound = each(&line).repeat(6);
     let (mut text, model) = (format!("{header}{sound}").into_bytes(), line(7, puzzle(0), solution(0)));
     // The middle of a grid is like the rest of it.
@@ -21,7 +21,7 @@ fn assert_damage_is_read_alike(header: &str, line: impl Fn(usize, &str, &str) ->
         damaged += 1;
     }
     text.extend(sound.bytes());
-    let failed = audit(text, "").summary["failed"].as_u64().unwrap() as usize;
+    let failed = audit(text, flags).summary["failed"].as_u64().unwrap() as usize;
     assert!(failed > damaged / 4 && failed < 2 * damaged, "{failed} of {damaged}");
 }
 
@@ -31,33 +31,35 @@ fn clues(puzzle: &str) -> usize {
 
 #[test]
 fn even_lines() {
-    assert_damage_is_read_alike("", |_, p, s| format!("{p},{s}\r\n"));
+    assert_damage_is_read_alike("", "--solution-column 2", |_, p, s| format!("{p},{s}\r\n"));
 }
 
 #[test]
 fn lines_with_remarks() {
-    assert_damage_is_read_alike("", |nth, p, _| format!("{p} {}\n", &"rated by jobs"[..1 + nth % 13]));
+    assert_damage_is_read_alike("", "", |nth, p, _| format!("{p} {}\n", &"rated by jobs"[..1 + nth % 13]));
 }
 
 #[test]
 fn ragged_columns() {
     for delimiter in [",", ";", " "] {
-        assert_damage_is_read_alike(&"id,puzzle,solution,clues,by\n".replace(',', delimiter), |nth, p, s| {
-            format!("{nth},{p},{s},{},n{nth}\n", clues(p)).replace(',', delimiter)
-        });
+        assert_damage_is_read_alike(
+            &"id,puzzle,solution,clues,by\n".replace(',', delimiter),
+            "--ignore id",
+            |nth, p, s| format!("{nth},{p},{s},{},n{nth}\n", clues(p)).replace(',', delimiter),
+        );
     }
 }
 
 #[test]
 fn a_column_for_each_cell() {
     let cells = |grid: &str| grid.replace('.', "0").chars().map(String::from).collect::<Vec<_>>().join(",");
-    assert_damage_is_read_alike("", |nth, p, _| format!("n{nth},{},easy\r\n", cells(p)));
-    assert_damage_is_read_alike("", |_, p, s| format!("{},{}\n", cells(p), cells(s)));
+    assert_damage_is_read_alike("", "", |nth, p, _| format!("n{nth},{},easy\r\n", cells(p)));
+    assert_damage_is_read_alike("", "", |_, p, s| format!("{},{}\n", cells(p), cells(s)));
 }
 
 #[test]
 fn json_lines() {
-    assert_damage_is_read_alike("", |nth, p, s| {
+    assert_damage_is_read_alike("", "", |nth, p, s| {
         let (clues, is_new) = (clues(p), nth % 2 == 0);
         format!(
             r#"{{"id": {nth}, "a": {{"puzzle": "{p}", "by": "n{nth}"}}, "solution": "{s}", "clues": {clues}, "new": {is_new}}}"#

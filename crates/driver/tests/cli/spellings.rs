@@ -68,7 +68,7 @@ fn a_stray_symbol_changes_no_spelling() {
             },
         );
     audit(sized, "").assert(40, &["91 malformed"]);
-    check("40 9\n".to_owned() + puzzle(0), "--strict").assert_refused("says 40");
+    check("40 9\n".to_owned() + puzzle(0), "--strict").assert_refused("count is 40");
 }
 
 #[test]

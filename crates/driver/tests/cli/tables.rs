@@ -74,7 +74,7 @@ fn a_parquet_column_that_starts_empty_is_read_or_watched() {
         ])
     };
     assert_eq!(audit(table("label"), "").summary["findings"]["solution-mismatch"], 1);
-    check(table("extra"), "--strict").assert_refused("what resembles grids in \"extra\"");
+    check(table("extra"), "").assert_refused("--ignore extra");
 }
 
 #[test]

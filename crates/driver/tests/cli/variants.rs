@@ -73,7 +73,6 @@ fn each_record_may_have_its_own_rules_in_every_kind_of_text() {
         (&JIGSAW[0][0], &JIGSAW[0][1], "jigsaw", MAP),
         (puzzle(0), solution(0), "", ""),
         (&HYPER[0][0], &HYPER[0][1], "WINDOKU", ""),
-        (puzzle(1), solution(1), "anti-knight", ""),
         (puzzle(2), solution(2), "jigsaw", ""),
         (&JIGSAW[1][0], &JIGSAW[1][1], "", &bad_map),
         (&JIGSAW[2][0], &JIGSAW[2][1], "", &MAP[1..]),
@@ -108,15 +107,10 @@ fn each_record_may_have_its_own_rules_in_every_kind_of_text() {
             .iter()
             .map(|finding| format!("{} {}", finding["record"], finding["code"].as_str().unwrap()))
             .collect();
-        assert_eq!(
-            codes,
-            ["5 malformed", "6 malformed", "7 malformed", "8 malformed", "9 multiple-solutions"],
-            "{file}"
-        );
-        for (nth, words) in
-            ["anti-knight", "no region map", "should have 9 cells", "should have 81 cells, and has 80"]
-                .into_iter()
-                .enumerate()
+        assert_eq!(codes, ["5 malformed", "6 malformed", "7 malformed", "8 multiple-solutions"], "{file}");
+        for (nth, words) in ["no region map", "should have 9 cells", "should have 81 cells, and has 80"]
+            .into_iter()
+            .enumerate()
         {
             assert!(found.message(nth).contains(words), "{}", found.message(nth));
         }
@@ -234,54 +228,6 @@ fn the_summary_names_the_option_that_would_help() {
     }
     let loose = format!("{:.<81}\n", "123").repeat(5);
     assert_eq!(audit(loose, "--unique").summary["notes"], json!([]));
-}
-
-#[test]
-fn cages_are_a_warning() {
-    let grid = puzzle(0);
-    let files = [
-        format!("puzzle,sums\n{grid},3 7\n"),
-        json!([{"puzzle": grid, "cages": [{"sum": 3}]}]).to_string(),
-        format!("const all = [{{grid: '{grid}', killerCages: [1, 2]}}]"),
-    ];
-    files.into_iter().for_each(|file| check(file, "--strict").assert_refused("killer cages"));
-}
-
-#[test]
-fn rules_that_are_stated_and_not_applied_are_a_warning() {
-    let (grid, letters) = (puzzle(0), MAP.replace('1', "a"));
-    let files = [
-        json!({"variant": "anti-knight", "puzzles": [grid]}).to_string(),
-        json!({"puzzle": {"0": grid, "1": grid}, "variant": {"0": "x", "1": "classic"}}).to_string(),
-        json!({"puzzle": grid, "rules": {"diagonal": true}}).to_string(),
-        format!(
-            "{}{}",
-            format!("{}\n", json!({"puzzle": grid})).repeat(300),
-            json!({"puzzle": grid, "a": {"variant": "x"}})
-        ),
-        format!("puzzle,variant,rules\n{grid},classic,anti-knight\n"),
-        format!("puzzle,type\n{grid},Diagonal\n"),
-        format!("puzzle,regions\n{grid},map7\n"),
-        format!("{grid},windoku\n"),
-        format!("# Variant: x\n{grid}\n"),
-        format!("[[level]]\npuzzle = '{grid}'\nvariant = 'diagonal'\n"),
-        format!("const regions = '{letters}';\nconst puzzle = '{grid}';\n"),
-        format!("- puzzle: '{grid}'\n  meta:\n    variant: 'hyper'\n"),
-    ];
-    for file in files {
-        check(&file, "--strict").assert_refused("were not applied");
-        check(&file, "--strict --variant-column none --regions-column none").assert_says(0, "PASS");
-    }
-    Folder::with("all/variant=x/0", grid).run("check all --strict").assert_refused("were not applied");
-    let apart = json!({"puzzle": [grid, grid], "regions": [MAP, MAP]}).to_string();
-    check(apart, "").assert_refused("stand apart from their puzzles");
-
-    let harmless = [
-        json!({"variant": "Classic", "puzzles": [grid]}).to_string(),
-        format!("puzzle,level\n{grid},X\n{grid},killer\n"),
-        format!("const button = {{variant: 'outlined'}};\nconst puzzle = '{grid}';\n"),
-    ];
-    harmless.iter().for_each(|file| check(file, "--strict").assert_says(0, "PASS"));
 }
 
 #[test]

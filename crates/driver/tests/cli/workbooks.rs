@@ -227,7 +227,7 @@ fn grids_side_by_side_are_never_passed_over() {
         check(xlsx(&[("A", pairs(2)), ("B", rows)]), "").assert_refused("side by side");
     }
     let rows = (0..9).map(|row| texts(&[puzzle(0), solution(0)].map(|grid| &grid[9 * row..9 * row + 9])));
-    check(xlsx(&[("A", pairs(2)), ("B", rows.collect())]), "--strict").assert_refused("grids in \"B\"");
+    check(xlsx(&[("A", pairs(2)), ("B", rows.collect())]), "").assert_refused("--ignore B");
     let mut rows = pairs(40);
     rows[1..].iter_mut().zip(indented(block(puzzle(0)))).for_each(|(row, beside)| row.extend(beside));
     check(xlsx(&[("A", rows)]), "--strict").assert_refused("the cells beside the grids");

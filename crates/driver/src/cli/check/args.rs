@@ -24,7 +24,7 @@ pub(super) const DEFAULT_SHOWN: u64 = 20;
 const SHARED_START: usize = 2;
 
 #[derive(clap::Args, Clone, Default)]
-#[command(after_help = format!("{EXAMPLES}\n--help lists every option."), after_long_help = EXAMPLES, args_override_self = true)]
+#[command(after_help = format!("{EXAMPLES}\n--help lists every option."), after_long_help = EXAMPLES)]
 pub(in crate::cli) struct Args {
     /// Files, folders, or - for standard input (the default when that is not a terminal)
     #[arg(value_name = "INPUT", value_hint = ValueHint::AnyPath)]

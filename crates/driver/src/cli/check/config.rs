@@ -1,5 +1,6 @@
 //! The TOML configuration. Its keys are the options of `check`, in tables named after their groups.
 
+use std::collections::HashSet;
 use std::ffi::OsString;
 use std::path::Path;
 
@@ -15,7 +16,7 @@ const TABLES: [&str; 6] = ["checks", "difficulty", "input", "policy", "output", 
 /// The keys whose entries have names. The command line replaces only an entry of the same name.
 const NAMED_ENTRIES: [&str; 3] = ["allow", "grade", "label"];
 /// The other keys that take a list.
-const LISTS: [&str; 5] = ["inputs", "against", "exclude", "report", "variant"];
+const LISTS: [&str; 6] = ["inputs", "against", "exclude", "ignore", "report", "variant"];
 
 impl Args {
     /// Adds the configuration's options, if there is one, except those that `is_given` already. A bad key
@@ -35,8 +36,12 @@ impl Args {
                 }
                 None => Ok(()),
             };
+        let mut seen = HashSet::new();
         for (key, value) in &entries {
             let name = name(key);
+            if !seen.insert(name.clone()) {
+                configured = configured.and(Err(problem!("`{key}` is set twice; keep one of them")));
+            }
             let is_overridden = is_given(&name) && !NAMED_ENTRIES.contains(&name.as_str());
             if !is_overridden && !self.unset.contains(&name) {
                 configured =

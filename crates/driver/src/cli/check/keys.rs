@@ -50,34 +50,34 @@ impl Args {
         let (engine, output) = (&mut options.engine, &mut options.output);
         match key {
             "inputs" => self.inputs = given.paths()?,
-            "config" => self.config = given.paths()?.pop(),
+            "config" => self.config = given.path()?,
             "unset" => self.unset = given.all(str::parse)?,
 
             // The last entry of a name wins, so these go in front of those from the command line.
             "allow" => drop(policy.allow.splice(..0, given.all(str::parse)?)),
             "grade" => drop(checks.grade.splice(..0, given.all(str::parse)?)),
             "label" => drop(output.label.splice(..0, given.all(str::parse)?)),
-            "min-records" => policy.min_records = given.last(str::parse)?,
-            "baseline" => policy.baseline = given.paths()?.pop(),
+            "min-records" => policy.min_records = given.one(str::parse)?,
+            "baseline" => policy.baseline = given.path()?,
             "fail-fast" => policy.fail_fast = given.flag()?,
             "strict" => policy.strict = given.flag()?,
 
-            "threads" => engine.threads = given.last(parse_threads)?,
-            "kernel" => engine.kernel = given.last(parse_kernel)?.unwrap_or_default(),
+            "threads" => engine.threads = given.one(parse_threads)?,
+            "kernel" => engine.kernel = given.one(parse_kernel)?.unwrap_or_default(),
             "no-mmap" => engine.mmap = !given.flag()?,
-            "memory" => engine.memory = given.last(parse_bytes)?,
-            "chunk-size" => engine.chunk_size = given.last(parse_bytes)?,
+            "memory" => engine.memory = given.one(parse_bytes)?,
+            "chunk-size" => engine.chunk_size = given.one(parse_bytes)?,
 
-            "findings" => output.findings = given.paths()?.pop(),
+            "findings" => output.findings = given.path()?,
             "report" => output.report = given.reports()?,
-            "clean" => output.clean = given.paths()?.pop(),
+            "clean" => output.clean = given.path()?,
             "fix" => output.fix = given.flag()?,
-            "rejects" => output.rejects = given.paths()?.pop(),
-            "write-baseline" => output.write_baseline = given.paths()?.pop(),
+            "rejects" => output.rejects = given.path()?,
+            "write-baseline" => output.write_baseline = given.path()?,
             "json" => display.json = given.flag()?,
-            "max-shown" => display.max_shown = given.last(str::parse)?,
+            "max-shown" => display.max_shown = given.one(str::parse)?,
             "quiet" => display.quiet = given.flag()?,
-            "color" => display.color = given.last(choice)?.unwrap_or_default(),
+            "color" => display.color = given.one(choice)?.unwrap_or_default(),
             _ => return Ok(assign_check(checks, key, given)? || assign_input(input, key, given)?),
         }
         Ok(true)
@@ -90,20 +90,21 @@ fn assign_check(checks: &mut Checks, key: &str, given: &Given<'_>) -> Result<boo
         "solvable" => checks.solvable = given.flag()?,
         "unique" => checks.unique = given.flag()?,
         "minimal" => checks.minimal = given.flag()?,
-        "max-steps" => checks.max_steps = given.last(str::parse)?,
+        "max-steps" => checks.max_steps = given.one(str::parse)?,
         "duplicates" => checks.duplicates = given.flag()?,
         "against" => checks.against = given.paths()?,
-        "match" => checks.matching = given.last(choice)?,
+        "match" => checks.matching = given.one(choice)?,
         "allow-partial-reference" => checks.allow_partial_reference = given.flag()?,
         "symmetric" => {
             checks.symmetric =
-                given.flag().map(|is_set| is_set.then(Default::default)).or_else(|_| given.last(choice))?;
+                given.flag().map(|is_set| is_set.then(Default::default)).or_else(|_| given.one(choice))?;
         }
-        "max-rating" => checks.max_rating = given.last(parse_bound)?,
-        "min-rating" => checks.min_rating = given.last(parse_bound)?,
-        "rating-column" => checks.rating_column = given.last(str::parse)?,
-        "grade-column" => checks.grade_column = given.last(str::parse)?,
-        "scale" => checks.scale = given.last(parse_scale)?,
+        "max-rating" => checks.max_rating = given.one(parse_bound)?,
+        "min-rating" => checks.min_rating = given.one(parse_bound)?,
+        "rating-column" => checks.rating_column = given.one(str::parse)?,
+        "rating-tolerance" => checks.rating_tolerance = given.one(str::parse)?,
+        "grade-column" => checks.grade_column = given.one(str::parse)?,
+        "scale" => checks.scale = given.one(parse_scale)?,
         _ => return Ok(false),
     }
     Ok(true)
@@ -111,23 +112,24 @@ fn assign_check(checks: &mut Checks, key: &str, given: &Given<'_>) -> Result<boo
 
 fn assign_input(input: &mut InputOptions, key: &str, given: &Given<'_>) -> Result<bool, String> {
     match key {
-        "format" => input.format = given.last(choice)?,
-        "puzzle-column" => input.puzzle_column = given.last(str::parse)?,
-        "solution-column" => input.solution_column = given.last(str::parse)?,
-        "id-column" => input.id_column = given.last(str::parse)?,
-        "clues-column" => input.clues_column = given.last(str::parse)?,
-        "solutions" => input.solutions = given.paths()?.pop(),
-        "table" => input.table = given.last(str::parse)?,
-        "size" => input.sizes = given.last(parse_sizes)?,
-        "box" => input.boxes = given.last(parse_box)?,
+        "format" => input.format = given.one(choice)?,
+        "puzzle-column" => input.puzzle_column = given.one(str::parse)?,
+        "solution-column" => input.solution_column = given.one(str::parse)?,
+        "id-column" => input.id_column = given.one(str::parse)?,
+        "clues-column" => input.clues_column = given.one(str::parse)?,
+        "solutions" => input.solutions = given.path()?,
+        "ignore" => input.ignore = given.all(str::parse)?,
+        "table" => input.table = given.one(str::parse)?,
+        "size" => input.sizes = given.one(parse_sizes)?,
+        "box" => input.boxes = given.one(parse_box)?,
         "variant" => input.variant = given.all(parse_variant)?.into_iter().reduce(|all, one| all | one),
-        "variant-column" => input.variant_column = given.last(str::parse)?,
-        "regions" => input.regions = given.last(str::parse)?,
-        "regions-column" => input.regions_column = given.last(str::parse)?,
-        "symbols" => input.symbols = given.last(choice)?,
-        "delimiter" => input.delimiter = given.last(parse_delimiter)?,
-        "header" => input.header = given.flag().map(Some).or_else(|_| given.last(yes_or_no))?,
-        "encoding" => input.encoding = given.last(choice)?,
+        "variant-column" => input.variant_column = given.one(str::parse)?,
+        "regions" => input.regions = given.one(str::parse)?,
+        "regions-column" => input.regions_column = given.one(str::parse)?,
+        "symbols" => input.symbols = given.one(choice)?,
+        "delimiter" => input.delimiter = given.one(parse_delimiter)?,
+        "header" => input.header = given.flag().map(Some).or_else(|_| given.one(yes_or_no))?,
+        "encoding" => input.encoding = given.one(choice)?,
         "exclude" => input.exclude = given.all(str::parse)?,
         _ => return Ok(false),
     }
@@ -142,7 +144,7 @@ pub(super) fn set_for_stats(
 ) -> Result<bool, String> {
     let given = Given { setting, folder: Path::new("") };
     match key.replace('_', "-").as_str() {
-        "by" => options.by = given.last(str::parse)?,
+        "by" => options.by = given.one(str::parse)?,
         "split" => options.split = given.all(str::parse)?,
         "no-splits" => options.no_splits = given.flag()?,
         "distinct" => options.distinct = given.flag()?,
@@ -180,8 +182,12 @@ impl Given<'_> {
         self.texts()?.iter().map(parse).collect()
     }
 
-    fn last<T, E: Display>(&self, parse: impl Fn(&str) -> Result<T, E>) -> Result<Option<T>, String> {
-        Ok(self.all(parse)?.pop())
+    fn one<T, E: Display>(&self, parse: impl Fn(&str) -> Result<T, E>) -> Result<Option<T>, String> {
+        only(self.all(parse)?)
+    }
+
+    fn path(&self) -> Result<Option<PathBuf>, String> {
+        only(self.paths()?)
     }
 
     fn locate(&self, path: &Path) -> PathBuf {
@@ -197,6 +203,10 @@ impl Given<'_> {
             |text| Report::new(text).map(|report| Report { path: self.locate(&report.path), ..report });
         self.texts()?.iter().map(report).collect()
     }
+}
+
+fn only<T>(mut values: Vec<T>) -> Result<Option<T>, String> {
+    if values.len() > 1 { Err("it takes one value, and not a list".to_owned()) } else { Ok(values.pop()) }
 }
 
 fn yes_or_no(text: &str) -> Result<bool, &'static str> {

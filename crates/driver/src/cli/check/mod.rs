@@ -6,6 +6,7 @@ mod config;
 mod keys;
 
 use std::ffi::OsString;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use clap::ArgMatches;
@@ -68,18 +69,25 @@ pub(super) fn report_unparsed(words: &[OsString]) {
         _ => vec![word.clone()],
     };
     let (mut args, mut others, mut words) = (Args::default(), Vec::new(), words.iter().flat_map(split));
+    let mut configs = Vec::new();
     while let Some(word) = words.next() {
         match word.to_str() {
             Some("--report") => {
                 args.options.output.report.extend(words.next().and_then(|path| Report::new(path).ok()))
             }
-            Some("--config") => args.config = words.next().map(Into::into),
+            Some("--config") => configs.extend(words.next().map(PathBuf::from)),
             _ => others.push(word.into()),
         }
     }
     let has_reports = !args.options.output.report.is_empty();
-    args.configure(|key| key == "report" && has_reports).ok();
-    args.inputs.extend(others);
-    args.options.output.report.retain(|report| report.path.is_file() && !is_stdout(&report.path));
-    args.job(None).last_words()(&problem!("the command line cannot be parsed"));
+    let configs: Vec<Option<PathBuf>> =
+        if configs.is_empty() { vec![None] } else { configs.into_iter().map(Some).collect() };
+    others.extend(configs.iter().flatten().cloned());
+    for config in configs {
+        let mut args = Args { config, ..args.clone() };
+        args.configure(|key| key == "report" && has_reports).ok();
+        args.inputs.extend_from_slice(&others);
+        args.options.output.report.retain(|report| report.path.is_file() && !is_stdout(&report.path));
+        args.job(None).last_words()(&problem!("the command line cannot be parsed"));
+    }
 }

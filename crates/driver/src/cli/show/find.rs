@@ -10,7 +10,7 @@ use crate::format::Reading;
 use crate::lock::lock;
 use crate::plan::Machine;
 use crate::problem::{Result, bail};
-use crate::record::{Extent, Records, Value};
+use crate::record::{Assembler, Extent, Position, Records, Value};
 use crate::summary::Status;
 use crate::watch::Watch;
 use crate::words::{counted, id_remark, printable};
@@ -67,8 +67,11 @@ impl Task for RecordSearch<'_> {
             None => *seen + index as u64 + 1 == self.wanted,
         };
         if let Some(index) = (0..records.len()).find(is_wanted).filter(|_| hit.is_none()) {
-            let (text, status) =
-                describe_alone(records.schema, |role| Value::of(records, role, index), self.inquiry);
+            let add = |assembler: &mut Assembler<'_>| {
+                records.copies(index).for_each(|field| assembler.add_field(field));
+                assembler.record(Position::NONE, |role| Value::of(records, role, index));
+            };
+            let (text, status) = describe_alone(records.schema, add, records.stated(index), self.inquiry);
             *hit = Some(Hit { line: records.position(index).line, id: records.id(index), text, status });
         }
         *seen += records.len() as u64;

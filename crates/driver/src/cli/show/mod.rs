@@ -18,9 +18,8 @@ use crate::output::terminal::{BAD, Console, GOOD};
 use crate::output::{Board, draw};
 use crate::plan::CheckPlan;
 use crate::problem::Result;
-use crate::record::{
-    self, Assembler, Likeness, Position, Records, Role, Rules, Schema, Value, assemble, likeness,
-};
+use crate::record::{self, Assembler, Likeness, Position, Records, Rules, Schema, assemble, likeness};
+use crate::stated::Stated;
 use crate::summary::Status;
 use crate::watch::Watch;
 use crate::words::{counted, joined};
@@ -90,7 +89,12 @@ pub(super) fn run(args: Args, watch: &Arc<Watch>) -> Result<Status> {
     let (verdict, status) = if is_literal {
         let (spelling, _) = spelling_of(&[text.to_vec()], &hints);
         inquiry.rules.ensure_possible(&Schema::bare(spelling))?;
-        describe_alone(&Schema::bare(spelling), |_| Value::Text(text), inquiry)
+        describe_alone(
+            &Schema::bare(spelling),
+            |assembler| assembler.grid(Position::NONE, text),
+            Stated::NOTHING,
+            inquiry,
+        )
     } else {
         find(&args, inquiry, watch)?
     };
@@ -136,15 +140,16 @@ impl Inquiry {
 }
 
 /// Describes a record in a batch of its own, so that the slow checks run on no other.
-fn describe_alone<'v>(
+fn describe_alone(
     schema: &Schema,
-    value: impl Fn(Role) -> Value<'v>,
+    add: impl FnOnce(&mut Assembler<'_>),
+    stated: Stated,
     inquiry: &Inquiry,
 ) -> (String, Status) {
     let mut described = (String::new(), Status::Error);
-    let add = |assembler: &mut Assembler<'_>| assembler.record(Position::NONE, value);
     assemble(schema, add, &mut |records| {
-        described = inquiry.rules.apply(Kernel::best(), records, |records| describe(records, inquiry))
+        described =
+            inquiry.rules.with(stated).apply(Kernel::best(), records, |records| describe(records, inquiry))
     });
     described
 }
@@ -152,7 +157,9 @@ fn describe_alone<'v>(
 /// Says all there is to say of a batch's first record.
 fn describe(records: &Records<'_>, inquiry: &Inquiry) -> (String, Status) {
     let evaluator = Evaluator::new(inquiry.checks.clone());
-    let (assessment, asked) = (evaluator.assess(records), inquiry.asked.codes(|_| true));
+    let (mut assessment, asked) =
+        (evaluator.assess(records), inquiry.asked.codes(|_| true) | Code::CopyMismatch.when(true));
+    assessment.excuse_unchecked_rules(records);
     let faults: Vec<(usize, Code)> =
         assessment.codes[0].iter().filter(|&code| asked.contains(code)).map(|code| (0, code)).collect();
     let (mut text, mut status) = (String::new(), if faults.is_empty() { Status::Pass } else { Status::Fail });
@@ -162,7 +169,16 @@ fn describe(records: &Records<'_>, inquiry: &Inquiry) -> (String, Status) {
         text += &format!("{}{BAD}{code}:{BAD:#} {message}\n\n", draw(&Board::of(code, &evidence)));
     }
     let grids = records.puzzles.grids;
-    if let Some((puzzle, geometry)) = grids.grid(0).ok().zip(grids.geometry(0)) {
+    if records.stated(0).is_unchecked() {
+        status = Status::Error;
+        let puzzle = grids.grid(0).ok().map(|puzzle| text_of(&puzzle, records.schema.spelling.symbols()));
+        text += &draw(&Vec::from_iter(
+            puzzle.and_then(|puzzle| Board::new("puzzle", &puzzle, &puzzle, &[], None)),
+        ));
+        text += &format!(
+            "{BAD}not checked:{BAD:#} the record has rules that cannot be checked; `check` names them\n"
+        );
+    } else if let Some((puzzle, geometry)) = grids.grid(0).ok().zip(grids.geometry(0)) {
         let answer = inquiry.checks.solver.solve_batch(grids).remove(0);
         let as_text = |grid: &Grid| text_of(grid, records.schema.spelling.symbols());
         let solution = answer.solutions.first().filter(|_| answer.count.is_unique() && !puzzle.is_complete());

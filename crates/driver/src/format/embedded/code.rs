@@ -14,6 +14,8 @@ use super::{passage, sql};
 use crate::format::reader::MAX_RECORD;
 use crate::problem::{Result, bail};
 use crate::record::holds_grid;
+use crate::stated::Topic;
+use crate::words::decode;
 
 /// The longest index or length, as in `cells[row * 9 + column]`. Longer text in brackets is a list.
 const LONGEST_INDEX: usize = 40;
@@ -333,6 +335,13 @@ impl<'s, 't, 'g, 'a> Scanner<'s, 't, 'g, 'a> {
         let name = match frame {
             Frame::Block if !self.element.declared.is_empty() => Name::tag(&self.element.declared),
             _ if has_own_name || (frame == Frame::Aside && self.element.name.is_empty()) => {
+                Name::tag(&self.element.callee)
+            }
+            // As in `Cage(17, …)`.
+            Frame::Arguments
+                if self.element.name.is_empty()
+                    && matches!(Topic::of(&decode(&self.element.callee)), Topic::Constraint(_)) =>
+            {
                 Name::tag(&self.element.callee)
             }
             _ => Name::key(&self.element.name),

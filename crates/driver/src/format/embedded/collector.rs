@@ -6,11 +6,13 @@ use super::item::{Frame, Item, Look, NameSource, OpenFrame, ValueKind};
 use super::ledger::Ledger;
 use super::roles::Meaning;
 use crate::detect::{Fill, SAMPLE_ROWS, names};
-use crate::format::places::{Entry, NO_GRID, PlaceId};
+use crate::format::places::{Entry, NO_GRID, PlaceId, statement_of_name};
+use crate::gap::Gap;
 use crate::majority;
 use crate::plan::Asked;
 use crate::problem::{Problem, ProblemKind, Result, bail};
-use crate::record::{Anchors, Assembler, PerRole, Role, Spelling, Value, holds_grid, maps, names_variant};
+use crate::record::{Anchors, Assembler, PerRole, Role, Spelling, Value, holds_grid, maps};
+use crate::stated::{Stated, Statement, Topic};
 
 pub(super) const COMMENTS: &str = "comments";
 pub(super) const OUTSIDE: &str = "text outside any value";
@@ -28,12 +30,14 @@ pub(super) struct TrialResult {
     pub has_ids: bool,
     /// Whether any record has had a value for a role. This is noted after the sample too.
     pub has_tag: PerRole<bool>,
+    /// Whether a variant was stated in any other way.
+    pub has_variants: bool,
     /// The grids that stood outside the syntax.
     pub strays: usize,
 }
 
 pub(super) struct Collector<'c, 'a> {
-    assembler: &'c mut Assembler<'a>,
+    pub assembler: &'c mut Assembler<'a>,
     pub spelling: Spelling,
     pub ledger: Ledger,
     pub trial: TrialResult,
@@ -56,15 +60,46 @@ impl<'c, 'a> Collector<'c, 'a> {
         self.assembler.is_wanted() && self.trial.puzzles.len() < TRIED_RECORDS
     }
 
-    /// Text that is no value. A grid in it is a warning.
+    pub fn has_records(&self) -> bool {
+        self.records > 0
+    }
+
+    /// Text that is no value. A grid in it is a gap.
     pub fn remark(&mut self, name: &str, text: &[u8]) {
-        if holds_grid(text, self.spelling.size) {
-            self.assembler.leave_out(name, text);
-            self.trial.strays += usize::from(name == OUTSIDE);
+        match name {
+            _ if !holds_grid(text, self.spelling.size) => {}
+            COMMENTS => self.assembler.report(Gap::CommentedGrid),
+            _ => {
+                self.assembler.leave_out(name, text);
+                self.trial.strays += usize::from(name == OUTSIDE);
+            }
         }
     }
 
-    /// Lists a place as unchecked. A text that resembles a grid makes that a warning.
+    /// A comment or a paragraph. Its rules hold for the whole input if it `opens` that. Elsewhere it may be meant for
+    /// any of the records.
+    pub fn read_words(&mut self, text: &[u8], opens: bool) {
+        let (ignored, packs) = (&self.assembler.schema().ignored, &mut self.ledger.places.packs);
+        for line in text.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii) {
+            match Statement::of_title(line) {
+                Statement::NOTHING => {}
+                statement if opens || statement.stated.is_unchecked() => {
+                    let stated = self.assembler.left_out().take_words(line, statement, ignored);
+                    packs.state_in_words(stated, self.assembler);
+                }
+                statement
+                    if statement.stated.variant() == packs.stated().variant()
+                        && !statement.stated.has(Stated::JIGSAW) => {}
+                // The whole input has a variant, and this says that some records have none.
+                statement if statement.stated.is_classic() => {
+                    self.assembler.left_out().take_words(line, Statement::UNKNOWN, ignored);
+                }
+                statement => self.assembler.left_out().leave_unplaced(line, statement, ignored),
+            }
+        }
+    }
+
+    /// Lists a place as unchecked. A text that resembles a grid makes that a gap.
     #[inline]
     pub fn leave_out(&mut self, place: PlaceId, text: &[u8]) {
         if !mem::replace(&mut self.ledger.usage(place).is_listed_as_unchecked, true) || !text.is_empty() {
@@ -72,15 +107,45 @@ impl<'c, 'a> Collector<'c, 'a> {
         }
     }
 
-    /// Notes a value outside the records that names a variant. Any other value under such a key is taken
-    /// for a setting of the program.
+    /// The rules that an item without a role states, in a frame that is one record or holds none.
     #[inline]
-    pub fn watch_for_variant(&mut self, outer: PlaceId, item: &Item, bytes: &[u8]) {
-        if item.field.kind == ValueKind::Text && !item.name.is_empty() && !item.is_record {
-            let ((place, meaning), text) = (self.ledger.member(outer, item.name(bytes)), item.text(bytes));
-            if meaning.is_about_variant && names_variant(text, true) {
-                self.assembler.leave_out_rules(&self.ledger.places.name(place), true, [text].into_iter());
+    pub fn read_field(
+        &mut self,
+        frame: Frame,
+        (place, meaning): (PlaceId, Meaning),
+        item: &Item,
+        bytes: &[u8],
+    ) -> Stated {
+        if !is_worth_reading(frame, meaning.topic, item, bytes) {
+            return item.stated;
+        }
+        let (name, ignored) = (self.ledger.places.name(place), &self.assembler.schema().ignored);
+        item.stated | self.assembler.left_out().read_field(&name, meaning.topic, item.text(bytes), ignored)
+    }
+
+    /// The same for an item of a collection, whose rules and counts hold for the records beside it.
+    #[inline]
+    fn read_beside_records(
+        &mut self,
+        frame: Frame,
+        (place, meaning): (PlaceId, Meaning),
+        item: &Item,
+        bytes: &[u8],
+    ) {
+        let count = item.rare.as_ref().and_then(|rare| rare.count.clone());
+        let is_read = is_worth_reading(frame, meaning.topic, item, bytes);
+        if is_read || count.is_some() || item.stated != Stated::NOTHING {
+            let (name, packs) = (self.ledger.places.name(place), &mut self.ledger.places.packs);
+            count.into_iter().for_each(|count| packs.announce(count));
+            if is_read {
+                packs.read(&name, meaning.topic, item.text(bytes), self.assembler);
             }
+            if item.stated != Stated::NOTHING {
+                packs.state(&name, item.stated, self.assembler);
+            }
+        }
+        if meaning.is_plural && item.field.kind == ValueKind::Null {
+            self.ledger.places.packs.note_empty_list();
         }
     }
 
@@ -94,8 +159,11 @@ impl<'c, 'a> Collector<'c, 'a> {
         let id = if item.id.is_empty() && is_key_an_id { name } else { &bytes[item.id.clone()] };
         let is_in_place = is_in_place(outer, item, meaning, text);
         if !(item.is_record || (is_in_place && self.ledger.places.has_records(place))) {
-            self.watch_for_variant(outer.place, item, bytes);
-            match item.look(bytes, self.spelling) {
+            let look = item.look(bytes, self.spelling);
+            if meaning.is_regions || !matches!(look, Look::Grid(_)) {
+                self.read_beside_records(outer.frame, (place, meaning), item, bytes);
+            }
+            match look {
                 _ if meaning.is_regions && maps::labels_of_any_size(text).is_some() => {
                     self.leave_out(place, b"");
                     return Ok(());
@@ -179,6 +247,13 @@ impl<'c, 'a> Collector<'c, 'a> {
             id,
             if is_hollow { Value::Unusable(NO_GRID, text) } else { main.value(bytes, spelling) },
         );
+        entry.fields = item.rare.as_ref().map_or(b"", |rare| &rare.fields);
+        entry.stated = item.stated;
+        if !item.name.is_empty() {
+            let (name, ignored) = (item.name(bytes), &self.assembler.schema().ignored);
+            let statement = statement_of_name(name, self.assembler);
+            entry.stated |= self.assembler.left_out().take_words(name, statement, ignored);
+        }
         entry.values[Role::Clues] =
             item.clues.as_ref().map_or(Value::MISSING, |clues| Value::Text(&bytes[clues.text.clone()]));
         let tags = Role::TAGS.into_iter().zip(item.tags.iter().flat_map(|tags| tags.iter()));
@@ -216,6 +291,30 @@ impl<'c, 'a> Collector<'c, 'a> {
             0 => Err(Problem::new(ProblemKind::NoGrids, "no records: found no Sudoku grid in this text")),
             _ => Ok(()),
         }
+    }
+}
+
+/// Whether a value may state rules or a count. Among statements of code, `rules`, `type` and `count` may be anything,
+/// so there it takes a name or a value that can mean nothing else.
+#[inline]
+fn is_worth_reading(frame: Frame, topic: Topic, item: &Item, bytes: &[u8]) -> bool {
+    let (kind, text) = (item.field.kind, item.text(bytes));
+    match topic {
+        _ if item.has_keys || text.is_empty() => false,
+        Topic::Unknown => {
+            !item.name.is_empty()
+                && (kind == ValueKind::Frame || (kind == ValueKind::Text && frame != Frame::Block))
+        }
+        _ if frame != Frame::Block => true,
+        Topic::Constraint(_) | Topic::Regions => {
+            kind != ValueKind::Word || text.eq_ignore_ascii_case(b"true")
+        }
+        Topic::Flag(_) => text.eq_ignore_ascii_case(b"true"),
+        Topic::Words(_) => {
+            kind == ValueKind::Text && !Statement::of_field("", topic, text).stated.has(Stated::UNKNOWN)
+        }
+        Topic::Count { is_sure } => is_sure,
+        _ => false,
     }
 }
 

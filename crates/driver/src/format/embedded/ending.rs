@@ -3,9 +3,13 @@
 use super::collector::Collector;
 use super::item::{Field, Frame, Item, Look, NameSource, OpenFrame, Span, ValueKind};
 use super::ledger::{Ledger, MAX_TUPLE};
-use super::roles::{Evidence, FrameContent, Setting, assign};
+use super::roles::{Evidence, FrameContent, Meaning, Setting, assign};
+use crate::format::places::{Count, PlaceId, statement_of_name};
+use crate::gap::Gap;
+use crate::majority;
 use crate::plan::Asked;
-use crate::record::Role;
+use crate::record::{Expectation, FurtherField, Role, cells, holds_grid};
+use crate::stated::{Stated, Statement, Topic, are_keys_of_cage};
 
 /// Of a frame without a record, this much text is kept. Any grid fits.
 const LONGEST_TEXT: usize = 16 << 10;
@@ -146,21 +150,126 @@ impl EndedFrame<'_> {
         {
             if Some(nth) == puzzle || (Some(nth) == solution && reads_solutions) {
                 record.is_chosen |= meaning.asked == Some(sought);
-            } else if let Some(tag) = Role::TAGS.iter().position(|&role| tag == Some(role)) {
+            } else if let Some(tag) = Role::TAGS.iter().position(|&role| tag == Some(role) && !item.has_keys)
+            {
                 record.tags.get_or_insert_default()[tag] = item.field.text.clone();
             } else if meaning.is_clues
                 && look == Look::Other
                 && matches!(item.field.kind, ValueKind::Number | ValueKind::Text)
             {
                 record.clues = Some(item.field.clone());
+            } else if Some(nth) == solution {
+                collector.leave_out(place, b"");
             } else {
-                collector.leave_out(
-                    place,
-                    if look == Look::Other || Some(nth) == solution { b"" } else { item.text(self.bytes) },
-                );
+                self.add_further(&mut record, item, &evidence[nth], collector);
             }
         }
+        // A list with one record in it has become that record, and a count beside the list is not the record's own.
+        if puzzle.is_some_and(|nth| evidence[nth].meaning.is_plural && self.items[nth].is_record) {
+            let counts = self.items.iter().zip(evidence).filter_map(|(item, own)| {
+                let nested = item.rare.as_ref().and_then(|rare| rare.count.clone());
+                nested.or_else(|| self.count(item, (own.place, own.meaning), &collector.ledger))
+            });
+            for (name, stated) in counts.filter(|&(_, stated)| stated != 1).collect::<Vec<_>>() {
+                collector.assembler.report(Gap::Miscount { name, stated, found: 1 });
+            }
+        }
+        // The name of that list may state rules.
+        if let Some(name) = puzzle.map(|nth| self.items[nth].name(self.bytes)).filter(|name| !name.is_empty())
+        {
+            let (statement, ignored) =
+                (statement_of_name(name, collector.assembler), &collector.assembler.schema().ignored);
+            record.stated |= collector.assembler.left_out().take_words(name, statement, ignored);
+        }
         record
+    }
+
+    /// Gives a record the rules that one of its fields states, and the field itself if it is to be compared.
+    fn add_further(
+        &self,
+        record: &mut Item,
+        item: &Item,
+        evidence: &Evidence,
+        collector: &mut Collector<'_, '_>,
+    ) {
+        let &Evidence { place, meaning, look, .. } = evidence;
+        record.stated |= collector.read_field(self.open.frame, (place, meaning), item, self.bytes);
+        let (text, spelling, usage) =
+            (item.text(self.bytes), collector.spelling, *collector.ledger.usage(place));
+        let is_copy = collector.ledger.is_informed
+            && majority::is_most(usage.as_copy, usage.as_further)
+            && meaning.topic != Topic::Reply;
+        if !is_copy {
+            collector.leave_out(place, b"");
+        }
+        let is_mask =
+            || matches!(look, Look::Grid(_)) && !text.iter().any(|byte| matches!(byte, b'2'..=b'9' | b'.'));
+        if text.is_empty() || !(is_copy || holds_grid(text, spelling.size)) {
+            return;
+        }
+        let name = collector.ledger.places.name(place);
+        if is_mask() && !is_copy {
+            return collector.assembler.report(Gap::GivenCells { name, is_sure: false });
+        }
+        let expectation = Expectation { is_copy, is_minlex: meaning.topic == Topic::Minlex };
+        let field = FurtherField { name: name.as_bytes(), text, expectation };
+        field.write(&mut record.rare.get_or_insert_default().fields);
+        if !collector.ledger.is_informed {
+            let puzzle = cells::grid(record.text(self.bytes), spelling);
+            let usage = collector.ledger.usage(place);
+            usage.as_further += 1;
+            usage.as_copy += u64::from(
+                puzzle.is_some_and(|puzzle| field.difference(spelling, &puzzle, |_| true).is_none()),
+            );
+        }
+    }
+
+    fn count(&self, item: &Item, (place, meaning): (PlaceId, Meaning), ledger: &Ledger) -> Option<Count> {
+        let count = cells::whole_number(item.text(self.bytes))
+            .filter(|_| matches!(meaning.topic, Topic::Count { .. }))?;
+        Some((ledger.places.name(place), count))
+    }
+
+    /// What the keys of a frame without grids state, for whatever records stand around it.
+    /// `frame` is a block if this frame stands among statements of code, and is part of no data.
+    pub fn description(&self, frame: Frame, collector: &mut Collector<'_, '_>) -> Item {
+        let has_keys = self
+            .items
+            .iter()
+            .any(|item| item.has_keys || (!item.name.is_empty() && item.name_source == NameSource::Key));
+        let mut all = Item { has_keys, ..Item::default() };
+        if self.items.iter().all(|item| item.name.is_empty() && item.stated == Stated::NOTHING) {
+            return all;
+        }
+        let is_metadata = collector.ledger.usage(self.open.place).topic() == Topic::Metadata;
+        for item in self.items {
+            all.stated |= item.stated;
+            if item.name.is_empty() {
+                continue;
+            }
+            let member @ (_, meaning) = collector.ledger.member(self.open.place, item.name(self.bytes));
+            if is_metadata || meaning.topic != Topic::Unknown || item.field.kind == ValueKind::Frame {
+                all.stated |= collector.read_field(
+                    if is_metadata { self.open.frame } else { frame },
+                    member,
+                    item,
+                    self.bytes,
+                );
+            }
+            if let Some(count) = self.count(item, member, &collector.ledger).filter(|_| is_metadata) {
+                all.rare.get_or_insert_default().count = Some(count);
+            }
+        }
+        if !all.stated.has(Stated::EXTRA)
+            && are_keys_of_cage(self.items.iter().map(|item| item.name(self.bytes)))
+        {
+            let (name, ignored) =
+                (collector.ledger.places.name(self.open.place), &collector.assembler.schema().ignored);
+            let topic = Topic::Constraint(Statement::CAGES);
+            all.stated |=
+                collector.assembler.left_out().take_field(&name, topic, b"", Statement::CAGES, ignored);
+        }
+        all
     }
 
     /// The text of the item whose name is surest to mean an id. It is empty if there is none.

@@ -7,7 +7,7 @@
 
 use std::mem;
 
-use super::collector::{Collector, TrialResult};
+use super::collector::{COMMENTS, Collector, TrialResult};
 use super::ending::EndedFrame;
 use super::item::{Alternation, Field, Frame, Item, Look, Name, NameSource, OpenFrame, Span, ValueKind};
 use super::ledger::Ledger;
@@ -38,6 +38,8 @@ pub(super) struct Gatherer<'g, 'a> {
     /// Buffers for the frame that ends.
     evidence: Vec<Evidence>,
     text: Vec<u8>,
+    /// How many of the frames that the scanner has entered lie within what `--ignore` names.
+    ignored_frames: usize,
 }
 
 impl<'g, 'a> Gatherer<'g, 'a> {
@@ -53,6 +55,7 @@ impl<'g, 'a> Gatherer<'g, 'a> {
             bytes,
             evidence,
             text,
+            ignored_frames: 0,
         }
     }
 
@@ -68,12 +71,37 @@ impl<'g, 'a> Gatherer<'g, 'a> {
 
     /// A comment, or other text that is no value.
     pub fn remark(&mut self, name: &str, text: &[u8]) {
+        if self.ignored_frames > 0 {
+            return;
+        }
         self.collector.remark(name, text);
+        if name == COMMENTS {
+            self.words(text);
+        }
+    }
+
+    /// A comment or a paragraph, which may state rules.
+    pub fn words(&mut self, text: &[u8]) {
+        self.collector
+            .read_words(text, self.open.len() == 1 && self.items.is_empty() && !self.collector.has_records());
+    }
+
+    /// Whether `--ignore` names the next value or frame, or one around it.
+    #[inline]
+    fn is_ignored(&mut self, name: Name<'_>) -> bool {
+        if !self.collector.ledger.hints.ignored.has_names() || self.ignored_frames > 0 || name.text.is_empty()
+        {
+            return self.ignored_frames > 0;
+        }
+        let (place, meaning) = self.collector.ledger.member(self.open[self.open.len() - 1].place, name.text);
+        meaning.is_ignored.then(|| self.collector.leave_out(place, b"")).is_some()
     }
 
     #[inline]
     pub fn value(&mut self, name: Name<'_>, kind: ValueKind, text: &[u8], line: u64) -> Result<()> {
-        if self.is_grid(name) {
+        if self.is_ignored(name) {
+            return Ok(());
+        } else if self.is_grid(name) {
             // A map from puzzles to their solutions.
             self.enter(Frame::Data, Name::NONE, line)?;
             self.value(Name::NONE, ValueKind::Text, name.text, line)?;
@@ -84,8 +112,11 @@ impl<'g, 'a> Gatherer<'g, 'a> {
     }
 
     pub fn enter(&mut self, frame: Frame, name: Name<'_>, line: u64) -> Result<()> {
-        if self.open.len() > MAX_DEPTH {
+        if self.open.len() + self.ignored_frames > MAX_DEPTH {
             bail!("line {line}: the text is nested deeper than the limit of {MAX_DEPTH}");
+        } else if self.is_ignored(name) {
+            self.ignored_frames += 1;
+            return Ok(());
         }
         self.remark("the keys of a map", name.text);
         let (outer, ledger) = (&self.open[self.open.len() - 1], &mut self.collector.ledger);
@@ -106,9 +137,14 @@ impl<'g, 'a> Gatherer<'g, 'a> {
 
     /// Ends the innermost frame.
     pub fn leave(&mut self) -> Result<()> {
+        if self.ignored_frames > 0 {
+            self.ignored_frames -= 1;
+            return Ok(());
+        }
         let item = self.ended_item();
         if item.is_none() {
             self.spill(true)?;
+            self.collector.ledger.places.packs.leave(self.collector.assembler);
         }
         let ended = self.open.pop().expect("scanners leave only the frames that they have entered");
         self.items.truncate(ended.first_item);
@@ -123,6 +159,8 @@ impl<'g, 'a> Gatherer<'g, 'a> {
 
     pub fn into_trial(mut self) -> (TrialResult, Ledger) {
         self.leave_all().ok();
+        self.collector.ledger.places.packs.end(self.collector.assembler);
+        self.collector.trial.has_variants = !self.collector.assembler.left_out().applied.is_empty();
         (self.collector.trial, self.collector.ledger)
     }
 
@@ -138,7 +176,7 @@ impl<'g, 'a> Gatherer<'g, 'a> {
     }
 
     fn leave_all(&mut self) -> Result<()> {
-        (1..self.open.len()).try_for_each(|_| self.leave())
+        (1..self.open.len() + self.ignored_frames).try_for_each(|_| self.leave())
     }
 
     /// The innermost frame as one item, unless it is a collection.
@@ -156,10 +194,9 @@ impl<'g, 'a> Gatherer<'g, 'a> {
                 Some(ending.record(puzzle, solution, &self.evidence, &mut self.collector))
             }
             FrameContent::NoGrid => {
-                ending
-                    .items
-                    .iter()
-                    .for_each(|item| self.collector.watch_for_variant(open.place, item, ending.bytes));
+                let is_in_data = self.open.iter().rev().skip(1).any(|outer| outer.frame == Frame::Data);
+                let description = ending
+                    .description(if is_in_data { open.frame } else { Frame::Block }, &mut self.collector);
                 let ledger = &mut self.collector.ledger;
                 let rank =
                     |nth: usize| ledger.member(open.place, ending.items[nth].name(ending.bytes)).1.id_rank;
@@ -177,7 +214,7 @@ impl<'g, 'a> Gatherer<'g, 'a> {
                     field,
                     depth,
                     id: keep(&mut self.bytes, &id),
-                    ..Item::default()
+                    ..description
                 })
             }
         }
@@ -203,6 +240,7 @@ impl<'g, 'a> Gatherer<'g, 'a> {
             let items = &mut self.items[mem::take(&mut open.first_item)..end];
             open.first_byte = 0;
             if !mem::replace(&mut open.is_collection, true) {
+                self.collector.ledger.places.packs.enter(&open.name, self.collector.assembler);
                 start_collection(open, items, &self.bytes, &mut self.collector);
             }
             for record in items.chunks_mut(if open.alternation.is_some() { 2 } else { 1 }) {
@@ -263,7 +301,7 @@ fn start_collection(open: &mut OpenFrame, items: &[Item], bytes: &[u8], collecto
     {
         open.alternation = Some(Alternation::PuzzleAndSolution);
     }
-    // The cells or rows of many grids in one flat list cannot be told apart, so they get a warning.
+    // The cells or rows of many grids in one flat list cannot be told apart, so they are a gap.
     if items.len() > MAX_ITEMS && texts.clone().all(|text| text.len() <= spelling.size.side()) {
         collector.remark(&collector.ledger.places.name(open.place), &texts.collect::<Vec<_>>().join(&b','));
     }

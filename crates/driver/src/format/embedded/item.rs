@@ -6,8 +6,9 @@ use std::ops::Range;
 use sudoku_audit_core::{Grid, Size};
 
 use crate::detect::Fill;
-use crate::format::places::PlaceId;
+use crate::format::places::{Count, PlaceId};
 use crate::record::{Likeness, Spelling, Value, cells, is_cut_grid, likeness};
+use crate::stated::Stated;
 
 /// The nearest name before a value or a frame.
 #[derive(Clone, Copy)]
@@ -124,6 +125,20 @@ pub(super) struct Item {
     pub is_chosen: bool,
     /// Whether its grid was named as a solution, and had no puzzle beside it.
     pub is_lone_solution: bool,
+    /// The rules that the keys inside it state.
+    pub stated: Stated,
+    /// Whether it was a frame with keys, which have been read for rules one by one.
+    pub has_keys: bool,
+    pub rare: Option<Box<Rare>>,
+}
+
+/// What few items have.
+#[derive(Clone, Default)]
+pub(super) struct Rare {
+    /// A record's further fields with grids, as [`FurtherField`](crate::record::FurtherField) writes them.
+    pub fields: Vec<u8>,
+    /// The number of records that a frame of metadata states.
+    pub count: Option<Count>,
 }
 
 impl Item {

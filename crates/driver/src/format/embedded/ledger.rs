@@ -7,6 +7,7 @@ use crate::majority;
 use crate::plan::Hints;
 use crate::problem::{Result, bail};
 use crate::record::Role;
+use crate::stated::Topic;
 use crate::words::{decode, printable};
 
 /// The fields of a longer tuple share one place.
@@ -26,10 +27,17 @@ pub(super) struct Usage {
     pub members: u64,
     /// How often its value was a record in a collection.
     pub as_member: u64,
+    /// How often it was a further field with a grid in the sample, and how often that agreed with the puzzle.
+    pub as_further: u64,
+    pub as_copy: u64,
     pub is_listed_as_unchecked: bool,
 }
 
 impl Usage {
+    pub fn topic(&self) -> Topic {
+        self.meaning.map(|meaning| meaning.topic).unwrap_or_default()
+    }
+
     pub fn usual_role(&self) -> Option<Role> {
         let role = if self.as_puzzle > self.as_solution { Role::Puzzle } else { Role::Solution };
         (self.as_puzzle + self.as_solution > 0).then_some(role)
@@ -98,7 +106,7 @@ impl Ledger {
 
     #[cold]
     fn learn_meaning(&mut self, place: PlaceId, name: &[u8]) -> Meaning {
-        let meaning = Meaning::of(&decode(name), &self.hints);
+        let meaning = Meaning::of(&decode(name), &self.places.name(place), &self.hints);
         *self.usage(place).meaning.insert(meaning)
     }
 

@@ -159,6 +159,9 @@ impl Scanner<'_, '_, '_, '_> {
         }
         let label = std::mem::take(&mut self.label);
         let sightings = prose::sightings(&paragraph, self.gatherer.spelling());
+        if sightings.is_empty() {
+            self.gatherer.words(&paragraph);
+        }
         let is_one_line = |sighting: &prose::Sighting| !paragraph[sighting.span.clone()].contains(&b'\n');
         if !sightings.iter().all(is_one_line) {
             let name = |before| name_in(before, &label);

@@ -143,7 +143,7 @@ impl Guess {
             scan(syntax, &sample[..memchr::memchr(0, sample).unwrap_or(sample.len())], &mut gatherer).ok();
             found = Some(gatherer.into_trial());
         };
-        assemble(&Schema::bare(spelling), read, &mut |_| {});
+        assemble(&Schema { ignored: hints.ignored.clone(), ..Schema::bare(spelling) }, read, &mut |_| {});
         let (trial, ledger) = found.expect("the sample has been read");
         let hints = Hints { size: Some(spelling.size), columns: Default::default(), ..hints.clone() };
         let survey = Survey::of_fields(vec![Sample::of(&trial.puzzles)], &hints);
@@ -190,7 +190,9 @@ impl Guess {
         let mut schema =
             Schema { has_lists: true, ..self.survey.bare_schema(&Hints { format, ..hints.clone() })? };
         admit_late_roles(&mut schema, &Hints { columns: Default::default(), ..hints.clone() });
-        for binding in schema.bindings.iter_mut().filter(|binding| self.trial.has_tag[binding.role]) {
+        for binding in schema.bindings.iter_mut().filter(|binding| {
+            self.trial.has_tag[binding.role] || (binding.role == Role::Variant && self.trial.has_variants)
+        }) {
             binding.presence = Presence::Optional;
         }
         for role in Role::LABELS {

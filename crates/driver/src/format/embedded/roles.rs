@@ -7,6 +7,7 @@ use crate::detect::{Fill, is_named_map, names};
 use crate::format::places::PlaceId;
 use crate::plan::{Asked, Hints};
 use crate::record::Role;
+use crate::stated::Topic;
 use crate::words::decode;
 
 /// What the name of a place says. It is worked out once.
@@ -29,7 +30,9 @@ pub(super) struct Meaning {
     pub is_clues: bool,
     /// Which of [`Role::TAGS`] it is. For regions, its value must also be a map.
     tag: Option<Role>,
-    pub is_about_variant: bool,
+    /// These two follow from all the keys that lead to the place.
+    pub topic: Topic,
+    pub is_ignored: bool,
     pub is_regions: bool,
     /// The lower, the surer it is the id.
     pub id_rank: Option<usize>,
@@ -39,7 +42,7 @@ pub(super) struct Meaning {
 }
 
 impl Meaning {
-    pub fn of(name: &str, hints: &Hints) -> Meaning {
+    pub fn of(name: &str, path: &str, hints: &Hints) -> Meaning {
         let is = |asked: &Asked| {
             asked
                 .column()
@@ -56,7 +59,8 @@ impl Meaning {
         Meaning {
             asked,
             tag: asked.filter(|role| Role::TAGS.contains(role)).or(by_name),
-            is_about_variant: names::is_about_variant(name),
+            topic: Topic::of(path),
+            is_ignored: hints.ignored.covers(path) || hints.ignored.covers(name),
             is_regions: names::is_surely_regions(name),
             is_puzzle: names::PUZZLE.is_in(name) && !may_be_solution && !mentions_id,
             is_grid: names::GRID.is(name),

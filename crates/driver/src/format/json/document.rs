@@ -9,14 +9,15 @@ use super::keys::{Keys, Picked, Step, value_of};
 use super::stream::Stream;
 use super::tree::LONGEST_GRID;
 use crate::detect::{Fill, names};
-use crate::format::places::{Entry, NO_GRID, PlaceId, Places};
+use crate::format::places::{Entry, NO_GRID, PlaceId, Places, statement_of_name};
 use crate::majority;
 use crate::problem::{Result, bail};
 use crate::record::{
     Anchors, Assembler, Likeness, Position, Role, Value, cells, holds_grid, is_cut_grid, likeness,
 };
 use crate::source::Feed;
-use crate::words::printable;
+use crate::stated::Topic;
+use crate::words::{decode, joined, printable};
 
 pub(super) struct Document {
     /// The containers around a record.
@@ -96,14 +97,22 @@ impl Walk<'_, '_, '_> {
             && !self.path.is_empty()
             && self.stream.peek_value(LONGEST_GRID).is_some_and(is_list_of_cells);
         match if is_stray_grid { None } else { self.stream.step(|cursor| cursor.enter())? } {
-            Some(container) => self.members(container, place)?,
+            Some(container) => {
+                self.places.packs.enter(key_of(&self.path), self.assembler);
+                let is_empty = self.members(container, place)?;
+                self.places.packs.leave(self.assembler);
+                if is_empty && names::KNOWN.is_in(&decode(key_of(&self.path))) {
+                    self.places.packs.note_empty_list();
+                }
+            }
             None if self.is_selected() => self.stray(place)?,
             None => self.pass_over(place)?,
         }
         if self.records > before { self.places.admit(place, self.assembler) } else { Ok(()) }
     }
 
-    fn members(&mut self, mut container: Container, own_place: PlaceId) -> Result<()> {
+    /// Reads the values of a list or a map, and says whether it was empty.
+    fn members(&mut self, mut container: Container, own_place: PlaceId) -> Result<bool> {
         let (is_map, mut siblings, mut list_place) = (container.is_object(), Siblings::default(), None);
         while self.assembler.is_wanted()
             && let Some(key) = self.stream.step(|cursor| Ok(cursor.next_in(&mut container)?.map(key_text)))?
@@ -113,6 +122,11 @@ impl Walk<'_, '_, '_> {
                 self.assembler.leave_out("the keys of a map", key.as_bytes());
             }
             self.path.push(if is_map { Step::Key(key) } else { Step::Index(0) });
+            if is_map && self.is_ignored() {
+                self.skip(self.path.len())?;
+                self.path.pop();
+                continue;
+            }
             let place = match list_place {
                 Some(place) => place,
                 None => self.new_place(own_place)?,
@@ -129,7 +143,29 @@ impl Walk<'_, '_, '_> {
         if container.len == 0 {
             self.places.note_empty(own_place);
         }
-        Ok(())
+        Ok(container.len == 0)
+    }
+
+    /// Whether `--ignore` names the next value. If so, it is listed as not checked.
+    fn is_ignored(&mut self) -> bool {
+        let ignored = &self.assembler.schema().ignored;
+        let name = || joined(self.path.iter().filter(|step| matches!(step, Step::Key(_))), ".");
+        let name = ignored.has_names().then(name).filter(|name| ignored.covers(name));
+        name.inspect(|name| self.assembler.leave_out(name, b"")).is_some()
+    }
+
+    /// Passes over a value of any length.
+    fn skip(&mut self, depth: usize) -> Result<()> {
+        let may_be_long = depth <= self.document.depth;
+        match if may_be_long { self.stream.step(|cursor| cursor.enter())? } else { None } {
+            Some(mut container) => {
+                while self.stream.step(|cursor| Ok(cursor.next_in(&mut container)?.is_some()))? {
+                    self.skip(depth + 1)?;
+                }
+                Ok(())
+            }
+            None => self.stream.step(|cursor| cursor.value(depth).map(drop)),
+        }
     }
 
     /// The place of the next value. The list at the top holds records, and so does one named for them.
@@ -163,7 +199,11 @@ impl Walk<'_, '_, '_> {
         let is_excused = self.document.reads_apart;
         self.stream.step(|cursor| {
             let value = cursor.value(self.path.len())?;
-            self.assembler.leave_out(&name, &if is_excused { Default::default() } else { content(value) });
+            let value = content(value);
+            self.assembler.leave_out(&name, if is_excused { b"" } else { &value });
+            if !holds_grid(&value, self.assembler.size()) {
+                self.places.packs.read(&name, Topic::of(&name), &value, self.assembler);
+            }
             Ok(())
         })
     }
@@ -172,12 +212,14 @@ impl Walk<'_, '_, '_> {
     fn stray(&mut self, place: PlaceId) -> Result<()> {
         let (depth, line, anchor) = (self.path.len(), self.stream.line, self.stream.anchor);
         let value = self.stream.step(|cursor| cursor.value(depth).map(<[u8]>::to_vec))?;
+        let name = self.places.name(place);
+        self.places.packs.read(&name, Topic::of(&name), &content(&value), self.assembler);
         // A list may have a label beside its list of records.
         let could_be_records = !matches!(self.path.last(), Some(Step::Index(_))) || value == b"null";
         let why = match likeness(&content(&value), self.assembler.size()) {
             Likeness::Near | Likeness::Grid => "a grid stands outside the records",
             Likeness::Within => {
-                self.assembler.leave_out(&self.places.name(place), &content(&value));
+                self.assembler.leave_out(&name, &content(&value));
                 return Ok(());
             }
             _ if could_be_records && self.places.has_records(place) => NO_GRID,
@@ -216,8 +258,10 @@ impl Walk<'_, '_, '_> {
                 {
                     places.hold(place, line, anchor, id, text);
                     siblings.doubtful.extend(is_doubtful.then_some(place));
+                    let name = places.name(place);
+                    places.packs.read(&name, Topic::of(&name), &content(text), assembler);
                     if majority::is_most(cells::bare(text).len(), assembler.size().cells()) {
-                        assembler.leave_out(&places.name(place), &content(text));
+                        assembler.leave_out(&name, &content(text));
                     }
                     return Ok(Ok(()));
                 }
@@ -234,14 +278,14 @@ impl Walk<'_, '_, '_> {
                 places.count(place, || Fill::of_text(&content(puzzle.unwrap_or_default()), schema.spelling));
             }
             *records += 1;
+            let by_key = statement_of_name(key_of(path), assembler);
+            let stated = assembler.left_out().take_words(key_of(path), by_key, &schema.ignored);
             if places.has_shelf() {
                 let grid = puzzle.map(content).unwrap_or_default();
-                return Ok(places.add(
-                    place,
-                    Entry::new(line, Anchors::grid(anchor), id, value_of(puzzle, &grid)),
-                    assembler,
-                ));
+                let entry = Entry::new(line, Anchors::grid(anchor), id, value_of(puzzle, &grid));
+                return Ok(places.add(place, Entry { stated, ..entry }, assembler));
             }
+            assembler.state(stated | places.packs.meet_record());
             if !id.is_empty() {
                 assembler.identify(id);
             }

@@ -4,10 +4,14 @@ use std::borrow::Cow;
 use std::fmt;
 
 use super::cursor::{Container, Cursor, Fault, content, key_text};
-use crate::detect::{late_role, names};
+use crate::detect::late_role;
 use crate::majority;
-use crate::record::{Assembler, PerRole, Position, Presence, Role, Schema, Skip, Value, cells};
-use crate::words::{decode, joined, quoted};
+use crate::record::{
+    Assembler, PerRole, Position, Presence, Role, Schema, Skip, UncheckedColumn, Value, cells,
+};
+use crate::search::SHORT;
+use crate::stated::Statement;
+use crate::words::{joined, quoted};
 
 /// One step into a value.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -41,8 +45,8 @@ impl fmt::Display for Step {
 pub(super) struct Keys {
     name: String,
     role: Option<Role>,
-    /// `None` unless the schema lists it as unchecked. If so, whether a grid in it would need a warning.
-    is_watched: Option<bool>,
+    /// Which of the schema's unchecked columns it is, if any.
+    unchecked: Option<usize>,
     children: Vec<(Step, Keys)>,
 }
 
@@ -59,12 +63,12 @@ pub(super) struct Picked<'a, 'k> {
     unchecked: Vec<Unchecked<'a, 'k>>,
 }
 
-/// A value without a role, which the assembler must see in case it holds a grid.
+/// A value without a role, which the assembler must see in case it holds a grid or states rules.
 struct Unchecked<'a, 'k> {
     name: Cow<'k, str>,
     value: &'a [u8],
-    /// Whether the schema lists its name.
-    is_listed: bool,
+    /// Which of the schema's unchecked columns it is, if any.
+    column: Option<usize>,
 }
 
 impl Keys {
@@ -74,11 +78,8 @@ impl Keys {
         for (column, path) in paths.iter().enumerate() {
             let keys = (1..=path.len()).fold(&mut root, |keys, len| keys.child(&path[..len]));
             keys.role = schema.role_of(column);
-            if let Some(unchecked) =
-                schema.unchecked.iter().find(|unchecked| unchecked.columns.contains(&column))
-            {
-                (keys.name, keys.is_watched) = (unchecked.name.clone(), Some(unchecked.is_watched()));
-            }
+            keys.unchecked =
+                schema.unchecked.iter().position(|unchecked| unchecked.columns.contains(&column));
         }
         root
     }
@@ -140,16 +141,17 @@ impl Keys {
         let has_fields = self.role.is_none() && !self.children.is_empty();
         let Some(mut container) = (if has_fields { cursor.enter()? } else { None }) else {
             let value = cursor.value(depth)?;
-            match (self.role, self.is_watched) {
+            let matters = |column: &UncheckedColumn| {
+                column.is_read()
+                    || (column.is_watched() && majority::is_most(value.len(), schema.spelling.size.cells()))
+            };
+            match (self.role, self.unchecked) {
                 (Some(role), _) => picked.set(role, &self.name, value),
-                (None, Some(is_watched))
-                    if !is_watched || !majority::is_most(value.len(), schema.spelling.size.cells()) => {}
+                (None, Some(column)) if !matters(&schema.unchecked[column]) => {}
                 (None, _) if depth == 0 => {}
-                (None, is_watched) => picked.unchecked.push(Unchecked {
-                    name: Cow::Borrowed(&self.name),
-                    value,
-                    is_listed: is_watched.is_some(),
-                }),
+                (None, column) => {
+                    picked.unchecked.push(Unchecked { name: Cow::Borrowed(&self.name), value, column })
+                }
             }
             return Ok(());
         };
@@ -178,9 +180,16 @@ impl Keys {
 }
 
 impl<'a> Picked<'a, '_> {
-    /// Whether the record has only what the sample's had, and nothing that the assembler must see.
-    pub fn is_ordinary(&self) -> bool {
-        self.trouble.is_none() && !self.has_late_key && self.unchecked.is_empty()
+    /// The values that the assembler must see, if the record has only what the sample's had and those values are
+    /// short and state nothing. A record with the same values can then do without the assembler's look.
+    pub fn harmless_values(&self, schema: &Schema) -> Option<Vec<&'a [u8]>> {
+        let harmless = |&Unchecked { value, column, .. }: &Unchecked<'a, '_>| {
+            let UncheckedColumn { name, topic, .. } = &schema.unchecked[column?];
+            let states_nothing = Statement::of_field(name, *topic, &content(value)).stated.is_classic();
+            (states_nothing && value.len() < SHORT && !matches!(value[0], b'[' | b'{')).then_some(value)
+        };
+        let is_ordinary = self.trouble.is_none() && !self.has_late_key && !schema.has_copies();
+        self.unchecked.iter().map(harmless).collect::<Option<_>>().filter(|_| is_ordinary)
     }
 
     #[inline]
@@ -193,37 +202,34 @@ impl<'a> Picked<'a, '_> {
     #[cold]
     fn add_late(&mut self, name: String, value: &'a [u8], schema: &Schema) {
         self.has_late_key = true;
-        let is_open =
-            |&role: &Role| schema.presence(role) == Some(Presence::Late) && self.values[role].is_none();
+        let is_open = |&role: &Role| {
+            schema.presence(role) == Some(Presence::Late)
+                && self.values[role].is_none()
+                && !schema.ignored.covers(&name)
+        };
         match late_role(&name, &content(value), schema.spelling.size).filter(is_open) {
             Some(role) => self.values[role] = Some(value),
-            None => self.unchecked.push(Unchecked { name: name.into(), value, is_listed: false }),
+            None => self.unchecked.push(Unchecked { name: name.into(), value, column: None }),
         }
     }
 
     /// Gives the assembler the record whose whole text this is.
     #[inline]
     pub fn add(self, record: &[u8], position: Position, assembler: &mut Assembler<'_>) {
+        for Unchecked { name, value, column } in &self.unchecked {
+            match column {
+                Some(column) => {
+                    assembler.watch(&assembler.schema().unchecked[*column], Value::Text(&content(value)))
+                }
+                None => assembler.watch_late(name, &content(value)),
+            }
+        }
         if let Some(trouble) = self.trouble {
             return assembler.ruined(position, trouble, record);
         }
         if self.values[Role::Puzzle].is_none() {
             let name = quoted(assembler.schema().puzzle().name.as_bytes());
             return assembler.ruined(position, format!("the record has no {name}"), record);
-        }
-        for Unchecked { name, value, is_listed } in &self.unchecked {
-            let text = content(value);
-            if *is_listed {
-                assembler.watch(name, Value::Text(&text));
-            } else {
-                assembler.leave_out(name, &text);
-                // The keys inside a late object are not read, and one of them may give the rules.
-                let object = if value.starts_with(b"{") { *value } else { &[] };
-                let strings = object.split(|&byte| byte == b'"').skip(1).step_by(2).map(decode);
-                for key in strings.filter(|key| names::tag(key).is_some()) {
-                    assembler.leave_out(&format!("{name}.{key}"), b"");
-                }
-            }
         }
         let texts = PerRole::from_fn(|role| self.values[role].map(content).unwrap_or_default());
         assembler.record(position, |role| value_of(self.values[role], &texts[role]));

@@ -9,6 +9,7 @@ use super::tree::{self, Node, Sampler};
 use crate::choices::Format;
 use crate::detect::{SAMPLE_ROWS, Sample, Survey, admit_late_roles, names};
 use crate::format::text::Head;
+use crate::ignored::Ignored;
 use crate::majority;
 use crate::plan::{Asked, Force, Hints};
 use crate::problem::{Result, bail};
@@ -70,7 +71,7 @@ fn is_json_lines(head: &Head<'_>) -> bool {
 /// `None` asks for a larger sample.
 pub(super) fn of(head: &Head<'_>, hints: &Hints) -> Result<Option<Shape>> {
     let by_line = hints.format.map_or_else(|| is_json_lines(head), |format| format == Format::Jsonl);
-    let Some((roots, depth)) = find_records(head, by_line)? else { return Ok(None) };
+    let Some((roots, depth)) = find_records(head, by_line, &hints.ignored)? else { return Ok(None) };
     let mut hints = hints.clone();
     let (fields, list) = fields_of(&roots, depth, &mut hints)?;
 
@@ -106,13 +107,17 @@ pub(super) fn of(head: &Head<'_>, hints: &Hints) -> Result<Option<Shape>> {
 }
 
 /// The values at the top of the sample, and the containers around a record. `None` asks for a larger sample.
-fn find_records<'a>(head: &Head<'a>, by_line: bool) -> Result<Option<(Vec<Node<'a>>, usize)>> {
-    let (mut roots, mut sampler) = sample(head, by_line, false);
+fn find_records<'a>(
+    head: &Head<'a>,
+    by_line: bool,
+    ignored: &Ignored,
+) -> Result<Option<(Vec<Node<'a>>, usize)>> {
+    let (mut roots, mut sampler) = sample(head, by_line, false, ignored);
     if tree::record_depth(&roots).is_none() {
         if !head.is_last {
             return Ok(None);
         }
-        (roots, sampler) = sample(head, by_line, true);
+        (roots, sampler) = sample(head, by_line, true, ignored);
     }
     let depth = match (tree::record_depth(&roots), sampler.fault, &roots[..]) {
         (Some(depth), ..) => depth,
@@ -145,9 +150,14 @@ fn fields_of(roots: &[Node<'_>], depth: usize, hints: &mut Hints) -> Result<(Fie
 }
 
 /// The values at the top of the sample.
-fn sample<'a>(head: &Head<'a>, by_line: bool, takes_damaged: bool) -> (Vec<Node<'a>>, Sampler) {
+fn sample<'a>(
+    head: &Head<'a>,
+    by_line: bool,
+    takes_damaged: bool,
+    ignored: &Ignored,
+) -> (Vec<Node<'a>>, Sampler) {
     let new_sampler =
-        || Sampler::new(GRIDS_IN_A_RECORD * SAMPLE_ROWS[usize::from(head.is_last)], takes_damaged);
+        || Sampler::new(GRIDS_IN_A_RECORD * SAMPLE_ROWS[usize::from(head.is_last)], takes_damaged, ignored);
     let (mut roots, mut sampler) = (Vec::new(), new_sampler());
     if by_line {
         for line in &head.content {

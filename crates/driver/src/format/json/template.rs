@@ -35,11 +35,14 @@ impl<'a> Template<'a> {
     pub fn learn(keys: &Keys, schema: &Schema, text: &'a [u8]) -> Option<Template<'a>> {
         let line = &text[..=memchr::memchr(b'\n', text)?];
         let mut cursor = Cursor::new(line.trim_ascii_end());
-        let picked = keys.pick(&mut cursor, schema).ok().filter(|picked| picked.is_ordinary())?;
+        let picked = keys.pick(&mut cursor, schema).ok()?;
+        let fixed = picked.harmless_values(schema)?;
         let mut leaves = Vec::new();
         find_leaves(&mut Cursor::new(cursor.text), &mut leaves).ok()?;
 
         let (mut placeholders, mut at) = (Vec::new(), 0);
+        // A value that may state rules is part of the fixed text, so a line with another is parsed in full.
+        leaves.retain(|leaf| !fixed.iter().any(|&value| std::ptr::eq(value, &line[leaf.clone()])));
         for leaf in leaves {
             let is_this = |&role: &Role| {
                 picked.values[role].is_some_and(|value| std::ptr::eq(value, &line[leaf.clone()]))

@@ -5,6 +5,7 @@ use sudoku_audit_core::Size;
 use super::cursor::{Cursor, Fault, MAX_DEPTH, content, key_text};
 use super::keys::Step;
 use crate::detect::{names, spelling_of};
+use crate::ignored::Ignored;
 use crate::plan::Hints;
 use crate::record::{Likeness, cells, likeness};
 
@@ -128,11 +129,14 @@ pub(super) struct Sampler {
     /// Whether a damaged grid counts as a grid under any key, and not only under one that names a grid.
     takes_damaged: bool,
     pub fault: Option<Fault>,
+    ignored: Ignored,
+    /// The keys that lead to the next value, if any name is ignored.
+    path: Vec<String>,
 }
 
 impl Sampler {
-    pub fn new(wanted: usize, takes_damaged: bool) -> Sampler {
-        Sampler { wanted, takes_damaged, fault: None }
+    pub fn new(wanted: usize, takes_damaged: bool, ignored: &Ignored) -> Sampler {
+        Sampler { wanted, takes_damaged, fault: None, ignored: ignored.clone(), path: Vec::new() }
     }
 
     pub fn is_done(&self) -> bool {
@@ -158,7 +162,11 @@ impl Sampler {
             && let Some(Some(key)) = self.note(cursor.next_in(&mut container))
         {
             let key = key_text(key);
-            let child = self.parse(cursor, depth + 1, &key);
+            let child = if is_object && self.ignored.has_names() {
+                self.parse_unless_ignored(cursor, depth + 1, &key)
+            } else {
+                self.parse(cursor, depth + 1, &key)
+            };
             let step = if is_object { Step::Key(key) } else { Step::Index(children.len()) };
             children.extend(child.map(|child| (step, child)));
         }
@@ -173,6 +181,22 @@ impl Sampler {
             return Some(grid);
         }
         Some(Node::Container { text, is_object, children, grids })
+    }
+
+    fn parse_unless_ignored<'a>(
+        &mut self,
+        cursor: &mut Cursor<'a>,
+        depth: usize,
+        key: &str,
+    ) -> Option<Node<'a>> {
+        self.path.push(key.to_owned());
+        let node = if self.ignored.covers(&self.path.join(".")) {
+            self.note(cursor.value(depth)).map(|_| Node::Other(b"null"))
+        } else {
+            self.parse(cursor, depth, key)
+        };
+        self.path.pop();
+        node
     }
 
     fn grid<'a>(&mut self, text: &'a [u8], key: &str) -> Option<Node<'a>> {

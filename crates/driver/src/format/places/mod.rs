@@ -4,16 +4,20 @@
 //! `level2[7]` are one place. Once it has held one record, whatever stands in it is a record, also what
 //! stood there before. The records of one place may be the solutions of another's.
 
+mod packs;
 mod shelf;
 
 use foldhash::HashMap;
+use sudoku_audit_core::Grid;
 
+pub(super) use self::packs::{Count, Packs, statement_of_name};
 pub(super) use self::shelf::{Entry, Shelf};
 use self::shelf::{List, ListPair};
 use crate::detect::apart::{self, Part};
 use crate::detect::{Fill, names};
+use crate::gap::Gap;
 use crate::problem::{Result, bail};
-use crate::record::{Anchors, Assembler, Value};
+use crate::record::{Anchors, Assembler, Value, cells};
 use crate::words::{decode, grouped, joined, quoted};
 
 /// The most values that one place holds back until it proves to have records.
@@ -107,11 +111,18 @@ pub(super) struct Places {
     shelf: Option<Shelf>,
     /// The family of the key that is being looked up.
     family: Vec<u8>,
+    pub packs: Packs,
 }
 
 impl Places {
     pub fn new(shelf: Option<Shelf>) -> Places {
-        Places { all: vec![Place::default()], held: 0, shelf, family: Vec::new() }
+        Places {
+            all: vec![Place::default()],
+            held: 0,
+            packs: Packs::new(shelf.is_some()),
+            shelf,
+            family: Vec::new(),
+        }
     }
 
     /// The same places under the same numbers, before anything has stood in them.
@@ -193,7 +204,8 @@ impl Places {
 
     /// Passes on a record, at once or at the end.
     #[inline]
-    pub fn add(&mut self, place: PlaceId, entry: Entry<'_>, assembler: &mut Assembler<'_>) -> Result<()> {
+    pub fn add(&mut self, place: PlaceId, mut entry: Entry<'_>, assembler: &mut Assembler<'_>) -> Result<()> {
+        entry.stated |= self.packs.meet_record();
         match &mut self.shelf {
             Some(shelf) => shelf.put(place.0, entry),
             None => {
@@ -236,12 +248,14 @@ impl Places {
     /// Passes on the records that wait, without their solutions, since the document cannot be read to its end.
     pub fn abandon(&mut self, assembler: &mut Assembler<'_>) {
         // The problem that ended the reading is the one to report.
-        self.shelf.take().map(|shelf| shelf.release(&[], &[], assembler));
+        self.shelf.take().map(|shelf| shelf.release(&[], &[], &mut Packs::default(), assembler));
     }
 
     /// Lists the places without records, and passes on the records that wait. With `may_pair`, lists of
     /// solutions go to their puzzles, and one that cannot is an error, since a mismatch would be missed.
     pub fn finish(&mut self, may_pair: bool, assembler: &mut Assembler<'_>) -> Result<()> {
+        let mut packs = std::mem::take(&mut self.packs);
+        packs.end(assembler);
         self.list_unchecked(may_pair, assembler);
         self.ensure_no_maps_apart()?;
         let is_list = |&index: &usize| {
@@ -250,10 +264,16 @@ impl Places {
         let mut lists: Vec<usize> =
             (0..self.all.len().min(MAX_PLACES)).filter(is_list).take(MAX_LISTS).collect();
         let has_paired = match self.shelf.take() {
-            Some(shelf) => self.release_in_pairs(shelf, &mut lists, assembler)?,
+            Some(shelf) => self.release_in_pairs(shelf, &mut lists, &mut packs, assembler)?,
             None => false,
         };
-        self.ensure_no_solutions_apart(&lists, has_paired)
+        packs.compare_counts(assembler);
+        self.ensure_no_solutions_apart(&lists, has_paired)?;
+        let is_alone = |part: &&Part| part.is_solved && names::SOLUTION.is_in(&part.name);
+        if let Some(Part { name, .. }) = self.parts(&lists).iter().find(is_alone) {
+            assembler.report(Gap::SolutionsAlone(name.clone()));
+        }
+        Ok(())
     }
 
     fn list_unchecked(&self, may_pair: bool, assembler: &mut Assembler<'_>) {
@@ -261,11 +281,18 @@ impl Places {
         for place in unchecked.filter(|place| !place.keys.is_empty()) {
             let name = place.name();
             assembler.leave_out(&name, b"");
-            let dropped = place.has_dropped_some.then_some(&b""[..]);
-            let values = place.held.iter().map(|value| &value.text[..]).chain(dropped);
-            assembler.leave_out_rules(&name, names::is_about_variant(&name), values);
-            if may_pair && place.held.len() > 1 && !place.has_content && names::CLUES.is(&name) {
-                assembler.leave_out_counts(name);
+            // A list of numbers may have the length of a small grid by chance, and then hardly keeps its rules.
+            let grid = |HeldValue { text, .. }: &HeldValue| {
+                let is_real = |grid: &Grid| grid.is_valid() || !text.starts_with(b"[");
+                cells::any_grid(text)
+                    .filter(|grid| grid.values().iter().any(|&value| value > 1) && is_real(grid))
+            };
+            if let Some(grid) = place.held.iter().find_map(grid) {
+                assembler.report(Gap::OtherSize(name.clone(), grid.size()));
+            }
+            let are_counts = place.held.len() > 1 && !place.has_content && names::CLUES.is(&name);
+            if may_pair && are_counts && !assembler.schema().ignores_clues {
+                assembler.report(Gap::CountsApart(name));
             }
         }
     }
@@ -292,6 +319,7 @@ impl Places {
         &self,
         shelf: Shelf,
         lists: &mut Vec<usize>,
+        packs: &mut Packs,
         assembler: &mut Assembler<'_>,
     ) -> Result<bool> {
         let parts = self.parts(lists);
@@ -304,7 +332,7 @@ impl Places {
         let paired: Vec<usize> = pairs.iter().map(|pair| pair.puzzles.index).collect();
         let lacking: Vec<usize> =
             lists.iter().copied().filter(|&list| self.should_have_solutions(list, &paired)).collect();
-        shelf.release(&pairs, &lacking, assembler)?;
+        shelf.release(&pairs, &lacking, packs, assembler)?;
         Ok(!pairs.is_empty())
     }
 

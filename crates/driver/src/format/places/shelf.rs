@@ -12,10 +12,12 @@ use bytemuck::{Pod, Zeroable};
 use memchr::memmem::Finder;
 use tempfile::SpooledTempFile;
 
+use super::packs::Packs;
 use crate::detect::apart::Part;
 use crate::problem::{Result, bail};
 use crate::record::{Anchors, Assembler, PerRole, Position, Role, Value};
 use crate::source::SharedFile;
+use crate::stated::Stated;
 use crate::temporary;
 use crate::words::{counted, quoted};
 
@@ -37,6 +39,9 @@ pub(in crate::format) struct Entry<'a> {
     pub anchors: Anchors,
     pub id: &'a [u8],
     pub values: PerRole<Value<'a>>,
+    pub stated: Stated,
+    /// Its further fields with grids, as [`FurtherField`](crate::record::FurtherField) writes them.
+    pub fields: &'a [u8],
 }
 
 impl<'a> Entry<'a> {
@@ -47,6 +52,8 @@ impl<'a> Entry<'a> {
             anchors,
             id,
             values: PerRole::from_fn(|role| if role == Role::Puzzle { puzzle } else { Value::MISSING }),
+            stated: Stated::NOTHING,
+            fields: b"",
         }
     }
 
@@ -63,6 +70,8 @@ impl<'a> Entry<'a> {
             assembler.identify(self.id);
         }
         assembler.anchor(self.anchors);
+        assembler.state(self.stated);
+        assembler.add_fields(self.fields);
         assembler.record(Position::line(self.line), |role| self.values[role]);
     }
 }
@@ -92,9 +101,11 @@ impl ListPair<'_> {
 struct Header {
     line: u64,
     anchors: Anchors,
-    list: u32,
-    /// Of the id, and of each role's text.
-    lengths: [u32; 1 + Role::COUNT],
+    list: u16,
+    stated: Stated,
+    padding: [u8; 5],
+    /// Of the id, of each role's text, and of the further fields.
+    lengths: [u32; 2 + Role::COUNT],
     /// For each role's value, an index into the shelf's `forms`.
     forms: [u8; Role::COUNT],
 }
@@ -131,10 +142,16 @@ impl Shelf {
         Ok(Some(Shelf { log, len: 0, forms: vec![ValueForm::Missing], extents: Vec::new(), turns: 0 }))
     }
 
-    pub(super) fn put(&mut self, list: usize, Entry { line, anchors, id, values }: Entry<'_>) -> Result<()> {
-        let (mut header, mut texts) =
-            (Header { line, anchors, list: list as u32, ..Header::default() }, [&[][..]; 1 + Role::COUNT]);
-        texts[0] = id;
+    pub(super) fn put(
+        &mut self,
+        list: usize,
+        Entry { line, anchors, id, values, stated, fields }: Entry<'_>,
+    ) -> Result<()> {
+        let (mut header, mut texts) = (
+            Header { line, anchors, list: list as u16, stated, ..Header::default() },
+            [&[][..]; 2 + Role::COUNT],
+        );
+        (texts[0], texts[1 + Role::COUNT]) = (id, fields);
         for (nth, role) in Role::all().enumerate() {
             let form;
             (form, texts[nth + 1]) = match values[role] {
@@ -184,6 +201,7 @@ impl Shelf {
         mut self,
         pairs: &[ListPair<'_>],
         lacking: &[usize],
+        packs: &mut Packs,
         assembler: &mut Assembler<'_>,
     ) -> Result<()> {
         let log =
@@ -199,7 +217,10 @@ impl Shelf {
         };
         let in_turns: Vec<usize> =
             pairs.iter().map(|pair| pair.solutions).filter(takes_turns).map(|list| list.index).collect();
-        while records.position < self.len && assembler.is_wanted() {
+        for nth in 0.. {
+            if records.position == self.len || !assembler.is_wanted() {
+                break;
+            }
             records.read(records.position)?;
             let (list, mut entry) = (records.header.list as usize, records.entry());
             match pair_of.get(&list).filter(|_| matches!(entry.values[Role::Solution], Value::Missing(_))) {
@@ -211,15 +232,12 @@ impl Shelf {
                     entry.require(solution.map_or(Value::MISSING, |other| other.values[Role::Puzzle]));
                     entry.anchors =
                         solution.map_or(entry.anchors, |other| entry.anchors.paired_with(other.anchors));
-                    entry.add(assembler);
                 }
-                None => {
-                    if lacking.binary_search(&list).is_ok() {
-                        entry.require(entry.values[Role::Solution]);
-                    }
-                    entry.add(assembler);
-                }
+                None if lacking.binary_search(&list).is_ok() => entry.require(entry.values[Role::Solution]),
+                None => {}
             }
+            entry.stated |= packs.release(nth);
+            entry.add(assembler);
         }
         let has_solutions_left = |pair: &ListPair<'_>| !self.extents[pair.solutions.index].is_empty();
         match pairs.iter().find(|pair| has_solutions_left(pair) && assembler.is_wanted()) {
@@ -320,6 +338,8 @@ impl<'a> LogCursor<'a> {
             anchors: self.header.anchors,
             id: texts[0],
             values: PerRole::from_fn(value),
+            stated: self.header.stated,
+            fields: texts[1 + Role::COUNT],
         }
     }
 

@@ -49,10 +49,10 @@ impl Reader for Sqlite {
         let snapshot = Snapshot::of(&mut opened.content)?;
         let connection = &mut *lock(&snapshot.connection);
         let tables = tables(connection, request.hints)?;
-        let mut unchecked: Vec<String> = tables
+        let unchecked: Vec<(String, bool)> = tables
             .iter()
             .filter(|table| matches!(table.plan, Ok(None)))
-            .map(|table| table.name.clone())
+            .map(|table| (table.name.clone(), table.is_empty))
             .collect();
         if unchecked.len() == tables.len() {
             let message = "no records: no table has a column of grids; --table and --puzzle-column name one";
@@ -68,7 +68,9 @@ impl Reader for Sqlite {
                     let mut reading =
                         Reading { is_copyable: is_plain, ..Reading::new(Format::Sqlite, schema) };
                     reading.lacks_room = copy::lacks_room(connection, &name, &reading.schema);
-                    unchecked.drain(..).for_each(|table| reading.left_out.add(&table, false));
+                    for (table, is_empty) in &unchecked {
+                        if *is_empty { reading.left_out.add(table) } else { reading.add_neighbour(table) }
+                    }
                     let (connection, query) = (&mut *connection, select_all(&name));
                     let body =
                         Body::sequential(Length::Long, move |assembler| read(connection, &query, assembler));
@@ -126,7 +128,8 @@ fn tables(connection: &Connection, hints: &Hints) -> Result<Vec<ListedTable>> {
             plan: Ok(None),
         };
         // A view repeats the records of its tables, so it is read only by name.
-        if asked.map_or(kind != "view", |asked| table.name.eq_ignore_ascii_case(asked)) {
+        let is_wanted = asked.map_or(kind != "view", |asked| table.name.eq_ignore_ascii_case(asked));
+        if is_wanted && !hints.ignored.covers(&table.name) {
             table.plan = hints.apply(|hints| table.recognise(connection, hints));
         }
         tables.push(table);

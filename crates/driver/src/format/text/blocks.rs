@@ -8,12 +8,14 @@ use std::mem;
 use super::newline::Newline;
 use super::rows::{LineKind, Style};
 use super::scan::TOO_LONG;
+use super::sections::Sections;
 use super::split::Splitter;
 use super::titles::Titles;
 use super::{lines, preamble};
 use crate::format::reader::MAX_RECORD;
 use crate::problem::Result;
 use crate::record::{Assembler, Position, Skip, cells};
+use crate::stated::{Stated, Statement};
 use crate::words::{counted, quoted};
 
 pub(super) fn parse(
@@ -55,14 +57,19 @@ struct Block {
     cells: Vec<u8>,
     /// Its first fault.
     damage: Option<String>,
+    stated: Stated,
 }
 
 impl Block {
     /// Makes it a record, and leaves it empty.
     fn end(&mut self, assembler: &mut Assembler<'_>) {
         let (position, side) = (Position::line(self.first_line), assembler.size().side());
+        if self.rows == 0 {
+            self.damage = None;
+            return;
+        }
+        assembler.state(self.stated);
         match (mem::take(&mut self.rows), self.damage.take()) {
-            (0, _) => return,
             (_, Some(damage)) => assembler.ruined(position, damage, &self.cells),
             (rows, None) if rows == side => assembler.gathered(position, &self.cells),
             (rows, None) => {
@@ -102,6 +109,7 @@ pub(super) struct BlockReader {
     /// Whether the last line completed a grid.
     has_just_ended: bool,
     titles: Titles,
+    sections: Sections,
 }
 
 impl BlockReader {
@@ -118,6 +126,7 @@ impl BlockReader {
             has_parted_grids: false,
             has_just_ended: false,
             titles: Titles::default(),
+            sections: Sections::default(),
         }
     }
 
@@ -161,6 +170,7 @@ impl BlockReader {
             }
             LineKind::Grid => {
                 self.finish(assembler);
+                assembler.state(self.sections.meet_grid());
                 return lines::read(line, position, None, assembler);
             }
             LineKind::Rule => Skip::Spacing,
@@ -181,12 +191,19 @@ impl BlockReader {
                 Skip::Title
             }
         };
-        assembler.skip(position, why, line);
+        if matches!(why, Skip::Title | Skip::Comment) {
+            let (title, ignored) = (cells::trim(line), &assembler.schema().ignored);
+            self.sections.meet_title(
+                title,
+                assembler.left_out().take_words(title, Statement::of_title(title), ignored),
+            );
+        }
+        assembler.skip_known(position, why, line);
     }
 
     fn add_row(&mut self, assembler: &mut Assembler<'_>) {
         if self.run.rows == 0 {
-            self.run.first_line = self.line;
+            (self.run.first_line, self.run.stated) = (self.line, self.sections.meet_grid());
         }
         self.run.rows += 1;
         self.has_just_ended = self.run.rows == assembler.size().side();

@@ -19,6 +19,7 @@ use crate::format::piece::Pace;
 use crate::format::reader::Opened;
 use crate::problem::Result;
 use crate::record::{Spelling, cells, stamp, symbols};
+use crate::stated::count_in_title;
 use crate::words::decode;
 
 pub(super) fn write(
@@ -253,7 +254,9 @@ fn own_lines(between: &[Line]) -> usize {
 /// Renews the number of records that a line announces.
 fn recount(opening: &mut [Line], old: u64, new: u64) {
     let old = old.to_string();
-    for line in opening.iter_mut().filter(|line| line.text.first().is_some_and(u8::is_ascii_digit)) {
+    let may_count =
+        |text: &[u8]| text.first().is_some_and(u8::is_ascii_digit) || count_in_title(text).is_some();
+    for line in opening.iter_mut().filter(|line| may_count(&line.text)) {
         let mut words: Vec<&[u8]> =
             line.text.chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit()).collect();
         if let Some(nth) = words.iter().position(|word| *word == old.as_bytes()) {

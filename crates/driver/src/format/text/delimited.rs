@@ -9,7 +9,7 @@ use super::spread::Spread;
 use crate::format::piece::ChunkParser;
 use crate::format::reader::MAX_RECORD;
 use crate::majority;
-use crate::record::{Assembler, Binding, Repair, Schema, Skip, Value, cells, holds_grid};
+use crate::record::{Assembler, Binding, FurtherGrids, Repair, Schema, Skip, Value, cells, holds_grid};
 use crate::words::{decode, quoted};
 
 pub(super) struct Delimited {
@@ -135,8 +135,12 @@ impl Columns {
     fn has_second_grid(&self, text: &[u8], fields: &[Range<usize>], schema: &Schema) -> bool {
         let is_unaccounted = |column: usize| {
             let is_quoted = text.get(fields[column].end) == Some(&b'"');
-            let is_expected =
-                || schema.unchecked.iter().any(|c| c.columns.contains(&column) && !c.is_watched());
+            let is_expected = || {
+                schema
+                    .unchecked
+                    .iter()
+                    .any(|c| c.columns.contains(&column) && c.grids != FurtherGrids::Unseen)
+            };
             fields.len() > self.width || (self.heading.is_none() && !is_quoted && !is_expected())
         };
         fields.iter().enumerate().any(|(column, range)| {

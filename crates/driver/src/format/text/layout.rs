@@ -18,7 +18,7 @@ use crate::format::reading::Reading;
 use crate::majority;
 use crate::plan::{Force, Hints};
 use crate::problem::{Result, bail};
-use crate::record::{Schema, cells};
+use crate::record::{Role, Schema, cells};
 use crate::words::decode;
 
 const DELIMITERS: &[u8] = b",;\t|: ";
@@ -65,7 +65,8 @@ pub(super) fn of(head: &Head<'_>, hints: &Hints) -> Result<Option<Layout>> {
     if allows(Format::Grids) && !majority::is_most(grids, records) {
         let AsBlocks { style, merit, fills } = block_style::recognise(head, hints);
         if survey.is_none_or(|survey| merit > survey.merit()) {
-            let schema = Schema { has_lists: true, ..Schema::bare(style.spelling) };
+            let schema =
+                Schema { has_lists: true, ignored: hints.ignored.clone(), ..Schema::bare(style.spelling) };
             let announced = block_style::announced(head, style.spelling.size);
             let reading = Reading { announced, ..Reading::new(Format::Grids, schema) };
             let alternates = hints.may_pair() && alternates(fills);
@@ -116,7 +117,10 @@ impl AsLines {
 
     fn layout(self, head: &Head<'_>, hints: &Hints) -> Result<Layout> {
         let header = head.content.get(self.titles).filter(|_| self.has_header);
-        let schema = self.survey.bare_schema(hints)?;
+        let mut schema = self.survey.bare_schema(hints)?;
+        schema.is_solution_alone = hints.sought == Role::Puzzle
+            && schema.seems_solved
+            && header.is_some_and(|line| names::SOLUTION.is(&decode(cells::bare(line.text))));
         let spelling = schema.spelling;
         let fill = |line: &[u8]| {
             Some(Fill::of_text(grid_of(line), spelling))

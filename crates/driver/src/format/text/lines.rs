@@ -5,13 +5,12 @@ use sudoku_audit_core::Size;
 use super::quick;
 use super::scan::{Line, LineScanner, SECOND_GRID, SEPARATORS, is_separator};
 use crate::format::piece::ChunkParser;
-use crate::record::{Assembler, Position, Skip, cells, holds_grid, likeness, names_variant};
+use crate::record::{Assembler, Likeness, Position, Skip, cells, holds_grid, likeness};
 use crate::search::find_any;
+use crate::stated::Statement;
 
 /// A first word of up to this many characters is one cell, or a label, and no grid.
 const LONGEST_CELL: usize = 2;
-/// How many lines are searched for the name of a variant.
-const SAMPLED_LINES: usize = 200;
 
 pub(super) struct PlainLines {
     pub scanner: LineScanner,
@@ -39,7 +38,10 @@ impl PlainLines {
     fn read_prose(&self, line: &Line<'_>, assembler: &mut Assembler<'_>) {
         match why_no_record(cells::trim(line.content()), self.header.as_deref(), assembler.size()) {
             Some(why) => assembler.skip(line.position(), why, line.content()),
-            None => assembler.grid(line.position(), line.content()),
+            None => {
+                assembler.remark(line.content());
+                assembler.grid(line.position(), line.content());
+            }
         }
     }
 }
@@ -49,14 +51,11 @@ pub(super) fn first_token(line: &[u8]) -> (&[u8], &[u8]) {
     line.split_at(find_any(line, 0..line.len(), SEPARATORS).unwrap_or(line.len()))
 }
 
-/// Whether a remark after one of the first grids is the name of a variant.
-pub(super) fn remarks_name_variant(start: &[u8], size: Size) -> bool {
-    let lines =
-        start.split(|&byte| byte == b'\n').take(SAMPLED_LINES).map(|line| first_token(cells::trim(line)));
-    let mut remarks = lines
-        .filter(|(grid, _)| grid.len() == size.cells())
-        .flat_map(|(_, rest)| rest.split(|byte| b",;|\t".contains(byte)));
-    remarks.any(|remark| names_variant(remark.trim_ascii(), false))
+/// Whether a line among the grids is no record, but a title that names a variant or a cage.
+pub(super) fn states_rules(line: &[u8], size: Size) -> bool {
+    first_token(line).0.len() != size.cells()
+        && !Statement::of_title(line).stated.is_classic()
+        && likeness(line, size) < Likeness::Part
 }
 
 #[inline]
@@ -87,10 +86,11 @@ fn why_no_record(line: &[u8], header: Option<&[u8]>, size: Size) -> Option<Skip>
         Some(Skip::Spacing)
     } else if header.is_some_and(|header| header.eq_ignore_ascii_case(line)) {
         Some(Skip::Header)
+    } else if !cells::is_remark(line) {
+        states_rules(line, size).then_some(Skip::Title)
     } else {
         // A whole grid behind a `#` was put there on purpose. One that lacks a cell has lost it to the `#`.
-        (cells::is_remark(line) && !likeness(&first_token(line).0[1..], size).is_damaged_grid())
-            .then_some(Skip::Comment)
+        (!likeness(&first_token(line).0[1..], size).is_damaged_grid()).then_some(Skip::Comment)
     }
 }
 
@@ -103,6 +103,7 @@ fn add((grid, rest): (&[u8], &[u8]), line: &[u8], position: Position, assembler:
     if holds_grid(rest, assembler.size()) {
         assembler.ruined(position, SECOND_GRID, line);
     } else {
+        assembler.remark(rest);
         assembler.grid(position, grid);
     }
 }

@@ -10,12 +10,14 @@ mod header;
 mod layout;
 mod lines;
 mod newline;
+mod opening;
 mod pairs;
 mod preamble;
 mod quick;
 mod rows;
 mod run;
 mod scan;
+mod sections;
 mod split;
 mod spread;
 mod titles;
@@ -31,7 +33,9 @@ use self::delimited::Delimited;
 use self::dialect::Dialect;
 use self::layout::{Layout, TextSyntax};
 use self::lines::PlainLines;
+use self::opening::Part;
 use self::preamble::Preamble;
+use self::rows::LineKind;
 use self::split::Splitter;
 use super::copying::{Copying, Out};
 use super::decode::TextForm;
@@ -40,7 +44,7 @@ use super::reader::{Input, Opened, Reader, Request, Visit};
 use super::reading::{Original, Reading};
 use crate::choices::Format;
 use crate::problem::Result;
-use crate::record::Assembler;
+use crate::record::{Assembler, cells};
 use crate::source::{Feed, Found};
 
 pub(super) struct Text;
@@ -67,11 +71,6 @@ impl Reader for Text {
         let (mut feed, pace) = (opened.content.feed, request.pace);
         let (Layout { syntax, mut reading, preamble, alternates }, newline) =
             recognise(&mut feed, request.hints, layout::of)?;
-        if matches!(syntax, TextSyntax::Lines { .. })
-            && lines::remarks_name_variant(feed.peek(0..SAMPLE_BYTES[0]), reading.schema.spelling.size)
-        {
-            reading.left_out.add_variant("the text after the grids");
-        }
         let (scanner, length) = (LineScanner::new(newline, pace), Length::of(&mut feed));
         let lines = |feed| LineInput { feed, form: opened.form, newline, pace };
         let input = match syntax {
@@ -83,6 +82,12 @@ impl Reader for Text {
                 lines(feed).cut(reading, preamble, dialect, Delimited { scanner, columns })
             }
             TextSyntax::Blocks(style) => {
+                opening::read(feed.peek(0..SAMPLE_BYTES[0]), newline, &mut reading, |_, line| {
+                    match style.classify(line, &mut Vec::new()) {
+                        LineKind::Row | LineKind::Grid => Part::Data,
+                        _ => Part::SectionTitle,
+                    }
+                });
                 let chunks = Splitter::new(feed, newline, None, pace);
                 let parse =
                     move |assembler: &mut Assembler<'_>| blocks::parse(style, chunks, newline, assembler);
@@ -120,10 +125,24 @@ impl<'a> LineInput<'a> {
     ) -> Input<'a> {
         let LineInput { mut feed, form, newline, pace } = self;
         let mut header = form.mark().to_vec();
+        let (above, heading) =
+            preamble.as_ref().map_or((0, 0..0), |preamble| (preamble.len, preamble.header.clone()));
+        preamble.iter().for_each(|preamble| preamble.describe(&mut reading));
+        let (is_plain, size) = (reading.format == Format::Lines, reading.schema.spelling.size);
+        let stating =
+            opening::read(feed.peek(0..SAMPLE_BYTES[0]), newline, &mut reading, |start, line| match line {
+                _ if heading.contains(&start) => Part::Header,
+                _ if start < above
+                    || cells::is_remark(line)
+                    || (is_plain && lines::states_rules(line, size)) =>
+                {
+                    Part::Title
+                }
+                _ => Part::Data,
+            });
+        header.extend(stating.iter().chain(feed.peek(heading)));
         let first = preamble.map(|preamble| {
-            header.extend_from_slice(feed.peek(preamble.header.clone()));
-            preamble.describe(&mut reading);
-            let len = feed.peek(0..preamble.len).len();
+            let len = feed.peek(0..above).len();
             Ok(Piece::Bytes(feed.take(len), Arc::new(preamble)))
         });
         let (delimiter, has_bare_cr) = (dialect.map(|dialect| dialect.delimiter), newline == Newline::Any);

@@ -15,6 +15,7 @@ use crate::record::{
     Anchors, Assembler, Binding, Field, GridColumn, Likeness, Position, Presence, Records, Role, Schema,
     Skip, Value, cells, is_garbled, likeness,
 };
+use crate::stated::Stated;
 
 pub(super) fn pair(Input { mut reading, body }: Input<'_>, length: Length) -> Input<'_> {
     let own_schema = Arc::clone(&reading.schema);
@@ -27,7 +28,12 @@ pub(super) fn pair(Input { mut reading, body }: Input<'_>, length: Length) -> In
 }
 
 fn read(body: Body<'_>, schema: &Arc<Schema>, assembler: &mut Assembler<'_>) -> Result<()> {
-    let mut pairs = Pairs { lines_before: 0, open: None, kept: GridColumn::of(schema, Role::Puzzle) };
+    let mut pairs = Pairs {
+        lines_before: 0,
+        open: None,
+        stated: Stated::NOTHING,
+        kept: GridColumn::of(schema, Role::Puzzle),
+    };
     body.with_pieces(assembler.kernel(), schema, |pieces| -> Result<()> {
         let mut workspace = Workspace::new(assembler.kernel(), schema);
         for piece in pieces {
@@ -41,6 +47,7 @@ fn read(body: Body<'_>, schema: &Arc<Schema>, assembler: &mut Assembler<'_>) -> 
         Ok(())
     })?;
     if let Some(line) = pairs.open {
+        assembler.state(pairs.stated);
         add_pair(line, Value::Assembled(&pairs.kept.field(), 0), None, assembler);
     }
     Ok(())
@@ -50,7 +57,9 @@ struct Pairs {
     lines_before: u64,
     /// The line of the puzzle with which the last batch ended, if it did.
     open: Option<u64>,
-    /// That puzzle, which outlives its batch.
+    /// What is stated for the puzzle that waits for its solution.
+    stated: Stated,
+    /// The same puzzle, which outlives its batch.
     kept: GridColumn,
 }
 
@@ -70,6 +79,8 @@ impl Pairs {
             match open.take() {
                 Some((first, field, nth)) => {
                     let solution = (fill != Fill::Open).then_some((line, this));
+                    assembler.state(self.stated);
+                    assembler.state(solution.map_or(Stated::NOTHING, |_| records.stated(index)));
                     add_pair(first, Value::Assembled(field, nth), solution, assembler);
                     open = (fill == Fill::Open).then_some((line, grids, index));
                 }
@@ -78,6 +89,7 @@ impl Pairs {
                 }
                 None => open = Some((line, grids, index)),
             }
+            self.stated = records.stated(index);
         }
         let mut next = GridColumn::of(records.schema, Role::Puzzle);
         open.inspect(|&(_, field, index)| next.append(field, index..index + 1));

@@ -30,6 +30,7 @@ pub(super) fn read_line(
     if line_end > grid.len() && !is_separator(window[grid.len()]) {
         return None;
     }
+    assembler.remark(&window[grid.len()..line_end]);
     assembler.grid(line.position(line_end + 1), grid);
     Some(line_end + 1)
 }
@@ -41,7 +42,7 @@ pub(super) struct Quick {
 }
 
 impl Quick {
-    /// `None` if a grid is spread over columns, or a column has two roles.
+    /// `None` if a grid is spread over columns, a column has two roles, or one without a role must be read.
     pub fn for_columns(delimiter: u8, schema: &Schema) -> Option<Quick> {
         let mut columns = Vec::new();
         for binding in &schema.bindings {
@@ -54,7 +55,7 @@ impl Quick {
                 return None;
             }
         }
-        Some(Quick { delimiter, columns })
+        (!schema.reads_further_columns()).then_some(Quick { delimiter, columns })
     }
 
     /// Adds the first line's record, and returns the line's length with its end.

@@ -19,7 +19,11 @@ impl Spread {
     pub fn new(delimiter: u8, width: usize, schema: &Schema) -> Option<Spread> {
         let is_spread =
             schema.bindings.iter().all(|binding| binding.columns.len() == 81 && binding.is_certain());
-        if !is_spread || schema.spelling.alphabet != Alphabet::Digits || delimiter == b' ' {
+        if !is_spread
+            || schema.reads_further_columns()
+            || schema.spelling.alphabet != Alphabet::Digits
+            || delimiter == b' '
+        {
             return None;
         }
         let is_first = |&column: &usize| {

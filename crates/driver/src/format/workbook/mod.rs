@@ -14,6 +14,7 @@ mod sheet;
 
 use std::ops::ControlFlow;
 
+use self::page::BESIDE;
 use self::plan::{SheetPlan, Tab};
 use super::reader::{Opened, Reader, Request, Visit};
 use super::reading::Reading;
@@ -21,7 +22,6 @@ use super::text::Text;
 use crate::choices::Format;
 use crate::finding::Origin;
 use crate::problem::{Problem, ProblemKind, Result};
-use crate::record::LeftOut;
 use crate::source::{Feed, Found};
 
 pub(super) struct Workbook;
@@ -57,8 +57,19 @@ impl Reader for Workbook {
                     read(&opened, &page.text, Request { hints: &hints, ..request }, &mut |_, mut found| {
                         if let Found::Input(input) = &mut found {
                             (input.reading.format, input.reading.original) = (Format::Workbook, None);
-                            input.reading.left_out.merge(&page.left_out);
-                            input.reading.left_out.merge(&std::mem::take(&mut skipped));
+                            let (reading, ignored) = (&mut input.reading, &request.hints.ignored);
+                            match (page.has_more_grids, page.has_more) {
+                                (true, _) => reading.left_out.add_grids(BESIDE, ignored),
+                                (false, true) => reading.left_out.add(BESIDE),
+                                (false, false) => {}
+                            }
+                            for (sheet, resembles_grids) in skipped.drain(..) {
+                                if resembles_grids {
+                                    reading.left_out.add_grids(&sheet, ignored)
+                                } else {
+                                    reading.add_neighbour(&sheet)
+                                }
+                            }
                         }
                         visit(&origin, found)
                     })
@@ -74,8 +85,8 @@ impl Reader for Workbook {
     }
 }
 
-/// The sheets that are not read, unless those are all.
-fn skipped(tabs: &[Tab]) -> Result<LeftOut> {
+/// The sheets that are not read, unless those are all, and whether each resembles grids.
+fn skipped(tabs: &[Tab]) -> Result<Vec<(String, bool)>> {
     if tabs.iter().all(|tab| matches!(tab.plan, SheetPlan::Skip { .. })) {
         if tabs.iter().all(|tab| tab.page.text.is_empty()) {
             return Err(Problem::empty("the workbook is empty"));
@@ -83,13 +94,11 @@ fn skipped(tabs: &[Tab]) -> Result<LeftOut> {
         let message = "no records: no sheet has grids; --table and --puzzle-column name a column of them";
         return Err(Problem::new(ProblemKind::NoGrids, message));
     }
-    let mut skipped = LeftOut::default();
-    for tab in tabs {
-        if let SheetPlan::Skip { resembles_grids } = tab.plan {
-            skipped.add(&tab.name, resembles_grids);
-        }
-    }
-    Ok(skipped)
+    let skipped = tabs.iter().filter_map(|tab| match tab.plan {
+        SheetPlan::Skip { resembles_grids } => Some((tab.name.clone(), resembles_grids)),
+        _ => None,
+    });
+    Ok(skipped.collect())
 }
 
 /// Hands the text of a sheet to the text reader.

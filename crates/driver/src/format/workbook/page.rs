@@ -10,18 +10,19 @@ use super::shape::{Shape, has_loose_block, is_symbol, resembles_grid};
 use super::sheet::{Budget, Cell, Sheet, count_by_column};
 use crate::majority;
 use crate::problem::Result;
-use crate::record::{LeftOut, Spelling, cells};
+use crate::record::{Spelling, cells};
 
 pub(super) const DELIMITER: u8 = b',';
-const BESIDE: &str = "the cells beside the grids";
+pub(super) const BESIDE: &str = "the cells beside the grids";
 
 #[derive(Default)]
 pub(super) struct Page {
     pub text: Vec<u8>,
     /// Whether each line has a field for each column.
     pub is_table: bool,
-    /// What the sheet has, and the text lacks.
-    pub left_out: LeftOut,
+    /// Whether the sheet has cells that the text lacks, and whether those resemble grids.
+    pub has_more: bool,
+    pub has_more_grids: bool,
     /// How many lines the text has so far.
     lines: usize,
 }
@@ -33,9 +34,7 @@ impl Page {
             Shape::Fields if sheet.rows().all(|row| row.len() == 1) => page.write_lines(sheet, budget)?,
             Shape::Fields => {
                 page.write_table(sheet, 0..0, budget)?;
-                if has_loose_block(sheet) {
-                    page.left_out.add(BESIDE, true);
-                }
+                page.has_more_grids = has_loose_block(sheet);
             }
             Shape::Spread(columns) => page.write_table(sheet, columns.clone(), budget)?,
             Shape::Blocks(columns) => page.write_blocks(sheet, columns, budget)?,
@@ -101,7 +100,7 @@ impl Page {
     fn title(&mut self, sheet: &Sheet, row: &[Cell]) -> Vec<u8> {
         let words: Vec<_> = row.iter().map(|cell| on_one_line(sheet.text(cell))).collect();
         if words.len() > 1 && words.iter().all(|word| is_symbol(word)) {
-            self.left_out.add(BESIDE, true);
+            self.has_more_grids = true;
         }
         words.join(&b' ')
     }
@@ -115,7 +114,10 @@ impl Page {
                     fields[cell.column() - columns.start] = on_one_line(text);
                 }
                 text if is_symbol(text) => fields.push(text.into()),
-                text => self.left_out.add(BESIDE, resembles_grid(text)),
+                text => {
+                    self.has_more = true;
+                    self.has_more_grids |= resembles_grid(text);
+                }
             }
         }
         fields.join(&DELIMITER)

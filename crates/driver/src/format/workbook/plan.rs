@@ -34,12 +34,13 @@ pub(super) fn tabs(sheets: Vec<Sheet>, hints: &Hints, recognise: &Recognise<'_>)
     let (mut tabs, mut budget) = (Vec::new(), Budget::default());
     for (index, sheet) in sheets.into_iter().enumerate() {
         let without_page = |plan| (Page::default(), plan);
-        let (page, plan) = if picked.is_some_and(|picked| picked != index) {
-            without_page(SheetPlan::Skip { resembles_grids: false })
-        } else {
-            let planned = plan(&sheet, hints, &mut budget, recognise);
-            planned.unwrap_or_else(|problem| without_page(SheetPlan::Refuse(problem)))
-        };
+        let (page, plan) =
+            if picked.is_some_and(|picked| picked != index) || hints.ignored.covers(&sheet.name) {
+                without_page(SheetPlan::Skip { resembles_grids: false })
+            } else {
+                let planned = plan(&sheet, hints, &mut budget, recognise);
+                planned.unwrap_or_else(|problem| without_page(SheetPlan::Refuse(problem)))
+            };
         tabs.push(Tab { name: sheet.name, page, plan });
     }
     adopt_twins(&mut tabs, recognise);
@@ -70,7 +71,8 @@ fn plan(
     let delimiter = page.is_table.then_some(DELIMITER);
     // Whether a sheet has grids is decided without most options. They are meant for the sheets of records,
     // and would force any other to be read as records too.
-    let unguided = Hints { sought: hints.sought, alphabet: hints.alphabet, delimiter, ..Hints::default() };
+    let unguided =
+        Hints { sought: hints.sought, alphabet: hints.alphabet, delimiter, ..hints.only_ignoring() };
     let has_grids = || match recognise(&page.text, &unguided) {
         Ok(reading) => !is_empty(&page, &reading) || sheet.texts().any(resembles_grid),
         Err(problem) => !matches!(problem.kind, ProblemKind::NoGrids | ProblemKind::Empty),

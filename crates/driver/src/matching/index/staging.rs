@@ -16,10 +16,11 @@ use crate::choices::Match;
 use crate::engine::Merge;
 use crate::finding::Origin;
 use crate::format::Reading;
+use crate::gap::Effect;
 use crate::matching::comparable::{ensure_comparable, uncomparable};
 use crate::matching::keys::{Family, Key, Keyed};
 use crate::matching::strings::Strings;
-use crate::problem::{Problem, Result};
+use crate::problem::{Problem, Result, problem};
 use crate::record::Extent;
 use crate::words::counted;
 
@@ -158,7 +159,13 @@ impl Merge<Keyed> for Staging {
 
     fn close(&mut self, reading: &Reading, is_complete: bool) {
         let origin = self.open.origin.clone();
-        self.warnings.extend(reading.warnings(&origin));
+        // A puzzle that the index lacks, or has under the wrong rules, would let its twins pass on every later night.
+        for gap in reading.left_out.gaps.iter().filter(|gap| gap.hides_puzzles()) {
+            match gap.effect() {
+                Effect::Warning => self.warnings.push(format!("{origin}: {gap}")),
+                Effect::Refusal => return self.written = Err(problem!("{origin}: {gap}")),
+            }
+        }
         if self.open.failed > 0 {
             let count = counted(self.open.failed, "record");
             self.warnings.push(format!("{origin}: {count} could not be compared, and will match nothing"));
