@@ -49,10 +49,7 @@ pub(crate) enum Gap {
     /// A column or list that is named for solutions has no puzzles beside it.
     SolutionsAlone(String),
     /// So many records are only a solved grid, where others have a puzzle and a solution.
-    LoneSolutions {
-        count: u64,
-        column: Option<String>,
-    },
+    LoneSolutions(u64),
     HalfSolved,
     /// This input seems to hold the solutions of another. That is sure if their names or a shared file say so.
     Unpaired {
@@ -163,7 +160,7 @@ impl Gap {
             Gap::SolutionsAlone(name) => {
                 format!("{} has solutions, but their puzzles are missing", named(name))
             }
-            Gap::LoneSolutions { count, .. } => format!(
+            Gap::LoneSolutions(count) => format!(
                 "a solved grid stands alone in {}, where others have a puzzle and a solution",
                 counted(*count, "record")
             ),
@@ -218,10 +215,7 @@ impl Gap {
                  --regions-column none checks them with boxes".to_owned()
             }
             Gap::SolutionsAlone(name) => format!("--puzzle-column {} audits the solutions alone", argument(name)),
-            Gap::LoneSolutions { column: Some(column), .. } => {
-                format!("--solution-column {} makes each a finding", argument(column))
-            }
-            Gap::LoneSolutions { .. } => "--solution-column none audits all grids apart".to_owned(),
+            Gap::LoneSolutions(_) => "--solution-column none audits all grids apart".to_owned(),
             Gap::HalfSolved => {
                 "put each solution below its puzzle or beside it, or audit the grids apart with --solution-column none"
                     .to_owned()

@@ -18,7 +18,7 @@ fn assert_rows_seen_by_another_process(database: &Path, rows: u32) {
     let mut other = Command::new(std::env::current_exe().unwrap());
     let output =
         other.args(["--exact", TEST]).env(DATABASE, database).env(ROWS, rows.to_string()).output().unwrap();
-    let printed = String::from_utf8_lossy(&output.stdout);
+    let printed = String::from_utf8(output.stdout).unwrap();
     assert!(printed.contains("1 passed"), "{printed}");
 }
 

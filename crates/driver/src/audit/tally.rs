@@ -279,13 +279,10 @@ impl Merge<Outcome> for Tally<'_, '_> {
         if !is_complete {
             return;
         }
-        let solutions = reading.schema.binding(Role::Solution).filter(|binding| !binding.name.is_empty());
-        let column = solutions
-            .map(|own| if own.is_named { own.name.clone() } else { (own.columns.start + 1).to_string() });
         let gaps = [
             (grids > 0 && self.solved == grids && checked.contains(Code::Unsolvable))
                 .then_some(Gap::AllSolved),
-            (self.lone_solutions > 0).then_some(Gap::LoneSolutions { count: self.lone_solutions, column }),
+            (self.lone_solutions > 0).then_some(Gap::LoneSolutions(self.lone_solutions)),
             self.unjudged.gap(|nth| format!("record {}", nth + 1)),
         ];
         gaps.iter().flatten().for_each(|gap| summary.add_gap(origin, gap));

@@ -14,7 +14,7 @@ use crate::matching::{Matched, Matches, Share};
 use crate::output::Census;
 use crate::problem::Result;
 use crate::quarantine::{SortedPiece, Sorter};
-use crate::record::Records;
+use crate::record::{Records, Role};
 use crate::words::printable;
 
 pub(super) struct AuditTask {
@@ -214,7 +214,14 @@ impl Task for AuditTask {
         // A batch has far fewer records than a u16 can count, and narrow sums vectorise best.
         let solved = records.puzzles.verdicts.iter().map(is_solved).sum::<u16>();
         outcome.solved += u64::from(solved);
-        if let Some(solutions) = records.solutions.filter(|_| solved > 0) {
+        // In a table such a record is a finding. In a document it may be in a list of its own, and sound.
+        let is_document = || {
+            records
+                .schema
+                .binding(Role::Solution)
+                .is_some_and(|own| own.columns.is_empty() && own.is_certain())
+        };
+        if let Some(solutions) = records.solutions.filter(|_| solved > 0 && is_document()) {
             let is_lone_solution = |&index: &usize| {
                 is_solved(&records.puzzles.verdicts[index]) == 1
                     && solutions.field.verdicts[index].is_malformed()

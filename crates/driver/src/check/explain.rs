@@ -99,8 +99,17 @@ impl Evaluator {
                 .map(|answer| answer.solutions)
                 .unwrap_or_default();
             let mut evidence = Evidence::default();
-            let may_be_grid = code != Code::Malformed || !grids.is_classic();
+            let is_alone = code == Code::Malformed && !records.puzzles.verdicts[index].is_malformed();
+            let may_be_grid = code != Code::Malformed || !grids.is_classic() || is_alone;
             let (message, cells) = match &may_be_grid.then(|| grids.grid(index)) {
+                Some(Ok(grid)) if is_alone => {
+                    evidence.grid = Some(text_of(grid, symbols));
+                    (
+                        "a solved grid stands alone, where other records have a puzzle and its solution"
+                            .to_owned(),
+                        Vec::new(),
+                    )
+                }
                 Some(Ok(grid)) if code == Code::Malformed => {
                     let texts = [Role::Variant, Role::Regions].map(|role| records.text(role, index));
                     evidence.grid = Some(text_of(grid, symbols));

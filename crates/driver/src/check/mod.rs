@@ -15,9 +15,10 @@ pub(crate) use explain::text_of;
 
 use crate::choices::Symmetry;
 use crate::code::{Code, Codes};
+use crate::detect::names::OPTIONAL_SOLUTION;
 use crate::forms::has_class;
 use crate::plan::{CheckPlan, RatingPlan};
-use crate::record::{Cause, Presence, Records, Role, Solutions, cells};
+use crate::record::{Binding, Cause, Presence, Records, Role, Solutions, cells};
 use crate::stated::Stated;
 
 pub(crate) struct Evaluator {
@@ -220,9 +221,23 @@ fn check_solutions(
         for index in (0..codes.len()).filter(|&index| solutions.verdicts[index].is_malformed()) {
             if let Cause::Absent(_) = solutions.flaw(index).cause {
                 codes[index].0 &= !Code::BadSolution.when(true).0;
+                if has_lost_puzzle(records, index) {
+                    codes[index] = Code::Malformed.when(true);
+                }
             }
         }
     }
+}
+
+/// Whether a record is a solved grid and nothing else, where a column has the solutions of the others. That is what is
+/// left of a line that has lost its puzzle, or was broken in two.
+fn has_lost_puzzle(records: &Records<'_>, index: usize) -> bool {
+    let is_column =
+        |own: &Binding| own.is_certain() && !own.columns.is_empty() && own.name != OPTIONAL_SOLUTION;
+    records.puzzles.verdicts[index].clues() == records.schema.spelling.size.cells()
+        && !records.puzzles.verdicts[index].is_malformed()
+        && !records.schema.seems_solved
+        && records.schema.binding(Role::Solution).is_some_and(is_column)
 }
 
 fn check_clues(records: &Records<'_>, codes: &mut [Codes]) {

@@ -150,7 +150,10 @@ impl Survey {
         };
         match values.clone().filter(agrees).count() {
             agreeing if majority::is_most(agreeing, values.clone().count()) => FurtherGrids::Copies,
-            0 if values.clone().all(|(_, value)| value.len() < LONGEST_VALUE) && column.has_grids() => {
+            // A column that only a few damaged rows reach is left to their findings.
+            0 if values.clone().all(|(_, value)| value.len() < LONGEST_VALUE)
+                && majority::is_most(column.grids + column.damaged, puzzles.len()) =>
+            {
                 FurtherGrids::Others
             }
             _ => FurtherGrids::Mixed,

@@ -19,7 +19,7 @@ pub(crate) enum Difference {
     NoGrid,
     /// A grid has a foreign cell, or too many or too few.
     Damaged(Vec<u8>),
-    Other(Grid),
+    Other(Box<Grid>),
 }
 
 /// The bytes before a field's name: its expectation, and the lengths of the name and the text.
@@ -112,6 +112,6 @@ impl Shown {
         } else {
             last
         };
-        Some(odd_one.clone().map_or_else(Difference::Damaged, Difference::Other))
+        Some(odd_one.clone().map_or_else(Difference::Damaged, |grid| Difference::Other(Box::new(grid))))
     }
 }

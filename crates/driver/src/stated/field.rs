@@ -6,6 +6,7 @@ use super::text::Context;
 use super::topic::Topic;
 use super::vocabulary::{is_among, mentions_rules, split};
 use super::{Stated, Statement};
+use crate::words::decode;
 
 impl Statement {
     /// `topic` is that of `name`. The value may be a list or an object, in JSON or as Python prints it.
@@ -21,7 +22,7 @@ impl Statement {
             }
             _ if is_nested && are_cages(value) => Statement::CAGES,
             _ if has_members => members(value).fold(Statement::NOTHING, |all, (key, value)| {
-                let own = Topic::of(&format!("{name}.{}", String::from_utf8_lossy(key)));
+                let own = Topic::of(&format!("{name}.{}", decode(key)));
                 // The keys inside an object under `rules` come in their turn.
                 let is_object = matches!(own, Topic::Words(_)) && members(value).next().is_some();
                 if own.is_about_rules() && !is_object { all.and(of_plain_value(own, value)) } else { all }
@@ -69,7 +70,7 @@ impl Statement {
             return Statement::of_words(line, Context::Title);
         };
         let (key, value) = (&line[..at], line[at + 1..].trim_ascii());
-        let topic = Topic::of(&String::from_utf8_lossy(key));
+        let topic = Topic::of(&decode(key));
         let is_field = split(key).count() <= 2 && !value.is_empty();
         match topic {
             Topic::Unrelated if is_field => Statement::NOTHING,

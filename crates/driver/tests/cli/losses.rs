@@ -35,16 +35,21 @@ fn solutions_that_are_cut_or_emptied_are_findings() {
 }
 
 #[test]
-fn a_solution_that_is_parted_from_its_puzzle_is_refused() {
+fn a_solution_that_is_parted_from_its_puzzle_is_a_finding() {
     for (delimiter, at) in
         [",", " ", "\t"].into_iter().flat_map(|delimiter| [0, 20, 39].map(|at| (delimiter, at)))
     {
         let split = each(|nth, p, s| format!("{p}{}{s}\n", if nth == at { "\n" } else { delimiter }));
-        check(&split, "").assert_refused("--solution-column 2 makes each a finding");
+        audit(&split, "").assert(41, &[&format!("{} malformed", at + 2)]);
         assert_eq!(audit(split, "--solution-column 2").summary["findings"]["bad-solution"], 2);
     }
     let lost = each(|nth, p, s| format!("{} {s}\n", if nth == 20 { "" } else { p }));
-    check(lost, "").assert_refused("a solved grid stands alone in 1 record");
+    check(lost, "").assert_says(1, "input:21: malformed: a solved grid stands alone");
+    audit(each(|nth, p, _| format!("{},{}\n", nth + 1, if nth == 0 { "" } else { p })), "")
+        .assert(40, &["1 malformed"]);
+    let apart =
+        json!({"puzzles": [puzzle(0)], "solutions": [solution(0)], "more": [solution(1), solution(2)]});
+    check(apart.to_string(), "").assert_refused("a solved grid stands alone in 2 records");
 }
 
 #[test]

@@ -31,7 +31,7 @@ fn clues(puzzle: &str) -> usize {
 
 #[test]
 fn even_lines() {
-    assert_damage_is_read_alike("", "--solution-column 2", |_, p, s| format!("{p},{s}\r\n"));
+    assert_damage_is_read_alike("", "", |_, p, s| format!("{p},{s}\r\n"));
 }
 
 #[test]

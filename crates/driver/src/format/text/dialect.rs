@@ -167,7 +167,10 @@ impl Dialect {
         };
         let count = fields().count();
         match self.grid_place {
-            GridPlace::Unknown => count >= self.size.cells() || (count > 1 && fields().any(is_grid)),
+            // The commas of a list in brackets are no delimiters.
+            GridPlace::Unknown => {
+                (count >= self.size.cells() && !line.contains(&b'[')) || (count > 1 && fields().any(is_grid))
+            }
             GridPlace::Alone => is_grid(line),
             GridPlace::Column(column) => count > 1 && fields().nth(column).is_some_and(is_grid),
             GridPlace::Cells => majority::is_most(count, self.size.cells()),

@@ -79,12 +79,27 @@ impl ChunkParser for Preamble {
 /// How many of the first lines with content could be titles or a header. Taking a damaged record for one
 /// would hide it, so the least scrap of a record ends them.
 pub(super) fn titles(head: &Head<'_>) -> usize {
-    let is_title = |line: &&SampledLine<'_>| match likeness_in_any_size(line.text) {
+    let is_title = |&(nth, line): &(usize, &SampledLine<'_>)| match likeness_in_any_size(line.text) {
         Likeness::Unlike => !starts_with_empty_grid(line.text),
+        Likeness::Scrap if is_numbered_row(head, nth) => false,
         Likeness::Scrap => numbers(line.text).is_some() || is_numbering(line.text),
         _ => false,
     };
-    head.content.iter().take_while(is_title).count()
+    head.content.iter().enumerate().take_while(is_title).count()
+}
+
+/// Whether a line is a row that has lost all but its number, as `1,` above `2,…` is, and so is no count.
+fn is_numbered_row(head: &Head<'_>, nth: usize) -> bool {
+    let (line, below) = (&head.content[nth], head.content.get(nth + 1).map_or(&[][..], |below| below.text));
+    let is_padded = !head.bytes[line.start..line.end.start].iter().all(u8::is_ascii_digit);
+    let has_next = |number: u64| {
+        let mut fields = below.split(|byte| b",;\t ".contains(byte));
+        [fields.next(), fields.next_back()]
+            .into_iter()
+            .flatten()
+            .any(|field| cells::whole_number(field) == Some(number + 1))
+    };
+    is_padded && count(line.text).is_some_and(has_next)
 }
 
 /// Blanks alone do not count as resembling a grid, since rules are drawn with the same characters. But
