@@ -39,6 +39,8 @@ pub(crate) enum Gap {
     Rules(Source, Option<&'static str>),
     /// A variant is stated where it cannot be given to the records that it is meant for.
     UnplacedVariant(Source, Variant),
+    /// A list has several variants, apart from the grids.
+    VariantsApart(String),
     /// Records are called jigsaws, and no map is stored with them.
     NoRegions,
     Miscount {
@@ -110,6 +112,7 @@ impl Gap {
             | Gap::OtherSize(name, _)
             | Gap::GivenCells { name, .. }
             | Gap::CountsApart(name)
+            | Gap::VariantsApart(name)
             | Gap::Rules(Source::Field(name), _)
             | Gap::UnplacedVariant(Source::Field(name), _)
             | Gap::Miscount { name, .. }
@@ -142,6 +145,9 @@ impl Gap {
                     named(name)
                 )
             }
+            Gap::VariantsApart(name) => {
+                format!("{} names several variants, and it is unclear which records have which", named(name))
+            }
             Gap::GridAsHeader => "the header resembles a grid".to_owned(),
             Gap::Rules(source, Some(rule)) => format!("{source} states {rule}, which cannot be checked"),
             Gap::Rules(source, None) => format!("{source} states rules that are not understood"),
@@ -152,10 +158,10 @@ impl Gap {
                 "the puzzles are said to be jigsaws, but no region map is stored with each".to_owned()
             }
             Gap::Miscount { name, stated, found } => format!(
-                "{} is {}, but it stands with {}",
+                "{} is {}, but {} found",
                 if name == COUNT { "the stated count".to_owned() } else { named(name) },
                 grouped(*stated),
-                counted(*found, "record")
+                if *found == 1 { "1 record was".to_owned() } else { counted(*found, "record") + " were" }
             ),
             Gap::SolutionsAlone(name) => {
                 format!("{} has solutions, but their puzzles are missing", named(name))
@@ -227,7 +233,7 @@ impl Gap {
                 "audit it in a run of its own, or check no solutions with --solution-column none".to_owned()
             }
             Gap::ShardOfOtherSize { .. } => "audit it in a run of its own, or allow every size with --size any".to_owned(),
-            Gap::UnjudgedGrades(..) => "give each such grade as --grade NAME=7.6..".to_owned(),
+            Gap::UnjudgedGrades(..) => "give each such --grade no upper bound, and a lower bound of at most 7.6, as in NAME=7.6..".to_owned(),
             Gap::SolvedReference => "--match solution compares the puzzles by their solutions".to_owned(),
             _ => return None,
         })
@@ -239,7 +245,9 @@ impl fmt::Display for Gap {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let ignore = self.name().map(|name| {
             let effect = match self {
-                Gap::Rules(..) | Gap::UnplacedVariant(..) => "checks the grids without those rules",
+                Gap::Rules(..) | Gap::UnplacedVariant(..) | Gap::VariantsApart(_) => {
+                    "checks the grids without those rules"
+                }
                 Gap::Miscount { .. } | Gap::MissingShard { .. } => "accepts that",
                 _ if self.effect() == Effect::Warning => "ends this warning",
                 _ => "leaves that unchecked",

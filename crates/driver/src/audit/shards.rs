@@ -11,8 +11,11 @@ use crate::gap::Gap;
 use crate::ignored::Ignored;
 use crate::summary::InputSummary;
 
-/// A number after one of these words is that of a shard. So is one of [`PADDED`] digits that starts with a zero.
-const SHARD_WORDS: [&str; 3] = ["part", "shard", "chunk"];
+/// A number after one of these words is that of a shard.
+const SHARD_WORDS: [&str; 4] = ["part", "shard", "chunk", "batch"];
+/// So is one that starts with a zero after one of these.
+const SPLIT_WORDS: [&str; 5] = ["train", "test", "valid", "validation", "data"];
+/// And so is any of this many digits that starts with a zero.
 const PADDED: usize = 5;
 
 /// A path such as `data/train-00002-of-00004.parquet`, cut around the number of its shard.
@@ -40,14 +43,26 @@ impl Shard<'_> {
             shard(number_before(at), Some(total))
         });
         // Spark puts a random id after the number, and leaves out the numbers of empty parts.
-        let stem_end = path[name_start..].find('.').map_or(path.len(), |at| name_start + at);
+        let is_extension = |part: &&str| part.starts_with(|c: char| c.is_ascii_alphabetic());
+        let extensions = path[name_start..]
+            .rsplit('.')
+            .take(path[name_start..].matches('.').count())
+            .take_while(is_extension);
+        let stem_end = path.len() - extensions.map(|extension| extension.len() + 1).sum::<usize>();
         with_total.or_else(|| {
             shard(number_before(stem_end), None).filter(|Shard { before, digits, .. }| {
-                let word = before.trim_end_matches(['-', '_']).to_lowercase();
+                let word = before.trim_end_matches(['-', '_', '.']).to_lowercase();
                 SHARD_WORDS.iter().any(|known| word.ends_with(known))
-                    || (digits.len() >= PADDED && digits.starts_with('0'))
+                    || (digits.starts_with('0')
+                        && (digits.len() >= PADDED || SPLIT_WORDS.iter().any(|known| word.ends_with(known))))
             })
         })
+    }
+
+    /// What the shards of one series share. After the total, each may have a hash of its own.
+    fn series(&self) -> (String, Option<u64>, String) {
+        let extensions = self.after.find('.').map_or("", |at| &self.after[at..]);
+        (self.before.to_owned(), self.total, extensions.to_owned())
     }
 
     fn sibling(&self, number: u64) -> String {
@@ -71,14 +86,10 @@ pub(super) fn missing<'a>(
         .map(|origin| Origin { table: None, ..origin.clone() })
         .map(|origin| (origin.clone(), origin.label()))
         .collect();
-    let mut series = BTreeMap::<(&str, &str), (&Origin, Shard<'_>, BTreeSet<u64>)>::new();
+    let mut series = BTreeMap::<_, (&Origin, Shard<'_>, BTreeSet<u64>)>::new();
     for (origin, shard) in files.iter().filter_map(|(origin, label)| Some((origin, Shard::of(label)?))) {
         let number = shard.number;
-        series
-            .entry((shard.before, shard.after))
-            .or_insert((origin, shard, BTreeSet::new()))
-            .2
-            .insert(number);
+        series.entry(shard.series()).or_insert((origin, shard, BTreeSet::new())).2.insert(number);
     }
     let gap = |(origin, shard, present): (&Origin, Shard<'_>, BTreeSet<u64>)| {
         let (&least, &most) = present.first().zip(present.last())?;

@@ -18,7 +18,7 @@ use crate::code::{Code, Codes, PerCode};
 use crate::engine::Merge;
 use crate::finding::Origin;
 use crate::format::Reading;
-use crate::gap::Gap;
+use crate::gap::{Gap, Source};
 use crate::lock::lock;
 use crate::output::Outputs;
 use crate::plan::{Asked, InputPlan, Plan};
@@ -43,6 +43,7 @@ pub(super) struct Tally<'a, 'o> {
     solved: u64,
     /// Those of them that stand alone in a record, and so may be solutions that have lost their puzzle.
     lone_solutions: u64,
+    has_unchecked_rules: bool,
     unjudged: UnjudgedGrades,
     /// For each of the open input's first failed records, the option under which it would pass.
     cures: Vec<Option<Cure>>,
@@ -81,6 +82,7 @@ impl<'a, 'o> Tally<'a, 'o> {
             origin: Arc::default(),
             solved: 0,
             lone_solutions: 0,
+            has_unchecked_rules: false,
             unjudged: UnjudgedGrades::default(),
             cures: Vec::new(),
             unpaired: Unpaired::default(),
@@ -211,6 +213,7 @@ impl Merge<Outcome> for Tally<'_, '_> {
         self.origin = Arc::clone(origin);
         self.solved = 0;
         self.lone_solutions = 0;
+        self.has_unchecked_rules = false;
         self.unjudged = UnjudgedGrades::default();
         self.summary.inputs.push(reading.summary(origin));
         let checked = self.task.evaluator.codes(|role| reading.schema.stores(role))
@@ -246,6 +249,7 @@ impl Merge<Outcome> for Tally<'_, '_> {
         self.cures.extend(outcome.cures.iter().take(MOST_TRIED - self.cures.len()));
         self.task.cures_wanted.store(MOST_TRIED - self.cures.len(), Relaxed);
         self.solved += outcome.solved;
+        self.has_unchecked_rules |= outcome.has_unchecked_rules;
         self.lone_solutions += outcome.lone_solutions;
         self.unjudged.add(outcome.unjudged, before.records);
         if let Some(census) = &mut self.outputs.census {
@@ -279,7 +283,10 @@ impl Merge<Outcome> for Tally<'_, '_> {
         if !is_complete {
             return;
         }
+        // Whatever a reader has failed to report, records whose findings were dropped must not pass.
+        let is_unreported = self.has_unchecked_rules && summary.status != Status::Error;
         let gaps = [
+            is_unreported.then(|| Gap::Rules(Source::Words(origin.label()), None)),
             (grids > 0 && self.solved == grids && checked.contains(Code::Unsolvable))
                 .then_some(Gap::AllSolved),
             (self.lone_solutions > 0).then_some(Gap::LoneSolutions(self.lone_solutions)),

@@ -60,6 +60,8 @@ pub(super) struct Outcome {
     pub solved: u64,
     /// Those of them that pass without a stored solution, although other records have one.
     pub lone_solutions: u64,
+    /// Whether findings may have been dropped, since a record has rules that cannot be checked.
+    pub has_unchecked_rules: bool,
     /// The codes that were checked. There may be more than the schema implies, if a key first appears after the
     /// sample.
     pub checked: Codes,
@@ -174,6 +176,7 @@ impl Task for AuditTask {
             failed: 0,
             solved: 0,
             lone_solutions: 0,
+            has_unchecked_rules: false,
             checked: Codes::default(),
             counts: PerCode::default(),
             drafts: Vec::new(),
@@ -196,6 +199,7 @@ impl Task for AuditTask {
             assessment.codes[(matched.ordinal - outcome.records) as usize] |= matched.codes();
         }
         assessment.excuse_unchecked_rules(records);
+        outcome.has_unchecked_rules |= records.all_stated().is_unchecked();
         let mut wanted = Vec::new();
         assessment.failures().for_each(|(index, codes)| {
             outcome.failed += 1;

@@ -39,7 +39,7 @@ pub(crate) const PREDICTION: Names = Names(&[FORECAST]);
 /// Solutions or predictions, and never anything else.
 pub(crate) const CERTAIN_ANSWERS: Names = Names(&[&["solution"], FORECAST]);
 pub(crate) const CLUES: Names =
-    Names(&[&["clue", "given", "numclue", "nclue", "cluecount", "numgiven", "givencount"]]);
+    Names(&[&["clue", "given", "numclue", "nclue", "cluecount", "numgiven", "ngiven", "givencount"]]);
 /// What a model wrote, which is neither the puzzle nor the solution that is stored for it.
 pub(crate) const REPLY: Names = Names(&[REPLY_WORDS]);
 /// The same, in a file of solutions.

@@ -10,7 +10,7 @@ use super::survey::Survey;
 use crate::majority;
 use crate::plan::{Asked, Hints};
 use crate::problem::Result;
-use crate::record::{Binding, FurtherGrids, Role, Schema, Shown, UncheckedColumn, cells};
+use crate::record::{Binding, FurtherGrids, Role, Schema, Shown, UncheckedColumn, cells, shows_grid};
 use crate::stated::{Statement, Topic};
 
 /// A value is a list if it has more than this many characters for every two cells. A run has two, and a
@@ -116,7 +116,9 @@ impl Survey {
         puzzle: &Candidate,
         hints: &Hints,
     ) -> FurtherGrids {
-        if !column.resembles_grids() && !column.texts().iter().any(|value| value.len() == LONGEST_VALUE) {
+        let may_have_grid =
+            |value: &Vec<u8>| value.len() == LONGEST_VALUE || shows_grid(value, self.spelling);
+        if !column.resembles_grids() && !column.texts().iter().take(COMPARED).any(may_have_grid) {
             return FurtherGrids::Unseen;
         } else if topic == Topic::Reply || hints.sought == Role::Solution {
             return if column.resembles_grids() { FurtherGrids::Others } else { FurtherGrids::Unseen };

@@ -45,6 +45,7 @@ struct Array {
     cells: Option<u64>,
     /// Present if its grids may be one half of a pair: puzzles without their solutions, or solutions.
     part: Option<Part>,
+    is_unreadable: bool,
 }
 
 impl Array {
@@ -59,7 +60,7 @@ impl Array {
                 || !self.len.is_multiple_of(cells)
                 || self.len == 0
         };
-        !is_named && other.cells.is_some_and(fits)
+        !is_named && !self.is_unreadable && other.cells.is_some_and(fits)
     }
 }
 
@@ -98,9 +99,19 @@ fn as_array(origin: &Origin, found: &Found<Input<'_>>) -> Option<Array> {
             if reading.is_flat { (cells, None, part) } else { (records, Some(cells), part) }
         }
         Found::Failed(Problem { kind: ProblemKind::SideArray { len }, .. }) => (*len, None, None),
+        // It has no shape of grids, which is an error unless its name explains it.
+        Found::Failed(_) if origin.innermost().extension().is_some_and(|ending| ending == "npy") => {
+            return Some(Array {
+                origin: origin.clone(),
+                len: 0,
+                cells: None,
+                part: None,
+                is_unreadable: true,
+            });
+        }
         _ => return None,
     };
-    Some(Array { origin: origin.clone(), len, cells, part })
+    Some(Array { origin: origin.clone(), len, cells, part, is_unreadable: false })
 }
 
 impl Arrays {

@@ -38,11 +38,13 @@ pub(crate) use unapplied::Unapplied;
 use self::reader::{Opened, Reader};
 use crate::choices::{Format, name_of};
 use crate::finding::Origin;
+use crate::gap::{Gap, Source};
 use crate::plan::{Force, Hints};
-use crate::problem::{ProblemKind, Result, bail};
-use crate::record::{COMMON_SIZES, Spelling, prose};
+use crate::problem::{Problem, ProblemKind, Result, bail, problem};
+use crate::record::{COMMON_SIZES, LeftOut, Spelling, prose};
 use crate::source::{Content, Found, Sources};
-use crate::words::printable;
+use crate::stated::{Topic, members};
+use crate::words::{self, printable};
 
 /// The formats that start with a magic number.
 static BINARY: &[&dyn Reader] = &[
@@ -78,13 +80,32 @@ const MAGIC_BYTES: usize = 16;
 /// Opens every input in turn.
 pub(crate) fn walk(sources: &Sources, request: Request<'_>, visit: &mut Visit<'_>) -> ControlFlow<()> {
     sources.walk(&mut |origin, found| match found {
-        Found::Input(content) => open(content, request, origin, visit).unwrap_or_else(|problem| {
+        Found::Input(mut content) => {
             let is_metadata = METADATA.iter().any(|name| origin.innermost().ends_with(name));
-            let is_skipped = is_metadata && problem.kind == ProblemKind::NoGrids;
-            visit(origin, if is_skipped { Found::Skipped } else { Found::Failed(problem) })
-        }),
+            let unapplied = is_metadata
+                .then(|| unapplied_rules(content.feed.peek(0..text::SAMPLE_BYTES[0]), request.hints));
+            open(content, request, origin, visit).unwrap_or_else(|problem| match unapplied {
+                Some(None) if problem.kind == ProblemKind::NoGrids => visit(origin, Found::Skipped),
+                Some(Some(rules)) if problem.kind == ProblemKind::NoGrids => {
+                    visit(origin, Found::Failed(rules))
+                }
+                _ => visit(origin, Found::Failed(problem)),
+            })
+        }
         Found::Skipped => visit(origin, Found::Skipped),
         Found::Failed(problem) => visit(origin, Found::Failed(problem)),
+    })
+}
+
+/// The first rule that a file of metadata states, and the options do not. It cannot be given to the files beside it.
+fn unapplied_rules(json: &[u8], Hints { rules, ignored, .. }: &Hints) -> Option<Problem> {
+    members(json).find_map(|(key, value)| {
+        let (name, mut left_out) = (words::decode(key), LeftOut::default());
+        let topic = Some(Topic::of(&name)).filter(|topic| topic.is_about_rules())?;
+        let variant = left_out.read_field(&name, topic, value, ignored).variant();
+        let unplaced = (rules.variant | variant != rules.variant)
+            .then_some(Gap::UnplacedVariant(Source::Field(name), variant));
+        Some(problem!("{}", left_out.gaps.pop().or(unplaced)?))
     })
 }
 

@@ -161,6 +161,34 @@ impl Reading {
         self.stated |= self.left_out.take_field(name, topic, b"", statement, &self.schema.ignored);
     }
 
+    /// Reads a value of a table or a sheet without records. It may state rules, but not for which records.
+    #[cfg(any(feature = "sqlite", feature = "workbook"))]
+    pub(super) fn read_neighbour(&mut self, name: &str, Statement { stated, unchecked }: Statement) {
+        let (ignored, source) = (&self.schema.ignored, crate::gap::Source::Field(name.to_owned()));
+        match stated {
+            _ if stated.is_classic() || ignored.variants || ignored.covers(name) => {}
+            _ if stated.is_unchecked() => {
+                self.stated |= stated;
+                self.left_out.add_gap(Gap::Rules(source, unchecked), ignored);
+            }
+            _ if stated.has(Stated::JIGSAW) => self.stated |= stated,
+            _ => self.left_out.add_gap(Gap::UnplacedVariant(source, stated.variant()), ignored),
+        }
+    }
+
+    /// Reads a key that a table's writer has stored beside its schema.
+    #[cfg(any(feature = "parquet", feature = "arrow"))]
+    pub(super) fn read_metadata(&mut self, key: &str, value: &str) {
+        // The libraries' own keys describe the columns.
+        if !["ARROW:", "pandas", "huggingface", "org.apache", "parquet."]
+            .iter()
+            .any(|own| key.starts_with(own))
+        {
+            self.stated |=
+                self.left_out.read_field(key, Topic::of(key), value.as_bytes(), &self.schema.ignored);
+        }
+    }
+
     /// Settles the rules of all records, before any is read.
     pub fn begin(&mut self, origin: &Origin, hints: &Hints) {
         let (ignored, label) = (&hints.ignored, origin.label());

@@ -111,7 +111,7 @@ impl LeftOut {
         if is_worded && ignored.variants {
             Stated::NOTHING
         } else {
-            self.take(Source::Field(name.to_owned()), statement)
+            self.take(Source::Field(outermost(name, topic).to_owned()), statement)
         }
     }
 
@@ -165,6 +165,12 @@ impl LeftOut {
         later.gaps.iter().for_each(|gap| self.keep(gap.clone()));
         later.applied.iter().for_each(|(source, stated)| self.note_applied(source.clone(), *stated));
     }
+}
+
+/// `cages` for `cages.sum`, so that one rule gets one message.
+fn outermost(name: &str, topic: Topic) -> &str {
+    let mut outer = name.match_indices('.').map(|(at, _)| &name[..at]);
+    outer.find(|outer| matches!(topic, Topic::Constraint(_)) && Topic::of(outer) == topic).unwrap_or(name)
 }
 
 fn words(text: &[u8]) -> Source {

@@ -12,9 +12,9 @@ use sudoku_audit_core::{Kernel, Size};
 use super::account::{Account, LeftOut};
 use super::anchors::Anchors;
 use super::column::EXCERPT;
-use super::further::FurtherField;
+use super::further::{FurtherField, shows_grid};
 use super::ids::FindId;
-use super::likeness::{Likeness, holds_grid, likeness};
+use super::likeness::{Likeness, likeness};
 use super::records::{BATCH, Cause, Entries, Entry, Field, Position, Records, Solutions};
 use super::schema::{Expectation, FurtherGrids, Presence, Role, Schema, UncheckedColumn};
 use super::spelling::Spelling;
@@ -298,7 +298,7 @@ impl<'a> Assembler<'a> {
     #[inline]
     pub fn state(&mut self, stated: Stated) {
         if !stated.is_classic() {
-            self.next_stated |= stated;
+            self.next_stated |= stated.without(Stated::CLASSIC);
             self.has_said_more = true;
         }
     }
@@ -353,7 +353,7 @@ impl<'a> Assembler<'a> {
             }
             let has_grid = match column.grids {
                 FurtherGrids::Copies => !cells::is_null(text),
-                FurtherGrids::Unseen | FurtherGrids::Mixed => holds_grid(text, self.size()),
+                FurtherGrids::Unseen | FurtherGrids::Mixed => shows_grid(text, self.schema.spelling),
                 FurtherGrids::Others | FurtherGrids::Excused => false,
             };
             if has_grid {
@@ -374,7 +374,7 @@ impl<'a> Assembler<'a> {
         }
         let topic = Topic::of(name);
         self.read_rules(name, topic, text);
-        if holds_grid(text, self.size()) {
+        if shows_grid(text, self.schema.spelling) {
             let expectation = Expectation { is_copy: false, is_minlex: topic == Topic::Minlex };
             self.add_field(FurtherField { name: name.as_bytes(), text, expectation });
         }
@@ -518,7 +518,9 @@ impl<'a> Assembler<'a> {
             };
             self.last_variant = (text.to_vec(), stated);
         }
-        self.state(self.last_variant.1);
+        // Only here does `classic` matter, since it overrides the variant of a pack.
+        self.next_stated |= self.last_variant.1;
+        self.has_said_more |= self.last_variant.1 != Stated::NOTHING;
     }
 
     #[inline(always)]
@@ -536,7 +538,7 @@ impl<'a> Assembler<'a> {
     fn store_what_was_said(&mut self) {
         self.has_said_more = false;
         let (index, stated) = (self.table.len() - 1, mem::take(&mut self.next_stated));
-        if !stated.is_classic() {
+        if stated != Stated::NOTHING {
             let stated =
                 self.without_missing_map(stated, !cells::is_null(self.table.texts[Role::Regions].get(index)));
             self.table.stated.resize(index, Stated::NOTHING);

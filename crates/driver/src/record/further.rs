@@ -2,7 +2,7 @@
 
 use sudoku_audit_core::Grid;
 
-use super::likeness::nearly_all;
+use super::likeness::{holds_grid, nearly_all};
 use super::schema::Expectation;
 use super::spelling::Spelling;
 use super::{cells, prose};
@@ -59,6 +59,17 @@ impl<'a> FurtherField<'a> {
     }
 }
 
+/// Whether a field has a grid, or nearly one. Its rows may have labels, or escaped line ends between them.
+#[inline]
+pub(crate) fn shows_grid(text: &[u8], spelling: Spelling) -> bool {
+    let least = nearly_all(spelling.size);
+    let has_enough_cells =
+        || text.iter().filter(|byte| byte.is_ascii_digit() || b"._".contains(byte)).count() >= least;
+    text.len() >= least
+        && (holds_grid(text, spelling.size)
+            || (has_enough_cells() && Shown::in_text(text, spelling).0.iter().any(Result::is_ok)))
+}
+
 /// The grids in some text, in order. A damaged one is its cells.
 pub(crate) struct Shown(Vec<Result<Grid, Vec<u8>>>);
 
@@ -69,14 +80,23 @@ impl Shown {
         {
             return Shown(vec![Ok(grid)]);
         }
-        // A reasoning text quotes a few rows here and there, and those are no grids.
-        let sightings = prose::sightings(&prose::with_line_ends(text), spelling);
-        let grids = sightings.into_iter().filter(|sighting| sighting.cells.len() >= nearly_all(size)).map(
-            |sighting| {
-                let grid = Grid::from_bytes(&sighting.cells, size, spelling.symbols());
-                grid.ok().filter(|_| sighting.is_whole).ok_or(sighting.cells)
-            },
-        );
+        let mut sightings = prose::sightings(&prose::with_line_ends(text), spelling);
+        // A reasoning text quotes a few rows here and there, and those are no grids. But if no solution has come before
+        // the last of them, they are one that was cut off.
+        let is_solved = |cells: &[u8]| {
+            Grid::from_bytes(cells, size, spelling.symbols()).is_ok_and(|grid| grid.is_complete())
+        };
+        let cut_off = sightings
+            .last()
+            .filter(|_| !sightings.iter().any(|sighting| is_solved(&sighting.cells)))
+            .map(|last| last.span.clone());
+        sightings.retain(|sighting| {
+            sighting.cells.len() >= nearly_all(size) || Some(&sighting.span) == cut_off.as_ref()
+        });
+        let grids = sightings.into_iter().map(|sighting| {
+            let grid = Grid::from_bytes(&sighting.cells, size, spelling.symbols());
+            grid.ok().filter(|_| sighting.is_whole).ok_or(sighting.cells)
+        });
         Shown(grids.collect())
     }
 

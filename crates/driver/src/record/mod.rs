@@ -27,7 +27,7 @@ pub(crate) use account::{Account, Extent, LeftOut};
 pub(crate) use anchors::Anchors;
 pub(crate) use assembler::{Assembler, Outlet, Skip, assemble};
 pub(crate) use column::GridColumn;
-pub(crate) use further::{Difference, FurtherField, Shown};
+pub(crate) use further::{Difference, FurtherField, Shown, shows_grid};
 #[cfg(any(feature = "parquet", feature = "arrow"))]
 pub(crate) use ids::FindId;
 pub(crate) use likeness::{

@@ -225,13 +225,14 @@ impl<'a> Records<'a> {
     /// The rules that the input states for a record.
     #[inline]
     pub fn stated(&self, index: usize) -> Stated {
-        self.stated_for_all | self.stated.and_then(|each| each.get(index).copied()).unwrap_or_default()
+        self.stated_for_all
+            | self.stated.and_then(|each| each.get(index).copied()).unwrap_or_default().settled()
     }
 
     /// All the rules that it states for any record of the batch.
     #[inline]
     pub fn all_stated(&self) -> Stated {
-        self.stated.into_iter().flatten().fold(self.stated_for_all, |all, &one| all | one)
+        self.stated.into_iter().flatten().fold(self.stated_for_all, |all, &one| all | one.settled())
     }
 
     /// The texts of a role, if every record has one of this length.

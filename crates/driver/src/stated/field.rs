@@ -89,17 +89,22 @@ fn of_plain_value(topic: Topic, value: &[u8]) -> Statement {
         // A list of cells may be anything from one diagonal to a dozen.
         Topic::Flag(_) => Statement::UNKNOWN,
         Topic::Constraint(rule) => rule,
-        Topic::ConstraintList(rule) if is_list(value) || (value != b"1" && is_true(value)) => rule,
+        Topic::ConstraintList(rule)
+            if is_list(value) || has_mark_for_each_cell(value) || (value != b"1" && is_true(value)) =>
+        {
+            rule
+        }
         // It may be a map, or the name of one. Words alone are parts of the world.
-        Topic::Regions if value.iter().any(u8::is_ascii_digit) || is_map_of_letters(value) => {
+        Topic::Regions if value.iter().any(u8::is_ascii_digit) || has_mark_for_each_cell(value) => {
             Statement::of(Stated::JIGSAW)
         }
         _ => Statement::NOTHING,
     }
 }
 
-fn is_map_of_letters(value: &[u8]) -> bool {
-    value.len() >= Size::Four.cells() && value.iter().all(u8::is_ascii_alphabetic)
+fn has_mark_for_each_cell(value: &[u8]) -> bool {
+    value.len() >= Size::Four.cells()
+        && value.iter().all(|byte| byte.is_ascii_alphanumeric() || b".-_".contains(byte))
 }
 
 fn tokens(value: &[u8]) -> impl Iterator<Item = &[u8]> {

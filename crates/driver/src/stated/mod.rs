@@ -33,6 +33,27 @@ impl Stated {
     /// Rules that we do not understand, so that even the boxes may not hold.
     pub const UNKNOWN: Stated = Stated(32);
 
+    /// The variants that a pack states for its records. A record that calls itself classic does not get them.
+    const X_OF_PACK: Stated = Stated(64);
+    const HYPER_OF_PACK: Stated = Stated(128);
+
+    /// The same rules, as a pack hands them to its records.
+    #[inline]
+    pub fn of_pack(self) -> Stated {
+        const SHIFT: u32 = Stated::X_OF_PACK.0.ilog2() - Stated::X.0.ilog2();
+        let variants = Stated::X | Stated::HYPER;
+        self.without(variants | Stated::CLASSIC) | Stated((self.0 & variants.0) << SHIFT)
+    }
+
+    /// What holds for a record of which all this is stated.
+    #[inline]
+    pub fn settled(self) -> Stated {
+        let of_pack =
+            |bit, own| if self.has(bit) && !self.has(Stated::CLASSIC) { own } else { Stated::NOTHING };
+        let own = self.without(Stated::X_OF_PACK | Stated::HYPER_OF_PACK);
+        own | of_pack(Stated::X_OF_PACK, Stated::X) | of_pack(Stated::HYPER_OF_PACK, Stated::HYPER)
+    }
+
     #[inline]
     pub fn has(self, any_of: Stated) -> bool {
         self.0 & any_of.0 != 0

@@ -5,6 +5,8 @@ use super::{Stated, Statement};
 
 /// A title of more words is a sentence, in which a weak word is most likely meant in its everyday sense.
 const LONGEST_TITLE: usize = 8;
+/// A title of so few words says that the grids below it are classic if one of the words does.
+const LONGEST_HEADING: usize = 3;
 
 /// Where some words stand, which decides how readily they are taken for rules.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,6 +35,11 @@ impl Statement {
         let mut found = Statement::NOTHING;
         for (nth, &word) in words.iter().enumerate() {
             let Word::Rule(rule, strength) = word else { continue };
+            // `No cages` denies a rule, but `no consecutive digits` is one.
+            let is_deniable = rule.unchecked.is_none() || rule == Statement::CAGES;
+            if context != Context::Rules && is_deniable && nth > 0 && words[nth - 1] == Word::Negation {
+                continue;
+            }
             let is_beside_sudoku = words.get(nth + 1) == Some(&Word::Sudoku)
                 || (nth > 0 && words[nth - 1] == Word::Sudoku && !has(Word::Pattern));
             let is_named = strength == Strength::Sure || (strength == Strength::Weak && is_beside_sudoku);
@@ -61,9 +68,10 @@ impl Statement {
         // A number alone is the code of some variant, unless it is a size.
         let is_code =
             words.is_empty() && text.iter().all(|byte| !byte.is_ascii_alphabetic() && byte.is_ascii());
+        let is_heading = context == Context::Title && !is_sentence && words.len() <= LONGEST_HEADING;
         match context {
             Context::Rules if (!is_understood || is_code) && found.unchecked.is_none() => Statement::UNKNOWN,
-            _ if found == Statement::NOTHING && is_name && has(Word::Classic) => {
+            _ if found == Statement::NOTHING && (is_name || is_heading) && has(Word::Classic) => {
                 Statement::of(Stated::CLASSIC)
             }
             _ => found,
@@ -75,18 +83,57 @@ fn has_both_diagonals(text: &[u8]) -> bool {
     split(text).any(|word| word.eq_ignore_ascii_case(b"diagonals") || word.eq_ignore_ascii_case(b"both"))
 }
 
-/// The number of records that a title such as `# 500 puzzles` or `Count: 500` announces.
+/// The number of records that a title such as `# 500 easy puzzles, by Ann` or `Count: 500` announces.
 pub(crate) fn count_in_title(line: &[u8]) -> Option<u64> {
-    const COUNTED: &str = "count total puzzles sudokus grids records";
-    let mut numbers = line
+    // `Puzzle 12` numbers a grid and counts nothing, so here the last `s` matters.
+    const COUNTED: [&str; 6] = ["count", "total", "puzzles", "sudokus", "grids", "records"];
+    let end =
+        line.windows(2).position(|two| matches!(two, b", " | b" (" | b"; " | b". ")).unwrap_or(line.len());
+    let clause = &line[..end];
+    let is_counted =
+        |word: &[u8]| COUNTED.iter().any(|counted| word.eq_ignore_ascii_case(counted.as_bytes()));
+    let is_plain = |word: &[u8]| {
+        is_counted(word) || is_among(word, "number num") || words(word).all(|word| word != Word::Other)
+    };
+    let mut numbers = clause
         .split(|byte| !byte.is_ascii_digit() && *byte != b',')
         .filter(|run| run.iter().any(u8::is_ascii_digit));
     let number = numbers.next().filter(|_| numbers.next().is_none())?;
-    // `Puzzle 12` and `Sudoku 12` number a grid, and count nothing.
-    let is_counted =
-        |word: &[u8]| COUNTED.split(' ').any(|counted| word.eq_ignore_ascii_case(counted.as_bytes()));
-    let is_count = split(line).any(is_counted)
-        && split(line).all(|word| is_counted(word) || is_among(word, "number num of in puzzle"));
+    // In `Easy puzzles 2` the number is that of a volume, and in `17 clue puzzles` it is no count either.
+    let (before, after) = clause.split_at(clause.iter().position(u8::is_ascii_digit)?);
+    let leads = split(before).next().is_none() && split(after).any(is_counted);
+    let is_value = before.trim_ascii_end().ends_with(b":") || before.trim_ascii_end().ends_with(b"=");
+    let is_count = (leads || (is_value && split(before).any(is_counted)))
+        && split(clause).all(|word| {
+            is_plain(word) && !is_among(word, "clue given digit cell blank empty level solution")
+        });
     let digits: String = number.iter().copied().filter(u8::is_ascii_digit).map(char::from).collect();
     digits.parse().ok().filter(|_| is_count)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn counts() {
+        for title in [
+            "# 1,200 puzzles",
+            "1200 easy sudoku puzzles, made on 2024-01-02",
+            "Total puzzles: 1200",
+            "count=1200",
+        ] {
+            assert_eq!(count_in_title(title.as_bytes()), Some(1200), "{title}");
+        }
+        for title in [
+            "Puzzle 12",
+            "Easy puzzles 2",
+            "17 clue puzzles",
+            "9x9 puzzles",
+            "Top 95 puzzles",
+            "Clue count: 17",
+        ] {
+            assert_eq!(count_in_title(title.as_bytes()), None, "{title}");
+        }
+    }
 }

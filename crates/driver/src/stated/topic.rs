@@ -127,7 +127,7 @@ impl Topic {
             _ if has_any(last, "count total num number n")
                 && is_made_of(
                     last,
-                    "puzzle sudoku grid board record example",
+                    "puzzle sudoku grid board record example sample item entries",
                     "count total num number n of",
                 )
                 && (has_any(last, "count total") || last.ends_with(['s', 'S'])) =>
@@ -135,6 +135,8 @@ impl Topic {
                 Topic::Count { is_sure: true }
             }
             _ if is_made_of(last, "meta metadata info header", "data") => Topic::Metadata,
+            // A trainer keeps the right answer in `reward_model.ground_truth`.
+            _ if has_any(last, "truth expected reference gold") => Topic::Unknown,
             _ if parts().any(|part| REPLY_WORDS.iter().any(|reply| has_any(part, reply)))
                 || has_any(last, "prediction predicted pred guess attempt") =>
             {

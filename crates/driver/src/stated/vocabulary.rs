@@ -58,6 +58,7 @@ const WORDS: &[(Word, &str)] = {
         (Word::Rule(HYPER, Weak), "hyper"),
         (Word::Rule(Statement::of(Stated::JIGSAW), Weak), "jigsaw, irregular, squiggly, nonomino"),
         (Word::Rule(CAGES, Sure), "cage, killer cage, killer sudoku, sumdoku"),
+        (Word::Rule(CAGES, Hint), "must sum, should sum, must add"),
         (Word::Rule(CAGES, Weak), "killer"),
         (Word::Rule(CAGES, ListName), "sum"),
         (Word::Rule(ONE_DIAGONAL, Weak), "anti diagonal, positive diagonal, negative diagonal, diagonal positive, diagonal negative"),
@@ -68,6 +69,9 @@ const WORDS: &[(Word, &str)] = {
         (extra("the anti-knight rule", Sure), "anti knight, knight move"),
         (extra("the anti-king rule", Sure), "anti king, king move"),
         (extra("the non-consecutive rule", Sure), "non consecutive"),
+        (extra("the non-consecutive rule", Hint), "consecutive digits, consecutive numbers, consecutive values"),
+        (extra("the anti-knight rule", ListName), "knight"),
+        (extra("the anti-king rule", ListName), "king"),
         (extra("consecutive pairs", Weak), "consecutive"),
         (extra("even and odd cells", Sure), "even odd, odd even"),
         (extra("even and odd cells", Hint), "even cells, odd cells"),
@@ -78,9 +82,9 @@ const WORDS: &[(Word, &str)] = {
         (extra("extra regions", Weak), "argyle, asterisk"),
         (extra("inequalities", Sure), "futoshiki"),
         (extra("inequalities", Weak), "inequality, inequalities, greater than"),
-        (extra("clues outside the grid", Sure), "little killer, sandwich sum, x sum"),
+        (extra("clues outside the grid", Sure), "little killer, little killer sum, sandwich sum, x sum"),
         (extra("clues outside the grid", Weak), "sandwich"),
-        (extra("rules on lines", Sure), "renban, german whispers, between lines"),
+        (extra("rules on lines", Sure), "renban, german whispers, between lines, region sum lines, entropic lines"),
         (extra("rules on lines", Weak), "whispers, palindrome"),
         (extra("marks on cells", Weak), "xv, quadruple"),
         (extra("marks on cells", ListName), "lines, circles, clones, minimum, maximum"),
@@ -89,7 +93,7 @@ const WORDS: &[(Word, &str)] = {
         (Word::Sudoku, "sudoku, puzzle, variant, rule, constraint"),
         (Word::Filler, "easy, medium, hard, expert, evil, extreme, beginner, collection, pack, bank, set, list, level, \
             grid, board, game, data, daily, my, the, a, of, and, with, plus, is, has, use, enabled, type, mode, \
-            default, basic, none, cell, clue, pair, solution, train, test"),
+            default, basic, original, none, cell, clue, pair, solution, train, test"),
         (Word::Explanation, "apply, applies, fill, filled, place, put, enter, complete, solve, in, into, on, along, \
             within, to, from, through, so, such, that, each, every, all, any, only, exactly, once, both, main, long, two, one, nine, row, \
             column, col, box, boxes, block, subgrid, sub, square, digit, number, value, empty, blank, given, must, \

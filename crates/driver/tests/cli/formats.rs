@@ -174,7 +174,7 @@ fn encodings_line_ends_titles_and_counts() {
     assert_reads(text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<u8>>(), "csv", true);
     let lines = each(|nth, p, _| p.replace('.', ["x", "?"][nth % 2]) + "\n");
     assert_reads(format!("Best of 2024-01-31\n=====\n40\n{lines}"), "lines", false);
-    check(format!("41\n{lines}"), "").assert_refused("the stated count is 41, but it stands with 40 records");
+    check(format!("41\n{lines}"), "").assert_refused("the stated count is 41, but 40 records were found");
 }
 
 #[test]

@@ -27,7 +27,12 @@ fn a_copy_is_compared_in_every_record() {
         String::from_utf8(cells).unwrap()
     };
     type Writer<'a> = &'a dyn Fn(&str, &str) -> String;
-    let cases: [(Writer<'_>, Writer<'_>, &str); 5] = [
+    let cases: [(Writer<'_>, Writer<'_>, &str); 6] = [
+        (
+            &|p, s| format!("From {p} we get {s} at last"),
+            &|p, s| format!("From {p} we get {}", &s[..50]),
+            "is damaged",
+        ),
         (&|p, _| p.replace('.', "0"), &|_, _| puzzle(0).to_owned(), "differs from the puzzle"),
         (&|p, _| format!("Solve {p} now"), &|p, _| format!("Solve {} now", &p[1..]), "is damaged"),
         (&|p, _| format!("Solve {p} now"), &|_, _| "Solve it now".to_owned(), "has no grid"),

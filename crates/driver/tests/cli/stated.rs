@@ -68,6 +68,8 @@ fn a_variant_holds_only_for_the_records_that_it_is_stated_for() {
         r#"[{"puzzle": "@D", "diagonal": false}, {"puzzle": "@D", "diagonal": true}, {"puzzle": "@D"}]"#,
         r#"{"packs": [{"puzzles": ["@D"]}, {"puzzles": ["@D"], "variant": "x"}, {"puzzles": ["@D"]}]}"#,
         r#"{"easy": ["@D"], "diagonal": ["@D"], "hard": ["@D"]}"#,
+        r#"{"variant": "x", "puzzles": [{"puzzle": "@D", "variant": "classic"}, {"puzzle": "@D"}]}"#,
+        "INSERT INTO a VALUES ('classic', '@D'), ('diagonal', '@D');",
         "- grid: '@D'\n- grid: '@D'\n  meta:\n    variant: x\n- grid: '@D'\n",
         "const a = ['@D'];\nconst diagonal = ['@D'];\nconst c = ['@D'];",
     ] {
@@ -102,9 +104,12 @@ fn a_variant_that_cannot_be_placed_is_refused() {
         "# Diagonal\n@P\n# Classic\n@P\n",
         r#"{"puzzle": {"0": "@P", "1": "@P"}, "variant": {"0": "x", "1": "classic"}}"#,
         r#"{"puzzles": ["@P", "@P"], "variants": ["x", null]}"#,
+        r#"{"supported_variants": ["classic", "diagonal"], "puzzles": ["@P", "@P"]}"#,
         "puzzles: ['@P', '@P']\nvariants: [x, classic]\n",
     ] {
-        assert_eq!(check(filled(text), "").status, 2, "{text}");
+        for flags in ["", "--variant x"] {
+            assert_eq!(check(filled(text), flags).status, 2, "{text} {flags}");
+        }
         audit(filled(text), "--variant-column none").assert(2, &[]);
     }
 }
@@ -158,6 +163,22 @@ fn a_refusal_comes_with_the_findings_that_hold_under_any_further_rules() {
 }
 
 #[test]
+fn rules_in_a_file_or_a_table_beside_the_records_are_not_skipped() {
+    let folder = Folder::with("d/bank.txt", off_diagonal());
+    folder.write("d/metadata.json", r#"{"name": "Pack", "variant": "diagonal"}"#);
+    folder.run("check d").assert_refused("--variant x applies it to all");
+    folder.audit("d --variant x").assert(1, &["1 conflict"]);
+    #[cfg(feature = "sqlite")]
+    {
+        let tables = "CREATE TABLE bank (puzzle); INSERT INTO bank VALUES ('@D');
+            CREATE TABLE extras (puzzle_id, kind); INSERT INTO extras VALUES (1, 'thermo');";
+        rusqlite::Connection::open(folder.path("bank.db")).unwrap().execute_batch(&filled(tables)).unwrap();
+        folder.run("check bank.db").assert_refused("\"extras\" states thermometers");
+        folder.audit("bank.db --ignore extras").assert(1, &[]);
+    }
+}
+
+#[test]
 fn a_clean_copy_keeps_the_variant() {
     for (text, copy) in [
         ("Variant: X\n@D\n@P\n", "copy.txt"),
@@ -178,6 +199,7 @@ fn words_that_state_no_rules_change_nothing() {
         r#"{"rules": "Normal sudoku rules apply.", "puzzle": "@D", "cages": [], "diagonal": false}"#,
         "puzzle,level,symmetry\n@D,killer,diagonal\n",
         "Puzzles with diagonal symmetry\n@D\n",
+        "puzzle,note\n@D,\"A classic sudoku, no diagonal constraint.\"\n",
         "@D Killer Application\n",
         "const button = {variant: 'outlined'};\nconst lines = [1, 2];\nconst count = 9;\nconst puzzle = '@D';\n",
     ] {

@@ -33,7 +33,7 @@ fn a_stated_count_must_be_that_of_the_records() {
         check(&bank, "").assert_refused(&format!("--ignore {name} accepts that"));
         audit(bank, &format!("--strict --ignore {name}")).assert(2, &[]);
     }
-    check(format!("count: 4\npuzzles:\n  - '{a}'\n"), "").assert_refused("stands with 1 record");
+    check(format!("count: 4\npuzzles:\n  - '{a}'\n"), "").assert_refused("but 1 record was found");
     audit(json!([{"puzzle": a, "count": 7}]).to_string(), "").assert(1, &[]);
 }
 
@@ -45,6 +45,8 @@ fn a_gap_in_numbered_shards_is_refused() {
         (&["a-00001-of-00002.txt"], "a-00000-of-00002.txt"),
         (&["part-9.txt", "part-11.txt"], "part-1.txt"),
         (&["part-0.txt", "part-2.txt"], "part-1.txt"),
+        (&["part.0.txt", "part.2.txt"], "part.1.txt"),
+        (&["train_000.txt", "train_002.txt"], "train_001.txt"),
         (&["00000.txt", "00002.txt"], "00001.txt"),
     ] {
         let folder = Folder::new();
@@ -55,9 +57,12 @@ fn a_gap_in_numbered_shards_is_refused() {
             folder.audit(&format!("d --ignore {missing}")).assert(present.len(), &[]);
         }
     }
-    for present in
-        [["a-1-of-2.txt", "a-2-of-2.txt"], ["17.txt", "25.txt"], ["part-00000-ab.txt", "part-00002-ab.txt"]]
-    {
+    for present in [
+        ["a-1-of-2.txt", "a-2-of-2.txt"],
+        ["a-00000-of-00002-ab12.txt", "a-00001-of-00002-cd34.txt"],
+        ["17.txt", "25.txt"],
+        ["part-00000-ab.txt", "part-00002-ab.txt"],
+    ] {
         let folder = Folder::new();
         present.iter().for_each(|name| folder.write(&format!("d/{name}"), puzzle(0)));
         folder.audit("d").assert(2, &[]);

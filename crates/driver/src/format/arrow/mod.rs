@@ -9,6 +9,7 @@ mod messages;
 mod repair;
 
 use std::cell::OnceCell;
+use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
@@ -55,10 +56,13 @@ impl Reader for Arrow {
         let (columns, mut sampled) = (Arc::<[Column]>::from(column::columns(&batches.schema)), Vec::new());
         let (schema, is_read) =
             columnar::recognise(request.hints, |rows| sample(&mut batches, &columns, &mut sampled, rows))?;
-        let reading = columnar::reading(Format::Arrow, schema, |column| {
+        let mut reading = columnar::reading(Format::Arrow, schema, |column| {
             let Column { is_numeric, is_list, is_dictionary, .. } = columns[column];
             (is_list || !is_numeric) && !is_dictionary
         });
+        BTreeMap::from_iter(batches.schema.metadata())
+            .into_iter()
+            .for_each(|(key, value)| reading.read_metadata(key, value));
         let parts = sampled.into_iter().map(Ok).chain(batches).map(move |batch| -> Result<Parser<'static>> {
             let (batch, columns, is_read) = (Arc::new(batch?), Arc::clone(&columns), Arc::clone(&is_read));
             Ok(Box::new(move |assembler| read(&batch, &columns, &is_read, assembler)))

@@ -116,7 +116,11 @@ impl<'c, 'a> Collector<'c, 'a> {
         item: &Item,
         bytes: &[u8],
     ) -> Stated {
-        if !is_worth_reading(frame, meaning.topic, item, bytes) {
+        // A field of a tuple has no name, and may still be `'killer'` or `Variant.KILLER`.
+        let is_label = item.name.is_empty()
+            && matches!(item.field.kind, ValueKind::Text | ValueKind::Word)
+            && meaning.topic == Topic::Unknown;
+        if !is_label && !is_worth_reading(frame, meaning.topic, item, bytes) {
             return item.stated;
         }
         let (name, ignored) = (self.ledger.places.name(place), &self.assembler.schema().ignored);

@@ -8,7 +8,7 @@ use crate::format::places::{Count, PlaceId, statement_of_name};
 use crate::gap::Gap;
 use crate::majority;
 use crate::plan::Asked;
-use crate::record::{Expectation, FurtherField, Role, cells, holds_grid};
+use crate::record::{Expectation, FurtherField, Role, cells, shows_grid};
 use crate::stated::{Stated, Statement, Topic, are_keys_of_cage};
 
 /// Of a frame without a record, this much text is kept. Any grid fits.
@@ -204,7 +204,7 @@ impl EndedFrame<'_> {
         }
         let is_mask =
             || matches!(look, Look::Grid(_)) && !text.iter().any(|byte| matches!(byte, b'2'..=b'9' | b'.'));
-        if text.is_empty() || !(is_copy || holds_grid(text, spelling.size)) {
+        if text.is_empty() || !(is_copy || shows_grid(text, spelling)) {
             return;
         }
         let name = collector.ledger.places.name(place);

@@ -63,6 +63,11 @@ impl<'g, 'a> Gatherer<'g, 'a> {
         self.collector.spelling
     }
 
+    /// Whether the innermost frame could be a record in a list.
+    pub fn is_in_listed_frame(&self) -> bool {
+        matches!(&self.open[..], [_, .., outer, own] if outer.frame != Frame::Block && own.name_source == NameSource::Tag)
+    }
+
     /// Whether the scanner should go on.
     #[inline]
     pub fn is_wanted(&self) -> bool {

@@ -3,9 +3,11 @@
 use super::collector::COMMENTS;
 use super::gatherer::Gatherer;
 use super::item::{Frame, Look, Name, ValueKind};
+use crate::detect::names;
 use crate::majority;
 use crate::problem::Result;
 use crate::record::{cells, prose};
+use crate::words::decode;
 
 /// Adds text as one value, or as a list of the grids in it.
 #[inline]
@@ -24,7 +26,10 @@ fn add_lines(name: Name<'_>, text: &[u8], first_line: u64, gatherer: &mut Gather
         .filter(|(_, line)| !line.is_empty());
     let are_grids = majority::holds_for(lines.clone(), |(_, line)| Look::of(line, spelling) != Look::Other);
     let sightings = if are_grids { Vec::new() } else { prose::sightings(text, spelling) };
-    if !are_grids && sightings.len() < 2 {
+    // In a record, a text under a name such as `reasoning` is one field, however many grids it quotes.
+    let is_field =
+        || !name.text.is_empty() && !names::KNOWN.is_in(&decode(name.text)) && gatherer.is_in_listed_frame();
+    if !are_grids && (sightings.len() < 2 || is_field()) {
         return gatherer.value(name, ValueKind::Text, text, first_line);
     }
     gatherer.enter(Frame::Data, name, first_line)?;

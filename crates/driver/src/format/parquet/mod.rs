@@ -50,10 +50,13 @@ impl Reader for Parquet {
         let file = Arc::new(file::open(opened.content.into_file()?)?);
         let (schema, is_read) = columnar::recognise(request.hints, |rows| guarded(|| sample(&file, rows)))?;
 
-        let reading = columnar::reading(Format::Parquet, schema, |column| {
+        let mut reading = columnar::reading(Format::Parquet, schema, |column| {
             let column = file.metadata().file_metadata().schema_descr().column(column);
             Meaning::of(&column) == Meaning::Text || column.max_rep_level() > 0
         });
+        for entry in file.metadata().file_metadata().key_value_metadata().into_iter().flatten() {
+            reading.read_metadata(&entry.key, entry.value.as_deref().unwrap_or_default());
+        }
         let groups = 0..file.num_row_groups();
         let read = move |group, assembler: &mut Assembler<'_>| {
             if let Some(column) = assembler.schema().id {

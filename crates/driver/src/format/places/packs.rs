@@ -94,7 +94,7 @@ impl Packs {
     #[inline]
     pub fn meet_record(&mut self) -> Stated {
         self.records += 1;
-        self.stated()
+        self.stated().of_pack()
     }
 
     #[inline]
@@ -128,7 +128,7 @@ impl Packs {
         let (statement, ignored) =
             (Statement::of_field_beside_records(name, topic, value), &assembler.schema().ignored);
         let stated = assembler.left_out().take_field(name, topic, value, statement, ignored);
-        if topic.is_about_rules() || !stated.is_classic() {
+        if topic.is_about_rules() || stated != Stated::NOTHING {
             self.state(name, stated, assembler);
         }
     }
@@ -140,7 +140,7 @@ impl Packs {
         match pack.keys.iter().find(|(known, _)| known == name) {
             Some((_, earlier)) if earlier.variant() != stated.variant() => {
                 // One key with several values is a list that has a variant for each record.
-                assembler.report(Gap::UnplacedVariant(source(), (*earlier | stated).variant()));
+                assembler.report(Gap::VariantsApart(name.to_owned()));
                 stated |= Stated::UNKNOWN;
             }
             Some((_, earlier)) if *earlier == stated => return,
@@ -155,7 +155,7 @@ impl Packs {
         }
         match &mut self.postponed {
             Some(postponed) => postponed.push(Postponed { records: earlier, stated, count: None, found: 0 }),
-            None if assembler.restate(earlier.end - earlier.start, stated)
+            None if assembler.restate(earlier.end - earlier.start, stated.of_pack())
                 || !stated.has(Stated::X | Stated::HYPER) => {}
             None => assembler.report(Gap::UnplacedVariant(source(), stated.variant())),
         }
@@ -190,7 +190,7 @@ impl Packs {
         self.active.retain(|&index| nth < postponed[index].records.end);
         self.active.iter().fold(Stated::NOTHING, |all, &index| {
             postponed[index].found += 1;
-            all | postponed[index].stated
+            all | postponed[index].stated.of_pack()
         })
     }
 

@@ -23,6 +23,7 @@ use crate::plan::Hints;
 use crate::problem::{Problem, ProblemKind, Result, bail};
 use crate::record::{Assembler, Position, Schema};
 use crate::source::Found;
+use crate::stated::{Statement, Topic};
 use crate::words::{joined, printable};
 
 pub(super) struct Sqlite;
@@ -49,10 +50,10 @@ impl Reader for Sqlite {
         let snapshot = Snapshot::of(&mut opened.content)?;
         let connection = &mut *lock(&snapshot.connection);
         let tables = tables(connection, request.hints)?;
-        let unchecked: Vec<(String, bool)> = tables
+        let unchecked: Vec<(String, bool, Vec<Statement>)> = tables
             .iter()
             .filter(|table| matches!(table.plan, Ok(None)))
-            .map(|table| (table.name.clone(), table.is_empty))
+            .map(|table| (table.name.clone(), table.is_empty, table.statements.clone()))
             .collect();
         if unchecked.len() == tables.len() {
             let message = "no records: no table has a column of grids; --table and --puzzle-column name one";
@@ -68,7 +69,8 @@ impl Reader for Sqlite {
                     let mut reading =
                         Reading { is_copyable: is_plain, ..Reading::new(Format::Sqlite, schema) };
                     reading.lacks_room = copy::lacks_room(connection, &name, &reading.schema);
-                    for (table, is_empty) in &unchecked {
+                    for (table, is_empty, statements) in &unchecked {
+                        statements.iter().for_each(|&statement| reading.read_neighbour(table, statement));
                         if *is_empty { reading.left_out.add(table) } else { reading.add_neighbour(table) }
                     }
                     let (connection, query) = (&mut *connection, select_all(&name));
@@ -96,6 +98,8 @@ struct ListedTable {
     name: String,
     columns: Vec<String>,
     is_empty: bool,
+    /// The rules that its first rows state.
+    statements: Vec<Statement>,
     /// Whether it is neither a view nor virtual, so that rows can be deleted from it.
     is_plain: bool,
     /// How to read it, or `None` to skip it.
@@ -124,6 +128,7 @@ fn tables(connection: &Connection, hints: &Hints) -> Result<Vec<ListedTable>> {
             name,
             columns: Vec::new(),
             is_empty: true,
+            statements: Vec::new(),
             is_plain: kind == "table",
             plan: Ok(None),
         };
@@ -158,6 +163,8 @@ impl ListedTable {
             let samples = sample(connection, &self.name, rows)?;
             self.columns = samples.iter().map(|sample| sample.name.clone().unwrap_or_default()).collect();
             self.is_empty = samples.iter().all(|sample| sample.values.is_empty());
+            self.statements = samples.iter().flat_map(statements).collect();
+            self.statements.dedup();
             Ok(samples)
         })?;
         let is_asked = hints.table.is_some() || survey.has_asked_column(hints);
@@ -166,6 +173,12 @@ impl ListedTable {
         }
         survey.schema(hints).map(Some)
     }
+}
+
+fn statements(column: &Sample) -> impl Iterator<Item = Statement> {
+    let name = column.name.as_deref().unwrap_or_default();
+    let all = column.values.iter().map(move |value| Statement::of_field(name, Topic::of(name), value));
+    all.filter(|statement| !statement.stated.is_classic())
 }
 
 fn sample(connection: &Connection, table: &str, rows: usize) -> Result<Vec<Sample>> {

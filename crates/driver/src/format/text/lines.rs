@@ -53,7 +53,7 @@ pub(super) fn first_token(line: &[u8]) -> (&[u8], &[u8]) {
 
 /// Whether a line among the grids is no record, but a title that names a variant or a cage.
 pub(super) fn states_rules(line: &[u8], size: Size) -> bool {
-    first_token(line).0.len() != size.cells()
+    first_token(line).0.len() < Size::Four.cells()
         && !Statement::of_title(line).stated.is_classic()
         && likeness(line, size) < Likeness::Part
 }

@@ -20,9 +20,11 @@ use super::reader::{Opened, Reader, Request, Visit};
 use super::reading::Reading;
 use super::text::Text;
 use crate::choices::Format;
+use crate::detect::SAMPLE_ROWS;
 use crate::finding::Origin;
 use crate::problem::{Problem, ProblemKind, Result};
 use crate::source::{Feed, Found};
+use crate::stated::Statement;
 
 pub(super) struct Workbook;
 
@@ -49,7 +51,7 @@ impl Reader for Workbook {
         let tabs = plan::tabs(sheets, request.hints, &|text, hints| {
             recognise(&opened, text, Request { hints, ..request })
         })?;
-        let mut skipped = skipped(&tabs)?;
+        let skipped = skipped(&tabs)?;
         for Tab { name, page, plan } in tabs {
             let origin = Origin { table: Some(name), ..opened.origin.clone() };
             let flow = match plan {
@@ -63,11 +65,14 @@ impl Reader for Workbook {
                                 (false, true) => reading.left_out.add(BESIDE),
                                 (false, false) => {}
                             }
-                            for (sheet, resembles_grids) in skipped.drain(..) {
-                                if resembles_grids {
-                                    reading.left_out.add_grids(&sheet, ignored)
+                            for (sheet, resembles_grids, text) in &skipped {
+                                for row in text.split(|&byte| byte == b'\n').take(SAMPLE_ROWS[0]) {
+                                    reading.read_neighbour(sheet, Statement::of_remark(row));
+                                }
+                                if *resembles_grids {
+                                    reading.left_out.add_grids(sheet, ignored)
                                 } else {
-                                    reading.add_neighbour(&sheet)
+                                    reading.add_neighbour(sheet)
                                 }
                             }
                         }
@@ -85,8 +90,8 @@ impl Reader for Workbook {
     }
 }
 
-/// The sheets that are not read, unless those are all, and whether each resembles grids.
-fn skipped(tabs: &[Tab]) -> Result<Vec<(String, bool)>> {
+/// The sheets that are not read, unless those are all, each with whether it resembles grids, and its text.
+fn skipped(tabs: &[Tab]) -> Result<Vec<(String, bool, Vec<u8>)>> {
     if tabs.iter().all(|tab| matches!(tab.plan, SheetPlan::Skip { .. })) {
         if tabs.iter().all(|tab| tab.page.text.is_empty()) {
             return Err(Problem::empty("the workbook is empty"));
@@ -95,7 +100,9 @@ fn skipped(tabs: &[Tab]) -> Result<Vec<(String, bool)>> {
         return Err(Problem::new(ProblemKind::NoGrids, message));
     }
     let skipped = tabs.iter().filter_map(|tab| match tab.plan {
-        SheetPlan::Skip { resembles_grids } => Some((tab.name.clone(), resembles_grids)),
+        SheetPlan::Skip { resembles_grids } => {
+            Some((tab.name.clone(), resembles_grids, tab.page.text.clone()))
+        }
         _ => None,
     });
     Ok(skipped.collect())
