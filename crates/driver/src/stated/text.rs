@@ -68,7 +68,7 @@ impl Statement {
         // A number alone is the code of some variant, unless it is a size.
         let is_code =
             words.is_empty() && text.iter().all(|byte| !byte.is_ascii_alphabetic() && byte.is_ascii());
-        let is_heading = context == Context::Title && !is_sentence && words.len() <= LONGEST_HEADING;
+        let is_heading = context == Context::Title && !has(Word::Negation) && words.len() <= LONGEST_HEADING;
         match context {
             Context::Rules if (!is_understood || is_code) && found.unchecked.is_none() => Statement::UNKNOWN,
             _ if found == Statement::NOTHING && (is_name || is_heading) && has(Word::Classic) => {

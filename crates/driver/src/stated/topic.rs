@@ -136,7 +136,7 @@ impl Topic {
             }
             _ if is_made_of(last, "meta metadata info header", "data") => Topic::Metadata,
             // A trainer keeps the right answer in `reward_model.ground_truth`.
-            _ if has_any(last, "truth expected reference gold") => Topic::Unknown,
+            _ if has_any(last, "truth expected reference gold reward") => Topic::Unknown,
             _ if parts().any(|part| REPLY_WORDS.iter().any(|reply| has_any(part, reply)))
                 || has_any(last, "prediction predicted pred guess attempt") =>
             {
