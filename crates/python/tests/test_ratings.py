@@ -51,6 +51,11 @@ def test_labels_in_memory(bank, convert):
     assert '"1.0" is stored; the hardest step' in verdicts.explain(2)["wrong-rating"]
 
 
+def test_a_tolerance_forgives_stored_ratings(bank):
+    assert not sudoku_audit.check(bank.puzzle, stored_ratings=bank.ser).ok.all()
+    assert sudoku_audit.check(bank.puzzle, stored_ratings=bank.ser, rating_tolerance=12)[2] == ()
+
+
 @pytest.mark.parametrize("suffix", ["parquet", "feather", "db", "csv", "json"])
 def test_labels_in_files(command, bank, tmp_path, suffix):
     path = tmp_path / f"bank.{suffix}"

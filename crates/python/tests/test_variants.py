@@ -19,7 +19,7 @@ def mixed(command, tmp_path_factory):
     rows = [
         (puzzle, variant, regions)
         for puzzle in [*puzzles, "123" + "." * 78]
-        for variant in (None, "Diagonal", "windoku", "jigsaw", "anti-king")
+        for variant in (None, "Diagonal", "windoku", "jigsaw")
         for regions in (None, MAP, MAP[1:])
     ]
     rows += [(puzzle[::-1], variant, regions and regions[::-1]) for puzzle, variant, regions in rows]
@@ -35,6 +35,14 @@ def test_columns_of_rules_give_the_commands_verdicts(command, mixed):
     verdicts = sudoku_audit.check(frame["puzzle"], unique=True, duplicates=True, **rules)
     assert list(verdicts) == command.verdicts(len(frame), path, "--unique", "--duplicates")
     assert verdicts.counts().keys() >= {"malformed", "conflict", "multiple-solutions", "duplicate"}
+
+
+def test_rules_that_cannot_be_checked_never_pass(tmp_path):
+    puzzle = "123" + "." * 78
+    assert list(sudoku_audit.check([puzzle], variant=["anti-king"])) == [("malformed",)]
+    (tmp_path / "bank.csv").write_text(f"puzzle,variant\n{puzzle},anti-king\n")
+    with pytest.raises(sudoku_audit.AuditError, match="anti-king"):
+        sudoku_audit.audit(tmp_path / "bank.csv")
 
 
 @pytest.mark.parametrize("rules", [{"variant": "x"}, {"variant": "x,hyper"}, {"box": "3x2"}, {"size": 8}])
