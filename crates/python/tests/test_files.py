@@ -38,7 +38,14 @@ def test_an_audit_costs_its_caller_no_committed_row(pairs, tmp_path, named):
 
 def test_keywords_are_the_options_of_check(pairs, tmp_path):
     (tmp_path / "bank").write_text(f"puzzle;saved\n{pairs[0][0]};{pairs[0][1]}\n")
-    options = {"header": True, "ignore": ["saved"], "delimiter": ";", "size": 9, "memory": "64M", "label": {"bank": "daily"}}
+    options = {
+        "header": True,
+        "ignore": ["saved"],
+        "delimiter": ";",
+        "size": 9,
+        "memory": "64M",
+        "label": {"bank": "daily"},
+    }
     summary = sa.audit(tmp_path / "bank", report=tmp_path / "r.json", unique=True, minimal=False, **options)
     assert (summary.status, summary["labels"]) == ("pass", {"bank": "daily"})
     assert (tmp_path / "r.json").exists()

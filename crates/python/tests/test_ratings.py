@@ -51,9 +51,11 @@ def test_labels_in_memory(bank, convert):
     assert '"1.0" is stored; the hardest step' in verdicts.explain(2)["wrong-rating"]
 
 
-def test_a_tolerance_forgives_stored_ratings(bank):
-    assert not sudoku_audit.check(bank.puzzle, stored_ratings=bank.ser).ok.all()
-    assert sudoku_audit.check(bank.puzzle, stored_ratings=bank.ser, rating_tolerance=12)[2] == ()
+def test_a_tolerance_forgives_ratings_that_depend_on_the_order_of_steps(pairs):
+    ratings = sudoku_audit.rate(pairs[0])
+    chained = next(puzzle for puzzle, rating in zip(pairs[0], ratings) if 6.6 <= rating <= 7.5)
+    assert list(sudoku_audit.check([chained], stored_ratings=[6.0])) == [("wrong-rating",)]
+    assert list(sudoku_audit.check([chained], stored_ratings=[6.0], rating_tolerance=1.5)) == [()]
 
 
 @pytest.mark.parametrize("suffix", ["parquet", "feather", "db", "csv", "json"])
