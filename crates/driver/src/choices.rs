@@ -30,7 +30,7 @@ impl Match {
 }
 
 /// How records are laid out.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum, serde::Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, ValueEnum, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Format {
@@ -66,8 +66,16 @@ pub enum Format {
     Index,
 }
 
+impl Format {
+    /// Whether all records have the same columns, which are known before any is read.
+    pub(crate) fn has_fixed_columns(self) -> bool {
+        matches!(self, Format::Csv | Format::Parquet | Format::Arrow | Format::Sqlite | Format::Workbook)
+    }
+}
+
 /// How cells are written.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, ValueEnum, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Alphabet {
     /// 1-9 and A-G, where 0 is a blank

@@ -7,6 +7,7 @@ use std::fmt;
 
 use sudoku_audit_core::{Rating, Size, Variant};
 
+use crate::problem::SEE_INFER;
 use crate::words::{counted, grouped, printable, quoted};
 
 /// The name by which `--ignore` knows a count in a title.
@@ -35,6 +36,8 @@ pub(crate) enum Gap {
     CountsApart(String),
     /// The line that `--header yes` skips resembles a grid.
     GridAsHeader,
+    /// The input is not as its pinned layout says. The text tells how.
+    OtherLayout(String),
     /// Rules that we cannot check. They have a name if we know them.
     Rules(Source, Option<&'static str>),
     /// A variant is stated where it cannot be given to the records that it is meant for.
@@ -124,7 +127,39 @@ impl Gap {
         }
     }
 
-    fn cause(&self) -> String {
+    /// Whether the input could be meant in more than one way.
+    fn is_doubt(&self) -> bool {
+        matches!(
+            self,
+            Gap::OtherGrids(_)
+                | Gap::OtherSize(..)
+                | Gap::SolutionsAlone(_)
+                | Gap::HalfSolved
+                | Gap::UnplacedVariant(..)
+        )
+    }
+
+    /// The keys of `[input]` that would each settle it, with their values.
+    pub fn settings(&self) -> Vec<(&'static str, String)> {
+        let none = || "none".to_owned();
+        let cure = match self {
+            Gap::OtherGrids(name) | Gap::OtherSize(name, _) | Gap::SolutionsAlone(name) => {
+                Some(("puzzle-column", name.clone()))
+            }
+            Gap::UnplacedVariant(_, variant) if *variant != Variant::CLASSIC => {
+                Some(("variant", variant.to_string()))
+            }
+            Gap::Rules(Source::Words(_), _) | Gap::UnplacedVariant(..) => Some(("variant-column", none())),
+            Gap::NoRegions => Some(("regions-column", none())),
+            Gap::LoneSolutions(_) | Gap::HalfSolved | Gap::Unpaired { .. } => {
+                Some(("solution-column", none()))
+            }
+            _ => None,
+        };
+        cure.into_iter().chain(self.name().map(|name| ("ignore", name.to_owned()))).collect()
+    }
+
+    pub fn cause(&self) -> String {
         let named = |name: &str| quoted(name.as_bytes());
         match self {
             Gap::OtherGrids(name) => {
@@ -148,6 +183,7 @@ impl Gap {
             Gap::VariantsApart(name) => {
                 format!("{} names several variants, and it is unclear which records have which", named(name))
             }
+            Gap::OtherLayout(differences) => format!("it differs from its layout: {differences}"),
             Gap::GridAsHeader => "the header resembles a grid".to_owned(),
             Gap::Rules(source, Some(rule)) => format!("{source} states {rule}, which cannot be checked"),
             Gap::Rules(source, None) => format!("{source} states rules that are not understood"),
@@ -209,6 +245,7 @@ impl Gap {
             "--variant-column none checks the grids without the rules that are stated in words";
         Some(match self {
             Gap::OtherSize(name, _) => format!("--puzzle-column {} audits them by themselves", argument(name)),
+            Gap::OtherLayout(_) => "if that is meant, `sudoku-audit infer` writes the new layout".to_owned(),
             Gap::GridAsHeader => "--header no reads it as a record".to_owned(),
             Gap::Rules(Source::Words(_), _) => AS_CLASSIC.to_owned(),
             Gap::UnplacedVariant(_, Variant::CLASSIC) => format!("give each variant a file of its own, or {AS_CLASSIC}"),
@@ -258,7 +295,8 @@ impl fmt::Display for Gap {
             (Some(cure), Some(ignore)) => write!(f, "{}; {cure}, and {ignore}", self.cause()),
             (Some(cure), None) | (None, Some(cure)) => write!(f, "{}; {cure}", self.cause()),
             (None, None) => f.write_str(&self.cause()),
-        }
+        }?;
+        if self.is_doubt() { write!(f, ". {SEE_INFER}") } else { Ok(()) }
     }
 }
 

@@ -43,8 +43,8 @@ impl Ignored {
         is_covered
     }
 
-    /// A name that no input has had.
-    pub fn unmet(&self) -> Option<&str> {
-        self.names.iter().find(|(_, is_met)| !is_met.load(Relaxed)).map(|(name, _)| name.as_str())
+    /// Whether this is one of the names, and some input has had it.
+    pub fn has_met(&self, name: &str) -> bool {
+        self.names.iter().any(|(own, is_met)| own == name && is_met.load(Relaxed))
     }
 }

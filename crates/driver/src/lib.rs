@@ -43,6 +43,7 @@ mod gap;
 mod generate;
 mod ignored;
 pub mod index;
+mod layout;
 mod lock;
 mod majority;
 mod matching;
@@ -70,10 +71,11 @@ pub use audit::{Audit, audit};
 pub use choices::{Alphabet, Encoding, Format, Match, Symmetry};
 pub use code::Code;
 pub use finding::{Evidence, Finding, Origin, Place, RatingEvidence, Transformation, Twin};
+pub use layout::{Layout, StoredSolutions, Syntax};
 pub use options::{Checks, EngineOptions, InputOptions, Options, OutputOptions, Policy};
 pub use plan::{Allowance, Grade, Label, Report};
 pub use sudoku_audit_core;
-pub use summary::{BaselineSummary, InputSummary, Limit, Status, Summary};
+pub use summary::{BaselineSummary, DatasetSummary, InputSummary, Limit, Status, Summary};
 pub use watch::{Progress, Watch};
 
 /// For this workspace's binary, Python package and benchmarks. None of it is a promise.

@@ -9,7 +9,22 @@ pub(crate) type Result<T, E = Problem> = std::result::Result<T, E>;
 pub(crate) struct Problem {
     pub kind: ProblemKind,
     message: String,
+    pub doubt: Option<Box<Doubt>>,
 }
+
+/// A choice that the input leaves open.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Doubt {
+    /// The option that settles it, without its dashes.
+    pub key: String,
+    /// The values that it could have, the likeliest first.
+    pub choices: Vec<String>,
+    /// Whether the columns that are not chosen have grids of their own, and must be ignored.
+    pub has_rivals: bool,
+}
+
+/// What every refusal for doubt ends with.
+pub(crate) const SEE_INFER: &str = "`sudoku-audit infer` writes the choices into a configuration";
 
 /// What code may ask of a problem. The words are only for people.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,6 +37,9 @@ pub(crate) enum ProblemKind {
     SideArray {
         len: u64,
     },
+    /// A later member of the archive has the same name, and takes its place.
+    #[cfg_attr(not(feature = "tar"), allow(dead_code))]
+    Replaced,
     /// An input has been read, but something in it could not be checked.
     Unchecked,
     /// An output would replace an input or another output.
@@ -33,7 +51,14 @@ pub(crate) enum ProblemKind {
 
 impl Problem {
     pub fn new(kind: ProblemKind, message: impl Into<String>) -> Problem {
-        Problem { kind, message: message.into() }
+        Problem { kind, message: message.into(), doubt: None }
+    }
+
+    pub fn doubt(cause: &str, doubt: Doubt) -> Problem {
+        Problem {
+            doubt: Some(Box::new(doubt)),
+            ..Problem::new(ProblemKind::Other, format!("{cause}. {SEE_INFER}"))
+        }
     }
 
     pub fn empty(how: &str) -> Problem {
@@ -42,7 +67,7 @@ impl Problem {
 
     /// Puts the place in front of the cause.
     pub fn at(self, place: impl fmt::Display) -> Problem {
-        Problem::new(self.kind, format!("{place}: {self}"))
+        Problem { message: format!("{place}: {self}"), ..self }
     }
 }
 

@@ -7,9 +7,11 @@ use serde::Serialize;
 use crate::choices::Format;
 use crate::code::Code;
 use crate::finding::Origin;
+use crate::format::Reading;
 use crate::gap::{Effect, Gap};
+use crate::layout::Layout;
 use crate::problem::{Problem, ProblemKind};
-use crate::words::grouped;
+use crate::words::{grouped, printable};
 
 /// The verdict on the data.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -49,6 +51,8 @@ pub struct Summary {
     pub failed: u64,
     /// The true count of every code that was checked, whatever the policy allows.
     pub findings: BTreeMap<Code, u64>,
+    /// Each data set of the configuration, in order. It is empty if there are none.
+    pub datasets: Vec<DatasetSummary>,
     /// Each input that could be opened, in order.
     pub inputs: Vec<InputSummary>,
     /// Each input of the reference set, in order. Its failed records are those that could not be compared.
@@ -85,6 +89,31 @@ pub struct Summary {
     /// The kind of each error.
     #[serde(skip)]
     error_kinds: Vec<ProblemKind>,
+    /// What the errors and warnings leave to the user to settle.
+    #[serde(skip)]
+    pub(crate) gaps: Vec<(Origin, Gap)>,
+    #[serde(skip)]
+    pub(crate) unread: Vec<(Origin, Problem)>,
+}
+
+/// The result for one data set of a configuration.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct DatasetSummary {
+    /// Its name.
+    pub name: String,
+    /// Its verdict.
+    pub status: Status,
+    /// Whether each of its inputs was read to its end.
+    pub complete: bool,
+    /// Its records.
+    pub records: u64,
+    /// Its records with a finding.
+    pub failed: u64,
+    /// The count of every code that it was checked for.
+    pub findings: BTreeMap<Code, u64>,
+    /// Each of its limits that was set or exceeded.
+    pub limits: Vec<Limit>,
 }
 
 /// What was found in one input.
@@ -94,6 +123,9 @@ pub struct InputSummary {
     /// Which input it is.
     #[serde(flatten)]
     pub origin: Origin,
+    /// The data set that it belongs to, if the configuration has any.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub dataset: Option<String>,
     /// Its format.
     pub format: Format,
     /// The cells to a side of its grids, or of most of the first ones.
@@ -102,6 +134,8 @@ pub struct InputSummary {
     pub sizes: BTreeMap<usize, u64>,
     /// How it was read, in words.
     pub read_as: String,
+    /// The same as data.
+    pub layout: Layout,
     /// Whether it was read to its end.
     pub complete: bool,
     /// Its records.
@@ -114,13 +148,28 @@ pub struct InputSummary {
     pub unchecked: Vec<String>,
     /// The count of every code that it was checked for.
     pub findings: BTreeMap<Code, u64>,
+    /// The array beside it that holds its solutions.
+    #[serde(skip)]
+    pub(crate) partner: Option<Origin>,
 }
 
 impl InputSummary {
     /// The summary of an input of which nothing is counted yet.
+    pub(crate) fn of(origin: &Origin, reading: &Reading) -> InputSummary {
+        let size = reading.schema.spelling.size.side();
+        InputSummary {
+            layout: reading.layout(false),
+            partner: reading.partner.clone(),
+            ..InputSummary::new(origin.clone(), reading.format, size, reading.describe())
+        }
+    }
+
     pub(crate) fn new(origin: Origin, format: Format, size: usize, read_as: String) -> InputSummary {
         InputSummary {
             origin,
+            dataset: None,
+            partner: None,
+            layout: Layout { format: Some(format), ..Layout::default() },
             format,
             size,
             sizes: BTreeMap::new(),
@@ -157,6 +206,24 @@ pub struct Limit {
 impl Limit {
     /// The name of the one limit that is not a code's.
     pub(crate) const MIN_RECORDS: &str = "min-records";
+
+    fn name_dataset(&mut self, name: &str) {
+        for words in [&mut self.message, &mut self.standing] {
+            *words += &format!(" in {}", printable(name));
+        }
+    }
+
+    /// Adds the same limit of another data set. Where any is exceeded, the words tell only of those.
+    fn add(&mut self, other: Limit) {
+        self.found += other.found;
+        self.limit = self.limit.saturating_add(other.limit);
+        if self.passed == other.passed {
+            self.message += &format!("; {}", other.message);
+            self.standing += &format!("; {}", other.standing);
+        } else if self.passed {
+            (self.passed, self.message, self.standing) = (false, other.message, other.standing);
+        }
+    }
 }
 
 /// How the findings compare with a baseline.
@@ -180,6 +247,7 @@ impl Summary {
             records: 0,
             failed: 0,
             findings: BTreeMap::new(),
+            datasets: Vec::new(),
             inputs: Vec::new(),
             references: Vec::new(),
             skipped: Vec::new(),
@@ -196,7 +264,55 @@ impl Summary {
             started: humantime::format_rfc3339_seconds(std::time::SystemTime::now()).to_string(),
             seconds: 0.0,
             error_kinds: Vec::new(),
+            gaps: Vec::new(),
+            unread: Vec::new(),
         }
+    }
+
+    /// An empty summary for a part of the same audit.
+    pub(crate) fn part(&self) -> Summary {
+        Summary::new(self.kernel, self.threads, BTreeMap::new())
+    }
+
+    /// Adds a part of the audit. `dataset` is its name, if it is a data set of a configuration.
+    pub(crate) fn absorb(&mut self, mut part: Summary, dataset: Option<&str>) {
+        if let Some(name) = dataset {
+            let Summary { status, complete, records, failed, .. } = part;
+            let (findings, limits) = (part.findings.clone(), part.limits.clone());
+            self.datasets.push(DatasetSummary {
+                name: name.to_owned(),
+                status,
+                complete,
+                records,
+                failed,
+                findings,
+                limits,
+            });
+            part.inputs.iter_mut().for_each(|input| input.dataset = Some(name.to_owned()));
+            part.limits.iter_mut().for_each(|limit| limit.name_dataset(name));
+        }
+        (self.status, self.complete) = (self.status.max(part.status), self.complete && part.complete);
+        self.records += part.records;
+        self.failed += part.failed;
+        part.findings.into_iter().for_each(|(code, count)| *self.findings.entry(code).or_default() += count);
+        for limit in part.limits {
+            match self.limits.iter_mut().find(|known| known.name == limit.name) {
+                Some(known) => known.add(limit),
+                None => self.limits.push(limit),
+            }
+        }
+        if let Some(records) = part.reference_records {
+            *self.reference_records.get_or_insert(0) += records;
+        }
+        self.inputs.append(&mut part.inputs);
+        self.references.append(&mut part.references);
+        self.skipped.append(&mut part.skipped);
+        self.errors.append(&mut part.errors);
+        self.error_kinds.append(&mut part.error_kinds);
+        self.warnings.append(&mut part.warnings);
+        self.notes.append(&mut part.notes);
+        self.gaps.append(&mut part.gaps);
+        self.unread.append(&mut part.unread);
     }
 
     pub(crate) fn add_error(&mut self, problem: &Problem) {
@@ -213,6 +329,7 @@ impl Summary {
     /// Adds what an input has left unchecked, as an error or a warning. The input may have been read to its end.
     pub(crate) fn add_gap(&mut self, origin: &Origin, gap: &Gap) {
         let words = format!("{origin}: {gap}");
+        self.gaps.push((origin.clone(), gap.clone()));
         match gap.effect() {
             Effect::Warning => self.warnings.push(words),
             Effect::Refusal => {
@@ -253,6 +370,12 @@ impl Summary {
 
     pub(crate) fn error_of_kind(&self, kind: ProblemKind) -> Option<&str> {
         Some(&self.errors[self.error_kinds.iter().position(|&other| other == kind)?])
+    }
+
+    /// The errors that are no gaps.
+    pub(crate) fn failures(&self) -> impl Iterator<Item = &str> {
+        let errors = self.errors.iter().zip(&self.error_kinds);
+        errors.filter(|(_, kind)| **kind != ProblemKind::Unchecked).map(|(error, _)| error.as_str())
     }
 
     /// The errors to print. A closed pipe is left out, since its reader has seen what it wanted.

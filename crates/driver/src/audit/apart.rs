@@ -8,6 +8,7 @@ use crate::detect::names;
 use crate::finding::Origin;
 use crate::gap::Gap;
 use crate::majority;
+use crate::record::Schema;
 
 /// Solved and unsolved grids may be pairs, of which some are lost, if their numbers differ by no more than one in
 /// this many of all.
@@ -23,15 +24,16 @@ pub(crate) struct Unpaired {
 }
 
 impl Unpaired {
-    /// Adds an input without solutions. Its grids are in `column`, and `solved` of them have no blank.
-    pub fn add(&mut self, origin: &Origin, column: &str, records: u64, solved: u64) {
+    /// Adds an input without solutions. `solved` of its grids have no blank.
+    pub fn add(&mut self, origin: &Origin, schema: &Schema, records: u64, solved: u64) {
+        let (column, size) = (&schema.puzzle().name, Some(schema.spelling.size));
         let path = Path::new(origin.table.as_ref().or(origin.member.as_ref()).unwrap_or(&origin.path));
         let name_of = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
         let folder = path.parent().map(name_of).filter(|folder| names::SOLUTION.is(folder));
         let name = folder.unwrap_or_else(|| name_of(path).split('.').next().unwrap_or_default().to_owned());
         let is_solved = majority::is_most(solved, records);
         let name = if is_solved { format!("{name} {}", column.replace('.', " ")) } else { name };
-        self.parts.push(Part { name, file: origin.path.clone(), records, is_solved });
+        self.parts.push(Part { name, file: origin.path.clone(), records, size, is_solved });
         self.origins.push(origin.clone());
         let is_half_solved = records > 0 && (2 * solved).abs_diff(records) <= records / UNEVEN_ONE_IN;
         self.half_solved.extend(is_half_solved.then(|| origin.clone()));

@@ -3,7 +3,10 @@
 
 mod advice;
 mod apart;
+mod comparisons;
+mod dataset;
 mod job;
+mod run;
 mod shards;
 mod tally;
 mod task;
@@ -12,6 +15,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub(crate) use self::apart::Unpaired;
+pub(crate) use self::dataset::{Dataset, in_dataset};
 pub(crate) use self::job::Job;
 use crate::finding::Finding;
 use crate::options::Options;
@@ -96,14 +100,13 @@ impl<'a> Audit<'a> {
     pub fn run(self) -> Summary {
         let left = if self.on_finding.is_some() { self.max_findings } else { 0 };
         let mut listener = Listener { on_finding: self.on_finding.unwrap_or_else(|| Box::new(|_| {})), left };
-        Job::new(&self.inputs, self.options).run(&mut listener, &self.watch)
+        Job::new(vec![Dataset::unnamed(self.inputs, self.options.clone())]).run(&mut listener, &self.watch)
     }
 }
 
 /// Audits some bytes as if they were piped in. It touches no file, which fuzzing needs for its speed.
 pub fn audit_bytes(bytes: &[u8], options: &Options, on_finding: impl FnMut(&Finding) + Send) -> Summary {
-    let inputs = ["-".into()];
-    let mut job = Job::new(&inputs, options);
+    let mut job = Job::new(vec![Dataset::unnamed(vec!["-".into()], options.clone())]);
     job.stdin = Some(bytes.into());
     job.run(&mut Listener { on_finding: Box::new(on_finding), left: u64::MAX }, &Arc::default())
 }

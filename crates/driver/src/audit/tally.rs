@@ -15,28 +15,45 @@ use super::shards;
 use super::task::{AuditTask, Draft, Outcome};
 use crate::check::{Cure, UnjudgedGrades};
 use crate::code::{Code, Codes, PerCode};
-use crate::engine::Merge;
+use crate::engine::{Engine, Inputs, Merge};
 use crate::finding::Origin;
 use crate::format::Reading;
 use crate::gap::{Gap, Source};
 use crate::lock::lock;
+use crate::majority;
 use crate::output::Outputs;
 use crate::plan::{Asked, InputPlan, Plan};
 use crate::policy::Baseline;
 use crate::problem::{Problem, Result, bail, problem};
 use crate::quarantine::Quarantine;
 use crate::record::{Extent, Role};
-use crate::summary::{BaselineSummary, Status, Summary};
-use crate::words::printable;
+use crate::summary::{InputSummary, Status, Summary};
+
+/// One data set, and how it is audited.
+#[derive(Clone, Copy)]
+pub(super) struct Subject<'a> {
+    pub plan: &'a Plan,
+    pub engine: &'a Engine,
+    pub inputs: &'a Inputs,
+    pub task: &'a AuditTask,
+}
+
+/// What a data set's audit leaves.
+pub(super) struct Tallied {
+    pub summary: Summary,
+    /// The findings that the baseline does not list.
+    pub new: PerCode<u64>,
+}
 
 pub(super) struct Tally<'a, 'o> {
     task: &'a AuditTask,
     plan: &'a Plan,
-    baseline: Option<Baseline>,
-    outputs: Outputs<'o>,
+    engine: &'a Engine,
+    inputs: &'a Inputs,
+    baseline: Option<&'a mut Baseline>,
+    outputs: &'a mut Outputs<'o>,
     quarantine: Option<&'a mut Quarantine>,
     summary: &'a mut Summary,
-    /// The findings that the baseline does not list.
     new: &'a mut PerCode<u64>,
     origin: Arc<Origin>,
     /// The grids of the open input that have no blank.
@@ -63,17 +80,17 @@ struct Counts {
 
 impl<'a, 'o> Tally<'a, 'o> {
     pub fn new(
-        task: &'a AuditTask,
-        plan: &'a Plan,
-        baseline: Option<Baseline>,
-        outputs: Outputs<'o>,
+        Subject { plan, engine, inputs, task }: Subject<'a>,
+        baseline: Option<&'a mut Baseline>,
+        outputs: &'a mut Outputs<'o>,
         quarantine: Option<&'a mut Quarantine>,
-        summary: &'a mut Summary,
-        new: &'a mut PerCode<u64>,
+        Tallied { summary, new }: &'a mut Tallied,
     ) -> Self {
         Tally {
             task,
             plan,
+            engine,
+            inputs,
             baseline,
             outputs,
             quarantine,
@@ -90,51 +107,27 @@ impl<'a, 'o> Tally<'a, 'o> {
         }
     }
 
-    pub fn finish(mut self, reached_end: bool) {
-        if reached_end {
-            self.compare_inputs();
-        }
-        let Some(baseline) = self.baseline else { return };
-        let (codes, new) = (self.summary.findings.keys(), Code::all().map(|code| self.new[code]).sum());
-        let fixed = if reached_end && self.summary.complete {
-            codes.map(|&code| baseline.unclaimed(code)).sum()
-        } else {
-            0
-        };
-        self.summary.baseline =
-            Some(BaselineSummary { known: self.summary.findings.values().sum::<u64>() - new, new, fixed });
-    }
-
-    /// Reports what only the inputs together show to be missing.
-    fn compare_inputs(&mut self) {
+    /// Reports what only the inputs together show to be missing. `run` has the references that were read.
+    pub fn compare_inputs(&mut self, run: &Summary) {
         let (InputPlan { paths, hints, .. }, summary) = (&self.plan.inputs, &mut *self.summary);
         let reads_solutions = hints.columns[Role::Solution] != Asked::Off;
         let mut gaps: Vec<(Origin, Gap)> = self.unpaired.gaps().filter(|_| reads_solutions).collect();
         gaps.extend(shards::differing(&summary.inputs, reads_solutions, !hints.is_any_size));
         // `--fail-fast` leaves the later shards unopened.
         if summary.complete {
+            let has_references = self.plan.checks.codes.contains(Code::Overlap);
             let met = summary
                 .inputs
                 .iter()
-                .chain(&summary.references)
+                .chain(run.references.iter().filter(|_| has_references))
                 .map(|input| &input.origin)
-                .chain(&summary.skipped);
+                .chain(summary.skipped.iter().chain(&run.skipped));
             let references =
                 self.plan.matching.iter().flat_map(|matching| &matching.references).map(|(named, _)| named);
             let named: HashSet<&Path> = paths.iter().chain(references).map(PathBuf::as_path).collect();
             gaps.extend(shards::missing(met.chain(&self.empty), |path| named.contains(path), &hints.ignored));
         }
         gaps.iter().for_each(|(origin, gap)| summary.add_gap(origin, gap));
-        if let Some(name) = hints
-            .ignored
-            .unmet()
-            .filter(|_| summary.complete && summary.status != Status::Error && summary.records > 0)
-        {
-            summary.add_error(&problem!(
-                "--ignore {} does nothing, since no input has anything of that name",
-                printable(name)
-            ));
-        }
     }
 
     /// Gives the drafts their place in the input, and passes them to the sinks. `known` counts those that the
@@ -215,16 +208,23 @@ impl Merge<Outcome> for Tally<'_, '_> {
         self.lone_solutions = 0;
         self.has_unchecked_rules = false;
         self.unjudged = UnjudgedGrades::default();
-        self.summary.inputs.push(reading.summary(origin));
+        self.summary.inputs.push(InputSummary::of(origin, reading));
         let checked = self.task.evaluator.codes(|role| reading.schema.stores(role))
             | Code::CopyMismatch.when(reading.schema.has_copies());
         self.add(&Counts { checked, ..Counts::default() }, &PerCode::default());
-        self.quarantine.as_mut().map_or(Ok(()), |quarantine| quarantine.open(origin, reading))
+        self.quarantine
+            .as_mut()
+            .map_or(Ok(()), |quarantine| quarantine.open(origin, reading, &self.inputs.hints))
     }
 
     fn piece(&mut self, mut outcome: Outcome, before: Extent, extent: Extent) -> Result<ControlFlow<()>> {
-        let share = outcome.share.as_ref().map(|share| share.as_ref().map_err(Problem::clone));
-        if share.transpose()?.is_some_and(|share| share.records != extent.records) {
+        if outcome
+            .shares
+            .as_ref()
+            .map_err(Problem::clone)?
+            .iter()
+            .any(|share| share.records != extent.records)
+        {
             bail!("{}: the file changed during the audit", self.origin);
         }
         if let Some(why) = outcome.refusal {
@@ -253,12 +253,18 @@ impl Merge<Outcome> for Tally<'_, '_> {
         self.lone_solutions += outcome.lone_solutions;
         self.unjudged.add(outcome.unjudged, before.records);
         if let Some(census) = &mut self.outputs.census {
-            census.merge(&outcome.census);
+            census.merge(
+                &outcome.census,
+                self.plan.checks.rating.as_ref().map_or(&[], |rating| &rating.grades),
+            );
         }
         if let Some(quarantine) = &mut self.quarantine {
-            let (sorted, matches) = (std::mem::take(&mut outcome.sorted), self.task.matches.as_ref());
-            let first_twin =
-                |record| Some(outcome.matched(record, 1).first()?.earlier()? - matches?.first_audited);
+            let sorted = std::mem::take(&mut outcome.sorted);
+            let first_twin = |record| {
+                self.task
+                    .twin(&outcome, record, Code::Duplicate)
+                    .and_then(|(matches, ordinal)| matches.audited(ordinal))
+            };
             quarantine.add(sorted, first_twin, before)?;
         }
         Ok(ControlFlow::Continue(()))
@@ -270,6 +276,12 @@ impl Merge<Outcome> for Tally<'_, '_> {
         (input.complete, input.unchecked) = (is_complete, reading.left_out.names.clone());
         let (records, grids) = (input.records, input.records - input.findings[&Code::Malformed]);
         let has_solutions = input.findings.contains_key(&Code::BadSolution);
+        input.layout = reading.layout(has_solutions);
+        let differences = self.inputs.hints.misfit(&input.layout, &input.unchecked).filter(|_| is_complete);
+        // Grids of another size or spelling are only malformed, and it takes inference to say why.
+        let is_misread = is_complete && !majority::is_most(grids, records);
+        let misfit = is_misread.then(|| self.engine.misfit(self.inputs, origin)).flatten();
+        misfit.or(differences).inspect(|gap| summary.add_gap(origin, gap));
         summary.notes.extend(reading.notes(origin));
         // Whoever asks for grids without blanks expects no puzzles.
         let is_settled =
@@ -298,7 +310,7 @@ impl Merge<Outcome> for Tally<'_, '_> {
             quarantine.close(reading, has_solutions, &mut summary.warnings);
         }
         if !has_solutions && records > 0 {
-            self.unpaired.add(origin, &reading.schema.puzzle().name, records, self.solved);
+            self.unpaired.add(origin, &reading.schema, records, self.solved);
         }
     }
 
@@ -314,7 +326,15 @@ impl Merge<Outcome> for Tally<'_, '_> {
         if let Some(input) = self.summary.inputs.last_mut().filter(|input| input.origin == *origin) {
             input.complete = false;
         }
-        self.summary.add_error(&problem.at(origin));
+        // What stops a reader before the first record is most likely what differs from the layout.
+        let is_unread =
+            self.summary.inputs.last().is_none_or(|input| input.origin != *origin || input.records == 0);
+        let misfit = self.engine.misfit(self.inputs, origin).map(|gap| problem!("{origin}: {gap}"));
+        misfit.iter().for_each(|misfit| self.summary.add_error(misfit));
+        if misfit.is_none() || !is_unread {
+            self.summary.add_error(&problem.clone().at(origin));
+        }
+        self.summary.unread.push((origin.clone(), problem));
         Ok(())
     }
 }

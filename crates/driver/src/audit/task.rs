@@ -10,7 +10,7 @@ use crate::code::{Code, Codes, PerCode};
 use crate::engine::Task;
 use crate::finding::{Evidence, Finding, Place};
 use crate::lock::lock;
-use crate::matching::{Matched, Matches, Share};
+use crate::matching::{Matches, Share};
 use crate::output::Census;
 use crate::problem::Result;
 use crate::quarantine::{SortedPiece, Sorter};
@@ -19,7 +19,8 @@ use crate::words::printable;
 
 pub(super) struct AuditTask {
     pub evaluator: Evaluator,
-    pub matches: Option<Matches>,
+    /// Duplicates and overlap come apart where they span different data sets.
+    pub matches: Vec<Arc<Matches>>,
     /// How many more findings of each code anyone wants explained. The rest are only counted.
     pub quotas: Mutex<PerCode<u64>>,
     /// How many more failed records of the open input are to be tried under other rules.
@@ -77,14 +78,15 @@ pub(super) struct Outcome {
     /// The size of each batch, and its records.
     pub sizes: Vec<(Size, u64)>,
     pub sorted: SortedPiece,
-    pub share: Option<Result<Share>>,
+    /// One for each of the task's matches.
+    pub shares: Result<Vec<Share>>,
     quotas: PerCode<u64>,
 }
 
 impl AuditTask {
     pub fn new(
         evaluator: Evaluator,
-        matches: Option<Matches>,
+        matches: Vec<Arc<Matches>>,
         quotas: PerCode<u64>,
         sorter: Option<Arc<Sorter>>,
         takes_census: bool,
@@ -100,6 +102,18 @@ impl AuditTask {
         }
     }
 
+    /// The record that a finding of a piece is to name, by its ordinal among some matches.
+    pub fn twin(&self, outcome: &Outcome, record: u64, code: Code) -> Option<(&Matches, u64)> {
+        self.matches.iter().zip(outcome.shares.iter().flatten()).find_map(|(matches, share)| {
+            let ordinal = match code {
+                Code::Duplicate => share.within(record, 1).first()?.earlier(),
+                Code::Overlap => share.within(record, 1).first()?.reference(),
+                _ => None,
+            };
+            Some((&**matches, ordinal?))
+        })
+    }
+
     fn draft(
         &self,
         outcome: &mut Outcome,
@@ -113,7 +127,7 @@ impl AuditTask {
         let explained = self.evaluator.explain(records, assessment, wanted);
         for (&(index, code), (mut message, mut evidence)) in wanted.iter().zip(explained) {
             let record = outcome.records + index as u64;
-            if let Some((matches, other)) = self.matches.as_ref().zip(outcome.twin(record, code)) {
+            if let Some((matches, other)) = self.twin(outcome, record, code) {
                 match matches.place(other) {
                     Ok(place) => {
                         let id = place
@@ -130,7 +144,7 @@ impl AuditTask {
                         (evidence.matches, evidence.twin) =
                             (Some(place), matches.twin(other, records, index).map(Box::new));
                     }
-                    Err(problem) => outcome.share = Some(Err(problem)),
+                    Err(problem) => outcome.shares = Err(problem),
                 }
             }
             if outcome.drafted == outcome.drafts.len() {
@@ -145,25 +159,6 @@ impl AuditTask {
             finding.evidence = evidence;
             outcome.drafted += 1;
         }
-    }
-}
-
-impl Outcome {
-    /// The ordinal of the record that a finding is to name.
-    fn twin(&self, record: u64, code: Code) -> Option<u64> {
-        match code {
-            Code::Duplicate => self.matched(record, 1).first()?.earlier(),
-            Code::Overlap => self.matched(record, 1).first()?.reference(),
-            _ => None,
-        }
-    }
-
-    /// The matches of `count` records from `first` on.
-    pub fn matched(&self, first: u64, count: usize) -> &[Matched] {
-        let Some(Ok(Share { matched, .. })) = &self.share else { return &[] };
-        let [from, to] = [first, first + count as u64]
-            .map(|ordinal| matched.partition_point(|found| found.ordinal < ordinal));
-        &matched[from..to]
     }
 }
 
@@ -188,14 +183,16 @@ impl Task for AuditTask {
             cures_wanted: self.cures_wanted.load(Relaxed),
             sizes: Vec::new(),
             sorted: self.sorter.as_deref().map(Sorter::begin).unwrap_or_default(),
-            share: self.matches.as_ref().map(Matches::next_share),
+            shares: self.matches.iter().map(|matches| matches.next_share()).collect(),
             quotas: *lock(&self.quotas),
         }
     }
 
     fn take(&self, outcome: &mut Outcome, records: &Records<'_>) {
         let mut assessment = self.evaluator.assess(records);
-        for matched in outcome.matched(outcome.records, records.len()) {
+        for matched in
+            outcome.shares.iter().flatten().flat_map(|share| share.within(outcome.records, records.len()))
+        {
             assessment.codes[(matched.ordinal - outcome.records) as usize] |= matched.codes();
         }
         assessment.excuse_unchecked_rules(records);

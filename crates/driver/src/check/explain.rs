@@ -111,7 +111,8 @@ impl Evaluator {
                     )
                 }
                 Some(Ok(grid)) if code == Code::Malformed => {
-                    let texts = [Role::Variant, Role::Regions].map(|role| records.text(role, index));
+                    let texts = [Role::Variant, Role::Regions, Role::Size, Role::Boxes]
+                        .map(|role| records.text(role, index));
                     evidence.grid = Some(text_of(grid, symbols));
                     evidence.text = Some(excerpt(texts.join(&b' ').trim_ascii()));
                     (records.fault_of_rules(index), Vec::new())

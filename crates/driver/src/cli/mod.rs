@@ -5,6 +5,7 @@ mod check;
 mod export;
 mod generate;
 mod index;
+mod infer;
 mod progress;
 mod show;
 mod signals;
@@ -44,6 +45,8 @@ struct Cli {
 enum Command {
     /// Audit files, folders or standard input
     Check(Box<check::Args>),
+    /// Print how the inputs are read, as a configuration that pins it
+    Infer(Box<infer::Args>),
     /// Draw one grid with its faults marked, and say what is wrong
     Show(show::Args),
     /// Describe a data set: clues, symmetry, leaks between splits, a model's accuracy
@@ -95,13 +98,10 @@ pub fn main(args: impl IntoIterator<Item = OsString>) -> u8 {
     };
     let watch = Arc::default();
     let signals = signals::Signals::install(&watch);
+    let matches = matches.subcommand().map_or(&matches, |(_, matches)| matches);
     let ended = match cli.command {
-        Command::Check(parsed) => check::run(
-            *parsed,
-            matches.subcommand().map_or(&matches, |(_, matches)| matches),
-            &watch,
-            &signals,
-        ),
+        Command::Check(args) => check::run(*args, matches, &watch, &signals),
+        Command::Infer(args) => infer::run(*args, matches, &watch),
         Command::Show(args) => show::run(args, &watch),
         Command::Stats(args) => stats::run(*args, &watch),
         Command::Export(args) => export::run(args, &watch),

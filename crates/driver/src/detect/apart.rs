@@ -2,6 +2,11 @@
 //!
 //! Auditing each by itself would miss every solution that does not fit its puzzle.
 
+use std::collections::HashMap;
+use std::hash::Hash;
+
+use sudoku_audit_core::Size;
+
 use super::names;
 
 pub(crate) use super::candidate::is_tally;
@@ -13,6 +18,8 @@ pub(crate) struct Part {
     /// The file that holds it.
     pub file: String,
     pub records: u64,
+    /// That of its grids, where parts of different sizes may have nothing to do with each other.
+    pub size: Option<Size>,
     /// Whether its grids have no blanks, or hardly any.
     pub is_solved: bool,
 }
@@ -48,42 +55,68 @@ pub(crate) fn pairs(parts: &[Part]) -> Vec<Pair> {
     }
     // Stored solutions come before a model's.
     answers.sort_by_key(|&answer| names::PREDICTION.is_in(&parts[answer].name));
-    let stems: Vec<Vec<String>> = parts.iter().map(|part| names::stem(&part.name)).collect();
     let mut pairs = Vec::new();
-    for by_name in [true, false] {
-        let are_only_two = answers.len() == 1 && questions.len() == 1;
-        answers.retain(|&solutions| {
-            let (answer, is_named) = (&parts[solutions], names_answers(&parts[solutions]));
-            let fits = |&puzzles: &usize| match parts[puzzles].records == answer.records {
-                _ if by_name => is_named && stems[puzzles] == stems[solutions],
-                true => are_only_two || (is_named && puzzles < solutions),
-                false => are_only_two && is_named && pairs.is_empty(),
-            };
-            let Some(nth) = questions.iter().rposition(fits) else { return true };
-            let puzzles = questions.remove(nth);
-            pairs.push(Pair { puzzles, solutions, is_sure: is_named || parts[puzzles].file == answer.file });
-            false
-        });
+    let pair = |puzzles: usize, solutions: usize| Pair {
+        puzzles,
+        solutions,
+        is_sure: names_answers(&parts[solutions]) || parts[puzzles].file == parts[solutions].file,
+    };
+    let mut by_stem = grouped(&questions, |index| names::stem(&parts[index].name));
+    answers.retain(|&solutions| {
+        let answer = &parts[solutions];
+        let puzzles =
+            by_stem.get_mut(&names::stem(&answer.name)).filter(|_| names_answers(answer)).and_then(Vec::pop);
+        pairs.extend(puzzles.map(|puzzles| pair(puzzles, solutions)));
+        puzzles.is_none()
+    });
+    questions = by_stem.into_values().flatten().collect();
+    questions.sort_unstable();
+    if let (&[puzzles], &[solutions]) = (&questions[..], &answers[..]) {
+        let fits = parts[puzzles].records == parts[solutions].records
+            || (names_answers(&parts[solutions]) && pairs.is_empty());
+        pairs.extend(fits.then(|| pair(puzzles, solutions)));
+        return pairs;
+    }
+    let mut by_count = grouped(&questions, |index| parts[index].records);
+    for solutions in answers.into_iter().filter(|&solutions| names_answers(&parts[solutions])) {
+        let Some(alike) = by_count.get_mut(&parts[solutions].records) else { continue };
+        let nearest = alike.partition_point(|&puzzles| puzzles < solutions).checked_sub(1);
+        pairs.extend(nearest.map(|nth| pair(alike.remove(nth), solutions)));
     }
     pairs
 }
 
+/// The indices with each key, in order.
+fn grouped<K: Eq + Hash>(indices: &[usize], key: impl Fn(usize) -> K) -> HashMap<K, Vec<usize>> {
+    let mut groups = HashMap::<K, Vec<usize>>::new();
+    indices.iter().for_each(|&index| groups.entry(key(index)).or_default().push(index));
+    groups
+}
+
 /// The surest pair among some parts.
 pub(crate) fn find(parts: &[Part]) -> Option<Pair> {
-    let is_named: Vec<bool> = parts.iter().map(names_answers).collect();
-    let is_certain: Vec<bool> = parts.iter().map(|part| names::CERTAIN_ANSWERS.is(&part.name)).collect();
     let (answers, questions) = sides(parts);
-
-    let judge = |puzzles: usize, solutions: usize| {
-        let (question, answer) = (&parts[puzzles], &parts[solutions]);
-        let (same_file, same_count) = (question.file == answer.file, question.records == answer.records);
-        let is_sure =
-            is_certain[solutions] || (is_named[solutions] && answer.is_solved) || (same_file && same_count);
-        (is_sure || (same_count && answer.is_solved))
-            .then_some((same_count, Pair { puzzles, solutions, is_sure }))
+    let by_size = grouped(&questions, |index| parts[index].size);
+    let by_count = grouped(&questions, |index| (parts[index].size, parts[index].records));
+    let by_file = grouped(&questions, |index| (parts[index].size, parts[index].records, &parts[index].file));
+    let best_for = |solutions: usize| {
+        let answer @ &Part { size, records, is_solved, .. } = &parts[solutions];
+        let is_named = names::CERTAIN_ANSWERS.is(&answer.name) || (is_solved && names_answers(answer));
+        let (beside, as_many) = (by_file.get(&(size, records, &answer.file)), by_count.get(&(size, records)));
+        // Each with whether it is sure, and whether it has as many records.
+        let candidates = [
+            (as_many.filter(|_| is_named), true, true),
+            (beside, true, true),
+            (by_size.get(&size).filter(|_| is_named), true, false),
+            (as_many.filter(|_| is_solved), false, true),
+        ];
+        candidates.into_iter().find_map(|(puzzles, is_sure, is_as_long)| {
+            Some((is_as_long, Pair { puzzles: puzzles?[0], solutions, is_sure }))
+        })
     };
-    let pairs = answers
-        .iter()
-        .flat_map(|&answer| questions.iter().filter_map(move |&question| judge(question, answer)));
-    pairs.min_by_key(|(same_count, pair)| (!pair.is_sure, !same_count)).map(|(_, pair)| pair)
+    answers
+        .into_iter()
+        .filter_map(best_for)
+        .min_by_key(|(is_as_long, pair)| (!pair.is_sure, !is_as_long))
+        .map(|(_, pair)| pair)
 }

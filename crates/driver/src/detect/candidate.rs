@@ -141,6 +141,16 @@ impl Candidate {
         }
     }
 
+    /// The value with which an option means it.
+    pub fn option(&self) -> String {
+        let label = self.label();
+        if label == self.name && label.parse::<usize>().is_err() {
+            label
+        } else {
+            (self.columns.start + 1).to_string()
+        }
+    }
+
     /// The label as an error has it, with a name in quotes.
     pub fn describe(&self) -> String {
         let label = self.label();

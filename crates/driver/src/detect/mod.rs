@@ -19,7 +19,7 @@ mod survey;
 pub(crate) use alternation::{Fill, alternates};
 pub(crate) use maps::is_named_map;
 pub(crate) use refusal::{BINARY_DATA, is_binary};
-pub(crate) use roles::{admit_late_roles, late_role};
+pub(crate) use roles::{admit_late_roles, late_role, rivals_doubt};
 pub(crate) use sample::{SAMPLE_ROWS, Sample};
 pub(crate) use spelling::{alphabet_of_cells, alphabet_of_rows, spelling_of};
 pub(crate) use survey::{Survey, survey_table};

@@ -40,6 +40,12 @@ pub(crate) const PREDICTION: Names = Names(&[FORECAST]);
 pub(crate) const CERTAIN_ANSWERS: Names = Names(&[&["solution"], FORECAST]);
 pub(crate) const CLUES: Names =
     Names(&[&["clue", "given", "numclue", "nclue", "cluecount", "numgiven", "ngiven", "givencount"]]);
+/// A record's own size, if it agrees with most grids.
+pub(crate) const SIZE: Names =
+    Names(&[&["size", "gridsize", "boardsize", "puzzlesize", "sudokusize", "side", "dimension"]]);
+/// The same for the shape of its boxes.
+pub(crate) const BOXES: Names =
+    Names(&[&["box", "boxshape", "boxsize", "boxdim", "blockshape", "blocksize", "subgridsize"]]);
 /// What a model wrote, which is neither the puzzle nor the solution that is stored for it.
 pub(crate) const REPLY: Names = Names(&[REPLY_WORDS]);
 /// The same, in a file of solutions.
@@ -105,6 +111,11 @@ pub(crate) fn tag(name: &str) -> Option<Role> {
     is_exactly(name, &["variant", "variants", "rules"])
         .then_some(Role::Variant)
         .or(is_regions.then_some(Role::Regions))
+}
+
+/// The role that a name has in a record's shape, if its values agree with the grids.
+pub(crate) fn shape(name: &str) -> Option<Role> {
+    SIZE.is(name).then_some(Role::Size).or(BOXES.is(name).then_some(Role::Boxes))
 }
 
 /// What follows the last dot. Indices into lists do not count, and nor does the `grid` of `solution.grid`.

@@ -1,5 +1,7 @@
 //! Which column has which role. Options decide first, then names, then content.
 
+use std::collections::HashSet;
+
 use sudoku_audit_core::Size;
 
 use super::candidate::{Candidate, is_tally};
@@ -7,10 +9,11 @@ use super::maps::is_named_map;
 use super::names::{self, OPTIONAL_SOLUTION};
 use super::refusal;
 use super::survey::{LISTED_COLUMNS, Survey};
+use crate::layout::StoredSolutions;
 use crate::majority;
 use crate::plan::{Asked, Force, Hints};
-use crate::problem::{Problem, Result, bail, problem};
-use crate::record::{Binding, Likeness, Presence, Role, Schema, likeness};
+use crate::problem::{Doubt, Problem, Result, bail, problem};
+use crate::record::{Binding, Likeness, Presence, Role, Schema, cells, likeness, shape};
 use crate::words::joined;
 
 /// A column with fewer than one in this many of the fullest column's grids is no column of puzzles.
@@ -93,7 +96,13 @@ impl Survey {
     pub(super) fn choose_roles(&self, hints: &Hints) -> Result<Roles> {
         let named_solution = match &hints.columns[Role::Solution] {
             Asked::Column(asked) => {
-                Some(Assignment::required(Role::Solution, self.asked(&Role::Solution.flag(), asked)?))
+                let is_optional = hints.stored_solutions() == Some(StoredSolutions::Optional);
+                let presence = if is_optional { Presence::Optional } else { Presence::Required };
+                Some(Assignment {
+                    role: Role::Solution,
+                    index: self.asked(&Role::Solution.flag(), asked)?,
+                    presence,
+                })
             }
             _ => self.named_solution(self.asked_for(Role::Puzzle, hints)?),
         };
@@ -116,7 +125,7 @@ impl Survey {
         Ok(Roles { assigned, turned_off, id: self.id(hints)? })
     }
 
-    /// Adds the columns of [`Role::TAGS`]. Only the variant and the regions are found without an option.
+    /// Adds the columns of [`Role::TAGS`]. Labels are read only where an option names them.
     fn add_tags(&self, assigned: &mut Vec<Assignment>, hints: &Hints) -> Result<()> {
         let is_variant =
             |column: &Candidate| names::tag(&column.name) == Some(Role::Variant) && column.grids == 0;
@@ -127,6 +136,7 @@ impl Survey {
                 _ if is_asked => self.asked_for(role, hints).map_err(with_hint)?,
                 Role::Variant => self.all.iter().position(is_variant),
                 Role::Regions => self.maps,
+                Role::Size | Role::Boxes => self.shapes(role, &self.all[assigned[0].index]),
                 _ => None,
             };
             let is_taken = |index| assigned.iter().any(|other| other.index == index);
@@ -142,6 +152,25 @@ impl Survey {
         Ok(())
     }
 
+    /// The column that is named for sizes or box shapes, if most of its values fit some puzzle of the sample.
+    fn shapes(&self, role: Role, puzzles: &Candidate) -> Option<usize> {
+        self.all.iter().position(|column| {
+            names::shape(&column.name) == Some(role) && {
+                let sizes: HashSet<Size> = puzzles
+                    .values
+                    .iter()
+                    .filter_map(|value| Some(cells::any_grid(value)?.size()))
+                    .chain([self.spelling.size])
+                    .collect();
+                let fitting = column
+                    .values
+                    .iter()
+                    .filter(|value| sizes.iter().any(|&size| shape::fits(role, value, size)));
+                majority::is_most(fitting.count(), column.filled)
+            }
+        })
+    }
+
     /// The column whose grids the input is read for.
     fn main_column(&self, solution: Option<usize>, hints: &Hints) -> Result<usize> {
         if let Some(asked) = self.asked_for(hints.sought, hints)? {
@@ -155,16 +184,18 @@ impl Survey {
             if hints.sought == Role::Solution { self.predictions(solution) } else { self.puzzles(solution) };
         match best[..] {
             [index] => return Ok(index),
+            // Whichever is taken, the findings will say what has ruined its grids.
+            [first, ..]
+                if best.iter().all(|&index| self.all[index].grids == 0 && self.all[index].damaged > 0) =>
+            {
+                return Ok(first);
+            }
             [_, _, ..] if !is_empty => {
-                let labels = joined(
-                    best.iter().take(LISTED_COLUMNS).map(|&index| self.all[index].describe()),
-                    " and ",
-                );
-                bail!(
-                    "{labels} could each be the {}; choose one with {}",
-                    hints.sought.name(),
-                    hints.sought.flag()
-                );
+                let rivals = || best.iter().take(LISTED_COLUMNS).map(|&index| &self.all[index]);
+                return Err(rivals_doubt(
+                    hints.sought,
+                    rivals().map(|rival| (rival.describe(), rival.option())),
+                ));
             }
             _ => {}
         }
@@ -180,10 +211,15 @@ impl Survey {
     fn ensure_usable(&self, puzzle: &Candidate, hints: &Hints) -> Result<()> {
         if let Some(other) = puzzle.other_start {
             let (first, flag) = (puzzle.columns.start + 1, hints.sought.flag());
-            bail!(
+            let cause = format!(
                 "the cells could start in column {first} or {0}; say which with {flag} {first} or {0}",
                 other + 1
             );
+            let choices = vec![first.to_string(), (other + 1).to_string()];
+            return Err(Problem::doubt(
+                &cause,
+                Doubt { key: hints.sought.key(), choices, has_rivals: false },
+            ));
         }
         if hints.force == Force::OnTrial && !majority::is_most(puzzle.grids, puzzle.values.len()) {
             bail!("the options do not fit");
@@ -198,8 +234,15 @@ impl Survey {
             names::LIKELY_PUZZLE.is(name) || names::GRID.is(name) || (mentions_grids && other.filled == 0)
         };
         if let Some(lost) = self.all.iter().find(is_named).filter(|_| solution.is_solved()) {
+            let doubt = Doubt {
+                key: Role::Puzzle.key(),
+                choices: vec![lost.option(), solution.option()],
+                has_rivals: false,
+            };
             let (lost, solution) = (lost.describe(), solution.describe());
-            bail!("{lost} holds no grids, and {solution} does; --puzzle-column names the one to audit");
+            let cause =
+                format!("{lost} holds no grids, and {solution} does; --puzzle-column names the one to audit");
+            return Err(Problem::doubt(&cause, doubt));
         }
         Ok(())
     }
@@ -354,6 +397,18 @@ impl Survey {
             Asked::Column(asked) => self.asked(&Role::Clues.flag(), asked).map(Some),
         }
     }
+}
+
+/// The refusal of several columns with the same claim to a role. Each comes as an error and as an option names it.
+pub(crate) fn rivals_doubt(role: Role, rivals: impl Iterator<Item = (String, String)>) -> Problem {
+    let (labels, choices): (Vec<String>, _) = rivals.unzip();
+    let cause = format!(
+        "{} could each be the {}; choose one with {}",
+        joined(labels, " and "),
+        role.name(),
+        role.flag()
+    );
+    Problem::doubt(&cause, Doubt { key: role.key(), choices, has_rivals: true })
 }
 
 /// The indices that share the highest rank.

@@ -26,6 +26,7 @@ impl Survey {
         let others = (0..self.all.len()).filter(|&index| assigned.iter().all(|taken| taken.index != index));
         let puzzle = &self.all[assigned[0].index];
         let is_guessed = hints.sought == Role::Puzzle && hints.columns[Role::Puzzle].column().is_none();
+        let has_sizes = assigned.iter().any(|assignment| assignment.role == Role::Size);
         let longest_run = self.spelling.size.cells() * LIST_LEN_PER_TWO_CELLS / 2;
         let mut unchecked: Vec<UncheckedColumn> = others
             .map(|index| self.unchecked(index, puzzle, turned_off, hints))
@@ -35,7 +36,8 @@ impl Survey {
         Ok(Schema {
             ignored: hints.ignored.clone(),
             spelling: self.spelling,
-            is_any_size: hints.is_any_size,
+            is_any_size: hints.is_any_size
+                || (has_sizes && puzzle.columns.len() == 1 && hints.allows_own_sizes()),
             bindings: assigned.iter().map(|&assignment| self.binding(assignment)).collect(),
             unchecked,
             id: id.map(|index| self.all[index].columns.start),

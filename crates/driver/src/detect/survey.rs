@@ -5,6 +5,7 @@ use super::maps::holds_maps;
 use super::sample::{SAMPLE_ROWS, Sample};
 use super::spelling::spelling_of;
 use super::{names, runs};
+use crate::majority;
 use crate::plan::Hints;
 use crate::problem::{Result, bail};
 use crate::record::{Role, Spelling};
@@ -79,7 +80,12 @@ impl Survey {
     /// for each damaged one.
     pub fn merit(&self) -> usize {
         let Some(best) = self.all.iter().max_by_key(|candidate| candidate.merit()) else { return 0 };
-        let others = self.all.iter().filter(|other| other.columns != best.columns && other.is_mostly_grids());
+        // A stray delimiter cuts one grid in two, and makes no column.
+        let is_column = |other: &Candidate| {
+            other.is_mostly_grids()
+                && (other.grids > 0 || majority::is_at_least_half(other.filled, best.filled))
+        };
+        let others = self.all.iter().filter(|other| other.columns != best.columns && is_column(other));
         best.merit() + others.map(Candidate::merit).max().unwrap_or(0)
     }
 

@@ -93,6 +93,7 @@ fn as_array(origin: &Origin, found: &Found<Input<'_>>) -> Option<Array> {
                 name: name_of(origin),
                 file: origin.path.clone(),
                 records,
+                size: None,
                 is_solved: reading.schema.seems_solved,
             };
             let part = Some(part).filter(|_| !reading.schema.stores(Role::Solution));

@@ -20,9 +20,13 @@ pub(super) struct AuditedFiles {
 }
 
 impl AuditedFiles {
-    pub fn new(sources: &Sources, table: Option<String>, named: &Path) -> AuditedFiles {
+    pub fn new<'a>(
+        sources: impl Iterator<Item = &'a Sources>,
+        table: Option<String>,
+        named: &Path,
+    ) -> AuditedFiles {
         let mut files = HashMap::<_, Vec<_>>::new();
-        for (path, member) in sources.files() {
+        for (path, member) in sources.flat_map(Sources::files) {
             if let Ok(path) = path.canonicalize() {
                 files.entry(path).or_default().push(member.map(str::to_owned));
             }

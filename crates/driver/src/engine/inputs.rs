@@ -49,10 +49,22 @@ impl Inputs {
     }
 
     /// The inputs of one `--against`. `named` is its value as given, and `paths` is what that expands to.
-    pub fn reference(&self, named: &Path, paths: &[PathBuf]) -> Inputs {
-        let audited = Some(AuditedFiles::new(&self.sources, self.hints.table.clone(), named));
+    /// It is read as these inputs are, and leaves out `audited`.
+    pub fn reference(&self, named: &Path, paths: &[PathBuf], audited: &[&Inputs]) -> Inputs {
+        let audited = Some(AuditedFiles::new(
+            audited.iter().map(|inputs| &inputs.sources),
+            self.hints.table.clone(),
+            named,
+        ));
         let reference = Inputs::of(self.sources.alike(paths), self.hints.for_reference());
         Inputs { unapplied: Arc::clone(&self.unapplied), audited, ..reference }
+    }
+
+    /// One of these inputs, as it would be read without a layout. That takes a file, which can be read again.
+    pub(super) fn unpinned(&self, origin: &Origin) -> Option<Inputs> {
+        let hints = Hints { is_any_size: self.hints.is_any_size, ..self.hints.only_ignoring() };
+        let sources = || self.sources.alike(&[origin.label().into()]).unwatched();
+        Path::new(&origin.path).is_file().then(|| Inputs::of(sources(), hints))
     }
 
     /// The audited inputs that were met in a reference.

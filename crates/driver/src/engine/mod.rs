@@ -24,8 +24,8 @@ const IN_FLIGHT: usize = 16 << 20;
 /// The mapped pages of an input count as some 50 MB of resident memory, which is too much of a smaller budget.
 const LEAST_MEMORY_TO_MAP: u64 = 256 << 20;
 
-/// What a record costs, which decides the size of a piece.
-#[derive(Clone, Copy, PartialEq, Eq)]
+/// What a record costs, which decides the size of a piece. The lightest comes first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Load {
     /// Nanoseconds, and it leaves only counts.
     Light,

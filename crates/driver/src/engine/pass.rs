@@ -7,6 +7,8 @@ use super::Engine;
 use super::inputs::Inputs;
 use crate::finding::Origin;
 use crate::format::{Input, Piece, Reading, Workspace};
+use crate::gap::Gap;
+use crate::layout::Layout;
 use crate::problem::{Problem, ProblemKind, Result};
 use crate::record::{Account, Extent, Records};
 use crate::source::Found;
@@ -64,6 +66,19 @@ impl Engine {
             ControlFlow::Continue(())
         });
         all
+    }
+
+    /// How an input that cannot be read by its pinned layout differs from that, as far as inference can tell.
+    pub fn misfit(&self, inputs: &Inputs, origin: &Origin) -> Option<Gap> {
+        inputs.hints.layout.as_ref()?;
+        let differences = |(_, found)| match found {
+            Found::Input(reading) => {
+                let found = Layout { stored_solutions: None, ..Reading::layout(&reading, false) };
+                inputs.hints.misfit(&found, &[])
+            }
+            _ => None,
+        };
+        self.survey(&inputs.unpinned(origin)?).into_iter().find_map(differences)
     }
 
     pub fn pass<T: Task>(&self, inputs: &Inputs, task: &T, merge: &mut impl Merge<T::Output>) -> Result<()> {

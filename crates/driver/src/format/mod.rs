@@ -7,6 +7,7 @@ mod arrow;
 mod columnar;
 mod copying;
 mod decode;
+mod description;
 mod embedded;
 mod json;
 mod npy;
@@ -84,12 +85,22 @@ pub(crate) fn walk(sources: &Sources, request: Request<'_>, visit: &mut Visit<'_
             let is_metadata = METADATA.iter().any(|name| origin.innermost().ends_with(name));
             let unapplied = is_metadata
                 .then(|| unapplied_rules(content.feed.peek(0..text::SAMPLE_BYTES[0]), request.hints));
-            open(content, request, origin, visit).unwrap_or_else(|problem| match unapplied {
-                Some(None) if problem.kind == ProblemKind::NoGrids => visit(origin, Found::Skipped),
-                Some(Some(rules)) if problem.kind == ProblemKind::NoGrids => {
-                    visit(origin, Found::Failed(rules))
+            // A layout is for the data, and not for the notes and the metadata beside it.
+            let is_beside_data = request.hints.layout.is_some() && (is_metadata || is_markdown(origin));
+            let unpinned = is_beside_data.then(|| request.hints.only_ignoring());
+            let is_pinned_format = request
+                .hints
+                .format
+                .is_some_and(|format| format == if is_metadata { Format::Json } else { Format::Embedded });
+            let hints = unpinned.as_ref().filter(|_| !is_pinned_format).unwrap_or(request.hints);
+            open(content, Request { hints, ..request }, origin, visit).unwrap_or_else(|problem| {
+                match unapplied {
+                    Some(None) if problem.kind == ProblemKind::NoGrids => visit(origin, Found::Skipped),
+                    Some(Some(rules)) if problem.kind == ProblemKind::NoGrids => {
+                        visit(origin, Found::Failed(rules))
+                    }
+                    _ => visit(origin, Found::Failed(problem)),
                 }
-                _ => visit(origin, Found::Failed(problem)),
             })
         }
         Found::Skipped => visit(origin, Found::Skipped),
@@ -140,14 +151,17 @@ fn choose<'a>(
     Ok((*reader, Opened { content, form, origin }))
 }
 
+fn is_markdown(origin: &Origin) -> bool {
+    origin.innermost().extension().is_some_and(|ending| ending.eq_ignore_ascii_case("md"))
+}
+
 /// Whether it is a Markdown file without a grid, as the notes beside a data set are.
 fn is_note(Opened { content, origin, .. }: &mut Opened<'_>) -> bool {
-    let is_markdown = origin.innermost().extension().is_some_and(|ending| ending.eq_ignore_ascii_case("md"));
     let has_grid = |text: &[u8]| {
         let has_size = |size| prose::sightings(text, Spelling::digits(size)).iter().any(|grid| grid.is_whole);
         COMMON_SIZES.into_iter().any(has_size)
     };
-    is_markdown && {
+    is_markdown(origin) && {
         let start = content.feed.peek(0..text::SAMPLE_BYTES[1]);
         start.len() < text::SAMPLE_BYTES[1] && !has_grid(start)
     }
@@ -160,7 +174,7 @@ fn open(
     visit: &mut Visit<'_>,
 ) -> Result<ControlFlow<()>> {
     let (reader, mut opened) = choose(content, request.hints, origin)?;
-    if request.hints.format.is_none() && is_note(&mut opened) {
+    if (request.hints.format.is_none() || request.hints.layout.is_some()) && is_note(&mut opened) {
         return Ok(visit(origin, Found::Skipped));
     }
     let hints = match &origin.table {

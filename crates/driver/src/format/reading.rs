@@ -6,21 +6,24 @@ use sudoku_audit_core::{Geometry, Variant};
 
 use super::decode::TextForm;
 use super::piece::ChunkParser;
-use crate::choices::{Alphabet, Format, name_of};
+use crate::choices::Format;
 use crate::finding::Origin;
 use crate::gap::{COUNT, Gap};
+use crate::layout::Syntax;
 use crate::plan::{Asked, Hints};
-use crate::record::{
-    FurtherGrids, LeftOut, Repair, Role, Rules, Schema, Spelling, UncheckedColumn, cells, describe,
-};
+use crate::record::{FurtherGrids, LeftOut, PerRole, Repair, Role, Rules, Schema, UncheckedColumn, cells};
 use crate::stated::{Context, Stated, Statement, Topic};
-use crate::summary::InputSummary;
-use crate::words::{joined, quoted};
 
 #[derive(Clone)]
 pub(crate) struct Reading {
     pub format: Format,
     pub schema: Arc<Schema>,
+    pub syntax: Option<Syntax>,
+    pub delimiter: Option<u8>,
+    pub has_header: bool,
+    pub has_solutions_below: bool,
+    /// The names of the records' fields, in a format whose schema has no columns.
+    pub keys: RecordKeys,
     /// What was recognised besides the schema, for the summary.
     pub details: Vec<String>,
     /// What the input states for all its records, as in a title.
@@ -45,11 +48,17 @@ pub(crate) struct Reading {
     pub partner: Option<Origin>,
 }
 
+#[derive(Clone, Default)]
+pub(crate) struct RecordKeys {
+    /// The key of each role, where all records agree on it.
+    pub roles: PerRole<Option<String>>,
+    pub others: Vec<String>,
+}
+
 /// What the lines of a file share, and how that file starts.
 #[derive(Clone)]
 pub(crate) struct Original {
     pub form: TextForm,
-    pub delimiter: Option<u8>,
     pub(super) has_bare_cr: bool,
     /// The byte order mark, any title that states a variant, and the header line, as UTF-8.
     pub header: Vec<u8>,
@@ -76,6 +85,11 @@ impl Reading {
         Reading {
             format,
             schema: Arc::new(schema),
+            syntax: None,
+            delimiter: None,
+            has_header: false,
+            has_solutions_below: false,
+            keys: RecordKeys::default(),
             details: Vec::new(),
             stated: Stated::NOTHING,
             rules: Rules::default(),
@@ -115,35 +129,6 @@ impl Reading {
     /// Whether a copy finds its records by their [anchors](crate::record::Anchors), and not by counting.
     pub fn is_document(&self) -> bool {
         !matches!(self.format, Format::Npy | Format::Parquet | Format::Arrow | Format::Sqlite)
-    }
-
-    /// The summary of an input of which nothing is counted yet.
-    pub fn summary(&self, origin: &Origin) -> InputSummary {
-        InputSummary::new(origin.clone(), self.format, self.schema.spelling.size.side(), self.describe())
-    }
-
-    fn describe(&self) -> String {
-        let size = self.schema.spelling.size;
-        let mut parts = vec![
-            name_of(self.format),
-            if self.schema.is_any_size { "any size".to_owned() } else { size.to_string() },
-        ];
-        let plain = self.rules.shape.clone().unwrap_or(Geometry::new(size));
-        let rules = plain.with_variant(self.rules.variant).as_ref().map(describe).ok();
-        parts.extend(rules.filter(|rules| !rules.is_empty()));
-        parts.extend(describe_symbols(self.schema.spelling));
-        parts.extend(self.original.as_ref().and_then(|original| original.delimiter).map(describe_delimiter));
-        for binding in self.schema.bindings.iter().filter(|binding| binding.is_certain()) {
-            let place = match &binding.name {
-                name if name.is_empty() => continue,
-                name if binding.is_named => quoted(name.as_bytes()),
-                place => place.clone(),
-            };
-            parts.push(format!("{} in {place}", binding.role.name()));
-        }
-        let copies = self.schema.unchecked.iter().filter(|column| column.grids == FurtherGrids::Copies);
-        parts.extend(copies.map(|column| format!("a copy in {}", quoted(column.name.as_bytes()))));
-        joined(parts.iter().chain(&self.details), ", ")
     }
 
     /// Lists a table, a sheet or an array beside the input that holds no records. Its name may say that it has rules.
@@ -254,28 +239,8 @@ impl Reading {
         self.format == other.format
             && self.stated.variant() == other.stated.variant()
             && self.schema.is_like(&other.schema)
-            && (this.form.encoding, this.delimiter, this.has_bare_cr)
-                == (that.form.encoding, that.delimiter, that.has_bare_cr)
+            && (this.form.encoding, self.delimiter, this.has_bare_cr)
+                == (that.form.encoding, other.delimiter, that.has_bare_cr)
             && cells::trim(&this.header) == cells::trim(&that.header)
-    }
-}
-
-/// `None` for the usual digits, which go without saying.
-fn describe_symbols(Spelling { size, alphabet }: Spelling) -> Option<String> {
-    Some(match alphabet {
-        Alphabet::Digits => return None,
-        Alphabet::Hex => "symbols 0-9A-F".to_owned(),
-        Alphabet::PlusOne => format!("values 1-{} with 1 for a blank", size.side() + 1),
-        Alphabet::Letters => "letters for the digits".to_owned(),
-        Alphabet::ZeroBased => format!("values 0-{}", size.side() - 1),
-        Alphabet::MinusOne => "-1 for a blank".to_owned(),
-    })
-}
-
-fn describe_delimiter(delimiter: u8) -> String {
-    match delimiter {
-        b'\t' => "tab as delimiter".to_owned(),
-        b' ' => "white space as delimiter".to_owned(),
-        _ => format!("'{}' as delimiter", char::from(delimiter)),
     }
 }

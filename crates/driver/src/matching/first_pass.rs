@@ -183,7 +183,7 @@ impl Merge<FirstPassOutput> for FirstPass<'_> {
         );
         if self.is_in_references {
             self.has_reference_puzzles |= !reading.schema.seems_solved;
-            self.summary.references.push(reading.summary(origin));
+            self.summary.references.push(InputSummary::of(origin, reading));
         } else if self.reference_families.is_empty() {
             // There is no reference, or only an index that is still empty.
         } else if !self.has_reference_puzzles && !reading.schema.seems_solved && kind != Match::Solution {

@@ -43,8 +43,6 @@ use crate::words::{counted, decode};
 /// Every match, ready to be handed out piece by piece.
 pub(crate) struct Matches {
     pub kind: Match,
-    /// The ordinal of the first audited record. The references come before it.
-    pub first_audited: u64,
     /// Each input, with the ordinal of its first record. Ordinals count through all inputs.
     origins: Vec<(u64, Arc<Origin>)>,
     ids: StringLog,
@@ -60,6 +58,8 @@ struct Remaining {
     /// The number of records in each piece.
     pieces: std::vec::IntoIter<u32>,
     ordinal: u64,
+    /// For each data set so far, the ordinal of its first record here and among all audited records.
+    starts: Vec<(u64, u64)>,
 }
 
 /// One piece's part of the matches. Their ordinals count from the start of the piece.
@@ -69,11 +69,20 @@ pub(crate) struct Share {
     pub matched: Vec<Matched>,
 }
 
+impl Share {
+    /// The matches of `count` records from `first` on.
+    pub fn within(&self, first: u64, count: usize) -> &[Matched] {
+        let [from, to] = [first, first + count as u64]
+            .map(|ordinal| self.matched.partition_point(|found| found.ordinal < ordinal));
+        &self.matched[from..to]
+    }
+}
+
 impl Matches {
     /// Makes the first pass. The summary gets what was read of the references.
     pub fn find(
         engine: &Engine,
-        inputs: &Inputs,
+        inputs: &[&Inputs],
         plan: &MatchPlan,
         solver: Solver,
         wants_twins: bool,
@@ -93,24 +102,33 @@ impl Matches {
             pass.summary.warnings.push(format!("{count} of the reference set could not be compared"));
         }
         pass.start_inputs();
-        engine.pass(inputs, &keys, &mut pass)?;
+        inputs.iter().try_for_each(|inputs| engine.pass(inputs, &keys, &mut pass))?;
         pass.refusal.clone().and_then(|()| pass.look_up())?;
 
         // The braces move `pass`, so that its other fields are freed before the matcher needs the room.
         let FirstPass { matcher, pieces, origins, ids, grids, lookup, .. } = { pass };
         let sorted = matcher.resolve(engine, references, plan.finds_duplicates)?;
-        let remaining = Mutex::new(Remaining { sorted, pieces: pieces.into_iter(), ordinal: references });
+        let remaining = Mutex::new(Remaining {
+            sorted,
+            pieces: pieces.into_iter(),
+            ordinal: references,
+            starts: Vec::new(),
+        });
         let grids = wants_twins.then_some(grids);
-        Ok(Matches {
-            kind: plan.kind,
-            first_audited: references,
-            origins,
-            ids,
-            grids,
-            solver,
-            lookup,
-            remaining,
-        })
+        Ok(Matches { kind: plan.kind, origins, ids, grids, solver, lookup, remaining })
+    }
+
+    /// The next pieces are those of another data set, before which so many records have been audited.
+    pub fn begin_dataset(&self, audited: u64) {
+        let remaining = &mut *lock(&self.remaining);
+        remaining.starts.push((remaining.ordinal, audited));
+    }
+
+    /// The place among all audited records of the one with this ordinal.
+    pub fn audited(&self, ordinal: u64) -> Option<u64> {
+        let remaining = lock(&self.remaining);
+        let (first, audited) = remaining.starts.iter().rfind(|&&(first, _)| first <= ordinal)?;
+        Some(audited + (ordinal - first))
     }
 
     /// The matches of the next piece. The second pass cuts the same pieces as the first.
@@ -143,7 +161,7 @@ impl Matches {
 /// Reads what one `--against` names: files, indexes, or by a glob some of each.
 fn add_reference(
     engine: &Engine,
-    inputs: &Inputs,
+    inputs: &[&Inputs],
     (named, paths): (&Path, &[PathBuf]),
     keys: &FirstPassTask,
     pass: &mut FirstPass<'_>,
@@ -153,7 +171,7 @@ fn add_reference(
     if files.is_empty() {
         return Ok(());
     }
-    let (reference, before) = (inputs.reference(named, &files), pass.compared());
+    let (reference, before) = (inputs[0].reference(named, &files, inputs), pass.compared());
     engine.pass(&reference, keys, pass)?;
     let note = |origin| format!("{origin} is an input, so it was left out of the reference set");
     pass.summary.notes.extend(reference.into_left_out().into_iter().map(note));

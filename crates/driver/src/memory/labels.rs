@@ -22,7 +22,7 @@ impl Labels {
             Role::Grade => &self.grades,
             Role::Variant => &self.variants,
             Role::Regions => &self.regions,
-            Role::Puzzle | Role::Solution | Role::Clues | Role::Group => return None,
+            _ => return None,
         };
         texts.get(row).map(|text| cells::trim(text.as_bytes()))
     }

@@ -138,6 +138,12 @@ pub struct InputOptions {
     /// The rows and columns of a box (default the squarest, and wider than high)
     #[arg(long = "box", value_name = "HxW", value_parser = parse_box, hide_short_help = true)]
     pub boxes: Option<(usize, usize)>,
+    /// The column of each record's size, or `none`
+    #[arg(long, value_name = "COLUMN", hide_short_help = true)]
+    pub size_column: Option<String>,
+    /// The column of each record's box shape, or `none`
+    #[arg(long, value_name = "COLUMN", hide_short_help = true)]
+    pub box_column: Option<String>,
     /// Extra units: classic, x, hyper or x,hyper
     #[arg(long, value_name = "NAME", value_parser = parse_variant)]
     pub variant: Option<Variant>,

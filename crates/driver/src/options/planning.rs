@@ -30,7 +30,6 @@ impl Options {
         if outputs.repairs && outputs.clean.is_none() {
             bail!("--fix never changes an input, and needs --clean for the repaired copy");
         }
-        limits.validate(checks.codes)?;
         let needs_all = outputs.data_paths().map(|(flag, _)| flag).find(|&flag| flag != "--findings");
         if let Some(flag) = needs_all.filter(|_| limits.fail_fast) {
             bail!("--fail-fast does not combine with {flag}, which needs every record");
@@ -41,7 +40,7 @@ impl Options {
         {
             inputs.hints.columns[role] = column.clone().map_or(Asked::Nothing, Asked::Column);
         }
-        Ok(Plan { inputs, checks, matching, limits, outputs, machine })
+        Ok(Plan { name: None, inputs, checks, matching, limits, outputs, machine })
     }
 
     /// What is read besides the inputs.
@@ -149,6 +148,8 @@ impl InputOptions {
                 Role::Variant => &self.variant_column,
                 Role::Regions if self.regions_column.is_none() && shape.is_none() => &self.regions,
                 Role::Regions => &self.regions_column,
+                Role::Size => &self.size_column,
+                Role::Boxes => &self.box_column,
                 Role::Rating | Role::Grade | Role::Group => &None,
             };
             Asked::of(option.as_deref())

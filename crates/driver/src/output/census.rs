@@ -35,10 +35,14 @@ impl Census {
         }
     }
 
-    pub fn merge(&mut self, other: &Census) {
+    /// `grades` are those that `other` was counted by. They are among this one's.
+    pub fn merge(&mut self, other: &Census, grades: &[Grade]) {
         add(&mut self.clues, &other.clues);
-        self.ratings.resize(self.ratings.len().max(other.ratings.len()), Vec::new());
-        self.ratings.iter_mut().zip(&other.ratings).for_each(|(totals, counts)| add(totals, counts));
+        for (nth, counts) in other.ratings.iter().enumerate() {
+            self.ratings.resize(self.grades.len() + 1, vec![0; counts.len()]);
+            let row = self.grades.iter().position(|own| Some(own) == grades.get(nth));
+            add(&mut self.ratings[row.unwrap_or(self.grades.len())], counts);
+        }
     }
 
     /// The puzzles with each rating, whatever their grade.

@@ -8,7 +8,8 @@ use super::findings::FindingsFile;
 use super::folder::Folder;
 use super::report::Reports;
 use super::sink::Sink;
-use crate::plan::Plan;
+use crate::choices::Match;
+use crate::plan::OutputPlan;
 use crate::policy::NewBaseline;
 use crate::problem::Result;
 use crate::summary::{Status, Summary};
@@ -49,12 +50,12 @@ pub(crate) struct Files {
 }
 
 impl Files {
-    pub fn create(Plan { outputs, matching, .. }: &Plan) -> Result<Files> {
+    /// `matching` is what makes a duplicate, by which a baseline knows one.
+    pub fn create(outputs: &OutputPlan, matching: Option<Match>) -> Result<Files> {
         let create = |path: &Option<PathBuf>| path.as_deref().map(Destination::create).transpose();
-        let new_baseline = || NewBaseline::new(matching.as_ref().map(|matching| matching.kind));
         Ok(Files {
             findings: create(&outputs.findings)?.map(FindingsFile::new),
-            baseline: create(&outputs.baseline)?.map(|file| (new_baseline(), file)),
+            baseline: create(&outputs.baseline)?.map(|file| (NewBaseline::new(matching), file)),
         })
     }
 

@@ -10,7 +10,7 @@ use super::sink::Sink;
 use crate::code::Code;
 use crate::finding::Finding;
 use crate::problem::{Problem, ProblemKind, Result};
-use crate::summary::{InputSummary, Limit, Status, Summary};
+use crate::summary::{DatasetSummary, InputSummary, Limit, Status, Summary};
 use crate::words::{counted, grouped, joined, printable};
 
 pub(super) const BOLD: Style = Style::new().bold();
@@ -158,6 +158,7 @@ impl fmt::Display for Overview<'_> {
             format!("{WARNING}warning:{WARNING:#} {}", printable(warning))
         })?;
         writeln!(f)?;
+        self.datasets(f)?;
         self.counts(f)?;
 
         let (style, verdict) = verdict(summary);
@@ -172,6 +173,22 @@ impl fmt::Display for Overview<'_> {
 }
 
 impl Overview<'_> {
+    fn datasets(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let datasets = &self.summary.datasets;
+        let width =
+            datasets.iter().map(|dataset| printable(&dataset.name).chars().count()).max().unwrap_or(0);
+        for DatasetSummary { name, status, records, failed, .. } in datasets {
+            let style = if *status == Status::Pass { GOOD } else { BAD };
+            let (name, status, records) = (printable(name), status.name(), counted(*records, "record"));
+            writeln!(
+                f,
+                "  {name:<width$}  {style}{status:<5}{style:#}  {records}, {} failed",
+                grouped(*failed)
+            )?;
+        }
+        if datasets.is_empty() { Ok(()) } else { writeln!(f) }
+    }
+
     fn counts(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let summary = self.summary;
         let width = summary.findings.values().map(|&count| grouped(count).len()).max().unwrap_or(1);

@@ -1,9 +1,13 @@
 //! What the options say of how an input is to be read.
 
+use std::sync::Arc;
+
 use sudoku_audit_core::Size;
 
 use crate::choices::{Alphabet, Encoding, Format};
+use crate::gap::Gap;
 use crate::ignored::Ignored;
+use crate::layout::{Layout, StoredSolutions};
 use crate::problem::Result;
 use crate::record::{PerRole, Role, Rules};
 
@@ -59,12 +63,16 @@ pub(crate) struct Hints {
     pub table: Option<String>,
     pub size: Option<Size>,
     pub is_any_size: bool,
+    /// Whether the solutions come from a second input, so that all records must have one size.
+    pub is_paired: bool,
     pub rules: Rules,
     pub ignored: Ignored,
     pub alphabet: Option<Alphabet>,
     pub delimiter: Option<u8>,
     pub header: Option<bool>,
     pub encoding: Option<Encoding>,
+    /// The layout that the input must have. Those of its keys that are options are among the hints above too.
+    pub layout: Option<Arc<Layout>>,
 }
 
 impl Hints {
@@ -76,7 +84,7 @@ impl Hints {
     /// The hints for puzzles whose solutions come from a second input, and those for that input. The
     /// two may differ in format, so each gets only what is surely its own.
     pub fn split_for_pairing(&self) -> (Hints, Hints) {
-        let mut puzzles = self.clone();
+        let mut puzzles = Hints { is_paired: true, ..self.clone() };
         let mut solutions = Hints { sought: Role::Solution, size: self.size, ..self.only_ignoring() };
         solutions.columns[Role::Solution] =
             std::mem::replace(&mut puzzles.columns[Role::Solution], Asked::Off);
@@ -91,11 +99,19 @@ impl Hints {
     /// What a reference inherits. Only its puzzles and their rules count, and its encoding shows in its first bytes.
     pub fn for_reference(&self) -> Hints {
         let mut columns = PerRole::default();
-        for role in [Role::Puzzle, Role::Variant, Role::Regions] {
+        for role in [Role::Puzzle, Role::Variant, Role::Regions, Role::Size, Role::Boxes] {
             columns[role] = self.columns[role].clone();
         }
         let id = if self.id == Asked::Off { Asked::Off } else { Asked::Nothing };
-        Hints { force: Force::Inherited, columns, id, table: None, encoding: None, ..self.clone() }
+        Hints {
+            force: Force::Inherited,
+            columns,
+            id,
+            table: None,
+            encoding: None,
+            layout: None,
+            ..self.clone()
+        }
     }
 
     /// Recognises an input under these hints.
@@ -124,6 +140,29 @@ impl Hints {
     /// Whether grids that stand apart may be taken for puzzles and their solutions.
     pub fn may_pair(&self) -> bool {
         self.sought == Role::Puzzle && self.columns[Role::Solution] == Asked::Nothing
+    }
+
+    /// How an input differs from the pinned layout, if there is one. `met` has the names that it has left out.
+    pub fn misfit(&self, found: &Layout, met: &[String]) -> Option<Gap> {
+        let is_asked =
+            |name: &str| Role::all().any(|role| role.name() == name && self.columns[role] != Asked::Nothing);
+        self.layout.as_ref()?.differences(found, met, is_asked).map(Gap::OtherLayout)
+    }
+
+    /// Whether records that store their size may differ in it.
+    pub fn allows_own_sizes(&self) -> bool {
+        self.size.is_none() && !self.is_paired
+    }
+
+    /// What a pinned layout says of the solutions.
+    pub fn stored_solutions(&self) -> Option<StoredSolutions> {
+        self.layout.as_ref()?.stored_solutions
+    }
+
+    /// Whether each puzzle has its solution below it. `guess` is asked unless a layout says so.
+    pub fn has_solutions_below(&self, guess: impl FnOnce() -> bool) -> bool {
+        self.may_pair()
+            && self.stored_solutions().map_or_else(guess, |stored| stored == StoredSolutions::Below)
     }
 
     /// Whether an option names a column or the delimiter, so that text must have columns.

@@ -75,6 +75,7 @@ impl Limits {
         }
     }
 
+    /// `checked` has the codes of all data sets, since an allowance may be meant for another one.
     pub fn validate(&self, checked: Codes) -> Result<()> {
         for Allowance { code, .. } in &self.allow {
             if !checked.contains(*code) && !STORED_CODES.contains(code) {

@@ -21,8 +21,10 @@ use crate::choices::{Match, Symmetry};
 use crate::code::Codes;
 use crate::source::Exclusions;
 
-/// An audit.
+/// The audit of one data set. All those of one run have the same outputs and the same machine.
 pub(crate) struct Plan {
+    /// The data set's name, if it has one.
+    pub name: Option<String>,
     pub inputs: InputPlan,
     pub checks: CheckPlan,
     pub matching: Option<MatchPlan>,
@@ -53,6 +55,7 @@ pub(crate) struct CheckPlan {
     pub needs_forms: bool,
 }
 
+#[derive(Clone, PartialEq)]
 pub(crate) struct MatchPlan {
     pub kind: Match,
     pub finds_duplicates: bool,

@@ -6,19 +6,13 @@ pub(crate) use baseline::{Baseline, NewBaseline};
 
 use crate::code::{Code, PerCode};
 use crate::plan::{Amount, Limits};
-use crate::problem::{Problem, problem};
 use crate::summary::{Limit, Status, Summary};
 use crate::words::{counted, grouped};
 
 /// Gives the summary its limits and its verdict. `new` counts the findings not in the baseline.
 pub(crate) fn judge(limits: &Limits, summary: &mut Summary, new: &PerCode<u64>) {
-    if summary.inputs.is_empty() && summary.status != Status::Error && limits.min_records != Some(0) {
-        summary.add_error(&Problem::empty("every input was skipped"));
-    }
     for code in Code::all() {
-        if limits.amount(code).is_some() && summary.complete && !summary.findings.contains_key(&code) {
-            summary.add_error(&problem!("--allow {code} does nothing, since no input stores what it checks"));
-        } else {
+        if !summary.complete || summary.findings.contains_key(&code) {
             let limit = limit_of_code(limits, code, new[code], summary);
             summary.limits.extend(limit);
         }

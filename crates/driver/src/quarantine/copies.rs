@@ -21,6 +21,7 @@ use crate::summary::Summary;
 pub(super) struct AuditedInput {
     pub origin: Origin,
     pub reading: Reading,
+    pub hints: Hints,
     pub ordinals: Range<u64>,
 }
 
@@ -30,6 +31,8 @@ pub(super) struct Copies<'a> {
     summary: &'a mut Summary,
     /// What each content holds, by its label: the inputs, or the one whose solutions it is.
     contents: HashMap<String, (Vec<Part<'a>>, Hints)>,
+    /// The labels of the contents so far. Several data sets may each have a table of one database.
+    written: HashSet<String>,
     archive: Option<OpenArchive>,
 }
 
@@ -43,12 +46,12 @@ struct OpenArchive {
 
 impl<'a> Copies<'a> {
     pub fn new(engine: &'a Engine, target: &'a mut Target, summary: &'a mut Summary) -> Copies<'a> {
-        Copies { engine, target, summary, contents: HashMap::new(), archive: None }
+        Copies { engine, target, summary, contents: HashMap::new(), written: HashSet::new(), archive: None }
     }
 
     /// Says what the contents of one side of the audit hold.
-    pub fn expect(&mut self, audited: &'a [AuditedInput], hints: &Hints, rulings: &'a Rulings) {
-        for AuditedInput { origin, reading, ordinals } in audited {
+    pub fn expect(&mut self, audited: &'a [AuditedInput], rulings: &'a Rulings) {
+        for AuditedInput { origin, reading, hints, ordinals } in audited {
             let part = Part {
                 origin,
                 reading,
@@ -95,7 +98,9 @@ impl<'a> Copies<'a> {
             return Ok(());
         };
         let (form, is_deflated) = (self.target.files[file].form, content.is_deflated);
-        if matches!(form, FileForm::Lines | FileForm::Csv(_)) {
+        if matches!(form, FileForm::Lines | FileForm::Csv(_))
+            || !self.written.insert(origin.with_table(None).label())
+        {
             return Ok(());
         }
         let Some(work) = self.work_for(origin, content).map_err(|problem| problem.at(origin))? else {

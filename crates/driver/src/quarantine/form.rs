@@ -84,7 +84,7 @@ pub(super) fn choose(path: &Path, inputs: &[Input<'_>], has_partners: bool) -> R
     let is_text = matches!(format, Format::Lines | Format::Grids);
     match (&*extension, lines) {
         ("csv", Some(_)) if format == Format::Jsonl => fallback(),
-        ("tsv", Some(lines)) if is_text || lines.delimiter == Some(b'\t') => Ok(FileForm::Lines),
+        ("tsv", Some(_)) if is_text || first.delimiter == Some(b'\t') => Ok(FileForm::Lines),
         (_, Some(_)) if is_own_name || is_neutral(path) => Ok(FileForm::Lines),
         ("npz", _) if are_arrays => Ok(FileForm::Arrays),
         _ if is_whole && is_own_name => Ok(FileForm::Own),

@@ -33,7 +33,7 @@ use crate::format::Reading;
 use crate::gap::Source;
 use crate::lock::lock;
 use crate::output::Staged;
-use crate::plan::Plan;
+use crate::plan::{Hints, Plan};
 use crate::problem::{Result, bail};
 use crate::record::Extent;
 use crate::record::Role;
@@ -63,8 +63,9 @@ pub(crate) struct Quarantine {
 }
 
 impl Quarantine {
-    /// `None` unless the plan has one.
-    pub fn create(plan: &Plan) -> Result<Option<Quarantine>> {
+    /// `None` unless the plans have one.
+    pub fn create(plans: &[Plan]) -> Result<Option<Quarantine>> {
+        let plan = &plans[0];
         let paths = [(Pile::Clean, &plan.outputs.clean), (Pile::Rejects, &plan.outputs.rejects)];
         let targets = paths.into_iter().filter_map(|(pile, path)| Some(Target::create(pile, path.as_ref()?)));
         let targets: Vec<_> = targets.map(|target| Ok((target?, None))).collect::<Result<_>>()?;
@@ -75,7 +76,7 @@ impl Quarantine {
             survey: InputSurvey::default(),
             audited: Vec::new(),
             rulings: Rulings::new(),
-            keeps_rulings: plan.checks.codes.contains(Code::Duplicate),
+            keeps_rulings: plans.iter().any(|plan| plan.checks.codes.contains(Code::Duplicate)),
             is_copied: false,
             replaced: HashSet::new(),
             repaired: 0,
@@ -88,14 +89,14 @@ impl Quarantine {
     pub fn prepare(
         &mut self,
         engine: &Engine,
-        inputs: &Inputs,
-        plan: &Plan,
+        inputs: &[Inputs],
+        plans: &[Plan],
         warnings: &mut Vec<String>,
     ) -> Result<bool> {
-        self.survey = InputSurvey::of(engine, inputs);
-        let solutions = plan.inputs.solutions.iter().filter(|_| !self.survey.solutions.is_empty());
-        let (naming, mut lost) =
-            (Naming::new(plan.inputs.paths.iter().chain(solutions).map(AsRef::as_ref)), BTreeSet::new());
+        self.survey = InputSurvey::of_datasets(engine, inputs)?;
+        let paths = plans.iter().flat_map(|plan| &plan.inputs.paths);
+        let solutions = plans[0].inputs.solutions.iter().filter(|_| !self.survey.solutions.is_empty());
+        let (naming, mut lost) = (Naming::new(paths.chain(solutions).map(AsRef::as_ref)), BTreeSet::new());
         self.targets.iter_mut().try_for_each(|(target, _)| target.plan(&self.survey, &naming, &mut lost))?;
         if !lost.is_empty() {
             warnings.push(format!(
@@ -115,7 +116,7 @@ impl Quarantine {
         self.targets.iter().flat_map(|(target, _)| &target.files).map(|file| file.form)
     }
 
-    pub fn open(&mut self, origin: &Origin, reading: &Reading) -> Result<()> {
+    pub fn open(&mut self, origin: &Origin, reading: &Reading, hints: &Hints) -> Result<()> {
         let (mut needs, first) = (Needs::default(), self.audited.last().map_or(0, |last| last.ordinals.end));
         self.is_copied = false;
         for (target, open) in &mut self.targets {
@@ -139,6 +140,7 @@ impl Quarantine {
         self.audited.push(AuditedInput {
             origin: origin.clone(),
             reading: reading.clone(),
+            hints: hints.clone(),
             ordinals: first..first,
         });
         Ok(())
@@ -151,7 +153,9 @@ impl Quarantine {
         first_twin: impl Fn(u64) -> Option<u64>,
         before: Extent,
     ) -> Result<()> {
-        let Some(AuditedInput { origin, reading, ordinals }) = self.audited.last_mut() else { return Ok(()) };
+        let Some(AuditedInput { origin, reading, ordinals, .. }) = self.audited.last_mut() else {
+            return Ok(());
+        };
         for failure in &mut sorted.failures {
             let ordinal = ordinals.end + failure.record;
             if let Some(first) = first_twin(failure.record).filter(|_| failure.is_clean) {
@@ -214,22 +218,27 @@ impl Quarantine {
     }
 
     /// Writes what is left, after an audit that has read everything.
-    pub fn finish(mut self, engine: &Engine, inputs: &Inputs, summary: &mut Summary) -> Result<Vec<Staged>> {
-        let mut first = 0;
+    pub fn finish(
+        mut self,
+        engine: &Engine,
+        inputs: &[Inputs],
+        summary: &mut Summary,
+    ) -> Result<Vec<Staged>> {
+        let solution_input = inputs[0].solutions.as_deref().filter(|_| !self.survey.solutions.is_empty());
+        let (mut first, hints) = (0, solution_input.map(|input| input.hints.clone()).unwrap_or_default());
         let solutions = self.survey.solutions.drain(..).map(|(origin, reading)| {
             let ordinals = first..first + reading.announced.unwrap_or(0);
             first = ordinals.end;
-            AuditedInput { origin, reading, ordinals }
+            AuditedInput { origin, reading, hints: hints.clone(), ordinals }
         });
         let (solutions, mut staged): (Vec<_>, _) = (solutions.collect(), Vec::new());
-        let solution_input = inputs.solutions.as_deref().filter(|_| !solutions.is_empty());
         for (mut target, open) in self.targets {
             end(&mut target, open, &mut self.notes)?;
             if target.files.iter().any(|file| is_copied(file.form)) {
                 let mut copies = Copies::new(engine, &mut target, summary);
-                copies.expect(&self.audited, &inputs.hints, &self.rulings);
-                solution_input.inspect(|input| copies.expect(&solutions, &input.hints, &self.rulings));
-                [inputs].into_iter().chain(solution_input).try_for_each(|inputs| copies.write(inputs))?;
+                copies.expect(&self.audited, &self.rulings);
+                copies.expect(&solutions, &self.rulings);
+                inputs.iter().chain(solution_input).try_for_each(|inputs| copies.write(inputs))?;
                 copies.finish()?;
             }
             staged.push(target.into_staged()?);

@@ -1,11 +1,13 @@
 //! What the audit is going to read, as far as the files of a quarantine depend on it.
 
+use std::collections::HashSet;
+
 use super::form::Input;
 use crate::choices::Format;
 use crate::engine::{Engine, Inputs};
 use crate::finding::Origin;
 use crate::format::Reading;
-use crate::problem::ProblemKind;
+use crate::problem::{ProblemKind, Result, bail};
 use crate::source::Found;
 
 #[derive(Default)]
@@ -21,7 +23,27 @@ pub(super) struct InputSurvey {
 }
 
 impl InputSurvey {
-    pub fn of(engine: &Engine, inputs: &Inputs) -> InputSurvey {
+    pub fn of_datasets(engine: &Engine, datasets: &[Inputs]) -> Result<InputSurvey> {
+        let mut all = InputSurvey::of(engine, &datasets[0]);
+        for inputs in &datasets[1..] {
+            let mut survey = InputSurvey::of(engine, inputs);
+            let known: HashSet<String> = all.inputs().map(|(origin, _)| origin.label()).collect();
+            if let Some((origin, _)) = survey.inputs().find(|(origin, _)| known.contains(&origin.label())) {
+                bail!(
+                    "{origin} is in two data sets, so --clean and --rejects cannot tell which records to keep"
+                );
+            } else if !all.solutions.is_empty() || !survey.solutions.is_empty() {
+                bail!("--clean and --rejects copy an array of --solutions only where there is one data set");
+            }
+            all.inputs.append(&mut survey.inputs);
+            all.sides.append(&mut survey.sides);
+            all.empty.append(&mut survey.empty);
+            all.has_failures |= survey.has_failures;
+        }
+        Ok(all)
+    }
+
+    fn of(engine: &Engine, inputs: &Inputs) -> InputSurvey {
         let mut survey = InputSurvey::default();
         for (origin, found) in engine.survey(inputs) {
             match found {

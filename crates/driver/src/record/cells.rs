@@ -347,6 +347,8 @@ pub(crate) fn is_scientific(text: &[u8]) -> bool {
     let with_point = || text.iter().map(|&byte| if byte == b',' { b'.' } else { byte }).collect::<Vec<_>>();
     text.len() <= LONGEST_NUMBER
         && has_any(text, *b"eE")
+        // A hash may be digits around an `e` too, but a program writes one digit before the point, or a sign after the `e`.
+        && (has_any(text, *b".,+") || matches!(text, [_, b'e' | b'E', _, _] | [_, b'e' | b'E', _, _, _]))
         && number(&with_point()).is_some_and(|number| number >= LEAST_SCIENTIFIC)
 }
 

@@ -16,6 +16,7 @@ mod records;
 mod repair;
 mod rules;
 mod schema;
+pub(crate) mod shape;
 mod spelling;
 mod stamp;
 mod stencil;

@@ -7,7 +7,7 @@ use sudoku_audit_core::{Geometry, GeometryError, Kernel, Size, Variant, Verdict}
 
 use super::records::{Faults, Field, Records, Solutions};
 use super::schema::{Role, Schema};
-use super::{cells, maps};
+use super::{cells, maps, shape};
 use crate::problem::{Result, bail};
 use crate::stated::{Context, Stated, Statement};
 use crate::words::{joined, quoted};
@@ -43,6 +43,7 @@ impl Rules {
         let varies = schema.is_any_size
             || schema.stores(Role::Variant)
             || schema.stores(Role::Regions)
+            || schema.stores(Role::Boxes)
             || schema.unchecked.iter().any(|column| column.states_rules);
         self.plain(schema.spelling.size).with_variant(self.variant).ok().filter(|_| !varies)
     }
@@ -62,6 +63,9 @@ impl Rules {
     /// The variant of a record, or why it has no rules.
     fn variant_of(&self, records: &Records<'_>, index: usize, plain: &Geometry) -> Result<Variant, String> {
         let (size, name) = (plain.size(), records.text(Role::Variant, index));
+        if let Some(fault) = fault_of_shape(records, index) {
+            return Err(fault);
+        }
         let stated = match records.stated {
             Some(_) => records.stated(index),
             None if cells::is_null(name) => Stated::NOTHING,
@@ -100,19 +104,26 @@ impl Rules {
             Some(_) => records.all_stated().has(Stated::X | Stated::HYPER | Stated::JIGSAW),
             None => records.has(Role::Variant),
         };
-        if is_classic && !has_variants && !records.has(Role::Regions) {
+        let has_shapes = records.has(Role::Size) || records.has(Role::Boxes);
+        if is_classic && !has_variants && !records.has(Role::Regions) && !has_shapes {
             return take(records);
         }
         let (plain, indices) = (self.plain(records.schema.spelling.size), 0..records.len());
+        let is_misshapen =
+            has_shapes && indices.clone().any(|index| fault_of_shape(records, index).is_some());
+        let has_own_map = |index| {
+            !cells::is_null(records.text(Role::Regions, index)) || own_boxes(records, index, &plain).is_some()
+        };
         let gathered;
         let maps = match records.packed_texts(Role::Regions, plain.size().cells()) {
-            None if indices.clone().any(|index| !cells::is_null(records.text(Role::Regions, index))) => {
+            None if indices.clone().any(has_own_map) => {
                 gathered = gather_maps(records, &plain);
                 Some(&gathered[..])
             }
             packed => packed,
         };
-        let differ = has_variants || needs_regions(plain.size()) || !self.variant.fits(plain.size());
+        let differ =
+            has_variants || is_misshapen || needs_regions(plain.size()) || !self.variant.fits(plain.size());
         let variants: Vec<_> =
             indices.filter(|_| differ).map(|index| self.variant_of(records, index, &plain).ok()).collect();
         let geometry = plain.clone().with_variant(self.variant).unwrap_or(plain);
@@ -154,13 +165,32 @@ impl Faults for Rules {
     }
 }
 
+/// Why the size or the box shape that a record stores does not fit its grid.
+fn fault_of_shape(records: &Records<'_>, index: usize) -> Option<String> {
+    let size = records.schema.spelling.size;
+    [(Role::Size, "size"), (Role::Boxes, "box shape")].into_iter().find_map(|(role, what)| {
+        let text = records.text(role, index);
+        let is_wrong = !cells::is_null(text) && !shape::fits(role, text, size);
+        is_wrong.then(|| format!("the stored {what} is {}, but the grid is {size}", quoted(text)))
+    })
+}
+
+/// The boxes that a record stores, unless they are the plain ones.
+fn own_boxes(records: &Records<'_>, index: usize, plain: &Geometry) -> Option<Geometry> {
+    shape::boxes(records.text(Role::Boxes, index), plain.size())
+        .filter(|own| plain.boxes().is_some_and(|boxes| own.boxes() != Some(boxes)))
+}
+
 /// A map for each record. A record without one gets the `plain` one. A map of the wrong length becomes all
 /// zeros, which the kernel calls malformed.
 fn gather_maps(records: &Records<'_>, plain: &Geometry) -> Vec<u8> {
     let (size, mut all) = (plain.size(), Vec::new());
-    for text in (0..records.len()).map(|index| records.text(Role::Regions, index)) {
+    for index in 0..records.len() {
+        let text = records.text(Role::Regions, index);
         match maps::labels(text, size) {
-            _ if cells::is_null(text) => all.extend_from_slice(plain.regions()),
+            _ if cells::is_null(text) => {
+                all.extend_from_slice(own_boxes(records, index, plain).as_ref().unwrap_or(plain).regions())
+            }
             labels if labels.len() == size.cells() => all.extend(labels),
             _ => all.resize(all.len() + size.cells(), 0),
         }

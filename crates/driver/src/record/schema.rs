@@ -18,6 +18,8 @@ pub(crate) enum Role {
     Variant,
     Regions,
     Group,
+    Size,
+    Boxes,
 }
 
 const ROLES: [(Role, &str); Role::COUNT] = [
@@ -29,14 +31,17 @@ const ROLES: [(Role, &str); Role::COUNT] = [
     (Role::Variant, "variant"),
     (Role::Regions, "regions"),
     (Role::Group, "group"),
+    (Role::Size, "size"),
+    (Role::Boxes, "box"),
 ];
 
 impl Role {
-    pub const COUNT: usize = 8;
+    pub const COUNT: usize = 10;
     /// These are read only where an option names their column.
     pub const LABELS: [Role; 3] = [Role::Rating, Role::Grade, Role::Group];
     /// Those, and what else a record may store that no check repairs.
-    pub const TAGS: [Role; 5] = [Role::Rating, Role::Grade, Role::Variant, Role::Regions, Role::Group];
+    pub const TAGS: [Role; 7] =
+        [Role::Rating, Role::Grade, Role::Variant, Role::Regions, Role::Group, Role::Size, Role::Boxes];
 
     pub fn all() -> impl Iterator<Item = Role> {
         ROLES.iter().map(|&(role, _)| role)
@@ -48,7 +53,12 @@ impl Role {
 
     /// The option that names its column.
     pub fn flag(self) -> String {
-        if self == Role::Group { "--by".to_owned() } else { format!("--{}-column", self.name()) }
+        format!("--{}", self.key())
+    }
+
+    /// The same as a key of the configuration.
+    pub fn key(self) -> String {
+        if self == Role::Group { "by".to_owned() } else { format!("{}-column", self.name()) }
     }
 
     /// Whether its text is as long as a grid's.

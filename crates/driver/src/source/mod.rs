@@ -272,7 +272,11 @@ impl Sources {
             let member =
                 origin.member.as_ref().map_or_else(|| name.to_owned(), |outer| format!("{outer}!{name}"));
             let origin = Origin { member: Some(member), ..origin.clone() };
-            if inner.is_none() && asked != Some(name) && self.exclusions.applies(Path::new(name)) {
+            let is_replaced =
+                matches!(&content, Err(problem) if problem.kind == crate::problem::ProblemKind::Replaced);
+            if is_replaced
+                || (inner.is_none() && asked != Some(name) && self.exclusions.applies(Path::new(name)))
+            {
                 return visit(&origin, Found::Skipped);
             }
             has_data = true;

@@ -4,6 +4,7 @@
 //! We read the members ourselves: a file's by position, and a stream's from a `Tape` that we share with the
 //! library.
 
+use std::collections::{HashMap, HashSet};
 use std::io::{self, Read, Seek, SeekFrom};
 use std::ops::ControlFlow;
 use std::sync::{Arc, Mutex};
@@ -15,7 +16,7 @@ use super::content::Content;
 use super::feed::Feed;
 use super::file::SharedFile;
 use crate::lock::lock;
-use crate::problem::{Problem, Result, bail, problem};
+use crate::problem::{Problem, ProblemKind, Result, bail, problem};
 use crate::watch::Watch;
 use crate::words::{decode, printable};
 
@@ -30,19 +31,23 @@ pub(super) fn walk(
     visit: &mut dyn FnMut(&str, Result<Content<'_>>) -> ControlFlow<()>,
 ) -> Result<ControlFlow<()>> {
     let (file, feed) = (content.file.clone(), content.feed);
-    let tape =
-        Mutex::new(Tape { feed, file: file.as_ref().map(|(file, _)| file.clone()), position: 0, zeros: 0 });
-    let mut archive = tar::Archive::new(Headers { tape: &tape, position: 0, stretch: 0 });
-    // Archives that were joined go on after the zeros that end the first.
-    archive.set_ignore_zeros(true);
-    for entry in archive.entries_with_seek()? {
+    let whole = file.as_ref().map(|(file, _)| file.clone());
+    let (latest, mut seen) = (whole.as_ref().map(latest_members).unwrap_or_default(), HashSet::new());
+    let tape = Mutex::new(Tape { feed, file: whole, position: 0, zeros: 0 });
+    for entry in open(&tape).entries_with_seek()? {
         let entry = entry.map_err(corrupt)?;
-        let (name, start, len) = (decode(&entry.path_bytes()), entry.raw_file_position(), entry.size());
+        let (name, start, len) = (name_of(&entry), entry.raw_file_position(), entry.size());
         let member = match (entry.header().entry_type(), &file) {
             (EntryType::Directory | EntryType::XGlobalHeader, _) => continue,
             (EntryType::Regular, Some((file, _))) if len > file.len() - start => {
                 bail!("{CUT_SHORT} in `{}`", printable(&name))
             }
+            (EntryType::Regular, _) if latest.get(&name).is_some_and(|&last| last > start) => {
+                Err(Problem::new(ProblemKind::Replaced, "a later member replaces it"))
+            }
+            (EntryType::Regular, None) if !seen.insert(name.clone()) => Err(problem!(
+                "it replaces an earlier member, which has been read already; audit the plain tar file, or unpack it first"
+            )),
             (EntryType::Regular, Some((file, access))) => {
                 Ok(Content::of_file(file.part(start, len), access.for_part(len), None, watch))
             }
@@ -51,7 +56,7 @@ pub(super) fn walk(
             }
             _ => Err(problem!("a link or another member that is no plain file; unpack the archive first")),
         };
-        if visit(name.strip_prefix("./").unwrap_or(&name), member).is_break() {
+        if visit(&name, member).is_break() {
             return Ok(ControlFlow::Break(()));
         }
     }
@@ -60,6 +65,28 @@ pub(super) fn walk(
         bail!("{CUT_SHORT}");
     }
     Ok(ControlFlow::Continue(()))
+}
+
+fn open<'t, 'a>(tape: &'t Mutex<Tape<'a>>) -> tar::Archive<Headers<'t, 'a>> {
+    let mut archive = tar::Archive::new(Headers { tape, position: 0, stretch: 0 });
+    // Archives that were joined go on after the zeros that end the first.
+    archive.set_ignore_zeros(true);
+    archive
+}
+
+fn name_of(entry: &tar::Entry<'_, impl Read>) -> String {
+    let name = entry.path_bytes();
+    decode(name.strip_prefix(b"./").unwrap_or(&name))
+}
+
+/// Where the last member of each name starts, since `tar --update` appends a new version. The walk proper reports any
+/// fault.
+fn latest_members(file: &SharedFile) -> HashMap<String, u64> {
+    let feed = Feed::file(file.clone(), Access::Positioned);
+    let tape = Mutex::new(Tape { feed, file: Some(file.clone()), position: 0, zeros: 0 });
+    let mut archive = open(&tape);
+    let entries = archive.entries_with_seek().into_iter().flatten().map_while(Result::ok);
+    entries.map(|entry| (name_of(&entry), entry.raw_file_position())).collect()
 }
 
 fn corrupt(error: io::Error) -> Problem {

@@ -20,7 +20,7 @@ use crate::matching::{Distinct, KeyCounter, ensure_comparable};
 use crate::plan::Asked;
 use crate::problem::{Result, bail};
 use crate::record::{Extent, Role};
-use crate::summary::Summary;
+use crate::summary::{InputSummary, Summary};
 use crate::words::{counted, decode, grouped, quoted};
 
 /// The values that come after so many others share one group, so that memory is bounded.
@@ -210,7 +210,7 @@ impl Merge<Described> for Gather<'_> {
         if !self.opened.insert(origin.label()) {
             self.summary.warnings.push(format!("{origin}: it is named twice, so its records count twice"));
         }
-        let mut input = reading.summary(origin);
+        let mut input = InputSummary::of(origin, reading);
         input
             .read_as
             .extend(self.split.as_ref().map(|split| format!(", in the split {}", quoted(split.as_bytes()))));
@@ -251,7 +251,7 @@ impl Merge<Described> for Gather<'_> {
         (input.complete, input.unchecked) = (is_complete, reading.left_out.names.clone());
         warnings.extend(reading.warnings(&input.origin));
         if !reading.schema.stores(Role::Solution) {
-            self.unpaired.add(&input.origin, &reading.schema.puzzle().name, input.records, self.solved);
+            self.unpaired.add(&input.origin, &reading.schema, input.records, self.solved);
         }
     }
 

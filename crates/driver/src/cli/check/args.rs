@@ -4,10 +4,9 @@ use std::path::{Path, PathBuf};
 
 use clap::{ArgMatches, ColorChoice, ValueHint};
 
-use crate::audit::Job;
 use crate::detect::names::family;
 use crate::options::Options;
-use crate::problem::{Problem, Result, bail, problem};
+use crate::problem::{Result, bail};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -59,18 +58,6 @@ pub(super) struct Display {
 }
 
 impl Args {
-    pub(super) fn command() -> clap::Command {
-        <Args as clap::Args>::augment_args(clap::Command::new("check"))
-    }
-
-    pub(super) fn job(&self, fault: Option<Problem>) -> Job<'_> {
-        let is_contradiction = self.display.quiet && self.display.max_shown.is_some();
-        let mut job = Job::new(&self.inputs, &self.options);
-        job.fault = fault.or(is_contradiction.then(|| problem!("--max-shown does nothing with --quiet")));
-        (job.config, job.prints_json) = (self.config.as_deref(), self.display.json);
-        job
-    }
-
     /// Refuses an unquoted glob. In `test --against train-*` the shell gives the option only the first shard, and
     /// the others would be audited as inputs.
     pub(super) fn ensure_no_shell_glob(&self, matches: &ArgMatches) -> Result<()> {

@@ -4,68 +4,167 @@ use std::collections::HashSet;
 use std::ffi::OsString;
 use std::path::Path;
 
-use toml::Value;
+use clap::Command;
+use toml::{Table, Value};
 
-use super::args::Args;
-use super::keys::Setting;
-use crate::problem::{Result, bail, problem};
-use crate::words::{decode, suggestion};
+use super::settings::{INPUTS, NAMED_ENTRIES, Setting, Settings, find};
+use crate::audit::in_dataset;
+use crate::layout::Layout;
+use crate::problem::{Problem, Result, bail, problem};
+use crate::words::{decode, quoted, suggestion};
 
-const VERSION: i64 = 1;
+pub(in crate::cli) const VERSION: i64 = 1;
 const TABLES: [&str; 6] = ["checks", "difficulty", "input", "policy", "output", "engine"];
-/// The keys whose entries have names. The command line replaces only an entry of the same name.
-const NAMED_ENTRIES: [&str; 3] = ["allow", "grade", "label"];
-/// The other keys that take a list.
-const LISTS: [&str; 6] = ["inputs", "against", "exclude", "ignore", "report", "variant"];
+/// The groups whose options hold for the whole run.
+const NOT_FOR_DATASETS: [&str; 2] = ["Output", "Engine"];
 
-impl Args {
-    /// Adds the configuration's options, if there is one, except those that `is_given` already. A bad key
-    /// does not stop the others from being taken, so that the configured reports can show the error.
-    pub(super) fn configure(&mut self, is_given: impl Fn(&str) -> bool) -> Result<()> {
-        let Some(path) = self.config.clone() else { return Ok(()) };
-        self.configure_from(&path, is_given).map_err(|problem| problem.at(path.display()))
-    }
+#[derive(Default)]
+pub(super) struct Config {
+    pub settings: Settings,
+    pub datasets: Vec<DatasetConfig>,
+    /// The first thing that is wrong with it. The other keys are still taken, so that its reports can show the error.
+    pub fault: Option<Problem>,
+}
 
-    fn configure_from(&mut self, path: &Path, is_given: impl Fn(&str) -> bool) -> Result<()> {
-        let (entries, folder) = (read(path)?, path.parent().unwrap_or(Path::new("")));
-        let name = |key: &str| key.replace('_', "-");
-        let mut configured =
-            match self.unset.iter().find(|&unset| entries.iter().all(|(key, _)| name(key) != *unset)) {
-                Some(unknown) => {
-                    Err(problem!("--unset {unknown} does nothing, since the file does not set it"))
-                }
-                None => Ok(()),
-            };
-        let mut seen = HashSet::new();
-        for (key, value) in &entries {
-            let name = name(key);
-            if !seen.insert(name.clone()) {
-                configured = configured.and(Err(problem!("`{key}` is set twice; keep one of them")));
-            }
-            let is_overridden = is_given(&name) && !NAMED_ENTRIES.contains(&name.as_str());
-            if !is_overridden && !self.unset.contains(&name) {
-                configured =
-                    configured.and(setting(key, value).and_then(|setting| self.set(key, &setting, folder)));
-            }
-        }
-        configured
+/// One `[[dataset]]`.
+pub(super) struct DatasetConfig {
+    pub name: String,
+    pub settings: Settings,
+    /// Its keys that are options are still in it.
+    pub layout: Option<Table>,
+}
+
+/// Reads the keys of one file.
+struct Reader<'a> {
+    command: &'a Command,
+    folder: &'a Path,
+    unset: &'a [String],
+    seen: HashSet<String>,
+}
+
+impl Config {
+    /// Leaves out the keys that `unset` names.
+    pub fn read(path: &Path, command: &Command, unset: &[String]) -> Config {
+        let mut reader =
+            Reader { command, folder: path.parent().unwrap_or(Path::new("")), unset, seen: HashSet::new() };
+        let mut config = Config::default();
+        let read = parse(path).and_then(|root| reader.read(root, &mut config));
+        Config { fault: read.err().map(|problem| problem.at(path.display())), ..config }
     }
 }
 
-fn read(path: &Path) -> Result<Vec<(String, Value)>> {
+fn parse(path: &Path) -> Result<Table> {
     let text = decode(&std::fs::read(path)?).trim_start_matches('\u{feff}').to_owned();
-    let mut root: toml::Table = text.parse().map_err(|error: toml::de::Error| {
+    let mut root: Table = text.parse().map_err(|error: toml::de::Error| {
         let line = error.span().map_or(1, |span| text[..span.start].matches('\n').count() + 1);
         problem!("line {line}: {}", error.message())
     })?;
     if let Some(version) = root.remove("version").filter(|version| version.as_integer() != Some(VERSION)) {
         bail!("this configuration has version {version}, and this release reads only version {VERSION}");
     }
-    let entries = root.into_iter().flat_map(|(name, value)| match value {
+    Ok(root)
+}
+
+impl Reader<'_> {
+    fn read(&mut self, mut root: Table, config: &mut Config) -> Result<()> {
+        let datasets = root.remove("dataset");
+        self.set_all(root, &mut config.settings)?;
+        let datasets = match datasets {
+            None => Vec::new(),
+            Some(Value::Array(datasets)) => datasets,
+            Some(_) => bail!("each data set starts with [[dataset]], in double brackets"),
+        };
+        for (number, dataset) in (1..).zip(datasets) {
+            let Value::Table(mut table) = dataset else { bail!("each data set starts with [[dataset]]") };
+            let name = match table.remove("name") {
+                Some(Value::String(name)) if !name.is_empty() => name,
+                _ => bail!("data set {number} needs a `name`, in quotes"),
+            };
+            if config.datasets.iter().any(|earlier| earlier.name == name) {
+                bail!("two data sets are called {}", quoted(name.as_bytes()));
+            }
+            config.datasets.push(self.dataset(name.clone(), table).map_err(in_dataset(Some(&name)))?);
+        }
+        match self.unset.iter().find(|&unset| !self.seen.contains(unset)) {
+            Some(unknown) => bail!("--unset {unknown} does nothing, since the file does not set it"),
+            None => Ok(()),
+        }
+    }
+
+    fn dataset(&mut self, name: String, mut table: Table) -> Result<DatasetConfig> {
+        let layout = match table.remove("layout") {
+            None => None,
+            Some(Value::Table(layout)) => {
+                Some(layout.into_iter().map(|(key, value)| (key.replace('_', "-"), value)).collect())
+            }
+            Some(_) => bail!("`layout` must be a table, under [dataset.layout]"),
+        };
+        for (key, _) in entries(table.clone()) {
+            if find(self.command, &key).is_ok_and(|arg| {
+                arg.get_help_heading().is_some_and(|group| NOT_FOR_DATASETS.contains(&group))
+            }) {
+                bail!("`{key}` holds for the whole run, so it belongs above the first [[dataset]]");
+            }
+        }
+        let mut settings = Settings::default();
+        self.set_all(table, &mut settings)?;
+        if !settings.has(INPUTS) {
+            bail!("it has no `inputs`");
+        }
+        let layout = layout.map(|mut layout: Table| {
+            self.seen.extend(layout.keys().cloned());
+            layout.retain(|key, _| !self.unset.iter().any(|unset| unset == key));
+            layout
+        });
+        Ok(DatasetConfig { name, settings, layout })
+    }
+
+    fn set_all(&mut self, table: Table, settings: &mut Settings) -> Result<()> {
+        let (mut outcome, mut own) = (Ok(()), HashSet::new());
+        for (key, value) in entries(table) {
+            let name = key.replace('_', "-");
+            if !own.insert(name.clone()) {
+                outcome = outcome.and(Err(problem!("`{key}` is set twice; keep one of them")));
+            } else if !self.unset.contains(&name) {
+                outcome = outcome.and(
+                    setting(&key, &value)
+                        .and_then(|setting| settings.set(self.command, &key, &setting, self.folder)),
+                );
+            }
+        }
+        self.seen.extend(own);
+        outcome
+    }
+}
+
+/// The keys of a table and of the groups in it.
+fn entries(table: Table) -> impl Iterator<Item = (String, Value)> {
+    table.into_iter().flat_map(|(name, value)| match value {
         Value::Table(table) if TABLES.contains(&name.as_str()) => table.into_iter().collect(),
         value => vec![(name, value)],
-    });
-    Ok(entries.collect())
+    })
+}
+
+/// A `[dataset.layout]` as data, and its keys that are options. `is_overridden` names those that an option replaces.
+pub(super) fn layout(
+    mut table: Table,
+    command: &Command,
+    is_overridden: impl Fn(&str) -> bool,
+) -> Result<(Layout, Settings)> {
+    let mut settings = Settings::default();
+    for (key, value) in table.iter_mut() {
+        if find(command, key).is_ok() && !is_overridden(key) {
+            settings.set(command, key, &setting(key, value)?, Path::new(""))?;
+        }
+        if let (true, Value::Integer(number)) = (key.ends_with("-column"), &value) {
+            *value = number.to_string().into();
+        }
+    }
+    table.retain(|key, value| !is_overridden(key) && (key, value.as_str()) != ("size", Some("any")));
+    let layout = table.try_into().map_err(|error: toml::de::Error| {
+        problem!("[dataset.layout]: {}", error.to_string().trim().replace('\n', " "))
+    })?;
+    Ok((layout, settings))
 }
 
 fn setting(key: &str, value: &Value) -> Result<Setting> {
@@ -74,15 +173,14 @@ fn setting(key: &str, value: &Value) -> Result<Setting> {
         Value::Integer(_) | Value::Float(_) => Ok(value.to_string()),
         _ => Err(problem!("`{key}` cannot be of the type {}", value.type_str())),
     };
-    let has_names = NAMED_ENTRIES.contains(&key);
     let texts: Result<Vec<String>> = match value {
         _ if ["config", "unset"].contains(&key) => bail!("`{key}` belongs on the command line"),
         Value::Boolean(is_set) => return Ok(Setting::Flag(*is_set)),
-        Value::Table(entries) if has_names => {
+        Value::Table(entries) if NAMED_ENTRIES.contains(&key) => {
             entries.iter().map(|(name, value)| Ok(format!("{name}={}", text(value)?))).collect()
         }
         Value::Table(_) => bail!("unknown table [{key}]; {}", suggestion(key, TABLES)),
-        Value::Array(items) if has_names || LISTS.contains(&key) => {
+        Value::Array(items) => {
             let item = |item| match setting(key, item)? {
                 Setting::Texts(texts) => Ok(texts),
                 Setting::Flag(_) => text(item).map(|text| vec![text.into()]),

@@ -3,19 +3,23 @@
 mod args;
 mod by_keys;
 mod config;
-mod keys;
+mod configured;
+mod settings;
 
 use std::ffi::OsString;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use clap::ArgMatches;
-use clap::parser::ValueSource;
 
 pub(super) use self::args::Args;
 use self::args::DEFAULT_SHOWN;
 pub use self::by_keys::run_by_keys;
-pub use self::keys::Setting;
+pub(super) use self::config::VERSION;
+use self::configured::Configured;
+pub use self::settings::Setting;
+use self::settings::Settings;
+pub(super) use self::settings::{command_of, is_path, key_of, typed};
 use super::signals::Signals;
 use super::{progress, stdio};
 use crate::output::json;
@@ -25,21 +29,16 @@ use crate::problem::{ProblemKind, Result, problem};
 use crate::summary::Status;
 use crate::watch::Watch;
 
-pub(super) fn run(
-    mut args: Args,
-    matches: &ArgMatches,
-    watch: &Arc<Watch>,
-    signals: &Signals,
-) -> Result<Status> {
-    let is_given = |key: &str| {
-        let command = Args::command();
-        let mut named =
-            command.get_arguments().filter(|arg| arg.get_long().unwrap_or(arg.get_id().as_str()) == key);
-        named.any(|arg| matches.value_source(arg.get_id().as_str()) == Some(ValueSource::CommandLine))
-    };
-    let fault = args.ensure_no_shell_glob(matches).and(args.configure(is_given)).err();
-    args.inputs = stdio::inputs_or_stdin(&args.inputs);
-    let (job, display, outputs) = (args.job(fault), &args.display, args.options.output.plan());
+pub(super) fn run(args: Args, matches: &ArgMatches, watch: &Arc<Watch>, signals: &Signals) -> Result<Status> {
+    let is_unquoted = args.ensure_no_shell_glob(matches);
+    let mut configured = Configured::new(args, &Settings::typed(&command_of::<Args>(), matches));
+    configured.fault = is_unquoted.err().or(configured.fault);
+    let first = &mut configured.datasets[0];
+    if first.name.is_none() {
+        first.inputs = stdio::inputs_or_stdin(&first.inputs);
+    }
+    let (job, display, outputs) =
+        (configured.job(), &configured.args.display, configured.args.options.output.plan());
     stdio::set_color(display.color);
     signals.before_forced_exit(job.last_words());
 
@@ -68,26 +67,26 @@ pub(super) fn report_unparsed(words: &[OsString]) {
         Some((flag, value)) if flag.starts_with("--") => vec![flag.into(), value.into()],
         _ => vec![word.clone()],
     };
-    let (mut args, mut others, mut words) = (Args::default(), Vec::new(), words.iter().flat_map(split));
-    let mut configs = Vec::new();
+    let (mut reports, mut configs, mut others) = (Vec::new(), Vec::new(), Vec::<PathBuf>::new());
+    let mut words = words.iter().flat_map(split);
     while let Some(word) = words.next() {
         match word.to_str() {
-            Some("--report") => {
-                args.options.output.report.extend(words.next().and_then(|path| Report::new(path).ok()))
-            }
-            Some("--config") => configs.extend(words.next().map(PathBuf::from)),
+            Some("--report") => reports.extend(words.next().and_then(|path| Report::new(path).ok())),
+            Some("--config") => configs.extend(words.next().map(|path| Some(PathBuf::from(path)))),
             _ => others.push(word.into()),
         }
     }
-    let has_reports = !args.options.output.report.is_empty();
-    let configs: Vec<Option<PathBuf>> =
-        if configs.is_empty() { vec![None] } else { configs.into_iter().map(Some).collect() };
     others.extend(configs.iter().flatten().cloned());
+    configs.extend(configs.is_empty().then_some(None));
     for config in configs {
-        let mut args = Args { config, ..args.clone() };
-        args.configure(|key| key == "report" && has_reports).ok();
-        args.inputs.extend_from_slice(&others);
-        args.options.output.report.retain(|report| report.path.is_file() && !is_stdout(&report.path));
-        args.job(None).last_words()(&problem!("the command line cannot be parsed"));
+        let mut configured = Configured::new(Args { config, ..Args::default() }, &Settings::default());
+        let first = &mut configured.datasets[0];
+        first.inputs.extend_from_slice(&others);
+        let named = &mut first.options.output.report;
+        if !reports.is_empty() {
+            named.clone_from(&reports);
+        }
+        named.retain(|report| report.path.is_file() && !is_stdout(&report.path));
+        configured.job().last_words()(&problem!("the command line cannot be parsed"));
     }
 }

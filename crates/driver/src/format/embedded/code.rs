@@ -67,7 +67,7 @@ fn add_string(name: Name<'_>, text: &[u8], line: u64, gatherer: &mut Gatherer<'_
     let mut source = Source::new(text);
     source.line = line;
     if text.split(|&byte| byte == b'\n').any(|line| sql::is_statement(line.trim_ascii())) {
-        sql::scan(&mut source, gatherer).and_then(|()| gatherer.leave())
+        sql::scan(&mut source, Dialect::Sql, gatherer).and_then(|()| gatherer.leave())
     } else if matches!(text.trim_ascii_start(), [b'[' | b'{', b'{' | b'"', ..]) {
         scan_value(&mut source, name.text, gatherer)
     } else {

@@ -2,8 +2,10 @@
 
 use std::mem;
 
+use sudoku_audit_core::Size;
+
 use super::item::{Frame, Item, Look, NameSource, OpenFrame, ValueKind};
-use super::ledger::Ledger;
+use super::ledger::{Ledger, TrialResult};
 use super::roles::Meaning;
 use crate::detect::{Fill, SAMPLE_ROWS, names};
 use crate::format::places::{Entry, NO_GRID, PlaceId, statement_of_name};
@@ -11,30 +13,13 @@ use crate::gap::Gap;
 use crate::majority;
 use crate::plan::Asked;
 use crate::problem::{Problem, ProblemKind, Result, bail};
-use crate::record::{Anchors, Assembler, PerRole, Role, Spelling, Value, holds_grid, maps};
+use crate::record::{Anchors, Assembler, Role, Spelling, Value, cells, holds_grid, maps, shape};
 use crate::stated::{Stated, Statement, Topic};
 
 pub(super) const COMMENTS: &str = "comments";
 pub(super) const OUTSIDE: &str = "text outside any value";
 /// A trial stops after this many records, which is more than a frame keeps before it passes any on.
 const TRIED_RECORDS: usize = 4 * SAMPLE_ROWS[0];
-
-/// What a trial on the sample has found.
-#[derive(Default)]
-pub(super) struct TrialResult {
-    pub puzzles: Vec<Vec<u8>>,
-    /// How many of them had a solution.
-    pub pairs: usize,
-    /// How many were named as solutions, with no puzzle beside them.
-    pub lone_solutions: usize,
-    pub has_ids: bool,
-    /// Whether any record has had a value for a role. This is noted after the sample too.
-    pub has_tag: PerRole<bool>,
-    /// Whether a variant was stated in any other way.
-    pub has_variants: bool,
-    /// The grids that stood outside the syntax.
-    pub strays: usize,
-}
 
 pub(super) struct Collector<'c, 'a> {
     pub assembler: &'c mut Assembler<'a>,
@@ -58,6 +43,19 @@ impl<'c, 'a> Collector<'c, 'a> {
     #[inline]
     pub fn is_wanted(&self) -> bool {
         self.assembler.is_wanted() && self.trial.puzzles.len() < TRIED_RECORDS
+    }
+
+    /// Shows a trial a value, which may be a grid of another size.
+    #[inline]
+    pub fn notice(&mut self, text: &[u8]) {
+        if !self.ledger.is_informed
+            && text.len() >= Size::Four.cells()
+            && self.trial.sizes.len() < TRIED_RECORDS
+        {
+            self.trial.sizes.extend(
+                cells::any_grid(text).map(|grid| grid.size()).filter(|&size| size != self.spelling.size),
+            );
+        }
     }
 
     pub fn has_records(&self) -> bool {
@@ -189,7 +187,8 @@ impl<'c, 'a> Collector<'c, 'a> {
         if hints.columns[hints.sought].column().is_some()
             && !(outer.is_chosen || item.is_chosen || meaning.asked.is_some())
         {
-            self.leave_out(place, b"");
+            // An option picks one list of several. A layout says that there is no other.
+            self.leave_out(place, if hints.layout.is_some() { text } else { b"" });
             return Ok(());
         }
         if !self.ledger.places.has_records(place) {
@@ -272,6 +271,13 @@ impl<'c, 'a> Collector<'c, 'a> {
         if !self.ledger.is_informed {
             let is_named = || item.is_lone_solution || names::SOLUTION.is_anywhere_in(&places.name(place));
             self.trial.puzzles.push(text.to_vec());
+            self.trial.places[Role::Puzzle].push(item.field.place);
+            self.trial.places[Role::Solution].extend(item.solution.as_ref().map(|field| field.place));
+            for role in [Role::Size, Role::Boxes] {
+                let Value::Text(stored) = entry.values[role] else { continue };
+                let size = cells::any_grid(text).map_or(spelling.size, |grid| grid.size());
+                self.trial.fitting[role] += usize::from(shape::fits(role, stored, size));
+            }
             self.trial.has_ids |= !id.is_empty();
             self.trial.pairs += usize::from(item.solution.is_some());
             self.trial.lone_solutions += usize::from(item.solution.is_none() && is_named());

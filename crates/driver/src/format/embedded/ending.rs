@@ -4,8 +4,10 @@ use super::collector::Collector;
 use super::item::{Field, Frame, Item, Look, NameSource, OpenFrame, Span, ValueKind};
 use super::ledger::{Ledger, MAX_TUPLE};
 use super::roles::{Evidence, FrameContent, Meaning, Setting, assign};
+use crate::detect::Fill;
 use crate::format::places::{Count, PlaceId, statement_of_name};
 use crate::gap::Gap;
+use crate::layout::StoredSolutions;
 use crate::majority;
 use crate::plan::Asked;
 use crate::record::{Expectation, FurtherField, Role, cells, shows_grid};
@@ -55,6 +57,17 @@ impl EndedFrame<'_> {
                 is_named,
             }
         }));
+        // Beside its solution, a puzzle may have so few blanks that it looks solved.
+        if is_known
+            && evidence
+                .iter()
+                .any(|item| item.usual == Some(Role::Solution) && item.look == Look::Grid(Fill::Solved))
+        {
+            let is_full = |item: &&mut Evidence| {
+                item.usual == Some(Role::Puzzle) && item.look == Look::Grid(Fill::Solved)
+            };
+            evidence.iter_mut().filter(is_full).for_each(|item| item.look = Look::Grid(Fill::Open));
+        }
         let is_named = name_source == NameSource::Key;
         match assign(evidence, Setting { is_listed: self.is_nested || !is_named, is_named }) {
             FrameContent::Record { .. } if frame == Frame::Block => FrameContent::Collection,
@@ -117,11 +130,14 @@ impl EndedFrame<'_> {
         let ledger = &mut collector.ledger;
         let (sought, reads_solutions) =
             (ledger.hints.sought, ledger.hints.columns[Role::Solution] != Asked::Off);
-        let needs_both = ledger.is_informed && ledger.usage(self.open.place).usually_has_solution();
+        let (is_informed, is_required) =
+            (ledger.is_informed, ledger.hints.stored_solutions() == Some(StoredSolutions::Required));
         let usage = ledger.usage(self.open.place);
         let is_group = !self.is_nested || usage.members > 0;
         usage.records += 1;
-        usage.pairs += u64::from(puzzle.is_some() && solution.is_some());
+        usage.has_solutions |= !is_informed && puzzle.is_some() && solution.is_some();
+        let is_innermost = puzzle.is_none_or(|nth| !self.items[nth].is_record);
+        let needs_both = is_informed && (usage.has_solutions || (is_required && is_innermost));
         // A solution alone may belong to a puzzle in another list, unless its neighbours have theirs.
         let is_lone_solution = puzzle.is_none() && !needs_both;
         let (puzzle, solution) = if is_lone_solution { (solution, None) } else { (puzzle, solution) };
@@ -129,6 +145,9 @@ impl EndedFrame<'_> {
         solution.inspect(|&nth| ledger.usage(evidence[nth].place).as_solution += 1);
 
         let mut record = puzzle.map(|nth| self.items[nth].clone()).unwrap_or_default();
+        if let Some(nth) = puzzle.filter(|_| !record.is_record) {
+            record.field.place = evidence[nth].place;
+        }
         // What has a name of its own, such as a section, may start far above its grid.
         let starts_here = !record.is_record && self.open.name_source == NameSource::Tag;
         record.line = if starts_here || puzzle.is_none() { self.open.line } else { record.line };
@@ -140,7 +159,9 @@ impl EndedFrame<'_> {
         };
         (record.is_record, record.known_look) = (true, puzzle.map(|nth| evidence[nth].look));
         record.is_lone_solution |= is_lone_solution;
-        let stored = solution.map(|nth| self.items[nth].field.clone()).or(needs_both.then(Field::default));
+        let stored = solution
+            .map(|nth| Field { place: evidence[nth].place, ..self.items[nth].field.clone() })
+            .or(needs_both.then(Field::default));
         record.solution = record.solution.or(stored.filter(|_| reads_solutions));
         if record.id.is_empty() {
             record.id = self.id(|nth| evidence[nth].meaning.id_rank);
@@ -196,6 +217,12 @@ impl EndedFrame<'_> {
         record.stated |= collector.read_field(self.open.frame, (place, meaning), item, self.bytes);
         let (text, spelling, usage) =
             (item.text(self.bytes), collector.spelling, *collector.ledger.usage(place));
+        if !collector.ledger.is_informed && !item.name.is_empty() {
+            let is_rival = meaning.is_surely_puzzle && look == Look::Grid(Fill::Open);
+            let usage = collector.ledger.usage(place);
+            usage.is_other_field = true;
+            usage.rival_of = usage.rival_of.or(is_rival.then_some(record.field.place));
+        }
         let is_copy = collector.ledger.is_informed
             && majority::is_most(usage.as_copy, usage.as_further)
             && meaning.topic != Topic::Reply;

@@ -7,16 +7,18 @@
 
 use std::mem;
 
-use super::collector::{COMMENTS, Collector, TrialResult};
+use super::aliases::{Aliases, Event};
+use super::collector::{COMMENTS, Collector};
 use super::ending::EndedFrame;
 use super::item::{Alternation, Field, Frame, Item, Look, Name, NameSource, OpenFrame, Span, ValueKind};
-use super::ledger::Ledger;
+use super::ledger::{Ledger, TrialResult};
 use super::roles::{Evidence, FrameContent};
 use crate::detect::{Fill, alternates};
 use crate::format::places::PlaceId;
 use crate::format::reader::MAX_RECORD;
 use crate::problem::{Result, bail};
 use crate::record::{Assembler, Spelling};
+use crate::words::quoted;
 
 const MAX_DEPTH: usize = 128;
 /// A frame with more items is a collection. The cells of a 16×16 pair fit, with some other fields.
@@ -40,6 +42,7 @@ pub(super) struct Gatherer<'g, 'a> {
     text: Vec<u8>,
     /// How many of the frames that the scanner has entered lie within what `--ignore` names.
     ignored_frames: usize,
+    pub aliases: Aliases,
 }
 
 impl<'g, 'a> Gatherer<'g, 'a> {
@@ -56,6 +59,7 @@ impl<'g, 'a> Gatherer<'g, 'a> {
             evidence,
             text,
             ignored_frames: 0,
+            aliases: Aliases::default(),
         }
     }
 
@@ -104,6 +108,9 @@ impl<'g, 'a> Gatherer<'g, 'a> {
 
     #[inline]
     pub fn value(&mut self, name: Name<'_>, kind: ValueKind, text: &[u8], line: u64) -> Result<()> {
+        if self.aliases.is_recording() && !self.is_grid(name) {
+            self.aliases.record(&Event::Value(kind, name.text.to_vec(), name.source, text.to_vec()));
+        }
         if self.is_ignored(name) {
             return Ok(());
         } else if self.is_grid(name) {
@@ -112,11 +119,15 @@ impl<'g, 'a> Gatherer<'g, 'a> {
             self.value(Name::NONE, ValueKind::Text, name.text, line)?;
             return self.value(Name::NONE, kind, text, line).and_then(|()| self.leave());
         }
-        let field = Field { kind, text: keep(&mut self.bytes, text), anchor: self.anchor };
+        let field =
+            Field { kind, text: keep(&mut self.bytes, text), anchor: self.anchor, place: PlaceId::TOP };
         self.push(name, Item { line, anchor: self.anchor, field, ..Item::default() })
     }
 
     pub fn enter(&mut self, frame: Frame, name: Name<'_>, line: u64) -> Result<()> {
+        if self.aliases.is_recording() {
+            self.aliases.record(&Event::Enter(frame, name.text.to_vec(), name.source));
+        }
         if self.open.len() + self.ignored_frames > MAX_DEPTH {
             bail!("line {line}: the text is nested deeper than the limit of {MAX_DEPTH}");
         } else if self.is_ignored(name) {
@@ -142,6 +153,9 @@ impl<'g, 'a> Gatherer<'g, 'a> {
 
     /// Ends the innermost frame.
     pub fn leave(&mut self) -> Result<()> {
+        if self.aliases.is_recording() {
+            self.aliases.record(&Event::Leave);
+        }
         if self.ignored_frames > 0 {
             self.ignored_frames -= 1;
             return Ok(());
@@ -160,6 +174,26 @@ impl<'g, 'a> Gatherer<'g, 'a> {
                 Ok(())
             }
         }
+    }
+
+    /// Adds again the value that has the name `alias`, under another key.
+    pub fn repeat(&mut self, alias: &[u8], key: Name<'_>, line: u64) -> Result<()> {
+        let Some(events) = self.aliases.get(alias) else {
+            bail!(
+                "line {line}: the alias {} stands for no earlier value, or for one that is too large to keep",
+                quoted(alias)
+            );
+        };
+        events.iter().enumerate().try_for_each(|(nth, event)| {
+            let name = |text, source| if nth == 0 { key } else { Name { text, source } };
+            match event {
+                Event::Enter(frame, text, source) => self.enter(*frame, name(text, *source), line),
+                Event::Value(kind, text, source, value) => {
+                    self.value(name(text, *source), *kind, value, line)
+                }
+                Event::Leave => self.leave(),
+            }
+        })
     }
 
     pub fn into_trial(mut self) -> (TrialResult, Ledger) {
@@ -212,7 +246,12 @@ impl<'g, 'a> Gatherer<'g, 'a> {
                 };
                 let (kind, depth) = (ending.value(&mut self.text), ending.depth());
                 self.bytes.truncate(open.first_byte);
-                let field = Field { kind, text: keep(&mut self.bytes, &self.text), anchor: open.anchor };
+                let field = Field {
+                    kind,
+                    text: keep(&mut self.bytes, &self.text),
+                    anchor: open.anchor,
+                    place: PlaceId::TOP,
+                };
                 Some(Item {
                     line: open.line,
                     anchor: open.anchor,
@@ -227,6 +266,7 @@ impl<'g, 'a> Gatherer<'g, 'a> {
 
     #[inline]
     fn push(&mut self, name: Name<'_>, item: Item) -> Result<()> {
+        self.collector.notice(item.text(&self.bytes));
         self.items.push(Item { name: keep(&mut self.bytes, name.text), name_source: name.source, ..item });
         let OpenFrame { first_item, first_byte, is_collection, .. } = self.open[self.open.len() - 1];
         let is_long =

@@ -86,6 +86,8 @@ pub(super) struct Field {
     pub kind: ValueKind,
     pub text: Span,
     pub anchor: u64,
+    /// Its place, once it has a role in a record.
+    pub place: PlaceId,
 }
 
 impl Field {

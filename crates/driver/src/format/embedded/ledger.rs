@@ -1,17 +1,43 @@
 //! What has stood in each place. A trial on the sample fills it first, so that a ruined first record
 //! misleads nothing.
 
+use sudoku_audit_core::Size;
+
 use super::roles::Meaning;
 use crate::format::places::{PlaceId, Places, Shelf};
+use crate::format::reading::RecordKeys;
 use crate::majority;
 use crate::plan::Hints;
 use crate::problem::{Result, bail};
-use crate::record::Role;
+use crate::record::{PerRole, Role};
 use crate::stated::Topic;
 use crate::words::{decode, printable};
 
 /// The fields of a longer tuple share one place.
 pub(super) const MAX_TUPLE: usize = 32;
+
+/// What a trial on the sample has found.
+#[derive(Default)]
+pub(super) struct TrialResult {
+    pub puzzles: Vec<Vec<u8>>,
+    /// How many of them had a solution.
+    pub pairs: usize,
+    /// How many were named as solutions, with no puzzle beside them.
+    pub lone_solutions: usize,
+    pub has_ids: bool,
+    /// The size of each value that is a grid of another size than the trial's.
+    pub sizes: Vec<Size>,
+    /// The places of the puzzles, and those of the solutions.
+    pub places: PerRole<Vec<PlaceId>>,
+    /// Whether any record has had a value for a role. This is noted after the sample too.
+    pub has_tag: PerRole<bool>,
+    /// How many records stored a size or a box shape that fits their grid.
+    pub fitting: PerRole<usize>,
+    /// Whether a variant was stated in any other way.
+    pub has_variants: bool,
+    /// The grids that stood outside the syntax.
+    pub strays: usize,
+}
 
 /// What has stood in one place.
 #[derive(Clone, Copy, Default)]
@@ -20,9 +46,10 @@ pub(super) struct Usage {
     /// How often its value was a record's puzzle, and its solution.
     pub as_puzzle: u64,
     pub as_solution: u64,
-    /// The frames there that were one record, and those of them that had a solution.
+    /// The frames there that were one record.
     pub records: u64,
-    pub pairs: u64,
+    /// Whether any of those in the sample had a solution. Then all must have one.
+    pub has_solutions: bool,
     /// The records that the collections there had.
     pub members: u64,
     /// How often its value was a record in a collection.
@@ -31,6 +58,10 @@ pub(super) struct Usage {
     pub as_further: u64,
     pub as_copy: u64,
     pub is_listed_as_unchecked: bool,
+    /// Whether the sample had it as a field without a role.
+    pub is_other_field: bool,
+    /// The place of the puzzle beside which the sample had it, with an unsolved grid and as good a name.
+    pub rival_of: Option<PlaceId>,
 }
 
 impl Usage {
@@ -41,10 +72,6 @@ impl Usage {
     pub fn usual_role(&self) -> Option<Role> {
         let role = if self.as_puzzle > self.as_solution { Role::Puzzle } else { Role::Solution };
         (self.as_puzzle + self.as_solution > 0).then_some(role)
-    }
-
-    pub fn usually_has_solution(&self) -> bool {
-        self.pairs > 0 && majority::is_at_least_half(self.pairs, self.records)
     }
 }
 
@@ -108,6 +135,42 @@ impl Ledger {
     fn learn_meaning(&mut self, place: PlaceId, name: &[u8]) -> Meaning {
         let meaning = Meaning::of(&decode(name), &self.places.name(place), &self.hints);
         *self.usage(place).meaning.insert(meaning)
+    }
+
+    /// The names of the fields of the trial's records.
+    pub fn keys(&self, trial: &TrialResult) -> RecordKeys {
+        let shared = |role: Role| {
+            let mut keys = trial.places[role]
+                .iter()
+                .map(|&place| self.places.key(place).filter(|_| place != PlaceId::TOP));
+            let first = keys.next()??;
+            keys.all(|key| key == Some(first)).then(|| first.to_owned())
+        };
+        let mut others: Vec<String> = self
+            .places_where(|usage| usage.is_other_field)
+            .filter_map(|place| self.places.key(place))
+            .map(str::to_owned)
+            .collect();
+        others.sort();
+        others.dedup();
+        RecordKeys { roles: PerRole::from_fn(shared), others }
+    }
+
+    /// Two keys that could each be the puzzle.
+    pub fn rivals(&self) -> Option<[String; 2]> {
+        let rival = self
+            .places_where(|usage| {
+                usage.rival_of.is_some()
+                    && majority::is_most(usage.as_further - usage.as_copy, usage.as_further)
+            })
+            .next()?;
+        let [puzzle, rival] = [self.usage[rival.index()].rival_of?, rival]
+            .map(|place| self.places.key(place).map(str::to_owned));
+        Some([puzzle?, rival?])
+    }
+
+    fn places_where(&self, test: impl Fn(&Usage) -> bool) -> impl Iterator<Item = PlaceId> {
+        self.places.ids().zip(&self.usage).filter(move |(_, usage)| test(usage)).map(|(place, _)| place)
     }
 
     /// Whether the sample had any record.

@@ -3,12 +3,14 @@
 //! A small scanner for each kind of syntax finds values and the frames around them, each with the nearest
 //! name. It need not understand the language. The [`Gatherer`] makes records of them, in the same way for all.
 
+mod aliases;
 mod code;
 mod collector;
 mod ending;
 mod gatherer;
 mod item;
 mod ledger;
+mod list;
 mod markdown;
 mod passage;
 mod roles;
@@ -27,11 +29,11 @@ use std::ops::ControlFlow;
 
 use sudoku_audit_core::Size;
 
-use self::collector::TrialResult;
 use self::gatherer::Gatherer;
-use self::ledger::Ledger;
+use self::ledger::{Ledger, TrialResult};
 use self::source::Source;
-use self::syntax::{Start, Syntax};
+use self::syntax::{Start, is_code};
+use self::tokens::Dialect;
 use super::copying::{Copying, Out};
 use super::piece::{Body, Length};
 use super::places::Shelf;
@@ -39,14 +41,19 @@ use super::reader::{Input, Opened, Reader, Request, Visit};
 use super::reading::Reading;
 use super::text::SAMPLE_BYTES;
 use crate::choices::Format;
-use crate::detect::{Sample, Survey, admit_late_roles};
+use crate::detect::{Sample, Survey, admit_late_roles, rivals_doubt};
+use crate::layout::Syntax;
 use crate::majority;
 use crate::plan::{Force, Hints};
 use crate::problem::{Result, bail};
 use crate::record::{
     Assembler, Binding, COMMON_SIZES, Presence, Role, Schema, Spelling, assemble, rare_sizes,
 };
-use crate::source::Found;
+use crate::source::{Found, SharedFile};
+use crate::words::quoted;
+
+/// A shorter text is tried in every size, which costs little.
+const SHORT_TEXT: usize = 64 << 10;
 
 pub(super) struct Embedded;
 
@@ -63,12 +70,12 @@ impl Reader for Embedded {
     fn sniff(&self, text: &[u8]) -> bool {
         let start = Start::of(text);
         let explains_grids = |syntax: Syntax| {
-            let Guess { trial, grids, .. } = Guess::best(&[syntax], text, &Hints::default());
-            let found = if syntax.is_code() { trial.puzzles.len() } else { grids };
+            let Guess { trial, grids, .. } = Guess::best(&[syntax], Excerpt::Start(text), &Hints::default());
+            let found = if is_code(syntax) { trial.puzzles.len() } else { grids };
             found > 0 && found >= trial.strays
         };
         let is_own = |syntax: Syntax| {
-            syntax == Syntax::Xml || (syntax.is_code() && !start.has_grid) || explains_grids(syntax)
+            syntax == Syntax::Xml || (is_code(syntax) && !start.has_grid) || explains_grids(syntax)
         };
         start.syntaxes().into_iter().any(is_own)
     }
@@ -81,10 +88,15 @@ impl Reader for Embedded {
     ) -> Result<ControlFlow<()>> {
         let (file, mut feed) = (opened.content.file().cloned(), opened.content.feed);
         let (guess, schema) = request.hints.apply(|hints| {
-            let syntaxes = Start::of(feed.peek(0..SAMPLE_BYTES[0])).possible(hints.format)?;
-            let mut guess = Guess::best(&syntaxes, feed.peek(0..SAMPLE_BYTES[0]), hints);
+            let syntaxes = Start::of(feed.peek(0..SAMPLE_BYTES[0])).possible(hints)?;
+            let mut guess = Guess::best(&syntaxes, Excerpt::Start(feed.peek(0..SAMPLE_BYTES[0])), hints);
             if guess.grids == 0 {
-                guess = Guess::best(&syntaxes, feed.peek(0..SAMPLE_BYTES[1]), hints);
+                let is_long = |file: &&SharedFile| file.len() > SAMPLE_BYTES[1] as u64;
+                let excerpt = file
+                    .as_ref()
+                    .filter(is_long)
+                    .map_or_else(|| Excerpt::Start(feed.peek(0..SAMPLE_BYTES[1])), Excerpt::File);
+                guess = Guess::best(&syntaxes, excerpt, hints);
             }
             let schema = guess.schema(hints)?;
             Ok((guess, schema))
@@ -93,7 +105,8 @@ impl Reader for Embedded {
         let mut reading =
             Reading::new(if syntax == Syntax::Xml { Format::Xml } else { Format::Embedded }, schema);
         (reading.is_copyable, reading.has_keys) = (syntax == Syntax::Xml, trial.has_ids);
-        reading.details.extend(syntax.detail());
+        (reading.syntax, reading.keys) =
+            (Some(syntax).filter(|&syntax| syntax != Syntax::Xml), ledger.keys(&trial));
         let length = Length::of(&mut feed);
         let read = move |assembler: &mut Assembler<'_>| {
             // Where each puzzle has its solution beside it, none will follow in a list. The sample's last
@@ -102,7 +115,7 @@ impl Reader for Embedded {
                 ledger.hints.may_pair() && (trial.pairs == 0 || trial.pairs + 1 < trial.puzzles.len());
             let shelf = if may_have_lists { Shelf::if_needed(file.as_ref())? } else { None };
             let mut gatherer = Gatherer::new(ledger.informed(shelf), assembler);
-            let scanned = scan(syntax, feed, &mut gatherer);
+            let scanned = scan(syntax, Box::new(feed), &mut gatherer);
             gatherer.finish(scanned)
         };
         Ok(visit(opened.origin, Found::Input(Input { reading, body: Body::sequential(length, read) })))
@@ -113,14 +126,25 @@ impl Reader for Embedded {
     }
 }
 
-fn scan(syntax: Syntax, text: impl Read, gatherer: &mut Gatherer<'_, '_>) -> Result<()> {
+fn scan(syntax: Syntax, text: Box<dyn Read + '_>, gatherer: &mut Gatherer<'_, '_>) -> Result<()> {
     match syntax {
         Syntax::Xml => xml::scan(text, gatherer),
-        Syntax::Code(dialect) => code::scan(&mut Source::new(text), dialect, gatherer),
-        Syntax::Sql => sql::scan(&mut Source::new(text), gatherer),
+        Syntax::Code => code::scan(&mut Source::new(text), Dialect::Braces, gatherer),
+        Syntax::Python => code::scan(&mut Source::new(text), Dialect::Python, gatherer),
+        Syntax::Sql => sql::scan(&mut Source::new(text), Dialect::Sql, gatherer),
+        Syntax::Mysql => sql::scan(&mut Source::new(text), Dialect::Mysql, gatherer),
+        Syntax::List => list::scan(&mut Source::new(text), gatherer),
         Syntax::Yaml => yaml::scan(&mut Source::new(text), gatherer),
         Syntax::Markdown => markdown::scan(&mut Source::new(text), gatherer),
     }
+}
+
+/// What a trial may read. It stops once it has seen enough grids.
+#[derive(Clone, Copy)]
+enum Excerpt<'a> {
+    Start(&'a [u8]),
+    /// The grids may come only after much else, as after the other tables of a dump.
+    File(&'a SharedFile),
 }
 
 /// One way to read a sample, and what it finds.
@@ -135,12 +159,16 @@ struct Guess {
 }
 
 impl Guess {
-    fn of(syntax: Syntax, spelling: Spelling, sample: &[u8], hints: &Hints) -> Guess {
+    fn of(syntax: Syntax, spelling: Spelling, sample: Excerpt<'_>, hints: &Hints) -> Guess {
         let mut found = None;
         let read = |assembler: &mut Assembler<'_>| {
             let mut gatherer = Gatherer::new(Ledger::new(hints), assembler);
             // The sample breaks off anywhere, and a real fault is met again when the whole is read.
-            scan(syntax, &sample[..memchr::memchr(0, sample).unwrap_or(sample.len())], &mut gatherer).ok();
+            let text: Box<dyn Read> = match sample {
+                Excerpt::Start(text) => Box::new(&text[..memchr::memchr(0, text).unwrap_or(text.len())]),
+                Excerpt::File(file) => Box::new(file.reader(0)),
+            };
+            scan(syntax, text, &mut gatherer).ok();
             found = Some(gatherer.into_trial());
         };
         assemble(&Schema { ignored: hints.ignored.clone(), ..Schema::bare(spelling) }, read, &mut |_| {});
@@ -152,7 +180,7 @@ impl Guess {
 
     /// The first syntax that finds at least half as many records as the best finds whole grids. Each
     /// syntax is read in the size whose whole grids have most rows.
-    fn best(syntaxes: &[Syntax], sample: &[u8], hints: &Hints) -> Guess {
+    fn best(syntaxes: &[Syntax], sample: Excerpt<'_>, hints: &Hints) -> Guess {
         let guess = |syntax: Syntax, size: Size| {
             let first = Guess::of(syntax, Spelling::digits(size), sample, hints);
             let spelling = first.survey.spelling();
@@ -163,10 +191,18 @@ impl Guess {
             let likeliest = guess(syntax, hints.size.unwrap_or_default());
             let is_settled =
                 hints.size.is_some() || majority::is_most(likeliest.grids, likeliest.trial.puzzles.len());
+            // Where no value is a grid of some size, that size is not worth a scan. The rows of a 16×16 grid hide it, since
+            // they pass for 4×4 grids. Among words, only a scan for a size shows its grids.
+            let seen = likeliest.trial.sizes.clone();
+            let is_open = syntax == Syntax::Markdown
+                || !likeliest.trial.puzzles.is_empty()
+                || matches!(sample, Excerpt::Start(text) if text.len() < SHORT_TEXT);
+            let may_be =
+                |size: Size| is_open || seen.contains(&size) || (size == Size::Sixteen && !seen.is_empty());
             let others = COMMON_SIZES
                 .into_iter()
                 .chain(rare_sizes())
-                .filter(|&size| !is_settled && size != Size::Nine);
+                .filter(|&size| !is_settled && size != Size::Nine && may_be(size));
             others
                 .map(|size| guess(syntax, size))
                 .fold(likeliest, |best, next| std::cmp::max_by_key(next, best, rank))
@@ -202,6 +238,21 @@ impl Guess {
                 ..Binding::unnamed(role, Presence::Required)
             };
             schema.bindings.extend(hints.columns[role].column().map(named));
+        }
+        for role in [Role::Size, Role::Boxes] {
+            if hints.columns[role].column().is_some()
+                || majority::is_most(self.trial.fitting[role], self.trial.puzzles.len())
+            {
+                schema.bindings.push(Binding::unnamed(role, Presence::Optional));
+            }
+        }
+        schema.is_any_size |= schema.stores(Role::Size) && hints.allows_own_sizes();
+        if let Some(rivals) = self.ledger.rivals().filter(|_| hints.columns[hints.sought].column().is_none())
+        {
+            return Err(rivals_doubt(
+                hints.sought,
+                rivals.into_iter().map(|name| (quoted(name.as_bytes()), name)),
+            ));
         }
         let TrialResult { puzzles, pairs, lone_solutions, .. } = &self.trial;
         let has_lone_solutions = *lone_solutions > 0 && hints.may_pair();

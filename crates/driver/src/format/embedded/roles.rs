@@ -16,6 +16,8 @@ pub(super) struct Meaning {
     /// The role whose option names it.
     pub asked: Option<Role>,
     pub is_puzzle: bool,
+    /// It can mean nothing else.
+    pub is_surely_puzzle: bool,
     is_grid: bool,
     pub mentions_grids: bool,
     /// It is `puzzles`, `solutions` or the like.
@@ -55,7 +57,9 @@ impl Meaning {
         let mentions_grids =
             (names::CERTAIN_GRID.is_in(name) || names::CERTAIN_ANSWERS.is_in(name)) && !mentions_id;
         let asked = Role::all().find(|&role| is(&hints.columns[role]));
-        let by_name = names::tag(name).filter(|&role| hints.columns[role] == Asked::Nothing);
+        let by_name = names::tag(name)
+            .or_else(|| names::shape(name))
+            .filter(|&role| hints.columns[role] == Asked::Nothing);
         Meaning {
             asked,
             tag: asked.filter(|role| Role::TAGS.contains(role)).or(by_name),
@@ -63,6 +67,9 @@ impl Meaning {
             is_ignored: hints.ignored.covers(path) || hints.ignored.covers(name),
             is_regions: names::is_surely_regions(name),
             is_puzzle: names::PUZZLE.is_in(name) && !may_be_solution && !mentions_id,
+            is_surely_puzzle: names::CERTAIN_PUZZLE.is(name)
+                && !name.ends_with(['s', 'S'])
+                && !name.contains(char::is_numeric),
             is_grid: names::GRID.is(name),
             mentions_grids,
             is_plural: mentions_grids && name.ends_with(['s', 'S']),
@@ -169,6 +176,11 @@ pub(super) fn assign(items: &[Evidence], setting: Setting) -> FrameContent {
         };
         let has_listed_record = items.iter().any(|item| item.is_record && !item.is_named);
         puzzles.retain(|&nth| is_first(items[nth].meaning));
+        // Of two keys that are each named as the puzzle, the trial takes the first and reports the doubt.
+        if puzzles.iter().all(|&nth| items[nth].meaning.is_surely_puzzle && !items[nth].is_record) {
+            puzzles.sort_by_key(|&nth| items[nth].meaning.asked.is_none());
+            puzzles.truncate(1);
+        }
         if puzzles.len() != 1 || has_listed_record {
             return FrameContent::Collection;
         }

@@ -1,5 +1,6 @@
 //! The rows of an SQL dump: those of `INSERT`, and of PostgreSQL's `COPY`.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 
 use super::collector::COMMENTS;
@@ -7,6 +8,7 @@ use super::gatherer::Gatherer;
 use super::item::{Frame, Name, ValueKind};
 use super::source::Source;
 use super::tokens::{Dialect, Token, Tokens};
+use crate::layout::Syntax;
 use crate::problem::{Result, bail};
 
 /// The most tables whose columns are remembered, and the most columns of each.
@@ -25,10 +27,18 @@ pub(super) fn is_statement(line: &[u8]) -> bool {
     STARTS.into_iter().any(has) && (line.contains(&b'(') || line.ends_with(b"VALUES"))
 }
 
-pub(super) fn scan(source: &mut Source<'_>, gatherer: &mut Gatherer<'_, '_>) -> Result<()> {
+/// Whether a backslash escapes in the strings of a dump. Only the dumps of PostgreSQL and SQLite say that it does not.
+pub(super) fn dialect(start: &[u8]) -> Syntax {
+    let has = |mark: &str| memchr::memmem::find(start, mark.as_bytes()).is_some();
+    let is_standard = ["PostgreSQL", "BEGIN TRANSACTION", "PRAGMA "].into_iter().any(has)
+        && !has("standard_conforming_strings = off");
+    if is_standard { Syntax::Sql } else { Syntax::Mysql }
+}
+
+pub(super) fn scan(source: &mut Source<'_>, dialect: Dialect, gatherer: &mut Gatherer<'_, '_>) -> Result<()> {
     let (tables, table, columns) = Default::default();
     gatherer.enter(Frame::Data, Name::NONE, 1)?;
-    let mut scanner = Scanner { tokens: Tokens::new(source, Dialect::Sql), gatherer, tables, table, columns };
+    let mut scanner = Scanner { tokens: Tokens::new(source, dialect), gatherer, tables, table, columns };
     while scanner.gatherer.is_wanted() && scanner.statement()? {}
     Ok(())
 }
@@ -200,10 +210,28 @@ impl Scanner<'_, '_, '_, '_> {
             for (nth, field) in row.split(|&byte| byte == b'\t').enumerate() {
                 let name = self.columns.get(nth).map_or(Name::NONE, |column| Name::tag(column));
                 let kind = if field == br"\N" { ValueKind::Null } else { ValueKind::Text };
-                self.gatherer.value(name, kind, field, line)?;
+                self.gatherer.value(name, kind, &unescaped(field), line)?;
             }
             self.gatherer.leave()?;
         }
         Ok(())
     }
+}
+
+/// A field of `COPY`, where a backslash stands before line ends, tabs and itself.
+fn unescaped(field: &[u8]) -> Cow<'_, [u8]> {
+    if memchr::memchr(b'\\', field).is_none() {
+        return Cow::Borrowed(field);
+    }
+    let mut bytes = field.iter().copied();
+    let next = || match bytes.next()? {
+        b'\\' => Some(match bytes.next().unwrap_or(b'\\') {
+            b'n' => b'\n',
+            b'r' => b'\r',
+            b't' => b'\t',
+            escaped => escaped,
+        }),
+        plain => Some(plain),
+    };
+    std::iter::from_fn(next).collect()
 }

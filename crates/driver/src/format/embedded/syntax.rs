@@ -1,10 +1,11 @@
 //! Which syntaxes the start of some text shows signs of.
 
 use super::signs::{self, starts_with};
-use super::tokens::Dialect;
-use super::{markdown, sql, yaml};
+use super::{list, markdown, sql, yaml};
 use crate::choices::Format;
 use crate::detect::{BINARY_DATA, is_binary, names};
+use crate::layout::Syntax;
+use crate::plan::Hints;
 use crate::problem::{Result, bail};
 use crate::words::decode;
 
@@ -14,32 +15,9 @@ const LINE_BYTES: usize = 1024;
 /// After this many rows with nothing around them, the text is plainly grids.
 const BARE_ROWS: usize = 4;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Syntax {
-    Code(Dialect),
-    Sql,
-    Yaml,
-    Markdown,
-    Xml,
-}
-
-impl Syntax {
-    /// Whether it is source code or SQL, whose signs a title above plain data would hardly show by chance.
-    pub fn is_code(self) -> bool {
-        matches!(self, Syntax::Code(_) | Syntax::Sql)
-    }
-
-    /// What the summary calls it, unless that is the format's name.
-    pub fn detail(self) -> Option<String> {
-        let name = match self {
-            Syntax::Code(_) => "source code",
-            Syntax::Sql => "SQL",
-            Syntax::Yaml => "YAML",
-            Syntax::Markdown => "Markdown",
-            Syntax::Xml => return None,
-        };
-        Some(format!("in {name}"))
-    }
+/// Whether it is source code or SQL, whose signs a title above plain data would hardly show by chance.
+pub(super) fn is_code(syntax: Syntax) -> bool {
+    matches!(syntax, Syntax::Code | Syntax::Python | Syntax::Sql | Syntax::Mysql)
 }
 
 /// The start of some text.
@@ -79,17 +57,24 @@ impl<'a> Start<'a> {
         {
             return vec![Syntax::Xml];
         }
+        if list::is_list(self.text) {
+            return vec![Syntax::List];
+        }
         if self.opening.first().is_some_and(|line| signs::is_header(line)) {
             return Vec::new();
         }
+        // Its first document may look like a literal of any language.
+        if lines(self.text).take(2).any(|line| starts_with(line, &["--- {", "--- ["])) {
+            return vec![Syntax::Yaml];
+        }
         let first = |is_sign: fn(&[u8]) -> bool| self.opening.iter().position(|line| is_sign(line));
-        let sql = first(sql::is_statement).map(|_| (0, Syntax::Sql));
+        let sql = first(sql::is_statement).map(|_| (0, sql::dialect(self.text)));
         let code = first(signs::is_code).or_else(|| self.is_foreign_literal().then_some(0));
         let yaml = first(signs::is_yaml).or_else(|| self.has_keys().then_some(self.opening.len()));
         let markdown = first(|line| markdown::is_fence(line) || markdown::heading(line).is_some());
         let found = [
             sql,
-            code.map(|line| (line, Syntax::Code(self.dialect()))),
+            code.map(|line| (line, self.dialect())),
             yaml.map(|line| (line, Syntax::Yaml)),
             markdown.filter(|_| self.is_document()).map(|line| (line, Syntax::Markdown)),
         ];
@@ -99,29 +84,32 @@ impl<'a> Start<'a> {
     }
 
     /// The syntaxes to try. An option leaves all open if the text shows no sign.
-    pub fn possible(&self, asked: Option<Format>) -> Result<Vec<Syntax>> {
+    pub fn possible(&self, hints: &Hints) -> Result<Vec<Syntax>> {
+        if let Some(pinned) = hints.layout.as_ref().and_then(|layout| layout.syntax) {
+            return Ok(vec![pinned]);
+        }
         let is_page = starts_with(self.text, &["<!doctype html", "<html"]);
         // Noise shows every sign by chance. NUL bytes are left to the scanners, which say where they are.
         let is_noise = !self.has_grid && is_binary(self.text.iter().filter(|&&byte| byte != 0));
-        match (self.syntaxes(), asked) {
+        match (self.syntaxes(), hints.format) {
             (_, Some(Format::Xml)) => Ok(vec![Syntax::Xml]),
             (_, None) if is_noise => bail!("{BINARY_DATA}"),
             (_, None) if is_page => {
                 bail!("this is a web page, as a failed download leaves; --format embedded reads its scripts")
             }
             (found, _) if found.is_empty() || is_page => {
-                Ok(vec![Syntax::Code(self.dialect()), Syntax::Markdown, Syntax::Yaml])
+                Ok(vec![self.dialect(), Syntax::Markdown, Syntax::Yaml])
             }
             (found, _) => Ok(found),
         }
     }
 
-    fn dialect(&self) -> Dialect {
+    fn dialect(&self) -> Syntax {
         let has = |is_sign: fn(&[u8]) -> bool| lines(self.text).any(is_sign);
         let has_braces = || has(|line| starts_with(line, &["//", "/*"]) || line.ends_with(b";"));
         let is_python =
             has(signs::is_python) || (has(|line| starts_with(line, &["#", "\"\"\""])) && !has_braces());
-        if is_python { Dialect::Python } else { Dialect::Braces }
+        if is_python { Syntax::Python } else { Syntax::Code }
     }
 
     /// Whether it starts as JSON does, and is a literal of another language. `[Puzzle]` is a title.

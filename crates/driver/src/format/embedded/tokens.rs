@@ -17,6 +17,14 @@ pub(super) enum Dialect {
     Python,
     /// There `--` starts a comment, a quote is escaped by doubling it, and any string may have line ends.
     Sql,
+    /// The same, but a backslash escapes.
+    Mysql,
+}
+
+impl Dialect {
+    fn is_sql(self) -> bool {
+        matches!(self, Dialect::Sql | Dialect::Mysql)
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -64,6 +72,14 @@ impl<'s, 'a> Tokens<'s, 'a> {
         let (token, len) = match *ahead {
             [] => (Token::End, Some(0)),
             [b'"' | b'\'' | b'`', ..] => string(ahead, dialect, &mut self.text),
+            // PostgreSQL's own kinds of strings.
+            [b'E', b'\'', ..] if dialect == Dialect::Sql => {
+                let (token, len) = string(&ahead[1..], Dialect::Mysql, &mut self.text);
+                (token, len.map(|len| len + 1))
+            }
+            [b'$', ..] if dialect == Dialect::Sql && dollar_quote(ahead).is_some() => {
+                dollar_string(ahead, &mut self.text)
+            }
             // A path and a link in the text of JSX.
             [b'/', b'*', b'.', ..] if before.is_ascii_alphanumeric() => (Token::Comment, Some(2)),
             [b'/', b'/', next, ..] if before == b':' && next.is_ascii_alphabetic() => {
@@ -72,7 +88,7 @@ impl<'s, 'a> Tokens<'s, 'a> {
             [b'/', b'*', ..] if dialect != Dialect::Python => comment(ahead, b"*/", &mut self.text),
             [b'/', b'/', ..] if dialect == Dialect::Braces => comment(ahead, b"\n", &mut self.text),
             [b'/', ..] if dialect == Dialect::Braces && self.expects_value => pattern(ahead, &mut self.text),
-            [b'-', b'-', ..] if dialect == Dialect::Sql => comment(ahead, b"\n", &mut self.text),
+            [b'-', b'-', ..] if dialect.is_sql() => comment(ahead, b"\n", &mut self.text),
             // Elsewhere a `#` may start a private name or a raw string.
             [b'#', next, ..] if dialect == Dialect::Python || next.is_ascii_whitespace() => {
                 comment(ahead, b"\n", &mut self.text)
@@ -89,7 +105,7 @@ impl<'s, 'a> Tokens<'s, 'a> {
             },
         };
         // Plain quotes with no escape between them hold no line end.
-        let is_plain = dialect != Dialect::Sql && len == Some(self.text.len() + 2) && ahead[0] != b'`';
+        let is_plain = !dialect.is_sql() && len == Some(self.text.len() + 2) && ahead[0] != b'`';
         let left = ahead.len();
         self.expects_value = matches!(token, Token::Mark(b'=' | b'(' | b',' | b':' | b'!' | b'&' | b'|'));
         self.line = self.source.line;
@@ -141,17 +157,33 @@ fn pattern(text: &[u8], out: &mut Vec<u8>) -> (Token, Option<usize>) {
     (Token::Comment, Some(end + 1))
 }
 
-/// The same for a string. A quote that its line does not close is an apostrophe in a pattern or a text.
+/// The `$tag$` that starts some text.
+fn dollar_quote(text: &[u8]) -> Option<&[u8]> {
+    let tag = text[1..].iter().take_while(|byte| byte.is_ascii_alphabetic() || **byte == b'_').count();
+    text.get(..tag + 2).filter(|quote| quote.ends_with(b"$"))
+}
+
+/// The same for a string between two such quotes.
+#[cold]
+fn dollar_string(text: &[u8], out: &mut Vec<u8>) -> (Token, Option<usize>) {
+    let quote = dollar_quote(text).unwrap_or_default();
+    let len = memchr::memmem::find(&text[quote.len()..], quote);
+    out.extend_from_slice(&text[quote.len()..][..len.unwrap_or(0)]);
+    (Token::String, len.map(|len| len + 2 * quote.len()))
+}
+
+/// The same for any other string. A quote that its line does not close is an apostrophe in a pattern or a text.
 #[inline]
 fn string(text: &[u8], dialect: Dialect, out: &mut Vec<u8>) -> (Token, Option<usize>) {
-    let (quote, is_sql) = (text[0], dialect == Dialect::Sql);
+    let (quote, is_sql) = (text[0], dialect.is_sql());
+    let escape = if dialect == Dialect::Sql { quote } else { b'\\' };
     let quotes = if !is_sql && quote != b'`' && text.starts_with(&[quote; 3]) { 3 } else { 1 };
     let is_one_line = quotes == 1 && quote != b'`' && !is_sql;
     let mut at = quotes;
     while let Some(found) = find_any(
         text,
         at..text.len().min(MAX_RECORD),
-        [quote, b'\\', if is_one_line { b'\n' } else { quote }],
+        [quote, escape, if is_one_line { b'\n' } else { quote }],
     ) {
         out.extend_from_slice(&text[at..found]);
         at = match text[found..] {

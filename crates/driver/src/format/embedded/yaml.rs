@@ -47,6 +47,10 @@ fn indent_of(line: &[u8]) -> usize {
     line.iter().take_while(|byte| b" \t".contains(byte)).count()
 }
 
+fn word_len(text: &[u8]) -> usize {
+    text.iter().take_while(|byte| !byte.is_ascii_whitespace()).count()
+}
+
 /// Whether text starts with the dash of a list.
 pub(super) fn is_item(text: &[u8]) -> bool {
     matches!(text, [b'-'] | [b'-', b' ' | b'\t' | b'\r' | b'\n', ..])
@@ -162,7 +166,15 @@ impl Scanner<'_, '_, '_, '_> {
             (0..=self.levels.drain(..).count()).try_for_each(|_| self.gatherer.leave())?;
             self.gatherer.enter(Frame::Data, Name::NONE, line + 1)?;
         }
-        self.skip_line()
+        // A document may start on the line of its mark.
+        self.source.skip("---".len());
+        let ahead = self.source.ahead()?;
+        if matches!(ahead[indent_of(ahead)..], [] | [b'\r' | b'\n' | b'#' | b'!', ..]) {
+            return self.skip_line();
+        }
+        self.is_document_empty = false;
+        self.key.clear();
+        self.value(0, false)
     }
 
     /// Reads the value of the key or the item at `indent`.
@@ -171,11 +183,11 @@ impl Scanner<'_, '_, '_, '_> {
             let ahead = self.source.ahead()?;
             // An anchor or a tag.
             let is_marked = matches!(ahead, [b'&' | b'!', ..]);
-            match if is_marked {
-                ahead.iter().take_while(|byte| !byte.is_ascii_whitespace()).count()
-            } else {
-                indent_of(ahead)
-            } {
+            let len = if is_marked { word_len(ahead) } else { indent_of(ahead) };
+            if let [b'&', name @ ..] = &ahead[..len] {
+                self.gatherer.aliases.name_next(name);
+            }
+            match len {
                 0 => break,
                 len => self.source.skip(len),
             }
@@ -222,7 +234,17 @@ impl Scanner<'_, '_, '_, '_> {
         if text == b"~" || ValueKind::of_word(text) == ValueKind::Null {
             return self.gatherer.value(name, ValueKind::Null, b"", number);
         }
-        passage::add(name, text, number, self.gatherer)
+        // A grid with stars for its blanks is no alias.
+        match text {
+            [b'*', alias @ ..]
+                if style == b'*'
+                    && (alias.first().is_some_and(u8::is_ascii_lowercase)
+                        || self.gatherer.aliases.get(alias).is_some()) =>
+            {
+                self.gatherer.repeat(alias, name, number)
+            }
+            _ => passage::add(name, text, number, self.gatherer),
+        }
     }
 
     /// Appends the lines that are indented further. `style` is the value's first character.

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::fmt;
 
+use super::cell_objects;
 use super::cursor::{Container, Cursor, Fault, content, key_text};
 use crate::detect::late_role;
 use crate::majority;
@@ -48,7 +49,12 @@ pub(super) struct Keys {
     /// Which of the schema's unchecked columns it is, if any.
     unchecked: Option<usize>,
     children: Vec<(Step, Keys)>,
+    /// Where each key is among the children.
+    index: foldhash::HashMap<Vec<u8>, usize>,
 }
+
+/// Among more keys than this, a hash finds one more quickly than a search.
+const FEW_KEYS: usize = 16;
 
 /// The values of one record, as JSON text.
 #[derive(Default)]
@@ -86,7 +92,14 @@ impl Keys {
 
     fn child(&mut self, path: &[Step]) -> &mut Keys {
         let step = &path[path.len() - 1];
-        let index = self.children.iter().position(|(known, _)| known == step).unwrap_or_else(|| {
+        let known = match step {
+            Step::Key(key) => self.index.get(key.as_bytes()).copied(),
+            Step::Index(_) => self.children.iter().position(|(known, _)| known == step),
+        };
+        let index = known.unwrap_or_else(|| {
+            if let Step::Key(key) = step {
+                self.index.insert(key.as_bytes().to_vec(), self.children.len());
+            }
             self.children.push((step.clone(), Keys { name: joined(path, "."), ..Keys::default() }));
             self.children.len() - 1
         });
@@ -96,6 +109,16 @@ impl Keys {
     /// Whether a record is its puzzle, and has no keys.
     pub fn is_bare(&self) -> bool {
         self.role == Some(Role::Puzzle)
+    }
+
+    /// Whether this is a puzzle whose cells are objects, with the solution in them.
+    #[inline]
+    fn has_own_solution(&self) -> bool {
+        matches!(&self.children[..], [(_, inside)] if self.role == Some(Role::Puzzle) && inside.role == Some(Role::Solution))
+    }
+
+    pub fn has_solution_in_cells(&self) -> bool {
+        self.has_own_solution() || self.children.iter().any(|(_, child)| child.has_solution_in_cells())
     }
 
     /// The way to a role's value, if the sample had one.
@@ -146,7 +169,12 @@ impl Keys {
                     || (column.is_watched() && majority::is_most(value.len(), schema.spelling.size.cells()))
             };
             match (self.role, self.unchecked) {
-                (Some(role), _) => picked.set(role, &self.name, value),
+                (Some(role), _) => {
+                    picked.set(role, &self.name, value);
+                    if self.has_own_solution() {
+                        picked.set(Role::Solution, &self.name, value);
+                    }
+                }
                 (None, Some(column)) if !matters(&schema.unchecked[column]) => {}
                 (None, _) if depth == 0 => {}
                 (None, column) => {
@@ -169,7 +197,10 @@ impl Keys {
 
     #[inline]
     fn find(&self, key: &[u8], container: &Container) -> Option<&Keys> {
-        let by = |key: &[u8]| self.children.iter().find(|(step, _)| step.is(key, container));
+        let by = |key: &[u8]| match self.children.len() > FEW_KEYS && container.is_object() {
+            true => self.index.get(key).map(|&nth| &self.children[nth]),
+            false => self.children.iter().find(|(step, _)| step.is(key, container)),
+        };
         by(key).or_else(|| by(key_text(key).as_bytes())).map(|(_, child)| child)
     }
 
@@ -188,7 +219,10 @@ impl<'a> Picked<'a, '_> {
             let states_nothing = Statement::of_field(name, *topic, &content(value)).stated.is_classic();
             (states_nothing && value.len() < SHORT && !matches!(value[0], b'[' | b'{')).then_some(value)
         };
-        let is_ordinary = self.trouble.is_none() && !self.has_late_key && !schema.has_copies();
+        let is_ordinary = self.trouble.is_none()
+            && !self.has_late_key
+            && !schema.has_copies()
+            && !self.values[Role::Puzzle].is_some_and(cell_objects::may_be);
         self.unchecked.iter().map(harmless).collect::<Option<_>>().filter(|_| is_ordinary)
     }
 
@@ -231,7 +265,16 @@ impl<'a> Picked<'a, '_> {
             let name = quoted(assembler.schema().puzzle().name.as_bytes());
             return assembler.ruined(position, format!("the record has no {name}"), record);
         }
-        let texts = PerRole::from_fn(|role| self.values[role].map(content).unwrap_or_default());
+        let mut texts = PerRole::from_fn(|role| self.values[role].map(content).unwrap_or_default());
+        if let Some(cells) = self.values[Role::Puzzle].filter(|json| cell_objects::may_be(json)) {
+            for role in
+                [Role::Puzzle, Role::Solution].into_iter().filter(|&role| self.values[role] == Some(cells))
+            {
+                let grid = cell_objects::grid(cells, role);
+                texts[role] =
+                    grid.map_or(Cow::Borrowed(if role == Role::Puzzle { cells } else { b"" }), Cow::Owned);
+            }
+        }
         assembler.record(position, |role| value_of(self.values[role], &texts[role]));
     }
 }

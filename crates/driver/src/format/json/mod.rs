@@ -1,5 +1,6 @@
 //! JSON and JSON Lines.
 
+mod cell_objects;
 mod copy;
 mod cursor;
 mod document;
@@ -52,7 +53,8 @@ impl Reader for Json {
         let (file, mut feed, pace) = (opened.content.file().cloned(), opened.content.feed, request.pace);
         let (Shape { keys, schema, id, has_keys, document }, newline) =
             text::recognise(&mut feed, request.hints, shape::of)?;
-        let input = match document {
+        let lacks_room = keys.has_solution_in_cells();
+        let mut input = match document {
             Some(document) => {
                 let length = Length::of(&mut feed);
                 let parse = move |assembler: &mut Assembler<'_>| {
@@ -67,6 +69,7 @@ impl Reader for Json {
                 JsonLines { scanner: LineScanner::new(newline, pace), keys, id },
             ),
         };
+        input.reading.lacks_room = lacks_room;
         Ok(visit(opened.origin, Found::Input(input)))
     }
 

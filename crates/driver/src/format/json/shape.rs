@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use super::cell_objects;
 use super::cursor::{Cursor, content};
 use super::document::Document;
 use super::keys::{Keys, Step};
@@ -87,7 +88,11 @@ pub(super) fn of(head: &Head<'_>, hints: &Hints) -> Result<Option<Shape>> {
     let (mut schema, mut may_have_lists) = (schema?, false);
     if fields.paths[schema.puzzle().columns.start].is_empty() {
         schema.bindings[0].name.clear();
-        may_have_lists = hints.may_pair() && depth > 0 && list.is_none() && roots.iter().any(Node::is_object);
+        may_have_lists = hints.may_pair()
+            && !schema.stores(Role::Solution)
+            && depth > 0
+            && list.is_none()
+            && roots.iter().any(Node::is_object);
         let presence = if tree::has_both_kinds(&roots) { Presence::Optional } else { Presence::Late };
         schema.bindings.extend(may_have_lists.then(|| Binding::unnamed(Role::Solution, presence)));
     } else {
@@ -219,6 +224,13 @@ impl Fields {
     fn add(&mut self, node: &Node<'_>, path: &mut Vec<Step>) {
         match node {
             _ if node.grids() == 0 && self.paths.len() >= MAX_KEYS && !self.index.contains_key(path) => {}
+            Node::Grid { text, .. } if cell_objects::may_be(text) => {
+                let [puzzle, solution] =
+                    [Role::Puzzle, Role::Solution].map(|role| cell_objects::grid(text, role));
+                self.sample(path).push(puzzle.as_deref().unwrap_or(text));
+                let inside = [&path[..], &[Step::Key(cell_objects::SOLUTION.to_owned())]].concat();
+                solution.inspect(|solution| self.sample(&inside).push(solution));
+            }
             Node::Grid { text, .. }
             | Node::Other(text)
             | Node::Container { text, is_object: false, grids: 0, .. } => {

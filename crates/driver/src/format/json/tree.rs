@@ -2,12 +2,13 @@
 
 use sudoku_audit_core::Size;
 
+use super::cell_objects;
 use super::cursor::{Cursor, Fault, MAX_DEPTH, content, key_text};
 use super::keys::Step;
 use crate::detect::{names, spelling_of};
 use crate::ignored::Ignored;
 use crate::plan::Hints;
-use crate::record::{Likeness, cells, likeness};
+use crate::record::{Likeness, Role, cells, likeness};
 
 /// A longer array is a list of records, never one record's fields.
 const MAX_TUPLE: usize = 16;
@@ -85,30 +86,33 @@ impl<'a> Node<'a> {
         !(in_collection && is_flat && children.len() <= MAX_TUPLE && is_tuple)
     }
 
-    /// Each grid votes for the depth just inside the innermost collection around it.
-    fn vote(&self, depth: usize, record_depth: Option<usize>, votes: &mut [usize]) {
+    /// Each grid votes for the depth just inside the innermost collection around it. A model's replies count
+    /// only where there is nothing else, since a record may have a list of them.
+    fn vote(&self, depth: usize, record_depth: Option<usize>, is_reply: bool, votes: &mut [[usize; 2]]) {
+        let own = &mut votes[record_depth.unwrap_or(0)][usize::from(is_reply)];
         if let Node::Grid { text, is_solved } = self {
             // A row of a 16×16 grid can pass for a 4×4 one, so short lists count less.
             let most = Size::Nine.cells();
             let weight = if text.starts_with(b"[") { text.len().min(most) } else { most };
-            votes[record_depth.unwrap_or(0)] += weight * if *is_solved { 1 } else { PUZZLE_VOTES };
+            *own += weight * if *is_solved { 1 } else { PUZZLE_VOTES };
         }
         if !self.children().is_empty() && self.is_chat() {
-            return votes[record_depth.unwrap_or(0)] += Size::Nine.cells() * PUZZLE_VOTES;
+            return *own += Size::Nine.cells() * PUZZLE_VOTES;
         }
         let record_depth =
             if self.is_collection(record_depth.is_some()) { Some(depth + 1) } else { record_depth };
-        for (_, child) in self.children().iter().filter(|(_, child)| child.grids() > 0) {
-            child.vote(depth + 1, record_depth, votes);
+        for (step, child) in self.children().iter().filter(|(_, child)| child.grids() > 0) {
+            let is_reply = is_reply || matches!(step, Step::Key(key) if names::REPLY.is_in(key));
+            child.vote(depth + 1, record_depth, is_reply, votes);
         }
     }
 }
 
 /// The number of containers around a record, if there is a grid at all.
 pub(super) fn record_depth(roots: &[Node<'_>]) -> Option<usize> {
-    let mut votes = [0; MAX_DEPTH + 2];
-    roots.iter().for_each(|root| root.vote(0, (roots.len() > 1).then_some(0), &mut votes));
-    (0..votes.len()).rev().filter(|&depth| votes[depth] > 0).max_by_key(|&depth| votes[depth])
+    let mut votes = [[0; 2]; MAX_DEPTH + 2];
+    roots.iter().for_each(|root| root.vote(0, (roots.len() > 1).then_some(0), false, &mut votes));
+    (0..votes.len()).rev().filter(|&depth| votes[depth] != [0; 2]).max_by_key(|&depth| votes[depth])
 }
 
 /// Whether one list of the sample has only solved grids, and another has puzzles.
@@ -201,6 +205,10 @@ impl Sampler {
 
     fn grid<'a>(&mut self, text: &'a [u8], key: &str) -> Option<Node<'a>> {
         if matches!(text, b"null" | b"\"\"") && names::CERTAIN_PUZZLE.is(key) {
+            return Some(Node::Grid { text, is_solved: false });
+        }
+        if cell_objects::grid(text, Role::Puzzle).is_some_and(|cells| cells::any_grid(&cells).is_some()) {
+            self.wanted = self.wanted.saturating_sub(1);
             return Some(Node::Grid { text, is_solved: false });
         }
         if text.len() > LONGEST_GRID

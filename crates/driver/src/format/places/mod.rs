@@ -7,7 +7,7 @@
 mod packs;
 mod shelf;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use sudoku_audit_core::Grid;
 
 pub(super) use self::packs::{Count, Packs, statement_of_name};
@@ -31,10 +31,13 @@ const EXCERPT: usize = 256;
 const MAX_PLACES: usize = 16_384;
 /// How many of a place's first records decide whether it holds solved grids.
 const JUDGED_RECORDS: u64 = 15;
-/// Pairing compares every two lists, so it looks no further.
-const MAX_LISTS: usize = 1024;
+/// The name of a field of a tuple is this, and its number.
+const TUPLE_FIELD: &str = "field ";
 const APART: &str = "--solution-column none audits them apart";
 pub(super) const NO_GRID: &str = "the record holds no grid";
+
+/// What sibling lists share: the keys around them, and the words for a role in their own.
+type ListKind<'a> = (&'a [String], Vec<String>);
 
 /// A value that holds no grid. It becomes a malformed record if its place turns out to hold records.
 struct HeldValue {
@@ -74,6 +77,7 @@ impl Place {
             name: self.name(),
             file: String::new(),
             records: self.records,
+            size: None,
             is_solved: self.solved_lead > 0,
         }
     }
@@ -86,20 +90,20 @@ impl Place {
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub(super) struct PlaceId(usize);
+pub(super) struct PlaceId(u32);
 
 impl PlaceId {
     pub const TOP: PlaceId = PlaceId(0);
 
     #[inline]
     pub fn index(self) -> usize {
-        self.0
+        self.0 as usize
     }
 
     /// Whether the next new place will take its number.
     #[inline]
     pub fn is_forgotten(self) -> bool {
-        self.0 == MAX_PLACES
+        self.index() == MAX_PLACES
     }
 }
 
@@ -112,6 +116,9 @@ pub(super) struct Places {
     /// The family of the key that is being looked up.
     family: Vec<u8>,
     pub packs: Packs,
+    /// Whether a place beyond the limit has had a record without a solution, and whether one such was solved.
+    has_forgotten_records: bool,
+    has_forgotten_solutions: bool,
 }
 
 impl Places {
@@ -122,6 +129,8 @@ impl Places {
             packs: Packs::new(shelf.is_some()),
             shelf,
             family: Vec::new(),
+            has_forgotten_records: false,
+            has_forgotten_solutions: false,
         }
     }
 
@@ -135,7 +144,11 @@ impl Places {
     #[inline]
     pub fn child(&mut self, parent: PlaceId, key: &[u8]) -> PlaceId {
         names::write_family(key, &mut self.family);
-        self.all[parent.0].children.get(&self.family).copied().unwrap_or_else(|| self.add_child(parent, key))
+        self.all[parent.index()]
+            .children
+            .get(&self.family)
+            .copied()
+            .unwrap_or_else(|| self.add_child(parent, key))
     }
 
     /// The place of the `nth` field of a tuple.
@@ -144,21 +157,21 @@ impl Places {
         // No key's family has a digit, so this cannot collide with one.
         self.family.clear();
         self.family.extend([b'0', nth]);
-        let known = self.all[parent.0].children.get(&self.family).copied();
-        known.unwrap_or_else(|| self.add_child(parent, format!("field {}", nth + 1).as_bytes()))
+        let known = self.all[parent.index()].children.get(&self.family).copied();
+        known.unwrap_or_else(|| self.add_child(parent, format!("{TUPLE_FIELD}{}", nth + 1).as_bytes()))
     }
 
     #[cold]
     fn add_child(&mut self, parent: PlaceId, key: &[u8]) -> PlaceId {
-        let mut keys = if parent.is_forgotten() { Vec::new() } else { self.all[parent.0].keys.clone() };
+        let mut keys = if parent.is_forgotten() { Vec::new() } else { self.all[parent.index()].keys.clone() };
         keys.extend(
             (!matches!(self.family[..], [] | [b'#'])).then(|| decode(&key[..key.len().min(EXCERPT)])),
         );
         self.held -=
             self.all.drain(self.all.len().min(MAX_PLACES)..).map(|place| place.held.len()).sum::<usize>();
-        let place = PlaceId(self.all.len());
+        let place = PlaceId(self.all.len() as u32);
         if !place.is_forgotten() && self.family.len() <= EXCERPT {
-            self.all[parent.0].children.insert(self.family.clone(), place);
+            self.all[parent.index()].children.insert(self.family.clone(), place);
         }
         self.all.push(Place { keys, ..Place::default() });
         place
@@ -166,15 +179,24 @@ impl Places {
 
     #[inline]
     pub fn has_records(&self, place: PlaceId) -> bool {
-        self.all[place.0].has_records
+        self.all[place.index()].has_records
+    }
+
+    pub fn ids(&self) -> impl Iterator<Item = PlaceId> + use<> {
+        (0..self.all.len() as u32).map(PlaceId)
     }
 
     pub fn name(&self, place: PlaceId) -> String {
-        self.all[place.0].name()
+        self.all[place.index()].name()
+    }
+
+    /// The last key on the way to it. A field of a tuple has none.
+    pub fn key(&self, place: PlaceId) -> Option<&str> {
+        self.all[place.index()].keys.last().map(String::as_str).filter(|key| !key.starts_with(TUPLE_FIELD))
     }
 
     pub fn is_solved(&self, place: PlaceId) -> bool {
-        self.all[place.0].solved_lead > 0
+        self.all[place.index()].solved_lead > 0
     }
 
     /// Whether records wait until the document ends.
@@ -185,19 +207,21 @@ impl Places {
 
     /// Notes a list or a map that has nothing in it.
     pub fn note_empty(&mut self, place: PlaceId) {
-        self.all[place.0].was_empty = true;
+        self.all[place.index()].was_empty = true;
     }
 
     /// Counts a record that has no solution beside it. `fill` is asked of the first ones only.
     #[inline]
     pub fn count(&mut self, place: PlaceId, fill: impl FnOnce() -> Fill) {
-        let place = &mut self.all[place.0];
+        let (is_forgotten, place) = (place.is_forgotten(), &mut self.all[place.index()]);
         if place.records < JUDGED_RECORDS {
             place.solved_lead += match fill() {
                 Fill::Solved => 1,
                 Fill::Open => -1,
                 Fill::Ruined => 0,
             };
+            self.has_forgotten_records |= is_forgotten;
+            self.has_forgotten_solutions |= is_forgotten && place.solved_lead > 0;
         }
         place.records += 1;
     }
@@ -207,7 +231,7 @@ impl Places {
     pub fn add(&mut self, place: PlaceId, mut entry: Entry<'_>, assembler: &mut Assembler<'_>) -> Result<()> {
         entry.stated |= self.packs.meet_record();
         match &mut self.shelf {
-            Some(shelf) => shelf.put(place.0, entry),
+            Some(shelf) => shelf.put(place.index(), entry),
             None => {
                 entry.add(assembler);
                 Ok(())
@@ -218,7 +242,7 @@ impl Places {
     /// Keeps a value that is malformed if its place turns out to hold records.
     pub fn hold(&mut self, place: PlaceId, line: u64, anchor: u64, id: &[u8], text: &[u8]) {
         let (place, excerpt) =
-            (&mut self.all[place.0], |text: &[u8]| text[..text.len().min(EXCERPT)].to_vec());
+            (&mut self.all[place.index()], |text: &[u8]| text[..text.len().min(EXCERPT)].to_vec());
         place.has_content = place.has_content || !apart::is_tally(text);
         if place.held.len() < MAX_HELD && self.held < MAX_HELD_IN_ALL {
             place.held.push(HeldValue { line, anchor, id: excerpt(id), text: excerpt(text) });
@@ -230,7 +254,7 @@ impl Places {
 
     /// Notes that a place holds records, and makes one of each value that was held back.
     pub fn admit(&mut self, place: PlaceId, assembler: &mut Assembler<'_>) -> Result<()> {
-        let state = &mut self.all[place.0];
+        let state = &mut self.all[place.index()];
         if state.has_dropped_some {
             let (name, most) = (quoted(state.name().as_bytes()), grouped(state.held.len() as u64));
             bail!("the first grid in {name} comes after more than {most} values that hold none");
@@ -258,11 +282,21 @@ impl Places {
         packs.end(assembler);
         self.list_unchecked(may_pair, assembler);
         self.ensure_no_maps_apart()?;
+        let is_answer =
+            |place: &Place| place.solved_lead > 0 || names::SOLUTION.is_anywhere_in(&place.name());
+        if may_pair
+            && self.has_forgotten_records
+            && (self.has_forgotten_solutions || self.all.iter().any(is_answer))
+        {
+            bail!(
+                "there are more than {} lists, which is too many to pair; {APART}",
+                grouped(MAX_PLACES as u64)
+            );
+        }
         let is_list = |&index: &usize| {
             may_pair && (self.all[index].records > 0 || self.all[index].has_lost_solutions())
         };
-        let mut lists: Vec<usize> =
-            (0..self.all.len().min(MAX_PLACES)).filter(is_list).take(MAX_LISTS).collect();
+        let mut lists: Vec<usize> = (0..self.all.len().min(MAX_PLACES)).filter(is_list).collect();
         let has_paired = match self.shelf.take() {
             Some(shelf) => self.release_in_pairs(shelf, &mut lists, &mut packs, assembler)?,
             None => false,
@@ -328,8 +362,10 @@ impl Places {
             .into_iter()
             .map(|pair| ListPair { puzzles: list(pair.puzzles), solutions: list(pair.solutions) })
             .collect();
-        lists.retain(|list| !pairs.iter().any(|pair| pair.indices().contains(list)));
-        let paired: Vec<usize> = pairs.iter().map(|pair| pair.puzzles.index).collect();
+        let taken: HashSet<usize> = pairs.iter().flat_map(ListPair::indices).collect();
+        lists.retain(|list| !taken.contains(list));
+        let mut paired = HashMap::default();
+        pairs.iter().for_each(|pair| *paired.entry(self.kind(pair.puzzles.index)).or_default() += 1);
         let lacking: Vec<usize> =
             lists.iter().copied().filter(|&list| self.should_have_solutions(list, &paired)).collect();
         shelf.release(&pairs, &lacking, packs, assembler)?;
@@ -355,15 +391,17 @@ impl Places {
 
     /// Whether a list of puzzles lacks the solutions that its siblings have. Within a map that is named for
     /// grids, one paired sibling shows that. Elsewhere it takes two.
-    fn should_have_solutions(&self, list: usize, paired: &[usize]) -> bool {
-        let kind = |list: usize| {
-            let (outer, own) = self.all[list].keys.split_at(self.all[list].keys.len().saturating_sub(1));
-            (outer, names::role_words(&own.concat()))
-        };
-        let own @ (outer, _) = &kind(list);
-        let alike = paired.iter().filter(|&&other| kind(other) == *own).count();
+    /// `paired` counts the lists of each kind that have solutions.
+    fn should_have_solutions(&self, list: usize, paired: &HashMap<ListKind<'_>, usize>) -> bool {
+        let own @ (outer, _) = &self.kind(list);
+        let alike = paired.get(own).copied().unwrap_or(0);
         let is_in_map = outer.last().is_some_and(|name| names::KNOWN.is_in(name));
         !self.all[list].part().is_solved && alike > usize::from(!is_in_map)
+    }
+
+    fn kind(&self, list: usize) -> ListKind<'_> {
+        let (outer, own) = self.all[list].keys.split_at(self.all[list].keys.len().saturating_sub(1));
+        (outer, names::role_words(&own.concat()))
     }
 
     fn advice(&self, puzzles: usize, solutions: usize) -> String {

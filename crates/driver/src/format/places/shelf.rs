@@ -103,11 +103,11 @@ struct Header {
     anchors: Anchors,
     list: u16,
     stated: Stated,
-    padding: [u8; 5],
-    /// Of the id, of each role's text, and of the further fields.
-    lengths: [u32; 2 + Role::COUNT],
     /// For each role's value, an index into the shelf's `forms`.
     forms: [u8; Role::COUNT],
+    padding: [u8; 3],
+    /// Of the id, of each role's text, and of the further fields.
+    lengths: [u32; 2 + Role::COUNT],
 }
 
 /// A value without its text.

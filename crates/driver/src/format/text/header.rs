@@ -189,7 +189,11 @@ impl<'r, 'a> HeaderJudge<'r, 'a> {
         let is_repeated = self.data.iter().any(|other| other.text == row.text);
         // The cells of a grid are often headed by their numbers.
         let is_wide = row.fields.len() >= Size::Four.cells();
+        let names_grids = |&column: &usize| {
+            row.name(column).is_some_and(|name| names::CERTAIN_GRID.is(&name) || names::SOLUTION.is(&name))
+        };
         !preamble::is_numbering(row.text)
+            && !self.long_columns.iter().any(names_grids)
             && !is_repeated
             && ((!is_wide && row.fields.iter().enumerate().any(is_like_data))
                 || (!self.long_columns.is_empty() && self.long_columns.iter().all(is_unnamed)))

@@ -36,7 +36,7 @@ pub(super) enum TextSyntax {
     Blocks(Style),
 }
 
-pub(super) struct Layout {
+pub(super) struct TextLayout {
     pub syntax: TextSyntax,
     pub reading: Reading,
     pub preamble: Option<Preamble>,
@@ -45,7 +45,7 @@ pub(super) struct Layout {
 }
 
 /// `None` asks for a larger sample.
-pub(super) fn of(head: &Head<'_>, hints: &Hints) -> Result<Option<Layout>> {
+pub(super) fn of(head: &Head<'_>, hints: &Hints) -> Result<Option<TextLayout>> {
     if hints.force == Force::OnTrial && hints.header == Some(true) && preamble::titles(head) == 0 {
         let first = head.content.first().map_or(&[][..], |line| line.text);
         if first.len() >= Size::Four.cells() {
@@ -69,8 +69,8 @@ pub(super) fn of(head: &Head<'_>, hints: &Hints) -> Result<Option<Layout>> {
                 Schema { has_lists: true, ignored: hints.ignored.clone(), ..Schema::bare(style.spelling) };
             let announced = block_style::announced(head, style.spelling.size);
             let reading = Reading { announced, ..Reading::new(Format::Grids, schema) };
-            let alternates = hints.may_pair() && alternates(fills);
-            return Ok(Some(Layout {
+            let alternates = hints.has_solutions_below(|| alternates(fills));
+            return Ok(Some(TextLayout {
                 syntax: TextSyntax::Blocks(style),
                 reading,
                 preamble: None,
@@ -115,7 +115,7 @@ impl AsLines {
         }
     }
 
-    fn layout(self, head: &Head<'_>, hints: &Hints) -> Result<Layout> {
+    fn layout(self, head: &Head<'_>, hints: &Hints) -> Result<TextLayout> {
         let header = head.content.get(self.titles).filter(|_| self.has_header);
         let mut schema = self.survey.bare_schema(hints)?;
         schema.is_solution_alone = hints.sought == Role::Puzzle
@@ -126,11 +126,12 @@ impl AsLines {
             Some(Fill::of_text(grid_of(line), spelling))
                 .filter(|&fill| fill != Fill::Ruined || !pairs::is_title(line, spelling.size))
         };
-        Ok(Layout {
+        Ok(TextLayout {
             syntax: TextSyntax::Lines { header: header.map(|line| line.text.to_vec()) },
-            alternates: hints.may_pair()
-                && !hints.is_any_size
-                && alternates(head.content[self.titles..].iter().filter_map(|line| fill(line.text))),
+            alternates: !hints.is_any_size
+                && hints.has_solutions_below(|| {
+                    alternates(head.content[self.titles..].iter().filter_map(|line| fill(line.text)))
+                }),
             reading: Reading::new(Format::Lines, schema),
             preamble: Preamble::new(
                 head,
@@ -187,7 +188,7 @@ impl<'a> AsTable<'a> {
         self.weighted_merit() + usize::from(has_structure) > plain_merit
     }
 
-    fn layout(self, head: &Head<'_>, hints: &Hints) -> Result<Layout> {
+    fn layout(self, head: &Head<'_>, hints: &Hints) -> Result<TextLayout> {
         let AsTable { dialect, sheet, survey, .. } = self;
         let schema = survey.schema(hints)?;
         let puzzle = schema.puzzle().columns.clone();
@@ -202,7 +203,7 @@ impl<'a> AsTable<'a> {
             _ => cells::bare(header.fields.get(puzzle.start).copied().unwrap_or_default()).to_vec(),
         });
         let dialect = Dialect { size: schema.spelling.size, grid_place, ..dialect };
-        Ok(Layout {
+        Ok(TextLayout {
             syntax: TextSyntax::Delimited(Columns { dialect, heading, width }),
             reading: Reading::new(Format::Csv, schema),
             preamble: sheet.preamble(head),

@@ -5,7 +5,7 @@ use sudoku_audit_core::Size;
 use super::quick;
 use super::scan::{Line, LineScanner, SECOND_GRID, SEPARATORS, is_separator};
 use crate::format::piece::ChunkParser;
-use crate::record::{Assembler, Likeness, Position, Skip, cells, holds_grid, likeness};
+use crate::record::{Assembler, Likeness, Position, Skip, cells, holds_grid, is_date, likeness};
 use crate::search::find_any;
 use crate::stated::Statement;
 
@@ -87,10 +87,23 @@ fn why_no_record(line: &[u8], header: Option<&[u8]>, size: Size) -> Option<Skip>
     } else if header.is_some_and(|header| header.eq_ignore_ascii_case(line)) {
         Some(Skip::Header)
     } else if !cells::is_remark(line) {
-        states_rules(line, size).then_some(Skip::Title)
+        (states_rules(line, size) || is_day(line)).then_some(Skip::Title)
     } else {
         // A whole grid behind a `#` was put there on purpose. One that lacks a cell has lost it to the `#`.
         (!likeness(&first_token(line).0[1..], size).is_damaged_grid()).then_some(Skip::Comment)
+    }
+}
+
+/// Whether a line is only a date, as in `31.01.2024:` or `2024-01-31`, which heads the puzzles of that day.
+fn is_day(line: &[u8]) -> bool {
+    match *line.strip_suffix(b":").unwrap_or(line) {
+        [d0, d1, b'.' | b'/' | b'-', m0, m1, b'.' | b'/' | b'-', y0, y1, y2, y3] => {
+            // The day and the month may stand either way round.
+            [[m0, m1, d0, d1], [d0, d1, m0, m1]]
+                .iter()
+                .any(|&[m0, m1, d0, d1]| is_date(&[y0, y1, y2, y3, b'-', m0, m1, b'-', d0, d1]))
+        }
+        ref date => date.len() == "2024-01-31".len() && is_date(date),
     }
 }
 

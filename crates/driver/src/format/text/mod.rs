@@ -31,7 +31,7 @@ pub(super) use self::scan::{LineScanner, WINDOW};
 
 use self::delimited::Delimited;
 use self::dialect::Dialect;
-use self::layout::{Layout, TextSyntax};
+use self::layout::{TextLayout, TextSyntax};
 use self::lines::PlainLines;
 use self::opening::Part;
 use self::preamble::Preamble;
@@ -69,7 +69,7 @@ impl Reader for Text {
         visit: &mut Visit<'_>,
     ) -> Result<ControlFlow<()>> {
         let (mut feed, pace) = (opened.content.feed, request.pace);
-        let (Layout { syntax, mut reading, preamble, alternates }, newline) =
+        let (TextLayout { syntax, mut reading, preamble, alternates }, newline) =
             recognise(&mut feed, request.hints, layout::of)?;
         let (scanner, length) = (LineScanner::new(newline, pace), Length::of(&mut feed));
         let lines = |feed| LineInput { feed, form: opened.form, newline, pace };
@@ -147,8 +147,8 @@ impl<'a> LineInput<'a> {
         });
         let (delimiter, has_bare_cr) = (dialect.map(|dialect| dialect.delimiter), newline == Newline::Any);
         let parser: Arc<dyn ChunkParser> = Arc::new(parser);
-        reading.original =
-            Some(Original { form, delimiter, has_bare_cr, header, parser: Arc::clone(&parser) });
+        reading.delimiter = delimiter;
+        reading.original = Some(Original { form, has_bare_cr, header, parser: Arc::clone(&parser) });
 
         let chunks = Splitter::new(feed, newline, dialect, pace);
         let pieces = chunks.map(move |chunk| Ok(Piece::Bytes(chunk?, Arc::clone(&parser))));

@@ -22,7 +22,7 @@ pub(super) fn pair(Input { mut reading, body }: Input<'_>, length: Length) -> In
     let mut schema = Schema { seems_solved: false, ..Schema::clone(&own_schema) };
     schema.bindings.push(Binding::unnamed(Role::Solution, Presence::Required));
     (reading.schema, reading.original, reading.is_copyable) = (Arc::new(schema), None, true);
-    reading.details.push("each solution below its puzzle".to_owned());
+    reading.has_solutions_below = true;
     let parse = move |assembler: &mut Assembler<'_>| read(body, &own_schema, assembler);
     Input { reading, body: Body::sequential(length, parse) }
 }

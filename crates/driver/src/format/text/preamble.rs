@@ -50,7 +50,7 @@ impl Preamble {
 
     pub fn describe(&self, reading: &mut Reading) {
         reading.announced = announced(&self.numbers, reading.schema.spelling.size);
-        reading.details.extend((!self.header.is_empty()).then(|| "a header".to_owned()));
+        reading.has_header = !self.header.is_empty();
         reading.details.extend(reading.announced.map(|_| "a count above the data".to_owned()));
         reading.details.extend(match &self.titles[..] {
             [] => None,

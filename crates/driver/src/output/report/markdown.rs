@@ -30,6 +30,19 @@ pub(super) fn render(summary: &Summary, examples: &Examples) -> String {
         page.text("Uniqueness was not checked.");
     }
 
+    if !summary.datasets.is_empty() {
+        let mut datasets = Table::new(["data set", "verdict", "records", "failed"]).with_words(2);
+        for dataset in &summary.datasets {
+            datasets.row([
+                &dataset.name,
+                dataset.status.name(),
+                &grouped(dataset.records),
+                &grouped(dataset.failed),
+            ]);
+        }
+        page.section("Data sets").table(datasets);
+    }
+
     let mut inputs = Table::new(["input", "not checked", "records", "failed"]).with_words(2);
     for input in summary.worst_inputs(LISTED) {
         let name = format!("{}{}", input.origin, if input.complete { "" } else { " (not read to its end)" });

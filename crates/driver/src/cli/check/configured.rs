@@ -1,0 +1,117 @@
+//! The data sets that the options and a configuration ask for together.
+//!
+//! The command line is strongest. Then come a data set's own tables, its layout, and the top of the file.
+
+use std::path::{Path, PathBuf};
+
+use clap::Command;
+
+use super::args::Args;
+use super::config::{self, Config, DatasetConfig};
+use super::settings::{INPUTS, Settings, command_of};
+use crate::audit::{Dataset, Job, in_dataset};
+use crate::problem::{Problem, Result, bail, problem};
+use crate::source::expand;
+use crate::words::printable_path;
+
+pub(super) struct Configured {
+    /// What holds for the whole run.
+    pub args: Args,
+    /// There is at least one.
+    pub datasets: Vec<Dataset>,
+    pub fault: Option<Problem>,
+}
+
+impl Configured {
+    /// `args` is what `given` parses to.
+    pub fn new(args: Args, given: &Settings) -> Configured {
+        let Some(path) = args.config.clone() else { return Configured::alone(args, None) };
+        let command = command_of::<Args>();
+        let Config { settings, datasets, fault } = Config::read(&path, &command, &args.unset);
+        let all: Args = match settings.clone().under(given).parse() {
+            Ok(all) => all,
+            Err(problem) => return Configured::alone(args, fault.or(Some(problem))),
+        };
+        if datasets.is_empty() || fault.is_some() {
+            return Configured::alone(all, fault);
+        }
+        let one = |config: DatasetConfig| {
+            let name = config.name.clone();
+            dataset(config, &settings, given, &command).map_err(in_dataset(Some(&name)))
+        };
+        let datasets = datasets.into_iter().map(one).collect::<Result<_>>().and_then(|datasets| {
+            if settings.has(INPUTS) {
+                bail!("`inputs` belongs in a [[dataset]], where the configuration has any");
+            }
+            narrowed(datasets, &args.inputs)
+        });
+        match datasets {
+            Ok(datasets) => Configured { args: all, datasets, fault: None },
+            Err(problem) => Configured::alone(all, Some(problem.at(path.display()))),
+        }
+    }
+
+    fn alone(args: Args, fault: Option<Problem>) -> Configured {
+        Configured {
+            datasets: vec![Dataset::unnamed(args.inputs.clone(), args.options.clone())],
+            args,
+            fault,
+        }
+    }
+
+    pub fn job(&self) -> Job<'_> {
+        let (args, mut job) = (&self.args, Job::new(self.datasets.clone()));
+        let is_contradiction = args.display.quiet && args.display.max_shown.is_some();
+        job.fault = self
+            .fault
+            .clone()
+            .or(is_contradiction.then(|| problem!("--max-shown does nothing with --quiet")));
+        (job.config, job.prints_json) = (args.config.as_deref(), args.display.json);
+        job.shares_duplicates = args.options.checks.duplicates;
+        job
+    }
+}
+
+fn dataset(config: DatasetConfig, top: &Settings, given: &Settings, command: &Command) -> Result<Dataset> {
+    let mut given = given.clone();
+    given.remove(INPUTS);
+    let own = config.settings.under(&given);
+    let layout = config.layout.map(|table| config::layout(table, command, |key| own.has(key))).transpose()?;
+    let (layout, pinned) = layout.unzip();
+    let Args { inputs, options, .. } = top.clone().under(&pinned.unwrap_or_default()).under(&own).parse()?;
+    // A glob that matches nothing stays, and fails as a missing file does.
+    let inputs = inputs.into_iter().flat_map(|pattern| expand(&pattern).unwrap_or(vec![pattern])).collect();
+    Ok(Dataset { name: Some(config.name), inputs, options, layout })
+}
+
+/// The data sets with just the inputs that the command line names, if it names any.
+fn narrowed(mut datasets: Vec<Dataset>, named: &[PathBuf]) -> Result<Vec<Dataset>> {
+    let whole = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.to_owned());
+    match &mut datasets[..] {
+        _ if named.is_empty() => {}
+        [only] => only.inputs = named.to_vec(),
+        several => {
+            let named: Vec<(&PathBuf, PathBuf)> = named.iter().map(|path| (path, whole(path))).collect();
+            let mut is_met = vec![false; named.len()];
+            for dataset in several {
+                for input in std::mem::take(&mut dataset.inputs) {
+                    let own = whole(&input);
+                    for ((path, asked), is_met) in named.iter().zip(&mut is_met) {
+                        let inner = if asked.starts_with(&own) {
+                            Some(*path)
+                        } else {
+                            own.starts_with(asked).then_some(&input)
+                        };
+                        *is_met |= inner.is_some();
+                        dataset.inputs.extend(inner.cloned());
+                    }
+                }
+            }
+            if let Some(nth) = is_met.iter().position(|is_met| !is_met) {
+                bail!("{} is in none of the data sets", printable_path(named[nth].0));
+            }
+            datasets.retain(|dataset| !dataset.inputs.is_empty());
+        }
+    }
+    Ok(datasets)
+}

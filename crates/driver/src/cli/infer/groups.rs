@@ -1,0 +1,115 @@
+//! Inputs with the same layout, and the fewest paths that name just them.
+
+use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
+
+use crate::finding::Origin;
+use crate::gap::{Effect, Gap};
+use crate::layout::Layout;
+use crate::problem::Doubt;
+use crate::summary::{InputSummary, Summary};
+
+/// The best reading of one input.
+pub(super) struct Guess {
+    pub input: InputSummary,
+    /// What had to be chosen to read it at all.
+    pub doubt: Option<Doubt>,
+    /// What keeps it from passing.
+    pub gaps: Vec<Gap>,
+}
+
+impl Guess {
+    pub fn all(summary: &Summary, doubt: Option<&Doubt>) -> Vec<Guess> {
+        let mut gaps = HashMap::<String, Vec<Gap>>::new();
+        for (origin, gap) in summary.gaps.iter().filter(|(_, gap)| gap.effect() == Effect::Refusal) {
+            gaps.entry(origin.label()).or_default().push(gap.clone());
+        }
+        let guess = |input: &InputSummary| Guess {
+            gaps: gaps.remove(&input.origin.label()).unwrap_or_default(),
+            input: input.clone(),
+            doubt: doubt.cloned(),
+        };
+        summary.inputs.iter().filter(|input| input.complete).map(guess).collect()
+    }
+}
+
+pub(super) struct Group<'a> {
+    pub name: String,
+    pub inputs: Vec<String>,
+    pub guesses: Vec<&'a Guess>,
+}
+
+/// A folder or a glob is better than the names of today's files, since it takes in tomorrow's too.
+pub(super) fn of<'a>(guesses: &'a [Guess], named: &[PathBuf]) -> Vec<Group<'a>> {
+    let (mut groups, mut numbers) = (Vec::<Group<'a>>::new(), HashMap::<(&Layout, _), usize>::new());
+    let named: HashSet<&Path> = named.iter().map(PathBuf::as_path).collect();
+    // For each way to name an input, the one group that it would take in, or `None` if there are several.
+    let mut owners = HashMap::<String, Option<usize>>::new();
+    for guess in guesses {
+        let kind = (&guess.input.layout, guess.doubt.as_ref().map(|doubt| &doubt.choices));
+        let number = *numbers.entry(kind).or_insert(groups.len());
+        if number == groups.len() {
+            groups.push(Group { name: String::new(), inputs: Vec::new(), guesses: Vec::new() });
+        }
+        groups[number].guesses.push(guess);
+        for path in origins(guess).flat_map(|origin| paths_to(origin, &named)) {
+            owners
+                .entry(path)
+                .and_modify(|owner| *owner = owner.filter(|&owner| owner == number))
+                .or_insert(Some(number));
+        }
+    }
+    let mut names = HashSet::new();
+    for group in &mut groups {
+        let widest = |origin| {
+            paths_to(origin, &named)
+                .into_iter()
+                .find(|path| owners[path].is_some())
+                .unwrap_or_else(|| origin.label())
+        };
+        let mut seen = HashSet::new();
+        group.inputs = group
+            .guesses
+            .iter()
+            .flat_map(|guess| origins(guess))
+            .map(widest)
+            .filter(|path| seen.insert(path.clone()))
+            .collect();
+        let stem = stem(&group.inputs[0]);
+        let mut numbered = (1..).map(|nth| if nth == 1 { stem.clone() } else { format!("{stem}-{nth}") });
+        group.name = numbered.find(|name| names.insert(name.clone())).unwrap_or_default();
+    }
+    groups
+}
+
+fn origins(guess: &Guess) -> impl Iterator<Item = &Origin> {
+    [&guess.input.origin].into_iter().chain(&guess.input.partner)
+}
+
+/// The paths and globs that take in an input and no more than the user has named, the widest first.
+fn paths_to(origin: &Origin, named: &HashSet<&Path>) -> Vec<String> {
+    let (file, content) = (Path::new(&origin.path), origin.with_table(None).label());
+    let Some(depth) = file.ancestors().position(|folder| named.contains(folder)) else {
+        // A member of an archive, or a table, was named.
+        return [content, origin.label()]
+            .into_iter()
+            .filter(|path| named.contains(Path::new(path)))
+            .collect();
+    };
+    let mut paths: Vec<String> =
+        file.ancestors().take(depth + 1).map(|path| path.to_string_lossy().into_owned()).collect();
+    if let Some((folder, extension)) = file.parent().zip(file.extension()).filter(|_| depth > 0) {
+        let [folder, extension] =
+            [folder.as_os_str(), extension].map(|part| glob::Pattern::escape(&part.to_string_lossy()));
+        paths.insert(1, Path::new(&folder).join(format!("*.{extension}")).to_string_lossy().into_owned());
+    }
+    paths.reverse();
+    paths.extend([content, origin.label()]);
+    paths
+}
+
+/// A name for a data set: `easy` for `levels/easy.txt`, and `csv` for `levels/*.csv`.
+fn stem(path: &str) -> String {
+    let last = path.rsplit(['/', '\\', '!']).find(|part| !part.is_empty()).unwrap_or_default();
+    last.split('.').find(|part| part.contains(char::is_alphanumeric)).unwrap_or("data").to_owned()
+}

@@ -1,0 +1,108 @@
+//! `infer`: reads the inputs as `check` would, and prints how as a configuration.
+
+mod groups;
+mod text;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use clap::{ArgMatches, ValueHint};
+
+use self::groups::Guess;
+use super::check::{command_of, typed};
+use crate::audit::{Dataset, Job, Listener};
+use crate::options::{EngineOptions, InputOptions, Options};
+use crate::output::{Destination, Footprint, terminal};
+use crate::plan::is_stdout;
+use crate::problem::{Doubt, Result, bail};
+use crate::record::Role;
+use crate::summary::{Status, Summary};
+use crate::watch::Watch;
+
+const EXAMPLES: &str = "\
+Examples:
+  sudoku-audit infer bank.csv
+  sudoku-audit infer levels/ -o audit.toml
+  sudoku-audit check --config audit.toml
+
+With that configuration, an input whose columns or size have changed does not pass.";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(super) struct Args {
+    /// Files, folders, or - for standard input (the default when that is not a terminal)
+    #[arg(value_name = "INPUT", value_hint = ValueHint::AnyPath)]
+    inputs: Vec<PathBuf>,
+    /// Where to write; paths in a file start from its folder
+    #[arg(long, short, value_name = "FILE", default_value = "-", value_hint = ValueHint::FilePath)]
+    output: PathBuf,
+    #[command(flatten)]
+    input: InputOptions,
+    #[command(flatten)]
+    engine: EngineOptions,
+}
+
+pub(super) fn run(args: Args, matches: &ArgMatches, watch: &Arc<Watch>) -> Result<Status> {
+    let paths = super::stdio::inputs_or_stdin(&args.inputs);
+    let read: Vec<PathBuf> = paths.iter().chain(&args.input.solutions).cloned().collect();
+    Footprint::new(read, &args.input.exclude).ensure_harmless([("the output", args.output.as_path())])?;
+    let mut out = Destination::create(&args.output)?;
+
+    let options = Options { input: args.input, engine: args.engine, ..Options::default() };
+    let guesses = super::progress::with_progress(true, watch, |_| guess(&paths, &options, watch))?;
+    let folder = args.output.parent().filter(|_| !is_stdout(&args.output)).unwrap_or(Path::new(""));
+    let command = command_of::<InputOptions>();
+    let given: Vec<_> = typed(&command, matches).collect();
+    let text = text::configuration(&groups::of(&guesses, &paths), &given, folder);
+    out.write_with(|out| std::io::Write::write_all(out, text.as_bytes()))?;
+    out.commit()?;
+    for Guess { input, doubt, gaps } in &guesses {
+        let causes = doubt
+            .iter()
+            .map(|doubt| format!("{} is a guess", doubt.key))
+            .chain(gaps.iter().map(|gap| gap.cause()));
+        causes.for_each(|cause| {
+            terminal::warn(&format!("{}: {cause}; see the comments in the configuration", input.origin))
+        });
+    }
+    Ok(Status::Pass)
+}
+
+fn read(paths: Vec<PathBuf>, options: Options, watch: &Arc<Watch>) -> Summary {
+    Job::new(vec![Dataset::unnamed(paths, options)])
+        .run(&mut Listener { on_finding: Box::new(|_| {}), left: 0 }, watch)
+}
+
+/// The best reading of each input. It is an error if some input has none.
+fn guess(paths: &[PathBuf], options: &Options, watch: &Arc<Watch>) -> Result<Vec<Guess>> {
+    let summary = read(paths.to_vec(), options.clone(), watch);
+    let (mut guesses, mut settled) = (Guess::all(&summary, None), 0);
+    for (origin, problem) in &summary.unread {
+        let Some(doubt) = problem.doubt.as_deref().filter(|_| Path::new(&origin.path).is_file()) else {
+            return Err(problem.clone().at(origin));
+        };
+        let again = read(vec![origin.label().into()], choose(options.clone(), doubt), watch);
+        ensure_read(&again, 0)?;
+        guesses.extend(Guess::all(&again, Some(doubt)));
+        settled += 1;
+    }
+    ensure_read(&summary, settled).map(|()| guesses)
+}
+
+/// Fails on any error but a gap, or one of so many doubts that are settled.
+fn ensure_read(summary: &Summary, settled: usize) -> Result<()> {
+    match summary.failures().nth(settled) {
+        Some(error) => bail!("{error}"),
+        None => Ok(()),
+    }
+}
+
+/// The options with the likeliest choice.
+fn choose(mut options: Options, Doubt { key, choices, has_rivals }: &Doubt) -> Options {
+    let input = &mut options.input;
+    let column =
+        if *key == Role::Solution.key() { &mut input.solution_column } else { &mut input.puzzle_column };
+    *column = choices.first().cloned();
+    input.ignore.extend(choices.iter().skip(1).filter(|_| *has_rivals).cloned());
+    options
+}

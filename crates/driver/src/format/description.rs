@@ -1,0 +1,131 @@
+//! How an input is read, for users: as a layout, and in words.
+
+use std::ops::Range;
+
+use sudoku_audit_core::{Geometry, Variant};
+
+use super::reading::Reading;
+use crate::choices::{Alphabet, Format, name_of};
+use crate::layout::{Layout, StoredSolutions};
+use crate::record::{FurtherGrids, Presence, Role, Spelling, UncheckedColumn, describe};
+use crate::words::{joined, quoted};
+
+impl Reading {
+    /// `has_solutions` says whether any record has had one. Some show only after the sample.
+    pub fn layout(&self, has_solutions: bool) -> Layout {
+        let (schema, is_csv) = (&self.schema, self.format == Format::Csv);
+        let id = schema.unchecked.iter().find(|column| Some(column.columns.start) == schema.id);
+        let name = |column: &UncheckedColumn| self.option_for(&column.name, &column.columns);
+        let others = || schema.unchecked.iter().filter(|column| Some(column.columns.start) != schema.id);
+        let is_copy = |column: &&UncheckedColumn| column.grids == FurtherGrids::Copies;
+        let other_columns: Vec<String> =
+            others().filter(|column| !is_copy(column)).map(name).chain(self.keys.others.clone()).collect();
+        let puzzle_column = self.column(Role::Puzzle);
+        let solution_column =
+            self.column(Role::Solution).filter(|_| has_solutions || schema.stores(Role::Solution));
+        let stored_solutions = match schema.presence(Role::Solution) {
+            _ if self.has_solutions_below => StoredSolutions::Below,
+            Some(Presence::Required) if solution_column.is_some() => StoredSolutions::Required,
+            _ if self.keys.roles[Role::Solution].is_some() => StoredSolutions::Required,
+            _ if solution_column.is_some() => StoredSolutions::Optional,
+            Some(Presence::Late) if has_solutions && puzzle_column.is_some() => StoredSolutions::Optional,
+            _ if has_solutions || schema.stores(Role::Solution) => StoredSolutions::Paired,
+            _ => StoredSolutions::None,
+        };
+        Layout {
+            format: Some(self.format),
+            syntax: self.syntax,
+            delimiter: self.delimiter.map(|delimiter| match delimiter {
+                b'\t' => "tab".to_owned(),
+                b' ' => "space".to_owned(),
+                _ => char::from(delimiter).to_string(),
+            }),
+            header: is_csv.then_some(self.has_header),
+            size: (!schema.is_any_size).then_some(schema.spelling.size.side()),
+            symbols: Some(schema.spelling.alphabet).filter(|_| !schema.is_any_size),
+            variant: Some(self.stated.variant())
+                .filter(|&variant| variant != Variant::CLASSIC)
+                .map(|variant| variant.to_string()),
+            other_columns: Some(other_columns).filter(|others| puzzle_column.is_some() || !others.is_empty()),
+            // Naming that column would accept that the puzzles are missing.
+            puzzle_column: puzzle_column.filter(|_| !schema.is_solution_alone),
+            solution_column,
+            stored_solutions: Some(stored_solutions),
+            clues_column: self.column(Role::Clues),
+            size_column: self.column(Role::Size),
+            box_column: self.column(Role::Boxes),
+            variant_column: self.column(Role::Variant),
+            regions_column: self.column(Role::Regions),
+            id_column: id.map(name),
+            copy_columns: others().filter(is_copy).map(name).collect(),
+        }
+    }
+
+    fn column(&self, role: Role) -> Option<String> {
+        let binding = self
+            .schema
+            .binding(role)
+            .filter(|binding| !binding.name.is_empty() && !binding.columns.is_empty());
+        binding
+            .map(|binding| self.option_for(&binding.name, &binding.columns))
+            .or_else(|| self.keys.roles[role].clone())
+    }
+
+    /// The value with which an option means this column. That is its number, unless its name can mean nothing else.
+    fn option_for(&self, label: &str, columns: &Range<usize>) -> String {
+        let bound = self.schema.bindings.iter().map(|binding| (&binding.name, &binding.columns));
+        let mut all = bound.chain(self.schema.unchecked.iter().map(|column| (&column.name, &column.columns)));
+        let is_unclear = columns.len() > 1
+            || label == "none"
+            || label.trim_start_matches("column ").parse::<usize>().is_ok()
+            || (self.format == Format::Csv && all.any(|(name, other)| name == label && other != columns));
+        if is_unclear { (columns.start + 1).to_string() } else { label.to_owned() }
+    }
+
+    pub fn describe(&self) -> String {
+        let size = self.schema.spelling.size;
+        let mut parts = vec![
+            name_of(self.format),
+            if self.schema.is_any_size { "any size".to_owned() } else { size.to_string() },
+        ];
+        let plain = self.rules.shape.clone().unwrap_or(Geometry::new(size));
+        let rules = plain.with_variant(self.rules.variant).as_ref().map(describe).ok();
+        parts.extend(rules.filter(|rules| !rules.is_empty()));
+        parts.extend(describe_symbols(self.schema.spelling));
+        parts.extend(self.delimiter.map(describe_delimiter));
+        for binding in self.schema.bindings.iter().filter(|binding| binding.is_certain()) {
+            let place = match &binding.name {
+                name if name.is_empty() => continue,
+                name if binding.is_named => quoted(name.as_bytes()),
+                place => place.clone(),
+            };
+            parts.push(format!("{} in {place}", binding.role.name()));
+        }
+        let copies = self.schema.unchecked.iter().filter(|column| column.grids == FurtherGrids::Copies);
+        parts.extend(copies.map(|column| format!("a copy in {}", quoted(column.name.as_bytes()))));
+        parts.extend(self.syntax.map(|syntax| format!("in {syntax}")));
+        parts.extend(self.has_header.then(|| "a header".to_owned()));
+        parts.extend(self.has_solutions_below.then(|| StoredSolutions::Below.to_string()));
+        joined(parts.iter().chain(&self.details), ", ")
+    }
+}
+
+/// `None` for the usual digits, which go without saying.
+fn describe_symbols(Spelling { size, alphabet }: Spelling) -> Option<String> {
+    Some(match alphabet {
+        Alphabet::Digits => return None,
+        Alphabet::Hex => "symbols 0-9A-F".to_owned(),
+        Alphabet::PlusOne => format!("values 1-{} with 1 for a blank", size.side() + 1),
+        Alphabet::Letters => "letters for the digits".to_owned(),
+        Alphabet::ZeroBased => format!("values 0-{}", size.side() - 1),
+        Alphabet::MinusOne => "-1 for a blank".to_owned(),
+    })
+}
+
+fn describe_delimiter(delimiter: u8) -> String {
+    match delimiter {
+        b'\t' => "tab as delimiter".to_owned(),
+        b' ' => "white space as delimiter".to_owned(),
+        _ => format!("'{}' as delimiter", char::from(delimiter)),
+    }
+}
