@@ -1,11 +1,15 @@
 //! How an input is laid out, as plain data that users can see and pin.
 
+use std::collections::HashSet;
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
 use crate::choices::{Alphabet, Format, name_of};
 use crate::words::{joined, quoted};
+
+/// A message tells of no more differences than this.
+const LISTED: usize = 10;
 
 /// How an input is laid out. It serializes as `[dataset.layout]` of a configuration, and its keys that are options
 /// have the values of those.
@@ -193,11 +197,12 @@ impl Layout {
         all.extend(differ(self.header, found.header).map(|(_, has_header)| {
             if has_header { "it has a header" } else { "it has no header" }.to_owned()
         }));
-        let is_lost = |name: &&str| {
-            !found.names().chain(met.iter().map(String::as_str)).any(|own| is_called(own, name))
-        };
-        all.extend(self.names().filter(is_lost).map(|name| format!("the column {} is missing", named(name))));
-        let is_new = |name: &&str| !self.names().any(|known| is_called(name, known));
+        let own: HashSet<String> =
+            found.names().chain(met.iter().map(String::as_str)).flat_map(spellings).collect();
+        let lost = self.names().filter(|name| !own.contains(&name.to_lowercase()));
+        all.extend(lost.map(|name| format!("the column {} is missing", named(name))));
+        let known: HashSet<String> = self.names().map(str::to_lowercase).collect();
+        let is_new = |name: &&str| !spellings(name).iter().any(|spelling| known.contains(spelling));
         let has_all_columns =
             self.other_columns.is_some() && found.format.is_some_and(Format::has_fixed_columns);
         for ((role, pinned), (_, column)) in self.columns().into_iter().zip(found.columns()) {
@@ -215,12 +220,13 @@ impl Layout {
                     .map(|(pinned, found)| format!("it has {found}, where the layout has {pinned}")),
             );
         }
-        (!all.is_empty()).then(|| joined(all, "; "))
+        let more =
+            all.len().checked_sub(LISTED).filter(|&more| more > 0).map(|more| format!("and {more} more"));
+        (!all.is_empty()).then(|| joined(all.into_iter().take(LISTED).chain(more), ", "))
     }
 }
 
-/// Whether an option with the value `asked` means the column of this dotted name.
-fn is_called(name: &str, asked: &str) -> bool {
-    name.eq_ignore_ascii_case(asked)
-        || name.rsplit('.').next().is_some_and(|last| last.eq_ignore_ascii_case(asked))
+/// The values with which an option means the column of this dotted name.
+fn spellings(name: &str) -> [String; 2] {
+    [name, name.rsplit('.').next().unwrap_or(name)].map(str::to_lowercase)
 }

@@ -278,8 +278,8 @@ impl Merge<Outcome> for Tally<'_, '_> {
         let has_solutions = input.findings.contains_key(&Code::BadSolution);
         input.layout = reading.layout(has_solutions);
         let differences = self.inputs.hints.misfit(&input.layout, &input.unchecked).filter(|_| is_complete);
-        // Grids of another size or spelling are only malformed, and it takes inference to say why.
-        let is_misread = is_complete && !majority::is_most(grids, records);
+        // Grids of another size, or a lost key, give only findings, and it takes inference to say why.
+        let is_misread = is_complete && majority::is_at_least_half(input.failed, records);
         let misfit = is_misread.then(|| self.engine.misfit(self.inputs, origin)).flatten();
         misfit.or(differences).inspect(|gap| summary.add_gap(origin, gap));
         summary.notes.extend(reading.notes(origin));

@@ -35,12 +35,13 @@ impl Reading {
         Layout {
             format: Some(self.format),
             syntax: self.syntax,
-            delimiter: self.delimiter.map(|delimiter| match delimiter {
+            delimiter: self.delimiter.filter(|_| is_csv).map(|delimiter| match delimiter {
                 b'\t' => "tab".to_owned(),
                 b' ' => "space".to_owned(),
                 _ => char::from(delimiter).to_string(),
             }),
-            header: is_csv.then_some(self.has_header),
+            // Saying that there is none would make a record of any title.
+            header: (is_csv && self.has_header).then_some(true),
             size: (!schema.is_any_size).then_some(schema.spelling.size.side()),
             symbols: Some(schema.spelling.alphabet).filter(|_| !schema.is_any_size),
             variant: Some(self.stated.variant())

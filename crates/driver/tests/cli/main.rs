@@ -9,7 +9,9 @@ mod arrow;
 mod containers;
 #[cfg(feature = "default")]
 mod copies;
+mod datasets;
 mod deep;
+mod dialects;
 mod embedded;
 #[cfg(unix)]
 mod faults;
@@ -18,6 +20,7 @@ mod further;
 #[cfg(feature = "default")]
 mod ids;
 mod index;
+mod layouts;
 mod lines;
 mod losses;
 mod matching;
@@ -35,6 +38,7 @@ mod spellings;
 mod stated;
 mod stats;
 mod support;
+mod syntaxes;
 #[cfg(feature = "default")]
 mod tables;
 mod twins;

@@ -24,10 +24,19 @@ impl Guess {
         for (origin, gap) in summary.gaps.iter().filter(|(_, gap)| gap.effect() == Effect::Refusal) {
             gaps.entry(origin.label()).or_default().push(gap.clone());
         }
-        let guess = |input: &InputSummary| Guess {
-            gaps: gaps.remove(&input.origin.label()).unwrap_or_default(),
-            input: input.clone(),
-            doubt: doubt.cloned(),
+        let layouts: HashMap<String, &Layout> =
+            summary.inputs.iter().map(|input| (input.origin.to_string(), &input.layout)).collect();
+        let guess = |input: &InputSummary| {
+            let gaps = gaps.remove(&input.origin.label()).unwrap_or_default();
+            // A data set of its own would let an input pass that lacks what its siblings have.
+            let expected = gaps.iter().find_map(|gap| match gap {
+                Gap::ShardWithoutSolutions { sibling }
+                | Gap::ShardOfOtherSize { sibling, .. }
+                | Gap::Unpaired { puzzles: sibling, .. } => layouts.get(sibling).copied(),
+                _ => None,
+            });
+            let input = InputSummary { layout: expected.unwrap_or(&input.layout).clone(), ..input.clone() };
+            Guess { input, gaps, doubt: doubt.cloned() }
         };
         summary.inputs.iter().filter(|input| input.complete).map(guess).collect()
     }

@@ -4,7 +4,7 @@ use std::mem;
 
 use sudoku_audit_core::Size;
 
-use super::item::{Frame, Item, Look, NameSource, OpenFrame, ValueKind};
+use super::item::{Frame, Item, Look, NameSource, OpenFrame, ValueKind, is_words};
 use super::ledger::{Ledger, TrialResult};
 use super::roles::Meaning;
 use crate::detect::{Fill, SAMPLE_ROWS, names};
@@ -51,6 +51,7 @@ impl<'c, 'a> Collector<'c, 'a> {
         if !self.ledger.is_informed
             && text.len() >= Size::Four.cells()
             && self.trial.sizes.len() < TRIED_RECORDS
+            && !is_words(text)
         {
             self.trial.sizes.extend(
                 cells::any_grid(text).map(|grid| grid.size()).filter(|&size| size != self.spelling.size),

@@ -58,15 +58,16 @@ impl EndedFrame<'_> {
             }
         }));
         // Beside its solution, a puzzle may have so few blanks that it looks solved.
-        if is_known
-            && evidence
-                .iter()
-                .any(|item| item.usual == Some(Role::Solution) && item.look == Look::Grid(Fill::Solved))
+        if let ([first, second], [puzzle, solution]) = (&mut evidence[..], self.items)
+            && [first.look, second.look] == [Look::Grid(Fill::Solved); 2]
+            && name_source != NameSource::Key
         {
-            let is_full = |item: &&mut Evidence| {
-                item.usual == Some(Role::Puzzle) && item.look == Look::Grid(Fill::Solved)
+            let has_blanks = |item: &Item| {
+                cells::grid(item.text(self.bytes), collector.spelling).is_some_and(|grid| !grid.is_complete())
             };
-            evidence.iter_mut().filter(is_full).for_each(|item| item.look = Look::Grid(Fill::Open));
+            if has_blanks(puzzle) && !has_blanks(solution) {
+                first.look = Look::Grid(Fill::Open);
+            }
         }
         let is_named = name_source == NameSource::Key;
         match assign(evidence, Setting { is_listed: self.is_nested || !is_named, is_named }) {

@@ -7,6 +7,7 @@ use sudoku_audit_core::{Grid, Size};
 
 use crate::detect::Fill;
 use crate::format::places::{Count, PlaceId};
+use crate::majority;
 use crate::record::{Likeness, Spelling, Value, cells, is_cut_grid, likeness};
 use crate::stated::Stated;
 
@@ -219,6 +220,14 @@ impl OpenFrame {
     }
 }
 
+/// Whether text is mostly small letters, and more different ones than `null` has. That is quick to tell.
+pub(super) fn is_words(text: &[u8]) -> bool {
+    const LEAST_LETTERS: u32 = 5;
+    let letters = text.iter().filter(|byte| byte.is_ascii_lowercase());
+    let different = letters.clone().fold(0u32, |seen, letter| seen | 1 << (letter - b'a'));
+    different.count_ones() >= LEAST_LETTERS && majority::is_most(letters.count(), text.len())
+}
+
 /// What a value is by its content.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Look {
@@ -239,6 +248,7 @@ impl Look {
             return Look::Other;
         }
         match Fill::of_text(text, spelling) {
+            Fill::Ruined if text.len() < spelling.size.cells() && is_words(text) => Look::Other,
             Fill::Ruined => match likeness(text, spelling.size) {
                 Likeness::Scrap if is_cut_grid(text, spelling.size) => {
                     if text.starts_with(b"[") {

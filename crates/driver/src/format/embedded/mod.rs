@@ -195,10 +195,11 @@ impl Guess {
             // they pass for 4×4 grids. Among words, only a scan for a size shows its grids.
             let seen = likeliest.trial.sizes.clone();
             let is_open = syntax == Syntax::Markdown
-                || !likeliest.trial.puzzles.is_empty()
+                || (seen.is_empty() && !likeliest.trial.puzzles.is_empty())
                 || matches!(sample, Excerpt::Start(text) if text.len() < SHORT_TEXT);
-            let may_be =
-                |size: Size| is_open || seen.contains(&size) || (size == Size::Sixteen && !seen.is_empty());
+            let may_be = |size: Size| {
+                is_open || seen.contains(&size) || (size == Size::Sixteen && seen.contains(&Size::Four))
+            };
             let others = COMMON_SIZES
                 .into_iter()
                 .chain(rare_sizes())

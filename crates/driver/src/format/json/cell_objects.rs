@@ -40,7 +40,8 @@ fn read(cell: &Map<String, Value>) -> Option<(Value, Value)> {
         cell.iter().find(|(key, _)| is_wanted(&word(key))).map(|(_, value)| value)
     };
     let flag = |words: &[&str]| {
-        find(&|word| words.contains(&word)).and_then(|flag| flag.as_bool().or(Some(flag.as_u64()? > 0)))
+        find(&|word| words.contains(&word))
+            .and_then(|flag| flag.as_bool().or_else(|| Some(flag.as_u64()? > 0)))
     };
     let or_blank = |value: &Value| if value.is_null() || value == "" { 0.into() } else { value.clone() };
     let value = or_blank(find(&|word| VALUES.contains(&word))?);

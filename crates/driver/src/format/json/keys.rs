@@ -85,7 +85,7 @@ impl Keys {
             let keys = (1..=path.len()).fold(&mut root, |keys, len| keys.child(&path[..len]));
             keys.role = schema.role_of(column);
             keys.unchecked =
-                schema.unchecked.iter().position(|unchecked| unchecked.columns.contains(&column));
+                schema.unchecked.binary_search_by_key(&column, |unchecked| unchecked.columns.start).ok();
         }
         root
     }

@@ -14,7 +14,8 @@ use crate::ignored::Ignored;
 use crate::majority;
 use crate::plan::{Asked, Force, Hints};
 use crate::problem::{Result, bail};
-use crate::record::{Binding, Presence, Role, Schema, cells};
+use crate::record::{Binding, FurtherGrids, Presence, Role, Schema, UncheckedColumn, cells};
+use crate::stated::Topic;
 use crate::words::{decode, joined};
 
 /// Detection considers no more keys than this.
@@ -74,7 +75,7 @@ pub(super) fn of(head: &Head<'_>, hints: &Hints) -> Result<Option<Shape>> {
     let by_line = hints.format.map_or_else(|| is_json_lines(head), |format| format == Format::Jsonl);
     let Some((roots, depth)) = find_records(head, by_line, &hints.ignored)? else { return Ok(None) };
     let mut hints = hints.clone();
-    let (fields, list) = fields_of(&roots, depth, &mut hints)?;
+    let (mut fields, list) = fields_of(&roots, depth, &mut hints)?;
 
     let survey = Survey::of_columns(fields.samples, &hints);
     if !head.is_last && !survey.is_settled() {
@@ -98,6 +99,7 @@ pub(super) fn of(head: &Head<'_>, hints: &Hints) -> Result<Option<Shape>> {
     } else {
         admit_late_roles(&mut schema, &hints);
     }
+    add_spare_keys(fields.spare, &mut fields.paths, &mut schema);
     let reads_apart = hints.sought == Role::Solution || hints.columns[Role::Solution] == Asked::Off;
     let list = list.map(|name| (hints.sought, name));
     let document = (!by_line || depth > 0).then_some(Document { depth, list, reads_apart, may_have_lists });
@@ -109,6 +111,30 @@ pub(super) fn of(head: &Head<'_>, hints: &Hints) -> Result<Option<Shape>> {
         has_keys: fields.has_keys,
         document,
     }))
+}
+
+/// Makes columns of the keys that detection has not looked at, unless a name says that one could have a role. It is far
+/// quicker to pass over a known key than to judge a late one.
+fn add_spare_keys(spare: HashMap<Vec<Step>, usize>, paths: &mut Vec<Vec<Step>>, schema: &mut Schema) {
+    let mut spare: Vec<_> = spare.into_iter().collect();
+    spare.sort_unstable_by_key(|&(_, nth)| nth);
+    for (path, _) in spare {
+        let name = joined(&path, ".");
+        let topic = Topic::of(&name);
+        let has_role = names::KNOWN.is_in(&name) || names::CLUES.is(&name) || names::tag(&name).is_some();
+        if topic == Topic::Unknown && !has_role && !schema.ignored.covers(&name) {
+            let (columns, grids) = (paths.len()..paths.len() + 1, FurtherGrids::Unseen);
+            schema.unchecked.push(UncheckedColumn {
+                columns,
+                name,
+                topic,
+                grids,
+                states_rules: false,
+                rivals_solutions: false,
+            });
+            paths.push(path);
+        }
+    }
 }
 
 /// The values at the top of the sample, and the containers around a record. `None` asks for a larger sample.
@@ -188,6 +214,8 @@ struct Fields {
     index: HashMap<Vec<Step>, usize>,
     paths: Vec<Vec<Step>>,
     samples: Vec<Sample>,
+    /// The paths beyond [`MAX_KEYS`], each with its number among them.
+    spare: HashMap<Vec<Step>, usize>,
 }
 
 impl Fields {
@@ -223,7 +251,11 @@ impl Fields {
 
     fn add(&mut self, node: &Node<'_>, path: &mut Vec<Step>) {
         match node {
-            _ if node.grids() == 0 && self.paths.len() >= MAX_KEYS && !self.index.contains_key(path) => {}
+            _ if node.grids() == 0 && self.paths.len() >= MAX_KEYS && !self.index.contains_key(path) => {
+                if !self.spare.contains_key(path) && !node.is_object() {
+                    self.spare.insert(path.clone(), self.spare.len());
+                }
+            }
             Node::Grid { text, .. } if cell_objects::may_be(text) => {
                 let [puzzle, solution] =
                     [Role::Puzzle, Role::Solution].map(|role| cell_objects::grid(text, role));

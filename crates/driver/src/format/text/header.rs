@@ -193,7 +193,7 @@ impl<'r, 'a> HeaderJudge<'r, 'a> {
             row.name(column).is_some_and(|name| names::CERTAIN_GRID.is(&name) || names::SOLUTION.is(&name))
         };
         !preamble::is_numbering(row.text)
-            && !self.long_columns.iter().any(names_grids)
+            && (self.delimiter == b' ' || !self.long_columns.iter().any(names_grids))
             && !is_repeated
             && ((!is_wide && row.fields.iter().enumerate().any(is_like_data))
                 || (!self.long_columns.is_empty() && self.long_columns.iter().all(is_unnamed)))
