@@ -1,53 +1,14 @@
 //! One fault of one record, with its evidence.
 
-use std::{fmt, path::Path, sync::Arc};
+use std::{fmt, sync::Arc};
 
 use serde::{Serialize, Serializer};
 use sudoku_audit_core::{Geometry, Symbols};
 
+pub use sudoku_audit_read::origin::Origin;
+
 use crate::code::Code;
-use crate::words::{id_remark, joined, printable};
-
-/// The input that a record comes from.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
-pub struct Origin {
-    /// The file as it was named, or `-` for standard input.
-    pub path: String,
-    /// The member, where the file is an archive.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub member: Option<String>,
-    /// The table or the sheet, where the file is a database or a workbook.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub table: Option<String>,
-}
-
-impl Origin {
-    pub(crate) fn with_table(&self, table: Option<&str>) -> Origin {
-        Origin { table: table.map(str::to_owned), ..self.clone() }
-    }
-
-    /// The member, or else the file.
-    pub(crate) fn innermost(&self) -> &Path {
-        Path::new(
-            self.member.as_deref().map_or(&*self.path, |member| member.rsplit('!').next().unwrap_or(member)),
-        )
-    }
-
-    /// The path, then the member and the table, each after a `!`.
-    pub(crate) fn label(&self) -> String {
-        crate::words::joined(
-            [Some(&self.path), self.member.as_ref(), self.table.as_ref()].into_iter().flatten(),
-            "!",
-        )
-    }
-}
-
-impl fmt::Display for Origin {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(&printable(&self.label()))
-    }
-}
+use crate::words::{id_remark, joined};
 
 /// One record of one input.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]

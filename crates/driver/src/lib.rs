@@ -33,39 +33,21 @@ mod check;
 mod choices;
 mod cli;
 mod code;
-mod detect;
 mod engine;
 mod export;
 mod finding;
-mod format;
 mod forms;
-mod gap;
 mod generate;
-mod ignored;
 pub mod index;
-mod layout;
-mod lock;
-mod majority;
 mod matching;
 mod memory;
 mod options;
 mod output;
 mod plan;
 mod policy;
-mod prefetch;
-mod problem;
 mod quarantine;
-mod record;
-mod rulings;
-mod search;
-mod source;
-mod stated;
 pub mod stats;
 mod summary;
-mod temporary;
-mod watch;
-mod words;
-mod workers;
 
 pub use audit::{Audit, audit};
 pub use choices::{Alphabet, Encoding, Format, Match, Symmetry};
@@ -75,6 +57,10 @@ pub use layout::{Layout, StoredSolutions, Syntax};
 pub use options::{Checks, EngineOptions, InputOptions, Options, OutputOptions, Policy};
 pub use plan::{Allowance, Grade, Label, Report};
 pub use sudoku_audit_core;
+use sudoku_audit_read::{
+    format, gap, ignored, infer, layout, lock, majority, prefetch, problem, record, rulings, search, source,
+    stated, temporary, watch, words, workers,
+};
 pub use summary::{BaselineSummary, DatasetSummary, InputSummary, Limit, Status, Summary};
 pub use watch::{Progress, Watch};
 

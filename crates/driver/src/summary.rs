@@ -169,7 +169,7 @@ impl InputSummary {
             origin,
             dataset: None,
             partner: None,
-            layout: Layout { format: Some(format), ..Layout::default() },
+            layout: Layout::default(),
             format,
             size,
             sizes: BTreeMap::new(),

@@ -29,7 +29,12 @@ fn names_after<'a>(source: &'a str, prefix: &'a str) -> impl Iterator<Item = &'a
 
 #[test]
 fn no_module_imports_itself() {
-    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
+    ["src", "../read/src"]
+        .into_iter()
+        .for_each(|root| assert_no_cycle(Path::new(env!("CARGO_MANIFEST_DIR")).join(root)));
+}
+
+fn assert_no_cycle(root: PathBuf) {
     let folders = walkdir::WalkDir::new(&root).into_iter().flatten().filter(|entry| entry.path().is_dir());
     for folder in folders.map(|entry| entry.into_path()) {
         let steps = folder.strip_prefix(&root).unwrap().iter().map(|step| format!("{}::", step.display()));

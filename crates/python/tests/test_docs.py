@@ -36,7 +36,7 @@ PAGES = [
     "README.md",
     *(
         f"docs/{name}.md"
-        for name in ("duplicates", "checks", "cleaning", "index", "nightly", "ratings", "stats", "variants")
+        for name in ("duplicates", "checks", "cleaning", "index", "layouts", "nightly", "ratings", "stats", "variants")
     ),
 ]
 
@@ -63,3 +63,8 @@ def test_the_nightly_configuration_works(command):
     summary = command.summary("--config=audit.toml")
     assert (summary["status"], summary["failed"] > 0) == ("pass", True)
     assert len(list(Path("out").iterdir())) == 6
+
+
+def test_the_configuration_with_data_sets_works(command):
+    Path("audit.toml").write_text(blocks("docs/layouts.md", "toml")[1])
+    assert [dataset["name"] for dataset in command.summary("--config=audit.toml")["datasets"]] == ["train", "graded"]

@@ -3,10 +3,10 @@
 
 use std::path::Path;
 
-use crate::detect::apart::{self, Part};
-use crate::detect::names;
 use crate::finding::Origin;
 use crate::gap::Gap;
+use crate::infer::apart::{self, Part};
+use crate::infer::names;
 use crate::majority;
 use crate::record::Schema;
 

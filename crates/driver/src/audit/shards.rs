@@ -5,10 +5,10 @@ use std::ops::Range;
 use std::path::Path;
 
 use crate::code::Code;
-use crate::detect::names::family;
 use crate::finding::Origin;
 use crate::gap::Gap;
 use crate::ignored::Ignored;
+use crate::infer::names::family;
 use crate::summary::InputSummary;
 
 /// A number after one of these words is that of a shard.
@@ -83,7 +83,7 @@ pub(super) fn missing<'a>(
     ignored: &Ignored,
 ) -> Vec<(Origin, Gap)> {
     let files: Vec<(Origin, String)> = origins
-        .map(|origin| Origin { table: None, ..origin.clone() })
+        .map(|origin| origin.with_table(None))
         .map(|origin| (origin.clone(), origin.label()))
         .collect();
     let mut series = BTreeMap::<_, (&Origin, Shard<'_>, BTreeSet<u64>)>::new();

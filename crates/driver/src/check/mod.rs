@@ -15,8 +15,8 @@ pub(crate) use explain::text_of;
 
 use crate::choices::Symmetry;
 use crate::code::{Code, Codes};
-use crate::detect::names::OPTIONAL_SOLUTION;
 use crate::forms::has_class;
+use crate::infer::names::OPTIONAL_SOLUTION;
 use crate::plan::{CheckPlan, RatingPlan};
 use crate::record::{Binding, Cause, Presence, Records, Role, Solutions, cells};
 use crate::stated::Stated;

@@ -24,7 +24,7 @@ pub(super) fn with_progress<T>(is_wanted: bool, watch: &Watch, job: impl FnOnce(
         scope.spawn(move || {
             let mut wait = DELAY;
             while ended.recv_timeout(wait) == Err(RecvTimeoutError::Timeout) {
-                let Progress { bytes, total_bytes } = watch.progress();
+                let Progress { bytes, total_bytes, .. } = watch.progress();
                 let template = match total_bytes {
                     None => "{spinner} {decimal_bytes} at {decimal_bytes_per_sec}",
                     _ => "{wide_bar} {decimal_bytes} of {decimal_total_bytes} at {decimal_bytes_per_sec}, {eta} left",

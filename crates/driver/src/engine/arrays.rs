@@ -7,10 +7,10 @@ use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
 use crate::choices::Format;
-use crate::detect::apart::{self, Part};
-use crate::detect::names;
 use crate::finding::Origin;
 use crate::format::{self, Input, Request};
+use crate::infer::apart::{self, Part};
+use crate::infer::names;
 use crate::plan::Hints;
 use crate::problem::{Problem, ProblemKind, Result, bail};
 use crate::record::Role;

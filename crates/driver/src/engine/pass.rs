@@ -8,7 +8,6 @@ use super::inputs::Inputs;
 use crate::finding::Origin;
 use crate::format::{Input, Piece, Reading, Workspace};
 use crate::gap::Gap;
-use crate::layout::Layout;
 use crate::problem::{Problem, ProblemKind, Result};
 use crate::record::{Account, Extent, Records};
 use crate::source::Found;
@@ -73,7 +72,9 @@ impl Engine {
         inputs.hints.layout.as_ref()?;
         let differences = |(_, found)| match found {
             Found::Input(reading) => {
-                let found = Layout { stored_solutions: None, ..Reading::layout(&reading, false) };
+                let mut found = Reading::layout(&reading, false);
+                // Solutions may show only after the sample.
+                found.stored_solutions = None;
                 inputs.hints.misfit(&found, &[])
             }
             _ => None,

@@ -81,8 +81,7 @@ impl<'a> FirstPass<'a> {
     pub fn add_index(&mut self, path: &Path) -> Result<()> {
         let index = Index::open(path, &self.engine.watch)?;
         index.ensure_kind(self.plan.kind)?;
-        let (first, origin) =
-            (self.ordinal, Origin { path: path.to_string_lossy().into(), ..Origin::default() });
+        let (first, origin) = (self.ordinal, Origin::of_path(path.to_string_lossy()));
         for (source, description) in &index.sources {
             self.origins.push((self.ordinal, Arc::new(source.origin.clone())));
             self.ordinal += source.records;

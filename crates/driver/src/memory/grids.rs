@@ -8,7 +8,7 @@ use sudoku_audit_core::{Batch, Kernel, Size, Symbols, Verdict};
 use super::labels::Labels;
 use super::rows::{Form, Packed, Row, Rows};
 use crate::choices::Alphabet;
-use crate::detect::{SAMPLE_ROWS, Sample, Survey, spelling_of};
+use crate::infer::{SAMPLE_ROWS, Sample, Survey, spelling_of};
 use crate::options::InputOptions;
 use crate::plan::Hints;
 use crate::problem::Result;

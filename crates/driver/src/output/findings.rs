@@ -75,7 +75,7 @@ impl JsonLine {
     }
 
     fn place(&mut self, Place { origin, record, id }: &Place) -> &mut Self {
-        let Origin { path, member, table } = &**origin;
+        let Origin { path, member, table, .. } = &**origin;
         self.raw("\"path\":").string(path).optional(",\"member\":", member).optional(",\"table\":", table);
         self.raw(",\"record\":").number(*record).optional(",\"id\":", id)
     }
@@ -143,7 +143,7 @@ mod tests {
             };
             let maybe = |rng: &mut fastrand::Rng| rng.bool().then(|| text(rng));
             let place = |rng: &mut fastrand::Rng| Place {
-                origin: Arc::new(Origin { path: text(rng), member: maybe(rng), table: maybe(rng) }),
+                origin: Arc::new(Origin::new(text(rng), maybe(rng), maybe(rng))),
                 record: rng.u64(..) >> rng.u32(..64),
                 id: maybe(rng),
             };

@@ -1,6 +1,5 @@
 //! What to do: the options, validated once. The command, Rust and Python all arrive here.
 
-mod hints;
 mod limits;
 mod outputs;
 mod rating;
@@ -10,7 +9,6 @@ use std::sync::{Arc, LazyLock};
 
 use sudoku_audit_core::{Kernel, Solver};
 
-pub(crate) use self::hints::{Asked, Force, Hints};
 pub use self::limits::Allowance;
 pub(crate) use self::limits::{Amount, Limits};
 pub use self::outputs::{Label, Report};
@@ -20,6 +18,7 @@ pub(crate) use self::rating::{RatingPlan, TENTHS_TOLERANCE, Tenths};
 use crate::choices::{Match, Symmetry};
 use crate::code::Codes;
 use crate::source::Exclusions;
+pub(crate) use sudoku_audit_read::hints::{Asked, Force, Hints};
 
 /// The audit of one data set. All those of one run have the same outputs and the same machine.
 pub(crate) struct Plan {

@@ -6,8 +6,8 @@ use std::io::{self, Write};
 use sudoku_audit_core::Symbols;
 
 use crate::code::Codes;
-use crate::detect::names::OPTIONAL_SOLUTION;
 use crate::format::Reading;
+use crate::infer::names::OPTIONAL_SOLUTION;
 use crate::problem::{Result, bail};
 use crate::record::{Cause, Field, Flaw, Presence, Records, Repair, Role, cells};
 use crate::rulings::Pile;

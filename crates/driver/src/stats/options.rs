@@ -8,8 +8,8 @@ use sudoku_audit_core::{Kernel, Rater, Scale, Solver};
 
 use super::splits::{Split, Splits};
 use crate::choices::Match;
-use crate::detect::names;
 use crate::engine::Load;
+use crate::infer::names;
 use crate::options::{Checks, EngineOptions, InputOptions, parse_scale};
 use crate::plan::{Asked, Hints, InputPlan, Report};
 use crate::problem::{Result, bail};

@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
-use crate::detect::names;
 use crate::finding::Origin;
+use crate::infer::names;
 use crate::problem::Result;
 use crate::source::expand;
 
@@ -113,7 +113,7 @@ mod tests {
         ];
         for (names, split) in cases {
             for name in names.split(' ') {
-                let origin = Origin { path: format!("/test/all/{name}"), ..Origin::default() };
+                let origin = Origin::of_path(format!("/test/all/{name}"));
                 assert_eq!(splits.of(0, &origin).as_deref(), split, "{name}");
             }
         }

@@ -82,7 +82,8 @@ fn tar_archives() {
         assert_eq!(found.findings[0]["member"], long_name);
         Folder::with("t", &bytes).audit("t!d/a").assert(1, &[]);
     }
-    audit([&packed[..], &packed].concat(), "").assert(8004, &["4001 conflict", "4001 conflict"]);
+    audit([packed, tar(&[("c", many.as_bytes())])].concat(), "")
+        .assert(8003, &["4001 conflict", "4001 conflict"]);
 }
 
 #[test]

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use clap::{ArgMatches, ColorChoice, ValueHint};
 
-use crate::detect::names::family;
+use crate::infer::names::family;
 use crate::options::Options;
 use crate::problem::{Result, bail};
 

@@ -12,7 +12,7 @@ use sudoku_audit_core::{Batch, Count, Geometry, Grid, Kernel, Rater, Scale, Size
 use self::find::find;
 use crate::check::{Evaluator, text_of};
 use crate::code::{Code, Codes};
-use crate::detect::spelling_of;
+use crate::infer::spelling_of;
 use crate::options::{Checks, InputOptions, parse_scale};
 use crate::output::terminal::{BAD, Console, GOOD};
 use crate::output::{Board, draw};

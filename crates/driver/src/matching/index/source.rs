@@ -49,6 +49,6 @@ impl Description {
 
     pub(super) fn source(&self, records: u64) -> Source {
         let Description { path, member, table, failed, size, added, .. } = self.clone();
-        Source { origin: Origin { path, member, table }, records, failed, size, added }
+        Source { origin: Origin::new(path, member, table), records, failed, size, added }
     }
 }

@@ -94,7 +94,7 @@ impl Staging {
     }
 
     fn end_source(&mut self, reading: &Reading) -> Result<()> {
-        let Origin { path, member, table } = self.open.origin.clone();
+        let Origin { path, member, table, .. } = self.open.origin.clone();
         let size = reading.schema.spelling.size.side();
         let description = Description {
             path,

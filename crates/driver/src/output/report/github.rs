@@ -25,7 +25,7 @@ pub(super) fn render(summary: &Summary, examples: &Examples) -> String {
     let warnings =
         summary.warnings.iter().take(LISTED).map(|warning| command("warning", &title("warning"), warning));
     let annotate = |finding: &Finding| {
-        let Origin { path, member, table } = &*finding.place.origin;
+        let Origin { path, member, table, .. } = &*finding.place.origin;
         let mut properties = vec![("file", path.strip_prefix("./").unwrap_or(path).to_owned())];
         // The lines of a member or a sheet are not those of the file.
         let line = finding.line.filter(|_| member.is_none() && table.is_none());

@@ -1,0 +1,134 @@
+//! What a format is told when it writes an input again, with only some of its records.
+
+use std::io::Write;
+
+use super::reading::Reading;
+use crate::hints::Hints;
+use crate::origin::Origin;
+use crate::problem::{Problem, Result, bail, problem};
+use crate::record::{Repair, Role};
+use crate::rulings::{Mark, Marked, Selection};
+use crate::watch::Watch;
+use crate::words::quoted;
+use crate::workers::Workers;
+
+pub type Out<'a> = &'a mut (dyn Write + Send);
+
+/// One input, as the audit has read it.
+#[derive(Clone, Copy)]
+pub struct Part<'a> {
+    pub origin: &'a Origin,
+    pub reading: &'a Reading,
+    pub selection: Selection<'a>,
+}
+
+pub struct Copying<'a> {
+    /// The inputs in the content. Only a database has more than one.
+    pub parts: &'a [Part<'a>],
+    pub hints: &'a Hints,
+    #[cfg_attr(not(feature = "parquet"), expect(dead_code))]
+    pub workers: &'a Workers,
+    pub watch: &'a Watch,
+    pub warnings: &'a mut Vec<String>,
+    pub notes: &'a mut Vec<String>,
+}
+
+impl Part<'_> {
+    /// Says that a field's type or shape has no room for the right value.
+    pub(super) fn cannot_repair(&self, record: u64, role: Role) -> Problem {
+        let name = self.reading.schema.binding(role).map(|binding| binding.name.as_bytes());
+        let place = name.filter(|name| !name.is_empty()).map_or_else(|| "its place".to_owned(), quoted);
+        problem!(
+            "--fix cannot write the {} of record {}: it does not fit the type of {place}",
+            role.name(),
+            record + 1
+        )
+    }
+
+    /// Fails unless the copy has met as many records as the audit.
+    #[cfg(any(feature = "parquet", feature = "arrow", feature = "sqlite"))]
+    pub(super) fn ensure_count(&self, records: u64) -> Result<()> {
+        if records == self.selection.len { Ok(()) } else { Err(changed()) }
+    }
+}
+
+pub(super) fn changed() -> Problem {
+    problem!("the file changed during the audit")
+}
+
+/// What a copy does with the thing at an anchor.
+#[derive(Default)]
+pub(super) struct Edit {
+    /// Whether a record stands here, or a solution that is stored apart from its record.
+    pub is_marked: bool,
+    /// Whether it is the record itself.
+    pub is_record: bool,
+    pub is_cut: bool,
+    pub wrong_values: Vec<WrongValue>,
+}
+
+/// One role of one record that a copy must write anew.
+pub(super) struct WrongValue {
+    pub role: Role,
+    /// The record's number in its input, from 0.
+    pub record: u64,
+    pub repair: Repair,
+}
+
+/// The edits of a document, for a copy that goes through it from start to end.
+pub(super) struct Edits<'a> {
+    selection: Selection<'a>,
+    marks: &'a [Mark],
+}
+
+impl<'a> Edits<'a> {
+    pub fn new(selection: Selection<'a>) -> Edits<'a> {
+        Edits { selection, marks: selection.marks() }
+    }
+
+    /// The next anchor that has a mark.
+    pub fn next_anchor(&self) -> Option<u64> {
+        self.marks.first().map(|mark| mark.anchor)
+    }
+
+    /// The edit at an anchor, which must be later than the last one asked for. Any mark between the two
+    /// must belong to a record that is cut.
+    pub fn at(&mut self, anchor: u64) -> Result<Edit> {
+        let (mut edit, mut is_last_kept) = (Edit::default(), None);
+        while let Some((mark, rest)) = self.marks.split_first().filter(|(mark, _)| mark.anchor <= anchor) {
+            let record = self.selection.record_of(mark);
+            let is_kept = self.selection.keeps(record);
+            self.marks = rest;
+            match mark.what {
+                _ if mark.anchor < anchor && is_kept => return Err(inseparable(record)),
+                _ if mark.anchor < anchor => {}
+                Marked::Wrong(role) => {
+                    let repair = self.selection.repair(record)?;
+                    edit.wrong_values.extend(repair.map(|repair| WrongValue { role, record, repair }));
+                }
+                // Records that share an anchor can only stay or go together.
+                _ if is_last_kept.replace(is_kept) == Some(!is_kept) => return Err(inseparable(record)),
+                what => {
+                    (edit.is_marked, edit.is_cut) = (true, !is_kept);
+                    edit.is_record |= what == Marked::Record;
+                }
+            }
+        }
+        Ok(edit)
+    }
+
+    /// Fails if a kept record was never met.
+    pub fn finish(mut self) -> Result<()> {
+        if self.at(u64::MAX).is_err() {
+            bail!("some records could not be found again; write a .csv file");
+        }
+        Ok(())
+    }
+}
+
+pub(super) fn inseparable(record: u64) -> Problem {
+    problem!(
+        "record {} shares its place with others, and cannot be parted from them; write a .csv file",
+        record + 1
+    )
+}

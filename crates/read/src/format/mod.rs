@@ -1,0 +1,195 @@
+//! From bytes to fields. Each format shows detection a sample, and then cuts its input into pieces
+//! from which any thread can feed the assembler.
+
+#[cfg(feature = "arrow")]
+mod arrow;
+#[cfg(any(feature = "parquet", feature = "arrow"))]
+mod columnar;
+mod copying;
+mod decode;
+mod description;
+mod embedded;
+mod json;
+mod npy;
+mod paired;
+#[cfg(feature = "parquet")]
+mod parquet;
+mod piece;
+mod places;
+mod reader;
+mod reading;
+#[cfg(feature = "sqlite")]
+mod sqlite;
+mod text;
+mod unapplied;
+#[cfg(feature = "workbook")]
+mod workbook;
+
+use std::ops::ControlFlow;
+
+pub use copying::{Copying, Out, Part};
+pub use decode::TextForm;
+pub use npy::SideArray;
+pub use paired::Pairing;
+pub use piece::{Pace, Piece, Workspace};
+pub use reader::{Input, Request, Visit};
+pub use reading::Reading;
+pub use unapplied::Unapplied;
+
+use self::reader::{Opened, Reader};
+use crate::choices::{Format, name_of};
+use crate::gap::{Gap, Source};
+use crate::hints::{Force, Hints};
+use crate::origin::Origin;
+use crate::problem::{Problem, ProblemKind, Result, bail, problem};
+use crate::record::{COMMON_SIZES, LeftOut, Spelling, prose};
+use crate::source::{Content, Found, Sources};
+use crate::stated::{Topic, members};
+use crate::words::{self, printable};
+
+/// The formats that start with a magic number.
+static BINARY: &[&dyn Reader] = &[
+    &npy::Npy,
+    #[cfg(feature = "parquet")]
+    &parquet::Parquet,
+    #[cfg(not(feature = "parquet"))]
+    &reader::LeftOut { magics: &[b"PAR1"], format: Format::Parquet },
+    #[cfg(feature = "arrow")]
+    &arrow::Arrow,
+    #[cfg(not(feature = "arrow"))]
+    &reader::LeftOut { magics: &[b"ARROW1", b"\xff\xff\xff\xff"], format: Format::Arrow },
+    #[cfg(feature = "sqlite")]
+    &sqlite::Sqlite,
+    #[cfg(not(feature = "sqlite"))]
+    &reader::LeftOut { magics: &[b"SQLite format 3\0"], format: Format::Sqlite },
+    #[cfg(feature = "workbook")]
+    &workbook::Workbook,
+    #[cfg(not(feature = "workbook"))]
+    &reader::LeftOut { magics: &[b"PK\x03\x04", b"\xd0\xcf\x11\xe0"], format: Format::Workbook },
+];
+
+/// The formats of everything else, once it is UTF-8. The last takes whatever is left.
+static TEXT: &[&dyn Reader] = &[&embedded::Embedded, &json::Json, &text::Text];
+
+/// What data sets keep beside their arrays. Such a file may hold grids too, so it is skipped only if it has none.
+const METADATA: [&str; 6] =
+    ["dataset.json", "dataset_dict.json", "identifiers.json", "state.json", "meta.json", "metadata.json"];
+
+/// No magic number is longer.
+const MAGIC_BYTES: usize = 16;
+
+/// Opens every input in turn.
+pub fn walk(sources: &Sources, request: Request<'_>, visit: &mut Visit<'_>) -> ControlFlow<()> {
+    sources.walk(&mut |origin, found| match found {
+        Found::Input(mut content) => {
+            let is_metadata = METADATA.iter().any(|name| origin.innermost().ends_with(name));
+            let unapplied = is_metadata
+                .then(|| unapplied_rules(content.feed.peek(0..text::SAMPLE_BYTES[0]), request.hints));
+            // A layout is for the data, and not for the notes and the metadata beside it.
+            let is_beside_data = request.hints.layout.is_some() && (is_metadata || is_markdown(origin));
+            let unpinned = is_beside_data.then(|| request.hints.only_ignoring());
+            let is_pinned_format = request
+                .hints
+                .format
+                .is_some_and(|format| format == if is_metadata { Format::Json } else { Format::Embedded });
+            let hints = unpinned.as_ref().filter(|_| !is_pinned_format).unwrap_or(request.hints);
+            open(content, Request { hints, ..request }, origin, visit).unwrap_or_else(|problem| {
+                match unapplied {
+                    Some(None) if problem.kind == ProblemKind::NoGrids => visit(origin, Found::Skipped),
+                    Some(Some(rules)) if problem.kind == ProblemKind::NoGrids => {
+                        visit(origin, Found::Failed(rules))
+                    }
+                    _ => visit(origin, Found::Failed(problem)),
+                }
+            })
+        }
+        Found::Skipped => visit(origin, Found::Skipped),
+        Found::Failed(problem) => visit(origin, Found::Failed(problem)),
+    })
+}
+
+/// The first rule that a file of metadata states, and the options do not. It cannot be given to the files beside it.
+fn unapplied_rules(json: &[u8], Hints { rules, ignored, .. }: &Hints) -> Option<Problem> {
+    members(json).find_map(|(key, value)| {
+        let (name, mut left_out) = (words::decode(key), LeftOut::default());
+        let topic = Some(Topic::of(&name)).filter(|topic| topic.is_about_rules())?;
+        let variant = left_out.read_field(&name, topic, value, ignored).variant();
+        let unplaced = (rules.variant | variant != rules.variant)
+            .then_some(Gap::UnplacedVariant(Source::Field(name), variant));
+        Some(problem!("{}", left_out.gaps.pop().or(unplaced)?))
+    })
+}
+
+/// Writes content again in its own format, with the selected records.
+pub fn copy(content: Content<'_>, copying: &mut Copying<'_>, out: Out<'_>) -> Result<()> {
+    let (reader, opened) = choose(content, copying.hints, copying.parts[0].origin)?;
+    reader.copy(opened, copying, out)
+}
+
+/// The reader of some content, which has been decoded if it is text.
+fn choose<'a>(
+    mut content: Content<'a>,
+    hints: &Hints,
+    origin: &'a Origin,
+) -> Result<(&'static dyn Reader, Opened<'a>)> {
+    let asked = hints.format.filter(|_| hints.force == Force::Binding);
+    let is_asked = |reader: &&&dyn Reader| asked.is_some_and(|asked| reader.reads(asked));
+    let magic = content.feed.peek(0..MAGIC_BYTES);
+    let binary = BINARY.iter().find(|reader| reader.sniff(magic));
+    let mut form = TextForm::default();
+    let reader = if binary.is_some() {
+        binary
+    } else {
+        (content, form) = decode::to_utf8(content, hints.encoding);
+        let start = content.feed.peek(0..text::SAMPLE_BYTES[0]);
+        TEXT.iter().find(|reader| if asked.is_some() { is_asked(reader) } else { reader.sniff(start) })
+    };
+    let Some(reader) = reader.filter(|reader| asked.is_none() || is_asked(reader)) else {
+        let asked = asked.map(name_of).unwrap_or_default();
+        bail!("--format says {asked}, but this is {}", binary.map_or("text", |reader| reader.name()));
+    };
+    Ok((*reader, Opened { content, form, origin }))
+}
+
+fn is_markdown(origin: &Origin) -> bool {
+    origin.innermost().extension().is_some_and(|ending| ending.eq_ignore_ascii_case("md"))
+}
+
+/// Whether it is a Markdown file without a grid, as the notes beside a data set are.
+fn is_note(Opened { content, origin, .. }: &mut Opened<'_>) -> bool {
+    let has_grid = |text: &[u8]| {
+        let has_size = |size| prose::sightings(text, Spelling::digits(size)).iter().any(|grid| grid.is_whole);
+        COMMON_SIZES.into_iter().any(has_size)
+    };
+    is_markdown(origin) && {
+        let start = content.feed.peek(0..text::SAMPLE_BYTES[1]);
+        start.len() < text::SAMPLE_BYTES[1] && !has_grid(start)
+    }
+}
+
+fn open(
+    content: Content<'_>,
+    request: Request<'_>,
+    origin: &Origin,
+    visit: &mut Visit<'_>,
+) -> Result<ControlFlow<()>> {
+    let (reader, mut opened) = choose(content, request.hints, origin)?;
+    if (request.hints.format.is_none() || request.hints.layout.is_some()) && is_note(&mut opened) {
+        return Ok(visit(origin, Found::Skipped));
+    }
+    let hints = match &origin.table {
+        None => request.hints,
+        Some(table) if reader.reads(Format::Sqlite) || reader.reads(Format::Workbook) => {
+            &Hints { table: Some(table.clone()), ..request.hints.clone() }
+        }
+        Some(member) => bail!("this is no archive, so it has no member `{}`", printable(member)),
+    };
+    let wrappers = opened.content.wrappers.iter().rev().map(|wrapper| format!("in {wrapper}"));
+    let details: Vec<String> = opened.form.detail().into_iter().chain(wrappers).collect();
+    reader.open(opened, Request { hints, ..request }, &mut |origin, mut found| {
+        if let Found::Input(input) = &mut found {
+            input.reading.details.extend_from_slice(&details);
+        }
+        visit(origin, found)
+    })
+}

@@ -1,0 +1,282 @@
+//! Gives each record of the inputs its solution from a second input.
+//!
+//! No piece knows how many records come before it. So a thread reads a piece of each input, and then
+//! waits for its turn to claim solutions. Where both are cut alike, it gets those that it has just read.
+
+use std::collections::VecDeque;
+use std::ops::{ControlFlow, Range};
+use std::sync::mpsc::{self, Receiver, Sender, SyncSender};
+use std::sync::{Arc, Mutex, OnceLock};
+use std::thread::Scope;
+
+use sudoku_audit_core::Kernel;
+
+use super::piece::{Body, Pace, Piece, Workspace};
+use super::reader::{Input, Visit};
+use crate::lock::lock;
+use crate::origin::Origin;
+use crate::problem::{Problem, Result, bail, problem};
+use crate::record::{Account, Binding, GridColumn, Presence, Records, Role, Schema};
+use crate::source::Found;
+use crate::words::{counted, grouped};
+
+/// How many pieces of the solutions may be cut before any puzzle needs them.
+const PIECES_AHEAD: usize = 4;
+
+/// A piece of the solutions. Whoever needs it first reads it.
+struct SolutionPiece {
+    origin: Origin,
+    schema: Arc<Schema>,
+    /// The sender only keeps the input open, so that a change to it is still noticed.
+    unread: Mutex<Option<(Piece, Sender<()>)>>,
+    grids: OnceLock<Result<GridColumn>>,
+}
+
+impl SolutionPiece {
+    fn grids(&self, kernel: Kernel, scratch: &mut Vec<u8>) -> Result<&GridColumn> {
+        let read = || {
+            let (piece, _open) = lock(&self.unread).take().ok_or_else(stopped)?;
+            let mut grids = GridColumn::of(&self.schema, Role::Puzzle);
+            grids.reserve(Pace::LARGEST_PAIRED);
+            let mut take = |records: &Records<'_>| grids.append(&records.puzzles, 0..records.len());
+            piece.read_once(kernel, &self.schema, scratch, &mut take).map_err(in_solutions(&self.origin))?;
+            grids.check_rules(kernel);
+            Ok(grids)
+        };
+        self.grids.get_or_init(read).as_ref().map_err(Problem::clone)
+    }
+}
+
+fn in_solutions(origin: &Origin) -> impl Fn(Problem) -> Problem {
+    move |problem| problem.at(format_args!("the solutions in {origin}"))
+}
+
+/// What a piece says if one before it has failed. That one's problem is reported first.
+fn stopped() -> Problem {
+    problem!("the pairing has stopped")
+}
+
+/// The solutions that no puzzle has yet.
+struct Supply {
+    kernel: Kernel,
+    incoming: Receiver<Result<Arc<SolutionPiece>>>,
+    open: VecDeque<Result<Arc<SolutionPiece>>>,
+    /// The grids of the first open piece that are claimed already.
+    used: usize,
+    /// The same for all pieces together.
+    claimed: u64,
+    /// How many threads are reading a piece of puzzles, and will claim solutions next.
+    readers: usize,
+}
+
+/// Some grids of a piece that has been read.
+type Claim = (Arc<SolutionPiece>, Range<usize>);
+
+impl Supply {
+    fn open_next(&mut self) -> Option<&Result<Arc<SolutionPiece>>> {
+        self.open.push_back(self.incoming.recv().ok()?);
+        self.open.back()
+    }
+
+    /// Up to `most` of the next solutions, unless none is left.
+    fn claim(&mut self, most: usize, scratch: &mut Vec<u8>) -> Result<Option<Claim>> {
+        if self.open.is_empty() && self.open_next().is_none() {
+            return Ok(None);
+        }
+        let piece = self.open[0].clone()?;
+        let len = piece.grids(self.kernel, scratch)?.len();
+        let grids = self.used..len.min(self.used.saturating_add(most));
+        (self.used, self.claimed) = (grids.end, self.claimed + grids.len() as u64);
+        if self.used == len {
+            self.used = 0;
+            self.open.pop_front();
+        }
+        Ok(Some((piece, grids)))
+    }
+
+    /// Claims a solution for each of `count` puzzles, or as many as it can.
+    fn claim_all(
+        &mut self,
+        mut count: usize,
+        schema: &Schema,
+        claims: &mut Vec<Claim>,
+        scratch: &mut Vec<u8>,
+    ) -> Result<()> {
+        self.readers -= 1;
+        while count > 0 {
+            let Some((piece, grids)) = self.claim(count, scratch)? else {
+                let count = counted(self.claimed, "record");
+                bail!("unequal lengths: --solutions has only {count}, and there are more puzzles");
+            };
+            let (size, other) = (schema.spelling.size, piece.schema.spelling.size);
+            if size != other && !grids.is_empty() {
+                bail!("the puzzles are {size}, but the grids of --solutions are {other}");
+            }
+            count -= grids.len();
+            claims.push((piece, grids));
+        }
+        Ok(())
+    }
+}
+
+/// A piece's place in the queue for solutions. The piece before it sends `Ok` once it has claimed its own,
+/// or the problem that kept it from doing so.
+struct Turn {
+    from_last: Receiver<Result<()>>,
+    to_next: SyncSender<Result<()>>,
+}
+
+/// Each call of the result gives the next turn. The first need not wait.
+fn turns() -> impl FnMut() -> Turn {
+    let (start, mut from_last) = mpsc::sync_channel(1);
+    start.send(Ok(())).ok();
+    move || {
+        let (to_next, for_next) = mpsc::sync_channel(1);
+        Turn { from_last: std::mem::replace(&mut from_last, for_next), to_next }
+    }
+}
+
+#[derive(Clone)]
+pub struct Pairing {
+    kernel: Kernel,
+    supply: Arc<Mutex<Supply>>,
+}
+
+impl Pairing {
+    /// `walk` opens each input of solutions in turn.
+    pub fn start<'s>(
+        scope: &'s Scope<'s, '_>,
+        kernel: Kernel,
+        walk: impl FnOnce(&mut Visit<'_>) -> Result<()> + Send + 's,
+    ) -> Pairing {
+        let (sender, incoming) = mpsc::sync_channel(PIECES_AHEAD);
+        scope.spawn(move || {
+            let walked = walk(&mut |origin, found| {
+                let goes_on = match found {
+                    Found::Input(input) => send_pieces(origin, input, kernel, &sender),
+                    Found::Skipped => Ok(true),
+                    Found::Failed(problem) => Err(problem),
+                };
+                let goes_on = goes_on.unwrap_or_else(|problem| {
+                    sender.send(Err(in_solutions(origin)(problem))).ok();
+                    false
+                });
+                if goes_on { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+            });
+            walked.or_else(|problem| sender.send(Err(problem))).ok();
+        });
+        let supply = Supply { kernel, incoming, open: VecDeque::new(), used: 0, claimed: 0, readers: 0 };
+        Pairing { kernel, supply: Arc::new(Mutex::new(supply)) }
+    }
+
+    /// Shows `visit` an input of puzzles as if it stored the next solutions. `from` names their source for
+    /// the summary.
+    pub fn pair<T>(
+        &self,
+        Input { mut reading, body }: Input<'_>,
+        from: &str,
+        visit: impl FnOnce(Input<'_>) -> T,
+    ) -> T {
+        let own_schema = Arc::clone(&reading.schema);
+        let mut schema = Schema::clone(&own_schema);
+        let is_numeric = schema.puzzle().is_numeric;
+        schema.bindings.push(Binding { is_numeric, ..Binding::unnamed(Role::Solution, Presence::Required) });
+        (reading.schema, reading.original) = (Arc::new(schema), None);
+        reading.details.push(format!("solutions paired from {from}"));
+        body.with_pieces(self.kernel, &own_schema, |pieces| {
+            // If the solutions run out, the piece keeps the pairs that it has and the next one fails. An
+            // empty piece at the end makes sure that there is a next one.
+            let (last, mut next_turn) = (Piece::Section(Box::new(|_| Ok(()))), turns());
+            let paired = pieces.chain([Ok(last)]).map(|piece| {
+                let (piece, pairing, schema, turn) =
+                    (piece?, self.clone(), Arc::clone(&own_schema), next_turn());
+                Ok(Piece::Custom(Box::new(move |workspace, take| {
+                    let account = pairing.fill(workspace, piece, &schema, turn)?;
+                    workspace.table.deliver(pairing.kernel, &[], take);
+                    Ok(account)
+                })))
+            });
+            visit(Input { reading, body: Body::Pieces(Box::new(paired)) })
+        })
+    }
+
+    /// Fills the workspace's table with the records of a piece, and their solutions.
+    fn fill(
+        &self,
+        workspace: &mut Workspace<'_>,
+        piece: Piece,
+        schema: &Arc<Schema>,
+        turn: Turn,
+    ) -> Result<Account> {
+        let Workspace { table, bytes: scratch, .. } = workspace;
+        self.read_ahead(scratch);
+        table.truncate(0);
+        let mut account =
+            piece.read_once(self.kernel, schema, scratch, &mut |records| table.append(records))?;
+
+        turn.from_last.recv().map_err(|_| stopped())??;
+        let mut claims = Vec::new();
+        let claimed = lock(&self.supply).claim_all(table.len(), schema, &mut claims, scratch);
+        turn.to_next.send(claimed).ok();
+
+        for (piece, grids) in claims {
+            for rival in piece.schema.unchecked.iter().filter(|column| column.rivals_solutions) {
+                account.left_out.add_grids(&rival.name, &schema.ignored);
+            }
+            match Arc::try_unwrap(piece) {
+                Ok(own) => table.solutions.append_owned(own.grids.into_inner().ok_or_else(stopped)??, grids),
+                Err(shared) => table.solutions.append(&shared.grids(self.kernel, scratch)?.field(), grids),
+            }
+        }
+        table.truncate(table.solutions.len());
+        account.extent.records = table.len() as u64;
+        Ok(account)
+    }
+
+    /// Reads a piece of the solutions, unless there is one for each reader already.
+    fn read_ahead(&self, scratch: &mut Vec<u8>) {
+        let mut supply = lock(&self.supply);
+        supply.readers += 1;
+        let piece = if supply.open.len() <= supply.readers { supply.open_next().cloned() } else { None };
+        drop(supply);
+        // A problem is reported by whoever claims the piece.
+        piece.map(|piece| piece?.grids(self.kernel, scratch).map(drop));
+    }
+
+    /// Fails if solutions are left over.
+    pub fn finish(self) -> Result<()> {
+        let (mut supply, mut scratch) = (lock(&self.supply), Vec::new());
+        let paired = supply.claimed;
+        while supply.claim(usize::MAX, &mut scratch)?.is_some() {}
+        if supply.claimed != paired {
+            let (solutions, puzzles) = (counted(supply.claimed, "record"), grouped(paired));
+            bail!("unequal lengths: --solutions has {solutions}, and the puzzles are {puzzles}");
+        }
+        Ok(())
+    }
+}
+
+/// Sends the pieces of one input, waits until they are read, and says whether more are wanted.
+fn send_pieces(
+    origin: &Origin,
+    Input { reading, body }: Input<'_>,
+    kernel: Kernel,
+    to: &SyncSender<Result<Arc<SolutionPiece>>>,
+) -> Result<bool> {
+    let (open, closed) = mpsc::channel();
+    let is_wanted = body.with_pieces(kernel, &reading.schema, |pieces| {
+        for piece in pieces {
+            let (origin, schema) = (origin.clone(), Arc::clone(&reading.schema));
+            let unread = Mutex::new(Some((piece?, open.clone())));
+            let piece = Arc::new(SolutionPiece { origin, schema, unread, grids: OnceLock::new() });
+            if to.send(Ok(piece)).is_err() {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    });
+    // Nothing is ever sent: this returns when each piece has been read or dropped.
+    drop(open);
+    closed.recv().ok();
+    is_wanted
+}

@@ -1,0 +1,209 @@
+//! The unit of work that a thread takes from an input.
+
+use std::sync::{Arc, mpsc};
+
+use sudoku_audit_core::Kernel;
+
+use crate::problem::Result;
+use crate::record::{Account, Assembler, Outlet, Records, Repair, Schema, Table};
+use crate::source::{Chunk, Feed};
+
+/// How many batches a sequential parser may run ahead of the checks.
+const BATCHES_AHEAD: usize = 4;
+
+/// How large pieces should be.
+#[derive(Clone, Copy)]
+pub struct Pace {
+    pub chunk_bytes: usize,
+    /// If set, a chunk is at most `1 / shares` of what is left of its input, so that threads finish together.
+    pub shares: Option<usize>,
+    /// Whether each record costs much time or leaves output, so that no piece may be huge.
+    #[cfg_attr(not(any(feature = "parquet", feature = "arrow")), allow(dead_code))]
+    pub is_bounded: bool,
+    /// The fewest regular lines that are worth a batch of their own.
+    pub least_run: usize,
+    /// The most that such a batch takes.
+    pub longest_run: usize,
+}
+
+impl Pace {
+    pub const LEAST_CHUNK: usize = 16 << 10;
+    /// A chunk that is copied should still be in the cache when it is checked.
+    const LARGEST_COPY: usize = 1 << 20;
+    pub(super) const LARGEST_PAIRED: usize = 512 << 10;
+    /// For one thread that goes through an input by itself.
+    pub(super) const PLAIN: Pace = Pace {
+        chunk_bytes: Pace::LARGEST_COPY,
+        shares: None,
+        is_bounded: true,
+        least_run: 1,
+        longest_run: 1,
+    };
+
+    /// For an input that is not mapped, so that each chunk is copied into memory.
+    pub(super) fn copied(self) -> Pace {
+        Pace { chunk_bytes: self.chunk_bytes.min(Pace::LARGEST_COPY), ..self }
+    }
+
+    /// For two inputs that are paired. A piece of each is held whole, so none may be huge.
+    pub fn paired(self) -> Pace {
+        Pace { chunk_bytes: self.chunk_bytes.min(Pace::LARGEST_PAIRED), is_bounded: true, ..self }
+    }
+
+    /// The bytes for a chunk when `rest` are left.
+    pub(super) fn chunk_of(self, rest: usize) -> usize {
+        self.shares.map_or(usize::MAX, |shares| (rest / shares).max(Pace::LEAST_CHUNK)).min(self.chunk_bytes)
+    }
+}
+
+/// Reads some input from start to end.
+pub type Parser<'a> = Box<dyn FnOnce(&mut Assembler<'_>) -> Result<()> + Send + 'a>;
+type CustomRead = Box<dyn FnOnce(&mut Workspace<'_>, &mut dyn FnMut(&Records<'_>)) -> Result<Account> + Send>;
+pub type Pieces<'a> = Box<dyn Iterator<Item = Result<Piece>> + Send + 'a>;
+
+/// Reads any chunk of whole records.
+pub trait ChunkParser: Send + Sync {
+    fn parse(&self, bytes: &[u8], assembler: &mut Assembler<'_>);
+
+    /// One record with the right values, if records are lines that store any.
+    fn repaired(&self, record: &[u8], _: &Schema, _: &Repair) -> Vec<u8> {
+        record.to_vec()
+    }
+}
+
+pub enum Body<'a> {
+    /// The input can be cut without parsing it.
+    Pieces(Pieces<'a>),
+    /// It cannot, so one thread parses and the others check.
+    Sequential(Length, Parser<'a>),
+}
+
+#[derive(Clone, Copy)]
+pub enum Length {
+    /// It is parsed in about the time that a thread takes to start.
+    Short,
+    /// It is longer, or may be.
+    Long,
+}
+
+impl Length {
+    pub(super) fn of(feed: &mut Feed<'_>) -> Length {
+        if feed.peek(0..Pace::LEAST_CHUNK).len() < Pace::LEAST_CHUNK { Length::Short } else { Length::Long }
+    }
+}
+
+pub enum Piece {
+    Bytes(Chunk, Arc<dyn ChunkParser>),
+    /// A part of the input that its parser fetches for itself.
+    Section(Parser<'static>),
+    /// A batch from a sequential parser.
+    Assembled(Box<(Table, Account)>),
+    /// One that fills the workspace's table by itself.
+    Custom(CustomRead),
+}
+
+/// Buffers that a thread keeps from one piece of an input to the next.
+pub struct Workspace<'a> {
+    kernel: Kernel,
+    schema: &'a Schema,
+    pub(super) table: Table,
+    pub(super) bytes: Vec<u8>,
+}
+
+impl Workspace<'_> {
+    pub fn new(kernel: Kernel, schema: &Arc<Schema>) -> Workspace<'_> {
+        Workspace { kernel, schema, table: Table::new(schema), bytes: Vec::new() }
+    }
+}
+
+impl Piece {
+    /// Passes the records to `take` in order, a batch at a time.
+    pub fn read(self, workspace: &mut Workspace<'_>, take: &mut dyn FnMut(&Records<'_>)) -> Result<Account> {
+        match self {
+            Piece::Bytes(chunk, parser) => chunk.with_bytes(&mut workspace.bytes, |source| {
+                let outlet = Outlet::Checks { source, take };
+                let mut assembler =
+                    Assembler::new(workspace.schema, workspace.kernel, &mut workspace.table, outlet);
+                parser.parse(source, &mut assembler);
+                assembler.finish()
+            }),
+            Piece::Section(parser) => {
+                let outlet = Outlet::Checks { source: &[], take };
+                let mut assembler =
+                    Assembler::new(workspace.schema, workspace.kernel, &mut workspace.table, outlet);
+                let parsed = parser(&mut assembler);
+                let account = assembler.finish();
+                parsed.map(|()| account)
+            }
+            Piece::Assembled(batch) => {
+                let (mut table, account) = *batch;
+                table.deliver(workspace.kernel, &[], take);
+                Ok(account)
+            }
+            Piece::Custom(read) => read(workspace, take),
+        }
+    }
+
+    /// The same, for a caller that keeps no workspace of this schema.
+    pub(super) fn read_once(
+        self,
+        kernel: Kernel,
+        schema: &Arc<Schema>,
+        scratch: &mut Vec<u8>,
+        take: &mut dyn FnMut(&Records<'_>),
+    ) -> Result<Account> {
+        let mut workspace = Workspace { bytes: std::mem::take(scratch), ..Workspace::new(kernel, schema) };
+        let account = self.read(&mut workspace, take);
+        *scratch = workspace.bytes;
+        account
+    }
+}
+
+impl<'a> Body<'a> {
+    pub(super) fn sequential(
+        length: Length,
+        parser: impl FnOnce(&mut Assembler<'_>) -> Result<()> + Send + 'a,
+    ) -> Body<'a> {
+        Body::Sequential(length, Box::new(parser))
+    }
+
+    /// Lends the pieces to `consume`. A long input's sequential parser runs on its own thread meanwhile.
+    pub fn with_pieces<T>(
+        self,
+        kernel: Kernel,
+        schema: &Arc<Schema>,
+        consume: impl FnOnce(Pieces<'_>) -> T,
+    ) -> T {
+        match self {
+            Body::Pieces(pieces) => consume(pieces),
+            Body::Sequential(Length::Short, parser) => {
+                let (sender, receiver) = mpsc::channel();
+                parse_into(parser, kernel, schema, move |piece| sender.send(piece).is_ok());
+                consume(Box::new(receiver.into_iter()))
+            }
+            Body::Sequential(Length::Long, parser) => std::thread::scope(|scope| {
+                let (sender, receiver) = mpsc::sync_channel(BATCHES_AHEAD);
+                scope.spawn(|| parse_into(parser, kernel, schema, move |piece| sender.send(piece).is_ok()));
+                consume(Box::new(receiver.into_iter()))
+            }),
+        }
+    }
+}
+
+/// Passes each batch to `send`, which says whether more are wanted.
+fn parse_into(
+    parser: Parser<'_>,
+    kernel: Kernel,
+    schema: &Arc<Schema>,
+    send: impl Fn(Result<Piece>) -> bool,
+) {
+    let mut send_batch = |table, account| send(Ok(Piece::Assembled(Box::new((table, account)))));
+    let mut table = Table::new(schema);
+    let mut assembler = Assembler::new(schema, kernel, &mut table, Outlet::Queue(&mut send_batch));
+    let parsed = parser(&mut assembler);
+    // The records before an error still count.
+    assembler.finish();
+    if let Err(problem) = parsed {
+        send(Err(problem));
+    }
+}

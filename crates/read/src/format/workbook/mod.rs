@@ -1,0 +1,131 @@
+//! Workbooks: xlsx, xls and ods. Each sheet with grids is an input.
+//!
+//! A sheet is written out as text with a line for each row, and the text reader does the rest.
+
+mod biff;
+mod excel;
+mod file;
+mod gaps;
+mod ods;
+mod page;
+mod plan;
+mod shape;
+mod sheet;
+
+use std::ops::ControlFlow;
+
+use self::page::BESIDE;
+use self::plan::{SheetPlan, Tab};
+use super::reader::{Opened, Reader, Request, Visit};
+use super::reading::Reading;
+use super::text::Text;
+use crate::choices::Format;
+use crate::infer::SAMPLE_ROWS;
+use crate::origin::Origin;
+use crate::problem::{Problem, ProblemKind, Result};
+use crate::source::{Feed, Found};
+use crate::stated::Statement;
+
+pub(super) struct Workbook;
+
+impl Reader for Workbook {
+    fn name(&self) -> &'static str {
+        "a workbook"
+    }
+
+    fn reads(&self, format: Format) -> bool {
+        format == Format::Workbook
+    }
+
+    fn sniff(&self, start: &[u8]) -> bool {
+        start.starts_with(file::ZIP_MAGIC) || start.starts_with(file::OLE_MAGIC)
+    }
+
+    fn open(
+        &self,
+        mut opened: Opened<'_>,
+        request: Request<'_>,
+        visit: &mut Visit<'_>,
+    ) -> Result<ControlFlow<()>> {
+        let sheets = file::sheets(&mut opened.content.feed)?;
+        let tabs = plan::tabs(sheets, request.hints, &|text, hints| {
+            recognise(&opened, text, Request { hints, ..request })
+        })?;
+        let skipped = skipped(&tabs)?;
+        for Tab { name, page, plan } in tabs {
+            let origin = Origin { table: Some(name), ..opened.origin.clone() };
+            let flow = match plan {
+                SheetPlan::Read(hints) => {
+                    read(&opened, &page.text, Request { hints: &hints, ..request }, &mut |_, mut found| {
+                        if let Found::Input(input) = &mut found {
+                            (input.reading.format, input.reading.original) = (Format::Workbook, None);
+                            let (reading, ignored) = (&mut input.reading, &request.hints.ignored);
+                            match (page.has_more_grids, page.has_more) {
+                                (true, _) => reading.left_out.add_grids(BESIDE, ignored),
+                                (false, true) => reading.left_out.add(BESIDE),
+                                (false, false) => {}
+                            }
+                            for (sheet, resembles_grids, text) in &skipped {
+                                for row in text.split(|&byte| byte == b'\n').take(SAMPLE_ROWS[0]) {
+                                    reading.read_neighbour(sheet, Statement::of_remark(row));
+                                }
+                                if *resembles_grids {
+                                    reading.left_out.add_grids(sheet, ignored)
+                                } else {
+                                    reading.add_neighbour(sheet)
+                                }
+                            }
+                        }
+                        visit(&origin, found)
+                    })
+                }
+                SheetPlan::Skip { .. } => Ok(visit(&origin, Found::Skipped)),
+                SheetPlan::Refuse(problem) => Err(problem),
+            };
+            if flow.unwrap_or_else(|problem| visit(&origin, Found::Failed(problem))).is_break() {
+                return Ok(ControlFlow::Break(()));
+            }
+        }
+        Ok(ControlFlow::Continue(()))
+    }
+}
+
+/// The sheets that are not read, unless those are all, each with whether it resembles grids, and its text.
+fn skipped(tabs: &[Tab]) -> Result<Vec<(String, bool, Vec<u8>)>> {
+    if tabs.iter().all(|tab| matches!(tab.plan, SheetPlan::Skip { .. })) {
+        if tabs.iter().all(|tab| tab.page.text.is_empty()) {
+            return Err(Problem::empty("the workbook is empty"));
+        }
+        let message = "no records: no sheet has grids; --table and --puzzle-column name a column of them";
+        return Err(Problem::new(ProblemKind::NoGrids, message));
+    }
+    let skipped = tabs.iter().filter_map(|tab| match tab.plan {
+        SheetPlan::Skip { resembles_grids } => {
+            Some((tab.name.clone(), resembles_grids, tab.page.text.clone()))
+        }
+        _ => None,
+    });
+    Ok(skipped.collect())
+}
+
+/// Hands the text of a sheet to the text reader.
+fn read(
+    workbook: &Opened<'_>,
+    text: &[u8],
+    request: Request<'_>,
+    visit: &mut Visit<'_>,
+) -> Result<ControlFlow<()>> {
+    let content = workbook.content.with_feed(Feed::stream(text));
+    Text.open(Opened { content, form: workbook.form, origin: workbook.origin }, request, visit)
+}
+
+fn recognise(workbook: &Opened<'_>, text: &[u8], request: Request<'_>) -> Result<Reading> {
+    let mut reading = Err(Problem::empty("the sheet is empty"));
+    let _ = read(workbook, text, request, &mut |_, found| {
+        if let Found::Input(input) = found {
+            reading = Ok(input.reading);
+        }
+        ControlFlow::Break(())
+    })?;
+    reading
+}

@@ -1,0 +1,314 @@
+//! What an audit leaves unchecked, and whether it may still pass.
+//!
+//! An audit passes only if every puzzle, stored solution and stated rule was checked, or the user has named it as
+//! ignored. Readers and checks only report a [`Gap`]. This module alone decides what follows from one.
+
+use std::fmt;
+
+use sudoku_audit_core::{Rating, Size, Variant};
+
+use crate::problem::SEE_INFER;
+use crate::words::{counted, grouped, printable, quoted};
+
+/// The name by which `--ignore` knows a count in a title.
+pub const COUNT: &str = "count";
+
+/// Where an input states something.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Source {
+    /// A column, a key, a table or an array, which `--ignore` can leave out.
+    Field(String),
+    /// A title, a comment, a remark, or the name of a list or a folder.
+    Words(String),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Gap {
+    /// A field, list or sheet has grids that are neither records nor copies of them.
+    OtherGrids(String),
+    OtherSize(String, Size),
+    /// A field lists the given cells. If it may be only a mask or hints, it matters only beside solved grids.
+    GivenCells {
+        name: String,
+        is_sure: bool,
+    },
+    /// A list has the numbers of clues, apart from the grids.
+    CountsApart(String),
+    /// The line that `--header yes` skips resembles a grid.
+    GridAsHeader,
+    /// The input is not as its pinned layout says. The text tells how.
+    OtherLayout(String),
+    /// Rules that we cannot check. They have a name if we know them.
+    Rules(Source, Option<&'static str>),
+    /// A variant is stated where it cannot be given to the records that it is meant for.
+    UnplacedVariant(Source, Variant),
+    /// A list has several variants, apart from the grids.
+    VariantsApart(String),
+    /// Records are called jigsaws, and no map is stored with them.
+    NoRegions,
+    Miscount {
+        name: String,
+        stated: u64,
+        found: u64,
+    },
+    /// A column or list that is named for solutions has no puzzles beside it.
+    SolutionsAlone(String),
+    /// So many records are only a solved grid, where others have a puzzle and a solution.
+    LoneSolutions(u64),
+    HalfSolved,
+    /// This input seems to hold the solutions of another. That is sure if their names or a shared file say so.
+    Unpaired {
+        puzzles: String,
+        solutions: String,
+        is_sure: bool,
+    },
+    /// A numbered shard is absent. So are `others` more.
+    MissingShard {
+        name: String,
+        others: u64,
+    },
+    ShardWithoutSolutions {
+        sibling: String,
+    },
+    ShardOfOtherSize {
+        size: usize,
+        sibling: String,
+        usual: usize,
+    },
+    /// So many puzzles are beyond the highest rating, and so is a bound of their grade. The text names the first.
+    UnjudgedGrades(u64, String),
+
+    CommentedGrid,
+    /// A field has the grids that a model wrote.
+    Reply(String),
+    /// The solver was asked to check grids that have no blanks.
+    AllSolved,
+    /// Puzzles are compared with a reference set of solved grids.
+    SolvedReference,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Effect {
+    /// A pass would claim more than was checked, so the exit status is 2.
+    Refusal,
+    /// The verdict is true in spite of it.
+    Warning,
+}
+
+impl Gap {
+    pub fn effect(&self) -> Effect {
+        match self {
+            Gap::CommentedGrid | Gap::Reply(_) | Gap::AllSolved | Gap::SolvedReference => Effect::Warning,
+            _ => Effect::Refusal,
+        }
+    }
+
+    /// Whether it also matters in an input that is read only for its puzzles, as a reference or for an index.
+    pub fn hides_puzzles(&self) -> bool {
+        !matches!(self, Gap::SolutionsAlone(_) | Gap::CountsApart(_))
+    }
+
+    /// The name with which `--ignore` settles it, if there is one.
+    pub fn name(&self) -> Option<&str> {
+        match self {
+            Gap::OtherGrids(name)
+            | Gap::OtherSize(name, _)
+            | Gap::GivenCells { name, .. }
+            | Gap::CountsApart(name)
+            | Gap::VariantsApart(name)
+            | Gap::Rules(Source::Field(name), _)
+            | Gap::UnplacedVariant(Source::Field(name), _)
+            | Gap::Miscount { name, .. }
+            | Gap::MissingShard { name, .. }
+            | Gap::Reply(name) => Some(name),
+            Gap::GridAsHeader => Some("header"),
+            Gap::CommentedGrid => Some("comments"),
+            _ => None,
+        }
+    }
+
+    /// Whether the input could be meant in more than one way.
+    fn is_doubt(&self) -> bool {
+        matches!(
+            self,
+            Gap::OtherGrids(_)
+                | Gap::OtherSize(..)
+                | Gap::SolutionsAlone(_)
+                | Gap::HalfSolved
+                | Gap::UnplacedVariant(..)
+        )
+    }
+
+    /// The keys of `[input]` that would each settle it, with their values.
+    pub fn settings(&self) -> Vec<(&'static str, String)> {
+        let none = || "none".to_owned();
+        let cure = match self {
+            Gap::OtherGrids(name) | Gap::OtherSize(name, _) | Gap::SolutionsAlone(name) => {
+                Some(("puzzle-column", name.clone()))
+            }
+            Gap::UnplacedVariant(_, variant) if *variant != Variant::CLASSIC => {
+                Some(("variant", variant.to_string()))
+            }
+            Gap::Rules(Source::Words(_), _) | Gap::UnplacedVariant(..) => Some(("variant-column", none())),
+            Gap::NoRegions => Some(("regions-column", none())),
+            Gap::LoneSolutions(_) | Gap::HalfSolved | Gap::Unpaired { .. } => {
+                Some(("solution-column", none()))
+            }
+            _ => None,
+        };
+        cure.into_iter().chain(self.name().map(|name| ("ignore", name.to_owned()))).collect()
+    }
+
+    pub fn cause(&self) -> String {
+        let named = |name: &str| quoted(name.as_bytes());
+        match self {
+            Gap::OtherGrids(name) => {
+                format!("{} has grids that are neither the puzzles nor their solutions", named(name))
+            }
+            Gap::OtherSize(name, size) => {
+                format!("{} has {size} grids, and the records are of another size", named(name))
+            }
+            Gap::GivenCells { name, .. } => {
+                format!(
+                    "{} seems to list the given cells, and puzzles are not read in that form",
+                    named(name)
+                )
+            }
+            Gap::CountsApart(name) => {
+                format!(
+                    "the clue counts in {} stand apart from the grids, and cannot be checked",
+                    named(name)
+                )
+            }
+            Gap::VariantsApart(name) => {
+                format!("{} names several variants, and it is unclear which records have which", named(name))
+            }
+            Gap::OtherLayout(differences) => format!("it differs from its layout: {differences}"),
+            Gap::GridAsHeader => "the header resembles a grid".to_owned(),
+            Gap::Rules(source, Some(rule)) => format!("{source} states {rule}, which cannot be checked"),
+            Gap::Rules(source, None) => format!("{source} states rules that are not understood"),
+            Gap::UnplacedVariant(source, variant) => {
+                format!("{source} states the variant {variant}, but it is unclear which records that covers")
+            }
+            Gap::NoRegions => {
+                "the puzzles are said to be jigsaws, but no region map is stored with each".to_owned()
+            }
+            Gap::Miscount { name, stated, found } => format!(
+                "{} is {}, but {} found",
+                if name == COUNT { "the stated count".to_owned() } else { named(name) },
+                grouped(*stated),
+                if *found == 1 { "1 record was".to_owned() } else { counted(*found, "record") + " were" }
+            ),
+            Gap::SolutionsAlone(name) => {
+                format!("{} has solutions, but their puzzles are missing", named(name))
+            }
+            Gap::LoneSolutions(count) => format!(
+                "a solved grid stands alone in {}, where others have a puzzle and a solution",
+                counted(*count, "record")
+            ),
+            Gap::HalfSolved => {
+                "about half of the grids are solved, and may be the solutions of the others".to_owned()
+            }
+            Gap::Unpaired { puzzles, .. } => format!("these seem to be the solutions of {puzzles}"),
+            Gap::MissingShard { name, others: 0 } => format!("the shard {} is missing", printable(name)),
+            Gap::MissingShard { name, others } => {
+                format!("the shard {} is missing, and {} more", printable(name), grouped(*others))
+            }
+            Gap::ShardWithoutSolutions { sibling } => {
+                format!("it stores no solutions, although {sibling} does")
+            }
+            Gap::ShardOfOtherSize { size, sibling, usual } => {
+                format!("its grids are {size}×{size}, although those of {sibling} are {usual}×{usual}")
+            }
+            Gap::UnjudgedGrades(count, first) => format!(
+                "in {}, the puzzle is rated above {1} and its grade has a bound above {1}, so the grade cannot be checked (the first is {first})",
+                counted(*count, "record"),
+                Rating::MAX
+            ),
+            Gap::CommentedGrid => "a comment resembles a grid, and was not checked".to_owned(),
+            Gap::Reply(name) => {
+                format!("the grids in {} seem to be a model's replies, and were not checked", named(name))
+            }
+            Gap::AllSolved => {
+                "every grid is solved already, so the solver proves nothing; are the puzzles elsewhere?"
+                    .to_owned()
+            }
+            Gap::SolvedReference => {
+                "the reference set holds only solved grids, which no puzzle can equal".to_owned()
+            }
+        }
+    }
+
+    /// What to do about it, besides `--ignore`.
+    fn cure(&self) -> Option<String> {
+        const AS_CLASSIC: &str =
+            "--variant-column none checks the grids without the rules that are stated in words";
+        Some(match self {
+            Gap::OtherSize(name, _) => format!("--puzzle-column {} audits them by themselves", argument(name)),
+            Gap::OtherLayout(_) => "if that is meant, `sudoku-audit infer` writes the new layout".to_owned(),
+            Gap::GridAsHeader => "--header no reads it as a record".to_owned(),
+            Gap::Rules(Source::Words(_), _) => AS_CLASSIC.to_owned(),
+            Gap::UnplacedVariant(_, Variant::CLASSIC) => format!("give each variant a file of its own, or {AS_CLASSIC}"),
+            Gap::UnplacedVariant(Source::Words(_), variant) => {
+                format!("--variant {variant} applies it to all, and --variant-column none to none")
+            }
+            Gap::UnplacedVariant(_, variant) => format!("--variant {variant} applies it to all"),
+            Gap::NoRegions => {
+                "--regions MAP gives one map for all, --regions-column names a column of maps, and \
+                 --regions-column none checks them with boxes".to_owned()
+            }
+            Gap::SolutionsAlone(name) => format!("--puzzle-column {} audits the solutions alone", argument(name)),
+            Gap::LoneSolutions(_) => "--solution-column none audits all grids apart".to_owned(),
+            Gap::HalfSolved => {
+                "put each solution below its puzzle or beside it, or audit the grids apart with --solution-column none"
+                    .to_owned()
+            }
+            Gap::Unpaired { puzzles, solutions, .. } => format!(
+                "pair them as '{puzzles}' --solutions '{solutions}', or audit them apart with --solution-column none"
+            ),
+            Gap::ShardWithoutSolutions { .. } => {
+                "audit it in a run of its own, or check no solutions with --solution-column none".to_owned()
+            }
+            Gap::ShardOfOtherSize { .. } => "audit it in a run of its own, or allow every size with --size any".to_owned(),
+            Gap::UnjudgedGrades(..) => "give each such --grade no upper bound, and a lower bound of at most 7.6, as in NAME=7.6..".to_owned(),
+            Gap::SolvedReference => "--match solution compares the puzzles by their solutions".to_owned(),
+            _ => return None,
+        })
+    }
+}
+
+/// The cause, and the options that settle it.
+impl fmt::Display for Gap {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let ignore = self.name().map(|name| {
+            let effect = match self {
+                Gap::Rules(..) | Gap::UnplacedVariant(..) | Gap::VariantsApart(_) => {
+                    "checks the grids without those rules"
+                }
+                Gap::Miscount { .. } | Gap::MissingShard { .. } => "accepts that",
+                _ if self.effect() == Effect::Warning => "ends this warning",
+                _ => "leaves that unchecked",
+            };
+            format!("--ignore {} {effect}", argument(name))
+        });
+        match (self.cure(), ignore) {
+            (Some(cure), Some(ignore)) => write!(f, "{}; {cure}, and {ignore}", self.cause()),
+            (Some(cure), None) | (None, Some(cure)) => write!(f, "{}; {cure}", self.cause()),
+            (None, None) => f.write_str(&self.cause()),
+        }?;
+        if self.is_doubt() { write!(f, ". {SEE_INFER}") } else { Ok(()) }
+    }
+}
+
+impl fmt::Display for Source {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (Source::Field(text) | Source::Words(text)) = self;
+        f.write_str(&quoted(text.as_bytes()))
+    }
+}
+
+/// A name as it must be typed into a shell.
+fn argument(name: &str) -> String {
+    let is_plain = name.chars().all(|c| c.is_alphanumeric() || "._-+/".contains(c));
+    if is_plain { name.to_owned() } else { format!("'{}'", printable(name).replace('\'', r"'\''")) }
+}

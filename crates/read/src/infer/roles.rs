@@ -1,0 +1,446 @@
+//! Which column has which role. Options decide first, then names, then content.
+
+use std::collections::HashSet;
+
+use sudoku_audit_core::Size;
+
+use super::candidate::{Candidate, is_tally};
+use super::maps::is_named_map;
+use super::names::{self, OPTIONAL_SOLUTION};
+use super::refusal;
+use super::survey::{LISTED_COLUMNS, Survey};
+use crate::hints::{Asked, Force, Hints};
+use crate::layout::StoredSolutions;
+use crate::majority;
+use crate::problem::{Doubt, Problem, Result, bail, problem};
+use crate::record::{Binding, Likeness, Presence, Role, Schema, cells, likeness, shape};
+use crate::words::joined;
+
+/// A column with fewer than one in this many of the fullest column's grids is no column of puzzles.
+const SPARSE_ONE_IN: usize = 10;
+/// A longer value is no number of clues, in whichever way it is written.
+const LONGEST_COUNT: usize = 14;
+
+/// The columns that have a job. Each is an index into the survey's candidates.
+pub(super) struct Roles {
+    /// The puzzle comes first.
+    pub assigned: Vec<Assignment>,
+    /// The column that would be the solution, had an option not turned solutions off.
+    pub turned_off: Option<usize>,
+    pub id: Option<usize>,
+}
+
+/// A role, and the candidate that has it.
+#[derive(Clone, Copy)]
+pub(super) struct Assignment {
+    pub role: Role,
+    pub index: usize,
+    pub presence: Presence,
+}
+
+impl Assignment {
+    fn required(role: Role, index: usize) -> Assignment {
+        Assignment { role, index, presence: Presence::Required }
+    }
+}
+
+/// How good a column's claim to be the puzzle is, the weakest first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Claim {
+    /// Solved grids, or a few puzzles among remarks.
+    SomeGrids,
+    /// Words with a grid among them, or a name for grids over something else.
+    Doubtful,
+    DamagedGrids,
+    /// Solved grids under a name for grids.
+    NamedGrids,
+    /// A name for the puzzle over something else.
+    NameAlone,
+    /// Unsolved grids, under any name.
+    Puzzles,
+    /// Grids under a name that mentions the puzzle.
+    Mention,
+    /// A name for the puzzle over grids, or over nothing if it can mean nothing else.
+    Name,
+}
+
+/// What decides among the columns that could be the puzzle. An earlier field outweighs all later ones.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct PuzzleRank {
+    claim: Claim,
+    is_unsolved: bool,
+    /// Whether it has over half as many grids as the fullest column, counting its damaged ones.
+    is_dense: bool,
+    is_bare: bool,
+    is_prose_named_for_puzzle: bool,
+    is_named_for_grids: bool,
+    has_sound_grid: bool,
+}
+
+/// The same for the column that holds the solutions of another input.
+#[derive(Default, PartialEq, Eq, PartialOrd, Ord)]
+struct PredictionRank {
+    is_prediction: bool,
+    /// Beside a stored solution, a model's own column is what there is to score.
+    is_reply: bool,
+    is_named_solution: bool,
+    is_solved: bool,
+    has_grids: bool,
+}
+
+/// A test that makes a column the solution, and which records then have one.
+type SolutionRule = (Presence, fn(&Candidate) -> bool);
+
+impl Survey {
+    /// Gives the columns their roles.
+    pub(super) fn choose_roles(&self, hints: &Hints) -> Result<Roles> {
+        let named_solution = match &hints.columns[Role::Solution] {
+            Asked::Column(asked) => {
+                let is_optional = hints.stored_solutions() == Some(StoredSolutions::Optional);
+                let presence = if is_optional { Presence::Optional } else { Presence::Required };
+                Some(Assignment {
+                    role: Role::Solution,
+                    index: self.asked(&Role::Solution.flag(), asked)?,
+                    presence,
+                })
+            }
+            _ => self.named_solution(self.asked_for(Role::Puzzle, hints)?),
+        };
+        let puzzle = self.main_column(named_solution.map(|solution| solution.index), hints)?;
+        self.ensure_usable(&self.all[puzzle], hints)?;
+
+        let mut assigned = vec![Assignment::required(Role::Puzzle, puzzle)];
+        let mut turned_off = None;
+        if hints.sought == Role::Puzzle {
+            let solution = named_solution.filter(|solution| solution.index != puzzle);
+            let solution = solution.or_else(|| self.unnamed_solution(puzzle));
+            if hints.columns[Role::Solution] == Asked::Off {
+                turned_off = solution.map(|solution| solution.index);
+            } else {
+                assigned.extend(solution);
+            }
+            assigned.extend(self.clues(puzzle, hints)?.map(|index| Assignment::required(Role::Clues, index)));
+            self.add_tags(&mut assigned, hints)?;
+        }
+        Ok(Roles { assigned, turned_off, id: self.id(hints)? })
+    }
+
+    /// Adds the columns of [`Role::TAGS`]. Labels are read only where an option names them.
+    fn add_tags(&self, assigned: &mut Vec<Assignment>, hints: &Hints) -> Result<()> {
+        let is_variant =
+            |column: &Candidate| names::tag(&column.name) == Some(Role::Variant) && column.grids == 0;
+        for role in Role::TAGS {
+            let with_hint = |why| problem!("{why}. It must be a field of each record");
+            let is_asked = hints.columns[role] != Asked::Nothing;
+            let found = match role {
+                _ if is_asked => self.asked_for(role, hints).map_err(with_hint)?,
+                Role::Variant => self.all.iter().position(is_variant),
+                Role::Regions => self.maps,
+                Role::Size | Role::Boxes => self.shapes(role, &self.all[assigned[0].index]),
+                _ => None,
+            };
+            let is_taken = |index| assigned.iter().any(|other| other.index == index);
+            let Some(index) = found.filter(|&index| is_asked || !is_taken(index)) else { continue };
+            // A column called `label` may have been taken for the solution.
+            assigned.retain(|other| other.index != index || other.presence != Presence::IfGrid);
+            if let Some(other) = assigned.iter().find(|other| other.index == index) {
+                let column = self.all[index].describe();
+                bail!("{}: {column} is the {} column already", role.flag(), other.role.name());
+            }
+            assigned.push(Assignment::required(role, index));
+        }
+        Ok(())
+    }
+
+    /// The column that is named for sizes or box shapes, if most of its values fit some puzzle of the sample.
+    fn shapes(&self, role: Role, puzzles: &Candidate) -> Option<usize> {
+        self.all.iter().position(|column| {
+            names::shape(&column.name) == Some(role) && {
+                let sizes: HashSet<Size> = puzzles
+                    .values
+                    .iter()
+                    .filter_map(|value| Some(cells::any_grid(value)?.size()))
+                    .chain([self.spelling.size])
+                    .collect();
+                let fitting = column
+                    .values
+                    .iter()
+                    .filter(|value| sizes.iter().any(|&size| shape::fits(role, value, size)));
+                majority::is_most(fitting.count(), column.filled)
+            }
+        })
+    }
+
+    /// The column whose grids the input is read for.
+    fn main_column(&self, solution: Option<usize>, hints: &Hints) -> Result<usize> {
+        if let Some(asked) = self.asked_for(hints.sought, hints)? {
+            return Ok(asked);
+        }
+        let is_empty = self.all.iter().all(|candidate| candidate.values.is_empty());
+        if !is_empty && hints.format.is_none() {
+            refusal::ensure_some_grids(&self.all, hints)?;
+        }
+        let best =
+            if hints.sought == Role::Solution { self.predictions(solution) } else { self.puzzles(solution) };
+        match best[..] {
+            [index] => return Ok(index),
+            // Whichever is taken, the findings will say what has ruined its grids.
+            [first, ..]
+                if best.iter().all(|&index| self.all[index].grids == 0 && self.all[index].damaged > 0) =>
+            {
+                return Ok(first);
+            }
+            [_, _, ..] if !is_empty => {
+                let rivals = || best.iter().take(LISTED_COLUMNS).map(|&index| &self.all[index]);
+                return Err(rivals_doubt(
+                    hints.sought,
+                    rivals().map(|rival| (rival.describe(), rival.option())),
+                ));
+            }
+            _ => {}
+        }
+        if let Some(solution) = solution.filter(|&index| self.all[index].resembles_grids()) {
+            self.ensure_no_lost_puzzle(&self.all[solution])?;
+            return Ok(solution);
+        }
+        // No column has a claim, so the first of those with the most text is read.
+        let length = |&index: &usize| self.all[index].values.iter().map(Vec::len).sum::<usize>();
+        (0..self.all.len()).rev().max_by_key(length).ok_or_else(|| Problem::empty("the input is empty"))
+    }
+
+    fn ensure_usable(&self, puzzle: &Candidate, hints: &Hints) -> Result<()> {
+        if let Some(other) = puzzle.other_start {
+            let (first, flag) = (puzzle.columns.start + 1, hints.sought.flag());
+            let cause = format!(
+                "the cells could start in column {first} or {0}; say which with {flag} {first} or {0}",
+                other + 1
+            );
+            let choices = vec![first.to_string(), (other + 1).to_string()];
+            return Err(Problem::doubt(
+                &cause,
+                Doubt { key: hints.sought.key(), choices, has_rivals: false },
+            ));
+        }
+        if hints.force == Force::OnTrial && !majority::is_most(puzzle.grids, puzzle.values.len()) {
+            bail!("the options do not fit");
+        }
+        Ok(())
+    }
+
+    /// Solutions are audited alone only where no column seems to have been their puzzle.
+    fn ensure_no_lost_puzzle(&self, solution: &Candidate) -> Result<()> {
+        let is_named = |other @ Candidate { name, .. }: &&Candidate| {
+            let mentions_grids = names::PUZZLE.is_anywhere_in(name) || names::GRID.is_anywhere_in(name);
+            names::LIKELY_PUZZLE.is(name) || names::GRID.is(name) || (mentions_grids && other.filled == 0)
+        };
+        if let Some(lost) = self.all.iter().find(is_named).filter(|_| solution.is_solved()) {
+            let doubt = Doubt {
+                key: Role::Puzzle.key(),
+                choices: vec![lost.option(), solution.option()],
+                has_rivals: false,
+            };
+            let (lost, solution) = (lost.describe(), solution.describe());
+            let cause =
+                format!("{lost} holds no grids, and {solution} does; --puzzle-column names the one to audit");
+            return Err(Problem::doubt(&cause, doubt));
+        }
+        Ok(())
+    }
+
+    fn claim(&self, candidate: &Candidate) -> Option<Claim> {
+        let name = candidate.name.as_str();
+        let has_grids = candidate.has_grids();
+        let are_puzzles =
+            !candidate.is_solved() && candidate.grids * SPARSE_ONE_IN >= self.most_grids().max(1);
+        let claims = [
+            (Claim::Name, names::PUZZLE.is(name) && candidate.merit() > 0),
+            (Claim::Name, names::CERTAIN_PUZZLE.is(name) && candidate.filled == 0),
+            (Claim::Mention, names::PUZZLE.is_in(name) && has_grids),
+            (Claim::Puzzles, are_puzzles || (names::GRID.is(name) && has_grids && !candidate.is_solved())),
+            (Claim::NameAlone, names::LIKELY_PUZZLE.is(name) && !candidate.is_short()),
+            (Claim::NamedGrids, names::GRID.is_in(name) && candidate.is_solved()),
+            (Claim::DamagedGrids, candidate.is_mostly_grids() && !candidate.is_solved()),
+            (Claim::Doubtful, majority::is_most(candidate.embedded, candidate.filled)),
+            (Claim::Doubtful, names::CERTAIN_GRID.is(name) && !candidate.is_short()),
+            (Claim::SomeGrids, has_grids),
+        ];
+        // A prompt or a reply may repeat what a column of bare grids has.
+        let highest = match candidate {
+            _ if names::REPLY.is_in(name) && !names::PUZZLE.is_in(name) && !names::GRID.is_in(name) => {
+                Claim::SomeGrids
+            }
+            Candidate { is_in_prose: true, .. } => Claim::Puzzles,
+            _ => Claim::Name,
+        };
+        claims.into_iter().find_map(|(claim, holds)| holds.then_some(claim.min(highest)))
+    }
+
+    /// The columns with the best claim to be the puzzle.
+    fn puzzles(&self, solution: Option<usize>) -> Vec<usize> {
+        let rank = |index: usize| {
+            let candidate = &self.all[index];
+            let claim = self.claim(candidate).filter(|_| Some(index) != solution)?;
+            Some(PuzzleRank {
+                claim,
+                is_unsolved: !candidate.is_solved(),
+                is_dense: majority::is_most(candidate.grids + candidate.damaged, self.most_grids()),
+                is_bare: !candidate.is_in_prose,
+                is_prose_named_for_puzzle: names::PUZZLE.is_in(&candidate.name) && candidate.is_in_prose,
+                is_named_for_grids: names::GRID.is_in(&candidate.name),
+                has_sound_grid: candidate.grids > 0,
+            })
+        };
+        best_of(self.all.len(), rank)
+    }
+
+    /// The columns with the best claim to be the solutions of another input.
+    fn predictions(&self, solution: Option<usize>) -> Vec<usize> {
+        let rank = |index: usize| {
+            let candidate = &self.all[index];
+            let is_prediction = names::PREDICTION.is(&candidate.name)
+                || (names::PREDICTION.is_in(&candidate.name) && candidate.resembles_grids());
+            let is_reply = (names::REPLY.is_in(&candidate.name) || names::OUTPUT.is_in(&candidate.name))
+                && candidate.has_grids();
+            let rank = PredictionRank {
+                is_prediction,
+                is_reply,
+                is_named_solution: Some(index) == solution,
+                is_solved: candidate.is_solved(),
+                has_grids: candidate.has_grids(),
+            };
+            (rank != PredictionRank::default()).then_some(rank)
+        };
+        best_of(self.all.len(), rank)
+    }
+
+    /// The column whose name makes it the solution, by the first rule that fits any. A model's reply comes last.
+    fn named_solution(&self, puzzle: Option<usize>) -> Option<Assignment> {
+        let rules: [SolutionRule; 6] = [
+            (Presence::Required, |column @ Candidate { name, .. }| {
+                names::SOLUTION.is(name) && column.grids > 0
+            }),
+            (Presence::Optional, |column| column.name == OPTIONAL_SOLUTION),
+            (Presence::Required, |column @ Candidate { name, .. }| {
+                names::SOLUTION.is_in(name) && column.has_grids()
+            }),
+            (Presence::Required, |column @ Candidate { name, .. }| {
+                names::is_one_solution(name) || (names::SOLUTION.is(name) && !column.is_tally())
+            }),
+            (Presence::Required, |column @ Candidate { name, .. }| {
+                names::RESULT.is(name) && column.has_grids()
+            }),
+            (Presence::Required, |column @ Candidate { name, .. }| {
+                names::RESULT.is_in(name) && column.is_solved()
+            }),
+        ];
+        rules.into_iter().find_map(|(presence, applies)| {
+            let fitting =
+                (0..self.all.len()).filter(|&index| Some(index) != puzzle && applies(&self.all[index]));
+            let index = fitting.min_by_key(|&index| names::REPLY.is_in(&self.all[index].name))?;
+            Some(Assignment { role: Role::Solution, index, presence })
+        })
+    }
+
+    /// A column of solved grids; else, without a header, one of damaged grids; else one whose name may
+    /// mean the solution.
+    fn unnamed_solution(&self, puzzle: usize) -> Option<Assignment> {
+        let rules: [SolutionRule; 4] = [
+            (Presence::Optional, |column| column.is_mostly_grids() && column.is_solved()),
+            (Presence::Optional, |column| {
+                column.is_mostly_grids() && column.grids == 0 && column.name.is_empty()
+            }),
+            (Presence::IfGrid, |column| names::SOLUTION.is_in(&column.name) && column.filled == 0),
+            (Presence::IfGrid, |column| names::SOLUTION.is(&column.name) || names::RESULT.is(&column.name)),
+        ];
+        rules.into_iter().find_map(|(presence, applies)| {
+            let is_it = |&index: &usize| {
+                let column = &self.all[index];
+                let is_whole = column.columns.len() == 1 || presence != Presence::IfGrid;
+                // Beside a bare puzzle, a sentence with a grid in it is a note.
+                let is_note =
+                    if column.is_in_prose { !self.all[puzzle].is_in_prose } else { column.embedded > 0 };
+                index != puzzle && is_whole && !is_note && applies(column)
+            };
+            Some(Assignment { role: Role::Solution, index: (0..self.all.len()).find(is_it)?, presence })
+        })
+    }
+
+    fn id(&self, hints: &Hints) -> Result<Option<usize>> {
+        let rank = |column: &Candidate| {
+            let by_name = names::IDS.iter().position(|names| names.is(&column.name));
+            let rank = if column.is_key { Some(0) } else { by_name.map(|nth| nth + 1) };
+            // The `id` of a record comes before that of its `author`.
+            Some((
+                column.name.matches('.').count(),
+                rank.filter(|_| column.columns.len() == 1 && column.grids == 0)?,
+            ))
+        };
+        match &hints.id {
+            Asked::Nothing => Ok((0..self.all.len())
+                .filter_map(|index| Some((rank(&self.all[index])?, index)))
+                .min()
+                .map(|best| best.1)),
+            Asked::Off => Ok(None),
+            Asked::Column(asked) => self.asked("--id-column", asked).map(Some),
+        }
+    }
+
+    fn clues(&self, puzzle: usize, hints: &Hints) -> Result<Option<usize>> {
+        let is_count = |&index: &usize| {
+            let Candidate { name, values, grids, .. } = &self.all[index];
+            let long = values.iter().filter(|value| value.len() > LONGEST_COUNT).count();
+            index != puzzle && names::CLUES.is(name) && *grids == 0 && !majority::is_most(long, values.len())
+        };
+        match &hints.columns[Role::Clues] {
+            Asked::Nothing => Ok((0..self.all.len()).find(is_count)),
+            Asked::Off => Ok(None),
+            Asked::Column(asked) => self.asked(&Role::Clues.flag(), asked).map(Some),
+        }
+    }
+}
+
+/// The refusal of several columns with the same claim to a role. Each comes as an error and as an option names it.
+pub fn rivals_doubt(role: Role, rivals: impl Iterator<Item = (String, String)>) -> Problem {
+    let (labels, choices): (Vec<String>, _) = rivals.unzip();
+    let cause = format!(
+        "{} could each be the {}; choose one with {}",
+        joined(labels, " and "),
+        role.name(),
+        role.flag()
+    );
+    Problem::doubt(&cause, Doubt { key: role.key(), choices, has_rivals: true })
+}
+
+/// The indices that share the highest rank.
+fn best_of<R: Ord>(len: usize, rank: impl Fn(usize) -> Option<R>) -> Vec<usize> {
+    let best = (0..len).filter_map(&rank).max();
+    (0..len).filter(|&index| best.is_some() && rank(index) == best).collect()
+}
+
+/// Lets any record bring the roles that the sample did not have, in a format whose records name their
+/// own fields.
+pub fn admit_late_roles(schema: &mut Schema, hints: &Hints) {
+    if hints.sought != Role::Puzzle {
+        return;
+    }
+    for role in [Role::Solution, Role::Clues, Role::Variant, Role::Regions] {
+        if schema.binding(role).is_none() && hints.columns[role] == Asked::Nothing {
+            schema.bindings.push(Binding::unnamed(role, Presence::Late));
+        }
+    }
+}
+
+/// The role of a field that the sample did not have, by its name and its value.
+pub fn late_role(name: &str, value: &[u8], size: Size) -> Option<Role> {
+    if names::CLUES.is(name) && value.len() <= LONGEST_COUNT {
+        return Some(Role::Clues);
+    }
+    if let Some(role) = names::tag(name).filter(|&role| role == Role::Variant || is_named_map(name, value)) {
+        return Some(role);
+    }
+    let may_be_solution = names::SOLUTION.is_in(name) || names::RESULT.is(name);
+    let is_solution = names::is_one_solution(name)
+        || (names::SOLUTION.is(name) && !is_tally(value))
+        || (may_be_solution && likeness(value, size) >= Likeness::Part);
+    is_solution.then_some(Role::Solution)
+}

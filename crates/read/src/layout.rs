@@ -1,0 +1,233 @@
+//! How an input is laid out, as plain data that users can see and pin.
+
+use std::collections::HashSet;
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use crate::choices::{Alphabet, Format, name_of};
+use crate::words::{joined, quoted};
+
+/// A message tells of no more differences than this.
+const LISTED: usize = 10;
+
+/// How an input is laid out. It serializes as `[dataset.layout]` of a configuration, and its keys that are options
+/// have the values of those.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case", deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Layout {
+    /// The format.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub format: Option<Format>,
+    /// The language that the grids stand in, where the format is `embedded`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub syntax: Option<Syntax>,
+    /// The delimiter of a CSV file.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub delimiter: Option<String>,
+    /// Whether a CSV file has a header.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub header: Option<bool>,
+    /// The cells to a side. It is `None` where each record may have a size of its own.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub size: Option<usize>,
+    /// How cells are written.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub symbols: Option<Alphabet>,
+    /// The variant that the input states for all its records.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub variant: Option<String>,
+    /// The column or key of the puzzle. It is `None` where the puzzles have no name.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub puzzle_column: Option<String>,
+    /// That of the stored solution.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub solution_column: Option<String>,
+    /// Which records have a solution, and where.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub stored_solutions: Option<StoredSolutions>,
+    /// The column of the stored number of clues.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub clues_column: Option<String>,
+    /// That of each record's size.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub size_column: Option<String>,
+    /// That of each record's box shape.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub box_column: Option<String>,
+    /// That of each record's variant.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub variant_column: Option<String>,
+    /// That of each record's regions.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub regions_column: Option<String>,
+    /// That of each record's name.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub id_column: Option<String>,
+    /// The columns that repeat the puzzle or solve it, and are compared with it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub copy_columns: Vec<String>,
+    /// The columns that have none of those roles.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub other_columns: Option<Vec<String>>,
+}
+
+/// The language of a text that has grids in it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Syntax {
+    /// JavaScript, Java, Kotlin, Swift and the other languages with braces.
+    Code,
+    /// Python, where `#` starts a comment and `//` does not.
+    Python,
+    /// SQL in which a backslash is an ordinary character.
+    Sql,
+    /// SQL in which a backslash escapes the next character of a string.
+    Mysql,
+    /// YAML.
+    Yaml,
+    /// Markdown.
+    Markdown,
+    /// Grids with commas or semicolons between them, and nothing else.
+    List,
+    /// XML.
+    Xml,
+}
+
+/// Which records have a stored solution, and where.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum StoredSolutions {
+    /// No record has one.
+    None,
+    /// Every record has one in the solution column.
+    Required,
+    /// A record may leave that column empty.
+    Optional,
+    /// Each stands below its puzzle.
+    Below,
+    /// They have no column, and belong to the puzzles by their order, as in a second list or file.
+    Paired,
+}
+
+impl fmt::Display for Syntax {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Syntax::Code | Syntax::Python => "source code",
+            Syntax::Sql | Syntax::Mysql => "SQL",
+            Syntax::Yaml => "YAML",
+            Syntax::Markdown => "Markdown",
+            Syntax::List => "a list",
+            Syntax::Xml => "XML",
+        })
+    }
+}
+
+impl fmt::Display for StoredSolutions {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            StoredSolutions::None => "no solutions",
+            StoredSolutions::Required | StoredSolutions::Optional => "solutions in a column",
+            StoredSolutions::Below => "each solution below its puzzle",
+            StoredSolutions::Paired => "solutions that are paired by their order",
+        })
+    }
+}
+
+impl Layout {
+    /// The column of each role, with the name of the role.
+    fn columns(&self) -> [(&'static str, Option<&str>); 7] {
+        [
+            ("puzzle", &self.puzzle_column),
+            ("solution", &self.solution_column),
+            ("clues", &self.clues_column),
+            ("size", &self.size_column),
+            ("box", &self.box_column),
+            ("variant", &self.variant_column),
+            ("regions", &self.regions_column),
+        ]
+        .map(|(role, column)| (role, column.as_deref()))
+    }
+
+    fn names(&self) -> impl Iterator<Item = &str> {
+        let roles = self.columns().into_iter().filter_map(|(_, column)| column);
+        let others =
+            self.id_column.iter().chain(&self.copy_columns).chain(self.other_columns.iter().flatten());
+        roles.chain(others.map(String::as_str)).filter(|&name| name != "none")
+    }
+
+    /// How `found` differs from this layout, in words. `met` has the names that turned up while it was read, and
+    /// `is_asked` says whether an option has given a role its column or turned it off.
+    ///
+    /// A difference counts only if it could hide a fault. So a further key in a document does not, since it is
+    /// refused anyway if it has grids or rules.
+    #[doc(hidden)]
+    pub fn differences(
+        &self,
+        found: &Layout,
+        met: &[String],
+        is_asked: impl Fn(&str) -> bool,
+    ) -> Option<String> {
+        fn differ<T: PartialEq>(pinned: Option<T>, found: Option<T>) -> Option<(T, T)> {
+            pinned.zip(found).filter(|(pinned, found)| pinned != found)
+        }
+        let named = |name: &str| quoted(name.as_bytes());
+        if let Some((pinned, found)) = differ(self.format, found.format) {
+            return Some(format!("its format is {}, and not {}", name_of(found), name_of(pinned)));
+        }
+        let mut all = Vec::new();
+        all.extend(
+            differ(self.syntax, found.syntax)
+                .map(|(pinned, found)| format!("it is {found}, and not {pinned}")),
+        );
+        all.extend(
+            differ(self.size, found.size)
+                .map(|(pinned, found)| format!("its grids are {found}×{found}, and not {pinned}×{pinned}")),
+        );
+        all.extend(differ(self.symbols, found.symbols).map(|(pinned, found)| {
+            format!("its symbols are {}, and not {}", name_of(found), name_of(pinned))
+        }));
+        all.extend(
+            differ(self.delimiter.as_deref(), found.delimiter.as_deref()).map(|(pinned, found)| {
+                format!("its delimiter is {}, and not {}", named(found), named(pinned))
+            }),
+        );
+        all.extend(differ(self.header, found.header).map(|(_, has_header)| {
+            if has_header { "it has a header" } else { "it has no header" }.to_owned()
+        }));
+        let own: HashSet<String> =
+            found.names().chain(met.iter().map(String::as_str)).flat_map(spellings).collect();
+        let lost = self.names().filter(|name| !own.contains(&name.to_lowercase()));
+        all.extend(lost.map(|name| format!("the column {} is missing", named(name))));
+        let known: HashSet<String> = self.names().map(str::to_lowercase).collect();
+        let is_new = |name: &&str| !spellings(name).iter().any(|spelling| known.contains(spelling));
+        let has_all_columns =
+            self.other_columns.is_some() && found.format.is_some_and(Format::has_fixed_columns);
+        for ((role, pinned), (_, column)) in self.columns().into_iter().zip(found.columns()) {
+            let column =
+                column.filter(|column| if pinned.is_none() { !is_asked(role) } else { is_new(column) });
+            all.extend(column.map(|column| format!("it has the {role} in the column {}", named(column))));
+        }
+        let others =
+            found.id_column.iter().chain(&found.copy_columns).chain(found.other_columns.iter().flatten());
+        let new = others.map(String::as_str).filter(|name| has_all_columns && is_new(name));
+        all.extend(new.map(|name| format!("the column {} is new", named(name))));
+        if all.is_empty() && !is_asked("solution") {
+            all.extend(
+                differ(self.stored_solutions, found.stored_solutions)
+                    .map(|(pinned, found)| format!("it has {found}, where the layout has {pinned}")),
+            );
+        }
+        let more =
+            all.len().checked_sub(LISTED).filter(|&more| more > 0).map(|more| format!("and {more} more"));
+        (!all.is_empty()).then(|| joined(all.into_iter().take(LISTED).chain(more), ", "))
+    }
+}
+
+/// The values with which an option means the column of this dotted name.
+fn spellings(name: &str) -> [String; 2] {
+    [name, name.rsplit('.').next().unwrap_or(name)].map(str::to_lowercase)
+}

@@ -1,0 +1,58 @@
+//! Region maps as text: a character or a word for each cell.
+
+use sudoku_audit_core::{Geometry, Size};
+
+/// Of a map's text, this much is kept. The largest fits with deep indentation.
+pub(super) const LONGEST: usize = 16 << 10;
+
+fn words(text: &[u8]) -> impl Iterator<Item = &[u8]> + Clone {
+    text.split(|byte| byte.is_ascii_whitespace() || b",;|/\\[](){}\"'".contains(byte))
+        .filter(|word| !word.is_empty())
+}
+
+/// A byte for each label. There are as many as the size has cells, unless the text is no map of that size.
+pub fn labels(text: &[u8], size: Size) -> Vec<u8> {
+    let (words, mut known) = (words(text), Vec::new());
+    let count = words.clone().count();
+    // Each character is a label if the words are few, as whole rows are, or cut the cells into equal runs.
+    // Otherwise each word is one.
+    let are_runs = count <= size.side() + 1 || words.clone().all(|word| word.len() * count == size.cells());
+    if are_runs {
+        return words.flatten().copied().collect();
+    }
+    let number = |word| {
+        let nth = known.iter().position(|&other| other == word).unwrap_or(known.len());
+        known.extend((nth == known.len() && nth < u8::MAX.into()).then_some(word));
+        nth as u8
+    };
+    words.map(number).collect()
+}
+
+/// The labels of a map whose size is not known, if there are as many as some grid has cells.
+pub fn labels_of_any_size(text: &[u8]) -> Option<Vec<u8>> {
+    let counts = [words(text).map(<[u8]>::len).sum(), words(text).count()];
+    let fitting = |size: Size| Some(labels(text, size)).filter(|labels| labels.len() == size.cells());
+    counts.into_iter().filter_map(Size::from_cells).find_map(fitting)
+}
+
+/// Whether each region hangs together, as the digits of a solved grid never do.
+pub fn is_connected(geometry: &Geometry) -> bool {
+    let (side, regions) = (geometry.size().side(), geometry.regions());
+    let (mut is_reached, mut parts) = (vec![false; regions.len()], 0);
+    for start in 0..regions.len() {
+        parts += usize::from(!is_reached[start]);
+        let mut open = vec![start];
+        while let Some(cell) = open.pop() {
+            if regions.get(cell) == Some(&regions[start]) && !std::mem::replace(&mut is_reached[cell], true) {
+                open.extend([cell.wrapping_sub(side), cell + side]);
+                open.extend(
+                    (cell % side > 0)
+                        .then(|| cell - 1)
+                        .into_iter()
+                        .chain((cell % side + 1 < side).then_some(cell + 1)),
+                );
+            }
+        }
+    }
+    parts == side
+}

@@ -1,0 +1,210 @@
+//! The rules that records have: those of the options, and any variant or regions that each stores.
+//!
+//! Readers check every grid under the classic rules, since that also proves its characters. This amends their
+//! verdicts, and gives the batch the rules that the solver then follows.
+
+use sudoku_audit_core::{Geometry, GeometryError, Kernel, Size, Variant, Verdict};
+
+use super::records::{Faults, Field, Records, Solutions};
+use super::schema::{Role, Schema};
+use super::{cells, maps, shape};
+use crate::problem::{Result, bail};
+use crate::stated::{Context, Stated, Statement};
+use crate::words::{joined, quoted};
+
+/// What holds for every record of an input.
+#[derive(Clone, Debug, Default)]
+pub struct Rules {
+    /// The variant of every record. One that a record stores is added to it.
+    pub variant: Variant,
+    /// The boxes or the regions of the grids of its size, unless a record has its own.
+    pub shape: Option<Geometry>,
+    /// What the open input states for all its records. Its variant is part of `variant` too.
+    pub stated: Stated,
+}
+
+fn needs_regions(size: Size) -> bool {
+    size.box_height() == 1
+}
+
+impl Rules {
+    /// These rules, and what an input states for all its records.
+    pub fn with(&self, stated: Stated) -> Rules {
+        Rules { variant: self.variant | stated.variant(), stated, ..self.clone() }
+    }
+
+    /// The geometry of the grids of a size that store no rules of their own, less the variant.
+    fn plain(&self, size: Size) -> Geometry {
+        self.shape.clone().filter(|shape| shape.size() == size).unwrap_or_else(|| Geometry::new(size))
+    }
+
+    /// The geometry of every record of an input, unless they may differ.
+    pub fn shared(&self, schema: &Schema) -> Option<Geometry> {
+        let varies = schema.is_any_size
+            || schema.stores(Role::Variant)
+            || schema.stores(Role::Regions)
+            || schema.stores(Role::Boxes)
+            || schema.unchecked.iter().any(|column| column.states_rules);
+        self.plain(schema.spelling.size).with_variant(self.variant).ok().filter(|_| !varies)
+    }
+
+    /// Refuses an input of which no record could have rules.
+    pub fn ensure_possible(&self, schema: &Schema) -> Result<()> {
+        let size = schema.spelling.size;
+        if !schema.is_any_size && !self.variant.fits(size) {
+            bail!("{}", GeometryError::Windows(size));
+        }
+        if self.shared(schema).is_some_and(|geometry| geometry.boxes().is_some()) && needs_regions(size) {
+            bail!("a {size} grid has no boxes; --regions or --regions-column gives its regions");
+        }
+        Ok(())
+    }
+
+    /// The variant of a record, or why it has no rules.
+    fn variant_of(&self, records: &Records<'_>, index: usize, plain: &Geometry) -> Result<Variant, String> {
+        let (size, name) = (plain.size(), records.text(Role::Variant, index));
+        if let Some(fault) = fault_of_shape(records, index) {
+            return Err(fault);
+        }
+        let stated = match records.stated {
+            Some(_) => records.stated(index),
+            None if cells::is_null(name) => Stated::NOTHING,
+            None => match Statement::of_words(name, Context::Rules).stated {
+                // No reader has reported these rules, so the record must not pass.
+                stated if stated.is_unchecked() => {
+                    return Err(format!(
+                        "the variant {} is unknown, so its rules cannot be checked",
+                        quoted(name)
+                    ));
+                }
+                stated => stated,
+            },
+        };
+        let has_regions = plain.boxes().is_none() || !cells::is_null(records.text(Role::Regions, index));
+        match self.variant | stated.variant() {
+            _ if stated.has(Stated::JIGSAW) && !stated.is_unchecked() && !has_regions => {
+                Err("it is a jigsaw, and has no region map".to_owned())
+            }
+            _ if needs_regions(size) && !has_regions => {
+                Err(format!("a {size} grid has no boxes, and this has no region map"))
+            }
+            variant if !variant.fits(size) => Err(GeometryError::Windows(size).to_string()),
+            variant => Ok(variant),
+        }
+    }
+
+    /// Lends the records under their rules.
+    #[inline]
+    pub fn apply<T>(&self, kernel: Kernel, records: &Records<'_>, take: impl FnOnce(&Records<'_>) -> T) -> T {
+        let is_classic = self.variant == Variant::CLASSIC
+            && self.shape.is_none()
+            && !needs_regions(records.schema.spelling.size);
+        let records = &Records { stated_for_all: self.stated, ..records.clone() };
+        let has_variants = match records.stated {
+            Some(_) => records.all_stated().has(Stated::X | Stated::HYPER | Stated::JIGSAW),
+            None => records.has(Role::Variant),
+        };
+        let has_shapes = records.has(Role::Size) || records.has(Role::Boxes);
+        if is_classic && !has_variants && !records.has(Role::Regions) && !has_shapes {
+            return take(records);
+        }
+        let (plain, indices) = (self.plain(records.schema.spelling.size), 0..records.len());
+        let is_misshapen =
+            has_shapes && indices.clone().any(|index| fault_of_shape(records, index).is_some());
+        let has_own_map = |index| {
+            !cells::is_null(records.text(Role::Regions, index)) || own_boxes(records, index, &plain).is_some()
+        };
+        let gathered;
+        let maps = match records.packed_texts(Role::Regions, plain.size().cells()) {
+            None if indices.clone().any(has_own_map) => {
+                gathered = gather_maps(records, &plain);
+                Some(&gathered[..])
+            }
+            packed => packed,
+        };
+        let differ =
+            has_variants || is_misshapen || needs_regions(plain.size()) || !self.variant.fits(plain.size());
+        let variants: Vec<_> =
+            indices.filter(|_| differ).map(|index| self.variant_of(records, index, &plain).ok()).collect();
+        let geometry = plain.clone().with_variant(self.variant).unwrap_or(plain);
+
+        let grids = records.puzzles.grids.with_geometry(&geometry);
+        let grids = if differ { grids.with_variants(&variants) } else { grids };
+        let grids = maps.map_or(grids, |maps| grids.with_regions(maps));
+        let amended = |field: Field<'_>| {
+            let mut verdicts: Vec<Verdict> = field.verdicts.to_vec();
+            kernel.amend(field.grids.with_rules_of(grids), &mut verdicts);
+            verdicts
+        };
+        let (verdicts, of_solutions) =
+            (amended(records.puzzles), records.solutions.map(|stored| amended(stored.field)));
+        let solutions =
+            records.solutions.zip(of_solutions.as_deref()).map(|(Solutions { field, kept }, verdicts)| {
+                Solutions {
+                    field: Field { grids: field.grids.with_rules_of(grids), verdicts, ..field },
+                    kept,
+                }
+            });
+        let puzzles = Field { grids, verdicts: &verdicts, ..records.puzzles };
+        take(&Records { puzzles, solutions, rules: Some(self), ..records.clone() })
+    }
+}
+
+impl Faults for Rules {
+    fn fault(&self, records: &Records<'_>, index: usize) -> String {
+        let (size, map) = (records.schema.spelling.size, records.text(Role::Regions, index));
+        let of_map = || match maps::labels(map, size) {
+            labels if labels.len() == size.cells() => {
+                Geometry::from_regions(&labels).err().map(|error| error.to_string())
+            }
+            labels => {
+                Some(format!("the region map should have {} cells, and has {}", size.cells(), labels.len()))
+            }
+        };
+        self.variant_of(records, index, &self.plain(size)).err().or_else(of_map).unwrap_or_default()
+    }
+}
+
+/// Why the size or the box shape that a record stores does not fit its grid.
+fn fault_of_shape(records: &Records<'_>, index: usize) -> Option<String> {
+    let size = records.schema.spelling.size;
+    [(Role::Size, "size"), (Role::Boxes, "box shape")].into_iter().find_map(|(role, what)| {
+        let text = records.text(role, index);
+        let is_wrong = !cells::is_null(text) && !shape::fits(role, text, size);
+        is_wrong.then(|| format!("the stored {what} is {}, but the grid is {size}", quoted(text)))
+    })
+}
+
+/// The boxes that a record stores, unless they are the plain ones.
+fn own_boxes(records: &Records<'_>, index: usize, plain: &Geometry) -> Option<Geometry> {
+    shape::boxes(records.text(Role::Boxes, index), plain.size())
+        .filter(|own| plain.boxes().is_some_and(|boxes| own.boxes() != Some(boxes)))
+}
+
+/// A map for each record. A record without one gets the `plain` one. A map of the wrong length becomes all
+/// zeros, which the kernel calls malformed.
+fn gather_maps(records: &Records<'_>, plain: &Geometry) -> Vec<u8> {
+    let (size, mut all) = (plain.size(), Vec::new());
+    for index in 0..records.len() {
+        let text = records.text(Role::Regions, index);
+        match maps::labels(text, size) {
+            _ if cells::is_null(text) => {
+                all.extend_from_slice(own_boxes(records, index, plain).as_ref().unwrap_or(plain).regions())
+            }
+            labels if labels.len() == size.cells() => all.extend(labels),
+            _ => all.resize(all.len() + size.cells(), 0),
+        }
+    }
+    all
+}
+
+/// The rules in words, or nothing for the classic ones.
+pub fn describe(geometry: &Geometry) -> String {
+    let size = geometry.size();
+    let shape = match geometry.boxes() {
+        None => Some("jigsaw".to_owned()),
+        Some((height, width)) => (height != size.box_height()).then(|| format!("boxes of {height}×{width}")),
+    };
+    let variant = Some(geometry.variant()).filter(|&variant| variant != Variant::CLASSIC);
+    joined(shape.into_iter().chain(variant.map(|variant| format!("variant {variant}"))), ", ")
+}

@@ -1,0 +1,198 @@
+//! What becomes of each record, for the copies that are written after the audit.
+//!
+//! It takes a bit for each record, and a few words for each one of a document. Repairs wait in a file.
+
+use std::io::{Read, Seek, SeekFrom, Write};
+use std::ops::Range;
+use std::sync::Mutex;
+
+use sudoku_audit_core::{Grid, Size, Symbols};
+use tempfile::SpooledTempFile;
+
+use crate::lock::lock;
+use crate::problem::Result;
+use crate::record::{Anchors, Repair, Role};
+use crate::temporary;
+
+/// More bytes of repairs than this go to a temporary file.
+const IN_MEMORY: usize = 4 << 20;
+/// A repair is stored as its number of clues plus 1, and then the cells of its solution. A part that needs no
+/// repair is all zeros.
+const CLUES_BYTES: usize = size_of::<u16>();
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Pile {
+    Clean,
+    Rejects,
+}
+
+impl Pile {
+    pub fn flag(self) -> &'static str {
+        ["--clean", "--rejects"][self as usize]
+    }
+}
+
+/// Something at an anchor of a document.
+#[derive(Clone, Copy)]
+pub struct Mark {
+    pub anchor: u64,
+    /// The record that it belongs to.
+    pub ordinal: u64,
+    pub what: Marked,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Marked {
+    Record,
+    Partner,
+    /// A value that is repaired.
+    Wrong(Role),
+}
+
+/// An ordinal counts the records of all inputs, from 0.
+pub struct Rulings {
+    /// A bit for each ordinal, up to the last that is set.
+    rejected: Vec<u64>,
+    /// Each repaired ordinal, and where its repair starts in `repairs`.
+    repaired: Vec<(u64, u64)>,
+    repairs: Mutex<SpooledTempFile>,
+    repairs_len: u64,
+    /// The marks of each input lie together, sorted by their anchors.
+    marks: Vec<Mark>,
+}
+
+impl Rulings {
+    pub fn new() -> Rulings {
+        Rulings {
+            rejected: Vec::new(),
+            repaired: Vec::new(),
+            repairs: Mutex::new(SpooledTempFile::new(IN_MEMORY)),
+            repairs_len: 0,
+            marks: Vec::new(),
+        }
+    }
+
+    pub fn reject(&mut self, ordinal: u64) {
+        let word = (ordinal / 64) as usize;
+        self.rejected.resize(self.rejected.len().max(word + 1), 0);
+        self.rejected[word] |= 1 << (ordinal % 64);
+    }
+
+    #[inline]
+    pub fn is_rejected(&self, ordinal: u64) -> bool {
+        self.rejected.get((ordinal / 64) as usize).is_some_and(|word| word >> (ordinal % 64) & 1 == 1)
+    }
+
+    /// Ordinals must rise.
+    pub fn repair(&mut self, ordinal: u64, repair: &Repair, size: Size) -> Result<()> {
+        let cells = repair.solution.clone().unwrap_or_else(|| Grid::empty(size));
+        let bytes = [&repair.clues.map_or(0, |clues| clues + 1).to_le_bytes(), cells.values()].concat();
+        lock(&self.repairs).write_all(&bytes).map_err(temporary::explain)?;
+        self.repaired.push((ordinal, self.repairs_len));
+        self.repairs_len += bytes.len() as u64;
+        Ok(())
+    }
+
+    pub fn mark(&mut self, ordinal: u64, anchors: Anchors, repair: Option<&Repair>) {
+        let wrong = |role, anchor| {
+            (if repair.is_some_and(|repair| repair.changes(role)) { anchor } else { 0 }, Marked::Wrong(role))
+        };
+        let all = [
+            (anchors.record, Marked::Record),
+            (anchors.partner, Marked::Partner),
+            wrong(Role::Solution, anchors.solution),
+            wrong(Role::Clues, anchors.clues),
+        ];
+        self.marks.extend(all.into_iter().filter(|&(anchor, _)| anchor > 0).map(|(anchor, what)| Mark {
+            anchor,
+            ordinal,
+            what,
+        }));
+    }
+
+    /// Sorts the marks of the input that has just ended. `first` is its first ordinal.
+    pub fn end_input(&mut self, first: u64) {
+        let start = self.marks.partition_point(|mark| mark.ordinal < first);
+        self.marks[start..].sort_by_key(|mark| mark.anchor);
+    }
+
+    /// What a pile takes of the input that has these ordinals.
+    pub fn select(&self, pile: Pile, ordinals: Range<u64>, size: Size) -> Selection<'_> {
+        Selection { rulings: self, pile, first: ordinals.start, len: ordinals.end - ordinals.start, size }
+    }
+}
+
+/// The records of one input, from 0, as one pile sees them.
+#[derive(Clone, Copy)]
+pub struct Selection<'a> {
+    rulings: &'a Rulings,
+    pub pile: Pile,
+    first: u64,
+    /// All the input's records.
+    pub len: u64,
+    size: Size,
+}
+
+impl<'a> Selection<'a> {
+    #[inline]
+    pub fn keeps(&self, record: u64) -> bool {
+        self.rulings.is_rejected(self.first + record) == (self.pile == Pile::Rejects)
+    }
+
+    pub fn kept(&self) -> u64 {
+        (0..self.len).filter(|&record| self.keeps(record)).count() as u64
+    }
+
+    /// The runs of kept records among these.
+    pub fn runs(self, records: Range<u64>) -> impl Iterator<Item = Range<u64>> + 'a {
+        let Range { start: mut at, end } = records;
+        std::iter::from_fn(move || {
+            let start = (at..end).find(|&record| self.keeps(record))?;
+            at = (start..end).find(|&record| !self.keeps(record)).unwrap_or(end);
+            Some(start..at)
+        })
+    }
+
+    /// The repairs among these records, in order.
+    pub fn repairs(&self, records: Range<u64>) -> Result<Vec<(u64, Repair)>> {
+        let all = if self.pile == Pile::Clean { &self.rulings.repaired[..] } else { &[] };
+        let [from, to] = [records.start, records.end]
+            .map(|record| all.partition_point(|&(ordinal, _)| ordinal < self.first + record));
+        if from == to {
+            return Ok(Vec::new());
+        }
+        let (width, file) = (CLUES_BYTES + self.size.cells(), &mut *lock(&self.rulings.repairs));
+        let mut bytes = vec![0; (to - from) * width];
+        file.seek(SeekFrom::Start(all[from].1))
+            .and_then(|_| file.read_exact(&mut bytes))
+            .map_err(temporary::explain)?;
+        let decode = |stored: &[u8]| Repair {
+            clues: u16::from_le_bytes([stored[0], stored[1]]).checked_sub(1),
+            solution: Grid::from_bytes(&stored[CLUES_BYTES..], self.size, Symbols::Values)
+                .ok()
+                .filter(Grid::is_complete),
+        };
+        Ok(all[from..to]
+            .iter()
+            .map(|(ordinal, _)| ordinal - self.first)
+            .zip(bytes.chunks(width).map(decode))
+            .collect())
+    }
+
+    pub fn repair(&self, record: u64) -> Result<Option<Repair>> {
+        Ok(self.repairs(record..record + 1)?.pop().map(|(_, repair)| repair))
+    }
+
+    /// The marks of the input, by their anchors.
+    pub fn marks(&self) -> &'a [Mark] {
+        let marks = &self.rulings.marks;
+        let [from, to] =
+            [self.first, self.first + self.len].map(|end| marks.partition_point(|mark| mark.ordinal < end));
+        &marks[from..to]
+    }
+
+    /// The number of a mark's record.
+    pub fn record_of(&self, mark: &Mark) -> u64 {
+        mark.ordinal - self.first
+    }
+}

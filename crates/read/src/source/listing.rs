@@ -1,0 +1,197 @@
+//! The files that a path stands for, and the names that are skipped.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use globset::{Glob, GlobSet};
+use walkdir::WalkDir;
+
+use crate::problem::{Problem, Result, problem};
+
+/// These names are skipped in any case, bare or with one of [`NOTE_EXTENSIONS`].
+const NOTE_NAMES: &[&str] = &[
+    "readme",
+    "license",
+    "licence",
+    "copying",
+    "notice",
+    "changelog",
+    "authors",
+    "citation",
+    "md5sums",
+    "sha256sums",
+    "_success",
+    "_metadata",
+    "_common_metadata",
+    "__macosx",
+    "thumbs.db",
+    "desktop.ini",
+    "dataset_info.json",
+    "dataset_infos.json",
+    "dataset-metadata.json",
+    "license-mit",
+    "license-apache",
+];
+const NOTE_EXTENSIONS: &[&str] = &["", ".md", ".txt", ".rst", ".html", ".pdf", ".cff"];
+const SKIPPED_ENDINGS: &[&str] = &[".crc", ".md5", ".sha256"];
+/// What SQLite adds to a database's name for the files that it keeps beside it.
+const DATABASE_ENDINGS: &[&str] = &["-wal", "-shm", "-journal"];
+
+/// What a walk comes across.
+pub enum Found<T> {
+    Input(T),
+    Skipped,
+    /// The input could not be opened, or turned out afterwards to have changed.
+    Failed(Problem),
+}
+
+pub fn is_stdin(path: &Path) -> bool {
+    path.as_os_str() == "-"
+}
+
+pub fn ensure_one_stdin<'a>(paths: impl Iterator<Item = &'a PathBuf>) -> Result<()> {
+    if paths.filter(|path| is_stdin(path)).count() > 1 {
+        return Err(problem!("standard input can be read only once"));
+    }
+    Ok(())
+}
+
+/// Decides by name alone which files in folders and archives are not data.
+#[derive(Clone, Default)]
+pub struct Exclusions(GlobSet);
+
+impl Exclusions {
+    pub fn new(exclude: &[String]) -> Result<Exclusions> {
+        let globs: Result<Vec<Glob>, _> =
+            exclude.iter().map(|glob| Glob::new(glob.trim_end_matches('/'))).collect();
+        globs.and_then(GlobSet::new).map(Exclusions).map_err(|error| problem!("--exclude: {error}"))
+    }
+
+    /// Whether to skip what has this path inside a folder or an archive.
+    pub fn applies(&self, inside: &Path) -> bool {
+        inside.ancestors().any(|path| {
+            let Some(name) = path.file_name() else { return false };
+            let lower = name.to_string_lossy().to_lowercase();
+            let is_note =
+                |note: &&str| lower.strip_prefix(note).is_some_and(|rest| NOTE_EXTENSIONS.contains(&rest));
+            lower.starts_with('.')
+                || NOTE_NAMES.iter().any(is_note)
+                || SKIPPED_ENDINGS.iter().any(|ending| lower.ends_with(ending))
+                || self.0.is_match(name)
+                || self.0.is_match(path)
+        })
+    }
+}
+
+/// One file of a listing, before it is opened.
+pub(super) struct ListedPath {
+    pub path: PathBuf,
+    /// The only member to read, where the input was named as `archive!member`.
+    pub member: Option<String>,
+    pub found: Found<()>,
+    /// Its length, or `None` for what can only be streamed.
+    pub bytes: Option<u64>,
+}
+
+impl ListedPath {
+    fn input(path: &Path, file_len: Option<u64>) -> ListedPath {
+        // Files under /proc claim to be empty, and can still be read.
+        let bytes = file_len.filter(|&len| len > 0);
+        ListedPath { path: path.to_owned(), member: None, found: Found::Input(()), bytes }
+    }
+
+    fn other(path: &Path, found: Found<()>) -> ListedPath {
+        ListedPath { path: path.to_owned(), member: None, found, bytes: Some(0) }
+    }
+}
+
+pub(super) fn list(path: &Path, skip: &Exclusions) -> Vec<ListedPath> {
+    if is_stdin(path) {
+        return vec![ListedPath::input(path, None)];
+    }
+    match fs::metadata(path) {
+        Ok(metadata) if metadata.is_dir() => list_folder(path, skip),
+        Ok(_) if belongs_to_database(path) => vec![ListedPath::other(path, Found::Skipped)],
+        Ok(metadata) => vec![ListedPath::input(path, metadata.is_file().then_some(metadata.len()))],
+        Err(error) => {
+            vec![member(path).unwrap_or_else(|| ListedPath::other(path, Found::Failed(error.into())))]
+        }
+    }
+}
+
+/// Reads a path that names no file as `archive!member`.
+fn member(path: &Path) -> Option<ListedPath> {
+    let text = path.to_str()?;
+    text.match_indices('!').find_map(|(at, _)| {
+        let len = fs::metadata(&text[..at]).ok().filter(fs::Metadata::is_file)?.len();
+        Some(ListedPath {
+            member: Some(text[at + 1..].to_owned()),
+            ..ListedPath::input(Path::new(&text[..at]), Some(len))
+        })
+    })
+}
+
+/// Such a file is read through its database. Even opening it would cost this process its locks.
+fn belongs_to_database(path: &Path) -> bool {
+    let database = |ending: &&str| path.to_str()?.strip_suffix(ending).map(Path::new);
+    DATABASE_ENDINGS.iter().filter_map(database).any(Path::is_file)
+}
+
+/// The paths that a pattern such as `train-*.txt` matches, or the path itself if it exists or is none.
+pub fn expand(pattern: &Path) -> Result<Vec<PathBuf>> {
+    let is_pattern = |text: &&str| text.contains(['*', '?', '[']) && !pattern.exists();
+    let Some(text) = pattern.to_str().filter(is_pattern) else { return Ok(vec![pattern.to_owned()]) };
+    let options = glob::MatchOptions { require_literal_leading_dot: true, ..glob::MatchOptions::new() };
+    // Here a last `**` would match only the folders inside, where shells match the files too.
+    let folder = pattern.parent().filter(|_| pattern.ends_with("**")).map(|folder| folder.join("."));
+    let matches = glob::glob_with(folder.as_deref().and_then(Path::to_str).unwrap_or(text), options)
+        .map_err(|error| problem!("{text}: {error}"))?;
+    let mut paths: Vec<PathBuf> =
+        matches.collect::<Result<_, _>>().map_err(|error| problem!("{text}: {error}"))?;
+    // A folder stands for all that is in it, so matches inside a matched folder are dropped.
+    paths.sort();
+    paths.dedup_by(|later, earlier| later.starts_with(earlier));
+    if paths.is_empty() { Err(problem!("{text}: no file matches")) } else { Ok(paths) }
+}
+
+fn list_folder(folder: &Path, skip: &Exclusions) -> Vec<ListedPath> {
+    let is_skipped = |path: &Path| {
+        path.strip_prefix(folder).is_ok_and(|inside| skip.applies(inside)) || belongs_to_database(path)
+    };
+    let mut entries = Vec::new();
+    let mut walk = WalkDir::new(folder).min_depth(1).follow_links(true).sort_by_file_name().into_iter();
+    while let Some(step) = walk.next() {
+        match step.and_then(|entry| Ok((entry.metadata()?, entry.into_path()))) {
+            Ok((metadata, path)) if is_skipped(&path) => {
+                if metadata.is_dir() {
+                    walk.skip_current_dir();
+                }
+                entries.push(ListedPath::other(&path, Found::Skipped));
+            }
+            Ok((metadata, _)) if metadata.is_dir() => {}
+            Ok((metadata, path)) if metadata.is_file() => {
+                entries.push(ListedPath::input(&path, Some(metadata.len())))
+            }
+            // Opening a pipe that nobody writes to would wait for ever.
+            Ok((_, path)) => {
+                entries.push(ListedPath::other(&path, Found::Failed(problem!("not a regular file"))))
+            }
+            Err(error) => {
+                let path = error.path().unwrap_or(folder).to_owned();
+                let cause =
+                    error.into_io_error().map_or_else(|| problem!("a link leads in a circle"), Into::into);
+                entries.push(ListedPath::other(
+                    &path,
+                    if is_skipped(&path) { Found::Skipped } else { Found::Failed(cause) },
+                ));
+            }
+        }
+    }
+    if entries.iter().all(|entry| matches!(entry.found, Found::Skipped)) {
+        entries.push(ListedPath::other(
+            folder,
+            Found::Failed(Problem::empty("the folder holds no file to read")),
+        ));
+    }
+    entries
+}
