@@ -36,6 +36,8 @@ pub enum Gap {
     CountsApart(String),
     /// The line that `--header yes` skips resembles a grid.
     GridAsHeader,
+    /// The input is among those of a configuration, and none of its data sets has it.
+    NoDataset,
     /// The input is not as its pinned layout says. The text tells how.
     OtherLayout(String),
     /// Rules that we cannot check. They have a name if we know them.
@@ -183,6 +185,7 @@ impl Gap {
             Gap::VariantsApart(name) => {
                 format!("{} names several variants, and it is unclear which records have which", named(name))
             }
+            Gap::NoDataset => "it is in none of the data sets".to_owned(),
             Gap::OtherLayout(differences) => format!("it differs from its layout: {differences}"),
             Gap::GridAsHeader => "the header resembles a grid".to_owned(),
             Gap::Rules(source, Some(rule)) => format!("{source} states {rule}, which cannot be checked"),
@@ -245,6 +248,7 @@ impl Gap {
             "--variant-column none checks the grids without the rules that are stated in words";
         Some(match self {
             Gap::OtherSize(name, _) => format!("--puzzle-column {} audits them by themselves", argument(name)),
+            Gap::NoDataset => "add it to the `inputs` of one, or leave it out with `exclude` at the top".to_owned(),
             Gap::OtherLayout(_) => "if that is meant, `sudoku-audit infer` writes the new layout".to_owned(),
             Gap::GridAsHeader => "--header no reads it as a record".to_owned(),
             Gap::Rules(Source::Words(_), _) => AS_CLASSIC.to_owned(),

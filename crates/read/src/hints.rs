@@ -154,6 +154,12 @@ impl Hints {
         self.size.is_none() && !self.is_paired
     }
 
+    /// Whether a layout names the column of the puzzles.
+    #[inline]
+    pub fn pins_puzzles(&self) -> bool {
+        self.layout.as_ref().is_some_and(|layout| layout.puzzle_column.is_some())
+    }
+
     /// What a pinned layout says of the solutions.
     pub fn stored_solutions(&self) -> Option<StoredSolutions> {
         self.layout.as_ref()?.stored_solutions

@@ -204,8 +204,12 @@ impl Layout {
         all.extend(lost.map(|name| format!("the column {} is missing", named(name))));
         let known: HashSet<String> = self.names().map(str::to_lowercase).collect();
         let is_new = |name: &&str| !spellings(name).iter().any(|spelling| known.contains(spelling));
-        let has_all_columns =
-            self.other_columns.is_some() && found.format.is_some_and(Format::has_fixed_columns);
+        // The column that an option has taken out of its role is not new, and its name is no longer known.
+        let is_overruled =
+            |(role, pinned): (&str, Option<&str>)| is_asked(role) && pinned.is_none_or(|name| name == "none");
+        let has_all_columns = self.other_columns.is_some()
+            && !self.columns().into_iter().any(is_overruled)
+            && found.format.is_some_and(Format::has_fixed_columns);
         for ((role, pinned), (_, column)) in self.columns().into_iter().zip(found.columns()) {
             let column =
                 column.filter(|column| if pinned.is_none() { !is_asked(role) } else { is_new(column) });

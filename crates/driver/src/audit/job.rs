@@ -21,6 +21,8 @@ pub(crate) struct Job<'a> {
     datasets: Vec<Dataset>,
     /// Whether the data sets that are searched for duplicates are compared with each other too.
     pub shares_duplicates: bool,
+    /// Inputs that must each be in some data set, and how they are listed.
+    pub scope: Option<Dataset>,
     /// The file that the options came from, which no output may replace either.
     pub config: Option<&'a Path>,
     /// Whether the caller prints the summary to standard output.
@@ -33,7 +35,15 @@ pub(crate) struct Job<'a> {
 
 impl<'a> Job<'a> {
     pub fn new(datasets: Vec<Dataset>) -> Job<'a> {
-        Job { datasets, shares_duplicates: false, config: None, prints_json: false, fault: None, stdin: None }
+        Job {
+            datasets,
+            shares_duplicates: false,
+            scope: None,
+            config: None,
+            prints_json: false,
+            fault: None,
+            stdin: None,
+        }
     }
 
     /// Returns a function that writes the reports with an error in them, for when the process must end before
@@ -61,7 +71,14 @@ impl<'a> Job<'a> {
             ))
         });
         let published = prepared.and_then(|(mut files, quarantine, plans)| {
-            let run = Run { plans: &plans, shares_duplicates: self.shares_duplicates, watch };
+            let scope =
+                self.scope.as_ref().map(|scope| scope.options.input.plan(&scope.inputs)).transpose()?;
+            let run = Run {
+                plans: &plans,
+                scope: scope.as_ref(),
+                shares_duplicates: self.shares_duplicates,
+                watch,
+            };
             let staged = run.audit(files.outputs(sink, &mut reports), quarantine, &mut summary);
             summary.seconds = start.elapsed().as_secs_f64();
             files.commit(staged, &summary, &reports, watch)
@@ -108,7 +125,7 @@ impl<'a> Job<'a> {
                 inputs.iter().cloned().chain(options.paths_read()).chain(self.config.map(Path::to_owned));
             Footprint::new(read.collect(), &options.input.exclude)
         };
-        let footprints: Vec<Footprint> = self.datasets.iter().map(footprint).collect();
+        let footprints: Vec<Footprint> = self.datasets.iter().chain(&self.scope).map(footprint).collect();
         let outputs = self.options().output.plan();
         let json = self.prints_json.then_some(("--json", Path::new("-")));
         let harmless = footprints

@@ -7,6 +7,7 @@ mod comparisons;
 mod dataset;
 mod job;
 mod run;
+mod scope;
 mod shards;
 mod tally;
 mod task;

@@ -1,20 +1,22 @@
 //! Reads and checks the data sets in turn, and gives the verdict on all of them.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 use std::sync::Arc;
 
 use super::comparisons::{self, Comparison};
 use super::dataset::in_dataset;
+use super::scope;
 use super::tally::{Subject, Tallied, Tally};
 use super::task::AuditTask;
 use crate::check::Evaluator;
 use crate::choices::Match;
 use crate::code::{Code, PerCode};
 use crate::engine::{Engine, Inputs, Load};
+use crate::gap::Gap;
 use crate::matching::Matches;
 use crate::output::{Outputs, Staged};
-use crate::plan::{Limits, Plan};
+use crate::plan::{InputPlan, Limits, Plan};
 use crate::policy::{self, Baseline};
 use crate::problem::{Problem, Result, problem};
 use crate::quarantine::Quarantine;
@@ -31,6 +33,7 @@ type Baselines<'a> = HashMap<&'a Path, Baseline>;
 pub(super) struct Run<'a> {
     pub plans: &'a [Plan],
     pub shares_duplicates: bool,
+    pub scope: Option<&'a InputPlan>,
     pub watch: &'a Arc<Watch>,
 }
 
@@ -120,6 +123,12 @@ impl<'a> Run<'a> {
                 return Ok(Vec::new());
             }
         }
+        if let Some(scope) = self.scope {
+            let parts: Vec<&Summary> = parts.iter().map(|part| &part.summary).collect();
+            scope::strays(&scout, scope, &inputs, &parts)
+                .iter()
+                .for_each(|origin| summary.add_gap(origin, &Gap::NoDataset));
+        }
         let has_error = parts
             .iter()
             .map(|part| &part.summary)
@@ -169,6 +178,11 @@ impl<'a> Run<'a> {
                 part.status = summary.status.max(Status::Fail);
             }
             summary.absorb(part, plan.name.as_deref());
+        }
+        if self.plans.len() > 1 {
+            // One data set skips the tables of another.
+            let audited: HashSet<String> = summary.inputs.iter().map(|input| input.origin.label()).collect();
+            summary.skipped.retain(|origin| !audited.contains(&origin.label()));
         }
         let unclaimed = |&code: &Code| baselines.values().map(move |baseline| baseline.unclaimed(code));
         let fixed = summary.findings.keys().filter(|_| summary.complete).flat_map(unclaimed).sum();

@@ -19,6 +19,7 @@ use crate::engine::{Engine, Inputs, Merge};
 use crate::finding::Origin;
 use crate::format::Reading;
 use crate::gap::{Gap, Source};
+use crate::layout::StoredSolutions;
 use crate::lock::lock;
 use crate::majority;
 use crate::output::Outputs;
@@ -60,6 +61,7 @@ pub(super) struct Tally<'a, 'o> {
     solved: u64,
     /// Those of them that stand alone in a record, and so may be solutions that have lost their puzzle.
     lone_solutions: u64,
+    lacks_solutions: bool,
     has_unchecked_rules: bool,
     unjudged: UnjudgedGrades,
     /// For each of the open input's first failed records, the option under which it would pass.
@@ -99,6 +101,7 @@ impl<'a, 'o> Tally<'a, 'o> {
             origin: Arc::default(),
             solved: 0,
             lone_solutions: 0,
+            lacks_solutions: false,
             has_unchecked_rules: false,
             unjudged: UnjudgedGrades::default(),
             cures: Vec::new(),
@@ -206,6 +209,7 @@ impl Merge<Outcome> for Tally<'_, '_> {
         self.origin = Arc::clone(origin);
         self.solved = 0;
         self.lone_solutions = 0;
+        self.lacks_solutions = false;
         self.has_unchecked_rules = false;
         self.unjudged = UnjudgedGrades::default();
         self.summary.inputs.push(InputSummary::of(origin, reading));
@@ -249,6 +253,7 @@ impl Merge<Outcome> for Tally<'_, '_> {
         self.cures.extend(outcome.cures.iter().take(MOST_TRIED - self.cures.len()));
         self.task.cures_wanted.store(MOST_TRIED - self.cures.len(), Relaxed);
         self.solved += outcome.solved;
+        self.lacks_solutions |= outcome.lacks_solutions;
         self.has_unchecked_rules |= outcome.has_unchecked_rules;
         self.lone_solutions += outcome.lone_solutions;
         self.unjudged.add(outcome.unjudged, before.records);
@@ -277,6 +282,16 @@ impl Merge<Outcome> for Tally<'_, '_> {
         let (records, grids) = (input.records, input.records - input.findings[&Code::Malformed]);
         let has_solutions = input.findings.contains_key(&Code::BadSolution);
         input.layout = reading.layout(has_solutions);
+        // What all records have in common is part of the layout, although the reader would have allowed more.
+        if reading.schema.stores(Role::Solution)
+            && input.layout.solution_column.is_some()
+            && !self.lacks_solutions
+        {
+            input.layout.stored_solutions = Some(StoredSolutions::Required);
+        }
+        if input.sizes.len() == 1 && !self.inputs.hints.is_any_size {
+            input.layout.size = input.sizes.keys().next().copied();
+        }
         let differences = self.inputs.hints.misfit(&input.layout, &input.unchecked).filter(|_| is_complete);
         // Grids of another size, or a lost key, give only findings, and it takes inference to say why.
         let is_misread = is_complete && majority::is_at_least_half(input.failed, records);

@@ -14,7 +14,7 @@ use crate::matching::{Matches, Share};
 use crate::output::Census;
 use crate::problem::Result;
 use crate::quarantine::{SortedPiece, Sorter};
-use crate::record::{Records, Role};
+use crate::record::{Presence, Records, Role};
 use crate::words::printable;
 
 pub(super) struct AuditTask {
@@ -61,6 +61,8 @@ pub(super) struct Outcome {
     pub solved: u64,
     /// Those of them that pass without a stored solution, although other records have one.
     pub lone_solutions: u64,
+    /// Whether some record may lack a solution, where that is allowed.
+    pub lacks_solutions: bool,
     /// Whether findings may have been dropped, since a record has rules that cannot be checked.
     pub has_unchecked_rules: bool,
     /// The codes that were checked. There may be more than the schema implies, if a key first appears after the
@@ -171,6 +173,7 @@ impl Task for AuditTask {
             failed: 0,
             solved: 0,
             lone_solutions: 0,
+            lacks_solutions: false,
             has_unchecked_rules: false,
             checked: Codes::default(),
             counts: PerCode::default(),
@@ -215,6 +218,12 @@ impl Task for AuditTask {
         // A batch has far fewer records than a u16 can count, and narrow sums vectorise best.
         let solved = records.puzzles.verdicts.iter().map(is_solved).sum::<u16>();
         outcome.solved += u64::from(solved);
+        if records.schema.presence(Role::Solution) == Some(Presence::Optional) && !outcome.lacks_solutions {
+            let is_absent = |(verdict, codes): (&Verdict, &Codes)| verdict.is_malformed() && codes.is_empty();
+            outcome.lacks_solutions = records
+                .solutions
+                .is_none_or(|stored| stored.field.verdicts.iter().zip(&assessment.codes).any(is_absent));
+        }
         // In a table such a record is a finding. In a document it may be in a list of its own, and sound.
         let is_document = || {
             records

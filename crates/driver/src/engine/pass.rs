@@ -75,6 +75,8 @@ impl Engine {
                 let mut found = Reading::layout(&reading, false);
                 // Solutions may show only after the sample.
                 found.stored_solutions = None;
+                // Where records store their size, the sample shows the usual one.
+                found.size = Some(reading.schema.spelling.size.side());
                 inputs.hints.misfit(&found, &[])
             }
             _ => None,

@@ -80,11 +80,19 @@ fn mistakes_are_named() {
         ("", "threads = 2", "data set \"hard\": `threads` holds for the whole run"),
         ("", "uniqe = true", "unknown key `uniqe`"),
         ("", "match = 'exact'", "data set \"hard\": --match has nothing to match"),
-        ("inputs = ['hard.txt']", "", "`inputs` belongs in a [[dataset]]"),
         ("", "[[dataset]]\nname = 'easy'", "two data sets are called \"easy\""),
         ("", "[[dataset]]\nname = 'more'", "it has no `inputs`"),
         ("ignore = 'notes'", "", "--ignore notes does nothing"),
     ] {
         folder(top, "", own).run("check --config audit.toml").assert_refused(words);
     }
+}
+
+#[test]
+fn inputs_at_the_top_must_each_be_in_one() {
+    let folder = folder("inputs = ['easy', 'hard.txt']\nexclude = '*.log'", ALLOW, "");
+    folder.write("easy/run.log", "done");
+    assert_eq!(folder.run("check --config audit.toml").status, 0);
+    folder.write("easy/new.csv", puzzle(5));
+    folder.run("check --config audit.toml").assert_refused("easy/new.csv: it is in none of the data sets");
 }

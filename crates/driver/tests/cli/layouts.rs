@@ -140,6 +140,8 @@ fn infer_names_inputs_so_that_new_files_are_audited() {
     assert!(folder.read("jobs/audit.toml").contains("inputs = [\"../data/*.csv\"]"));
     folder.write("data/c.csv", format!("id,puzzle,solution,level\n1,{},,easy\n", conflict(1)));
     folder.audit("--config jobs/audit.toml").assert(81, &["2 conflict", "2 bad-solution"]);
+    folder.write("data/d.txt", puzzle(0));
+    folder.run("check --config jobs/audit.toml").assert_refused("d.txt: it is in none of the data sets");
 }
 
 #[test]
@@ -181,4 +183,47 @@ fn records_may_store_their_size_and_boxes() {
     audit(format!("box,puzzle\n2x3,{grid}\n3x2,{grid}\n3x3,{grid}\n"), "")
         .assert(3, &["2 conflict", "4 malformed"]);
     audit(format!("size,puzzle\n1200,{}\n", puzzle(0)), "").assert(1, &[]);
+}
+
+#[test]
+fn a_pin_finds_no_less_than_a_plain_check() {
+    let list = |name: &str, record: &dyn Fn(usize) -> String| {
+        format!("{name}:\n{}", (0..20).map(|nth| format!("- id: {nth}\n{}", record(nth))).collect::<String>())
+    };
+    let whole = |nth| format!("  puzzle: '{}'\n  solution: '{}'\n", puzzle(nth), solution(nth));
+    let folder = pinned(&(list("easy", &whole) + &list("hard", &whole)));
+    let ruins: [&dyn Fn(usize) -> String; 3] = [
+        &|nth| if nth == 3 { String::new() } else { whole(nth) },
+        &|nth| format!("  solution: '{}'\n", solution(nth)),
+        &|_| "  puzzle: n/a\n  solution: n/a\n".to_owned(),
+    ];
+    for (ruin, failed) in ruins.into_iter().zip([1, 20, 20]) {
+        folder.write("bank", list("easy", &whole) + &list("hard", ruin));
+        let summary = folder.run("check --config audit.toml --json").json();
+        assert_eq!((&summary["records"], &summary["failed"]), (&40.into(), &failed.into()), "{summary}");
+    }
+}
+
+#[test]
+fn what_all_records_share_is_pinned() {
+    let pairs = each(|_, puzzle, solution| format!("{puzzle},{solution}\n"));
+    let folder = pinned(&pairs);
+    folder.write("bank", pairs.replace(solution(1), ""));
+    folder.audit("--config audit.toml").assert(40, &["2 bad-solution"]);
+    folder.write("bank", pairs.replace(puzzle(0), "oops").replace(solution(0), "oops"));
+    assert_eq!(folder.audit("--config audit.toml").places()[0], "1 malformed");
+
+    let folder = pinned(&format!("size,puzzle\n{}", each(|_, puzzle, _| format!("9,{puzzle}\n"))));
+    folder.write("bank", "size,puzzle\n4,1..4.4..2..3..2.\n");
+    folder.run("check --config audit.toml").assert_refused("its grids are 4×4, and not 9×9");
+    audit(format!("size,puzzle\n9,{}\n,1..4.4..2..3..2.\n", puzzle(0)), "").assert(2, &["3 malformed"]);
+}
+
+#[test]
+fn an_option_overrules_a_layout() {
+    let folder = pinned(&csv("id,puzzle,solution,level"));
+    for option in ["--solution-column none", "--ignore solution"] {
+        let summary = folder.audit(&format!("--config audit.toml {option}")).summary;
+        assert_eq!((&summary["status"], summary["findings"].get("bad-solution")), (&"pass".into(), None));
+    }
 }

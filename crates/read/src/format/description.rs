@@ -40,8 +40,8 @@ impl Reading {
                 b' ' => "space".to_owned(),
                 _ => char::from(delimiter).to_string(),
             }),
-            // Saying that there is none would make a record of any title.
-            header: (is_csv && self.has_header).then_some(true),
+            // Saying that there is none makes a record of any title too.
+            header: (is_csv && (self.has_header || !self.has_preamble)).then_some(self.has_header),
             size: (!schema.is_any_size).then_some(schema.spelling.size.side()),
             symbols: Some(schema.spelling.alphabet).filter(|_| !schema.is_any_size),
             variant: Some(self.stated.variant())

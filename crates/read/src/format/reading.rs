@@ -20,6 +20,8 @@ pub struct Reading {
     pub schema: Arc<Schema>,
     pub syntax: Option<Syntax>,
     pub delimiter: Option<u8>,
+    /// Whether a header, a title or a count stands above the data.
+    pub has_preamble: bool,
     pub has_header: bool,
     pub has_solutions_below: bool,
     /// The names of the records' fields, in a format whose schema has no columns.
@@ -87,6 +89,7 @@ impl Reading {
             schema: Arc::new(schema),
             syntax: None,
             delimiter: None,
+            has_preamble: false,
             has_header: false,
             has_solutions_below: false,
             keys: RecordKeys::default(),

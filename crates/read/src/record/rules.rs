@@ -104,7 +104,7 @@ impl Rules {
             Some(_) => records.all_stated().has(Stated::X | Stated::HYPER | Stated::JIGSAW),
             None => records.has(Role::Variant),
         };
-        let has_shapes = records.has(Role::Size) || records.has(Role::Boxes);
+        let has_shapes = records.schema.stores(Role::Size) || records.has(Role::Boxes);
         if is_classic && !has_variants && !records.has(Role::Regions) && !has_shapes {
             return take(records);
         }
@@ -168,6 +168,11 @@ impl Faults for Rules {
 /// Why the size or the box shape that a record stores does not fit its grid.
 fn fault_of_shape(records: &Records<'_>, index: usize) -> Option<String> {
     let size = records.schema.spelling.size;
+    // Without its size, a 9×9 grid that was cut could pass for a smaller one.
+    let needs_size = size != Size::Nine && records.schema.is_any_size && records.schema.stores(Role::Size);
+    if needs_size && cells::is_null(records.text(Role::Size, index)) {
+        return Some(format!("the grid is {size}, and its stored size is missing"));
+    }
     [(Role::Size, "size"), (Role::Boxes, "box shape")].into_iter().find_map(|(role, what)| {
         let text = records.text(role, index);
         let is_wrong = !cells::is_null(text) && !shape::fits(role, text, size);

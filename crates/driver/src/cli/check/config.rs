@@ -145,22 +145,21 @@ fn entries(table: Table) -> impl Iterator<Item = (String, Value)> {
     })
 }
 
-/// A `[dataset.layout]` as data, and its keys that are options. `is_overridden` names those that an option replaces.
-pub(super) fn layout(
-    mut table: Table,
-    command: &Command,
-    is_overridden: impl Fn(&str) -> bool,
-) -> Result<(Layout, Settings)> {
+/// A `[dataset.layout]` as data, and its keys that are options. `stronger` has the options that replace those.
+pub(super) fn layout(mut table: Table, command: &Command, stronger: &Settings) -> Result<(Layout, Settings)> {
     let mut settings = Settings::default();
     for (key, value) in table.iter_mut() {
-        if find(command, key).is_ok() && !is_overridden(key) {
+        if key.ends_with("-column") && value.as_str().is_some_and(|column| stronger.ignores(column)) {
+            *value = "none".into();
+        }
+        if find(command, key).is_ok() && !stronger.has(key) {
             settings.set(command, key, &setting(key, value)?, Path::new(""))?;
         }
         if let (true, Value::Integer(number)) = (key.ends_with("-column"), &value) {
             *value = number.to_string().into();
         }
     }
-    table.retain(|key, value| !is_overridden(key) && (key, value.as_str()) != ("size", Some("any")));
+    table.retain(|key, value| !stronger.has(key) && (key, value.as_str()) != ("size", Some("any")));
     let layout = table.try_into().map_err(|error: toml::de::Error| {
         problem!("[dataset.layout]: {}", error.to_string().trim().replace('\n', " "))
     })?;

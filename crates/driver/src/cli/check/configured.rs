@@ -10,6 +10,7 @@ use super::args::Args;
 use super::config::{self, Config, DatasetConfig};
 use super::settings::{INPUTS, Settings, command_of};
 use crate::audit::{Dataset, Job, in_dataset};
+use crate::options::Options;
 use crate::problem::{Problem, Result, bail, problem};
 use crate::source::expand;
 use crate::words::printable_path;
@@ -39,12 +40,11 @@ impl Configured {
             let name = config.name.clone();
             dataset(config, &settings, given, &command).map_err(in_dataset(Some(&name)))
         };
-        let datasets = datasets.into_iter().map(one).collect::<Result<_>>().and_then(|datasets| {
-            if settings.has(INPUTS) {
-                bail!("`inputs` belongs in a [[dataset]], where the configuration has any");
-            }
-            narrowed(datasets, &args.inputs)
-        });
+        let datasets = datasets
+            .into_iter()
+            .map(one)
+            .collect::<Result<_>>()
+            .and_then(|datasets| narrowed(datasets, &args.inputs));
         match datasets {
             Ok(datasets) => Configured { args: all, datasets, fault: None },
             Err(problem) => Configured::alone(all, Some(problem.at(path.display()))),
@@ -67,6 +67,11 @@ impl Configured {
             .clone()
             .or(is_contradiction.then(|| problem!("--max-shown does nothing with --quiet")));
         (job.config, job.prints_json) = (args.config.as_deref(), args.display.json);
+        if self.datasets[0].name.is_some() && !args.inputs.is_empty() {
+            let mut scope = Dataset::unnamed(expanded(args.inputs.clone()), Options::default());
+            scope.options.input.exclude.clone_from(&args.options.input.exclude);
+            job.scope = Some(scope);
+        }
         job.shares_duplicates = args.options.checks.duplicates;
         job
     }
@@ -76,17 +81,28 @@ fn dataset(config: DatasetConfig, top: &Settings, given: &Settings, command: &Co
     let mut given = given.clone();
     given.remove(INPUTS);
     let own = config.settings.under(&given);
-    let layout = config.layout.map(|table| config::layout(table, command, |key| own.has(key))).transpose()?;
+    let layout = config.layout.map(|table| config::layout(table, command, &own)).transpose()?;
     let (layout, pinned) = layout.unzip();
     let Args { inputs, options, .. } = top.clone().under(&pinned.unwrap_or_default()).under(&own).parse()?;
-    // A glob that matches nothing stays, and fails as a missing file does.
-    let inputs = inputs.into_iter().flat_map(|pattern| expand(&pattern).unwrap_or(vec![pattern])).collect();
-    Ok(Dataset { name: Some(config.name), inputs, options, layout })
+    Ok(Dataset { name: Some(config.name), inputs: expanded(inputs), options, layout })
+}
+
+/// A glob that matches nothing stays, and fails as a missing file does.
+fn expanded(patterns: Vec<PathBuf>) -> Vec<PathBuf> {
+    patterns.into_iter().flat_map(|pattern| expand(&pattern).unwrap_or(vec![pattern])).collect()
 }
 
 /// The data sets with just the inputs that the command line names, if it names any.
 fn narrowed(mut datasets: Vec<Dataset>, named: &[PathBuf]) -> Result<Vec<Dataset>> {
-    let whole = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.to_owned());
+    // A table or a member is taken to lie within its file, as in a folder.
+    let whole = |path: &Path| {
+        let in_file = || {
+            path.to_str()?
+                .split_once('!')
+                .and_then(|(file, member)| Some(Path::new(file).canonicalize().ok()?.join(member)))
+        };
+        path.canonicalize().ok().or_else(in_file).unwrap_or_else(|| path.to_owned())
+    };
     match &mut datasets[..] {
         _ if named.is_empty() => {}
         [only] => only.inputs = named.to_vec(),

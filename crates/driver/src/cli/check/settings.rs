@@ -73,6 +73,10 @@ impl Settings {
         self.0.contains_key(key)
     }
 
+    pub fn ignores(&self, column: &str) -> bool {
+        self.0.get("ignore").is_some_and(|words| words.contains(&format!("--ignore={column}").into()))
+    }
+
     pub fn remove(&mut self, key: &str) {
         self.0.remove(key);
     }

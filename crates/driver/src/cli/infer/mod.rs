@@ -53,7 +53,7 @@ pub(super) fn run(args: Args, matches: &ArgMatches, watch: &Arc<Watch>) -> Resul
     let folder = args.output.parent().filter(|_| !is_stdout(&args.output)).unwrap_or(Path::new(""));
     let command = command_of::<InputOptions>();
     let given: Vec<_> = typed(&command, matches).collect();
-    let text = text::configuration(&groups::of(&guesses, &paths), &given, folder);
+    let text = text::configuration(&groups::of(&guesses, &paths), &paths, &given, folder);
     out.write_with(|out| std::io::Write::write_all(out, text.as_bytes()))?;
     out.commit()?;
     for Guess { input, doubt, gaps } in &guesses {

@@ -1,6 +1,6 @@
 //! The configuration that `infer` writes.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::ffi::OsStr;
 use std::path::{Component, Path, PathBuf};
 
@@ -16,9 +16,23 @@ use crate::words::{counted, joined, printable};
 /// A data set's comments tell of no more gaps than this.
 const LISTED_GAPS: usize = 10;
 
-/// `given` has the input options of the command line, and `folder` is where the file will be.
-pub(super) fn configuration(groups: &[Group<'_>], given: &[(&Arg, Vec<&OsStr>)], folder: &Path) -> String {
+/// `named` and `given` have the inputs and the input options of the command line, and `folder` is where the file will be.
+pub(super) fn configuration(
+    groups: &[Group<'_>],
+    named: &[PathBuf],
+    given: &[(&Arg, Vec<&OsStr>)],
+    folder: &Path,
+) -> String {
     let mut lines = vec![format!("version = {VERSION}")];
+    let listed: HashSet<&Path> = groups.iter().flat_map(|group| &group.inputs).map(Path::new).collect();
+    if !named.iter().all(|path| listed.contains(path.as_path())) {
+        lines.push("\n# Everything in these must be in one of the data sets.".to_owned());
+        lines.push(entry("inputs", named.iter().map(|path| from_folder(path, folder)).collect::<Vec<_>>()));
+        let excluded = given.iter().filter(|(arg, _)| key_of(arg) == "exclude");
+        lines.extend(excluded.map(|(_, globs)| {
+            entry("exclude", globs.iter().map(|glob| glob.to_string_lossy().into_owned()).collect::<Vec<_>>())
+        }));
+    }
     for group @ Group { name, inputs, guesses } in groups {
         let records = counted(guesses.iter().map(|guess| guess.input.records).sum(), "record");
         let inputs: Vec<String> = inputs.iter().map(|input| from_folder(Path::new(input), folder)).collect();

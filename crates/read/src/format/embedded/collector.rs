@@ -185,11 +185,12 @@ impl<'c, 'a> Collector<'c, 'a> {
             }
         }
         let hints = &self.ledger.hints;
+        // An option picks one list of several. A layout only names the key that all records have.
         if hints.columns[hints.sought].column().is_some()
+            && !hints.pins_puzzles()
             && !(outer.is_chosen || item.is_chosen || meaning.asked.is_some())
         {
-            // An option picks one list of several. A layout says that there is no other.
-            self.leave_out(place, if hints.layout.is_some() { text } else { b"" });
+            self.leave_out(place, b"");
             return Ok(());
         }
         if !self.ledger.places.has_records(place) {
@@ -272,7 +273,8 @@ impl<'c, 'a> Collector<'c, 'a> {
         if !self.ledger.is_informed {
             let is_named = || item.is_lone_solution || names::SOLUTION.is_anywhere_in(&places.name(place));
             self.trial.puzzles.push(text.to_vec());
-            self.trial.places[Role::Puzzle].push(item.field.place);
+            self.trial.places[Role::Puzzle]
+                .extend((Fill::of_text(text, spelling) != Fill::Ruined).then_some(item.field.place));
             self.trial.places[Role::Solution].extend(item.solution.as_ref().map(|field| field.place));
             for role in [Role::Size, Role::Boxes] {
                 let Value::Text(stored) = entry.values[role] else { continue };
@@ -284,7 +286,7 @@ impl<'c, 'a> Collector<'c, 'a> {
             self.trial.lone_solutions += usize::from(item.solution.is_none() && is_named());
         }
         self.records += 1;
-        places.add(place, entry, self.assembler)
+        places.add(place, &mut entry, self.assembler)
     }
 
     /// `scanned` says whether the text was read to its end.

@@ -32,7 +32,17 @@ impl EndedFrame<'_> {
         let (&OpenFrame { frame, place, name_source, .. }, ledger) = (self.open, &mut collector.ledger);
         let look = |item: &Item| item.look(self.bytes, collector.spelling);
         let is_known = ledger.is_informed && frame != Frame::Block && ledger.usage(place).records > 0;
-        if !is_known && self.items.iter().all(|item| !item.is_record && look(item) == Look::Other) {
+        // A layout says that whatever has this key is a record, even where a whole list is ruined.
+        let is_pinned = frame != Frame::Block
+            && ledger.hints.pins_puzzles()
+            && self
+                .items
+                .iter()
+                .any(|item| ledger.member(place, item.name(self.bytes)).1.asked == Some(Role::Puzzle));
+        if !is_known
+            && !is_pinned
+            && self.items.iter().all(|item| !item.is_record && look(item) == Look::Other)
+        {
             let is_ruined_list =
                 self.is_list_of_strings() && ledger.is_informed && ledger.usage(place).members > 0;
             return if is_ruined_list { FrameContent::Collection } else { FrameContent::NoGrid };

@@ -244,11 +244,12 @@ impl Look {
     pub fn of(text: &[u8], spelling: Spelling) -> Look {
         /// No shorter text resembles a grid, but for a number with an exponent.
         const SHORTEST: usize = 12;
-        if text.len() < SHORTEST.max(spelling.size.cells() / 4) && !cells::is_scientific(text) {
+        let is_short = text.len() < SHORTEST.max(spelling.size.cells() / 4);
+        if (is_short && !cells::is_scientific(text)) || (text.len() < spelling.size.cells() && is_words(text))
+        {
             return Look::Other;
         }
         match Fill::of_text(text, spelling) {
-            Fill::Ruined if text.len() < spelling.size.cells() && is_words(text) => Look::Other,
             Fill::Ruined => match likeness(text, spelling.size) {
                 Likeness::Scrap if is_cut_grid(text, spelling.size) => {
                     if text.starts_with(b"[") {

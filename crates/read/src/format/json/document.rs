@@ -230,7 +230,7 @@ impl Walk<'_, '_, '_> {
         };
         self.places.add(
             place,
-            Entry::new(line, Anchors::grid(anchor), b"", Value::Unusable(why, &value)),
+            &mut Entry::new(line, Anchors::grid(anchor), b"", Value::Unusable(why, &value)),
             self.assembler,
         )
     }
@@ -283,7 +283,7 @@ impl Walk<'_, '_, '_> {
             if places.has_shelf() {
                 let grid = puzzle.map(content).unwrap_or_default();
                 let entry = Entry::new(line, Anchors::grid(anchor), id, value_of(puzzle, &grid));
-                return Ok(places.add(place, Entry { stated, ..entry }, assembler));
+                return Ok(places.add(place, &mut Entry { stated, ..entry }, assembler));
             }
             assembler.state(stated | places.packs.meet_record());
             if !id.is_empty() {

@@ -228,10 +228,15 @@ impl Places {
 
     /// Passes on a record, at once or at the end.
     #[inline]
-    pub fn add(&mut self, place: PlaceId, mut entry: Entry<'_>, assembler: &mut Assembler<'_>) -> Result<()> {
+    pub fn add(
+        &mut self,
+        place: PlaceId,
+        entry: &mut Entry<'_>,
+        assembler: &mut Assembler<'_>,
+    ) -> Result<()> {
         entry.stated |= self.packs.meet_record();
         match &mut self.shelf {
-            Some(shelf) => shelf.put(place.index(), entry),
+            Some(shelf) => shelf.put(place.index(), *entry),
             None => {
                 entry.add(assembler);
                 Ok(())
@@ -263,7 +268,7 @@ impl Places {
         self.held -= state.held.len();
         for HeldValue { line, anchor, id, text } in std::mem::take(&mut state.held) {
             self.count(place, || Fill::Ruined);
-            let entry = Entry::new(line, Anchors::grid(anchor), &id, Value::Unusable(NO_GRID, &text));
+            let entry = &mut Entry::new(line, Anchors::grid(anchor), &id, Value::Unusable(NO_GRID, &text));
             self.add(place, entry, assembler)?;
         }
         Ok(())

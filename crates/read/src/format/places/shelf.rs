@@ -65,7 +65,7 @@ impl<'a> Entry<'a> {
     }
 
     #[inline]
-    pub(super) fn add(self, assembler: &mut Assembler<'_>) {
+    pub(super) fn add(&self, assembler: &mut Assembler<'_>) {
         if !self.id.is_empty() {
             assembler.identify(self.id);
         }

@@ -50,7 +50,7 @@ impl Preamble {
 
     pub fn describe(&self, reading: &mut Reading) {
         reading.announced = announced(&self.numbers, reading.schema.spelling.size);
-        reading.has_header = !self.header.is_empty();
+        (reading.has_preamble, reading.has_header) = (true, !self.header.is_empty());
         reading.details.extend(reading.announced.map(|_| "a count above the data".to_owned()));
         reading.details.extend(match &self.titles[..] {
             [] => None,

@@ -1,0 +1,40 @@
+//! The inputs that a configuration is for, and that none of its data sets has.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use crate::engine::{Engine, Inputs};
+use crate::finding::Origin;
+use crate::plan::InputPlan;
+use crate::source::Found;
+use crate::summary::Summary;
+
+fn whole(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| path.to_owned())
+}
+
+/// `datasets` are those that were audited, and `parts` their summaries.
+pub(super) fn strays(
+    engine: &Engine,
+    scope: &InputPlan,
+    datasets: &[Inputs],
+    parts: &[&Summary],
+) -> Vec<Origin> {
+    let listed = datasets.iter().flat_map(|inputs| [inputs].into_iter().chain(inputs.solutions.as_deref()));
+    let files = listed.flat_map(|inputs| inputs.sources.files());
+    let files: HashSet<PathBuf> =
+        files.filter(|(_, member)| member.is_none()).map(|(path, _)| whole(path)).collect();
+    // Of the other files, a data set may have some tables or members.
+    let mut rest = engine.inputs(scope, false);
+    rest.sources = rest.sources.some(|path| !files.contains(&whole(path)));
+    let key = |origin: &Origin| (whole(Path::new(&origin.path)), origin.member.clone(), origin.table.clone());
+    let inputs = parts.iter().flat_map(|part| &part.inputs);
+    let met = inputs.flat_map(|input| [&input.origin].into_iter().chain(&input.partner));
+    let met: HashSet<_> = met
+        .chain(parts.iter().flat_map(|part| &part.unread).map(|(origin, _)| origin))
+        .filter(|origin| origin.member.is_some() || origin.table.is_some())
+        .map(key)
+        .collect();
+    let found = engine.survey(&rest).into_iter().filter(|(_, found)| !matches!(found, Found::Skipped));
+    found.map(|(origin, _)| origin).filter(|origin| !met.contains(&key(origin))).collect()
+}
