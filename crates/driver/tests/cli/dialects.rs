@@ -48,6 +48,24 @@ fn yaml_has_aliases_and_flow_documents() {
 }
 
 #[test]
+fn yaml_folds_the_lines_of_quoted_text() {
+    // As PyYAML writes a prompt: an empty line for each line end, and long lines wrapped anywhere.
+    let row = |row: &[u8]| {
+        let [left, right] = [&row[..4], &row[4..]].map(|cells| {
+            cells.iter().map(|&cell| char::from(cell).to_string()).collect::<Vec<_>>().join(" ")
+        });
+        format!("{left}\n    {right}")
+    };
+    let record = |grid: &str| {
+        format!(
+            "- question: 'Solve this.\n\n    # Grid\n\n    {}'\n",
+            grid.as_bytes().chunks(9).map(row).collect::<Vec<_>>().join("\n\n    ")
+        )
+    };
+    audit(record(puzzle(0)) + &record(&conflict(1)), "").assert(2, &["31 conflict"]);
+}
+
+#[test]
 fn cells_may_be_objects() {
     let board = |puzzle: &str, solution: &str| {
         let cell = |(given, value): (u8, u8)| json!({"value": value - b'0', "isGiven": given != b'.'});

@@ -161,7 +161,7 @@ fn is_note(Opened { content, origin, .. }: &mut Opened<'_>) -> bool {
         let has_size = |size| prose::sightings(text, Spelling::digits(size)).iter().any(|grid| grid.is_whole);
         COMMON_SIZES.into_iter().any(has_size)
     };
-    is_markdown(origin) && {
+    is_markdown(origin) && !has_grid(content.feed.peek(0..text::SAMPLE_BYTES[0])) && {
         let start = content.feed.peek(0..text::SAMPLE_BYTES[1]);
         start.len() < text::SAMPLE_BYTES[1] && !has_grid(start)
     }

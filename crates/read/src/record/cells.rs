@@ -343,10 +343,11 @@ pub(super) fn is_row_of_dashes(line: &[u8], size: Size) -> bool {
 }
 
 /// `8.3E+79`, which is what a spreadsheet makes of a grid without dots.
+#[inline]
 pub fn is_scientific(text: &[u8]) -> bool {
     let with_point = || text.iter().map(|&byte| if byte == b',' { b'.' } else { byte }).collect::<Vec<_>>();
     text.len() <= LONGEST_NUMBER
-        && has_any(text, *b"eE")
+        && text.iter().any(|byte| byte.eq_ignore_ascii_case(&b'e'))
         // A hash may be digits around an `e` too, but a program writes one digit before the point, or a sign after the `e`.
         && (has_any(text, *b".,+") || matches!(text, [_, b'e' | b'E', _, _] | [_, b'e' | b'E', _, _, _]))
         && number(&with_point()).is_some_and(|number| number >= LEAST_SCIENTIFIC)

@@ -76,8 +76,9 @@ impl Role {
 pub struct PerRole<T>([T; Role::COUNT]);
 
 impl<T> PerRole<T> {
+    #[inline(always)]
     pub fn from_fn(mut value: impl FnMut(Role) -> T) -> PerRole<T> {
-        PerRole(ROLES.map(|(role, _)| value(role)))
+        PerRole(std::array::from_fn(|nth| value(ROLES[nth].0)))
     }
 }
 

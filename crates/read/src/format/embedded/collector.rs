@@ -314,6 +314,8 @@ fn is_worth_reading(frame: Frame, topic: Topic, item: &Item, bytes: &[u8]) -> bo
     let (kind, text) = (item.field.kind, item.text(bytes));
     match topic {
         _ if item.has_keys || text.is_empty() => false,
+        // Such as an id, which most records have.
+        Topic::Unknown if text.iter().all(u8::is_ascii_digit) => false,
         Topic::Unknown => {
             !item.name.is_empty()
                 && (kind == ValueKind::Frame || (kind == ValueKind::Text && frame != Frame::Block))

@@ -218,7 +218,7 @@ impl Scanner<'_, '_, '_, '_> {
         let text = match style {
             b'|' | b'>' => &self.text[..],
             b'"' | b'\'' => {
-                let (text, rest) = unquoted(&self.text).unwrap_or((self.text.clone(), b""));
+                let (text, rest) = unquoted(&self.text).unwrap_or_else(|| (self.text.clone(), b""));
                 let value_lines = memchr::memchr_iter(b'\n', &self.text[..self.text.len() - rest.len()]);
                 skip_comments(rest, number + value_lines.count() as u64, self.gatherer)?;
                 self.text = text;
@@ -256,7 +256,7 @@ impl Scanner<'_, '_, '_, '_> {
             let own = indent_of(ahead);
             let goes_on = match ahead.get(own) {
                 Some(b'\r' | b'\n') => !is_plain,
-                Some(b'#') => is_block && own > indent,
+                Some(b'#') => !is_plain && own > indent,
                 Some(_) => own > indent && (!is_plain || key_of(&ahead[own..]).is_none()),
                 None => false,
             };
@@ -282,7 +282,15 @@ impl Scanner<'_, '_, '_, '_> {
 fn unquoted(text: &[u8]) -> Option<(Vec<u8>, &[u8])> {
     let ((&quote, mut rest), mut plain) = (text.split_first()?, Vec::new());
     loop {
-        rest = match (quote, rest) {
+        let len = memchr::memchr3(quote, b'\\', b'\n', rest)?;
+        plain.extend_from_slice(&rest[..len]);
+        rest = match (quote, &rest[len..]) {
+            // Writers wrap long text. One line end stands for a space, and each further one for a line end.
+            (_, wrapped @ [b'\n', ..]) => {
+                let ends = wrapped.iter().take_while(|&&byte| byte == b'\n').count();
+                plain.extend(if ends == 1 { &b" "[..] } else { &wrapped[1..ends] });
+                &wrapped[ends..]
+            }
             (b'\'', [b'\'', b'\'', after @ ..]) => {
                 plain.push(quote);
                 after
@@ -295,7 +303,12 @@ fn unquoted(text: &[u8]) -> Option<(Vec<u8>, &[u8])> {
             }
             // At the end of a line, a backslash joins the next to it.
             (b'"', [b'\\', escaped, after @ ..]) => {
-                plain.extend((*escaped != b'\n').then_some(if *escaped == b'n' { b'\n' } else { *escaped }));
+                plain.extend(match escaped {
+                    b'\n' => None,
+                    b'n' => Some(b'\n'),
+                    b'r' | b't' => Some(b' '),
+                    _ => Some(*escaped),
+                });
                 after
             }
             (_, [first, after @ ..]) if *first == quote => return Some((plain, after)),

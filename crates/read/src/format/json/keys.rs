@@ -265,7 +265,12 @@ impl<'a> Picked<'a, '_> {
             let name = quoted(assembler.schema().puzzle().name.as_bytes());
             return assembler.ruined(position, format!("the record has no {name}"), record);
         }
-        let mut texts = PerRole::from_fn(|role| self.values[role].map(content).unwrap_or_default());
+        let mut texts = PerRole::<Cow<'_, [u8]>>::default();
+        for role in assembler.schema().bindings.iter().map(|binding| binding.role) {
+            if let Some(json) = self.values[role] {
+                texts[role] = content(json);
+            }
+        }
         if let Some(cells) = self.values[Role::Puzzle].filter(|json| cell_objects::may_be(json)) {
             for role in
                 [Role::Puzzle, Role::Solution].into_iter().filter(|&role| self.values[role] == Some(cells))
