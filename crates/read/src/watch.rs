@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use crate::problem::{Result, bail};
 
-/// An audit's progress, and the means to stop it from any thread. [`Audit`](crate::Audit) has an example.
+/// An audit's progress, and the means to stop it from any thread. `Audit` has an example.
 #[derive(Debug, Default)]
 pub struct Watch {
     stop: OnceLock<String>,

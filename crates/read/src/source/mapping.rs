@@ -81,7 +81,7 @@ pub(super) fn page_faults() -> u64 {
     (usage.ru_minflt + usage.ru_majflt) as u64
 }
 
-/// Makes a page that vanished from one of our maps read as zeros, and [`Mapping::is_intact`] say so.
+/// Makes a page that vanished from one of our maps read as zeros, and `Mapping::is_intact` say so.
 /// Any other SIGBUS still ends the process. Only a program may call this, not a library.
 #[cfg(unix)]
 pub fn survive_truncation() {
