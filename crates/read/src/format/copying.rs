@@ -26,7 +26,6 @@ pub struct Copying<'a> {
     /// The inputs in the content. Only a database has more than one.
     pub parts: &'a [Part<'a>],
     pub hints: &'a Hints,
-    #[cfg_attr(not(feature = "parquet"), expect(dead_code))]
     pub workers: &'a Workers,
     pub watch: &'a Watch,
     pub warnings: &'a mut Vec<String>,

@@ -16,10 +16,6 @@ pub enum Value<'a> {
     Missing(&'a [u8]),
     Null,
     Text(&'a [u8]),
-    #[cfg_attr(
-        not(any(feature = "parquet", feature = "arrow", feature = "sqlite", feature = "workbook")),
-        expect(dead_code)
-    )]
     Number(f64),
     /// A number that a text format wrote without quotes.
     Numeral(&'a [u8]),
