@@ -22,11 +22,14 @@ pub(super) fn strays(
 ) -> Vec<Origin> {
     let listed = datasets.iter().flat_map(|inputs| [inputs].into_iter().chain(inputs.solutions.as_deref()));
     let files = listed.flat_map(|inputs| inputs.sources.files());
-    let files: HashSet<PathBuf> =
+    let mut files: HashSet<PathBuf> =
         files.filter(|(_, member)| member.is_none()).map(|(path, _)| whole(path)).collect();
+    // A data set's own `exclude` has named these files and folders.
+    let skipped = parts.iter().flat_map(|part| &part.skipped).filter(|origin| origin.label() == origin.path);
+    files.extend(skipped.map(|origin| whole(Path::new(&origin.path))));
     // Of the other files, a data set may have some tables or members.
     let mut rest = engine.inputs(scope, false);
-    rest.sources = rest.sources.some(|path| !files.contains(&whole(path)));
+    rest.sources = rest.sources.some(|path| !whole(path).ancestors().any(|path| files.contains(path)));
     let key = |origin: &Origin| (whole(Path::new(&origin.path)), origin.member.clone(), origin.table.clone());
     let inputs = parts.iter().flat_map(|part| &part.inputs);
     let met = inputs.flat_map(|input| [&input.origin].into_iter().chain(&input.partner));

@@ -95,4 +95,6 @@ fn inputs_at_the_top_must_each_be_in_one() {
     assert_eq!(folder.run("check --config audit.toml").status, 0);
     folder.write("easy/new.csv", puzzle(5));
     folder.run("check --config audit.toml").assert_refused("easy/new.csv: it is in none of the data sets");
+    folder.write("one.toml", "[[dataset]]\nname = 'x'\ninputs = ['elsewhere']\nexclude = ['*.log', 'a.txt']");
+    folder.audit("--config one.toml easy").assert(2, &[]);
 }
