@@ -236,7 +236,7 @@ impl Places {
     ) -> Result<()> {
         entry.stated |= self.packs.meet_record();
         match &mut self.shelf {
-            Some(shelf) => shelf.put(place.index(), *entry),
+            Some(shelf) => shelf.put(place.index(), entry),
             None => {
                 entry.add(assembler);
                 Ok(())

@@ -145,7 +145,7 @@ impl Shelf {
     pub(super) fn put(
         &mut self,
         list: usize,
-        Entry { line, anchors, id, values, stated, fields }: Entry<'_>,
+        &Entry { line, anchors, id, ref values, stated, fields }: &Entry<'_>,
     ) -> Result<()> {
         let (mut header, mut texts) = (
             Header { line, anchors, list: list as u16, stated, ..Header::default() },
@@ -165,7 +165,7 @@ impl Shelf {
             header.forms[nth] = known.unwrap_or(self.forms.len()) as u8;
             self.forms.extend(known.is_none().then_some(form));
         }
-        header.lengths = texts.map(|text| text.len() as u32);
+        header.lengths.iter_mut().zip(&texts).for_each(|(len, text)| *len = text.len() as u32);
         let start = self.len;
         for part in [bytemuck::bytes_of(&header)].iter().chain(&texts).filter(|part| !part.is_empty()) {
             self.log.write_all(part).map_err(temporary::explain)?;
@@ -322,7 +322,10 @@ impl<'a> LogCursor<'a> {
 
     fn entry(&self) -> Entry<'_> {
         let mut rest = &self.texts[..];
-        let texts = self.header.lengths.map(|len| rest.split_off(..len as usize).unwrap_or_default());
+        let mut texts = [&[][..]; 2 + Role::COUNT];
+        for (text, &len) in texts.iter_mut().zip(&self.header.lengths).filter(|&(_, &len)| len > 0) {
+            *text = rest.split_off(..len as usize).unwrap_or_default();
+        }
         let value = |role: Role| {
             let text = texts[role as usize + 1];
             match self.forms[usize::from(self.header.forms[role as usize])] {
