@@ -6,6 +6,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use crate::choices::{Alphabet, Format, name_of};
+use crate::document::is_among_paths;
 use crate::words::{joined, quoted};
 
 /// A message tells of no more differences than this.
@@ -29,6 +30,12 @@ pub struct Layout {
     /// Whether a CSV file has a header.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub header: Option<bool>,
+    /// Where a document has its records, such as `$.levels[*]`. A `#` stands for any number in a key, and `*` for any key.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub records: Vec<String>,
+    /// The lists without grids that have a value for each record, so that a copy must leave out the same of each.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub parallel_lists: Option<Vec<String>>,
     /// The cells to a side. It is `None` where each record may have a size of its own.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub size: Option<usize>,
@@ -94,6 +101,8 @@ pub enum Syntax {
     List,
     /// XML.
     Xml,
+    /// JSON.
+    Json,
 }
 
 /// Which records have a stored solution, and where.
@@ -122,6 +131,7 @@ impl fmt::Display for Syntax {
             Syntax::Markdown => "Markdown",
             Syntax::List => "a list",
             Syntax::Xml => "XML",
+            Syntax::Json => "JSON",
         })
     }
 }
@@ -198,6 +208,14 @@ impl Layout {
         all.extend(differ(self.header, found.header).map(|(_, has_header)| {
             if has_header { "it has a header" } else { "it has no header" }.to_owned()
         }));
+        let is_met = |pinned: &&String| {
+            found.records.iter().any(|own| {
+                is_among_paths(own, std::slice::from_ref(pinned), false)
+                    || is_among_paths(pinned, std::slice::from_ref(own), false)
+            })
+        };
+        let lost = self.records.iter().filter(|pinned| !found.records.is_empty() && !is_met(pinned));
+        all.extend(lost.map(|path| format!("it has no records at {}", named(path))));
         let own: HashSet<String> =
             found.names().chain(met.iter().map(String::as_str)).flat_map(spellings).collect();
         let lost = self.names().filter(|name| !own.contains(&name.to_lowercase()));

@@ -6,6 +6,7 @@
 //! source   paths to bytes: folders, archives and compression
 //! infer    a sample to the roles of its columns, their size and their symbols
 //! layout   the result as data, which users see and pin
+//! document the values of JSON, YAML, XML, SQL and code as a tree, and what its paths hold
 //! format   bytes to fields, and copies of an input with fewer records
 //! record   fields to batches of grids
 //! stated   the rules and counts that an input states
@@ -15,6 +16,7 @@
 #![allow(clippy::len_without_is_empty, clippy::new_without_default, reason = "the one caller needs neither")]
 
 pub mod choices;
+pub mod document;
 pub mod format;
 pub mod gap;
 pub mod hints;

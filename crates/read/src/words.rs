@@ -114,3 +114,22 @@ fn needs_escapes(text: &[u8]) -> bool {
     };
     text.as_chunks().0.iter().fold(escapes(last), |any, block| any | escapes(block)).any()
 }
+
+/// Replaces `family` with what names share that differ only in their digits: `level#` for `level7`, and `#` for a hash.
+#[inline]
+pub fn write_family(name: &[u8], family: &mut Vec<u8>) {
+    /// A shorter name of the letters a to f may be a word.
+    const SHORTEST_HASH: usize = 8;
+    family.clear();
+    if name.len() >= SHORTEST_HASH && name.iter().all(|byte| byte.is_ascii_hexdigit() || b"-.".contains(byte))
+    {
+        return family.push(b'#');
+    }
+    for &byte in name {
+        match byte {
+            b'0'..=b'9' if family.ends_with(b"#") => {}
+            b'0'..=b'9' => family.push(b'#'),
+            _ => family.push(byte),
+        }
+    }
+}

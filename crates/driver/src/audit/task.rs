@@ -229,7 +229,7 @@ impl Task for AuditTask {
             records
                 .schema
                 .binding(Role::Solution)
-                .is_some_and(|own| own.columns.is_empty() && own.is_certain())
+                .is_some_and(|own| (own.columns.is_empty() || records.schema.is_document) && own.is_certain())
         };
         if let Some(solutions) = records.solutions.filter(|_| solved > 0 && is_document()) {
             let is_lone_solution = |&index: &usize| {

@@ -237,6 +237,7 @@ fn has_lost_puzzle(records: &Records<'_>, index: usize) -> bool {
     records.puzzles.verdicts[index].clues() == records.schema.spelling.size.cells()
         && !records.puzzles.verdicts[index].is_malformed()
         && !records.schema.seems_solved
+        && !records.schema.is_document
         && records.schema.binding(Role::Solution).is_some_and(is_column)
 }
 

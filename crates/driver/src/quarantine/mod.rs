@@ -186,7 +186,10 @@ impl Quarantine {
 
     /// The open input has ended. `has_solutions` says whether any of its records had one.
     pub fn close(&mut self, reading: &Reading, has_solutions: bool, warnings: &mut Vec<String>) {
-        let Some(AuditedInput { origin, ordinals, .. }) = self.audited.last() else { return };
+        let Some(AuditedInput { origin, ordinals, reading: kept, .. }) = self.audited.last_mut() else {
+            return;
+        };
+        kept.left_out.parallel_lists.clone_from(&reading.left_out.parallel_lists);
         self.rulings.end_input(ordinals.start);
         let forms =
             self.targets.iter().filter_map(|(target, _)| Some(target.files[target.route(origin)?.0].form));

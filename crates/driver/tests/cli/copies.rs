@@ -121,7 +121,7 @@ fn a_list_that_may_run_beside_the_records_is_cut_or_warned_of() {
         (
             "a.xml",
             format!("<a><b><i>{good}</i><i>{bad}</i><i>{good}</i></b><c><i>1</i><i>2</i><i>3</i></c></a>"),
-            "<c> is copied whole",
+            "\"a.c\" is copied whole",
         ),
     ] {
         Folder::with(name, text).run(&format!("check {name} --strict --clean out/")).assert_refused(words);

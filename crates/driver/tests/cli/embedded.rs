@@ -246,15 +246,15 @@ fn tests_are_paired_in_turns() {
 }
 
 #[test]
-fn short_remains_and_small_grids_are_blamed() {
+fn short_remains_are_blamed() {
     assert_all(&[
         ("enum Level {\nEASY(\"@P1\", \"@S1\"),\nHARD(\"@P0\", \"@K\");\n}", 2, &["3 bad-solution"]),
-        ("const big = ['@P0', '@P1'];\nconst mini = ['1104040020030020'];", 3, &["2 malformed"]),
         (
             "const easyPuzzles = ['@P0'];\nconst hardPuzzles = ['TODO', '2090140000000000'];",
             3,
             &["2 malformed", "2 malformed"],
         ),
+        ("const puzzles = ['@P0', '@P1'], solutions = ['x', 'y'];", 2, &["1 bad-solution", "1 bad-solution"]),
         ("const set1 = ['@P0', '@P1'];\nconst set2 = ['TODO'];", 3, &["2 malformed"]),
         ("val puzzles = listOf(\n\"@P0\",\nTODO,\n\"@P1\")", 3, &["3 malformed"]),
         (
@@ -368,7 +368,7 @@ fn markdown() {
         (
             "# Pack\nTry these at home.\n## Puzzle 1\n```\n@L0\n```\nThe solution:\n```\n@S1\n```\n## Puzzle 2\n```\ngone\n```\n",
             2,
-            &["5 solution-mismatch", "21 malformed"],
+            &["5 solution-mismatch", "19 malformed"],
         ),
         (
             "# Pack\n\n- `@P0`\n- `gone`\n- `@X` (hard)\n\nThat is all of them.",
@@ -442,7 +442,7 @@ fn text_that_is_cut_short_or_past_a_limit_is_refused() {
         ("INSERT INTO a VALUES ('@P0');\nCOPY a (puzzle) FROM stdin", "cut short"),
         ("COPY a (puzzle) FROM stdin;\n@P0\n", "cut short"),
         ("const puzzles = ['@P0', '@P1'], solutions = ['@S0'];", "unequal lengths"),
-        ("const puzzles = ['@P0', '@P1'], solutions = ['x', 'y'];", "unequal lengths"),
+        ("const big = ['@P0', '@P1'];\nconst mini = ['1104040020030020'];", "has 4×4 grids"),
         ("const a = ['none'];", "no Sudoku grid"),
         (&format!("const a = '@P0', b = {}", "[".repeat(100_000)), "nested deeper"),
         (&format!("const a = '@P0', b = `{}`", " ".repeat(2 << 20)), "longer than the limit"),
@@ -495,7 +495,7 @@ fn any_number_of_comments_may_stand_above_blocks() {
 fn grids_that_are_not_checked_are_named() {
     for (sample, name) in [
         ("const a = [\n'@P0',\n// '@X',\n];", "comments"),
-        ("const a = [{puzzle: '@P0', saved: '@X'}];", "saved"),
+        ("const a = [{puzzle: '@P0', saved: '@P1'}];", "saved"),
         ("const a = ['@P0'];\nconst hint = 'Now try @X';", "hint"),
         ("INSERT INTO a VALUES ('@P0');\nUPDATE a SET p = '@X';", "statements"),
         ("<?xml version='1.0'?>\n<!DOCTYPE a [<!ENTITY p '@X'>]>\n<a><p>@P0</p></a>", "declarations"),
@@ -518,7 +518,7 @@ fn options_name_keys() {
     audit(&bank, "--puzzle-column a --solution-column none --ignore b").assert(1, &[]);
     audit(&bank, "--puzzle-column hard").assert(1, &["2 conflict"]);
     assert_eq!(audit(&bank, "--puzzle-column a --id-column n --ignore b").findings[0]["id"], "7");
-    check(&bank, "--puzzle-column c").assert_refused("nothing in this input is called `c`");
+    check(&bank, "--puzzle-column c").assert_refused("there is no column `c`");
 }
 
 #[test]

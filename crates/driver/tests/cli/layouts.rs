@@ -75,7 +75,7 @@ fn a_pinned_input_that_changes_does_not_pass() {
         (
             &lists("solutions"),
             json!({"puzzles": [puzzle(0), puzzle(1)]}).to_string(),
-            "it has no solutions, where the layout has",
+            "it has no records at \"$.solutions[*]\"",
         ),
     ];
     for (before, after, words) in changes {

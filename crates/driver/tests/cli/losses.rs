@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Folder, PAIRS, audit, check, conflict, each, puzzle, solution};
+use crate::support::{Folder, PAIRS, audit, check, each, puzzle, solution};
 
 fn rows(grid: &str) -> String {
     (0..9).map(|row| format!("{}\n", &grid[9 * row..][..9])).collect()
@@ -72,9 +72,9 @@ fn solutions_among_or_beside_the_puzzles_do_not_pass_unpaired() {
 }
 
 #[test]
-fn grids_in_json_keys_or_a_key_for_each_cell_are_refused() {
-    check(json!({conflict(1): solution(0), puzzle(1): solution(1)}).to_string(), "")
-        .assert_refused("the puzzles are the keys of a map");
+fn puzzles_may_be_keys_and_a_key_for_each_cell_is_refused() {
+    audit(json!({puzzle(0): solution(0), puzzle(1): solution(2)}).to_string(), "")
+        .assert(2, &["1 solution-mismatch"]);
     let cells = json_lines(|p, s| {
         let cell = |(nth, cell): (usize, char)| (format!("p{nth}"), json!(cell.to_digit(10).unwrap_or(0)));
         p.chars().enumerate().map(cell).chain([("solution".to_owned(), json!(s))]).collect()

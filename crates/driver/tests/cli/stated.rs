@@ -93,8 +93,8 @@ fn a_variant_holds_only_for_the_records_that_it_is_stated_for() {
 #[test]
 fn a_variant_that_cannot_be_placed_is_refused() {
     let many = format!(
-        r#"{{"puzzles": [{}{{"puzzle": "@D"}}], "variant": "x"}}"#,
-        r#"{"puzzle": "@D"},"#.repeat(3000)
+        r#"{{"puzzles": [{}{{"puzzle": "@D", "solution": "@S"}}], "variant": "x"}}"#,
+        r#"{"puzzle": "@D", "solution": "@S"},"#.repeat(3000)
     );
     for text in ["@D\n# Diagonal\n@D\n", "const all = [\n'@D',\n// diagonal\n'@D',\n];", &many] {
         check(filled(text), "").assert_refused("--variant x applies it to all");
@@ -133,8 +133,8 @@ fn rules_that_cannot_be_checked_are_refused_by_name() {
         (r#"{"variant": "jigsaw", "puzzles": ["@D"]}"#, "jigsaws", "--regions-column none"),
         ("- grid: '@D'\n  arrows:\n    - [1, 2, 3]\n", "arrows", "--ignore arrows"),
         ("- grid: '@D'\n  parts:\n    - sum: 3\n      cells: [0, 1]\n", "killer cages", "--ignore parts"),
-        ("const all = [{grid: '@D', killerCages: [1, 2]}]", "killer cages", "--ignore all.killerCages"),
-        ("grid = '@D'\nrest = [Cage(3, [0, 1])]\n", "killer cages", "--ignore rest.Cage"),
+        ("const all = [{grid: '@D', killerCages: [1, 2]}]", "killer cages", "--ignore killerCages"),
+        ("grid = '@D'\nrest = [Cage(3, [0, 1])]\n", "killer cages", "--ignore rest"),
         (&format!("const regions = '{MAP}';\nconst puzzle = '@D';\n"), "jigsaws", "--regions-column none"),
     ] {
         let outcome = check(filled(text), "--unique --json");

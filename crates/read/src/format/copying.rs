@@ -63,6 +63,8 @@ pub(super) struct Edit {
     /// Whether it is the record itself.
     pub is_record: bool,
     pub is_cut: bool,
+    /// The number of its record, from 0.
+    pub record: u64,
     pub wrong_values: Vec<WrongValue>,
 }
 
@@ -108,7 +110,7 @@ impl<'a> Edits<'a> {
                 // Records that share an anchor can only stay or go together.
                 _ if is_last_kept.replace(is_kept) == Some(!is_kept) => return Err(inseparable(record)),
                 what => {
-                    (edit.is_marked, edit.is_cut) = (true, !is_kept);
+                    (edit.is_marked, edit.is_cut, edit.record) = (true, !is_kept, record);
                     edit.is_record |= what == Marked::Record;
                 }
             }

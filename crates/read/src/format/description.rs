@@ -14,19 +14,18 @@ impl Reading {
     /// `has_solutions` says whether any record has had one. Some show only after the sample.
     pub fn layout(&self, has_solutions: bool) -> Layout {
         let (schema, is_csv) = (&self.schema, self.format == Format::Csv);
-        let id = schema.unchecked.iter().find(|column| Some(column.columns.start) == schema.id);
+        let unchecked = if self.has_several_shapes { &[][..] } else { &schema.unchecked };
+        let id = unchecked.iter().find(|column| Some(column.columns.start) == schema.id);
         let name = |column: &UncheckedColumn| self.option_for(&column.name, &column.columns);
-        let others = || schema.unchecked.iter().filter(|column| Some(column.columns.start) != schema.id);
+        let others = || unchecked.iter().filter(|column| Some(column.columns.start) != schema.id);
         let is_copy = |column: &&UncheckedColumn| column.grids == FurtherGrids::Copies;
-        let other_columns: Vec<String> =
-            others().filter(|column| !is_copy(column)).map(name).chain(self.keys.others.clone()).collect();
+        let other_columns: Vec<String> = others().filter(|column| !is_copy(column)).map(name).collect();
         let puzzle_column = self.column(Role::Puzzle);
         let solution_column =
             self.column(Role::Solution).filter(|_| has_solutions || schema.stores(Role::Solution));
         let stored_solutions = match schema.presence(Role::Solution) {
             _ if self.has_solutions_below => StoredSolutions::Below,
             Some(Presence::Required) if solution_column.is_some() => StoredSolutions::Required,
-            _ if self.keys.roles[Role::Solution].is_some() => StoredSolutions::Required,
             _ if solution_column.is_some() => StoredSolutions::Optional,
             Some(Presence::Late) if has_solutions && puzzle_column.is_some() => StoredSolutions::Optional,
             _ if has_solutions || schema.stores(Role::Solution) => StoredSolutions::Paired,
@@ -35,6 +34,8 @@ impl Reading {
         Layout {
             format: Some(self.format),
             syntax: self.syntax,
+            records: self.left_out.record_paths.clone(),
+            parallel_lists: Some(self.left_out.parallel_lists.clone()).filter(|lists| !lists.is_empty()),
             delimiter: self.delimiter.filter(|_| is_csv).map(|delimiter| match delimiter {
                 b'\t' => "tab".to_owned(),
                 b' ' => "space".to_owned(),
@@ -63,13 +64,10 @@ impl Reading {
     }
 
     fn column(&self, role: Role) -> Option<String> {
-        let binding = self
-            .schema
-            .binding(role)
-            .filter(|binding| !binding.name.is_empty() && !binding.columns.is_empty());
-        binding
-            .map(|binding| self.option_for(&binding.name, &binding.columns))
-            .or_else(|| self.keys.roles[role].clone())
+        let binding = self.schema.binding(role).filter(|binding| {
+            !binding.name.is_empty() && !binding.columns.is_empty() && !self.has_several_shapes
+        });
+        binding.map(|binding| self.option_for(&binding.name, &binding.columns))
     }
 
     /// The value with which an option means this column. That is its number, unless its name can mean nothing else.

@@ -8,18 +8,19 @@ mod columnar;
 mod copying;
 mod decode;
 mod description;
-mod embedded;
-mod json;
+mod document;
+mod json_lines;
 mod npy;
 mod paired;
 #[cfg(feature = "parquet")]
 mod parquet;
 mod piece;
-mod places;
 mod reader;
 mod reading;
+mod splice;
 #[cfg(feature = "sqlite")]
 mod sqlite;
+mod syntax;
 mod text;
 mod unapplied;
 #[cfg(feature = "workbook")]
@@ -69,7 +70,7 @@ static BINARY: &[&dyn Reader] = &[
 ];
 
 /// The formats of everything else, once it is UTF-8. The last takes whatever is left.
-static TEXT: &[&dyn Reader] = &[&embedded::Embedded, &json::Json, &text::Text];
+static TEXT: &[&dyn Reader] = &[&document::Embedded, &json_lines::Json, &text::Text];
 
 /// What data sets keep beside their arrays. Such a file may hold grids too, so it is skipped only if it has none.
 const METADATA: [&str; 6] =

@@ -7,11 +7,12 @@ use sudoku_audit_core::{Geometry, Variant};
 use super::decode::TextForm;
 use super::piece::ChunkParser;
 use crate::choices::Format;
+use crate::document::Shape;
 use crate::gap::{COUNT, Gap};
 use crate::hints::{Asked, Hints};
 use crate::layout::Syntax;
 use crate::origin::Origin;
-use crate::record::{FurtherGrids, LeftOut, PerRole, Repair, Role, Rules, Schema, UncheckedColumn, cells};
+use crate::record::{LeftOut, Repair, Role, Rules, Schema, Spelling, UncheckedColumn, cells};
 use crate::stated::{Context, Stated, Statement, Topic};
 
 #[derive(Clone)]
@@ -24,8 +25,10 @@ pub struct Reading {
     pub has_preamble: bool,
     pub has_header: bool,
     pub has_solutions_below: bool,
-    /// The names of the records' fields, in a format whose schema has no columns.
-    pub keys: RecordKeys,
+    /// Whether the lists of a document differ in where their records have the puzzle or the solution.
+    pub has_several_shapes: bool,
+    /// How a document is scanned, and the shape of most of its records.
+    pub(super) scanner: Option<(Syntax, Spelling, Option<Arc<Shape>>)>,
     /// What was recognised besides the schema, for the summary.
     pub details: Vec<String>,
     /// What the input states for all its records, as in a title.
@@ -50,13 +53,6 @@ pub struct Reading {
     pub partner: Option<Origin>,
 }
 
-#[derive(Clone, Default)]
-pub struct RecordKeys {
-    /// The key of each role, where all records agree on it.
-    pub roles: PerRole<Option<String>>,
-    pub others: Vec<String>,
-}
-
 /// What the lines of a file share, and how that file starts.
 #[derive(Clone)]
 pub struct Original {
@@ -77,13 +73,7 @@ impl Original {
 impl Reading {
     pub(super) fn new(format: Format, schema: Schema) -> Reading {
         let mut left_out = LeftOut::default();
-        for column in &schema.unchecked {
-            match column.grids {
-                FurtherGrids::Copies => {}
-                FurtherGrids::Others => left_out.add_grids(&column.name, &schema.ignored),
-                _ => left_out.add(&column.name),
-            }
-        }
+        left_out.add_columns(&schema);
         Reading {
             format,
             schema: Arc::new(schema),
@@ -92,7 +82,8 @@ impl Reading {
             has_preamble: false,
             has_header: false,
             has_solutions_below: false,
-            keys: RecordKeys::default(),
+            has_several_shapes: false,
+            scanner: None,
             details: Vec::new(),
             stated: Stated::NOTHING,
             rules: Rules::default(),

@@ -6,6 +6,7 @@
 mod alternation;
 pub mod apart;
 mod candidate;
+pub mod document;
 mod maps;
 pub mod names;
 mod refusal;

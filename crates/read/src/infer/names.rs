@@ -2,7 +2,7 @@
 
 use crate::record::Role;
 use crate::stated::REPLY_WORDS;
-use crate::words::decode;
+use crate::words::{decode, write_family};
 
 /// The one heading under which a solution may be left out.
 pub const OPTIONAL_SOLUTION: &str = "optional_solution";
@@ -105,6 +105,30 @@ pub fn is_surely_regions(name: &str) -> bool {
     is_exactly(name, &["regions", "areas"])
 }
 
+/// Whether a list under this name describes records, and so runs beside them if it is as long.
+pub fn is_label(name: &str) -> bool {
+    const LABELS: &[&str] = &[
+        "id",
+        "index",
+        "indice",
+        "rating",
+        "difficulty",
+        "difficultie",
+        "grade",
+        "level",
+        "label",
+        "clue",
+        "score",
+        "source",
+        "name",
+        "title",
+        "date",
+        "author",
+        "seed",
+    ];
+    Names(&[LABELS]).is_in(name)
+}
+
 /// The role that a name has in a record's rules. It is the regions only if it holds maps.
 pub fn tag(name: &str) -> Option<Role> {
     let is_regions = Names(&[&["region", "area", "layout", "regionmap"]]).is(name);
@@ -143,25 +167,6 @@ pub fn family(name: &str) -> String {
     let mut family = Vec::new();
     write_family(name.as_bytes(), &mut family);
     decode(&family)
-}
-
-/// Replaces `family` with that of a name.
-#[inline]
-pub fn write_family(name: &[u8], family: &mut Vec<u8>) {
-    /// A shorter name of the letters a to f may be a word.
-    const SHORTEST_HASH: usize = 8;
-    family.clear();
-    if name.len() >= SHORTEST_HASH && name.iter().all(|byte| byte.is_ascii_hexdigit() || b"-.".contains(byte))
-    {
-        return family.push(b'#');
-    }
-    for &byte in name {
-        match byte {
-            b'0'..=b'9' if family.ends_with(b"#") => {}
-            b'0'..=b'9' => family.push(b'#'),
-            _ => family.push(byte),
-        }
-    }
 }
 
 /// The words of a name that say what role its grids have.

@@ -388,7 +388,7 @@ impl Survey {
     fn clues(&self, puzzle: usize, hints: &Hints) -> Result<Option<usize>> {
         let is_count = |&index: &usize| {
             let Candidate { name, values, grids, .. } = &self.all[index];
-            let long = values.iter().filter(|value| value.len() > LONGEST_COUNT).count();
+            let long = values.iter().filter(|value| !may_be_count(value)).count();
             index != puzzle && names::CLUES.is(name) && *grids == 0 && !majority::is_most(long, values.len())
         };
         match &hints.columns[Role::Clues] {
@@ -409,6 +409,10 @@ pub fn rivals_doubt(role: Role, rivals: impl Iterator<Item = (String, String)>) 
         role.flag()
     );
     Problem::doubt(&cause, Doubt { key: role.key(), choices, has_rivals: true })
+}
+
+fn may_be_count(value: &[u8]) -> bool {
+    value.len() <= LONGEST_COUNT && !value.starts_with(b"[")
 }
 
 /// The indices that share the highest rank.
@@ -432,7 +436,7 @@ pub fn admit_late_roles(schema: &mut Schema, hints: &Hints) {
 
 /// The role of a field that the sample did not have, by its name and its value.
 pub fn late_role(name: &str, value: &[u8], size: Size) -> Option<Role> {
-    if names::CLUES.is(name) && value.len() <= LONGEST_COUNT {
+    if names::CLUES.is(name) && may_be_count(value) {
         return Some(Role::Clues);
     }
     if let Some(role) = names::tag(name).filter(|&role| role == Role::Variant || is_named_map(name, value)) {

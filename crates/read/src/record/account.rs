@@ -5,6 +5,7 @@ use std::ops::AddAssign;
 
 use sudoku_audit_core::Size;
 
+use super::schema::{FurtherGrids, Schema};
 use crate::gap::{Gap, Source};
 use crate::ignored::Ignored;
 use crate::stated::{Stated, Statement, Topic, is_list};
@@ -41,12 +42,25 @@ pub struct LeftOut {
     pub gaps: Vec<Gap>,
     /// Where it states variants that were applied.
     pub applied: Vec<(Source, Stated)>,
+    /// Where a document has its records, and the lists that have a value for each. Both may grow to its very end.
+    pub record_paths: Vec<String>,
+    pub parallel_lists: Vec<String>,
 }
 
 impl LeftOut {
     pub fn add(&mut self, name: &str) {
         if self.names.len() < MAX_NAMES && !self.names.iter().any(|known| known == name) {
             self.names.push(name.to_owned());
+        }
+    }
+
+    pub fn add_columns(&mut self, schema: &Schema) {
+        for column in &schema.unchecked {
+            match column.grids {
+                FurtherGrids::Copies => {}
+                FurtherGrids::Others => self.add_grids(&column.name, &schema.ignored),
+                _ => self.add(&column.name),
+            }
         }
     }
 
@@ -164,6 +178,10 @@ impl LeftOut {
         later.names.iter().for_each(|name| self.add(name));
         later.gaps.iter().for_each(|gap| self.keep(gap.clone()));
         later.applied.iter().for_each(|(source, stated)| self.note_applied(source.clone(), *stated));
+        if !later.record_paths.is_empty() {
+            self.record_paths.clone_from(&later.record_paths);
+        }
+        self.parallel_lists.extend_from_slice(&later.parallel_lists);
     }
 }
 

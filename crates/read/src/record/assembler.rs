@@ -328,7 +328,14 @@ impl<'a> Assembler<'a> {
         }
     }
 
-    /// The same for one field.
+    /// Takes back what has been said of the next record, for one that must wait.
+    #[inline]
+    pub fn take_what_was_said(&mut self) -> (Stated, Vec<u8>) {
+        self.has_said_more = false;
+        (mem::take(&mut self.next_stated), mem::take(&mut self.next_fields))
+    }
+
+    /// Gives the next record one further field with grids.
     pub fn add_field(&mut self, field: FurtherField<'_>) {
         field.write(&mut self.next_fields);
         self.has_said_more = true;

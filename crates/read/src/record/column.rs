@@ -106,7 +106,7 @@ impl GridColumn {
             }
             Value::Numbers(numbers) => self.push_numbers(numbers),
             Value::Assembled(field, index) => self.push_assembled(field, index),
-            Value::Unusable(why, text) => self.push_flaw(Cause::Said(why.into()), text),
+            Value::Unusable(why, text) => self.push_flaw(Cause::Said(why.to_owned().into()), text),
         }
     }
 

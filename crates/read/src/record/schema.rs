@@ -225,6 +225,8 @@ pub struct Schema {
     pub seems_solved: bool,
     /// Whether a column that is named as the solution stands in for the puzzle, since no other could.
     pub is_solution_alone: bool,
+    /// Whether the records stand in lists, of which some may have no solutions or only solutions.
+    pub is_document: bool,
     pub ignored: Ignored,
 }
 
@@ -243,6 +245,7 @@ impl Schema {
             has_lists: false,
             seems_solved: false,
             is_solution_alone: false,
+            is_document: false,
             ignored: Ignored::default(),
         }
     }

@@ -22,7 +22,7 @@ pub enum Value<'a> {
     /// A list of numbers, in which NaN is a null.
     Numbers(&'a [f64]),
     /// Something that can hold no grid: why, and its text.
-    Unusable(&'static str, &'a [u8]),
+    Unusable(&'a str, &'a [u8]),
     /// One grid of a batch that was assembled before.
     Assembled(&'a Field<'a>, usize),
 }

@@ -170,7 +170,7 @@ fn are_cages(value: &[u8]) -> bool {
         && (1..=2).contains(&skip(&|byte| byte.is_ascii_digit()))
         && skip(&|byte| **byte == b',') == 1
         && skip(&is_bracket) > 0;
-    is_pair || (value.starts_with(b"[") && are_keys_of_cage(members(value).map(|(key, _)| key)))
+    is_pair || (!value.starts_with(b"(") && are_keys_of_cage(members(value).map(|(key, _)| key)))
 }
 
 /// Each key in quotes at any depth, with its value.

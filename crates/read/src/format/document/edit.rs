@@ -1,0 +1,465 @@
+//! The changes that make a copy of a document. It is scanned once more, and the audit's anchors say which nodes to cut or
+//! to repair. All that stays keeps its bytes, so no number is rounded and no key moves.
+
+use std::ops::Range;
+
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+use crate::document::{Frame, Kind, Node, Shape, Step, Tree};
+use crate::format::copying::{Copying, Edits, Out, Part, WrongValue, changed, inseparable};
+use crate::format::reader::Opened;
+use crate::format::splice::{self, Change};
+use crate::format::syntax::{self, Events};
+use crate::layout::Syntax;
+use crate::problem::Result;
+use crate::record::{Repair, Role, Schema, cells, stamp};
+use crate::source::Feed;
+use crate::stated::Topic;
+use crate::words::{decode, push_json_text, quoted};
+
+/// A shorter list may well have the length of the records by chance.
+const LEAST_SUSPECT: usize = 2;
+/// A map's further lists are not compared with its records.
+const MAX_LISTS: usize = 1024;
+
+pub fn copy(Opened { content, form, .. }: Opened<'_>, copying: &mut Copying<'_>, out: Out<'_>) -> Result<()> {
+    let part = copying.parts[0];
+    let (syntax, spelling, shape) = part.reading.scanner.clone().ok_or_else(changed)?;
+    let start = if content.file().is_some() { form.mark().len() as u64 } else { 0 };
+    let file = content.into_file()?;
+    let source = |range: Range<u64>| {
+        let mut bytes = vec![0; (range.end - range.start) as usize];
+        Ok(file.read_exact_at(&mut bytes, start + range.start).map(|()| bytes)?)
+    };
+    let editor = Editor { syntax, schema: &part.reading.schema, shape: shape.as_deref(), source: &source };
+    let (open, changes, warnings) = Default::default();
+    let mut walk = Walk { editor, part, edits: Edits::new(part.selection), open, changes, warnings };
+    let consumer = &mut |tree: &Tree| copying.watch.check().and_then(|()| walk.take(tree)).map(|()| true);
+    let mut events = Events::new(syntax::top(syntax), spelling, Some(consumer));
+    let scanned = syntax::scan(syntax, Box::new(file.reader(start)), &mut events);
+    events.finish(scanned)?;
+    walk.edits.finish()?;
+    copying.warnings.append(&mut walk.warnings);
+    out.write_all(&form.encode(form.mark()))?;
+    splice::write(Feed::stream(file.reader(start)), walk.changes, form, copying.watch, out)
+}
+
+/// A frame, as far as it has been read.
+#[derive(Default)]
+struct List {
+    /// The keys that lead to it, with dots between them.
+    name: String,
+    /// A hash of its keys in order, which for a list tells its length.
+    keys: u64,
+    len: usize,
+    /// Whether each member is cut, up to the last that is.
+    are_cut: Vec<bool>,
+    /// The records that are its members, those at any depth in it, and how many of the latter are kept.
+    own_records: usize,
+    records: u64,
+    kept: u64,
+    /// How to cut each member, if it runs beside the records.
+    members: Option<Vec<Change>>,
+    /// The lists under its keys, and the counts that it states.
+    inner: Vec<List>,
+    counts: Vec<(Range<u64>, Vec<u8>, u64)>,
+}
+
+struct Walk<'a> {
+    editor: Editor<'a>,
+    part: Part<'a>,
+    edits: Edits<'a>,
+    /// The frames that go on in the next batch, the innermost first.
+    open: Vec<List>,
+    changes: Vec<Change>,
+    warnings: Vec<String>,
+}
+
+impl Walk<'_> {
+    fn take(&mut self, tree: &Tree) -> Result<()> {
+        self.frame(tree.root(), "")?;
+        for statement in &tree.statements {
+            let mut cuts =
+                self.changes.iter().rev().take_while(|change| change.range.end > statement.members.start);
+            let is_emptied = cuts.any(|cut| cut.range == statement.members && cut.is_cut());
+            self.changes.extend(is_emptied.then(|| Change::cut(statement.whole.clone(), b';')));
+        }
+        Ok(())
+    }
+
+    /// `outer` is the name of the frame around it. It gives the frame back once that has ended.
+    fn frame(&mut self, frame: Node<'_>, outer: &str) -> Result<Option<List>> {
+        let mut own = self.open.pop_if(|_| frame.is_resumed).unwrap_or_else(|| self.begin(frame, outer));
+        let mut follows_cut = false;
+        for member in frame.members() {
+            if !member.is_resumed {
+                (own.len, own.keys) = (own.len + 1, xxh3_64_with_seed(member.name(), own.keys));
+                own.members.iter_mut().for_each(|members| members.push(cut(member, frame)));
+            }
+            let edit = self.edits.at(member.anchor())?;
+            own.own_records += usize::from(edit.is_record);
+            (own.records, own.kept) = (
+                own.records + u64::from(edit.is_record),
+                own.kept + u64::from(edit.is_record && !edit.is_cut),
+            );
+            if edit.is_cut {
+                own.are_cut.resize(own.len - 1, false);
+                own.are_cut.push(true);
+                self.cut(member, frame, follows_cut, edit.record)?;
+            } else if edit.is_marked {
+                self.repair(member, edit.is_record, edit.wrong_values)?;
+            } else {
+                self.other(member, &mut own)?;
+            }
+            follows_cut = edit.is_cut;
+        }
+        if frame.goes_on {
+            self.open.push(own);
+            return Ok(None);
+        }
+        self.end(&mut own);
+        Ok(Some(own))
+    }
+
+    fn begin(&self, frame: Node<'_>, outer: &str) -> List {
+        let name = crate::document::dotted(outer, frame.name());
+        let is_parallel = frame.is_named() && self.part.reading.left_out.parallel_lists.contains(&name);
+        List { name, members: is_parallel.then(Vec::new), ..List::default() }
+    }
+
+    fn cut(&mut self, node: Node<'_>, frame: Node<'_>, follows_cut: bool, record: u64) -> Result<()> {
+        if !node.at.is_known() {
+            return Err(inseparable(record));
+        } else if self.editor.syntax == Syntax::Xml && frame.index == 0 {
+            // The root stays, so that the copy is still XML.
+            self.changes.extend(node.members().map(|member| cut(member, node)));
+            self.changes.extend(node.frame().is_none().then(|| Change::replace(node.at.value(), Vec::new())));
+            return Ok(());
+        }
+        let is_sql = matches!(self.editor.syntax, Syntax::Sql | Syntax::Mysql);
+        match self.changes.last_mut().filter(|_| follows_cut && is_sql) {
+            // The rows of one statement become one cut, so that an emptied statement shows.
+            Some(last)
+                if node.at.start - last.range.end <= splice::WIDEST_GAP
+                    && (self.editor.source)(last.range.end..node.at.start)?.trim_ascii() == b"," =>
+            {
+                last.range.end = node.at.end
+            }
+            _ => self.changes.push(cut(node, frame)),
+        }
+        Ok(())
+    }
+
+    /// Repairs a record that is kept, or a solution that stands apart from one. `own` are the wrong values that have its anchor.
+    fn repair(&mut self, holder: Node<'_>, is_record: bool, own: Vec<WrongValue>) -> Result<()> {
+        let mut all: Vec<_> =
+            own.into_iter().map(|wrong| (Some(holder).filter(|_| !is_record), wrong)).collect();
+        while let Some(anchor) =
+            self.edits.next_anchor().filter(|&next| next <= holder.anchor() + u64::from(holder.inside))
+        {
+            let value = holder.tree.node(holder.index + (anchor - holder.anchor()) as usize);
+            all.extend(self.edits.at(anchor)?.wrong_values.into_iter().map(|wrong| (Some(value), wrong)));
+        }
+        for (value, WrongValue { role, record, repair }) in all {
+            let changes = self.editor.repair(holder, value, role, &repair)?;
+            self.changes.extend(changes.ok_or_else(|| self.part.cannot_repair(record, role))?);
+        }
+        Ok(())
+    }
+
+    /// Reads a member that is no record, and may have some in it.
+    fn other(&mut self, member: Node<'_>, own: &mut List) -> Result<()> {
+        let list = match member.kind {
+            Kind::Frame(_) => self.frame(member, &own.name)?,
+            Kind::Cells => Some(cells_as_list(member, self.begin(member, &own.name))),
+            _ if member.is_named() && member.at.is_known() => {
+                let count = cells::whole_number(member.text().trim_ascii());
+                let is_count = |_: &u64| matches!(Topic::of(&decode(member.name())), Topic::Count { .. });
+                own.counts.extend(
+                    count
+                        .filter(is_count)
+                        .map(|count| (member.at.value(), member.text().trim_ascii().to_vec(), count)),
+                );
+                None
+            }
+            _ => None,
+        };
+        let Some(mut list) = list else { return Ok(()) };
+        (own.records, own.kept) = (own.records + list.records, own.kept + list.kept);
+        if list.records == 0 && Topic::of(&list.name) == Topic::Metadata {
+            own.counts.append(&mut list.counts);
+        }
+        if member.is_named() {
+            let inner = std::mem::take(&mut list.inner);
+            own.inner.extend(inner.into_iter().chain([list]).take(MAX_LISTS.saturating_sub(own.inner.len())));
+        }
+        Ok(())
+    }
+
+    /// Renews the counts of a frame that has ended, and keeps the lists in it in step with its records.
+    fn end(&mut self, own: &mut List) {
+        for (range, text, _) in
+            own.counts.iter().filter(|(.., count)| *count == own.records && own.kept < own.records)
+        {
+            let (fraction, written) =
+                (if text.ends_with(b".0") { ".0" } else { "" }, (self.editor.source)(range.clone()));
+            let new = format!("{}{fraction}", own.kept).into_bytes();
+            self.changes.extend(written.ok().and_then(|written| within(range.start, &written, text, &new)));
+        }
+        let (records, mut others): (Vec<List>, _) =
+            own.inner.drain(..).partition(|list| list.own_records > 0);
+        others.retain_mut(|side| side.records == 0 && !self.link(side, &records));
+        own.inner = records.into_iter().chain(others).collect();
+    }
+
+    /// Says whether some list of records has the length and the keys of `side`. If records are cut from it, the same
+    /// members are cut from `side`, or else a warning says that it stays whole.
+    fn link(&mut self, side: &mut List, records: &[List]) -> bool {
+        let is_alike = |list: &&List| {
+            list.len == side.len && (list.keys == side.keys || self.editor.syntax == Syntax::Xml)
+        };
+        let alike: Vec<&List> = records.iter().filter(is_alike).collect();
+        let last = |list: &List| list.name.rsplit('.').next().unwrap_or_default().to_lowercase();
+        if alike.iter().all(|list| list.are_cut.is_empty())
+            || last(side) == "columns"
+            || side.are_cut.contains(&true)
+        {
+            return !alike.is_empty();
+        }
+        let is_named = |list: &&List| alike.len() == 1 || side.name.to_lowercase().contains(&last(list));
+        match (&alike.iter().copied().filter(is_named).collect::<Vec<_>>()[..], side.members.take()) {
+            ([main], Some(members)) => {
+                self.changes.extend(members.into_iter().zip(&main.are_cut).filter(|(_, is_cut)| **is_cut).map(|(cut, _)| cut))
+            }
+            _ if side.len >= LEAST_SUSPECT => self.warnings.push(format!(
+                "{}: {} is copied whole; if it has a value for each record, name it under `parallel-lists` in a layout",
+                self.part.origin,
+                quoted(side.name.as_bytes())
+            )),
+            _ => {}
+        }
+        true
+    }
+}
+
+fn cut(node: Node<'_>, frame: Node<'_>) -> Change {
+    Change::cut(node.at.start..node.at.end, if frame.frame() == Some(Frame::Block) { b';' } else { b',' })
+}
+
+fn cells_as_list(cells: Node<'_>, mut list: List) -> List {
+    let text = cells.tree.get(cells.text);
+    for cell in text[1..text.len() - 1].split(|&byte| byte == b',').map(<[u8]>::trim_ascii) {
+        let start = cells.at.value_start + (cell.as_ptr().addr() - text.as_ptr().addr()) as u64;
+        list.members
+            .iter_mut()
+            .for_each(|members| members.push(Change::cut(start..start + cell.len() as u64, b',')));
+        (list.len, list.keys) = (list.len + 1, xxh3_64_with_seed(b"", list.keys));
+    }
+    list
+}
+
+/// The change of `old` into `new`, where it stands as it is within the bytes that are `written` from `start` on.
+fn within(start: u64, written: &[u8], old: &[u8], new: &[u8]) -> Option<Change> {
+    let start = start + memchr::memmem::find(written, old)? as u64;
+    Some(Change::replace(start..start + old.len() as u64, new.to_vec()))
+}
+
+/// Writes right values as their document would.
+pub struct Editor<'a> {
+    pub syntax: Syntax,
+    pub schema: &'a Schema,
+    pub shape: Option<&'a Shape>,
+    /// The bytes of the document.
+    pub source: &'a dyn Fn(Range<u64>) -> Result<Vec<u8>>,
+}
+
+impl Editor<'_> {
+    /// The changes that give a record the right value in place of `old`, unless that cannot be written.
+    pub fn repair(
+        &self,
+        record: Node<'_>,
+        old: Option<Node<'_>>,
+        role: Role,
+        repair: &Repair,
+    ) -> Result<Option<Vec<Change>>> {
+        let Some(old) = old.map(|old| old.own_value().unwrap_or(old)) else {
+            let path = self.shape.and_then(|shape| shape.path_of(role));
+            let new = repair.text(self.schema, role, b"").map(|new| self.literal(&new, role, b"", record));
+            return path.zip(new).map_or(Ok(None), |(path, new)| self.insertion(record, path, new));
+        };
+        if !old.at.is_known() {
+            return Ok(None);
+        } else if old.inside > 0
+            && !old.is_json()
+            && let Some(changes) = self.in_rows(old, repair)?
+        {
+            return Ok(Some(changes));
+        }
+        let (text, written) = (old.text(), (self.source)(old.at.value())?);
+        let text = if old.kind == Kind::Null { b"" } else { text.trim_ascii() };
+        let Some(new) = repair.text(self.schema, role, text) else { return Ok(None) };
+        // The quotes and the spaces around a text stay, unless the new one needs others.
+        let keeps_form = old.kind == Kind::Text
+            && !text.is_empty()
+            && self.syntax != Syntax::Json
+            && !new.starts_with(b"[")
+            && new.contains(&b'\n') == text.contains(&b'\n');
+        let in_place = keeps_form.then(|| {
+            within(old.at.value_start, &written, text, &new)
+                .map(|change| vec![change])
+                .or_else(|| cell_by_cell(old.at.value_start, &written, text, &new))
+        });
+        Ok(in_place.flatten().or_else(|| {
+            let new = match (self.syntax, &written[..]) {
+                (Syntax::Xml, b"/>") => [b">", &new[..], b"</", self.tag_of(old)?.as_slice(), b">"].concat(),
+                (Syntax::Xml | Syntax::Markdown, _) if old.inside > 0 => return None,
+                _ => self.literal(&new, role, &written, record),
+            };
+            Some(vec![Change::replace(old.at.value(), new)])
+        }))
+    }
+
+    fn tag_of(&self, element: Node<'_>) -> Option<Vec<u8>> {
+        let written = (self.source)(element.at.start..element.at.end).ok()?;
+        let tag = written.rsplit(|&byte| byte == b'<').next()?;
+        Some(tag.split(|&byte| byte == b'/' || byte.is_ascii_whitespace()).next()?.to_vec())
+    }
+
+    /// Writes a solution into the rows or the cells of a frame, each where it stands.
+    fn in_rows(&self, frame: Node<'_>, repair: &Repair) -> Result<Option<Vec<Change>>> {
+        fn parts<'t>(node: Node<'t>, all: &mut Vec<Node<'t>>) {
+            match (node.own_value(), node.listed()) {
+                (Some(own), _) => parts(own, all),
+                (_, Some(listed)) => listed.for_each(|member| parts(member, all)),
+                _ => all.push(node),
+            }
+        }
+        let (mut nodes, spelling) = (Vec::new(), self.schema.spelling);
+        parts(frame, &mut nodes);
+        let old: Vec<Vec<u8>> = nodes.iter().map(|node| node.text().trim_ascii().to_vec()).collect();
+        // No cell is a NUL, so that keeps the texts apart. Damaged rows are drawn like a whole one.
+        let like = |texts: &[Vec<u8>]| {
+            repair
+                .solution
+                .as_ref()
+                .and_then(|grid| stamp(&texts.join(&0), grid, spelling.resized(grid.size())))
+        };
+        let Some(new) = like(&old).or_else(|| {
+            old.iter().take(spelling.size.side()).find_map(|row| like(&vec![row.clone(); old.len()]))
+        }) else {
+            return Ok(None);
+        };
+        let mut changes = Vec::new();
+        for ((node, old), new) in
+            nodes.iter().zip(&old).zip(new.split(|&byte| byte == 0)).filter(|((_, old), new)| old != new)
+        {
+            let written = (self.source)(node.at.value())?;
+            let whole = || (node.kind == Kind::Null).then(|| Change::replace(node.at.value(), new.to_vec()));
+            let Some(change) =
+                within(node.at.value_start, &written, old, new).filter(|_| !old.is_empty()).or_else(whole)
+            else {
+                return Ok(None);
+            };
+            changes.push(change);
+        }
+        Ok(Some(changes))
+    }
+
+    /// A value in place of the bytes that are `written`. A list goes into a string if the old value or the record's
+    /// puzzle is stored so.
+    fn literal(&self, text: &[u8], role: Role, written: &[u8], record: Node<'_>) -> Vec<u8> {
+        let is_quoted = matches!(written, [b'"' | b'\'' | b'`', ..]);
+        let is_list_in_string = |node: Node<'_>| {
+            node.frame().is_none() && node.kind != Kind::Cells && node.text().starts_with(b"[")
+        };
+        let is_bare = match role {
+            Role::Clues => !is_quoted || cells::number(cells::bare(written)).is_none(),
+            _ => {
+                text.starts_with(b"[")
+                    && serde_json::from_slice::<serde::de::IgnoredAny>(text).is_ok()
+                    && !record.all().any(is_list_in_string)
+            }
+        };
+        let mut literal = Vec::new();
+        match self.syntax {
+            Syntax::Xml | Syntax::Markdown => literal.extend(text),
+            // A field of `COPY` has no quotes, and its null is `\N`.
+            Syntax::Sql | Syntax::Mysql if !is_quoted && !written.eq_ignore_ascii_case(b"null") => {
+                literal.extend(decode(text).replace('\n', r"\n").bytes())
+            }
+            _ if is_bare => literal.extend(text),
+            Syntax::Sql | Syntax::Mysql => literal.extend([b"'", text, b"'"].concat()),
+            _ => push_json_text(&mut literal, &decode(text)),
+        }
+        if let ([b'\'', ..], [first @ b'"', .., last], Syntax::Code | Syntax::Python) =
+            (written, &mut literal[..], self.syntax)
+        {
+            (*first, *last) = (b'\'', b'\'');
+        }
+        // YAML may have nothing at all after its colon.
+        if self.syntax == Syntax::Yaml && written.is_empty() {
+            [b" ", &literal[..]].concat()
+        } else {
+            literal
+        }
+    }
+
+    /// The change that gives a JSON value `new` at a path that it lacks.
+    fn insertion(&self, node: Node<'_>, path: &[Step], new: Vec<u8>) -> Result<Option<Vec<Change>>> {
+        let Some((step, rest)) = path.split_first() else { return Ok(None) };
+        if node.frame().is_none() {
+            return Ok(Some(vec![Change::replace(node.at.value(), wrapped(path, new))]));
+        }
+        let is_it = |&(index, member): &(usize, Node<'_>)| {
+            *step == if member.is_named() { Step::Key(decode(member.name())) } else { Step::Index(index) }
+        };
+        if let Some((_, member)) = node.members().enumerate().find(is_it) {
+            return self.insertion(member, rest, new);
+        }
+        // The new member gets the same white space before it as the last one has.
+        let (len, last) = (node.members().count(), node.members().last());
+        let before =
+            (self.source)(node.at.value_start..last.map_or(node.at.value_start, |last| last.at.start))?;
+        let gap = &before[before.trim_ascii_end().len()..];
+        let label = match step {
+            Step::Key(key) => [&string(key)[..], if gap.is_empty() { &b":"[..] } else { b": " }].concat(),
+            Step::Index(index) => b"null,".repeat(index.saturating_sub(len)),
+            Step::IntoCells => return Ok(None),
+        };
+        let (end, comma): (u64, &[u8]) =
+            last.map_or((node.at.value_start + 1, b""), |last| (last.at.end, b","));
+        Ok(Some(vec![Change::replace(end..end, [comma, gap, &label, &wrapped(rest, new)].concat())]))
+    }
+}
+
+/// The changes of the cells that differ, where a text is written in pieces or with escapes.
+fn cell_by_cell(start: u64, written: &[u8], old: &[u8], new: &[u8]) -> Option<Vec<Change>> {
+    let cells = |text: &[u8]| -> Vec<usize> {
+        let is_cell = |at: usize| {
+            (text[at].is_ascii_alphanumeric() || text[at] == b'.') && (at == 0 || text[at - 1] != b'\\')
+        };
+        (0..text.len()).filter(|&at| is_cell(at)).collect()
+    };
+    let (places, olds, news) = (cells(written), cells(old), cells(new));
+    let are_same = places.iter().map(|&at| written[at]).eq(olds.iter().map(|&at| old[at]));
+    let change = |(&at, &from): (&usize, &usize)| {
+        Change::replace(start + at as u64..start + at as u64 + 1, vec![new[from]])
+    };
+    (are_same && news.len() == places.len()).then(|| {
+        places.iter().zip(&news).filter(|&(&at, &from)| written[at] != new[from]).map(change).collect()
+    })
+}
+
+fn string(text: &str) -> Vec<u8> {
+    let mut json = Vec::new();
+    push_json_text(&mut json, text);
+    json
+}
+
+/// A JSON value within the containers of a path.
+fn wrapped(path: &[Step], value: Vec<u8>) -> Vec<u8> {
+    path.iter().rev().fold(value, |inner, step| match step {
+        Step::Index(index) => [b"[", &b"null,".repeat(*index)[..], &inner, b"]"].concat(),
+        key => [b"{", &string(&key.to_string())[..], b":", &inner, b"}"].concat(),
+    })
+}

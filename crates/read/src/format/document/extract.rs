@@ -1,0 +1,445 @@
+//! Makes the records of a document, a batch at a time, as its places say. All else is read for the rules and the counts
+//! that it states, and is listed as not checked.
+
+use std::sync::Arc;
+
+use sudoku_audit_core::{Grid, Size};
+
+use super::fields::Picked;
+use super::lists::{Lists, NO_GRID};
+use super::packs::statement_of_name;
+use super::shelf::{Entry, Shelf};
+use crate::document::{Frame, Holds, Kind, Node, Place, PlaceId, Remark, Shape, Step, Tree};
+use crate::format::syntax::COMMENTS;
+use crate::gap::Gap;
+use crate::hints::Asked;
+use crate::infer::document::{Inference, Look, may_be_cells};
+use crate::infer::{Fill, names};
+use crate::problem::{Problem, ProblemKind, Result, bail};
+use crate::record::{Anchors, Assembler, LeftOut, Role, Schema, Value, assemble, cells, holds_grid, maps};
+use crate::stated::{Stated, Statement, Topic};
+use crate::words::{decode, printable};
+
+pub(super) const NO_RECORDS: &str = "no records: found no Sudoku grid in this text";
+
+pub(super) struct Extractor<'e, 'a> {
+    inference: &'e mut Inference,
+    assembler: &'e mut Assembler<'a>,
+    lists: Lists,
+    /// The remarks of the batch that have been read.
+    remarks: usize,
+    /// For each shape, whether a record has had it.
+    is_met: Vec<bool>,
+    /// The name of the last record and what it states, since the next one's is most often the same.
+    last_name: (Vec<u8>, Stated),
+}
+
+/// The frame whose members are being read.
+#[derive(Clone, Copy)]
+struct Around<'t> {
+    frame: Node<'t>,
+    place: PlaceId,
+    /// Whether it is code, or a value in code without records. There `rules`, `type` and `count` may be anything.
+    is_code: bool,
+    /// Whether it is part of a value without grids that stands in a list, as a row of another table is.
+    is_in_row: bool,
+}
+
+/// What a sample leaves out, and the variants that it states. Its faults are met again when the whole is read.
+pub(super) fn try_on(sample: &Tree, schema: &Schema, inference: &mut Inference) -> LeftOut {
+    let mut left_out = LeftOut::default();
+    let read = |assembler: &mut Assembler<'_>| {
+        let mut extractor = Extractor::new(inference, None, assembler);
+        extractor.read(sample).ok();
+        extractor.lists.packs.end(extractor.assembler);
+        left_out = std::mem::take(assembler.left_out());
+    };
+    assemble(schema, read, &mut |_| {});
+    left_out
+}
+
+impl<'e, 'a> Extractor<'e, 'a> {
+    pub fn new(inference: &'e mut Inference, shelf: Option<Shelf>, assembler: &'e mut Assembler<'a>) -> Self {
+        let (is_met, last_name) = Default::default();
+        Extractor { inference, assembler, lists: Lists::new(shelf), remarks: 0, is_met, last_name }
+    }
+
+    /// Says whether more batches are wanted.
+    pub fn take(&mut self, tree: &Tree) -> Result<bool> {
+        self.inference.examine(tree)?;
+        self.read(tree)?;
+        Ok(self.assembler.is_wanted())
+    }
+
+    fn read(&mut self, tree: &Tree) -> Result<()> {
+        let frame = tree.root();
+        self.remarks = 0;
+        self.members(Around {
+            frame,
+            place: PlaceId::TOP,
+            is_code: frame.frame() == Some(Frame::Block),
+            is_in_row: false,
+        })
+    }
+
+    /// `scanned` says whether the text was read to its end.
+    pub fn finish(mut self, scanned: Result<()>) -> Result<()> {
+        let Inference { paths, hints, list, .. } = &*self.inference;
+        scanned.inspect_err(|_| self.lists.abandon(self.assembler))?;
+        self.lists.finish(paths, hints, self.assembler)?;
+        self.assembler.left_out().record_paths = paths.of_records();
+        match list {
+            _ if self.lists.packs.has_records() || paths.shapes.is_empty() => Ok(()),
+            Some(name) => bail!(
+                "{}: there is no key or list of grids called `{}`",
+                hints.sought.flag(),
+                printable(name)
+            ),
+            None => Err(Problem::new(ProblemKind::NoGrids, NO_RECORDS)),
+        }
+    }
+
+    fn members(&mut self, around: Around<'_>) -> Result<()> {
+        let (mut members, has_pairs) =
+            (around.frame.members(), self.inference.paths[around.place].holds == Holds::Pairs);
+        let mut shape = None::<(usize, Arc<Shape>)>;
+        while let Some(node) = members.next() {
+            self.read_remarks(node.tree, node.index);
+            let place = self.inference.paths.member(around.place, node.name(), false);
+            match self.inference.paths[place].holds {
+                Holds::Records(_) if node.is_partial() => {
+                    bail!("line {}: a record is longer than the limit of 1 MiB", node.at.line)
+                }
+                Holds::Records(index) => {
+                    if shape.as_ref().is_none_or(|(known, _)| *known != index) {
+                        shape = Some((index, self.meet_shape(index)));
+                    }
+                    let solution = has_pairs.then(|| members.next());
+                    shape
+                        .iter()
+                        .try_for_each(|(_, shape)| self.record(node, place, shape, solution, around))?;
+                }
+                Holds::Lists | Holds::Pairs => self.list(node, place, around)?,
+                Holds::Nothing => self.other(node, place, around)?,
+                // Whoever names a variable means to pass over the others.
+                Holds::OtherGrids if !(around.is_code || self.reads_apart() || self.is_in_variable(node)) => {
+                    let (name, ignored) = (&self.inference.paths[place].name, &self.inference.hints.ignored);
+                    self.assembler.left_out().add_grids(name, ignored);
+                }
+                Holds::OtherGrids | Holds::Ignored => {
+                    self.assembler.leave_out(&self.inference.paths[place].name, b"")
+                }
+            }
+            if self.inference.paths[place].holds == Holds::Ignored {
+                self.remarks += node.tree.remarks[self.remarks..]
+                    .iter()
+                    .take_while(|remark| remark.before < node.end())
+                    .count();
+            }
+        }
+        self.read_remarks(around.frame.tree, around.frame.end() - usize::from(around.place != PlaceId::TOP));
+        Ok(())
+    }
+
+    fn is_in_variable(&self, node: Node<'_>) -> bool {
+        node.tree.root().frame() == Some(Frame::Block)
+    }
+
+    /// Whether options have said what to do with a list of solutions.
+    fn reads_apart(&self) -> bool {
+        let hints = &self.inference.hints;
+        hints.sought == Role::Solution || hints.columns[Role::Solution] == Asked::Off
+    }
+
+    fn meet_shape(&mut self, index: usize) -> Arc<Shape> {
+        let shape = Arc::clone(&self.inference.paths.shapes[index]);
+        self.is_met.resize(self.is_met.len().max(index + 1), false);
+        if !std::mem::replace(&mut self.is_met[index], true) {
+            self.assembler.left_out().add_columns(&shape.schema);
+        }
+        shape
+    }
+
+    fn look(&self, node: Node<'_>) -> Look {
+        Look::of_node(node, self.inference.spelling, self.inference.hints.is_any_size)
+    }
+
+    /// Reads a value in a place that holds records. `solution` is the next value, where they come in pairs.
+    #[inline]
+    fn record(
+        &mut self,
+        node: Node<'_>,
+        place: PlaceId,
+        shape: &Shape,
+        solution: Option<Option<Node<'_>>>,
+        around: Around<'_>,
+    ) -> Result<()> {
+        let mut picked = Picked::of(node, shape);
+        if picked.get(Role::Puzzle).is_none()
+            && (around.is_code || shape.path_of(Role::Puzzle) == Some(&[Step::Index(0)]))
+            && matches!(self.look(node), Look::Grid(_))
+        {
+            picked.take_as_puzzle();
+        }
+        let puzzle = picked.get(Role::Puzzle);
+        if !self.is_record(node, puzzle, &self.inference.paths[place], around) {
+            return self.other(node, place, Around { is_in_row: true, ..around });
+        }
+        let stated = self.stated_by_name(node);
+        let (own, schema) = (&self.inference.paths[place], &shape.schema);
+        let id = picked.id.filter(|id| id.kind != Kind::Null).map(Node::text);
+        let id = id.as_deref().unwrap_or(if own.has_keys_as_ids { node.name() } else { b"" });
+        // A value can be added only to JSON, which needs no model for that.
+        let anchor =
+            |role| picked.get(role).map_or(if node.is_json() { node.anchor() } else { 0 }, Node::anchor);
+        let mut anchors = Anchors {
+            record: node.anchor(),
+            partner: 0,
+            puzzle: puzzle.unwrap_or(node).anchor(),
+            solution: anchor(Role::Solution),
+            clues: anchor(Role::Clues),
+        };
+        // What has a name of its own, such as a section, may start far above its grid.
+        let is_far = !node.is_json()
+            && (node.is_key || shape.path_of(Role::Puzzle).is_some_and(|path| path.len() > 1));
+        let line = puzzle.filter(|_| is_far).unwrap_or(node).at.line;
+        let below = solution.flatten().map(|below| (below, below.text()));
+        anchors =
+            below.as_ref().map_or(anchors, |(below, _)| anchors.paired_with(Anchors::grid(below.anchor())));
+        let lists = &mut self.lists;
+        lists.admit(place, own, self.assembler)?;
+        picked.read(self.assembler, |values, assembler| {
+            let mut entry = Entry { line, anchors, id, values: *values, stated, fields: b"" };
+            match (solution, &below) {
+                (_, Some((below, text))) => entry.require(below.value(text)),
+                (Some(None), _) => entry.require(Value::MISSING),
+                _ if shape.needs_solution() => entry.require(values[Role::Solution]),
+                _ if picked.get(Role::Solution).is_some() => {}
+                _ => lists.count(place, schema.is_solution_alone, || {
+                    Fill::of_text(&values[Role::Puzzle].text(), schema.spelling)
+                }),
+            }
+            lists.add(place, &mut entry, assembler)
+        })
+    }
+
+    /// Whether a value is a record, as others in its place are. Code uses one variable for many things, and passes other
+    /// arguments beside grids.
+    #[inline]
+    fn is_record(&self, node: Node<'_>, puzzle: Option<Node<'_>>, place: &Place, around: Around<'_>) -> bool {
+        let resembles_one = || match puzzle {
+            Some(puzzle) if puzzle.index != node.index => !puzzle.is_expression(),
+            _ => match self.look(node) {
+                Look::Prose => self.assembler.schema().puzzle().is_in_prose,
+                look => look != Look::Other,
+            },
+        };
+        match around.frame.frame() {
+            _ if place.is_shared => resembles_one() || node.kind == Kind::Null || node.text().is_empty(),
+            Some(Frame::Block) => {
+                (place.is_numbered && node.is_key && !node.is_expression())
+                    || (place.has_only_grids && node.kind == Kind::Text)
+                    || resembles_one()
+            }
+            Some(Frame::Arguments | Frame::Aside) if !self.inference.paths[around.place].is_plural => {
+                (!node.is_expression() && node.kind != Kind::Number) || resembles_one()
+            }
+            // Neither `...others` nor the nothing after YAML's last `---` is a record.
+            _ if node.kind == Kind::Word => !node.text().starts_with(b"..."),
+            _ => {
+                around.place != PlaceId::TOP
+                    || node.is_named()
+                    || !node.text().is_empty()
+                    || node.frame().is_none()
+            }
+        }
+    }
+
+    /// What the name of a record states, as `diagonal_puzzles` does for each of its rows.
+    #[inline]
+    fn stated_by_name(&mut self, node: Node<'_>) -> Stated {
+        if node.name() != self.last_name.0 {
+            let (statement, ignored) =
+                (statement_of_name(node.name(), self.assembler), &self.inference.hints.ignored);
+            self.last_name.1 = self.assembler.left_out().take_words(node.name(), statement, ignored);
+            node.name().clone_into(&mut self.last_name.0);
+        }
+        self.last_name.1
+    }
+
+    /// Reads a value in a place that holds lists of records. A grid there is a record by itself.
+    fn list(&mut self, node: Node<'_>, place: PlaceId, around: Around<'_>) -> Result<()> {
+        let is_value = node.frame().is_none()
+            || (may_be_cells(node)
+                && node
+                    .all()
+                    .all(|cell| !holds_grid(&cell.text(), self.assembler.size()) || cell.frame().is_some()));
+        let has_grids_inside = || {
+            node.members().any(|member| matches!(self.look(member), Look::Grid(Fill::Open | Fill::Solved)))
+        };
+        let is_grid = is_value && matches!(self.look(node), Look::Grid(_)) && !has_grids_inside();
+        self.lists.admit(place, &self.inference.paths[place], self.assembler)?;
+        if node.frame().is_some() && !is_grid {
+            let is_code = node.frame() == Some(Frame::Block);
+            return self.pack(Around { frame: node, place, is_code, is_in_row: false });
+        }
+        // A list may have a label beside its lists of records, and an element may be an empty list.
+        let is_lost_list = (node.is_key || node.kind == Kind::Null)
+            && !node.is_expression()
+            && (!around.is_code || self.inference.paths[place].is_numbered);
+        if !is_grid && !is_lost_list {
+            return self.other(node, place, Around { is_in_row: true, ..around });
+        }
+        let (text, stated) = (node.text(), self.stated_by_name(node));
+        let puzzle = if is_grid { node.value(&text) } else { Value::Unusable(NO_GRID, &text) };
+        self.lists.count(place, false, || Fill::of_text(&text, self.inference.spelling));
+        self.lists.add(
+            place,
+            &mut Entry { stated, ..Entry::new(node.at.line, Anchors::grid(node.anchor()), b"", puzzle) },
+            self.assembler,
+        )
+    }
+
+    /// Reads a frame whose values may state rules for the records in it or, if it has none, for those around it.
+    fn pack(&mut self, own @ Around { frame, place, .. }: Around<'_>) -> Result<()> {
+        if !frame.is_resumed {
+            let place = &self.inference.paths[place];
+            let title = if place.holds != Holds::Nothing || frame.goes_on { frame.name() } else { b"" };
+            self.lists.packs.enter(title, frame.is_named() && place.topic == Topic::Metadata, self.assembler);
+        }
+        self.members(own)?;
+        if !frame.goes_on {
+            self.lists.packs.leave(self.assembler);
+        }
+        if frame.inside == 0 && !frame.is_partial() && !own.is_code {
+            self.lists.note_empty(place);
+            if names::KNOWN.is_in(&decode(frame.name())) {
+                self.lists.packs.note_empty_list();
+            }
+        }
+        Ok(())
+    }
+
+    /// Reads a value that is no record and has none in it.
+    fn other(&mut self, node: Node<'_>, place: PlaceId, around: Around<'_>) -> Result<()> {
+        let own @ Place { name, topic, .. } = &self.inference.paths[place];
+        let is_frame = node.frame().is_some();
+        let is_cells = node.kind == Kind::Cells || (is_frame && may_be_cells(node));
+        // One of many is held whole, in case the next is a record. Any other frame may be a list of such values.
+        let is_one_value = !is_frame
+            || is_cells && node.all().count() > Size::Four.cells() && self.grid_in(node).is_some()
+            || !node.is_key
+            || own.is_numbered;
+        let is_one_value = is_one_value
+            && !node.is_partial()
+            && !(is_frame && around.place == PlaceId::TOP && !node.is_named());
+        if is_one_value
+            && !around.is_in_row
+            && (!around.is_code || (own.is_numbered && node.is_key && !node.is_expression()))
+        {
+            self.lists.hold(place, own, node, self.assembler);
+        }
+        let (ignored, size) = (&self.inference.hints.ignored, self.assembler.size());
+        match self.grid_in(node).filter(|_| !is_frame || is_cells) {
+            _ if *topic == Topic::Regions => {}
+            Some(grid)
+                if grid.size() == size
+                    && maps::labels_of_any_size(&node.text()).is_none_or(|_| names::tag(name).is_none()) =>
+            {
+                self.assembler.left_out().add_grids(name, ignored)
+            }
+            // A list of numbers may have the length of a small grid by chance, and then hardly keeps its rules.
+            Some(grid) if grid.size() != size && (!is_cells || (grid.is_valid() && !around.is_code)) => {
+                self.assembler.report(Gap::OtherSize(name.clone(), grid.size()))
+            }
+            None if !is_frame && !is_cells && holds_grid(&node.text(), size) => {
+                self.assembler.leave_out(name, &node.text())
+            }
+            _ => {}
+        }
+        if is_worth_reading(node, *topic, around) {
+            self.lists.packs.read(name, *topic, &node.text(), self.assembler);
+        }
+        if !is_frame {
+            return Ok(());
+        }
+        let is_code = around.is_code || node.frame() == Some(Frame::Block);
+        self.pack(Around { frame: node, place, is_code, is_in_row: around.is_in_row || is_one_value })
+    }
+
+    /// The grid of any size that a value is, unless it only marks some cells.
+    #[inline]
+    fn grid_in(&self, node: Node<'_>) -> Option<Grid> {
+        let is_long = node.inside > 0 || (node.text.1 - node.text.0) as usize >= Size::Four.cells();
+        let text = (is_long && (node.frame().is_none() || may_be_cells(node))).then(|| node.text())?;
+        let is_cell = |byte: &u8| !byte.is_ascii_lowercase() || b"nulx".contains(byte);
+        text.iter()
+            .take(Size::Four.cells())
+            .all(is_cell)
+            .then(|| cells::any_grid(&text))?
+            .filter(|grid| grid.values().iter().any(|&value| value > 1))
+    }
+
+    /// Reads the remarks up to the item with this index.
+    #[inline]
+    fn read_remarks(&mut self, tree: &Tree, index: usize) {
+        while let Some(remark) = tree.remarks.get(self.remarks).filter(|remark| remark.before <= index) {
+            self.remarks += 1;
+            self.read_remark(remark, tree.get(remark.text));
+        }
+    }
+
+    /// A grid in a remark is a gap. Its rules hold for the whole input if it opens that. Elsewhere it may be meant for
+    /// any of the records.
+    fn read_remark(&mut self, &Remark { name, opens, .. }: &Remark, text: &[u8]) {
+        match name {
+            "" => {}
+            COMMENTS if holds_grid(text, self.assembler.size()) => self.assembler.report(Gap::CommentedGrid),
+            COMMENTS => {}
+            _ => return self.assembler.leave_out(name, text),
+        }
+        let (ignored, packs) = (&self.inference.hints.ignored, &mut self.lists.packs);
+        for line in text.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii) {
+            match Statement::of_title(line) {
+                Statement::NOTHING => {}
+                statement if opens || statement.stated.is_unchecked() => {
+                    let stated = self.assembler.left_out().take_words(line, statement, ignored);
+                    packs.state_in_words(stated, opens, self.assembler);
+                }
+                statement
+                    if statement.stated.variant() == packs.stated().variant()
+                        && !statement.stated.has(Stated::JIGSAW) => {}
+                // The whole input has a variant, and this says that some records have none.
+                statement if statement.stated.is_classic() => {
+                    self.assembler.left_out().take_words(line, Statement::UNKNOWN, ignored);
+                }
+                statement => self.assembler.left_out().leave_unplaced(line, statement, ignored),
+            }
+        }
+    }
+}
+
+/// Whether a value may state rules or a count. In code it takes a name or a value that can mean nothing else. A frame is
+/// read whole only where its members would not tell, each by itself.
+#[inline]
+fn is_worth_reading(node: Node<'_>, topic: Topic, around: Around<'_>) -> bool {
+    let is_true = || node.text().eq_ignore_ascii_case(b"true");
+    match topic {
+        _ if node.is_partial() => false,
+        Topic::Constraint(_) | Topic::Regions => !node.is_expression() || is_true(),
+        Topic::Unknown | Topic::Count { .. } if node.frame().is_some() => node.may_be_cage(),
+        Topic::Unknown => {
+            !around.is_code && !around.is_in_row && matches!(node.kind, Kind::Text | Kind::Escaped)
+        }
+        Topic::ConstraintList(_) | Topic::Givens { .. } => !around.is_code,
+        _ if node.frame().is_some() => false,
+        _ if !around.is_code => true,
+        Topic::Flag(_) => is_true(),
+        Topic::Words(_) => {
+            node.kind == Kind::Text
+                && !Statement::of_field("", topic, &node.text()).stated.has(Stated::UNKNOWN)
+        }
+        Topic::Count { is_sure } => is_sure,
+        _ => false,
+    }
+}

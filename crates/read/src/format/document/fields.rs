@@ -1,0 +1,196 @@
+//! Takes the fields out of one record, as its shape says.
+
+use std::borrow::Cow;
+
+use crate::document::{Field, Node, Shape};
+use crate::infer::document::cell_objects;
+use crate::infer::late_role;
+use crate::majority;
+use crate::record::{Assembler, PerRole, Presence, Role, UncheckedColumn, Value};
+use crate::search::SHORT;
+use crate::stated::Statement;
+use crate::words::{decode, quoted};
+
+/// The values of one record.
+pub struct Picked<'a> {
+    shape: &'a Shape,
+    record: Node<'a>,
+    /// The index of each role's value, or 0.
+    indices: PerRole<u32>,
+    pub id: Option<Node<'a>>,
+    /// The field that the record has twice, if any.
+    repeated: Option<&'a str>,
+    /// Whether it has a key that the sample's records had not.
+    has_late_key: bool,
+    unchecked: Vec<Unchecked<'a>>,
+}
+
+/// A value without a role, which the assembler must see in case it holds a grid or states rules.
+struct Unchecked<'a> {
+    name: Cow<'a, str>,
+    value: Node<'a>,
+    column: Option<&'a UncheckedColumn>,
+}
+
+impl<'a> Picked<'a> {
+    #[inline]
+    pub fn of(record: Node<'a>, shape: &'a Shape) -> Picked<'a> {
+        let (indices, unchecked) = Default::default();
+        let mut picked =
+            Picked { shape, record, indices, id: None, repeated: None, has_late_key: false, unchecked };
+        picked.take(record, &shape.record);
+        picked
+    }
+
+    #[inline]
+    pub fn get(&self, role: Role) -> Option<Node<'a>> {
+        self.indices[role].checked_sub(1).map(|index| self.record.tree.node(index as usize))
+    }
+
+    #[inline]
+    fn take(&mut self, node: Node<'a>, field: &'a Field) {
+        if node.inside == 0 { self.take_value(node, field) } else { self.take_frame(node, field) }
+    }
+
+    fn take_frame(&mut self, frame: Node<'a>, field: &'a Field) {
+        let own = frame.own_value();
+        if field.role.is_some() || own.is_some() {
+            self.take_value(own.unwrap_or(frame), field);
+            frame.extras().for_each(|extra| self.take_member(extra, 0, field));
+        } else if field.inner.is_empty() {
+            self.take_value(frame, field);
+        } else {
+            let mut index = 0;
+            for member in frame.members() {
+                self.take_member(member, index, field);
+                index += usize::from(!member.is_named());
+            }
+        }
+    }
+
+    #[inline]
+    fn take_member(&mut self, member: Node<'a>, index: usize, outer: &'a Field) {
+        match outer.find(member, index) {
+            Some(field) => self.take(member, field),
+            None => self.take_late(member, index, outer),
+        }
+    }
+
+    #[inline]
+    fn take_value(&mut self, value: Node<'a>, field: &'a Field) {
+        let schema = &self.shape.schema;
+        if field.is_id {
+            self.id = Some(value);
+        }
+        if let Some(role) = field.role {
+            if std::mem::replace(&mut self.indices[role], value.index as u32 + 1) > 0 {
+                self.repeated = Some(&field.name);
+            }
+            if !field.inner.is_empty() && field.has_solution_in_cells() {
+                self.indices[Role::Solution] = self.indices[role];
+            }
+            return;
+        }
+        let column = field.unchecked.map(|column| &schema.unchecked[column]);
+        let is_long = value.inside > 0
+            || majority::is_most((value.text.1 - value.text.0) as usize, schema.spelling.size.cells());
+        let matters = column.map_or(value.index != self.record.index, |column| {
+            column.is_read() || (column.is_watched() && is_long)
+        });
+        if matters {
+            self.unchecked.push(Unchecked { name: Cow::Borrowed(&field.name), value, column });
+        }
+    }
+
+    #[cold]
+    fn take_late(&mut self, value: Node<'a>, index: usize, outer: &Field) {
+        let (last, schema) = (
+            if value.is_named() { decode(value.name()) } else { (index + 1).to_string() },
+            &self.shape.schema,
+        );
+        let name = if outer.name.is_empty() { last } else { format!("{}.{last}", outer.name) };
+        self.has_late_key = true;
+        let is_open = |&role: &Role| {
+            schema.presence(role) == Some(Presence::Late)
+                && self.indices[role] == 0
+                && !schema.ignored.covers(&name)
+        };
+        match late_role(&name, &value.text(), schema.spelling.size).filter(is_open) {
+            Some(role) => self.indices[role] = value.index as u32 + 1,
+            None => self.unchecked.push(Unchecked { name: name.into(), value, column: None }),
+        }
+    }
+
+    /// Makes the whole record its puzzle, as where it is a grid alone among tuples.
+    pub fn take_as_puzzle(&mut self) {
+        self.indices[Role::Puzzle] = self.record.index as u32 + 1;
+        self.unchecked.clear();
+    }
+
+    /// The values that the assembler must see, if the record has only what the sample's had and those values are
+    /// short and state nothing. A record with the same values can then do without the assembler's look.
+    pub fn harmless_values(&self) -> Option<Vec<Node<'a>>> {
+        let harmless = |&Unchecked { value, column, .. }: &Unchecked<'a>| {
+            let (UncheckedColumn { name, topic, .. }, text) = (column?, value.text());
+            let states_nothing = Statement::of_field(name, *topic, &text).stated.is_classic();
+            (states_nothing && text.len() < SHORT && !matches!(*text, [b'[' | b'{', ..])).then_some(value)
+        };
+        let is_ordinary = self.repeated.is_none()
+            && !self.has_late_key
+            && !self.shape.schema.has_copies()
+            && self.get(Role::Puzzle).is_some_and(|puzzle| puzzle.inside == 0);
+        self.unchecked.iter().map(harmless).collect::<Option<_>>().filter(|_| is_ordinary)
+    }
+
+    /// Shows the assembler the fields without a role, and then lends `take` the value of each role.
+    #[inline]
+    pub fn read<T>(
+        &self,
+        assembler: &mut Assembler<'_>,
+        take: impl FnOnce(&mut PerRole<Value<'_>>, &mut Assembler<'_>) -> T,
+    ) -> T {
+        for Unchecked { name, value, column } in &self.unchecked {
+            match column {
+                Some(column) => assembler.watch(column, Value::Text(&value.text())),
+                None => assembler.watch_late(name, &value.text()),
+            }
+        }
+        let mut values = PerRole::from_fn(|_| Value::MISSING);
+        let Some(puzzle) = self.get(Role::Puzzle).filter(|_| self.repeated.is_none()) else {
+            let why = match self.repeated {
+                Some(name) => format!("the key {} appears twice", quoted(name.as_bytes())),
+                None => format!("the record has no {}", quoted(self.shape.schema.puzzle().name.as_bytes())),
+            };
+            let text = self.record.as_written();
+            values[Role::Puzzle] = Value::Unusable(&why, &text);
+            return take(&mut values, assembler);
+        };
+        let roles = || {
+            self.shape
+                .schema
+                .bindings
+                .iter()
+                .filter_map(|binding| Some((binding.role, self.get(binding.role)?)))
+        };
+        if roles().all(|(_, node)| node.has_plain_text())
+            && !cell_objects::may_be(puzzle.tree.get(puzzle.text))
+        {
+            roles().for_each(|(role, node)| values[role] = node.value(node.tree.get(node.text)));
+            return take(&mut values, assembler);
+        }
+        let texts: Vec<_> =
+            roles().map(|(role, node)| (role, node, text_in_role(node, role, puzzle))).collect();
+        texts.iter().for_each(|(role, node, text)| values[*role] = node.value(text));
+        take(&mut values, assembler)
+    }
+}
+
+/// A grid with an object for each cell may be the puzzle and its solution at once.
+fn text_in_role<'a>(node: Node<'a>, role: Role, puzzle: Node<'a>) -> Cow<'a, [u8]> {
+    let text = node.text();
+    match node.index == puzzle.index && cell_objects::may_be(&text) {
+        true => cell_objects::grid(&text, role)
+            .map_or(if role == Role::Puzzle { text } else { Cow::Borrowed(b"") }, Cow::Owned),
+        false => text,
+    }
+}

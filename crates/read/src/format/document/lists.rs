@@ -1,0 +1,335 @@
+//! What has stood in each place of a document. Once a place has held one record, whatever stood in it before is a
+//! record too. The records of one place may be the solutions of another's.
+
+use foldhash::{HashMap, HashSet};
+
+use super::packs::Packs;
+use super::shelf::{Entry, List, ListPair, Shelf};
+use crate::document::{Holds, Kind, MAX_PLACES, Node, Paths, Place, PlaceId};
+use crate::gap::Gap;
+use crate::hints::Hints;
+use crate::infer::apart::{self, Part};
+use crate::infer::{Fill, names};
+use crate::problem::{Result, bail};
+use crate::record::{Anchors, Assembler, Role, Value};
+use crate::words::{grouped, quoted};
+
+/// The most values that one place holds back until it proves to have records.
+const MAX_HELD: usize = 30_000;
+/// The most that all places together do.
+const MAX_HELD_IN_ALL: usize = 10 * MAX_HELD;
+/// Of a value that is held back or a key, this much is kept.
+const EXCERPT: usize = 256;
+/// How many of a place's first records decide whether it holds solved grids.
+const JUDGED_RECORDS: u64 = 15;
+const APART: &str = "--solution-column none audits them apart";
+pub(super) const NO_GRID: &str = "the record holds no grid";
+
+/// What sibling lists share: the keys around them, and the words for a role in their own.
+type ListKind<'a> = (&'a str, Vec<String>);
+
+/// A value that holds no grid. It becomes a malformed record if its place turns out to hold records.
+struct HeldValue {
+    line: u64,
+    anchor: u64,
+    id: Vec<u8>,
+    text: Vec<u8>,
+}
+
+#[derive(Default)]
+struct Tally {
+    /// That of its place, once the document has ended.
+    name: String,
+    /// Its records, and how many of those have no solution beside them.
+    all: u64,
+    records: u64,
+    /// How many more of the first records are solved than have blanks.
+    solved_lead: i64,
+    /// Whether its records have their one grid under a name for solutions.
+    has_only_solutions: bool,
+    /// The values so far while it has no records, and the first of those.
+    values: u64,
+    held: Vec<HeldValue>,
+    /// Whether there were more than could be held.
+    has_dropped_some: bool,
+    /// Whether one of those values is more than a count or a flag.
+    has_content: bool,
+    was_empty: bool,
+}
+
+impl Tally {
+    fn part(&self) -> Part {
+        let (name, is_solved) = (self.name.clone(), self.solved_lead > 0);
+        Part { name, file: String::new(), records: self.records, size: None, is_solved }
+    }
+
+    /// Whether it is named for solutions, but is empty or holds only values that are no grids.
+    fn has_lost_solutions(&self) -> bool {
+        ((self.values > 1 && self.has_content) || self.was_empty) && names::SOLUTION.is(&self.name)
+    }
+}
+
+pub(super) struct Lists {
+    /// One for each place.
+    all: Vec<Tally>,
+    /// The values that all places hold back.
+    held: usize,
+    /// Where the records wait, if solutions may come in a list of their own.
+    shelf: Option<Shelf>,
+    pub packs: Packs,
+}
+
+impl Lists {
+    pub fn new(shelf: Option<Shelf>) -> Lists {
+        Lists { all: Vec::new(), held: 0, packs: Packs::new(shelf.is_some()), shelf }
+    }
+
+    #[inline]
+    fn tally(&mut self, place: PlaceId) -> &mut Tally {
+        if place.index() >= self.all.len() {
+            self.all.resize_with(place.index() + 1, Tally::default);
+        }
+        &mut self.all[place.index()]
+    }
+
+    /// Notes a list or a map that has nothing in it.
+    pub fn note_empty(&mut self, place: PlaceId) {
+        self.tally(place).was_empty = place != PlaceId::PASSING;
+    }
+
+    /// Counts a record that has no solution beside it. `fill` is asked of the first ones only.
+    #[inline]
+    pub fn count(&mut self, place: PlaceId, is_solution: bool, fill: impl FnOnce() -> Fill) {
+        let tally = self.tally(place);
+        if tally.records < JUDGED_RECORDS {
+            tally.has_only_solutions = is_solution;
+            tally.solved_lead += match fill() {
+                Fill::Solved => 1,
+                Fill::Open => -1,
+                Fill::Ruined => 0,
+            };
+        }
+        tally.records += 1;
+    }
+
+    /// Passes on a record, at once or at the end.
+    #[inline]
+    pub fn add(
+        &mut self,
+        place: PlaceId,
+        entry: &mut Entry<'_>,
+        assembler: &mut Assembler<'_>,
+    ) -> Result<()> {
+        self.tally(place).all += 1;
+        entry.stated |= self.packs.meet_record();
+        let Some(shelf) = &mut self.shelf else {
+            entry.add(assembler);
+            return Ok(());
+        };
+        let (stated, fields) = assembler.take_what_was_said();
+        shelf.put(place.index(), &Entry { stated: entry.stated | stated, fields: &fields, ..*entry })
+    }
+
+    /// Keeps a value that is malformed if its place turns out to hold records.
+    pub fn hold(&mut self, id: PlaceId, place: &Place, node: Node<'_>, assembler: &mut Assembler<'_>) {
+        let has_room = self.held < MAX_HELD_IN_ALL;
+        let (tally, excerpt) = (self.tally(id), |text: &[u8]| text[..text.len().min(EXCERPT)].to_vec());
+        if !place.name.is_empty() && (tally.values == 0 || id == PlaceId::PASSING) {
+            assembler.leave_out(&place.name, b"");
+        }
+        if id == PlaceId::PASSING {
+            return;
+        }
+        tally.values +=
+            if node.kind == Kind::Cells { node.text().split(|&byte| byte == b',').count() as u64 } else { 1 };
+        tally.has_content = tally.has_content || (node.kind != Kind::Cells && !apart::is_tally(&node.text()));
+        tally.has_dropped_some |= tally.held.len() == MAX_HELD || !has_room;
+        if !tally.has_dropped_some {
+            let id = excerpt(if node.is_key { node.name() } else { b"" });
+            tally.held.push(HeldValue {
+                line: node.at.line,
+                anchor: node.anchor(),
+                id,
+                text: excerpt(&node.as_written()),
+            });
+            self.held += 1;
+        }
+    }
+
+    /// Makes a record of each value that a place has held back, now that it has records.
+    #[inline]
+    pub fn admit(&mut self, id: PlaceId, place: &Place, assembler: &mut Assembler<'_>) -> Result<()> {
+        if self.tally(id).values == 0 { Ok(()) } else { self.admit_held(id, place, assembler) }
+    }
+
+    #[cold]
+    fn admit_held(&mut self, id: PlaceId, place: &Place, assembler: &mut Assembler<'_>) -> Result<()> {
+        let Tally { held, has_dropped_some, .. } = std::mem::take(self.tally(id));
+        if has_dropped_some {
+            let (name, most) = (quoted(place.name.as_bytes()), grouped(held.len() as u64));
+            bail!("the first grid in {name} comes after more than {most} values that hold none");
+        }
+        self.held -= held.len();
+        held.iter().try_for_each(|held| {
+            self.count(id, false, || Fill::Ruined);
+            let puzzle = Value::Unusable(NO_GRID, &held.text);
+            self.add(id, &mut Entry::new(held.line, Anchors::grid(held.anchor), &held.id, puzzle), assembler)
+        })
+    }
+
+    /// Passes on the records that wait, without their solutions, since the document cannot be read to its end.
+    pub fn abandon(&mut self, assembler: &mut Assembler<'_>) {
+        // The problem that ended the reading is the one to report.
+        self.shelf.take().map(|shelf| shelf.release(&[], &[], &mut Packs::default(), assembler));
+    }
+
+    /// Passes on the records that wait. Lists of solutions go to their puzzles unless an option says otherwise, and one
+    /// that cannot is an error, since a mismatch would be missed.
+    pub fn finish(&mut self, paths: &Paths, hints: &Hints, assembler: &mut Assembler<'_>) -> Result<()> {
+        let (mut packs, may_pair) =
+            (std::mem::take(&mut self.packs), hints.may_pair() && assembler.is_wanted());
+        packs.end(assembler);
+        for (tally, place) in self.all.iter_mut().zip(paths.all()) {
+            let is_unnamed = tally.has_only_solutions && !names::SOLUTION.is_anywhere_in(&place.name);
+            tally.name = crate::document::dotted(
+                &place.name,
+                if is_unnamed { Role::Solution.name().as_bytes() } else { b"" },
+            );
+            tally.was_empty &= place.holds == Holds::Nothing;
+        }
+        self.report_lists_beside(hints, assembler);
+        self.ensure_no_maps_apart()?;
+        let is_answer = |tally: &Tally| {
+            tally.solved_lead > 0 || (tally.records > 0 && names::SOLUTION.is_anywhere_in(&tally.name))
+        };
+        let is_shared = |(tally, place): (&Tally, &Place)| {
+            place.is_shared && (tally.records > 0 || place.holds == Holds::Lists)
+        };
+        if may_pair && self.all.iter().zip(paths.all()).any(is_shared) && self.all.iter().any(is_answer) {
+            bail!(
+                "there are more than {} lists, which is too many to pair; {APART}",
+                grouped(MAX_PLACES as u64)
+            );
+        }
+        let is_list = |&index: &usize| {
+            may_pair && (self.all[index].records > 0 || self.all[index].has_lost_solutions())
+        };
+        let mut lists: Vec<usize> = (0..self.all.len()).filter(is_list).collect();
+        let has_paired = match self.shelf.take() {
+            Some(shelf) => self.release_in_pairs(shelf, &mut lists, &mut packs, assembler)?,
+            None => false,
+        };
+        packs.compare_counts(assembler);
+        self.packs = packs;
+        self.ensure_no_solutions_apart(&lists, has_paired)?;
+        let is_alone = |part: &&Part| part.is_solved && names::SOLUTION.is_in(&part.name);
+        if let Some(Part { name, .. }) = self.parts(&lists).iter().find(is_alone) {
+            assembler.report(Gap::SolutionsAlone(name.clone()));
+        }
+        Ok(())
+    }
+
+    /// Notes the lists without grids that have a value for each record.
+    fn report_lists_beside(&self, hints: &Hints, assembler: &mut Assembler<'_>) {
+        let lengths: HashSet<u64> = self.all.iter().map(|tally| tally.all).collect();
+        let pinned = hints.layout.as_ref().and_then(|layout| layout.parallel_lists.clone());
+        let mut parallel = Vec::new();
+        for Tally { name, values, has_content, .. } in self.all.iter().filter(|tally| tally.values > 1) {
+            if hints.may_pair() && !has_content && names::CLUES.is(name) && !assembler.schema().ignores_clues
+            {
+                assembler.report(Gap::CountsApart(name.clone()));
+            }
+            parallel.extend((lengths.contains(values) && names::is_label(name)).then(|| name.clone()));
+        }
+        assembler.left_out().parallel_lists = pinned.unwrap_or(parallel);
+    }
+
+    /// Region maps look like solved grids, so a list of them has been read as records.
+    fn ensure_no_maps_apart(&self) -> Result<()> {
+        let are_maps = |tally: &&Tally| tally.solved_lead > 0 && names::is_surely_regions(&tally.name);
+        if let Some(maps) = self.all.iter().find(are_maps) {
+            let name = quoted(maps.name.as_bytes());
+            bail!(
+                "the region maps in {name} stand apart from their puzzles; store each in its puzzle's record"
+            );
+        }
+        Ok(())
+    }
+
+    fn parts(&self, lists: &[usize]) -> Vec<Part> {
+        lists.iter().map(|&index| self.all[index].part()).collect()
+    }
+
+    /// Passes on the shelf's records, with their solutions where two of `lists` make a pair. It removes
+    /// those from `lists`, and says whether there were any.
+    fn release_in_pairs(
+        &self,
+        shelf: Shelf,
+        lists: &mut Vec<usize>,
+        packs: &mut Packs,
+        assembler: &mut Assembler<'_>,
+    ) -> Result<bool> {
+        let parts = self.parts(lists);
+        let list = |nth: usize| List { index: lists[nth], part: &parts[nth] };
+        let pairs: Vec<ListPair<'_>> = apart::pairs(&parts)
+            .into_iter()
+            .map(|pair| ListPair { puzzles: list(pair.puzzles), solutions: list(pair.solutions) })
+            .collect();
+        let taken: HashSet<usize> = pairs.iter().flat_map(ListPair::indices).collect();
+        lists.retain(|list| !taken.contains(list));
+        let mut paired = HashMap::default();
+        pairs.iter().for_each(|pair| *paired.entry(self.kind(pair.puzzles.index)).or_default() += 1);
+        let lacking: Vec<usize> =
+            lists.iter().copied().filter(|&list| self.should_have_solutions(list, &paired)).collect();
+        shelf.release(&pairs, &lacking, packs, assembler)?;
+        Ok(!pairs.is_empty())
+    }
+
+    /// Fails if one of the lists that were not paired seems to hold solutions.
+    fn ensure_no_solutions_apart(&self, lists: &[usize], has_paired: bool) -> Result<()> {
+        let parts = self.parts(lists);
+        if let Some(pair) = apart::find(&parts) {
+            bail!(
+                "puzzles and solutions are separate lists; {}",
+                self.advice(lists[pair.puzzles], lists[pair.solutions])
+            );
+        }
+        match parts.iter().find(|part| has_paired && names::SOLUTION.is_anywhere_in(&part.name)) {
+            Some(Part { name, .. }) => {
+                bail!("{} has no puzzles, where other solutions have; {APART}", quoted(name.as_bytes()))
+            }
+            None => Ok(()),
+        }
+    }
+
+    /// Whether a list of puzzles lacks the solutions that its siblings have. Within a map that is named for
+    /// grids, one paired sibling shows that. Elsewhere it takes two.
+    /// `paired` counts the lists of each kind that have solutions.
+    fn should_have_solutions(&self, list: usize, paired: &HashMap<ListKind<'_>, usize>) -> bool {
+        let own @ (outer, _) = &self.kind(list);
+        let alike = paired.get(own).copied().unwrap_or(0);
+        let is_in_map = names::KNOWN.is_in(outer);
+        !self.all[list].part().is_solved && alike > usize::from(!is_in_map)
+    }
+
+    fn kind(&self, list: usize) -> ListKind<'_> {
+        let name = &self.all[list].name;
+        let (outer, own) = name.rsplit_once('.').unwrap_or(("", name));
+        (outer, names::role_words(own))
+    }
+
+    fn advice(&self, puzzles: usize, solutions: usize) -> String {
+        let own_key = |own: usize, other: usize| {
+            let keys = |list: usize| self.all[list].name.split('.');
+            keys(own)
+                .find(|key| !key.is_empty() && keys(other).all(|other| other != *key))
+                .map(|key| quoted(key.as_bytes()))
+        };
+        match own_key(puzzles, solutions).zip(own_key(solutions, puzzles)) {
+            Some((puzzles, solutions)) => format!(
+                "pair them with --puzzle-column {puzzles} --solution-column {solutions}, and this file again as --solutions"
+            ),
+            None => APART.to_owned(),
+        }
+    }
+}

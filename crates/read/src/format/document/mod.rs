@@ -1,0 +1,126 @@
+//! JSON, YAML, XML, SQL, Markdown and source code. A scanner for each reports its values, inference says what its places
+//! hold, and one extractor makes the records.
+
+mod edit;
+mod extract;
+mod fields;
+mod lists;
+mod packs;
+mod sample;
+mod shelf;
+
+use std::ops::ControlFlow;
+
+pub(super) use self::edit::{Editor, copy};
+pub(super) use self::fields::Picked;
+
+use self::extract::Extractor;
+use self::sample::Guess;
+use self::shelf::Shelf;
+use super::copying::{Copying, Out};
+use super::piece::{Body, Length};
+use super::reader::{Input, Opened, Reader, Request, Visit};
+use super::reading::Reading;
+use super::syntax::{self, Events, Start};
+use super::text::SAMPLE_BYTES;
+use crate::choices::Format;
+use crate::document::Shape;
+use crate::hints::Hints;
+use crate::layout::Syntax;
+use crate::problem::Result;
+use crate::record::{Assembler, Presence, Role, Schema};
+use crate::source::Found;
+
+/// All but JSON, which may also be JSON Lines.
+pub(super) struct Embedded;
+
+impl Reader for Embedded {
+    fn name(&self) -> &'static str {
+        "text"
+    }
+
+    fn reads(&self, format: Format) -> bool {
+        matches!(format, Format::Embedded | Format::Xml)
+    }
+
+    /// Text with signs of a syntax is left to the other readers if its grids stand outside that syntax.
+    fn sniff(&self, text: &[u8]) -> bool {
+        let start = Start::of(text);
+        let is_own = |own: Syntax| {
+            own == Syntax::Xml
+                || (syntax::is_code(own) && !start.has_grid)
+                || sample::explains_grids(own, text)
+        };
+        start.syntaxes().into_iter().any(is_own)
+    }
+
+    fn open(
+        &self,
+        opened: Opened<'_>,
+        request: Request<'_>,
+        visit: &mut Visit<'_>,
+    ) -> Result<ControlFlow<()>> {
+        open(opened, request.hints, |start, hints| Start::of(start).possible(hints), visit)
+    }
+
+    fn copy(&self, opened: Opened<'_>, copying: &mut Copying<'_>, out: Out<'_>) -> Result<()> {
+        copy(opened, copying, out)
+    }
+}
+
+/// `syntaxes` says which ones the start of the text leaves open.
+pub(super) fn open(
+    opened: Opened<'_>,
+    hints: &Hints,
+    syntaxes: impl Fn(&[u8], &Hints) -> Result<Vec<Syntax>>,
+    visit: &mut Visit<'_>,
+) -> Result<ControlFlow<()>> {
+    let (file, mut feed) = (opened.content.file().cloned(), opened.content.feed);
+    let whole = file.as_ref().map(|file| (file, opened.form.mark().len() as u64));
+    let guess = hints.apply(|hints| {
+        let syntaxes = syntaxes(feed.peek(0..SAMPLE_BYTES[0]), hints)?;
+        sample::guess(&syntaxes, &mut feed, whole, hints)
+    });
+    // What was cut short cannot be expected to make sense.
+    let mut guess = guess.or_else(|problem| feed.failure().and(Err(problem)))?;
+    let (reading, length) = (reading_of(&mut guess), Length::of(&mut feed));
+    let Guess { syntax, mut inference, scanned_as, .. } = guess;
+    let read = move |assembler: &mut Assembler<'_>| {
+        let shelf = if inference.may_have_lists() { Shelf::if_needed(file.as_ref())? } else { None };
+        let mut extractor = Extractor::new(&mut inference, shelf, assembler);
+        let consumer = &mut |tree: &_| extractor.take(tree);
+        let mut events = Events::new(syntax::top(syntax), scanned_as, Some(consumer));
+        let scanned = syntax::scan(syntax, Box::new(feed), &mut events);
+        let scanned = events.finish(scanned);
+        extractor.finish(scanned)
+    };
+    Ok(visit(opened.origin, Found::Input(Input { reading, body: Body::sequential(length, read) })))
+}
+
+fn reading_of(Guess { syntax, inference, schema, tree, scanned_as }: &mut Guess) -> Reading {
+    // Whoever writes the records as a table must know beforehand whether some have a variant.
+    let has_variants = !extract::try_on(tree, schema, inference).applied.is_empty();
+    let mut schema: Schema = schema.clone();
+    for variant in schema.bindings.iter_mut().filter(|binding| has_variants && binding.role == Role::Variant)
+    {
+        variant.presence = if variant.is_certain() { variant.presence } else { Presence::Optional };
+    }
+    let (format, own_syntax) = match *syntax {
+        Syntax::Json => (Format::Json, None),
+        Syntax::Xml => (Format::Xml, None),
+        other => (Format::Embedded, Some(other)),
+    };
+    let names =
+        |shape: &Shape| [Role::Puzzle, Role::Solution].map(|role| shape.path_of(role).map(<[_]>::to_vec));
+    let main = inference.shapes().next().cloned();
+    let mut reading = Reading::new(format, schema);
+    reading.has_several_shapes =
+        inference.shapes().any(|shape| Some(names(shape)) != main.as_deref().map(names));
+    reading.has_keys = inference.paths.all().any(|place| place.has_keys_as_ids)
+        || inference.shapes().any(|shape| shape.schema.id.is_some());
+    reading.lacks_room = inference.shapes().any(|shape| shape.has_solution_in_cells());
+    reading.left_out.record_paths = inference.paths.of_records();
+    (reading.syntax, reading.is_copyable) = (own_syntax, format != Format::Embedded);
+    reading.scanner = Some((*syntax, *scanned_as, main));
+    reading
+}

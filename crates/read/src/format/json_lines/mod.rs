@@ -1,0 +1,204 @@
+//! JSON Lines, in which each line is a record, so that any thread can read any part. Other JSON is a document.
+
+mod template;
+
+use std::cell::RefCell;
+use std::ops::{ControlFlow, Range};
+use std::sync::Arc;
+
+use self::template::Template;
+use super::copying::{Copying, Out};
+use super::document::{self, Editor, Picked};
+use super::piece::ChunkParser;
+use super::reader::{Opened, Reader, Request, Visit};
+use super::reading::Reading;
+use super::splice;
+use super::syntax::json::{self, Fault};
+use super::syntax::{self, Events};
+use super::text::{self, Head, LineInput, LineScanner, WINDOW};
+use crate::choices::Format;
+use crate::document::{At, Holds, Kind, Node, PlaceId, Shape, Tree};
+use crate::hints::Hints;
+use crate::infer::document::{Inference, spelling_of_tree};
+use crate::layout::Syntax;
+use crate::majority;
+use crate::problem::Result;
+use crate::record::{Assembler, Position, Repair, Role, Schema, Skip, Spelling, cells};
+use crate::source::Found;
+
+/// The bytes of one row of a grid as a list, from `[1,2,3,4]` to sixteen numbers with spaces.
+const ROW_BYTES: Range<usize> = 9..60;
+/// Text that starts with this many such rows, one to a line, is grids and no JSON. The smallest has four.
+const ROW_LINES: usize = 4;
+
+pub(super) struct Json;
+
+impl Reader for Json {
+    fn name(&self) -> &'static str {
+        "JSON"
+    }
+
+    fn reads(&self, format: Format) -> bool {
+        matches!(format, Format::Json | Format::Jsonl)
+    }
+
+    fn sniff(&self, start: &[u8]) -> bool {
+        start.iter().any(|byte| b"[{".contains(byte)) && is_json(&Head::of(start, 0))
+    }
+
+    fn open(
+        &self,
+        mut opened: Opened<'_>,
+        request: Request<'_>,
+        visit: &mut Visit<'_>,
+    ) -> Result<ControlFlow<()>> {
+        let (shape, newline) = text::recognise(&mut opened.content.feed, request.hints, shape_of_lines)?;
+        let Some(shape) = shape else {
+            return document::open(opened, request.hints, |_, _| Ok(vec![Syntax::Json]), visit);
+        };
+        let (feed, pace) = (opened.content.feed, request.pace);
+        let reading = Reading {
+            lacks_room: shape.has_solution_in_cells(),
+            ..Reading::new(Format::Jsonl, shape.schema.clone())
+        };
+        let lines = LineInput { feed, form: opened.form, newline, pace };
+        Ok(visit(
+            opened.origin,
+            Found::Input(
+                lines.cut_anywhere(reading, JsonLines { scanner: LineScanner::new(newline, pace), shape }),
+            ),
+        ))
+    }
+
+    fn copy(&self, opened: Opened<'_>, copying: &mut Copying<'_>, out: Out<'_>) -> Result<()> {
+        document::copy(opened, copying, out)
+    }
+}
+
+fn is_json(head: &Head<'_>) -> bool {
+    // `[Puzzle]` heads a grid in some text formats.
+    let starts_well = match head.content.first().map_or(head.bytes.trim_ascii_start(), |line| line.text) {
+        [b'{', ..] => true,
+        [b'[', rest @ ..] => !rest.first().is_some_and(u8::is_ascii_alphabetic) || rest.starts_with(b"null"),
+        _ => false,
+    };
+    let is_row = |line: &[u8]| {
+        ROW_BYTES.contains(&line.len())
+            && !line.iter().any(|byte| b"\"{".contains(byte))
+            && !line.ends_with(b",")
+            && cells::any_grid(line).is_none()
+    };
+    let has_row_on_each_line = head
+        .content
+        .first_chunk::<ROW_LINES>()
+        .is_some_and(|lines| lines.iter().all(|line| is_row(line.text)));
+    (starts_well || is_json_lines(head)) && !has_row_on_each_line
+}
+
+fn is_json_lines(head: &Head<'_>) -> bool {
+    let (mut tree, size) = (Tree::default(), Default::default());
+    let is_whole_value =
+        |line: &&[u8]| matches!(line, [b'{' | b'[', ..]) && parse(line, &mut tree, size) == Ok(line.len());
+    head.content.first().is_some_and(|first| !matches!(first.text, b"[" | b"{"))
+        && majority::is_at_least_half(
+            head.content.iter().map(|line| line.text).filter(is_whole_value).count(),
+            head.content.len(),
+        )
+}
+
+/// Makes the value that starts a line the root of a tree, and gives its length.
+#[inline]
+fn parse(line: &[u8], tree: &mut Tree, size: sudoku_audit_core::Size) -> Result<usize, Fault> {
+    tree.clear();
+    json::parse(line, tree, At::default(), 0, size)
+}
+
+/// The shape of the records, if each is a line. The outer `None` asks for a larger sample.
+fn shape_of_lines(head: &Head<'_>, hints: &Hints) -> Result<Option<Option<Arc<Shape>>>> {
+    if !hints.format.map_or_else(|| is_json_lines(head), |format| format == Format::Jsonl) {
+        return Ok(Some(None));
+    }
+    let usual = Spelling::digits(hints.size.unwrap_or_default());
+    let mut events = Events::new(syntax::top(Syntax::Json), usual, None);
+    // A broken line says nothing about the others.
+    for line in &head.content {
+        json::parse(line.text, &mut events.tree, At::default(), 0, usual.size).ok();
+    }
+    events.finish(Ok(()))?;
+    let (spelling, grids) = spelling_of_tree(&events.tree, hints, true).unwrap_or((usual, 0));
+    if grids == 0 && !head.is_last {
+        return Ok(None);
+    }
+    let mut inference = Inference::of_sample(&events.tree, spelling, true, hints)?;
+    Ok(match inference.paths.find(PlaceId::TOP, b"").map(|line| inference.paths[line].holds) {
+        Some(Holds::Records(_)) if !inference.is_settled && !head.is_last => None,
+        Some(Holds::Records(shape)) => Some(Some(Arc::clone(&inference.paths.shapes[shape]))),
+        _ => Some(None),
+    })
+}
+
+struct JsonLines {
+    scanner: LineScanner,
+    shape: Arc<Shape>,
+}
+
+impl JsonLines {
+    #[inline]
+    fn read_line(&self, mut line: &[u8], position: Position, tree: &mut Tree, assembler: &mut Assembler<'_>) {
+        if !line.starts_with(b"{") {
+            line = cells::trim(line);
+            if line.is_empty() || cells::is_remark(line) {
+                return assembler.skip(position, Skip::Comment, line);
+            }
+        }
+        match parse(line, tree, assembler.size()) {
+            Ok(len) if matches!(cells::trim(&line[len..]), b"" | b",") => {
+                Picked::of(tree.root(), &self.shape)
+                    .read(assembler, |values, assembler| assembler.record(position, |role| values[role]))
+            }
+            Ok(_) => assembler.ruined(position, "more follows the JSON value on its line", line),
+            Err(fault) => assembler.ruined(position, fault.to_string(), line),
+        }
+    }
+}
+
+impl ChunkParser for JsonLines {
+    fn parse(&self, text: &[u8], assembler: &mut Assembler<'_>) {
+        let (shape, size, own_tree) =
+            (Arc::clone(&self.shape), assembler.size(), RefCell::new(Tree::default()));
+        if shape.schema.id.is_some() {
+            assembler.defer_ids(Box::new(move |_, line, out| {
+                let tree = &mut *own_tree.borrow_mut();
+                let id = parse(line, tree, size).ok().and_then(|_| Picked::of(tree.root(), &shape).id);
+                out.extend_from_slice(
+                    &id.filter(|id| id.kind != Kind::Null).map(Node::text).unwrap_or_default(),
+                );
+            }));
+        }
+        let (template, mut tree) =
+            (Template::learn(&self.shape, &text[..text.len().min(WINDOW)]), Tree::default());
+        self.scanner.scan(
+            text,
+            assembler,
+            |window, line, assembler| template.as_ref()?.read(window, |len| line.position(len), assembler),
+            |line, assembler| self.read_line(line.content(), line.position(), &mut tree, assembler),
+        );
+    }
+
+    fn repaired(&self, record: &[u8], schema: &Schema, repair: &Repair) -> Vec<u8> {
+        let (start, tree) =
+            (record.iter().position(|byte| b"[{".contains(byte)).unwrap_or(0), &mut Tree::default());
+        let source = |range: Range<u64>| Ok(record[range.start as usize..range.end as usize].to_vec());
+        let editor = Editor { syntax: Syntax::Json, schema, shape: Some(&self.shape), source: &source };
+        let at = At::new(0, start as u64..start as u64);
+        let Ok(_) = json::parse(&record[start..], tree, at, 0, schema.spelling.size) else {
+            return record.to_vec();
+        };
+        let picked = Picked::of(tree.root(), &self.shape);
+        let mend = |role| editor.repair(tree.root(), picked.get(role), role, repair).ok().flatten();
+        splice::replaced(
+            record,
+            Role::all().filter(|&role| repair.changes(role)).filter_map(mend).flatten().collect(),
+        )
+    }
+}

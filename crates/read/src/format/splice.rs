@@ -1,0 +1,172 @@
+//! Writes a text again with some of its bytes cut or replaced.
+
+use std::ops::Range;
+
+use super::copying::{Out, changed};
+use super::decode::TextForm;
+use crate::problem::Result;
+use crate::source::Feed;
+use crate::watch::Watch;
+
+/// How far the white space and the comment after a member are followed, and how much is held back before one.
+pub(super) const WIDEST_GAP: u64 = 4 << 10;
+/// The bytes that are read or written at a time.
+const BUFFER: usize = 256 << 10;
+
+pub(super) struct Change {
+    pub range: Range<u64>,
+    action: Action,
+}
+
+enum Action {
+    /// A member of a list, in which this byte stands between members.
+    Cut(u8),
+    Replace(Vec<u8>),
+}
+
+impl Change {
+    pub fn cut(range: Range<u64>, separator: u8) -> Change {
+        Change { range, action: Action::Cut(separator) }
+    }
+
+    pub fn replace(range: Range<u64>, new: Vec<u8>) -> Change {
+        Change { range, action: Action::Replace(new) }
+    }
+
+    pub fn is_cut(&self) -> bool {
+        matches!(self.action, Action::Cut(_))
+    }
+}
+
+/// The same for a short text in memory, where nothing is cut.
+pub(super) fn replaced(text: &[u8], mut changes: Vec<Change>) -> Vec<u8> {
+    changes.sort_by_key(|change| change.range.start);
+    changes.into_iter().rev().fold(text.to_vec(), |mut text, Change { range, action }| {
+        if let Action::Replace(new) = action {
+            text.splice(range.start as usize..range.end as usize, new);
+        }
+        text
+    })
+}
+
+/// A change within one that is cut does not count.
+pub(super) fn write(
+    feed: Feed<'_>,
+    mut changes: Vec<Change>,
+    form: TextForm,
+    watch: &Watch,
+    out: Out<'_>,
+) -> Result<()> {
+    changes.sort_by_key(|change| (change.range.start, std::cmp::Reverse(change.range.end)));
+    let mut splicer = Splicer { feed, at: 0, held: Vec::new(), form, watch, out };
+    for Change { range, action } in changes {
+        if range.end <= splicer.at && range.start < splicer.at {
+            continue;
+        }
+        splicer.pass(range.start, true)?;
+        splicer.pass(range.end, false)?;
+        if splicer.at < range.end {
+            return Err(changed());
+        }
+        match action {
+            Action::Cut(separator) => splicer.close_gap(separator),
+            Action::Replace(new) => splicer.held.extend(new),
+        }
+    }
+    splicer.pass(u64::MAX, true)?;
+    Ok(splicer.out.write_all(&form.encode(&splicer.held))?)
+}
+
+struct Splicer<'a> {
+    feed: Feed<'a>,
+    at: u64,
+    /// The end of the output so far, which a cut may still take back.
+    held: Vec<u8>,
+    form: TextForm,
+    watch: &'a Watch,
+    out: Out<'a>,
+}
+
+impl Splicer<'_> {
+    /// Moves on to an offset, or to the end.
+    fn pass(&mut self, end: u64, is_kept: bool) -> Result<()> {
+        while self.at < end {
+            let bytes = self.feed.peek(0..(end - self.at).min(BUFFER as u64) as usize);
+            let len = bytes.len();
+            self.held.extend_from_slice(if is_kept { bytes } else { b"" });
+            if len == 0 {
+                return self.feed.failure();
+            }
+            self.skip(len);
+            if self.held.len() > BUFFER {
+                self.watch.check()?;
+                let starts_character = |byte: &u8| byte & 0xc0 != 0x80;
+                let len = self.held[..self.held.len() - WIDEST_GAP as usize]
+                    .iter()
+                    .rposition(starts_character)
+                    .unwrap_or(0);
+                self.out.write_all(&self.form.encode(&self.held[..len]))?;
+                self.held.drain(..len);
+            }
+        }
+        Ok(())
+    }
+
+    fn skip(&mut self, len: usize) {
+        self.feed.skip(len);
+        self.at += len as u64;
+    }
+
+    /// Takes away what belonged to a member that has just been cut: its separator, and its lines if it had them to itself.
+    fn close_gap(&mut self, separator: u8) {
+        let ahead = self.feed.peek(0..WIDEST_GAP as usize);
+        let spaces = |text: &[u8]| text.iter().take_while(|byte| b" \t".contains(byte)).count();
+        let white = |text: &[u8]| text.len() - text.trim_ascii_start().len();
+        let next = ahead.get(white(ahead)).copied();
+        let has_separator = next == Some(separator);
+        let after = if has_separator { white(ahead) + 1 } else { 0 };
+        let rest = &ahead[after + spaces(&ahead[after..])..];
+        let has_comment = [&b"//"[..], b"#", b"-- "].iter().any(|mark| rest.starts_with(mark))
+            && !is_line_end(self.held.last());
+        let has_comment = has_comment
+            || [&b"//"[..], b"# ", b"-- "].iter().any(|mark| rest.starts_with(mark))
+                && rest.len() < ahead.len();
+        let comment =
+            if has_comment { rest.iter().take_while(|byte| !b"\r\n".contains(byte)).count() } else { 0 };
+        let line_end = match rest[comment..] {
+            [b'\r', b'\n', ..] => Some(2),
+            [b'\r' | b'\n', ..] => Some(1),
+            [] => Some(0),
+            _ => None,
+        };
+        let indent = self.held.iter().rev().take_while(|byte| b" \t".contains(byte)).count();
+        let starts_line = is_line_end(self.held[..self.held.len() - indent].last());
+        let is_last = separator == b',' && next.is_some_and(|next| b")]};".contains(&next));
+        let (len, kept) = match line_end.filter(|_| starts_line) {
+            Some(end) => (ahead.len() - rest.len() + comment + end, self.held.len() - indent),
+            None if has_separator => (after + white(&ahead[after..]), self.held.len()),
+            None if starts_line && !is_last && next != Some(b'<') => (0, self.held.len()),
+            None => (0, self.held.trim_ascii_end().len()),
+        };
+        self.held.truncate(kept);
+        if !has_separator
+            && separator == b','
+            && (is_last || self.is_before_clause())
+            && self.held.trim_ascii_end().ends_with(b",")
+        {
+            self.held.remove(self.held.trim_ascii_end().len() - 1);
+        }
+        self.skip(len);
+    }
+
+    /// Whether a clause follows the rows of an SQL statement.
+    fn is_before_clause(&mut self) -> bool {
+        let ahead = self.feed.peek(0..WIDEST_GAP as usize).trim_ascii_start();
+        self.held.trim_ascii_end().ends_with(b"),") && ahead.first().is_none_or(u8::is_ascii_alphabetic)
+    }
+}
+
+/// The start of the text counts too.
+fn is_line_end(byte: Option<&u8>) -> bool {
+    byte.is_none_or(|byte| b"\r\n".contains(byte))
+}

@@ -1,0 +1,237 @@
+//! The values of JSON. A short one is parsed into the tree in one go and keeps its text, and a longer one is entered.
+
+use sudoku_audit_core::Size;
+
+use super::cursor::{Container, Cursor, MAX_DEPTH, key_text};
+use super::events::Events;
+use super::source::Source;
+use crate::document::{At, Frame, Item, Kind, LONGEST_GRID, Name, Span, Tree};
+use crate::format::reader::MAX_RECORD;
+use crate::problem::{Result, bail};
+use crate::record::{Stencil, holds_grid};
+
+pub use super::cursor::Fault;
+
+pub(super) fn scan(source: &mut Source<'_>, events: &mut Events<'_>) -> Result<()> {
+    while events.is_wanted() {
+        let (line, ahead) = (source.line, source.ahead()?);
+        let mut cursor = Cursor::new(ahead);
+        let (next, passed) = (cursor.peek(), cursor.at);
+        match next {
+            _ if ahead.is_empty() => break,
+            Err(fault) if passed == 0 => return broken(fault, line, ahead.len()),
+            _ => source.skip_lines(passed),
+        }
+        if next.is_ok() {
+            member(source, events, b"", source.offset(), 0)?;
+        }
+    }
+    Ok(())
+}
+
+fn broken<T>(fault: Fault, line: u64, left: usize) -> Result<T> {
+    if fault == Fault::CutShort && left > MAX_RECORD {
+        bail!("line {line}: a JSON record is longer than the limit of 1 MiB");
+    }
+    bail!("line {line}: {fault}")
+}
+
+/// Reads the value that comes next. `start` is where its key has started.
+fn member(
+    source: &mut Source<'_>,
+    events: &mut Events<'_>,
+    key: &[u8],
+    start: u64,
+    depth: usize,
+) -> Result<()> {
+    let (line, offset, index) = (source.line, source.offset(), events.tree.items.len());
+    let (ahead, is_grid) = (source.ahead()?, events.is_grid(Name::key(key)));
+    let at = At { start, ..At::new(line, offset..offset) };
+    if is_grid {
+        events.enter(Frame::Data, Name::NONE, at)?;
+        events.value(Name::NONE, Kind::Text, key, At::line(line))?;
+        return member(source, events, b"", offset, depth).and_then(|()| events.leave(source.offset()));
+    }
+    let is_frame = matches!(ahead, [b'[' | b'{', ..]);
+    let text = &ahead[..ahead.len().min(if is_frame { LONGEST_GRID } else { MAX_RECORD + 1 })];
+    match parse(text, &mut events.tree, At::new(line, offset..offset), depth, events.spelling.size) {
+        Ok(len) => {
+            let name = events.tree.keep(key);
+            let item = &mut events.tree.items[index];
+            (item.name, item.is_key, item.at.start) = (name, !key.is_empty(), start);
+            source.skip_lines(len);
+            events.added(index, None)
+        }
+        // The members before a fault still count.
+        Err(_) if is_frame && depth < MAX_DEPTH => {
+            let container = Container::of(ahead[0]);
+            source.skip(1);
+            events.enter(Frame::Data, Name::key(key), at)?;
+            members(source, events, container, depth + 1)
+        }
+        Err(fault) => broken(fault, line, ahead.len()),
+    }
+}
+
+fn members(
+    source: &mut Source<'_>,
+    events: &mut Events<'_>,
+    mut container: Container,
+    depth: usize,
+) -> Result<()> {
+    let mut key = Vec::new();
+    while events.is_wanted() {
+        let (line, offset, ahead) = (source.line, source.offset(), source.ahead()?);
+        let mut cursor = Cursor::new(ahead);
+        let next = cursor
+            .next_in(&mut container)
+            .or_else(|fault| broken(fault, line + cursor.lines, ahead.len()))?;
+        key.clear();
+        key.extend_from_slice(
+            &next.as_ref().map(|member| key_text(&ahead[member.key.clone()])).unwrap_or_default(),
+        );
+        let passed = cursor.at;
+        source.line += cursor.lines;
+        source.skip(passed);
+        match next {
+            Some(next) => member(source, events, &key, offset + next.start as u64, depth)?,
+            None => return events.leave(source.offset()),
+        }
+    }
+    Ok(())
+}
+
+/// Adds the value that starts `text` to a tree, and gives its length. `at` is where the text starts, and `depth` counts the
+/// frames around it. After a fault the tree is as it was.
+#[inline]
+pub fn parse(text: &[u8], tree: &mut Tree, at: At, depth: usize, size: Size) -> Result<usize, Fault> {
+    let (first, base) = (tree.items.len(), tree.bytes.len() as u32);
+    let mut parser = Parser { cursor: Cursor::new(text), tree, base, at, size, has_escaped_keys: false };
+    if let Err(fault) = parser.value(Span::default(), None, depth) {
+        parser.tree.items.truncate(first);
+        return Err(fault);
+    }
+    let Parser { cursor, has_escaped_keys, .. } = parser;
+    tree.keep(&text[..cursor.at]);
+    for index in (first..tree.items.len()).filter(|_| has_escaped_keys) {
+        let name = key_text(tree.node(index).name()).into_owned();
+        tree.items[index].name = tree.keep(&name);
+    }
+    Ok(cursor.at)
+}
+
+/// The number, the flag or the null that starts some text.
+#[inline]
+pub fn scalar(text: &[u8]) -> Option<&[u8]> {
+    let mut cursor = Cursor::new(text);
+    cursor.scalar().ok().map(|()| &text[..cursor.at])
+}
+
+struct Parser<'a, 't> {
+    cursor: Cursor<'a>,
+    tree: &'t mut Tree,
+    /// Where the text will be in the tree's bytes, and where it is in the document.
+    base: u32,
+    at: At,
+    size: Size,
+    has_escaped_keys: bool,
+}
+
+impl Parser<'_, '_> {
+    #[inline(always)]
+    fn span(&self, start: usize, end: usize) -> Span {
+        Span(self.base + start as u32, self.base + end as u32)
+    }
+
+    /// `start` is where its key starts, if it has one.
+    fn value(&mut self, name: Span, start: Option<usize>, depth: usize) -> Result<(), Fault> {
+        let first = self.cursor.peek()?;
+        let (from, line, index) = (self.cursor.at, self.at.line + self.cursor.lines, self.tree.items.len());
+        let kind = match first {
+            b'"' if self.cursor.string()? => Kind::Escaped,
+            b'"' => Kind::Text,
+            b'[' | b'{' if depth >= MAX_DEPTH => return Err(Fault::TooDeep),
+            b'[' if self.cells() => Kind::Cells,
+            b'[' | b'{' => {
+                self.members(Container::of(first), depth + 1).map(|()| Kind::Frame(Frame::Data))?
+            }
+            b'n' | b'N' => self.cursor.scalar().map(|()| Kind::Null)?,
+            b't' | b'f' => self.cursor.scalar().map(|()| Kind::Word)?,
+            _ => self.cursor.scalar().map(|()| Kind::Number)?,
+        };
+        let (quotes, end) = (usize::from(kind == Kind::Text), self.cursor.at);
+        let [start, value_start, value_end] =
+            [start.unwrap_or(from), from, end].map(|at| self.at.start + at as u64);
+        let item = Item {
+            name,
+            text: self.span(from + quotes, end - quotes),
+            at: At { line, start, end: value_end, value_start, value_end },
+            kind,
+            is_key: name.0 < name.1,
+            ..Item::default()
+        };
+        match self.tree.items.len().checked_sub(index + 1) {
+            Some(inside) => self.tree.items[index] = Item { inside: inside as u32, ..item },
+            None => self.tree.items.push(item),
+        }
+        Ok(())
+    }
+
+    fn members(&mut self, mut container: Container, depth: usize) -> Result<(), Fault> {
+        self.tree.items.push(Item::default());
+        self.cursor.at += 1;
+        while let Some(member) = self.cursor.next_in(&mut container)? {
+            let name = self.span(member.key.start, member.key.end);
+            self.has_escaped_keys |= member.has_escapes;
+            if holds_grid(&self.cursor.text[member.key], self.size) {
+                self.pair(name, member.start, depth)?;
+            } else {
+                self.value(name, Some(member.start), depth)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// A member of a map from puzzles to their solutions.
+    #[cold]
+    fn pair(&mut self, key: Span, start: usize, depth: usize) -> Result<(), Fault> {
+        let (index, at) = (self.tree.items.len(), At::line(self.at.line + self.cursor.lines));
+        self.tree
+            .items
+            .extend([Item::default(), Item { text: key, at, kind: Kind::Text, ..Item::default() }]);
+        self.value(Span::default(), None, depth)?;
+        let at = At::new(at.line, self.at.start + start as u64..self.at.start + self.cursor.at as u64);
+        let inside = (self.tree.items.len() - index - 1) as u32;
+        self.tree.items[index] = Item { at, inside, kind: Kind::Frame(Frame::Data), ..Item::default() };
+        Ok(())
+    }
+
+    /// Passes over a whole grid or one of its rows, if a list of small numbers and nulls comes next.
+    #[inline]
+    fn cells(&mut self) -> bool {
+        if let Some(stencil) = Stencil::of_list(&self.cursor.text[self.cursor.at..]) {
+            self.cursor.at += stencil.len();
+            return true;
+        }
+        let (mut cursor, mut count, mut has_number) = (self.cursor.clone(), 0, false);
+        loop {
+            cursor.at += 1;
+            let is_null = cursor.peek() == Ok(b'n');
+            cursor.at += match cursor.text[cursor.at..] {
+                [b'0'..=b'9', b'.', b'0', ..] => 3,
+                [b'1' | b'-', b'0'..=b'9', ..] => 2,
+                [b'0'..=b'9', ..] => 1,
+                [b'n', b'u', b'l', b'l', ..] => 4,
+                _ => return false,
+            };
+            (count, has_number) = (count + 1, has_number | !is_null);
+            match cursor.peek() {
+                Ok(b',') => {}
+                Ok(b']') if has_number && count >= Size::Four.side() => break,
+                _ => return false,
+            }
+        }
+        self.cursor = Cursor { at: cursor.at + 1, ..cursor };
+        true
+    }
+}
