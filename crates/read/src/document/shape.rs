@@ -33,7 +33,10 @@ pub struct Shape {
     pub record: Field,
     pub schema: Schema,
     /// The way to each column of the schema.
-    pub paths: Vec<Vec<Step>>,
+    paths: Vec<Vec<Step>>,
+    pub needs_solution: bool,
+    /// Whether the puzzle is in a frame within the record.
+    pub is_nested: bool,
 }
 
 /// A record or a value within one, with the fields that the sample had in it.
@@ -58,17 +61,15 @@ impl Shape {
             field.unchecked =
                 schema.unchecked.binary_search_by_key(&column, |unchecked| unchecked.columns.start).ok();
         }
-        Shape { record, schema, paths }
+        let needs_solution = schema.presence(Role::Solution) == Some(Presence::Required);
+        let is_nested = paths[schema.puzzle().columns.start].len() > 1;
+        Shape { record, schema, paths, needs_solution, is_nested }
     }
 
     /// Whether a record is its puzzle.
     #[inline]
     pub fn is_bare(&self) -> bool {
         self.record.role == Some(Role::Puzzle)
-    }
-
-    pub fn needs_solution(&self) -> bool {
-        self.schema.presence(Role::Solution) == Some(Presence::Required)
     }
 
     /// The way to a role's value, if the sample had one.
@@ -109,11 +110,11 @@ impl Field {
     }
 
     /// The field that a member is. `index` counts the members without a name before it.
-    #[inline]
+    #[inline(always)]
     pub fn find(&self, member: Node<'_>, index: usize) -> Option<&Field> {
         let name = member.name();
         let is_it = |(step, _): &&(Step, Field)| match step {
-            Step::Key(key) => key.as_bytes() == name,
+            Step::Key(key) => key.len() == name.len() && key.bytes().eq(name.iter().copied()),
             Step::Index(own) => name.is_empty() && *own == index,
             Step::IntoCells => false,
         };

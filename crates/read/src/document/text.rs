@@ -63,7 +63,7 @@ impl<'a> Node<'a> {
     }
 
     /// The field that it is, where `text` is its [`text`](Node::text).
-    #[inline]
+    #[inline(always)]
     pub fn value<'t>(self, text: &'t [u8]) -> Value<'t> {
         const UNUSABLE: &str = "the value is not a string or an array";
         match self.kind {
@@ -72,7 +72,10 @@ impl<'a> Node<'a> {
             Kind::Null => Value::Null,
             Kind::Word => Value::Unusable(UNUSABLE, text),
             Kind::Frame(_) => match (self.own_value(), text) {
-                (Some(own), _) => own.value(text),
+                (Some(own), _) if own.frame().is_none() && own.kind != Kind::Text => {
+                    Value::Unusable(UNUSABLE, text)
+                }
+                (Some(_), _) => Value::Text(text),
                 (_, []) => Value::Null,
                 (_, [b'{', ..]) => Value::Unusable(UNUSABLE, text),
                 _ => Value::Text(text),
@@ -152,6 +155,14 @@ impl<'a> Node<'a> {
             return own.write(out);
         } else if self.inside == 0 {
             return out.extend(b"[]");
+        }
+        // Most lists are rows of numbers.
+        if self.members().all(|cell| cell.kind == Kind::Number && !cell.is_named()) {
+            for (nth, cell) in self.members().enumerate() {
+                out.push(if nth == 0 { b'[' } else { b',' });
+                out.extend_from_slice(self.tree.get(cell.text));
+            }
+            return out.push(b']');
         }
         let Some(listed) = self.listed() else { return self.write_map(out) };
         let has = |byte: u8| {

@@ -8,7 +8,7 @@ use sudoku_audit_core::{Grid, Size};
 use super::fields::Picked;
 use super::lists::{Lists, NO_GRID};
 use super::packs::statement_of_name;
-use super::shelf::{Entry, Shelf};
+use super::shelf::{Entry, Shelf, only_puzzle, required};
 use crate::document::{Frame, Holds, Kind, Node, Place, PlaceId, Remark, Shape, Step, Tree};
 use crate::format::syntax::COMMENTS;
 use crate::gap::Gap;
@@ -200,27 +200,25 @@ impl<'e, 'a> Extractor<'e, 'a> {
             clues: anchor(Role::Clues),
         };
         // What has a name of its own, such as a section, may start far above its grid.
-        let is_far = !node.is_json()
-            && (node.is_key || shape.path_of(Role::Puzzle).is_some_and(|path| path.len() > 1));
+        let is_far = !node.is_json() && (node.is_key || shape.is_nested);
         let line = puzzle.filter(|_| is_far).unwrap_or(node).at.line;
         let below = solution.flatten().map(|below| (below, below.text()));
         anchors =
             below.as_ref().map_or(anchors, |(below, _)| anchors.paired_with(Anchors::grid(below.anchor())));
-        let lists = &mut self.lists;
-        lists.admit(place, own, self.assembler)?;
-        picked.read(self.assembler, |values, assembler| {
-            let mut entry = Entry { line, anchors, id, values: *values, stated, fields: b"" };
-            match (solution, &below) {
-                (_, Some((below, text))) => entry.require(below.value(text)),
-                (Some(None), _) => entry.require(Value::MISSING),
-                _ if shape.needs_solution() => entry.require(values[Role::Solution]),
-                _ if picked.get(Role::Solution).is_some() => {}
-                _ => lists.count(place, schema.is_solution_alone, || {
-                    Fill::of_text(&values[Role::Puzzle].text(), schema.spelling)
-                }),
-            }
-            lists.add(place, &mut entry, assembler)
-        })
+        self.lists.admit(place, own, self.assembler)?;
+        picked.prepare(self.assembler);
+        let stored = match (solution, &below) {
+            (_, Some((below, text))) => required(below.value(text)),
+            (Some(None), _) => required(Value::MISSING),
+            _ if shape.needs_solution => required(picked.value(Role::Solution)),
+            _ => picked.value(Role::Solution),
+        };
+        if let Value::Missing(_) = stored {
+            let fill = || Fill::of_text(&picked.value(Role::Puzzle).text(), schema.spelling);
+            self.lists.count(place, schema.is_solution_alone, fill);
+        }
+        let value = |role| if role == Role::Solution { stored } else { picked.value(role) };
+        self.lists.add(place, Entry { line, anchors, id, stated, fields: b"" }, value, self.assembler)
     }
 
     /// Whether a value is a record, as others in its place are. Code uses one variable for many things, and passes other
@@ -258,7 +256,9 @@ impl<'e, 'a> Extractor<'e, 'a> {
     /// What the name of a record states, as `diagonal_puzzles` does for each of its rows.
     #[inline]
     fn stated_by_name(&mut self, node: Node<'_>) -> Stated {
-        if node.name() != self.last_name.0 {
+        if !node.name().iter().any(u8::is_ascii_alphabetic) {
+            return Stated::NOTHING;
+        } else if node.name() != self.last_name.0 {
             let (statement, ignored) =
                 (statement_of_name(node.name(), self.assembler), &self.inference.hints.ignored);
             self.last_name.1 = self.assembler.left_out().take_words(node.name(), statement, ignored);
@@ -269,15 +269,11 @@ impl<'e, 'a> Extractor<'e, 'a> {
 
     /// Reads a value in a place that holds lists of records. A grid there is a record by itself.
     fn list(&mut self, node: Node<'_>, place: PlaceId, around: Around<'_>) -> Result<()> {
-        let is_value = node.frame().is_none()
-            || (may_be_cells(node)
-                && node
-                    .all()
-                    .all(|cell| !holds_grid(&cell.text(), self.assembler.size()) || cell.frame().is_some()));
         let has_grids_inside = || {
             node.members().any(|member| matches!(self.look(member), Look::Grid(Fill::Open | Fill::Solved)))
         };
-        let is_grid = is_value && matches!(self.look(node), Look::Grid(_)) && !has_grids_inside();
+        let is_grid = (node.frame().is_none() || (may_be_cells(node) && !has_grids_inside()))
+            && matches!(self.look(node), Look::Grid(_));
         self.lists.admit(place, &self.inference.paths[place], self.assembler)?;
         if node.frame().is_some() && !is_grid {
             let is_code = node.frame() == Some(Frame::Block);
@@ -293,11 +289,9 @@ impl<'e, 'a> Extractor<'e, 'a> {
         let (text, stated) = (node.text(), self.stated_by_name(node));
         let puzzle = if is_grid { node.value(&text) } else { Value::Unusable(NO_GRID, &text) };
         self.lists.count(place, false, || Fill::of_text(&text, self.inference.spelling));
-        self.lists.add(
-            place,
-            &mut Entry { stated, ..Entry::new(node.at.line, Anchors::grid(node.anchor()), b"", puzzle) },
-            self.assembler,
-        )
+        let entry =
+            Entry { line: node.at.line, anchors: Anchors::grid(node.anchor()), stated, ..Entry::default() };
+        self.lists.add(place, entry, only_puzzle(puzzle), self.assembler)
     }
 
     /// Reads a frame whose values may state rules for the records in it or, if it has none, for those around it.
@@ -381,7 +375,7 @@ impl<'e, 'a> Extractor<'e, 'a> {
     }
 
     /// Reads the remarks up to the item with this index.
-    #[inline]
+    #[inline(always)]
     fn read_remarks(&mut self, tree: &Tree, index: usize) {
         while let Some(remark) = tree.remarks.get(self.remarks).filter(|remark| remark.before <= index) {
             self.remarks += 1;

@@ -23,6 +23,10 @@ pub struct Picked<'a> {
     /// Whether it has a key that the sample's records had not.
     has_late_key: bool,
     unchecked: Vec<Unchecked<'a>>,
+    /// The text of each role, if that of any is not in the tree as it is.
+    texts: Vec<(Role, Cow<'a, [u8]>)>,
+    needs_texts: bool,
+    why_ruined: String,
 }
 
 /// A value without a role, which the assembler must see in case it holds a grid or states rules.
@@ -35,9 +39,19 @@ struct Unchecked<'a> {
 impl<'a> Picked<'a> {
     #[inline]
     pub fn of(record: Node<'a>, shape: &'a Shape) -> Picked<'a> {
-        let (indices, unchecked) = Default::default();
-        let mut picked =
-            Picked { shape, record, indices, id: None, repeated: None, has_late_key: false, unchecked };
+        let (indices, unchecked, texts, why_ruined) = Default::default();
+        let mut picked = Picked {
+            shape,
+            record,
+            indices,
+            id: None,
+            repeated: None,
+            has_late_key: false,
+            unchecked,
+            texts,
+            needs_texts: false,
+            why_ruined,
+        };
         picked.take(record, &shape.record);
         picked
     }
@@ -47,7 +61,13 @@ impl<'a> Picked<'a> {
         self.indices[role].checked_sub(1).map(|index| self.record.tree.node(index as usize))
     }
 
-    #[inline]
+    #[inline(always)]
+    fn set(&mut self, role: Role, value: Node<'a>) {
+        self.indices[role] = value.index as u32 + 1;
+        self.needs_texts |= !value.has_plain_text();
+    }
+
+    #[inline(always)]
     fn take(&mut self, node: Node<'a>, field: &'a Field) {
         if node.inside == 0 { self.take_value(node, field) } else { self.take_frame(node, field) }
     }
@@ -68,7 +88,7 @@ impl<'a> Picked<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn take_member(&mut self, member: Node<'a>, index: usize, outer: &'a Field) {
         match outer.find(member, index) {
             Some(field) => self.take(member, field),
@@ -76,16 +96,17 @@ impl<'a> Picked<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn take_value(&mut self, value: Node<'a>, field: &'a Field) {
         let schema = &self.shape.schema;
         if field.is_id {
             self.id = Some(value);
         }
         if let Some(role) = field.role {
-            if std::mem::replace(&mut self.indices[role], value.index as u32 + 1) > 0 {
+            if self.indices[role] > 0 {
                 self.repeated = Some(&field.name);
             }
+            self.set(role, value);
             if !field.inner.is_empty() && field.has_solution_in_cells() {
                 self.indices[Role::Solution] = self.indices[role];
             }
@@ -116,14 +137,14 @@ impl<'a> Picked<'a> {
                 && !schema.ignored.covers(&name)
         };
         match late_role(&name, &value.text(), schema.spelling.size).filter(is_open) {
-            Some(role) => self.indices[role] = value.index as u32 + 1,
+            Some(role) => self.set(role, value),
             None => self.unchecked.push(Unchecked { name: name.into(), value, column: None }),
         }
     }
 
     /// Makes the whole record its puzzle, as where it is a grid alone among tuples.
     pub fn take_as_puzzle(&mut self) {
-        self.indices[Role::Puzzle] = self.record.index as u32 + 1;
+        self.set(Role::Puzzle, self.record);
         self.unchecked.clear();
     }
 
@@ -142,46 +163,44 @@ impl<'a> Picked<'a> {
         self.unchecked.iter().map(harmless).collect::<Option<_>>().filter(|_| is_ordinary)
     }
 
-    /// Shows the assembler the fields without a role, and then lends `take` the value of each role.
+    /// Shows the assembler the fields without a role, and works out the texts of the others.
     #[inline]
-    pub fn read<T>(
-        &self,
-        assembler: &mut Assembler<'_>,
-        take: impl FnOnce(&mut PerRole<Value<'_>>, &mut Assembler<'_>) -> T,
-    ) -> T {
+    pub fn prepare(&mut self, assembler: &mut Assembler<'_>) {
         for Unchecked { name, value, column } in &self.unchecked {
             match column {
                 Some(column) => assembler.watch(column, Value::Text(&value.text())),
                 None => assembler.watch_late(name, &value.text()),
             }
         }
-        let mut values = PerRole::from_fn(|_| Value::MISSING);
-        let Some(puzzle) = self.get(Role::Puzzle).filter(|_| self.repeated.is_none()) else {
-            let why = match self.repeated {
-                Some(name) => format!("the key {} appears twice", quoted(name.as_bytes())),
-                None => format!("the record has no {}", quoted(self.shape.schema.puzzle().name.as_bytes())),
-            };
-            let text = self.record.as_written();
-            values[Role::Puzzle] = Value::Unusable(&why, &text);
-            return take(&mut values, assembler);
-        };
-        let roles = || {
-            self.shape
-                .schema
-                .bindings
-                .iter()
-                .filter_map(|binding| Some((binding.role, self.get(binding.role)?)))
-        };
-        if roles().all(|(_, node)| node.has_plain_text())
-            && !cell_objects::may_be(puzzle.tree.get(puzzle.text))
-        {
-            roles().for_each(|(role, node)| values[role] = node.value(node.tree.get(node.text)));
-            return take(&mut values, assembler);
+        match self.get(Role::Puzzle).filter(|_| self.repeated.is_none()) {
+            Some(puzzle)
+                if self.needs_texts || (puzzle.inside > 0 && cell_objects::may_be(&puzzle.text())) =>
+            {
+                let text = |role| Some((role, text_in_role(self.get(role)?, role, puzzle)));
+                self.texts = Role::all().filter_map(text).collect();
+            }
+            Some(_) => {}
+            None => self.ruin(),
         }
-        let texts: Vec<_> =
-            roles().map(|(role, node)| (role, node, text_in_role(node, role, puzzle))).collect();
-        texts.iter().for_each(|(role, node, text)| values[*role] = node.value(text));
-        take(&mut values, assembler)
+    }
+
+    #[cold]
+    fn ruin(&mut self) {
+        self.why_ruined = match self.repeated {
+            Some(name) => format!("the key {} appears twice", quoted(name.as_bytes())),
+            None => format!("the record has no {}", quoted(self.shape.schema.puzzle().name.as_bytes())),
+        };
+        (self.indices, self.texts) = (PerRole::default(), vec![(Role::Puzzle, self.record.as_written())]);
+    }
+
+    /// The value of a role, once it is [prepared](Picked::prepare).
+    #[inline(always)]
+    pub fn value(&self, role: Role) -> Value<'_> {
+        let own = || self.texts.iter().find(|(own, _)| *own == role).map(|(_, text)| &text[..]);
+        match self.get(role) {
+            Some(node) => node.value(own().unwrap_or(node.tree.get(node.text))),
+            None => own().map_or(Value::MISSING, |text| Value::Unusable(&self.why_ruined, text)),
+        }
     }
 }
 

@@ -4,7 +4,7 @@
 use foldhash::{HashMap, HashSet};
 
 use super::packs::Packs;
-use super::shelf::{Entry, List, ListPair, Shelf};
+use super::shelf::{Entry, List, ListPair, Shelf, only_puzzle};
 use crate::document::{Holds, Kind, MAX_PLACES, Node, Paths, Place, PlaceId};
 use crate::gap::Gap;
 use crate::hints::Hints;
@@ -114,20 +114,21 @@ impl Lists {
 
     /// Passes on a record, at once or at the end.
     #[inline]
-    pub fn add(
+    pub fn add<'v>(
         &mut self,
         place: PlaceId,
-        entry: &mut Entry<'_>,
+        mut entry: Entry<'_>,
+        value: impl Fn(Role) -> Value<'v>,
         assembler: &mut Assembler<'_>,
     ) -> Result<()> {
         self.tally(place).all += 1;
         entry.stated |= self.packs.meet_record();
         let Some(shelf) = &mut self.shelf else {
-            entry.add(assembler);
+            entry.add(value, assembler);
             return Ok(());
         };
         let (stated, fields) = assembler.take_what_was_said();
-        shelf.put(place.index(), &Entry { stated: entry.stated | stated, fields: &fields, ..*entry })
+        shelf.put(place.index(), &Entry { stated: entry.stated | stated, fields: &fields, ..entry }, value)
     }
 
     /// Keeps a value that is malformed if its place turns out to hold records.
@@ -172,8 +173,13 @@ impl Lists {
         self.held -= held.len();
         held.iter().try_for_each(|held| {
             self.count(id, false, || Fill::Ruined);
-            let puzzle = Value::Unusable(NO_GRID, &held.text);
-            self.add(id, &mut Entry::new(held.line, Anchors::grid(held.anchor), &held.id, puzzle), assembler)
+            let entry = Entry {
+                line: held.line,
+                anchors: Anchors::grid(held.anchor),
+                id: &held.id,
+                ..Entry::default()
+            };
+            self.add(id, entry, only_puzzle(Value::Unusable(NO_GRID, &held.text)), assembler)
         })
     }
 

@@ -85,8 +85,12 @@ pub(super) fn open(
     let mut guess = guess.or_else(|problem| feed.failure().and(Err(problem)))?;
     let (reading, length) = (reading_of(&mut guess), Length::of(&mut feed));
     let Guess { syntax, mut inference, scanned_as, .. } = guess;
+    // It would slow down every long list of objects to wait for another with their solutions, so that is refused instead.
+    let is_long = feed.peek(0..SAMPLE_BYTES[0]).len() == SAMPLE_BYTES[0];
+    let may_have_lists =
+        inference.may_have_lists(syntax == Syntax::Json && is_long && !reading.has_several_shapes);
     let read = move |assembler: &mut Assembler<'_>| {
-        let shelf = if inference.may_have_lists() { Shelf::if_needed(file.as_ref())? } else { None };
+        let shelf = if may_have_lists { Shelf::if_needed(file.as_ref())? } else { None };
         let mut extractor = Extractor::new(&mut inference, shelf, assembler);
         let consumer = &mut |tree: &_| extractor.take(tree);
         let mut events = Events::new(syntax::top(syntax), scanned_as, Some(consumer));

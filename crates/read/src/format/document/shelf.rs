@@ -4,18 +4,19 @@
 //! cursors: one for the records in order, and one that fetches each its solution.
 
 use std::cell::RefCell;
-use std::collections::{HashMap, VecDeque};
+use std::collections::VecDeque;
 use std::io::{self, BufReader, BufWriter, Read, Seek, SeekFrom, Write};
 use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
+use foldhash::HashMap;
 use memchr::memmem::Finder;
 use tempfile::SpooledTempFile;
 
 use super::packs::Packs;
 use crate::infer::apart::Part;
 use crate::problem::{Result, bail};
-use crate::record::{Anchors, Assembler, PerRole, Position, Role, Value, cells};
+use crate::record::{Anchors, Assembler, Position, Role, Value, cells};
 use crate::source::SharedFile;
 use crate::stated::Stated;
 use crate::temporary;
@@ -31,53 +32,43 @@ const SOLUTION_WORDS: [&str; 9] =
 /// How often the records may switch from one list to another. Each switch costs an extent in memory.
 const MAX_TURNS: usize = 4_000_000;
 
-/// A record of a document, on its way to the assembler or the shelf.
-#[derive(Clone, Copy)]
+/// All but the values of a record that is on its way to the assembler or the shelf.
+#[derive(Clone, Copy, Default)]
 pub(super) struct Entry<'a> {
     pub line: u64,
     pub anchors: Anchors,
     pub id: &'a [u8],
-    pub values: PerRole<Value<'a>>,
     pub stated: Stated,
     /// Its further fields with grids, as [`FurtherField`](crate::record::FurtherField) writes them.
     pub fields: &'a [u8],
 }
 
-impl<'a> Entry<'a> {
+impl Entry<'_> {
     #[inline]
-    pub fn new(line: u64, anchors: Anchors, id: &'a [u8], puzzle: Value<'a>) -> Entry<'a> {
-        Entry {
-            line,
-            anchors,
-            id,
-            values: PerRole::from_fn(|role| if role == Role::Puzzle { puzzle } else { Value::MISSING }),
-            stated: Stated::NOTHING,
-            fields: b"",
-        }
-    }
-
-    /// Gives it a solution that it must have, even where the input's other records need none.
-    #[inline]
-    pub fn require(&mut self, solution: Value<'a>) {
-        self.values[Role::Solution] = match solution {
-            Value::Missing(_) => Value::Unusable("the solution is missing", b""),
-            Value::Null => Value::Unusable("the solution is null", b""),
-            Value::Text(text) if cells::trim(text).is_empty() => {
-                Value::Unusable("the solution is empty", text)
-            }
-            _ => solution,
-        };
-    }
-
-    #[inline]
-    pub(super) fn add(&self, assembler: &mut Assembler<'_>) {
+    pub fn add<'v>(&self, value: impl Fn(Role) -> Value<'v>, assembler: &mut Assembler<'_>) {
         if !self.id.is_empty() {
             assembler.identify(self.id);
         }
         assembler.anchor(self.anchors);
         assembler.state(self.stated);
         assembler.add_fields(self.fields);
-        assembler.record(Position::line(self.line), |role| self.values[role]);
+        assembler.record(Position::line(self.line), value);
+    }
+}
+
+/// The values of a record that has only a puzzle.
+pub(super) fn only_puzzle<'v>(puzzle: Value<'v>) -> impl Fn(Role) -> Value<'v> {
+    move |role| if role == Role::Puzzle { puzzle } else { Value::MISSING }
+}
+
+/// A solution that a record must have, even where the input's other records need none.
+#[inline]
+pub(super) fn required(solution: Value<'_>) -> Value<'_> {
+    match solution {
+        Value::Missing(_) => Value::Unusable("the solution is missing", b""),
+        Value::Null => Value::Unusable("the solution is null", b""),
+        Value::Text(text) if cells::trim(text).is_empty() => Value::Unusable("the solution is empty", text),
+        _ => solution,
     }
 }
 
@@ -108,28 +99,27 @@ struct Header {
     anchors: Anchors,
     list: u32,
     stated: Stated,
-    /// For each role's value, an index into the shelf's `forms`.
+    /// The form of each role's value.
     forms: [u8; Role::COUNT],
     padding: u8,
-    /// Of the id, of each role's text, and of the further fields.
-    lengths: [u32; 2 + Role::COUNT],
+    /// Where the id ends, then each role's text, and the further fields.
+    ends: [u32; 2 + Role::COUNT],
 }
 
-/// A value without its text.
-#[derive(PartialEq)]
-enum ValueForm {
-    Missing,
-    Null,
-    Text,
-    Numeral,
-    Unusable(String),
-}
+/// The forms of a value. Each from `UNUSABLE` on stands for one reason.
+const MISSING: u8 = 0;
+const NULL: u8 = 1;
+const TEXT: u8 = 2;
+const NUMERAL: u8 = 3;
+const UNUSABLE: u8 = 4;
 
 pub(super) struct Shelf {
     log: BufWriter<SpooledTempFile>,
     len: u64,
-    /// Each form that has occurred. The first is that of a missing value, which most roles have.
-    forms: Vec<ValueForm>,
+    /// Why some values can hold no grid.
+    reasons: Vec<String>,
+    /// The texts of the entry that is being written.
+    texts: Vec<u8>,
     /// Where each list's entries without a solution lie.
     extents: Vec<VecDeque<Range<u64>>>,
     turns: usize,
@@ -144,46 +134,54 @@ impl Shelf {
             return Ok(None);
         }
         let log = BufWriter::with_capacity(BUFFER, SpooledTempFile::new(IN_MEMORY));
-        let forms = vec![ValueForm::Missing, ValueForm::Null, ValueForm::Text, ValueForm::Numeral];
-        Ok(Some(Shelf { log, len: 0, forms, extents: Vec::new(), turns: 0 }))
+        let (reasons, texts, extents) = Default::default();
+        Ok(Some(Shelf { log, len: 0, reasons, texts, extents, turns: 0 }))
     }
 
-    pub(super) fn put(
+    pub(super) fn put<'v>(
         &mut self,
         list: usize,
-        &Entry { line, anchors, id, ref values, stated, fields }: &Entry<'_>,
+        entry: &Entry<'_>,
+        value: impl Fn(Role) -> Value<'v>,
     ) -> Result<()> {
-        let (mut header, mut texts) = (
-            Header { line, anchors, list: list as u32, stated, ..Header::default() },
-            [&[][..]; 2 + Role::COUNT],
-        );
-        (texts[0], texts[1 + Role::COUNT]) = (id, fields);
-        for (nth, role) in Role::all().enumerate() {
-            let form;
-            (form, texts[nth + 1]) = match values[role] {
-                Value::Null => (ValueForm::Null, &[][..]),
-                Value::Text(text) => (ValueForm::Text, text),
-                Value::Numeral(text) => (ValueForm::Numeral, text),
-                Value::Unusable(why, text) => (ValueForm::Unusable(why.to_owned()), text),
+        let &Entry { line, anchors, id, stated, fields } = entry;
+        let mut header = Header { line, anchors, list: list as u32, stated, ..Header::default() };
+        self.texts.clear();
+        self.texts.extend_from_slice(id);
+        for role in Role::all() {
+            header.ends[role as usize] = self.texts.len() as u32;
+            let (form, text) = match value(role) {
+                Value::Null => (NULL, &[][..]),
+                Value::Text(text) => (TEXT, text),
+                Value::Numeral(text) => (NUMERAL, text),
+                Value::Unusable(why, text) => (self.form_of(why), text),
                 _ => continue,
             };
-            // Once the numbers are used up, a further reason takes the last one.
-            let last = self.forms.len().checked_sub(1).filter(|&last| last == usize::from(u8::MAX));
-            let known = self.forms.iter().position(|known| *known == form).or(last);
-            header.forms[nth] = known.unwrap_or(self.forms.len()) as u8;
-            self.forms.extend(known.is_none().then_some(form));
+            header.forms[role as usize] = form;
+            self.texts.extend_from_slice(text);
         }
-        header.lengths.iter_mut().zip(&texts).for_each(|(len, text)| *len = text.len() as u32);
+        header.ends[Role::COUNT..]
+            .copy_from_slice(&[0, fields.len()].map(|more| (self.texts.len() + more) as u32));
         let start = self.len;
-        for part in [bytemuck::bytes_of(&header)].iter().chain(&texts).filter(|part| !part.is_empty()) {
+        for part in
+            [bytemuck::bytes_of(&header), &self.texts, fields].into_iter().filter(|part| !part.is_empty())
+        {
             self.log.write_all(part).map_err(temporary::explain)?;
             self.len += part.len() as u64;
         }
-        if matches!(values[Role::Solution], Value::Missing(_)) {
+        if header.forms[Role::Solution as usize] == MISSING {
             self.extend(list, start..self.len)
         } else {
             Ok(())
         }
+    }
+
+    /// Once the numbers are used up, a further reason takes the last one.
+    fn form_of(&mut self, why: &str) -> u8 {
+        let known = self.reasons.iter().position(|known| known == why);
+        let nth = known.unwrap_or(self.reasons.len()).min(usize::from(u8::MAX - UNUSABLE));
+        self.reasons.extend((nth == self.reasons.len()).then(|| why.to_owned()));
+        UNUSABLE + nth as u8
     }
 
     fn extend(&mut self, list: usize, extent: Range<u64>) -> Result<()> {
@@ -214,7 +212,7 @@ impl Shelf {
     ) -> Result<()> {
         let log =
             RefCell::new(self.log.into_inner().map_err(|error| temporary::explain(error.into_error()))?);
-        let [mut records, mut solutions] = [(); 2].map(|()| LogCursor::new(&log, &self.forms));
+        let [mut records, mut solutions] = [(); 2].map(|()| LogCursor::new(&log, &self.reasons));
         let pair_of: HashMap<usize, _> =
             pairs.iter().flat_map(|pair| pair.indices().map(|list| (list, pair))).collect();
         let lists = pair_of.keys().fold(self.extents.len(), |len, list| len.max(list + 1));
@@ -231,21 +229,23 @@ impl Shelf {
             }
             records.read(records.position)?;
             let (list, mut entry) = (records.header.list as usize, records.entry());
-            match pair_of.get(&list).filter(|_| matches!(entry.values[Role::Solution], Value::Missing(_))) {
+            let mut solution = records.value(Role::Solution);
+            match pair_of.get(&list).filter(|_| matches!(solution, Value::Missing(_))) {
                 Some(pair) if pair.solutions.index == list => continue,
                 Some(pair) => {
                     let left = &mut self.extents[pair.solutions.index];
                     let turn = in_turns.contains(&pair.solutions.index).then_some(records.position);
-                    let solution = solutions.partner(&entry, turn, left, pair)?;
-                    entry.require(solution.map_or(Value::MISSING, |other| other.values[Role::Puzzle]));
-                    entry.anchors =
-                        solution.map_or(entry.anchors, |other| entry.anchors.paired_with(other.anchors));
+                    if solutions.find_partner(&entry, turn, left, pair)? {
+                        entry.anchors = entry.anchors.paired_with(solutions.header.anchors);
+                        solution = solutions.value(Role::Puzzle);
+                    }
+                    solution = required(solution);
                 }
-                None if lacking.binary_search(&list).is_ok() => entry.require(entry.values[Role::Solution]),
+                None if lacking.binary_search(&list).is_ok() => solution = required(solution),
                 None => {}
             }
             entry.stated |= packs.release(nth);
-            entry.add(assembler);
+            entry.add(|role| if role == Role::Solution { solution } else { records.value(role) }, assembler);
         }
         let has_solutions_left = |pair: &ListPair<'_>| !self.extents[pair.solutions.index].is_empty();
         match pairs.iter().find(|pair| has_solutions_left(pair) && assembler.is_wanted()) {
@@ -302,7 +302,7 @@ impl Read for LogReader<'_> {
 
 struct LogCursor<'a> {
     reader: BufReader<LogReader<'a>>,
-    forms: &'a [ValueForm],
+    reasons: &'a [String],
     /// Where the entry ends that was read last.
     position: u64,
     header: Header,
@@ -310,9 +310,9 @@ struct LogCursor<'a> {
 }
 
 impl<'a> LogCursor<'a> {
-    fn new(log: &'a RefCell<SpooledTempFile>, forms: &'a [ValueForm]) -> LogCursor<'a> {
+    fn new(log: &'a RefCell<SpooledTempFile>, reasons: &'a [String]) -> LogCursor<'a> {
         let reader = BufReader::with_capacity(BUFFER, LogReader { log, position: 0 });
-        LogCursor { reader, forms, position: 0, header: Header::default(), texts: Vec::new() }
+        LogCursor { reader, reasons, position: 0, header: Header::default(), texts: Vec::new() }
     }
 
     fn read(&mut self, start: u64) -> io::Result<()> {
@@ -323,66 +323,62 @@ impl<'a> LogCursor<'a> {
             self.reader.get_mut().position = start;
         }
         self.reader.read_exact(bytemuck::bytes_of_mut(&mut self.header))?;
-        self.texts.resize(self.header.lengths.iter().sum::<u32>() as usize, 0);
+        self.texts.resize(self.header.ends[1 + Role::COUNT] as usize, 0);
         self.position = start + (size_of::<Header>() + self.texts.len()) as u64;
         self.reader.read_exact(&mut self.texts)
     }
 
+    #[inline]
     fn entry(&self) -> Entry<'_> {
-        let mut rest = &self.texts[..];
-        let mut texts = [&[][..]; 2 + Role::COUNT];
-        for (text, &len) in texts.iter_mut().zip(&self.header.lengths).filter(|&(_, &len)| len > 0) {
-            *text = rest.split_off(..len as usize).unwrap_or_default();
-        }
-        let value = |role: Role| {
-            let text = texts[role as usize + 1];
-            match &self.forms[usize::from(self.header.forms[role as usize])] {
-                ValueForm::Missing => Value::MISSING,
-                ValueForm::Null => Value::Null,
-                ValueForm::Text => Value::Text(text),
-                ValueForm::Numeral => Value::Numeral(text),
-                ValueForm::Unusable(why) => Value::Unusable(why, text),
-            }
+        let Header { line, anchors, stated, ends, .. } = self.header;
+        let (id, fields) = (&self.texts[..ends[0] as usize], &self.texts[ends[Role::COUNT] as usize..]);
+        Entry { line, anchors, id, stated, fields }
+    }
+
+    #[inline]
+    fn value(&self, role: Role) -> Value<'_> {
+        let text = || {
+            &self.texts
+                [self.header.ends[role as usize] as usize..self.header.ends[role as usize + 1] as usize]
         };
-        Entry {
-            line: self.header.line,
-            anchors: self.header.anchors,
-            id: texts[0],
-            values: PerRole::from_fn(value),
-            stated: self.header.stated,
-            fields: texts[1 + Role::COUNT],
+        match self.header.forms[role as usize] {
+            MISSING => Value::MISSING,
+            NULL => Value::Null,
+            TEXT => Value::Text(text()),
+            NUMERAL => Value::Numeral(text()),
+            form => Value::Unusable(&self.reasons[usize::from(form - UNUSABLE)], text()),
         }
     }
 
-    /// Takes the next of the solutions that are `left`, unless its key shows that it is a later puzzle's.
+    /// Moves to the next of the solutions that are `left`, unless its key shows that it is a later puzzle's.
     /// Where puzzles and solutions take turns, `turn` is where this puzzle's would start.
-    fn partner(
+    fn find_partner(
         &mut self,
         puzzle: &Entry<'_>,
         turn: Option<u64>,
         left: &mut VecDeque<Range<u64>>,
         pair: &ListPair<'_>,
-    ) -> Result<Option<Entry<'_>>> {
+    ) -> Result<bool> {
         let number = |id: &[u8]| id.iter().copied().filter(u8::is_ascii_digit).collect::<Vec<u8>>();
         let (wanted, are_equally_long) =
             (number(puzzle.id), pair.puzzles.part.records == pair.solutions.part.records);
         let Some(next) = left.front_mut() else {
-            return if wanted.is_empty() && turn.is_none() { unequal(pair) } else { Ok(None) };
+            return if wanted.is_empty() && turn.is_none() { unequal(pair) } else { Ok(false) };
         };
         self.read(next.start)?;
         let found = number(self.entry().id);
         let has_keys = !wanted.is_empty() && !found.is_empty();
         match (has_keys && found != wanted, are_equally_long) {
             (true, true) => return unequal(pair),
-            (true, false) => return Ok(None),
+            (true, false) => return Ok(false),
             // Without keys, only its position can show which puzzle of a longer list a solution belongs to.
             (false, false) if !has_keys && turn.is_none_or(|turn| next.start < turn) => return unequal(pair),
-            (false, false) if !has_keys && turn != Some(next.start) => return Ok(None),
+            (false, false) if !has_keys && turn != Some(next.start) => return Ok(false),
             (false, _) => next.start = self.position,
         }
         if next.is_empty() {
             left.pop_front();
         }
-        Ok(Some(self.entry()))
+        Ok(true)
     }
 }

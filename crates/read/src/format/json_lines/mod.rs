@@ -110,7 +110,7 @@ fn is_json_lines(head: &Head<'_>) -> bool {
 #[inline]
 fn parse(line: &[u8], tree: &mut Tree, size: sudoku_audit_core::Size) -> Result<usize, Fault> {
     tree.clear();
-    json::parse(line, tree, At::default(), 0, size)
+    json::parse(line, tree, At::default(), 0, size).map(|(len, _)| len)
 }
 
 /// The shape of the records, if each is a line. The outer `None` asks for a larger sample.
@@ -153,8 +153,9 @@ impl JsonLines {
         }
         match parse(line, tree, assembler.size()) {
             Ok(len) if matches!(cells::trim(&line[len..]), b"" | b",") => {
-                Picked::of(tree.root(), &self.shape)
-                    .read(assembler, |values, assembler| assembler.record(position, |role| values[role]))
+                let mut picked = Picked::of(tree.root(), &self.shape);
+                picked.prepare(assembler);
+                assembler.record(position, |role| picked.value(role));
             }
             Ok(_) => assembler.ruined(position, "more follows the JSON value on its line", line),
             Err(fault) => assembler.ruined(position, fault.to_string(), line),

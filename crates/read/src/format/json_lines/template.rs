@@ -34,7 +34,7 @@ impl<'a> Template<'a> {
     pub fn learn(shape: &Shape, text: &'a [u8]) -> Option<Template<'a>> {
         let (line, tree, schema) =
             (&text[..=memchr::memchr(b'\n', text)?], &mut Tree::default(), &shape.schema);
-        let len = json::parse(line, tree, At::default(), 0, schema.spelling.size).ok()?;
+        let (len, _) = json::parse(line, tree, At::default(), 0, schema.spelling.size).ok()?;
         let picked = Picked::of(tree.root(), shape);
         // A value that may state rules is part of the fixed text, so a line with another is parsed in full.
         let fixed = picked.harmless_values()?;

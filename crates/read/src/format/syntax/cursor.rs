@@ -84,8 +84,10 @@ impl<'a> Cursor<'a> {
 
     fn peek_further(&mut self) -> Result<u8, Fault> {
         loop {
+            self.at +=
+                self.text[self.at.min(self.text.len())..].iter().take_while(|&&byte| byte == b' ').count();
             match self.text.get(self.at) {
-                Some(b' ' | b'\r' | b'\t') => self.at += 1,
+                Some(b'\r' | b'\t') => self.at += 1,
                 Some(b'\n') => (self.at, self.lines) = (self.at + 1, self.lines + 1),
                 Some(b'#' | b'/' | b'`') if self.skip_remark()? => {}
                 next => return next.copied().ok_or(Fault::CutShort),

@@ -37,6 +37,7 @@ fn broken<T>(fault: Fault, line: u64, left: usize) -> Result<T> {
 }
 
 /// Reads the value that comes next. `start` is where its key has started.
+#[inline(always)]
 fn member(
     source: &mut Source<'_>,
     events: &mut Events<'_>,
@@ -48,18 +49,19 @@ fn member(
     let (ahead, is_grid) = (source.ahead()?, events.is_grid(Name::key(key)));
     let at = At { start, ..At::new(line, offset..offset) };
     if is_grid {
-        events.enter(Frame::Data, Name::NONE, at)?;
-        events.value(Name::NONE, Kind::Text, key, At::line(line))?;
-        return member(source, events, b"", offset, depth).and_then(|()| events.leave(source.offset()));
+        return pair(source, events, key, at, depth);
     }
     let is_frame = matches!(ahead, [b'[' | b'{', ..]);
     let text = &ahead[..ahead.len().min(if is_frame { LONGEST_GRID } else { MAX_RECORD + 1 })];
     match parse(text, &mut events.tree, At::new(line, offset..offset), depth, events.spelling.size) {
-        Ok(len) => {
-            let name = events.tree.keep(key);
-            let item = &mut events.tree.items[index];
-            (item.name, item.is_key, item.at.start) = (name, !key.is_empty(), start);
-            source.skip_lines(len);
+        Ok((len, lines)) => {
+            if !key.is_empty() {
+                let name = events.tree.keep(key);
+                let item = &mut events.tree.items[index];
+                (item.name, item.is_key, item.at.start) = (name, true, start);
+            }
+            source.line += lines;
+            source.skip(len);
             events.added(index, None)
         }
         // The members before a fault still count.
@@ -71,6 +73,15 @@ fn member(
         }
         Err(fault) => broken(fault, line, ahead.len()),
     }
+}
+
+/// A member of a map from puzzles to their solutions.
+#[cold]
+fn pair(source: &mut Source<'_>, events: &mut Events<'_>, key: &[u8], at: At, depth: usize) -> Result<()> {
+    events.enter(Frame::Data, Name::NONE, at)?;
+    events.value(Name::NONE, Kind::Text, key, At::line(at.line))?;
+    member(source, events, b"", at.value_start, depth)?;
+    events.leave(source.offset())
 }
 
 fn members(
@@ -87,9 +98,9 @@ fn members(
             .next_in(&mut container)
             .or_else(|fault| broken(fault, line + cursor.lines, ahead.len()))?;
         key.clear();
-        key.extend_from_slice(
-            &next.as_ref().map(|member| key_text(&ahead[member.key.clone()])).unwrap_or_default(),
-        );
+        if let Some(member) = next.as_ref().filter(|member| !member.key.is_empty()) {
+            key.extend_from_slice(&key_text(&ahead[member.key.clone()]));
+        }
         let passed = cursor.at;
         source.line += cursor.lines;
         source.skip(passed);
@@ -101,10 +112,10 @@ fn members(
     Ok(())
 }
 
-/// Adds the value that starts `text` to a tree, and gives its length. `at` is where the text starts, and `depth` counts the
+/// Adds the value that starts `text` to a tree, and gives its length and its line ends. `at` is where the text starts, and `depth` counts the
 /// frames around it. After a fault the tree is as it was.
-#[inline]
-pub fn parse(text: &[u8], tree: &mut Tree, at: At, depth: usize, size: Size) -> Result<usize, Fault> {
+#[inline(always)]
+pub fn parse(text: &[u8], tree: &mut Tree, at: At, depth: usize, size: Size) -> Result<(usize, u64), Fault> {
     let (first, base) = (tree.items.len(), tree.bytes.len() as u32);
     let mut parser = Parser { cursor: Cursor::new(text), tree, base, at, size, has_escaped_keys: false };
     if let Err(fault) = parser.value(Span::default(), None, depth) {
@@ -117,7 +128,7 @@ pub fn parse(text: &[u8], tree: &mut Tree, at: At, depth: usize, size: Size) -> 
         let name = key_text(tree.node(index).name()).into_owned();
         tree.items[index].name = tree.keep(&name);
     }
-    Ok(cursor.at)
+    Ok((cursor.at, cursor.lines))
 }
 
 /// The number, the flag or the null that starts some text.
@@ -144,6 +155,7 @@ impl Parser<'_, '_> {
     }
 
     /// `start` is where its key starts, if it has one.
+    #[inline(always)]
     fn value(&mut self, name: Span, start: Option<usize>, depth: usize) -> Result<(), Fault> {
         let first = self.cursor.peek()?;
         let (from, line, index) = (self.cursor.at, self.at.line + self.cursor.lines, self.tree.items.len());
@@ -170,13 +182,16 @@ impl Parser<'_, '_> {
             is_key: name.0 < name.1,
             ..Item::default()
         };
-        match self.tree.items.len().checked_sub(index + 1) {
-            Some(inside) => self.tree.items[index] = Item { inside: inside as u32, ..item },
-            None => self.tree.items.push(item),
+        match kind {
+            Kind::Frame(_) => {
+                self.tree.items[index] = Item { inside: (self.tree.items.len() - index - 1) as u32, ..item }
+            }
+            _ => self.tree.items.push(item),
         }
         Ok(())
     }
 
+    #[inline(never)]
     fn members(&mut self, mut container: Container, depth: usize) -> Result<(), Fault> {
         self.tree.items.push(Item::default());
         self.cursor.at += 1;
@@ -207,7 +222,7 @@ impl Parser<'_, '_> {
     }
 
     /// Passes over a whole grid or one of its rows, if a list of small numbers and nulls comes next.
-    #[inline]
+    #[inline(never)]
     fn cells(&mut self) -> bool {
         if let Some(stencil) = Stencil::of_list(&self.cursor.text[self.cursor.at..]) {
             self.cursor.at += stencil.len();

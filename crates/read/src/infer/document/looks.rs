@@ -44,9 +44,10 @@ fn is_words(text: &[u8]) -> bool {
 #[inline]
 pub fn may_be_cells(frame: Node<'_>) -> bool {
     let is_short = |node: Node<'_>| {
-        node.frame().is_some()
-            || node.kind == Kind::Cells
-            || node.text.1 - node.text.0 <= (Size::Sixteen.side() * BYTES_FOR_A_CELL) as u32
+        let (text, side) = (node.tree.get(node.text), Size::Sixteen.side());
+        let is_spaced_row =
+            || text.len() <= side * BYTES_FOR_A_CELL && text.iter().any(|byte| b" ,;|".contains(byte));
+        !matches!(node.kind, Kind::Text | Kind::Escaped) || text.len() <= 2 * side || is_spaced_row()
     };
     let has_cells =
         frame.inside as usize >= Size::Four.side() || frame.members().any(|row| row.kind == Kind::Cells);
@@ -54,7 +55,7 @@ pub fn may_be_cells(frame: Node<'_>) -> bool {
         && !frame.is_partial()
         && (frame.inside as usize) < LONGEST_GRID / 2
         && frame.frame() != Some(Frame::Block)
-        && frame.listed().is_some_and(|mut listed| listed.all(is_short))
+        && frame.listed().is_some_and(|mut listed| listed.all(|member| member.all().all(is_short)))
 }
 
 impl Look {
@@ -150,7 +151,9 @@ pub fn spelling_of_tree(tree: &Tree, hints: &Hints, tries_prose: bool) -> Option
         }
         found.into_iter().max_by_key(|(spelling, grids)| grids * spelling.size.side())
     };
-    best(&|values| spelling_of(values, hints)).or_else(|| {
+    let of_first = |rows: usize| best(&|values| spelling_of(&values[..values.len().min(rows)], hints));
+    let has_more = values.iter().any(|values| values.len() > SAMPLE_ROWS[0]);
+    of_first(SAMPLE_ROWS[0]).or_else(|| has_more.then(|| of_first(SAMPLE_ROWS[1]))?).or_else(|| {
         tries_prose.then_some(())?;
         best(&|values| {
             let survey = Survey::of_fields(vec![Sample::of(values.iter().take(SAMPLE_ROWS[0]))], hints);

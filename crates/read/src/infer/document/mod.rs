@@ -108,11 +108,12 @@ impl Inference {
             .map(|(_, shape)| shape)
     }
 
-    /// Whether a list of solutions could follow a list of puzzles.
-    pub fn may_have_lists(&self) -> bool {
-        let lacks_solutions = |place: &Place| match place.holds {
-            Holds::Records(shape) => !self.paths.shapes[shape].needs_solution() && place.path.contains('.'),
-            _ => false,
+    /// Whether a list of solutions could follow a list of puzzles. With `only_bare`, such lists must have nothing but grids.
+    pub fn may_have_lists(&self, only_bare: bool) -> bool {
+        let lacks_solutions = |place: &Place| {
+            let Holds::Records(shape) = place.holds else { return false };
+            let shape = &self.paths.shapes[shape];
+            !shape.needs_solution && place.path.contains('.') && (shape.is_bare() || !only_bare)
         };
         self.hints.may_pair() && self.paths.all().any(lacks_solutions)
     }
