@@ -10,5 +10,5 @@ mod tree;
 
 pub use paths::{Holds, MAX_PLACES, Paths, Place, PlaceId, dotted, is_among_paths};
 pub use shape::{Field, Shape, Step};
-pub use text::{LONGEST_GRID, json_content};
+pub use text::{LONGEST_GRID, is_json, json_content};
 pub use tree::{At, Frame, Item, Kind, Name, Node, Remark, Span, Statement, Tree};

@@ -23,6 +23,10 @@ pub fn json_content(value: &[u8]) -> Cow<'_, [u8]> {
     }
 }
 
+pub fn is_json(text: &[u8]) -> bool {
+    serde_json::from_str::<serde::de::IgnoredAny>(&decode(text)).is_ok()
+}
+
 impl<'a> Node<'a> {
     #[inline]
     pub fn text(self) -> Cow<'a, [u8]> {
@@ -188,7 +192,7 @@ impl<'a> Node<'a> {
                 push_json_text(out, &decode(member.name()));
                 out.push(b':');
                 let text = member.frame().is_none().then(|| member.text());
-                match text.filter(|text| serde_json::from_slice::<serde::de::IgnoredAny>(text).is_err()) {
+                match text.filter(|text| !is_json(text)) {
                     Some(text) => push_json_text(out, &decode(&text)),
                     None => member.write(out),
                 }

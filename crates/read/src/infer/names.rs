@@ -105,6 +105,12 @@ pub fn is_surely_regions(name: &str) -> bool {
     is_exactly(name, &["regions", "areas"])
 }
 
+/// Whether a text under this name is meant for people.
+pub fn is_note(name: &str) -> bool {
+    Names(&[&["note", "comment", "description", "text", "version", "about", "hint", "created", "updated"]])
+        .is_in(name)
+}
+
 /// Whether a list under this name describes records, and so runs beside them if it is as long.
 pub fn is_label(name: &str) -> bool {
     const LABELS: &[&str] = &[

@@ -5,7 +5,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::packs::Packs;
 use super::shelf::{Entry, List, ListPair, Shelf, only_puzzle};
-use crate::document::{Holds, Kind, MAX_PLACES, Node, Paths, Place, PlaceId};
+use crate::document::{Holds, Kind, MAX_PLACES, Node, Paths, Place, PlaceId, dotted};
 use crate::gap::Gap;
 use crate::hints::Hints;
 use crate::infer::apart::{self, Part};
@@ -197,10 +197,7 @@ impl Lists {
         packs.end(assembler);
         for (tally, place) in self.all.iter_mut().zip(paths.all()) {
             let is_unnamed = tally.has_only_solutions && !names::SOLUTION.is_anywhere_in(&place.name);
-            tally.name = crate::document::dotted(
-                &place.name,
-                if is_unnamed { Role::Solution.name().as_bytes() } else { b"" },
-            );
+            tally.name = dotted(&place.name, if is_unnamed { Role::Solution.name().as_bytes() } else { b"" });
             tally.was_empty &= place.holds == Holds::Nothing;
         }
         self.report_lists_beside(hints, assembler);

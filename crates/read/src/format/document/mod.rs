@@ -1,18 +1,21 @@
 //! JSON, YAML, XML, SQL, Markdown and source code. A scanner for each reports its values, inference says what its places
 //! hold, and one extractor makes the records.
 
+mod beside;
 mod edit;
 mod extract;
 mod fields;
 mod lists;
 mod packs;
+mod repair;
 mod sample;
 mod shelf;
 
 use std::ops::ControlFlow;
 
-pub(super) use self::edit::{Editor, copy};
+pub(super) use self::edit::copy;
 pub(super) use self::fields::Picked;
+pub(super) use self::repair::Editor;
 
 use self::extract::Extractor;
 use self::sample::Guess;

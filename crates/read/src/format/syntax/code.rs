@@ -315,6 +315,8 @@ impl<'s, 't, 'g> Scanner<'s, 't, 'g> {
         let Some((token, line)) = self.pending.take() else { return Ok(()) };
         let (name, text) = (Name::key(&self.element.name), &self.pending_text);
         let kind = if token == Token::String { Kind::Text } else { Kind::of_word(text) };
+        // YAML has no variables, so a word in it is text.
+        let kind = if self.is_yaml && kind == Kind::Word { Kind::Text } else { kind };
         if self.is_in_block() && !self.element.is_assigned {
             self.events.remark(if token == Token::String { LOOSE_STRINGS } else { OUTSIDE }, text);
             return Ok(());

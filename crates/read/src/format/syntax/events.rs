@@ -90,7 +90,7 @@ impl<'c> Events<'c> {
         let (kind, text) = match kind {
             Kind::Null => (kind, &b"null"[..]),
             // A language with long integers keeps every digit.
-            Kind::Number if text.len() == self.spelling.size.cells() => (Kind::Text, text),
+            Kind::Number | Kind::Word if text.len() == self.spelling.size.cells() => (Kind::Text, text),
             _ => (kind, text),
         };
         let (index, is_key, name, text) =

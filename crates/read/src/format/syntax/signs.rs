@@ -7,6 +7,8 @@ use crate::infer::names;
 use crate::record::{Likeness, cells, likeness};
 use crate::words::decode;
 
+/// No more lists start on one line of YAML. A row with more dashes has blanks.
+const DEEPEST_ITEM: usize = 4;
 const DECLARATIONS: &str =
     "import export const let var val class package public pub private static final func function fun return";
 
@@ -67,15 +69,19 @@ pub(super) fn is_python(line: &[u8]) -> bool {
 }
 
 /// Whether it is an item of a list, or a key whose value has quotes or brackets. A row may start with `- ` too.
-pub(super) fn is_yaml(line: &[u8]) -> bool {
+pub(super) fn is_yaml<'a>(line: &'a [u8]) -> bool {
     if !yaml::is_item(line) {
         let value = yaml::key_of(line).map(|(_, len)| line[len..].trim_ascii());
         return !line.starts_with(b"\"") && matches!(value, Some([b'"' | b'\'' | b'[' | b'{' | b'|', ..]));
     }
-    let item = line[1..].trim_ascii();
+    // An item may be the first of a list within it, down to the cell of a grid in a pair.
+    let inner = |item: &'a [u8]| Some(item[1..].trim_ascii()).filter(|inner| yaml::is_item(inner));
+    let item =
+        std::iter::successors(Some(line), |item| inner(item)).take(DEEPEST_ITEM).last().unwrap_or(line)[1..]
+            .trim_ascii();
     let first_word = item.split(|&byte| byte == b' ').next().unwrap_or_default();
     yaml::key_of(item).is_some()
-        || matches!(item, [b'"' | b'\'' | b'[' | b'{', ..] | [b'-', b' ', b'0'..=b'9'])
+        || matches!(item, [b'"' | b'\'' | b'[' | b'{', ..] | [b'0'..=b'9'])
         || (first_word.len() >= Size::Nine.side() && first_word.iter().any(u8::is_ascii_alphanumeric))
 }
 

@@ -84,15 +84,23 @@ impl<'a> Source<'a> {
                 self.buffer[at - 1] = b'\n';
             }
         }
-        // The last character may be cut, and is looked at again too.
-        let mut at = self.buffer[..unchecked].iter().rposition(|byte| byte & 0xc0 != 0x80).unwrap_or(0);
-        while let Some(error) = self.is_unicode.then(|| str::from_utf8(&self.buffer[at..]).err()).flatten()
-            && (error.error_len().is_some() || self.reader.is_none())
-        {
-            at += error.valid_up_to();
-            self.buffer[at] = b'?';
+        if self.is_unicode {
+            self.replace_what_is_not_unicode(unchecked);
         }
         Ok(())
+    }
+
+    /// The last character may be cut, and is then looked at again with the next bytes.
+    fn replace_what_is_not_unicode(&mut self, from: usize) {
+        let mut at = self.buffer[..from.saturating_sub(char::MAX.len_utf8())]
+            .iter()
+            .rposition(|byte| byte & 0xc0 != 0x80)
+            .unwrap_or(0);
+        let end = self.buffer.len() - if self.reader.is_some() { char::MAX.len_utf8() } else { 0 };
+        while at < end {
+            at += encoding_rs::Encoding::utf8_valid_up_to(&self.buffer[at..]);
+            self.buffer[..end].get_mut(at).into_iter().for_each(|byte| *byte = b'?');
+        }
     }
 
     /// Passes over bytes that hold no line end.

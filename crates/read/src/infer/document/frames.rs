@@ -9,9 +9,10 @@
 
 use foldhash::HashMap;
 
-use super::looks::Looks;
-use crate::document::{Frame, Kind, Node};
+use super::contents::Contents;
+use crate::document::{Frame, Node};
 use crate::infer::names;
+use crate::record::cells;
 use crate::words::decode;
 
 /// A longer list is never the fields of one record.
@@ -19,7 +20,7 @@ const MAX_TUPLE: usize = 32;
 /// A tuple has no more grids than a puzzle, its solution and a copy of one of them.
 const GRIDS_IN_A_TUPLE: usize = 3;
 
-impl Looks {
+impl Contents {
     /// `is_listed` says whether the frame stands among others of its kind.
     pub(super) fn holds_records(&self, frame: Node<'_>, is_listed: bool) -> bool {
         match frame.frame() {
@@ -113,10 +114,11 @@ impl Looks {
         }
         let (is_pair, is_plural) =
             (count == 2 && open == 1 && solved == 1, frame.is_key && self.meaning(frame).is_plural);
-        let has_only_numbers =
-            || unnamed().all(|other| other.kind == Kind::Number || self.of(other).grids > 0);
+        let has_only_numbers = || {
+            unnamed().all(|other| cells::whole_number(&other.text()).is_some() || self.of(other).grids > 0)
+        };
         match frame.frame() {
-            _ if (is_pair && len == 2) || frame.own_value().is_some() => true,
+            _ if (is_pair && has_only_numbers()) || frame.own_value().is_some() => true,
             Some(Frame::Arguments | Frame::Aside) => !is_plural && (is_listed || count < GRIDS_IN_A_TUPLE),
             Some(Frame::Section) => is_listed && count == 1 || is_pair,
             _ if frame.is_key => is_listed && (is_pair || (count == 1 && len > 1 && has_only_numbers())),

@@ -5,24 +5,29 @@
 //!
 //! ```text
 //! looks    which values are grids
+//! contents how many grids each frame has in it
 //! frames   whether a frame with grids is one record or holds several
 //! places   the same for all frames of a place together
 //! shapes   the roles of the records' fields, by the same rules as for the columns of a table
 //! ```
 
 pub mod cell_objects;
+mod contents;
+mod fields;
 mod frames;
 mod looks;
+mod meaning;
 mod places;
 mod shapes;
+mod spelling;
 
 use std::sync::Arc;
 
-pub use self::looks::{Look, may_be_cells, spelling_of_tree};
+pub use self::looks::{Look, may_be_cells};
+pub use self::spelling::spelling_of_tree;
 
-use self::looks::Looks;
+use self::contents::{Contents, KnownKey};
 use self::places::Round;
-use self::shapes::KnownKey;
 use super::{admit_late_roles, names};
 use crate::document::{Holds, Paths, Place, Shape, Tree};
 use crate::hints::Hints;
@@ -86,12 +91,13 @@ impl Inference {
     fn settle(&mut self, tree: &Tree, round: Round) -> Result<()> {
         // New records show which keys are those of puzzles, and so may show a list in which all are ruined.
         loop {
-            let looks = Looks::new(tree, self, round == Round::Lenient);
-            let (found, looks) = places::find(tree, self, looks, round);
+            let contents =
+                Contents::new(tree, &self.hints, self.spelling, &self.known_keys, round == Round::Lenient);
+            let (found, contents) = places::find(tree, self, contents, round);
             if found.is_empty() {
                 return Ok(());
             }
-            self.give_shapes(&found, &looks)?;
+            self.give_shapes(&found, &contents)?;
         }
     }
 

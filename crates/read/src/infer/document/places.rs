@@ -3,11 +3,13 @@
 use foldhash::HashMap;
 
 use super::Inference;
-use super::looks::{Look, Looks, Setting};
+use super::contents::{Contents, Setting};
+use super::looks::Look;
 use crate::document::{Frame, Holds, Kind, Node, PlaceId, Tree, is_among_paths};
 use crate::hints::Asked;
 use crate::infer::{Fill, alternates, names};
 use crate::majority;
+use crate::stated::Topic;
 use crate::words::{decode, write_family};
 
 /// What is taken for a record. Each round is tried only if the one before has found none.
@@ -36,7 +38,7 @@ struct Group<'t> {
 
 struct Search<'i, 't> {
     inference: &'i mut Inference,
-    looks: Looks,
+    contents: Contents,
     round: Round,
     found: Vec<Found<'t>>,
 }
@@ -44,18 +46,21 @@ struct Search<'i, 't> {
 pub(super) fn find<'t>(
     tree: &'t Tree,
     inference: &mut Inference,
-    looks: Looks,
+    contents: Contents,
     round: Round,
-) -> (Vec<Found<'t>>, Looks) {
-    let mut search = Search { inference, looks, round, found: Vec::new() };
+) -> (Vec<Found<'t>>, Contents) {
+    let mut search = Search { inference, contents, round, found: Vec::new() };
     search.within(PlaceId::TOP, &[tree.root()], Setting::default());
-    (search.found, search.looks)
+    (search.found, search.contents)
 }
 
 impl<'t> Search<'_, 't> {
-    /// Looks at the members of some frames, which are in a place that holds lists.
+    /// Contents at the members of some frames, which are in a place that holds lists.
     fn within(&mut self, outer: PlaceId, frames: &[Node<'t>], setting: Setting) {
-        for group in self.groups(outer, frames) {
+        let groups = self.groups(outer, frames);
+        // Under words for keys, each record is a place by itself. So there the others say what a damaged one is.
+        let (mut records, mut doubtful) = ([0; 2], [Vec::new(), Vec::new()]);
+        for group in &groups {
             let (first, around) = group.members[0];
             let is_variable = around.frame() == Some(Frame::Block);
             let variable =
@@ -68,8 +73,11 @@ impl<'t> Search<'_, 't> {
                 self.within(place, &nodes, own);
                 continue;
             }
-            let grids: u32 =
-                group.members.iter().map(|&(node, around)| self.looks.learn(node, around, own).grids).sum();
+            let grids: u32 = group
+                .members
+                .iter()
+                .map(|&(node, around)| self.contents.learn(node, around, own).grids)
+                .sum();
             let pinned = self.pinned(outer, first);
             let forced =
                 (self.round == Round::Anything && !is_variable && self.inference.records == 0).then(|| {
@@ -78,7 +86,7 @@ impl<'t> Search<'_, 't> {
                     is_list && outer == PlaceId::TOP
                 });
             if grids == 0 && pinned.is_none() && forced.is_none() {
-                self.adopt(outer, &group, own);
+                self.adopt(outer, group, own);
                 continue;
             }
             let place = self.inference.paths.member(outer, first.name(), true);
@@ -86,16 +94,37 @@ impl<'t> Search<'_, 't> {
                 continue;
             }
             own.variable = if is_variable { Some(place) } else { variable };
-            self.inference.paths[place].is_plural = first.is_key && self.looks.meaning(first).is_plural;
+            self.inference.paths[place].is_plural = first.is_key && self.contents.meaning(first).is_plural;
             let is_listed = nodes.len() > 1 || (!first.is_named() && outer != PlaceId::TOP);
-            if pinned.or(forced).unwrap_or_else(|| self.hold_records(&nodes, is_listed)) {
-                let has_pairs = self.inference.hints.may_pair() && self.have_pairs(&nodes);
-                self.inference.paths[place].holds = if has_pairs { Holds::Pairs } else { Holds::Lists };
-                self.within(place, &nodes, own);
-            } else {
-                self.describe(place, &nodes);
-                self.found.push(Found { place, outer, nodes, setting: own });
+            let holds_lists = pinned.or(forced).unwrap_or_else(|| self.hold_records(&nodes, is_listed));
+            let is_small = pinned.is_none()
+                && !is_variable
+                && first.is_key
+                && nodes.len() == 1
+                && self.contents.of(first).grids <= 2
+                && !self.contents.of(first).is_value();
+            let has_names = usize::from(first.members().any(Node::is_named));
+            records[has_names] += usize::from(is_small && !holds_lists);
+            let found = Found { place, outer, nodes, setting: own };
+            match (holds_lists, is_small && self.contents.of(first).open <= 1) {
+                (true, true) => doubtful[has_names].push(found),
+                _ => self.settle(found, holds_lists),
             }
+        }
+        for (records, doubtful) in records.into_iter().zip(doubtful) {
+            let are_lists = !majority::is_most(records, records + doubtful.len());
+            doubtful.into_iter().for_each(|found| self.settle(found, are_lists));
+        }
+    }
+
+    fn settle(&mut self, found: Found<'t>, holds_lists: bool) {
+        if holds_lists {
+            let has_pairs = self.inference.hints.may_pair() && self.have_pairs(&found.nodes);
+            self.inference.paths[found.place].holds = if has_pairs { Holds::Pairs } else { Holds::Lists };
+            self.within(found.place, &found.nodes, found.setting);
+        } else {
+            self.describe(found.place, &found.nodes);
+            self.found.push(found);
         }
     }
 
@@ -135,8 +164,9 @@ impl<'t> Search<'_, 't> {
 
     /// The frames that hold several records must have at least half of the puzzles.
     fn hold_records(&self, nodes: &[Node<'t>], is_listed: bool) -> bool {
-        let contents =
-            || nodes.iter().map(|&node| (node, self.looks.of(node))).filter(|(_, content)| content.grids > 0);
+        let contents = || {
+            nodes.iter().map(|&node| (node, self.contents.of(node))).filter(|(_, content)| content.grids > 0)
+        };
         // A frame that is longer than a batch is no record, and one that a sample has cut says little.
         if contents().any(|(node, _)| node.is_resumed) || contents().all(|(node, _)| node.goes_on) {
             return true;
@@ -146,7 +176,7 @@ impl<'t> Search<'_, 't> {
         for (node, content) in contents() {
             let (weight, is_list) = (
                 if has_puzzles { content.open } else { content.grids },
-                self.looks.holds_records(node, is_listed),
+                self.contents.holds_records(node, is_listed),
             );
             in_lists += if is_list { weight } else { 0 };
             all += if is_list || !node.goes_on { weight } else { 0 };
@@ -158,16 +188,18 @@ impl<'t> Search<'_, 't> {
     fn have_pairs(&self, lists: &[Node<'t>]) -> bool {
         let members =
             || lists.iter().filter(|list| list.frame() != Some(Frame::Block)).flat_map(|list| list.members());
-        let fill = |member: Node<'t>| match self.looks.of(member).look {
+        let fill = |member: Node<'t>| match self.contents.of(member).look {
             Look::Grid(fill) => fill,
             _ => Fill::Ruined,
         };
-        members().all(|member| !member.is_named()) && alternates(members().map(fill))
+        let name = members().next().map(Node::name);
+        members().all(|member| !member.is_key && Some(member.name()) == name)
+            && alternates(members().map(fill))
     }
 
     fn describe(&mut self, place: PlaceId, nodes: &[Node<'t>]) {
-        let (meaning, place) = (self.looks.meaning(nodes[0]), &mut self.inference.paths[place]);
-        let grids = nodes.iter().filter(|&&node| self.looks.of(node).grids > 0).count();
+        let (meaning, place) = (self.contents.meaning(nodes[0]), &mut self.inference.paths[place]);
+        let grids = nodes.iter().filter(|&&node| self.contents.of(node).grids > 0).count();
         // Such as the strings that a function returns. A variable of another name may be used for many things.
         place.has_only_grids = grids > 1 && (!nodes[0].is_named() || meaning.mentions_grids);
         place.has_keys_as_ids =
@@ -179,12 +211,17 @@ impl<'t> Search<'_, 't> {
         let Some((shape, has_word_keys)) = self.inference.paths[outer].member_shape else { return };
         let ((first, around), shapes) = (group.members[0], &self.inference.paths.shapes);
         let is_remnant = |&(node, _): &(Node<'t>, _)| match node.kind {
-            _ if self.looks.of(node).look == Look::Cells => !self.looks.meaning(node).is_id,
+            _ if self.contents.of(node).look == Look::Cells => !self.contents.meaning(node).is_id,
             Kind::Frame(Frame::Section) => false,
             Kind::Frame(_) if node.inside > 0 => {
                 node.members().any(|field| field.is_named() && shapes[shape].record.find(field, 0).is_some())
             }
             Kind::Frame(_) => !node.is_json(),
+            // In a map that is named for grids, only a name for something else excuses a text.
+            Kind::Text if self.inference.paths[outer].is_plural && shapes[shape].is_bare() => {
+                let name = decode(node.name());
+                Topic::of(&name) == Topic::Unknown && !names::is_label(&name) && !names::is_note(&name)
+            }
             kind => kind == Kind::Null || node.text().is_empty(),
         };
         let is_among_records = has_word_keys && first.is_key && around.frame() != Some(Frame::Block);
