@@ -57,6 +57,8 @@ pub enum Gap {
     SolutionsAlone(String),
     /// So many records are only a solved grid, where others have a puzzle and a solution.
     LoneSolutions(u64),
+    /// The first records have no solution, so none was required, and later ones have.
+    LateSolutions,
     HalfSolved,
     /// This input seems to hold the solutions of another. That is sure if their names or a shared file say so.
     Unpaired {
@@ -153,7 +155,7 @@ impl Gap {
             }
             Gap::Rules(Source::Words(_), _) | Gap::UnplacedVariant(..) => Some(("variant-column", none())),
             Gap::NoRegions => Some(("regions-column", none())),
-            Gap::LoneSolutions(_) | Gap::HalfSolved | Gap::Unpaired { .. } => {
+            Gap::LoneSolutions(_) | Gap::LateSolutions | Gap::HalfSolved | Gap::Unpaired { .. } => {
                 Some(("solution-column", none()))
             }
             _ => None,
@@ -209,6 +211,7 @@ impl Gap {
                 "a solved grid stands alone in {}, where others have a puzzle and a solution",
                 counted(*count, "record")
             ),
+            Gap::LateSolutions => "the first records have no solution, where later ones have".to_owned(),
             Gap::HalfSolved => {
                 "about half of the grids are solved, and may be the solutions of the others".to_owned()
             }
@@ -263,6 +266,9 @@ impl Gap {
             }
             Gap::SolutionsAlone(name) => format!("--puzzle-column {} audits the solutions alone", argument(name)),
             Gap::LoneSolutions(_) => "--solution-column none audits all grids apart".to_owned(),
+            Gap::LateSolutions => {
+                "--solution-column KEY reports each record without one, and a layout with stored-solutions = \"optional\" accepts them".to_owned()
+            }
             Gap::HalfSolved => {
                 "put each solution below its puzzle or beside it, or audit the grids apart with --solution-column none"
                     .to_owned()

@@ -71,6 +71,8 @@ pub struct Hints {
     pub delimiter: Option<u8>,
     pub header: Option<bool>,
     pub encoding: Option<Encoding>,
+    /// Whether the records must bring the values of their other columns along, for a copy.
+    pub carries_columns: bool,
     /// The layout that the input must have. Those of its keys that are options are among the hints above too.
     pub layout: Option<Arc<Layout>>,
 }

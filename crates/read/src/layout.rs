@@ -33,6 +33,9 @@ pub struct Layout {
     /// Where a document has its records, such as `$.levels[*]`. A `#` stands for any number in a key, and `*` for any key.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub records: Vec<String>,
+    /// Those of them whose records have a solution, where the records differ in their keys.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub records_with_solutions: Vec<String>,
     /// The lists without grids that have a value for each record, so that a copy must leave out the same of each.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub parallel_lists: Option<Vec<String>>,
@@ -216,6 +219,16 @@ impl Layout {
         };
         let lost = self.records.iter().filter(|pinned| !found.records.is_empty() && !is_met(pinned));
         all.extend(lost.map(|path| format!("it has no records at {}", named(path))));
+        let has_solutions = |path: &&String| {
+            found.records_with_solutions.contains(path)
+                || (found.solution_column.is_some()
+                    && found.stored_solutions == Some(StoredSolutions::Required))
+        };
+        let lost = self
+            .records_with_solutions
+            .iter()
+            .filter(|path| found.records.contains(path) && !has_solutions(path) && !is_asked("solution"));
+        all.extend(lost.map(|path| format!("the records at {} have no solutions", named(path))));
         let own: HashSet<String> =
             found.names().chain(met.iter().map(String::as_str)).flat_map(spellings).collect();
         let lost = self.names().filter(|name| !own.contains(&name.to_lowercase()));

@@ -16,19 +16,20 @@ use crate::temporary;
 
 /// More bytes of repairs than this go to a temporary file.
 const IN_MEMORY: usize = 4 << 20;
-/// A repair is stored as its number of clues plus 1, and then the cells of its solution. A part that needs no
-/// repair is all zeros.
+/// A repair is stored as its number of clues plus 1, and then the cells of its solution if that is wrong.
 const CLUES_BYTES: usize = size_of::<u16>();
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Pile {
     Clean,
     Rejects,
+    /// Every record, with the repairs. It takes the place of the input.
+    InPlace,
 }
 
 impl Pile {
     pub fn flag(self) -> &'static str {
-        ["--clean", "--rejects"][self as usize]
+        ["--clean", "--rejects", "--in-place"][self as usize]
     }
 }
 
@@ -49,12 +50,22 @@ pub enum Marked {
     Wrong(Role),
 }
 
+/// A record that is repaired.
+#[derive(Clone, Copy)]
+struct Repaired {
+    ordinal: u64,
+    /// Where its repair starts in the file of repairs.
+    start: u64,
+    /// That of its right solution, if the stored one is wrong.
+    size: Option<Size>,
+    has_clues: bool,
+}
+
 /// An ordinal counts the records of all inputs, from 0.
 pub struct Rulings {
     /// A bit for each ordinal, up to the last that is set.
     rejected: Vec<u64>,
-    /// Each repaired ordinal, and where its repair starts in `repairs`.
-    repaired: Vec<(u64, u64)>,
+    repaired: Vec<Repaired>,
     repairs: Mutex<SpooledTempFile>,
     repairs_len: u64,
     /// The marks of each input lie together, sorted by their anchors.
@@ -84,11 +95,16 @@ impl Rulings {
     }
 
     /// Ordinals must rise.
-    pub fn repair(&mut self, ordinal: u64, repair: &Repair, size: Size) -> Result<()> {
-        let cells = repair.solution.clone().unwrap_or_else(|| Grid::empty(size));
-        let bytes = [&repair.clues.map_or(0, |clues| clues + 1).to_le_bytes(), cells.values()].concat();
+    pub fn repair(&mut self, ordinal: u64, repair: &Repair) -> Result<()> {
+        let cells = repair.solution.as_ref().map_or(&[][..], Grid::values);
+        let bytes = [&repair.clues.map_or(0, |clues| clues + 1).to_le_bytes(), cells].concat();
         lock(&self.repairs).write_all(&bytes).map_err(temporary::explain)?;
-        self.repaired.push((ordinal, self.repairs_len));
+        self.repaired.push(Repaired {
+            ordinal,
+            start: self.repairs_len,
+            size: repair.solution.as_ref().map(Grid::size),
+            has_clues: repair.clues.is_some(),
+        });
         self.repairs_len += bytes.len() as u64;
         Ok(())
     }
@@ -117,8 +133,8 @@ impl Rulings {
     }
 
     /// What a pile takes of the input that has these ordinals.
-    pub fn select(&self, pile: Pile, ordinals: Range<u64>, size: Size) -> Selection<'_> {
-        Selection { rulings: self, pile, first: ordinals.start, len: ordinals.end - ordinals.start, size }
+    pub fn select(&self, pile: Pile, ordinals: Range<u64>) -> Selection<'_> {
+        Selection { rulings: self, pile, first: ordinals.start, len: ordinals.end - ordinals.start }
     }
 }
 
@@ -130,13 +146,13 @@ pub struct Selection<'a> {
     first: u64,
     /// All the input's records.
     pub len: u64,
-    size: Size,
 }
 
 impl<'a> Selection<'a> {
     #[inline]
     pub fn keeps(&self, record: u64) -> bool {
-        self.rulings.is_rejected(self.first + record) == (self.pile == Pile::Rejects)
+        self.pile == Pile::InPlace
+            || self.rulings.is_rejected(self.first + record) == (self.pile == Pile::Rejects)
     }
 
     pub fn kept(&self) -> u64 {
@@ -153,30 +169,39 @@ impl<'a> Selection<'a> {
         })
     }
 
+    fn repaired(&self, records: Range<u64>) -> &'a [Repaired] {
+        let all = if self.pile == Pile::Rejects { &[] } else { &self.rulings.repaired[..] };
+        let [from, to] = [records.start, records.end]
+            .map(|record| all.partition_point(|other| other.ordinal < self.first + record));
+        &all[from..to]
+    }
+
+    /// Whether one of these records has the value of this role repaired.
+    pub fn changes(&self, role: Role, records: Range<u64>) -> bool {
+        self.repaired(records).iter().any(|repaired| match role {
+            Role::Solution => repaired.size.is_some(),
+            _ => role == Role::Clues && repaired.has_clues,
+        })
+    }
+
     /// The repairs among these records, in order.
     pub fn repairs(&self, records: Range<u64>) -> Result<Vec<(u64, Repair)>> {
-        let all = if self.pile == Pile::Clean { &self.rulings.repaired[..] } else { &[] };
-        let [from, to] = [records.start, records.end]
-            .map(|record| all.partition_point(|&(ordinal, _)| ordinal < self.first + record));
-        if from == to {
-            return Ok(Vec::new());
-        }
-        let (width, file) = (CLUES_BYTES + self.size.cells(), &mut *lock(&self.rulings.repairs));
-        let mut bytes = vec![0; (to - from) * width];
-        file.seek(SeekFrom::Start(all[from].1))
+        let (all, len) =
+            (self.repaired(records), |own: &Repaired| CLUES_BYTES + own.size.map_or(0, Size::cells));
+        let Some(&Repaired { start, .. }) = all.first() else { return Ok(Vec::new()) };
+        let (mut bytes, file) = (vec![0; all.iter().map(len).sum()], &mut *lock(&self.rulings.repairs));
+        file.seek(SeekFrom::Start(start))
             .and_then(|_| file.read_exact(&mut bytes))
             .map_err(temporary::explain)?;
-        let decode = |stored: &[u8]| Repair {
-            clues: u16::from_le_bytes([stored[0], stored[1]]).checked_sub(1),
-            solution: Grid::from_bytes(&stored[CLUES_BYTES..], self.size, Symbols::Values)
-                .ok()
-                .filter(Grid::is_complete),
+        let decode = |own: &Repaired| {
+            let stored = &bytes[(own.start - start) as usize..][..len(own)];
+            let solution = own
+                .size
+                .and_then(|size| Grid::from_bytes(&stored[CLUES_BYTES..], size, Symbols::Values).ok());
+            let clues = u16::from_le_bytes([stored[0], stored[1]]).checked_sub(1);
+            (own.ordinal - self.first, Repair { clues, solution })
         };
-        Ok(all[from..to]
-            .iter()
-            .map(|(ordinal, _)| ordinal - self.first)
-            .zip(bytes.chunks(width).map(decode))
-            .collect())
+        Ok(all.iter().map(decode).collect())
     }
 
     pub fn repair(&self, record: u64) -> Result<Option<Repair>> {

@@ -92,9 +92,8 @@ impl<'a> Run<'a> {
             inputs.may_be_empty = plan.limits.min_records == Some(0);
             inputs
         };
-        let inputs: Vec<Inputs> = plans.iter().map(open).collect();
-        let prepare =
-            |quarantine: &mut Quarantine| quarantine.prepare(&scout, &inputs, plans, &mut summary.warnings);
+        let mut inputs: Vec<Inputs> = plans.iter().map(open).collect();
+        let prepare = |quarantine: &mut Quarantine| quarantine.prepare(&scout, &mut inputs, plans);
         let writes_records = quarantine.as_mut().map_or(Ok(false), prepare)?;
         let load = plans.iter().map(|plan| load(plan, &outputs, writes_records)).max().unwrap_or(Load::Light);
         let engine = Engine::new(plans[0].machine, load, self.watch);

@@ -27,7 +27,7 @@ use crate::plan::{Asked, InputPlan, Plan};
 use crate::policy::Baseline;
 use crate::problem::{Problem, Result, bail, problem};
 use crate::quarantine::Quarantine;
-use crate::record::{Extent, Role};
+use crate::record::{Extent, Presence, Role};
 use crate::summary::{InputSummary, Status, Summary};
 
 /// One data set, and how it is audited.
@@ -312,10 +312,16 @@ impl Merge<Outcome> for Tally<'_, '_> {
         }
         // Whatever a reader has failed to report, records whose findings were dropped must not pass.
         let is_unreported = self.has_unchecked_rules && summary.status != Status::Error;
+        let is_solution_late = reading.schema.presence(Role::Solution) == Some(Presence::Late);
         let gaps = [
             is_unreported.then(|| Gap::Rules(Source::Words(origin.label()), None)),
             (grids > 0 && self.solved == grids && checked.contains(Code::Unsolvable))
                 .then_some(Gap::AllSolved),
+            (has_solutions
+                && self.lacks_solutions
+                && is_solution_late
+                && self.inputs.hints.stored_solutions() != Some(StoredSolutions::Optional))
+            .then_some(Gap::LateSolutions),
             (self.lone_solutions > 0).then_some(Gap::LoneSolutions(self.lone_solutions)),
             self.unjudged.gap(|nth| format!("record {}", nth + 1)),
         ];

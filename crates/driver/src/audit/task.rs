@@ -218,7 +218,9 @@ impl Task for AuditTask {
         // A batch has far fewer records than a u16 can count, and narrow sums vectorise best.
         let solved = records.puzzles.verdicts.iter().map(is_solved).sum::<u16>();
         outcome.solved += u64::from(solved);
-        if records.schema.presence(Role::Solution) == Some(Presence::Optional) && !outcome.lacks_solutions {
+        if matches!(records.schema.presence(Role::Solution), Some(Presence::Optional | Presence::Late))
+            && !outcome.lacks_solutions
+        {
             let is_absent = |(verdict, codes): (&Verdict, &Codes)| verdict.is_malformed() && codes.is_empty();
             outcome.lacks_solutions = records
                 .solutions
@@ -261,5 +263,9 @@ impl Task for AuditTask {
             sorter.sort(records, &assessment, &mut outcome.sorted);
         }
         outcome.records += records.len() as u64;
+    }
+
+    fn text_of<'o>(&self, outcome: &'o mut Outcome) -> Option<&'o mut Vec<u8>> {
+        outcome.sorted.wanted_text()
     }
 }

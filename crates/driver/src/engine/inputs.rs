@@ -67,6 +67,12 @@ impl Inputs {
         Path::new(&origin.path).is_file().then(|| Inputs::of(sources(), hints))
     }
 
+    /// For a copy that is read back. It may be empty, need not use every option, and makes no progress.
+    pub fn lenient(self) -> Inputs {
+        let unapplied = Arc::new(Mutex::new(Unapplied::of(&Hints::default())));
+        Inputs { sources: self.sources.unwatched(), unapplied, may_be_empty: true, ..self }
+    }
+
     /// The audited inputs that were met in a reference.
     pub fn into_left_out(self) -> Vec<Origin> {
         self.audited.map(AuditedFiles::into_met).unwrap_or_default()

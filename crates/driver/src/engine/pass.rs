@@ -20,6 +20,11 @@ pub(crate) trait Task: Sync {
     /// Called for one piece at a time, in order.
     fn begin(&self) -> Self::Output;
     fn take(&self, output: &mut Self::Output, records: &Records<'_>);
+
+    /// Where the whole text of the piece should be put, if it is wanted and its records are lines.
+    fn text_of<'o>(&self, _output: &'o mut Self::Output) -> Option<&'o mut Vec<u8>> {
+        None
+    }
 }
 
 /// What receives the outputs, in input order. An error from it ends the whole pass.
@@ -128,11 +133,18 @@ impl Engine {
         let mut so_far = Account::default();
         let work = |workspace: &mut Workspace<'_>, job: Result<(Piece, T::Output)>| {
             let (piece, mut output) = job?;
-            let account = piece.read(workspace, &mut |records| {
+            let mut text = task.text_of(&mut output).map(|_| Vec::new());
+            let take = &mut |records: &Records<'_>| {
                 if self.watch.check().is_ok() {
                     reading.rules.apply(self.kernel, records, |records| task.take(&mut output, records));
                 }
+            };
+            let account = piece.read_with_text(workspace, take, &mut |all| {
+                text.iter_mut().for_each(|text| text.extend(all))
             })?;
+            if let Some((place, text)) = task.text_of(&mut output).zip(text) {
+                *place = text;
+            }
             Ok((output, account))
         };
         let mut accept = |result: Result<(T::Output, Account)>| {

@@ -239,6 +239,9 @@ pub struct OutputOptions {
     /// Keep records whose only faults are a stored solution or clue count in --clean, with the right values
     #[arg(long)]
     pub fix: bool,
+    /// With --fix, write the right values into the inputs themselves; no record is removed
+    #[arg(long, hide_short_help = true)]
+    pub in_place: bool,
     /// Write the other records, in the same way
     #[arg(long, value_name = "FILE", value_hint = ValueHint::AnyPath)]
     pub rejects: Option<PathBuf>,

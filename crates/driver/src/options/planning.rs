@@ -27,8 +27,17 @@ impl Options {
         if self.checks.max_steps.is_some() && !checks.codes.contains(Code::Undecided) && !outputs.repairs {
             bail!("--max-steps limits the solver, which no check uses; add --solvable or --unique");
         }
-        if outputs.repairs && outputs.clean.is_none() {
-            bail!("--fix never changes an input, and needs --clean for the repaired copy");
+        match (outputs.repairs, outputs.is_in_place) {
+            (true, false) if outputs.clean.is_none() => {
+                bail!(
+                    "--fix needs --clean for a repaired copy, or --in-place to repair the inputs themselves"
+                )
+            }
+            (false, true) => bail!("--in-place needs --fix"),
+            (_, true) if outputs.clean.is_some() || outputs.rejects.is_some() || limits.fail_fast => {
+                bail!("--in-place does not combine with --clean, --rejects or --fail-fast")
+            }
+            _ => {}
         }
         let needs_all = outputs.data_paths().map(|(flag, _)| flag).find(|&flag| flag != "--findings");
         if let Some(flag) = needs_all.filter(|_| limits.fail_fast) {
@@ -196,13 +205,15 @@ impl EngineOptions {
 
 impl OutputOptions {
     pub(crate) fn plan(&self) -> OutputPlan {
-        let OutputOptions { findings, report, label, clean, fix, rejects, write_baseline } = self.clone();
+        let OutputOptions { findings, report, label, clean, fix, in_place, rejects, write_baseline } =
+            self.clone();
         let labels = label.into_iter().map(|label| (label.key, label.value)).collect();
         OutputPlan {
             findings,
             clean,
             rejects,
             repairs: fix,
+            is_in_place: in_place,
             baseline: write_baseline,
             reports: report,
             labels,

@@ -54,7 +54,8 @@ pub(crate) fn resolve(path: &Path) -> io::Result<PathBuf> {
 
 /// A file that is being written under a hidden name.
 struct HiddenFile {
-    file: File,
+    /// `None` once it is on the disk and closed.
+    file: Option<File>,
     temporary: Temporary,
     /// Where it goes when it is whole.
     target: PathBuf,
@@ -95,7 +96,7 @@ impl Destination {
                 Err(error) if error.kind() == io::ErrorKind::NotFound => {}
                 Err(error) => return Err(error),
             }
-            staged = Some(HiddenFile { file: file.try_clone()?, temporary, target });
+            staged = Some(HiddenFile { file: Some(file.try_clone()?), temporary, target });
             Ok(Box::new(file))
         };
         let out = open().map_err(|error| Problem::from(error).at(&name))?;
@@ -128,8 +129,22 @@ impl Destination {
     /// Flushes, and waits for the disk. Data that replaces older data must survive a crash.
     pub fn sync(&mut self) -> Result<()> {
         self.flush()?;
-        let synced = self.staged.as_ref().map_or(Ok(()), |staged| staged.file.sync_all());
+        let synced =
+            self.staged.as_ref().and_then(|staged| staged.file.as_ref()).map_or(Ok(()), File::sync_all);
         synced.map_err(|error| Problem::from(error).at(&self.name))
+    }
+
+    /// Where the file can be read until it is committed, unless it is a stream.
+    pub fn hidden_path(&self) -> Option<&Path> {
+        self.staged.as_ref().map(|staged| staged.temporary.path())
+    }
+
+    /// Syncs the file and closes it, so that any number of them can wait to be committed.
+    pub fn closed(mut self) -> Result<Destination> {
+        self.sync()?;
+        self.out = BufWriter::with_capacity(0, Box::new(io::sink()));
+        self.staged.iter_mut().for_each(|staged| staged.file = None);
+        Ok(self)
     }
 
     /// Puts the file in its place. One that is dropped instead leaves nothing.

@@ -31,7 +31,7 @@ impl Staged {
     fn sync(&mut self) -> Result<()> {
         match self {
             Staged::File(file) => file.sync(),
-            Staged::Folder(folder) => folder.ensure_replaceable(),
+            Staged::Folder(folder) => folder.sync(),
         }
     }
 

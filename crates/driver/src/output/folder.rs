@@ -79,12 +79,23 @@ impl Folder {
         Destination::create_as(&path, name)
     }
 
-    /// Takes a file that is whole.
-    pub fn add(&self, inside: &Path, mut file: Destination) -> Result<()> {
-        file.sync()?;
+    /// Takes a file that is whole, and says where it waits.
+    pub fn add(&self, inside: &Path, file: Destination) -> Result<PathBuf> {
+        #[cfg(not(target_os = "linux"))]
+        let file = file.closed()?;
         file.commit()?;
-        mark(&self.staged.path().join(inside));
-        Ok(())
+        let path = self.staged.path().join(inside);
+        mark(&path);
+        Ok(path)
+    }
+
+    /// Waits for the disk. Linux can do that for all files at once, which is far quicker where they are many.
+    pub fn sync(&self) -> Result<()> {
+        #[cfg(target_os = "linux")]
+        fs::File::open(self.staged.path())
+            .and_then(|folder| Ok(rustix::fs::syncfs(folder)?))
+            .map_err(|error| Problem::from(error).at(printable_path(&self.named)))?;
+        self.ensure_replaceable()
     }
 
     /// The old folder ends up under the hidden name, and is removed with that.

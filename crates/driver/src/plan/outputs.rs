@@ -24,6 +24,8 @@ pub(crate) struct OutputPlan {
     pub rejects: Option<PathBuf>,
     /// Whether the clean copy gets the records that can be repaired.
     pub repairs: bool,
+    /// Whether the repairs go into the inputs themselves.
+    pub is_in_place: bool,
     pub baseline: Option<PathBuf>,
     pub reports: Vec<Report>,
     pub labels: BTreeMap<String, String>,

@@ -2,28 +2,22 @@
 
 use std::collections::{HashMap, HashSet};
 use std::io;
-use std::ops::{ControlFlow, Range};
+use std::ops::ControlFlow;
 
+use super::audited::AuditedInput;
 use super::form::FileForm;
 use super::npz::Npz;
 use super::target::Target;
 use crate::choices::Format;
 use crate::engine::{Engine, Inputs};
 use crate::finding::Origin;
-use crate::format::{self, Copying, Out, Part, Reading, SideArray};
+use crate::format::{self, Copying, Out, Part, SideArray};
 use crate::plan::Hints;
-use crate::problem::{ProblemKind, Result};
-use crate::rulings::{Rulings, Selection};
+use crate::problem::{ProblemKind, Result, bail};
+use crate::record::Role;
+use crate::rulings::{Pile, Rulings, Selection};
 use crate::source::{Content, Found};
 use crate::summary::Summary;
-
-/// An input that was read to its end.
-pub(super) struct AuditedInput {
-    pub origin: Origin,
-    pub reading: Reading,
-    pub hints: Hints,
-    pub ordinals: Range<u64>,
-}
 
 pub(super) struct Copies<'a> {
     engine: &'a Engine,
@@ -51,12 +45,9 @@ impl<'a> Copies<'a> {
 
     /// Says what the contents of one side of the audit hold.
     pub fn expect(&mut self, audited: &'a [AuditedInput], rulings: &'a Rulings) {
-        for AuditedInput { origin, reading, hints, ordinals } in audited {
-            let part = Part {
-                origin,
-                reading,
-                selection: rulings.select(self.target.pile, ordinals.clone(), reading.schema.spelling.size),
-            };
+        for AuditedInput { origin, reading, hints, ordinals, .. } in audited {
+            let part =
+                Part { origin, reading, selection: rulings.select(self.target.pile, ordinals.clone()) };
             self.contents
                 .entry(origin.with_table(None).label())
                 .or_insert((Vec::new(), hints.clone()))
@@ -98,17 +89,18 @@ impl<'a> Copies<'a> {
             return Ok(());
         };
         let (form, is_deflated) = (self.target.files[file].form, content.is_deflated);
-        if matches!(form, FileForm::Lines | FileForm::Csv(_))
-            || !self.written.insert(origin.with_table(None).label())
-        {
+        if !form.is_copied() || !self.written.insert(origin.with_table(None).label()) {
             return Ok(());
         }
-        let Some(work) = self.work_for(origin, content).map_err(|problem| problem.at(origin))? else {
-            return Ok(());
-        };
+        let work = self.work_for(origin, content).map_err(|problem| problem.at(origin))?;
         let is_empty =
             work.selections().iter().all(|selection| selection.kept() == 0) && !work.selections().is_empty();
-        if matches!(form, FileForm::Own) {
+        let is_repaired = |selection: &Selection<'_>| {
+            [Role::Solution, Role::Clues].iter().any(|&role| selection.changes(role, 0..selection.len))
+        };
+        if self.target.pile == Pile::InPlace && !work.selections().iter().any(is_repaired) {
+            return Ok(());
+        } else if matches!(form, FileForm::Own) {
             let mut out = self.target.open(file)?;
             let written = work.write(self.engine, self.summary, &mut out);
             out.explain(written.map_err(|problem| problem.at(origin)))?;
@@ -135,28 +127,25 @@ impl<'a> Copies<'a> {
         self.target.close(file, npz.finish()?, has_no_record, &mut self.summary.notes)
     }
 
-    /// `None` if the content is left out.
-    fn work_for<'c>(&mut self, origin: &Origin, content: Content<'c>) -> Result<Option<Work<'a, 'c>>> {
+    fn work_for<'c>(&mut self, origin: &Origin, content: Content<'c>) -> Result<Work<'a, 'c>> {
         if let Some((parts, hints)) = self.contents.get(&origin.with_table(None).label()) {
-            return Ok(Some(Work::Records(content, parts.clone(), Box::new(hints.clone()))));
+            return Ok(Work::Records(content, parts.clone(), Box::new(hints.clone())));
         }
         if self.contents.is_empty() {
-            return Ok(Some(Work::Empty(content)));
+            return Ok(Work::Empty(content));
         }
         let array = SideArray::open(content.feed)?;
         let selection = array.len().and_then(|len| self.described_by(origin, len));
-        let warning = match (selection, array.len()) {
+        match (selection, array.len()) {
             (Some(_), _) if !array.can_be_filtered() => {
-                "it holds Python objects, which cannot be parted, so no copy has it"
+                bail!("it holds Python objects, which cannot be parted; save it with a type, or --exclude it")
             }
-            (None, Some(2..)) => {
-                "its length and name fit no one array of records, so each copy has all of it"
-            }
-            _ => "",
-        };
-        let warning = (!warning.is_empty()).then(|| format!("{origin}: {warning}"));
-        self.summary.warnings.extend(warning);
-        Ok((selection.is_none() || array.can_be_filtered()).then_some(Work::Side(array, selection)))
+            (None, Some(2..)) => self.summary.warnings.push(format!(
+                "{origin}: its length and name fit no one array of records, so each copy has all of it"
+            )),
+            _ => {}
+        }
+        Ok(Work::Side(array, selection))
     }
 
     /// The records of the array of this length whose path is most like that of a side array.

@@ -1,15 +1,17 @@
 //! The CSV that stands in where records cannot be written as they were.
 
-use std::collections::BTreeSet;
-use std::io::{self, Write};
+use std::io::Write;
+use std::ops::Range;
 
 use sudoku_audit_core::Symbols;
 
+use crate::choices::Format;
 use crate::code::Codes;
 use crate::format::Reading;
+use crate::ignored::Ignored;
 use crate::infer::names::OPTIONAL_SOLUTION;
 use crate::problem::{Result, bail};
-use crate::record::{Cause, Field, Flaw, Presence, Records, Repair, Role, cells};
+use crate::record::{Cause, Field, Flaw, FurtherField, Presence, Records, Repair, Role, cells};
 use crate::rulings::Pile;
 use crate::stated::{Context, Statement};
 use crate::words::{decode, joined, push_csv_text, quoted};
@@ -17,16 +19,21 @@ use crate::words::{decode, joined, push_csv_text, quoted};
 /// A row has a start, and an end for its puzzle, solution, clues, id and each tag.
 const BOUNDS: usize = 5 + Role::TAGS.len();
 
+/// The column for what follows a grid on its line.
+const REMARK: &str = "remark";
+
 /// The fields of a piece's records.
 #[derive(Default)]
 pub(super) struct CsvFields {
     bytes: Vec<u8>,
     /// Where the puzzle, the solution, the clues, the id and the tags of each start and end, and its line.
     rows: Vec<([usize; BOUNDS], u64)>,
+    /// Where the other columns of each lie among the bytes.
+    others: Vec<Range<usize>>,
 }
 
 impl CsvFields {
-    pub fn add(&mut self, records: &Records<'_>, index: usize) {
+    pub fn add(&mut self, records: &Records<'_>, index: usize, has_remarks: bool) {
         let (out, mut bounds) = (&mut self.bytes, [0; BOUNDS]);
         bounds[0] = out.len();
         bounds[1] = push_grid(out, Some(&records.puzzles), index);
@@ -45,6 +52,17 @@ impl CsvFields {
             *end = out.len();
         }
         self.rows.push((bounds, records.position(index).line));
+        let start = out.len();
+        records.carried(index).for_each(|field| field.write(out));
+        if has_remarks {
+            let line = cells::trim(records.original(index));
+            let text = line
+                .split_at_checked(records.schema.spelling.size.cells())
+                .filter(|(grid, _)| cells::any_grid(grid).is_some());
+            let text = text.map_or(&[][..], |(_, rest)| cells::trim(rest));
+            FurtherField { name: REMARK.as_bytes(), text, expectation: Default::default() }.write(out);
+        }
+        self.others.push(start..out.len());
     }
 }
 
@@ -57,6 +75,16 @@ fn push_grid(out: &mut Vec<u8>, field: Option<&Field<'_>>, index: usize) -> usiz
         _ => {}
     }
     out.len()
+}
+
+/// A number stays one, even if it starts with a sign.
+fn push_value(out: &mut Vec<u8>, text: &[u8]) {
+    let text = decode(text);
+    if text.starts_with('-') && text.parse::<f64>().is_ok_and(f64::is_finite) {
+        out.extend(text.bytes())
+    } else {
+        push_csv_text(out, &text)
+    }
 }
 
 fn push_clues(out: &mut Vec<u8>, text: &[u8]) -> usize {
@@ -80,57 +108,84 @@ pub(super) struct RowContext<'a> {
     pub codes: Option<Codes>,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub(super) struct Columns {
     /// The name of the column of solutions, if there is one.
     pub solutions: Option<&'static str>,
     has_clues: bool,
     has_ids: bool,
-    has_tags: [bool; Role::TAGS.len()],
+    /// The name of each tag that is stored. It is that of the first input, so that the same options check the copy.
+    tags: [Option<String>; Role::TAGS.len()],
+    /// The columns without a role.
+    others: Vec<String>,
+    ignored: Ignored,
 }
 
 impl Columns {
-    pub fn of(readings: &[&Reading]) -> Columns {
+    pub fn of(readings: &[&Reading]) -> Result<Columns> {
+        ensure_one_size(readings)?;
+        let mut others = Vec::new();
+        for reading in readings {
+            for name in other_columns(reading)? {
+                others.extend((!others.contains(&name)).then_some(name));
+            }
+        }
         let stores = |role| readings.iter().any(|reading| reading.schema.stores(role));
         let is_required =
             |reading: &&Reading| reading.schema.presence(Role::Solution) == Some(Presence::Required);
         let name = if readings.iter().all(is_required) { "solution" } else { OPTIONAL_SOLUTION };
         let has_ids = readings.iter().any(|reading| reading.may_have_ids());
-        Columns {
+        Ok(Columns {
             solutions: stores(Role::Solution).then_some(name),
             has_clues: stores(Role::Clues),
             has_ids,
-            has_tags: Role::TAGS.map(|role| match role {
-                Role::Variant => readings.iter().any(|reading| reading.may_have_variants()),
-                _ => stores(role),
+            tags: Role::TAGS.map(|role| {
+                let is_stored = match role {
+                    Role::Variant => readings.iter().any(|reading| reading.may_have_variants()),
+                    _ => stores(role),
+                };
+                let binding = readings
+                    .first()
+                    .and_then(|first| first.schema.binding(role))
+                    .filter(|binding| binding.is_named);
+                is_stored.then(|| binding.map_or(role.name(), |binding| &binding.name).to_owned())
             }),
-        }
+            others,
+            ignored: readings.first().map(|first| first.schema.ignored.clone()).unwrap_or_default(),
+        })
     }
 
-    pub fn has(self, role: Role) -> bool {
-        Role::TAGS.into_iter().zip(self.has_tags).any(|own| own == (role, true))
+    pub fn has(&self, role: Role) -> bool {
+        Role::TAGS.into_iter().zip(&self.tags).any(|(own, name)| own == role && name.is_some())
     }
 
-    /// The tags keep the names that they have in the `first` input, so that the same options check the copy.
-    pub fn header(self, pile: Pile, first: Option<&Reading>) -> String {
-        let tags = Role::TAGS.map(|role| {
-            let binding =
-                first.and_then(|first| first.schema.binding(role)).filter(|binding| binding.is_named);
-            let mut name = Vec::new();
-            push_csv_text(&mut name, binding.map_or(role.name(), |binding| &binding.name));
-            decode(&name)
-        });
+    pub fn header(&self, pile: Pile) -> String {
         let grids = [Some("puzzle"), self.solutions, self.has_clues.then_some("clues")];
         let rest = [
-            Some("path,record,line"),
+            Some("path"),
+            Some("record"),
+            Some("line"),
             (pile == Pile::Rejects).then_some("codes"),
             self.has_ids.then_some("id"),
         ];
-        let tags = tags.iter().zip(self.has_tags).map(|(name, is_stored)| is_stored.then_some(name.as_str()));
-        joined(grids.into_iter().chain(rest).chain(tags).flatten(), ",") + "\n"
+        let tags = self.tags.iter().map(Option::as_deref);
+        let mut names: Vec<String> =
+            grids.into_iter().chain(rest).chain(tags).flatten().map(str::to_owned).collect();
+        for mut name in self.others.iter().cloned() {
+            while names.contains(&name) {
+                name.push('_');
+            }
+            names.push(name);
+        }
+        let field = |name: &String| {
+            let mut field = Vec::new();
+            push_csv_text(&mut field, name);
+            decode(&field)
+        };
+        joined(names.iter().map(field), ",") + "\n"
     }
 
-    pub fn write(self, rows: &CsvFields, row: RowContext<'_>, out: &mut Vec<u8>) -> io::Result<()> {
+    pub fn write(&self, rows: &CsvFields, row: RowContext<'_>, out: &mut Vec<u8>) -> Result<()> {
         let (bounds, line) = rows.rows[row.index];
         let field = |nth: usize| &rows.bytes[bounds[nth]..bounds[nth + 1]];
         let solution =
@@ -152,16 +207,34 @@ impl Columns {
             write!(out, "{},", row.record)
         }?;
         row.codes.map_or(Ok(()), |codes| write!(out, ",{}", joined(codes.iter(), " ")))?;
-        let has_field = [self.has_ids].into_iter().chain(self.has_tags);
+        let has_field = [self.has_ids].into_iter().chain(self.tags.iter().map(Option::is_some));
         for (nth, _) in (3..).zip(has_field).filter(|&(_, has_field)| has_field) {
             out.push(b',');
             out.extend_from_slice(field(nth));
         }
-        writeln!(out)
+        let mut others: Vec<_> = FurtherField::all(&rows.bytes[rows.others[row.index].clone()]).collect();
+        for name in &self.others {
+            out.push(b',');
+            if let Some(at) = others.iter().position(|other| other.name == name.as_bytes()) {
+                push_value(out, others.remove(at).text);
+            }
+        }
+        let lost =
+            others.iter().find(|other| !other.text.is_empty() && !self.ignored.covers(&decode(other.name)));
+        let lost_solution = (self.solutions.is_none() && !field(1).is_empty() && self.others.is_empty())
+            .then_some(&b"solution"[..]);
+        if let Some(name) = lost.map(|other| other.name).or(lost_solution) {
+            bail!(
+                "record {} has {}, for which the CSV has no column, since the first records lack it; name a folder, as in clean/, to keep each input's format",
+                row.record,
+                quoted(name)
+            );
+        }
+        Ok(writeln!(out)?)
     }
 }
 
-pub(super) fn ensure_one_size(readings: &[&Reading]) -> Result<()> {
+fn ensure_one_size(readings: &[&Reading]) -> Result<()> {
     let mut sizes = readings
         .iter()
         .filter(|reading| !reading.schema.is_any_size)
@@ -174,11 +247,18 @@ pub(super) fn ensure_one_size(readings: &[&Reading]) -> Result<()> {
     }
 }
 
-/// The columns that the CSV does not have.
-pub(super) fn left_behind(reading: &Reading, names: &mut BTreeSet<String>) {
-    let schema = &reading.schema;
-    let uncertain = schema.bindings.iter().filter(|binding| binding.presence == Presence::IfGrid);
-    let unchecked = schema.unchecked.iter().filter(|column| Some(column.columns.start) != schema.id);
-    let all = uncertain.map(|binding| &binding.name).chain(unchecked.map(|column| &column.name));
-    names.extend(all.map(|name| quoted(name.as_bytes())));
+/// The names of the columns that have no role.
+fn other_columns(Reading { schema, format, has_remarks, .. }: &Reading) -> Result<Vec<String>> {
+    let unsure = schema.bindings.iter().filter(|binding| binding.presence == Presence::IfGrid);
+    let names = schema.other_columns().map(|column| &column.name).chain(unsure.map(|binding| &binding.name));
+    if !matches!(format, Format::Parquet | Format::Arrow) {
+        return Ok(names.cloned().chain(has_remarks.then(|| REMARK.to_owned())).collect());
+    }
+    match joined(names.filter(|name| !schema.ignored.covers(name)).map(|name| quoted(name.as_bytes())), ", ")
+    {
+        names if names.is_empty() => Ok(Vec::new()),
+        names => bail!(
+            "a CSV cannot keep the types of {names}; name a file of the input's format or a folder, or --ignore them"
+        ),
+    }
 }

@@ -3,10 +3,10 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use super::csv::{self, Columns};
 use crate::choices::{Format, name_of};
 use crate::finding::Origin;
 use crate::format::Reading;
+use crate::layout::Syntax;
 use crate::output::{extension, unpacked_name};
 use crate::problem::{Result, bail};
 use crate::words::joined;
@@ -31,12 +31,19 @@ const OTHER_EXTENSIONS: &str = "\
 pub(super) enum FileForm {
     /// The lines of the inputs as they were, which are written during the audit.
     Lines,
-    /// A CSV with these columns, also written during the audit.
-    Csv(Columns),
+    /// A CSV of our own making, also written during the audit.
+    Csv,
     /// The one input again, which its format writes afterwards.
     Own,
     /// Arrays in an `.npz` archive, also written afterwards.
     Arrays,
+}
+
+impl FileForm {
+    /// Whether it is written after the audit.
+    pub fn is_copied(self) -> bool {
+        matches!(self, FileForm::Own | FileForm::Arrays)
+    }
 }
 
 pub(super) type Input<'a> = (&'a Origin, &'a Reading);
@@ -67,11 +74,12 @@ pub(super) fn is_named_like(path: &Path, origin: &Origin) -> bool {
 /// The form of one file for all the inputs. `has_partners` says that arrays have their solutions in others.
 pub(super) fn choose(path: &Path, inputs: &[Input<'_>], has_partners: bool) -> Result<FileForm> {
     let readings: Vec<&Reading> = inputs.iter().map(|(_, reading)| *reading).collect();
-    let fallback = || csv::ensure_one_size(&readings).map(|()| FileForm::Csv(Columns::of(&readings)));
+    let fallback = || Ok(FileForm::Csv);
     let Some(&(origin, first)) = inputs.first() else { return fallback() };
     let (extension, format) = (format_extension(path), first.format);
     let is_own_name = is_named_like(path, origin)
-        || WRITABLE.iter().any(|(own, names)| *own == format && names.contains(&&*extension));
+        || WRITABLE.iter().any(|(own, names)| *own == format && names.contains(&&*extension))
+        || (first.syntax == Some(Syntax::Yaml) && ["yaml", "yml"].contains(&&*extension));
 
     let lines =
         first.original.as_ref().filter(|_| readings.iter().all(|reading| reading.has_lines_like(first)));
@@ -81,6 +89,8 @@ pub(super) fn choose(path: &Path, inputs: &[Input<'_>], has_partners: bool) -> R
     let has_repeats = inputs[1..].iter().any(|(other, _)| *other == origin);
     let is_whole = is_one_file && !has_partners && !has_repeats;
     let are_arrays = readings.iter().all(|reading| reading.format == Format::Npy && reading.is_copyable);
+    // Under the name of such lines, a CSV would pass for them.
+    let has_remarks = readings.iter().any(|reading| reading.has_remarks);
     let is_text = matches!(format, Format::Lines | Format::Grids);
     match (&*extension, lines) {
         ("csv", Some(_)) if format == Format::Jsonl => fallback(),
@@ -90,10 +100,14 @@ pub(super) fn choose(path: &Path, inputs: &[Input<'_>], has_partners: bool) -> R
         _ if is_whole && is_own_name => Ok(FileForm::Own),
         ("" | "csv", _) => fallback(),
         _ if is_whole && is_text && is_neutral(path) => Ok(FileForm::Own),
-        _ if extension == "txt" || (is_neutral(path) && !is_own_name) => fallback(),
+        _ if (extension == "txt" || (is_neutral(path) && !is_own_name)) && !(is_own_name && has_remarks) => {
+            fallback()
+        }
         _ => {
+            let named = format_extension(origin.innermost());
+            let own = if format == Format::Embedded { &named } else { usual_extension(format) };
             let own =
-                (is_whole || lines.is_some()).then(|| usual_extension(format)).filter(|&own| own != "csv");
+                (is_whole || lines.is_some()).then_some(own).filter(|&own| own != "csv" && !own.is_empty());
             let names = own.into_iter().chain(are_arrays.then_some("npz")).chain(["csv"]);
             let formats: BTreeSet<String> = readings.iter().map(|reading| name_of(reading.format)).collect();
             let what = match inputs.len() {

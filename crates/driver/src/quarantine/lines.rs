@@ -1,46 +1,93 @@
 //! A file that is written during the audit, piece by piece: original lines, or CSV.
 
-use std::io::Write;
+use std::io::{self, BufWriter, Seek, Write};
+
+use tempfile::SpooledTempFile;
 
 use super::csv::{Columns, RowContext};
 use super::sorter::{Failure, SortedPiece};
 use crate::finding::Origin;
-use crate::format::{Reading, TextForm};
+use crate::format::{MAX_RECORD, Reading, TextForm, recounted};
 use crate::output::Compressed;
-use crate::problem::Result;
-use crate::record::{Extent, cells};
+use crate::problem::{Result, bail};
+use crate::record::Extent;
 use crate::rulings::Pile;
+use crate::temporary;
 use crate::words::push_csv_text;
 
+/// More bytes than this wait for their count in a temporary file.
+const IN_MEMORY: usize = 1 << 20;
+
 pub(super) struct LineFile {
-    pub out: Compressed,
+    out: Compressed,
     pub records: u64,
     pile: Pile,
     /// `None` for the original lines.
     columns: Option<Columns>,
     form: TextForm,
+    /// The lines above the data of the first input, once there is one.
+    opening: Option<Vec<u8>>,
+    /// The number of records that those lines state, and all that waits until that can be renewed.
+    counted: Option<(u64, BufWriter<SpooledTempFile>)>,
+    /// How much is still to come of the lines above the open input's data.
+    above: usize,
     /// Whether the last record came without a line end.
     is_open_ended: bool,
 }
 
 impl LineFile {
-    /// Starts with the header of `first`, or that of the columns.
-    pub fn new(
-        out: Compressed,
-        pile: Pile,
-        columns: Option<Columns>,
-        first: Option<&Reading>,
-    ) -> Result<LineFile> {
-        let original = first.and_then(|first| first.original.as_ref()).filter(|_| columns.is_none());
-        let form = original.map(|original| original.form).unwrap_or_default();
-        let header = columns
-            .map(|columns| columns.header(pile, first).into_bytes())
-            .or(original.map(|original| original.header.clone()))
-            .unwrap_or_default();
-        let mut file = LineFile { out, records: 0, pile, columns, form, is_open_ended: false };
-        file.append(&header)?;
-        file.is_open_ended &= !cells::trim(&header).is_empty();
+    pub fn new(out: Compressed, pile: Pile, columns: Option<Columns>) -> Result<LineFile> {
+        let header = columns.as_ref().map(|columns| columns.header(pile)).unwrap_or_default();
+        let (form, opening, counted) = Default::default();
+        let mut file = LineFile {
+            out,
+            records: 0,
+            pile,
+            columns,
+            form,
+            opening,
+            counted,
+            above: 0,
+            is_open_ended: false,
+        };
+        file.append(header.as_bytes())?;
         Ok(file)
+    }
+
+    /// Begins an input. The first one gives all its lines above the data, and a later one only its comments.
+    pub fn open(&mut self, reading: &Reading) -> Result<()> {
+        let Some(original) = reading.original.as_ref().filter(|_| self.columns.is_none()) else {
+            return Ok(());
+        };
+        self.above = original.opening.len();
+        if let Some(first) = &self.opening {
+            let comments: Vec<&[u8]> = original.comments().filter(|_| *first != original.opening).collect();
+            return self.append(&comments.concat());
+        }
+        (self.form, self.opening) = (original.form, Some(original.opening.clone()));
+        self.counted =
+            reading.announced.map(|count| (count, BufWriter::new(SpooledTempFile::new(IN_MEMORY))));
+        if self.counted.is_none() { self.write_opening(&original.opening) } else { Ok(()) }
+    }
+
+    fn write_opening(&mut self, opening: &[u8]) -> Result<()> {
+        self.is_open_ended = false;
+        self.append(&[self.form.mark(), opening].concat())?;
+        self.is_open_ended &= !opening.is_empty();
+        Ok(())
+    }
+
+    pub fn finish(mut self) -> Result<Compressed> {
+        if let Some((count, waiting)) = self.counted.take() {
+            let opening = self.opening.take().unwrap_or_default();
+            let opening =
+                if self.pile == Pile::InPlace { opening } else { recounted(&opening, count, self.records) };
+            self.write_opening(&opening)?;
+            let mut waiting = waiting.into_inner().map_err(|error| temporary::explain(error.into()))?;
+            let copied = waiting.rewind().and_then(|()| io::copy(&mut waiting, &mut self.out));
+            self.out.explain(copied.map_err(temporary::explain))?;
+        }
+        Ok(self.out)
     }
 
     pub fn write(
@@ -49,46 +96,56 @@ impl LineFile {
         (origin, reading): (&Origin, &Reading),
         before: Extent,
     ) -> Result<()> {
-        let rejected = sorted.failures.iter().filter(|failure| !failure.is_clean).count() as u64;
-        self.records += if self.pile == Pile::Clean { sorted.records - rejected } else { rejected };
-        match self.columns {
-            Some(columns) => self.write_rows(columns, sorted, origin, before),
-            None => self.write_lines(sorted, reading),
+        let sound = if self.takes(None) { sorted.records - sorted.failures.len() as u64 } else { 0 };
+        self.records +=
+            sound + sorted.failures.iter().filter(|&failure| self.takes(Some(failure))).count() as u64;
+        match &self.columns {
+            Some(columns) => self
+                .append(&self.rows(columns, sorted, origin, before).map_err(|problem| problem.at(origin))?),
+            None => self.write_lines(sorted, origin, reading),
         }
     }
 
     fn takes(&self, failure: Option<&Failure>) -> bool {
-        failure.is_none_or(|failure| failure.is_clean) == (self.pile == Pile::Clean)
+        self.pile == Pile::InPlace
+            || failure.is_none_or(|failure| failure.is_clean) == (self.pile == Pile::Clean)
     }
 
     fn write_lines(
         &mut self,
-        SortedPiece { failures, lines, .. }: &SortedPiece,
+        SortedPiece { failures, text, .. }: &SortedPiece,
+        origin: &Origin,
         reading: &Reading,
     ) -> Result<()> {
-        let mut done = 0;
+        let mut done = self.above.min(text.len());
+        self.above -= done;
         for failure in failures {
-            let (sound, line) = (&lines[done..failure.span.start], &lines[failure.span.clone()]);
-            done = failure.span.end;
+            let (sound, line) =
+                (&text[done.min(failure.span.start)..failure.span.start], &text[failure.span.clone()]);
+            done = done.max(failure.span.end);
             self.append(if self.takes(None) { sound } else { b"" })?;
             match failure.repair.as_ref().zip(reading.original.as_ref()) {
                 _ if !self.takes(Some(failure)) => {}
-                Some((repair, original)) if failure.is_clean => {
-                    self.append(&original.repaired(line, &reading.schema, repair))?
+                _ if self.pile == Pile::InPlace && line.len() >= MAX_RECORD => {
+                    bail!(
+                        "{origin}: --in-place cannot keep a line of {} MiB or more; use --clean",
+                        MAX_RECORD >> 20
+                    )
                 }
-                _ => self.append(line)?,
+                Some((repair, original)) => self.append(&original.repaired(line, &reading.schema, repair))?,
+                None => self.append(line)?,
             }
         }
-        self.append(if self.takes(None) { &lines[done..] } else { b"" })
+        self.append(if self.takes(None) { &text[done..] } else { b"" })
     }
 
-    fn write_rows(
-        &mut self,
-        columns: Columns,
+    fn rows(
+        &self,
+        columns: &Columns,
         sorted: &SortedPiece,
         origin: &Origin,
         before: Extent,
-    ) -> Result<()> {
+    ) -> Result<Vec<u8>> {
         let (mut path, mut text, mut failures) = (Vec::new(), Vec::new(), sorted.failures.iter().peekable());
         push_csv_text(&mut path, &origin.label());
         for index in 0..sorted.records {
@@ -98,24 +155,29 @@ impl LineFile {
                 path: &path,
                 record: before.records + index + 1,
                 lines_before: before.lines,
-                repair: failure
-                    .filter(|failure| failure.is_clean)
-                    .and_then(|failure| failure.repair.as_deref()),
+                repair: failure.and_then(|failure| failure.repair.as_deref()),
                 codes: failure.filter(|failure| !failure.is_clean).map(|failure| failure.codes),
             };
             if self.takes(failure) {
                 columns.write(&sorted.rows, row, &mut text)?;
             }
         }
-        self.append(&text)
+        Ok(text)
     }
 
     fn append(&mut self, text: &[u8]) -> Result<()> {
         let Some(last) = text.last() else { return Ok(()) };
         let line_end: &[u8] =
             if std::mem::replace(&mut self.is_open_ended, !b"\r\n".contains(last)) { b"\n" } else { b"" };
-        let written =
-            [line_end, text].iter().try_for_each(|text| self.out.write_all(&self.form.encode(text)));
-        self.out.explain(written.map_err(Into::into))
+        let mut encoded = [line_end, text].into_iter().map(|text| self.form.encode(text));
+        match &mut self.counted {
+            Some((_, waiting)) => {
+                encoded.try_for_each(|bytes| waiting.write_all(&bytes)).map_err(temporary::explain)
+            }
+            None => {
+                let written = encoded.try_for_each(|bytes| self.out.write_all(&bytes));
+                self.out.explain(written.map_err(Into::into))
+            }
+        }
     }
 }

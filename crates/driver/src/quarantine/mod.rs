@@ -1,31 +1,36 @@
 //! Splits the records into a clean copy and the rejects.
 //!
 //! Lines and CSV are written as the audit goes. Any other format needs all the rulings, or more of its input
-//! than the audit reads, so it is copied afterwards.
+//! than the audit reads, so it is copied afterwards. Then the copies are read back.
 
+mod audited;
 mod copies;
 mod csv;
+mod fingerprint;
 mod form;
 mod lines;
 mod naming;
 #[cfg_attr(not(feature = "zip"), path = "no_npz.rs")]
 mod npz;
+mod proof;
 mod sorter;
 mod survey;
 mod target;
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::HashSet;
 use std::sync::{Arc, Mutex};
 
 pub(crate) use self::sorter::{SortedPiece, Sorter};
 
-use self::copies::{AuditedInput, Copies};
+use self::audited::AuditedInput;
+use self::copies::Copies;
 use self::form::FileForm;
 use self::lines::LineFile;
 use self::naming::Naming;
 use self::sorter::Needs;
 use self::survey::InputSurvey;
-use self::target::Target;
+use self::target::{PlannedFile, Target};
+use crate::choices::Format;
 use crate::code::Code;
 use crate::engine::{Engine, Inputs};
 use crate::finding::Origin;
@@ -40,15 +45,18 @@ use crate::record::Role;
 use crate::rulings::{Pile, Rulings};
 use crate::stated::Stated;
 use crate::summary::Summary;
-use crate::words::{counted, joined};
+use crate::words::counted;
 
 pub(crate) struct Quarantine {
     /// Each with the file that is being written, and its number.
     targets: Vec<(Target, Option<(usize, LineFile)>)>,
     pub sorter: Arc<Sorter>,
-    survey: InputSurvey,
-    /// The inputs so far. The last is the open one.
+    /// The arrays that `--solutions` names.
+    solutions: Vec<(Origin, Reading)>,
+    /// The inputs so far that are yet to be copied or proved, and the open one.
     audited: Vec<AuditedInput>,
+    /// The records of all inputs so far.
+    records: u64,
     rulings: Rulings,
     /// Whether rejections must be remembered, for a later copy or to choose among twins.
     keeps_rulings: bool,
@@ -60,6 +68,8 @@ pub(crate) struct Quarantine {
     /// The records of the open input that could be repaired if they had a place for the solution.
     unrepaired: u64,
     notes: Vec<String>,
+    /// Whether the files of the inputs so far could be finished.
+    closed: Result<()>,
 }
 
 impl Quarantine {
@@ -68,12 +78,14 @@ impl Quarantine {
         let plan = &plans[0];
         let paths = [(Pile::Clean, &plan.outputs.clean), (Pile::Rejects, &plan.outputs.rejects)];
         let targets = paths.into_iter().filter_map(|(pile, path)| Some(Target::create(pile, path.as_ref()?)));
+        let targets = targets.chain(plan.outputs.is_in_place.then(|| Ok(Target::in_place())));
         let targets: Vec<_> = targets.map(|target| Ok((target?, None))).collect::<Result<_>>()?;
         let solver = plan.outputs.repairs.then(|| plan.checks.solver.max_solutions(2));
         Ok((!targets.is_empty()).then(|| Quarantine {
             targets,
             sorter: Arc::new(Sorter { needs: Mutex::default(), solver }),
-            survey: InputSurvey::default(),
+            solutions: Vec::new(),
+            records: 0,
             audited: Vec::new(),
             rulings: Rulings::new(),
             keeps_rulings: plans.iter().any(|plan| plan.checks.codes.contains(Code::Duplicate)),
@@ -82,34 +94,26 @@ impl Quarantine {
             repaired: 0,
             unrepaired: 0,
             notes: Vec::new(),
+            closed: Ok(()),
         }))
     }
 
     /// Decides on the files, before any record is read. Returns whether some are written during the audit.
-    pub fn prepare(
-        &mut self,
-        engine: &Engine,
-        inputs: &[Inputs],
-        plans: &[Plan],
-        warnings: &mut Vec<String>,
-    ) -> Result<bool> {
-        self.survey = InputSurvey::of_datasets(engine, inputs)?;
+    pub fn prepare(&mut self, engine: &Engine, inputs: &mut [Inputs], plans: &[Plan]) -> Result<bool> {
+        let survey = InputSurvey::of_datasets(engine, inputs)?;
         let paths = plans.iter().flat_map(|plan| &plan.inputs.paths);
-        let solutions = plans[0].inputs.solutions.iter().filter(|_| !self.survey.solutions.is_empty());
-        let (naming, mut lost) = (Naming::new(paths.chain(solutions).map(AsRef::as_ref)), BTreeSet::new());
-        self.targets.iter_mut().try_for_each(|(target, _)| target.plan(&self.survey, &naming, &mut lost))?;
-        if !lost.is_empty() {
-            warnings.push(format!(
-                "--clean and --rejects are written as CSV, which leaves behind {}",
-                joined(lost, ", ")
-            ));
+        let solutions = plans[0].inputs.solutions.iter().filter(|_| !survey.solutions.is_empty());
+        let naming = Naming::new(paths.chain(solutions).map(AsRef::as_ref));
+        self.targets.iter_mut().try_for_each(|(target, _)| target.plan(&survey, &naming))?;
+        for (target, open) in self.targets.iter_mut().filter(|(target, _)| !target.keeps_inputs_apart()) {
+            *open = start(target, 0)?;
         }
-        for (target, open) in self.targets.iter_mut().filter(|(target, _)| !target.is_folder()) {
-            *open = start(target, 0, self.survey.inputs().next().map(|(_, reading)| reading))?;
-        }
-        let has_copies = self.forms().any(is_copied);
+        let has_csv = self.forms().any(|form| matches!(form, FileForm::Csv));
+        inputs.iter_mut().for_each(|inputs| inputs.hints.carries_columns = has_csv);
+        self.solutions = survey.solutions;
+        let has_copies = self.forms().any(FileForm::is_copied);
         self.keeps_rulings |= has_copies;
-        Ok(!self.forms().all(is_copied))
+        Ok(!self.forms().all(FileForm::is_copied))
     }
 
     fn forms(&self) -> impl Iterator<Item = FileForm> {
@@ -117,32 +121,33 @@ impl Quarantine {
     }
 
     pub fn open(&mut self, origin: &Origin, reading: &Reading, hints: &Hints) -> Result<()> {
-        let (mut needs, first) = (Needs::default(), self.audited.last().map_or(0, |last| last.ordinals.end));
+        let mut needs = Needs::default();
         self.is_copied = false;
         for (target, open) in &mut self.targets {
             let Some((file, _)) = target.route(origin) else {
                 bail!("{origin}: the input changed during the audit")
             };
-            if target.is_folder() {
-                end(target, open.take(), &mut self.notes)?;
-                *open = start(target, file, Some(reading))?;
+            if target.keeps_inputs_apart() {
+                *open = start(target, file)?;
             }
-            let (form, is_clean) = (target.files[file].form, target.pile == Pile::Clean);
-            self.is_copied |= is_copied(form);
-            needs.failed_lines |= matches!(form, FileForm::Lines);
-            needs.sound_lines |= matches!(form, FileForm::Lines) && is_clean;
-            needs.rows |= matches!(form, FileForm::Csv(_));
-            needs.anchors |= is_copied(form) && reading.is_document();
-            needs.anchored_repairs |= needs.anchors && is_clean;
-            needs.lacks_room |= is_copied(form) && is_clean && reading.lacks_room;
+            open.iter_mut().try_for_each(|(_, lines)| lines.open(reading))?;
+            let (form, takes_repairs) = (target.files[file].form, target.pile != Pile::Rejects);
+            self.is_copied |= form.is_copied();
+            needs.text |= matches!(form, FileForm::Lines);
+            needs.rows |= matches!(form, FileForm::Csv);
+            needs.anchors |= form.is_copied() && reading.is_document();
+            needs.anchored_repairs |= needs.anchors && takes_repairs;
+            needs.lacks_room |= form.is_copied() && takes_repairs && reading.lacks_room;
         }
+        needs.remarks = reading.format == Format::Lines && reading.original.is_some();
+        needs.fingerprints = self.is_copied || self.sorter.solver.is_some();
         *lock(&self.sorter.needs) = needs;
-        self.audited.push(AuditedInput {
-            origin: origin.clone(),
-            reading: reading.clone(),
-            hints: hints.clone(),
-            ordinals: first..first,
-        });
+        self.audited.push(AuditedInput::new(
+            origin.clone(),
+            reading.clone(),
+            hints.clone(),
+            self.records..self.records,
+        ));
         Ok(())
     }
 
@@ -153,20 +158,28 @@ impl Quarantine {
         first_twin: impl Fn(u64) -> Option<u64>,
         before: Extent,
     ) -> Result<()> {
-        let Some(AuditedInput { origin, reading, ordinals, .. }) = self.audited.last_mut() else {
+        let Some(AuditedInput { origin, reading, ordinals, repaired, kept, rejected, .. }) =
+            self.audited.last_mut()
+        else {
             return Ok(());
         };
+        let keeps_twins = self.targets[0].0.pile == Pile::InPlace;
+        *kept += sorted.fingerprint;
         for failure in &mut sorted.failures {
             let ordinal = ordinals.end + failure.record;
-            if let Some(first) = first_twin(failure.record).filter(|_| failure.is_clean) {
+            if let Some(first) = first_twin(failure.record).filter(|_| failure.is_clean && !keeps_twins) {
                 failure.is_clean = self.rulings.is_rejected(first) && self.replaced.insert(first);
             }
             failure.repair.take_if(|_| !failure.is_clean);
-            self.repaired += u64::from(failure.repair.is_some());
+            *repaired += u64::from(failure.repair.is_some());
+            *kept -= failure.stored;
+            if failure.is_clean {
+                *kept += failure.repaired
+            } else {
+                *rejected += failure.stored
+            }
             match &failure.repair {
-                Some(repair) if self.is_copied => {
-                    self.rulings.repair(ordinal, repair, reading.schema.spelling.size)?
-                }
+                Some(repair) if self.is_copied => self.rulings.repair(ordinal, repair)?,
                 None if !failure.is_clean && self.keeps_rulings => self.rulings.reject(ordinal),
                 _ => {}
             }
@@ -186,36 +199,40 @@ impl Quarantine {
 
     /// The open input has ended. `has_solutions` says whether any of its records had one.
     pub fn close(&mut self, reading: &Reading, has_solutions: bool, warnings: &mut Vec<String>) {
-        let Some(AuditedInput { origin, ordinals, reading: kept, .. }) = self.audited.last_mut() else {
-            return;
-        };
-        kept.left_out.parallel_lists.clone_from(&reading.left_out.parallel_lists);
-        self.rulings.end_input(ordinals.start);
-        let forms =
-            self.targets.iter().filter_map(|(target, _)| Some(target.files[target.route(origin)?.0].form));
-        if has_solutions
-            && forms.clone().any(|form| matches!(form, FileForm::Csv(columns) if columns.solutions.is_none()))
-        {
-            warnings.push(format!(
-                "{origin}: --clean and --rejects lack the solutions that its first records lack"
-            ));
+        let Some(mut input) = self.audited.pop() else { return };
+        input.reading.left_out.parallel_lists.clone_from(&reading.left_out.parallel_lists);
+        (input.has_solutions, self.records) = (has_solutions, input.ordinals.end);
+        self.repaired += input.repaired;
+        self.rulings.end_input(input.ordinals.start);
+        self.warn(&input.origin, reading, warnings);
+        for (target, open) in self.targets.iter_mut().filter(|(target, _)| target.keeps_inputs_apart()) {
+            let file = open.take().filter(|_| target.pile != Pile::InPlace || input.repaired > 0);
+            self.closed = self.closed.clone().and_then(|()| end(target, file, &mut self.notes));
         }
+        let shares_file = self.sorter.solver.is_some()
+            && self.targets.iter().any(|(target, _)| !target.keeps_inputs_apart());
+        self.audited.extend((self.is_copied || input.repaired > 0 || shares_file).then_some(input));
+    }
+
+    fn warn(&mut self, origin: &Origin, reading: &Reading, warnings: &mut Vec<String>) {
+        let mut files =
+            self.targets.iter().filter_map(|(target, _)| Some(&target.files[target.route(origin)?.0]));
         let is_stated_by_folder = |(source, _): &(Source, Stated)| matches!(source, Source::Field(key) if origin.path.contains(&format!("{key}=")));
         let applied = &reading.left_out.applied;
-        let loses_variant = |form: FileForm| match form {
-            FileForm::Csv(columns) => !applied.is_empty() && !columns.has(Role::Variant),
+        let loses_variant = |file: &PlannedFile| match &file.columns {
+            Some(columns) => !applied.is_empty() && !columns.has(Role::Variant),
             _ => {
                 applied.iter().any(is_stated_by_folder)
-                    && self.targets.iter().any(|(target, _)| !target.is_folder())
+                    && self.targets.iter().any(|(target, _)| !target.keeps_inputs_apart())
             }
         };
-        if forms.clone().any(loses_variant) {
+        if files.any(loses_variant) {
             warnings.push(format!("{origin}: --clean and --rejects do not state the variant of their records; check them with --variant"));
         }
         if let count @ 1.. = std::mem::take(&mut self.unrepaired) {
             let records = counted(count, "record");
             warnings.push(format!(
-                "{origin}: --fix leaves {records} among the rejects, for want of a place for the solution"
+                "{origin}: --fix cannot repair {records}, since the input has no place for a right solution"
             ));
         }
     }
@@ -227,24 +244,26 @@ impl Quarantine {
         inputs: &[Inputs],
         summary: &mut Summary,
     ) -> Result<Vec<Staged>> {
-        let solution_input = inputs[0].solutions.as_deref().filter(|_| !self.survey.solutions.is_empty());
+        self.closed?;
+        let solution_input = inputs[0].solutions.as_deref().filter(|_| !self.solutions.is_empty());
         let (mut first, hints) = (0, solution_input.map(|input| input.hints.clone()).unwrap_or_default());
-        let solutions = self.survey.solutions.drain(..).map(|(origin, reading)| {
+        let solutions = self.solutions.drain(..).map(|(origin, reading)| {
             let ordinals = first..first + reading.announced.unwrap_or(0);
             first = ordinals.end;
-            AuditedInput { origin, reading, hints: hints.clone(), ordinals }
+            AuditedInput::new(origin, reading, hints.clone(), ordinals)
         });
         let (solutions, mut staged): (Vec<_>, _) = (solutions.collect(), Vec::new());
         for (mut target, open) in self.targets {
             end(&mut target, open, &mut self.notes)?;
-            if target.files.iter().any(|file| is_copied(file.form)) {
+            if target.files.iter().any(|file| file.form.is_copied()) {
                 let mut copies = Copies::new(engine, &mut target, summary);
                 copies.expect(&self.audited, &self.rulings);
                 copies.expect(&solutions, &self.rulings);
                 inputs.iter().chain(solution_input).try_for_each(|inputs| copies.write(inputs))?;
                 copies.finish()?;
             }
-            staged.push(target.into_staged()?);
+            proof::prove(engine, &target, &self.audited, &solutions)?;
+            staged.extend(target.into_staged()?);
         }
         summary.notes.append(&mut self.notes);
         // Copying an input for both piles makes the same remarks twice.
@@ -257,20 +276,17 @@ impl Quarantine {
     }
 }
 
-fn is_copied(form: FileForm) -> bool {
-    matches!(form, FileForm::Own | FileForm::Arrays)
-}
-
 /// Opens a file, if it is written during the audit.
-fn start(target: &mut Target, file: usize, first: Option<&Reading>) -> Result<Option<(usize, LineFile)>> {
-    let columns = match target.files[file].form {
-        FileForm::Own | FileForm::Arrays => return Ok(None),
-        FileForm::Lines => None,
-        FileForm::Csv(columns) => Some(columns),
-    };
-    Ok(Some((file, LineFile::new(target.open(file)?, target.pile, columns, first)?)))
+fn start(target: &mut Target, file: usize) -> Result<Option<(usize, LineFile)>> {
+    if target.files[file].form.is_copied() {
+        return Ok(None);
+    }
+    let columns = target.files[file].columns.as_deref().cloned();
+    Ok(Some((file, LineFile::new(target.open(file)?, target.pile, columns)?)))
 }
 
 fn end(target: &mut Target, open: Option<(usize, LineFile)>, notes: &mut Vec<String>) -> Result<()> {
-    open.map_or(Ok(()), |(file, lines)| target.close(file, lines.out, lines.records == 0, notes))
+    let Some((file, lines)) = open else { return Ok(()) };
+    let is_empty = lines.records == 0;
+    target.close(file, lines.finish()?, is_empty, notes)
 }

@@ -6,6 +6,7 @@ use std::sync::Mutex;
 use sudoku_audit_core::Solver;
 
 use super::csv::CsvFields;
+use super::fingerprint::Fingerprint;
 use crate::check::Assessment;
 use crate::code::{Code, Codes};
 use crate::lock::lock;
@@ -14,12 +15,14 @@ use crate::record::{Anchors, Records, Repair, Role};
 /// What the piles need of the open input.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Needs {
-    /// The original bytes of the records that have a finding.
-    pub failed_lines: bool,
-    /// The original bytes of the other records.
-    pub sound_lines: bool,
+    /// The text of each piece.
+    pub text: bool,
+    /// The fingerprints of the records, for a proof.
+    pub fingerprints: bool,
     /// The fields of every record, for a CSV.
     pub rows: bool,
+    /// Whether a CSV would lose what follows a grid on its line.
+    pub remarks: bool,
     /// Where each record stands in its document.
     pub anchors: bool,
     /// Whether a solution can be repaired only where it has an anchor.
@@ -40,7 +43,9 @@ pub(crate) struct SortedPiece {
     needs: Needs,
     pub(super) records: u64,
     pub(super) failures: Vec<Failure>,
-    pub(super) lines: Vec<u8>,
+    pub(super) text: Vec<u8>,
+    /// Of all its records as they are stored.
+    pub(super) fingerprint: Fingerprint,
     pub(super) rows: CsvFields,
     pub(super) anchors: Vec<Anchors>,
     /// The records that could be repaired if they had a place for the solution.
@@ -52,9 +57,12 @@ pub(super) struct Failure {
     /// From 0, within the piece.
     pub record: u64,
     pub codes: Codes,
-    /// Its part of the lines.
+    /// Its part of the text.
     pub span: Range<usize>,
     pub repair: Option<Box<Repair>>,
+    /// Its fingerprint as it is stored, and after the repair.
+    pub stored: Fingerprint,
+    pub repaired: Fingerprint,
     /// Whether it goes into the clean copy. For a duplicate this is provisional, until the merge knows whether
     /// its first twin was kept.
     pub is_clean: bool,
@@ -66,26 +74,29 @@ impl Sorter {
     }
 
     pub fn sort(&self, records: &Records<'_>, assessment: &Assessment, sorted: &mut SortedPiece) {
-        let (needs, first_failure, mut done) = (sorted.needs, sorted.failures.len(), 0);
-        let add_lines = |lines: &mut Vec<u8>, indices: Range<usize>, are_needed: bool| {
-            indices.filter(|_| are_needed).for_each(|index| lines.extend_from_slice(records.original(index)));
-            lines.len()
-        };
+        let (needs, first_failure) = (sorted.needs, sorted.failures.len());
         for (index, codes) in assessment.failures() {
-            let start = add_lines(&mut sorted.lines, done..index, needs.sound_lines);
-            let span = start..add_lines(&mut sorted.lines, index..index + 1, needs.failed_lines);
-            let is_clean = codes == Code::Duplicate.when(true);
+            let stored = if needs.fingerprints {
+                Fingerprint::of(records, index, None)
+            } else {
+                Fingerprint::default()
+            };
             sorted.failures.push(Failure {
                 record: sorted.records + index as u64,
                 codes,
-                span,
+                span: records.position(index).span,
                 repair: None,
-                is_clean,
+                stored,
+                repaired: stored,
+                is_clean: codes == Code::Duplicate.when(true),
             });
-            done = index + 1;
         }
-        add_lines(&mut sorted.lines, done..records.len(), needs.sound_lines);
-        (0..records.len()).filter(|_| needs.rows).for_each(|index| sorted.rows.add(records, index));
+        if needs.fingerprints {
+            sorted.fingerprint += Fingerprint::of_all(records);
+        }
+        (0..records.len())
+            .filter(|_| needs.rows)
+            .for_each(|index| sorted.rows.add(records, index, needs.remarks));
         sorted
             .anchors
             .extend((0..records.len()).filter(|_| needs.anchors).map(|index| records.anchors(index)));
@@ -95,6 +106,10 @@ impl Sorter {
 }
 
 impl SortedPiece {
+    pub fn wanted_text(&mut self) -> Option<&mut Vec<u8>> {
+        self.needs.text.then_some(&mut self.text)
+    }
+
     fn find_repairs(&mut self, first_failure: usize, records: &Records<'_>, solver: &Solver) {
         let of_solution = Code::BadSolution.when(true) | Code::SolutionMismatch.when(true);
         let forgiven = of_solution | Code::ClueCount.when(true) | Code::Duplicate.when(true);
@@ -116,6 +131,9 @@ impl SortedPiece {
             let has_no_place = repair.changes(Role::Solution) && (lacks_anchor || self.needs.lacks_room);
             self.unrepaired += u64::from(answer.count.is_unique() && has_no_place);
             if answer.count.is_unique() && !has_no_place {
+                if self.needs.fingerprints {
+                    failure.repaired = Fingerprint::of(records, index_of(failure), Some(&repair));
+                }
                 (failure.is_clean, failure.repair) = (true, Some(Box::new(repair)));
             }
         }

@@ -1,12 +1,13 @@
 //! What the audit is going to read, as far as the files of a quarantine depend on it.
 
 use std::collections::HashSet;
+use std::path::Path;
 
 use super::form::Input;
 use crate::choices::Format;
 use crate::engine::{Engine, Inputs};
 use crate::finding::Origin;
-use crate::format::Reading;
+use crate::format::{self, Reading};
 use crate::problem::{ProblemKind, Result, bail};
 use crate::source::Found;
 
@@ -18,6 +19,8 @@ pub(super) struct InputSurvey {
     /// The arrays that are no grids.
     sides: Vec<Origin>,
     pub empty: Vec<Origin>,
+    /// The READMEs, licences and descriptions beside the inputs.
+    pub side_files: Vec<Origin>,
     /// Whether the audit is going to end with an error.
     pub has_failures: bool,
 }
@@ -37,6 +40,7 @@ impl InputSurvey {
             }
             all.inputs.append(&mut survey.inputs);
             all.sides.append(&mut survey.sides);
+            all.side_files.append(&mut survey.side_files);
             all.empty.append(&mut survey.empty);
             all.has_failures |= survey.has_failures;
         }
@@ -50,6 +54,9 @@ impl InputSurvey {
                 Found::Input(reading) => survey.inputs.push((origin, reading)),
                 Found::Skipped if origin.innermost().to_string_lossy().contains(".npy") => {
                     survey.sides.push(origin)
+                }
+                Found::Skipped if format::is_side_file(&origin) && Path::new(&origin.label()).is_file() => {
+                    survey.side_files.push(origin)
                 }
                 Found::Skipped => {}
                 Found::Failed(problem) if problem.kind == ProblemKind::Empty && inputs.may_be_empty => {

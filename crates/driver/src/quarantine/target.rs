@@ -1,18 +1,22 @@
 //! The files of one pile: which inputs go into each, and how they are opened and put aside.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::fs::File;
+use std::io;
 use std::path::{Path, PathBuf};
 
-use super::csv::{self, Columns};
+use super::csv::Columns;
 use super::form::{self, FileForm, Input};
 use super::naming::Naming;
 use super::survey::InputSurvey;
 use crate::choices::Format;
 use crate::finding::Origin;
+use crate::format::Reading;
 use crate::output::{Compressed, Destination, Folder, Staged, unpacked_name};
 use crate::plan::names_folder;
 use crate::problem::{Result, bail, problem};
 use crate::rulings::Pile;
+use crate::source::{is_stdin, saved_dataset};
 use crate::words::joined;
 
 /// A file to be written.
@@ -20,12 +24,28 @@ pub(super) struct PlannedFile {
     /// Within the folder, if there is one.
     pub name: PathBuf,
     pub form: FileForm,
+    /// Those of a CSV.
+    pub columns: Option<Box<Columns>>,
+    /// Where it waits once it is whole.
+    staged: Option<PathBuf>,
+    /// Whether another file lists it, so that it must be there even without records.
+    is_listed: bool,
+}
+
+impl PlannedFile {
+    fn new(name: PathBuf, form: FileForm, readings: &[&Reading]) -> Result<PlannedFile> {
+        let columns =
+            matches!(form, FileForm::Csv).then(|| Columns::of(readings).map(Box::new)).transpose()?;
+        Ok(PlannedFile { name, form, columns, staged: None, is_listed: false })
+    }
 }
 
 enum Storage {
     /// It is lent out while it is written.
     File(Option<Destination>),
     Folder(Folder),
+    /// The repaired inputs so far.
+    InPlace(Vec<Destination>),
 }
 
 pub(super) struct Target {
@@ -54,23 +74,54 @@ impl Target {
         Ok(Target { pile, path: path.to_owned(), storage, files: Vec::new(), routes: HashMap::new() })
     }
 
-    pub fn is_folder(&self) -> bool {
-        matches!(self.storage, Storage::Folder(_))
+    pub fn in_place() -> Target {
+        let (path, files, routes) = Default::default();
+        Target { pile: Pile::InPlace, path, storage: Storage::InPlace(Vec::new()), files, routes }
     }
 
-    /// Decides on the files. `lost` gets the names of the columns that some CSV leaves behind.
-    pub fn plan(&mut self, survey: &InputSurvey, naming: &Naming, lost: &mut BTreeSet<String>) -> Result<()> {
-        let planned =
-            if self.is_folder() { self.plan_folder(survey, naming) } else { self.plan_file(survey) };
+    /// Whether each input has a file of its own.
+    pub fn keeps_inputs_apart(&self) -> bool {
+        !matches!(self.storage, Storage::File(_))
+    }
+
+    /// Decides on the files.
+    pub fn plan(&mut self, survey: &InputSurvey, naming: &Naming) -> Result<()> {
+        let planned = match self.storage {
+            Storage::File(_) => self.plan_file(survey),
+            Storage::Folder(_) => self.plan_folder(survey, naming),
+            Storage::InPlace(_) => self.plan_in_place(survey),
+        };
         planned.map_err(|problem| problem.at(self.pile.flag()))?;
-        for (origin, reading) in survey.inputs() {
-            match self.route(origin).map(|(file, _)| &self.files[file]) {
-                Some(PlannedFile { form: FileForm::Csv(_), .. }) => csv::left_behind(reading, lost),
-                Some(PlannedFile { name, .. }) if reading.format == Format::Sqlite => {
-                    ensure_no_log(&self.path_of(name))?
+        let databases = survey.inputs().filter(|(_, reading)| reading.format == Format::Sqlite);
+        let mut files = databases.filter_map(|(origin, _)| Some(&self.files[self.route(origin)?.0]));
+        files.try_for_each(|file| {
+            if file.form.is_copied() { ensure_no_log(&self.path_of(&file.name), self.pile) } else { Ok(()) }
+        })
+    }
+
+    fn plan_in_place(&mut self, survey: &InputSurvey) -> Result<()> {
+        let partners = survey.inputs().filter_map(|(_, reading)| Some((reading.partner.as_ref()?, reading)));
+        let solutions = survey.solutions.iter().map(|(origin, reading)| (origin, reading));
+        let mut seen = HashSet::new();
+        for (origin, reading) in survey.inputs().chain(partners).chain(solutions) {
+            let (path, is_lines) =
+                (Path::new(&origin.path), reading.original.is_some() && origin.table.is_none());
+            let is_named_as_packed = Some(unpacked_name(path).as_os_str()) != path.file_name();
+            let why = match () {
+                _ if origin.member.is_some() => "it is in an archive",
+                _ if !path.is_file() || is_stdin(path) => "it is no file",
+                _ if !is_lines && !reading.is_copyable => "it cannot be written in its own format",
+                _ if reading.wrappers != usize::from(is_named_as_packed) => {
+                    "its name does not say how it is compressed"
                 }
-                _ => {}
-            }
+                _ if !seen.insert((path.canonicalize()?, &origin.table)) => "it is among the inputs twice",
+                _ => {
+                    let form = if is_lines { FileForm::Lines } else { FileForm::Own };
+                    self.add(origin, PlannedFile::new(path.to_owned(), form, &[])?, String::new())?;
+                    continue;
+                }
+            };
+            bail!("{origin} cannot be repaired in place, since {why}; use --clean for a repaired copy");
         }
         Ok(())
     }
@@ -81,7 +132,7 @@ impl Target {
         if let ([], [empty], false) = (&inputs[..], &survey.empty[..], form::is_neutral(&name))
             && form::is_named_like(&name, empty)
         {
-            return self.add(empty, PlannedFile { name, form: FileForm::Own }, String::new());
+            return self.add(empty, PlannedFile::new(name, FileForm::Own, &[])?, String::new());
         }
         if inputs.is_empty() && !survey.has_failures && !form::is_neutral(&name) {
             bail!(
@@ -91,7 +142,10 @@ impl Target {
         }
         let form = form::choose(&name, &inputs, survey.has_partners())
             .map_err(|problem| problem.at(name.display()))?;
-        self.files.push(PlannedFile { name, form });
+        let readings: Vec<&Reading> = inputs.iter().map(|(_, reading)| *reading).collect();
+        self.files.push(
+            PlannedFile::new(name, form, &readings).map_err(|problem| problem.at(self.path.display()))?,
+        );
         let others = survey.other_arrays().filter(|_| matches!(form, FileForm::Arrays));
         let mut members = BTreeSet::new();
         for origin in inputs.iter().map(|(origin, _)| *origin).chain(others) {
@@ -108,6 +162,13 @@ impl Target {
     }
 
     fn plan_folder(&mut self, survey: &InputSurvey, naming: &Naming) -> Result<()> {
+        let states = survey
+            .side_files
+            .iter()
+            .map(|origin| Path::new(&origin.path))
+            .filter(|path| path.ends_with(saved_dataset::STATE));
+        let listed: HashSet<PathBuf> =
+            states.filter_map(|state| saved_dataset::data_files(state.parent()?)).flatten().collect();
         let inputs = survey.inputs().map(|(origin, reading)| (origin, Some(reading)));
         for (origin, reading) in inputs.chain(survey.other_arrays().map(|origin| (origin, None))) {
             let (mut name, member) =
@@ -116,17 +177,26 @@ impl Target {
                 Some(reading) if reading.original.is_some() && origin.table.is_none() => FileForm::Lines,
                 Some(reading) if !reading.is_copyable => {
                     name = naming.csv_place(origin);
-                    FileForm::Csv(Columns::of(&[reading]))
+                    FileForm::Csv
                 }
                 _ if member.is_some() => FileForm::Arrays,
                 _ => FileForm::Own,
             };
-            self.add(origin, PlannedFile { name, form }, member.unwrap_or_default())?;
+            let is_listed = listed.contains(Path::new(&origin.path));
+            let planned =
+                PlannedFile::new(name, form, reading.as_slice()).map_err(|problem| problem.at(origin))?;
+            self.add(origin, PlannedFile { is_listed, ..planned }, member.unwrap_or_default())?;
         }
-        match &self.storage {
-            Storage::Folder(folder) if !survey.has_failures => folder.ensure_replaceable(),
-            _ => Ok(()),
+        let Storage::Folder(folder) = &mut self.storage else { return Ok(()) };
+        for origin in &survey.side_files {
+            let (name, _) = naming.place(origin, Format::Lines);
+            if folder.claim(&name) {
+                let mut file = folder.create_file(&name)?;
+                file.write_with(|out| io::copy(&mut File::open(&origin.path)?, out).map(drop))?;
+                folder.add(&name, file)?;
+            }
         }
+        if survey.has_failures { Ok(()) } else { folder.ensure_replaceable() }
     }
 
     fn add(&mut self, origin: &Origin, planned: PlannedFile, member: String) -> Result<()> {
@@ -135,6 +205,7 @@ impl Target {
             match &mut self.storage {
                 Storage::Folder(folder) => folder.claim(&planned.name),
                 Storage::File(_) => true,
+                Storage::InPlace(_) => !self.routes.contains_key(&origin.with_table(None).label()),
             },
         );
         let is_shared = match planned.form {
@@ -147,7 +218,8 @@ impl Target {
                 self.path_of(&planned.name).display()
             );
         }
-        let known = self.files.iter().rposition(|file| !is_new && file.name == planned.name);
+        let known =
+            (!is_new).then(|| self.files.iter().rposition(|file| file.name == planned.name)).flatten();
         self.routes.insert(key, (known.unwrap_or(self.files.len()), member));
         self.files.extend(is_new.then_some(planned));
         Ok(())
@@ -160,8 +232,21 @@ impl Target {
         Some((*file, member))
     }
 
-    pub fn path_of(&self, name: &Path) -> PathBuf {
-        if let Storage::Folder(folder) = &self.storage { folder.path_of(name) } else { self.path.clone() }
+    fn path_of(&self, name: &Path) -> PathBuf {
+        if let Storage::Folder(folder) = &self.storage { folder.path_of(name) } else { name.to_owned() }
+    }
+
+    /// Where the copy of an input can be read before it is put in place, and its form. A stream cannot be.
+    pub fn staged_path(&self, origin: &Origin) -> Option<(PathBuf, FileForm)> {
+        let (file, member) = self.route(origin)?;
+        let PlannedFile { staged, form, .. } = &self.files[file];
+        let mut path = staged.clone()?.into_os_string();
+        match (form, &origin.table) {
+            (FileForm::Arrays, _) => path.push(format!("!{member}")),
+            (FileForm::Own, Some(table)) => path.push(format!("!{table}")),
+            _ => {}
+        }
+        Some((path.into(), *form))
     }
 
     pub fn open(&mut self, file: usize) -> Result<Compressed> {
@@ -171,6 +256,7 @@ impl Target {
                 file.take().ok_or_else(|| problem!("the inputs changed during the audit"))?
             }
             Storage::Folder(folder) => folder.create_file(name)?,
+            Storage::InPlace(_) => Destination::create(name)?,
         };
         Compressed::new(destination, name)
     }
@@ -183,25 +269,33 @@ impl Target {
         is_empty: bool,
         notes: &mut Vec<String>,
     ) -> Result<()> {
-        let (name, destination) = (&self.files[file].name, out.finish()?);
+        let (PlannedFile { name, staged, is_listed, .. }, mut destination) =
+            (&mut self.files[file], out.finish()?);
+        destination.flush()?;
+        *staged = destination.hidden_path().map(Path::to_owned);
         match &mut self.storage {
             Storage::File(file) => *file = Some(destination),
-            Storage::Folder(folder) if is_empty && self.pile == Pile::Clean => notes.push(format!(
-                "{} is not written, since it would have no record",
-                folder.path_of(name).display()
-            )),
-            Storage::Folder(folder) => folder.add(name, destination)?,
+            Storage::InPlace(files) => files.push(destination.closed()?),
+            Storage::Folder(folder) if is_empty && !*is_listed && self.pile == Pile::Clean => {
+                *staged = None;
+                notes.push(format!(
+                    "{} is not written, since it would have no record",
+                    folder.path_of(name).display()
+                ))
+            }
+            Storage::Folder(folder) => *staged = Some(folder.add(name, destination)?),
         }
         Ok(())
     }
 
-    pub fn into_staged(self) -> Result<Staged> {
-        match self.storage {
+    pub fn into_staged(self) -> Result<Vec<Staged>> {
+        Ok(match self.storage {
             Storage::File(file) => {
-                file.map(Staged::File).ok_or_else(|| problem!("{} was not finished", self.path.display()))
+                vec![Staged::File(file.ok_or_else(|| problem!("{} was not finished", self.path.display()))?)]
             }
-            Storage::Folder(folder) => Ok(Staged::Folder(folder)),
-        }
+            Storage::Folder(folder) => vec![Staged::Folder(folder)],
+            Storage::InPlace(files) => files.into_iter().map(Staged::File).collect(),
+        })
     }
 }
 
@@ -211,7 +305,14 @@ fn member_name(origin: &Origin) -> String {
 }
 
 /// Refuses to replace a database that has left a log, since SQLite would apply that log to the new one.
-fn ensure_no_log(database: &Path) -> Result<()> {
+fn ensure_no_log(database: &Path, pile: Pile) -> Result<()> {
+    // A program that has such a database open shows no sign of it, and would go on writing to the old one.
+    if pile == Pile::InPlace && Path::new(&format!("{}-wal", database.display())).exists() {
+        bail!(
+            "{}: --in-place cannot replace a database with a write-ahead log; use --clean",
+            database.display()
+        );
+    }
     let logs = ["-wal", "-journal"].map(|ending| format!("{}{ending}", database.display()));
     match joined(logs.iter().filter(|log| Path::new(log).metadata().is_ok_and(|log| log.len() > 0)), " and ")
     {

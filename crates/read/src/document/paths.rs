@@ -154,7 +154,7 @@ impl Paths {
     }
 
     /// The paths of the records, for a layout. Where many keys of one map lead to records, a `*` stands for them all.
-    pub fn of_records(&self) -> Vec<String> {
+    pub fn of_records(&self, is_wanted: impl Fn(&Shape) -> bool) -> Vec<String> {
         /// A layout names no more keys of a map than this.
         const MOST_NAMED: usize = 16;
         let (mut found, mut open) = (Vec::new(), vec![(PlaceId::TOP, self[PlaceId::TOP].path.clone())]);
@@ -170,7 +170,10 @@ impl Paths {
             open.extend(keyed.iter().map(|&inner| {
                 (inner, format!("{path}{}", if keyed.len() > MOST_NAMED { any } else { step(inner) }))
             }));
-            found.extend(matches!(self[id].holds, Holds::Records(_)).then_some(path));
+            found.extend(
+                matches!(self[id].holds, Holds::Records(shape) if is_wanted(&self.shapes[shape]))
+                    .then_some(path),
+            );
         }
         found.sort();
         found.dedup();

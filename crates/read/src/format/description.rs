@@ -1,11 +1,13 @@
 //! How an input is read, for users: as a layout, and in words.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use sudoku_audit_core::{Geometry, Variant};
 
 use super::reading::Reading;
 use crate::choices::{Alphabet, Format, name_of};
+use crate::hints::{Asked, Hints};
 use crate::layout::{Layout, StoredSolutions};
 use crate::record::{FurtherGrids, Presence, Role, Spelling, UncheckedColumn, describe};
 use crate::words::{joined, quoted};
@@ -31,6 +33,8 @@ impl Reading {
             _ if has_solutions || schema.stores(Role::Solution) => StoredSolutions::Paired,
             _ => StoredSolutions::None,
         };
+        let records_with_solutions =
+            if self.has_several_shapes { self.left_out.solved_paths.clone() } else { Vec::new() };
         Layout {
             format: Some(self.format),
             syntax: self.syntax,
@@ -52,7 +56,8 @@ impl Reading {
             // Naming that column would accept that the puzzles are missing.
             puzzle_column: puzzle_column.filter(|_| !schema.is_solution_alone),
             solution_column,
-            stored_solutions: Some(stored_solutions),
+            stored_solutions: records_with_solutions.is_empty().then_some(stored_solutions),
+            records_with_solutions,
             clues_column: self.column(Role::Clues),
             size_column: self.column(Role::Size),
             box_column: self.column(Role::Boxes),
@@ -60,6 +65,25 @@ impl Reading {
             regions_column: self.column(Role::Regions),
             id_column: id.map(name),
             copy_columns: others().filter(is_copy).map(name).collect(),
+        }
+    }
+
+    /// The `hints` under which this input was read, with all that was inferred from it made an option.
+    pub fn pinned(&self, hints: &Hints, has_solutions: bool) -> Hints {
+        let (layout, mut hints) = (self.layout(has_solutions), hints.clone());
+        for role in [Role::Puzzle, Role::Solution, Role::Clues] {
+            let is_stored = self.schema.stores(role);
+            hints.columns[role] =
+                self.column(role).filter(|_| is_stored).map_or(hints.columns[role].clone(), Asked::Column);
+        }
+        Hints {
+            format: layout.format,
+            size: layout.size.map(|_| self.schema.spelling.size),
+            alphabet: layout.symbols,
+            delimiter: layout.delimiter.as_ref().and(self.delimiter),
+            header: layout.header,
+            layout: Some(Arc::new(layout)),
+            ..hints
         }
     }
 

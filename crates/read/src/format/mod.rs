@@ -3,7 +3,7 @@
 
 #[cfg(feature = "arrow")]
 mod arrow;
-#[cfg(any(feature = "parquet", feature = "arrow"))]
+#[cfg(feature = "arrow")]
 mod columnar;
 mod copying;
 mod decode;
@@ -33,8 +33,9 @@ pub use decode::TextForm;
 pub use npy::SideArray;
 pub use paired::Pairing;
 pub use piece::{Pace, Piece, Workspace};
-pub use reader::{Input, Request, Visit};
-pub use reading::Reading;
+pub use reader::{Input, MAX_RECORD, Request, Visit};
+pub use reading::{Original, Reading};
+pub use text::recounted;
 pub use unapplied::Unapplied;
 
 use self::reader::{Opened, Reader};
@@ -44,7 +45,7 @@ use crate::hints::{Force, Hints};
 use crate::origin::Origin;
 use crate::problem::{Problem, ProblemKind, Result, bail, problem};
 use crate::record::{COMMON_SIZES, LeftOut, Spelling, prose};
-use crate::source::{Content, Found, Sources};
+use crate::source::{self, Content, Found, Sources};
 use crate::stated::{Topic, members};
 use crate::words::{self, printable};
 
@@ -83,7 +84,7 @@ const MAGIC_BYTES: usize = 16;
 pub fn walk(sources: &Sources, request: Request<'_>, visit: &mut Visit<'_>) -> ControlFlow<()> {
     sources.walk(&mut |origin, found| match found {
         Found::Input(mut content) => {
-            let is_metadata = METADATA.iter().any(|name| origin.innermost().ends_with(name));
+            let is_metadata = is_metadata(origin);
             let unapplied = is_metadata
                 .then(|| unapplied_rules(content.feed.peek(0..text::SAMPLE_BYTES[0]), request.hints));
             // A layout is for the data, and not for the notes and the metadata beside it.
@@ -152,6 +153,15 @@ fn choose<'a>(
     Ok((*reader, Opened { content, form, origin }))
 }
 
+fn is_metadata(origin: &Origin) -> bool {
+    METADATA.iter().any(|name| origin.innermost().ends_with(name))
+}
+
+/// Whether a skipped file describes the data beside it, so that a copy of its folder should have it too.
+pub fn is_side_file(origin: &Origin) -> bool {
+    is_metadata(origin) || is_markdown(origin) || source::is_note(origin.innermost())
+}
+
 fn is_markdown(origin: &Origin) -> bool {
     origin.innermost().extension().is_some_and(|ending| ending.eq_ignore_ascii_case("md"))
 }
@@ -186,9 +196,11 @@ fn open(
         Some(member) => bail!("this is no archive, so it has no member `{}`", printable(member)),
     };
     let wrappers = opened.content.wrappers.iter().rev().map(|wrapper| format!("in {wrapper}"));
+    let layers = wrappers.len();
     let details: Vec<String> = opened.form.detail().into_iter().chain(wrappers).collect();
     reader.open(opened, Request { hints, ..request }, &mut |origin, mut found| {
         if let Found::Input(input) = &mut found {
+            input.reading.wrappers = layers;
             input.reading.details.extend_from_slice(&details);
         }
         visit(origin, found)

@@ -119,13 +119,25 @@ impl Workspace<'_> {
 impl Piece {
     /// Passes the records to `take` in order, a batch at a time.
     pub fn read(self, workspace: &mut Workspace<'_>, take: &mut dyn FnMut(&Records<'_>)) -> Result<Account> {
+        self.read_with_text(workspace, take, &mut |_| {})
+    }
+
+    /// The same. If the records are lines, `take_text` then gets all the text of the piece.
+    pub fn read_with_text(
+        self,
+        workspace: &mut Workspace<'_>,
+        take: &mut dyn FnMut(&Records<'_>),
+        take_text: &mut dyn FnMut(&[u8]),
+    ) -> Result<Account> {
         match self {
             Piece::Bytes(chunk, parser) => chunk.with_bytes(&mut workspace.bytes, |source| {
                 let outlet = Outlet::Checks { source, take };
                 let mut assembler =
                     Assembler::new(workspace.schema, workspace.kernel, &mut workspace.table, outlet);
                 parser.parse(source, &mut assembler);
-                assembler.finish()
+                let account = assembler.finish();
+                take_text(source);
+                account
             }),
             Piece::Section(parser) => {
                 let outlet = Outlet::Checks { source: &[], take };

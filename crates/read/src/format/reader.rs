@@ -13,7 +13,7 @@ use crate::problem::{Result, bail};
 use crate::source::{Content, Found};
 
 /// The longest line or record. Real ones are a few hundred bytes.
-pub(super) const MAX_RECORD: usize = 1 << 20;
+pub const MAX_RECORD: usize = 1 << 20;
 /// What to say of NUL bytes in text.
 pub(super) const HOLE: &str =
     "the text has NUL bytes, from a crash or a part in another encoding; records may be lost in them";

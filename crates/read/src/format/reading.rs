@@ -24,11 +24,15 @@ pub struct Reading {
     /// Whether a header, a title or a count stands above the data.
     pub has_preamble: bool,
     pub has_header: bool,
+    /// Whether it is plain lines, and one of the first has something after its grid.
+    pub has_remarks: bool,
     pub has_solutions_below: bool,
     /// Whether the lists of a document differ in where their records have the puzzle or the solution.
     pub has_several_shapes: bool,
     /// How a document is scanned, and the shape of most of its records.
     pub(super) scanner: Option<(Syntax, Spelling, Option<Arc<Shape>>)>,
+    /// How many layers of compression and archives were undone.
+    pub wrappers: usize,
     /// What was recognised besides the schema, for the summary.
     pub details: Vec<String>,
     /// What the input states for all its records, as in a title.
@@ -58,12 +62,29 @@ pub struct Reading {
 pub struct Original {
     pub form: TextForm,
     pub(super) has_bare_cr: bool,
-    /// The byte order mark, any title that states a variant, and the header line, as UTF-8.
+    /// The byte order mark and the header line, as UTF-8.
     pub header: Vec<u8>,
+    /// All the lines above the data, the header among them.
+    pub opening: Vec<u8>,
     pub(super) parser: Arc<dyn ChunkParser>,
 }
 
 impl Original {
+    /// The lines above the data that could stand between records too.
+    pub fn comments(&self) -> impl Iterator<Item = &[u8]> {
+        self.lines().filter(|line| cells::is_remark(cells::trim(line)))
+    }
+
+    /// The other lines above the data, without their digits, since a count differs from file to file.
+    fn titles(&self) -> impl Iterator<Item = &u8> {
+        let titles = self.lines().map(cells::trim).filter(|line| !cells::is_remark(line));
+        titles.flatten().filter(|byte| !byte.is_ascii_digit())
+    }
+
+    fn lines(&self) -> impl Iterator<Item = &[u8]> {
+        self.opening.split_inclusive(|byte| b"\r\n".contains(byte))
+    }
+
     /// A record's bytes with the right values.
     pub fn repaired(&self, record: &[u8], schema: &Schema, repair: &Repair) -> Vec<u8> {
         self.parser.repaired(record, schema, repair)
@@ -81,9 +102,11 @@ impl Reading {
             delimiter: None,
             has_preamble: false,
             has_header: false,
+            has_remarks: false,
             has_solutions_below: false,
             has_several_shapes: false,
             scanner: None,
+            wrappers: 0,
             details: Vec::new(),
             stated: Stated::NOTHING,
             rules: Rules::default(),
@@ -235,6 +258,7 @@ impl Reading {
             && self.schema.is_like(&other.schema)
             && (this.form.encoding, self.delimiter, this.has_bare_cr)
                 == (that.form.encoding, other.delimiter, that.has_bare_cr)
+            && this.titles().eq(that.titles())
             && cells::trim(&this.header) == cells::trim(&that.header)
     }
 }

@@ -127,10 +127,7 @@ impl Splicer<'_> {
         let after = if has_separator { white(ahead) + 1 } else { 0 };
         let rest = &ahead[after + spaces(&ahead[after..])..];
         let has_comment = [&b"//"[..], b"#", b"-- "].iter().any(|mark| rest.starts_with(mark))
-            && !is_line_end(self.held.last());
-        let has_comment = has_comment
-            || [&b"//"[..], b"# ", b"-- "].iter().any(|mark| rest.starts_with(mark))
-                && rest.len() < ahead.len();
+            && (rest.len() < ahead.len() || !is_line_end(self.held.last()));
         let comment =
             if has_comment { rest.iter().take_while(|byte| !b"\r\n".contains(byte)).count() } else { 0 };
         let line_end = match rest[comment..] {

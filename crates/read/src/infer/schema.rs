@@ -45,6 +45,7 @@ impl Survey {
             ignores_clues: hints.columns[Role::Clues] == Asked::Off || hints.sought != Role::Puzzle,
             has_lists: puzzle.values.iter().any(|value| value.len() > longest_run),
             is_document: false,
+            carries_columns: hints.carries_columns,
             seems_solved: puzzle.is_solved(),
             is_solution_alone: is_guessed && puzzle.is_solved() && names::SOLUTION.is_in(&puzzle.name),
         })

@@ -45,6 +45,8 @@ pub struct LeftOut {
     /// Where a document has its records, and the lists that have a value for each. Both may grow to its very end.
     pub record_paths: Vec<String>,
     pub parallel_lists: Vec<String>,
+    /// Those of the paths whose records have a solution in them.
+    pub solved_paths: Vec<String>,
 }
 
 impl LeftOut {
@@ -180,6 +182,7 @@ impl LeftOut {
         later.applied.iter().for_each(|(source, stated)| self.note_applied(source.clone(), *stated));
         if !later.record_paths.is_empty() {
             self.record_paths.clone_from(&later.record_paths);
+            self.solved_paths.clone_from(&later.solved_paths);
         }
         self.parallel_lists.extend_from_slice(&later.parallel_lists);
     }

@@ -220,8 +220,29 @@ impl<'a> Assembler<'a> {
                 self.watch(column, Value::Text(&cells.join(&b',')));
             }
         }
+        if schema.carries_columns {
+            self.carry_row(&field);
+        }
         let column_of = |role| schema.binding(role).map(|binding| binding.columns.start);
         self.end_with_texts(position, |role| column_of(role).map_or(Value::MISSING, &field));
+    }
+
+    #[cold]
+    fn carry_row<'v>(&mut self, field: &dyn Fn(usize) -> Value<'v>) {
+        let unsure = self.schema.bindings.iter().filter(|binding| binding.presence == Presence::IfGrid);
+        let others = self.schema.other_columns().map(|column| (&column.name, &column.columns));
+        for (name, columns) in others.chain(unsure.map(|binding| (&binding.name, &binding.columns))) {
+            self.carry(
+                name,
+                &columns.clone().map(|column| field(column).text()).collect::<Vec<_>>().join(&b','),
+            );
+        }
+    }
+
+    /// Brings the next record's value in some column along, for a copy.
+    pub fn carry(&mut self, name: &str, text: &[u8]) {
+        let expectation = Expectation { is_carried: true, is_copy: false, is_minlex: false };
+        self.add_field(FurtherField { name: name.as_bytes(), text, expectation });
     }
 
     /// Adds a record that is only a puzzle, in text.
@@ -378,7 +399,8 @@ impl<'a> Assembler<'a> {
         let topic = Topic::of(name);
         self.read_rules(name, topic, text);
         if shows_grid(text, self.schema.spelling) {
-            let expectation = Expectation { is_copy: false, is_minlex: topic == Topic::Minlex };
+            let expectation =
+                Expectation { is_carried: false, is_copy: false, is_minlex: topic == Topic::Minlex };
             self.add_field(FurtherField { name: name.as_bytes(), text, expectation });
         }
     }
@@ -401,11 +423,11 @@ impl<'a> Assembler<'a> {
 
     /// Where the last record's grids were copied from, if it held nothing else that needs a check.
     pub fn last_grid_addresses(&self) -> Option<impl Iterator<Item = usize>> {
-        let Table { puzzles, solutions, texts, entries, copies, stated, .. } = &*self.table;
+        let Table { puzzles, solutions, texts, entries, copies, carried, stated, .. } = &*self.table;
         let has_solution = solutions.len() == entries.len();
         let is_plain = !entries.is_empty()
             && self.table.schema.spelling == self.schema.spelling
-            && copies.ends.len().max(stated.len()) < entries.len()
+            && copies.ends.len().max(carried.ends.len()).max(stated.len()) < entries.len()
             && has_solution == self.schema.stores(Role::Solution)
             && self.text_roles.iter().all(|&role| texts[role].ends.len() < entries.len());
         let addresses = [Some(puzzles.last_address), has_solution.then_some(solutions.last_address)];
@@ -427,6 +449,7 @@ impl<'a> Assembler<'a> {
             rules: None,
             texts: None,
             copies: None,
+            carried: None,
             stated_for_all: Stated::NOTHING,
             stated: Some(&[]),
             ids,
@@ -550,12 +573,14 @@ impl<'a> Assembler<'a> {
         if self.next_fields.is_empty() {
             return;
         }
-        let (spelling, mut copies) = (self.table.schema.spelling, Vec::new());
+        let (spelling, mut copies, mut carried) = (self.table.schema.spelling, Vec::new(), Vec::new());
         for field in FurtherField::all(&self.next_fields) {
             // A field that is not known for a copy is one where it agrees. The checks then apply the rules to it.
             let agrees = |puzzle| field.difference(spelling, &puzzle, |_| true).is_none();
             let name = || decode(field.name);
-            if field.expectation.is_copy
+            if field.expectation.is_carried {
+                field.write(&mut carried);
+            } else if field.expectation.is_copy
                 || (self.table.puzzles.last().is_none_or(agrees) && Topic::of(&name()) != Topic::Reply)
             {
                 field.write(&mut copies);
@@ -564,8 +589,12 @@ impl<'a> Assembler<'a> {
             }
         }
         self.next_fields.clear();
-        self.table.copies.set(index, &copies);
-        if self.table.copies.bytes.len() > MOST_FURTHER_BYTES {
+        for (texts, fields) in [(&mut self.table.copies, copies), (&mut self.table.carried, carried)] {
+            if !fields.is_empty() {
+                texts.set(index, &fields);
+            }
+        }
+        if self.table.copies.bytes.len() + self.table.carried.bytes.len() > MOST_FURTHER_BYTES {
             self.flush();
         }
     }

@@ -319,6 +319,12 @@ pub fn is_ruler(line: &[u8]) -> bool {
     if line.iter().any(u8::is_ascii_alphanumeric) {
         return false;
     }
+    // Below the header of a Markdown table, colons align the columns, and one dash is enough.
+    if line.iter().all(|byte| b"|:- ".contains(byte))
+        && line.windows(2).any(|pair| pair == b":-" || pair == b"-:")
+    {
+        return true;
+    }
     let (mut strokes, mut joints) = (0, 0);
     let mut is_mark = |c: char| {
         match c {

@@ -28,9 +28,12 @@ type Header = [u32; 3];
 impl<'a> FurtherField<'a> {
     /// Appends it to the fields of a record. They are kept as bytes, so that they can wait in a file.
     pub fn write(self, fields: &mut Vec<u8>) {
-        let Expectation { is_copy, is_minlex } = self.expectation;
-        let header: Header =
-            [u32::from(is_copy) | u32::from(is_minlex) << 1, self.name.len() as u32, self.text.len() as u32];
+        let Expectation { is_carried, is_copy, is_minlex } = self.expectation;
+        let header: Header = [
+            u32::from(is_copy) | u32::from(is_minlex) << 1 | u32::from(is_carried) << 2,
+            self.name.len() as u32,
+            self.text.len() as u32,
+        ];
         [bytemuck::bytes_of(&header), self.name, self.text]
             .iter()
             .for_each(|part| fields.extend_from_slice(part));
@@ -43,7 +46,11 @@ impl<'a> FurtherField<'a> {
             Some(FurtherField {
                 name: fields.split_off(..name as usize)?,
                 text: fields.split_off(..text as usize)?,
-                expectation: Expectation { is_copy: flags & 1 != 0, is_minlex: flags & 2 != 0 },
+                expectation: Expectation {
+                    is_copy: flags & 1 != 0,
+                    is_minlex: flags & 2 != 0,
+                    is_carried: flags & 4 != 0,
+                },
             })
         })
     }

@@ -145,6 +145,8 @@ pub struct Records<'a> {
     pub(super) texts: Option<&'a PerRole<Texts>>,
     /// The further fields of each record that are to be compared with its puzzle.
     pub(super) copies: Option<&'a Texts>,
+    /// Those that are brought along for a copy.
+    pub(super) carried: Option<&'a Texts>,
     /// What the input states for all its records.
     pub(super) stated_for_all: Stated,
     /// What it states for each, up to the last that has any. `None` for grids in memory, which no reader has seen.
@@ -171,6 +173,7 @@ impl<'a> Records<'a> {
             rules: None,
             texts: None,
             copies: None,
+            carried: None,
             stated_for_all: Stated::NOTHING,
             stated: None,
             ids: None,
@@ -216,6 +219,10 @@ impl<'a> Records<'a> {
 
     pub fn has_copies(&self) -> bool {
         self.copies.is_some_and(|copies| !copies.ends.is_empty())
+    }
+
+    pub fn carried(&self, index: usize) -> impl Iterator<Item = FurtherField<'a>> + use<'a> {
+        FurtherField::all(self.carried.map_or(&[], |carried| carried.get(index)))
     }
 
     pub fn copies(&self, index: usize) -> impl Iterator<Item = FurtherField<'a>> + use<'a> {

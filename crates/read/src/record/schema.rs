@@ -167,8 +167,10 @@ pub enum FurtherGrids {
 }
 
 /// What a further field is expected to hold.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Default)]
 pub struct Expectation {
+    /// Whether it is only brought along for a copy, and nothing is expected of it.
+    pub is_carried: bool,
     /// Whether most values of the sample agree with their puzzles. One that does not is then a finding. In any
     /// other field it is a grid that nobody checks.
     pub is_copy: bool,
@@ -201,7 +203,11 @@ impl UncheckedColumn {
     }
 
     pub fn expectation(&self) -> Expectation {
-        Expectation { is_copy: self.grids == FurtherGrids::Copies, is_minlex: self.topic == Topic::Minlex }
+        Expectation {
+            is_carried: false,
+            is_copy: self.grids == FurtherGrids::Copies,
+            is_minlex: self.topic == Topic::Minlex,
+        }
     }
 }
 
@@ -227,6 +233,8 @@ pub struct Schema {
     pub is_solution_alone: bool,
     /// Whether the records stand in lists, of which some may have no solutions or only solutions.
     pub is_document: bool,
+    /// Whether the records bring the values of the unchecked columns along.
+    pub carries_columns: bool,
     pub ignored: Ignored,
 }
 
@@ -246,6 +254,7 @@ impl Schema {
             seems_solved: false,
             is_solution_alone: false,
             is_document: false,
+            carries_columns: false,
             ignored: Ignored::default(),
         }
     }
@@ -268,7 +277,16 @@ impl Schema {
 
     /// Whether a column without a role must be read in every record, so that no shortcut may step over it.
     pub fn reads_further_columns(&self) -> bool {
-        self.unchecked.iter().any(UncheckedColumn::is_read)
+        self.unchecked.iter().any(UncheckedColumn::is_read) || self.carried_columns().next().is_some()
+    }
+
+    /// The columns that have no role and are not the id.
+    pub fn other_columns(&self) -> impl Iterator<Item = &UncheckedColumn> {
+        self.unchecked.iter().filter(|column| Some(column.columns.start) != self.id)
+    }
+
+    pub fn carried_columns(&self) -> impl Iterator<Item = &UncheckedColumn> {
+        self.other_columns().take(if self.carries_columns { usize::MAX } else { 0 })
     }
 
     pub fn has_copies(&self) -> bool {

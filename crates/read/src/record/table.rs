@@ -20,6 +20,7 @@ pub struct Table {
     pub solutions: GridColumn,
     pub(super) texts: PerRole<Texts>,
     pub(super) copies: Texts,
+    pub(super) carried: Texts,
     /// It ends with the last record for which rules are stated.
     pub(super) stated: Vec<Stated>,
     pub(super) ids: Ids,
@@ -36,6 +37,7 @@ impl Table {
             solutions: GridColumn::of(schema, Role::Solution),
             texts: PerRole::default(),
             copies: Texts::default(),
+            carried: Texts::default(),
             stated: Vec::new(),
             ids: Ids::default(),
             anchors: Vec::new(),
@@ -63,6 +65,7 @@ impl Table {
                 .then(|| Solutions::compare(kernel, &puzzles, self.solutions.field(), &mut kept)),
             texts: Some(&self.texts),
             copies: Some(&self.copies),
+            carried: Some(&self.carried),
             stated_for_all: Stated::NOTHING,
             stated: Some(&self.stated),
             ids: Some(&self.ids),
@@ -92,8 +95,10 @@ impl Table {
         for role in Role::all().filter(|&role| !role.is_grid() && records.has(role)) {
             indices.clone().for_each(|index| self.texts[role].set(first + index, records.text(role, index)));
         }
-        if let Some(copies) = records.copies {
-            (0..copies.ends.len()).for_each(|index| self.copies.set(first + index, copies.get(index)));
+        for (own, other) in [(&mut self.copies, records.copies), (&mut self.carried, records.carried)] {
+            other.inspect(|other| {
+                (0..other.ends.len()).for_each(|index| own.set(first + index, other.get(index)))
+            });
         }
         if let Some(stated) = records.stated.filter(|stated| !stated.is_empty()) {
             self.stated.resize(first, Stated::NOTHING);
@@ -118,6 +123,7 @@ impl Table {
         self.anchors.truncate(len);
         self.ids.stored.truncate(len);
         self.copies.truncate(len);
+        self.carried.truncate(len);
         self.stated.truncate(len);
         Role::all().for_each(|role| self.texts[role].truncate(len));
     }

@@ -149,10 +149,23 @@ pub enum Chunk {
 impl Chunk {
     #[cfg(feature = "arrow")]
     pub fn to_vec(&self) -> Result<Vec<u8>> {
-        let mut read = Vec::new();
-        let copy =
-            self.with_bytes(&mut read, |bytes| (!matches!(self, Chunk::Unread(..))).then(|| bytes.to_vec()))?;
-        Ok(copy.unwrap_or(read))
+        let mut bytes = Vec::new();
+        let len = match self {
+            Chunk::Mapped(_, range) => range.len(),
+            Chunk::Unread(.., len) => *len,
+            Chunk::Streamed(loan) => loan.bytes().len(),
+        };
+        if bytes.try_reserve_exact(len).is_err() {
+            bail!(
+                "there is not enough memory for a batch of {} MiB; allow more, or write smaller batches",
+                len >> 20
+            );
+        }
+        match self {
+            Chunk::Unread(..) => self.with_bytes(&mut bytes, |_| ()),
+            _ => self.with_bytes(&mut Vec::new(), |own| bytes.extend_from_slice(own)),
+        }?;
+        Ok(bytes)
     }
 
     /// Calls `read` with the bytes. `scratch` is the worker's to keep, so that it stays in cache.

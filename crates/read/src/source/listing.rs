@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use globset::{Glob, GlobSet};
 use walkdir::WalkDir;
 
+use super::saved_dataset;
 use crate::problem::{Problem, Result, problem};
 
 /// These names are skipped in any case, bare or with one of [`NOTE_EXTENSIONS`].
@@ -18,20 +19,16 @@ const NOTE_NAMES: &[&str] = &[
     "changelog",
     "authors",
     "citation",
-    "md5sums",
-    "sha256sums",
     "_success",
-    "_metadata",
-    "_common_metadata",
-    "__macosx",
-    "thumbs.db",
-    "desktop.ini",
     "dataset_info.json",
     "dataset_infos.json",
     "dataset-metadata.json",
     "license-mit",
     "license-apache",
 ];
+/// These are skipped too. They describe the very bytes beside them, so they would be untrue beside a copy.
+const DERIVED_NAMES: &[&str] =
+    &["md5sums", "sha256sums", "_metadata", "_common_metadata", "__macosx", "thumbs.db", "desktop.ini"];
 const NOTE_EXTENSIONS: &[&str] = &["", ".md", ".txt", ".rst", ".html", ".pdf", ".cff"];
 const SKIPPED_ENDINGS: &[&str] = &[".crc", ".md5", ".sha256"];
 /// What SQLite adds to a database's name for the files that it keeps beside it.
@@ -72,15 +69,24 @@ impl Exclusions {
         inside.ancestors().any(|path| {
             let Some(name) = path.file_name() else { return false };
             let lower = name.to_string_lossy().to_lowercase();
-            let is_note =
-                |note: &&str| lower.strip_prefix(note).is_some_and(|rest| NOTE_EXTENSIONS.contains(&rest));
             lower.starts_with('.')
-                || NOTE_NAMES.iter().any(is_note)
+                || is_among(&lower, NOTE_NAMES)
+                || is_among(&lower, DERIVED_NAMES)
+                || saved_dataset::is_cache(&lower)
                 || SKIPPED_ENDINGS.iter().any(|ending| lower.ends_with(ending))
                 || self.0.is_match(name)
                 || self.0.is_match(path)
         })
     }
+}
+
+fn is_among(name: &str, names: &[&str]) -> bool {
+    names.iter().any(|known| name.strip_prefix(known).is_some_and(|rest| NOTE_EXTENSIONS.contains(&rest)))
+}
+
+/// Whether a file is named like a README, a licence or the description of a data set.
+pub fn is_note(path: &Path) -> bool {
+    is_among(&path.file_name().unwrap_or_default().to_string_lossy().to_lowercase(), NOTE_NAMES)
 }
 
 /// One file of a listing, before it is opened.
@@ -187,6 +193,7 @@ fn list_folder(folder: &Path, skip: &Exclusions) -> Vec<ListedPath> {
             }
         }
     }
+    follow_states(&mut entries);
     if entries.iter().all(|entry| matches!(entry.found, Found::Skipped)) {
         entries.push(ListedPath::other(
             folder,
@@ -194,4 +201,29 @@ fn list_folder(folder: &Path, skip: &Exclusions) -> Vec<ListedPath> {
         ));
     }
     entries
+}
+
+/// In a saved data set, an Arrow file that its state does not list is skipped, and one that it lists must be there.
+fn follow_states(entries: &mut Vec<ListedPath>) {
+    let is_state = |entry: &&ListedPath| {
+        entry.path.ends_with(saved_dataset::STATE) && matches!(entry.found, Found::Input(()))
+    };
+    let folders: Vec<PathBuf> =
+        entries.iter().filter(is_state).filter_map(|entry| Some(entry.path.parent()?.to_owned())).collect();
+    for (folder, listed) in
+        folders.iter().filter_map(|folder| Some((folder, saved_dataset::data_files(folder)?)))
+    {
+        let is_stale = |path: &Path| {
+            path.parent() == Some(folder)
+                && path.extension().is_some_and(|ending| ending == "arrow")
+                && !listed.iter().any(|own| own == path)
+        };
+        entries
+            .iter_mut()
+            .filter(|entry| is_stale(&entry.path))
+            .for_each(|entry| *entry = ListedPath::other(&entry.path, Found::Skipped));
+        let lost = || Found::Failed(problem!("{} lists this file, and it is missing", saved_dataset::STATE));
+        entries
+            .extend(listed.iter().filter(|path| !path.exists()).map(|path| ListedPath::other(path, lost())));
+    }
 }

@@ -10,6 +10,7 @@ mod feed;
 mod file;
 mod listing;
 pub mod mapping;
+pub mod saved_dataset;
 mod stream;
 #[cfg(feature = "tar")]
 mod tar;
@@ -29,7 +30,7 @@ pub use feed::{Chunk, Feed};
 #[cfg(feature = "parquet")]
 pub use file::FileReader;
 pub use file::{SharedFile, read_exact_at};
-pub use listing::{Exclusions, Found, ensure_one_stdin, expand, is_stdin};
+pub use listing::{Exclusions, Found, ensure_one_stdin, expand, is_note, is_stdin};
 
 use self::access::Access;
 use self::container::Container;

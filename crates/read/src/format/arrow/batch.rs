@@ -1,7 +1,6 @@
 //! A message with its body, which the library decodes on any thread.
 
 use std::collections::HashMap;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use arrow_array::{ArrayRef, RecordBatch};
@@ -9,17 +8,18 @@ use arrow_buffer::Buffer;
 use arrow_ipc as ipc;
 use arrow_schema::{ArrowError, SchemaRef};
 
-use crate::problem::{Problem, Result, bail, problem};
+use crate::format::columnar::{self, Batches, Section};
+use crate::problem::{Problem, Result, bail};
 use crate::source::Chunk;
-use crate::words::printable;
 
+const WHAT: &str = "the Arrow data";
 /// The most that one batch may take, both as it is stored and unpacked.
 const MAX_BATCH: u64 = (2 << 30) - 1;
 
 pub(super) type Dictionaries = Arc<HashMap<i64, ArrayRef>>;
 
 pub(super) fn corrupt(cause: &str) -> Problem {
-    problem!("the Arrow data is cut short or corrupt: {}", printable(cause))
+    columnar::failure(WHAT, cause)
 }
 
 /// A length that the file states for a batch, if it is within the limit.
@@ -31,11 +31,8 @@ pub(super) fn batch_len(len: impl TryInto<u64>) -> Result<usize> {
     }
 }
 
-/// The library panics on some corrupt data.
 pub(super) fn guarded<T>(decode: impl FnOnce() -> Result<T, ArrowError>) -> Result<T> {
-    let decoded =
-        catch_unwind(AssertUnwindSafe(decode)).map_err(|_| corrupt("a batch does not fit the schema"))?;
-    decoded.map_err(|error| corrupt(&error.to_string()))
+    columnar::guarded(WHAT, || decode().map_err(|error| corrupt(&error.to_string())))
 }
 
 pub(super) fn parse(header: &[u8]) -> Result<ipc::Message<'_>> {
@@ -89,7 +86,7 @@ impl EncodedBatch {
     }
 
     /// Decodes the fields of these numbers, or all.
-    pub fn decode(&self, fields: Option<&[usize]>) -> Result<RecordBatch> {
+    pub fn unpack(&self, fields: Option<&[usize]>) -> Result<RecordBatch> {
         let message = parse(&self.header)?;
         let batch =
             message.header_as_record_batch().ok_or_else(|| corrupt("its footer points at no batch"))?;
@@ -115,5 +112,11 @@ impl EncodedBatch {
         let (bytes, known) = (self.bytes(batch.data())?, Arc::make_mut(&mut self.dictionaries));
         guarded(|| ipc::reader::read_dictionary(&bytes, batch, &self.schema, known, &message.version()))?;
         Ok(self.dictionaries)
+    }
+}
+
+impl Section for EncodedBatch {
+    fn decode(&self, fields: &[usize], _: usize) -> Result<Batches> {
+        Ok(Box::new(std::iter::once(self.unpack(Some(fields)))))
     }
 }

@@ -10,10 +10,8 @@ use arrow_ipc::writer::{FileWriter, IpcWriteOptions, StreamWriter};
 use arrow_schema::DataType;
 
 use super::batch::{EncodedBatch, guarded};
-use super::column::{Column, columns};
 use super::messages::Batches;
-use super::repair;
-use crate::format::columnar::lost_index;
+use crate::format::columnar::{self, Column, columns, ensure_index_survives};
 use crate::format::copying::{Copying, Out, Part};
 use crate::problem::Result;
 
@@ -24,8 +22,9 @@ enum Writer<'a> {
 
 pub(super) fn write(batches: Batches<'_>, copying: &mut Copying<'_>, out: Out<'_>) -> Result<()> {
     let (schema, is_stream, part) = (Arc::clone(&batches.schema), batches.is_stream(), copying.parts[0]);
+    let footer_metadata = batches.footer_metadata.clone();
     let (columns, mut batches) = (columns(&schema), batches.peekable());
-    copying.warnings.extend(schema.metadata().get("pandas").and_then(|pandas| lost_index(pandas, part)));
+    schema.metadata().get("pandas").map_or(Ok(()), |pandas| ensure_index_survives(pandas, part))?;
     let codec = batches.peek().and_then(|batch| batch.as_ref().ok()?.outline().ok()?.codec);
     let mut writer = guarded(|| {
         let options = IpcWriteOptions::default().try_with_compression(codec)?;
@@ -49,7 +48,10 @@ pub(super) fn write(batches: Batches<'_>, copying: &mut Copying<'_>, out: Out<'_
     }
     part.ensure_count(first)?;
     guarded(|| match &mut writer {
-        Writer::File(writer) => writer.finish(),
+        Writer::File(writer) => {
+            footer_metadata.into_iter().for_each(|(key, value)| writer.write_metadata(key, value));
+            writer.finish()
+        }
         Writer::Stream(writer) => writer.finish(),
     })
 }
@@ -60,11 +62,11 @@ fn selected(
     rows: Range<u64>,
     part: Part<'_>,
 ) -> Result<RecordBatch> {
-    let (schema, mut arrays, _) = batch.decode(None)?.into_parts();
+    let (schema, mut arrays, _) = batch.unpack(None)?.into_parts();
     let repairs = part.selection.repairs(rows.clone())?;
     for (number, column) in columns.iter().enumerate().filter(|_| !repairs.is_empty()) {
         arrays[column.field] =
-            repair::repaired(&arrays[column.field], number, column, &repairs, rows.start, part)?;
+            columnar::repaired(&arrays[column.field], number, column, &repairs, rows.start, part)?;
     }
     let within = |run: Range<u64>| (run.start - rows.start) as usize..(run.end - rows.start) as usize;
     let runs: Vec<Range<usize>> = part.selection.runs(rows.clone()).map(within).collect();

@@ -20,6 +20,7 @@ const SCHEMA_IN_FOOTERS: u64 = 2;
 
 pub(super) struct Footer {
     pub schema: SchemaRef,
+    pub metadata: Vec<(String, String)>,
     /// Where each starts.
     pub dictionaries: Vec<u64>,
     pub batches: Vec<u64>,
@@ -41,7 +42,10 @@ impl Footer {
         };
         let starts = |extents: Vec<Range<u64>>| extents.into_iter().map(|extent| extent.start).collect();
         let schema = schema_of(footer.schema())?;
-        Ok(Footer { schema, dictionaries: starts(dictionaries), batches: starts(batches) })
+        let entries = footer.custom_metadata().into_iter().flatten();
+        let metadata =
+            entries.filter_map(|entry| Some((entry.key()?.to_owned(), entry.value()?.to_owned()))).collect();
+        Ok(Footer { schema, metadata, dictionaries: starts(dictionaries), batches: starts(batches) })
     }
 }
 

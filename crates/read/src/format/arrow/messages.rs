@@ -18,6 +18,7 @@ const PREFIX: usize = 8;
 
 pub(super) struct Batches<'a> {
     pub schema: SchemaRef,
+    pub footer_metadata: Vec<(String, String)>,
     dictionaries: Dictionaries,
     messages: Messages<'a>,
     /// Where the batches of a file start. A stream has them one after the other.
@@ -39,9 +40,10 @@ impl<'a> Batches<'a> {
         let is_on_disk = content.feed.remaining().is_some();
         let feed = is_on_disk.then(|| std::mem::replace(&mut content.feed, Feed::stream(std::io::empty())));
         let file = content.into_file()?;
-        let Footer { schema, dictionaries, batches } = Footer::of(&file)?;
+        let Footer { schema, metadata, dictionaries, batches } = Footer::of(&file)?;
         let feed = feed.unwrap_or_else(|| Feed::stream(file.reader(0)));
         let mut this = Batches::new(schema, Messages { feed, position: 0 }, Some(batches));
+        this.footer_metadata = metadata;
         for start in dictionaries {
             let mut messages = Messages { feed: Feed::stream(file.reader(start)), position: start };
             let header = messages.header()?;
@@ -53,7 +55,14 @@ impl<'a> Batches<'a> {
 
     fn new(schema: SchemaRef, messages: Messages<'a>, starts: Option<Vec<u64>>) -> Batches<'a> {
         let starts = starts.map(Vec::into_iter);
-        Batches { schema, dictionaries: Dictionaries::default(), messages, starts, has_ended: false }
+        Batches {
+            schema,
+            footer_metadata: Vec::new(),
+            dictionaries: Dictionaries::default(),
+            messages,
+            starts,
+            has_ended: false,
+        }
     }
 
     pub fn is_stream(&self) -> bool {

@@ -83,7 +83,8 @@ impl<'e, 'a> Extractor<'e, 'a> {
         let Inference { paths, hints, list, .. } = &*self.inference;
         scanned.inspect_err(|_| self.lists.abandon(self.assembler))?;
         self.lists.finish(paths, hints, self.assembler)?;
-        self.assembler.left_out().record_paths = paths.of_records();
+        self.assembler.left_out().record_paths = paths.of_records(|_| true);
+        self.assembler.left_out().solved_paths = paths.of_records(|shape| shape.needs_solution);
         match list {
             _ if self.lists.packs.has_records() || paths.shapes.is_empty() => Ok(()),
             Some(name) => bail!(
@@ -118,7 +119,10 @@ impl<'e, 'a> Extractor<'e, 'a> {
                 Holds::Lists | Holds::Pairs => self.list(node, place, around)?,
                 Holds::Nothing => self.other(node, place, around)?,
                 // Whoever names a variable means to pass over the others.
-                Holds::OtherGrids if !(around.is_code || self.reads_apart() || self.is_in_variable(node)) => {
+                Holds::OtherGrids
+                    if self.is_left_unpaired(node)
+                        || !(around.is_code || self.reads_apart() || self.is_in_variable(node)) =>
+                {
                     let (name, ignored) = (&self.inference.paths[place].name, &self.inference.hints.ignored);
                     self.assembler.left_out().add_grids(name, ignored);
                 }
@@ -139,6 +143,11 @@ impl<'e, 'a> Extractor<'e, 'a> {
 
     fn is_in_variable(&self, node: Node<'_>) -> bool {
         node.tree.root().frame() == Some(Frame::Block)
+    }
+
+    /// Whether it has a puzzle, in a document that options pair with its own solutions. Naming two lists says nothing of a third.
+    fn is_left_unpaired(&self, node: Node<'_>) -> bool {
+        self.inference.hints.is_paired && node.all().any(|inner| self.look(inner) == Look::Grid(Fill::Open))
     }
 
     /// Whether options have said what to do with a list of solutions.
@@ -232,7 +241,7 @@ impl<'e, 'a> Extractor<'e, 'a> {
             _ if place.is_shared => resembles_one() || node.kind == Kind::Null || node.text().is_empty(),
             Some(Frame::Block) => {
                 (place.is_numbered && node.is_key && !node.is_expression())
-                    || (place.has_only_grids && node.kind == Kind::Text)
+                    || (place.has_only_grids && node.own_value().unwrap_or(node).kind == Kind::Text)
                     || resembles_one()
             }
             Some(Frame::Arguments | Frame::Aside) if !self.inference.paths[around.place].is_plural => {

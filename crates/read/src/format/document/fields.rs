@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use crate::document::{Field, Node, Shape};
+use crate::document::{Field, Kind, Node, Shape};
 use crate::infer::document::cell_objects;
 use crate::infer::late_role;
 use crate::majority;
@@ -116,7 +116,7 @@ impl<'a> Picked<'a> {
         let is_long = value.inside > 0
             || majority::is_most((value.text.1 - value.text.0) as usize, schema.spelling.size.cells());
         let matters = column.map_or(value.index != self.record.index, |column| {
-            column.is_read() || (column.is_watched() && is_long)
+            column.is_read() || (column.is_watched() && is_long) || (schema.carries_columns && !field.is_id)
         });
         if matters {
             self.unchecked.push(Unchecked { name: Cow::Borrowed(&field.name), value, column });
@@ -159,6 +159,7 @@ impl<'a> Picked<'a> {
         let is_ordinary = self.repeated.is_none()
             && !self.has_late_key
             && !self.shape.schema.has_copies()
+            && !self.shape.schema.carries_columns
             && self.get(Role::Puzzle).is_some_and(|puzzle| puzzle.inside == 0);
         self.unchecked.iter().map(harmless).collect::<Option<_>>().filter(|_| is_ordinary)
     }
@@ -170,6 +171,9 @@ impl<'a> Picked<'a> {
             match column {
                 Some(column) => assembler.watch(column, Value::Text(&value.text())),
                 None => assembler.watch_late(name, &value.text()),
+            }
+            if self.shape.schema.carries_columns && value.kind != Kind::Null {
+                assembler.carry(column.map_or(name, |column| &column.name), &value.text());
             }
         }
         match self.get(Role::Puzzle).filter(|_| self.repeated.is_none()) {

@@ -143,7 +143,8 @@ impl Lists {
         }
         tally.values +=
             if node.kind == Kind::Cells { node.text().split(|&byte| byte == b',').count() as u64 } else { 1 };
-        tally.has_content = tally.has_content || (node.kind != Kind::Cells && !apart::is_tally(&node.text()));
+        tally.has_content = tally.has_content
+            || (node.kind != Kind::Cells && (node.text().is_empty() || !apart::is_tally(&node.text())));
         tally.has_dropped_some |= tally.held.len() == MAX_HELD || !has_room;
         if !tally.has_dropped_some {
             let id = excerpt(if node.is_key { node.name() } else { b"" });

@@ -126,8 +126,8 @@ fn reading_of(Guess { syntax, inference, schema, tree, scanned_as }: &mut Guess)
     reading.has_keys = inference.paths.all().any(|place| place.has_keys_as_ids)
         || inference.shapes().any(|shape| shape.schema.id.is_some());
     reading.lacks_room = inference.shapes().any(|shape| shape.has_solution_in_cells());
-    reading.left_out.record_paths = inference.paths.of_records();
-    (reading.syntax, reading.is_copyable) = (own_syntax, format != Format::Embedded);
+    reading.left_out.record_paths = inference.paths.of_records(|_| true);
+    (reading.syntax, reading.is_copyable) = (own_syntax, true);
     reading.scanner = Some((*syntax, *scanned_as, main));
     reading
 }

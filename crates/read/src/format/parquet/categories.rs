@@ -5,17 +5,15 @@
 
 use std::sync::Arc;
 
-use arrow_schema::DataType;
-use base64::prelude::{BASE64_STANDARD, Engine as _};
 use parquet::basic::{PageType, Type};
-use parquet::column::page::{CompressedPage, Page, PageWriteSpec, PageWriter};
+use parquet::column::page::{CompressedPage, Page, PageReader, PageWriteSpec, PageWriter};
 use parquet::column::writer::{
     ColumnCloseResult, ColumnWriter, get_column_writer, get_typed_column_writer_mut,
 };
 use parquet::data_type::{ByteArray, ByteArrayType};
 use parquet::errors::ParquetError;
+use parquet::file::metadata::ColumnChunkMetaData;
 use parquet::file::properties::{EnabledStatistics, WriterProperties};
-use parquet::file::reader::RowGroupReader;
 use parquet::schema::types::ColumnDescPtr;
 
 use crate::problem::Result;
@@ -24,28 +22,13 @@ use crate::problem::Result;
 /// tiny, the dropped page is filled up to this many rows.
 const PAGE_ROWS: usize = 16_384;
 
-/// The names of the columns that the file's Arrow schema calls dictionaries.
-pub(super) fn columns(encoded_schema: &str) -> Vec<String> {
-    let schema = BASE64_STANDARD
-        .decode(encoded_schema)
-        .ok()
-        .and_then(|bytes| arrow_ipc::convert::try_schema_from_ipc_buffer(&bytes).ok());
-    let fields = schema.iter().flat_map(|schema| schema.fields());
-    fields
-        .filter(|field| matches!(field.data_type(), DataType::Dictionary(..)))
-        .map(|field| field.name().clone())
-        .collect()
-}
-
 pub(super) struct Categories(Vec<ByteArray>);
 
 impl Categories {
     /// `None` unless the chunk has a dictionary of strings.
-    pub fn of(group: &dyn RowGroupReader, column: usize) -> Result<Option<Categories>> {
-        let is_text = group.metadata().column(column).column_type() == Type::BYTE_ARRAY;
-        let Some(Page::DictionaryPage { buf, .. }) =
-            group.get_column_page_reader(column)?.get_next_page()?.filter(|_| is_text)
-        else {
+    pub fn of(chunk: &ColumnChunkMetaData, mut pages: impl PageReader) -> Result<Option<Categories>> {
+        let is_text = chunk.column_type() == Type::BYTE_ARRAY;
+        let Some(Page::DictionaryPage { buf, .. }) = pages.get_next_page()?.filter(|_| is_text) else {
             return Ok(None);
         };
         let (mut rest, mut values) = (&buf[..], Vec::new());
@@ -68,7 +51,7 @@ impl Categories {
         &self,
         column: ColumnDescPtr,
         properties: &WriterProperties,
-        pages: impl PageWriter + 'a,
+        pages: Box<dyn PageWriter + 'a>,
     ) -> Result<ColumnWriter<'a>> {
         let properties = properties
             .clone()
@@ -85,7 +68,7 @@ impl Categories {
         get_typed_column_writer_mut::<ByteArrayType>(&mut writer).write_batch(
             &values,
             Some(&present),
-            None,
+            Some(&vec![0; self.rows()]),
         )?;
         Ok(writer)
     }
@@ -103,12 +86,12 @@ impl Categories {
     }
 }
 
-struct SkipFirst<P> {
-    pages: P,
+struct SkipFirst<'a> {
+    pages: Box<dyn PageWriter + 'a>,
     has_skipped: bool,
 }
 
-impl<P: PageWriter> PageWriter for SkipFirst<P> {
+impl PageWriter for SkipFirst<'_> {
     fn write_page(&mut self, page: CompressedPage) -> Result<PageWriteSpec, ParquetError> {
         if page.page_type() != PageType::DICTIONARY_PAGE && !std::mem::replace(&mut self.has_skipped, true) {
             // The writer keeps no count of index pages, so the dropped page is reported as one.

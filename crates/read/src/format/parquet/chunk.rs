@@ -1,240 +1,168 @@
-//! One column of one row group, written again. Values keep their physical type, so any logical one survives.
+//! One column of one row group, written again.
+//!
+//! Its values keep their physical type. The library's Arrow writer would refuse INT96 timestamps, drop the months of
+//! an interval and reorder categories, so only a column with repairs takes that way.
 
 use std::io::Write;
 use std::ops::Range;
 use std::sync::Arc;
 
-use half::f16;
-use parquet::column::reader::{ColumnReader, ColumnReaderImpl};
-use parquet::column::writer::{ColumnCloseResult, ColumnWriter, get_column_writer, get_typed_column_writer};
-use parquet::data_type::{AsBytes, ByteArray, DataType};
-use parquet::file::properties::WriterProperties;
-use parquet::file::reader::RowGroupReader;
+use arrow_array::RecordBatch;
+use parquet::arrow::ArrowWriter;
+use parquet::arrow::arrow_writer::ArrowWriterOptions;
+use parquet::column::page::{PageReader, PageWriter};
+use parquet::column::reader::ColumnReaderImpl;
+use parquet::column::writer::{ColumnCloseResult, ColumnWriter, ColumnWriterImpl, get_column_writer};
+use parquet::data_type::DataType;
+use parquet::errors::ParquetError;
+use parquet::file::properties::{EnabledStatistics, WriterProperties};
+use parquet::file::reader::{FileReader as _, SerializedFileReader};
+use parquet::file::serialized_reader::SerializedPageReader;
 use parquet::file::writer::{SerializedPageWriter, TrackedWrite};
-use parquet::schema::types::ColumnDescriptor;
+use parquet::schema::types::{SchemaDescriptor, Type};
 
 use super::categories::Categories;
-use super::leaf::Meaning;
-use crate::format::columnar::{Kind, right_items};
+use super::checksums::{self, WithChecksums};
+use super::file::RowGroup;
+use crate::format::columnar::{self, BATCH_ROWS, Column, Section as _};
 use crate::format::copying::{Part, changed};
 use crate::problem::Result;
-use crate::record::{Repair, cells};
 use crate::temporary;
 use crate::watch::Watch;
 
-/// The rows that are in hand at a time.
-const STEP: u64 = 2048;
-/// A decimal is written as the last bytes of an `i128`, or as all of them where the length is free.
-const DECIMAL_BYTES: usize = size_of::<i128>();
+/// The Arrow writer holds a row group in memory, so those of the temporary file are small.
+const SCRATCH_GROUP_ROWS: usize = 16 * BATCH_ROWS;
+
+/// Some rows of a column, counted through the file, and the pages that hold them.
+type Pages = (Range<u64>, Box<dyn PageReader>);
 
 /// The job of copying one column chunk, with only the selected rows and with their repairs.
 pub(super) struct ChunkCopy<'a> {
     pub part: Part<'a>,
     pub watch: &'a Watch,
-    pub column: usize,
-    pub has_categories: bool,
-    /// The rows of its row group, counted through the file.
+    pub group: &'a RowGroup,
+    /// The rows of that group, counted through the file.
     pub rows: Range<u64>,
-}
-
-/// Some rows as Parquet has them: an entry for each value, null or empty list, and the values that are there.
-struct StoredRows<T> {
-    definition: Vec<i16>,
-    repetition: Vec<i16>,
-    values: Vec<T>,
-}
-
-/// Where a row starts among the entries, and among the values.
-#[derive(Clone, Copy, Default)]
-struct RowStart {
-    entry: usize,
-    value: usize,
-}
-
-impl<T> StoredRows<T> {
-    fn new() -> StoredRows<T> {
-        StoredRows { definition: Vec::new(), repetition: Vec::new(), values: Vec::new() }
-    }
-
-    fn clear(&mut self) {
-        self.definition.clear();
-        self.repetition.clear();
-        self.values.clear();
-    }
-
-    /// The start of the row that comes `rows` after another. `present` is the definition level of a value
-    /// that is there. Levels that cannot vary are not stored, so either list may be empty.
-    fn after(&self, start: RowStart, rows: usize, present: i16) -> RowStart {
-        let entry = match self.repetition.get(start.entry..).filter(|levels| !levels.is_empty()) {
-            Some(levels) => {
-                let mut starts = levels.iter().enumerate().filter(|(_, level)| **level == 0);
-                start.entry + starts.nth(rows).map_or(levels.len(), |(at, _)| at)
-            }
-            None => start.entry + rows,
-        };
-        let levels = self.definition.get(start.entry..entry);
-        let values = levels.map_or(rows, |levels| levels.iter().filter(|&&level| level == present).count());
-        RowStart { entry, value: start.value + values }
-    }
-
-    /// The values are moved out of `other`.
-    fn take(&mut self, other: &mut StoredRows<T>, from: RowStart, to: RowStart)
-    where
-        T: Default,
-    {
-        self.definition.extend_from_slice(other.definition.get(from.entry..to.entry).unwrap_or_default());
-        self.repetition.extend_from_slice(other.repetition.get(from.entry..to.entry).unwrap_or_default());
-        self.values.extend(other.values[from.value..to.value].iter_mut().map(std::mem::take));
-    }
+    pub columns: &'a [Column],
+    pub number: usize,
+    pub has_categories: bool,
 }
 
 impl ChunkCopy<'_> {
     pub fn write(
         &self,
-        group: &dyn RowGroupReader,
         properties: &Arc<WriterProperties>,
         out: impl Write + Send,
     ) -> Result<ColumnCloseResult> {
-        let (column, mut sink) =
-            (group.metadata().column(self.column).column_descr_ptr(), TrackedWrite::new(out));
-        let categories = if self.has_categories { Categories::of(group, self.column)? } else { None };
-        let pages = SerializedPageWriter::new(&mut sink);
+        let (file, mut sink) = (&self.group.file, TrackedWrite::new(out));
+        let chunk = file.metadata.row_group(self.group.number).column(self.number);
+        let len = (self.rows.end - self.rows.start) as usize;
+        let stored = || SerializedPageReader::new(Arc::new(file.bytes.clone()), chunk, len, None);
+        let categories = if self.has_categories { Categories::of(chunk, stored()?)? } else { None };
+        let pages: Box<dyn PageWriter> = match checksums::are_in(&file.bytes, chunk) {
+            true => Box::new(WithChecksums(&mut sink)),
+            false => Box::new(SerializedPageWriter::new(&mut sink)),
+        };
         let writer = match &categories {
-            Some(categories) => categories.writer(Arc::clone(&column), properties, pages)?,
-            None => get_column_writer(Arc::clone(&column), Arc::clone(properties), Box::new(pages)),
+            Some(categories) => categories.writer(chunk.column_descr_ptr(), properties, pages)?,
+            None => get_column_writer(chunk.column_descr_ptr(), Arc::clone(properties), pages),
         };
-        let meaning = Meaning::of(&column);
-        let number = |text: &[u8]| match meaning {
-            Meaning::Number { scale } => Some(cells::number(text)? * scale),
-            _ => cells::number(text),
+        let source = match self.has_repairs() {
+            true => self.repaired_pages()?,
+            false => vec![(self.rows.clone(), Box::new(stored()?) as Box<dyn PageReader>)],
         };
-        let bytes = |text: &[u8], len: usize| match meaning {
-            Meaning::Text => Some(text.to_vec()),
-            Meaning::Float16 => Some(f16::from_f64(number(text)?).to_le_bytes().to_vec()),
-            Meaning::Number { .. } => {
-                Some((number(text)? as i128).to_be_bytes().get(DECIMAL_BYTES.checked_sub(len)?..)?.to_vec())
-            }
-        };
-        let len = column.type_length().max(0) as usize;
-        let fixed = |text: &[u8]| {
-            bytes(text, len).filter(|bytes| bytes.len() == len).map(|bytes| ByteArray::from(bytes).into())
-        };
-        let closed = match group.get_column_reader(self.column)? {
-            ColumnReader::BoolColumnReader(reader) => self.filter(reader, writer, &column, &|_| None),
-            ColumnReader::Int96ColumnReader(reader) => self.filter(reader, writer, &column, &|_| None),
-            ColumnReader::Int32ColumnReader(reader) => {
-                self.filter(reader, writer, &column, &|text| Some(number(text)? as i32))
-            }
-            ColumnReader::Int64ColumnReader(reader) => {
-                self.filter(reader, writer, &column, &|text| Some(number(text)? as i64))
-            }
-            ColumnReader::FloatColumnReader(reader) => {
-                self.filter(reader, writer, &column, &|text| Some(number(text)? as f32))
-            }
-            ColumnReader::DoubleColumnReader(reader) => self.filter(reader, writer, &column, &number),
-            ColumnReader::ByteArrayColumnReader(reader) => {
-                self.filter(reader, writer, &column, &|text| Some(bytes(text, DECIMAL_BYTES)?.into()))
-            }
-            ColumnReader::FixedLenByteArrayColumnReader(reader) => {
-                self.filter(reader, writer, &column, &fixed)
-            }
+        let closed = match writer {
+            ColumnWriter::BoolColumnWriter(writer) => self.filter(source, writer),
+            ColumnWriter::Int32ColumnWriter(writer) => self.filter(source, writer),
+            ColumnWriter::Int64ColumnWriter(writer) => self.filter(source, writer),
+            ColumnWriter::Int96ColumnWriter(writer) => self.filter(source, writer),
+            ColumnWriter::FloatColumnWriter(writer) => self.filter(source, writer),
+            ColumnWriter::DoubleColumnWriter(writer) => self.filter(source, writer),
+            ColumnWriter::ByteArrayColumnWriter(writer) => self.filter(source, writer),
+            ColumnWriter::FixedLenByteArrayColumnWriter(writer) => self.filter(source, writer),
         }?;
-        sink.flush().map_err(temporary::explain)?;
         match categories {
             Some(categories) => categories.correct(closed),
             None => Ok(closed),
         }
     }
 
-    /// `value_of` turns the text of a right value into the column's type.
     fn filter<T: DataType>(
         &self,
-        mut reader: ColumnReaderImpl<T>,
-        writer: ColumnWriter<'_>,
-        column: &ColumnDescriptor,
-        value_of: &dyn Fn(&[u8]) -> Option<T::T>,
+        source: Vec<Pages>,
+        mut writer: ColumnWriterImpl<'_, T>,
     ) -> Result<ColumnCloseResult> {
-        let (selection, present) = (self.part.selection, column.max_def_level());
-        let (mut writer, mut read, mut kept) =
-            (get_typed_column_writer::<T>(writer), StoredRows::new(), StoredRows::new());
-        for first in self.rows.clone().step_by(STEP as usize) {
-            self.watch.check()?;
-            let (rows, StoredRows { definition, repetition, values }) =
-                (first..self.rows.end.min(first + STEP), &mut read);
-            let count = (rows.end - first) as usize;
-            if reader.read_records(count, Some(definition), Some(repetition), values)?.0 != count {
-                return Err(changed());
-            }
-            let (mut repairs, mut row, mut start) =
-                (self.repairs(rows.clone())?.into_iter().peekable(), first, RowStart::default());
-            let mut start_of = |next: u64, read: &StoredRows<T::T>| {
-                (start, row) = (read.after(start, (next - row) as usize, present), next);
-                start
-            };
-            for run in selection.runs(rows) {
-                let mut from = start_of(run.start, &read);
-                while let Some((row, repair)) = repairs.next_if(|(row, _)| *row < run.end) {
-                    let (own, next) = (start_of(row, &read), start_of(row + 1, &read));
-                    kept.take(&mut read, from, own);
-                    let old: Vec<&[u8]> =
-                        read.values[own.value..next.value].iter().map(AsBytes::as_bytes).collect();
-                    let values = self.right_values(&repair, column, &old.join(&b','), value_of);
-                    let role = self.part.reading.schema.role_of(self.column).unwrap_or_default();
-                    self.add_row(
-                        &mut kept,
-                        column,
-                        values.ok_or_else(|| self.part.cannot_repair(row, role))?,
-                    );
-                    from = next;
+        let (mut definitions, mut repetitions, mut values) = (Vec::new(), Vec::new(), Vec::new());
+        for (rows, pages) in source {
+            let (mut reader, mut reached) =
+                (ColumnReaderImpl::<T>::new(Arc::clone(writer.get_descriptor()), pages), rows.start);
+            for first in rows.clone().step_by(BATCH_ROWS) {
+                self.watch.check()?;
+                for run in self.part.selection.runs(first..rows.end.min(first + BATCH_ROWS as u64)) {
+                    let (gap, len) = ((run.start - reached) as usize, (run.end - run.start) as usize);
+                    let skipped = reader.skip_records(gap)?;
+                    let (read, ..) = reader.read_records(
+                        len,
+                        Some(&mut definitions),
+                        Some(&mut repetitions),
+                        &mut values,
+                    )?;
+                    if (skipped, read) != (gap, len) {
+                        return Err(changed());
+                    }
+                    reached = run.end;
                 }
-                let to = start_of(run.end, &read);
-                kept.take(&mut read, from, to);
+                // Levels that cannot vary are not stored.
+                let [definition, repetition] = [&definitions[..], &repetitions]
+                    .map(|levels| Some(levels).filter(|levels| !levels.is_empty()));
+                if definition.is_some() || !values.is_empty() {
+                    writer.write_batch(&values, definition, repetition)?;
+                }
+                definitions.clear();
+                repetitions.clear();
+                values.clear();
             }
-            let definition = (present > 0).then_some(&kept.definition[..]);
-            writer.write_batch(
-                &kept.values,
-                definition,
-                (column.max_rep_level() > 0).then_some(&kept.repetition),
-            )?;
-            read.clear();
-            kept.clear();
         }
         Ok(writer.close()?)
     }
 
-    /// The repairs of these rows that change this column.
-    fn repairs(&self, rows: Range<u64>) -> Result<Vec<(u64, Repair)>> {
-        let Some(role) = self.part.reading.schema.role_of(self.column) else { return Ok(Vec::new()) };
-        let mut repairs = self.part.selection.repairs(rows)?;
-        repairs.retain(|(_, repair)| repair.changes(role));
-        Ok(repairs)
+    fn has_repairs(&self) -> bool {
+        let role = self.part.reading.schema.role_of(self.number);
+        role.is_some_and(|role| self.part.selection.changes(role, self.rows.clone()))
     }
 
-    fn right_values<T>(
-        &self,
-        repair: &Repair,
-        column: &ColumnDescriptor,
-        old: &[u8],
-        value_of: &dyn Fn(&[u8]) -> Option<T>,
-    ) -> Option<Vec<T>> {
-        let kind =
-            Kind { is_numeric: Meaning::of(column) != Meaning::Text, is_list: column.max_rep_level() > 0 };
-        right_items(repair, &self.part.reading.schema, self.column, kind, old)?
-            .iter()
-            .map(|item| value_of(item))
-            .collect()
-    }
-
-    /// Lists within lists have a row of the grid each.
-    fn add_row<T>(&self, entries: &mut StoredRows<T>, column: &ColumnDescriptor, values: Vec<T>) {
-        let (side, nesting) = (self.part.reading.schema.spelling.size.side(), column.max_rep_level());
-        let repetition = |nth: usize| match nth {
-            0 => 0,
-            _ if nesting > 1 && nth.is_multiple_of(side) => nesting - 1,
-            _ => nesting,
+    /// The chunk with all its rows and their repairs, from a temporary file that has only its outermost field.
+    fn repaired_pages(&self) -> Result<Vec<Pages>> {
+        let (column, metadata) = (&self.columns[self.number], &self.group.file.for_arrow);
+        let field = Arc::clone(&metadata.parquet_schema().root_schema().get_fields()[column.field]);
+        let stored = SchemaDescriptor::new(Arc::new(
+            Type::group_type_builder("schema").with_fields(vec![field]).build()?,
+        ));
+        let quick = WriterProperties::builder()
+            .set_dictionary_enabled(false)
+            .set_statistics_enabled(EnabledStatistics::None)
+            .set_max_row_group_row_count(Some(SCRATCH_GROUP_ROWS));
+        let options = ArrowWriterOptions::new().with_properties(quick.build()).with_parquet_schema(stored);
+        let schema = Arc::new(metadata.schema().project(&[column.field]).map_err(ParquetError::from)?);
+        let scratch = tempfile::tempfile().map_err(temporary::explain)?;
+        let (mut writer, mut first) =
+            (ArrowWriter::try_new_with_options(scratch, Arc::clone(&schema), options)?, self.rows.start);
+        for batch in self.group.decode(&[column.field], BATCH_ROWS)? {
+            self.watch.check()?;
+            let array = Arc::clone(batch?.column(0));
+            let repairs = self.part.selection.repairs(first..first + array.len() as u64)?;
+            let array = columnar::repaired(&array, self.number, column, &repairs, first, self.part)?;
+            first += array.len() as u64;
+            writer.write(
+                &RecordBatch::try_new(Arc::clone(&schema), vec![array]).map_err(ParquetError::from)?,
+            )?;
+        }
+        let leaf = self.columns[..self.number].iter().filter(|other| other.field == column.field).count();
+        let scratch = SerializedFileReader::new(writer.into_inner()?)?;
+        let pages = |(group, first): (usize, u64)| {
+            let rows = first..self.rows.end.min(first + SCRATCH_GROUP_ROWS as u64);
+            Ok((rows, scratch.get_row_group(group)?.get_column_page_reader(leaf)?))
         };
-        entries.definition.extend(values.iter().map(|_| column.max_def_level()));
-        entries.repetition.extend((0..values.len()).map(repetition));
-        entries.values.extend(values);
+        self.rows.clone().step_by(SCRATCH_GROUP_ROWS).enumerate().map(pages).collect()
     }
 }

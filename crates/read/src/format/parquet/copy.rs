@@ -7,47 +7,51 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use bytes::Bytes;
+use parquet::arrow::parquet_to_arrow_schema;
 use parquet::column::writer::ColumnCloseResult;
 use parquet::file::metadata::ParquetMetaData;
 use parquet::file::properties::{EnabledStatistics, WriterProperties, WriterVersion};
-use parquet::file::reader::FileReader as _;
 use parquet::file::writer::SerializedFileWriter;
 use tempfile::{SpooledData, SpooledTempFile};
 
-use super::categories;
 use super::chunk::ChunkCopy;
-use super::file::{ParquetFile, guarded};
-use crate::format::columnar::lost_index;
+use super::file::{ParquetFile, RowGroup, guarded};
+use crate::format::columnar::{columns, ensure_index_survives};
 use crate::format::copying::{Copying, Out};
 use crate::problem::Result;
 
 /// A longer chunk waits in a temporary file.
 const IN_MEMORY: usize = 512 << 10;
 
-pub(super) fn write(file: &ParquetFile, copying: &mut Copying<'_>, out: Out<'_>) -> Result<()> {
-    let (metadata, part, watch) = (file.metadata(), copying.parts[0], copying.watch);
+pub(super) fn write(file: &Arc<ParquetFile>, copying: &mut Copying<'_>, out: Out<'_>) -> Result<()> {
+    let (metadata, part, watch) = (&file.metadata, copying.parts[0], copying.watch);
     let (schema, properties) = (metadata.file_metadata().schema_descr(), Arc::new(properties(metadata)));
     let (mut groups, mut first) = (Vec::new(), 0);
     for (number, group) in metadata.row_groups().iter().enumerate() {
         let rows = first..first + group.num_rows() as u64;
         first = rows.end;
-        groups.extend(part.selection.runs(rows.clone()).next().map(|_| (number, rows)));
+        groups.extend(
+            part.selection
+                .runs(rows.clone())
+                .next()
+                .map(|_| (RowGroup { file: Arc::clone(file), number }, rows)),
+        );
     }
     part.ensure_count(first)?;
-    let stored = |key: &str| {
-        metadata.file_metadata().key_value_metadata()?.iter().find(|entry| entry.key == key)?.value.as_deref()
-    };
-    copying.warnings.extend(stored("pandas").and_then(|pandas| lost_index(pandas, part)));
-    let categorical = guarded(|| Ok(stored("ARROW:schema").map(categories::columns).unwrap_or_default()))?;
+    let entries = metadata.file_metadata().key_value_metadata();
+    let pandas = entries.into_iter().flatten().find(|entry| entry.key == "pandas");
+    ensure_index_survives(pandas.and_then(|entry| entry.value.as_deref()).unwrap_or_default(), part)?;
+    // Only the Arrow schema that a writer may have left among the metadata says which columns are categories.
+    let as_written = guarded(|| Ok(columns(&parquet_to_arrow_schema(schema, entries)?))).unwrap_or_default();
+    let columns = &columns(file.for_arrow.schema());
 
     let mut writer = SerializedFileWriter::new(out, schema.root_schema_ptr(), Arc::clone(&properties))?;
     let jobs = groups.iter().flat_map(|group| (0..schema.num_columns()).map(move |column| (group, column)));
-    let encode = |((group, rows), column): (&(usize, Range<u64>), usize)| {
+    let encode = |((group, rows), number): (&(RowGroup, Range<u64>), usize)| {
         let (mut bytes, rows) = (SpooledTempFile::new(IN_MEMORY), rows.clone());
-        let has_categories =
-            matches!(schema.column(column).path().parts(), [name] if categorical.contains(name));
-        let chunk = ChunkCopy { part, watch, column, has_categories, rows };
-        let closed = guarded(|| chunk.write(&*file.get_row_group(*group)?, &properties, &mut bytes))?;
+        let has_categories = as_written.get(number).is_some_and(|column| column.is_dictionary);
+        let chunk = ChunkCopy { part, watch, group, rows, columns, number, has_categories };
+        let closed = guarded(|| chunk.write(&properties, &mut bytes))?;
         Ok(EncodedChunk { bytes, closed })
     };
     let mut chunks = Vec::new();

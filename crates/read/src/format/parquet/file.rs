@@ -1,17 +1,25 @@
 //! A Parquet file that many threads read. Files that were joined end to end are refused.
 
 use std::io::{BufReader, Read};
-use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
 
+use arrow_schema::{DataType, FieldRef, Schema};
+use parquet::arrow::arrow_reader::{
+    ArrowReaderMetadata, ArrowReaderOptions, ParquetRecordBatchReaderBuilder,
+};
+use parquet::arrow::{ProjectionMask, parquet_to_arrow_schema};
+use parquet::basic::{ConvertedType, Type as Physical};
 use parquet::errors::ParquetError;
-use parquet::file::metadata::ParquetMetaData;
-use parquet::file::reader::{ChunkReader, FileReader as _, Length, SerializedFileReader};
+use parquet::file::metadata::{ParquetMetaData, ParquetMetaDataReader};
+use parquet::file::reader::{ChunkReader, Length};
+use parquet::schema::types::{SchemaDescriptor, Type, TypePtr};
 
+use crate::format::columnar::{self, Batches, Section};
 use crate::majority;
-use crate::problem::{Problem, Result, bail, problem};
+use crate::problem::{Problem, Result, bail};
 use crate::source::{FileReader, SharedFile};
-use crate::words::printable;
 
+const WHAT: &str = "the Parquet file";
 pub(super) const MAGIC: &[u8] = b"PAR1";
 /// The library reads a page's header through a buffer, and then the page by itself.
 const PAGE_HEADER_BUFFER: usize = 1024;
@@ -20,11 +28,21 @@ const LONG_FOOTER: u64 = 1024;
 /// The bytes that are searched at a time.
 const SEARCH_STEP: usize = 1 << 20;
 
-pub(super) type ParquetFile = SerializedFileReader<SharedFile>;
+pub(super) struct ParquetFile {
+    pub bytes: SharedFile,
+    pub metadata: ParquetMetaData,
+    /// The same, for the Arrow reader. Strings are bytes in it, so that one which is no UTF-8 is only a bad record.
+    pub for_arrow: ArrowReaderMetadata,
+}
+
+pub(super) struct RowGroup {
+    pub file: Arc<ParquetFile>,
+    pub number: usize,
+}
 
 impl From<ParquetError> for Problem {
     fn from(error: ParquetError) -> Problem {
-        problem!("the Parquet file is cut short or corrupt: {}", printable(&error.to_string()))
+        columnar::failure(WHAT, &error.to_string())
     }
 }
 
@@ -52,21 +70,82 @@ impl Length for SharedFile {
     }
 }
 
-/// The library panics on some corrupt files.
 pub(super) fn guarded<T>(read: impl FnOnce() -> Result<T>) -> Result<T> {
-    catch_unwind(AssertUnwindSafe(read)).unwrap_or_else(|_| Err(problem!("the Parquet file is corrupt")))
+    columnar::guarded(WHAT, read)
 }
 
-pub(super) fn open(shared: SharedFile) -> Result<ParquetFile> {
-    guarded(|| {
-        let file = ParquetFile::new(shared.clone())?;
-        if has_room_for_another(&shared, file.metadata())? && has_joint(&shared)? {
-            bail!(
-                "this is several Parquet files joined end to end, of which a reader sees one; keep them apart"
-            );
+impl ParquetFile {
+    pub fn open(bytes: SharedFile) -> Result<Arc<ParquetFile>> {
+        guarded(|| {
+            let metadata = ParquetMetaDataReader::new().parse_and_finish(&bytes)?;
+            if has_room_for_another(&bytes, &metadata)? && has_joint(&bytes)? {
+                bail!(
+                    "this is several Parquet files joined end to end, of which a reader sees one; keep them apart"
+                );
+            }
+            let stored = SchemaDescriptor::new(without_strings(
+                &metadata.file_metadata().schema_descr().root_schema_ptr(),
+            )?);
+            // A view points into its page, which saves a copy of each grid.
+            let viewed = |field: &FieldRef| match field.data_type() {
+                DataType::Binary => Arc::new(field.as_ref().clone().with_data_type(DataType::BinaryView)),
+                _ => Arc::clone(field),
+            };
+            let fields: Vec<FieldRef> =
+                parquet_to_arrow_schema(&stored, None)?.fields().iter().map(viewed).collect();
+            let options = ArrowReaderOptions::new()
+                .with_parquet_schema(Arc::new(stored))
+                .with_schema(Arc::new(Schema::new(fields)));
+            Ok(Arc::new(ParquetFile {
+                for_arrow: ArrowReaderMetadata::load(&bytes, options)?,
+                bytes,
+                metadata,
+            }))
+        })
+    }
+}
+
+fn without_strings(kind: &TypePtr) -> Result<TypePtr> {
+    Ok(Arc::new(match &**kind {
+        Type::GroupType { basic_info, fields } => Type::GroupType {
+            basic_info: basic_info.clone(),
+            fields: fields.iter().map(without_strings).collect::<Result<_>>()?,
+        },
+        Type::PrimitiveType { basic_info, physical_type: Physical::BYTE_ARRAY, .. }
+            if basic_info.converted_type() != ConvertedType::DECIMAL =>
+        {
+            Type::primitive_type_builder(kind.name(), Physical::BYTE_ARRAY)
+                .with_repetition(basic_info.repetition())
+                .build()?
         }
-        Ok(file)
-    })
+        other => other.clone(),
+    }))
+}
+
+impl Section for RowGroup {
+    fn decode(&self, fields: &[usize], batch_rows: usize) -> Result<Batches> {
+        let ParquetFile { bytes, metadata, for_arrow } = &*self.file;
+        let mut reader = guarded(|| {
+            Ok(ParquetRecordBatchReaderBuilder::new_with_metadata(bytes.clone(), for_arrow.clone())
+                .with_row_groups(vec![self.number])
+                .with_projection(ProjectionMask::roots(for_arrow.parquet_schema(), fields.iter().copied()))
+                .with_batch_size(batch_rows)
+                .build()?)
+        })?;
+        let mut left = metadata.row_group(self.number).num_rows();
+        let mut next = move || {
+            let batch = reader.next().transpose().map_err(ParquetError::from)?;
+            left -= batch.as_ref().map_or(0, |batch| batch.num_rows() as i64);
+            if left < 0 || (left > 0 && batch.is_none()) {
+                return Err(columnar::failure(
+                    WHAT,
+                    "a column and its row group differ in their number of rows",
+                ));
+            }
+            Ok(batch)
+        };
+        Ok(Box::new(std::iter::from_fn(move || guarded(&mut next).transpose())))
+    }
 }
 
 /// Whether the footer leaves enough bytes unexplained to be another file's footer.

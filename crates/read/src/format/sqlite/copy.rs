@@ -8,6 +8,8 @@ use rusqlite::config::DbConfig;
 use rusqlite::types::ValueRef;
 use rusqlite::{Connection, Row, params_from_iter};
 
+use super::full_text::{self, FullText};
+use super::missing::{allow_any_collation, ensure_known_order, with_any_function};
 use super::rows::{identifier, primary_key, value};
 use crate::format::copying::{Copying, Out, Part};
 use crate::problem::{Problem, Result, bail, problem};
@@ -25,6 +27,7 @@ pub(super) fn write(source: &Connection, copying: &mut Copying<'_>, out: Out<'_>
         || Temporary::create(&std::env::temp_dir()).map(|(_, file)| file).map_err(temporary::explain);
     let (draft, packed) = (scratch()?, scratch()?);
     let mut copy = Connection::open(draft.path()).map_err(unwritten)?;
+    allow_any_collation(&copy).map_err(unwritten)?;
     copy_pages(source, &mut copy, copying.watch)?;
     // A trigger or a cascade would change other tables.
     copy.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_TRIGGER, false).map_err(unwritten)?;
@@ -33,17 +36,44 @@ pub(super) fn write(source: &Connection, copying: &mut Copying<'_>, out: Out<'_>
     let orphans_before = orphans(&copy);
     copying.parts.iter().try_for_each(|&part| TableEditor::of(source, &copy, part)?.edit(copying.watch))?;
 
-    let Part { origin, selection, .. } = copying.parts[0];
-    if let (Pile::Clean, new @ 1..) = (selection.pile, orphans(&copy).saturating_sub(orphans_before)) {
-        let (database, rows) = (origin.with_table(None), counted(new, "row"));
-        copying.warnings.push(format!(
-            "{database}: in the clean copy, a foreign key leads from {rows} to rejected records"
-        ));
+    if let (Pile::Clean | Pile::InPlace, new @ 1..) =
+        (copying.parts[0].selection.pile, orphans(&copy).saturating_sub(orphans_before))
+    {
+        bail!(
+            "a foreign key leads from {} to records that the copy would lack; delete those rows first, or write a .csv file",
+            counted(new, "row")
+        );
+    }
+    for index in full_text::tables(&copy).map_err(unwritten)? {
+        renew(&copy, &index, copying.parts)?;
     }
     // Unlike a plain VACUUM, this keeps the rowids. It leaves no trace of the deleted rows either.
     copy.execute_batch("COMMIT").map_err(unwritten)?;
-    copy.execute("VACUUM INTO ?1", [packed.path().to_string_lossy()]).map_err(unwritten)?;
+    with_any_function(&copy, || copy.execute("VACUUM INTO ?1", [packed.path().to_string_lossy()]))
+        .map_err(unwritten)?;
     io::copy(&mut File::open(packed.path())?, out)?;
+    Ok(())
+}
+
+/// Keeps a full-text index true to a table that may have changed.
+fn renew(copy: &Connection, index: &FullText, parts: &[Part<'_>]) -> Result<()> {
+    if !index.content.is_empty() {
+        return index.rebuild(copy).map_err(unwritten);
+    }
+    // An index without content cannot be rebuilt. It belongs to the table whose trigger fills it.
+    let query =
+        "SELECT count(*) FROM sqlite_schema WHERE type = 'trigger' AND tbl_name = ?1 AND instr(sql, ?2)";
+    for Part { origin, selection, .. } in parts {
+        let table = origin.table.as_deref().unwrap_or_default();
+        if selection.kept() < selection.len
+            && copy.query_row(query, [table, &index.name], |row| row.get(0))?
+        {
+            bail!(
+                "the full-text table {} keeps no text, so it cannot follow the copy; drop it first",
+                printable(&index.name)
+            );
+        }
+    }
     Ok(())
 }
 
@@ -106,6 +136,7 @@ struct TableEditor<'a> {
 impl<'a> TableEditor<'a> {
     fn of(source: &'a Connection, copy: &'a Connection, part: Part<'a>) -> Result<TableEditor<'a>> {
         let table = part.origin.table.as_deref().unwrap_or_default();
+        ensure_known_order(source, table)?;
         let name = identifier(table);
         let columns: Vec<String> =
             source.prepare(&format!("SELECT * FROM {name}"))?.column_names().map(identifier).collect();
@@ -127,7 +158,7 @@ impl<'a> TableEditor<'a> {
     fn edit(&self, watch: &Watch) -> Result<()> {
         let (selection, mut has_repairs) = (self.part.selection, false);
         let delete = format!("DELETE FROM {} WHERE {}", self.name, self.condition());
-        let mut delete = self.copy.prepare(&delete).map_err(unwritten)?;
+        let mut delete = with_any_function(self.copy, || self.copy.prepare(&delete)).map_err(unwritten)?;
         self.each_row(watch, |row, record| match selection.repair(record)? {
             Some(repair) => {
                 has_repairs = true;
@@ -190,7 +221,8 @@ impl<'a> TableEditor<'a> {
         let Some(role) = schema.role_of(column).filter(|&role| repair.changes(role)) else { return Ok(()) };
         let misfit = || self.part.cannot_repair(record, role);
         let text = repair.column_text(schema, column, &value(row, column).text()).ok_or_else(misfit)?;
-        let is_grid = role == Role::Solution && text.len() >= schema.spelling.size.cells();
+        let is_grid = role == Role::Solution
+            && repair.solution.as_ref().is_some_and(|grid| text.len() >= grid.size().cells());
         let right = match (row.get_ref(column)?, cells::whole_number(&text).filter(|_| !is_grid)) {
             (ValueRef::Blob(_), _) => ValueRef::Blob(&text),
             (ValueRef::Real(_), Some(number)) => ValueRef::Real(number as f64),
@@ -203,9 +235,7 @@ impl<'a> TableEditor<'a> {
             self.condition()
         );
         let values = params_from_iter([right].into_iter().chain(self.key_of(row)));
-        let stored: String = self
-            .copy
-            .prepare_cached(&update)
+        let stored: String = with_any_function(self.copy, || self.copy.prepare_cached(&update))
             .and_then(|mut update| update.query_row(values, |row| row.get(0)))
             .map_err(|error| {
                 problem!(

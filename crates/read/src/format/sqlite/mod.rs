@@ -1,6 +1,8 @@
 //! SQLite databases, read-only. Each table with a grid column is an input.
 
 mod copy;
+mod full_text;
+mod missing;
 mod rows;
 mod snapshot;
 
@@ -21,7 +23,7 @@ use crate::infer::{Sample, survey_table};
 use crate::lock::lock;
 use crate::origin::Origin;
 use crate::problem::{Problem, ProblemKind, Result, bail};
-use crate::record::{Assembler, Position, Schema};
+use crate::record::{Assembler, Position, Schema, Value};
 use crate::source::Found;
 use crate::stated::{Statement, Topic};
 use crate::words::{joined, printable};
@@ -122,7 +124,7 @@ fn tables(connection: &Connection, hints: &Hints) -> Result<Vec<ListedTable>> {
         bail!("--table: there is no table or view `{}`; there are {}", printable(asked), printable(&known));
     }
 
-    let mut tables = Vec::new();
+    let (mut tables, indexes) = (Vec::new(), full_text::tables(connection)?);
     for (name, kind) in listed {
         let mut table = ListedTable {
             name,
@@ -132,8 +134,9 @@ fn tables(connection: &Connection, hints: &Hints) -> Result<Vec<ListedTable>> {
             is_plain: kind == "table",
             plan: Ok(None),
         };
-        // A view repeats the records of its tables, so it is read only by name.
-        let is_wanted = asked.map_or(kind != "view", |asked| table.name.eq_ignore_ascii_case(asked));
+        // A view or a full-text index repeats the records of a table, so it is read only by name.
+        let is_repeat = kind == "view" || indexes.iter().any(|index| index.name == table.name);
+        let is_wanted = asked.map_or(!is_repeat, |asked| table.name.eq_ignore_ascii_case(asked));
         if is_wanted && !hints.ignored.covers(&table.name) {
             table.plan = hints.apply(|hints| table.recognise(connection, hints));
         }
@@ -209,7 +212,15 @@ fn read(connection: &mut Connection, query: &str, assembler: &mut Assembler<'_>)
             Some((column, _)) => assembler.identify(&value(row, column).text()),
             None => {}
         }
-        assembler.row(Position::NONE, |column| value(row, column));
+        // A float would round a long integer, which matters only to a copy.
+        let carried = assembler.schema().carried_columns().map(|column| column.columns.start);
+        let exact: Vec<(usize, String)> = carried
+            .filter_map(|column| Some((column, row.get_ref(column).ok()?.as_i64().ok()?.to_string())))
+            .collect();
+        assembler.row(Position::NONE, |column| match exact.iter().find(|(own, _)| *own == column) {
+            Some((_, digits)) => Value::Text(digits.as_bytes()),
+            None => value(row, column),
+        });
     }
     Ok(())
 }

@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex};
 
 use rusqlite::{Connection, ErrorCode, OpenFlags};
 
+use super::missing::allow_any_collation;
 use crate::problem::{Problem, Result, bail, problem};
 use crate::source::Content;
 use crate::temporary::Temporary;
@@ -76,6 +77,7 @@ fn begin(path: &Path, parameter: &str) -> rusqlite::Result<Connection> {
     let flags =
         OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_NO_MUTEX | OpenFlags::SQLITE_OPEN_URI;
     let connection = Connection::open_with_flags(format!("{uri}?{parameter}"), flags)?;
+    allow_any_collation(&connection)?;
     connection.execute_batch("PRAGMA trusted_schema = OFF; BEGIN")?;
     // The transaction takes its snapshot with the first read.
     connection.query_row("SELECT count(*) FROM sqlite_schema", [], |_| Ok(()))?;

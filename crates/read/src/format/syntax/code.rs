@@ -24,7 +24,7 @@ const LONGEST_INDEX: usize = 40;
 const LONGEST_INDENT: usize = 40;
 /// After these words a bracket opens a value.
 const KEYWORDS: [&[u8]; 6] = [b"return", b"default", b"yield", b"const", b"in", b"of"];
-const LOOSE_STRINGS: &str = "strings that are no value";
+const LOOSE_STRINGS: &str = "other strings";
 
 pub(super) fn scan(source: &mut Source<'_>, dialect: Dialect, events: &mut Events<'_>) -> Result<()> {
     let mut scanner = Scanner::new(source, dialect, events);

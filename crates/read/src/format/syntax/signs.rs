@@ -44,7 +44,9 @@ pub(super) fn is_code(line: &[u8]) -> bool {
     let is_name = name.first().is_some_and(u8::is_ascii_alphabetic);
     let is_call = is_name && rest.starts_with(b"(") && has_any(rest, b"\"'[");
     let is_declaration = DECLARATIONS.split(' ').any(|word| name == word.as_bytes())
-        && (rest.contains(&b'=') || rest.last().is_some_and(|last| b"{[(;,".contains(last)));
+        && (rest.contains(&b'=')
+            || rest.starts_with(b" default ")
+            || rest.last().is_some_and(|last| b"{[(;,".contains(last)));
     let opens_block =
         (is_name && line.ends_with(b" {") && !line.ends_with(b": {")) || (name == b"def" && is_python(line));
     !starts_with(line, &["#", "/"])
@@ -102,6 +104,7 @@ mod tests {
             "a = [",
             "BOARD = np.array([",
             "export const a = b",
+            "export default [1, 2",
             "add(1, \"…\")",
             "@cases([",
             "enum Level {",

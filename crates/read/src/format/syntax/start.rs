@@ -64,7 +64,7 @@ impl<'a> Start<'a> {
             return Vec::new();
         }
         // Its first document may look like a literal of any language.
-        if lines(self.text).take(2).any(|line| starts_with(line, &["--- {", "--- ["])) {
+        if lines(self.text).any(|line| starts_with(line, &["--- {", "--- ["])) {
             return vec![Syntax::Yaml];
         }
         let first = |is_sign: fn(&[u8]) -> bool| self.opening.iter().position(|line| is_sign(line));

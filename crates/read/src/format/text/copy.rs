@@ -209,10 +209,11 @@ impl Copier<'_> {
         let alike = opening.iter().rev().zip(self.lines.iter().rev().take(heading));
         let own = alike.take_while(|(first, second)| first.kind == second.kind).count();
         let own = opening.split_off(opening.len() - own);
-        if let Some(count) = self.part.reading.announced.filter(|&count| count == self.part.selection.len) {
-            recount(&mut opening, count, self.part.selection.kept());
-        }
-        opening.iter().chain(own.iter().filter(|_| !is_cut)).try_for_each(|line| self.write(&line.text))
+        let (opening, selection): (Vec<u8>, _) =
+            (opening.into_iter().flat_map(|line| line.text).collect(), self.part.selection);
+        let count = self.part.reading.announced.filter(|&count| count == selection.len);
+        self.write(&count.map(|count| recounted(&opening, count, selection.kept())).unwrap_or(opening))?;
+        own.iter().filter(|_| !is_cut).try_for_each(|line| self.write(&line.text))
     }
 
     /// The solution drawn as the stored one was, or else as the puzzle is.
@@ -227,7 +228,16 @@ impl Copier<'_> {
             let is_sound = rows.iter().all(|line| {
                 matches!(line.kind, LineKind::Row | LineKind::Grid | LineKind::Rule | LineKind::Gap)
             });
-            Some([&stamp(grid, solution, spelling).filter(|_| is_sound)?, &text[grid.len()..]].concat())
+            // A stray character among the cells must not survive.
+            let reads_back =
+                |new: &Vec<u8>| self.style.is_some() || cells::grid(new, spelling).as_ref() == Some(solution);
+            Some(
+                [
+                    &stamp(grid, solution, spelling).filter(|new| is_sound && reads_back(new))?,
+                    &text[grid.len()..],
+                ]
+                .concat(),
+            )
         };
         let plain = || {
             let (cells, end) = (symbols(solution, spelling), &puzzle[0].text[puzzle[0].content().len()..]);
@@ -251,19 +261,20 @@ fn own_lines(between: &[Line]) -> usize {
     }
 }
 
-/// Renews the number of records that a line announces.
-fn recount(opening: &mut [Line], old: u64, new: u64) {
-    let old = old.to_string();
+/// The lines above the data, with another number of records in the one that announces it.
+pub fn recounted(opening: &[u8], old: u64, new: u64) -> Vec<u8> {
+    let (old, new, mut words) = (old.to_string(), new.to_string(), Vec::new());
     let may_count =
         |text: &[u8]| text.first().is_some_and(u8::is_ascii_digit) || count_in_title(text).is_some();
-    for line in opening.iter_mut().filter(|line| may_count(&line.text)) {
-        let mut words: Vec<&[u8]> =
-            line.text.chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit()).collect();
-        if let Some(nth) = words.iter().position(|word| *word == old.as_bytes()) {
-            let new = new.to_string();
-            words[nth] = new.as_bytes();
-            line.text = words.concat();
-            return;
-        }
+    for line in opening.split_inclusive(|byte| b"\r\n".contains(byte)) {
+        let own = line.chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit());
+        words.extend(own.map(|word| (word, word == old.as_bytes() && may_count(cells::trim(line)))));
     }
+    let nth = words.iter().position(|&(_, is_count)| is_count);
+    words
+        .iter()
+        .enumerate()
+        .flat_map(|(at, (word, _))| if Some(at) == nth { new.as_bytes() } else { word })
+        .copied()
+        .collect()
 }

@@ -25,6 +25,7 @@ mod titles;
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
+pub use self::copy::recounted;
 pub(super) use self::head::{Head, SAMPLE_BYTES, recognise};
 pub(super) use self::newline::Newline;
 pub(super) use self::scan::{LineScanner, WINDOW};
@@ -129,7 +130,8 @@ impl<'a> LineInput<'a> {
             preamble.as_ref().map_or((0, 0..0), |preamble| (preamble.len, preamble.header.clone()));
         preamble.iter().for_each(|preamble| preamble.describe(&mut reading));
         let (is_plain, size) = (reading.format == Format::Lines, reading.schema.spelling.size);
-        let stating =
+        let mut has_remarks = false;
+        let opening =
             opening::read(feed.peek(0..SAMPLE_BYTES[0]), newline, &mut reading, |start, line| match line {
                 _ if heading.contains(&start) => Part::Header,
                 _ if start < above
@@ -138,9 +140,16 @@ impl<'a> LineInput<'a> {
                 {
                     Part::Title
                 }
-                _ => Part::Data,
+                _ => {
+                    has_remarks |= is_plain
+                        && line.len() > size.cells()
+                        && lines::first_token(line).0.len() == size.cells();
+                    Part::Data
+                }
             });
-        header.extend(stating.iter().chain(feed.peek(heading)));
+        reading.has_remarks = has_remarks;
+        header.extend(feed.peek(heading));
+        let opening = feed.peek(0..opening.max(above)).to_vec();
         let first = preamble.map(|preamble| {
             let len = feed.peek(0..above).len();
             Ok(Piece::Bytes(feed.take(len), Arc::new(preamble)))
@@ -148,7 +157,7 @@ impl<'a> LineInput<'a> {
         let (delimiter, has_bare_cr) = (dialect.map(|dialect| dialect.delimiter), newline == Newline::Any);
         let parser: Arc<dyn ChunkParser> = Arc::new(parser);
         reading.delimiter = delimiter;
-        reading.original = Some(Original { form, has_bare_cr, header, parser: Arc::clone(&parser) });
+        reading.original = Some(Original { form, has_bare_cr, header, opening, parser: Arc::clone(&parser) });
 
         let chunks = Splitter::new(feed, newline, dialect, pace);
         let pieces = chunks.map(move |chunk| Ok(Piece::Bytes(chunk?, Arc::clone(&parser))));

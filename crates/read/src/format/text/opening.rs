@@ -3,7 +3,7 @@
 use super::newline::Newline;
 use crate::format::reading::Reading;
 use crate::infer::SAMPLE_ROWS;
-use crate::record::cells;
+use crate::record::{Likeness, cells, likeness};
 use crate::stated::{Stated, Statement, count_in_title};
 
 /// What a line is to the reader of its format.
@@ -17,19 +17,21 @@ pub(super) enum Part {
     Header,
 }
 
-/// `part` is given where a line starts, and its text. This returns the lines that state a variant, for a copy to keep.
+/// `part` is given where a line starts, and its text. This returns the length of the lines above anything like a grid.
 pub(super) fn read(
     start: &[u8],
     newline: Newline,
     reading: &mut Reading,
     mut part: impl FnMut(usize, &[u8]) -> Part,
-) -> Vec<u8> {
-    let mut stating = Vec::new();
+) -> usize {
+    let (mut len, mut is_above_grids) = (0, true);
     let (ignored, mut is_above_data) = (&reading.schema.ignored, true);
     for (start_of_line, end) in newline.lines(start).take(SAMPLE_ROWS[0]) {
         let line = cells::trim(&start[start_of_line..end.start]);
         let part = if line.is_empty() { continue } else { part(start_of_line, line) };
         is_above_data &= part != Part::Data;
+        is_above_grids &= is_above_data && likeness(line, reading.schema.spelling.size) < Likeness::Part;
+        len = if is_above_grids { end.end } else { len };
         if matches!(part, Part::Data | Part::Header) {
             continue;
         }
@@ -43,12 +45,7 @@ pub(super) fn read(
             reading.stated |= Stated::UNKNOWN;
         } else if statement.stated.has(Stated::EXTRA) || (is_above_data && part == Part::Title) {
             reading.stated |= reading.left_out.take_words(line, statement, ignored);
-            stating.extend(
-                start[start_of_line..end.end]
-                    .iter()
-                    .filter(|_| statement.stated.has(Stated::X | Stated::HYPER)),
-            );
         }
     }
-    stating
+    len
 }

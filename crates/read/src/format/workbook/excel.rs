@@ -13,7 +13,9 @@ use crate::problem::Result;
 const DAYS: std::ops::Range<f64> = 0.0..2_958_466.0;
 
 /// Cells are taken one by one, since the library's own table has room for every empty one too.
-pub(super) fn xlsx(bytes: &[u8]) -> Result<Vec<Sheet>> {
+///
+/// A writer that cannot calculate leaves a formula's result out, or else stores 0 and says that the workbook `is_uncalculated`.
+pub(super) fn xlsx(bytes: &[u8], is_uncalculated: bool) -> Result<Vec<Sheet>> {
     let (mut workbook, mut budget) = (Xlsx::new(Cursor::new(bytes)).map_err(corrupt)?, Budget::default());
     let listed = workbook.sheets_metadata().to_vec();
     let read = |listed: calamine::Sheet| {
@@ -25,6 +27,9 @@ pub(super) fn xlsx(bytes: &[u8]) -> Result<Vec<Sheet>> {
         while let Some(cell) = cells.next_cell_with_formula_metadata().map_err(corrupt)? {
             let text = match cell.value {
                 DataRef::Empty if cell.formula.is_some() => UNCALCULATED.into(),
+                DataRef::Int(0) | DataRef::Float(0.0) if is_uncalculated && cell.formula.is_some() => {
+                    UNCALCULATED.into()
+                }
                 value => text_of(&value.into()),
             };
             sheet.set(cell.pos.0 as usize, cell.pos.1 as usize, &text, &mut budget)?;

@@ -1,11 +1,11 @@
 //! Which kind of workbook a file is, and whether it is whole.
 
-use std::io::{self, Cursor, Read};
+use std::io::{self, BufReader, Cursor, Read, Write};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use zip::ZipArchive;
 
-use super::sheet::{Sheet, corrupt, encrypted, too_large};
+use super::sheet::{MAX_CELLS, Sheet, corrupt, encrypted, too_large, too_many_cells};
 use super::{biff, excel, ods};
 use crate::problem::{Problem, Result, bail};
 use crate::words::printable;
@@ -15,6 +15,7 @@ pub(super) const OLE_MAGIC: &[u8] = b"\xd0\xcf\x11\xe0";
 
 const MAX_FILE: u64 = 256 << 20;
 const MAX_UNPACKED: u64 = 1 << 30;
+const UNPACKED_AT_ONCE: usize = 256 << 10;
 
 type Zip<'a> = ZipArchive<Cursor<&'a [u8]>>;
 
@@ -60,7 +61,8 @@ fn from_zip(bytes: &[u8]) -> Result<Vec<Sheet>> {
         bail!("this is a binary workbook (xlsb); save it as xlsx");
     }
     if zip.index_for_name(ods::MANIFEST).is_none() {
-        return excel::xlsx(bytes);
+        let asks = |flag: &&[u8]| has(&mut zip, "xl/workbook.xml", flag).unwrap_or(false);
+        return excel::xlsx(bytes, [&b"fullCalcOnLoad=\"1"[..], b"fullCalcOnLoad=\"true"].iter().any(asks));
     }
     if has(&mut zip, ods::MANIFEST, b"encryption-data")? {
         return Err(encrypted());
@@ -76,13 +78,32 @@ fn ensure_intact(zip: &mut Zip<'_>) -> Result<()> {
     if zip.decompressed_size().is_some_and(|declared| declared > MAX_UNPACKED.into()) {
         return Err(unpacks_too_large());
     }
-    let mut room = MAX_UNPACKED;
+    let (mut room, mut cells) = (MAX_UNPACKED, CellCounter(0));
     for index in 0..zip.len() {
         let member = zip.by_index(index).map_err(corrupt)?;
-        let len = io::copy(&mut member.take(room + 1), &mut io::sink()).map_err(corrupt)?;
+        let len =
+            io::copy(&mut BufReader::with_capacity(UNPACKED_AT_ONCE, member.take(room + 1)), &mut cells);
+        if cells.0 > MAX_CELLS {
+            return Err(too_many_cells());
+        }
+        let len = len.map_err(corrupt)?;
         room = room.checked_sub(len).ok_or_else(unpacks_too_large)?;
     }
     Ok(())
+}
+
+/// Counts the end tags of the filled cells of an xlsx file, which is far quicker than parsing them. It fails past the limit.
+struct CellCounter(usize);
+
+impl Write for CellCounter {
+    fn write(&mut self, xml: &[u8]) -> io::Result<usize> {
+        self.0 += memchr::memmem::find_iter(xml, b"</c>").count();
+        if self.0 > MAX_CELLS { Err(io::ErrorKind::FileTooLarge.into()) } else { Ok(xml.len()) }
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
 }
 
 fn unpacks_too_large() -> Problem {

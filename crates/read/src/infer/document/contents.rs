@@ -197,6 +197,13 @@ impl Contents {
             {
                 RUINED
             }
+            // A layout names the places of its records, and code may use the same key elsewhere.
+            _ if is_in_code
+                && self.hints.pins_puzzles()
+                && !self.known_keys.iter().any(|known| known.is(node, outer, setting)) =>
+            {
+                look
+            }
             _ if own.is_asked && !own.is_plural && node.frame().is_none() => RUINED,
             _ if self.known_keys.iter().any(|known| known.is(node, outer, setting)) => RUINED,
             _ => look,

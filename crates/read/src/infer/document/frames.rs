@@ -4,7 +4,7 @@
 //! |---|---|
 //! | `{puzzle: P, saved: P}`, `{p: P, s: S}`, `(7, P, S)`, the messages of a chat | a record |
 //! | `{easy: P, hard: P}`, `{level1: P, level2: null}`, `{puzzles: [P], solutions: [S]}` | several |
-//! | `[P, S]` | a record |
+//! | `[P, S]`, or the entry of a map, `[7, {puzzle: P}]` | a record |
 //! | `[7, P]`, `[P, "easy"]` | a record in a list of its like, and otherwise several |
 
 use foldhash::HashMap;
@@ -80,6 +80,15 @@ impl Contents {
                     && (!is_listed || (self.meaning(*other).is_surely_puzzle && holds_more(*other)))
             };
             return main.iter().any(has_own_puzzles);
+        }
+        if let ([key, value], true) =
+            (&frame.members().take(3).collect::<Vec<_>>()[..], is_listed && !frame.is_named())
+            && key.frame().is_none()
+            && self.of(*key).grids == 0
+            && value.members().any(|field| field.is_key)
+            && !holds_more(*value)
+        {
+            return false;
         }
         if main
             .iter()

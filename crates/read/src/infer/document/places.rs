@@ -173,7 +173,14 @@ impl<'t> Search<'_, 't> {
         }
         let has_puzzles = contents().any(|(node, content)| content.open > 0 && !node.goes_on);
         let (mut in_lists, mut all) = (0, 0);
-        for (node, content) in contents() {
+        // `[P]` may as well be a `[P, S]` that has lost its solution, so it has no say.
+        let is_lone = |node: Node<'_>| {
+            is_listed
+                && !node.is_named()
+                && node.members().count() == 1
+                && node.members().all(|only| !only.is_named() && self.contents.of(only).is_value())
+        };
+        for (node, content) in contents().filter(|&(node, content)| content.is_value() || !is_lone(node)) {
             let (weight, is_list) = (
                 if has_puzzles { content.open } else { content.grids },
                 self.contents.holds_records(node, is_listed),

@@ -4,19 +4,20 @@ use std::ops::Range;
 
 use arrow_array::cast::AsArray;
 use arrow_array::types::*;
-use arrow_array::{Array, downcast_dictionary_array};
+use arrow_array::{Array, downcast_dictionary_array, downcast_run_array};
 use arrow_schema::DataType;
 
 use super::column::Column;
-use crate::format::columnar::{Loaded, NO_NUMBER, UNEVEN_LISTS, truth};
 use crate::format::reader::MAX_RECORD;
 use crate::record::Value;
 use crate::words::uuid_text;
 
 /// Of a longer list, only the start is read. That is far too long for a grid already.
 const MAX_ITEMS: usize = 4096;
+/// What stands for a value that is neither text nor a number, and so is no cell.
+const NO_NUMBER: f64 = -2.0;
 
-/// One value of an array that is no struct and no dictionary.
+/// One value of an array that holds it directly, and so is no struct, dictionary, union or array of runs.
 #[derive(Clone, Copy)]
 struct ArrayValue<'a> {
     array: &'a dyn Array,
@@ -33,7 +34,15 @@ impl<'a> ArrayValue<'a> {
             array => ArrayValue::at(array.values(), array.key(index)?, path),
             DataType::Null => None,
             _ if array.is_null(index) => None,
-            DataType::Struct(_) => ArrayValue::at(array.as_struct().column(path[0]), index, &path[1..]),
+            DataType::Struct(_) => ArrayValue::at(array.as_struct().column(*path.first()?), index, &path[1..]),
+            DataType::Union(..) => {
+                let union = array.as_union();
+                ArrayValue::at(union.child(union.type_id(index)), union.value_offset(index), path)
+            }
+            DataType::RunEndEncoded(..) => downcast_run_array! {
+                array => ArrayValue::at(array.values(), array.get_physical_index(index), path),
+                _ => None,
+            },
             _ => Some(ArrayValue { array, index, path }),
         }
     }
@@ -57,17 +66,24 @@ impl<'a> ArrayValue<'a> {
     /// If it is a list, the array of its items and which they are.
     fn items(self) -> Option<(&'a dyn Array, Range<usize>)> {
         let ArrayValue { array, index, .. } = self;
+        macro_rules! range {
+            ($lists:expr, $values:ident, $len:ident) => {{
+                let lists = $lists;
+                (
+                    lists.$values() as &dyn Array,
+                    lists.value_offsets()[index] as usize,
+                    lists.$len(index) as usize,
+                )
+            }};
+        }
         let (values, start, len) = match array.data_type() {
-            DataType::List(_) => {
-                let lists = array.as_list::<i32>();
-                (lists.values(), lists.value_offsets()[index] as usize, lists.value_length(index) as usize)
-            }
-            DataType::LargeList(_) => {
-                let lists = array.as_list::<i64>();
-                (lists.values(), lists.value_offsets()[index] as usize, lists.value_length(index) as usize)
-            }
+            DataType::List(_) => range!(array.as_list::<i32>(), values, value_length),
+            DataType::LargeList(_) => range!(array.as_list::<i64>(), values, value_length),
+            DataType::ListView(_) => range!(array.as_list_view::<i32>(), values, value_size),
+            DataType::LargeListView(_) => range!(array.as_list_view::<i64>(), values, value_size),
+            DataType::Map(..) => range!(array.as_map(), entries, value_length),
             &DataType::FixedSizeList(_, len) => {
-                (array.as_fixed_size_list().values(), index * len as usize, len as usize)
+                (array.as_fixed_size_list().values() as &dyn Array, index * len as usize, len as usize)
             }
             _ => return None,
         };
@@ -77,7 +93,8 @@ impl<'a> ArrayValue<'a> {
 
 /// Appends some values with NaN for a null, if the array is of numbers.
 fn append_numbers(array: &dyn Array, indices: Range<usize>, numbers: &mut Vec<f64>) -> bool {
-    let start = numbers.len();
+    let (start, unscaled) =
+        (numbers.len(), |number: i128, scale: i8| number as f64 / 10f64.powi(scale.into()));
     macro_rules! append {
         ($type:ty) => {
             append!($type, |number| number as f64)
@@ -99,8 +116,13 @@ fn append_numbers(array: &dyn Array, indices: Range<usize>, numbers: &mut Vec<f6
         DataType::Float16 => append!(Float16Type, f64::from),
         DataType::Float32 => append!(Float32Type, f64::from),
         DataType::Float64 => append!(Float64Type, f64::from),
-        DataType::Decimal128(_, scale) => {
-            append!(Decimal128Type, |number| number as f64 / 10f64.powi(scale.into()))
+        DataType::Decimal32(_, scale) => append!(Decimal32Type, |number| unscaled(number.into(), scale)),
+        DataType::Decimal64(_, scale) => append!(Decimal64Type, |number| unscaled(number.into(), scale)),
+        DataType::Decimal128(_, scale) => append!(Decimal128Type, |number| unscaled(number, scale)),
+        DataType::Decimal256(_, scale) => {
+            append!(Decimal256Type, |number| number
+                .to_i128()
+                .map_or(NO_NUMBER, |number| unscaled(number, scale)))
         }
         // A date or a time is the number that stores it, as in Parquet.
         ref other => match other
@@ -143,6 +165,8 @@ struct ListProgress {
     /// The length of the first innermost list, which all must have.
     inner_len: Option<usize>,
     is_uneven: bool,
+    /// Where the row starts in the text.
+    text_start: usize,
 }
 
 pub(super) struct Leaf<'a> {
@@ -167,6 +191,8 @@ impl<'a> Leaf<'a> {
         let has_nulls = self.array.null_count() > 0;
         if let Some(strings) = self.array.as_string_opt::<i32>().filter(|_| !has_nulls) {
             self.rows.extend(rows.map(|row| RowContent::Text(strings.value(row).as_bytes())));
+        } else if let Some(views) = self.array.as_binary_view_opt().filter(|_| !has_nulls) {
+            self.rows.extend(rows.map(|row| RowContent::Text(views.value(row))));
         } else if has_nulls || !append_numbers(self.array, rows.clone(), &mut self.numbers) {
             for row in rows {
                 let content = ArrayValue::at(self.array, row, &self.column.path)
@@ -204,23 +230,25 @@ impl<'a> Leaf<'a> {
             return RowContent::Text(text);
         }
         if let Some(booleans) = value.array.as_boolean_opt() {
-            return RowContent::Text(truth(booleans.value(value.index)));
+            return RowContent::Text(if booleans.value(value.index) { b"true" } else { b"false" });
         }
         let (numbers, text) = (self.numbers.len(), self.text.len());
-        let mut progress = ListProgress { room: MAX_ITEMS, inner_len: None, is_uneven: false };
+        let mut progress =
+            ListProgress { room: MAX_ITEMS, inner_len: None, is_uneven: false, text_start: text };
         self.gather(Some(value), &mut progress);
         match value.items() {
-            None => RowContent::Number(numbers),
+            None if self.column.is_numeric => RowContent::Number(numbers),
             Some(_) if progress.is_uneven => RowContent::UnevenLists,
             Some(_) if self.column.is_numeric => RowContent::Numbers(numbers..self.numbers.len()),
             // Each item is followed by a comma.
-            Some(_) => RowContent::Texts(text..self.text.len().saturating_sub(1).max(text)),
+            _ => RowContent::Texts(text..self.text.len().saturating_sub(1).max(text)),
         }
     }
 
     /// Appends a value, or all within it.
     fn gather(&mut self, value: Option<ArrayValue<'a>>, progress: &mut ListProgress) {
         match (value, value.and_then(ArrayValue::items)) {
+            _ if self.text.len() - progress.text_start > MAX_RECORD => {}
             (Some(ArrayValue { path, .. }), Some((array, items))) => {
                 let items = items.start..items.start + items.len().min(progress.room);
                 progress.room -= items.len();
@@ -230,35 +258,60 @@ impl<'a> Leaf<'a> {
                     progress.is_uneven |=
                         *progress.inner_len.get_or_insert(items.len()) != items.len() && progress.room > 0;
                 }
-                if !append_numbers(array, items.clone(), &mut self.numbers) {
+                if !(self.column.is_numeric && append_numbers(array, items.clone(), &mut self.numbers)) {
                     items.for_each(|index| self.gather(ArrayValue::at(array, index, path), progress));
                 }
             }
             _ if !self.column.is_numeric => {
+                // A union may have numbers among its texts.
+                let mut number = Vec::new();
+                value.inspect(|&ArrayValue { array, index, .. }| {
+                    _ = append_numbers(array, index..index + 1, &mut number)
+                });
+                self.text.extend(number.iter().flat_map(|&number| Value::Number(number).text().into_owned()));
                 let text = value.and_then(ArrayValue::text).unwrap_or_default();
-                self.text.extend(text.iter().take(MAX_ITEMS).chain(b","));
+                self.text.extend(text.iter().chain(b","));
             }
             (Some(ArrayValue { array, index, .. }), _)
                 if append_numbers(array, index..index + 1, &mut self.numbers) => {}
             _ => self.numbers.push(if value.is_some() { NO_NUMBER } else { f64::NAN }),
         }
     }
-}
 
-impl Loaded for Leaf<'_> {
-    fn numbers(&self) -> Option<&[f64]> {
+    /// Where the values of a row stand in the innermost array, with `None` for a null, and the text of each.
+    pub fn items(&self, row: usize) -> Vec<(Option<usize>, &'a [u8])> {
+        fn add<'a>(value: Option<ArrayValue<'a>>, all: &mut Vec<(Option<usize>, &'a [u8])>) {
+            match value.and_then(|value| Some((value.items()?, value.path))) {
+                Some(((array, items), path)) => {
+                    items.take(MAX_ITEMS).for_each(|index| add(ArrayValue::at(array, index, path), all))
+                }
+                None => all.push((
+                    value.map(|value| value.index),
+                    value.and_then(ArrayValue::text).unwrap_or_default(),
+                )),
+            }
+        }
+        let mut all = Vec::new();
+        add(ArrayValue::at(self.array, row, &self.column.path), &mut all);
+        all
+    }
+
+    /// The loaded rows, if each is one number.
+    pub fn numbers(&self) -> Option<&[f64]> {
         self.rows.is_empty().then_some(&self.numbers)
     }
 
     #[inline]
-    fn value(&self, row: usize) -> Value<'_> {
+    pub fn value(&self, row: usize) -> Value<'_> {
         match self.rows.get(row).unwrap_or(&RowContent::Number(row)) {
             RowContent::Null => Value::Null,
             RowContent::Text(text) => Value::Text(text),
             RowContent::Number(index) => Value::Number(self.numbers[*index]),
             RowContent::Numbers(range) => Value::Numbers(&self.numbers[range.clone()]),
             RowContent::Texts(range) => Value::Text(&self.text[range.clone()]),
-            RowContent::UnevenLists => UNEVEN_LISTS,
+            RowContent::UnevenLists => {
+                Value::Unusable("the rows are of unequal length", b"rows of unequal length")
+            }
         }
     }
 }

@@ -1,0 +1,36 @@
+//! What is remembered of an input for the copies and their proofs.
+
+use std::ops::Range;
+
+use super::fingerprint::Fingerprint;
+use crate::finding::Origin;
+use crate::format::Reading;
+use crate::plan::Hints;
+use crate::rulings::Pile;
+
+pub(super) struct AuditedInput {
+    pub origin: Origin,
+    pub reading: Reading,
+    pub hints: Hints,
+    pub ordinals: Range<u64>,
+    pub has_solutions: bool,
+    pub repaired: u64,
+    /// Of the records for the clean copy, with their repairs, and of the others.
+    pub kept: Fingerprint,
+    pub rejected: Fingerprint,
+}
+
+impl AuditedInput {
+    pub fn new(origin: Origin, reading: Reading, hints: Hints, ordinals: Range<u64>) -> AuditedInput {
+        let (has_solutions, repaired, kept, rejected) = Default::default();
+        AuditedInput { origin, reading, hints, ordinals, has_solutions, repaired, kept, rejected }
+    }
+
+    pub fn fingerprint(&self, pile: Pile) -> Fingerprint {
+        let mut fingerprint = if pile == Pile::Rejects { self.rejected } else { self.kept };
+        if pile == Pile::InPlace {
+            fingerprint += self.rejected;
+        }
+        fingerprint
+    }
+}

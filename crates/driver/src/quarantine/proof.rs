@@ -1,0 +1,158 @@
+//! Reads each copy back before it is put in place. It must have just the kept records, with their repairs.
+
+use std::collections::BTreeMap;
+use std::num::Wrapping;
+use std::ops::ControlFlow;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::audited::AuditedInput;
+use super::fingerprint::Fingerprint;
+use super::form::FileForm;
+use super::target::Target;
+use crate::engine::{Engine, Merge, Task};
+use crate::finding::Origin;
+use crate::format::Reading;
+use crate::plan::{Asked, Hints, InputPlan};
+use crate::problem::{Problem, Result, bail};
+use crate::record::{Extent, Records, Role};
+use crate::rulings::Pile;
+use crate::words::counted;
+
+/// A file, an array or a table of a copy, and what it should hold.
+struct Claim<'a> {
+    input: &'a AuditedInput,
+    form: FileForm,
+    expected: Fingerprint,
+    has_repairs: bool,
+}
+
+/// `solutions` are the arrays that `--solutions` names.
+pub(super) fn prove(
+    engine: &Engine,
+    target: &Target,
+    audited: &[AuditedInput],
+    solutions: &[AuditedInput],
+) -> Result<()> {
+    let mut claims = BTreeMap::<PathBuf, Claim<'_>>::new();
+    for input in audited {
+        let Some((path, form)) = target.staged_path(&input.origin) else { continue };
+        let claim = claims.entry(path).or_insert(Claim {
+            input,
+            form,
+            expected: Fingerprint::default(),
+            has_repairs: false,
+        });
+        claim.expected += input.fingerprint(target.pile);
+        claim.has_repairs |= input.repaired > 0 && target.pile != Pile::Rejects;
+    }
+    // Solutions in arrays of their own may be split otherwise than their puzzles, so they are compared all together.
+    let (mut unmatched, mut arrays) =
+        (Wrapping(0), Vec::from_iter(solutions.iter().map(|own| (&own.origin, own.hints.clone()))));
+    for (path, claim) in claims.iter().filter(|(_, claim)| claim.form.is_copied() || claim.has_repairs) {
+        let AuditedInput { origin, reading, hints, .. } = claim.input;
+        let is_apart = claim.form.is_copied() && (reading.partner.is_some() || !solutions.is_empty());
+        claim
+            .prove(engine, path, target.pile, is_apart)
+            .map_err(|problem| problem.at(origin).at(target.pile.flag()))?;
+        unmatched += if is_apart { claim.expected.solutions } else { Wrapping(0) };
+        arrays.extend(reading.partner.as_ref().map(|partner| (partner, hints.for_partner())));
+    }
+    for (origin, hints) in arrays.iter().filter(|_| target.pile == Pile::Clean) {
+        let Some((path, _)) = target.staged_path(origin) else { continue };
+        unmatched -= read(engine, &path, hints).map_or(Wrapping(0), |found| found.puzzles);
+    }
+    if unmatched.0 != 0 && target.pile == Pile::Clean {
+        bail!(
+            "{}: the copied solutions are not those of the kept records, so nothing is written",
+            target.pile.flag()
+        );
+    }
+    Ok(())
+}
+
+impl Claim<'_> {
+    fn prove(&self, engine: &Engine, path: &Path, pile: Pile, is_apart: bool) -> Result<()> {
+        let (Claim { input, expected, .. }, hints) = (self, &self.input.hints);
+        // A copy without a grid shows no format.
+        if expected.puzzles.0 == 0 {
+            return Ok(());
+        }
+        let agrees = |found: &Fingerprint| {
+            (found.records == expected.records || pile == Pile::Rejects)
+                && found.puzzles == expected.puzzles
+                && (found.wholes == expected.wholes || is_apart)
+        };
+        let [pinned, unpinned] = match self.form {
+            FileForm::Csv => [0, 1].map(|_| csv_hints(&input.reading)),
+            _ => [input.reading.pinned(hints, input.has_solutions), hints.clone()],
+        };
+        // A pinned column may have gone with the rejects, and then the copy is read as the next audit would read it.
+        let found = read(engine, path, &pinned);
+        if found.as_ref().is_ok_and(agrees) || read(engine, path, &unpinned).as_ref().is_ok_and(agrees) {
+            return Ok(());
+        }
+        engine.watch.check()?;
+        let why = match found {
+            Err(problem) => format!("cannot be read back ({problem})"),
+            Ok(found) if found.records == expected.records => {
+                "reads back with other values than it should have".to_owned()
+            }
+            Ok(found) => {
+                format!("reads back as {}, and not {}", counted(found.records, "record"), expected.records)
+            }
+        };
+        bail!("the copy {why}, so nothing is written; a .csv copy may be possible")
+    }
+}
+
+fn csv_hints(Reading { schema, .. }: &Reading) -> Hints {
+    let mut hints = Hints { is_any_size: schema.is_any_size, header: Some(true), ..Hints::default() };
+    hints.size = (!schema.is_any_size).then_some(schema.spelling.size);
+    hints.columns[Role::Puzzle] = Asked::Column("1".to_owned());
+    hints
+}
+
+fn read(engine: &Engine, path: &Path, hints: &Hints) -> Result<Fingerprint> {
+    let hints = Hints { carries_columns: false, table: None, ..hints.clone() };
+    let plan = InputPlan {
+        paths: vec![path.to_owned()],
+        solutions: None,
+        exclusions: Default::default(),
+        hints,
+        stdin: None,
+    };
+    let mut found = Fingerprint::default();
+    engine.pass(&engine.inputs(&plan, false).lenient(), &ReadBack, &mut found)?;
+    Ok(found)
+}
+
+struct ReadBack;
+
+impl Task for ReadBack {
+    type Output = Fingerprint;
+
+    fn begin(&self) -> Fingerprint {
+        Fingerprint::default()
+    }
+
+    fn take(&self, found: &mut Fingerprint, records: &Records<'_>) {
+        *found += Fingerprint::of_all(records);
+    }
+}
+
+impl Merge<Fingerprint> for Fingerprint {
+    fn open(&mut self, _: &Arc<Origin>, _: &Reading) -> Result<()> {
+        Ok(())
+    }
+
+    fn piece(&mut self, found: Fingerprint, _: Extent, _: Extent) -> Result<ControlFlow<()>> {
+        *self += found;
+        Ok(ControlFlow::Continue(()))
+    }
+
+    /// The name of the hidden file would only confuse.
+    fn failed(&mut self, _: &Origin, problem: Problem) -> Result<()> {
+        Err(problem)
+    }
+}
