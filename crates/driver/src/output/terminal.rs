@@ -219,7 +219,7 @@ impl Overview<'_> {
             writeln!(f, "  compared against {}", counted(records, "reference record"))?;
         }
         if let Some(records) = summary.repaired {
-            writeln!(f, "  repaired {} in the clean copy", counted(records, "record"))?;
+            writeln!(f, "  repaired {}", counted(records, "record"))?;
         }
         if !summary.findings.contains_key(&Code::MultipleSolutions) {
             writeln!(f, "  {FAINT}uniqueness was not checked (--unique){FAINT:#}")?;

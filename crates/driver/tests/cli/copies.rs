@@ -39,6 +39,8 @@ fn assert_copies(
             let summary = folder.audit(&format!("{name} --fix --clean clean.{extension}")).summary;
             assert_eq!((&summary["repaired"], &summary["status"]), (&damaged.len().into(), &"fail".into()));
             assert_eq!(folder.read(&format!("clean.{extension}")), document(&with(&sound)), "{damaged:?}");
+            assert_eq!(folder.audit(&format!("{name} --fix --in-place")).summary["repaired"], damaged.len());
+            assert_eq!(folder.read(name), document(&with(&sound)), "{damaged:?}");
         }
     }
 }
@@ -234,7 +236,7 @@ fn a_missing_solution_is_added_where_there_is_a_place_for_it() {
         assert_eq!((folder.read(&format!("out/{name}")), folder.read(name)), (repaired, input));
     }
     let folder = Folder::with("a.xml", format!("<a><b data='{p}' solution='{s}'/><b data='{q}'/></a>"));
-    folder.run("check a.xml --fix --clean c.xml").assert_says(1, "for want of a place");
+    folder.run("check a.xml --fix --clean c.xml").assert_says(1, "has no place");
     folder.audit("c.xml").assert(1, &[]);
     folder.run("check a.xml --fix").assert_refused("needs --clean");
 }
@@ -317,7 +319,7 @@ fn a_folder_has_a_file_for_each_input_and_appears_whole() {
     folder.write("in/code.py", format!("BOARDS = ['{}']\n", puzzle(2)));
     folder.write("in/more.zip", writers::archive(&[("/x/b.txt", puzzle(3).as_bytes())]));
     folder.run("check in --clean clean/ --rejects rejects/").assert_says(1, "clean/bad.txt is not written");
-    let names = ["bad.txt", "code.py.csv", "more/x/b.txt", "test/a.txt", "train/a.txt"];
+    let names = ["bad.txt", "code.py", "more/x/b.txt", "test/a.txt", "train/a.txt"];
     assert_eq!(files(&folder, "clean"), names[1..]);
     assert_eq!(files(&folder, "rejects"), names);
     folder.audit("clean").assert(4, &[]);
@@ -352,4 +354,78 @@ fn a_folder_has_a_file_for_each_input_and_appears_whole() {
         folder.run(&format!("check {args}")).assert_refused(words);
     }
     assert_eq!((folder.read("clean/notes").as_str(), folder.names().len()), ("mine", 4));
+}
+
+#[test]
+fn code_yaml_sql_and_markdown_keep_their_format() {
+    assert_copies("a.ts", true, |all| {
+        let entries = join(all, "", |(id, p, s, clues)| format!("  {{ id: {id}, p: '{p}', s: '{s}', clues: {clues} }}, // day {id}\n"));
+        format!("// Made nightly.\nexport const levels = [\n{entries}];\n")
+    });
+    assert_copies("a.yaml", true, |all| {
+        let entries = join(all, "", |(id, p, s, _)| format!("  - id: {id}\n    puzzle: \"{p}\"\n    solution: '{s}'\n"));
+        format!("# CC0\ncount: {}\nlevels:\n{entries}title: Daily\n", all.len())
+    });
+    assert_copies("a.sql", true, |all| {
+        let values = join(all, ",\n", |(id, p, s, _)| format!("({id}, '{p}', '{s}')"));
+        format!("BEGIN;\nINSERT INTO bank (id, puzzle, solution) VALUES\n{values};\nCOMMIT;\n")
+    });
+    assert_copies("copy.sql", true, |all| {
+        let rows = join(all, "", |(id, p, s, _)| format!("{id}\t{p}\t{s}\n"));
+        format!("-- PostgreSQL database dump\nCOPY bank (id, puzzle, solution) FROM stdin;\n{rows}\\.\n")
+    });
+    assert_copies("a.md", true, |all| {
+        let rows = join(all, "", |(id, p, s, _)| format!("| {id} | `{p}` | `{s}` |\n"));
+        format!("# Bank\n\nSome words here.\n\n| id | puzzle | solution |\n|--:|:--|:--|\n{rows}\nThe end of it.\n")
+    });
+}
+
+#[test]
+fn lines_above_the_data_stay_and_their_count_is_renewed() {
+    assert_copies("a.csv", true, |all| {
+        let rows = join(all, "", |(_, p, s, _)| format!("{p};{s}\r\n"));
+        format!("\u{feff}sep=;\r\n# Licence: CC0\r\n# {} puzzles\r\npuzzle;solution\r\n{rows}", all.len())
+    });
+    assert_copies("a.txt", false, |all| format!("{}\n{}", all.len(), join(all, "", |(id, p, ..)| format!("{p} day {id}\n"))));
+}
+
+#[test]
+fn comments_between_lines_stay_in_the_clean_copy() {
+    let (p, q, bad) = (puzzle(0), puzzle(1), conflict(1));
+    let folder = Folder::with("a.txt", format!("# easy\n{p}\n\n# hard\n{bad}\n{q}\n# end\n"));
+    folder.write("b.txt", format!("# more\n{q}\n"));
+    folder.run("check a.txt b.txt --clean c.txt --rejects r.txt").assert_says(1, "FAIL");
+    assert_eq!(folder.read("c.txt"), format!("# easy\n{p}\n\n# hard\n{q}\n# end\n# more\n{q}\n"));
+    assert_eq!(folder.read("r.txt"), format!("# easy\n{bad}\n# more\n"));
+}
+
+#[test]
+fn a_new_csv_has_every_column_or_is_refused() {
+    let record = |more: &str| format!("{{\"puzzle\": \"{}\", \"by\": \"=me\", \"path\": -3{more}}}\n", puzzle(0));
+    let folder = Folder::with("a.jsonl", record(""));
+    folder.write("b.txt", format!("{} rated 1.2\n", puzzle(1)));
+    folder.run("check a.jsonl b.txt --clean c.csv").assert_says(0, "PASS");
+    let rows = format!("{},a.jsonl,1,1,'=me,-3,\n{},b.txt,1,1,,,rated 1.2\n", puzzle(0), puzzle(1));
+    assert_eq!(folder.read("c.csv").replace('"', ""), format!("puzzle,path,record,line,by,path_,remark\n{rows}"));
+    folder.write("a.jsonl", record("").repeat(300) + &record(", \"late\": 1"));
+    folder.run("check a.jsonl --clean d.csv").assert_says(2, "record 301 has \"late\"");
+    assert!(!folder.path("d.csv").exists());
+    folder.run("check a.jsonl --clean d.csv --ignore late").assert_says(0, "PASS");
+}
+
+#[test]
+fn in_place_keeps_every_record_and_touches_only_what_it_repairs() {
+    let rows = |stored: &str| format!("puzzle,solution\n{},{}\n{1},x\n{},{stored}", conflict(1), solution(0), puzzle(1)).replace(",x", ",");
+    let folder = Folder::with("in/a.csv", rows(solution(2)));
+    folder.write("in/b.csv", format!("puzzle,solution\n{},{}\n", puzzle(3), solution(3)));
+    let changed = || folder.path("in/b.csv").metadata().unwrap().modified().unwrap();
+    let before = changed();
+    folder.run("check in missing --fix --in-place").assert_says(2, "missing");
+    assert_eq!(folder.read("in/a.csv"), rows(solution(2)));
+    folder.run("check in --fix --in-place").assert_says(1, "repaired 2 records");
+    assert_eq!(folder.read("in/a.csv"), rows(solution(1)).replace(",\n", &format!(",{}\n", solution(0))));
+    assert_eq!((changed(), files(&folder, "in")), (before, vec!["a.csv".to_owned(), "b.csv".to_owned()]));
+    folder.run("check in --in-place").assert_refused("needs --fix");
+    folder.run("check in --fix --in-place --clean c.csv").assert_refused("does not combine");
+    folder.pipe("check --fix --in-place", puzzle(0).as_bytes()).assert_refused("it is no file");
 }

@@ -49,13 +49,13 @@ fn like_inputs_share_one_header_and_utf16_stays_utf16() {
 fn unlike_inputs_become_csv() {
     let folder = Folder::with("a", format!("rating,puzzle,solution\n5,{},{}\n", puzzle(0), solution(0)));
     folder.write("b", format!("[\"{}\",\n\"=SUM(1,2)\"]", puzzle(1)));
-    folder.run("check a b --clean clean --rejects rejects").assert_says(1, "leaves behind \"rating\"");
+    folder.run("check a b --clean clean --rejects rejects").assert_says(1, "FAIL");
     let header = "puzzle,optional_solution,path,record,line";
     assert_eq!(
         folder.read("clean"),
-        format!("{header}\n{},{},a,1,2\n{},,b,1,1\n", puzzle(0), solution(0), puzzle(1))
+        format!("{header},rating\n{},{},a,1,2,5\n{},,b,1,1,\n", puzzle(0), solution(0), puzzle(1))
     );
-    assert_eq!(folder.read("rejects"), format!("{header},codes\n\"'=SUM(1,2)\",,b,2,2,malformed\n"));
+    assert_eq!(folder.read("rejects"), format!("{header},codes,rating\n\"'=SUM(1,2)\",,b,2,2,malformed,\n"));
     folder.audit("clean").assert(2, &[]);
 }
 

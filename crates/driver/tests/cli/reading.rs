@@ -39,16 +39,25 @@ fn a_name_outlasts_the_sample() {
         let cases = [
             (late("puzzle,label\n", "@,\n", format!("{p},{wrong}\n")), "solution-mismatch"),
             (late("puzzle,target\n", "@,TBD\n", format!("{p},{wrong}\n")), "solution-mismatch"),
-            (
-                late("", "{\"grid\": \"@\"}\n", json!({"grid": p, "solution": wrong}).to_string()),
-                "solution-mismatch",
-            ),
             (late("", "{\"grid\": \"@\"}\n", json!({"grid": p, "clues": 3}).to_string()), "clue-count"),
         ];
         for (finding, code) in cases {
             assert_eq!((&finding["record"], &finding["code"]), (&(empty_rows + 1).into(), &code.into()));
         }
     }
+}
+
+#[test]
+fn solutions_that_start_after_the_sample_do_not_pass() {
+    let (bare, whole) = (json!({"grid": puzzle(0)}), json!({"grid": puzzle(0), "solution": solution(0)}));
+    let lines = format!("{bare}\n").repeat(300) + &whole.to_string();
+    for text in [lines.clone(), format!("[{}]", lines.replace('\n', ","))] {
+        let folder = Folder::with("bank", text);
+        folder.run("check bank").assert_says(2, "the first records have no solution");
+        assert_eq!(folder.audit("bank --solution-column solution").summary["findings"]["bad-solution"], 300);
+    }
+    let wrong = lines.replace(solution(0), solution(1));
+    Folder::with("bank", wrong).run("check bank").assert_says(2, "solution-mismatch");
 }
 
 #[test]

@@ -5,7 +5,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::packs::Packs;
 use super::shelf::{Entry, List, ListPair, Shelf, only_puzzle};
-use crate::document::{Holds, Kind, MAX_PLACES, Node, Paths, Place, PlaceId, dotted};
+use crate::document::{Frame, Holds, Kind, MAX_PLACES, Node, Paths, Place, PlaceId, dotted};
 use crate::gap::Gap;
 use crate::hints::Hints;
 use crate::infer::apart::{self, Part};
@@ -55,6 +55,8 @@ struct Tally {
     /// Whether one of those values is more than a count or a flag.
     has_content: bool,
     was_empty: bool,
+    /// Whether one was an XML element with others in it, which is held as one value although it may be a list.
+    was_element: bool,
 }
 
 impl Tally {
@@ -65,7 +67,7 @@ impl Tally {
 
     /// Whether it is named for solutions, but is empty or holds only values that are no grids.
     fn has_lost_solutions(&self) -> bool {
-        ((self.values > 1 && self.has_content) || self.was_empty) && names::SOLUTION.is(&self.name)
+        ((self.values > 1 && self.has_content) || self.was_empty || self.was_element) && names::SOLUTION.is(&self.name)
     }
 }
 
@@ -144,7 +146,8 @@ impl Lists {
         tally.values +=
             if node.kind == Kind::Cells { node.text().split(|&byte| byte == b',').count() as u64 } else { 1 };
         tally.has_content = tally.has_content
-            || (node.kind != Kind::Cells && (node.text().is_empty() || !apart::is_tally(&node.text())));
+            || (node.kind != Kind::Cells && !apart::is_tally(&node.text()));
+        tally.was_element |= node.inside > 1 && node.is_named() && !node.is_key && node.frame() == Some(Frame::Data);
         tally.has_dropped_some |= tally.held.len() == MAX_HELD || !has_room;
         if !tally.has_dropped_some {
             let id = excerpt(if node.is_key { node.name() } else { b"" });
