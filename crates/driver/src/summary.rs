@@ -304,7 +304,12 @@ impl Summary {
         if let Some(records) = part.reference_records {
             *self.reference_records.get_or_insert(0) += records;
         }
-        self.inputs.append(&mut part.inputs);
+        // There may be very many, so they are not copied where that can be helped.
+        if self.inputs.is_empty() {
+            self.inputs = part.inputs
+        } else {
+            self.inputs.append(&mut part.inputs)
+        }
         self.references.append(&mut part.references);
         self.skipped.append(&mut part.skipped);
         self.errors.append(&mut part.errors);

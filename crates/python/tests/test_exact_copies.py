@@ -58,7 +58,10 @@ PLAIN = [
     (pa.string(), lambda rng: rng.choice(["", "é", "a,b"])),
     (pa.large_binary(), lambda rng: rng.randbytes(3)),
     (pa.decimal128(5, 2), lambda rng: decimal.Decimal(rng.randrange(999)) / 100),
-    (pa.timestamp("ms", "UTC"), lambda rng: datetime.datetime(2020, 1, 1 + rng.randrange(9), tzinfo=datetime.timezone.utc)),
+    (
+        pa.timestamp("ms", "UTC"),
+        lambda rng: datetime.datetime(2020, 1, 1 + rng.randrange(9), tzinfo=datetime.timezone.utc),
+    ),
     (pa.dictionary(pa.int8(), pa.string()), lambda rng: rng.choice(["low", "high"])),
 ]
 
@@ -110,7 +113,9 @@ def test_random_nested_schemas(bank, seed):
         return pa.table({**others, "puzzle": puzzles, "data": data})
 
     source, expected = table(stored), kept(table(right).to_pylist())
-    pq.write_table(source, "bank.parquet", row_group_size=rng.choice([5, 100]), data_page_version=rng.choice(["1.0", "2.0"]))
+    pq.write_table(
+        source, "bank.parquet", row_group_size=rng.choice([5, 100]), data_page_version=rng.choice(["1.0", "2.0"])
+    )
     copy = pq.ParquetFile(clean("bank.parquet", "copy.parquet"))
     assert [row for group in range(copy.num_row_groups) for row in copy.read_row_group(group).to_pylist()] == expected
     assert copy.schema.equals(pq.ParquetFile("bank.parquet").schema)
@@ -144,8 +149,12 @@ def test_parquet_keeps_checksums_old_timestamps_and_nested_categories(bank):
     order = ["easy", "medium", "hard"]
     levels = pa.DictionaryArray.from_arrays(pa.array([2, 0, 1] * 4, pa.int8()), order, ordered=True)
     days = [datetime.datetime(2020, 1, 1 + row) for row in range(ROWS)]
-    table = pa.table({"puzzle": puzzles, "solution": stored, "day": days, "meta": pa.StructArray.from_arrays([levels], ["level"])})
-    pq.write_table(table, "bank.parquet", compression="none", write_page_checksum=True, use_deprecated_int96_timestamps=True)
+    table = pa.table(
+        {"puzzle": puzzles, "solution": stored, "day": days, "meta": pa.StructArray.from_arrays([levels], ["level"])}
+    )
+    pq.write_table(
+        table, "bank.parquet", compression="none", write_page_checksum=True, use_deprecated_int96_timestamps=True
+    )
     copy = pq.read_table(clean("bank.parquet", "copy.parquet"), page_checksum_verification=True)
     assert (copy["solution"].to_pylist(), copy["day"].to_pylist()) == (kept(right), kept(days))
     assert copy["meta"].chunk(0).field("level").dictionary.to_pylist() == order
@@ -163,13 +172,17 @@ def test_what_duckdb_writes(bank):
     database.execute("copy bank to 'bank.parquet'")
     assert [finding["id"] for finding in findings("bank.parquet")] == [str(2**31 + REJECTED), str(2**31 + REPAIRED)]
     clean("bank.parquet", "copy.parquet")
-    before, after = (database.execute(f"select columns(*)::text from '{name}.parquet'").fetchall() for name in ("bank", "copy"))
+    before, after = (
+        database.execute(f"select columns(*)::text from '{name}.parquet'").fetchall() for name in ("bank", "copy")
+    )
     assert after == kept([(*row[:2], grid, *row[3:]) for row, grid in zip(before, right)])
 
 
 def findings(path):
     sudoku_audit.audit(path, findings="findings.jsonl")
-    return list({row["record"]: row for row in map(json.loads, Path("findings.jsonl").read_text().splitlines())}.values())
+    return list(
+        {row["record"]: row for row in map(json.loads, Path("findings.jsonl").read_text().splitlines())}.values()
+    )
 
 
 def test_a_saved_data_set(bank):
@@ -229,7 +242,9 @@ def load_sql(path):
 def as_sql(records, per_statement):
     values = [f"('{own['puzzle']}', '{own['solution']}', '{own['author']}')" for own in records]
     groups = [",\n".join(values[at : at + per_statement]) for at in range(0, ROWS, per_statement)]
-    return "create table bank(puzzle, solution, author);\n" + "".join(f"insert into bank values {group};\n" for group in groups)
+    return "create table bank(puzzle, solution, author);\n" + "".join(
+        f"insert into bank values {group};\n" for group in groups
+    )
 
 
 def load_yaml(path):

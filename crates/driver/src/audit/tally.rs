@@ -313,7 +313,8 @@ impl Merge<Outcome> for Tally<'_, '_> {
         // Whatever a reader has failed to report, records whose findings were dropped must not pass.
         let is_unreported = self.has_unchecked_rules && summary.status != Status::Error;
         // Puzzles without a key get their solutions from another list, which is judged where it is paired.
-        let is_solution_late = reading.schema.presence(Role::Solution) == Some(Presence::Late) && !reading.schema.puzzle().name.is_empty();
+        let is_solution_late = reading.schema.presence(Role::Solution) == Some(Presence::Late)
+            && !reading.schema.puzzle().name.is_empty();
         let gaps = [
             is_unreported.then(|| Gap::Rules(Source::Words(origin.label()), None)),
             (grids > 0 && self.solved == grids && checked.contains(Code::Unsolvable))

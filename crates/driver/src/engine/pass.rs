@@ -56,6 +56,12 @@ impl Engine {
     /// What a pass would come across, and how it would read each input.
     pub fn survey(&self, inputs: &Inputs) -> Vec<(Origin, Found<Reading>)> {
         let mut all = Vec::new();
+        self.survey_each(inputs, |origin, found| all.push((origin, found)));
+        all
+    }
+
+    /// The same, an input at a time.
+    pub fn survey_each(&self, inputs: &Inputs, mut take: impl FnMut(Origin, Found<Reading>)) {
         // The pass proper reports whatever goes wrong.
         let _ = inputs.walk(self.kernel, self.pace, &mut |origin, found| {
             let found = match found {
@@ -66,10 +72,9 @@ impl Engine {
                 Found::Skipped => Found::Skipped,
                 Found::Failed(problem) => Found::Failed(problem),
             };
-            all.push((origin.clone(), found));
+            take(origin.clone(), found);
             ControlFlow::Continue(())
         });
-        all
     }
 
     /// How an input that cannot be read by its pinned layout differs from that, as far as inference can tell.

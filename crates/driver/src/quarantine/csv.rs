@@ -126,8 +126,13 @@ impl Columns {
         ensure_one_size(readings)?;
         let mut others = Vec::new();
         for reading in readings {
+            // One input may have several columns of one name.
+            let mut known = others.clone();
             for name in other_columns(reading)? {
-                others.extend((!others.contains(&name)).then_some(name));
+                match known.iter().position(|other| *other == name) {
+                    Some(at) => drop(known.remove(at)),
+                    None => others.push(name),
+                }
             }
         }
         let stores = |role| readings.iter().any(|reading| reading.schema.stores(role));

@@ -49,22 +49,20 @@ impl InputSurvey {
 
     fn of(engine: &Engine, inputs: &Inputs) -> InputSurvey {
         let mut survey = InputSurvey::default();
-        for (origin, found) in engine.survey(inputs) {
-            match found {
-                Found::Input(reading) => survey.inputs.push((origin, reading)),
-                Found::Skipped if origin.innermost().to_string_lossy().contains(".npy") => {
-                    survey.sides.push(origin)
-                }
-                Found::Skipped if format::is_side_file(&origin) && Path::new(&origin.label()).is_file() => {
-                    survey.side_files.push(origin)
-                }
-                Found::Skipped => {}
-                Found::Failed(problem) if problem.kind == ProblemKind::Empty && inputs.may_be_empty => {
-                    survey.empty.push(origin)
-                }
-                Found::Failed(_) => survey.has_failures = true,
+        engine.survey_each(inputs, |origin, found| match found {
+            Found::Input(reading) => survey.inputs.push((origin, reading)),
+            Found::Skipped if origin.innermost().to_string_lossy().contains(".npy") => {
+                survey.sides.push(origin)
             }
-        }
+            Found::Skipped if format::is_side_file(&origin) && Path::new(&origin.label()).is_file() => {
+                survey.side_files.push(origin)
+            }
+            Found::Skipped => {}
+            Found::Failed(problem) if problem.kind == ProblemKind::Empty && inputs.may_be_empty => {
+                survey.empty.push(origin)
+            }
+            Found::Failed(_) => survey.has_failures = true,
+        });
         if let Some(solutions) = &inputs.solutions {
             let solutions = InputSurvey::of(engine, solutions).inputs;
             if survey.inputs.iter().chain(&solutions).all(|(_, reading)| reading.format == Format::Npy) {

@@ -283,7 +283,13 @@ impl Target {
                     folder.path_of(name).display()
                 ))
             }
-            Storage::Folder(folder) => *staged = Some(folder.add(name, destination)?),
+            Storage::Folder(folder) => {
+                *staged = Some(folder.add(name, destination)?);
+                let path = folder.path_of(name);
+                notes.extend((is_empty && self.pile == Pile::Clean).then(|| {
+                    format!("{} has no record, so an audit of the copy needs --min-records 0", path.display())
+                }));
+            }
         }
         Ok(())
     }

@@ -359,11 +359,15 @@ fn a_folder_has_a_file_for_each_input_and_appears_whole() {
 #[test]
 fn code_yaml_sql_and_markdown_keep_their_format() {
     assert_copies("a.ts", true, |all| {
-        let entries = join(all, "", |(id, p, s, clues)| format!("  {{ id: {id}, p: '{p}', s: '{s}', clues: {clues} }}, // day {id}\n"));
+        let entries = join(all, "", |(id, p, s, clues)| {
+            format!("  {{ id: {id}, p: '{p}', s: '{s}', clues: {clues} }}, // day {id}\n")
+        });
         format!("// Made nightly.\nexport const levels = [\n{entries}];\n")
     });
     assert_copies("a.yaml", true, |all| {
-        let entries = join(all, "", |(id, p, s, _)| format!("  - id: {id}\n    puzzle: \"{p}\"\n    solution: '{s}'\n"));
+        let entries = join(all, "", |(id, p, s, _)| {
+            format!("  - id: {id}\n    puzzle: \"{p}\"\n    solution: '{s}'\n")
+        });
         format!("# CC0\ncount: {}\nlevels:\n{entries}title: Daily\n", all.len())
     });
     assert_copies("a.sql", true, |all| {
@@ -376,7 +380,9 @@ fn code_yaml_sql_and_markdown_keep_their_format() {
     });
     assert_copies("a.md", true, |all| {
         let rows = join(all, "", |(id, p, s, _)| format!("| {id} | `{p}` | `{s}` |\n"));
-        format!("# Bank\n\nSome words here.\n\n| id | puzzle | solution |\n|--:|:--|:--|\n{rows}\nThe end of it.\n")
+        format!(
+            "# Bank\n\nSome words here.\n\n| id | puzzle | solution |\n|--:|:--|:--|\n{rows}\nThe end of it.\n"
+        )
     });
 }
 
@@ -386,7 +392,9 @@ fn lines_above_the_data_stay_and_their_count_is_renewed() {
         let rows = join(all, "", |(_, p, s, _)| format!("{p};{s}\r\n"));
         format!("\u{feff}sep=;\r\n# Licence: CC0\r\n# {} puzzles\r\npuzzle;solution\r\n{rows}", all.len())
     });
-    assert_copies("a.txt", false, |all| format!("{}\n{}", all.len(), join(all, "", |(id, p, ..)| format!("{p} day {id}\n"))));
+    assert_copies("a.txt", false, |all| {
+        format!("{}\n{}", all.len(), join(all, "", |(id, p, ..)| format!("{p} day {id}\n")))
+    });
 }
 
 #[test]
@@ -401,26 +409,33 @@ fn comments_between_lines_stay_in_the_clean_copy() {
 
 #[test]
 fn a_new_csv_has_every_column_or_is_refused() {
-    let record = |more: &str| format!("{{\"puzzle\": \"{}\", \"by\": \"=me\", \"path\": -3{more}}}\n", puzzle(0));
+    let record =
+        |more: &str| format!("{{\"puzzle\": \"{}\", \"by\": \"=me\", \"path\": -3{more}}}\n", puzzle(0));
     let folder = Folder::with("a.jsonl", record(""));
     folder.write("b.txt", format!("{} rated 1.2\n", puzzle(1)));
     folder.run("check a.jsonl b.txt --clean c.csv").assert_says(0, "PASS");
     let rows = format!("{},a.jsonl,1,1,'=me,-3,\n{},b.txt,1,1,,,rated 1.2\n", puzzle(0), puzzle(1));
-    assert_eq!(folder.read("c.csv").replace('"', ""), format!("puzzle,path,record,line,by,path_,remark\n{rows}"));
+    assert_eq!(
+        folder.read("c.csv").replace('"', ""),
+        format!("puzzle,path,record,line,by,path_,remark\n{rows}")
+    );
     folder.write("a.jsonl", record("").repeat(300) + &record(", \"late\": 1"));
-    folder.run("check a.jsonl --clean d.csv").assert_says(2, "record 301 has \"late\"");
+    folder.run("check a.jsonl --clean d.csv").assert_refused("record 301 has \"late\"");
     assert!(!folder.path("d.csv").exists());
     folder.run("check a.jsonl --clean d.csv --ignore late").assert_says(0, "PASS");
 }
 
 #[test]
 fn in_place_keeps_every_record_and_touches_only_what_it_repairs() {
-    let rows = |stored: &str| format!("puzzle,solution\n{},{}\n{1},x\n{},{stored}", conflict(1), solution(0), puzzle(1)).replace(",x", ",");
+    let rows = |stored: &str| {
+        format!("puzzle,solution\n{},{}\n{1},x\n{},{stored}", conflict(1), solution(0), puzzle(1))
+            .replace(",x", ",")
+    };
     let folder = Folder::with("in/a.csv", rows(solution(2)));
     folder.write("in/b.csv", format!("puzzle,solution\n{},{}\n", puzzle(3), solution(3)));
     let changed = || folder.path("in/b.csv").metadata().unwrap().modified().unwrap();
     let before = changed();
-    folder.run("check in missing --fix --in-place").assert_says(2, "missing");
+    folder.run("check in missing --fix --in-place").assert_refused("missing");
     assert_eq!(folder.read("in/a.csv"), rows(solution(2)));
     folder.run("check in --fix --in-place").assert_says(1, "repaired 2 records");
     assert_eq!(folder.read("in/a.csv"), rows(solution(1)).replace(",\n", &format!(",{}\n", solution(0))));
@@ -428,4 +443,64 @@ fn in_place_keeps_every_record_and_touches_only_what_it_repairs() {
     folder.run("check in --in-place").assert_refused("needs --fix");
     folder.run("check in --fix --in-place --clean c.csv").assert_refused("does not combine");
     folder.pipe("check --fix --in-place", puzzle(0).as_bytes()).assert_refused("it is no file");
+}
+
+#[test]
+fn what_is_left_of_a_document_keeps_its_meaning() {
+    let (p, bad) = (puzzle(0), conflict(1));
+    let fill = |text: &str| {
+        text.replace('P', p).replace('@', &bad).replace('S', solution(0)).replace('R', &rows(&bad, "'\n'"))
+    };
+    for (name, input, clean) in [
+        ("a.py", "all = ('P', '@')\n", Ok("all = ('P',)\n")),
+        ("a.py", "all = (\n  '@',\n  'P',\n)\n", Ok("all = (\n  'P',\n)\n")),
+        (
+            "a.py",
+            "all = [\n{'id': 1, 'p': ('P')},\n{'id': 2, 'p': ('R')},\n]\n",
+            Ok("all = [\n{'id': 1, 'p': ('P')},\n]\n"),
+        ),
+        ("a.js", "const a = [\n'P', // one\n'@' // two\n];\n", Ok("const a = [\n'P' // one\n];\n")),
+        ("a.yaml", "easy:\n- 'P'\nhard:\n- '@'\n", Ok("easy:\n- 'P'\nhard: []\n")),
+        (
+            "a.sql",
+            "insert into t values\n(1,'P'), -- c\n(2,'@');\n",
+            Ok("insert into t values\n(1,'P') -- c\n;\n"),
+        ),
+        ("a.java", "class a {\n  l.add(\"@\");\n  l.add(\"P\");\n}\n", Ok("class a {\n  l.add(\"P\");\n}\n")),
+        (
+            "a.json",
+            r#"{"levels": ["easy", "hard"], "all": ["P", "@"]}"#,
+            Ok(r#"{"levels": ["easy", "hard"], "all": ["P"]}"#),
+        ),
+        (
+            "a.java",
+            "class a {\n  if (x)\n    l.add(\"@\");\n  l.add(\"P\");\n}\n",
+            Err("statement of its own in line 3"),
+        ),
+        ("a.py", "easy = 'P'\nhard = '@'\nall = [easy, hard]\n", Err("statement of its own in line 2")),
+        (
+            "a.sql",
+            "create table u(t references t(id));\ninsert into t values (1,'P'),(2,'@');\n",
+            Err("a foreign key refers to"),
+        ),
+        // Only reading the copy back shows that it is broken.
+        (
+            "a.yaml",
+            "- id: 1\n  puzzle: '@'\n  solution: &s 'S'\n- id: 2\n  puzzle: 'P'\n  solution: *s\n",
+            Err("so nothing is written"),
+        ),
+    ] {
+        let folder = Folder::with(name, fill(input));
+        let outcome = folder.run(&format!("check {name} --clean copy-{name}"));
+        match clean {
+            Ok(clean) => {
+                outcome.assert_says(1, "FAIL");
+                assert_eq!(folder.read(&format!("copy-{name}")), fill(clean));
+            }
+            Err(why) => {
+                outcome.assert_refused(why);
+                assert_eq!(folder.names(), [name]);
+            }
+        }
+    }
 }

@@ -142,9 +142,21 @@ fn what_is_lost_among_records_does_not_pass() {
     let (p, q, s) = (puzzle(0), puzzle(1), solution(2));
     for (name, text, status) in [
         ("a.json", format!("[[\"{p}\"], [\"{p}\"], [\"{q}\", \"{s}\"]]"), 1),
-        ("a.xml", format!("<a><puzzles><i>{p}</i><i>{q}</i></puzzles><solutions><i/><i/></solutions></a>"), 2),
-        ("a.java", format!("class A {{\npuzzles.add(\"{p}\");\npuzzles.add(\"\");\npuzzles.add(\"{q}\");\n}}"), 1),
-        ("a.js", format!("export default [{}];", format!("{{\"id\": 1, \"puzzle\": \"{p}\"}}, ").repeat(20)), 0),
+        (
+            "a.xml",
+            format!("<a><puzzles><i>{p}</i><i>{q}</i></puzzles><solutions><i/><i/></solutions></a>"),
+            2,
+        ),
+        (
+            "a.java",
+            format!("class A {{\npuzzles.add(\"{p}\");\npuzzles.add(\"\");\npuzzles.add(\"{q}\");\n}}"),
+            1,
+        ),
+        (
+            "a.js",
+            format!("export default [{}];", format!("{{\"id\": 1, \"puzzle\": \"{p}\"}}, ").repeat(20)),
+            0,
+        ),
         ("a.ts", format!("const a = new Map([[1, {{puzzle: '{p}'}}], [2, {{puzzle: '{q}'}}]]);"), 0),
     ] {
         let outcome = Folder::with(name, text).run(&format!("check {name}"));
@@ -156,11 +168,12 @@ fn what_is_lost_among_records_does_not_pass() {
 fn a_pinned_list_must_keep_its_solutions_and_its_place() {
     let (p, s) = (puzzle(0), solution(0));
     let bank = |hard: &str| format!("{{\"easy\": [{{\"puzzle\": \"{p}\", \"solution\": \"{s}\"}}], {hard}}}");
-    let folder = Folder::with("a.json", bank(&format!("\"hard\": [{{\"board\": \"{p}\", \"answer\": \"{s}\"}}]")));
+    let folder =
+        Folder::with("a.json", bank(&format!("\"hard\": [{{\"board\": \"{p}\", \"answer\": \"{s}\"}}]")));
     assert_eq!(folder.run("infer a.json -o a.toml").status, 0);
     folder.run("check --config a.toml").assert_says(0, "PASS");
     folder.write("a.json", bank(&format!("\"hard\": [{{\"board\": \"{p}\"}}]")));
-    folder.run("check --config a.toml").assert_says(2, "the records at \"$.hard[*]\" have no solutions");
+    folder.run("check --config a.toml").assert_refused("the records at \"$.hard[*]\" have no solutions");
     folder.write("a.json", bank("\"title\": \"x\""));
-    folder.run("check --config a.toml").assert_says(2, "no records at \"$.hard[*]\"");
+    folder.run("check --config a.toml").assert_refused("no records at \"$.hard[*]\"");
 }

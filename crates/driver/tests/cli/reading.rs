@@ -53,7 +53,7 @@ fn solutions_that_start_after_the_sample_do_not_pass() {
     let lines = format!("{bare}\n").repeat(300) + &whole.to_string();
     for text in [lines.clone(), format!("[{}]", lines.replace('\n', ","))] {
         let folder = Folder::with("bank", text);
-        folder.run("check bank").assert_says(2, "the first records have no solution");
+        folder.run("check bank").assert_refused("the first records have no solution");
         assert_eq!(folder.audit("bank --solution-column solution").summary["findings"]["bad-solution"], 300);
     }
     let wrong = lines.replace(solution(0), solution(1));

@@ -126,8 +126,8 @@ impl Splicer<'_> {
         let has_separator = next == Some(separator);
         let after = if has_separator { white(ahead) + 1 } else { 0 };
         let rest = &ahead[after + spaces(&ahead[after..])..];
-        let has_comment = [&b"//"[..], b"#", b"-- "].iter().any(|mark| rest.starts_with(mark))
-            && (rest.len() < ahead.len() || !is_line_end(self.held.last()));
+        let has_comment =
+            starts_comment(rest) && (rest.len() < ahead.len() || !is_line_end(self.held.last()));
         let comment =
             if has_comment { rest.iter().take_while(|byte| !b"\r\n".contains(byte)).count() } else { 0 };
         let line_end = match rest[comment..] {
@@ -143,17 +143,33 @@ impl Splicer<'_> {
             Some(end) => (ahead.len() - rest.len() + comment + end, self.held.len() - indent),
             None if has_separator => (after + white(&ahead[after..]), self.held.len()),
             None if starts_line && !is_last && next != Some(b'<') => (0, self.held.len()),
+            None if self.last_comma().is_some_and(|at| at + 1 < self.held.trim_ascii_end().len()) => {
+                (0, self.held.len())
+            }
             None => (0, self.held.trim_ascii_end().len()),
         };
         self.held.truncate(kept);
         if !has_separator
             && separator == b','
             && (is_last || self.is_before_clause())
-            && self.held.trim_ascii_end().ends_with(b",")
+            && let Some(at) = self.last_comma()
         {
-            self.held.remove(self.held.trim_ascii_end().len() - 1);
+            self.held.remove(at);
         }
         self.skip(len);
+    }
+
+    /// Where the output so far has a comma that only white space and a comment follow.
+    fn last_comma(&self) -> Option<usize> {
+        let text = self.held.trim_ascii_end();
+        let line = text.iter().rposition(|byte| b"\r\n".contains(byte)).map_or(0, |end| end + 1);
+        let ends_code = |&at: &usize| {
+            let rest = text[at + 1..].trim_ascii_start();
+            text[at] == b','
+                && (rest.is_empty()
+                    || (starts_comment(rest) && text.len() < self.held.len() && !text.ends_with(b",")))
+        };
+        (line..text.len()).rfind(ends_code)
     }
 
     /// Whether a clause follows the rows of an SQL statement.
@@ -161,6 +177,10 @@ impl Splicer<'_> {
         let ahead = self.feed.peek(0..WIDEST_GAP as usize).trim_ascii_start();
         self.held.trim_ascii_end().ends_with(b"),") && ahead.first().is_none_or(u8::is_ascii_alphabetic)
     }
+}
+
+fn starts_comment(text: &[u8]) -> bool {
+    [&b"//"[..], b"#", b"-- "].iter().any(|mark| text.starts_with(mark))
 }
 
 /// The start of the text counts too.

@@ -135,6 +135,12 @@ pub fn is_label(name: &str) -> bool {
     Names(&[LABELS]).is_in(name)
 }
 
+/// Whether a list of this name and length may be the steps of a scale, such as easy, medium and hard.
+pub fn may_be_scale(name: &str, len: u64) -> bool {
+    const MOST_STEPS: u64 = 10;
+    len <= MOST_STEPS && Names(&[&["difficulty", "difficultie", "grade", "level", "label"]]).is_in(name)
+}
+
 /// The role that a name has in a record's rules. It is the regions only if it holds maps.
 pub fn tag(name: &str) -> Option<Role> {
     let is_regions = Names(&[&["region", "area", "layout", "regionmap"]]).is(name);

@@ -25,10 +25,17 @@ pub(super) fn find(samples: &[Sample], hints: &Hints) -> Vec<ColumnRun> {
     // A column that only a few overlong rows reach is part of no grid.
     let samples =
         &samples[..samples.iter().take_while(|s| s.values.len() == samples[0].values.len()).count()];
-    let (mut runs, mut at) = (Vec::new(), 0);
+    let (mut runs, mut at, mut named_end, mut cells_end) = (Vec::new(), 0, 0, 0);
     while at < samples.len() {
         let rest = &samples[at..];
-        let (named, with_cells) = (named_alike(rest), rest.iter().take_while(|s| holds_cells(s)).count());
+        // A stretch of like columns ends where it did for the column before, so it is measured only once.
+        if named_end <= at {
+            named_end = at + named_alike(rest);
+        }
+        if cells_end <= at {
+            cells_end = at + rest.iter().take_while(|s| holds_cells(s)).count();
+        }
+        let (named, with_cells) = (named_end - at, cells_end - at);
         let (start, other_start, width) = match (grid_width(named, hints), grid_width(with_cells, hints)) {
             (Some(width), by_content)
                 if named.is_multiple_of(width) && by_content.is_none_or(|w| w <= width) =>
@@ -87,7 +94,7 @@ fn start_of(samples: &[Sample], width: usize, asked: Option<usize>) -> (usize, O
     if let Some(start) = asked.filter(|&start| start <= spare) {
         return (start, None);
     }
-    let is_named = |start: &usize| named_alike(&samples[*start..]) >= width;
+    let is_named = |start: &usize| named_alike(&samples[*start..*start + width]) == width;
     if let Some(start) = (0..=spare).find(is_named) {
         return (start, None);
     }

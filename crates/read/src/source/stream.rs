@@ -48,7 +48,11 @@ impl<'a> Stream<'a> {
         self.ahead = 0..self.ahead.len();
         while self.ahead.end < len && !self.has_ended {
             if self.ahead.end == self.buffer.len() {
-                self.buffer.resize((2 * self.ahead.end).max(FIRST_BUFFER).min(len), 0);
+                let larger = (2 * self.ahead.end).max(FIRST_BUFFER).min(len);
+                self.buffer
+                    .try_reserve_exact(larger - self.ahead.end)
+                    .inspect_err(|_| self.has_ended = true)?;
+                self.buffer.resize(larger, 0);
             }
             let room = self.ahead.end..len.min(self.buffer.len());
             match self.reader.read(&mut self.buffer[room]) {

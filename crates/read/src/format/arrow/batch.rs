@@ -35,6 +35,14 @@ pub(super) fn guarded<T>(decode: impl FnOnce() -> Result<T, ArrowError>) -> Resu
     columnar::guarded(WHAT, || decode().map_err(|error| corrupt(&error.to_string())))
 }
 
+/// The library aborts where it gets no memory, so this asks for it first.
+pub(super) fn ensure_memory(bytes: usize) -> Result<()> {
+    let mut trial = Vec::<u8>::new();
+    let reserved = trial.try_reserve_exact(bytes);
+    std::hint::black_box(trial);
+    reserved.map_err(|_| columnar::out_of_memory(WHAT))
+}
+
 pub(super) fn parse(header: &[u8]) -> Result<ipc::Message<'_>> {
     ipc::root_as_message(header).map_err(|_| corrupt("the header of a batch or the schema is ruined"))
 }
@@ -73,7 +81,9 @@ impl EncodedBatch {
                 .filter(|_| buffer.length() > 0)?;
             u64::try_from(i64::from_le_bytes(*len)).ok()
         };
-        batch_len(packed.into_iter().flatten().filter_map(unpacked_len).fold(0, u64::saturating_add))?;
+        ensure_memory(batch_len(
+            packed.into_iter().flatten().filter_map(unpacked_len).fold(0, u64::saturating_add),
+        )?)?;
         Ok(Buffer::from_vec(bytes))
     }
 

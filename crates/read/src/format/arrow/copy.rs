@@ -9,7 +9,7 @@ use arrow_data::transform::MutableArrayData;
 use arrow_ipc::writer::{FileWriter, IpcWriteOptions, StreamWriter};
 use arrow_schema::DataType;
 
-use super::batch::{EncodedBatch, guarded};
+use super::batch::{EncodedBatch, ensure_memory, guarded};
 use super::messages::Batches;
 use crate::format::columnar::{self, Column, columns, ensure_index_survives};
 use crate::format::copying::{Copying, Out, Part};
@@ -63,6 +63,10 @@ fn selected(
     part: Part<'_>,
 ) -> Result<RecordBatch> {
     let (schema, mut arrays, _) = batch.unpack(None)?.into_parts();
+    // The kept rows are copied into growing buffers, and the writer copies them once more.
+    ensure_memory(
+        3 * arrays.iter().map(|array| array.to_data().get_slice_memory_size().unwrap_or(0)).sum::<usize>(),
+    )?;
     let repairs = part.selection.repairs(rows.clone())?;
     for (number, column) in columns.iter().enumerate().filter(|_| !repairs.is_empty()) {
         arrays[column.field] =

@@ -168,12 +168,16 @@ fn body<'a>(parsers: impl Iterator<Item = Result<Parser<'static>>> + Send + 'a, 
 /// What a failure of Arrow's or Parquet's library means. `what` names the data.
 pub(super) fn failure(what: &str, cause: &str) -> Problem {
     if ["alloc", "memory"].iter().any(|word| cause.to_lowercase().contains(word)) {
-        problem!(
-            "there is not enough memory for {what}; allow more, or write it in smaller batches or row groups"
-        )
+        out_of_memory(what)
     } else {
         problem!("{what} is cut short or corrupt: {}", printable(cause))
     }
+}
+
+pub(super) fn out_of_memory(what: &str) -> Problem {
+    problem!(
+        "there is not enough memory for {what}; allow more, or write it in smaller batches or row groups"
+    )
 }
 
 /// The libraries panic on some corrupt data, and where memory runs out.

@@ -1,10 +1,12 @@
 //! The changes that make a copy of a document. It is scanned once more, and the audit's anchors say which nodes to cut or
 //! to repair. All that stays keeps its bytes, so no number is rounded and no key moves.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
+use super::leftovers;
 use super::repair::{Editor, within};
 use crate::document::{Frame, Kind, Node, Tree, dotted};
 use crate::format::copying::{Copying, Edits, Out, Part, WrongValue, changed, inseparable};
@@ -14,6 +16,7 @@ use crate::format::syntax::{self, Events};
 use crate::layout::Syntax;
 use crate::problem::Result;
 use crate::record::cells;
+use crate::rulings::Pile;
 use crate::source::Feed;
 use crate::stated::Topic;
 use crate::words::{decode, quoted};
@@ -33,14 +36,19 @@ pub fn copy(Opened { content, form, .. }: Opened<'_>, copying: &mut Copying<'_>,
         Ok(file.read_exact_at(&mut bytes, start + range.start).map(|()| bytes)?)
     };
     let editor = Editor { syntax, schema: &part.reading.schema, shape: shape.as_deref(), source: &source };
-    let (open, changes, warnings) = Default::default();
-    let mut walk = Walk { editor, part, edits: Edits::new(part.selection), open, changes, warnings };
+    let (open, changes, warnings, notes, cut_tables) = Default::default();
+    let mut walk =
+        Walk { editor, part, edits: Edits::new(part.selection), open, changes, warnings, notes, cut_tables };
     let consumer = &mut |tree: &Tree| copying.watch.check().and_then(|()| walk.take(tree)).map(|()| true);
     let mut events = Events::new(syntax::top(syntax), spelling, Some(consumer));
     let scanned = syntax::scan(syntax, Box::new(file.reader(start)), &mut events);
     events.finish(scanned)?;
     walk.edits.finish()?;
+    if part.selection.pile == Pile::Clean {
+        leftovers::ensure_no_references(file.reader(start), &walk.cut_tables)?;
+    }
     copying.warnings.append(&mut walk.warnings);
+    copying.notes.append(&mut walk.notes);
     out.write_all(&form.encode(form.mark()))?;
     splice::write(Feed::stream(file.reader(start)), walk.changes, form, copying.watch, out)
 }
@@ -74,6 +82,9 @@ struct Walk<'a> {
     open: Vec<List>,
     changes: Vec<Change>,
     warnings: Vec<String>,
+    notes: Vec<String>,
+    /// The tables of a SQL dump that lose rows.
+    cut_tables: BTreeSet<Vec<u8>>,
 }
 
 impl Walk<'_> {
@@ -118,6 +129,10 @@ impl Walk<'_> {
             self.open.push(own);
             return Ok(None);
         }
+        let left = own.len - own.are_cut.iter().filter(|&&is_cut| is_cut).count();
+        if left < own.len {
+            self.changes.extend(leftovers::to_keep_type(&self.editor, frame, left)?);
+        }
         self.end(&mut own);
         Ok(Some(own))
     }
@@ -138,6 +153,10 @@ impl Walk<'_> {
             return Ok(());
         }
         let is_sql = matches!(self.editor.syntax, Syntax::Sql | Syntax::Mysql);
+        if is_sql && !self.cut_tables.contains(node.name()) {
+            self.cut_tables.insert(node.name().to_vec());
+        }
+        leftovers::ensure_harmless_statement(&self.editor, node, frame, record)?;
         match self.changes.last_mut().filter(|_| follows_cut && is_sql) {
             // The rows of one statement become one cut, so that an emptied statement shows.
             Some(last)
@@ -230,7 +249,13 @@ impl Walk<'_> {
         let is_named = |list: &&List| alike.len() == 1 || side.name.to_lowercase().contains(&last(list));
         match (&alike.iter().copied().filter(is_named).collect::<Vec<_>>()[..], side.members.take()) {
             ([main], Some(members)) => {
-                self.changes.extend(members.into_iter().zip(&main.are_cut).filter(|(_, is_cut)| **is_cut).map(|(cut, _)| cut))
+                let cuts = members.into_iter().zip(&main.are_cut).filter(|(_, is_cut)| **is_cut);
+                self.changes.extend(cuts.map(|(cut, _)| cut));
+                self.notes.push(format!(
+                    "{}: {} loses the same items as the records; `parallel-lists = []` in a layout keeps it whole",
+                    self.part.origin,
+                    quoted(side.name.as_bytes())
+                ));
             }
             _ if side.len >= LEAST_SUSPECT => self.warnings.push(format!(
                 "{}: {} is copied whole; if it has a value for each record, name it under `parallel-lists` in a layout",

@@ -67,7 +67,8 @@ impl Tally {
 
     /// Whether it is named for solutions, but is empty or holds only values that are no grids.
     fn has_lost_solutions(&self) -> bool {
-        ((self.values > 1 && self.has_content) || self.was_empty || self.was_element) && names::SOLUTION.is(&self.name)
+        ((self.values > 1 && self.has_content) || self.was_empty || self.was_element)
+            && names::SOLUTION.is(&self.name)
     }
 }
 
@@ -145,9 +146,9 @@ impl Lists {
         }
         tally.values +=
             if node.kind == Kind::Cells { node.text().split(|&byte| byte == b',').count() as u64 } else { 1 };
-        tally.has_content = tally.has_content
-            || (node.kind != Kind::Cells && !apart::is_tally(&node.text()));
-        tally.was_element |= node.inside > 1 && node.is_named() && !node.is_key && node.frame() == Some(Frame::Data);
+        tally.has_content = tally.has_content || (node.kind != Kind::Cells && !apart::is_tally(&node.text()));
+        tally.was_element |=
+            node.inside > 1 && node.is_named() && !node.is_key && node.frame() == Some(Frame::Data);
         tally.has_dropped_some |= tally.held.len() == MAX_HELD || !has_room;
         if !tally.has_dropped_some {
             let id = excerpt(if node.is_key { node.name() } else { b"" });
@@ -246,7 +247,10 @@ impl Lists {
             {
                 assembler.report(Gap::CountsApart(name.clone()));
             }
-            parallel.extend((lengths.contains(values) && names::is_label(name)).then(|| name.clone()));
+            parallel.extend(
+                (lengths.contains(values) && names::is_label(name) && !names::may_be_scale(name, *values))
+                    .then(|| name.clone()),
+            );
         }
         assembler.left_out().parallel_lists = pinned.unwrap_or(parallel);
     }

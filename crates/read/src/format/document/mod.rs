@@ -5,6 +5,7 @@ mod beside;
 mod edit;
 mod extract;
 mod fields;
+mod leftovers;
 mod lists;
 mod packs;
 mod repair;

@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 use parquet::arrow::parquet_to_arrow_schema;
+use parquet::basic::Encoding;
 use parquet::column::writer::ColumnCloseResult;
 use parquet::file::metadata::ParquetMetaData;
 use parquet::file::properties::{EnabledStatistics, WriterProperties, WriterVersion};
@@ -100,10 +101,13 @@ fn properties(metadata: &ParquetMetaData) -> WriterProperties {
             (None, Some(_)) => EnabledStatistics::Chunk,
             (None, None) => EnabledStatistics::None,
         };
+        // A writer that has given up its dictionary met too many values, and so would we.
+        let has_given_up =
+            chunk.page_encoding_stats_mask().is_some_and(|pages| pages.is_set(Encoding::PLAIN));
         let path = || chunk.column_path().clone();
         properties = properties
             .set_column_compression(path(), chunk.compression())
-            .set_column_dictionary_enabled(path(), chunk.dictionary_page_offset().is_some())
+            .set_column_dictionary_enabled(path(), chunk.dictionary_page_offset().is_some() && !has_given_up)
             .set_column_statistics_enabled(path(), statistics)
             .set_column_bloom_filter_enabled(path(), chunk.bloom_filter_offset().is_some());
     }

@@ -123,6 +123,15 @@ struct Scanner<'s, 't, 'g> {
     last: Token,
     last_end: u64,
     is_yaml: bool,
+    held: Option<HeldBracket>,
+}
+
+/// A round bracket that only strings have followed. If it is closed next, it only keeps their lines together.
+struct HeldBracket {
+    line: u64,
+    range: Range<u64>,
+    /// The token before it.
+    last: Token,
 }
 
 impl<'s, 't, 'g> Scanner<'s, 't, 'g> {
@@ -139,6 +148,7 @@ impl<'s, 't, 'g> Scanner<'s, 't, 'g> {
             last: Token::End,
             last_end: 0,
             is_yaml: false,
+            held: None,
         }
     }
 
@@ -149,13 +159,36 @@ impl<'s, 't, 'g> Scanner<'s, 't, 'g> {
             if !is_spacing {
                 self.element.start.get_or_insert(self.tokens.range.start);
             }
+            let goes_on = is_spacing || matches!(token, Token::String | Token::Mark(b'+'));
+            if let Some(held) = self.held.take_if(|_| !goes_on) {
+                if token == Token::Mark(b')') && self.pending.is_some() {
+                    self.pending_range = held.range.start..self.tokens.range.end;
+                    (self.last, self.last_end) = (Token::String, self.tokens.range.end);
+                    continue;
+                }
+                self.open_held(held)?;
+            }
             match token {
                 Token::End => return self.flush(),
                 Token::Comment => {
                     self.events.remark(COMMENTS, &self.tokens.text);
                     self.events.pause()?;
                 }
-                Token::Mark(b'\n') if self.is_in_block() && !self.statement_goes_on()? => {
+                Token::Mark(b'(')
+                    if self.pending.is_none()
+                        && self.element.is_assigned
+                        && !self.element.has_value
+                        && !is_one_value =>
+                {
+                    self.held = Some(HeldBracket {
+                        line: self.tokens.line,
+                        range: self.tokens.range.clone(),
+                        last: self.last,
+                    })
+                }
+                Token::Mark(b'\n')
+                    if self.held.is_none() && self.is_in_block() && !self.statement_goes_on()? =>
+                {
                     self.end_element()?
                 }
                 Token::Word | Token::String => self.literal(token)?,
@@ -169,6 +202,17 @@ impl<'s, 't, 'g> Scanner<'s, 't, 'g> {
                 break;
             }
         }
+        Ok(())
+    }
+
+    /// Opens a bracket after all, as if it had just come.
+    fn open_held(&mut self, HeldBracket { mut line, mut range, last }: HeldBracket) -> Result<()> {
+        let (strings, last) = (self.pending.take(), mem::replace(&mut self.last, last));
+        mem::swap(&mut line, &mut self.tokens.line);
+        mem::swap(&mut range, &mut self.tokens.range);
+        self.open(b'(')?;
+        self.element.start = Some(if strings.is_some() { self.pending_range.start } else { range.start });
+        (self.tokens.line, self.tokens.range, self.pending, self.last) = (line, range, strings, last);
         Ok(())
     }
 

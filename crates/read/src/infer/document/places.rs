@@ -207,8 +207,11 @@ impl<'t> Search<'_, 't> {
     fn describe(&mut self, place: PlaceId, nodes: &[Node<'t>]) {
         let (meaning, place) = (self.contents.meaning(nodes[0]), &mut self.inference.paths[place]);
         let grids = nodes.iter().filter(|&&node| self.contents.of(node).grids > 0).count();
+        // As `puzzles.add(…)` does.
+        let fills_list = nodes[0].frame() == Some(Frame::Arguments)
+            && names::KNOWN.is_anywhere_in(&decode(nodes[0].name()));
         // Such as the strings that a function returns. A variable of another name may be used for many things.
-        place.has_only_grids = grids > 1 && (!nodes[0].is_named() || meaning.mentions_grids);
+        place.has_only_grids = grids > 1 && (!nodes[0].is_named() || meaning.mentions_grids || fills_list);
         place.has_keys_as_ids =
             nodes[0].is_key && !meaning.is_role && self.inference.hints.id == Asked::Nothing;
     }

@@ -1,0 +1,90 @@
+//! What is left of a document must mean what it did before a record was cut out of it.
+
+use std::collections::BTreeSet;
+use std::io::{BufRead, BufReader, Read};
+
+use super::repair::Editor;
+use crate::document::{Frame, Node};
+use crate::format::splice::Change;
+use crate::layout::Syntax;
+use crate::problem::{Result, bail};
+use crate::words::quoted;
+
+/// So much of the code before a statement is searched for the end of the last one.
+const NEARBY: u64 = 256;
+
+/// Fails if a record is a statement of a program, unless it is a plain call between two others, such as `add("…");`.
+/// Other code may use a variable, and a branch or a function may need its body.
+pub(super) fn ensure_harmless_statement(
+    editor: &Editor<'_>,
+    node: Node<'_>,
+    frame: Node<'_>,
+    record: u64,
+) -> Result<()> {
+    if !matches!(editor.syntax, Syntax::Code | Syntax::Python) || frame.frame() != Some(Frame::Block) {
+        return Ok(());
+    }
+    let before = (editor.source)(node.at.start.saturating_sub(NEARBY)..node.at.start)?;
+    let (call, next) =
+        ((editor.source)(node.at.start..node.at.value_start)?, (editor.source)(node.at.end..node.at.end + 1));
+    let is_plain_call = node.frame() == Some(Frame::Arguments)
+        && call.iter().all(|byte| byte.is_ascii_alphanumeric() || b"._->".contains(byte))
+        && before.trim_ascii_end().last().is_none_or(|last| b";{}".contains(last))
+        && next.is_ok_and(|next| next == b";");
+    if !is_plain_call {
+        bail!(
+            "record {} is a statement of its own in line {}, and the program could break without it; remove it by hand, or write a .csv file",
+            record + 1,
+            node.at.line
+        );
+    }
+    Ok(())
+}
+
+/// The change that keeps the type of a frame in which only `left` members stay. Python's tuple of one needs a comma, and
+/// YAML's block without items is null.
+pub(super) fn to_keep_type(editor: &Editor<'_>, frame: Node<'_>, left: usize) -> Result<Option<Change>> {
+    let (at, Some(last)) = (frame.at, frame.members().last()) else { return Ok(None) };
+    if left > 1 || frame.index == 0 || frame.frame() != Some(Frame::Data) || !at.is_known() {
+        return Ok(None);
+    }
+    let insertion = |at: u64, text: &[u8]| Change::replace(at..at, text.to_vec());
+    let opener = (editor.source)(at.value_start..at.value_start + 1)?;
+    Ok(match (editor.syntax, left, opener[0]) {
+        (Syntax::Code | Syntax::Python, 1, b'(') => {
+            let has_comma = (editor.source)(last.at.end..at.value_end)?.trim_ascii_start().starts_with(b",");
+            (!has_comma).then(|| insertion(at.value_end - 1, b","))
+        }
+        (Syntax::Yaml, 0, opener) if frame.is_key && !b"[{|>".contains(&opener) => {
+            let key = (editor.source)(at.start..last.at.start.min(at.start + NEARBY))?;
+            let colon = key.windows(2).position(|pair| pair[0] == b':' && pair[1].is_ascii_whitespace());
+            colon.map(|colon| {
+                insertion(at.start + colon as u64 + 1, if last.is_key { b" {}" } else { b" []" })
+            })
+        }
+        _ => None,
+    })
+}
+
+/// Fails if a SQL dump has a foreign key to one of the tables that lose rows.
+pub(super) fn ensure_no_references(dump: impl Read, tables: &BTreeSet<Vec<u8>>) -> Result<()> {
+    let bare = |name: &[u8]| -> Vec<u8> {
+        let last = name.rsplit(|&byte| byte == b'.').next().unwrap_or_default();
+        last.iter().filter(|byte| !b"\"`[]".contains(byte)).map(u8::to_ascii_lowercase).collect()
+    };
+    for line in BufReader::new(dump).split(b'\n').take_while(|_| !tables.is_empty()) {
+        let line = line?.to_ascii_lowercase();
+        for at in memchr::memmem::find_iter(&line, b"references ") {
+            let mut words =
+                line[at..].split(|byte| b" (),;\r".contains(byte)).filter(|word| !word.is_empty());
+            let name = bare(words.nth(1).unwrap_or_default());
+            if tables.iter().any(|table| bare(table) == name) {
+                bail!(
+                    "a foreign key refers to {}, which would lose rows; load the dump into a database, or write a .csv file",
+                    quoted(&name)
+                );
+            }
+        }
+    }
+    Ok(())
+}
