@@ -143,10 +143,12 @@ def test_what_pandas_keeps_in_the_metadata(bank, ending):
     frame = pd.DataFrame({"puzzle": bank[0] * 100}, index=pd.RangeIndex(100, 100 + 100 * ROWS, name="number"))
     frame["level"] = pd.Categorical(["evil", None, "easy", "hard"] * 25 * ROWS, levels, ordered=True)
     getattr(frame, f"to_{ending}")(f"bank.{ending}")
-    summary = sudoku_audit.audit(f"bank.{ending}", clean=f"clean.{ending}")
+    with pytest.raises(sudoku_audit.AuditError, match="its pandas index is stored as a range"):
+        sudoku_audit.audit(f"bank.{ending}", clean=f"clean.{ending}")
+    getattr(frame.reset_index(drop=True), f"to_{ending}")(f"bank.{ending}")
+    sudoku_audit.audit(f"bank.{ending}", clean=f"clean.{ending}")
     kept = frame[~frame.puzzle.str.startswith("11")].reset_index(drop=True)
     pd.testing.assert_frame_equal(getattr(pd, f"read_{ending}")(f"clean.{ending}"), kept)
-    assert "its pandas index is a range" in summary["warnings"][0]
 
 
 def dump(name):
@@ -180,14 +182,17 @@ def test_sqlite(bank, key, journal):
     assert dump("bank.db") == before
 
 
-def test_sqlite_keeps_rowids_and_tells_of_orphans(bank):
+def test_sqlite_keeps_rowids_and_leaves_no_orphans(bank):
     with closing(sqlite3.connect("bank.db")) as database, database:
         database.execute("CREATE TABLE bank (puzzle UNIQUE)")
         database.execute("CREATE TABLE plays (game REFERENCES bank (puzzle) ON DELETE CASCADE)")
         database.executemany("INSERT INTO bank VALUES (?)", zip(bank[0]))
         database.execute("INSERT INTO plays VALUES (?)", bank[0][:1])
-    summary = sudoku_audit.audit("bank.db", table="bank", clean="clean.sqlite")
-    assert "from 1 row to rejected records" in summary["warnings"][0]
+    with pytest.raises(sudoku_audit.AuditError, match="a foreign key leads from 1 row"):
+        sudoku_audit.audit("bank.db", table="bank", clean="clean.sqlite")
+    with closing(sqlite3.connect("bank.db")) as database, database:
+        database.execute("UPDATE plays SET game = ?", bank[0][1:2])
+    sudoku_audit.audit("bank.db", table="bank", clean="clean.sqlite")
     with closing(sqlite3.connect("clean.sqlite")) as database:
         assert database.execute("SELECT rowid - 1 FROM bank ORDER BY 1").fetchall() == list(zip(KEPT))
         assert database.execute("SELECT count(*) FROM plays").fetchone() == (1,)

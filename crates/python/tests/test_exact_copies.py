@@ -15,6 +15,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 import sudoku_audit
+import xlsxwriter
 import yaml
 
 ROWS, REJECTED, REPAIRED = 12, 2, 5
@@ -74,12 +75,12 @@ def random_type(rng, depth):
     elif shape == "struct":
         fields = {f"f{nth}": random_type(rng, depth - 1) for nth in range(rng.randint(1, 3))}
         kind = pa.struct([(name, own) for name, (own, _) in fields.items()])
-        make = lambda rng: {name: value(rng) for name, (_, value) in fields.items()}  # noqa: E731
+        make = lambda rng: {name: value(rng) for name, (_, value) in fields.items()}
     else:
         inner, value = random_type(rng, depth - 1)
         kind = {"list": pa.list_(inner), "large list": pa.large_list(inner), "map": pa.map_(pa.int8(), inner)}[shape]
         item = (lambda nth, rng: (nth, value(rng))) if shape == "map" else lambda _, rng: value(rng)
-        make = lambda rng: [item(nth, rng) for nth in range(rng.randrange(4))]  # noqa: E731
+        make = lambda rng: [item(nth, rng) for nth in range(rng.randrange(4))]
     return kind, lambda rng: None if rng.random() < 0.2 else make(rng)
 
 
@@ -230,6 +231,15 @@ def test_sqlite_refuses_an_index_that_it_cannot_sort(bank):
     schema = "create table bank(puzzle text, solution text, title text); create index titles on bank(title collate LOCALIZED)"
     assert "titles is sorted by the collation LOCALIZED" in refusal(database(bank, schema), clean="copy.db")
     assert not Path("copy.db").exists()
+
+
+def test_a_formula_that_was_never_calculated_is_no_blank(bank):
+    with xlsxwriter.Workbook("bank.xlsx") as workbook:
+        sheet = workbook.add_worksheet()
+        for row, puzzle in enumerate(kept(bank[0])):
+            sheet.write_row(row, 0, [0 if cell == "." else int(cell) for cell in puzzle])
+        sheet.write_formula(3, 7, "=1+1")
+    assert [(finding["record"], finding["code"]) for finding in findings("bank.xlsx")] == [(4, "malformed")]
 
 
 def load_sql(path):

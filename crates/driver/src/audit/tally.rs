@@ -114,7 +114,8 @@ impl<'a, 'o> Tally<'a, 'o> {
     pub fn compare_inputs(&mut self, run: &Summary) {
         let (InputPlan { paths, hints, .. }, summary) = (&self.plan.inputs, &mut *self.summary);
         let reads_solutions = hints.columns[Role::Solution] != Asked::Off;
-        let mut gaps: Vec<(Origin, Gap)> = self.unpaired.gaps().filter(|_| reads_solutions).collect();
+        let mut gaps: Vec<(Origin, Gap)> =
+            std::mem::take(&mut self.unpaired).gaps().filter(|_| reads_solutions).collect();
         gaps.extend(shards::differing(&summary.inputs, reads_solutions, !hints.is_any_size));
         // `--fail-fast` leaves the later shards unopened.
         if summary.complete {

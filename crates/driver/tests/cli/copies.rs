@@ -477,7 +477,13 @@ fn what_is_left_of_a_document_keeps_its_meaning() {
             "class a {\n  if (x)\n    l.add(\"@\");\n  l.add(\"P\");\n}\n",
             Err("statement of its own in line 3"),
         ),
-        ("a.py", "easy = 'P'\nhard = '@'\nall = [easy, hard]\n", Err("statement of its own in line 2")),
+        ("a.py", "easy = 'P'\nhard = '@'\nall = [easy, hard]\n", Err("\"hard\" is used elsewhere")),
+        ("a.py", "easy = 'P'\nhard = '@'\n", Ok("easy = 'P'\n")),
+        (
+            "a.py",
+            "def easy():\n  return 'P'\ndef hard():\n  return '@'\n",
+            Err("statement of its own in line 4"),
+        ),
         (
             "a.sql",
             "create table u(t references t(id));\ninsert into t values (1,'P'),(2,'@');\n",

@@ -138,7 +138,9 @@ impl Splicer<'_> {
         };
         let indent = self.held.iter().rev().take_while(|byte| b" \t".contains(byte)).count();
         let starts_line = is_line_end(self.held[..self.held.len() - indent].last());
-        let is_last = separator == b',' && next.is_some_and(|next| b")]};".contains(&next));
+        let following =
+            if has_separator { next } else { rest[comment..].trim_ascii_start().first().copied() };
+        let is_last = separator == b',' && following.is_some_and(|next| b")]};".contains(&next));
         let (len, kept) = match line_end.filter(|_| starts_line) {
             Some(end) => (ahead.len() - rest.len() + comment + end, self.held.len() - indent),
             None if has_separator => (after + white(&ahead[after..]), self.held.len()),

@@ -95,7 +95,7 @@ fn grouped<K: Eq + Hash>(indices: &[usize], key: impl Fn(usize) -> K) -> HashMap
 
 /// The surest pair among some parts.
 pub fn find(parts: &[Part]) -> Option<Pair> {
-    let (answers, questions) = sides(parts);
+    let (answers, questions) = Some(sides(parts)).filter(|(answers, _)| !answers.is_empty())?;
     let by_size = grouped(&questions, |index| parts[index].size);
     let by_count = grouped(&questions, |index| (parts[index].size, parts[index].records));
     let by_file = grouped(&questions, |index| (parts[index].size, parts[index].records, &parts[index].file));

@@ -69,7 +69,7 @@ struct Source {
     /// How the first walk found the file, and how it read it. Later ones must cut it alike.
     first_visit: OnceLock<(Stamp, Access)>,
     /// The copy of a stream, for the walks after the first.
-    spooled: OnceLock<Result<SharedFile>>,
+    spooled: OnceLock<Box<Result<SharedFile>>>,
     keeper: Keeper,
 }
 
@@ -161,7 +161,14 @@ impl Sources {
             (None, Some(_)) => SharedFile::open(path, watch)?,
             (None, None) if self.rereads => source
                 .spooled
-                .get_or_init(|| SharedFile::spool(&mut self.open_stream(path)?, watch))
+                .get_or_init(|| {
+                    Box::new(
+                        self.open_stream(path)
+                            .map_err(Into::into)
+                            .and_then(|mut stream| SharedFile::spool(&mut stream, watch)),
+                    )
+                })
+                .as_ref()
                 .clone()?,
             (None, None) => {
                 let feed = Feed::stream(file::Counted(self.open_stream(path)?, watch));

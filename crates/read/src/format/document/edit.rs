@@ -36,16 +36,18 @@ pub fn copy(Opened { content, form, .. }: Opened<'_>, copying: &mut Copying<'_>,
         Ok(file.read_exact_at(&mut bytes, start + range.start).map(|()| bytes)?)
     };
     let editor = Editor { syntax, schema: &part.reading.schema, shape: shape.as_deref(), source: &source };
-    let (open, changes, warnings, notes, cut_tables) = Default::default();
+    let (open, changes, warnings, notes, cut_names) = Default::default();
     let mut walk =
-        Walk { editor, part, edits: Edits::new(part.selection), open, changes, warnings, notes, cut_tables };
+        Walk { editor, part, edits: Edits::new(part.selection), open, changes, warnings, notes, cut_names };
     let consumer = &mut |tree: &Tree| copying.watch.check().and_then(|()| walk.take(tree)).map(|()| true);
     let mut events = Events::new(syntax::top(syntax), spelling, Some(consumer));
     let scanned = syntax::scan(syntax, Box::new(file.reader(start)), &mut events);
     events.finish(scanned)?;
     walk.edits.finish()?;
-    if part.selection.pile == Pile::Clean {
-        leftovers::ensure_no_references(file.reader(start), &walk.cut_tables)?;
+    match syntax {
+        _ if part.selection.pile != Pile::Clean => {}
+        Syntax::Sql | Syntax::Mysql => leftovers::ensure_no_references(file.reader(start), &walk.cut_names)?,
+        _ => leftovers::ensure_unused(file.reader(start), &walk.cut_names)?,
     }
     copying.warnings.append(&mut walk.warnings);
     copying.notes.append(&mut walk.notes);
@@ -83,8 +85,8 @@ struct Walk<'a> {
     changes: Vec<Change>,
     warnings: Vec<String>,
     notes: Vec<String>,
-    /// The tables of a SQL dump that lose rows.
-    cut_tables: BTreeSet<Vec<u8>>,
+    /// The tables of a SQL dump that lose rows, or the variables of a program that are cut.
+    cut_names: BTreeSet<Vec<u8>>,
 }
 
 impl Walk<'_> {
@@ -153,10 +155,14 @@ impl Walk<'_> {
             return Ok(());
         }
         let is_sql = matches!(self.editor.syntax, Syntax::Sql | Syntax::Mysql);
-        if is_sql && !self.cut_tables.contains(node.name()) {
-            self.cut_tables.insert(node.name().to_vec());
+        let is_statement = matches!(self.editor.syntax, Syntax::Code | Syntax::Python)
+            && frame.frame() == Some(Frame::Block);
+        if (is_sql || (is_statement && node.is_key)) && !self.cut_names.contains(node.name()) {
+            self.cut_names.insert(node.name().to_vec());
         }
-        leftovers::ensure_harmless_statement(&self.editor, node, frame, record)?;
+        if is_statement {
+            leftovers::ensure_harmless_statement(&self.editor, node, frame, record)?;
+        }
         match self.changes.last_mut().filter(|_| follows_cut && is_sql) {
             // The rows of one statement become one cut, so that an emptied statement shows.
             Some(last)

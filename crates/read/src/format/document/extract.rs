@@ -241,9 +241,7 @@ impl<'e, 'a> Extractor<'e, 'a> {
             _ if place.is_shared => resembles_one() || node.kind == Kind::Null || node.text().is_empty(),
             Some(Frame::Block) => {
                 (place.is_numbered && node.is_key && !node.is_expression())
-                    || (place.has_only_grids
-                        && node.inside <= 1
-                        && node.all().any(|own| own.kind == Kind::Text))
+                    || (place.has_only_grids && node.kind == Kind::Text)
                     || resembles_one()
             }
             Some(Frame::Arguments | Frame::Aside) if !self.inference.paths[around.place].is_plural => {

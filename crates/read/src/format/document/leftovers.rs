@@ -10,33 +10,47 @@ use crate::layout::Syntax;
 use crate::problem::{Result, bail};
 use crate::words::quoted;
 
+const BY_HAND: &str = "and the program could break without it; remove it by hand, or write a .csv file";
 /// So much of the code before a statement is searched for the end of the last one.
 const NEARBY: u64 = 256;
 
-/// Fails if a record is a statement of a program, unless it is a plain call between two others, such as `add("…");`.
-/// Other code may use a variable, and a branch or a function may need its body.
+/// Fails if a record is a statement of a program, unless it is a variable or a plain call such as `add("…");` that stands
+/// between other statements. A branch or a function may need its body.
 pub(super) fn ensure_harmless_statement(
     editor: &Editor<'_>,
     node: Node<'_>,
     frame: Node<'_>,
     record: u64,
 ) -> Result<()> {
-    if !matches!(editor.syntax, Syntax::Code | Syntax::Python) || frame.frame() != Some(Frame::Block) {
-        return Ok(());
-    }
     let before = (editor.source)(node.at.start.saturating_sub(NEARBY)..node.at.start)?;
-    let (call, next) =
-        ((editor.source)(node.at.start..node.at.value_start)?, (editor.source)(node.at.end..node.at.end + 1));
-    let is_plain_call = node.frame() == Some(Frame::Arguments)
-        && call.iter().all(|byte| byte.is_ascii_alphanumeric() || b"._->".contains(byte))
-        && before.trim_ascii_end().last().is_none_or(|last| b";{}".contains(last))
+    let (own, next) =
+        ((editor.source)(node.at.start..node.at.end)?, (editor.source)(node.at.end..node.at.end + 1));
+    let is_call =
+        own.iter().find(|byte| !is_in_name(byte) && !b".->".contains(byte)) == Some(&b'(') && own[0] != b'(';
+    let is_in_series = before.trim_ascii_end().last().is_none_or(|last| b";{}".contains(last))
         && next.is_ok_and(|next| next == b";");
-    if !is_plain_call {
-        bail!(
-            "record {} is a statement of its own in line {}, and the program could break without it; remove it by hand, or write a .csv file",
-            record + 1,
-            node.at.line
-        );
+    let is_outermost = frame.index == 0 && before.last().is_none_or(|&last| last == b'\n');
+    if !((is_call || (node.is_key && node.is_named())) && (is_in_series || is_outermost)) {
+        bail!("record {} is a statement of its own in line {}, {BY_HAND}", record + 1, node.at.line);
+    }
+    Ok(())
+}
+
+fn is_in_name(byte: &u8) -> bool {
+    byte.is_ascii_alphanumeric() || *byte == b'_'
+}
+
+/// Fails if a program names one of the variables that are cut a second time.
+pub(super) fn ensure_unused(code: impl Read, variables: &BTreeSet<Vec<u8>>) -> Result<()> {
+    let (own_name, mut seen) =
+        (|name: &[u8]| name.rsplit(|byte| !is_in_name(byte)).next().map(<[u8]>::to_vec), BTreeSet::new());
+    let names: BTreeSet<Vec<u8>> = variables.iter().filter_map(|name| own_name(name)).collect();
+    for line in BufReader::new(code).split(b'\n').take_while(|_| !names.is_empty()) {
+        let line = line?;
+        let mut words = line.split(|byte| !is_in_name(byte)).filter_map(|word| names.get(word));
+        if let Some(name) = words.find(|&name| !seen.insert(name)) {
+            bail!("the variable {} is used elsewhere too, {BY_HAND}", quoted(name));
+        }
     }
     Ok(())
 }

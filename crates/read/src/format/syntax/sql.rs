@@ -24,7 +24,7 @@ const OTHER_STATEMENTS: &str = "statements that add no rows";
 pub(super) fn is_statement(line: &[u8]) -> bool {
     let has =
         |start: &str| line.get(..start.len()).is_some_and(|own| own.eq_ignore_ascii_case(start.as_bytes()));
-    STARTS.into_iter().any(has) && (line.contains(&b'(') || line.ends_with(b"VALUES"))
+    STARTS.into_iter().any(has) && (line.contains(&b'(') || line.to_ascii_uppercase().ends_with(b"VALUES"))
 }
 
 /// Whether a backslash escapes in the strings of a dump. Only the dumps of PostgreSQL and SQLite say that it does not.

@@ -208,8 +208,10 @@ impl<'t> Search<'_, 't> {
         let (meaning, place) = (self.contents.meaning(nodes[0]), &mut self.inference.paths[place]);
         let grids = nodes.iter().filter(|&&node| self.contents.of(node).grids > 0).count();
         // As `puzzles.add(…)` does.
-        let fills_list = nodes[0].frame() == Some(Frame::Arguments)
-            && names::KNOWN.is_anywhere_in(&decode(nodes[0].name()));
+        let name = decode(nodes[0].name());
+        let fills_list = [".add", ".push", ".append"]
+            .iter()
+            .any(|method| name.strip_suffix(method).is_some_and(|list| names::KNOWN.is_in(list)));
         // Such as the strings that a function returns. A variable of another name may be used for many things.
         place.has_only_grids = grids > 1 && (!nodes[0].is_named() || meaning.mentions_grids || fills_list);
         place.has_keys_as_ids =
