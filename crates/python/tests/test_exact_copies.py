@@ -1,5 +1,6 @@
 """A copy is its input without the rejected records and with the repairs, as other programs read it."""
 
+import csv
 import datetime
 import decimal
 import json
@@ -240,6 +241,20 @@ def test_a_formula_that_was_never_calculated_is_no_blank(bank):
             sheet.write_row(row, 0, [0 if cell == "." else int(cell) for cell in puzzle])
         sheet.write_formula(3, 7, "=1+1")
     assert [(finding["record"], finding["code"]) for finding in findings("bank.xlsx")] == [(4, "malformed")]
+
+
+def test_a_workbook_becomes_csv_with_every_column(bank):
+    with xlsxwriter.Workbook("bank.xlsx") as workbook:
+        table, blocks = workbook.add_worksheet("table"), workbook.add_worksheet("blocks")
+        table.write_row(0, 0, ["puzzle", "note", "note"])
+        for row, puzzle in enumerate(bank[0]):
+            table.write_row(1 + row, 0, [puzzle, "a, b", -row])
+        for row, cells in enumerate(rows(bank[2][0])):
+            blocks.write_row(row, 0, [int(cell) for cell in cells])
+    sudoku_audit.audit("bank.xlsx", clean="copy/", solution_column="none")
+    with open("copy/bank/table.csv", newline="") as table:
+        assert [(row["note"], int(row["note_"])) for row in csv.DictReader(table)] == [("a, b", -row) for row in KEPT]
+    assert bank[2][0] in Path("copy/bank/blocks.csv").read_text()
 
 
 def load_sql(path):

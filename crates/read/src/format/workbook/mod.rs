@@ -59,6 +59,7 @@ impl Reader for Workbook {
                     read(&opened, &page.text, Request { hints: &hints, ..request }, &mut |_, mut found| {
                         if let Found::Input(input) = &mut found {
                             (input.reading.format, input.reading.original) = (Format::Workbook, None);
+                            input.reading.is_copyable = false;
                             let (reading, ignored) = (&mut input.reading, &request.hints.ignored);
                             match (page.has_more_grids, page.has_more) {
                                 (true, _) => reading.left_out.add_grids(BESIDE, ignored),
