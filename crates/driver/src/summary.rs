@@ -1,6 +1,7 @@
 //! The result of an audit.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use serde::Serialize;
 
@@ -135,7 +136,7 @@ pub struct InputSummary {
     /// How it was read, in words.
     pub read_as: String,
     /// The same as data.
-    pub layout: Layout,
+    pub layout: Arc<Layout>,
     /// Whether it was read to its end.
     pub complete: bool,
     /// Its records.
@@ -158,7 +159,7 @@ impl InputSummary {
     pub(crate) fn of(origin: &Origin, reading: &Reading) -> InputSummary {
         let size = reading.schema.spelling.size.side();
         InputSummary {
-            layout: reading.layout(false),
+            layout: Arc::new(reading.layout(false)),
             partner: reading.partner.clone(),
             ..InputSummary::new(origin.clone(), reading.format, size, reading.describe())
         }
@@ -169,7 +170,7 @@ impl InputSummary {
             origin,
             dataset: None,
             partner: None,
-            layout: Layout::default(),
+            layout: Arc::default(),
             format,
             size,
             sizes: BTreeMap::new(),

@@ -278,21 +278,22 @@ impl Merge<Outcome> for Tally<'_, '_> {
 
     fn close(&mut self, reading: &Reading, is_complete: bool) {
         let (summary, origin, checked) = (&mut *self.summary, &self.origin, self.plan.checks.codes);
-        let Some(input) = summary.inputs.last_mut() else { return };
+        let Some((input, earlier)) = summary.inputs.split_last_mut() else { return };
         (input.complete, input.unchecked) = (is_complete, reading.left_out.names.clone());
         let (records, grids) = (input.records, input.records - input.findings[&Code::Malformed]);
         let has_solutions = input.findings.contains_key(&Code::BadSolution);
-        input.layout = reading.layout(has_solutions);
+        let mut layout = reading.layout(has_solutions);
         // What all records have in common is part of the layout, although the reader would have allowed more.
-        if reading.schema.stores(Role::Solution)
-            && input.layout.solution_column.is_some()
-            && !self.lacks_solutions
+        if reading.schema.stores(Role::Solution) && layout.solution_column.is_some() && !self.lacks_solutions
         {
-            input.layout.stored_solutions = Some(StoredSolutions::Required);
+            layout.stored_solutions = Some(StoredSolutions::Required);
         }
         if input.sizes.len() == 1 && !self.inputs.hints.is_any_size {
-            input.layout.size = input.sizes.keys().next().copied();
+            layout.size = input.sizes.keys().next().copied();
         }
+        // Shards may be very many, and most have the layout of the one before.
+        let same = earlier.last().map(|last| &last.layout).filter(|last| ***last == layout);
+        input.layout = same.cloned().unwrap_or_else(|| Arc::new(layout));
         let differences = self.inputs.hints.misfit(&input.layout, &input.unchecked).filter(|_| is_complete);
         // Grids of another size, or a lost key, give only findings, and it takes inference to say why.
         let is_misread = is_complete && majority::is_at_least_half(input.failed, records);

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 use std::path::Path;
+use std::rc::Rc;
 
 use super::form::Input;
 use crate::choices::Format;
@@ -13,7 +14,7 @@ use crate::source::Found;
 
 #[derive(Default)]
 pub(super) struct InputSurvey {
-    inputs: Vec<(Origin, Reading)>,
+    inputs: Vec<(Origin, Rc<Reading>)>,
     /// The arrays that `--solutions` names, if the puzzles are arrays too.
     pub solutions: Vec<(Origin, Reading)>,
     /// The arrays that are no grids.
@@ -50,7 +51,7 @@ impl InputSurvey {
     fn of(engine: &Engine, inputs: &Inputs) -> InputSurvey {
         let mut survey = InputSurvey::default();
         engine.survey_each(inputs, |origin, found| match found {
-            Found::Input(reading) => survey.inputs.push((origin, reading)),
+            Found::Input(reading) => survey.add(origin, reading),
             Found::Skipped if origin.innermost().to_string_lossy().contains(".npy") => {
                 survey.sides.push(origin)
             }
@@ -66,9 +67,10 @@ impl InputSurvey {
         if let Some(solutions) = &inputs.solutions {
             let solutions = InputSurvey::of(engine, solutions).inputs;
             if survey.inputs.iter().chain(&solutions).all(|(_, reading)| reading.format == Format::Npy) {
-                survey.solutions = solutions;
+                survey.solutions =
+                    solutions.into_iter().map(|(origin, own)| (origin, Rc::unwrap_or_clone(own))).collect();
             } else {
-                survey.inputs.iter_mut().for_each(|(_, reading)| reading.is_copyable = false);
+                survey.inputs.iter_mut().for_each(|(_, reading)| Rc::make_mut(reading).is_copyable = false);
             }
         }
         if !survey.inputs().any(|(_, reading)| reading.format == Format::Npy && reading.is_copyable) {
@@ -77,8 +79,19 @@ impl InputSurvey {
         survey
     }
 
+    /// A folder may have very many small lists of grids, so those that are read alike share one reading.
+    fn add(&mut self, origin: Origin, reading: Reading) {
+        let is_alike = |last: &&Rc<Reading>| {
+            reading.format == Format::Lines
+                && reading.has_lines_like(last)
+                && (reading.wrappers, reading.has_remarks) == (last.wrappers, last.has_remarks)
+        };
+        let last = self.inputs.last().map(|(_, last)| last).filter(is_alike).cloned();
+        self.inputs.push((origin, last.unwrap_or_else(|| Rc::new(reading))));
+    }
+
     pub fn inputs(&self) -> impl Iterator<Item = Input<'_>> {
-        self.inputs.iter().map(|(origin, reading)| (origin, reading))
+        self.inputs.iter().map(|(origin, reading)| (origin, &**reading))
     }
 
     fn partners(&self) -> impl Iterator<Item = &Origin> {

@@ -24,7 +24,7 @@ impl Guess {
         for (origin, gap) in summary.gaps.iter().filter(|(_, gap)| gap.effect() == Effect::Refusal) {
             gaps.entry(origin.label()).or_default().push(gap.clone());
         }
-        let layouts: HashMap<String, &Layout> =
+        let layouts: HashMap<String, _> =
             summary.inputs.iter().map(|input| (input.origin.to_string(), &input.layout)).collect();
         let guess = |input: &InputSummary| {
             let gaps = gaps.remove(&input.origin.label()).unwrap_or_default();
@@ -55,7 +55,7 @@ pub(super) fn of<'a>(guesses: &'a [Guess], named: &[PathBuf]) -> Vec<Group<'a>> 
     // For each way to name an input, the one group that it would take in, or `None` if there are several.
     let mut owners = HashMap::<String, Option<usize>>::new();
     for guess in guesses {
-        let kind = (&guess.input.layout, guess.doubt.as_ref().map(|doubt| &doubt.choices));
+        let kind = (&*guess.input.layout, guess.doubt.as_ref().map(|doubt| &doubt.choices));
         let number = *numbers.entry(kind).or_insert(groups.len());
         if number == groups.len() {
             groups.push(Group { name: String::new(), inputs: Vec::new(), guesses: Vec::new() });

@@ -12,6 +12,7 @@ pub(in crate::format) struct Column {
     pub path: Vec<usize>,
     pub is_numeric: bool,
     pub is_list: bool,
+    #[cfg_attr(not(feature = "parquet"), allow(dead_code))]
     pub is_dictionary: bool,
     /// Whether several rows may point at one stored value, which therefore cannot be changed for one of them.
     pub shares_values: bool,
