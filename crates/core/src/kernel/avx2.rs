@@ -6,15 +6,16 @@ use std::mem::transmute;
 use super::{Block, Isa, intrinsics};
 use crate::rules::bytes::{Bytes, MAX_LANES};
 use crate::rules::{givens, houses, profiles, transposed};
+use crate::solver::cells::{ALL, PITCH, ROW, rows_with};
 use crate::solver::lanes::{self, SolveJob};
-use crate::solver::words::{Pair, Words};
+use crate::solver::words::Words;
 use crate::{Batch, Profiles, Verdict, rating};
 
 pub(super) static ISA: Isa =
     Isa { name: "avx2", is_supported, check, amend, keeps_givens, profile, deduce, solve, solve_variant };
 
 fn is_supported() -> bool {
-    is_x86_feature_detected!("avx2") && is_x86_feature_detected!("bmi1")
+    is_x86_feature_detected!("avx2") && is_x86_feature_detected!("bmi1") && is_x86_feature_detected!("popcnt")
 }
 
 #[target_feature(enable = "avx2")]
@@ -43,19 +44,43 @@ fn keeps_givens(puzzles: Batch<'_>, solutions: Batch<'_>, kept: &mut [bool]) {
     givens::keeps_givens::<Vector>(puzzles, solutions, kept);
 }
 
-#[target_feature(enable = "avx2,bmi1")]
+#[target_feature(enable = "avx2,bmi1,popcnt")]
 fn solve(job: &mut SolveJob<'_>) {
-    lanes::run_classic::<Pair<Vector>>(job);
+    lanes::run_classic::<Vector>(job);
 }
 
-#[target_feature(enable = "avx2,bmi1")]
+#[target_feature(enable = "avx2,bmi1,popcnt")]
 fn solve_variant(job: &mut SolveJob<'_>) {
     lanes::run_variant::<Vector>(job);
 }
 
-#[target_feature(enable = "avx2,bmi1")]
+#[target_feature(enable = "avx2,bmi1,popcnt")]
 fn deduce(deduction: rating::lanes::Deduction<'_, '_>) {
     rating::lanes::run::<Vector>(deduction);
+}
+
+/// [`Words::digit_bits`], on eight places at a time.
+#[inline]
+#[target_feature(enable = "avx2")]
+pub(super) fn digit_bits(cells: &[u8; 81], zero: u8) -> [[u32; 27]; 2] {
+    let mut words = [[0; 27]; 2];
+    // The last eight overlap those before.
+    for first in [19, 16, 8, 0] {
+        let mut givens = Words::splat(0);
+        for band in 0..3 {
+            let bytes = i64::from_le_bytes(*cells[27 * band + first..].first_chunk().expect("eight cells"));
+            let shifts =
+                Vector(_mm256_cvtepu8_epi32(_mm_cvtsi64_si128(bytes))).sub(Words::splat(u32::from(zero) + 1));
+            let bits = Vector(_mm256_sllv_epi32(_mm256_set1_epi32(1), shifts.0)).masked(ROW);
+            givens = Words::or(givens, bits.left(band as i32 * PITCH));
+        }
+        for (words, mut vector) in
+            words.iter_mut().zip([givens, Words::xor(rows_with(givens), Words::splat(ALL))])
+        {
+            (0..8).for_each(|lane| words[first + lane] = *vector.lane(lane));
+        }
+    }
+    words
 }
 
 #[derive(Clone, Copy)]
@@ -125,6 +150,10 @@ impl Words for Vector {
         fn ones_if_zero(self) -> Self { Self(_mm256_cmpeq_epi32(self.0, _mm256_setzero_si256())) }
         fn zero_lanes(self) -> u32 { _mm256_movemask_ps(_mm256_castsi256_ps(self.ones_if_zero().0)) as u32 }
         fn lane(&mut self, lane: usize) -> &mut u32 { &mut transmute::<&mut Self, &mut [u32; 8]>(self)[lane] }
+    }
+
+    intrinsics! {
+        fn digit_bits(cells: &[u8; 81], zero: u8) -> [[u32; 27]; 2] { digit_bits(cells, zero) }
     }
 
     #[inline(always)]

@@ -16,14 +16,14 @@
 use std::arch::x86_64::*;
 use std::mem::transmute;
 
-use super::avx2::{amend, profile};
+use super::avx2::{self, amend, profile};
 use super::{Isa, intrinsics, prefetch};
 use crate::rules::check_with;
 use crate::solver::lanes::{self, SolveJob};
 use crate::solver::words::{Pair, Words};
 use crate::{Batch, Symbols, Verdict, rating};
 
-/// For the rules of variants and for profiles it borrows the entry points of AVX2.
+/// It borrows the code of AVX2 for variants, for profiles and for loading a puzzle.
 pub(super) static ISA: Isa =
     Isa { name: "avx512", is_supported, check, amend, keeps_givens, profile, deduce, solve, solve_variant };
 
@@ -185,12 +185,12 @@ fn keeps_givens(puzzles: Batch<'_>, solutions: Batch<'_>, kept: &mut [bool]) {
     }
 }
 
-#[target_feature(enable = "avx512bw,avx512vl,bmi1")]
+#[target_feature(enable = "avx512bw,avx512vl,bmi1,popcnt")]
 fn solve(job: &mut SolveJob<'_>) {
     lanes::run_classic::<Pair<Vector>>(job);
 }
 
-#[target_feature(enable = "avx512bw,avx512vl,bmi1")]
+#[target_feature(enable = "avx512bw,avx512vl,bmi1,popcnt")]
 fn solve_variant(job: &mut SolveJob<'_>) {
     lanes::run_variant::<Vector>(job);
 }
@@ -221,6 +221,7 @@ impl Words for Vector {
         fn ones_if_zero(self) -> Self { Self(_mm512_maskz_set1_epi32(self.zero_lanes() as u16, -1)) }
         fn zero_lanes(self) -> u32 { _mm512_testn_epi32_mask(self.0, self.0).into() }
         fn lane(&mut self, lane: usize) -> &mut u32 { &mut transmute::<&mut Self, &mut [u32; 16]>(self)[lane] }
+        fn digit_bits(cells: &[u8; 81], zero: u8) -> [[u32; 27]; 2] { avx2::digit_bits(cells, zero) }
     }
 
     #[inline(always)]

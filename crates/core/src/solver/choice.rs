@@ -1,40 +1,92 @@
 //! Where to guess: at a cell with the fewest candidates, and among those with the most open peers.
 //!
-//! Counting peers nearly halves the search on the hardest puzzles. All 81 counts are made at once,
-//! as binary numbers whose bits lie in separate words.
+//! Counting peers nearly halves the search on the hardest puzzles.
 
-#![allow(clippy::needless_range_loop)]
-
-use super::board::{AfterSweep, Board};
-use super::cells::{Cells, any, next_row, other_boxes, other_columns};
+use super::cells::{Cells, any};
 use super::words::Words;
 
-/// One open cell in each of the `stuck` lanes. Peers count only where `careful` is all ones.
-#[inline(always)]
-pub(super) fn cell<W: Words>(
-    board: &Board<W>,
-    swept: &AfterSweep<W>,
-    stuck: u32,
-    careful: Option<W>,
-) -> Cells<W> {
-    let (open, mut cells) = (swept.open, swept.pairs);
-    if any(cells).zero_lanes() & stuck != 0 {
-        cells = prefer(prefer(open, without(open, board.crowded())), swept.pairs);
-    }
-    if let Some(lanes) = careful {
-        for [a, b, c] in open_peers(open) {
-            cells = prefer(cells, [a.and(lanes), b.and(lanes), c.and(lanes)]);
+/// Counting peers pays only in a long search: one that has made so many guesses, or has so many open cells.
+const MANY_GUESSES: u64 = 12;
+const MANY_OPEN: u32 = 46;
+
+/// The cells that a guess may go to. Each board has its own order for their bits.
+#[derive(Clone, Copy)]
+pub(super) struct Choices<W> {
+    /// The cells with several candidates.
+    open: Cells<W>,
+    /// Those of them that have the fewest.
+    fewest: Cells<W>,
+}
+
+/// Where a cell is in a set of cells.
+#[derive(Clone, Copy)]
+pub(super) struct CellBit {
+    pub word: usize,
+    pub bit: usize,
+}
+
+/// A set of cells in two even halves: the first 48 bits of its three words, and the rest.
+type Halves = [u64; 2];
+const HALF: usize = 48;
+
+/// For each bit of each half, the cells that share a row, column or box with it. The 65th entry stands for no bit.
+pub(super) struct Peers([[Halves; 65]; 2]);
+
+impl Peers {
+    /// `bits` has the bit of each cell, in reading order.
+    pub const fn new(bits: [usize; 81]) -> Peers {
+        let (mut peers, mut pair) = ([[[0; 2]; 65]; 2], 0);
+        while pair < 81 * 81 {
+            let (a, b) = (pair / 81, pair % 81);
+            if a / 9 == b / 9 || a % 9 == b % 9 || (a / 27 == b / 27 && a % 9 / 3 == b % 9 / 3) {
+                peers[bits[a] / HALF][bits[a] % HALF][bits[b] / HALF] |= 1 << (bits[b] % HALF);
+            }
+            pair += 1;
         }
+        Peers(peers)
+    }
+}
+
+impl<W: Words> Choices<W> {
+    /// Takes the cells with more than one, two and three candidates. The last are asked for only if one of the `stuck`
+    /// lanes has no cell with just two.
+    #[inline(always)]
+    pub fn new(open: Cells<W>, over_two: Cells<W>, over_three: impl Fn() -> Cells<W>, stuck: u32) -> Self {
+        let mut fewest = without(open, over_two);
+        if any(fewest).zero_lanes() & stuck != 0 {
+            fewest = or_else(fewest, or_else(without(open, over_three()), open));
+        }
+        Choices { open, fewest }
     }
 
-    // Keep only the first of the best cells.
-    let mut wanted = W::splat(u32::MAX);
-    for band in &mut cells {
-        let empty = band.ones_if_zero();
-        *band = band.without(band.sub(W::splat(1))).and(wanted);
-        wanted = wanted.and(empty);
+    /// The cell to guess at in a lane that has made so many `guesses`.
+    #[inline(always)]
+    pub fn pick(&mut self, lane: usize, guesses: u64, peers: &Peers) -> CellBit {
+        let (open, mut fewest) = (in_lane(&mut self.open, lane), in_lane(&mut self.fewest, lane));
+        let count = |[low, high]: Halves| (open[0] & low).count_ones() + (open[1] & high).count_ones();
+        let mut bit = (u128::from(fewest[0]) | u128::from(fewest[1]) << HALF).trailing_zeros();
+        if guesses >= MANY_GUESSES || count(open) >= MANY_OPEN {
+            // The low byte of a score is its bit, inverted so that the first cell wins a tie. Both halves share one
+            // loop, since the end of each loop is mispredicted.
+            let mut best = 0;
+            while fewest[0] | fewest[1] != 0 {
+                for (half, cells) in fewest.iter_mut().enumerate() {
+                    let bit = cells.trailing_zeros();
+                    best = best
+                        .max((count(peers.0[half][bit as usize]) << 8) + (255 - half * HALF) as u32 - bit);
+                    *cells &= cells.wrapping_sub(1);
+                }
+            }
+            bit = !best & 255;
+        }
+        CellBit { word: bit as usize / 32, bit: bit as usize % 32 }
     }
-    cells
+}
+
+#[inline(always)]
+fn in_lane<W: Words>([a, b, c]: &mut Cells<W>, lane: usize) -> Halves {
+    let [a, b, c] = [*a.lane(lane), *b.lane(lane), *c.lane(lane)].map(u64::from);
+    [a | (b & 0xffff) << 32, b >> 16 | c << 16]
 }
 
 #[inline(always)]
@@ -42,50 +94,9 @@ fn without<W: Words>(a: Cells<W>, b: Cells<W>) -> Cells<W> {
     [a[0].without(b[0]), a[1].without(b[1]), a[2].without(b[2])]
 }
 
-/// The `cells` that are also `better`, or all of them in lanes where none is.
+/// The cells of `a`, or those of `b` in the lanes where `a` has none.
 #[inline(always)]
-fn prefer<W: Words>(mut cells: Cells<W>, better: Cells<W>) -> Cells<W> {
-    let both = cells[0].and(better[0]).or(cells[1].and(better[1])).or(cells[2].and(better[2]));
-    for band in 0..3 {
-        cells[band] = cells[band].and(better[band].or(both.ones_if_zero()));
-    }
-    cells
-}
-
-/// The sum and the carry of three bits.
-#[inline(always)]
-fn add<W: Words>(a: W, [b, c]: [W; 2]) -> (W, W) {
-    (a.xor(b).xor(c), a.xor(b).select(c, a))
-}
-
-#[inline(always)]
-fn add_rows<W: Words>(bits: W) -> (W, W) {
-    let next = next_row(bits);
-    add(bits, [next, next_row(next)])
-}
-
-/// For each cell, the open cells in its row, column and box. The highest bit of the count comes first.
-///
-/// The number at the end of a name below is what that bit is worth: `row2` is the twos of a partial sum.
-#[inline(always)]
-fn open_peers<W: Words>(open: Cells<W>) -> [Cells<W>; 5] {
-    let columns = [add_rows(open[0]), add_rows(open[1]), add_rows(open[2])];
-    let mut bits = [open; 5];
-    for band in 0..3 {
-        let (triad1, triad2) = add(open[band], other_columns(open[band]));
-        let ((box1, box_carry2), (box2, box4)) = (add_rows(triad1), add_rows(triad2));
-        let ((row1, row_carry2), (row2, row4)) =
-            (add(box1, other_boxes(triad1)), add(box2, other_boxes(triad2)));
-        let (above, below) = (columns[(band + 1) % 3], columns[(band + 2) % 3]);
-        let ((sum1, column_carry2), (all2, all4)) =
-            (add(row1, [above.0, below.0]), add(row2, [above.1, below.1]));
-        let (carries2, carries4) = add(box_carry2, [row_carry2, column_carry2]);
-        let (fours4, fours8) = add(box4, [row4, all4]);
-        let (sum4, last8) = add(fours4, [carries4, carries2.and(all2)]);
-        let sum = [fours8.and(last8), fours8.xor(last8), sum4, carries2.xor(all2), sum1];
-        for bit in 0..5 {
-            bits[bit][band] = sum[bit];
-        }
-    }
-    bits
+fn or_else<W: Words>(a: Cells<W>, b: Cells<W>) -> Cells<W> {
+    let is_empty = any(a).ones_if_zero();
+    [a[0].or(b[0].and(is_empty)), a[1].or(b[1].and(is_empty)), a[2].or(b[2].and(is_empty))]
 }

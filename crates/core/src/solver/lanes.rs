@@ -5,14 +5,13 @@
 //! a lane does depends on its puzzle alone, so counts, solutions and steps are the same on every
 //! kernel.
 
-use super::board::{Board, Scratch, Snapshot};
-use super::variants::{Family, HouseMasks};
+use super::board::Board;
+use super::classic::ClassicBoard;
+use super::variants::{Family, VariantBoard};
 use super::words::Words;
-use super::{Count, KEPT_SOLUTIONS, Limits, OnSolution, Unsettled, cells, choice};
+use super::{Count, KEPT_SOLUTIONS, Limits, OnSolution, Unsettled};
 use crate::{Batch, Verdict};
 
-/// Most puzzles end within so many guesses, too soon for a careful choice of cell to pay.
-const QUICK_GUESSES: u64 = 24;
 /// Guesses without a new solution, after which a puzzle is left to the patient search.
 const PATIENCE: u64 = 1000;
 /// How many entries a lane's stack of alternatives grows by.
@@ -25,8 +24,6 @@ pub(crate) struct SolveJob<'a> {
     pub(super) verdicts: &'a [Verdict],
     pub family: Family,
     pub(super) limits: Limits,
-    /// Whether the solver is [frozen](super::Solver::frozen). Only the portable kernel heeds it.
-    pub(super) is_frozen: bool,
     pub(super) counts: &'a mut [Count],
     pub(super) on_solution: OnSolution<'a>,
     /// The puzzles that were given up before the limit, since they ran out of [`PATIENCE`].
@@ -35,7 +32,7 @@ pub(crate) struct SolveJob<'a> {
 
 /// How far the search in one lane has come.
 #[derive(Default)]
-struct LaneSearch {
+struct LaneSearch<Snapshot> {
     puzzle: usize,
     found: u32,
     steps: u64,
@@ -47,70 +44,60 @@ struct LaneSearch {
 
 #[inline(always)]
 pub(crate) fn run_classic<W: Words>(job: &mut SolveJob<'_>) {
-    run::<W>(job, None);
+    run(job, ClassicBoard::<W>::new());
 }
 
 #[inline(always)]
 pub(crate) fn run_variant<W: Words>(job: &mut SolveJob<'_>) {
-    run::<W>(job, Some(&mut HouseMasks::new(job.family)));
+    run(job, VariantBoard::<W>::new(job.family));
 }
 
 #[inline(always)]
-fn run<W: Words>(job: &mut SolveJob<'_>, mut houses: Option<&mut HouseMasks<W>>) {
+fn run<W: Words, B: Board<W>>(job: &mut SolveJob<'_>, mut board: B) {
     let all_lanes = u32::MAX >> (32 - W::LANES);
-    let mut searches: Vec<LaneSearch> = (0..W::LANES).map(|_| LaneSearch::default()).collect();
+    let mut searches: Vec<LaneSearch<B::Snapshot>> = (0..W::LANES).map(|_| LaneSearch::default()).collect();
     let searches = &mut searches[..W::LANES];
     let mut lane_bits = W::splat(0);
     for lane in 0..W::LANES {
         *lane_bits.lane(lane) = 1 << lane;
     }
-    let mut board = Board::<W>::new();
-    let mut scratch = Scratch::new();
-    let mut planes = [[W::splat(0); 3]; 4];
-    let (verdicts, zero) = (job.verdicts, job.puzzles.symbols().zero());
+    let verdicts = job.verdicts;
     let mut waiting = (0..verdicts.len()).filter(|&puzzle| verdicts[puzzle].is_valid());
-    // A bit for each lane that has a puzzle, and for each that has used up its quick guesses.
-    let (mut busy, mut hard) = (0, 0);
+    // A bit for each lane that has a puzzle.
+    let mut busy = 0;
 
     loop {
         let mut fresh = 0;
         for lane in EachLane::<W>::of(all_lanes & !busy) {
             let Some(puzzle) = waiting.next() else { break };
-            let bits = W::bit_planes(job.puzzles.array(puzzle), zero);
-            for (vector, word) in planes.as_flattened_mut().iter_mut().zip(bits.as_flattened()) {
-                *vector.lane(lane) = *word;
-            }
-            if let Some(houses) = houses.as_mut().filter(|houses| !houses.has_boxes) {
-                job.puzzles.geometry(puzzle).inspect(|geometry| houses.set_regions(lane, geometry));
-            }
+            board.load(lane, job.puzzles, puzzle);
             searches[lane].start(puzzle, job.limits);
             fresh |= 1 << lane;
         }
         if fresh != 0 {
-            board.start(&planes, lane_bits.masked(!fresh).ones_if_zero());
+            board.start(lane_bits.masked(!fresh).ones_if_zero());
             busy |= fresh;
-            hard &= !fresh;
         }
         if busy == 0 {
             return;
         }
 
-        let swept = board.sweep(&mut scratch, W::LANES == 1 && job.is_frozen, houses.as_deref());
+        let swept = board.sweep();
         let alive = busy & swept.contradictions.zero_lanes();
-        let filled = alive & cells::any(swept.open).zero_lanes();
+        let filled = alive & swept.open.zero_lanes();
         let stuck = alive & !filled & swept.singles.zero_lanes();
-        let solved = if filled == 0 { 0 } else { filled & board.gaps(houses.as_deref()).zero_lanes() };
+        let solved = if filled == 0 { 0 } else { filled & board.gaps().zero_lanes() };
         let mut ended = (busy & !alive) | filled;
 
-        let careful = if stuck & hard == 0 { None } else { Some(lane_bits.masked(!hard).ones_if_zero()) };
-        let mut choices = choice::cell(&board, &swept, stuck, careful);
-        for lane in EachLane::<W>::of(stuck) {
-            let search = &mut searches[lane];
-            if !search.step(job) {
-                busy &= !(1 << lane);
+        if stuck != 0 {
+            let mut choices = board.choices(stuck);
+            for lane in EachLane::<W>::of(stuck) {
+                let search = &mut searches[lane];
+                if !search.step(job) {
+                    busy &= !(1 << lane);
+                }
+                board.guess(lane, choices.pick(lane, search.steps, B::PEERS), search.push());
             }
-            hard |= u32::from(search.steps >= QUICK_GUESSES) << lane;
-            board.guess(lane, &mut choices, search.push());
         }
         for lane in EachLane::<W>::of(solved) {
             if !searches[lane].count_solution(job, &mut board, lane) {
@@ -129,7 +116,7 @@ fn run<W: Words>(job: &mut SolveJob<'_>, mut houses: Option<&mut HouseMasks<W>>)
     }
 }
 
-impl LaneSearch {
+impl<Snapshot: Copy + Default> LaneSearch<Snapshot> {
     #[inline(always)]
     fn start(&mut self, puzzle: usize, limits: Limits) {
         (self.puzzle, self.found, self.steps, self.depth) = (puzzle, 0, 0, 0);
@@ -154,7 +141,7 @@ impl LaneSearch {
     fn count_solution<W: Words>(
         &mut self,
         job: &mut SolveJob<'_>,
-        board: &mut Board<W>,
+        board: &mut impl Board<W>,
         lane: usize,
     ) -> bool {
         if let Some(on_solution) = job.on_solution.as_mut().filter(|_| self.found < KEPT_SOLUTIONS) {

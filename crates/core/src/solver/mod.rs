@@ -3,6 +3,7 @@
 mod board;
 pub(crate) mod cells;
 mod choice;
+mod classic;
 pub(crate) mod lanes;
 mod minimal;
 mod patient;
@@ -100,7 +101,6 @@ type OnSolution<'a> = Option<&'a mut dyn FnMut(usize, u32, Grid)>;
 pub struct Solver {
     pub(crate) kernel: Kernel,
     limits: Limits,
-    is_frozen: bool,
 }
 
 impl Solver {
@@ -109,11 +109,7 @@ impl Solver {
 
     /// A solver on the best kernel that stops at two solutions.
     pub fn new() -> Solver {
-        Solver {
-            kernel: Kernel::best(),
-            limits: Limits { solutions: 2, steps: Solver::DEFAULT_MAX_STEPS },
-            is_frozen: false,
-        }
+        Solver { kernel: Kernel::best(), limits: Limits { solutions: 2, steps: Solver::DEFAULT_MAX_STEPS } }
     }
 
     /// Runs on this kernel.
@@ -131,13 +127,6 @@ impl Solver {
     pub fn max_steps(mut self, steps: u64) -> Solver {
         self.limits.steps = steps;
         self
-    }
-
-    /// Finds the solutions of a 9×9 puzzle in an order that no release changes, and more slowly. Seeded
-    /// generators need that.
-    #[doc(hidden)]
-    pub fn frozen(self) -> Solver {
-        Solver { is_frozen: true, ..self }
     }
 
     /// Counts the solutions of one puzzle.
@@ -211,18 +200,16 @@ impl Solver {
         let mut unsettled = Vec::new();
         if puzzles.size() == Size::Nine {
             for (family, verdicts) in families(puzzles, verdicts) {
-                let is_frozen = self.is_frozen && family == Family::CLASSIC;
                 let mut job = lanes::SolveJob {
                     puzzles,
                     verdicts: &verdicts,
                     family,
                     limits: self.limits,
-                    is_frozen,
                     counts: &mut counts,
                     on_solution: on_solution.as_mut().map(|keep| &mut **keep as _),
                     stalled: Vec::new(),
                 };
-                if is_frozen { Kernel::PORTABLE } else { self.kernel }.solve(&mut job);
+                self.kernel.solve(&mut job);
                 unsettled.extend(job.stalled);
             }
         } else {

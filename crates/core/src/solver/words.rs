@@ -1,5 +1,7 @@
 //! What the solver needs of a vector.
 
+use super::cells::{ALL, PITCH, rows_with};
+
 /// A vector of `u32`, each lane of which belongs to another puzzle.
 pub(crate) trait Words: Copy {
     const LANES: usize;
@@ -31,6 +33,25 @@ pub(crate) trait Words: Copy {
     #[inline(always)]
     fn select(self, set: Self, clear: Self) -> Self {
         set.and(self).or(clear.without(self))
+    }
+
+    /// For each of the 27 places in a band, two words of the [classic board](super::classic): one with the givens that
+    /// stand there in the three bands, and one with every digit in the blanks.
+    ///
+    /// The digit `d` is the byte `zero + d`; other bytes are blanks.
+    #[inline(always)]
+    fn digit_bits(cells: &[u8; 81], zero: u8) -> [[u32; 27]; 2] {
+        static BITS: [u16; 256] = {
+            let (mut bits, mut digit) = ([0; 256], 1);
+            while digit <= 9 {
+                bits[digit] = 1 << (digit - 1);
+                digit += 1;
+            }
+            bits
+        };
+        let bit = |at: usize| u32::from(BITS[usize::from(cells[at].wrapping_sub(zero))]);
+        let givens = std::array::from_fn(|at| bit(at) | bit(27 + at) << PITCH | bit(54 + at) << (2 * PITCH));
+        [givens, givens.map(|word| ALL ^ rows_with(word))]
     }
 
     /// For each of the four bits of a digit and each band, the cells whose digit has that bit, in
@@ -116,6 +137,10 @@ impl<W: Words> Words for Pair<W> {
     #[inline(always)]
     fn lane(&mut self, lane: usize) -> &mut u32 {
         self.0[lane / W::LANES].lane(lane % W::LANES)
+    }
+    #[inline(always)]
+    fn digit_bits(cells: &[u8; 81], zero: u8) -> [[u32; 27]; 2] {
+        W::digit_bits(cells, zero)
     }
     #[inline(always)]
     fn bit_planes(cells: &[u8; 81], zero: u8) -> [[u32; 3]; 4] {

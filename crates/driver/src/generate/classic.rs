@@ -1,4 +1,4 @@
-//! Classic 9×9 grids, many at a time. No release changes what a seed gives here.
+//! Classic 9×9 grids, many at a time. The solver is asked only for counts, so its search order changes nothing here.
 
 use sudoku_audit_core::{Batch, Random, Size, Solver, Symbols};
 
@@ -7,22 +7,32 @@ pub(super) type Values = [u8; 81];
 /// The numbers of clues of a puzzle that need not be unique.
 const CLUES: std::ops::Range<usize> = 22..46;
 
-/// The three boxes on the diagonal share no unit, so any filling of them can be completed.
-pub(super) fn solved_grids(count: usize, random: &mut Random) -> Vec<Values> {
-    let mut seeds = vec![[0; 81]; count];
-    for seed in &mut seeds {
-        for corner in [0, 30, 60] {
-            for (nth, digit) in random.shuffled::<9>().into_iter().enumerate() {
-                seed[corner + nth / 3 * 9 + nth % 3] = digit as u8 + 1;
-            }
-        }
+pub(super) fn solved_grid(random: &mut Random) -> Values {
+    let mut grid = [0; 81];
+    fill(&mut grid, 0, &mut [0; 27], random);
+    grid
+}
+
+/// Fills the cells from this one on, and says whether that was possible. `used` has the digits of each row, column and
+/// box. Backtracking in reading order is quick on 9×9, where the core's generator takes several times as long.
+fn fill(grid: &mut Values, cell: usize, used: &mut [u16; 27], random: &mut Random) -> bool {
+    if cell == 81 {
+        return true;
     }
-    let answers = Solver::new().frozen().max_solutions(1).solve_batch(Batch::packed(
-        seeds.as_flattened(),
-        Size::Nine,
-        Symbols::Values,
-    ));
-    answers.iter().filter_map(|answer| answer.solutions.first()?.values().try_into().ok()).collect()
+    let units = [cell / 9, 9 + cell % 9, 18 + cell / 27 * 3 + cell % 9 / 3];
+    let mut free = units.iter().fold(0o777, |free: u16, &unit| free & !used[unit]);
+    while free != 0 {
+        let skipped = random.below(free.count_ones() as usize);
+        let digit = (0..skipped).fold(free, |digits, _| digits & (digits - 1)).trailing_zeros();
+        grid[cell] = digit as u8 + 1;
+        units.iter().for_each(|&unit| used[unit] ^= 1 << digit);
+        if fill(grid, cell + 1, used, random) {
+            return true;
+        }
+        units.iter().for_each(|&unit| used[unit] ^= 1 << digit);
+        free ^= 1 << digit;
+    }
+    false
 }
 
 /// Keeps a random number of random cells, without a branch on either.
@@ -42,8 +52,11 @@ pub(super) fn minimal_puzzles(solutions: &[Values], random: &mut Random) -> Vec<
     let mut puzzles = solutions.to_vec();
     for round in 0..81 {
         puzzles.iter_mut().zip(&orders).for_each(|(puzzle, order)| puzzle[order[round]] = 0);
-        let counts =
-            Solver::new().count_batch(Batch::packed(puzzles.as_flattened(), Size::Nine, Symbols::Values));
+        let counts = Solver::new().max_steps(u64::MAX).count_batch(Batch::packed(
+            puzzles.as_flattened(),
+            Size::Nine,
+            Symbols::Values,
+        ));
         for (index, _) in counts.iter().enumerate().filter(|(_, count)| !count.is_unique()) {
             let cell = orders[index][round];
             puzzles[index][cell] = solutions[index][cell];

@@ -6,7 +6,7 @@ mod faults;
 
 use sudoku_audit_core::{Batch, Generator, Geometry, Grid, Random, Rating, Scale, Size, Symbols, Variant};
 
-use self::classic::{Values, minimal_puzzles, solved_grids, thin};
+use self::classic::{Values, minimal_puzzles, solved_grid, thin};
 use crate::code::{Code, PerCode};
 use crate::options::{Checks, InputOptions, parse_bound, parse_box, parse_scale, parse_size, parse_variant};
 use crate::problem::{Result, bail, problem};
@@ -165,8 +165,8 @@ impl Recipe {
 
     /// Classic 9×9 puzzles, each with its solution.
     fn pairs(&self, len: usize, shapes: &mut Random, clues: &mut Random) -> Vec<(Values, Values)> {
-        let solved =
-            solved_grids(if self.unique { self.block_len() as usize } else { SOLVED_PER_BLOCK }, shapes);
+        let count = if self.unique { self.block_len() as usize } else { SOLVED_PER_BLOCK };
+        let solved: Vec<Values> = (0..count).map(|_| solved_grid(shapes)).collect();
         let solutions: Vec<Values> =
             solved.iter().cycle().take(len).map(|grid| shapes.disguise(grid)).collect();
         let puzzles = match self {

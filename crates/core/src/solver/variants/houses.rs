@@ -3,16 +3,18 @@
 
 #![allow(clippy::needless_range_loop)]
 
-use super::cells::{ALL, Cells, PITCH, ROW, SPARE, all_but_first, any, columns_with, in_each_row, rows_with};
-use super::words::Words;
 use crate::geometry::{Members, extras_and_implied};
+use crate::solver::cells::{
+    ALL, Cells, PITCH, ROW, SPARE, all_but_first, any, columns_with, in_each_row, rows_with,
+};
+use crate::solver::words::Words;
 use crate::{Geometry, Size, Variant};
 
 /// What the puzzles of one job have in common.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Family {
-    pub(super) variant: Variant,
-    pub(super) has_boxes: bool,
+    pub variant: Variant,
+    pub has_boxes: bool,
 }
 
 impl Family {

@@ -1,15 +1,20 @@
 //! Seeded grids and puzzles.
 
+mod search;
+
+use self::search::{Outcome, PlainSearch};
 use crate::minlex::turned::sources;
 use crate::random::Random;
 use crate::{Cell, Geometry, Grid, Size, Solver};
 
-/// The guesses that one search may take while a grid is filled or thinned. More would make large puzzles slow.
-const STEPS: u64 = 200;
+/// The guesses that may go into proving a clue of a large puzzle redundant. More would make such puzzles slow.
+const THINNING_GUESSES: u32 = 100;
 /// Some geometries have no solved grid, and others are too hard to fill, so the search ends after so many starts.
-const ATTEMPTS: usize = 200;
+const ATTEMPTS: u32 = 200;
+/// Each start gets so many guesses more than the one before.
+const FILLING_GUESSES: u32 = 200;
 
-/// Makes random grids. A seed gives the same ones on every CPU, though a later release may give others.
+/// Makes random grids. A seed gives the same ones on every CPU.
 ///
 /// ```
 /// use sudoku_audit_core::{Count, Generator, Geometry, Size, Solver};
@@ -31,17 +36,15 @@ impl Generator {
 
     /// A solved grid, unless a short search finds none. Some jigsaws and small variants have none.
     pub fn solved(&mut self, geometry: &Geometry) -> Option<Grid> {
-        let (size, solver) = (geometry.size(), Solver::new().max_solutions(1));
-        (1..=ATTEMPTS).find_map(|attempt| {
-            let mut start = Grid::empty(size);
-            // A few random clues make the result random. Each attempt has fewer, which leaves the search more freedom.
-            for cell in self.0.order(size.cells()).into_iter().take(1 + size.side() * 4 / (3 + attempt)) {
-                let candidates = geometry.candidates(&start, size.cell(cell));
-                start.values_mut()[cell] = candidates.get(self.0.below(candidates.len())).copied()?;
+        let (mut search, empty) = (PlainSearch::new(geometry), Grid::empty(geometry.size()));
+        for attempt in 1..=ATTEMPTS {
+            match search.solve(&empty, None, attempt * FILLING_GUESSES, &mut self.0) {
+                Outcome::Found(grid) => return Some(grid),
+                Outcome::Impossible => break,
+                Outcome::OutOfGuesses => {}
             }
-            let solver = solver.max_steps(STEPS * (size.side() + attempt) as u64);
-            solver.solve_batch(start.as_batch().with_geometry(geometry)).pop()?.solutions.pop()
-        })
+        }
+        None
     }
 
     /// Takes clues from a grid in a random order, as long as its solution stays the only one.
@@ -54,11 +57,21 @@ impl Generator {
     /// If the grid does not have the geometry's size.
     pub fn puzzle(&mut self, solution: &Grid, geometry: &Geometry) -> Grid {
         geometry.assert_fits(solution);
-        let solver = Solver::new().max_steps(if solution.size() > Size::Nine { STEPS } else { u64::MAX });
+        let solver = Solver::new().max_steps(u64::MAX);
+        let mut short_search = (solution.size() > Size::Nine).then(|| PlainSearch::new(geometry));
         let mut puzzle = solution.clone();
         for cell in self.0.order(puzzle.size().cells()) {
             let clue = std::mem::take(&mut puzzle.values_mut()[cell]);
-            if !solver.count_batch(puzzle.as_batch().with_geometry(geometry))[0].is_unique() {
+            let is_unique = match &mut short_search {
+                Some(search) => {
+                    matches!(
+                        search.solve(&puzzle, Some(solution), THINNING_GUESSES, &mut self.0),
+                        Outcome::Impossible
+                    )
+                }
+                None => solver.count_batch(puzzle.as_batch().with_geometry(geometry))[0].is_unique(),
+            };
+            if !is_unique {
                 puzzle.values_mut()[cell] = clue;
             }
         }

@@ -1,0 +1,118 @@
+//! The search that fills grids, and that thins the large ones.
+//!
+//! Which grid a search finds first, and whether it ends within a budget, depend on every detail of it. So the generator
+//! has this plain one for itself, and asks the solver only questions that have one right answer. Any change here changes
+//! what a seed gives.
+
+use crate::geometry::{Members, extras_and_implied, lines};
+use crate::random::Random;
+use crate::size::MAX_CELLS;
+use crate::{Geometry, Grid, Size};
+
+/// A bit for each digit that a cell may still take.
+type Candidates = [u16; MAX_CELLS];
+
+pub(super) enum Outcome {
+    Found(Grid),
+    Impossible,
+    OutOfGuesses,
+}
+
+pub(super) struct PlainSearch {
+    size: Size,
+    houses: Vec<Members>,
+    /// For each cell, one more than the contradictions that its houses have had.
+    weights: [u32; MAX_CELLS],
+}
+
+impl PlainSearch {
+    pub fn new(geometry: &Geometry) -> PlainSearch {
+        let size = geometry.size();
+        let mut houses: Vec<Members> = lines(size).chain(geometry.regions_as_members()).collect();
+        houses.extend(extras_and_implied(size, geometry.variant()));
+        PlainSearch { size, houses, weights: [1; MAX_CELLS] }
+    }
+
+    /// A random solution of a puzzle, other than the `known` one.
+    pub fn solve(
+        &mut self,
+        puzzle: &Grid,
+        known: Option<&Grid>,
+        mut guesses: u32,
+        random: &mut Random,
+    ) -> Outcome {
+        let mut start = [0; MAX_CELLS];
+        for (digits, &value) in start.iter_mut().zip(puzzle.values()) {
+            *digits = if value == 0 { self.all_digits() } else { 1 << (value - 1) };
+        }
+        let mut alternatives = vec![start];
+        while let Some(mut cells) = alternatives.pop() {
+            if !self.take_singles(&mut cells) {
+                continue;
+            }
+            let open = (0..self.size.cells()).filter(|&cell| !cells[cell].is_power_of_two());
+            let Some(cell) =
+                open.max_by_key(|&cell| (self.weights[cell] << 8) / cells[cell].count_ones().pow(2))
+            else {
+                let solution = self.grid_of(&cells);
+                if known == Some(&solution) {
+                    continue;
+                }
+                return Outcome::Found(solution);
+            };
+            let Some(left) = guesses.checked_sub(1) else { return Outcome::OutOfGuesses };
+            guesses = left;
+            let skipped = random.below(cells[cell].count_ones() as usize);
+            let digit =
+                1 << (0..skipped).fold(cells[cell], |digits, _| digits & (digits - 1)).trailing_zeros();
+            for digits in [cells[cell] ^ digit, digit] {
+                cells[cell] = digits;
+                alternatives.push(cells);
+            }
+        }
+        Outcome::Impossible
+    }
+
+    /// Takes naked and hidden singles until there are none, and says whether that gave no contradiction.
+    fn take_singles(&mut self, cells: &mut Candidates) -> bool {
+        let mut has_changed = true;
+        while std::mem::take(&mut has_changed) {
+            for house in &self.houses {
+                let members = house.cells().iter().map(|&cell| usize::from(cell));
+                let (mut once, mut twice, mut placed, mut is_broken) = (0, 0, 0, false);
+                for digits in members.clone().map(|cell| cells[cell]) {
+                    let single = if digits & digits.wrapping_sub(1) == 0 { digits } else { 0 };
+                    is_broken |= (digits == 0) | (placed & single != 0);
+                    (once, twice, placed) = (once | digits, twice | once & digits, placed | single);
+                }
+                if is_broken || once != self.all_digits() {
+                    members.for_each(|cell| self.weights[cell] += 1);
+                    return false;
+                }
+                if placed & twice == 0 && once & !twice == placed {
+                    continue;
+                }
+                for cell in members {
+                    let digits = cells[cell];
+                    if !digits.is_power_of_two() {
+                        cells[cell] = if digits & !twice != 0 { digits & !twice } else { digits & !placed };
+                        has_changed |= cells[cell] != digits;
+                    }
+                }
+            }
+        }
+        true
+    }
+
+    fn all_digits(&self) -> u16 {
+        u16::MAX >> (16 - self.size.side())
+    }
+
+    fn grid_of(&self, cells: &Candidates) -> Grid {
+        let mut grid = Grid::empty(self.size);
+        for (value, digit) in grid.values_mut().iter_mut().zip(cells) {
+            *value = digit.trailing_zeros() as u8 + 1;
+        }
+        grid
+    }
+}
