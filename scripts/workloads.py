@@ -89,9 +89,25 @@ def known_findings(folder: Path, count: int) -> Workload:
 
 
 def solutions_apart(folder: Path, count: int) -> Workload:
-    pairs = run(f"{BINARY} generate --count {count} --with-solutions", folder).stdout.split()[1:]
-    solutions = save(folder, "solutions.txt", (pair[82:] for pair in pairs))
-    return Workload(f"--solutions {solutions} {save(folder, 'puzzles.txt', (pair[:81] for pair in pairs))}", count)
+    records = pairs(folder, count)
+    solutions = save(folder, "solutions.txt", (solution for _, _, solution in records))
+    return Workload(f"--solutions {solutions} {save(folder, 'puzzles.txt', (pair[1] for pair in records))}", count)
+
+
+def pairs(folder: Path, count: int) -> list[tuple[int, str, str]]:
+    """Each record's number, puzzle and solution."""
+    lines = run(f"{BINARY} generate --count {count} --with-solutions", folder).stdout.replace(".", "0").split()[1:]
+    return [(nth, line[:81], line[82:]) for nth, line in enumerate(lines, 1)]
+
+
+def document(name: str, record: str, start: str = "", between: str = "\n", end: str = "") -> Maker:
+    """A bank whose records are a format string of their number, puzzle and solution."""
+
+    def make(folder: Path, count: int) -> Workload:
+        records = between.join(record.format(*pair) for pair in pairs(folder, count))
+        return Workload(save(folder, name, [start + records + end]), count)
+
+    return make
 
 
 def cyclic(height: int) -> list[int]:
@@ -144,6 +160,27 @@ WORKLOADS: dict[str, Maker] = {
     "`--unique`": generated("--unique", "--unique"),
     "`--max-rating 4.4`": generated("--unique --max-rating 4.4", "--max-rating 4.4"),
     "`--duplicates`": generated("", "--duplicates"),
+    "4×4 lines": generated("--size 4"),
+    "6×6 lines": generated("--size 6"),
+    "16×16 lines": generated("--size 16"),
+    "a compact JSON array": document("compact.json", '{{"id":{},"puzzle":"{}","solution":"{}"}}', "[", ",", "]"),
+    "a pretty JSON array": document(
+        "pretty.json", '  {{\n    "id": {},\n    "puzzle": "{}",\n    "solution": "{}"\n  }}', "[\n", ",\n", "\n]"
+    ),
+    "solutions below their puzzles": document("below.txt", "{1}\n{2}"),
+    "nine-line grids": spelled("rows.txt", lambda puzzle: "Grid\n" + "\n".join(cut(puzzle, 9))),
+    "SQL": document(
+        "bank.sql",
+        "INSERT INTO puzzles VALUES({},'{}','{}');",
+        "CREATE TABLE puzzles (id INTEGER, puzzle TEXT, solution TEXT);\n",
+    ),
+    "YAML": document("bank.yaml", "- id: {}\n  puzzle: '{}'\n  solution: '{}'"),
+    "XML": document(
+        "bank.xml",
+        '  <sudoku id="{}">\n    <puzzle>{}</puzzle>\n    <solution>{}</solution>\n  </sudoku>',
+        '<?xml version="1.0"?>\n<bank>\n',
+        end="\n</bank>",
+    ),
     "rows with spaces": spelled("spaced.txt", spaced),
     "rows with boxes": spelled("boxed.txt", boxed),
     "81 columns of CSV": spelled("columns.csv", ",".join),

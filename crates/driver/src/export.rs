@@ -133,7 +133,14 @@ impl Export {
                 ExportField::Puzzle => out.extend(text(puzzle().as_ref())),
                 ExportField::Solution => out.extend(text(solution)),
                 ExportField::StoredSolution => out.extend(text(stored().as_ref())),
-                ExportField::Minlex => out.extend(text(puzzle().and_then(|puzzle| puzzle.minlex()).as_ref())),
+                ExportField::Minlex => {
+                    let is_valid = records.puzzles.verdicts[index].is_valid();
+                    out.extend(text(
+                        puzzle()
+                            .and_then(|puzzle| puzzle.minlex_on(self.evaluator.kernel, is_valid))
+                            .as_ref(),
+                    ))
+                }
                 ExportField::SolutionCount => out.extend(count.min(self.max_solutions).to_string().bytes()),
                 ExportField::Clues => out.extend(records.puzzles.verdicts[index].clues().to_string().bytes()),
                 ExportField::Rating => out.extend(rated.map_or("", |rated| rated.rating.as_str()).bytes()),

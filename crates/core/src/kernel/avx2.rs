@@ -4,15 +4,28 @@ use std::arch::x86_64::*;
 use std::mem::transmute;
 
 use super::{Block, Isa, intrinsics};
+use crate::minlex::Rows;
+use crate::minlex::rows::{self, Shuffle, Sixteen};
 use crate::rules::bytes::{Bytes, MAX_LANES};
-use crate::rules::{givens, houses, profiles, transposed};
+use crate::rules::{givens, houses, profiles, sized, transposed};
 use crate::solver::cells::{ALL, PITCH, ROW, rows_with};
 use crate::solver::lanes::{self, SolveJob};
 use crate::solver::words::Words;
 use crate::{Batch, Profiles, Verdict, rating};
 
-pub(super) static ISA: Isa =
-    Isa { name: "avx2", is_supported, check, amend, keeps_givens, profile, deduce, solve, solve_variant };
+pub(super) static ISA: Isa = Isa {
+    name: "avx2",
+    is_supported,
+    check,
+    check_other,
+    amend,
+    keeps_givens,
+    profile,
+    deduce,
+    solve,
+    solve_variant,
+    minlex,
+};
 
 fn is_supported() -> bool {
     is_x86_feature_detected!("avx2") && is_x86_feature_detected!("bmi1") && is_x86_feature_detected!("popcnt")
@@ -27,6 +40,11 @@ fn check(batch: Batch<'_>, end: Option<u8>, verdicts: &mut [Verdict]) -> usize {
 #[target_feature(enable = "avx2")]
 fn check_blocks<const STRIDE: usize>(batch: Batch<'_>, end: Option<u8>, verdicts: &mut [Verdict]) -> usize {
     transposed::check_blocks::<Vector, STRIDE>(batch, end, verdicts)
+}
+
+#[target_feature(enable = "avx2")]
+pub(super) fn check_other(batch: Batch<'_>, verdicts: &mut [Verdict]) {
+    sized::check::<Vector>(batch, verdicts);
 }
 
 #[target_feature(enable = "avx2")]
@@ -57,6 +75,11 @@ fn solve_variant(job: &mut SolveJob<'_>) {
 #[target_feature(enable = "avx2,bmi1,popcnt")]
 fn deduce(deduction: rating::lanes::Deduction<'_, '_>) {
     rating::lanes::run::<Vector>(deduction);
+}
+
+#[target_feature(enable = "avx2,bmi1,popcnt")]
+pub(super) fn minlex(views: &[Rows], present: u16) -> Rows {
+    rows::minlex::<Shuffler>(views, present)
 }
 
 /// [`Words::digit_bits`], on eight places at a time.
@@ -108,7 +131,7 @@ impl Bytes for Vector {
         fn load(block: &Block<'_>, lane: usize, first: usize) -> Self {
             Self(_mm256_loadu_si256(block.cells::<32>(lane, first).as_ptr().cast()))
         }
-        fn load_cells(block: &Block<'_>, row: usize, first: usize) -> Self {
+        fn load_cells<const CELLS: usize>(block: &Block<'_, CELLS>, row: usize, first: usize) -> Self {
             Self(_mm256_loadu2_m128i(
                 block.cells::<16>(row + 16, first).as_ptr().cast(),
                 block.cells::<16>(row, first).as_ptr().cast(),
@@ -174,5 +197,18 @@ impl Words for Vector {
             }
         }
         planes
+    }
+}
+
+struct Shuffler;
+
+impl Shuffle for Shuffler {
+    intrinsics! {
+        fn pick(table: Sixteen, indices: Sixteen) -> Sixteen {
+            transmute::<__m128i, Sixteen>(_mm_shuffle_epi8(
+                _mm_loadu_si128(table.as_ptr().cast()),
+                _mm_loadu_si128(indices.as_ptr().cast()),
+            ))
+        }
     }
 }

@@ -16,16 +16,27 @@
 use std::arch::x86_64::*;
 use std::mem::transmute;
 
-use super::avx2::{self, amend, profile};
+use super::avx2::{self, amend, check_other, minlex, profile};
 use super::{Isa, intrinsics, prefetch};
 use crate::rules::check_with;
 use crate::solver::lanes::{self, SolveJob};
 use crate::solver::words::{Pair, Words};
 use crate::{Batch, Symbols, Verdict, rating};
 
-/// It borrows the code of AVX2 for variants, for profiles and for loading a puzzle.
-pub(super) static ISA: Isa =
-    Isa { name: "avx512", is_supported, check, amend, keeps_givens, profile, deduce, solve, solve_variant };
+/// It borrows the code of AVX2 for variants, other sizes, profiles, minlex forms and loading a puzzle.
+pub(super) static ISA: Isa = Isa {
+    name: "avx512",
+    is_supported,
+    check,
+    check_other,
+    amend,
+    keeps_givens,
+    profile,
+    deduce,
+    solve,
+    solve_variant,
+    minlex,
+};
 
 fn is_supported() -> bool {
     is_x86_feature_detected!("avx2")

@@ -4,9 +4,11 @@ use std::mem::MaybeUninit;
 
 use crate::Batch;
 
-/// Some 9×9 grids of a batch, whose bounds are checked once and not at each load.
+const CACHE_LINE: usize = 64;
+
+/// Some grids of a batch, whose bounds are checked once and not at each load.
 #[derive(Clone, Copy)]
-pub(crate) struct Block<'a> {
+pub(crate) struct Block<'a, const CELLS: usize = 81> {
     /// From the start of the first grid to the end of the last, with its `extra` bytes.
     bytes: &'a [u8],
     stride: usize,
@@ -15,16 +17,16 @@ pub(crate) struct Block<'a> {
     extra: usize,
 }
 
-impl<'a> Block<'a> {
+impl<'a, const CELLS: usize> Block<'a, CELLS> {
     /// # Panics
     ///
     /// If the batch lacks one of the `lanes` grids from `first` on, or the byte that `has_ends` promises.
     #[inline(always)]
-    pub fn new(batch: Batch<'a>, first: usize, lanes: usize, has_ends: bool) -> Block<'a> {
+    pub fn new(batch: Batch<'a>, first: usize, lanes: usize, has_ends: bool) -> Self {
         assert!(lanes > 0 && first < batch.len() && lanes <= batch.len() - first);
         let (stride, extra) = (batch.stride(), usize::from(has_ends));
         Block {
-            bytes: &batch.bytes()[first * stride..][..(lanes - 1) * stride + 81 + extra],
+            bytes: &batch.bytes()[first * stride..][..(lanes - 1) * stride + CELLS + extra],
             stride,
             lanes,
             extra,
@@ -33,24 +35,36 @@ impl<'a> Block<'a> {
 
     /// The same block, for a caller that has its stride as a constant.
     #[inline(always)]
-    pub fn with_stride(self, stride: usize) -> Block<'a> {
+    pub fn with_stride(self, stride: usize) -> Self {
         assert!(stride == self.stride);
         Block { stride, ..self }
     }
 
     /// The same grids, as if they began `extra` bytes later. The byte after each can then be loaded as its last cell.
     #[inline(always)]
-    pub fn moved_to_ends(self) -> Block<'a> {
+    pub fn moved_to_ends(self) -> Self {
         Block { bytes: &self.bytes[self.extra..], extra: 0, ..self }
     }
 
     /// Some cells of one grid, from `first` on.
     #[inline(always)]
     pub fn cells<const COUNT: usize>(&self, lane: usize, first: usize) -> &'a [u8; COUNT] {
-        assert!(lane < self.lanes && first <= 81 - COUNT);
-        // SAFETY: `bytes` reaches 81 past the start of the last lane. That product did not overflow,
+        assert!(lane < self.lanes && first <= CELLS - COUNT);
+        // SAFETY: `bytes` reaches `CELLS` past the start of the last lane. That product did not overflow,
         // since the grid is in the batch.
         unsafe { &*self.bytes.as_ptr().add(lane * self.stride + first).cast() }
+    }
+
+    /// Asks for a later block's bytes in the share that 16 cells from `first` on have of a grid.
+    #[inline(always)]
+    pub fn prefetch_part(&self, first: usize) {
+        /// How far past its end.
+        const BYTES_AHEAD: usize = 2048;
+        let start =
+            self.bytes.as_ptr_range().end.wrapping_add(BYTES_AHEAD + first * self.bytes.len() / CELLS);
+        for line in 0..16 * self.lanes / CACHE_LINE + 1 {
+            super::prefetch(start.wrapping_add(CACHE_LINE * line));
+        }
     }
 
     /// What to prefetch while this block is checked, given the byte that ends its grids.
@@ -72,7 +86,6 @@ impl<'a> Block<'a> {
 }
 
 /// Bytes that are prefetched a few at a time, since a burst would stall the CPU.
-#[cfg_attr(not(target_arch = "x86_64"), allow(dead_code))]
 pub(crate) struct Ahead {
     start: *const u8,
     step: usize,
@@ -87,21 +100,17 @@ impl Ahead {
         Ahead { start, step: len.div_ceil(Ahead::STEPS) }
     }
 
-    /// Asks for the next few. Stable Rust has no prefetch for Arm.
+    /// Asks for the next few.
     #[inline(always)]
     pub fn fetch(&mut self) {
-        #[cfg(target_arch = "x86_64")]
-        {
-            const CACHE_LINE: usize = 64;
-            /// The cache lines that cover one step, where each line of the input is just a grid.
-            const LINES: usize = 3;
-            let fetch = |nth: usize| super::prefetch(self.start.wrapping_add(CACHE_LINE * nth));
-            (0..LINES).for_each(fetch);
-            if self.step > CACHE_LINE * LINES {
-                (LINES..2 * LINES).for_each(fetch);
-            }
-            self.start = self.start.wrapping_add(self.step);
+        /// The cache lines that cover one step, where each line of the input is just a grid.
+        const LINES: usize = 3;
+        let fetch = |nth: usize| super::prefetch(self.start.wrapping_add(CACHE_LINE * nth));
+        (0..LINES).for_each(fetch);
+        if self.step > CACHE_LINE * LINES {
+            (LINES..2 * LINES).for_each(fetch);
         }
+        self.start = self.start.wrapping_add(self.step);
     }
 }
 

@@ -19,11 +19,12 @@ use std::fmt;
 #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
 pub(crate) use block::{Ahead, Block, Room};
 
+use crate::minlex::Rows;
 use crate::solver::lanes::SolveJob;
 use crate::solver::variants::Family;
 use crate::{Batch, Profiles, Size, Verdict, rating, rules};
 
-/// The entry points of one instruction set. All but the portable ones serve only 9×9 batches.
+/// The entry points of one instruction set. All but the portable ones serve only 9×9 batches, unless they say otherwise.
 ///
 /// Each `unsafe fn` needs just one thing of its caller: that `is_supported` returns true.
 struct Isa {
@@ -31,12 +32,15 @@ struct Isa {
     is_supported: fn() -> bool,
     /// Given a byte that must follow each grid, it is [`Kernel::check_run`]. Otherwise it checks every grid.
     check: unsafe fn(Batch<'_>, Option<u8>, &mut [Verdict]) -> usize,
+    /// Checks every grid of a batch of any other size.
+    check_other: unsafe fn(Batch<'_>, &mut [Verdict]),
     amend: unsafe fn(Batch<'_>, &mut [Verdict]),
     keeps_givens: unsafe fn(Batch<'_>, Batch<'_>, &mut [bool]),
     profile: unsafe fn(Batch<'_>, &mut Profiles),
     solve: unsafe fn(&mut SolveJob<'_>),
     solve_variant: unsafe fn(&mut SolveJob<'_>),
     deduce: unsafe fn(rating::lanes::Deduction<'_, '_>),
+    minlex: unsafe fn(&[Rows], u16) -> Rows,
 }
 
 /// Slowest first.
@@ -124,7 +128,14 @@ impl Kernel {
     fn check_until(self, batch: Batch<'_>, end: Option<u8>, verdicts: &mut [Verdict]) -> usize {
         assert_eq!(batch.len(), verdicts.len(), "one verdict for each grid");
         // SAFETY: a kernel is made only of an instruction set that the CPU supports.
-        let count = unsafe { (self.isa_for(batch).check)(batch, end, verdicts) };
+        let count = unsafe {
+            match batch.size() {
+                Size::Nine => (self.0.check)(batch, end, verdicts),
+                _ => {
+                    rules::check_with(|grids, found| (self.0.check_other)(grids, found), batch, end, verdicts)
+                }
+            }
+        };
         if batch.is_classic() {
             return count;
         }
@@ -176,6 +187,11 @@ impl Kernel {
         unsafe { solve(job) }
     }
 
+    pub(crate) fn minlex(self, views: &[Rows], present: u16) -> Rows {
+        // SAFETY: a kernel is made only of an instruction set that the CPU supports.
+        unsafe { (self.0.minlex)(views, present) }
+    }
+
     pub(crate) fn deduce(self, deduction: rating::lanes::Deduction<'_, '_>) {
         // SAFETY: a kernel is made only of an instruction set that the CPU supports.
         unsafe { (self.0.deduce)(deduction) }
@@ -205,9 +221,9 @@ impl fmt::Debug for Kernel {
 /// Defines trait methods that are one intrinsic expression each.
 #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
 macro_rules! intrinsics {
-    ($(fn $name:ident($($arguments:tt)*) $(-> $result:ty)? { $body:expr })*) => {$(
+    ($(fn $name:ident$(<const $constant:ident: usize>)?($($arguments:tt)*) $(-> $result:ty)? { $body:expr })*) => {$(
         #[inline(always)]
-        fn $name($($arguments)*) $(-> $result)? {
+        fn $name$(<const $constant: usize>)?($($arguments)*) $(-> $result)? {
             // SAFETY: the CPU has the features (see the top of this file). Each load spans exactly an
             // array of its width, and each transmute is from vectors to integers of the same total size.
             unsafe { $body }
@@ -224,3 +240,8 @@ fn prefetch(address: *const u8) {
     // SAFETY: a prefetch is only a hint; it reads nothing and cannot fault.
     unsafe { _mm_prefetch::<_MM_HINT_T0>(address.cast()) }
 }
+
+/// Stable Rust has no prefetch for Arm.
+#[cfg(target_arch = "aarch64")]
+#[inline(always)]
+fn prefetch(_: *const u8) {}

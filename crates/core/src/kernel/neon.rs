@@ -4,14 +4,27 @@ use std::arch::aarch64::*;
 use std::mem::transmute;
 
 use super::{Block, Isa, intrinsics};
+use crate::minlex::Rows;
+use crate::minlex::rows::{self, Shuffle, Sixteen};
 use crate::rules::bytes::{Bytes, MAX_LANES};
-use crate::rules::{givens, houses, profiles, transposed};
+use crate::rules::{givens, houses, profiles, sized, transposed};
 use crate::solver::lanes::{self, SolveJob};
 use crate::solver::words::{Pair, Words};
 use crate::{Batch, Profiles, Verdict, rating};
 
-pub(super) static ISA: Isa =
-    Isa { name: "neon", is_supported, check, amend, keeps_givens, profile, deduce, solve, solve_variant };
+pub(super) static ISA: Isa = Isa {
+    name: "neon",
+    is_supported,
+    check,
+    check_other,
+    amend,
+    keeps_givens,
+    profile,
+    deduce,
+    solve,
+    solve_variant,
+    minlex,
+};
 
 fn is_supported() -> bool {
     std::arch::is_aarch64_feature_detected!("neon")
@@ -26,6 +39,11 @@ fn check(batch: Batch<'_>, end: Option<u8>, verdicts: &mut [Verdict]) -> usize {
 #[target_feature(enable = "neon")]
 fn check_blocks<const STRIDE: usize>(batch: Batch<'_>, end: Option<u8>, verdicts: &mut [Verdict]) -> usize {
     transposed::check_blocks::<ByteVector, STRIDE>(batch, end, verdicts)
+}
+
+#[target_feature(enable = "neon")]
+fn check_other(batch: Batch<'_>, verdicts: &mut [Verdict]) {
+    sized::check::<ByteVector>(batch, verdicts);
 }
 
 #[target_feature(enable = "neon")]
@@ -58,6 +76,11 @@ fn deduce(deduction: rating::lanes::Deduction<'_, '_>) {
     rating::lanes::run::<Pair<WordVector>>(deduction);
 }
 
+#[target_feature(enable = "neon")]
+fn minlex(views: &[Rows], present: u16) -> Rows {
+    rows::minlex::<Shuffler>(views, present)
+}
+
 #[derive(Clone, Copy)]
 struct ByteVector(uint8x16_t);
 
@@ -80,7 +103,7 @@ impl Bytes for ByteVector {
         fn load(block: &Block<'_>, lane: usize, first: usize) -> Self {
             Self(vld1q_u8(block.cells::<16>(lane, first).as_ptr()))
         }
-        fn load_cells(block: &Block<'_>, row: usize, first: usize) -> Self {
+        fn load_cells<const CELLS: usize>(block: &Block<'_, CELLS>, row: usize, first: usize) -> Self {
             Self(vld1q_u8(block.cells::<16>(row, first).as_ptr()))
         }
         fn is_zero(self) -> bool { vmaxvq_u32(vreinterpretq_u32_u8(self.0)) == 0 }
@@ -124,5 +147,15 @@ impl Words for WordVector {
             vaddvq_u32(vandq_u32(vceqzq_u32(self.0), vld1q_u32([1, 2, 4, 8].as_ptr())))
         }
         fn lane(&mut self, lane: usize) -> &mut u32 { &mut transmute::<&mut Self, &mut [u32; 4]>(self)[lane] }
+    }
+}
+
+struct Shuffler;
+
+impl Shuffle for Shuffler {
+    intrinsics! {
+        fn pick(table: Sixteen, indices: Sixteen) -> Sixteen {
+            transmute::<uint8x16_t, Sixteen>(vqtbl1q_u8(vld1q_u8(table.as_ptr()), vld1q_u8(indices.as_ptr())))
+        }
     }
 }

@@ -1,6 +1,7 @@
 //! Plain Rust, for every CPU.
 
 use super::Isa;
+use crate::minlex::rows::{self, Shuffle, Sixteen};
 use crate::rules::{check_with, scalar};
 use crate::solver::lanes;
 use crate::solver::words::Words;
@@ -9,13 +10,24 @@ pub(super) static ISA: Isa = Isa {
     name: "scalar",
     is_supported: || true,
     check: |batch, end, verdicts| check_with(scalar::check, batch, end, verdicts),
+    check_other: scalar::check,
     keeps_givens: scalar::keeps_givens,
     amend: crate::rules::amend::scalar,
     profile: crate::profile::scalar,
     solve: lanes::run_classic::<u32>,
     solve_variant: lanes::run_variant::<u32>,
     deduce: crate::rating::lanes::run::<u32>,
+    minlex: rows::minlex::<Shuffler>,
 };
+
+struct Shuffler;
+
+impl Shuffle for Shuffler {
+    #[inline(always)]
+    fn pick(table: Sixteen, indices: Sixteen) -> Sixteen {
+        indices.map(|index| table[usize::from(index % 16)])
+    }
+}
 
 impl Words for u32 {
     const LANES: usize = 1;

@@ -2,14 +2,16 @@
 
 mod exhaustive;
 mod ranked;
-mod rows;
+pub(crate) mod rows;
+mod second_rows;
 mod solved;
+mod sorting;
 pub(crate) mod turned;
 
-use crate::{Grid, Size};
+use crate::{Grid, Kernel, Size};
 
 /// The rows of a grid of up to 9×9.
-type Rows = [[u8; 9]; 9];
+pub(crate) type Rows = [[u8; 9]; 9];
 
 const EVERY_LINE: &[usize] = &[0, 1, 2, 3, 4, 5, 6, 7, 8];
 
@@ -38,12 +40,18 @@ impl Grid {
     /// # Ok::<(), sudoku_audit_core::GridError>(())
     /// ```
     pub fn minlex(&self) -> Option<Grid> {
+        self.minlex_on(Kernel::best(), self.is_valid())
+    }
+
+    /// [`minlex`](Grid::minlex), for a caller that has chosen a kernel and knows whether the grid is valid.
+    #[doc(hidden)]
+    pub fn minlex_on(&self, kernel: Kernel, is_valid: bool) -> Option<Grid> {
         match self.size() {
             size if !size.has_minlex() => None,
-            _ if !self.is_valid() => Some(exhaustive::minlex(self)),
+            _ if !is_valid => Some(exhaustive::minlex(self)),
             Size::Nine if self.is_complete() => Some(self.solved_form(solved::minlex::<9>)),
             Size::Six if self.is_complete() => Some(self.solved_form(solved::minlex::<6>)),
-            _ => Some(self.puzzle_form()),
+            _ => Some(self.puzzle_form(kernel)),
         }
     }
 
@@ -78,14 +86,16 @@ impl Grid {
     ///
     /// A smaller grid is spread over the bands and stacks of a 9×9 one. The columns that it lacks are
     /// blank, and so come first in any minimal form.
-    fn puzzle_form(&self) -> Grid {
-        let (rows, columns): (&[usize], &[usize]) = match self.size() {
-            Size::Four => (&[4, 5, 7, 8], &[4, 5, 7, 8]),
-            Size::Six => (&[1, 2, 4, 5, 7, 8], &[3, 4, 5, 6, 7, 8]),
-            _ => (EVERY_LINE, EVERY_LINE),
+    fn puzzle_form(&self, kernel: Kernel) -> Grid {
+        let form = |rows: &[usize], columns: &[usize]| {
+            let present = rows.iter().map(|row| 1 << row).sum();
+            self.form(&self.with_views(rows, columns, |views| kernel.minlex(views, present)), columns)
         };
-        let present = rows.iter().map(|row| 1 << row).sum();
-        self.form(&self.with_views(rows, columns, |views| rows::minlex(views, present)), columns)
+        match self.size() {
+            Size::Four => form(&[4, 5, 7, 8], &[4, 5, 7, 8]),
+            Size::Six => form(&[1, 2, 4, 5, 7, 8], &[3, 4, 5, 6, 7, 8]),
+            _ => form(EVERY_LINE, EVERY_LINE),
+        }
     }
 
     /// Spreads the grid over these rows and columns of a 9×9 one, and calls `form` with its *views*: the grid
@@ -93,11 +103,14 @@ impl Grid {
     #[inline]
     fn with_views(&self, rows: &[usize], columns: &[usize], form: impl Fn(&[Rows]) -> Rows) -> Rows {
         let (size, mut views) = (self.size(), [Rows::default(); 2]);
-        for (&row, values) in rows.iter().zip(self.values().chunks_exact(size.side())) {
-            for (&column, &value) in columns.iter().zip(values) {
-                (views[0][row][column], views[1][column][row]) = (value, value);
+        if size == Size::Nine {
+            views[0].as_flattened_mut().copy_from_slice(self.values());
+        } else {
+            for (&row, values) in rows.iter().zip(self.values().chunks_exact(size.side())) {
+                columns.iter().zip(values).for_each(|(&column, &value)| views[0][row][column] = value);
             }
         }
+        views[1] = std::array::from_fn(|column| std::array::from_fn(|row| views[0][row][column]));
         form(&views[..1 + usize::from(size.box_height() == size.box_width())])
     }
 

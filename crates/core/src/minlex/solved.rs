@@ -1,70 +1,13 @@
 //! The minimal form of a solved grid whose boxes are three columns wide: 6×6 and 9×9.
 //!
-//! Its first row reads 123… however the columns lie, so a digit's name is the position of its
-//! column in that row. The second row then decides: its cells are made least from left to right,
-//! and each puts the column that names it into the first position still possible.
+//! A [table](super::second_rows) tells which top bands give the least second row, and with which orders of the
+//! columns. Only those few are written out and compared.
 //!
 //! A symmetric grid has hundreds of ties. But two top bands that give one form are mirror images
-//! of each other, so the search drops the later one as soon as it repeats the best form.
+//! of each other, so the later one is dropped as soon as it repeats the best form.
 
-use std::ops::ControlFlow;
-
+use super::second_rows::{Order, packed, second_row};
 use super::{ORDERS, Rows};
-
-/// Up to 16 small numbers in a register. An array would be stored and loaded again at each step.
-#[derive(Clone, Copy)]
-struct Nibbles(u64);
-
-const UNSET: usize = 15;
-
-impl Nibbles {
-    const UNSET: Nibbles = Nibbles(u64::MAX);
-
-    #[inline]
-    fn get(self, index: usize) -> usize {
-        (self.0 >> (4 * index)) as usize & 15
-    }
-
-    #[inline]
-    fn set(&mut self, index: usize, value: usize) {
-        self.0 ^= ((self.get(index) ^ value) as u64) << (4 * index);
-    }
-}
-
-/// A partial order of the columns.
-#[derive(Clone, Copy)]
-struct Order {
-    column_at: Nibbles,
-    position_of: Nibbles,
-    /// The first free position of each stack that has a place.
-    free_in: Nibbles,
-    /// Where the next stack will start.
-    free: usize,
-}
-
-impl Order {
-    const OPEN: Order =
-        Order { column_at: Nibbles::UNSET, position_of: Nibbles::UNSET, free_in: Nibbles::UNSET, free: 0 };
-
-    /// The first position that `column` can take.
-    #[inline]
-    fn first_position(&self, column: usize) -> usize {
-        self.free_in.get(column / 3).min(self.free)
-    }
-
-    /// The position of `column`, which is placed if it has none yet.
-    #[inline]
-    fn place(&mut self, column: usize) -> usize {
-        if self.position_of.get(column) == UNSET {
-            let position = self.first_position(column);
-            self.column_at.set(position, column);
-            self.position_of.set(column, position);
-            self.free_in.set(column / 3, position + 1);
-            self.free += 3 * usize::from(position == self.free);
-        }
-        self.position_of.get(column)
-    }
-}
 
 /// A view, and the rows that it puts into the top band. A band of two rows ignores the third.
 #[derive(Clone, Copy, PartialEq)]
@@ -122,106 +65,66 @@ fn cycles(upper: &[u8], lower: &[u8]) -> u32 {
     lengths
 }
 
-struct Search<'a, const SIDE: usize> {
-    rows: &'a Rows,
-    top: Top,
-    /// For each digit, its column in the first row.
-    home: Nibbles,
-    least_second_row: [usize; SIDE],
-    /// Each row as a number whose nibbles are its cells, from 0.
-    best: [u64; SIDE],
-    best_top: Top,
-}
+/// Each row of a form as a [packed] number. Digits count from 0.
+type Form<const SIDE: usize> = [u64; SIDE];
 
 fn least<const SIDE: usize>(views: &[Rows], tops: impl Iterator<Item = Top>) -> Rows {
-    let top = Top { view: 0, rows: [0; 3] };
-    let mut search = Search {
-        rows: &views[0],
-        top,
-        home: Nibbles::UNSET,
-        least_second_row: [UNSET; SIDE],
-        best: [u64::MAX; SIDE],
-        best_top: top,
+    let with_second_row = |top: Top| {
+        let [first, second] = [0, 1].map(|nth| &views[top.view][top.rows[nth]]);
+        let mut columns = [0; 16];
+        (0..SIDE).for_each(|column| columns[usize::from(first[column] % 16)] = column as u8);
+        (top, second_row::<SIDE>(std::array::from_fn(|column| columns[usize::from(second[column] % 16)])))
     };
-    for top in tops {
-        (search.rows, search.top) = (&views[top.view], top);
-        for (column, &digit) in search.rows[top.rows[0]][..SIDE].iter().enumerate() {
-            search.home.set(digit.into(), column);
+    let tops: Vec<_> = tops.map(with_second_row).collect();
+    let least_class = tops.iter().map(|(_, second)| second.class).min();
+
+    let (mut best, mut best_top) = ([u64::MAX; SIDE], None);
+    for (top, second) in tops.into_iter().filter(|(_, second)| Some(second.class) == least_class) {
+        for order in &second.orders {
+            match arranged(&views[top.view], top, order, &best) {
+                Some(form) if form < best => (best, best_top) = (form, Some(top)),
+                Some(form) if form == best && best_top != Some(top) => break,
+                _ => {}
+            }
         }
-        let _ = search.extend(0, Order::OPEN);
     }
     let mut form = Rows::default();
-    for (cells, row) in form.iter_mut().zip(search.best) {
-        (0..SIDE).for_each(|column| cells[column] = Nibbles(row).get(SIDE - 1 - column) as u8 + 1);
+    for (cells, row) in form.iter_mut().zip(best) {
+        (0..SIDE).for_each(|column| cells[column] = (row >> (4 * (SIDE - 1 - column))) as u8 % 16 + 1);
     }
     form
 }
 
-impl<const SIDE: usize> Search<'_, SIDE> {
-    const HEIGHT: usize = SIDE / 3;
+/// The least form with this top band and order of the columns, unless that band is already higher than the `best`.
+#[inline]
+fn arranged<const SIDE: usize>(
+    rows: &Rows,
+    top: Top,
+    order: &Order,
+    best: &Form<SIDE>,
+) -> Option<Form<SIDE>> {
+    let height = SIDE / 3;
+    let digit = |row: usize, position: usize| usize::from(rows[row][usize::from(order[position])] % 16);
+    let mut names = [0; 16];
+    (0..SIDE).for_each(|position| names[digit(top.rows[0], position)] = position as u8);
+    let read =
+        |row: usize| packed(&std::array::from_fn::<_, SIDE, _>(|position| names[digit(row, position)]));
 
-    /// Tries every way to go on from `position`. It breaks if the top band needs no more tries.
-    fn extend(&mut self, mut position: usize, mut order: Order) -> ControlFlow<()> {
-        while position < SIDE && order.column_at.get(position) != UNSET {
-            if !self.reads_least(position, &mut order) {
-                return ControlFlow::Continue(());
-            }
-            position += 1;
-        }
-        if position == SIDE {
-            return self.finish(&order);
-        }
-        for column in 0..SIDE {
-            if (order.position_of.get(column) == UNSET) & (order.first_position(column) == position) {
-                let mut order = order;
-                order.place(column);
-                if self.reads_least(position, &mut order) {
-                    self.extend(position + 1, order)?;
-                }
-            }
-        }
-        ControlFlow::Continue(())
+    // The rows above the band's last are the same in all forms that are compared.
+    let last_of_band = read(top.rows[height - 1]);
+    if last_of_band > best[height - 1] {
+        return None;
     }
-
-    /// Names a cell of the second row, and says whether no order has given it a lower name.
-    #[inline]
-    fn reads_least(&mut self, position: usize, order: &mut Order) -> bool {
-        let digit = self.rows[self.top.rows[1]][order.column_at.get(position)];
-        let name = order.place(self.home.get(digit.into()));
-        if name < self.least_second_row[position] {
-            self.least_second_row[position] = name;
-            self.least_second_row[position + 1..].fill(UNSET);
-        }
-        name == self.least_second_row[position]
+    let mut form = [last_of_band; SIDE];
+    let (upper, lower) = form.split_at_mut(height);
+    upper[..height - 1].iter_mut().zip(top.rows).for_each(|(cells, row)| *cells = read(row));
+    let below = (top.rows[0] / height + 1) * height;
+    lower.iter_mut().zip(below..).for_each(|(cells, row)| *cells = read(row % SIDE));
+    let (middle, bottom) = lower.split_at_mut(height);
+    middle.sort_unstable();
+    bottom.sort_unstable();
+    if middle[0] > bottom[0] {
+        middle.swap_with_slice(bottom);
     }
-
-    /// With the columns settled, the other rows only need sorting.
-    fn finish(&mut self, order: &Order) -> ControlFlow<()> {
-        let mut names = [0; 16];
-        (1..=SIDE).for_each(|digit| names[digit] = order.position_of.get(self.home.get(digit)) as u8);
-        let columns: [usize; SIDE] = std::array::from_fn(|position| order.column_at.get(position));
-        let read = |row: usize| {
-            let name = |column: usize| u64::from(names[usize::from(self.rows[row][column] % 16)]);
-            columns.iter().fold(0, |cells, &column| cells << 4 | name(column))
-        };
-        let mut form = [0; SIDE];
-        let (top, lower) = form.split_at_mut(Self::HEIGHT);
-        top.iter_mut().zip(self.top.rows).for_each(|(cells, row)| *cells = read(row));
-        if *top > self.best[..Self::HEIGHT] {
-            return ControlFlow::Continue(());
-        }
-        let below = (self.top.rows[0] / Self::HEIGHT + 1) * Self::HEIGHT;
-        lower.iter_mut().zip(below..).for_each(|(cells, row)| *cells = read(row % SIDE));
-        let (middle, bottom) = lower.split_at_mut(Self::HEIGHT);
-        middle.sort_unstable();
-        bottom.sort_unstable();
-        if middle[0] > bottom[0] {
-            middle.swap_with_slice(bottom);
-        }
-        if form < self.best {
-            (self.best, self.best_top) = (form, self.top);
-        }
-        let is_mirror_image = form == self.best && self.top != self.best_top;
-        if is_mirror_image { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-    }
+    Some(form)
 }

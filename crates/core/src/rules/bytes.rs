@@ -21,7 +21,7 @@ pub(crate) trait Bytes: Copy {
     /// The cells of one grid, from `first` on.
     fn load(block: &Block<'_>, lane: usize, first: usize) -> Self;
     /// Group `g` gets 16 cells, from `first` on, of the grid `row + 16 * g`.
-    fn load_cells(block: &Block<'_>, row: usize, first: usize) -> Self;
+    fn load_cells<const CELLS: usize>(block: &Block<'_, CELLS>, row: usize, first: usize) -> Self;
     fn to_array(self) -> [u8; MAX_LANES];
     fn is_zero(self) -> bool;
     fn and(self, other: Self) -> Self;

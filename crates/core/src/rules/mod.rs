@@ -13,6 +13,8 @@ pub(crate) mod houses;
 pub(crate) mod profiles;
 pub(crate) mod scalar;
 #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+pub(crate) mod sized;
+#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
 pub(crate) mod transposed;
 
 use crate::Batch;

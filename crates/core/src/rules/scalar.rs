@@ -84,10 +84,17 @@ fn total(masks: &[u16]) -> u32 {
 /// Whether each solution holds every digit of its puzzle in the same cell.
 pub(crate) fn keeps_givens(puzzles: Batch<'_>, solutions: Batch<'_>, kept: &mut [bool]) {
     let size = puzzles.size();
+    let blank = puzzles.symbols().write(0);
+    let zero = if puzzles.symbols() == Symbols::Digits { b'0' } else { blank };
     for (index, kept) in kept.iter_mut().enumerate() {
-        *kept = puzzles.cells(index).iter().zip(solutions.cells(index)).all(|(&given, &answer)| {
-            let given = puzzles.symbols().value(given, size);
-            matches!(given, None | Some(0)) || given == solutions.symbols().value(answer, size)
-        });
+        let mut pairs = puzzles.cells(index).iter().zip(solutions.cells(index));
+        // This first test vectorises, and settles a sound pair with the usual blanks.
+        let is_plain =
+            |all, (&given, &answer)| all & ((given == answer) | (given == blank) | (given == zero));
+        *kept = (puzzles.symbols() == solutions.symbols() && pairs.clone().fold(true, is_plain))
+            || pairs.all(|(&given, &answer)| {
+                let given = puzzles.symbols().value(given, size);
+                matches!(given, None | Some(0)) || given == solutions.symbols().value(answer, size)
+            });
     }
 }

@@ -115,7 +115,7 @@ pub(super) fn load<'r, B: Bytes>(
 ) -> Loaded<'r, B> {
     let usual = B::repeat(&alphabet.usual);
     // This overlaps the cells before it, so that no load goes past its grid or the end.
-    let [.., before_last, last] = transpose::<B>(&block.moved_to_ends(), 65);
+    let [.., before_last, last] = transpose::<B, 81>(&block.moved_to_ends(), 65);
     let (last, lacks_end) = match end {
         Some(end) => (before_last, last.xor(B::splat(end))),
         None => (last, B::splat(0)),
@@ -125,7 +125,7 @@ pub(super) fn load<'r, B: Bytes>(
         #[inline(always)]
         |first| {
             ahead.fetch();
-            let sixteen = transpose::<B>(block, first);
+            let sixteen = transpose::<B, 81>(block, first);
             for bytes in sixteen {
                 unusual = unusual.or(bytes.xor(bytes.pick(usual)));
             }
@@ -196,8 +196,8 @@ pub(super) fn mark_blanks<B: Bytes>(cells: &mut [B; 81], alphabet: &Alphabet) ->
 /// Sixteen vectors, each with one cell of every grid. The even and the odd grids are mixed apart first,
 /// since AVX2 has no registers for all at once.
 #[inline(always)]
-fn transpose<B: Bytes>(block: &Block<'_>, first: usize) -> [B; 16] {
-    let (even, odd) = (mix::<B>(block, 0, first), mix::<B>(block, 1, first));
+pub(super) fn transpose<B: Bytes, const CELLS: usize>(block: &Block<'_, CELLS>, first: usize) -> [B; 16] {
+    let (even, odd) = (mix::<B, CELLS>(block, 0, first), mix::<B, CELLS>(block, 1, first));
     let mut cells = [even[0]; 16];
     for nth in 0..8 {
         (cells[2 * nth], cells[2 * nth + 1]) = even[nth].interleave(odd[nth]);
@@ -207,7 +207,7 @@ fn transpose<B: Bytes>(block: &Block<'_>, first: usize) -> [B; 16] {
 
 /// The first three of the four rounds of interleaving that transpose a block, on every other grid.
 #[inline(always)]
-fn mix<B: Bytes>(block: &Block<'_>, parity: usize, first: usize) -> [B; 8] {
+fn mix<B: Bytes, const CELLS: usize>(block: &Block<'_, CELLS>, parity: usize, first: usize) -> [B; 8] {
     let mut rows = [B::splat(0); 8];
     for (nth, row) in rows.iter_mut().enumerate() {
         *row = B::load_cells(block, 2 * nth + parity, first);

@@ -1,5 +1,5 @@
 use fastrand::Rng;
-use sudoku_audit_core::{Grid, Size};
+use sudoku_audit_core::{Grid, Kernel, Size};
 
 use crate::{oracle, samples};
 
@@ -37,7 +37,11 @@ fn minlex_equals_an_exhaustive_search() {
     all.push(most_symmetric());
     for values in all {
         let grid = samples::grid(&values);
-        assert_eq!(grid.minlex(), Some(samples::grid(&oracle::minlex(&values))), "{grid}");
+        let expected = Some(samples::grid(&oracle::minlex(&values)));
+        assert_eq!(grid.minlex(), expected, "{grid}");
+        for kernel in Kernel::available() {
+            assert_eq!(grid.minlex_on(kernel, grid.is_valid()), expected, "{kernel:?} on {grid}");
+        }
     }
 }
 

@@ -50,6 +50,29 @@ fn every_pair_of_cells_for_every_digit() {
 }
 
 #[test]
+fn every_pair_of_cells_and_every_byte_in_the_other_sizes() {
+    for size in [Size::Four, Size::Six, Size::Eight, Size::Twelve, Size::Sixteen] {
+        let cells = size.cells();
+        let mut bytes = Vec::new();
+        for (a, b) in (0..cells).flat_map(|a| (0..a).map(move |b| (a, b))) {
+            let digit = ((a + 3 * b) % size.side() + 1) as u8;
+            bytes.extend((0..cells).map(|cell| if cell == a || cell == b { digit } else { 0 }));
+        }
+        assert_kernels_agree_with_oracle(Batch::packed(&bytes, size, Symbols::Values));
+        for symbols in SYMBOLS {
+            // Each byte shares its row with each digit in turn.
+            let mut bytes = Vec::new();
+            for (nth, byte) in (0..=255).cycle().take(256 * size.side()).enumerate() {
+                let (mut grid, cell) = (vec![symbols.symbol(0).unwrap(); cells], nth * 7 % cells);
+                (grid[cell], grid[cell ^ 1]) = (byte, symbols.symbol((nth / 256 + 1) as u8).unwrap());
+                bytes.extend(grid);
+            }
+            assert_kernels_agree_with_oracle(Batch::packed(&bytes, size, symbols));
+        }
+    }
+}
+
+#[test]
 fn every_byte_in_every_position() {
     let rng = &mut Rng::with_seed(1);
     let solved = samples::solved(Size::Nine, rng);
@@ -120,7 +143,14 @@ fn one_fault_among_solved_grids() {
 #[test]
 fn a_run_ends_at_the_first_foreign_byte_or_wrong_end() {
     let rng = &mut Rng::with_seed(6);
-    for (size, stride) in [(Size::Four, 17), (Size::Nine, 82), (Size::Nine, 83), (Size::Nine, 164)] {
+    for (size, stride) in [
+        (Size::Four, 17),
+        (Size::Six, 37),
+        (Size::Sixteen, 258),
+        (Size::Nine, 82),
+        (Size::Nine, 83),
+        (Size::Nine, 164),
+    ] {
         let (solved, cells) = (samples::solved(size, rng), size.cells());
         for count in 1..140 {
             let clues = rng.choice([cells / 3, cells]).unwrap();
@@ -160,7 +190,7 @@ fn a_digit_repeated_any_number_of_times() {
 fn seeded_mutations_at_every_length_and_stride() {
     let rng = &mut Rng::with_seed(2);
     for (&size, symbols) in Size::ALL.iter().flat_map(|size| SYMBOLS.map(|symbols| (size, symbols))) {
-        for count in 0..if size == Size::Sixteen { 12 } else { 70 } {
+        for count in (0..70).step_by(if size == Size::Sixteen { 5 } else { 1 }) {
             let (cells, stride) = (size.cells(), size.cells() + rng.usize(..70));
             let solved = samples::solved(size, rng);
             let mut bytes: Vec<u8> = (0..count * stride).map(|_| rng.u8(..)).collect();

@@ -23,7 +23,7 @@ use crate::stated::Stated;
 
 pub(crate) struct Evaluator {
     checked: Codes,
-    kernel: Kernel,
+    pub kernel: Kernel,
     solver: Solver,
     pub rating: Option<RatingPlan>,
     symmetry: Option<Symmetry>,

@@ -1,0 +1,167 @@
+//! The rules on the common sizes other than 9×9, for byte vectors.
+//!
+//! It is the plain idea of the [9×9 kernel](super::transposed), with one grid in each lane and the same transposing.
+//! A byte has a bit for each of eight digits, so a grid of more is checked twice: for the digits up to 8, and for the rest.
+
+// Indices run over several arrays in step, which iterators would only obscure.
+#![allow(clippy::needless_range_loop)]
+
+use super::bytes::{Bytes, MAX_LANES};
+use super::scalar;
+use super::transposed::transpose;
+use crate::kernel::Block;
+use crate::{Batch, Size, Symbols, Verdict};
+
+#[inline(always)]
+pub(crate) fn check<B: Bytes>(batch: Batch<'_>, verdicts: &mut [Verdict]) {
+    match batch.size() {
+        _ if batch.len() < B::LANES => scalar::check(batch, verdicts),
+        Size::Four => check_blocks::<B, 2, 2, 16>(batch, verdicts),
+        Size::Six => check_blocks::<B, 2, 3, 36>(batch, verdicts),
+        Size::Eight => check_blocks::<B, 2, 4, 64>(batch, verdicts),
+        Size::Twelve => check_blocks::<B, 3, 4, 144>(batch, verdicts),
+        Size::Sixteen => check_blocks::<B, 4, 4, 256>(batch, verdicts),
+        _ => scalar::check(batch, verdicts),
+    }
+}
+
+/// An alphabet as tables of 16 bytes. ASCII is taken as a chart whose rows are the high nibbles and whose columns are
+/// the low ones. The blanks of each row are a class with a bit of its own, and so are its digits.
+struct Chart {
+    /// The classes of each row, and of each column. A byte is in the class that both have, or is foreign.
+    rows: [u8; 16],
+    columns: [u8; 16],
+    /// What to add to a digit of each row to get its value from 0.
+    offsets: [u8; 16],
+}
+
+/// The classes of blanks are the bits below this.
+const FIRST_DIGIT_CLASS: u8 = 0x10;
+
+impl Chart {
+    const fn new(symbols: Symbols, side: usize) -> Chart {
+        let mut chart = Chart { rows: [0; 16], columns: [0; 16], offsets: [0; 16] };
+        let (mut next_class, mut classes) = ([1, FIRST_DIGIT_CLASS], [[0; 2]; 8]);
+        let mut byte = 0;
+        while byte < 128 {
+            let (row, value) = (byte / 16, symbols.table()[byte]);
+            let kind = (value != 0) as usize;
+            if value as usize <= side {
+                if classes[row][kind] == 0 {
+                    classes[row][kind] = next_class[kind];
+                    next_class[kind] <<= 1;
+                }
+                chart.rows[row] |= classes[row][kind];
+                chart.columns[byte % 16] |= classes[row][kind];
+                if value != 0 {
+                    chart.offsets[row] = (value - 1).wrapping_sub(byte as u8);
+                }
+            }
+            byte += 1;
+        }
+        chart
+    }
+}
+
+/// The bit of each value from 0, among the low digits and among the high ones.
+const MASKS: [[u8; 16]; 2] = [
+    [1, 2, 4, 8, 16, 32, 64, 128, 0, 0, 0, 0, 0, 0, 0, 0],
+    [0, 0, 0, 0, 0, 0, 0, 0, 1, 2, 4, 8, 16, 32, 64, 128],
+];
+
+/// The batch must fill a vector.
+#[inline(always)]
+fn check_blocks<B: Bytes, const HEIGHT: usize, const WIDTH: usize, const CELLS: usize>(
+    batch: Batch<'_>,
+    verdicts: &mut [Verdict],
+) {
+    let chart = match batch.symbols() {
+        Symbols::Digits => &const { Chart::new(Symbols::Digits, HEIGHT * WIDTH) },
+        Symbols::Hex => &const { Chart::new(Symbols::Hex, HEIGHT * WIDTH) },
+        Symbols::Values => &const { Chart::new(Symbols::Values, HEIGHT * WIDTH) },
+    };
+    let mut values = [B::splat(0); CELLS];
+    for start in (0..batch.len()).step_by(B::LANES) {
+        // The last block overlaps the one before, so that all its lanes have a grid.
+        let first = start.min(batch.len() - B::LANES);
+        let block = Block::<CELLS>::new(batch, first, B::LANES, false);
+        let (least_class, minus_blanks) = read(&block, chart, &mut values);
+        let mut repeated = B::splat(0);
+        for masks in &MASKS[..(HEIGHT * WIDTH).div_ceil(8)] {
+            repeated = repeated.or(repeats::<B, HEIGHT, WIDTH>(&values, B::repeat(masks)));
+        }
+
+        let (least_class, repeated) = (least_class.to_array(), repeated.to_array());
+        let (even, odd) = (minus_blanks[0].to_array(), minus_blanks[1].to_array());
+        let mut found = [Verdict::default(); MAX_LANES];
+        for lane in 0..MAX_LANES {
+            let clues = CELLS as i16 + i16::from(even[lane] as i8) + i16::from(odd[lane] as i8);
+            found[lane] = Verdict::new(least_class[lane] == 0, repeated[lane] != 0, clues as u16);
+        }
+        verdicts[first..][..B::LANES].copy_from_slice(&found[..B::LANES]);
+    }
+}
+
+/// Gives each cell its value from 0, or all ones for a blank. It returns the least class of each lane's bytes, and minus
+/// the number of blanks in the even cells and in the odd ones. One byte could not count those of an empty 16×16 grid.
+#[inline(always)]
+fn read<B: Bytes, const CELLS: usize>(
+    block: &Block<'_, CELLS>,
+    chart: &Chart,
+    values: &mut [B; CELLS],
+) -> (B, [B; 2]) {
+    let (rows, columns, offsets) =
+        (B::repeat(&chart.rows), B::repeat(&chart.columns), B::repeat(&chart.offsets));
+    let (mut least_class, mut minus_blanks) = (B::splat(u8::MAX), [B::splat(0); 2]);
+    for start in (0..CELLS).step_by(16) {
+        // The last cells overlap those before, so that no load goes past its grid.
+        let first = start.min(CELLS - 16);
+        block.prefetch_part(start);
+        let sixteen = transpose::<B, CELLS>(block, first);
+        for cell in start..first + 16 {
+            let bytes = sixteen[cell - first];
+            let row = bytes.high_nibbles();
+            let class = row.pick(rows).and(bytes.pick(columns));
+            let is_blank = class.less(B::splat(FIRST_DIGIT_CLASS));
+            least_class = least_class.min(class);
+            minus_blanks[cell % 2] = minus_blanks[cell % 2].add(is_blank);
+            values[cell] = bytes.add(row.pick(offsets)).or(is_blank);
+        }
+    }
+    (least_class, minus_blanks)
+}
+
+/// Not zero in the lanes where a digit that has one of the `masks` is repeated in a unit.
+#[inline(always)]
+fn repeats<B: Bytes, const HEIGHT: usize, const WIDTH: usize>(values: &[B], masks: B) -> B {
+    let side = HEIGHT * WIDTH;
+    let (mut repeated, mut columns) = (B::splat(0), [[B::splat(0); WIDTH]; HEIGHT]);
+    for band in values.chunks_exact(HEIGHT * side) {
+        let mut rows = [B::splat(0); HEIGHT];
+        for (stack, columns) in columns.iter_mut().enumerate() {
+            // The part of each column that lies in this box, and the box so far.
+            let (mut parts, mut in_box) = ([B::splat(0); WIDTH], B::splat(0));
+            for row in 0..HEIGHT {
+                let mut part = B::splat(0);
+                for column in 0..WIDTH {
+                    let mask = band[row * side + stack * WIDTH + column].pick(masks);
+                    join(&mut part, mask, &mut repeated);
+                    // A repeat within a part of a column is one in the box too.
+                    parts[column] = parts[column].or(mask);
+                }
+                join(&mut in_box, part, &mut repeated);
+                join(&mut rows[row], part, &mut repeated);
+            }
+            for column in 0..WIDTH {
+                join(&mut columns[column], parts[column], &mut repeated);
+            }
+        }
+    }
+    repeated
+}
+
+#[inline(always)]
+fn join<B: Bytes>(seen: &mut B, more: B, repeated: &mut B) {
+    *repeated = repeated.or(seen.and(more));
+    *seen = seen.or(more);
+}
