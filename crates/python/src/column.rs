@@ -8,10 +8,11 @@ use sudoku_audit::sudoku_audit_core::Size;
 
 use crate::arrow::Array;
 use crate::numbers::{ListBuffers, NumberBuffer};
-use crate::text::TextBuffers;
+use crate::text::{Listed, TextBuffers};
 
 #[derive(FromPyObject)]
 enum Chunk<'py> {
+    Listed(Listed),
     Text(TextBuffers<'py>),
     Numbers(NumberBuffer<'py>),
     Lists(ListBuffers<'py>),
@@ -42,6 +43,7 @@ impl Buffers<'_> {
         let mut column = Column { chunks: Vec::new(), faults, reasons: &self.reasons };
         for chunk in &self.chunks {
             let rows: Box<dyn Rows> = match chunk {
+                Chunk::Listed(texts) => Box::new(texts),
                 Chunk::Text(texts) => texts.rows()?,
                 Chunk::Numbers(flags) if self.is_one_hot => Box::new(flags.one_hot_rows()),
                 Chunk::Numbers(numbers) => Box::new(numbers.rows()),

@@ -24,6 +24,8 @@ use settings::Settings;
 
 /// How often a waiting thread looks for Ctrl-C.
 const SIGNAL_INTERVAL: Duration = Duration::from_millis(50);
+/// The rules are checked on so many rows in less time than a thread takes to start.
+const FEW_ROWS: usize = 1024;
 /// How long interrupted work is given to remove its temporary files.
 const CLEANUP_TIME: Duration = Duration::from_secs(1);
 
@@ -120,7 +122,9 @@ fn check<'py>(
     let array = PyArray1::zeros(py, column.count(), false);
     let mut borrowed = array.readwrite();
     let bits = borrowed.as_slice_mut()?;
-    let explainer = run(py, &watch, || in_memory.check(grids, solutions, reference, bits))?;
+    let is_quick = column.count() <= FEW_ROWS && reference.is_none() && in_memory.needs_no_search();
+    let work = || in_memory.check(grids, solutions, reference, bits);
+    let explainer = if is_quick { work().map_err(PyValueError::new_err) } else { run(py, &watch, work) }?;
     Ok((array, Explainer(explainer)))
 }
 

@@ -1,8 +1,9 @@
-//! Arrow's strings, as rows.
+//! Strings, as rows: Arrow's, or a short list of Python's own.
 
 use std::ops::Range;
 
 use pyo3::prelude::*;
+use pyo3::pybacked::PyBackedBytes;
 use sudoku_audit::internal::{Packed, Row, Rows};
 
 use crate::arrow::{Array, Nulls, all_have_len};
@@ -33,6 +34,26 @@ impl TextBuffers<'_> {
                 Box::new(Views { views: views.as_slice()?.as_chunks().0, buffers, nulls: Nulls::new(nulls)? })
             }
         })
+    }
+}
+
+/// A `Listed` of `_buffers.py`.
+#[derive(FromPyObject)]
+pub struct Listed {
+    texts: Vec<Option<PyBackedBytes>>,
+}
+
+impl Rows for &Listed {
+    fn count(&self) -> usize {
+        self.texts.len()
+    }
+
+    fn packed(&self, _: Range<usize>, _: usize) -> Option<Packed<'_>> {
+        None
+    }
+
+    fn row(&self, row: usize, _: &mut Vec<f64>) -> Row<'_> {
+        self.texts[row].as_deref().map_or(Row::Null, Row::Text)
     }
 }
 

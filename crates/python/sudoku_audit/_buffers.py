@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,9 +15,15 @@ _VIEW_BYTES = 16
 Mask = NDArray[np.bool_]
 
 
+class Listed(NamedTuple):
+    """Strings that are too few to be worth an Arrow array."""
+
+    texts: list[bytes | None]
+
+
 @dataclass
 class Column:
-    #: Each is what `numbers`, `lists` or `strings` gives, or a pair of the last two.
+    #: Each is what `numbers`, `lists` or `strings` gives, a pair of the last two, or `Listed`.
     chunks: list[Any]
     #: For each row 0, or the number from 1 of the reason why it can hold no grid.
     faults: NDArray[np.uint32] | None = None

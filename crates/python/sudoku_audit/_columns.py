@@ -19,7 +19,7 @@ _LONGEST_CELL = 2
 
 def to_column(grids: Any, size: int | None) -> Column:
     if isinstance(grids, (str, bytes)):
-        return replace(from_objects([grids], size), is_single=True)
+        return _single(from_objects([grids], size))
     if isinstance(grids, (list, tuple)):
         return _from_list(grids, size)
     if isinstance(grids, np.ndarray):
@@ -44,6 +44,11 @@ def to_column(grids: Any, size: int | None) -> Column:
     raise TypeError(f"expected strings, an array or a data-frame column, not {type(grids).__name__}")
 
 
+def _single(column: Column) -> Column:
+    column.is_single = True
+    return column
+
+
 def _from_pandas(column: Any, size: int | None) -> Column:
     # Arrow would give objects one type, and refuse or convert those of another.
     has_objects = str(column.dtype) == "object" or (
@@ -66,12 +71,14 @@ def _from_frame(frame: Any, size: int | None) -> Column:
 
 
 def _from_list(items: Sequence[Any], size: int | None) -> Column:
+    if set(map(type, items)) == {str}:
+        return from_objects(items, size)
     if _are_cells(items):
         if not is_one_grid((len(items),), size):
             raise wrong_shape((len(items),), size)
     elif not (_are_lines(items) and is_one_grid((len(items), len(items)), size)):
         return from_objects(items, size)
-    return replace(from_objects([items], size), is_single=True)
+    return _single(from_objects([items], size))
 
 
 def _are_cells(items: Sequence[Any]) -> bool:
@@ -109,7 +116,7 @@ def _from_array(array: NDArray[Any], size: int | None) -> Column:
     if layout is None:
         raise wrong_shape(array.shape, size)
     if not has_objects or layout.class_axis is not None:
-        return replace(from_rows(rows, layout), is_single=is_single)
+        return _single(from_rows(rows, layout)) if is_single else from_rows(rows, layout)
     if layout.is_pair:
         puzzles, solutions = (from_objects(rows[:, nth].tolist(), size) for nth in (0, 1))
         return replace(puzzles, side=layout.side, solutions=solutions)

@@ -120,7 +120,8 @@ def check(
         raise ValueError("stored_grades= and grade= need each other")
     if rating_tolerance is not None and stored_ratings is None:
         raise ValueError("rating_tolerance needs stored_ratings=")
-    ensure_grids(against)
+    if against is not None:
+        ensure_grids(against)
     puzzles = read_column(grids, size)
     settings = Settings(
         size=size,

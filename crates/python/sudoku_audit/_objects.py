@@ -15,10 +15,12 @@ import numpy as np
 import pyarrow as pa
 
 from ._arrays import from_rows, layout_of
-from ._buffers import RAGGED, Column, lists, strings
+from ._buffers import RAGGED, Column, Listed, lists, strings
 
 #: What would make several cells of one, once cells are joined to a list.
 _SEPARATOR = re.compile(rb"[,;\[\]]")
+#: Arrow converts more strings than this more quickly than we do.
+_FEW_STRINGS = 256
 
 
 class _Unusable(Exception):
@@ -28,6 +30,8 @@ class _Unusable(Exception):
 def from_objects(rows: Sequence[Any], size: int | None) -> Column:
     kinds = set(map(type, rows))
     if kinds <= {str, bytes, NoneType}:
+        if len(rows) <= _FEW_STRINGS:
+            return Column([Listed([row.encode(errors="surrogatepass") if type(row) is str else row for row in rows])])
         with contextlib.suppress(UnicodeError):
             return Column([strings(pa.array(rows, pa.large_binary()))])
     if kinds == {np.ndarray} and len({(row.shape, row.dtype) for row in rows}) == 1:

@@ -12,3 +12,9 @@ pub fn prefetch<T>(items: &[T], index: usize) {
         _mm_prefetch::<_MM_HINT_T0>(items.as_ptr().wrapping_add(index).cast());
     }
 }
+
+/// For a loop over records of up to four cache lines: asks for those a page after `offset`.
+#[inline(always)]
+pub fn prefetch_ahead(text: &[u8], offset: usize) {
+    (0..4).for_each(|line| prefetch(text, offset + 4096 + 64 * line));
+}

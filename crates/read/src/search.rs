@@ -62,3 +62,16 @@ pub fn is_bare(grid: &[u8; 81], special: u8) -> bool {
     }
     least.simd_eq(floor | hits).all()
 }
+
+/// Whether a grid has only digits and, if they are allowed, dots.
+#[inline(always)]
+pub fn is_digits_and_dots(grid: &[u8; 81], allows_dots: bool) -> bool {
+    let dot = u8x16::splat(if allows_dots { b'.' } else { b'0' });
+    let mut are_cells = u8x16::splat(u8::MAX);
+    for start in [0, 16, 32, 48, 64, 65] {
+        let block = u8x16::new(grid[start..].first_chunk().copied().unwrap_or_default());
+        let digits = block - u8x16::splat(b'0');
+        are_cells &= digits.simd_eq(digits.min(u8x16::splat(9))) | block.simd_eq(dot);
+    }
+    are_cells.all()
+}

@@ -258,7 +258,7 @@ fn families(puzzles: Batch<'_>, verdicts: Vec<Verdict>) -> Vec<(Family, Vec<Verd
     for (index, &verdict) in verdicts.iter().enumerate().filter(|(_, verdict)| verdict.is_valid()) {
         let family = Family {
             variant: puzzles.variant(index).unwrap_or_default(),
-            has_boxes: puzzles.has_usual_boxes(),
+            has_boxes: has_usual_boxes(puzzles, index),
         };
         let nth = families.iter().position(|(known, _)| *known == family).unwrap_or_else(|| {
             families.push((family, vec![Verdict::new(true, false, 0); verdicts.len()]));
@@ -267,6 +267,14 @@ fn families(puzzles: Batch<'_>, verdicts: Vec<Verdict>) -> Vec<(Family, Vec<Verd
         families[nth].1[index] = verdict;
     }
     families
+}
+
+/// A map may be one of the usual boxes, and its puzzle must then be searched as it would be alone.
+fn has_usual_boxes(puzzles: Batch<'_>, index: usize) -> bool {
+    let Some(map) = puzzles.map(index) else { return puzzles.has_usual_boxes() };
+    // The corners of the first box rule out nearly every jigsaw.
+    [2, 18, 20].iter().all(|&corner| map[corner] == map[0])
+        && puzzles.geometry(index).is_some_and(|geometry| geometry.has_usual_boxes())
 }
 
 impl Default for Solver {

@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex};
 
 use sudoku_audit_core::{Size, Unrated, Verdict};
 
+use super::advice::MOST_TRIED;
 use crate::check::{Assessment, Cure, Evaluator, UnjudgedGrades};
 use crate::code::{Code, Codes, PerCode};
 use crate::engine::Task;
@@ -189,6 +190,11 @@ impl Task for AuditTask {
             shares: self.matches.iter().map(|matches| matches.next_share()).collect(),
             quotas: *lock(&self.quotas),
         }
+    }
+
+    fn begin_early(&self) -> Option<Outcome> {
+        (self.matches.is_empty() && self.sorter.is_none())
+            .then(|| Outcome { cures_wanted: MOST_TRIED, ..self.begin() })
     }
 
     fn take(&self, outcome: &mut Outcome, records: &Records<'_>) {

@@ -1,5 +1,6 @@
 //! The command line.
 
+mod allocator;
 mod bench;
 mod check;
 mod export;
@@ -96,6 +97,7 @@ pub fn main(args: impl IntoIterator<Item = OsString>) -> u8 {
             return Status::Error.exit_code();
         }
     };
+    allocator::keep_freed_buffers();
     let watch = Arc::default();
     let signals = signals::Signals::install(&watch);
     let matches = matches.subcommand().map_or(&matches, |(_, matches)| matches);

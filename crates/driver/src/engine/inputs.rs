@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex};
 
 use sudoku_audit_core::Kernel;
 
+use super::Engine;
 use super::arrays::{Arrays, Link};
 use super::audited::AuditedFiles;
 use crate::finding::Origin;
@@ -14,7 +15,6 @@ use crate::lock::lock;
 use crate::plan::{Force, Hints, InputPlan};
 use crate::problem::Result;
 use crate::source::{Found, Sources};
-use crate::watch::Watch;
 
 pub(crate) struct Inputs {
     pub sources: Sources,
@@ -29,9 +29,10 @@ pub(crate) struct Inputs {
 
 impl Inputs {
     /// `rereads` says that there will be more than one pass.
-    pub(super) fn new(plan: &InputPlan, may_map: bool, rereads: bool, watch: &Arc<Watch>) -> Inputs {
+    pub(super) fn new(plan: &InputPlan, engine: &Engine, rereads: bool) -> Inputs {
         let sources = |paths| {
-            let mut sources = Sources::new(paths, &plan.exclusions, may_map, rereads, watch);
+            let mut sources = Sources::new(paths, &plan.exclusions, engine.may_map, rereads, &engine.watch);
+            sources.threads = engine.workers.threads;
             sources.stdin = plan.stdin.clone();
             sources
         };

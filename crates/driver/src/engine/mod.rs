@@ -5,6 +5,8 @@ mod audited;
 mod inputs;
 mod machine;
 mod pass;
+mod scouts;
+mod task;
 
 use std::ops::RangeInclusive;
 use std::sync::Arc;
@@ -12,7 +14,8 @@ use std::sync::Arc;
 use sudoku_audit_core::Kernel;
 
 pub(crate) use inputs::Inputs;
-pub(crate) use pass::{Merge, Task};
+pub(crate) use pass::Merge;
+pub(crate) use task::Task;
 
 use crate::format::Pace;
 use crate::plan::{InputPlan, Machine};
@@ -84,6 +87,7 @@ impl Engine {
             is_bounded: load != Load::Light,
             least_run,
             longest_run,
+            pieces_ahead: window,
         };
         Engine {
             kernel,
@@ -97,7 +101,7 @@ impl Engine {
 
     /// `rereads` says that there will be more than one pass.
     pub fn inputs(&self, plan: &InputPlan, rereads: bool) -> Inputs {
-        Inputs::new(plan, self.may_map, rereads, &self.watch)
+        Inputs::new(plan, self, rereads)
     }
 
     /// The bytes that matching may use.

@@ -5,27 +5,15 @@ use std::sync::Arc;
 
 use super::Engine;
 use super::inputs::Inputs;
+use super::scouts::Scouts;
+use super::task::Task;
+use crate::choices::Format;
 use crate::finding::Origin;
 use crate::format::{Input, Piece, Reading, Workspace};
 use crate::gap::Gap;
 use crate::problem::{Problem, ProblemKind, Result};
-use crate::record::{Account, Extent, Records};
+use crate::record::{Account, Extent};
 use crate::source::Found;
-
-/// What is done with records, on any thread.
-pub(crate) trait Task: Sync {
-    /// What one piece leaves.
-    type Output: Send;
-
-    /// Called for one piece at a time, in order.
-    fn begin(&self) -> Self::Output;
-    fn take(&self, output: &mut Self::Output, records: &Records<'_>);
-
-    /// Where the whole text of the piece should be put, if it is wanted and its records are lines.
-    fn text_of<'o>(&self, _output: &'o mut Self::Output) -> Option<&'o mut Vec<u8>> {
-        None
-    }
-}
 
 /// What receives the outputs, in input order. An error from it ends the whole pass.
 pub(crate) trait Merge<Output>: Send {
@@ -95,10 +83,27 @@ impl Engine {
     }
 
     pub fn pass<T: Task>(&self, inputs: &Inputs, task: &T, merge: &mut impl Merge<T::Output>) -> Result<()> {
+        std::thread::scope(|scope| self.walk(inputs, task, merge, Scouts::start(scope, self, inputs, task)))
+    }
+
+    fn walk<T: Task>(
+        &self,
+        inputs: &Inputs,
+        task: &T,
+        merge: &mut impl Merge<T::Output>,
+        mut scouts: Option<Scouts<'_, T::Output>>,
+    ) -> Result<()> {
         let mut ended = Ok(());
         let walked = inputs.walk(self.kernel, self.pace, &mut |origin, found| {
             let read = self.watch.check().map_err(Stop::Pass).and_then(|()| match found {
-                Found::Input(input) => self.read(origin, input, inputs, task, merge),
+                Found::Input(input) => {
+                    // An array may get its solutions from the file beside it, of which a scout knows nothing.
+                    let scouted = scouts
+                        .as_mut()
+                        .and_then(|scouts| scouts.take(origin))
+                        .filter(|_| input.reading.format != Format::Npy);
+                    self.read(origin, input, scouted, inputs, task, merge)
+                }
                 Found::Failed(problem) if problem.kind == ProblemKind::Empty && inputs.may_be_empty => {
                     merge.empty(origin);
                     Ok(())
@@ -128,6 +133,7 @@ impl Engine {
         &self,
         origin: &Origin,
         Input { mut reading, body }: Input<'_>,
+        scouted: Option<impl Iterator<Item = Result<(T::Output, Account)>>>,
         Inputs { hints, may_be_empty, .. }: &Inputs,
         task: &T,
         merge: &mut impl Merge<T::Output>,
@@ -136,22 +142,6 @@ impl Engine {
         reading.rules.ensure_possible(&reading.schema).map_err(Stop::Input)?;
         merge.open(&Arc::new(origin.clone()), &reading).map_err(Stop::Pass)?;
         let mut so_far = Account::default();
-        let work = |workspace: &mut Workspace<'_>, job: Result<(Piece, T::Output)>| {
-            let (piece, mut output) = job?;
-            let mut text = task.text_of(&mut output).map(|_| Vec::new());
-            let take = &mut |records: &Records<'_>| {
-                if self.watch.check().is_ok() {
-                    reading.rules.apply(self.kernel, records, |records| task.take(&mut output, records));
-                }
-            };
-            let account = piece.read_with_text(workspace, take, &mut |all| {
-                text.iter_mut().for_each(|text| text.extend(all))
-            })?;
-            if let Some((place, text)) = task.text_of(&mut output).zip(text) {
-                *place = text;
-            }
-            Ok((output, account))
-        };
         let mut accept = |result: Result<(T::Output, Account)>| {
             self.watch.check().map_err(Stop::Pass)?;
             let (output, account) = result.map_err(Stop::Input)?;
@@ -161,13 +151,18 @@ impl Engine {
             so_far.add(&account);
             Ok(())
         };
-        let flow = body.with_pieces(self.kernel, &reading.schema, |pieces| {
-            let jobs = pieces.map(|piece| Ok((piece?, task.begin())));
-            let workspace = || Workspace::new(self.kernel, &reading.schema);
-            self.workers.ordered(jobs, workspace, work, |result| {
-                accept(result).map_or_else(ControlFlow::Break, ControlFlow::Continue)
-            })
-        });
+        let mut accept = |result| accept(result).map_or_else(ControlFlow::Break, ControlFlow::Continue);
+        let flow = match scouted {
+            Some(mut results) => results.try_for_each(&mut accept),
+            None => body.with_pieces(self.kernel, &reading.schema, |pieces| {
+                let jobs = pieces.map(|piece| Ok((piece?, task.begin())));
+                let workspace = || Workspace::new(self.kernel, &reading.schema);
+                let work = |workspace: &mut Workspace<'_>, job: Result<(Piece, T::Output)>| {
+                    job.and_then(|(piece, output)| self.work(&reading, task, workspace, piece, output))
+                };
+                self.workers.ordered(jobs, workspace, work, &mut accept)
+            }),
+        };
         let is_lacking = so_far.extent.records == 0 && !may_be_empty;
         let stop =
             flow.break_value().or(is_lacking.then(|| Stop::Input(Problem::empty("the input is empty"))));

@@ -279,10 +279,20 @@ impl Block {
 mod tests {
     use super::*;
 
+    /// Tuning the solver must not change these.
     #[test]
-    fn a_seed_gives_the_grids_that_it_gave_in_the_first_release() {
-        let bytes = Recipe { count: 20_000, seed: 7, complete: true, ..Recipe::default() }.to_bytes();
-        let hash = bytes.iter().fold(0u64, |hash, &byte| hash.wrapping_mul(31).wrapping_add(byte.into()));
-        assert_eq!(hash, 275_757_478_392_689_420);
+    fn a_seed_always_gives_the_same_records() {
+        let usual = Recipe { count: 600, seed: 7, ..Recipe::default() };
+        let unique = Recipe { unique: true, with_solutions: true, ..usual };
+        let recipes = [
+            Recipe { count: 20_000, complete: true, ..usual },
+            unique,
+            Recipe { count: 4, variant: parse_variant("x").ok(), ..unique },
+            Recipe { count: 2, size: Some(Size::Twelve), ..unique },
+        ];
+        let hash = |recipe: Recipe| {
+            recipe.to_bytes().iter().fold(0u64, |hash, &byte| hash.wrapping_mul(31).wrapping_add(byte.into()))
+        };
+        assert_eq!(recipes.map(hash), [0, 0, 0, 0]);
     }
 }

@@ -42,6 +42,11 @@ impl InMemory<'_> {
         Batches { machine: self.engine.plan(), watch: self.watch }
     }
 
+    /// Whether [`check`](InMemory::check) takes only nanoseconds for each row, given no reference set.
+    pub fn needs_no_search(&self) -> bool {
+        !self.checks.duplicates && !Evaluator::new(self.checks.plan(self.engine.kernel)).uses_solver()
+    }
+
     /// Fills `bits` with the codes of each row: one bit for each of [`Code::all`](crate::Code::all), in that order.
     pub fn check(
         &self,

@@ -189,7 +189,7 @@ impl Quarantine {
             let repair = failures
                 .next_if(|failure| failure.record == record)
                 .and_then(|failure| failure.repair.as_deref());
-            self.rulings.mark(ordinals.end + record, anchors, repair);
+            self.rulings.mark(ordinals.end + record, anchors.moved(before.lines), repair);
         }
         (ordinals.end, self.unrepaired) =
             (ordinals.end + sorted.records, self.unrepaired + sorted.unrepaired);

@@ -117,6 +117,10 @@ impl Task for Describe<'_> {
         Described::default()
     }
 
+    fn begin_early(&self) -> Option<Described> {
+        Some(self.begin())
+    }
+
     fn take(&self, described: &mut Described, records: &Records<'_>) {
         let (plan, grids) = (self.plan, records.puzzles.grids);
         let (runs, profiles) = (self.runs(described, records), plan.kernel.profile(grids));

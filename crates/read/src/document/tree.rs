@@ -143,7 +143,7 @@ pub struct Tree {
     pub bytes: Vec<u8>,
     pub remarks: Vec<Remark>,
     pub statements: Vec<Statement>,
-    /// How many items the earlier batches have had.
+    /// How many items the earlier batches have had, less the frames that this one resumes.
     pub passed: u64,
 }
 
@@ -240,10 +240,11 @@ impl<'a> Node<'a> {
         self.index + 1 + self.inside as usize
     }
 
-    /// Its number in the whole document, by which a copy finds it again.
+    /// Its number in the whole document, by which a copy finds it again. It is the same however the document is cut into
+    /// batches. A frame has it only in the batch where it begins.
     #[inline]
     pub fn anchor(self) -> u64 {
-        self.tree.passed + self.index as u64 + 1
+        if self.is_resumed { 0 } else { self.tree.passed + self.index as u64 + 1 }
     }
 
     #[inline]

@@ -24,13 +24,15 @@ pub struct Pace {
     pub least_run: usize,
     /// The most that such a batch takes.
     pub longest_run: usize,
+    /// How many pieces all threads together may have in hand.
+    pub pieces_ahead: usize,
 }
 
 impl Pace {
     pub const LEAST_CHUNK: usize = 16 << 10;
     /// A chunk that is copied should still be in the cache when it is checked.
     const LARGEST_COPY: usize = 1 << 20;
-    pub(super) const LARGEST_PAIRED: usize = 512 << 10;
+    pub(super) const LARGEST_PAIRED: usize = 128 << 10;
     /// For one thread that goes through an input by itself.
     pub(super) const PLAIN: Pace = Pace {
         chunk_bytes: Pace::LARGEST_COPY,
@@ -38,6 +40,7 @@ impl Pace {
         is_bounded: true,
         least_run: 1,
         longest_run: 1,
+        pieces_ahead: 1,
     };
 
     /// For an input that is not mapped, so that each chunk is copied into memory.
@@ -45,9 +48,15 @@ impl Pace {
         Pace { chunk_bytes: self.chunk_bytes.min(Pace::LARGEST_COPY), ..self }
     }
 
-    /// For two inputs that are paired. A piece of each is held whole, so none may be huge.
+    /// For two inputs that are paired. A piece of each is held whole, so none may be huge. Short runs are still in the
+    /// nearest cache when they are copied.
     pub fn paired(self) -> Pace {
-        Pace { chunk_bytes: self.chunk_bytes.min(Pace::LARGEST_PAIRED), is_bounded: true, ..self }
+        Pace {
+            chunk_bytes: self.chunk_bytes.min(Pace::LARGEST_PAIRED),
+            is_bounded: true,
+            longest_run: self.longest_run.min(256),
+            ..self
+        }
     }
 
     /// The bytes for a chunk when `rest` are left.
@@ -58,6 +67,9 @@ impl Pace {
 
 /// Reads some input from start to end.
 pub type Parser<'a> = Box<dyn FnOnce(&mut Assembler<'_>) -> Result<()> + Send + 'a>;
+/// The same, for one that may also send on pieces for other threads to parse. Sending says whether more are wanted.
+pub type LeadingParser<'a> =
+    Box<dyn FnOnce(&mut Assembler<'_>, &dyn Fn(Piece) -> bool) -> Result<()> + Send + 'a>;
 type CustomRead = Box<dyn FnOnce(&mut Workspace<'_>, &mut dyn FnMut(&Records<'_>)) -> Result<Account> + Send>;
 pub type Pieces<'a> = Box<dyn Iterator<Item = Result<Piece>> + Send + 'a>;
 
@@ -75,7 +87,7 @@ pub enum Body<'a> {
     /// The input can be cut without parsing it.
     Pieces(Pieces<'a>),
     /// It cannot, so one thread parses and the others check.
-    Sequential(Length, Parser<'a>),
+    Sequential(Length, LeadingParser<'a>),
 }
 
 #[derive(Clone, Copy)]
@@ -114,9 +126,42 @@ impl Workspace<'_> {
     pub fn new(kernel: Kernel, schema: &Arc<Schema>) -> Workspace<'_> {
         Workspace { kernel, schema, table: Table::new(schema), bytes: Vec::new() }
     }
+
+    /// One whose records go to `take` on this thread. Their spans lie in `source`.
+    pub(super) fn assembler<'s>(
+        &'s mut self,
+        source: &'s [u8],
+        take: &'s mut dyn FnMut(&Records<'_>),
+    ) -> Assembler<'s> {
+        Assembler::new(self.schema, self.kernel, &mut self.table, Outlet::Checks { source, take })
+    }
+
+    fn with_chunk(
+        &mut self,
+        chunk: &Chunk,
+        take: &mut dyn FnMut(&Records<'_>),
+        parse: impl FnOnce(&[u8], &mut Assembler<'_>),
+    ) -> Result<Account> {
+        let mut scratch = std::mem::take(&mut self.bytes);
+        let account = chunk.with_bytes(&mut scratch, |text| {
+            let mut assembler = self.assembler(text, take);
+            parse(text, &mut assembler);
+            assembler.finish()
+        });
+        self.bytes = scratch;
+        account
+    }
 }
 
 impl Piece {
+    /// A chunk with a parser of its own.
+    pub(super) fn of_chunk(
+        chunk: Chunk,
+        parse: impl FnOnce(&[u8], &mut Assembler<'_>) + Send + 'static,
+    ) -> Piece {
+        Piece::Custom(Box::new(move |workspace, take| workspace.with_chunk(&chunk, take, parse)))
+    }
+
     /// Passes the records to `take` in order, a batch at a time.
     pub fn read(self, workspace: &mut Workspace<'_>, take: &mut dyn FnMut(&Records<'_>)) -> Result<Account> {
         self.read_with_text(workspace, take, &mut |_| {})
@@ -130,19 +175,12 @@ impl Piece {
         take_text: &mut dyn FnMut(&[u8]),
     ) -> Result<Account> {
         match self {
-            Piece::Bytes(chunk, parser) => chunk.with_bytes(&mut workspace.bytes, |source| {
-                let outlet = Outlet::Checks { source, take };
-                let mut assembler =
-                    Assembler::new(workspace.schema, workspace.kernel, &mut workspace.table, outlet);
-                parser.parse(source, &mut assembler);
-                let account = assembler.finish();
-                take_text(source);
-                account
+            Piece::Bytes(chunk, parser) => workspace.with_chunk(&chunk, take, |text, assembler| {
+                parser.parse(text, assembler);
+                take_text(text);
             }),
             Piece::Section(parser) => {
-                let outlet = Outlet::Checks { source: &[], take };
-                let mut assembler =
-                    Assembler::new(workspace.schema, workspace.kernel, &mut workspace.table, outlet);
+                let mut assembler = workspace.assembler(&[], take);
                 let parsed = parser(&mut assembler);
                 let account = assembler.finish();
                 parsed.map(|()| account)
@@ -176,7 +214,7 @@ impl<'a> Body<'a> {
         length: Length,
         parser: impl FnOnce(&mut Assembler<'_>) -> Result<()> + Send + 'a,
     ) -> Body<'a> {
-        Body::Sequential(length, Box::new(parser))
+        Body::Sequential(length, Box::new(|assembler, _| parser(assembler)))
     }
 
     /// Lends the pieces to `consume`. A long input's sequential parser runs on its own thread meanwhile.
@@ -204,7 +242,7 @@ impl<'a> Body<'a> {
 
 /// Passes each batch to `send`, which says whether more are wanted.
 fn parse_into(
-    parser: Parser<'_>,
+    parser: LeadingParser<'_>,
     kernel: Kernel,
     schema: &Arc<Schema>,
     send: impl Fn(Result<Piece>) -> bool,
@@ -212,7 +250,7 @@ fn parse_into(
     let mut send_batch = |table, account| send(Ok(Piece::Assembled(Box::new((table, account)))));
     let mut table = Table::new(schema);
     let mut assembler = Assembler::new(schema, kernel, &mut table, Outlet::Queue(&mut send_batch));
-    let parsed = parser(&mut assembler);
+    let parsed = parser(&mut assembler, &|piece| send(Ok(piece)));
     // The records before an error still count.
     assembler.finish();
     if let Err(problem) = parsed {

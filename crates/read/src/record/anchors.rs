@@ -3,6 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 
 /// Each format has its own measure, which grows through the document: bytes, nodes or lines. 0 is nowhere.
+/// Lines count from the start of the piece.
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 #[repr(C)]
 pub struct Anchors {
@@ -21,6 +22,13 @@ impl Anchors {
     #[inline]
     pub fn grid(at: u64) -> Anchors {
         Anchors { record: at, puzzle: at, ..Anchors::default() }
+    }
+
+    /// Those of a record that is laid out alike, so much further on.
+    #[inline]
+    pub fn moved(self, distance: u64) -> Anchors {
+        let all: [u64; 5] = bytemuck::cast(self);
+        bytemuck::cast(all.map(|anchor| if anchor == 0 { 0 } else { anchor + distance }))
     }
 
     /// The same, with another record's grid as its solution.

@@ -434,13 +434,31 @@ impl<'a> Assembler<'a> {
         is_plain.then(|| addresses.into_iter().flatten())
     }
 
+    /// Whether records can be passed on where they lie, since they are checked on this thread.
+    pub fn takes_regular(&self) -> bool {
+        matches!(self.outlet, Outlet::Checks { .. })
+    }
+
     /// Passes on records of one width that were checked where they lie, without a copy.
     pub fn regular(&mut self, first: Position, puzzles: Field<'_>, solutions: Option<Solutions<'_>>) {
+        self.lend(
+            Entries::Regular(Entry { position: first, skipped: self.account.extent.skipped }),
+            puzzles,
+            solutions,
+        );
+    }
+
+    /// The same for puzzles on every other line from this one on, each with its solution below it.
+    pub fn regular_pairs(&mut self, line: u64, puzzles: Field<'_>, solutions: Solutions<'_>) {
+        let first = Entry { position: Position::line(line), skipped: self.account.extent.skipped };
+        self.lend(Entries::Pairs(first), puzzles, Some(solutions));
+    }
+
+    fn lend(&mut self, entries: Entries<'_>, puzzles: Field<'_>, solutions: Option<Solutions<'_>>) {
         self.flush();
         let Outlet::Checks { source, take } = &mut self.outlet else {
-            unreachable!("chunks are checked on the thread that reads them")
+            unreachable!("regular records are checked on the thread that reads them")
         };
-        let entries = Entries::Regular(Entry { position: first, skipped: self.account.extent.skipped });
         let ids = Some(&self.table.ids);
         take(&Records {
             schema: self.schema,
@@ -458,6 +476,7 @@ impl<'a> Assembler<'a> {
             source,
         });
         self.account.extent.records += puzzles.verdicts.len() as u64;
+        self.table.ids.passed += puzzles.verdicts.len() as u64;
     }
 
     /// Passes on the last records. A batch that went to another thread took its account along, and this
@@ -607,7 +626,8 @@ impl<'a> Assembler<'a> {
         self.account.left_out.without_map(stated, &self.schema.ignored)
     }
 
-    fn flush(&mut self) {
+    /// Passes on the records so far.
+    pub fn flush(&mut self) {
         self.account.extent.records += self.table.entries.len() as u64;
         match &mut self.outlet {
             Outlet::Checks { source, take } => self.table.deliver(self.kernel, source, take),

@@ -124,6 +124,8 @@ pub(super) struct Entry {
 pub(super) enum Entries<'a> {
     /// This record, and more of the same width after it, each on the next line if the format has lines.
     Regular(Entry),
+    /// The same on every other line, each with its solution below it.
+    Pairs(Entry),
     Listed(&'a [Entry]),
 }
 
@@ -276,6 +278,7 @@ impl<'a> Records<'a> {
     pub fn position(&self, index: usize) -> Position {
         match &self.entries {
             Entries::Listed(entries) => entries[index].position.clone(),
+            Entries::Pairs(first) => Position::line(first.position.line + 2 * index as u64),
             Entries::Regular(Entry { position: Position { line, span }, .. }) => {
                 let start = span.start + index * span.len();
                 Position {
@@ -286,17 +289,33 @@ impl<'a> Records<'a> {
         }
     }
 
+    /// The puzzles on every other line from `first` on, if the records are regular lines that were checked where they lie.
+    pub fn every_other(&self, first: usize) -> Option<Batch<'a>> {
+        let (Entries::Regular(Entry { position, .. }), grids) = (&self.entries, self.puzzles.grids) else {
+            return None;
+        };
+        let start = grids.cells(first).as_ptr().addr().checked_sub(self.source.as_ptr().addr())?;
+        let bytes = self.source.get(start..).filter(|_| !position.span.is_empty())?;
+        Some(Batch::strided(bytes, 2 * position.span.len(), grids.size(), grids.symbols()))
+    }
+
     /// Where a record stands in its document. Unless the format says more, that is its line.
     pub fn anchors(&self, index: usize) -> Anchors {
         let given = self.anchors.get(index).copied().filter(|anchors| anchors.record > 0);
-        given.unwrap_or_else(|| Anchors::grid(self.position(index).line))
+        given.unwrap_or_else(|| {
+            let line = self.position(index).line;
+            Anchors {
+                solution: if let Entries::Pairs(_) = self.entries { line + 1 } else { 0 },
+                ..Anchors::grid(line)
+            }
+        })
     }
 
     /// The lines of the piece that were skipped before a record.
     pub fn skipped_before(&self, index: usize) -> u64 {
         match &self.entries {
             Entries::Listed(entries) => entries[index].skipped,
-            Entries::Regular(first) => first.skipped,
+            Entries::Regular(first) | Entries::Pairs(first) => first.skipped,
         }
     }
 

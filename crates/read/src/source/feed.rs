@@ -49,6 +49,12 @@ impl<'a> Feed<'a> {
         }
     }
 
+    /// Another feed of the same bytes, unless they can be read only once.
+    pub fn fork(&self) -> Option<Fork> {
+        let Backing::File { file, map, position, .. } = &self.backing else { return None };
+        Some(Fork { file: file.clone(), map: map.clone(), position: *position })
+    }
+
     pub fn is_mapped(&self) -> bool {
         matches!(self.backing, Backing::File { map: Some(_), .. })
     }
@@ -122,6 +128,21 @@ impl<'a> Feed<'a> {
     /// Why a peek came short, if not because the input ends there.
     pub fn failure(&self) -> Result<()> {
         self.failure.clone().map_or(Ok(()), Err)
+    }
+}
+
+/// Where a feed of a file has been.
+pub struct Fork {
+    file: SharedFile,
+    map: Option<Arc<Mapping>>,
+    position: u64,
+}
+
+impl Fork {
+    /// The bytes from this offset on.
+    pub fn rest_from(&self, offset: u64) -> Feed<'static> {
+        let (file, map, position) = (self.file.clone(), self.map.clone(), self.position + offset);
+        Feed { backing: Backing::File { file, map, position, peeked: Vec::new() }, failure: None }
     }
 }
 

@@ -8,6 +8,8 @@ mod databases;
 mod decompress;
 mod feed;
 mod file;
+#[cfg(feature = "compression")]
+mod frames;
 mod listing;
 pub mod mapping;
 pub mod saved_dataset;
@@ -26,7 +28,7 @@ use std::sync::{Arc, OnceLock};
 pub use container::INDEX_MAGIC;
 pub use content::Content;
 pub use databases::ensure_no_open_database;
-pub use feed::{Chunk, Feed};
+pub use feed::{Chunk, Feed, Fork};
 #[cfg(feature = "parquet")]
 pub use file::FileReader;
 pub use file::{SharedFile, read_exact_at};
@@ -59,6 +61,8 @@ pub struct Sources {
     reached: AtomicUsize,
     /// What stands in for standard input.
     pub stdin: Option<Arc<[u8]>>,
+    /// How many threads may decode one file.
+    pub threads: usize,
 }
 
 /// One listed file, with what must last from one walk to the next.
@@ -98,12 +102,16 @@ impl Sources {
             watch: Arc::clone(watch),
             reached: AtomicUsize::new(0),
             stdin: None,
+            threads: 1,
         }
     }
 
     /// Other sources that are read in the same way, once.
     pub fn alike(&self, paths: &[PathBuf]) -> Sources {
-        Sources::new(paths, &self.exclusions, self.may_map, false, &self.watch)
+        Sources {
+            threads: self.threads,
+            ..Sources::new(paths, &self.exclusions, self.may_map, false, &self.watch)
+        }
     }
 
     /// Those of its files that `is_wanted` picks, for a walk of their own during this one. Streams are left
@@ -128,6 +136,22 @@ impl Sources {
         let entries = self.sources.iter().map(|source| &source.entry);
         let inputs = entries.filter(|entry| matches!(entry.found, Found::Input(())));
         inputs.map(|entry| (entry.path.as_path(), entry.member.as_deref()))
+    }
+
+    /// The files whose names say that they are compressed and no archives, and that take a while to decode.
+    pub fn compressed_files(&self) -> Vec<&Path> {
+        const LEAST_BYTES: u64 = 128 << 10;
+        let has_ending = |path: &Path, endings: &[&str]| {
+            path.extension().is_some_and(|own| endings.iter().any(|it| own == *it))
+        };
+        let is_wanted = |entry: &&ListedPath| {
+            matches!(
+                entry,
+                ListedPath { found: Found::Input(()), member: None, bytes: Some(LEAST_BYTES..), .. }
+            ) && has_ending(&entry.path, &["gz", "bgz", "zst", "zstd", "xz", "bz2"])
+                && !has_ending(&entry.path.with_extension(""), &["tar"])
+        };
+        self.sources.iter().map(|source| &source.entry).filter(is_wanted).map(|entry| &*entry.path).collect()
     }
 
     /// The number of the path that a walk is at.
@@ -214,7 +238,7 @@ impl Sources {
             #[cfg(feature = "compression")]
             (Container::Compressed(codec), _) => {
                 let wrappers = [&content.wrappers[..], &[codec.name()]].concat();
-                let feed = Feed::stream(decompress::open(codec, content.feed)?);
+                let feed = Feed::stream(decompress::open(codec, content.feed, self.threads)?);
                 self.unpack(Content::streamed(feed, wrappers, &self.watch), member, origin, visit)
             }
             #[cfg(not(feature = "compression"))]

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use arrow_array::{ArrayRef, RecordBatch};
 use arrow_buffer::Buffer;
 use arrow_ipc as ipc;
-use arrow_schema::{ArrowError, SchemaRef};
+use arrow_schema::{ArrowError, DataType, FieldRef, Schema, SchemaRef};
 
 use crate::format::columnar::{self, Batches, Section};
 use crate::problem::{Problem, Result, bail};
@@ -97,10 +97,14 @@ impl EncodedBatch {
 
     /// Decodes the fields of these numbers, or all.
     pub fn unpack(&self, fields: Option<&[usize]>) -> Result<RecordBatch> {
+        self.unpack_as(Arc::clone(&self.schema), fields)
+    }
+
+    fn unpack_as(&self, schema: SchemaRef, fields: Option<&[usize]>) -> Result<RecordBatch> {
         let message = parse(&self.header)?;
         let batch =
             message.header_as_record_batch().ok_or_else(|| corrupt("its footer points at no batch"))?;
-        let (bytes, schema) = (self.bytes(Some(batch))?, Arc::clone(&self.schema));
+        let bytes = self.bytes(Some(batch))?;
         guarded(|| {
             ipc::reader::read_record_batch(
                 &bytes,
@@ -127,6 +131,17 @@ impl EncodedBatch {
 
 impl Section for EncodedBatch {
     fn decode(&self, fields: &[usize], _: usize) -> Result<Batches> {
-        Ok(Box::new(std::iter::once(self.unpack(Some(fields)))))
+        // Strings are read as bytes, so that one which is no UTF-8 is only a bad record. That is quicker too.
+        let as_bytes = |field: &FieldRef| {
+            let kind = match field.data_type() {
+                DataType::Utf8 => DataType::Binary,
+                DataType::LargeUtf8 => DataType::LargeBinary,
+                DataType::Utf8View => DataType::BinaryView,
+                _ => return Arc::clone(field),
+            };
+            Arc::new(field.as_ref().clone().with_data_type(kind))
+        };
+        let schema = Schema::new(self.schema.fields().iter().map(as_bytes).collect::<Vec<_>>());
+        Ok(Box::new(std::iter::once(self.unpack_as(Arc::new(schema), Some(fields)))))
     }
 }

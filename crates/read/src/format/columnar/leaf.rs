@@ -171,7 +171,7 @@ struct ListProgress {
 
 pub(super) struct Leaf<'a> {
     /// Its outermost field.
-    array: &'a dyn Array,
+    pub array: &'a dyn Array,
     column: &'a Column,
     /// Empty if each row is one number.
     rows: Vec<RowContent<'a>>,
@@ -189,8 +189,8 @@ impl<'a> Leaf<'a> {
         self.numbers.clear();
         self.text.clear();
         let has_nulls = self.array.null_count() > 0;
-        if let Some(strings) = self.array.as_string_opt::<i32>().filter(|_| !has_nulls) {
-            self.rows.extend(rows.map(|row| RowContent::Text(strings.value(row).as_bytes())));
+        if let Some(strings) = self.array.as_binary_opt::<i32>().filter(|_| !has_nulls) {
+            self.rows.extend(rows.map(|row| RowContent::Text(strings.value(row))));
         } else if let Some(views) = self.array.as_binary_view_opt().filter(|_| !has_nulls) {
             self.rows.extend(rows.map(|row| RowContent::Text(views.value(row))));
         } else if has_nulls || !append_numbers(self.array, rows.clone(), &mut self.numbers) {

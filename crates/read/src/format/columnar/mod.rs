@@ -4,6 +4,7 @@
 mod column;
 mod ids;
 mod leaf;
+mod regular;
 mod repair;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -130,16 +131,25 @@ fn read(
         assembler.defer_ids(ids::finder(Arc::clone(&section), columns[column].clone()));
     }
     let columns = || columns.iter().zip(is_read).map(|(column, is_read)| is_read.then_some(column));
-    let fields = fields_of(columns().flatten());
+    let (fields, grid_columns) =
+        (fields_of(columns().flatten()), regular::columns(assembler.schema(), is_read));
     for batch in section.decode(&fields, BATCH_ROWS)? {
         let batch = batch?;
         let mut leaves: Vec<_> = columns().map(|column| Some(leaf_of(column?, &batch, &fields))).collect();
-        for first in (0..batch.num_rows()).step_by(ROWS_AT_ONCE) {
-            let rows = first..batch.num_rows().min(first + ROWS_AT_ONCE);
-            leaves.iter_mut().flatten().for_each(|leaf| leaf.load(rows.clone()));
-            let field =
-                |column: usize, row| leaves[column].as_ref().map_or(Value::Null, |leaf| leaf.value(row));
-            assembler.rows(rows.len(), field, |column| leaves[column].as_ref()?.numbers());
+        let mut first = 0;
+        while first < batch.num_rows() {
+            let array = |column: usize| leaves[column].as_ref().map(|leaf| leaf.array);
+            let regular = grid_columns.and_then(|(puzzles, solutions)| {
+                regular::read(array(puzzles)?, solutions.and_then(array), first, assembler)
+            });
+            first += regular.unwrap_or_else(|| {
+                let rows = first..batch.num_rows().min(first + ROWS_AT_ONCE);
+                leaves.iter_mut().flatten().for_each(|leaf| leaf.load(rows.clone()));
+                let field =
+                    |column: usize, row| leaves[column].as_ref().map_or(Value::Null, |leaf| leaf.value(row));
+                assembler.rows(rows.len(), field, |column| leaves[column].as_ref()?.numbers());
+                rows.len()
+            });
             if !assembler.is_wanted() {
                 return Ok(());
             }

@@ -6,8 +6,11 @@ use std::sync::Arc;
 use super::fields::Picked;
 use super::lists::{Lists, NO_GRID};
 use super::packs::statement_of_name;
+use super::run::{Model, Run, Sharing};
 use super::shelf::{Entry, Shelf, only_puzzle, required};
+use super::template::Template;
 use crate::document::{Frame, Holds, Kind, Node, Place, PlaceId, Shape, Step, Tree};
+use crate::format::syntax::{Consumer, Period, Source};
 use crate::hints::Asked;
 use crate::infer::document::{Inference, Look, may_be_cells};
 use crate::infer::{Fill, names};
@@ -28,6 +31,9 @@ pub(super) struct Extractor<'e, 'a> {
     is_met: Vec<bool>,
     /// The name of the last record and what it states, since the next one's is most often the same.
     last_name: (Vec<u8>, Stated),
+    /// The last record that others could follow in a run, and its place.
+    last_record: Option<(Model, PlaceId)>,
+    pub sharing: Option<Sharing<'e>>,
 }
 
 /// The frame whose members are being read.
@@ -54,17 +60,47 @@ pub(super) fn try_on(sample: &Tree, schema: &Schema, inference: &mut Inference) 
     left_out
 }
 
-impl<'e, 'a> Extractor<'e, 'a> {
-    pub fn new(inference: &'e mut Inference, shelf: Option<Shelf>, assembler: &'e mut Assembler<'a>) -> Self {
-        let (is_met, last_name) = Default::default();
-        Extractor { inference, assembler, lists: Lists::new(shelf), remarks: 0, is_met, last_name }
-    }
-
-    /// Says whether more batches are wanted.
-    pub fn take(&mut self, tree: &Tree) -> Result<bool> {
+impl Consumer for Extractor<'_, '_> {
+    fn take(&mut self, tree: &Tree) -> Result<bool> {
         self.inference.examine(tree)?;
         self.read(tree)?;
         Ok(self.assembler.is_wanted())
+    }
+
+    fn follow(&mut self, tree: &Tree, period: Period, source: &mut Source<'_>) -> Result<u64> {
+        let (node, paths) = (tree.node(period.item), &self.inference.paths);
+        if let Some((model, place)) =
+            self.last_record.filter(|(model, _)| model.anchors.record == node.anchor())
+            && self.lists.allows_run(place)
+            && let Place { holds: Holds::Records(shape), is_shared: false, has_keys_as_ids: false, .. } =
+                paths[place]
+            && let Some(text) = source.since(period.offset)
+            && let Some(template) = Template::learn(node, &paths.shapes[shape], text, period.offset)
+        {
+            let model = Model { stated: model.stated | self.lists.packs.stated().of_pack(), ..model };
+            let has_solutions = template.has(Role::Solution);
+            let run = Run { template, model, lines: period.lines, items: u64::from(node.inside) + 1 };
+            let count = run.follow(source, self.sharing.as_mut(), self.assembler)?;
+            self.lists.count_run(place, count, has_solutions);
+            return Ok(count);
+        }
+        Ok(0)
+    }
+}
+
+impl<'e, 'a> Extractor<'e, 'a> {
+    pub fn new(inference: &'e mut Inference, shelf: Option<Shelf>, assembler: &'e mut Assembler<'a>) -> Self {
+        let (is_met, last_name) = Default::default();
+        Extractor {
+            inference,
+            assembler,
+            lists: Lists::new(shelf),
+            remarks: 0,
+            is_met,
+            last_name,
+            last_record: None,
+            sharing: None,
+        }
     }
 
     fn read(&mut self, tree: &Tree) -> Result<()> {
@@ -221,6 +257,9 @@ impl<'e, 'a> Extractor<'e, 'a> {
         if let Value::Missing(_) = stored {
             let fill = || Fill::of_text(&picked.value(Role::Puzzle).text(), schema.spelling);
             self.lists.count(place, schema.is_solution_alone, fill);
+        }
+        if solution.is_none() && !around.is_code {
+            self.last_record = Some((Model { line, anchors, stated }, place));
         }
         let value = |role| if role == Role::Solution { stored } else { picked.value(role) };
         self.lists.add(place, Entry { line, anchors, id, stated, fields: b"" }, value, self.assembler)

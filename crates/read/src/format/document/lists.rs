@@ -115,6 +115,19 @@ impl Lists {
         tally.records += 1;
     }
 
+    /// Counts the records of a run, which have been passed on already.
+    pub fn count_run(&mut self, place: PlaceId, records: u64, has_solutions: bool) {
+        let tally = self.tally(place);
+        tally.all += records;
+        tally.records += if has_solutions { 0 } else { records };
+        self.packs.meet_records(records);
+    }
+
+    /// Whether a run may follow the last record of a place. None may while records wait or are still judged.
+    pub fn allows_run(&mut self, place: PlaceId) -> bool {
+        self.shelf.is_none() && self.tally(place).all > JUDGED_RECORDS
+    }
+
     /// Passes on a record, at once or at the end.
     #[inline]
     pub fn add<'v>(
@@ -125,7 +138,7 @@ impl Lists {
         assembler: &mut Assembler<'_>,
     ) -> Result<()> {
         self.tally(place).all += 1;
-        entry.stated |= self.packs.meet_record();
+        entry.stated |= self.packs.meet_records(1);
         let Some(shelf) = &mut self.shelf else {
             entry.add(value, assembler);
             return Ok(());

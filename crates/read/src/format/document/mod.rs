@@ -9,20 +9,24 @@ mod leftovers;
 mod lists;
 mod packs;
 mod repair;
+mod run;
 mod sample;
 mod shelf;
+mod template;
 
 use std::ops::ControlFlow;
 
 pub(super) use self::edit::copy;
 pub(super) use self::fields::Picked;
 pub(super) use self::repair::Editor;
+pub(super) use self::template::Template;
 
 use self::extract::Extractor;
+use self::run::Sharing;
 use self::sample::Guess;
 use self::shelf::Shelf;
 use super::copying::{Copying, Out};
-use super::piece::{Body, Length};
+use super::piece::{Body, Length, Piece};
 use super::reader::{Input, Opened, Reader, Request, Visit};
 use super::reading::Reading;
 use super::syntax::{self, Events, Start};
@@ -64,7 +68,7 @@ impl Reader for Embedded {
         request: Request<'_>,
         visit: &mut Visit<'_>,
     ) -> Result<ControlFlow<()>> {
-        open(opened, request.hints, |start, hints| Start::of(start).possible(hints), visit)
+        open(opened, request, |start, hints| Start::of(start).possible(hints), visit)
     }
 
     fn copy(&self, opened: Opened<'_>, copying: &mut Copying<'_>, out: Out<'_>) -> Result<()> {
@@ -75,7 +79,7 @@ impl Reader for Embedded {
 /// `syntaxes` says which ones the start of the text leaves open.
 pub(super) fn open(
     opened: Opened<'_>,
-    hints: &Hints,
+    Request { hints, pace }: Request<'_>,
     syntaxes: impl Fn(&[u8], &Hints) -> Result<Vec<Syntax>>,
     visit: &mut Visit<'_>,
 ) -> Result<ControlFlow<()>> {
@@ -93,16 +97,16 @@ pub(super) fn open(
     let is_long = feed.peek(0..SAMPLE_BYTES[0]).len() == SAMPLE_BYTES[0];
     let may_have_lists =
         inference.may_have_lists(syntax == Syntax::Json && is_long && !reading.has_several_shapes);
-    let read = move |assembler: &mut Assembler<'_>| {
+    let read = move |assembler: &mut Assembler<'_>, send: &dyn Fn(Piece) -> bool| {
         let shelf = if may_have_lists { Shelf::if_needed(file.as_ref())? } else { None };
         let mut extractor = Extractor::new(&mut inference, shelf, assembler);
-        let consumer = &mut |tree: &_| extractor.take(tree);
-        let mut events = Events::new(syntax::top(syntax), scanned_as, Some(consumer));
+        extractor.sharing = feed.fork().map(|document| Sharing::new(document, pace, send));
+        let mut events = Events::new(syntax::top(syntax), scanned_as, Some(&mut extractor));
         let scanned = syntax::scan(syntax, Box::new(feed), &mut events);
         let scanned = events.finish(scanned);
         extractor.finish(scanned)
     };
-    Ok(visit(opened.origin, Found::Input(Input { reading, body: Body::sequential(length, read) })))
+    Ok(visit(opened.origin, Found::Input(Input { reading, body: Body::Sequential(length, Box::new(read)) })))
 }
 
 fn reading_of(Guess { syntax, inference, schema, tree, scanned_as }: &mut Guess) -> Reading {

@@ -89,10 +89,10 @@ impl Packs {
         }
     }
 
-    /// Counts a record, and says what is stated for it so far.
+    /// Counts some records, and says what is stated for them so far.
     #[inline]
-    pub fn meet_record(&mut self) -> Stated {
-        self.records += 1;
+    pub fn meet_records(&mut self, count: u64) -> Stated {
+        self.records += count;
         self.stated().of_pack()
     }
 

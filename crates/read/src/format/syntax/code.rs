@@ -304,6 +304,9 @@ impl<'s, 't, 'g> Scanner<'s, 't, 'g> {
                     self.events.value(Name::NONE, Kind::Null, b"", hole)?;
                 }
                 self.end_element()?;
+                if mark == b',' && !self.is_in_block() {
+                    self.events.between_members(self.tokens.source)?;
+                }
             }
             b'(' | b'[' | b'{' => self.open(mark)?,
             b')' | b']' | b'}' => self.close(mark)?,

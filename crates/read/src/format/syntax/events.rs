@@ -6,6 +6,8 @@ use std::ops::Range;
 
 use sudoku_audit_core::Size;
 
+use super::repeats::{Period, Repeats};
+use super::source::Source;
 use crate::document::{At, Frame, Item, Kind, Name, Remark, Span, Statement, Tree};
 use crate::format::reader::MAX_RECORD;
 use crate::problem::{Result, bail};
@@ -20,8 +22,21 @@ const BATCH: usize = 64 << 10;
 /// The most that is kept of all the values that YAML has given a name.
 const MOST_NAMED: usize = 256 << 20;
 
-/// Takes a batch, and says whether more are wanted.
-type Consumer<'c> = &'c mut dyn FnMut(&Tree) -> Result<bool>;
+pub trait Consumer {
+    /// Takes a batch, and says whether more are wanted.
+    fn take(&mut self, tree: &Tree) -> Result<bool>;
+
+    /// Reads the members that come next and are like the last one of the batch, if it can. Says how many those were.
+    fn follow(&mut self, _: &Tree, _: Period, _: &mut Source<'_>) -> Result<u64> {
+        Ok(0)
+    }
+}
+
+impl<F: FnMut(&Tree) -> Result<bool>> Consumer for F {
+    fn take(&mut self, tree: &Tree) -> Result<bool> {
+        self(tree)
+    }
+}
 
 /// A frame that has not ended.
 struct Open {
@@ -39,17 +54,18 @@ pub struct Events<'c> {
     /// The first is the text itself.
     open: Vec<Open>,
     /// Without one, the tree is a sample, and is kept whole.
-    consumer: Option<Consumer<'c>>,
+    consumer: Option<&'c mut dyn Consumer>,
     is_wanted: bool,
     /// Where the last value or frame has ended.
     end: u64,
     next_alias: Option<Vec<u8>>,
     aliases: HashMap<Vec<u8>, Tree>,
     named_weight: usize,
+    repeats: Repeats,
 }
 
 impl<'c> Events<'c> {
-    pub fn new(top: Frame, spelling: Spelling, consumer: Option<Consumer<'c>>) -> Events<'c> {
+    pub fn new(top: Frame, spelling: Spelling, consumer: Option<&'c mut dyn Consumer>) -> Events<'c> {
         let (tree, open, aliases) = Default::default();
         let mut events = Events {
             spelling,
@@ -61,6 +77,7 @@ impl<'c> Events<'c> {
             next_alias: None,
             aliases,
             named_weight: 0,
+            repeats: Repeats::default(),
         };
         events.begin(top, Name::NONE, At::line(1));
         events
@@ -251,16 +268,59 @@ impl<'c> Events<'c> {
         self.added(index, None)
     }
 
+    /// A scanner calls this between two members of a list, where its own state is the same each time. The consumer may
+    /// then read on by itself, and leaves the source between two later members.
+    #[inline]
+    pub fn between_members(&mut self, source: &mut Source<'_>) -> Result<()> {
+        if source.offset() < self.repeats.next_try || !self.is_in_long_frame() {
+            Ok(())
+        } else {
+            self.offer_run(source)
+        }
+    }
+
+    fn offer_run(&mut self, source: &mut Source<'_>) -> Result<()> {
+        // An alias stands for the last value that had its name, so none of those may be passed over.
+        if self.consumer.is_none() || source.is_excerpt || !self.aliases.is_empty() {
+            return Ok(());
+        }
+        let Open { index, members, .. } = self.open[self.open.len() - 1];
+        let Some(period) = self.repeats.mark(source, &self.tree, index).filter(|_| members % 2 == 0) else {
+            return Ok(());
+        };
+        self.hand_on()?;
+        let (start, consumer) = (source.offset(), self.consumer.as_mut().filter(|_| self.is_wanted));
+        let count = consumer
+            .map_or(Ok(0), |consumer| consumer.follow(&self.tree, period, source))
+            .inspect_err(|_| self.is_wanted = false)?;
+        self.tree.passed += count * (self.tree.items.len() - period.item) as u64;
+        self.end += source.offset() - start;
+        self.repeats.tried(count, source.offset());
+        self.begin_batch();
+        Ok(())
+    }
+
+    /// Whether the innermost frame is too long for a record.
+    #[inline]
+    fn is_in_long_frame(&self) -> bool {
+        let (tree, open) = (&self.tree, &self.open[self.open.len() - 1]);
+        open.index == 0 || tree.items[open.index].is_resumed || tree.weight() - open.weight > MAX_RECORD
+    }
+
     /// A frame is cut between two batches only if it is too long for a record, and never between a puzzle and the
     /// solution that may follow it.
     fn hand_on_if_possible(&mut self) -> Result<()> {
-        let (tree, open) = (&self.tree, &self.open[self.open.len() - 1]);
-        let is_long =
-            open.index == 0 || tree.items[open.index].is_resumed || tree.weight() - open.weight > MAX_RECORD;
-        if self.consumer.is_none() || !is_long || (open.members % 2 == 1 && tree.weight() <= 2 * MAX_RECORD) {
-            return Ok(());
+        let is_within_pair =
+            self.open[self.open.len() - 1].members % 2 == 1 && self.tree.weight() <= 2 * MAX_RECORD;
+        if self.consumer.is_some() && self.is_in_long_frame() && !is_within_pair {
+            self.hand_on()?;
+            self.begin_batch();
         }
-        self.hand_on()?;
+        Ok(())
+    }
+
+    /// Empties the tree, but for the frames that have not ended.
+    fn begin_batch(&mut self) {
         let frames: Vec<(Item, Vec<u8>)> = self
             .open
             .iter()
@@ -268,6 +328,7 @@ impl<'c> Events<'c> {
             .map(|node| (*node, node.name().to_vec()))
             .collect();
         self.tree.clear();
+        self.tree.passed -= frames.len() as u64;
         for (index, (open, (frame, name))) in self.open.iter_mut().zip(frames).enumerate() {
             (open.index, open.weight) = (index, 0);
             let name = self.tree.keep(&name);
@@ -279,7 +340,6 @@ impl<'c> Events<'c> {
                 ..frame
             });
         }
-        Ok(())
     }
 
     fn hand_on(&mut self) -> Result<()> {
@@ -291,7 +351,7 @@ impl<'c> Events<'c> {
         if let Some(consumer) = self.consumer.as_mut().filter(|_| self.is_wanted) {
             // After an error, nothing more is handed on.
             self.is_wanted = false;
-            self.is_wanted = consumer(&self.tree)?;
+            self.is_wanted = consumer.take(&self.tree)?;
         }
         Ok(())
     }

@@ -24,6 +24,7 @@ pub(super) fn scan(source: &mut Source<'_>, events: &mut Events<'_>) -> Result<(
         }
         if next.is_ok() {
             member(source, events, b"", source.offset(), 0)?;
+            events.between_members(source)?;
         }
     }
     Ok(())
@@ -92,6 +93,7 @@ fn members(
 ) -> Result<()> {
     let mut key = Vec::new();
     while events.is_wanted() {
+        events.between_members(source)?;
         let (line, offset, ahead) = (source.line, source.offset(), source.ahead()?);
         let mut cursor = Cursor::new(ahead);
         let next = cursor
@@ -129,13 +131,6 @@ pub fn parse(text: &[u8], tree: &mut Tree, at: At, depth: usize, size: Size) -> 
         tree.items[index].name = tree.keep(&name);
     }
     Ok((cursor.at, cursor.lines))
-}
-
-/// The number, the flag or the null that starts some text.
-#[inline]
-pub fn scalar(text: &[u8]) -> Option<&[u8]> {
-    let mut cursor = Cursor::new(text);
-    cursor.scalar().ok().map(|()| &text[..cursor.at])
 }
 
 struct Parser<'a, 't> {

@@ -8,6 +8,7 @@ pub(super) mod json;
 mod list;
 mod markdown;
 mod passage;
+mod repeats;
 mod signs;
 mod source;
 mod sql;
@@ -18,10 +19,11 @@ mod yaml;
 
 use std::io::Read;
 
-pub(super) use self::events::{COMMENTS, Events, OUTSIDE};
+pub(super) use self::events::{COMMENTS, Consumer, Events, OUTSIDE};
+pub(super) use self::repeats::Period;
+pub(super) use self::source::Source;
 pub(super) use self::start::{Start, is_code};
 
-use self::source::Source;
 use self::tokens::Dialect;
 use crate::document::Frame;
 use crate::layout::Syntax;

@@ -8,15 +8,17 @@ use crate::problem::{Result, bail};
 use crate::record::is_garbled;
 
 /// The bytes that are read at a time.
-const REFILL: usize = 4 * MAX_RECORD;
+const REFILL: usize = 2 * MAX_RECORD;
 
-pub(super) struct Source<'a> {
+pub struct Source<'a> {
     /// `None` once it has ended.
     reader: Option<Box<dyn Read + 'a>>,
     buffer: Vec<u8>,
     at: usize,
     /// Where the buffer starts in the document, unless the text is not there as it is here.
     base: Option<u64>,
+    /// Whether it is only a string or a block within another text.
+    pub is_excerpt: bool,
     /// Whether what is not UTF-8 is replaced, byte for byte.
     pub is_unicode: bool,
     /// The line of the next byte.
@@ -30,6 +32,7 @@ impl<'a> Source<'a> {
             buffer: Vec::new(),
             at: 0,
             base: Some(0),
+            is_excerpt: false,
             is_unicode: false,
             line: 1,
         }
@@ -37,7 +40,7 @@ impl<'a> Source<'a> {
 
     /// For a string or a block within another text. `base` is where it stands, if it has no escapes.
     pub fn within(text: &'a [u8], line: u64, base: Option<u64>) -> Source<'a> {
-        Source { line, base, ..Source::new(text) }
+        Source { line, base, is_excerpt: true, ..Source::new(text) }
     }
 
     /// Where the next byte stands in the document, or 0 if that is not known.
@@ -113,6 +116,18 @@ impl<'a> Source<'a> {
     pub fn skip_lines(&mut self, len: usize) {
         self.line += memchr::memchr_iter(b'\n', &self.buffer[self.at..self.at + len]).count() as u64;
         self.at += len;
+    }
+
+    /// Passes over `len` bytes, however many, given a reader of those after them. The caller counts their lines.
+    pub fn jump(&mut self, len: u64, rest: impl Read + 'a) {
+        (self.base, self.at) = (Some(self.offset() + len), 0);
+        self.reader = Some(Box::new(rest));
+        self.buffer.clear();
+    }
+
+    /// The bytes that were passed since this offset, if they are still at hand.
+    pub fn since(&self, offset: u64) -> Option<&[u8]> {
+        self.buffer[..self.at].get(offset.checked_sub(self.base?)? as usize..)
     }
 
     /// The byte that was passed last.

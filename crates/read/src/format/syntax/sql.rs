@@ -38,7 +38,9 @@ pub(super) fn dialect(start: &[u8]) -> Syntax {
 pub(super) fn scan(source: &mut Source<'_>, dialect: Dialect, events: &mut Events<'_>) -> Result<()> {
     let (tables, table, columns) = Default::default();
     let mut scanner = Scanner { tokens: Tokens::new(source, dialect), events, tables, table, columns };
-    while scanner.events.is_wanted() && scanner.statement()? {}
+    while scanner.events.is_wanted() && scanner.statement()? {
+        scanner.events.between_members(scanner.tokens.source)?;
+    }
     Ok(())
 }
 
@@ -169,6 +171,7 @@ impl Scanner<'_, '_, '_> {
                 Token::End if is_row_due => return self.cut_short(),
                 Token::Mark(b',') => {
                     is_row_due = true;
+                    self.events.between_members(self.tokens.source)?;
                     continue;
                 }
                 token => return self.end_insert(token, start, rows.unwrap_or_default()),
@@ -220,6 +223,7 @@ impl Scanner<'_, '_, '_> {
         let mut row = Vec::new();
         self.tokens.source.read_line(&mut row)?;
         while self.events.is_wanted() {
+            self.events.between_members(self.tokens.source)?;
             let mut start = self.tokens.source.offset();
             let Some(line) = self.tokens.source.read_line(&mut row)? else {
                 bail!("line {}: the SQL is cut short", self.tokens.source.line - 1);

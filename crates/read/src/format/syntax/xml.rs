@@ -25,10 +25,12 @@ pub(super) fn scan(source: &mut Source<'_>, events: &mut Events<'_>) -> Result<(
     source.is_unicode = true;
     let mut reader = quick_xml::Reader::from_reader(source.take(0));
     let (mut buffer, mut scanner) = (Vec::new(), Scanner::default());
+    // The bytes that the parser has not seen.
+    let mut passed_over = 0;
     while events.is_wanted() {
         // The parser holds a whole tag or text, so each gets no more than a record may have.
         reader.get_mut().set_limit(MAX_RECORD as u64);
-        let (line, start) = (reader.get_ref().get_ref().line, reader.buffer_position());
+        let (line, start) = (reader.get_ref().get_ref().line, reader.buffer_position() + passed_over);
         let event = reader.read_event_into(&mut buffer);
         if reader.get_ref().limit() == 0 || scanner.text.len() > MAX_RECORD {
             bail!("line {line}: an XML element is longer than the limit of 1 MiB");
@@ -40,7 +42,15 @@ pub(super) fn scan(source: &mut Source<'_>, events: &mut Events<'_>) -> Result<(
             }
             Ok(Event::Eof) if scanner.depth > 0 => bail!("line {line}: the XML is cut short"),
             Ok(Event::Eof) => return scanner.end_text(events),
-            Ok(event) => scanner.take(&event, At::new(line, start..reader.buffer_position()), events)?,
+            Ok(event) => {
+                scanner.take(&event, At::new(line, start..reader.buffer_position() + passed_over), events)?;
+                if matches!(event, Event::End(_) | Event::Empty(_)) && scanner.key.is_none() {
+                    let source = reader.get_mut().get_mut();
+                    let before = source.offset();
+                    events.between_members(source)?;
+                    passed_over += source.offset() - before;
+                }
+            }
         }
         buffer.clear();
     }

@@ -119,6 +119,9 @@ impl Scanner<'_, '_, '_> {
         while self.levels.pop_if(has_ended).is_some() {
             self.events.leave_after_members()?;
         }
+        if starts_item {
+            self.events.between_members(self.source)?;
+        }
         self.source.skip(indent);
         loop {
             self.start = self.source.offset();

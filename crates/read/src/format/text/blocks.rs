@@ -5,6 +5,9 @@
 
 use std::mem;
 
+use sudoku_audit_core::Size;
+
+use super::drawing::Drawing;
 use super::newline::Newline;
 use super::rows::{LineKind, Style};
 use super::scan::TOO_LONG;
@@ -14,7 +17,7 @@ use super::titles::Titles;
 use super::{lines, preamble};
 use crate::format::reader::MAX_RECORD;
 use crate::problem::Result;
-use crate::record::{Assembler, Position, Skip, cells};
+use crate::record::{Assembler, Likeness, Position, Skip, Spelling, cells, likeness};
 use crate::stated::{Stated, Statement};
 use crate::words::{counted, quoted};
 
@@ -25,12 +28,35 @@ pub(super) fn parse(
     assembler: &mut Assembler<'_>,
 ) -> Result<()> {
     let (mut reader, mut scratch, mut unended) = (BlockReader::new(style), Vec::new(), Vec::new());
+    // The drawing of some earlier grid, and how many grids were read without one since the last that had it.
+    let (mut drawing, mut misses) = (None::<Drawing>, 0u64);
     for chunk in chunks {
         chunk?.with_bytes(&mut scratch, |text| {
-            for (start, end) in newline.lines(text) {
+            let (mut start, mut grid_start) = (0, 0);
+            while start < text.len() {
+                if reader.run.rows == 0 {
+                    grid_start = start;
+                    if let Some(drawing) = &drawing
+                        && let Some(cells) = drawing.cells(&text[start..])
+                    {
+                        reader.drawn_grid(&cells, drawing.rules, assembler);
+                        (start, misses) = (start + drawing.len(), 0);
+                        continue;
+                    }
+                }
+                let end = newline.end_of_line(text, start);
                 reader.line(&text[start..end.start], assembler);
                 if end.is_empty() {
                     unended = text[start..].to_vec();
+                }
+                start = end.end;
+                misses += u64::from(reader.has_just_ended);
+                if reader.has_just_ended
+                    && misses.is_power_of_two()
+                    && reader.has_begun()
+                    && newline == Newline::Lf
+                {
+                    drawing = Drawing::of(&text[grid_start..start], &reader.style).or(drawing.take());
                 }
             }
         })?;
@@ -109,6 +135,8 @@ pub(super) struct BlockReader {
     /// Whether the last line completed a grid.
     has_just_ended: bool,
     titles: Titles,
+    /// The last title that stated no rules and resembled no grid.
+    plain_title: Vec<u8>,
     sections: Sections,
 }
 
@@ -126,6 +154,7 @@ impl BlockReader {
             has_parted_grids: false,
             has_just_ended: false,
             titles: Titles::default(),
+            plain_title: Vec::new(),
             sections: Sections::default(),
         }
     }
@@ -146,7 +175,12 @@ impl BlockReader {
             return assembler.skip(position, Skip::Title, line);
         }
         let is_gap = self.is_delimiter_gap(line);
-        let kind = if is_gap { LineKind::Gap } else { self.style.classify(line, &mut self.run.cells) };
+        let is_plain_title = self.is_like_plain_title(line);
+        let kind = match (is_gap, is_plain_title) {
+            (true, _) => LineKind::Gap,
+            (_, true) => LineKind::Title,
+            _ => self.style.classify(line, &mut self.run.cells),
+        };
         self.has_just_ended = false;
         match kind {
             LineKind::Row | LineKind::DamagedRow | LineKind::Grid => self.titles.meet_grid(),
@@ -191,14 +225,51 @@ impl BlockReader {
                 Skip::Title
             }
         };
+        if is_plain_title {
+            self.sections.meet_title(line, Stated::NOTHING);
+            return assembler.skip_known(position, Skip::Spacing, line);
+        }
         if matches!(why, Skip::Title | Skip::Comment) {
             let (title, ignored) = (cells::trim(line), &assembler.schema().ignored);
-            self.sections.meet_title(
-                title,
-                assembler.left_out().take_words(title, Statement::of_title(title), ignored),
-            );
+            let statement = Statement::of_title(title);
+            if why == Skip::Title
+                && statement == Statement::NOTHING
+                && likeness(line, assembler.size()) < Likeness::Part
+            {
+                line.clone_into(&mut self.plain_title);
+            }
+            self.sections.meet_title(title, assembler.left_out().take_words(title, statement, ignored));
         }
         assembler.skip_known(position, why, line);
+    }
+
+    /// Whether a line differs from the last plain title only in a number that follows its words, as `Grid 02` does from
+    /// `Grid 01`. In a 9×9 grid every digit is a cell, so its value decides nothing.
+    #[inline]
+    fn is_like_plain_title(&self, line: &[u8]) -> bool {
+        let is_alike =
+            |(own, known): (&u8, &u8)| own == known || (own.is_ascii_digit() && known.is_ascii_digit());
+        line.len() == self.plain_title.len()
+            && line.first().is_some_and(u8::is_ascii_alphabetic)
+            && line.iter().zip(&self.plain_title).all(is_alike)
+            && line.iter().skip_while(|byte| !byte.is_ascii_digit()).all(|byte| !byte.is_ascii_alphabetic())
+            && self.style.spelling == Spelling::digits(Size::Nine)
+    }
+
+    /// Whether the lines that open the text are over.
+    fn has_begun(&self) -> bool {
+        self.style.opening_lines == 0 && !self.style.has_header
+    }
+
+    /// Does what [`line`](BlockReader::line) would do for the nine rows of a 9×9 grid, and the rules among them.
+    fn drawn_grid(&mut self, cells: &[u8; 81], rules: u64, assembler: &mut Assembler<'_>) {
+        self.line += 1;
+        self.titles.meet_grid();
+        self.run.cells.extend_from_slice(cells);
+        self.add_row(assembler);
+        (0..rules).for_each(|_| assembler.skip_known(Position::NONE, Skip::Spacing, b""));
+        (self.line, self.run.rows) = (self.line + rules + 8, 8);
+        self.add_row(assembler);
     }
 
     fn add_row(&mut self, assembler: &mut Assembler<'_>) {

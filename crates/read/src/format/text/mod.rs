@@ -5,6 +5,7 @@ mod blocks;
 mod copy;
 mod delimited;
 mod dialect;
+mod drawing;
 mod head;
 mod header;
 mod layout;
@@ -76,11 +77,11 @@ impl Reader for Text {
         let lines = |feed| LineInput { feed, form: opened.form, newline, pace };
         let input = match syntax {
             TextSyntax::Lines { header } => {
-                lines(feed).cut(reading, preamble, None, PlainLines { scanner, header })
+                lines(feed).cut(reading, preamble, None, alternates, PlainLines { scanner, header })
             }
             TextSyntax::Delimited(columns) => {
                 let dialect = Some(columns.dialect);
-                lines(feed).cut(reading, preamble, dialect, Delimited { scanner, columns })
+                lines(feed).cut(reading, preamble, dialect, false, Delimited { scanner, columns })
             }
             TextSyntax::Blocks(style) => {
                 opening::read(feed.peek(0..SAMPLE_BYTES[0]), newline, &mut reading, |_, line| {
@@ -114,7 +115,7 @@ pub(super) struct LineInput<'a> {
 impl<'a> LineInput<'a> {
     /// Cuts at any line end, for a syntax that has no header and no quoted line ends.
     pub fn cut_anywhere(self, reading: Reading, parser: impl ChunkParser + 'static) -> Input<'a> {
-        self.cut(reading, None, None, parser)
+        self.cut(reading, None, None, false, parser)
     }
 
     fn cut(
@@ -122,6 +123,7 @@ impl<'a> LineInput<'a> {
         mut reading: Reading,
         preamble: Option<Preamble>,
         dialect: Option<Dialect>,
+        alternates: bool,
         parser: impl ChunkParser + 'static,
     ) -> Input<'a> {
         let LineInput { mut feed, form, newline, pace } = self;
@@ -159,7 +161,8 @@ impl<'a> LineInput<'a> {
         reading.delimiter = delimiter;
         reading.original = Some(Original { form, has_bare_cr, header, opening, parser: Arc::clone(&parser) });
 
-        let chunks = Splitter::new(feed, newline, dialect, pace);
+        let mut chunks = Splitter::new(feed, newline, dialect, pace);
+        chunks.pairs = alternates.then_some(reading.schema.spelling);
         let pieces = chunks.map(move |chunk| Ok(Piece::Bytes(chunk?, Arc::clone(&parser))));
         Input { reading, body: Body::Pieces(Box::new(first.into_iter().chain(pieces))) }
     }

@@ -1,19 +1,20 @@
 //! Text in which each puzzle has its solution below it. The grids are first read one by one, and then paired.
 //!
 //! A grid with blanks always starts a pair, and a solved one never does, so a lost line costs one record.
+//! For the same reason, lines that are cut just before a puzzle can be paired by any thread.
 
 use std::sync::Arc;
 
-use sudoku_audit_core::Size;
+use sudoku_audit_core::{Size, Verdict};
 
-use super::preamble;
-use crate::format::piece::{Body, Length, Workspace};
+use super::{lines, preamble};
+use crate::format::piece::{Body, Length, Piece, Workspace};
 use crate::format::reader::Input;
 use crate::infer::Fill;
 use crate::problem::Result;
 use crate::record::{
     Anchors, Assembler, Binding, Field, GridColumn, Likeness, Position, Presence, Records, Role, Schema,
-    Skip, Value, cells, is_garbled, likeness,
+    Skip, Solutions, Spelling, Value, cells, holds_grid, is_garbled, likeness,
 };
 use crate::stated::Stated;
 
@@ -23,22 +24,47 @@ pub(super) fn pair(Input { mut reading, body }: Input<'_>, length: Length) -> In
     schema.bindings.push(Binding::unnamed(Role::Solution, Presence::Required));
     (reading.schema, reading.original, reading.is_copyable) = (Arc::new(schema), None, true);
     reading.has_solutions_below = true;
-    let parse = move |assembler: &mut Assembler<'_>| read(body, &own_schema, assembler);
-    Input { reading, body: Body::sequential(length, parse) }
+    let body = match body {
+        Body::Pieces(pieces) => {
+            Body::Pieces(Box::new(pieces.map(move |piece| Ok(paired_piece(piece?, Arc::clone(&own_schema))))))
+        }
+        body => Body::sequential(length, move |assembler| read(body, &own_schema, assembler)),
+    };
+    Input { reading, body }
 }
 
+/// Whether a line is sure to start a pair.
+pub(super) fn starts_pair(line: &[u8], spelling: Spelling) -> bool {
+    let (grid, rest) = lines::first_token(cells::trim(line));
+    let is_open = |text| Fill::of_text(text, spelling) == Fill::Open;
+    is_open(line) || (is_open(grid) && !holds_grid(rest, spelling.size))
+}
+
+fn paired_piece(piece: Piece, schema: Arc<Schema>) -> Piece {
+    Piece::Custom(Box::new(move |workspace, take| {
+        let (mut scratch, mut pairs) = (std::mem::take(&mut workspace.bytes), Pairs::new(&schema));
+        let mut assembler = workspace.assembler(&[], take);
+        let read = piece.read_once(assembler.kernel(), &schema, &mut scratch, &mut |records| {
+            pairs.add(records, &mut assembler)
+        });
+        if let Ok(account) = &read {
+            assembler.inherit(account);
+            assembler.set_lines(account.extent.lines);
+            pairs.finish(&mut assembler);
+        }
+        let account = assembler.finish();
+        workspace.bytes = scratch;
+        read.map(|_| account)
+    }))
+}
+
+/// Pairs the grids of a parser that numbers the lines of the whole input itself.
 fn read(body: Body<'_>, schema: &Arc<Schema>, assembler: &mut Assembler<'_>) -> Result<()> {
-    let mut pairs = Pairs {
-        lines_before: 0,
-        open: None,
-        stated: Stated::NOTHING,
-        kept: GridColumn::of(schema, Role::Puzzle),
-    };
+    let mut pairs = Pairs::new(schema);
     body.with_pieces(assembler.kernel(), schema, |pieces| -> Result<()> {
         let mut workspace = Workspace::new(assembler.kernel(), schema);
         for piece in pieces {
             let account = piece?.read(&mut workspace, &mut |records| pairs.add(records, assembler))?;
-            pairs.lines_before += account.extent.lines;
             assembler.inherit(&account);
             if !assembler.is_wanted() {
                 break;
@@ -46,15 +72,11 @@ fn read(body: Body<'_>, schema: &Arc<Schema>, assembler: &mut Assembler<'_>) -> 
         }
         Ok(())
     })?;
-    if let Some(line) = pairs.open {
-        assembler.state(pairs.stated);
-        add_pair(line, Value::Assembled(&pairs.kept.field(), 0), None, assembler);
-    }
+    pairs.finish(assembler);
     Ok(())
 }
 
 struct Pairs {
-    lines_before: u64,
     /// The line of the puzzle with which the last batch ended, if it did.
     open: Option<u64>,
     /// What is stated for the puzzle that waits for its solution.
@@ -64,11 +86,28 @@ struct Pairs {
 }
 
 impl Pairs {
+    fn new(schema: &Schema) -> Pairs {
+        Pairs { open: None, stated: Stated::NOTHING, kept: GridColumn::of(schema, Role::Puzzle) }
+    }
+
+    fn finish(self, assembler: &mut Assembler<'_>) {
+        if let Some(line) = self.open {
+            assembler.state(self.stated);
+            add_pair(line, Value::Assembled(&self.kept.field(), 0), None, assembler);
+        }
+    }
+
     fn add(&mut self, records: &Records<'_>, assembler: &mut Assembler<'_>) {
         let (kept, grids, size) = (self.kept.field(), &records.puzzles, assembler.size());
         let mut open: Option<(u64, &Field<'_>, usize)> = self.open.map(|line| (line, &kept, 0));
-        for (index, verdict) in grids.verdicts.iter().enumerate() {
-            let line = self.lines_before + records.position(index).line;
+        let mut indices = 0..records.len();
+        loop {
+            if open.is_none() {
+                indices.start += 2 * add_regular_pairs(records, indices.start, assembler);
+            }
+            let Some(index) = indices.next() else { break };
+            let verdict = grids.verdicts[index];
+            let line = records.position(index).line;
             let fill = Fill::of((!verdict.is_malformed()).then(|| verdict.clues()), size);
             let text = cells::trim(records.original(index));
             if fill == Fill::Ruined && !text.is_empty() && is_title(text, size) {
@@ -96,6 +135,33 @@ impl Pairs {
         next.check_rules(assembler.kernel());
         (self.open, self.kept) = (open.map(|(line, ..)| line), next);
     }
+}
+
+/// Passes on the pairs from `first` on without a copy, as far as they are regular lines. Says how many those were.
+fn add_regular_pairs(records: &Records<'_>, first: usize, assembler: &mut Assembler<'_>) -> usize {
+    /// Fewer are not worth a batch of their own.
+    const LEAST: usize = 4;
+    let (pairs, size) = (records.puzzles.verdicts[first..].as_chunks().0, assembler.size());
+    if pairs.len() >= LEAST
+        && assembler.takes_regular()
+        && let Some((puzzles, solutions)) = records.every_other(first).zip(records.every_other(first + 1))
+    {
+        // No regular line is malformed.
+        let fill = |verdict: &Verdict| Fill::of(Some(verdict.clues()), size);
+        let is_pair =
+            |[above, below]: &&[Verdict; 2]| fill(above) == Fill::Open && fill(below) == Fill::Solved;
+        let count = pairs.iter().take_while(is_pair).count();
+        if count >= LEAST {
+            let [above, below] =
+                [0, 1].map(|nth| pairs[..count].iter().map(|pair| pair[nth]).collect::<Vec<_>>());
+            let (puzzles, mut kept) = (Field::regular(puzzles.take(count), &above), Vec::new());
+            let solutions = Field::regular(solutions.take(count), &below);
+            let solutions = Solutions::compare(assembler.kernel(), &puzzles, solutions, &mut kept);
+            assembler.regular_pairs(records.position(first).line, puzzles, solutions);
+            return count;
+        }
+    }
+    0
 }
 
 /// Whether a line between the grids is words or a number. Skipping it hides nothing: had it been a grid, its

@@ -67,7 +67,7 @@ impl Quick {
         assembler: &mut Assembler<'_>,
     ) -> Option<usize> {
         let delimiter = self.delimiter;
-        let mut found = PerRole::<&[u8]>::default();
+        let mut found = PerRole::<[u16; 2]>::default();
         let (mut start, mut end) = (0, 0);
         for &expected in &self.columns {
             if start > 0 && window[end] != delimiter {
@@ -79,7 +79,8 @@ impl Quick {
                         .get(start..FIELDS_END)?
                         .first_chunk()
                         .filter(|grid| is_bare(grid, delimiter))?;
-                    (found[role], end) = (grid, start + grid.len());
+                    end = start + grid.len();
+                    found[role] = [start as u16, end as u16];
                 }
                 Expected::Short(role) => {
                     let range = start..(start + SHORT).min(FIELDS_END);
@@ -87,7 +88,7 @@ impl Quick {
                     if end == start && delimiter == b' ' {
                         return None;
                     }
-                    role.inspect(|&role| found[role] = window[start..end].trim_ascii());
+                    role.inspect(|&role| found[role] = [start as u16, end as u16]);
                 }
             }
             start = end + 1;
@@ -99,7 +100,10 @@ impl Quick {
         if !ends_field || !starts_plainly(window[0]) {
             return None;
         }
-        assembler.record(line.position(line_end + 1), |role| Value::Text(found[role]));
+        assembler.record(line.position(line_end + 1), |role| {
+            let text = &window[found[role][0].into()..found[role][1].into()];
+            Value::Text(if text.len() > SHORT { text } else { text.trim_ascii() })
+        });
         Some(line_end + 1)
     }
 }

@@ -78,7 +78,7 @@ impl Style {
 
     /// A shortcut for the usual row, of digits and dots among spaces and bars. It declines without a trace.
     #[inline]
-    fn plain_row(&self, line: &[u8], cells: &mut Vec<u8>) -> bool {
+    pub fn plain_row(&self, line: &[u8], cells: &mut Vec<u8>) -> bool {
         /// The line must fit, since the index wraps around in place of a bounds check.
         const ROOM: usize = 64;
         if self.spelling != Spelling::digits(Size::Nine) || line.len() >= ROOM {
@@ -100,8 +100,13 @@ impl Style {
 
     /// Whether a title has a mark for each cell of a row.
     pub fn is_row_long(&self, line: &[u8]) -> bool {
-        decode(line).chars().filter(|&c| !c.is_whitespace() && !"|,;".contains(c)).count()
-            == self.spelling.size.side()
+        let (side, is_mark) =
+            (self.spelling.size.side(), |c: &char| !c.is_whitespace() && !matches!(c, '|' | ',' | ';'));
+        side == if line.is_ascii() {
+            line.iter().map(|&byte| char::from(byte)).filter(is_mark).count()
+        } else {
+            decode(line).chars().filter(is_mark).count()
+        }
     }
 
     /// Whether some text has a cell, and otherwise only what stands between cells.

@@ -13,7 +13,7 @@ use super::newline::Newline;
 use super::run::RegularRun;
 use crate::format::piece::Pace;
 use crate::format::reader::{HOLE, MAX_RECORD};
-use crate::prefetch::prefetch;
+use crate::prefetch::prefetch_ahead;
 use crate::record::{Assembler, Position, has_hole};
 use crate::search::byte_set;
 
@@ -21,8 +21,6 @@ use crate::search::byte_set;
 const MAX_PAUSE: usize = 1024;
 /// The bytes that a shortcut needs ahead of it. The last lines of a chunk go to the full parser.
 pub(in crate::format) const WINDOW: usize = 512;
-/// The distances at which each line prefetches: four cache lines, a page ahead.
-const PREFETCHED: [usize; 4] = [4096, 4096 + 64, 4096 + 128, 4096 + 192];
 pub(super) const TOO_LONG: &str = "the line is longer than the limit of 1 MiB";
 pub(super) const SECOND_GRID: &str =
     "a second grid is on the line; give it a line of its own, or name its column with --solution-column";
@@ -108,7 +106,7 @@ impl LineScanner {
         let (mut pause, mut next_pause) = (0, 1);
         while next.offset < text.len() {
             let this @ LineStart { number, offset: start } = next;
-            PREFETCHED.iter().for_each(|distance| prefetch(text, start + distance));
+            prefetch_ahead(text, start);
             let window = text[start..].first_chunk().filter(|_| has_shortcut);
             next = match window.and_then(|window| shortcut(window, this, assembler)) {
                 Some(len) => LineStart { number: number + 1, offset: start + len },

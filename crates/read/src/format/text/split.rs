@@ -2,9 +2,11 @@
 
 use super::dialect::{Closing, Dialect, MAX_CONTINUATION};
 use super::newline::Newline;
+use super::pairs;
 use crate::format::piece::Pace;
 use crate::format::reader::MAX_RECORD;
 use crate::problem::Result;
+use crate::record::Spelling;
 use crate::source::{Chunk, Feed};
 
 /// Enough of a line to show that it is too long, whatever its line end.
@@ -19,6 +21,8 @@ pub(super) struct Splitter<'a> {
     newline: Newline,
     /// Present where a quoted field can hold a line end.
     dialect: Option<Dialect>,
+    /// Present where each puzzle has its solution below it, and must not be cut from it.
+    pub pairs: Option<Spelling>,
     pace: Pace,
     /// The bytes of all chunks so far.
     taken: usize,
@@ -38,7 +42,7 @@ enum State {
 impl<'a> Splitter<'a> {
     pub fn new(feed: Feed<'a>, newline: Newline, dialect: Option<Dialect>, pace: Pace) -> Splitter<'a> {
         let pace = if feed.is_mapped() { pace } else { pace.copied() };
-        Splitter { feed, newline, dialect, pace, taken: 0, state: State::AtRecord }
+        Splitter { feed, newline, dialect, pairs: None, pace, taken: 0, state: State::AtRecord }
     }
 
     /// The length of the next chunk, and the state after it.
@@ -61,6 +65,26 @@ impl<'a> Splitter<'a> {
             }
         }
         self.cut_by_parsing(target)
+    }
+
+    /// The bytes from the line at `start` to the next that starts a pair, or to the end of the input. Where no puzzle
+    /// comes for a megabyte, it gives up.
+    fn up_to_next_pair(&mut self, start: usize, spelling: Spelling) -> usize {
+        let newline = self.newline;
+        for probe in [FIRST_PROBE, OVERLONG] {
+            let window = self.feed.peek(start..start + probe);
+            let whole_lines = || newline.lines(window).take_while(|(_, end)| end.end < window.len());
+            let next = whole_lines().find(|(at, end)| pairs::starts_pair(&window[*at..end.start], spelling));
+            match next {
+                Some((at, _)) => return at,
+                None if window.len() < probe => {
+                    self.state = State::Exhausted;
+                    return self.remainder(start + probe).saturating_sub(start);
+                }
+                None => {}
+            }
+        }
+        0
     }
 
     /// The rest of an input that is shorter than `bound`, less a last line that an error cut off.
@@ -130,8 +154,11 @@ impl Iterator for Splitter<'_> {
             self.state = self.skip_line();
         }
         if self.state == State::AtRecord {
-            let len;
+            let mut len;
             (len, self.state) = self.cut();
+            if let Some(spelling) = self.pairs.filter(|_| self.state == State::AtRecord) {
+                len += self.up_to_next_pair(len, spelling);
+            }
             self.taken = self.taken.saturating_add(len);
             if len > 0 {
                 return Some(Ok(self.feed.take(len)));

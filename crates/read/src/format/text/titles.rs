@@ -3,10 +3,9 @@
 use std::mem;
 
 use super::rows::Style;
-use crate::infer::names::family;
 use crate::majority;
 use crate::record::{Assembler, Position, cells};
-use crate::words::decode;
+use crate::words::{decode, write_family};
 
 /// A last line of this many digits is a row that was cut off. A shorter one may be a count, provided that it
 /// has its line end.
@@ -35,7 +34,7 @@ pub(super) struct Titles {
     /// The last title, if no grid has come since.
     open: Option<Title>,
     /// What the numbered titles that stand straight above grids share, such as `Grid #`.
-    grid_title: Option<String>,
+    grid_title: Option<Vec<u8>>,
     last_title: Vec<u8>,
     streak: Streak,
 }
@@ -54,10 +53,14 @@ impl Titles {
     #[inline]
     pub fn meet_grid(&mut self) {
         if let Some(Title { text: title, .. }) = self.open.take() {
-            let is_numbered = |family: &String| family.contains('#') && family.contains(char::is_alphabetic);
+            let mut family = self.grid_title.take().unwrap_or_default();
+            write_family(&title, &mut family);
+            let has_letter = || {
+                family.iter().any(u8::is_ascii_alphabetic) || decode(&family).contains(char::is_alphabetic)
+            };
             // A bare number may count the grids, unless it comes again and so is their size.
             let is_size = title.first().is_some_and(u8::is_ascii_digit) && title == self.last_title;
-            self.grid_title = Some(family(&decode(&title))).filter(|family| is_size || is_numbered(family));
+            self.grid_title = (is_size || (family.contains(&b'#') && has_letter())).then_some(family);
             self.last_title = title;
             self.meet_gap();
         }
@@ -100,7 +103,9 @@ impl Titles {
     }
 
     fn is_grid_title(&self, title: &[u8]) -> bool {
-        self.grid_title.as_ref().is_some_and(|known| *known == family(&decode(title)))
+        let mut family = Vec::new();
+        write_family(title, &mut family);
+        self.grid_title == Some(family)
     }
 
     fn without_grid(&self, title: Option<Title>) -> Option<Lost> {

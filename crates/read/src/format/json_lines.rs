@@ -1,14 +1,11 @@
 //! JSON Lines, in which each line is a record, so that any thread can read any part. Other JSON is a document.
 
-mod template;
-
 use std::cell::RefCell;
 use std::ops::{ControlFlow, Range};
 use std::sync::Arc;
 
-use self::template::Template;
 use super::copying::{Copying, Out};
-use super::document::{self, Editor, Picked};
+use super::document::{self, Editor, Picked, Template};
 use super::piece::ChunkParser;
 use super::reader::{Opened, Reader, Request, Visit};
 use super::reading::Reading;
@@ -54,7 +51,7 @@ impl Reader for Json {
     ) -> Result<ControlFlow<()>> {
         let (shape, newline) = text::recognise(&mut opened.content.feed, request.hints, shape_of_lines)?;
         let Some(shape) = shape else {
-            return document::open(opened, request.hints, |_, _| Ok(vec![Syntax::Json]), visit);
+            return document::open(opened, request, |_, _| Ok(vec![Syntax::Json]), visit);
         };
         let (feed, pace) = (opened.content.feed, request.pace);
         let reading = Reading {
@@ -143,6 +140,13 @@ struct JsonLines {
 }
 
 impl JsonLines {
+    /// That of the first line in `text`, if that is an ordinary record.
+    fn template(&self, text: &[u8], tree: &mut Tree, size: sudoku_audit_core::Size) -> Option<Template> {
+        let line = &text[..=memchr::memchr(b'\n', text)?];
+        let is_whole = parse(line, tree, size) == Ok(line.trim_ascii_end().len());
+        is_whole.then(|| Template::learn(tree.root(), &self.shape, line, 0))?
+    }
+
     #[inline]
     fn read_line(&self, mut line: &[u8], position: Position, tree: &mut Tree, assembler: &mut Assembler<'_>) {
         if !line.starts_with(b"{") {
@@ -176,12 +180,16 @@ impl ChunkParser for JsonLines {
                 );
             }));
         }
-        let (template, mut tree) =
-            (Template::learn(&self.shape, &text[..text.len().min(WINDOW)]), Tree::default());
+        let mut tree = Tree::default();
+        let template = self.template(&text[..text.len().min(WINDOW)], &mut tree, size);
         self.scanner.scan(
             text,
             assembler,
-            |window, line, assembler| template.as_ref()?.read(window, |len| line.position(len), assembler),
+            |window, line, assembler| {
+                let filled = template.as_ref()?.fill(window)?;
+                assembler.record(line.position(filled.len.into()), |role| filled.value(role, window));
+                Some(filled.len.into())
+            },
             |line, assembler| self.read_line(line.content(), line.position(), &mut tree, assembler),
         );
     }
