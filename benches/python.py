@@ -6,6 +6,7 @@ import subprocess
 import sys
 import tempfile
 import time
+import timeit
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -94,6 +95,22 @@ def rules(folder: Path) -> None:
     row("a NumPy validator ÷ the package", "≥ 50×", slow, fast)
 
 
+def few_grids() -> None:
+    lines = generate("--count=8")
+    texts = [line[:81].tobytes().decode() for line in lines]
+    array = (np.maximum(lines[0, :81], ord("0")) - ord("0")).reshape(9, 9).astype(np.int64)
+    for what, target, grids in (
+        ("one string", "< 25 µs", texts[0]),
+        ("8 strings", "< 25 µs", texts),
+        ("a 9×9 array", "< 25 µs", array),
+        ("9 lists", "", array.tolist()),
+    ):
+        if package(grids) != 0:
+            raise SystemExit(f"wrong answer for {what}")
+        seconds = min(timeit.repeat(partial(sudoku_audit.check, grids), number=1000, repeat=9)) / 1000
+        print(f"| a call of `check` on {what} | {target} | {seconds * 1e6:.1f} µs |", flush=True)
+
+
 def on_spark(folder: Path) -> None:
     puzzles = np.tile(generate("--count=200000", "--unique"), (GRIDS // 200_000, 1))
     pq.write_table(pa.table({"puzzle": strings(puzzles)}), folder / "puzzles.parquet", row_group_size=250_000)
@@ -110,5 +127,6 @@ def on_spark(folder: Path) -> None:
 if __name__ == "__main__":
     print("| measure (seconds) | target | best kernel |\n|---|--:|--:|")
     with tempfile.TemporaryDirectory() as scratch:
+        few_grids()
         rules(Path(scratch))
         on_spark(Path(scratch))

@@ -18,6 +18,7 @@ BINARY = shlex.quote(str(RELEASE / "sudoku-audit"))
 @dataclass
 class Run:
     seconds: float
+    cpu_seconds: float
     megabytes: float
     page_faults: int
     status: int
@@ -48,7 +49,8 @@ def run(command: str, folder: Path) -> Run:
         stdout.seek(0)
         stderr.seek(0)
         texts = (stream.read().decode(errors="replace") for stream in (stdout, stderr))
-        return Run(seconds, usage.ru_maxrss / 1024, usage.ru_minflt, process.returncode, *texts)
+        cpu_seconds = usage.ru_utime + usage.ru_stime
+        return Run(seconds, cpu_seconds, usage.ru_maxrss / 1024, usage.ru_minflt, process.returncode, *texts)
 
 
 def planted(generated: Run) -> dict[str, int]:

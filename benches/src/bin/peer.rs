@@ -12,7 +12,7 @@ use std::process::Command;
 use std::time::Instant;
 
 use sudoku::Sudoku;
-use sudoku_audit::sudoku_audit_core::{Grid, Kernel, Random, Size, Symbols};
+use sudoku_audit::sudoku_audit_core::{Batch, Grid, Kernel, Random, Size, Solver, Symbols};
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
@@ -26,11 +26,13 @@ const TRIAL_PUZZLES: usize = 2000;
 const PEER_SECONDS: f64 = 4.0;
 /// In each round the peer is timed on one in so many of them.
 const PEER_SHARE: usize = 8;
+/// The puzzles that are solved in memory in each round.
+const LIBRARY_PUZZLES: usize = 10_000;
 /// The most puzzles on which the peer's canonical form is timed.
 const MAX_PEER_FORMS: usize = 10_000;
 /// A large prime. Stepping through a set by it spreads any run of picks over the whole set.
 const SPREAD: usize = 1_000_003;
-const USAGE: &str = "usage: peer solver|forms BINARY FILE...";
+const USAGE: &str = "usage: peer solver|library|forms BINARY FILE...";
 
 fn main() -> Result<()> {
     let args: Vec<String> = std::env::args().skip(1).collect();
@@ -39,6 +41,10 @@ fn main() -> Result<()> {
         "solver" => {
             (solver, "| set | `sudoku` crate, puzzles/s | ours, as a multiple | 2 threads against 1 |")
         }
+        "library" => (
+            library,
+            "| set | `solutions_up_to(2)`, puzzles/s | `Solver::solve` | a batch on the portable kernel |",
+        ),
         "forms" => (forms, "| set | `canonicalized`, puzzles/s | `--duplicates` | `minlex` |"),
         _ => return Err(USAGE.into()),
     };
@@ -150,6 +156,30 @@ fn solver(binary: &str, puzzles: &[Grid]) -> Result<String> {
     }
     let scaling: Vec<_> = on_two.iter().zip(&on_one).map(|(two, one)| two.multiple_of(one.rate)).collect();
     Ok(format!("{peer:.0} | {} | {}", multiples(&on_one, peer), scaling.join(", ")))
+}
+
+/// Both sides get their grids in memory. The portable kernel only counts, as its rival does.
+fn library(_: &str, puzzles: &[Grid]) -> Result<String> {
+    let lines = disguises(puzzles, LIBRARY_PUZZLES)?;
+    let (theirs, text) = (parse(&lines)?, lines.concat());
+    let ours: Vec<Grid> = lines.iter().map(|line| line.parse()).collect::<std::result::Result<_, _>>()?;
+    let batch = Batch::packed(text.as_bytes(), Size::Nine, Symbols::Digits);
+    let kernel = |name| Kernel::named(name).unwrap_or_default();
+    let (usual, portable) = (Solver::new().kernel(kernel("avx2")), Solver::new().kernel(kernel("scalar")));
+    let solvers: [&dyn Fn() -> usize; 4] = [
+        &|| theirs.iter().filter(|grid| grid.solutions_up_to(2).len() == 1).count(),
+        &|| ours.iter().filter(|grid| usual.solve(grid).count.is_unique()).count(),
+        &|| count_unique(&theirs),
+        &|| portable.count_batch(batch).iter().filter(|count| count.is_unique()).count(),
+    ];
+    let (mut rates, mut answers) = ([0.0; 4], HashSet::new());
+    for _ in 0..ROUNDS {
+        answers.extend(rates.iter_mut().zip(solvers).map(|(rate, solver)| race(rate, lines.len(), solver)));
+    }
+    if answers.len() > 1 {
+        return Err("the solvers disagree".into());
+    }
+    Ok(format!("{:.0} | {:.2}× | {:.2}×", rates[0], rates[1] / rates[0], rates[3] / rates[2]))
 }
 
 fn forms(binary: &str, puzzles: &[Grid]) -> Result<String> {

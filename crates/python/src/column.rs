@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use pyo3::prelude::*;
+use pyo3::types::{PyList, PyTuple};
 use sudoku_audit::internal::{Form, Packed, Row, Rows};
 use sudoku_audit::sudoku_audit_core::Size;
 
@@ -10,13 +11,28 @@ use crate::arrow::Array;
 use crate::numbers::{ListBuffers, NumberBuffer};
 use crate::text::{Listed, TextBuffers};
 
-#[derive(FromPyObject)]
 enum Chunk<'py> {
     Listed(Listed),
     Text(TextBuffers<'py>),
     Numbers(NumberBuffer<'py>),
     Lists(ListBuffers<'py>),
     Mixed(TextBuffers<'py>, ListBuffers<'py>),
+}
+
+impl<'py> FromPyObject<'_, 'py> for Chunk<'py> {
+    type Error = PyErr;
+
+    fn extract(chunk: Borrowed<'_, 'py, PyAny>) -> PyResult<Self> {
+        if chunk.is_instance_of::<PyList>() {
+            Ok(Chunk::Listed(Listed(chunk.extract()?)))
+        } else if !chunk.is_instance_of::<PyTuple>() {
+            chunk.extract().map(Chunk::Numbers)
+        } else if chunk.len()? == 2 {
+            chunk.extract().map(|(texts, lists)| Chunk::Mixed(texts, lists))
+        } else {
+            chunk.extract().map(Chunk::Text).or_else(|_: PyErr| chunk.extract().map(Chunk::Lists))
+        }
+    }
 }
 
 /// A `Column` of `_buffers.py`, where its fields are documented.

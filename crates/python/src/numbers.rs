@@ -4,15 +4,14 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use bytemuck::Pod;
-use numpy::PyReadonlyArray3;
 use numpy::ndarray::{ArrayView3, Axis};
+use numpy::{PyArrayDescrMethods, PyReadonlyArray3, PyUntypedArray, PyUntypedArrayMethods};
 use pyo3::prelude::*;
 use sudoku_audit::internal::{Number, Packed, Row, Rows};
 
 use crate::arrow::{Array, Nulls, all_have_len};
 
 /// Every integer type keeps its sign, since -1 may be a blank and 255 never is.
-#[derive(FromPyObject)]
 pub enum NumberBuffer<'py> {
     U8(PyReadonlyArray3<'py, u8>),
     I8(PyReadonlyArray3<'py, i8>),
@@ -24,6 +23,27 @@ pub enum NumberBuffer<'py> {
     U16(PyReadonlyArray3<'py, u16>),
     U32(PyReadonlyArray3<'py, u32>),
     U64(PyReadonlyArray3<'py, u64>),
+}
+
+/// Trying each type in turn would cost more than checking a few grids does.
+impl<'py> FromPyObject<'_, 'py> for NumberBuffer<'py> {
+    type Error = PyErr;
+
+    fn extract(array: Borrowed<'_, 'py, PyAny>) -> PyResult<Self> {
+        let kind = array.cast::<PyUntypedArray>()?.dtype();
+        Ok(match (kind.kind(), kind.itemsize()) {
+            (b'u', 1) => NumberBuffer::U8(array.extract()?),
+            (b'u', 2) => NumberBuffer::U16(array.extract()?),
+            (b'u', 4) => NumberBuffer::U32(array.extract()?),
+            (b'u', 8) => NumberBuffer::U64(array.extract()?),
+            (b'i', 1) => NumberBuffer::I8(array.extract()?),
+            (b'i', 2) => NumberBuffer::I16(array.extract()?),
+            (b'i', 4) => NumberBuffer::I32(array.extract()?),
+            (b'i', 8) => NumberBuffer::I64(array.extract()?),
+            (b'f', 4) => NumberBuffer::F32(array.extract()?),
+            _ => NumberBuffer::F64(array.extract()?),
+        })
+    }
 }
 
 impl NumberBuffer<'_> {

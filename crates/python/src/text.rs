@@ -37,15 +37,11 @@ impl TextBuffers<'_> {
     }
 }
 
-/// A `Listed` of `_buffers.py`.
-#[derive(FromPyObject)]
-pub struct Listed {
-    texts: Vec<Option<PyBackedBytes>>,
-}
+pub struct Listed(pub Vec<Option<PyBackedBytes>>);
 
 impl Rows for &Listed {
     fn count(&self) -> usize {
-        self.texts.len()
+        self.0.len()
     }
 
     fn packed(&self, _: Range<usize>, _: usize) -> Option<Packed<'_>> {
@@ -53,7 +49,7 @@ impl Rows for &Listed {
     }
 
     fn row(&self, row: usize, _: &mut Vec<f64>) -> Row<'_> {
-        self.texts[row].as_deref().map_or(Row::Null, Row::Text)
+        self.0[row].as_deref().map_or(Row::Null, Row::Text)
     }
 }
 

@@ -1,6 +1,7 @@
 """NumPy arrays, whose shape says how they hold their grids."""
 
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -21,6 +22,7 @@ class Layout(NamedTuple):
         return dtype.kind in ("iuf" if self.class_axis is None else "biuf")
 
 
+@lru_cache
 def layout_of(shape: tuple[int, ...], size: int | None) -> Layout | None:
     """`shape` is that of one row."""
     is_pair = shape[:1] == (2,)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,15 +15,9 @@ _VIEW_BYTES = 16
 Mask = NDArray[np.bool_]
 
 
-class Listed(NamedTuple):
-    """Strings that are too few to be worth an Arrow array."""
-
-    texts: list[bytes | None]
-
-
 @dataclass
 class Column:
-    #: Each is what `numbers`, `lists` or `strings` gives, a pair of the last two, or `Listed`.
+    #: Each is what `numbers`, `lists` or `strings` gives, a pair of the last two, or a short list of bytes and nulls.
     chunks: list[Any]
     #: For each row 0, or the number from 1 of the reason why it can hold no grid.
     faults: NDArray[np.uint32] | None = None
@@ -40,6 +34,14 @@ class Column:
 
 def numbers(array: NDArray[Any]) -> NDArray[Any]:
     """The same numbers in a type that the native module reads, with NaN for a masked one."""
+    if (
+        type(array) is np.ndarray
+        and array.dtype.kind in "iu"
+        and array.dtype.isnative
+        and array.flags.aligned
+        and array.size
+    ):
+        return array
     if np.ma.is_masked(array):
         # Not 0, which is a value in some alphabets and no cell in others.
         array = np.ma.filled(array.astype(np.result_type(array.dtype, np.float32)), np.nan)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,7 @@ from ._objects import from_objects, is_number, plain
 
 #: The longest string that is one cell, as "16" is.
 _LONGEST_CELL = 2
+_CELL_VALUES = frozenset(range(17))
 
 
 def to_column(grids: Any, size: int | None) -> Column:
@@ -71,14 +73,25 @@ def _from_frame(frame: Any, size: int | None) -> Column:
 
 
 def _from_list(items: Sequence[Any], size: int | None) -> Column:
-    if set(map(type, items)) == {str}:
+    kinds = set(map(type, items))
+    if kinds == {str}:
         return from_objects(items, size)
+    if kinds == {list} and _is_square_of_cells(items) and is_one_grid((len(items), len(items)), size):
+        return _from_array(np.frombuffer(bytes(chain.from_iterable(items)), np.uint8).reshape(len(items), -1), size)
     if _are_cells(items):
         if not is_one_grid((len(items),), size):
             raise wrong_shape((len(items),), size)
     elif not (_are_lines(items) and is_one_grid((len(items), len(items)), size)):
         return from_objects(items, size)
     return _single(from_objects([items], size))
+
+
+def _is_square_of_cells(rows: Sequence[list[Any]]) -> bool:
+    """Whether they are the usual way to write one grid, which is worth a quicker reading."""
+    if len(rows) not in SIDES or set(map(len, rows)) != {len(rows)}:
+        return False
+    cells = list(chain.from_iterable(rows))
+    return set(map(type, cells)) == {int} and _CELL_VALUES.issuperset(cells)
 
 
 def _are_cells(items: Sequence[Any]) -> bool:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import warnings
 from collections.abc import Callable, Iterator
+from functools import cache
 from typing import TYPE_CHECKING, Any, overload
 
 from . import _labels, _native
@@ -17,11 +18,16 @@ if TYPE_CHECKING:
     from ._buffers import Column
 
 
-def read_column(grids: object, size: int | None) -> Column:
+@cache
+def _column_reader() -> Callable[[object, int | None], Column]:
     # NumPy and Arrow take a while to import, and the command needs neither.
     from ._columns import to_column
 
-    return to_column(grids, size)
+    return to_column
+
+
+def read_column(grids: object, size: int | None) -> Column:
+    return _column_reader()(grids, size)
 
 
 def _codes(bits: int) -> tuple[str, ...]:
@@ -139,7 +145,7 @@ def check(
         scale=scale,
         min_rating=_labels.bound(min_rating),
         max_rating=_labels.bound(max_rating),
-        grade=tuple(_labels.ranges(grade or {})),
+        grade=tuple(_labels.ranges(grade)) if grade else (),
         stored_ratings=_labels.column(stored_ratings),
         rating_tolerance=rating_tolerance,
         stored_grades=_labels.column(stored_grades),

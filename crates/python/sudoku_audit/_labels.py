@@ -43,6 +43,8 @@ def box(shape: Box) -> str | None:
 
 def rules(variant: object, regions: object, shape: Box, *, is_single: bool) -> dict[str, Any]:
     """The settings for those keywords. A string is for all rows, and so is anything beside a single grid."""
+    if variant is None and regions is None and shape is None:
+        return {}
 
     def stored(value: object) -> str | list[str] | None:
         return text(value) if isinstance(value, str) or (is_single and value is not None) else column(value)

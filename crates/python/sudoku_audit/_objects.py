@@ -15,7 +15,7 @@ import numpy as np
 import pyarrow as pa
 
 from ._arrays import from_rows, layout_of
-from ._buffers import RAGGED, Column, Listed, lists, strings
+from ._buffers import RAGGED, Column, lists, strings
 
 #: What would make several cells of one, once cells are joined to a list.
 _SEPARATOR = re.compile(rb"[,;\[\]]")
@@ -31,7 +31,7 @@ def from_objects(rows: Sequence[Any], size: int | None) -> Column:
     kinds = set(map(type, rows))
     if kinds <= {str, bytes, NoneType}:
         if len(rows) <= _FEW_STRINGS:
-            return Column([Listed([row.encode(errors="surrogatepass") if type(row) is str else row for row in rows])])
+            return Column([[row.encode("utf-8", "surrogatepass") if type(row) is str else row for row in rows]])
         with contextlib.suppress(UnicodeError):
             return Column([strings(pa.array(rows, pa.large_binary()))])
     if kinds == {np.ndarray} and len({(row.shape, row.dtype) for row in rows}) == 1:

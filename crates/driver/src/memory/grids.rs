@@ -9,11 +9,13 @@ use super::labels::Labels;
 use super::rows::{Form, Packed, Row, Rows};
 use crate::choices::Alphabet;
 use crate::infer::{SAMPLE_ROWS, Sample, Survey, spelling_of};
+use crate::majority;
 use crate::options::InputOptions;
 use crate::plan::Hints;
 use crate::problem::Result;
 use crate::record::{
-    Binding, Cause, Field, GridColumn, Presence, Records, Role, Rules, Schema, Solutions, Value, one_hot,
+    Binding, Cause, Field, GridColumn, Presence, Records, Role, Rules, Schema, Solutions, Value, cells,
+    one_hot,
 };
 
 /// A column, with the size and the alphabet of its grids.
@@ -146,13 +148,24 @@ fn schema_of(rows: &dyn Rows, form: Form, hints: &Hints) -> Schema {
         alphabet: form.is_one_hot.then_some(Alphabet::Digits).or(hints.alphabet),
         ..hints.clone()
     };
-    let surveyed = hints.apply(|hints| {
+    let survey = |hints: &Hints| {
         let hints = &with_form(hints);
         Survey::of_fields(vec![sample.clone()], hints).bare_schema(hints)
-    });
-    // A file without a grid is refused. Here the caller has said that each row is one.
-    let bare = |_| Schema::bare(spelling_of(&sample.values, &with_form(hints)).0);
-    let mut schema = surveyed.unwrap_or_else(bare);
+    };
+    let (spelling, grids) = spelling_of(&sample.values, &with_form(hints));
+    // Only values that are not just grids need a survey. A file without a grid is refused, but here the caller has said
+    // that each row is one.
+    let surveyed = (grids < sample.values.len()).then(|| hints.apply(survey).ok()).flatten();
+    let is_solved = |value: &Vec<u8>| cells::grid(value, spelling).is_some_and(|grid| grid.is_complete());
+    let seems_solved = || {
+        grids > 0
+            && majority::is_at_least_half(
+                sample.values.iter().filter(|value| is_solved(value)).count(),
+                grids,
+            )
+    };
+    let mut schema =
+        surveyed.unwrap_or_else(|| Schema { seems_solved: seems_solved(), ..Schema::bare(spelling) });
     schema.bindings[0].is_numeric = form.is_numeric;
     schema
 }

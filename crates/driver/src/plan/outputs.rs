@@ -7,7 +7,7 @@ use std::str::FromStr;
 
 /// The labels that the metrics have of their own.
 const RESERVED_LABELS: [&str; 4] = ["status", "code", "limit", "state"];
-const DOCUMENT_KINDS: &str = "name a .html, .md or .json file, or put the kind in front, as in md:FILE";
+const DOCUMENT_KINDS: &str = "name a .html, .md, .svg or .json file, or put the kind in front, as in md:FILE";
 
 pub(crate) fn is_stdout(path: &Path) -> bool {
     ["-", "/dev/stdout", "/dev/fd/1", "/proc/self/fd/1"].iter().any(|name| path == Path::new(name))
@@ -61,6 +61,8 @@ pub(crate) enum ReportKind {
     Github,
     Junit,
     Prometheus,
+    /// Only [`Report::of_document`] makes one.
+    Svg,
 }
 
 /// A report to write when the audit has ended.
@@ -95,13 +97,17 @@ impl Report {
         })
     }
 
-    /// A report of `stats` or `bench`, which have fewer kinds.
+    /// A report of `stats` or `bench`, which have other kinds.
     pub(crate) fn of_document(path: PathBuf) -> Result<Report, String> {
+        if path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("svg")) {
+            return Ok(Report { kind: ReportKind::Svg, path });
+        }
         Report::new(path).map_err(|_| DOCUMENT_KINDS.to_owned())?.if_document()
     }
 
     pub(crate) fn if_document(self) -> Result<Report, String> {
-        let is_known = matches!(self.kind, ReportKind::Html | ReportKind::Markdown | ReportKind::Json);
+        let is_known =
+            matches!(self.kind, ReportKind::Html | ReportKind::Markdown | ReportKind::Svg | ReportKind::Json);
         is_known.then_some(self).ok_or_else(|| DOCUMENT_KINDS.to_owned())
     }
 }

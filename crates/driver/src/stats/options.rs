@@ -43,7 +43,7 @@ pub struct StatsOptions {
     /// Guesses after which a search is given up (default 1000000)
     #[arg(long, value_name = "N")]
     pub max_steps: Option<u64>,
-    /// Write a .html, .md or .json report (repeatable)
+    /// Write a .html, .md, .svg or .json report (repeatable)
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath, value_parser = PathBufValueParser::new().try_map(Report::of_document))]
     pub report: Vec<Report>,
     /// How to read the inputs.

@@ -192,3 +192,35 @@ fn a_corrupt_length_never_passes_for_a_part() {
 fn the_first_version_of_feather_is_refused() {
     check(b"FEA1\0\0\0\0 and so on FEA1", "").assert_refused("Feather version 1");
 }
+
+/// Batches of 16 rows are too short to be checked where they lie.
+#[test]
+fn rows_that_are_checked_where_they_lie_give_the_same_findings() {
+    let puzzles = (0..3000).map(|nth| match nth % 701 {
+        50 => conflict(2),
+        300 => puzzle(1)[1..].to_owned(),
+        500 => puzzle(1).replace('.', "z"),
+        _ => puzzle(nth % 40).to_owned(),
+    });
+    let solutions = (0..3000).map(|nth| solution((nth + usize::from(nth % 433 == 9)) % 40));
+    let ids: ArrayRef = Arc::new(Int64Array::from_iter_values(7000..10_000));
+    let (puzzles, solutions) =
+        (StringArray::from_iter_values(puzzles), StringArray::from_iter_values(solutions));
+    let columns = |cast: fn(&StringArray) -> ArrayRef| {
+        [("id", Arc::clone(&ids)), ("puzzle", cast(&puzzles)), ("solution", cast(&solutions))]
+    };
+    let places = |bytes: Vec<u8>| {
+        let shown = Folder::with("input", bytes).run("check input --max-shown 99").stdout;
+        shown.lines().filter(|line| line.starts_with("input:")).map(str::to_owned).collect::<Vec<_>>()
+    };
+    let expected = places(write(columns(|texts| Arc::new(texts.clone())), BATCH_ROWS, Framing::File, None));
+    assert!(expected.len() > 20 && expected[0].contains("7009"), "{expected:?}");
+    let casts: [fn(&StringArray) -> ArrayRef; 3] = [
+        |texts| Arc::new(texts.clone()),
+        |texts| Arc::new(LargeStringArray::from_iter(texts)),
+        |texts| Arc::new(StringViewArray::from_iter(texts)),
+    ];
+    for cast in casts {
+        assert_eq!(places(write(columns(cast), 2500, Framing::File, None)), expected);
+    }
+}

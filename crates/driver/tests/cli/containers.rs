@@ -133,3 +133,67 @@ fn folders_are_read_in_order_and_skip_only_by_name() {
     folder.run("check d").assert_refused("c: no records");
     folder.run("check d --exclude *").assert_refused("no file to read");
 }
+
+/// Gzip members of 20,000 bytes each, whose headers tell their lengths.
+fn bgzf(bytes: &[u8]) -> Vec<u8> {
+    let member = |part: &[u8]| {
+        let (builder, mut member) = (flate2::GzBuilder::new().extra(*b"BC\x02\0\0\0"), Vec::new());
+        builder.read(part, flate2::Compression::fast()).read_to_end(&mut member).unwrap();
+        let len = member.len() as u16 - 1;
+        member[16..18].copy_from_slice(&len.to_le_bytes());
+        member
+    };
+    bytes.chunks(20_000).chain([&[][..]]).flat_map(member).collect()
+}
+
+/// Records that hardly compress, of which one in a hundred is bad.
+fn dump(count: u64, seed: u64) -> Vec<u8> {
+    sudoku_audit::internal::Recipe { count, seed, damage: 0.01, ..Default::default() }.to_bytes()
+}
+
+/// What `check` says on one thread, once it has said the same on three.
+#[track_caller]
+fn on_any_threads(folder: &Folder, input: &str) -> serde_json::Value {
+    let [one, three] = [1, 3].map(|threads| {
+        let outcome = folder.run(&format!("check {input} --json --threads {threads}"));
+        let summary = outcome.json();
+        let keys = ["status", "records", "failed", "findings", "inputs", "errors"];
+        serde_json::json!([keys.map(|key| summary[key].clone()), outcome.stderr])
+    });
+    assert_eq!(one, three);
+    one[0].clone()
+}
+
+#[test]
+fn parts_that_are_decoded_side_by_side_give_the_same_records_and_errors() {
+    let text = dump(60_000, 1);
+    let frames = text.chunks(300_001).flat_map(|part| compress("zstd", part)).collect();
+    for (whole, tail) in [(frames, compress("zstd", b"")), (bgzf(&text), vec![0; 700])] {
+        let folder = Folder::with("input", [&whole[..], &tail].concat());
+        assert_eq!(on_any_threads(&folder, "input")[1], 60_000);
+        for damaged in [whole[..whole.len() * 9 / 10].to_vec(), [&whole[..], b"and more"].concat()] {
+            folder.write("input", damaged);
+            assert_eq!(on_any_threads(&folder, "input")[0], "error");
+        }
+    }
+    let mut corrupt = bgzf(&text);
+    let at = corrupt.len() * 3 / 4;
+    corrupt[at] ^= 1;
+    check(corrupt, "--threads 3").assert_refused("corrupt");
+}
+
+#[test]
+fn compressed_shards_that_are_read_side_by_side_are_merged_in_order() {
+    let (folder, shard) = (Folder::new(), |seed| compress("zstd", &dump(8000, seed)));
+    (0..5).for_each(|nth| {
+        folder.write(&format!("all/{}.txt.zst", char::from(b'a' + 2 * nth)), shard(nth.into()))
+    });
+    folder.write("all/b.txt", dump(100, 9));
+    folder.write("all/d.zst", compress("zstd", &tar(&[("x", &dump(5000, 7)), ("y", &dump(5000, 8))])));
+    assert_eq!(on_any_threads(&folder, "all")[1], 50_100);
+
+    folder.write("all/c.txt.zst", &shard(1)[..150_000]);
+    folder.write("all/f.txt.gz", vec![7; 200_000]);
+    let summary = on_any_threads(&folder, "all");
+    assert_eq!((&summary[0], summary[5].as_array().map(Vec::len)), (&"error".into(), Some(2)));
+}

@@ -33,6 +33,7 @@ mod ratings;
 mod reading;
 mod references;
 mod reports;
+mod runs;
 mod shortcuts;
 mod spellings;
 mod stated;

@@ -89,7 +89,7 @@ fn bench_gives_the_median_of_its_samples() {
         each(|nth, puzzle, _| if nth < 4 { format!("{puzzle}\n") } else { String::new() }),
     );
     let results = folder
-        .run("bench bank --count 99 --runs 3 --threads 3 --json --report a.html --report a.json")
+        .run("bench bank --count 99 --runs 3 --threads 3 --json --report a.html --report a.json --report a.svg")
         .json();
     let rows = results["results"].as_array().unwrap();
     for row in rows {
@@ -102,6 +102,9 @@ fn bench_gives_the_median_of_its_samples() {
         std::collections::BTreeSet::from_iter(rows.iter().map(|row| row["threads"].as_u64().unwrap()));
     assert_eq!(Vec::from_iter(threads), [1, 3]);
     assert_eq!(folder.read("a.html").matches("<td class=\"bar\">").count(), rows.len());
-    folder.run("bench bank --report bank.xml").assert_refused(".html, .md or .json");
+    let (chart, version) = (folder.read("a.svg"), env!("CARGO_PKG_VERSION"));
+    assert_eq!((chart.matches("<rect x=").count(), &results["version"]), (rows.len(), &version.into()));
+    assert!(chart.contains(&format!("sudoku-audit {version}")) && chart.contains(">99</text>"), "{chart}");
+    folder.run("bench bank --report bank.xml").assert_refused(".html, .md, .svg or .json");
     folder.run("bench bank --report md:bank").assert_refused("would overwrite an input");
 }

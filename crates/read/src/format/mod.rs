@@ -3,6 +3,7 @@
 
 #[cfg(feature = "arrow")]
 mod arrow;
+mod bare_lines;
 #[cfg(feature = "arrow")]
 mod columnar;
 mod copying;

@@ -11,12 +11,15 @@ use std::thread::Scope;
 
 use sudoku_audit_core::Kernel;
 
+use super::bare_lines::BareLines;
 use super::piece::{Body, Pace, Piece, Workspace};
 use super::reader::{Input, Visit};
 use crate::lock::lock;
 use crate::origin::Origin;
 use crate::problem::{Problem, Result, bail, problem};
-use crate::record::{Account, Binding, GridColumn, Presence, Records, Role, Schema};
+use crate::record::{
+    Account, Binding, Field, GridColumn, Position, Presence, Records, Role, Schema, Solutions,
+};
 use crate::source::Found;
 use crate::words::{counted, grouped};
 
@@ -29,19 +32,47 @@ struct SolutionPiece {
     schema: Arc<Schema>,
     /// The sender only keeps the input open, so that a change to it is still noticed.
     unread: Mutex<Option<(Piece, Sender<()>)>>,
-    grids: OnceLock<Result<GridColumn>>,
+    grids: OnceLock<Result<Grids>>,
+}
+
+enum Grids {
+    Bare(BareLines),
+    Copied(GridColumn),
+}
+
+impl Grids {
+    fn len(&self) -> usize {
+        match self {
+            Grids::Bare(lines) => lines.len(),
+            Grids::Copied(column) => column.len(),
+        }
+    }
+
+    fn append_to(&self, column: &mut GridColumn, indices: Range<usize>) -> Result<()> {
+        match self {
+            Grids::Bare(lines) => {
+                lines.with_field(indices.clone(), |field| column.append(&field, 0..indices.len()))?
+            }
+            Grids::Copied(own) => column.append(&own.field(), indices),
+        }
+        Ok(())
+    }
 }
 
 impl SolutionPiece {
-    fn grids(&self, kernel: Kernel, scratch: &mut Vec<u8>) -> Result<&GridColumn> {
+    fn grids(&self, kernel: Kernel, scratch: &mut Vec<u8>) -> Result<&Grids> {
         let read = || {
             let (piece, _open) = lock(&self.unread).take().ok_or_else(stopped)?;
+            let piece = match BareLines::of(piece, kernel, &self.schema) {
+                Ok(lines) => return Ok(Grids::Bare(lines)),
+                Err(piece) => piece,
+            };
             let mut grids = GridColumn::of(&self.schema, Role::Puzzle);
             grids.reserve(Pace::LARGEST_PAIRED);
             let mut take = |records: &Records<'_>| grids.append(&records.puzzles, 0..records.len());
             piece.read_once(kernel, &self.schema, scratch, &mut take).map_err(in_solutions(&self.origin))?;
             grids.check_rules(kernel);
-            Ok(grids)
+            Ok(Grids::Copied(grids))
         };
         self.grids.get_or_init(read).as_ref().map_err(Problem::clone)
     }
@@ -191,9 +222,15 @@ impl Pairing {
                 let (piece, pairing, schema, turn) =
                     (piece?, self.clone(), Arc::clone(&own_schema), next_turn());
                 Ok(Piece::Custom(Box::new(move |workspace, take| {
-                    let account = pairing.fill(workspace, piece, &schema, turn)?;
-                    workspace.table.deliver(pairing.kernel, &[], take);
-                    Ok(account)
+                    pairing.read_ahead(&mut workspace.bytes);
+                    match BareLines::of(piece, pairing.kernel, &schema) {
+                        Ok(lines) => pairing.pair_in_place(workspace, &lines, &schema, turn, take),
+                        Err(piece) => {
+                            let account = pairing.fill(workspace, piece, &schema, turn)?;
+                            workspace.table.deliver(pairing.kernel, &[], take);
+                            Ok(account)
+                        }
+                    }
                 })))
             });
             visit(Input { reading, body: Body::Pieces(Box::new(paired)) })
@@ -209,28 +246,86 @@ impl Pairing {
         turn: Turn,
     ) -> Result<Account> {
         let Workspace { table, bytes: scratch, .. } = workspace;
-        self.read_ahead(scratch);
         table.truncate(0);
         let mut account =
             piece.read_once(self.kernel, schema, scratch, &mut |records| table.append(records))?;
 
-        turn.from_last.recv().map_err(|_| stopped())??;
-        let mut claims = Vec::new();
-        let claimed = lock(&self.supply).claim_all(table.len(), schema, &mut claims, scratch);
-        turn.to_next.send(claimed).ok();
-
-        for (piece, grids) in claims {
-            for rival in piece.schema.unchecked.iter().filter(|column| column.rivals_solutions) {
-                account.left_out.add_grids(&rival.name, &schema.ignored);
-            }
+        for (piece, indices) in self.claim(turn, table.len(), schema, &mut account, scratch)? {
             match Arc::try_unwrap(piece) {
-                Ok(own) => table.solutions.append_owned(own.grids.into_inner().ok_or_else(stopped)??, grids),
-                Err(shared) => table.solutions.append(&shared.grids(self.kernel, scratch)?.field(), grids),
+                Ok(own) => match own.grids.into_inner().ok_or_else(stopped)?? {
+                    Grids::Copied(column) => table.solutions.append_owned(column, indices),
+                    bare => bare.append_to(&mut table.solutions, indices)?,
+                },
+                Err(shared) => {
+                    shared.grids(self.kernel, scratch)?.append_to(&mut table.solutions, indices)?
+                }
             }
         }
         table.truncate(table.solutions.len());
         account.extent.records = table.len() as u64;
         Ok(account)
+    }
+
+    /// Passes on bare lines with their solutions, which are copied only if they are no such lines themselves.
+    fn pair_in_place(
+        &self,
+        workspace: &mut Workspace<'_>,
+        lines: &BareLines,
+        schema: &Schema,
+        turn: Turn,
+        take: &mut dyn FnMut(&Records<'_>),
+    ) -> Result<Account> {
+        let (mut account, mut first) = (Account::default(), 0);
+        let claims = self.claim(turn, lines.len(), schema, &mut account, &mut workspace.bytes)?;
+        let mut assembler = workspace.assembler(&[], take);
+        for (piece, indices) in claims.into_iter().filter(|(_, indices)| !indices.is_empty()) {
+            let own = first..first + indices.len();
+            first = own.end;
+            let mut pass_on = |solutions: Field<'_>| {
+                lines.with_field(own.clone(), |puzzles| {
+                    let mut kept = Vec::new();
+                    let solutions = Solutions::compare(self.kernel, &puzzles, solutions, &mut kept);
+                    assembler.regular(Position::line(own.start as u64 + 1), puzzles, Some(solutions));
+                })
+            };
+            match piece.grids(self.kernel, &mut Vec::new())? {
+                Grids::Bare(solutions) if solutions.spelling == lines.spelling => {
+                    solutions.with_field(indices, pass_on)??
+                }
+                other => {
+                    let mut column = GridColumn::of(schema, Role::Puzzle);
+                    other.append_to(&mut column, indices)?;
+                    column.check_rules(self.kernel);
+                    pass_on(column.field())?;
+                }
+            }
+        }
+        assembler.set_lines(lines.len() as u64);
+        account.add(&assembler.finish());
+        Ok(account)
+    }
+
+    /// Waits for a piece's turn, and claims the solutions of its `count` puzzles.
+    fn claim(
+        &self,
+        turn: Turn,
+        count: usize,
+        schema: &Schema,
+        account: &mut Account,
+        scratch: &mut Vec<u8>,
+    ) -> Result<Vec<Claim>> {
+        turn.from_last.recv().map_err(|_| stopped())??;
+        let mut claims = Vec::new();
+        let claimed = lock(&self.supply).claim_all(count, schema, &mut claims, scratch);
+        turn.to_next.send(claimed).ok();
+        for rival in claims
+            .iter()
+            .flat_map(|(piece, _)| &piece.schema.unchecked)
+            .filter(|column| column.rivals_solutions)
+        {
+            account.left_out.add_grids(&rival.name, &schema.ignored);
+        }
+        Ok(claims)
     }
 
     /// Reads a piece of the solutions, unless there is one for each reader already.

@@ -18,7 +18,6 @@ pub struct Pace {
     /// If set, a chunk is at most `1 / shares` of what is left of its input, so that threads finish together.
     pub shares: Option<usize>,
     /// Whether each record costs much time or leaves output, so that no piece may be huge.
-    #[cfg_attr(not(any(feature = "parquet", feature = "arrow")), allow(dead_code))]
     pub is_bounded: bool,
     /// The fewest regular lines that are worth a batch of their own.
     pub least_run: usize,
@@ -32,7 +31,7 @@ impl Pace {
     pub const LEAST_CHUNK: usize = 16 << 10;
     /// A chunk that is copied should still be in the cache when it is checked.
     const LARGEST_COPY: usize = 1 << 20;
-    pub(super) const LARGEST_PAIRED: usize = 128 << 10;
+    pub(super) const LARGEST_PAIRED: usize = 256 << 10;
     /// For one thread that goes through an input by itself.
     pub(super) const PLAIN: Pace = Pace {
         chunk_bytes: Pace::LARGEST_COPY,
@@ -48,15 +47,9 @@ impl Pace {
         Pace { chunk_bytes: self.chunk_bytes.min(Pace::LARGEST_COPY), ..self }
     }
 
-    /// For two inputs that are paired. A piece of each is held whole, so none may be huge. Short runs are still in the
-    /// nearest cache when they are copied.
+    /// For two inputs that are paired. A piece of each is held whole, so none may be huge.
     pub fn paired(self) -> Pace {
-        Pace {
-            chunk_bytes: self.chunk_bytes.min(Pace::LARGEST_PAIRED),
-            is_bounded: true,
-            longest_run: self.longest_run.min(256),
-            ..self
-        }
+        Pace { chunk_bytes: self.chunk_bytes.min(Pace::LARGEST_PAIRED), is_bounded: true, ..self }
     }
 
     /// The bytes for a chunk when `rest` are left.
@@ -76,6 +69,11 @@ pub type Pieces<'a> = Box<dyn Iterator<Item = Result<Piece>> + Send + 'a>;
 /// Reads any chunk of whole records.
 pub trait ChunkParser: Send + Sync {
     fn parse(&self, bytes: &[u8], assembler: &mut Assembler<'_>);
+
+    /// Whether a line that is only the cells of a grid is always that record, with nothing more to read.
+    fn takes_bare_grids(&self, _: &Schema) -> bool {
+        false
+    }
 
     /// One record with the right values, if records are lines that store any.
     fn repaired(&self, record: &[u8], _: &Schema, _: &Repair) -> Vec<u8> {

@@ -293,6 +293,13 @@ impl Schema {
         self.unchecked.iter().any(|column| column.grids == FurtherGrids::Copies)
     }
 
+    /// Whether a text as long as a grid goes to the kernels as it is.
+    pub fn has_verbatim_grids(&self) -> bool {
+        !self.is_any_size
+            && self.spelling.alphabet != crate::choices::Alphabet::Letters
+            && !self.bindings.iter().any(|binding| binding.is_in_prose)
+    }
+
     pub fn role_of(&self, column: usize) -> Option<Role> {
         self.bindings.iter().find(|binding| binding.columns.contains(&column)).map(|binding| binding.role)
     }

@@ -41,7 +41,7 @@ pub(super) struct Frames<'a> {
 /// The length of the part that starts at this offset of the bytes ahead, if it is whole and tells its length.
 fn part_len(codec: Codec, feed: &mut Feed<'_>, offset: usize) -> Option<usize> {
     match codec {
-        Codec::Zstd => [JOB_BYTES, LONGEST_PART].into_iter().find_map(|len| {
+        Codec::Zstd => (JOB_BYTES.ilog2()..=LONGEST_PART.ilog2()).map(|log| 1 << log).find_map(|len| {
             zstd::zstd_safe::find_frame_compressed_size(feed.peek(offset..offset + len)).ok()
         }),
         // BGZF is gzip with the extra field `BC`, which has the length of its member less one.
@@ -82,7 +82,7 @@ impl<'a> Frames<'a> {
     pub fn new(codec: Codec, feed: Feed<'a>, threads: usize) -> Frames<'a> {
         Frames {
             codec,
-            feed: Some(feed.buffered()),
+            feed: Some(if feed.is_mapped() { feed } else { feed.buffered() }),
             jobs: VecDeque::new(),
             most_jobs: (threads + 1).min(MOST_JOBS),
             done: 0,

@@ -57,7 +57,7 @@ pub(super) struct Args {
     /// Print JSON, with every sample, instead of tables
     #[arg(long)]
     json: bool,
-    /// Write a .html, .md or .json report (repeatable)
+    /// Write a .html, .md, .svg or .json report (repeatable)
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath, value_parser = PathBufValueParser::new().try_map(Report::of_document))]
     report: Vec<Report>,
 }

@@ -14,6 +14,8 @@ const LEAST_RUNS: usize = 3;
 #[derive(Serialize)]
 pub(super) struct Results {
     schema: u32,
+    /// That of the program.
+    version: &'static str,
     cpu: String,
     grids: usize,
     runs: usize,
@@ -94,6 +96,7 @@ impl Results {
         };
         Results {
             schema: 1,
+            version: env!("CARGO_PKG_VERSION"),
             cpu: cpu_name(),
             grids,
             runs,
@@ -109,15 +112,12 @@ impl Results {
 
     pub fn document(&self) -> Document {
         let (mut page, runs) = (Document::new(&self.cpu), counted(self.runs as u64, "run"));
-        page.text(&format!(
-            "{} grids in memory, the median of {runs}. All methods gave the same answers.",
-            grouped(self.grids as u64)
-        ));
+        page.text(&format!("Measured by sudoku-audit {}. Each row is the median of {runs}, on grids in memory. All methods gave the same answers.", self.version));
         for warning in &self.warnings {
             page.warning(warning);
         }
         for rows in self.results.chunk_by(|a, b| a.task == b.task) {
-            let mut table = Table::new(["method", "threads", "grids/s", "GB/s", "spread", "ratio"]);
+            let mut table = Table::new(["method", "threads", "grids", "grids/s", "GB/s", "spread", "ratio"]);
             for row in rows {
                 let spread = format!(
                     "{:.1}%{}",
@@ -130,6 +130,7 @@ impl Results {
                     [
                         row.method.clone(),
                         row.threads.to_string(),
+                        grouped(row.grids as u64),
                         rate,
                         bytes,
                         spread,

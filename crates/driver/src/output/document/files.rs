@@ -1,4 +1,4 @@
-//! The reports of `stats` and `bench`: a document as a page or as Markdown, or its figures as JSON.
+//! The reports of `stats` and `bench`: a document as a page, Markdown or a picture, or its figures as JSON.
 
 use std::path::Path;
 
@@ -31,6 +31,7 @@ impl DocumentFiles {
             let text = match kind {
                 ReportKind::Html => document.html(),
                 ReportKind::Markdown => document.markdown(),
+                ReportKind::Svg => document.svg(),
                 _ => json(figures),
             };
             file.write(text.as_bytes()).and_then(|()| file.flush())?;

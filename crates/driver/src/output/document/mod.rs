@@ -1,10 +1,11 @@
-//! Tables and bar charts, for the terminal, for Markdown or for one offline page.
+//! Tables and bar charts, for the terminal, for Markdown, for one offline page or for a picture.
 //!
 //! A document holds plain text, and each form escapes all of it. So users' text stays text.
 
 mod files;
 mod html;
 mod markdown;
+mod svg;
 mod text;
 
 pub(crate) use self::files::{DocumentFiles, json};

@@ -69,6 +69,7 @@ impl Reports {
             ReportKind::Markdown => markdown::render(summary, &self.examples),
             ReportKind::Github => github::render(summary, &self.examples),
             ReportKind::Junit => junit::render(summary, &self.examples),
+            ReportKind::Svg => unreachable!("an audit is given no such report"),
             ReportKind::Prometheus => prometheus::render(summary),
         };
         let mut file = Destination::create(&report.path)?;

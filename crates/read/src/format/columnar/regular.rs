@@ -5,18 +5,16 @@ use arrow_array::{Array, BinaryViewArray, OffsetSizeTrait};
 use arrow_schema::DataType;
 use sudoku_audit_core::{Batch, Verdict};
 
-use crate::choices::Alphabet;
 use crate::record::{Assembler, Field, Position, Presence, Role, Schema, Solutions};
 
 /// The columns of the puzzles and of any solutions, if nothing else is read of a row.
 pub(super) fn columns(schema: &Schema, is_read: &[bool]) -> Option<(usize, Option<usize>)> {
     let column = |role| {
         let binding = schema.binding(role).filter(|binding| binding.presence == Presence::Required)?;
-        (binding.columns.len() == 1 && !binding.is_in_prose).then_some(binding.columns.start)
+        (binding.columns.len() == 1).then_some(binding.columns.start)
     };
     let (puzzles, solutions) = (column(Role::Puzzle)?, column(Role::Solution));
-    let is_plain =
-        !schema.is_any_size && !schema.carries_columns && schema.spelling.alphabet != Alphabet::Letters;
+    let is_plain = schema.has_verbatim_grids() && !schema.carries_columns;
     let reads_no_other =
         (0..is_read.len()).all(|column| !is_read[column] || column == puzzles || Some(column) == solutions);
     (is_plain && reads_no_other).then_some((puzzles, solutions))

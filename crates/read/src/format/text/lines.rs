@@ -5,7 +5,7 @@ use sudoku_audit_core::Size;
 use super::quick;
 use super::scan::{Line, LineScanner, SECOND_GRID, SEPARATORS, is_separator};
 use crate::format::piece::ChunkParser;
-use crate::record::{Assembler, Likeness, Position, Skip, cells, holds_grid, is_date, likeness};
+use crate::record::{Assembler, Likeness, Position, Schema, Skip, cells, holds_grid, is_date, likeness};
 use crate::search::find_any;
 use crate::stated::Statement;
 
@@ -19,6 +19,12 @@ pub(super) struct PlainLines {
 }
 
 impl ChunkParser for PlainLines {
+    fn takes_bare_grids(&self, schema: &Schema) -> bool {
+        let is_like_header =
+            self.header.as_ref().is_some_and(|header| header.len() == schema.spelling.size.cells());
+        schema.has_verbatim_grids() && !is_like_header
+    }
+
     fn parse(&self, text: &[u8], assembler: &mut Assembler<'_>) {
         if assembler.schema().puzzle().is_in_prose {
             return self.scanner.scan(

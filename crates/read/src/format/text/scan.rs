@@ -19,6 +19,8 @@ use crate::search::byte_set;
 
 /// After a wrong guess at a run, up to this many lines are parsed before the next.
 const MAX_PAUSE: usize = 1024;
+/// The copies of so many lines are still in the cache when they are checked.
+const CACHED_LINES: u64 = 256;
 /// The bytes that a shortcut needs ahead of it. The last lines of a chunk go to the full parser.
 pub(in crate::format) const WINDOW: usize = 512;
 pub(super) const TOO_LONG: &str = "the line is longer than the limit of 1 MiB";
@@ -83,11 +85,13 @@ pub(in crate::format) struct LineScanner {
     /// A shorter run of regular lines is parsed like any others.
     least_run: usize,
     longest_run: usize,
+    /// Whether the checks take so little time that the cache matters more to them than long batches.
+    is_light: bool,
 }
 
 impl LineScanner {
-    pub fn new(newline: Newline, Pace { least_run, longest_run, .. }: Pace) -> LineScanner {
-        LineScanner { newline, least_run, longest_run }
+    pub fn new(newline: Newline, Pace { least_run, longest_run, is_bounded, .. }: Pace) -> LineScanner {
+        LineScanner { newline, least_run, longest_run, is_light: !is_bounded }
     }
 
     /// `shortcut` adds an ordinary line's record and gives the line's length, or declines. `read` adds or
@@ -124,6 +128,9 @@ impl LineScanner {
                 }
             };
 
+            if number % CACHED_LINES == 0 && self.is_light {
+                assembler.flush();
+            }
             if pause > 0 {
                 pause -= 1;
             } else if has_runs && next.number == number + 1 && run.learn(&text[start..next.offset], assembler)
