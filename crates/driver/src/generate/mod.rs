@@ -293,6 +293,9 @@ mod tests {
         let hash = |recipe: Recipe| {
             recipe.to_bytes().iter().fold(0u64, |hash, &byte| hash.wrapping_mul(31).wrapping_add(byte.into()))
         };
-        assert_eq!(recipes.map(hash), [0, 0, 0, 0]);
+        assert_eq!(
+            recipes.map(hash),
+            [323278988728480332, 18028303498089425267, 13485279197758749296, 11286054863997783509]
+        );
     }
 }

@@ -189,11 +189,16 @@ fn compressed_shards_that_are_read_side_by_side_are_merged_in_order() {
         folder.write(&format!("all/{}.txt.zst", char::from(b'a' + 2 * nth)), shard(nth.into()))
     });
     folder.write("all/b.txt", dump(100, 9));
-    folder.write("all/d.zst", compress("zstd", &tar(&[("x", &dump(5000, 7)), ("y", &dump(5000, 8))])));
+    folder.write("all/d.zst", compress("zstd", &tar(&[("one", &dump(5000, 7)), ("two", &dump(5000, 8))])));
     assert_eq!(on_any_threads(&folder, "all")[1], 50_100);
 
     folder.write("all/c.txt.zst", &shard(1)[..150_000]);
     folder.write("all/f.txt.gz", vec![7; 200_000]);
     let summary = on_any_threads(&folder, "all");
-    assert_eq!((&summary[0], summary[5].as_array().map(Vec::len)), (&"error".into(), Some(2)));
+    assert_eq!(
+        (&summary[0], summary[5].as_array().map(Vec::len)),
+        (&"error".into(), Some(2)),
+        "{}",
+        summary[5]
+    );
 }

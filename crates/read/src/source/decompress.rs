@@ -5,25 +5,14 @@ use std::io::{self, BufRead, BufReader, Read};
 use flate2::bufread::GzDecoder;
 
 use super::container::Codec;
-use super::feed::Feed;
-use super::frames::{self, Frames};
 
 /// A decoder may keep a window of 2 GiB, the most that `zstd --long` writes.
 const MAX_WINDOW_LOG: u32 = 31;
 /// The compressed bytes that are read at a time.
 const READ_STEP: usize = 128 << 10;
 
-pub(super) fn open<'a>(
-    codec: Codec,
-    mut feed: Feed<'a>,
-    threads: usize,
-) -> io::Result<impl Read + Send + 'a> {
-    let decoder = if threads > 1 && frames::has_parts(codec, &mut feed) {
-        Box::new(Frames::new(codec, feed, threads))
-    } else {
-        decoder(codec, BufReader::with_capacity(READ_STEP, feed))?
-    };
-    Ok(Explained { name: codec.name(), decoder })
+pub(super) fn open<'a>(codec: Codec, source: impl Read + Send + 'a) -> io::Result<Box<dyn Read + Send + 'a>> {
+    decoder(codec, BufReader::with_capacity(READ_STEP, source))
 }
 
 /// Decodes what follows some whole members, which may be nothing.

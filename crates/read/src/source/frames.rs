@@ -9,7 +9,7 @@ use std::sync::Arc;
 use std::thread::JoinHandle;
 
 use super::container::Codec;
-use super::decompress;
+use super::decompress::{self, Explained};
 use super::feed::Feed;
 
 /// A job takes whole parts, up to about so many compressed bytes.
@@ -26,7 +26,7 @@ struct Job {
     thread: Option<JoinHandle<io::Result<Vec<u8>>>>,
 }
 
-pub(super) struct Frames<'a> {
+struct Frames<'a> {
     codec: Codec,
     /// `None` once the plain decoder has it.
     feed: Option<Feed<'a>>,
@@ -56,9 +56,17 @@ fn part_len(codec: Codec, feed: &mut Feed<'_>, offset: usize) -> Option<usize> {
     }
 }
 
-/// Whether compressed data starts with a part that can be decoded by itself, and goes on after it.
-pub(super) fn has_parts(codec: Codec, feed: &mut Feed<'_>) -> bool {
-    part_len(codec, feed, 0).is_some_and(|len| !feed.peek(len..len + 1).is_empty())
+/// Decodes on several threads if the data starts with a part that can be decoded by itself, and goes on after it.
+pub(super) fn open<'a>(
+    codec: Codec,
+    mut feed: Feed<'a>,
+    threads: usize,
+) -> io::Result<impl Read + Send + 'a> {
+    let has_parts =
+        threads > 1 && part_len(codec, &mut feed, 0).is_some_and(|len| !feed.peek(len..len + 1).is_empty());
+    let decoder =
+        if has_parts { Box::new(Frames::new(codec, feed, threads)) } else { decompress::open(codec, feed)? };
+    Ok(Explained { name: codec.name(), decoder })
 }
 
 fn unpack(codec: Codec, packed: &[u8], mut unpacked: Vec<u8>) -> io::Result<Vec<u8>> {
@@ -79,7 +87,7 @@ fn unpack(codec: Codec, packed: &[u8], mut unpacked: Vec<u8>) -> io::Result<Vec<
 }
 
 impl<'a> Frames<'a> {
-    pub fn new(codec: Codec, feed: Feed<'a>, threads: usize) -> Frames<'a> {
+    fn new(codec: Codec, feed: Feed<'a>, threads: usize) -> Frames<'a> {
         Frames {
             codec,
             feed: Some(if feed.is_mapped() { feed } else { feed.buffered() }),

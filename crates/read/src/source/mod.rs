@@ -238,7 +238,7 @@ impl Sources {
             #[cfg(feature = "compression")]
             (Container::Compressed(codec), _) => {
                 let wrappers = [&content.wrappers[..], &[codec.name()]].concat();
-                let feed = Feed::stream(decompress::open(codec, content.feed, self.threads)?);
+                let feed = Feed::stream(frames::open(codec, content.feed, self.threads)?);
                 self.unpack(Content::streamed(feed, wrappers, &self.watch), member, origin, visit)
             }
             #[cfg(not(feature = "compression"))]

@@ -36,14 +36,24 @@ pub fn copy(Opened { content, form, .. }: Opened<'_>, copying: &mut Copying<'_>,
         Ok(file.read_exact_at(&mut bytes, start + range.start).map(|()| bytes)?)
     };
     let editor = Editor { syntax, schema: &part.reading.schema, shape: shape.as_deref(), source: &source };
-    let (open, changes, warnings, notes, cut_names) = Default::default();
-    let mut walk =
-        Walk { editor, part, edits: Edits::new(part.selection), open, changes, warnings, notes, cut_names };
+    let (open, changes, emptied, warnings, notes, cut_names) = Default::default();
+    let mut walk = Walk {
+        editor,
+        part,
+        edits: Edits::new(part.selection),
+        open,
+        changes,
+        emptied,
+        warnings,
+        notes,
+        cut_names,
+    };
     let consumer = &mut |tree: &Tree| copying.watch.check().and_then(|()| walk.take(tree)).map(|()| true);
     let mut events = Events::new(syntax::top(syntax), spelling, Some(consumer));
     let scanned = syntax::scan(syntax, Box::new(file.reader(start)), &mut events);
     events.finish(scanned)?;
     walk.edits.finish()?;
+    walk.changes.append(&mut walk.emptied);
     match syntax {
         _ if part.selection.pile != Pile::Clean => {}
         Syntax::Sql | Syntax::Mysql => leftovers::ensure_no_references(file.reader(start), &walk.cut_names)?,
@@ -83,6 +93,8 @@ struct Walk<'a> {
     /// The frames that go on in the next batch, the innermost first.
     open: Vec<List>,
     changes: Vec<Change>,
+    /// The cuts of whole statements. They are kept apart, so that the last changes are those of the last rows.
+    emptied: Vec<Change>,
     warnings: Vec<String>,
     notes: Vec<String>,
     /// The tables of a SQL dump that lose rows, or the variables of a program that are cut.
@@ -96,7 +108,7 @@ impl Walk<'_> {
             let mut cuts =
                 self.changes.iter().rev().take_while(|change| change.range.end > statement.members.start);
             let is_emptied = cuts.any(|cut| cut.range == statement.members && cut.is_cut());
-            self.changes.extend(is_emptied.then(|| Change::cut(statement.whole.clone(), b';')));
+            self.emptied.extend(is_emptied.then(|| Change::cut(statement.whole.clone(), b';')));
         }
         Ok(())
     }
