@@ -27,6 +27,8 @@ struct Queue<R, B> {
     ready: VecDeque<Option<R>>,
     first: usize,
     is_merging: bool,
+    /// Whether a thread waits for room. Waking nobody would still cost a system call.
+    is_waited_for: bool,
     is_stopped: bool,
     reason: Option<B>,
 }
@@ -87,14 +89,22 @@ impl Workers {
         let pool = first_two[1].as_ref().and_then(|_| self.take_pool());
         let jobs = Mutex::new((first_two.into_iter().flatten().chain(jobs), 0));
         let merge = Mutex::new(merge);
-        let queue =
-            Queue { ready: VecDeque::new(), first: 0, is_merging: false, is_stopped: false, reason: None };
+        let queue = Queue {
+            ready: VecDeque::new(),
+            first: 0,
+            is_merging: false,
+            is_waited_for: false,
+            is_stopped: false,
+            reason: None,
+        };
         let shared = Shared { queue: Mutex::new(queue), has_room: Condvar::new() };
 
         let next_job = || {
             let (jobs, number) = &mut *lock(&jobs);
-            let is_ahead =
-                |queue: &mut Queue<R, B>| !queue.is_stopped && *number >= queue.first + self.window;
+            let is_ahead = |queue: &mut Queue<R, B>| {
+                queue.is_waited_for = !queue.is_stopped && *number >= queue.first + self.window;
+                queue.is_waited_for
+            };
             if shared
                 .has_room
                 .wait_while(lock(&shared.queue), is_ahead)
@@ -146,7 +156,9 @@ impl<R, B> Shared<R, B> {
             if let ControlFlow::Break(reason) = flow {
                 (queue.is_stopped, queue.reason) = (true, Some(reason));
             }
-            self.has_room.notify_all();
+            if queue.is_waited_for {
+                self.has_room.notify_all();
+            }
         }
         queue.is_merging = false;
     }

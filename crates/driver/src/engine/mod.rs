@@ -22,8 +22,9 @@ use crate::plan::{InputPlan, Machine};
 use crate::watch::Watch;
 use crate::workers::Workers;
 
-/// The most input that all threads together have in hand.
+/// The input that all threads together have in hand, unless their pieces would then be too small.
 const IN_FLIGHT: usize = 16 << 20;
+const LEAST_LIGHT_PIECE: usize = 2 << 20;
 /// The mapped pages of an input count as some 50 MB of resident memory, which is too much of a smaller budget.
 const LEAST_MEMORY_TO_MAP: u64 = 256 << 20;
 
@@ -78,11 +79,14 @@ impl Engine {
         let Machine { kernel, threads, may_map, memory, chunk_bytes } = machine;
         let window = threads * load.pieces_ahead();
         let in_flight = memory.map_or(IN_FLIGHT, |memory| (memory / 8).min(IN_FLIGHT as u64) as usize);
+        // Light pieces must stay large on many threads, or the threads would queue for the next one.
+        let least =
+            if load == Load::Light && memory.is_none() { LEAST_LIGHT_PIECE } else { Pace::LEAST_CHUNK };
         let largest = load.largest_piece(threads);
         let (least_run, longest_run) = load.batch_lines().into_inner();
         let pace = Pace {
             chunk_bytes: chunk_bytes
-                .map_or((in_flight / window).clamp(Pace::LEAST_CHUNK, largest), |bytes| bytes as usize),
+                .map_or((in_flight / window).clamp(least, largest), |bytes| bytes as usize),
             shares: (load == Load::Searching && threads > 1).then_some(2 * threads),
             is_bounded: load != Load::Light,
             least_run,

@@ -70,10 +70,21 @@ impl<'a> Feed<'a> {
 
     /// The bytes in `range`, counted from the first unused one. There are fewer only at the end.
     pub fn peek(&mut self, range: Range<usize>) -> &[u8] {
+        self.look(range, true)
+    }
+
+    /// The same for a few bytes far ahead. They are read even from a mapped file, because a page fault takes ten times as
+    /// long, and the other threads wait meanwhile.
+    pub fn probe(&mut self, range: Range<usize>) -> &[u8] {
+        self.look(range, false)
+    }
+
+    #[inline]
+    fn look(&mut self, range: Range<usize>, uses_map: bool) -> &[u8] {
         match &mut self.backing {
             Backing::File { file, map, position, peeked } => {
                 let [from, to] = [range.start, range.end].map(|at| file.len().min(*position + at as u64));
-                if let Some(map) = map {
+                if let Some(map) = map.as_ref().filter(|_| uses_map) {
                     if map.is_intact() {
                         return &map.bytes()[file.extent().start as usize..][from as usize..to as usize];
                     }

@@ -52,7 +52,7 @@ impl<'a> Splitter<'a> {
         let dialect = self.dialect;
         let is_outside_quotes = |after: &[u8]| dialect.is_none_or(|it| it.closing(after) == Closing::Never);
         for probe in [FIRST_PROBE, OVERLONG + 2] {
-            let window = self.feed.peek(target..target + probe);
+            let window = self.feed.probe(target..target + probe);
             match self.newline.find(window).filter(|end| end.end < window.len()) {
                 Some(end) if is_outside_quotes(&window[end.end..]) => {
                     return (target + end.end, State::AtRecord);
@@ -72,7 +72,7 @@ impl<'a> Splitter<'a> {
     fn up_to_next_pair(&mut self, start: usize, spelling: Spelling) -> usize {
         let newline = self.newline;
         for probe in [FIRST_PROBE, OVERLONG] {
-            let window = self.feed.peek(start..start + probe);
+            let window = self.feed.probe(start..start + probe);
             let whole_lines = || newline.lines(window).take_while(|(_, end)| end.end < window.len());
             let next = whole_lines().find(|(at, end)| pairs::starts_pair(&window[*at..end.start], spelling));
             match next {
