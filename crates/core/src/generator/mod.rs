@@ -39,7 +39,7 @@ impl Generator {
         let (mut search, empty) = (PlainSearch::new(geometry), Grid::empty(geometry.size()));
         for attempt in 1..=ATTEMPTS {
             match search.solve(&empty, None, attempt * FILLING_GUESSES, &mut self.0) {
-                Outcome::Found(grid) => return Some(grid),
+                Outcome::Found(grid) => return Some(*grid),
                 Outcome::Impossible => break,
                 Outcome::OutOfGuesses => {}
             }

@@ -13,7 +13,7 @@ use crate::{Geometry, Grid, Size};
 type Candidates = [u16; MAX_CELLS];
 
 pub(super) enum Outcome {
-    Found(Grid),
+    Found(Box<Grid>),
     Impossible,
     OutOfGuesses,
 }
@@ -58,7 +58,7 @@ impl PlainSearch {
                 if known == Some(&solution) {
                     continue;
                 }
-                return Outcome::Found(solution);
+                return Outcome::Found(Box::new(solution));
             };
             let Some(left) = guesses.checked_sub(1) else { return Outcome::OutOfGuesses };
             guesses = left;

@@ -54,7 +54,7 @@ impl Load {
             Load::Copying => 512 << 10,
             Load::Verbose => 64 << 10,
             // A few megabytes must be enough to occupy every thread.
-            Load::Searching => ((1 << 20) / threads).clamp(Pace::LEAST_CHUNK, 640 << 10),
+            Load::Searching => ((4 << 20) / threads).clamp(Pace::LEAST_CHUNK, 640 << 10),
         }
     }
 

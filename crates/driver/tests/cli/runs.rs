@@ -63,7 +63,8 @@ fn document(
     is_kept: impl Fn(usize) -> bool,
 ) -> String {
     let write = |nth: usize| {
-        let ([word, grid, answer], space) = (values(nth), if is_even || nth % 2 == 0 { "" } else { " " });
+        let ([word, grid, answer], space) =
+            (values(nth), if is_even || nth.is_multiple_of(2) { "" } else { " " });
         let record = record.replace('~', space).replace("$n", &nth.to_string());
         record.replace("$w", &word).replace("$p", &grid).replace("$s", &answer)
     };
