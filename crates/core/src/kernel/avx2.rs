@@ -6,7 +6,7 @@ use std::mem::transmute;
 use super::{Block, Isa, intrinsics};
 use crate::minlex::Rows;
 use crate::minlex::rows::{self, Shuffle, Sixteen};
-use crate::rules::bytes::{Bytes, MAX_LANES};
+use crate::rules::bytes::Bytes;
 use crate::rules::{givens, houses, profiles, sized, transposed};
 use crate::solver::cells::{ALL, PITCH, ROW, rows_with};
 use crate::solver::lanes::{self, SolveJob};
@@ -85,7 +85,7 @@ pub(super) fn minlex(views: &[Rows], present: u16) -> Rows {
 /// [`Words::digit_bits`], on eight places at a time.
 #[inline]
 #[target_feature(enable = "avx2")]
-pub(super) fn digit_bits(cells: &[u8; 81], zero: u8) -> [[u32; 27]; 2] {
+fn digit_bits(cells: &[u8; 81], zero: u8) -> [[u32; 27]; 2] {
     let mut words = [[0; 27]; 2];
     // The last eight overlap those before.
     for first in [19, 16, 8, 0] {
@@ -110,9 +110,7 @@ pub(super) fn digit_bits(cells: &[u8; 81], zero: u8) -> [[u32; 27]; 2] {
 #[repr(transparent)]
 struct Vector(__m256i);
 
-impl Bytes for Vector {
-    const LANES: usize = 32;
-
+impl transposed::Strided for Vector {
     #[inline(always)]
     fn check_blocks<const STRIDE: usize>(
         batch: Batch<'_>,
@@ -122,6 +120,11 @@ impl Bytes for Vector {
         // SAFETY: only this file's entry points use the type, so the CPU has the feature.
         unsafe { check_blocks::<STRIDE>(batch, end, verdicts) }
     }
+}
+
+impl Bytes for Vector {
+    const LANES: usize = 32;
+    type Array = [u8; 32];
 
     intrinsics! {
         fn splat(byte: u8) -> Self { Self(_mm256_set1_epi8(byte as i8)) }
@@ -138,7 +141,7 @@ impl Bytes for Vector {
             ))
         }
         fn is_zero(self) -> bool { _mm256_testz_si256(self.0, self.0) != 0 }
-        fn to_array(self) -> [u8; MAX_LANES] { transmute::<__m256i, [u8; 32]>(self.0) }
+        fn to_array(self) -> Self::Array { transmute::<__m256i, [u8; 32]>(self.0) }
         fn and(self, other: Self) -> Self { Self(_mm256_and_si256(self.0, other.0)) }
         fn or(self, other: Self) -> Self { Self(_mm256_or_si256(self.0, other.0)) }
         fn add(self, other: Self) -> Self { Self(_mm256_add_epi8(self.0, other.0)) }

@@ -16,14 +16,14 @@
 use std::arch::x86_64::*;
 use std::mem::transmute;
 
-use super::avx2::{self, amend, check_other, minlex, profile};
-use super::{Isa, intrinsics, prefetch};
-use crate::rules::check_with;
+use super::{Block, Isa, avx2, intrinsics, prefetch};
+use crate::rules::bytes::Bytes;
+use crate::rules::{check_with, houses, profiles, sized};
+use crate::solver::cells;
 use crate::solver::lanes::{self, SolveJob};
 use crate::solver::words::{Pair, Words};
-use crate::{Batch, Symbols, Verdict, rating};
+use crate::{Batch, Profiles, Symbols, Verdict, rating};
 
-/// It borrows the code of AVX2 for variants, other sizes, profiles, minlex forms and loading a puzzle.
 pub(super) static ISA: Isa = Isa {
     name: "avx512",
     is_supported,
@@ -35,7 +35,8 @@ pub(super) static ISA: Isa = Isa {
     deduce,
     solve,
     solve_variant,
-    minlex,
+    // A minlex form is sixteen bytes wide, so wider vectors have nothing to add.
+    minlex: avx2::minlex,
 };
 
 fn is_supported() -> bool {
@@ -182,6 +183,32 @@ fn faulty(is_malformed: bool, clues: u16) -> Verdict {
     Verdict::new(is_malformed, true, clues)
 }
 
+// A batch that cannot fill these vectors may still fill those of AVX2.
+
+#[target_feature(enable = "avx512bw,avx512vl")]
+fn check_other(batch: Batch<'_>, verdicts: &mut [Verdict]) {
+    match batch.len() {
+        ..ByteVector::LANES => avx2::check_other(batch, verdicts),
+        _ => sized::check::<ByteVector>(batch, verdicts),
+    }
+}
+
+#[target_feature(enable = "avx512bw,avx512vl")]
+fn amend(batch: Batch<'_>, verdicts: &mut [Verdict]) {
+    match batch.len() {
+        ..ByteVector::LANES => avx2::amend(batch, verdicts),
+        _ => houses::amend::<ByteVector>(batch, verdicts),
+    }
+}
+
+#[target_feature(enable = "avx512bw,avx512vl")]
+fn profile(batch: Batch<'_>, found: &mut Profiles) {
+    match batch.len() {
+        ..ByteVector::LANES => avx2::profile(batch, found),
+        _ => profiles::profile::<ByteVector>(batch, found),
+    }
+}
+
 #[target_feature(enable = "avx512bw")]
 fn keeps_givens(puzzles: Batch<'_>, solutions: Batch<'_>, kept: &mut [bool]) {
     let one = _mm512_set1_epi8(puzzles.symbols().zero() as i8 + 1);
@@ -212,6 +239,43 @@ fn deduce(deduction: rating::lanes::Deduction<'_, '_>) {
 }
 
 #[derive(Clone, Copy)]
+struct ByteVector(__m512i);
+
+impl Bytes for ByteVector {
+    const LANES: usize = 64;
+    type Array = [u8; 64];
+
+    intrinsics! {
+        fn splat(byte: u8) -> Self { Self(_mm512_set1_epi8(byte as i8)) }
+        fn repeat(bytes: &[u8; 16]) -> Self { Self(_mm512_broadcast_i32x4(_mm_loadu_si128(bytes.as_ptr().cast()))) }
+        fn load(block: &Block<'_>, lane: usize, first: usize) -> Self { Self(load(block.cells::<64>(lane, first))) }
+        fn load_cells<const CELLS: usize>(block: &Block<'_, CELLS>, row: usize, first: usize) -> Self {{
+            let group = |nth: usize| block.cells::<16>(row + 16 * nth, first).as_ptr().cast();
+            let mut all = _mm512_castsi256_si512(_mm256_loadu2_m128i(group(1), group(0)));
+            all = _mm512_mask_broadcast_i32x4(all, 0x0f00, _mm_loadu_si128(group(2)));
+            Self(_mm512_mask_broadcast_i32x4(all, 0xf000, _mm_loadu_si128(group(3))))
+        }}
+        fn is_zero(self) -> bool { _mm512_test_epi32_mask(self.0, self.0) == 0 }
+        fn to_array(self) -> Self::Array { transmute::<__m512i, [u8; 64]>(self.0) }
+        fn and(self, other: Self) -> Self { Self(_mm512_and_si512(self.0, other.0)) }
+        fn or(self, other: Self) -> Self { Self(_mm512_or_si512(self.0, other.0)) }
+        fn add(self, other: Self) -> Self { Self(_mm512_add_epi8(self.0, other.0)) }
+        fn xor(self, other: Self) -> Self { Self(_mm512_xor_si512(self.0, other.0)) }
+        fn less(self, other: Self) -> Self { Self(_mm512_movm_epi8(_mm512_cmplt_epi8_mask(self.0, other.0))) }
+        fn max(self, other: Self) -> Self { Self(_mm512_max_epu8(self.0, other.0)) }
+        fn min(self, other: Self) -> Self { Self(_mm512_min_epu8(self.0, other.0)) }
+        fn excess(self, other: Self) -> Self { Self(_mm512_subs_epu8(self.0, other.0)) }
+        fn high_nibbles(self) -> Self {
+            Self(_mm512_and_si512(_mm512_srli_epi16::<4>(self.0), _mm512_set1_epi8(0x0f)))
+        }
+        fn pick(self, table: Self) -> Self { Self(_mm512_shuffle_epi8(table.0, self.0)) }
+        fn interleave(self, other: Self) -> (Self, Self) {
+            (Self(_mm512_unpacklo_epi8(self.0, other.0)), Self(_mm512_unpackhi_epi8(self.0, other.0)))
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
 #[repr(transparent)]
 struct Vector(__m512i);
 
@@ -232,7 +296,30 @@ impl Words for Vector {
         fn ones_if_zero(self) -> Self { Self(_mm512_maskz_set1_epi32(self.zero_lanes() as u16, -1)) }
         fn zero_lanes(self) -> u32 { _mm512_testn_epi32_mask(self.0, self.0).into() }
         fn lane(&mut self, lane: usize) -> &mut u32 { &mut transmute::<&mut Self, &mut [u32; 16]>(self)[lane] }
-        fn digit_bits(cells: &[u8; 81], zero: u8) -> [[u32; 27]; 2] { avx2::digit_bits(cells, zero) }
+    }
+
+    #[inline(always)]
+    fn digit_bits(cells: &[u8; 81], zero: u8) -> [[u32; 27]; 2] {
+        let mut words = [[0; 27]; 2];
+        // The last sixteen places overlap those before.
+        for first in [11, 0] {
+            let mut givens = Self::splat(0);
+            for band in 0..3 {
+                // SAFETY: only this file's entry points use the type, so the CPU has AVX-512. The load spans a
+                // slice of 16 bytes.
+                let bits = unsafe {
+                    let bytes = _mm_loadu_si128(cells[27 * band + first..][..16].as_ptr().cast());
+                    let shifts = Self(_mm512_cvtepu8_epi32(bytes)).sub(Self::splat(u32::from(zero) + 1));
+                    Self(_mm512_sllv_epi32(_mm512_set1_epi32(1), shifts.0))
+                };
+                givens = givens.or(bits.masked(cells::ROW).left(band as i32 * cells::PITCH));
+            }
+            let open_rows = cells::rows_with(givens).xor(Self::splat(cells::ALL));
+            for (words, mut vector) in words.iter_mut().zip([givens, open_rows]) {
+                (0..16).for_each(|lane| words[first + lane] = *vector.lane(lane));
+            }
+        }
+        words
     }
 
     #[inline(always)]

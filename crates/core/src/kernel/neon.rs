@@ -6,7 +6,7 @@ use std::mem::transmute;
 use super::{Block, Isa, intrinsics};
 use crate::minlex::Rows;
 use crate::minlex::rows::{self, Shuffle, Sixteen};
-use crate::rules::bytes::{Bytes, MAX_LANES};
+use crate::rules::bytes::Bytes;
 use crate::rules::{givens, houses, profiles, sized, transposed};
 use crate::solver::lanes::{self, SolveJob};
 use crate::solver::words::{Pair, Words};
@@ -84,9 +84,7 @@ fn minlex(views: &[Rows], present: u16) -> Rows {
 #[derive(Clone, Copy)]
 struct ByteVector(uint8x16_t);
 
-impl Bytes for ByteVector {
-    const LANES: usize = 16;
-
+impl transposed::Strided for ByteVector {
     #[inline(always)]
     fn check_blocks<const STRIDE: usize>(
         batch: Batch<'_>,
@@ -96,6 +94,11 @@ impl Bytes for ByteVector {
         // SAFETY: only this file's entry points use the type, so the CPU has the feature.
         unsafe { check_blocks::<STRIDE>(batch, end, verdicts) }
     }
+}
+
+impl Bytes for ByteVector {
+    const LANES: usize = 16;
+    type Array = [u8; 16];
 
     intrinsics! {
         fn splat(byte: u8) -> Self { Self(vdupq_n_u8(byte)) }
@@ -107,7 +110,7 @@ impl Bytes for ByteVector {
             Self(vld1q_u8(block.cells::<16>(row, first).as_ptr()))
         }
         fn is_zero(self) -> bool { vmaxvq_u32(vreinterpretq_u32_u8(self.0)) == 0 }
-        fn to_array(self) -> [u8; MAX_LANES] { transmute::<[uint8x16_t; 2], [u8; 32]>([self.0; 2]) }
+        fn to_array(self) -> Self::Array { transmute::<uint8x16_t, [u8; 16]>(self.0) }
         fn and(self, other: Self) -> Self { Self(vandq_u8(self.0, other.0)) }
         fn or(self, other: Self) -> Self { Self(vorrq_u8(self.0, other.0)) }
         fn add(self, other: Self) -> Self { Self(vaddq_u8(self.0, other.0)) }

@@ -1,19 +1,14 @@
 //! What the rules need of a vector.
 
+use std::ops::Index;
+
 use crate::kernel::Block;
-use crate::{Batch, Verdict};
 
 /// A vector of bytes, in groups of 16 that do not mix.
 pub(crate) trait Bytes: Copy {
     const LANES: usize;
-
-    /// Calls [`check_blocks`](super::transposed::check_blocks) in a function of its own. If the versions for all
-    /// strides were inlined into one, each call would pay for setting up all of them.
-    fn check_blocks<const STRIDE: usize>(
-        batch: Batch<'_>,
-        end: Option<u8>,
-        verdicts: &mut [Verdict],
-    ) -> usize;
+    /// A byte for each lane.
+    type Array: Copy + AsRef<[u8]> + Index<usize, Output = u8>;
 
     fn splat(byte: u8) -> Self;
     /// The same 16 bytes in each group.
@@ -22,7 +17,7 @@ pub(crate) trait Bytes: Copy {
     fn load(block: &Block<'_>, lane: usize, first: usize) -> Self;
     /// Group `g` gets 16 cells, from `first` on, of the grid `row + 16 * g`.
     fn load_cells<const CELLS: usize>(block: &Block<'_, CELLS>, row: usize, first: usize) -> Self;
-    fn to_array(self) -> [u8; MAX_LANES];
+    fn to_array(self) -> Self::Array;
     fn is_zero(self) -> bool;
     fn and(self, other: Self) -> Self;
     fn or(self, other: Self) -> Self;
@@ -40,5 +35,3 @@ pub(crate) trait Bytes: Copy {
     /// Interleaves the low halves of each group, and the high halves.
     fn interleave(self, other: Self) -> (Self, Self);
 }
-
-pub(crate) const MAX_LANES: usize = 32;

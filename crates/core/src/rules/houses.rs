@@ -1,4 +1,4 @@
-//! [Amends](super::amend) 9×9 verdicts with one grid in each lane, for AVX2 and NEON.
+//! [Amends](super::amend) 9×9 verdicts with byte vectors, one grid in each lane.
 //!
 //! A house that all grids share is a list of cells. Regions that differ from lane to lane are not, so:
 //!
@@ -65,9 +65,8 @@ pub(crate) fn amend<B: Bytes>(batch: Batch<'_>, verdicts: &mut [Verdict]) {
             }
         }
         if !unsure.is_zero() {
-            for (lane, _) in
-                unsure.to_array().into_iter().enumerate().take(B::LANES).filter(|&(_, unsure)| unsure != 0)
-            {
+            let unsure = unsure.to_array();
+            for lane in (0..B::LANES).filter(|&lane| unsure[lane] != 0) {
                 verdicts[lane] = amend::one(batch, first + lane, &houses, verdicts[lane]);
             }
         }

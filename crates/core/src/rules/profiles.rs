@@ -59,7 +59,7 @@ pub(crate) fn profile<B: Bytes>(batch: Batch<'_>, profiles: &mut Profiles) {
 
 #[inline(always)]
 fn store<B: Bytes>(lanes: B, plane: &mut [u8]) {
-    plane[..B::LANES].copy_from_slice(&lanes.to_array()[..B::LANES]);
+    plane[..B::LANES].copy_from_slice(lanes.to_array().as_ref());
 }
 
 /// `clues` is 1 where a cell has a digit.

@@ -6,7 +6,7 @@
 // Indices run over several arrays in step, which iterators would only obscure.
 #![allow(clippy::needless_range_loop)]
 
-use super::bytes::{Bytes, MAX_LANES};
+use super::bytes::Bytes;
 use super::scalar;
 use super::transposed::transpose;
 use crate::kernel::Block;
@@ -93,12 +93,10 @@ fn check_blocks<B: Bytes, const HEIGHT: usize, const WIDTH: usize, const CELLS: 
 
         let (least_class, repeated) = (least_class.to_array(), repeated.to_array());
         let (even, odd) = (minus_blanks[0].to_array(), minus_blanks[1].to_array());
-        let mut found = [Verdict::default(); MAX_LANES];
-        for lane in 0..MAX_LANES {
+        for (lane, verdict) in verdicts[first..][..B::LANES].iter_mut().enumerate() {
             let clues = CELLS as i16 + i16::from(even[lane] as i8) + i16::from(odd[lane] as i8);
-            found[lane] = Verdict::new(least_class[lane] == 0, repeated[lane] != 0, clues as u16);
+            *verdict = Verdict::new(least_class[lane] == 0, repeated[lane] != 0, clues as u16);
         }
-        verdicts[first..][..B::LANES].copy_from_slice(&found[..B::LANES]);
     }
 }
 

@@ -23,7 +23,7 @@
 //! 6. A block of solved grids needs no search for repeats: it is enough that no unit lacks a digit.
 
 use super::alphabet::{Alphabet, ONE_NINE};
-use super::bytes::{Bytes, MAX_LANES};
+use super::bytes::Bytes;
 use super::{check_with, scalar};
 use crate::kernel::{Ahead, Block, Room};
 use crate::{Batch, Size, Verdict};
@@ -37,9 +37,22 @@ const PAIRS: usize = 2 * LINES;
 /// Stands for a stride that is known only at run time.
 const ANY_STRIDE: usize = 0;
 
+const MAX_LANES: usize = 32;
+
+/// A vector that this kernel runs on. It has at most [`MAX_LANES`].
+pub(crate) trait Strided: Bytes {
+    /// Calls [`check_blocks`] in a function of its own. If the versions for all strides were inlined into one,
+    /// each call would pay for setting up all of them.
+    fn check_blocks<const STRIDE: usize>(
+        batch: Batch<'_>,
+        end: Option<u8>,
+        verdicts: &mut [Verdict],
+    ) -> usize;
+}
+
 /// With an `end`, it stops as [`Kernel::check_run`](crate::Kernel::check_run) does.
 #[inline(always)]
-pub(crate) fn check<B: Bytes>(batch: Batch<'_>, end: Option<u8>, verdicts: &mut [Verdict]) -> usize {
+pub(crate) fn check<B: Strided>(batch: Batch<'_>, end: Option<u8>, verdicts: &mut [Verdict]) -> usize {
     let len = batch.len();
     if len < LEAST_GRIDS {
         return check_with(scalar::check, batch, end, verdicts);
@@ -285,7 +298,7 @@ impl<B: Bytes> Found<B> {
         let conflicts = self.repeated.or(two_nines).to_array();
         let (foreign, clues) = (foreign.to_array(), self.clues.to_array());
         let mut all = [Verdict::default(); MAX_LANES];
-        for (lane, verdict) in all.iter_mut().enumerate() {
+        for (lane, verdict) in all[..B::LANES].iter_mut().enumerate() {
             *verdict = Verdict::new(foreign[lane] != 0, conflicts[lane] != 0, clues[lane].into());
         }
         all
