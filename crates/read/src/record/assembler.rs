@@ -23,7 +23,7 @@ use super::value::Value;
 use super::{cells, maps};
 use crate::gap::Gap;
 use crate::majority;
-use crate::stated::{Context, Stated, Statement, Topic};
+use crate::stated::{Context, HarmlessRemarks, Stated, Statement, Topic};
 use crate::words::decode;
 
 /// A batch ends early once its further fields have this many bytes, since reasoning texts may be long.
@@ -66,6 +66,7 @@ pub struct Assembler<'a> {
     has_said_more: bool,
     /// The last text in the role of the variant, and what it states. The next is most often the same.
     last_variant: (Vec<u8>, Stated),
+    harmless: HarmlessRemarks,
 }
 
 /// Lends `take` the records that `fill` adds, on this thread.
@@ -96,6 +97,7 @@ impl<'a> Assembler<'a> {
             next_fields: Vec::new(),
             has_said_more: false,
             last_variant: Default::default(),
+            harmless: HarmlessRemarks::default(),
         }
     }
 
@@ -329,6 +331,14 @@ impl<'a> Assembler<'a> {
         if !statement.stated.is_classic() {
             let stated = self.account.left_out.take_words(cells::trim(text), statement, &self.schema.ignored);
             self.state(stated);
+        }
+    }
+
+    /// The same for the first `len` bytes of some text, which is quicker.
+    #[inline(always)]
+    pub fn remark_within(&mut self, text: &[u8], len: usize) {
+        if len > 1 && !self.harmless.contains(text, len) {
+            self.remark(&text[..len]);
         }
     }
 

@@ -116,7 +116,7 @@ impl Rules {
         };
         let gathered;
         let maps = match records.packed_texts(Role::Regions, plain.size().cells()) {
-            None if indices.clone().any(has_own_map) => {
+            None if (has_shapes || records.has(Role::Regions)) && indices.clone().any(has_own_map) => {
                 gathered = gather_maps(records, &plain);
                 Some(&gathered[..])
             }

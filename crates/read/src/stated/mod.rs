@@ -3,6 +3,7 @@
 //! Nothing here knows a file format. A reader passes on a name and a value, or a line of words.
 
 mod field;
+mod harmless;
 mod text;
 mod topic;
 mod vocabulary;
@@ -13,6 +14,7 @@ use bytemuck::{Pod, Zeroable};
 use sudoku_audit_core::Variant;
 
 pub use self::field::{are_keys_of_cage, is_list, members};
+pub use self::harmless::HarmlessRemarks;
 pub use self::text::{Context, count_in_title};
 pub use self::topic::{REPLY_WORDS, Topic};
 

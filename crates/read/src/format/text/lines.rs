@@ -42,7 +42,8 @@ impl ChunkParser for PlainLines {
 
 impl PlainLines {
     fn read_prose(&self, line: &Line<'_>, assembler: &mut Assembler<'_>) {
-        match why_no_record(cells::trim(line.content()), self.header.as_deref(), assembler.size()) {
+        let text = cells::trim(line.content());
+        match why_no_record(text, first_token(text).0, self.header.as_deref(), assembler.size()) {
             Some(why) => assembler.skip(line.position(), why, line.content()),
             None => {
                 assembler.remark(line.content());
@@ -76,7 +77,7 @@ pub(super) fn read(line: &[u8], position: Position, header: Option<&[u8]>, assem
 
     let line = cells::trim(line);
     let (grid, rest) = first_token(line);
-    if let Some(why) = why_no_record(line, header, assembler.size()) {
+    if let Some(why) = why_no_record(line, grid, header, assembler.size()) {
         assembler.skip(position, why, line);
     } else if grid.len() <= LONGEST_CELL
         || (grid.len() < cells && !rest.is_empty() && is_spread_out(line, assembler))
@@ -87,16 +88,18 @@ pub(super) fn read(line: &[u8], position: Position, header: Option<&[u8]>, assem
     }
 }
 
-fn why_no_record(line: &[u8], header: Option<&[u8]>, size: Size) -> Option<Skip> {
+#[inline]
+fn why_no_record(line: &[u8], token: &[u8], header: Option<&[u8]>, size: Size) -> Option<Skip> {
     if line.iter().all(|&byte| is_separator(byte)) {
         Some(Skip::Spacing)
     } else if header.is_some_and(|header| header.eq_ignore_ascii_case(line)) {
         Some(Skip::Header)
     } else if !cells::is_remark(line) {
-        (states_rules(line, size) || is_day(line)).then_some(Skip::Title)
+        (token.len() < Size::Four.cells() && (states_rules(line, size) || is_day(line)))
+            .then_some(Skip::Title)
     } else {
         // A whole grid behind a `#` was put there on purpose. One that lacks a cell has lost it to the `#`.
-        (!likeness(&first_token(line).0[1..], size).is_damaged_grid()).then_some(Skip::Comment)
+        (!likeness(&token[1..], size).is_damaged_grid()).then_some(Skip::Comment)
     }
 }
 

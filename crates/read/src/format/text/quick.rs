@@ -30,7 +30,7 @@ pub(super) fn read_line(
     if line_end > grid.len() && !is_separator(window[grid.len()]) {
         return None;
     }
-    assembler.remark(&window[grid.len()..line_end]);
+    assembler.remark_within(&window[grid.len()..], line_end - grid.len());
     assembler.grid(line.position(line_end + 1), grid);
     Some(line_end + 1)
 }
