@@ -1,6 +1,6 @@
 //! Many grids in one slice.
 
-use crate::{Geometry, Grid, GridError, Size, Symbols, Variant};
+use crate::{Cages, Geometry, Grid, GridError, Size, Symbols, Variant};
 
 /// A view of grids that lie at even steps in a slice, such as the lines of a file.
 ///
@@ -27,6 +27,8 @@ pub struct Batch<'a> {
     pub(crate) variants: Option<&'a [Option<Variant>]>,
     /// A map of regions for each grid, in place of the geometry's.
     pub(crate) maps: Option<&'a [u8]>,
+    /// The cages of each grid, in place of the geometry's.
+    pub(crate) own_cages: Option<&'a [Cages]>,
 }
 
 impl<'a> Batch<'a> {
@@ -49,7 +51,17 @@ impl<'a> Batch<'a> {
     pub fn strided(bytes: &'a [u8], stride: usize, size: Size, symbols: Symbols) -> Batch<'a> {
         assert!(stride >= size.cells(), "the stride is shorter than a grid");
         let len = bytes.len().checked_sub(size.cells()).map_or(0, |last| last / stride + 1);
-        Batch { bytes, stride, len, size, symbols, geometry: None, variants: None, maps: None }
+        Batch {
+            bytes,
+            stride,
+            len,
+            size,
+            symbols,
+            geometry: None,
+            variants: None,
+            maps: None,
+            own_cages: None,
+        }
     }
 
     /// Gives every grid these rules.
@@ -84,6 +96,17 @@ impl<'a> Batch<'a> {
         Batch { maps: Some(maps), ..self }
     }
 
+    /// Gives each grid cages of its own. They may be empty.
+    ///
+    /// # Panics
+    ///
+    /// If there is not exactly one entry for each grid, or one is for another size.
+    pub fn with_cages(self, cages: &'a [Cages]) -> Batch<'a> {
+        assert_eq!(cages.len(), self.len, "cages for each grid");
+        assert!(cages.iter().all(|cages| cages.size() == self.size), "cages of the batch's size");
+        Batch { own_cages: Some(cages), ..self }
+    }
+
     /// Gives each grid the rules that the grid at the same index has in another batch.
     ///
     /// # Panics
@@ -91,13 +114,40 @@ impl<'a> Batch<'a> {
     /// If the two differ in length or in size.
     pub fn with_rules_of(self, other: Batch<'a>) -> Batch<'a> {
         assert_eq!((self.len, self.size), (other.len, other.size), "batches of one length and size");
-        Batch { geometry: other.geometry, variants: other.variants, maps: other.maps, ..self }
+        Batch { bytes: self.bytes, stride: self.stride, symbols: self.symbols, ..other }
     }
 
     /// Whether it has been given no other rules.
     #[inline]
     pub fn is_classic(&self) -> bool {
-        self.geometry.is_none() && self.variants.is_none() && self.maps.is_none()
+        self.geometry.is_none() && !self.has_own_rules()
+    }
+
+    /// Whether its grids may differ in their rules.
+    #[inline]
+    pub(crate) fn has_own_rules(&self) -> bool {
+        self.variants.is_some() || self.maps.is_some() || self.own_cages.is_some()
+    }
+
+    /// Whether some grid may have a rule that the vector kernels do not know.
+    pub(crate) fn may_have_further_rules(&self) -> bool {
+        let variants = self.variants.into_iter().flatten().flatten().copied();
+        self.own_cages.is_some()
+            || variants.chain(self.geometry.map(Geometry::variant)).any(Variant::has_further_rules)
+    }
+
+    /// The cages of one grid, if it has any.
+    ///
+    /// # Panics
+    ///
+    /// If there is no grid at `index`.
+    #[inline]
+    pub fn cages(&self, index: usize) -> Option<&'a Cages> {
+        assert!(index < self.len, "no grid at this index");
+        match self.own_cages {
+            Some(all) => Some(&all[index]).filter(|cages| !cages.is_empty()),
+            None => self.geometry?.cages(),
+        }
     }
 
     /// The rules of one grid, unless they make it malformed.
@@ -109,9 +159,10 @@ impl<'a> Batch<'a> {
         assert!(index < self.len, "no grid at this index");
         let plain = match self.map(index) {
             Some(map) => Geometry::from_regions(map).ok()?,
-            None => self.geometry.map_or_else(|| Geometry::new(self.size), Geometry::clone),
+            None => self.geometry.map_or_else(|| Geometry::new(self.size), Geometry::without_cages),
         };
-        plain.with_variant(self.variant(index)?).ok()
+        let geometry = plain.with_variant(self.variant(index)?).ok()?;
+        Some(self.cages(index).cloned().into_iter().fold(geometry, Geometry::with_cages))
     }
 
     #[inline]
@@ -220,17 +271,19 @@ pub(crate) struct Excerpt<'a> {
     values: Vec<u8>,
     variants: Vec<Option<Variant>>,
     maps: Vec<u8>,
+    cages: Vec<Cages>,
 }
 
 impl<'a> Excerpt<'a> {
     pub fn of(whole: Batch<'a>) -> Excerpt<'a> {
-        Excerpt { whole, values: Vec::new(), variants: Vec::new(), maps: Vec::new() }
+        Excerpt { whole, values: Vec::new(), variants: Vec::new(), maps: Vec::new(), cages: Vec::new() }
     }
 
     /// Adds a grid with the rules of the old batch's grid at `index`. Returns the copy, which may still be changed.
     pub fn push(&mut self, index: usize, values: &[u8]) -> &mut [u8] {
         self.variants.extend(self.whole.variants.map(|variants| variants[index]));
         self.maps.extend_from_slice(self.whole.map(index).unwrap_or_default());
+        self.cages.extend(self.whole.own_cages.map(|all| all[index].clone()));
         let start = self.values.len();
         self.values.extend_from_slice(values);
         &mut self.values[start..]
@@ -239,6 +292,7 @@ impl<'a> Excerpt<'a> {
     pub fn batch(&self) -> Batch<'_> {
         let Batch { geometry, variants, maps, size, .. } = self.whole;
         let (variants, maps) = (variants.and(Some(&self.variants[..])), maps.and(Some(&self.maps[..])));
-        Batch { geometry, variants, maps, ..Batch::packed(&self.values, size, Symbols::Values) }
+        let own_cages = self.whole.own_cages.and(Some(&self.cages[..]));
+        Batch { geometry, variants, maps, own_cages, ..Batch::packed(&self.values, size, Symbols::Values) }
     }
 }

@@ -2,8 +2,9 @@
 
 use std::fmt;
 
+use crate::cages::DigitSets;
 use crate::size::MAX_SIDE;
-use crate::{Cell, Geometry, Grid, House, Size, Symbols, Unit};
+use crate::{Cage, Cell, Geometry, Grid, House, Size, Symbols, Unit};
 
 /// A digit that appears more than once in a unit.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -24,22 +25,47 @@ impl Conflict {
     }
 }
 
-/// A digit that appears more than once in a house of any [`Geometry`].
+/// A broken rule of any [`Geometry`]. Most often a digit appears more than once in a house.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Clash {
     /// The house.
     pub house: House,
-    /// The repeated value, from 1.
+    /// The repeated value, from 1. Of two consecutive values it is the lower one, and for a cage's sum it is 0.
     pub digit: u8,
-    /// Every cell of the house that holds it, in reading order.
+    /// The cells that break the rule, in reading order. For a sum they are the whole cage.
     pub cells: Vec<Cell>,
+    /// If the house is a cage: the cage, and the values in its cells.
+    cage: Option<Box<(Cage, Vec<u8>)>>,
 }
 
 impl Clash {
-    /// The clash in words, with the digit written in `symbols`.
+    /// The clash in words, with the digits written in `symbols`.
     pub fn describe(&self, symbols: Symbols) -> String {
-        describe(self.house, self.digit, &self.cells, symbols)
+        let name = |digit: u8| {
+            let mut text = String::new();
+            push_digit(&mut text, digit, symbols);
+            text
+        };
+        let cells = || Vec::from_iter(self.cells.iter().map(Cell::to_string)).join(" and ");
+        match self.cage.as_deref() {
+            Some((cage, _)) if self.digit != 0 => {
+                format!("{cage} repeats {} in {}", name(self.digit), cells())
+            }
+            Some((cage, values)) if values.contains(&0) => {
+                let given =
+                    Vec::from_iter(values.iter().filter(|&&value| value != 0).map(|&value| name(value)));
+                format!("{cage} has {}, and no other digits make up its sum", given.join(" and "))
+            }
+            Some((cage, values)) => {
+                format!("{cage} adds up to {}", values.iter().map(|&value| u32::from(value)).sum::<u32>())
+            }
+            None if self.house == House::Neighbours => {
+                let [low, high] = [self.digit, self.digit + 1].map(name);
+                format!("the neighbours {} hold the consecutive digits {low} and {high}", cells())
+            }
+            None => describe(self.house, self.digit, &self.cells, symbols),
+        }
     }
 }
 
@@ -50,7 +76,8 @@ impl fmt::Display for Clash {
 }
 
 impl Geometry {
-    /// Every clash, in the order of the [houses](Geometry::houses) and then by rising digit.
+    /// Every clash, in the order of the [houses](Geometry::houses) and then by rising digit. Those of cages and then
+    /// those of pairs of cells come last.
     ///
     /// # Panics
     ///
@@ -58,33 +85,50 @@ impl Geometry {
     pub fn clashes(&self, grid: &Grid) -> Vec<Clash> {
         self.assert_fits(grid);
         if self.is_classic() {
-            let clash = |Conflict { unit, digit, cells }| Clash { house: unit.into(), digit, cells };
+            let clash =
+                |Conflict { unit, digit, cells }| Clash { house: unit.into(), digit, cells, cage: None };
             return grid.conflicts().into_iter().map(clash).collect();
         }
-        let mut clashes = Vec::new();
-        for members in self.members() {
-            let indices = || members.cells().iter().map(|&index| usize::from(index));
-            let census: Census = indices().map(|index| CENSUS_OF[usize::from(grid.values()[index])]).sum();
-            for (digit, _) in (1..).zip(census.to_le_bytes()).filter(|&(_, count)| count > 1) {
-                let holders = indices().filter(|&index| grid.values()[index] == digit);
-                clashes.push(Clash {
-                    house: members.house,
-                    digit,
-                    cells: holders.map(|index| self.size().cell(index)).collect(),
-                });
-            }
+        let (size, mut clashes) = (self.size(), Vec::new());
+        for (house, cells) in self.houses() {
+            clashes.extend(repeats(house, &cells, grid));
+        }
+        for (nth, cage) in self.cages().into_iter().flat_map(|cages| cages.to_vec()).enumerate() {
+            clashes.extend(in_cage(House::Cage(nth), cage, grid));
+        }
+        for pair in self.variant().pairs(size).into_iter().filter(|pair| pair.is_broken_by(grid.values())) {
+            let cells = pair.cells.map(|cell| size.cell(cell));
+            let digit = grid.get(cells[0]).min(grid.get(cells[1]));
+            clashes.push(Clash { house: pair.house, digit, cells: cells.into(), cage: None });
         }
         clashes
     }
 }
 
+fn repeats(house: House, cells: &[Cell], grid: &Grid) -> Vec<Clash> {
+    let census: Census = cells.iter().map(|&cell| CENSUS_OF[usize::from(grid.get(cell))]).sum();
+    let repeated = (1..).zip(census.to_le_bytes()).filter(|&(_, count)| count > 1);
+    let holders = |digit: u8| cells.iter().copied().filter(|&cell| grid.get(cell) == digit).collect();
+    repeated.map(|(digit, _)| Clash { house, digit, cells: holders(digit), cage: None }).collect()
+}
+
+/// The repeated digits of a cage or, if it has none, a sum that its digits cannot have.
+fn in_cage(house: House, cage: Cage, grid: &Grid) -> Vec<Clash> {
+    let mut clashes = repeats(house, &cage.cells, grid);
+    let values: Vec<u8> = cage.cells.iter().map(|&cell| grid.get(cell)).collect();
+    let digits = values.iter().fold(0, |digits, &value| digits | (1u32 << value >> 1) as u16);
+    let is_possible = |sum| DigitSets::of(grid.size()).has_superset(values.len(), sum, digits);
+    if clashes.is_empty() && !cage.sum.is_none_or(is_possible) {
+        clashes.push(Clash { house, digit: 0, cells: cage.cells.clone(), cage: None });
+    }
+    clashes.iter_mut().for_each(|clash| clash.cage = Some(Box::new((cage.clone(), values.clone()))));
+    clashes
+}
+
 fn describe(house: House, digit: u8, cells: &[Cell], symbols: Symbols) -> String {
     // The formatting macros would take longer than finding the conflict does.
     let mut text = String::with_capacity(64);
-    match symbols.symbol(digit) {
-        Some(symbol) if symbols != Symbols::Values => text.push(symbol.into()),
-        _ => push_number(&mut text, digit.into()),
-    }
+    push_digit(&mut text, digit, symbols);
     if cells.len() == 2 {
         text.push_str(" appears twice in ");
     } else {
@@ -94,8 +138,10 @@ fn describe(house: House, digit: u8, cells: &[Cell], symbols: Symbols) -> String
     }
     let (noun, number) = house.noun_and_number();
     text.push_str(noun);
-    text.push(' ');
-    push_number(&mut text, number);
+    if let Some(number) = number {
+        text.push(' ');
+        push_number(&mut text, number);
+    }
     for (nth, cell) in cells.iter().enumerate() {
         text.push_str(if nth == 0 { " (r" } else { ", r" });
         push_number(&mut text, cell.row + 1);
@@ -103,6 +149,14 @@ fn describe(house: House, digit: u8, cells: &[Cell], symbols: Symbols) -> String
         push_number(&mut text, cell.column + 1);
     }
     text + ")"
+}
+
+#[inline(always)]
+fn push_digit(text: &mut String, digit: u8, symbols: Symbols) {
+    match symbols.symbol(digit) {
+        Some(symbol) if symbols != Symbols::Values => text.push(symbol.into()),
+        _ => push_number(text, digit.into()),
+    }
 }
 
 #[inline(always)]

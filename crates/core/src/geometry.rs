@@ -1,55 +1,11 @@
-//! What the houses of a grid are.
+//! The rules of a puzzle, and the houses that follow from them.
 
-use std::ops::BitOr;
 use std::{error, fmt};
 
 use crate::size::{MAX_CELLS, MAX_SIDE};
-use crate::{Cell, House, Size};
+use crate::{Cages, Cell, House, Size, Variant};
 
-/// The houses that a grid has besides its rows, columns and boxes. Combine them with `|`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[non_exhaustive]
-pub struct Variant {
-    /// The two long diagonals.
-    pub diagonals: bool,
-    /// Squares as large as a box, one cell from the edge and from each other. The side must be 4, 9 or 16.
-    pub windows: bool,
-}
-
-impl Variant {
-    /// No extra houses.
-    pub const CLASSIC: Variant = Variant { diagonals: false, windows: false };
-    /// The diagonals.
-    pub const X: Variant = Variant { diagonals: true, windows: false };
-    /// The windows. It is also called Windoku.
-    pub const HYPER: Variant = Variant { diagonals: false, windows: true };
-
-    /// Whether a grid of this size has room for it.
-    #[inline]
-    pub fn fits(self, size: Size) -> bool {
-        !self.windows || size.box_height() == size.box_width()
-    }
-}
-
-impl BitOr for Variant {
-    type Output = Variant;
-
-    fn bitor(self, other: Variant) -> Variant {
-        Variant { diagonals: self.diagonals | other.diagonals, windows: self.windows | other.windows }
-    }
-}
-
-/// `classic`, `x`, `hyper` or `x,hyper`.
-impl fmt::Display for Variant {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(
-            ["classic", "x", "hyper", "x,hyper"][usize::from(self.diagonals) + 2 * usize::from(self.windows)],
-        )
-    }
-}
-
-/// The rules of a puzzle: its size, its boxes or regions, and its variant.
+/// The rules of a puzzle: its size, its boxes or regions, its variant and its cages.
 ///
 /// ```
 /// use sudoku_audit_core::{Count, Geometry, Grid, Size, Solver, Variant};
@@ -72,6 +28,8 @@ pub struct Geometry {
     box_height: u8,
     /// The box or the region of each cell, numbered in reading order.
     regions: [u8; MAX_CELLS],
+    /// There are some exactly if the variant is a killer.
+    cages: Option<Box<Cages>>,
 }
 
 /// Why there is no such geometry.
@@ -93,6 +51,8 @@ pub enum GeometryError {
     },
     /// A grid of this size has no windows.
     Windows(Size),
+    /// A jigsaw has no disjoint groups.
+    Groups,
 }
 
 impl fmt::Display for GeometryError {
@@ -106,6 +66,7 @@ impl fmt::Display for GeometryError {
                 write!(f, "the region that starts at {start} should have {expected} cells, and has {found}")
             }
             GeometryError::Windows(size) => write!(f, "hyper Sudoku is 4×4, 9×9 or 16×16, and not {size}"),
+            GeometryError::Groups => f.write_str("disjoint groups need boxes, and a jigsaw has none"),
         }
     }
 }
@@ -151,7 +112,7 @@ impl Geometry {
             let first = (row - row % height) as u8;
             cells.iter_mut().zip(stacks).for_each(|(cell, stack)| *cell = first + stack);
         }
-        Geometry { size, variant: Variant::CLASSIC, box_height: height as u8, regions }
+        Geometry { size, variant: Variant::CLASSIC, box_height: height as u8, regions, cages: None }
     }
 
     /// A jigsaw, from one label for each cell in reading order. Any bytes will do, and regions need not be connected.
@@ -180,17 +141,35 @@ impl Geometry {
         // The last cell of the first box rules out nearly every jigsaw.
         let may_be_boxes = side.is_multiple_of(width) && regions[(side / width - 1) * side + width - 1] == 0;
         let boxes = may_be_boxes.then(|| Geometry::from_boxes(side / width, width).ok()).flatten();
-        let jigsaw = Geometry { size, variant: Variant::CLASSIC, box_height: 0, regions };
+        let jigsaw = Geometry { size, variant: Variant::CLASSIC, box_height: 0, regions, cages: None };
         Ok(boxes.filter(|boxes| boxes.regions == regions).unwrap_or(jigsaw))
     }
 
-    /// This geometry with these extra houses, in place of any that it has.
+    /// This geometry with this variant, in place of the one that it has. It stays a killer exactly if it has cages.
     pub fn with_variant(self, variant: Variant) -> Result<Geometry, GeometryError> {
-        if variant.fits(self.size) {
-            Ok(Geometry { variant, ..self })
-        } else {
+        if !variant.fits(self.size) {
             Err(GeometryError::Windows(self.size))
+        } else if variant.disjoint_groups && self.box_height <= 1 {
+            Err(GeometryError::Groups)
+        } else {
+            Ok(Geometry { variant: Variant { killer: self.variant.killer, ..variant }, ..self })
         }
+    }
+
+    /// This geometry with these cages, in place of any that it has.
+    ///
+    /// # Panics
+    ///
+    /// If the cages are for another size.
+    pub fn with_cages(self, cages: Cages) -> Geometry {
+        assert_eq!(cages.size(), self.size, "cages of the geometry's size");
+        let variant = Variant { killer: !cages.is_empty(), ..self.variant };
+        Geometry { variant, cages: variant.killer.then(|| Box::new(cages)), ..self }
+    }
+
+    /// This geometry without any cages.
+    pub fn without_cages(&self) -> Geometry {
+        Geometry { variant: Variant { killer: false, ..self.variant }, cages: None, ..*self }
     }
 
     /// The size of its grids.
@@ -199,7 +178,13 @@ impl Geometry {
         self.size
     }
 
-    /// Its extra houses.
+    /// Its cages, if it is a killer.
+    #[inline]
+    pub fn cages(&self) -> Option<&Cages> {
+        self.cages.as_deref()
+    }
+
+    /// Its rules besides the rows, the columns and the boxes or regions.
     #[inline]
     pub fn variant(&self) -> Variant {
         self.variant
@@ -228,6 +213,7 @@ impl Geometry {
     }
 
     /// Every house with its cells: the rows, the columns, the boxes or regions, and then those of the variant.
+    /// Cages are not among them.
     pub fn houses(&self) -> Vec<(House, Vec<Cell>)> {
         let cells =
             |members: &Members| members.cells().iter().map(|&index| self.size.cell(index.into())).collect();
@@ -238,7 +224,31 @@ impl Geometry {
         let mut all: Vec<Members> = lines(self.size).collect();
         all.extend(self.regions_as_members());
         all.extend(extras(self.size, self.variant));
+        all.extend(self.disjoint_groups());
         all
+    }
+
+    /// Every house, with those that follow from the windows.
+    pub(crate) fn members_for_search(&self) -> Vec<Members> {
+        let mut all: Vec<Members> = lines(self.size).chain(self.regions_as_members()).collect();
+        all.extend(extras_and_implied(self.size, self.variant));
+        all.extend(self.disjoint_groups());
+        all
+    }
+
+    /// The first cells of all boxes, then their second ones and so on, if the variant has that rule.
+    pub(crate) fn disjoint_groups(&self) -> Vec<Members> {
+        if !self.variant.disjoint_groups {
+            return Vec::new();
+        }
+        let boxes: Vec<Members> = self.regions_as_members().collect();
+        let group = |place| Members::of(House::Group(place), self.size, |nth| boxes[nth].cells[place].into());
+        (0..self.size.side()).map(group).collect()
+    }
+
+    /// Whether the two differ at most in which cages they have.
+    pub(crate) fn is_like(&self, other: &Geometry) -> bool {
+        (self.variant, self.box_height, self.regions()) == (other.variant, other.box_height, other.regions())
     }
 
     pub(crate) fn regions_as_members(&self) -> impl Iterator<Item = Members> + use<> {
@@ -302,6 +312,7 @@ impl fmt::Debug for Geometry {
         match self.boxes() {
             Some((height, width)) => write!(f, "Geometry({height}×{width} boxes, {})", self.variant),
             None => write!(f, "Geometry({:?}, {})", self.regions(), self.variant),
-        }
+        }?;
+        self.cages().map_or(Ok(()), |cages| write!(f, " with {cages:?}"))
     }
 }

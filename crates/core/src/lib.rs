@@ -20,6 +20,7 @@
 //! grid can have no solution, or many. Only the [`Solver`] can tell.
 
 mod batch;
+mod cages;
 mod conflict;
 mod generator;
 mod geometry;
@@ -36,11 +37,13 @@ mod serial;
 mod size;
 mod solver;
 mod symbols;
+mod variant;
 
 pub use batch::Batch;
+pub use cages::{Cage, CageError, Cages};
 pub use conflict::{Clash, Conflict};
 pub use generator::Generator;
-pub use geometry::{Geometry, GeometryError, Variant};
+pub use geometry::{Geometry, GeometryError};
 pub use grid::{Grid, GridError};
 pub use kernel::Kernel;
 #[doc(hidden)]
@@ -52,6 +55,7 @@ pub use rules::Verdict;
 pub use size::{Cell, House, Size, Unit};
 pub use solver::{Answer, Count, Minimality, Solutions, Solver};
 pub use symbols::Symbols;
+pub use variant::Variant;
 
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/rust.md")]

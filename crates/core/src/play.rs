@@ -1,30 +1,43 @@
 //! What a game asks about one cell. Each method panics if the cell or the grid does not fit the geometry.
 
-use crate::{Cell, Geometry, Grid};
+use crate::{Cell, Geometry, Grid, House};
 
 impl Geometry {
-    /// The other cells of a cell's houses, in reading order.
+    /// The cells that must differ from a cell, in reading order: those of its houses and its cage, and those that
+    /// the anti-knight or the anti-king rule ties to it.
     pub fn peers(&self, cell: Cell) -> Vec<Cell> {
-        let (own, all) = (self.size().index(cell) as u8, self.members());
-        let houses = all.iter().filter(|members| members.cells().contains(&own));
-        let mut peers: Vec<u8> =
-            houses.flat_map(|members| members.cells()).copied().filter(|&peer| peer != own).collect();
+        let (size, own) = (self.size(), self.size().index(cell));
+        let cages = self.cages().into_iter().flat_map(|cages| cages.to_vec()).map(|cage| cage.cells);
+        let pairs = self.variant().pairs(size).into_iter();
+        let pairs = pairs.filter(|pair| pair.house != House::Neighbours && pair.cells.contains(&own));
+        let groups = self.houses().into_iter().map(|(_, cells)| cells).chain(cages);
+        let mut peers: Vec<Cell> = groups.filter(|cells| cells.contains(&cell)).flatten().collect();
+        peers.extend(pairs.flat_map(|pair| pair.cells).map(|peer| size.cell(peer)));
+        peers.retain(|&peer| peer != cell);
         peers.sort_unstable();
         peers.dedup();
-        peers.into_iter().map(|peer| self.size().cell(peer.into())).collect()
+        peers
     }
 
-    /// The peers of a cell that hold a digit already. If there are none, putting it there breaks no rule.
+    /// The cells that would break a rule together with this digit in this cell, in reading order. If there are none,
+    /// putting it there breaks no rule. Where it would spoil the sum of a cage, they are that whole cage.
     pub fn rivals(&self, grid: &Grid, cell: Cell, digit: u8) -> Vec<Cell> {
         self.assert_fits(grid);
-        self.peers(cell).into_iter().filter(|&peer| digit != 0 && grid.get(peer) == digit).collect()
+        let mut played = grid.clone();
+        let is_digit = digit != 0 && played.set(cell, digit).is_ok();
+        let own = self.clashes(&played).into_iter().filter(|clash| is_digit && clash.cells.contains(&cell));
+        let mut rivals = Vec::new();
+        for clash in own {
+            rivals.extend(clash.cells.iter().filter(|&&other| other != cell || clash.digit == 0));
+        }
+        rivals.sort_unstable();
+        rivals.dedup();
+        rivals
     }
 
-    /// The digits that none of a cell's peers holds, rising. What the cell itself holds does not count.
+    /// The digits that have no [rivals](Geometry::rivals) in a cell, rising. What the cell itself holds does not count.
     pub fn candidates(&self, grid: &Grid, cell: Cell) -> Vec<u8> {
-        self.assert_fits(grid);
-        let seen: Vec<u8> = self.peers(cell).into_iter().map(|peer| grid.get(peer)).collect();
-        (1..=self.size().side() as u8).filter(|digit| !seen.contains(digit)).collect()
+        (1..=self.size().side() as u8).filter(|&digit| self.rivals(grid, cell, digit).is_empty()).collect()
     }
 
     pub(crate) fn assert_fits(&self, grid: &Grid) {

@@ -180,7 +180,8 @@ impl fmt::Display for Unit {
     }
 }
 
-/// A group of cells in which no digit may repeat. It counts from 0 and is displayed from 1.
+/// Cells that one rule ties together. Most are a group in which no digit may repeat. Numbers count from 0, and are
+/// displayed from 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
@@ -197,17 +198,33 @@ pub enum House {
     Diagonal(usize),
     /// A window of hyper Sudoku, in reading order.
     Window(usize),
+    /// A disjoint group: the cells that have this place in their boxes, in reading order.
+    Group(usize),
+    /// A cage, in the order of [`Cages::to_vec`](crate::Cages::to_vec).
+    Cage(usize),
+    /// Two cells that are a knight's move apart.
+    KnightsMove,
+    /// Two cells that are a king's move apart.
+    KingsMove,
+    /// Two cells that share an edge, under the non-consecutive rule.
+    Neighbours,
 }
 
 impl House {
-    pub(crate) fn noun_and_number(self) -> (&'static str, usize) {
+    #[inline]
+    pub(crate) fn noun_and_number(self) -> (&'static str, Option<usize>) {
         match self {
-            House::Row(index) => ("row", index + 1),
-            House::Column(index) => ("column", index + 1),
-            House::Box(index) => ("box", index + 1),
-            House::Region(index) => ("region", index + 1),
-            House::Diagonal(index) => ("diagonal", index + 1),
-            House::Window(index) => ("window", index + 1),
+            House::Row(index) => ("row", Some(index + 1)),
+            House::Column(index) => ("column", Some(index + 1)),
+            House::Box(index) => ("box", Some(index + 1)),
+            House::Region(index) => ("region", Some(index + 1)),
+            House::Diagonal(index) => ("diagonal", Some(index + 1)),
+            House::Window(index) => ("window", Some(index + 1)),
+            House::Group(index) => ("disjoint group", Some(index + 1)),
+            House::Cage(index) => ("cage", Some(index + 1)),
+            House::KnightsMove => ("cells that are a knight's move apart", None),
+            House::KingsMove => ("cells that are a king's move apart", None),
+            House::Neighbours => ("neighbouring cells", None),
         }
     }
 }
@@ -225,6 +242,7 @@ impl From<Unit> for House {
 impl fmt::Display for House {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (noun, number) = self.noun_and_number();
-        write!(f, "{noun} {number}")
+        f.write_str(noun)?;
+        number.map_or(Ok(()), |number| write!(f, " {number}"))
     }
 }

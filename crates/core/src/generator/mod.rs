@@ -1,5 +1,6 @@
 //! Seeded grids and puzzles.
 
+mod cages;
 mod search;
 
 use self::search::{Outcome, PlainSearch};
@@ -57,29 +58,39 @@ impl Generator {
     /// If the grid does not have the geometry's size.
     pub fn puzzle(&mut self, solution: &Grid, geometry: &Geometry) -> Grid {
         geometry.assert_fits(solution);
-        let solver = Solver::new().max_steps(u64::MAX);
         let mut short_search = (solution.size() > Size::Nine).then(|| PlainSearch::new(geometry));
         let mut puzzle = solution.clone();
         for cell in self.0.order(puzzle.size().cells()) {
             let clue = std::mem::take(&mut puzzle.values_mut()[cell]);
-            let is_unique = match &mut short_search {
-                Some(search) => {
-                    matches!(
-                        search.solve(&puzzle, Some(solution), THINNING_GUESSES, &mut self.0),
-                        Outcome::Impossible
-                    )
-                }
-                None => solver.count_batch(puzzle.as_batch().with_geometry(geometry))[0].is_unique(),
-            };
-            if !is_unique {
+            if !self.is_unique([&puzzle, solution], geometry, short_search.as_mut()) {
                 puzzle.values_mut()[cell] = clue;
             }
         }
         puzzle
     }
 
-    /// The same puzzle in disguise. The digits are relabelled and, as far as the rules allow, the lines are
-    /// shuffled and the grid is turned or reflected.
+    /// Whether a puzzle has no other solution than this one. A `short_search` may fail to prove that.
+    fn is_unique(
+        &mut self,
+        [puzzle, solution]: [&Grid; 2],
+        geometry: &Geometry,
+        short_search: Option<&mut PlainSearch>,
+    ) -> bool {
+        match short_search {
+            Some(search) => {
+                matches!(
+                    search.solve(puzzle, Some(solution), THINNING_GUESSES, &mut self.0),
+                    Outcome::Impossible
+                )
+            }
+            None => Solver::new().max_steps(u64::MAX).count_batch(puzzle.as_batch().with_geometry(geometry))
+                [0]
+            .is_unique(),
+        }
+    }
+
+    /// The same puzzle in disguise. As far as the rules allow, the digits are relabelled, the lines are shuffled and the
+    /// grid is turned or reflected.
     ///
     /// # Panics
     ///
@@ -87,15 +98,20 @@ impl Generator {
     pub fn shuffle(&mut self, grid: &Grid, geometry: &Geometry) -> Grid {
         geometry.assert_fits(grid);
         let (size, side) = (grid.size(), grid.size().side());
-        // Of the eight turns and reflections, four would transpose oblong boxes, and any may move a jigsaw's regions.
-        let turns = geometry.boxes().map_or(1, |(height, width)| if height == width { 8 } else { 4 });
+        // Of the eight turns and reflections, four would transpose oblong boxes, and any may move regions or cages.
+        let turns = geometry
+            .boxes()
+            .filter(|_| !geometry.variant().killer)
+            .map_or(1, |(height, width)| if height == width { 8 } else { 4 });
         let turned: Vec<usize> = sources(size, self.0.below(turns)).collect();
-        // Lines may be shuffled only where that breaks up no region, diagonal or window.
+        // Lines may be shuffled only where that breaks up no region, and there are no further rules.
         let groups = geometry.boxes().filter(|_| geometry.variant() == Default::default());
         let [rows, columns] = groups.map_or([(); 2].map(|()| (0..side).collect()), |(height, width)| {
             [self.lines(height, width), self.lines(width, height)]
         });
-        let (names, mut shuffled) = (self.0.order(side), Grid::empty(size));
+        let names =
+            if geometry.variant().allows_renaming() { self.0.order(side) } else { (0..side).collect() };
+        let mut shuffled = Grid::empty(size);
         for (index, value) in shuffled.values_mut().iter_mut().enumerate() {
             let Cell { row, column } = size.cell(index);
             let old = grid.values()[turned[rows[row] * side + columns[column]]];

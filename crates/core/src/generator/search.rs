@@ -4,10 +4,12 @@
 //! has this plain one for itself, and asks the solver only questions that have one right answer. Any change here changes
 //! what a seed gives.
 
-use crate::geometry::{Members, extras_and_implied, lines};
+use crate::cages::DigitSets;
+use crate::geometry::Members;
 use crate::random::Random;
 use crate::size::MAX_CELLS;
-use crate::{Geometry, Grid, Size};
+use crate::variant::Pair;
+use crate::{Cage, Cages, Geometry, Grid, House, Size};
 
 /// A bit for each digit that a cell may still take.
 type Candidates = [u16; MAX_CELLS];
@@ -21,6 +23,8 @@ pub(super) enum Outcome {
 pub(super) struct PlainSearch {
     size: Size,
     houses: Vec<Members>,
+    pairs: Vec<Pair>,
+    cages: Vec<Cage>,
     /// For each cell, one more than the contradictions that its houses have had.
     weights: [u32; MAX_CELLS],
 }
@@ -28,9 +32,13 @@ pub(super) struct PlainSearch {
 impl PlainSearch {
     pub fn new(geometry: &Geometry) -> PlainSearch {
         let size = geometry.size();
-        let mut houses: Vec<Members> = lines(size).chain(geometry.regions_as_members()).collect();
-        houses.extend(extras_and_implied(size, geometry.variant()));
-        PlainSearch { size, houses, weights: [1; MAX_CELLS] }
+        PlainSearch {
+            size,
+            houses: geometry.members_for_search(),
+            pairs: geometry.variant().pairs(size),
+            cages: geometry.cages().map(Cages::to_vec).unwrap_or_default(),
+            weights: [1; MAX_CELLS],
+        }
     }
 
     /// A random solution of a puzzle, other than the `known` one.
@@ -100,8 +108,44 @@ impl PlainSearch {
                     }
                 }
             }
+            has_changed |= self.follow_pairs(cells) | self.follow_cages(cells);
         }
         true
+    }
+
+    /// Takes from each cell of a pair what the digit of the other forbids, and says whether that has changed any.
+    fn follow_pairs(&self, cells: &mut Candidates) -> bool {
+        let mut has_changed = false;
+        for &Pair { house, cells: [one, other] } in &self.pairs {
+            for (digit, cell) in [(cells[one], other), (cells[other], one)] {
+                let forbidden = if house == House::Neighbours { digit << 1 | digit >> 1 } else { digit };
+                if digit.is_power_of_two() && cells[cell] & forbidden != 0 {
+                    (cells[cell], has_changed) = (cells[cell] & !forbidden, true);
+                }
+            }
+        }
+        has_changed
+    }
+
+    /// The same for the digits that a cage has already, or that fit no set with its sum.
+    fn follow_cages(&self, cells: &mut Candidates) -> bool {
+        let mut has_changed = false;
+        for Cage { sum, cells: own } in &self.cages {
+            let own = || own.iter().map(|&cell| self.size.index(cell));
+            let fits = |set: &&u16| own().all(|cell| cells[cell] & **set != 0);
+            let possible = sum.map_or(u16::MAX, |sum| {
+                let sets = DigitSets::of(self.size).with(own().len(), sum).as_flattened();
+                sets.iter().filter(fits).fold(0, |all, set| all | set)
+            });
+            for cell in own() {
+                let others = own().filter(|&other| other != cell).map(|other| cells[other]);
+                let taken =
+                    others.filter(|digits| digits.is_power_of_two()).fold(0, |all, digit| all | digit);
+                has_changed |= cells[cell] & (taken | !possible) != 0;
+                cells[cell] &= possible & !taken;
+            }
+        }
+        has_changed
     }
 
     fn all_digits(&self) -> u16 {

@@ -9,7 +9,9 @@ use crate::minlex::rows::{self, Shuffle, Sixteen};
 use crate::rules::bytes::Bytes;
 use crate::rules::{givens, houses, profiles, sized, transposed};
 use crate::solver::cells::{ALL, PITCH, ROW, rows_with};
+use crate::solver::constrained::ConstrainedSearch;
 use crate::solver::lanes::{self, SolveJob};
+use crate::solver::weighted::Next;
 use crate::solver::words::Words;
 use crate::{Batch, Profiles, Verdict, rating};
 
@@ -24,6 +26,7 @@ pub(super) static ISA: Isa = Isa {
     deduce,
     solve,
     solve_variant,
+    search,
     minlex,
 };
 
@@ -70,6 +73,11 @@ fn solve(job: &mut SolveJob<'_>) {
 #[target_feature(enable = "avx2,bmi1,popcnt")]
 fn solve_variant(job: &mut SolveJob<'_>) {
     lanes::run_variant::<Vector>(job);
+}
+
+#[target_feature(enable = "avx2,bmi1,popcnt")]
+pub(super) fn search(search: &mut ConstrainedSearch, steps_left: &mut u64) -> Next {
+    search.run(steps_left)
 }
 
 #[target_feature(enable = "avx2,bmi1,popcnt")]

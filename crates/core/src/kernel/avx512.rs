@@ -35,7 +35,8 @@ pub(super) static ISA: Isa = Isa {
     deduce,
     solve,
     solve_variant,
-    // A minlex form is sixteen bytes wide, so wider vectors have nothing to add.
+    // These two work on at most 32 bytes at a time, so wider vectors have nothing to add.
+    search: avx2::search,
     minlex: avx2::minlex,
 };
 

@@ -20,8 +20,10 @@ use std::fmt;
 pub(crate) use block::{Ahead, Block, Room};
 
 use crate::minlex::Rows;
+use crate::solver::constrained::ConstrainedSearch;
 use crate::solver::lanes::SolveJob;
 use crate::solver::variants::Family;
+use crate::solver::weighted::Next;
 use crate::{Batch, Profiles, Size, Verdict, rating, rules};
 
 /// The entry points of one instruction set. All but the portable ones serve only 9×9 batches, unless they say otherwise.
@@ -39,6 +41,8 @@ struct Isa {
     profile: unsafe fn(Batch<'_>, &mut Profiles),
     solve: unsafe fn(&mut SolveJob<'_>),
     solve_variant: unsafe fn(&mut SolveJob<'_>),
+    /// For any size.
+    search: unsafe fn(&mut ConstrainedSearch, &mut u64) -> Next,
     deduce: unsafe fn(rating::lanes::Deduction<'_, '_>),
     minlex: unsafe fn(&[Rows], u16) -> Rows,
 }
@@ -149,6 +153,9 @@ impl Kernel {
         assert_eq!(batch.len(), verdicts.len(), "one verdict for each grid");
         // SAFETY: a kernel is made only of an instruction set that the CPU supports.
         unsafe { (self.isa_for(batch).amend)(batch, verdicts) }
+        if batch.may_have_further_rules() {
+            rules::further::amend(batch, verdicts);
+        }
     }
 
     /// Says of each solution whether it holds every digit of its puzzle in the same cell.
@@ -185,6 +192,11 @@ impl Kernel {
         let solve = if job.family == Family::CLASSIC { self.0.solve } else { self.0.solve_variant };
         // SAFETY: a kernel is made only of an instruction set that the CPU supports.
         unsafe { solve(job) }
+    }
+
+    pub(crate) fn search(self, search: &mut ConstrainedSearch, steps_left: &mut u64) -> Next {
+        // SAFETY: a kernel is made only of an instruction set that the CPU supports.
+        unsafe { (self.0.search)(search, steps_left) }
     }
 
     pub(crate) fn minlex(self, views: &[Rows], present: u16) -> Rows {

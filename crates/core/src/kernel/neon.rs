@@ -21,6 +21,7 @@ pub(super) static ISA: Isa = Isa {
     keeps_givens,
     profile,
     deduce,
+    search: crate::solver::constrained::ConstrainedSearch::run,
     solve,
     solve_variant,
     minlex,

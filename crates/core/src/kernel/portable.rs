@@ -14,6 +14,7 @@ pub(super) static ISA: Isa = Isa {
     keeps_givens: scalar::keeps_givens,
     amend: crate::rules::amend::scalar,
     profile: crate::profile::scalar,
+    search: crate::solver::constrained::ConstrainedSearch::run,
     solve: lanes::run_classic::<u32>,
     solve_variant: lanes::run_variant::<u32>,
     deduce: crate::rating::lanes::run::<u32>,

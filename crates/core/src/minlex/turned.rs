@@ -28,7 +28,8 @@ fn relabel(values: impl Iterator<Item = u8>, out: &mut Vec<u8>) {
 
 impl Geometry {
     /// Bytes that are the same for two puzzles exactly when relabelling and one of the eight turns and reflections
-    /// make one of the other, with its regions. No release or CPU changes them, so they may be stored.
+    /// make one of the other, with its regions and cages. Digits are not relabelled under cages or the non-consecutive
+    /// rule. No release or CPU changes the bytes, so they may be stored.
     ///
     /// # Panics
     ///
@@ -39,9 +40,23 @@ impl Geometry {
             let mut form = Vec::with_capacity(2 + 2 * self.size().cells());
             form.extend([self.variant().diagonals, self.variant().windows].map(u8::from));
             relabel(sources(self.size(), which).map(|cell| self.regions()[cell] + 1), &mut form);
-            relabel(sources(self.size(), which).map(|cell| grid.values()[cell]), &mut form);
+            let values = sources(self.size(), which).map(|cell| grid.values()[cell]);
+            if self.variant().allows_renaming() {
+                relabel(values, &mut form)
+            } else {
+                form.extend(values)
+            }
+            self.write_further_rules(which, &mut form);
             form
         };
         (1..8).map(form).fold(form(0), Ord::min)
+    }
+
+    /// Appends any rules besides diagonals and windows, as one of the eight turns and reflections leaves them.
+    /// The first of those changes nothing.
+    #[doc(hidden)]
+    pub fn write_further_rules(&self, which: usize, form: &mut Vec<u8>) {
+        form.extend(self.variant().has_further_rules().then(|| self.variant().bits()));
+        self.cages().inspect(|cages| cages.write_form(sources(self.size(), which), form));
     }
 }

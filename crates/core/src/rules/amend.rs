@@ -5,7 +5,7 @@
 
 use crate::geometry::{Members, extras, lines};
 use crate::size::MAX_SIDE;
-use crate::{Batch, Geometry, Variant, Verdict};
+use crate::{Batch, Geometry, Grid, Variant, Verdict};
 
 /// The houses that all grids of a batch share, and that their classic verdicts do not cover.
 pub(super) struct SharedHouses {
@@ -53,7 +53,7 @@ impl Repeats {
     /// the usual boxes. A grid without a variant is malformed.
     #[inline(always)]
     pub fn verdict(self, classic: Verdict, variant: Option<Variant>, has_usual_boxes: bool) -> Verdict {
-        let Variant { diagonals, windows } = variant.unwrap_or_default();
+        let Variant { diagonals, windows, .. } = variant.unwrap_or_default();
         let extra = (diagonals & self.diagonals) | (windows & self.windows);
         let conflict = (has_usual_boxes & classic.has_conflict()) | self.basic | extra;
         Verdict::new(classic.is_malformed() | variant.is_none(), conflict, classic.clues() as u16)
@@ -70,13 +70,8 @@ pub(crate) fn scalar(batch: Batch<'_>, verdicts: &mut [Verdict]) {
 pub(super) fn one(batch: Batch<'_>, index: usize, houses: &SharedHouses, classic: Verdict) -> Verdict {
     let Ok(grid) = batch.grid(index) else { return classic };
     let mask = |cell: usize| 1u32 << grid.values()[cell] >> 1;
-    // A sum of masks is their OR exactly when no bit occurs twice.
-    let has_repeat = |members: &Members| {
-        let masks = members.cells().iter().map(|&cell| mask(cell.into()));
-        masks.clone().sum::<u32>() != masks.fold(0, |all, mask| all | mask)
-    };
-    let [basic, diagonals, windows] =
-        [&houses.basic, &houses.diagonals, &houses.windows].map(|all| all.iter().any(has_repeat));
+    let [basic, diagonals, windows] = [&houses.basic, &houses.diagonals, &houses.windows]
+        .map(|all| all.iter().any(|house| has_repeat(house, &grid)));
     let (mut repeats, mut variant) = (Repeats { basic, diagonals, windows }, batch.variant(index));
     match batch.map(index).map(Geometry::from_regions) {
         Some(Ok(own)) => {
@@ -90,4 +85,11 @@ pub(super) fn one(batch: Batch<'_>, index: usize, houses: &SharedHouses, classic
         None => {}
     }
     repeats.verdict(classic, variant, batch.has_usual_boxes())
+}
+
+#[inline]
+pub(super) fn has_repeat(house: &Members, grid: &Grid) -> bool {
+    let masks = house.cells().iter().map(|&cell| 1u32 << grid.values()[usize::from(cell)] >> 1);
+    // A sum of masks is their OR exactly when no bit occurs twice.
+    masks.clone().sum::<u32>() != masks.fold(0, |all, mask| all | mask)
 }

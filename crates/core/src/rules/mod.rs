@@ -5,6 +5,7 @@ mod alphabet;
 pub(crate) mod amend;
 #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
 pub(crate) mod bytes;
+pub(crate) mod further;
 #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
 pub(crate) mod givens;
 #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]

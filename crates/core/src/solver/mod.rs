@@ -4,23 +4,24 @@ mod board;
 pub(crate) mod cells;
 mod choice;
 mod classic;
+pub(crate) mod constrained;
 pub(crate) mod lanes;
 mod minimal;
 mod patient;
 mod sixteen;
 pub(crate) mod variants;
-mod weighted;
+pub(crate) mod weighted;
 pub(crate) mod words;
 
 pub use minimal::Minimality;
-pub use patient::Solutions;
 
+use self::constrained::ConstrainedSearch;
 use self::patient::PatientSearch;
 use self::sixteen::SixteenSearch;
 use self::variants::Family;
 use self::weighted::WeightedSearch;
 use crate::batch::Excerpt;
-use crate::{Batch, Geometry, Grid, Kernel, Size, Symbols, Verdict};
+use crate::{Batch, Geometry, Grid, Kernel, Size, Symbols, Variant, Verdict};
 
 /// How many solutions a puzzle has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -57,6 +58,17 @@ pub struct Answer {
     pub count: Count,
     /// The first two, or as many as were found.
     pub solutions: Vec<Grid>,
+}
+
+/// The solutions of a puzzle, from [`Solver::solutions`].
+pub struct Solutions(Box<dyn WeightedSearch>);
+
+impl Iterator for Solutions {
+    type Item = Grid;
+
+    fn next(&mut self) -> Option<Grid> {
+        self.0.next_solution(&mut { u64::MAX }).ok()?
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -157,7 +169,10 @@ impl Solver {
     /// If the puzzle does not have the geometry's size.
     pub fn solutions(&self, puzzle: &Grid, geometry: &Geometry) -> Solutions {
         geometry.assert_fits(puzzle);
-        Solutions::new(puzzle, geometry)
+        let mut search = self.search_for(geometry);
+        geometry.cages().inspect(|cages| search.set_cages(cages));
+        search.start(puzzle);
+        Solutions(search)
     }
 
     /// Counts the solutions of each puzzle.
@@ -196,8 +211,20 @@ impl Solver {
         self.kernel.check(puzzles, &mut verdicts);
         let mut counts = vec![Count::Exactly(0); puzzles.len()];
 
-        // The lanes settle nearly every 9×9 puzzle. Those that stall there, and all other sizes, go one by one.
+        // The lanes settle nearly every 9×9 puzzle. Those that stall there, all other sizes, and the rules that the
+        // lanes do not know go one by one.
         let mut unsettled = Vec::new();
+        if puzzles.size() != Size::Nine || puzzles.may_have_further_rules() {
+            for (index, verdict) in verdicts.iter_mut().enumerate().filter(|(_, verdict)| verdict.is_valid())
+            {
+                let has_further_rules = puzzles.cages(index).is_some()
+                    || puzzles.variant(index).is_some_and(Variant::has_further_rules);
+                if has_further_rules || puzzles.size() != Size::Nine {
+                    unsettled.push(Unsettled { index, spent: 0 });
+                    *verdict = Verdict::new(true, false, 0);
+                }
+            }
+        }
         if puzzles.size() == Size::Nine {
             for (family, verdicts) in families(puzzles, verdicts) {
                 let mut job = lanes::SolveJob {
@@ -212,21 +239,16 @@ impl Solver {
                 self.kernel.solve(&mut job);
                 unsettled.extend(job.stalled);
             }
-        } else {
-            unsettled.extend(
-                (0..puzzles.len())
-                    .filter(|&index| verdicts[index].is_valid())
-                    .map(|index| Unsettled { index, spent: 0 }),
-            );
         }
 
         // A search builds tables for its geometry, so it is kept until a puzzle has another.
         let mut last: Option<(Geometry, Box<dyn WeightedSearch>)> = None;
         for Unsettled { index, spent } in unsettled {
-            if last.is_none() || puzzles.variants.is_some() || puzzles.maps.is_some() {
+            if last.is_none() || puzzles.has_own_rules() {
                 let Some(geometry) = puzzles.geometry(index) else { continue };
-                last.take_if(|(known, _)| *known != geometry);
-                last.get_or_insert_with(|| (geometry.clone(), search_for(geometry)));
+                last.take_if(|(known, _)| !known.is_like(&geometry));
+                let (_, search) = last.get_or_insert_with(|| (geometry.clone(), self.search_for(&geometry)));
+                geometry.cages().inspect(|cages| search.set_cages(cages));
             }
             let (Ok(puzzle), Some((_, search))) = (puzzles.grid(index), &mut last) else { continue };
             let limits = Limits { steps: self.limits.steps - spent, ..self.limits };
@@ -238,13 +260,15 @@ impl Solver {
         }
         counts
     }
-}
 
-fn search_for(geometry: Geometry) -> Box<dyn WeightedSearch> {
-    if geometry.size() == Size::Sixteen && geometry.is_classic() {
-        Box::new(SixteenSearch::new())
-    } else {
-        Box::new(PatientSearch::new(geometry))
+    fn search_for(&self, geometry: &Geometry) -> Box<dyn WeightedSearch> {
+        if geometry.variant().has_further_rules() {
+            Box::new(ConstrainedSearch::new(geometry, self.kernel))
+        } else if geometry.size() == Size::Sixteen && geometry.is_classic() {
+            Box::new(SixteenSearch::new())
+        } else {
+            Box::new(PatientSearch::new(geometry.clone()))
+        }
     }
 }
 

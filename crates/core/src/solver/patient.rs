@@ -1,12 +1,13 @@
-//! The [weighted](super::weighted) search that works from a table of units, and so serves every geometry.
+//! The [weighted](super::weighted) search that works from a table of units, and so serves any size, regions, diagonals
+//! and windows.
 //!
 //! It also takes the rare 9×9 puzzle that stalls in a lane. That happens when a contradiction sits in one corner of
 //! a sparse grid, and the lane's guesses go elsewhere.
 
 use std::hint::select_unpredictable;
 
-use super::weighted::{Choice, OutOfSteps, WeightedSearch};
-use crate::geometry::{Members, extras_and_implied, lines};
+use super::weighted::{Choice, Next, OutOfSteps, WeightedSearch};
+use crate::geometry::Members;
 use crate::size::{MAX_CELLS, MAX_SIDE};
 use crate::{Geometry, Grid};
 
@@ -83,30 +84,10 @@ pub(super) struct PatientSearch {
     alternatives: Vec<(Candidates, UnitSet)>,
 }
 
-/// The solutions of a puzzle, from [`Solver::solutions`](super::Solver::solutions).
-pub struct Solutions(Box<PatientSearch>);
-
-impl Solutions {
-    pub(super) fn new(puzzle: &Grid, geometry: &Geometry) -> Solutions {
-        let mut patient = Box::new(PatientSearch::new(geometry.clone()));
-        patient.start(puzzle);
-        Solutions(patient)
-    }
-}
-
-impl Iterator for Solutions {
-    type Item = Grid;
-
-    fn next(&mut self) -> Option<Grid> {
-        self.0.next_solution(&mut { u64::MAX }).ok()?
-    }
-}
-
 impl PatientSearch {
     pub fn new(geometry: Geometry) -> PatientSearch {
         let size = geometry.size();
-        let mut units: Vec<Members> = lines(size).chain(geometry.regions_as_members()).collect();
-        units.extend(extras_and_implied(size, geometry.variant()));
+        let units = geometry.members_for_search();
         let mut units_of = vec![0; size.cells()];
         for (unit, members) in units.iter().enumerate() {
             members.cells().iter().for_each(|&cell| units_of[usize::from(cell)] |= 1 << unit);
@@ -277,7 +258,7 @@ impl WeightedSearch for PatientSearch {
         self.alternatives.push((start, (1 << self.units.len()) - 1));
     }
 
-    fn next_solution(&mut self, steps_left: &mut u64) -> Result<Option<Grid>, OutOfSteps> {
+    fn next_solution(&mut self, steps_left: &mut u64) -> Next {
         while let Some((mut cells, changed)) = self.alternatives.pop() {
             if self.infer(&mut cells, changed).is_none() {
                 continue;

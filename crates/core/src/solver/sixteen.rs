@@ -16,7 +16,7 @@
 
 use std::array::from_fn;
 
-use super::weighted::{Choice, OutOfSteps, WeightedSearch};
+use super::weighted::{Choice, Next, OutOfSteps, WeightedSearch};
 use crate::{Grid, Size, Unit};
 
 const SIDE: usize = 16;
@@ -284,7 +284,7 @@ impl WeightedSearch for SixteenSearch {
         });
     }
 
-    fn next_solution(&mut self, steps_left: &mut u64) -> Result<Option<Grid>, OutOfSteps> {
+    fn next_solution(&mut self, steps_left: &mut u64) -> Next {
         while let Some(mut board) = self.alternatives.pop() {
             if let Err(contradiction) = board.infer() {
                 self.learn(contradiction);

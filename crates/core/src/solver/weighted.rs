@@ -3,17 +3,25 @@
 //! They learn where to look: a constraint gains weight each time that it fails, and the next guess goes to the
 //! cell, or the digit in a unit, with the fewest options for its weight.
 
+use std::panic::{RefUnwindSafe, UnwindSafe};
+
 use super::{Count, KEPT_SOLUTIONS, Limits};
-use crate::Grid;
+use crate::{Cages, Grid};
 
-pub(super) struct OutOfSteps;
+pub(crate) struct OutOfSteps;
 
-pub(super) trait WeightedSearch {
+/// The next solution, or `None` once there are no more.
+pub(crate) type Next = Result<Option<Grid>, OutOfSteps>;
+
+pub(super) trait WeightedSearch: Send + Sync + UnwindSafe + RefUnwindSafe {
+    /// Gives the next puzzles these cages. Only a search that was made for a killer is given any.
+    fn set_cages(&mut self, _: &Cages) {}
+
     /// Begins a puzzle, and forgets the weights of the one before.
     fn start(&mut self, puzzle: &Grid);
 
-    /// `None` once there are no more. Each guess takes one of the steps that are left.
-    fn next_solution(&mut self, steps_left: &mut u64) -> Result<Option<Grid>, OutOfSteps>;
+    /// Each guess takes one of the steps that are left.
+    fn next_solution(&mut self, steps_left: &mut u64) -> Next;
 
     /// Counts solutions, and passes the first two with their numbers to `on_solution`.
     fn count(&mut self, puzzle: &Grid, limits: Limits, on_solution: &mut dyn FnMut(u32, Grid)) -> Count {
