@@ -11,7 +11,7 @@ use crate::words::suggestion;
 pub enum Code {
     /// It is not a grid.
     Malformed,
-    /// It repeats a digit in a row, column or box.
+    /// Its givens break a rule, most often by repeating a digit in a row, column or box.
     Conflict,
     /// It has a blank.
     Incomplete,
@@ -47,13 +47,15 @@ pub enum Code {
     Asymmetric,
     /// A further field, such as a prompt, has a grid that is neither its puzzle nor a solution of it.
     CopyMismatch,
+    /// Its cages are missing or unreadable, or no grid could have them.
+    BadCage,
 }
 
 /// Each code with its name and its meaning, in the order of the enum.
 #[rustfmt::skip]
-const CODES: [(Code, &str, &str); 19] = [
+const CODES: [(Code, &str, &str); 20] = [
     (Code::Malformed, "malformed", "The record is not a grid whose rules can be checked."),
-    (Code::Conflict, "conflict", "A digit repeats in a row, a column or another unit."),
+    (Code::Conflict, "conflict", "A digit repeats in a row, a column or another unit, or the givens break another rule."),
     (Code::Incomplete, "incomplete", "The grid has blanks."),
     (Code::BadSolution, "bad-solution", "The stored solution is not a complete, valid grid."),
     (Code::SolutionMismatch, "solution-mismatch", "The stored solution changes a clue of its puzzle."),
@@ -71,6 +73,7 @@ const CODES: [(Code, &str, &str); 19] = [
     (Code::WrongRating, "wrong-rating", "The stored rating is wrong."),
     (Code::Asymmetric, "asymmetric", "The pattern of clues lacks the symmetry asked for."),
     (Code::CopyMismatch, "copy-mismatch", "A further field has a grid that is neither the puzzle nor a solution of it."),
+    (Code::BadCage, "bad-cage", "The cages are missing or unreadable, or no grid could have them."),
 ];
 
 impl Code {

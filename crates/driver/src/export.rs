@@ -7,7 +7,7 @@ use std::sync::Arc;
 use clap::ValueEnum;
 use sudoku_audit_core::{Count, Difficulty, Grid, Rater, Solver, Symbols, Unrated};
 
-use crate::check::{Evaluator, refusal_among};
+use crate::check::{Evaluator, refusal_among, why_malformed};
 use crate::choices::{Alphabet, name_of};
 use crate::code::Code;
 use crate::engine::{Merge, Task};
@@ -196,7 +196,10 @@ impl Task for Export {
             let count = count
                 .filter(|_| rated != Some(Err(Unrated::Undecided)) && depth != Some(Err(Unrated::Undecided)));
             let Some(count) = count.filter(|_| !records.puzzles.verdicts[index].is_malformed()) else {
-                left_out.push((index, if count.is_some() { Code::Malformed } else { Code::Undecided }));
+                left_out.push((
+                    index,
+                    if count.is_some() { why_malformed(records, index) } else { Code::Undecided },
+                ));
                 continue;
             };
             let (rated, depth) = (rated.and_then(Result::ok), depth.and_then(Result::ok));

@@ -3,7 +3,8 @@
 use std::{fmt, sync::Arc};
 
 use serde::{Serialize, Serializer};
-use sudoku_audit_core::{Geometry, Symbols};
+use serde_json::{Value, json};
+use sudoku_audit_core::{Cage, Cages, Geometry, Symbols};
 
 pub use sudoku_audit_read::origin::Origin;
 
@@ -73,7 +74,8 @@ pub struct Evidence {
     /// The rating and the hardest step, where the finding is about difficulty. `cells` are then that step's.
     #[serde(flatten)]
     pub difficulty: Option<Box<RatingEvidence>>,
-    /// The record's rules, unless they are the classic ones. It serializes as `variant`, and `box` or `regions`.
+    /// The record's rules, unless they are the classic ones. It serializes as `variant`, `box` or `regions`, and
+    /// any `cages`.
     #[serde(flatten, serialize_with = "serialize_rules")]
     pub geometry: Option<Box<Geometry>>,
 }
@@ -87,9 +89,21 @@ fn serialize_rules<S: Serializer>(
             Some((height, width)) => ("box", format!("{height}x{width}")),
             None => ("regions", regions_text(geometry)),
         };
-        [("variant", geometry.variant().to_string()), shape]
+        let texts =
+            [("variant", geometry.variant().to_string()), shape].map(|(key, text)| (key, json!(text)));
+        texts.into_iter().chain(geometry.cages().map(|cages| ("cages", cages_json(cages))))
     };
     serializer.collect_map(geometry.as_deref().into_iter().flat_map(entries))
+}
+
+/// Each cage as its `sum`, and its `cells` as row and column from 1.
+fn cages_json(cages: &Cages) -> Value {
+    let cells = |cage: &Cage| Vec::from_iter(cage.cells.iter().map(|cell| [cell.row + 1, cell.column + 1]));
+    cages.to_vec().iter().map(|cage| json!({"sum": cage.sum, "cells": cells(cage)})).collect()
+}
+
+fn serialize_cages<S: Serializer>(cages: &Option<Cages>, serializer: S) -> Result<S::Ok, S::Error> {
+    cages.as_ref().map(cages_json).serialize(serializer)
 }
 
 pub(crate) fn regions_text(geometry: &Geometry) -> String {
@@ -110,6 +124,13 @@ pub struct Twin {
     /// Its regions, where they differ from the record's.
     #[serde(rename = "twin_regions", skip_serializing_if = "Option::is_none")]
     pub regions: Option<String>,
+    /// Its cages, if it is a killer.
+    #[serde(
+        rename = "twin_cages",
+        skip_serializing_if = "Option::is_none",
+        serialize_with = "serialize_cages"
+    )]
+    pub cages: Option<Cages>,
     /// What makes the record of it.
     pub transformation: Transformation,
 }

@@ -12,6 +12,11 @@ pub(crate) fn has_class(geometry: &Geometry) -> bool {
     !is_plain(geometry) || geometry.size().has_minlex()
 }
 
+/// The rules that count in a match. Two killers with one solution give each other away, whatever their cages are.
+pub(crate) fn compared(geometry: &Geometry, by_solution: bool) -> Geometry {
+    if by_solution { geometry.without_cages() } else { geometry.clone() }
+}
+
 /// Why some grid of a batch has no minlex form.
 pub(crate) fn why_no_minlex(grids: Batch<'_>) -> Option<String> {
     let is_variant = |index| grids.geometry(index).is_some_and(|geometry| !geometry.is_classic());
@@ -25,7 +30,8 @@ pub(crate) fn why_no_minlex(grids: Batch<'_>) -> Option<String> {
 /// The cells, and then any rules that are not the classic ones.
 pub(crate) fn exact(grid: &Grid, geometry: &Geometry) -> Vec<u8> {
     let Variant { diagonals, windows, .. } = geometry.variant();
-    let rules = [&[diagonals.into(), windows.into(), u8::MAX], geometry.regions()].concat();
+    let mut rules = [&[diagonals.into(), windows.into(), u8::MAX], geometry.regions()].concat();
+    geometry.write_further_rules(0, &mut rules);
     [grid.values(), if geometry.is_classic() { &[] } else { &rules }].concat()
 }
 

@@ -33,6 +33,8 @@ pub struct Settings {
     stored_grades: Option<Vec<String>>,
     variant: Option<Stored>,
     regions: Option<Stored>,
+    cages: Option<Vec<String>>,
+    cage_base: Option<u8>,
     #[pyo3(attribute("box"))]
     boxes: Option<String>,
 }
@@ -74,12 +76,14 @@ impl Settings {
         input.boxes = parse("box", self.boxes.as_deref(), parse_box)?;
         input.variant = parse("variant", self.variant.as_ref().and_then(Stored::shared), parse_variant)?;
         input.regions = self.regions.as_ref().and_then(Stored::shared).map(str::to_owned);
+        input.cage_base = self.cage_base;
         Ok(input)
     }
 
     /// Whether each row has rules of its own.
     pub fn has_own_rules(&self) -> bool {
-        [&self.variant, &self.regions].into_iter().flatten().any(|stored| stored.each().is_some())
+        self.cages.is_some()
+            || [&self.variant, &self.regions].into_iter().flatten().any(|stored| stored.each().is_some())
     }
 
     /// The ratings, grades and rules that come with the grids. Each list must have `count` items, one for each grid.
@@ -95,6 +99,7 @@ impl Settings {
             grades: column("grades", self.stored_grades.as_ref())?,
             variants: column("variants", self.variant.as_ref().and_then(Stored::each))?,
             regions: column("region maps", self.regions.as_ref().and_then(Stored::each))?,
+            cages: column("lists of cages", self.cages.as_ref())?,
         })
     }
 

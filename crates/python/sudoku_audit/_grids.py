@@ -30,6 +30,11 @@ def read_column(grids: object, size: int | None) -> Column:
     return _column_reader()(grids, size)
 
 
+def _or_blanks(grids: object, cages: Any) -> object:
+    """Killers need no grids, since most have no givens."""
+    return [None] * len(cages) if grids is None and cages is not None else grids
+
+
 def _codes(bits: int) -> tuple[str, ...]:
     return tuple(code for nth, code in enumerate(_native.CODES) if bits >> nth & 1)
 
@@ -103,6 +108,8 @@ def check(
     scale: Scale | None = None,
     variant: object = None,
     regions: object = None,
+    cages: object = None,
+    cage_base: int | None = None,
     box: _labels.Box = None,
     size: int | None = None,
     symbols: Symbols | None = None,
@@ -114,6 +121,7 @@ def check(
     The keywords are those of `sudoku-audit check`, except that `against` is grids and not a file, and that
     `stored_ratings` and `stored_grades` are the columns themselves. `grade` gives the ratings of each grade, as in
     `{"easy": (None, 2.3), "hard": "2.5.."}`. `variant` and `regions` are a string for all rows, or a column.
+    `cages` is a column with a list of cages for each row. `grids` may then be None, if no puzzle has givens.
 
     A bad row gets a verdict. A column of a wrong type raises `TypeError`. A wrong shape, unequal lengths or a
     reference set that cannot be compared raise `ValueError`.
@@ -128,7 +136,7 @@ def check(
         raise ValueError("rating_tolerance needs stored_ratings=")
     if against is not None:
         ensure_grids(against)
-    puzzles = read_column(grids, size)
+    puzzles = read_column(_or_blanks(grids, cages), size)
     settings = Settings(
         size=size,
         symbols=symbols,
@@ -150,6 +158,7 @@ def check(
         rating_tolerance=rating_tolerance,
         stored_grades=_labels.column(stored_grades),
         **_labels.rules(variant, regions, box, is_single=puzzles.is_single),
+        **_labels.cages(cages, cage_base, is_single=puzzles.is_single),
     )
     answers = puzzles.solutions
     if solutions is not None:
@@ -168,6 +177,8 @@ def solve(
     *,
     variant: object = ...,
     regions: object = ...,
+    cages: object = ...,
+    cage_base: int | None = ...,
     box: _labels.Box = ...,
     size: int | None = ...,
     symbols: Symbols | None = ...,
@@ -180,6 +191,8 @@ def solve(
     *,
     variant: object = ...,
     regions: object = ...,
+    cages: object = ...,
+    cage_base: int | None = ...,
     box: _labels.Box = ...,
     size: int | None = ...,
     symbols: Symbols | None = ...,
@@ -191,6 +204,8 @@ def solve(
     *,
     variant: object = None,
     regions: object = None,
+    cages: object = None,
+    cage_base: int | None = None,
     box: _labels.Box = None,
     size: int | None = None,
     symbols: Symbols | None = None,
@@ -198,8 +213,9 @@ def solve(
     threads: int | None = None,
 ) -> Any:
     """The solution of a grid as a string, or None unless there is exactly one. A column gives a list."""
-    column = read_column(grids, size)
+    column = read_column(_or_blanks(grids, cages), size)
     rules = _labels.rules(variant, regions, box, is_single=column.is_single)
+    rules |= _labels.cages(cages, cage_base, is_single=column.is_single)
     solutions = _native.solve(column, Settings(size, symbols, threads, max_steps, **rules))
     return solutions[0] if column.is_single else solutions
 
@@ -210,6 +226,8 @@ def count_solutions(
     *,
     variant: object = None,
     regions: object = None,
+    cages: object = None,
+    cage_base: int | None = None,
     box: _labels.Box = None,
     size: int | None = None,
     symbols: Symbols | None = None,
@@ -222,8 +240,9 @@ def count_solutions(
     """
     if limit < 1:
         raise ValueError("limit must be at least 1")
-    column = read_column(grids, size)
+    column = read_column(_or_blanks(grids, cages), size)
     rules = _labels.rules(variant, regions, box, is_single=column.is_single)
+    rules |= _labels.cages(cages, cage_base, is_single=column.is_single)
     counts = _native.count_solutions(column, Settings(size, symbols, threads, max_steps, **rules), limit)
     return int(counts[0]) if column.is_single else counts
 

@@ -1,5 +1,6 @@
 """What is stored beside the grids, and the keywords about it, as the text that a file or an option would have."""
 
+import json
 import math
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -50,6 +51,29 @@ def rules(variant: object, regions: object, shape: Box, *, is_single: bool) -> d
         return text(value) if isinstance(value, str) or (is_single and value is not None) else column(value)
 
     return {"variant": stored(variant), "regions": stored(regions), "box": box(shape)}
+
+
+def cages(lists: Any, base: int | None, *, is_single: bool) -> dict[str, Any]:
+    """The settings for a list of cages in each row. Beside a single grid they are just that grid's list."""
+    if base not in (None, 0, 1):
+        raise ValueError("cage_base must be 0 or 1")
+    if lists is None:
+        return {}
+    rows = [lists] if is_single or isinstance(lists, str) else lists
+    return {"cages": list(map(_cages_text, rows)), "cage_base": base}
+
+
+def _cages_text(cages: Any) -> str:
+    cages = _plain(cages)
+    return json.dumps(cages, default=_plain) if isinstance(cages, (list, tuple, dict)) else text(cages)
+
+
+def _plain(value: Any) -> Any:
+    """The lists and numbers of a value from Arrow, NumPy or Polars."""
+    method = next((name for name in ("as_py", "tolist", "to_list") if hasattr(value, name)), None)
+    if method:
+        return getattr(value, method)()
+    return sorted(value) if isinstance(value, (set, frozenset)) else value
 
 
 def ranges(grades: Grades) -> list[str]:

@@ -31,3 +31,5 @@ class Settings(NamedTuple):
     variant: str | list[str] | None = None
     regions: str | list[str] | None = None
     box: str | None = None
+    cages: list[str] | None = None
+    cage_base: int | None = None

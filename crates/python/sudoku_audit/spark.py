@@ -3,6 +3,7 @@
 Grids reach the engine as Arrow batches, one thread a task. Each batch would guess for itself, so
 pass `size` unless it is 9, and `symbols` unless they are digits. Only a 16×16 alphabet is still guessed.
 `variant`, `regions` and `box` are the rules of all rows, and `variant_column` and `regions_column` name those of each.
+`cages_column` names a column with a list of cages for each row. The column of puzzles may then be None.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -38,31 +39,37 @@ def _require(frame: DataFrame, *columns: str | None) -> None:
             raise ValueError(f"there is no column {column!r}; there are {', '.join(frame.columns)}")
 
 
-def _alphabet(frame: DataFrame, column: str, symbols: Symbols | None) -> Symbols | None:
+def _puzzles(batch: Any, column: str | None) -> Any:
+    return batch[column] if column else [None] * len(batch)
+
+
+def _alphabet(frame: DataFrame, column: str | None, symbols: Symbols | None) -> Symbols | None:
     """Text shows its alphabet in a few rows. Numbers need many, and a batch may have only one."""
-    return symbols or ("digits" if isinstance(frame.schema[column].dataType, types.ArrayType) else None)
+    return symbols or ("digits" if column and isinstance(frame.schema[column].dataType, types.ArrayType) else None)
 
 
 def with_verdicts(
     frame: DataFrame,
-    column: str = "puzzle",
+    column: str | None = "puzzle",
     solution_column: str | None = None,
     *,
     rating_column: str | None = None,
     grade_column: str | None = None,
     variant_column: str | None = None,
     regions_column: str | None = None,
+    cages_column: str | None = None,
     size: int = 9,
     symbols: Symbols | None = None,
     **checks: Any,
 ) -> DataFrame:
     """Add `ok`, and `findings` with each row's codes. `checks` are the keywords of `sudoku_audit.check`."""
-    names = rating_column, grade_column, variant_column, regions_column
+    names = rating_column, grade_column, variant_column, regions_column, cages_column
     _require(frame, column, solution_column, *names)
     if checks.get("duplicates") or checks.get("against") is not None:
         raise ValueError("each batch is checked by itself; call spark.duplicates or spark.overlap to match rows")
     symbols = _alphabet(frame, column, symbols)
-    labels = {key: name for key, name in zip(("stored_ratings", "stored_grades", "variant", "regions"), names) if name}
+    keys = "stored_ratings", "stored_grades", "variant", "regions", "cages"
+    labels = {key: name for key, name in zip(keys, names) if name}
     empty: dict[str, Any] = {key: [] for key in labels}
     # A dry run raises for bad keywords here, and not later on an executor.
     _grids.check([], size=size, symbols=symbols, threads=1, **(checks | empty))
@@ -70,7 +77,7 @@ def with_verdicts(
     def compute(batch: Any) -> list[Any]:
         solutions = batch[solution_column] if solution_column else None
         keywords = checks | {key: batch[name] for key, name in labels.items()}
-        verdicts = _grids.check(batch[column], solutions, size=size, symbols=symbols, threads=1, **keywords)
+        verdicts = _grids.check(_puzzles(batch, column), solutions, size=size, symbols=symbols, threads=1, **keywords)
         ok = verdicts.ok
         codes = [verdicts[row] for row in np.flatnonzero(~ok).tolist()]
         lengths = np.zeros(len(ok) + 1, np.int32)
@@ -132,13 +139,15 @@ class _Rules(NamedTuple):
     box: _labels.Box = None
     variant_column: str | None = None
     regions_column: str | None = None
+    cages_column: str | None = None
+    cage_base: int | None = None
 
     def columns(self) -> list[str]:
-        return [name for name in (self.variant_column, self.regions_column) if name]
+        return [name for name in (self.variant_column, self.regions_column, self.cages_column) if name]
 
 
 def _with_key(
-    frame: DataFrame, column: str, match: Match, size: int, symbols: Symbols | None, rules: _Rules
+    frame: DataFrame, column: str | None, match: Match, size: int, symbols: Symbols | None, rules: _Rules
 ) -> DataFrame:
     """The key is null for a row that cannot be compared."""
     _require(frame, column, *rules.columns())
@@ -150,18 +159,19 @@ def _with_key(
         variant = stored(rules.variant_column) if rules.variant_column else rules.variant
         regions = stored(rules.regions_column) if rules.regions_column else rules.regions
         settings = _labels.rules(variant, regions, rules.box, is_single=False)
+        settings |= _labels.cages(rules.cages_column and stored(rules.cages_column), rules.cage_base, is_single=False)
         return _grids.keys(grids, Settings(size, symbols, threads=1, match=match, **settings))
 
     # Some size and rules have no key up to symmetry, and one row is enough to be told so.
     keys([None], lambda _: [None])
     return _with_columns(
-        frame, {_KEY: types.StringType()}, lambda batch: [pa.array(keys(batch[column], batch.column), pa.string())]
+        frame, {_KEY: types.StringType()}, lambda batch: [pa.array(keys(_puzzles(batch, column), batch.column), pa.string())]
     )
 
 
 def duplicates(
     frame: DataFrame,
-    column: str = "puzzle",
+    column: str | None = "puzzle",
     *,
     match: Match = "equivalent",
     order_by: str | None = None,
@@ -183,7 +193,7 @@ def duplicates(
 def overlap(
     frame: DataFrame,
     reference: DataFrame,
-    column: str = "puzzle",
+    column: str | None = "puzzle",
     reference_column: str | None = None,
     *,
     match: Match = "equivalent",
@@ -199,7 +209,7 @@ def overlap(
     """
     name, own = reference_column or column, _Rules(**rules)
     _require(reference, name, *own.columns())
-    keys = _with_key(reference.select(name, *own.columns()), name, match, size, symbols, own).select(_KEY)
+    keys = _with_key(reference.select(*filter(None, [name]), *own.columns()), name, match, size, symbols, own).select(_KEY)
     total, comparable = keys.agg(functions.count("*"), functions.count(_KEY)).collect()[0]
     if comparable == 0:
         raise ValueError("the reference has no records that can be compared")

@@ -8,6 +8,7 @@ use std::fmt;
 use sudoku_audit_core::{Rating, Size, Variant};
 
 use crate::problem::SEE_INFER;
+use crate::stated::Statement;
 use crate::words::{counted, grouped, printable, quoted};
 
 /// The name by which `--ignore` knows a count in a title.
@@ -48,6 +49,10 @@ pub enum Gap {
     VariantsApart(String),
     /// Records are called jigsaws, and no map is stored with them.
     NoRegions,
+    /// Records are called killers, and no cages are stored with them.
+    NoCages,
+    /// The cells of some cages could count from 0 or from 1.
+    CageBase,
     Miscount {
         name: String,
         stated: u64,
@@ -155,6 +160,8 @@ impl Gap {
             }
             Gap::Rules(Source::Words(_), _) | Gap::UnplacedVariant(..) => Some(("variant-column", none())),
             Gap::NoRegions => Some(("regions-column", none())),
+            Gap::NoCages => Some(("cages-column", none())),
+            Gap::CageBase => return ["0", "1"].map(|base| ("cage-base", base.to_owned())).into(),
             Gap::LoneSolutions(_) | Gap::LateSolutions | Gap::HalfSolved | Gap::Unpaired { .. } => {
                 Some(("solution-column", none()))
             }
@@ -190,7 +197,14 @@ impl Gap {
             Gap::NoDataset => "it is in none of the data sets".to_owned(),
             Gap::OtherLayout(differences) => format!("it differs from its layout: {differences}"),
             Gap::GridAsHeader => "the header resembles a grid".to_owned(),
-            Gap::Rules(source, Some(rule)) => format!("{source} states {rule}, which cannot be checked"),
+            Gap::Rules(source, Some(rule)) => match Statement::variant_named(rule) {
+                Some(_) => format!("{source} states {rule} in a form that is not read"),
+                None => format!("{source} states {rule}, which cannot be checked"),
+            },
+            Gap::NoCages => {
+                "the puzzles are said to be killers, but no cages are stored with each".to_owned()
+            }
+            Gap::CageBase => "the cells of the cages could count from 0 or from 1".to_owned(),
             Gap::Rules(source, None) => format!("{source} states rules that are not understood"),
             Gap::UnplacedVariant(source, variant) => {
                 format!("{source} states the variant {variant}, but it is unclear which records that covers")
@@ -254,7 +268,17 @@ impl Gap {
             Gap::NoDataset => "add it to the `inputs` of one, or leave it out with `exclude` at the top".to_owned(),
             Gap::OtherLayout(_) => "if that is meant, `sudoku-audit infer` writes the new layout".to_owned(),
             Gap::GridAsHeader => "--header no reads it as a record".to_owned(),
+            Gap::Rules(source, Some(rule)) if Statement::variant_named(rule).is_some() => {
+                let cure = match Statement::variant_named(rule)? {
+                    Variant::KILLER => "cages are read from a field of each record, which --cages-column names".to_owned(),
+                    variant => format!("if that is all it says, ignore it and add --variant {variant}"),
+                };
+                if matches!(source, Source::Words(_)) { format!("{cure}; {AS_CLASSIC}") } else { cure }
+            }
             Gap::Rules(Source::Words(_), _) => AS_CLASSIC.to_owned(),
+            Gap::NoCages => "--cages-column names a field of cages, and --cages-column none checks the grids without any".to_owned(),
+            Gap::CageBase => "say which with --cage-base 0 or --cage-base 1".to_owned(),
+            Gap::UnplacedVariant(_, Variant::KILLER) => return Gap::NoCages.cure(),
             Gap::UnplacedVariant(_, Variant::CLASSIC) => format!("give each variant a file of its own, or {AS_CLASSIC}"),
             Gap::UnplacedVariant(Source::Words(_), variant) => {
                 format!("--variant {variant} applies it to all, and --variant-column none to none")

@@ -68,6 +68,8 @@ pub struct Hints {
     pub rules: Rules,
     pub ignored: Ignored,
     pub alphabet: Option<Alphabet>,
+    /// The number from which the cells of cages count.
+    pub cage_base: Option<u8>,
     pub delimiter: Option<u8>,
     pub header: Option<bool>,
     pub encoding: Option<Encoding>,
@@ -101,7 +103,7 @@ impl Hints {
     /// What a reference inherits. Only its puzzles and their rules count, and its encoding shows in its first bytes.
     pub fn for_reference(&self) -> Hints {
         let mut columns = PerRole::default();
-        for role in [Role::Puzzle, Role::Variant, Role::Regions, Role::Size, Role::Boxes] {
+        for role in [Role::Puzzle].into_iter().chain(Role::RULES) {
             columns[role] = self.columns[role].clone();
         }
         let id = if self.id == Asked::Off { Asked::Off } else { Asked::Nothing };
@@ -127,6 +129,7 @@ impl Hints {
         let all = Hints { force: Force::OnTrial, ..self.clone() };
         let mut provable = Hints {
             format: None,
+            cage_base: None,
             alphabet: self.alphabet.filter(|&alphabet| alphabet == Alphabet::Hex),
             header: self.header.filter(|&has_header| has_header),
             ..all.clone()

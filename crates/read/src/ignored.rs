@@ -11,12 +11,14 @@ pub struct Ignored {
     pub variants: bool,
     /// Whether an option gives the regions, or turns stored ones off.
     pub regions: bool,
+    /// Whether `--cages-column none` turns cages off.
+    pub cages: bool,
 }
 
 impl Ignored {
-    pub fn new(names: &[String], variants: bool, regions: bool) -> Ignored {
+    pub fn new(names: &[String], variants: bool, regions: bool, cages: bool) -> Ignored {
         let names = names.iter().map(|name| (name.clone(), AtomicBool::new(false))).collect();
-        Ignored { names, variants, regions }
+        Ignored { names, variants, regions, cages }
     }
 
     pub fn names(&self) -> impl Iterator<Item = &str> {

@@ -72,6 +72,15 @@ pub struct Layout {
     /// That of each record's regions.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub regions_column: Option<String>,
+    /// That of each record's cages.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cages_column: Option<String>,
+    /// That of their sums, where the cages are a map.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cage_sums_column: Option<String>,
+    /// The number from which the cells of cages count: 0 or 1.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cage_base: Option<u8>,
     /// That of each record's name.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub id_column: Option<String>,
@@ -152,7 +161,7 @@ impl fmt::Display for StoredSolutions {
 
 impl Layout {
     /// The column of each role, with the name of the role.
-    fn columns(&self) -> [(&'static str, Option<&str>); 7] {
+    fn columns(&self) -> [(&'static str, Option<&str>); 9] {
         [
             ("puzzle", &self.puzzle_column),
             ("solution", &self.solution_column),
@@ -161,6 +170,8 @@ impl Layout {
             ("box", &self.box_column),
             ("variant", &self.variant_column),
             ("regions", &self.regions_column),
+            ("cages", &self.cages_column),
+            ("cage-sums", &self.cage_sums_column),
         ]
         .map(|(role, column)| (role, column.as_deref()))
     }

@@ -249,6 +249,7 @@ impl Task for AuditTask {
         }
         outcome.checked |= self.evaluator.codes(|role| records.has(role))
             | Code::CopyMismatch.when(records.has_copies())
+            | Code::BadCage.when(outcome.counts[Code::BadCage] > 0)
             | Code::NotCompared.when(outcome.counts[Code::NotCompared] > 0);
         outcome.unjudged.add(assessment.unjudged, outcome.records);
         outcome.refusal = outcome.refusal.or(assessment.refusal);

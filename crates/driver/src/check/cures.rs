@@ -56,7 +56,10 @@ impl Evaluator {
         let turned = turned.and_then(|(height, width)| {
             Some((
                 Cure::Boxes(width, height),
-                Geometry::from_boxes(width, height).ok()?.with_variant(geometry.variant()).ok()?,
+                geometry.cages().cloned().into_iter().fold(
+                    Geometry::from_boxes(width, height).ok()?.with_variant(geometry.variant()).ok()?,
+                    Geometry::with_cages,
+                ),
             ))
         });
         let variants = [
@@ -65,8 +68,9 @@ impl Evaluator {
             (Cure::XAndHyper, Variant::X | Variant::HYPER),
         ];
         let variants = variants.into_iter().filter(|_| codes.contains(Code::MultipleSolutions));
-        let variants =
-            variants.filter_map(|(cure, variant)| Some((cure, geometry.clone().with_variant(variant).ok()?)));
+        let variants = variants.filter_map(|(cure, variant)| {
+            Some((cure, geometry.clone().with_variant(geometry.variant() | variant).ok()?))
+        });
         turned.into_iter().chain(variants).find(|(_, geometry)| passes(geometry)).map(|(cure, _)| cure)
     }
 }

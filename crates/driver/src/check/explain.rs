@@ -7,7 +7,6 @@ use super::{Assessment, Evaluator, copies, symmetry};
 use crate::choices::Symmetry;
 use crate::code::Code;
 use crate::finding::Evidence;
-use crate::forms::has_class;
 use crate::record::{Records, Role, Solutions, Spelling, cells};
 use crate::words::{counted, decode, joined, quoted};
 
@@ -110,6 +109,18 @@ impl Evaluator {
                         Vec::new(),
                     )
                 }
+                Some(Ok(grid)) if code == Code::BadCage => {
+                    let texts =
+                        [Role::Cages, Role::CageSums].map(|role| records.text(role, index)).join(&b' ');
+                    let words =
+                        Vec::from_iter(texts.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty()));
+                    evidence.grid = Some(text_of(grid, symbols));
+                    evidence.text = Some(excerpt(&words.join(&b' ')));
+                    records
+                        .fault_of_cages(index)
+                        .map(|fault| (fault.to_string(), fault.cells(size)))
+                        .unwrap_or_default()
+                }
                 Some(Ok(grid)) if code == Code::Malformed => {
                     let texts = [Role::Variant, Role::Regions, Role::Size, Role::Boxes]
                         .map(|role| records.text(role, index));
@@ -179,7 +190,7 @@ impl GridRecord<'_> {
                     quoted(&stored)
                 ))
             }
-            Code::NotCompared if !has_class(self.geometry) => {
+            Code::NotCompared if !self.evaluator.has_class(self.geometry) => {
                 plain(&format!("a {} grid can be compared only with --match exact", self.grid.size()))
             }
             Code::MultipleSolutions | Code::NotCompared => {
@@ -222,7 +233,7 @@ impl GridRecord<'_> {
             }
             Code::Unsolvable => plain("no rule is broken, but the puzzle has no solution"),
             Code::Undecided => plain("the search used up its budget; --max-steps raises it"),
-            Code::Malformed | Code::Duplicate | Code::Overlap => plain(""),
+            Code::Malformed | Code::BadCage | Code::Duplicate | Code::Overlap => plain(""),
         }
     }
 

@@ -7,7 +7,7 @@ mod difficulty;
 mod explain;
 pub(crate) mod symmetry;
 
-use sudoku_audit_core::{Cell, Count, Kernel, Minimality, Rating, Solver, Unrated};
+use sudoku_audit_core::{Cell, Count, Geometry, Kernel, Minimality, Rating, Solver, Unrated};
 
 pub(crate) use cures::Cure;
 pub(crate) use difficulty::UnjudgedGrades;
@@ -15,10 +15,10 @@ pub(crate) use explain::text_of;
 
 use crate::choices::Symmetry;
 use crate::code::{Code, Codes};
-use crate::forms::has_class;
+use crate::forms::{compared, has_class};
 use crate::infer::names::OPTIONAL_SOLUTION;
 use crate::plan::{CheckPlan, RatingPlan};
-use crate::record::{Binding, Cause, Presence, Records, Role, Solutions, cells};
+use crate::record::{Binding, Cause, Presence, Records, Role, Solutions, any_malformed, cells};
 use crate::stated::Stated;
 
 pub(crate) struct Evaluator {
@@ -49,8 +49,13 @@ impl Assessment {
             return;
         }
         let under_any_rules = Codes::of(&[Code::SolutionMismatch, Code::ClueCount, Code::Asymmetric]);
-        let under_more_rules =
-            Codes::of(&[Code::Conflict, Code::BadSolution, Code::Unsolvable, Code::CopyMismatch]);
+        let under_more_rules = Codes::of(&[
+            Code::Conflict,
+            Code::BadSolution,
+            Code::Unsolvable,
+            Code::CopyMismatch,
+            Code::BadCage,
+        ]);
         for (index, codes) in self.codes.iter_mut().enumerate() {
             match records.stated(index) {
                 stated if stated.has(Stated::UNKNOWN) => codes.0 &= under_any_rules.0,
@@ -85,6 +90,7 @@ impl Evaluator {
             | Code::BadSolution.when(has(Role::Solution))
             | Code::SolutionMismatch.when(has(Role::Solution))
             | Code::ClueCount.when(has(Role::Clues))
+            | Code::BadCage.when(has(Role::Cages))
     }
 
     /// `Undecided` is checked exactly when some check needs the solver.
@@ -125,7 +131,7 @@ impl Evaluator {
                 assessment.codes.iter_mut().zip(records.puzzles.verdicts).enumerate()
             {
                 let lacks_form =
-                    records.puzzles.grids.geometry(index).is_some_and(|geometry| !has_class(&geometry));
+                    records.puzzles.grids.geometry(index).is_some_and(|geometry| !self.has_class(&geometry));
                 *codes |= Code::NotCompared.when(lacks_form && verdict.is_valid());
             }
         }
@@ -135,7 +141,20 @@ impl Evaluator {
                 *codes |= Code::Asymmetric.when(bits & wanted == 0 && !codes.contains(Code::Malformed));
             }
         }
+        if !records.puzzles.grids.is_classic() && any_malformed(records.puzzles.verdicts) {
+            for (index, codes) in
+                assessment.codes.iter_mut().enumerate().filter(|(_, codes)| codes.contains(Code::Malformed))
+            {
+                *codes =
+                    Codes(codes.0 & !Code::Malformed.when(true).0) | why_malformed(records, index).when(true);
+            }
+        }
         assessment
+    }
+
+    /// `NotCompared` is checked exactly when records are matched by their solutions.
+    fn has_class(&self, geometry: &Geometry) -> bool {
+        has_class(&compared(geometry, self.checked.contains(Code::NotCompared)))
     }
 
     /// The solver as the checks use it: it looks for a second solution only if one of them cares.
@@ -194,6 +213,11 @@ impl Evaluator {
             }
         }
     }
+}
+
+/// The code of a record that the kernels call malformed.
+pub(crate) fn why_malformed(records: &Records<'_>, index: usize) -> Code {
+    if records.fault_of_cages(index).is_some() { Code::BadCage } else { Code::Malformed }
 }
 
 /// The first reason for a missing rating that ends the job: only classic 9×9 puzzles can be rated.

@@ -18,7 +18,8 @@ const EXAMPLES: &str = "\
 Examples:
   sudoku-audit generate --count 25000000 -o dump.txt
   sudoku-audit generate --count 1000 --unique --with-solutions --damage 0.01
-  sudoku-audit generate --count 100 --unique --min-rating 2.6 --max-rating 4.4";
+  sudoku-audit generate --count 100 --unique --min-rating 2.6 --max-rating 4.4
+  sudoku-audit generate --count 100 --unique --variant killer -o killers.jsonl";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]

@@ -29,6 +29,10 @@ pub(super) fn plant(
         }
         Code::Incomplete | Code::MultipleSolutions => puzzle[given] = 0,
         Code::BadSolution => solution[blank] = next(solution[blank]),
+        // Only counting backwards keeps digits apart that must not be consecutive.
+        Code::SolutionMismatch if geometry.variant().non_consecutive => {
+            solution.iter_mut().for_each(|digit| *digit = side as u8 + 1 - *digit)
+        }
         Code::SolutionMismatch => solution.iter_mut().for_each(|digit| *digit = next(*digit)),
         Code::Unsolvable => {
             let grid = Grid::from_values(puzzle).expect("a generated puzzle is a grid");

@@ -3,6 +3,7 @@
 
 mod classic;
 mod faults;
+mod killer;
 
 use sudoku_audit_core::{Batch, Generator, Geometry, Grid, Random, Rating, Scale, Size, Symbols, Variant};
 
@@ -42,7 +43,7 @@ pub struct Recipe {
     /// The share of records that get a fault, from 0 to 1
     #[arg(long, value_name = "SHARE", default_value_t = 0.0, value_parser = parse_share)]
     pub damage: f64,
-    /// Write a CSV of puzzle,solution
+    /// Write the solutions too, as a CSV of puzzle,solution unless the puzzles are killers
     #[arg(long)]
     pub with_solutions: bool,
     /// Make minimal puzzles with one solution
@@ -66,7 +67,7 @@ pub struct Recipe {
     /// The rows and columns of a box (default the squarest, and wider than high)
     #[arg(long = "box", value_name = "HxW", value_parser = parse_box)]
     pub boxes: Option<(usize, usize)>,
-    /// Extra units: classic, x, hyper or x,hyper
+    /// Further rules, in any mix: x, hyper, killer, anti-knight, anti-king, non-consecutive, disjoint-groups
     #[arg(long, value_name = "NAME", value_parser = parse_variant)]
     pub variant: Option<Variant>,
 }
@@ -103,8 +104,13 @@ impl Recipe {
         }
     }
 
+    fn is_killer(&self) -> bool {
+        self.variant.is_some_and(|variant| variant.killer)
+    }
+
     fn block_len(&self) -> u64 {
         match self.unique {
+            true if self.is_killer() => OTHER_UNIQUE_BLOCK_LEN,
             true if self.geometry().is_ok_and(|geometry| geometry != Geometry::new(Size::Nine)) => {
                 OTHER_UNIQUE_BLOCK_LEN
             }
@@ -121,7 +127,12 @@ impl Recipe {
         if geometry.size().box_height() == 1 {
             bail!("a {} grid is a jigsaw, which cannot be generated", geometry.size());
         }
-        if geometry != Geometry::new(Size::Nine) && self.min_rating.or(self.max_rating).is_some() {
+        if self.is_killer() && self.complete {
+            bail!("a killer is a puzzle, so --complete cannot make one; --with-solutions adds its solution");
+        }
+        if (geometry != Geometry::new(Size::Nine) || self.is_killer())
+            && self.min_rating.or(self.max_rating).is_some()
+        {
             bail!("only classic 9×9 puzzles can be rated");
         }
         Ok(geometry)
@@ -150,6 +161,7 @@ impl Recipe {
                 value * u8::from(cell == 0 || (cell < last && random.chance(KEPT)))
             };
             let puzzle = match self {
+                Recipe { unique: true, .. } if self.is_killer() => vec![0; last + 1],
                 Recipe { unique: true, .. } => generator.puzzle(&solution, geometry).values().to_vec(),
                 Recipe { complete: true, .. } => solution.values().to_vec(),
                 _ => solution.values().iter().enumerate().map(thinned).collect(),
@@ -218,6 +230,14 @@ impl Recipe {
         let geometry = self.geometry()?;
         let mut block =
             Block { text: Vec::with_capacity(len * USUAL_LINE), damaged: 0, planted: PerCode::default() };
+        if self.is_killer() {
+            let mut generator = Generator::new(clues.below(u32::MAX as usize) as u64);
+            for pair in self.other_pairs(len, &geometry, &mut shapes, watch)? {
+                watch.check()?;
+                self.add_killer(&mut block, pair, &geometry, (&mut generator, &mut faults));
+            }
+            return Ok(block);
+        }
         if self.with_solutions && number == 0 {
             block.text.extend(b"puzzle,solution\n");
         }
@@ -254,24 +274,30 @@ impl Recipe {
 impl Block {
     #[inline]
     fn add(&mut self, puzzle: &[u8], solution: Option<&[u8]>, fault: Option<Code>, random: &mut Random) {
-        let symbol = |&value: &u8| Symbols::Digits.symbol(value.min(16)).unwrap_or_default();
+        self.add_grid(puzzle, fault, random);
+        if let Some(solution) = solution {
+            self.text.push(b',');
+            self.add_grid(solution, None, random);
+            // A wrong given also differs from the stored solution.
+            self.planted[Code::SolutionMismatch] +=
+                u64::from(matches!(fault, Some(Code::Conflict | Code::Unsolvable)));
+        }
+        self.text.push(b'\n');
+    }
+
+    /// Writes a grid, and counts the fault of its record.
+    #[inline]
+    fn add_grid(&mut self, values: &[u8], fault: Option<Code>, random: &mut Random) {
         let start = self.text.len();
-        self.text.extend(puzzle.iter().map(symbol));
+        self.text
+            .extend(values.iter().map(|&value| Symbols::Digits.symbol(value.min(16)).unwrap_or_default()));
         if let Some(code) = fault {
             if code == Code::Malformed {
                 faults::mangle(&mut self.text, start, random);
             }
             self.damaged += 1;
             self.planted[code] += 1;
-            // A wrong given also differs from the stored solution.
-            let also_differs = solution.is_some() && matches!(code, Code::Conflict | Code::Unsolvable);
-            self.planted[Code::SolutionMismatch] += u64::from(also_differs);
         }
-        if let Some(solution) = solution {
-            self.text.push(b',');
-            self.text.extend(solution.iter().map(symbol));
-        }
-        self.text.push(b'\n');
     }
 }
 

@@ -62,7 +62,7 @@ impl Task for Keys {
                         Match::Exact => Some(forms::exact(&grid, &geometry)),
                         Match::Equivalent => forms::class(&grid, &geometry),
                         Match::Solution if answers[index].count.is_unique() => {
-                            forms::class(&answers[index].solutions[0], &geometry)
+                            forms::class(&answers[index].solutions[0], &forms::compared(&geometry, true))
                         }
                         Match::Solution => None,
                     }
@@ -130,9 +130,9 @@ impl Task for KeysAndIds {
         ids.add_ids(before, records);
         self.0.take(keys, records);
         let keyed = (0..records.len()).filter(|index| keys[before + index] != Key::NONE);
-        let geometries = keyed
-            .take(if grids.is_classic() { 1 } else { usize::MAX })
-            .filter_map(|index| grids.geometry(index));
+        let geometries = keyed.take(if grids.is_classic() { 1 } else { usize::MAX }).filter_map(|index| {
+            Some(forms::compared(&grids.geometry(index)?, self.0.kind == Match::Solution))
+        });
         families.extend(geometries.map(|geometry| (geometry.size().side(), describe(&geometry))));
     }
 }

@@ -1,6 +1,8 @@
 //! The symmetry that makes one grid of another. Keys say that there is one, and this finds it.
 
-use sudoku_audit_core::{Geometry, Grid};
+use std::collections::BTreeSet;
+
+use sudoku_audit_core::{Cages, Cell, Geometry, Grid};
 
 use crate::finding::Transformation;
 use crate::forms::is_plain;
@@ -131,6 +133,12 @@ fn renaming([from, to]: [View<'_>; 2], [rows, columns]: &LineOrders) -> Option<R
     fits.then_some(renaming)
 }
 
+/// The sums and the cells of a puzzle's cages, once each cell has been moved.
+fn cages(geometry: &Geometry, moved: impl Fn(Cell) -> Cell) -> BTreeSet<(Option<u32>, BTreeSet<Cell>)> {
+    let all = geometry.cages().into_iter().flat_map(Cages::to_vec);
+    all.map(|cage| (cage.sum, cage.cells.into_iter().map(&moved).collect())).collect()
+}
+
 /// A turn or a reflection if one will do, and else any symmetry that the rules have.
 pub(super) fn between(from: GridWithRules<'_>, to: GridWithRules<'_>) -> Option<Transformation> {
     let side = to.grid.size().side();
@@ -142,10 +150,17 @@ pub(super) fn between(from: GridWithRules<'_>, to: GridWithRules<'_>) -> Option<
         [from, to].map(|side| Vec::from_iter(side.geometry.regions().iter().map(|region| region + 1)));
     let grids = [from.grid.values(), to.grid.values()];
     let turned = |(is_transposed, reversed): (bool, [bool; 2])| {
-        let lines = reversed.map(|is_reversed| {
+        let lines: LineOrders = reversed.map(|is_reversed| {
             (0..side).map(|line| if is_reversed { side - 1 - line } else { line }).collect()
         });
         let digits = renaming(views(grids, is_transposed), &lines)?;
+        let keeps_digits = || digits.completed(side).is_sorted();
+        let keeps_cages = cages(from.geometry, |cell| cell)
+            == cages(to.geometry, |Cell { row, column }| {
+                let (row, column) = (lines[ROWS][row], lines[COLUMNS][column]);
+                if is_transposed { Cell { row: column, column: row } } else { Cell { row, column } }
+            });
+        (keeps_cages && (to.geometry.variant().allows_renaming() || keeps_digits())).then_some(())?;
         renaming(views([&regions[0][..], &regions[1][..]], is_transposed), &lines)
             .map(|_| (is_transposed, lines, digits))
     };

@@ -9,7 +9,9 @@ use crate::check::text_of;
 use crate::choices::Match;
 use crate::engine::Task;
 use crate::finding::{Twin, regions_text};
+use crate::forms;
 use crate::record::Records;
+use crate::record::cages::{self, CageSpelling};
 
 /// A packed clue is a byte: the blanks before it in the high half, and its value less 1 in the low half. A byte
 /// with this many blanks has no clue.
@@ -45,14 +47,17 @@ impl Task for FirstPassTask {
     }
 }
 
-/// Writes the side, a flag that says whether regions follow, the regions if so, and then the clues. A record that
+/// Writes the side, a flag that says whether rules follow, the regions and a line of cages if so, and then the clues. A record that
 /// is no grid leaves `out` empty.
 fn pack(grids: Batch<'_>, index: usize, out: &mut Vec<u8>) {
     out.clear();
     let Ok(grid) = grids.grid(index) else { return };
     let geometry = (!grids.is_classic()).then(|| grids.geometry(index)).flatten();
     out.extend([grid.size().side() as u8, geometry.is_some().into()]);
-    out.extend(geometry.iter().flat_map(Geometry::regions));
+    if let Some(geometry) = geometry {
+        out.extend(geometry.regions());
+        out.extend(geometry.cages().map(cages::written).unwrap_or_default().bytes().chain([b'\n']));
+    }
     let mut gap = 0;
     for &value in grid.values() {
         if value != 0 {
@@ -68,7 +73,10 @@ fn pack(grids: Batch<'_>, index: usize, out: &mut Vec<u8>) {
 fn unpack(packed: &[u8], like: &Geometry) -> Option<(Grid, Geometry)> {
     let (&[side, has_regions], rest) = packed.split_first_chunk()?;
     let size = Size::from_side(side.into())?;
-    let (regions, clues) = rest.split_at(usize::from(has_regions) * size.cells());
+    let (regions, rest) = rest.split_at(usize::from(has_regions) * size.cells());
+    let (cages, clues) =
+        rest.split_at(if regions.is_empty() { 0 } else { rest.iter().position(|&byte| byte == b'\n')? + 1 });
+    let cages = CageSpelling::WRITTEN.read(cages, None, size).ok()?;
     let mut values = Vec::new();
     for byte in clues {
         let gap = usize::from(byte >> 4);
@@ -80,7 +88,7 @@ fn unpack(packed: &[u8], like: &Geometry) -> Option<(Grid, Geometry)> {
         _ if regions.is_empty() || regions == like.regions() => like.clone(),
         _ => Geometry::from_regions(regions).ok()?.with_variant(like.variant()).ok()?,
     };
-    Some((Grid::from_values(&values).ok()?, geometry))
+    Some((Grid::from_values(&values).ok()?, geometry.with_cages(cages)))
 }
 
 /// What links a record to its twin, given what was put aside of that. An index keeps no grids.
@@ -98,14 +106,16 @@ pub(super) fn evidence(
         _ => Some(grid.clone()),
     };
     let (from, to) = (compared(&twin)?, compared(&own)?);
+    let rules = [&twin.1, &own.1].map(|geometry| forms::compared(geometry, kind == Match::Solution));
     let mut transformation = transformation::between(
-        GridWithRules { grid: &from, geometry: &twin.1 },
-        GridWithRules { grid: &to, geometry: &own.1 },
+        GridWithRules { grid: &from, geometry: &rules[0] },
+        GridWithRules { grid: &to, geometry: &rules[1] },
     )?;
     transformation.of_solutions = kind == Match::Solution;
     Some(Twin {
         grid: text_of(&twin.0, records.schema.spelling.symbols()),
-        regions: (twin.1 != own.1).then(|| regions_text(&twin.1)),
+        regions: (twin.1.regions() != own.1.regions()).then(|| regions_text(&twin.1)),
+        cages: twin.1.cages().cloned(),
         transformation,
     })
 }

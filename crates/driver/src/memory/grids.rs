@@ -12,7 +12,8 @@ use crate::infer::{SAMPLE_ROWS, Sample, Survey, spelling_of};
 use crate::majority;
 use crate::options::InputOptions;
 use crate::plan::Hints;
-use crate::problem::Result;
+use crate::problem::{Result, bail};
+use crate::record::cages::{self, CageSpelling};
 use crate::record::{
     Binding, Cause, Field, GridColumn, Presence, Records, Role, Rules, Schema, Solutions, Value, cells,
     one_hot,
@@ -58,7 +59,18 @@ impl<'a> Grids<'a> {
     }
 
     fn recognise(rows: &'a dyn Rows, form: Form, hints: &Hints, labels: Labels) -> Result<Grids<'a>> {
-        let mut schema = schema_of(rows, form, hints);
+        let lists = || labels.cages.iter().map(String::as_bytes);
+        let of_cages = || lists().take(SAMPLE_ROWS[0]).find_map(|list| CageSpelling::default().size_of(list));
+        let mut schema = match of_cages().filter(|_| sample(rows).values.is_empty()) {
+            Some(size) => schema_of(rows, form, &Hints { size: hints.size.or(Some(size)), ..hints.clone() }),
+            None => schema_of(rows, form, hints),
+        };
+        let size = schema.spelling.size;
+        schema.cages.base =
+            hints.cage_base.or_else(|| CageSpelling::base_of_most(lists().take(SAMPLE_ROWS[0]), size));
+        if lists().any(|list| schema.cages.base_of(list, size).is_none()) {
+            bail!("the cells of the cages could count from 0 or from 1; say which with cage_base=");
+        }
         let stored = Role::TAGS.into_iter().filter(|&role| labels.get(role, 0).is_some());
         schema.bindings.extend(stored.map(|role| Binding::unnamed(role, Presence::Required)));
         if rows.count() > 0 {
@@ -96,6 +108,11 @@ impl<'a> Grids<'a> {
         let (mut column, mut scratch) = (GridColumn::of(&self.known.schema, Role::Puzzle), Vec::new());
         for row in rows {
             match self.rows.row(row, &mut scratch) {
+                Row::Null | Row::Text([])
+                    if self.known.labels.get(Role::Cages, row).is_some_and(|list| !cages::is_empty(list)) =>
+                {
+                    column.push_blank()
+                }
                 Row::Null => column.push(Value::Null),
                 Row::Text(text) => column.push(Value::Text(text)),
                 Row::Numbers(numbers) => column.push(Value::Numbers(numbers)),
@@ -133,6 +150,8 @@ impl<'a> Grids<'a> {
             Some(solutions) => solutions.with_field(rows, kernel, |solutions| {
                 let (mut schema, mut kept) = (Schema::bare(self.known.schema.spelling), Vec::new());
                 schema.bindings.push(Binding::unnamed(Role::Solution, Presence::Required));
+                schema.bindings.extend(self.known.schema.binding(Role::Cages).cloned());
+                schema.cages = self.known.schema.cages;
                 let solutions = Solutions::compare(kernel, &puzzles, solutions, &mut kept);
                 read(&Records::in_memory(&schema, puzzles, Some(solutions)))
             }),

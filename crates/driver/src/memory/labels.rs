@@ -13,6 +13,8 @@ pub struct Labels {
     pub variants: Vec<String>,
     /// The region maps.
     pub regions: Vec<String>,
+    /// The lists of cages.
+    pub cages: Vec<String>,
 }
 
 impl Labels {
@@ -22,6 +24,7 @@ impl Labels {
             Role::Grade => &self.grades,
             Role::Variant => &self.variants,
             Role::Regions => &self.regions,
+            Role::Cages => &self.cages,
             _ => return None,
         };
         texts.get(row).map(|text| cells::trim(text.as_bytes()))

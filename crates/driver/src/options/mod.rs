@@ -144,7 +144,7 @@ pub struct InputOptions {
     /// The column of each record's box shape, or `none`
     #[arg(long, value_name = "COLUMN", hide_short_help = true)]
     pub box_column: Option<String>,
-    /// Extra units: classic, x, hyper or x,hyper
+    /// Further rules, in any mix: x, hyper, killer, anti-knight, anti-king, non-consecutive, disjoint-groups
     #[arg(long, value_name = "NAME", value_parser = parse_variant)]
     pub variant: Option<Variant>,
     /// The column of each record's variant, or `none`
@@ -156,6 +156,15 @@ pub struct InputOptions {
     /// The column of each record's regions, or `none`
     #[arg(long, value_name = "COLUMN", hide_short_help = true)]
     pub regions_column: Option<String>,
+    /// The column of each record's cages, as a list or as a map of labels, or `none`
+    #[arg(long, value_name = "COLUMN", hide_short_help = true)]
+    pub cages_column: Option<String>,
+    /// The column of the sums that go with a map of cages, or `none`
+    #[arg(long, value_name = "COLUMN", hide_short_help = true)]
+    pub cage_sums_column: Option<String>,
+    /// Whether the cells of cages count from 0 or from 1
+    #[arg(long, value_name = "0|1", value_parser = clap::value_parser!(u8).range(0..=1), hide_short_help = true)]
+    pub cage_base: Option<u8>,
     /// How cells are written
     #[arg(long, value_name = "NAME", hide_short_help = true)]
     pub symbols: Option<Alphabet>,

@@ -41,7 +41,7 @@ pub fn parse_variant(name: &str) -> Result<Variant, String> {
             Err("a jigsaw takes --regions or --regions-column instead".to_owned())
         }
         stated if stated != Stated::NOTHING && !stated.is_unchecked() => Ok(stated.variant()),
-        _ => Err("the choices are classic, x, hyper and x,hyper".to_owned()),
+        _ => Err("give classic, or any of x, hyper, killer, anti-knight, anti-king, non-consecutive and disjoint-groups with commas between them".to_owned()),
     }
 }
 

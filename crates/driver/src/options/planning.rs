@@ -159,6 +159,8 @@ impl InputOptions {
                 Role::Regions => &self.regions_column,
                 Role::Size => &self.size_column,
                 Role::Boxes => &self.box_column,
+                Role::Cages => &self.cages_column,
+                Role::CageSums => &self.cage_sums_column,
                 Role::Rating | Role::Grade | Role::Group => &None,
             };
             Asked::of(option.as_deref())
@@ -179,8 +181,10 @@ impl InputOptions {
                 &self.ignore,
                 asked(Role::Variant) == Asked::Off,
                 self.regions.is_some() || asked(Role::Regions) == Asked::Off,
+                asked(Role::Cages) == Asked::Off,
             ),
             alphabet: self.symbols,
+            cage_base: self.cage_base,
             delimiter: self.delimiter,
             header: self.header,
             encoding: self.encoding,

@@ -1,6 +1,6 @@
 //! A grid to be drawn, with its evidence marked.
 
-use sudoku_audit_core::{Geometry, House, Size};
+use sudoku_audit_core::{Cages, Cell, Geometry, House, Size};
 
 use crate::code::Code;
 use crate::finding::Evidence;
@@ -22,6 +22,12 @@ pub(crate) struct Square {
     /// Whether its box or region ends on its right, and below it.
     pub has_right_wall: bool,
     pub has_bottom_wall: bool,
+    /// The number of its cage.
+    pub cage: Option<usize>,
+    /// The sum of its cage, if it is the first cell of that.
+    pub sum: Option<u32>,
+    /// Whether its cage ends above it, on its right, below it and on its left.
+    pub cage_walls: [bool; 4],
 }
 
 impl Board {
@@ -42,8 +48,17 @@ impl Board {
             .filter(|(house, _)| matches!(house, House::Diagonal(_) | House::Window(_)));
         let (shaded, regions): (Vec<_>, _) =
             (extras.flat_map(|(_, cells)| cells).collect(), geometry.regions());
+        let cages = geometry.cages().map(Cages::to_vec).unwrap_or_default();
+        let cage_at = |row, column| cages.iter().position(|cage| cage.cells.contains(&Cell { row, column }));
         let square = |(index, (symbol, given)): (usize, (char, char))| {
-            let cell = size.cell(index);
+            let cell @ Cell { row, column } = size.cell(index);
+            let around = [
+                (row.wrapping_sub(1), column),
+                (row, column + 1),
+                (row + 1, column),
+                (row, column.wrapping_sub(1)),
+            ];
+            let cage = cage_at(row, column);
             Square {
                 symbol,
                 is_marked: marks.contains(&[cell.row + 1, cell.column + 1]),
@@ -51,6 +66,9 @@ impl Board {
                 is_shaded: shaded.contains(&cell),
                 has_right_wall: cell.column + 1 == size.side() || regions[index + 1] != regions[index],
                 has_bottom_wall: regions.get(index + size.side()) != Some(&regions[index]),
+                cage,
+                sum: cages.iter().find(|cage| cage.cells[0] == cell).and_then(|cage| cage.sum),
+                cage_walls: around.map(|(row, column)| cage_at(row, column) != cage),
             }
         };
         let cells = text.chars().zip(puzzle.chars()).enumerate().map(square).collect();
@@ -83,13 +101,10 @@ impl Board {
         let twin = evidence.twin.as_ref().and_then(|twin| {
             let with_variant = |own: Geometry| own.with_variant(geometry?.variant()).ok();
             let own = twin.regions.as_ref().and_then(|map| Geometry::from_regions(map.as_bytes()).ok());
-            Board::new(
-                "its twin",
-                &twin.grid,
-                &twin.grid,
-                &[],
-                own.and_then(with_variant).as_ref().or(geometry),
-            )
+            let size = Size::from_cells(twin.grid.len())?;
+            let own = own.and_then(with_variant).or(geometry.cloned()).unwrap_or_else(|| Geometry::new(size));
+            let own = own.with_cages(twin.cages.clone().unwrap_or_else(|| Cages::new(size)));
+            Board::new("its twin", &twin.grid, &twin.grid, &[], Some(&own))
         });
         Board::new("puzzle", puzzle, puzzle, puzzle_marks, geometry)
             .into_iter()

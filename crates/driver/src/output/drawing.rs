@@ -7,7 +7,9 @@ use super::terminal::{BAD, BOLD, FAINT};
 
 /// Draws boards side by side where they fit. A marked cell is in brackets, so colour is only an aid.
 pub(crate) fn draw(boards: &[Board]) -> String {
-    let lines: Vec<Vec<String>> = boards.iter().map(board_lines).collect();
+    let has_all_gaps =
+        boards.iter().any(|Board { geometry, .. }| geometry.boxes().is_none() || geometry.cages().is_some());
+    let lines: Vec<Vec<String>> = boards.iter().map(|board| board_lines(board, has_all_gaps)).collect();
     let abreast = if boards.iter().any(|board| board.side() > 9) { 1 } else { 2 };
     let mut text = String::new();
     for group in lines.chunks(abreast) {
@@ -20,10 +22,10 @@ pub(crate) fn draw(boards: &[Board]) -> String {
     text
 }
 
-/// Lines of equal width. Between the cells of a jigsaw there is always room for a wall.
-fn board_lines(board: &Board) -> Vec<String> {
-    let (side, is_jigsaw) = (board.side(), board.geometry.boxes().is_none());
-    let has_gap = |square: &Square| is_jigsaw || square.has_right_wall;
+/// Lines of equal width. Between the cells of a jigsaw or a killer there is always room for a wall.
+fn board_lines(board: &Board, has_all_gaps: bool) -> Vec<String> {
+    let (side, is_killer) = (board.side(), board.geometry.cages().is_some());
+    let has_gap = |square: &Square| has_all_gaps || square.has_right_wall;
     let line = |squares: &[Square], part: &dyn Fn(usize, &Square) -> (String, char)| {
         let with_gap = |(column, square)| {
             let (mut text, gap) = part(column, square);
@@ -32,9 +34,28 @@ fn board_lines(board: &Board) -> Vec<String> {
         };
         squares.iter().enumerate().map(with_gap).collect::<String>()
     };
-    let top = &board.cells[..side];
-    let rule = format!("   +{}", line(top, &|_, _| ("---".to_owned(), '+')));
-    let numbers = line(top, &|column, _| (format!("{:^3}", column + 1), ' '));
+    // A killer has the walls of its cages too, and each sum in the wall above its first cell.
+    let wall = |of_region: bool, of_cage: bool| match (of_region, of_cage) {
+        (true, _) if !is_killer => ("---", '|'),
+        (true, true) => ("===", '#'),
+        (true, false) => (". .", ':'),
+        (false, true) => ("---", '|'),
+        (false, false) => ("   ", ' '),
+    };
+    let rule_above = |row: usize| {
+        let part = |column: usize, _: &Square| {
+            let above = row.checked_sub(1).map(|above| &board.cells[above * side + column]);
+            let (text, _) = above.map_or(wall(true, true), |above| {
+                wall(above.has_bottom_wall, above.cage_walls[2] || row == side)
+            });
+            let sum = board.cells.get(row * side + column).and_then(|square| square.sum);
+            let sum = sum.map(|sum| sum.to_string()).unwrap_or_default();
+            (sum.clone() + &text[sum.len()..], '+')
+        };
+        format!("   +{}", line(&board.cells[..side], &part))
+    };
+    let (rule, numbers) =
+        (rule_above(0), line(&board.cells[..side], &|column, _| (format!("{:^3}", column + 1), ' ')));
     let padded = |text: &str, used: usize| " ".repeat(rule.len().saturating_sub(used + text.len()));
     let mut lines = vec![
         format!("   {BOLD}{}{BOLD:#}{}", board.caption, padded(board.caption, 3)),
@@ -42,11 +63,12 @@ fn board_lines(board: &Board) -> Vec<String> {
         rule.clone(),
     ];
     for (row, squares) in board.rows().enumerate() {
-        let cells = line(squares, &|_, square| (cell(square), if square.has_right_wall { '|' } else { ' ' }));
-        lines.push(format!("{FAINT}{:>2}{FAINT:#} |{cells}", row + 1));
-        let below =
-            line(squares, &|_, square| (if square.has_bottom_wall { "---" } else { "   " }.to_owned(), '+'));
-        lines.extend((is_jigsaw || squares[0].has_bottom_wall).then(|| format!("   +{below}")));
+        let right = |column: usize, square: &Square| {
+            wall(square.has_right_wall, square.cage_walls[1] || column + 1 == side).1
+        };
+        let cells = line(squares, &|column, square| (cell(square), right(column, square)));
+        lines.push(format!("{FAINT}{:>2}{FAINT:#} {}{cells}", row + 1, wall(true, true).1));
+        lines.extend((has_all_gaps || squares[0].has_bottom_wall).then(|| rule_above(row + 1)));
     }
     lines
 }

@@ -206,6 +206,10 @@ impl EntryWriter {
             self.content.extend_from_slice(grid.as_bytes());
             self.content.push(b' ');
         }
+        // Most killers have the same empty grid.
+        if let Some(cages) = evidence.geometry.as_ref().and_then(|geometry| geometry.cages()) {
+            self.content.extend(crate::record::cages::written(cages).bytes().chain([b' ']));
+        }
         match &evidence.text {
             Some(text) => push_json_text(&mut self.content, text),
             None => drop(self.content.pop()),

@@ -46,6 +46,8 @@ impl CsvFields {
             let (text, stated) = (records.text(role, index), records.stated(index).variant());
             if role == Role::Variant && stated != Statement::of_words(text, Context::Rules).stated.variant() {
                 push_csv_text(out, &stated.to_string());
+            } else if role == Role::Cages {
+                push_csv_text(out, &cages_of(records, index));
             } else {
                 push_csv_text(out, &decode(text));
             }
@@ -64,6 +66,16 @@ impl CsvFields {
         }
         self.others.push(start..out.len());
     }
+}
+
+/// Inputs differ in how they write cages, so the copy has its own way. Those that cannot be read stay as they are.
+fn cages_of(records: &Records<'_>, index: usize) -> String {
+    let stored = || [Role::Cages, Role::CageSums].map(|role| records.text(role, index)).join(&b' ');
+    records
+        .puzzles
+        .grids
+        .cages(index)
+        .map_or_else(|| decode(stored().trim_ascii()), crate::record::cages::written)
 }
 
 fn push_grid(out: &mut Vec<u8>, field: Option<&Field<'_>>, index: usize) -> usize {
@@ -147,6 +159,7 @@ impl Columns {
             tags: Role::TAGS.map(|role| {
                 let is_stored = match role {
                     Role::Variant => readings.iter().any(|reading| reading.may_have_variants()),
+                    Role::CageSums => false,
                     _ => stores(role),
                 };
                 let binding = readings

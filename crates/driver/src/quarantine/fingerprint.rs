@@ -6,7 +6,7 @@ use std::ops::{AddAssign, SubAssign};
 use sudoku_audit_core::{Grid, Size, Symbols};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
-use crate::record::{Field, Records, Repair, Role, cells};
+use crate::record::{Field, Records, Repair, Role, cages, cells};
 
 /// Each sum counts only what is well-formed, since a copy need not explain a malformed value in the same words.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -14,7 +14,7 @@ pub(super) struct Fingerprint {
     pub records: u64,
     pub puzzles: Wrapping<u64>,
     pub solutions: Wrapping<u64>,
-    /// Of each puzzle together with its solution and its clue count.
+    /// Of each puzzle together with its solution, its clue count and its cages.
     pub wholes: Wrapping<u64>,
 }
 
@@ -35,7 +35,9 @@ impl Fingerprint {
         let solution = right.or_else(|| hash(&records.solutions?.field, index)).unwrap_or(0);
         let clues = repair.and_then(|repair| repair.clues).map(u64::from);
         let clues = clues.or_else(|| cells::whole_number(records.text(Role::Clues, index))).unwrap_or(0);
-        let whole = xxh3_64_with_seed(bytemuck::bytes_of(&[puzzle, solution]), clues);
+        let cages =
+            records.puzzles.grids.cages(index).map_or(0, |own| xxh3_64(cages::written(own).as_bytes()));
+        let whole = xxh3_64_with_seed(bytemuck::bytes_of(&[puzzle, solution]), clues ^ cages);
         Fingerprint {
             records: 1,
             puzzles: Wrapping(puzzle),

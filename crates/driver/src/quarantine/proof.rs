@@ -15,6 +15,7 @@ use crate::finding::Origin;
 use crate::format::Reading;
 use crate::plan::{Asked, Hints, InputPlan};
 use crate::problem::{Problem, Result, bail};
+use crate::record::cages::CageSpelling;
 use crate::record::{Extent, Records, Role};
 use crate::rulings::Pile;
 use crate::words::counted;
@@ -109,6 +110,7 @@ impl Claim<'_> {
 fn csv_hints(Reading { schema, .. }: &Reading) -> Hints {
     let mut hints = Hints { is_any_size: schema.is_any_size, header: Some(true), ..Hints::default() };
     hints.size = (!schema.is_any_size).then_some(schema.spelling.size);
+    hints.cage_base = CageSpelling::WRITTEN.base.filter(|_| schema.stores(Role::Cages));
     hints.columns[Role::Puzzle] = Asked::Column("1".to_owned());
     hints
 }

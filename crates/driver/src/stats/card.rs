@@ -48,6 +48,11 @@ impl Stats {
         self.add_matches(&mut card);
         self.add_accuracy(&mut card);
         card.section("Clues").table(self.histogram("clues", |figures| Some(&figures.clues)));
+        if !all.cages.is_empty() {
+            card.section("Cages in a puzzle").table(self.histogram("cages", |figures| Some(&figures.cages)));
+            card.section("Cells in a cage")
+                .table(self.histogram("cells", |figures| Some(&figures.cage_sizes)));
+        }
         if let Some(unrated) = all.unrated {
             card.section("Ratings").table(self.histogram("rating", |figures| figures.ratings.as_ref()));
             card.text(&format!("Not rated, for want of exactly one solution: {}.", grouped(unrated)));

@@ -65,6 +65,9 @@ pub(super) struct Counts {
     pub records: u64,
     pub clues: Histogram,
     pub digits: Histogram,
+    /// The killers by their number of cages, and the cages by their number of cells.
+    pub cages: Histogram,
+    pub cage_sizes: Histogram,
     /// In the order of [`SYMMETRIES`].
     pub symmetric: Histogram,
     /// By tenths.
@@ -84,6 +87,8 @@ impl Counts {
         self.records += other.records;
         self.clues.merge(&other.clues);
         self.digits.merge(&other.digits);
+        self.cages.merge(&other.cages);
+        self.cage_sizes.merge(&other.cage_sizes);
         self.symmetric.merge(&other.symmetric);
         self.ratings.merge(&other.ratings);
         self.score += other.score;

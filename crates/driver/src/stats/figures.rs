@@ -49,6 +49,12 @@ pub struct Figures {
     pub clues: BTreeMap<usize, u64>,
     /// The clues with each digit, from 1.
     pub digits: BTreeMap<usize, u64>,
+    /// The killers with each number of cages.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub cages: BTreeMap<usize, u64>,
+    /// The cages with each number of cells.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub cage_sizes: BTreeMap<usize, u64>,
     /// The grids whose clues have each symmetry of `--symmetric`. One grid may have several.
     pub symmetry: BTreeMap<String, u64>,
     /// The grids that differ, under each kind of match.
@@ -112,6 +118,8 @@ impl Figures {
             invalid: counts.records - counts.valid(),
             clues: counts.clues.entries().collect(),
             digits: counts.digits.entries().collect(),
+            cages: counts.cages.entries().collect(),
+            cage_sizes: counts.cage_sizes.entries().collect(),
             symmetry: (0..)
                 .zip(SYMMETRIES)
                 .map(|(nth, kind)| (name_of(kind), counts.symmetric.get(nth)))

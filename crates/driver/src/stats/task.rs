@@ -12,7 +12,7 @@ use crate::check::{refusal_among, symmetry};
 use crate::choices::Match;
 use crate::engine::Task;
 use crate::matching::{Key, Keys};
-use crate::record::{Records, cells};
+use crate::record::{Records, Role, cells};
 
 /// The kinds of match, in the order in which keys are kept.
 pub(super) const KINDS: [Match; 3] = [Match::Exact, Match::Equivalent, Match::Solution];
@@ -138,6 +138,15 @@ impl Task for Describe<'_> {
             .iter()
             .filter(|run| run.is_valid)
             .flat_map(|run| run.records.clone().map(|index| (index, run.group)));
+        if records.has(Role::Cages) {
+            for (cages, group) in
+                valid.clone().filter_map(|(index, group)| Some((grids.cages(index)?, group)))
+            {
+                let counts = &mut described.groups[group].1;
+                counts.cages.add(cages.len(), 1);
+                cages.to_vec().iter().for_each(|cage| counts.cage_sizes.add(cage.cells.len(), 1));
+            }
+        }
         if plan.rater.is_some() || plan.inputs.solutions.is_some() {
             self.search(described, records, valid.clone());
         }

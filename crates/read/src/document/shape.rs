@@ -62,7 +62,7 @@ impl Shape {
                 schema.unchecked.binary_search_by_key(&column, |unchecked| unchecked.columns.start).ok();
         }
         let needs_solution = schema.presence(Role::Solution) == Some(Presence::Required);
-        let is_nested = paths[schema.puzzle().columns.start].len() > 1;
+        let is_nested = schema.puzzle().columns.clone().any(|column| paths[column].len() > 1);
         Shape { record, schema, paths, needs_solution, is_nested }
     }
 

@@ -66,6 +66,36 @@ impl<'a> Node<'a> {
         self.members().next().is_some_and(is_pair) || are_keys_of_cage(self.members().map(Node::name))
     }
 
+    /// Its text with every key that has a value, which the text of a list of rows does without. A map of cages has its
+    /// usual text.
+    pub fn text_of_cages(self) -> Cow<'a, [u8]> {
+        let mut text = Vec::new();
+        if self.is_json()
+            || !self.members().any(|cage| {
+                cage.members().any(|part| part.is_named() || part.inside > 0 || part.kind == Kind::Cells)
+            })
+        {
+            return self.text();
+        }
+        self.write_with_keys(&mut text);
+        text.into()
+    }
+
+    fn write_with_keys(self, out: &mut Vec<u8>) {
+        if self.frame().is_none() || self.is_json() {
+            return out.extend_from_slice(&self.text());
+        }
+        out.push(b'[');
+        for member in self.members() {
+            if member.is_named() && (member.is_key || member.frame() != Some(Frame::Arguments)) {
+                out.extend(member.name().iter().chain(b":"));
+            }
+            member.write_with_keys(out);
+            out.push(b',');
+        }
+        out.push(b']');
+    }
+
     /// The field that it is, where `text` is its [`text`](Node::text).
     #[inline(always)]
     pub fn value<'t>(self, text: &'t [u8]) -> Value<'t> {

@@ -27,7 +27,7 @@ pub enum Kind {
     Null,
     /// The name of a variable or a constant.
     Word,
-    /// A JSON list of cells. It is one value, since a value for each cell would be slow.
+    /// A JSON list of cells or of cages. It is one value, since a value for each cell would be slow.
     Cells,
     Frame(Frame),
 }

@@ -63,6 +63,9 @@ impl Reading {
             box_column: self.column(Role::Boxes),
             variant_column: self.column(Role::Variant),
             regions_column: self.column(Role::Regions),
+            cages_column: self.column(Role::Cages),
+            cage_sums_column: self.column(Role::CageSums),
+            cage_base: schema.cages.base.filter(|_| !schema.cages.is_map),
             id_column: id.map(name),
             copy_columns: others().filter(is_copy).map(name).collect(),
         }
@@ -80,6 +83,7 @@ impl Reading {
             format: layout.format,
             size: layout.size.map(|_| self.schema.spelling.size),
             alphabet: layout.symbols,
+            cage_base: layout.cage_base,
             delimiter: layout.delimiter.as_ref().and(self.delimiter),
             header: layout.header,
             layout: Some(Arc::new(layout)),
@@ -124,6 +128,9 @@ impl Reading {
             };
             parts.push(format!("{} in {place}", binding.role.name()));
         }
+        let base =
+            self.schema.cages.base.filter(|_| self.schema.stores(Role::Cages) && !self.schema.cages.is_map);
+        parts.extend(base.map(|base| format!("cells counted from {base}")));
         let copies = self.schema.unchecked.iter().filter(|column| column.grids == FurtherGrids::Copies);
         parts.extend(copies.map(|column| format!("a copy in {}", quoted(column.name.as_bytes()))));
         parts.extend(self.syntax.map(|syntax| format!("in {syntax}")));

@@ -14,7 +14,7 @@ use super::syntax::json::{self, Fault};
 use super::syntax::{self, Events};
 use super::text::{self, Head, LineInput, LineScanner, WINDOW};
 use crate::choices::Format;
-use crate::document::{At, Holds, Kind, Node, PlaceId, Shape, Tree};
+use crate::document::{At, Holds, Kind, Node, PlaceId, Shape, Step, Tree};
 use crate::hints::Hints;
 use crate::infer::document::{Inference, spelling_of_tree};
 use crate::layout::Syntax;
@@ -58,12 +58,17 @@ impl Reader for Json {
             lacks_room: shape.has_solution_in_cells(),
             ..Reading::new(Format::Jsonl, shape.schema.clone())
         };
+        let cages_key = match shape.path_of(Role::Cages) {
+            Some([.., Step::Key(key)]) => key.as_bytes().to_vec(),
+            _ => Vec::new(),
+        };
         let lines = LineInput { feed, form: opened.form, newline, pace };
         Ok(visit(
             opened.origin,
-            Found::Input(
-                lines.cut_anywhere(reading, JsonLines { scanner: LineScanner::new(newline, pace), shape }),
-            ),
+            Found::Input(lines.cut_anywhere(
+                reading,
+                JsonLines { scanner: LineScanner::new(newline, pace), shape, cages_key },
+            )),
         ))
     }
 
@@ -137,6 +142,8 @@ fn shape_of_lines(head: &Head<'_>, hints: &Hints) -> Result<Option<Option<Arc<Sh
 struct JsonLines {
     scanner: LineScanner,
     shape: Arc<Shape>,
+    /// Empty unless the records have cages.
+    cages_key: Vec<u8>,
 }
 
 impl JsonLines {
@@ -155,7 +162,10 @@ impl JsonLines {
                 return assembler.skip(position, Skip::Comment, line);
             }
         }
-        match parse(line, tree, assembler.size()) {
+        tree.clear();
+        match json::parse_around(&self.cages_key, line, tree, At::default(), 0, assembler.size())
+            .map(|(len, _)| len)
+        {
             Ok(len) if matches!(cells::trim(&line[len..]), b"" | b",") => {
                 let mut picked = Picked::of(tree.root(), &self.shape);
                 picked.prepare(assembler);

@@ -173,7 +173,11 @@ impl Reading {
                 self.stated |= stated;
                 self.left_out.add_gap(Gap::Rules(source, unchecked), ignored);
             }
-            _ if stated.has(Stated::JIGSAW) => self.stated |= stated,
+            _ if stated.has(Stated::JIGSAW | Stated::RISING | Stated::FALLING)
+                || stated == Stated::KILLER =>
+            {
+                self.stated |= stated
+            }
             _ => self.left_out.add_gap(Gap::UnplacedVariant(source, stated.variant()), ignored),
         }
     }
@@ -205,9 +209,7 @@ impl Reading {
         if let Some(table) = origin.table.as_deref().map(str::as_bytes) {
             self.stated |= self.left_out.take_words(table, Statement::of_title(table), ignored);
         }
-        if !self.schema.stores(Role::Regions) {
-            self.stated = self.left_out.without_map(self.stated, ignored);
-        }
+        self.stated = self.left_out.complete(self.stated, |role| self.schema.stores(role), ignored);
         self.rules = hints.rules.with(self.stated);
     }
 
@@ -227,8 +229,10 @@ impl Reading {
         let has_own_variant = self.stated.variant() != Variant::CLASSIC && !self.stated.has(Stated::CLASSIC);
         self.left_out.gaps.retain(|gap| match *gap {
             Gap::UnplacedVariant(_, Variant::CLASSIC) => has_own_variant,
+            // Each record shows by its cages whether it is meant.
+            Gap::UnplacedVariant(_, Variant::KILLER) => !schema.stores(Role::Cages) && !ignored.cages,
             Gap::UnplacedVariant(_, variant) => self.rules.variant | variant != self.rules.variant,
-            Gap::GivenCells { is_sure, .. } => is_sure || schema.seems_solved,
+            Gap::GivenCells { is_sure, .. } => is_sure || schema.seems_solved || !schema.stores(Role::Puzzle),
             Gap::SolutionsAlone(_) => {
                 !has_givens
                     && hints.columns[Role::Puzzle].column().is_none()

@@ -16,13 +16,14 @@ enum Need {
     Text,
     Numbers,
     Fields,
+    Cages,
 }
 
 impl Need {
     fn is_met_by(self, reading: &Reading) -> bool {
         use Format::{Arrow, Csv, Embedded, Grids, Json, Jsonl, Lines, Parquet, Sqlite, Workbook, Xml};
         match self {
-            Need::Columns if reading.format == Workbook => !reading.schema.puzzle().name.is_empty(),
+            Need::Columns if reading.format == Workbook => !reading.schema.main().name.is_empty(),
             Need::Columns => {
                 matches!(reading.format, Csv | Json | Jsonl | Parquet | Arrow | Sqlite | Embedded | Xml)
             }
@@ -31,6 +32,7 @@ impl Need {
             Need::Lines => matches!(reading.format, Lines | Csv | Grids | Workbook),
             Need::Text => matches!(reading.format, Lines | Csv | Grids | Json | Jsonl | Embedded | Xml),
             Need::Numbers => reading.schema.has_lists,
+            Need::Cages => reading.schema.binding(Role::Cages).is_some(),
             Need::Fields => reading.schema.is_any_size,
         }
     }
@@ -43,6 +45,7 @@ impl Need {
             Need::Lines => "is text that could have a header",
             Need::Text => "is text",
             Need::Numbers => "stores its cells as numbers",
+            Need::Cages => "has cages",
             Need::Fields => "has each grid in one field",
         }
     }
@@ -59,6 +62,7 @@ impl Unapplied {
             (hints.table.is_some(), "--table", Need::Tables),
             (hints.id.column().is_some(), "--id-column", Need::Columns),
             (hints.is_any_size, "--size any", Need::Fields),
+            (hints.cage_base.is_some(), "--cage-base", Need::Cages),
             (hints.delimiter.is_some(), "--delimiter", Need::Delimited),
             (hints.header.is_some(), "--header", Need::Lines),
             (hints.encoding.is_some(), "--encoding", Need::Text),

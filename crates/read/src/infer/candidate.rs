@@ -19,6 +19,7 @@ const SHORT: usize = 12;
 /// A longer number is more likely a solution that was cut short than a count of them.
 const LONGEST_TALLY: usize = 7;
 
+#[derive(Default)]
 pub(super) struct Candidate {
     pub columns: Range<usize>,
     /// See [`ColumnRun::other_start`].
@@ -59,17 +60,11 @@ impl Candidate {
             all.push(Candidate {
                 is_numeric: samples[columns.clone()].iter().all(|sample| sample.is_numeric),
                 is_key: samples[columns.start].is_key,
-                is_in_prose: false,
-                prose: Vec::new(),
                 columns,
                 other_start,
                 name,
                 values,
-                filled: 0,
-                grids: 0,
-                solved: 0,
-                damaged: 0,
-                embedded: 0,
+                ..Candidate::default()
             });
         }
         all
@@ -135,6 +130,7 @@ impl Candidate {
     /// The name, or else the place.
     pub fn label(&self) -> String {
         match self.columns.len() {
+            0 => String::new(),
             1 if !self.name.is_empty() => self.name.clone(),
             1 => format!("column {}", self.columns.end),
             _ => format!("columns {}-{}", self.columns.start + 1, self.columns.end),

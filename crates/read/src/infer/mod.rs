@@ -5,6 +5,7 @@
 
 mod alternation;
 pub mod apart;
+mod cages;
 mod candidate;
 pub mod document;
 mod maps;

@@ -46,6 +46,12 @@ pub const SIZE: Names =
 /// The same for the shape of its boxes.
 pub const BOXES: Names =
     Names(&[&["box", "boxshape", "boxsize", "boxdim", "blockshape", "blocksize", "subgridsize"]]);
+/// A list of cages, even if the sample has none in it.
+pub const CAGES: Names = Names(&[&["cage", "killercage"]]);
+/// A map of cages, if it holds one.
+pub const MAP: Names = Names(&[&["area", "region", "group", "map", "layout", "zone"]]);
+/// The sums of such a map.
+pub const SUMS: Names = Names(&[&["sum", "total"]]);
 /// What a model wrote, which is neither the puzzle nor the solution that is stored for it.
 pub const REPLY: Names = Names(&[REPLY_WORDS]);
 /// The same, in a file of solutions.

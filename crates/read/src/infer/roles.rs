@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use sudoku_audit_core::Size;
 
+use super::cages::is_cage_list;
 use super::candidate::{Candidate, is_tally};
 use super::maps::is_named_map;
 use super::names::{self, OPTIONAL_SOLUTION};
@@ -14,6 +15,7 @@ use crate::layout::StoredSolutions;
 use crate::majority;
 use crate::problem::{Doubt, Problem, Result, bail, problem};
 use crate::record::{Binding, Likeness, Presence, Role, Schema, cells, likeness, shape};
+use crate::stated::{Stated, Statement};
 use crate::words::joined;
 
 /// A column with fewer than one in this many of the fullest column's grids is no column of puzzles.
@@ -106,10 +108,16 @@ impl Survey {
             }
             _ => self.named_solution(self.asked_for(Role::Puzzle, hints)?),
         };
-        let puzzle = self.main_column(named_solution.map(|solution| solution.index), hints)?;
-        self.ensure_usable(&self.all[puzzle], hints)?;
+        let solution = named_solution.map(|solution| solution.index);
+        let puzzle = if self.lacks_givens(solution, hints) {
+            Assignment { role: Role::Puzzle, index: self.all.len() - 1, presence: Presence::Late }
+        } else {
+            let index = self.main_column(solution, hints)?;
+            self.ensure_usable(&self.all[index], hints)?;
+            Assignment::required(Role::Puzzle, index)
+        };
 
-        let mut assigned = vec![Assignment::required(Role::Puzzle, puzzle)];
+        let (mut assigned, puzzle) = (vec![puzzle], puzzle.index);
         let mut turned_off = None;
         if hints.sought == Role::Puzzle {
             let solution = named_solution.filter(|solution| solution.index != puzzle);
@@ -125,6 +133,24 @@ impl Survey {
         Ok(Roles { assigned, turned_off, id: self.id(hints)? })
     }
 
+    /// Whether the records are killers without a column of puzzles. A solved grid beside cages is their solution, and
+    /// a `puzzle` that is an id or says `killer` is no grid that was ruined.
+    fn lacks_givens(&self, solution: Option<usize>, hints: &Hints) -> bool {
+        let may_have_givens = |&index: &usize| match &self.all[index] {
+            column if column.resembles_grids() => !column.is_solved(),
+            column => {
+                !column.is_short()
+                    && !column
+                        .values
+                        .iter()
+                        .any(|value| Statement::of_remark(value).stated.has(Stated::KILLER))
+            }
+        };
+        self.killers() > 0
+            && hints.columns[Role::Puzzle].column().is_none()
+            && !self.puzzles(solution).iter().any(may_have_givens)
+    }
+
     /// Adds the columns of [`Role::TAGS`]. Labels are read only where an option names them.
     fn add_tags(&self, assigned: &mut Vec<Assignment>, hints: &Hints) -> Result<()> {
         let is_variant =
@@ -133,8 +159,12 @@ impl Survey {
             let with_hint = |why| problem!("{why}. It must be a field of each record");
             let is_asked = hints.columns[role] != Asked::Nothing;
             let found = match role {
+                Role::CageSums if hints.columns[Role::Cages] == Asked::Off => None,
                 _ if is_asked => self.asked_for(role, hints).map_err(with_hint)?,
-                Role::Variant => self.all.iter().position(is_variant),
+                Role::Variant => (0..self.all.len())
+                    .find(|&index| is_variant(&self.all[index]) && !self.has_cages_in(index)),
+                Role::Cages => self.cages.map(|columns| columns.cages),
+                Role::CageSums => self.cages.and_then(|columns| columns.sums),
                 Role::Regions => self.maps,
                 Role::Size | Role::Boxes => self.shapes(role, &self.all[assigned[0].index]),
                 _ => None,
@@ -147,7 +177,13 @@ impl Survey {
                 let column = self.all[index].describe();
                 bail!("{}: {column} is the {} column already", role.flag(), other.role.name());
             }
-            assigned.push(Assignment::required(role, index));
+            // A bank may have classic puzzles beside a few killers.
+            let is_optional = role == Role::Cages && !majority::is_most(self.killers(), self.most_grids());
+            assigned.push(Assignment {
+                role,
+                index,
+                presence: if is_optional { Presence::Optional } else { Presence::Required },
+            });
         }
         Ok(())
     }
@@ -161,6 +197,7 @@ impl Survey {
                     .iter()
                     .filter_map(|value| Some(cells::any_grid(value)?.size()))
                     .chain([self.spelling.size])
+                    .chain(Size::ALL.iter().copied().filter(|_| puzzles.columns.is_empty()))
                     .collect();
                 let fitting = column
                     .values
@@ -279,7 +316,8 @@ impl Survey {
     fn puzzles(&self, solution: Option<usize>) -> Vec<usize> {
         let rank = |index: usize| {
             let candidate = &self.all[index];
-            let claim = self.claim(candidate).filter(|_| Some(index) != solution)?;
+            let claim =
+                self.claim(candidate).filter(|_| Some(index) != solution && !self.has_cages_in(index))?;
             Some(PuzzleRank {
                 claim,
                 is_unsolved: !candidate.is_solved(),
@@ -389,7 +427,11 @@ impl Survey {
         let is_count = |&index: &usize| {
             let Candidate { name, values, grids, .. } = &self.all[index];
             let long = values.iter().filter(|value| !may_be_count(value)).count();
-            index != puzzle && names::CLUES.is(name) && *grids == 0 && !majority::is_most(long, values.len())
+            index != puzzle
+                && !self.has_cages_in(index)
+                && names::CLUES.is(name)
+                && *grids == 0
+                && !majority::is_most(long, values.len())
         };
         match &hints.columns[Role::Clues] {
             Asked::Nothing => Ok((0..self.all.len()).find(is_count)),
@@ -427,7 +469,7 @@ pub fn admit_late_roles(schema: &mut Schema, hints: &Hints) {
     if hints.sought != Role::Puzzle {
         return;
     }
-    for role in [Role::Solution, Role::Clues, Role::Variant, Role::Regions] {
+    for role in [Role::Solution, Role::Clues, Role::Variant, Role::Regions, Role::Cages] {
         if schema.binding(role).is_none() && hints.columns[role] == Asked::Nothing {
             schema.bindings.push(Binding::unnamed(role, Presence::Late));
         }
@@ -441,6 +483,12 @@ pub fn late_role(name: &str, value: &[u8], size: Size) -> Option<Role> {
     }
     if let Some(role) = names::tag(name).filter(|&role| role == Role::Variant || is_named_map(name, value)) {
         return Some(role);
+    }
+    if is_cage_list(name, value) {
+        return Some(Role::Cages);
+    }
+    if (names::PUZZLE.is(name) || names::GRID.is(name)) && likeness(value, size) >= Likeness::Part {
+        return Some(Role::Puzzle);
     }
     let may_be_solution = names::SOLUTION.is_in(name) || names::RESULT.is(name);
     let is_solution = names::is_one_solution(name)

@@ -10,6 +10,7 @@ use super::survey::Survey;
 use crate::hints::{Asked, Hints};
 use crate::majority;
 use crate::problem::Result;
+use crate::record::cages::CageSpelling;
 use crate::record::{Binding, FurtherGrids, Role, Schema, Shown, UncheckedColumn, cells, shows_grid};
 use crate::stated::{Statement, Topic};
 
@@ -23,7 +24,9 @@ const COMPARED: usize = 50;
 impl Survey {
     pub fn schema(&self, hints: &Hints) -> Result<Schema> {
         let Roles { assigned, turned_off, id } = self.choose_roles(hints)?;
-        let others = (0..self.all.len()).filter(|&index| assigned.iter().all(|taken| taken.index != index));
+        let others = (0..self.all.len()).filter(|&index| {
+            !self.all[index].columns.is_empty() && assigned.iter().all(|taken| taken.index != index)
+        });
         let puzzle = &self.all[assigned[0].index];
         let is_guessed = hints.sought == Role::Puzzle && hints.columns[Role::Puzzle].column().is_none();
         let has_sizes = assigned.iter().any(|assignment| assignment.role == Role::Size);
@@ -37,7 +40,10 @@ impl Survey {
             ignored: hints.ignored.clone(),
             spelling: self.spelling,
             is_any_size: hints.is_any_size
-                || (has_sizes && puzzle.columns.len() == 1 && hints.allows_own_sizes()),
+                || (has_sizes && puzzle.columns.len() <= 1 && hints.allows_own_sizes()),
+            cages: self.cages.map_or(CageSpelling { is_map: false, base: hints.cage_base }, |cages| {
+                cages.spelling(&self.all, self.spelling.size, hints)
+            }),
             bindings: assigned.iter().map(|&assignment| self.binding(assignment)).collect(),
             unchecked,
             id: id.map(|index| self.all[index].columns.start),
@@ -84,7 +90,7 @@ impl Survey {
         hints: &Hints,
     ) -> UncheckedColumn {
         let (candidate, name) = (&self.all[index], self.all[index].label());
-        let is_off = [turned_off, self.maps].contains(&Some(index));
+        let is_off = [turned_off, self.maps].contains(&Some(index)) || self.has_cages_in(index);
         let is_mask = candidate.is_mask() && !names::PUZZLE.is(&candidate.name);
         let topic = match Topic::of(&candidate.name) {
             _ if is_off => Topic::Unrelated,
@@ -93,7 +99,7 @@ impl Survey {
         };
         let is_statement =
             |value: &Vec<u8>| !Statement::of_field(&name, topic, cells::bare(value)).stated.is_classic();
-        let may_list_givens = matches!(topic, Topic::Givens { is_sure } if is_sure || puzzle.is_solved());
+        let may_list_givens = matches!(topic, Topic::Givens { is_sure } if is_sure || puzzle.is_solved() || puzzle.columns.is_empty());
         UncheckedColumn {
             columns: candidate.columns.clone(),
             topic,

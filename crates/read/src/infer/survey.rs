@@ -1,5 +1,6 @@
 //! What the columns of a sample hold, before any has a role: their spelling, and how many grids each has.
 
+use super::cages::CageColumns;
 use super::candidate::Candidate;
 use super::maps::holds_maps;
 use super::sample::{SAMPLE_ROWS, Sample};
@@ -22,32 +23,36 @@ pub struct Survey {
     pub(super) ignored: Vec<Candidate>,
     /// The column of region maps. It is not counted as grids.
     pub(super) maps: Option<usize>,
+    /// Nor are those of cages. Where there are any, the last candidate has no column, and stands for puzzles without givens.
+    pub(super) cages: Option<CageColumns>,
 }
 
 impl Survey {
     /// For the columns of a table, several of which may hold one grid.
     pub fn of_columns(samples: Vec<Sample>, hints: &Hints) -> Survey {
         let runs = runs::find(&samples, hints);
-        Survey::of(Candidate::all(samples, runs), hints)
+        Survey::of(Candidate::all(samples, runs), hints, true)
     }
 
     /// For fields that each stand by themselves.
     pub fn of_fields(samples: Vec<Sample>, hints: &Hints) -> Survey {
-        Survey::of(Candidate::all(samples, Vec::new()), hints)
+        Survey::of(Candidate::all(samples, Vec::new()), hints, false)
     }
 
-    fn of(all: Vec<Candidate>, hints: &Hints) -> Survey {
+    fn of(all: Vec<Candidate>, hints: &Hints, may_have_cages: bool) -> Survey {
         let is_alone = matches!(&all[..], [only] if only.name.is_empty());
         let (ignored, mut all): (Vec<_>, Vec<_>) =
             all.into_iter().partition(|column| !is_alone && hints.ignored.covers(&column.label()));
         let asked = hints.columns[hints.sought].column().and_then(|asked| find(&all, asked));
+        let cages = may_have_cages.then(|| CageColumns::find(&all, hints)).flatten();
+        let is_free = |index| Some(index) != asked && !cages.is_some_and(|cages| cages.has(index));
         let maps = match hints.columns[Role::Regions].column() {
             Some(asked) => find(&all, asked),
-            None => {
-                (0..all.len()).find(|&index| all.len() > 1 && Some(index) != asked && holds_maps(&all[index]))
-            }
+            None => (0..all.len()).find(|&index| all.len() > 1 && is_free(index) && holds_maps(&all[index])),
         };
-        let is_other = |(index, _): &(usize, &mut Candidate)| Some(*index) != maps;
+        let is_other = |(index, _): &(usize, &mut Candidate)| {
+            Some(*index) != maps && !cages.is_some_and(|cages| cages.has(*index))
+        };
         // One column decides the spelling of all: the one that is asked or named for, or else the fullest.
         let readings = all.iter_mut().enumerate().filter(is_other).map(|(index, candidate)| {
             let (spelling, grids) = candidate.spell(hints);
@@ -55,13 +60,27 @@ impl Survey {
             let longest = candidate.values.iter().map(Vec::len).max();
             ((is_chosen && grids > 0, grids * spelling.size.side(), longest), spelling)
         });
-        let best = readings.max_by_key(|&(rank, _)| rank).map(|(_, spelling)| spelling);
-        let spelling = best.unwrap_or_else(|| spelling_of(&[], hints).0);
+        let best =
+            readings.max_by_key(|&(rank, _)| rank).filter(|&((_, rows, _), _)| rows > 0 || cages.is_none());
+        let spelling = best.map(|(_, spelling)| spelling).unwrap_or_else(|| {
+            let size = hints.size.or_else(|| cages?.size(&all));
+            spelling_of(&[], &Hints { size, ..hints.clone() }).0
+        });
         all.iter_mut()
             .enumerate()
             .filter(is_other)
             .for_each(|(_, column)| column.count(spelling, hints.is_any_size));
-        Survey { spelling, all, ignored, maps }
+        all.extend(cages.map(|_| Candidate::default()));
+        Survey { spelling, all, ignored, maps, cages }
+    }
+
+    pub(super) fn has_cages_in(&self, index: usize) -> bool {
+        self.cages.is_some_and(|cages| cages.has(index))
+    }
+
+    /// The records of the sample that have cages.
+    pub(super) fn killers(&self) -> usize {
+        self.cages.map_or(0, |cages| cages.count(&self.all))
     }
 
     pub fn has_maps(&self) -> bool {
@@ -76,8 +95,8 @@ impl Survey {
         self.all.iter().any(|candidate| candidate.columns.len() > 1 && candidate.grids > 0)
     }
 
-    /// How much of the sample this way to split it explains: two for each grid of a record, and one
-    /// for each damaged one.
+    /// How much of the sample this way to split it explains: two for each grid of a record and for its
+    /// cages, and one for each damaged grid.
     pub fn merit(&self) -> usize {
         let Some(best) = self.all.iter().max_by_key(|candidate| candidate.merit()) else { return 0 };
         // A stray delimiter cuts one grid in two, and makes no column.
@@ -86,12 +105,12 @@ impl Survey {
                 && (other.grids > 0 || majority::is_at_least_half(other.filled, best.filled))
         };
         let others = self.all.iter().filter(|other| other.columns != best.columns && is_column(other));
-        best.merit() + others.map(Candidate::merit).max().unwrap_or(0)
+        best.merit() + others.map(Candidate::merit).max().unwrap_or(0) + 2 * self.killers()
     }
 
-    /// The grids in the column that has most.
+    /// The grids in the column that has most, or the records with cages if they are more.
     pub fn most_grids(&self) -> usize {
-        self.all.iter().map(|candidate| candidate.grids).max().unwrap_or(0)
+        self.all.iter().map(|candidate| candidate.grids).fold(self.killers(), usize::max)
     }
 
     /// Whether a larger sample is unlikely to change the roles.
@@ -106,7 +125,7 @@ impl Survey {
         let is_named = |column @ Candidate { name, .. }: &Candidate| {
             (names::CERTAIN_GRID.is(name) || names::CERTAIN_ANSWERS.is(name)) && !column.is_short()
         };
-        self.all.iter().any(|column| column.resembles_grids() || is_named(column))
+        self.killers() > 0 || self.all.iter().any(|column| column.resembles_grids() || is_named(column))
     }
 
     #[cfg(feature = "sqlite")]
@@ -123,7 +142,14 @@ impl Survey {
     /// The column that the option `flag` names. It is an error if there is none.
     pub(super) fn asked(&self, flag: &str, asked: &str) -> Result<usize> {
         let Some(index) = find(&self.all, asked) else {
-            let known = joined(self.all.iter().take(LISTED_COLUMNS).map(Candidate::describe), ", ");
+            let known = joined(
+                self.all
+                    .iter()
+                    .filter(|own| !own.columns.is_empty())
+                    .take(LISTED_COLUMNS)
+                    .map(Candidate::describe),
+                ", ",
+            );
             bail!("{flag}: there is no column `{}`; there are {known}", printable(asked));
         };
         Ok(index)
@@ -139,7 +165,7 @@ pub fn survey_table(hints: &Hints, mut sample: impl FnMut(usize) -> Result<Vec<S
 }
 
 /// The column of this number from 1, or of this name, or whose dotted name ends with it in any case.
-fn find(all: &[Candidate], asked: &str) -> Option<usize> {
+pub(super) fn find(all: &[Candidate], asked: &str) -> Option<usize> {
     let number = asked.parse::<usize>().ok().and_then(|number| number.checked_sub(1));
     let ends_with_it =
         |name: &str| name.rsplit('.').next().is_some_and(|last| last.eq_ignore_ascii_case(asked));

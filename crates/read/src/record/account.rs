@@ -5,7 +5,7 @@ use std::ops::AddAssign;
 
 use sudoku_audit_core::Size;
 
-use super::schema::{FurtherGrids, Schema};
+use super::schema::{FurtherGrids, Role, Schema};
 use crate::gap::{Gap, Source};
 use crate::ignored::Ignored;
 use crate::stated::{Stated, Statement, Topic, is_list};
@@ -116,12 +116,16 @@ impl LeftOut {
             let is_mask = !value.iter().any(|byte| (b'2'..=b'9').contains(byte));
             self.add_gap(Gap::GivenCells { name: name.to_owned(), is_sure: is_sure && !is_mask }, ignored);
         }
-        if statement == Statement::NOTHING || ignored.covers(name) {
+        if statement == Statement::NOTHING
+            || (ignored.cages && statement == Statement::CAGES)
+            || ignored.covers(name)
+        {
             return Stated::NOTHING;
         }
-        // Cages are data, and only their own name turns them off.
+        // Lists of cells are data, and only their own name turns them off.
         let is_worded = match topic {
-            Topic::Constraint(_) | Topic::ConstraintList(_) | Topic::Regions => false,
+            Topic::Constraint(_) => statement.unchecked.is_none(),
+            Topic::ConstraintList(_) | Topic::Regions => false,
             _ => !is_list(value) || statement.unchecked.is_none(),
         };
         if is_worded && ignored.variants {
@@ -133,7 +137,10 @@ impl LeftOut {
 
     /// The same for a title, a remark or the name of a list.
     pub fn take_words(&mut self, text: &[u8], statement: Statement, ignored: &Ignored) -> Stated {
-        if statement == Statement::NOTHING || ignored.variants {
+        if statement == Statement::NOTHING
+            || ignored.variants
+            || (ignored.cages && statement == Statement::CAGES)
+        {
             return Stated::NOTHING;
         }
         self.take(words(text), statement)
@@ -145,26 +152,44 @@ impl LeftOut {
             Stated::NOTHING => {}
             _ if ignored.variants => {}
             stated if stated.is_unchecked() => self.keep(Gap::Rules(words(text), statement.unchecked)),
-            stated if stated.has(Stated::JIGSAW) => drop(self.without_map(stated, ignored)),
+            stated if stated.has(Stated::JIGSAW | Stated::RISING | Stated::FALLING) => {
+                self.complete(stated, |_| false, ignored);
+            }
             stated => self.keep(Gap::UnplacedVariant(words(text), stated.variant())),
         }
     }
 
-    /// What holds for records that are stated so, and store no region map.
-    pub fn without_map(&mut self, stated: Stated, ignored: &Ignored) -> Stated {
-        if !stated.has(Stated::JIGSAW) {
-            return stated;
-        } else if ignored.regions {
-            return stated.without(Stated::JIGSAW);
+    /// What holds for records that are stated so, given which roles they have. A jigsaw needs a map, a killer needs
+    /// cages, and a diagonal needs the other one.
+    pub fn complete(&mut self, mut stated: Stated, has: impl Fn(Role) -> bool, ignored: &Ignored) -> Stated {
+        match (stated.has(Stated::RISING), stated.has(Stated::FALLING)) {
+            (false, false) => {}
+            (true, true) => stated |= Stated::X,
+            (is_rising, _) => {
+                let key = if is_rising { "diagonal+" } else { "diagonal-" };
+                stated |= self.take(Source::Field(key.to_owned()), Statement::ONE_DIAGONAL);
+            }
         }
-        self.keep(Gap::NoRegions);
-        stated | Stated::UNKNOWN
+        let needs = [
+            (Stated::JIGSAW, Role::Regions, ignored.regions, Gap::NoRegions, Stated::UNKNOWN),
+            (Stated::KILLER, Role::Cages, ignored.cages, Gap::NoCages, Stated::EXTRA),
+        ];
+        for (rule, role, is_ignored, gap, unchecked) in needs {
+            if stated.settled().has(rule) && !has(role) {
+                stated = stated.without(rule | rule.of_pack());
+                if !is_ignored {
+                    self.keep(gap);
+                    stated |= unchecked;
+                }
+            }
+        }
+        stated
     }
 
     fn take(&mut self, source: Source, Statement { stated, unchecked }: Statement) -> Stated {
         if stated.is_unchecked() {
             self.keep(Gap::Rules(source, unchecked));
-        } else if stated.has(Stated::X | Stated::HYPER) {
+        } else if stated.without(Stated::KILLER).has(Stated::VARIANTS) {
             self.note_applied(source, stated);
         }
         stated

@@ -20,7 +20,7 @@ use super::schema::{Expectation, FurtherGrids, Presence, Role, Schema, Unchecked
 use super::spelling::Spelling;
 use super::table::Table;
 use super::value::Value;
-use super::{cells, maps};
+use super::{cages, cells, maps, shape};
 use crate::gap::Gap;
 use crate::majority;
 use crate::stated::{Context, HarmlessRemarks, Stated, Statement, Topic};
@@ -28,6 +28,8 @@ use crate::words::decode;
 
 /// A batch ends early once its further fields have this many bytes, since reasoning texts may be long.
 const MOST_FURTHER_BYTES: usize = 4 << 20;
+/// The same for the text of its cages, which is read again while it is still in the cache.
+const MOST_CAGE_BYTES: usize = 128 << 10;
 
 /// Why a line is no record.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -54,6 +56,7 @@ pub struct Assembler<'a> {
     /// The roles that are no grids.
     text_roles: Vec<Role>,
     reads_variants: bool,
+    stores_cages: bool,
     is_in_prose: bool,
     kernel: Kernel,
     table: &'a mut Table,
@@ -67,6 +70,11 @@ pub struct Assembler<'a> {
     /// The last text in the role of the variant, and what it states. The next is most often the same.
     last_variant: (Vec<u8>, Stated),
     harmless: HarmlessRemarks,
+}
+
+#[inline(always)]
+fn is_absent(value: Value<'_>) -> bool {
+    matches!(value, Value::Missing(_) | Value::Null | Value::Text([] | b"[]") | Value::Numbers([]))
 }
 
 /// Lends `take` the records that `fill` adds, on this thread.
@@ -87,6 +95,7 @@ impl<'a> Assembler<'a> {
             solution: schema.presence(Role::Solution),
             text_roles: roles.filter(|role| !role.is_grid()).collect(),
             reads_variants: schema.binding(Role::Variant).is_some(),
+            stores_cages: schema.stores(Role::Cages),
             is_in_prose: schema.puzzle().is_in_prose,
             kernel,
             table,
@@ -142,8 +151,10 @@ impl<'a> Assembler<'a> {
     /// Adds the record that has `value(role)` in each role.
     #[inline(always)]
     pub fn record<'v>(&mut self, position: Position, value: impl Fn(Role) -> Value<'v>) {
-        self.fit_batch_to(|| value(Role::Puzzle));
-        self.table.puzzles.push(value(Role::Puzzle));
+        if !(is_absent(value(Role::Puzzle)) && self.add_blank_puzzle(&value)) {
+            self.fit_batch_to(|| value(Role::Puzzle));
+            self.table.puzzles.push(value(Role::Puzzle));
+        }
         match self.solution {
             Some(Presence::Required | Presence::Optional) => self.table.solutions.push(value(Role::Solution)),
             Some(_) => self.offer_solution(value(Role::Solution)),
@@ -200,14 +211,22 @@ impl<'a> Assembler<'a> {
         values: impl Fn(Role) -> Option<&'c [u8]>,
     ) {
         let schema = self.schema;
-        self.fit_batch_to(|| match &schema.puzzle().columns {
-            columns if columns.len() == 1 => field(columns.start),
+        let value = |role| match schema.binding(role).map(|binding| &binding.columns) {
+            Some(columns) if columns.len() == 1 => field(columns.start),
             _ => Value::MISSING,
-        });
-        for binding in schema.bindings.iter().filter(|binding| binding.role.is_grid()) {
+        };
+        let is_blank = self.stores_cages
+            && schema.puzzle().columns.len() <= 1
+            && is_absent(value(Role::Puzzle))
+            && self.add_blank_puzzle(&value);
+        if !is_blank {
+            self.fit_batch_to(|| value(Role::Puzzle));
+        }
+        for binding in schema.bindings[is_blank.into()..].iter().filter(|binding| binding.role.is_grid()) {
             let Table { puzzles, solutions, .. } = &mut *self.table;
             let grids = if binding.role == Role::Puzzle { puzzles } else { solutions };
             match binding.columns.len() {
+                0 => grids.push(Value::MISSING),
                 1 if binding.is_certain() => grids.push(field(binding.columns.start)),
                 1 => self.offer_solution(field(binding.columns.start)),
                 _ if values(binding.role).is_some_and(|values| grids.try_values(values.iter().copied())) => {}
@@ -227,6 +246,26 @@ impl<'a> Assembler<'a> {
         }
         let column_of = |role| schema.binding(role).map(|binding| binding.columns.start);
         self.end_with_texts(position, |role| column_of(role).map_or(Value::MISSING, &field));
+    }
+
+    /// Gives a record without a puzzle an empty one if it has cages, and says whether it has.
+    #[inline(never)]
+    fn add_blank_puzzle<'v>(&mut self, value: &dyn Fn(Role) -> Value<'v>) -> bool {
+        let text = value(Role::Cages).text();
+        if self.schema.binding(Role::Cages).is_none() || cages::is_empty(&text) {
+            return false;
+        }
+        if self.schema.is_any_size {
+            let (usual, solution) = (self.schema.spelling, value(Role::Solution));
+            let size = || shape::size(&value(Role::Size).text()).or_else(|| self.schema.cages.size_of(&text));
+            self.respell(if is_absent(solution) {
+                size().map_or(usual, |size| usual.resized(size))
+            } else {
+                solution.spelling(usual)
+            });
+        }
+        self.table.puzzles.push_blank();
+        true
     }
 
     #[cold]
@@ -344,7 +383,7 @@ impl<'a> Assembler<'a> {
 
     /// States rules for the last `count` records too, and says whether they could all still be reached.
     pub fn restate(&mut self, count: u64, stated: Stated) -> bool {
-        let (len, stated) = (self.table.len(), self.without_missing_map(stated, false));
+        let (len, stated) = (self.table.len(), self.complete(stated, None));
         self.table.stated.resize(len, Stated::NOTHING);
         self.table.stated.iter_mut().rev().take(count as usize).for_each(|own| *own |= stated);
         count <= len as u64
@@ -540,12 +579,17 @@ impl<'a> Assembler<'a> {
 
     #[inline(always)]
     fn end_with_texts<'v>(&mut self, position: Position, value: impl Fn(Role) -> Value<'v>) {
-        for &role in &self.text_roles {
+        for nth in 0..self.text_roles.len() {
+            let role = self.text_roles[nth];
             let value = value(role);
             if !matches!(value, Value::Missing(_)) {
                 let text = value.text();
                 let text = cells::trim(&text);
-                let kept = if role == Role::Regions { maps::LONGEST } else { EXCERPT };
+                let kept = match role {
+                    Role::Cages => self.meet_cages(text),
+                    Role::Regions | Role::CageSums => maps::LONGEST,
+                    _ => EXCERPT,
+                };
                 self.table.texts[role].set(self.table.entries.len(), &text[..text.len().min(kept)]);
             }
         }
@@ -556,6 +600,16 @@ impl<'a> Assembler<'a> {
             self.remark(&value(Role::Puzzle).text());
         }
         self.end(position);
+    }
+
+    /// Looks at the cages of the next record, and says how much of their text is kept: all of it.
+    fn meet_cages(&mut self, text: &[u8]) -> usize {
+        if self.schema.cages.base_of(text, self.table.schema.spelling.size).is_none() {
+            self.report(Gap::CageBase);
+            self.state(Stated::UNKNOWN);
+        }
+        self.has_said_more = true;
+        text.len()
     }
 
     fn read_variant(&mut self, text: &[u8]) {
@@ -594,14 +648,22 @@ impl<'a> Assembler<'a> {
         self.has_said_more = false;
         let (index, stated) = (self.table.len() - 1, mem::take(&mut self.next_stated));
         if stated != Stated::NOTHING {
-            let stated =
-                self.without_missing_map(stated, !cells::is_null(self.table.texts[Role::Regions].get(index)));
+            let stated = self.complete(stated, Some(index));
             self.table.stated.resize(index, Stated::NOTHING);
             self.table.stated.push(stated);
         }
-        if self.next_fields.is_empty() {
-            return;
+        if !self.next_fields.is_empty() {
+            self.store_fields(index);
         }
+        let Table { copies, carried, texts, .. } = &*self.table;
+        if copies.bytes.len() + carried.bytes.len() > MOST_FURTHER_BYTES
+            || texts[Role::Cages].bytes.len() > MOST_CAGE_BYTES
+        {
+            self.flush();
+        }
+    }
+
+    fn store_fields(&mut self, index: usize) {
         let (spelling, mut copies, mut carried) = (self.table.schema.spelling, Vec::new(), Vec::new());
         for field in FurtherField::all(&self.next_fields) {
             // A field that is not known for a copy is one where it agrees. The checks then apply the rules to it.
@@ -623,17 +685,16 @@ impl<'a> Assembler<'a> {
                 texts.set(index, &fields);
             }
         }
-        if self.table.copies.bytes.len() + self.table.carried.bytes.len() > MOST_FURTHER_BYTES {
-            self.flush();
-        }
     }
 
-    /// A jigsaw without a map is malformed where other records have one. Elsewhere its rules cannot be checked.
-    fn without_missing_map(&mut self, stated: Stated, has_map: bool) -> Stated {
-        if has_map || self.schema.stores(Role::Regions) {
-            return stated;
-        }
-        self.account.left_out.without_map(stated, &self.schema.ignored)
+    /// A jigsaw without a map, or a killer without cages, is a finding where other records have them. Elsewhere its rules
+    /// cannot be checked.
+    fn complete(&mut self, stated: Stated, record: Option<usize>) -> Stated {
+        let has = |role| {
+            self.schema.stores(role)
+                || record.is_some_and(|index| !cells::is_null(self.table.texts[role].get(index)))
+        };
+        self.account.left_out.complete(stated, has, &self.schema.ignored)
     }
 
     /// Passes on the records so far.

@@ -116,6 +116,11 @@ impl GridColumn {
         self.last_address = 0;
     }
 
+    /// Adds a grid without givens.
+    pub fn push_blank(&mut self) {
+        self.try_values(std::iter::repeat_n(0, self.spelling.size.cells()));
+    }
+
     /// Adds text that is not just a grid.
     fn push_other_text(&mut self, text: &[u8]) {
         if cells::trim(text).is_empty() {

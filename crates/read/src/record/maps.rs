@@ -5,7 +5,7 @@ use sudoku_audit_core::{Geometry, Size};
 /// Of a map's text, this much is kept. The largest fits with deep indentation.
 pub(super) const LONGEST: usize = 16 << 10;
 
-fn words(text: &[u8]) -> impl Iterator<Item = &[u8]> + Clone {
+pub(super) fn words(text: &[u8]) -> impl Iterator<Item = &[u8]> + Clone {
     text.split(|byte| byte.is_ascii_whitespace() || b",;|/\\[](){}\"'".contains(byte))
         .filter(|word| !word.is_empty())
 }
@@ -37,22 +37,23 @@ pub fn labels_of_any_size(text: &[u8]) -> Option<Vec<u8>> {
 
 /// Whether each region hangs together, as the digits of a solved grid never do.
 pub fn is_connected(geometry: &Geometry) -> bool {
-    let (side, regions) = (geometry.size().side(), geometry.regions());
-    let (mut is_reached, mut parts) = (vec![false; regions.len()], 0);
-    for start in 0..regions.len() {
-        parts += usize::from(!is_reached[start]);
-        let mut open = vec![start];
+    parts(geometry.regions(), geometry.size().side()).len() == geometry.size().side()
+}
+
+/// The groups of cells that have one label and hang together.
+pub(super) fn parts<T: PartialEq>(labels: &[T], side: usize) -> Vec<Vec<usize>> {
+    let (mut is_reached, mut parts) = (vec![false; labels.len()], Vec::new());
+    for start in 0..labels.len() {
+        let (mut open, mut part) = (vec![start], Vec::new());
         while let Some(cell) = open.pop() {
-            if regions.get(cell) == Some(&regions[start]) && !std::mem::replace(&mut is_reached[cell], true) {
+            if labels.get(cell) == Some(&labels[start]) && !std::mem::replace(&mut is_reached[cell], true) {
+                part.push(cell);
                 open.extend([cell.wrapping_sub(side), cell + side]);
-                open.extend(
-                    (cell % side > 0)
-                        .then(|| cell - 1)
-                        .into_iter()
-                        .chain((cell % side + 1 < side).then_some(cell + 1)),
-                );
+                open.extend((cell % side > 0).then(|| cell - 1));
+                open.extend((cell % side + 1 < side).then_some(cell + 1));
             }
         }
+        parts.extend((!part.is_empty()).then_some(part));
     }
-    parts == side
+    parts
 }

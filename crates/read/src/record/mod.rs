@@ -4,6 +4,7 @@
 mod account;
 mod anchors;
 mod assembler;
+pub mod cages;
 pub mod cells;
 mod column;
 mod further;

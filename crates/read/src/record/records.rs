@@ -6,6 +6,7 @@ use std::ops::Range;
 use sudoku_audit_core::{Batch, Kernel, Verdict};
 
 use super::anchors::Anchors;
+use super::cages::CageFault;
 use super::further::FurtherField;
 use super::ids::Ids;
 use super::schema::{PerRole, Role, Schema};
@@ -133,6 +134,7 @@ pub(super) enum Entries<'a> {
 /// `rules`, which imports it.
 pub(super) trait Faults {
     fn fault(&self, records: &Records<'_>, index: usize) -> String;
+    fn cage_fault(&self, records: &Records<'_>, index: usize) -> Option<CageFault>;
 }
 
 /// A batch of records, borrowed from the buffers or the input that hold it.
@@ -255,6 +257,11 @@ impl<'a> Records<'a> {
     /// Why a record that has a grid is malformed.
     pub fn fault_of_rules(&self, index: usize) -> String {
         self.rules.map(|rules| rules.fault(self, index)).unwrap_or_default()
+    }
+
+    /// What is wrong with the cages of a malformed record, if its grid is sound.
+    pub fn fault_of_cages(&self, index: usize) -> Option<CageFault> {
+        self.rules.filter(|_| self.puzzles.grids.grid(index).is_ok())?.cage_fault(self, index)
     }
 
     /// Whether some record of the batch may have an id.

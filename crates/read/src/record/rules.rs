@@ -1,12 +1,13 @@
-//! The rules that records have: those of the options, and any variant or regions that each stores.
+//! The rules that records have: those of the options, and any variant, regions or cages that each stores.
 //!
 //! Readers check every grid under the classic rules, since that also proves its characters. This amends their
 //! verdicts, and gives the batch the rules that the solver then follows.
 
-use sudoku_audit_core::{Geometry, GeometryError, Kernel, Size, Variant, Verdict};
+use sudoku_audit_core::{Cages, Geometry, GeometryError, Kernel, Size, Variant, Verdict};
 
+use super::cages::CageFault;
 use super::records::{Faults, Field, Records, Solutions};
-use super::schema::{Role, Schema};
+use super::schema::{Presence, Role, Schema};
 use super::{cells, maps, shape};
 use crate::problem::{Result, bail};
 use crate::stated::{Context, Stated, Statement};
@@ -44,6 +45,7 @@ impl Rules {
             || schema.stores(Role::Variant)
             || schema.stores(Role::Regions)
             || schema.stores(Role::Boxes)
+            || schema.stores(Role::Cages)
             || schema.unchecked.iter().any(|column| column.states_rules);
         self.plain(schema.spelling.size).with_variant(self.variant).ok().filter(|_| !varies)
     }
@@ -53,6 +55,12 @@ impl Rules {
         let size = schema.spelling.size;
         if !schema.is_any_size && !self.variant.fits(size) {
             bail!("{}", GeometryError::Windows(size));
+        }
+        if self.variant.killer && schema.binding(Role::Cages).is_none_or(|cages| !cages.is_certain()) {
+            bail!("--variant killer needs cages, and none were found; --cages-column names their field");
+        }
+        if self.variant.disjoint_groups && self.plain(size).boxes().is_none() {
+            bail!("{}", GeometryError::Groups);
         }
         if self.shared(schema).is_some_and(|geometry| geometry.boxes().is_some()) && needs_regions(size) {
             bail!("a {size} grid has no boxes; --regions or --regions-column gives its regions");
@@ -93,6 +101,20 @@ impl Rules {
         }
     }
 
+    /// The cages of a record that has this variant. Where most records have some, so must any that names no variant.
+    #[inline]
+    fn cages_of(records: &Records<'_>, index: usize, variant: Variant) -> Result<Cages, CageFault> {
+        let (schema, [text, sums]) =
+            (records.schema, [Role::Cages, Role::CageSums].map(|role| records.text(role, index)));
+        let sums = (schema.stores(Role::CageSums) || !sums.is_empty()).then_some(sums);
+        let cages = schema.cages.read(text, sums, schema.spelling.size)?;
+        let is_unnamed =
+            || records.stated(index) == Stated::NOTHING && cells::is_null(records.text(Role::Variant, index));
+        let needs_some =
+            || variant.killer || (schema.presence(Role::Cages) == Some(Presence::Required) && is_unnamed());
+        if cages.is_empty() && needs_some() { Err(CageFault::Missing) } else { Ok(cages) }
+    }
+
     /// Lends the records under their rules.
     #[inline]
     pub fn apply<T>(&self, kernel: Kernel, records: &Records<'_>, take: impl FnOnce(&Records<'_>) -> T) -> T {
@@ -101,11 +123,12 @@ impl Rules {
             && !needs_regions(records.schema.spelling.size);
         let records = &Records { stated_for_all: self.stated, ..records.clone() };
         let has_variants = match records.stated {
-            Some(_) => records.all_stated().has(Stated::X | Stated::HYPER | Stated::JIGSAW),
+            Some(_) => records.all_stated().has(Stated::VARIANTS | Stated::JIGSAW),
             None => records.has(Role::Variant),
         };
         let has_shapes = records.schema.stores(Role::Size) || records.has(Role::Boxes);
-        if is_classic && !has_variants && !records.has(Role::Regions) && !has_shapes {
+        let has_cages = records.has(Role::Cages) || records.schema.stores(Role::Cages);
+        if is_classic && !has_variants && !has_cages && !records.has(Role::Regions) && !has_shapes {
             return take(records);
         }
         let (plain, indices) = (self.plain(records.schema.spelling.size), 0..records.len());
@@ -122,15 +145,25 @@ impl Rules {
             }
             packed => packed,
         };
-        let differ =
-            has_variants || is_misshapen || needs_regions(plain.size()) || !self.variant.fits(plain.size());
-        let variants: Vec<_> =
+        let differ = has_variants
+            || has_cages
+            || is_misshapen
+            || needs_regions(plain.size())
+            || !self.variant.fits(plain.size());
+        let mut variants: Vec<_> =
             indices.filter(|_| differ).map(|index| self.variant_of(records, index, &plain).ok()).collect();
+        let mut cages = Vec::with_capacity(if has_cages { records.len() } else { 0 });
+        for (index, variant) in variants.iter_mut().enumerate().filter(|_| has_cages) {
+            let own = Rules::cages_of(records, index, variant.unwrap_or_default());
+            *variant = variant.filter(|_| own.is_ok());
+            cages.push(own.unwrap_or_else(|_| Cages::new(plain.size())));
+        }
         let geometry = plain.clone().with_variant(self.variant).unwrap_or(plain);
 
         let grids = records.puzzles.grids.with_geometry(&geometry);
         let grids = if differ { grids.with_variants(&variants) } else { grids };
         let grids = maps.map_or(grids, |maps| grids.with_regions(maps));
+        let grids = if cages.iter().all(Cages::is_empty) { grids } else { grids.with_cages(&cages) };
         let amended = |field: Field<'_>| {
             let mut verdicts: Vec<Verdict> = field.verdicts.to_vec();
             kernel.amend(field.grids.with_rules_of(grids), &mut verdicts);
@@ -161,7 +194,14 @@ impl Faults for Rules {
                 Some(format!("the region map should have {} cells, and has {}", size.cells(), labels.len()))
             }
         };
-        self.variant_of(records, index, &self.plain(size)).err().or_else(of_map).unwrap_or_default()
+        let fault = self.variant_of(records, index, &self.plain(size)).err();
+        let fault = fault.or_else(|| if cells::is_null(map) { None } else { of_map() });
+        fault.unwrap_or_else(|| GeometryError::Groups.to_string())
+    }
+
+    fn cage_fault(&self, records: &Records<'_>, index: usize) -> Option<CageFault> {
+        let variant = self.variant_of(records, index, &self.plain(records.schema.spelling.size)).ok()?;
+        Rules::cages_of(records, index, variant).err()
     }
 }
 

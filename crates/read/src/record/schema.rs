@@ -2,6 +2,7 @@
 
 use std::ops::{Index, IndexMut, Range};
 
+use super::cages::CageSpelling;
 use super::spelling::Spelling;
 use crate::ignored::Ignored;
 use crate::stated::Topic;
@@ -20,6 +21,8 @@ pub enum Role {
     Group,
     Size,
     Boxes,
+    Cages,
+    CageSums,
 }
 
 const ROLES: [(Role, &str); Role::COUNT] = [
@@ -33,15 +36,29 @@ const ROLES: [(Role, &str); Role::COUNT] = [
     (Role::Group, "group"),
     (Role::Size, "size"),
     (Role::Boxes, "box"),
+    (Role::Cages, "cages"),
+    (Role::CageSums, "cage-sums"),
 ];
 
 impl Role {
-    pub const COUNT: usize = 10;
+    pub const COUNT: usize = 12;
     /// These are read only where an option names their column.
     pub const LABELS: [Role; 3] = [Role::Rating, Role::Grade, Role::Group];
     /// Those, and what else a record may store that no check repairs.
-    pub const TAGS: [Role; 7] =
-        [Role::Rating, Role::Grade, Role::Variant, Role::Regions, Role::Group, Role::Size, Role::Boxes];
+    pub const TAGS: [Role; 9] = [
+        Role::Rating,
+        Role::Grade,
+        Role::Variant,
+        Role::Regions,
+        Role::Group,
+        Role::Size,
+        Role::Boxes,
+        Role::Cages,
+        Role::CageSums,
+    ];
+    /// What says which rules a record has.
+    pub const RULES: [Role; 6] =
+        [Role::Variant, Role::Regions, Role::Size, Role::Boxes, Role::Cages, Role::CageSums];
 
     pub fn all() -> impl Iterator<Item = Role> {
         ROLES.iter().map(|&(role, _)| role)
@@ -63,7 +80,7 @@ impl Role {
 
     /// Whether its text is as long as a grid's.
     pub fn is_long(self) -> bool {
-        self.is_grid() || self == Role::Regions
+        self.is_grid() || matches!(self, Role::Regions | Role::Cages | Role::CageSums)
     }
 
     pub fn is_grid(self) -> bool {
@@ -216,7 +233,8 @@ pub struct Schema {
     pub spelling: Spelling,
     /// Whether each record may have another size than the spelling's.
     pub is_any_size: bool,
-    /// The puzzle comes first.
+    pub cages: CageSpelling,
+    /// The puzzle comes first. Killers may have no column for it.
     pub bindings: Vec<Binding>,
     pub unchecked: Vec<UncheckedColumn>,
     /// The column that names the records. No check reads it, so it is among the unchecked ones too.
@@ -245,6 +263,7 @@ impl Schema {
         Schema {
             spelling,
             is_any_size: false,
+            cages: CageSpelling::default(),
             bindings,
             unchecked: Vec::new(),
             id: None,
@@ -263,6 +282,13 @@ impl Schema {
         &self.bindings[0]
     }
 
+    /// What every record must have: the puzzle, or the cages where it has no column.
+    #[inline]
+    pub fn main(&self) -> &Binding {
+        let puzzle = self.puzzle();
+        if puzzle.is_certain() { puzzle } else { self.binding(Role::Cages).unwrap_or(puzzle) }
+    }
+
     pub fn binding(&self, role: Role) -> Option<&Binding> {
         self.bindings.iter().find(|binding| binding.role == role)
     }
@@ -275,9 +301,11 @@ impl Schema {
         self.binding(role).is_some_and(Binding::is_certain)
     }
 
-    /// Whether a column without a role must be read in every record, so that no shortcut may step over it.
+    /// Whether cages or a column without a role must be read in every record, so that no shortcut may step over them.
     pub fn reads_further_columns(&self) -> bool {
-        self.unchecked.iter().any(UncheckedColumn::is_read) || self.carried_columns().next().is_some()
+        self.stores(Role::Cages)
+            || self.unchecked.iter().any(UncheckedColumn::is_read)
+            || self.carried_columns().next().is_some()
     }
 
     /// The columns that have no role and are not the id.
@@ -310,6 +338,6 @@ impl Schema {
             let certain = schema.bindings.iter().filter(|binding| binding.is_certain());
             certain.map(|binding| (binding.role, binding.name.as_str(), binding.presence))
         }
-        self.spelling == other.spelling && stored(self).eq(stored(other))
+        (self.spelling, self.cages) == (other.spelling, other.cages) && stored(self).eq(stored(other))
     }
 }

@@ -20,6 +20,11 @@ pub fn fits(role: Role, text: &[u8], size: Size) -> bool {
     if role == Role::Size { is_size(text, size) } else { boxes(text, size).is_some() }
 }
 
+/// The size that text gives. A 16 is a side, and not the cells of a 4×4 grid.
+pub fn size(text: &[u8]) -> Option<Size> {
+    Size::ALL.iter().rev().copied().find(|&size| is_size(text, size))
+}
+
 /// Whether text gives this size, as its side, as `9x9` or as its number of cells.
 fn is_size(text: &[u8], size: Size) -> bool {
     numbers(text).is_some_and(|numbers| match numbers {

@@ -4,8 +4,9 @@ use sudoku_audit_core::Size;
 
 use super::text::Context;
 use super::topic::Topic;
-use super::vocabulary::{is_among, mentions_rules, split};
+use super::vocabulary::{has_word, mentions_rules, split};
 use super::{Stated, Statement};
+use crate::record::cells;
 use crate::words::decode;
 
 impl Statement {
@@ -21,6 +22,9 @@ impl Statement {
                 if members(value).all(|(_, value)| is_unset(value)) { Statement::NOTHING } else { rule }
             }
             _ if is_nested && are_cages(value) => Statement::CAGES,
+            Topic::Unknown if members(value).any(is_drawing) => {
+                Statement::extra("a constraint on some cells")
+            }
             _ if has_members => members(value).fold(Statement::NOTHING, |all, (key, value)| {
                 let own = Topic::of(&format!("{name}.{}", decode(key)));
                 // The keys inside an object under `rules` come in their turn.
@@ -88,9 +92,18 @@ fn of_plain_value(topic: Topic, value: &[u8]) -> Statement {
         Topic::Flag(stated) if is_true(value) => Statement::of(stated),
         // A list of cells may be anything from one diagonal to a dozen.
         Topic::Flag(_) => Statement::UNKNOWN,
+        // A number of cages says no more than a flag does.
+        Topic::Constraint(rule)
+            if is_true(value) || (rule == Statement::CAGES && cells::number(value).is_some()) =>
+        {
+            rule.applied()
+        }
         Topic::Constraint(rule) => rule,
         Topic::ConstraintList(rule)
-            if is_list(value) || has_mark_for_each_cell(value) || (value != b"1" && is_true(value)) =>
+            if is_list(value)
+                || has_mark_for_each_cell(value)
+                || (value != b"1" && is_true(value))
+                || (value.starts_with(b"[") && mentions_rules(value)) =>
         {
             rule
         }
@@ -100,6 +113,12 @@ fn of_plain_value(topic: Topic, value: &[u8]) -> Statement {
         }
         _ => Statement::NOTHING,
     }
+}
+
+/// Whether a member lists cells as f-puzzles does for each constraint, to which its users keep adding new kinds.
+fn is_drawing((key, value): (&[u8], &[u8])) -> bool {
+    matches!(key, b"lines" | b"cells")
+        && matches!(tokens(value).next(), Some([b'R', b'1'..=b'9', rest @ ..]) if rest.contains(&b'C'))
 }
 
 fn has_mark_for_each_cell(value: &[u8]) -> bool {
@@ -157,7 +176,7 @@ fn is_cage_line(line: &[u8]) -> bool {
 
 /// Whether the keys of an object are those of a cage.
 pub fn are_keys_of_cage<'a>(keys: impl Iterator<Item = &'a [u8]> + Clone) -> bool {
-    let has_key = |names| keys.clone().any(|key| split(key).any(|word| is_among(word, names)));
+    let has_key = |names| keys.clone().any(|key| has_word(key, names));
     has_key("sum total target") && has_key("cell coord position square")
 }
 
@@ -200,6 +219,7 @@ mod tests {
 
     const NOTHING: Stated = Stated::NOTHING;
     const X: Stated = Stated::X;
+    const KNIGHT: Stated = Stated::of(sudoku_audit_core::Variant::ANTI_KNIGHT);
     const EXTRA: Stated = Stated::EXTRA;
     const UNKNOWN: Stated = Stated::UNKNOWN;
 
@@ -213,8 +233,12 @@ mod tests {
             ("variant", "", NOTHING),
             ("variant", "3", UNKNOWN),
             ("variant", "miracle", UNKNOWN),
-            ("variant", "Anti-Knight", EXTRA),
-            ("variant.name", "Killer", EXTRA),
+            ("variant", "Anti-Knight", KNIGHT),
+            ("variant.name", "Killer", Stated::KILLER),
+            ("num_cages", "31", Stated::KILLER),
+            ("rules", "Normal rules apply. Cages add up to their totals.", EXTRA),
+            ("negative", r#"["ratio"]"#, EXTRA),
+            ("nabner", r#"[{"lines": [["R1C1", "R1C2"]]}]"#, EXTRA),
             ("rules", "Normal sudoku rules apply.", NOTHING),
             ("rules", "Fill each row, column and 3x3 box with the digits 1-9, without repeats.", NOTHING),
             ("rules", "Normal rules apply. Digits may not repeat along both main diagonals.", X),
@@ -229,7 +253,7 @@ mod tests {
             ("constraints", "[]", NOTHING),
             ("isDiagonal", "TRUE", X),
             ("diagonal", "0", NOTHING),
-            ("diagonal+", "true", EXTRA),
+            ("diagonal+", "true", Stated::RISING),
             ("is_x", "1", X),
             ("type", "X", X),
             ("type", "training", NOTHING),
@@ -240,8 +264,8 @@ mod tests {
             ("name", "Killer Application", NOTHING),
             ("name", "Arrow Sudoku #12", EXTRA),
             ("prompt", "Solve this diagonal sudoku.", X),
-            ("antiknight", "true", EXTRA),
-            ("knights_move", "true", EXTRA),
+            ("antiknight", "true", KNIGHT),
+            ("knights_move", "true", KNIGHT),
             ("cages", "[]", NOTHING),
             ("cages.sum", "17,11", EXTRA),
             ("arrows", r#"[{"circle": 40, "line": [41, 42]}]"#, EXTRA),
@@ -269,7 +293,7 @@ mod tests {
             ("Classic", Stated::CLASSIC),
             ("Ann's diagonal favourites", UNKNOWN),
             ("Variant: miracle", UNKNOWN),
-            ("Anti-Knight", EXTRA),
+            ("Anti-Knight", KNIGHT),
             ("cage(18,[(1,1),(1,2)]).", EXTRA),
             ("17 r1c1 r1c2", EXTRA),
             ("17: (1,1) (1,2)", EXTRA),

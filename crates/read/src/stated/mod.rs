@@ -17,43 +17,50 @@ pub use self::field::{are_keys_of_cage, is_list, members};
 pub use self::harmless::HarmlessRemarks;
 pub use self::text::{Context, count_in_title};
 pub use self::topic::{REPLY_WORDS, Topic};
+pub use self::vocabulary::{has_word, is_made_of};
 
 /// The rules that are stated for a record, as a set.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
 #[repr(transparent)]
-pub struct Stated(u8);
+pub struct Stated(u32);
+
+/// The variants that a pack states for its records are kept this many bits higher. A record that calls itself classic
+/// does not get them.
+const OF_PACK: u32 = 16;
 
 impl Stated {
     pub const NOTHING: Stated = Stated(0);
     /// The text says that the rules are the classic ones, and names no others.
     pub const CLASSIC: Stated = Stated(1);
-    pub const X: Stated = Stated(2);
-    pub const HYPER: Stated = Stated(4);
-    pub const JIGSAW: Stated = Stated(8);
-    /// Rules that we cannot check, such as cages. The classic ones hold too.
-    pub const EXTRA: Stated = Stated(16);
+    /// Every rule that a [`Variant`] has.
+    pub const VARIANTS: Stated = Stated(0xfe);
+    pub const X: Stated = Stated::of(Variant::X);
+    pub const HYPER: Stated = Stated::of(Variant::HYPER);
+    pub const KILLER: Stated = Stated::of(Variant::KILLER);
+    pub const JIGSAW: Stated = Stated(1 << 8);
+    /// Rules that we cannot check, such as thermometers. The classic ones hold too.
+    pub const EXTRA: Stated = Stated(1 << 9);
     /// Rules that we do not understand, so that even the boxes may not hold.
-    pub const UNKNOWN: Stated = Stated(32);
+    pub const UNKNOWN: Stated = Stated(1 << 10);
+    /// The two diagonals, for which f-puzzles has a key each.
+    pub const RISING: Stated = Stated(1 << 11);
+    pub const FALLING: Stated = Stated(1 << 12);
 
-    /// The variants that a pack states for its records. A record that calls itself classic does not get them.
-    const X_OF_PACK: Stated = Stated(64);
-    const HYPER_OF_PACK: Stated = Stated(128);
+    pub const fn of(variant: Variant) -> Stated {
+        Stated((variant.bits() as u32) << 1)
+    }
 
     /// The same rules, as a pack hands them to its records.
     #[inline]
     pub fn of_pack(self) -> Stated {
-        const SHIFT: u32 = Stated::X_OF_PACK.0.ilog2() - Stated::X.0.ilog2();
-        let variants = Stated::X | Stated::HYPER;
-        self.without(variants | Stated::CLASSIC) | Stated((self.0 & variants.0) << SHIFT)
+        self.without(Stated::VARIANTS | Stated::CLASSIC) | Stated((self.0 & Stated::VARIANTS.0) << OF_PACK)
     }
 
     /// What holds for a record of which all this is stated.
     #[inline]
     pub fn settled(self) -> Stated {
-        let of_pack =
-            |bit, own| if self.has(bit) && !self.has(Stated::CLASSIC) { own } else { Stated::NOTHING };
-        let own = self.without(Stated::X_OF_PACK | Stated::HYPER_OF_PACK);
-        own | of_pack(Stated::X_OF_PACK, Stated::X) | of_pack(Stated::HYPER_OF_PACK, Stated::HYPER)
+        let of_pack = if self.has(Stated::CLASSIC) { 0 } else { self.0 >> OF_PACK };
+        Stated(self.0 & !(u32::MAX << OF_PACK) | of_pack)
     }
 
     #[inline]
@@ -78,8 +85,7 @@ impl Stated {
 
     /// The part that the core can check without a map.
     pub fn variant(self) -> Variant {
-        let part = |own, variant| if self.has(own) { variant } else { Variant::CLASSIC };
-        part(Stated::X, Variant::X) | part(Stated::HYPER, Variant::HYPER)
+        Variant::from_bits((self.0 >> 1) as u8)
     }
 }
 
@@ -109,11 +115,24 @@ pub struct Statement {
 
 impl Statement {
     pub const NOTHING: Statement = Statement::of(Stated::NOTHING);
-    pub const CAGES: Statement = Statement::extra("killer cages");
+    pub const CAGES: Statement = Statement::extra(vocabulary::CAGES_NAME);
+    pub const ONE_DIAGONAL: Statement = Statement::extra("a single diagonal");
     pub const UNKNOWN: Statement = Statement::of(Stated::UNKNOWN);
 
     pub const fn of(stated: Stated) -> Statement {
         Statement { stated, unchecked: None }
+    }
+
+    /// The variant that a rule stands for, where a flag or a bare name states it. In a sentence, or as data that no
+    /// column accounts for, it stays a rule that is not checked.
+    pub fn variant_named(rule: &str) -> Option<Variant> {
+        vocabulary::NAMED_VARIANTS.iter().find(|(name, _)| *name == rule).map(|&(_, variant)| variant)
+    }
+
+    fn applied(self) -> Statement {
+        self.unchecked
+            .and_then(Statement::variant_named)
+            .map_or(self, |variant| Statement::of(Stated::of(variant)))
     }
 
     const fn extra(name: &'static str) -> Statement {

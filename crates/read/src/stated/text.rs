@@ -61,6 +61,10 @@ impl Statement {
                 Context::Rules => is_understood && (rule.stated != Stated::X || has_both_diagonals(text)),
                 _ => is_named && !has(Word::Negation) && !has(Word::Classic),
             };
+            // A title that speaks of cages adds nothing to those of the records, but the text of the rules may.
+            let is_applied = (is_name && matches!(strength, Strength::Sure | Strength::Weak))
+                || (rule == Statement::CAGES && context != Context::Rules);
+            let rule = if is_applied { rule.applied() } else { rule };
             if is_meant {
                 found = found.and(if is_clear { rule } else { Statement::UNKNOWN });
             }

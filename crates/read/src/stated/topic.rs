@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use foldhash::HashMap;
 
 use super::text::Context;
-use super::vocabulary::{ONE_DIAGONAL, Strength, Word, is_among, split, words};
+use super::vocabulary::{Strength, Word, has_word, is_among, split, words};
 use super::{Stated, Statement};
 
 /// The names of what a model wrote.
@@ -29,7 +29,7 @@ pub enum Topic {
     Words(Context),
     /// Its value switches a variant on, as in `"diagonal": true`.
     Flag(Stated),
-    /// Any value is a rule that we cannot check, as with `cages`.
+    /// Any value states a rule, as with `thermometers` and `antiknight`.
     Constraint(Statement),
     /// The same, but only if the value is a list or `true`, as with `arrows`.
     ConstraintList(Statement),
@@ -52,7 +52,7 @@ pub enum Topic {
 }
 
 fn has_any(part: &str, list: &str) -> bool {
-    split(part.as_bytes()).any(|word| is_among(word, list))
+    has_word(part.as_bytes(), list)
 }
 
 /// Whether a name has one of the `needed` words, and beside those only `allowed` ones.
@@ -160,7 +160,7 @@ impl Topic {
                 Strength::Letter => has_any(part, "is").then_some(Topic::Flag(rule.stated)),
                 // f-puzzles has a key for each diagonal.
                 _ if rule.stated == Stated::X && part.ends_with(['+', '-']) => {
-                    Some(Topic::Constraint(ONE_DIAGONAL))
+                    Some(Topic::Flag(if part.ends_with('+') { Stated::RISING } else { Stated::FALLING }))
                 }
                 _ if rule.unchecked.is_none() => Some(Topic::Flag(rule.stated)),
                 Strength::ListName => Some(Topic::ConstraintList(rule)),

@@ -3,6 +3,7 @@
 use std::sync::LazyLock;
 
 use foldhash::HashMap;
+use sudoku_audit_core::Variant;
 
 use super::{Stated, Statement};
 
@@ -38,9 +39,22 @@ pub(super) enum Word {
 }
 
 const CAGES: Statement = Statement::CAGES;
-pub(super) const ONE_DIAGONAL: Statement = Statement::extra("a single diagonal");
+const ONE_DIAGONAL: Statement = Statement::ONE_DIAGONAL;
 const X: Statement = Statement::of(Stated::X);
 const HYPER: Statement = Statement::of(Stated::HYPER);
+
+pub(super) const CAGES_NAME: &str = "killer cages";
+const ANTI_KNIGHT: &str = "the anti-knight rule";
+const ANTI_KING: &str = "the anti-king rule";
+const NON_CONSECUTIVE: &str = "the non-consecutive rule";
+const DISJOINT_GROUPS: &str = "disjoint groups";
+pub(super) const NAMED_VARIANTS: [(&str, Variant); 5] = [
+    (CAGES_NAME, Variant::KILLER),
+    (ANTI_KNIGHT, Variant::ANTI_KNIGHT),
+    (ANTI_KING, Variant::ANTI_KING),
+    (NON_CONSECUTIVE, Variant::NON_CONSECUTIVE),
+    (DISJOINT_GROUPS, Variant::DISJOINT_GROUPS),
+];
 
 const fn extra(name: &'static str, strength: Strength) -> Word {
     Word::Rule(Statement::extra(name), strength)
@@ -66,18 +80,19 @@ const WORDS: &[(Word, &str)] = {
         (extra("arrows", Weak), "arrow"),
         (extra("Kropki dots", Sure), "kropki, white dots, black dots"),
         (extra("Kropki dots", ListName), "dots, ratio, difference"),
-        (extra("the anti-knight rule", Sure), "anti knight, knight move"),
-        (extra("the anti-king rule", Sure), "anti king, king move"),
-        (extra("the non-consecutive rule", Sure), "non consecutive"),
-        (extra("the non-consecutive rule", Hint), "consecutive digits, consecutive numbers, consecutive values"),
-        (extra("the anti-knight rule", ListName), "knight"),
-        (extra("the anti-king rule", ListName), "king"),
+        (extra("negative constraints", ListName), "negative"),
+        (extra(ANTI_KNIGHT, Sure), "anti knight, knight move"),
+        (extra(ANTI_KING, Sure), "anti king, king move"),
+        (extra(NON_CONSECUTIVE, Sure), "non consecutive"),
+        (extra(NON_CONSECUTIVE, Hint), "consecutive digits, consecutive numbers, consecutive values"),
+        (extra(ANTI_KNIGHT, ListName), "knight"),
+        (extra(ANTI_KING, ListName), "king"),
         (extra("consecutive pairs", Weak), "consecutive"),
         (extra("even and odd cells", Sure), "even odd, odd even"),
         (extra("even and odd cells", Hint), "even cells, odd cells"),
         (extra("even and odd cells", ListName), "even, odd, parity"),
-        (extra("disjoint groups", Sure), "disjoint groups"),
-        (extra("disjoint groups", Weak), "disjoint"),
+        (extra(DISJOINT_GROUPS, Sure), "disjoint groups"),
+        (extra(DISJOINT_GROUPS, Weak), "disjoint"),
         (extra("extra regions", Sure), "extra regions, girandola, center dot, centre dot"),
         (extra("extra regions", Weak), "argyle, asterisk"),
         (extra("inequalities", Sure), "futoshiki"),
@@ -184,4 +199,14 @@ pub(super) fn mentions_rules(text: &[u8]) -> bool {
 pub(super) fn is_among(word: &[u8], list: &str) -> bool {
     let key = Key::of(word).letters;
     list.split(' ').any(|entry| Key::of(entry.as_bytes()).letters == key)
+}
+
+/// Whether some word of a name is in such a list.
+pub fn has_word(name: &[u8], list: &str) -> bool {
+    split(name).any(|word| is_among(word, list))
+}
+
+/// Whether a name has words, and all are in such a list.
+pub fn is_made_of(name: &[u8], list: &str) -> bool {
+    split(name).next().is_some() && split(name).all(|word| is_among(word, list))
 }

@@ -215,6 +215,7 @@ fn facts(puzzle: &Grid, geometry: &Geometry, codes: Codes, count: Count) -> impl
     };
     let conflicts = if codes.contains(Code::Conflict) { "" } else { "no conflicts" };
     let facts = [
+        geometry.cages().map(|cages| counted(cages.len() as u64, "cage")).unwrap_or_default(),
         counted(puzzle.clues() as u64, "clue"),
         record::describe(geometry),
         conflicts.to_owned(),

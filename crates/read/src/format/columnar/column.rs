@@ -2,6 +2,8 @@
 
 use arrow_schema::{DataType, Field, Schema};
 
+use crate::record::cages::{is_key_of_cells, is_key_of_sum};
+
 #[derive(Clone, Default)]
 pub(in crate::format) struct Column {
     /// With a dot before each field of a struct.
@@ -16,6 +18,10 @@ pub(in crate::format) struct Column {
     pub is_dictionary: bool,
     /// Whether several rows may point at one stored value, which therefore cannot be changed for one of them.
     pub shares_values: bool,
+    /// The list of cages that it is part of, if any.
+    pub cages: Option<Box<Column>>,
+    /// Whether it is such a list, which is read whole.
+    pub is_cages: bool,
 }
 
 impl Column {
@@ -33,8 +39,32 @@ pub(in crate::format) fn columns(schema: &Schema) -> Vec<Column> {
     columns
 }
 
-fn add(column: Column, kind: &DataType, columns: &mut Vec<Column>) {
+/// The same for reading. A list of cages takes the place of its first leaf, and its other leaves are `None`.
+pub(super) fn to_read(schema: &Schema) -> Vec<Option<Column>> {
+    let (all, name) =
+        (columns(schema), |column: &Column| column.cages.as_ref().map(|list| list.name.clone()));
+    let own = |(nth, column): (usize, &Column)| match &column.cages {
+        Some(list) => (nth == 0 || name(&all[nth - 1]) != name(column)).then(|| Column::clone(list)),
+        None => Some(column.clone()),
+    };
+    all.iter().enumerate().map(own).collect()
+}
+
+fn add(mut column: Column, kind: &DataType, columns: &mut Vec<Column>) {
     use DataType::*;
+    let item = match kind {
+        List(item) | LargeList(item) | FixedSizeList(item, _) | ListView(item) | LargeListView(item) => {
+            Some(item.data_type())
+        }
+        _ => None,
+    };
+    if let Some(Struct(fields)) = item.filter(|_| !column.is_list)
+        && [is_key_of_sum, is_key_of_cells]
+            .iter()
+            .all(|is_key| fields.iter().any(|field| is_key(field.name().as_bytes())))
+    {
+        column.cages = Some(Box::new(Column { is_cages: true, ..column.clone() }));
+    }
     match kind {
         List(item) | LargeList(item) | FixedSizeList(item, _) | Map(item, _) => {
             add(Column { is_list: true, ..column }, item.data_type(), columns)
@@ -52,7 +82,7 @@ fn add(column: Column, kind: &DataType, columns: &mut Vec<Column>) {
             let inner = |nth: usize, field: &Field| Column {
                 name: format!("{}.{}", column.name, field.name()),
                 path: [&column.path[..], &[nth]].concat(),
-                ..column
+                ..column.clone()
             };
             fields
                 .iter()

@@ -10,7 +10,7 @@ use arrow_schema::DataType;
 use super::column::Column;
 use crate::format::reader::MAX_RECORD;
 use crate::record::Value;
-use crate::words::uuid_text;
+use crate::words::{decode, push_json_text, uuid_text};
 
 /// Of a longer list, only the start is read. That is far too long for a grid already.
 const MAX_ITEMS: usize = 4096;
@@ -146,6 +146,44 @@ fn append_numbers(array: &dyn Array, indices: Range<usize>, numbers: &mut Vec<f6
     true
 }
 
+/// Appends a value as JSON, with all the fields of its structs. It stops soon after the text has reached the `limit`.
+fn write_whole(array: &dyn Array, index: usize, limit: usize, out: &mut Vec<u8>) {
+    let mut write_all =
+        |brackets: &[u8; 2], members: &mut dyn Iterator<Item = (Option<&str>, &dyn Array, usize)>| {
+            out.push(brackets[0]);
+            for (nth, (key, array, index)) in members.enumerate() {
+                if out.len() > limit {
+                    return;
+                }
+                out.extend((nth > 0).then_some(b','));
+                key.inspect(|key| push_json_text(out, key)).inspect(|_| out.push(b':'));
+                write_whole(array, index, limit, out);
+            }
+            out.push(brackets[1]);
+        };
+    if let Some(fields) = array.as_struct_opt().filter(|fields| fields.is_valid(index)) {
+        let all = fields.fields().iter().zip(fields.columns());
+        return write_all(
+            b"{}",
+            &mut all.map(|(field, array)| (Some(field.name().as_str()), &**array, index)),
+        );
+    }
+    let (value, mut number) = (ArrayValue::at(array, index, &[]), Vec::new());
+    match (value, value.and_then(ArrayValue::items), value.and_then(ArrayValue::text)) {
+        (_, Some((array, items)), _) => write_all(b"[]", &mut items.map(|index| (None, array, index))),
+        (_, _, Some(text)) => push_json_text(out, &decode(text)),
+        (Some(ArrayValue { array, index, .. }), ..)
+            if append_numbers(array, index..index + 1, &mut number) =>
+        {
+            out.extend_from_slice(&Value::Number(number[0]).text())
+        }
+        (Some(ArrayValue { array, index, .. }), ..) => out.extend(
+            array.as_boolean_opt().map_or("{}".to_owned(), |flags| flags.value(index).to_string()).bytes(),
+        ),
+        (None, ..) => out.extend(b"null"),
+    }
+}
+
 /// What one row has in the column.
 enum RowContent<'a> {
     Null,
@@ -233,6 +271,10 @@ impl<'a> Leaf<'a> {
             return RowContent::Text(if booleans.value(value.index) { b"true" } else { b"false" });
         }
         let (numbers, text) = (self.numbers.len(), self.text.len());
+        if self.column.is_cages {
+            write_whole(value.array, value.index, text + MAX_RECORD, &mut self.text);
+            return RowContent::Texts(text..self.text.len());
+        }
         let mut progress =
             ListProgress { room: MAX_ITEMS, inner_len: None, is_uneven: false, text_start: text };
         self.gather(Some(value), &mut progress);

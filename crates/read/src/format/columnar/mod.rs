@@ -46,11 +46,13 @@ pub(super) fn input<'a>(
     mut sections: impl Iterator<Item = Result<Arc<dyn Section>>> + Send + 'a,
     request: Request<'_>,
 ) -> Result<Input<'a>> {
-    let (columns, mut sampled) = (Arc::<[Column]>::from(columns(fields)), Vec::new());
-    let (schema, is_read) =
+    let (columns, mut sampled) = (Arc::<[Option<Column>]>::from(column::to_read(fields)), Vec::new());
+    let (mut schema, is_read) =
         recognise(request.hints, |rows| sample(&mut sections, &columns, &mut sampled, rows))?;
+    schema.unchecked.retain(|column| columns[column.columns.start].is_some());
     let solution = schema.binding(Role::Solution).filter(|binding| binding.columns.len() == 1);
-    let lacks_room = solution.is_some_and(|binding| !columns[binding.columns.start].can_take_grid());
+    let lacks_room =
+        solution.is_some_and(|binding| !columns[binding.columns.start].iter().all(Column::can_take_grid));
     let parsers =
         sampled.into_iter().map(Ok).chain(sections).map(move |section| -> Result<Parser<'static>> {
             let (section, columns, is_read) = (section?, Arc::clone(&columns), Arc::clone(&is_read));
@@ -86,13 +88,15 @@ fn recognise(
 /// A stream cannot be read twice, so the sections that the sample takes are kept in `sampled`.
 fn sample(
     sections: &mut impl Iterator<Item = Result<Arc<dyn Section>>>,
-    columns: &[Column],
+    columns: &[Option<Column>],
     sampled: &mut Vec<Arc<dyn Section>>,
     mut rows: usize,
 ) -> Result<Vec<Sample>> {
     let named = |column: &Column| Sample { is_numeric: column.is_numeric, ..Sample::named(&column.name) };
-    let (mut samples, fields): (Vec<Sample>, _) =
-        (columns.iter().map(named).collect(), fields_of(columns.iter()));
+    let (mut samples, fields): (Vec<Sample>, _) = (
+        columns.iter().map(|column| column.as_ref().map(named).unwrap_or_default()).collect(),
+        fields_of(columns.iter().flatten()),
+    );
     for nth in 0.. {
         if nth == sampled.len() && rows > 0 {
             sampled.extend(sections.next().transpose()?);
@@ -101,6 +105,7 @@ fn sample(
         let Some(batch) = section.decode(&fields, rows)?.next().transpose()? else { continue };
         let wanted = batch.num_rows().min(rows);
         for (column, sample) in columns.iter().zip(&mut samples) {
+            let Some(column) = column else { continue };
             let mut leaf = leaf_of(column, &batch, &fields);
             leaf.load(0..wanted);
             (0..wanted).for_each(|row| sample.push(&leaf.value(row).text()));
@@ -123,14 +128,15 @@ fn leaf_of<'a>(column: &'a Column, batch: &'a RecordBatch, fields: &[usize]) -> 
 
 fn read(
     section: Arc<dyn Section>,
-    columns: &[Column],
+    columns: &[Option<Column>],
     is_read: &[bool],
     assembler: &mut Assembler<'_>,
 ) -> Result<()> {
-    if let Some(column) = assembler.schema().id {
-        assembler.defer_ids(ids::finder(Arc::clone(&section), columns[column].clone()));
+    if let Some(column) = assembler.schema().id.and_then(|id| columns[id].clone()) {
+        assembler.defer_ids(ids::finder(Arc::clone(&section), column));
     }
-    let columns = || columns.iter().zip(is_read).map(|(column, is_read)| is_read.then_some(column));
+    let columns =
+        || columns.iter().zip(is_read).map(|(column, is_read)| column.as_ref().filter(|_| *is_read));
     let (fields, grid_columns) =
         (fields_of(columns().flatten()), regular::columns(assembler.schema(), is_read));
     for batch in section.decode(&fields, BATCH_ROWS)? {

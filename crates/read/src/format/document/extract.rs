@@ -11,12 +11,13 @@ use super::shelf::{Entry, Shelf, only_puzzle, required};
 use super::template::Template;
 use crate::document::{Frame, Holds, Kind, Node, Place, PlaceId, Shape, Step, Tree};
 use crate::format::syntax::{Consumer, Period, Source};
+use crate::gap::{self, Gap};
 use crate::hints::Asked;
 use crate::infer::document::{Inference, Look, may_be_cells};
 use crate::infer::{Fill, names};
 use crate::problem::{Problem, ProblemKind, Result, bail};
 use crate::record::{Anchors, Assembler, LeftOut, Role, Schema, Value, assemble};
-use crate::stated::{Stated, Topic};
+use crate::stated::{Stated, Statement, Topic};
 use crate::words::{decode, printable};
 
 pub(super) const NO_RECORDS: &str = "no records: found no Sudoku grid in this text";
@@ -197,6 +198,14 @@ impl<'e, 'a> Extractor<'e, 'a> {
         self.is_met.resize(self.is_met.len().max(index + 1), false);
         if !std::mem::replace(&mut self.is_met[index], true) {
             self.assembler.left_out().add_columns(&shape.schema);
+            // The sample has settled whether cages are lists or maps.
+            let cages = shape.schema.binding(Role::Cages).filter(|cages| cages.is_certain());
+            if let Some(cages) =
+                cages.filter(|_| shape.schema.cages.is_map != self.assembler.schema().cages.is_map)
+            {
+                self.assembler
+                    .report(Gap::Rules(gap::Source::Field(cages.name.clone()), Statement::CAGES.unchecked));
+            }
         }
         shape
     }
@@ -216,13 +225,13 @@ impl<'e, 'a> Extractor<'e, 'a> {
         around: Around<'_>,
     ) -> Result<()> {
         let mut picked = Picked::of(node, shape);
-        if picked.get(Role::Puzzle).is_none()
+        if picked.get(Role::Puzzle).or(picked.get(Role::Cages)).is_none()
             && (around.is_code || shape.path_of(Role::Puzzle) == Some(&[Step::Index(0)]))
             && matches!(self.look(node), Look::Grid(_))
         {
             picked.take_as_puzzle();
         }
-        let puzzle = picked.get(Role::Puzzle);
+        let puzzle = picked.get(Role::Puzzle).or(picked.get(Role::Cages));
         if !self.is_record(node, puzzle, &self.inference.paths[place], around) {
             return self.other(node, place, Around { is_in_row: true, ..around });
         }
@@ -271,6 +280,12 @@ impl<'e, 'a> Extractor<'e, 'a> {
     fn is_record(&self, node: Node<'_>, puzzle: Option<Node<'_>>, place: &Place, around: Around<'_>) -> bool {
         let resembles_one = || match puzzle {
             Some(puzzle) if puzzle.index != node.index => !puzzle.is_expression(),
+            _ if node.frame().is_some()
+                && self.assembler.schema().stores(Role::Cages)
+                && node.may_be_cage() =>
+            {
+                true
+            }
             _ => match self.look(node) {
                 Look::Prose => self.assembler.schema().puzzle().is_in_prose,
                 look => look != Look::Other,

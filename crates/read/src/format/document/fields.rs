@@ -74,7 +74,9 @@ impl<'a> Picked<'a> {
 
     fn take_frame(&mut self, frame: Node<'a>, field: &'a Field) {
         let own = frame.own_value();
-        if field.role.is_some() || own.is_some() {
+        if matches!(field.role, Some(Role::Cages | Role::CageSums)) {
+            self.take_value(frame, field);
+        } else if field.role.is_some() || own.is_some() {
             self.take_value(own.unwrap_or(frame), field);
             frame.extras().for_each(|extra| self.take_member(extra, 0, field));
         } else if field.inner.is_empty() {
@@ -176,10 +178,12 @@ impl<'a> Picked<'a> {
                 assembler.carry(column.map_or(name, |column| &column.name), &value.text());
             }
         }
-        match self.get(Role::Puzzle).filter(|_| self.repeated.is_none()) {
-            Some(puzzle)
-                if self.needs_texts || (puzzle.inside > 0 && cell_objects::may_be(&puzzle.text())) =>
-            {
+        // A killer needs no puzzle.
+        match self.get(Role::Puzzle).or(self.get(Role::Cages)).filter(|_| self.repeated.is_none()) {
+            Some(puzzle) if self.needs_texts || self.has_cell_objects() => {
+                if self.has_cell_objects() && self.indices[Role::Regions] == 0 {
+                    self.indices[Role::Regions] = self.indices[Role::Puzzle];
+                }
                 let text = |role| Some((role, text_in_role(self.get(role)?, role, puzzle)));
                 self.texts = Role::all().filter_map(text).collect();
             }
@@ -188,11 +192,16 @@ impl<'a> Picked<'a> {
         }
     }
 
+    #[inline]
+    fn has_cell_objects(&self) -> bool {
+        self.get(Role::Puzzle).is_some_and(|puzzle| puzzle.inside > 0 && cell_objects::may_be(&puzzle.text()))
+    }
+
     #[cold]
     fn ruin(&mut self) {
         self.why_ruined = match self.repeated {
             Some(name) => format!("the key {} appears twice", quoted(name.as_bytes())),
-            None => format!("the record has no {}", quoted(self.shape.schema.puzzle().name.as_bytes())),
+            None => format!("the record has no {}", quoted(self.shape.schema.main().name.as_bytes())),
         };
         (self.indices, self.texts) = (PerRole::default(), vec![(Role::Puzzle, self.record.as_written())]);
     }
@@ -208,8 +217,11 @@ impl<'a> Picked<'a> {
     }
 }
 
-/// A grid with an object for each cell may be the puzzle and its solution at once.
+/// A grid with an object for each cell may be the puzzle, its solution and its regions at once.
 fn text_in_role<'a>(node: Node<'a>, role: Role, puzzle: Node<'a>) -> Cow<'a, [u8]> {
+    if role == Role::Cages {
+        return node.text_of_cages();
+    }
     let text = node.text();
     match node.index == puzzle.index && cell_objects::may_be(&text) {
         true => cell_objects::grid(&text, role)

@@ -150,7 +150,7 @@ impl Packs {
         match &mut self.postponed {
             Some(postponed) => postponed.push(Postponed { records: earlier, stated, count: None, found: 0 }),
             None if assembler.restate(earlier.end - earlier.start, stated.of_pack())
-                || !stated.has(Stated::X | Stated::HYPER) => {}
+                || !stated.has(Stated::VARIANTS) => {}
             None => assembler.report(Gap::UnplacedVariant(source(), stated.variant())),
         }
     }

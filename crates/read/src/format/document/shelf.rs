@@ -101,7 +101,7 @@ struct Header {
     stated: Stated,
     /// The form of each role's value.
     forms: [u8; Role::COUNT],
-    padding: u8,
+    padding: u32,
     /// Where the id ends, then each role's text, and the further fields.
     ends: [u32; 2 + Role::COUNT],
 }

@@ -140,6 +140,23 @@ impl<'a> Cursor<'a> {
         Ok(Some(member))
     }
 
+    /// Passes over the object or the array that starts here, and checks that it is JSON.
+    pub fn skip_frame(&mut self, depth: usize) -> Result<(), Fault> {
+        let mut container = Container::of(self.text[self.at]);
+        self.at += 1;
+        while self.next_in(&mut container)?.is_some() {
+            match self.text[self.at..] {
+                [b'0'..=b'9', b',' | b']' | b'}', ..] => self.at += 1,
+                [b'0'..=b'9', b'0'..=b'9', b',' | b']' | b'}', ..] => self.at += 2,
+                [b'[' | b'{', ..] if depth >= MAX_DEPTH => return Err(Fault::TooDeep),
+                [b'[' | b'{', ..] => self.skip_frame(depth + 1)?,
+                [b'"', ..] => drop(self.string()?),
+                _ => self.scalar()?,
+            }
+        }
+        Ok(())
+    }
+
     /// Passes over a string, and says whether it has escapes.
     #[inline(always)]
     pub fn string(&mut self) -> Result<bool, Fault> {

@@ -118,8 +118,22 @@ fn members(
 /// frames around it. After a fault the tree is as it was.
 #[inline(always)]
 pub fn parse(text: &[u8], tree: &mut Tree, at: At, depth: usize, size: Size) -> Result<(usize, u64), Fault> {
+    parse_around(b"", text, tree, at, depth, size)
+}
+
+/// The same, but a list under the key `whole` is one value. That is much quicker for cages, which are read from their text.
+#[inline(always)]
+pub fn parse_around(
+    whole: &[u8],
+    text: &[u8],
+    tree: &mut Tree,
+    at: At,
+    depth: usize,
+    size: Size,
+) -> Result<(usize, u64), Fault> {
     let (first, base) = (tree.items.len(), tree.bytes.len() as u32);
-    let mut parser = Parser { cursor: Cursor::new(text), tree, base, at, size, has_escaped_keys: false };
+    let mut parser =
+        Parser { cursor: Cursor::new(text), tree, base, at, size, whole, has_escaped_keys: false };
     if let Err(fault) = parser.value(Span::default(), None, depth) {
         parser.tree.items.truncate(first);
         return Err(fault);
@@ -140,6 +154,7 @@ struct Parser<'a, 't> {
     base: u32,
     at: At,
     size: Size,
+    whole: &'a [u8],
     has_escaped_keys: bool,
 }
 
@@ -147,6 +162,12 @@ impl Parser<'_, '_> {
     #[inline(always)]
     fn span(&self, start: usize, end: usize) -> Span {
         Span(self.base + start as u32, self.base + end as u32)
+    }
+
+    #[inline(always)]
+    fn is_whole(&self, Span(start, end): Span) -> bool {
+        !self.whole.is_empty()
+            && self.cursor.text[(start - self.base) as usize..(end - self.base) as usize] == *self.whole
     }
 
     /// `start` is where its key starts, if it has one.
@@ -158,6 +179,9 @@ impl Parser<'_, '_> {
             b'"' if self.cursor.string()? => Kind::Escaped,
             b'"' => Kind::Text,
             b'[' | b'{' if depth >= MAX_DEPTH => return Err(Fault::TooDeep),
+            b'[' if start.is_some() && self.is_whole(name) => {
+                self.cursor.skip_frame(depth + 1).map(|()| Kind::Cells)?
+            }
             b'[' if self.cells() => Kind::Cells,
             b'[' | b'{' => {
                 self.members(Container::of(first), depth + 1).map(|()| Kind::Frame(Frame::Data))?

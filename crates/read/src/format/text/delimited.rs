@@ -98,7 +98,7 @@ impl Columns {
         let (content, position) = (&text[start..line.end.start], line.position());
         let field = |column: usize| fields.get(column).map(|range| &text[range.clone()]);
 
-        let puzzle = field(schema.puzzle().columns.start).unwrap_or_default();
+        let puzzle = field(schema.main().columns.start).unwrap_or_default();
         if puzzle.len() != self.dialect.size.cells()
             && let Some(why) = self.why_no_record(content, puzzle)
         {

@@ -191,7 +191,7 @@ impl<'a> AsTable<'a> {
     fn layout(self, head: &Head<'_>, hints: &Hints) -> Result<TextLayout> {
         let AsTable { dialect, sheet, survey, .. } = self;
         let schema = survey.schema(hints)?;
-        let puzzle = schema.puzzle().columns.clone();
+        let puzzle = schema.main().columns.clone();
         let width = if puzzle.len() > 1 { sheet.width } else { sheet.width.max(sheet.named_columns()) };
         let grid_place = match puzzle.len() {
             1 if width <= 1 => GridPlace::Alone,

@@ -38,12 +38,13 @@ pub(super) fn read(
         reading.announced = reading.announced.or(count_in_title(line).filter(|_| is_above_data));
         // Cages may be listed below their grid, so no record is safe from a rule that cannot be checked.
         let statement = Statement::of_title(line);
-        let ends_variant =
-            statement.stated == Stated::CLASSIC && reading.stated.has(Stated::X | Stated::HYPER);
+        let ends_variant = statement.stated == Stated::CLASSIC && reading.stated.has(Stated::VARIANTS);
         if ends_variant && !is_above_data && part == Part::Title {
             // The records below it must not be blamed for breaking the variant.
             reading.stated |= Stated::UNKNOWN;
-        } else if statement.stated.has(Stated::EXTRA) || (is_above_data && part == Part::Title) {
+        } else if statement.stated.has(Stated::EXTRA | Stated::KILLER)
+            || (is_above_data && part == Part::Title)
+        {
             reading.stated |= reading.left_out.take_words(line, statement, ignored);
         }
     }

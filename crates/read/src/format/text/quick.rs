@@ -44,6 +44,9 @@ pub(super) struct Quick {
 impl Quick {
     /// `None` if a grid is spread over columns, a column has two roles, or one without a role must be read.
     pub fn for_columns(delimiter: u8, schema: &Schema) -> Option<Quick> {
+        if schema.reads_further_columns() {
+            return None;
+        }
         let mut columns = Vec::new();
         for binding in &schema.bindings {
             let is_grid = binding.role.is_long() && binding.is_certain();
@@ -55,7 +58,7 @@ impl Quick {
                 return None;
             }
         }
-        (!schema.reads_further_columns()).then_some(Quick { delimiter, columns })
+        Some(Quick { delimiter, columns })
     }
 
     /// Adds the first line's record, and returns the line's length with its end.

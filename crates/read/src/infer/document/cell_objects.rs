@@ -3,10 +3,13 @@
 //! One such grid may be a puzzle and its solution at once.
 
 use serde_json::{Map, Value};
+use sudoku_audit_core::{Geometry, Size};
 
 use crate::infer::names;
 use crate::record::Role;
 use crate::words::decode;
+
+type Cell = Map<String, Value>;
 
 const VALUES: [&str; 5] = ["value", "val", "digit", "number", "num"];
 /// The flags of a given cell, without any `is` before them.
@@ -20,20 +23,65 @@ pub fn may_be(json: &[u8]) -> bool {
         && json.iter().find(|&&byte| byte != b'[' && !byte.is_ascii_whitespace()) == Some(&b'{')
 }
 
-/// The cells of a role as a list of numbers. That is `None` if it is no such grid, or has no solution in it.
+/// The cells of a role as a list of numbers. That is `None` if it is no such grid, or has nothing for the role.
 pub fn grid(json: &[u8], role: Role) -> Option<Vec<u8>> {
     let items: Vec<Value> = serde_json::from_str(&decode(may_be(json).then_some(json)?)).ok()?;
     let cells =
         items.iter().flat_map(|item| item.as_array().map_or(std::slice::from_ref(item), Vec::as_slice));
-    let (givens, solved): (Vec<Value>, Vec<Value>) =
-        cells.map(|cell| read(cell.as_object()?)).collect::<Option<_>>()?;
-    let cells =
-        if role == Role::Puzzle { givens } else { Some(solved).filter(|solved| *solved != givens)? };
+    let cells: Vec<&Cell> = cells.map(Value::as_object).collect::<Option<_>>()?;
+    let is_f_puzzles = items[0].is_array() && cells.iter().all(|cell| is_of_f_puzzles(cell));
+    let (givens, solved): (Vec<Value>, Vec<Value>) = match cells.iter().map(|cell| read(cell)).collect() {
+        Some(both) => both,
+        None => is_f_puzzles.then(|| read_f_puzzles(&cells))?,
+    };
+    let cells = match role {
+        Role::Puzzle => givens,
+        Role::Regions => regions(&cells)?,
+        _ => Some(solved).filter(|solved| *solved != givens)?,
+    };
     serde_json::to_vec(&cells).ok()
 }
 
+/// f-puzzles leaves out whatever a cell does not have. Pencil marks that are given would be a further rule.
+fn is_of_f_puzzles(cell: &Cell) -> bool {
+    const KEYS: [&str; 9] = [
+        "value",
+        "given",
+        "region",
+        "c",
+        "cArray",
+        "highlight",
+        "highlightArray",
+        "centerPencilMarks",
+        "cornerPencilMarks",
+    ];
+    cell.iter().all(|(key, value)| {
+        KEYS.contains(&key.as_str()) || value.is_null() || value.as_array().is_some_and(Vec::is_empty)
+    })
+}
+
+/// The givens, and the values if every cell has one. Where no cell says that it is given, every value is.
+fn read_f_puzzles(cells: &[&Cell]) -> (Vec<Value>, Vec<Value>) {
+    let has_flags = cells.iter().any(|cell| cell.contains_key("given"));
+    let value = |cell: &&Cell| cell.get("value").filter(|value| !value.is_null()).cloned();
+    let given =
+        |cell: &&Cell| value(cell).filter(|_| !has_flags || cell.get("given") == Some(&Value::Bool(true)));
+    let givens: Vec<Value> = cells.iter().map(|cell| given(cell).unwrap_or(0.into())).collect();
+    (givens.clone(), cells.iter().map(value).collect::<Option<_>>().unwrap_or(givens))
+}
+
+/// f-puzzles gives a region only to the cells that are not in that of their box.
+fn regions(cells: &[&Cell]) -> Option<Vec<Value>> {
+    let boxes = Geometry::new(Size::from_cells(cells.len())?);
+    let region = |(cell, &own): (&&Cell, &u8)| cell.get("region").cloned().unwrap_or(own.into());
+    cells
+        .iter()
+        .any(|cell| cell.contains_key("region"))
+        .then(|| cells.iter().zip(boxes.regions()).map(region).collect())
+}
+
 /// A cell of the puzzle, and the same cell of the solution.
-fn read(cell: &Map<String, Value>) -> Option<(Value, Value)> {
+fn read(cell: &Cell) -> Option<(Value, Value)> {
     let find = |is_wanted: &dyn Fn(&str) -> bool| {
         let word = |key: &str| names::words(key).into_iter().filter(|word| word != "i").collect::<String>();
         cell.iter().find(|(key, _)| is_wanted(&word(key))).map(|(_, value)| value)

@@ -4,12 +4,13 @@ use std::cell::RefCell;
 
 use foldhash::HashMap;
 
-use super::looks::{BYTES_FOR_A_CELL, Look, may_be_cells};
+use super::looks::{BYTES_FOR_A_CELL, Look, may_be_cells, size_of_cages};
 use super::meaning::Meaning;
 use crate::document::{Frame, Kind, Node, PlaceId, Tree};
 use crate::hints::Hints;
 use crate::infer::{Fill, is_named_map};
 use crate::record::Spelling;
+use crate::record::cages::are_sums_of;
 use crate::words::decode;
 
 /// What a node is, and what is in it.
@@ -66,6 +67,8 @@ pub(super) struct Contents {
     known_keys: Vec<KnownKey>,
     /// Whether words with a grid among them count under any name, since there are no other grids.
     takes_any_prose: bool,
+    /// Whether cages count as a puzzle, for the same reason.
+    counts_cages: bool,
     len: usize,
 }
 
@@ -76,6 +79,7 @@ impl Contents {
         spelling: Spelling,
         known_keys: &[KnownKey],
         takes_any_prose: bool,
+        counts_cages: bool,
     ) -> Contents {
         Contents {
             all: Vec::new(),
@@ -84,6 +88,7 @@ impl Contents {
             spelling,
             known_keys: known_keys.to_vec(),
             takes_any_prose,
+            counts_cages,
             len: tree.items.len(),
         }
     }
@@ -109,7 +114,12 @@ impl Contents {
             return self.all[node.index];
         }
         let mut content = Content { is_known: true, ..Content::default() };
-        if !(self.hints.ignored.has_names() && self.meaning(node).is_ignored) {
+        let is_ignored = self.hints.ignored.has_names() && self.meaning(node).is_ignored;
+        if !is_ignored && size_of_cages(node).is_some() {
+            let count = u32::from(self.counts_cages);
+            content = Content { look: Look::Cages, grids: count, open: count, ..content };
+        } else if !is_ignored {
+            self.mark_sums(node);
             for member in node.members() {
                 let inner = self.learn(member, node, Setting { depth: setting.depth + 1, ..setting });
                 content.grids += inner.grids;
@@ -145,6 +155,19 @@ impl Contents {
         }
         self.all[node.index] = content;
         content
+    }
+
+    /// The sums that stand beside a map of cages may resemble a ruined grid.
+    fn mark_sums(&mut self, frame: Node<'_>) {
+        let is_map = |member: &Node<'_>| {
+            member.is_named() && self.meaning(*member).may_be_cage_map && size_of_cages(*member).is_some()
+        };
+        let Some(map) = frame.members().find(is_map) else { return };
+        let is_sums =
+            |member: &Node<'_>| member.index != map.index && are_sums_of(&map.text(), &member.text());
+        for sums in frame.members().filter(is_sums) {
+            self.all[sums.index] = Content { look: Look::Cells, is_known: true, ..Content::default() };
+        }
     }
 
     /// Whether the members of a frame are the rows of one grid, although some pass for grids under its name.

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use super::cell_objects;
 use super::contents::Contents;
+use super::looks::Look;
 use crate::document::{Node, Step};
 use crate::hints::{Asked, Hints};
 use crate::infer::{SAMPLE_ROWS, Sample, names};
@@ -93,6 +94,9 @@ impl Fields {
             }
             return;
         }
+        if contents.of(field).look == Look::Cages {
+            return self.sample(path).push(&field.text_of_cages());
+        }
         let text = field.text();
         let [puzzle, solution] = [Role::Puzzle, Role::Solution].map(|role| cell_objects::grid(&text, role));
         self.sample(path).push(puzzle.as_deref().unwrap_or(&text));
@@ -133,6 +137,7 @@ impl Fields {
             let may_be_late = match role {
                 Role::Solution => role != hints.sought && (names::KNOWN.is_in(name) || !is_first),
                 Role::Clues => names::CLUES.is_in(name),
+                Role::Cages => names::CAGES.is_in(name),
                 _ => false,
             };
             if may_be_late && (hints.layout.is_none() || is_first) {

@@ -7,8 +7,11 @@ use sudoku_audit_core::{Grid, Size};
 use super::cell_objects;
 use crate::document::{Frame, Kind, LONGEST_GRID, Node};
 use crate::infer::Fill;
+use crate::infer::cages::{is_cage_list, may_be_cage_map};
 use crate::majority;
+use crate::record::cages::{Outline, size_of_map};
 use crate::record::{Likeness, Role, Spelling, cells, is_cut_grid, likeness};
+use crate::words::decode;
 
 /// No shorter text resembles a grid, but for a number with an exponent.
 const SHORTEST_GRID: usize = 12;
@@ -23,6 +26,8 @@ pub enum Look {
     Grid(Fill),
     /// Cells that may be a cut grid, or a table or a number that is needed for something else.
     Cells,
+    /// A list or a map of cages.
+    Cages,
     /// Words with a grid among them.
     Prose,
     #[default]
@@ -34,6 +39,31 @@ pub(super) fn is_words(text: &[u8]) -> bool {
     let letters = text.iter().filter(|byte| byte.is_ascii_lowercase());
     let different = letters.clone().fold(0u32, |seen, letter| seen | 1 << (letter - b'a'));
     different.count_ones() >= LEAST_LETTERS && majority::is_most(letters.count(), text.len())
+}
+
+/// The size that a value shows, or the usual one, if it is the cages of one killer.
+pub(super) fn size_of_cages(node: Node<'_>) -> Option<Option<Size>> {
+    let is_text_of_list =
+        || matches!(node.tree.get(node.text), [b'[' | b'{' | b'(', ..] | [b'"', b'[' | b'{', ..]);
+    let is_list = match node.frame() {
+        Some(Frame::Block) => return None,
+        Some(_) => node.members().any(|cage| cage.inside > 0) && !node.is_partial(),
+        None => node.kind != Kind::Cells && is_text_of_list(),
+    };
+    let is_long = node.inside > 0 || (node.text.1 - node.text.0) as usize >= Size::Four.cells();
+    if !(is_list || (is_long && node.is_named())) || node.inside as usize > LONGEST_GRID / 2 {
+        return None;
+    }
+    // The name of a function, such as `listOf`, says nothing.
+    let name = if node.is_key || node.frame() != Some(Frame::Arguments) {
+        decode(node.name())
+    } else {
+        String::new()
+    };
+    match is_list.then(|| node.text_of_cages()).filter(|text| is_cage_list(&name, text)) {
+        Some(text) => Some(Outline::of(&text).size()),
+        None => may_be_cage_map(&name).then(|| size_of_map(&node.text()))?.map(Some),
+    }
 }
 
 /// Whether a frame has enough short values to be worth reading as a grid.

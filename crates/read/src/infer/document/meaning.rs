@@ -1,6 +1,7 @@
 //! What the name of a value says.
 
 use crate::hints::Hints;
+use crate::infer::cages::may_be_cage_map;
 use crate::infer::names;
 use crate::record::Role;
 
@@ -20,6 +21,7 @@ pub(super) struct Meaning {
     pub is_reply: bool,
     pub is_id: bool,
     pub may_be_regions: bool,
+    pub may_be_cage_map: bool,
 }
 
 impl Meaning {
@@ -47,6 +49,7 @@ impl Meaning {
             is_solution: (is_solution || is(Role::Solution)) && !is(hints.sought),
             is_reply: names::REPLY.is_in(name),
             is_id,
+            may_be_cage_map: may_be_cage_map(name),
             may_be_regions: names::tag(name) == Some(Role::Regions) || is(Role::Regions),
         }
     }

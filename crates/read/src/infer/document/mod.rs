@@ -32,6 +32,7 @@ use super::{admit_late_roles, names};
 use crate::document::{Holds, Paths, Place, Shape, Tree};
 use crate::hints::Hints;
 use crate::problem::Result;
+use crate::record::cages::CageSpelling;
 use crate::record::{Binding, Presence, Role, Schema, Spelling};
 
 /// What is known of a document so far.
@@ -49,6 +50,8 @@ pub struct Inference {
     pub records: usize,
     /// Whether any of its grids has blanks.
     has_puzzles: bool,
+    /// Whether the sample has killers and no grid, so that cages show where the records are.
+    counts_cages: bool,
     /// Whether a larger sample is unlikely to change the roles.
     pub is_settled: bool,
 }
@@ -70,9 +73,15 @@ impl Inference {
             known_keys: Vec::new(),
             records: 0,
             has_puzzles: false,
+            counts_cages: false,
             is_settled: true,
         };
         inference.examine(tree)?;
+        if inference.records == 0 {
+            inference.counts_cages = true;
+            inference.examine(tree)?;
+            inference.counts_cages = inference.records > 0;
+        }
         if inference.records == 0 {
             inference.settle(tree, Round::Lenient)?;
         }
@@ -91,8 +100,14 @@ impl Inference {
     fn settle(&mut self, tree: &Tree, round: Round) -> Result<()> {
         // New records show which keys are those of puzzles, and so may show a list in which all are ruined.
         loop {
-            let contents =
-                Contents::new(tree, &self.hints, self.spelling, &self.known_keys, round == Round::Lenient);
+            let contents = Contents::new(
+                tree,
+                &self.hints,
+                self.spelling,
+                &self.known_keys,
+                round == Round::Lenient,
+                self.counts_cages,
+            );
             let (found, contents) = places::find(tree, self, contents, round);
             if found.is_empty() {
                 return Ok(());
@@ -132,12 +147,29 @@ impl Inference {
             schema.is_solution_alone &= other.is_solution_alone;
             schema.is_any_size |= other.is_any_size;
             for binding in other.bindings.iter().filter(|binding| binding.is_certain()) {
-                schema.bindings.retain(|own| own.role != binding.role || own.is_certain());
+                schema
+                    .bindings
+                    .retain(|own| own.role != binding.role || own.is_certain() || own.role == Role::Puzzle);
                 match schema.bindings.iter_mut().find(|own| own.role == binding.role) {
                     Some(own) => own.is_in_prose |= binding.is_in_prose,
                     None => schema.bindings.push(Binding { columns: 0..0, ..binding.clone() }),
                 }
             }
+        }
+        let mut killers = self.shapes().map(|shape| &shape.schema).filter(|own| own.stores(Role::Cages));
+        if let Some(first) = killers.next() {
+            let base = first.cages.base.filter(|_| killers.all(|other| other.cages == first.cages));
+            schema.cages = CageSpelling { base, ..first.cages };
+        }
+        // Lists of classic puzzles may stand beside those of killers.
+        let are_killers =
+            self.shapes().all(|shape| shape.schema.presence(Role::Cages) == Some(Presence::Required));
+        for cages in schema
+            .bindings
+            .iter_mut()
+            .filter(|own| own.role == Role::Cages && own.is_certain() && !are_killers)
+        {
+            cages.presence = Presence::Optional;
         }
         admit_late_roles(&mut schema, &self.hints);
         let is_answers = |place: &Place| {

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::Inference;
 use super::contents::{Contents, KnownKey, Setting};
 use super::fields::{Fields, add_spare_keys, each_field};
+use super::looks::Look;
 use super::places::Found;
 use crate::choices::Format;
 use crate::document::{Frame, Holds, Node, PlaceId, Shape, Step};
@@ -23,12 +24,15 @@ pub(super) struct Origin {
     tag: Vec<u8>,
     /// The fields that have grids.
     grids: Vec<Vec<Step>>,
+    /// Whether they are killers. One record by itself does not tell, since it may have lost its cages.
+    has_cages: Option<bool>,
 }
 
 impl Origin {
     fn is_like(&self, other: &Origin) -> bool {
         let is_bare = |origin: &Origin| origin.grids == [[]] && origin.tag.is_empty();
-        let is_near = (self.variable, &self.tag) == (other.variable, &other.tag);
+        let is_near = (self.variable, &self.tag) == (other.variable, &other.tag)
+            && self.has_cages.zip(other.has_cages).is_none_or(|(own, other)| own == other);
         (is_bare(self) && is_bare(other))
             || (is_near && self.grids.iter().any(|path| other.grids.contains(path)))
     }
@@ -55,7 +59,10 @@ impl Inference {
             } else {
                 first.name().to_vec()
             };
-            let mut origin = Origin { variable: found.setting.variable, tag, grids: Vec::new() };
+            let is_killer = |node: &Node<'_>| node.all().any(|inner| contents.of(inner).look == Look::Cages);
+            let has_cages = found.nodes.iter().take(SAMPLE_ROWS[0]).any(is_killer);
+            let has_cages = Some(has_cages).filter(|_| found.nodes.len() > 1);
+            let mut origin = Origin { variable: found.setting.variable, tag, grids: Vec::new(), has_cages };
             for &node in found.nodes.iter().filter(|&&node| contents.of(node).grids > 0).take(SAMPLE_ROWS[0])
             {
                 each_field(node, contents, &mut Vec::new(), &mut |field, path| {
@@ -189,7 +196,7 @@ impl Inference {
                 fields.paths.iter().position(|path| path == second && matches!(path[..], [Step::Index(_)]))
             && hints.may_pair()
             && !schema.stores(Role::Solution)
-            && fields.paths[schema.puzzle().columns.start] == *first
+            && schema.puzzle().columns.clone().any(|column| fields.paths[column] == *first)
         {
             let mut named = hints.clone();
             named.columns[Role::Solution] = Asked::Column((column + 1).to_string());
@@ -198,13 +205,15 @@ impl Inference {
         if is_first {
             (self.spelling, self.is_settled) = (schema.spelling, survey.is_settled());
         }
-        if fields.paths[schema.puzzle().columns.start].is_empty() {
-            schema.bindings[0].name.clear();
+        for binding in
+            schema.bindings.iter_mut().filter(|own| own.columns.clone().any(|at| fields.paths[at].is_empty()))
+        {
+            binding.name.clear();
         }
         // A record names its fields, so a solution that some have is one that all must have.
         let is_optional = hints.stored_solutions() == Some(StoredSolutions::Optional);
         for binding in schema.bindings.iter_mut().filter(|binding| binding.presence == Presence::Optional) {
-            if !is_optional && binding.name != OPTIONAL_SOLUTION {
+            if !is_optional && binding.name != OPTIONAL_SOLUTION && binding.role != Role::Cages {
                 binding.presence = Presence::Required;
             }
         }

@@ -4,7 +4,7 @@ use foldhash::HashMap;
 use sudoku_audit_core::Size;
 
 use super::cell_objects;
-use super::looks::{is_words, may_be_cells};
+use super::looks::{is_words, may_be_cells, size_of_cages};
 use crate::document::{Node, Tree};
 use crate::hints::Hints;
 use crate::infer::{SAMPLE_ROWS, Sample, Survey, spelling_of};
@@ -19,12 +19,17 @@ type Speller<'a> = &'a dyn Fn(&[Vec<u8>]) -> (Spelling, usize);
 pub fn spelling_of_tree(tree: &Tree, hints: &Hints, tries_prose: bool) -> Option<(Spelling, usize)> {
     let (mut ids, mut values) = (HashMap::<(usize, Vec<u8>), usize>::default(), Vec::<Vec<Vec<u8>>>::new());
     let mut open = vec![(tree.root(), usize::MAX)];
+    let mut killers = Vec::new();
     while let Some((frame, outer)) = open.pop() {
         let is_ignored =
             |member: &Node<'_>| hints.ignored.has_names() && hints.ignored.covers(&decode(member.name()));
         for member in frame.members().filter(|member| !is_ignored(member)) {
             if member.frame().is_none() && ((member.text.1 - member.text.0) as usize) < Size::Four.cells() - 1
             {
+                continue;
+            }
+            if let Some(size) = size_of_cages(member) {
+                killers.push(size);
                 continue;
             }
             let mut family = Vec::new();
@@ -56,6 +61,10 @@ pub fn spelling_of_tree(tree: &Tree, hints: &Hints, tries_prose: bool) -> Option
     let of_first = |rows: usize| best(&|values| spelling_of(&values[..values.len().min(rows)], hints));
     let has_more = values.iter().any(|values| values.len() > SAMPLE_ROWS[0]);
     of_first(SAMPLE_ROWS[0]).or_else(|| has_more.then(|| of_first(SAMPLE_ROWS[1]))?).or_else(|| {
+        if !killers.is_empty() {
+            let size = hints.size.or(killers.iter().copied().flatten().next());
+            return Some((Spelling::digits(size.unwrap_or_default()), killers.len()));
+        }
         tries_prose.then_some(())?;
         best(&|values| {
             let survey = Survey::of_fields(vec![Sample::of(values.iter().take(SAMPLE_ROWS[0]))], hints);

@@ -1,0 +1,119 @@
+//! Which columns hold the cages of a killer, and how they are written.
+
+use sudoku_audit_core::Size;
+
+use super::candidate::Candidate;
+use super::names;
+use super::survey::find;
+use crate::hints::{Asked, Hints};
+use crate::majority;
+use crate::record::Role;
+use crate::record::cages::{self, CageSpelling, Outline};
+use crate::stated::{Context, Statement, Topic, is_list as is_list_of_numbers};
+
+/// So many values of a column are enough to tell whether it holds cages.
+const LOOKED_AT: usize = 20;
+
+/// The candidates that hold the cages.
+#[derive(Clone, Copy)]
+pub(super) struct CageColumns {
+    pub cages: usize,
+    pub sums: Option<usize>,
+    pub is_map: bool,
+}
+
+fn is_named_for_cages(name: &str) -> bool {
+    matches!(Topic::of(name), Topic::Constraint(Statement::CAGES))
+}
+
+/// Whether a value is a list of cages. Under the name of another rule it is none, since an arrow has a sum and cells too.
+pub(super) fn is_cage_list(name: &str, value: &[u8]) -> bool {
+    let may_be = match Topic::of(name) {
+        Topic::Constraint(rule) | Topic::ConstraintList(rule) => rule == Statement::CAGES,
+        topic => matches!(topic, Topic::Unknown | Topic::Regions | Topic::Words(Context::Rules)),
+    };
+    may_be && Outline::of(value).is_list(is_named_for_cages(name))
+}
+
+pub(super) fn may_be_cage_map(name: &str) -> bool {
+    is_named_for_cages(name) || names::MAP.is_in(name)
+}
+
+fn filled(column: &Candidate) -> impl Iterator<Item = &[u8]> + Clone {
+    column.values.iter().map(Vec::as_slice).filter(|value| !cages::is_empty(value))
+}
+
+fn is_mostly(column: &Candidate, test: impl Fn(&[u8]) -> bool) -> bool {
+    column.columns.len() == 1 && majority::holds_for(filled(column).take(LOOKED_AT), |value| test(value))
+}
+
+impl CageColumns {
+    pub fn find(all: &[Candidate], hints: &Hints) -> Option<CageColumns> {
+        let asked = |role| hints.columns[role].column().and_then(|asked| find(all, asked));
+        let is_free = |&index: &usize| Role::all().all(|role| asked(role) != Some(index));
+        let free = || (0..all.len()).filter(is_free);
+        let is_list = |index: usize| is_mostly(&all[index], |value| is_cage_list(&all[index].name, value));
+        let with_sums = |cages: usize| {
+            let fits =
+                |sums: &[u8]| filled(&all[cages]).take(LOOKED_AT).any(|map| cages::are_sums_of(map, sums));
+            let is_sums = |&index: &usize| {
+                index != cages
+                    && (is_mostly(&all[index], fits)
+                        || (names::SUMS.is_in(&all[index].name)
+                            && is_mostly(&all[index], is_list_of_numbers)))
+            };
+            match hints.columns[Role::CageSums] {
+                Asked::Nothing => free().find(is_sums).map(Some),
+                _ => Some(asked(Role::CageSums)),
+            }
+            .map(|sums| CageColumns { cages, sums, is_map: true })
+        };
+        let as_list = |cages: usize| CageColumns { cages, sums: None, is_map: false };
+        match &hints.columns[Role::Cages] {
+            _ if hints.sought != Role::Puzzle => None,
+            Asked::Column(_) => asked(Role::Cages).map(|cages| {
+                let is_map = hints.columns[Role::CageSums] != Asked::Nothing
+                    || is_mostly(&all[cages], |value| !Outline::of(value).is_list(true));
+                // A map whose sums are not found must not pass as one that has none, so it is read as a list and fails.
+                is_map.then(|| with_sums(cages)).flatten().unwrap_or(as_list(cages))
+            }),
+            _ => {
+                let is_map = |&index: &usize| {
+                    may_be_cage_map(&all[index].name)
+                        && is_mostly(&all[index], |value| cages::size_of_map(value).is_some())
+                };
+                let is_unused = |&index: &usize| {
+                    names::CAGES.is(&all[index].name) && filled(&all[index]).next().is_none()
+                };
+                let lists =
+                    free().filter(|&index| is_list(index)).max_by_key(|&index| filled(&all[index]).count());
+                lists
+                    .map(as_list)
+                    .or_else(|| free().filter(is_map).find_map(with_sums))
+                    .or_else(|| free().find(is_unused).map(as_list))
+            }
+        }
+    }
+
+    pub fn has(self, index: usize) -> bool {
+        self.cages == index || self.sums == Some(index)
+    }
+
+    /// The records of the sample that have cages.
+    pub fn count(self, all: &[Candidate]) -> usize {
+        filled(&all[self.cages]).count()
+    }
+
+    /// The size that most of the cages cover.
+    pub fn size(self, all: &[Candidate]) -> Option<Size> {
+        let spelling = CageSpelling { is_map: self.is_map, base: None };
+        let sizes: Vec<Size> =
+            filled(&all[self.cages]).take(LOOKED_AT).filter_map(|value| spelling.size_of(value)).collect();
+        sizes.iter().copied().max_by_key(|size| sizes.iter().filter(|&other| other == size).count())
+    }
+
+    pub fn spelling(self, all: &[Candidate], size: Size, hints: &Hints) -> CageSpelling {
+        let shown = || CageSpelling::base_of_most(filled(&all[self.cages]).filter(|_| !self.is_map), size);
+        CageSpelling { is_map: self.is_map, base: hints.cage_base.or_else(shown) }
+    }
+}
