@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from harness import BINARY, planted, run
+from harness import BINARY, ROOT, planted, run
 
 SYMBOLS = "0123456789ABCDEFG"
 
@@ -32,6 +32,16 @@ def generated(flags: str = "", options: str = "") -> Maker:
     def make(folder: Path, count: int) -> Workload:
         made = generate(folder, "generated.txt", count, flags)
         return Workload(f"{options} {made.args}", count, made.findings)
+
+    return make
+
+
+def killers(options: str) -> Maker:
+    """The sample over and over, since making a unique killer takes far longer than checking it."""
+
+    def make(folder: Path, count: int) -> Workload:
+        lines = (ROOT / "data" / "killer.jsonl").read_text().splitlines()
+        return Workload(f"{options} {save(folder, 'killers.jsonl', (lines * count)[:count])}", count)
 
     return make
 
@@ -160,6 +170,8 @@ WORKLOADS: dict[str, Maker] = {
     "`--unique`": generated("--unique", "--unique"),
     "`--max-rating 4.4`": generated("--unique --max-rating 4.4", "--max-rating 4.4"),
     "`--duplicates`": generated("", "--duplicates"),
+    "killers": killers(""),
+    "`--unique`, killers": killers("--unique"),
     "4×4 lines": generated("--size 4"),
     "6×6 lines": generated("--size 6"),
     "16×16 lines": generated("--size 16"),

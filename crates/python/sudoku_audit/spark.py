@@ -165,7 +165,9 @@ def _with_key(
     # Some size and rules have no key up to symmetry, and one row is enough to be told so.
     keys([None], lambda _: [None])
     return _with_columns(
-        frame, {_KEY: types.StringType()}, lambda batch: [pa.array(keys(_puzzles(batch, column), batch.column), pa.string())]
+        frame,
+        {_KEY: types.StringType()},
+        lambda batch: [pa.array(keys(_puzzles(batch, column), batch.column), pa.string())],
     )
 
 
@@ -209,7 +211,9 @@ def overlap(
     """
     name, own = reference_column or column, _Rules(**rules)
     _require(reference, name, *own.columns())
-    keys = _with_key(reference.select(*filter(None, [name]), *own.columns()), name, match, size, symbols, own).select(_KEY)
+    keys = _with_key(reference.select(*filter(None, [name]), *own.columns()), name, match, size, symbols, own).select(
+        _KEY
+    )
     total, comparable = keys.agg(functions.count("*"), functions.count(_KEY)).collect()[0]
     if comparable == 0:
         raise ValueError("the reference has no records that can be compared")

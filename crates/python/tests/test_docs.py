@@ -34,6 +34,7 @@ def test_python_example(example, request):
 
 PAGES = [
     "README.md",
+    "docs/killer.md",
     *(
         f"docs/{name}.md"
         for name in ("duplicates", "checks", "cleaning", "index", "layouts", "nightly", "ratings", "stats", "variants")

@@ -1,5 +1,6 @@
 //! Every fast path against plain references that share no code with it.
 
+mod further;
 mod games;
 mod geometries;
 mod grids;

@@ -159,7 +159,7 @@ mod tests {
                 twin: rng.bool().then(|| {
                     let (transpose, rows, columns, digits, of_solutions) = Default::default();
                     let transformation = Transformation { transpose, rows, columns, digits, of_solutions };
-                    Box::new(Twin { grid: text(rng), regions: maybe(rng), transformation })
+                    Box::new(Twin { cages: None, grid: text(rng), regions: maybe(rng), transformation })
                 }),
                 difficulty: rng
                     .bool()

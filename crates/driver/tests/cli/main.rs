@@ -20,6 +20,7 @@ mod further;
 #[cfg(feature = "default")]
 mod ids;
 mod index;
+mod killers;
 mod layouts;
 mod lines;
 mod losses;
