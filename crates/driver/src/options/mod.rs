@@ -144,7 +144,9 @@ pub struct InputOptions {
     /// The column of each record's box shape, or `none`
     #[arg(long, value_name = "COLUMN", hide_short_help = true)]
     pub box_column: Option<String>,
-    /// Further rules, in any mix: x, hyper, killer, anti-knight, anti-king, non-consecutive, disjoint-groups
+    /// Further rules, such as x, hyper or anti-knight
+    ///
+    /// Give any of x, hyper, killer, anti-knight, anti-king, non-consecutive and disjoint-groups, with commas between them.
     #[arg(long, value_name = "NAME", value_parser = parse_variant)]
     pub variant: Option<Variant>,
     /// The column of each record's variant, or `none`

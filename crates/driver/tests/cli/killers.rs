@@ -200,7 +200,7 @@ fn cages_that_come_after_the_sample_are_checked() {
 #[test]
 fn the_base_is_settled_once_or_asked_for() {
     let record = |cells: &str| format!("{{\"puzzle\": \"1234............\", \"cages\": [[5, {cells}]]}}\n");
-    check(record("[2, 3]"), "").assert_says(2, "--cage-base");
+    check(record("[2, 3]"), "").assert_refused("--cage-base");
     check(record("[2, 3]"), "--cage-base 1").assert_says(0, "cells counted from 1");
     assert_eq!(codes(&(record("[2, 3]") + &record("[0, 3]")), ""), ["1 conflict"]);
     let pinned = Folder::with("bank.jsonl", lines(&KILLERS)).run("infer bank.jsonl").stdout;
@@ -221,9 +221,9 @@ fn what_only_resembles_cages_or_goes_beyond_them_is_refused() {
         (format!(r#""cage_map": {}"#, json!(KILLERS[0].map())), "cage_map"),
         (r#""variant": "killer""#.to_owned(), "no cages are stored"),
     ] {
-        check(format!(r#"{{"puzzle": "{blank}", {fields}}}"#), "").assert_says(2, words);
+        check(format!(r#"{{"puzzle": "{blank}", {fields}}}"#), "").assert_refused(words);
     }
-    check(puzzle(0), "--variant killer").assert_says(2, "needs cages");
+    check(puzzle(0), "--variant killer").assert_refused("needs cages");
 }
 
 #[test]

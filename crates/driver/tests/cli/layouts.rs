@@ -117,11 +117,10 @@ fn a_doubt_gets_a_best_reading_and_comments() {
 
 #[test]
 fn infer_settles_no_gap_by_itself() {
-    let killer =
-        Folder::with("bank", format!("{{\"puzzle\": \"{}\", \"cages\": [[3, [0, 1]]]}}\n", puzzle(0)));
+    let thermo = Folder::with("bank", format!("{{\"puzzle\": \"{}\", \"thermos\": [[0, 1]]}}\n", puzzle(0)));
     let shards = Folder::with("bank/part-0.csv", csv("id,puzzle,solution,level"));
     shards.write("bank/part-1.csv", each(|_, puzzle, _| format!("{puzzle}\n")));
-    for (folder, comment) in [(killer, "# ignore = [\"cages\"]"), (shards, "stores no solutions")] {
+    for (folder, comment) in [(thermo, "# ignore = [\"thermos\"]"), (shards, "stores no solutions")] {
         assert!(folder.run("infer bank -o audit.toml").stderr.contains("warning"));
         assert!(folder.read("audit.toml").contains(comment));
         assert_eq!(folder.run("check --config audit.toml").status, 2);

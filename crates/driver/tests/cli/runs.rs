@@ -120,9 +120,9 @@ fn a_run_hides_nothing_that_follows_it() {
     }
     let mut records: Vec<String> =
         document(SYNTAXES[0], true, |_| true).split("},").map(Into::into).collect();
-    records[RECORDS * 4 / 5] += r#","cages":[{"sum":3,"cells":[0,1]}]"#;
+    records[RECORDS * 4 / 5] += r#","arrows":[{"sum":3,"cells":[0,1]}]"#;
     folder.write("bank", records.join("},"));
-    folder.run("check bank").assert_refused("cages");
+    folder.run("check bank").assert_refused("arrows");
 }
 
 #[test]

@@ -118,21 +118,21 @@ fn a_variant_that_cannot_be_placed_is_refused() {
 fn rules_that_cannot_be_checked_are_refused_by_name() {
     const WORDS: &str = "--variant-column none";
     for (text, rule, cure) in [
-        ("puzzle,variant\n@D,anti-knight\n", "anti-knight", "--ignore variant"),
+        ("puzzle,variant\n@D,sandwich\n", "outside the grid", "--ignore variant"),
         ("puzzle,sums\n@D,3 7\n", "killer cages", "--ignore sums"),
-        ("Anti-Knight\n@D\n", "anti-knight", WORDS),
+        ("Anti-Knight puzzles by Ann\n@D\n", "anti-knight", WORDS),
         ("@D\ncage(18,[(1,1),(1,2)]).\n", "killer cages", WORDS),
         ("@Rcage(18,[(1,1),(1,2)]).\n", "killer cages", WORDS),
         ("@R\n17 r1c1 r1c2\n", "killer cages", WORDS),
         (r#"[{"puzzle": "@D", "thermos": [[1, 0, 2]]}]"#, "thermometers", "--ignore thermos"),
         (r#"[{"puzzle": "@D", "dots": [[1, 2]]}]"#, "Kropki", "--ignore dots"),
         (r#"[{"puzzle": "@D", "even": [4]}]"#, "even and odd", "--ignore even"),
-        (r#"[{"puzzle": "@D", "parts": [{"sum": 3, "cells": [0, 1]}]}]"#, "killer cages", "--ignore parts"),
+        (r#"{"puzzles": ["@D"], "parts": [{"sum": 3, "cells": [0, 1]}]}"#, "killer cages", "--ignore parts"),
         (r#"{"puzzle": "@D", "rules": "Grey cells are prime."}"#, "not understood", "--ignore rules"),
-        (r#"{"puzzles": ["@D"], "antiknight": true}"#, "anti-knight", "--ignore antiknight"),
+        (r#"{"puzzles": ["@D"], "kropki": true}"#, "Kropki", "--ignore kropki"),
         (r#"{"variant": "jigsaw", "puzzles": ["@D"]}"#, "jigsaws", "--regions-column none"),
         ("- grid: '@D'\n  arrows:\n    - [1, 2, 3]\n", "arrows", "--ignore arrows"),
-        ("- grid: '@D'\n  parts:\n    - sum: 3\n      cells: [0, 1]\n", "killer cages", "--ignore parts"),
+        ("variant: killer\npuzzles: ['@D']\n", "no cages are stored", "--cages-column none"),
         ("const all = [{grid: '@D', killerCages: [1, 2]}]", "killer cages", "--ignore killerCages"),
         ("grid = '@D'\nrest = [Cage(3, [0, 1])]\n", "killer cages", "--ignore rest"),
         (&format!("const regions = '{MAP}';\nconst puzzle = '@D';\n"), "jigsaws", "--regions-column none"),
@@ -153,11 +153,11 @@ fn rules_that_cannot_be_checked_are_refused_by_name() {
 
 #[test]
 fn a_refusal_comes_with_the_findings_that_hold_under_any_further_rules() {
-    let text = json!([{"puzzle": conflict(1), "cages": [[3, [0, 1]]]}]).to_string();
+    let text = json!([{"puzzle": conflict(1), "thermos": [[0, 1]]}]).to_string();
     check(&text, "").assert_says(2, "input:1: conflict");
     let folder = Folder::with("bank", text.replace(&conflict(1), puzzle(0)));
     folder.run("export bank --fields solution_count").assert_refused("rules that cannot be checked");
-    folder.run("index add new bank").assert_refused("killer cages");
+    folder.run("index add new bank").assert_refused("thermometers");
     assert_eq!(folder.run("show bank --record 1").status, 2);
     assert_eq!(folder.run("export bank").status, 0);
 }

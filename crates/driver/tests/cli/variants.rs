@@ -315,7 +315,7 @@ fn rules_that_cannot_hold_are_refused() {
         (&six, "--box 3x3 --size 6", "the boxes or regions are for 9×9"),
         (&six, "--box 1x6", "a box has"),
         (&six, "--regions 1122", "has 4 cells"),
-        (&six, "--variant killer", "the choices are"),
+        (&six, "--variant thermo", "give classic, or any of"),
         (&lines(&X), "--variant x --max-rating 3", "only classic 9×9"),
     ];
     cases.into_iter().for_each(|(text, flags, why)| check(text, flags).assert_refused(why));

@@ -6,7 +6,6 @@ use super::text::Context;
 use super::topic::Topic;
 use super::vocabulary::{has_word, mentions_rules, split};
 use super::{Stated, Statement};
-use crate::record::cells;
 use crate::words::decode;
 
 impl Statement {
@@ -93,9 +92,7 @@ fn of_plain_value(topic: Topic, value: &[u8]) -> Statement {
         // A list of cells may be anything from one diagonal to a dozen.
         Topic::Flag(_) => Statement::UNKNOWN,
         // A number of cages says no more than a flag does.
-        Topic::Constraint(rule)
-            if is_true(value) || (rule == Statement::CAGES && cells::number(value).is_some()) =>
-        {
+        Topic::Constraint(rule) if is_true(value) || (rule == Statement::CAGES && value.len() <= 3) => {
             rule.applied()
         }
         Topic::Constraint(rule) => rule,

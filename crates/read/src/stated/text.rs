@@ -61,9 +61,11 @@ impl Statement {
                 Context::Rules => is_understood && (rule.stated != Stated::X || has_both_diagonals(text)),
                 _ => is_named && !has(Word::Negation) && !has(Word::Classic),
             };
-            // A title that speaks of cages adds nothing to those of the records, but the text of the rules may.
-            let is_applied = (is_name && matches!(strength, Strength::Sure | Strength::Weak))
-                || (rule == Statement::CAGES && context != Context::Rules);
+            // A title that speaks of cages adds nothing to those of the records, but the text of the rules may,
+            // and so does a line that lists one.
+            let is_applied =
+                (is_name && matches!(strength, Strength::Sure | Strength::Weak) && !lists_cells(text))
+                    || (rule == Statement::CAGES && context != Context::Rules && !lists_cells(text));
             let rule = if is_applied { rule.applied() } else { rule };
             if is_meant {
                 found = found.and(if is_clear { rule } else { Statement::UNKNOWN });
@@ -81,6 +83,13 @@ impl Statement {
             _ => found,
         }
     }
+}
+
+/// Whether some words have cells among them, as in `(1,2)` or `r1c2`.
+fn lists_cells(text: &[u8]) -> bool {
+    let has_pair = text.windows(3).any(|three| matches!(three, [b'(' | b'[', b'0'..=b'9', b',']));
+    has_pair
+        || text.windows(4).any(|four| matches!(four, [b'r' | b'R', b'0'..=b'9', b'c' | b'C', b'0'..=b'9']))
 }
 
 fn has_both_diagonals(text: &[u8]) -> bool {
