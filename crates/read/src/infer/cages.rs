@@ -2,9 +2,8 @@
 
 use sudoku_audit_core::Size;
 
-use super::candidate::Candidate;
+use super::candidate::{Candidate, find};
 use super::names;
-use super::survey::find;
 use crate::hints::{Asked, Hints};
 use crate::majority;
 use crate::record::Role;

@@ -207,6 +207,17 @@ pub fn is_tally(value: &[u8]) -> bool {
         || is_date(value)
 }
 
+/// The column of this number from 1, or of this name, or whose dotted name ends with it in any case.
+pub(super) fn find(all: &[Candidate], asked: &str) -> Option<usize> {
+    let number = asked.parse::<usize>().ok().and_then(|number| number.checked_sub(1));
+    let ends_with_it =
+        |name: &str| name.rsplit('.').next().is_some_and(|last| last.eq_ignore_ascii_case(asked));
+    all.iter()
+        .position(|candidate| number.is_some_and(|column| candidate.columns.contains(&column)))
+        .or_else(|| all.iter().position(|candidate| candidate.name == asked))
+        .or_else(|| all.iter().position(|candidate| ends_with_it(&candidate.name)))
+}
+
 fn rows_as_lists(columns: &[Sample]) -> Vec<Vec<u8>> {
     let row = |row: usize| {
         let cells = columns.iter().filter_map(|column| Some(column.values.get(row)?.as_slice()));

@@ -1,7 +1,7 @@
 //! What the columns of a sample hold, before any has a role: their spelling, and how many grids each has.
 
 use super::cages::CageColumns;
-use super::candidate::Candidate;
+use super::candidate::{Candidate, find};
 use super::maps::holds_maps;
 use super::sample::{SAMPLE_ROWS, Sample};
 use super::spelling::spelling_of;
@@ -162,15 +162,4 @@ pub fn survey_table(hints: &Hints, mut sample: impl FnMut(usize) -> Result<Vec<S
     let survey = Survey::of_columns(sample(few)?, hints);
     let has_more = survey.all.iter().any(|column| column.values.len() == few);
     if survey.is_settled() || !has_more { Ok(survey) } else { Ok(Survey::of_columns(sample(many)?, hints)) }
-}
-
-/// The column of this number from 1, or of this name, or whose dotted name ends with it in any case.
-pub(super) fn find(all: &[Candidate], asked: &str) -> Option<usize> {
-    let number = asked.parse::<usize>().ok().and_then(|number| number.checked_sub(1));
-    let ends_with_it =
-        |name: &str| name.rsplit('.').next().is_some_and(|last| last.eq_ignore_ascii_case(asked));
-    all.iter()
-        .position(|candidate| number.is_some_and(|column| candidate.columns.contains(&column)))
-        .or_else(|| all.iter().position(|candidate| candidate.name == asked))
-        .or_else(|| all.iter().position(|candidate| ends_with_it(&candidate.name)))
 }
