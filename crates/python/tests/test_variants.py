@@ -39,9 +39,9 @@ def test_columns_of_rules_give_the_commands_verdicts(command, mixed):
 
 def test_rules_that_cannot_be_checked_never_pass(tmp_path):
     puzzle = "123" + "." * 78
-    assert list(sudoku_audit.check([puzzle], variant=["anti-king"])) == [("malformed",)]
-    (tmp_path / "bank.csv").write_text(f"puzzle,variant\n{puzzle},anti-king\n")
-    with pytest.raises(sudoku_audit.AuditError, match="anti-king"):
+    assert list(sudoku_audit.check([puzzle], variant=["thermo"])) == [("malformed",)]
+    (tmp_path / "bank.csv").write_text(f"puzzle,variant\n{puzzle},thermo\n")
+    with pytest.raises(sudoku_audit.AuditError, match="thermo"):
         sudoku_audit.audit(tmp_path / "bank.csv")
 
 

@@ -43,7 +43,7 @@ fn filled(column: &Candidate) -> impl Iterator<Item = &[u8]> + Clone {
 }
 
 fn is_mostly(column: &Candidate, test: impl Fn(&[u8]) -> bool) -> bool {
-    column.columns.len() == 1 && majority::holds_for(filled(column).take(LOOKED_AT), |value| test(value))
+    column.columns.len() == 1 && majority::holds_for(filled(column).take(LOOKED_AT), test)
 }
 
 impl CageColumns {

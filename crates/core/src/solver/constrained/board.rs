@@ -345,7 +345,7 @@ impl Board {
         if above.min(below) < network.digits.count_ones() as i32 {
             for &nth in &open[..count] {
                 let (lowest, highest) = (1u64 << terms[nth].trailing_zeros(), 1u64 << terms[nth].ilog2());
-                let allowed = ((2 * lowest << above) - 1) & !(highest >> below).saturating_sub(1);
+                let allowed = ((lowest << (above + 1)) - 1) & !(highest >> below).saturating_sub(1);
                 self.keep(network, cells[nth], turned(nth, allowed as u16))?;
             }
         }

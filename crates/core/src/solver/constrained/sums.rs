@@ -24,15 +24,16 @@ impl CageList {
         let none = [0; MAX_CELLS];
         let mut list = CageList { cages: cages.clone(), first: none, len: none, cells: none, start: none };
         let mut places = none;
-        for cell in 0..cages.size().cells() {
+        let places = &mut places[..cages.size().cells()];
+        for (cell, place) in places.iter_mut().enumerate() {
             let first = cages.first(cell).unwrap_or(cell);
-            (list.first[cell], places[cell]) = (first as u8, list.len[first]);
+            (list.first[cell], *place) = (first as u8, list.len[first]);
             list.len[first] += 1;
         }
         let mut end = 0u8;
-        for cell in 0..cages.size().cells() {
+        for (cell, place) in places.iter().enumerate() {
             (list.start[cell], end) = (end, end.wrapping_add(list.len[cell]));
-            list.cells[usize::from(list.start[usize::from(list.first[cell])] + places[cell])] = cell as u8;
+            list.cells[usize::from(list.start[usize::from(list.first[cell])] + place)] = cell as u8;
         }
         list
     }
