@@ -51,6 +51,8 @@ pub enum Gap {
     NoRegions,
     /// Records are called killers, and no cages are stored with them.
     NoCages,
+    /// The first records have no cages, so none were required. Most records have them, and so many lack them.
+    LateCages(u64),
     /// The cells of some cages could count from 0 or from 1.
     CageBase,
     Miscount {
@@ -132,6 +134,7 @@ impl Gap {
             | Gap::Reply(name) => Some(name),
             Gap::GridAsHeader => Some("header"),
             Gap::CommentedGrid => Some("comments"),
+            Gap::LateCages(_) => Some("missing-cages"),
             _ => None,
         }
     }
@@ -204,6 +207,12 @@ impl Gap {
             Gap::NoCages => {
                 "the puzzles are said to be killers, but no cages are stored with each".to_owned()
             }
+            Gap::LateCages(count) => {
+                format!(
+                    "most records are killers, but the cages are missing in {}",
+                    counted(*count, "record")
+                )
+            }
             Gap::CageBase => "the cells of the cages could count from 0 or from 1".to_owned(),
             Gap::Rules(source, None) => format!("{source} states rules that are not understood"),
             Gap::UnplacedVariant(source, variant) => {
@@ -269,14 +278,16 @@ impl Gap {
             Gap::OtherLayout(_) => "if that is meant, `sudoku-audit infer` writes the new layout".to_owned(),
             Gap::GridAsHeader => "--header no reads it as a record".to_owned(),
             Gap::Rules(source, Some(rule)) if Statement::variant_named(rule).is_some() => {
+                let off = self.name().map_or("--variant-column none".to_owned(), |name| format!("--ignore {}", argument(name)));
                 let cure = match Statement::variant_named(rule)? {
-                    Variant::KILLER => "cages are read from a field of each record, which --cages-column names".to_owned(),
-                    variant => format!("if that is all it says, ignore it and add --variant {variant}"),
+                    Variant::KILLER => "--cages-column names a field that has a record's cages in one of the forms in docs/killer.md".to_owned(),
+                    variant => format!("{off} --variant {variant} applies that rule and nothing more"),
                 };
-                if matches!(source, Source::Words(_)) { format!("{cure}; {AS_CLASSIC}") } else { cure }
+                if matches!(source, Source::Words(_)) { format!("{cure}, and {AS_CLASSIC}") } else { cure }
             }
             Gap::Rules(Source::Words(_), _) => AS_CLASSIC.to_owned(),
             Gap::NoCages => "--cages-column names a field of cages, and --cages-column none checks the grids without any".to_owned(),
+            Gap::LateCages(_) => "--variant killer --cages-column FIELD reports each of them".to_owned(),
             Gap::CageBase => "say which with --cage-base 0 or --cage-base 1".to_owned(),
             Gap::UnplacedVariant(_, Variant::KILLER) => return Gap::NoCages.cure(),
             Gap::UnplacedVariant(_, Variant::CLASSIC) => format!("give each variant a file of its own, or {AS_CLASSIC}"),
@@ -319,7 +330,7 @@ impl fmt::Display for Gap {
                 Gap::Rules(..) | Gap::UnplacedVariant(..) | Gap::VariantsApart(_) => {
                     "checks the grids without those rules"
                 }
-                Gap::Miscount { .. } | Gap::MissingShard { .. } => "accepts that",
+                Gap::Miscount { .. } | Gap::MissingShard { .. } | Gap::LateCages(_) => "accepts that",
                 _ if self.effect() == Effect::Warning => "ends this warning",
                 _ => "leaves that unchecked",
             };

@@ -176,6 +176,11 @@ fn parts_that_are_decoded_side_by_side_give_the_same_records_and_errors() {
             assert_eq!(on_any_threads(&folder, "input")[0], "error");
         }
     }
+    let (whole, end_mark) = (bgzf(&text), bgzf(b""));
+    assert_eq!(
+        on_any_threads(&Folder::with("input", &whole[..whole.len() - end_mark.len()]), "input")[0],
+        "error"
+    );
     let mut corrupt = bgzf(&text);
     let at = corrupt.len() * 3 / 4;
     corrupt[at] ^= 1;

@@ -536,3 +536,27 @@ fn lists_of_solutions_are_found_past_the_sample_and_in_pipes() {
         folder.audit_piped("-", folder.read("bank").as_bytes()).assert(60_001, &["60001 solution-mismatch"]);
     }
 }
+
+#[test]
+fn an_insert_that_has_lost_its_keyword_is_refused() {
+    let dump = |last: &str| filled(&format!("INSERT INTO t VALUES(1, '@P0');\nINSERT INTO t {last};\n"));
+    for last in ["VLUES(2, '@X')", "(2, '@X')"] {
+        check(dump(last), "").assert_refused("line 2: the INSERT has no VALUES");
+    }
+    check(dump("(id, grid) SELECT id, grid FROM old"), "").assert_says(0, "PASS");
+}
+
+#[test]
+fn a_number_between_pairs_is_a_title_only_where_they_are_numbered() {
+    let pairs = |title: &str| filled(&format!("{title}@P0\n@S0\n")).repeat(1000);
+    for rest in ["53", "0030206009"] {
+        check(pairs("") + rest, "").assert_says(1, "malformed");
+    }
+    check(filled("@P1\n@S1\n") + &pairs("7\n"), "").assert_says(0, "PASS");
+}
+
+#[test]
+fn a_title_is_read_for_rules_however_late_it_names_one() {
+    let rows = filled("Level,@S0\n").repeat(3000) + &filled("Diagonal sudoku,@S0\n");
+    check(format!("title,puzzle\n{rows}"), "").assert_says(1, "conflict");
+}

@@ -198,6 +198,48 @@ fn cages_that_come_after_the_sample_are_checked() {
 }
 
 #[test]
+fn lost_cages_do_not_pass_for_coming_first() {
+    let classic = format!("{{\"solution\": \"{}\", \"puzzle\": \"{}\"}}\n", solution(0), puzzle(0));
+    let killers = lines(&KILLERS)
+        .replace('\n', "")
+        .replace("]}]}", &format!("]}}], \"puzzle\": \"{}\"}}\n", ".".repeat(81)));
+    let bank = classic.repeat(300) + &killers.repeat(100);
+    check(&bank, "").assert_refused("missing in 300 records");
+    check(&bank, "--ignore missing-cages").assert_says(0, "PASS");
+    assert_eq!(codes(&bank, "--variant killer --cages-column cages").len(), 300);
+}
+
+#[test]
+fn cages_that_cover_the_grid_need_a_sum() {
+    let lost = format!(
+        "{{\"solution\": \"{}\", \"cages\": [{}]}}\n",
+        KILLERS[0].solution,
+        KILLERS[0].list(r#"{"sum": null, "cells": [@]}"#, "I", ",")
+    );
+    let bank = lines(&KILLERS) + &lost;
+    assert_eq!(codes(&bank, ""), ["5 bad-cage"]);
+    assert!(codes(&bank, "--cage-sums-column none").is_empty());
+}
+
+#[test]
+fn a_rule_above_the_grids_is_applied_whether_it_is_a_title_or_a_header() {
+    for (above, gap) in [("# Anti-knight sudoku", ' '), ("Sudoku X", ' '), ("diagonal_sudoku,solution", ',')]
+    {
+        check(format!("{above}\n{}{gap}{}\n", puzzle(0), solution(0)), "").assert_says(1, "FAIL");
+    }
+}
+
+#[test]
+fn a_cage_of_one_cell_is_read_from_kotlin() {
+    let cages = "listOf(Cage(3, listOf(0, 1)), Cage(4, listOf(2)), Cage(3, listOf(14, 15)))";
+    let level = |givens: &str| format!("    Level(puzzle = \"{givens:.<16}\", cages = {cages}),\n");
+    assert_eq!(
+        codes(&format!("val levels = listOf(\n{}{})\n", level("1"), level("1.3")), ""),
+        ["2 conflict"]
+    );
+}
+
+#[test]
 fn the_base_is_settled_once_or_asked_for() {
     let record = |cells: &str| format!("{{\"puzzle\": \"1234............\", \"cages\": [[5, {cells}]]}}\n");
     check(record("[2, 3]"), "").assert_refused("--cage-base");
@@ -219,6 +261,16 @@ fn what_only_resembles_cages_or_goes_beyond_them_is_refused() {
         (format!(r#""cages": {cages}, "extra_cages": {cages}"#), "not read"),
         (format!(r#""cages": {}"#, cages.replace(r#""sum""#, r#""op": "*", "sum""#)), "not read"),
         (format!(r#""cage_map": {}"#, json!(KILLERS[0].map())), "cage_map"),
+        (format!(r#""kaefige": {}"#, cages.replace("sum", "summe").replace("cells", "zellen")), "kaefige"),
+        (format!(r#""groups": [{}]"#, KILLERS[0].list("[S, @]", "I", ",")), "groups"),
+        (
+            format!(
+                r#""blocks": {}, "targets": [{}]"#,
+                json!(KILLERS[0].map()),
+                KILLERS[0].list("S", "", ",")
+            ),
+            "targets",
+        ),
         (r#""variant": "killer""#.to_owned(), "no cages are stored"),
     ] {
         check(format!(r#"{{"puzzle": "{blank}", {fields}}}"#), "").assert_refused(words);

@@ -12,7 +12,7 @@ use crate::gap::{COUNT, Gap};
 use crate::hints::{Asked, Hints};
 use crate::layout::Syntax;
 use crate::origin::Origin;
-use crate::record::{LeftOut, Repair, Role, Rules, Schema, Spelling, UncheckedColumn, cells};
+use crate::record::{LeftOut, Presence, Repair, Role, Rules, Schema, Spelling, UncheckedColumn, cells};
 use crate::stated::{Context, Stated, Statement, Topic};
 
 #[derive(Clone)]
@@ -27,6 +27,8 @@ pub struct Reading {
     /// Whether it is plain lines, and one of the first has something after its grid.
     pub has_remarks: bool,
     pub has_solutions_below: bool,
+    /// Whether numbers stand between those pairs. Elsewhere a number is what is left of a puzzle.
+    pub has_numbered_pairs: bool,
     /// Whether the lists of a document differ in where their records have the puzzle or the solution.
     pub has_several_shapes: bool,
     /// How a document is scanned, and the shape of most of its records.
@@ -104,6 +106,7 @@ impl Reading {
             has_header: false,
             has_remarks: false,
             has_solutions_below: false,
+            has_numbered_pairs: false,
             has_several_shapes: false,
             scanner: None,
             wrappers: 0,
@@ -209,6 +212,12 @@ impl Reading {
         if let Some(table) = origin.table.as_deref().map(str::as_bytes) {
             self.stated |= self.left_out.take_words(table, Statement::of_title(table), ignored);
         }
+        // A column such as `diagonal_sudoku` says what its grids are. A document reads the names on its paths itself.
+        if !self.schema.is_document {
+            let name = self.schema.puzzle().name.as_bytes();
+            let statement = Statement::of_words(name, Context::Label);
+            self.stated |= self.left_out.take_words(name, statement, ignored).without(Stated::CLASSIC);
+        }
         self.stated = self.left_out.complete(self.stated, |role| self.schema.stores(role), ignored);
         self.rules = hints.rules.with(self.stated);
     }
@@ -218,6 +227,14 @@ impl Reading {
         let (schema, ignored) = (&self.schema, &hints.ignored);
         if let Some((stated, found)) = self.announced.zip(records).filter(|(stated, found)| stated != found) {
             self.left_out.add_gap(Gap::Miscount { name: COUNT.to_owned(), stated, found }, ignored);
+        }
+        let LeftOut { killers, with_rules, .. } = self.left_out;
+        if let Some(records) = records.filter(|&records| records > with_rules && 2 * killers > records)
+            && schema.presence(Role::Cages) != Some(Presence::Required)
+            && self.left_out.record_paths.len() <= 1
+            && !self.rules.variant.killer
+        {
+            self.left_out.add_gap(Gap::LateCages(records - with_rules), ignored);
         }
         if schema.is_solution_alone {
             let name = Some(schema.puzzle().name.as_str()).filter(|name| !name.is_empty());

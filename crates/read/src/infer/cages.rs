@@ -46,6 +46,31 @@ fn is_mostly(column: &Candidate, test: impl Fn(&[u8]) -> bool) -> bool {
     column.columns.len() == 1 && majority::holds_for(filled(column).take(LOOKED_AT), test)
 }
 
+pub(super) fn asked_spelling(hints: &Hints) -> CageSpelling {
+    CageSpelling {
+        is_map: false,
+        base: hints.cage_base,
+        is_sumless: hints.columns[Role::CageSums] == Asked::Off,
+    }
+}
+
+/// Whether a column is part of some cages that were not found, since their form or their names are unknown.
+pub(super) fn is_part_of_cages(column: &Candidate, all: &[Candidate], size: Size) -> bool {
+    // Flat columns such as `zones.a.sum` and `zones.a.cells` are one cage.
+    let is_sum_beside_cells = |(cage, key): (&str, &str)| {
+        let has_cells = |other: &Candidate| {
+            other
+                .name
+                .rsplit_once('.')
+                .is_some_and(|(own, key)| own == cage && cages::is_key_of_cells(key.as_bytes()))
+                && is_mostly(other, is_list_of_numbers)
+        };
+        key.eq_ignore_ascii_case("sum") && all.iter().any(has_cells)
+    };
+    is_mostly(column, |value| cages::has_sums_of_grid(value, size))
+        || column.name.rsplit_once('.').is_some_and(is_sum_beside_cells)
+}
+
 impl CageColumns {
     pub fn find(all: &[Candidate], hints: &Hints) -> Option<CageColumns> {
         let asked = |role| hints.columns[role].column().and_then(|asked| find(all, asked));
@@ -71,7 +96,7 @@ impl CageColumns {
         match &hints.columns[Role::Cages] {
             _ if hints.sought != Role::Puzzle => None,
             Asked::Column(_) => asked(Role::Cages).map(|cages| {
-                let is_map = hints.columns[Role::CageSums] != Asked::Nothing
+                let is_map = hints.columns[Role::CageSums].column().is_some()
                     || is_mostly(&all[cages], |value| !Outline::of(value).is_list(true));
                 // A map whose sums are not found must not pass as one that has none, so it is read as a list and fails.
                 is_map.then(|| with_sums(cages)).flatten().unwrap_or(as_list(cages))
@@ -105,7 +130,7 @@ impl CageColumns {
 
     /// The size that most of the cages cover.
     pub fn size(self, all: &[Candidate]) -> Option<Size> {
-        let spelling = CageSpelling { is_map: self.is_map, base: None };
+        let spelling = CageSpelling { is_map: self.is_map, ..CageSpelling::default() };
         let sizes: Vec<Size> =
             filled(&all[self.cages]).take(LOOKED_AT).filter_map(|value| spelling.size_of(value)).collect();
         sizes.iter().copied().max_by_key(|size| sizes.iter().filter(|&other| other == size).count())
@@ -113,6 +138,6 @@ impl CageColumns {
 
     pub fn spelling(self, all: &[Candidate], size: Size, hints: &Hints) -> CageSpelling {
         let shown = || CageSpelling::base_of_most(filled(&all[self.cages]).filter(|_| !self.is_map), size);
-        CageSpelling { is_map: self.is_map, base: hints.cage_base.or_else(shown) }
+        CageSpelling { is_map: self.is_map, base: hints.cage_base.or_else(shown), ..asked_spelling(hints) }
     }
 }

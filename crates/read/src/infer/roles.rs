@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use sudoku_audit_core::Size;
 
 use super::cages::is_cage_list;
+use super::cages::is_part_of_cages;
 use super::candidate::{Candidate, is_tally};
 use super::maps::is_named_map;
 use super::names::{self, OPTIONAL_SOLUTION};
@@ -121,7 +122,13 @@ impl Survey {
         let mut turned_off = None;
         if hints.sought == Role::Puzzle {
             let solution = named_solution.filter(|solution| solution.index != puzzle);
-            let solution = solution.or_else(|| self.unnamed_solution(puzzle));
+            // A list called `targets` may be the sums of cages.
+            let is_sums = |column: &Candidate| {
+                column.grids == 0 && is_part_of_cages(column, &self.all, self.spelling.size)
+            };
+            let solution = solution
+                .or_else(|| self.unnamed_solution(puzzle))
+                .filter(|own| !is_sums(&self.all[own.index]));
             if hints.columns[Role::Solution] == Asked::Off {
                 turned_off = solution.map(|solution| solution.index);
             } else {

@@ -2,6 +2,7 @@
 
 use sudoku_audit_core::Grid;
 
+use super::cages::{asked_spelling, is_part_of_cages};
 use super::candidate::Candidate;
 use super::names;
 use super::roles::{Assignment, Roles};
@@ -10,9 +11,8 @@ use super::survey::Survey;
 use crate::hints::{Asked, Hints};
 use crate::majority;
 use crate::problem::Result;
-use crate::record::cages::CageSpelling;
 use crate::record::{Binding, FurtherGrids, Role, Schema, Shown, UncheckedColumn, cells, shows_grid};
-use crate::stated::{Statement, Topic};
+use crate::stated::{Statement, Topic, has_word};
 
 /// A value is a list if it has more than this many characters for every two cells. A run has two, and a
 /// list about four.
@@ -41,9 +41,9 @@ impl Survey {
             spelling: self.spelling,
             is_any_size: hints.is_any_size
                 || (has_sizes && puzzle.columns.len() <= 1 && hints.allows_own_sizes()),
-            cages: self.cages.map_or(CageSpelling { is_map: false, base: hints.cage_base }, |cages| {
-                cages.spelling(&self.all, self.spelling.size, hints)
-            }),
+            cages: self
+                .cages
+                .map_or(asked_spelling(hints), |cages| cages.spelling(&self.all, self.spelling.size, hints)),
             bindings: assigned.iter().map(|&assignment| self.binding(assignment)).collect(),
             unchecked,
             id: id.map(|index| self.all[index].columns.start),
@@ -95,6 +95,9 @@ impl Survey {
         let topic = match Topic::of(&candidate.name) {
             _ if is_off => Topic::Unrelated,
             Topic::Unknown if is_mask => Topic::Givens { is_sure: false },
+            _ if self.killers() == 0 && is_part_of_cages(candidate, &self.all, self.spelling.size) => {
+                Topic::Constraint(Statement::CAGES)
+            }
             topic => topic,
         };
         let is_statement =
@@ -110,6 +113,7 @@ impl Survey {
             },
             states_rules: topic.is_about_rules()
                 || may_list_givens
+                || (topic == Topic::Unknown && has_word(name.as_bytes(), "title"))
                 || candidate.texts().iter().any(is_statement),
             rivals_solutions: candidate.is_solved()
                 && !names::SOLUTION.is(&candidate.name)

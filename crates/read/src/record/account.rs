@@ -47,6 +47,9 @@ pub struct LeftOut {
     pub parallel_lists: Vec<String>,
     /// Those of the paths whose records have a solution in them.
     pub solved_paths: Vec<String>,
+    /// The records that have cages, and those that have cages or state their rules.
+    pub killers: u64,
+    pub with_rules: u64,
 }
 
 impl LeftOut {
@@ -210,6 +213,8 @@ impl LeftOut {
             self.solved_paths.clone_from(&later.solved_paths);
         }
         self.parallel_lists.extend_from_slice(&later.parallel_lists);
+        self.killers += later.killers;
+        self.with_rules += later.with_rules;
     }
 }
 

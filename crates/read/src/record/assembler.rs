@@ -647,6 +647,9 @@ impl<'a> Assembler<'a> {
     fn store_what_was_said(&mut self) {
         self.has_said_more = false;
         let (index, stated) = (self.table.len() - 1, mem::take(&mut self.next_stated));
+        let is_killer = !cages::is_empty(self.table.texts[Role::Cages].get(index));
+        self.account.left_out.killers += u64::from(is_killer);
+        self.account.left_out.with_rules += u64::from(is_killer || stated != Stated::NOTHING);
         if stated != Stated::NOTHING {
             let stated = self.complete(stated, Some(index));
             self.table.stated.resize(index, Stated::NOTHING);

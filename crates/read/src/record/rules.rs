@@ -57,7 +57,9 @@ impl Rules {
             bail!("{}", GeometryError::Windows(size));
         }
         if self.variant.killer && schema.binding(Role::Cages).is_none_or(|cages| !cages.is_certain()) {
-            bail!("--variant killer needs cages, and none were found; --cages-column names their field");
+            bail!(
+                "--variant killer needs cages, and the first records have none; --cages-column names their field"
+            );
         }
         if self.variant.disjoint_groups && self.plain(size).boxes().is_none() {
             bail!("{}", GeometryError::Groups);
@@ -110,9 +112,12 @@ impl Rules {
         let cages = schema.cages.read(text, sums, schema.spelling.size)?;
         let is_unnamed =
             || records.stated(index) == Stated::NOTHING && cells::is_null(records.text(Role::Variant, index));
-        let needs_some =
-            || variant.killer || (schema.presence(Role::Cages) == Some(Presence::Required) && is_unnamed());
-        if cages.is_empty() && needs_some() { Err(CageFault::Missing) } else { Ok(cages) }
+        match schema.presence(Role::Cages) {
+            _ if !cages.is_empty() => Ok(cages),
+            _ if variant.killer => Err(CageFault::Missing),
+            Some(Presence::Required) if is_unnamed() => Err(CageFault::MissingAmongKillers),
+            _ => Ok(cages),
+        }
     }
 
     /// Lends the records under their rules.

@@ -25,12 +25,9 @@ pub(super) fn resumed<'a>(
     if has_more { decoder(codec, rest) } else { Ok(Box::new(io::empty())) }
 }
 
-pub(super) fn decoder<'a>(
-    codec: Codec,
-    source: impl BufRead + Send + 'a,
-) -> io::Result<Box<dyn Read + Send + 'a>> {
+fn decoder<'a>(codec: Codec, source: impl BufRead + Send + 'a) -> io::Result<Box<dyn Read + Send + 'a>> {
     Ok(match codec {
-        Codec::Gzip => Box::new(GzipMembers(Some(GzDecoder::new(source)))),
+        Codec::Gzip => Box::new(GzipMembers { member: Some(GzDecoder::new(source)), has_data: false }),
         Codec::Bzip2 => Box::new(bzip2::bufread::MultiBzDecoder::new(source)),
         Codec::Xz => {
             let stream = liblzma::stream::Stream::new_stream_decoder(
@@ -48,17 +45,30 @@ pub(super) fn decoder<'a>(
 }
 
 /// Reads every member, and passes over the zeros with which a tape or a block device pads them.
-struct GzipMembers<R>(Option<GzDecoder<R>>);
+struct GzipMembers<R> {
+    member: Option<GzDecoder<R>>,
+    has_data: bool,
+}
 
 impl<R: BufRead> Read for GzipMembers<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        while let Some(member) = &mut self.0 {
+        while let Some(member) = &mut self.member {
             let count = member.read(buffer)?;
             if count > 0 || buffer.is_empty() {
+                self.has_data |= count > 0;
                 return Ok(count);
             }
             let has_more = skip_zeros(member.get_mut())?;
-            self.0 = self.0.take().filter(|_| has_more).map(|member| GzDecoder::new(member.into_inner()));
+            // BGZF ends with an empty member, so that a file which is cut between two can be told.
+            let is_bgzf = member
+                .header()
+                .and_then(|header| header.extra())
+                .is_some_and(|extra| extra.starts_with(b"BC"));
+            if std::mem::take(&mut self.has_data) && is_bgzf && !has_more {
+                return Err(io::ErrorKind::UnexpectedEof.into());
+            }
+            self.member =
+                self.member.take().filter(|_| has_more).map(|member| GzDecoder::new(member.into_inner()));
         }
         Ok(0)
     }

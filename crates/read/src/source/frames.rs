@@ -8,6 +8,8 @@ use std::io::{self, Cursor, Read};
 use std::sync::Arc;
 use std::thread::JoinHandle;
 
+use flate2::bufread::MultiGzDecoder;
+
 use super::container::Codec;
 use super::decompress::{self, Explained};
 use super::feed::Feed;
@@ -48,7 +50,8 @@ fn part_len(codec: Codec, feed: &mut Feed<'_>, offset: usize) -> Option<usize> {
         Codec::Gzip => match *feed.peek(offset..offset + 18) {
             [0x1f, 0x8b, 8, 4, _, _, _, _, _, _, 6, 0, b'B', b'C', 2, 0, low, high] => {
                 let len = usize::from(u16::from_le_bytes([low, high])) + 1;
-                (!feed.peek(offset + len - 1..offset + len).is_empty()).then_some(len)
+                // The last member is left to the plain decoder, which knows how a whole file ends.
+                (feed.peek(offset + len..offset + len + 1) == [0x1f]).then_some(len)
             }
             _ => None,
         },
@@ -78,7 +81,7 @@ fn unpack(codec: Codec, packed: &[u8], mut unpacked: Vec<u8>) -> io::Result<Vec<
     if codec == Codec::Zstd {
         // Unlike the plain decoder, this needs no window besides its output.
         zstd::bulk::Decompressor::new()?.decompress_to_buffer(packed, &mut unpacked)?;
-    } else if decompress::decoder(codec, packed)?.take(MOST_UNPACKED as u64).read_to_end(&mut unpacked)?
+    } else if MultiGzDecoder::new(packed).take(MOST_UNPACKED as u64).read_to_end(&mut unpacked)?
         == MOST_UNPACKED
     {
         return Err(io::ErrorKind::OutOfMemory.into());

@@ -51,6 +51,7 @@ impl Statement {
                     is_named || !has(Word::Pattern)
                 }
                 (Strength::Weak, _) => is_named || is_name,
+                (Strength::ListName, Context::Kind) if rule.applied() != rule => is_name,
                 (Strength::ListName, _) => words.get(nth + 1) == Some(&Word::Sudoku) && is_name,
                 (Strength::Letter, Context::Kind) => is_name,
                 (Strength::Letter, _) => is_name && is_beside_sudoku,

@@ -23,9 +23,10 @@ use crate::infer::{Sample, survey_table};
 use crate::lock::lock;
 use crate::origin::Origin;
 use crate::problem::{Problem, ProblemKind, Result, bail};
+use crate::record::cages::is_key_of_cells;
 use crate::record::{Assembler, Position, Schema, Value};
 use crate::source::Found;
-use crate::stated::{Statement, Topic};
+use crate::stated::{Statement, Topic, are_keys_of_cage, is_list};
 use crate::words::{joined, printable};
 
 pub(super) struct Sqlite;
@@ -167,6 +168,11 @@ impl ListedTable {
             self.columns = samples.iter().map(|sample| sample.name.clone().unwrap_or_default()).collect();
             self.is_empty = samples.iter().all(|sample| sample.values.is_empty());
             self.statements = samples.iter().flat_map(statements).collect();
+            let names = self.columns.iter().map(String::as_bytes);
+            self.statements.extend(
+                (!self.is_empty && are_keys_of_cage(names) && samples.iter().any(lists_cells))
+                    .then_some(Statement::CAGES),
+            );
             self.statements.dedup();
             Ok(samples)
         })?;
@@ -176,6 +182,11 @@ impl ListedTable {
         }
         survey.schema(hints).map(Some)
     }
+}
+
+fn lists_cells(column: &Sample) -> bool {
+    is_key_of_cells(column.name.as_deref().unwrap_or_default().as_bytes())
+        && column.values.iter().any(|value| is_list(value))
 }
 
 fn statements(column: &Sample) -> impl Iterator<Item = Statement> {

@@ -22,6 +22,7 @@ use crate::words::decode;
 const LONGEST_INDEX: usize = 40;
 /// How far into the next line an operator is looked for that continues a statement.
 const LONGEST_INDENT: usize = 40;
+const LIST_MAKERS: [&str; 5] = ["listOf", "ArrayOf", "setOf", "List.of", "asList"];
 /// After these words a bracket opens a value.
 const KEYWORDS: [&[u8]; 6] = [b"return", b"default", b"yield", b"const", b"in", b"of"];
 const LOOSE_STRINGS: &str = "other strings";
@@ -437,6 +438,12 @@ impl<'s, 't, 'g> Scanner<'s, 't, 'g> {
             b'{' if matches!(self.last, Token::Mark(b')' | b'>')) => Frame::Block,
             b'{' if is_statement => Frame::Block,
             b'(' if self.element.has_value && is_word => Frame::Aside,
+            // `listOf(5)` is a list of one, and no mere wrapper.
+            b'(' if is_word
+                && LIST_MAKERS.iter().any(|end| self.element.callee.ends_with(end.as_bytes())) =>
+            {
+                Frame::Data
+            }
             b'(' if is_word => Frame::Arguments,
             _ => Frame::Data,
         };

@@ -87,13 +87,16 @@ impl Scanner<'_, '_, '_> {
             (false, false, false, false);
         let (mut is_inserting, mut token) = (false, self.next()?);
         let may_insert = token == Token::Word && self.is_start_of(&["insert", "replace"]);
-        let start = self.tokens.range.start;
+        let (start, line, mut has_other_source) = (self.tokens.range.start, self.tokens.line, false);
         self.table.clear();
         loop {
             match token {
                 Token::End if is_inserting || may_insert || is_copying => return self.cut_short(),
                 Token::End => return Ok(false),
                 Token::Mark(b';') if is_copying => return self.copied_rows().map(|()| true),
+                Token::Mark(b';') if may_insert && is_inserting && !has_other_source => {
+                    bail!("line {line}: the INSERT has no VALUES, so its rows cannot be read")
+                }
                 Token::Mark(b';') => return Ok(true),
                 Token::Word if self.is(&["values", "value"]) && is_inserting => {
                     if !has_columns {
@@ -104,6 +107,9 @@ impl Scanner<'_, '_, '_> {
                 Token::Word if self.is(&BEFORE_TABLE) && !has_columns => {
                     expects_table = true;
                     is_inserting |= self.is(&["into"]) && !is_creating;
+                }
+                Token::Word if may_insert && self.is(&["select", "set", "exec", "execute"]) => {
+                    (has_other_source, expects_table) = (true, false)
                 }
                 Token::Word if self.is(&["stdin"]) => is_copying = true,
                 Token::Word if self.is(&["create"]) => is_creating = true,

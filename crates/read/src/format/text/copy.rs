@@ -144,7 +144,12 @@ impl Copier<'_> {
             }
             (Some(style), _) => style.classify(line, &mut Vec::new()),
             (None, []) => LineKind::Gap,
-            (None, line) if cells::is_remark(line) || is_title(line, self.spelling().size) => LineKind::Title,
+            (None, line)
+                if cells::is_remark(line)
+                    || is_title(line, self.spelling().size, self.part.reading.has_numbered_pairs) =>
+            {
+                LineKind::Title
+            }
             (None, _) => LineKind::Grid,
         }
     }

@@ -11,6 +11,7 @@ use crate::hints::Hints;
 use crate::infer::{Sample, names};
 use crate::majority;
 use crate::record::cells;
+use crate::stated::{Statement, Topic};
 use crate::words::decode;
 
 /// Columns past these are not looked at. Three 16×16 grids fit.
@@ -158,8 +159,8 @@ impl<'r, 'a> HeaderJudge<'r, 'a> {
             row.fields.remove(0);
         }
         let names_grids = |&column: &usize| row.name(column).is_some_and(|name| names::KNOWN.is(&name));
-        (self.has_width(&row) && self.long_columns.iter().any(names_grids) && !self.could_be_data(&row))
-            .then_some(row)
+        let has_names = self.long_columns.iter().any(names_grids) && self.names_a_role(&row);
+        (self.has_width(&row) && has_names && !self.could_be_data(&row)).then_some(row)
     }
 
     fn has_width(&self, row: &SampledRow<'_>) -> bool {
@@ -170,9 +171,19 @@ impl<'r, 'a> HeaderJudge<'r, 'a> {
         let is_delimited = b",;\t".contains(&self.delimiter) && row.fields.len() > 1;
         // A spreadsheet pads a title with delimiters.
         let is_padded_title = row.names().count() == 1 && self.width > 2;
+        // `Diagonal sudoku` may have a word for each column by chance.
+        let holds_rules = |column: usize| {
+            let is_short = !self.long_columns.contains(&column);
+            row.name(column)
+                .is_some_and(|name| names::CAGES.is(&name) || (is_short && Topic::of(&name).is_about_rules()))
+        };
+        let is_title = self.delimiter == b' '
+            && !Statement::of_title(row.text).stated.is_classic()
+            && !(0..self.width).any(holds_rules);
         row.names().any(|name| names::KNOWN.is(&name))
             && (row.fields.len() == self.width || is_delimited)
             && !is_padded_title
+            && !is_title
     }
 
     /// Whether a row has what the data has in some column, or nothing above its grids.

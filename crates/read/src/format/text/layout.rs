@@ -124,7 +124,7 @@ impl AsLines {
         let spelling = schema.spelling;
         let fill = |line: &[u8]| {
             Some(Fill::of_text(grid_of(line), spelling))
-                .filter(|&fill| fill != Fill::Ruined || !pairs::is_title(line, spelling.size))
+                .filter(|&fill| fill != Fill::Ruined || !pairs::is_title(line, spelling.size, true))
         };
         Ok(TextLayout {
             syntax: TextSyntax::Lines { header: header.map(|line| line.text.to_vec()) },

@@ -74,6 +74,8 @@ impl Reader for Text {
         let (TextLayout { syntax, mut reading, preamble, alternates }, newline) =
             recognise(&mut feed, request.hints, layout::of)?;
         let (scanner, length) = (LineScanner::new(newline, pace), Length::of(&mut feed));
+        reading.has_numbered_pairs =
+            alternates && pairs::are_numbered(feed.peek(0..SAMPLE_BYTES[0]), newline);
         let lines = |feed| LineInput { feed, form: opened.form, newline, pace };
         let input = match syntax {
             TextSyntax::Lines { header } => {

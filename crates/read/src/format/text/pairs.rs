@@ -7,10 +7,12 @@ use std::sync::Arc;
 
 use sudoku_audit_core::{Size, Verdict};
 
+use super::newline::Newline;
 use super::{lines, preamble};
 use crate::format::piece::{Body, Length, Piece, Workspace};
 use crate::format::reader::Input;
 use crate::infer::Fill;
+use crate::infer::SAMPLE_ROWS;
 use crate::problem::Result;
 use crate::record::{
     Anchors, Assembler, Binding, Field, GridColumn, Likeness, Position, Presence, Records, Role, Schema,
@@ -19,16 +21,16 @@ use crate::record::{
 use crate::stated::Stated;
 
 pub(super) fn pair(Input { mut reading, body }: Input<'_>, length: Length) -> Input<'_> {
-    let own_schema = Arc::clone(&reading.schema);
+    let (own_schema, are_numbered) = (Arc::clone(&reading.schema), reading.has_numbered_pairs);
     let mut schema = Schema { seems_solved: false, ..Schema::clone(&own_schema) };
     schema.bindings.push(Binding::unnamed(Role::Solution, Presence::Required));
     (reading.schema, reading.original, reading.is_copyable) = (Arc::new(schema), None, true);
     reading.has_solutions_below = true;
     let body = match body {
-        Body::Pieces(pieces) => {
-            Body::Pieces(Box::new(pieces.map(move |piece| Ok(paired_piece(piece?, Arc::clone(&own_schema))))))
-        }
-        body => Body::sequential(length, move |assembler| read(body, &own_schema, assembler)),
+        Body::Pieces(pieces) => Body::Pieces(Box::new(
+            pieces.map(move |piece| Ok(paired_piece(piece?, Arc::clone(&own_schema), are_numbered))),
+        )),
+        body => Body::sequential(length, move |assembler| read(body, &own_schema, are_numbered, assembler)),
     };
     Input { reading, body }
 }
@@ -40,9 +42,10 @@ pub(super) fn starts_pair(line: &[u8], spelling: Spelling) -> bool {
     is_open(line) || (is_open(grid) && !holds_grid(rest, spelling.size))
 }
 
-fn paired_piece(piece: Piece, schema: Arc<Schema>) -> Piece {
+fn paired_piece(piece: Piece, schema: Arc<Schema>, are_numbered: bool) -> Piece {
     Piece::Custom(Box::new(move |workspace, take| {
-        let (mut scratch, mut pairs) = (std::mem::take(&mut workspace.bytes), Pairs::new(&schema));
+        let (mut scratch, mut pairs) =
+            (std::mem::take(&mut workspace.bytes), Pairs::new(&schema, are_numbered));
         let mut assembler = workspace.assembler(&[], take);
         let read = piece.read_once(assembler.kernel(), &schema, &mut scratch, &mut |records| {
             pairs.add(records, &mut assembler)
@@ -59,8 +62,13 @@ fn paired_piece(piece: Piece, schema: Arc<Schema>) -> Piece {
 }
 
 /// Pairs the grids of a parser that numbers the lines of the whole input itself.
-fn read(body: Body<'_>, schema: &Arc<Schema>, assembler: &mut Assembler<'_>) -> Result<()> {
-    let mut pairs = Pairs::new(schema);
+fn read(
+    body: Body<'_>,
+    schema: &Arc<Schema>,
+    are_numbered: bool,
+    assembler: &mut Assembler<'_>,
+) -> Result<()> {
+    let mut pairs = Pairs::new(schema, are_numbered);
     body.with_pieces(assembler.kernel(), schema, |pieces| -> Result<()> {
         let mut workspace = Workspace::new(assembler.kernel(), schema);
         for piece in pieces {
@@ -83,11 +91,17 @@ struct Pairs {
     stated: Stated,
     /// The same puzzle, which outlives its batch.
     kept: GridColumn,
+    are_numbered: bool,
 }
 
 impl Pairs {
-    fn new(schema: &Schema) -> Pairs {
-        Pairs { open: None, stated: Stated::NOTHING, kept: GridColumn::of(schema, Role::Puzzle) }
+    fn new(schema: &Schema, are_numbered: bool) -> Pairs {
+        Pairs {
+            open: None,
+            stated: Stated::NOTHING,
+            kept: GridColumn::of(schema, Role::Puzzle),
+            are_numbered,
+        }
     }
 
     fn finish(self, assembler: &mut Assembler<'_>) {
@@ -110,7 +124,7 @@ impl Pairs {
             let line = records.position(index).line;
             let fill = Fill::of((!verdict.is_malformed()).then(|| verdict.clues()), size);
             let text = cells::trim(records.original(index));
-            if fill == Fill::Ruined && !text.is_empty() && is_title(text, size) {
+            if fill == Fill::Ruined && !text.is_empty() && is_title(text, size, self.are_numbered) {
                 assembler.skip(Position::line(line), Skip::Title, text);
                 continue;
             }
@@ -166,8 +180,17 @@ fn add_regular_pairs(records: &Records<'_>, first: usize, assembler: &mut Assemb
 
 /// Whether a line between the grids is words or a number. Skipping it hides nothing: had it been a grid, its
 /// partner would be reported for standing alone.
-pub(super) fn is_title(line: &[u8], size: Size) -> bool {
-    (likeness(line, size) == Likeness::Unlike && !is_garbled(line)) || preamble::count(line).is_some()
+pub(super) fn is_title(line: &[u8], size: Size, are_numbered: bool) -> bool {
+    let is_count = preamble::count(line).is_some();
+    let is_number = is_count || line.iter().all(u8::is_ascii_digit);
+    (is_count || (likeness(line, size) == Likeness::Unlike && !is_garbled(line)))
+        && (are_numbered || !is_number)
+}
+
+/// Whether several of the first lines are only a number.
+pub(super) fn are_numbered(start: &[u8], newline: Newline) -> bool {
+    let lines = newline.lines(start).take(SAMPLE_ROWS[0]);
+    lines.filter(|(at, end)| preamble::count(cells::trim(&start[*at..end.start])).is_some()).count() > 1
 }
 
 /// The solution comes with its own line.

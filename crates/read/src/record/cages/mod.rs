@@ -20,12 +20,15 @@ pub struct CageSpelling {
     pub is_map: bool,
     /// The number of the first cell, row or column. Where the sample has not shown it, each record must.
     pub base: Option<u8>,
+    /// Whether an option has said that the cages need no sums.
+    pub is_sumless: bool,
 }
 
 /// Why a record has no cages that its grid could be checked by.
 #[derive(Debug, PartialEq, Eq)]
 pub enum CageFault {
     Missing,
+    MissingAmongKillers,
     /// What is wrong with the text.
     Unreadable(String),
     Impossible(CageError),
@@ -48,6 +51,10 @@ impl fmt::Display for CageFault {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             CageFault::Missing => f.write_str("the puzzle should be a killer, and has no cages"),
+            CageFault::MissingAmongKillers => f.write_str(
+                "the puzzle has no cages, although others have; if it is classic, a field called variant, \
+                 or the one that --variant-column names, must say so",
+            ),
             CageFault::Unreadable(why) => write!(f, "the cages cannot be read: {why}"),
             CageFault::Impossible(error) => error.fmt(f),
         }
@@ -68,7 +75,7 @@ pub fn is_empty(text: &[u8]) -> bool {
 
 impl CageSpelling {
     /// That of [`written`] cages.
-    pub const WRITTEN: CageSpelling = CageSpelling { is_map: false, base: Some(1) };
+    pub const WRITTEN: CageSpelling = CageSpelling { is_map: false, base: Some(1), is_sumless: true };
 
     /// The base that most of these lists show. So a stray cell in one of them is a finding.
     pub fn base_of_most<'a>(lists: impl Iterator<Item = &'a [u8]>, size: Size) -> Option<u8> {
@@ -83,14 +90,17 @@ impl CageSpelling {
     #[inline]
     pub fn read(self, text: &[u8], sums: Option<&[u8]>, size: Size) -> Result<Cages, CageFault> {
         let mut cages = Cages::new(size);
-        let mut adder = Adder { cages: &mut cages, zeros: 0 };
+        let mut adder = Adder { cages: &mut cages, zeros: 0, cells_without_sums: 0 };
         match self.is_map {
             _ if is_empty(text) && sums.is_none_or(is_empty) => {}
             true => map::read(text, sums, &mut adder)?,
             false => list::read(text, self.base_of(text, size).unwrap_or(0), &mut adder)?,
         }
-        if adder.zeros > 0 && adder.zeros == cages.len() {
+        if adder.zeros > 0 && adder.zeros == adder.cages.len() {
             return Err(CageFault::Unreadable("every sum is 0".to_owned()));
+        } else if adder.cells_without_sums == size.cells() && !self.is_sumless {
+            let why = "they cover the grid, and none has a sum; --cage-sums-column none allows that";
+            return Err(CageFault::Unreadable(why.to_owned()));
         }
         Ok(cages)
     }
@@ -111,12 +121,14 @@ impl CageSpelling {
 struct Adder<'a> {
     cages: &'a mut Cages,
     zeros: usize,
+    cells_without_sums: usize,
 }
 
 impl Adder<'_> {
     #[inline(always)]
     fn add(&mut self, sum: Option<u32>, cells: &[Cell]) -> Result<(), CageFault> {
         self.zeros += usize::from(sum == Some(0));
+        self.cells_without_sums += if sum.is_none() { cells.len() } else { 0 };
         Ok(self.cages.add(sum.filter(|&sum| sum > 0), cells)?)
     }
 }
@@ -146,6 +158,29 @@ fn number(word: &[u8]) -> Option<u32> {
         .filter(|_| !digits.is_empty())
 }
 
+/// Whether a list has what seem to be the sums of cages, under whatever names: its numbers, or those in one place of its
+/// items, add up to the total of a grid.
+pub fn has_sums_of_grid(text: &[u8], size: Size) -> bool {
+    let (mut depth, mut nth, mut places) = (0, 0, [const { Vec::new() }; 4]);
+    for run in text.chunk_by(|a, b| a.is_ascii_alphanumeric() && b.is_ascii_alphanumeric()) {
+        match (run, number(run)) {
+            ([b'[' | b'{' | b'('], _) => (depth, nth) = (depth + 1, if depth == 1 { 0 } else { nth }),
+            ([b']' | b'}' | b')'], _) => depth -= 1,
+            (_, Some(sum)) if depth <= 2 => {
+                nth = if depth == 2 { nth + 1 } else { 0 };
+                places.get_mut(nth).into_iter().for_each(|sums: &mut Vec<usize>| sums.push(sum as usize));
+            }
+            _ => {}
+        }
+    }
+    let (side, of_unit) = (size.side(), size.side() * (size.side() + 1) / 2);
+    places.iter().any(|sums| {
+        let is_highest_a_sum =
+            sums.iter().max().is_some_and(|highest| (side + 1..=of_unit).contains(highest));
+        sums.len() > side && is_highest_a_sum && sums.iter().sum::<usize>() == side * of_unit
+    })
+}
+
 /// The cages as JSON that needs no base, such as `[[3,["r1c1","r1c2"]]]`.
 pub fn written(cages: &Cages) -> String {
     let all = cages.to_vec().into_iter().map(|cage| {
@@ -162,8 +197,11 @@ mod tests {
     const TWO: &str = r#"[[3,["r1c1","r1c2"]],[7,["r4c3","r4c4"]]]"#;
 
     fn read(is_map: bool, text: &str, sums: &str) -> String {
-        let cages =
-            CageSpelling { is_map, base: None }.read(text.as_bytes(), Some(sums.as_bytes()), Size::Four);
+        let cages = CageSpelling { is_map, ..CageSpelling::default() }.read(
+            text.as_bytes(),
+            Some(sums.as_bytes()),
+            Size::Four,
+        );
         cages.map_or_else(|fault| fault.to_string(), |cages| written(&cages))
     }
 
