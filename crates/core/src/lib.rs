@@ -50,6 +50,8 @@ pub use kernel::Kernel;
 pub use profile::{Motion, Profiles};
 #[doc(hidden)]
 pub use random::Random;
+#[doc(hidden)]
+pub use rating::Ascent;
 pub use rating::{Candidate, Difficulty, Rater, Rating, Scale, Step, Technique, Unrated, Walk};
 pub use rules::Verdict;
 pub use size::{Cell, House, Size, Unit};

@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use clap::ValueEnum;
-use sudoku_audit_core::{Count, Difficulty, Grid, Rater, Solver, Symbols, Unrated};
+use sudoku_audit_core::{Batch, Count, Difficulty, Grid, Rater, Rating, Solver, Symbols, Unrated};
 
 use crate::check::{Evaluator, refusal_among, why_malformed};
 use crate::choices::{Alphabet, name_of};
@@ -16,6 +16,7 @@ use crate::format::Reading;
 use crate::forms;
 use crate::output::{Destination, terminal};
 use crate::problem::{Problem, Result, bail};
+use crate::rater::{Raters, shown};
 use crate::record::{Extent, Records};
 use crate::summary::Status;
 use crate::words::{id_remark, joined, push_csv_text};
@@ -41,17 +42,25 @@ pub(crate) enum ExportField {
     Record,
     /// The record's own name; empty if it has none
     Id,
-    /// The difficulty, as in 4.2 or >7.5; empty unless there is one solution
+    /// The difficulty, as in 4.2 or >9.4; empty unless there is one solution
     Rating,
     /// The hardest technique that the solution needs, as in xy-wing
     Technique,
+    /// The highest rating up to the first digit that is placed
+    Ep,
+    /// The rating of the first step
+    Ed,
     /// The trial-and-error depth, from 0 to 3
     Depth,
 }
 
 impl ExportField {
     pub fn needs_ladder(self) -> bool {
-        matches!(self, ExportField::Rating | ExportField::Technique)
+        matches!(self, ExportField::Rating | ExportField::Technique) || self.needs_opening()
+    }
+
+    fn needs_opening(self) -> bool {
+        matches!(self, ExportField::Ep | ExportField::Ed)
     }
 }
 
@@ -60,6 +69,8 @@ pub(crate) struct Export {
     pub evaluator: Evaluator,
     pub solver: Solver,
     pub rater: Rater,
+    pub raters: Arc<Raters>,
+    pub ceiling: Rating,
     pub max_solutions: u32,
 }
 
@@ -114,6 +125,30 @@ impl Export {
         }
     }
 
+    /// The difficulty of each record and its opening, as far as the fields need them.
+    fn rate(&self, grids: Batch<'_>) -> (Vec<Result<Difficulty, Unrated>>, Vec<[Rating; 2]>) {
+        let mut fields = self.fields.iter().filter(|field| field.needs_ladder()).peekable();
+        if fields.peek().is_none() {
+            return Default::default();
+        }
+        // An opening alone needs to know only which puzzles can be rated.
+        let ceiling =
+            if fields.clone().all(|field| field.needs_opening()) { Rating::default() } else { self.ceiling };
+        let (rated, mut openings) = (self.raters.rate(self.rater.up_to(ceiling), grids), Vec::new());
+        if fields.any(|field| field.needs_opening()) {
+            let ratable = || {
+                (0..rated.len())
+                    .filter_map(|index| Some((index, rated[index].ok().and(grids.grid(index).ok())?)))
+            };
+            let found = self
+                .raters
+                .openings(ratable().map(|(_, puzzle)| (self.rater.up_to(self.ceiling), puzzle)).collect());
+            openings.resize(rated.len(), Default::default());
+            ratable().zip(found).for_each(|((index, _), opening)| openings[index] = opening);
+        }
+        (rated, openings)
+    }
+
     #[inline]
     fn write_line(
         &self,
@@ -123,10 +158,11 @@ impl Export {
         symbols: Symbols,
         searched: Searched<'_>,
     ) {
-        let (Searched { count, solution, rated, depth }, out) = (searched, &mut lines.text);
+        let (Searched { count, solution, rated, opening, depth }, out) = (searched, &mut lines.text);
         let puzzle = || records.puzzles.grids.grid(index).ok();
         let stored = || records.solutions?.field.grids.grid(index).ok();
         let text = |grid: Option<&Grid>| grid.map(|grid| grid.to_bytes(symbols)).unwrap_or_default();
+        let rating = |rating: Rating| rated.map_or("".into(), |_| shown(rating, self.ceiling));
         for (nth, &field) in self.fields.iter().enumerate() {
             out.extend((nth > 0).then_some(b','));
             match field {
@@ -143,7 +179,11 @@ impl Export {
                 }
                 ExportField::SolutionCount => out.extend(count.min(self.max_solutions).to_string().bytes()),
                 ExportField::Clues => out.extend(records.puzzles.verdicts[index].clues().to_string().bytes()),
-                ExportField::Rating => out.extend(rated.map_or("", |rated| rated.rating.as_str()).bytes()),
+                ExportField::Rating => {
+                    out.extend(rating(rated.map(|rated| rated.rating).unwrap_or_default()).bytes())
+                }
+                ExportField::Ep => out.extend(rating(opening[0]).bytes()),
+                ExportField::Ed => out.extend(rating(opening[1]).bytes()),
                 ExportField::Technique => out.extend(
                     rated.and_then(|rated| rated.technique).map_or("", |technique| technique.name()).bytes(),
                 ),
@@ -163,6 +203,7 @@ struct Searched<'a> {
     count: u32,
     solution: Option<&'a Grid>,
     rated: Option<Difficulty>,
+    opening: [Rating; 2],
     depth: Option<u8>,
 }
 
@@ -180,7 +221,7 @@ impl Task for Export {
             if spelling.alphabet == Alphabet::ZeroBased { Symbols::Digits } else { spelling.symbols() };
         let (grids, mut left_out) = (records.puzzles.grids, Vec::new());
         let has = |is_it: fn(ExportField) -> bool| self.fields.iter().copied().any(is_it);
-        let ratings = if has(ExportField::needs_ladder) { self.rater.rate_batch(grids) } else { Vec::new() };
+        let (ratings, openings) = self.rate(grids);
         let depths =
             if has(|field| field == ExportField::Depth) { self.rater.depth_batch(grids) } else { Vec::new() };
         let refusal = refusal_among(&ratings).or(refusal_among(&depths)).map(|why| why.to_string());
@@ -203,7 +244,14 @@ impl Task for Export {
                 continue;
             };
             let (rated, depth) = (rated.and_then(Result::ok), depth.and_then(Result::ok));
-            self.write_line(lines, records, index, symbols, Searched { count, solution, rated, depth });
+            let opening = openings.get(index).copied().unwrap_or_default();
+            self.write_line(
+                lines,
+                records,
+                index,
+                symbols,
+                Searched { count, solution, rated, opening, depth },
+            );
         }
         if !left_out.is_empty() {
             let assessment = self.evaluator.assess(records);

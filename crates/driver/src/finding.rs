@@ -177,7 +177,7 @@ impl fmt::Display for Transformation {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct RatingEvidence {
-    /// As in `4.2` or `>7.5`.
+    /// As in `4.2` or `>9.4`.
     pub rating: String,
     /// The technique of the hardest step. A solved grid has none, nor has a puzzle beyond the ladder.
     #[serde(skip_serializing_if = "Option::is_none")]

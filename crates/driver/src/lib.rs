@@ -46,6 +46,7 @@ mod output;
 mod plan;
 mod policy;
 mod quarantine;
+mod rater;
 pub mod stats;
 mod summary;
 
@@ -72,6 +73,6 @@ pub mod internal {
     pub use crate::cli::{Setting, main, run_by_keys};
     pub use crate::generate::Recipe;
     pub use crate::memory::{Explainer, Form, Grids, InMemory, Labels, Packed, Row, Rows};
-    pub use crate::options::{parse_bound, parse_box, parse_scale, parse_variant};
+    pub use crate::options::{parse_bound, parse_box, parse_ceiling, parse_scale, parse_variant};
     pub use crate::record::Number;
 }

@@ -165,6 +165,15 @@ fn solve(py: Python<'_>, grids: Buffers<'_>, settings: Settings) -> PyResult<Vec
     run_on_column(py, &grids, &settings, |engine, grids| engine.solve(grids))
 }
 
+fn difficulties(
+    py: Python<'_>,
+    grids: &Buffers<'_>,
+    settings: &Settings,
+) -> PyResult<Vec<Option<Difficulty>>> {
+    let ceiling = settings.ceiling()?;
+    run_on_column(py, grids, settings, |engine, grids| engine.rate(grids, ceiling))
+}
+
 #[pyfunction]
 fn rate<'py>(
     py: Python<'py>,
@@ -176,13 +185,13 @@ fn rate<'py>(
         Some(Rating::BEYOND) => f64::INFINITY,
         Some(rating) => f64::from(rating.tenths()) / 10.0,
     };
-    let rated = run_on_column(py, &grids, &settings, |engine, grids| engine.rate(grids))?;
+    let rated = difficulties(py, &grids, &settings)?;
     Ok(PyArray1::from_iter(py, rated.into_iter().map(number)))
 }
 
 #[pyfunction]
 fn technique(py: Python<'_>, grids: Buffers<'_>, settings: Settings) -> PyResult<Vec<Option<&'static str>>> {
-    let rated = run_on_column(py, &grids, &settings, |engine, grids| engine.rate(grids))?;
+    let rated = difficulties(py, &grids, &settings)?;
     Ok(rated.into_iter().map(|rated| Some(rated?.technique?.name())).collect())
 }
 

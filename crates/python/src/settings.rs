@@ -4,8 +4,10 @@ use std::sync::Arc;
 
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use sudoku_audit::internal::{InMemory, Labels, choice, parse_bound, parse_box, parse_scale, parse_variant};
-use sudoku_audit::sudoku_audit_core::Size;
+use sudoku_audit::internal::{
+    InMemory, Labels, choice, parse_bound, parse_box, parse_ceiling, parse_scale, parse_variant,
+};
+use sudoku_audit::sudoku_audit_core::{Rating, Size};
 use sudoku_audit::{Checks, EngineOptions, InputOptions, Watch};
 
 /// Python's `Settings`.
@@ -25,6 +27,7 @@ pub struct Settings {
     allow_partial_reference: bool,
     symmetric: Option<String>,
     scale: Option<String>,
+    rate_up_to: Option<String>,
     min_rating: Option<String>,
     max_rating: Option<String>,
     rating_tolerance: Option<f64>,
@@ -78,6 +81,10 @@ impl Settings {
         input.regions = self.regions.as_ref().and_then(Stored::shared).map(str::to_owned);
         input.cage_base = self.cage_base;
         Ok(input)
+    }
+
+    pub fn ceiling(&self) -> PyResult<Option<Rating>> {
+        parse("rate_up_to", self.rate_up_to.as_deref(), parse_ceiling)
     }
 
     /// Whether each row has rules of its own.

@@ -10,7 +10,7 @@ Box = str | tuple[int, int] | None
 
 
 def text(value: Any) -> str:
-    """A value as a file would hold it. Infinity and NaN mean what they do from `rate`: above 7.5, and no rating."""
+    """A value as a file would hold it. NaN is no rating, and infinity is above 7.5, where `rate` once stopped."""
     if hasattr(value, "as_py"):
         value = value.as_py()
     if isinstance(value, Iterable) and not isinstance(value, (str, bytes)):

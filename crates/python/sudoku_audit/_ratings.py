@@ -11,17 +11,19 @@ def rate(
     grids: object,
     *,
     scale: Scale = "se",
+    rate_up_to: float = 9.4,
     symbols: Symbols | None = None,
     max_steps: int | None = None,
     threads: int | None = None,
 ) -> Any:
     """The Sudoku Explainer rating of a puzzle, such as 4.2. A column gives a NumPy array.
 
-    It is infinity above 7.5, and NaN unless the puzzle has exactly one solution. Other sizes than 9×9 raise
-    `ValueError`.
+    It is infinity above `rate_up_to`, which may be 12 at most, and NaN unless the puzzle has exactly one solution.
+    Other sizes than 9×9 raise `ValueError`.
     """
     column = read_column(grids, None)
-    ratings = _native.rate(column, Settings(symbols=symbols, threads=threads, max_steps=max_steps, scale=scale))
+    settings = Settings(symbols=symbols, threads=threads, max_steps=max_steps, scale=scale, rate_up_to=str(rate_up_to))
+    ratings = _native.rate(column, settings)
     return float(ratings[0]) if column.is_single else ratings
 
 
@@ -29,6 +31,7 @@ def technique(
     grids: object,
     *,
     scale: Scale = "se",
+    rate_up_to: float = 9.4,
     symbols: Symbols | None = None,
     max_steps: int | None = None,
     threads: int | None = None,
@@ -38,7 +41,8 @@ def technique(
     It is None for a solved grid, and where `rate` gives infinity or NaN.
     """
     column = read_column(grids, None)
-    names = _native.technique(column, Settings(symbols=symbols, threads=threads, max_steps=max_steps, scale=scale))
+    settings = Settings(symbols=symbols, threads=threads, max_steps=max_steps, scale=scale, rate_up_to=str(rate_up_to))
+    names = _native.technique(column, settings)
     return names[0] if column.is_single else names
 
 

@@ -22,6 +22,7 @@ class Settings(NamedTuple):
     allow_partial_reference: bool = False
     symmetric: Symmetry | None = None
     scale: Scale | None = None
+    rate_up_to: str | None = None
     min_rating: str | None = None
     max_rating: str | None = None
     grade: tuple[str, ...] = ()

@@ -108,24 +108,26 @@ def with_ratings(
     *,
     fields: Sequence[str] = ("rating",),
     scale: Scale = "se",
+    rate_up_to: float = 9.4,
     symbols: Symbols | None = None,
 ) -> DataFrame:
     """Add any of `rating`, `technique` and `depth`, which are null unless a row has exactly one solution.
 
-    A rating above 7.5 is infinity.
+    A rating above `rate_up_to` is infinity.
     """
     _require(frame, column)
     kinds = {"rating": types.DoubleType(), "technique": types.StringType(), "depth": types.LongType()}
     if not fields or set(fields) - kinds.keys():
         raise ValueError(f"fields must be a list of some of {', '.join(kinds)}")
     symbols = _alphabet(frame, column, symbols)
-    _ratings.rate([], scale=scale, symbols=symbols)
+    ladder: dict[str, Any] = {"scale": scale, "rate_up_to": rate_up_to, "symbols": symbols, "threads": 1}
+    _ratings.rate([], **ladder)
 
     def values(field: str, grids: Any) -> Any:
         if field == "rating":
-            return pa.array(_ratings.rate(grids, scale=scale, symbols=symbols, threads=1), from_pandas=True)
+            return pa.array(_ratings.rate(grids, **ladder), from_pandas=True)
         if field == "technique":
-            return pa.array(_ratings.technique(grids, scale=scale, symbols=symbols, threads=1), pa.string())
+            return pa.array(_ratings.technique(grids, **ladder), pa.string())
         depths = _ratings.depth(grids, symbols=symbols, threads=1)
         return pa.array(depths, mask=depths < 0)
 

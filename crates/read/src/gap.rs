@@ -5,7 +5,7 @@
 
 use std::fmt;
 
-use sudoku_audit_core::{Rating, Size, Variant};
+use sudoku_audit_core::{Size, Variant};
 
 use crate::problem::SEE_INFER;
 use crate::stated::Statement;
@@ -86,8 +86,6 @@ pub enum Gap {
         sibling: String,
         usual: usize,
     },
-    /// So many puzzles are beyond the highest rating, and so is a bound of their grade. The text names the first.
-    UnjudgedGrades(u64, String),
 
     CommentedGrid,
     /// A field has the grids that a model wrote.
@@ -249,11 +247,6 @@ impl Gap {
             Gap::ShardOfOtherSize { size, sibling, usual } => {
                 format!("its grids are {size}×{size}, although those of {sibling} are {usual}×{usual}")
             }
-            Gap::UnjudgedGrades(count, first) => format!(
-                "in {}, the puzzle is rated above {1} and its grade has a bound above {1}, so the grade cannot be checked (the first is {first})",
-                counted(*count, "record"),
-                Rating::MAX
-            ),
             Gap::CommentedGrid => "a comment resembles a grid, and was not checked".to_owned(),
             Gap::Reply(name) => {
                 format!("the grids in {} seem to be a model's replies, and were not checked", named(name))
@@ -315,7 +308,6 @@ impl Gap {
                 "audit it in a run of its own, or check no solutions with --solution-column none".to_owned()
             }
             Gap::ShardOfOtherSize { .. } => "audit it in a run of its own, or allow every size with --size any".to_owned(),
-            Gap::UnjudgedGrades(..) => "give each such --grade no upper bound, and a lower bound of at most 7.6, as in NAME=7.6..".to_owned(),
             Gap::SolvedReference => "--match solution compares the puzzles by their solutions".to_owned(),
             _ => return None,
         })

@@ -12,13 +12,16 @@ pub struct Watch {
     done: AtomicU64,
     /// 0 if it is not known.
     total: AtomicU64,
+    /// The puzzles of this pass that have been found to take long, and those of them that are done.
+    queued: AtomicU64,
+    finished: AtomicU64,
 }
 
 /// How far the current pass over the inputs has come. Matching and clean copies make several.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Progress {
-    /// The bytes that were read, as they are on disk.
+    /// The bytes that were read, as they are on disk. While hard puzzles wait to be rated, their share is left out.
     pub bytes: u64,
     /// The bytes of all inputs, unless one is a stream.
     pub total_bytes: Option<u64>,
@@ -33,7 +36,11 @@ impl Watch {
     /// How far the audit has come.
     pub fn progress(&self) -> Progress {
         let total_bytes = Some(self.total.load(Relaxed)).filter(|&total| total > 0);
-        Progress { bytes: self.done.load(Relaxed).min(total_bytes.unwrap_or(u64::MAX)), total_bytes }
+        let read = self.done.load(Relaxed).min(total_bytes.unwrap_or(u64::MAX));
+        let (finished, queued) = (self.finished.load(Relaxed), self.queued.load(Relaxed));
+        let bytes =
+            if finished < queued { (read as f64 * finished as f64 / queued as f64) as u64 } else { read };
+        Progress { bytes, total_bytes }
     }
 
     #[doc(hidden)]
@@ -48,7 +55,17 @@ impl Watch {
     #[doc(hidden)]
     pub fn begin(&self, total: u64) {
         self.total.store(total, Relaxed);
-        self.reach(0);
+        [&self.done, &self.queued, &self.finished].into_iter().for_each(|count| count.store(0, Relaxed));
+    }
+
+    #[doc(hidden)]
+    pub fn queue_puzzles(&self, count: u64) {
+        self.queued.fetch_add(count, Relaxed);
+    }
+
+    #[doc(hidden)]
+    pub fn finish_puzzle(&self) {
+        self.finished.fetch_add(1, Relaxed);
     }
 
     #[doc(hidden)]

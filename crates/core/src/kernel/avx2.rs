@@ -24,6 +24,7 @@ pub(super) static ISA: Isa = Isa {
     keeps_givens,
     profile,
     deduce,
+    force,
     solve,
     solve_variant,
     search,
@@ -83,6 +84,11 @@ pub(super) fn search(search: &mut ConstrainedSearch, steps_left: &mut u64) -> Ne
 #[target_feature(enable = "avx2,bmi1,popcnt")]
 fn deduce(deduction: rating::lanes::Deduction<'_, '_>) {
     rating::lanes::run::<Vector>(deduction);
+}
+
+#[target_feature(enable = "avx2,bmi1,popcnt")]
+fn force(job: rating::forcing::Job<'_>) {
+    job.run();
 }
 
 #[target_feature(enable = "avx2,bmi1,popcnt")]

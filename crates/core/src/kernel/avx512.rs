@@ -33,6 +33,7 @@ pub(super) static ISA: Isa = Isa {
     keeps_givens,
     profile,
     deduce,
+    force,
     solve,
     solve_variant,
     // These two work on at most 32 bytes at a time, so wider vectors have nothing to add.
@@ -237,6 +238,11 @@ fn solve_variant(job: &mut SolveJob<'_>) {
 #[target_feature(enable = "avx512bw,avx512vl,bmi1")]
 fn deduce(deduction: rating::lanes::Deduction<'_, '_>) {
     rating::lanes::run::<Vector>(deduction);
+}
+
+#[target_feature(enable = "avx512bw,avx512vl,bmi1,popcnt")]
+fn force(job: rating::forcing::Job<'_>) {
+    job.run();
 }
 
 #[derive(Clone, Copy)]

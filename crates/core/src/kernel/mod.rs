@@ -44,6 +44,7 @@ struct Isa {
     /// For any size.
     search: unsafe fn(&mut ConstrainedSearch, &mut u64) -> Next,
     deduce: unsafe fn(rating::lanes::Deduction<'_, '_>),
+    force: unsafe fn(rating::forcing::Job<'_>),
     minlex: unsafe fn(&[Rows], u16) -> Rows,
 }
 
@@ -202,6 +203,12 @@ impl Kernel {
     pub(crate) fn minlex(self, views: &[Rows], present: u16) -> Rows {
         // SAFETY: a kernel is made only of an instruction set that the CPU supports.
         unsafe { (self.0.minlex)(views, present) }
+    }
+
+    #[inline]
+    pub(crate) fn force(self, job: rating::forcing::Job<'_>) {
+        // SAFETY: a kernel is made only of an instruction set that the CPU supports.
+        unsafe { (self.0.force)(job) }
     }
 
     pub(crate) fn deduce(self, deduction: rating::lanes::Deduction<'_, '_>) {

@@ -21,6 +21,7 @@ pub(super) static ISA: Isa = Isa {
     keeps_givens,
     profile,
     deduce,
+    force: |job| job.run(),
     search: crate::solver::constrained::ConstrainedSearch::run,
     solve,
     solve_variant,

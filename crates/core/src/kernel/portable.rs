@@ -17,6 +17,7 @@ pub(super) static ISA: Isa = Isa {
     search: crate::solver::constrained::ConstrainedSearch::run,
     solve: lanes::run_classic::<u32>,
     solve_variant: lanes::run_variant::<u32>,
+    force: |job| job.run(),
     deduce: crate::rating::lanes::run::<u32>,
     minlex: rows::minlex::<Shuffler>,
 };

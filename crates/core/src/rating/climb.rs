@@ -12,8 +12,9 @@
 
 use std::ops::ControlFlow;
 
-use super::board::Board;
-use super::ladder::{self, is_closed, is_moot};
+use super::board::{Board, Layers};
+use super::forcing::Forcing;
+use super::ladder::{self, has_room_for, is_closed, is_moot};
 use super::lanes::{Climber, Deduction, is_settled, is_swept};
 use super::scale::{Rating, Scale};
 use super::technique::Technique;
@@ -45,6 +46,8 @@ struct Standing {
     next_rung: usize,
     /// The view of the board, if a rung has needed one since the board last changed.
     view: Option<Box<View>>,
+    /// The last candidates that had no aligned triple. That rung is slow, and hard puzzles pass it again and again.
+    without_triples: Option<Box<Layers>>,
 }
 
 /// Both halves of a puzzle that is still on its way up.
@@ -53,7 +56,55 @@ struct Climb<'a> {
     standing: &'a mut Standing,
 }
 
+/// One puzzle on its way up. Above 7.5 each goes on alone, so that threads can share those few that take long.
+#[doc(hidden)]
+pub struct Ascent {
+    climber: Climber,
+    standing: Standing,
+    ladder: Ladder,
+}
+
+impl Ascent {
+    fn climb(&mut self) -> Climb<'_> {
+        Climb { climber: &mut self.climber, standing: &mut self.standing }
+    }
+
+    /// Lowers its ceiling, and gives it back if it is still unfinished.
+    pub(super) fn below(&mut self, ceiling: Rating) -> Option<&mut Ascent> {
+        self.ladder.ceiling = self.ladder.ceiling.min(ceiling);
+        self.is_unfinished().then_some(self)
+    }
+
+    /// Whether [`finish`](Ascent::finish) has anything to do.
+    pub(super) fn is_unfinished(&self) -> bool {
+        let least = self.climber.rating.max(Technique::Nishio.least_rating());
+        self.climber.board.open != 0 && least <= self.ladder.ceiling
+    }
+
+    /// Takes the puzzle up the rest of the ladder. If it `should_stop` before that, it counts as beyond the ladder.
+    pub fn finish(&mut self, should_stop: &dyn Fn() -> bool) {
+        let ladder @ Ladder { scale, ceiling, kernel, .. } = self.ladder;
+        let mut forcing = Forcing::new(scale, ceiling, kernel, should_stop);
+        while self.is_unfinished() {
+            let Some(step) = forcing.step(&self.climber.board).filter(|step| step.rating <= ceiling) else {
+                return;
+            };
+            step.apply(&mut self.climber.board);
+            let mut pending = vec![self.climb()];
+            pending[0].raise(step.rating, step.technique);
+            pending[0].standing.next_rung = 0;
+            ladder.settle(&mut pending);
+            ladder.climb(pending);
+        }
+    }
+
+    pub(super) fn difficulty(&self) -> Difficulty {
+        if self.climber.board.open == 0 { self.standing.difficulty } else { Difficulty::BEYOND }
+    }
+}
+
 /// The rungs up to a ceiling.
+#[derive(Clone, Copy)]
 pub(super) struct Ladder {
     rungs: &'static [Technique],
     scale: Scale,
@@ -72,33 +123,43 @@ impl Ladder {
         Ladder { rungs: &rungs[..useful], scale, ceiling, kernel }
     }
 
-    /// Rates the puzzles at these indices, each of which must have one solution. A puzzle above the ceiling counts as
-    /// beyond the ladder.
-    pub fn rate(&self, puzzles: Batch<'_>, indices: &[usize]) -> Vec<Difficulty> {
-        let fresh = |_| {
-            let climber = Climber { board: Board::EMPTY, rating: Rating::default(), has_step: false };
-            (climber, Standing { difficulty: Difficulty::SOLVED, next_rung: 0, view: None })
+    /// Takes the puzzles at these indices as far as the rungs up to 7.5 go. Each must have one solution.
+    pub fn start(&self, puzzles: Batch<'_>, indices: &[usize]) -> Vec<Ascent> {
+        let fresh = |_| Ascent {
+            climber: Climber { board: Board::EMPTY, rating: Rating::default(), has_step: false },
+            standing: Standing {
+                difficulty: Difficulty::SOLVED,
+                next_rung: 0,
+                view: None,
+                without_triples: None,
+            },
+            ladder: *self,
         };
-        let mut all: Vec<(Climber, Standing)> = indices.iter().map(fresh).collect();
-        let mut pending: Vec<Climb<'_>> =
-            all.iter_mut().map(|(climber, standing)| Climb { climber, standing }).collect();
+        let mut all: Vec<Ascent> = indices.iter().map(fresh).collect();
+        let mut pending: Vec<Climb<'_>> = all.iter_mut().map(Ascent::climb).collect();
         self.kernel.deduce(Deduction::Start { puzzles, indices, climbers: &mut climbers(&mut pending) });
+        self.climb(pending);
+        all
+    }
+
+    /// The puzzles must have taken all the singles and intersections that their ratings allow.
+    fn climb(&self, mut pending: Vec<Climb<'_>>) {
         loop {
             pending.retain(|climb| climb.climber.board.open != 0);
             pending = self.advance(pending);
             if pending.is_empty() {
-                break;
+                return;
             }
-            self.kernel.deduce(Deduction::Settle(&mut climbers(&mut pending)));
-            for Climb { climber, standing } in &mut pending {
-                // A board that has changed starts again from the first rung.
-                standing.next_rung *= usize::from(!climber.has_step);
-            }
+            self.settle(&mut pending);
         }
-        let difficulty = |(climber, standing): &(Climber, Standing)| {
-            if climber.board.open == 0 { standing.difficulty } else { Difficulty::BEYOND }
-        };
-        all.iter().map(difficulty).collect()
+    }
+
+    fn settle(&self, pending: &mut [Climb<'_>]) {
+        self.kernel.deduce(Deduction::Settle(&mut climbers(pending)));
+        for Climb { climber, standing } in pending {
+            // A board that has changed starts again from the first rung.
+            standing.next_rung *= usize::from(!climber.has_step);
+        }
     }
 
     /// Gives each stuck puzzle the first rung that may help it. Returns those that have one within the ceiling.
@@ -109,8 +170,12 @@ impl Ladder {
                 let reached = climb.climber.rating;
                 climb.standing.next_rung <= nth
                     && if is_settled(rung) { reached < rung.least_rating() } else { !is_moot(rung, reached) }
+                    && has_room_for(rung, &climb.climber.board)
             };
-            if is_swept(rung) {
+            // One hard puzzle would leave the other lanes idle.
+            let is_in_lanes =
+                is_swept(rung) && !matches!(&stuck[..], [only] if only.climber.rating > self.scale.closure());
+            if is_in_lanes {
                 let due = stuck.iter_mut().filter(|climb| is_due(climb));
                 let climbers = &mut due.map(|climb| &mut *climb.climber).collect::<Vec<_>>();
                 self.kernel.deduce(Deduction::Sweep {
@@ -119,7 +184,9 @@ impl Ladder {
                     climbers,
                 });
             }
-            helped.extend(stuck.extract_if(.., |climb| is_due(climb) && climb.take(rung, nth, self.scale)));
+            helped.extend(
+                stuck.extract_if(.., |climb| is_due(climb) && climb.take(rung, nth, is_in_lanes, self.scale)),
+            );
         }
         stuck.iter_mut().for_each(|climb| climb.standing.view = None);
         helped.retain(|climb| climb.climber.rating <= self.ceiling);
@@ -130,26 +197,38 @@ impl Ladder {
 impl Climb<'_> {
     /// Says whether the rung, which is the `nth`, may have helped.
     #[inline]
-    fn take(&mut self, rung: Technique, nth: usize, scale: Scale) -> bool {
-        let taken = match is_swept(rung) {
+    fn take(&mut self, rung: Technique, nth: usize, is_in_lanes: bool, scale: Scale) -> bool {
+        let taken = match is_in_lanes {
             true if !self.climber.has_step => None,
             true if is_closed(rung, scale) => Some((rung.least_rating(), rung)),
             false if is_settled(rung) => Some((rung.least_rating(), rung)),
             _ => self.step(rung, scale),
         };
         let Some((rating, technique)) = taken else { return false };
+        self.raise(rating, technique);
+        (self.standing.next_rung, self.standing.view) = (if is_settled(rung) { nth + 1 } else { 0 }, None);
+        true
+    }
+
+    #[inline]
+    fn raise(&mut self, rating: Rating, technique: Technique) {
         if rating > self.climber.rating {
             self.climber.rating = rating;
             self.standing.difficulty = Difficulty { rating, technique: Some(technique) };
         }
-        (self.standing.next_rung, self.standing.view) = (if is_settled(rung) { nth + 1 } else { 0 }, None);
-        true
     }
 
     /// Takes one step, or all where their order does not matter.
     fn step(&mut self, rung: Technique, scale: Scale) -> Option<(Rating, Technique)> {
         let board = &mut self.climber.board;
         let (view, mut taken) = (self.standing.view.get_or_insert_with(|| Box::new(View::of(board))), None);
+        let without_triples =
+            Some(&mut self.standing.without_triples).filter(|_| rung == Technique::AlignedTriple);
+        if let Some(Some(earlier)) = &without_triples {
+            view.changed =
+                earlier.iter().zip(board.places).fold(0, |changed, (old, new)| changed | old ^ new)
+                    & board.open;
+        }
         if is_closed(rung, scale) {
             ladder::find(rung, view, scale, false, &mut |step| {
                 step.apply(board);
@@ -159,6 +238,8 @@ impl Climb<'_> {
         } else if let Some(step) = ladder::step(rung, view, scale, false) {
             step.apply(board);
             taken = Some((step.rating, step.technique));
+        } else if let Some(without_triples) = without_triples {
+            *without_triples = Some(Box::new(board.places));
         }
         taken
     }

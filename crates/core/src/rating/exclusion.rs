@@ -37,17 +37,51 @@ pub(super) fn triple(view: &View, offer: &mut Offer<'_>) -> ControlFlow<()> {
     for last in each(view.open) {
         for second in each(seeing_two(peers(last) & small) & view.open & before(last)) {
             let excluders = peers(last) & peers(second) & small;
-            for first in each(seeing_two(excluders) & view.open & before(second)) {
-                let (base, cells) = ([first, second, last], 1 << first | 1 << second | 1 << last);
-                if each(cells & small).any(|cell| peers(cell) & cells != 0) {
-                    let foreign = !(view.digits(first) | view.digits(second) | view.digits(last));
-                    let excluders = excluders & peers(first) & !view.cells_with(foreign);
-                    conclude(view, Technique::AlignedTriple, base, excluders, offer)?;
+            // Two of the base cells must see each other, and one of those two must be small.
+            let is_small = |cell: usize| small >> cell & 1 == 1;
+            let twins = match [last, second]
+                .map(|cell| peers(cell) & if is_small(cell) { Cells::MAX } else { small })
+            {
+                [of_last, _] if of_last >> second & 1 == 1 => Cells::MAX,
+                [of_last, of_second] => of_last | of_second,
+            };
+            // A new step has a base cell or an excluder that has changed.
+            let firsts = view.open
+                & twins
+                & before(second)
+                & match view.changed & (1 << last | 1 << second) {
+                    0 => each(excluders & view.changed).fold(view.changed, |all, cell| all | peers(cell)),
+                    _ => Cells::MAX,
+                };
+            if firsts == 0 {
+                continue;
+            }
+            for first in each(seeing_two(excluders) & firsts) {
+                let (base, mut useful, mut digits) = ([first, second, last], 0, 0);
+                let foreign = !(view.digits(first) | view.digits(second) | view.digits(last));
+                for cell in each(excluders & peers(first)) {
+                    let fits = view.digits(cell) & foreign == 0;
+                    useful |= Cells::from(fits) << cell;
+                    digits |= view.digits(cell) * Nine::from(fits);
+                }
+                if useful != 0 && !has_two_free_cells(view, base, digits) {
+                    conclude(view, Technique::AlignedTriple, base, useful, offer)?;
                 }
             }
         }
     }
     ControlFlow::Continue(())
+}
+
+/// A base cell is free if it has a digit that neither an excluder nor a base cell that it sees has. It cannot help to
+/// remove anything from the other two, and whatever those could remove by themselves is gone already.
+#[inline]
+fn has_two_free_cells(view: &View, [a, b, c]: [usize; 3], of_excluders: Nine) -> bool {
+    let seen = |cell: usize, other: usize| view.digits(other) * (peers(cell) >> other & 1) as Nine;
+    let is_free = |[cell, one, other]: [usize; 3]| {
+        view.digits(cell) & !(of_excluders | seen(cell, one) | seen(cell, other)) != 0
+    };
+    [[a, b, c], [b, a, c], [c, a, b]].map(|cells| u8::from(is_free(cells))).iter().sum::<u8>() > 1
 }
 
 #[inline]

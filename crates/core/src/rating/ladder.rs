@@ -1,7 +1,10 @@
-//! The two ladders. A solver takes a step of the first rung that has one, and starts again from the first rung.
+//! The two ladders up to 7.5, above which [`forcing`](super::forcing) goes on. A solver takes a step of the first rung
+//! that has one, and starts again from the first rung.
 
 use std::ops::ControlFlow;
 
+use super::board::Board;
+use super::geometry::{HOUSE, has_several};
 use super::scale::{Rating, Scale};
 use super::step::{Offer, Step};
 use super::technique::Technique::{self, *};
@@ -52,6 +55,19 @@ pub(super) fn is_moot(rung: Technique, reached: Rating) -> bool {
     }
 }
 
+/// A set of four among seven or fewer has a smaller one opposite it, which removes the same and has come first.
+#[inline]
+pub(super) fn has_room_for(rung: Technique, board: &Board) -> bool {
+    match rung {
+        NakedQuad | HiddenQuad => HOUSE.iter().any(|house| !has_several(house & !board.open)),
+        Jellyfish => board
+            .places
+            .iter()
+            .any(|&places| HOUSE[..9].iter().filter(|&house| house & places != 0).count() > 7),
+        _ => true,
+    }
+}
+
 pub(super) fn find(rung: Technique, view: &View, scale: Scale, is_explained: bool, offer: &mut Offer<'_>) {
     let _ = match rung {
         LastCell => singles::last_cell(view, offer),
@@ -83,6 +99,7 @@ pub(super) fn find(rung: Technique, view: &View, scale: Scale, is_explained: boo
         AlignedPair => exclusion::pair(view, offer),
         AlignedTriple => exclusion::triple(view, offer),
         XCycle | YCycle | XChain | Cycle | ForcingChain => chains::find(view, is_explained, offer),
+        Nishio | MultipleChains | DynamicChains | DynamicChainsPlus | NestedChains => unreachable!("no rung"),
     };
 }
 

@@ -6,6 +6,7 @@ mod chains;
 mod climb;
 mod depth;
 mod exclusion;
+pub(crate) mod forcing;
 mod geometry;
 mod intersections;
 mod ladder;
@@ -23,13 +24,14 @@ mod words;
 
 use std::{error, fmt};
 
-pub use climb::Difficulty;
+pub use climb::{Ascent, Difficulty};
 pub use scale::{Rating, Scale};
 pub use step::{Candidate, Step};
 pub use technique::Technique;
 
 use self::board::{Board, layers};
 use self::climb::Ladder;
+use self::forcing::Forcing;
 use self::view::View;
 use crate::{Answer, Batch, Count, Grid, Size, Solver};
 
@@ -89,6 +91,15 @@ impl Walk {
         grid
     }
 
+    /// The two further figures of a label such as `ED=9.1/2.6/1.2`: the highest rating up to the first digit that is
+    /// placed, and the rating of the first step.
+    pub fn opening(&self) -> [Rating; 2] {
+        let otherwise = if self.grid.is_complete() { Difficulty::SOLVED } else { Difficulty::BEYOND }.rating;
+        let placing = self.steps.iter().position(|step| step.places().is_some());
+        let highest = placing.and_then(|last| self.steps[..=last].iter().map(Step::rating).max());
+        [highest, self.steps.first().map(Step::rating)].map(|rating| rating.unwrap_or(otherwise))
+    }
+
     /// What [`Rater::rate`] says of the puzzle.
     pub fn difficulty(&self) -> Difficulty {
         let otherwise = if self.grid.is_complete() { Difficulty::SOLVED } else { Difficulty::BEYOND };
@@ -143,7 +154,8 @@ impl Rater {
         Rater { solver: solver.max_solutions(2), ..self }
     }
 
-    /// Climbs no higher than this. Any harder puzzle is then rated [`Rating::BEYOND`], far sooner.
+    /// Climbs no higher than this. Any harder puzzle is then rated [`Rating::BEYOND`], far sooner. Without a ceiling, a
+    /// puzzle above 10 takes a good part of a second.
     pub fn up_to(self, ceiling: Rating) -> Rater {
         Rater { ceiling: ceiling.min(Rating::MAX), ..self }
     }
@@ -155,6 +167,21 @@ impl Rater {
 
     /// Rates each puzzle.
     pub fn rate_batch(&self, puzzles: Batch<'_>) -> Vec<Result<Difficulty, Unrated>> {
+        self.rate_batch_with(
+            puzzles,
+            |_| Rating::MAX,
+            |hard| hard.into_iter().for_each(|ascent| ascent.finish(&|| false)),
+        )
+    }
+
+    /// The same, where the caller must `finish` the puzzles that are above 7.5, and may give each a lower `ceiling`.
+    #[doc(hidden)]
+    pub fn rate_batch_with(
+        &self,
+        puzzles: Batch<'_>,
+        ceiling: impl Fn(usize) -> Rating,
+        finish: impl FnOnce(Vec<&mut Ascent>),
+    ) -> Vec<Result<Difficulty, Unrated>> {
         if puzzles.size() != Size::Nine {
             return vec![Err(Unrated::Size(puzzles.size())); puzzles.len()];
         }
@@ -163,8 +190,12 @@ impl Rater {
             counts.map(|(index, count)| ensure_classic(puzzles, index).and(ensure_unique(count))).collect();
         let unique: Vec<usize> = (0..ratable.len()).filter(|&index| ratable[index].is_ok()).collect();
         let ladder = Ladder::new(self.scale, self.ceiling, self.solver.kernel);
-        let mut rated =
-            unique.chunks(climb::CLIMB_TOGETHER).flat_map(|indices| ladder.rate(puzzles, indices));
+        let mut all = Vec::from_iter(
+            unique.chunks(climb::CLIMB_TOGETHER).map(|indices| ladder.start(puzzles, indices)),
+        );
+        let hard = all.iter_mut().flatten().zip(unique).filter(|(ascent, _)| ascent.is_unfinished());
+        finish(hard.filter_map(|(ascent, index)| ascent.below(ceiling(index))).collect());
+        let mut rated = all.iter().flatten().map(Ascent::difficulty);
         ratable
             .into_iter()
             .map(|ratable| ratable.and_then(|()| rated.next().ok_or(Unrated::NoSolution)))
@@ -173,14 +204,27 @@ impl Rater {
 
     /// Solves one puzzle step by step, as far as the ladder reaches.
     pub fn walk(&self, puzzle: &Grid) -> Result<Walk, Unrated> {
+        self.walk_until(puzzle, false, &|| false)
+    }
+
+    /// The same, but perhaps only `to_first_digit` that is placed. If it `should_stop`, it ends early.
+    #[doc(hidden)]
+    pub fn walk_until(
+        &self,
+        puzzle: &Grid,
+        to_first_digit: bool,
+        should_stop: &dyn Fn() -> bool,
+    ) -> Result<Walk, Unrated> {
         self.ensure_ratable(puzzle)?;
+        let mut forcing = Forcing::new(self.scale, self.ceiling, self.solver.kernel, should_stop);
         let (mut board, mut walk) =
             (Board::of(&layers(puzzle.values())), Walk { steps: Vec::new(), grid: puzzle.clone() });
-        while board.open != 0 {
+        while board.open != 0 && !(to_first_digit && walk.grid != *puzzle) {
             let view = View::of(&board);
             let step = ladder::rungs(self.scale)
                 .iter()
                 .find_map(|&rung| ladder::step(rung, &view, self.scale, true));
+            let step = step.or_else(|| forcing.step(&board));
             let Some(step) = step.filter(|step| step.rating <= self.ceiling) else { break };
             step.apply(&mut board);
             if let Some(Candidate { cell, digit }) = step.places() {

@@ -4,18 +4,18 @@ use std::fmt;
 use std::str::FromStr;
 
 /// How [`Rating::BEYOND`] is written.
-const BEYOND_TEXT: &str = ">7.5";
+const BEYOND_TEXT: &str = ">12.0";
 /// How far from a whole number of tenths a parsed rating may be, since floats hold few decimals exactly.
 const TOLERANCE: f64 = 1e-3;
 
-/// A difficulty in tenths: from 1.0 to 7.5, 0.0 for a solved grid, or [`BEYOND`](Rating::BEYOND).
+/// A difficulty in tenths: from 1.0 to 12.0, 0.0 for a solved grid, or [`BEYOND`](Rating::BEYOND).
 ///
 /// ```
 /// use sudoku_audit_core::Rating;
 ///
 /// let rating: Rating = "4.2".parse()?;
 /// assert!(rating.tenths() == 42 && rating < Rating::BEYOND);
-/// assert_eq!(Rating::BEYOND.to_string(), ">7.5");
+/// assert_eq!(Rating::BEYOND.to_string(), ">12.0");
 /// # Ok::<(), &str>(())
 /// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -23,31 +23,32 @@ pub struct Rating(pub(super) u8);
 
 impl Rating {
     /// The top of the ladder.
-    pub const MAX: Rating = Rating(75);
-    /// Above the ladder.
-    pub const BEYOND: Rating = Rating(76);
+    pub const MAX: Rating = Rating(120);
+    /// Above the ladder, or above the ceiling that a [`Rater`](crate::Rater::up_to) was given.
+    pub const BEYOND: Rating = Rating(121);
 
-    /// Any number above 75 is [`BEYOND`](Rating::BEYOND).
-    pub fn from_tenths(tenths: u8) -> Rating {
-        Rating(tenths).min(Rating::BEYOND)
+    /// Any number above 120 is [`BEYOND`](Rating::BEYOND).
+    pub const fn from_tenths(tenths: u8) -> Rating {
+        if tenths < Rating::BEYOND.0 { Rating(tenths) } else { Rating::BEYOND }
     }
 
-    /// 42 for 4.2, and 76 for [`BEYOND`](Rating::BEYOND).
+    /// 42 for 4.2, and 121 for [`BEYOND`](Rating::BEYOND).
     pub fn tenths(self) -> u8 {
         self.0
     }
 
     /// What is displayed.
     pub fn as_str(self) -> &'static str {
-        static TEXTS: [[u8; 3]; Rating::BEYOND.0 as usize] = {
-            let (mut texts, mut tenths) = ([[0; 3]; _], 0);
+        static TEXTS: [[u8; 4]; Rating::BEYOND.0 as usize] = {
+            let (mut texts, mut tenths) = ([[0; 4]; _], 0);
             while tenths < Rating::BEYOND.0 {
-                texts[tenths as usize] = [b'0' + tenths / 10, b'.', b'0' + tenths % 10];
+                texts[tenths as usize] = [b'1', b'0' + tenths / 10 % 10, b'.', b'0' + tenths % 10];
                 tenths += 1;
             }
             texts
         };
-        TEXTS.get(usize::from(self.0)).and_then(|text| str::from_utf8(text).ok()).unwrap_or(BEYOND_TEXT)
+        let text = TEXTS.get(usize::from(self.0)).map(|text| &text[usize::from(self.0 < 100)..]);
+        text.and_then(|text| str::from_utf8(text).ok()).unwrap_or(BEYOND_TEXT)
     }
 }
 
@@ -57,20 +58,24 @@ impl fmt::Display for Rating {
     }
 }
 
-/// Reads what is displayed, and any other number of whole tenths.
+/// Reads any number of whole tenths. A text such as `>7.5` gives the least rating that it allows.
 impl FromStr for Rating {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Rating, &'static str> {
-        if text == BEYOND_TEXT {
-            return Ok(Rating::BEYOND);
-        }
-        let tenths = text.parse().ok().map(|number: f64| number * 10.0);
+        let (number, past) = text.strip_prefix('>').map_or((text, 0.0), |number| (number, 1.0));
+        let tenths = number.parse().ok().map(|number: f64| number * 10.0 + past);
         let tenths = tenths.filter(|tenths| *tenths >= 0.0 && (tenths - tenths.round()).abs() < TOLERANCE);
         tenths
             .map(|tenths| Rating::from_tenths(tenths.round() as u8))
             .ok_or("a rating is a number with one decimal, such as 4.2")
     }
+}
+
+/// How much harder a chain is for its length. It gains a tenth for each of 4, 6, 8, 12, 16, 24 and so on that its number of
+/// nodes, less two, exceeds.
+pub(super) fn tenths_for_length(nodes: usize) -> usize {
+    (0..).take_while(|nth| nodes > 2 + ([4, 6][nth % 2] << (nth / 2))).count()
 }
 
 /// Which techniques are tried, and in what order.

@@ -3,6 +3,7 @@
 use std::ops::ControlFlow;
 
 use super::board::{Board, Layers};
+use super::forcing::Branching;
 use super::geometry::{ALL_NINE, Cells, Nine, each, ones, to_cell};
 use super::scale::Rating;
 use super::technique::Technique;
@@ -41,6 +42,18 @@ pub struct Step {
     pub(super) path: Vec<Node>,
     pub(super) placed: Option<Node>,
     pub(super) removed: Layers,
+    pub(super) argument: Option<Box<Argument>>,
+}
+
+/// Why a step from Nishio up holds.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) struct Argument {
+    pub branching: Branching,
+    /// What each branch claims to be true or false, from its assumption to its end.
+    pub branches: Vec<Vec<(Node, bool)>>,
+    pub inner_steps: usize,
+    /// The claims of the branches and of the inner steps.
+    pub length: usize,
 }
 
 /// Is given each step that a technique finds. It breaks to end the search.
@@ -62,6 +75,7 @@ impl Step {
             path: Vec::new(),
             placed: None,
             removed: [0; 9],
+            argument: None,
         }
     }
 

@@ -85,6 +85,17 @@ pub enum Technique {
     ForcingChain,
     /// An aligned pair exclusion, but with three cells.
     AlignedTriple,
+    /// Suppose that a cell has a digit or lacks it, and strike out the places that the digit then loses. If that ends in a
+    /// contradiction, the opposite is true.
+    Nishio,
+    /// Follow a chain from each candidate of a cell, or from each place of a digit in a house. What they all lead to is true.
+    MultipleChains,
+    /// Nishio or multiple chains with all digits, in which what a chain has struck out helps its later links.
+    DynamicChains,
+    /// Dynamic chains that may also use pointing, claiming, pairs and X-wings.
+    DynamicChainsPlus,
+    /// Dynamic chains that may also use whole chains of their own as links.
+    NestedChains,
 }
 
 impl Technique {
@@ -136,6 +147,11 @@ impl Technique {
             Technique::Cycle => ("cycle", 70),
             Technique::ForcingChain => ("forcing-chain", 70),
             Technique::AlignedTriple => ("aligned-triple-exclusion", 75),
+            Technique::Nishio => ("nishio", 76),
+            Technique::MultipleChains => ("multiple-chains", 80),
+            Technique::DynamicChains => ("dynamic-chains", 85),
+            Technique::DynamicChainsPlus => ("dynamic-chains-plus", 90),
+            Technique::NestedChains => ("nested-chains", 95),
         }
     }
 }

@@ -15,6 +15,8 @@ pub(super) struct View {
     /// The cells with two candidates, and with three.
     pub pairs: Cells,
     pub triples: Cells,
+    /// The cells that may have changed since aligned triples were last looked for in vain.
+    pub changed: Cells,
 }
 
 impl View {
@@ -44,7 +46,15 @@ impl View {
                 over[3] | over[2] & cells,
             ];
         }
-        View { places, open, digits, positions, pairs: over[1] & !over[2], triples: over[2] & !over[3] }
+        View {
+            places,
+            open,
+            digits,
+            positions,
+            pairs: over[1] & !over[2],
+            triples: over[2] & !over[3],
+            changed: open,
+        }
     }
 
     #[inline]

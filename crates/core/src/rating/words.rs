@@ -2,9 +2,10 @@
 
 use std::fmt;
 
+use super::forcing::Branching;
 use super::geometry::{Cells, Nine, each, home, ones, to_cell, to_unit};
 use super::loops::{CONFINED_DIGIT, WITH_SET};
-use super::step::{Node, Step};
+use super::step::{Argument, Node, Step};
 use super::technique::Technique::*;
 
 /// `a, b and c`.
@@ -22,12 +23,34 @@ fn digits(digits: Nine, last_joint: &str) -> String {
     listed(ones(digits).map(|digit| digit + 1), last_joint)
 }
 
+/// Of more consequences than this, only the digits that are placed are told, and no more than this many of those.
+const TOLD: usize = 10;
+
+fn claim(&((cell, digit), is_true): &(Node, bool)) -> String {
+    format!("{} is {}{}", to_cell(cell), if is_true { "" } else { "not " }, digit + 1)
+}
+
+fn consequences(claims: &[(Node, bool)]) -> String {
+    let Some((last, way)) = claims.split_last().filter(|_| claims.len() > TOLD) else {
+        return Vec::from_iter(claims.iter().map(claim)).join(", ");
+    };
+    let placed = Vec::from_iter(way.iter().filter(|&&(_, is_true)| is_true).map(claim));
+    let left_out = (placed.len() > TOLD).then(|| format!("{} more cells follow", placed.len() - TOLD + 1));
+    let told = placed.iter().take(TOLD - usize::from(left_out.is_some())).cloned();
+    Vec::from_iter(told.chain(left_out).chain([format!("and in the end {}", claim(last))])).join(", ")
+}
+
+fn branch(claims: &[(Node, bool)]) -> String {
+    match claims {
+        [only] => format!("suppose that {}", claim(only)),
+        _ => format!("if {}, then {}", claim(&claims[0]), consequences(&claims[1..])),
+    }
+}
+
 /// The nodes are true and false in turn.
 fn path(nodes: &[Node]) -> String {
-    let claim = |(nth, &(cell, digit)): (usize, &Node)| {
-        format!("{} is {}{}", to_cell(cell), ["", "not "][nth % 2], digit + 1)
-    };
-    let claims: Vec<String> = nodes.iter().enumerate().map(claim).collect();
+    let claims: Vec<String> =
+        nodes.iter().enumerate().map(|(nth, &node)| claim(&(node, nth % 2 == 0))).collect();
     claims
         .split_first()
         .map(|(first, rest)| format!("if {first}, then {}", rest.join(", ")))
@@ -93,6 +116,37 @@ impl Step {
                 format!("{}, and so around; either all that holds, or all the opposite", path(&self.path))
             }
             XChain | ForcingChain => format!("{}, which contradicts itself", path(&self.path)),
+            Nishio | MultipleChains | DynamicChains | DynamicChainsPlus | NestedChains => {
+                self.argument.as_ref().map(|argument| self.argue(argument, &houses)).unwrap_or_default()
+            }
+        }
+    }
+
+    fn argue(&self, Argument { branching, branches, inner_steps, length }: &Argument, house: &str) -> String {
+        let ((cell, digit), _) = branches[0][0];
+        let all = || Vec::from_iter(branches.iter().map(|claims| branch(claims))).join("; ");
+        let argument = match (branching, &branches[..]) {
+            (Branching::Contradiction, [one, other]) => {
+                // The second branch need not say again what the first has shown.
+                let rest = Vec::from_iter(other.iter().copied().filter(|claim| !one.contains(claim)));
+                let (first, second) = if rest.is_empty() { (one, &other[..1]) } else { (one, &rest[..]) };
+                format!("{}; but then also {}, which is a contradiction", branch(first), consequences(second))
+            }
+            (Branching::Cell, _) => format!("{} must have one of its candidates; {}", to_cell(cell), all()),
+            (Branching::House, _) => format!("{} must be somewhere in {house}; {}", digit + 1, all()),
+            _ => all(),
+        };
+        match (self.technique, inner_steps) {
+            (DynamicChainsPlus, _) | (NestedChains, 0) => {
+                format!("{argument} (some links need pointing, claiming, a pair or an X-wing)")
+            }
+            (NestedChains, 1) => {
+                format!("{argument} (one link needs a chain of its own; {length} links in all)")
+            }
+            (NestedChains, _) => {
+                format!("{argument} ({inner_steps} links need chains of their own; {length} links in all)")
+            }
+            _ => argument,
         }
     }
 

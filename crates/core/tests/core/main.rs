@@ -8,6 +8,7 @@ mod grids;
 mod guard_pages;
 mod minlex;
 mod oracle;
+mod plain_forcing;
 mod plain_rater;
 mod profiles;
 mod rating;

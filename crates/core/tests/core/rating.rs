@@ -8,8 +8,9 @@ use sudoku_audit_core::{
     Batch, Candidate, Difficulty, Grid, Kernel, Rater, Rating, Scale, Size, Solver, Symbols, Unrated,
 };
 
-use crate::plain_rater;
+use crate::oracle::are_peers;
 use crate::samples::{disguise, grid, solved};
+use crate::{plain_forcing, plain_rater};
 
 const SCALES: [Scale; 2] = [Scale::Se, Scale::Exchange];
 /// One generated puzzle for each rating and technique that a long search met, with both on each scale.
@@ -59,6 +60,53 @@ fn ratings_within_the_closure_are_those_of_the_definitions() {
             );
         }
     }
+}
+
+/// Compares the steps above 7.5 that are `wanted` with those of the definitions, and gives their ratings.
+fn compare_steps(puzzle: &Grid, scale: Scale, mut is_wanted: impl FnMut(u8) -> bool) -> Vec<u8> {
+    let node = |Candidate { cell, digit }| 81 * cell.row + 9 * cell.column + usize::from(digit) - 1;
+    let place = |grid: &mut [bool; 729], placed: usize| {
+        let clashes = |other: usize| {
+            other / 9 == placed / 9 || (other % 9 == placed % 9 && are_peers(81, other / 9, placed / 9))
+        };
+        (0..729).for_each(|other| grid[other] &= !clashes(other));
+    };
+    let (mut grid, mut compared) = ([true; 729], Vec::new());
+    for (cell, &value) in puzzle.values().iter().enumerate().filter(|&(_, &value)| value > 0) {
+        place(&mut grid, 9 * cell + usize::from(value) - 1);
+    }
+    for step in Rater::new().scale(scale).walk(puzzle).unwrap().steps {
+        let (tenths, placed) = (step.rating().tenths(), step.places().map(node));
+        if step.technique().least_rating().tenths() > 75 && is_wanted(tenths) {
+            let conclusion = placed.map_or_else(|| (node(step.removes()[0]), false), |placed| (placed, true));
+            assert_eq!(
+                Some((tenths.into(), conclusion)),
+                plain_forcing::step(&grid, scale),
+                "{puzzle} {scale:?}: {step}"
+            );
+            compared.push(tenths);
+        }
+        step.removes().into_iter().for_each(|removed| grid[node(removed)] = false);
+        placed.inspect(|&placed| place(&mut grid, placed));
+    }
+    compared
+}
+
+#[test]
+fn steps_above_7_5_are_those_of_the_definitions() {
+    for scale in SCALES {
+        let all: HashSet<u8> =
+            PUZZLES.iter().flat_map(|puzzle| compare_steps(puzzle, scale, |_| true)).collect();
+        assert!([76, 83, 89, 91].iter().all(|tenths| all.contains(tenths)), "{all:?}");
+    }
+}
+
+#[test]
+fn nested_steps_are_those_of_the_definitions() {
+    // The plain search is slow, so it takes the first step of each rating.
+    let (monster, mut seen) = (MONSTER.parse().unwrap(), HashSet::new());
+    let compared = compare_steps(&monster, Scale::Se, |tenths| seen.insert(tenths));
+    assert_eq!(compared.iter().max(), Some(&116), "as published");
 }
 
 #[test]
@@ -134,7 +182,7 @@ fn a_ceiling_changes_no_rating_below_it() {
     let listed = &PUZZLES[..RATED.lines().count()];
     for rater in SCALES.map(|scale| Rater::new().scale(scale)) {
         let full = rate(rater, listed);
-        for ceiling in (0..=75).map(Rating::from_tenths) {
+        for ceiling in (0..=95).map(Rating::from_tenths) {
             let expected =
                 full.iter().map(|rated| if rated.rating > ceiling { Rating::BEYOND } else { rated.rating });
             assert!(

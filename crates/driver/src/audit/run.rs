@@ -103,7 +103,8 @@ impl<'a> Run<'a> {
         for (((plan, inputs), matches), part) in plans.iter().zip(&inputs).zip(matches).zip(&mut *parts) {
             matches.iter().for_each(|matches| matches.begin_dataset(audited));
             let sorter = quarantine.as_ref().map(|quarantine| Arc::clone(&quarantine.sorter));
-            let (evaluator, quotas) = (Evaluator::new(plan.checks.clone()), quotas(&plan.limits, &outputs));
+            let evaluator = Evaluator::new(plan.checks.clone()).with_raters(Arc::clone(&engine.raters));
+            let quotas = quotas(&plan.limits, &outputs);
             let task = AuditTask::new(evaluator, matches, quotas, sorter, outputs.census.is_some());
             let baseline = plan.limits.baseline.as_deref().and_then(|path| baselines.get_mut(path));
             part.summary.complete = true;

@@ -13,7 +13,7 @@ use super::advice::{self, MOST_TRIED};
 use super::apart::Unpaired;
 use super::shards;
 use super::task::{AuditTask, Draft, Outcome};
-use crate::check::{Cure, UnjudgedGrades};
+use crate::check::Cure;
 use crate::code::{Code, Codes, PerCode};
 use crate::engine::{Engine, Inputs, Merge};
 use crate::finding::Origin;
@@ -63,7 +63,6 @@ pub(super) struct Tally<'a, 'o> {
     lone_solutions: u64,
     lacks_solutions: bool,
     has_unchecked_rules: bool,
-    unjudged: UnjudgedGrades,
     /// For each of the open input's first failed records, the option under which it would pass.
     cures: Vec<Option<Cure>>,
     unpaired: Unpaired,
@@ -103,7 +102,6 @@ impl<'a, 'o> Tally<'a, 'o> {
             lone_solutions: 0,
             lacks_solutions: false,
             has_unchecked_rules: false,
-            unjudged: UnjudgedGrades::default(),
             cures: Vec::new(),
             unpaired: Unpaired::default(),
             empty: Vec::new(),
@@ -212,7 +210,6 @@ impl Merge<Outcome> for Tally<'_, '_> {
         self.lone_solutions = 0;
         self.lacks_solutions = false;
         self.has_unchecked_rules = false;
-        self.unjudged = UnjudgedGrades::default();
         self.summary.inputs.push(InputSummary::of(origin, reading));
         let checked = self.task.evaluator.codes(|role| reading.schema.stores(role))
             | Code::CopyMismatch.when(reading.schema.has_copies());
@@ -257,7 +254,6 @@ impl Merge<Outcome> for Tally<'_, '_> {
         self.lacks_solutions |= outcome.lacks_solutions;
         self.has_unchecked_rules |= outcome.has_unchecked_rules;
         self.lone_solutions += outcome.lone_solutions;
-        self.unjudged.add(outcome.unjudged, before.records);
         if let Some(census) = &mut self.outputs.census {
             census.merge(
                 &outcome.census,
@@ -327,7 +323,6 @@ impl Merge<Outcome> for Tally<'_, '_> {
                 && self.inputs.hints.stored_solutions() != Some(StoredSolutions::Optional))
             .then_some(Gap::LateSolutions),
             (self.lone_solutions > 0).then_some(Gap::LoneSolutions(self.lone_solutions)),
-            self.unjudged.gap(|nth| format!("record {}", nth + 1)),
         ];
         gaps.iter().flatten().for_each(|gap| summary.add_gap(origin, gap));
         summary.notes.extend(advice::note(&self.cures, records).map(|note| format!("{origin}: {note}")));

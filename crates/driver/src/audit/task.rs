@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 use sudoku_audit_core::{Size, Unrated, Verdict};
 
 use super::advice::MOST_TRIED;
-use crate::check::{Assessment, Cure, Evaluator, UnjudgedGrades};
+use crate::check::{Assessment, Cure, Evaluator};
 use crate::code::{Code, Codes, PerCode};
 use crate::engine::Task;
 use crate::finding::{Evidence, Finding, Place};
@@ -74,7 +74,6 @@ pub(super) struct Outcome {
     pub drafts: Vec<Draft>,
     pub drafted: usize,
     pub census: Census,
-    pub unjudged: UnjudgedGrades,
     pub refusal: Option<Unrated>,
     pub cures: Vec<Option<Cure>>,
     cures_wanted: usize,
@@ -181,7 +180,6 @@ impl Task for AuditTask {
             drafts: Vec::new(),
             drafted: 0,
             census: Census::default(),
-            unjudged: UnjudgedGrades::default(),
             refusal: None,
             cures: Vec::new(),
             cures_wanted: self.cures_wanted.load(Relaxed),
@@ -251,7 +249,6 @@ impl Task for AuditTask {
             | Code::CopyMismatch.when(records.has_copies())
             | Code::BadCage.when(outcome.counts[Code::BadCage] > 0)
             | Code::NotCompared.when(outcome.counts[Code::NotCompared] > 0);
-        outcome.unjudged.add(assessment.unjudged, outcome.records);
         outcome.refusal = outcome.refusal.or(assessment.refusal);
         if outcome.failed > outcome.cures.len() as u64 {
             let tried = assessment.failures().take(outcome.cures_wanted - outcome.cures.len());

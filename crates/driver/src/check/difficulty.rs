@@ -1,126 +1,132 @@
 //! Ratings against their bounds and against the labels that a bank stores.
 
-use sudoku_audit_core::{Candidate, Cell, Grid, Rating, Step, Symbols};
+use sudoku_audit_core::{Candidate, Cell, Difficulty, Grid, Rating, Step, Symbols, Unrated};
 
 use crate::code::{Code, Codes};
 use crate::finding::RatingEvidence;
-use crate::gap::Gap;
-use crate::plan::{RatingPlan, TENTHS_TOLERANCE, Tenths};
+use crate::plan::{RatingPlan, TENTHS_TOLERANCE};
+use crate::rater::{Raters, USUAL_CEILING, shown};
 use crate::record::{Records, Role, cells};
 use crate::words::{counted, quoted};
 
-/// No published rating is higher, in tenths. A stored number above it is on some other scale.
-const HIGHEST_KNOWN: f64 = 120.0;
-
-/// The grades with a bound above the ladder that are stored for puzzles above the ladder too.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct UnjudgedGrades {
-    count: u64,
-    /// The record of the first, from 0.
-    first: u64,
+/// One stored rating.
+#[derive(Clone, Copy)]
+struct Claim {
+    tenths: f64,
+    /// Whether any higher rating agrees too, as with `>7.5`.
+    is_least: bool,
 }
 
-impl UnjudgedGrades {
-    /// Adds those of some records, which come after `before` others.
-    pub fn add(&mut self, UnjudgedGrades { count, first }: UnjudgedGrades, before: u64) {
-        if count > 0 && (self.count == 0 || before + first < self.first) {
-            self.first = before + first;
-        }
-        self.count += count;
-    }
-
-    /// `place` names a record, given its number from 0.
-    pub fn gap(self, place: fn(u64) -> String) -> Option<Gap> {
-        (self.count > 0).then(|| Gap::UnjudgedGrades(self.count, place(self.first)))
+impl Claim {
+    /// It may have a decimal comma or a float's `f`.
+    fn of(text: &[u8]) -> Option<Claim> {
+        let (is_least, number) = (text.starts_with(b">"), text.strip_prefix(b">").unwrap_or(text));
+        let digits = number.strip_suffix(b"f").unwrap_or(number).iter();
+        let with_point: Vec<u8> = digits.map(|&byte| if byte == b',' { b'.' } else { byte }).collect();
+        cells::number(&with_point)
+            .map(|number| Claim { tenths: 10.0 * number + f64::from(is_least), is_least })
     }
 }
 
-/// A stored rating in tenths. It may have a decimal comma or a float's `f`, or be the first of Sudoku Explainer's
-/// three, as in `ED=7.1/1.2/1.2`.
-fn stored_tenths(text: &[u8]) -> Option<f64> {
-    if text == Rating::BEYOND.as_str().as_bytes() {
-        return Some(Rating::BEYOND.tenths().into());
+/// A stored rating, and Sudoku Explainer's two further figures if it is written as `ED=7.1/1.2/1.2`.
+fn claims(text: &[u8]) -> Option<(Claim, Option<[Claim; 2]>)> {
+    let mut parts = text.strip_prefix(b"ED=").unwrap_or(text).split(|&byte| byte == b'/').map(Claim::of);
+    match std::array::from_fn(|_| parts.next()) {
+        [Some(rating), None, None, None] => Some((rating?, None)),
+        [Some(rating), Some(pearl), Some(diamond), None] => Some((rating?, Some([pearl?, diamond?]))),
+        _ => None,
     }
-    let parts: Vec<&[u8]> = text.strip_prefix(b"ED=").unwrap_or(text).split(|&byte| byte == b'/').collect();
-    let (&[number] | &[number, _, _]) = &parts[..] else { return None };
-    let digits = number.strip_suffix(b"f").unwrap_or(number).iter();
-    let with_point: Vec<u8> = digits.map(|&byte| if byte == b',' { b'.' } else { byte }).collect();
-    cells::number(&with_point).map(|number| 10.0 * number)
 }
 
 impl RatingPlan {
-    /// The findings of a record that has this rating.
+    /// Rates the records, and adds their findings to their `codes`.
     pub(super) fn judge(
         &self,
-        rating: Rating,
+        raters: &Raters,
         checked: Codes,
         records: &Records<'_>,
-        index: usize,
-        unjudged: &mut UnjudgedGrades,
-    ) -> Codes {
-        let mut codes = Code::TooHard.when(rating > *self.allowed.end())
-            | Code::TooEasy.when(rating < *self.allowed.start());
-        if checked.contains(Code::WrongGrade) {
-            match self.fits_grade(rating, records.text(Role::Grade, index)) {
-                Some(fits) => codes |= Code::WrongGrade.when(!fits),
-                None => unjudged.add(UnjudgedGrades { count: 1, first: index as u64 }, 0),
+        codes: &mut [Codes],
+    ) -> Vec<Result<Difficulty, Unrated>> {
+        let (has_grades, has_ratings) =
+            (checked.contains(Code::WrongGrade), checked.contains(Code::WrongRating));
+        let grade =
+            |index| self.grade_of(records.text(Role::Grade, index)).map(|nth| &self.grades[nth].tenths);
+        let stored = |index| has_ratings.then(|| claims(records.text(Role::Rating, index))).flatten();
+        let ceiling = |index| {
+            let of_label = stored(index).map_or(Rating::default(), |(claim, _)| self.ceiling_of(claim));
+            self.least_ceiling.max(RatingPlan::ceiling_for(grade(index).cloned().into_iter())).max(of_label)
+        };
+        let rated = raters.rate_up_to(self.rater.up_to(self.ceiling), records.puzzles.grids, ceiling);
+
+        // `BEYOND` is above the record's ceiling, and so above each of its bounds.
+        let (mut with_openings, mut puzzles) = (Vec::new(), Vec::new());
+        for (index, rating) in
+            rated.iter().enumerate().filter_map(|(index, own)| Some((index, own.ok()?.rating)))
+        {
+            let label = stored(index).filter(|&(claim, _)| self.agrees(rating, claim));
+            let fits_grade = || grade(index).is_some_and(|grade| grade.contains(&rating.tenths().into()));
+            codes[index] |= Code::TooHard.when(rating > *self.allowed.end())
+                | Code::TooEasy.when(rating < *self.allowed.start())
+                | Code::WrongGrade.when(has_grades && !fits_grade())
+                | Code::WrongRating.when(has_ratings && label.is_none());
+            if let Some((_, Some(opening @ [pearl, diamond]))) = label
+                && let Ok(puzzle) = records.puzzles.grids.grid(index)
+            {
+                with_openings.push((index, opening));
+                puzzles
+                    .push((self.rater.up_to(self.ceiling_of(pearl).max(self.ceiling_of(diamond))), puzzle));
             }
         }
-        if checked.contains(Code::WrongRating) {
-            codes |= Code::WrongRating.when(!self.fits_rating(rating, records.text(Role::Rating, index)));
+        for ((index, claims), ratings) in with_openings.into_iter().zip(raters.openings(puzzles)) {
+            let agree = ratings.into_iter().zip(claims).all(|(rating, claim)| self.agrees(rating, claim));
+            codes[index] |= Code::WrongRating.when(!agree);
         }
-        codes
+        rated
     }
 
-    /// The range in which the true rating lies. The rater stops at the ceiling, so `BEYOND` is anything above that.
-    fn possible(&self, rating: Rating) -> Tenths {
-        match rating {
-            Rating::BEYOND => u16::from(self.ceiling.tenths()) + 1..=u16::MAX,
-            _ => rating.tenths().into()..=rating.tenths().into(),
-        }
+    /// How high the rater must go to judge a stored rating.
+    fn ceiling_of(&self, Claim { tenths, is_least }: Claim) -> Rating {
+        let highest = if is_least { tenths - 1.0 } else { tenths + self.tolerance };
+        Rating::from_tenths((highest + TENTHS_TOLERANCE) as u8).min(Rating::MAX)
     }
 
-    /// `None` if the ladder ends too low to tell.
-    fn fits_grade(&self, rating: Rating, stored: &[u8]) -> Option<bool> {
-        let Some(grade) = self.grade_of(stored).map(|nth| &self.grades[nth].tenths) else {
-            return Some(false);
-        };
-        match self.possible(rating).into_inner() {
-            (low, high) if grade.contains(&low) && grade.contains(&high) => Some(true),
-            (low, high) if high < *grade.start() || low > *grade.end() => Some(false),
-            _ => None,
-        }
-    }
-
-    fn fits_rating(&self, rating: Rating, stored: &[u8]) -> bool {
-        let Some(stored) = stored_tenths(stored) else { return false };
-        let exceeds = |rating: Rating| stored > f64::from(rating.tenths()) + TENTHS_TOLERANCE;
-        if rating == Rating::BEYOND {
-            return exceeds(Rating::MAX) && stored <= HIGHEST_KNOWN;
-        }
+    fn agrees(&self, rating: Rating, Claim { tenths, is_least }: Claim) -> bool {
         // Above the closure, the order of the steps can change a rating a little.
-        let is_above_closure = rating > self.scale.closure() && exceeds(self.scale.closure());
-        let tolerance = if is_above_closure { self.tolerance } else { 0.0 };
-        (stored - f64::from(rating.tenths())).abs() <= tolerance + TENTHS_TOLERANCE
+        let closure = self.scale.closure();
+        let is_above_closure = rating > closure && tenths > f64::from(closure.tenths()) + TENTHS_TOLERANCE;
+        let slack = TENTHS_TOLERANCE + if is_above_closure { self.tolerance } else { 0.0 };
+        let excess = f64::from(rating.tenths()) - tenths;
+        excess >= -slack && (is_least || excess <= slack)
     }
 
-    /// The message, the cells of the hardest step and the rest of the evidence. The puzzle climbs the whole
-    /// ladder for this, one step at a time.
+    /// The message, the cells of the hardest step and the rest of the evidence. The puzzle climbs again for this, one step
+    /// at a time.
     pub(super) fn explain(
         &self,
+        raters: &Raters,
         code: Code,
         puzzle: &Grid,
         stored: &[u8],
     ) -> (String, Vec<Cell>, RatingEvidence) {
-        let Ok(walk) = self.rater.walk(puzzle) else { return Default::default() };
-        let (rating, hardest, position) = (walk.difficulty().rating, walk.hardest(), walk.position());
+        let ceiling = self.ceiling.max(USUAL_CEILING);
+        let Ok(walk) = self.rater.up_to(ceiling).walk_until(puzzle, false, &|| raters.is_stopped()) else {
+            return Default::default();
+        };
+        let (rating, hardest, position) =
+            (shown(walk.difficulty().rating, ceiling), walk.hardest(), walk.position());
         let proof = match hardest {
             Some(step) => format!("; the hardest step is {}: {step}", step.technique()),
             None if position.is_complete() => "; it is solved already".to_owned(),
             None => format!(
-                "; no technique on the ladder helps with the last {}",
+                "; no technique up to {ceiling} helps with the last {}",
                 counted((position.size().cells() - position.clues()) as u64, "blank")
             ),
+        };
+        let opening = match (claims(stored), walk.opening().map(|rating| shown(rating, ceiling))) {
+            (Some((_, Some(_))), [pearl, diamond]) if code == Code::WrongRating => {
+                format!("/{pearl}/{diamond}")
+            }
+            _ => String::new(),
         };
         let numbers = |Candidate { cell, digit }| [cell.row + 1, cell.column + 1, digit.into()];
         let evidence = RatingEvidence {
@@ -130,7 +136,7 @@ impl RatingPlan {
             places: hardest.and_then(Step::places).map(numbers),
             removes: hardest.into_iter().flat_map(Step::removes).map(numbers).collect(),
         };
-        let message = format!("rated {rating}, {}{proof}", self.fault(code, stored));
+        let message = format!("rated {rating}{opening}, {}{proof}", self.fault(code, stored));
         (message, hardest.map(Step::cells).unwrap_or_default(), evidence)
     }
 
@@ -144,7 +150,7 @@ impl RatingPlan {
             (Code::WrongGrade, None) if stored.is_empty() => "but no grade is stored".to_owned(),
             (Code::WrongGrade, None) => format!("but no --grade covers {label}"),
             _ if stored.is_empty() => "but no rating is stored".to_owned(),
-            _ if stored_tenths(stored).is_none() => format!("but {label} is stored, which is no number"),
+            _ if claims(stored).is_none() => format!("but {label} is stored, which is no number"),
             _ => format!("but {label} is stored"),
         }
     }

@@ -240,7 +240,8 @@ impl GridRecord<'_> {
     fn difficulty(&self, code: Code, label: Option<Role>, evidence: &mut Evidence) -> (String, Vec<Cell>) {
         let Some(plan) = &self.evaluator.rating else { return Default::default() };
         let stored = label.map(|role| self.records.text(role, self.index));
-        let (message, cells, difficulty) = plan.explain(code, self.grid, stored.unwrap_or_default());
+        let (message, cells, difficulty) =
+            plan.explain(&self.evaluator.raters, code, self.grid, stored.unwrap_or_default());
         (evidence.text, evidence.difficulty) = (stored.map(excerpt), Some(Box::new(difficulty)));
         (message, cells)
     }

@@ -7,10 +7,11 @@ mod difficulty;
 mod explain;
 pub(crate) mod symmetry;
 
+use std::sync::Arc;
+
 use sudoku_audit_core::{Cell, Count, Geometry, Kernel, Minimality, Rating, Solver, Unrated};
 
 pub(crate) use cures::Cure;
-pub(crate) use difficulty::UnjudgedGrades;
 pub(crate) use explain::text_of;
 
 use crate::choices::Symmetry;
@@ -18,6 +19,7 @@ use crate::code::{Code, Codes};
 use crate::forms::{compared, has_class};
 use crate::infer::names::OPTIONAL_SOLUTION;
 use crate::plan::{CheckPlan, RatingPlan};
+use crate::rater::Raters;
 use crate::record::{Binding, Cause, Presence, Records, Role, Solutions, any_malformed, cells};
 use crate::stated::Stated;
 
@@ -26,6 +28,7 @@ pub(crate) struct Evaluator {
     pub kernel: Kernel,
     solver: Solver,
     pub rating: Option<RatingPlan>,
+    raters: Arc<Raters>,
     symmetry: Option<Symmetry>,
     needs_forms: bool,
 }
@@ -37,7 +40,6 @@ pub(crate) struct Assessment {
     redundant: Vec<(usize, Cell)>,
     /// Each record that was rated.
     pub ratings: Vec<(usize, Rating)>,
-    pub unjudged: UnjudgedGrades,
     /// Why a record cannot be rated, whatever its clues.
     pub refusal: Option<Unrated>,
 }
@@ -81,7 +83,12 @@ impl Assessment {
 
 impl Evaluator {
     pub fn new(CheckPlan { codes, kernel, solver, rating, symmetry, needs_forms }: CheckPlan) -> Evaluator {
-        Evaluator { checked: codes, kernel, solver, rating, symmetry, needs_forms }
+        Evaluator { checked: codes, kernel, solver, rating, raters: Arc::default(), symmetry, needs_forms }
+    }
+
+    /// Lets it share hard puzzles among threads, and be stopped in the middle of one.
+    pub fn with_raters(self, raters: Arc<Raters>) -> Evaluator {
+        Evaluator { raters, ..self }
     }
 
     /// The codes that records are checked for, given which roles they have.
@@ -107,13 +114,8 @@ impl Evaluator {
                 | Code::Conflict.when(verdict.has_conflict())
                 | Code::Incomplete.when(wants_complete & has_blank)
         });
-        let mut assessment = Assessment {
-            codes: codes.collect(),
-            redundant: Vec::new(),
-            ratings: Vec::new(),
-            unjudged: UnjudgedGrades::default(),
-            refusal: None,
-        };
+        let mut assessment =
+            Assessment { codes: codes.collect(), redundant: Vec::new(), ratings: Vec::new(), refusal: None };
         if let Some(solutions) = records.solutions {
             check_solutions(records, solutions, &mut assessment.codes);
         }
@@ -166,15 +168,10 @@ impl Evaluator {
 
     /// Judges the ratings, and returns the numbers of solutions, which the rater has to know anyway.
     fn rate(&self, plan: &RatingPlan, records: &Records<'_>, assessment: &mut Assessment) -> Vec<Count> {
-        let rated = plan.rater.up_to(plan.ceiling).rate_batch(records.puzzles.grids);
-        let Assessment { codes, ratings, unjudged, refusal, .. } = assessment;
-        *refusal = refusal_among(&rated);
-        for (index, rating) in
-            rated.iter().enumerate().filter_map(|(index, rated)| Some((index, rated.ok()?.rating)))
-        {
-            codes[index] |= plan.judge(rating, self.checked, records, index, unjudged);
-            ratings.push((index, rating));
-        }
+        let rated = plan.judge(&self.raters, self.checked, records, &mut assessment.codes);
+        assessment.refusal = refusal_among(&rated);
+        let ratings = rated.iter().enumerate().filter_map(|(index, rated)| Some((index, rated.ok()?.rating)));
+        assessment.ratings.extend(ratings);
         let count = |rated| match rated {
             Ok(_) => Count::Exactly(1),
             Err(Unrated::NoSolution) => Count::Exactly(0),

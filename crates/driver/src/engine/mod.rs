@@ -19,6 +19,7 @@ pub(crate) use task::Task;
 
 use crate::format::Pace;
 use crate::plan::{InputPlan, Machine};
+use crate::rater::Raters;
 use crate::watch::Watch;
 use crate::workers::Workers;
 
@@ -70,6 +71,7 @@ pub(crate) struct Engine {
     pub workers: Workers,
     pub pace: Pace,
     pub watch: Arc<Watch>,
+    pub raters: Arc<Raters>,
     may_map: bool,
     memory: Option<u64>,
 }
@@ -98,6 +100,7 @@ impl Engine {
             workers: Workers::new(threads, window),
             pace,
             watch: Arc::clone(watch),
+            raters: Raters::new(threads, watch),
             may_map: may_map && memory.is_none_or(|memory| memory >= LEAST_MEMORY_TO_MAP),
             memory,
         }

@@ -211,9 +211,15 @@ impl Recipe {
             }
             let pairs = self.pairs(self.block_len() as usize, shapes, clues);
             let puzzles: Vec<u8> = pairs.iter().flat_map(|(puzzle, _)| *puzzle).collect();
-            for (pair, rated) in
-                pairs.into_iter().zip(rater.rate_batch(Batch::packed(&puzzles, Size::Nine, Symbols::Values)))
-            {
+            let (puzzles, is_stopped) =
+                (Batch::packed(&puzzles, Size::Nine, Symbols::Values), || watch.check().is_err());
+            let rated = rater.rate_batch_with(
+                puzzles,
+                |_| plan.ceiling,
+                |hard| hard.into_iter().for_each(|ascent| ascent.finish(&is_stopped)),
+            );
+            watch.check()?;
+            for (pair, rated) in pairs.into_iter().zip(rated) {
                 let is_wanted = rated.is_ok_and(|rated| plan.allowed.contains(&rated.rating));
                 misses = if is_wanted { 0 } else { misses + 1 };
                 kept.extend(is_wanted.then_some(pair));

@@ -7,9 +7,9 @@ mod rows;
 mod twins;
 
 use std::ops::Range;
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, OnceLock};
 
-use sudoku_audit_core::{Answer, Batch, Count, Difficulty, Kernel, Rater, Symbols, Unrated, Verdict};
+use sudoku_audit_core::{Answer, Batch, Count, Difficulty, Kernel, Rater, Rating, Symbols, Unrated, Verdict};
 
 pub use grids::Grids;
 pub use labels::Labels;
@@ -18,12 +18,12 @@ pub use rows::{Form, Packed, Row, Rows};
 use self::batches::Batches;
 use self::grids::Known;
 use self::twins::{Twins, ensure_comparable};
-use crate::check::{Evaluator, UnjudgedGrades, refusal_among, text_of};
+use crate::check::{Evaluator, refusal_among, text_of};
 use crate::engine::{Load, Task};
 use crate::forms::why_no_minlex;
-use crate::lock::lock;
 use crate::matching::{Key, Keys};
 use crate::options::{Checks, EngineOptions};
+use crate::rater::{Raters, USUAL_CEILING};
 use crate::record::Records;
 use crate::watch::Watch;
 
@@ -64,8 +64,7 @@ impl InMemory<'_> {
         let find = || Twins::find(batches, &self.checks, plan.solver, &puzzles, reference.as_ref());
         let twins = is_matching.then(find).transpose().map_err(|problem| problem.to_string())?;
 
-        let (evaluator, twins, unjudged) =
-            (Evaluator::new(plan), twins.unwrap_or_default(), Mutex::new(UnjudgedGrades::default()));
+        let (evaluator, twins) = (Evaluator::new(plan).with_raters(self.raters()), twins.unwrap_or_default());
         let refusal = OnceLock::new();
         let load = if evaluator.uses_solver() { Load::Searching } else { Load::Light };
         let assess = |rows: Range<usize>, out: &mut Vec<u32>| {
@@ -73,7 +72,6 @@ impl InMemory<'_> {
                 let assessment = evaluator.assess(records);
                 assessment.refusal.inspect(|why| drop(refusal.set(why.to_string())));
                 out.extend(assessment.codes.iter().map(|codes| codes.0));
-                lock(&unjudged).add(assessment.unjudged, rows.start as u64);
             });
         };
         let mut filled = 0;
@@ -84,22 +82,29 @@ impl InMemory<'_> {
         };
         batches.for_each(puzzles.rows.count(), load, assess, store).map_err(|problem| problem.to_string())?;
         refusal.into_inner().map_or(Ok(()), Err)?;
-        lock(&unjudged).gap(|row| format!("row {row}")).map_or(Ok(()), |gap| Err(gap.to_string()))?;
         twins.codes().for_each(|(row, codes)| bits[row] |= codes.0);
         let (puzzles, solutions) = (puzzles.known, solutions.map(|solutions| solutions.known));
         Ok(Explainer { evaluator, kernel, puzzles, solutions, twins })
     }
 
     /// The difficulty of each row that has exactly one solution.
-    pub fn rate(&self, puzzles: &Grids<'_>) -> Result<Vec<Option<Difficulty>>, String> {
-        let rater = self.rater();
-        self.search(puzzles, |records| unless_refused(rater.rate_batch(records.puzzles.grids)))
+    pub fn rate(
+        &self,
+        puzzles: &Grids<'_>,
+        ceiling: Option<Rating>,
+    ) -> Result<Vec<Option<Difficulty>>, String> {
+        let (rater, raters) = (self.rater().up_to(ceiling.unwrap_or(USUAL_CEILING)), self.raters());
+        self.search(puzzles, |records| unless_refused(raters.rate(rater, records.puzzles.grids)))
     }
 
     /// The trial-and-error depth of each row that has exactly one solution.
     pub fn depths(&self, puzzles: &Grids<'_>) -> Result<Vec<Option<u8>>, String> {
         let rater = self.rater();
         self.search(puzzles, |records| unless_refused(rater.depth_batch(records.puzzles.grids)))
+    }
+
+    fn raters(&self) -> Arc<Raters> {
+        Raters::new(self.engine.plan().threads, self.watch)
     }
 
     fn rater(&self) -> Rater {

@@ -14,7 +14,7 @@ use sudoku_audit_core::{Kernel, Rating, Scale, Size, Variant};
 pub(crate) use self::parse::{
     Sizes, parse_bytes, parse_delimiter, parse_kernel, parse_size, parse_sizes, parse_threads,
 };
-pub use self::parse::{parse_bound, parse_box, parse_scale, parse_variant};
+pub use self::parse::{parse_bound, parse_box, parse_ceiling, parse_scale, parse_variant};
 use crate::choices::{Alphabet, Encoding, Format, Match, Symmetry};
 use crate::plan::{Allowance, Grade, Label, Report};
 
@@ -74,7 +74,7 @@ pub struct Checks {
     /// Require a symmetric pattern of clues
     #[arg(long, value_name = "KIND", num_args = 0..=1, require_equals = true, default_missing_value = "any", hide_short_help = true)]
     pub symmetric: Option<Symmetry>,
-    /// Report each puzzle that is rated above this, up to 7.5
+    /// Report each puzzle that is rated above this
     #[arg(long, value_name = "R", value_parser = parse_bound, help_heading = "Difficulty")]
     pub max_rating: Option<Rating>,
     /// Report each puzzle that is rated below this

@@ -96,3 +96,10 @@ pub fn parse_bound(text: &str) -> Result<Rating, String> {
         text.parse().is_ok_and(|number: f64| number * 10.0 > f64::from(Rating::BEYOND.tenths()));
     if is_too_high { Err(format!("the ladder ends at {}", Rating::MAX)) } else { Ok(text.parse()?) }
 }
+
+/// The rating at which the rater is to stop.
+pub fn parse_ceiling(text: &str) -> Result<Rating, String> {
+    Some(text.parse()?)
+        .filter(|&rating| rating <= Rating::MAX)
+        .ok_or_else(|| format!("the ladder ends at {}", Rating::MAX))
+}

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use sudoku_audit_core::{Geometry, Kernel, Rating, Solver};
+use sudoku_audit_core::{Geometry, Kernel, Solver};
 
 use super::{Checks, EngineOptions, InputOptions, Options, OutputOptions, Policy, Sizes};
 use crate::choices::Match;
@@ -20,8 +20,9 @@ impl Options {
         self.checks.validate_ratings()?;
         let mut checks = self.checks.plan(machine.kernel);
         if let Some(rating) = checks.rating.as_mut().filter(|_| outputs.has_html_report()) {
-            // Its histogram shows the whole ladder.
-            rating.ceiling = Rating::MAX;
+            // Its histogram needs one ceiling for all.
+            rating.ceiling = rating.ceiling.max(crate::rater::USUAL_CEILING);
+            rating.least_ceiling = rating.ceiling;
         }
         let matching = self.checks.match_plan()?;
         if self.checks.max_steps.is_some() && !checks.codes.contains(Code::Undecided) && !outputs.repairs {

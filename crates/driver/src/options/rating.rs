@@ -29,14 +29,23 @@ impl Checks {
 
         let tenths = |rating: Rating| u16::from(rating.tenths());
         let bounds = tenths(*allowed.start())..=self.max_rating.map_or(u16::MAX, tenths);
+        let least_ceiling = RatingPlan::ceiling_for([bounds].into_iter());
         let ceiling = if codes.contains(Code::WrongRating) {
             Rating::MAX
         } else {
-            RatingPlan::ceiling_for(grades.iter().map(|grade| grade.tenths.clone()).chain([bounds]))
+            RatingPlan::ceiling_for(grades.iter().map(|grade| grade.tenths.clone())).max(least_ceiling)
         };
         let rater = Rater::new().scale(scale).solver(solver);
         let tolerance = 10.0 * self.rating_tolerance.unwrap_or(DEFAULT_TOLERANCE);
-        (!codes.is_empty()).then_some(RatingPlan { rater, scale, ceiling, allowed, tolerance, grades })
+        (!codes.is_empty()).then_some(RatingPlan {
+            rater,
+            scale,
+            ceiling,
+            least_ceiling,
+            allowed,
+            tolerance,
+            grades,
+        })
     }
 
     pub(crate) fn validate_ratings(&self) -> Result<()> {

@@ -12,6 +12,8 @@ pub(crate) struct Census {
     /// For each grade and then for all other records, the puzzles with each rating in tenths.
     pub(super) ratings: Vec<Vec<u64>>,
     pub grades: Vec<Grade>,
+    /// The lowest at which the rater has stopped.
+    pub(super) ceiling: Option<Rating>,
 }
 
 fn add(totals: &mut Vec<u64>, counts: &[u64]) {
@@ -29,6 +31,7 @@ impl Census {
 
     pub fn count_ratings(&mut self, plan: &RatingPlan, records: &Records<'_>, ratings: &[(usize, Rating)]) {
         self.ratings.resize(plan.grades.len() + 1, vec![0; usize::from(Rating::BEYOND.tenths()) + 1]);
+        self.ceiling = Some(plan.ceiling);
         for &(index, rating) in ratings {
             let grade = plan.grade_of(records.text(Role::Grade, index)).unwrap_or(plan.grades.len());
             self.ratings[grade][usize::from(rating.tenths())] += 1;
@@ -38,6 +41,7 @@ impl Census {
     /// `grades` are those that `other` was counted by. They are among this one's.
     pub fn merge(&mut self, other: &Census, grades: &[Grade]) {
         add(&mut self.clues, &other.clues);
+        self.ceiling = self.ceiling.into_iter().chain(other.ceiling).min();
         for (nth, counts) in other.ratings.iter().enumerate() {
             self.ratings.resize(self.grades.len() + 1, vec![0; counts.len()]);
             let row = self.grades.iter().position(|own| Some(own) == grades.get(nth));

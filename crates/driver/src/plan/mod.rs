@@ -14,7 +14,7 @@ pub(crate) use self::limits::{Amount, Limits};
 pub use self::outputs::{Label, Report};
 pub(crate) use self::outputs::{OutputPlan, ReportKind, is_stdout, names_folder};
 pub use self::rating::Grade;
-pub(crate) use self::rating::{RatingPlan, TENTHS_TOLERANCE, Tenths};
+pub(crate) use self::rating::{RatingPlan, TENTHS_TOLERANCE};
 use crate::choices::{Match, Symmetry};
 use crate::code::Codes;
 use crate::source::Exclusions;

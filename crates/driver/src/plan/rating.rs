@@ -79,6 +79,8 @@ pub(crate) struct RatingPlan {
     pub scale: Scale,
     /// The rater may stop here, since no check tells higher ratings apart.
     pub ceiling: Rating,
+    /// It may stop here for a record whose own labels need no more.
+    pub least_ceiling: Rating,
     /// From `--min-rating` to `--max-rating`.
     pub allowed: RangeInclusive<Rating>,
     /// By how many tenths a stored rating may differ above the closure.
@@ -91,7 +93,7 @@ impl RatingPlan {
     /// The highest rating that tells one of the bounds from the next.
     pub fn ceiling_for(bounds: impl Iterator<Item = Tenths>) -> Rating {
         let needed = |bounds: Tenths| match bounds.into_inner() {
-            (low, u16::MAX) => low.saturating_sub(1),
+            (low, high) if high > Rating::MAX.tenths().into() => low.saturating_sub(1),
             (_, high) => high,
         };
         Rating::from_tenths(bounds.map(needed).max().unwrap_or(0).try_into().unwrap_or(u8::MAX))

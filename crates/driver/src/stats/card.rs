@@ -154,7 +154,7 @@ impl Stats {
             .table(self.by_group(&head, |figures| figures.accuracy.iter().flat_map(cells).collect()));
         if !all.by_rating.is_empty() {
             let mut table = Table::new(["rating"].into_iter().chain(head));
-            for (rating, accuracy) in &all.by_rating {
+            for (rating, accuracy) in by_number(&all.by_rating) {
                 table.bar(
                     [rating.clone()].into_iter().chain(cells(accuracy)),
                     accuracy.puzzles.unwrap_or(0.0),
@@ -173,7 +173,7 @@ impl Stats {
             Some(self.listed()).filter(|groups| groups.len() <= MOST_COLUMNS).unwrap_or_default();
         columns.push(("all", &self.all));
         let mut table = Table::new([noun].into_iter().chain(columns.iter().map(|(name, _)| *name)));
-        for (key, &total) in of(&self.all).into_iter().flatten() {
+        for (key, &total) in of(&self.all).into_iter().flat_map(by_number) {
             let count = |(_, figures): &Named<'_>| {
                 grouped(of(figures).and_then(|counts| counts.get(key)).copied().unwrap_or(0))
             };
@@ -200,4 +200,11 @@ impl Stats {
             ));
         }
     }
+}
+
+/// The entries with 9.9 before 10.0, and with any key that is no number after those.
+fn by_number<K: ToString, V>(entries: &BTreeMap<K, V>) -> Vec<(&K, &V)> {
+    let mut all = Vec::from_iter(entries);
+    all.sort_by_cached_key(|(key, _)| key.to_string().parse().unwrap_or(f64::INFINITY).to_bits());
+    all
 }

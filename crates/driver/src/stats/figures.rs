@@ -9,6 +9,7 @@ use super::counts::{Counts, SYMMETRIES, Score};
 use super::options::StatsPlan;
 use crate::choices::{Match, name_of};
 use crate::finding::Origin;
+use crate::rater::shown;
 use crate::summary::InputSummary;
 
 /// The description of a data set. It serializes as `stats --json`.
@@ -107,7 +108,7 @@ impl Accuracy {
 impl Figures {
     /// All but what matching finds.
     pub(super) fn new(counts: &Counts, plan: &StatsPlan) -> Figures {
-        let rating = |tenths: usize| Rating::from_tenths(tenths as u8).to_string();
+        let rating = |tenths: usize| shown(Rating::from_tenths(tenths as u8), plan.ceiling).into_owned();
         let scores = counts.scores_by_rating.entries();
         let by_rating =
             scores.map(|(tenths, score)| (rating(tenths), Accuracy::new(score, BTreeMap::new()))).collect();

@@ -56,7 +56,7 @@ pub(crate) fn describe_watched(
     let reports = DocumentFiles::create(&options.report)?;
 
     let engine = Engine::new(options.engine.plan(), plan.load(), watch);
-    let (inputs, task) = (engine.inputs(&plan.inputs, false), Describe::new(&plan));
+    let (inputs, task) = (engine.inputs(&plan.inputs, false), Describe::new(&plan, &engine.raters));
     let mut gather = Gather::new(&task, &inputs, engine.memory());
     engine.pass(&inputs, &task, &mut gather)?;
     let stats = gather.finish(&engine)?;

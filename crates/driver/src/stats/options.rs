@@ -4,15 +4,16 @@ use std::path::PathBuf;
 
 use clap::ValueHint;
 use clap::builder::{PathBufValueParser, TypedValueParser};
-use sudoku_audit_core::{Kernel, Rater, Scale, Solver};
+use sudoku_audit_core::{Kernel, Rater, Rating, Scale, Solver};
 
 use super::splits::{Split, Splits};
 use crate::choices::Match;
 use crate::engine::Load;
 use crate::infer::names;
-use crate::options::{Checks, EngineOptions, InputOptions, parse_scale};
+use crate::options::{Checks, EngineOptions, InputOptions, parse_ceiling, parse_scale};
 use crate::plan::{Asked, Hints, InputPlan, Report};
 use crate::problem::{Result, bail};
+use crate::rater::USUAL_CEILING;
 use crate::record::Role;
 
 /// What to describe, and how. Start from the default and set fields.
@@ -40,6 +41,9 @@ pub struct StatsOptions {
     /// The ladder: se for Sudoku Explainer's (default), or exchange
     #[arg(long, value_name = "NAME", value_parser = parse_scale)]
     pub scale: Option<Scale>,
+    /// Stop at this rating, and print >R for a harder puzzle (default 9.4, at most 12)
+    #[arg(long, value_name = "R", value_parser = parse_ceiling)]
+    pub rate_up_to: Option<Rating>,
     /// Guesses after which a search is given up (default 1000000)
     #[arg(long, value_name = "N")]
     pub max_steps: Option<u64>,
@@ -71,6 +75,7 @@ pub(super) struct StatsPlan {
     pub kernel: Kernel,
     pub solver: Solver,
     pub rater: Option<Rater>,
+    pub ceiling: Rating,
 }
 
 impl StatsOptions {
@@ -98,6 +103,7 @@ impl StatsOptions {
             kernel,
             solver,
             rater: self.rate.then(|| Rater::new().solver(solver).scale(self.scale.unwrap_or_default())),
+            ceiling: self.rate_up_to.unwrap_or(USUAL_CEILING).min(Rating::MAX),
         })
     }
 
@@ -110,6 +116,8 @@ impl StatsOptions {
             bail!("--by does not combine with --split; describe one split at a time");
         } else if self.scale.is_some() && !self.rate {
             bail!("--scale does nothing without --rate");
+        } else if self.rate_up_to.is_some() && !self.rate {
+            bail!("--rate-up-to does nothing without --rate");
         } else if self.max_steps.is_some() && !solves {
             bail!("--max-steps limits the solver, which only --rate, --distinct and --solutions use");
         }

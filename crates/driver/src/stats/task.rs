@@ -12,6 +12,7 @@ use crate::check::{refusal_among, symmetry};
 use crate::choices::Match;
 use crate::engine::Task;
 use crate::matching::{Key, Keys};
+use crate::rater::Raters;
 use crate::record::{Records, Role, cells};
 
 /// The kinds of match, in the order in which keys are kept.
@@ -19,6 +20,7 @@ pub(super) const KINDS: [Match; 3] = [Match::Exact, Match::Equivalent, Match::So
 
 pub(super) struct Describe<'a> {
     pub plan: &'a StatsPlan,
+    raters: &'a Raters,
     /// Whether the records of the open input are to be searched for leaks.
     pub seeks_leaks: AtomicBool,
 }
@@ -54,8 +56,8 @@ struct GroupRun {
 }
 
 impl<'a> Describe<'a> {
-    pub fn new(plan: &'a StatsPlan) -> Describe<'a> {
-        Describe { plan, seeks_leaks: AtomicBool::new(false) }
+    pub fn new(plan: &'a StatsPlan, raters: &'a Raters) -> Describe<'a> {
+        Describe { plan, raters, seeks_leaks: AtomicBool::new(false) }
     }
 
     fn runs(&self, described: &mut Described, records: &Records<'_>) -> Vec<GroupRun> {
@@ -92,7 +94,11 @@ impl<'a> Describe<'a> {
         valid: impl Iterator<Item = (usize, usize)>,
     ) {
         let grids = records.puzzles.grids;
-        let ratings = self.plan.rater.map(|rater| rater.rate_batch(grids)).unwrap_or_default();
+        let ratings = self
+            .plan
+            .rater
+            .map(|rater| self.raters.rate(rater.up_to(self.plan.ceiling), grids))
+            .unwrap_or_default();
         let answers = self.plan.inputs.solutions.as_ref().map(|_| self.plan.solver.solve_batch(grids));
         described.refusal = described.refusal.or(refusal_among(&ratings));
         for (index, group) in valid {

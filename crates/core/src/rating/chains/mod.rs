@@ -14,13 +14,10 @@ use self::paths::Paths;
 use self::reach::{Reach, Set};
 use super::board::Layers;
 use super::geometry::{each, peers};
-use super::scale::Rating;
+use super::scale::{Rating, tenths_for_length};
 use super::step::{Offer, Step};
 use super::technique::Technique;
 use super::view::View;
-
-/// A path is a tenth harder for each of these lengths that its number of nodes exceeds.
-const LENGTHS: [usize; 12] = [6, 8, 10, 14, 18, 26, 34, 50, 66, 98, 130, 194];
 
 /// Offers only the step that is to be taken. Its path is left out unless it `is_explained`.
 pub(super) fn find(view: &View, is_explained: bool, offer: &mut Offer<'_>) -> ControlFlow<()> {
@@ -59,10 +56,6 @@ fn cycle_technique(mode: Mode) -> Technique {
         Mode::Y => Technique::YCycle,
         Mode::Mixed => Technique::Cycle,
     }
-}
-
-fn tenths_for_length(nodes: usize) -> usize {
-    LENGTHS.partition_point(|&length| length < nodes)
 }
 
 fn step_of(technique: Technique, nodes: usize) -> Step {

@@ -3,6 +3,7 @@
 use sudoku_audit_core::Rating;
 
 use crate::output::census::Census;
+use crate::rater::shown;
 use crate::words::{counted, printable};
 
 /// About so many bars get a label.
@@ -50,26 +51,23 @@ pub(super) fn clues(census: &Census) -> Vec<Bar> {
     bars(&census.clues, &values, |clues| clues.to_string())
 }
 
-fn rating_label(tenths: usize) -> String {
-    Rating::from_tenths(tenths as u8).to_string()
+fn rating_label(census: &Census) -> impl Fn(usize) -> String {
+    |tenths| shown(Rating::from_tenths(tenths as u8), census.ceiling.unwrap_or(Rating::MAX)).into_owned()
 }
 
 /// The ladder has gaps, so only the ratings that occur get a bar.
 pub(super) fn ratings(census: &Census) -> Vec<Bar> {
     let counts = census.all_ratings();
-    bars(&counts, &occurring(&counts), rating_label)
+    bars(&counts, &occurring(&counts), rating_label(census))
 }
 
 /// All have the same ratings along their axis.
 pub(super) fn grades(census: &Census) -> Vec<GradeChart> {
     let values = occurring(&census.all_ratings());
     let chart = |(nth, counts): (usize, &Vec<u64>)| {
-        let (grade, mut bars) = (census.grades.get(nth), bars(counts, &values, rating_label));
+        let (grade, mut bars) = (census.grades.get(nth), bars(counts, &values, rating_label(census)));
         for (bar, &tenths) in bars.iter_mut().zip(&values) {
-            let highest =
-                if tenths == usize::from(Rating::BEYOND.tenths()) { u16::MAX } else { tenths as u16 };
-            bar.is_wrong = grade
-                .is_none_or(|grade| highest < *grade.tenths.start() || tenths as u16 > *grade.tenths.end());
+            bar.is_wrong = grade.is_none_or(|grade| !grade.tenths.contains(&(tenths as u16)));
         }
         let (all, wrong) =
             (counts.iter().sum(), bars.iter().filter(|bar| bar.is_wrong).map(|bar| bar.count).sum::<u64>());
