@@ -13,6 +13,8 @@ import pytest
 import sudoku_audit as sa
 from conftest import numbers
 
+MONSTER = "1.......2.9.4...5...6...7...5.9.3.......7.......85..4.7.....6...3...9.8...2.....1"
+
 
 def test_verdicts_equal_the_commands(command, damaged):
     puzzles, solutions = zip(*(line.split(",") for line in damaged.read_text().splitlines()[1:]))
@@ -157,7 +159,14 @@ def test_other_threads_run_meanwhile():
     assert ticks > 5
 
 
-@pytest.mark.parametrize("call", ["sa.count_solutions(['.' * 81] * 10**6, limit=1000)", "sa.audit('-')"])
+@pytest.mark.parametrize(
+    "call",
+    [
+        "sa.count_solutions(['.' * 81] * 10**6, limit=1000)",
+        f"sa.rate([{MONSTER!r}] * 10**4, rate_up_to=12)",
+        "sa.audit('-')",
+    ],
+)
 def test_ctrl_c_ends_the_work(call):
     code = f"import sudoku_audit as sa; sa.check(''); print(flush=True); {call}"
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)

@@ -29,8 +29,10 @@ EXPECTED = [("wrong-grade",)] * 2 + [("wrong-rating",)] * 2 + [()] * 296
 def test_difficulty_equals_the_commands(command, damaged, scale):
     rows = command.lines("export", "--fields=puzzle,rating,technique,depth", f"--scale={scale}", damaged)[1:600]
     puzzles, ratings, techniques, depths = zip(*(row.split(",") for row in rows))
-    expected = [float({"": "nan", ">7.5": "inf"}.get(rating, rating)) for rating in ratings]
-    assert {"", ">7.5"} < set(ratings)
+    expected = [float(rating or "nan") for rating in ratings]
+    assert "" in ratings and np.nanmax(expected) > 7.5
+    lower = sudoku_audit.rate(puzzles, scale=scale, rate_up_to=7.5)
+    np.testing.assert_array_equal(lower, [np.inf if rating > 7.5 else rating for rating in expected])
     np.testing.assert_array_equal(sudoku_audit.rate(numbers(puzzles), scale=scale), expected)
     assert sudoku_audit.technique(puzzles, scale=scale) == [technique or None for technique in techniques]
     assert sudoku_audit.depth(puzzles).tolist() == [int(depth or -1) for depth in depths]
@@ -78,7 +80,7 @@ def test_labels_in_files(command, bank, tmp_path, suffix):
     [
         ({"stored_grades": ["easy"]}, "need each other"),
         ({"stored_ratings": [1, 2]}, "1 grids but 2 ratings"),
-        ({"max_rating": 9}, "ends at 7.5"),
+        ({"max_rating": 13}, "ends at 12.0"),
         ({"max_rating": math.nan}, "a rating is a number"),
         ({"scale": "exchange"}, "nothing to rate"),
     ],

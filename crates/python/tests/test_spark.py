@@ -61,7 +61,7 @@ def test_verdicts_refuse_to_match_within_batches(session, damaged):
 def test_ratings_equal_the_commands(session, command, damaged):
     frame = spark.with_ratings(read(session, damaged), fields=["rating", "technique", "depth"]).cache()
     rated = frame.where("rating is not null").select("rating", "technique", "depth").collect()
-    lines = [f"{rating},{technique or ''},{depth}".replace("inf", ">7.5") for rating, technique, depth in rated]
+    lines = [f"{rating},{technique or ''},{depth}".replace("inf", ">9.4") for rating, technique, depth in rated]
     expected = command.lines("export", "--fields=rating,technique,depth", damaged)[1:]
     assert sorted(lines) == sorted(line for line in expected if line != ",,")
     verdicts = spark.with_verdicts(frame.where("depth >= 0"), rating_column="rating", max_rating=4.4)

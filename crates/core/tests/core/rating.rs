@@ -97,7 +97,7 @@ fn steps_above_7_5_are_those_of_the_definitions() {
     for scale in SCALES {
         let all: HashSet<u8> =
             PUZZLES.iter().flat_map(|puzzle| compare_steps(puzzle, scale, |_| true)).collect();
-        assert!([76, 83, 89, 91].iter().all(|tenths| all.contains(tenths)), "{all:?}");
+        assert!([83, 89, 92].iter().all(|tenths| all.contains(tenths)), "{all:?}");
     }
 }
 

@@ -4,6 +4,9 @@ use serde_json::json;
 
 use crate::support::{Folder, audit, check, conflict, solution};
 
+/// Easter Monster, by JPF, which is rated 11.6.
+const MONSTER: &str = "1.......2.9.4...5...6...7...5.9.3.......7.......85..4.7.....6...3...9.8...2.....1";
+
 /// The first puzzle of the core's list that has this rating on the classic scale.
 fn rated(rating: &str) -> &'static str {
     let mut lines = include_str!("../../../core/tests/core/rated.csv").lines();
@@ -24,7 +27,7 @@ fn labelled(rows: &[(&str, &str)]) -> String {
 fn bounds_are_inclusive_and_imply_uniqueness() {
     let text = format!(
         "{}{:.<81}\n{}\n{}\n",
-        lines(&["1.5", "2.0", "4.2", "4.4", ">7.5"]),
+        lines(&["1.5", "2.0", "4.2", "4.4", "9.2"]),
         "1",
         conflict(1),
         solution(0)
@@ -34,9 +37,21 @@ fn bounds_are_inclusive_and_imply_uniqueness() {
         8,
         &["1 too-easy", "4 too-hard", "5 too-hard", "6 multiple-solutions", "7 conflict", "8 too-easy"],
     );
-    assert!(found.message(2).starts_with("rated >7.5, above 4.2; no technique"), "{}", found.message(2));
-    audit(lines(&["7.5", ">7.5"]), "--max-rating 7.5").assert(2, &["2 too-hard"]);
-    audit(lines(&["7.5", ">7.5"]), "--min-rating 7.6").assert(2, &["1 too-easy"]);
+    assert!(
+        found.message(2).starts_with("rated 9.2, above 4.2; the hardest step is dynamic-chains"),
+        "{}",
+        found.message(2)
+    );
+    for (easier, harder) in [("7.5", "7.6"), ("8.3", "8.9"), ("8.9", "9.2")] {
+        audit(lines(&[easier, harder]), &format!("--max-rating {easier}")).assert(2, &["2 too-hard"]);
+        audit(lines(&[easier, harder]), &format!("--min-rating {harder}")).assert(2, &["1 too-easy"]);
+    }
+    let monster = audit(MONSTER, "--max-rating 9");
+    assert!(
+        monster.message(0).starts_with("rated >9.4, above 9.0; no technique up to 9.4"),
+        "{}",
+        monster.message(0)
+    );
 }
 
 #[test]
@@ -70,8 +85,8 @@ fn stored_ratings_are_numbers_however_written() {
         ("2.3", "2.30078125"),
         ("2.0", " 2 "),
         ("4.2", "4.199999809"),
-        (">7.5", "9.1"),
-        (">7.5", ">7.5"),
+        ("8.9", "9.1"),
+        ("9.2", ">7.5"),
     ];
     let passed = audit(labelled(&right), "--rating-column label --strict");
     passed.assert(9, &[]);
@@ -82,8 +97,14 @@ fn stored_ratings_are_numbers_however_written() {
         ("4.5", "4.4"),
         ("6.6", "hard"),
         ("6.6", ""),
-        (">7.5", "NaN"),
-        (">7.5", "inf"),
+        ("8.3", "NaN"),
+        ("8.3", "inf"),
+        ("8.3", "9.1"),
+        ("9.2", "8.3"),
+        ("8.3", ">9.4"),
+        ("8.3", "ED=8.3/1.5/1.2"),
+        ("8.3", "ED=8.3/1.2/1.5"),
+        ("8.3", "8.3/1.2"),
     ];
     assert_eq!(
         audit(labelled(&wrong), "--rating-column label").summary["findings"]["wrong-rating"],
@@ -93,7 +114,7 @@ fn stored_ratings_are_numbers_however_written() {
 
 #[test]
 fn ratings_above_the_closure_may_differ_by_the_tolerance() {
-    let text = labelled(&[("4.5", "6.6"), (">7.5", "7.5"), ("6.6", "6.8"), ("6.6", "6.3"), (">7.5", "1500")]);
+    let text = labelled(&[("4.5", "6.6"), ("8.3", "7.5"), ("6.6", "6.8"), ("6.6", "6.3"), ("8.3", "1500")]);
     let wrong = ["2 wrong-rating", "3 wrong-rating", "5 wrong-rating", "6 wrong-rating"];
     audit(&text, "--rating-column label").assert(5, &wrong);
     audit(&text, "--rating-column label --rating-tolerance 2.1").assert(5, &[wrong[1], wrong[3]]);
@@ -113,7 +134,7 @@ fn grades_cover_ranges() {
         ("2.0", "2.0"),
         ("6.6", "2"),
         ("2.0", "évil"),
-        (">7.5", "ÉVIL"),
+        ("8.3", "ÉVIL"),
         ("1.5", "eazy"),
         ("1.5", ""),
     ];
@@ -127,11 +148,10 @@ fn grades_cover_ranges() {
             && found.message(3).contains("no --grade covers")
     );
 
-    let text = labelled(&[(">7.5", "a"), ("7.1", "a"), (">7.5", "b")]);
-    let unjudged = check(&text, "--grade-column label --grade a=8..9 --grade b=..7.5");
-    unjudged.assert_refused("in 1 record, the puzzle is rated above 7.5 and its grade has a bound above 7.5");
-    audit(&text, "--grade-column label --grade a=7.6.. --grade b=..7.5")
-        .assert(3, &["3 wrong-grade", "4 wrong-grade"]);
+    let text =
+        labelled(&[("8.3", "a"), ("7.1", "a"), ("9.2", "a"), ("8.3", "b"), ("9.2", "c"), ("8.9", "c")]);
+    audit(&text, "--grade-column label --grade a=8..9 --grade b=..7.5 --grade c=9..15")
+        .assert(6, &["3 wrong-grade", "4 wrong-grade", "5 wrong-grade", "7 wrong-grade"]);
 }
 
 #[test]
@@ -187,8 +207,8 @@ fn a_second_header_may_not_move_a_label() {
 #[test]
 fn options_that_cannot_work_are_refused() {
     let cases = [
-        ("--max-rating 7.6", "ends at 7.5"),
-        ("--min-rating 9", "ends at 7.5"),
+        ("--max-rating 12.1", "ends at 12.0"),
+        ("--min-rating 13", "ends at 12.0"),
         ("--max-rating hard", "a rating is a number"),
         ("--min-rating 3 --max-rating 2", "no puzzle could pass"),
         ("--scale exchange", "nothing to rate"),
@@ -222,13 +242,36 @@ fn the_configuration_takes_grades_and_symmetry() {
 
 #[test]
 fn export_and_show_give_the_difficulty() {
-    let folder = Folder::with("bank", format!("{}{:.<81}\n", lines(&["1.5", "4.2", ">7.5"]), "1"));
+    let folder = Folder::with("bank", format!("{}{:.<81}\n", lines(&["1.5", "4.2", "8.9"]), "1"));
     let exported = folder.run("export bank --fields rating,technique,depth").stdout;
-    assert_eq!(exported, "rating,technique,depth\n1.5,hidden-single,0\n4.2,xy-wing,1\n>7.5,,1\n,,\n");
+    assert_eq!(
+        exported,
+        "rating,technique,depth\n1.5,hidden-single,0\n4.2,xy-wing,1\n8.9,dynamic-chains,1\n,,\n"
+    );
+    let lower = folder.run("export bank --fields rating,technique --rate-up-to 7.5").stdout;
+    assert!(lower.contains("\n>7.5,\n"), "{lower}");
+    folder.run("export bank --rate-up-to 9").assert_refused("does nothing");
     folder.run("show bank --record 2").assert_says(0, "rated 4.2 (xy-wing)");
     folder.run("show bank --record 2 --steps").assert_says(0, ". 4.2 xy-wing: ");
-    folder.run("show bank --record 3 --steps").assert_says(0, "No technique on the ladder helps");
+    folder.run("show bank --record 3 --steps").assert_says(0, ". 8.9 dynamic-chains: ");
     folder.run("show bank --record 4 --steps").assert_says(0, "no steps: the puzzle has several solutions");
+}
+
+#[test]
+fn hard_puzzles_are_rated_alike_on_any_number_of_threads() {
+    let folder =
+        Folder::with("bank", format!("{}{MONSTER}\n{}\n", lines(&["9.2", "2.0", "8.3"]), solution(0)));
+    for threads in [1, 3] {
+        let export = |flags: &str| folder.run(&format!("export bank --threads {threads} {flags}")).stdout;
+        assert_eq!(export("--fields rating --rate-up-to 12"), "9.2\n2.0\n8.3\n11.6\n0.0\n");
+        assert!(export("--fields rating,ep,ed").ends_with("8.3,1.2,1.2\n>9.4,>9.4,>9.4\n0.0,0.0,0.0\n"));
+    }
+    let stats = folder.run("stats bank --rate --rate-up-to 9 --json").json();
+    assert_eq!(stats["all"]["ratings"], json!({"0.0": 1, "2.0": 1, "8.3": 1, ">9.0": 2}));
+    let labels = format!("puzzle,label\n{MONSTER},ED=11.6/11.6/10.8\n{MONSTER},ED=11.6/11.6/9.9\n");
+    let found = audit(labels, "--rating-column label");
+    found.assert(2, &["3 wrong-rating"]);
+    assert!(found.message(0).starts_with("rated 11.6/11.6/10.8, but"), "{}", found.message(0));
 }
 
 #[test]
