@@ -23,8 +23,9 @@ fn digits(digits: Nine, last_joint: &str) -> String {
     listed(ones(digits).map(|digit| digit + 1), last_joint)
 }
 
-/// Of more consequences than this, only the digits that are placed are told, and no more than this many of those.
-const TOLD: usize = 10;
+/// Of more consequences than this, only the digits that are placed are told, and no more than [`MOST_PLACED`] of those.
+const TOLD: usize = 8;
+const MOST_PLACED: usize = 10;
 
 fn claim(&((cell, digit), is_true): &(Node, bool)) -> String {
     format!("{} is {}{}", to_cell(cell), if is_true { "" } else { "not " }, digit + 1)
@@ -35,9 +36,10 @@ fn consequences(claims: &[(Node, bool)]) -> String {
         return Vec::from_iter(claims.iter().map(claim)).join(", ");
     };
     let placed = Vec::from_iter(way.iter().filter(|&&(_, is_true)| is_true).map(claim));
-    let left_out = (placed.len() > TOLD).then(|| format!("{} more cells follow", placed.len() - TOLD + 1));
-    let told = placed.iter().take(TOLD - usize::from(left_out.is_some())).cloned();
-    Vec::from_iter(told.chain(left_out).chain([format!("and in the end {}", claim(last))])).join(", ")
+    let told = if placed.len() > MOST_PLACED { MOST_PLACED - 1 } else { placed.len() };
+    let left_out = (told < placed.len()).then(|| format!("{} more cells follow", placed.len() - told));
+    let end = format!("{}{}", if told > 0 { "and in the end " } else { "" }, claim(last));
+    Vec::from_iter(placed.into_iter().take(told).chain(left_out).chain([end])).join(", ")
 }
 
 fn branch(claims: &[(Node, bool)]) -> String {
@@ -132,19 +134,26 @@ impl Step {
                 let (first, second) = if rest.is_empty() { (one, &other[..1]) } else { (one, &rest[..]) };
                 format!("{}; but then also {}, which is a contradiction", branch(first), consequences(second))
             }
-            (Branching::Cell, _) => format!("{} must have one of its candidates; {}", to_cell(cell), all()),
+            (Branching::Cell, _) => {
+                let candidates = branches.iter().fold(0, |all, claims| all | 1 << claims[0].0.1);
+                format!("{} must be {}; {}", to_cell(cell), digits(candidates, "or"), all())
+            }
             (Branching::House, _) => format!("{} must be somewhere in {house}; {}", digit + 1, all()),
             _ => all(),
         };
         match (self.technique, inner_steps) {
             (DynamicChainsPlus, _) | (NestedChains, 0) => {
-                format!("{argument} (some links need pointing, claiming, a pair or an X-wing)")
+                format!("{argument} (some of these deductions need pointing, claiming, a pair or an X-wing)")
             }
             (NestedChains, 1) => {
-                format!("{argument} (one link needs a chain of its own; {length} links in all)")
+                format!(
+                    "{argument} (one of these deductions needs a chain of its own; there are {length} in all)"
+                )
             }
             (NestedChains, _) => {
-                format!("{argument} ({inner_steps} links need chains of their own; {length} links in all)")
+                format!(
+                    "{argument} ({inner_steps} of these deductions need chains of their own; there are {length} in all)"
+                )
             }
             _ => argument,
         }

@@ -30,12 +30,21 @@ impl Claim {
 
 /// A stored rating, and Sudoku Explainer's two further figures if it is written as `ED=7.1/1.2/1.2`.
 fn claims(text: &[u8]) -> Option<(Claim, Option<[Claim; 2]>)> {
-    let mut parts = text.strip_prefix(b"ED=").unwrap_or(text).split(|&byte| byte == b'/').map(Claim::of);
+    let figures = match text.split_at(text.iter().position(|&byte| byte == b'=').unwrap_or(0)) {
+        (name, [b'=', rest @ ..]) if name.trim_ascii().eq_ignore_ascii_case(b"ED") => rest,
+        _ => text,
+    };
+    let mut parts = figures.split(|&byte| byte == b'/').map(|part| Claim::of(part.trim_ascii()));
     match std::array::from_fn(|_| parts.next()) {
         [Some(rating), None, None, None] => Some((rating?, None)),
         [Some(rating), Some(pearl), Some(diamond), None] => Some((rating?, Some([pearl?, diamond?]))),
         _ => None,
     }
+}
+
+/// No figure of a label can be higher than the one before it, whatever the tolerance.
+fn is_in_order(rating: Claim, opening: Option<[Claim; 2]>) -> bool {
+    opening.is_none_or(|[pearl, diamond]| rating.tenths >= pearl.tenths && pearl.tenths >= diamond.tenths)
 }
 
 impl RatingPlan {
@@ -63,7 +72,8 @@ impl RatingPlan {
         for (index, rating) in
             rated.iter().enumerate().filter_map(|(index, own)| Some((index, own.ok()?.rating)))
         {
-            let label = stored(index).filter(|&(claim, _)| self.agrees(rating, claim));
+            let label = stored(index)
+                .filter(|&(claim, opening)| self.agrees(rating, claim) && is_in_order(claim, opening));
             let fits_grade = || grade(index).is_some_and(|grade| grade.contains(&rating.tenths().into()));
             codes[index] |= Code::TooHard.when(rating > *self.allowed.end())
                 | Code::TooEasy.when(rating < *self.allowed.start())
@@ -94,7 +104,7 @@ impl RatingPlan {
         // Above the closure, the order of the steps can change a rating a little.
         let closure = self.scale.closure();
         let is_above_closure = rating > closure && tenths > f64::from(closure.tenths()) + TENTHS_TOLERANCE;
-        let slack = TENTHS_TOLERANCE + if is_above_closure { self.tolerance } else { 0.0 };
+        let slack = TENTHS_TOLERANCE + if is_above_closure && !is_least { self.tolerance } else { 0.0 };
         let excess = f64::from(rating.tenths()) - tenths;
         excess >= -slack && (is_least || excess <= slack)
     }
@@ -136,7 +146,9 @@ impl RatingPlan {
             places: hardest.and_then(Step::places).map(numbers),
             removes: hardest.into_iter().flat_map(Step::removes).map(numbers).collect(),
         };
-        let message = format!("rated {rating}{opening}, {}{proof}", self.fault(code, stored));
+        let is_said = code == Code::TooHard && *self.allowed.end() == ceiling;
+        let fault = if is_said { String::new() } else { format!(", {}", self.fault(code, stored)) };
+        let message = format!("rated {rating}{opening}{fault}{proof}");
         (message, hardest.map(Step::cells).unwrap_or_default(), evidence)
     }
 

@@ -81,7 +81,7 @@ fn stored_ratings_are_numbers_however_written() {
         ("4.2", "4.20"),
         ("4.2", "4,2"),
         ("4.2", "4.2f"),
-        ("4.2", "ED=4.2/1.2/1.2"),
+        ("4.2", "ed = 4.2 / 1.2 / 1.2"),
         ("2.3", "2.30078125"),
         ("2.0", " 2 "),
         ("4.2", "4.199999809"),
@@ -101,7 +101,8 @@ fn stored_ratings_are_numbers_however_written() {
         ("8.3", "inf"),
         ("8.3", "9.1"),
         ("9.2", "8.3"),
-        ("8.3", ">9.4"),
+        ("8.3", ">8.3"),
+        ("8.3", "ED=8.3/1.2/1.2/1.2"),
         ("8.3", "ED=8.3/1.5/1.2"),
         ("8.3", "ED=8.3/1.2/1.5"),
         ("8.3", "8.3/1.2"),
@@ -114,7 +115,7 @@ fn stored_ratings_are_numbers_however_written() {
 
 #[test]
 fn ratings_above_the_closure_may_differ_by_the_tolerance() {
-    let text = labelled(&[("4.5", "6.6"), ("8.3", "7.5"), ("6.6", "6.8"), ("6.6", "6.3"), ("8.3", "1500")]);
+    let text = labelled(&[("4.5", "6.6"), ("8.3", "6.0"), ("6.6", "6.8"), ("6.6", "6.3"), ("8.3", "1500")]);
     let wrong = ["2 wrong-rating", "3 wrong-rating", "5 wrong-rating", "6 wrong-rating"];
     audit(&text, "--rating-column label").assert(5, &wrong);
     audit(&text, "--rating-column label --rating-tolerance 2.1").assert(5, &[wrong[1], wrong[3]]);
@@ -267,10 +268,12 @@ fn hard_puzzles_are_rated_alike_on_any_number_of_threads() {
         assert!(export("--fields rating,ep,ed").ends_with("8.3,1.2,1.2\n>9.4,>9.4,>9.4\n0.0,0.0,0.0\n"));
     }
     let stats = folder.run("stats bank --rate --rate-up-to 9 --json").json();
-    assert_eq!(stats["all"]["ratings"], json!({"0.0": 1, "2.0": 1, "8.3": 1, ">9.0": 2}));
-    let labels = format!("puzzle,label\n{MONSTER},ED=11.6/11.6/10.8\n{MONSTER},ED=11.6/11.6/9.9\n");
+    assert_eq!(stats["ratings"], json!({"0.0": 1, "2.0": 1, "8.3": 1, ">9.0": 2}));
+    let labels = format!(
+        "puzzle,label\n{MONSTER},ED=11.6/11.6/10.8\n{MONSTER},ED=11.6/11.6/9.9\n{MONSTER},ED=11.5/11.7/10.8\n"
+    );
     let found = audit(labels, "--rating-column label");
-    found.assert(2, &["3 wrong-rating"]);
+    found.assert(3, &["3 wrong-rating", "4 wrong-rating"]);
     assert!(found.message(0).starts_with("rated 11.6/11.6/10.8, but"), "{}", found.message(0));
 }
 
