@@ -12,7 +12,7 @@
 
 use std::ops::ControlFlow;
 
-use super::board::{Board, Layers};
+use super::board::Board;
 use super::forcing::Forcing;
 use super::ladder::{self, has_room_for, is_closed, is_moot};
 use super::lanes::{Climber, Deduction, is_settled, is_swept};
@@ -46,8 +46,8 @@ struct Standing {
     next_rung: usize,
     /// The view of the board, if a rung has needed one since the board last changed.
     view: Option<Box<View>>,
-    /// The last candidates that had no aligned triple. That rung is slow, and hard puzzles pass it again and again.
-    without_triples: Option<Box<Layers>>,
+    /// The last board on which no rung had a step. A hard puzzle comes to many, and little changes between them.
+    dead_end: Option<Box<View>>,
 }
 
 /// Both halves of a puzzle that is still on its way up.
@@ -89,6 +89,7 @@ impl Ascent {
             let Some(step) = forcing.step(&self.climber.board).filter(|step| step.rating <= ceiling) else {
                 return;
             };
+            self.standing.dead_end = Some(Box::new(View::of(&self.climber.board)));
             step.apply(&mut self.climber.board);
             let mut pending = vec![self.climb()];
             pending[0].raise(step.rating, step.technique);
@@ -127,12 +128,7 @@ impl Ladder {
     pub fn start(&self, puzzles: Batch<'_>, indices: &[usize]) -> Vec<Ascent> {
         let fresh = |_| Ascent {
             climber: Climber { board: Board::EMPTY, rating: Rating::default(), has_step: false },
-            standing: Standing {
-                difficulty: Difficulty::SOLVED,
-                next_rung: 0,
-                view: None,
-                without_triples: None,
-            },
+            standing: Standing { difficulty: Difficulty::SOLVED, next_rung: 0, view: None, dead_end: None },
             ladder: *self,
         };
         let mut all: Vec<Ascent> = indices.iter().map(fresh).collect();
@@ -221,14 +217,8 @@ impl Climb<'_> {
     /// Takes one step, or all where their order does not matter.
     fn step(&mut self, rung: Technique, scale: Scale) -> Option<(Rating, Technique)> {
         let board = &mut self.climber.board;
-        let (view, mut taken) = (self.standing.view.get_or_insert_with(|| Box::new(View::of(board))), None);
-        let without_triples =
-            Some(&mut self.standing.without_triples).filter(|_| rung == Technique::AlignedTriple);
-        if let Some(Some(earlier)) = &without_triples {
-            view.changed =
-                earlier.iter().zip(board.places).fold(0, |changed, (old, new)| changed | old ^ new)
-                    & board.open;
-        }
+        let new_view = || Box::new(View::of(board).since(self.standing.dead_end.as_deref()));
+        let (view, mut taken) = (self.standing.view.get_or_insert_with(new_view), None);
         if is_closed(rung, scale) {
             ladder::find(rung, view, scale, false, &mut |step| {
                 step.apply(board);
@@ -238,8 +228,6 @@ impl Climb<'_> {
         } else if let Some(step) = ladder::step(rung, view, scale, false) {
             step.apply(board);
             taken = Some((step.rating, step.technique));
-        } else if let Some(without_triples) = without_triples {
-            *without_triples = Some(Box::new(board.places));
         }
         taken
     }

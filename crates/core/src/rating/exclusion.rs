@@ -22,7 +22,9 @@ pub(super) fn pair(view: &View, offer: &mut Offer<'_>) -> ControlFlow<()> {
     let mut excluders = [0; BITS];
     for later in each(view.open) {
         excluders[later] = peers(later) & view.pairs & view.cells_with(view.digits(later));
-        for earlier in each(seeing_two(excluders[later]) & view.open & before(later)) {
+        let is_new = (excluders[later] | 1 << later) & view.changed != 0;
+        let others = before(later) & if is_new { view.open } else { view.changed };
+        for earlier in each(if others == 0 { 0 } else { seeing_two(excluders[later]) & others }) {
             let shared = excluders[earlier] & excluders[later];
             if has_several(shared) {
                 conclude(view, Technique::AlignedPair, [earlier, later], shared, offer)?;

@@ -1,7 +1,7 @@
 //! A board indexed by digit, by cell and by house, for the techniques that take one step at a time.
 
 use super::board::{Board, Layers, to_bands};
-use super::geometry::{ALL_NINE, BITS, Cells, FIRST_COLUMN, FIRST_ROW, HOUSES, Nine, cell_at, ones};
+use super::geometry::{ALL_NINE, BITS, Cells, FIRST_COLUMN, FIRST_ROW, HOUSES, Nine, cell_at, count, ones};
 use super::lanes::layout::{Sets, by_box, by_cell, by_column};
 use crate::solver::cells::{PITCH, ROW};
 
@@ -15,8 +15,9 @@ pub(super) struct View {
     /// The cells with two candidates, and with three.
     pub pairs: Cells,
     pub triples: Cells,
-    /// The cells that may have changed since aligned triples were last looked for in vain.
+    /// The open cells that have changed [`since`](View::since) a dead end, and the digits that have new strong links.
     pub changed: Cells,
+    pub newly_linked: Nine,
 }
 
 impl View {
@@ -54,7 +55,25 @@ impl View {
             pairs: over[1] & !over[2],
             triples: over[2] & !over[3],
             changed: open,
+            newly_linked: ALL_NINE,
         }
+    }
+
+    /// Notes what is new since an earlier board on which no rung had a step, so that a search need look only there.
+    #[inline]
+    pub fn since(mut self, dead_end: Option<&View>) -> View {
+        if let Some(old) = dead_end {
+            (self.changed, self.newly_linked) = (0, 0);
+            for digit in (0..9).filter(|&digit| old.places[digit] != self.places[digit]) {
+                let is_new_link = |(new, old): (&[Nine; 9], &[Nine; 9])| {
+                    (new[digit] != old[digit]) & (count(new[digit]) == 2)
+                };
+                self.changed |= (old.places[digit] ^ self.places[digit]) & self.open;
+                self.newly_linked |=
+                    Nine::from(self.positions.iter().zip(&old.positions).any(is_new_link)) << digit;
+            }
+        }
+        self
     }
 
     #[inline]

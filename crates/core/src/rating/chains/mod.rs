@@ -21,13 +21,19 @@ use super::view::View;
 
 /// Offers only the step that is to be taken. Its path is left out unless it `is_explained`.
 pub(super) fn find(view: &View, is_explained: bool, offer: &mut Offer<'_>) -> ControlFlow<()> {
+    // A new chain needs a new strong link.
+    let (has_new_pair, has_new_link) = (view.pairs & view.changed != 0, view.newly_linked != 0);
+    if !has_new_pair && !has_new_link {
+        return ControlFlow::Continue(());
+    }
     let mut search = Search { graph: &Graph::of(view), is_explained, best: None };
-    for mode in [Mode::X, Mode::Y, Mode::Mixed] {
+    for (mode, is_new) in [(Mode::X, has_new_link), (Mode::Y, has_new_pair), (Mode::Mixed, true)] {
         let graph = search.graph;
-        if search.most_links(cycle_technique(mode)) == 0 {
+        if !is_new || search.most_links(cycle_technique(mode)) == 0 {
             continue;
         }
         let linked: Vec<usize> = (0..graph.vertices.len())
+            .filter(|&vertex| mode != Mode::X || view.newly_linked >> graph.vertices[vertex].digit & 1 == 1)
             .filter(|&vertex| graph.partners(vertex, mode).next().is_some())
             .collect();
         // A set needs a bit for each linked vertex. Twelve words have room for all 729 candidates.

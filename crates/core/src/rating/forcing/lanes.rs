@@ -11,7 +11,7 @@ pub(super) enum Strength {
     Chains,
     /// Also: all members of a unit lead to the same.
     Multiple,
-    /// The same, and then which units have the [shortest](super::shortest) such step.
+    /// Only which units have the [shortest](super::shortest) such step.
     ShortestMultiple,
     /// Both, where false nodes are erased.
     Dynamic,
@@ -158,6 +158,9 @@ impl Lanes {
 
     #[inline(always)]
     fn close_in<const WORDS: usize>(&mut self) {
+        if self.strength == Strength::ShortestMultiple {
+            return self.find_shortest::<WORDS>();
+        }
         let mut fates = vec![Fate::<WORDS> { if_true: Set::NONE, if_false: Set::NONE }; self.nodes.len()];
         fates.iter_mut().enumerate().for_each(|(own, fate)| fate.if_true.insert(own));
         let mut removed = Set::NONE;
@@ -185,9 +188,6 @@ impl Lanes {
             }
         }
         for_each_bit(removed.0, |own| self.removed.extend(self.nodes.get(own)));
-        if self.strength == Strength::ShortestMultiple && !self.removed.is_empty() {
-            self.find_shortest::<WORDS>();
-        }
     }
 
     /// Says whether anything has become true.

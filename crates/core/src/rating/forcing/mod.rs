@@ -32,7 +32,7 @@ use self::run::{NO_CAUSE, Run};
 use self::steps::{Found, Search, Workspace};
 use self::units::{UNITS, Units, to_bits};
 use super::board::Board;
-use super::geometry::{ALL_NINE, Cells, HOUSE};
+use super::geometry::{ALL_NINE, Cells, FIRST_ROW, HOUSE, each, peers};
 use super::scale::{Rating, Scale, tenths_for_length};
 use super::step::{Argument, Step};
 use super::technique::Technique;
@@ -214,22 +214,25 @@ impl<'a> Forcing<'a> {
             for (digit, known) in
                 self.nishio.iter_mut().enumerate().filter(|(digit, known)| known.0 != board.places[*digit])
             {
-                let nodes = grid.open_nodes().filter(|node| node % 9 == digit);
-                *known = (
-                    board.places[digit],
-                    best(
-                        &mut Search::new(grid, rule, false, None, (context, space)),
-                        nodes,
-                        Vec::new(),
-                        rung,
-                    ),
-                );
+                *known = (board.places[digit], None);
+                if has_dead_place(board.places[digit]) {
+                    let nodes = grid.open_nodes().filter(|node| node % 9 == digit);
+                    let mut search = Search::new(grid, rule, false, None, (context, space));
+                    known.1 = best(&mut search, nodes, Vec::new(), rung);
+                }
             }
             let steps = self.nishio.iter().filter_map(|(_, step)| step.as_ref());
             return steps.min_by_key(|(found, _)| found.rank).map(|(_, step)| step.clone());
         }
         let units: Vec<usize> = match rule {
             _ if context.is_stopped() => Vec::new(),
+            // It is quicker to learn that there is no such step than to look for the shortest.
+            Rule::Multiple
+                if self.closures.is_some()
+                    && context.close_lanes(grid, Strength::Multiple).removed.is_empty() =>
+            {
+                Vec::new()
+            }
             Rule::Multiple => context
                 .close_lanes(grid, Strength::ShortestMultiple)
                 .shortest
@@ -247,6 +250,25 @@ impl<'a> Forcing<'a> {
         best(&mut Search::new(grid, rule, false, closures, (context, space)), grid.open_nodes(), units, rung)
             .map(|(_, step)| step)
     }
+}
+
+/// Whether some place of a digit is in no way to give each house the digit once. Nishio can refute only such a place.
+fn has_dead_place(places: Cells) -> bool {
+    /// One such way, which takes `unused` places where it can.
+    fn complete(left: Cells, rows: &[Cells], unused: Cells) -> Option<Cells> {
+        let Some((row, rows)) = rows.split_first() else { return Some(0) };
+        let mut cells = each(left & row & unused).chain(each(left & row & !unused));
+        cells.find_map(|cell| Some(complete(left & !peers(cell), rows, unused)? | 1 << cell))
+    }
+    let rows = Vec::from_iter(HOUSE[FIRST_ROW..][..9].iter().copied().filter(|row| row & places != 0));
+    let mut unused = places;
+    while let Some(cell) = each(unused).next() {
+        match complete(places & !peers(cell), &rows, unused) {
+            Some(way) => unused &= !way,
+            None => return true,
+        }
+    }
+    false
 }
 
 fn best(
