@@ -107,6 +107,10 @@ impl Export {
         self.fields.iter().any(|&field| solves(field) || field.needs_ladder())
     }
 
+    fn has(&self, is_it: fn(ExportField) -> bool) -> bool {
+        self.fields.iter().copied().any(is_it)
+    }
+
     fn search(&self, records: &Records<'_>) -> Vec<(Count, Option<Grid>)> {
         if self.fields.contains(&ExportField::Solution) {
             let answers = self
@@ -127,15 +131,14 @@ impl Export {
 
     /// The difficulty of each record and its opening, as far as the fields need them.
     fn rate(&self, grids: Batch<'_>) -> (Vec<Result<Difficulty, Unrated>>, Vec<[Rating; 2]>) {
-        let mut fields = self.fields.iter().filter(|field| field.needs_ladder()).peekable();
-        if fields.peek().is_none() {
+        if !self.has(ExportField::needs_ladder) {
             return Default::default();
         }
         // An opening alone needs to know only which puzzles can be rated.
-        let ceiling =
-            if fields.clone().all(|field| field.needs_opening()) { Rating::default() } else { self.ceiling };
+        let needs_rating = self.has(|field| field.needs_ladder() && !field.needs_opening());
+        let ceiling = if needs_rating { self.ceiling } else { Rating::default() };
         let (rated, mut openings) = (self.raters.rate(self.rater.up_to(ceiling), grids), Vec::new());
-        if fields.any(|field| field.needs_opening()) {
+        if self.has(ExportField::needs_opening) {
             let ratable = || {
                 (0..rated.len())
                     .filter_map(|index| Some((index, rated[index].ok().and(grids.grid(index).ok())?)))
@@ -220,13 +223,16 @@ impl Task for Export {
         let symbols =
             if spelling.alphabet == Alphabet::ZeroBased { Symbols::Digits } else { spelling.symbols() };
         let (grids, mut left_out) = (records.puzzles.grids, Vec::new());
-        let has = |is_it: fn(ExportField) -> bool| self.fields.iter().copied().any(is_it);
         let (ratings, openings) = self.rate(grids);
-        let depths =
-            if has(|field| field == ExportField::Depth) { self.rater.depth_batch(grids) } else { Vec::new() };
+        let depths = if self.has(|field| field == ExportField::Depth) {
+            self.rater.depth_batch(grids)
+        } else {
+            Vec::new()
+        };
         let refusal = refusal_among(&ratings).or(refusal_among(&depths)).map(|why| why.to_string());
-        let minlex = || has(|field| field == ExportField::Minlex).then(|| forms::why_no_minlex(grids))?;
-        let unchecked = (records.all_stated().is_unchecked() && (self.uses_solver() || has(|field| field == ExportField::Minlex)))
+        let minlex =
+            || self.has(|field| field == ExportField::Minlex).then(|| forms::why_no_minlex(grids))?;
+        let unchecked = (records.all_stated().is_unchecked() && (self.uses_solver() || self.has(|field| field == ExportField::Minlex)))
             .then(|| "it states rules that cannot be checked, so nothing can be computed for its puzzles; `check` names them".to_owned());
         lines.refusal = lines.refusal.take().or(unchecked).or(refusal).or_else(minlex);
         for index in 0..records.len() {

@@ -10,7 +10,7 @@ use sudoku_audit_core::{Batch, Difficulty, Grid, Rater, Rating, Unrated};
 
 use crate::watch::Watch;
 
-/// Where rating stops unless something asks for more: just below the nested chains, which take twenty times as long.
+/// Where rating stops unless something asks for more: just below the nested chains, which take far longer.
 pub(crate) const USUAL_CEILING: Rating = Rating::from_tenths(94);
 
 /// A rating as it is printed by a rater that has stopped at this ceiling.

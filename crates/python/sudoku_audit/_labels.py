@@ -10,7 +10,7 @@ Box = str | tuple[int, int] | None
 
 
 def text(value: Any) -> str:
-    """A value as a file would hold it. NaN is no rating, and infinity is above 7.5, where `rate` once stopped."""
+    """A value as a file would hold it. NaN is no rating, and infinity is any rating above 7.5."""
     if hasattr(value, "as_py"):
         value = value.as_py()
     if isinstance(value, Iterable) and not isinstance(value, (str, bytes)):

@@ -11,6 +11,7 @@ use crate::document::Shape;
 use crate::gap::{COUNT, Gap};
 use crate::hints::{Asked, Hints};
 use crate::layout::Syntax;
+use crate::majority;
 use crate::origin::Origin;
 use crate::record::{LeftOut, Presence, Repair, Role, Rules, Schema, Spelling, UncheckedColumn, cells};
 use crate::stated::{Context, Stated, Statement, Topic};
@@ -229,7 +230,8 @@ impl Reading {
             self.left_out.add_gap(Gap::Miscount { name: COUNT.to_owned(), stated, found }, ignored);
         }
         let LeftOut { killers, with_rules, .. } = self.left_out;
-        if let Some(records) = records.filter(|&records| records > with_rules && 2 * killers > records)
+        if let Some(records) =
+            records.filter(|&records| records > with_rules && majority::is_most(killers, records))
             && schema.presence(Role::Cages) != Some(Presence::Required)
             && self.left_out.record_paths.len() <= 1
             && !self.rules.variant.killer

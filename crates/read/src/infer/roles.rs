@@ -4,8 +4,7 @@ use std::collections::HashSet;
 
 use sudoku_audit_core::Size;
 
-use super::cages::is_cage_list;
-use super::cages::is_part_of_cages;
+use super::cages::{is_cage_list, is_part_of_cages};
 use super::candidate::{Candidate, is_tally};
 use super::maps::is_named_map;
 use super::names::{self, OPTIONAL_SOLUTION};

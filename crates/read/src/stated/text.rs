@@ -64,9 +64,9 @@ impl Statement {
             };
             // A title that speaks of cages adds nothing to those of the records, but the text of the rules may,
             // and so does a line that lists one.
-            let is_applied =
-                (is_name && matches!(strength, Strength::Sure | Strength::Weak) && !lists_cells(text))
-                    || (rule == Statement::CAGES && context != Context::Rules && !lists_cells(text));
+            let is_bare_name = is_name && matches!(strength, Strength::Sure | Strength::Weak);
+            let mentions_cages = rule == Statement::CAGES && context != Context::Rules;
+            let is_applied = (is_bare_name || mentions_cages) && !lists_cells(text);
             let rule = if is_applied { rule.applied() } else { rule };
             if is_meant {
                 found = found.and(if is_clear { rule } else { Statement::UNKNOWN });

@@ -178,10 +178,13 @@ impl<'a> Picked<'a> {
                 assembler.carry(column.map_or(name, |column| &column.name), &value.text());
             }
         }
+        let has_cell_objects = self
+            .get(Role::Puzzle)
+            .is_some_and(|puzzle| puzzle.inside > 0 && cell_objects::may_be(&puzzle.text()));
         // A killer needs no puzzle.
         match self.get(Role::Puzzle).or(self.get(Role::Cages)).filter(|_| self.repeated.is_none()) {
-            Some(puzzle) if self.needs_texts || self.has_cell_objects() => {
-                if self.has_cell_objects() && self.indices[Role::Regions] == 0 {
+            Some(puzzle) if self.needs_texts || has_cell_objects => {
+                if has_cell_objects && self.indices[Role::Regions] == 0 {
                     self.indices[Role::Regions] = self.indices[Role::Puzzle];
                 }
                 let text = |role| Some((role, text_in_role(self.get(role)?, role, puzzle)));
@@ -190,11 +193,6 @@ impl<'a> Picked<'a> {
             Some(_) => {}
             None => self.ruin(),
         }
-    }
-
-    #[inline]
-    fn has_cell_objects(&self) -> bool {
-        self.get(Role::Puzzle).is_some_and(|puzzle| puzzle.inside > 0 && cell_objects::may_be(&puzzle.text()))
     }
 
     #[cold]

@@ -11,8 +11,7 @@ use super::newline::Newline;
 use super::{lines, preamble};
 use crate::format::piece::{Body, Length, Piece, Workspace};
 use crate::format::reader::Input;
-use crate::infer::Fill;
-use crate::infer::SAMPLE_ROWS;
+use crate::infer::{Fill, SAMPLE_ROWS};
 use crate::problem::Result;
 use crate::record::{
     Anchors, Assembler, Binding, Field, GridColumn, Likeness, Position, Presence, Records, Role, Schema,
