@@ -240,6 +240,22 @@ impl Layout {
             .iter()
             .filter(|path| found.records.contains(path) && !has_solutions(path) && !is_asked("solution"));
         all.extend(lost.map(|path| format!("the records at {} have no solutions", named(path))));
+        // Where the lists of a document differ in their keys, it names no columns that could be compared.
+        if !found.records_with_solutions.is_empty()
+            && self.stored_solutions == Some(StoredSolutions::Required)
+        {
+            let lost = found.records.iter().filter(|path| !has_solutions(path));
+            all.extend(lost.map(|path| format!("the records at {} have no solutions", named(path))));
+            if !all.is_empty() {
+                return Some(listed(all));
+            }
+        }
+        let is_lost = |list: &&String| !found.parallel_lists.iter().flatten().any(|own| own == *list);
+        let lost = self.parallel_lists.iter().flatten().filter(is_lost);
+        all.extend(
+            lost.filter(|_| found.stored_solutions.is_some())
+                .map(|list| format!("the list {} is missing", named(list))),
+        );
         let own: HashSet<String> =
             found.names().chain(met.iter().map(String::as_str)).flat_map(spellings).collect();
         let lost = self.names().filter(|name| !own.contains(&name.to_lowercase()));
@@ -267,10 +283,13 @@ impl Layout {
                     .map(|(pinned, found)| format!("it has {found}, where the layout has {pinned}")),
             );
         }
-        let more =
-            all.len().checked_sub(LISTED).filter(|&more| more > 0).map(|more| format!("and {more} more"));
-        (!all.is_empty()).then(|| joined(all.into_iter().take(LISTED).chain(more), ", "))
+        (!all.is_empty()).then(|| listed(all))
     }
+}
+
+fn listed(differences: Vec<String>) -> String {
+    let more = (differences.len() > LISTED).then(|| format!("and {} more", differences.len() - LISTED));
+    joined(differences.into_iter().take(LISTED).chain(more), ", ")
 }
 
 /// The values with which an option means the column of this dotted name.

@@ -7,12 +7,12 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
-use sudoku_audit_core::Size;
+use sudoku_audit_core::{Size, Variant};
 
 use super::advice::{self, MOST_TRIED};
 use super::apart::Unpaired;
 use super::shards;
-use super::task::{AuditTask, Draft, Outcome};
+use super::task::{AuditTask, Draft, Outcome, common_variant};
 use crate::check::Cure;
 use crate::code::{Code, Codes, PerCode};
 use crate::engine::{Engine, Inputs, Merge};
@@ -57,17 +57,26 @@ pub(super) struct Tally<'a, 'o> {
     summary: &'a mut Summary,
     new: &'a mut PerCode<u64>,
     origin: Arc<Origin>,
-    /// The grids of the open input that have no blank.
+    seen: Seen,
+    unpaired: Unpaired,
+    /// The inputs that have nothing in them, where that is allowed.
+    empty: Vec<Origin>,
+}
+
+/// What the records of the open input have shown so far.
+#[derive(Default)]
+struct Seen {
+    /// The grids that have no blank.
     solved: u64,
     /// Those of them that stand alone in a record, and so may be solutions that have lost their puzzle.
     lone_solutions: u64,
     lacks_solutions: bool,
     has_unchecked_rules: bool,
-    /// For each of the open input's first failed records, the option under which it would pass.
+    has_clue_counts: bool,
+    /// The variant that all of them state.
+    variant: Option<Variant>,
+    /// For each of the first failed records, the option under which it would pass.
     cures: Vec<Option<Cure>>,
-    unpaired: Unpaired,
-    /// The inputs that have nothing in them, where that is allowed.
-    empty: Vec<Origin>,
 }
 
 /// What a piece adds to the counts.
@@ -98,11 +107,7 @@ impl<'a, 'o> Tally<'a, 'o> {
             summary,
             new,
             origin: Arc::default(),
-            solved: 0,
-            lone_solutions: 0,
-            lacks_solutions: false,
-            has_unchecked_rules: false,
-            cures: Vec::new(),
+            seen: Seen::default(),
             unpaired: Unpaired::default(),
             empty: Vec::new(),
         }
@@ -203,13 +208,9 @@ impl<'a, 'o> Tally<'a, 'o> {
 
 impl Merge<Outcome> for Tally<'_, '_> {
     fn open(&mut self, origin: &Arc<Origin>, reading: &Reading) -> Result<()> {
-        self.cures.clear();
+        self.seen = Seen::default();
         self.task.cures_wanted.store(MOST_TRIED, Relaxed);
         self.origin = Arc::clone(origin);
-        self.solved = 0;
-        self.lone_solutions = 0;
-        self.lacks_solutions = false;
-        self.has_unchecked_rules = false;
         self.summary.inputs.push(InputSummary::of(origin, reading));
         let checked = self.task.evaluator.codes(|role| reading.schema.stores(role))
             | Code::CopyMismatch.when(reading.schema.has_copies());
@@ -248,12 +249,14 @@ impl Merge<Outcome> for Tally<'_, '_> {
             &known,
         );
         self.add_sizes(&outcome.sizes, extent.records);
-        self.cures.extend(outcome.cures.iter().take(MOST_TRIED - self.cures.len()));
-        self.task.cures_wanted.store(MOST_TRIED - self.cures.len(), Relaxed);
-        self.solved += outcome.solved;
-        self.lacks_solutions |= outcome.lacks_solutions;
-        self.has_unchecked_rules |= outcome.has_unchecked_rules;
-        self.lone_solutions += outcome.lone_solutions;
+        self.seen.cures.extend(outcome.cures.iter().take(MOST_TRIED - self.seen.cures.len()));
+        self.task.cures_wanted.store(MOST_TRIED - self.seen.cures.len(), Relaxed);
+        self.seen.solved += outcome.solved;
+        self.seen.lacks_solutions |= outcome.lacks_solutions;
+        self.seen.has_unchecked_rules |= outcome.has_unchecked_rules;
+        self.seen.lone_solutions += outcome.lone_solutions;
+        self.seen.has_clue_counts |= outcome.checked.contains(Code::ClueCount);
+        self.seen.variant = common_variant(self.seen.variant, outcome.variant);
         if let Some(census) = &mut self.outputs.census {
             census.merge(
                 &outcome.census,
@@ -280,10 +283,18 @@ impl Merge<Outcome> for Tally<'_, '_> {
         let has_solutions = input.findings.contains_key(&Code::BadSolution);
         let mut layout = reading.layout(has_solutions);
         // What all records have in common is part of the layout, although the reader would have allowed more.
-        if reading.schema.stores(Role::Solution) && layout.solution_column.is_some() && !self.lacks_solutions
+        if reading.schema.stores(Role::Solution)
+            && layout.solution_column.is_some()
+            && !self.seen.lacks_solutions
         {
             layout.stored_solutions = Some(StoredSolutions::Required);
         }
+        if layout.variant_column.is_none() && !reading.left_out.applied.is_empty() {
+            let stated = self.seen.variant.filter(|&variant| variant != Variant::CLASSIC);
+            layout.variant = stated.map(|variant| variant.to_string()).or(layout.variant);
+        }
+        // A document may be told of a key that none of its records has.
+        layout.clues_column.take_if(|_| records > 0 && !self.seen.has_clue_counts);
         if input.sizes.len() == 1 && !self.inputs.hints.is_any_size {
             layout.size = input.sizes.keys().next().copied();
         }
@@ -309,28 +320,28 @@ impl Merge<Outcome> for Tally<'_, '_> {
             return;
         }
         // Whatever a reader has failed to report, records whose findings were dropped must not pass.
-        let is_unreported = self.has_unchecked_rules && summary.status != Status::Error;
+        let is_unreported = self.seen.has_unchecked_rules && summary.status != Status::Error;
         // Puzzles without a key get their solutions from another list, which is judged where it is paired.
         let is_solution_late = reading.schema.presence(Role::Solution) == Some(Presence::Late)
             && !reading.schema.puzzle().name.is_empty();
         let gaps = [
             is_unreported.then(|| Gap::Rules(Source::Words(origin.label()), None)),
-            (grids > 0 && self.solved == grids && checked.contains(Code::Unsolvable))
+            (grids > 0 && self.seen.solved == grids && checked.contains(Code::Unsolvable))
                 .then_some(Gap::AllSolved),
             (has_solutions
-                && self.lacks_solutions
+                && self.seen.lacks_solutions
                 && is_solution_late
                 && self.inputs.hints.stored_solutions() != Some(StoredSolutions::Optional))
             .then_some(Gap::LateSolutions),
-            (self.lone_solutions > 0).then_some(Gap::LoneSolutions(self.lone_solutions)),
+            (self.seen.lone_solutions > 0).then_some(Gap::LoneSolutions(self.seen.lone_solutions)),
         ];
         gaps.iter().flatten().for_each(|gap| summary.add_gap(origin, gap));
-        summary.notes.extend(advice::note(&self.cures, records).map(|note| format!("{origin}: {note}")));
+        summary.notes.extend(advice::note(&self.seen.cures, records).map(|note| format!("{origin}: {note}")));
         if let Some(quarantine) = &mut self.quarantine {
             quarantine.close(reading, has_solutions, &mut summary.warnings);
         }
         if !has_solutions && records > 0 {
-            self.unpaired.add(origin, &reading.schema, records, self.solved);
+            self.unpaired.add(origin, &reading.schema, records, self.seen.solved);
         }
     }
 

@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
-use sudoku_audit_core::{Size, Unrated, Verdict};
+use sudoku_audit_core::{Size, Unrated, Variant, Verdict};
 
 use super::advice::MOST_TRIED;
 use crate::check::{Assessment, Cure, Evaluator};
@@ -66,6 +66,8 @@ pub(super) struct Outcome {
     pub lacks_solutions: bool,
     /// Whether findings may have been dropped, since a record has rules that cannot be checked.
     pub has_unchecked_rules: bool,
+    /// The variant that every record states. It is the classic one if they differ, and `None` without records.
+    pub variant: Option<Variant>,
     /// The codes that were checked. There may be more than the schema implies, if a key first appears after the
     /// sample.
     pub checked: Codes,
@@ -83,6 +85,14 @@ pub(super) struct Outcome {
     /// One for each of the task's matches.
     pub shares: Result<Vec<Share>>,
     quotas: PerCode<u64>,
+}
+
+/// The variant of two runs of records together.
+pub(super) fn common_variant(first: Option<Variant>, second: Option<Variant>) -> Option<Variant> {
+    match (first, second) {
+        (Some(first), Some(second)) if first != second => Some(Variant::CLASSIC),
+        _ => first.or(second),
+    }
 }
 
 impl AuditTask {
@@ -175,6 +185,7 @@ impl Task for AuditTask {
             lone_solutions: 0,
             lacks_solutions: false,
             has_unchecked_rules: false,
+            variant: None,
             checked: Codes::default(),
             counts: PerCode::default(),
             drafts: Vec::new(),
@@ -203,7 +214,12 @@ impl Task for AuditTask {
             assessment.codes[(matched.ordinal - outcome.records) as usize] |= matched.codes();
         }
         assessment.excuse_unchecked_rules(records);
-        outcome.has_unchecked_rules |= records.all_stated().is_unchecked();
+        let stated = records.all_stated();
+        outcome.has_unchecked_rules |= stated.is_unchecked();
+        let is_for_all = stated.variant() != Variant::CLASSIC
+            && (0..records.len()).all(|index| records.stated(index).variant() == stated.variant());
+        let variant = if is_for_all { stated.variant() } else { Variant::CLASSIC };
+        outcome.variant = common_variant(outcome.variant, Some(variant));
         let mut wanted = Vec::new();
         assessment.failures().for_each(|(index, codes)| {
             outcome.failed += 1;

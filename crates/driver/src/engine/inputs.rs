@@ -18,7 +18,7 @@ use crate::source::{Found, Sources};
 
 pub(crate) struct Inputs {
     pub sources: Sources,
-    pub hints: Hints,
+    pub hints: Arc<Hints>,
     pub solutions: Option<Box<Inputs>>,
     /// The options that no input has had a use for yet. References share this with the audited inputs.
     unapplied: Arc<Mutex<Unapplied>>,
@@ -46,7 +46,14 @@ impl Inputs {
 
     fn of(sources: Sources, hints: Hints) -> Inputs {
         let unapplied = Arc::new(Mutex::new(Unapplied::of(&hints)));
-        Inputs { sources, hints, solutions: None, unapplied, audited: None, may_be_empty: false }
+        Inputs {
+            sources,
+            hints: Arc::new(hints),
+            solutions: None,
+            unapplied,
+            audited: None,
+            may_be_empty: false,
+        }
     }
 
     /// The inputs of one `--against`. `named` is its value as given, and `paths` is what that expands to.

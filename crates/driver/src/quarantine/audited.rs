@@ -1,6 +1,7 @@
 //! What is remembered of an input for the copies and their proofs.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use super::fingerprint::Fingerprint;
 use crate::finding::Origin;
@@ -10,8 +11,8 @@ use crate::rulings::Pile;
 
 pub(super) struct AuditedInput {
     pub origin: Origin,
-    pub reading: Reading,
-    pub hints: Hints,
+    pub reading: Arc<Reading>,
+    pub hints: Arc<Hints>,
     pub ordinals: Range<u64>,
     pub has_solutions: bool,
     pub repaired: u64,
@@ -21,9 +22,18 @@ pub(super) struct AuditedInput {
 }
 
 impl AuditedInput {
-    pub fn new(origin: Origin, reading: Reading, hints: Hints, ordinals: Range<u64>) -> AuditedInput {
+    pub fn new(origin: Origin, reading: Reading, hints: Arc<Hints>, ordinals: Range<u64>) -> AuditedInput {
         let (has_solutions, repaired, kept, rejected) = Default::default();
-        AuditedInput { origin, reading, hints, ordinals, has_solutions, repaired, kept, rejected }
+        AuditedInput {
+            origin,
+            reading: Arc::new(reading),
+            hints,
+            ordinals,
+            has_solutions,
+            repaired,
+            kept,
+            rejected,
+        }
     }
 
     pub fn fingerprint(&self, pile: Pile) -> Fingerprint {

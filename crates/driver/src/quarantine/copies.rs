@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::io;
 use std::ops::ControlFlow;
+use std::sync::Arc;
 
 use super::audited::AuditedInput;
 use super::form::FileForm;
@@ -24,7 +25,7 @@ pub(super) struct Copies<'a> {
     target: &'a mut Target,
     summary: &'a mut Summary,
     /// What each content holds, by its label: the inputs, or the one whose solutions it is.
-    contents: HashMap<String, (Vec<Part<'a>>, Hints)>,
+    contents: HashMap<String, (Vec<Part<'a>>, Arc<Hints>)>,
     /// The labels of the contents so far. Several data sets may each have a table of one database.
     written: HashSet<String>,
     archive: Option<OpenArchive>,
@@ -50,11 +51,14 @@ impl<'a> Copies<'a> {
                 Part { origin, reading, selection: rulings.select(self.target.pile, ordinals.clone()) };
             self.contents
                 .entry(origin.with_table(None).label())
-                .or_insert((Vec::new(), hints.clone()))
+                .or_insert_with(|| (Vec::with_capacity(1), Arc::clone(hints)))
                 .0
                 .push(part);
             self.contents.extend(
-                reading.partner.as_ref().map(|partner| (partner.label(), (vec![part], hints.for_partner()))),
+                reading
+                    .partner
+                    .as_ref()
+                    .map(|partner| (partner.label(), (vec![part], Arc::new(hints.for_partner())))),
             );
         }
     }
@@ -129,7 +133,7 @@ impl<'a> Copies<'a> {
 
     fn work_for<'c>(&mut self, origin: &Origin, content: Content<'c>) -> Result<Work<'a, 'c>> {
         if let Some((parts, hints)) = self.contents.get(&origin.with_table(None).label()) {
-            return Ok(Work::Records(content, parts.clone(), Box::new(hints.clone())));
+            return Ok(Work::Records(content, parts.clone(), Arc::clone(hints)));
         }
         if self.contents.is_empty() {
             return Ok(Work::Empty(content));
@@ -168,7 +172,7 @@ impl<'a> Copies<'a> {
 }
 
 enum Work<'a, 'c> {
-    Records(Content<'c>, Vec<Part<'a>>, Box<Hints>),
+    Records(Content<'c>, Vec<Part<'a>>, Arc<Hints>),
     Side(SideArray<'c>, Option<Selection<'a>>),
     /// An input without records.
     Empty(Content<'c>),

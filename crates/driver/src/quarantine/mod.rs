@@ -109,7 +109,7 @@ impl Quarantine {
             *open = start(target, 0)?;
         }
         let has_csv = self.forms().any(|form| matches!(form, FileForm::Csv));
-        inputs.iter_mut().for_each(|inputs| inputs.hints.carries_columns = has_csv);
+        inputs.iter_mut().for_each(|inputs| Arc::make_mut(&mut inputs.hints).carries_columns = has_csv);
         self.solutions = survey.solutions;
         let has_copies = self.forms().any(FileForm::is_copied);
         self.keeps_rulings |= has_copies;
@@ -120,7 +120,7 @@ impl Quarantine {
         self.targets.iter().flat_map(|(target, _)| &target.files).map(|file| file.form)
     }
 
-    pub fn open(&mut self, origin: &Origin, reading: &Reading, hints: &Hints) -> Result<()> {
+    pub fn open(&mut self, origin: &Origin, reading: &Reading, hints: &Arc<Hints>) -> Result<()> {
         let mut needs = Needs::default();
         self.is_copied = false;
         for (target, open) in &mut self.targets {
@@ -200,7 +200,16 @@ impl Quarantine {
     /// The open input has ended. `has_solutions` says whether any of its records had one.
     pub fn close(&mut self, reading: &Reading, has_solutions: bool, warnings: &mut Vec<String>) {
         let Some(mut input) = self.audited.pop() else { return };
-        input.reading.left_out.parallel_lists.clone_from(&reading.left_out.parallel_lists);
+        Arc::make_mut(&mut input.reading)
+            .left_out
+            .parallel_lists
+            .clone_from(&reading.left_out.parallel_lists);
+        // A folder may have very many small files, so those that are read alike share one reading.
+        if let Some(last) =
+            self.audited.last().filter(|last| input.repaired == 0 && input.reading.is_like(&last.reading))
+        {
+            input.reading = Arc::clone(&last.reading);
+        }
         (input.has_solutions, self.records) = (has_solutions, input.ordinals.end);
         self.repaired += input.repaired;
         self.rulings.end_input(input.ordinals.start);

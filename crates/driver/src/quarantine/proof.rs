@@ -57,7 +57,7 @@ pub(super) fn prove(
             .prove(engine, path, target.pile, is_apart)
             .map_err(|problem| problem.at(origin).at(target.pile.flag()))?;
         unmatched += if is_apart { claim.expected.solutions } else { Wrapping(0) };
-        arrays.extend(reading.partner.as_ref().map(|partner| (partner, hints.for_partner())));
+        arrays.extend(reading.partner.as_ref().map(|partner| (partner, Arc::new(hints.for_partner()))));
     }
     for (origin, hints) in arrays.iter().filter(|_| target.pile == Pile::Clean) {
         let Some((path, _)) = target.staged_path(origin) else { continue };
@@ -86,7 +86,7 @@ impl Claim<'_> {
         };
         let [pinned, unpinned] = match self.form {
             FileForm::Csv => [0, 1].map(|_| csv_hints(&input.reading)),
-            _ => [input.reading.pinned(hints, input.has_solutions), hints.clone()],
+            _ => [input.reading.pinned(hints, input.has_solutions), Hints::clone(hints)],
         };
         // A pinned column may have gone with the rejects, and then the copy is read as the next audit would read it.
         let found = read(engine, path, &pinned);
@@ -103,7 +103,10 @@ impl Claim<'_> {
                 format!("reads back as {}, and not {}", counted(found.records, "record"), expected.records)
             }
         };
-        bail!("the copy {why}, so nothing is written; a .csv copy may be possible")
+        bail!(
+            "the copy {why}, so nothing is written. This happens where other parts of the file refer to a record that \
+             is removed or repaired; a .csv copy may be possible"
+        )
     }
 }
 

@@ -79,14 +79,9 @@ impl InputSurvey {
         survey
     }
 
-    /// A folder may have very many small lists of grids, so those that are read alike share one reading.
+    /// A folder may have very many small files, so those that are read alike share one reading.
     fn add(&mut self, origin: Origin, reading: Reading) {
-        let is_alike = |last: &&Rc<Reading>| {
-            reading.format == Format::Lines
-                && reading.has_lines_like(last)
-                && (reading.wrappers, reading.has_remarks) == (last.wrappers, last.has_remarks)
-        };
-        let last = self.inputs.last().map(|(_, last)| last).filter(is_alike).cloned();
+        let last = self.inputs.last().map(|(_, last)| last).filter(|last| reading.is_like(last)).cloned();
         self.inputs.push((origin, last.unwrap_or_else(|| Rc::new(reading))));
     }
 

@@ -1,6 +1,6 @@
 //! `--clean`, `--rejects` and `--fix`. The Python tests read the binary formats back with other libraries.
 
-use crate::support::{Folder, conflict, puzzle, solution};
+use crate::support::{Folder, conflict, each, puzzle, solution};
 use crate::writers::{self, Column};
 
 fn rows(grid: &str, gap: &str) -> String {
@@ -509,4 +509,48 @@ fn what_is_left_of_a_document_keeps_its_meaning() {
             }
         }
     }
+}
+
+#[test]
+fn grids_that_are_stored_as_bytes_are_read_and_never_overwritten_with_text() {
+    let hex = |grid: &str| grid.bytes().map(|byte| format!("{byte:02x}")).collect::<String>();
+    let dump = |wrong: usize| {
+        each(|nth, puzzle, _| {
+            let stored = hex(solution(if nth == wrong { 0 } else { nth }));
+            format!("INSERT INTO p (puzzle, solution) VALUES ('{puzzle}', X'{stored}');\n")
+        })
+    };
+    Folder::with("a.sql", dump(0)).audit("a.sql").assert(40, &[]);
+    Folder::with("a.sql", dump(30))
+        .run("check a.sql --fix --in-place")
+        .assert_refused("cannot write the solution");
+    let yaml =
+        "- puzzle: 1..4.4..2..3..2.\n  solution: !!binary |\n    MTIzNDM0MTIyMTQzNDMyMQ==\n".repeat(40);
+    Folder::with("a.yaml", &yaml).audit("a.yaml").assert(40, &[]);
+    let wrong = Folder::with("a.yaml", yaml.replace("MTIz", "MTEx"));
+    wrong.run("check a.yaml --fix --in-place").assert_refused("cannot write the solution");
+}
+
+#[test]
+fn a_copy_of_a_program_changes_nothing_that_the_program_needs() {
+    let (good, bad) = (puzzle(0), conflict(1));
+    let keys = format!("const P = {{\neasy: \"{good}\",\nhard: \"{bad}\",\n}};\nshow(P.hard.length);\n");
+    let cases =
+        format!("switch (n) {{\ncase 1: p = \"{good}\"; break;\ncase 2: p = \"{bad}\"; f(); break;\n}}\n");
+    for code in [keys, cases] {
+        Folder::with("a.js", code).run("check a.js --clean b.js").assert_refused("the program could break");
+    }
+    let folder =
+        Folder::with("a.js", format!("const total = 2;\nconst L = [\n\"{good}\",\n\"{bad}\",\n];\n"));
+    assert_eq!(folder.run("check a.js --clean b.js").status, 1);
+    assert_eq!(folder.read("b.js"), format!("const total = 2;\nconst L = [\n\"{good}\",\n];\n"));
+}
+
+#[test]
+fn every_column_that_pandas_writes_loses_the_rejected_row() {
+    let table =
+        format!(r#"{{"puzzle":{{"0":"{}","1":"{}"}},"lvl":{{"0":"a","1":"b"}}}}"#, puzzle(0), conflict(1));
+    let folder = Folder::with("a.json", table);
+    assert_eq!(folder.run("check a.json --clean b.json").status, 1);
+    assert_eq!(folder.read("b.json"), format!(r#"{{"puzzle":{{"0":"{}"}},"lvl":{{"0":"a"}}}}"#, puzzle(0)));
 }

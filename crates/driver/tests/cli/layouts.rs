@@ -226,3 +226,50 @@ fn an_option_overrules_a_layout() {
         assert_eq!((&summary["status"], summary["findings"].get("bad-solution")), (&"pass".into(), None));
     }
 }
+
+#[test]
+fn a_pinned_document_keeps_its_variant_its_counts_and_its_lists() {
+    let levels = |key: &str| {
+        let level = |nth| json!({"puzzle": puzzle(nth), key: puzzle(nth).bytes().filter(|&cell| cell != b'.').count()});
+        json!((0..40).map(level).collect::<Vec<_>>()).to_string()
+    };
+    let columns = |key: &str| {
+        let column = |value: &dyn Fn(usize) -> String| {
+            (0..40).map(|nth| (nth.to_string(), json!(value(nth)))).collect::<serde_json::Map<_, _>>()
+        };
+        json!({"puzzle": column(&|nth| puzzle(nth).to_owned()), key: column(&|_| "a".to_owned())}).to_string()
+    };
+    for (before, after, words) in [
+        (levels("clues"), levels("n_filled"), "the column \"clues\" is missing"),
+        (columns("lvl"), columns("stage"), "the list \"lvl\" is missing"),
+    ] {
+        let folder = pinned(&before);
+        folder.write("bank", after);
+        folder.run("check --config audit.toml").assert_refused(words);
+    }
+
+    let diagonal = |grid: &str| format!("\"levels\": [\"{grid}\"]}}");
+    let folder =
+        Folder::with("bank", format!("{{\"variant\": \"diagonal\", {}", diagonal("1....2..........")));
+    assert_eq!(folder.run("infer bank -o audit.toml").status, 0);
+    folder.write("bank", format!("{{{}", diagonal("1.........1.....")));
+    folder.audit("--config audit.toml").assert(1, &["1 conflict"]);
+}
+
+#[cfg(feature = "sqlite")]
+#[test]
+fn a_pinned_table_that_loses_its_grids_does_not_pass() {
+    let folder = Folder::new();
+    let change =
+        |sql: &str| rusqlite::Connection::open(folder.path("bank.db")).unwrap().execute_batch(sql).unwrap();
+    for table in ["easy", "hard"] {
+        change(&format!(
+            "CREATE TABLE {table} (level, puzzle); INSERT INTO {table} VALUES (1, '{}')",
+            puzzle(0)
+        ));
+    }
+    assert_eq!(folder.run("infer bank.db -o audit.toml").status, 0);
+    folder.audit("--config audit.toml").assert(2, &[]);
+    change("ALTER TABLE hard DROP COLUMN puzzle");
+    folder.run("check --config audit.toml").assert_refused("bank.db!hard");
+}

@@ -273,6 +273,18 @@ impl Reading {
         })
     }
 
+    /// Whether either reading would serve to plan or write a copy of the other's input, if nothing is repaired.
+    pub fn is_like(&self, other: &Reading) -> bool {
+        let traits = |own: &Reading| {
+            let flags = [own.has_remarks, own.is_copyable, own.may_have_ids(), own.may_have_variants()];
+            (own.wrappers, own.announced, own.original.is_some(), flags)
+        };
+        traits(self) == traits(other)
+            && (self.partner.is_none() && other.partner.is_none())
+            && (self.original.is_none() || self.has_lines_like(other))
+            && self.layout(false) == other.layout(false)
+    }
+
     /// Whether the lines of both inputs could go into one file as they are.
     pub fn has_lines_like(&self, other: &Reading) -> bool {
         let Some((this, that)) = self.original.as_ref().zip(other.original.as_ref()) else { return false };

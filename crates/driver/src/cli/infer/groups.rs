@@ -68,12 +68,19 @@ pub(super) fn of<'a>(guesses: &'a [Guess], named: &[PathBuf]) -> Vec<Group<'a>> 
                 .or_insert(Some(number));
         }
     }
+    // A table that has lost its grids is skipped, unless it is named. That matters where others go on.
+    let mut tables = HashMap::<String, usize>::new();
+    for origin in guesses.iter().map(|guess| &guess.input.origin).filter(|origin| origin.table.is_some()) {
+        *tables.entry(origin.with_table(None).label()).or_default() += 1;
+    }
+    let has_sibling =
+        |origin: &Origin| tables.get(&origin.with_table(None).label()).is_some_and(|&count| count > 1);
     let mut names = HashSet::new();
     for group in &mut groups {
         let widest = |origin| {
             paths_to(origin, &named)
                 .into_iter()
-                .find(|path| owners[path].is_some())
+                .find(|path| owners[path].is_some() && !has_sibling(origin))
                 .unwrap_or_else(|| origin.label())
         };
         let mut seen = HashSet::new();

@@ -36,17 +36,17 @@ pub fn copy(Opened { content, form, .. }: Opened<'_>, copying: &mut Copying<'_>,
         Ok(file.read_exact_at(&mut bytes, start + range.start).map(|()| bytes)?)
     };
     let editor = Editor { syntax, schema: &part.reading.schema, shape: shape.as_deref(), source: &source };
-    let (open, changes, emptied, warnings, notes, cut_names) = Default::default();
     let mut walk = Walk {
         editor,
         part,
         edits: Edits::new(part.selection),
-        open,
-        changes,
-        emptied,
-        warnings,
-        notes,
-        cut_names,
+        open: Vec::new(),
+        changes: Vec::new(),
+        emptied: Vec::new(),
+        warnings: Vec::new(),
+        notes: Vec::new(),
+        cut_names: BTreeSet::new(),
+        cut_keys: BTreeSet::new(),
     };
     let consumer = &mut |tree: &Tree| copying.watch.check().and_then(|()| walk.take(tree)).map(|()| true);
     let mut events = Events::new(syntax::top(syntax), spelling, Some(consumer));
@@ -57,7 +57,10 @@ pub fn copy(Opened { content, form, .. }: Opened<'_>, copying: &mut Copying<'_>,
     match syntax {
         _ if part.selection.pile != Pile::Clean => {}
         Syntax::Sql | Syntax::Mysql => leftovers::ensure_no_references(file.reader(start), &walk.cut_names)?,
-        _ => leftovers::ensure_unused(file.reader(start), &walk.cut_names)?,
+        _ => {
+            leftovers::ensure_unused(file.reader(start), &walk.cut_names)?;
+            leftovers::ensure_unread(file.reader(start), &walk.cut_keys)?;
+        }
     }
     copying.warnings.append(&mut walk.warnings);
     copying.notes.append(&mut walk.notes);
@@ -70,6 +73,7 @@ pub fn copy(Opened { content, form, .. }: Opened<'_>, copying: &mut Copying<'_>,
 struct List {
     /// The keys that lead to it, with dots between them.
     name: String,
+    is_block: bool,
     /// A hash of its keys in order, which for a list tells its length.
     keys: u64,
     len: usize,
@@ -99,6 +103,8 @@ struct Walk<'a> {
     notes: Vec<String>,
     /// The tables of a SQL dump that lose rows, or the variables of a program that are cut.
     cut_names: BTreeSet<Vec<u8>>,
+    /// The keys that are cut out of a program's maps.
+    cut_keys: BTreeSet<Vec<u8>>,
 }
 
 impl Walk<'_> {
@@ -154,7 +160,12 @@ impl Walk<'_> {
     fn begin(&self, frame: Node<'_>, outer: &str) -> List {
         let name = dotted(outer, frame.name());
         let is_parallel = frame.is_named() && self.part.reading.left_out.parallel_lists.contains(&name);
-        List { name, members: is_parallel.then(Vec::new), ..List::default() }
+        List {
+            name,
+            is_block: frame.frame() == Some(Frame::Block),
+            members: is_parallel.then(Vec::new),
+            ..List::default()
+        }
     }
 
     fn cut(&mut self, node: Node<'_>, frame: Node<'_>, follows_cut: bool, record: u64) -> Result<()> {
@@ -174,6 +185,8 @@ impl Walk<'_> {
         }
         if is_statement {
             leftovers::ensure_harmless_statement(&self.editor, node, frame, record)?;
+        } else if self.editor.syntax == Syntax::Code && node.is_key && node.name()[0].is_ascii_alphabetic() {
+            self.cut_keys.insert(node.name().to_vec());
         }
         match self.changes.last_mut().filter(|_| follows_cut && is_sql) {
             // The rows of one statement become one cut, so that an emptied statement shows.
@@ -212,7 +225,9 @@ impl Walk<'_> {
             Kind::Cells => Some(cells_as_list(member, self.begin(member, &own.name))),
             _ if member.is_named() && member.at.is_known() => {
                 let count = cells::whole_number(member.text().trim_ascii());
-                let is_count = |_: &u64| matches!(Topic::of(&decode(member.name())), Topic::Count { .. });
+                // In a program, a `total` may count anything.
+                let is_code = matches!(self.editor.syntax, Syntax::Code | Syntax::Python) && own.is_block;
+                let is_count = |_: &u64| matches!(Topic::of(&decode(member.name())), Topic::Count { is_sure } if is_sure || !is_code);
                 own.counts.extend(
                     count
                         .filter(is_count)

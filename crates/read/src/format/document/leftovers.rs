@@ -30,7 +30,8 @@ pub(super) fn ensure_harmless_statement(
     let is_in_series = before.trim_ascii_end().last().is_none_or(|last| b";{}".contains(last))
         && next.is_ok_and(|next| next == b";");
     let is_outermost = frame.index == 0 && before.last().is_none_or(|&last| last == b'\n');
-    if !((is_call || (node.is_key && node.is_named())) && (is_in_series || is_outermost)) {
+    let has_label = own.starts_with(b"case ") || own.starts_with(b"default:");
+    if has_label || !((is_call || (node.is_key && node.is_named())) && (is_in_series || is_outermost)) {
         bail!("record {} is a statement of its own in line {}, {BY_HAND}", record + 1, node.at.line);
     }
     Ok(())
@@ -50,6 +51,19 @@ pub(super) fn ensure_unused(code: impl Read, variables: &BTreeSet<Vec<u8>>) -> R
         let mut words = line.split(|byte| !is_in_name(byte)).filter_map(|word| names.get(word));
         if let Some(name) = words.find(|&name| !seen.insert(name)) {
             bail!("the variable {} is used elsewhere too, {BY_HAND}", quoted(name));
+        }
+    }
+    Ok(())
+}
+
+/// Fails if a program reads one of the keys that are cut, as `levels.easy` does.
+pub(super) fn ensure_unread(code: impl Read, keys: &BTreeSet<Vec<u8>>) -> Result<()> {
+    for line in BufReader::new(code).split(b'\n').take_while(|_| !keys.is_empty()) {
+        let line = line?;
+        let after_dots = line.split(|&byte| byte == b'.').skip(1);
+        let mut names = after_dots.filter_map(|rest| rest.split(|byte| !is_in_name(byte)).next());
+        if let Some(key) = names.find(|&name| keys.contains(name)) {
+            bail!("the key {} is used elsewhere too, {BY_HAND}", quoted(key));
         }
     }
     Ok(())

@@ -54,6 +54,8 @@ struct Tally {
     has_dropped_some: bool,
     /// Whether one of those values is more than a count or a flag.
     has_content: bool,
+    /// Whether they have keys, as the columns that pandas writes do.
+    has_keys: bool,
     was_empty: bool,
     /// Whether one was an XML element with others in it, which is held as one value although it may be a list.
     was_element: bool,
@@ -160,6 +162,7 @@ impl Lists {
         tally.values +=
             if node.kind == Kind::Cells { node.text().split(|&byte| byte == b',').count() as u64 } else { 1 };
         tally.has_content = tally.has_content || (node.kind != Kind::Cells && !apart::is_tally(&node.text()));
+        tally.has_keys |= node.is_key;
         tally.was_element |=
             node.inside > 1 && node.is_named() && !node.is_key && node.frame() == Some(Frame::Data);
         tally.has_dropped_some |= tally.held.len() == MAX_HELD || !has_room;
@@ -253,18 +256,21 @@ impl Lists {
     /// Notes the lists without grids that have a value for each record.
     fn report_lists_beside(&self, hints: &Hints, assembler: &mut Assembler<'_>) {
         let lengths: HashSet<u64> = self.all.iter().map(|tally| tally.all).collect();
-        let pinned = hints.layout.as_ref().and_then(|layout| layout.parallel_lists.clone());
+        let mut pinned = hints.layout.as_ref().and_then(|layout| layout.parallel_lists.clone());
         let mut parallel = Vec::new();
-        for Tally { name, values, has_content, .. } in self.all.iter().filter(|tally| tally.values > 1) {
+        for Tally { name, values, has_content, has_keys, .. } in
+            self.all.iter().filter(|tally| tally.values > 1)
+        {
             if hints.may_pair() && !has_content && names::CLUES.is(name) && !assembler.schema().ignores_clues
             {
                 assembler.report(Gap::CountsApart(name.clone()));
             }
-            parallel.extend(
-                (lengths.contains(values) && names::is_label(name) && !names::may_be_scale(name, *values))
-                    .then(|| name.clone()),
-            );
+            // A copy cuts a map only if its keys are those of the records, so the name of a map does not matter.
+            let may_be_parallel = *has_keys || (names::is_label(name) && !names::may_be_scale(name, *values));
+            parallel.extend((lengths.contains(values) && may_be_parallel).then(|| name.clone()));
         }
+        let present: HashSet<&String> = self.all.iter().map(|tally| &tally.name).collect();
+        pinned.iter_mut().for_each(|pinned| pinned.retain(|name| present.contains(name)));
         assembler.left_out().parallel_lists = pinned.unwrap_or(parallel);
     }
 

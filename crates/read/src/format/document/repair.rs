@@ -46,6 +46,10 @@ impl Editor<'_> {
             return Ok(Some(changes));
         }
         let (text, written) = (old.text(), (self.source)(old.at.value())?);
+        if matches!(written[..], [b'X' | b'x', b'\'', ..] | [b'!', b'!', ..]) {
+            // It is stored as bytes, in hexadecimal or Base64, and a string would be of another type.
+            return Ok(None);
+        }
         let text = if old.kind == Kind::Null { b"" } else { text.trim_ascii() };
         let Some(new) = repair.text(self.schema, role, text) else { return Ok(None) };
         // The quotes and the spaces around a text stay, unless the new one needs others.

@@ -151,7 +151,7 @@ impl<'a> Start<'a> {
         lines(self.text).any(|line| {
             fences += usize::from(markdown::is_fence(line));
             if fences % 2 == 1 || markdown::is_fence(line) || markdown::heading(line).is_some() {
-                return fences > 2;
+                return fences > 2 || has_table;
             }
             has_table |= line.starts_with(b"|") && signs::is_grid(line);
             let is_prose = line[0].is_ascii_alphabetic() && line.contains(&b' ');

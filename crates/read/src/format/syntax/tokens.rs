@@ -84,6 +84,7 @@ impl<'s, 'a> Tokens<'s, 'a> {
         let (token, len) = match *ahead {
             [] => (Token::End, Some(0)),
             [b'"' | b'\'' | b'`', ..] => string(ahead, dialect, &mut self.text),
+            [b'X' | b'x', b'\'', ..] if dialect.is_sql() => blob(ahead, dialect, &mut self.text),
             // PostgreSQL's own kinds of strings.
             [b'E', b'\'', ..] if dialect == Dialect::Sql => {
                 let (token, len) = string(&ahead[1..], Dialect::Mysql, &mut self.text);
@@ -182,6 +183,17 @@ fn dollar_string(text: &[u8], out: &mut Vec<u8>) -> (Token, Option<usize>) {
     let len = memchr::memmem::find(&text[quote.len()..], quote);
     out.extend_from_slice(&text[quote.len()..][..len.unwrap_or(0)]);
     (Token::String, len.map(|len| len + 2 * quote.len()))
+}
+
+/// The same for a string that is written as `X'3132'`, with two hexadecimal digits for each byte.
+#[cold]
+fn blob(text: &[u8], dialect: Dialect, out: &mut Vec<u8>) -> (Token, Option<usize>) {
+    let mut digits = Vec::new();
+    let (token, len) = string(&text[1..], dialect, &mut digits);
+    let value = |digit: &u8| char::from(*digit).to_digit(16).map(|value| value as u8);
+    let bytes = digits.chunks(2).map(|pair| Some(value(&pair[0])? << 4 | value(pair.get(1)?)?));
+    out.extend(bytes.collect::<Option<Vec<u8>>>().unwrap_or_else(|| [b"X", &digits[..]].concat()));
+    (token, len.map(|len| len + 1))
 }
 
 /// The same for any other string. A quote that its line does not close is an apostrophe in a pattern or a text.

@@ -1,5 +1,7 @@
 //! The keys and lists of YAML, by their indents.
 
+use base64::prelude::{BASE64_STANDARD, Engine as _};
+
 use super::code;
 use super::events::{COMMENTS, Events, OUTSIDE};
 use super::passage::{self, Passage};
@@ -186,7 +188,9 @@ impl Scanner<'_, '_, '_> {
 
     /// Reads the value of the key or the item at `indent`.
     fn value(&mut self, indent: usize, is_item: bool) -> Result<()> {
+        let mut binary_tag = None;
         loop {
+            let offset = self.source.offset();
             let ahead = self.source.ahead()?;
             // An anchor or a tag.
             let is_marked = matches!(ahead, [b'&' | b'!', ..]);
@@ -194,6 +198,7 @@ impl Scanner<'_, '_, '_> {
             if let [b'&', name @ ..] = &ahead[..len] {
                 self.events.name_next(name);
             }
+            binary_tag = binary_tag.or((&ahead[..len] == b"!!binary").then_some(offset));
             match len {
                 0 => break,
                 len => self.source.skip(len),
@@ -248,6 +253,12 @@ impl Scanner<'_, '_, '_> {
         );
         if text == b"~" || Kind::of_word(text) == Kind::Null {
             return self.events.value(name, Kind::Null, b"", at);
+        }
+        if let Some(value_start) = binary_tag {
+            let digits: Vec<u8> = text.iter().copied().filter(|byte| !byte.is_ascii_whitespace()).collect();
+            let bytes =
+                BASE64_STANDARD.decode(&digits).unwrap_or_else(|_| [b"!!binary ", &digits[..]].concat());
+            return self.events.value(name, Kind::Text, &bytes, At { value_start, ..at });
         }
         // A grid with stars for its blanks is no alias.
         match text {
