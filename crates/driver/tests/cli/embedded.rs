@@ -560,3 +560,11 @@ fn a_title_is_read_for_rules_however_late_it_names_one() {
     let rows = filled("Level,@S0\n").repeat(3000) + &filled("Diagonal sudoku,@S0\n");
     check(format!("title,puzzle\n{rows}"), "").assert_says(1, "conflict");
 }
+
+#[test]
+fn a_key_need_not_be_utf_8() {
+    let grid = puzzle(0).as_bytes();
+    for (before, after) in [(&b"{\"f\xe1cil\": [\""[..], &b"\"]}"[..]), (b"f\xe1cil:\n  - '", b"'\n")] {
+        audit([before, grid, after].concat(), "").assert(1, &[]);
+    }
+}

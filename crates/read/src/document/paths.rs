@@ -146,7 +146,8 @@ impl Paths {
         let id = PlaceId(self.places.len() as u32);
         match key {
             [] => self[outer].unnamed = Some(id),
-            _ => drop(self[outer].inner.insert(family.into_bytes(), id)),
+            // `find` looks for the bytes of the key, which need not be UTF-8.
+            _ => drop(self.places[outer.index()].inner.insert(self.family.clone(), id)),
         }
         self.with_grids += usize::from(has_grids);
         self.places.push(place);
