@@ -112,15 +112,14 @@ pub(crate) fn add_watched(
     if is_stdout(path) || names_folder(path) {
         bail!("{name}: an index is a file, and needs the name of one");
     }
-    Footprint::new([inputs, &[path.to_owned()]].concat(), &options.input.exclude)
-        .ensure_no_open_database()?;
+    Footprint::new([inputs, &[path.to_owned()]].concat(), &options.input).ensure_no_open_database()?;
     let existing = path.exists().then(|| Index::open(path, watch)).transpose()?;
     let kind = options.matching.or(existing.as_ref().map(Index::kind)).unwrap_or_default();
     existing.map_or(Ok(()), |index| index.ensure_kind(kind))?;
     if options.max_steps.is_some() && kind != Match::Solution {
         bail!("--max-steps limits the solver, which only --match solution uses");
     }
-    Footprint::new(inputs.to_vec(), &options.input.exclude).ensure_harmless([("the index", path)])?;
+    Footprint::new(inputs.to_vec(), &options.input).ensure_harmless([("the index", path)])?;
 
     let load = if kind == Match::Exact { Load::Copying } else { Load::Searching };
     let engine = Engine::new(options.engine.plan(), load, watch);
@@ -139,7 +138,7 @@ pub(crate) fn add_watched(
 }
 
 pub(crate) fn info_watched(path: &Path, watch: &Watch) -> Result<Info> {
-    Footprint::new(vec![path.to_owned()], &[]).ensure_no_open_database()?;
+    Footprint::new(vec![path.to_owned()], &Default::default()).ensure_no_open_database()?;
     let index = Index::open(path, watch)?;
     index.verify(watch)?;
     let (matching, records, bytes) = (index.kind(), index.records, index.bytes());

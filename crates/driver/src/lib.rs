@@ -34,7 +34,8 @@ mod choices;
 mod cli;
 mod code;
 mod engine;
-mod export;
+mod error;
+pub mod export;
 mod finding;
 mod forms;
 mod generate;
@@ -47,20 +48,22 @@ mod plan;
 mod policy;
 mod quarantine;
 mod rater;
+pub mod split;
 pub mod stats;
 mod summary;
 
 pub use audit::{Audit, audit};
 pub use choices::{Alphabet, Encoding, Format, Match, Symmetry};
 pub use code::Code;
+pub use error::{Error, ErrorKind};
 pub use finding::{Evidence, Finding, Origin, Place, RatingEvidence, Transformation, Twin};
 pub use layout::{Layout, StoredSolutions, Syntax};
 pub use options::{Checks, EngineOptions, InputOptions, Options, OutputOptions, Policy};
 pub use plan::{Allowance, Grade, Label, Report};
 pub use sudoku_audit_core;
 use sudoku_audit_read::{
-    format, gap, ignored, infer, layout, lock, majority, prefetch, problem, record, rulings, search, source,
-    stated, temporary, watch, words, workers,
+    document, format, gap, ignored, infer, layout, lock, majority, prefetch, problem, record, rulings,
+    search, source, stated, temporary, watch, words, workers,
 };
 pub use summary::{BaselineSummary, DatasetSummary, InputSummary, Limit, Status, Summary};
 pub use watch::{Progress, Watch};
@@ -72,7 +75,7 @@ pub mod internal {
     pub use crate::choices::choice;
     pub use crate::cli::{Setting, main, run_by_keys};
     pub use crate::generate::Recipe;
-    pub use crate::memory::{Explainer, Form, Grids, InMemory, Labels, Packed, Row, Rows};
+    pub use crate::memory::{Explainer, Form, Grids, InMemory, Labels, Packed, Row, RowScore, Rows};
     pub use crate::options::{parse_bound, parse_box, parse_ceiling, parse_scale, parse_variant};
     pub use crate::record::Number;
 }

@@ -15,7 +15,7 @@ use std::time::Duration;
 use numpy::{IntoPyArray, PyArray1, PyArrayMethods};
 use pyo3::exceptions::{PyRuntimeError, PyValueError};
 use pyo3::prelude::*;
-use sudoku_audit::internal::{self, Form, Grids, InMemory, Rows, Setting};
+use sudoku_audit::internal::{self, Form, Grids, InMemory, RowScore, Rows, Setting};
 use sudoku_audit::sudoku_audit_core::{Difficulty, Rating};
 use sudoku_audit::{Code, Watch};
 
@@ -26,6 +26,8 @@ use settings::Settings;
 const SIGNAL_INTERVAL: Duration = Duration::from_millis(50);
 /// The rules are checked on so many rows in less time than a thread takes to start.
 const FEW_ROWS: usize = 1024;
+/// So many answers are scored too soon for anyone to press Ctrl-C.
+const FEW_ANSWERS: usize = 64;
 /// How long interrupted work is given to remove its temporary files.
 const CLEANUP_TIME: Duration = Duration::from_secs(1);
 
@@ -150,6 +152,24 @@ impl Explainer {
 }
 
 #[pyfunction]
+fn score(
+    py: Python<'_>,
+    puzzles: Buffers<'_>,
+    answers: Buffers<'_>,
+    settings: Settings,
+) -> PyResult<Vec<RowScore>> {
+    let (puzzles, answers, watch) = (puzzles.column()?, answers.column()?, Arc::default());
+    let (count, other) = (puzzles.count(), answers.count());
+    if count != other {
+        return Err(PyValueError::new_err(format!("there are {count} puzzles but {other} answers")));
+    }
+    let (input, labels, in_memory) =
+        (settings.input()?, settings.labels(count)?, settings.in_memory(&watch)?);
+    let work = || in_memory.score(&puzzles, &answers, &input, &labels);
+    if count <= FEW_ANSWERS { py.detach(work).map_err(PyValueError::new_err) } else { run(py, &watch, work) }
+}
+
+#[pyfunction]
 fn count_solutions<'py>(
     py: Python<'py>,
     grids: Buffers<'py>,
@@ -249,6 +269,7 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(check, module)?)?;
     module.add_class::<Explainer>()?;
     module.add_function(wrap_pyfunction!(count_solutions, module)?)?;
+    module.add_function(wrap_pyfunction!(score, module)?)?;
     module.add_function(wrap_pyfunction!(solve, module)?)?;
     module.add_function(wrap_pyfunction!(rate, module)?)?;
     module.add_function(wrap_pyfunction!(technique, module)?)?;

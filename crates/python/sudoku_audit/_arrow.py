@@ -12,6 +12,9 @@ from ._objects import from_objects
 
 def from_arrow(column: Any, size: int | None) -> Column:
     column = column if isinstance(column, pa.ChunkedArray) else pa.chunked_array([column])
+    if isinstance(column.type, pa.BaseExtensionType):
+        # A tensor is stored as a flat list, as it is in a file.
+        column = pa.chunked_array([chunk.storage for chunk in column.chunks], column.type.storage_type)
     kind = column.type
     if column.null_count == len(column):
         # A library that has seen only nulls gives them any type.

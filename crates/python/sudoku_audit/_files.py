@@ -1,4 +1,4 @@
-"""Audits, statistics and indexes of files."""
+"""The commands that work on files."""
 
 import json
 import os
@@ -127,6 +127,32 @@ def stats(inputs: Input | Iterable[Input] = (), **options: object) -> dict[str, 
             raise ValueError("a split is empty, so nothing would be compared; did a glob match no file?")
         options["split"] = [f"{name}={os.fsdecode(path)}" for name, paths in files.items() for path in paths]
     return _run("stats", {**options, "inputs": _paths(inputs)})
+
+
+def export(inputs: Input | Iterable[Input], output: Input, **options: object) -> dict[str, Any]:
+    """Write the records to one file, as `sudoku-audit export` does, and return the counts `rows` and `left_out`.
+
+    Each option of that command is a keyword: `fields=["puzzle", "rating"]`, `keep="all"`, `sort="rating:desc"`.
+    A malformed record is left out with a warning. An input that cannot be read to its end raises `OSError`.
+    """
+    if options.get("solutions") is not None:
+        ensure_files(options["solutions"], "solutions")
+    return _run("export", {**options, "inputs": _paths(inputs), "output": output})
+
+
+def split(inputs: Input | Iterable[Input], output: Input, **options: object) -> dict[str, Any]:
+    """Write one file for each part into the folder `output`, and return what `sudoku-audit split --json` prints.
+
+    Each option of that command is a keyword: `into={"train": 80, "test": 20}`, `stratify="rating"`, `seed=7`.
+    A record that cannot be compared with the others raises `OSError`.
+    """
+    return _run("split", {**options, "inputs": _paths(inputs), "output": output})
+
+
+def infer(inputs: Input | Iterable[Input], output: Input | None = None, **options: object) -> str:
+    """Return the configuration that `sudoku-audit infer` prints, and write it to `output` if that is given."""
+    configuration: str = _run("infer", {**options, "inputs": _paths(inputs), "output": output})["configuration"]
+    return configuration
 
 
 def index_add(index: Input, inputs: Input | Iterable[Input] = (), **options: object) -> dict[str, Any]:

@@ -30,7 +30,7 @@ def read_column(grids: object, size: int | None) -> Column:
     return _column_reader()(grids, size)
 
 
-def _or_blanks(grids: object, cages: Any) -> object:
+def or_blanks(grids: object, cages: Any) -> object:
     """Killers need no grids, since most have no givens."""
     return [None] * len(cages) if grids is None and cages is not None else grids
 
@@ -136,7 +136,7 @@ def check(
         raise ValueError("rating_tolerance needs stored_ratings=")
     if against is not None:
         ensure_grids(against)
-    puzzles = read_column(_or_blanks(grids, cages), size)
+    puzzles = read_column(or_blanks(grids, cages), size)
     settings = Settings(
         size=size,
         symbols=symbols,
@@ -213,7 +213,7 @@ def solve(
     threads: int | None = None,
 ) -> Any:
     """The solution of a grid as a string, or None unless there is exactly one. A column gives a list."""
-    column = read_column(_or_blanks(grids, cages), size)
+    column = read_column(or_blanks(grids, cages), size)
     rules = _labels.rules(variant, regions, box, is_single=column.is_single)
     rules |= _labels.cages(cages, cage_base, is_single=column.is_single)
     solutions = _native.solve(column, Settings(size, symbols, threads, max_steps, **rules))
@@ -240,7 +240,7 @@ def count_solutions(
     """
     if limit < 1:
         raise ValueError("limit must be at least 1")
-    column = read_column(_or_blanks(grids, cages), size)
+    column = read_column(or_blanks(grids, cages), size)
     rules = _labels.rules(variant, regions, box, is_single=column.is_single)
     rules |= _labels.cages(cages, cage_base, is_single=column.is_single)
     counts = _native.count_solutions(column, Settings(size, symbols, threads, max_steps, **rules), limit)

@@ -3,6 +3,7 @@
 import json
 import math
 from collections.abc import Iterable, Mapping
+from numbers import Integral, Real
 from typing import Any
 
 Grades = Mapping[Any, str | tuple[float | None, float | None]]
@@ -10,18 +11,18 @@ Box = str | tuple[int, int] | None
 
 
 def text(value: Any) -> str:
-    """A value as a file would hold it. NaN is no rating, and infinity is any rating above 7.5."""
+    """A value as a file would hold it. NaN and a masked value are no rating, and infinity is any rating above 7.5."""
     if hasattr(value, "as_py"):
         value = value.as_py()
+    # pandas is no dependency and NumPy is imported late, so their nulls are known by name.
+    if type(value).__name__ in ("NAType", "MaskedConstant"):
+        return ""
     if isinstance(value, Iterable) and not isinstance(value, (str, bytes)):
         return ",".join(map(text, value))
     if isinstance(value, bytes):
         return value.decode(errors="replace")
-    # pandas is no dependency, so its null is known by name.
-    if type(value).__name__ == "NAType":
-        return ""
-    if isinstance(value, float) and not math.isfinite(value):
-        return ">7.5" if value > 0 else ""
+    if isinstance(value, Real) and not isinstance(value, Integral) and not math.isfinite(value):
+        return ">7.5" if float(value) > 0 else ""
     return "" if value is None else str(value)
 
 

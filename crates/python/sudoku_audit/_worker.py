@@ -23,7 +23,7 @@ _START = "import sys; sys.path[:] = [*filter(None, sys.path), sys.argv[1]]; impo
 
 
 def run(command: str, keywords: Keywords) -> str:
-    """The result of `check`, `stats`, `index add` or `index info`, as JSON."""
+    """The result of a command, such as `check` or `index add`, as JSON."""
     # Windows locks a handle, not a process, and a frozen program has no interpreter to start.
     if os.name != "posix" or getattr(sys, "frozen", False) or not sys.executable:
         return _native.run_command(command, keywords)

@@ -9,7 +9,7 @@ use crate::gap::Gap;
 use crate::ignored::Ignored;
 use crate::layout::{Layout, StoredSolutions};
 use crate::problem::Result;
-use crate::record::{PerRole, Role, Rules};
+use crate::record::{Carry, PerRole, Role, Rules};
 
 /// What an option says of a role.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -63,6 +63,8 @@ pub struct Hints {
     pub table: Option<String>,
     pub size: Option<Size>,
     pub is_any_size: bool,
+    /// The size of the puzzles whose solutions the input has. Grids among words are looked for in this size.
+    pub size_of_puzzles: Option<Size>,
     /// Whether the solutions come from a second input, so that all records must have one size.
     pub is_paired: bool,
     pub rules: Rules,
@@ -73,8 +75,7 @@ pub struct Hints {
     pub delimiter: Option<u8>,
     pub header: Option<bool>,
     pub encoding: Option<Encoding>,
-    /// Whether the records must bring the values of their other columns along, for a copy.
-    pub carries_columns: bool,
+    pub carry: Carry,
     /// The layout that the input must have. Those of its keys that are options are among the hints above too.
     pub layout: Option<Arc<Layout>>,
 }
@@ -90,6 +91,7 @@ impl Hints {
     pub fn split_for_pairing(&self) -> (Hints, Hints) {
         let mut puzzles = Hints { is_paired: true, ..self.clone() };
         let mut solutions = Hints { sought: Role::Solution, size: self.size, ..self.only_ignoring() };
+        solutions.id = self.id.clone();
         solutions.columns[Role::Solution] =
             std::mem::replace(&mut puzzles.columns[Role::Solution], Asked::Off);
         (puzzles, solutions)
@@ -180,7 +182,7 @@ impl Hints {
     pub fn needs_columns(&self) -> bool {
         self.delimiter.is_some()
             || self.ignored.names().any(|name| name.trim_start_matches("column ").parse::<usize>().is_ok())
-            || self.id.column().is_some()
+            || (self.id.column().is_some() && self.sought == Role::Puzzle)
             || Role::all().any(|role| self.columns[role].column().is_some())
     }
 }

@@ -41,6 +41,12 @@ pub enum ProblemKind {
     Replaced,
     /// An input has been read, but something in it could not be checked.
     Unchecked,
+    /// The options contradict each other, or one of them would do nothing.
+    Usage,
+    /// The system has refused to read or write.
+    Io(io::ErrorKind),
+    /// The work was told to stop.
+    Stopped,
     /// An output would replace an input or another output.
     Clash,
     /// Whoever was reading the output has gone, so there is nobody to tell.
@@ -64,6 +70,11 @@ impl Problem {
         Problem::new(ProblemKind::Empty, format!("no records: {how}"))
     }
 
+    /// Marks it as a fault of the options.
+    pub fn of_usage(self) -> Problem {
+        Problem { kind: ProblemKind::Usage, ..self }
+    }
+
     /// Puts the place in front of the cause.
     pub fn at(self, place: impl fmt::Display) -> Problem {
         Problem { message: format!("{place}: {self}"), ..self }
@@ -82,7 +93,7 @@ impl From<io::Error> for Problem {
             return Problem::new(ProblemKind::ClosedPipe, "the output was closed before the work was done");
         }
         let number = error.raw_os_error().map(|code| format!(" (os error {code})")).unwrap_or_default();
-        Problem::new(ProblemKind::Other, error.to_string().trim_end_matches(&number))
+        Problem::new(ProblemKind::Io(error.kind()), error.to_string().trim_end_matches(&number))
     }
 }
 

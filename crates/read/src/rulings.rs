@@ -25,11 +25,23 @@ pub enum Pile {
     Rejects,
     /// Every record, with the repairs. It takes the place of the input.
     InPlace,
+    /// One part of a split, by its number from 0.
+    Part(u8),
 }
 
 impl Pile {
     pub fn flag(self) -> &'static str {
-        ["--clean", "--rejects", "--in-place"][self as usize]
+        match self {
+            Pile::Clean => "--clean",
+            Pile::Rejects => "--rejects",
+            Pile::InPlace => "--in-place",
+            Pile::Part(_) => "split",
+        }
+    }
+
+    /// Whether it is meant to be used in place of the input, so that it must pass an audit and not break a program.
+    pub fn is_for_use(self) -> bool {
+        matches!(self, Pile::Clean | Pile::Part(_))
     }
 }
 
@@ -65,6 +77,8 @@ struct Repaired {
 pub struct Rulings {
     /// A bit for each ordinal, up to the last that is set.
     rejected: Vec<u64>,
+    /// The part of each ordinal, if the records are split.
+    pub parts: Vec<u8>,
     repaired: Vec<Repaired>,
     repairs: Mutex<SpooledTempFile>,
     repairs_len: u64,
@@ -76,6 +90,7 @@ impl Rulings {
     pub fn new() -> Rulings {
         Rulings {
             rejected: Vec::new(),
+            parts: Vec::new(),
             repaired: Vec::new(),
             repairs: Mutex::new(SpooledTempFile::new(IN_MEMORY)),
             repairs_len: 0,
@@ -151,8 +166,13 @@ pub struct Selection<'a> {
 impl<'a> Selection<'a> {
     #[inline]
     pub fn keeps(&self, record: u64) -> bool {
-        self.pile == Pile::InPlace
-            || self.rulings.is_rejected(self.first + record) == (self.pile == Pile::Rejects)
+        let ordinal = self.first + record;
+        match self.pile {
+            Pile::Clean => !self.rulings.is_rejected(ordinal),
+            Pile::Rejects => self.rulings.is_rejected(ordinal),
+            Pile::InPlace => true,
+            Pile::Part(part) => self.rulings.parts.get(ordinal as usize) == Some(&part),
+        }
     }
 
     pub fn kept(&self) -> u64 {

@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use crate::problem::{Result, bail};
+use crate::problem::{Problem, ProblemKind, Result};
 
 /// An audit's progress, and the means to stop it from any thread. `Audit` has an example.
 #[derive(Debug, Default)]
@@ -46,7 +46,7 @@ impl Watch {
     #[doc(hidden)]
     pub fn check(&self) -> Result<()> {
         match self.stop.get() {
-            Some(reason) => bail!("{reason}"),
+            Some(reason) => Err(Problem::new(ProblemKind::Stopped, reason)),
             None => Ok(()),
         }
     }

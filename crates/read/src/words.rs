@@ -84,12 +84,24 @@ pub fn suggestion<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> S
 /// Appends a CSV field. A spreadsheet would run text that starts like a formula, so that gets the
 /// apostrophe which marks text.
 pub fn push_csv_text(out: &mut Vec<u8>, text: &str) {
-    let guard = if text.starts_with(['=', '+', '-', '@', '\t', '\r']) && text != "-" { "'" } else { "" };
-    if text.contains([',', '"', '\n', '\r']) {
-        out.extend(format!("\"{guard}{}\"", text.replace('"', "\"\"")).bytes());
-    } else {
-        out.extend(guard.bytes().chain(text.bytes()));
+    push_delimited_text(out, text.as_bytes(), b',');
+}
+
+/// The same for any delimiter.
+#[inline]
+pub fn push_delimited_text(out: &mut Vec<u8>, text: &[u8], delimiter: u8) {
+    let is_special = |byte: u8| (byte == delimiter) | (byte == b'"') | (byte == b'\n') | (byte == b'\r');
+    let quote = text.iter().fold(false, |any, &byte| any | is_special(byte)).then_some(b'"');
+    out.extend(quote);
+    if matches!(text, [b'=' | b'+' | b'@' | b'\t' | b'\r', ..] | [b'-', _, ..]) {
+        out.push(b'\'');
     }
+    match quote {
+        Some(quote) => out
+            .extend(text.iter().flat_map(|&byte| std::iter::repeat_n(byte, 1 + usize::from(byte == quote)))),
+        None => out.extend_from_slice(text),
+    }
+    out.extend(quote);
 }
 
 /// Appends a JSON string.

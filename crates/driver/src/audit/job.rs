@@ -123,7 +123,7 @@ impl<'a> Job<'a> {
         let footprint = |Dataset { inputs, options, .. }: &Dataset| {
             let read =
                 inputs.iter().cloned().chain(options.paths_read()).chain(self.config.map(Path::to_owned));
-            Footprint::new(read.collect(), &options.input.exclude)
+            Footprint::new(read.collect(), &options.input)
         };
         let footprints: Vec<Footprint> = self.datasets.iter().chain(&self.scope).map(footprint).collect();
         let outputs = self.options().output.plan();

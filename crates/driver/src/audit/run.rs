@@ -134,8 +134,13 @@ impl<'a> Run<'a> {
             .map(|part| &part.summary)
             .chain([&*summary])
             .any(|part| part.status == Status::Error);
-        let quarantine = quarantine.filter(|_| !has_error);
-        quarantine.map_or(Ok(Vec::new()), |quarantine| quarantine.finish(&engine, &inputs, summary))
+        let Some(quarantine) = quarantine.filter(|_| !has_error) else { return Ok(Vec::new()) };
+        let repaired = quarantine.repaired();
+        let (staged, mut remarks) = quarantine.finish(&engine, &inputs)?;
+        summary.warnings.append(&mut remarks.warnings);
+        summary.notes.append(&mut remarks.notes);
+        summary.repaired = repaired;
+        Ok(staged)
     }
 
     /// For each data set, the matches of the comparisons that it takes part in.

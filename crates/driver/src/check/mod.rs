@@ -5,6 +5,7 @@ mod cures;
 mod diagnose;
 mod difficulty;
 mod explain;
+pub(crate) mod score;
 pub(crate) mod symmetry;
 
 use std::sync::Arc;

@@ -2,6 +2,7 @@
 
 mod allocator;
 mod bench;
+mod by_keys;
 mod check;
 mod export;
 mod generate;
@@ -10,6 +11,7 @@ mod infer;
 mod progress;
 mod show;
 mod signals;
+mod split;
 mod stats;
 mod stdio;
 
@@ -18,7 +20,8 @@ use std::sync::Arc;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
-pub use check::{Setting, run_by_keys};
+pub use by_keys::run_by_keys;
+pub use check::Setting;
 
 use crate::output::terminal;
 use crate::problem::ProblemKind;
@@ -49,18 +52,20 @@ enum Command {
     /// Print how the inputs are read, as a configuration that pins it
     Infer(Box<infer::Args>),
     /// Draw one grid with its faults marked, and say what is wrong
-    Show(show::Args),
+    Show(Box<show::Args>),
     /// Describe a data set: clues, symmetry, leaks between splits, a model's accuracy
     Stats(Box<stats::Args>),
-    /// Write one line for each record
-    Export(export::Args),
+    /// Write the records as a table, with computed fields and the input's own columns
+    Export(Box<export::Args>),
+    /// Split a data set into parts such as train and test, without leaks between them
+    Split(Box<split::Args>),
     /// Remember accepted puzzles, for check --against
     #[command(subcommand)]
-    Index(index::Command),
+    Index(Box<index::Command>),
     /// Write a reproducible test dump
     Generate(generate::Args),
     /// Measure each method and kernel on this machine
-    Bench(bench::Args),
+    Bench(Box<bench::Args>),
     /// Write completions for a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -104,10 +109,11 @@ pub fn main(args: impl IntoIterator<Item = OsString>) -> u8 {
     let ended = match cli.command {
         Command::Check(args) => check::run(*args, matches, &watch, &signals),
         Command::Infer(args) => infer::run(*args, matches, &watch),
-        Command::Show(args) => show::run(args, &watch),
+        Command::Show(args) => show::run(*args, &watch),
         Command::Stats(args) => stats::run(*args, &watch),
-        Command::Export(args) => export::run(args, &watch),
-        Command::Index(command) => index::run(command, &watch),
+        Command::Export(args) => export::run(*args, &watch),
+        Command::Split(args) => split::run(*args, &watch),
+        Command::Index(command) => index::run(*command, &watch),
         Command::Generate(args) => generate::run(&args, &watch),
         Command::Bench(args) => bench::run(&args, &watch),
         Command::Completions { shell } => {

@@ -49,7 +49,7 @@ pub(super) fn run(args: Args, watch: &Arc<Watch>) -> Result<Status> {
         args.json,
         args.quiet,
         &options.report,
-        &Footprint::new(inputs.clone(), &options.input.exclude),
+        &Footprint::new(inputs.clone(), &options.input),
     )?;
     let stats = progress::with_progress(!args.quiet, watch, |_| describe_watched(&inputs, options, watch))?;
     shown.print(&stats.card(), &stats, &stats.warnings)

@@ -48,11 +48,15 @@ impl Shown {
     pub fn choose(is_json: bool, is_quiet: bool, reports: &[Report], footprint: &Footprint) -> Result<Shown> {
         let json = is_json.then_some(("--json", Path::new("-")));
         footprint.ensure_harmless(json.into_iter().chain(DocumentFiles::paths(reports)))?;
-        Ok(match is_json {
-            true => Shown::Json,
-            _ if is_quiet || reports.iter().any(|report| is_stdout(&report.path)) => Shown::Nothing,
-            _ => Shown::Document,
-        })
+        Ok(Shown::of(is_json, is_quiet || reports.iter().any(|report| is_stdout(&report.path))))
+    }
+
+    pub fn of(is_json: bool, is_quiet: bool) -> Shown {
+        match (is_json, is_quiet) {
+            (true, _) => Shown::Json,
+            (false, true) => Shown::Nothing,
+            (false, false) => Shown::Document,
+        }
     }
 
     /// The document has the warnings. Without it they go to standard error.

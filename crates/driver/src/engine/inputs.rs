@@ -92,13 +92,16 @@ impl Inputs {
 
     /// Opens every input in turn, until `visit` breaks.
     pub(super) fn walk(&self, kernel: Kernel, pace: Pace, visit: &mut Visit<'_>) -> Result<()> {
-        let Some(solutions) = &self.solutions else { return self.walk_alone(kernel, pace, visit).map(drop) };
+        let Some(solutions) = &self.solutions else {
+            return self.walk_alone(kernel, pace, &self.hints, visit).map(drop);
+        };
         std::thread::scope(|scope| {
             let pace = pace.paired();
-            let pairing = Pairing::start(scope, kernel, move |visit| {
-                solutions.walk_alone(kernel, pace, visit).map(drop)
+            let pairing = Pairing::start(scope, kernel, move |size_of_puzzles, visit| {
+                let hints = Hints { size_of_puzzles, ..Hints::clone(&solutions.hints) };
+                solutions.walk_alone(kernel, pace, &hints, visit).map(drop)
             });
-            let flow = self.walk_alone(kernel, pace, &mut |origin, found| match found {
+            let flow = self.walk_alone(kernel, pace, &self.hints, &mut |origin, found| match found {
                 Found::Input(input) => {
                     pairing.pair(input, "--solutions", |input| visit(origin, Found::Input(input)))
                 }
@@ -108,8 +111,14 @@ impl Inputs {
         })
     }
 
-    fn walk_alone(&self, kernel: Kernel, pace: Pace, visit: &mut Visit<'_>) -> Result<ControlFlow<()>> {
-        let (request, mut arrays) = (Request { hints: &self.hints, pace }, Arrays::default());
+    fn walk_alone(
+        &self,
+        kernel: Kernel,
+        pace: Pace,
+        hints: &Hints,
+        visit: &mut Visit<'_>,
+    ) -> Result<ControlFlow<()>> {
+        let (request, mut arrays) = (Request { hints, pace }, Arrays::default());
         let flow = format::walk(&self.sources, request, &mut |origin, mut found| {
             let is_audited = || self.audited.as_ref().is_some_and(|audited| audited.meets(origin));
             if !matches!(found, Found::Skipped) && is_audited() {
@@ -154,8 +163,8 @@ impl Inputs {
         input.reading.partner = Some(solutions.clone());
         let from = solutions.innermost().file_name().unwrap_or_default().to_string_lossy();
         std::thread::scope(|scope| {
-            let pairing = Pairing::start(scope, kernel, |visit| {
-                solution_input.walk_alone(kernel, pace, visit).map(drop)
+            let pairing = Pairing::start(scope, kernel, |_, visit| {
+                solution_input.walk_alone(kernel, pace, &solution_input.hints, visit).map(drop)
             });
             pairing.pair(input, &from, |input| visit(origin, Found::Input(input)))?;
             pairing

@@ -24,6 +24,7 @@ pub(crate) use comparable::ensure_comparable;
 pub(crate) use distinct::{Distinct, KeyCounter};
 pub(crate) use keys::{Key, Keys, KeysAndIds};
 pub(crate) use matcher::{Matched, Matcher};
+pub(crate) use store::Partitions;
 
 use self::first_pass::FirstPass;
 use self::index::{Index, Lookup};

@@ -23,7 +23,7 @@ const WRITE_AHEAD: usize = 6;
 const READ_AHEAD: usize = 12;
 
 /// The blocks of all lists, as one run of bytes: first in memory, then in a file, then in `tail`.
-pub(super) struct Store {
+pub(crate) struct Store {
     bytes: RwLock<Storage>,
     block_bytes: usize,
 }
@@ -87,7 +87,7 @@ impl Store {
     }
 }
 
-pub(super) struct List<T> {
+pub(crate) struct List<T> {
     /// Where its full blocks are in the store.
     blocks: Vec<u64>,
     open: Vec<T>,
@@ -126,7 +126,7 @@ impl<T: Pod> List<T> {
 }
 
 /// Lists into which items are dealt by some bits of their keys.
-pub(super) struct Partitions<T> {
+pub(crate) struct Partitions<T> {
     pub store: Store,
     pub lists: Vec<List<T>>,
     /// What is left for working on them.
@@ -153,7 +153,7 @@ impl<T: Pod> Partitions<T> {
     }
 }
 
-pub(super) struct ListReader<T> {
+pub(crate) struct ListReader<T> {
     blocks: std::vec::IntoIter<u64>,
     last: Vec<T>,
     block_len: usize,

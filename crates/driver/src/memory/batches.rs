@@ -29,6 +29,11 @@ impl Batches<'_> {
         work: impl Fn(Range<usize>, &mut Vec<T>) + Sync,
         mut merge: impl FnMut(Vec<T>) -> Result<()> + Send,
     ) -> Result<()> {
+        if len <= LEAST_JOB {
+            let mut results = Vec::with_capacity(len);
+            (len > 0).then(|| work(0..len, &mut results));
+            return merge(results).and_then(|()| self.watch.check());
+        }
         let engine = Engine::new(self.machine, load, self.watch);
         let step = if load == Load::Light {
             LIGHT_JOB

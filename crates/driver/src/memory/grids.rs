@@ -15,8 +15,8 @@ use crate::plan::Hints;
 use crate::problem::{Result, bail};
 use crate::record::cages::{self, CageSpelling};
 use crate::record::{
-    Binding, Cause, Field, GridColumn, Presence, Records, Role, Rules, Schema, Solutions, Value, cells,
-    one_hot,
+    Binding, Cause, Field, GridColumn, Presence, Records, Role, Rules, Schema, Solutions, Spelling, Value,
+    cells, one_hot,
 };
 
 /// A column, with the size and the alphabet of its grids.
@@ -55,10 +55,24 @@ impl<'a> Grids<'a> {
     /// The solutions of these grids, which have their size.
     pub fn solutions<'s>(&self, rows: &'s dyn Rows, form: Form, alphabet: Option<Alphabet>) -> Grids<'s> {
         let schema = schema_of(rows, form, &Hints { size: Some(self.size()), alphabet, ..Hints::default() });
+        Grids::bare(rows, Schema { holds_answers: true, ..schema })
+    }
+
+    /// A column that is known to have this spelling.
+    pub(super) fn plain(rows: &'a dyn Rows, spelling: Spelling) -> Grids<'a> {
+        Grids::bare(rows, Schema::bare(spelling))
+    }
+
+    fn bare(rows: &dyn Rows, schema: Schema) -> Grids<'_> {
         Grids { rows, known: Arc::new(Known { schema, rules: Rules::default(), labels: Labels::default() }) }
     }
 
-    fn recognise(rows: &'a dyn Rows, form: Form, hints: &Hints, labels: Labels) -> Result<Grids<'a>> {
+    pub(super) fn recognise(
+        rows: &'a dyn Rows,
+        form: Form,
+        hints: &Hints,
+        labels: Labels,
+    ) -> Result<Grids<'a>> {
         let lists = || labels.cages.iter().map(String::as_bytes);
         let of_cages = || lists().take(SAMPLE_ROWS[0]).find_map(|list| CageSpelling::default().size_of(list));
         let mut schema = match of_cages().filter(|_| sample(rows).values.is_empty()) {
@@ -195,16 +209,21 @@ fn decode(flags: &[f64], classes: usize) -> Result<Vec<f64>, usize> {
     cells.map(|(at, cell)| one_hot(cell.iter().copied(), side).ok_or(at)).collect()
 }
 
-/// The first rows that hold anything.
-fn sample(rows: &dyn Rows) -> Sample {
-    let ([few, many], mut scratch) = (SAMPLE_ROWS, Vec::new());
-    let text = |row| match rows.row(row, &mut scratch) {
+/// A row as a file would have it. It is empty if the row can hold no grid.
+pub(super) fn text_of_row(rows: &dyn Rows, row: usize, scratch: &mut Vec<f64>) -> Vec<u8> {
+    match rows.row(row, scratch) {
         Row::Text(text) => text.to_vec(),
         Row::Numbers(numbers) => Value::Numbers(numbers).text().into_owned(),
         Row::OneHot { flags, classes } => {
             Value::Numbers(&decode(flags, classes).unwrap_or_default()).text().into_owned()
         }
         Row::Null | Row::Unusable(_) => Vec::new(),
-    };
-    Sample::of((0..rows.count().min(many)).map(text).filter(|text| !text.is_empty()).take(few))
+    }
+}
+
+/// The first rows that hold anything.
+fn sample(rows: &dyn Rows) -> Sample {
+    let ([few, many], mut scratch) = (SAMPLE_ROWS, Vec::new());
+    let texts = (0..rows.count().min(many)).map(|row| text_of_row(rows, row, &mut scratch));
+    Sample::of(texts.filter(|text| !text.is_empty()).take(few))
 }

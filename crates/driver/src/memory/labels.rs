@@ -1,9 +1,12 @@
 //! What a caller stores beside each grid.
 
+use sudoku_audit_core::Size;
+
+use crate::record::cages::{self, CageSpelling};
 use crate::record::{Role, cells};
 
 /// A text for each row, where the list is not empty.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Labels {
     /// The stored ratings.
     pub ratings: Vec<String>,
@@ -18,6 +21,12 @@ pub struct Labels {
 }
 
 impl Labels {
+    /// The size that the cages of a row show, or the usual one, if it has any.
+    pub(super) fn size_of_cages(&self, row: usize) -> Option<Size> {
+        let list = self.get(Role::Cages, row).filter(|list| !cages::is_empty(list))?;
+        Some(CageSpelling::default().size_of(list).unwrap_or_default())
+    }
+
     pub(super) fn get(&self, role: Role, row: usize) -> Option<&[u8]> {
         let texts = match role {
             Role::Rating => &self.ratings,

@@ -4,6 +4,7 @@ mod batches;
 mod grids;
 mod labels;
 mod rows;
+mod scores;
 mod twins;
 
 use std::ops::Range;
@@ -14,6 +15,7 @@ use sudoku_audit_core::{Answer, Batch, Count, Difficulty, Kernel, Rater, Rating,
 pub use grids::Grids;
 pub use labels::Labels;
 pub use rows::{Form, Packed, Row, Rows};
+pub use scores::RowScore;
 
 use self::batches::Batches;
 use self::grids::Known;

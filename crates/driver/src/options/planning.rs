@@ -116,12 +116,16 @@ impl InputOptions {
             bail!("no input: name a file or a folder, or pipe the data in");
         }
         ensure_one_stdin(paths.iter().chain(&self.solutions))?;
-        let (exclusions, solutions) = (Exclusions::new(&self.exclude)?, self.solutions.clone());
+        let (exclusions, solutions) = (self.exclusions()?, self.solutions.clone());
         let hints = self.hints()?;
         if hints.is_any_size && solutions.is_some() {
             bail!("--size any does not combine with --solutions; store each solution beside its puzzle");
         }
         Ok(InputPlan { paths: paths.to_vec(), solutions, exclusions, hints, stdin: None })
+    }
+
+    pub(crate) fn exclusions(&self) -> Result<Exclusions> {
+        Exclusions::new(&self.exclude)
     }
 
     /// The boxes or the regions that the options give.

@@ -23,7 +23,7 @@ pub(super) fn is_descriptor(path: &Path) -> bool {
 }
 
 /// Whether a path is written directly, as a pipe or a device is.
-pub(super) fn is_stream(path: &Path) -> bool {
+pub(crate) fn is_stream(path: &Path) -> bool {
     is_descriptor(path) || fs::metadata(path).is_ok_and(|existing| !existing.is_file() && !existing.is_dir())
 }
 

@@ -1,6 +1,6 @@
 //! Which files an audit leaves, and in what order they replace the earlier ones.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::census::Census;
 use super::destination::Destination;
@@ -28,6 +28,14 @@ pub(crate) enum Staged {
 }
 
 impl Staged {
+    /// Puts a file that `folder` has created into its place there.
+    pub fn move_into(self, folder: &Folder, name: &Path) -> Result<()> {
+        match self {
+            Staged::File(file) => folder.add(name, file).map(drop),
+            Staged::Folder(inner) => inner.commit(),
+        }
+    }
+
     fn sync(&mut self) -> Result<()> {
         match self {
             Staged::File(file) => file.sync(),

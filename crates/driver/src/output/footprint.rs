@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use same_file::Handle;
 
 use super::destination::{is_descriptor, resolve};
+use crate::options::InputOptions;
 use crate::plan::{OutputPlan, is_stdout, names_folder};
 use crate::problem::{Problem, ProblemKind, Result, bail};
 use crate::source::{Exclusions, Sources, ensure_no_open_database, is_stdin};
@@ -65,9 +66,9 @@ impl<'a> Output<'a> {
 }
 
 impl Footprint {
-    /// A bad glob in `exclude` is ignored here, since planning reports it.
-    pub fn new(inputs: Vec<PathBuf>, exclude: &[String]) -> Footprint {
-        Footprint { inputs, exclusions: Exclusions::new(exclude).unwrap_or_default() }
+    /// A bad glob among the options is ignored here, since planning reports it.
+    pub fn new(inputs: Vec<PathBuf>, options: &InputOptions) -> Footprint {
+        Footprint { inputs, exclusions: options.exclusions().unwrap_or_default() }
     }
 
     /// Refuses an input that is a SQLite database which the caller's process has open. Call this before any is opened.

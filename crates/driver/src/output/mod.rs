@@ -18,7 +18,7 @@ pub(crate) mod terminal;
 pub(crate) use board::Board;
 pub(crate) use census::Census;
 pub(crate) use compress::{Compressed, extension, unpacked_name};
-pub(crate) use destination::{Destination, resolve};
+pub(crate) use destination::{Destination, is_stream, resolve};
 pub(crate) use document::json;
 pub(crate) use drawing::draw;
 pub(crate) use files::{Files, Outputs, Staged};

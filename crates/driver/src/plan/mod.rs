@@ -17,6 +17,8 @@ pub use self::rating::Grade;
 pub(crate) use self::rating::{RatingPlan, TENTHS_TOLERANCE};
 use crate::choices::{Match, Symmetry};
 use crate::code::Codes;
+use crate::infer::names;
+use crate::record::Role;
 use crate::source::Exclusions;
 pub(crate) use sudoku_audit_read::hints::{Asked, Force, Hints};
 
@@ -40,6 +42,22 @@ pub(crate) struct InputPlan {
     pub hints: Hints,
     /// What stands in for standard input.
     pub stdin: Option<Arc<[u8]>>,
+}
+
+/// Has a column read for the groups that its values make, and gives the role under which it is read. A column that
+/// holds the records' rules keeps its own role.
+pub(crate) fn bind_group(column: &str, hints: &mut Hints) -> Role {
+    let holds = |&role: &Role| match &hints.columns[role] {
+        Asked::Nothing => {
+            names::tag(column) == Some(role) && (role == Role::Variant || names::is_surely_regions(column))
+        }
+        asked => asked.column().is_some_and(|asked| asked.eq_ignore_ascii_case(column)),
+    };
+    let role = [Role::Variant, Role::Regions].into_iter().find(holds).unwrap_or(Role::Group);
+    hints.columns[role] = Asked::Column(column.to_owned());
+    // The column may be that of the clue counts, which no caller checks.
+    hints.columns[Role::Clues] = Asked::Off;
+    role
 }
 
 #[derive(Clone)]

@@ -19,6 +19,8 @@ pub(super) struct AuditedInput {
     /// Of the records for the clean copy, with their repairs, and of the others.
     pub kept: Fingerprint,
     pub rejected: Fingerprint,
+    /// Of each part's records, if they are split.
+    pub parts: Vec<Fingerprint>,
 }
 
 impl AuditedInput {
@@ -33,11 +35,16 @@ impl AuditedInput {
             repaired,
             kept,
             rejected,
+            parts: Vec::new(),
         }
     }
 
     pub fn fingerprint(&self, pile: Pile) -> Fingerprint {
-        let mut fingerprint = if pile == Pile::Rejects { self.rejected } else { self.kept };
+        let mut fingerprint = match pile {
+            Pile::Clean | Pile::InPlace => self.kept,
+            Pile::Rejects => self.rejected,
+            Pile::Part(part) => self.parts.get(usize::from(part)).copied().unwrap_or_default(),
+        };
         if pile == Pile::InPlace {
             fingerprint += self.rejected;
         }

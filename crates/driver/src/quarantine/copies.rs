@@ -8,6 +8,7 @@ use std::sync::Arc;
 use super::audited::AuditedInput;
 use super::form::FileForm;
 use super::npz::Npz;
+use super::remarks::Remarks;
 use super::target::Target;
 use crate::choices::Format;
 use crate::engine::{Engine, Inputs};
@@ -18,12 +19,11 @@ use crate::problem::{ProblemKind, Result, bail};
 use crate::record::Role;
 use crate::rulings::{Pile, Rulings, Selection};
 use crate::source::{Content, Found};
-use crate::summary::Summary;
 
 pub(super) struct Copies<'a> {
     engine: &'a Engine,
     target: &'a mut Target,
-    summary: &'a mut Summary,
+    remarks: &'a mut Remarks,
     /// What each content holds, by its label: the inputs, or the one whose solutions it is.
     contents: HashMap<String, (Vec<Part<'a>>, Arc<Hints>)>,
     /// The labels of the contents so far. Several data sets may each have a table of one database.
@@ -40,8 +40,8 @@ struct OpenArchive {
 }
 
 impl<'a> Copies<'a> {
-    pub fn new(engine: &'a Engine, target: &'a mut Target, summary: &'a mut Summary) -> Copies<'a> {
-        Copies { engine, target, summary, contents: HashMap::new(), written: HashSet::new(), archive: None }
+    pub fn new(engine: &'a Engine, target: &'a mut Target, remarks: &'a mut Remarks) -> Copies<'a> {
+        Copies { engine, target, remarks, contents: HashMap::new(), written: HashSet::new(), archive: None }
     }
 
     /// Says what the contents of one side of the audit hold.
@@ -106,9 +106,9 @@ impl<'a> Copies<'a> {
             return Ok(());
         } else if matches!(form, FileForm::Own) {
             let mut out = self.target.open(file)?;
-            let written = work.write(self.engine, self.summary, &mut out);
+            let written = work.write(self.engine, self.remarks, &mut out);
             out.explain(written.map_err(|problem| problem.at(origin)))?;
-            return self.target.close(file, out, is_empty, &mut self.summary.notes);
+            return self.target.close(file, out, is_empty, &mut self.remarks.notes);
         }
         if self.archive.as_ref().is_some_and(|open| open.file != file) {
             self.close_archive()?;
@@ -122,13 +122,13 @@ impl<'a> Copies<'a> {
         };
         archive.has_no_record &= is_empty || work.selections().is_empty();
         archive.npz.add(&member, is_deflated, |out| {
-            work.write(self.engine, self.summary, out).map_err(|problem| problem.at(origin))
+            work.write(self.engine, self.remarks, out).map_err(|problem| problem.at(origin))
         })
     }
 
     fn close_archive(&mut self) -> Result<()> {
         let Some(OpenArchive { npz, file, has_no_record }) = self.archive.take() else { return Ok(()) };
-        self.target.close(file, npz.finish()?, has_no_record, &mut self.summary.notes)
+        self.target.close(file, npz.finish()?, has_no_record, &mut self.remarks.notes)
     }
 
     fn work_for<'c>(&mut self, origin: &Origin, content: Content<'c>) -> Result<Work<'a, 'c>> {
@@ -144,7 +144,7 @@ impl<'a> Copies<'a> {
             (Some(_), _) if !array.can_be_filtered() => {
                 bail!("it holds Python objects, which cannot be parted; save it with a type, or --exclude it")
             }
-            (None, Some(2..)) => self.summary.warnings.push(format!(
+            (None, Some(2..)) => self.remarks.warnings.push(format!(
                 "{origin}: its length and name fit no one array of records, so each copy has all of it"
             )),
             _ => {}
@@ -187,8 +187,8 @@ impl<'a> Work<'a, '_> {
         }
     }
 
-    fn write(self, engine: &Engine, summary: &mut Summary, out: Out<'_>) -> Result<()> {
-        let (workers, watch, Summary { warnings, notes, .. }) = (&engine.workers, &*engine.watch, summary);
+    fn write(self, engine: &Engine, remarks: &mut Remarks, out: Out<'_>) -> Result<()> {
+        let (workers, watch, Remarks { warnings, notes }) = (&engine.workers, &*engine.watch, remarks);
         match self {
             Work::Records(content, parts, hints) => format::copy(
                 content,

@@ -11,16 +11,15 @@ use crate::format::Reading;
 use crate::ignored::Ignored;
 use crate::infer::names::OPTIONAL_SOLUTION;
 use crate::problem::{Result, bail};
-use crate::record::{Cause, Field, Flaw, FurtherField, Presence, Records, Repair, Role, cells};
+use crate::record::{
+    Cause, Field, Flaw, FurtherField, Presence, REMARK, Records, Repair, Role, ValueKind, cells,
+};
 use crate::rulings::Pile;
 use crate::stated::{Context, Statement};
 use crate::words::{decode, joined, push_csv_text, quoted};
 
 /// A row has a start, and an end for its puzzle, solution, clues, id and each tag.
 const BOUNDS: usize = 5 + Role::TAGS.len();
-
-/// The column for what follows a grid on its line.
-const REMARK: &str = "remark";
 
 /// The fields of a piece's records.
 #[derive(Default)]
@@ -57,12 +56,7 @@ impl CsvFields {
         let start = out.len();
         records.carried(index).for_each(|field| field.write(out));
         if has_remarks {
-            let line = cells::trim(records.original(index));
-            let text = line
-                .split_at_checked(records.schema.spelling.size.cells())
-                .filter(|(grid, _)| cells::any_grid(grid).is_some());
-            let text = text.map_or(&[][..], |(_, rest)| cells::trim(rest));
-            FurtherField { name: REMARK.as_bytes(), text, expectation: Default::default() }.write(out);
+            FurtherField::carried(REMARK.as_bytes(), records.remark(index), ValueKind::String).write(out);
         }
         self.others.push(start..out.len());
     }

@@ -96,6 +96,16 @@ impl LineFile {
         (origin, reading): (&Origin, &Reading),
         before: Extent,
     ) -> Result<()> {
+        if let Pile::Part(part) = self.pile {
+            self.records += sorted.parts.iter().filter(|&&own| own == part).count() as u64;
+            let text = match &self.columns {
+                Some(columns) => {
+                    self.rows(columns, sorted, origin, before).map_err(|problem| problem.at(origin))?
+                }
+                None => self.lines_of_part(sorted, part),
+            };
+            return self.append(&text);
+        }
         let sound = if self.takes(None) { sorted.records - sorted.failures.len() as u64 } else { 0 };
         self.records +=
             sound + sorted.failures.iter().filter(|&failure| self.takes(Some(failure))).count() as u64;
@@ -104,6 +114,18 @@ impl LineFile {
                 .append(&self.rows(columns, sorted, origin, before).map_err(|problem| problem.at(origin))?),
             None => self.write_lines(sorted, origin, reading),
         }
+    }
+
+    /// The text without the records of the other parts.
+    fn lines_of_part(&mut self, SortedPiece { text, spans, parts, .. }: &SortedPiece, part: u8) -> Vec<u8> {
+        let (mut own, mut done) = (Vec::with_capacity(text.len()), self.above.min(text.len()));
+        self.above -= done;
+        for (span, _) in spans.iter().zip(parts).filter(|&(_, &other)| other != part) {
+            own.extend_from_slice(&text[done.min(span.start)..span.start]);
+            done = done.max(span.end);
+        }
+        own.extend_from_slice(&text[done..]);
+        own
     }
 
     fn takes(&self, failure: Option<&Failure>) -> bool {
@@ -158,7 +180,11 @@ impl LineFile {
                 repair: failure.and_then(|failure| failure.repair.as_deref()),
                 codes: failure.filter(|failure| !failure.is_clean).map(|failure| failure.codes),
             };
-            if self.takes(failure) {
+            let is_taken = match self.pile {
+                Pile::Part(part) => sorted.parts[index as usize] == part,
+                _ => self.takes(failure),
+            };
+            if is_taken {
                 columns.write(&sorted.rows, row, &mut text)?;
             }
         }

@@ -16,7 +16,7 @@ use crate::format::Reading;
 use crate::plan::{Asked, Hints, InputPlan};
 use crate::problem::{Problem, Result, bail};
 use crate::record::cages::CageSpelling;
-use crate::record::{Extent, Records, Role};
+use crate::record::{Carry, Extent, Records, Role};
 use crate::rulings::Pile;
 use crate::words::counted;
 
@@ -59,11 +59,11 @@ pub(super) fn prove(
         unmatched += if is_apart { claim.expected.solutions } else { Wrapping(0) };
         arrays.extend(reading.partner.as_ref().map(|partner| (partner, Arc::new(hints.for_partner()))));
     }
-    for (origin, hints) in arrays.iter().filter(|_| target.pile == Pile::Clean) {
+    for (origin, hints) in arrays.iter().filter(|_| target.pile.is_for_use()) {
         let Some((path, _)) = target.staged_path(origin) else { continue };
         unmatched -= read(engine, &path, hints).map_or(Wrapping(0), |found| found.puzzles);
     }
-    if unmatched.0 != 0 && target.pile == Pile::Clean {
+    if unmatched.0 != 0 && target.pile.is_for_use() {
         bail!(
             "{}: the copied solutions are not those of the kept records, so nothing is written",
             target.pile.flag()
@@ -119,7 +119,7 @@ fn csv_hints(Reading { schema, .. }: &Reading) -> Hints {
 }
 
 fn read(engine: &Engine, path: &Path, hints: &Hints) -> Result<Fingerprint> {
-    let hints = Hints { carries_columns: false, table: None, ..hints.clone() };
+    let hints = Hints { carry: Carry::Nothing, table: None, ..hints.clone() };
     let plan = InputPlan {
         paths: vec![path.to_owned()],
         solutions: None,

@@ -50,6 +50,10 @@ pub(crate) struct SortedPiece {
     pub(super) anchors: Vec<Anchors>,
     /// The records that could be repaired if they had a place for the solution.
     pub(super) unrepaired: u64,
+    /// Only a split has these: for each record its part, its bytes in the text, and its fingerprint.
+    pub(super) parts: Vec<u8>,
+    pub(super) spans: Vec<Range<usize>>,
+    pub(super) fingerprints: Vec<Fingerprint>,
 }
 
 /// A record that has a finding.
@@ -94,18 +98,33 @@ impl Sorter {
         if needs.fingerprints {
             sorted.fingerprint += Fingerprint::of_all(records);
         }
-        (0..records.len())
-            .filter(|_| needs.rows)
-            .for_each(|index| sorted.rows.add(records, index, needs.remarks));
-        sorted
-            .anchors
-            .extend((0..records.len()).filter(|_| needs.anchors).map(|index| records.anchors(index)));
         self.solver.inspect(|solver| sorted.find_repairs(first_failure, records, solver));
-        sorted.records += records.len() as u64;
+        sorted.add(records);
+    }
+
+    /// Notes what a split needs of each record, since any part may get it.
+    pub fn note_each(&self, records: &Records<'_>, sorted: &mut SortedPiece) {
+        if sorted.needs.text {
+            sorted.spans.extend((0..records.len()).map(|index| records.position(index).span));
+        }
+        if sorted.needs.fingerprints {
+            sorted.fingerprints.extend((0..records.len()).map(|index| Fingerprint::of(records, index, None)));
+        }
+        sorted.add(records);
     }
 }
 
 impl SortedPiece {
+    fn add(&mut self, records: &Records<'_>) {
+        if self.needs.rows {
+            (0..records.len()).for_each(|index| self.rows.add(records, index, self.needs.remarks));
+        }
+        if self.needs.anchors {
+            self.anchors.extend((0..records.len()).map(|index| records.anchors(index)));
+        }
+        self.records += records.len() as u64;
+    }
+
     pub fn wanted_text(&mut self) -> Option<&mut Vec<u8>> {
         self.needs.text.then_some(&mut self.text)
     }

@@ -74,6 +74,17 @@ impl Target {
         Ok(Target { pile, path: path.to_owned(), storage, files: Vec::new(), routes: HashMap::new() })
     }
 
+    /// One file that is open already.
+    pub fn of_file(pile: Pile, path: &Path, file: Destination) -> Target {
+        Target {
+            pile,
+            path: path.to_owned(),
+            storage: Storage::File(Some(file)),
+            files: Vec::new(),
+            routes: HashMap::new(),
+        }
+    }
+
     pub fn in_place() -> Target {
         let (path, files, routes) = Default::default();
         Target { pile: Pile::InPlace, path, storage: Storage::InPlace(Vec::new()), files, routes }

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use super::counts::SYMMETRIES;
 use super::figures::{Accuracy, Figures, Stats};
-use super::splits::USUAL;
 use super::task::KINDS;
+use crate::check::score::Outcome;
 use crate::choices::{Match, name_of};
 use crate::output::document::{Document, Table};
 use crate::output::terminal;
@@ -13,8 +13,6 @@ use crate::words::{counted, grouped};
 
 /// The groups, the inputs and the warnings that are listed. The JSON has all.
 const LISTED: usize = 64;
-/// Each of so few groups gets a column in the histograms.
-const MOST_COLUMNS: usize = 6;
 
 type Named<'a> = (&'a str, &'a Figures);
 
@@ -70,15 +68,9 @@ impl Stats {
         card
     }
 
-    /// The first groups: the usual splits, then numbers, then words.
+    /// The first groups.
     fn listed(&self) -> Vec<Named<'_>> {
-        let mut groups: Vec<Named<'_>> =
-            self.groups.iter().map(|(name, figures)| (name.as_str(), figures)).collect();
-        let rank = |name: &str| USUAL.iter().position(|(usual, _)| *usual == name).unwrap_or(USUAL.len());
-        let number = |name: &str| name.parse().unwrap_or(f64::INFINITY);
-        groups.sort_by(|(a, _), (b, _)| rank(a).cmp(&rank(b)).then(number(a).total_cmp(&number(b))));
-        groups.truncate(LISTED);
-        groups
+        self.order.iter().take(LISTED).map(|name| (name.as_str(), &self.groups[name])).collect()
     }
 
     /// A table with a row for each group, and one for all records.
@@ -146,9 +138,13 @@ impl Stats {
 
     fn add_accuracy(&self, card: &mut Document) {
         let Some(all) = &self.all.accuracy else { return };
-        let head = ["predictions", "puzzles solved", "blanks right"];
+        let head = [&["predictions", "puzzles solved", "blanks right"][..], &Outcome::ALL.map(Outcome::name)]
+            .concat();
         let cells = |accuracy: &Accuracy| {
+            let outcomes = Outcome::ALL.map(|outcome| grouped(accuracy.outcomes[outcome.name()]));
             [grouped(accuracy.predictions), percent(accuracy.puzzles), percent(accuracy.cells)]
+                .into_iter()
+                .chain(outcomes)
         };
         card.section("Accuracy")
             .table(self.by_group(&head, |figures| figures.accuracy.iter().flat_map(cells).collect()));
@@ -169,8 +165,7 @@ impl Stats {
         noun: &str,
         of: impl Fn(&Figures) -> Option<&BTreeMap<K, u64>>,
     ) -> Table {
-        let mut columns =
-            Some(self.listed()).filter(|groups| groups.len() <= MOST_COLUMNS).unwrap_or_default();
+        let mut columns = if self.groups.len() <= LISTED { self.listed() } else { Vec::new() };
         columns.push(("all", &self.all));
         let mut table = Table::new([noun].into_iter().chain(columns.iter().map(|(name, _)| *name)));
         for (key, &total) in of(&self.all).into_iter().flat_map(by_number) {

@@ -2,6 +2,7 @@
 
 use std::ops::AddAssign;
 
+use crate::check::score::{Blanks, Outcome};
 use crate::choices::Symmetry;
 
 /// The kinds of symmetry that are counted.
@@ -38,22 +39,31 @@ impl<T: Copy + Default + AddAssign + PartialEq> Histogram<T> {
 /// How good some predictions are.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(super) struct Score {
-    pub predictions: u64,
-    pub solved: u64,
-    /// The predictions that are no grid.
-    pub malformed: u64,
-    pub changed_a_clue: u64,
+    pub outcomes: [u64; Outcome::ALL.len()],
     /// The blanks of the puzzles that have exactly one solution.
     pub blanks: u64,
     pub right_blanks: u64,
 }
 
+impl Score {
+    /// That of one prediction.
+    pub fn of(outcome: Outcome, blanks: Blanks) -> Score {
+        let outcomes = Outcome::ALL.map(|own| u64::from(own == outcome));
+        Score { outcomes, blanks: blanks.all, right_blanks: blanks.right }
+    }
+
+    pub fn predictions(&self) -> u64 {
+        self.outcomes.iter().sum()
+    }
+
+    pub fn count(&self, outcome: Outcome) -> u64 {
+        self.outcomes[outcome as usize]
+    }
+}
+
 impl AddAssign for Score {
     fn add_assign(&mut self, other: Score) {
-        self.predictions += other.predictions;
-        self.solved += other.solved;
-        self.malformed += other.malformed;
-        self.changed_a_clue += other.changed_a_clue;
+        self.outcomes.iter_mut().zip(other.outcomes).for_each(|(own, other)| *own += other);
         self.blanks += other.blanks;
         self.right_blanks += other.right_blanks;
     }

@@ -7,6 +7,7 @@ use sudoku_audit_core::Rating;
 
 use super::counts::{Counts, SYMMETRIES, Score};
 use super::options::StatsPlan;
+use crate::check::score::Outcome;
 use crate::choices::{Match, name_of};
 use crate::finding::Origin;
 use crate::rater::shown;
@@ -25,6 +26,9 @@ pub struct Stats {
     pub by: Option<String>,
     /// The figures of each split, or of each value of that column.
     pub groups: BTreeMap<String, Figures>,
+    /// The names of the groups, in the order in which they are shown.
+    #[serde(skip)]
+    pub(super) order: Vec<String>,
     /// For each two groups, the records of the first that match one of the second. Within a group, its duplicates.
     pub leakage: BTreeMap<String, BTreeMap<String, u64>>,
     /// What counted as a match there.
@@ -85,21 +89,21 @@ pub struct Accuracy {
     pub puzzles: Option<f64>,
     /// The share of blank cells that agree with the solution, over the puzzles that have just one.
     pub cells: Option<f64>,
+    /// The predictions that are `solved`, `no-answer`, `incomplete`, `changed-clue` and `conflict`.
+    pub outcomes: BTreeMap<&'static str, u64>,
     /// The same for the puzzles of each rating.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub by_rating: BTreeMap<String, Accuracy>,
 }
 
 impl Accuracy {
-    fn new(
-        Score { predictions, solved, blanks, right_blanks, .. }: Score,
-        by_rating: BTreeMap<String, Accuracy>,
-    ) -> Accuracy {
+    fn new(score: Score, by_rating: BTreeMap<String, Accuracy>) -> Accuracy {
         let share = |part: u64, whole: u64| (whole > 0).then(|| part as f64 / whole as f64);
         Accuracy {
-            predictions,
-            puzzles: share(solved, predictions),
-            cells: share(right_blanks, blanks),
+            predictions: score.predictions(),
+            puzzles: share(score.count(Outcome::Solved), score.predictions()),
+            cells: share(score.right_blanks, score.blanks),
+            outcomes: Outcome::ALL.map(|outcome| (outcome.name(), score.count(outcome))).into(),
             by_rating,
         }
     }

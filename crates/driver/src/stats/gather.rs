@@ -8,8 +8,10 @@ use std::sync::atomic::Ordering::Relaxed;
 use super::counts::{Counts, Score};
 use super::figures::{Figures, Stats};
 use super::options::{Grouping, StatsPlan};
+use super::splits::usual_place;
 use super::task::{Describe, Described, KINDS};
 use crate::audit::Unpaired;
+use crate::check::score::Outcome;
 use crate::choices::name_of;
 use crate::engine::{Engine, Inputs, Merge};
 use crate::finding::Origin;
@@ -41,6 +43,8 @@ pub(super) struct Gather<'a> {
     groups: Vec<(Option<String>, Counts)>,
     /// The position of each name in `groups`.
     numbers: HashMap<Option<String>, usize>,
+    /// For each split, the number of the first path that has it.
+    paths: HashMap<String, usize>,
     counters: [Option<KeyCounter>; KINDS.len()],
     /// The budget of each counter.
     memory: usize,
@@ -63,6 +67,7 @@ impl<'a> Gather<'a> {
             unpaired: Unpaired::default(),
             groups: Vec::new(),
             numbers: HashMap::new(),
+            paths: HashMap::new(),
             counters: Default::default(),
             memory: if plan.counts_distinct { memory / KINDS.len() } else { memory },
             split: None,
@@ -124,7 +129,13 @@ impl<'a> Gather<'a> {
             format!("{} could not be compared, so the leakage may be greater", counted(gaps, "valid grid"))
         }));
         let by = if let Grouping::Column(_, column) = &plan.grouping { Some(column.clone()) } else { None };
+        // Splits come in the order in which they were given. Other groups come as the usual splits, numbers and words.
+        let mut order: Vec<String> = self.groups.iter().filter_map(|(name, _)| name.clone()).collect();
+        let rank = |name: &String| (self.paths.get(name), usual_place(name));
+        let number = |name: &String| name.parse().unwrap_or(f64::INFINITY);
+        order.sort_by(|a, b| rank(a).cmp(&rank(b)).then(number(a).total_cmp(&number(b))).then(a.cmp(b)));
         Ok(Stats {
+            order,
             schema: 1,
             all,
             by,
@@ -174,13 +185,14 @@ impl<'a> Gather<'a> {
 }
 
 /// What may explain a low accuracy better than the model does.
-fn doubts(Score { predictions, malformed, changed_a_clue, .. }: Score) -> impl Iterator<Item = String> {
-    let of_all = |count: u64| format!("{} of {}", grouped(count), counted(predictions, "prediction"));
-    let malformed = (malformed > 0)
-        .then(|| format!("{} are no grid, and count as wrong; check says why", of_all(malformed)));
-    let changed_a_clue = majority::is_most(changed_a_clue, predictions)
-        .then(|| format!("{} change a clue; are they in the order of the puzzles?", of_all(changed_a_clue)));
-    malformed.into_iter().chain(changed_a_clue)
+fn doubts(score: Score) -> impl Iterator<Item = String> {
+    let of_all = |count: u64| format!("{} of {}", grouped(count), counted(score.predictions(), "prediction"));
+    let (missing, changed) = (score.count(Outcome::NoAnswer), score.count(Outcome::ChangedClue));
+    let missing =
+        (missing > 0).then(|| format!("{} are no grid, and count as wrong; check says why", of_all(missing)));
+    let changed = majority::is_most(changed, score.predictions())
+        .then(|| format!("{} change a clue; are they in the order of the puzzles?", of_all(changed)));
+    missing.into_iter().chain(changed)
 }
 
 fn by_name<T>(
@@ -195,6 +207,9 @@ impl Merge<Described> for Gather<'_> {
         let is_in_group = match &self.plan.grouping {
             Grouping::Splits(splits) => {
                 self.split = splits.of(self.inputs.sources.reached(), origin);
+                if let Some(split) = &self.split {
+                    self.paths.entry(split.clone()).or_insert(self.inputs.sources.reached());
+                }
                 self.split.is_some()
             }
             Grouping::Column(..) => true,

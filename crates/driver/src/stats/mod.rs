@@ -50,7 +50,7 @@ pub(crate) fn describe_watched(
 ) -> Result<Stats> {
     let plan = options.plan(paths)?;
     let read = plan.inputs.paths.iter().chain(&plan.inputs.solutions).cloned().collect();
-    let footprint = Footprint::new(read, &options.input.exclude);
+    let footprint = Footprint::new(read, &options.input);
     footprint.ensure_no_open_database()?;
     footprint.ensure_harmless(DocumentFiles::paths(&options.report))?;
     let reports = DocumentFiles::create(&options.report)?;

@@ -9,9 +9,8 @@ use sudoku_audit_core::{Kernel, Rater, Rating, Scale, Solver};
 use super::splits::{Split, Splits};
 use crate::choices::Match;
 use crate::engine::Load;
-use crate::infer::names;
 use crate::options::{Checks, EngineOptions, InputOptions, parse_ceiling, parse_scale};
-use crate::plan::{Asked, Hints, InputPlan, Report};
+use crate::plan::{Asked, InputPlan, Report, bind_group};
 use crate::problem::{Result, bail};
 use crate::rater::USUAL_CEILING;
 use crate::record::Role;
@@ -123,19 +122,6 @@ impl StatsOptions {
         }
         Ok(())
     }
-}
-
-/// The role under which a column is read for its groups. One that holds the records' rules keeps its own.
-fn bind_group(column: &str, hints: &mut Hints) -> Role {
-    let holds = |&role: &Role| match &hints.columns[role] {
-        Asked::Nothing => {
-            names::tag(column) == Some(role) && (role == Role::Variant || names::is_surely_regions(column))
-        }
-        asked => asked.column().is_some_and(|asked| asked.eq_ignore_ascii_case(column)),
-    };
-    let role = [Role::Variant, Role::Regions].into_iter().find(holds).unwrap_or(Role::Group);
-    hints.columns[role] = Asked::Column(column.to_owned());
-    role
 }
 
 impl StatsPlan {

@@ -9,7 +9,7 @@ use crate::problem::Result;
 use crate::source::expand;
 
 /// The usual splits in their usual order, each with the words that name it.
-pub(super) const USUAL: [(&str, &[&str]); 5] = [
+const USUAL: [(&str, &[&str]); 5] = [
     ("train", &["train", "training"]),
     ("validation", &["validation", "val", "valid"]),
     ("dev", &["dev"]),
@@ -83,6 +83,11 @@ impl Splits {
             words.iter().filter_map(|word| split_named(word)).min_by_key(|(_, word)| VAGUE.contains(word));
         self.paths[nth].1.clone().or(named.map(|(split, _)| split.to_owned()))
     }
+}
+
+/// Where a name stands among the usual splits. Any other comes after them.
+pub(super) fn usual_place(name: &str) -> usize {
+    USUAL.iter().position(|(usual, _)| *usual == name).unwrap_or(USUAL.len())
 }
 
 /// The split that a word names, and the known word in it.

@@ -4,10 +4,11 @@ use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use sudoku_audit_core::{Answer, Profiles, Size, Unrated, Verdict};
+use sudoku_audit_core::{Profiles, Size, Unrated, Verdict};
 
 use super::counts::{Counts, SYMMETRIES, Score};
 use super::options::{Grouping, StatsPlan};
+use crate::check::score::{Blanks, Outcome};
 use crate::check::{refusal_among, symmetry};
 use crate::choices::Match;
 use crate::engine::Task;
@@ -104,7 +105,9 @@ impl<'a> Describe<'a> {
         for (index, group) in valid {
             let (counts, score) = (
                 &mut described.groups[group].1,
-                answers.as_ref().map(|all| score(records, index, &all[index])),
+                answers.as_ref().map(|all| {
+                    Score::of(Outcome::of(records, index), Blanks::of(records, index, &all[index]))
+                }),
             );
             counts.score += score.unwrap_or_default();
             if let Some(Ok(difficulty)) = ratings.get(index) {
@@ -201,26 +204,4 @@ impl Counter {
             counts.symmetric.add(nth, sum(self.profiles.symmetries(), &count));
         }
     }
-}
-
-/// The score of the prediction for a valid puzzle. One that is no grid has no cell right.
-fn score(records: &Records<'_>, index: usize, answer: &Answer) -> Score {
-    let mut score = Score { predictions: 1, ..Score::default() };
-    let prediction = records.solutions.and_then(|stored| {
-        let grid = stored.field.grids.grid(index).ok()?;
-        score.solved =
-            (grid.is_complete() && stored.field.verdicts[index].is_valid() && stored.kept[index]).into();
-        score.changed_a_clue = (!stored.kept[index]).into();
-        Some(grid)
-    });
-    score.malformed = prediction.is_none().into();
-    if let (true, Ok(puzzle)) = (answer.count.is_unique(), records.puzzles.grids.grid(index)) {
-        let blanks = (0..puzzle.size().cells()).filter(|&cell| puzzle.values()[cell] == 0);
-        let is_right = |&cell: &usize| {
-            prediction.as_ref().is_some_and(|grid| grid.values()[cell] == answer.solutions[0].values()[cell])
-        };
-        (score.blanks, score.right_blanks) =
-            (blanks.clone().count() as u64, blanks.filter(is_right).count() as u64);
-    }
-    score
 }

@@ -37,6 +37,7 @@ mod reports;
 mod runs;
 mod shortcuts;
 mod spellings;
+mod splits;
 mod stated;
 mod stats;
 mod support;

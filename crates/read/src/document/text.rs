@@ -54,6 +54,32 @@ impl<'a> Node<'a> {
         }
     }
 
+    /// All of it as JSON, whatever its syntax.
+    pub fn as_json(self) -> Cow<'a, [u8]> {
+        let mut json = Vec::new();
+        match self.kind {
+            Kind::Frame(_) if !self.is_json() => {
+                let is_map =
+                    self.inside > 0 && self.listed().is_none_or(|_| self.members().any(|own| own.is_key));
+                json.push(if is_map { b'{' } else { b'[' });
+                for (nth, member) in self.members().enumerate() {
+                    json.extend((nth > 0).then_some(b','));
+                    if is_map {
+                        push_json_text(&mut json, &decode(member.name()));
+                        json.push(b':');
+                    }
+                    json.extend_from_slice(&member.as_json());
+                }
+                json.push(if is_map { b'}' } else { b']' });
+            }
+            Kind::Frame(_) | Kind::Cells => return self.text(),
+            Kind::Null => json.extend(b"null"),
+            Kind::Number | Kind::Word if is_json(&self.text()) => return self.text(),
+            _ => push_json_text(&mut json, &decode(&self.text())),
+        }
+        json.into()
+    }
+
     /// Whether it is a cage, as `{sum: 3, cells: [0, 1]}` is, or a list that starts with one such as `[3, [0, 1]]`.
     pub fn may_be_cage(self) -> bool {
         let is_pair = |pair: Node<'_>| {

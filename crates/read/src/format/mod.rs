@@ -10,6 +10,7 @@ mod copying;
 mod decode;
 mod description;
 mod document;
+mod join;
 mod json_lines;
 mod npy;
 mod paired;

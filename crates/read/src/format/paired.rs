@@ -1,4 +1,4 @@
-//! Gives each record of the inputs its solution from a second input.
+//! Gives each record of the inputs its solution from a second input: by id where both have ids, and else by order.
 //!
 //! No piece knows how many records come before it. So a thread reads a piece of each input, and then
 //! waits for its turn to claim solutions. Where both are cut alike, it gets those that it has just read.
@@ -9,16 +9,17 @@ use std::sync::mpsc::{self, Receiver, Sender, SyncSender};
 use std::sync::{Arc, Mutex, OnceLock};
 use std::thread::Scope;
 
-use sudoku_audit_core::Kernel;
+use sudoku_audit_core::{Kernel, Size};
 
 use super::bare_lines::BareLines;
+use super::join::Join;
 use super::piece::{Body, Pace, Piece, Workspace};
 use super::reader::{Input, Visit};
 use crate::lock::lock;
 use crate::origin::Origin;
 use crate::problem::{Problem, Result, bail, problem};
 use crate::record::{
-    Account, Binding, Field, GridColumn, Position, Presence, Records, Role, Schema, Solutions,
+    Account, Binding, Field, GridColumn, Position, Presence, Records, Role, Schema, Solutions, Table, Value,
 };
 use crate::source::Found;
 use crate::words::{counted, grouped};
@@ -30,6 +31,10 @@ const PIECES_AHEAD: usize = 4;
 struct SolutionPiece {
     origin: Origin,
     schema: Arc<Schema>,
+    /// Whether both its records and the puzzles have ids.
+    is_joined: bool,
+    /// Those ids, once it has been read.
+    ids: Mutex<Vec<Vec<u8>>>,
     /// The sender only keeps the input open, so that a change to it is still noticed.
     unread: Mutex<Option<(Piece, Sender<()>)>>,
     grids: OnceLock<Result<Grids>>,
@@ -60,6 +65,21 @@ impl Grids {
 }
 
 impl SolutionPiece {
+    fn ensure_size(&self, puzzles: &Schema) -> Result<()> {
+        let (size, other) = (puzzles.spelling.size, self.schema.spelling.size);
+        if size != other {
+            bail!("the puzzles are {size}, but the grids of --solutions are {other}");
+        }
+        Ok(())
+    }
+
+    /// Reports its other columns that could be the solutions.
+    fn report_rivals(&self, puzzles: &Schema, account: &mut Account) {
+        for rival in self.schema.unchecked.iter().filter(|column| column.rivals_solutions) {
+            account.left_out.add_grids(&rival.name, &puzzles.ignored);
+        }
+    }
+
     fn grids(&self, kernel: Kernel, scratch: &mut Vec<u8>) -> Result<&Grids> {
         let read = || {
             let (piece, _open) = lock(&self.unread).take().ok_or_else(stopped)?;
@@ -69,7 +89,13 @@ impl SolutionPiece {
             };
             let mut grids = GridColumn::of(&self.schema, Role::Puzzle);
             grids.reserve(Pace::LARGEST_PAIRED);
-            let mut take = |records: &Records<'_>| grids.append(&records.puzzles, 0..records.len());
+            let mut take = |records: &Records<'_>| {
+                grids.append(&records.puzzles, 0..records.len());
+                if self.is_joined {
+                    let id = |index| records.id(index).unwrap_or_default().into_bytes();
+                    lock(&self.ids).extend((0..records.len()).map(id));
+                }
+            };
             piece.read_once(kernel, &self.schema, scratch, &mut take).map_err(in_solutions(&self.origin))?;
             grids.check_rules(kernel);
             Ok(Grids::Copied(grids))
@@ -98,6 +124,16 @@ struct Supply {
     claimed: u64,
     /// How many threads are reading a piece of puzzles, and will claim solutions next.
     readers: usize,
+    /// Lets the solutions be opened, once the first puzzles are known.
+    start: Option<Sender<Puzzles>>,
+    /// Present if the first solutions and the first puzzles have ids.
+    join: Option<Join<Claim>>,
+}
+
+/// What the reader of the solutions must know of the puzzles.
+struct Puzzles {
+    size: Size,
+    have_ids: bool,
 }
 
 /// Some grids of a piece that has been read.
@@ -125,6 +161,40 @@ impl Supply {
         Ok(Some((piece, grids)))
     }
 
+    /// Opens the solutions, unless that has been done, and says whether they are joined by id.
+    fn begin(&mut self, puzzles: Puzzles) -> bool {
+        let have_ids = puzzles.have_ids;
+        if let Some(start) = self.start.take() {
+            start.send(puzzles).ok();
+            if have_ids && matches!(self.open_next(), Some(Ok(piece)) if piece.is_joined) {
+                self.join = Some(Join::new());
+            }
+        }
+        self.join.is_some()
+    }
+
+    /// Offers the solutions of the next piece to a join, and says whether there was one.
+    fn offer_next(&mut self, join: &mut Join<Claim>, scratch: &mut Vec<u8>) -> Result<bool> {
+        let Some((piece, grids)) = self.claim(usize::MAX, scratch)? else { return Ok(false) };
+        let ids = std::mem::take(&mut *lock(&piece.ids));
+        for index in grids {
+            let id = ids.get(index).map_or(&[][..], Vec::as_slice);
+            join.offer(id, (Arc::clone(&piece), index..index + 1))
+                .map_err(|problem| problem.at(&piece.origin))?;
+        }
+        Ok(true)
+    }
+
+    /// Claims the solution with the id of each puzzle, if there is one.
+    fn claim_by_id(&mut self, puzzles: &Table, scratch: &mut Vec<u8>) -> Result<Vec<Option<Claim>>> {
+        self.readers -= 1;
+        let mut join = self.join.take().ok_or_else(stopped)?;
+        let find = |index| join.find(puzzles.id(index), |join| self.offer_next(join, scratch));
+        let claims = (0..puzzles.len()).map(find).collect();
+        self.join = Some(join);
+        claims
+    }
+
     /// Claims a solution for each of `count` puzzles, or as many as it can.
     fn claim_all(
         &mut self,
@@ -139,9 +209,8 @@ impl Supply {
                 let count = counted(self.claimed, "record");
                 bail!("unequal lengths: --solutions has only {count}, and there are more puzzles");
             };
-            let (size, other) = (schema.spelling.size, piece.schema.spelling.size);
-            if size != other && !grids.is_empty() {
-                bail!("the puzzles are {size}, but the grids of --solutions are {other}");
+            if !grids.is_empty() {
+                piece.ensure_size(schema)?;
             }
             count -= grids.len();
             claims.push((piece, grids));
@@ -174,17 +243,20 @@ pub struct Pairing {
 }
 
 impl Pairing {
-    /// `walk` opens each input of solutions in turn.
+    /// `walk` opens each input of solutions in turn. It is told the size of the first puzzles, if there are any.
     pub fn start<'s>(
         scope: &'s Scope<'s, '_>,
         kernel: Kernel,
-        walk: impl FnOnce(&mut Visit<'_>) -> Result<()> + Send + 's,
+        walk: impl FnOnce(Option<Size>, &mut Visit<'_>) -> Result<()> + Send + 's,
     ) -> Pairing {
         let (sender, incoming) = mpsc::sync_channel(PIECES_AHEAD);
+        let (start, started) = mpsc::channel::<Puzzles>();
         scope.spawn(move || {
-            let walked = walk(&mut |origin, found| {
+            let puzzles = started.recv().ok();
+            let wants_ids = puzzles.as_ref().is_some_and(|puzzles| puzzles.have_ids);
+            let walked = walk(puzzles.map(|puzzles| puzzles.size), &mut |origin, found| {
                 let goes_on = match found {
-                    Found::Input(input) => send_pieces(origin, input, kernel, &sender),
+                    Found::Input(input) => send_pieces(origin, input, kernel, wants_ids, &sender),
                     Found::Skipped => Ok(true),
                     Found::Failed(problem) => Err(problem),
                 };
@@ -196,7 +268,16 @@ impl Pairing {
             });
             walked.or_else(|problem| sender.send(Err(problem))).ok();
         });
-        let supply = Supply { kernel, incoming, open: VecDeque::new(), used: 0, claimed: 0, readers: 0 };
+        let supply = Supply {
+            kernel,
+            incoming,
+            open: VecDeque::new(),
+            used: 0,
+            claimed: 0,
+            readers: 0,
+            start: Some(start),
+            join: None,
+        };
         Pairing { kernel, supply: Arc::new(Mutex::new(supply)) }
     }
 
@@ -213,7 +294,11 @@ impl Pairing {
         let is_numeric = schema.puzzle().is_numeric;
         schema.bindings.push(Binding { is_numeric, ..Binding::unnamed(Role::Solution, Presence::Required) });
         (reading.schema, reading.original) = (Arc::new(schema), None);
-        reading.details.push(format!("solutions paired from {from}"));
+        let puzzles = Puzzles { size: own_schema.spelling.size, have_ids: reading.may_have_ids() };
+        let is_joined = lock(&self.supply).begin(puzzles);
+        reading
+            .details
+            .push(format!("solutions paired from {from}{}", if is_joined { " by id" } else { "" }));
         body.with_pieces(self.kernel, &own_schema, |pieces| {
             // If the solutions run out, the piece keeps the pairs that it has and the next one fails. An
             // empty piece at the end makes sure that there is a next one.
@@ -223,6 +308,9 @@ impl Pairing {
                     (piece?, self.clone(), Arc::clone(&own_schema), next_turn());
                 Ok(Piece::Custom(Box::new(move |workspace, take| {
                     pairing.read_ahead(&mut workspace.bytes);
+                    if is_joined {
+                        return pairing.pair_by_id(workspace, piece, &schema, turn, take);
+                    }
                     match BareLines::of(piece, pairing.kernel, &schema) {
                         Ok(lines) => pairing.pair_in_place(workspace, &lines, &schema, turn, take),
                         Err(piece) => {
@@ -235,6 +323,35 @@ impl Pairing {
             });
             visit(Input { reading, body: Body::Pieces(Box::new(paired)) })
         })
+    }
+
+    /// Passes on the records of a piece, each with the solution that has its id.
+    fn pair_by_id(
+        &self,
+        workspace: &mut Workspace<'_>,
+        piece: Piece,
+        schema: &Arc<Schema>,
+        turn: Turn,
+        take: &mut dyn FnMut(&Records<'_>),
+    ) -> Result<Account> {
+        let Workspace { table, bytes: scratch, .. } = workspace;
+        table.truncate(0);
+        let mut account =
+            piece.read_once(self.kernel, schema, scratch, &mut |records| table.append(records))?;
+        turn.from_last.recv().map_err(|_| stopped())??;
+        let claims = lock(&self.supply).claim_by_id(table, scratch);
+        turn.to_next.send(claims.as_ref().map(drop).map_err(Problem::clone)).ok();
+        for claim in claims? {
+            let Some((piece, indices)) = claim else {
+                table.solutions.push(Value::MISSING);
+                continue;
+            };
+            piece.ensure_size(schema)?;
+            piece.report_rivals(schema, &mut account);
+            piece.grids(self.kernel, scratch)?.append_to(&mut table.solutions, indices)?;
+        }
+        table.deliver(self.kernel, &[], take);
+        Ok(account)
     }
 
     /// Fills the workspace's table with the records of a piece, and their solutions.
@@ -318,13 +435,7 @@ impl Pairing {
         let mut claims = Vec::new();
         let claimed = lock(&self.supply).claim_all(count, schema, &mut claims, scratch);
         turn.to_next.send(claimed).ok();
-        for rival in claims
-            .iter()
-            .flat_map(|(piece, _)| &piece.schema.unchecked)
-            .filter(|column| column.rivals_solutions)
-        {
-            account.left_out.add_grids(&rival.name, &schema.ignored);
-        }
+        claims.iter().for_each(|(piece, _)| piece.report_rivals(schema, account));
         Ok(claims)
     }
 
@@ -341,6 +452,11 @@ impl Pairing {
     /// Fails if solutions are left over.
     pub fn finish(self) -> Result<()> {
         let (mut supply, mut scratch) = (lock(&self.supply), Vec::new());
+        supply.start = None;
+        if let Some(mut join) = supply.join.take() {
+            while supply.offer_next(&mut join, &mut scratch)? {}
+            return join.finish();
+        }
         let paired = supply.claimed;
         while supply.claim(usize::MAX, &mut scratch)?.is_some() {}
         if supply.claimed != paired {
@@ -356,14 +472,17 @@ fn send_pieces(
     origin: &Origin,
     Input { reading, body }: Input<'_>,
     kernel: Kernel,
+    wants_ids: bool,
     to: &SyncSender<Result<Arc<SolutionPiece>>>,
 ) -> Result<bool> {
     let (open, closed) = mpsc::channel();
+    let is_joined = wants_ids && reading.may_have_ids();
     let is_wanted = body.with_pieces(kernel, &reading.schema, |pieces| {
         for piece in pieces {
             let (origin, schema) = (origin.clone(), Arc::clone(&reading.schema));
             let unread = Mutex::new(Some((piece?, open.clone())));
-            let piece = Arc::new(SolutionPiece { origin, schema, unread, grids: OnceLock::new() });
+            let (ids, grids) = Default::default();
+            let piece = Arc::new(SolutionPiece { origin, schema, is_joined, ids, unread, grids });
             if to.send(Ok(piece)).is_err() {
                 return Ok(false);
             }

@@ -58,6 +58,9 @@ pub struct Reading {
     pub has_keys: bool,
     /// The array beside it that holds its solutions.
     pub partner: Option<Origin>,
+    /// The columns of a Parquet or Arrow table with their types, if its records bring everything along.
+    #[cfg(feature = "arrow")]
+    pub arrow_schema: Option<arrow_schema::SchemaRef>,
 }
 
 /// What the lines of a file share, and how that file starts.
@@ -122,6 +125,8 @@ impl Reading {
             lacks_room: false,
             has_keys: false,
             partner: None,
+            #[cfg(feature = "arrow")]
+            arrow_schema: None,
         }
     }
 

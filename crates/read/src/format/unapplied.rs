@@ -60,7 +60,7 @@ impl Unapplied {
         let columns = Role::all().filter(|&role| hints.columns[role].column().is_some());
         let others = [
             (hints.table.is_some(), "--table", Need::Tables),
-            (hints.id.column().is_some(), "--id-column", Need::Columns),
+            (hints.id.column().is_some() && hints.sought == Role::Puzzle, "--id-column", Need::Columns),
             (hints.is_any_size, "--size any", Need::Fields),
             (hints.cage_base.is_some(), "--cage-base", Need::Cages),
             (hints.delimiter.is_some(), "--delimiter", Need::Delimited),

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use sudoku_audit_core::Grid;
+use sudoku_audit_core::{Grid, Size};
 
 use super::names;
 use super::runs::ColumnRun;
@@ -11,7 +11,7 @@ use super::spelling::{prose_spelling, spelling_of};
 use crate::choices::Alphabet;
 use crate::hints::Hints;
 use crate::majority;
-use crate::record::{Likeness, Role, Spelling, cells, is_date, likeness, prose};
+use crate::record::{Likeness, Role, Spelling, answer, cells, is_date, likeness, prose};
 use crate::words::quoted;
 
 /// A shorter value is an id, a count or a label, unless it is a grid that became a number.
@@ -74,6 +74,13 @@ impl Candidate {
     pub fn spell(&mut self, hints: &Hints) -> (Spelling, usize) {
         let bare @ (_, grids) = spelling_of(&self.values, hints);
         let filled = self.values.iter().filter(|value| !value.is_empty()).count();
+        if let Some(size) = hints.size_of_puzzles.filter(|_| !majority::is_most(grids, filled)) {
+            return self.take_answers(size).unwrap_or(if grids > 0 {
+                bare
+            } else {
+                (Spelling::digits(size), 0)
+            });
+        }
         let Some(spelling) =
             (!majority::is_most(grids, filled)).then(|| prose_spelling(&self.values, hints)).flatten()
         else {
@@ -90,6 +97,22 @@ impl Candidate {
         }
         let (found, grids) = spelling_of(&self.values, &Hints { alphabet: None, ..hints.clone() });
         (if spelling.alphabet == Alphabet::Digits { found } else { spelling }, grids)
+    }
+
+    /// Replaces each reply of a model with its answer, and counts the grids. `None` if no value has one among words.
+    fn take_answers(&mut self, size: Size) -> Option<(Spelling, usize)> {
+        let spelling = Spelling::digits(size);
+        let answers: Vec<Option<Grid>> =
+            self.values.iter().map(|value| answer(value, spelling).ok()).collect();
+        let is_among_words = |(value, grid): (&Vec<u8>, &Option<Grid>)| {
+            grid.is_some() && cells::grid(value, spelling).is_none()
+        };
+        self.values.iter().zip(&answers).any(is_among_words).then_some(())?;
+        (self.is_in_prose, self.prose) = (true, self.values.clone());
+        for (value, grid) in self.values.iter_mut().zip(&answers) {
+            grid.as_ref().inspect(|grid| *value = grid.to_bytes(spelling.symbols()));
+        }
+        Some((spelling, answers.iter().flatten().count()))
     }
 
     /// Counts its grids, sound and damaged, now that the spelling of the whole input is known.

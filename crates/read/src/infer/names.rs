@@ -56,6 +56,8 @@ pub const SUMS: Names = Names(&[&["sum", "total"]]);
 pub const REPLY: Names = Names(&[REPLY_WORDS]);
 /// The same, in a file of solutions.
 pub const OUTPUT: Names = Names(&[&["output", "guess", "attempt"]]);
+/// A model's whole reply, even if the first ones have no grid.
+pub const CERTAIN_REPLY: Names = Names(&[&["reply", "response", "completion", "generation", "output"]]);
 /// A record's own name, the surest first.
 pub const IDS: [Names; 3] = [
     Names(&[&["id"]]),
@@ -69,6 +71,7 @@ pub const IDS: [Names; 3] = [
         "questionid",
         "problemid",
         "taskid",
+        "customid",
     ]]),
     Names(&[&["uuid", "guid", "uid", "oid", "key", "pk", "identifier"]]),
 ];

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use sudoku_audit_core::Size;
 
 use super::cages::{is_cage_list, is_part_of_cages};
-use super::candidate::{Candidate, is_tally};
+use super::candidate::{Candidate, find, is_tally};
 use super::maps::is_named_map;
 use super::names::{self, OPTIONAL_SOLUTION};
 use super::refusal;
@@ -85,6 +85,7 @@ struct PredictionRank {
     is_prediction: bool,
     /// Beside a stored solution, a model's own column is what there is to score.
     is_reply: bool,
+    is_reply_by_name: bool,
     is_named_solution: bool,
     is_solved: bool,
     has_grids: bool,
@@ -220,11 +221,14 @@ impl Survey {
             return Ok(asked);
         }
         let is_empty = self.all.iter().all(|candidate| candidate.values.is_empty());
-        if !is_empty && hints.format.is_none() {
-            refusal::ensure_some_grids(&self.all, hints)?;
-        }
         let best =
             if hints.sought == Role::Solution { self.predictions(solution) } else { self.puzzles(solution) };
+        // A weak model may give no grid at all.
+        let has_replies =
+            hints.size_of_puzzles.is_some() && best.iter().any(|&index| !self.all[index].name.is_empty());
+        if !is_empty && hints.format.is_none() && !has_replies {
+            refusal::ensure_some_grids(&self.all, hints)?;
+        }
         match best[..] {
             [index] => return Ok(index),
             // Whichever is taken, the findings will say what has ruined its grids.
@@ -348,6 +352,7 @@ impl Survey {
             let rank = PredictionRank {
                 is_prediction,
                 is_reply,
+                is_reply_by_name: names::CERTAIN_REPLY.is(&candidate.name) && !candidate.is_tally(),
                 is_named_solution: Some(index) == solution,
                 is_solved: candidate.is_solved(),
                 has_grids: candidate.has_grids(),
@@ -419,12 +424,17 @@ impl Survey {
                 rank.filter(|_| column.columns.len() == 1 && column.grids == 0)?,
             ))
         };
+        let by_name = || {
+            let ranked = (0..self.all.len()).filter_map(|index| Some((rank(&self.all[index])?, index)));
+            ranked.min().map(|(_, index)| index)
+        };
         match &hints.id {
-            Asked::Nothing => Ok((0..self.all.len())
-                .filter_map(|index| Some((rank(&self.all[index])?, index)))
-                .min()
-                .map(|best| best.1)),
+            Asked::Nothing => Ok(by_name()),
             Asked::Off => Ok(None),
+            // The option is for the puzzles, and their solutions may call the id otherwise.
+            Asked::Column(asked) if hints.sought == Role::Solution => {
+                Ok(find(&self.all, asked).filter(|_| asked.parse::<usize>().is_err()).or_else(by_name))
+            }
             Asked::Column(asked) => self.asked("--id-column", asked).map(Some),
         }
     }

@@ -51,7 +51,8 @@ impl Survey {
             ignores_clues: hints.columns[Role::Clues] == Asked::Off || hints.sought != Role::Puzzle,
             has_lists: puzzle.values.iter().any(|value| value.len() > longest_run),
             is_document: false,
-            carries_columns: hints.carries_columns,
+            holds_answers: hints.sought == Role::Solution,
+            carry: hints.carry,
             seems_solved: puzzle.is_solved(),
             is_solution_alone: is_guessed && puzzle.is_solved() && names::SOLUTION.is_in(&puzzle.name),
         })

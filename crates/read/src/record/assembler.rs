@@ -11,12 +11,13 @@ use sudoku_audit_core::{Kernel, Size};
 
 use super::account::{Account, LeftOut};
 use super::anchors::Anchors;
+use super::carried::{ArrowRows, CarriedColumn};
 use super::column::EXCERPT;
 use super::further::{FurtherField, shows_grid};
 use super::ids::FindId;
 use super::likeness::{Likeness, likeness};
 use super::records::{BATCH, Cause, Entries, Entry, Field, Position, Records, Solutions};
-use super::schema::{Expectation, FurtherGrids, Presence, Role, Schema, UncheckedColumn};
+use super::schema::{Expectation, FurtherGrids, Presence, Role, Schema, UncheckedColumn, ValueKind};
 use super::spelling::Spelling;
 use super::table::Table;
 use super::value::Value;
@@ -70,6 +71,9 @@ pub struct Assembler<'a> {
     /// The last text in the role of the variant, and what it states. The next is most often the same.
     last_variant: (Vec<u8>, Stated),
     harmless: HarmlessRemarks,
+    carried_columns: Vec<CarriedColumn>,
+    /// The rows of the records that have not been passed on yet, if those are wanted.
+    pub arrow_rows: ArrowRows,
 }
 
 #[inline(always)]
@@ -107,6 +111,8 @@ impl<'a> Assembler<'a> {
             has_said_more: false,
             last_variant: Default::default(),
             harmless: HarmlessRemarks::default(),
+            carried_columns: CarriedColumn::all(schema),
+            arrow_rows: ArrowRows::default(),
         }
     }
 
@@ -241,7 +247,7 @@ impl<'a> Assembler<'a> {
                 self.watch(column, Value::Text(&cells.join(&b',')));
             }
         }
-        if schema.carries_columns {
+        if !self.carried_columns.is_empty() {
             self.carry_row(&field);
         }
         let column_of = |role| schema.binding(role).map(|binding| binding.columns.start);
@@ -268,22 +274,28 @@ impl<'a> Assembler<'a> {
         true
     }
 
-    #[cold]
+    #[inline(never)]
     fn carry_row<'v>(&mut self, field: &dyn Fn(usize) -> Value<'v>) {
-        let unsure = self.schema.bindings.iter().filter(|binding| binding.presence == Presence::IfGrid);
-        let others = self.schema.other_columns().map(|column| (&column.name, &column.columns));
-        for (name, columns) in others.chain(unsure.map(|binding| (&binding.name, &binding.columns))) {
-            self.carry(
-                name,
-                &columns.clone().map(|column| field(column).text()).collect::<Vec<_>>().join(&b','),
-            );
-        }
+        self.has_said_more = true;
+        self.table.carried.set_with(self.table.entries.len(), |fields| {
+            for CarriedColumn { name, columns, is_grid } in &self.carried_columns {
+                let (kind, text) = match field(columns.start) {
+                    _ if columns.len() > 1 => {
+                        let cells: Vec<_> = columns.clone().map(|column| field(column).text()).collect();
+                        (ValueKind::String, cells.join(&b',').into())
+                    }
+                    Value::Missing(_) | Value::Null => continue,
+                    number @ (Value::Number(_) | Value::Numeral(_)) => (ValueKind::Literal, number.text()),
+                    other => (ValueKind::String, other.text()),
+                };
+                let kind = if *is_grid { ValueKind::Grid } else { kind };
+                FurtherField::carried(name.as_bytes(), &text, kind).write(fields);
+            }
+        });
     }
 
-    /// Brings the next record's value in some column along, for a copy.
-    pub fn carry(&mut self, name: &str, text: &[u8]) {
-        let expectation = Expectation { is_carried: true, is_copy: false, is_minlex: false };
-        self.add_field(FurtherField { name: name.as_bytes(), text, expectation });
+    pub fn carried_columns(&self) -> &[CarriedColumn] {
+        &self.carried_columns
     }
 
     /// Adds a record that is only a puzzle, in text.
@@ -448,8 +460,7 @@ impl<'a> Assembler<'a> {
         let topic = Topic::of(name);
         self.read_rules(name, topic, text);
         if shows_grid(text, self.schema.spelling) {
-            let expectation =
-                Expectation { is_carried: false, is_copy: false, is_minlex: topic == Topic::Minlex };
+            let expectation = Expectation { is_minlex: topic == Topic::Minlex, ..Expectation::default() };
             self.add_field(FurtherField { name: name.as_bytes(), text, expectation });
         }
     }
@@ -509,6 +520,7 @@ impl<'a> Assembler<'a> {
             unreachable!("regular records are checked on the thread that reads them")
         };
         let ids = Some(&self.table.ids);
+        let arrow_rows = self.arrow_rows.take(puzzles.verdicts.len());
         take(&Records {
             schema: self.schema,
             puzzles,
@@ -517,6 +529,7 @@ impl<'a> Assembler<'a> {
             texts: None,
             copies: None,
             carried: None,
+            arrow_rows: Some(&arrow_rows),
             stated_for_all: Stated::NOTHING,
             stated: Some(&[]),
             ids,
@@ -672,7 +685,7 @@ impl<'a> Assembler<'a> {
             // A field that is not known for a copy is one where it agrees. The checks then apply the rules to it.
             let agrees = |puzzle| field.difference(spelling, &puzzle, |_| true).is_none();
             let name = || decode(field.name);
-            if field.expectation.is_carried {
+            if field.expectation.carried_as.is_some() {
                 field.write(&mut carried);
             } else if field.expectation.is_copy
                 || (self.table.puzzles.last().is_none_or(agrees) && Topic::of(&name()) != Topic::Reply)
@@ -703,6 +716,7 @@ impl<'a> Assembler<'a> {
     /// Passes on the records so far.
     pub fn flush(&mut self) {
         self.account.extent.records += self.table.entries.len() as u64;
+        self.table.arrow_rows = self.arrow_rows.take(self.table.entries.len());
         match &mut self.outlet {
             Outlet::Checks { source, take } => self.table.deliver(self.kernel, source, take),
             Outlet::Queue(send) => {

@@ -8,7 +8,7 @@ use super::records::{Cause, Field, Flaw, StoredFlaw, any_malformed};
 use super::schema::{Binding, Role, Schema};
 use super::spelling::Spelling;
 use super::value::{Value, list_text};
-use super::{cells, prose};
+use super::{answer, cells, prose};
 use crate::choices::Alphabet;
 
 /// Of a field that is no grid, this much is kept to explain it.
@@ -26,6 +26,8 @@ pub struct GridColumn {
     verbatim_len: usize,
     /// Its role, if its grids stand among words.
     prose_role: Option<Role>,
+    /// Whether a text may be a model's reply, of which only the answer counts.
+    holds_answers: bool,
     bytes: Vec<u8>,
     /// The verdicts of the first grids. Those after them have not been checked yet.
     verdicts: Vec<Verdict>,
@@ -46,6 +48,7 @@ impl GridColumn {
                 spelling.size.cells()
             },
             prose_role: None,
+            holds_answers: false,
             bytes: Vec::new(),
             verdicts: Vec::new(),
             flaws: Vec::new(),
@@ -58,7 +61,8 @@ impl GridColumn {
     pub fn of(schema: &Schema, role: Role) -> GridColumn {
         let is = |test: fn(&Binding) -> bool| schema.binding(role).is_some_and(test);
         let column = GridColumn::new(schema.spelling, is(|binding| binding.is_numeric));
-        GridColumn { prose_role: is(|binding| binding.is_in_prose).then_some(role), ..column }
+        let prose_role = is(|binding| binding.is_in_prose).then_some(role);
+        GridColumn { prose_role, holds_answers: schema.holds_answers, ..column }
     }
 
     pub fn len(&self) -> usize {
@@ -125,6 +129,13 @@ impl GridColumn {
     fn push_other_text(&mut self, text: &[u8]) {
         if cells::trim(text).is_empty() {
             return self.push_flaw(Cause::Absent("empty"), text);
+        }
+        if self.holds_answers {
+            return match answer::answer(text, self.spelling) {
+                Ok(grid) => drop(self.try_values(grid.values().iter().copied())),
+                Err(why) if self.prose_role.is_some() => self.push_flaw(Cause::Said(why.into()), text),
+                Err(_) => self.push_flaw(Cause::Text, text),
+            };
         }
         match self.prose_role.map(|role| prose::only_grid(text, self.spelling, role)) {
             Some(Ok(cells)) => self.bytes.extend(cells),

@@ -3,7 +3,7 @@
 use sudoku_audit_core::Grid;
 
 use super::likeness::{holds_grid, nearly_all};
-use super::schema::Expectation;
+use super::schema::{Expectation, ValueKind};
 use super::spelling::Spelling;
 use super::{cells, prose};
 
@@ -26,11 +26,23 @@ pub enum Difference {
 type Header = [u32; 3];
 
 impl<'a> FurtherField<'a> {
+    /// A value that is only brought along.
+    pub fn carried(name: &'a [u8], text: &'a [u8], kind: ValueKind) -> FurtherField<'a> {
+        FurtherField {
+            name,
+            text,
+            expectation: Expectation { carried_as: Some(kind), ..Expectation::default() },
+        }
+    }
+
     /// Appends it to the fields of a record. They are kept as bytes, so that they can wait in a file.
+    #[inline]
     pub fn write(self, fields: &mut Vec<u8>) {
-        let Expectation { is_carried, is_copy, is_minlex } = self.expectation;
+        let Expectation { carried_as, is_copy, is_minlex } = self.expectation;
         let header: Header = [
-            u32::from(is_copy) | u32::from(is_minlex) << 1 | u32::from(is_carried) << 2,
+            u32::from(is_copy)
+                | u32::from(is_minlex) << 1
+                | carried_as.map_or(0, |kind| kind as u32 + 1) << 2,
             self.name.len() as u32,
             self.text.len() as u32,
         ];
@@ -49,7 +61,7 @@ impl<'a> FurtherField<'a> {
                 expectation: Expectation {
                     is_copy: flags & 1 != 0,
                     is_minlex: flags & 2 != 0,
-                    is_carried: flags & 4 != 0,
+                    carried_as: (flags >> 2).checked_sub(1).map(|kind| ValueKind::ALL[kind as usize]),
                 },
             })
         })
@@ -105,6 +117,10 @@ impl Shown {
             grid.ok().filter(|_| sighting.is_whole).ok_or(sighting.cells)
         });
         Shown(grids.collect())
+    }
+
+    pub(super) fn into_last(mut self) -> Option<Result<Grid, Vec<u8>>> {
+        self.0.pop()
     }
 
     pub fn has(&self, grid: &Grid) -> bool {

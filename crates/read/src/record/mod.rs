@@ -3,8 +3,10 @@
 
 mod account;
 mod anchors;
+mod answer;
 mod assembler;
 pub mod cages;
+mod carried;
 pub mod cells;
 mod column;
 mod further;
@@ -27,7 +29,9 @@ mod value;
 
 pub use account::{Account, Extent, LeftOut};
 pub use anchors::Anchors;
+pub use answer::answer;
 pub use assembler::{Assembler, Outlet, Skip, assemble};
+pub use carried::{ArrowRows, CarriedColumn};
 pub use column::GridColumn;
 pub use further::{Difference, FurtherField, Shown, shows_grid};
 #[cfg(any(feature = "parquet", feature = "arrow"))]
@@ -36,10 +40,12 @@ pub use likeness::{
     Likeness, has_hole, holds_grid, is_cut_grid, is_date, is_garbled, likeness, likeness_in_any_size,
 };
 pub use narrow::narrow;
-pub use records::{BATCH, Cause, Field, Flaw, Position, Records, Solutions, any_malformed};
+pub use records::{BATCH, Cause, Field, Flaw, Position, REMARK, Records, Solutions, any_malformed};
 pub use repair::Repair;
 pub use rules::{Rules, describe};
-pub use schema::{Binding, Expectation, FurtherGrids, PerRole, Presence, Role, Schema, UncheckedColumn};
+pub use schema::{
+    Binding, Carry, Expectation, FurtherGrids, PerRole, Presence, Role, Schema, UncheckedColumn, ValueKind,
+};
 pub use spelling::Number;
 pub use spelling::{COMMON_SIZES, Spelling, one_hot, rare_sizes};
 pub use stamp::{stamp, symbols};

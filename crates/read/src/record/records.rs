@@ -7,6 +7,8 @@ use sudoku_audit_core::{Batch, Kernel, Verdict};
 
 use super::anchors::Anchors;
 use super::cages::CageFault;
+use super::carried::ArrowRows;
+use super::cells;
 use super::further::FurtherField;
 use super::ids::Ids;
 use super::schema::{PerRole, Role, Schema};
@@ -16,6 +18,9 @@ use crate::words::decode;
 
 /// The records in a full batch: enough to keep the solver's lanes busy, few enough to stay in cache.
 pub const BATCH: usize = 2048;
+
+/// The column for what follows a grid on its line.
+pub const REMARK: &str = "remark";
 
 /// Whether any verdict is malformed. Nearly always none is, so it looks at all of them without a branch.
 #[inline]
@@ -151,6 +156,8 @@ pub struct Records<'a> {
     pub(super) copies: Option<&'a Texts>,
     /// Those that are brought along for a copy.
     pub(super) carried: Option<&'a Texts>,
+    /// The same for Parquet and Arrow. It has no rows for any other format, or if they are not wanted.
+    pub arrow_rows: Option<&'a ArrowRows>,
     /// What the input states for all its records.
     pub(super) stated_for_all: Stated,
     /// What it states for each, up to the last that has any. `None` for grids in memory, which no reader has seen.
@@ -178,6 +185,7 @@ impl<'a> Records<'a> {
             texts: None,
             copies: None,
             carried: None,
+            arrow_rows: None,
             stated_for_all: Stated::NOTHING,
             stated: None,
             ids: None,
@@ -324,6 +332,22 @@ impl<'a> Records<'a> {
             Entries::Listed(entries) => entries[index].skipped,
             Entries::Regular(first) | Entries::Pairs(first) => first.skipped,
         }
+    }
+
+    /// What follows the grid on a plain line.
+    pub fn remark(&self, index: usize) -> &'a [u8] {
+        let is_separator = |byte: &u8| byte.is_ascii_whitespace() || b",;:|".contains(byte);
+        let (line, cells) = (cells::trim(self.original(index)), self.schema.spelling.size.cells());
+        let is_plain = self.schema.puzzle().name.is_empty() && !self.schema.puzzle().is_in_prose;
+        if !is_plain || line.len() <= cells {
+            return &[];
+        }
+        let rest = line
+            .iter()
+            .position(is_separator)
+            .filter(|&end| end >= cells)
+            .map_or(&[][..], |end| &line[end..]);
+        &rest[rest.iter().take_while(|byte| is_separator(byte)).count()..]
     }
 
     /// A record's bytes as they were read, for formats whose records are lines.

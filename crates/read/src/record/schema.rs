@@ -183,11 +183,39 @@ pub enum FurtherGrids {
     Excused,
 }
 
+/// Which values the records bring along, for whoever writes them as a table.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Carry {
+    #[default]
+    Nothing,
+    /// Those of the columns that have no role and are not the id.
+    OtherColumns,
+    Everything,
+}
+
+/// How such a value is stored.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ValueKind {
+    /// A number or a word without quotes.
+    Literal,
+    /// A string, or any field of a format that has only text.
+    String,
+    /// Text that is no number even if it has only digits.
+    Grid,
+    /// A list or a map, as JSON.
+    Nested,
+}
+
+impl ValueKind {
+    pub(super) const ALL: [ValueKind; 4] =
+        [ValueKind::Literal, ValueKind::String, ValueKind::Grid, ValueKind::Nested];
+}
+
 /// What a further field is expected to hold.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Default)]
 pub struct Expectation {
-    /// Whether it is only brought along for a copy, and nothing is expected of it.
-    pub is_carried: bool,
+    /// How it is stored, if it is only brought along and nothing is expected of it.
+    pub carried_as: Option<ValueKind>,
     /// Whether most values of the sample agree with their puzzles. One that does not is then a finding. In any
     /// other field it is a grid that nobody checks.
     pub is_copy: bool,
@@ -221,7 +249,7 @@ impl UncheckedColumn {
 
     pub fn expectation(&self) -> Expectation {
         Expectation {
-            is_carried: false,
+            carried_as: None,
             is_copy: self.grids == FurtherGrids::Copies,
             is_minlex: self.topic == Topic::Minlex,
         }
@@ -251,8 +279,9 @@ pub struct Schema {
     pub is_solution_alone: bool,
     /// Whether the records stand in lists, of which some may have no solutions or only solutions.
     pub is_document: bool,
-    /// Whether the records bring the values of the unchecked columns along.
-    pub carries_columns: bool,
+    /// Whether the grids are the solutions of another input, which may stand in a model's reply.
+    pub holds_answers: bool,
+    pub carry: Carry,
     pub ignored: Ignored,
 }
 
@@ -273,7 +302,8 @@ impl Schema {
             seems_solved: false,
             is_solution_alone: false,
             is_document: false,
-            carries_columns: false,
+            holds_answers: false,
+            carry: Carry::Nothing,
             ignored: Ignored::default(),
         }
     }
@@ -305,16 +335,13 @@ impl Schema {
     pub fn reads_further_columns(&self) -> bool {
         self.stores(Role::Cages)
             || self.unchecked.iter().any(UncheckedColumn::is_read)
-            || self.carried_columns().next().is_some()
+            || self.carry == Carry::Everything
+            || (self.carry == Carry::OtherColumns && self.other_columns().next().is_some())
     }
 
     /// The columns that have no role and are not the id.
     pub fn other_columns(&self) -> impl Iterator<Item = &UncheckedColumn> {
         self.unchecked.iter().filter(|column| Some(column.columns.start) != self.id)
-    }
-
-    pub fn carried_columns(&self) -> impl Iterator<Item = &UncheckedColumn> {
-        self.other_columns().take(if self.carries_columns { usize::MAX } else { 0 })
     }
 
     pub fn has_copies(&self) -> bool {

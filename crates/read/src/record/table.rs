@@ -5,10 +5,12 @@ use std::sync::Arc;
 use sudoku_audit_core::Kernel;
 
 use super::anchors::Anchors;
+use super::carried::ArrowRows;
 use super::column::GridColumn;
+use super::further::FurtherField;
 use super::ids::Ids;
-use super::records::{Entries, Entry, Position, Records, Solutions};
-use super::schema::{PerRole, Role, Schema};
+use super::records::{Entries, Entry, Position, REMARK, Records, Solutions};
+use super::schema::{Carry, PerRole, Role, Schema, ValueKind};
 use super::spelling::Spelling;
 use super::texts::Texts;
 use crate::stated::Stated;
@@ -21,6 +23,7 @@ pub struct Table {
     pub(super) texts: PerRole<Texts>,
     pub(super) copies: Texts,
     pub(super) carried: Texts,
+    pub(super) arrow_rows: ArrowRows,
     /// It ends with the last record for which rules are stated.
     pub(super) stated: Vec<Stated>,
     pub(super) ids: Ids,
@@ -38,6 +41,7 @@ impl Table {
             texts: PerRole::default(),
             copies: Texts::default(),
             carried: Texts::default(),
+            arrow_rows: ArrowRows::default(),
             stated: Vec::new(),
             ids: Ids::default(),
             anchors: Vec::new(),
@@ -66,6 +70,7 @@ impl Table {
             texts: Some(&self.texts),
             copies: Some(&self.copies),
             carried: Some(&self.carried),
+            arrow_rows: Some(&self.arrow_rows),
             stated_for_all: Stated::NOTHING,
             stated: Some(&self.stated),
             ids: Some(&self.ids),
@@ -88,6 +93,11 @@ impl Table {
         self.entries.len()
     }
 
+    /// The id of a record that was [appended](Table::append). It is empty if there is none.
+    pub fn id(&self, index: usize) -> &[u8] {
+        self.ids.stored.get(index)
+    }
+
     /// Adds records that were assembled before, without their solutions and their spans.
     pub fn append(&mut self, records: &Records<'_>) {
         let (first, indices) = (self.len(), 0..records.len());
@@ -99,6 +109,14 @@ impl Table {
             other.inspect(|other| {
                 (0..other.ends.len()).for_each(|index| own.set(first + index, other.get(index)))
             });
+        }
+        records.arrow_rows.inspect(|rows| self.arrow_rows.append(rows));
+        // A remark is found by its line, which this table does not have.
+        for index in indices.clone().filter(|_| records.schema.carry == Carry::Everything) {
+            if let remark @ [_, ..] = records.remark(index) {
+                let field = FurtherField::carried(REMARK.as_bytes(), remark, ValueKind::String);
+                self.carried.set_with(first + index, |fields| field.write(fields));
+            }
         }
         if let Some(stated) = records.stated.filter(|stated| !stated.is_empty()) {
             self.stated.resize(first, Stated::NOTHING);
@@ -124,6 +142,7 @@ impl Table {
         self.ids.stored.truncate(len);
         self.copies.truncate(len);
         self.carried.truncate(len);
+        self.arrow_rows = self.arrow_rows.take(len);
         self.stated.truncate(len);
         Role::all().for_each(|role| self.texts[role].truncate(len));
     }

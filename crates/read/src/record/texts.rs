@@ -11,8 +11,14 @@ impl Texts {
     /// Gives a record its text. Those since the last that had any get an empty one.
     #[inline]
     pub fn set(&mut self, index: usize, text: &[u8]) {
+        self.set_with(index, |bytes| bytes.extend_from_slice(text));
+    }
+
+    /// The same for the text that `write` appends.
+    #[inline(always)]
+    pub fn set_with(&mut self, index: usize, write: impl FnOnce(&mut Vec<u8>)) {
         self.ends.resize(index, self.bytes.len());
-        self.bytes.extend_from_slice(text);
+        write(&mut self.bytes);
         self.ends.push(self.bytes.len());
     }
 

@@ -194,7 +194,7 @@ pub(super) fn run(args: &Args, watch: &Arc<Watch>) -> Result<Status> {
         args.json,
         false,
         &args.report,
-        &Footprint::new(Vec::from_iter(args.input.clone()), &[]),
+        &Footprint::new(Vec::from_iter(args.input.clone()), &Default::default()),
     )?;
     let (reports, count) = (DocumentFiles::create(&args.report)?, args.count as usize);
     let grids = Grids::new(args.input.as_ref(), count, SOLVER_GRIDS, watch)?;

@@ -18,7 +18,7 @@ Examples:
 
 Exit status: 0 if the data passes, 1 if it fails, 2 if the audit could not be finished.";
 
-pub(super) const DEFAULT_SHOWN: u64 = 20;
+pub(in crate::cli) const DEFAULT_SHOWN: u64 = 20;
 /// Two names that share a shorter prefix do so by chance, as `test` and `train` do.
 const SHARED_START: usize = 2;
 
@@ -27,22 +27,22 @@ const SHARED_START: usize = 2;
 pub(in crate::cli) struct Args {
     /// Files, folders, or - for standard input (the default when that is not a terminal)
     #[arg(value_name = "INPUT", value_hint = ValueHint::AnyPath)]
-    pub(super) inputs: Vec<PathBuf>,
+    pub(in crate::cli) inputs: Vec<PathBuf>,
     /// Take inputs and options from a TOML file; those given here win
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
-    pub(super) config: Option<PathBuf>,
+    pub(in crate::cli) config: Option<PathBuf>,
     /// Ignore this key of the configuration (repeatable)
     #[arg(long, value_name = "KEY", requires = "config", hide_short_help = true)]
-    pub(super) unset: Vec<String>,
+    pub(in crate::cli) unset: Vec<String>,
     #[command(flatten)]
-    pub(super) options: Options,
+    pub(in crate::cli) options: Options,
     #[command(flatten)]
-    pub(super) display: Display,
+    pub(in crate::cli) display: Display,
 }
 
 #[derive(clap::Args, Clone, Default)]
 #[command(next_help_heading = "Output")]
-pub(super) struct Display {
+pub(in crate::cli) struct Display {
     /// Print the summary as JSON, alone on standard output
     #[arg(long)]
     pub json: bool,
@@ -60,7 +60,7 @@ pub(super) struct Display {
 impl Args {
     /// Refuses an unquoted glob. In `test --against train-*` the shell gives the option only the first shard, and
     /// the others would be audited as inputs.
-    pub(super) fn ensure_no_shell_glob(&self, matches: &ArgMatches) -> Result<()> {
+    pub(in crate::cli) fn ensure_no_shell_glob(&self, matches: &ArgMatches) -> Result<()> {
         let indices = |id| matches.indices_of(id).into_iter().flatten();
         let inputs: Vec<(usize, &PathBuf)> = indices("inputs").zip(&self.inputs).collect();
         for (at, reference) in indices("against").zip(&self.options.checks.against) {

@@ -15,7 +15,7 @@ use crate::problem::{Problem, Result, bail, problem};
 use crate::source::expand;
 use crate::words::printable_path;
 
-pub(super) struct Configured {
+pub(in crate::cli) struct Configured {
     /// What holds for the whole run.
     pub args: Args,
     /// There is at least one.

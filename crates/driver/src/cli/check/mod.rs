@@ -1,7 +1,6 @@
 //! `check`: from arguments to a job, and from its summary to the terminal.
 
 mod args;
-mod by_keys;
 mod config;
 mod configured;
 mod settings;
@@ -13,13 +12,11 @@ use std::sync::Arc;
 use clap::ArgMatches;
 
 pub(super) use self::args::Args;
-use self::args::DEFAULT_SHOWN;
-pub use self::by_keys::run_by_keys;
+pub(super) use self::args::DEFAULT_SHOWN;
 pub(super) use self::config::VERSION;
-use self::configured::Configured;
+pub(super) use self::configured::Configured;
 pub use self::settings::Setting;
-use self::settings::Settings;
-pub(super) use self::settings::{command_of, is_path, key_of, typed};
+pub(super) use self::settings::{Settings, command_of, find, is_path, key_of, typed};
 use super::signals::Signals;
 use super::{progress, stdio};
 use crate::output::json;

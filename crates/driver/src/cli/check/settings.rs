@@ -12,14 +12,14 @@ use clap::parser::ValueSource;
 use clap::{Arg, ArgAction, ArgMatches, Command, ValueHint};
 
 use crate::plan::Report;
-use crate::problem::{Result, problem};
+use crate::problem::{Problem, Result, problem};
 use crate::source::is_stdin;
 use crate::words::{joined, printable, suggestion};
 
 /// The key of the arguments that have no option before them.
 pub(in crate::cli) const INPUTS: &str = "inputs";
 /// The keys whose entries have names. Only an entry of the same name replaces another.
-pub(super) const NAMED_ENTRIES: [&str; 3] = ["allow", "grade", "label"];
+pub(in crate::cli) const NAMED_ENTRIES: [&str; 3] = ["allow", "grade", "label"];
 
 /// The value of a key.
 pub enum Setting {
@@ -31,7 +31,7 @@ pub enum Setting {
 
 /// The words of each option that is set. A flag that is set to false has none.
 #[derive(Clone, Default)]
-pub(super) struct Settings(BTreeMap<String, Vec<OsString>>);
+pub(in crate::cli) struct Settings(BTreeMap<String, Vec<OsString>>);
 
 pub(in crate::cli) fn command_of<T: clap::Args>() -> Command {
     T::augment_args(Command::new("").no_binary_name(true))
@@ -42,7 +42,7 @@ pub(in crate::cli) fn key_of(arg: &Arg) -> &str {
 }
 
 /// The option that a key names. A key may have `_` for `-`.
-pub(super) fn find<'c>(command: &'c Command, key: &str) -> Result<&'c Arg> {
+pub(in crate::cli) fn find<'c>(command: &'c Command, key: &str) -> Result<&'c Arg> {
     command.get_arguments().find(|arg| key_of(arg) == key.replace('_', "-")).ok_or_else(|| {
         let known = command.get_arguments().filter(|arg| !arg.is_hide_set()).map(key_of);
         problem!("unknown key `{key}`; {}", suggestion(key, known))
@@ -106,19 +106,22 @@ impl Settings {
         self
     }
 
-    pub fn parse<T: clap::Args>(&self) -> Result<T> {
+    pub fn matches<T: clap::Args>(&self) -> Result<ArgMatches> {
         let options = self.0.iter().filter(|(key, _)| *key != INPUTS).flat_map(|(_, words)| words);
         let end = OsString::from("--");
         let words = options.chain([&end]).chain(self.0.get(INPUTS).into_iter().flatten());
-        let parsed =
-            command_of::<T>().try_get_matches_from(words).and_then(|matches| T::from_arg_matches(&matches));
-        parsed.map_err(|error| {
-            let text = error.to_string();
-            let first_paragraph =
-                text.trim_start_matches("error: ").lines().take_while(|line| !line.is_empty());
-            problem!("{}", joined(first_paragraph.map(str::trim), " "))
-        })
+        command_of::<T>().try_get_matches_from(words).map_err(first_paragraph)
     }
+
+    pub fn parse<T: clap::Args>(&self) -> Result<T> {
+        T::from_arg_matches(&self.matches::<T>()?).map_err(first_paragraph)
+    }
+}
+
+fn first_paragraph(error: clap::Error) -> Problem {
+    let text = error.to_string();
+    let lines = text.trim_start_matches("error: ").lines().take_while(|line| !line.is_empty());
+    problem!("{}", joined(lines.map(str::trim), " "))
 }
 
 fn word(arg: &Arg, value: &OsStr) -> OsString {
@@ -149,7 +152,9 @@ fn ensure_valid(arg: &Arg, value: &OsStr) -> Result<(), String> {
     if !arg.get_action().takes_values() {
         return Ok(());
     }
-    let alone = Arg::new("value").value_parser(arg.get_value_parser().clone());
+    let alone = Arg::new("value")
+        .value_parser(arg.get_value_parser().clone())
+        .value_delimiter(arg.get_value_delimiter());
     let Err(error) =
         Command::new("").no_binary_name(true).arg(alone).try_get_matches_from([OsStr::new("--"), value])
     else {

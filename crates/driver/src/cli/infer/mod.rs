@@ -42,30 +42,51 @@ pub(super) struct Args {
     engine: EngineOptions,
 }
 
-pub(super) fn run(args: Args, matches: &ArgMatches, watch: &Arc<Watch>) -> Result<Status> {
-    let paths = super::stdio::inputs_or_stdin(&args.inputs);
-    let read: Vec<PathBuf> = paths.iter().chain(&args.input.solutions).cloned().collect();
-    Footprint::new(read, &args.input.exclude).ensure_harmless([("the output", args.output.as_path())])?;
-    let mut out = Destination::create(&args.output)?;
+#[derive(serde::Serialize)]
+pub(super) struct Inferred {
+    configuration: String,
+    warnings: Vec<String>,
+}
 
-    let options = Options { input: args.input, engine: args.engine, ..Options::default() };
-    let guesses = super::progress::with_progress(true, watch, |_| guess(&paths, &options, watch))?;
-    let folder = args.output.parent().filter(|_| !is_stdout(&args.output)).unwrap_or(Path::new(""));
+pub(super) fn run(mut args: Args, matches: &ArgMatches, watch: &Arc<Watch>) -> Result<Status> {
+    args.inputs = super::stdio::inputs_or_stdin(&args.inputs);
+    let inferred = super::progress::with_progress(true, watch, |_| infer(args, matches, watch, true))?;
+    inferred.warnings.iter().for_each(|warning| terminal::warn(warning));
+    Ok(Status::Pass)
+}
+
+/// Writes the configuration, unless it would go to standard output and `may_print` is false.
+pub(super) fn infer(
+    args: Args,
+    matches: &ArgMatches,
+    watch: &Arc<Watch>,
+    may_print: bool,
+) -> Result<Inferred> {
+    let Args { inputs: paths, output, input, engine } = args;
+    let read: Vec<PathBuf> = paths.iter().chain(&input.solutions).cloned().collect();
+    Footprint::new(read, &input).ensure_harmless([("the output", output.as_path())])?;
+    let out = (may_print || !is_stdout(&output)).then(|| Destination::create(&output)).transpose()?;
+
+    let guesses = guess(&paths, &Options { input, engine, ..Options::default() }, watch)?;
+    let folder = output.parent().filter(|_| !is_stdout(&output)).unwrap_or(Path::new(""));
     let command = command_of::<InputOptions>();
     let given: Vec<_> = typed(&command, matches).collect();
-    let text = text::configuration(&groups::of(&guesses, &paths), &paths, &given, folder);
-    out.write_with(|out| std::io::Write::write_all(out, text.as_bytes()))?;
-    out.commit()?;
+    let configuration = text::configuration(&groups::of(&guesses, &paths), &paths, &given, folder);
+    if let Some(mut out) = out {
+        out.write(configuration.as_bytes())?;
+        out.commit()?;
+    }
+    let mut warnings = Vec::new();
     for Guess { input, doubt, gaps } in &guesses {
         let causes = doubt
             .iter()
             .map(|doubt| format!("{} is a guess", doubt.key))
             .chain(gaps.iter().map(|gap| gap.cause()));
-        causes.for_each(|cause| {
-            terminal::warn(&format!("{}: {cause}; see the comments in the configuration", input.origin))
-        });
+        warnings.extend(
+            causes.map(|cause| format!("{}: {cause}; see the comments in the configuration", input.origin)),
+        );
     }
-    Ok(Status::Pass)
+    Ok(Inferred { configuration, warnings })
 }
 
 fn read(paths: Vec<PathBuf>, options: Options, watch: &Arc<Watch>) -> Summary {

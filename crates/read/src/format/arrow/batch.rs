@@ -130,6 +130,10 @@ impl EncodedBatch {
 }
 
 impl Section for EncodedBatch {
+    fn decode_whole(&self) -> Result<Batches> {
+        Ok(Box::new(std::iter::once(self.unpack(None))))
+    }
+
     fn decode(&self, fields: &[usize], _: usize) -> Result<Batches> {
         // Strings are read as bytes, so that one which is no UTF-8 is only a bad record. That is quicker too.
         let as_bytes = |field: &FieldRef| {

@@ -15,6 +15,7 @@ use super::copying::{Copying, Out};
 use super::reader::{Opened, Reader, Request, Visit};
 use crate::choices::Format;
 use crate::problem::{Result, bail};
+use crate::record::Carry;
 use crate::source::{Content, Found};
 
 /// How Feather version 1 starts. The padding is included, since a 16×16 grid may start with these letters.
@@ -46,6 +47,7 @@ impl Reader for Arrow {
         let schema = Arc::clone(&batches.schema);
         let sections = batches.map(|batch| Ok(Arc::new(batch?) as Arc<dyn Section>));
         let mut input = columnar::input(Format::Arrow, &schema, sections, request)?;
+        input.reading.arrow_schema = (request.hints.carry == Carry::Everything).then(|| Arc::clone(&schema));
         BTreeMap::from_iter(schema.metadata())
             .into_iter()
             .for_each(|(key, value)| input.reading.read_metadata(key, value));

@@ -24,7 +24,7 @@ use crate::choices::Format;
 use crate::hints::Hints;
 use crate::infer::{Sample, survey_table};
 use crate::problem::{Problem, Result, bail, problem};
-use crate::record::{Assembler, Role, Schema, UncheckedColumn, Value};
+use crate::record::{Assembler, Carry, Role, Schema, UncheckedColumn, Value};
 use crate::words::printable;
 
 /// The rows of each column that are used at a time: few enough to stay in the cache.
@@ -38,6 +38,8 @@ pub(super) type Batches = Box<dyn Iterator<Item = Result<RecordBatch>> + Send>;
 pub(super) trait Section: Send + Sync {
     /// Decodes the outermost fields of these rising numbers. The format may ignore `batch_rows`.
     fn decode(&self, fields: &[usize], batch_rows: usize) -> Result<Batches>;
+    /// Decodes all fields, with the types that their writer gave them.
+    fn decode_whole(&self) -> Result<Batches>;
 }
 
 pub(super) fn input<'a>(
@@ -53,10 +55,14 @@ pub(super) fn input<'a>(
     let solution = schema.binding(Role::Solution).filter(|binding| binding.columns.len() == 1);
     let lacks_room =
         solution.is_some_and(|binding| !columns[binding.columns.start].iter().all(Column::can_take_grid));
+    let carries_rows = schema.carry == Carry::Everything;
+    if carries_rows {
+        schema.carry = Carry::Nothing;
+    }
     let parsers =
         sampled.into_iter().map(Ok).chain(sections).map(move |section| -> Result<Parser<'static>> {
             let (section, columns, is_read) = (section?, Arc::clone(&columns), Arc::clone(&is_read));
-            Ok(Box::new(move |assembler| read(section, &columns, &is_read, assembler)))
+            Ok(Box::new(move |assembler| read(section, &columns, &is_read, carries_rows, assembler)))
         });
     let reading = Reading { lacks_room, ..Reading::new(format, schema).copyable() };
     Ok(Input { reading, body: body(parsers, request.pace) })
@@ -130,6 +136,7 @@ fn read(
     section: Arc<dyn Section>,
     columns: &[Option<Column>],
     is_read: &[bool],
+    carries_rows: bool,
     assembler: &mut Assembler<'_>,
 ) -> Result<()> {
     if let Some(column) = assembler.schema().id.and_then(|id| columns[id].clone()) {
@@ -139,8 +146,14 @@ fn read(
         || columns.iter().zip(is_read).map(|(column, is_read)| column.as_ref().filter(|_| *is_read));
     let (fields, grid_columns) =
         (fields_of(columns().flatten()), regular::columns(assembler.schema(), is_read));
-    for batch in section.decode(&fields, BATCH_ROWS)? {
-        let batch = batch?;
+    for batch in if carries_rows { section.decode_whole() } else { section.decode(&fields, BATCH_ROWS) }? {
+        let mut batch = batch?;
+        if carries_rows {
+            // A batch of records should not span two of these, which would have to be joined.
+            assembler.flush();
+            assembler.arrow_rows.batches.push_back(batch.clone());
+            batch = batch.project(&fields).map_err(|error| problem!("{error}"))?;
+        }
         let mut leaves: Vec<_> = columns().map(|column| Some(leaf_of(column?, &batch, &fields))).collect();
         let mut first = 0;
         while first < batch.num_rows() {

@@ -5,7 +5,7 @@ use arrow_array::{Array, BinaryViewArray, OffsetSizeTrait};
 use arrow_schema::DataType;
 use sudoku_audit_core::{Batch, Verdict};
 
-use crate::record::{Assembler, Field, Position, Presence, Role, Schema, Solutions};
+use crate::record::{Assembler, Carry, Field, Position, Presence, Role, Schema, Solutions};
 
 /// The columns of the puzzles and of any solutions, if nothing else is read of a row.
 pub(super) fn columns(schema: &Schema, is_read: &[bool]) -> Option<(usize, Option<usize>)> {
@@ -14,7 +14,7 @@ pub(super) fn columns(schema: &Schema, is_read: &[bool]) -> Option<(usize, Optio
         (binding.columns.len() == 1).then_some(binding.columns.start)
     };
     let (puzzles, solutions) = (column(Role::Puzzle)?, column(Role::Solution));
-    let is_plain = schema.has_verbatim_grids() && !schema.carries_columns;
+    let is_plain = schema.has_verbatim_grids() && schema.carry == Carry::Nothing;
     let reads_no_other =
         (0..is_read.len()).all(|column| !is_read[column] || column == puzzles || Some(column) == solutions);
     (is_plain && reads_no_other).then_some((puzzles, solutions))

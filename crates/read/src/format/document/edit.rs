@@ -16,7 +16,6 @@ use crate::format::syntax::{self, Events};
 use crate::layout::Syntax;
 use crate::problem::Result;
 use crate::record::cells;
-use crate::rulings::Pile;
 use crate::source::Feed;
 use crate::stated::Topic;
 use crate::words::{decode, quoted};
@@ -55,7 +54,7 @@ pub fn copy(Opened { content, form, .. }: Opened<'_>, copying: &mut Copying<'_>,
     walk.edits.finish()?;
     walk.changes.append(&mut walk.emptied);
     match syntax {
-        _ if part.selection.pile != Pile::Clean => {}
+        _ if !part.selection.pile.is_for_use() => {}
         Syntax::Sql | Syntax::Mysql => leftovers::ensure_no_references(file.reader(start), &walk.cut_names)?,
         _ => {
             leftovers::ensure_unused(file.reader(start), &walk.cut_names)?;

@@ -6,7 +6,9 @@ use crate::document::{Field, Kind, Node, Shape};
 use crate::infer::document::cell_objects;
 use crate::infer::late_role;
 use crate::majority;
-use crate::record::{Assembler, PerRole, Presence, Role, UncheckedColumn, Value};
+use crate::record::{
+    Assembler, Carry, FurtherField, PerRole, Presence, Role, UncheckedColumn, Value, ValueKind,
+};
 use crate::search::SHORT;
 use crate::stated::Statement;
 use crate::words::{decode, quoted};
@@ -118,7 +120,9 @@ impl<'a> Picked<'a> {
         let is_long = value.inside > 0
             || majority::is_most((value.text.1 - value.text.0) as usize, schema.spelling.size.cells());
         let matters = column.map_or(value.index != self.record.index, |column| {
-            column.is_read() || (column.is_watched() && is_long) || (schema.carries_columns && !field.is_id)
+            column.is_read()
+                || (column.is_watched() && is_long)
+                || (schema.carry == Carry::OtherColumns && !field.is_id)
         });
         if matters {
             self.unchecked.push(Unchecked { name: Cow::Borrowed(&field.name), value, column });
@@ -161,7 +165,7 @@ impl<'a> Picked<'a> {
         let is_ordinary = self.repeated.is_none()
             && !self.has_late_key
             && !self.shape.schema.has_copies()
-            && !self.shape.schema.carries_columns
+            && self.shape.schema.carry == Carry::Nothing
             && self.get(Role::Puzzle).is_some_and(|puzzle| puzzle.inside == 0);
         self.unchecked.iter().map(harmless).collect::<Option<_>>().filter(|_| is_ordinary)
     }
@@ -174,9 +178,13 @@ impl<'a> Picked<'a> {
                 Some(column) => assembler.watch(column, Value::Text(&value.text())),
                 None => assembler.watch_late(name, &value.text()),
             }
-            if self.shape.schema.carries_columns && value.kind != Kind::Null {
-                assembler.carry(column.map_or(name, |column| &column.name), &value.text());
+            if self.shape.schema.carry == Carry::OtherColumns && value.kind != Kind::Null {
+                let name = column.map_or(&**name, |column| &column.name);
+                assembler.add_field(FurtherField::carried(name.as_bytes(), &value.text(), ValueKind::String));
             }
+        }
+        if self.shape.schema.carry == Carry::Everything {
+            self.carry_members(assembler);
         }
         let has_cell_objects = self
             .get(Role::Puzzle)
@@ -192,6 +200,39 @@ impl<'a> Picked<'a> {
             }
             Some(_) => {}
             None => self.ruin(),
+        }
+    }
+
+    /// Brings each member of the record along whole, unless the record is only a grid.
+    #[cold]
+    fn carry_members(&self, assembler: &mut Assembler<'_>) {
+        let role_of =
+            |node: Node<'_>| Role::all().find(|&role| self.indices[role] as usize == node.index + 1);
+        let (schema, is_grid) = (&self.shape.schema, role_of(self.record).is_some());
+        for (nth, member) in self.record.members().enumerate() {
+            let role = role_of(member);
+            let name = match role {
+                _ if is_grid && !self.record.extras().any(|extra| extra.index == member.index) => continue,
+                _ if member.is_named() => Cow::Borrowed(member.name()),
+                Some(role) => {
+                    let binding = schema.binding(role).filter(|binding| binding.is_named);
+                    binding.map_or(role.name(), |binding| &binding.name).as_bytes().into()
+                }
+                None => match self.shape.record.find(member, nth).and_then(|field| field.unchecked) {
+                    Some(column) => schema.unchecked[column].name.as_bytes().into(),
+                    None => format!("column {}", nth + 1).into_bytes().into(),
+                },
+            };
+            let (kind, text) = match member.kind {
+                Kind::Null => continue,
+                Kind::Cells | Kind::Frame(_) if member.own_value().is_none() => {
+                    (ValueKind::Nested, member.as_json())
+                }
+                _ if role.is_some_and(Role::is_long) => (ValueKind::Grid, member.text()),
+                Kind::Number | Kind::Word => (ValueKind::Literal, member.text()),
+                _ => (ValueKind::String, member.text()),
+            };
+            assembler.add_field(FurtherField::carried(&name, &text, kind));
         }
     }
 

@@ -1,7 +1,7 @@
 //! A Parquet file that many threads read. Files that were joined end to end are refused.
 
 use std::io::{BufReader, Read};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use arrow_schema::{DataType, FieldRef, Schema};
 use parquet::arrow::arrow_reader::{
@@ -14,7 +14,7 @@ use parquet::file::metadata::{ParquetMetaData, ParquetMetaDataReader};
 use parquet::file::reader::{ChunkReader, Length};
 use parquet::schema::types::{SchemaDescriptor, Type, TypePtr};
 
-use crate::format::columnar::{self, Batches, Section};
+use crate::format::columnar::{self, BATCH_ROWS, Batches, Section};
 use crate::majority;
 use crate::problem::{Problem, Result, bail};
 use crate::source::{FileReader, SharedFile};
@@ -33,6 +33,7 @@ pub(super) struct ParquetFile {
     pub metadata: ParquetMetaData,
     /// The same, for the Arrow reader. Strings are bytes in it, so that one which is no UTF-8 is only a bad record.
     pub for_arrow: ArrowReaderMetadata,
+    as_written: OnceLock<Result<ArrowReaderMetadata>>,
 }
 
 pub(super) struct RowGroup {
@@ -98,10 +99,17 @@ impl ParquetFile {
                 .with_schema(Arc::new(Schema::new(fields)));
             Ok(Arc::new(ParquetFile {
                 for_arrow: ArrowReaderMetadata::load(&bytes, options)?,
+                as_written: OnceLock::new(),
                 bytes,
                 metadata,
             }))
         })
+    }
+
+    /// The metadata for the Arrow reader, with the types that the file's writer gave.
+    pub fn as_written(&self) -> Result<&ArrowReaderMetadata> {
+        let load = || guarded(|| Ok(ArrowReaderMetadata::load(&self.bytes, ArrowReaderOptions::new())?));
+        self.as_written.get_or_init(load).as_ref().map_err(Problem::clone)
     }
 }
 
@@ -124,11 +132,27 @@ fn without_strings(kind: &TypePtr) -> Result<TypePtr> {
 
 impl Section for RowGroup {
     fn decode(&self, fields: &[usize], batch_rows: usize) -> Result<Batches> {
-        let ParquetFile { bytes, metadata, for_arrow } = &*self.file;
+        let fields = ProjectionMask::roots(self.file.for_arrow.parquet_schema(), fields.iter().copied());
+        self.batches(&self.file.for_arrow, fields, batch_rows)
+    }
+
+    fn decode_whole(&self) -> Result<Batches> {
+        self.batches(self.file.as_written()?, ProjectionMask::all(), BATCH_ROWS)
+    }
+}
+
+impl RowGroup {
+    fn batches(
+        &self,
+        for_arrow: &ArrowReaderMetadata,
+        fields: ProjectionMask,
+        batch_rows: usize,
+    ) -> Result<Batches> {
+        let ParquetFile { bytes, metadata, .. } = &*self.file;
         let mut reader = guarded(|| {
             Ok(ParquetRecordBatchReaderBuilder::new_with_metadata(bytes.clone(), for_arrow.clone())
                 .with_row_groups(vec![self.number])
-                .with_projection(ProjectionMask::roots(for_arrow.parquet_schema(), fields.iter().copied()))
+                .with_projection(fields)
                 .with_batch_size(batch_rows)
                 .build()?)
         })?;

@@ -15,6 +15,7 @@ use super::copying::{Copying, Out};
 use super::reader::{Opened, Reader, Request, Visit};
 use crate::choices::Format;
 use crate::problem::Result;
+use crate::record::Carry;
 use crate::source::Found;
 
 pub(super) struct Parquet;
@@ -42,6 +43,9 @@ impl Reader for Parquet {
         let groups = (0..file.metadata.num_row_groups())
             .map(|number| Ok(Arc::new(RowGroup { file: Arc::clone(&file), number }) as Arc<dyn Section>));
         let mut input = columnar::input(Format::Parquet, file.for_arrow.schema(), groups, request)?;
+        if request.hints.carry == Carry::Everything {
+            input.reading.arrow_schema = Some(Arc::clone(file.as_written()?.schema()));
+        }
         for entry in file.metadata.file_metadata().key_value_metadata().into_iter().flatten() {
             input.reading.read_metadata(&entry.key, entry.value.as_deref().unwrap_or_default());
         }

@@ -36,7 +36,7 @@ pub(super) fn write(source: &Connection, copying: &mut Copying<'_>, out: Out<'_>
     let orphans_before = orphans(&copy);
     copying.parts.iter().try_for_each(|&part| TableEditor::of(source, &copy, part)?.edit(copying.watch))?;
 
-    if let (Pile::Clean | Pile::InPlace, new @ 1..) =
+    if let (Pile::Clean | Pile::InPlace | Pile::Part(_), new @ 1..) =
         (copying.parts[0].selection.pile, orphans(&copy).saturating_sub(orphans_before))
     {
         bail!(

@@ -223,13 +223,17 @@ fn read(connection: &mut Connection, query: &str, assembler: &mut Assembler<'_>)
             Some((column, _)) => assembler.identify(&value(row, column).text()),
             None => {}
         }
-        // A float would round a long integer, which matters only to a copy.
-        let carried = assembler.schema().carried_columns().map(|column| column.columns.start);
-        let exact: Vec<(usize, String)> = carried
-            .filter_map(|column| Some((column, row.get_ref(column).ok()?.as_i64().ok()?.to_string())))
-            .collect();
+        // A float would round a long integer, and hide that a number is real. Only a copy minds that.
+        let carried = assembler.carried_columns().iter().filter(|carried| carried.columns.len() == 1);
+        let numeral = |column: usize| match row.get_ref(column) {
+            Ok(ValueRef::Integer(number)) => Some((column, number.to_string())),
+            Ok(ValueRef::Real(number)) => Some((column, format!("{number:?}"))),
+            _ => None,
+        };
+        let exact: Vec<(usize, String)> =
+            carried.filter_map(|carried| numeral(carried.columns.start)).collect();
         assembler.row(Position::NONE, |column| match exact.iter().find(|(own, _)| *own == column) {
-            Some((_, digits)) => Value::Text(digits.as_bytes()),
+            Some((_, digits)) => Value::Numeral(digits.as_bytes()),
             None => value(row, column),
         });
     }

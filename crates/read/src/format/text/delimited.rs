@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::dialect::{Dialect, GridPlace};
+use super::dialect::{Dialect, GridPlace, with_single_quotes};
 use super::quick::Quick;
 use super::scan::{Line, LineScanner, SECOND_GRID, TOO_LONG, starts_plainly};
 use super::spread::Spread;
@@ -123,6 +123,17 @@ impl Columns {
             );
         } else if self.has_second_grid(text, fields, schema) {
             assembler.ruined(position, SECOND_GRID, content);
+        } else if !assembler.carried_columns().is_empty()
+            && (content.contains(&b'"') || self.dialect.delimiter == b'|')
+        {
+            // Whoever writes these values again needs them without their escapes, and a table's cells without padding.
+            let value = |range: &Range<usize>| match text.get(range.end) {
+                Some(b'"') => with_single_quotes(&text[range.clone()]).collect(),
+                _ => text[range.clone()].trim_ascii().to_vec(),
+            };
+            let values: Vec<Vec<u8>> = fields.iter().map(value).collect();
+            assembler
+                .row(position, |column| values.get(column).map_or(Value::MISSING, |text| Value::Text(text)));
         } else {
             let missing = Value::Missing(field(0).unwrap_or_default());
             assembler.row(position, |column| field(column).map_or(missing, Value::Text));

@@ -98,10 +98,7 @@ impl Dialect {
         let mut fields = Vec::new();
         self.split(record, 0, self.newline.end_of_line(record, 0), &mut fields);
         let field = fields.get(column).map_or(&[][..], |range| &record[range.clone()]);
-        // A quote within quotes is doubled.
-        out.extend(
-            field.chunk_by(|&a, &b| a == b'"' && b == b'"').flat_map(|run| &run[..run.len().div_ceil(2)]),
-        );
+        out.extend(with_single_quotes(field));
     }
 
     #[inline(always)]
@@ -205,4 +202,9 @@ fn lone_quote(text: &[u8]) -> Option<usize> {
             _ => return Some(at),
         }
     }
+}
+
+/// The text of a field, in which each quote is doubled.
+pub(super) fn with_single_quotes(field: &[u8]) -> impl Iterator<Item = u8> {
+    field.chunk_by(|&a, &b| a == b'"' && b == b'"').flat_map(|run| &run[..run.len().div_ceil(2)]).copied()
 }

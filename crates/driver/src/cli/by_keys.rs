@@ -3,14 +3,15 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::args::{Args, DEFAULT_SHOWN};
-use super::configured::Configured;
-use super::settings::{Setting, Settings, command_of, find};
+use super::check::{Args, Configured, DEFAULT_SHOWN, Setting, Settings, command_of, find};
+use super::{export, infer, split};
 use crate::audit::Listener;
+use crate::export::export_watched;
 use crate::finding::Finding;
 use crate::index::{self, AddOptions};
 use crate::output::json;
 use crate::problem::{ProblemKind, Result, bail, problem};
+use crate::split::split_watched;
 use crate::stats::{StatsOptions, describe_watched};
 use crate::watch::Watch;
 
@@ -21,12 +22,15 @@ struct WithInputs<T: clap::Args> {
     options: T,
 }
 
-/// Runs `check`, `stats`, `index add` or `index info` with the options that these keys name, without printing and
+/// Runs a command, such as `check` or `index add`, with the options that these keys name, without printing and
 /// without touching signals. It returns the result as JSON, or why the options are refused.
 pub fn run_by_keys(command: &str, keys: &[(String, Setting)], watch: &Arc<Watch>) -> Result<String, String> {
     let result = match command {
         "check" => check(keys, watch),
         "stats" => stats(keys, watch),
+        "export" => export(keys, watch),
+        "split" => split(keys, watch),
+        "infer" => infer(keys, watch),
         _ => index(command, keys, watch),
     };
     result.map_err(|problem| problem.to_string())
@@ -46,9 +50,29 @@ fn settings<T: clap::Args>(keys: &[(String, Setting)], what: &str) -> Result<Set
     Ok(settings)
 }
 
-/// A failure is an object with the key `error`.
+/// A failure is an object with the key `error`, unless the options are to blame.
 fn or_error(result: Result<String>) -> Result<String> {
-    Ok(result.unwrap_or_else(|problem| serde_json::json!({"error": problem.to_string()}).to_string()))
+    result.or_else(|problem| match problem.kind {
+        ProblemKind::Usage => Err(problem),
+        _ => Ok(serde_json::json!({"error": problem.to_string()}).to_string()),
+    })
+}
+
+fn export(keys: &[(String, Setting)], watch: &Arc<Watch>) -> Result<String> {
+    let export::Args { inputs, output, options } = settings::<export::Args>(keys, "an export")?.parse()?;
+    or_error(export_watched(&inputs, &output, &options, watch, None).map(|exported| json(&exported)))
+}
+
+fn split(keys: &[(String, Setting)], watch: &Arc<Watch>) -> Result<String> {
+    let split::Args { inputs, output, options, .. } = settings::<split::Args>(keys, "a split")?.parse()?;
+    or_error(split_watched(&inputs, &output, &options, watch).map(|parts| json(&parts)))
+}
+
+fn infer(keys: &[(String, Setting)], watch: &Arc<Watch>) -> Result<String> {
+    let matches = settings::<infer::Args>(keys, "infer")?.matches::<infer::Args>()?;
+    let args = <infer::Args as clap::FromArgMatches>::from_arg_matches(&matches)
+        .map_err(|error| problem!("{error}"))?;
+    or_error(infer::infer(args, &matches, watch, false).map(|inferred| json(&inferred)))
 }
 
 fn stats(keys: &[(String, Setting)], watch: &Arc<Watch>) -> Result<String> {

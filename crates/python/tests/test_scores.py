@@ -1,0 +1,130 @@
+"""A model's answers get the same scores in memory and in files."""
+
+import json
+import random
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pytest
+import sudoku_audit as sa
+from conftest import numbers
+
+
+def swapped(grid, first, second):
+    return grid.translate(str.maketrans(first + second, second + first))
+
+
+def cases(puzzle, solution):
+    """Replies with their outcomes."""
+    blank = puzzle.index(".")
+    wrong = solution[:blank] + str(int(solution[blank]) % 9 + 1) + solution[blank + 1 :]
+    block = "\n".join(" ".join(solution[9 * row :][:9]) for row in range(9))
+    return [
+        (solution, "solved"),
+        (f"Puzzle {puzzle} has the solution {solution}.", "solved"),
+        (f"First {wrong}. No.\n<answer>\n{block}\n</answer>\nThat fits {puzzle}", "solved"),
+        (f"{'Let me think. ' * 1000}\n```\n{block}\n```", "solved"),
+        (f"\\boxed{{{wrong}}} and not {solution}", "conflict"),
+        (f"The puzzle is {puzzle}", "incomplete"),
+        (swapped(solution, *sorted(set(puzzle) - {"."})[:2]), "changed-clue"),
+        ("I cannot solve this.", "no-answer"),
+        (solution[:80], "no-answer"),
+        ("", "no-answer"),
+        (None, "no-answer"),
+    ]
+
+
+@pytest.fixture
+def scored(pairs):
+    replies = [cases(*pair)[row % 11] for row, pair in enumerate(zip(*pairs))]
+    return pd.DataFrame({"id": range(300), "puzzle": pairs[0]}).assign(
+        response=[reply for reply, _ in replies], outcome=[outcome for _, outcome in replies]
+    )
+
+
+def test_each_row_is_scored_by_itself(scored):
+    outcomes, shares = sa.score(scored["puzzle"], scored["response"])
+    assert outcomes == scored["outcome"].tolist()
+    assert [sa.score(row.puzzle, row.response) for row in scored.itertuples()] == list(zip(outcomes, shares))
+    blanks = scored["puzzle"][4].count(".")
+    assert shares[:6] + shares[7:11] == [1, 1, 1, 1, (blanks - 1) / blanks, 0, 0, 0, 0, 0]
+
+
+def test_neighbours_do_not_matter(pairs):
+    letters = [solution.translate(str.maketrans("123456789", "ABCDEFGHI")) for solution in pairs[1][1:4]]
+    puzzles, answers = [*pairs[0][:4], "1..4.4..2..3..2.", "7" * 81], [pairs[1][0], *letters, "1234341221434321", ""]
+    assert sa.score(puzzles, answers).outcome == ["solved"] * 5 + [None]
+    assert sa.check(pairs[0][:4], answers[:4])
+
+
+def test_no_answer_raises(pairs):
+    pieces = ["<answer>", "</answer>", "\\boxed{", "}", "```", "\\", "&", "[", "\n", "1 2 3", "\ud800", "\0", "é", "."]
+    choose = random.Random(1).choices
+    junk = [None, "", 7, 1.5, {}, [], [None], b"\xff", object(), *("".join(choose(pieces, k=40)) for _ in range(500))]
+    assert sa.score([pairs[0][0]] * len(junk), junk) == (["no-answer"] * len(junk), [0] * len(junk))
+    assert {sa.score(pairs[0][0], item) for item in junk} == {("no-answer", 0)}
+    assert sa.score(pairs[0][:81], [7] * 81).cells_right == [0] * 81
+
+
+def test_prompts_chats_arrays_and_variants(pairs):
+    puzzles, solutions = pairs[0][:3], pairs[1][:3]
+    prompts = [[{"role": "user", "content": f"Solve {puzzle} please"}] for puzzle in puzzles]
+    chats = [[{"role": "assistant", "content": f"It is {solution}"}] for solution in solutions]
+    assert sa.score(prompts, chats).cells_right == [1, 1, 1]
+    assert sa.score(numbers(puzzles), numbers(solutions) + 1).cells_right == [1, 1, 1]
+    assert sa.score(puzzles[0], solutions[0], variant="x").outcome in ("conflict", None)
+    with pytest.raises(ValueError, match="3 puzzles but 2 answers"):
+        sa.score(puzzles, solutions[:2])
+
+
+@pytest.mark.parametrize("ending", ["jsonl", "csv", "parquet", "json"])
+def test_files_are_joined_by_id(tmp_path, scored, command, ending):
+    scored[["id", "puzzle"]].to_csv(tmp_path / "test.csv", index=False)
+    replies = scored[["id", "response"]].drop(index=0).sample(frac=1, random_state=1)
+    path = tmp_path / f"replies.{ending}"
+    if ending.startswith("json"):
+        replies.to_json(path, orient="records", lines=ending == "jsonl")
+    else:
+        getattr(replies, f"to_{ending}")(path, index=False)
+    expected = ["no-answer", *scored["outcome"][1:]]
+    sa.export(tmp_path / "test.csv", tmp_path / "out.csv", solutions=path, fields="outcome", chunk_size="2000")
+    assert pd.read_csv(tmp_path / "out.csv")["outcome"].tolist() == expected
+    figures = json.loads(command.run("stats", "--json", "--rate", tmp_path / "test.csv", "--solutions", path).stdout)
+    assert figures["accuracy"]["outcomes"] == {outcome: expected.count(outcome) for outcome in set(expected)}
+    assert sum(sum(own["outcomes"].values()) for own in figures["accuracy"]["by_rating"].values()) == 300
+    assert sa.audit(tmp_path / "test.csv", solutions=path).failed == 300 - expected.count("solved")
+
+
+@pytest.mark.parametrize(
+    ("puzzle_ids", "answer_ids", "words"),
+    [([1, 2], [2, 3], "no puzzle has"), ([1, 2], [1, 1], "repeats the id"), ([1, 1], [1, 2], "two puzzles")],
+)
+def test_ids_that_do_not_fit_are_an_error(tmp_path, pairs, puzzle_ids, answer_ids, words):
+    pd.DataFrame({"id": puzzle_ids, "puzzle": pairs[0][:2]}).to_csv(tmp_path / "test.csv", index=False)
+    pd.DataFrame({"id": answer_ids, "answer": pairs[1][:2]}).to_csv(tmp_path / "replies.csv", index=False)
+    with pytest.raises(sa.AuditError, match=words):
+        sa.audit(tmp_path / "test.csv", solutions=tmp_path / "replies.csv")
+    assert sa.audit(tmp_path / "test.csv", solutions=tmp_path / "replies.csv", id_column="none")
+
+
+def test_replies_without_a_grid_are_scored_and_not_the_stored_solutions(tmp_path, pairs):
+    frame = pd.DataFrame({"puzzle": pairs[0], "solution": pairs[1], "response": "I cannot solve this."})
+    frame.to_json(tmp_path / "run.jsonl", orient="records", lines=True)
+    frame[["response"]].to_json(tmp_path / "only.jsonl", orient="records", lines=True)
+    for replies in ("run.jsonl", "only.jsonl"):
+        with pytest.warns(UserWarning, match="no grid"):
+            figures = sa.stats(tmp_path / "run.jsonl", solutions=tmp_path / replies)
+        assert figures["accuracy"]["outcomes"]["no-answer"] == 300
+
+
+def test_masks_small_floats_and_tensors_work_as_in_files(pairs):
+    hard = "1....7.9..3..2...8..96..5....53..9...1..8...26....4...3......1..4......7..7...3.."
+    puzzles = [hard, pairs[0][0]]
+    ratings = sa.rate(puzzles).astype(np.float32)
+    assert sa.check(puzzles, stored_ratings=ratings)
+    masked = sa.check(puzzles, stored_ratings=np.ma.array(ratings, mask=[False, True]))
+    assert "no rating is stored" in masked.explain(1)["wrong-rating"]
+    assert sa.check(puzzles, variant=np.ma.array(["x", "x"], mask=True))
+    tensors = pa.FixedShapeTensorArray.from_numpy_ndarray(numbers(pairs[0]).reshape(-1, 9, 9))
+    assert sa.solve(tensors) == pairs[1]
