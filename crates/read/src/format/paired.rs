@@ -166,8 +166,11 @@ impl Supply {
         let have_ids = puzzles.have_ids;
         if let Some(start) = self.start.take() {
             start.send(puzzles).ok();
-            if have_ids && matches!(self.open_next(), Some(Ok(piece)) if piece.is_joined) {
-                self.join = Some(Join::new());
+            let kernel = self.kernel;
+            if let Some(Ok(piece)) = have_ids.then(|| self.open_next()).flatten() {
+                // Its input stays open until it is read, and no later piece would come. Whoever claims it reports a problem.
+                piece.grids(kernel, &mut Vec::new()).ok();
+                self.join = piece.is_joined.then(Join::new);
             }
         }
         self.join.is_some()
