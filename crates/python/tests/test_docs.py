@@ -32,38 +32,38 @@ def test_python_example(example, request):
     assert results.attempted and not results.failed
 
 
-PAGES = [
-    "README.md",
-    "docs/killer.md",
-    *(
-        f"docs/{name}.md"
-        for name in ("duplicates", "checks", "cleaning", "index", "layouts", "nightly", "ratings", "stats", "variants")
-    ),
-]
+PAGES = sorted(str(path.relative_to(ROOT)) for pattern in ("*.md", "docs/**/*.md") for path in ROOT.glob(pattern))
 
 
-@pytest.mark.parametrize("page", PAGES)
+def console_examples(page):
+    """Each command, with its here-document if it has one, and what it prints."""
+    for block in blocks(page, "console"):
+        before, *examples = re.split(r"^\$ ", block, flags=re.MULTILINE)
+        assert examples and not before
+        for example in examples:
+            yield re.fullmatch(r"([^\n]*<<'EOF'\n.*?\nEOF\n|[^\n]*\n)(.*)", example, re.DOTALL).groups()
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "console")])
 def test_console_examples(page):
     def steady(text):
+        text = re.sub(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ", "TIME", text)
         return re.sub(r"  \(\d.*threads?\)", "", text).strip()
 
-    examples = [example for block in blocks(page, "console") for example in block.split("$ ")[1:]]
-    assert examples
-    for example in examples:
-        line, _, expected = example.replace("cargo run --release --", "sudoku-audit").partition("\n")
+    for line, expected in console_examples(page):
+        line = line.replace("cargo run --release --", "sudoku-audit")
         done = subprocess.run(
-            line, shell=True, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, check=False
+            line, shell=True, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, timeout=120, check=False
         )
-        assert steady(done.stdout) == steady(expected)
+        assert steady(done.stdout) == steady(expected), line
 
 
-def test_the_nightly_configuration_works(command):
-    Path("audit.toml").write_text(blocks("docs/nightly.md", "toml")[0])
-    Path("out").mkdir()
-    command.run("check", "--config=audit.toml", "--unset=baseline", "--write-baseline=known.baseline")
-    summary = command.summary("--config=audit.toml")
-    assert (summary["status"], summary["failed"] > 0) == ("pass", True)
-    assert len(list(Path("out").iterdir())) == 6
+def test_the_line_for_cron_prints_only_after_a_failure():
+    line = blocks("docs/nightly.md", "text")[0].split(maxsplit=5)[5].replace("/srv/bank/", "")
+    for status, name in enumerate(["graded", "damaged", "missing"]):
+        Path("audit.toml").write_text(f'inputs = ["data/{name}.csv"]')
+        done = subprocess.run(line, shell=True, capture_output=True, timeout=120, check=False)
+        assert (done.returncode, bool(done.stdout + done.stderr)) == (status, status > 0)
 
 
 def test_the_configuration_with_data_sets_works(command):
