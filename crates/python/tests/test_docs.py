@@ -67,5 +67,6 @@ def test_the_line_for_cron_prints_only_after_a_failure():
 
 
 def test_the_configuration_with_data_sets_works(command):
-    Path("audit.toml").write_text(blocks("docs/layouts.md", "toml")[1])
+    (configuration,) = (block for block in blocks("docs/layouts.md", "toml") if 'name = "train"' in block)
+    Path("audit.toml").write_text(configuration)
     assert [dataset["name"] for dataset in command.summary("--config=audit.toml")["datasets"]] == ["train", "graded"]

@@ -228,7 +228,7 @@ def test_the_action_asks_for_the_targets_that_are_released():
 @pytest.mark.parametrize(("arch", "target"), [("X64", "x86_64"), ("ARM64", "aarch64")])
 def test_the_action_at_a_tag_uses_the_released_binary(action, release, arch, target):
     release(target=f"{target}-unknown-linux-gnu")
-    assert action("v1.2.3", arch) == 0, action.log
+    assert action("v1.2.3", arch, args="assets") == 0, action.log
     assert (action.output, action.downloaded, action.built) == ("0", True, False)
 
 
