@@ -39,6 +39,7 @@ pub mod export;
 mod finding;
 mod forms;
 mod generate;
+mod history;
 pub mod index;
 mod matching;
 mod memory;
@@ -48,6 +49,7 @@ mod plan;
 mod policy;
 mod quarantine;
 mod rater;
+mod repository;
 pub mod split;
 pub mod stats;
 mod summary;
@@ -59,7 +61,7 @@ pub use error::{Error, ErrorKind};
 pub use finding::{Evidence, Finding, Origin, Place, RatingEvidence, Transformation, Twin};
 pub use layout::{Layout, StoredSolutions, Syntax};
 pub use options::{Checks, EngineOptions, InputOptions, Options, OutputOptions, Policy};
-pub use plan::{Allowance, Grade, Label, Report};
+pub use plan::{Allowance, Grade, Label, Percent, Report};
 pub use sudoku_audit_core;
 use sudoku_audit_read::{
     document, format, gap, ignored, infer, layout, lock, majority, prefetch, problem, record, rulings,

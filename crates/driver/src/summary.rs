@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::choices::Format;
 use crate::code::Code;
@@ -15,7 +15,7 @@ use crate::problem::{Problem, ProblemKind};
 use crate::words::{grouped, printable};
 
 /// The verdict on the data.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Status {
     /// Everything was checked or named as ignored, and the data passes.
@@ -60,6 +60,10 @@ pub struct Summary {
     pub references: Vec<InputSummary>,
     /// The files in folders and archives that were skipped by name, and the tables without grids.
     pub skipped: Vec<Origin>,
+    /// In a git work tree, the folders and files that were not opened, such as those that git ignores.
+    pub ignored: Vec<String>,
+    /// In a git work tree, the files that have no grid.
+    pub without_grids: Vec<String>,
     /// What kept the audit from finishing or from checking everything, each as `path: cause`.
     pub errors: Vec<String>,
     /// What looks wrong but leaves the verdict true, and fails only a strict audit.
@@ -189,11 +193,11 @@ impl InputSummary {
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Limit {
-    /// A code, or `min-records`.
+    /// A code, `min-records`, `max-shrink` or `layout-change`.
     pub name: &'static str,
-    /// The findings that the baseline does not list, or the records.
+    /// The findings that the baseline does not list, the records, the records that were lost, or the changed layouts.
     pub found: u64,
-    /// The most findings allowed, or the fewest records.
+    /// The most that is allowed. For `min-records` it is the least.
     pub limit: u64,
     /// Whether the limit holds.
     pub passed: bool,
@@ -205,12 +209,28 @@ pub struct Limit {
 }
 
 impl Limit {
-    /// The name of the one limit that is not a code's.
     pub(crate) const MIN_RECORDS: &str = "min-records";
+    pub(crate) const MAX_SHRINK: &str = "max-shrink";
+    pub(crate) const LAYOUT_CHANGE: &str = "layout-change";
+
+    pub(crate) fn at_most(name: &'static str, found: u64, limit: u64, message: String) -> Limit {
+        Limit { name, found, limit, passed: found <= limit, standing: message.clone(), message }
+    }
+
+    /// Whether it limits the findings of a code, and not the data as a whole.
+    pub(crate) fn is_for_code(&self) -> bool {
+        self.name.parse::<Code>().is_ok()
+    }
+
+    fn is_from_history(&self) -> bool {
+        [Limit::MAX_SHRINK, Limit::LAYOUT_CHANGE].contains(&self.name)
+    }
 
     fn name_dataset(&mut self, name: &str) {
+        let is_sentence = self.is_from_history();
         for words in [&mut self.message, &mut self.standing] {
-            *words += &format!(" in {}", printable(name));
+            let name = printable(name);
+            *words = if is_sentence { format!("{name}: {words}") } else { format!("{words} in {name}") };
         }
     }
 
@@ -252,6 +272,8 @@ impl Summary {
             inputs: Vec::new(),
             references: Vec::new(),
             skipped: Vec::new(),
+            ignored: Vec::new(),
+            without_grids: Vec::new(),
             notes: Vec::new(),
             errors: Vec::new(),
             warnings: Vec::new(),
@@ -296,12 +318,7 @@ impl Summary {
         self.records += part.records;
         self.failed += part.failed;
         part.findings.into_iter().for_each(|(code, count)| *self.findings.entry(code).or_default() += count);
-        for limit in part.limits {
-            match self.limits.iter_mut().find(|known| known.name == limit.name) {
-                Some(known) => known.add(limit),
-                None => self.limits.push(limit),
-            }
-        }
+        part.limits.into_iter().for_each(|limit| self.add_limit(limit));
         if let Some(records) = part.reference_records {
             *self.reference_records.get_or_insert(0) += records;
         }
@@ -319,6 +336,21 @@ impl Summary {
         self.notes.append(&mut part.notes);
         self.gaps.append(&mut part.gaps);
         self.unread.append(&mut part.unread);
+    }
+
+    pub(crate) fn add_limit(&mut self, limit: Limit) {
+        if !limit.passed {
+            self.status = self.status.max(Status::Fail);
+        }
+        match self.limits.iter_mut().find(|known| known.name == limit.name) {
+            Some(known) => known.add(limit),
+            None => self.limits.push(limit),
+        }
+    }
+
+    /// Whether the data has shrunk or changed its layout since the history's reference.
+    pub(crate) fn has_changed(&self) -> bool {
+        self.limits.iter().any(|limit| !limit.passed && limit.is_from_history())
     }
 
     pub(crate) fn add_error(&mut self, problem: &Problem) {

@@ -1,17 +1,19 @@
 //! The order of an audit's steps, and what is left on disk if one of them fails.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Instant;
 
 use super::dataset::Dataset;
 use super::run::Run;
 use crate::code::Codes;
+use crate::history::History;
 use crate::options::Options;
 use crate::output::{Files, Footprint, Reports, Sink};
 use crate::plan::Plan;
 use crate::problem::{Problem, Result};
 use crate::quarantine::Quarantine;
+use crate::repository::{self, PassedOver};
 use crate::source::ensure_one_stdin;
 use crate::summary::{Status, Summary};
 use crate::watch::Watch;
@@ -61,29 +63,44 @@ impl<'a> Job<'a> {
         let start = Instant::now();
         let mut summary = self.empty_summary();
         let (mut reports, harmless) = self.reports();
-        let prepared = self.fault.clone().map_or(harmless, Err).and_then(|()| {
-            let plans = self.plans()?;
+        let mut history = None;
+        let published = self.fault.clone().map_or(harmless, Err).and_then(|()| {
+            let mut plans = self.plans()?;
             reports.ensure_writable()?;
-            Ok((
-                Files::create(&plans[0].outputs, Run::match_kind(&plans))?,
-                Quarantine::create(&plans)?,
-                plans,
-            ))
-        });
-        let published = prepared.and_then(|(mut files, quarantine, plans)| {
-            let scope =
+            let limits = &plans[0].limits;
+            history = limits
+                .history
+                .as_ref()
+                .map(|path| History::open(path, limits.accepts_changes))
+                .transpose()?;
+            let mut scope =
                 self.scope.as_ref().map(|scope| scope.options.input.plan(&scope.inputs)).transpose()?;
+            let machine = plans[0].machine;
+            for inputs in plans.iter_mut().map(|plan| &mut plan.inputs).chain(&mut scope) {
+                let PassedOver { ignored, without_grids } = repository::narrow(inputs, machine, watch)?;
+                let text = |path: &PathBuf| path.to_string_lossy().into_owned();
+                summary.ignored.extend(ignored.iter().map(text));
+                summary.without_grids.extend(without_grids.iter().map(text));
+            }
+            let mut files = Files::create(&plans[0].outputs, Run::match_kind(&plans))?;
+            let quarantine = Quarantine::create(&plans)?;
             let run = Run {
                 plans: &plans,
                 scope: scope.as_ref(),
                 shares_duplicates: self.shares_duplicates,
                 watch,
             };
-            let staged = run.audit(files.outputs(sink, &mut reports), quarantine, &mut summary);
+            let staged =
+                run.audit(files.outputs(sink, &mut reports), quarantine, history.as_mut(), &mut summary);
             summary.seconds = start.elapsed().as_secs_f64();
+            history.iter().for_each(|history| reports.show_history(history, &summary));
             files.commit(staged, &summary, &reports, watch)
         });
         if let Err(problem) = published {
+            summary.add_error(&problem);
+        }
+        // The history comes last, so that it never has a pass for a run that then ended with an error.
+        if let Some(Err(problem)) = history.map(|history| history.add(&summary, reports.clues())) {
             summary.add_error(&problem);
         }
         if summary.status == Status::Error {
@@ -128,17 +145,18 @@ impl<'a> Job<'a> {
         let footprints: Vec<Footprint> = self.datasets.iter().chain(&self.scope).map(footprint).collect();
         let outputs = self.options().output.plan();
         let json = self.prints_json.then_some(("--json", Path::new("-")));
-        let harmless = footprints
-            .iter()
-            .try_for_each(|footprint| footprint.ensure_harmless(json.into_iter().chain(outputs.paths())));
+        let history = self.options().policy.history.as_deref().map(|path| ("--history", path));
+        let written = || json.into_iter().chain(outputs.paths()).chain(history);
+        let harmless = footprints.iter().try_for_each(|footprint| footprint.ensure_harmless(written()));
         let mut reports = outputs.reports.clone();
         if harmless.is_err() {
             reports.retain(|report| {
-                footprints.iter().all(|footprint| footprint.is_harmless_report(&report.path, &outputs))
+                let others = || outputs.data_paths().chain(history);
+                footprints.iter().all(|footprint| footprint.is_harmless_report(&report.path, others()))
             });
         }
         (
-            Reports::new(reports),
+            Reports::new(reports, history.is_some()),
             harmless.and_then(|()| footprints.iter().try_for_each(Footprint::ensure_no_open_database)),
         )
     }

@@ -14,13 +14,14 @@ use crate::choices::Match;
 use crate::code::{Code, PerCode};
 use crate::engine::{Engine, Inputs, Load};
 use crate::gap::Gap;
+use crate::history::{self, History, PastRun};
 use crate::matching::Matches;
 use crate::output::{Outputs, Staged};
 use crate::plan::{InputPlan, Limits, Plan};
 use crate::policy::{self, Baseline};
 use crate::problem::{Problem, Result, problem};
 use crate::quarantine::Quarantine;
-use crate::summary::{BaselineSummary, Status, Summary};
+use crate::summary::{BaselineSummary, Limit, Status, Summary};
 use crate::watch::Watch;
 use crate::words::printable;
 
@@ -49,6 +50,7 @@ impl<'a> Run<'a> {
         &self,
         outputs: Outputs<'_>,
         quarantine: Option<Quarantine>,
+        mut history: Option<&mut History>,
         summary: &mut Summary,
     ) -> Vec<Staged> {
         let unread = |_| {
@@ -60,7 +62,18 @@ impl<'a> Run<'a> {
             (self.plans.iter().map(unread).collect(), Baselines::new());
         let staged = self.read(outputs, quarantine, &mut baselines, &mut parts, summary);
         let staged = staged.inspect_err(|problem| summary.add_error(problem)).unwrap_or_default();
-        self.judge(parts, &baselines, summary);
+        if let Some(Err(problem)) = history.as_mut().map(|history| history.lock()) {
+            summary.add_error(&problem);
+        }
+        self.judge(parts, &baselines, history.and_then(|history| history.reference()), summary);
+        // A copy of what is left would replace the last copy of all the data.
+        if summary.has_changed() && !staged.is_empty() {
+            summary
+                .notes
+                .push("no copy was written, because the data has changed since the last good run".to_owned());
+            summary.repaired = None;
+            return Vec::new();
+        }
         staged
     }
 
@@ -166,7 +179,13 @@ impl<'a> Run<'a> {
     }
 
     /// Gives each data set its verdict, and adds it to the summary.
-    fn judge(&self, parts: Vec<Tallied>, baselines: &Baselines<'_>, summary: &mut Summary) {
+    fn judge(
+        &self,
+        parts: Vec<Tallied>,
+        baselines: &Baselines<'_>,
+        reference: Option<&PastRun>,
+        summary: &mut Summary,
+    ) {
         if self.plans.iter().any(|plan| plan.limits.is_strict) {
             summary.refuse_warnings();
         }
@@ -178,11 +197,19 @@ impl<'a> Run<'a> {
                 part.add_error(&in_dataset(plan.name.as_deref())(Problem::empty("every input was skipped")));
             }
             policy::judge(&plan.limits, &mut part, &new);
+            if let Some(reference) = reference.filter(|_| part.complete) {
+                let limits = history::compare(reference, plan.name.as_deref(), &plan.limits, &part);
+                self.add_changes(limits, &mut part);
+            }
             // A data set that was never reached has not passed.
             if !part.complete && part.status == Status::Pass {
                 part.status = summary.status.max(Status::Fail);
             }
             summary.absorb(part, plan.name.as_deref());
+        }
+        if let Some(reference) = reference {
+            let names: Vec<Option<&str>> = self.plans.iter().map(|plan| plan.name.as_deref()).collect();
+            self.add_changes(history::lost_datasets(reference, &names), summary);
         }
         if self.plans.len() > 1 {
             // One data set skips the tables of another.
@@ -195,6 +222,20 @@ impl<'a> Run<'a> {
         summary.baseline = has_baseline.then_some(BaselineSummary { known, new, fixed });
         if summary.complete {
             self.refuse_idle_options(summary);
+        }
+    }
+
+    /// Adds the limits that come from the history. With `--accept-changes`, those that do not hold become notes.
+    fn add_changes(&self, limits: Vec<Limit>, summary: &mut Summary) {
+        for mut limit in limits {
+            if limit.passed {
+                summary.add_limit(limit);
+            } else if self.plans[0].limits.accepts_changes {
+                summary.notes.push(format!("accepted: {}", limit.message));
+            } else {
+                limit.message += "; if that is intended, run once with --accept-changes";
+                summary.add_limit(limit);
+            }
         }
     }
 

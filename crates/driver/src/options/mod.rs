@@ -16,7 +16,7 @@ pub(crate) use self::parse::{
 };
 pub use self::parse::{parse_bound, parse_box, parse_ceiling, parse_scale, parse_variant};
 use crate::choices::{Alphabet, Encoding, Format, Match, Symmetry};
-use crate::plan::{Allowance, Grade, Label, Report};
+use crate::plan::{Allowance, Grade, Label, Percent, Report};
 
 /// Everything that decides an audit's result. Start from the default and set fields.
 #[derive(Args, Clone, Debug, Default)]
@@ -182,6 +182,9 @@ pub struct InputOptions {
     /// Skip the files in folders and archives that match (repeatable)
     #[arg(long, value_name = "GLOB", hide_short_help = true)]
     pub exclude: Vec<String>,
+    /// In folders and archives, read only the files that match (repeatable)
+    #[arg(long, value_name = "GLOB", hide_short_help = true)]
+    pub include: Vec<String>,
 }
 
 /// Which findings fail an audit.
@@ -198,6 +201,15 @@ pub struct Policy {
     /// Let the findings in this baseline pass
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     pub baseline: Option<PathBuf>,
+    /// Add this run to a history, and fail if the data has shrunk or changed its layout since the last run that passed
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    pub history: Option<PathBuf>,
+    /// With --history, the share of its records that a data set may lose (default 10%)
+    #[arg(long, value_name = "P%", hide_short_help = true)]
+    pub max_shrink: Option<Percent>,
+    /// With --history, make this run the one that later runs are compared with
+    #[arg(long, hide_short_help = true)]
+    pub accept_changes: bool,
     /// Stop at the first finding beyond the policy
     #[arg(long, hide_short_help = true)]
     pub fail_fast: bool,

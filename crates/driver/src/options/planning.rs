@@ -8,7 +8,10 @@ use super::{Checks, EngineOptions, InputOptions, Options, OutputOptions, Policy,
 use crate::choices::Match;
 use crate::code::Code;
 use crate::ignored::Ignored;
-use crate::plan::{Asked, CheckPlan, Hints, InputPlan, Limits, Machine, MatchPlan, OutputPlan, Plan};
+use crate::output::resolve;
+use crate::plan::{
+    Asked, CheckPlan, Hints, InputPlan, Limits, Machine, MatchPlan, OutputPlan, Percent, Plan,
+};
 use crate::problem::{Result, bail, problem};
 use crate::record::{PerRole, Role, Rules, maps};
 use crate::source::{Exclusions, ensure_one_stdin, expand};
@@ -16,7 +19,12 @@ use crate::source::{Exclusions, ensure_one_stdin, expand};
 impl Options {
     pub(crate) fn plan(&self, paths: &[PathBuf]) -> Result<Plan> {
         ensure_one_stdin(paths.iter().chain(&self.checks.against).chain(&self.input.solutions))?;
-        let (machine, outputs, limits) = (self.engine.plan(), self.output.plan(), self.policy.plan());
+        let (machine, outputs, mut limits) = (self.engine.plan(), self.output.plan(), self.policy.plan());
+        // The first run that renews a baseline has none to read.
+        limits.baseline.take_if(|path| self.renews_baseline() && !path.exists());
+        if limits.history.is_none() && (self.policy.max_shrink.is_some() || limits.accepts_changes) {
+            bail!("--max-shrink and --accept-changes compare with earlier runs; add --history FILE");
+        }
         self.checks.validate_ratings()?;
         let mut checks = self.checks.plan(machine.kernel);
         if let Some(rating) = checks.rating.as_mut().filter(|_| outputs.has_html_report()) {
@@ -56,7 +64,15 @@ impl Options {
     /// What is read besides the inputs.
     pub(crate) fn paths_read(&self) -> impl Iterator<Item = PathBuf> {
         let references = self.checks.against.iter().flat_map(|pattern| expand(pattern).unwrap_or_default());
-        references.chain(self.input.solutions.clone()).chain(self.policy.baseline.clone())
+        let baseline = self.policy.baseline.clone().filter(|_| !self.renews_baseline());
+        references.chain(self.input.solutions.clone()).chain(baseline)
+    }
+
+    /// Whether the baseline that is read is also the one to write.
+    fn renews_baseline(&self) -> bool {
+        let [read, written] =
+            [&self.policy.baseline, &self.output.write_baseline].map(|path| resolve(path.as_ref()?).ok());
+        read.is_some() && read == written
     }
 }
 
@@ -125,7 +141,7 @@ impl InputOptions {
     }
 
     pub(crate) fn exclusions(&self) -> Result<Exclusions> {
-        Exclusions::new(&self.exclude)
+        Exclusions::new(&self.exclude, &self.include)
     }
 
     /// The boxes or the regions that the options give.
@@ -200,8 +216,18 @@ impl InputOptions {
 
 impl Policy {
     fn plan(&self) -> Limits {
-        let Policy { allow, min_records, baseline, fail_fast, strict } = self.clone();
-        Limits { allow, min_records, baseline, fail_fast, is_strict: strict }
+        let Policy { allow, min_records, baseline, history, max_shrink, accept_changes, fail_fast, strict } =
+            self.clone();
+        Limits {
+            allow,
+            min_records,
+            baseline,
+            history,
+            max_shrink: max_shrink.unwrap_or(Percent::USUAL_SHRINK),
+            accepts_changes: accept_changes,
+            fail_fast,
+            is_strict: strict,
+        }
     }
 }
 

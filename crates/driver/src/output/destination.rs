@@ -5,7 +5,7 @@ use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use super::replace;
-use crate::plan::{is_stdout, names_folder};
+use crate::plan::{is_stdout, is_step_summary, names_folder};
 use crate::problem::{Problem, Result};
 use crate::temporary::Temporary;
 use crate::words::printable_path;
@@ -24,7 +24,9 @@ pub(super) fn is_descriptor(path: &Path) -> bool {
 
 /// Whether a path is written directly, as a pipe or a device is.
 pub(crate) fn is_stream(path: &Path) -> bool {
-    is_descriptor(path) || fs::metadata(path).is_ok_and(|existing| !existing.is_file() && !existing.is_dir())
+    is_descriptor(path)
+        || is_step_summary(path)
+        || fs::metadata(path).is_ok_and(|existing| !existing.is_file() && !existing.is_dir())
 }
 
 /// Takes away a file that could not be renewed. Where its folder forbids that, it is emptied.
@@ -84,7 +86,7 @@ impl Destination {
                 return Ok(Box::new(io::stdout()));
             }
             if is_stream(path) {
-                return Ok(Box::new(File::options().append(true).open(path)?));
+                return Ok(Box::new(File::options().append(true).create(is_step_summary(path)).open(path)?));
             }
             if path.is_dir() || names_folder(path) {
                 return Err(io::Error::other("this names a folder, and the output is a file"));

@@ -7,9 +7,13 @@ use same_file::Handle;
 
 use super::destination::{is_descriptor, resolve};
 use crate::options::InputOptions;
-use crate::plan::{OutputPlan, is_stdout, names_folder};
+use crate::plan::{is_stdout, names_folder};
 use crate::problem::{Problem, ProblemKind, Result, bail};
-use crate::source::{Exclusions, Sources, ensure_no_open_database, is_stdin};
+use crate::repository::is_own_output;
+use crate::source::{Exclusions, Sources, ensure_no_open_database, is_stdin, is_work_tree};
+
+/// What messages call the output of `infer`.
+pub(crate) const CONFIGURATION: &str = "the configuration";
 
 pub(crate) struct Footprint {
     inputs: Vec<PathBuf>,
@@ -34,6 +38,11 @@ impl<'a> Output<'a> {
     /// Such a report may lie in a folder of inputs. It has no grids, so the next audit skips it.
     fn is_markdown_report(&self) -> bool {
         self.flag == "--report" && self.path.extension().is_some_and(|ending| ending == "md")
+    }
+
+    /// Any other output may lie in a work tree, where the next audit knows it by its content.
+    fn has_records(&self) -> bool {
+        !["--report", "--findings", "--write-baseline", "--history", CONFIGURATION].contains(&self.flag)
     }
 
     /// Whether this output is a folder that contains `path`.
@@ -93,21 +102,28 @@ impl Footprint {
     }
 
     /// Whether a report may be written although some output is refused.
-    pub fn is_harmless_report(&self, report: &Path, outputs: &OutputPlan) -> bool {
+    pub fn is_harmless_report<'a>(
+        &self,
+        report: &Path,
+        mut others: impl Iterator<Item = (&'static str, &'a Path)>,
+    ) -> bool {
         let this = Output::new(("--report", report));
         !is_stdout(report)
             && self.ensure_harmless([("--report", report)]).is_ok()
-            && outputs.data_paths().all(|other| this.ensure_differs(&Output::new(other)).is_ok())
+            && others.all(|other| this.ensure_differs(&Output::new(other)).is_ok())
     }
 
     fn ensure_outside_inputs(&self, output @ Output { flag, path, target, .. }: &Output<'_>) -> Result<()> {
         let Some(target) = target else { return Ok(()) };
         let inputs = self.inputs.iter().filter(|input| !is_stdin(input));
         let resolved = inputs.filter_map(|input| resolve(input).or_else(|_| input.canonicalize()).ok());
-        for inside in resolved.filter_map(|input| target.strip_prefix(input).ok()) {
+        for input in resolved {
+            let Ok(inside) = target.strip_prefix(&input) else { continue };
+            let is_recognised =
+                output.is_markdown_report() || (is_work_tree(&input) && !output.has_records());
             if inside.as_os_str().is_empty() {
                 bail!("{}: {flag} would overwrite an input", path.display());
-            } else if !self.exclusions.applies(inside) && !output.is_markdown_report() {
+            } else if !self.exclusions.skips_file(inside) && !is_recognised {
                 bail!(
                     "{}: {flag} would write into a folder that is an input; move it, or --exclude it",
                     path.display()
@@ -136,8 +152,14 @@ impl Footprint {
             {
                 bail!("{}: {} would replace the folder that holds this input", input.display(), output.flag);
             }
-            let is_last_report =
-                |output: &Output<'_>| output.is_markdown_report() && output.target.as_ref() == Some(&whole);
+            let is_in_work_tree = || {
+                self.inputs.iter().any(|root| root != input && input.starts_with(root) && is_work_tree(root))
+            };
+            let is_last_report = |output: &Output<'_>| {
+                output.target.as_ref() == Some(&whole)
+                    && (output.is_markdown_report()
+                        || (!output.has_records() && is_in_work_tree() && is_own_output(input)))
+            };
             if let Some(output) = outputs.iter().find(|output| {
                 output.identity.is_some() && output.identity == handle && !is_last_report(output)
             }) {

@@ -23,6 +23,6 @@ pub(crate) use document::json;
 pub(crate) use drawing::draw;
 pub(crate) use files::{Files, Outputs, Staged};
 pub(crate) use folder::Folder;
-pub(crate) use footprint::Footprint;
+pub(crate) use footprint::{CONFIGURATION, Footprint};
 pub(crate) use report::Reports;
 pub(crate) use sink::Sink;

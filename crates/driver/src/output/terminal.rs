@@ -10,7 +10,7 @@ use super::sink::Sink;
 use crate::code::Code;
 use crate::finding::Finding;
 use crate::problem::{Problem, ProblemKind, Result};
-use crate::summary::{DatasetSummary, InputSummary, Limit, Status, Summary};
+use crate::summary::{DatasetSummary, InputSummary, Status, Summary};
 use crate::words::{counted, grouped, joined, printable};
 
 pub(super) const BOLD: Style = Style::new().bold();
@@ -124,6 +124,24 @@ fn describe(input: &InputSummary, noun: &str) -> String {
     )
 }
 
+/// What was not audited in a repository, with a line for each reason.
+pub(crate) fn passed_over(summary: &Summary) -> Vec<String> {
+    const NAMED: usize = 8;
+    let mut lines = Vec::new();
+    if !summary.without_grids.is_empty() {
+        let files = counted(summary.without_grids.len() as u64, "file");
+        lines.push(format!("{files} without grids (--json lists them)"));
+    }
+    if !summary.ignored.is_empty() {
+        let names =
+            summary.ignored.iter().take(NAMED).map(|path| printable(path.strip_prefix("./").unwrap_or(path)));
+        let more = (summary.ignored.len() > NAMED)
+            .then(|| format!("and {} more", summary.ignored.len() - NAMED).into());
+        lines.push(format!("ignored: {}", joined(names.chain(more), ", ")));
+    }
+    lines
+}
+
 /// What was not checked in an input, in words.
 pub(crate) fn unchecked(input: &InputSummary) -> Option<String> {
     let mut names = joined(input.unchecked.iter().take(LISTED).map(|name| printable(name)), ", ");
@@ -153,6 +171,7 @@ impl fmt::Display for Overview<'_> {
         list(f, &summary.inputs, "input", |input| describe(input, "record"))?;
         list(f, &summary.references, "reference", |reference| describe(reference, "reference record"))?;
         list(f, &summary.skipped, "skipped file", |origin| format!("{FAINT}{origin}  skipped{FAINT:#}"))?;
+        passed_over(summary).iter().try_for_each(|line| writeln!(f, "{FAINT}{line}{FAINT:#}"))?;
         list(f, &summary.notes, "note", |note| format!("{BOLD}note:{BOLD:#} {note}"))?;
         list(f, &summary.warnings, "warning", |warning| {
             format!("{WARNING}warning:{WARNING:#} {}", printable(warning))
@@ -207,7 +226,7 @@ impl Overview<'_> {
             );
             writeln!(f, "{}", line.trim_end())?;
         }
-        if let Some(limit) = summary.limits.iter().find(|limit| limit.name == Limit::MIN_RECORDS) {
+        for limit in summary.limits.iter().filter(|limit| !limit.is_for_code()) {
             let style = if limit.passed { Style::new() } else { BAD };
             writeln!(f, "  {style}{}:{style:#} {}", limit.name, limit.message)?;
         }
@@ -242,6 +261,9 @@ pub(super) fn verdict(summary: &Summary) -> (Style, String) {
         Status::Error if summary.complete => (BAD, format!("--strict allows no warning; {findings}")),
         Status::Error => (BAD, format!("the audit is incomplete; so far {findings}")),
         Status::Fail if !summary.complete => (BAD, format!("stopped early, with {findings}")),
+        Status::Fail if summary.has_changed() => {
+            (BAD, format!("the data has changed since the last good run; {findings}"))
+        }
         Status::Fail if summary.failed == 0 => (BAD, format!("only {records}")),
         Status::Fail => (BAD, findings),
         Status::Pass if summary.failed > 0 => (GOOD, format!("{findings}, all within the policy")),

@@ -1,5 +1,6 @@
 //! How many findings an audit may have.
 
+use std::fmt;
 use std::path::PathBuf;
 use std::str::FromStr;
 
@@ -22,7 +23,42 @@ pub struct Allowance {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Amount {
     Count(u64),
-    Percent(f64),
+    Percent(Percent),
+}
+
+/// A share of the records, from 0 to 100 per cent. It is parsed from `P%`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Percent(f64);
+
+impl Percent {
+    pub(crate) const USUAL_SHRINK: Percent = Percent(10.0);
+
+    /// Returns `None` unless the number is from 0 to 100.
+    pub fn new(percent: f64) -> Option<Percent> {
+        (0.0..=100.0).contains(&percent).then_some(Percent(percent))
+    }
+
+    /// This share of a count, rounded down.
+    pub(crate) fn of(self, count: u64) -> u64 {
+        // In whole billionths of a per cent, so that 0.3% of 1,000 is 3 and not just under it.
+        ((self.0 * 1e9).round() as u128 * u128::from(count) / 100_000_000_000) as u64
+    }
+}
+
+impl FromStr for Percent {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Percent, String> {
+        // Without the sign, 0.1 could mean a tenth.
+        let number = text.trim().strip_suffix('%').and_then(|number| number.trim().parse().ok());
+        number.and_then(Percent::new).ok_or_else(|| "give a share from 0% to 100%, as in 5%".to_owned())
+    }
+}
+
+impl fmt::Display for Percent {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}%", self.0)
+    }
 }
 
 impl FromStr for Allowance {
@@ -31,14 +67,9 @@ impl FromStr for Allowance {
     fn from_str(text: &str) -> Result<Allowance, String> {
         let usage = || "give CODE=N or CODE=P%, as in conflict=10 or malformed=0.5%".to_owned();
         let (code, amount) = text.split_once('=').ok_or_else(usage)?;
-        let amount = match amount.trim().strip_suffix('%') {
-            Some(percent) => percent
-                .trim()
-                .parse()
-                .ok()
-                .filter(|percent| (0.0..=100.0).contains(percent))
-                .map(Amount::Percent),
-            None => amount.trim().parse().ok().map(Amount::Count),
+        let amount = match amount.trim() {
+            share if share.ends_with('%') => share.parse().ok().map(Amount::Percent),
+            count => count.parse().ok().map(Amount::Count),
         };
         Ok(Allowance { code: code.trim().parse()?, amount: amount.ok_or_else(usage)? })
     }
@@ -53,6 +84,9 @@ pub(crate) struct Limits {
     pub allow: Vec<Allowance>,
     pub min_records: Option<u64>,
     pub baseline: Option<PathBuf>,
+    pub history: Option<PathBuf>,
+    pub max_shrink: Percent,
+    pub accepts_changes: bool,
     pub fail_fast: bool,
     /// Whether a warning is an error.
     pub is_strict: bool,
@@ -68,10 +102,7 @@ impl Limits {
         match self.amount(code) {
             None => 0,
             Some(Amount::Count(count)) => count,
-            // In whole billionths of a per cent, so that 0.3% of 1,000 is 3 and not just under it.
-            Some(Amount::Percent(percent)) => {
-                ((percent * 1e9).round() as u128 * u128::from(records) / 100_000_000_000) as u64
-            }
+            Some(Amount::Percent(percent)) => percent.of(records),
         }
     }
 

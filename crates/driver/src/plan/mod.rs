@@ -9,10 +9,10 @@ use std::sync::{Arc, LazyLock};
 
 use sudoku_audit_core::{Kernel, Solver};
 
-pub use self::limits::Allowance;
+pub use self::limits::{Allowance, Percent};
 pub(crate) use self::limits::{Amount, Limits};
 pub use self::outputs::{Label, Report};
-pub(crate) use self::outputs::{OutputPlan, ReportKind, is_stdout, names_folder};
+pub(crate) use self::outputs::{OutputPlan, ReportKind, is_stdout, is_step_summary, names_folder};
 pub use self::rating::Grade;
 pub(crate) use self::rating::{RatingPlan, TENTHS_TOLERANCE};
 use crate::choices::{Match, Symmetry};

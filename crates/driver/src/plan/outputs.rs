@@ -13,6 +13,11 @@ pub(crate) fn is_stdout(path: &Path) -> bool {
     ["-", "/dev/stdout", "/dev/fd/1", "/proc/self/fd/1"].iter().any(|name| path == Path::new(name))
 }
 
+/// Whether a path is the summary of a GitHub Actions step, which other commands of the step write to as well.
+pub(crate) fn is_step_summary(path: &Path) -> bool {
+    std::env::var_os("GITHUB_STEP_SUMMARY").is_some_and(|summary| path == summary)
+}
+
 pub(crate) fn names_folder(path: &Path) -> bool {
     path.to_string_lossy().ends_with(std::path::is_separator)
 }
@@ -91,6 +96,7 @@ impl Report {
             prefixed.and_then(|(name, path)| Some(Report { kind: kind(name)?, path: path.into() }));
         let by_name = path.extension().and_then(OsStr::to_str).and_then(kind);
         let by_name = by_name.or(is_stdout(&path).then_some(ReportKind::Json));
+        let by_name = by_name.or(is_step_summary(&path).then_some(ReportKind::Markdown));
         prefixed.or_else(|| Some(Report { kind: by_name?, path })).ok_or_else(|| {
             "name a .json, .html, .md, .xml or .prom file, or put the kind in front, as in github:-"
                 .to_owned()

@@ -34,7 +34,7 @@ fn limit_of_code(limits: &Limits, code: Code, found: u64, summary: &Summary) -> 
     let allowed = match limits.amount(code) {
         None if found == 0 => return None,
         None | Some(Amount::Count(_)) => grouped(limit),
-        Some(Amount::Percent(percent)) => format!("{percent}% ({})", grouped(limit)),
+        Some(Amount::Percent(percent)) => format!("{percent} ({})", grouped(limit)),
     };
     let standing =
         if found > limit { format!("{} over", grouped(found - limit)) } else { "within".to_owned() };

@@ -17,6 +17,7 @@ mod embedded;
 mod faults;
 mod formats;
 mod further;
+mod history;
 #[cfg(feature = "default")]
 mod ids;
 mod index;
@@ -34,6 +35,7 @@ mod ratings;
 mod reading;
 mod references;
 mod reports;
+mod repositories;
 mod runs;
 mod shortcuts;
 mod spellings;

@@ -155,6 +155,11 @@ fn choose<'a>(
     Ok((*reader, Opened { content, form, origin }))
 }
 
+/// Whether a file that starts so is Parquet, Arrow, SQLite or a NumPy array.
+pub fn is_binary_format(start: &[u8]) -> bool {
+    BINARY.iter().any(|reader| reader.sniff(start) && !reader.reads(Format::Workbook))
+}
+
 fn is_metadata(origin: &Origin) -> bool {
     METADATA.iter().any(|name| origin.innermost().ends_with(name))
 }

@@ -59,6 +59,11 @@ impl Container {
     }
 }
 
+/// Whether a file that starts so is compressed, or an archive.
+pub fn is_container(start: &[u8]) -> bool {
+    matches!(Container::of(start), Container::Compressed(_) | Container::Zip | Container::Tar)
+}
+
 fn is_tar(start: &[u8]) -> bool {
     /// Where a header has its mark, which POSIX and GNU end differently.
     const MARK_OFFSET: usize = 257;

@@ -1,7 +1,9 @@
 //! The files that a path stands for, and the names that are skipped.
 
+use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use globset::{Glob, GlobSet};
 use walkdir::WalkDir;
@@ -46,6 +48,11 @@ pub fn is_stdin(path: &Path) -> bool {
     path.as_os_str() == "-"
 }
 
+/// Whether a folder is the root of a git work tree. In a submodule, `.git` is a file.
+pub fn is_work_tree(folder: &Path) -> bool {
+    folder.join(".git").exists()
+}
+
 pub fn ensure_one_stdin<'a>(paths: impl Iterator<Item = &'a PathBuf>) -> Result<()> {
     if paths.filter(|path| is_stdin(path)).count() > 1 {
         return Err(problem!("standard input can be read only once"));
@@ -55,17 +62,38 @@ pub fn ensure_one_stdin<'a>(paths: impl Iterator<Item = &'a PathBuf>) -> Result<
 
 /// Decides by name alone which files in folders and archives are not data.
 #[derive(Clone, Default)]
-pub struct Exclusions(GlobSet);
+pub struct Exclusions {
+    exclude: GlobSet,
+    /// Unless this is empty, only the files that match it are read.
+    include: GlobSet,
+    /// What a work tree's listing leaves out altogether, since the summary tells of it in another way.
+    pub omitted: Arc<HashSet<PathBuf>>,
+}
 
 impl Exclusions {
-    pub fn new(exclude: &[String]) -> Result<Exclusions> {
-        let globs: Result<Vec<Glob>, _> =
-            exclude.iter().map(|glob| Glob::new(glob.trim_end_matches('/'))).collect();
-        globs.and_then(GlobSet::new).map(Exclusions).map_err(|error| problem!("--exclude: {error}"))
+    pub fn new(exclude: &[String], include: &[String]) -> Result<Exclusions> {
+        let set = |flag: &str, globs: &[String]| {
+            let glob = |glob: &String| Glob::new(glob.trim_start_matches("./").trim_end_matches('/'));
+            let globs: Result<Vec<Glob>, _> = globs.iter().map(glob).collect();
+            globs.and_then(GlobSet::new).map_err(|error| problem!("{flag}: {error}"))
+        };
+        Ok(Exclusions {
+            exclude: set("--exclude", exclude)?,
+            include: set("--include", include)?,
+            omitted: Arc::default(),
+        })
     }
 
-    /// Whether to skip what has this path inside a folder or an archive.
-    pub fn applies(&self, inside: &Path) -> bool {
+    /// Whether to skip the file that has this path inside a folder or an archive.
+    pub fn skips_file(&self, inside: &Path) -> bool {
+        let is_included = |path: &Path| {
+            path.file_name().is_some_and(|name| self.include.is_match(name) || self.include.is_match(path))
+        };
+        self.skips_folder(inside) || !(self.include.is_empty() || inside.ancestors().any(is_included))
+    }
+
+    /// The same for a folder, which may hold included files whatever its name.
+    pub fn skips_folder(&self, inside: &Path) -> bool {
         inside.ancestors().any(|path| {
             let Some(name) = path.file_name() else { return false };
             let lower = name.to_string_lossy().to_lowercase();
@@ -74,8 +102,8 @@ impl Exclusions {
                 || is_among(&lower, DERIVED_NAMES)
                 || saved_dataset::is_cache(&lower)
                 || SKIPPED_ENDINGS.iter().any(|ending| lower.ends_with(ending))
-                || self.0.is_match(name)
-                || self.0.is_match(path)
+                || self.exclude.is_match(name)
+                || self.exclude.is_match(path)
         })
     }
 }
@@ -162,12 +190,21 @@ pub fn expand(pattern: &Path) -> Result<Vec<PathBuf>> {
 
 fn list_folder(folder: &Path, skip: &Exclusions) -> Vec<ListedPath> {
     let is_skipped = |path: &Path| {
-        path.strip_prefix(folder).is_ok_and(|inside| skip.applies(inside)) || belongs_to_database(path)
+        let skips = |inside| skip.skips_folder(inside) || (skip.skips_file(inside) && !path.is_dir());
+        path.strip_prefix(folder).is_ok_and(skips) || belongs_to_database(path)
     };
+    let is_work_tree = is_work_tree(folder);
+    let is_omitted = |path: &Path| is_work_tree && skip.omitted.contains(path);
     let mut entries = Vec::new();
     let mut walk = WalkDir::new(folder).min_depth(1).follow_links(true).sort_by_file_name().into_iter();
     while let Some(step) = walk.next() {
         match step.and_then(|entry| Ok((entry.metadata()?, entry.into_path()))) {
+            Ok((metadata, path)) if is_omitted(&path) => {
+                if metadata.is_dir() {
+                    walk.skip_current_dir();
+                }
+            }
+            Err(error) if error.path().is_some_and(is_omitted) => {}
             Ok((metadata, path)) if is_skipped(&path) => {
                 if metadata.is_dir() {
                     walk.skip_current_dir();

@@ -25,14 +25,14 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 
-pub use container::INDEX_MAGIC;
+pub use container::{INDEX_MAGIC, is_container};
 pub use content::Content;
 pub use databases::ensure_no_open_database;
 pub use feed::{Chunk, Feed, Fork};
 #[cfg(feature = "parquet")]
 pub use file::FileReader;
 pub use file::{SharedFile, read_exact_at};
-pub use listing::{Exclusions, Found, ensure_one_stdin, expand, is_note, is_stdin};
+pub use listing::{Exclusions, Found, ensure_one_stdin, expand, is_note, is_stdin, is_work_tree};
 
 use self::access::Access;
 use self::container::Container;
@@ -306,7 +306,7 @@ impl Sources {
             let is_replaced =
                 matches!(&content, Err(problem) if problem.kind == crate::problem::ProblemKind::Replaced);
             if is_replaced
-                || (inner.is_none() && asked != Some(name) && self.exclusions.applies(Path::new(name)))
+                || (inner.is_none() && asked != Some(name) && self.exclusions.skips_file(Path::new(name)))
             {
                 return visit(&origin, Found::Skipped);
             }

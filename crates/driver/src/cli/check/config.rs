@@ -7,7 +7,7 @@ use std::path::Path;
 use clap::Command;
 use toml::{Table, Value};
 
-use super::settings::{INPUTS, NAMED_ENTRIES, Setting, Settings, find};
+use super::settings::{INPUTS, NAMED_ENTRIES, Setting, Settings, find, key_of};
 use crate::audit::in_dataset;
 use crate::layout::Layout;
 use crate::problem::{Problem, Result, bail, problem};
@@ -101,7 +101,8 @@ impl Reader<'_> {
         };
         for (key, _) in entries(table.clone()) {
             if find(self.command, &key).is_ok_and(|arg| {
-                arg.get_help_heading().is_some_and(|group| NOT_FOR_DATASETS.contains(&group))
+                ["history", "accept-changes"].contains(&key_of(arg))
+                    || arg.get_help_heading().is_some_and(|group| NOT_FOR_DATASETS.contains(&group))
             }) {
                 bail!("`{key}` holds for the whole run, so it belongs above the first [[dataset]]");
             }

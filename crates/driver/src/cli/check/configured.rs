@@ -70,6 +70,7 @@ impl Configured {
         if self.datasets[0].name.is_some() && !args.inputs.is_empty() {
             let mut scope = Dataset::unnamed(expanded(args.inputs.clone()), Options::default());
             scope.options.input.exclude.clone_from(&args.options.input.exclude);
+            scope.options.input.include.clone_from(&args.options.input.include);
             job.scope = Some(scope);
         }
         job.shares_duplicates = args.options.checks.duplicates;

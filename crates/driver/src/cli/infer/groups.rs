@@ -7,6 +7,7 @@ use crate::finding::Origin;
 use crate::gap::{Effect, Gap};
 use crate::layout::Layout;
 use crate::problem::Doubt;
+use crate::source::Exclusions;
 use crate::summary::{InputSummary, Summary};
 
 /// The best reading of one input.
@@ -48,12 +49,19 @@ pub(super) struct Group<'a> {
     pub guesses: Vec<&'a Guess>,
 }
 
-/// A folder or a glob is better than the names of today's files, since it takes in tomorrow's too.
-pub(super) fn of<'a>(guesses: &'a [Guess], named: &[PathBuf]) -> Vec<Group<'a>> {
+/// A folder or a glob is better than the names of today's files, since it takes in tomorrow's too. But it must
+/// take in nothing of a repository that was `passed_over`.
+pub(super) fn of<'a>(guesses: &'a [Guess], named: &[PathBuf], passed_over: &[&str]) -> Vec<Group<'a>> {
     let (mut groups, mut numbers) = (Vec::<Group<'a>>::new(), HashMap::<(&Layout, _), usize>::new());
     let named: HashSet<&Path> = named.iter().map(PathBuf::as_path).collect();
     // For each way to name an input, the one group that it would take in, or `None` if there are several.
     let mut owners = HashMap::<String, Option<usize>>::new();
+    let is_read_in_folder = |path: &&&str| {
+        !Exclusions::default().skips_folder(Path::new(path).file_name().unwrap_or_default().as_ref())
+    };
+    for path in passed_over.iter().filter(is_read_in_folder) {
+        owners.extend(paths_to(&Origin::of_path(*path), &named).into_iter().map(|path| (path, None)));
+    }
     for guess in guesses {
         let kind = (&*guess.input.layout, guess.doubt.as_ref().map(|doubt| &doubt.choices));
         let number = *numbers.entry(kind).or_insert(groups.len());

@@ -12,7 +12,7 @@ use self::groups::Guess;
 use super::check::{command_of, typed};
 use crate::audit::{Dataset, Job, Listener};
 use crate::options::{EngineOptions, InputOptions, Options};
-use crate::output::{Destination, Footprint, terminal};
+use crate::output::{CONFIGURATION, Destination, Footprint, terminal};
 use crate::plan::is_stdout;
 use crate::problem::{Doubt, Result, bail};
 use crate::record::Role;
@@ -63,15 +63,20 @@ pub(super) fn infer(
     may_print: bool,
 ) -> Result<Inferred> {
     let Args { inputs: paths, output, input, engine } = args;
-    let read: Vec<PathBuf> = paths.iter().chain(&input.solutions).cloned().collect();
-    Footprint::new(read, &input).ensure_harmless([("the output", output.as_path())])?;
+    let inputs: Vec<PathBuf> = paths.iter().chain(&input.solutions).cloned().collect();
+    Footprint::new(inputs, &input).ensure_harmless([(CONFIGURATION, output.as_path())])?;
     let out = (may_print || !is_stdout(&output)).then(|| Destination::create(&output)).transpose()?;
 
-    let guesses = guess(&paths, &Options { input, engine, ..Options::default() }, watch)?;
+    let options = Options { input, engine, ..Options::default() };
+    let summary = read(paths.clone(), options.clone(), watch);
+    let guesses = guess(&summary, &options, watch)?;
+    let passed_over: Vec<&str> =
+        summary.ignored.iter().chain(&summary.without_grids).map(String::as_str).collect();
     let folder = output.parent().filter(|_| !is_stdout(&output)).unwrap_or(Path::new(""));
     let command = command_of::<InputOptions>();
     let given: Vec<_> = typed(&command, matches).collect();
-    let configuration = text::configuration(&groups::of(&guesses, &paths), &paths, &given, folder);
+    let configuration =
+        text::configuration(&groups::of(&guesses, &paths, &passed_over), &paths, &given, folder);
     if let Some(mut out) = out {
         out.write(configuration.as_bytes())?;
         out.commit()?;
@@ -95,9 +100,8 @@ fn read(paths: Vec<PathBuf>, options: Options, watch: &Arc<Watch>) -> Summary {
 }
 
 /// The best reading of each input. It is an error if some input has none.
-fn guess(paths: &[PathBuf], options: &Options, watch: &Arc<Watch>) -> Result<Vec<Guess>> {
-    let summary = read(paths.to_vec(), options.clone(), watch);
-    let (mut guesses, mut settled) = (Guess::all(&summary, None), 0);
+fn guess(summary: &Summary, options: &Options, watch: &Arc<Watch>) -> Result<Vec<Guess>> {
+    let (mut guesses, mut settled) = (Guess::all(summary, None), 0);
     for (origin, problem) in &summary.unread {
         let Some(doubt) = problem.doubt.as_deref().filter(|_| Path::new(&origin.path).is_file()) else {
             return Err(problem.clone().at(origin));
@@ -107,7 +111,7 @@ fn guess(paths: &[PathBuf], options: &Options, watch: &Arc<Watch>) -> Result<Vec
         guesses.extend(Guess::all(&again, Some(doubt)));
         settled += 1;
     }
-    ensure_read(&summary, settled).map(|()| guesses)
+    ensure_read(summary, settled).map(|()| guesses)
 }
 
 /// Fails on any error but a gap, or one of so many doubts that are settled.

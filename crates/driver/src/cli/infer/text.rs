@@ -28,9 +28,12 @@ pub(super) fn configuration(
     if !named.iter().all(|path| listed.contains(path.as_path())) {
         lines.push("\n# Everything in these must be in one of the data sets.".to_owned());
         lines.push(entry("inputs", named.iter().map(|path| from_folder(path, folder)).collect::<Vec<_>>()));
-        let excluded = given.iter().filter(|(arg, _)| key_of(arg) == "exclude");
-        lines.extend(excluded.map(|(_, globs)| {
-            entry("exclude", globs.iter().map(|glob| glob.to_string_lossy().into_owned()).collect::<Vec<_>>())
+        let filters = given.iter().filter(|(arg, _)| ["exclude", "include"].contains(&key_of(arg)));
+        lines.extend(filters.map(|(arg, globs)| {
+            entry(
+                key_of(arg),
+                globs.iter().map(|glob| glob.to_string_lossy().into_owned()).collect::<Vec<_>>(),
+            )
         }));
     }
     for group @ Group { name, inputs, guesses } in groups {

@@ -14,7 +14,7 @@ pub(super) struct Bar {
     pub count: u64,
     pub percent_of_tallest: f64,
     pub is_labelled: bool,
-    /// Whether its ratings lie outside their grade.
+    /// Whether its ratings lie outside their grade, or its run did not pass.
     pub is_wrong: bool,
 }
 
@@ -26,7 +26,7 @@ pub(super) struct GradeChart {
 }
 
 /// One bar for each of the `values`.
-fn bars(counts: &[u64], values: &[usize], label: impl Fn(usize) -> String) -> Vec<Bar> {
+pub(super) fn bars(counts: &[u64], values: &[usize], label: impl Fn(usize) -> String) -> Vec<Bar> {
     let (tallest, step) =
         (counts.iter().copied().max().unwrap_or(0).max(1) as f64, values.len() / (LABELS + 1) + 1);
     let bar = |(nth, &value): (usize, &usize)| Bar {

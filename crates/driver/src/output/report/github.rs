@@ -1,8 +1,11 @@
 //! Workflow commands, which GitHub Actions shows as annotations.
 
+use std::path::Path;
+
 use super::examples::Examples;
 use super::reasons::{LISTED, reasons};
 use crate::finding::{Finding, Origin};
+use crate::source::is_work_tree;
 use crate::summary::Summary;
 use crate::words::{id_remark, joined, printable};
 
@@ -17,6 +20,17 @@ fn command(level: &str, properties: &[(&str, String)], text: &str) -> String {
     format!("::{level} {}::{}\n", joined(properties.iter().map(property), ","), message(text))
 }
 
+/// GitHub shows an annotation beside its line only if the path starts from the root of the repository.
+fn from_root(path: &str) -> String {
+    let inside = || {
+        let (file, here) = (Path::new(path).canonicalize().ok()?, Path::new(".").canonicalize().ok()?);
+        let root = here.ancestors().find(|folder| is_work_tree(folder) && file.starts_with(folder));
+        let root = root.or_else(|| file.ancestors().find(|folder| is_work_tree(folder)))?;
+        Some(joined(file.strip_prefix(root).ok()?.iter().map(|name| name.to_string_lossy()), "/"))
+    };
+    inside().unwrap_or_else(|| path.strip_prefix("./").unwrap_or(path).to_owned())
+}
+
 /// The reasons come first, since a step shows only ten annotations of each level.
 pub(super) fn render(summary: &Summary, examples: &Examples) -> String {
     let title = |name: &str| [("title", format!("sudoku-audit {name}"))];
@@ -26,7 +40,7 @@ pub(super) fn render(summary: &Summary, examples: &Examples) -> String {
         summary.warnings.iter().take(LISTED).map(|warning| command("warning", &title("warning"), warning));
     let annotate = |finding: &Finding| {
         let Origin { path, member, table, .. } = &*finding.place.origin;
-        let mut properties = vec![("file", path.strip_prefix("./").unwrap_or(path).to_owned())];
+        let mut properties = vec![("file", from_root(path))];
         // The lines of a member or a sheet are not those of the file.
         let line = finding.line.filter(|_| member.is_none() && table.is_none());
         properties.extend(line.map(|line| ("line", line.to_string())));

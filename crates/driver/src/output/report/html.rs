@@ -5,8 +5,10 @@ use askama::Template;
 use super::charts::{self, Bar, GradeChart};
 use super::examples::Examples;
 use super::reasons::{LISTED, Reason, news, reasons};
+use super::trend::{self, Trend};
 use crate::code::Code;
 use crate::finding::Finding;
+use crate::history::PastRun;
 use crate::output::board::{Board, Square};
 use crate::output::census::Census;
 use crate::output::terminal;
@@ -27,6 +29,7 @@ struct Page<'a> {
     clues: Vec<Bar>,
     ratings: Vec<Bar>,
     grades: Vec<GradeChart>,
+    trend: Option<Trend>,
 }
 
 struct CodeRow<'a> {
@@ -68,7 +71,7 @@ impl Page<'_> {
     }
 }
 
-pub(super) fn render(summary: &Summary, examples: &Examples, census: &Census) -> String {
+pub(super) fn render(summary: &Summary, examples: &Examples, census: &Census, runs: &[PastRun]) -> String {
     let nothing = Census::default();
     let census = if summary.complete { census } else { &nothing };
     let code_row = |(&code, &count): (&Code, &u64)| {
@@ -106,6 +109,7 @@ pub(super) fn render(summary: &Summary, examples: &Examples, census: &Census) ->
         clues: charts::clues(census),
         ratings: charts::ratings(census),
         grades: charts::grades(census),
+        trend: trend::of(runs),
     };
     page.to_string()
 }

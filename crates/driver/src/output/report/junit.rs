@@ -3,7 +3,7 @@
 use askama::Template;
 
 use super::examples::Examples;
-use crate::summary::{Limit, Summary};
+use crate::summary::Summary;
 use crate::words::{joined, printable};
 
 /// The most errors that the test of the inputs lists.
@@ -50,7 +50,7 @@ pub(super) fn render(summary: &Summary, examples: &Examples) -> String {
         summary
             .limits
             .iter()
-            .filter(|limit| limit.name == Limit::MIN_RECORDS)
+            .filter(|limit| !limit.is_for_code())
             .map(|limit| case(limit.name, String::new())),
     );
     Suite { cases, seconds: summary.seconds }.to_string()

@@ -55,6 +55,10 @@ pub(super) fn render(summary: &Summary, examples: &Examples) -> String {
     }
     page.section(if summary.inputs.len() > LISTED { "The worst inputs" } else { "Inputs" }).table(inputs);
 
+    for line in terminal::passed_over(summary) {
+        page.text(&line);
+    }
+
     let mut findings = Table::new(["place", "code", "finding"]).with_words(3);
     for finding in examples.all() {
         let place = finding.location() + &id_remark(finding.place.id.as_deref());

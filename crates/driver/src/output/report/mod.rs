@@ -8,13 +8,15 @@ mod junit;
 mod markdown;
 mod prometheus;
 mod reasons;
+mod trend;
 
 use self::examples::Examples;
 use super::census::Census;
 use super::destination::{self, Destination};
 use super::document::json;
 use super::sink::Sink;
-use crate::plan::{Report, ReportKind};
+use crate::history::{History, PastRun};
+use crate::plan::{Report, ReportKind, is_step_summary};
 use crate::problem::Result;
 use crate::summary::Summary;
 
@@ -23,12 +25,33 @@ pub(crate) struct Reports {
     all: Vec<Report>,
     examples: Examples,
     census: Census,
+    needs_census: bool,
+    /// The last runs of the history, if there is one.
+    runs: Vec<PastRun>,
 }
 
+/// The charts show so many runs.
+const RUNS_SHOWN: usize = 60;
+
 impl Reports {
-    pub fn new(all: Vec<Report>) -> Reports {
+    pub fn new(all: Vec<Report>, has_history: bool) -> Reports {
         let has_html_report = all.iter().any(|report| report.kind == ReportKind::Html);
-        Reports { all, examples: Examples::new(has_html_report), census: Census::default() }
+        Reports {
+            all,
+            examples: Examples::new(has_html_report),
+            census: Census::default(),
+            needs_census: has_html_report || has_history,
+            runs: Vec::new(),
+        }
+    }
+
+    /// The grids with each number of clues.
+    pub fn clues(&self) -> &[u64] {
+        &self.census.clues
+    }
+
+    pub fn show_history(&mut self, history: &History, summary: &Summary) {
+        self.runs = history.latest(RUNS_SHOWN, summary, self.clues());
     }
 
     /// A report that cannot be written should not come to light only after hours.
@@ -40,10 +63,9 @@ impl Reports {
 
     /// Where the findings go, and the counts for the charts, if a report shows them.
     pub(super) fn needs(&mut self) -> (Option<&mut dyn Sink>, Option<&mut Census>) {
-        let has_html_report = self.examples.are_drawn;
         (
             (!self.all.is_empty()).then_some(&mut self.examples as &mut dyn Sink),
-            has_html_report.then_some(&mut self.census),
+            self.needs_census.then_some(&mut self.census),
         )
     }
 
@@ -65,7 +87,11 @@ impl Reports {
     fn stage_one(&self, report: &Report, summary: &Summary) -> Result<Destination> {
         let text = match report.kind {
             ReportKind::Json => json(summary),
-            ReportKind::Html => html::render(summary, &self.examples, &self.census),
+            ReportKind::Html => html::render(summary, &self.examples, &self.census, &self.runs),
+            // An earlier command may have left its last line open.
+            ReportKind::Markdown if is_step_summary(&report.path) => {
+                format!("\n{}", markdown::render(summary, &self.examples))
+            }
             ReportKind::Markdown => markdown::render(summary, &self.examples),
             ReportKind::Github => github::render(summary, &self.examples),
             ReportKind::Junit => junit::render(summary, &self.examples),

@@ -1,0 +1,219 @@
+//! Whether a file of a repository has Sudoku grids.
+//!
+//! A drawing, a tile map or a hash may have as many digits as a grid. What tells them apart is that a grid has many
+//! different digits, and hardly ever repeats one in a row or a column. One such grid makes the file a bank.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::ops::ControlFlow;
+use std::path::Path;
+use std::sync::Arc;
+
+use sudoku_audit_core::{Grid, Size};
+
+use crate::engine::{Engine, Merge, Task};
+use crate::finding::Origin;
+use crate::format::{self, Reading};
+use crate::infer::is_binary;
+use crate::plan::InputPlan;
+use crate::problem::{Problem, ProblemKind, Result};
+use crate::record::{Extent, Records, Role, Spelling, prose};
+use crate::source::is_container;
+use crate::words::decode;
+
+/// A longer text is left to the readers, which know how far to look.
+const LONGEST_SCANNED: usize = 1 << 20;
+/// This much of a file tells whether it is binary.
+const START_BYTES: usize = 1024;
+/// A grid with faults still repeats no more than one clue in this many.
+const REPEATED_ONE_IN: usize = 6;
+/// No 9×9 puzzle has fewer clues.
+const FEWEST_CLUES: usize = 17;
+
+/// How the files start that this program writes. They quote grids, and are no banks.
+const OWN_STARTS: [&str; 8] = [
+    "sudoku-audit baseline ",
+    "{\"sudoku-audit-history\":",
+    "{\n  \"schema\": 1,\n  \"status\": ",
+    "## Sudoku audit: ",
+    "# HELP sudoku_audit_",
+    "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"sudoku-audit\"",
+    "version = 1\n\n# ",
+    "::error title=sudoku-audit ",
+];
+
+fn read_start(path: &Path, bytes: usize) -> io::Result<Vec<u8>> {
+    // Opening a pipe would wait for ever, and a link that leads nowhere is as good as an empty file.
+    if !path.is_file() {
+        return Ok(Vec::new());
+    }
+    let mut start = Vec::new();
+    File::open(path)?.take(bytes as u64).read_to_end(&mut start)?;
+    Ok(start)
+}
+
+/// The text at the start of a file, or `None` if that is binary.
+pub(super) fn read_text(path: &Path) -> Option<Vec<u8>> {
+    read_start(path, LONGEST_SCANNED).ok().filter(|text| !is_binary(text.iter().take(START_BYTES)))
+}
+
+/// Whether a file is a report, a list of findings, a baseline, a history or a configuration from an earlier run.
+pub(crate) fn is_own_output(path: &Path) -> bool {
+    read_start(path, START_BYTES).is_ok_and(|start| start.is_empty() || starts_as_own_output(&start))
+}
+
+fn starts_as_own_output(text: &[u8]) -> bool {
+    let start = decode(&text[..text.len().min(START_BYTES)]).replace('\r', "");
+    let is_finding = start.starts_with("{\"path\":")
+        && ["\"record\":", "\"code\":", "\"message\":"].iter().all(|key| start.contains(key));
+    is_finding
+        || start.contains(" sudoku-audit</title>")
+        || OWN_STARTS.iter().any(|own| start.starts_with(own))
+}
+
+/// A file that cannot be opened counts as a bank, so that the audit names it.
+pub(super) fn is_bank(path: &Path, engine: &Engine, inputs: &InputPlan) -> bool {
+    let Ok(start) = read_start(path, START_BYTES) else { return true };
+    let is_utf16 = start.starts_with(b"\xff\xfe") || start.starts_with(b"\xfe\xff");
+    if format::is_binary_format(&start) {
+        return read(path, engine, inputs).is_none_or(|found| found.has_grid || found.is_damaged);
+    }
+    if is_container(&start) || is_utf16 {
+        return read(path, engine, inputs).is_some_and(|found| found.has_grid);
+    }
+    if starts_as_own_output(&start) || is_binary(start.iter()) {
+        return false;
+    }
+    let text = if start.len() < START_BYTES { Ok(start) } else { read_start(path, LONGEST_SCANNED) };
+    let Ok(text) = text else { return true };
+    (text.len() == LONGEST_SCANNED || has_enough_cells(&text))
+        && (shows_a_grid(&text) || read(path, engine, inputs).is_some_and(|found| found.has_grid))
+}
+
+/// A quick test that most source files fail, and that no grid does.
+fn has_enough_cells(text: &[u8]) -> bool {
+    /// The cells of a grid lie no further apart than this, even where each is an object.
+    const WIDEST_GAP: usize = 120;
+    const FEWEST_DIGITS: usize = 4;
+    // `close` counts cells with only punctuation between them, and `far` those with words between them too.
+    let (mut close, mut close_digits, mut far, mut word, mut gap) = (0, 0, 0, 0, 0);
+    for &byte in text {
+        let is_digit = byte.is_ascii_digit();
+        word = if byte.is_ascii_alphanumeric() || byte == b'.' { word + 1 } else { 0 };
+        gap = if is_digit { 0 } else { gap + 1 };
+        far = if gap > WIDEST_GAP { 0 } else { far + usize::from(is_digit) };
+        if byte.is_ascii_alphabetic() && !b"xXnul".contains(&byte) {
+            (close, close_digits) = (0, 0);
+        }
+        close += usize::from(is_digit || b".-_*?xXn".contains(&byte));
+        close_digits += usize::from(is_digit);
+        if (close >= Size::Four.cells() && close_digits >= FEWEST_DIGITS)
+            || far.max(word) >= Size::Nine.cells()
+        {
+            return true;
+        }
+    }
+    false
+}
+
+/// Whether a 9×9 grid stands anywhere but in a comment. This finds it in a file that is too damaged to be read.
+fn shows_a_grid(text: &[u8]) -> bool {
+    let is_comment = |line: &[u8]| {
+        [&b"//"[..], b"/*", b"* ", b"#", b"-- ", b"<!--"]
+            .iter()
+            .any(|mark| line.trim_ascii_start().starts_with(mark))
+    };
+    let lines = text.split_inclusive(|&byte| byte == b'\n').filter(|line| !is_comment(line));
+    let sightings = prose::sightings(&lines.collect::<Vec<_>>().concat(), Spelling::digits(Size::Nine));
+    sightings.iter().any(|sighting| are_cells_of_a_grid(&sighting.cells))
+}
+
+/// A few cells may have been lost or added, so each row is counted from the start and from the end.
+fn are_cells_of_a_grid(cells: &[u8]) -> bool {
+    const SIDE: usize = 9;
+    const MOST_REPEATS: usize = 2;
+    let values: Vec<u8> =
+        cells.iter().map(|&cell| if cell.is_ascii_digit() { cell - b'0' } else { 0 }).collect();
+    let rows = values.chunks_exact(SIDE).zip(values.rchunks_exact(SIDE).rev());
+    let repeated: usize = rows.map(|(early, late)| repeats(early.iter()).min(repeats(late.iter()))).sum();
+    values.len().abs_diff(SIDE * SIDE) <= SIDE
+        && values.iter().filter(|&&value| value != 0).count() >= FEWEST_CLUES
+        && distinct(values.iter()) >= SIDE - 1
+        && repeated <= MOST_REPEATS
+}
+
+fn distinct<'a>(values: impl Iterator<Item = &'a u8>) -> usize {
+    (values.fold(0u32, |seen, value| seen | 1 << value) >> 1).count_ones() as usize
+}
+
+fn repeats<'a>(values: impl Iterator<Item = &'a u8> + Clone) -> usize {
+    values.clone().filter(|&&value| value != 0).count() - distinct(values)
+}
+
+fn is_sudoku(grid: &Grid) -> bool {
+    let (values, side) = (grid.values(), grid.size().side());
+    let in_row_and_column = |nth: usize| {
+        repeats(values[nth * side..][..side].iter()) + repeats(values[nth..].iter().step_by(side))
+    };
+    distinct(values.iter()) >= side - 1
+        && grid.clues() >= side
+        && (0..side).map(in_row_and_column).sum::<usize>() * REPEATED_ONE_IN <= grid.clues()
+}
+
+#[derive(Default)]
+struct Found {
+    has_grid: bool,
+    is_damaged: bool,
+}
+
+/// Reads a file as an audit without options would, as far as its first grid. `None` if that fails.
+fn read(path: &Path, engine: &Engine, inputs: &InputPlan) -> Option<Found> {
+    let plan = InputPlan {
+        paths: vec![path.to_owned()],
+        solutions: None,
+        exclusions: inputs.exclusions.clone(),
+        hints: inputs.hints.only_ignoring(),
+        stdin: None,
+    };
+    let mut found = Found::default();
+    engine.pass(&engine.inputs(&plan, false), &FindGrid, &mut found).ok().map(|()| found)
+}
+
+struct FindGrid;
+
+impl Task for FindGrid {
+    type Output = bool;
+
+    fn begin(&self) -> bool {
+        false
+    }
+
+    fn take(&self, has_grid: &mut bool, records: &Records<'_>) {
+        // A killer puzzle may have no clue at all.
+        *has_grid = *has_grid
+            || records.has(Role::Cages)
+            || (0..records.len())
+                .any(|index| records.puzzles.grids.grid(index).is_ok_and(|grid| is_sudoku(&grid)));
+    }
+}
+
+impl Merge<bool> for Found {
+    fn open(&mut self, _: &Arc<Origin>, _: &Reading) -> Result<()> {
+        Ok(())
+    }
+
+    fn piece(&mut self, has_grid: bool, _: Extent, _: Extent) -> Result<ControlFlow<()>> {
+        self.has_grid |= has_grid;
+        Ok(if has_grid { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
+    }
+
+    fn failed(&mut self, _: &Origin, problem: Problem) -> Result<()> {
+        // A reader is in doubt only where it has seen grids in several places.
+        self.has_grid |= problem.doubt.is_some();
+        self.is_damaged |= !matches!(
+            problem.kind,
+            ProblemKind::NoGrids | ProblemKind::Empty | ProblemKind::SideArray { .. }
+        );
+        Ok(())
+    }
+}

@@ -1,0 +1,144 @@
+//! The files without grids that look as if they had been banks. They are audited, and so become errors.
+
+use std::collections::{HashMap, HashSet};
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+
+use serde::de::IgnoredAny;
+
+use super::banks::{is_own_output, read_text};
+use crate::finding::Origin;
+use crate::format::is_side_file;
+use crate::infer::names::{family, words};
+use crate::words::decode;
+
+/// Files of these kinds are always data, so beside a bank of the same kind they must be banks too.
+const DATA: [&str; 19] = [
+    "arrow", "bz2", "csv", "feather", "gz", "jsonl", "ndjson", "npy", "npz", "parquet", "sdk", "sdm", "sdx",
+    "ss", "tsv", "xlsx", "xz", "zip", "zst",
+];
+/// These have no syntax by which damage would show.
+const PLAIN: [&str; 3] = ["", "dat", "txt"];
+/// A name with one of these words promises puzzles.
+const BANK_WORDS: [&str; 3] = ["bank", "level", "puzzle"];
+/// What is left of a declaration when its value is taken away, besides its name.
+const KEYWORDS: [&str; 9] = ["const", "default", "export", "final", "let", "module", "null", "val", "var"];
+/// A longer file has content of its own.
+const LONGEST_EMPTIED: usize = 4096;
+
+/// A folder, and an extension in it.
+type Kind<'a> = (Option<&'a Path>, &'a OsStr);
+
+fn kind_of(path: &Path) -> Kind<'_> {
+    (path.parent(), path.extension().unwrap_or_default())
+}
+
+fn name_of(path: &Path) -> String {
+    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+fn words_in(text: &[u8]) -> HashSet<String> {
+    words(&decode(text)).into_iter().filter(|word| word.contains(char::is_alphabetic)).collect()
+}
+
+/// The banks of one kind in one folder.
+#[derive(Default)]
+struct Siblings {
+    count: usize,
+    families: HashSet<String>,
+    /// The words of the first one.
+    words: HashSet<String>,
+}
+
+/// Those of `others` that should have grids. So that its rules are seen, the metadata beside a bank is among them.
+pub(super) fn among<'a>(others: &'a [PathBuf], banks: &[PathBuf]) -> HashSet<&'a Path> {
+    let mut siblings = HashMap::<Kind<'_>, Siblings>::new();
+    for bank in banks {
+        let siblings = siblings.entry(kind_of(bank)).or_default();
+        if siblings.count == 0 {
+            siblings.words = words_in(&read_text(bank).unwrap_or_default());
+        }
+        siblings.count += 1;
+        siblings.families.insert(family(&name_of(bank)));
+    }
+    let mut other_counts = HashMap::<Kind<'_>, usize>::new();
+    others.iter().for_each(|other| *other_counts.entry(kind_of(other)).or_default() += 1);
+    let folders: HashSet<Option<&Path>> = banks.iter().map(|bank| bank.parent()).collect();
+
+    let should_have_grids = |path: &&Path| {
+        let is_metadata =
+            path.extension() == Some("json".as_ref()) && is_side_file(&Origin::of_path(name_of(path)));
+        match siblings.get(&kind_of(path)) {
+            _ if is_metadata => folders.contains(&path.parent()),
+            // Python's `__init__.py` and the like are empty on purpose.
+            _ if name_of(path).starts_with('_') => false,
+            Some(siblings) => is_ruined(path, siblings, other_counts[&kind_of(path)]),
+            None => promises_puzzles(path) && is_lone_bank_ruined(path),
+        }
+    };
+    others.iter().map(PathBuf::as_path).filter(should_have_grids).collect()
+}
+
+/// `others` counts the files without grids of the same kind in the same folder.
+fn is_ruined(path: &Path, siblings: &Siblings, others: usize) -> bool {
+    let extension = kind_of(path).1.to_string_lossy().to_lowercase();
+    let Some(text) = read_text(path) else { return !extension.is_empty() };
+    if !text.is_empty() && is_own_output(path) {
+        return false;
+    }
+    DATA.contains(&&*extension)
+        || (PLAIN.contains(&&*extension) && siblings.count > others)
+        || siblings.families.contains(&family(&name_of(path)))
+        || is_emptied(path, &text, &siblings.words)
+        || is_other_syntax(&extension, &text)
+}
+
+fn promises_puzzles(path: &Path) -> bool {
+    let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+    let folder = path.parent().map(name_of).unwrap_or_default();
+    let is_data = ["json", "txt", "csv"].iter().any(|extension| kind_of(path).1 == *extension);
+    words(&stem).iter().any(|word| BANK_WORDS.contains(&&**word) || (is_data && word == "sudoku"))
+        || (is_data && words(&folder).iter().any(|word| BANK_WORDS.contains(&&**word)))
+}
+
+fn is_lone_bank_ruined(path: &Path) -> bool {
+    let extension = kind_of(path).1.to_string_lossy().to_lowercase();
+    // A style sheet or a test may be empty under any name.
+    if ["css", "scss", "md"].contains(&&*extension)
+        || name_of(path).matches('.').count() > 1 && extension != "gz"
+    {
+        return false;
+    }
+    match read_text(path) {
+        None => extension == "json" || extension == "txt" || extension == "csv",
+        Some(text) => {
+            let known =
+                BANK_WORDS.iter().chain(&["sudoku", "solution", "id"]).map(|&word| word.to_owned()).collect();
+            is_emptied(path, &text, &known) || is_other_syntax(&extension, &text)
+        }
+    }
+}
+
+/// Whether a text has no word but those of its file's name, those of a bank, and keywords.
+fn is_emptied(path: &Path, text: &[u8], of_bank: &HashSet<String>) -> bool {
+    let of_name = words_in(name_of(path).as_bytes());
+    let is_known =
+        |word: &String| of_name.contains(word) || of_bank.contains(word) || KEYWORDS.contains(&&**word);
+    text.len() <= LONGEST_EMPTIED && words_in(text).iter().all(is_known)
+}
+
+/// Whether a file holds what a failed download, a cut or Git LFS leaves in the place of data.
+fn is_other_syntax(extension: &str, text: &[u8]) -> bool {
+    let text = text.strip_prefix(b"\xef\xbb\xbf").unwrap_or(text).trim_ascii_start();
+    let starts_with =
+        |start: &str| text.get(..start.len()).is_some_and(|own| own.eq_ignore_ascii_case(start.as_bytes()));
+    let is_page = (starts_with("<!doctype html") || starts_with("<html")) && !extension.starts_with("htm");
+    // Settings may have comments, which JSON does not allow.
+    let is_broken_json = || {
+        let has_comment = text.windows(2).any(|two| two == b"//" || two == b"/*");
+        !has_comment
+            && text.len() <= LONGEST_EMPTIED
+            && serde_json::from_str::<IgnoredAny>(&decode(text)).is_err()
+    };
+    is_page || starts_with("version https://git-lfs.") || (extension == "json" && is_broken_json())
+}
