@@ -20,6 +20,8 @@
 //! grid can have no solution, or many. Only the [`Solver`] can tell.
 
 mod batch;
+#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+mod block;
 mod cages;
 mod conflict;
 mod generator;

@@ -16,7 +16,8 @@
 use std::arch::x86_64::*;
 use std::mem::transmute;
 
-use super::{Block, Isa, avx2, intrinsics, prefetch};
+use super::{Isa, avx2, intrinsics};
+use crate::block::{Block, prefetch};
 use crate::rules::bytes::Bytes;
 use crate::rules::{check_with, houses, profiles, sized};
 use crate::solver::cells;

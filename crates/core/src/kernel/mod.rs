@@ -1,6 +1,6 @@
 //! The choice of instruction set. Each file below holds the vectors and entry points of one.
 //!
-//! This is the crate's only unsafe code. A vector type is private to its file and used only by
+//! All of the crate's unsafe code is here and in `block.rs`. A vector type is private to its file and used only by
 //! that file's `#[target_feature]` entry points, so its methods may assume the features.
 #![allow(unsafe_code)]
 
@@ -8,16 +8,11 @@
 mod avx2;
 #[cfg(target_arch = "x86_64")]
 mod avx512;
-#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
-mod block;
 #[cfg(target_arch = "aarch64")]
 mod neon;
 mod portable;
 
 use std::fmt;
-
-#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
-pub(crate) use block::{Ahead, Block, Room};
 
 use crate::minlex::Rows;
 use crate::solver::constrained::ConstrainedSearch;
@@ -251,16 +246,3 @@ macro_rules! intrinsics {
 }
 #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
 use intrinsics;
-
-#[cfg(target_arch = "x86_64")]
-#[inline(always)]
-fn prefetch(address: *const u8) {
-    use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-    // SAFETY: a prefetch is only a hint; it reads nothing and cannot fault.
-    unsafe { _mm_prefetch::<_MM_HINT_T0>(address.cast()) }
-}
-
-/// Stable Rust has no prefetch for Arm.
-#[cfg(target_arch = "aarch64")]
-#[inline(always)]
-fn prefetch(_: *const u8) {}

@@ -3,7 +3,8 @@
 use std::arch::aarch64::*;
 use std::mem::transmute;
 
-use super::{Block, Isa, intrinsics};
+use super::{Isa, intrinsics};
+use crate::block::Block;
 use crate::minlex::Rows;
 use crate::minlex::rows::{self, Shuffle, Sixteen};
 use crate::rules::bytes::Bytes;

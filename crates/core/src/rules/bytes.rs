@@ -2,7 +2,7 @@
 
 use std::ops::Index;
 
-use crate::kernel::Block;
+use crate::block::Block;
 
 /// A vector of bytes, in groups of 16 that do not mix.
 pub(crate) trait Bytes: Copy {

@@ -2,7 +2,7 @@
 
 use super::bytes::Bytes;
 use crate::Batch;
-use crate::kernel::Block;
+use crate::block::Block;
 
 /// Whether each 9×9 solution holds every digit of its puzzle. Both are in the same symbols.
 #[inline(always)]

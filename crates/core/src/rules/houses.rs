@@ -14,8 +14,8 @@ use super::alphabet::{Alphabet, ONE_NINE};
 use super::amend::{self, Repeats, SharedHouses};
 use super::bytes::Bytes;
 use super::transposed::{Loaded, load, mark_blanks};
+use crate::block::{Block, Room};
 use crate::geometry::Members;
-use crate::kernel::{Block, Room};
 use crate::{Batch, Size, Symbols, Verdict};
 
 /// The bits that are set in each number below 16.

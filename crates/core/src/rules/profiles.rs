@@ -5,7 +5,7 @@
 use super::alphabet::Alphabet;
 use super::bytes::Bytes;
 use super::transposed::{Loaded, load, mark_blanks};
-use crate::kernel::{Block, Room};
+use crate::block::{Block, Room};
 use crate::profile::scalar;
 use crate::{Batch, Motion, Profiles};
 

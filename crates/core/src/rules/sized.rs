@@ -9,7 +9,7 @@
 use super::bytes::Bytes;
 use super::scalar;
 use super::transposed::transpose;
-use crate::kernel::Block;
+use crate::block::Block;
 use crate::{Batch, Size, Symbols, Verdict};
 
 #[inline(always)]

@@ -25,7 +25,7 @@
 use super::alphabet::{Alphabet, ONE_NINE};
 use super::bytes::Bytes;
 use super::{check_with, scalar};
-use crate::kernel::{Ahead, Block, Room};
+use crate::block::{Ahead, Block, Room};
 use crate::{Batch, Size, Verdict};
 
 /// Empty lanes cost as much as full ones, so fewer grids than this are quicker one by one.

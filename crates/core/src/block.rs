@@ -1,4 +1,8 @@
-//! The grids that fill the lanes of one vector.
+//! Memory access for the vector code: loading the grids that fill one vector, and prefetching the next ones.
+//!
+//! Both `rules/` and `kernel/` use this. It is apart from them so that `kernel/` can depend on `rules/`, and not the
+//! other way round.
+#![allow(unsafe_code)]
 
 use std::mem::MaybeUninit;
 
@@ -63,7 +67,7 @@ impl<'a, const CELLS: usize> Block<'a, CELLS> {
         let start =
             self.bytes.as_ptr_range().end.wrapping_add(BYTES_AHEAD + first * self.bytes.len() / CELLS);
         for line in 0..16 * self.lanes / CACHE_LINE + 1 {
-            super::prefetch(start.wrapping_add(CACHE_LINE * line));
+            prefetch(start.wrapping_add(CACHE_LINE * line));
         }
     }
 
@@ -105,7 +109,7 @@ impl Ahead {
     pub fn fetch(&mut self) {
         /// The cache lines that cover one step, where each line of the input is just a grid.
         const LINES: usize = 3;
-        let fetch = |nth: usize| super::prefetch(self.start.wrapping_add(CACHE_LINE * nth));
+        let fetch = |nth: usize| prefetch(self.start.wrapping_add(CACHE_LINE * nth));
         (0..LINES).for_each(fetch);
         if self.step > CACHE_LINE * LINES {
             (LINES..2 * LINES).for_each(fetch);
@@ -137,3 +141,16 @@ impl<B: Copy> Room<B> {
         }
     }
 }
+
+#[cfg(target_arch = "x86_64")]
+#[inline(always)]
+pub(crate) fn prefetch(address: *const u8) {
+    use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+    // SAFETY: a prefetch is only a hint; it reads nothing and cannot fault.
+    unsafe { _mm_prefetch::<_MM_HINT_T0>(address.cast()) }
+}
+
+/// Stable Rust has no prefetch for Arm.
+#[cfg(target_arch = "aarch64")]
+#[inline(always)]
+pub(crate) fn prefetch(_: *const u8) {}
