@@ -4,43 +4,31 @@ use std::fmt;
 
 use crate::cages::DigitSets;
 use crate::size::MAX_SIDE;
-use crate::{Cage, Cell, Geometry, Grid, House, Size, Symbols, Unit};
+use crate::{Cage, Cell, Geometry, Grid, Size, Symbols, Unit};
 
-/// A digit that appears more than once in a unit.
+/// A broken rule. Most often a digit appears more than once in a unit.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Conflict {
-    /// The row, column or box.
+    /// The row, column, box or other unit in which the rule is broken.
     pub unit: Unit,
-    /// The repeated value, from 1.
-    pub digit: u8,
-    /// Every cell of the unit that holds it, in reading order.
-    pub cells: Vec<Cell>,
-}
-
-impl Conflict {
-    /// The conflict in words, with the digit written in `symbols`.
-    pub fn describe(&self, symbols: Symbols) -> String {
-        describe(self.unit.into(), self.digit, &self.cells, symbols)
-    }
-}
-
-/// A broken rule of any [`Geometry`]. Most often a digit appears more than once in a house.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Clash {
-    /// The house.
-    pub house: House,
     /// The repeated value, from 1. Of two consecutive values it is the lower one, and for a cage's sum it is 0.
     pub digit: u8,
     /// The cells that break the rule, in reading order. For a sum they are the whole cage.
     pub cells: Vec<Cell>,
-    /// If the house is a cage: the cage, and the values in its cells.
-    cage: Option<Box<(Cage, Vec<u8>)>>,
+    /// Only the message of a conflict in a cage needs this.
+    cage: Option<Box<FilledCage>>,
 }
 
-impl Clash {
-    /// The clash in words, with the digits written in `symbols`.
+/// A cage, and the values in its cells.
+#[derive(Clone, Debug, PartialEq, Eq)]
+struct FilledCage {
+    cage: Cage,
+    values: Vec<u8>,
+}
+
+impl Conflict {
+    /// The conflict in words, with the digits written in `symbols`.
     pub fn describe(&self, symbols: Symbols) -> String {
         let name = |digit: u8| {
             let mut text = String::new();
@@ -49,83 +37,84 @@ impl Clash {
         };
         let cells = || Vec::from_iter(self.cells.iter().map(Cell::to_string)).join(" and ");
         match self.cage.as_deref() {
-            Some((cage, _)) if self.digit != 0 => {
+            Some(FilledCage { cage, .. }) if self.digit != 0 => {
                 format!("{cage} repeats {} in {}", name(self.digit), cells())
             }
-            Some((cage, values)) if values.contains(&0) => {
+            Some(FilledCage { cage, values }) if values.contains(&0) => {
                 let given =
                     Vec::from_iter(values.iter().filter(|&&value| value != 0).map(|&value| name(value)));
                 format!("{cage} has {}, and no other digits make up its sum", given.join(" and "))
             }
-            Some((cage, values)) => {
+            Some(FilledCage { cage, values }) => {
                 format!("{cage} adds up to {}", values.iter().map(|&value| u32::from(value)).sum::<u32>())
             }
-            None if self.house == House::Neighbours => {
+            None if self.unit == Unit::Neighbours => {
                 let [low, high] = [self.digit, self.digit + 1].map(name);
                 format!("the neighbours {} hold the consecutive digits {low} and {high}", cells())
             }
-            None => describe(self.house, self.digit, &self.cells, symbols),
+            None => describe(self.unit, self.digit, &self.cells, symbols),
         }
     }
 }
 
-impl fmt::Display for Clash {
+impl fmt::Display for Conflict {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.describe(Symbols::Digits))
     }
 }
 
 impl Geometry {
-    /// Every clash, in the order of the [houses](Geometry::houses) and then by rising digit. Those of cages and then
+    /// Every conflict, in the order of the [houses](Geometry::houses) and then by rising digit. Those of cages and then
     /// those of pairs of cells come last.
     ///
     /// # Panics
     ///
     /// If the grid has another size.
-    pub fn clashes(&self, grid: &Grid) -> Vec<Clash> {
+    pub fn clashes(&self, grid: &Grid) -> Vec<Conflict> {
         self.assert_fits(grid);
         if self.is_classic() {
-            let clash =
-                |Conflict { unit, digit, cells }| Clash { house: unit.into(), digit, cells, cage: None };
-            return grid.conflicts().into_iter().map(clash).collect();
+            return grid.conflicts();
         }
-        let (size, mut clashes) = (self.size(), Vec::new());
-        for (house, cells) in self.houses() {
-            clashes.extend(repeats(house, &cells, grid));
+        let (size, mut conflicts) = (self.size(), Vec::new());
+        for (unit, cells) in self.houses() {
+            conflicts.extend(repeats(unit, &cells, grid));
         }
         for (nth, cage) in self.cages().into_iter().flat_map(|cages| cages.to_vec()).enumerate() {
-            clashes.extend(in_cage(House::Cage(nth), cage, grid));
+            conflicts.extend(in_cage(Unit::Cage(nth), cage, grid));
         }
         for pair in self.variant().pairs(size).into_iter().filter(|pair| pair.is_broken_by(grid.values())) {
             let cells = pair.cells.map(|cell| size.cell(cell));
             let digit = grid.get(cells[0]).min(grid.get(cells[1]));
-            clashes.push(Clash { house: pair.house, digit, cells: cells.into(), cage: None });
+            conflicts.push(Conflict { unit: pair.unit, digit, cells: cells.into(), cage: None });
         }
-        clashes
+        conflicts
     }
 }
 
-fn repeats(house: House, cells: &[Cell], grid: &Grid) -> Vec<Clash> {
+fn repeats(unit: Unit, cells: &[Cell], grid: &Grid) -> Vec<Conflict> {
     let census: Census = cells.iter().map(|&cell| CENSUS_OF[usize::from(grid.get(cell))]).sum();
     let repeated = (1..).zip(census.to_le_bytes()).filter(|&(_, count)| count > 1);
     let holders = |digit: u8| cells.iter().copied().filter(|&cell| grid.get(cell) == digit).collect();
-    repeated.map(|(digit, _)| Clash { house, digit, cells: holders(digit), cage: None }).collect()
+    repeated.map(|(digit, _)| Conflict { unit, digit, cells: holders(digit), cage: None }).collect()
 }
 
 /// The repeated digits of a cage or, if it has none, a sum that its digits cannot have.
-fn in_cage(house: House, cage: Cage, grid: &Grid) -> Vec<Clash> {
-    let mut clashes = repeats(house, &cage.cells, grid);
+fn in_cage(unit: Unit, cage: Cage, grid: &Grid) -> Vec<Conflict> {
+    let mut conflicts = repeats(unit, &cage.cells, grid);
     let values: Vec<u8> = cage.cells.iter().map(|&cell| grid.get(cell)).collect();
     let digits = values.iter().fold(0, |digits, &value| digits | (1u32 << value >> 1) as u16);
     let is_possible = |sum| DigitSets::of(grid.size()).has_superset(values.len(), sum, digits);
-    if clashes.is_empty() && !cage.sum.is_none_or(is_possible) {
-        clashes.push(Clash { house, digit: 0, cells: cage.cells.clone(), cage: None });
+    if conflicts.is_empty() && !cage.sum.is_none_or(is_possible) {
+        conflicts.push(Conflict { unit, digit: 0, cells: cage.cells.clone(), cage: None });
     }
-    clashes.iter_mut().for_each(|clash| clash.cage = Some(Box::new((cage.clone(), values.clone()))));
-    clashes
+    let filled = FilledCage { cage, values };
+    for conflict in &mut conflicts {
+        conflict.cage = Some(Box::new(filled.clone()));
+    }
+    conflicts
 }
 
-fn describe(house: House, digit: u8, cells: &[Cell], symbols: Symbols) -> String {
+fn describe(unit: Unit, digit: u8, cells: &[Cell], symbols: Symbols) -> String {
     // The formatting macros would take longer than finding the conflict does.
     let mut text = String::with_capacity(64);
     push_digit(&mut text, digit, symbols);
@@ -136,7 +125,7 @@ fn describe(house: House, digit: u8, cells: &[Cell], symbols: Symbols) -> String
         push_number(&mut text, cells.len());
         text.push_str(" times in ");
     }
-    let (noun, number) = house.noun_and_number();
+    let (noun, number) = unit.noun_and_number();
     text.push_str(noun);
     if let Some(number) = number {
         text.push(' ');
@@ -167,14 +156,9 @@ fn push_number(text: &mut String, number: usize) {
     }
 }
 
-impl fmt::Display for Conflict {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.describe(Symbols::Digits))
-    }
-}
-
 impl Grid {
-    /// Every conflict: those in rows, then in columns, then in boxes, each by rising digit.
+    /// Every conflict under the classic rules: those in rows, then in columns, then in boxes, each by rising digit.
+    /// For other rules, use [`Geometry::clashes`].
     pub fn conflicts(&self) -> Vec<Conflict> {
         // With the size as a constant, the loops unroll and nothing is divided.
         match self.size() {
@@ -241,7 +225,7 @@ fn find(values: &[u8], size: Size) -> Vec<Conflict> {
                 count += usize::from(values[index] == digit);
             }
             let cells = holders[..count].iter().map(|&index| size.cell(index)).collect();
-            conflicts.push(Conflict { unit, digit, cells });
+            conflicts.push(Conflict { unit, digit, cells, cage: None });
         }
     }
     conflicts

@@ -3,7 +3,7 @@
 use std::{error, fmt};
 
 use crate::size::{MAX_CELLS, MAX_SIDE};
-use crate::{Cages, Cell, House, Size, Variant};
+use crate::{Cages, Cell, Size, Unit, Variant};
 
 /// The rules of a puzzle: its size, its boxes or regions, its variant and its cages.
 ///
@@ -76,15 +76,15 @@ impl error::Error for GeometryError {}
 /// The cells of one house, in reading order.
 #[derive(Clone, Copy)]
 pub(crate) struct Members {
-    pub house: House,
+    pub unit: Unit,
     cells: [u8; MAX_SIDE],
     len: u8,
 }
 
 impl Members {
-    fn of(house: House, size: Size, cell: impl Fn(usize) -> usize) -> Members {
+    fn of(unit: Unit, size: Size, cell: impl Fn(usize) -> usize) -> Members {
         let cell = |nth| if nth < size.side() { cell(nth) as u8 } else { 0 };
-        Members { house, cells: std::array::from_fn(cell), len: size.side() as u8 }
+        Members { unit, cells: std::array::from_fn(cell), len: size.side() as u8 }
     }
 
     #[inline]
@@ -214,10 +214,10 @@ impl Geometry {
 
     /// Every house with its cells: the rows, the columns, the boxes or regions, and then those of the variant.
     /// Cages are not among them.
-    pub fn houses(&self) -> Vec<(House, Vec<Cell>)> {
+    pub fn houses(&self) -> Vec<(Unit, Vec<Cell>)> {
         let cells =
             |members: &Members| members.cells().iter().map(|&index| self.size.cell(index.into())).collect();
-        self.members().iter().map(|members| (members.house, cells(members))).collect()
+        self.members().iter().map(|members| (members.unit, cells(members))).collect()
     }
 
     pub(crate) fn members(&self) -> Vec<Members> {
@@ -242,7 +242,7 @@ impl Geometry {
             return Vec::new();
         }
         let boxes: Vec<Members> = self.regions_as_members().collect();
-        let group = |place| Members::of(House::Group(place), self.size, |nth| boxes[nth].cells[place].into());
+        let group = |place| Members::of(Unit::Group(place), self.size, |nth| boxes[nth].cells[place].into());
         (0..self.size.side()).map(group).collect()
     }
 
@@ -252,9 +252,9 @@ impl Geometry {
     }
 
     pub(crate) fn regions_as_members(&self) -> impl Iterator<Item = Members> + use<> {
-        let house = if self.box_height == 0 { House::Region } else { House::Box };
+        let unit = if self.box_height == 0 { Unit::Region } else { Unit::Box };
         let mut all: [Members; MAX_SIDE] =
-            std::array::from_fn(|nth| Members { house: house(nth), cells: [0; _], len: 0 });
+            std::array::from_fn(|nth| Members { unit: unit(nth), cells: [0; _], len: 0 });
         for (cell, &region) in self.regions().iter().enumerate() {
             let members = &mut all[usize::from(region)];
             members.cells[usize::from(members.len)] = cell as u8;
@@ -267,9 +267,9 @@ impl Geometry {
 /// The rows and the columns.
 pub(crate) fn lines(size: Size) -> impl Iterator<Item = Members> {
     let side = size.side();
-    let rows = (0..side).map(move |row| Members::of(House::Row(row), size, |nth| row * side + nth));
+    let rows = (0..side).map(move |row| Members::of(Unit::Row(row), size, |nth| row * side + nth));
     rows.chain(
-        (0..side).map(move |column| Members::of(House::Column(column), size, |nth| nth * side + column)),
+        (0..side).map(move |column| Members::of(Unit::Column(column), size, |nth| nth * side + column)),
     )
 }
 
@@ -277,11 +277,11 @@ pub(crate) fn lines(size: Size) -> impl Iterator<Item = Members> {
 pub(crate) fn extras(size: Size, variant: Variant) -> impl Iterator<Item = Members> {
     let (side, root) = (size.side(), size.box_height());
     let diagonal = move |which| {
-        Members::of(House::Diagonal(which), size, |nth| nth * side + [nth, side - 1 - nth][which])
+        Members::of(Unit::Diagonal(which), size, |nth| nth * side + [nth, side - 1 - nth][which])
     };
     let window = move |which: usize| {
         let [top, left] = [which / (root - 1), which % (root - 1)].map(|nth| 1 + nth * (root + 1));
-        Members::of(House::Window(which), size, |nth| (top + nth / root) * side + left + nth % root)
+        Members::of(Unit::Window(which), size, |nth| (top + nth / root) * side + left + nth % root)
     };
     let windows = if variant.windows { (root - 1).pow(2) } else { 0 };
     (0..2 * usize::from(variant.diagonals)).map(diagonal).chain((0..windows).map(window))
@@ -301,7 +301,7 @@ pub(crate) fn extras_and_implied(size: Size, variant: Variant) -> impl Iterator<
     let implied = (0..if variant.windows { side } else { 0 })
         .filter(move |which| which / root == 0 || which % root == 0);
     extras(size, variant).chain(implied.map(move |which| {
-        Members::of(House::Window(which), size, |nth| {
+        Members::of(Unit::Window(which), size, |nth| {
             line(which / root, nth / root) * side + line(which % root, nth % root)
         })
     }))

@@ -39,11 +39,12 @@ mod serial;
 mod size;
 mod solver;
 mod symbols;
+mod unit;
 mod variant;
 
 pub use batch::Batch;
 pub use cages::{Cage, CageError, Cages};
-pub use conflict::{Clash, Conflict};
+pub use conflict::Conflict;
 pub use generator::Generator;
 pub use geometry::{Geometry, GeometryError};
 pub use grid::{Grid, GridError};
@@ -56,9 +57,10 @@ pub use random::Random;
 pub use rating::Ascent;
 pub use rating::{Candidate, Difficulty, Rater, Rating, Scale, Step, Technique, Unrated, Walk};
 pub use rules::Verdict;
-pub use size::{Cell, House, Size, Unit};
+pub use size::{Cell, Size};
 pub use solver::{Answer, Count, Minimality, Solutions, Solver};
 pub use symbols::Symbols;
+pub use unit::Unit;
 pub use variant::Variant;
 
 #[cfg(doctest)]

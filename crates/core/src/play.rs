@@ -1,6 +1,6 @@
 //! What a game asks about one cell. Each method panics if the cell or the grid does not fit the geometry.
 
-use crate::{Cell, Geometry, Grid, House};
+use crate::{Cell, Geometry, Grid, Unit};
 
 impl Geometry {
     /// The cells that must differ from a cell, in reading order: those of its houses and its cage, and those that
@@ -9,7 +9,7 @@ impl Geometry {
         let (size, own) = (self.size(), self.size().index(cell));
         let cages = self.cages().into_iter().flat_map(|cages| cages.to_vec()).map(|cage| cage.cells);
         let pairs = self.variant().pairs(size).into_iter();
-        let pairs = pairs.filter(|pair| pair.house != House::Neighbours && pair.cells.contains(&own));
+        let pairs = pairs.filter(|pair| pair.unit != Unit::Neighbours && pair.cells.contains(&own));
         let groups = self.houses().into_iter().map(|(_, cells)| cells).chain(cages);
         let mut peers: Vec<Cell> = groups.filter(|cells| cells.contains(&cell)).flatten().collect();
         peers.extend(pairs.flat_map(|pair| pair.cells).map(|peer| size.cell(peer)));
@@ -25,10 +25,11 @@ impl Geometry {
         self.assert_fits(grid);
         let mut played = grid.clone();
         let is_digit = digit != 0 && played.set(cell, digit).is_ok();
-        let own = self.clashes(&played).into_iter().filter(|clash| is_digit && clash.cells.contains(&cell));
+        let own =
+            self.clashes(&played).into_iter().filter(|conflict| is_digit && conflict.cells.contains(&cell));
         let mut rivals = Vec::new();
-        for clash in own {
-            rivals.extend(clash.cells.iter().filter(|&&other| other != cell || clash.digit == 0));
+        for conflict in own {
+            rivals.extend(conflict.cells.iter().filter(|&&other| other != cell || conflict.digit == 0));
         }
         rivals.sort_unstable();
         rivals.dedup();

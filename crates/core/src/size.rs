@@ -1,6 +1,5 @@
-//! The size of a grid, its cells, and the units of the classic rules.
+//! The size of a grid, and its cells.
 
-use std::cmp::Ordering;
 use std::fmt;
 
 pub(crate) const MAX_SIDE: usize = 16;
@@ -8,27 +7,26 @@ pub(crate) const MAX_CELLS: usize = MAX_SIDE * MAX_SIDE;
 
 /// How many cells a grid has to a side.
 ///
-/// Its boxes are the squarest, and wider than high; a [`Geometry`](crate::Geometry) may have others. A prime side
-/// has boxes of one row, and so needs regions to be more than a Latin square.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+/// Each size has a usual shape of box, which is as square as possible and never higher than wide. A
+/// [`Geometry`](crate::Geometry) can have another. If the side is prime, each box is just a row, so such puzzles are
+/// normally jigsaws.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub enum Size {
     /// 4×4, with boxes of 2×2.
     Four,
-    /// 6×6, with boxes two rows high and three columns wide.
-    Six,
-    /// 9×9, with boxes of 3×3.
-    #[default]
-    Nine,
-    /// 16×16, with boxes of 4×4.
-    Sixteen,
     /// 5×5.
     Five,
+    /// 6×6, with boxes two rows high and three columns wide.
+    Six,
     /// 7×7.
     Seven,
     /// 8×8, with boxes of 2×4.
     Eight,
+    /// 9×9, with boxes of 3×3.
+    #[default]
+    Nine,
     /// 10×10, with boxes of 2×5.
     Ten,
     /// 11×11.
@@ -41,6 +39,8 @@ pub enum Size {
     Fourteen,
     /// 15×15, with boxes of 3×5.
     Fifteen,
+    /// 16×16, with boxes of 4×4.
+    Sixteen,
 }
 
 impl Size {
@@ -127,18 +127,6 @@ impl Size {
     }
 }
 
-impl Ord for Size {
-    fn cmp(&self, other: &Size) -> Ordering {
-        self.side().cmp(&other.side())
-    }
-}
-
-impl PartialOrd for Size {
-    fn partial_cmp(&self, other: &Size) -> Option<Ordering> {
-        Some(self.cmp(other))
-    }
-}
-
 impl fmt::Display for Size {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{0}×{0}", self.side())
@@ -158,91 +146,5 @@ pub struct Cell {
 impl fmt::Display for Cell {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "r{}c{}", self.row + 1, self.column + 1)
-    }
-}
-
-/// A group of cells in which no digit may repeat under the classic rules. It counts from 0 and is displayed from 1.
-///
-/// A [`House`] is the same thing under any rules.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Unit {
-    /// A row, from the top.
-    Row(usize),
-    /// A column, from the left.
-    Column(usize),
-    /// A box, in reading order.
-    Box(usize),
-}
-
-impl fmt::Display for Unit {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        House::from(*self).fmt(f)
-    }
-}
-
-/// Cells that one rule ties together. Most are a group in which no digit may repeat. Numbers count from 0, and are
-/// displayed from 1.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[non_exhaustive]
-pub enum House {
-    /// A row, from the top.
-    Row(usize),
-    /// A column, from the left.
-    Column(usize),
-    /// A box, in reading order.
-    Box(usize),
-    /// A region of a jigsaw, in the reading order of their first cells.
-    Region(usize),
-    /// The diagonal from the top left, and then that from the top right.
-    Diagonal(usize),
-    /// A window of hyper Sudoku, in reading order.
-    Window(usize),
-    /// A disjoint group: the cells that have this place in their boxes, in reading order.
-    Group(usize),
-    /// A cage, in the order of [`Cages::to_vec`](crate::Cages::to_vec).
-    Cage(usize),
-    /// Two cells that are a knight's move apart.
-    KnightsMove,
-    /// Two cells that are a king's move apart.
-    KingsMove,
-    /// Two cells that share an edge, under the non-consecutive rule.
-    Neighbours,
-}
-
-impl House {
-    #[inline]
-    pub(crate) fn noun_and_number(self) -> (&'static str, Option<usize>) {
-        match self {
-            House::Row(index) => ("row", Some(index + 1)),
-            House::Column(index) => ("column", Some(index + 1)),
-            House::Box(index) => ("box", Some(index + 1)),
-            House::Region(index) => ("region", Some(index + 1)),
-            House::Diagonal(index) => ("diagonal", Some(index + 1)),
-            House::Window(index) => ("window", Some(index + 1)),
-            House::Group(index) => ("disjoint group", Some(index + 1)),
-            House::Cage(index) => ("cage", Some(index + 1)),
-            House::KnightsMove => ("cells that are a knight's move apart", None),
-            House::KingsMove => ("cells that are a king's move apart", None),
-            House::Neighbours => ("neighbouring cells", None),
-        }
-    }
-}
-
-impl From<Unit> for House {
-    fn from(unit: Unit) -> House {
-        match unit {
-            Unit::Row(index) => House::Row(index),
-            Unit::Column(index) => House::Column(index),
-            Unit::Box(index) => House::Box(index),
-        }
-    }
-}
-
-impl fmt::Display for House {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (noun, number) = self.noun_and_number();
-        f.write_str(noun)?;
-        number.map_or(Ok(()), |number| write!(f, " {number}"))
     }
 }

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::ops::BitOr;
 
-use crate::{Cell, House, Size};
+use crate::{Cell, Size, Unit};
 
 /// The rules that a grid has besides its rows, columns and boxes. Combine them with `|`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -99,30 +99,29 @@ impl Variant {
         const KING: &[(usize, isize)] = &[(1, -1), (1, 1)];
         const EDGES: &[(usize, isize)] = &[(0, 1), (1, 0)];
         let rules = [
-            (self.anti_knight, House::KnightsMove, KNIGHT),
-            (self.anti_king, House::KingsMove, KING),
-            (self.non_consecutive, House::Neighbours, EDGES),
+            (self.anti_knight, Unit::KnightsMove, KNIGHT),
+            (self.anti_king, Unit::KingsMove, KING),
+            (self.non_consecutive, Unit::Neighbours, EDGES),
         ];
         let (side, mut pairs) = (size.side(), Vec::new());
-        for (_, house, moves) in rules.into_iter().filter(|&(applies, ..)| applies) {
+        for (_, unit, moves) in rules.into_iter().filter(|&(applies, ..)| applies) {
             for (cell, (down, across)) in
                 (0..size.cells()).flat_map(|cell| moves.iter().map(move |&by| (cell, by)))
             {
                 let Cell { row, column } = size.cell(cell);
                 let column =
                     column.checked_add_signed(across).filter(|&column| column < side && row + down < side);
-                pairs
-                    .extend(column.map(|column| Pair { house, cells: [cell, (row + down) * side + column] }));
+                pairs.extend(column.map(|column| Pair { unit, cells: [cell, (row + down) * side + column] }));
             }
         }
         pairs
     }
 }
 
-/// Two cells that must differ or, if they are [neighbours](House::Neighbours), must not be consecutive.
+/// Two cells that must differ or, if they are [neighbours](Unit::Neighbours), must not be consecutive.
 #[derive(Clone, Copy)]
 pub(crate) struct Pair {
-    pub house: House,
+    pub unit: Unit,
     pub cells: [usize; 2],
 }
 
@@ -130,7 +129,7 @@ impl Pair {
     #[inline]
     pub fn is_broken_by(self, values: &[u8]) -> bool {
         let [one, other] = self.cells.map(|cell| values[cell]);
-        (one != 0) & (other != 0) & (one.abs_diff(other) == u8::from(self.house == House::Neighbours))
+        (one != 0) & (other != 0) & (one.abs_diff(other) == u8::from(self.unit == Unit::Neighbours))
     }
 }
 

@@ -11,12 +11,13 @@ fn sample(name: &str) -> PathBuf {
     [env!("CARGO_MANIFEST_DIR"), "../../data", name].iter().collect()
 }
 
-/// These enums are closed, so a match needs no last arm.
+/// `Count` is closed, so a match needs no last arm. `Unit` needs one since it took in the units of the variants.
 fn in_words(unit: Unit, count: Count) -> String {
     let unit = match unit {
         Unit::Row(nth) => format!("row {nth}"),
         Unit::Column(nth) => format!("column {nth}"),
         Unit::Box(nth) => format!("box {nth}"),
+        _ => panic!("the classic rules have no {unit}"),
     };
     match count {
         Count::Exactly(count) => format!("{unit}: {count}"),

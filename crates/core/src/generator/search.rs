@@ -9,7 +9,7 @@ use crate::geometry::Members;
 use crate::random::Random;
 use crate::size::MAX_CELLS;
 use crate::variant::Pair;
-use crate::{Cage, Cages, Geometry, Grid, House, Size};
+use crate::{Cage, Cages, Geometry, Grid, Size, Unit};
 
 /// A bit for each digit that a cell may still take.
 type Candidates = [u16; MAX_CELLS];
@@ -116,9 +116,9 @@ impl PlainSearch {
     /// Takes from each cell of a pair what the digit of the other forbids, and says whether that has changed any.
     fn follow_pairs(&self, cells: &mut Candidates) -> bool {
         let mut has_changed = false;
-        for &Pair { house, cells: [one, other] } in &self.pairs {
+        for &Pair { unit, cells: [one, other] } in &self.pairs {
             for (digit, cell) in [(cells[one], other), (cells[other], one)] {
-                let forbidden = if house == House::Neighbours { digit << 1 | digit >> 1 } else { digit };
+                let forbidden = if unit == Unit::Neighbours { digit << 1 | digit >> 1 } else { digit };
                 if digit.is_power_of_two() && cells[cell] & forbidden != 0 {
                     (cells[cell], has_changed) = (cells[cell] & !forbidden, true);
                 }

@@ -17,7 +17,7 @@
 use std::array::from_fn;
 
 use super::weighted::{Choice, Next, OutOfSteps, WeightedSearch};
-use crate::{Grid, Size, Unit};
+use crate::{Grid, Size};
 
 const SIDE: usize = 16;
 const BANDS: usize = 4;
@@ -66,20 +66,30 @@ fn others<const WIDTH: u32>(word: u64) -> u64 {
     neighbours | swapped(word | neighbours, 2 * WIDTH)
 }
 
+/// The only kinds of [`Unit`](crate::Unit) that this search meets, so that its matches need no other arm.
+#[derive(Clone, Copy)]
+enum ClassicUnit {
+    Row(usize),
+    Column(usize),
+    Box(usize),
+}
+
 /// Where a unit's weights are: the rows come first, then the columns and the boxes.
-fn number_of(unit: Unit) -> usize {
+fn number_of(unit: ClassicUnit) -> usize {
     match unit {
-        Unit::Row(row) => row,
-        Unit::Column(column) => SIDE + column,
-        Unit::Box(nth) => 2 * SIDE + nth,
+        ClassicUnit::Row(row) => row,
+        ClassicUnit::Column(column) => SIDE + column,
+        ClassicUnit::Box(nth) => 2 * SIDE + nth,
     }
 }
 
-fn cells_of(unit: Unit) -> Cells {
+fn cells_of(unit: ClassicUnit) -> Cells {
     match unit {
-        Unit::Row(row) => from_fn(|band| u64::from(band == row / 4) * (ROW << (row % 4 * SIDE))),
-        Unit::Column(column) => [ROW_STARTS << column; BANDS],
-        Unit::Box(nth) => from_fn(|band| u64::from(band == nth / 4) * ((ROW_STARTS * 0xf) << (nth % 4 * 4))),
+        ClassicUnit::Row(row) => from_fn(|band| u64::from(band == row / 4) * (ROW << (row % 4 * SIDE))),
+        ClassicUnit::Column(column) => [ROW_STARTS << column; BANDS],
+        ClassicUnit::Box(nth) => {
+            from_fn(|band| u64::from(band == nth / 4) * ((ROW_STARTS * 0xf) << (nth % 4 * 4)))
+        }
     }
 }
 
@@ -88,9 +98,9 @@ fn cells_of(unit: Unit) -> Cells {
 #[inline(always)]
 fn excluded<const LINE: u32, const BOX: u32>(
     crossings: u64,
-    line_of: fn(usize) -> Unit,
-    box_of: fn(usize) -> Unit,
-) -> Result<u64, Unit> {
+    line_of: fn(usize) -> ClassicUnit,
+    box_of: fn(usize) -> ClassicUnit,
+) -> Result<u64, ClassicUnit> {
     let (in_line, in_box) = (others::<LINE>(crossings), others::<BOX>(crossings));
     if crossings | in_line & in_box != u64::MAX {
         let empty = |others: u64| bits(!(crossings | others)).next();
@@ -102,7 +112,7 @@ fn excluded<const LINE: u32, const BOX: u32>(
 
 /// A digit's places after locked candidates, or a unit that has none left.
 #[inline(always)]
-fn narrowed(mut places: Cells) -> Result<Cells, Unit> {
+fn narrowed(mut places: Cells) -> Result<Cells, ClassicUnit> {
     loop {
         // From the top, a bit's number gives the row in its band, the stack and the band.
         let of_rows = (0..BANDS).fold(0, |crossings, band| {
@@ -111,8 +121,8 @@ fn narrowed(mut places: Cells) -> Result<Cells, Unit> {
         });
         let from_rows = excluded::<4, 16>(
             of_rows,
-            |bit| Unit::Row(bit % 4 * 4 + bit / 16),
-            |bit| Unit::Box(bit % 4 * 4 + bit / 4 % 4),
+            |bit| ClassicUnit::Row(bit % 4 * 4 + bit / 16),
+            |bit| ClassicUnit::Box(bit % 4 * 4 + bit / 4 % 4),
         )?;
         places = from_fn(|band| places[band] & !((from_rows >> band & QUARTER_STARTS) * 0xf));
 
@@ -121,8 +131,11 @@ fn narrowed(mut places: Cells) -> Result<Cells, Unit> {
             let pairs = places[band] | places[band] >> 32;
             crossings | ((pairs | pairs >> 16) & ROW) << (band * SIDE)
         });
-        let from_columns =
-            excluded::<16, 1>(of_columns, |bit| Unit::Column(bit % SIDE), |bit| Unit::Box(bit / 4))?;
+        let from_columns = excluded::<16, 1>(
+            of_columns,
+            |bit| ClassicUnit::Column(bit % SIDE),
+            |bit| ClassicUnit::Box(bit / 4),
+        )?;
         places = from_fn(|band| places[band] & !((from_columns >> (band * SIDE) & ROW) * ROW_STARTS));
         if from_rows | from_columns == 0 {
             return Ok(places);
@@ -132,7 +145,7 @@ fn narrowed(mut places: Cells) -> Result<Cells, Unit> {
 
 enum Contradiction {
     Cell(usize),
-    Digit(usize, Unit),
+    Digit(usize, ClassicUnit),
 }
 
 #[derive(Clone, Copy)]
@@ -209,7 +222,7 @@ pub(super) struct SixteenSearch {
     cell_weights: [u32; SIDE * SIDE],
     digit_weights: [[u32; SIDE]; 3 * SIDE],
     /// Each digit and unit whose weight has grown. Only these can be a better guess than the best cell.
-    failures: Vec<(usize, Unit)>,
+    failures: Vec<(usize, ClassicUnit)>,
     alternatives: Vec<Board>,
 }
 

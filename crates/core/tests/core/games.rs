@@ -1,6 +1,6 @@
 //! What a game uses.
 
-use sudoku_audit_core::{Cell, Geometry, GeometryError, Grid, GridError, House, Size, Variant};
+use sudoku_audit_core::{Cell, Geometry, GeometryError, Grid, GridError, Size, Unit, Variant};
 
 #[test]
 fn a_move_meets_the_houses_of_its_geometry() {
@@ -19,7 +19,7 @@ fn a_move_meets_the_houses_of_its_geometry() {
     let houses = diagonal.houses();
     assert_eq!(
         (houses.len(), houses[28].0, houses[28].1[0]),
-        (29, House::Diagonal(1), Cell { row: 0, column: 8 })
+        (29, Unit::Diagonal(1), Cell { row: 0, column: 8 })
     );
 }
 

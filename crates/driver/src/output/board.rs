@@ -1,6 +1,6 @@
 //! A grid to be drawn, with its evidence marked.
 
-use sudoku_audit_core::{Cages, Cell, Geometry, House, Size};
+use sudoku_audit_core::{Cages, Cell, Geometry, Size, Unit};
 
 use crate::code::Code;
 use crate::finding::Evidence;
@@ -45,7 +45,7 @@ impl Board {
         let extras = geometry
             .houses()
             .into_iter()
-            .filter(|(house, _)| matches!(house, House::Diagonal(_) | House::Window(_)));
+            .filter(|(house, _)| matches!(house, Unit::Diagonal(_) | Unit::Window(_)));
         let (shaded, regions): (Vec<_>, _) =
             (extras.flat_map(|(_, cells)| cells).collect(), geometry.regions());
         let cages = geometry.cages().map(Cages::to_vec).unwrap_or_default();

@@ -5,7 +5,7 @@ use super::sums::CageList;
 use crate::cages::{DigitSets, SetBlock};
 use crate::geometry::{Members, lines};
 use crate::size::{MAX_CELLS, MAX_SIDE};
-use crate::{Geometry, House, Size};
+use crate::{Geometry, Size, Unit};
 
 /// A set of cells or of constraints.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -140,8 +140,7 @@ impl Network {
             network.add(Rule::House, house.cells());
             network.make_peers(house.cells());
         }
-        for pair in geometry.variant().pairs(size).into_iter().filter(|pair| pair.house != House::Neighbours)
-        {
+        for pair in geometry.variant().pairs(size).into_iter().filter(|pair| pair.unit != Unit::Neighbours) {
             network.make_peers(&pair.cells.map(|cell| cell as u8));
         }
         for line in lines(size).filter(|_| geometry.variant().non_consecutive) {
