@@ -17,7 +17,7 @@ use crate::{Cages, Cell, Size, Unit, Variant};
 /// let jigsaw = Geometry::from_regions(b"aaabacbbccdbcddd")?;
 /// let puzzle: Grid = "1...........1...".parse()?;
 /// assert_eq!(jigsaw.clashes(&puzzle)[0].to_string(), "1 appears twice in column 1 (r1c1, r4c1)");
-/// assert_eq!(Solver::new().count_batch(puzzle.as_batch().with_geometry(&jigsaw)), [Count::Exactly(0)]);
+/// assert_eq!(Solver::new().count_with(&puzzle, &jigsaw), Count::Exactly(0));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Clone, PartialEq, Eq, Hash)]

@@ -55,7 +55,9 @@ pub use profile::{Motion, Profiles};
 pub use random::Random;
 #[doc(hidden)]
 pub use rating::Ascent;
-pub use rating::{Candidate, Difficulty, Rater, Rating, Scale, Step, Technique, Unrated, Walk};
+pub use rating::{
+    Candidate, Difficulty, ParseRatingError, Rater, Rating, Scale, Step, Technique, Unrated, Walk,
+};
 pub use rules::Verdict;
 pub use size::{Cell, Size};
 pub use solver::{Answer, Count, Minimality, Solutions, Solver};

@@ -25,7 +25,7 @@ mod words;
 use std::{error, fmt};
 
 pub use climb::{Ascent, Difficulty};
-pub use scale::{Rating, Scale};
+pub use scale::{ParseRatingError, Rating, Scale};
 pub use step::{Candidate, Step};
 pub use technique::Technique;
 

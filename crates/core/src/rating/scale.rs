@@ -1,7 +1,7 @@
 //! Ratings, and the scales that they are on.
 
-use std::fmt;
 use std::str::FromStr;
+use std::{error, fmt};
 
 /// How [`Rating::BEYOND`] is written.
 const BEYOND_TEXT: &str = ">12.0";
@@ -16,7 +16,7 @@ const TOLERANCE: f64 = 1e-3;
 /// let rating: Rating = "4.2".parse()?;
 /// assert!(rating.tenths() == 42 && rating < Rating::BEYOND);
 /// assert_eq!(Rating::BEYOND.to_string(), ">12.0");
-/// # Ok::<(), &str>(())
+/// # Ok::<(), sudoku_audit_core::ParseRatingError>(())
 /// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Rating(pub(super) u8);
@@ -60,17 +60,35 @@ impl fmt::Display for Rating {
 
 /// Reads any number of whole tenths. A text such as `>7.5` gives the least rating that it allows.
 impl FromStr for Rating {
-    type Err = &'static str;
+    type Err = ParseRatingError;
 
-    fn from_str(text: &str) -> Result<Rating, &'static str> {
-        let (number, past) = text.strip_prefix('>').map_or((text, 0.0), |number| (number, 1.0));
-        let tenths = number.parse().ok().map(|number: f64| number * 10.0 + past);
-        let tenths = tenths.filter(|tenths| *tenths >= 0.0 && (tenths - tenths.round()).abs() < TOLERANCE);
-        tenths
-            .map(|tenths| Rating::from_tenths(tenths.round() as u8))
-            .ok_or("a rating is a number with one decimal, such as 4.2")
+    fn from_str(text: &str) -> Result<Rating, ParseRatingError> {
+        let (number, extra_tenths) = match text.strip_prefix('>') {
+            Some(number) => (number, 1.0),
+            None => (text, 0.0),
+        };
+        let number: f64 = number.parse().map_err(|_| ParseRatingError)?;
+        let tenths = number * 10.0 + extra_tenths;
+        if tenths >= 0.0 && (tenths - tenths.round()).abs() < TOLERANCE {
+            Ok(Rating::from_tenths(tenths.round() as u8))
+        } else {
+            Err(ParseRatingError)
+        }
     }
 }
+
+/// A text is not a [`Rating`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ParseRatingError;
+
+impl fmt::Display for ParseRatingError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a rating is a number with one decimal, such as 4.2")
+    }
+}
+
+impl error::Error for ParseRatingError {}
 
 /// How much harder a chain is for its length. It gains a tenth for each of 4, 6, 8, 12, 16, 24 and so on that its number of
 /// nodes, less two, exceeds.

@@ -94,8 +94,8 @@ type OnSolution<'a> = Option<&'a mut dyn FnMut(usize, u32, Grid)>;
 ///
 /// A batch is many times faster than its grids one by one, since each takes a lane of a vector.
 /// Results are the same on every kernel, and whatever else is in the batch. A grid that is
-/// malformed or breaks a rule has no solution. A single grid has the classic rules, and a batch
-/// [may have others](Batch::with_geometry).
+/// malformed or breaks a rule has no solution. For other rules than the classic ones, use
+/// [`solve_with`](Solver::solve_with) or give the batch [a geometry](Batch::with_geometry).
 ///
 /// ```
 /// use sudoku_audit_core::{Count, Grid, Solver};
@@ -141,14 +141,32 @@ impl Solver {
         self
     }
 
-    /// Counts the solutions of one puzzle.
+    /// Counts the solutions of one puzzle under the classic rules.
     pub fn count(&self, puzzle: &Grid) -> Count {
         self.count_batch(puzzle.as_batch())[0]
     }
 
-    /// Counts the solutions of one puzzle, and keeps the first two.
+    /// Counts the solutions of one puzzle under the classic rules, and keeps the first two.
     pub fn solve(&self, puzzle: &Grid) -> Answer {
         self.solve_batch(puzzle.as_batch()).remove(0)
+    }
+
+    /// Counts the solutions of one puzzle under any rules.
+    ///
+    /// # Panics
+    ///
+    /// If the puzzle does not have the geometry's size.
+    pub fn count_with(&self, puzzle: &Grid, geometry: &Geometry) -> Count {
+        self.count_batch(puzzle.as_batch().with_geometry(geometry))[0]
+    }
+
+    /// Counts the solutions of one puzzle under any rules, and keeps the first two.
+    ///
+    /// # Panics
+    ///
+    /// If the puzzle does not have the geometry's size.
+    pub fn solve_with(&self, puzzle: &Grid, geometry: &Geometry) -> Answer {
+        self.solve_batch(puzzle.as_batch().with_geometry(geometry)).remove(0)
     }
 
     /// Counts the solutions of some puzzles that have the same rules, as one batch.

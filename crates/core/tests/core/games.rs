@@ -1,6 +1,8 @@
 //! What a game uses.
 
-use sudoku_audit_core::{Cell, Geometry, GeometryError, Grid, GridError, Size, Unit, Variant};
+use sudoku_audit_core::{
+    Cages, Cell, Count, Geometry, GeometryError, Grid, GridError, Size, Solver, Unit, Variant,
+};
 
 #[test]
 fn a_move_meets_the_houses_of_its_geometry() {
@@ -21,6 +23,36 @@ fn a_move_meets_the_houses_of_its_geometry() {
         (houses.len(), houses[28].0, houses[28].1[0]),
         (29, Unit::Diagonal(1), Cell { row: 0, column: 8 })
     );
+}
+
+#[test]
+fn one_call_solves_a_grid_under_any_rules() {
+    let top_left = [Cell { row: 0, column: 0 }, Cell { row: 0, column: 1 }];
+    let mut cages = Cages::new(Size::Four);
+    cages.add(Some(3), &top_left).unwrap();
+    let classic = Geometry::new(Size::Four);
+    let diagonal = classic.clone().with_variant(Variant::X).unwrap();
+    let killer = diagonal.clone().with_cages(cages);
+
+    let solver = Solver::new().max_solutions(1000);
+    let empty = Grid::empty(Size::Four);
+    // The cage allows one of the six pairs of digits.
+    for (rules, count) in [(classic, 288), (diagonal, 48), (killer, 8)] {
+        assert_eq!(solver.count_with(&empty, &rules), Count::Exactly(count));
+        let answer = solver.solve_with(&empty, &rules);
+        assert_eq!((answer.count, answer.solutions.len()), (Count::Exactly(count), 2));
+        assert!(answer.solutions.iter().all(|grid| grid.is_complete() && rules.clashes(grid).is_empty()));
+    }
+}
+
+#[test]
+fn a_conflict_names_its_unit_under_any_rules() {
+    let diagonal = Geometry::new(Size::Four).with_variant(Variant::X).unwrap();
+    let grid: Grid = "1..1...........1".parse().unwrap();
+    let conflicts = diagonal.clashes(&grid);
+    let units: Vec<Unit> = conflicts.iter().map(|conflict| conflict.unit).collect();
+    assert_eq!(units, [Unit::Row(0), Unit::Column(3), Unit::Diagonal(0)]);
+    assert_eq!(conflicts[..2], grid.conflicts());
 }
 
 #[test]

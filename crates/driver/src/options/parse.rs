@@ -94,12 +94,16 @@ pub fn parse_scale(name: &str) -> Result<Scale, String> {
 pub fn parse_bound(text: &str) -> Result<Rating, String> {
     let is_too_high =
         text.parse().is_ok_and(|number: f64| number * 10.0 > f64::from(Rating::BEYOND.tenths()));
-    if is_too_high { Err(format!("the ladder ends at {}", Rating::MAX)) } else { Ok(text.parse()?) }
+    if is_too_high { Err(format!("the ladder ends at {}", Rating::MAX)) } else { parse_rating(text) }
+}
+
+fn parse_rating(text: &str) -> Result<Rating, String> {
+    text.parse::<Rating>().map_err(|error| error.to_string())
 }
 
 /// The rating at which the rater is to stop.
 pub fn parse_ceiling(text: &str) -> Result<Rating, String> {
-    Some(text.parse()?)
+    Some(parse_rating(text)?)
         .filter(|&rating| rating <= Rating::MAX)
         .ok_or_else(|| format!("the ladder ends at {}", Rating::MAX))
 }
