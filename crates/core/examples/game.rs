@@ -1,12 +1,12 @@
 //! A game of diagonal Sudoku. Type a row, a column and a digit, as in `2 3 5`, or `0` for the digit to clear a cell.
 
-use sudoku_audit_core::{Cell, Generator, Geometry, Size, Variant};
+use sudoku_audit_core::{Cell, Generator, Geometry, Puzzle, Requirements, Size, Variant};
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
-    let (rules, mut generator) = (Geometry::new(Size::Nine).with_variant(Variant::X)?, Generator::new(2026));
-    let solution = generator.solved(&rules).ok_or("these rules have no solved grid")?;
-    let puzzle = generator.puzzle(&solution, &rules);
-    let (mut grid, mut moves) = (puzzle.clone(), std::io::stdin().lines());
+    let rules = Geometry::new(Size::Nine).with_variant(Variant::X)?;
+    let Puzzle { clues, solution, .. } = Generator::new(2026).generate(&rules, &Requirements::new())?;
+    let mut grid = clues.clone();
+    let mut moves = std::io::stdin().lines();
     while grid != solution {
         grid.to_string().as_bytes().chunks(9).for_each(|row| println!("{}", row.escape_ascii()));
         let Some(line) = moves.next() else { return Ok(()) };
@@ -17,7 +17,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         };
         let cell = Cell { row: usize::from(row) - 1, column: usize::from(column) - 1 };
         match rules.rivals(&grid, cell, digit).first() {
-            _ if puzzle.get(cell) != 0 => println!("{cell} is a clue"),
+            _ if clues.get(cell) != 0 => println!("{cell} is a clue"),
             Some(rival) => {
                 println!("{rival} has that digit; {cell} could take {:?}", rules.candidates(&grid, cell))
             }

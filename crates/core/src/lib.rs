@@ -39,18 +39,21 @@ mod serial;
 mod size;
 mod solver;
 mod symbols;
+mod symmetry;
 mod unit;
 mod variant;
 
 pub use batch::Batch;
 pub use cages::{Cage, CageError, Cages};
 pub use conflict::Conflict;
-pub use generator::Generator;
+#[doc(hidden)]
+pub use generator::classic::{classic_puzzles, classic_solutions};
+pub use generator::{GenerateError, Generator, Puzzle, Requirements};
 pub use geometry::{Geometry, GeometryError};
 pub use grid::{Grid, GridError};
 pub use kernel::Kernel;
 #[doc(hidden)]
-pub use profile::{Motion, Profiles};
+pub use profile::Profiles;
 #[doc(hidden)]
 pub use random::Random;
 #[doc(hidden)]
@@ -62,6 +65,7 @@ pub use rules::Verdict;
 pub use size::{Cell, Size};
 pub use solver::{Answer, Count, Minimality, Solutions, Solver};
 pub use symbols::Symbols;
+pub use symmetry::ClueSymmetry;
 pub use unit::Unit;
 pub use variant::Variant;
 

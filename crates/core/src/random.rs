@@ -18,6 +18,11 @@ impl Random {
         mixed ^ mixed >> 31
     }
 
+    /// A new stream, which is unrelated to the rest of this one.
+    pub(crate) fn split(&mut self) -> Random {
+        Random::new(self.next(), 0)
+    }
+
     /// A number in `0..bound`.
     #[inline]
     pub fn below(&mut self, bound: usize) -> usize {

@@ -1,8 +1,7 @@
 //! Random cages for a solved grid. Each cell starts as a cage of its own, and neighbouring cages are joined.
 
-use super::Generator;
-use super::search::PlainSearch;
-use crate::{Cages, Cell, Geometry, Grid, Size};
+use super::{Generator, short_search_for};
+use crate::{Cages, Cell, Geometry, Grid};
 
 /// No cage gets more cells. Larger ones would make many puzzles slow to prove.
 const LARGEST_CAGE: usize = 4;
@@ -36,8 +35,7 @@ impl Generator {
         let empty = Grid::empty(solution.size());
         self.join_cages(solution, |generator, groups| {
             let killer = geometry.without_cages().with_cages(cages_of(groups, solution));
-            let mut short_search = (solution.size() > Size::Nine).then(|| PlainSearch::new(&killer));
-            generator.is_unique([&empty, solution], &killer, short_search.as_mut())
+            generator.is_unique(&empty, solution, &killer, short_search_for(&killer).as_mut())
         })
     }
 
@@ -50,7 +48,7 @@ impl Generator {
         // A group that has been joined to another stays as an empty one.
         let mut groups: Vec<Vec<Cell>> = (0..size.cells()).map(|cell| vec![size.cell(cell)]).collect();
         let mut group_of: Vec<usize> = (0..size.cells()).collect();
-        let edges = self.0.order(2 * size.cells());
+        let edges = self.random.order(2 * size.cells());
         // Single cells are joined first, while there is room for them.
         for smaller in [1, 2] {
             for (cell, is_down) in edges.iter().map(|edge| (edge / 2, edge % 2 == 1)) {
@@ -62,7 +60,7 @@ impl Generator {
                 let (before, added) = (groups[kept].len(), groups[joined].len());
                 let is_new =
                     |&one: &Cell| groups[kept].iter().all(|&other| solution.get(one) != solution.get(other));
-                let is_wanted = before.min(added) == smaller && (smaller == 1 || self.0.chance(0.3));
+                let is_wanted = before.min(added) == smaller && (smaller == 1 || self.random.chance(0.3));
                 if !is_wanted
                     || before + added > LARGEST_CAGE.min(side - 1)
                     || !groups[joined].iter().all(is_new)

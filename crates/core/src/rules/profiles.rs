@@ -7,15 +7,15 @@ use super::bytes::Bytes;
 use super::transposed::{Loaded, load, mark_blanks};
 use crate::block::{Block, Room};
 use crate::profile::scalar;
-use crate::{Batch, Motion, Profiles};
+use crate::{Batch, ClueSymmetry, Profiles};
 
 /// The bytes that count nine digits, two in each.
 const PAIRS: usize = 5;
-/// Where each motion takes each cell.
+/// Where each symmetry takes each cell.
 static IMAGES: [[u8; 81]; 6] = {
     let (mut images, mut nth) = ([[0; 81]; 6], 0);
     while nth < 6 * 81 {
-        images[nth / 81][nth % 81] = Motion::ALL[nth / 81].image(nth % 81, 9) as u8;
+        images[nth / 81][nth % 81] = ClueSymmetry::ALL[nth / 81].image(nth % 81, 9) as u8;
         nth += 1;
     }
     images
@@ -66,7 +66,7 @@ fn store<B: Bytes>(lanes: B, plane: &mut [u8]) {
 #[inline(always)]
 fn symmetries<B: Bytes>(clues: &[B; 81]) -> B {
     let mut bits = B::splat(0);
-    for (motion, images) in Motion::ALL.into_iter().zip(&IMAGES) {
+    for (symmetry, images) in ClueSymmetry::ALL.into_iter().zip(&IMAGES) {
         let mut differs = B::splat(0);
         for (row, images) in clues.as_chunks::<9>().0.iter().zip(images.as_chunks::<9>().0) {
             for (clue, &image) in row.iter().zip(images) {
@@ -77,7 +77,7 @@ fn symmetries<B: Bytes>(clues: &[B; 81]) -> B {
                 break;
             }
         }
-        bits = bits.or(differs.less(B::splat(1)).and(B::splat(motion.bit())));
+        bits = bits.or(differs.less(B::splat(1)).and(B::splat(symmetry.bit())));
     }
     bits
 }

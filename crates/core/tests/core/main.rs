@@ -2,6 +2,7 @@
 
 mod further;
 mod games;
+mod generator;
 mod geometries;
 mod grids;
 #[cfg(unix)]

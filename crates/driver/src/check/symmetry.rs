@@ -1,28 +1,30 @@
 //! The symmetry of a pattern of clues.
 
-use sudoku_audit_core::{Cell, Grid, Motion};
+use sudoku_audit_core::{Cell, ClueSymmetry, Grid};
 
 use crate::choices::Symmetry;
 
 /// The symmetry that a motion shows, and its name.
-fn meaning(motion: Motion) -> (Symmetry, &'static str) {
+fn meaning(motion: ClueSymmetry) -> (Symmetry, &'static str) {
     match motion {
-        Motion::HalfTurn => (Symmetry::HalfTurn, "a half turn"),
-        Motion::LeftRight => (Symmetry::Mirror, "a left-right mirror"),
-        Motion::TopBottom => (Symmetry::Mirror, "a top-bottom mirror"),
-        Motion::MainDiagonal => (Symmetry::Diagonal, "a mirror on the main diagonal"),
-        Motion::OtherDiagonal => (Symmetry::Diagonal, "a mirror on the other diagonal"),
-        Motion::QuarterTurn => (Symmetry::QuarterTurn, "a quarter turn"),
+        ClueSymmetry::HalfTurn => (Symmetry::HalfTurn, "a half turn"),
+        ClueSymmetry::LeftRight => (Symmetry::Mirror, "a left-right mirror"),
+        ClueSymmetry::TopBottom => (Symmetry::Mirror, "a top-bottom mirror"),
+        ClueSymmetry::MainDiagonal => (Symmetry::Diagonal, "a mirror on the main diagonal"),
+        ClueSymmetry::OtherDiagonal => (Symmetry::Diagonal, "a mirror on the other diagonal"),
+        ClueSymmetry::QuarterTurn => (Symmetry::QuarterTurn, "a quarter turn"),
     }
 }
 
-fn motions(symmetry: Symmetry) -> impl Iterator<Item = Motion> {
-    Motion::ALL.into_iter().filter(move |&motion| [Symmetry::Any, meaning(motion).0].contains(&symmetry))
+fn motions(symmetry: Symmetry) -> impl Iterator<Item = ClueSymmetry> {
+    ClueSymmetry::ALL
+        .into_iter()
+        .filter(move |&motion| [Symmetry::Any, meaning(motion).0].contains(&symmetry))
 }
 
 /// The bits of a grid's profile of which one must be set.
 pub(crate) fn bits(symmetry: Symmetry) -> u8 {
-    motions(symmetry).map(Motion::bit).sum()
+    motions(symmetry).map(ClueSymmetry::bit).sum()
 }
 
 /// The motion that comes nearest, in words, and the clues that it moves onto a blank.

@@ -5,9 +5,12 @@ mod classic;
 mod faults;
 mod killer;
 
-use sudoku_audit_core::{Batch, Generator, Geometry, Grid, Random, Rating, Scale, Size, Symbols, Variant};
+use sudoku_audit_core::{
+    GenerateError, Generator, Geometry, Grid, Random, Rating, Requirements, Scale, Size, Symbols, Variant,
+    classic_puzzles, classic_solutions,
+};
 
-use self::classic::{Values, minimal_puzzles, solved_grid, thin};
+use self::classic::{Values, thin};
 use crate::code::{Code, PerCode};
 use crate::options::{Checks, InputOptions, parse_bound, parse_box, parse_scale, parse_size, parse_variant};
 use crate::problem::{Result, bail, problem};
@@ -18,8 +21,6 @@ use crate::words::grouped;
 const SOLVED_PER_BLOCK: usize = 64;
 /// Under other rules, a puzzle that need not be unique keeps each cell with this probability.
 const KEPT: f64 = 0.4;
-/// After so many puzzles in a row whose ratings are all unwanted, the search ends.
-const MOST_MISSES: usize = 50_000;
 
 // The records of a block, which are fewer where each takes longer to make. Every block has its own random
 // streams, so changing one of these changes what a seed gives.
@@ -176,57 +177,33 @@ impl Recipe {
     }
 
     /// Classic 9×9 puzzles, each with its solution.
-    fn pairs(&self, len: usize, shapes: &mut Random, clues: &mut Random) -> Vec<(Values, Values)> {
-        let count = if self.unique { self.block_len() as usize } else { SOLVED_PER_BLOCK };
-        let solved: Vec<Values> = (0..count).map(|_| solved_grid(shapes)).collect();
-        let solutions: Vec<Values> =
-            solved.iter().cycle().take(len).map(|grid| shapes.disguise(grid)).collect();
-        let puzzles = match self {
-            Recipe { unique: true, .. } => minimal_puzzles(&solutions, clues),
-            Recipe { complete: true, .. } => solutions.clone(),
-            _ => solutions.iter().map(|solution| thin(solution, clues)).collect(),
-        };
-        puzzles.into_iter().zip(solutions).collect()
-    }
-
-    /// Makes pairs until enough of them have a wanted rating.
-    fn rated_pairs(
+    fn classic_pairs(
         &self,
         len: usize,
         shapes: &mut Random,
         clues: &mut Random,
         watch: &Watch,
     ) -> Result<Vec<(Values, Values)>> {
-        let Some(plan) = self.checks().plan(Default::default()).rating else {
-            return Ok(self.pairs(len, shapes, clues));
-        };
-        let (rater, mut kept, mut misses) = (plan.rater.up_to(plan.ceiling), Vec::new(), 0);
-        while kept.len() < len {
-            watch.check()?;
-            if misses >= MOST_MISSES {
-                bail!(
-                    "none of {} minimal puzzles in a row has such a rating; widen the range",
-                    grouped(misses as u64)
-                );
-            }
-            let pairs = self.pairs(self.block_len() as usize, shapes, clues);
-            let puzzles: Vec<u8> = pairs.iter().flat_map(|(puzzle, _)| *puzzle).collect();
-            let (puzzles, is_stopped) =
-                (Batch::packed(&puzzles, Size::Nine, Symbols::Values), || watch.check().is_err());
-            let rated = rater.rate_batch_with(
-                puzzles,
-                |_| plan.ceiling,
-                |hard| hard.into_iter().for_each(|ascent| ascent.finish(&is_stopped)),
-            );
-            watch.check()?;
-            for (pair, rated) in pairs.into_iter().zip(rated) {
-                let is_wanted = rated.is_ok_and(|rated| plan.allowed.contains(&rated.rating));
-                misses = if is_wanted { 0 } else { misses + 1 };
-                kept.extend(is_wanted.then_some(pair));
-            }
+        if !self.unique {
+            let pair = |solution| (if self.complete { solution } else { thin(&solution, clues) }, solution);
+            return Ok(classic_solutions(len, SOLVED_PER_BLOCK, shapes).into_iter().map(pair).collect());
         }
-        kept.truncate(len);
-        Ok(kept)
+        let mut requirements = Requirements::new().scale(self.scale.unwrap_or_default());
+        if self.min_rating.or(self.max_rating).is_some() {
+            let highest = self.max_rating.unwrap_or(Rating::BEYOND);
+            requirements = requirements.rating(self.min_rating.unwrap_or_default()..=highest);
+        }
+        let made = classic_puzzles(len, &requirements, shapes, clues, &|| watch.check().is_err());
+        watch.check()?;
+        let puzzles = made.map_err(|error| match error {
+            GenerateError::RatingTooRare { tried } => problem!(
+                "none of {} minimal puzzles in a row has such a rating; widen the range",
+                grouped(tried as u64)
+            ),
+            _ => problem!("{error}"),
+        })?;
+        let values = |grid: &Grid| Values::try_from(grid.values()).expect("a 9×9 grid");
+        Ok(puzzles.iter().map(|puzzle| (values(&puzzle.clues), values(&puzzle.solution))).collect())
     }
 
     pub(crate) fn block(&self, number: u64, watch: &Watch) -> Result<Block> {
@@ -255,7 +232,7 @@ impl Recipe {
             block.add(puzzle, self.with_solutions.then_some(solution), fault, &mut faults);
         };
         if geometry == Geometry::new(Size::Nine) {
-            let pairs = self.rated_pairs(len, &mut shapes, &mut clues, watch)?;
+            let pairs = self.classic_pairs(len, &mut shapes, &mut clues, watch)?;
             pairs.into_iter().for_each(|(mut puzzle, mut solution)| add([&mut puzzle, &mut solution]));
         } else {
             let pairs = self.other_pairs(len, &geometry, &mut shapes, watch)?;
