@@ -130,10 +130,10 @@ impl<'a> Batch<'a> {
     }
 
     /// Whether some grid may have a rule that the vector kernels do not know.
-    pub(crate) fn may_have_further_rules(&self) -> bool {
+    pub(crate) fn may_have_scalar_only_rules(&self) -> bool {
         let variants = self.variants.into_iter().flatten().flatten().copied();
         self.own_cages.is_some()
-            || variants.chain(self.geometry.map(Geometry::variant)).any(Variant::has_further_rules)
+            || variants.chain(self.geometry.map(Geometry::variant)).any(Variant::has_scalar_only_rules)
     }
 
     /// The cages of one grid, if it has any.
@@ -266,7 +266,7 @@ impl<'a> Batch<'a> {
 }
 
 /// Builds a new batch of grids, each of which takes its rules from some grid of an old one.
-pub(crate) struct Excerpt<'a> {
+pub(crate) struct BatchBuilder<'a> {
     whole: Batch<'a>,
     values: Vec<u8>,
     variants: Vec<Option<Variant>>,
@@ -274,9 +274,9 @@ pub(crate) struct Excerpt<'a> {
     cages: Vec<Cages>,
 }
 
-impl<'a> Excerpt<'a> {
-    pub fn of(whole: Batch<'a>) -> Excerpt<'a> {
-        Excerpt { whole, values: Vec::new(), variants: Vec::new(), maps: Vec::new(), cages: Vec::new() }
+impl<'a> BatchBuilder<'a> {
+    pub fn of(whole: Batch<'a>) -> BatchBuilder<'a> {
+        BatchBuilder { whole, values: Vec::new(), variants: Vec::new(), maps: Vec::new(), cages: Vec::new() }
     }
 
     /// Adds a grid with the rules of the old batch's grid at `index`. Returns the copy, which may still be changed.

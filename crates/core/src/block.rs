@@ -73,7 +73,7 @@ impl<'a, const CELLS: usize> Block<'a, CELLS> {
 
     /// What to prefetch while this block is checked, given the byte that ends its grids.
     #[inline(always)]
-    pub fn ahead(&self, end: Option<u8>) -> Ahead {
+    pub fn ahead(&self, end: Option<u8>) -> Prefetcher {
         /// How far ahead to prefetch. Any further, and the bytes would fall out of the L1 cache before their turn.
         const GRIDS_AHEAD: usize = 80;
         /// The shortest line that holds two grids, each with a byte after it.
@@ -82,26 +82,26 @@ impl<'a, const CELLS: usize> Block<'a, CELLS> {
             (self.bytes.as_ptr().wrapping_add(self.stride.wrapping_mul(GRIDS_AHEAD)), self.bytes.len());
         // A line with two grids is passed twice. Each pass asks for a half, so that the memory never idles.
         match end.filter(|_| self.stride >= TWO_GRIDS) {
-            Some(b'\n' | b'\r') => Ahead::new(start.wrapping_add(len / 2), len / 2),
-            Some(_) => Ahead::new(start, len / 2),
-            None => Ahead::new(start, len),
+            Some(b'\n' | b'\r') => Prefetcher::new(start.wrapping_add(len / 2), len / 2),
+            Some(_) => Prefetcher::new(start, len / 2),
+            None => Prefetcher::new(start, len),
         }
     }
 }
 
 /// Bytes that are prefetched a few at a time, since a burst would stall the CPU.
-pub(crate) struct Ahead {
+pub(crate) struct Prefetcher {
     start: *const u8,
     step: usize,
 }
 
-impl Ahead {
+impl Prefetcher {
     /// One for each transposition, and one for each box or row.
     const STEPS: usize = 5 + 9;
 
     #[inline(always)]
-    fn new(start: *const u8, len: usize) -> Ahead {
-        Ahead { start, step: len.div_ceil(Ahead::STEPS) }
+    fn new(start: *const u8, len: usize) -> Prefetcher {
+        Prefetcher { start, step: len.div_ceil(Prefetcher::STEPS) }
     }
 
     /// Asks for the next few.
@@ -119,12 +119,12 @@ impl Ahead {
 }
 
 /// Uninitialised room for one vector for each cell. Clearing it would take a tenth of the time of a short batch.
-pub(crate) struct Room<B>(MaybeUninit<[B; 81]>);
+pub(crate) struct CellBuffer<B>(MaybeUninit<[B; 81]>);
 
-impl<B: Copy> Room<B> {
+impl<B: Copy> CellBuffer<B> {
     #[inline(always)]
-    pub fn new() -> Room<B> {
-        Room(MaybeUninit::uninit())
+    pub fn new() -> CellBuffer<B> {
+        CellBuffer(MaybeUninit::uninit())
     }
 
     /// Writes all 81 cells. `sixteen` is given the index of a cell, and returns the 16 that start there.

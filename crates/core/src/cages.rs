@@ -205,7 +205,7 @@ impl Cages {
     }
 
     /// Whether the digits of a grid repeat in no cage, and each cage can still be filled to its sum.
-    pub(crate) fn admit(&self, values: &[u8]) -> bool {
+    pub(crate) fn allow(&self, values: &[u8]) -> bool {
         #[derive(Clone, Copy, Default)]
         struct Filled {
             digits: u16,

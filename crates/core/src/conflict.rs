@@ -92,8 +92,8 @@ impl Geometry {
 }
 
 fn repeats(unit: Unit, cells: &[Cell], grid: &Grid) -> Vec<Conflict> {
-    let census: Census = cells.iter().map(|&cell| CENSUS_OF[usize::from(grid.get(cell))]).sum();
-    let repeated = (1..).zip(census.to_le_bytes()).filter(|&(_, count)| count > 1);
+    let counts: DigitCounts = cells.iter().map(|&cell| COUNTS_OF_VALUE[usize::from(grid.get(cell))]).sum();
+    let repeated = (1..).zip(counts.to_le_bytes()).filter(|&(_, count)| count > 1);
     let holders = |digit: u8| cells.iter().copied().filter(|&cell| grid.get(cell) == digit).collect();
     repeated.map(|(digit, _)| Conflict { unit, digit, cells: holders(digit), cage: None }).collect()
 }
@@ -169,10 +169,10 @@ impl Grid {
 }
 
 /// How often each digit occurs in some cells, a byte for each.
-type Census = u128;
+type DigitCounts = u128;
 
-/// The census of one cell, by its value.
-const CENSUS_OF: [Census; MAX_SIDE + 1] = {
+/// The counts of one cell, by its value.
+const COUNTS_OF_VALUE: [DigitCounts; MAX_SIDE + 1] = {
     let (mut table, mut digit) = ([0; MAX_SIDE + 1], 1);
     while digit <= MAX_SIDE {
         table[digit] = 1 << (8 * (digit - 1));
@@ -181,7 +181,7 @@ const CENSUS_OF: [Census; MAX_SIDE + 1] = {
     table
 };
 /// The bits that only a count of two or more has.
-const MORE_THAN_ONCE: Census = Census::from_ne_bytes([!1; 16]);
+const MORE_THAN_ONCE: DigitCounts = DigitCounts::from_ne_bytes([!1; 16]);
 
 #[inline(always)]
 fn find(values: &[u8], size: Size) -> Vec<Conflict> {
@@ -192,7 +192,7 @@ fn find(values: &[u8], size: Size) -> Vec<Conflict> {
         for stack in 0..height {
             let mut in_box = 0;
             for column in (0..width).map(|nth| stack * width + nth) {
-                let cell = CENSUS_OF[usize::from(values[column])];
+                let cell = COUNTS_OF_VALUE[usize::from(values[column])];
                 columns[column] += cell;
                 in_box += cell;
             }
@@ -203,10 +203,10 @@ fn find(values: &[u8], size: Size) -> Vec<Conflict> {
 
     // The faulty units are listed first, since a branch on each unit would often be mispredicted.
     let (mut faulty, mut count) = ([(0, 0); 3 * MAX_SIDE + 1], 0);
-    for (kind, censuses) in (0u8..).zip(&units) {
-        for (number, census) in (0u8..).zip(&censuses[..side]) {
+    for (kind, all_counts) in (0u8..).zip(&units) {
+        for (number, counts) in (0u8..).zip(&all_counts[..side]) {
             faulty[count] = (kind, number);
-            count += usize::from(census & MORE_THAN_ONCE != 0);
+            count += usize::from(counts & MORE_THAN_ONCE != 0);
         }
     }
 
@@ -218,7 +218,7 @@ fn find(values: &[u8], size: Size) -> Vec<Conflict> {
         let mut repeated = units[kind][number] & MORE_THAN_ONCE;
         while repeated != 0 {
             let digit = (repeated.trailing_zeros() / 8) as u8 + 1;
-            repeated &= !(0xff * CENSUS_OF[usize::from(digit)]);
+            repeated &= !(0xff * COUNTS_OF_VALUE[usize::from(digit)]);
             let (mut holders, mut count) = ([0; MAX_SIDE], 0);
             for index in (0..side).map(|nth| size.unit_cell(kind, number, nth)) {
                 holders[count] = index;

@@ -75,16 +75,16 @@ impl error::Error for GeometryError {}
 
 /// The cells of one house, in reading order.
 #[derive(Clone, Copy)]
-pub(crate) struct Members {
+pub(crate) struct UnitCells {
     pub unit: Unit,
     cells: [u8; MAX_SIDE],
     len: u8,
 }
 
-impl Members {
-    fn of(unit: Unit, size: Size, cell: impl Fn(usize) -> usize) -> Members {
+impl UnitCells {
+    fn of(unit: Unit, size: Size, cell: impl Fn(usize) -> usize) -> UnitCells {
         let cell = |nth| if nth < size.side() { cell(nth) as u8 } else { 0 };
-        Members { unit, cells: std::array::from_fn(cell), len: size.side() as u8 }
+        UnitCells { unit, cells: std::array::from_fn(cell), len: size.side() as u8 }
     }
 
     #[inline]
@@ -216,45 +216,46 @@ impl Geometry {
     /// Cages are not among them.
     pub fn houses(&self) -> Vec<(Unit, Vec<Cell>)> {
         let cells =
-            |members: &Members| members.cells().iter().map(|&index| self.size.cell(index.into())).collect();
-        self.members().iter().map(|members| (members.unit, cells(members))).collect()
+            |members: &UnitCells| members.cells().iter().map(|&index| self.size.cell(index.into())).collect();
+        self.house_cells().iter().map(|members| (members.unit, cells(members))).collect()
     }
 
-    pub(crate) fn members(&self) -> Vec<Members> {
-        let mut all: Vec<Members> = lines(self.size).collect();
-        all.extend(self.regions_as_members());
-        all.extend(extras(self.size, self.variant));
+    pub(crate) fn house_cells(&self) -> Vec<UnitCells> {
+        let mut all: Vec<UnitCells> = lines(self.size).collect();
+        all.extend(self.region_cells());
+        all.extend(variant_houses(self.size, self.variant));
         all.extend(self.disjoint_groups());
         all
     }
 
     /// Every house, with those that follow from the windows.
-    pub(crate) fn members_for_search(&self) -> Vec<Members> {
-        let mut all: Vec<Members> = lines(self.size).chain(self.regions_as_members()).collect();
-        all.extend(extras_and_implied(self.size, self.variant));
+    pub(crate) fn houses_for_search(&self) -> Vec<UnitCells> {
+        let mut all: Vec<UnitCells> = lines(self.size).chain(self.region_cells()).collect();
+        all.extend(variant_and_implied_houses(self.size, self.variant));
         all.extend(self.disjoint_groups());
         all
     }
 
     /// The first cells of all boxes, then their second ones and so on, if the variant has that rule.
-    pub(crate) fn disjoint_groups(&self) -> Vec<Members> {
+    pub(crate) fn disjoint_groups(&self) -> Vec<UnitCells> {
         if !self.variant.disjoint_groups {
             return Vec::new();
         }
-        let boxes: Vec<Members> = self.regions_as_members().collect();
-        let group = |place| Members::of(Unit::Group(place), self.size, |nth| boxes[nth].cells[place].into());
+        let boxes: Vec<UnitCells> = self.region_cells().collect();
+        let group =
+            |place| UnitCells::of(Unit::Group(place), self.size, |nth| boxes[nth].cells[place].into());
         (0..self.size.side()).map(group).collect()
     }
 
     /// Whether the two differ at most in which cages they have.
-    pub(crate) fn is_like(&self, other: &Geometry) -> bool {
+    pub(crate) fn equals_ignoring_cages(&self, other: &Geometry) -> bool {
         (self.variant, self.box_height, self.regions()) == (other.variant, other.box_height, other.regions())
     }
 
-    pub(crate) fn regions_as_members(&self) -> impl Iterator<Item = Members> + use<> {
+    pub(crate) fn region_cells(&self) -> impl Iterator<Item = UnitCells> + use<> {
         let unit = if self.box_height == 0 { Unit::Region } else { Unit::Box };
-        let mut all: [Members; MAX_SIDE] =
-            std::array::from_fn(|nth| Members { unit: unit(nth), cells: [0; _], len: 0 });
+        let mut all: [UnitCells; MAX_SIDE] =
+            std::array::from_fn(|nth| UnitCells { unit: unit(nth), cells: [0; _], len: 0 });
         for (cell, &region) in self.regions().iter().enumerate() {
             let members = &mut all[usize::from(region)];
             members.cells[usize::from(members.len)] = cell as u8;
@@ -265,23 +266,23 @@ impl Geometry {
 }
 
 /// The rows and the columns.
-pub(crate) fn lines(size: Size) -> impl Iterator<Item = Members> {
+pub(crate) fn lines(size: Size) -> impl Iterator<Item = UnitCells> {
     let side = size.side();
-    let rows = (0..side).map(move |row| Members::of(Unit::Row(row), size, |nth| row * side + nth));
+    let rows = (0..side).map(move |row| UnitCells::of(Unit::Row(row), size, |nth| row * side + nth));
     rows.chain(
-        (0..side).map(move |column| Members::of(Unit::Column(column), size, |nth| nth * side + column)),
+        (0..side).map(move |column| UnitCells::of(Unit::Column(column), size, |nth| nth * side + column)),
     )
 }
 
 /// The houses of a variant.
-pub(crate) fn extras(size: Size, variant: Variant) -> impl Iterator<Item = Members> {
+pub(crate) fn variant_houses(size: Size, variant: Variant) -> impl Iterator<Item = UnitCells> {
     let (side, root) = (size.side(), size.box_height());
     let diagonal = move |which| {
-        Members::of(Unit::Diagonal(which), size, |nth| nth * side + [nth, side - 1 - nth][which])
+        UnitCells::of(Unit::Diagonal(which), size, |nth| nth * side + [nth, side - 1 - nth][which])
     };
     let window = move |which: usize| {
         let [top, left] = [which / (root - 1), which % (root - 1)].map(|nth| 1 + nth * (root + 1));
-        Members::of(Unit::Window(which), size, |nth| (top + nth / root) * side + left + nth % root)
+        UnitCells::of(Unit::Window(which), size, |nth| (top + nth / root) * side + left + nth % root)
     };
     let windows = if variant.windows { (root - 1).pow(2) } else { 0 };
     (0..2 * usize::from(variant.diagonals)).map(diagonal).chain((0..windows).map(window))
@@ -292,7 +293,7 @@ pub(crate) fn extras(size: Size, variant: Variant) -> impl Iterator<Item = Membe
 ///
 /// In 9×9, the three rows through two windows hold each digit three times, and the windows hold it twice. So the
 /// other nine cells of those rows hold it once. The same goes for columns, and then for the cells that are left.
-pub(crate) fn extras_and_implied(size: Size, variant: Variant) -> impl Iterator<Item = Members> {
+pub(crate) fn variant_and_implied_houses(size: Size, variant: Variant) -> impl Iterator<Item = UnitCells> {
     let (side, root) = (size.side(), size.box_height());
     // Group 0 is the lines that pass between or beside the windows. Each other is the lines through some windows.
     let line = move |group: usize, nth: usize| {
@@ -300,8 +301,8 @@ pub(crate) fn extras_and_implied(size: Size, variant: Variant) -> impl Iterator<
     };
     let implied = (0..if variant.windows { side } else { 0 })
         .filter(move |which| which / root == 0 || which % root == 0);
-    extras(size, variant).chain(implied.map(move |which| {
-        Members::of(Unit::Window(which), size, |nth| {
+    variant_houses(size, variant).chain(implied.map(move |which| {
+        UnitCells::of(Unit::Window(which), size, |nth| {
             line(which / root, nth / root) * side + line(which % root, nth % root)
         })
     }))

@@ -29,13 +29,13 @@ mod geometry;
 mod grid;
 mod kernel;
 mod minlex;
-mod play;
+mod moves;
 mod profile;
 mod random;
 mod rating;
 mod rules;
 #[cfg(feature = "serde")]
-mod serial;
+mod serde_impls;
 mod size;
 mod solver;
 mod symbols;
@@ -57,7 +57,7 @@ pub use profile::Profiles;
 #[doc(hidden)]
 pub use random::Random;
 #[doc(hidden)]
-pub use rating::Ascent;
+pub use rating::PendingRating;
 pub use rating::{
     Candidate, Difficulty, ParseRatingError, Rater, Rating, Scale, Step, Technique, Unrated, Walk,
 };

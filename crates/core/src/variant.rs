@@ -82,7 +82,7 @@ impl Variant {
 
     /// Whether it has any rule besides diagonals and windows, which are all that the vector kernels know.
     #[inline]
-    pub(crate) fn has_further_rules(self) -> bool {
+    pub(crate) fn has_scalar_only_rules(self) -> bool {
         self.bits() > (Variant::X | Variant::HYPER).bits()
     }
 

@@ -113,7 +113,7 @@ fn have_wanted_ratings(
     let rated = requirements.rater_for(ratings).rate_batch_with(
         to_batch(puzzles),
         |_| Rating::MAX,
-        |hard| hard.into_iter().for_each(|ascent| ascent.finish(should_stop)),
+        |hard| hard.into_iter().for_each(|pending| pending.finish(should_stop)),
     );
     rated.iter().map(|result| result.is_ok_and(|difficulty| ratings.contains(&difficulty.rating))).collect()
 }

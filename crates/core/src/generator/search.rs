@@ -5,7 +5,7 @@
 //! what a seed gives.
 
 use crate::cages::DigitSets;
-use crate::geometry::Members;
+use crate::geometry::UnitCells;
 use crate::random::Random;
 use crate::size::MAX_CELLS;
 use crate::variant::Pair;
@@ -22,7 +22,7 @@ pub(super) enum Outcome {
 
 pub(super) struct PlainSearch {
     size: Size,
-    houses: Vec<Members>,
+    houses: Vec<UnitCells>,
     pairs: Vec<Pair>,
     cages: Vec<Cage>,
     /// For each cell, one more than the contradictions that its houses have had.
@@ -34,7 +34,7 @@ impl PlainSearch {
         let size = geometry.size();
         PlainSearch {
             size,
-            houses: geometry.members_for_search(),
+            houses: geometry.houses_for_search(),
             pairs: geometry.variant().pairs(size),
             cages: geometry.cages().map(Cages::to_vec).unwrap_or_default(),
             weights: [1; MAX_CELLS],

@@ -8,7 +8,7 @@ use crate::block::Block;
 use crate::minlex::Rows;
 use crate::minlex::rows::{self, Shuffle, Sixteen};
 use crate::rules::bytes::Bytes;
-use crate::rules::{givens, houses, profiles, sized, transposed};
+use crate::rules::{givens, houses, other_sizes, profiles, transposed};
 use crate::solver::cells::{ALL, PITCH, ROW, rows_with};
 use crate::solver::constrained::ConstrainedSearch;
 use crate::solver::lanes::{self, SolveJob};
@@ -49,7 +49,7 @@ fn check_blocks<const STRIDE: usize>(batch: Batch<'_>, end: Option<u8>, verdicts
 
 #[target_feature(enable = "avx2")]
 pub(super) fn check_other(batch: Batch<'_>, verdicts: &mut [Verdict]) {
-    sized::check::<Vector>(batch, verdicts);
+    other_sizes::check::<Vector>(batch, verdicts);
 }
 
 #[target_feature(enable = "avx2")]

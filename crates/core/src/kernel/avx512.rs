@@ -19,7 +19,7 @@ use std::mem::transmute;
 use super::{Isa, avx2, intrinsics};
 use crate::block::{Block, prefetch};
 use crate::rules::bytes::Bytes;
-use crate::rules::{check_with, houses, profiles, sized};
+use crate::rules::{check_with, houses, other_sizes, profiles};
 use crate::solver::cells;
 use crate::solver::lanes::{self, SolveJob};
 use crate::solver::words::{Pair, Words};
@@ -192,7 +192,7 @@ fn faulty(is_malformed: bool, clues: u16) -> Verdict {
 fn check_other(batch: Batch<'_>, verdicts: &mut [Verdict]) {
     match batch.len() {
         ..ByteVector::LANES => avx2::check_other(batch, verdicts),
-        _ => sized::check::<ByteVector>(batch, verdicts),
+        _ => other_sizes::check::<ByteVector>(batch, verdicts),
     }
 }
 

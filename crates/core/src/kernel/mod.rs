@@ -17,7 +17,7 @@ use std::fmt;
 use crate::minlex::Rows;
 use crate::solver::constrained::ConstrainedSearch;
 use crate::solver::lanes::SolveJob;
-use crate::solver::variants::Family;
+use crate::solver::variants::SharedRules;
 use crate::solver::weighted::Next;
 use crate::{Batch, Profiles, Size, Verdict, rating, rules};
 
@@ -149,8 +149,8 @@ impl Kernel {
         assert_eq!(batch.len(), verdicts.len(), "one verdict for each grid");
         // SAFETY: a kernel is made only of an instruction set that the CPU supports.
         unsafe { (self.isa_for(batch).amend)(batch, verdicts) }
-        if batch.may_have_further_rules() {
-            rules::further::amend(batch, verdicts);
+        if batch.may_have_scalar_only_rules() {
+            rules::cages_and_pairs::amend(batch, verdicts);
         }
     }
 
@@ -185,7 +185,7 @@ impl Kernel {
     }
 
     pub(crate) fn solve(self, job: &mut SolveJob<'_>) {
-        let solve = if job.family == Family::CLASSIC { self.0.solve } else { self.0.solve_variant };
+        let solve = if job.rules == SharedRules::CLASSIC { self.0.solve } else { self.0.solve_variant };
         // SAFETY: a kernel is made only of an instruction set that the CPU supports.
         unsafe { solve(job) }
     }

@@ -8,7 +8,7 @@ use crate::block::Block;
 use crate::minlex::Rows;
 use crate::minlex::rows::{self, Shuffle, Sixteen};
 use crate::rules::bytes::Bytes;
-use crate::rules::{givens, houses, profiles, sized, transposed};
+use crate::rules::{givens, houses, other_sizes, profiles, transposed};
 use crate::solver::lanes::{self, SolveJob};
 use crate::solver::words::{Pair, Words};
 use crate::{Batch, Profiles, Verdict, rating};
@@ -46,7 +46,7 @@ fn check_blocks<const STRIDE: usize>(batch: Batch<'_>, end: Option<u8>, verdicts
 
 #[target_feature(enable = "neon")]
 fn check_other(batch: Batch<'_>, verdicts: &mut [Verdict]) {
-    sized::check::<ByteVector>(batch, verdicts);
+    other_sizes::check::<ByteVector>(batch, verdicts);
 }
 
 #[target_feature(enable = "neon")]

@@ -14,8 +14,8 @@ use std::ops::ControlFlow;
 
 use super::board::Board;
 use super::forcing::Forcing;
-use super::ladder::{self, has_room_for, is_closed, is_moot};
-use super::lanes::{Climber, Deduction, is_settled, is_swept};
+use super::ladder::{self, has_room_for, is_closed, is_redundant};
+use super::lanes::{Deduction, RatedBoard, is_settled, is_swept};
 use super::scale::{Rating, Scale};
 use super::technique::Technique;
 use super::view::View;
@@ -37,10 +37,10 @@ impl Difficulty {
 }
 
 /// How many puzzles climb at a time. It is few enough that they stay in the L2 cache.
-pub(super) const CLIMB_TOGETHER: usize = 1024;
+pub(super) const RATED_TOGETHER: usize = 1024;
 
-/// What the ladder knows of a puzzle besides its [`Climber`], which is all that the kernels see.
-struct Standing {
+/// What the ladder knows of a puzzle besides its [`RatedBoard`], which is all that the kernels see.
+struct Progress {
     difficulty: Difficulty,
     /// The rungs before this one have no step on the board as it is.
     next_rung: usize,
@@ -51,34 +51,34 @@ struct Standing {
 }
 
 /// Both halves of a puzzle that is still on its way up.
-struct Climb<'a> {
-    climber: &'a mut Climber,
-    standing: &'a mut Standing,
+struct ActivePuzzle<'a> {
+    rated: &'a mut RatedBoard,
+    progress: &'a mut Progress,
 }
 
 /// One puzzle on its way up. Above 7.5 each goes on alone, so that threads can share those few that take long.
 #[doc(hidden)]
-pub struct Ascent {
-    climber: Climber,
-    standing: Standing,
+pub struct PendingRating {
+    rated: RatedBoard,
+    progress: Progress,
     ladder: Ladder,
 }
 
-impl Ascent {
-    fn climb(&mut self) -> Climb<'_> {
-        Climb { climber: &mut self.climber, standing: &mut self.standing }
+impl PendingRating {
+    fn as_active(&mut self) -> ActivePuzzle<'_> {
+        ActivePuzzle { rated: &mut self.rated, progress: &mut self.progress }
     }
 
     /// Lowers its ceiling, and gives it back if it is still unfinished.
-    pub(super) fn below(&mut self, ceiling: Rating) -> Option<&mut Ascent> {
+    pub(super) fn below(&mut self, ceiling: Rating) -> Option<&mut PendingRating> {
         self.ladder.ceiling = self.ladder.ceiling.min(ceiling);
         self.is_unfinished().then_some(self)
     }
 
-    /// Whether [`finish`](Ascent::finish) has anything to do.
+    /// Whether [`finish`](PendingRating::finish) has anything to do.
     pub(super) fn is_unfinished(&self) -> bool {
-        let least = self.climber.rating.max(Technique::Nishio.least_rating());
-        self.climber.board.open != 0 && least <= self.ladder.ceiling
+        let least = self.rated.rating.max(Technique::Nishio.least_rating());
+        self.rated.board.open != 0 && least <= self.ladder.ceiling
     }
 
     /// Takes the puzzle up the rest of the ladder. If it `should_stop` before that, it counts as beyond the ladder.
@@ -86,21 +86,21 @@ impl Ascent {
         let ladder @ Ladder { scale, ceiling, kernel, .. } = self.ladder;
         let mut forcing = Forcing::new(scale, ceiling, kernel, should_stop);
         while self.is_unfinished() {
-            let Some(step) = forcing.step(&self.climber.board).filter(|step| step.rating <= ceiling) else {
+            let Some(step) = forcing.step(&self.rated.board).filter(|step| step.rating <= ceiling) else {
                 return;
             };
-            self.standing.dead_end = Some(Box::new(View::of(&self.climber.board)));
-            step.apply(&mut self.climber.board);
-            let mut pending = vec![self.climb()];
+            self.progress.dead_end = Some(Box::new(View::of(&self.rated.board)));
+            step.apply(&mut self.rated.board);
+            let mut pending = vec![self.as_active()];
             pending[0].raise(step.rating, step.technique);
-            pending[0].standing.next_rung = 0;
+            pending[0].progress.next_rung = 0;
             ladder.settle(&mut pending);
             ladder.climb(pending);
         }
     }
 
     pub(super) fn difficulty(&self) -> Difficulty {
-        if self.climber.board.open == 0 { self.standing.difficulty } else { Difficulty::BEYOND }
+        if self.rated.board.open == 0 { self.progress.difficulty } else { Difficulty::BEYOND }
     }
 }
 
@@ -113,8 +113,8 @@ pub(super) struct Ladder {
     kernel: Kernel,
 }
 
-fn climbers<'a>(climbs: &'a mut [Climb<'_>]) -> Vec<&'a mut Climber> {
-    climbs.iter_mut().map(|climb| &mut *climb.climber).collect()
+fn rated_boards<'a>(puzzles: &'a mut [ActivePuzzle<'_>]) -> Vec<&'a mut RatedBoard> {
+    puzzles.iter_mut().map(|puzzle| &mut *puzzle.rated).collect()
 }
 
 impl Ladder {
@@ -125,23 +125,27 @@ impl Ladder {
     }
 
     /// Takes the puzzles at these indices as far as the rungs up to 7.5 go. Each must have one solution.
-    pub fn start(&self, puzzles: Batch<'_>, indices: &[usize]) -> Vec<Ascent> {
-        let fresh = |_| Ascent {
-            climber: Climber { board: Board::EMPTY, rating: Rating::default(), has_step: false },
-            standing: Standing { difficulty: Difficulty::SOLVED, next_rung: 0, view: None, dead_end: None },
+    pub fn start(&self, puzzles: Batch<'_>, indices: &[usize]) -> Vec<PendingRating> {
+        let fresh = |_| PendingRating {
+            rated: RatedBoard { board: Board::EMPTY, rating: Rating::default(), has_step: false },
+            progress: Progress { difficulty: Difficulty::SOLVED, next_rung: 0, view: None, dead_end: None },
             ladder: *self,
         };
-        let mut all: Vec<Ascent> = indices.iter().map(fresh).collect();
-        let mut pending: Vec<Climb<'_>> = all.iter_mut().map(Ascent::climb).collect();
-        self.kernel.deduce(Deduction::Start { puzzles, indices, climbers: &mut climbers(&mut pending) });
+        let mut all: Vec<PendingRating> = indices.iter().map(fresh).collect();
+        let mut pending: Vec<ActivePuzzle<'_>> = all.iter_mut().map(PendingRating::as_active).collect();
+        self.kernel.deduce(Deduction::Start {
+            puzzles,
+            indices,
+            rated_boards: &mut rated_boards(&mut pending),
+        });
         self.climb(pending);
         all
     }
 
     /// The puzzles must have taken all the singles and intersections that their ratings allow.
-    fn climb(&self, mut pending: Vec<Climb<'_>>) {
+    fn climb(&self, mut pending: Vec<ActivePuzzle<'_>>) {
         loop {
-            pending.retain(|climb| climb.climber.board.open != 0);
+            pending.retain(|puzzle| puzzle.rated.board.open != 0);
             pending = self.advance(pending);
             if pending.is_empty() {
                 return;
@@ -150,75 +154,81 @@ impl Ladder {
         }
     }
 
-    fn settle(&self, pending: &mut [Climb<'_>]) {
-        self.kernel.deduce(Deduction::Settle(&mut climbers(pending)));
-        for Climb { climber, standing } in pending {
+    fn settle(&self, pending: &mut [ActivePuzzle<'_>]) {
+        self.kernel.deduce(Deduction::Settle(&mut rated_boards(pending)));
+        for ActivePuzzle { rated, progress } in pending {
             // A board that has changed starts again from the first rung.
-            standing.next_rung *= usize::from(!climber.has_step);
+            progress.next_rung *= usize::from(!rated.has_step);
         }
     }
 
     /// Gives each stuck puzzle the first rung that may help it. Returns those that have one within the ceiling.
-    fn advance<'a>(&self, mut stuck: Vec<Climb<'a>>) -> Vec<Climb<'a>> {
+    fn advance<'a>(&self, mut stuck: Vec<ActivePuzzle<'a>>) -> Vec<ActivePuzzle<'a>> {
         let mut helped = Vec::with_capacity(stuck.len());
         for (nth, &rung) in self.rungs.iter().enumerate() {
-            let is_due = |climb: &Climb<'_>| {
-                let reached = climb.climber.rating;
-                climb.standing.next_rung <= nth
-                    && if is_settled(rung) { reached < rung.least_rating() } else { !is_moot(rung, reached) }
-                    && has_room_for(rung, &climb.climber.board)
+            let is_due = |puzzle: &ActivePuzzle<'_>| {
+                let reached = puzzle.rated.rating;
+                puzzle.progress.next_rung <= nth
+                    && if is_settled(rung) {
+                        reached < rung.least_rating()
+                    } else {
+                        !is_redundant(rung, reached)
+                    }
+                    && has_room_for(rung, &puzzle.rated.board)
             };
             // One hard puzzle would leave the other lanes idle.
             let is_in_lanes =
-                is_swept(rung) && !matches!(&stuck[..], [only] if only.climber.rating > self.scale.closure());
+                is_swept(rung) && !matches!(&stuck[..], [only] if only.rated.rating > self.scale.closure());
             if is_in_lanes {
-                let due = stuck.iter_mut().filter(|climb| is_due(climb));
-                let climbers = &mut due.map(|climb| &mut *climb.climber).collect::<Vec<_>>();
+                let due = stuck.iter_mut().filter(|puzzle| is_due(puzzle));
+                let rated_boards = &mut due.map(|puzzle| &mut *puzzle.rated).collect::<Vec<_>>();
                 self.kernel.deduce(Deduction::Sweep {
                     rung,
                     takes_steps: is_closed(rung, self.scale),
-                    climbers,
+                    rated_boards,
                 });
             }
             helped.extend(
-                stuck.extract_if(.., |climb| is_due(climb) && climb.take(rung, nth, is_in_lanes, self.scale)),
+                stuck.extract_if(.., |puzzle| {
+                    is_due(puzzle) && puzzle.take(rung, nth, is_in_lanes, self.scale)
+                }),
             );
         }
-        stuck.iter_mut().for_each(|climb| climb.standing.view = None);
-        helped.retain(|climb| climb.climber.rating <= self.ceiling);
+        stuck.iter_mut().for_each(|puzzle| puzzle.progress.view = None);
+        helped.retain(|puzzle| puzzle.rated.rating <= self.ceiling);
         helped
     }
 }
 
-impl Climb<'_> {
+impl ActivePuzzle<'_> {
     /// Says whether the rung, which is the `nth`, may have helped.
     #[inline]
     fn take(&mut self, rung: Technique, nth: usize, is_in_lanes: bool, scale: Scale) -> bool {
         let taken = match is_in_lanes {
-            true if !self.climber.has_step => None,
+            true if !self.rated.has_step => None,
             true if is_closed(rung, scale) => Some((rung.least_rating(), rung)),
             false if is_settled(rung) => Some((rung.least_rating(), rung)),
             _ => self.step(rung, scale),
         };
         let Some((rating, technique)) = taken else { return false };
         self.raise(rating, technique);
-        (self.standing.next_rung, self.standing.view) = (if is_settled(rung) { nth + 1 } else { 0 }, None);
+        (self.progress.next_rung, self.progress.view) = (if is_settled(rung) { nth + 1 } else { 0 }, None);
         true
     }
 
     #[inline]
     fn raise(&mut self, rating: Rating, technique: Technique) {
-        if rating > self.climber.rating {
-            self.climber.rating = rating;
-            self.standing.difficulty = Difficulty { rating, technique: Some(technique) };
+        if rating > self.rated.rating {
+            self.rated.rating = rating;
+            self.progress.difficulty = Difficulty { rating, technique: Some(technique) };
         }
     }
 
     /// Takes one step, or all where their order does not matter.
     fn step(&mut self, rung: Technique, scale: Scale) -> Option<(Rating, Technique)> {
-        let board = &mut self.climber.board;
-        let new_view = || Box::new(View::of(board).since(self.standing.dead_end.as_deref()));
-        let (view, mut taken) = (self.standing.view.get_or_insert_with(new_view), None);
+        let board = &mut self.rated.board;
+        let new_view = || Box::new(View::of(board).since(self.progress.dead_end.as_deref()));
+        let (view, mut taken) = (self.progress.view.get_or_insert_with(new_view), None);
         if is_closed(rung, scale) {
             ladder::find(rung, view, scale, false, &mut |step| {
                 step.apply(board);

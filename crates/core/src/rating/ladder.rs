@@ -46,7 +46,7 @@ pub(super) fn is_closed(rung: Technique, scale: Scale) -> bool {
 }
 
 /// Whether a direct technique adds nothing at the rating reached, since its removal and its single are both allowed.
-pub(super) fn is_moot(rung: Technique, reached: Rating) -> bool {
+pub(super) fn is_redundant(rung: Technique, reached: Rating) -> bool {
     match rung {
         DirectPointing => reached >= Pointing.least_rating(),
         DirectHiddenPair => reached >= HiddenPair.least_rating(),

@@ -6,6 +6,7 @@ mod chains;
 mod climb;
 mod depth;
 mod exclusion;
+mod explanation;
 pub(crate) mod forcing;
 mod geometry;
 mod intersections;
@@ -20,11 +21,10 @@ mod step;
 mod technique;
 mod view;
 mod wings;
-mod words;
 
 use std::{error, fmt};
 
-pub use climb::{Ascent, Difficulty};
+pub use climb::{Difficulty, PendingRating};
 pub use scale::{ParseRatingError, Rating, Scale};
 pub use step::{Candidate, Step};
 pub use technique::Technique;
@@ -170,7 +170,7 @@ impl Rater {
         self.rate_batch_with(
             puzzles,
             |_| Rating::MAX,
-            |hard| hard.into_iter().for_each(|ascent| ascent.finish(&|| false)),
+            |hard| hard.into_iter().for_each(|pending| pending.finish(&|| false)),
         )
     }
 
@@ -180,7 +180,7 @@ impl Rater {
         &self,
         puzzles: Batch<'_>,
         ceiling: impl Fn(usize) -> Rating,
-        finish: impl FnOnce(Vec<&mut Ascent>),
+        finish: impl FnOnce(Vec<&mut PendingRating>),
     ) -> Vec<Result<Difficulty, Unrated>> {
         if puzzles.size() != Size::Nine {
             return vec![Err(Unrated::Size(puzzles.size())); puzzles.len()];
@@ -191,11 +191,11 @@ impl Rater {
         let unique: Vec<usize> = (0..ratable.len()).filter(|&index| ratable[index].is_ok()).collect();
         let ladder = Ladder::new(self.scale, self.ceiling, self.solver.kernel);
         let mut all = Vec::from_iter(
-            unique.chunks(climb::CLIMB_TOGETHER).map(|indices| ladder.start(puzzles, indices)),
+            unique.chunks(climb::RATED_TOGETHER).map(|indices| ladder.start(puzzles, indices)),
         );
-        let hard = all.iter_mut().flatten().zip(unique).filter(|(ascent, _)| ascent.is_unfinished());
-        finish(hard.filter_map(|(ascent, index)| ascent.below(ceiling(index))).collect());
-        let mut rated = all.iter().flatten().map(Ascent::difficulty);
+        let hard = all.iter_mut().flatten().zip(unique).filter(|(pending, _)| pending.is_unfinished());
+        finish(hard.filter_map(|(pending, index)| pending.below(ceiling(index))).collect());
+        let mut rated = all.iter().flatten().map(PendingRating::difficulty);
         ratable
             .into_iter()
             .map(|ratable| ratable.and_then(|()| rated.next().ok_or(Unrated::NoSolution)))

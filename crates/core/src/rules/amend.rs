@@ -3,16 +3,16 @@
 //! Characters and clues do not depend on the rules, and a variant only adds houses. So the classic kernels run first
 //! and unchanged, and this looks at what they could not know.
 
-use crate::geometry::{Members, extras, lines};
+use crate::geometry::{UnitCells, lines, variant_houses};
 use crate::size::MAX_SIDE;
 use crate::{Batch, Geometry, Grid, Variant, Verdict};
 
 /// The houses that all grids of a batch share, and that their classic verdicts do not cover.
 pub(super) struct SharedHouses {
     /// Unless the boxes are the usual ones: the rows, the columns, and any regions that are not each grid's own.
-    pub basic: Vec<Members>,
-    pub diagonals: Vec<Members>,
-    pub windows: Vec<Members>,
+    pub basic: Vec<UnitCells>,
+    pub diagonals: Vec<UnitCells>,
+    pub windows: Vec<UnitCells>,
 }
 
 /// The kinds of house in which a grid repeats a digit.
@@ -29,11 +29,7 @@ impl SharedHouses {
         if !batch.has_usual_boxes() {
             basic.extend(lines(size));
             basic.extend(
-                batch
-                    .geometry
-                    .filter(|_| batch.maps.is_none())
-                    .into_iter()
-                    .flat_map(Geometry::regions_as_members),
+                batch.geometry.filter(|_| batch.maps.is_none()).into_iter().flat_map(Geometry::region_cells),
             );
         }
         let each = 0..if batch.variants.is_some() { batch.len() } else { 1 };
@@ -42,8 +38,8 @@ impl SharedHouses {
             .fold(Variant::CLASSIC, |any, variant| any | variant);
         SharedHouses {
             basic,
-            diagonals: extras(size, Variant { windows: false, ..any }).collect(),
-            windows: extras(size, Variant { diagonals: false, ..any }).collect(),
+            diagonals: variant_houses(size, Variant { windows: false, ..any }).collect(),
+            windows: variant_houses(size, Variant { diagonals: false, ..any }).collect(),
         }
     }
 }
@@ -88,7 +84,7 @@ pub(super) fn one(batch: Batch<'_>, index: usize, houses: &SharedHouses, classic
 }
 
 #[inline]
-pub(super) fn has_repeat(house: &Members, grid: &Grid) -> bool {
+pub(super) fn has_repeat(house: &UnitCells, grid: &Grid) -> bool {
     let masks = house.cells().iter().map(|&cell| 1u32 << grid.values()[usize::from(cell)] >> 1);
     // A sum of masks is their OR exactly when no bit occurs twice.
     masks.clone().sum::<u32>() != masks.fold(0, |all, mask| all | mask)

@@ -14,8 +14,8 @@ use super::alphabet::{Alphabet, ONE_NINE};
 use super::amend::{self, Repeats, SharedHouses};
 use super::bytes::Bytes;
 use super::transposed::{Loaded, load, mark_blanks};
-use crate::block::{Block, Room};
-use crate::geometry::Members;
+use crate::block::{Block, CellBuffer};
+use crate::geometry::UnitCells;
 use crate::{Batch, Size, Symbols, Verdict};
 
 /// The bits that are set in each number below 16.
@@ -29,7 +29,7 @@ pub(crate) fn amend<B: Bytes>(batch: Batch<'_>, verdicts: &mut [Verdict]) {
     }
     let (houses, alphabet) = (SharedHouses::of(batch), Alphabet::of(batch.symbols()));
     let (mut room, mut map_room, has_usual_boxes) =
-        (Room::<B>::new(), Room::<B>::new(), batch.has_usual_boxes());
+        (CellBuffer::<B>::new(), CellBuffer::<B>::new(), batch.has_usual_boxes());
     for start in (0..len).step_by(B::LANES) {
         // The last block overlaps the one before. A verdict that is amended twice stays the same.
         let first = start.min(len - B::LANES);
@@ -75,7 +75,7 @@ pub(crate) fn amend<B: Bytes>(batch: Batch<'_>, verdicts: &mut [Verdict]) {
 
 /// Not zero in the lanes that repeat a digit in one of the houses.
 #[inline(always)]
-fn repeats<B: Bytes>(cells: &[B; 81], houses: &[Members], alphabet: &Alphabet) -> B {
+fn repeats<B: Bytes>(cells: &[B; 81], houses: &[UnitCells], alphabet: &Alphabet) -> B {
     let (masks, tallies, mut repeated) =
         (B::repeat(&alphabet.masks), B::repeat(&alphabet.tallies), B::splat(0));
     for house in houses {

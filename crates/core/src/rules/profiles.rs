@@ -5,7 +5,7 @@
 use super::alphabet::Alphabet;
 use super::bytes::Bytes;
 use super::transposed::{Loaded, load, mark_blanks};
-use crate::block::{Block, Room};
+use crate::block::{Block, CellBuffer};
 use crate::profile::scalar;
 use crate::{Batch, ClueSymmetry, Profiles};
 
@@ -27,7 +27,7 @@ pub(crate) fn profile<B: Bytes>(batch: Batch<'_>, profiles: &mut Profiles) {
         return scalar(batch, profiles);
     }
     let (alphabet, mut room, mut tables) =
-        (Alphabet::of(batch.symbols()), Room::<B>::new(), [[0; 16]; PAIRS]);
+        (Alphabet::of(batch.symbols()), CellBuffer::<B>::new(), [[0; 16]; PAIRS]);
     for digit in 0..9 {
         let column = usize::from(batch.symbols().zero()) + 1 + digit;
         tables[digit / 2][column % 16] = 1 << (digit % 2 * 4);

@@ -25,7 +25,7 @@
 use super::alphabet::{Alphabet, ONE_NINE};
 use super::bytes::Bytes;
 use super::{check_with, scalar};
-use crate::block::{Ahead, Block, Room};
+use crate::block::{Block, CellBuffer, Prefetcher};
 use crate::{Batch, Size, Verdict};
 
 /// Empty lanes cost as much as full ones, so fewer grids than this are quicker one by one.
@@ -86,7 +86,7 @@ pub(crate) fn check_blocks<B: Bytes, const STRIDE: usize>(
     verdicts: &mut [Verdict],
 ) -> usize {
     let (len, alphabet) = (batch.len(), Alphabet::of(batch.symbols()));
-    let mut room = Room::<B>::new();
+    let mut room = CellBuffer::<B>::new();
     for start in (0..len).step_by(B::LANES) {
         // The last block overlaps the one before, so that all its lanes have a grid.
         let first = start.min(len - B::LANES);
@@ -123,8 +123,8 @@ pub(super) fn load<'r, B: Bytes>(
     block: &Block<'_>,
     end: Option<u8>,
     alphabet: &Alphabet,
-    room: &'r mut Room<B>,
-    ahead: &mut Ahead,
+    room: &'r mut CellBuffer<B>,
+    ahead: &mut Prefetcher,
 ) -> Loaded<'r, B> {
     let usual = B::repeat(&alphabet.usual);
     // This overlaps the cells before it, so that no load goes past its grid or the end.
@@ -154,7 +154,7 @@ pub(super) fn load<'r, B: Bytes>(
 /// A row that has the digits 1 to 8 and the right sum has a nine too. Then each digit occurs nine times,
 /// so a column or a box that has the digits 1 to 8 has each once, and a nine.
 #[inline(always)]
-fn are_solved<B: Bytes>(cells: &[B; 81], alphabet: &Alphabet, zero: u8, ahead: &mut Ahead) -> bool {
+fn are_solved<B: Bytes>(cells: &[B; 81], alphabet: &Alphabet, zero: u8, ahead: &mut Prefetcher) -> bool {
     let (masks, all) = (B::repeat(&alphabet.masks), B::splat(u8::MAX));
     let minus_row_sum = B::splat(zero.wrapping_mul(9).wrapping_add(45).wrapping_neg());
     let rows = cells.as_chunks::<9>().0;
@@ -310,7 +310,7 @@ impl<B: Bytes> Found<B> {
 /// Registers cannot hold the lines that are under way, so each box leaves its thirds in its own cells:
 /// the columns' masks in the top three, their tallies in the middle, and the rows' masks at the bottom.
 #[inline(always)]
-fn judge<B: Bytes>(cells: &mut [B; 81], alphabet: &Alphabet, ahead: &mut Ahead) -> Found<B> {
+fn judge<B: Bytes>(cells: &mut [B; 81], alphabet: &Alphabet, ahead: &mut Prefetcher) -> Found<B> {
     const MIDDLE: usize = 9;
     const BOTTOM: usize = 18;
     let mut found = Found::nothing();

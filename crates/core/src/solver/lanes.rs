@@ -7,13 +7,13 @@
 
 use super::board::Board;
 use super::classic::ClassicBoard;
-use super::variants::{Family, VariantBoard};
+use super::variants::{SharedRules, VariantBoard};
 use super::words::Words;
-use super::{Count, KEPT_SOLUTIONS, Limits, OnSolution, Unsettled};
+use super::{Count, DeferredPuzzle, KEPT_SOLUTIONS, Limits, OnSolution};
 use crate::{Batch, Verdict};
 
-/// Guesses without a new solution, after which a puzzle is left to the patient search.
-const PATIENCE: u64 = 1000;
+/// Guesses without a new solution, after which a puzzle is left to the [general search](super::general).
+const MAX_FRUITLESS_GUESSES: u64 = 1000;
 /// How many entries a lane's stack of alternatives grows by.
 const STACK_GROWTH: usize = 16;
 
@@ -22,12 +22,12 @@ pub(crate) struct SolveJob<'a> {
     pub(super) puzzles: Batch<'a>,
     /// Only the valid puzzles are searched.
     pub(super) verdicts: &'a [Verdict],
-    pub family: Family,
+    pub rules: SharedRules,
     pub(super) limits: Limits,
     pub(super) counts: &'a mut [Count],
     pub(super) on_solution: OnSolution<'a>,
-    /// The puzzles that were given up before the limit, since they ran out of [`PATIENCE`].
-    pub(super) stalled: Vec<Unsettled>,
+    /// The puzzles that were given up before the limit, since they ran out of [`MAX_FRUITLESS_GUESSES`].
+    pub(super) stalled: Vec<DeferredPuzzle>,
 }
 
 /// How far the search in one lane has come.
@@ -49,7 +49,7 @@ pub(crate) fn run_classic<W: Words>(job: &mut SolveJob<'_>) {
 
 #[inline(always)]
 pub(crate) fn run_variant<W: Words>(job: &mut SolveJob<'_>) {
-    run(job, VariantBoard::<W>::new(job.family));
+    run(job, VariantBoard::<W>::new(job.rules));
 }
 
 #[inline(always)]
@@ -120,7 +120,7 @@ impl<Snapshot: Copy + Default> LaneSearch<Snapshot> {
     #[inline(always)]
     fn start(&mut self, puzzle: usize, limits: Limits) {
         (self.puzzle, self.found, self.steps, self.depth) = (puzzle, 0, 0, 0);
-        self.give_up_at = limits.steps.min(PATIENCE);
+        self.give_up_at = limits.steps.min(MAX_FRUITLESS_GUESSES);
     }
 
     /// Counts a guess, and says whether the search may go on.
@@ -129,7 +129,7 @@ impl<Snapshot: Copy + Default> LaneSearch<Snapshot> {
         let goes_on = self.steps != self.give_up_at;
         if !goes_on {
             job.counts[self.puzzle] = Count::Undecided;
-            let unsettled = Unsettled { index: self.puzzle, spent: self.steps };
+            let unsettled = DeferredPuzzle { index: self.puzzle, spent: self.steps };
             job.stalled.extend((self.steps < job.limits.steps).then_some(unsettled));
         }
         self.steps += 1;
@@ -148,7 +148,7 @@ impl<Snapshot: Copy + Default> LaneSearch<Snapshot> {
             on_solution(self.puzzle, self.found, board.solution(lane));
         }
         self.found += 1;
-        self.give_up_at = job.limits.steps.min(self.steps + PATIENCE);
+        self.give_up_at = job.limits.steps.min(self.steps + MAX_FRUITLESS_GUESSES);
         if self.found == job.limits.solutions {
             job.counts[self.puzzle] = Count::AtLeast(self.found);
         }

@@ -1,7 +1,7 @@
 //! Whether a puzzle needs all of its clues.
 
 use super::{Count, Solver};
-use crate::batch::Excerpt;
+use crate::batch::BatchBuilder;
 use crate::{Batch, Cell, Grid, Symbols};
 
 /// Whether a clue can go from a puzzle that has one solution.
@@ -53,7 +53,7 @@ impl Solver {
         // puzzle, and the cell from which its next clue is sought.
         let mut open: Vec<(usize, usize)> = (0..puzzles.len()).map(|puzzle| (puzzle, 0)).collect();
         while !open.is_empty() {
-            let mut reduced = Excerpt::of(batch);
+            let mut reduced = BatchBuilder::of(batch);
             open.retain_mut(|(puzzle, cell)| {
                 let values = puzzles[*puzzle].values();
                 let Some(clue) = (*cell..values.len()).find(|&at| values[at] != 0) else { return false };

@@ -5,9 +5,9 @@ pub(crate) mod cells;
 mod choice;
 mod classic;
 pub(crate) mod constrained;
+mod general;
 pub(crate) mod lanes;
 mod minimal;
-mod patient;
 mod sixteen;
 pub(crate) mod variants;
 pub(crate) mod weighted;
@@ -16,11 +16,11 @@ pub(crate) mod words;
 pub use minimal::Minimality;
 
 use self::constrained::ConstrainedSearch;
-use self::patient::PatientSearch;
+use self::general::GeneralSearch;
 use self::sixteen::SixteenSearch;
-use self::variants::Family;
+use self::variants::SharedRules;
 use self::weighted::WeightedSearch;
-use crate::batch::Excerpt;
+use crate::batch::BatchBuilder;
 use crate::{Batch, Geometry, Grid, Kernel, Size, Symbols, Variant, Verdict};
 
 /// How many solutions a puzzle has.
@@ -81,7 +81,7 @@ struct Limits {
 const KEPT_SOLUTIONS: u32 = 2;
 
 /// A puzzle that is left to a search that takes one at a time.
-struct Unsettled {
+struct DeferredPuzzle {
     index: usize,
     /// The guesses that it has taken in a lane, which count against its limit.
     spent: u64,
@@ -213,7 +213,7 @@ impl Solver {
 
     /// Like [`solve_batch`](Solver::solve_batch), but only for the puzzles that have these indices.
     pub fn solve_some(&self, puzzles: Batch<'_>, indices: impl IntoIterator<Item = usize>) -> Vec<Answer> {
-        let mut some = Excerpt::of(puzzles);
+        let mut some = BatchBuilder::of(puzzles);
         for index in indices {
             // A malformed grid is replaced by values that are out of range, so that it stays malformed.
             match puzzles.grid(index) {
@@ -231,40 +231,40 @@ impl Solver {
 
         // The lanes settle nearly every 9×9 puzzle. Those that stall there, all other sizes, and the rules that the
         // lanes do not know go one by one.
-        let mut unsettled = Vec::new();
-        if puzzles.size() != Size::Nine || puzzles.may_have_further_rules() {
+        let mut deferred = Vec::new();
+        if puzzles.size() != Size::Nine || puzzles.may_have_scalar_only_rules() {
             for (index, verdict) in verdicts.iter_mut().enumerate().filter(|(_, verdict)| verdict.is_valid())
             {
-                let has_further_rules = puzzles.cages(index).is_some()
-                    || puzzles.variant(index).is_some_and(Variant::has_further_rules);
-                if has_further_rules || puzzles.size() != Size::Nine {
-                    unsettled.push(Unsettled { index, spent: 0 });
+                let has_scalar_only_rules = puzzles.cages(index).is_some()
+                    || puzzles.variant(index).is_some_and(Variant::has_scalar_only_rules);
+                if has_scalar_only_rules || puzzles.size() != Size::Nine {
+                    deferred.push(DeferredPuzzle { index, spent: 0 });
                     *verdict = Verdict::new(true, false, 0);
                 }
             }
         }
         if puzzles.size() == Size::Nine {
-            for (family, verdicts) in families(puzzles, verdicts) {
+            for (rules, verdicts) in group_by_rules(puzzles, verdicts) {
                 let mut job = lanes::SolveJob {
                     puzzles,
                     verdicts: &verdicts,
-                    family,
+                    rules,
                     limits: self.limits,
                     counts: &mut counts,
                     on_solution: on_solution.as_mut().map(|keep| &mut **keep as _),
                     stalled: Vec::new(),
                 };
                 self.kernel.solve(&mut job);
-                unsettled.extend(job.stalled);
+                deferred.extend(job.stalled);
             }
         }
 
         // A search builds tables for its geometry, so it is kept until a puzzle has another.
         let mut last: Option<(Geometry, Box<dyn WeightedSearch>)> = None;
-        for Unsettled { index, spent } in unsettled {
+        for DeferredPuzzle { index, spent } in deferred {
             if last.is_none() || puzzles.has_own_rules() {
                 let Some(geometry) = puzzles.geometry(index) else { continue };
-                last.take_if(|(known, _)| !known.is_like(&geometry));
+                last.take_if(|(known, _)| !known.equals_ignoring_cages(&geometry));
                 let (_, search) = last.get_or_insert_with(|| (geometry.clone(), self.search_for(&geometry)));
                 geometry.cages().inspect(|cages| search.set_cages(cages));
             }
@@ -280,35 +280,35 @@ impl Solver {
     }
 
     fn search_for(&self, geometry: &Geometry) -> Box<dyn WeightedSearch> {
-        if geometry.variant().has_further_rules() {
+        if geometry.variant().has_scalar_only_rules() {
             Box::new(ConstrainedSearch::new(geometry, self.kernel))
         } else if geometry.size() == Size::Sixteen && geometry.is_classic() {
             Box::new(SixteenSearch::new())
         } else {
-            Box::new(PatientSearch::new(geometry.clone()))
+            Box::new(GeneralSearch::new(geometry.clone()))
         }
     }
 }
 
-/// Each family of 9×9 puzzles in a batch, with a copy of the verdicts in which all other puzzles are malformed.
-/// The lanes then pass over those.
-fn families(puzzles: Batch<'_>, verdicts: Vec<Verdict>) -> Vec<(Family, Vec<Verdict>)> {
+/// Splits a batch of 9×9 puzzles by their rules, since one search in the lanes knows only one kind. Each group gets
+/// a copy of the verdicts in which all other puzzles are malformed, so that its search skips them.
+fn group_by_rules(puzzles: Batch<'_>, verdicts: Vec<Verdict>) -> Vec<(SharedRules, Vec<Verdict>)> {
     if puzzles.is_classic() {
-        return vec![(Family::CLASSIC, verdicts)];
+        return vec![(SharedRules::CLASSIC, verdicts)];
     }
-    let mut families: Vec<(Family, Vec<Verdict>)> = Vec::new();
+    let mut groups: Vec<(SharedRules, Vec<Verdict>)> = Vec::new();
     for (index, &verdict) in verdicts.iter().enumerate().filter(|(_, verdict)| verdict.is_valid()) {
-        let family = Family {
+        let rules = SharedRules {
             variant: puzzles.variant(index).unwrap_or_default(),
             has_boxes: has_usual_boxes(puzzles, index),
         };
-        let nth = families.iter().position(|(known, _)| *known == family).unwrap_or_else(|| {
-            families.push((family, vec![Verdict::new(true, false, 0); verdicts.len()]));
-            families.len() - 1
+        let nth = groups.iter().position(|(known, _)| *known == rules).unwrap_or_else(|| {
+            groups.push((rules, vec![Verdict::new(true, false, 0); verdicts.len()]));
+            groups.len() - 1
         });
-        families[nth].1[index] = verdict;
+        groups[nth].1[index] = verdict;
     }
-    families
+    groups
 }
 
 /// A map may be one of the usual boxes, and its puzzle must then be searched as it would be alone.

@@ -82,7 +82,7 @@ impl<const WORDS: usize> Set<WORDS> {
 
 /// The assumptions under which a candidate is true, and those under which it is false.
 #[derive(Clone, Copy)]
-struct Fate<const WORDS: usize> {
+struct Assumptions<const WORDS: usize> {
     if_true: Set<WORDS>,
     if_false: Set<WORDS>,
 }
@@ -161,30 +161,32 @@ impl Lanes {
         if self.strength == Strength::ShortestMultiple {
             return self.find_shortest::<WORDS>();
         }
-        let mut fates = vec![Fate::<WORDS> { if_true: Set::NONE, if_false: Set::NONE }; self.nodes.len()];
-        fates.iter_mut().enumerate().for_each(|(own, fate)| fate.if_true.insert(own));
+        let mut assumptions =
+            vec![Assumptions::<WORDS> { if_true: Set::NONE, if_false: Set::NONE }; self.nodes.len()];
+        assumptions.iter_mut().enumerate().for_each(|(own, when)| when.if_true.insert(own));
         let mut removed = Set::NONE;
         if self.strength == Strength::Dynamic {
-            while self.sweep_erasing(&mut fates, &mut removed) {}
+            while self.sweep_erasing(&mut assumptions, &mut removed) {}
         } else {
-            while self.sweep(&mut fates) {}
-            removed = fates.iter().fold(removed, |all, fate| all.or(fate.if_true.and(fate.if_false)));
+            while self.sweep(&mut assumptions) {}
+            removed = assumptions.iter().fold(removed, |all, when| all.or(when.if_true.and(when.if_false)));
         }
         if self.strength == Strength::Chains {
             self.near = Claims::NONE;
-            for (fate, &node) in fates.iter().zip(&self.nodes).filter(|_| !removed.is_empty()) {
-                if !fate.if_true.and(removed).is_empty() {
+            for (when, &node) in assumptions.iter().zip(&self.nodes).filter(|_| !removed.is_empty()) {
+                if !when.if_true.and(removed).is_empty() {
                     self.near.insert(Claim::new(node.into(), true));
                 }
             }
         } else if removed.is_empty() {
             // While nothing is erased, one candidate makes another false exactly if that one makes it false.
             if self.strength == Strength::Dynamic {
-                transpose(&mut fates);
+                transpose(&mut assumptions);
             }
             for members in self.units() {
-                removed = removed
-                    .or(members.iter().fold(Set::ALL, |all, &own| all.and(fates[usize::from(own)].if_false)));
+                removed = removed.or(members
+                    .iter()
+                    .fold(Set::ALL, |all, &own| all.and(assumptions[usize::from(own)].if_false)));
             }
         }
         for_each_bit(removed.0, |own| self.removed.extend(self.nodes.get(own)));
@@ -192,27 +194,27 @@ impl Lanes {
 
     /// Says whether anything has become true.
     #[inline(always)]
-    fn sweep<const WORDS: usize>(&self, fates: &mut [Fate<WORDS>]) -> bool {
+    fn sweep<const WORDS: usize>(&self, assumptions: &mut [Assumptions<WORDS>]) -> bool {
         let mut news = Set::NONE;
         for members in self.units() {
             if let &[one, other] = members {
-                let [a, b] = [fates[usize::from(one)], fates[usize::from(other)]];
+                let [a, b] = [assumptions[usize::from(one)], assumptions[usize::from(other)]];
                 let (a_true, b_true) = (a.if_true.or(b.if_false), b.if_true.or(a.if_false));
                 news = news.or(a_true.without(a.if_true)).or(b_true.without(b.if_true));
-                fates[usize::from(one)] = Fate { if_true: a_true, if_false: b_true };
-                fates[usize::from(other)] = Fate { if_true: b_true, if_false: a_true };
+                assumptions[usize::from(one)] = Assumptions { if_true: a_true, if_false: b_true };
+                assumptions[usize::from(other)] = Assumptions { if_true: b_true, if_false: a_true };
                 news = news.or(b_true.without(a.if_false)).or(a_true.without(b.if_false));
                 continue;
             }
             let (mut once, mut twice) = (Set::NONE, Set::NONE);
             for &own in members {
-                let if_true = fates[usize::from(own)].if_true;
+                let if_true = assumptions[usize::from(own)].if_true;
                 (once, twice) = (once.or(if_true), twice.or(once.and(if_true)));
             }
             for &own in members {
-                let fate = &mut fates[usize::from(own)];
-                let more = twice.or(once.without(fate.if_true));
-                (news, fate.if_false) = (news.or(more.without(fate.if_false)), fate.if_false.or(more));
+                let when = &mut assumptions[usize::from(own)];
+                let more = twice.or(once.without(when.if_true));
+                (news, when.if_false) = (news.or(more.without(when.if_false)), when.if_false.or(more));
             }
         }
         !news.is_empty()
@@ -222,7 +224,7 @@ impl Lanes {
     #[inline(always)]
     fn sweep_erasing<const WORDS: usize>(
         &self,
-        fates: &mut [Fate<WORDS>],
+        assumptions: &mut [Assumptions<WORDS>],
         contradicted: &mut Set<WORDS>,
     ) -> bool {
         let mut news = Set::NONE;
@@ -230,7 +232,7 @@ impl Lanes {
             let (mut is_settled, mut once, mut twice, mut clashes) =
                 (Set::NONE, Set::NONE, Set::NONE, Set::NONE);
             for &own in members {
-                let Fate { if_true, if_false } = fates[usize::from(own)];
+                let Assumptions { if_true, if_false } = assumptions[usize::from(own)];
                 (is_settled, clashes) = (is_settled.or(if_true), clashes.or(is_settled.and(if_true)));
                 (once, twice) = (once.or(Set::ALL.without(if_false)), twice.or(once.without(if_false)));
             }
@@ -238,8 +240,8 @@ impl Lanes {
             // Either a member is true and others are left, or just one is left and is not known to be true.
             news = news.or(is_settled.and(twice)).or(once.without(twice.or(is_settled)));
             for &own in members {
-                let Fate { if_true, if_false } = fates[usize::from(own)];
-                fates[usize::from(own)] = Fate {
+                let Assumptions { if_true, if_false } = assumptions[usize::from(own)];
+                assumptions[usize::from(own)] = Assumptions {
                     if_true: if_true.or(Set::ALL.without(twice.or(if_false))),
                     if_false: if_false.or(is_settled.without(if_true)),
                 };
@@ -251,9 +253,9 @@ impl Lanes {
 
 /// Gives each candidate the candidates that it makes false, in place of those that make it false.
 #[inline(always)]
-fn transpose<const WORDS: usize>(fates: &mut [Fate<WORDS>]) {
-    fates.iter_mut().for_each(|fate| fate.if_true = std::mem::replace(&mut fate.if_false, Set::NONE));
-    for own in 0..fates.len() {
-        for_each_bit(fates[own].if_true.0, |assumption| fates[assumption].if_false.insert(own));
+fn transpose<const WORDS: usize>(assumptions: &mut [Assumptions<WORDS>]) {
+    assumptions.iter_mut().for_each(|when| when.if_true = std::mem::replace(&mut when.if_false, Set::NONE));
+    for own in 0..assumptions.len() {
+        for_each_bit(assumptions[own].if_true.0, |assumption| assumptions[assumption].if_false.insert(own));
     }
 }

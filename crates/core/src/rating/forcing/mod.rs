@@ -180,7 +180,7 @@ impl<'a> Forcing<'a> {
         kernel: Kernel,
         should_stop: &'a dyn Fn() -> bool,
     ) -> Forcing<'a> {
-        let (finder, (patterns, cache, spaces)) = (Finder { scale, roomy: [0; 4] }, Default::default());
+        let (finder, (patterns, cache, spaces)) = (Finder { scale, mostly_open: [0; 4] }, Default::default());
         let context = Context { kernel, should_stop, finder, patterns, lanes: Lanes::new(), cache, spaces };
         Forcing { context, ceiling, closures: None, nishio: Default::default() }
     }
@@ -188,9 +188,10 @@ impl<'a> Forcing<'a> {
     /// The step of the first rule that has any, on a board where the lower ladder has none. It may be above the ceiling.
     pub fn step(&mut self, board: &Board) -> Option<Step> {
         let (grid, ceiling) = (Units::of(board), self.ceiling);
-        let is_roomy = |house: usize| u16::from((HOUSE[house] & board.open).count_ones() >= 5) << (house % 9);
-        let [boxes, rows, columns] = [0, 9, 18].map(|first| (first..first + 9).map(is_roomy).sum());
-        self.context.finder.roomy = [0, boxes, rows, columns];
+        let is_mostly_open =
+            |house: usize| u16::from((HOUSE[house] & board.open).count_ones() >= 5) << (house % 9);
+        let [boxes, rows, columns] = [0, 9, 18].map(|first| (first..first + 9).map(is_mostly_open).sum());
+        self.context.finder.mostly_open = [0, boxes, rows, columns];
         self.closures.take_if(|(open, _)| *open != board.open);
         self.closures.iter_mut().for_each(|(_, closures)| closures.shrink_to(&grid));
 

@@ -59,7 +59,7 @@ const RANKS: [u8; 4] = [0, 0, 2, 1];
 pub(super) struct Finder {
     pub scale: Scale,
     /// For each kind of house, which ones have five or more open cells. Only those are searched for hidden pairs.
-    pub roomy: [u16; 4],
+    pub mostly_open: [u16; 4],
 }
 
 struct Search<'a> {
@@ -84,8 +84,12 @@ impl Finder {
         let mut search = Search { before, copy, found };
         in_houses.clone().for_each(|unit| search.locked(unit, self.scale));
         if search.found.is_empty() {
-            let is_roomy = |&unit: &usize| self.roomy[unit / 81] >> (unit / 9 % 9) & 1 == 1;
-            in_houses.clone().filter(is_pair).filter(is_roomy).for_each(|unit| search.hidden_pairs(unit));
+            let is_mostly_open = |&unit: &usize| self.mostly_open[unit / 81] >> (unit / 9 % 9) & 1 == 1;
+            in_houses
+                .clone()
+                .filter(is_pair)
+                .filter(is_mostly_open)
+                .for_each(|unit| search.hidden_pairs(unit));
         }
         if search.found.is_empty() {
             in_cells.filter(is_pair).for_each(|cell| search.naked_pairs(cell));

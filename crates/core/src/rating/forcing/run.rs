@@ -71,24 +71,24 @@ impl Trace<'_> {
 
 /// The traces of many runs.
 #[derive(Default)]
-pub(super) struct Archive {
+pub(super) struct TraceStore {
     records: Vec<Record>,
     proofs: Vec<Proof>,
 }
 
 #[derive(Clone)]
-pub(super) struct Shelved(Range<usize>, Range<usize>);
+pub(super) struct TraceRanges(Range<usize>, Range<usize>);
 
-impl Archive {
-    pub fn add(&mut self, Trace { records, proofs }: Trace<'_>) -> Shelved {
+impl TraceStore {
+    pub fn add(&mut self, Trace { records, proofs }: Trace<'_>) -> TraceRanges {
         let starts = (self.records.len(), self.proofs.len());
         self.records.extend_from_slice(records);
         self.proofs.extend_from_slice(proofs);
-        Shelved(starts.0..self.records.len(), starts.1..self.proofs.len())
+        TraceRanges(starts.0..self.records.len(), starts.1..self.proofs.len())
     }
 
     #[inline]
-    pub fn get(&self, Shelved(records, proofs): &Shelved) -> Trace<'_> {
+    pub fn get(&self, TraceRanges(records, proofs): &TraceRanges) -> Trace<'_> {
         Trace { records: &self.records[records.clone()], proofs: &self.proofs[proofs.clone()] }
     }
 

@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use super::closure::Closure;
 use super::inner::InnerStep;
-use super::run::{Archive, Links, NO_CAUSE, Record, Run, Shelved, Trace};
+use super::run::{Links, NO_CAUSE, Record, Run, Trace, TraceRanges, TraceStore};
 use super::units::{CELL, Claim, Claims, Units, first_member, has_several, homes};
 use super::{Context, Rule};
 use crate::rating::geometry::count;
@@ -44,8 +44,8 @@ pub(super) struct Found {
 }
 
 /// A run that has been made.
-struct Made {
-    shelved: Shelved,
+struct FinishedRun {
+    ranges: TraceRanges,
     claims: Claims,
     contradicted: Option<usize>,
 }
@@ -53,8 +53,8 @@ struct Made {
 /// Memory that searches reuse.
 pub(super) struct Workspace {
     pub run: Box<Run>,
-    archive: Archive,
-    made: Vec<Made>,
+    traces: TraceStore,
+    made: Vec<FinishedRun>,
     /// For each claim, one more than the index of the run that assumes it, or 0.
     slots: [u16; Claim::COUNT],
     /// The inner steps that the runs have used.
@@ -65,8 +65,8 @@ pub(super) struct Workspace {
 
 impl Workspace {
     pub fn new() -> Box<Workspace> {
-        let (archive, made, inner) = Default::default();
-        Box::new(Workspace { run: Run::new(), archive, made, slots: [0; _], inner, sizes: [0; _] })
+        let (traces, made, inner) = Default::default();
+        Box::new(Workspace { run: Run::new(), traces, made, slots: [0; _], inner, sizes: [0; _] })
     }
 }
 
@@ -90,7 +90,7 @@ impl<'s, 'c> Search<'s, 'c> {
         (context, space): (&'s mut Context<'c>, &'s mut Workspace),
     ) -> Self {
         space.run.set_base(grid);
-        space.archive.clear();
+        space.traces.clear();
         space.made.clear();
         space.inner.clear();
         space.slots.fill(0);
@@ -133,12 +133,12 @@ impl<'s, 'c> Search<'s, 'c> {
         self.closures?[node].as_deref()
     }
 
-    fn made(&self, assumption: Claim) -> Option<&Made> {
+    fn made(&self, assumption: Claim) -> Option<&FinishedRun> {
         usize::from(self.space.slots[assumption.index()]).checked_sub(1).map(|slot| &self.space.made[slot])
     }
 
     fn trace(&self, assumption: Claim) -> Trace<'_> {
-        self.space.archive.get(&self.made(assumption).expect("a run that has been made").shelved)
+        self.space.traces.get(&self.made(assumption).expect("a run that has been made").ranges)
     }
 
     /// All that the run from a true node can record, as far as that is known without making it.
@@ -211,7 +211,7 @@ impl<'s, 'c> Search<'s, 'c> {
         if self.made(assumption).is_some() {
             return;
         }
-        let Workspace { run, inner, archive, made, slots, .. } = &mut *self.space;
+        let Workspace { run, inner, traces, made, slots, .. } = &mut *self.space;
         let links = match self.rule {
             Rule::Nishio => Links::NISHIO,
             Rule::Multiple => Links::MIXED,
@@ -230,7 +230,7 @@ impl<'s, 'c> Search<'s, 'c> {
         let (trace, mut claims) = (run.trace(), Claims::NONE);
         let recorded = trace.records.len() - usize::from(run.contradicted.is_some());
         trace.records[..recorded].iter().for_each(|record| claims.insert(record.claim));
-        made.push(Made { shelved: archive.add(trace), claims, contradicted: run.contradicted });
+        made.push(FinishedRun { ranges: traces.add(trace), claims, contradicted: run.contradicted });
         slots[assumption.index()] = made.len() as u16;
     }
 
@@ -270,10 +270,10 @@ impl<'s, 'c> Search<'s, 'c> {
         for (nth, &assumption) in order.iter().enumerate() {
             self.make(assumption);
             let Some(made) = self.made(assumption).filter(|made| common.retain(&made.claims)) else { return };
-            let (shelved, recorded) = (made.shelved.clone(), usize::from(made.contradicted.is_some()));
+            let (ranges, recorded) = (made.ranges.clone(), usize::from(made.contradicted.is_some()));
             // A proof has at least the assumption and the conclusion.
             let (to_come, mut short) = (2 * (assumptions.len() - 1 - nth) as u32, Claims::NONE);
-            let records = self.space.archive.get(&shelved).records;
+            let records = self.space.traces.get(&ranges).records;
             for &Record { claim, size, .. } in
                 records[..records.len() - recorded].iter().filter(|record| common.has(record.claim))
             {

@@ -13,14 +13,14 @@ pub(super) fn is_empty<W: Words>(words: W) -> bool {
 }
 
 /// The houses that have more than one of some cells. Boxes and columns are given as one row.
-pub(super) struct Crowded<W> {
+pub(super) struct HousesWithSeveral<W> {
     pub boxes: Cells<W>,
     pub rows: Cells<W>,
     pub columns: W,
 }
 
 #[inline(always)]
-pub(super) fn crowded<W: Words>(cells: Cells<W>) -> Crowded<W> {
+pub(super) fn crowded<W: Words>(cells: Cells<W>) -> HousesWithSeveral<W> {
     let (mut once, mut twice, mut boxes, mut rows) = (cells, cells, cells, cells);
     for band in 0..3 {
         once[band] = columns_with(cells[band]);
@@ -30,7 +30,7 @@ pub(super) fn crowded<W: Words>(cells: Cells<W>) -> Crowded<W> {
         boxes[band] = whole_triads(triads_with(twice[band]).or(several_columns));
         rows[band] = rows_with(all_but_first(cells[band]));
     }
-    Crowded { boxes, rows, columns: any(twice).or(two_of(once)) }
+    HousesWithSeveral { boxes, rows, columns: any(twice).or(two_of(once)) }
 }
 
 /// The cells that are alone in a house. Boxes count in the lanes where `boxes` is all ones, and rows and columns

@@ -23,7 +23,7 @@ use crate::solver::cells::{ALL, Cells, any, givens};
 use crate::solver::words::Words;
 
 /// A board on its way up the ladder.
-pub(crate) struct Climber {
+pub(crate) struct RatedBoard {
     pub(super) board: Board,
     /// The techniques up to this rating may be used.
     pub(super) rating: Rating,
@@ -40,12 +40,12 @@ pub(crate) struct TrialBoard {
 
 /// What a kernel is asked to do.
 pub(crate) enum Deduction<'a, 'c> {
-    /// Gives the nth climber the candidates of the puzzle at the nth index.
-    Start { puzzles: Batch<'a>, indices: &'a [usize], climbers: &'a mut [&'c mut Climber] },
-    /// Takes the singles and intersections that each climber's rating allows, until none is left.
-    Settle(&'a mut [&'c mut Climber]),
+    /// Gives the nth board the candidates of the puzzle at the nth index.
+    Start { puzzles: Batch<'a>, indices: &'a [usize], rated_boards: &'a mut [&'c mut RatedBoard] },
+    /// Takes the singles and intersections that each board's rating allows, until none is left.
+    Settle(&'a mut [&'c mut RatedBoard]),
     /// Looks for the steps of a rung that [is swept](is_swept). No earlier rung may have any.
-    Sweep { rung: Technique, takes_steps: bool, climbers: &'a mut [&'c mut Climber] },
+    Sweep { rung: Technique, takes_steps: bool, rated_boards: &'a mut [&'c mut RatedBoard] },
     /// Places each candidate in a copy of the trial, follows the singles, and notes those that end in a contradiction.
     Refute { trial: &'a TrialBoard, candidates: &'a [(u8, u8)], refuted: &'a mut Layers },
 }
@@ -81,19 +81,19 @@ fn set_of(rung: Technique) -> Option<(SetKind, usize)> {
 #[inline(always)]
 pub(crate) fn run<W: Words>(deduction: Deduction<'_, '_>) {
     match deduction {
-        Deduction::Start { puzzles, indices, climbers } => {
-            for (indices, climbers) in indices.chunks(W::LANES).zip(climbers.chunks_mut(W::LANES)) {
-                start::<W>(puzzles, indices, climbers);
+        Deduction::Start { puzzles, indices, rated_boards } => {
+            for (indices, rated_boards) in indices.chunks(W::LANES).zip(rated_boards.chunks_mut(W::LANES)) {
+                start::<W>(puzzles, indices, rated_boards);
             }
         }
-        Deduction::Settle(climbers) => {
-            for climbers in climbers.chunks_mut(W::LANES) {
-                settle::<W>(climbers);
+        Deduction::Settle(rated_boards) => {
+            for rated_boards in rated_boards.chunks_mut(W::LANES) {
+                settle::<W>(rated_boards);
             }
         }
-        Deduction::Sweep { rung, takes_steps, climbers } => {
-            for climbers in climbers.chunks_mut(W::LANES) {
-                sweep::<W>(rung, takes_steps, climbers);
+        Deduction::Sweep { rung, takes_steps, rated_boards } => {
+            for rated_boards in rated_boards.chunks_mut(W::LANES) {
+                sweep::<W>(rung, takes_steps, rated_boards);
             }
         }
         Deduction::Refute { trial, candidates, refuted } => {
@@ -105,7 +105,7 @@ pub(crate) fn run<W: Words>(deduction: Deduction<'_, '_>) {
 }
 
 #[inline(always)]
-fn start<W: Words>(puzzles: Batch<'_>, indices: &[usize], climbers: &mut [&mut Climber]) {
+fn start<W: Words>(puzzles: Batch<'_>, indices: &[usize], rated_boards: &mut [&mut RatedBoard]) {
     let (mut planes, mut cells) = ([[W::splat(0); 3]; 4], [[W::splat(0); 3]; 9]);
     for (lane, &index) in indices.iter().enumerate() {
         let bits = W::bit_planes(puzzles.array(index), puzzles.symbols().zero());
@@ -123,33 +123,33 @@ fn start<W: Words>(puzzles: Batch<'_>, indices: &[usize], climbers: &mut [&mut C
     for digit in 0..9 {
         lanes.place(digit, cells[digit]);
     }
-    for (lane, climber) in climbers.iter_mut().enumerate() {
-        store(&mut lanes, lane, &mut climber.board);
+    for (lane, rated) in rated_boards.iter_mut().enumerate() {
+        store(&mut lanes, lane, &mut rated.board);
     }
 }
 
 #[inline(always)]
-fn settle<W: Words>(climbers: &mut [&mut Climber]) {
+fn settle<W: Words>(rated_boards: &mut [&mut RatedBoard]) {
     let (none, mut lanes) = (W::splat(0), Lanes::filled_with(0));
     let mut allowed = Allowed { boxes: none, lines: none, naked: none, pointing: none, claiming: none };
-    for (lane, climber) in climbers.iter().enumerate() {
-        load(&mut lanes, lane, &climber.board);
-        allow(&mut allowed, lane, climber.rating);
+    for (lane, rated) in rated_boards.iter().enumerate() {
+        load(&mut lanes, lane, &rated.board);
+        allow(&mut allowed, lane, rated.rating);
     }
     lanes.take_singles(&allowed);
     while !is_empty(allowed.pointing) && lanes.take_intersections(&allowed) {
         lanes.take_singles(&allowed);
     }
-    for (lane, climber) in climbers.iter_mut().enumerate() {
-        climber.has_step = store(&mut lanes, lane, &mut climber.board);
+    for (lane, rated) in rated_boards.iter_mut().enumerate() {
+        rated.has_step = store(&mut lanes, lane, &mut rated.board);
     }
 }
 
 #[inline(always)]
-fn sweep<W: Words>(rung: Technique, takes_steps: bool, climbers: &mut [&mut Climber]) {
+fn sweep<W: Words>(rung: Technique, takes_steps: bool, rated_boards: &mut [&mut RatedBoard]) {
     let mut lanes = Lanes::filled_with(0);
-    for (lane, climber) in climbers.iter().enumerate() {
-        load(&mut lanes, lane, &climber.board);
+    for (lane, rated) in rated_boards.iter().enumerate() {
+        load(&mut lanes, lane, &rated.board);
     }
     let mut struck: Sets<W> = lanes.places;
     match set_of(rung) {
@@ -168,10 +168,10 @@ fn sweep<W: Words>(rung: Technique, takes_steps: bool, climbers: &mut [&mut Clim
         }
     }
     let unchanged = lost.zero_lanes();
-    for (lane, climber) in climbers.iter_mut().enumerate() {
-        climber.has_step = unchanged >> lane & 1 == 0;
-        if climber.has_step && takes_steps {
-            store(&mut lanes, lane, &mut climber.board);
+    for (lane, rated) in rated_boards.iter_mut().enumerate() {
+        rated.has_step = unchanged >> lane & 1 == 0;
+        if rated.has_step && takes_steps {
+            store(&mut lanes, lane, &mut rated.board);
         }
     }
 }

@@ -14,7 +14,7 @@ pub(super) type Candidates = [u16; MAX_CELLS];
 pub(super) struct Contradiction;
 
 /// Where a contradiction showed.
-pub(super) enum Culprit {
+pub(super) enum ContradictionSource {
     Cell(u8),
     Constraint(usize),
 }
@@ -119,7 +119,7 @@ impl Board {
 
     /// Runs the constraints in turn until none has anything left to take.
     #[inline(always)]
-    pub fn settle(&mut self, network: &Network) -> Result<(), Culprit> {
+    pub fn settle(&mut self, network: &Network) -> Result<(), ContradictionSource> {
         let (sums, mut next) = (network.plain_len(), network.plain_len());
         loop {
             while let Some(last) = self.placed_len.checked_sub(1) {
@@ -133,7 +133,7 @@ impl Board {
             };
             self.is_exact = false;
             self.apply(network, &network.constraints[nth])
-                .map_err(|Contradiction| Culprit::Constraint(nth))?;
+                .map_err(|Contradiction| ContradictionSource::Constraint(nth))?;
             // It must run again only where it has placed a digit, and may then see that the last one breaks it.
             if self.placed_len == 0 || self.is_exact {
                 self.due.remove(nth);
@@ -143,7 +143,7 @@ impl Board {
     }
 
     #[inline(always)]
-    fn clear_peers(&mut self, network: &Network, cell: u8) -> Result<(), Culprit> {
+    fn clear_peers(&mut self, network: &Network, cell: u8) -> Result<(), ContradictionSource> {
         let digit = self.get(cell);
         // Which peers have the digit is hard to predict, so they are listed without a branch.
         let (mut holders, mut count) = ([0; MAX_CELLS], 0u8);
@@ -153,7 +153,7 @@ impl Board {
         }
         for &peer in &holders[..count.into()] {
             if self.get(peer) == digit {
-                return Err(Culprit::Cell(peer));
+                return Err(ContradictionSource::Cell(peer));
             }
             self.choose(network, peer.into(), !digit);
         }
@@ -166,7 +166,7 @@ impl Board {
         match constraint.rule {
             Rule::House => {
                 self.is_exact = true;
-                let (once, twice, placed) = self.census(cells);
+                let (once, twice, placed) = self.digits_among(cells);
                 require(once == network.digits)?;
                 self.place_lone_digits(network, cells, once & !twice & !placed)
             }
@@ -187,7 +187,7 @@ impl Board {
 
     /// The digits that some of the cells may have, those that several may have, and those that are placed.
     #[inline(always)]
-    fn census(&self, cells: &[u8]) -> (u16, u16, u16) {
+    fn digits_among(&self, cells: &[u8]) -> (u16, u16, u16) {
         let (mut once, mut twice, mut placed) = (0, 0, 0);
         let mut add = |&cell: &u8| {
             let digits = self.get(cell);

@@ -61,7 +61,7 @@ impl ConstrainedSearch {
                 self.board.choose(&self.network, cell, !digit);
                 self.guesses.pop();
             }
-            is_open = self.board.settle(&self.network).map_err(|culprit| self.blame(culprit)).is_ok();
+            is_open = self.board.settle(&self.network).map_err(|source| self.blame(source)).is_ok();
             if is_open {
                 let Some(cell) = self.best_cell() else { return Ok(Some(self.solution())) };
                 *steps_left = steps_left.checked_sub(1).ok_or(OutOfSteps)?;
@@ -99,8 +99,8 @@ impl ConstrainedSearch {
     }
 
     #[inline(always)]
-    fn blame(&mut self, culprit: board::Culprit) {
-        self.network.cells_of(&culprit).iter().for_each(|&cell| self.weights[usize::from(cell)] += 1.0);
+    fn blame(&mut self, source: board::ContradictionSource) {
+        self.network.cells_of(&source).iter().for_each(|&cell| self.weights[usize::from(cell)] += 1.0);
         self.guesses.last().inspect(|&&(_, cell, _)| self.weights[cell] += 1.0);
     }
 

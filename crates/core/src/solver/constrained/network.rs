@@ -1,9 +1,9 @@
 //! The constraints of a puzzle, and which cells they tie together.
 
-use super::board::Culprit;
+use super::board::ContradictionSource;
 use super::sums::CageList;
 use crate::cages::{DigitSets, SetBlock};
-use crate::geometry::{Members, lines};
+use crate::geometry::{UnitCells, lines};
 use crate::size::{MAX_CELLS, MAX_SIDE};
 use crate::{Geometry, Size, Unit};
 
@@ -107,7 +107,7 @@ pub(super) struct Network {
     /// A bit for each digit.
     pub digits: u16,
     /// The rows, the columns and the regions, and then any other houses.
-    pub houses: Vec<Members>,
+    pub houses: Vec<UnitCells>,
     pub constraints: Vec<Constraint>,
     /// For each cell, the constraints that it is in.
     pub watchers: Box<[Bits; MAX_CELLS]>,
@@ -124,7 +124,7 @@ pub(super) struct Network {
 impl Network {
     /// The network of a geometry without its cages.
     pub fn new(geometry: &Geometry) -> Network {
-        let (size, houses) = (geometry.size(), geometry.members_for_search());
+        let (size, houses) = (geometry.size(), geometry.houses_for_search());
         let mut network = Network {
             size,
             digits: u16::MAX >> (MAX_SIDE - size.side()),
@@ -229,10 +229,10 @@ impl Network {
     }
 
     #[inline(always)]
-    pub fn cells_of<'a>(&'a self, culprit: &'a Culprit) -> &'a [u8] {
-        match culprit {
-            Culprit::Cell(cell) => std::slice::from_ref(cell),
-            Culprit::Constraint(nth) => self.constraints[*nth].cells(),
+    pub fn cells_of<'a>(&'a self, source: &'a ContradictionSource) -> &'a [u8] {
+        match source {
+            ContradictionSource::Cell(cell) => std::slice::from_ref(cell),
+            ContradictionSource::Constraint(nth) => self.constraints[*nth].cells(),
         }
     }
 }

@@ -5,7 +5,7 @@
 
 use super::network::{Bits, Network};
 use crate::Cages;
-use crate::geometry::Members;
+use crate::geometry::UnitCells;
 use crate::size::{MAX_CELLS, MAX_SIDE};
 
 /// The cages of a puzzle, each under the index of its first cell. A cell outside the cages is one without a sum.
@@ -69,7 +69,7 @@ impl<'a> Area<'a> {
     }
 
     #[inline(always)]
-    fn add(&mut self, house: &Members) {
+    fn add(&mut self, house: &UnitCells) {
         self.houses += 1;
         for cell in house.cells().iter().map(|&cell| usize::from(cell)) {
             let first = usize::from(self.list.first[cell]);

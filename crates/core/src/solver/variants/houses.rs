@@ -3,7 +3,7 @@
 
 #![allow(clippy::needless_range_loop)]
 
-use crate::geometry::{Members, extras_and_implied};
+use crate::geometry::{UnitCells, variant_and_implied_houses};
 use crate::solver::cells::{
     ALL, Cells, PITCH, ROW, SPARE, all_but_first, any, columns_with, in_each_row, rows_with,
 };
@@ -12,13 +12,13 @@ use crate::{Geometry, Size, Variant};
 
 /// What the puzzles of one job have in common.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) struct Family {
+pub(crate) struct SharedRules {
     pub variant: Variant,
     pub has_boxes: bool,
 }
 
-impl Family {
-    pub const CLASSIC: Family = Family { variant: Variant::CLASSIC, has_boxes: true };
+impl SharedRules {
+    pub const CLASSIC: SharedRules = SharedRules { variant: Variant::CLASSIC, has_boxes: true };
 }
 
 /// The houses that a sweep must look at besides the rows, the columns and any boxes.
@@ -28,7 +28,7 @@ pub(super) struct HouseMasks<W> {
     pub has_boxes: bool,
 }
 
-fn mask_of(members: &Members) -> Cells<u32> {
+fn mask_of(members: &UnitCells) -> Cells<u32> {
     let mut mask = [0; 3];
     for cell in members.cells().iter().map(|&cell| usize::from(cell)) {
         mask[cell / 27] |= 1 << (cell % 27 + cell % 27 / 9);
@@ -38,9 +38,9 @@ fn mask_of(members: &Members) -> Cells<u32> {
 
 impl<W: Words> HouseMasks<W> {
     #[inline(always)]
-    pub fn new(Family { variant, has_boxes }: Family) -> Self {
+    pub fn new(SharedRules { variant, has_boxes }: SharedRules) -> Self {
         let mut masks = vec![[W::splat(0); 3]; if has_boxes { 0 } else { 9 }];
-        for members in extras_and_implied(Size::Nine, variant) {
+        for members in variant_and_implied_houses(Size::Nine, variant) {
             let [a, b, c] = mask_of(&members);
             masks.push([W::splat(a), W::splat(b), W::splat(c)]);
         }
@@ -49,7 +49,7 @@ impl<W: Words> HouseMasks<W> {
 
     #[inline(never)]
     pub fn set_regions(&mut self, lane: usize, geometry: &Geometry) {
-        for (masks, region) in self.masks.iter_mut().zip(geometry.regions_as_members()) {
+        for (masks, region) in self.masks.iter_mut().zip(geometry.region_cells()) {
             for (vector, word) in masks.iter_mut().zip(mask_of(&region)) {
                 *vector.lane(lane) = word;
             }

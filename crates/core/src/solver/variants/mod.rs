@@ -7,7 +7,7 @@ mod houses;
 
 use std::hint::select_unpredictable;
 
-pub(crate) use self::houses::Family;
+pub(crate) use self::houses::SharedRules;
 use self::houses::{HouseMasks, last_in_row};
 use super::board::{AfterSweep, Board};
 use super::cells::{
@@ -179,11 +179,11 @@ impl<W: Words> Board<W> for VariantBoard<W> {
 
 impl<W: Words> VariantBoard<W> {
     #[inline(always)]
-    pub fn new(family: Family) -> Self {
+    pub fn new(rules: SharedRules) -> Self {
         let none = [W::splat(0); 3];
         VariantBoard {
             places: [none; 9],
-            houses: HouseMasks::new(family),
+            houses: HouseMasks::new(rules),
             planes: [none; 4],
             later: [none; 9],
             placed: [none; 9],

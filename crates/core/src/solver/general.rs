@@ -7,7 +7,7 @@
 use std::hint::select_unpredictable;
 
 use super::weighted::{Choice, Next, OutOfSteps, WeightedSearch};
-use crate::geometry::Members;
+use crate::geometry::UnitCells;
 use crate::size::{MAX_CELLS, MAX_SIDE};
 use crate::{Geometry, Grid};
 
@@ -70,9 +70,9 @@ impl Tally {
     }
 }
 
-pub(super) struct PatientSearch {
+pub(super) struct GeneralSearch {
     geometry: Geometry,
-    units: Vec<Members>,
+    units: Vec<UnitCells>,
     /// The units of each cell.
     units_of: Vec<UnitSet>,
     crossings: Vec<Crossing>,
@@ -84,16 +84,16 @@ pub(super) struct PatientSearch {
     alternatives: Vec<(Candidates, UnitSet)>,
 }
 
-impl PatientSearch {
-    pub fn new(geometry: Geometry) -> PatientSearch {
+impl GeneralSearch {
+    pub fn new(geometry: Geometry) -> GeneralSearch {
         let size = geometry.size();
-        let units = geometry.members_for_search();
+        let units = geometry.houses_for_search();
         let mut units_of = vec![0; size.cells()];
         for (unit, members) in units.iter().enumerate() {
             members.cells().iter().for_each(|&cell| units_of[usize::from(cell)] |= 1 << unit);
         }
         let (crossings, crossings_of) = find_crossings(&geometry);
-        PatientSearch {
+        GeneralSearch {
             geometry,
             units,
             units_of,
@@ -246,7 +246,7 @@ impl PatientSearch {
     }
 }
 
-impl WeightedSearch for PatientSearch {
+impl WeightedSearch for GeneralSearch {
     fn start(&mut self, puzzle: &Grid) {
         self.cell_weights.fill(1);
         self.digit_weights.fill([1; MAX_SIDE]);

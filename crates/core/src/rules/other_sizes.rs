@@ -27,7 +27,7 @@ pub(crate) fn check<B: Bytes>(batch: Batch<'_>, verdicts: &mut [Verdict]) {
 
 /// An alphabet as tables of 16 bytes. ASCII is taken as a chart whose rows are the high nibbles and whose columns are
 /// the low ones. The blanks of each row are a class with a bit of its own, and so are its digits.
-struct Chart {
+struct NibbleTables {
     /// The classes of each row, and of each column. A byte is in the class that both have, or is foreign.
     rows: [u8; 16],
     columns: [u8; 16],
@@ -38,9 +38,9 @@ struct Chart {
 /// The classes of blanks are the bits below this.
 const FIRST_DIGIT_CLASS: u8 = 0x10;
 
-impl Chart {
-    const fn new(symbols: Symbols, side: usize) -> Chart {
-        let mut chart = Chart { rows: [0; 16], columns: [0; 16], offsets: [0; 16] };
+impl NibbleTables {
+    const fn new(symbols: Symbols, side: usize) -> NibbleTables {
+        let mut tables = NibbleTables { rows: [0; 16], columns: [0; 16], offsets: [0; 16] };
         let (mut next_class, mut classes) = ([1, FIRST_DIGIT_CLASS], [[0; 2]; 8]);
         let mut byte = 0;
         while byte < 128 {
@@ -51,15 +51,15 @@ impl Chart {
                     classes[row][kind] = next_class[kind];
                     next_class[kind] <<= 1;
                 }
-                chart.rows[row] |= classes[row][kind];
-                chart.columns[byte % 16] |= classes[row][kind];
+                tables.rows[row] |= classes[row][kind];
+                tables.columns[byte % 16] |= classes[row][kind];
                 if value != 0 {
-                    chart.offsets[row] = (value - 1).wrapping_sub(byte as u8);
+                    tables.offsets[row] = (value - 1).wrapping_sub(byte as u8);
                 }
             }
             byte += 1;
         }
-        chart
+        tables
     }
 }
 
@@ -75,17 +75,17 @@ fn check_blocks<B: Bytes, const HEIGHT: usize, const WIDTH: usize, const CELLS: 
     batch: Batch<'_>,
     verdicts: &mut [Verdict],
 ) {
-    let chart = match batch.symbols() {
-        Symbols::Digits => &const { Chart::new(Symbols::Digits, HEIGHT * WIDTH) },
-        Symbols::Hex => &const { Chart::new(Symbols::Hex, HEIGHT * WIDTH) },
-        Symbols::Values => &const { Chart::new(Symbols::Values, HEIGHT * WIDTH) },
+    let tables = match batch.symbols() {
+        Symbols::Digits => &const { NibbleTables::new(Symbols::Digits, HEIGHT * WIDTH) },
+        Symbols::Hex => &const { NibbleTables::new(Symbols::Hex, HEIGHT * WIDTH) },
+        Symbols::Values => &const { NibbleTables::new(Symbols::Values, HEIGHT * WIDTH) },
     };
     let mut values = [B::splat(0); CELLS];
     for start in (0..batch.len()).step_by(B::LANES) {
         // The last block overlaps the one before, so that all its lanes have a grid.
         let first = start.min(batch.len() - B::LANES);
         let block = Block::<CELLS>::new(batch, first, B::LANES, false);
-        let (least_class, minus_blanks) = read(&block, chart, &mut values);
+        let (least_class, minus_blanks) = read(&block, tables, &mut values);
         let mut repeated = B::splat(0);
         for masks in &MASKS[..(HEIGHT * WIDTH).div_ceil(8)] {
             repeated = repeated.or(repeats::<B, HEIGHT, WIDTH>(&values, B::repeat(masks)));
@@ -105,11 +105,11 @@ fn check_blocks<B: Bytes, const HEIGHT: usize, const WIDTH: usize, const CELLS: 
 #[inline(always)]
 fn read<B: Bytes, const CELLS: usize>(
     block: &Block<'_, CELLS>,
-    chart: &Chart,
+    tables: &NibbleTables,
     values: &mut [B; CELLS],
 ) -> (B, [B; 2]) {
     let (rows, columns, offsets) =
-        (B::repeat(&chart.rows), B::repeat(&chart.columns), B::repeat(&chart.offsets));
+        (B::repeat(&tables.rows), B::repeat(&tables.columns), B::repeat(&tables.offsets));
     let (mut least_class, mut minus_blanks) = (B::splat(u8::MAX), [B::splat(0); 2]);
     for start in (0..CELLS).step_by(16) {
         // The last cells overlap those before, so that no load goes past its grid.

@@ -23,7 +23,7 @@ pub(crate) fn amend(batch: Batch<'_>, verdicts: &mut [Verdict]) {
             && verdict.clues() > 0
             && let Ok(grid) = batch.grid(index)
         {
-            let is_broken = batch.cages(index).is_some_and(|cages| !cages.admit(grid.values()))
+            let is_broken = batch.cages(index).is_some_and(|cages| !cages.allow(grid.values()))
                 || pairs.iter().any(|pair| pair.is_broken_by(grid.values()))
                 || groups.iter().any(|group| has_repeat(group, &grid));
             *verdict = Verdict::new(false, is_broken, verdict.clues() as u16);
