@@ -71,7 +71,7 @@ impl<'a> Batch<'a> {
     /// If the geometry has another size.
     pub fn with_geometry(self, geometry: &'a Geometry) -> Batch<'a> {
         assert_eq!(geometry.size(), self.size, "a geometry of the batch's size");
-        Batch { geometry: Some(geometry).filter(|geometry| !geometry.is_classic()), ..self }
+        Batch { geometry: (!geometry.is_classic()).then_some(geometry), ..self }
     }
 
     /// Gives each grid a variant of its own. A grid counts as malformed if its variant is `None` or does not
@@ -145,7 +145,7 @@ impl<'a> Batch<'a> {
     pub fn cages(&self, index: usize) -> Option<&'a Cages> {
         assert!(index < self.len, "no grid at this index");
         match self.own_cages {
-            Some(all) => Some(&all[index]).filter(|cages| !cages.is_empty()),
+            Some(all) => (!all[index].is_empty()).then_some(&all[index]),
             None => self.geometry?.cages(),
         }
     }
@@ -162,7 +162,10 @@ impl<'a> Batch<'a> {
             None => self.geometry.map_or_else(|| Geometry::new(self.size), Geometry::without_cages),
         };
         let geometry = plain.with_variant(self.variant(index)?).ok()?;
-        Some(self.cages(index).cloned().into_iter().fold(geometry, Geometry::with_cages))
+        match self.cages(index) {
+            Some(cages) => Some(geometry.with_cages(cages.clone())),
+            None => Some(geometry),
+        }
     }
 
     #[inline]

@@ -81,7 +81,8 @@ impl<'a, const CELLS: usize> Block<'a, CELLS> {
         let (start, len) =
             (self.bytes.as_ptr().wrapping_add(self.stride.wrapping_mul(GRIDS_AHEAD)), self.bytes.len());
         // A line with two grids is passed twice. Each pass asks for a half, so that the memory never idles.
-        match end.filter(|_| self.stride >= TWO_GRIDS) {
+        let end = if self.stride >= TWO_GRIDS { end } else { None };
+        match end {
             Some(b'\n' | b'\r') => Prefetcher::new(start.wrapping_add(len / 2), len / 2),
             Some(_) => Prefetcher::new(start, len / 2),
             None => Prefetcher::new(start, len),

@@ -3,6 +3,7 @@
 use std::sync::OnceLock;
 use std::{error, fmt};
 
+use crate::grid::digit_bit;
 use crate::size::{MAX_CELLS, MAX_SIDE};
 use crate::{Cell, Size};
 
@@ -214,7 +215,7 @@ impl Cages {
         }
         let (mut all, mut has_repeat) = ([Filled::default(); MAX_CELLS], false);
         for (&value, &first) in values.iter().zip(&self.firsts) {
-            let (own, digit) = (&mut all[usize::from(first)], (1u32 << value >> 1) as u16);
+            let (own, digit) = (&mut all[usize::from(first)], digit_bit(value) as u16);
             has_repeat |= own.digits & digit != 0;
             own.digits |= digit;
             own.total = own.total.wrapping_add(value);
@@ -283,8 +284,11 @@ impl DigitSets {
     /// The sets of so many digits that have this sum.
     #[inline]
     pub fn with(&self, count: usize, sum: u32) -> &[SetBlock] {
+        if sum as usize > MAX_SUM {
+            return &[];
+        }
         let kind = count * (MAX_SUM + 1) + sum as usize;
-        match self.starts.get(kind..kind + 2).filter(|_| sum as usize <= MAX_SUM) {
+        match self.starts.get(kind..kind + 2) {
             Some(&[start, end]) => &self.blocks[start.into()..end.into()],
             _ => &[],
         }

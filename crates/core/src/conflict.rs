@@ -3,6 +3,7 @@
 use std::fmt;
 
 use crate::cages::DigitSets;
+use crate::grid::digit_bit;
 use crate::size::MAX_SIDE;
 use crate::{Cage, Cell, Geometry, Grid, Size, Symbols, Unit};
 
@@ -79,7 +80,7 @@ impl Geometry {
         for (unit, cells) in self.houses() {
             conflicts.extend(repeats(unit, &cells, grid));
         }
-        for (nth, cage) in self.cages().into_iter().flat_map(|cages| cages.to_vec()).enumerate() {
+        for (nth, cage) in self.cage_list().into_iter().enumerate() {
             conflicts.extend(in_cage(Unit::Cage(nth), cage, grid));
         }
         for pair in self.variant().pairs(size).into_iter().filter(|pair| pair.is_broken_by(grid.values())) {
@@ -102,7 +103,7 @@ fn repeats(unit: Unit, cells: &[Cell], grid: &Grid) -> Vec<Conflict> {
 fn in_cage(unit: Unit, cage: Cage, grid: &Grid) -> Vec<Conflict> {
     let mut conflicts = repeats(unit, &cage.cells, grid);
     let values: Vec<u8> = cage.cells.iter().map(|&cell| grid.get(cell)).collect();
-    let digits = values.iter().fold(0, |digits, &value| digits | (1u32 << value >> 1) as u16);
+    let digits = values.iter().fold(0, |digits, &value| digits | digit_bit(value) as u16);
     let is_possible = |sum| DigitSets::of(grid.size()).has_superset(values.len(), sum, digits);
     if conflicts.is_empty() && !cage.sum.is_none_or(is_possible) {
         conflicts.push(Conflict { unit, digit: 0, cells: cage.cells.clone(), cage: None });

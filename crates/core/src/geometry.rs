@@ -3,7 +3,7 @@
 use std::{error, fmt};
 
 use crate::size::{MAX_CELLS, MAX_SIDE};
-use crate::{Cages, Cell, Size, Unit, Variant};
+use crate::{Cage, Cages, Cell, Size, Unit, Variant};
 
 /// The rules of a puzzle: its size, its boxes or regions, its variant and its cages.
 ///
@@ -101,8 +101,10 @@ impl Geometry {
 
     /// The classic rules with boxes of this shape, whose cells give the size.
     pub fn from_boxes(height: usize, width: usize) -> Result<Geometry, GeometryError> {
-        let size = height.checked_mul(width).and_then(Size::from_side).filter(|_| height > 1 && width > 1);
-        size.map(|size| Geometry::boxed(size, height)).ok_or(GeometryError::Boxes)
+        match height.checked_mul(width).and_then(Size::from_side) {
+            Some(size) if height > 1 && width > 1 => Ok(Geometry::boxed(size, height)),
+            _ => Err(GeometryError::Boxes),
+        }
     }
 
     fn boxed(size: Size, height: usize) -> Geometry {
@@ -182,6 +184,10 @@ impl Geometry {
     #[inline]
     pub fn cages(&self) -> Option<&Cages> {
         self.cages.as_deref()
+    }
+
+    pub(crate) fn cage_list(&self) -> Vec<Cage> {
+        self.cages().map(Cages::to_vec).unwrap_or_default()
     }
 
     /// Its rules besides the rows, the columns and the boxes or regions.

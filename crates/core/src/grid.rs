@@ -144,6 +144,12 @@ impl Grid {
     }
 }
 
+/// The mask of a cell's value: bit 0 for the digit 1, and no bit for a blank.
+#[inline(always)]
+pub(crate) const fn digit_bit(value: u8) -> u32 {
+    (1u32 << value) >> 1
+}
+
 /// Reads [`Symbols::Digits`]. The length gives the size.
 impl FromStr for Grid {
     type Err = GridError;

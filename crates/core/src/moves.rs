@@ -6,13 +6,17 @@ impl Geometry {
     /// The cells that must differ from a cell, in reading order: those of its houses and its cage, and those that
     /// the anti-knight or the anti-king rule ties to it.
     pub fn peers(&self, cell: Cell) -> Vec<Cell> {
-        let (size, own) = (self.size(), self.size().index(cell));
-        let cages = self.cages().into_iter().flat_map(|cages| cages.to_vec()).map(|cage| cage.cells);
-        let pairs = self.variant().pairs(size).into_iter();
-        let pairs = pairs.filter(|pair| pair.unit != Unit::Neighbours && pair.cells.contains(&own));
-        let groups = self.houses().into_iter().map(|(_, cells)| cells).chain(cages);
-        let mut peers: Vec<Cell> = groups.filter(|cells| cells.contains(&cell)).flatten().collect();
-        peers.extend(pairs.flat_map(|pair| pair.cells).map(|peer| size.cell(peer)));
+        let size = self.size();
+        let own = size.index(cell);
+        let houses = self.houses().into_iter().map(|(_, cells)| cells);
+        let cages = self.cage_list().into_iter().map(|cage| cage.cells);
+        let mut peers: Vec<Cell> =
+            houses.chain(cages).filter(|cells| cells.contains(&cell)).flatten().collect();
+        for pair in self.variant().pairs(size) {
+            if pair.unit != Unit::Neighbours && pair.cells.contains(&own) {
+                peers.extend(pair.cells.map(|peer| size.cell(peer)));
+            }
+        }
         peers.retain(|&peer| peer != cell);
         peers.sort_unstable();
         peers.dedup();
@@ -24,12 +28,14 @@ impl Geometry {
     pub fn rivals(&self, grid: &Grid, cell: Cell, digit: u8) -> Vec<Cell> {
         self.assert_fits(grid);
         let mut played = grid.clone();
-        let is_digit = digit != 0 && played.set(cell, digit).is_ok();
-        let own =
-            self.clashes(&played).into_iter().filter(|conflict| is_digit && conflict.cells.contains(&cell));
+        if digit == 0 || played.set(cell, digit).is_err() {
+            return Vec::new();
+        }
         let mut rivals = Vec::new();
-        for conflict in own {
-            rivals.extend(conflict.cells.iter().filter(|&&other| other != cell || conflict.digit == 0));
+        for conflict in self.clashes(&played).iter().filter(|conflict| conflict.cells.contains(&cell)) {
+            // A wrong sum keeps the cell itself, since a cage of one cell would otherwise show no rival.
+            let is_wrong_sum = conflict.digit == 0;
+            rivals.extend(conflict.cells.iter().filter(|&&other| other != cell || is_wrong_sum));
         }
         rivals.sort_unstable();
         rivals.dedup();

@@ -29,6 +29,15 @@ impl Random {
         (((self.next() >> 32) * bound as u64) >> 32) as usize
     }
 
+    /// The position of one of the set bits of a mask, which must have some.
+    #[inline]
+    pub(crate) fn set_bit_of(&mut self, mut mask: u16) -> u32 {
+        for _ in 0..self.below(mask.count_ones() as usize) {
+            mask &= mask - 1;
+        }
+        mask.trailing_zeros()
+    }
+
     /// True with this probability.
     pub fn chance(&mut self, probability: f64) -> bool {
         ((self.next() >> 11) as f64) < probability * (1u64 << 53) as f64

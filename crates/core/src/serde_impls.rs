@@ -35,7 +35,7 @@ struct Stored {
 /// As its `regions`, its `variant` and its `cages`.
 impl Serialize for Geometry {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let cages = self.cages().map(Cages::to_vec).unwrap_or_default();
+        let cages = self.cage_list();
         Stored { regions: self.regions().to_vec(), variant: self.variant(), cages }.serialize(serializer)
     }
 }

@@ -93,7 +93,7 @@ impl Variant {
     }
 
     /// The pairs of cells that its rules tie together, by their indices, with the earlier cell first.
-    pub(crate) fn pairs(self, size: Size) -> Vec<Pair> {
+    pub(crate) fn pairs(self, size: Size) -> Vec<CellPair> {
         const KNIGHT: &[(usize, isize)] = &[(1, -2), (1, 2), (2, -1), (2, 1)];
         // The king's other moves stay within a row or a column.
         const KING: &[(usize, isize)] = &[(1, -1), (1, 1)];
@@ -103,15 +103,22 @@ impl Variant {
             (self.anti_king, Unit::KingsMove, KING),
             (self.non_consecutive, Unit::Neighbours, EDGES),
         ];
-        let (side, mut pairs) = (size.side(), Vec::new());
-        for (_, unit, moves) in rules.into_iter().filter(|&(applies, ..)| applies) {
-            for (cell, (down, across)) in
-                (0..size.cells()).flat_map(|cell| moves.iter().map(move |&by| (cell, by)))
-            {
+        let side = size.side();
+        let mut pairs = Vec::new();
+        for (applies, unit, moves) in rules {
+            if !applies {
+                continue;
+            }
+            for cell in 0..size.cells() {
                 let Cell { row, column } = size.cell(cell);
-                let column =
-                    column.checked_add_signed(across).filter(|&column| column < side && row + down < side);
-                pairs.extend(column.map(|column| Pair { unit, cells: [cell, (row + down) * side + column] }));
+                for &(down, across) in moves {
+                    if let Some(column) = column.checked_add_signed(across)
+                        && column < side
+                        && row + down < side
+                    {
+                        pairs.push(CellPair { unit, cells: [cell, (row + down) * side + column] });
+                    }
+                }
             }
         }
         pairs
@@ -120,12 +127,12 @@ impl Variant {
 
 /// Two cells that must differ or, if they are [neighbours](Unit::Neighbours), must not be consecutive.
 #[derive(Clone, Copy)]
-pub(crate) struct Pair {
+pub(crate) struct CellPair {
     pub unit: Unit,
     pub cells: [usize; 2],
 }
 
-impl Pair {
+impl CellPair {
     #[inline]
     pub fn is_broken_by(self, values: &[u8]) -> bool {
         let [one, other] = self.cells.map(|cell| values[cell]);

@@ -67,8 +67,7 @@ fn fill(grid: &mut Values, cell: usize, used: &mut [u16; 27], random: &mut Rando
     let units = [cell / 9, 9 + cell % 9, 18 + cell / 27 * 3 + cell % 9 / 3];
     let mut free = units.iter().fold(0o777, |free: u16, &unit| free & !used[unit]);
     while free != 0 {
-        let skipped = random.below(free.count_ones() as usize);
-        let digit = (0..skipped).fold(free, |digits, _| digits & (digits - 1)).trailing_zeros();
+        let digit = random.set_bit_of(free);
         grid[cell] = digit as u8 + 1;
         units.iter().for_each(|&unit| used[unit] ^= 1 << digit);
         if fill(grid, cell + 1, used, random) {

@@ -8,8 +8,8 @@ use crate::cages::DigitSets;
 use crate::geometry::UnitCells;
 use crate::random::Random;
 use crate::size::MAX_CELLS;
-use crate::variant::Pair;
-use crate::{Cage, Cages, Geometry, Grid, Size, Unit};
+use crate::variant::CellPair;
+use crate::{Cage, Geometry, Grid, Size, Unit};
 
 /// A bit for each digit that a cell may still take.
 type Candidates = [u16; MAX_CELLS];
@@ -23,7 +23,7 @@ pub(super) enum Outcome {
 pub(super) struct PlainSearch {
     size: Size,
     houses: Vec<UnitCells>,
-    pairs: Vec<Pair>,
+    pairs: Vec<CellPair>,
     cages: Vec<Cage>,
     /// For each cell, one more than the contradictions that its houses have had.
     weights: [u32; MAX_CELLS],
@@ -36,7 +36,7 @@ impl PlainSearch {
             size,
             houses: geometry.houses_for_search(),
             pairs: geometry.variant().pairs(size),
-            cages: geometry.cages().map(Cages::to_vec).unwrap_or_default(),
+            cages: geometry.cage_list(),
             weights: [1; MAX_CELLS],
         }
     }
@@ -70,9 +70,7 @@ impl PlainSearch {
             };
             let Some(left) = guesses.checked_sub(1) else { return Outcome::OutOfGuesses };
             guesses = left;
-            let skipped = random.below(cells[cell].count_ones() as usize);
-            let digit =
-                1 << (0..skipped).fold(cells[cell], |digits, _| digits & (digits - 1)).trailing_zeros();
+            let digit = 1 << random.set_bit_of(cells[cell]);
             for digits in [cells[cell] ^ digit, digit] {
                 cells[cell] = digits;
                 alternatives.push(cells);
@@ -116,7 +114,7 @@ impl PlainSearch {
     /// Takes from each cell of a pair what the digit of the other forbids, and says whether that has changed any.
     fn follow_pairs(&self, cells: &mut Candidates) -> bool {
         let mut has_changed = false;
-        for &Pair { unit, cells: [one, other] } in &self.pairs {
+        for &CellPair { unit, cells: [one, other] } in &self.pairs {
             for (digit, cell) in [(cells[one], other), (cells[other], one)] {
                 let forbidden = if unit == Unit::Neighbours { digit << 1 | digit >> 1 } else { digit };
                 if digit.is_power_of_two() && cells[cell] & forbidden != 0 {

@@ -119,8 +119,9 @@ impl Kernel {
     pub fn check_run(self, batch: Batch<'_>, end: u8, verdicts: &mut [Verdict]) -> usize {
         // The kernels load the byte after each grid. A last grid that has none would end the run anyway.
         let lacks_last_end = batch.len().checked_sub(1).is_some_and(|last| batch.byte_after(last).is_none());
-        let len = |len: usize| len.saturating_sub(lacks_last_end.into());
-        let (grids, count) = (batch.take(len(batch.len())), len(verdicts.len()));
+        let left_out = usize::from(lacks_last_end);
+        let grids = batch.take(batch.len() - left_out);
+        let count = verdicts.len().saturating_sub(left_out);
         self.check_until(grids, Some(end), &mut verdicts[..count])
     }
 

@@ -56,7 +56,11 @@ impl Geometry {
     /// The first of those changes nothing.
     #[doc(hidden)]
     pub fn write_further_rules(&self, which: usize, form: &mut Vec<u8>) {
-        form.extend(self.variant().has_scalar_only_rules().then(|| self.variant().bits()));
-        self.cages().inspect(|cages| cages.write_form(sources(self.size(), which), form));
+        if self.variant().has_scalar_only_rules() {
+            form.push(self.variant().bits());
+        }
+        if let Some(cages) = self.cages() {
+            cages.write_form(sources(self.size(), which), form);
+        }
     }
 }

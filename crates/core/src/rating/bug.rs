@@ -58,11 +58,14 @@ pub(super) fn find(view: &View, scale: Scale, offer: &mut Offer<'_>) -> ControlF
     }
 
     // The extras count as one cell of a naked set.
+    if count(digits) <= 1 {
+        return ControlFlow::Continue(());
+    }
     let mut tries: Vec<(usize, usize)> = ones(houses)
         .flat_map(|house| (count(digits)..=MAX_SET_SIZE).map(move |size| (house, size)))
         .collect();
     tries.sort_by_key(|&(_, size)| if scale == Scale::Exchange { size } else { 0 });
-    tries.into_iter().filter(|_| count(digits) > 1).try_for_each(|(house, size)| {
+    tries.into_iter().try_for_each(|(house, size)| {
         let (sets, own) =
             (view.digits_in(house), each(cells).fold(0, |own, cell| own | 1 << home(cell).places[house / 9]));
         choose(&sets, small(&sets, size) & !own, size - 1, (0, size), &mut |places, members| {

@@ -32,9 +32,10 @@ fn claim(&((cell, digit), is_true): &(Node, bool)) -> String {
 }
 
 fn consequences(claims: &[(Node, bool)]) -> String {
-    let Some((last, way)) = claims.split_last().filter(|_| claims.len() > TOLD) else {
+    if claims.len() <= TOLD {
         return Vec::from_iter(claims.iter().map(claim)).join(", ");
-    };
+    }
+    let (last, way) = claims.split_last().expect("more claims than are told");
     let placed = Vec::from_iter(way.iter().filter(|&&(_, is_true)| is_true).map(claim));
     let told = if placed.len() > MOST_PLACED { MOST_PLACED - 1 } else { placed.len() };
     let left_out = (told < placed.len()).then(|| format!("{} more cells follow", placed.len() - told));

@@ -35,10 +35,8 @@ struct Link {
 fn splits(house: usize, places: Nine) -> Vec<Nine> {
     let within_two = |first: Nine, step: usize| {
         let parts = [0, 1, 2].map(|nth| places & first << (step * nth));
-        parts
-            .into_iter()
-            .find(|&part| part != 0)
-            .filter(|_| parts.iter().filter(|&&part| part != 0).count() == 2)
+        let is_split_in_two = parts.iter().filter(|&&part| part != 0).count() == 2;
+        if is_split_in_two { parts.into_iter().find(|&part| part != 0) } else { None }
     };
     match count(places) {
         0 | 1 => Vec::new(),

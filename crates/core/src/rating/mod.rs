@@ -78,7 +78,11 @@ pub struct Walk {
 impl Walk {
     /// The first of the steps with the highest rating, unless the ladder does not reach the end.
     pub fn hardest(&self) -> Option<&Step> {
-        self.steps.iter().rev().max_by_key(|step| step.rating).filter(|_| self.grid.is_complete())
+        if !self.grid.is_complete() {
+            return None;
+        }
+        // Of equal steps, `max_by_key` gives the last.
+        self.steps.iter().rev().max_by_key(|step| step.rating)
     }
 
     /// The grid before the hardest step, or else where the ladder ends.

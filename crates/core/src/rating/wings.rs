@@ -85,10 +85,13 @@ fn removals(view: &View, cells: Cells, digits: Nine, tip: usize) -> Option<Layer
     let linked = ones(own)
         .filter(|&digit| view.places[digit] & cells & !peers(tip) == 0)
         .fold(0, |linked, digit| linked | 1 << digit);
+    if linked == 0 {
+        return None;
+    }
     let (used, all, mut removed) =
         (if linked == own { digits } else { own & !linked }, cells | 1 << tip, [0; 9]);
-    for digit in ones(used).filter(|_| linked != 0) {
+    for digit in ones(used) {
         removed[digit] = view.places[digit] & common_peers(view.places[digit] & all) & !all;
     }
-    (linked != 0).then_some(removed)
+    Some(removed)
 }

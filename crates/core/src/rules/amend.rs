@@ -4,6 +4,7 @@
 //! and unchanged, and this looks at what they could not know.
 
 use crate::geometry::{UnitCells, lines, variant_houses};
+use crate::grid::digit_bit;
 use crate::size::MAX_SIDE;
 use crate::{Batch, Geometry, Grid, Variant, Verdict};
 
@@ -28,9 +29,11 @@ impl SharedHouses {
         let (size, mut basic) = (batch.size(), Vec::new());
         if !batch.has_usual_boxes() {
             basic.extend(lines(size));
-            basic.extend(
-                batch.geometry.filter(|_| batch.maps.is_none()).into_iter().flat_map(Geometry::region_cells),
-            );
+            if let Some(geometry) = batch.geometry
+                && batch.maps.is_none()
+            {
+                basic.extend(geometry.region_cells());
+            }
         }
         let each = 0..if batch.variants.is_some() { batch.len() } else { 1 };
         let any = each
@@ -65,7 +68,7 @@ pub(crate) fn scalar(batch: Batch<'_>, verdicts: &mut [Verdict]) {
 
 pub(super) fn one(batch: Batch<'_>, index: usize, houses: &SharedHouses, classic: Verdict) -> Verdict {
     let Ok(grid) = batch.grid(index) else { return classic };
-    let mask = |cell: usize| 1u32 << grid.values()[cell] >> 1;
+    let mask = |cell: usize| digit_bit(grid.values()[cell]);
     let [basic, diagonals, windows] = [&houses.basic, &houses.diagonals, &houses.windows]
         .map(|all| all.iter().any(|house| has_repeat(house, &grid)));
     let (mut repeats, mut variant) = (Repeats { basic, diagonals, windows }, batch.variant(index));
@@ -85,7 +88,7 @@ pub(super) fn one(batch: Batch<'_>, index: usize, houses: &SharedHouses, classic
 
 #[inline]
 pub(super) fn has_repeat(house: &UnitCells, grid: &Grid) -> bool {
-    let masks = house.cells().iter().map(|&cell| 1u32 << grid.values()[usize::from(cell)] >> 1);
+    let masks = house.cells().iter().map(|&cell| digit_bit(grid.values()[usize::from(cell)]));
     // A sum of masks is their OR exactly when no bit occurs twice.
     masks.clone().sum::<u32>() != masks.fold(0, |all, mask| all | mask)
 }

@@ -1,12 +1,12 @@
 //! Amends verdicts for the rules that no vector kernel knows: cages, pairs of cells and disjoint groups.
 
 use super::amend::has_repeat;
-use crate::variant::Pair;
+use crate::variant::CellPair;
 use crate::{Batch, Variant, Verdict};
 
 pub(crate) fn amend(batch: Batch<'_>, verdicts: &mut [Verdict]) {
     // Most grids have the variant of the one before.
-    let (mut last, mut pairs) = (Variant::CLASSIC, Vec::<Pair>::new());
+    let (mut last, mut pairs) = (Variant::CLASSIC, Vec::<CellPair>::new());
     for (index, verdict) in verdicts.iter_mut().enumerate() {
         let variant = batch.variant(index).unwrap_or_default();
         if variant != last {
@@ -16,7 +16,7 @@ pub(crate) fn amend(batch: Batch<'_>, verdicts: &mut [Verdict]) {
         if variant.disjoint_groups {
             match batch.geometry(index) {
                 Some(geometry) => groups = geometry.disjoint_groups(),
-                None => *verdict = Verdict::new(true, false, 0),
+                None => *verdict = Verdict::NOT_A_GRID,
             }
         }
         if verdict.is_valid()

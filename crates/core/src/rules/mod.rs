@@ -57,6 +57,9 @@ pub(crate) fn check_with(
 pub struct Verdict(u16);
 
 impl Verdict {
+    /// The verdict on bytes that are not a grid.
+    pub(crate) const NOT_A_GRID: Verdict = Verdict(Verdict::MALFORMED);
+
     const MALFORMED: u16 = 1 << 15;
     const CONFLICT: u16 = 1 << 14;
 

@@ -144,7 +144,9 @@ impl<Snapshot: Copy + Default> LaneSearch<Snapshot> {
         board: &mut impl Board<W>,
         lane: usize,
     ) -> bool {
-        if let Some(on_solution) = job.on_solution.as_mut().filter(|_| self.found < KEPT_SOLUTIONS) {
+        if let Some(on_solution) = &mut job.on_solution
+            && self.found < KEPT_SOLUTIONS
+        {
             on_solution(self.puzzle, self.found, board.solution(lane));
         }
         self.found += 1;

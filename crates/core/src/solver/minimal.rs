@@ -15,6 +15,13 @@ pub enum Minimality {
     Undecided,
 }
 
+/// A puzzle in which no redundant clue has been found yet.
+struct Trial {
+    puzzle: usize,
+    /// The clues before this cell have been tried.
+    cell: usize,
+}
+
 impl Solver {
     /// Looks for a redundant clue in each puzzle.
     ///
@@ -49,21 +56,19 @@ impl Solver {
         let puzzles: Vec<Grid> =
             indices.iter().map(|&index| batch.grid(index).unwrap_or(Grid::empty(size))).collect();
         let mut results = vec![Minimality::Minimal; puzzles.len()];
-        // Each round tries the next clue of every open puzzle, which keeps the lanes full. An entry is a
-        // puzzle, and the cell from which its next clue is sought.
-        let mut open: Vec<(usize, usize)> = (0..puzzles.len()).map(|puzzle| (puzzle, 0)).collect();
+        // Each round tries the next clue of every open puzzle, which keeps the lanes full.
+        let mut open: Vec<Trial> = (0..puzzles.len()).map(|puzzle| Trial { puzzle, cell: 0 }).collect();
         while !open.is_empty() {
             let mut reduced = BatchBuilder::of(batch);
-            open.retain_mut(|(puzzle, cell)| {
+            open.retain_mut(|Trial { puzzle, cell }| {
                 let values = puzzles[*puzzle].values();
                 let Some(clue) = (*cell..values.len()).find(|&at| values[at] != 0) else { return false };
                 *cell = clue;
                 reduced.push(indices[*puzzle], values)[clue] = 0;
                 true
             });
-            let counts = self.max_solutions(2).count_batch(reduced.batch());
-            let mut counts = counts.into_iter();
-            open.retain_mut(|(puzzle, cell)| {
+            let mut counts = self.max_solutions(2).count_batch(reduced.batch()).into_iter();
+            open.retain_mut(|Trial { puzzle, cell }| {
                 match counts.next() {
                     Some(Count::Exactly(1)) => results[*puzzle] = Minimality::Redundant(size.cell(*cell)),
                     Some(Count::Undecided) => results[*puzzle] = Minimality::Undecided,

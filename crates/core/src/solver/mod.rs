@@ -67,7 +67,8 @@ impl Iterator for Solutions {
     type Item = Grid;
 
     fn next(&mut self) -> Option<Grid> {
-        self.0.next_solution(&mut { u64::MAX }).ok()?
+        let mut steps_left = u64::MAX;
+        self.0.next_solution(&mut steps_left).ok()?
     }
 }
 
@@ -188,7 +189,9 @@ impl Solver {
     pub fn solutions(&self, puzzle: &Grid, geometry: &Geometry) -> Solutions {
         geometry.assert_fits(puzzle);
         let mut search = self.search_for(geometry);
-        geometry.cages().inspect(|cages| search.set_cages(cages));
+        if let Some(cages) = geometry.cages() {
+            search.set_cages(cages);
+        }
         search.start(puzzle);
         Solutions(search)
     }
@@ -239,7 +242,8 @@ impl Solver {
                     || puzzles.variant(index).is_some_and(Variant::has_scalar_only_rules);
                 if has_scalar_only_rules || puzzles.size() != Size::Nine {
                     deferred.push(DeferredPuzzle { index, spent: 0 });
-                    *verdict = Verdict::new(true, false, 0);
+                    // This makes the lanes skip it.
+                    *verdict = Verdict::NOT_A_GRID;
                 }
             }
         }
@@ -266,7 +270,9 @@ impl Solver {
                 let Some(geometry) = puzzles.geometry(index) else { continue };
                 last.take_if(|(known, _)| !known.equals_ignoring_cages(&geometry));
                 let (_, search) = last.get_or_insert_with(|| (geometry.clone(), self.search_for(&geometry)));
-                geometry.cages().inspect(|cages| search.set_cages(cages));
+                if let Some(cages) = geometry.cages() {
+                    search.set_cages(cages);
+                }
             }
             let (Ok(puzzle), Some((_, search))) = (puzzles.grid(index), &mut last) else { continue };
             let limits = Limits { steps: self.limits.steps - spent, ..self.limits };
@@ -303,7 +309,7 @@ fn group_by_rules(puzzles: Batch<'_>, verdicts: Vec<Verdict>) -> Vec<(SharedRule
             has_boxes: has_usual_boxes(puzzles, index),
         };
         let nth = groups.iter().position(|(known, _)| *known == rules).unwrap_or_else(|| {
-            groups.push((rules, vec![Verdict::new(true, false, 0); verdicts.len()]));
+            groups.push((rules, vec![Verdict::NOT_A_GRID; verdicts.len()]));
             groups.len() - 1
         });
         groups[nth].1[index] = verdict;

@@ -173,9 +173,11 @@ impl Lanes {
         }
         if self.strength == Strength::Chains {
             self.near = Claims::NONE;
-            for (when, &node) in assumptions.iter().zip(&self.nodes).filter(|_| !removed.is_empty()) {
-                if !when.if_true.and(removed).is_empty() {
-                    self.near.insert(Claim::new(node.into(), true));
+            if !removed.is_empty() {
+                for (when, &node) in assumptions.iter().zip(&self.nodes) {
+                    if !when.if_true.and(removed).is_empty() {
+                        self.near.insert(Claim::new(node.into(), true));
+                    }
                 }
             }
         } else if removed.is_empty() {

@@ -59,29 +59,50 @@ impl Rule {
     }
 }
 
-/// A rule, its technique, its rating in tenths before its length counts, and the closures that tell which runs it needs.
-type Rung = (Rule, Technique, u8, Option<Level>);
+/// One level of the ladder.
+#[derive(Clone, Copy)]
+struct Rung {
+    rule: Rule,
+    technique: Technique,
+    /// Its rating in tenths, before the length of a chain is added.
+    base: u8,
+    /// The closures that tell which runs it needs. Without any, it makes every run.
+    level: Option<Level>,
+}
 
-const SHARED: [Rung; 7] = [
-    (Rule::Nishio, Technique::Nishio, 75, None),
-    (Rule::Multiple, Technique::MultipleChains, 80, None),
-    (Rule::Dynamic, Technique::DynamicChains, 85, Some(Level::Singles)),
-    (PLUS, Technique::DynamicChainsPlus, 90, Some(Level::Patterns)),
-    (NESTED_CHAINS, Technique::NestedChains, 95, Some(Level::Chains)),
-    (NESTED_MULTIPLE, Technique::NestedChains, 100, Some(Level::Multiple)),
-    (Rule::Plus(&[Rule::Dynamic]), Technique::NestedChains, 105, Some(Level::Dynamic)),
+impl Rung {
+    const fn new(rule: Rule, technique: Technique, base: u8, level: Option<Level>) -> Rung {
+        Rung { rule, technique, base, level }
+    }
+
+    const fn nested(inner_rules: &'static [Rule], base: u8, level: Option<Level>) -> Rung {
+        Rung::new(Rule::Plus(inner_rules), Technique::NestedChains, base, level)
+    }
+}
+
+/// The rungs of both scales.
+const SHARED_RUNGS: [Rung; 7] = [
+    Rung::new(Rule::Nishio, Technique::Nishio, 75, None),
+    Rung::new(Rule::Multiple, Technique::MultipleChains, 80, None),
+    Rung::new(Rule::Dynamic, Technique::DynamicChains, 85, Some(Level::Singles)),
+    Rung::new(PLUS, Technique::DynamicChainsPlus, 90, Some(Level::Patterns)),
+    Rung::new(NESTED_CHAINS, Technique::NestedChains, 95, Some(Level::Chains)),
+    Rung::new(NESTED_MULTIPLE, Technique::NestedChains, 100, Some(Level::Multiple)),
+    Rung::nested(&[Rule::Dynamic], 105, Some(Level::Dynamic)),
+];
+const TOP_SE_RUNGS: &[Rung] = &[Rung::nested(&[Rule::Dynamic, NESTED_CHAINS], 110, None)];
+const TOP_EXCHANGE_RUNGS: &[Rung] = &[
+    Rung::nested(&[PLUS], 105, None),
+    Rung::nested(&[NESTED_CHAINS], 105, None),
+    Rung::nested(&[NESTED_MULTIPLE], 105, None),
 ];
 
 fn rungs(scale: Scale) -> impl Iterator<Item = Rung> {
-    let last: &[(Rule, u8)] = match scale {
-        Scale::Se => &[(Rule::Plus(&[Rule::Dynamic, NESTED_CHAINS]), 110)],
-        Scale::Exchange => &[
-            (Rule::Plus(&[PLUS]), 105),
-            (Rule::Plus(&[NESTED_CHAINS]), 105),
-            (Rule::Plus(&[NESTED_MULTIPLE]), 105),
-        ],
+    let top = match scale {
+        Scale::Se => TOP_SE_RUNGS,
+        Scale::Exchange => TOP_EXCHANGE_RUNGS,
     };
-    SHARED.into_iter().chain(last.iter().map(|&(rule, base)| (rule, Technique::NestedChains, base, None)))
+    SHARED_RUNGS.iter().chain(top).copied()
 }
 
 /// The loops that gain from a kernel's instructions.
@@ -113,7 +134,7 @@ struct Context<'a> {
 }
 
 impl Context<'_> {
-    /// Once it is, every search winds up without regard to its result.
+    /// Whether the caller wants to stop. Every search then ends early, and its result is thrown away.
     fn is_stopped(&self) -> bool {
         (self.should_stop)()
     }
@@ -169,8 +190,14 @@ pub(super) struct Forcing<'a> {
     ceiling: Rating,
     /// The open cells for which the closures were made.
     closures: Option<(Cells, Closures)>,
-    /// For each digit, its places and their best step of Nishio.
-    nishio: [(Cells, Option<(Found, Step)>); 9],
+    nishio: [NishioResult; 9],
+}
+
+/// The best step of Nishio for one digit. It stays right until the digit's places change.
+#[derive(Default)]
+struct NishioResult {
+    places: Cells,
+    best: Option<(Found, Step)>,
 }
 
 impl<'a> Forcing<'a> {
@@ -180,8 +207,16 @@ impl<'a> Forcing<'a> {
         kernel: Kernel,
         should_stop: &'a dyn Fn() -> bool,
     ) -> Forcing<'a> {
-        let (finder, (patterns, cache, spaces)) = (Finder { scale, mostly_open: [0; 4] }, Default::default());
-        let context = Context { kernel, should_stop, finder, patterns, lanes: Lanes::new(), cache, spaces };
+        let finder = Finder { scale, mostly_open: [0; 4] };
+        let context = Context {
+            kernel,
+            should_stop,
+            finder,
+            patterns: Vec::new(),
+            lanes: Lanes::new(),
+            cache: Cache::default(),
+            spaces: Vec::new(),
+        };
         Forcing { context, ceiling, closures: None, nishio: Default::default() }
     }
 
@@ -197,32 +232,28 @@ impl<'a> Forcing<'a> {
 
         let mut space = self.context.take_workspace();
         let mut within_reach = rungs(self.context.finder.scale)
-            .take_while(|&(_, technique, base, _)| technique.least_rating().max(Rating(base)) <= ceiling);
+            .take_while(|rung| rung.technique.least_rating().max(Rating(rung.base)) <= ceiling);
         let step = within_reach.find_map(|rung| self.best_step(rung, board, &grid, &mut space));
         self.context.spaces.push(space);
-        step.filter(|_| !self.context.is_stopped())
+        if self.context.is_stopped() { None } else { step }
     }
 
-    fn best_step(
-        &mut self,
-        rung @ (rule, _, _, level): Rung,
-        board: &Board,
-        grid: &Units,
-        space: &mut Workspace,
-    ) -> Option<Step> {
+    fn best_step(&mut self, rung: Rung, board: &Board, grid: &Units, space: &mut Workspace) -> Option<Step> {
+        let Rung { rule, level, .. } = rung;
         let context = &mut self.context;
         if rule == Rule::Nishio {
-            for (digit, known) in
-                self.nishio.iter_mut().enumerate().filter(|(digit, known)| known.0 != board.places[*digit])
-            {
-                *known = (board.places[digit], None);
+            for (digit, known) in self.nishio.iter_mut().enumerate() {
+                if known.places == board.places[digit] {
+                    continue;
+                }
+                *known = NishioResult { places: board.places[digit], best: None };
                 if has_dead_place(board.places[digit]) {
                     let nodes = grid.open_nodes().filter(|node| node % 9 == digit);
                     let mut search = Search::new(grid, rule, false, None, (context, space));
-                    known.1 = best(&mut search, nodes, Vec::new(), rung);
+                    known.best = best(&mut search, nodes, Vec::new(), rung);
                 }
             }
-            let steps = self.nishio.iter().filter_map(|(_, step)| step.as_ref());
+            let steps = self.nishio.iter().filter_map(|known| known.best.as_ref());
             return steps.min_by_key(|(found, _)| found.rank).map(|(_, step)| step.clone());
         }
         let units: Vec<usize> = match rule {
@@ -253,9 +284,10 @@ impl<'a> Forcing<'a> {
     }
 }
 
-/// Whether some place of a digit is in no way to give each house the digit once. Nishio can refute only such a place.
+/// Whether a digit has a place that is in no template: no way to put the digit once in every house.
+/// Nishio can refute only such a place.
 fn has_dead_place(places: Cells) -> bool {
-    /// One such way, which takes `unused` places where it can.
+    /// Completes a template. It takes `unused` places where it can.
     fn complete(left: Cells, rows: &[Cells], unused: Cells) -> Option<Cells> {
         let Some((row, rows)) = rows.split_first() else { return Some(0) };
         let mut cells = each(left & row & unused).chain(each(left & row & !unused));
@@ -276,7 +308,7 @@ fn best(
     search: &mut Search<'_, '_>,
     nodes: impl Iterator<Item = usize> + Clone,
     units: Vec<usize>,
-    (_, technique, base, _): Rung,
+    Rung { technique, base, .. }: Rung,
 ) -> Option<(Found, Step)> {
     let found = *search.steps(nodes, units.into_iter()).first()?;
     let (length, (cell, digit)) = (found.rank.length as usize, to_bits(found.conclusion.node()));

@@ -76,19 +76,24 @@ pub(super) struct TraceStore {
     proofs: Vec<Proof>,
 }
 
+/// Where one trace is in a [`TraceStore`].
 #[derive(Clone)]
-pub(super) struct TraceRanges(Range<usize>, Range<usize>);
+pub(super) struct TraceRanges {
+    records: Range<usize>,
+    proofs: Range<usize>,
+}
 
 impl TraceStore {
     pub fn add(&mut self, Trace { records, proofs }: Trace<'_>) -> TraceRanges {
-        let starts = (self.records.len(), self.proofs.len());
+        let first_record = self.records.len();
+        let first_proof = self.proofs.len();
         self.records.extend_from_slice(records);
         self.proofs.extend_from_slice(proofs);
-        TraceRanges(starts.0..self.records.len(), starts.1..self.proofs.len())
+        TraceRanges { records: first_record..self.records.len(), proofs: first_proof..self.proofs.len() }
     }
 
     #[inline]
-    pub fn get(&self, TraceRanges(records, proofs): &TraceRanges) -> Trace<'_> {
+    pub fn get(&self, TraceRanges { records, proofs }: &TraceRanges) -> Trace<'_> {
         Trace { records: &self.records[records.clone()], proofs: &self.proofs[proofs.clone()] }
     }
 

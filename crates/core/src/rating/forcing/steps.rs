@@ -30,9 +30,19 @@ pub(super) struct Rank {
     /// The records in all its proofs, and in those of the inner steps that they use.
     pub length: u32,
     pub branching: Branching,
-    /// When Sudoku Explainer would find it: the node that it is at, which of the sets of branches there it has,
-    /// whether its conclusion is false, and which record of the first branch that is.
-    found: (u16, u8, bool, u16),
+    order: SearchOrder,
+}
+
+/// When Sudoku Explainer would find a step. Of two steps that are otherwise equal, it takes the first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct SearchOrder {
+    /// The node that its search is at.
+    node: u16,
+    /// Which of the sets of branches at that node the step has.
+    branch_set: u8,
+    concludes_false: bool,
+    /// Which record of the first branch the conclusion is.
+    record: u16,
 }
 
 #[derive(Clone, Copy)]
@@ -118,8 +128,10 @@ impl<'s, 'c> Search<'s, 'c> {
                 self.refute(Claim::new(node, true));
             }
         }
-        for node in nodes.filter(|_| rule != Rule::Multiple) {
-            self.assume_false(node, &live);
+        if rule != Rule::Multiple {
+            for node in nodes {
+                self.assume_false(node, &live);
+            }
         }
         for unit in units {
             self.branch_on(unit, &live);
@@ -166,7 +178,7 @@ impl<'s, 'c> Search<'s, 'c> {
             self.grid.rivals(node).filter(|rival| self.rule != Rule::Nishio || rival / 9 != node / 9);
         for rival in rivals {
             let sound = match (self.closure(rival), self.made(Claim::new(rival, true))) {
-                (Some(closure), _) => Some(&closure.claims).filter(|_| !closure.is_contradicted),
+                (Some(closure), _) => (!closure.is_contradicted).then_some(&closure.claims),
                 (None, made) => made.filter(|made| made.contradicted.is_none()).map(|made| &made.claims),
             };
             are_contradicted &= sound.is_none();
@@ -248,8 +260,13 @@ impl<'s, 'c> Search<'s, 'c> {
         if let Some(earlier) = self.made(assumption).and_then(|made| made.contradicted) {
             let records = self.trace(assumption).records;
             let length = u32::from(records[earlier].size + records[records.len() - 1].size);
-            let found = (assumption.node() as u16, u8::from(!assumption.is_true()), false, 0);
-            let rank = Rank { length, branching: Branching::Contradiction, found };
+            let order = SearchOrder {
+                node: assumption.node() as u16,
+                branch_set: u8::from(!assumption.is_true()),
+                concludes_false: false,
+                record: 0,
+            };
+            let rank = Rank { length, branching: Branching::Contradiction, order };
             self.offer(Found { rank, conclusion: assumption.opposite(), source: assumption.index() });
         }
     }
@@ -260,7 +277,7 @@ impl<'s, 'c> Search<'s, 'c> {
         assumptions: &[Claim],
         mut common: Claims,
         (branching, source): (Branching, usize),
-        found: (usize, u8),
+        (node, branch_set): (usize, u8),
     ) {
         // The runs that have been made may show that the others need not be.
         let mut order = [Claim::default(); 9];
@@ -290,8 +307,13 @@ impl<'s, 'c> Search<'s, 'c> {
         for index in 0..self.trace(assumptions[0]).records.len() {
             let conclusion = self.trace(assumptions[0]).records[index].claim;
             if common.has(conclusion) {
-                let found = (found.0 as u16, found.1, !conclusion.is_true(), index as u16);
-                let rank = Rank { length: self.space.sizes[conclusion.index()], branching, found };
+                let order = SearchOrder {
+                    node: node as u16,
+                    branch_set,
+                    concludes_false: !conclusion.is_true(),
+                    record: index as u16,
+                };
+                let rank = Rank { length: self.space.sizes[conclusion.index()], branching, order };
                 self.offer(Found { rank, conclusion, source });
             }
         }

@@ -204,7 +204,10 @@ fn store<W: Words>(lanes: &mut Lanes<W>, lane: usize, board: &mut Board) -> bool
     let cells = |bands: &mut Cells<W>| from_bands(bands.each_mut().map(|band| *band.lane(lane % W::LANES)));
     let open = cells(&mut lanes.open);
     let mut changes = std::mem::replace(&mut board.open, open) ^ open;
-    for digit in (0..9).filter(|_| open != 0) {
+    if open == 0 {
+        return changes != 0;
+    }
+    for digit in 0..9 {
         let places = cells(&mut lanes.places[digit]) & open;
         changes |= std::mem::replace(&mut board.places[digit], places) ^ places;
     }

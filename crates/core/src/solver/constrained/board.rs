@@ -6,12 +6,23 @@ use super::lanes::Lanes;
 use super::network::{Bits, Constraint, Network, Rule};
 use crate::Grid;
 use crate::cages::SetBlock;
+use crate::grid::digit_bit;
 use crate::size::{MAX_CELLS, MAX_SIDE};
 
 /// For each cell, a mask with bit 0 for the digit 1.
 pub(super) type Candidates = [u16; MAX_CELLS];
 
 pub(super) struct Contradiction;
+
+/// The digits of some cells, as masks.
+struct DigitsAmong {
+    /// Those that at least one of the cells may have.
+    once: u16,
+    /// Those that at least two may have.
+    twice: u16,
+    /// Those that are the only candidate of a cell.
+    placed: u16,
+}
 
 /// Where a contradiction showed.
 pub(super) enum ContradictionSource {
@@ -81,7 +92,7 @@ impl Board {
         network
             .known
             .iter()
-            .try_for_each(|&(cell, value)| self.keep(network, cell, (1u32 << value >> 1) as u16))
+            .try_for_each(|known| self.keep(network, known.cell, digit_bit(known.value) as u16))
     }
 
     #[inline(always)]
@@ -166,7 +177,7 @@ impl Board {
         match constraint.rule {
             Rule::House => {
                 self.is_exact = true;
-                let (once, twice, placed) = self.digits_among(cells);
+                let DigitsAmong { once, twice, placed } = self.digits_among(cells);
                 require(once == network.digits)?;
                 self.place_lone_digits(network, cells, once & !twice & !placed)
             }
@@ -185,9 +196,8 @@ impl Board {
         }
     }
 
-    /// The digits that some of the cells may have, those that several may have, and those that are placed.
     #[inline(always)]
-    fn digits_among(&self, cells: &[u8]) -> (u16, u16, u16) {
+    fn digits_among(&self, cells: &[u8]) -> DigitsAmong {
         let (mut once, mut twice, mut placed) = (0, 0, 0);
         let mut add = |&cell: &u8| {
             let digits = self.get(cell);
@@ -199,7 +209,7 @@ impl Board {
             Ok(nine) => nine.iter().for_each(&mut add),
             Err(_) => cells.iter().for_each(&mut add),
         }
-        (once, twice, placed)
+        DigitsAmong { once, twice, placed }
     }
 
     /// Places digits that must be among the cells, and that only one of them can have.

@@ -26,10 +26,17 @@ pub(crate) struct ConstrainedSearch {
     /// A puzzle that has yet to be set up. That is left to the kernel, since it counts many bits.
     puzzle: Option<Grid>,
     board: Board,
-    /// For each guess, the candidates before it, its cell and its digit.
-    guesses: Vec<(Candidates, usize, u16)>,
+    guesses: Vec<Guess>,
     /// For each cell, about how many contradictions it has been part of.
     weights: [f32; MAX_CELLS],
+}
+
+/// A guess, with what is needed to take it back.
+struct Guess {
+    before: Candidates,
+    cell: usize,
+    /// The digit's bit.
+    digit: u16,
 }
 
 impl ConstrainedSearch {
@@ -56,7 +63,7 @@ impl ConstrainedSearch {
         };
         loop {
             if !is_open {
-                let Some(&(ref before, cell, digit)) = self.guesses.last() else { return Ok(None) };
+                let Some(&Guess { ref before, cell, digit }) = self.guesses.last() else { return Ok(None) };
                 self.board.restore(before);
                 self.board.choose(&self.network, cell, !digit);
                 self.guesses.pop();
@@ -67,7 +74,7 @@ impl ConstrainedSearch {
                 *steps_left = steps_left.checked_sub(1).ok_or(OutOfSteps)?;
                 let digits = self.board.cells[cell];
                 let digit = digits & digits.wrapping_neg();
-                self.guesses.push((self.board.cells, cell, digit));
+                self.guesses.push(Guess { before: self.board.cells, cell, digit });
                 self.board.choose(&self.network, cell, digit);
             }
         }
@@ -101,7 +108,9 @@ impl ConstrainedSearch {
     #[inline(always)]
     fn blame(&mut self, source: board::ContradictionSource) {
         self.network.cells_of(&source).iter().for_each(|&cell| self.weights[usize::from(cell)] += 1.0);
-        self.guesses.last().inspect(|&&(_, cell, _)| self.weights[cell] += 1.0);
+        if let Some(guess) = self.guesses.last() {
+            self.weights[guess.cell] += 1.0;
+        }
     }
 
     /// The open cell with the most weight for its candidates.

@@ -115,10 +115,24 @@ pub(super) struct Network {
     pub peers: Box<[Bits; MAX_CELLS]>,
     /// The same, but without regard to cages.
     pub peer_lists: Vec<Vec<u8>>,
-    /// The cells whose value a sum gives away, with that value. It is 0 where it could be no digit.
-    pub known: Vec<(u8, u8)>,
-    /// What there is before any cages: the number of constraints, and each cell's watchers and peers.
-    plain: (usize, Vec<Bits>, Vec<Bits>),
+    pub known: Vec<KnownCell>,
+    without_cages: Snapshot,
+}
+
+/// A cell whose value follows from a sum alone.
+#[derive(Clone, Copy)]
+pub(super) struct KnownCell {
+    pub cell: u8,
+    /// It is 0 if no digit would give the sum.
+    pub value: u8,
+}
+
+/// Enough of a network to return to it when the next puzzle has other cages.
+#[derive(Default)]
+struct Snapshot {
+    constraint_count: usize,
+    watchers: Vec<Bits>,
+    peers: Vec<Bits>,
 }
 
 impl Network {
@@ -134,7 +148,7 @@ impl Network {
             peers: Box::new([Bits::NONE; _]),
             peer_lists: Vec::new(),
             known: Vec::new(),
-            plain: Default::default(),
+            without_cages: Snapshot::default(),
         };
         for house in houses {
             network.add(Rule::House, house.cells());
@@ -143,20 +157,26 @@ impl Network {
         for pair in geometry.variant().pairs(size).into_iter().filter(|pair| pair.unit != Unit::Neighbours) {
             network.make_peers(&pair.cells.map(|cell| cell as u8));
         }
-        for line in lines(size).filter(|_| geometry.variant().non_consecutive) {
-            network.add(Rule::NonConsecutive, line.cells());
+        if geometry.variant().non_consecutive {
+            for line in lines(size) {
+                network.add(Rule::NonConsecutive, line.cells());
+            }
         }
         let (watchers, peers) = (&network.watchers[..size.cells()], &network.peers[..size.cells()]);
         network.peer_lists = peers.iter().map(|peers| peers.iter().collect()).collect();
-        network.plain = (network.constraints.len(), watchers.to_vec(), peers.to_vec());
+        network.without_cages = Snapshot {
+            constraint_count: network.constraints.len(),
+            watchers: watchers.to_vec(),
+            peers: peers.to_vec(),
+        };
         network
     }
 
     /// Adds the constraints of these cages, in place of any earlier ones.
     #[inline(always)]
     pub fn set_cages(&mut self, cages: &CageList) {
-        let (count, watchers, peers) = &self.plain;
-        self.constraints.truncate(*count);
+        let Snapshot { constraint_count, watchers, peers } = &self.without_cages;
+        self.constraints.truncate(*constraint_count);
         self.watchers[..watchers.len()].copy_from_slice(watchers);
         self.peers[..peers.len()].copy_from_slice(peers);
         self.known.clear();
@@ -181,7 +201,9 @@ impl Network {
         };
         let sets = DigitSets::of(self.size).with(cells.len(), total.max(0) as u32);
         match *cells {
-            [cell] if added == 1 => self.known.push((cell, if sets.is_empty() { 0 } else { total as u8 })),
+            [cell] if added == 1 => {
+                self.known.push(KnownCell { cell, value: if sets.is_empty() { 0 } else { total as u8 } })
+            }
             _ if added == cells.len() && !sets.is_empty() && cells.iter().enumerate().all(differ) => {
                 self.add(Rule::Cage { sum: total, sets }, cells)
             }
@@ -214,14 +236,14 @@ impl Network {
     /// How many constraints there are without the cages.
     #[inline(always)]
     pub fn plain_len(&self) -> usize {
-        self.plain.0
+        self.without_cages.constraint_count
     }
 
     /// Before any contradiction, the best cells to guess are those in many short sums.
     #[inline(always)]
     pub fn first_weights(&self) -> [f32; MAX_CELLS] {
         let mut weights = [1.0; MAX_CELLS];
-        for sum in &self.constraints[self.plain.0..] {
+        for sum in &self.constraints[self.without_cages.constraint_count..] {
             let weight = 1.0 / f32::from(sum.len);
             sum.cells().iter().for_each(|&cell| weights[usize::from(cell)] += weight);
         }

@@ -3,7 +3,7 @@
 //! The digits of some whole houses have a known total. Taking away the cages that lie mostly inside them leaves a sum
 //! of a few cells: those inside that no such cage covers, less those of such cages that stick out.
 
-use super::network::{Bits, Network};
+use super::network::{Bits, KnownCell, Network};
 use crate::Cages;
 use crate::geometry::UnitCells;
 use crate::size::{MAX_CELLS, MAX_SIDE};
@@ -98,7 +98,8 @@ impl<'a> Area<'a> {
         let mut count = 0;
         for first in self.cages.iter().map(usize::from) {
             let (inside, outside) = (self.inside[first], self.list.len[first] - self.inside[first]);
-            let sum = self.list.cages.sum(first).filter(|_| outside == 0 || is_taken(inside, outside));
+            let sum =
+                if outside == 0 || is_taken(inside, outside) { self.list.cages.sum(first) } else { None };
             total -= sum.unwrap_or(0) as i32;
             let own = if sum.is_some() { outside } else { inside };
             if own > 0 {
@@ -109,7 +110,7 @@ impl<'a> Area<'a> {
             }
         }
         if count == 0 && total != 0 {
-            return network.known.push((0, 0));
+            return network.known.push(KnownCell { cell: 0, value: 0 });
         }
         if count == 0 || count > most || count == side || seen.contains(&left) {
             return;

@@ -52,7 +52,9 @@ impl<W: Words> Board<W> for VariantBoard<W> {
             *vector.lane(lane) = *word;
         }
         if !self.houses.has_boxes {
-            puzzles.geometry(index).inspect(|geometry| self.houses.set_regions(lane, geometry));
+            if let Some(geometry) = puzzles.geometry(index) {
+                self.houses.set_regions(lane, &geometry);
+            }
         }
     }
 
