@@ -294,7 +294,8 @@ impl<'a> BatchBuilder<'a> {
 
     pub fn batch(&self) -> Batch<'_> {
         let Batch { geometry, variants, maps, size, .. } = self.whole;
-        let (variants, maps) = (variants.and(Some(&self.variants[..])), maps.and(Some(&self.maps[..])));
+        let variants = variants.and(Some(&self.variants[..]));
+        let maps = maps.and(Some(&self.maps[..]));
         let own_cages = self.whole.own_cages.and(Some(&self.cages[..]));
         Batch { geometry, variants, maps, own_cages, ..Batch::packed(&self.values, size, Symbols::Values) }
     }

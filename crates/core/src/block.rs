@@ -28,7 +28,8 @@ impl<'a, const CELLS: usize> Block<'a, CELLS> {
     #[inline(always)]
     pub fn new(batch: Batch<'a>, first: usize, lanes: usize, has_ends: bool) -> Self {
         assert!(lanes > 0 && first < batch.len() && lanes <= batch.len() - first);
-        let (stride, extra) = (batch.stride(), usize::from(has_ends));
+        let stride = batch.stride();
+        let extra = usize::from(has_ends);
         Block {
             bytes: &batch.bytes()[first * stride..][..(lanes - 1) * stride + CELLS + extra],
             stride,
@@ -78,8 +79,8 @@ impl<'a, const CELLS: usize> Block<'a, CELLS> {
         const GRIDS_AHEAD: usize = 80;
         /// The shortest line that holds two grids, each with a byte after it.
         const TWO_GRIDS: usize = 2 * (81 + 1);
-        let (start, len) =
-            (self.bytes.as_ptr().wrapping_add(self.stride.wrapping_mul(GRIDS_AHEAD)), self.bytes.len());
+        let start = self.bytes.as_ptr().wrapping_add(self.stride.wrapping_mul(GRIDS_AHEAD));
+        let len = self.bytes.len();
         // A line with two grids is passed twice. Each pass asks for a half, so that the memory never idles.
         let end = if self.stride >= TWO_GRIDS { end } else { None };
         match end {

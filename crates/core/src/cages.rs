@@ -114,7 +114,8 @@ impl Cages {
     #[inline]
     pub fn new(size: Size) -> Cages {
         const OWN: [u8; MAX_CELLS] = {
-            let (mut all, mut cell) = ([0; MAX_CELLS], 0);
+            let mut all = [0; MAX_CELLS];
+            let mut cell = 0;
             while cell < MAX_CELLS {
                 all[cell] = cell as u8;
                 cell += 1;
@@ -127,9 +128,10 @@ impl Cages {
     /// Adds a cage, whose cells need not touch. After an error nothing has changed.
     #[inline]
     pub fn add(&mut self, sum: Option<u32>, cells: &[Cell]) -> Result<(), CageError> {
-        let (side, count) = (self.size.side(), cells.len());
-        let (index, stored) =
-            (|cell: &Cell| cell.row * side + cell.column, sum.map_or(NO_SUM, |sum| sum as u8));
+        let side = self.size.side();
+        let count = cells.len();
+        let index = |cell: &Cell| cell.row * side + cell.column;
+        let stored = sum.map_or(NO_SUM, |sum| sum as u8);
         let cage = || Cage { sum, cells: cells.to_vec() };
         let mut first = u8::MAX;
         for (nth, &cell) in cells.iter().enumerate() {
@@ -151,14 +153,17 @@ impl Cages {
             return Err(CageError::NoDigits(cage()));
         }
         if let Some(sum) = sum {
-            let (found, expected) = (u32::from(self.total) + sum, (side * side * (side + 1) / 2) as u32);
+            let found = u32::from(self.total) + sum;
+            let expected = (side * side * (side + 1) / 2) as u32;
             if usize::from(self.summed_cells) + count == side * side && found != expected {
                 return Err(CageError::Total { found, expected });
             }
-            (self.summed_cells, self.total) = (self.summed_cells + count as u16, found as u16);
+            self.summed_cells += count as u16;
+            self.total = found as u16;
         }
         for cell in cells {
-            (self.firsts[index(cell)], self.sums[index(cell)]) = (first, stored);
+            self.firsts[index(cell)] = first;
+            self.sums[index(cell)] = stored;
         }
         self.len += 1;
         Ok(())
@@ -182,7 +187,8 @@ impl Cages {
 
     /// The cages in the reading order of their first cells, each with its cells in reading order.
     pub fn to_vec(&self) -> Vec<Cage> {
-        let (mut all, mut numbers) = (Vec::<Cage>::with_capacity(self.len()), [0; MAX_CELLS]);
+        let mut all = Vec::<Cage>::with_capacity(self.len());
+        let mut numbers = [0; MAX_CELLS];
         for (cell, first) in (0..self.size.cells()).filter_map(|cell| Some((cell, self.first(cell)?))) {
             if cell == first {
                 numbers[first] = all.len();
@@ -213,9 +219,11 @@ impl Cages {
             total: u8,
             blanks: u8,
         }
-        let (mut all, mut has_repeat) = ([Filled::default(); MAX_CELLS], false);
+        let mut all = [Filled::default(); MAX_CELLS];
+        let mut has_repeat = false;
         for (&value, &first) in values.iter().zip(&self.firsts) {
-            let (own, digit) = (&mut all[usize::from(first)], digit_bit(value) as u16);
+            let own = &mut all[usize::from(first)];
+            let digit = digit_bit(value) as u16;
             has_repeat |= own.digits & digit != 0;
             own.digits |= digit;
             own.total = own.total.wrapping_add(value);
@@ -272,7 +280,8 @@ impl DigitSets {
             let sum: usize = (1..=side).filter(|digit| set >> (digit - 1) & 1 == 1).sum();
             kinds[set.count_ones() as usize * (MAX_SUM + 1) + sum].push(set);
         }
-        let (mut blocks, mut starts) = (Vec::new(), vec![0]);
+        let mut blocks = Vec::new();
+        let mut starts = vec![0];
         for sets in kinds {
             let block = |some: &[u16]| std::array::from_fn(|nth| some.get(nth).copied().unwrap_or(0));
             blocks.extend(sets.chunks(SetBlock::default().len()).map(block));

@@ -76,7 +76,8 @@ impl Geometry {
         if self.is_classic() {
             return grid.conflicts();
         }
-        let (size, mut conflicts) = (self.size(), Vec::new());
+        let size = self.size();
+        let mut conflicts = Vec::new();
         for (unit, cells) in self.houses() {
             conflicts.extend(repeats(unit, &cells, grid));
         }
@@ -174,7 +175,8 @@ type DigitCounts = u128;
 
 /// The counts of one cell, by its value.
 const COUNTS_OF_VALUE: [DigitCounts; MAX_SIDE + 1] = {
-    let (mut table, mut digit) = ([0; MAX_SIDE + 1], 1);
+    let mut table = [0; MAX_SIDE + 1];
+    let mut digit = 1;
     while digit <= MAX_SIDE {
         table[digit] = 1 << (8 * (digit - 1));
         digit += 1;
@@ -186,7 +188,9 @@ const MORE_THAN_ONCE: DigitCounts = DigitCounts::from_ne_bytes([!1; 16]);
 
 #[inline(always)]
 fn find(values: &[u8], size: Size) -> Vec<Conflict> {
-    let (side, width, height) = (size.side(), size.box_width(), size.box_height());
+    let side = size.side();
+    let width = size.box_width();
+    let height = size.box_height();
     let mut units = [[0; MAX_SIDE]; 3];
     let [rows, columns, boxes] = &mut units;
     for (row, values) in values[..size.cells()].chunks_exact(side).enumerate() {
@@ -203,7 +207,8 @@ fn find(values: &[u8], size: Size) -> Vec<Conflict> {
     }
 
     // The faulty units are listed first, since a branch on each unit would often be mispredicted.
-    let (mut faulty, mut count) = ([(0, 0); 3 * MAX_SIDE + 1], 0);
+    let mut faulty = [(0, 0); 3 * MAX_SIDE + 1];
+    let mut count = 0;
     for (kind, all_counts) in (0u8..).zip(&units) {
         for (number, counts) in (0u8..).zip(&all_counts[..side]) {
             faulty[count] = (kind, number);
@@ -220,7 +225,8 @@ fn find(values: &[u8], size: Size) -> Vec<Conflict> {
         while repeated != 0 {
             let digit = (repeated.trailing_zeros() / 8) as u8 + 1;
             repeated &= !(0xff * COUNTS_OF_VALUE[usize::from(digit)]);
-            let (mut holders, mut count) = ([0; MAX_SIDE], 0);
+            let mut holders = [0; MAX_SIDE];
+            let mut count = 0;
             for index in (0..side).map(|nth| size.unit_cell(kind, number, nth)) {
                 holders[count] = index;
                 count += usize::from(values[index] == digit);

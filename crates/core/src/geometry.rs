@@ -108,7 +108,8 @@ impl Geometry {
     }
 
     fn boxed(size: Size, height: usize) -> Geometry {
-        let (side, mut regions) = (size.side(), [0; MAX_CELLS]);
+        let side = size.side();
+        let mut regions = [0; MAX_CELLS];
         let stacks: [u8; MAX_SIDE] = std::array::from_fn(|column| (column * height) as u8 / side as u8);
         for (row, cells) in regions[..size.cells()].chunks_exact_mut(side).enumerate() {
             let first = (row - row % height) as u8;
@@ -121,12 +122,15 @@ impl Geometry {
     /// Regions that are boxes give the same geometry as [`from_boxes`](Geometry::from_boxes).
     pub fn from_regions(labels: &[u8]) -> Result<Geometry, GeometryError> {
         let size = Size::from_cells(labels.len()).ok_or(GeometryError::Length(labels.len()))?;
-        let (mut numbers, mut counts, mut regions, mut used) =
-            ([u8::MAX; 256], [0u16; 256], [0; MAX_CELLS], 0u8);
+        let mut numbers = [u8::MAX; 256];
+        let mut counts = [0u16; 256];
+        let mut regions = [0; MAX_CELLS];
+        let mut used = 0u8;
         for (region, &label) in regions.iter_mut().zip(labels) {
             let number = &mut numbers[usize::from(label)];
             if *number == u8::MAX {
-                (*number, used) = (used, used.saturating_add(1));
+                *number = used;
+                used = used.saturating_add(1);
             }
             *region = *number;
             counts[usize::from(label)] += 1;
@@ -139,7 +143,8 @@ impl Geometry {
                 expected: size.side(),
             });
         }
-        let (side, width) = (size.side(), regions.iter().take_while(|&&region| region == 0).count());
+        let side = size.side();
+        let width = regions.iter().take_while(|&&region| region == 0).count();
         // The last cell of the first box rules out nearly every jigsaw.
         let may_be_boxes = side.is_multiple_of(width) && regions[(side / width - 1) * side + width - 1] == 0;
         let boxes = may_be_boxes.then(|| Geometry::from_boxes(side / width, width).ok()).flatten();
@@ -282,7 +287,8 @@ pub(crate) fn lines(size: Size) -> impl Iterator<Item = UnitCells> {
 
 /// The houses of a variant.
 pub(crate) fn variant_houses(size: Size, variant: Variant) -> impl Iterator<Item = UnitCells> {
-    let (side, root) = (size.side(), size.box_height());
+    let side = size.side();
+    let root = size.box_height();
     let diagonal = move |which| {
         UnitCells::of(Unit::Diagonal(which), size, |nth| nth * side + [nth, side - 1 - nth][which])
     };
@@ -300,7 +306,8 @@ pub(crate) fn variant_houses(size: Size, variant: Variant) -> impl Iterator<Item
 /// In 9×9, the three rows through two windows hold each digit three times, and the windows hold it twice. So the
 /// other nine cells of those rows hold it once. The same goes for columns, and then for the cells that are left.
 pub(crate) fn variant_and_implied_houses(size: Size, variant: Variant) -> impl Iterator<Item = UnitCells> {
-    let (side, root) = (size.side(), size.box_height());
+    let side = size.side();
+    let root = size.box_height();
     // Group 0 is the lines that pass between or beside the windows. Each other is the lines through some windows.
     let line = move |group: usize, nth: usize| {
         if group == 0 { nth * (root + 1) } else { (group - 1) * (root + 1) + 1 + nth }

@@ -69,7 +69,8 @@ impl Random {
 
     /// The numbers below `len`, in a random order.
     pub fn order(&mut self, len: usize) -> Vec<usize> {
-        let (mut order, mut fractions) = (vec![0; len], vec![0; len]);
+        let mut order = vec![0; len];
+        let mut fractions = vec![0; len];
         self.fill(&mut fractions);
         arrange(&mut order, &fractions);
         order
@@ -90,7 +91,8 @@ impl Random {
     pub fn disguise(&mut self, values: &[u8; 81]) -> [u8; 81] {
         // Rows are 9 cells apart and columns 1. The other way round, the grid is transposed.
         let row_step = 1 + 8 * self.below(2);
-        let (rows, columns) = (self.lines(row_step), self.lines(10 - row_step));
+        let rows = self.lines(row_step);
+        let columns = self.lines(10 - row_step);
         let mut names = [0; 16];
         names[1..].iter_mut().zip(self.shuffled::<9>()).for_each(|(name, new)| *name = new as u8 + 1);
         let mut grid = [0; 81];

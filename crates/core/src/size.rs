@@ -118,7 +118,9 @@ impl Size {
     /// The index of the `nth` cell of a row, a column or a box, which are the kinds 0, 1 and 2.
     #[inline(always)]
     pub(crate) const fn unit_cell(self, kind: usize, number: usize, nth: usize) -> usize {
-        let (side, height, width) = (self.side(), self.box_height(), self.box_width());
+        let side = self.side();
+        let height = self.box_height();
+        let width = self.box_width();
         match kind {
             0 => number * side + nth,
             1 => nth * side + number,

@@ -50,7 +50,9 @@ impl Symbols {
         if self == Symbols::Hex {
             return false;
         }
-        let (zero, blank, mut largest) = (self.zero(), self.blank(), 0);
+        let zero = self.zero();
+        let blank = self.blank();
+        let mut largest = 0;
         for (&byte, value) in bytes.iter().zip(values) {
             *value = if byte == blank { 0 } else { byte.wrapping_sub(zero) };
             largest = largest.max(*value);

@@ -44,7 +44,8 @@ impl Generator {
         solution: &Grid,
         mut accepts: impl FnMut(&mut Generator, &[Vec<Cell>]) -> bool,
     ) -> Cages {
-        let (size, side) = (solution.size(), solution.size().side());
+        let size = solution.size();
+        let side = solution.size().side();
         // A group that has been joined to another stays as an empty one.
         let mut groups: Vec<Vec<Cell>> = (0..size.cells()).map(|cell| vec![size.cell(cell)]).collect();
         let mut group_of: Vec<usize> = (0..size.cells()).collect();
@@ -56,8 +57,10 @@ impl Generator {
                 if next >= size.cells() || (!is_down && next % side == 0) {
                     continue;
                 }
-                let (kept, joined) = (group_of[cell], group_of[next]);
-                let (before, added) = (groups[kept].len(), groups[joined].len());
+                let kept = group_of[cell];
+                let joined = group_of[next];
+                let before = groups[kept].len();
+                let added = groups[joined].len();
                 let is_new =
                     |&one: &Cell| groups[kept].iter().all(|&other| solution.get(one) != solution.get(other));
                 let is_wanted = before.min(added) == smaller && (smaller == 1 || self.random.chance(0.3));

@@ -94,7 +94,8 @@ impl Generator {
 
     /// A solved grid, unless a short search finds none. Some jigsaws and small variants have none.
     pub fn solved(&mut self, geometry: &Geometry) -> Option<Grid> {
-        let (mut search, empty) = (PlainSearch::new(geometry), Grid::empty(geometry.size()));
+        let mut search = PlainSearch::new(geometry);
+        let empty = Grid::empty(geometry.size());
         for attempt in 1..=ATTEMPTS {
             match search.solve(&empty, None, attempt * FILLING_GUESSES, &mut self.random) {
                 Outcome::Found(grid) => return Some(*grid),
@@ -162,7 +163,8 @@ impl Generator {
     /// If the grid does not have the geometry's size.
     pub fn shuffle(&mut self, grid: &Grid, geometry: &Geometry) -> Grid {
         geometry.assert_fits(grid);
-        let (size, side) = (grid.size(), grid.size().side());
+        let size = grid.size();
+        let side = grid.size().side();
         // Of the eight turns and reflections, four would transpose oblong boxes, and any may move regions or cages.
         let turns = match geometry.boxes() {
             Some(_) if geometry.variant().killer => 1,

@@ -85,11 +85,16 @@ impl PlainSearch {
         while std::mem::take(&mut has_changed) {
             for house in &self.houses {
                 let members = house.cells().iter().map(|&cell| usize::from(cell));
-                let (mut once, mut twice, mut placed, mut is_broken) = (0, 0, 0, false);
+                let mut once = 0;
+                let mut twice = 0;
+                let mut placed = 0;
+                let mut is_broken = false;
                 for digits in members.clone().map(|cell| cells[cell]) {
                     let single = if digits & digits.wrapping_sub(1) == 0 { digits } else { 0 };
                     is_broken |= (digits == 0) | (placed & single != 0);
-                    (once, twice, placed) = (once | digits, twice | once & digits, placed | single);
+                    twice |= once & digits;
+                    once |= digits;
+                    placed |= single;
                 }
                 if is_broken || once != self.all_digits() {
                     members.for_each(|cell| self.weights[cell] += 1);
@@ -118,7 +123,8 @@ impl PlainSearch {
             for (digit, cell) in [(cells[one], other), (cells[other], one)] {
                 let forbidden = if unit == Unit::Neighbours { digit << 1 | digit >> 1 } else { digit };
                 if digit.is_power_of_two() && cells[cell] & forbidden != 0 {
-                    (cells[cell], has_changed) = (cells[cell] & !forbidden, true);
+                    cells[cell] &= !forbidden;
+                    has_changed = true;
                 }
             }
         }

@@ -100,7 +100,8 @@ const fn turned(ring: usize, steps: usize) -> [u8; 64] {
     let mut sources = [0; 64];
     let mut lane = 0;
     while lane < 32 {
-        let (triad, nth) = (lane % 27, lane % 27 / ring % 3);
+        let triad = lane % 27;
+        let nth = lane % 27 / ring % 3;
         sources[2 * lane] = (triad - nth * ring + (nth + steps) % 3 * ring) as u8;
         lane += 1;
     }
@@ -149,7 +150,8 @@ fn check_all(batch: Batch<'_>, verdicts: &mut [Verdict]) {
         let later = cells.as_ptr().wrapping_add(batch.stride().wrapping_mul(GRIDS_AHEAD));
         prefetch(later);
         prefetch(later.wrapping_add(64));
-        let (head, tail) = (decode(load(cells)), decode(load(&cells[TAIL..])));
+        let head = decode(load(cells));
+        let tail = decode(load(&cells[TAIL..]));
         let masks = |sources: &[u8; 64]| {
             let counts = _mm512_permutex2var_epi8(head, load(sources), tail);
             _mm512_shrdv_epi16(_mm512_setzero_si512(), _mm512_set1_epi16(1), counts)
@@ -216,7 +218,8 @@ fn profile(batch: Batch<'_>, found: &mut Profiles) {
 fn keeps_givens(puzzles: Batch<'_>, solutions: Batch<'_>, kept: &mut [bool]) {
     let one = _mm512_set1_epi8(puzzles.symbols().zero() as i8 + 1);
     for (index, kept) in kept.iter_mut().enumerate() {
-        let (puzzle, solution) = (puzzles.array::<81>(index), solutions.array::<81>(index));
+        let puzzle = puzzles.array::<81>(index);
+        let solution = solutions.array::<81>(index);
         let changed = |first: usize| {
             let cells = load(&puzzle[first..]);
             let givens = _mm512_cmplt_epu8_mask(_mm512_sub_epi8(cells, one), _mm512_set1_epi8(9));
@@ -335,7 +338,8 @@ impl Words for Vector {
         let mut planes = [[0; 3]; 4];
         // SAFETY: only this file's entry points use the type, so the CPU has AVX-512BW.
         unsafe {
-            let (zero, nine) = (_mm512_set1_epi8(zero as i8), _mm512_set1_epi8(9));
+            let zero = _mm512_set1_epi8(zero as i8);
+            let nine = _mm512_set1_epi8(9);
             let head = _mm512_sub_epi8(load(cells), zero);
             let tail = _mm512_sub_epi8(load(&cells[TAIL..]), zero);
             let digits = [_mm512_cmple_epu8_mask(head, nine), _mm512_cmple_epu8_mask(tail, nine)];

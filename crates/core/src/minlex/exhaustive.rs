@@ -8,7 +8,8 @@ use crate::{Grid, Size};
 type Row = [u8; 9];
 
 pub(super) fn minlex(grid: &Grid) -> Grid {
-    let (size, values) = (grid.size(), grid.values());
+    let size = grid.size();
+    let values = grid.values();
     let side = size.side();
     let mut search = Search { size, rows: [[0; 9]; 9], best: [[u8::MAX; 9]; 9] };
     let transposes = size.box_height() == size.box_width();
@@ -58,7 +59,8 @@ struct Search {
 
 impl Search {
     fn extend(&mut self, depth: usize, used: u16, labels: Labels) {
-        let (height, side) = (self.size.box_height(), self.size.side());
+        let height = self.size.box_height();
+        let side = self.size.side();
         for row in next_lines(used, height, side) {
             // Of equal rows in a band, and of equal bands, the first stands for all.
             let band = row / height * height;

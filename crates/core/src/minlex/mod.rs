@@ -102,7 +102,8 @@ impl Grid {
     /// itself and, if boxes are square, its transpose.
     #[inline]
     fn with_views(&self, rows: &[usize], columns: &[usize], form: impl Fn(&[Rows]) -> Rows) -> Rows {
-        let (size, mut views) = (self.size(), [Rows::default(); 2]);
+        let size = self.size();
+        let mut views = [Rows::default(); 2];
         if size == Size::Nine {
             views[0].as_flattened_mut().copy_from_slice(self.values());
         } else {
@@ -117,7 +118,8 @@ impl Grid {
     /// The grid of this size that stands in these columns of the first rows.
     #[inline]
     fn form(&self, rows: &Rows, columns: &[usize]) -> Grid {
-        let (side, mut grid) = (self.size().side(), Grid::empty(self.size()));
+        let side = self.size().side();
+        let mut grid = Grid::empty(self.size());
         if side == 9 {
             grid.values_mut().copy_from_slice(rows.as_flattened());
             return grid;

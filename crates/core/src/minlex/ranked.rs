@@ -56,7 +56,8 @@ pub(super) fn form(values: &[u8]) -> Option<Rows> {
 impl Ranks {
     /// Rows and columns are treated alike, so that transposing only swaps their ranks.
     fn refine(&self, clues: &[Clue]) -> Ranks {
-        let (rows, columns) = (with_group(&self.rows), with_group(&self.columns));
+        let rows = with_group(&self.rows);
+        let columns = with_group(&self.columns);
         let mut next = Ranks::default();
         for clue in clues {
             let [row, column, in_box, digit] =
@@ -119,7 +120,8 @@ fn sorted(lines: &[u32; 16]) -> Option<([usize; 9], u32)> {
 }
 
 fn arrange(values: &[u8], ranks: &Ranks) -> Option<Rows> {
-    let ((rows, row_rank), (columns, column_rank)) = (sorted(&ranks.rows)?, sorted(&ranks.columns)?);
+    let (rows, row_rank) = sorted(&ranks.rows)?;
+    let (columns, column_rank) = sorted(&ranks.columns)?;
     let rows = rows.map(|row| 9 * row);
     let (outer, inner) = match row_rank.cmp(&column_rank) {
         std::cmp::Ordering::Less => (rows, columns),

@@ -70,11 +70,13 @@ pub(crate) fn minlex<S: Shuffle>(views: &[Rows], present: u16) -> Rows {
     let mut current = Vec::with_capacity(INITIAL_TIES);
     let mut next = Vec::with_capacity(INITIAL_TIES);
     let mut least = Least { key: u64::MAX, count: 0, ties: vec![0; 9 * INITIAL_TIES] };
-    let (mut rows, mut empty_rows) = ([[0; 16]; 32], 0);
+    let mut rows = [[0; 16]; 32];
+    let mut empty_rows = 0;
     for (nth, view) in views.iter().enumerate().take(2) {
         current.push(Arrangement::start(u32::from(present) << (16 * nth)));
         for (row, cells) in view.iter().enumerate().filter(|(row, _)| present >> row & 1 == 1) {
-            let (row, pattern) = (16 * nth + row, pattern(cells));
+            let row = 16 * nth + row;
+            let pattern = pattern(cells);
             rows[row][..9].copy_from_slice(cells);
             empty_rows |= u32::from(pattern == 0) << row;
             least.offer(FIRST_KEYS[pattern], nth, row);
@@ -91,7 +93,8 @@ pub(crate) fn minlex<S: Shuffle>(views: &[Rows], present: u16) -> Rows {
         }
         next.clear();
         for &tie in &least.ties[..least.count] {
-            let (arrangement, row) = (&current[tie as usize / 32], tie % 32);
+            let arrangement = &current[tie as usize / 32];
+            let row = tie % 32;
             // Empty rows of one band are interchangeable, so the first stands for all.
             if least.key != 0 || arrangement.unused_rows & empty_rows & band_of(row) & ((1 << row) - 1) == 0 {
                 arrangement.with_row(row).place::<S>(rows[row as usize], &step, &mut next);
@@ -114,7 +117,8 @@ pub(crate) fn minlex<S: Shuffle>(views: &[Rows], present: u16) -> Rows {
 impl Least {
     #[inline(always)]
     fn start_over(&mut self, offers: usize) {
-        (self.key, self.count) = (u64::MAX, 0);
+        self.key = u64::MAX;
+        self.count = 0;
         if self.ties.len() < offers {
             self.ties.resize(offers, 0);
         }
@@ -247,12 +251,13 @@ impl Arrangement {
         /// Where each cell of a key is among the columns, from the last cell on.
         const PLACES: Sixteen = [10, 9, 8, 6, 5, 4, 2, 1, 0, 15, 15, 15, 15, 15, 15, 15];
         let digits = S::pick(S::pick(row, self.columns), PLACES);
-        let (mut new_cells, mut label) =
-            (step.new_cells, step.labels_used + step.new_cells.count_ones() as u8);
+        let mut new_cells = step.new_cells;
+        let mut label = step.labels_used + step.new_cells.count_ones() as u8;
         while new_cells != 0 {
             let digit = digits[new_cells.trailing_zeros() as usize / 4];
             self.names = std::array::from_fn(|nth| if nth as u8 == digit { label } else { self.names[nth] });
-            (new_cells, label) = (new_cells & (new_cells - 1), label - 1);
+            new_cells &= new_cells - 1;
+            label -= 1;
         }
         out.push(self);
     }
@@ -262,7 +267,8 @@ impl Arrangement {
 #[inline(always)]
 fn column_order(stack: u32, order: usize) -> [u8; 4] {
     const WORDS: [u32; 8] = {
-        let (mut words, mut order) = ([0; 8], 0);
+        let mut words = [0; 8];
+        let mut order = 0;
         while order < 6 {
             words[order] = u32::from_le_bytes([ORDERS[order][0], ORDERS[order][1], ORDERS[order][2], 3]);
             order += 1;
@@ -274,7 +280,8 @@ fn column_order(stack: u32, order: usize) -> [u8; 4] {
 
 /// The shuffles that give the stacks each of [`ORDERS`].
 const STACK_ORDERS: [Sixteen; 8] = {
-    let (mut shuffles, mut at) = ([[15; 16]; 8], 0);
+    let mut shuffles = [[15; 16]; 8];
+    let mut at = 0;
     while at < 6 * 12 {
         shuffles[at / 12][at % 12] = 4 * ORDERS[at / 12][at % 12 / 4] + (at % 4) as u8;
         at += 1;
@@ -284,7 +291,8 @@ const STACK_ORDERS: [Sixteen; 8] = {
 
 /// The key of the first row, for each [`pattern`]. All its digits are new, so only their number in each stack counts.
 static FIRST_KEYS: [u64; 512] = {
-    let (mut keys, mut pattern) = ([0; 512], 0usize);
+    let mut keys = [0; 512];
+    let mut pattern = 0usize;
     while pattern < 512 {
         let mut clues = 0;
         while clues <= 3 {

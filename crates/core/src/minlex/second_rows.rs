@@ -37,7 +37,9 @@ pub(super) fn packed(cells: &[u8]) -> u64 {
 
 /// Building this takes a millisecond or two.
 fn table<const SIDE: usize>() -> Table {
-    let (orders, mut table, mut class) = (column_orders(SIDE / 3), Table::new(), 0);
+    let orders = column_orders(SIDE / 3);
+    let mut table = Table::new();
+    let mut class = 0;
     // Rows come in rising order, so one that is not in the table yet is the least of a new class.
     each_second_row(&mut [0; SIDE], 0, &mut |least| {
         if table.contains_key(&packed(least)) {

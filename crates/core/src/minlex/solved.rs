@@ -53,12 +53,15 @@ fn cycles(upper: &[u8], lower: &[u8]) -> u32 {
     for (&upper, &lower) in upper.iter().zip(lower) {
         below[usize::from(upper % 16)] = lower;
     }
-    let (mut unseen, mut lengths) = ((2u16 << upper.len()) - 2, 0);
+    let mut unseen = (2u16 << upper.len()) - 2;
+    let mut lengths = 0;
     while unseen != 0 {
-        let (mut digit, mut length) = (unseen.trailing_zeros() as u8, 0);
+        let mut digit = unseen.trailing_zeros() as u8;
+        let mut length = 0;
         while unseen >> digit & 1 == 1 {
             unseen ^= 1 << digit;
-            (digit, length) = (below[usize::from(digit % 16)], length + 1);
+            digit = below[usize::from(digit % 16)];
+            length += 1;
         }
         lengths += 1 << (2 * (9 - length));
     }
@@ -78,7 +81,8 @@ fn least<const SIDE: usize>(views: &[Rows], tops: impl Iterator<Item = Top>) -> 
     let tops: Vec<_> = tops.map(with_second_row).collect();
     let least_class = tops.iter().map(|(_, second)| second.class).min();
 
-    let (mut best, mut best_top) = ([u64::MAX; SIDE], None);
+    let mut best = [u64::MAX; SIDE];
+    let mut best_top = None;
     for (top, second) in tops.into_iter().filter(|(_, second)| Some(second.class) == least_class) {
         for order in &second.orders {
             match arranged(&views[top.view], top, order, &best) {

@@ -21,10 +21,13 @@ pub(super) fn sort_open(values: [u8; 4], open: u8) -> Sorted {
 static TABLE: [[Sorted; 4096]; 4] = [table(0), table(1), table(2), table(3)];
 
 const fn table(open: u8) -> [Sorted; 4096] {
-    let (mut table, mut index) = ([Sorted { key: u16::MAX, orders: 0 }; 4096], 0);
+    let mut table = [Sorted { key: u16::MAX, orders: 0 }; 4096];
+    let mut index = 0;
     while index < 4096 * ORDERS.len() {
-        let (values, order) = (index / ORDERS.len(), index % ORDERS.len());
-        let ([a, b, c], least) = (ORDERS[order], &mut table[values]);
+        let values = index / ORDERS.len();
+        let order = index % ORDERS.len();
+        let [a, b, c] = ORDERS[order];
+        let least = &mut table[values];
         let key = nibble(values, a) << 8 | nibble(values, b) << 4 | nibble(values, c);
         let moves_only_open = open == 3 || (c == 2 && (open == 2 || a == 0));
         let keeps_blanks = (key >> 4 != 0 || a < b) && (key != 0 || b < c);

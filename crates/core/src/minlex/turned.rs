@@ -15,7 +15,8 @@ pub(crate) fn sources(size: Size, which: usize) -> impl Iterator<Item = usize> {
 
 /// Appends values under new names, given in the order in which they are met. 0 stays.
 fn relabel(values: impl Iterator<Item = u8>, out: &mut Vec<u8>) {
-    let (mut names, mut used) = ([0; MAX_SIDE + 1], 0);
+    let mut names = [0; MAX_SIDE + 1];
+    let mut used = 0;
     values.for_each(|value| {
         let name = &mut names[usize::from(value)];
         if value != 0 && *name == 0 {

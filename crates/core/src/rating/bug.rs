@@ -17,7 +17,8 @@ const MAX_SET_SIZE: usize = 6;
 
 /// The candidates without which the grid would be a grave, or `None` if no such candidates are found.
 fn extras(view: &View, scale: Scale) -> Option<Layers> {
-    let (mut extras, mut suspects) = ([0; 9], [0; 9]);
+    let mut extras = [0; 9];
+    let mut suspects = [0; 9];
     for (positions, house) in view.positions.iter().zip(HOUSE) {
         for digit in (0..9).filter(|&digit| !matches!(count(positions[digit]), 0 | 2)) {
             let crowded = Some(view.places[digit] & house & !view.pairs).filter(|&cells| cells != 0)?;
@@ -51,8 +52,8 @@ pub(super) fn find(view: &View, scale: Scale, offer: &mut Offer<'_>) -> ControlF
     if count(digits) == 1 {
         step(1).offer(view.candidates(digits, common_peers(cells)), offer)?;
     }
-    let (houses, shared) =
-        (houses_around(cells), each(cells).fold(!digits, |shared, cell| shared & view.digits(cell)));
+    let houses = houses_around(cells);
+    let shared = each(cells).fold(!digits, |shared, cell| shared & view.digits(cell));
     if cells.count_ones() == 2 && houses != 0 && count(shared) == 1 {
         step(1).offer(all_but_extras(shared), offer)?;
     }
@@ -66,8 +67,8 @@ pub(super) fn find(view: &View, scale: Scale, offer: &mut Offer<'_>) -> ControlF
         .collect();
     tries.sort_by_key(|&(_, size)| if scale == Scale::Exchange { size } else { 0 });
     tries.into_iter().try_for_each(|(house, size)| {
-        let (sets, own) =
-            (view.digits_in(house), each(cells).fold(0, |own, cell| own | 1 << home(cell).places[house / 9]));
+        let sets = view.digits_in(house);
+        let own = each(cells).fold(0, |own, cell| own | 1 << home(cell).places[house / 9]);
         choose(&sets, small(&sets, size) & !own, size - 1, (0, size), &mut |places, members| {
             let is_set = count(members) == size && digits & !members == 0;
             let victims = if is_set { HOUSE[house] & !cells & !cells_of(house, places) } else { 0 };

@@ -212,7 +212,8 @@ impl ActivePuzzle<'_> {
         };
         let Some((rating, technique)) = taken else { return false };
         self.raise(rating, technique);
-        (self.progress.next_rung, self.progress.view) = (if is_settled(rung) { nth + 1 } else { 0 }, None);
+        self.progress.next_rung = if is_settled(rung) { nth + 1 } else { 0 };
+        self.progress.view = None;
         true
     }
 
@@ -228,7 +229,8 @@ impl ActivePuzzle<'_> {
     fn step(&mut self, rung: Technique, scale: Scale) -> Option<(Rating, Technique)> {
         let board = &mut self.rated.board;
         let new_view = || Box::new(View::of(board).since(self.progress.dead_end.as_deref()));
-        let (view, mut taken) = (self.progress.view.get_or_insert_with(new_view), None);
+        let view = self.progress.view.get_or_insert_with(new_view);
+        let mut taken = None;
         if is_closed(rung, scale) {
             ladder::find(rung, view, scale, false, &mut |step| {
                 step.apply(board);

@@ -23,7 +23,8 @@ pub(super) fn of(givens: &Layers, solution: &Layers, kernel: Kernel) -> u8 {
 fn deduce(trial: &mut TrialBoard, depth: u8, known: &Layers, kernel: Kernel) -> Result<(), Contradiction> {
     take_singles(trial)?;
     while depth > 0 && trial.board.open != 0 {
-        let (before, mut refuted) = (trial.board.places, [0; 9]);
+        let before = trial.board.places;
+        let mut refuted = [0; 9];
         let of_digit =
             |digit: usize| each(before[digit] & !known[digit]).map(move |cell| (digit as u8, cell as u8));
         let candidates: Vec<(u8, u8)> = (0..9).flat_map(of_digit).collect();

@@ -59,7 +59,9 @@ pub(super) fn triple(view: &View, offer: &mut Offer<'_>) -> ControlFlow<()> {
                 continue;
             }
             for first in each(seeing_two(excluders) & firsts) {
-                let (base, mut useful, mut digits) = ([first, second, last], 0, 0);
+                let base = [first, second, last];
+                let mut useful = 0;
+                let mut digits = 0;
                 let foreign = !(view.digits(first) | view.digits(second) | view.digits(last));
                 for cell in each(excluders & peers(first)) {
                     let fits = view.digits(cell) & foreign == 0;
@@ -94,7 +96,8 @@ fn conclude<const N: usize>(
     excluders: Cells,
     offer: &mut Offer<'_>,
 ) -> ControlFlow<()> {
-    let (all, last) = (base.map(|cell| view.digits(cell)), N - 1);
+    let all = base.map(|cell| view.digits(cell));
+    let last = N - 1;
     let sees = |a: usize, b: usize| peers(base[a]) >> base[b] & 1 == 1;
     let mut possible = [0; N];
     // For each way to fill all but the last cell, the digits that are left for that one.

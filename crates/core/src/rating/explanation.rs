@@ -62,7 +62,9 @@ fn path(nodes: &[Node]) -> String {
 
 impl Step {
     fn reason(&self) -> String {
-        let (pattern, all, any) = (cells(self.cells), digits(self.digits, "and"), digits(self.digits, "or"));
+        let pattern = cells(self.cells);
+        let all = digits(self.digits, "and");
+        let any = digits(self.digits, "or");
         let houses = listed(ones(self.houses).map(to_unit), "and");
         let key_cells = listed(each(self.key_cells).map(to_cell), "or");
         let lost = listed((0..9).filter(|&digit| self.removed[digit] != 0).map(|digit| digit + 1), "and");

@@ -25,9 +25,11 @@ pub(super) const fn cell_at(row: usize, column: usize) -> usize {
 
 /// The cells of each house, in reading order.
 pub(super) const MEMBERS: [[u8; 9]; HOUSES] = {
-    let (mut members, mut at) = ([[0; 9]; HOUSES], 0);
+    let mut members = [[0; 9]; HOUSES];
+    let mut at = 0;
     while at < 81 {
-        let (house, nth) = (at / 9, at % 9);
+        let house = at / 9;
+        let nth = at % 9;
         members[house][nth] = cell_at(house / 3 * 3 + nth / 3, house % 3 * 3 + nth % 3) as u8;
         members[FIRST_ROW + house][nth] = cell_at(house, nth) as u8;
         members[FIRST_COLUMN + house][nth] = cell_at(nth, house) as u8;
@@ -37,7 +39,8 @@ pub(super) const MEMBERS: [[u8; 9]; HOUSES] = {
 };
 
 pub(super) static HOUSE: [Cells; HOUSES] = {
-    let (mut houses, mut at) = ([0; HOUSES], 0);
+    let mut houses = [0; HOUSES];
+    let mut at = 0;
     while at < HOUSES * 9 {
         houses[at / 9] |= 1 << MEMBERS[at / 9][at % 9];
         at += 1;
@@ -53,17 +56,20 @@ pub(super) struct Home {
 }
 
 static HOMES: [Home; BITS] = {
-    let (mut homes, mut at) = ([Home { houses: [0; 3], places: [0; 3] }; BITS], 0);
+    let mut homes = [Home { houses: [0; 3], places: [0; 3] }; BITS];
+    let mut at = 0;
     while at < HOUSES * 9 {
         let home = &mut homes[MEMBERS[at / 9][at % 9] as usize];
-        (home.houses[at / 81], home.places[at / 81]) = ((at / 9) as u8, (at % 9) as u8);
+        home.houses[at / 81] = (at / 9) as u8;
+        home.places[at / 81] = (at % 9) as u8;
         at += 1;
     }
     homes
 };
 
 static PEERS: [Cells; BITS] = {
-    let (mut peers, mut at) = ([0; BITS], 0);
+    let mut peers = [0; BITS];
+    let mut at = 0;
     while at < HOUSES * 9 {
         let cell = MEMBERS[at / 9][at % 9] as usize;
         peers[cell] |= HOUSE[at / 9] & !(1 << cell);
@@ -73,7 +79,8 @@ static PEERS: [Cells; BITS] = {
 };
 
 static COUNTS: [u8; 512] = {
-    let (mut counts, mut set) = ([0; 512], 0);
+    let mut counts = [0; 512];
+    let mut set = 0;
     while set < 512 {
         counts[set] = set.count_ones() as u8;
         set += 1;

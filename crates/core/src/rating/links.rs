@@ -46,8 +46,9 @@ fn splits(house: usize, places: Nine) -> Vec<Nine> {
         len => {
             let mut found = Vec::new();
             for (row, column) in (0..9).map(|nth| (THIRD << (nth / 3 * 3), BOX_COLUMN << (nth % 3))) {
-                let (along, down, crossing) =
-                    (places & row & !column, places & column & !row, places & row & column);
+                let along = places & row & !column;
+                let down = places & column & !row;
+                let crossing = places & row & column;
                 if places & !(row | column) == 0 && along != 0 && down != 0 {
                     // The crossing goes with an arm that is a group anyway.
                     found.extend((count(along) >= count(down)).then_some(along | crossing));
@@ -129,7 +130,8 @@ impl<const N: usize> Search<'_, N> {
     }
 
     fn conclude(&self, cells: Cells, offer: &mut Offer<'_>) -> ControlFlow<()> {
-        let (first, last) = (self.chain[0].entry, self.chain[N - 1].exit);
+        let first = self.chain[0].entry;
+        let last = self.chain[N - 1].exit;
         let is_ring = first.houses & last.houses != 0;
         if !is_ring && first.seers & last.seers & !cells == 0 {
             return ControlFlow::Continue(());

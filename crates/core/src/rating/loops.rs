@@ -104,7 +104,8 @@ impl Search<'_> {
                 // Sudoku Explainer goes on counting the extras of a cell that it has turned back from.
                 let own = self.view.digits(next) & !self.digits;
                 extras = own | if self.scale == Scale::Se { extras } else { path.extras };
-                let (roofs, mut houses) = (path.roofs + usize::from(own != 0), path.houses);
+                let roofs = path.roofs + usize::from(own != 0);
+                let mut houses = path.houses;
                 if (own == 0 || roofs <= 2 || count(extras) == 1)
                     && houses[path.len % 2] & houses_of(next) == 0
                     && self.usable >> next & 1 == 1
@@ -123,7 +124,8 @@ impl Search<'_> {
 
     /// Offers each step that a whole loop allows.
     fn conclude(&self, Path { cells, len, .. }: Path, offer: &mut Offer<'_>) -> ControlFlow<()> {
-        let (view, roofs) = (self.view, cells & !self.view.pairs);
+        let view = self.view;
+        let roofs = cells & !self.view.pairs;
         let extras = each(roofs).fold(0, |extras, roof| extras | view.digits(roof)) & !self.digits;
         // A longer loop is some tenths harder.
         let (technique, longer) = match len {
@@ -177,11 +179,12 @@ impl Search<'_> {
         step: &dyn Fn(usize) -> Step,
         offer: &mut Offer<'_>,
     ) -> ControlFlow<()> {
-        let (view, open) = (self.view, (HOUSE[house] & self.view.open).count_ones() as usize);
+        let view = self.view;
+        let open = (HOUSE[house] & self.view.open).count_ones() as usize;
         let roof_places = each(roofs).fold(0, |places, roof| places | 1 << home(roof).places[house / 9]);
         if 2 * size <= open && size >= count(extras) {
-            let (sets, in_both) =
-                (view.digits_in(house), each(roofs).fold(extras, |both, roof| both & view.digits(roof)));
+            let sets = view.digits_in(house);
+            let in_both = each(roofs).fold(extras, |both, roof| both & view.digits(roof));
             choose(
                 &sets,
                 small(&sets, size) & !roof_places,

@@ -87,7 +87,8 @@ impl Walk {
 
     /// The grid before the hardest step, or else where the ladder ends.
     pub fn position(&self) -> Grid {
-        let (mut grid, hardest) = (self.grid.clone(), self.hardest());
+        let mut grid = self.grid.clone();
+        let hardest = self.hardest();
         let later = self.steps.iter().skip_while(|&step| Some(step) != hardest);
         for Candidate { cell, .. } in later.filter_map(Step::places) {
             grid.values_mut()[9 * cell.row + cell.column] = 0;
@@ -221,8 +222,8 @@ impl Rater {
     ) -> Result<Walk, Unrated> {
         self.ensure_ratable(puzzle)?;
         let mut forcing = Forcing::new(self.scale, self.ceiling, self.solver.kernel, should_stop);
-        let (mut board, mut walk) =
-            (Board::of(&layers(puzzle.values())), Walk { steps: Vec::new(), grid: puzzle.clone() });
+        let mut board = Board::of(&layers(puzzle.values()));
+        let mut walk = Walk { steps: Vec::new(), grid: puzzle.clone() };
         while board.open != 0 && !(to_first_digit && walk.grid != *puzzle) {
             let view = View::of(&board);
             let step = ladder::rungs(self.scale)

@@ -40,7 +40,8 @@ impl Rating {
     /// What is displayed.
     pub fn as_str(self) -> &'static str {
         static TEXTS: [[u8; 4]; Rating::BEYOND.0 as usize] = {
-            let (mut texts, mut tenths) = ([[0; 4]; _], 0);
+            let mut texts = [[0; 4]; _];
+            let mut tenths = 0;
             while tenths < Rating::BEYOND.0 {
                 texts[tenths as usize] = [b'1', b'0' + tenths / 10 % 10, b'.', b'0' + tenths % 10];
                 tenths += 1;

@@ -28,7 +28,8 @@ pub(super) fn choose(
         while count(rest) >= left {
             let nth = rest.trailing_zeros() as usize;
             rest &= rest - 1;
-            let (chosen, members) = (chosen | 1 << nth, members | sets[nth]);
+            let chosen = chosen | 1 << nth;
+            let members = members | sets[nth];
             match left {
                 _ if count(members) > most => {}
                 1 => visit(chosen, members)?,
@@ -126,7 +127,8 @@ pub(super) fn fish<const N: usize>(view: &View, offer: &mut Offer<'_>) -> Contro
                 let all = |first: usize, lines: Nine| {
                     ones(lines).fold(0, |cells, line| cells | HOUSE[first + line])
                 };
-                let (cells, houses) = (all(bases, chosen) & view.places[digit], u32::from(chosen) << bases);
+                let cells = all(bases, chosen) & view.places[digit];
+                let houses = u32::from(chosen) << bases;
                 let step = Step::new([XWing, Swordfish, Jellyfish][N - 2], cells, 1 << digit, houses);
                 step.offer(view.candidates(1 << digit, all(covers, crossing) & !cells), offer)
             })?;

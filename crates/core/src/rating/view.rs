@@ -29,7 +29,9 @@ impl View {
         by_cell(&mut cells);
         let members =
             |words: [u32; 3], group: usize| (words[group / 3] >> (group % 3 * PITCH as usize) & ROW) as Nine;
-        let (mut digits, mut positions, mut over) = ([0; BITS], [[0; 9]; HOUSES], [0; 4]);
+        let mut digits = [0; BITS];
+        let mut positions = [[0; 9]; HOUSES];
+        let mut over = [0; 4];
         for group in 0..9 {
             for set in 0..9 {
                 digits[cell_at(group, set)] = members(cells[set], group);
@@ -63,7 +65,8 @@ impl View {
     #[inline]
     pub fn since(mut self, dead_end: Option<&View>) -> View {
         if let Some(old) = dead_end {
-            (self.changed, self.newly_linked) = (0, 0);
+            self.changed = 0;
+            self.newly_linked = 0;
             for digit in (0..9).filter(|&digit| old.places[digit] != self.places[digit]) {
                 let is_new_link = |(new, old): (&[Nine; 9], &[Nine; 9])| {
                     (new[digit] != old[digit]) & (count(new[digit]) == 2)

@@ -31,11 +31,13 @@ fn around(view: &View, technique: Technique, pivots: Cells, offer: &mut Offer<'_
             let first = wings.trailing_zeros() as usize;
             wings &= wings - 1;
             for second in each(wings) {
-                let (a, b) = (view.digits(first), view.digits(second));
+                let a = view.digits(first);
+                let b = view.digits(second);
                 if a == b || a & b == 0 || count(own | a | b) != 3 {
                     continue;
                 }
-                let (z, cells) = ((a & b).trailing_zeros() as usize, 1 << pivot | 1 << first | 1 << second);
+                let z = (a & b).trailing_zeros() as usize;
+                let cells = 1 << pivot | 1 << first | 1 << second;
                 let victims = view.places[z]
                     & peers(first)
                     & peers(second)
@@ -88,8 +90,9 @@ fn removals(view: &View, cells: Cells, digits: Nine, tip: usize) -> Option<Layer
     if linked == 0 {
         return None;
     }
-    let (used, all, mut removed) =
-        (if linked == own { digits } else { own & !linked }, cells | 1 << tip, [0; 9]);
+    let used = if linked == own { digits } else { own & !linked };
+    let all = cells | 1 << tip;
+    let mut removed = [0; 9];
     for digit in ones(used) {
         removed[digit] = view.places[digit] & common_peers(view.places[digit] & all) & !all;
     }

@@ -43,7 +43,9 @@ impl Alphabet {
         let mut all = Alphabet { usual, rows: [0; 16], columns: [0; 16], masks: [0; 16], tallies: [0; 16] };
         let mut byte = 0;
         while byte < 128 {
-            let (row, column, value) = (byte / 16, byte % 16, symbols.table()[byte]);
+            let row = byte / 16;
+            let column = byte % 16;
+            let value = symbols.table()[byte];
             let is_digit = value >= 1 && value <= 9;
             if value <= 9 {
                 let has_digits = row == (symbols.zero() as usize + 1) / 16;

@@ -26,7 +26,8 @@ pub(super) struct Repeats {
 
 impl SharedHouses {
     pub fn of(batch: Batch<'_>) -> SharedHouses {
-        let (size, mut basic) = (batch.size(), Vec::new());
+        let size = batch.size();
+        let mut basic = Vec::new();
         if !batch.has_usual_boxes() {
             basic.extend(lines(size));
             if let Some(geometry) = batch.geometry
@@ -71,7 +72,8 @@ pub(super) fn one(batch: Batch<'_>, index: usize, houses: &SharedHouses, classic
     let mask = |cell: usize| digit_bit(grid.values()[cell]);
     let [basic, diagonals, windows] = [&houses.basic, &houses.diagonals, &houses.windows]
         .map(|all| all.iter().any(|house| has_repeat(house, &grid)));
-    let (mut repeats, mut variant) = (Repeats { basic, diagonals, windows }, batch.variant(index));
+    let mut repeats = Repeats { basic, diagonals, windows };
+    let mut variant = batch.variant(index);
     match batch.map(index).map(Geometry::from_regions) {
         Some(Ok(own)) => {
             let mut seen = [0; MAX_SIDE];

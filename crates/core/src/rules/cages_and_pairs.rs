@@ -6,11 +6,13 @@ use crate::{Batch, Variant, Verdict};
 
 pub(crate) fn amend(batch: Batch<'_>, verdicts: &mut [Verdict]) {
     // Most grids have the variant of the one before.
-    let (mut last, mut pairs) = (Variant::CLASSIC, Vec::<CellPair>::new());
+    let mut last = Variant::CLASSIC;
+    let mut pairs = Vec::<CellPair>::new();
     for (index, verdict) in verdicts.iter_mut().enumerate() {
         let variant = batch.variant(index).unwrap_or_default();
         if variant != last {
-            (last, pairs) = (variant, variant.pairs(batch.size()));
+            last = variant;
+            pairs = variant.pairs(batch.size());
         }
         let mut groups = Vec::new();
         if variant.disjoint_groups {

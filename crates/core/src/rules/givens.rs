@@ -11,14 +11,16 @@ pub(crate) fn keeps_givens<B: Bytes>(puzzles: Batch<'_>, solutions: Batch<'_>, k
     const STEP: usize = 8;
     let zero = puzzles.symbols().zero();
     // Adding `shift` makes the nine digits the nine least signed bytes, so that one comparison finds them.
-    let (shift, past_digits) = (B::splat(i8::MAX as u8 - zero), B::splat((i8::MIN + 9) as u8));
+    let shift = B::splat(i8::MAX as u8 - zero);
+    let past_digits = B::splat((i8::MIN + 9) as u8);
     for (first, kept) in (0..).step_by(STEP).zip(kept.chunks_mut(STEP)) {
         let blocks = |first, lanes| {
             [Block::new(puzzles, first, lanes, false), Block::new(solutions, first, lanes, false)]
         };
         if kept.len() == STEP {
             // This quicker test mistakes rare blanks such as `x` for givens, which only sends them to the exact one.
-            let (blocks, mut changed) = (blocks(first, STEP), B::splat(0));
+            let blocks = blocks(first, STEP);
+            let mut changed = B::splat(0);
             for lane in 0..STEP {
                 changed = changed.or(changes(
                     &blocks,
@@ -50,7 +52,8 @@ fn changes<B: Bytes>([puzzles, solutions]: &[Block<'_>; 2], lane: usize, is_give
     let mut changed = B::splat(0);
     for nth in 0..81usize.div_ceil(B::LANES) {
         let first = (nth * B::LANES).min(81 - B::LANES);
-        let (given, answer) = (B::load(puzzles, lane, first), B::load(solutions, lane, first));
+        let given = B::load(puzzles, lane, first);
+        let answer = B::load(solutions, lane, first);
         changed = changed.or(is_given(given).min(given.xor(answer)));
     }
     changed

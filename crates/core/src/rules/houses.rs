@@ -27,9 +27,11 @@ pub(crate) fn amend<B: Bytes>(batch: Batch<'_>, verdicts: &mut [Verdict]) {
     if len < B::LANES {
         return amend::scalar(batch, verdicts);
     }
-    let (houses, alphabet) = (SharedHouses::of(batch), Alphabet::of(batch.symbols()));
-    let (mut room, mut map_room, has_usual_boxes) =
-        (CellBuffer::<B>::new(), CellBuffer::<B>::new(), batch.has_usual_boxes());
+    let houses = SharedHouses::of(batch);
+    let alphabet = Alphabet::of(batch.symbols());
+    let mut room = CellBuffer::<B>::new();
+    let mut map_room = CellBuffer::<B>::new();
+    let has_usual_boxes = batch.has_usual_boxes();
     for start in (0..len).step_by(B::LANES) {
         // The last block overlaps the one before. A verdict that is amended twice stays the same.
         let first = start.min(len - B::LANES);
@@ -38,7 +40,8 @@ pub(crate) fn amend<B: Bytes>(batch: Batch<'_>, verdicts: &mut [Verdict]) {
         if !is_usual {
             mark_blanks(cells, alphabet);
         }
-        let (mut basic, mut unsure) = (repeats(cells, &houses.basic, alphabet), B::splat(0));
+        let mut basic = repeats(cells, &houses.basic, alphabet);
+        let mut unsure = B::splat(0);
         if let Some(maps) = batch.maps {
             let block = Block::new(Batch::packed(maps, Size::Nine, Symbols::Values), first, B::LANES, false);
             let labels = load(&block, None, alphabet, &mut map_room, &mut block.ahead(None)).cells;
@@ -46,14 +49,16 @@ pub(crate) fn amend<B: Bytes>(batch: Batch<'_>, verdicts: &mut [Verdict]) {
             (in_regions, unsure) = regions(cells, labels, alphabet);
             basic = basic.or(in_regions);
         }
-        let (basic, diagonals) = (basic.to_array(), repeats(cells, &houses.diagonals, alphabet).to_array());
+        let basic = basic.to_array();
+        let diagonals = repeats(cells, &houses.diagonals, alphabet).to_array();
         let windows = repeats(cells, &houses.windows, alphabet).to_array();
         let of_lane = |lane: usize| Repeats {
             basic: basic[lane] != 0,
             diagonals: diagonals[lane] != 0,
             windows: windows[lane] != 0,
         };
-        let (verdicts, shared) = (&mut verdicts[first..][..B::LANES], batch.variant(first));
+        let verdicts = &mut verdicts[first..][..B::LANES];
+        let shared = batch.variant(first);
         // The loop for a shared variant is kept apart, so that it vectorises.
         if batch.variants.is_none() {
             for (lane, verdict) in verdicts.iter_mut().enumerate() {
@@ -76,14 +81,18 @@ pub(crate) fn amend<B: Bytes>(batch: Batch<'_>, verdicts: &mut [Verdict]) {
 /// Not zero in the lanes that repeat a digit in one of the houses.
 #[inline(always)]
 fn repeats<B: Bytes>(cells: &[B; 81], houses: &[UnitCells], alphabet: &Alphabet) -> B {
-    let (masks, tallies, mut repeated) =
-        (B::repeat(&alphabet.masks), B::repeat(&alphabet.tallies), B::splat(0));
+    let masks = B::repeat(&alphabet.masks);
+    let tallies = B::repeat(&alphabet.tallies);
+    let mut repeated = B::splat(0);
     for house in houses {
-        let (mut seen, mut tally) = (B::splat(0), B::splat(0));
+        let mut seen = B::splat(0);
+        let mut tally = B::splat(0);
         for &cell in &house.cells()[..9] {
-            let (mask, count) =
-                (cells[usize::from(cell)].pick(masks), cells[usize::from(cell)].pick(tallies));
-            (repeated, seen, tally) = (repeated.or(seen.and(mask)), seen.or(mask), tally.add(count));
+            let mask = cells[usize::from(cell)].pick(masks);
+            let count = cells[usize::from(cell)].pick(tallies);
+            repeated = repeated.or(seen.and(mask));
+            seen = seen.or(mask);
+            tally = tally.add(count);
         }
         repeated = repeated.or(tally.excess(B::splat(2 * ONE_NINE - 1)));
     }
@@ -94,23 +103,30 @@ fn repeats<B: Bytes>(cells: &[B; 81], houses: &[UnitCells], alphabet: &Alphabet)
 /// this cannot judge, since their map does not have nine consecutive labels, nine times each.
 #[inline(always)]
 fn regions<B: Bytes>(cells: &[B; 81], labels: &mut [B; 81], alphabet: &Alphabet) -> (B, B) {
-    let (none, mut least) = (B::splat(0), labels[0]);
+    let none = B::splat(0);
+    let mut least = labels[0];
     for label in &*labels {
         least = least.min(*label);
     }
-    let (mut masks, mut tallies) = ([none; 81], [none; 81]);
+    let mut masks = [none; 81];
+    let mut tallies = [none; 81];
     for cell in 0..81 {
         labels[cell] = labels[cell].excess(least).min(B::splat(15));
         masks[cell] = cells[cell].pick(B::repeat(&alphabet.masks));
         tallies[cell] = cells[cell].pick(B::repeat(&alphabet.tallies));
     }
-    let (mut repeated, mut unsure, bit_counts) = (none, none, B::repeat(&BIT_COUNTS));
+    let mut repeated = none;
+    let mut unsure = none;
+    let bit_counts = B::repeat(&BIT_COUNTS);
     for region in 0..9 {
         let only_this = B::repeat(&(0xff_u128 << (8 * region)).to_le_bytes());
-        let (mut seen, mut tally, mut missing_cells) = (none, none, B::splat(9));
+        let mut seen = none;
+        let mut tally = none;
+        let mut missing_cells = B::splat(9);
         for cell in 0..81 {
             let inside = labels[cell].pick(only_this);
-            (seen, tally) = (seen.or(inside.and(masks[cell])), tally.add(inside.and(tallies[cell])));
+            seen = seen.or(inside.and(masks[cell]));
+            tally = tally.add(inside.and(tallies[cell]));
             missing_cells = missing_cells.add(inside);
         }
         // Without a repeat, there are as many different digits as clues.

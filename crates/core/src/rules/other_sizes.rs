@@ -41,10 +41,12 @@ const FIRST_DIGIT_CLASS: u8 = 0x10;
 impl NibbleTables {
     const fn new(symbols: Symbols, side: usize) -> NibbleTables {
         let mut tables = NibbleTables { rows: [0; 16], columns: [0; 16], offsets: [0; 16] };
-        let (mut next_class, mut classes) = ([1, FIRST_DIGIT_CLASS], [[0; 2]; 8]);
+        let mut next_class = [1, FIRST_DIGIT_CLASS];
+        let mut classes = [[0; 2]; 8];
         let mut byte = 0;
         while byte < 128 {
-            let (row, value) = (byte / 16, symbols.table()[byte]);
+            let row = byte / 16;
+            let value = symbols.table()[byte];
             let kind = (value != 0) as usize;
             if value as usize <= side {
                 if classes[row][kind] == 0 {
@@ -91,8 +93,10 @@ fn check_blocks<B: Bytes, const HEIGHT: usize, const WIDTH: usize, const CELLS: 
             repeated = repeated.or(repeats::<B, HEIGHT, WIDTH>(&values, B::repeat(masks)));
         }
 
-        let (least_class, repeated) = (least_class.to_array(), repeated.to_array());
-        let (even, odd) = (minus_blanks[0].to_array(), minus_blanks[1].to_array());
+        let least_class = least_class.to_array();
+        let repeated = repeated.to_array();
+        let even = minus_blanks[0].to_array();
+        let odd = minus_blanks[1].to_array();
         for (lane, verdict) in verdicts[first..][..B::LANES].iter_mut().enumerate() {
             let clues = CELLS as i16 + i16::from(even[lane] as i8) + i16::from(odd[lane] as i8);
             *verdict = Verdict::new(least_class[lane] == 0, repeated[lane] != 0, clues as u16);
@@ -108,9 +112,11 @@ fn read<B: Bytes, const CELLS: usize>(
     tables: &NibbleTables,
     values: &mut [B; CELLS],
 ) -> (B, [B; 2]) {
-    let (rows, columns, offsets) =
-        (B::repeat(&tables.rows), B::repeat(&tables.columns), B::repeat(&tables.offsets));
-    let (mut least_class, mut minus_blanks) = (B::splat(u8::MAX), [B::splat(0); 2]);
+    let rows = B::repeat(&tables.rows);
+    let columns = B::repeat(&tables.columns);
+    let offsets = B::repeat(&tables.offsets);
+    let mut least_class = B::splat(u8::MAX);
+    let mut minus_blanks = [B::splat(0); 2];
     for start in (0..CELLS).step_by(16) {
         // The last cells overlap those before, so that no load goes past its grid.
         let first = start.min(CELLS - 16);
@@ -133,12 +139,14 @@ fn read<B: Bytes, const CELLS: usize>(
 #[inline(always)]
 fn repeats<B: Bytes, const HEIGHT: usize, const WIDTH: usize>(values: &[B], masks: B) -> B {
     let side = HEIGHT * WIDTH;
-    let (mut repeated, mut columns) = (B::splat(0), [[B::splat(0); WIDTH]; HEIGHT]);
+    let mut repeated = B::splat(0);
+    let mut columns = [[B::splat(0); WIDTH]; HEIGHT];
     for band in values.chunks_exact(HEIGHT * side) {
         let mut rows = [B::splat(0); HEIGHT];
         for (stack, columns) in columns.iter_mut().enumerate() {
             // The part of each column that lies in this box, and the box so far.
-            let (mut parts, mut in_box) = ([B::splat(0); WIDTH], B::splat(0));
+            let mut parts = [B::splat(0); WIDTH];
+            let mut in_box = B::splat(0);
             for row in 0..HEIGHT {
                 let mut part = B::splat(0);
                 for column in 0..WIDTH {

@@ -13,7 +13,8 @@ use crate::{Batch, ClueSymmetry, Profiles};
 const PAIRS: usize = 5;
 /// Where each symmetry takes each cell.
 static IMAGES: [[u8; 81]; 6] = {
-    let (mut images, mut nth) = ([[0; 81]; 6], 0);
+    let mut images = [[0; 81]; 6];
+    let mut nth = 0;
     while nth < 6 * 81 {
         images[nth / 81][nth % 81] = ClueSymmetry::ALL[nth / 81].image(nth % 81, 9) as u8;
         nth += 1;
@@ -26,8 +27,9 @@ pub(crate) fn profile<B: Bytes>(batch: Batch<'_>, profiles: &mut Profiles) {
     if batch.len() < B::LANES {
         return scalar(batch, profiles);
     }
-    let (alphabet, mut room, mut tables) =
-        (Alphabet::of(batch.symbols()), CellBuffer::<B>::new(), [[0; 16]; PAIRS]);
+    let alphabet = Alphabet::of(batch.symbols());
+    let mut room = CellBuffer::<B>::new();
+    let mut tables = [[0; 16]; PAIRS];
     for digit in 0..9 {
         let column = usize::from(batch.symbols().zero()) + 1 + digit;
         tables[digit / 2][column % 16] = 1 << (digit % 2 * 4);

@@ -54,7 +54,8 @@ fn check_sized<const HEIGHT: usize, const WIDTH: usize, const CELLS: usize>(
         Symbols::Values => &const { entries(Symbols::Values, HEIGHT * WIDTH) },
     };
     for (index, verdict) in verdicts.iter_mut().enumerate() {
-        let (mut cells, mut units) = (0u64, 0u32);
+        let mut cells = 0u64;
+        let mut units = 0u32;
         let mut columns = [0u16; 16];
         for band in batch.array::<CELLS>(index).chunks_exact(HEIGHT * side) {
             let mut boxes = [0u16; HEIGHT];

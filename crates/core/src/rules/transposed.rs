@@ -85,7 +85,8 @@ pub(crate) fn check_blocks<B: Bytes, const STRIDE: usize>(
     end: Option<u8>,
     verdicts: &mut [Verdict],
 ) -> usize {
-    let (len, alphabet) = (batch.len(), Alphabet::of(batch.symbols()));
+    let len = batch.len();
+    let alphabet = Alphabet::of(batch.symbols());
     let mut room = CellBuffer::<B>::new();
     for start in (0..len).step_by(B::LANES) {
         // The last block overlaps the one before, so that all its lanes have a grid.
@@ -155,14 +156,17 @@ pub(super) fn load<'r, B: Bytes>(
 /// so a column or a box that has the digits 1 to 8 has each once, and a nine.
 #[inline(always)]
 fn are_solved<B: Bytes>(cells: &[B; 81], alphabet: &Alphabet, zero: u8, ahead: &mut Prefetcher) -> bool {
-    let (masks, all) = (B::repeat(&alphabet.masks), B::splat(u8::MAX));
+    let masks = B::repeat(&alphabet.masks);
+    let all = B::splat(u8::MAX);
     let minus_row_sum = B::splat(zero.wrapping_mul(9).wrapping_add(45).wrapping_neg());
     let rows = cells.as_chunks::<9>().0;
     // Nearly every block of puzzles ends here.
     if !sum(&rows[0], minus_row_sum).is_zero() {
         return false;
     }
-    let (mut columns, mut in_each, mut wrong_sums) = ([B::splat(0); 9], all, B::splat(0));
+    let mut columns = [B::splat(0); 9];
+    let mut in_each = all;
+    let mut wrong_sums = B::splat(0);
     for band in rows.as_chunks::<3>().0 {
         let mut boxes = [B::splat(0); 3];
         for row in band {
@@ -172,11 +176,14 @@ fn are_solved<B: Bytes>(cells: &[B; 81], alphabet: &Alphabet, zero: u8, ahead: &
                 let mut third = B::splat(0);
                 for column in 3 * stack..3 * stack + 3 {
                     let mask = row[column].pick(masks);
-                    (third, columns[column]) = (third.or(mask), columns[column].or(mask));
+                    third = third.or(mask);
+                    columns[column] = columns[column].or(mask);
                 }
-                (in_row, *in_box) = (in_row.or(third), in_box.or(third));
+                in_row = in_row.or(third);
+                *in_box = in_box.or(third);
             }
-            (in_each, wrong_sums) = (in_each.and(in_row), wrong_sums.or(sum(row, minus_row_sum)));
+            in_each = in_each.and(in_row);
+            wrong_sums = wrong_sums.or(sum(row, minus_row_sum));
         }
         in_each = in_each.and(boxes[0]).and(boxes[1]).and(boxes[2]);
     }
@@ -210,7 +217,8 @@ pub(super) fn mark_blanks<B: Bytes>(cells: &mut [B; 81], alphabet: &Alphabet) ->
 /// since AVX2 has no registers for all at once.
 #[inline(always)]
 pub(super) fn transpose<B: Bytes, const CELLS: usize>(block: &Block<'_, CELLS>, first: usize) -> [B; 16] {
-    let (even, odd) = (mix::<B, CELLS>(block, 0, first), mix::<B, CELLS>(block, 1, first));
+    let even = mix::<B, CELLS>(block, 0, first);
+    let odd = mix::<B, CELLS>(block, 1, first);
     let mut cells = [even[0]; 16];
     for nth in 0..8 {
         (cells[2 * nth], cells[2 * nth + 1]) = even[nth].interleave(odd[nth]);
@@ -254,7 +262,8 @@ type Thirds<B> = [Digits<B>; 3];
 /// Reads the first three cells.
 #[inline(always)]
 fn three<B: Bytes>(cells: &[B], alphabet: &Alphabet) -> Thirds<B> {
-    let (masks, tallies) = (B::repeat(&alphabet.masks), B::repeat(&alphabet.tallies));
+    let masks = B::repeat(&alphabet.masks);
+    let tallies = B::repeat(&alphabet.tallies);
     let read = |cell: B| Digits { mask: cell.pick(masks), tally: cell.pick(tallies) };
     [read(cells[0]), read(cells[1]), read(cells[2])]
 }
@@ -296,7 +305,8 @@ impl<B: Bytes> Found<B> {
     fn verdicts(&self, foreign: B) -> [Verdict; MAX_LANES] {
         let two_nines = self.most_nines.and(B::splat(!(2 * ONE_NINE - 1)));
         let conflicts = self.repeated.or(two_nines).to_array();
-        let (foreign, clues) = (foreign.to_array(), self.clues.to_array());
+        let foreign = foreign.to_array();
+        let clues = self.clues.to_array();
         let mut all = [Verdict::default(); MAX_LANES];
         for (lane, verdict) in all[..B::LANES].iter_mut().enumerate() {
             *verdict = Verdict::new(foreign[lane] != 0, conflicts[lane] != 0, clues[lane].into());
@@ -322,13 +332,15 @@ fn judge<B: Bytes>(cells: &mut [B; 81], alphabet: &Alphabet, ahead: &mut Prefetc
             let top = three(cells, alphabet);
             let top_third = found.join(top);
             let middle = three(&cells[MIDDLE..], alphabet);
-            let (middle_third, upper) = (found.join(middle), stacked(top, middle));
+            let middle_third = found.join(middle);
+            let upper = stacked(top, middle);
             let bottom = three(&cells[BOTTOM..], alphabet);
-            let (rows, columns) = ([top_third, middle_third, found.join(bottom)], stacked(upper, bottom));
+            let rows = [top_third, middle_third, found.join(bottom)];
+            let columns = stacked(upper, bottom);
             for nth in 0..3 {
                 (cells[nth], cells[MIDDLE + nth]) = (columns[nth].mask, columns[nth].tally);
-                (cells[BOTTOM + nth], row_tallies[nth]) =
-                    (rows[nth].mask, row_tallies[nth].add(rows[nth].tally));
+                cells[BOTTOM + nth] = rows[nth].mask;
+                row_tallies[nth] = row_tallies[nth].add(rows[nth].tally);
             }
             let tally = found.join(rows).tally;
             found.most_nines = found.most_nines.max(tally);
@@ -339,7 +351,8 @@ fn judge<B: Bytes>(cells: &mut [B; 81], alphabet: &Alphabet, ahead: &mut Prefetc
         }
     }
     for column in 0..9 {
-        let (masks, tallies) = (&cells[column..], &cells[MIDDLE + column..]);
+        let masks = &cells[column..];
+        let tallies = &cells[MIDDLE + column..];
         found.unit([masks[0], masks[27], masks[54]], tallies[0].add(tallies[27]).add(tallies[54]));
     }
     found

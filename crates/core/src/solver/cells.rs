@@ -88,7 +88,9 @@ pub(crate) fn any<W: Words>(cells: Cells<W>) -> W {
 /// The cells of one band that have each digit, and its blanks, from the [bit planes](Words::bit_planes) of a grid.
 #[inline(always)]
 pub(crate) fn givens<W: Words>(planes: &[Cells<W>; 4], band: usize) -> ([W; 9], W) {
-    let (mut bits, mut digits, mut blank) = ([W::splat(0); 4], [W::splat(ALL); 9], W::splat(ALL));
+    let mut bits = [W::splat(0); 4];
+    let mut digits = [W::splat(ALL); 9];
+    let mut blank = W::splat(ALL);
     for (bits, plane) in bits.iter_mut().zip(planes) {
         let upper = plane[band].masked(ROW << 9).left(1).or(plane[band].masked(ROW << 18).left(2));
         *bits = plane[band].masked(ROW).or(upper);

@@ -35,9 +35,11 @@ pub(super) struct Peers([[Halves; 65]; 2]);
 impl Peers {
     /// `bits` has the bit of each cell, in reading order.
     pub const fn new(bits: [usize; 81]) -> Peers {
-        let (mut peers, mut pair) = ([[[0; 2]; 65]; 2], 0);
+        let mut peers = [[[0; 2]; 65]; 2];
+        let mut pair = 0;
         while pair < 81 * 81 {
-            let (a, b) = (pair / 81, pair % 81);
+            let a = pair / 81;
+            let b = pair % 81;
             if a / 9 == b / 9 || a % 9 == b % 9 || (a / 27 == b / 27 && a % 9 / 3 == b % 9 / 3) {
                 peers[bits[a] / HALF][bits[a] % HALF][bits[b] / HALF] |= 1 << (bits[b] % HALF);
             }
@@ -62,7 +64,8 @@ impl<W: Words> Choices<W> {
     /// The cell to guess at in a lane that has made so many `guesses`.
     #[inline(always)]
     pub fn pick(&mut self, lane: usize, guesses: u64, peers: &Peers) -> CellBit {
-        let (open, mut fewest) = (in_lane(&mut self.open, lane), in_lane(&mut self.fewest, lane));
+        let open = in_lane(&mut self.open, lane);
+        let mut fewest = in_lane(&mut self.fewest, lane);
         let count = |[low, high]: Halves| (open[0] & low).count_ones() + (open[1] & high).count_ones();
         let mut bit = (u128::from(fewest[0]) | u128::from(fewest[1]) << HALF).trailing_zeros();
         if guesses >= MANY_GUESSES || count(open) >= MANY_OPEN {

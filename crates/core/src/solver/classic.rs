@@ -75,7 +75,8 @@ impl<W: Words> Board<W> for ClassicBoard<W> {
     type Snapshot = [Stack<u32>; 3];
 
     const PEERS: &Peers = &{
-        let (mut bits, mut cell) = ([0; 81], 0);
+        let mut bits = [0; 81];
+        let mut cell = 0;
         while cell < 81 {
             bits[cell] = cell / 3 % 3 * 32 + cell / 27 * PITCH as usize + cell / 9 % 3 * 3 + cell % 3;
             cell += 1;
@@ -99,14 +100,16 @@ impl<W: Words> Board<W> for ClassicBoard<W> {
     #[inline(always)]
     fn sweep(&mut self) -> AfterSweep<W> {
         let mut swept = AfterSweep { contradictions: W::splat(0), singles: W::splat(0), open: W::splat(0) };
-        let (mut next, mut last) = (self.0[1].rows(), self.0[2].rows());
+        let mut next = self.0[1].rows();
+        let mut last = self.0[2].rows();
         for stack in &mut self.0 {
             let mut narrowed = *stack;
             narrowed.lock_rows(next, last);
             narrowed.lock_columns();
             narrowed.take_hidden_singles(&mut swept);
             narrowed.take_naked_singles(&mut swept);
-            (next, last) = (last, narrowed.rows());
+            next = last;
+            last = narrowed.rows();
             *stack = narrowed;
         }
         swept
@@ -114,10 +117,13 @@ impl<W: Words> Board<W> for ClassicBoard<W> {
 
     #[inline(always)]
     fn gaps(&self) -> W {
-        let (mut rows, mut has_all, mut has_any) = ([W::splat(0); 3], W::splat(ALL), W::splat(SPARE));
+        let mut rows = [W::splat(0); 3];
+        let mut has_all = W::splat(ALL);
+        let mut has_any = W::splat(SPARE);
         let mut columns = W::splat(ROW);
         for stack in &self.0 {
-            let (own_rows, own_columns) = (stack.rows(), stack.columns());
+            let own_rows = stack.rows();
+            let own_columns = stack.columns();
             for line in 0..3 {
                 rows[line] = rows[line].or(own_rows[line]);
                 columns = columns.and(columns_with(own_columns[line]));
@@ -147,19 +153,23 @@ impl<W: Words> Board<W> for ClassicBoard<W> {
     /// times as long.
     #[inline(never)]
     fn guess(&mut self, lane: usize, CellBit { word: stack, bit }: CellBit, otherwise: &mut [Stack<u32>; 3]) {
-        let (lane, cell) = (lane % W::LANES, (bit % PITCH as usize).min(8));
+        let lane = lane % W::LANES;
+        let cell = (bit % PITCH as usize).min(8);
         for (saved, stack) in otherwise.iter_mut().zip(&mut self.0) {
             *saved = stack.get(lane);
         }
-        let (guessed, otherwise) = (&mut self.0[stack], &mut otherwise[stack]);
+        let guessed = &mut self.0[stack];
+        let otherwise = &mut otherwise[stack];
         let word = *guessed.cells[cell].lane(lane);
         let digits = word & ROW << (bit - cell);
         let rest = digits & digits.wrapping_sub(1);
         // A digit that is left alone in the cell leaves the rest of the box.
-        let (first, second) = (digits ^ rest, if rest & rest.wrapping_sub(1) == 0 { rest } else { 0 });
+        let first = digits ^ rest;
+        let second = if rest & rest.wrapping_sub(1) == 0 { rest } else { 0 };
         for (guessed, otherwise) in guessed.cells.iter_mut().zip(&mut otherwise.cells) {
             let digits = *guessed.lane(lane);
-            (*guessed.lane(lane), *otherwise) = (digits & !first, digits & !second);
+            *guessed.lane(lane) = digits & !first;
+            *otherwise = digits & !second;
         }
         (*guessed.cells[cell].lane(lane), otherwise.cells[cell]) = (word ^ rest, word ^ first);
         *guessed.placed.lane(lane) |= first;
@@ -179,7 +189,8 @@ impl<W: Words> Board<W> for ClassicBoard<W> {
         let values = &mut solution.values_mut()[..81];
         for (nth, stack) in self.0.iter_mut().enumerate() {
             for cell in 0..9 {
-                let (word, at) = (*stack.cells[cell].lane(lane), place_in_band(nth, cell));
+                let word = *stack.cells[cell].lane(lane);
+                let at = place_in_band(nth, cell);
                 for band in 0..3 {
                     values[27 * band + at] = (word >> (band * PITCH as usize)).trailing_zeros() as u8 + 1;
                 }
@@ -225,7 +236,8 @@ impl<W: Words> Stack<W> {
     #[inline(always)]
     fn lock_rows(&mut self, next: [W; 3], last: [W; 3]) {
         for row in 0..3 {
-            let (second, third) = ((row + 1) % 3, (row + 2) % 3);
+            let second = (row + 1) % 3;
+            let third = (row + 2) % 3;
             let viable = next[second].and(last[third]).or(next[third].and(last[second]));
             for column in 0..3 {
                 self.cells[3 * row + column] = self.cells[3 * row + column].and(viable);
@@ -239,7 +251,8 @@ impl<W: Words> Stack<W> {
         let own = self.columns();
         let next = [next_row_and_spill(own[0]), next_row_and_spill(own[1]), next_row_and_spill(own[2])];
         for column in 0..3 {
-            let (second, third) = ((column + 1) % 3, (column + 2) % 3);
+            let second = (column + 1) % 3;
+            let third = (column + 2) % 3;
             let viable = next_row_and_spill(own[second].and(next[third]).or(own[third].and(next[second])));
             for row in 0..3 {
                 self.cells[3 * row + column] = self.cells[3 * row + column].and(viable);
@@ -260,11 +273,14 @@ impl<W: Words> Stack<W> {
     #[inline(always)]
     fn take_naked_singles(&mut self, swept: &mut AfterSweep<W>) {
         let mut singles = self.cells;
-        let (mut placed, mut singles_sum, mut has_any) = (W::splat(0), W::splat(0), W::splat(SPARE));
+        let mut placed = W::splat(0);
+        let mut singles_sum = W::splat(0);
+        let mut has_any = W::splat(SPARE);
         for digits in &mut singles {
             has_any = has_any.and(digits.add(W::splat(ALL)));
             *digits = digits.without(rows_with(all_but_first(*digits)));
-            (placed, singles_sum) = (placed.or(*digits), singles_sum.add(*digits));
+            placed = placed.or(*digits);
+            singles_sum = singles_sum.add(*digits);
         }
         let mut sum = W::splat(0);
         for (digits, single) in self.cells.iter_mut().zip(singles) {

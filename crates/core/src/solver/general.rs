@@ -22,7 +22,8 @@ const MAX_UNITS: usize = 4 * MAX_SIDE + 2;
 const MOST_PLACES: usize = 5;
 /// A table, since not every x86 CPU counts bits in one instruction.
 static BIT_COUNTS: [u8; 256] = {
-    let (mut counts, mut byte) = ([0; 256], 0);
+    let mut counts = [0; 256];
+    let mut byte = 0;
     while byte < 256 {
         counts[byte] = byte.count_ones() as u8;
         byte += 1;
@@ -41,7 +42,8 @@ struct Crossing {
 /// Every crossing, and for each cell the numbers of the two that it lies in: its row's and its column's.
 fn find_crossings(geometry: &Geometry) -> (Vec<Crossing>, Vec<[u16; 2]>) {
     let side = geometry.size().side();
-    let (mut crossings, mut numbers) = (Vec::new(), [[None; MAX_SIDE]; 2 * MAX_SIDE]);
+    let mut crossings = Vec::new();
+    let mut numbers = [[None; MAX_SIDE]; 2 * MAX_SIDE];
     let of_cell = |(cell, &region): (usize, &u8)| {
         [cell / side, side + cell % side].map(|line| {
             *numbers[line][usize::from(region)].get_or_insert_with(|| {
@@ -66,7 +68,8 @@ struct Tally {
 impl Tally {
     #[inline(always)]
     fn add(&mut self, digits: u16) {
-        (self.once, self.twice) = (self.once | digits, self.twice | self.once & digits);
+        self.twice |= self.once & digits;
+        self.once |= digits;
     }
 }
 
@@ -134,7 +137,9 @@ impl GeneralSearch {
     ///
     /// Nothing here branches on a cell, since no predictor could tell which way.
     fn singles(&mut self, cells: &mut Candidates, unit: usize) -> Option<UnitSet> {
-        let (members, mut all, mut placed) = (self.units[unit].cells(), Tally::default(), Tally::default());
+        let members = self.units[unit].cells();
+        let mut all = Tally::default();
+        let mut placed = Tally::default();
         for &cell in members {
             let candidates = cells[usize::from(cell)];
             let is_open = candidates & candidates.wrapping_sub(1) != 0;
@@ -147,7 +152,8 @@ impl GeneralSearch {
             return None;
         }
         // The digits that must leave the open cells, and those that only one of them has.
-        let (gone, hidden) = (placed.once & all.twice, all.once & !all.twice & !placed.once);
+        let gone = placed.once & all.twice;
+        let hidden = all.once & !all.twice & !placed.once;
         if gone | hidden == 0 {
             return Some(0);
         }
@@ -175,7 +181,8 @@ impl GeneralSearch {
 
     /// A digit that one of two units has only where they cross leaves the rest of the other.
     fn locked_candidates(&self, cells: &mut Candidates) -> UnitSet {
-        let (mut shared, mut tallies) = ([0; 2 * MAX_CELLS], [Tally::default(); 4 * MAX_SIDE]);
+        let mut shared = [0; 2 * MAX_CELLS];
+        let mut tallies = [Tally::default(); 4 * MAX_SIDE];
         for (&candidates, crossings) in cells.iter().zip(&self.crossings_of) {
             crossings.iter().for_each(|&crossing| shared[usize::from(crossing) % shared.len()] |= candidates);
         }
@@ -192,7 +199,8 @@ impl GeneralSearch {
             }
             let both: UnitSet = 1 << units[0] | 1 << units[1];
             for &cell in units.iter().flat_map(|&unit| self.units[usize::from(unit)].cells()) {
-                let (candidates, own) = (&mut cells[usize::from(cell)], self.units_of[usize::from(cell)]);
+                let candidates = &mut cells[usize::from(cell)];
+                let own = self.units_of[usize::from(cell)];
                 let lost = select_unpredictable(own & both == both, 0, *candidates & locked);
                 changed |= select_unpredictable(lost == 0, 0, own);
                 *candidates ^= lost;
@@ -232,8 +240,8 @@ impl GeneralSearch {
             for options in 2..=MOST_PLACES {
                 let mut digits = over[options - 1] & !over[options];
                 while digits != 0 {
-                    let (weight, digit) =
-                        (weights[digits.trailing_zeros() as usize], digits & digits.wrapping_neg());
+                    let weight = weights[digits.trailing_zeros() as usize];
+                    let digit = digits & digits.wrapping_neg();
                     if best.is_worse_than(options as u32, weight) {
                         let cell = homes.clone().find(|&cell| cells[cell] & digit != 0)?;
                         best = Choice { cell, digits: digit, options: options as u32, weight };

@@ -101,7 +101,8 @@ fn run<W: Words, B: Board<W>>(job: &mut SolveJob<'_>, mut board: B) {
         }
         for lane in EachLane::<W>::of(solved) {
             if !searches[lane].count_solution(job, &mut board, lane) {
-                (busy, ended) = (busy & !(1 << lane), ended & !(1 << lane));
+                busy &= !(1 << lane);
+                ended &= !(1 << lane);
             }
         }
         for lane in EachLane::<W>::of(ended) {
@@ -119,7 +120,10 @@ fn run<W: Words, B: Board<W>>(job: &mut SolveJob<'_>, mut board: B) {
 impl<Snapshot: Copy + Default> LaneSearch<Snapshot> {
     #[inline(always)]
     fn start(&mut self, puzzle: usize, limits: Limits) {
-        (self.puzzle, self.found, self.steps, self.depth) = (puzzle, 0, 0, 0);
+        self.puzzle = puzzle;
+        self.found = 0;
+        self.steps = 0;
+        self.depth = 0;
         self.give_up_at = limits.steps.min(MAX_FRUITLESS_GUESSES);
     }
 

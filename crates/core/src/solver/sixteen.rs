@@ -101,7 +101,8 @@ fn excluded<const LINE: u32, const BOX: u32>(
     line_of: fn(usize) -> ClassicUnit,
     box_of: fn(usize) -> ClassicUnit,
 ) -> Result<u64, ClassicUnit> {
-    let (in_line, in_box) = (others::<LINE>(crossings), others::<BOX>(crossings));
+    let in_line = others::<LINE>(crossings);
+    let in_box = others::<BOX>(crossings);
     if crossings | in_line & in_box != u64::MAX {
         let empty = |others: u64| bits(!(crossings | others)).next();
         return Err(empty(in_line).map_or_else(|| box_of(empty(in_box).unwrap_or(0)), line_of));
@@ -167,7 +168,8 @@ impl Board {
                 let places = narrowed(places).map_err(|unit| Contradiction::Digit(digit, unit))?;
                 // No row is empty, so none borrows from the next.
                 let alone = places.map(|band| band & !whole_rows(band & (band - ROW_STARTS)));
-                (self.places[digit], self.taken[digit]) = (places, alone);
+                self.places[digit] = places;
+                self.taken[digit] = alone;
                 self.open = from_fn(|band| self.open[band] & !alone[band]);
             }
             self.naked_singles()?;
@@ -249,11 +251,13 @@ impl SixteenSearch {
 
     /// The cell and the digit to try next, or `None` if the grid is solved.
     fn choose(&self, board: &Board) -> Option<(usize, usize)> {
-        let (at_least, mut best) = (board.at_least::<MOST_CANDIDATES>(), Choice::NONE);
+        let at_least = board.at_least::<MOST_CANDIDATES>();
+        let mut best = Choice::NONE;
         for options in 2..=MOST_CANDIDATES {
             let more = at_least.get(options).unwrap_or(&[0; BANDS]);
             for cell in each(from_fn(|band| at_least[options - 1][band] & !more[band])) {
-                let (options, weight) = (options as u32, self.cell_weights[cell]);
+                let options = options as u32;
+                let weight = self.cell_weights[cell];
                 if best.is_worse_than(options, weight) {
                     best = Choice { cell, digits: u16::MAX, options, weight };
                 }
@@ -273,7 +277,8 @@ impl SixteenSearch {
                 }
             }
         }
-        let (band, bit) = (best.cell / BAND_CELLS, best.cell % BAND_CELLS);
+        let band = best.cell / BAND_CELLS;
+        let bit = best.cell % BAND_CELLS;
         let digit = bits(best.digits.into()).find(|&digit| board.places[digit][band] >> bit & 1 != 0)?;
         Some((best.cell, digit))
     }
@@ -305,7 +310,8 @@ impl WeightedSearch for SixteenSearch {
             }
             let Some((cell, digit)) = self.choose(&board) else { return Ok(Some(board.solution())) };
             *steps_left = steps_left.checked_sub(1).ok_or(OutOfSteps)?;
-            let (band, place) = (cell / BAND_CELLS, 1 << (cell % BAND_CELLS));
+            let band = cell / BAND_CELLS;
+            let place = 1 << (cell % BAND_CELLS);
             let places = board.places[digit][band];
             board.changed = 1 << digit;
             for lost in [place, whole_rows(place) ^ place] {

@@ -42,7 +42,8 @@ pub(crate) trait Words: Copy {
     #[inline(always)]
     fn digit_bits(cells: &[u8; 81], zero: u8) -> [[u32; 27]; 2] {
         static BITS: [u16; 256] = {
-            let (mut bits, mut digit) = ([0; 256], 1);
+            let mut bits = [0; 256];
+            let mut digit = 1;
             while digit <= 9 {
                 bits[digit] = 1 << (digit - 1);
                 digit += 1;

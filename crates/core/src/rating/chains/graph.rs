@@ -63,7 +63,8 @@ pub(super) struct Graph<'a> {
 
 impl<'a> Graph<'a> {
     pub fn of(view: &'a View) -> Graph<'a> {
-        let (mut firsts, mut len) = ([0; BITS], 0);
+        let mut firsts = [0; BITS];
+        let mut len = 0;
         for cell in each(view.open) {
             firsts[cell] = len;
             len += count(view.digits(cell)) as u16;
@@ -77,7 +78,8 @@ impl<'a> Graph<'a> {
                 let groups = [(9 * HOUSES + cell) as u16, a + digit, b + digit, c + digit];
                 for group in groups {
                     let (size, sum) = &mut tallies[usize::from(group)];
-                    (*size, *sum) = (*size + 1, *sum + graph.vertices.len() as u16);
+                    *size += 1;
+                    *sum += graph.vertices.len() as u16;
                 }
                 graph.vertices.push(Vertex {
                     cell: cell as u8,

@@ -22,7 +22,8 @@ use super::view::View;
 /// Offers only the step that is to be taken. Its path is left out unless it `is_explained`.
 pub(super) fn find(view: &View, is_explained: bool, offer: &mut Offer<'_>) -> ControlFlow<()> {
     // A new chain needs a new strong link.
-    let (has_new_pair, has_new_link) = (view.pairs & view.changed != 0, view.newly_linked != 0);
+    let has_new_pair = view.pairs & view.changed != 0;
+    let has_new_link = view.newly_linked != 0;
     if !has_new_pair && !has_new_link {
         return ControlFlow::Continue(());
     }
@@ -89,7 +90,8 @@ impl Search<'_> {
     }
 
     fn run<const WORDS: usize>(&mut self, mut reach: Reach<'_, WORDS>, mode: Mode) {
-        let (mut chain, cycle) = (chain_technique(mode), cycle_technique(mode));
+        let mut chain = chain_technique(mode);
+        let cycle = cycle_technique(mode);
         while reach.links < self.most_links(cycle) && reach.advance() {
             if let Some(technique) = chain
                 && let Some(refuted) = self.first_refuted(&reach, mode)
@@ -112,8 +114,8 @@ impl Search<'_> {
         for &start in
             reach.linked.iter().filter(|&&start| near.meets(reach.own[start]) && reach.leads_to(start, start))
         {
-            let (paths, most) =
-                (paths.get_or_insert_with(|| Paths::new(self.graph, mode)), self.most_links(cycle));
+            let paths = paths.get_or_insert_with(|| Paths::new(self.graph, mode));
+            let most = self.most_links(cycle);
             paths.cycles(
                 start,
                 most,
@@ -148,7 +150,8 @@ impl Search<'_> {
 
     fn take_chain(&mut self, technique: Technique, refuted: usize, nodes: usize, mode: Mode) {
         if self.improves(technique, nodes) {
-            let ((cell, digit), mut removed) = (self.graph.vertices[refuted].node(), [0; 9]);
+            let (cell, digit) = self.graph.vertices[refuted].node();
+            let mut removed = [0; 9];
             removed[digit] = 1 << cell;
             let path =
                 if self.is_explained { Paths::new(self.graph, mode).refutation(refuted) } else { Vec::new() };
@@ -158,7 +161,8 @@ impl Search<'_> {
 
     /// Breaks once no later cycle of the same search can be better.
     fn take_cycle(&mut self, technique: Technique, path: &[usize]) -> ControlFlow<()> {
-        let (mut seen, mut inside) = ([[0; 9]; 2], 0);
+        let mut seen = [[0; 9]; 2];
+        let mut inside = 0;
         for (nth, (cell, digit)) in path.iter().map(|&vertex| self.graph.vertices[vertex].node()).enumerate()
         {
             seen[nth % 2][digit] |= peers(cell);

@@ -26,12 +26,15 @@ pub(super) struct Paths<'a> {
 impl<'a> Paths<'a> {
     pub fn new(graph: &'a Graph<'a>, mode: Mode) -> Paths<'a> {
         let len = graph.vertices.len();
-        let (visits, moves) = (Vec::with_capacity(len), Vec::with_capacity(len));
+        let visits = Vec::with_capacity(len);
+        let moves = Vec::with_capacity(len);
         Paths { graph, mode, visits, is_seen: vec![false; len], moves, moves_of: vec![None; len] }
     }
 
     fn moves_of(&mut self, vertex: usize) -> Range<u32> {
-        let (graph, moves, mode) = (self.graph, &mut self.moves, self.mode);
+        let graph = self.graph;
+        let moves = &mut self.moves;
+        let mode = self.mode;
         let list = || {
             let first = moves.len() as u32;
             graph.rivals(vertex, mode).for_each(|by| {
@@ -60,7 +63,8 @@ impl<'a> Paths<'a> {
         {
             for nth in self.moves_of(vertex) {
                 let (by, next) = self.moves[nth as usize];
-                let (by, next) = (usize::from(by), usize::from(next));
+                let by = usize::from(by);
+                let next = usize::from(next);
                 if by != before && meet(self, from, by, next).is_break() {
                     return;
                 }

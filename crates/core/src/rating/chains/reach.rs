@@ -128,10 +128,12 @@ fn of_rivals<const WORDS: usize>(
     let mut groups = [(Set::EMPTY, Set::EMPTY); GROUPS];
     let has_cells = mode.weak().contains(&0);
     for &vertex in linked {
-        let (set, [cell, houses @ ..]) = (sets[vertex], graph.vertices[vertex].groups);
+        let set = sets[vertex];
+        let [cell, houses @ ..] = graph.vertices[vertex].groups;
         for group in houses.into_iter().chain(has_cells.then_some(cell)) {
             let (once, twice) = &mut groups[usize::from(group)];
-            (*once, *twice) = (*once | set, *twice | *once & set);
+            *twice = *twice | *once & set;
+            *once = *once | set;
         }
     }
     for ((vertex, &set), union) in graph.vertices.iter().zip(sets).zip(unions) {

@@ -116,7 +116,8 @@ impl Closures {
         for (cell, (old, new)) in self.grid.copy.cells().iter().zip(grid.cells()).enumerate() {
             members(cell, old & !new).for_each(|node| self.grid.claims.insert(Claim::new(node, false)));
         }
-        (self.grid.copy, self.fresh) = (grid.clone(), 0);
+        self.grid.copy = grid.clone();
+        self.fresh = 0;
     }
 
     /// The closure of each of the grid's candidates, by its node.

@@ -70,7 +70,8 @@ pub(super) struct Cache {
 
 /// What a conclusion removes. One that is true removes only the other candidates of its cell.
 fn removals(grid: &Units, conclusion: Claim) -> Vec<u16> {
-    let (node, (cell, bit)) = (conclusion.node(), homes(conclusion.node())[0]);
+    let node = conclusion.node();
+    let (cell, bit) = homes(conclusion.node())[0];
     if conclusion.is_true() {
         members(cell, grid.0[cell] & !bit).map(|other| other as u16).collect()
     } else {
@@ -112,7 +113,8 @@ impl Context<'_> {
 
     /// The cycles and the forcing chains. The lanes must have been closed on the grid.
     fn chains(&mut self, grid: &Units, run: &mut Run) -> Vec<InnerStep> {
-        let (mut refuted, near) = (Claims::NONE, self.lanes.near.clone());
+        let mut refuted = Claims::NONE;
+        let near = self.lanes.near.clone();
         self.lanes.removed.iter().for_each(|&node| refuted.insert(Claim::new(node.into(), true)));
         let mut found = Chains { grid, ranks: vec![ChainRank::MAX; NODES], steps: Vec::new() };
         run.set_base(grid);
@@ -161,7 +163,8 @@ impl Context<'_> {
 }
 
 fn branching(search: &mut Search<'_, '_>, grid: &Units) -> Vec<InnerStep> {
-    let (mut is_removed, mut all) = ([false; NODES], Vec::new());
+    let mut is_removed = [false; NODES];
+    let mut all = Vec::new();
     for found in search.steps(grid.open_nodes(), 0..UNITS) {
         let mut step = InnerStep::new(found.rank.length, removals(grid, found.conclusion));
         if step.removes.iter().any(|&node| !is_removed[usize::from(node)]) {
@@ -239,7 +242,9 @@ impl Chains<'_> {
 
     /// The candidates outside the cells of a cycle that see a true and a false node of their digit.
     fn removed_by(&self, cycle: &[Claim]) -> Vec<u16> {
-        let (mut seen, mut inside, mut removed) = ([[0; 9]; 2], 0u128, Vec::new());
+        let mut seen = [[0; 9]; 2];
+        let mut inside = 0u128;
+        let mut removed = Vec::new();
         for claim in cycle {
             let (cell, digit) = to_bits(claim.node());
             seen[usize::from(claim.is_true())][digit] |= peers(cell);

@@ -122,7 +122,8 @@ impl Lanes {
             self.nodes.push(node as u16);
         }
         // Units of one size come together, which makes the loops over their members easy to predict.
-        let (mut by_size, mut counts) = ([[0u16; UNITS]; 10], [0; 10]);
+        let mut by_size = [[0u16; UNITS]; 10];
+        let mut counts = [0; 10];
         for (unit, &places) in grid.0.iter().enumerate() {
             let size = crate::rating::geometry::count(places);
             by_size[size][counts[size]] = unit as u16;
@@ -201,22 +202,26 @@ impl Lanes {
         for members in self.units() {
             if let &[one, other] = members {
                 let [a, b] = [assumptions[usize::from(one)], assumptions[usize::from(other)]];
-                let (a_true, b_true) = (a.if_true.or(b.if_false), b.if_true.or(a.if_false));
+                let a_true = a.if_true.or(b.if_false);
+                let b_true = b.if_true.or(a.if_false);
                 news = news.or(a_true.without(a.if_true)).or(b_true.without(b.if_true));
                 assumptions[usize::from(one)] = Assumptions { if_true: a_true, if_false: b_true };
                 assumptions[usize::from(other)] = Assumptions { if_true: b_true, if_false: a_true };
                 news = news.or(b_true.without(a.if_false)).or(a_true.without(b.if_false));
                 continue;
             }
-            let (mut once, mut twice) = (Set::NONE, Set::NONE);
+            let mut once = Set::NONE;
+            let mut twice = Set::NONE;
             for &own in members {
                 let if_true = assumptions[usize::from(own)].if_true;
-                (once, twice) = (once.or(if_true), twice.or(once.and(if_true)));
+                twice = twice.or(once.and(if_true));
+                once = once.or(if_true);
             }
             for &own in members {
                 let when = &mut assumptions[usize::from(own)];
                 let more = twice.or(once.without(when.if_true));
-                (news, when.if_false) = (news.or(more.without(when.if_false)), when.if_false.or(more));
+                news = news.or(more.without(when.if_false));
+                when.if_false = when.if_false.or(more);
             }
         }
         !news.is_empty()
@@ -231,12 +236,16 @@ impl Lanes {
     ) -> bool {
         let mut news = Set::NONE;
         for members in self.units() {
-            let (mut is_settled, mut once, mut twice, mut clashes) =
-                (Set::NONE, Set::NONE, Set::NONE, Set::NONE);
+            let mut is_settled = Set::NONE;
+            let mut once = Set::NONE;
+            let mut twice = Set::NONE;
+            let mut clashes = Set::NONE;
             for &own in members {
                 let Assumptions { if_true, if_false } = assumptions[usize::from(own)];
-                (is_settled, clashes) = (is_settled.or(if_true), clashes.or(is_settled.and(if_true)));
-                (once, twice) = (once.or(Set::ALL.without(if_false)), twice.or(once.without(if_false)));
+                clashes = clashes.or(is_settled.and(if_true));
+                is_settled = is_settled.or(if_true);
+                twice = twice.or(once.without(if_false));
+                once = once.or(Set::ALL.without(if_false));
             }
             *contradicted = contradicted.or(clashes).or(Set::ALL.without(once));
             // Either a member is true and others are left, or just one is left and is not known to be true.

@@ -161,7 +161,8 @@ impl Context<'_> {
         run: &mut Run,
         used: &mut Vec<Rc<InnerStep>>,
     ) -> bool {
-        let (mut nodes, mut has_removed) = (Vec::new(), false);
+        let mut nodes = Vec::new();
+        let mut has_removed = false;
         self.finder.find(grid, &run.copy, &mut self.patterns);
         for pattern in &self.patterns {
             pattern.nodes(self.finder.scale, &mut nodes);
@@ -222,7 +223,8 @@ impl<'a> Forcing<'a> {
 
     /// The step of the first rule that has any, on a board where the lower ladder has none. It may be above the ceiling.
     pub fn step(&mut self, board: &Board) -> Option<Step> {
-        let (grid, ceiling) = (Units::of(board), self.ceiling);
+        let grid = Units::of(board);
+        let ceiling = self.ceiling;
         let is_mostly_open =
             |house: usize| u16::from((HOUSE[house] & board.open).count_ones() >= 5) << (house % 9);
         let [boxes, rows, columns] = [0, 9, 18].map(|first| (first..first + 9).map(is_mostly_open).sum());
@@ -311,7 +313,8 @@ fn best(
     Rung { technique, base, .. }: Rung,
 ) -> Option<(Found, Step)> {
     let found = *search.steps(nodes, units.into_iter()).first()?;
-    let (length, (cell, digit)) = (found.rank.length as usize, to_bits(found.conclusion.node()));
+    let length = found.rank.length as usize;
+    let (cell, digit) = to_bits(found.conclusion.node());
     let mut step = Step::new(technique, 0, 0, 0);
     step.rating = Rating::from_tenths(base + tenths_for_length(length) as u8).max(step.rating);
     if found.conclusion.is_true() {
@@ -330,7 +333,8 @@ fn best(
     };
     let branches: Vec<Vec<_>> = search.branches(&found).into_iter().map(branch).collect();
     step.cells = branches.iter().flatten().fold(0, |cells, ((cell, _), _)| cells | 1 << cell);
-    let (branching, inner_steps) = (found.rank.branching, search.inner_steps(&found).len());
+    let branching = found.rank.branching;
+    let inner_steps = search.inner_steps(&found).len();
     if branching == Branching::House {
         step.houses = 1 << (found.source / 9 - 9);
     }

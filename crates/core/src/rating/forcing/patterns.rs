@@ -39,7 +39,8 @@ const IS_PAIR: u8 = 8;
 /// For some places: 1 to 3 if there are several and all are in that triad, and 4 to 6 if all are in that column of a box.
 /// [`IS_PAIR`] is added if there are two.
 static SHAPES: [u8; 512] = {
-    let (mut shapes, mut places) = ([0; 512], 0u16);
+    let mut shapes = [0; 512];
+    let mut places = 0u16;
     while places < 512 {
         let mut nth = 0;
         while nth < 6 && places.count_ones() > 1 {
@@ -71,14 +72,15 @@ struct Search<'a> {
 impl Finder {
     /// Finds, in order, all instances of the first family that removes something. The grid was `before` without any.
     pub fn find(&self, before: &Units, copy: &Units, found: &mut Vec<Pattern>) {
-        let (mut changed, mut count) = ([0; UNITS + 1], 0);
+        let mut changed = [0; UNITS + 1];
+        let mut count = 0;
         for (unit, (&places, &old)) in copy.0.iter().zip(&before.0).enumerate() {
             changed[count] = unit as u16;
             count += usize::from((places != old) & (SHAPES[usize::from(places) % 512] != 0));
         }
         let all = changed[..count].iter().map(|&unit| usize::from(unit));
-        let (in_cells, in_houses) =
-            (all.clone().take_while(|&unit| unit < 81), all.skip_while(|&unit| unit < 81));
+        let in_cells = all.clone().take_while(|&unit| unit < 81);
+        let in_houses = all.skip_while(|&unit| unit < 81);
         let is_pair = |&unit: &usize| SHAPES[usize::from(copy.0[unit]) % 512] & IS_PAIR != 0;
         found.clear();
         let mut search = Search { before, copy, found };
@@ -117,7 +119,9 @@ impl Search<'_> {
     }
 
     fn locked(&mut self, own: usize, scale: Scale) {
-        let (kind, house, digit) = (own / 81, own / 9 % 9, own % 9);
+        let kind = own / 81;
+        let house = own / 9 % 9;
+        let digit = own % 9;
         let shape = usize::from(SHAPES[usize::from(self.copy.0[own]) % 512] & !IS_PAIR);
         let (rank, second, other, spared) = match (kind, shape) {
             (BOX, 4..) => (0, COLUMN, house % 3 * 3 + shape - 4, TRIAD << (house / 3 * 3)),
@@ -148,7 +152,9 @@ impl Search<'_> {
     }
 
     fn hidden_pairs(&mut self, own: usize) {
-        let (kind, house, digit) = (own / 81, own / 9 % 9, own % 9);
+        let kind = own / 81;
+        let house = own / 9 % 9;
+        let digit = own % 9;
         for other in ones(self.twins(digit, |other| own - digit + other)) {
             let cells = both(self.copy.0[own]).map(|place| first_member(own, 1 << place) / 9);
             let order = [RANKS[kind].into(), house, digit.max(other), digit.min(other)];
@@ -170,7 +176,9 @@ impl Search<'_> {
     }
 
     fn x_wings(&mut self, own: usize) {
-        let (kind, line, digit) = (own / 81, own / 9 % 9, own % 9);
+        let kind = own / 81;
+        let line = own / 9 % 9;
+        let digit = own % 9;
         for other in ones(self.twins(line, |other| unit(kind, other, digit))) {
             let order = [RANKS[kind].into(), line.max(other), line.min(other), digit];
             let crossing = both(self.copy.0[own])

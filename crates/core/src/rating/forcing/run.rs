@@ -152,7 +152,8 @@ impl Run {
 
     /// Sets the grid of the next runs.
     pub(super) fn set_base(&mut self, base: &Units) {
-        (self.base, self.copy) = (base.clone(), base.clone());
+        self.base = base.clone();
+        self.copy = base.clone();
     }
 
     pub(super) fn start(&mut self, links: Links, assumption: Claim) {
@@ -160,7 +161,9 @@ impl Run {
         if self.links.erases {
             self.copy = self.base.clone();
         }
-        (self.links, self.len, self.contradicted) = (links, 0, None);
+        self.links = links;
+        self.len = 0;
+        self.contradicted = None;
         (self.queues[0].1, self.queues[1].1) = (0..0, 0..0);
         self.proofs.clear();
         self.proofs.extend(links.erases.then_some([1, 0, 0, 0, 0, 0, 0, 0]));
@@ -180,14 +183,16 @@ impl Run {
     /// that takes no branch.
     #[inline(always)]
     fn record(&mut self, record: Record) -> bool {
-        let (claim, index) = (record.claim, self.len);
+        let claim = record.claim;
+        let index = self.len;
         self.records[index % ROOM] = record;
         if self.links.erases && self.index_of(claim.opposite()).is_some() {
-            (self.contradicted, self.len) = (self.index_of(claim.opposite()), index + 1);
+            self.contradicted = self.index_of(claim.opposite());
+            self.len = index + 1;
             return false;
         }
-        let (place, (queue, waiting)) =
-            (&mut self.places[claim.index() % ROOM], &mut self.queues[usize::from(claim.is_true())]);
+        let place = &mut self.places[claim.index() % ROOM];
+        let (queue, waiting) = &mut self.queues[usize::from(claim.is_true())];
         let is_new = *place == 0;
         *place = std::hint::select_unpredictable(is_new, index as u16 + 1, *place);
         queue[waiting.end % ROOM] = index as u16;
@@ -224,7 +229,8 @@ impl Run {
                 }
             }
             let Some((index, Record { claim, size, .. })) = self.next(false) else { return };
-            let (units, mut with_one) = (homes(claim.node()), 0u32);
+            let units = homes(claim.node());
+            let mut with_one = 0u32;
             for (kind, (unit, bit)) in units.into_iter().enumerate() {
                 let others = self.copy.0[unit] & !bit;
                 with_one |= u32::from(has_one(others) & strong[kind]) << kind;
@@ -234,7 +240,8 @@ impl Run {
                 let (unit, bit) = units[with_one.trailing_zeros() as usize % 4];
                 with_one &= with_one - 1;
                 let last = self.copy.0[unit] & !bit;
-                let (claim, cause) = (Claim::new(first_member(unit, last), true), unit as u32);
+                let claim = Claim::new(first_member(unit, last), true);
+                let cause = unit as u32;
                 let record = if !erases {
                     Record { claim, size: size + 1, from: index as u16, cause }
                 } else if self.index_of(claim).is_none() {

@@ -24,7 +24,8 @@ impl Lanes {
     /// chain, so that no branch is its assumption alone.
     #[inline(always)]
     pub(super) fn find_shortest<const WORDS: usize>(&mut self) {
-        let (len, none) = (self.nodes.len(), [Set::<WORDS>::NONE; 2]);
+        let len = self.nodes.len();
+        let none = [Set::<WORDS>::NONE; 2];
         let mut rounds = Vec::with_capacity(12 * len);
         rounds.resize(len, none);
         rounds.iter_mut().enumerate().for_each(|(own, reach)| reach[0].insert(own));
@@ -35,7 +36,9 @@ impl Lanes {
                 *rivals = rivals.or(all.without(*itself));
             }
         }
-        let (mut best, mut shortest, mut if_false) = (usize::MAX, Vec::new(), vec![none; len]);
+        let mut best = usize::MAX;
+        let mut shortest = Vec::new();
+        let mut if_false = vec![none; len];
         let mut known = vec![none; self.ends.len()];
         for round in (1..).take_while(|&round| round < len) {
             if 2 * round + 3 > best || !self.advance(&mut rounds, &mut if_false) {
@@ -51,7 +54,8 @@ impl Lanes {
                     continue;
                 }
                 let early = &rounds[((share - 1) / 2).min(round) * len..];
-                let (mut common, mut near) = ([Set::ALL; 2], none);
+                let mut common = [Set::ALL; 2];
+                let mut near = none;
                 for &own in members {
                     common = both(common, latest[usize::from(own)], Set::and);
                     near = both(near, early[usize::from(own)], Set::or);
@@ -90,9 +94,11 @@ impl Lanes {
         rounds: &mut Vec<Reach<WORDS>>,
         if_false: &mut [Reach<WORDS>],
     ) -> bool {
-        let (start, none) = (rounds.len(), [Set::NONE; 2]);
+        let start = rounds.len();
+        let none = [Set::NONE; 2];
         rounds.extend_from_within(start - self.nodes.len()..);
-        let (latest, mut news) = (&mut rounds[start..], none);
+        let latest = &mut rounds[start..];
+        let mut news = none;
         for members in self.units().take_while(|members| members.len() == 2) {
             for [own, other] in
                 [[members[0], members[1]], [members[1], members[0]]].map(|pair| pair.map(usize::from))
@@ -102,11 +108,12 @@ impl Lanes {
             }
         }
         for members in self.units() {
-            let (mut once, mut twice) = (none, none);
+            let mut once = none;
+            let mut twice = none;
             for &own in members {
                 let reach = if_false[usize::from(own)];
-                (once, twice) =
-                    (both(once, reach, Set::or), both(twice, both(once, reach, Set::and), Set::or));
+                twice = both(twice, both(once, reach, Set::and), Set::or);
+                once = both(once, reach, Set::or);
             }
             for own in members.iter().map(|&own| usize::from(own)) {
                 latest[own] =

@@ -120,7 +120,8 @@ impl<'s, 'c> Search<'s, 'c> {
         nodes: impl Iterator<Item = usize> + Clone,
         units: impl Iterator<Item = usize>,
     ) -> Vec<Found> {
-        let (mut live, rule) = (Claims::NONE, self.rule);
+        let mut live = Claims::NONE;
+        let rule = self.rule;
         for node in nodes.clone() {
             [false, true].into_iter().for_each(|is_true| live.insert(Claim::new(node, is_true)));
             if self.rule != Rule::Multiple && self.closure(node).is_none_or(|closure| closure.is_contradicted)
@@ -170,7 +171,8 @@ impl<'s, 'c> Search<'s, 'c> {
             return;
         }
         let allows_double = self.rule != Rule::Nishio && count(self.grid.0[node / 9]) > 2;
-        let (mut common, mut are_contradicted) = (live.clone(), true);
+        let mut common = live.clone();
+        let mut are_contradicted = true;
         if self.outlook(node).is_some_and(|own| !common.retain(own)) {
             return;
         }
@@ -200,7 +202,8 @@ impl<'s, 'c> Search<'s, 'c> {
             return;
         }
         // A step on a cell is found after those on its last candidate, and one on a house with its first place.
-        let (first, kind) = (first_member(unit, self.grid.0[unit]), unit / 81);
+        let first = first_member(unit, self.grid.0[unit]);
+        let kind = unit / 81;
         let (branching, found) = if kind == CELL {
             (Branching::Cell, (9 * unit + 8, 6))
         } else {
@@ -209,12 +212,15 @@ impl<'s, 'c> Search<'s, 'c> {
         if self.rule == Rule::Multiple && !self.grid.allows_multiple(unit) {
             return;
         }
-        let (mut common, mut assumptions, mut len) = (live.clone(), [Claim::default(); 9], 0);
+        let mut common = live.clone();
+        let mut assumptions = [Claim::default(); 9];
+        let mut len = 0;
         for node in self.grid.members(unit) {
             if self.outlook(node).is_some_and(|claims| !common.retain(claims)) {
                 return;
             }
-            (assumptions[len], len) = (Claim::new(node, true), len + 1);
+            assumptions[len] = Claim::new(node, true);
+            len += 1;
         }
         self.meet(&assumptions[..len], common, (branching, unit), found);
     }
@@ -239,7 +245,8 @@ impl<'s, 'c> Search<'s, 'c> {
                 self.context.follow(run);
             }
         }
-        let (trace, mut claims) = (run.trace(), Claims::NONE);
+        let trace = run.trace();
+        let mut claims = Claims::NONE;
         let recorded = trace.records.len() - usize::from(run.contradicted.is_some());
         trace.records[..recorded].iter().for_each(|record| claims.insert(record.claim));
         made.push(FinishedRun { ranges: traces.add(trace), claims, contradicted: run.contradicted });
@@ -287,9 +294,11 @@ impl<'s, 'c> Search<'s, 'c> {
         for (nth, &assumption) in order.iter().enumerate() {
             self.make(assumption);
             let Some(made) = self.made(assumption).filter(|made| common.retain(&made.claims)) else { return };
-            let (ranges, recorded) = (made.ranges.clone(), usize::from(made.contradicted.is_some()));
+            let ranges = made.ranges.clone();
+            let recorded = usize::from(made.contradicted.is_some());
             // A proof has at least the assumption and the conclusion.
-            let (to_come, mut short) = (2 * (assumptions.len() - 1 - nth) as u32, Claims::NONE);
+            let to_come = 2 * (assumptions.len() - 1 - nth) as u32;
+            let mut short = Claims::NONE;
             let records = self.space.traces.get(&ranges).records;
             for &Record { claim, size, .. } in
                 records[..records.len() - recorded].iter().filter(|record| common.has(record.claim))
@@ -345,8 +354,8 @@ impl<'s, 'c> Search<'s, 'c> {
                 self.grid.members(source).map(|node| reaching(Claim::new(node, true))).collect()
             }
             Branching::Contradiction => {
-                let (trace, earlier) =
-                    (self.trace(assumption), self.made(assumption).and_then(|made| made.contradicted));
+                let trace = self.trace(assumption);
+                let earlier = self.made(assumption).and_then(|made| made.contradicted);
                 let mut ends = [earlier.unwrap_or(0), trace.records.len() - 1];
                 ends.sort_by_key(|&end| !trace.records[end].claim.is_true());
                 ends.map(|end| (trace, end)).into()

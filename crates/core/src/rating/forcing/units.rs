@@ -21,9 +21,13 @@ type Homes = [(u16, u16); 4];
 
 /// For each node, its unit of each kind and its bit there. For each unit, its nodes.
 static TABLES: ([Homes; NODES], [[u16; 16]; UNITS]) = {
-    let (mut homes, mut members, mut node) = ([[(0, 0); 4]; NODES], [[0; 16]; UNITS], 0);
+    let mut homes = [[(0, 0); 4]; NODES];
+    let mut members = [[0; 16]; UNITS];
+    let mut node = 0;
     while node < NODES {
-        let (row, column, digit) = (node / 81, node / 9 % 9, node % 9);
+        let row = node / 81;
+        let column = node / 9 % 9;
+        let digit = node % 9;
         let places = [
             (node / 9, digit),
             (unit(BOX, row / 3 * 3 + column / 3, digit), row % 3 * 3 + column % 3),
@@ -33,7 +37,8 @@ static TABLES: ([Homes; NODES], [[u16; 16]; UNITS]) = {
         let mut kind = 0;
         while kind < places.len() {
             let (unit, place) = places[kind];
-            (homes[node][kind], members[unit][place]) = ((unit as u16, 1 << place), node as u16);
+            homes[node][kind] = (unit as u16, 1 << place);
+            members[unit][place] = node as u16;
             kind += 1;
         }
         node += 1;

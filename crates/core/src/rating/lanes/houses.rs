@@ -21,7 +21,10 @@ pub(super) struct HousesWithSeveral<W> {
 
 #[inline(always)]
 pub(super) fn crowded<W: Words>(cells: Cells<W>) -> HousesWithSeveral<W> {
-    let (mut once, mut twice, mut boxes, mut rows) = (cells, cells, cells, cells);
+    let mut once = cells;
+    let mut twice = cells;
+    let mut boxes = cells;
+    let mut rows = cells;
     for band in 0..3 {
         once[band] = columns_with(cells[band]);
         twice[band] =

@@ -106,7 +106,8 @@ pub(crate) fn run<W: Words>(deduction: Deduction<'_, '_>) {
 
 #[inline(always)]
 fn start<W: Words>(puzzles: Batch<'_>, indices: &[usize], rated_boards: &mut [&mut RatedBoard]) {
-    let (mut planes, mut cells) = ([[W::splat(0); 3]; 4], [[W::splat(0); 3]; 9]);
+    let mut planes = [[W::splat(0); 3]; 4];
+    let mut cells = [[W::splat(0); 3]; 9];
     for (lane, &index) in indices.iter().enumerate() {
         let bits = W::bit_planes(puzzles.array(index), puzzles.symbols().zero());
         for (vector, word) in planes.as_flattened_mut().iter_mut().zip(bits.as_flattened()) {
@@ -130,7 +131,8 @@ fn start<W: Words>(puzzles: Batch<'_>, indices: &[usize], rated_boards: &mut [&m
 
 #[inline(always)]
 fn settle<W: Words>(rated_boards: &mut [&mut RatedBoard]) {
-    let (none, mut lanes) = (W::splat(0), Lanes::filled_with(0));
+    let none = W::splat(0);
+    let mut lanes = Lanes::filled_with(0);
     let mut allowed = Allowed { boxes: none, lines: none, naked: none, pointing: none, claiming: none };
     for (lane, rated) in rated_boards.iter().enumerate() {
         load(&mut lanes, lane, &rated.board);
@@ -216,8 +218,10 @@ fn store<W: Words>(lanes: &mut Lanes<W>, lane: usize, board: &mut Board) -> bool
 
 #[inline(always)]
 fn refute<W: Words>(trial: &TrialBoard, candidates: &[(u8, u8)], refuted: &mut Layers) {
-    let (none, all) = (W::splat(0), W::splat(u32::MAX));
-    let (mut lanes, mut tried) = (Lanes::filled_with(0), [[none; 3]; 9]);
+    let none = W::splat(0);
+    let all = W::splat(u32::MAX);
+    let mut lanes = Lanes::filled_with(0);
+    let mut tried = [[none; 3]; 9];
     for band in 0..3 {
         lanes.open[band] = W::splat((trial.board.open >> (32 * band)) as u32);
         for digit in 0..9 {

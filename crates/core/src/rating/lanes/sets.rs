@@ -71,7 +71,8 @@ fn arrange_sets<W: Words>(sets: &mut Sets<W>, kind: SetKind) {
 /// Leaves in each set only the members that are struck from it, and says whether any lane has one.
 #[inline(always)]
 fn strike<W: Words>(sets: &mut Sets<W>, kind: SetKind, size: usize) -> bool {
-    let (none, mut any) = (W::splat(0), W::splat(0));
+    let none = W::splat(0);
+    let mut any = W::splat(0);
     for word in 0..3 {
         let mut usable = [none; 9];
         for nth in 0..9 {
@@ -109,14 +110,19 @@ const MAX_CHOICES: usize = 126;
 
 /// Each way to choose `N` of nine, and the number of ways.
 const fn choices<const N: usize>() -> ([[u8; N]; MAX_CHOICES], usize) {
-    let (mut choices, mut len, mut chosen) = ([[0; N]; MAX_CHOICES], 0, 0u32);
+    let mut choices = [[0; N]; MAX_CHOICES];
+    let mut len = 0;
+    let mut chosen = 0u32;
     while chosen < 1 << 9 {
-        let (mut rest, mut nth) = (chosen, 0);
+        let mut rest = chosen;
+        let mut nth = 0;
         while chosen.count_ones() == N as u32 && rest != 0 {
             choices[len][nth] = rest.trailing_zeros() as u8;
-            (rest, nth) = (rest & (rest - 1), nth + 1);
+            rest &= rest - 1;
+            nth += 1;
         }
-        (len, chosen) = (len + nth / N, chosen + 1);
+        len += nth / N;
+        chosen += 1;
     }
     (choices, len)
 }
@@ -124,7 +130,8 @@ const fn choices<const N: usize>() -> ([[u8; N]; MAX_CHOICES], usize) {
 /// For each set, the members that it owns: those of a choice of `N` sets that have only `N` between them.
 #[inline(always)]
 fn owned<W: Words, const N: usize>(sets: &[W; 9]) -> [W; 9] {
-    let ((choices, len), mut owned) = (&const { choices::<N>() }, [W::splat(0); 9]);
+    let (choices, len) = &const { choices::<N>() };
+    let mut owned = [W::splat(0); 9];
     for choice in &choices[..*len] {
         let mut members = W::splat(0);
         for &nth in choice {

@@ -38,9 +38,11 @@ impl<W: Words> Lanes<W> {
     /// ```
     #[inline(always)]
     pub fn take_singles(&mut self, allowed: &Allowed<W>) {
-        let (has_naked, needs_last_cells) = (!is_empty(allowed.naked), allowed.lines.zero_lanes() != 0);
+        let has_naked = !is_empty(allowed.naked);
+        let needs_last_cells = allowed.lines.zero_lanes() != 0;
         loop {
-            let (before, mut forced) = (self.open, [W::splat(0); 3]);
+            let before = self.open;
+            let mut forced = [W::splat(0); 3];
             if needs_last_cells {
                 forced = alone(self.open, W::splat(u32::MAX), W::splat(u32::MAX));
             }
@@ -72,7 +74,8 @@ impl<W: Words> Lanes<W> {
 
     #[inline(always)]
     fn open_places(&self, digit: usize) -> Cells<W> {
-        let (places, open) = (self.places[digit], self.open);
+        let places = self.places[digit];
+        let open = self.open;
         [places[0].and(open[0]), places[1].and(open[1]), places[2].and(open[2])]
     }
 
@@ -100,7 +103,9 @@ impl<W: Words> Lanes<W> {
                 pointers[band] = columns[band].without(beside(columns[band])).and(*pointing);
             }
             for band in 0..3 {
-                let (next, last, triads) = ((band + 1) % 3, (band + 2) % 3, triads_with(places[band]));
+                let next = (band + 1) % 3;
+                let last = (band + 2) % 3;
+                let triads = triads_with(places[band]);
                 let by_rows = along(triads.without(across(triads)).and(*pointing))
                     .or(across(triads.without(along(triads)).and(*claiming)));
                 let claims = columns[band].without(columns[next].or(columns[last])).and(*claiming);
@@ -116,10 +121,13 @@ impl<W: Words> Lanes<W> {
     /// Not zero where a cell has no candidate, or a digit has no place in a house or is placed twice in one.
     #[inline(always)]
     pub fn contradictions(&self) -> W {
-        let (mut faults, mut empty) = (W::splat(0), self.open);
+        let mut faults = W::splat(0);
+        let mut empty = self.open;
         for digit in 0..9 {
-            let (placed, places) = (self.placed[digit], self.open_places(digit));
-            let (crowded, mut columns) = (crowded(placed), W::splat(0));
+            let placed = self.placed[digit];
+            let places = self.open_places(digit);
+            let crowded = crowded(placed);
+            let mut columns = W::splat(0);
             for band in 0..3 {
                 let cells = places[band].or(placed[band]);
                 let used = columns_with(cells);
@@ -139,7 +147,9 @@ impl<W: Words> Lanes<W> {
 #[inline(always)]
 pub(super) fn direct_pointing<W: Words>(places: Cells<W>) -> Cells<W> {
     let columns = [columns_with(places[0]), columns_with(places[1]), columns_with(places[2])];
-    let (mut pointers, mut by_rows, mut by_columns) = (columns, places, places);
+    let mut pointers = columns;
+    let mut by_rows = places;
+    let mut by_columns = places;
     for band in 0..3 {
         pointers[band] = columns[band].without(beside(columns[band]));
     }
@@ -150,7 +160,9 @@ pub(super) fn direct_pointing<W: Words>(places: Cells<W>) -> Cells<W> {
             places[band].without(in_each_row(pointers[(band + 1) % 3].or(pointers[(band + 2) % 3])));
     }
     // A row and a column together would be two steps.
-    let (after_rows, after_columns, mut struck) = (crowded(by_rows).boxes, crowded(by_columns).boxes, places);
+    let after_rows = crowded(by_rows).boxes;
+    let after_columns = crowded(by_columns).boxes;
+    let mut struck = places;
     for band in 0..3 {
         let kept = by_rows[band]
             .or(in_each_row(after_rows[band]))

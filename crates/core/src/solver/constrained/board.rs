@@ -54,7 +54,8 @@ fn require(holds: bool) -> Result<(), Contradiction> {
 #[inline(always)]
 fn reversed(digits: u16) -> u16 {
     static BYTES: [u8; 256] = {
-        let (mut all, mut byte) = ([0; 256], 0);
+        let mut all = [0; 256];
+        let mut byte = 0;
         while byte < all.len() {
             all[byte] = (byte as u8).reverse_bits();
             byte += 1;
@@ -97,7 +98,9 @@ impl Board {
 
     #[inline(always)]
     pub fn restore(&mut self, cells: &Candidates) {
-        (self.cells, self.due, self.placed_len) = (*cells, Bits::NONE, 0);
+        self.cells = *cells;
+        self.due = Bits::NONE;
+        self.placed_len = 0;
     }
 
     /// Leaves a cell only some of its candidates, which must be at least one and not all.
@@ -131,7 +134,8 @@ impl Board {
     /// Runs the constraints in turn until none has anything left to take.
     #[inline(always)]
     pub fn settle(&mut self, network: &Network) -> Result<(), ContradictionSource> {
-        let (sums, mut next) = (network.plain_len(), network.plain_len());
+        let sums = network.plain_len();
+        let mut next = network.plain_len();
         loop {
             while let Some(last) = self.placed_len.checked_sub(1) {
                 self.placed_len = last;
@@ -157,7 +161,8 @@ impl Board {
     fn clear_peers(&mut self, network: &Network, cell: u8) -> Result<(), ContradictionSource> {
         let digit = self.get(cell);
         // Which peers have the digit is hard to predict, so they are listed without a branch.
-        let (mut holders, mut count) = ([0; MAX_CELLS], 0u8);
+        let mut holders = [0; MAX_CELLS];
+        let mut count = 0u8;
         for &peer in &network.peer_lists[usize::from(cell)] {
             holders[usize::from(count)] = peer;
             count += u8::from(self.get(peer) & digit != 0);
@@ -186,8 +191,10 @@ impl Board {
             Rule::NonConsecutive => {
                 for two in cells.windows(2) {
                     for [cell, neighbour] in [[two[0], two[1]], [two[1], two[0]]] {
-                        let (digits, around) = (self.get(cell), |digit: u16| digit | digit << 1 | digit >> 1);
-                        let (lowest, highest) = (1 << digits.trailing_zeros(), 1 << digits.ilog2());
+                        let digits = self.get(cell);
+                        let around = |digit: u16| digit | digit << 1 | digit >> 1;
+                        let lowest = 1 << digits.trailing_zeros();
+                        let highest = 1 << digits.ilog2();
                         self.keep(network, neighbour, !(around(lowest) & around(highest)))?;
                     }
                 }
@@ -198,7 +205,9 @@ impl Board {
 
     #[inline(always)]
     fn digits_among(&self, cells: &[u8]) -> DigitsAmong {
-        let (mut once, mut twice, mut placed) = (0, 0, 0);
+        let mut once = 0;
+        let mut twice = 0;
+        let mut placed = 0;
         let mut add = |&cell: &u8| {
             let digits = self.get(cell);
             twice |= once & digits;
@@ -236,7 +245,9 @@ impl Board {
         sum: i32,
         sets: &[SetBlock],
     ) -> Result<(), Contradiction> {
-        let (mut open, mut count, mut rest) = ([0; MAX_SIDE + 1], 0, sum);
+        let mut open = [0; MAX_SIDE + 1];
+        let mut count = 0;
+        let mut rest = sum;
         let mut placed = 0u16;
         for &cell in cells {
             let digits = self.get(cell);
@@ -279,26 +290,33 @@ impl Board {
         sets: &[SetBlock],
         placed: u16,
     ) -> Result<(), Contradiction> {
-        let (mut possible, mut needed) = ([0; MAX_SIDE], !placed);
+        let mut possible = [0; MAX_SIDE];
+        let mut needed = !placed;
         for &block in sets {
-            let (block, none) = (Lanes(block), Lanes::splat(0));
+            let block = Lanes(block);
+            let none = Lanes::splat(0);
             let rest = block.without(Lanes::splat(placed));
-            let (mut once, mut twice, mut singles, mut clashes) =
-                (none, none, none, Lanes::splat(placed).without(block));
+            let mut once = none;
+            let mut twice = none;
+            let mut singles = none;
+            let mut clashes = Lanes::splat(placed).without(block);
             for &cell in open {
                 let own = rest.and(Lanes::splat(self.get(cell)));
                 let single = own.and(own.ones_if_single());
-                (twice, once) = (twice.or(once.and(own)), once.or(own));
-                (clashes, singles) =
-                    (clashes.or(singles.and(single)).or(own.ones_if_zero()), singles.or(single));
+                twice = twice.or(once.and(own));
+                once = once.or(own);
+                clashes = clashes.or(singles.and(single)).or(own.ones_if_zero());
+                singles = singles.or(single);
             }
             // A set fits if every cell can have one of its digits, and every digit has a cell.
-            let (lone, fits) = (once.without(twice), clashes.or(rest.without(once)).ones_if_zero());
+            let lone = once.without(twice);
+            let fits = clashes.or(rest.without(once)).ones_if_zero();
             let mut in_some = none;
             for (possible, &cell) in possible.iter_mut().zip(open) {
                 let own = rest.and(Lanes::splat(self.get(cell)));
                 // A digit that no other cell can have must go here, and one that another cell needs cannot.
-                let (forced, free) = (own.and(lone), own.without(singles.without(own.ones_if_single())));
+                let forced = own.and(lone);
+                let free = own.without(singles.without(own.ones_if_single()));
                 let own = forced.and(forced.ones_if_single()).or(free.and(forced.ones_if_zero())).and(fits);
                 *possible |= own.union();
                 in_some = in_some.or(own);
@@ -334,12 +352,18 @@ impl Board {
         // Subtracting d is adding 17 - d, which has the reversed mask, to a total that is 17 higher.
         let turned = |nth: usize, digits: u16| select_unpredictable(nth < added, digits, reversed(digits));
         let total = total + 17 * (cells.len() - added) as i32;
-        let (mut terms, mut least, mut most) = ([0; MAX_SIDE], 0, 0);
-        let (mut open, mut count, mut rest) = ([0; MAX_SIDE + 1], 0, total);
+        let mut terms = [0; MAX_SIDE];
+        let mut least = 0;
+        let mut most = 0;
+        let mut open = [0; MAX_SIDE + 1];
+        let mut count = 0;
+        let mut rest = total;
         for (nth, (term, &cell)) in terms.iter_mut().zip(cells).enumerate() {
             *term = turned(nth, self.get(cell));
-            let (lowest, highest) = (term.trailing_zeros() as i32 + 1, 16 - term.leading_zeros() as i32);
-            (least, most) = (least + lowest, most + highest);
+            let lowest = term.trailing_zeros() as i32 + 1;
+            let highest = 16 - term.leading_zeros() as i32;
+            least += lowest;
+            most += highest;
             rest -= select_unpredictable(lowest == highest, lowest, 0);
             open[count % open.len()] = nth;
             count += usize::from(lowest != highest);
@@ -351,10 +375,12 @@ impl Board {
             return self.keep(network, cells[other], turned(other, partners(terms[one], rest)));
         }
         // No cell can be further above its lowest digit, or below its highest, than all of them together are.
-        let (above, below) = ((total - least).min(16), (most - total).min(16));
+        let above = (total - least).min(16);
+        let below = (most - total).min(16);
         if above.min(below) < network.digits.count_ones() as i32 {
             for &nth in &open[..count] {
-                let (lowest, highest) = (1u64 << terms[nth].trailing_zeros(), 1u64 << terms[nth].ilog2());
+                let lowest = 1u64 << terms[nth].trailing_zeros();
+                let highest = 1u64 << terms[nth].ilog2();
                 let allowed = ((lowest << (above + 1)) - 1) & !(highest >> below).saturating_sub(1);
                 self.keep(network, cells[nth], turned(nth, allowed as u16))?;
             }

@@ -136,7 +136,8 @@ impl ConstrainedSearch {
 
 /// The share of its weight that counts for a cell with so many candidates.
 const SHARES: [f32; 17] = {
-    let (mut shares, mut count) = ([0.0; 17], 2);
+    let mut shares = [0.0; 17];
+    let mut count = 2;
     while count < shares.len() {
         shares[count] = 1.0 / (count * count) as f32;
         count += 1;

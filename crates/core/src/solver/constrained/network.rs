@@ -138,7 +138,8 @@ struct Snapshot {
 impl Network {
     /// The network of a geometry without its cages.
     pub fn new(geometry: &Geometry) -> Network {
-        let (size, houses) = (geometry.size(), geometry.houses_for_search());
+        let size = geometry.size();
+        let houses = geometry.houses_for_search();
         let mut network = Network {
             size,
             digits: u16::MAX >> (MAX_SIDE - size.side()),
@@ -162,7 +163,8 @@ impl Network {
                 network.add(Rule::NonConsecutive, line.cells());
             }
         }
-        let (watchers, peers) = (&network.watchers[..size.cells()], &network.peers[..size.cells()]);
+        let watchers = &network.watchers[..size.cells()];
+        let peers = &network.peers[..size.cells()];
         network.peer_lists = peers.iter().map(|peers| peers.iter().collect()).collect();
         network.without_cages = Snapshot {
             constraint_count: network.constraints.len(),

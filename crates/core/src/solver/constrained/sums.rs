@@ -32,7 +32,8 @@ impl CageList {
         }
         let mut end = 0u8;
         for (cell, place) in places.iter().enumerate() {
-            (list.start[cell], end) = (end, end.wrapping_add(list.len[cell]));
+            list.start[cell] = end;
+            end = end.wrapping_add(list.len[cell]);
             list.cells[usize::from(list.start[usize::from(list.first[cell])] + place)] = cell as u8;
         }
         list
@@ -73,7 +74,8 @@ impl<'a> Area<'a> {
         self.houses += 1;
         for cell in house.cells().iter().map(|&cell| usize::from(cell)) {
             let first = usize::from(self.list.first[cell]);
-            let (inside, len) = (self.inside[first], self.list.len[first]);
+            let inside = self.inside[first];
+            let len = self.list.len[first];
             let len = if self.list.cages.sum(first).is_some() { len } else { u8::MAX };
             self.fewest += usize::from((inside + 1).min(len - inside - 1));
             self.fewest -= usize::from(inside.min(len - inside));
@@ -94,10 +96,12 @@ impl<'a> Area<'a> {
         is_taken: impl Fn(u8, u8) -> bool,
     ) {
         let side = network.size.side();
-        let (mut total, mut left) = ((self.houses * side * (side + 1) / 2) as i32, Bits::NONE);
+        let mut total = (self.houses * side * (side + 1) / 2) as i32;
+        let mut left = Bits::NONE;
         let mut count = 0;
         for first in self.cages.iter().map(usize::from) {
-            let (inside, outside) = (self.inside[first], self.list.len[first] - self.inside[first]);
+            let inside = self.inside[first];
+            let outside = self.list.len[first] - self.inside[first];
             let sum =
                 if outside == 0 || is_taken(inside, outside) { self.list.cages.sum(first) } else { None };
             total -= sum.unwrap_or(0) as i32;
@@ -116,11 +120,13 @@ impl<'a> Area<'a> {
             return;
         }
         seen.push(left);
-        let (mut cells, added) = ([0; MAX_SIDE], left.and(self.cells).iter().count());
+        let mut cells = [0; MAX_SIDE];
+        let added = left.and(self.cells).iter().count();
         let mut next = [added, 0];
         for cell in left.iter() {
             let place = &mut next[usize::from(self.cells.has(cell))];
-            (cells[*place], *place) = (cell, *place + 1);
+            cells[*place] = cell;
+            *place += 1;
         }
         match added {
             0 => network.add_sum(&cells[..count], count, -total),
@@ -149,7 +155,8 @@ pub(super) const REACHES: [Reach; 3] = [
 /// Adds the sums that have not been `seen`.
 #[inline(always)]
 pub(super) fn derive(list: &CageList, reach: Reach, network: &mut Network, seen: &mut Vec<Bits>) {
-    let (side, houses) = (network.size.side(), std::mem::take(&mut network.houses));
+    let side = network.size.side();
+    let houses = std::mem::take(&mut network.houses);
     for nth in 0..houses.len() {
         // The rows come first, then the columns, and then the regions.
         let end = if reach.has_runs && nth < 3 * side { (nth / side + 1) * side } else { nth + 1 };

@@ -71,7 +71,8 @@ impl<W: Words> HouseMasks<W> {
         }
         for mask in &self.masks {
             let is_open = any(within(placed, *mask)).ones_if_zero();
-            let (mut inside, mut rows) = (places, places);
+            let mut inside = places;
+            let mut rows = places;
             for band in 0..3 {
                 places[band] = places[band].without(mask[band].without(placed[band].or(is_open)));
                 inside[band] = places[band].and(mask[band]);
@@ -127,7 +128,8 @@ fn narrow_columns<W: Words>(mut places: Cells<W>, placed: Cells<W>, faults: &mut
         places[band] = places[band].without(taken).or(placed[band]);
     }
     let [a, b, c] = places;
-    let (once, twice) = (any(places), a.and(b).or(c.and(a.or(b))));
+    let once = any(places);
+    let twice = a.and(b).or(c.and(a.or(b)));
     let [a, b, c] = [once, once.right(PITCH), once.right(2 * PITCH)];
     let several = columns_with(twice).or(a.and(b)).or(c.and(a.or(b)));
     let lonely = in_each_row(W::splat(ROW).without(several));

@@ -37,7 +37,8 @@ impl<W: Words> Board<W> for VariantBoard<W> {
     type Snapshot = [[u32; 3]; 9];
 
     const PEERS: &Peers = &{
-        let (mut bits, mut cell) = ([0; 81], 0);
+        let mut bits = [0; 81];
+        let mut cell = 0;
         while cell < 81 {
             bits[cell] = cell / 27 * 32 + cell / 9 % 3 * PITCH as usize + cell % 9;
             cell += 1;
@@ -51,10 +52,10 @@ impl<W: Words> Board<W> for VariantBoard<W> {
         for (vector, word) in self.planes.as_flattened_mut().iter_mut().zip(bits.as_flattened()) {
             *vector.lane(lane) = *word;
         }
-        if !self.houses.has_boxes {
-            if let Some(geometry) = puzzles.geometry(index) {
-                self.houses.set_regions(lane, &geometry);
-            }
+        if !self.houses.has_boxes
+            && let Some(geometry) = puzzles.geometry(index)
+        {
+            self.houses.set_regions(lane, &geometry);
         }
     }
 
@@ -101,7 +102,8 @@ impl<W: Words> Board<W> for VariantBoard<W> {
             // The next sweep has work where a taken cell had rivals, or an untaken one has none.
             singles = singles.or(once.without(twice).xor(taken));
             contradictions = contradictions.or(W::splat(ALL).without(once));
-            (self.open[band], self.over_two[band]) = (twice.without(taken), thrice);
+            self.open[band] = twice.without(taken);
+            self.over_two[band] = thrice;
         }
         for places in &self.places {
             contradictions = contradictions.or(places[0].ones_if_zero());
@@ -112,7 +114,9 @@ impl<W: Words> Board<W> for VariantBoard<W> {
     #[inline(always)]
     fn gaps(&self) -> W {
         let mut others = W::splat(0);
-        let (mut rows, mut columns, mut boxes) = (W::splat(SPARE), W::splat(ROW), W::splat(TRIADS));
+        let mut rows = W::splat(SPARE);
+        let mut columns = W::splat(ROW);
+        let mut boxes = W::splat(TRIADS);
         for places in &self.places {
             for band in places {
                 rows = rows.and(band.add(W::splat(ALL)));
@@ -147,7 +151,8 @@ impl<W: Words> Board<W> for VariantBoard<W> {
         for (word, vector) in otherwise.as_flattened_mut().iter_mut().zip(self.places.as_flattened_mut()) {
             *word = *vector.lane(lane);
         }
-        let (band, bit) = (band.min(2), 1 << bit);
+        let band = band.min(2);
+        let bit = 1 << bit;
         let digit = (0..8)
             .rev()
             .fold(8, |later, digit| select_unpredictable(otherwise[digit][band] & bit != 0, digit, later));
@@ -204,7 +209,8 @@ impl<W: Words> VariantBoard<W> {
         let VariantBoard { houses, later, placed, .. } = self;
         let none = [W::splat(0); 3];
         let [mut clashes, mut unseen] = [W::splat(0); 2];
-        let (mut earlier, mut taken) = (none, none);
+        let mut earlier = none;
+        let mut taken = none;
         for digit in 0..9 {
             let mut places = none;
             for band in 0..3 {
