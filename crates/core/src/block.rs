@@ -60,10 +60,11 @@ impl<'a, const CELLS: usize> Block<'a, CELLS> {
         unsafe { &*self.bytes.as_ptr().add(lane * self.stride + first).cast() }
     }
 
-    /// Asks for a later block's bytes in the share that 16 cells from `first` on have of a grid.
+    /// Prefetches a part of a later block. The caller loads 16 cells at a time and calls this for each load, which
+    /// spreads the prefetches evenly.
     #[inline(always)]
     pub fn prefetch_part(&self, first: usize) {
-        /// How far past its end.
+        /// How far past the end of this block the prefetching starts.
         const BYTES_AHEAD: usize = 2048;
         let start =
             self.bytes.as_ptr_range().end.wrapping_add(BYTES_AHEAD + first * self.bytes.len() / CELLS);
@@ -106,7 +107,7 @@ impl Prefetcher {
         Prefetcher { start, step: len.div_ceil(Prefetcher::STEPS) }
     }
 
-    /// Asks for the next few.
+    /// Prefetches the next few cache lines.
     #[inline(always)]
     pub fn fetch(&mut self) {
         /// The cache lines that cover one step, where each line of the input is just a grid.

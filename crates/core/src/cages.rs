@@ -56,7 +56,7 @@ pub struct Cages {
     total: u16,
 }
 
-/// Why a cage cannot be.
+/// Why a cage could not be added.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum CageError {
@@ -70,11 +70,11 @@ pub enum CageError {
     Overlap(Cage, Cell),
     /// It has more cells than there are digits, or no different digits add up to its sum.
     NoDigits(Cage),
-    /// With it the cages cover the grid, and their sums are not those of a grid.
+    /// The cages would cover the whole grid, but their sums do not add up to the total of a solved grid.
     Total {
         /// The total of the sums.
         found: u32,
-        /// That of a solved grid.
+        /// The total of the digits in a solved grid.
         expected: u32,
     },
 }
@@ -241,8 +241,8 @@ impl Cages {
             })
     }
 
-    /// Appends the cages of a grid that takes its cells from these, in a form that two have in common only if they are
-    /// the same. Indexes store hashes of it, so it must never change.
+    /// Appends bytes that identify the cages after the grid has been turned or reflected. `sources` gives the old place
+    /// of each cell. Indexes store hashes of these bytes, so they must never change.
     pub(crate) fn write_form(&self, sources: impl Iterator<Item = usize>, form: &mut Vec<u8>) {
         let mut new_firsts = [None; MAX_CELLS];
         for (cell, source) in sources.enumerate() {

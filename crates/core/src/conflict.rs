@@ -1,4 +1,6 @@
-//! The explanation of a broken rule. Kernels only give verdicts, so this reads the same on every CPU.
+//! Finds which rule a grid breaks, and puts that in words.
+//!
+//! The kernels only say whether a grid is valid. The details all come from here, so they are the same on every CPU.
 
 use std::fmt;
 

@@ -28,11 +28,11 @@ pub struct Geometry {
     box_height: u8,
     /// The box or the region of each cell, numbered in reading order.
     regions: [u8; MAX_CELLS],
-    /// There are some exactly if the variant is a killer.
+    /// This is `Some` if and only if `variant.killer` is set.
     cages: Option<Box<Cages>>,
 }
 
-/// Why there is no such geometry.
+/// Why a [`Geometry`] could not be made.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum GeometryError {
@@ -152,7 +152,8 @@ impl Geometry {
         Ok(boxes.filter(|boxes| boxes.regions == regions).unwrap_or(jigsaw))
     }
 
-    /// This geometry with this variant, in place of the one that it has. It stays a killer exactly if it has cages.
+    /// Replaces the variant. Its `killer` flag is ignored, since only [`with_cages`](Geometry::with_cages) makes a
+    /// killer.
     pub fn with_variant(self, variant: Variant) -> Result<Geometry, GeometryError> {
         if !variant.fits(self.size) {
             Err(GeometryError::Windows(self.size))
@@ -163,7 +164,7 @@ impl Geometry {
         }
     }
 
-    /// This geometry with these cages, in place of any that it has.
+    /// Replaces the cages.
     ///
     /// # Panics
     ///
@@ -212,7 +213,7 @@ impl Geometry {
         &self.regions[..self.size.cells()]
     }
 
-    /// Whether it is what [`new`](Geometry::new) gives.
+    /// Whether it has the usual boxes for its size, and no variant or cages.
     #[inline]
     pub fn is_classic(&self) -> bool {
         self.has_usual_boxes() && self.variant == Variant::CLASSIC

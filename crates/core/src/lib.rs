@@ -1,7 +1,6 @@
 //! Sudoku rules, a solver, a rater and a canonical form, for one grid or for millions.
 //!
-//! The crate does no I/O, starts no threads and has no dependencies, unless the feature `serde` is on.
-//! A [`Grid`] answers for itself:
+//! The crate does no I/O and starts no threads. Its only dependency is the optional `serde`. Start with a [`Grid`]:
 //!
 //! ```
 //! use sudoku_audit_core::Grid;

@@ -1,4 +1,6 @@
-//! What a game asks about one cell. Each method panics if the cell or the grid does not fit the geometry.
+//! Judges a player's move, and gives hints for one cell.
+//!
+//! Each method panics if the cell or the grid does not fit the geometry.
 
 use crate::{Cell, Geometry, Grid, Unit};
 

@@ -12,7 +12,8 @@ use crate::{Cell, Size, Unit};
 pub struct Variant {
     /// The two long diagonals hold each digit once.
     pub diagonals: bool,
-    /// So do squares as large as a box, one cell from the edge and from each other. The side must be 4, 9 or 16.
+    /// Each window holds each digit once. Windows are squares as large as a box, one cell away from the edge and from
+    /// each other. The side must be 4, 9 or 16.
     pub windows: bool,
     /// The puzzle has [cages](crate::Geometry::with_cages).
     pub killer: bool,
@@ -80,7 +81,7 @@ impl Variant {
         }
     }
 
-    /// Whether it has any rule besides diagonals and windows, which are all that the vector kernels know.
+    /// Whether it has a rule that only scalar code can check. The vector kernels know only diagonals and windows.
     #[inline]
     pub(crate) fn has_scalar_only_rules(self) -> bool {
         self.bits() > (Variant::X | Variant::HYPER).bits()

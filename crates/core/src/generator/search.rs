@@ -1,4 +1,4 @@
-//! The search that fills grids, and that thins the large ones.
+//! The generator's own search. It fills empty grids, and tests whether a large puzzle can lose a clue.
 //!
 //! Which grid a search finds first, and whether it ends within a budget, depend on every detail of it. So the generator
 //! has this plain one for itself, and asks the solver only questions that have one right answer. Any change here changes

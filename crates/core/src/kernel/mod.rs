@@ -27,7 +27,8 @@ use crate::{Batch, Profiles, Size, Verdict, rating, rules};
 struct Isa {
     name: &'static str,
     is_supported: fn() -> bool,
-    /// Given a byte that must follow each grid, it is [`Kernel::check_run`]. Otherwise it checks every grid.
+    /// If it is given a byte that must follow each grid, it stops as [`Kernel::check_run`] does. Otherwise it checks
+    /// every grid.
     check: unsafe fn(Batch<'_>, Option<u8>, &mut [Verdict]) -> usize,
     /// Checks every grid of a batch of any other size.
     check_other: unsafe fn(Batch<'_>, &mut [Verdict]),
@@ -103,7 +104,7 @@ impl Kernel {
     /// Like [`check`](Kernel::check), but stops at the first grid that is malformed or is not followed
     /// by the byte `end`, and says how many came before it. Only their verdicts count.
     ///
-    /// That proves the lines of a file to have one width, without a search for their ends.
+    /// A reader can use this to learn that the lines of a file all have one width, without searching for their ends.
     ///
     /// ```
     /// use sudoku_audit_core::{Batch, Kernel, Size, Symbols, Verdict};

@@ -67,7 +67,7 @@ impl Grid {
     ///
     /// Unlike [`minlex`](Grid::minlex) it is this crate's own: no other program gives the same grid.
     pub fn stable_form(&self) -> Option<Grid> {
-        // Users' indexes hold hashes of this. A better form belongs in `representative`, beside it.
+        // Users' indexes hold hashes of this form, so it must never change. Improve `representative` instead.
         let is_solved = self.is_complete() && self.is_valid();
         match self.size() {
             Size::Nine if is_solved => Some(self.solved_form(solved::stable_form::<9>)),

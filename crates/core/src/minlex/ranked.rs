@@ -1,9 +1,9 @@
 //! A canonical form without a search.
 //!
 //! Each row and column gets a rank that no symmetry changes: a hash of its clues' surroundings.
-//! Where the ranks all differ, sorting by them arranges every disguise of a puzzle alike. Whether
-//! they differ does not depend on the disguise either, so either all disguises of a puzzle get
-//! this form or none does. A collision of hashes is only a tie: it costs time, but never gives a wrong answer.
+//! If the ranks all differ, sorting by them gives the same grid for all equivalent puzzles. Equivalent puzzles also
+//! have the same ties, so either all of them get this form or none does. A collision of hashes is only a tie: it costs
+//! time, but never gives a wrong answer.
 //!
 //! Indexes depend on the result, so the rounds, the hashes and the order must never change.
 

@@ -1,4 +1,5 @@
-//! The form of a grid whose rules survive no shuffling of lines.
+//! The canonical form for variants and jigsaws. Shuffling lines would break their rules, so only turns, reflections and
+//! relabelling count.
 
 use crate::size::MAX_SIDE;
 use crate::{Geometry, Grid, Size};

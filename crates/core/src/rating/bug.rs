@@ -1,4 +1,8 @@
-//! The bivalue universal grave: a grid that would have two candidates everywhere, but for some *extras*.
+//! The technique that players call BUG, the bivalue universal grave.
+//!
+//! A *grave* is a grid in which every open cell has two candidates, and every digit has two places or none in each
+//! house. It cannot have exactly one solution. So if a grid would be a grave without some *extra* candidates, one of
+//! those is true.
 
 use std::ops::ControlFlow;
 

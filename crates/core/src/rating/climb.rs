@@ -1,4 +1,4 @@
-//! Takes a batch of puzzles up a ladder.
+//! Rates a batch of puzzles by trying the rungs of the ladder in order.
 //!
 //! ```text
 //! until every puzzle is solved or beyond the ceiling:
@@ -50,13 +50,14 @@ struct Progress {
     dead_end: Option<Box<View>>,
 }
 
-/// Both halves of a puzzle that is still on its way up.
+/// A puzzle that is being rated. Its two parts are borrowed apart, so that a kernel can be given just the boards.
 struct ActivePuzzle<'a> {
     rated: &'a mut RatedBoard,
     progress: &'a mut Progress,
 }
 
-/// One puzzle on its way up. Above 7.5 each goes on alone, so that threads can share those few that take long.
+/// A puzzle whose rating may not be known yet. Above 7.5 each is rated by itself, so that the caller can spread those
+/// few slow ones over threads.
 #[doc(hidden)]
 pub struct PendingRating {
     rated: RatedBoard,
@@ -81,7 +82,8 @@ impl PendingRating {
         self.rated.board.open != 0 && least <= self.ladder.ceiling
     }
 
-    /// Takes the puzzle up the rest of the ladder. If it `should_stop` before that, it counts as beyond the ladder.
+    /// Tries the rest of the ladder. If `should_stop` returns true before the end, the puzzle counts as beyond the
+    /// ladder.
     pub fn finish(&mut self, should_stop: &dyn Fn() -> bool) {
         let ladder @ Ladder { scale, ceiling, kernel, .. } = self.ladder;
         let mut forcing = Forcing::new(scale, ceiling, kernel, should_stop);

@@ -23,7 +23,7 @@ fn digits(digits: Nine, last_joint: &str) -> String {
     listed(ones(digits).map(|digit| digit + 1), last_joint)
 }
 
-/// Of more consequences than this, only the digits that are placed are told, and no more than [`MOST_PLACED`] of those.
+/// A longer list of consequences is shortened to the digits that are placed, and to at most [`MOST_PLACED`] of those.
 const TOLD: usize = 8;
 const MOST_PLACED: usize = 10;
 

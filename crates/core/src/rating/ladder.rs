@@ -55,7 +55,8 @@ pub(super) fn is_redundant(rung: Technique, reached: Rating) -> bool {
     }
 }
 
-/// A set of four among seven or fewer has a smaller one opposite it, which removes the same and has come first.
+/// If a house has seven open cells or fewer, the cells outside a set of four form a smaller set. That one removes the
+/// same candidates, and an earlier rung has already found it.
 #[inline]
 pub(super) fn has_room_for(rung: Technique, board: &Board) -> bool {
     match rung {

@@ -107,7 +107,7 @@ struct Search<'a, const N: usize> {
     links: &'a [Link],
     /// For each house, a bit for each link whose entry lies in it.
     entering: &'a [u128; HOUSES],
-    /// A bit for each link that could end the chain, since its exit shares a house or a seer with the start.
+    /// A bit for each link that could end the chain: its exit shares a house with the start, or some cell sees both.
     closing: u128,
     chain: [&'a Link; N],
 }

@@ -1,4 +1,8 @@
-//! Difficulty: the rating on Sudoku Explainer's ladder, and the trial-and-error depth.
+//! Rates how hard a puzzle is for a person, as Sudoku Explainer does, and finds its trial-and-error depth.
+//!
+//! The *ladder* is the list of techniques from the easiest to the hardest, and each entry is a *rung*. The rater always
+//! takes a step from the lowest rung that has one. A puzzle's rating is that of its hardest step. The *ceiling* is the
+//! highest rating that the rater will try.
 
 mod board;
 mod bug;
@@ -47,7 +51,7 @@ pub enum Unrated {
     MultipleSolutions,
     /// The solver used up its steps.
     Undecided,
-    /// It has extra houses, or regions in place of boxes.
+    /// It has other rules than the classic ones.
     Variant,
 }
 
@@ -179,7 +183,9 @@ impl Rater {
         )
     }
 
-    /// The same, where the caller must `finish` the puzzles that are above 7.5, and may give each a lower `ceiling`.
+    /// Like [`rate_batch`](Rater::rate_batch), for a caller that has threads. Puzzles above 7.5 are slow, so they are
+    /// passed to `finish`, which must call [`PendingRating::finish`] on each. `ceiling` may lower the ceiling for the
+    /// puzzle at an index.
     #[doc(hidden)]
     pub fn rate_batch_with(
         &self,
@@ -212,7 +218,8 @@ impl Rater {
         self.walk_until(puzzle, false, &|| false)
     }
 
-    /// The same, but perhaps only `to_first_digit` that is placed. If it `should_stop`, it ends early.
+    /// Like [`walk`](Rater::walk), but it can end early: after the first digit is placed if `to_first_digit` is set, or
+    /// once `should_stop` returns true.
     #[doc(hidden)]
     pub fn walk_until(
         &self,

@@ -56,7 +56,7 @@ pub(super) struct Argument {
     pub length: usize,
 }
 
-/// Is given each step that a technique finds. It breaks to end the search.
+/// A callback for each step that a technique finds. It returns `Break` to end the search.
 pub(super) type Offer<'a> = dyn FnMut(Step) -> ControlFlow<()> + 'a;
 
 impl Step {

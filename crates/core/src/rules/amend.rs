@@ -1,4 +1,4 @@
-//! From verdicts under the classic rules to those under a batch's own.
+//! Corrects the verdicts of the classic kernels for a batch that has other rules.
 //!
 //! Characters and clues do not depend on the rules, and a variant only adds houses. So the classic kernels run first
 //! and unchanged, and this looks at what they could not know.

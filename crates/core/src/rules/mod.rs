@@ -1,4 +1,7 @@
-//! The rules, as batch kernels.
+//! Checks the rules on many grids at once.
+//!
+//! `scalar` is the plain algorithm, so read it first. The vector versions are generic over a vector type, which
+//! `kernel/` supplies for each instruction set.
 
 #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
 mod alphabet;

@@ -9,7 +9,7 @@ use crate::{Batch, Grid};
 
 /// Where a sweep left each lane.
 pub(super) struct AfterSweep<W> {
-    /// Zero in the lanes that are alive.
+    /// Zero in the lanes that have no contradiction.
     pub contradictions: W,
     /// Zero where no single is left to follow up. Guessing then costs less than a sweep to make sure.
     pub singles: W,

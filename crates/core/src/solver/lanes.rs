@@ -1,9 +1,10 @@
 //! The search for 9×9 puzzles, one in each lane of a vector.
 //!
-//! All lanes sweep together. Then each that is stuck guesses and pushes the alternative on its own
-//! stack, each that is dead or solved pops, and each that has finished takes the next puzzle. What
-//! a lane does depends on its puzzle alone, so counts, solutions and steps are the same on every
-//! kernel.
+//! All lanes make one *sweep*, or pass of deductions, together. Then each lane acts alone. If it is stuck, it guesses
+//! and pushes the alternative on its own stack. After a contradiction or a solution, it pops an alternative. If its
+//! puzzle is finished, it takes the next one.
+//!
+//! What a lane does depends on its puzzle alone, so counts, solutions and steps are the same on every kernel.
 
 use super::board::Board;
 use super::classic::ClassicBoard;

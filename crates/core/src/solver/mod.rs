@@ -1,4 +1,8 @@
 //! Counting and finding solutions.
+//!
+//! Most 9×9 puzzles are solved in `lanes`, where each lane of a vector holds one puzzle. The rest go one at a time to
+//! one of three searches: `constrained` for cages and other rules that the lanes do not know, `sixteen` for classic
+//! 16×16, and `general` for everything else.
 
 mod board;
 pub(crate) mod cells;
@@ -50,7 +54,7 @@ impl Count {
     }
 }
 
-/// A count with its evidence.
+/// How many solutions a puzzle has, and the first few of them.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Answer {
@@ -88,7 +92,8 @@ struct DeferredPuzzle {
     spent: u64,
 }
 
-/// Is given each solution that is kept: the index of its puzzle, its own number from 0, and the grid.
+/// A callback for each solution that is kept. It gets the index of the puzzle, the number of the solution from 0, and
+/// the grid.
 type OnSolution<'a> = Option<&'a mut dyn FnMut(usize, u32, Grid)>;
 
 /// Counts and finds solutions. It never assumes that a puzzle has only one.
@@ -317,7 +322,8 @@ fn group_by_rules(puzzles: Batch<'_>, verdicts: Vec<Verdict>) -> Vec<(SharedRule
     groups
 }
 
-/// A map may be one of the usual boxes, and its puzzle must then be searched as it would be alone.
+/// A region map may happen to draw the usual boxes. Its puzzle must then get the classic search, so that its result
+/// does not depend on how its rules were given.
 fn has_usual_boxes(puzzles: Batch<'_>, index: usize) -> bool {
     let Some(map) = puzzles.map(index) else { return puzzles.has_usual_boxes() };
     // The corners of the first box rule out nearly every jigsaw.

@@ -79,7 +79,7 @@ pub(crate) trait Words: Copy {
     }
 }
 
-/// Two vectors as one. Their instructions alternate, so each fills the other's waits.
+/// Two vectors used as one. Their instructions alternate, so the CPU can work on one while it waits for the other.
 #[derive(Clone, Copy)]
 #[cfg_attr(not(any(target_arch = "x86_64", target_arch = "aarch64")), allow(dead_code))]
 pub(crate) struct Pair<W>([W; 2]);

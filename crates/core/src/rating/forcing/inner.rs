@@ -61,7 +61,7 @@ fn mixed(number: u64) -> u64 {
 
 type InnerSteps = Rc<[Rc<InnerStep>]>;
 
-/// The steps that rules have had on grids. Many runs, also of later steps, come to the same grid.
+/// Remembers the steps of each rule on each grid, since many runs reach the same grid.
 #[derive(Default)]
 pub(super) struct Cache {
     steps: HashMap<(Rule, [u16; 81]), InnerSteps>,

@@ -54,7 +54,7 @@ pub(super) struct Trace<'a> {
 }
 
 impl Trace<'_> {
-    /// Shows `take` a record and its ancestors.
+    /// Calls `take` with a record and with each of its ancestors.
     #[inline]
     pub fn for_proof(self, mut index: usize, mut take: impl FnMut(Record)) {
         if let Some(mut proof) = self.proofs.get(usize::from(self.records[index].from)).copied() {
@@ -208,7 +208,7 @@ impl Run {
         Some((index, self.records[index % ROOM]))
     }
 
-    /// Follows what waits, until nothing does or two records contradict each other.
+    /// Follows the queued claims, until none is left or two records contradict each other.
     #[inline(always)]
     pub(crate) fn follow(&mut self) {
         let Links { weak_in_cells, strong, erases } = self.links;

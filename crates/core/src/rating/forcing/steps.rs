@@ -83,7 +83,7 @@ impl Workspace {
 pub(super) struct Search<'s, 'c> {
     grid: &'s Units,
     rule: Rule,
-    /// If there are none, every run is made.
+    /// The closures tell which runs can be skipped. Without them, every run is made.
     closures: Option<&'s [Option<Box<Closure>>]>,
     context: &'s mut Context<'c>,
     space: &'s mut Workspace,

@@ -22,7 +22,7 @@ use crate::Batch;
 use crate::solver::cells::{ALL, Cells, any, givens};
 use crate::solver::words::Words;
 
-/// A board on its way up the ladder.
+/// A board, and the rating that its puzzle has reached so far.
 pub(crate) struct RatedBoard {
     pub(super) board: Board,
     /// The techniques up to this rating may be used.

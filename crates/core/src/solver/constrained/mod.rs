@@ -23,7 +23,8 @@ pub(crate) struct ConstrainedSearch {
     cages: Option<CageList>,
     /// The cells of each sum that has been derived from them.
     derived: Vec<Bits>,
-    /// A puzzle that has yet to be set up. That is left to the kernel, since it counts many bits.
+    /// A puzzle that has yet to be set up. Setting up counts many bits, so it runs inside the kernel, which may have an
+    /// instruction for that.
     puzzle: Option<Grid>,
     board: Board,
     guesses: Vec<Guess>,

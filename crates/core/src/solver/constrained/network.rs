@@ -213,7 +213,8 @@ impl Network {
         }
     }
 
-    /// Houses and cages always have room. Only derived sums may not, and those follow from the others.
+    /// There is always room for the houses and the cages. A derived sum may not fit, but dropping it is safe, since it
+    /// follows from the others.
     #[inline(always)]
     fn add(&mut self, rule: Rule, members: &[u8]) {
         if self.constraints.len() < Bits::LEN {
