@@ -8,7 +8,7 @@ use sudoku_audit_core::{Kernel, Size};
 /// results must be equal, and no message may carry a control character.
 pub fn audit_twice(data: &[u8], format: Option<Format>) {
     // Trying every size would take most of a parser's time. The `detect` target does that.
-    let size = format.map(|_| any_of([Size::Four, Size::Nine], data));
+    let size = format.map(|_| any_of(&[Size::Four, Size::Nine], data));
     let [whole, cut] =
         [(Kernel::best(), None), (Kernel::available().next().unwrap(), Some(1 + data.len() as u64 % 300))]
             .map(|(kernel, chunk_size)| {
@@ -28,6 +28,6 @@ pub fn audit_twice(data: &[u8], format: Option<Format>) {
 }
 
 /// A choice that a change to any byte can turn, so that no input is stuck with the wrong one.
-fn any_of<T: Copy, const N: usize>(choices: [T; N], data: &[u8]) -> T {
-    choices[data.iter().copied().map(usize::from).sum::<usize>() % N]
+pub fn any_of<T: Copy>(choices: &[T], data: &[u8]) -> T {
+    choices[data.iter().copied().map(usize::from).sum::<usize>() % choices.len()]
 }
