@@ -198,3 +198,14 @@ fn threads_are_capped_by_the_cores() {
     let most = 16 * std::thread::available_parallelism().unwrap().get();
     assert_eq!(check(puzzle(0), "--threads 1024 --json").json()["threads"], most.min(1024));
 }
+
+#[test]
+fn quotes_are_paired_alike_however_the_rows_are_cut() {
+    let rows = each(|_, puzzle, _| format!("a,{puzzle}\n"));
+    let bank = |note: &str| format!("note,puzzle\n{rows}{note},{}\nz,{}\n", puzzle(0), conflict(1));
+    // The quote of a line that a crash has ruined opens no field.
+    let after_hole = format!("\"lost{}\n\"\ntwo\nlines\"", "\0".repeat(64));
+    audit(bank(&after_hole), "").assert(43, &["42 malformed", "46 conflict"]);
+    // One behind a byte order mark does.
+    audit(bank("\u{feff}\"two\nlines\""), "").assert(42, &["44 conflict"]);
+}

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::dialect::{Dialect, GridPlace, with_single_quotes};
 use super::quick::Quick;
-use super::scan::{Line, LineScanner, SECOND_GRID, TOO_LONG, starts_plainly};
+use super::scan::{Line, LineScanner, SECOND_GRID, TOO_LONG};
 use super::spread::Spread;
 use crate::format::piece::ChunkParser;
 use crate::format::reader::MAX_RECORD;
@@ -86,13 +86,10 @@ pub(super) struct Columns {
 impl Columns {
     #[inline]
     fn read(&self, line: &mut Line<'_>, fields: &mut Vec<Range<usize>>, assembler: &mut Assembler<'_>) {
-        let (text, schema, mut start) = (line.text, assembler.schema(), line.start);
-        if !line.content().first().is_some_and(|&byte| starts_plainly(byte)) {
-            if self.dialect.is_comment(line.content()) {
-                return assembler.skip(line.position(), Skip::Comment, line.content());
-            }
-            start += if line.content().starts_with(cells::BOM) { cells::BOM.len() } else { 0 };
-        }
+        let Some(first) = self.dialect.first_field(line.content()) else {
+            return assembler.skip(line.position(), Skip::Comment, line.content());
+        };
+        let (text, schema, start) = (line.text, assembler.schema(), line.start + first);
         let ending = self.dialect.split(text, start, line.end.clone(), fields);
         (line.end, line.extra_lines) = (ending.line_end, ending.extra_lines);
         let (content, position) = (&text[start..line.end.start], line.position());

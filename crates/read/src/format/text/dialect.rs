@@ -9,6 +9,7 @@ use std::ops::Range;
 use sudoku_audit_core::Size;
 
 use super::newline::Newline;
+use super::scan::starts_plainly;
 use crate::format::reader::MAX_RECORD;
 use crate::majority;
 use crate::record::{Likeness, cells, likeness};
@@ -56,6 +57,15 @@ pub(super) struct RecordEnd {
 }
 
 impl Dialect {
+    /// Where the first field of a line starts, unless the line is a comment.
+    #[inline]
+    pub fn first_field(&self, line: &[u8]) -> Option<usize> {
+        if line.first().is_some_and(|&byte| starts_plainly(byte)) {
+            return Some(0);
+        }
+        (!self.is_comment(line)).then(|| if line.starts_with(cells::BOM) { cells::BOM.len() } else { 0 })
+    }
+
     /// Lists the fields, without their quotes, of the record whose first line is given.
     #[inline]
     pub fn split(
@@ -175,7 +185,7 @@ impl Dialect {
     }
 
     /// Whether a line is marked as a comment, and is no row whose first field merely starts with `#`.
-    pub fn is_comment(&self, line: &[u8]) -> bool {
+    fn is_comment(&self, line: &[u8]) -> bool {
         let line = cells::trim(line);
         let is_row = || {
             let Some(first_end) = self.find_delimiter(line, 0..line.len()) else {

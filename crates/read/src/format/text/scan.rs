@@ -41,6 +41,12 @@ pub(super) fn starts_plainly(first: u8) -> bool {
     (b'-'..=b'~').contains(&first) && first != b'/' && first != b'`'
 }
 
+/// Why a line is a ruined record by itself, which no parser gets to see.
+#[inline]
+pub(super) fn why_unreadable(line: &[u8]) -> Option<&'static str> {
+    if line.len() > MAX_RECORD { Some(TOO_LONG) } else { has_hole(line).then_some(HOLE) }
+}
+
 /// Where a line starts in its chunk.
 #[derive(Clone, Copy)]
 pub(in crate::format) struct LineStart {
@@ -117,10 +123,9 @@ impl LineScanner {
                 None => {
                     let end = self.newline.end_of_line(text, start);
                     let mut line = Line { text, number, start, end, extra_lines: 0 };
-                    if line.content().len() > MAX_RECORD {
-                        assembler.ruined(line.position(), TOO_LONG, &line.content()[..MAX_RECORD]);
-                    } else if has_hole(line.content()) {
-                        assembler.ruined(line.position(), HOLE, line.content());
+                    let content = line.content();
+                    if let Some(why) = why_unreadable(content) {
+                        assembler.ruined(line.position(), why, &content[..content.len().min(MAX_RECORD)]);
                     } else {
                         read(&mut line, assembler);
                     }

@@ -3,6 +3,7 @@
 use super::dialect::{Closing, Dialect, MAX_CONTINUATION};
 use super::newline::Newline;
 use super::pairs;
+use super::scan::why_unreadable;
 use crate::format::piece::Pace;
 use crate::format::reader::MAX_RECORD;
 use crate::problem::Result;
@@ -112,11 +113,13 @@ impl<'a> Splitter<'a> {
         let (mut at, mut fields) = (0, Vec::new());
         while at <= target {
             let mut end = self.newline.end_of_line(text, at);
+            let line = &text[at..end.start];
+            // A quote counts only where the parser would see it, or the two would pair later ones differently.
             if let Some(dialect) = self.dialect
-                && end.start - at <= MAX_RECORD
-                && !dialect.is_comment(&text[at..end.start])
+                && why_unreadable(line).is_none()
+                && let Some(first) = dialect.first_field(line)
             {
-                end = dialect.split(text, at, end, &mut fields).line_end;
+                end = dialect.split(text, at + first, end, &mut fields).line_end;
             }
             if end.end == text.len() && text.len() < bound {
                 return (self.remainder(bound), State::Exhausted);
