@@ -150,6 +150,14 @@ fn solutions_below_their_puzzles_are_paired_alike_however_the_lines_are_cut() {
     );
 }
 
+#[test]
+fn a_ruined_line_that_starts_like_a_puzzle_is_not_cut_from_the_puzzle_above() {
+    let pairs = crate::support::each(|_, puzzle, solution| format!("{puzzle}\n{solution}\n"));
+    let ruined = format!("{} {}", puzzle(1), "\0".repeat(64));
+    let text = format!("{pairs}{}\n{ruined}\n{pairs}", puzzle(0));
+    crate::support::audit(text, "").assert(81, &["81 bad-solution"]);
+}
+
 /// Chunks of one line hold no whole grid, so [`audit`](crate::support::audit) also reads each line by itself.
 #[test]
 fn a_grid_that_is_drawn_otherwise_is_read_line_by_line() {

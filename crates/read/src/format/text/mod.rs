@@ -36,6 +36,7 @@ use self::dialect::Dialect;
 use self::layout::{TextLayout, TextSyntax};
 use self::lines::PlainLines;
 use self::opening::Part;
+use self::pairs::PairStarts;
 use self::preamble::Preamble;
 use self::rows::LineKind;
 use self::split::Splitter;
@@ -164,7 +165,8 @@ impl<'a> LineInput<'a> {
         reading.original = Some(Original { form, has_bare_cr, header, opening, parser: Arc::clone(&parser) });
 
         let mut chunks = Splitter::new(feed, newline, dialect, pace);
-        chunks.pairs = alternates.then_some(reading.schema.spelling);
+        chunks.pairs = alternates
+            .then(|| PairStarts { parser: Arc::clone(&parser), schema: Arc::clone(&reading.schema) });
         let pieces = chunks.map(move |chunk| Ok(Piece::Bytes(chunk?, Arc::clone(&parser))));
         Input { reading, body: Body::Pieces(Box::new(first.into_iter().chain(pieces))) }
     }

@@ -9,13 +9,13 @@ use sudoku_audit_core::{Size, Verdict};
 
 use super::newline::Newline;
 use super::{lines, preamble};
-use crate::format::piece::{Body, Length, Piece, Workspace};
+use crate::format::piece::{Body, ChunkParser, Length, Piece, Workspace};
 use crate::format::reader::Input;
 use crate::infer::{Fill, SAMPLE_ROWS};
 use crate::problem::Result;
 use crate::record::{
     Anchors, Assembler, Binding, Field, GridColumn, Likeness, Position, Presence, Records, Role, Schema,
-    Skip, Solutions, Spelling, Value, cells, holds_grid, is_garbled, likeness,
+    Skip, Solutions, Value, assemble, cells, is_garbled, likeness,
 };
 use crate::stated::Stated;
 
@@ -34,11 +34,31 @@ pub(super) fn pair(Input { mut reading, body }: Input<'_>, length: Length) -> In
     Input { reading, body }
 }
 
-/// Whether a line is sure to start a pair.
-pub(super) fn starts_pair(line: &[u8], spelling: Spelling) -> bool {
-    let (grid, rest) = lines::first_token(cells::trim(line));
-    let is_open = |text| Fill::of_text(text, spelling) == Fill::Open;
-    is_open(line) || (is_open(grid) && !holds_grid(rest, spelling.size))
+/// Finds the lines before which text may be cut.
+pub(super) struct PairStarts {
+    pub parser: Arc<dyn ChunkParser>,
+    /// That of the grids before they are paired.
+    pub schema: Arc<Schema>,
+}
+
+impl PairStarts {
+    /// Whether a line is sure to start a pair. The parser has the last word, since a line that it takes for
+    /// ruined is the solution of the puzzle above.
+    pub fn includes(&self, line: &[u8]) -> bool {
+        let spelling = self.schema.spelling;
+        let seems_open = |text| Fill::of_text(text, spelling) == Fill::Open;
+        let mut is_open = false;
+        if seems_open(line) || seems_open(lines::first_token(cells::trim(line)).0) {
+            assemble(&self.schema, |assembler| self.parser.parse(line, assembler), &mut |records| {
+                is_open = fill_of(records.puzzles.verdicts[0], spelling.size) == Fill::Open
+            });
+        }
+        is_open
+    }
+}
+
+fn fill_of(verdict: Verdict, size: Size) -> Fill {
+    Fill::of((!verdict.is_malformed()).then(|| verdict.clues()), size)
 }
 
 fn paired_piece(piece: Piece, schema: Arc<Schema>, are_numbered: bool) -> Piece {
@@ -119,9 +139,8 @@ impl Pairs {
                 indices.start += 2 * add_regular_pairs(records, indices.start, assembler);
             }
             let Some(index) = indices.next() else { break };
-            let verdict = grids.verdicts[index];
             let line = records.position(index).line;
-            let fill = Fill::of((!verdict.is_malformed()).then(|| verdict.clues()), size);
+            let fill = fill_of(grids.verdicts[index], size);
             let text = cells::trim(records.original(index));
             if fill == Fill::Ruined && !text.is_empty() && is_title(text, size, self.are_numbered) {
                 assembler.skip(Position::line(line), Skip::Title, text);

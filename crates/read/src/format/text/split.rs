@@ -2,12 +2,11 @@
 
 use super::dialect::{Closing, Dialect, MAX_CONTINUATION};
 use super::newline::Newline;
-use super::pairs;
+use super::pairs::PairStarts;
 use super::scan::why_unreadable;
 use crate::format::piece::Pace;
 use crate::format::reader::MAX_RECORD;
 use crate::problem::Result;
-use crate::record::Spelling;
 use crate::source::{Chunk, Feed};
 
 /// Enough of a line to show that it is too long, whatever its line end.
@@ -23,7 +22,7 @@ pub(super) struct Splitter<'a> {
     /// Present where a quoted field can hold a line end.
     dialect: Option<Dialect>,
     /// Present where each puzzle has its solution below it, and must not be cut from it.
-    pub pairs: Option<Spelling>,
+    pub pairs: Option<PairStarts>,
     pace: Pace,
     /// The bytes of all chunks so far.
     taken: usize,
@@ -70,12 +69,13 @@ impl<'a> Splitter<'a> {
 
     /// The bytes from the line at `start` to the next that starts a pair, or to the end of the input. Where no puzzle
     /// comes for a megabyte, it gives up.
-    fn up_to_next_pair(&mut self, start: usize, spelling: Spelling) -> usize {
+    fn up_to_next_pair(&mut self, start: usize) -> usize {
+        let Some(pairs) = &self.pairs else { return 0 };
         let newline = self.newline;
         for probe in [FIRST_PROBE, OVERLONG] {
             let window = self.feed.probe(start..start + probe);
             let whole_lines = || newline.lines(window).take_while(|(_, end)| end.end < window.len());
-            let next = whole_lines().find(|(at, end)| pairs::starts_pair(&window[*at..end.start], spelling));
+            let next = whole_lines().find(|(at, end)| pairs.includes(&window[*at..end.start]));
             match next {
                 Some((at, _)) => return at,
                 None if window.len() < probe => {
@@ -159,8 +159,8 @@ impl Iterator for Splitter<'_> {
         if self.state == State::AtRecord {
             let mut len;
             (len, self.state) = self.cut();
-            if let Some(spelling) = self.pairs.filter(|_| self.state == State::AtRecord) {
-                len += self.up_to_next_pair(len, spelling);
+            if self.state == State::AtRecord {
+                len += self.up_to_next_pair(len);
             }
             self.taken = self.taken.saturating_add(len);
             if len > 0 {
