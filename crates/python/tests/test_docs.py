@@ -70,3 +70,50 @@ def test_the_configuration_with_data_sets_works(command):
     (configuration,) = (block for block in blocks("docs/layouts.md", "toml") if 'name = "train"' in block)
     Path("audit.toml").write_text(configuration)
     assert [dataset["name"] for dataset in command.summary("--config=audit.toml")["datasets"]] == ["train", "graded"]
+
+
+@pytest.mark.parametrize("page", ["docs/formats.md", "docs/variants.md", "docs/killer.md"])
+def test_example_inputs_pass(page, command):
+    def check(text, *options):
+        Path("example").write_text(text)
+        done = command.run("check", "example", *options)
+        assert done.returncode == 0, text + done.stdout + done.stderr
+
+    for example in blocks(page, "text") + blocks(page, "json"):
+        if example.startswith("["):  # Each line is one way to write a list of cages.
+            for cages in example.splitlines():
+                check(f"puzzle;cages\n{'.' * 16};{cages}\n", f"--cage-base={0 if '0' in cages else 1}")
+        else:
+            check(example)
+
+
+def test_the_generated_pages_are_up_to_date():
+    subprocess.run([sys.executable, ROOT / "scripts/reference", "--check"], timeout=120, check=True)
+
+
+def test_the_samples_can_be_made_again():
+    def contents(folder):
+        return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+    subprocess.run([ROOT / "scripts/make-samples", "made"], timeout=120, check=True)
+    assert contents(Path("made")) == contents(ROOT / "data")
+
+
+def without_code(path):
+    return re.sub(r"```.*?```", "", path.read_text(), flags=re.DOTALL)
+
+
+def anchors(path):
+    text = without_code(path)
+    headings = re.findall(r"^#+ (.*)", text, re.MULTILINE)
+    from_headings = [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
+    return from_headings + re.findall(r'<a id="(.*?)"', text)
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_links_lead_somewhere(page):
+    path = ROOT / page
+    for name, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", without_code(path)):
+        target = path.parent / name if name else path
+        assert target.exists(), name
+        assert not anchor or anchor in anchors(target), f"{name}#{anchor}"
