@@ -1,20 +1,21 @@
 //! The named values that options take. Their comments are also the command's help.
 
-use clap::ValueEnum;
-pub use sudoku_audit_read::choices::{Alphabet, Encoding, Format, choice, name_of};
+pub use sudoku_audit_read::choices::{Alphabet, Choice, Encoding, Format, choice, choices, name_of};
 
-/// When two records are the same.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum, serde::Serialize)]
-#[serde(rename_all = "lowercase")]
-#[non_exhaustive]
-pub enum Match {
-    /// The same cells
-    Exact,
-    /// The same after relabelling, transposing and permuting
-    #[default]
-    Equivalent,
-    /// Equivalent solutions
-    Solution,
+choices! {
+    /// When two records are the same.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
+    #[serde(rename_all = "lowercase")]
+    #[non_exhaustive]
+    pub enum Match {
+        /// The same cells
+        Exact = "exact",
+        /// The same after relabelling, transposing and permuting
+        #[default]
+        Equivalent = "equivalent",
+        /// Equivalent solutions
+        Solution = "solution",
+    }
 }
 
 impl Match {
@@ -28,19 +29,21 @@ impl Match {
     }
 }
 
-/// What leaves a pattern of clues as it is.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
-#[non_exhaustive]
-pub enum Symmetry {
-    /// Any of the others
-    #[default]
-    Any,
-    /// A turn by 180°
-    HalfTurn,
-    /// A turn by 90°
-    QuarterTurn,
-    /// Swapping left and right, or top and bottom
-    Mirror,
-    /// A reflection in either diagonal
-    Diagonal,
+choices! {
+    /// What leaves a pattern of clues as it is.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    #[non_exhaustive]
+    pub enum Symmetry {
+        /// Any of the others
+        #[default]
+        Any = "any",
+        /// A turn by 180°
+        HalfTurn = "half-turn",
+        /// A turn by 90°
+        QuarterTurn = "quarter-turn",
+        /// Swapping left and right, or top and bottom
+        Mirror = "mirror",
+        /// A reflection in either diagonal
+        Diagonal = "diagonal",
+    }
 }

@@ -16,7 +16,6 @@
 //! # Ok::<(), std::io::Error>(())
 //! ```
 
-use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -24,35 +23,35 @@ use serde::Serialize;
 
 use crate::choices::Match;
 use crate::engine::{Engine, Load};
+use crate::error::Error;
 pub use crate::matching::index::Source;
 use crate::matching::index::{Index, Staging, VERSION, commit};
 use crate::matching::{Keys, KeysAndIds};
-use crate::options::{Checks, EngineOptions, InputOptions};
+use crate::options::{Checks, EngineOptions, InputOptions, one_of, options};
 use crate::output::{Footprint, resolve};
 use crate::plan::{is_stdout, names_folder};
 use crate::problem::{Problem, Result, bail};
 use crate::watch::Watch;
 use crate::words::printable_path;
 
-/// How [`add`] reads and compares. Start from the default and set fields.
-#[derive(clap::Args, Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct AddOptions {
-    /// What counts as a match (default that of the index, and for a new one equivalent)
-    #[arg(long = "match", value_name = "KIND")]
-    pub matching: Option<Match>,
-    /// Leave out records that cannot be compared, instead of stopping
-    #[arg(long)]
-    pub allow_partial_reference: bool,
-    /// Guesses after which --match solution gives a record up (default 1000000)
-    #[arg(long, value_name = "N")]
-    pub max_steps: Option<u64>,
-    /// How to read the inputs.
-    #[command(flatten)]
-    pub input: InputOptions,
-    /// How to use the machine.
-    #[command(flatten)]
-    pub engine: EngineOptions,
+options! {
+    /// How [`add`] reads and compares. Start from the default and set fields.
+    pub struct AddOptions {
+        /// What counts as a match (default that of the index, and for a new one equivalent)
+        #[arg(long = "match", value_name = "KIND", value_parser = one_of::<Match>())]
+        pub matching: Option<Match>,
+        /// Leave out records that cannot be compared, instead of stopping
+        #[arg(long)]
+        pub allow_partial_reference: bool,
+        /// Guesses after which --match solution gives a record up (default 1000000)
+        #[arg(long, value_name = "N")]
+        pub max_steps: Option<u64>,
+    } and {
+        /// How to read the inputs.
+        pub input: InputOptions,
+        /// How to use the machine.
+        pub engine: EngineOptions,
+    }
 }
 
 /// What an add has done.
@@ -88,18 +87,18 @@ pub struct Info {
 }
 
 /// Stores the keys of files or folders in an index, which is made if need be. If this fails, the index is as it was.
-pub fn add(index: impl AsRef<Path>, inputs: &[impl AsRef<Path>], options: &AddOptions) -> io::Result<Added> {
+pub fn add(
+    index: impl AsRef<Path>,
+    inputs: &[impl AsRef<Path>],
+    options: &AddOptions,
+) -> Result<Added, Error> {
     let inputs: Vec<PathBuf> = inputs.iter().map(|path| path.as_ref().to_owned()).collect();
-    add_watched(index.as_ref(), &inputs, options, &Arc::default()).map_err(into_error)
+    add_watched(index.as_ref(), &inputs, options, &Arc::default()).map_err(Error::of)
 }
 
 /// Describes an index, once every byte of it has been verified.
-pub fn info(index: impl AsRef<Path>) -> io::Result<Info> {
-    info_watched(index.as_ref(), &Watch::default()).map_err(into_error)
-}
-
-fn into_error(problem: Problem) -> io::Error {
-    io::Error::other(problem.to_string())
+pub fn info(index: impl AsRef<Path>) -> Result<Info, Error> {
+    info_watched(index.as_ref(), &Watch::default()).map_err(Error::of)
 }
 
 pub(crate) fn add_watched(

@@ -18,7 +18,8 @@
 //! ```
 //!
 //! [`Audit`] also counts without explaining, shows progress and can be stopped. [`OutputOptions`] asks
-//! for reports and quarantine. For grids that are in memory already, use [`sudoku_audit_core`].
+//! for reports and clean copies. [`audit_grids`] audits grids that are in memory, and [`records()`] reads a file
+//! without checking it.
 //!
 //! # SQLite databases that your process has open
 //!
@@ -49,12 +50,13 @@ mod plan;
 mod policy;
 mod quarantine;
 mod rater;
+mod records;
 mod repository;
 pub mod split;
 pub mod stats;
 mod summary;
 
-pub use audit::{Audit, audit};
+pub use audit::{Audit, audit, audit_grids};
 pub use choices::{Alphabet, Encoding, Format, Match, Symmetry};
 pub use code::Code;
 pub use error::{Error, ErrorKind};
@@ -62,6 +64,7 @@ pub use finding::{Evidence, Finding, Origin, Place, RatingEvidence, Transformati
 pub use layout::{Layout, StoredSolutions, Syntax};
 pub use options::{Checks, EngineOptions, InputOptions, Options, OutputOptions, Policy};
 pub use plan::{Allowance, Grade, Label, Percent, Report};
+pub use records::{Record, Records, records};
 pub use sudoku_audit_core;
 use sudoku_audit_read::{
     document, format, gap, ignored, infer, layout, lock, majority, prefetch, problem, record, rulings,

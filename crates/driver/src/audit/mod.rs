@@ -15,9 +15,12 @@ mod task;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use sudoku_audit_core::Grid;
+
 pub(crate) use self::apart::Unpaired;
 pub(crate) use self::dataset::{Dataset, in_dataset};
 pub(crate) use self::job::Job;
+use crate::choices::{Alphabet, Format};
 use crate::finding::Finding;
 use crate::options::Options;
 use crate::output::Sink;
@@ -103,6 +106,36 @@ impl<'a> Audit<'a> {
         let mut listener = Listener { on_finding: self.on_finding.unwrap_or_else(|| Box::new(|_| {})), left };
         Job::new(vec![Dataset::unnamed(self.inputs, self.options.clone())]).run(&mut listener, &self.watch)
     }
+}
+
+/// Audits grids that are in memory, with any of the checks, such as that for duplicates. Each finding has the number
+/// of its grid, from 1, as its record.
+///
+/// ```
+/// use sudoku_audit::sudoku_audit_core::Grid;
+/// use sudoku_audit::{Code, Options, audit_grids};
+///
+/// let grids: [Grid; 2] = [format!("{:.<81}", "123").parse()?, format!("{:.<81}", "789").parse()?];
+/// let mut options = Options::default();
+/// options.checks.duplicates = true;
+/// let mut found = Vec::new();
+/// audit_grids(&grids, &options, |finding| found.push((finding.place.record, finding.code)));
+/// assert_eq!(found, [(2, Code::Duplicate)]);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub fn audit_grids(grids: &[Grid], options: &Options, on_finding: impl FnMut(&Finding) + Send) -> Summary {
+    // The header keeps a puzzle and a solved grid after it from being read as one record.
+    let mut text = String::from("puzzle\n");
+    grids.iter().for_each(|grid| text += &format!("{grid}\n"));
+    let mut options = options.clone();
+    let input = &mut options.input;
+    input.format = Some(Format::Csv);
+    input.header = Some(true);
+    input.solution_column = Some("none".to_owned());
+    input.symbols = Some(Alphabet::Digits);
+    input.any_size = grids.iter().any(|grid| grid.size() != grids[0].size());
+    input.size = if input.any_size { None } else { grids.first().map(Grid::size) };
+    audit_bytes(text.as_bytes(), &options, on_finding)
 }
 
 /// Audits some bytes as if they were piped in. It touches no file, which fuzzing needs for its speed.

@@ -9,6 +9,7 @@ use crate::audit::Listener;
 use crate::export::export_watched;
 use crate::finding::Finding;
 use crate::index::{self, AddOptions};
+use crate::options::{Flags, HasFlags};
 use crate::output::json;
 use crate::problem::{ProblemKind, Result, bail, problem};
 use crate::split::split_watched;
@@ -16,10 +17,10 @@ use crate::stats::{StatsOptions, describe_watched};
 use crate::watch::Watch;
 
 #[derive(clap::Args)]
-struct WithInputs<T: clap::Args> {
+struct WithInputs<T: HasFlags> {
     inputs: Vec<PathBuf>,
     #[command(flatten)]
-    options: T,
+    options: Flags<T>,
 }
 
 /// Runs a command, such as `check` or `index add`, with the options that these keys name, without printing and

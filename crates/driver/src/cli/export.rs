@@ -7,6 +7,7 @@ use std::sync::Arc;
 use clap::ValueHint;
 
 use crate::export::{ExportOptions, export_watched};
+use crate::options::Flags;
 use crate::output::terminal;
 use crate::plan::is_stdout;
 use crate::problem::Result;
@@ -32,7 +33,7 @@ pub(super) struct Args {
     #[arg(long, short, value_name = "FILE", default_value = "-", value_hint = ValueHint::FilePath)]
     pub output: PathBuf,
     #[command(flatten)]
-    pub options: ExportOptions,
+    pub options: Flags<ExportOptions>,
 }
 
 pub(super) fn run(args: Args, watch: &Arc<Watch>) -> Result<Status> {

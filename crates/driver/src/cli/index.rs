@@ -9,6 +9,7 @@ use clap::{Subcommand, ValueHint};
 use super::{progress, stdio};
 use crate::choices::name_of;
 use crate::index::{self, AddOptions, Added, Info};
+use crate::options::Flags;
 use crate::output::{json, terminal};
 use crate::problem::Result;
 use crate::summary::Status;
@@ -53,7 +54,7 @@ pub(super) struct AddArgs {
     #[arg(long, short)]
     quiet: bool,
     #[command(flatten)]
-    options: AddOptions,
+    options: Flags<AddOptions>,
 }
 
 pub(super) fn run(command: Command, watch: &Arc<Watch>) -> Result<Status> {

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use clap::ValueHint;
 
 use super::stdio::{self, Shown};
+use crate::options::Flags;
 use crate::problem::Result;
 use crate::split::{SplitOptions, split_watched};
 use crate::summary::Status;
@@ -34,7 +35,7 @@ pub(super) struct Args {
     #[arg(long, short)]
     quiet: bool,
     #[command(flatten)]
-    pub options: SplitOptions,
+    pub options: Flags<SplitOptions>,
 }
 
 pub(super) fn run(args: Args, watch: &Arc<Watch>) -> Result<Status> {

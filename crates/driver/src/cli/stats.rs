@@ -7,6 +7,7 @@ use clap::{ColorChoice, ValueHint};
 
 use super::progress;
 use super::stdio::{self, Shown};
+use crate::options::Flags;
 use crate::output::Footprint;
 use crate::problem::Result;
 use crate::stats::{StatsOptions, describe_watched};
@@ -38,7 +39,7 @@ pub(super) struct Args {
     #[arg(long, value_name = "WHEN", default_value = "auto", hide_short_help = true)]
     color: ColorChoice,
     #[command(flatten)]
-    options: StatsOptions,
+    options: Flags<StatsOptions>,
 }
 
 pub(super) fn run(args: Args, watch: &Arc<Watch>) -> Result<Status> {

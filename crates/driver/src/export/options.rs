@@ -2,85 +2,84 @@
 
 use std::str::FromStr;
 
-use clap::ValueEnum;
 use sudoku_audit_core::{Rating, Scale};
 
-use crate::choices::{choice, name_of};
-use crate::options::{EngineOptions, InputOptions, parse_ceiling, parse_scale};
+use crate::choices::{choice, choices, name_of};
+use crate::options::{EngineOptions, InputOptions, one_of, options, parse_ceiling, parse_scale};
 use crate::problem::{Result, bail};
 
-/// What to write, and how. Start from the default and set fields.
-#[derive(clap::Args, Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct ExportOptions {
-    /// The fields to compute, with commas between them (default puzzle)
-    #[arg(long, value_name = "LIST", value_delimiter = ',')]
-    pub fields: Vec<Field>,
-    /// Also write these columns of the input, with their types
-    #[arg(long, value_name = "all|COLUMN,...", value_delimiter = ',')]
-    pub keep: Vec<String>,
-    /// Order the rows by this field or column
-    #[arg(long, value_name = "FIELD[:desc]")]
-    pub sort: Option<Sort>,
-    /// Count solutions up to this many (default 2)
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
-    pub max_solutions: Option<u32>,
-    /// The rating scale: se for Sudoku Explainer's (default), or exchange for the Sudoku Exchange bank's
-    #[arg(long, value_name = "NAME", value_parser = parse_scale)]
-    pub scale: Option<Scale>,
-    /// Stop at this rating, and print >R for a harder puzzle (default 9.4, at most 12)
-    #[arg(long, value_name = "R", value_parser = parse_ceiling)]
-    pub rate_up_to: Option<Rating>,
-    /// Give up on a puzzle after so many guesses (default 1000000)
-    #[arg(long, value_name = "N")]
-    pub max_steps: Option<u64>,
-    /// How to read the inputs.
-    #[command(flatten)]
-    pub input: InputOptions,
-    /// How to use the machine.
-    #[command(flatten)]
-    pub engine: EngineOptions,
+options! {
+    /// What to write, and how. Start from the default and set fields.
+    pub struct ExportOptions {
+        /// The fields to compute, with commas between them (default puzzle)
+        #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = one_of::<Field>())]
+        pub fields: Vec<Field>,
+        /// Also write these columns of the input, with their types
+        #[arg(long, value_name = "all|COLUMN,...", value_delimiter = ',')]
+        pub keep: Vec<String>,
+        /// Order the rows by this field or column
+        #[arg(long, value_name = "FIELD[:desc]")]
+        pub sort: Option<Sort>,
+        /// Count solutions up to this many (default 2)
+        #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+        pub max_solutions: Option<u32>,
+        /// The rating scale: se for Sudoku Explainer's (default), or exchange for the Sudoku Exchange bank's
+        #[arg(long, value_name = "NAME", value_parser = parse_scale)]
+        pub scale: Option<Scale>,
+        /// Stop at this rating, and print >R for a harder puzzle (default 9.4, at most 12)
+        #[arg(long, value_name = "R", value_parser = parse_ceiling)]
+        pub rate_up_to: Option<Rating>,
+        /// Give up on a puzzle after so many guesses (default 1000000)
+        #[arg(long, value_name = "N")]
+        pub max_steps: Option<u64>,
+    } and {
+        /// How to read the inputs.
+        pub input: InputOptions,
+        /// How to use the machine.
+        pub engine: EngineOptions,
+    }
 }
 
-/// A value that is computed for each record.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
-#[value(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum Field {
-    /// The grid, with `.` for a blank
-    Puzzle,
-    /// The computed solution; empty unless it is unique
-    Solution,
-    /// The solution that is stored with the puzzle; empty unless it is a grid
-    StoredSolution,
-    /// The number of solutions, up to --max-solutions
-    SolutionCount,
-    /// The number of cells that are not blank
-    Clues,
-    /// The least grid that is equivalent to the puzzle
-    Minlex,
-    /// The least grid that is equivalent to the solution; empty unless that is unique
-    SolutionMinlex,
-    /// The input
-    Path,
-    /// The record's number in its input
-    Record,
-    /// The record's id; empty if it has none
-    Id,
-    /// The difficulty, as in 4.2 or >9.4; empty unless there is one solution
-    Rating,
-    /// The hardest technique that the solution needs, as in xy-wing
-    Technique,
-    /// The highest rating up to the first digit that is placed
-    Ep,
-    /// The rating of the first step
-    Ed,
-    /// The trial-and-error depth, from 0 to 3
-    Depth,
-    /// With --solutions: solved, no-answer, incomplete, changed-clue or conflict
-    Outcome,
-    /// With --solutions: the share of the blank cells that the answer has right
-    CellsRight,
+choices! {
+    /// A value that is computed for each record.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    #[non_exhaustive]
+    pub enum Field {
+        /// The grid, with `.` for a blank
+        Puzzle = "puzzle",
+        /// The computed solution; empty unless it is unique
+        Solution = "solution",
+        /// The solution that is stored with the puzzle; empty unless it is a grid
+        StoredSolution = "stored_solution",
+        /// The number of solutions, up to --max-solutions
+        SolutionCount = "solution_count",
+        /// The number of cells that are not blank
+        Clues = "clues",
+        /// The least grid that is equivalent to the puzzle
+        Minlex = "minlex",
+        /// The least grid that is equivalent to the solution; empty unless that is unique
+        SolutionMinlex = "solution_minlex",
+        /// The input
+        Path = "path",
+        /// The record's number in its input
+        Record = "record",
+        /// The record's id; empty if it has none
+        Id = "id",
+        /// The difficulty, as in 4.2 or >9.4; empty unless there is one solution
+        Rating = "rating",
+        /// The hardest technique that the solution needs, as in xy-wing
+        Technique = "technique",
+        /// The highest rating up to the first digit that is placed
+        Ep = "ep",
+        /// The rating of the first step
+        Ed = "ed",
+        /// The trial-and-error depth, from 0 to 3
+        Depth = "depth",
+        /// With --solutions: solved, no-answer, incomplete, changed-clue or conflict
+        Outcome = "outcome",
+        /// With --solutions: the share of the blank cells that the answer has right
+        CellsRight = "cells_right",
+    }
 }
 
 impl Field {

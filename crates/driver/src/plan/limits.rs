@@ -7,10 +7,13 @@ use std::str::FromStr;
 use crate::code::{Code, Codes};
 use crate::problem::{Result, bail};
 
-/// How many findings of a code may pass. It is parsed from `CODE=N` or `CODE=P%`.
+/// How many findings of a code may pass. It can also be parsed from `CODE=N` or `CODE=P%`.
 ///
 /// ```
+/// use sudoku_audit::{Allowance, Code};
+///
 /// let mut options = sudoku_audit::Options::default();
+/// options.policy.allow.push(Allowance::count(Code::Conflict, 10));
 /// options.policy.allow.push("malformed=0.5%".parse()?);
 /// # Ok::<(), String>(())
 /// ```
@@ -58,6 +61,18 @@ impl FromStr for Percent {
 impl fmt::Display for Percent {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}%", self.0)
+    }
+}
+
+impl Allowance {
+    /// Lets so many findings of a code pass.
+    pub fn count(code: Code, count: u64) -> Allowance {
+        Allowance { code, amount: Amount::Count(count) }
+    }
+
+    /// Lets findings of a code pass in this share of the records.
+    pub fn share(code: Code, share: Percent) -> Allowance {
+        Allowance { code, amount: Amount::Percent(share) }
     }
 }
 

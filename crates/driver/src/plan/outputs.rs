@@ -5,6 +5,10 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
+use crate::error::Error;
+use crate::problem::{Problem, ProblemKind};
+
+const LABEL_USAGE: &str = "give KEY=VALUE, as in bank=daily";
 /// The labels that the metrics have of their own.
 const RESERVED_LABELS: [&str; 4] = ["status", "code", "limit", "state"];
 const DOCUMENT_KINDS: &str = "name a .html, .md, .svg or .json file, or put the kind in front, as in md:FILE";
@@ -131,25 +135,31 @@ pub struct Label {
     pub(crate) value: String,
 }
 
+impl Label {
+    /// Fails unless Prometheus would take it as a label.
+    pub fn new(key: &str, value: &str) -> Result<Label, Error> {
+        let is_name = key.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
+            && key.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+            && !key.starts_with("__");
+        let fault = if value.is_empty() {
+            // Prometheus takes an empty value for no label at all.
+            LABEL_USAGE.to_owned()
+        } else if !is_name {
+            "a key has only letters, digits and _, and starts with neither a digit nor __".to_owned()
+        } else if RESERVED_LABELS.contains(&key) {
+            format!("the metrics have a label `{key}` of their own")
+        } else {
+            return Ok(Label { key: key.to_owned(), value: value.to_owned() });
+        };
+        Err(Error::of(Problem::new(ProblemKind::Usage, fault)))
+    }
+}
+
 impl FromStr for Label {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Label, String> {
-        // Prometheus takes an empty value for no label at all.
-        let Some((key, value)) = text.split_once('=').filter(|(_, value)| !value.is_empty()) else {
-            return Err("give KEY=VALUE, as in bank=daily".to_owned());
-        };
-        let is_name = key.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
-            && key.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
-            && !key.starts_with("__");
-        if !is_name {
-            return Err(
-                "a key has only letters, digits and _, and starts with neither a digit nor __".to_owned()
-            );
-        }
-        if RESERVED_LABELS.contains(&key) {
-            return Err(format!("the metrics have a label `{key}` of their own"));
-        }
-        Ok(Label { key: key.to_owned(), value: value.to_owned() })
+        let (key, value) = text.split_once('=').ok_or(LABEL_USAGE)?;
+        Label::new(key, value).map_err(|error| error.to_string())
     }
 }

@@ -30,6 +30,14 @@ pub struct Grade {
     pub(crate) tenths: Tenths,
 }
 
+impl Grade {
+    /// The grade of this name, for the ratings in a range.
+    pub fn new(name: impl Into<String>, ratings: RangeInclusive<Rating>) -> Grade {
+        let [low, high] = [ratings.start(), ratings.end()].map(|rating| u16::from(rating.tenths()));
+        Grade { name: name.into(), tenths: low..=high }
+    }
+}
+
 impl FromStr for Grade {
     type Err = String;
 

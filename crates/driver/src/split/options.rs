@@ -3,37 +3,36 @@
 use std::str::FromStr;
 
 use crate::choices::Match;
-use crate::options::{EngineOptions, InputOptions};
+use crate::options::{EngineOptions, InputOptions, one_of, options};
 use crate::problem::{Result, bail};
 
 /// The number of a part fits a byte, and each has an open file.
 const MOST_PARTS: usize = 200;
 
-/// How to split. Start from the default and set fields.
-#[derive(clap::Args, Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct SplitOptions {
-    /// The parts and their shares, as in train=80,test=20
-    #[arg(long, value_name = "NAME=SHARE,...", value_delimiter = ',', required = true)]
-    pub into: Vec<Share>,
-    /// Give each part the same mix of ratings, or of the values in this column
-    #[arg(long, value_name = "rating|COLUMN")]
-    pub stratify: Option<String>,
-    /// Another seed gives another split (default 0)
-    #[arg(long, value_name = "S")]
-    pub seed: Option<u64>,
-    /// Which records must stay together (default solution)
-    #[arg(long = "match", value_name = "KIND")]
-    pub matching: Option<Match>,
-    /// Give up on a puzzle after so many guesses (default 1000000)
-    #[arg(long, value_name = "N")]
-    pub max_steps: Option<u64>,
-    /// How to read the inputs.
-    #[command(flatten)]
-    pub input: InputOptions,
-    /// How to use the machine.
-    #[command(flatten)]
-    pub engine: EngineOptions,
+options! {
+    /// How to split. Start from the default and set fields.
+    pub struct SplitOptions {
+        /// The parts and their shares, as in train=80,test=20
+        #[arg(long, value_name = "NAME=SHARE,...", value_delimiter = ',', required = true)]
+        pub into: Vec<Share>,
+        /// Give each part the same mix of ratings, or of the values in this column
+        #[arg(long, value_name = "rating|COLUMN")]
+        pub stratify: Option<String>,
+        /// Another seed gives another split (default 0)
+        #[arg(long, value_name = "S")]
+        pub seed: Option<u64>,
+        /// Which records must stay together (default solution)
+        #[arg(long = "match", value_name = "KIND", value_parser = one_of::<Match>())]
+        pub matching: Option<Match>,
+        /// Give up on a puzzle after so many guesses (default 1000000)
+        #[arg(long, value_name = "N")]
+        pub max_steps: Option<u64>,
+    } and {
+        /// How to read the inputs.
+        pub input: InputOptions,
+        /// How to use the machine.
+        pub engine: EngineOptions,
+    }
 }
 
 /// One part of a split, and how much of the records it should get.

@@ -20,7 +20,6 @@ mod options;
 mod splits;
 mod task;
 
-use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -30,6 +29,7 @@ pub use self::options::StatsOptions;
 pub use self::splits::Split;
 use self::task::Describe;
 use crate::engine::Engine;
+use crate::error::Error;
 use crate::output::Footprint;
 use crate::output::document::DocumentFiles;
 use crate::problem::Result;
@@ -37,10 +37,9 @@ use crate::watch::Watch;
 
 /// Describes files, folders or `-` (standard input), and writes the reports that the options ask for. An input that
 /// cannot be read to its end is an error, and then no report is written.
-pub fn describe(inputs: &[impl AsRef<Path>], options: &StatsOptions) -> io::Result<Stats> {
+pub fn describe(inputs: &[impl AsRef<Path>], options: &StatsOptions) -> Result<Stats, Error> {
     let inputs: Vec<PathBuf> = inputs.iter().map(|path| path.as_ref().to_owned()).collect();
-    describe_watched(&inputs, options, &Arc::default())
-        .map_err(|problem| io::Error::other(problem.to_string()))
+    describe_watched(&inputs, options, &Arc::default()).map_err(Error::of)
 }
 
 pub(crate) fn describe_watched(

@@ -9,52 +9,51 @@ use sudoku_audit_core::{Kernel, Rater, Rating, Scale, Solver};
 use super::splits::{Split, Splits};
 use crate::choices::Match;
 use crate::engine::Load;
-use crate::options::{Checks, EngineOptions, InputOptions, parse_ceiling, parse_scale};
+use crate::options::{Checks, EngineOptions, InputOptions, one_of, options, parse_ceiling, parse_scale};
 use crate::plan::{Asked, InputPlan, Report, bind_group};
 use crate::problem::{Result, bail};
 use crate::rater::USUAL_CEILING;
 use crate::record::Role;
 
-/// What to describe, and how. Start from the default and set fields.
-#[derive(clap::Args, Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct StatsOptions {
-    /// Describe the records with each value of this column apart
-    #[arg(long, value_name = "COLUMN")]
-    pub by: Option<String>,
-    /// Name a split, and its file, folder or quoted glob (repeatable)
-    #[arg(long, value_name = "NAME=INPUT")]
-    pub split: Vec<Split>,
-    /// Take no splits from the names of the files
-    #[arg(long)]
-    pub no_splits: bool,
-    /// Count the distinct puzzles and solutions, up to symmetry
-    #[arg(long)]
-    pub distinct: bool,
-    /// What counts as a leak (default equivalent)
-    #[arg(long = "match", value_name = "KIND")]
-    pub matching: Option<Match>,
-    /// Rate the puzzles
-    #[arg(long)]
-    pub rate: bool,
-    /// The ladder: se for Sudoku Explainer's (default), or exchange
-    #[arg(long, value_name = "NAME", value_parser = parse_scale)]
-    pub scale: Option<Scale>,
-    /// Stop at this rating, and print >R for a harder puzzle (default 9.4, at most 12)
-    #[arg(long, value_name = "R", value_parser = parse_ceiling)]
-    pub rate_up_to: Option<Rating>,
-    /// Guesses after which a search is given up (default 1000000)
-    #[arg(long, value_name = "N")]
-    pub max_steps: Option<u64>,
-    /// Write a .html, .md, .svg or .json report (repeatable)
-    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath, value_parser = PathBufValueParser::new().try_map(Report::of_document))]
-    pub report: Vec<Report>,
-    /// How to read the inputs.
-    #[command(flatten)]
-    pub input: InputOptions,
-    /// How to use the machine.
-    #[command(flatten)]
-    pub engine: EngineOptions,
+options! {
+    /// What to describe, and how. Start from the default and set fields.
+    pub struct StatsOptions {
+        /// Describe the records with each value of this column apart
+        #[arg(long, value_name = "COLUMN")]
+        pub by: Option<String>,
+        /// Name a split, and its file, folder or quoted glob (repeatable)
+        #[arg(long, value_name = "NAME=INPUT")]
+        pub split: Vec<Split>,
+        /// Take no splits from the names of the files
+        #[arg(long)]
+        pub no_splits: bool,
+        /// Count the distinct puzzles and solutions, up to symmetry
+        #[arg(long)]
+        pub distinct: bool,
+        /// What counts as a leak (default equivalent)
+        #[arg(long = "match", value_name = "KIND", value_parser = one_of::<Match>())]
+        pub matching: Option<Match>,
+        /// Rate the puzzles
+        #[arg(long)]
+        pub rate: bool,
+        /// The ladder: se for Sudoku Explainer's (default), or exchange
+        #[arg(long, value_name = "NAME", value_parser = parse_scale)]
+        pub scale: Option<Scale>,
+        /// Stop at this rating, and print >R for a harder puzzle (default 9.4, at most 12)
+        #[arg(long, value_name = "R", value_parser = parse_ceiling)]
+        pub rate_up_to: Option<Rating>,
+        /// Guesses after which a search is given up (default 1000000)
+        #[arg(long, value_name = "N")]
+        pub max_steps: Option<u64>,
+        /// Write a .html, .md, .svg or .json report (repeatable)
+        #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath, value_parser = PathBufValueParser::new().try_map(Report::of_document))]
+        pub report: Vec<Report>,
+    } and {
+        /// How to read the inputs.
+        pub input: InputOptions,
+        /// How to use the machine.
+        pub engine: EngineOptions,
+    }
 }
 
 pub(super) enum Grouping {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use clap::{ArgMatches, ColorChoice, ValueHint};
 
 use crate::infer::names::family;
-use crate::options::Options;
+use crate::options::{Flags, Options};
 use crate::problem::{Result, bail};
 
 const EXAMPLES: &str = "\
@@ -35,7 +35,7 @@ pub(in crate::cli) struct Args {
     #[arg(long, value_name = "KEY", requires = "config", hide_short_help = true)]
     pub(in crate::cli) unset: Vec<String>,
     #[command(flatten)]
-    pub(in crate::cli) options: Options,
+    pub(in crate::cli) options: Flags<Options>,
     #[command(flatten)]
     pub(in crate::cli) display: Display,
 }

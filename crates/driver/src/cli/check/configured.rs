@@ -10,7 +10,7 @@ use super::args::Args;
 use super::config::{self, Config, DatasetConfig};
 use super::settings::{INPUTS, Settings, command_of};
 use crate::audit::{Dataset, Job, in_dataset};
-use crate::options::Options;
+use crate::options::{Flags, Options};
 use crate::problem::{Problem, Result, bail, problem};
 use crate::source::expand;
 use crate::words::printable_path;
@@ -53,7 +53,7 @@ impl Configured {
 
     fn alone(args: Args, fault: Option<Problem>) -> Configured {
         Configured {
-            datasets: vec![Dataset::unnamed(args.inputs.clone(), args.options.clone())],
+            datasets: vec![Dataset::unnamed(args.inputs.clone(), args.options.0.clone())],
             args,
             fault,
         }
@@ -84,7 +84,8 @@ fn dataset(config: DatasetConfig, top: &Settings, given: &Settings, command: &Co
     let own = config.settings.under(&given);
     let layout = config.layout.map(|table| config::layout(table, command, &own)).transpose()?;
     let (layout, pinned) = layout.unzip();
-    let Args { inputs, options, .. } = top.clone().under(&pinned.unwrap_or_default()).under(&own).parse()?;
+    let Args { inputs, options: Flags(options), .. } =
+        top.clone().under(&pinned.unwrap_or_default()).under(&own).parse()?;
     Ok(Dataset { name: Some(config.name), inputs: expanded(inputs), options, layout })
 }
 

@@ -11,7 +11,7 @@ use clap::{ArgMatches, ValueHint};
 use self::groups::Guess;
 use super::check::{command_of, typed};
 use crate::audit::{Dataset, Job, Listener};
-use crate::options::{EngineOptions, InputOptions, Options};
+use crate::options::{EngineOptions, Flags, InputOptions, Options};
 use crate::output::{CONFIGURATION, Destination, Footprint, terminal};
 use crate::plan::is_stdout;
 use crate::problem::{Doubt, Result, bail};
@@ -37,9 +37,9 @@ pub(super) struct Args {
     #[arg(long, short, value_name = "FILE", default_value = "-", value_hint = ValueHint::FilePath)]
     output: PathBuf,
     #[command(flatten)]
-    input: InputOptions,
+    input: Flags<InputOptions>,
     #[command(flatten)]
-    engine: EngineOptions,
+    engine: Flags<EngineOptions>,
 }
 
 #[derive(serde::Serialize)]
@@ -62,7 +62,7 @@ pub(super) fn infer(
     watch: &Arc<Watch>,
     may_print: bool,
 ) -> Result<Inferred> {
-    let Args { inputs: paths, output, input, engine } = args;
+    let Args { inputs: paths, output, input: Flags(input), engine: Flags(engine) } = args;
     let inputs: Vec<PathBuf> = paths.iter().chain(&input.solutions).cloned().collect();
     Footprint::new(inputs, &input).ensure_harmless([(CONFIGURATION, output.as_path())])?;
     let out = (may_print || !is_stdout(&output)).then(|| Destination::create(&output)).transpose()?;
@@ -73,7 +73,7 @@ pub(super) fn infer(
     let passed_over: Vec<&str> =
         summary.ignored.iter().chain(&summary.without_grids).map(String::as_str).collect();
     let folder = output.parent().filter(|_| !is_stdout(&output)).unwrap_or(Path::new(""));
-    let command = command_of::<InputOptions>();
+    let command = command_of::<Flags<InputOptions>>();
     let given: Vec<_> = typed(&command, matches).collect();
     let configuration =
         text::configuration(&groups::of(&guesses, &paths, &passed_over), &paths, &given, folder);

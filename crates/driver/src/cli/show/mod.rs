@@ -13,7 +13,7 @@ use self::find::find;
 use crate::check::{Evaluator, text_of};
 use crate::code::{Code, Codes};
 use crate::infer::spelling_of;
-use crate::options::{Checks, InputOptions, parse_scale};
+use crate::options::{Checks, Flags, InputOptions, parse_scale};
 use crate::output::terminal::{BAD, Console, GOOD};
 use crate::output::{Board, draw};
 use crate::plan::CheckPlan;
@@ -63,7 +63,7 @@ pub(super) struct Args {
     #[arg(long, value_name = "WHEN", default_value = "auto")]
     color: ColorChoice,
     #[command(flatten)]
-    input: InputOptions,
+    input: Flags<InputOptions>,
 }
 
 pub(super) fn run(args: Args, watch: &Arc<Watch>) -> Result<Status> {
