@@ -30,47 +30,45 @@
 //! process. Connections in other processes are safe, and may write meanwhile.
 
 mod audit;
+mod canonical_keys;
 mod check;
 mod choices;
+mod clean;
 mod cli;
-mod code;
 mod engine;
 mod error;
 pub mod export;
-mod finding;
-mod forms;
 mod generate;
 mod history;
+mod in_memory;
 pub mod index;
 mod matching;
-mod memory;
 mod options;
 mod output;
 mod plan;
 mod policy;
-mod quarantine;
 mod rater;
 mod records;
 mod repository;
+mod results;
 pub mod split;
 pub mod stats;
-mod summary;
 
 pub use audit::{Audit, audit, audit_grids};
 pub use choices::{Alphabet, Encoding, Format, Match, Symmetry};
-pub use code::Code;
 pub use error::{Error, ErrorKind};
-pub use finding::{Evidence, Finding, Origin, Place, RatingEvidence, Transformation, Twin};
 pub use layout::{Layout, StoredSolutions, Syntax};
 pub use options::{Checks, EngineOptions, InputOptions, Options, OutputOptions, Policy};
 pub use plan::{Allowance, Grade, Label, Percent, Report};
 pub use records::{Record, Records, records};
+pub use results::code::Code;
+pub use results::finding::{Evidence, Finding, Origin, Place, RatingEvidence, Transformation, Twin};
+pub use results::summary::{BaselineSummary, DatasetSummary, InputSummary, Limit, Status, Summary};
 pub use sudoku_audit_core;
 use sudoku_audit_read::{
-    document, format, gap, ignored, infer, layout, lock, majority, prefetch, problem, record, rulings,
-    search, source, stated, temporary, watch, words, workers,
+    document, format, gap, ignored, infer, layout, lock, majority, prefetch, problem, record,
+    record_verdicts, search, source, stated, temporary, watch, words, workers,
 };
-pub use summary::{BaselineSummary, DatasetSummary, InputSummary, Limit, Status, Summary};
 pub use watch::{Progress, Watch};
 
 /// For this workspace's binary, Python package and benchmarks. None of it is a promise.
@@ -80,7 +78,7 @@ pub mod internal {
     pub use crate::choices::choice;
     pub use crate::cli::{Setting, main, run_by_keys};
     pub use crate::generate::Recipe;
-    pub use crate::memory::{Explainer, Form, Grids, InMemory, Labels, Packed, Row, RowScore, Rows};
+    pub use crate::in_memory::{Explainer, Form, Grids, InMemory, Labels, Packed, Row, RowScore, Rows};
     pub use crate::options::{parse_bound, parse_box, parse_ceiling, parse_scale, parse_variant};
     pub use crate::record::Number;
 }

@@ -9,7 +9,6 @@ use sudoku_audit_core::{Geometry, Grid};
 
 use crate::engine::{Engine, Load, Merge, Task};
 use crate::error::Error;
-use crate::finding::{Origin, Place};
 use crate::format::Reading;
 use crate::gap::Effect;
 use crate::options::InputOptions;
@@ -17,6 +16,7 @@ use crate::output::Footprint;
 use crate::plan::Machine;
 use crate::problem::{Problem, Result, problem};
 use crate::record::{self, Extent, Field};
+use crate::results::finding::{Origin, Place};
 use crate::watch::Watch;
 
 /// The reader waits when it is so many records ahead.

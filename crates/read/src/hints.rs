@@ -49,7 +49,7 @@ pub enum Force {
     /// They were given for the audited inputs, and this is a reference.
     Inherited,
     /// They are being tried on a reference, and fit only if they make most of its sample grids.
-    OnTrial,
+    Tentative,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -128,7 +128,7 @@ impl Hints {
         if self.force != Force::Inherited {
             return recognise(self);
         }
-        let all = Hints { force: Force::OnTrial, ..self.clone() };
+        let all = Hints { force: Force::Tentative, ..self.clone() };
         let mut provable = Hints {
             format: None,
             cage_base: None,

@@ -29,7 +29,7 @@ pub mod origin;
 pub mod prefetch;
 pub mod problem;
 pub mod record;
-pub mod rulings;
+pub mod record_verdicts;
 pub mod search;
 pub mod source;
 pub mod stated;

@@ -17,5 +17,5 @@ pub(super) fn note(cures: &[Option<Cure>], records: u64) -> Option<String> {
     let (cure, count) = counts.into_iter().max_by_key(|&(_, count)| count)?;
     let is_many = count * 3 > cures.len() && (count >= LEAST_CURED || count as u64 == records);
     let (tried, flag) = (counted(cures.len() as u64, "failed record"), cure.flag());
-    is_many.then(|| format!("with {flag}, the findings of {count} of the first {tried} would go"))
+    is_many.then(|| format!("{count} of the first {tried} would pass with {flag}"))
 }

@@ -3,12 +3,12 @@
 
 use std::path::Path;
 
-use crate::finding::Origin;
 use crate::gap::Gap;
 use crate::infer::apart::{self, Part};
 use crate::infer::names;
 use crate::majority;
 use crate::record::Schema;
+use crate::results::finding::Origin;
 
 /// Solved and unsolved grids may be pairs, of which some are lost, if their numbers differ by no more than one in
 /// this many of all.

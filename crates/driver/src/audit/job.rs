@@ -6,16 +6,16 @@ use std::time::Instant;
 
 use super::dataset::Dataset;
 use super::run::Run;
-use crate::code::Codes;
+use crate::clean::RecordFiles;
 use crate::history::History;
 use crate::options::Options;
 use crate::output::{Files, Footprint, Reports, Sink};
 use crate::plan::Plan;
 use crate::problem::{Problem, Result};
-use crate::quarantine::Quarantine;
 use crate::repository::{self, PassedOver};
+use crate::results::code::Codes;
+use crate::results::summary::{Status, Summary};
 use crate::source::ensure_one_stdin;
-use crate::summary::{Status, Summary};
 use crate::watch::Watch;
 
 pub(crate) struct Job<'a> {
@@ -83,7 +83,7 @@ impl<'a> Job<'a> {
                 summary.without_grids.extend(without_grids.iter().map(text));
             }
             let mut files = Files::create(&plans[0].outputs, Run::match_kind(&plans))?;
-            let quarantine = Quarantine::create(&plans)?;
+            let record_files = RecordFiles::create(&plans)?;
             let run = Run {
                 plans: &plans,
                 scope: scope.as_ref(),
@@ -91,7 +91,7 @@ impl<'a> Job<'a> {
                 watch,
             };
             let staged =
-                run.audit(files.outputs(sink, &mut reports), quarantine, history.as_mut(), &mut summary);
+                run.audit(files.outputs(sink, &mut reports), record_files, history.as_mut(), &mut summary);
             summary.seconds = start.elapsed().as_secs_f64();
             history.iter().for_each(|history| reports.show_history(history, &summary));
             files.commit(staged, &summary, &reports, watch)

@@ -21,11 +21,11 @@ pub(crate) use self::apart::Unpaired;
 pub(crate) use self::dataset::{Dataset, in_dataset};
 pub(crate) use self::job::Job;
 use crate::choices::{Alphabet, Format};
-use crate::finding::Finding;
 use crate::options::Options;
 use crate::output::Sink;
 use crate::problem::Result;
-use crate::summary::Summary;
+use crate::results::finding::Finding;
+use crate::results::summary::Summary;
 use crate::watch::Watch;
 
 /// Audits files, folders or `-` (standard input), and passes every finding to `on_finding` in

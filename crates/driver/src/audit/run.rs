@@ -11,7 +11,7 @@ use super::tally::{Subject, Tallied, Tally};
 use super::task::AuditTask;
 use crate::check::Evaluator;
 use crate::choices::Match;
-use crate::code::{Code, PerCode};
+use crate::clean::RecordFiles;
 use crate::engine::{Engine, Inputs, Load};
 use crate::gap::Gap;
 use crate::history::{self, History, PastRun};
@@ -20,8 +20,8 @@ use crate::output::{Outputs, Staged};
 use crate::plan::{InputPlan, Limits, Plan};
 use crate::policy::{self, Baseline};
 use crate::problem::{Problem, Result, problem};
-use crate::quarantine::Quarantine;
-use crate::summary::{BaselineSummary, Limit, Status, Summary};
+use crate::results::code::{Code, PerCode};
+use crate::results::summary::{BaselineSummary, Limit, Status, Summary};
 use crate::watch::Watch;
 use crate::words::printable;
 
@@ -45,11 +45,11 @@ impl<'a> Run<'a> {
         matching.min_by_key(|matching| !matching.finds_duplicates).map(|matching| matching.kind)
     }
 
-    /// Fills in the summary, and returns the files of the quarantine.
+    /// Fills in the summary, and returns the clean copies and the rejects.
     pub fn audit(
         &self,
         outputs: Outputs<'_>,
-        quarantine: Option<Quarantine>,
+        record_files: Option<RecordFiles>,
         mut history: Option<&mut History>,
         summary: &mut Summary,
     ) -> Vec<Staged> {
@@ -60,7 +60,7 @@ impl<'a> Run<'a> {
         };
         let (mut parts, mut baselines): (Vec<Tallied>, _) =
             (self.plans.iter().map(unread).collect(), Baselines::new());
-        let staged = self.read(outputs, quarantine, &mut baselines, &mut parts, summary);
+        let staged = self.read(outputs, record_files, &mut baselines, &mut parts, summary);
         let staged = staged.inspect_err(|problem| summary.add_error(problem)).unwrap_or_default();
         if let Some(Err(problem)) = history.as_mut().map(|history| history.lock()) {
             summary.add_error(&problem);
@@ -81,7 +81,7 @@ impl<'a> Run<'a> {
     fn read(
         &self,
         mut outputs: Outputs<'_>,
-        mut quarantine: Option<Quarantine>,
+        mut record_files: Option<RecordFiles>,
         baselines: &mut Baselines<'a>,
         parts: &mut [Tallied],
         summary: &mut Summary,
@@ -98,16 +98,16 @@ impl<'a> Run<'a> {
             }
         }
 
-        // The load depends on the quarantine's files, so another engine looks at the inputs first.
+        // The load depends on the clean copies, so another engine looks at the inputs first.
         let scout = Engine::new(plans[0].machine, Load::Copying, self.watch);
         let open = |plan: &Plan| {
-            let mut inputs = scout.inputs(&plan.inputs, quarantine.is_some() || plan.matching.is_some());
+            let mut inputs = scout.inputs(&plan.inputs, record_files.is_some() || plan.matching.is_some());
             inputs.may_be_empty = plan.limits.min_records == Some(0);
             inputs
         };
         let mut inputs: Vec<Inputs> = plans.iter().map(open).collect();
-        let prepare = |quarantine: &mut Quarantine| quarantine.prepare(&scout, &mut inputs, plans);
-        let writes_records = quarantine.as_mut().map_or(Ok(false), prepare)?;
+        let prepare = |record_files: &mut RecordFiles| record_files.prepare(&scout, &mut inputs, plans);
+        let writes_records = record_files.as_mut().map_or(Ok(false), prepare)?;
         let load = plans.iter().map(|plan| load(plan, &outputs, writes_records)).max().unwrap_or(Load::Light);
         let engine = Engine::new(plans[0].machine, load, self.watch);
         let matches = self.find_matches(&engine, &comparisons, &inputs, &outputs, summary)?;
@@ -115,7 +115,7 @@ impl<'a> Run<'a> {
         let mut audited = 0;
         for (((plan, inputs), matches), part) in plans.iter().zip(&inputs).zip(matches).zip(&mut *parts) {
             matches.iter().for_each(|matches| matches.begin_dataset(audited));
-            let sorter = quarantine.as_ref().map(|quarantine| Arc::clone(&quarantine.sorter));
+            let sorter = record_files.as_ref().map(|record_files| Arc::clone(&record_files.sorter));
             let evaluator = Evaluator::new(plan.checks.clone()).with_raters(Arc::clone(&engine.raters));
             let quotas = quotas(&plan.limits, &outputs);
             let task = AuditTask::new(evaluator, matches, quotas, sorter, outputs.census.is_some());
@@ -124,7 +124,7 @@ impl<'a> Run<'a> {
             part.summary.findings.extend(plan.checks.codes.iter().map(|code| (code, 0)));
             part.summary.baseline = baseline.as_ref().map(|_| BaselineSummary::default());
             let subject = Subject { plan, engine: &engine, inputs, task: &task };
-            let mut tally = Tally::new(subject, baseline, &mut outputs, quarantine.as_mut(), part);
+            let mut tally = Tally::new(subject, baseline, &mut outputs, record_files.as_mut(), part);
             let passed = engine.pass(inputs, &task, &mut tally).map(|()| tally.compare_inputs(summary));
             audited += part.summary.records;
             if let Err(problem) = &passed {
@@ -147,9 +147,9 @@ impl<'a> Run<'a> {
             .map(|part| &part.summary)
             .chain([&*summary])
             .any(|part| part.status == Status::Error);
-        let Some(quarantine) = quarantine.filter(|_| !has_error) else { return Ok(Vec::new()) };
-        let repaired = quarantine.repaired();
-        let (staged, mut remarks) = quarantine.finish(&engine, &inputs)?;
+        let Some(record_files) = record_files.filter(|_| !has_error) else { return Ok(Vec::new()) };
+        let repaired = record_files.repaired();
+        let (staged, mut remarks) = record_files.finish(&engine, &inputs)?;
         summary.warnings.append(&mut remarks.warnings);
         summary.notes.append(&mut remarks.notes);
         summary.repaired = repaired;

@@ -4,10 +4,10 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use crate::engine::{Engine, Inputs};
-use crate::finding::Origin;
 use crate::plan::InputPlan;
+use crate::results::finding::Origin;
+use crate::results::summary::Summary;
 use crate::source::Found;
-use crate::summary::Summary;
 
 fn whole(path: &Path) -> PathBuf {
     path.canonicalize().unwrap_or_else(|_| path.to_owned())

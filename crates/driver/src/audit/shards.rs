@@ -4,12 +4,12 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::ops::Range;
 use std::path::Path;
 
-use crate::code::Code;
-use crate::finding::Origin;
 use crate::gap::Gap;
 use crate::ignored::Ignored;
 use crate::infer::names::family;
-use crate::summary::InputSummary;
+use crate::results::code::Code;
+use crate::results::finding::Origin;
+use crate::results::summary::InputSummary;
 
 /// A number after one of these words is that of a shard.
 const SHARD_WORDS: [&str; 4] = ["part", "shard", "chunk", "batch"];

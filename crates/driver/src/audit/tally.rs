@@ -14,9 +14,8 @@ use super::apart::Unpaired;
 use super::shards;
 use super::task::{AuditTask, Draft, Outcome, common_variant};
 use crate::check::Cure;
-use crate::code::{Code, Codes, PerCode};
+use crate::clean::RecordFiles;
 use crate::engine::{Engine, Inputs, Merge};
-use crate::finding::Origin;
 use crate::format::Reading;
 use crate::gap::{Gap, Source};
 use crate::layout::StoredSolutions;
@@ -26,9 +25,10 @@ use crate::output::Outputs;
 use crate::plan::{Asked, InputPlan, Plan};
 use crate::policy::Baseline;
 use crate::problem::{Problem, Result, bail, problem};
-use crate::quarantine::Quarantine;
 use crate::record::{Extent, Presence, Role};
-use crate::summary::{InputSummary, Status, Summary};
+use crate::results::code::{Code, Codes, PerCode};
+use crate::results::finding::Origin;
+use crate::results::summary::{InputSummary, Status, Summary};
 
 /// One data set, and how it is audited.
 #[derive(Clone, Copy)]
@@ -53,7 +53,7 @@ pub(super) struct Tally<'a, 'o> {
     inputs: &'a Inputs,
     baseline: Option<&'a mut Baseline>,
     outputs: &'a mut Outputs<'o>,
-    quarantine: Option<&'a mut Quarantine>,
+    record_files: Option<&'a mut RecordFiles>,
     summary: &'a mut Summary,
     new: &'a mut PerCode<u64>,
     origin: Arc<Origin>,
@@ -93,7 +93,7 @@ impl<'a, 'o> Tally<'a, 'o> {
         Subject { plan, engine, inputs, task }: Subject<'a>,
         baseline: Option<&'a mut Baseline>,
         outputs: &'a mut Outputs<'o>,
-        quarantine: Option<&'a mut Quarantine>,
+        record_files: Option<&'a mut RecordFiles>,
         Tallied { summary, new }: &'a mut Tallied,
     ) -> Self {
         Tally {
@@ -103,7 +103,7 @@ impl<'a, 'o> Tally<'a, 'o> {
             inputs,
             baseline,
             outputs,
-            quarantine,
+            record_files,
             summary,
             new,
             origin: Arc::default(),
@@ -215,9 +215,9 @@ impl Merge<Outcome> for Tally<'_, '_> {
         let checked = self.task.evaluator.codes(|role| reading.schema.stores(role))
             | Code::CopyMismatch.when(reading.schema.has_copies());
         self.add(&Counts { checked, ..Counts::default() }, &PerCode::default());
-        self.quarantine
+        self.record_files
             .as_mut()
-            .map_or(Ok(()), |quarantine| quarantine.open(origin, reading, &self.inputs.hints))
+            .map_or(Ok(()), |record_files| record_files.open(origin, reading, &self.inputs.hints))
     }
 
     fn piece(&mut self, mut outcome: Outcome, before: Extent, extent: Extent) -> Result<ControlFlow<()>> {
@@ -263,14 +263,14 @@ impl Merge<Outcome> for Tally<'_, '_> {
                 self.plan.checks.rating.as_ref().map_or(&[], |rating| &rating.grades),
             );
         }
-        if let Some(quarantine) = &mut self.quarantine {
+        if let Some(record_files) = &mut self.record_files {
             let sorted = std::mem::take(&mut outcome.sorted);
             let first_twin = |record| {
                 self.task
                     .twin(&outcome, record, Code::Duplicate)
                     .and_then(|(matches, ordinal)| matches.audited(ordinal))
             };
-            quarantine.add(sorted, first_twin, before)?;
+            record_files.add(sorted, first_twin, before)?;
         }
         Ok(ControlFlow::Continue(()))
     }
@@ -337,8 +337,8 @@ impl Merge<Outcome> for Tally<'_, '_> {
         ];
         gaps.iter().flatten().for_each(|gap| summary.add_gap(origin, gap));
         summary.notes.extend(advice::note(&self.seen.cures, records).map(|note| format!("{origin}: {note}")));
-        if let Some(quarantine) = &mut self.quarantine {
-            quarantine.close(reading, has_solutions, &mut summary.warnings);
+        if let Some(record_files) = &mut self.record_files {
+            record_files.close(reading, has_solutions, &mut summary.warnings);
         }
         if !has_solutions && records > 0 {
             self.unpaired.add(origin, &reading.schema, records, self.seen.solved);

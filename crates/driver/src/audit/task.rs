@@ -7,15 +7,15 @@ use sudoku_audit_core::{Size, Unrated, Variant, Verdict};
 
 use super::advice::MOST_TRIED;
 use crate::check::{Assessment, Cure, Evaluator};
-use crate::code::{Code, Codes, PerCode};
+use crate::clean::{SortedPiece, Sorter};
 use crate::engine::Task;
-use crate::finding::{Evidence, Finding, Place};
 use crate::lock::lock;
 use crate::matching::{Matches, Share};
 use crate::output::Census;
 use crate::problem::Result;
-use crate::quarantine::{SortedPiece, Sorter};
 use crate::record::{Presence, Records, Role};
+use crate::results::code::{Code, Codes, PerCode};
+use crate::results::finding::{Evidence, Finding, Place};
 use crate::words::printable;
 
 pub(super) struct AuditTask {

@@ -2,8 +2,8 @@
 
 use sudoku_audit_core::{Cell, Geometry, Grid, Symbols};
 
-use crate::code::{Code, Codes};
 use crate::record::{Difference, FurtherField, Records};
+use crate::results::code::{Code, Codes};
 use crate::words::{counted, decode, quoted};
 
 pub(super) fn check(records: &Records<'_>, codes: &mut [Codes]) {

@@ -4,8 +4,8 @@
 use sudoku_audit_core::{Count, Geometry, Variant};
 
 use super::Evaluator;
-use crate::code::{Code, Codes};
 use crate::record::{Records, cells};
+use crate::results::code::{Code, Codes};
 
 /// The solver's budget of guesses for one record under other rules.
 const MAX_STEPS: u64 = 2000;

@@ -2,11 +2,11 @@
 
 use sudoku_audit_core::{Candidate, Cell, Difficulty, Grid, Rating, Step, Symbols, Unrated};
 
-use crate::code::{Code, Codes};
-use crate::finding::RatingEvidence;
 use crate::plan::{RatingPlan, TENTHS_TOLERANCE};
 use crate::rater::{Raters, USUAL_CEILING, shown};
 use crate::record::{Records, Role, cells};
+use crate::results::code::{Code, Codes};
+use crate::results::finding::RatingEvidence;
 use crate::words::{counted, quoted};
 
 /// One stored rating.

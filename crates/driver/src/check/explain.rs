@@ -5,9 +5,9 @@ use sudoku_audit_core::{Cell, Geometry, Grid, Symbols};
 use super::diagnose::diagnose;
 use super::{Assessment, Evaluator, copies, symmetry};
 use crate::choices::Symmetry;
-use crate::code::Code;
-use crate::finding::Evidence;
 use crate::record::{Records, Role, Solutions, Spelling, cells};
+use crate::results::code::Code;
+use crate::results::finding::Evidence;
 use crate::words::{counted, decode, joined, quoted};
 
 /// A message lists so many cells. The evidence has all.
@@ -256,7 +256,7 @@ impl GridRecord<'_> {
             let flaw = field.flaw(self.index);
             evidence.text = Some(excerpt(flaw.excerpt));
             let (why, _) = diagnose(flaw, field.grids.symbols(), self.records.schema.spelling, "field");
-            return (format!("the stored solution is no grid: {why}"), Vec::new());
+            return (format!("the solution is not a grid: {why}"), Vec::new());
         };
         evidence.stored_solution = Some(text_of(&solution, self.symbols));
         if code == Code::SolutionMismatch {

@@ -15,13 +15,13 @@ use sudoku_audit_core::{Cell, Count, Geometry, Kernel, Minimality, Rating, Solve
 pub(crate) use cures::Cure;
 pub(crate) use explain::text_of;
 
+use crate::canonical_keys::{compared, has_class};
 use crate::choices::Symmetry;
-use crate::code::{Code, Codes};
-use crate::forms::{compared, has_class};
 use crate::infer::names::OPTIONAL_SOLUTION;
 use crate::plan::{CheckPlan, RatingPlan};
 use crate::rater::Raters;
 use crate::record::{Binding, Cause, Presence, Records, Role, Solutions, any_malformed, cells};
+use crate::results::code::{Code, Codes};
 use crate::stated::Stated;
 
 pub(crate) struct Evaluator {

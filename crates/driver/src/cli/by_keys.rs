@@ -7,11 +7,11 @@ use super::check::{Args, Configured, DEFAULT_SHOWN, Setting, Settings, command_o
 use super::{export, infer, split};
 use crate::audit::Listener;
 use crate::export::export_watched;
-use crate::finding::Finding;
 use crate::index::{self, AddOptions};
 use crate::options::{Flags, HasFlags};
 use crate::output::json;
 use crate::problem::{ProblemKind, Result, bail, problem};
+use crate::results::finding::Finding;
 use crate::split::split_watched;
 use crate::stats::{StatsOptions, describe_watched};
 use crate::watch::Watch;

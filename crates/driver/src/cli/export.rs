@@ -11,7 +11,7 @@ use crate::options::Flags;
 use crate::output::terminal;
 use crate::plan::is_stdout;
 use crate::problem::Result;
-use crate::summary::Status;
+use crate::results::summary::Status;
 use crate::watch::Watch;
 
 const EXAMPLES: &str = "\

@@ -4,13 +4,13 @@ use std::io::Write;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use crate::code::{Code, PerCode};
 use crate::engine::{Engine, Load};
 use crate::generate::{Block, Recipe};
 use crate::output::Destination;
 use crate::plan::{Machine, is_stdout};
 use crate::problem::Result;
-use crate::summary::Status;
+use crate::results::code::{Code, PerCode};
+use crate::results::summary::Status;
 use crate::watch::Watch;
 use crate::words::joined;
 

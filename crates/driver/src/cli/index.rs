@@ -12,7 +12,7 @@ use crate::index::{self, AddOptions, Added, Info};
 use crate::options::Flags;
 use crate::output::{json, terminal};
 use crate::problem::Result;
-use crate::summary::Status;
+use crate::results::summary::Status;
 use crate::watch::Watch;
 use crate::words::{counted, grouped, printable, printable_path};
 

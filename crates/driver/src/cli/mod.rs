@@ -25,7 +25,7 @@ pub use check::Setting;
 
 use crate::output::terminal;
 use crate::problem::ProblemKind;
-use crate::summary::Status;
+use crate::results::summary::Status;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -85,6 +85,9 @@ fn allow_harmless_repeats(command: clap::Command) -> clap::Command {
 pub fn main(args: impl IntoIterator<Item = OsString>) -> u8 {
     let args: Vec<OsString> = args.into_iter().collect();
     let parsed = allow_harmless_repeats(Cli::command())
+        .mut_subcommands(
+            |command| if command.get_name() == "check" { check::shorten_help(command) } else { command },
+        )
         .try_get_matches_from(&args)
         .and_then(|matches| Ok((Cli::from_arg_matches(&matches)?, matches)));
     let (cli, matches) = match parsed {

@@ -8,8 +8,8 @@ use clap::ValueHint;
 use super::stdio::{self, Shown};
 use crate::options::Flags;
 use crate::problem::Result;
+use crate::results::summary::Status;
 use crate::split::{SplitOptions, split_watched};
-use crate::summary::Status;
 use crate::watch::Watch;
 
 const EXAMPLES: &str = "\

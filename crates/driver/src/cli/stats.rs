@@ -10,8 +10,8 @@ use super::stdio::{self, Shown};
 use crate::options::Flags;
 use crate::output::Footprint;
 use crate::problem::Result;
+use crate::results::summary::Status;
 use crate::stats::{StatsOptions, describe_watched};
-use crate::summary::Status;
 use crate::watch::Watch;
 
 const EXAMPLES: &str = "\

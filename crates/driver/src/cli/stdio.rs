@@ -12,7 +12,7 @@ use crate::output::terminal::{self, Console};
 use crate::output::{Destination, Footprint, json};
 use crate::plan::{Report, is_stdout};
 use crate::problem::{ProblemKind, Result};
-use crate::summary::Status;
+use crate::results::summary::Status;
 
 /// Writes a finished result to standard output. A reader that has gone changes nothing about it.
 pub(super) fn print(bytes: &[u8]) -> Result<()> {

@@ -7,13 +7,13 @@ use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
 use crate::choices::Format;
-use crate::finding::Origin;
 use crate::format::{self, Input, Request};
 use crate::infer::apart::{self, Part};
 use crate::infer::names;
 use crate::plan::Hints;
 use crate::problem::{Problem, ProblemKind, Result, bail};
 use crate::record::Role;
+use crate::results::finding::Origin;
 use crate::source::{Found, Sources};
 use crate::stated::{Context, Topic};
 use crate::words::counted;

@@ -4,8 +4,8 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
-use crate::finding::Origin;
 use crate::lock::lock;
+use crate::results::finding::Origin;
 use crate::source::Sources;
 
 pub(super) struct AuditedFiles {

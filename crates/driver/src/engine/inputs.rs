@@ -9,11 +9,11 @@ use sudoku_audit_core::Kernel;
 use super::Engine;
 use super::arrays::{Arrays, Link};
 use super::audited::AuditedFiles;
-use crate::finding::Origin;
 use crate::format::{self, Input, Pace, Pairing, Request, Unapplied, Visit};
 use crate::lock::lock;
 use crate::plan::{Force, Hints, InputPlan};
 use crate::problem::Result;
+use crate::results::finding::Origin;
 use crate::source::{Found, Sources};
 
 pub(crate) struct Inputs {

@@ -8,11 +8,11 @@ use super::inputs::Inputs;
 use super::scouts::Scouts;
 use super::task::Task;
 use crate::choices::Format;
-use crate::finding::Origin;
 use crate::format::{Input, Piece, Reading, Workspace};
 use crate::gap::Gap;
 use crate::problem::{Problem, ProblemKind, Result};
 use crate::record::{Account, Extent};
+use crate::results::finding::Origin;
 use crate::source::Found;
 
 /// What receives the outputs, in input order. An error from it ends the whole pass.

@@ -14,11 +14,11 @@ use std::thread::Scope;
 use super::Engine;
 use super::inputs::Inputs;
 use super::task::Task;
-use crate::finding::Origin;
 use crate::format::{self, Input, Request, Workspace};
 use crate::lock::lock;
 use crate::problem::{Result, problem};
 use crate::record::Account;
+use crate::results::finding::Origin;
 use crate::source::Found;
 
 /// How many pieces of one file may wait for the merge. Each leaves little more than counts.

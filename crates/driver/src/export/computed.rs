@@ -7,11 +7,11 @@ use sudoku_audit_core::{Batch, Count, Difficulty, Grid, Kernel, Rater, Rating, S
 use super::options::{ExportOptions, Field};
 use super::table::Table;
 use super::values::{Mark, Texts};
+use crate::canonical_keys;
 use crate::check::refusal_among;
 use crate::check::score::{Score, scores};
 use crate::choices::Alphabet;
 use crate::engine::Engine;
-use crate::forms;
 use crate::options::Checks;
 use crate::rater::{Raters, USUAL_CEILING, shown};
 use crate::record::Records;
@@ -70,7 +70,7 @@ impl Computer {
             return Err("it states rules that cannot be checked, so nothing can be computed for its puzzles; `check` names them".to_owned());
         }
         if table.has(Field::is_minlex) {
-            forms::why_no_minlex(grids).map_or(Ok(()), Err)?;
+            canonical_keys::why_no_minlex(grids).map_or(Ok(()), Err)?;
         }
         if table.has(|field| matches!(field, Field::Solution | Field::SolutionMinlex)) {
             let answers = self.solver.max_solutions(self.max_solutions.max(2)).solve_batch(grids).into_iter();

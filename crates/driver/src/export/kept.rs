@@ -11,12 +11,12 @@ use sudoku_audit_core::Symbols;
 use super::types::{type_of, widen, writable};
 use crate::choices::Format;
 use crate::engine::{Engine, Inputs, Merge, Task};
-use crate::finding::Origin;
 use crate::format::Reading;
 use crate::layout::Syntax;
 use crate::lock::lock;
 use crate::problem::{Problem, Result, bail};
 use crate::record::{Extent, REMARK, Records, Role, ValueKind};
+use crate::results::finding::Origin;
 use crate::source::Found;
 use crate::words::{grouped, joined, quoted};
 

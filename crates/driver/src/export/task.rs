@@ -14,11 +14,11 @@ use super::table::{Source, Table};
 use super::types::type_of;
 use super::values::{Mark, Rows, Texts, Values};
 use crate::check::{Evaluator, why_malformed};
-use crate::code::Code;
 use crate::engine::Task;
 use crate::lock::lock;
 use crate::problem::{Result, problem};
 use crate::record::{Records, ValueKind};
+use crate::results::code::Code;
 use crate::words::id_remark;
 
 pub(super) struct ExportTask {

@@ -8,12 +8,12 @@ use super::kept::OpenInput;
 use super::task::{Batch, Encoded, ExportTask, Omission, Piece, Stage};
 use super::{Exported, OnOmission};
 use crate::engine::{Engine, Inputs, Merge};
-use crate::finding::Origin;
 use crate::format::Reading;
 use crate::lock::lock;
 use crate::output::Destination;
 use crate::problem::{Problem, Result, problem};
 use crate::record::Extent;
+use crate::results::finding::Origin;
 use crate::words::joined;
 
 /// So many records that are left out are named among the warnings.

@@ -2,7 +2,7 @@
 
 use sudoku_audit_core::{Geometry, Grid, Random};
 
-use crate::code::Code;
+use crate::results::code::Code;
 
 /// Plants one of these kinds. A malformed record is left to [`mangle`].
 pub(super) fn plant(

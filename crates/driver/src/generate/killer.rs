@@ -3,7 +3,7 @@
 use sudoku_audit_core::{Cage, Cages, Count, Generator, Geometry, Grid, Random, Solver, Variant};
 
 use super::{Block, Recipe, faults};
-use crate::code::Code;
+use crate::results::code::Code;
 use crate::words::joined;
 
 /// One record. Its cages are a list, since a fault may make them impossible.

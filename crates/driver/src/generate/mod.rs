@@ -11,9 +11,9 @@ use sudoku_audit_core::{
 };
 
 use self::classic::{Values, thin};
-use crate::code::{Code, PerCode};
 use crate::options::{Checks, InputOptions, parse_bound, parse_box, parse_scale, parse_size, parse_variant};
 use crate::problem::{Result, bail, problem};
+use crate::results::code::{Code, PerCode};
 use crate::watch::Watch;
 use crate::words::grouped;
 
@@ -59,7 +59,7 @@ pub struct Recipe {
     /// Keep only the puzzles that are rated at most this
     #[arg(long, value_name = "R", value_parser = parse_bound, requires = "unique")]
     pub max_rating: Option<Rating>,
-    /// The ladder: se for Sudoku Explainer's (default), or exchange for the Sudoku Exchange bank's
+    /// The rating scale: se for Sudoku Explainer's (default), or exchange for the Sudoku Exchange bank's
     #[arg(long, value_name = "NAME", value_parser = parse_scale)]
     pub scale: Option<Scale>,
     /// The cells to a side (default 9)

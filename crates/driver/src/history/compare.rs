@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::{PastDataset, PastRun};
 use crate::layout::{Layout, StoredSolutions};
 use crate::plan::{Limits, Percent};
-use crate::summary::{InputSummary, Limit, Summary};
+use crate::results::summary::{InputSummary, Limit, Summary};
 use crate::words::{counted, grouped, printable};
 
 /// Compares a data set, all of which has been read, with what it was in the reference.

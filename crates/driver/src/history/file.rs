@@ -7,9 +7,9 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 
 use super::{PastRun, VERSION};
-use crate::output::is_stream;
+use crate::plan::is_stdout;
 use crate::problem::{Problem, Result, bail, problem};
-use crate::summary::{Status, Summary};
+use crate::results::summary::{Status, Summary};
 use crate::words::{decode, printable_path};
 
 /// How every line starts.
@@ -29,7 +29,7 @@ impl History {
     /// Creates the file if it is absent, and reads it, so that a fault in it shows before the audit starts.
     pub fn open(path: &Path, accepts_changes: bool) -> Result<History> {
         let open = || {
-            if is_stream(path) {
+            if is_stdout(path) || (path.exists() && !path.is_file()) {
                 bail!("a history must be a file");
             }
             let file = File::options().read(true).write(true).create(true).truncate(false).open(path)?;

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 pub(crate) use self::compare::{compare, lost_datasets};
 pub(crate) use self::file::History;
 use crate::layout::Layout;
-use crate::summary::{Status, Summary};
+use crate::results::summary::{Status, Summary};
 
 const VERSION: u32 = 1;
 

@@ -1,10 +1,10 @@
 //! What cannot be compared, in the same words for a reference and for an index.
 
+use crate::canonical_keys::has_class;
 use crate::choices::{Match, name_of};
-use crate::finding::Origin;
 use crate::format::Reading;
-use crate::forms::has_class;
 use crate::problem::{Problem, Result, bail, problem};
+use crate::results::finding::Origin;
 
 pub(crate) fn ensure_comparable(origin: &Origin, reading: &Reading, kind: Match) -> Result<()> {
     if reading.geometry().is_some_and(|geometry| !has_class(&geometry)) && kind != Match::Exact {

@@ -15,13 +15,13 @@ use super::strings::StringLog;
 use super::twins::FirstPassOutput;
 use crate::choices::{Format, Match, name_of};
 use crate::engine::{Engine, Merge};
-use crate::finding::Origin;
 use crate::format::Reading;
 use crate::gap::Gap;
 use crate::plan::MatchPlan;
 use crate::problem::{Problem, Result, bail};
 use crate::record::{Extent, describe};
-use crate::summary::{InputSummary, Summary};
+use crate::results::finding::Origin;
+use crate::results::summary::{InputSummary, Summary};
 use crate::words::counted;
 
 pub(super) struct FirstPass<'a> {

@@ -10,9 +10,9 @@ use sudoku_audit_core::{Batch, Grid, Size, Solver, Verdict};
 use xxhash_rust::xxh3::xxh3_128;
 
 use super::strings::Strings;
+use crate::canonical_keys;
 use crate::choices::Match;
 use crate::engine::Task;
-use crate::forms;
 use crate::record::{Records, describe};
 
 #[derive(Clone, Copy, PartialEq, Eq, Pod, Zeroable)]
@@ -59,11 +59,12 @@ impl Task for Keys {
                 let form = |index: usize| {
                     let (grid, geometry) = (grids.grid(index).ok()?, grids.geometry(index)?);
                     match self.kind {
-                        Match::Exact => Some(forms::exact(&grid, &geometry)),
-                        Match::Equivalent => forms::class(&grid, &geometry),
-                        Match::Solution if answers[index].count.is_unique() => {
-                            forms::class(&answers[index].solutions[0], &forms::compared(&geometry, true))
-                        }
+                        Match::Exact => Some(canonical_keys::exact(&grid, &geometry)),
+                        Match::Equivalent => canonical_keys::class(&grid, &geometry),
+                        Match::Solution if answers[index].count.is_unique() => canonical_keys::class(
+                            &answers[index].solutions[0],
+                            &canonical_keys::compared(&geometry, true),
+                        ),
                         Match::Solution => None,
                     }
                 };
@@ -131,7 +132,7 @@ impl Task for KeysAndIds {
         self.0.take(keys, records);
         let keyed = (0..records.len()).filter(|index| keys[before + index] != Key::NONE);
         let geometries = keyed.take(if grids.is_classic() { 1 } else { usize::MAX }).filter_map(|index| {
-            Some(forms::compared(&grids.geometry(index)?, self.0.kind == Match::Solution))
+            Some(canonical_keys::compared(&grids.geometry(index)?, self.0.kind == Match::Solution))
         });
         families.extend(geometries.map(|geometry| (geometry.size().side(), describe(&geometry))));
     }

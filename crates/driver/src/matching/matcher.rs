@@ -12,10 +12,10 @@ use bytemuck::{Pod, Zeroable};
 
 use super::keys::Key;
 use super::store::{List, ListReader, Partitions, Store};
-use crate::code::{Code, Codes};
 use crate::engine::Engine;
 use crate::prefetch::prefetch;
 use crate::problem::Result;
+use crate::results::code::{Code, Codes};
 
 /// The ordinal that stands for no record.
 const NONE: u64 = u64::MAX;

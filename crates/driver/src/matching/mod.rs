@@ -2,7 +2,7 @@
 //!
 //! A first pass over the references and the inputs files a key for every record. Equal keys are
 //! then paired up, within the memory budget. The audit proper reads the inputs again and is handed
-//! each piece's matches, so that findings, baselines and quarantine need nothing special.
+//! each piece's matches, so that findings, baselines and the clean copy need nothing special.
 
 mod comparable;
 mod distinct;
@@ -33,12 +33,12 @@ use self::strings::StringLog;
 use self::twins::FirstPassTask;
 use crate::choices::Match;
 use crate::engine::{Engine, Inputs};
-use crate::finding::{Origin, Place, Twin};
 use crate::lock::lock;
 use crate::plan::MatchPlan;
 use crate::problem::{Result, bail};
 use crate::record::Records;
-use crate::summary::Summary;
+use crate::results::finding::{Origin, Place, Twin};
+use crate::results::summary::Summary;
 use crate::words::{counted, decode};
 
 /// Every match, ready to be handed out piece by piece.

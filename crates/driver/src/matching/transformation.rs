@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use sudoku_audit_core::{Cages, Cell, Geometry, Grid};
 
-use crate::finding::Transformation;
-use crate::forms::is_plain;
+use crate::canonical_keys::is_plain;
+use crate::results::finding::Transformation;
 
 const MAX_SIDE: usize = 16;
 const ROWS: usize = 0;

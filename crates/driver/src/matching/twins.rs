@@ -5,13 +5,13 @@ use sudoku_audit_core::{Batch, Geometry, Grid, Size, Solver};
 use super::keys::{Keyed, KeysAndIds};
 use super::strings::Strings;
 use super::transformation::{self, GridWithRules};
+use crate::canonical_keys;
 use crate::check::text_of;
 use crate::choices::Match;
 use crate::engine::Task;
-use crate::finding::{Twin, regions_text};
-use crate::forms;
 use crate::record::Records;
 use crate::record::cages::{self, CageSpelling};
+use crate::results::finding::{Twin, regions_text};
 
 /// A packed clue is a byte: the blanks before it in the high half, and its value less 1 in the low half. A byte
 /// with this many blanks has no clue.
@@ -106,7 +106,7 @@ pub(super) fn evidence(
         _ => Some(grid.clone()),
     };
     let (from, to) = (compared(&twin)?, compared(&own)?);
-    let rules = [&twin.1, &own.1].map(|geometry| forms::compared(geometry, kind == Match::Solution));
+    let rules = [&twin.1, &own.1].map(|geometry| canonical_keys::compared(geometry, kind == Match::Solution));
     let mut transformation = transformation::between(
         GridWithRules { grid: &from, geometry: &rules[0] },
         GridWithRules { grid: &to, geometry: &rules[1] },

@@ -88,7 +88,7 @@ options! {
         /// The ratings that a grade stands for; either end may be left out (repeatable)
         #[arg(long, value_name = "NAME=LOW..HIGH", help_heading = "Difficulty", hide_short_help = true)]
         pub grade: Vec<Grade>,
-        /// The ladder: se for Sudoku Explainer's (default), or exchange for the Sudoku Exchange bank's
+        /// The rating scale: se for Sudoku Explainer's (default), or exchange for the Sudoku Exchange bank's
         #[arg(long, value_name = "NAME", value_parser = parse_scale, help_heading = "Difficulty", hide_short_help = true)]
         pub scale: Option<Scale>,
     }
@@ -113,7 +113,7 @@ options! {
         /// The column of each record's own name, or `none`
         #[arg(long, value_name = "COLUMN", hide_short_help = true)]
         pub id_column: Option<String>,
-        /// Solutions or predictions, paired with the puzzles record by record
+        /// Solutions or a model's replies, paired with the puzzles by id, or else by their order
         #[arg(long, value_name = "INPUT", value_hint = ValueHint::AnyPath)]
         pub solutions: Option<PathBuf>,
         /// Leave this column, key, list or table unchecked, with any rules that it states (repeatable)
@@ -197,7 +197,7 @@ options! {
         /// Let the findings in this baseline pass
         #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
         pub baseline: Option<PathBuf>,
-        /// Add this run to a history, and fail if the data has shrunk or changed its layout since the last run that passed
+        /// Record each run, and fail if the data has shrunk or changed its layout
         #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
         pub history: Option<PathBuf>,
         /// With --history, the share of its records that a data set may lose (default 10%)

@@ -6,14 +6,13 @@ use sudoku_audit_core::{Geometry, Kernel, Solver};
 
 use super::{Checks, EngineOptions, InputOptions, Options, OutputOptions, Policy, Sizes};
 use crate::choices::Match;
-use crate::code::Code;
 use crate::ignored::Ignored;
-use crate::output::resolve;
 use crate::plan::{
     Asked, CheckPlan, Hints, InputPlan, Limits, Machine, MatchPlan, OutputPlan, Percent, Plan,
 };
 use crate::problem::{Result, bail, problem};
 use crate::record::{PerRole, Role, Rules, maps};
+use crate::results::code::Code;
 use crate::source::{Exclusions, ensure_one_stdin, expand};
 
 impl Options {
@@ -70,8 +69,9 @@ impl Options {
 
     /// Whether the baseline that is read is also the one to write.
     fn renews_baseline(&self) -> bool {
+        let whole = |path: &PathBuf| path.canonicalize().or_else(|_| std::path::absolute(path)).ok();
         let [read, written] =
-            [&self.policy.baseline, &self.output.write_baseline].map(|path| resolve(path.as_ref()?).ok());
+            [&self.policy.baseline, &self.output.write_baseline].map(|path| whole(path.as_ref()?));
         read.is_some() && read == written
     }
 }

@@ -3,9 +3,9 @@
 use sudoku_audit_core::{Rater, Rating, Solver};
 
 use super::Checks;
-use crate::code::{Code, Codes};
 use crate::plan::{Grade, RatingPlan};
 use crate::problem::{Result, bail};
+use crate::results::code::{Code, Codes};
 
 /// Two programs that take the steps in different orders seldom differ by more.
 const DEFAULT_TOLERANCE: f64 = 0.2;

@@ -2,8 +2,8 @@
 
 use sudoku_audit_core::{Cages, Cell, Geometry, Size, Unit};
 
-use crate::code::Code;
-use crate::finding::Evidence;
+use crate::results::code::Code;
+use crate::results::finding::Evidence;
 
 pub(crate) struct Board {
     pub caption: &'static str,

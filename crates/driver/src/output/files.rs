@@ -12,7 +12,7 @@ use crate::choices::Match;
 use crate::plan::OutputPlan;
 use crate::policy::NewBaseline;
 use crate::problem::Result;
-use crate::summary::{Status, Summary};
+use crate::results::summary::{Status, Summary};
 use crate::watch::Watch;
 
 /// What an audit feeds besides its summary.

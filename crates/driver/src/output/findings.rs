@@ -5,8 +5,8 @@
 
 use super::destination::Destination;
 use super::sink::Sink;
-use crate::finding::{Evidence, Finding, Origin, Place};
 use crate::problem::Result;
+use crate::results::finding::{Evidence, Finding, Origin, Place};
 use crate::words::push_json_text;
 
 pub(crate) struct FindingsFile {
@@ -129,8 +129,8 @@ mod tests {
     use sudoku_audit_core::Geometry;
 
     use super::*;
-    use crate::code::Code;
-    use crate::finding::{RatingEvidence, Transformation, Twin};
+    use crate::results::code::Code;
+    use crate::results::finding::{RatingEvidence, Transformation, Twin};
 
     #[test]
     fn a_line_is_what_serde_writes() {

@@ -1,8 +1,8 @@
 //! What takes findings.
 
-use crate::finding::Finding;
 use crate::policy::NewBaseline;
 use crate::problem::Result;
+use crate::results::finding::Finding;
 
 /// Takes findings in input order.
 pub(crate) trait Sink: Send {

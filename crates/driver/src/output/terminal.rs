@@ -7,10 +7,10 @@ use anstyle::{AnsiColor, Style};
 use indicatif::ProgressBar;
 
 use super::sink::Sink;
-use crate::code::Code;
-use crate::finding::Finding;
 use crate::problem::{Problem, ProblemKind, Result};
-use crate::summary::{DatasetSummary, InputSummary, Status, Summary};
+use crate::results::code::Code;
+use crate::results::finding::Finding;
+use crate::results::summary::{DatasetSummary, InputSummary, Status, Summary};
 use crate::words::{counted, grouped, joined, printable};
 
 pub(super) const BOLD: Style = Style::new().bold();

@@ -4,8 +4,8 @@ use std::fmt;
 use std::path::PathBuf;
 use std::str::FromStr;
 
-use crate::code::{Code, Codes};
 use crate::problem::{Result, bail};
+use crate::results::code::{Code, Codes};
 
 /// How many findings of a code may pass. It can also be parsed from `CODE=N` or `CODE=P%`.
 ///

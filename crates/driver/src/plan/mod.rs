@@ -16,9 +16,9 @@ pub(crate) use self::outputs::{OutputPlan, ReportKind, is_stdout, is_step_summar
 pub use self::rating::Grade;
 pub(crate) use self::rating::{RatingPlan, TENTHS_TOLERANCE};
 use crate::choices::{Match, Symmetry};
-use crate::code::Codes;
 use crate::infer::names;
 use crate::record::Role;
+use crate::results::code::Codes;
 use crate::source::Exclusions;
 pub(crate) use sudoku_audit_read::hints::{Asked, Force, Hints};
 

@@ -9,10 +9,10 @@ use sudoku_audit_core::{Grid, Solver};
 use xxhash_rust::xxh3::xxh3_128_with_seed;
 
 use crate::choices::Match;
-use crate::code::{Code, PerCode};
-use crate::finding::Finding;
 use crate::problem::{Problem, Result, bail, problem};
 use crate::record::cells;
+use crate::results::code::{Code, PerCode};
+use crate::results::finding::Finding;
 use crate::words::{printable, push_json_text};
 
 const TITLE: &str = "sudoku-audit baseline";

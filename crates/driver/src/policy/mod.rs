@@ -4,9 +4,9 @@ mod baseline;
 
 pub(crate) use baseline::{Baseline, NewBaseline};
 
-use crate::code::{Code, PerCode};
 use crate::plan::{Amount, Limits};
-use crate::summary::{Limit, Status, Summary};
+use crate::results::code::{Code, PerCode};
+use crate::results::summary::{Limit, Status, Summary};
 use crate::words::{counted, grouped};
 
 /// Gives the summary its limits and its verdict. `new` counts the findings not in the baseline.

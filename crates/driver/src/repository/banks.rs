@@ -12,12 +12,12 @@ use std::sync::Arc;
 use sudoku_audit_core::{Grid, Size};
 
 use crate::engine::{Engine, Merge, Task};
-use crate::finding::Origin;
 use crate::format::{self, Reading};
 use crate::infer::is_binary;
 use crate::plan::InputPlan;
 use crate::problem::{Problem, ProblemKind, Result};
 use crate::record::{Extent, Records, Role, Spelling, prose};
+use crate::results::finding::Origin;
 use crate::source::is_container;
 use crate::words::decode;
 

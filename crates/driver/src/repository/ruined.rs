@@ -7,9 +7,9 @@ use std::path::{Path, PathBuf};
 use serde::de::IgnoredAny;
 
 use super::banks::{is_own_output, read_text};
-use crate::finding::Origin;
 use crate::format::is_side_file;
 use crate::infer::names::{family, words};
+use crate::results::finding::Origin;
 use crate::words::decode;
 
 /// Files of these kinds are always data, so beside a bank of the same kind they must be banks too.

@@ -30,6 +30,7 @@ use self::deal::{Lottery, StratifiedDeal};
 pub use self::options::{Share, SplitOptions};
 use self::passes::{Dealer, SplitMerge, SplitTask, Strata};
 use crate::choices::{Match, name_of};
+use crate::clean::{PartFiles, RecordFiles};
 use crate::engine::{Engine, Inputs, Load};
 use crate::error::Error;
 use crate::matching::Keys;
@@ -38,7 +39,6 @@ use crate::output::document::{Document, Table};
 use crate::output::{Folder, Footprint};
 use crate::plan::{bind_group, is_stdout};
 use crate::problem::{Problem, Result, problem};
-use crate::quarantine::{PartFiles, Quarantine};
 use crate::rater::USUAL_CEILING;
 use crate::watch::Watch;
 use crate::words::{counted, grouped};
@@ -111,14 +111,14 @@ pub(crate) fn split_watched(
     });
     let mut inputs = engine.inputs(&plan, true);
     let names: Vec<&str> = options.into.iter().map(|share| share.name.as_str()).collect();
-    let (mut quarantine, files) = Quarantine::for_parts(&engine, &mut inputs, &plan, &names, &mut folder)?;
+    let (mut record_files, files) = RecordFiles::for_parts(&engine, &mut inputs, &plan, &names, &mut folder)?;
 
     let (keys, lottery) = (Keys { kind, solver }, Lottery::new(&options.into, seed));
     let mut merge = SplitMerge {
         kind,
         inputs: &inputs,
         dealer: Dealer::Lottery(&lottery),
-        quarantine: &mut quarantine,
+        record_files: &mut record_files,
         is_writing: false,
         counts: vec![0; names.len()],
         warnings: Vec::new(),
@@ -133,11 +133,11 @@ pub(crate) fn split_watched(
         merge.warnings.clear();
     }
     merge.is_writing = !files.joins_tables;
-    let sorter = merge.is_writing.then(|| Arc::clone(&merge.quarantine.sorter));
+    let sorter = merge.is_writing.then(|| Arc::clone(&merge.record_files.sorter));
     pass(&engine, &SplitTask { keys: strata.is_none().then_some(&keys), strata: None, sorter }, &mut merge)?;
 
     let SplitMerge { counts, mut warnings, .. } = merge;
-    write_rest(&engine, inputs, quarantine, &files, &folder, &mut warnings)?;
+    write_rest(&engine, inputs, record_files, &files, &folder, &mut warnings)?;
     folder.sync()?;
     watch.check()?;
     let part = |((name, file), &records): ((&&str, &PathBuf), &u64)| Part {
@@ -165,14 +165,14 @@ fn pass(engine: &Engine, task: &SplitTask<'_>, merge: &mut SplitMerge<'_>) -> Re
 fn write_rest(
     engine: &Engine,
     inputs: Inputs,
-    quarantine: Quarantine,
+    record_files: RecordFiles,
     files: &PartFiles,
     folder: &Folder,
     warnings: &mut Vec<String>,
 ) -> Result<()> {
     #[cfg(feature = "arrow")]
     if files.joins_tables {
-        let (mut inputs, parts) = (inputs, quarantine.parts());
+        let (mut inputs, parts) = (inputs, record_files.parts());
         Arc::make_mut(&mut inputs.hints).carry = crate::record::Carry::Everything;
         for (part, name) in (0..).zip(&files.names) {
             let is_wanted = |ordinal: u64| parts.get(ordinal as usize) == Some(&part);
@@ -182,7 +182,7 @@ fn write_rest(
         }
         return Ok(());
     }
-    let (written, mut remarks) = quarantine.finish(engine, &[inputs])?;
+    let (written, mut remarks) = record_files.finish(engine, &[inputs])?;
     warnings.append(&mut remarks.warnings);
     written.into_iter().zip(&files.names).try_for_each(|(staged, name)| staged.move_into(folder, name))
 }

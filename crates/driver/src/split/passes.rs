@@ -9,15 +9,15 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::deal::{Lottery, StratifiedDeal};
 use crate::check::refusal_among;
 use crate::choices::Match;
+use crate::clean::{RecordFiles, SortedPiece, Sorter};
 use crate::engine::{Inputs, Merge, Task};
-use crate::finding::Origin;
 use crate::format::Reading;
 use crate::gap::Effect;
 use crate::matching::{Key, Keys, ensure_comparable};
 use crate::problem::{Result, bail, problem};
-use crate::quarantine::{Quarantine, SortedPiece, Sorter};
 use crate::rater::Raters;
 use crate::record::{Extent, Records, Role, cells};
+use crate::results::finding::Origin;
 
 /// What puts a record into its stratum.
 pub(super) enum Strata {
@@ -90,8 +90,8 @@ pub(super) struct SplitMerge<'a> {
     pub kind: Match,
     pub inputs: &'a Inputs,
     pub dealer: Dealer<'a>,
-    pub quarantine: &'a mut Quarantine,
-    /// Whether the records go to the quarantine piece by piece. Otherwise it only learns their parts.
+    pub record_files: &'a mut RecordFiles,
+    /// Whether the records go to the clean copy piece by piece. Otherwise it only learns their parts.
     pub is_writing: bool,
     /// The records of each part.
     pub counts: Vec<u64>,
@@ -128,7 +128,7 @@ impl Merge<Piece> for SplitMerge<'_> {
         self.open.refusal.take().map_or(Ok(()), Err)?;
         self.open = OpenInput { origin: Arc::clone(origin), ..OpenInput::default() };
         ensure_comparable(origin, reading, self.kind)?;
-        if self.is_writing { self.quarantine.open(origin, reading, &self.inputs.hints) } else { Ok(()) }
+        if self.is_writing { self.record_files.open(origin, reading, &self.inputs.hints) } else { Ok(()) }
     }
 
     fn piece(&mut self, piece: Piece, before: Extent, extent: Extent) -> Result<ControlFlow<()>> {
@@ -149,7 +149,7 @@ impl Merge<Piece> for SplitMerge<'_> {
             bail!("{}: the file changed during the split", self.open.origin);
         }
         parts.iter().for_each(|&part| self.counts[usize::from(part)] += 1);
-        self.quarantine.add_parts(piece.sorted, parts, before)?;
+        self.record_files.add_parts(piece.sorted, parts, before)?;
         Ok(ControlFlow::Continue(()))
     }
 
@@ -163,7 +163,7 @@ impl Merge<Piece> for SplitMerge<'_> {
             }
         }
         if self.is_writing && is_complete {
-            self.quarantine.close(reading, self.open.has_solutions, &mut self.warnings);
+            self.record_files.close(reading, self.open.has_solutions, &mut self.warnings);
         }
     }
 }

@@ -53,7 +53,10 @@ impl Stats {
         }
         if let Some(unrated) = all.unrated {
             card.section("Ratings").table(self.histogram("rating", |figures| figures.ratings.as_ref()));
-            card.text(&format!("Not rated, for want of exactly one solution: {}.", grouped(unrated)));
+            card.text(&format!(
+                "Puzzles that are not rated because they do not have exactly one solution: {}.",
+                grouped(unrated)
+            ));
         }
         card.section("Digits among the clues")
             .table(self.histogram("digit", |figures| Some(&figures.digits)));
@@ -131,7 +134,7 @@ impl Stats {
         }
         card.section("Leakage").table(matrix);
         card.text(&format!(
-            "A row's records that match one of the column's (--match {}). The diagonal has the duplicates.",
+            "Each figure counts the records of its row that match a record of its column (--match {}). The diagonal counts duplicates.",
             name_of(kind)
         ));
     }

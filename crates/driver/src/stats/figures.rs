@@ -9,9 +9,9 @@ use super::counts::{Counts, SYMMETRIES, Score};
 use super::options::StatsPlan;
 use crate::check::score::Outcome;
 use crate::choices::{Match, name_of};
-use crate::finding::Origin;
 use crate::rater::shown;
-use crate::summary::InputSummary;
+use crate::results::finding::Origin;
+use crate::results::summary::InputSummary;
 
 /// The description of a data set. It serializes as `stats --json`.
 #[derive(Clone, Debug, Serialize)]

@@ -14,7 +14,6 @@ use crate::audit::Unpaired;
 use crate::check::score::Outcome;
 use crate::choices::name_of;
 use crate::engine::{Engine, Inputs, Merge};
-use crate::finding::Origin;
 use crate::format::Reading;
 use crate::gap::Gap;
 use crate::majority;
@@ -22,7 +21,8 @@ use crate::matching::{Distinct, KeyCounter, ensure_comparable};
 use crate::plan::Asked;
 use crate::problem::{Result, bail};
 use crate::record::{Extent, Role};
-use crate::summary::{InputSummary, Summary};
+use crate::results::finding::Origin;
+use crate::results::summary::{InputSummary, Summary};
 use crate::words::{counted, decode, grouped, quoted};
 
 /// The values that come after so many others share one group, so that memory is bounded.
@@ -188,8 +188,12 @@ impl<'a> Gather<'a> {
 fn doubts(score: Score) -> impl Iterator<Item = String> {
     let of_all = |count: u64| format!("{} of {}", grouped(count), counted(score.predictions(), "prediction"));
     let (missing, changed) = (score.count(Outcome::NoAnswer), score.count(Outcome::ChangedClue));
-    let missing =
-        (missing > 0).then(|| format!("{} are no grid, and count as wrong; check says why", of_all(missing)));
+    let missing = (missing > 0).then(|| {
+        format!(
+            "{} are missing or have no grid, and count as wrong; `sudoku-audit check` names them",
+            of_all(missing)
+        )
+    });
     let changed = majority::is_most(changed, score.predictions())
         .then(|| format!("{} change a clue; are they in the order of the puzzles?", of_all(changed)));
     missing.into_iter().chain(changed)

@@ -36,7 +36,7 @@ options! {
         /// Rate the puzzles
         #[arg(long)]
         pub rate: bool,
-        /// The ladder: se for Sudoku Explainer's (default), or exchange
+        /// The rating scale: se for Sudoku Explainer's (default), or exchange
         #[arg(long, value_name = "NAME", value_parser = parse_scale)]
         pub scale: Option<Scale>,
         /// Stop at this rating, and print >R for a harder puzzle (default 9.4, at most 12)

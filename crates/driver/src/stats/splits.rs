@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
-use crate::finding::Origin;
 use crate::infer::names;
 use crate::problem::Result;
+use crate::results::finding::Origin;
 use crate::source::expand;
 
 /// The usual splits in their usual order, each with the words that name it.

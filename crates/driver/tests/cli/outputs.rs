@@ -3,7 +3,7 @@ use std::time::{Duration, SystemTime};
 use crate::support::{Folder, conflict, each, puzzle, solution};
 
 #[test]
-fn quarantine_keeps_the_original_bytes() {
+fn a_clean_copy_keeps_the_original_bytes() {
     type Line = fn(usize, &str) -> String;
     let formats: [(&str, Line); 3] = [
         ("", |nth, grid| format!("{grid} remark {nth}\r\n")),

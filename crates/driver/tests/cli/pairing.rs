@@ -53,3 +53,21 @@ fn unequal_lengths_are_an_error_after_the_pairs_that_there_are() {
         }
     }
 }
+
+#[test]
+fn the_right_solutions_are_never_scored_in_place_of_the_answers() {
+    let folder = Folder::with("p.jsonl", format!("{}\n", serde_json::json!({"id": 1, "puzzle": puzzle(0)})));
+    let run = |key: &str, reply: &str| {
+        folder.write(
+            "r.jsonl",
+            format!("{}\n", serde_json::json!({"id": 1.0, "solution": solution(0), key: reply})),
+        );
+        folder.run("check p.jsonl --solutions r.jsonl")
+    };
+    for key in ["answer", "final_answer", "text", "content"] {
+        run(key, solution(1)).assert_refused("--solution-column");
+    }
+    for reply in ["no", "42"] {
+        run("response", reply).assert_says(1, "by id (its column \"response\")");
+    }
+}

@@ -207,7 +207,7 @@ fn a_bank_has_one_size_unless_told_otherwise() {
         let strict = audit(file, "").summary;
         assert!(
             strict["findings"]["malformed"] == 4
-                && strict["notes"][0].as_str().unwrap().contains("with --size any"),
+                && strict["notes"][0].as_str().unwrap().contains("would pass with --size any"),
             "{strict}"
         );
         let found = audit(file, "--size any --unique");

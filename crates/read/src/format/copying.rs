@@ -7,7 +7,7 @@ use crate::hints::Hints;
 use crate::origin::Origin;
 use crate::problem::{Problem, Result, bail, problem};
 use crate::record::{Repair, Role};
-use crate::rulings::{Mark, Marked, Selection};
+use crate::record_verdicts::{Mark, Marked, Selection};
 use crate::watch::Watch;
 use crate::words::quoted;
 use crate::workers::Workers;

@@ -23,6 +23,11 @@ struct Waiting<T> {
     solution: T,
 }
 
+/// pandas writes the whole number 3 as `3.0` if its column has a gap.
+fn hash_of(id: &[u8]) -> u128 {
+    xxh3_128(id.strip_suffix(b".0").filter(|whole| whole.iter().all(u8::is_ascii_digit)).unwrap_or(id))
+}
+
 impl<T> Join<T> {
     pub fn new() -> Join<T> {
         Join { waiting: HashMap::default(), asked: HashSet::default(), solutions: 0 }
@@ -31,7 +36,7 @@ impl<T> Join<T> {
     /// Takes the next solution.
     pub fn offer(&mut self, id: &[u8], solution: T) -> Result<()> {
         self.solutions += 1;
-        let (hash, record) = (xxh3_128(id), self.solutions);
+        let (hash, record) = (hash_of(id), self.solutions);
         if id.is_empty() {
             bail!("record {record} has no id, so its puzzle is unknown; {BY_ORDER}");
         }
@@ -52,7 +57,7 @@ impl<T> Join<T> {
         if id.is_empty() {
             return Ok(None);
         }
-        let hash = xxh3_128(id);
+        let hash = hash_of(id);
         while !self.waiting.contains_key(&hash) && !self.asked.contains(&hash) && read_on(self)? {}
         if !self.asked.insert(hash) {
             bail!(

@@ -22,7 +22,7 @@ use crate::record::{
     Account, Binding, Field, GridColumn, Position, Presence, Records, Role, Schema, Solutions, Table, Value,
 };
 use crate::source::Found;
-use crate::words::{counted, grouped};
+use crate::words::{counted, quoted};
 
 /// How many pieces of the solutions may be cut before any puzzle needs them.
 const PIECES_AHEAD: usize = 4;
@@ -128,6 +128,8 @@ struct Supply {
     start: Option<Sender<Puzzles>>,
     /// Present if the first solutions and the first puzzles have ids.
     join: Option<Join<Claim>>,
+    /// The column of the first solutions, if it has a name.
+    column: Option<String>,
 }
 
 /// What the reader of the solutions must know of the puzzles.
@@ -167,10 +169,12 @@ impl Supply {
         if let Some(start) = self.start.take() {
             start.send(puzzles).ok();
             let kernel = self.kernel;
-            if let Some(Ok(piece)) = have_ids.then(|| self.open_next()).flatten() {
+            if let Some(Ok(piece)) = self.open_next() {
                 // Its input stays open until it is read, and no later piece would come. Whoever claims it reports a problem.
                 piece.grids(kernel, &mut Vec::new()).ok();
-                self.join = piece.is_joined.then(Join::new);
+                let column = Some(piece.schema.puzzle().name.clone()).filter(|name| !name.is_empty());
+                self.join = (have_ids && piece.is_joined).then(Join::new);
+                self.column = column;
             }
         }
         self.join.is_some()
@@ -280,6 +284,7 @@ impl Pairing {
             readers: 0,
             start: Some(start),
             join: None,
+            column: None,
         };
         Pairing { kernel, supply: Arc::new(Mutex::new(supply)) }
     }
@@ -299,9 +304,14 @@ impl Pairing {
         (reading.schema, reading.original) = (Arc::new(schema), None);
         let puzzles = Puzzles { size: own_schema.spelling.size, have_ids: reading.may_have_ids() };
         let is_joined = lock(&self.supply).begin(puzzles);
-        reading
-            .details
-            .push(format!("solutions paired from {from}{}", if is_joined { " by id" } else { "" }));
+        let mut detail = format!("solutions paired from {from}{}", if is_joined { " by id" } else { "" });
+        detail.extend(
+            lock(&self.supply)
+                .column
+                .as_ref()
+                .map(|name| format!(" (its column {})", quoted(name.as_bytes()))),
+        );
+        reading.details.push(detail);
         body.with_pieces(self.kernel, &own_schema, |pieces| {
             // If the solutions run out, the piece keeps the pairs that it has and the next one fails. An
             // empty piece at the end makes sure that there is a next one.
@@ -463,8 +473,10 @@ impl Pairing {
         let paired = supply.claimed;
         while supply.claim(usize::MAX, &mut scratch)?.is_some() {}
         if supply.claimed != paired {
-            let (solutions, puzzles) = (counted(supply.claimed, "record"), grouped(paired));
-            bail!("unequal lengths: --solutions has {solutions}, and the puzzles are {puzzles}");
+            let (solutions, puzzles) = (counted(supply.claimed, "record"), counted(paired, "puzzle"));
+            bail!(
+                "unequal lengths: --solutions has {solutions}, for {puzzles}; it needs one for each puzzle"
+            );
         }
         Ok(())
     }

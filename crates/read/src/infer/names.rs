@@ -18,6 +18,7 @@ const BOARD_ONLY: &[&str] = &["sudoku", "grid", "board"];
 const DATA: &[&str] = &["input", "value", "cell", "data", "x"];
 const SOLUTION_ONLY: &[&str] = &["solution", "answer", "solved", "soln", "sol"];
 const OUTCOME: &[&str] = &["target", "label", "output", "result", "y"];
+const REPLY_ONLY: &[&str] = &["reply", "response", "completion"];
 const FORECAST: &[&str] = &["prediction", "predicted", "pred"];
 
 /// The puzzle, and never anything else.
@@ -57,7 +58,11 @@ pub const REPLY: Names = Names(&[REPLY_WORDS]);
 /// The same, in a file of solutions.
 pub const OUTPUT: Names = Names(&[&["output", "guess", "attempt"]]);
 /// A model's whole reply, even if the first ones have no grid.
-pub const CERTAIN_REPLY: Names = Names(&[&["reply", "response", "completion", "generation", "output"]]);
+pub const CERTAIN_REPLY: Names = Names(&[REPLY_ONLY, &["generation", "output"]]);
+/// The same, even if it is a number or a flag.
+pub const NOTHING_BUT_REPLY: Names = Names(&[REPLY_ONLY]);
+/// In a file of solutions, what may be a model's reply or the right solution beside it.
+pub const MAYBE_REPLY: Names = Names(&[&["answer", "text", "content", "message", "resp"]]);
 /// A record's own name, the surest first.
 pub const IDS: [Names; 3] = [
     Names(&[&["id"]]),

@@ -268,7 +268,7 @@ impl Survey {
                 Doubt { key: hints.sought.key(), choices, has_rivals: false },
             ));
         }
-        if hints.force == Force::OnTrial && !majority::is_most(puzzle.grids, puzzle.values.len()) {
+        if hints.force == Force::Tentative && !majority::is_most(puzzle.grids, puzzle.values.len()) {
             bail!("the options do not fit");
         }
         Ok(())
@@ -352,14 +352,33 @@ impl Survey {
             let rank = PredictionRank {
                 is_prediction,
                 is_reply,
-                is_reply_by_name: names::CERTAIN_REPLY.is(&candidate.name) && !candidate.is_tally(),
+                is_reply_by_name: names::NOTHING_BUT_REPLY.is(&candidate.name)
+                    || (names::CERTAIN_REPLY.is(&candidate.name) && !candidate.is_tally()),
                 is_named_solution: Some(index) == solution,
                 is_solved: candidate.is_solved(),
                 has_grids: candidate.has_grids(),
             };
             (rank != PredictionRank::default()).then_some(rank)
         };
-        best_of(self.all.len(), rank)
+        let mut best = best_of(self.all.len(), rank);
+        // To score the right solutions in place of a model's answers would pass every one of them.
+        let is_reference = |name: &str| {
+            (names::SOLUTION.is(name) || names::RESULT.is(name)) && !names::CERTAIN_REPLY.is(name)
+        };
+        if let [only] = best[..]
+            && is_reference(&self.all[only].name)
+        {
+            let may_be_reply = |column: &Candidate| {
+                let is_named = names::MAYBE_REPLY.is_anywhere_in(&column.name)
+                    || (is_reference(&column.name) && column.has_grids());
+                is_named
+                    && !names::PUZZLE.is_anywhere_in(&column.name)
+                    && (column.resembles_grids() || (column.filled > 0 && !column.is_tally()))
+                    && column.values != self.all[only].values
+            };
+            best.extend((0..self.all.len()).filter(|&index| may_be_reply(&self.all[index])));
+        }
+        best
     }
 
     /// The column whose name makes it the solution, by the first rule that fits any. A model's reply comes last.

@@ -10,7 +10,7 @@ use super::further::Shown;
 use super::spelling::Spelling;
 use crate::choices::Alphabet;
 
-const NO_GRID: &str = "the answer holds no grid";
+const NO_GRID: &str = "the reply has none in it";
 const DAMAGED: &str = "the grid of the answer has a foreign cell, or too many or too few";
 const FENCE: &[u8] = b"```";
 
@@ -31,7 +31,12 @@ pub fn answer(text: &[u8], spelling: Spelling) -> Result<Grid, &'static str> {
     let spelling =
         if matches!(spelling.alphabet, Alphabet::Letters | Alphabet::PlusOne) { digits } else { spelling };
     let last_grid = |text: &[u8]| {
-        let last = Shown::in_text(without_latex(text).trim_ascii(), spelling).into_last()?;
+        let plain = without_latex(text);
+        let last_in = |text: &[u8]| Shown::in_text(text.trim_ascii(), spelling).into_last();
+        // A bullet or a number may be a cell too, so it counts as a marker only if the rest is a full grid.
+        let listed = without_list_markers(&plain).and_then(|rows| last_in(&rows));
+        let last =
+            listed.filter(|last| last.as_ref().is_ok_and(Grid::is_complete)).or_else(|| last_in(&plain))?;
         Some(last.map_err(|_| DAMAGED))
     };
     let mut marked: Vec<Marked> = tags(text).chain(boxes(text)).chain(fences(text)).collect();
@@ -82,6 +87,22 @@ fn fences(text: &[u8]) -> impl Iterator<Item = Marked> {
         let start = marks.next()? + FENCE.len();
         Some(Marked { inside: start..marks.next().unwrap_or(text.len()), is_binding: false })
     })
+}
+
+/// The text without the `1. ` or `- ` that its lines start with, or `None` if none does.
+fn without_list_markers(text: &[u8]) -> Option<Vec<u8>> {
+    fn unmarked(line: &[u8]) -> &[u8] {
+        let start = line.trim_ascii_start();
+        let digits = start.iter().take_while(|byte| byte.is_ascii_digit()).count();
+        match (digits, &start[digits..]) {
+            (0, [b'-' | b'*', b' ', rest @ ..]) | (1 | 2, [b'.' | b')', b' ', rest @ ..]) => rest,
+            _ => line,
+        }
+    }
+    let lines = || text.split_inclusive(|&byte| byte == b'\n');
+    lines()
+        .any(|line| unmarked(line).len() < line.len())
+        .then(|| lines().flat_map(unmarked).copied().collect())
 }
 
 /// The text with the cells of any LaTeX array as plain rows.
@@ -148,6 +169,8 @@ mod tests {
             format!("```text\n{block}\n```\nThe puzzle was {P}"),
             format!("```python\nprint(solve(grid))\n```\nprints {S}"),
             format!("From {P}: <answer>{S}"),
+            format!("From {P}:\n- {}", rows(S, "", "\n- ")),
+            (0..9).map(|row| format!("{}. {}\n", row + 1, &S[9 * row..][..9])).collect(),
             format!("Here:\\n{}", rows(S, " ", "\\n")),
         ] {
             assert_eq!(read(&text).as_deref(), Some(S), "{text}");

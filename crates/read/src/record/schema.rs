@@ -70,12 +70,12 @@ impl Role {
 
     /// The option that names its column.
     pub fn flag(self) -> String {
-        format!("--{}", self.key())
+        if self == Role::Group { "--by or --stratify".to_owned() } else { format!("--{}", self.key()) }
     }
 
     /// The same as a key of the configuration.
     pub fn key(self) -> String {
-        if self == Role::Group { "by".to_owned() } else { format!("{}-column", self.name()) }
+        format!("{}-column", self.name())
     }
 
     /// Whether its text is as long as a grid's.

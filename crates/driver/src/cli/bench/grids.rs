@@ -7,13 +7,13 @@ use std::sync::Arc;
 use sudoku_audit_core::{Batch, Size, Symbols};
 
 use crate::engine::{Engine, Load, Merge, Task};
-use crate::finding::Origin;
 use crate::format::Reading;
 use crate::generate::Recipe;
 use crate::options::InputOptions;
 use crate::plan::Machine;
 use crate::problem::{Result, bail};
 use crate::record::{Extent, Records};
+use crate::results::finding::Origin;
 use crate::watch::Watch;
 
 /// The bytes of a 9×9 grid and its line end.

@@ -21,7 +21,7 @@ use crate::output::Footprint;
 use crate::output::document::DocumentFiles;
 use crate::plan::{Machine, Report};
 use crate::problem::{Result, bail};
-use crate::summary::Status;
+use crate::results::summary::Status;
 use crate::watch::Watch;
 
 /// Slow methods get only the first grids.

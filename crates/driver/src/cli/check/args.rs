@@ -18,12 +18,27 @@ Examples:
 
 Exit status: 0 if the data passes, 1 if it fails, 2 if the audit could not be finished.";
 
+const SHORT_EXAMPLE: &str = "\
+Exit status: 0 if the data passes, 1 if it fails, 2 if the audit could not be finished.
+`sudoku-audit check --help` lists every option, with examples.";
+
+/// The options that `-h` lists, so that it fits one screen.
+const MOST_USED: [&str; 9] =
+    ["inputs", "config", "unique", "duplicates", "allow", "history", "report", "clean", "json"];
+
+pub(in crate::cli) fn shorten_help(check: clap::Command) -> clap::Command {
+    check.mut_args(|arg| {
+        let is_listed = MOST_USED.contains(&arg.get_id().as_str());
+        arg.hide_short_help(!is_listed)
+    })
+}
+
 pub(in crate::cli) const DEFAULT_SHOWN: u64 = 20;
 /// Two names that share a shorter prefix do so by chance, as `test` and `train` do.
 const SHARED_START: usize = 2;
 
 #[derive(clap::Args, Clone, Default)]
-#[command(after_help = format!("{EXAMPLES}\n--help lists every option."), after_long_help = EXAMPLES)]
+#[command(after_help = SHORT_EXAMPLE, after_long_help = EXAMPLES)]
 pub(in crate::cli) struct Args {
     /// Files, folders, or - for standard input (the default when that is not a terminal)
     #[arg(value_name = "INPUT", value_hint = ValueHint::AnyPath)]

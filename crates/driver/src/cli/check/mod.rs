@@ -11,8 +11,7 @@ use std::sync::Arc;
 
 use clap::ArgMatches;
 
-pub(super) use self::args::Args;
-pub(super) use self::args::DEFAULT_SHOWN;
+pub(super) use self::args::{Args, DEFAULT_SHOWN, shorten_help};
 pub(super) use self::config::VERSION;
 pub(super) use self::configured::Configured;
 pub use self::settings::Setting;
@@ -23,7 +22,7 @@ use crate::output::json;
 use crate::output::terminal::{self, Console};
 use crate::plan::{Report, is_stdout};
 use crate::problem::{ProblemKind, Result, problem};
-use crate::summary::Status;
+use crate::results::summary::Status;
 use crate::watch::Watch;
 
 pub(super) fn run(args: Args, matches: &ArgMatches, watch: &Arc<Watch>, signals: &Signals) -> Result<Status> {

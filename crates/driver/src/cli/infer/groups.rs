@@ -3,12 +3,12 @@
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use crate::finding::Origin;
 use crate::gap::{Effect, Gap};
 use crate::layout::Layout;
 use crate::problem::Doubt;
+use crate::results::finding::Origin;
+use crate::results::summary::{InputSummary, Summary};
 use crate::source::Exclusions;
-use crate::summary::{InputSummary, Summary};
 
 /// The best reading of one input.
 pub(super) struct Guess {

@@ -16,7 +16,7 @@ use crate::output::{CONFIGURATION, Destination, Footprint, terminal};
 use crate::plan::is_stdout;
 use crate::problem::{Doubt, Result, bail};
 use crate::record::Role;
-use crate::summary::{Status, Summary};
+use crate::results::summary::{Status, Summary};
 use crate::watch::Watch;
 
 const EXAMPLES: &str = "\

@@ -5,13 +5,13 @@ use std::sync::{Arc, Mutex};
 
 use super::{Args, Inquiry, describe_alone};
 use crate::engine::{Engine, Load, Merge, Task};
-use crate::finding::Origin;
 use crate::format::Reading;
 use crate::lock::lock;
 use crate::plan::Machine;
 use crate::problem::{Result, bail};
 use crate::record::{Assembler, Extent, Position, Records, Value};
-use crate::summary::Status;
+use crate::results::finding::Origin;
+use crate::results::summary::Status;
 use crate::watch::Watch;
 use crate::words::{counted, id_remark, printable};
 

@@ -11,7 +11,6 @@ use sudoku_audit_core::{Batch, Count, Geometry, Grid, Kernel, Rater, Scale, Size
 
 use self::find::find;
 use crate::check::{Evaluator, text_of};
-use crate::code::{Code, Codes};
 use crate::infer::spelling_of;
 use crate::options::{Checks, Flags, InputOptions, parse_scale};
 use crate::output::terminal::{BAD, Console, GOOD};
@@ -19,8 +18,9 @@ use crate::output::{Board, draw};
 use crate::plan::CheckPlan;
 use crate::problem::Result;
 use crate::record::{self, Assembler, Likeness, Position, Records, Rules, Schema, assemble, likeness};
+use crate::results::code::{Code, Codes};
+use crate::results::summary::Status;
 use crate::stated::Stated;
-use crate::summary::Status;
 use crate::watch::Watch;
 use crate::words::{counted, joined};
 
@@ -53,7 +53,7 @@ pub(super) struct Args {
     /// Walk through the solution, step by step
     #[arg(long)]
     steps: bool,
-    /// The ladder: se for Sudoku Explainer's (default), or exchange for the Sudoku Exchange bank's
+    /// The rating scale: se for Sudoku Explainer's (default), or exchange for the Sudoku Exchange bank's
     #[arg(long, value_name = "NAME", value_parser = parse_scale)]
     scale: Option<Scale>,
     /// Guesses after which a search is undecided (default 1000000)
@@ -196,7 +196,8 @@ fn describe(records: &Records<'_>, inquiry: &Inquiry) -> (String, Status) {
         }
         let facts = facts(&puzzle, &geometry, assessment.codes[0], answer.count).chain(inquiry.rating(grids));
         let (style, verdict) = if faults.is_empty() { (GOOD, "valid") } else { (BAD, "fails") };
-        text += &format!("{style}{verdict}:{style:#} {}\n", joined(facts, ", "));
+        let lead = if faults.is_empty() { "" } else { "the faults are listed above. The grid has " };
+        text += &format!("{style}{verdict}:{style:#} {lead}{}\n", joined(facts, ", "));
     }
     (text.trim_end().to_owned() + "\n", status)
 }

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
-use crate::finding::Origin;
 use crate::matching::keys::Family;
+use crate::results::finding::Origin;
 
 /// One input that was added to an index.
 #[derive(Clone, Debug, Serialize)]

@@ -14,7 +14,6 @@ use super::segment;
 use super::source::{Description, Source};
 use crate::choices::Match;
 use crate::engine::Merge;
-use crate::finding::Origin;
 use crate::format::Reading;
 use crate::gap::Effect;
 use crate::matching::comparable::{ensure_comparable, uncomparable};
@@ -22,6 +21,7 @@ use crate::matching::keys::{Family, Key, Keyed};
 use crate::matching::strings::Strings;
 use crate::problem::{Problem, Result, problem};
 use crate::record::Extent;
+use crate::results::finding::Origin;
 use crate::words::counted;
 
 /// What a record costs while its segment is sorted and written, with a short id.

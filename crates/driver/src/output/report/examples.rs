@@ -1,9 +1,9 @@
 //! The first findings of each code that the baseline does not list.
 
-use crate::code::{Code, PerCode};
-use crate::finding::Finding;
 use crate::output::sink::Sink;
 use crate::problem::Result;
+use crate::results::code::{Code, PerCode};
+use crate::results::finding::Finding;
 
 /// The findings of each code that a report shows.
 const EXAMPLES: usize = 6;

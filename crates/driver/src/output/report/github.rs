@@ -4,9 +4,9 @@ use std::path::Path;
 
 use super::examples::Examples;
 use super::reasons::{LISTED, reasons};
-use crate::finding::{Finding, Origin};
+use crate::results::finding::{Finding, Origin};
+use crate::results::summary::Summary;
 use crate::source::is_work_tree;
-use crate::summary::Summary;
 use crate::words::{id_remark, joined, printable};
 
 fn message(text: &str) -> String {

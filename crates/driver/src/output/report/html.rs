@@ -6,13 +6,13 @@ use super::charts::{self, Bar, GradeChart};
 use super::examples::Examples;
 use super::reasons::{LISTED, Reason, news, reasons};
 use super::trend::{self, Trend};
-use crate::code::Code;
-use crate::finding::Finding;
 use crate::history::PastRun;
 use crate::output::board::{Board, Square};
 use crate::output::census::Census;
 use crate::output::terminal;
-use crate::summary::{InputSummary, Summary};
+use crate::results::code::Code;
+use crate::results::finding::Finding;
+use crate::results::summary::{InputSummary, Summary};
 use crate::words::{grouped, joined, printable};
 
 #[derive(Template)]

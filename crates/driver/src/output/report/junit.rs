@@ -3,7 +3,7 @@
 use askama::Template;
 
 use super::examples::Examples;
-use crate::summary::Summary;
+use crate::results::summary::Summary;
 use crate::words::{joined, printable};
 
 /// The most errors that the test of the inputs lists.

@@ -2,10 +2,10 @@
 
 use super::examples::Examples;
 use super::reasons::{LISTED, Reason, news, reasons};
-use crate::code::Code;
 use crate::output::document::{Document, Table};
 use crate::output::terminal;
-use crate::summary::Summary;
+use crate::results::code::Code;
+use crate::results::summary::Summary;
 use crate::words::{grouped, id_remark};
 
 pub(super) fn render(summary: &Summary, examples: &Examples) -> String {

@@ -18,7 +18,7 @@ use super::sink::Sink;
 use crate::history::{History, PastRun};
 use crate::plan::{Report, ReportKind, is_step_summary};
 use crate::problem::Result;
-use crate::summary::Summary;
+use crate::results::summary::Summary;
 
 /// The reports to write, and what they show besides the summary.
 pub(crate) struct Reports {

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use crate::summary::{DatasetSummary, Status, Summary};
+use crate::results::summary::{DatasetSummary, Status, Summary};
 use crate::words::joined;
 
 const STATUSES: [Status; 3] = [Status::Pass, Status::Fail, Status::Error];

@@ -1,7 +1,7 @@
 //! Why a run did not pass, for the reports that people read.
 
-use crate::code::Code;
-use crate::summary::Summary;
+use crate::results::code::Code;
+use crate::results::summary::Summary;
 use crate::words::{counted, grouped, printable};
 
 /// The inputs, errors and warnings that a report lists.

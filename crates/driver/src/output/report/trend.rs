@@ -2,7 +2,7 @@
 
 use super::charts::{self, Bar};
 use crate::history::PastRun;
-use crate::summary::Status;
+use crate::results::summary::Status;
 use crate::words::printable;
 
 /// The style sheet has a colour for each.

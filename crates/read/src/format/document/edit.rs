@@ -54,7 +54,7 @@ pub fn copy(Opened { content, form, .. }: Opened<'_>, copying: &mut Copying<'_>,
     walk.edits.finish()?;
     walk.changes.append(&mut walk.emptied);
     match syntax {
-        _ if !part.selection.pile.is_for_use() => {}
+        _ if !part.selection.subset.is_for_use() => {}
         Syntax::Sql | Syntax::Mysql => leftovers::ensure_no_references(file.reader(start), &walk.cut_names)?,
         _ => {
             leftovers::ensure_unused(file.reader(start), &walk.cut_names)?;

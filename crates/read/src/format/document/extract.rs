@@ -6,8 +6,8 @@ use std::sync::Arc;
 use super::fields::Picked;
 use super::lists::{Lists, NO_GRID};
 use super::packs::statement_of_name;
+use super::record_log::{Entry, RecordLog, only_puzzle, required};
 use super::run::{Model, Run, Sharing};
-use super::shelf::{Entry, Shelf, only_puzzle, required};
 use super::template::Template;
 use crate::document::{Frame, Holds, Kind, Node, Place, PlaceId, Shape, Step, Tree};
 use crate::format::syntax::{Consumer, Period, Source};
@@ -90,12 +90,16 @@ impl Consumer for Extractor<'_, '_> {
 }
 
 impl<'e, 'a> Extractor<'e, 'a> {
-    pub fn new(inference: &'e mut Inference, shelf: Option<Shelf>, assembler: &'e mut Assembler<'a>) -> Self {
+    pub fn new(
+        inference: &'e mut Inference,
+        record_log: Option<RecordLog>,
+        assembler: &'e mut Assembler<'a>,
+    ) -> Self {
         let (is_met, last_name) = Default::default();
         Extractor {
             inference,
             assembler,
-            lists: Lists::new(shelf),
+            lists: Lists::new(record_log),
             remarks: 0,
             is_met,
             last_name,

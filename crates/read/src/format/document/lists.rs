@@ -4,7 +4,7 @@
 use foldhash::{HashMap, HashSet};
 
 use super::packs::Packs;
-use super::shelf::{Entry, List, ListPair, Shelf, only_puzzle};
+use super::record_log::{Entry, List, ListPair, RecordLog, only_puzzle};
 use crate::document::{Frame, Holds, Kind, MAX_PLACES, Node, Paths, Place, PlaceId, dotted};
 use crate::gap::Gap;
 use crate::hints::Hints;
@@ -80,13 +80,13 @@ pub(super) struct Lists {
     /// The values that all places hold back.
     held: usize,
     /// Where the records wait, if solutions may come in a list of their own.
-    shelf: Option<Shelf>,
+    record_log: Option<RecordLog>,
     pub packs: Packs,
 }
 
 impl Lists {
-    pub fn new(shelf: Option<Shelf>) -> Lists {
-        Lists { all: Vec::new(), held: 0, packs: Packs::new(shelf.is_some()), shelf }
+    pub fn new(record_log: Option<RecordLog>) -> Lists {
+        Lists { all: Vec::new(), held: 0, packs: Packs::new(record_log.is_some()), record_log }
     }
 
     #[inline]
@@ -127,7 +127,7 @@ impl Lists {
 
     /// Whether a run may follow the last record of a place. None may while records wait or are still judged.
     pub fn allows_run(&mut self, place: PlaceId) -> bool {
-        self.shelf.is_none() && self.tally(place).all > JUDGED_RECORDS
+        self.record_log.is_none() && self.tally(place).all > JUDGED_RECORDS
     }
 
     /// Passes on a record, at once or at the end.
@@ -141,12 +141,16 @@ impl Lists {
     ) -> Result<()> {
         self.tally(place).all += 1;
         entry.stated |= self.packs.meet_records(1);
-        let Some(shelf) = &mut self.shelf else {
+        let Some(record_log) = &mut self.record_log else {
             entry.add(value, assembler);
             return Ok(());
         };
         let (stated, fields) = assembler.take_what_was_said();
-        shelf.put(place.index(), &Entry { stated: entry.stated | stated, fields: &fields, ..entry }, value)
+        record_log.put(
+            place.index(),
+            &Entry { stated: entry.stated | stated, fields: &fields, ..entry },
+            value,
+        )
     }
 
     /// Keeps a value that is malformed if its place turns out to hold records.
@@ -207,7 +211,9 @@ impl Lists {
     /// Passes on the records that wait, without their solutions, since the document cannot be read to its end.
     pub fn abandon(&mut self, assembler: &mut Assembler<'_>) {
         // The problem that ended the reading is the one to report.
-        self.shelf.take().map(|shelf| shelf.release(&[], &[], &mut Packs::default(), assembler));
+        self.record_log
+            .take()
+            .map(|record_log| record_log.release(&[], &[], &mut Packs::default(), assembler));
     }
 
     /// Passes on the records that wait. Lists of solutions go to their puzzles unless an option says otherwise, and one
@@ -239,8 +245,8 @@ impl Lists {
             may_pair && (self.all[index].records > 0 || self.all[index].has_lost_solutions())
         };
         let mut lists: Vec<usize> = (0..self.all.len()).filter(is_list).collect();
-        let has_paired = match self.shelf.take() {
-            Some(shelf) => self.release_in_pairs(shelf, &mut lists, &mut packs, assembler)?,
+        let has_paired = match self.record_log.take() {
+            Some(record_log) => self.release_in_pairs(record_log, &mut lists, &mut packs, assembler)?,
             None => false,
         };
         packs.compare_counts(assembler);
@@ -290,11 +296,11 @@ impl Lists {
         lists.iter().map(|&index| self.all[index].part()).collect()
     }
 
-    /// Passes on the shelf's records, with their solutions where two of `lists` make a pair. It removes
+    /// Passes on the log's records, with their solutions where two of `lists` make a pair. It removes
     /// those from `lists`, and says whether there were any.
     fn release_in_pairs(
         &self,
-        shelf: Shelf,
+        record_log: RecordLog,
         lists: &mut Vec<usize>,
         packs: &mut Packs,
         assembler: &mut Assembler<'_>,
@@ -311,7 +317,7 @@ impl Lists {
         pairs.iter().for_each(|pair| *paired.entry(self.kind(pair.puzzles.index)).or_default() += 1);
         let lacking: Vec<usize> =
             lists.iter().copied().filter(|&list| self.should_have_solutions(list, &paired)).collect();
-        shelf.release(&pairs, &lacking, packs, assembler)?;
+        record_log.release(&pairs, &lacking, packs, assembler)?;
         Ok(!pairs.is_empty())
     }
 

@@ -8,10 +8,10 @@ mod fields;
 mod leftovers;
 mod lists;
 mod packs;
+mod record_log;
 mod repair;
 mod run;
 mod sample;
-mod shelf;
 mod template;
 
 use std::ops::ControlFlow;
@@ -22,9 +22,9 @@ pub(super) use self::repair::Editor;
 pub(super) use self::template::Template;
 
 use self::extract::Extractor;
+use self::record_log::RecordLog;
 use self::run::Sharing;
 use self::sample::Guess;
-use self::shelf::Shelf;
 use super::copying::{Copying, Out};
 use super::piece::{Body, Length, Piece};
 use super::reader::{Input, Opened, Reader, Request, Visit};
@@ -98,8 +98,8 @@ pub(super) fn open(
     let may_have_lists =
         inference.may_have_lists(syntax == Syntax::Json && is_long && !reading.has_several_shapes);
     let read = move |assembler: &mut Assembler<'_>, send: &dyn Fn(Piece) -> bool| {
-        let shelf = if may_have_lists { Shelf::if_needed(file.as_ref())? } else { None };
-        let mut extractor = Extractor::new(&mut inference, shelf, assembler);
+        let record_log = if may_have_lists { RecordLog::if_needed(file.as_ref())? } else { None };
+        let mut extractor = Extractor::new(&mut inference, record_log, assembler);
         extractor.sharing = feed.fork().map(|document| Sharing::new(document, pace, send));
         let mut events = Events::new(syntax::top(syntax), scanned_as, Some(&mut extractor));
         let scanned = syntax::scan(syntax, Box::new(feed), &mut events);

@@ -25,7 +25,7 @@ struct Pack {
     has_empty_list: bool,
 }
 
-/// What was said of records that still wait on the shelf.
+/// What was said of records that still wait on the log.
 struct Postponed {
     records: Range<u64>,
     stated: Stated,
@@ -38,16 +38,16 @@ struct Postponed {
 pub(super) struct Packs {
     open: Vec<Pack>,
     records: u64,
-    /// `None` unless records wait on a shelf.
+    /// `None` unless records wait on a log.
     postponed: Option<Vec<Postponed>>,
-    /// While the shelf is emptied: how many of those have begun, and the ones that have not ended.
+    /// While the log is emptied: how many of those have begun, and the ones that have not ended.
     begun: usize,
     active: Vec<usize>,
 }
 
 impl Packs {
-    pub(super) fn new(has_shelf: bool) -> Packs {
-        Packs { open: vec![Pack::default()], postponed: has_shelf.then(Vec::new), ..Packs::default() }
+    pub(super) fn new(has_record_log: bool) -> Packs {
+        Packs { open: vec![Pack::default()], postponed: has_record_log.then(Vec::new), ..Packs::default() }
     }
 
     /// `name` is the key of the list or map, or a heading.
@@ -164,7 +164,7 @@ impl Packs {
         self.state("", all, assembler);
     }
 
-    /// Ends the packs that are still open, before the shelf is emptied.
+    /// Ends the packs that are still open, before the log is emptied.
     pub fn end(&mut self, assembler: &mut Assembler<'_>) {
         while !self.open.is_empty() {
             self.leave(assembler);
@@ -172,7 +172,7 @@ impl Packs {
         self.postponed.iter_mut().for_each(|postponed| postponed.sort_by_key(|said| said.records.start));
     }
 
-    /// What was stated for the `nth` entry of the shelf after it was put there. They must come in order.
+    /// What was stated for the `nth` entry of the log after it was put there. They must come in order.
     #[inline]
     pub(super) fn release(&mut self, nth: u64) -> Stated {
         let Some(postponed) = self.postponed.as_mut().filter(|postponed| !postponed.is_empty()) else {
@@ -189,7 +189,7 @@ impl Packs {
         })
     }
 
-    /// Compares the counts of the records that the shelf has released.
+    /// Compares the counts of the records that the log has released.
     pub(super) fn compare_counts(&mut self, assembler: &mut Assembler<'_>) {
         for Postponed { count, found, .. } in mem::take(&mut self.postponed).unwrap_or_default() {
             count.into_iter().for_each(|count| compare(count, found, assembler));

@@ -9,7 +9,7 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, SyncSender};
 
-use super::shelf::Entry;
+use super::record_log::Entry;
 use super::template::{Filled, LONGEST_RECORD, Template, strip};
 use crate::format::piece::{Pace, Piece};
 use crate::format::syntax::Source;

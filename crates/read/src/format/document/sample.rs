@@ -156,7 +156,7 @@ impl Trial {
             Some(fault) if self.grids == 0 && self.syntax == Syntax::Json => {
                 bail!("{fault}, before any grid")
             }
-            _ if self.grids == 0 && hints.force == Force::OnTrial => bail!("the options do not fit"),
+            _ if self.grids == 0 && hints.force == Force::Tentative => bail!("the options do not fit"),
             _ => {}
         }
         let mut inference = self.infer(hints)?;

@@ -9,7 +9,7 @@ use crate::format::copying::{Copying, Out};
 use crate::format::reader::MAX_RECORD;
 use crate::problem::{Result, bail};
 use crate::record::{Repair, Role};
-use crate::rulings::Selection;
+use crate::record_verdicts::Selection;
 use crate::source::{Content, Feed};
 use crate::watch::Watch;
 

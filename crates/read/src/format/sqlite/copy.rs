@@ -1,4 +1,4 @@
-//! A copy of a database: all of it, less the rows that the pile does not take.
+//! A copy of a database: all of it, less the rows that the subset does not take.
 
 use std::fs::File;
 use std::io;
@@ -14,7 +14,7 @@ use super::rows::{identifier, primary_key, value};
 use crate::format::copying::{Copying, Out, Part};
 use crate::problem::{Problem, Result, bail, problem};
 use crate::record::{Binding, Repair, Role, Schema, cells};
-use crate::rulings::Pile;
+use crate::record_verdicts::Subset;
 use crate::temporary::{self, Temporary};
 use crate::watch::Watch;
 use crate::words::{counted, joined, printable};
@@ -36,8 +36,8 @@ pub(super) fn write(source: &Connection, copying: &mut Copying<'_>, out: Out<'_>
     let orphans_before = orphans(&copy);
     copying.parts.iter().try_for_each(|&part| TableEditor::of(source, &copy, part)?.edit(copying.watch))?;
 
-    if let (Pile::Clean | Pile::InPlace | Pile::Part(_), new @ 1..) =
-        (copying.parts[0].selection.pile, orphans(&copy).saturating_sub(orphans_before))
+    if let (Subset::Clean | Subset::InPlace | Subset::Part(_), new @ 1..) =
+        (copying.parts[0].selection.subset, orphans(&copy).saturating_sub(orphans_before))
     {
         bail!(
             "a foreign key leads from {} to records that the copy would lack; delete those rows first, or write a .csv file",

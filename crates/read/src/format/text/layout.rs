@@ -46,7 +46,7 @@ pub(super) struct TextLayout {
 
 /// `None` asks for a larger sample.
 pub(super) fn of(head: &Head<'_>, hints: &Hints) -> Result<Option<TextLayout>> {
-    if hints.force == Force::OnTrial && hints.header == Some(true) && preamble::titles(head) == 0 {
+    if hints.force == Force::Tentative && hints.header == Some(true) && preamble::titles(head) == 0 {
         let first = head.content.first().map_or(&[][..], |line| line.text);
         if first.len() >= Size::Four.cells() {
             bail!("the first line is no header");

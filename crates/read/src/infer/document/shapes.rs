@@ -133,7 +133,7 @@ impl Inference {
         }
         self.list = Some(name.clone());
         let is_met = pools.iter().flat_map(|pool| &pool.found).any(|found| self.is_chosen(found.place));
-        if !is_met && self.hints.force == Force::OnTrial {
+        if !is_met && self.hints.force == Force::Tentative {
             bail!("there is no such list");
         } else if !is_met && !names::KNOWN.is(&name) && pools.iter().any(|pool| pool.fields.paths != [[]]) {
             self.list = None;

@@ -1,4 +1,4 @@
-//! The files of one pile: which inputs go into each, and how they are opened and put aside.
+//! The files of one subset: which inputs go into each, and how they are opened and put aside.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::fs::File;
@@ -10,12 +10,12 @@ use super::form::{self, FileForm, Input};
 use super::naming::Naming;
 use super::survey::InputSurvey;
 use crate::choices::Format;
-use crate::finding::Origin;
 use crate::format::Reading;
 use crate::output::{Compressed, Destination, Folder, Staged, unpacked_name};
 use crate::plan::names_folder;
 use crate::problem::{Result, bail, problem};
-use crate::rulings::Pile;
+use crate::record_verdicts::Subset;
+use crate::results::finding::Origin;
 use crate::source::{is_stdin, saved_dataset};
 use crate::words::joined;
 
@@ -49,7 +49,7 @@ enum Storage {
 }
 
 pub(super) struct Target {
-    pub pile: Pile,
+    pub subset: Subset,
     path: PathBuf,
     storage: Storage,
     pub files: Vec<PlannedFile>,
@@ -63,7 +63,7 @@ fn key(origin: &Origin, form: FileForm) -> String {
 }
 
 impl Target {
-    pub fn create(pile: Pile, path: &Path) -> Result<Target> {
+    pub fn create(subset: Subset, path: &Path) -> Result<Target> {
         let storage = match names_folder(path) {
             true => Storage::Folder(Folder::create(path)?),
             false if path.is_dir() => {
@@ -71,13 +71,13 @@ impl Target {
             }
             false => Storage::File(Some(Destination::create(path)?)),
         };
-        Ok(Target { pile, path: path.to_owned(), storage, files: Vec::new(), routes: HashMap::new() })
+        Ok(Target { subset, path: path.to_owned(), storage, files: Vec::new(), routes: HashMap::new() })
     }
 
     /// One file that is open already.
-    pub fn of_file(pile: Pile, path: &Path, file: Destination) -> Target {
+    pub fn of_file(subset: Subset, path: &Path, file: Destination) -> Target {
         Target {
-            pile,
+            subset,
             path: path.to_owned(),
             storage: Storage::File(Some(file)),
             files: Vec::new(),
@@ -87,7 +87,7 @@ impl Target {
 
     pub fn in_place() -> Target {
         let (path, files, routes) = Default::default();
-        Target { pile: Pile::InPlace, path, storage: Storage::InPlace(Vec::new()), files, routes }
+        Target { subset: Subset::InPlace, path, storage: Storage::InPlace(Vec::new()), files, routes }
     }
 
     /// Whether each input has a file of its own.
@@ -102,11 +102,11 @@ impl Target {
             Storage::Folder(_) => self.plan_folder(survey, naming),
             Storage::InPlace(_) => self.plan_in_place(survey),
         };
-        planned.map_err(|problem| problem.at(self.pile.flag()))?;
+        planned.map_err(|problem| problem.at(self.subset.flag()))?;
         let databases = survey.inputs().filter(|(_, reading)| reading.format == Format::Sqlite);
         let mut files = databases.filter_map(|(origin, _)| Some(&self.files[self.route(origin)?.0]));
         files.try_for_each(|file| {
-            if file.form.is_copied() { ensure_no_log(&self.path_of(&file.name), self.pile) } else { Ok(()) }
+            if file.form.is_copied() { ensure_no_log(&self.path_of(&file.name), self.subset) } else { Ok(()) }
         })
     }
 
@@ -287,7 +287,7 @@ impl Target {
         match &mut self.storage {
             Storage::File(file) => *file = Some(destination),
             Storage::InPlace(files) => files.push(destination.closed()?),
-            Storage::Folder(folder) if is_empty && !*is_listed && self.pile == Pile::Clean => {
+            Storage::Folder(folder) if is_empty && !*is_listed && self.subset == Subset::Clean => {
                 *staged = None;
                 notes.push(format!(
                     "{} is not written, since it would have no record",
@@ -297,7 +297,7 @@ impl Target {
             Storage::Folder(folder) => {
                 *staged = Some(folder.add(name, destination)?);
                 let path = folder.path_of(name);
-                notes.extend((is_empty && self.pile == Pile::Clean).then(|| {
+                notes.extend((is_empty && self.subset == Subset::Clean).then(|| {
                     format!("{} has no record, so an audit of the copy needs --min-records 0", path.display())
                 }));
             }
@@ -322,9 +322,9 @@ fn member_name(origin: &Origin) -> String {
 }
 
 /// Refuses to replace a database that has left a log, since SQLite would apply that log to the new one.
-fn ensure_no_log(database: &Path, pile: Pile) -> Result<()> {
+fn ensure_no_log(database: &Path, subset: Subset) -> Result<()> {
     // A program that has such a database open shows no sign of it, and would go on writing to the old one.
-    if pile == Pile::InPlace && Path::new(&format!("{}-wal", database.display())).exists() {
+    if subset == Subset::InPlace && Path::new(&format!("{}-wal", database.display())).exists() {
         bail!(
             "{}: --in-place cannot replace a database with a write-ahead log; use --clean",
             database.display()

@@ -6,12 +6,12 @@ use tempfile::SpooledTempFile;
 
 use super::csv::{Columns, RowContext};
 use super::sorter::{Failure, SortedPiece};
-use crate::finding::Origin;
 use crate::format::{MAX_RECORD, Reading, TextForm, recounted};
 use crate::output::Compressed;
 use crate::problem::{Result, bail};
 use crate::record::Extent;
-use crate::rulings::Pile;
+use crate::record_verdicts::Subset;
+use crate::results::finding::Origin;
 use crate::temporary;
 use crate::words::push_csv_text;
 
@@ -21,7 +21,7 @@ const IN_MEMORY: usize = 1 << 20;
 pub(super) struct LineFile {
     out: Compressed,
     pub records: u64,
-    pile: Pile,
+    subset: Subset,
     /// `None` for the original lines.
     columns: Option<Columns>,
     form: TextForm,
@@ -36,13 +36,13 @@ pub(super) struct LineFile {
 }
 
 impl LineFile {
-    pub fn new(out: Compressed, pile: Pile, columns: Option<Columns>) -> Result<LineFile> {
-        let header = columns.as_ref().map(|columns| columns.header(pile)).unwrap_or_default();
+    pub fn new(out: Compressed, subset: Subset, columns: Option<Columns>) -> Result<LineFile> {
+        let header = columns.as_ref().map(|columns| columns.header(subset)).unwrap_or_default();
         let (form, opening, counted) = Default::default();
         let mut file = LineFile {
             out,
             records: 0,
-            pile,
+            subset,
             columns,
             form,
             opening,
@@ -80,8 +80,11 @@ impl LineFile {
     pub fn finish(mut self) -> Result<Compressed> {
         if let Some((count, waiting)) = self.counted.take() {
             let opening = self.opening.take().unwrap_or_default();
-            let opening =
-                if self.pile == Pile::InPlace { opening } else { recounted(&opening, count, self.records) };
+            let opening = if self.subset == Subset::InPlace {
+                opening
+            } else {
+                recounted(&opening, count, self.records)
+            };
             self.write_opening(&opening)?;
             let mut waiting = waiting.into_inner().map_err(|error| temporary::explain(error.into()))?;
             let copied = waiting.rewind().and_then(|()| io::copy(&mut waiting, &mut self.out));
@@ -96,7 +99,7 @@ impl LineFile {
         (origin, reading): (&Origin, &Reading),
         before: Extent,
     ) -> Result<()> {
-        if let Pile::Part(part) = self.pile {
+        if let Subset::Part(part) = self.subset {
             self.records += sorted.parts.iter().filter(|&&own| own == part).count() as u64;
             let text = match &self.columns {
                 Some(columns) => {
@@ -129,8 +132,8 @@ impl LineFile {
     }
 
     fn takes(&self, failure: Option<&Failure>) -> bool {
-        self.pile == Pile::InPlace
-            || failure.is_none_or(|failure| failure.is_clean) == (self.pile == Pile::Clean)
+        self.subset == Subset::InPlace
+            || failure.is_none_or(|failure| failure.is_clean) == (self.subset == Subset::Clean)
     }
 
     fn write_lines(
@@ -148,7 +151,7 @@ impl LineFile {
             self.append(if self.takes(None) { sound } else { b"" })?;
             match failure.repair.as_ref().zip(reading.original.as_ref()) {
                 _ if !self.takes(Some(failure)) => {}
-                _ if self.pile == Pile::InPlace && line.len() >= MAX_RECORD => {
+                _ if self.subset == Subset::InPlace && line.len() >= MAX_RECORD => {
                     bail!(
                         "{origin}: --in-place cannot keep a line of {} MiB or more; use --clean",
                         MAX_RECORD >> 20
@@ -180,8 +183,8 @@ impl LineFile {
                 repair: failure.and_then(|failure| failure.repair.as_deref()),
                 codes: failure.filter(|failure| !failure.is_clean).map(|failure| failure.codes),
             };
-            let is_taken = match self.pile {
-                Pile::Part(part) => sorted.parts[index as usize] == part,
+            let is_taken = match self.subset {
+                Subset::Part(part) => sorted.parts[index as usize] == part,
                 _ => self.takes(failure),
             };
             if is_taken {

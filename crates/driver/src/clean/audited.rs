@@ -4,10 +4,10 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::fingerprint::Fingerprint;
-use crate::finding::Origin;
 use crate::format::Reading;
 use crate::plan::Hints;
-use crate::rulings::Pile;
+use crate::record_verdicts::Subset;
+use crate::results::finding::Origin;
 
 pub(super) struct AuditedInput {
     pub origin: Origin,
@@ -39,13 +39,13 @@ impl AuditedInput {
         }
     }
 
-    pub fn fingerprint(&self, pile: Pile) -> Fingerprint {
-        let mut fingerprint = match pile {
-            Pile::Clean | Pile::InPlace => self.kept,
-            Pile::Rejects => self.rejected,
-            Pile::Part(part) => self.parts.get(usize::from(part)).copied().unwrap_or_default(),
+    pub fn fingerprint(&self, subset: Subset) -> Fingerprint {
+        let mut fingerprint = match subset {
+            Subset::Clean | Subset::InPlace => self.kept,
+            Subset::Rejects => self.rejected,
+            Subset::Part(part) => self.parts.get(usize::from(part)).copied().unwrap_or_default(),
         };
-        if pile == Pile::InPlace {
+        if subset == Subset::InPlace {
             fingerprint += self.rejected;
         }
         fingerprint

@@ -20,7 +20,7 @@ const IN_MEMORY: usize = 4 << 20;
 const CLUES_BYTES: usize = size_of::<u16>();
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Pile {
+pub enum Subset {
     Clean,
     Rejects,
     /// Every record, with the repairs. It takes the place of the input.
@@ -29,19 +29,19 @@ pub enum Pile {
     Part(u8),
 }
 
-impl Pile {
+impl Subset {
     pub fn flag(self) -> &'static str {
         match self {
-            Pile::Clean => "--clean",
-            Pile::Rejects => "--rejects",
-            Pile::InPlace => "--in-place",
-            Pile::Part(_) => "split",
+            Subset::Clean => "--clean",
+            Subset::Rejects => "--rejects",
+            Subset::InPlace => "--in-place",
+            Subset::Part(_) => "split",
         }
     }
 
     /// Whether it is meant to be used in place of the input, so that it must pass an audit and not break a program.
     pub fn is_for_use(self) -> bool {
-        matches!(self, Pile::Clean | Pile::Part(_))
+        matches!(self, Subset::Clean | Subset::Part(_))
     }
 }
 
@@ -74,7 +74,7 @@ struct Repaired {
 }
 
 /// An ordinal counts the records of all inputs, from 0.
-pub struct Rulings {
+pub struct RecordVerdicts {
     /// A bit for each ordinal, up to the last that is set.
     rejected: Vec<u64>,
     /// The part of each ordinal, if the records are split.
@@ -86,9 +86,9 @@ pub struct Rulings {
     marks: Vec<Mark>,
 }
 
-impl Rulings {
-    pub fn new() -> Rulings {
-        Rulings {
+impl RecordVerdicts {
+    pub fn new() -> RecordVerdicts {
+        RecordVerdicts {
             rejected: Vec::new(),
             parts: Vec::new(),
             repaired: Vec::new(),
@@ -147,17 +147,17 @@ impl Rulings {
         self.marks[start..].sort_by_key(|mark| mark.anchor);
     }
 
-    /// What a pile takes of the input that has these ordinals.
-    pub fn select(&self, pile: Pile, ordinals: Range<u64>) -> Selection<'_> {
-        Selection { rulings: self, pile, first: ordinals.start, len: ordinals.end - ordinals.start }
+    /// What a subset takes of the input that has these ordinals.
+    pub fn select(&self, subset: Subset, ordinals: Range<u64>) -> Selection<'_> {
+        Selection { record_verdicts: self, subset, first: ordinals.start, len: ordinals.end - ordinals.start }
     }
 }
 
-/// The records of one input, from 0, as one pile sees them.
+/// The records of one input, from 0, as one subset sees them.
 #[derive(Clone, Copy)]
 pub struct Selection<'a> {
-    rulings: &'a Rulings,
-    pub pile: Pile,
+    record_verdicts: &'a RecordVerdicts,
+    pub subset: Subset,
     first: u64,
     /// All the input's records.
     pub len: u64,
@@ -167,11 +167,11 @@ impl<'a> Selection<'a> {
     #[inline]
     pub fn keeps(&self, record: u64) -> bool {
         let ordinal = self.first + record;
-        match self.pile {
-            Pile::Clean => !self.rulings.is_rejected(ordinal),
-            Pile::Rejects => self.rulings.is_rejected(ordinal),
-            Pile::InPlace => true,
-            Pile::Part(part) => self.rulings.parts.get(ordinal as usize) == Some(&part),
+        match self.subset {
+            Subset::Clean => !self.record_verdicts.is_rejected(ordinal),
+            Subset::Rejects => self.record_verdicts.is_rejected(ordinal),
+            Subset::InPlace => true,
+            Subset::Part(part) => self.record_verdicts.parts.get(ordinal as usize) == Some(&part),
         }
     }
 
@@ -190,7 +190,7 @@ impl<'a> Selection<'a> {
     }
 
     fn repaired(&self, records: Range<u64>) -> &'a [Repaired] {
-        let all = if self.pile == Pile::Rejects { &[] } else { &self.rulings.repaired[..] };
+        let all = if self.subset == Subset::Rejects { &[] } else { &self.record_verdicts.repaired[..] };
         let [from, to] = [records.start, records.end]
             .map(|record| all.partition_point(|other| other.ordinal < self.first + record));
         &all[from..to]
@@ -209,7 +209,8 @@ impl<'a> Selection<'a> {
         let (all, len) =
             (self.repaired(records), |own: &Repaired| CLUES_BYTES + own.size.map_or(0, Size::cells));
         let Some(&Repaired { start, .. }) = all.first() else { return Ok(Vec::new()) };
-        let (mut bytes, file) = (vec![0; all.iter().map(len).sum()], &mut *lock(&self.rulings.repairs));
+        let (mut bytes, file) =
+            (vec![0; all.iter().map(len).sum()], &mut *lock(&self.record_verdicts.repairs));
         file.seek(SeekFrom::Start(start))
             .and_then(|_| file.read_exact(&mut bytes))
             .map_err(temporary::explain)?;
@@ -230,7 +231,7 @@ impl<'a> Selection<'a> {
 
     /// The marks of the input, by their anchors.
     pub fn marks(&self) -> &'a [Mark] {
-        let marks = &self.rulings.marks;
+        let marks = &self.record_verdicts.marks;
         let [from, to] =
             [self.first, self.first + self.len].map(|end| marks.partition_point(|mark| mark.ordinal < end));
         &marks[from..to]

@@ -4,13 +4,13 @@ use sudoku_audit_core::Solver;
 
 use super::batches::Batches;
 use super::grids::Grids;
+use crate::canonical_keys::has_class;
 use crate::choices::{Match, name_of};
-use crate::code::{Code, Codes};
 use crate::engine::{Engine, Load, Task};
-use crate::forms::has_class;
 use crate::matching::{Key, Keys, Matched, Matcher};
 use crate::options::Checks;
 use crate::problem::{Result, bail};
+use crate::results::code::{Code, Codes};
 use crate::words::counted;
 
 /// The rows that match an earlier one, or one of the reference set.

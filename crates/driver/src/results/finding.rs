@@ -8,7 +8,7 @@ use sudoku_audit_core::{Cage, Cages, Geometry, Symbols};
 
 pub use sudoku_audit_read::origin::Origin;
 
-use crate::code::Code;
+use crate::results::code::Code;
 use crate::words::{id_remark, joined};
 
 /// One record of one input.

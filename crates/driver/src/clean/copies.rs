@@ -12,12 +12,12 @@ use super::remarks::Remarks;
 use super::target::Target;
 use crate::choices::Format;
 use crate::engine::{Engine, Inputs};
-use crate::finding::Origin;
 use crate::format::{self, Copying, Out, Part, SideArray};
 use crate::plan::Hints;
 use crate::problem::{ProblemKind, Result, bail};
 use crate::record::Role;
-use crate::rulings::{Pile, Rulings, Selection};
+use crate::record_verdicts::{RecordVerdicts, Selection, Subset};
+use crate::results::finding::Origin;
 use crate::source::{Content, Found};
 
 pub(super) struct Copies<'a> {
@@ -45,10 +45,13 @@ impl<'a> Copies<'a> {
     }
 
     /// Says what the contents of one side of the audit hold.
-    pub fn expect(&mut self, audited: &'a [AuditedInput], rulings: &'a Rulings) {
+    pub fn expect(&mut self, audited: &'a [AuditedInput], record_verdicts: &'a RecordVerdicts) {
         for AuditedInput { origin, reading, hints, ordinals, .. } in audited {
-            let part =
-                Part { origin, reading, selection: rulings.select(self.target.pile, ordinals.clone()) };
+            let part = Part {
+                origin,
+                reading,
+                selection: record_verdicts.select(self.target.subset, ordinals.clone()),
+            };
             self.contents
                 .entry(origin.with_table(None).label())
                 .or_insert_with(|| (Vec::with_capacity(1), Arc::clone(hints)))
@@ -102,7 +105,7 @@ impl<'a> Copies<'a> {
         let is_repaired = |selection: &Selection<'_>| {
             [Role::Solution, Role::Clues].iter().any(|&role| selection.changes(role, 0..selection.len))
         };
-        if self.target.pile == Pile::InPlace && !work.selections().iter().any(is_repaired) {
+        if self.target.subset == Subset::InPlace && !work.selections().iter().any(is_repaired) {
             return Ok(());
         } else if matches!(form, FileForm::Own) {
             let mut out = self.target.open(file)?;

@@ -1,4 +1,4 @@
-//! What the audit is going to read, as far as the files of a quarantine depend on it.
+//! What the audit is going to read, as far as the files of the clean copy depend on it.
 
 use std::collections::HashSet;
 use std::path::Path;
@@ -7,9 +7,9 @@ use std::rc::Rc;
 use super::form::Input;
 use crate::choices::Format;
 use crate::engine::{Engine, Inputs};
-use crate::finding::Origin;
 use crate::format::{self, Reading};
 use crate::problem::{ProblemKind, Result, bail};
+use crate::results::finding::Origin;
 use crate::source::Found;
 
 #[derive(Default)]

@@ -6,7 +6,6 @@ use std::ops::Range;
 use sudoku_audit_core::Symbols;
 
 use crate::choices::Format;
-use crate::code::Codes;
 use crate::format::Reading;
 use crate::ignored::Ignored;
 use crate::infer::names::OPTIONAL_SOLUTION;
@@ -14,7 +13,8 @@ use crate::problem::{Result, bail};
 use crate::record::{
     Cause, Field, Flaw, FurtherField, Presence, REMARK, Records, Repair, Role, ValueKind, cells,
 };
-use crate::rulings::Pile;
+use crate::record_verdicts::Subset;
+use crate::results::code::Codes;
 use crate::stated::{Context, Statement};
 use crate::words::{decode, joined, push_csv_text, quoted};
 
@@ -171,13 +171,13 @@ impl Columns {
         Role::TAGS.into_iter().zip(&self.tags).any(|(own, name)| own == role && name.is_some())
     }
 
-    pub fn header(&self, pile: Pile) -> String {
+    pub fn header(&self, subset: Subset) -> String {
         let grids = [Some("puzzle"), self.solutions, self.has_clues.then_some("clues")];
         let rest = [
             Some("path"),
             Some("record"),
             Some("line"),
-            (pile == Pile::Rejects).then_some("codes"),
+            (subset == Subset::Rejects).then_some("codes"),
             self.has_ids.then_some("id"),
         ];
         let tags = self.tags.iter().map(Option::as_deref);

@@ -32,7 +32,7 @@ const SOLUTION_WORDS: [&str; 9] =
 /// How often the records may switch from one list to another. Each switch costs an extent in memory.
 const MAX_TURNS: usize = 4_000_000;
 
-/// All but the values of a record that is on its way to the assembler or the shelf.
+/// All but the values of a record that is on its way to the assembler or the log.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Entry<'a> {
     pub line: u64,
@@ -113,7 +113,7 @@ const TEXT: u8 = 2;
 const NUMERAL: u8 = 3;
 const UNUSABLE: u8 = 4;
 
-pub(super) struct Shelf {
+pub(super) struct RecordLog {
     log: BufWriter<SpooledTempFile>,
     len: u64,
     /// Why some values can hold no grid.
@@ -125,9 +125,9 @@ pub(super) struct Shelf {
     turns: usize,
 }
 
-impl Shelf {
-    /// A shelf, unless the content is a long file that names no solutions anywhere.
-    pub fn if_needed(file: Option<&SharedFile>) -> Result<Option<Shelf>> {
+impl RecordLog {
+    /// A log, unless the content is a long file that names no solutions anywhere.
+    pub fn if_needed(file: Option<&SharedFile>) -> Result<Option<RecordLog>> {
         if let Some(file) = file.filter(|file| file.len() > IN_MEMORY as u64)
             && !names_solutions(file)?
         {
@@ -135,7 +135,7 @@ impl Shelf {
         }
         let log = BufWriter::with_capacity(BUFFER, SpooledTempFile::new(IN_MEMORY));
         let (reasons, texts, extents) = Default::default();
-        Ok(Some(Shelf { log, len: 0, reasons, texts, extents, turns: 0 }))
+        Ok(Some(RecordLog { log, len: 0, reasons, texts, extents, turns: 0 }))
     }
 
     pub(super) fn put<'v>(

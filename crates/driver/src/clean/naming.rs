@@ -4,8 +4,8 @@ use std::path::{Component, Path, PathBuf};
 
 use super::form::usual_extension;
 use crate::choices::Format;
-use crate::finding::Origin;
 use crate::output::{extension, unpacked_name};
+use crate::results::finding::Origin;
 
 /// Paths count from the deepest folder that holds all the inputs.
 pub(super) struct Naming {

@@ -9,7 +9,7 @@ pub(crate) struct Remarks {
 }
 
 impl Remarks {
-    /// Copying an input for several piles makes the same remarks each time.
+    /// Copying an input for several subsets makes the same remarks each time.
     pub(super) fn drop_repeats(&mut self) {
         for remarks in [&mut self.warnings, &mut self.notes] {
             let mut seen = HashSet::new();

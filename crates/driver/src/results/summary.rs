@@ -6,12 +6,12 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::choices::Format;
-use crate::code::Code;
-use crate::finding::Origin;
 use crate::format::Reading;
 use crate::gap::{Effect, Gap};
 use crate::layout::Layout;
 use crate::problem::{Problem, ProblemKind};
+use crate::results::code::Code;
+use crate::results::finding::Origin;
 use crate::words::{grouped, printable};
 
 /// The verdict on the data.

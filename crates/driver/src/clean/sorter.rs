@@ -1,4 +1,4 @@
-//! What any thread finds out about a piece for the quarantine. Which twin is kept is decided later, in order.
+//! What any thread finds out about a piece for the clean copy. Which twin is kept is decided later, in order.
 
 use std::ops::Range;
 use std::sync::Mutex;
@@ -8,11 +8,11 @@ use sudoku_audit_core::Solver;
 use super::csv::CsvFields;
 use super::fingerprint::Fingerprint;
 use crate::check::Assessment;
-use crate::code::{Code, Codes};
 use crate::lock::lock;
 use crate::record::{Anchors, Records, Repair, Role};
+use crate::results::code::{Code, Codes};
 
-/// What the piles need of the open input.
+/// What the subsets need of the open input.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Needs {
     /// The text of each piece.
@@ -37,7 +37,7 @@ pub(crate) struct Sorter {
     pub(super) solver: Option<Solver>,
 }
 
-/// What the piles need of one piece.
+/// What the subsets need of one piece.
 #[derive(Default)]
 pub(crate) struct SortedPiece {
     needs: Needs,

@@ -11,13 +11,13 @@ use super::fingerprint::Fingerprint;
 use super::form::FileForm;
 use super::target::Target;
 use crate::engine::{Engine, Merge, Task};
-use crate::finding::Origin;
 use crate::format::Reading;
 use crate::plan::{Asked, Hints, InputPlan};
 use crate::problem::{Problem, Result, bail};
 use crate::record::cages::CageSpelling;
 use crate::record::{Carry, Extent, Records, Role};
-use crate::rulings::Pile;
+use crate::record_verdicts::Subset;
+use crate::results::finding::Origin;
 use crate::words::counted;
 
 /// A file, an array or a table of a copy, and what it should hold.
@@ -44,8 +44,8 @@ pub(super) fn prove(
             expected: Fingerprint::default(),
             has_repairs: false,
         });
-        claim.expected += input.fingerprint(target.pile);
-        claim.has_repairs |= input.repaired > 0 && target.pile != Pile::Rejects;
+        claim.expected += input.fingerprint(target.subset);
+        claim.has_repairs |= input.repaired > 0 && target.subset != Subset::Rejects;
     }
     // Solutions in arrays of their own may be split otherwise than their puzzles, so they are compared all together.
     let (mut unmatched, mut arrays) =
@@ -54,33 +54,33 @@ pub(super) fn prove(
         let AuditedInput { origin, reading, hints, .. } = claim.input;
         let is_apart = claim.form.is_copied() && (reading.partner.is_some() || !solutions.is_empty());
         claim
-            .prove(engine, path, target.pile, is_apart)
-            .map_err(|problem| problem.at(origin).at(target.pile.flag()))?;
+            .prove(engine, path, target.subset, is_apart)
+            .map_err(|problem| problem.at(origin).at(target.subset.flag()))?;
         unmatched += if is_apart { claim.expected.solutions } else { Wrapping(0) };
         arrays.extend(reading.partner.as_ref().map(|partner| (partner, Arc::new(hints.for_partner()))));
     }
-    for (origin, hints) in arrays.iter().filter(|_| target.pile.is_for_use()) {
+    for (origin, hints) in arrays.iter().filter(|_| target.subset.is_for_use()) {
         let Some((path, _)) = target.staged_path(origin) else { continue };
         unmatched -= read(engine, &path, hints).map_or(Wrapping(0), |found| found.puzzles);
     }
-    if unmatched.0 != 0 && target.pile.is_for_use() {
+    if unmatched.0 != 0 && target.subset.is_for_use() {
         bail!(
             "{}: the copied solutions are not those of the kept records, so nothing is written",
-            target.pile.flag()
+            target.subset.flag()
         );
     }
     Ok(())
 }
 
 impl Claim<'_> {
-    fn prove(&self, engine: &Engine, path: &Path, pile: Pile, is_apart: bool) -> Result<()> {
+    fn prove(&self, engine: &Engine, path: &Path, subset: Subset, is_apart: bool) -> Result<()> {
         let (Claim { input, expected, .. }, hints) = (self, &self.input.hints);
         // A copy without a grid shows no format.
         if expected.puzzles.0 == 0 {
             return Ok(());
         }
         let agrees = |found: &Fingerprint| {
-            (found.records == expected.records || pile == Pile::Rejects)
+            (found.records == expected.records || subset == Subset::Rejects)
                 && found.puzzles == expected.puzzles
                 && (found.wholes == expected.wholes || is_apart)
         };

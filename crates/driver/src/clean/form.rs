@@ -4,11 +4,11 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use crate::choices::{Format, name_of};
-use crate::finding::Origin;
 use crate::format::Reading;
 use crate::layout::Syntax;
 use crate::output::{extension, unpacked_name};
 use crate::problem::{Result, bail};
+use crate::results::finding::Origin;
 use crate::words::joined;
 
 /// The extensions of the formats that can be written, the usual one first.

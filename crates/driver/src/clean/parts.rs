@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::form::{self, usual_extension};
-use super::piles::Quarantine;
+use super::record_files::RecordFiles;
 use super::survey::InputSurvey;
 use super::target::Target;
 use crate::choices::{Format, name_of};
@@ -12,7 +12,7 @@ use crate::format::Reading;
 use crate::output::{Folder, extension, unpacked_name};
 use crate::plan::InputPlan;
 use crate::problem::{Result, bail};
-use crate::rulings::Pile;
+use crate::record_verdicts::Subset;
 
 pub(crate) struct PartFiles {
     /// The name of each within the folder.
@@ -21,7 +21,7 @@ pub(crate) struct PartFiles {
     pub joins_tables: bool,
 }
 
-impl Quarantine {
+impl RecordFiles {
     /// Decides on the files of a split, which are made in `folder`.
     pub fn for_parts(
         engine: &Engine,
@@ -29,7 +29,7 @@ impl Quarantine {
         plan: &InputPlan,
         parts: &[&str],
         folder: &mut Folder,
-    ) -> Result<(Quarantine, PartFiles)> {
+    ) -> Result<(RecordFiles, PartFiles)> {
         let inputs = std::slice::from_mut(inputs);
         let survey = InputSurvey::of_datasets(engine, inputs)?;
         let (ending, joins_tables) = (ending(&survey)?, joins_tables(&survey));
@@ -39,18 +39,18 @@ impl Quarantine {
             folder.ensure_replaceable()?;
         }
         let target = |(part, name): (u8, &PathBuf)| {
-            Ok(Target::of_file(Pile::Part(part), &folder.path_of(name), folder.create_file(name)?))
+            Ok(Target::of_file(Subset::Part(part), &folder.path_of(name), folder.create_file(name)?))
         };
         let targets = (0..).zip(&names).filter(|_| !joins_tables).map(target).collect::<Result<_>>()?;
-        let mut quarantine = Quarantine::new(targets, None, joins_tables);
-        quarantine.plan(survey, inputs, &[plan])?;
-        Ok((quarantine, PartFiles { names, joins_tables }))
+        let mut record_files = RecordFiles::new(targets, None, joins_tables);
+        record_files.plan(survey, inputs, &[plan])?;
+        Ok((record_files, PartFiles { names, joins_tables }))
     }
 
     /// The part of each record, if the files are not written piece by piece.
     #[cfg(feature = "arrow")]
     pub fn parts(&self) -> &[u8] {
-        &self.rulings.parts
+        &self.record_verdicts.parts
     }
 }
 

@@ -1,4 +1,4 @@
-//! Takes the records piece by piece, and sees to it that each gets into the files of its pile.
+//! Takes the records piece by piece, and sees to it that each gets into the files of its subset.
 
 use std::collections::HashSet;
 use std::sync::{Arc, Mutex};
@@ -16,9 +16,7 @@ use super::sorter::{Needs, SortedPiece, Sorter};
 use super::survey::InputSurvey;
 use super::target::{PlannedFile, Target};
 use crate::choices::Format;
-use crate::code::Code;
 use crate::engine::{Engine, Inputs};
-use crate::finding::Origin;
 use crate::format::Reading;
 use crate::gap::Source;
 use crate::lock::lock;
@@ -26,11 +24,13 @@ use crate::output::Staged;
 use crate::plan::{Hints, InputPlan, Plan};
 use crate::problem::{Result, bail};
 use crate::record::{Carry, Extent, Role};
-use crate::rulings::{Pile, Rulings};
+use crate::record_verdicts::{RecordVerdicts, Subset};
+use crate::results::code::Code;
+use crate::results::finding::Origin;
 use crate::stated::Stated;
 use crate::words::counted;
 
-pub(crate) struct Quarantine {
+pub(crate) struct RecordFiles {
     /// Each with the file that is being written, and its number.
     targets: Vec<(Target, Option<(usize, LineFile)>)>,
     pub sorter: Arc<Sorter>,
@@ -40,7 +40,7 @@ pub(crate) struct Quarantine {
     audited: Vec<AuditedInput>,
     /// The records of all inputs so far.
     records: u64,
-    pub(super) rulings: Rulings,
+    pub(super) record_verdicts: RecordVerdicts,
     /// Whether rejections must be remembered, for a later copy or to choose among twins.
     keeps_rulings: bool,
     /// Whether the open input is copied after the audit, so that its repairs must be remembered.
@@ -55,28 +55,29 @@ pub(crate) struct Quarantine {
     closed: Result<()>,
 }
 
-impl Quarantine {
+impl RecordFiles {
     /// `None` unless the plans have one.
-    pub fn create(plans: &[Plan]) -> Result<Option<Quarantine>> {
+    pub fn create(plans: &[Plan]) -> Result<Option<RecordFiles>> {
         let plan = &plans[0];
-        let paths = [(Pile::Clean, &plan.outputs.clean), (Pile::Rejects, &plan.outputs.rejects)];
-        let targets = paths.into_iter().filter_map(|(pile, path)| Some(Target::create(pile, path.as_ref()?)));
+        let paths = [(Subset::Clean, &plan.outputs.clean), (Subset::Rejects, &plan.outputs.rejects)];
+        let targets =
+            paths.into_iter().filter_map(|(subset, path)| Some(Target::create(subset, path.as_ref()?)));
         let targets = targets.chain(plan.outputs.is_in_place.then(|| Ok(Target::in_place())));
         let targets: Vec<Target> = targets.collect::<Result<_>>()?;
         let solver = plan.outputs.repairs.then(|| plan.checks.solver.max_solutions(2));
         let has_twins = plans.iter().any(|plan| plan.checks.codes.contains(Code::Duplicate));
-        Ok((!targets.is_empty()).then(|| Quarantine::new(targets, solver, has_twins)))
+        Ok((!targets.is_empty()).then(|| RecordFiles::new(targets, solver, has_twins)))
     }
 
     /// With a `solver`, records are repaired.
-    pub(super) fn new(targets: Vec<Target>, solver: Option<Solver>, keeps_rulings: bool) -> Quarantine {
-        Quarantine {
+    pub(super) fn new(targets: Vec<Target>, solver: Option<Solver>, keeps_rulings: bool) -> RecordFiles {
+        RecordFiles {
             targets: targets.into_iter().map(|target| (target, None)).collect(),
             sorter: Arc::new(Sorter { needs: Mutex::default(), solver }),
             solutions: Vec::new(),
             records: 0,
             audited: Vec::new(),
-            rulings: Rulings::new(),
+            record_verdicts: RecordVerdicts::new(),
             keeps_rulings,
             is_copied: false,
             replaced: HashSet::new(),
@@ -131,7 +132,7 @@ impl Quarantine {
                 *open = start(target, file)?;
             }
             open.iter_mut().try_for_each(|(_, lines)| lines.open(reading))?;
-            let (form, takes_repairs) = (target.files[file].form, target.pile != Pile::Rejects);
+            let (form, takes_repairs) = (target.files[file].form, target.subset != Subset::Rejects);
             self.is_copied |= form.is_copied();
             needs.text |= matches!(form, FileForm::Lines);
             needs.rows |= matches!(form, FileForm::Csv);
@@ -163,12 +164,12 @@ impl Quarantine {
         else {
             return Ok(());
         };
-        let keeps_twins = self.targets[0].0.pile == Pile::InPlace;
+        let keeps_twins = self.targets[0].0.subset == Subset::InPlace;
         *kept += sorted.fingerprint;
         for failure in &mut sorted.failures {
             let ordinal = ordinals.end + failure.record;
             if let Some(first) = first_twin(failure.record).filter(|_| failure.is_clean && !keeps_twins) {
-                failure.is_clean = self.rulings.is_rejected(first) && self.replaced.insert(first);
+                failure.is_clean = self.record_verdicts.is_rejected(first) && self.replaced.insert(first);
             }
             failure.repair.take_if(|_| !failure.is_clean);
             *repaired += u64::from(failure.repair.is_some());
@@ -179,8 +180,8 @@ impl Quarantine {
                 *rejected += failure.stored
             }
             match &failure.repair {
-                Some(repair) if self.is_copied => self.rulings.repair(ordinal, repair)?,
-                None if !failure.is_clean && self.keeps_rulings => self.rulings.reject(ordinal),
+                Some(repair) if self.is_copied => self.record_verdicts.repair(ordinal, repair)?,
+                None if !failure.is_clean && self.keeps_rulings => self.record_verdicts.reject(ordinal),
                 _ => {}
             }
         }
@@ -189,7 +190,7 @@ impl Quarantine {
             let repair = failures
                 .next_if(|failure| failure.record == record)
                 .and_then(|failure| failure.repair.as_deref());
-            self.rulings.mark(ordinals.end + record, anchors.moved(before.lines), repair);
+            self.record_verdicts.mark(ordinals.end + record, anchors.moved(before.lines), repair);
         }
         (ordinals.end, self.unrepaired) =
             (ordinals.end + sorted.records, self.unrepaired + sorted.unrepaired);
@@ -200,7 +201,7 @@ impl Quarantine {
     /// Takes the next piece of a split, with the part of each record.
     pub fn add_parts(&mut self, mut sorted: SortedPiece, parts: Vec<u8>, before: Extent) -> Result<()> {
         if self.keeps_rulings {
-            self.rulings.parts.extend_from_slice(&parts);
+            self.record_verdicts.parts.extend_from_slice(&parts);
         }
         if let Some(input) = self.audited.last_mut() {
             input.parts.resize(self.targets.len(), Default::default());
@@ -233,10 +234,10 @@ impl Quarantine {
         }
         (input.has_solutions, self.records) = (has_solutions, input.ordinals.end);
         self.repaired += input.repaired;
-        self.rulings.end_input(input.ordinals.start);
+        self.record_verdicts.end_input(input.ordinals.start);
         self.warn(&input.origin, reading, warnings);
         for (target, open) in self.targets.iter_mut().filter(|(target, _)| target.keeps_inputs_apart()) {
-            let file = open.take().filter(|_| target.pile != Pile::InPlace || input.repaired > 0);
+            let file = open.take().filter(|_| target.subset != Subset::InPlace || input.repaired > 0);
             self.closed = self.closed.clone().and_then(|()| end(target, file, &mut self.notes));
         }
         let shares_file = self.sorter.solver.is_some()
@@ -283,8 +284,8 @@ impl Quarantine {
             end(&mut target, open, &mut self.notes)?;
             if target.files.iter().any(|file| file.form.is_copied()) {
                 let mut copies = Copies::new(engine, &mut target, &mut remarks);
-                copies.expect(&self.audited, &self.rulings);
-                copies.expect(&solutions, &self.rulings);
+                copies.expect(&self.audited, &self.record_verdicts);
+                copies.expect(&solutions, &self.record_verdicts);
                 inputs.iter().chain(solution_input).try_for_each(|inputs| copies.write(inputs))?;
                 copies.finish()?;
             }
@@ -303,7 +304,7 @@ fn start(target: &mut Target, file: usize) -> Result<Option<(usize, LineFile)>> 
         return Ok(None);
     }
     let columns = target.files[file].columns.as_deref().cloned();
-    Ok(Some((file, LineFile::new(target.open(file)?, target.pile, columns)?)))
+    Ok(Some((file, LineFile::new(target.open(file)?, target.subset, columns)?)))
 }
 
 fn end(target: &mut Target, open: Option<(usize, LineFile)>, notes: &mut Vec<String>) -> Result<()> {
