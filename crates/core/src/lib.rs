@@ -67,7 +67,3 @@ pub use symbols::Symbols;
 pub use symmetry::ClueSymmetry;
 pub use unit::Unit;
 pub use variant::Variant;
-
-#[cfg(doctest)]
-#[doc = include_str!("../../../docs/rust.md")]
-struct Manual;

@@ -82,3 +82,7 @@ pub mod internal {
     pub use crate::options::{parse_bound, parse_box, parse_ceiling, parse_scale, parse_variant};
     pub use crate::record::Number;
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/rust.md")]
+struct Manual;

@@ -57,7 +57,7 @@ def test_typed_columns_keep_their_types(tmp_path, pairs, name):
 def test_typed_columns_as_text(tmp_path, pairs):
     pq.write_table(typed_table(pairs[0][:3]), tmp_path / "in.parquet")
     sa.export(tmp_path / "in.parquet", tmp_path / "out.jsonl.gz", keep="all")
-    assert json.loads(gzip.open(tmp_path / "out.jsonl.gz").readlines()[2]) == {
+    assert json.loads(gzip.decompress((tmp_path / "out.jsonl.gz").read_bytes()).splitlines()[2]) == {
         "puzzle": pairs[0][2],
         "id": 2**63 + 2,
         "small": None,
