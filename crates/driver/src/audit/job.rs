@@ -77,7 +77,9 @@ impl<'a> Job<'a> {
                 self.scope.as_ref().map(|scope| scope.options.input.plan(&scope.inputs)).transpose()?;
             let machine = plans[0].machine;
             for inputs in plans.iter_mut().map(|plan| &mut plan.inputs).chain(&mut scope) {
-                let PassedOver { ignored, without_grids } = repository::narrow(inputs, machine, watch)?;
+                let PassedOver { ignored, without_grids, notes } =
+                    repository::narrow(inputs, machine, watch)?;
+                summary.notes.extend(notes);
                 let text = |path: &PathBuf| path.to_string_lossy().into_owned();
                 summary.ignored.extend(ignored.iter().map(text));
                 summary.without_grids.extend(without_grids.iter().map(text));

@@ -65,6 +65,11 @@ impl<'a> Run<'a> {
         if let Some(Err(problem)) = history.as_mut().map(|history| history.lock()) {
             summary.add_error(&problem);
         }
+        if history.as_ref().is_some_and(|history| history.reference().is_none()) {
+            summary.notes.push(
+                "no earlier run in the history has passed, so there is none to compare with".to_owned(),
+            );
+        }
         self.judge(parts, &baselines, history.and_then(|history| history.reference()), summary);
         // A copy of what is left would replace the last copy of all the data.
         if summary.has_changed() && !staged.is_empty() {

@@ -18,11 +18,11 @@ struct Claim {
 }
 
 impl Claim {
-    /// It may have a decimal comma or a float's `f`. A column of numbers has infinity for a rating above its ceiling,
-    /// which is at least 7.5.
+    /// It may have a decimal comma or a float's `f`. A column of numbers has infinity for a rating above the usual
+    /// ceiling.
     fn of(text: &[u8]) -> Option<Claim> {
         let is_infinite = [&b"inf"[..], b"infinity"].iter().any(|word| text.eq_ignore_ascii_case(word));
-        let text = if is_infinite { b">7.5" } else { text };
+        let text = if is_infinite { b">9.4" } else { text };
         let (is_least, number) = (text.starts_with(b">"), text.strip_prefix(b">").unwrap_or(text));
         let digits = number.strip_suffix(b"f").unwrap_or(number).iter();
         let with_point: Vec<u8> = digits.map(|&byte| if byte == b',' { b'.' } else { byte }).collect();

@@ -15,7 +15,7 @@ use arrow_select::concat::concat;
 use arrow_select::take::take;
 use foldhash::HashMap;
 
-use super::file::RowWriter;
+use super::row_writer::RowWriter;
 use super::table::Column;
 use super::values::{Mark, Rows, Texts, Values};
 use crate::output::Compressed;

@@ -4,6 +4,7 @@ use std::io::Write;
 use std::path::Path;
 
 use super::lines::LineFormat;
+use super::row_writer::RowWriter;
 use super::table::Table;
 use super::values::Rows;
 use crate::engine::Engine;
@@ -43,12 +44,6 @@ impl FileFormat {
             ),
         })
     }
-}
-
-/// What takes the rows, in order.
-pub(super) trait RowWriter: Send {
-    fn write(&mut self, rows: Rows) -> Result<()>;
-    fn finish(self: Box<Self>) -> Result<Compressed>;
 }
 
 /// Writes what stands before the rows.

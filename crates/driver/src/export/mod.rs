@@ -23,6 +23,7 @@ mod lines;
 mod options;
 #[cfg(feature = "parquet")]
 mod parquet;
+mod row_writer;
 #[cfg(feature = "arrow")]
 mod sort;
 mod table;

@@ -17,7 +17,7 @@ use parquet::file::properties::WriterProperties;
 use parquet::file::writer::SerializedFileWriter;
 
 use super::arrow::{failure, schema_of};
-use super::file::RowWriter;
+use super::row_writer::RowWriter;
 use super::table::Column;
 use super::values::Rows;
 use crate::engine::Engine;

@@ -3,8 +3,8 @@
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
-use super::file::RowWriter;
 use super::kept::OpenInput;
+use super::row_writer::RowWriter;
 use super::task::{Batch, Encoded, ExportTask, Omission, Piece, Stage};
 use super::{Exported, OnOmission};
 use crate::engine::{Engine, Inputs, Merge};

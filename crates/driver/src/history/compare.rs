@@ -45,8 +45,10 @@ fn shrinkage(before: u64, now: u64, most: Percent, since: &str) -> Limit {
     let (records, earlier) = (counted(now, "record"), grouped(before));
     let share = 100.0 * lost as f64 / before.max(1) as f64;
     let message = match lost {
-        0 => format!("{records}, and {since} had {earlier}"),
-        _ if lost <= allowed => format!("{records}, {share:.1}% fewer than the {earlier} of {since}"),
+        0 => format!("within the limit; {records}, and {since} had {earlier}"),
+        _ if lost <= allowed => {
+            format!("within the limit; {records}, {share:.1}% fewer than the {earlier} of {since}")
+        }
         _ => format!("{records}, {share:.1}% fewer than the {earlier} of {since}, and the limit is {most}"),
     };
     Limit::at_most(Limit::MAX_SHRINK, lost, allowed, message)
@@ -59,7 +61,7 @@ pub(super) fn one_of_each_layout<'a>(
     inputs.filter(move |input| seen.insert(&input.layout))
 }
 
-/// Each input must have one of the earlier layouts, and each of those must still be in use.
+/// An input must keep its layout, a new one must have one of the earlier layouts, and each of those must still be in use.
 fn layout_change(before: &PastDataset, summary: &Summary, since: &str) -> Limit {
     let inputs: Vec<&InputSummary> = one_of_each_layout(summary.inputs.iter()).collect();
     let new = inputs.iter().filter_map(|input| {
@@ -76,11 +78,18 @@ fn layout_change(before: &PastDataset, summary: &Summary, since: &str) -> Limit 
         let (input, how) = inputs.iter().zip(all?).min_by_key(|(_, how)| how.len())?;
         Some(format!("a layout of {since} is gone; {} comes nearest to it, but {how}", input.origin))
     });
-    let mut changes: Vec<String> = new.collect();
+    let changed = summary.inputs.iter().filter_map(|input| {
+        let own = before.layouts.get(*before.inputs.get(&input.origin.label())?)?;
+        Some(format!("{} has changed since {since}: {}", input.origin, differences(own, input)?))
+    });
+    let mut changes: Vec<String> = changed.collect();
+    if changes.is_empty() {
+        changes.extend(new);
+    }
     if changes.is_empty() {
         changes.extend(lost);
     }
-    let message = changes.first().map_or(format!("the same as in {since}"), String::clone);
+    let message = changes.first().map_or(format!("none since {since}"), String::clone);
     Limit::at_most(Limit::LAYOUT_CHANGE, changes.len() as u64, 0, message)
 }
 
@@ -89,10 +98,15 @@ fn differences(before: &Layout, input: &InputSummary) -> Option<String> {
     if *before == now {
         return None;
     }
-    // A reader enforces these two where a layout is pinned, so `Layout::differences` does not look at them.
+    // Where a layout is pinned, the reader enforces its variant and which records have solutions. So
+    // `Layout::differences` does not look at those.
     match (before.stored_solutions, now.stored_solutions) {
         (Some(StoredSolutions::Required), Some(StoredSolutions::Optional)) => {
             return Some("some of its records have no solution".to_owned());
+        }
+        // Without that column the input may have another format too, which would say less.
+        (Some(StoredSolutions::Required), Some(StoredSolutions::None)) if before.format != now.format => {
+            return Some("it no longer has solutions".to_owned());
         }
         (Some(StoredSolutions::Optional), Some(StoredSolutions::Required)) => {
             now.stored_solutions = before.stored_solutions;

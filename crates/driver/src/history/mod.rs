@@ -3,7 +3,7 @@
 mod compare;
 mod file;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use serde::{Deserialize, Serialize};
 
@@ -39,16 +39,24 @@ struct PastDataset {
     records: u64,
     /// Each layout that some input had.
     layouts: Vec<Layout>,
+    /// Where there are several layouts, the number of each input's, from 0.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    inputs: BTreeMap<String, usize>,
 }
 
 impl PastRun {
     /// `clues` counts the grids with each number of clues.
     fn of(summary: &Summary, clues: &[u64], accepts_changes: bool) -> PastRun {
         let dataset = |name: Option<&String>, records: u64| {
-            let inputs = summary.inputs.iter().filter(|input| input.dataset.as_ref() == name);
-            let layouts =
-                compare::one_of_each_layout(inputs).map(|input| Layout::clone(&input.layout)).collect();
-            PastDataset { name: name.cloned(), records, layouts }
+            let own = || summary.inputs.iter().filter(|input| input.dataset.as_ref() == name);
+            let layouts: Vec<Layout> =
+                compare::one_of_each_layout(own()).map(|input| Layout::clone(&input.layout)).collect();
+            let numbers: HashMap<&Layout, usize> = layouts.iter().zip(0..).collect();
+            let inputs = own()
+                .filter(|_| layouts.len() > 1)
+                .map(|input| (input.origin.label(), numbers[&*input.layout]))
+                .collect();
+            PastDataset { name: name.cloned(), records, layouts, inputs }
         };
         let datasets = match &summary.datasets[..] {
             [] => vec![dataset(None, summary.records)],

@@ -24,7 +24,7 @@ use crate::words::decode;
 /// A longer text is left to the readers, which know how far to look.
 const LONGEST_SCANNED: usize = 1 << 20;
 /// This much of a file tells whether it is binary.
-const START_BYTES: usize = 1024;
+pub(super) const START_BYTES: usize = 1024;
 /// A grid with faults still repeats no more than one clue in this many.
 const REPEATED_ONE_IN: usize = 6;
 /// No 9×9 puzzle has fewer clues.
@@ -42,7 +42,7 @@ const OWN_STARTS: [&str; 8] = [
     "::error title=sudoku-audit ",
 ];
 
-fn read_start(path: &Path, bytes: usize) -> io::Result<Vec<u8>> {
+pub(super) fn read_start(path: &Path, bytes: usize) -> io::Result<Vec<u8>> {
     // Opening a pipe would wait for ever, and a link that leads nowhere is as good as an empty file.
     if !path.is_file() {
         return Ok(Vec::new());
@@ -76,18 +76,26 @@ pub(super) fn is_bank(path: &Path, engine: &Engine, inputs: &InputPlan) -> bool 
     let Ok(start) = read_start(path, START_BYTES) else { return true };
     let is_utf16 = start.starts_with(b"\xff\xfe") || start.starts_with(b"\xfe\xff");
     if format::is_binary_format(&start) {
-        return read(path, engine, inputs).is_none_or(|found| found.has_grid || found.is_damaged);
+        return read(path, engine, inputs)
+            .is_none_or(|found| found.has_grid || found.has_cages || found.is_damaged);
     }
     if is_container(&start) || is_utf16 {
-        return read(path, engine, inputs).is_some_and(|found| found.has_grid);
+        return read(path, engine, inputs).is_some_and(|found| found.has_grid || found.has_cages);
     }
-    if starts_as_own_output(&start) || is_binary(start.iter()) {
+    // A crash leaves NUL bytes in a text, so those do not make it binary.
+    if starts_as_own_output(&start) || is_binary(start.iter().filter(|&&byte| byte != 0)) {
         return false;
     }
     let text = if start.len() < START_BYTES { Ok(start) } else { read_start(path, LONGEST_SCANNED) };
     let Ok(text) = text else { return true };
+    // Any lists of small numbers could be read as cages.
+    let names_cages = || {
+        let words = format!("{} {}", path.display(), decode(&text)).to_lowercase();
+        ["cage", "killer", "sum\""].iter().any(|word| words.contains(word))
+    };
+    let is_read = |found: Found| found.has_grid || (found.has_cages && names_cages());
     (text.len() == LONGEST_SCANNED || has_enough_cells(&text))
-        && (shows_a_grid(&text) || read(path, engine, inputs).is_some_and(|found| found.has_grid))
+        && (shows_a_grid(&text) || read(path, engine, inputs).is_some_and(is_read))
 }
 
 /// A quick test that most source files fail, and that no grid does.
@@ -163,6 +171,8 @@ fn is_sudoku(grid: &Grid) -> bool {
 #[derive(Default)]
 struct Found {
     has_grid: bool,
+    /// A killer puzzle may have no clue at all.
+    has_cages: bool,
     is_damaged: bool,
 }
 
@@ -182,34 +192,37 @@ fn read(path: &Path, engine: &Engine, inputs: &InputPlan) -> Option<Found> {
 struct FindGrid;
 
 impl Task for FindGrid {
-    type Output = bool;
+    type Output = Found;
 
-    fn begin(&self) -> bool {
-        false
+    fn begin(&self) -> Found {
+        Found::default()
     }
 
-    fn take(&self, has_grid: &mut bool, records: &Records<'_>) {
-        // A killer puzzle may have no clue at all.
-        *has_grid = *has_grid
-            || records.has(Role::Cages)
-            || (0..records.len())
-                .any(|index| records.puzzles.grids.grid(index).is_ok_and(|grid| is_sudoku(&grid)));
+    fn take(&self, found: &mut Found, records: &Records<'_>) {
+        let is_grid = |index| records.puzzles.grids.grid(index).is_ok_and(|grid| is_sudoku(&grid));
+        found.has_grid = found.has_grid || (0..records.len()).any(is_grid);
+        found.has_cages |= records.has(Role::Cages);
     }
 }
 
-impl Merge<bool> for Found {
+impl Merge<Found> for Found {
     fn open(&mut self, _: &Arc<Origin>, _: &Reading) -> Result<()> {
         Ok(())
     }
 
-    fn piece(&mut self, has_grid: bool, _: Extent, _: Extent) -> Result<ControlFlow<()>> {
-        self.has_grid |= has_grid;
-        Ok(if has_grid { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
+    fn piece(&mut self, piece: Found, _: Extent, _: Extent) -> Result<ControlFlow<()>> {
+        self.has_grid |= piece.has_grid;
+        self.has_cages |= piece.has_cages;
+        Ok(if self.has_grid || self.has_cages { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
     }
 
     fn failed(&mut self, _: &Origin, problem: Problem) -> Result<()> {
-        // A reader is in doubt only where it has seen grids in several places.
-        self.has_grid |= problem.doubt.is_some();
+        // A reader is in doubt only where it has seen grids or cages.
+        match &problem.doubt {
+            Some(doubt) if doubt.key.starts_with("cage") => self.has_cages = true,
+            Some(_) => self.has_grid = true,
+            None => {}
+        }
         self.is_damaged |= !matches!(
             problem.kind,
             ProblemKind::NoGrids | ProblemKind::Empty | ProblemKind::SideArray { .. }

@@ -3,12 +3,13 @@
 use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
 
 use ignore::WalkBuilder;
 
 use crate::problem::{Problem, Result, problem};
 use crate::source::Exclusions;
-use crate::words::printable_path;
+use crate::words::{decode, printable_path};
 
 /// Other people's code, which is ignored even if it is committed.
 const PACKAGES: &str = "node_modules";
@@ -20,14 +21,14 @@ pub(super) struct Listing {
 }
 
 pub(super) fn list(root: &Path, exclusions: &Exclusions) -> Result<Listing> {
-    let (base, exclusions) = (root.to_owned(), exclusions.clone());
+    let (base, skipped) = (root.to_owned(), exclusions.clone());
     let is_wanted = move |entry: &ignore::DirEntry| {
         let inside = entry.path().strip_prefix(&base).unwrap_or(entry.path());
         if entry.path().is_dir() {
             // Git does not follow a link to a folder either.
-            !entry.path_is_symlink() && entry.file_name() != PACKAGES && !exclusions.skips_folder(inside)
+            !entry.path_is_symlink() && entry.file_name() != PACKAGES && !skipped.skips_folder(inside)
         } else {
-            !exclusions.skips_file(inside)
+            !skipped.skips_file(inside)
         }
     };
     // Only the rules that are committed count, so that every clone gets the same verdict.
@@ -35,7 +36,6 @@ pub(super) fn list(root: &Path, exclusions: &Exclusions) -> Result<Listing> {
         .standard_filters(false)
         .git_ignore(true)
         .require_git(false)
-        .sort_by_file_name(Ord::cmp)
         .filter_entry(is_wanted)
         .build();
     let (mut files, mut folders) = (Vec::new(), Vec::new());
@@ -43,6 +43,20 @@ pub(super) fn list(root: &Path, exclusions: &Exclusions) -> Result<Listing> {
         let entry = entry.map_err(|error| problem!("{error}"))?;
         let is_folder = entry.depth() == 0 || entry.file_type().is_some_and(|kind| kind.is_dir());
         if is_folder { &mut folders } else { &mut files }.push(entry.into_path());
+    }
+
+    // Git's rules do not apply to a file that has been committed.
+    for inside in tracked_in_spite_of_rules(root) {
+        let is_wanted = !exclusions.skips_file(&inside) && !inside.iter().any(|name| name == PACKAGES);
+        if is_wanted && root.join(&inside).is_file() {
+            let above = inside.ancestors().skip(1).filter(|folder| folder.file_name().is_some());
+            folders.extend(above.map(|folder| root.join(folder)));
+            files.push(root.join(inside));
+        }
+    }
+    for paths in [&mut files, &mut folders] {
+        paths.sort();
+        paths.dedup();
     }
 
     let walked: HashSet<&PathBuf> = files.iter().chain(&folders).collect();
@@ -58,4 +72,14 @@ pub(super) fn list(root: &Path, exclusions: &Exclusions) -> Result<Listing> {
     }
     ignored.sort_by_cached_key(|path| (!path.is_dir(), path.clone()));
     Ok(Listing { files, ignored })
+}
+
+/// The files that were added with `git add --force`. Where git cannot be asked, they are named as ignored.
+fn tracked_in_spite_of_rules(root: &Path) -> Vec<PathBuf> {
+    let mut git = Command::new("git");
+    // A repository's own settings could name a program to run for this.
+    git.args(["-c", "core.fsmonitor=false"]);
+    git.args(["ls-files", "-z", "--cached", "--ignored", "--exclude-per-directory=.gitignore"]);
+    let listed = git.current_dir(root).stdin(Stdio::null()).output().map(|output| output.stdout);
+    decode(&listed.unwrap_or_default()).split_terminator('\0').map(PathBuf::from).collect()
 }

@@ -25,6 +25,8 @@ pub(crate) struct PassedOver {
     /// The folders and files that were not opened.
     pub ignored: Vec<PathBuf>,
     pub without_grids: Vec<PathBuf>,
+    /// Why some files without grids are audited all the same.
+    pub notes: Vec<String>,
 }
 
 /// Narrows each work tree among the inputs to its banks, and to the files that should be banks.
@@ -39,6 +41,12 @@ pub(crate) fn narrow(inputs: &mut InputPlan, machine: Machine, watch: &Arc<Watch
                 "no file in this repository has a Sudoku grid; if git ignores the data, give its path";
             return Err(Problem::new(ProblemKind::NoGrids, cause).at(printable_path(root)));
         }
+        let suspects =
+            others.iter().filter(|path| ruined.contains(path.as_path()) && !ruined::is_metadata(path));
+        passed_over.notes.extend(suspects.map(|path| {
+            let path = printable_path(path);
+            format!("{path} looks like a bank that has lost its grids; if it is not one, leave it out with --exclude")
+        }));
         passed_over.ignored.extend(ignored);
         passed_over
             .without_grids

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 
 use serde::de::IgnoredAny;
 
-use super::banks::{is_own_output, read_text};
-use crate::format::is_side_file;
+use super::banks::{START_BYTES, is_own_output, read_start, read_text};
+use crate::format::{is_binary_format, is_side_file};
 use crate::infer::names::{family, words};
 use crate::results::finding::Origin;
 use crate::words::decode;
@@ -17,6 +17,8 @@ const DATA: [&str; 19] = [
     "arrow", "bz2", "csv", "feather", "gz", "jsonl", "ndjson", "npy", "npz", "parquet", "sdk", "sdm", "sdx",
     "ss", "tsv", "xlsx", "xz", "zip", "zst",
 ];
+/// Files of these kinds start with a mark, so a ruined one can be told anywhere.
+const MARKED: [&str; 6] = ["arrow", "feather", "npy", "parquet", "sqlite", "sqlite3"];
 /// These have no syntax by which damage would show.
 const PLAIN: [&str; 3] = ["", "dat", "txt"];
 /// A name with one of these words promises puzzles.
@@ -25,6 +27,8 @@ const BANK_WORDS: [&str; 3] = ["bank", "level", "puzzle"];
 const KEYWORDS: [&str; 9] = ["const", "default", "export", "final", "let", "module", "null", "val", "var"];
 /// A longer file has content of its own.
 const LONGEST_EMPTIED: usize = 4096;
+
+const LFS_POINTER: &[u8] = b"version https://git-lfs.";
 
 /// A folder, and an extension in it.
 type Kind<'a> = (Option<&'a Path>, &'a OsStr);
@@ -35,6 +39,10 @@ fn kind_of(path: &Path) -> Kind<'_> {
 
 fn name_of(path: &Path) -> String {
     path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+pub(super) fn is_metadata(path: &Path) -> bool {
+    path.extension() == Some("json".as_ref()) && is_side_file(&Origin::of_path(name_of(path)))
 }
 
 fn words_in(text: &[u8]) -> HashSet<String> {
@@ -66,17 +74,27 @@ pub(super) fn among<'a>(others: &'a [PathBuf], banks: &[PathBuf]) -> HashSet<&'a
     let folders: HashSet<Option<&Path>> = banks.iter().map(|bank| bank.parent()).collect();
 
     let should_have_grids = |path: &&Path| {
-        let is_metadata =
-            path.extension() == Some("json".as_ref()) && is_side_file(&Origin::of_path(name_of(path)));
         match siblings.get(&kind_of(path)) {
-            _ if is_metadata => folders.contains(&path.parent()),
+            _ if is_metadata(path) => folders.contains(&path.parent()),
             // Python's `__init__.py` and the like are empty on purpose.
-            _ if name_of(path).starts_with('_') => false,
+            _ if name_of(path).starts_with('_') || name_of(path).ends_with(".d.ts") => false,
+            _ if is_unreadable_data(path) => true,
             Some(siblings) => is_ruined(path, siblings, other_counts[&kind_of(path)]),
             None => promises_puzzles(path) && is_lone_bank_ruined(path),
         }
     };
     others.iter().map(PathBuf::as_path).filter(should_have_grids).collect()
+}
+
+/// Whether a file is named as data, and has something in its place that could be hiding a bank.
+fn is_unreadable_data(path: &Path) -> bool {
+    let extension = kind_of(path).1.to_string_lossy().to_lowercase();
+    let start = || read_start(path, START_BYTES).unwrap_or_default();
+    if MARKED.contains(&&*extension) || (extension == "db" && promises_puzzles(path)) {
+        return !is_binary_format(&start());
+    }
+    ["csv", "db", "json", "jsonl", "tsv", "txt", "xml"].contains(&&*extension)
+        && start().starts_with(LFS_POINTER)
 }
 
 /// `others` counts the files without grids of the same kind in the same folder.
@@ -96,7 +114,7 @@ fn is_ruined(path: &Path, siblings: &Siblings, others: usize) -> bool {
 fn promises_puzzles(path: &Path) -> bool {
     let stem = path.file_stem().unwrap_or_default().to_string_lossy();
     let folder = path.parent().map(name_of).unwrap_or_default();
-    let is_data = ["json", "txt", "csv"].iter().any(|extension| kind_of(path).1 == *extension);
+    let is_data = ["json", "txt", "csv", "db"].iter().any(|extension| kind_of(path).1 == *extension);
     words(&stem).iter().any(|word| BANK_WORDS.contains(&&**word) || (is_data && word == "sudoku"))
         || (is_data && words(&folder).iter().any(|word| BANK_WORDS.contains(&&**word)))
 }
@@ -111,6 +129,12 @@ fn is_lone_bank_ruined(path: &Path) -> bool {
     }
     match read_text(path) {
         None => extension == "json" || extension == "txt" || extension == "csv",
+        Some(_)
+            if ["csv", "tsv", "txt"].contains(&&*extension)
+                && words(&name_of(path)) == ["puzzle", &extension] =>
+        {
+            true
+        }
         Some(text) => {
             let known =
                 BANK_WORDS.iter().chain(&["sudoku", "solution", "id"]).map(|&word| word.to_owned()).collect();
@@ -119,12 +143,21 @@ fn is_lone_bank_ruined(path: &Path) -> bool {
     }
 }
 
-/// Whether a text has no word but those of its file's name, those of a bank, and keywords.
+/// Whether a text is blank or has an empty value, and has no word but those of its file's name, those of a bank, and
+/// keywords.
 fn is_emptied(path: &Path, text: &[u8], of_bank: &HashSet<String>) -> bool {
     let of_name = words_in(name_of(path).as_bytes());
     let is_known =
         |word: &String| of_name.contains(word) || of_bank.contains(word) || KEYWORDS.contains(&&**word);
-    text.len() <= LONGEST_EMPTIED && words_in(text).iter().all(is_known)
+    let has_empty_value = || {
+        let bare: String = decode(text).split_whitespace().collect();
+        !bare.contains(char::is_alphanumeric)
+            || bare.ends_with(':')
+            || ["[]", "{}", "()", "\"\"", "''", "``", "null", "></", "/>"]
+                .iter()
+                .any(|empty| bare.contains(empty))
+    };
+    text.len() <= LONGEST_EMPTIED && has_empty_value() && words_in(text).iter().all(is_known)
 }
 
 /// Whether a file holds what a failed download, a cut or Git LFS leaves in the place of data.
@@ -140,5 +173,15 @@ fn is_other_syntax(extension: &str, text: &[u8]) -> bool {
             && text.len() <= LONGEST_EMPTIED
             && serde_json::from_str::<IgnoredAny>(&decode(text)).is_err()
     };
-    is_page || starts_with("version https://git-lfs.") || (extension == "json" && is_broken_json())
+    let is_error_reply = || {
+        let keys = serde_json::from_str::<HashMap<String, IgnoredAny>>(&decode(
+            &text[..text.len().min(LONGEST_EMPTIED)],
+        ));
+        let is_of_errors =
+            |key: &String| ["code", "detail", "error", "errors", "message", "status"].contains(&&**key);
+        keys.is_ok_and(|keys| !keys.is_empty() && keys.keys().all(is_of_errors))
+    };
+    is_page
+        || text.starts_with(LFS_POINTER)
+        || (extension == "json" && (is_broken_json() || is_error_reply()))
 }

@@ -115,7 +115,7 @@ fn what_other_tools_write() {
 #[test]
 fn folders_are_read_in_order_and_skip_only_by_name() {
     let folder = Folder::new();
-    for name in ["d/b", "d/a/z", "d/readme-1.txt", "d/LICENSE", "d/.git/x", "d/notes.log"] {
+    for name in ["d/b", "d/a/z", "d/readme-1.txt", "d/LICENSE", "d/.cache/x", "d/notes.log"] {
         folder.write(name, puzzle(0));
     }
     let summary = folder.audit("d --exclude *.log").summary;
@@ -128,7 +128,7 @@ fn folders_are_read_in_order_and_skip_only_by_name() {
             .collect::<Vec<_>>()
     };
     assert_eq!(paths("inputs"), ["d/a/z", "d/b", "d/readme-1.txt"]);
-    assert_eq!(paths("skipped"), ["d/.git", "d/LICENSE", "d/notes.log"]);
+    assert_eq!(paths("skipped"), ["d/.cache", "d/LICENSE", "d/notes.log"]);
     folder.write("d/c", "");
     folder.run("check d").assert_refused("c: no records");
     folder.run("check d --exclude *").assert_refused("no file to read");

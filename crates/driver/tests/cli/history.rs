@@ -26,7 +26,7 @@ fn eight_nights() {
     night(&[shard(0..15), shard(15..30)], "").assert_says(0, "PASS");
     night(&[shard(0..20), shard(20..40)], "").assert_says(0, "40 records, and the run of");
     let puzzles = format!("puzzle\n{}", format!("{}\n", puzzle(0)).repeat(20));
-    night(&[puzzles.clone(), puzzles], "").assert_says(1, "the column `solution` is missing");
+    night(&[puzzles.clone(), puzzles], "").assert_says(1, "it no longer has solutions");
     night(&[shard(0..20)], "").assert_says(1, "20 records, 50.0% fewer than the 40");
     let small = format!("puzzle,solution\n{}", "1...3.1..1.3...1,1234341221434321\n".repeat(20));
     night(&[small.clone(), small], "").assert_says(1, "its grids are 4×4, and not 9×9");
@@ -151,4 +151,15 @@ fn data_that_has_shrunk_does_not_replace_the_clean_copy() {
     folder.write("a.csv", shard(0..2));
     folder.run("check a.csv --history h --clean clean.csv").assert_says(1, "no copy was written");
     assert_eq!(folder.read("clean.csv"), shard(0..40));
+}
+
+#[test]
+fn an_input_cannot_take_on_the_layout_of_another() {
+    let folder = Folder::with("d/easy.csv", shard(0..5));
+    let puzzles = format!("puzzle\n{}", format!("{}\n", puzzle(20)).repeat(5));
+    folder.write("d/hard.csv", shard(5..10));
+    folder.write("d/extra.csv", &puzzles);
+    folder.run("check d --history h").assert_says(0, "none to compare with");
+    folder.write("d/hard.csv", &puzzles);
+    folder.run("check d --history h").assert_says(1, "hard.csv has changed");
 }

@@ -43,7 +43,7 @@ fn help_is_short_and_its_examples_can_be_pasted() {
         });
     }
     let short = Folder::new().run("check -h").stdout;
-    assert!(short.lines().count() <= 60, "{short}");
+    assert!(short.lines().count() <= 40, "{short}");
     assert!(!short.contains("--delimiter") && help("check --help").contains("--delimiter"));
 }
 

@@ -28,6 +28,7 @@ fn app() -> Folder {
     app.write("src/weekly.js", source_bank("WEEKLY", 12));
     app.write("tools/puzzles.py", format!("PUZZLES = [\"{}\", \"{}\"]\n", puzzle(14), puzzle(15)));
     app.write("tools/__init__.py", "");
+    app.write("src/size.js", "export const SIZE = 9;\n");
     app.write("src/index.js", "export * from './daily';\n");
     app.write(
         "src/solve.js",
@@ -55,8 +56,8 @@ fn the_banks_are_found_and_the_rest_is_counted() {
     let audit = app.audit(".");
     audit.assert(16, &[]);
     assert_eq!(audit.summary["inputs"].as_array().unwrap().len(), 5);
-    assert_eq!(audit.summary["without_grids"].as_array().unwrap().len(), 10, "{}", audit.summary);
-    app.run("check .").assert_says(0, "10 files without grids");
+    assert_eq!(audit.summary["without_grids"].as_array().unwrap().len(), 11, "{}", audit.summary);
+    app.run("check .").assert_says(0, "11 files without grids");
     app.run("check .").assert_says(0, "ignored: .git, dist, node_modules, ");
 }
 
@@ -77,6 +78,11 @@ fn a_damaged_or_emptied_bank_does_not_pass() {
         ("src/daily.js", "export const DAILY = [];\n".to_owned(), 2),
         ("tools/puzzles.py", "PUZZLES = []\n".to_owned(), 2),
         ("tools/puzzles.py", String::new(), 2),
+        ("assets/hard.json", r#"{"error": "rate limit"}"#.to_owned(), 2),
+        ("more/Bank.kt", format!("val a = \"{}\"\n{}", puzzle(30), "\0".repeat(512)), 2),
+        ("more/bank.db", "\0".repeat(500), 2),
+        ("more/train.parquet", "\0".repeat(500), 2),
+        ("more/puzzles.csv", "id,puzzle\n1,..3".to_owned(), 2),
     ];
     for (name, text, status) in cases {
         let app = app();
@@ -137,7 +143,7 @@ fn an_inferred_configuration_names_the_banks_and_notices_a_new_one() {
     }
     app.audit("--config audit.toml").assert(16, &[]);
     app.write("more/bank.txt", puzzle(30));
-    app.run("check --config audit.toml").assert_says(2, "bank.txt");
+    app.run("check --config audit.toml").assert_refused("bank.txt: it is in none of the data sets");
 }
 
 #[test]
@@ -164,4 +170,22 @@ fn a_baseline_is_renewed_in_place() {
     folder
         .run("check bank.txt --baseline bank.txt --write-baseline bank.txt")
         .assert_refused("overwrite an input");
+}
+
+#[test]
+fn a_committed_bank_is_read_although_a_rule_ignores_it() {
+    let app = app();
+    for args in [&["init", "-q"][..], &["add", "--force", "dist/bank.txt"]] {
+        assert!(
+            std::process::Command::new("git")
+                .args(args)
+                .current_dir(app.path(""))
+                .status()
+                .unwrap()
+                .success()
+        );
+    }
+    app.write("dist/other.txt", conflict(2));
+    let audit = app.audit(".");
+    assert_eq!((&audit.summary["records"], &audit.summary["failed"]), (&json!(17), &json!(1)));
 }

@@ -223,7 +223,7 @@ fn a_bank_has_one_size_unless_told_otherwise() {
 fn the_summary_names_the_option_that_would_help() {
     let tall = pairs(&Geometry::from_boxes(3, 2).unwrap(), 6);
     for (bank, flag) in [(&*X, "--variant x"), (&*HYPER, "--variant hyper"), (&tall, "--box 3x2")] {
-        check(lines(bank), "--unique").assert_says(1, &format!("with {flag}, the findings of"));
+        check(lines(bank), "--unique").assert_says(1, &format!("would pass with {flag}"));
         audit(lines(bank), &format!("--minimal {flag}")).assert(bank.len(), &[]);
     }
     let loose = format!("{:.<81}\n", "123").repeat(5);

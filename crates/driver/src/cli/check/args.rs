@@ -19,8 +19,11 @@ Examples:
 Exit status: 0 if the data passes, 1 if it fails, 2 if the audit could not be finished.";
 
 const SHORT_EXAMPLE: &str = "\
+Examples:
+  sudoku-audit check puzzles.csv --unique --duplicates
+
 Exit status: 0 if the data passes, 1 if it fails, 2 if the audit could not be finished.
-`sudoku-audit check --help` lists every option, with examples.";
+`sudoku-audit check --help` lists every option.";
 
 /// The options that `-h` lists, so that it fits one screen.
 const MOST_USED: [&str; 9] =
