@@ -71,6 +71,7 @@ impl Texts {
         (self.marks[row], &self.bytes[self.offsets[row] as usize..self.offsets[row + 1] as usize])
     }
 
+    #[cfg(feature = "arrow")]
     pub fn iter(&self) -> impl Iterator<Item = (Mark, &[u8])> {
         (0..self.len()).map(|row| self.get(row))
     }
