@@ -18,8 +18,8 @@ const EXAMPLES: &str = "\
 Examples:
   sudoku-audit export bank.parquet -o bank.txt
   sudoku-audit export bank.csv --fields id,rating,technique --sort rating
-  sudoku-audit export a.csv b.jsonl --fields puzzle,solution --keep all -o all.parquet
-  sudoku-audit export test.parquet --solutions replies.jsonl --fields id,outcome
+  sudoku-audit export a.csv b.jsonl --keep all -o all.parquet
+  sudoku-audit export test.csv --solutions replies.jsonl --fields id,outcome
 
 A malformed or undecided record is named on standard error, left out, and makes the exit status 1.";
 

@@ -14,8 +14,8 @@ use crate::watch::Watch;
 
 const EXAMPLES: &str = "\
 Examples:
-  sudoku-audit split bank.parquet --into train=80,validation=10,test=10 -o splits/
-  sudoku-audit split bank.csv --into train=90,test=10 --stratify rating --seed 7 -o splits/
+  sudoku-audit split bank.parquet --into train=80,val=10,test=10 -o splits/
+  sudoku-audit split bank.csv --into train=90,test=10 --stratify rating -o out/
 
 Records that match each other always go into the same part.";
 

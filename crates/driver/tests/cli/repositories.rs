@@ -185,7 +185,7 @@ fn a_committed_bank_is_read_although_a_rule_ignores_it() {
                 .success()
         );
     }
-    app.write("dist/other.txt", conflict(2));
-    let audit = app.audit(".");
-    assert_eq!((&audit.summary["records"], &audit.summary["failed"]), (&json!(17), &json!(1)));
+    app.write("dist/bank.txt", puzzle(30));
+    app.write("dist/other.txt", puzzle(31));
+    app.audit(".").assert(17, &[]);
 }
