@@ -9,7 +9,7 @@ use std::ops::ControlFlow;
 use std::path::Path;
 use std::sync::Arc;
 
-use sudoku_audit_core::{Grid, Size};
+use sudoku_audit_core::{Grid, Size, Symbols};
 
 use crate::engine::{Engine, Merge, Task};
 use crate::format::{self, Reading};
@@ -88,6 +88,9 @@ pub(super) fn is_bank(path: &Path, engine: &Engine, inputs: &InputPlan) -> bool 
     }
     let text = if start.len() < START_BYTES { Ok(start) } else { read_start(path, LONGEST_SCANNED) };
     let Ok(text) = text else { return true };
+    if is_source_code(path) && !mentions_sudoku(path, &text) && !has_plain_grid(&text) {
+        return false;
+    }
     // Any lists of small numbers could be read as cages.
     let names_cages = || {
         let words = format!("{} {}", path.display(), decode(&text)).to_lowercase();
@@ -96,6 +99,42 @@ pub(super) fn is_bank(path: &Path, engine: &Engine, inputs: &InputPlan) -> bool 
     let is_read = |found: Found| found.has_grid || (found.has_cages && names_cages());
     (text.len() == LONGEST_SCANNED || has_enough_cells(&text))
         && (shows_a_grid(&text) || read(path, engine, inputs).is_some_and(is_read))
+}
+
+/// Source code is full of small numbers, and most of a repository, so it needs better evidence before it is read.
+fn is_source_code(path: &Path) -> bool {
+    const EXTENSIONS: &str = "c cc cpp cs css dart f f90 go h hpp java js jsx kt m map mjs php pxd pxi py pyi pyx rb rs \
+                              scala scss svg swift ts tsx vue";
+    path.extension().is_some_and(|own| EXTENSIONS.split(' ').any(|extension| own == extension))
+}
+
+fn mentions_sudoku(path: &Path, text: &[u8]) -> bool {
+    let words = decode(&[path.as_os_str().as_encoded_bytes(), text].concat().to_ascii_lowercase());
+    ["sudoku", "puzzle", "killer", "cages"].iter().any(|word| words.contains(word))
+}
+
+/// Whether 81 cells of a 9×9 grid follow each other, with only punctuation between them.
+fn has_plain_grid(text: &[u8]) -> bool {
+    const CELLS: usize = 81;
+    let has_grid = |run: &[u8], blanks: &[u8]| {
+        let cells: Vec<u8> =
+            run.iter().copied().filter(|byte| byte.is_ascii_digit() || blanks.contains(byte)).collect();
+        // The first rows rule out nearly every place at little cost.
+        let has_no_repeat = |row: &[u8]| {
+            (1..row.len()).all(|at| row[at] <= b'0' || row[at] > b'9' || !row[..at].contains(&row[at]))
+        };
+        let is_start = |cells: &&[u8]| cells[..27].chunks(9).all(has_no_repeat);
+        let has_clues =
+            |cells: &&[u8]| cells.iter().filter(|cell| (b'1'..=b'9').contains(cell)).count() >= FEWEST_CLUES;
+        cells.windows(CELLS).filter(is_start).filter(has_clues).any(|cells| {
+            let digits: Vec<u8> =
+                cells.iter().map(|&cell| if cell.is_ascii_digit() { cell } else { b'0' }).collect();
+            are_cells_of_a_grid(cells)
+                && Grid::from_bytes(&digits, Size::Nine, Symbols::Digits).is_ok_and(|grid| is_sudoku(&grid))
+        })
+    };
+    let mut runs = text.split(u8::is_ascii_alphabetic).filter(|run| run.len() >= CELLS);
+    runs.any(|run| has_grid(run, b".") || has_grid(run, b".-_*"))
 }
 
 /// A quick test that most source files fail, and that no grid does.

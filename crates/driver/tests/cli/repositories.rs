@@ -80,6 +80,11 @@ fn a_damaged_or_emptied_bank_does_not_pass() {
         ("tools/puzzles.py", String::new(), 2),
         ("assets/hard.json", r#"{"error": "rate limit"}"#.to_owned(), 2),
         ("more/Bank.kt", format!("val a = \"{}\"\n{}", puzzle(30), "\0".repeat(512)), 2),
+        (
+            "more/a.go",
+            format!("var a = []string{{\"{}\", \"{}\"}}", puzzle(30).replace('.', "-"), conflict(3)),
+            1,
+        ),
         ("more/bank.db", "\0".repeat(500), 2),
         ("more/train.parquet", "\0".repeat(500), 2),
         ("more/puzzles.csv", "id,puzzle\n1,..3".to_owned(), 2),
