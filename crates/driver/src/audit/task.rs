@@ -285,7 +285,7 @@ impl Task for AuditTask {
         outcome.records += records.len() as u64;
     }
 
-    fn text_of<'o>(&self, outcome: &'o mut Outcome) -> Option<&'o mut Vec<u8>> {
-        outcome.sorted.wanted_text()
+    fn take_text(&self, outcome: &mut Outcome, text: &[u8]) {
+        outcome.sorted.keep_text(text);
     }
 }

@@ -100,18 +100,17 @@ impl LineFile {
         before: Extent,
     ) -> Result<()> {
         if let Subset::Part(part) = self.subset {
-            self.records += sorted.parts.iter().filter(|&&own| own == part).count() as u64;
-            let text = match &self.columns {
-                Some(columns) => {
-                    self.rows(columns, sorted, origin, before).map_err(|problem| problem.at(origin))?
-                }
-                None => self.lines_of_part(sorted, part),
-            };
-            return self.append(&text);
+            let share = &sorted.shares[usize::from(part)];
+            self.records += share.records;
+            if self.columns.is_none() {
+                let start = self.pass_opening(&share.text);
+                return self.append(&share.text[start..]);
+            }
+        } else {
+            let sound = if self.takes(None) { sorted.records - sorted.failures.len() as u64 } else { 0 };
+            self.records +=
+                sound + sorted.failures.iter().filter(|&failure| self.takes(Some(failure))).count() as u64;
         }
-        let sound = if self.takes(None) { sorted.records - sorted.failures.len() as u64 } else { 0 };
-        self.records +=
-            sound + sorted.failures.iter().filter(|&failure| self.takes(Some(failure))).count() as u64;
         match &self.columns {
             Some(columns) => self
                 .append(&self.rows(columns, sorted, origin, before).map_err(|problem| problem.at(origin))?),
@@ -119,16 +118,11 @@ impl LineFile {
         }
     }
 
-    /// The text without the records of the other parts.
-    fn lines_of_part(&mut self, SortedPiece { text, spans, parts, .. }: &SortedPiece, part: u8) -> Vec<u8> {
-        let (mut own, mut done) = (Vec::with_capacity(text.len()), self.above.min(text.len()));
-        self.above -= done;
-        for (span, _) in spans.iter().zip(parts).filter(|&(_, &other)| other != part) {
-            own.extend_from_slice(&text[done.min(span.start)..span.start]);
-            done = done.max(span.end);
-        }
-        own.extend_from_slice(&text[done..]);
-        own
+    /// How much of a piece's text is the lines above the data, which have been written already.
+    fn pass_opening(&mut self, text: &[u8]) -> usize {
+        let len = self.above.min(text.len());
+        self.above -= len;
+        len
     }
 
     fn takes(&self, failure: Option<&Failure>) -> bool {
@@ -142,8 +136,7 @@ impl LineFile {
         origin: &Origin,
         reading: &Reading,
     ) -> Result<()> {
-        let mut done = self.above.min(text.len());
-        self.above -= done;
+        let mut done = self.pass_opening(text);
         for failure in failures {
             let (sound, line) =
                 (&text[done.min(failure.span.start)..failure.span.start], &text[failure.span.clone()]);

@@ -42,7 +42,7 @@ pub(crate) struct RecordFiles {
     records: u64,
     pub(super) record_verdicts: RecordVerdicts,
     /// Whether rejections must be remembered, for a later copy or to choose among twins.
-    keeps_rulings: bool,
+    keeps_verdicts: bool,
     /// Whether the open input is copied after the audit, so that its repairs must be remembered.
     is_copied: bool,
     /// The rejected records for which a later twin is kept.
@@ -70,7 +70,7 @@ impl RecordFiles {
     }
 
     /// With a `solver`, records are repaired.
-    pub(super) fn new(targets: Vec<Target>, solver: Option<Solver>, keeps_rulings: bool) -> RecordFiles {
+    pub(super) fn new(targets: Vec<Target>, solver: Option<Solver>, keeps_verdicts: bool) -> RecordFiles {
         RecordFiles {
             targets: targets.into_iter().map(|target| (target, None)).collect(),
             sorter: Arc::new(Sorter { needs: Mutex::default(), solver }),
@@ -78,7 +78,7 @@ impl RecordFiles {
             records: 0,
             audited: Vec::new(),
             record_verdicts: RecordVerdicts::new(),
-            keeps_rulings,
+            keeps_verdicts,
             is_copied: false,
             replaced: HashSet::new(),
             repaired: 0,
@@ -113,7 +113,7 @@ impl RecordFiles {
         inputs.iter_mut().for_each(|inputs| Arc::make_mut(&mut inputs.hints).carry = carry);
         self.solutions = survey.solutions;
         let has_copies = self.forms().any(FileForm::is_copied);
-        self.keeps_rulings |= has_copies;
+        self.keeps_verdicts |= has_copies;
         Ok(())
     }
 
@@ -181,7 +181,7 @@ impl RecordFiles {
             }
             match &failure.repair {
                 Some(repair) if self.is_copied => self.record_verdicts.repair(ordinal, repair)?,
-                None if !failure.is_clean && self.keeps_rulings => self.record_verdicts.reject(ordinal),
+                None if !failure.is_clean && self.keeps_verdicts => self.record_verdicts.reject(ordinal),
                 _ => {}
             }
         }
@@ -198,10 +198,11 @@ impl RecordFiles {
         files.try_for_each(|(_, file)| file.write(&sorted, (origin, reading), before))
     }
 
-    /// Takes the next piece of a split, with the part of each record.
-    pub fn add_parts(&mut self, mut sorted: SortedPiece, parts: Vec<u8>, before: Extent) -> Result<()> {
-        if self.keeps_rulings {
-            self.record_verdicts.parts.extend_from_slice(&parts);
+    /// Takes the next piece of a split, whose records have been dealt.
+    pub fn add_parts(&mut self, sorted: SortedPiece, before: Extent) -> Result<()> {
+        let parts = &sorted.parts;
+        if self.keeps_verdicts {
+            self.record_verdicts.parts.extend_from_slice(parts);
         }
         if let Some(input) = self.audited.last_mut() {
             input.parts.resize(self.targets.len(), Default::default());
@@ -210,7 +211,6 @@ impl RecordFiles {
                 .zip(&sorted.fingerprints)
                 .for_each(|(&part, &own)| input.parts[usize::from(part)] += own);
         }
-        sorted.parts = parts;
         self.add(sorted, |_| None, before)
     }
 

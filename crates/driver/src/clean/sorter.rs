@@ -52,8 +52,16 @@ pub(crate) struct SortedPiece {
     pub(super) unrepaired: u64,
     /// Only a split has these: for each record its part, its bytes in the text, and its fingerprint.
     pub(super) parts: Vec<u8>,
-    pub(super) spans: Vec<Range<usize>>,
+    spans: Vec<Range<usize>>,
     pub(super) fingerprints: Vec<Fingerprint>,
+    /// What each part gets. It is empty until the records have been dealt.
+    pub shares: Vec<PartOfPiece>,
+}
+
+/// What one part of a split gets of a piece.
+pub(crate) struct PartOfPiece {
+    pub records: u64,
+    pub(super) text: Vec<u8>,
 }
 
 /// A record that has a finding.
@@ -125,8 +133,45 @@ impl SortedPiece {
         self.records += records.len() as u64;
     }
 
-    pub fn wanted_text(&mut self) -> Option<&mut Vec<u8>> {
-        self.needs.text.then_some(&mut self.text)
+    pub fn keep_text(&mut self, text: &[u8]) {
+        if self.needs.text {
+            self.text = text.to_vec();
+        }
+    }
+
+    /// Gives each record its part of a split, and each of the `count` parts its lines of the piece's `text`.
+    pub fn deal(&mut self, parts: Vec<u8>, count: usize, text: &[u8]) {
+        let share = |part: u8| {
+            let records = parts.iter().filter(|&&own| own == part).count();
+            let room = if self.needs.text { text.len() / parts.len().max(1) * (records + 1) } else { 0 };
+            PartOfPiece { records: records as u64, text: Vec::with_capacity(room) }
+        };
+        self.shares = (0..count as u8).map(share).collect();
+        if self.needs.text {
+            self.deal_lines(&parts, text);
+        }
+        self.parts = parts;
+    }
+
+    /// The same, for a piece that has kept its text.
+    pub fn deal_kept(&mut self, parts: Vec<u8>, count: usize) {
+        let text = std::mem::take(&mut self.text);
+        self.deal(parts, count, &text);
+    }
+
+    /// What stands between the records, such as a comment, goes to every part.
+    fn deal_lines(&mut self, parts: &[u8], text: &[u8]) {
+        let mut done = 0;
+        for (span, &part) in self.spans.iter().zip(parts) {
+            if done < span.start {
+                self.shares
+                    .iter_mut()
+                    .for_each(|share| share.text.extend_from_slice(&text[done..span.start]));
+            }
+            self.shares[usize::from(part)].text.extend_from_slice(&text[span.clone()]);
+            done = done.max(span.end);
+        }
+        self.shares.iter_mut().for_each(|share| share.text.extend_from_slice(&text[done..]));
     }
 
     fn find_repairs(&mut self, first_failure: usize, records: &Records<'_>, solver: &Solver) {

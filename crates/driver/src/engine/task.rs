@@ -1,5 +1,7 @@
 //! The part of a pass that runs on every thread.
 
+use std::cell::RefCell;
+
 use super::Engine;
 use crate::format::{Piece, Reading, Workspace};
 use crate::problem::Result;
@@ -19,10 +21,8 @@ pub(crate) trait Task: Sync {
         None
     }
 
-    /// Where the whole text of the piece should be put, if it is wanted and its records are lines.
-    fn text_of<'o>(&self, _output: &'o mut Self::Output) -> Option<&'o mut Vec<u8>> {
-        None
-    }
+    /// Called after the last records of a piece with all its text, if those records are lines.
+    fn take_text(&self, _output: &mut Self::Output, _text: &[u8]) {}
 }
 
 impl Engine {
@@ -33,19 +33,18 @@ impl Engine {
         task: &T,
         workspace: &mut Workspace<'_>,
         piece: Piece,
-        mut output: T::Output,
+        output: T::Output,
     ) -> Result<(T::Output, Account)> {
-        let mut text = task.text_of(&mut output).map(|_| Vec::new());
+        let output = RefCell::new(output);
         let take = &mut |records: &Records<'_>| {
             if self.watch.check().is_ok() {
-                reading.rules.apply(self.kernel, records, |records| task.take(&mut output, records));
+                reading
+                    .rules
+                    .apply(self.kernel, records, |records| task.take(&mut output.borrow_mut(), records));
             }
         };
-        let account = piece
-            .read_with_text(workspace, take, &mut |all| text.iter_mut().for_each(|text| text.extend(all)))?;
-        if let Some((place, text)) = task.text_of(&mut output).zip(text) {
-            *place = text;
-        }
-        Ok((output, account))
+        let account =
+            piece.read_with_text(workspace, take, |text| task.take_text(&mut output.borrow_mut(), text))?;
+        Ok((output.into_inner(), account))
     }
 }

@@ -5,6 +5,7 @@ use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use super::replace;
+use super::write_behind::WriteBehind;
 use crate::plan::{is_stdout, is_step_summary, names_folder};
 use crate::problem::{Problem, Result};
 use crate::temporary::Temporary;
@@ -99,7 +100,7 @@ impl Destination {
                 Err(error) => return Err(error),
             }
             staged = Some(HiddenFile { file: Some(file.try_clone()?), temporary, target });
-            Ok(Box::new(file))
+            Ok(Box::new(WriteBehind::new(file)))
         };
         let out = open().map_err(|error| Problem::from(error).at(&name))?;
         Ok(Destination { name, out: BufWriter::with_capacity(BUFFER_BYTES, out), staged, written: Ok(()) })

@@ -14,6 +14,7 @@ mod replace;
 mod report;
 mod sink;
 pub(crate) mod terminal;
+mod write_behind;
 
 pub(crate) use board::Board;
 pub(crate) use census::Census;

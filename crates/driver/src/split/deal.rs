@@ -37,10 +37,14 @@ impl Lottery {
         xxh3_64_with_seed(&(u128::from(high) << 64 | u128::from(low)).to_le_bytes(), self.seed)
     }
 
-    #[inline]
-    pub fn part_of(&self, key: Key) -> u8 {
-        let draw = self.draw(key);
-        self.bounds.iter().map(|&bound| u8::from(draw > bound)).sum()
+    /// How many parts there are.
+    pub fn parts(&self) -> usize {
+        self.shares.len()
+    }
+
+    pub fn parts_of(&self, keys: &[Key]) -> Vec<u8> {
+        let part_of = |draw: u64| self.bounds.iter().map(|&bound| u8::from(draw > bound)).sum();
+        keys.iter().map(|&key| part_of(self.draw(key))).collect()
     }
 }
 

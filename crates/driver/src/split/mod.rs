@@ -126,7 +126,8 @@ pub(crate) fn split_watched(
     };
     if strata.is_some() {
         merge.dealer = Dealer::Collecting(StratifiedDeal::new(&lottery, engine.memory()));
-        pass(&engine, &SplitTask { keys: Some(&keys), strata: strata.as_ref(), sorter: None }, &mut merge)?;
+        let task = SplitTask { keys: Some(&keys), strata: strata.as_ref(), lottery: None, sorter: None };
+        pass(&engine, &task, &mut merge)?;
         if let Dealer::Collecting(deal) = merge.dealer {
             merge.dealer = Dealer::Dealt(deal.finish(watch)?.into_iter());
         }
@@ -134,7 +135,8 @@ pub(crate) fn split_watched(
     }
     merge.is_writing = !files.joins_tables;
     let sorter = merge.is_writing.then(|| Arc::clone(&merge.record_files.sorter));
-    pass(&engine, &SplitTask { keys: strata.is_none().then_some(&keys), strata: None, sorter }, &mut merge)?;
+    let (keys, lottery) = strata.is_none().then_some((&keys, &lottery)).unzip();
+    pass(&engine, &SplitTask { keys, strata: None, lottery, sorter }, &mut merge)?;
 
     let SplitMerge { counts, mut warnings, .. } = merge;
     write_rest(&engine, inputs, record_files, &files, &folder, &mut warnings)?;

@@ -30,6 +30,8 @@ pub(super) struct SplitTask<'a> {
     /// `None` once the records have been dealt.
     pub keys: Option<&'a Keys>,
     pub strata: Option<&'a Strata>,
+    /// Present if each record can be dealt by itself, and so on any thread.
+    pub lottery: Option<&'a Lottery>,
     /// Present if the records are to be written.
     pub sorter: Option<Arc<Sorter>>,
 }
@@ -37,6 +39,8 @@ pub(super) struct SplitTask<'a> {
 #[derive(Default)]
 pub(super) struct Piece {
     keys: Vec<Key>,
+    /// The first record without a key, from 0.
+    incomparable: Option<usize>,
     strata: Vec<u64>,
     sorted: SortedPiece,
     has_solutions: bool,
@@ -52,7 +56,12 @@ impl Task for SplitTask<'_> {
     }
 
     fn take(&self, piece: &mut Piece, records: &Records<'_>) {
-        self.keys.inspect(|keys| keys.take(&mut piece.keys, records));
+        if let Some(keys) = self.keys {
+            let known = piece.keys.len();
+            keys.take(&mut piece.keys, records);
+            let incomparable = (known..piece.keys.len()).find(|&index| piece.keys[index] == Key::NONE);
+            piece.incomparable = piece.incomparable.or(incomparable);
+        }
         match self.strata {
             Some(Strata::Rating(rater, raters)) => {
                 let ratings = raters.rate(*rater, records.puzzles.grids);
@@ -72,8 +81,11 @@ impl Task for SplitTask<'_> {
         piece.has_solutions |= records.solutions.is_some();
     }
 
-    fn text_of<'o>(&self, piece: &'o mut Piece) -> Option<&'o mut Vec<u8>> {
-        piece.sorted.wanted_text()
+    fn take_text(&self, piece: &mut Piece, text: &[u8]) {
+        match self.lottery {
+            Some(lottery) => piece.sorted.deal(lottery.parts_of(&piece.keys), lottery.parts(), text),
+            None => piece.sorted.keep_text(text),
+        }
     }
 }
 
@@ -108,8 +120,8 @@ pub(super) struct OpenInput {
 }
 
 impl SplitMerge<'_> {
-    fn ensure_keys(&self, keys: &[Key], before: Extent) -> Result<()> {
-        let Some(nth) = keys.iter().position(|&key| key == Key::NONE) else { return Ok(()) };
+    fn ensure_keys(&self, piece: &Piece, before: Extent) -> Result<()> {
+        let Some(nth) = piece.incomparable else { return Ok(()) };
         let (also, option) = match self.kind {
             Match::Solution => (", or does not have exactly one solution", " --unique"),
             _ => ("", ""),
@@ -131,25 +143,27 @@ impl Merge<Piece> for SplitMerge<'_> {
         if self.is_writing { self.record_files.open(origin, reading, &self.inputs.hints) } else { Ok(()) }
     }
 
-    fn piece(&mut self, piece: Piece, before: Extent, extent: Extent) -> Result<ControlFlow<()>> {
+    fn piece(&mut self, mut piece: Piece, before: Extent, extent: Extent) -> Result<ControlFlow<()>> {
         if let Some(why) = piece.refusal {
             bail!("{}: {why}", self.open.origin);
         }
-        self.ensure_keys(&piece.keys, before)?;
+        self.ensure_keys(&piece, before)?;
         self.open.has_solutions |= piece.has_solutions;
-        let parts: Vec<u8> = match &mut self.dealer {
-            Dealer::Lottery(lottery) => piece.keys.iter().map(|&key| lottery.part_of(key)).collect(),
+        let (sorted, count) = (&mut piece.sorted, self.counts.len());
+        match &mut self.dealer {
+            Dealer::Lottery(_) if !sorted.shares.is_empty() => {}
+            Dealer::Lottery(lottery) => sorted.deal_kept(lottery.parts_of(&piece.keys), count),
             Dealer::Collecting(deal) => {
                 piece.keys.iter().zip(piece.strata).try_for_each(|(&key, stratum)| deal.add(key, stratum))?;
                 return Ok(ControlFlow::Continue(()));
             }
-            Dealer::Dealt(parts) => parts.take(extent.records as usize).collect(),
-        };
-        if parts.len() as u64 != extent.records {
-            bail!("{}: the file changed during the split", self.open.origin);
+            Dealer::Dealt(parts) if parts.len() < extent.records as usize => {
+                bail!("{}: the file changed during the split", self.open.origin)
+            }
+            Dealer::Dealt(parts) => sorted.deal_kept(parts.take(extent.records as usize).collect(), count),
         }
-        parts.iter().for_each(|&part| self.counts[usize::from(part)] += 1);
-        self.record_files.add_parts(piece.sorted, parts, before)?;
+        self.counts.iter_mut().zip(&sorted.shares).for_each(|(count, share)| *count += share.records);
+        self.record_files.add_parts(piece.sorted, before)?;
         Ok(ControlFlow::Continue(()))
     }
 

@@ -139,12 +139,15 @@ impl Workspace<'_> {
         chunk: &Chunk,
         take: &mut dyn FnMut(&Records<'_>),
         parse: impl FnOnce(&[u8], &mut Assembler<'_>),
+        end: impl FnOnce(&[u8]),
     ) -> Result<Account> {
         let mut scratch = std::mem::take(&mut self.bytes);
         let account = chunk.with_bytes(&mut scratch, |text| {
             let mut assembler = self.assembler(text, take);
             parse(text, &mut assembler);
-            assembler.finish()
+            let account = assembler.finish();
+            end(text);
+            account
         });
         self.bytes = scratch;
         account
@@ -157,12 +160,12 @@ impl Piece {
         chunk: Chunk,
         parse: impl FnOnce(&[u8], &mut Assembler<'_>) + Send + 'static,
     ) -> Piece {
-        Piece::Custom(Box::new(move |workspace, take| workspace.with_chunk(&chunk, take, parse)))
+        Piece::Custom(Box::new(move |workspace, take| workspace.with_chunk(&chunk, take, parse, |_| {})))
     }
 
     /// Passes the records to `take` in order, a batch at a time.
     pub fn read(self, workspace: &mut Workspace<'_>, take: &mut dyn FnMut(&Records<'_>)) -> Result<Account> {
-        self.read_with_text(workspace, take, &mut |_| {})
+        self.read_with_text(workspace, take, |_| {})
     }
 
     /// The same. If the records are lines, `take_text` then gets all the text of the piece.
@@ -170,13 +173,12 @@ impl Piece {
         self,
         workspace: &mut Workspace<'_>,
         take: &mut dyn FnMut(&Records<'_>),
-        take_text: &mut dyn FnMut(&[u8]),
+        take_text: impl FnOnce(&[u8]),
     ) -> Result<Account> {
         match self {
-            Piece::Bytes(chunk, parser) => workspace.with_chunk(&chunk, take, |text, assembler| {
-                parser.parse(text, assembler);
-                take_text(text);
-            }),
+            Piece::Bytes(chunk, parser) => {
+                workspace.with_chunk(&chunk, take, |text, assembler| parser.parse(text, assembler), take_text)
+            }
             Piece::Section(parser) => {
                 let mut assembler = workspace.assembler(&[], take);
                 let parsed = parser(&mut assembler);
