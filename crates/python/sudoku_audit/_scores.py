@@ -60,6 +60,13 @@ def _content(item: object) -> object:
     return _content(item.get("content", item.get("text"))) if isinstance(item, Mapping) else item
 
 
+def _reply(item: object) -> object:
+    """The same, but of a chat only the model's own messages count. A tool could have solved the puzzle for it."""
+    if isinstance(item, (list, tuple)) and item and all(isinstance(message, Mapping) for message in item):
+        item = [message for message in item if message.get("role") not in ("system", "tool", "user")]
+    return _content(item)
+
+
 def _read_puzzles(puzzles: Any, size: int | None) -> "Column":
     if isinstance(puzzles, list) and puzzles and not isinstance(puzzles[0], str):
         puzzles = list(map(_content, puzzles))
@@ -80,4 +87,4 @@ def _read_answers(answers: Any, size: int | None) -> "Column":
         except (TypeError, ValueError):
             pass
         answers = answers.to_pylist() if hasattr(answers, "to_pylist") else plain(answers)
-    return from_objects([item if type(item) is str else _content(plain(item)) for item in answers], size)
+    return from_objects([item if type(item) is str else _reply(plain(item)) for item in answers], size)

@@ -162,3 +162,24 @@ def test_mistakes_are_refused_before_writing(tmp_path, pairs):
     with pytest.raises(OSError, match="would lose"):
         sa.export(tmp_path / "columns.json", tmp_path / "out.csv", keep="all")
     assert not list(tmp_path.glob("out.*"))
+
+
+def test_a_merged_table_can_be_read_again(tmp_path, pairs):
+    pd.DataFrame({"quiz": [puzzle.replace(".", "0") for puzzle in pairs[0][:5]]}).to_csv(
+        tmp_path / "a.csv", index=False
+    )
+    pd.DataFrame({"puzzle": pairs[0][5:9]}).to_json(tmp_path / "b.jsonl", orient="records", lines=True)
+    for name in ("all.csv", "all.jsonl", "all.parquet"):
+        sa.export([tmp_path / "a.csv", tmp_path / "b.jsonl"], tmp_path / name, keep="all")
+        summary = sa.audit(tmp_path / name)
+        assert (summary.records, summary.failed) == (9, 0)
+
+
+def test_a_whole_number_is_not_rounded_to_fit_a_column_of_floats(tmp_path, pairs):
+    pd.DataFrame({"puzzle": pairs[0][:1], "seed": [0.5]}).to_csv(tmp_path / "a.csv", index=False)
+    large = pd.DataFrame({"puzzle": pairs[0][1:2], "seed": [2**53 + 1]})
+    large.to_csv(tmp_path / "b.csv", index=False)
+    large.to_parquet(tmp_path / "b.parquet")
+    for name in ("b.csv", "b.parquet"):
+        with pytest.raises(sa.AuditError, match="9007199254740993 would be rounded"):
+            sa.export([tmp_path / "a.csv", tmp_path / name], tmp_path / "all.parquet", keep="all")

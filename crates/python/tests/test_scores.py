@@ -1,7 +1,9 @@
 """A model's answers get the same scores in memory and in files."""
 
+import contextlib
 import json
 import random
+import sqlite3
 
 import numpy as np
 import pandas as pd
@@ -72,6 +74,8 @@ def test_prompts_chats_arrays_and_variants(pairs):
     prompts = [[{"role": "user", "content": f"Solve {puzzle} please"}] for puzzle in puzzles]
     chats = [[{"role": "assistant", "content": f"It is {solution}"}] for solution in solutions]
     assert sa.score(prompts, chats).cells_right == [1, 1, 1]
+    helped = [{"role": "assistant", "content": "I will ask."}, {"role": "tool", "content": solutions[0]}]
+    assert sa.score(puzzles[0], helped) == sa.score(puzzles[0], helped[1:]) == ("no-answer", 0)
     assert sa.score(numbers(puzzles), numbers(solutions) + 1).cells_right == [1, 1, 1]
     assert sa.score(puzzles[0], solutions[0], variant="x").outcome in ("conflict", None)
     with pytest.raises(ValueError, match="3 puzzles but 2 answers"):
@@ -128,3 +132,33 @@ def test_masks_small_floats_and_tensors_work_as_in_files(pairs):
     assert sa.check(puzzles, variant=np.ma.array(["x", "x"], mask=True))
     tensors = pa.FixedShapeTensorArray.from_numpy_ndarray(numbers(pairs[0]).reshape(-1, 9, 9))
     assert sa.solve(tensors) == pairs[1]
+
+
+def outcomes(folder, pairs, replies):
+    pd.DataFrame({"id": range(3), "puzzle": pairs[0][:3]}).to_csv(folder / "test.csv", index=False)
+    sa.export(folder / "test.csv", folder / "out.csv", solutions=folder / replies, fields="outcome")
+    return pd.read_csv(folder / "out.csv")["outcome"].tolist()
+
+
+def test_a_batch_of_responses_is_joined_by_its_custom_ids(tmp_path, pairs):
+    def line(row, text):
+        body = {"id": f"chat-{row}", "choices": [{"index": 0, "message": {"role": "assistant", "content": text}}]}
+        return json.dumps({"id": f"batch-{row}", "custom_id": str(row), "response": {"body": body}}) + "\n"
+
+    lines = [line(2, f"It is {pairs[1][2]}"), line(1, "I give up."), line(0, pairs[1][0])]
+    (tmp_path / "batch.jsonl").write_text("".join(lines))
+    assert outcomes(tmp_path, pairs, "batch.jsonl") == ["solved", "no-answer", "solved"]
+
+
+def test_a_very_long_reply_is_read_whole_or_refused(tmp_path, pairs):
+    replies = pd.DataFrame({"reply": [pairs[1][0], "Hmm. " * 300_000 + pairs[1][1], pairs[1][2]]})
+    replies.to_parquet(tmp_path / "replies.parquet")
+    with contextlib.closing(sqlite3.connect(tmp_path / "replies.db")) as database:
+        replies.to_sql("replies", database, index=False)
+    for name in ("replies.parquet", "replies.db"):
+        assert outcomes(tmp_path, pairs, name) == ["solved"] * 3
+    replies.to_csv(tmp_path / "replies.csv", index=False)
+    replies.to_json(tmp_path / "replies.jsonl", orient="records", lines=True)
+    for name in ("replies.csv", "replies.jsonl"):
+        with pytest.raises(sa.AuditError, match="limit of 1 MiB"):
+            outcomes(tmp_path, pairs, name)

@@ -21,7 +21,7 @@ use super::values::{Mark, Rows, Texts, Values};
 use crate::output::Compressed;
 use crate::problem::{Problem, Result, problem};
 use crate::record::ArrowRows;
-use crate::words::{printable, quoted};
+use crate::words::{decode, printable, quoted};
 
 pub(super) fn failure(error: impl Display) -> Problem {
     problem!("the table cannot be written: {}", printable(&error.to_string()))
@@ -114,14 +114,32 @@ fn array_of(values: Values, field: &Field) -> Result<ArrayRef, ArrowError> {
             // The library casts no struct to one with more fields.
             _ => return cast(&array, kind).or_else(|_| parse_json(&texts_of(&array)?, field)),
         },
+        Values::Array(array) if kind.is_floating() && array.data_type().is_integer() => {
+            return array_of(Values::Texts(texts_of(&array)?), field);
+        }
         Values::Array(array) => array,
         Values::Texts(texts) if texts.marks.iter().all(|&mark| mark == Mark::Null) => {
             return Ok(arrow_array::new_null_array(kind, texts.len()));
         }
         Values::Texts(texts) if kind.is_nested() => return parse_json(&texts, field),
-        Values::Texts(texts) => Arc::new(StringArray::try_from_binary(binary_array(texts))?),
+        Values::Texts(texts) => {
+            if kind.is_floating() {
+                texts.iter().try_for_each(|(_, text)| ensure_fits_a_float(text))?;
+            }
+            Arc::new(StringArray::try_from_binary(binary_array(texts))?)
+        }
     };
     cast(&array, kind)
+}
+
+/// A column of floats may have got a whole number from another row or input, and a cast would round it.
+fn ensure_fits_a_float(text: &[u8]) -> Result<(), ArrowError> {
+    match decode(text).parse::<i128>() {
+        Ok(whole) if whole as f64 as i128 != whole => {
+            Err(ArrowError::CastError(format!("{whole} would be rounded")))
+        }
+        _ => Ok(()),
+    }
 }
 
 /// A value that does not fit is an error, and not a null.

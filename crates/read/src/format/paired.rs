@@ -15,11 +15,13 @@ use super::bare_lines::BareLines;
 use super::join::Join;
 use super::piece::{Body, Pace, Piece, Workspace};
 use super::reader::{Input, Visit};
+use super::text::TOO_LONG;
 use crate::lock::lock;
 use crate::origin::Origin;
 use crate::problem::{Problem, Result, bail, problem};
 use crate::record::{
-    Account, Binding, Field, GridColumn, Position, Presence, Records, Role, Schema, Solutions, Table, Value,
+    Account, Binding, Cause, Field, GridColumn, Position, Presence, Records, Role, Schema, Solutions, Table,
+    Value,
 };
 use crate::source::Found;
 use crate::words::{counted, quoted};
@@ -89,7 +91,12 @@ impl SolutionPiece {
             };
             let mut grids = GridColumn::of(&self.schema, Role::Puzzle);
             grids.reserve(Pace::LARGEST_PAIRED);
+            let mut has_long_line = false;
             let mut take = |records: &Records<'_>| {
+                has_long_line |= records
+                    .puzzles
+                    .causes()
+                    .any(|cause| matches!(cause, Cause::Said(why) if why == TOO_LONG));
                 grids.append(&records.puzzles, 0..records.len());
                 if self.is_joined {
                     let id = |index| records.id(index).unwrap_or_default().into_bytes();
@@ -97,6 +104,12 @@ impl SolutionPiece {
                 }
             };
             piece.read_once(kernel, &self.schema, scratch, &mut take).map_err(in_solutions(&self.origin))?;
+            // It may end with a right answer, so it must not count as a reply without one.
+            if has_long_line {
+                let cause =
+                    problem!("a line is longer than the limit of 1 MiB; save such long replies as Parquet");
+                return Err(in_solutions(&self.origin)(cause));
+            }
             grids.check_rules(kernel);
             Ok(Grids::Copied(grids))
         };

@@ -182,6 +182,19 @@ impl Candidate {
     }
 
     /// Whether it has a sound grid, or is mostly damaged ones. A hash may resemble a grid by chance.
+    /// Whether each of its values is empty, or is the grid that `other` has in the same row.
+    pub fn repeats(&self, other: &Candidate, spelling: Spelling) -> bool {
+        let is_repeat = |(own, other): (&Vec<u8>, &Vec<u8>)| {
+            let grid = cells::grid(own, spelling);
+            own == other
+                || cells::is_null(cells::bare(own))
+                || (grid.is_some() && grid == cells::grid(other, spelling))
+        };
+        other.grids > 0
+            && self.values.len() == other.values.len()
+            && self.values.iter().zip(&other.values).all(is_repeat)
+    }
+
     pub fn has_grids(&self) -> bool {
         self.grids > 0 || self.is_mostly_grids()
     }

@@ -229,6 +229,15 @@ impl Survey {
         if !is_empty && hints.format.is_none() && !has_replies {
             refusal::ensure_some_grids(&self.all, hints)?;
         }
+        // A table that merges several sources has each one's own column beside the common one.
+        let has_all = |&&index: &&usize| {
+            best.iter().all(|&other| self.all[other].repeats(&self.all[index], self.spelling))
+        };
+        if let Some(&common) =
+            best.iter().filter(|_| best.len() > 1 && hints.sought == Role::Puzzle).find(has_all)
+        {
+            return Ok(common);
+        }
         match best[..] {
             [index] => return Ok(index),
             // Whichever is taken, the findings will say what has ruined its grids.
@@ -436,7 +445,9 @@ impl Survey {
     fn id(&self, hints: &Hints) -> Result<Option<usize>> {
         let rank = |column: &Candidate| {
             let by_name = names::IDS.iter().position(|names| names.is(&column.name));
-            let rank = if column.is_key { Some(0) } else { by_name.map(|nth| nth + 1) };
+            // A batch of requests to a model has ids of its own, and gives back those of the puzzles under this name.
+            let is_of_request = hints.sought == Role::Solution && column.name == "custom_id";
+            let rank = if column.is_key || is_of_request { Some(0) } else { by_name.map(|nth| nth + 1) };
             // The `id` of a record comes before that of its `author`.
             Some((
                 column.name.matches('.').count(),

@@ -72,6 +72,11 @@ impl<'a> Field<'a> {
         Field { grids, verdicts, flaws: &[], excerpts: &[] }
     }
 
+    /// The causes of those malformed fields that did not even have a grid's length.
+    pub fn causes(&self) -> impl Iterator<Item = &'a Cause> {
+        self.flaws.iter().map(|flaw| &flaw.cause)
+    }
+
     /// Why a malformed field is so.
     pub fn flaw(&self, index: usize) -> Flaw<'a> {
         match self.flaws.binary_search_by_key(&index, |flaw| flaw.index).map(|at| &self.flaws[at]) {

@@ -3,7 +3,6 @@
 use rusqlite::Connection;
 use rusqlite::types::ValueRef;
 
-use crate::format::reader::MAX_RECORD;
 use crate::record::Value;
 
 pub(super) fn identifier(name: &str) -> String {
@@ -19,7 +18,7 @@ pub(super) fn value<'a>(row: &'a rusqlite::Row<'_>, column: usize) -> Value<'a> 
         ValueRef::Null => Value::Null,
         ValueRef::Integer(number) => Value::Number(number as f64),
         ValueRef::Real(number) => Value::Number(number),
-        ValueRef::Text(text) | ValueRef::Blob(text) => Value::Text(&text[..text.len().min(MAX_RECORD)]),
+        ValueRef::Text(text) | ValueRef::Blob(text) => Value::Text(text),
     }
 }
 

@@ -29,7 +29,7 @@ use std::sync::Arc;
 pub use self::copy::recounted;
 pub(super) use self::head::{Head, SAMPLE_BYTES, recognise};
 pub(super) use self::newline::Newline;
-pub(super) use self::scan::{LineScanner, WINDOW};
+pub(super) use self::scan::{LineScanner, TOO_LONG, WINDOW};
 
 use self::delimited::Delimited;
 use self::dialect::Dialect;

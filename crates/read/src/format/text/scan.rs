@@ -23,7 +23,7 @@ const MAX_PAUSE: usize = 1024;
 const CACHED_LINES: u64 = 256;
 /// The bytes that a shortcut needs ahead of it. The last lines of a chunk go to the full parser.
 pub(in crate::format) const WINDOW: usize = 512;
-pub(super) const TOO_LONG: &str = "the line is longer than the limit of 1 MiB";
+pub(in crate::format) const TOO_LONG: &str = "the line is longer than the limit of 1 MiB";
 pub(super) const SECOND_GRID: &str =
     "a second grid is on the line; give it a line of its own, or name its column with --solution-column";
 /// What may end the grid on a plain line.

@@ -62,7 +62,7 @@ impl KnownKey {
 pub(super) struct Contents {
     all: Vec<Content>,
     meanings: RefCell<HashMap<Vec<u8>, Meaning>>,
-    hints: Hints,
+    pub hints: Hints,
     spelling: Spelling,
     known_keys: Vec<KnownKey>,
     /// Whether words with a grid among them count under any name, since there are no other grids.

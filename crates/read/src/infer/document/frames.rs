@@ -12,7 +12,7 @@ use foldhash::HashMap;
 use super::contents::Contents;
 use crate::document::{Frame, Node};
 use crate::infer::names;
-use crate::record::cells;
+use crate::record::{Role, cells};
 use crate::words::decode;
 
 /// A longer list is never the fields of one record.
@@ -26,7 +26,7 @@ impl Contents {
         match frame.frame() {
             _ if self.of(frame).is_value() || self.of(frame).grids == 0 => return false,
             Some(Frame::Block) => return true,
-            _ if is_chat(frame) => return false,
+            _ if is_chat(frame) || (is_listed && self.is_one_reply(frame)) => return false,
             _ => {}
         }
         let holders: Vec<Node<'_>> = frame.members().filter(|&member| self.of(member).grids > 0).collect();
@@ -109,6 +109,13 @@ impl Contents {
                     && (has_one_puzzle || (!puzzles.is_empty() && !answers.is_empty())))
             }
         }
+    }
+
+    /// In a file of replies, an object with an id and one grid is one reply, however deep in it that grid lies.
+    fn is_one_reply(&self, frame: Node<'_>) -> bool {
+        self.hints.sought == Role::Solution
+            && self.of(frame).grids == 1
+            && frame.members().any(|member| member.is_key && self.meaning(member).is_id)
     }
 
     fn is_tuple(&self, frame: Node<'_>, is_listed: bool) -> bool {
