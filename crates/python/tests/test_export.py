@@ -181,5 +181,5 @@ def test_a_whole_number_is_not_rounded_to_fit_a_column_of_floats(tmp_path, pairs
     large.to_csv(tmp_path / "b.csv", index=False)
     large.to_parquet(tmp_path / "b.parquet")
     for name in ("b.csv", "b.parquet"):
-        with pytest.raises(sa.AuditError, match="9007199254740993 would be rounded"):
+        with pytest.raises(OSError, match="9007199254740993 would be rounded"):
             sa.export([tmp_path / "a.csv", tmp_path / name], tmp_path / "all.parquet", keep="all")

@@ -160,5 +160,5 @@ def test_a_very_long_reply_is_read_whole_or_refused(tmp_path, pairs):
     replies.to_csv(tmp_path / "replies.csv", index=False)
     replies.to_json(tmp_path / "replies.jsonl", orient="records", lines=True)
     for name in ("replies.csv", "replies.jsonl"):
-        with pytest.raises(sa.AuditError, match="limit of 1 MiB"):
+        with pytest.raises(OSError, match="limit of 1 MiB"):
             outcomes(tmp_path, pairs, name)

@@ -25,6 +25,8 @@ pub(super) fn each_field<'t>(
     let (content, own_value) = (contents.of(node), node.own_value());
     let is_whole = || match node.listed() {
         _ if node.inside == 0 => true,
+        // A model's only choice is in a list, and its text must be in one column whether it has a grid or not.
+        Some(_) if contents.hints.sought == Role::Solution && has_one_object(node) => false,
         Some(_) => content.grids == 0 && !path.is_empty(),
         None => !path.is_empty() && are_keys_of_cage(node.members().map(Node::name)),
     };
@@ -43,6 +45,10 @@ pub(super) fn each_field<'t>(
         each_field(member, contents, path, take);
         path.pop();
     }
+}
+
+fn has_one_object(list: Node<'_>) -> bool {
+    list.members().count() == 1 && list.members().flat_map(Node::members).any(|field| field.is_key)
 }
 
 /// The values of the sample's records, by their paths within a record.
