@@ -255,6 +255,15 @@ impl<'a> Run<'a> {
                 "--ignore {name} does nothing, since no input has anything of that name"
             ));
         }
+        // Where no glob has matched, only files were named, or the empty folder is an error already.
+        let globs = || self.plans.iter().flat_map(|plan| plan.inputs.exclusions.included());
+        let matched: HashSet<&str> = globs().filter_map(|(glob, is_met)| is_met.then_some(glob)).collect();
+        if let Some((glob, _)) = globs().find(|(glob, _)| !matched.is_empty() && !matched.contains(glob)) {
+            summary.add_error(&problem!(
+                "--include {} matches no file; correct it or remove it",
+                printable(glob)
+            ));
+        }
         let is_allowed = |code: &Code| self.plans.iter().any(|plan| plan.limits.amount(*code).is_some());
         if let Some(code) = Code::all().filter(is_allowed).find(|code| !summary.findings.contains_key(code)) {
             summary.add_error(&problem!("--allow {code} does nothing, since no input stores what it checks"));

@@ -89,6 +89,10 @@ fn layout_change(before: &PastDataset, summary: &Summary, since: &str) -> Limit 
     if changes.is_empty() {
         changes.extend(lost);
     }
+    // A solved grid keeps every rule, so nothing else would show that the solutions have overwritten the puzzles.
+    let solved = summary.inputs.iter().filter(|input| input.is_solved && !before.has_solved_input);
+    changes
+        .extend(solved.map(|input| format!("{} has solved grids, where {since} had puzzles", input.origin)));
     let message = changes.first().map_or(format!("none since {since}"), String::clone);
     Limit::at_most(Limit::LAYOUT_CHANGE, changes.len() as u64, 0, message)
 }

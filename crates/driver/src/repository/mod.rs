@@ -4,14 +4,18 @@
 
 mod banks;
 mod listing;
+mod own_output;
+mod repeats;
 mod ruined;
+mod scan;
+mod start;
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub(crate) use self::banks::is_own_output;
 use self::listing::Listing;
+pub(crate) use self::own_output::is_own_output;
 use crate::engine::{Engine, Load};
 use crate::plan::{InputPlan, Machine};
 use crate::problem::{Problem, ProblemKind, Result};

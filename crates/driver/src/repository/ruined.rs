@@ -6,10 +6,12 @@ use std::path::{Path, PathBuf};
 
 use serde::de::IgnoredAny;
 
-use super::banks::{START_BYTES, is_own_output, read_start, read_text};
+use super::own_output::starts_as_own_output;
+use super::start::{is_text, read_start};
 use crate::format::{is_binary_format, is_side_file};
 use crate::infer::names::{family, words};
 use crate::results::finding::Origin;
+use crate::source::LFS_POINTER;
 use crate::words::decode;
 
 /// Files of these kinds are always data, so beside a bank of the same kind they must be banks too.
@@ -28,8 +30,6 @@ const KEYWORDS: [&str; 9] = ["const", "default", "export", "final", "let", "modu
 /// A longer file has content of its own.
 const LONGEST_EMPTIED: usize = 4096;
 
-const LFS_POINTER: &[u8] = b"version https://git-lfs.";
-
 /// A folder, and an extension in it.
 type Kind<'a> = (Option<&'a Path>, &'a OsStr);
 
@@ -39,6 +39,11 @@ fn kind_of(path: &Path) -> Kind<'_> {
 
 fn name_of(path: &Path) -> String {
     path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+/// The start of a file, unless it is binary or a crash has left NUL bytes in it.
+fn read_text(path: &Path) -> Option<Vec<u8>> {
+    read_start(path).ok().filter(|start| is_text(start) && !start.contains(&0))
 }
 
 pub(super) fn is_metadata(path: &Path) -> bool {
@@ -89,7 +94,7 @@ pub(super) fn among<'a>(others: &'a [PathBuf], banks: &[PathBuf]) -> HashSet<&'a
 /// Whether a file is named as data, and has something in its place that could be hiding a bank.
 fn is_unreadable_data(path: &Path) -> bool {
     let extension = kind_of(path).1.to_string_lossy().to_lowercase();
-    let start = || read_start(path, START_BYTES).unwrap_or_default();
+    let start = || read_start(path).unwrap_or_default();
     if MARKED.contains(&&*extension) || (extension == "db" && promises_puzzles(path)) {
         return !is_binary_format(&start());
     }
@@ -101,7 +106,7 @@ fn is_unreadable_data(path: &Path) -> bool {
 fn is_ruined(path: &Path, siblings: &Siblings, others: usize) -> bool {
     let extension = kind_of(path).1.to_string_lossy().to_lowercase();
     let Some(text) = read_text(path) else { return !extension.is_empty() };
-    if !text.is_empty() && is_own_output(path) {
+    if starts_as_own_output(&text) {
         return false;
     }
     DATA.contains(&&*extension)
@@ -114,7 +119,9 @@ fn is_ruined(path: &Path, siblings: &Siblings, others: usize) -> bool {
 fn promises_puzzles(path: &Path) -> bool {
     let stem = path.file_stem().unwrap_or_default().to_string_lossy();
     let folder = path.parent().map(name_of).unwrap_or_default();
-    let is_data = ["json", "txt", "csv", "db"].iter().any(|extension| kind_of(path).1 == *extension);
+    let is_data = ["json", "txt", "csv", "db", "xml", "yaml", "yml"]
+        .iter()
+        .any(|extension| kind_of(path).1 == *extension);
     words(&stem).iter().any(|word| BANK_WORDS.contains(&&**word) || (is_data && word == "sudoku"))
         || (is_data && words(&folder).iter().any(|word| BANK_WORDS.contains(&&**word)))
 }

@@ -156,6 +156,9 @@ pub struct InputSummary {
     /// The array beside it that holds its solutions.
     #[serde(skip)]
     pub(crate) partner: Option<Origin>,
+    /// Whether most of the grids that stand for its puzzles have no blank.
+    #[serde(skip)]
+    pub(crate) is_solved: bool,
 }
 
 impl InputSummary {
@@ -174,6 +177,7 @@ impl InputSummary {
             origin,
             dataset: None,
             partner: None,
+            is_solved: false,
             layout: Arc::default(),
             format,
             size,

@@ -85,6 +85,7 @@ fn a_damaged_or_emptied_bank_does_not_pass() {
             format!("var a = []string{{\"{}\", \"{}\"}}", puzzle(30).replace('.', "-"), conflict(3)),
             1,
         ),
+        ("more/puzzles.xml", "<!DOCTYPE html><p>Not found".to_owned(), 2),
         ("more/bank.db", "\0".repeat(500), 2),
         ("more/train.parquet", "\0".repeat(500), 2),
         ("more/puzzles.csv", "id,puzzle\n1,..3".to_owned(), 2),
@@ -122,6 +123,8 @@ fn include_chooses_files_by_name_or_folder() {
     app.audit(". --include *.json").assert(10, &[]);
     app.audit(". --include src --include tools/*.py").assert(6, &[]);
     app.audit("assets --include easy.*").assert(5, &[]);
+    app.run("check . --include src --include asets").assert_refused("--include asets matches no file");
+    app.audit("assets/easy.json --include src").assert(5, &[]);
     app.run("check assets --include *.csv").assert_refused("no file to read");
 }
 

@@ -2,6 +2,8 @@
 
 /// How an index starts. As in PNG, a transfer that takes the file for text changes some of these bytes.
 pub const INDEX_MAGIC: &[u8; 16] = b"\x89sudoku-index\r\n\x1a";
+/// How the file starts that Git LFS leaves in the place of data that was not fetched.
+pub const LFS_POINTER: &[u8] = b"version https://git-lfs.";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Container {
@@ -38,7 +40,7 @@ impl Container {
             [b'B', b'Z', b'h', b'1'..=b'9', ..] => Container::Compressed(Codec::Bzip2),
             _ if has(b"\xfd7zXZ\0") => Container::Compressed(Codec::Xz),
             _ if has(b"PK\x03\x04") || has(b"PK\x05\x06") => Container::Zip,
-            _ if has(b"version https://git-lfs.") => Container::Unsupported(
+            _ if has(LFS_POINTER) => Container::Unsupported(
                 "this is a Git LFS pointer, not the data; fetch that with `git lfs pull`",
             ),
             _ if has(INDEX_MAGIC) => Container::Unsupported(

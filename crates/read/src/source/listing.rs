@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use globset::{Glob, GlobSet};
 use walkdir::WalkDir;
@@ -66,6 +67,8 @@ pub struct Exclusions {
     exclude: GlobSet,
     /// Unless this is empty, only the files that match it are read.
     include: GlobSet,
+    /// Each glob of that set, and whether some file has matched it. All copies share this.
+    included: Arc<[(String, AtomicBool)]>,
     /// What a work tree's listing leaves out altogether, since the summary tells of it in another way.
     pub omitted: Arc<HashSet<PathBuf>>,
 }
@@ -80,16 +83,27 @@ impl Exclusions {
         Ok(Exclusions {
             exclude: set("--exclude", exclude)?,
             include: set("--include", include)?,
+            included: include.iter().map(|glob| (glob.clone(), AtomicBool::new(false))).collect(),
             omitted: Arc::default(),
         })
     }
 
+    /// Each glob of `--include`, and whether some file has matched it so far.
+    pub fn included(&self) -> impl Iterator<Item = (&str, bool)> {
+        self.included.iter().map(|(glob, is_met)| (glob.as_str(), is_met.load(Relaxed)))
+    }
+
     /// Whether to skip the file that has this path inside a folder or an archive.
     pub fn skips_file(&self, inside: &Path) -> bool {
-        let is_included = |path: &Path| {
-            path.file_name().is_some_and(|name| self.include.is_match(name) || self.include.is_match(path))
-        };
-        self.skips_folder(inside) || !(self.include.is_empty() || inside.ancestors().any(is_included))
+        self.skips_folder(inside) || !(self.include.is_empty() || self.includes(inside))
+    }
+
+    /// A glob may match the name or the path of the file, or of any folder above it.
+    fn includes(&self, inside: &Path) -> bool {
+        let paths = inside.ancestors().filter_map(|path| Some([path, path.file_name()?.as_ref()])).flatten();
+        let globs: Vec<usize> = paths.flat_map(|path| self.include.matches(path)).collect();
+        globs.iter().for_each(|&glob| self.included[glob].1.store(true, Relaxed));
+        !globs.is_empty()
     }
 
     /// The same for a folder, which may hold included files whatever its name.

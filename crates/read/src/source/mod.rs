@@ -25,7 +25,7 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 
-pub use container::{INDEX_MAGIC, is_container};
+pub use container::{INDEX_MAGIC, LFS_POINTER, is_container};
 pub use content::Content;
 pub use databases::ensure_no_open_database;
 pub use feed::{Chunk, Feed, Fork};
