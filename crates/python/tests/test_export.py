@@ -183,3 +183,11 @@ def test_a_whole_number_is_not_rounded_to_fit_a_column_of_floats(tmp_path, pairs
     for name in ("b.csv", "b.parquet"):
         with pytest.raises(OSError, match="9007199254740993 would be rounded"):
             sa.export([tmp_path / "a.csv", tmp_path / name], tmp_path / "all.parquet", keep="all")
+
+
+def test_ids_stay_apart_and_lost_rules_are_named(tmp_path, pairs):
+    frame = pd.DataFrame({"id": ["1.1", "1.10"], "puzzle": pairs[0][:2], "variant": "classic"})
+    frame.to_csv(tmp_path / "a.csv", index=False)
+    with pytest.warns(UserWarning, match="add --keep variant"):
+        sa.export(tmp_path / "a.csv", tmp_path / "a.parquet", keep="id")
+    assert pq.read_table(tmp_path / "a.parquet")["id"].to_pylist() == ["1.1", "1.10"]

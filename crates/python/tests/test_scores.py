@@ -162,3 +162,41 @@ def test_a_very_long_reply_is_read_whole_or_refused(tmp_path, pairs):
     for name in ("replies.csv", "replies.jsonl"):
         with pytest.raises(OSError, match="limit of 1 MiB"):
             outcomes(tmp_path, pairs, name)
+
+
+def chat(*turns):
+    return {"messages": [{"role": role, "content": content} for role, content in turns]}
+
+
+SHAPES = {
+    "turns": lambda said, other: chat(("user", "Solve"), ("assistant", other), ("user", "Sure?"), ("assistant", said)),
+    "told": lambda said, other: chat(("user", "Solve"), ("assistant", said), ("user", f"It was {other}")),
+    "beside gold": lambda said, other: {**chat(("user", "Solve"), ("assistant", said)), "solution": other},
+    "reasoning": lambda said, other: {
+        "choices": [{"message": {"role": "assistant", "reasoning_content": other, "content": said}}]
+    },
+    "flat reasoning": lambda said, other: {"reasoning_content": other, "content": said},
+    "thought": lambda said, other: {
+        "response": {"content": {"role": "model", "parts": [{"text": other, "thought": True}, {"text": said}]}}
+    },
+    "blocks": lambda said, other: {
+        "message": {"role": "assistant", "content": [{"type": "thinking", "thinking": other}, {"text": said}]}
+    },
+}
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+@pytest.mark.parametrize("right", [[], [1], [0, 1, 2]])
+def test_only_what_the_model_finally_says_is_scored(tmp_path, pairs, shape, right):
+    said = [f"It is {pairs[1][row]}" if row in right else "I give up." for row in range(3)]
+    lines = [json.dumps({"sample_id": row, **SHAPES[shape](said[row], pairs[1][row])}) for row in (2, 0, 1)]
+    (tmp_path / "log.jsonl").write_text("\n".join(lines))
+    assert outcomes(tmp_path, pairs, "log.jsonl") == ["solved" if row in right else "no-answer" for row in range(3)]
+
+
+@pytest.mark.parametrize(("gold", "own"), [("solution", "gpt4"), ("ground_truth", "generated_text")])
+def test_the_right_solutions_are_not_scored_in_place_of_a_model(tmp_path, pairs, gold, own):
+    answers = pairs[1][3:6] if own == "gpt4" else "I cannot solve this."
+    pd.DataFrame({gold: pairs[1][:3], own: answers}).to_csv(tmp_path / "log.csv", index=False)
+    with pytest.raises(OSError, match="could each be the solution"):
+        outcomes(tmp_path, pairs, "log.csv")

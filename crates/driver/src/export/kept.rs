@@ -178,6 +178,10 @@ pub(super) fn input_columns(engine: &Engine, inputs: &Inputs, wants_all: bool) -
     Ok(columns.names.all.into_iter().zip(columns.fields).map(column).collect())
 }
 
+fn is_id(name: &[u8]) -> bool {
+    name.eq_ignore_ascii_case(b"id") || name.ends_with(b"_id")
+}
+
 struct FindTypes(Mutex<OpenInput>);
 
 impl Task for FindTypes {
@@ -195,6 +199,10 @@ impl Task for FindTypes {
                 let field = &mut columns.fields[number];
                 if *field.data_type() != DataType::Utf8 {
                     let mut kind = type_of(kind, text, input.has_typed_strings);
+                    // The ids 1.1 and 1.10 differ.
+                    if kind == DataType::Float64 && is_id(name) {
+                        kind = DataType::Utf8;
+                    }
                     if kind != *field.data_type() {
                         widen(&mut kind, field.data_type());
                         field.set_data_type(kind);

@@ -6,6 +6,7 @@ use super::kept::InputColumn;
 use super::options::Field;
 use crate::choices::name_of;
 use crate::problem::{Result, bail};
+use crate::record::{Role, Schema};
 use crate::words::{printable, suggestion};
 
 /// The value of `--keep` that means every column.
@@ -71,6 +72,16 @@ impl Table {
             self.columns.extend((self.sort_by == Some(self.written)).then_some(column));
         }
         Ok(())
+    }
+
+    /// The columns of an input that are part of its puzzles, and that the table leaves out although it has those puzzles.
+    pub fn rules_left_out<'s>(&self, schema: &'s Schema) -> Vec<&'s str> {
+        let has_puzzles = self.has(|field| field == Field::Puzzle);
+        let is_kept =
+            |name: &str| self.columns.iter().any(|column| column.source == Source::Input(name.into()));
+        let rules = [Role::Variant, Role::Regions, Role::Cages, Role::CageSums].into_iter();
+        let names = rules.filter_map(|role| schema.binding(role)).map(|binding| binding.name.as_str());
+        names.filter(|name| has_puzzles && !name.is_empty() && !is_kept(name)).collect()
     }
 
     pub fn has(&self, is_it: impl Fn(Field) -> bool) -> bool {

@@ -23,6 +23,14 @@ pub(super) fn type_of(kind: ValueKind, text: &[u8], has_typed_strings: bool) -> 
         ValueKind::Nested => {
             serde_json::from_str(&decode(text)).ok().as_ref().and_then(type_of_json).unwrap_or(DataType::Utf8)
         }
+        // Programs write an exponent with a sign or after a fraction, so `12e3` is a hash.
+        ValueKind::String
+            if text.contains(&b'e')
+                && text.iter().all(u8::is_ascii_alphanumeric)
+                && text[0].is_ascii_digit() =>
+        {
+            DataType::Utf8
+        }
         ValueKind::Literal | ValueKind::String => type_of_literal(text.trim_ascii()),
     }
 }
@@ -142,7 +150,10 @@ mod tests {
             (DataType::Int64, "0 7 -12 9223372036854775807"),
             (DataType::Float64, "0.5 -3.25 1e-7 0.30000000000000004"),
             (DataType::Boolean, "true False"),
-            (DataType::Utf8, "007 +1 1. .5 1.2.3 9223372036854775808 12.456789123456789123 1e999 1,5 - NaN"),
+            (
+                DataType::Utf8,
+                "007 +1 12e3 1. .5 1.2.3 9223372036854775808 12.456789123456789123 1e999 1,5 - NaN",
+            ),
         ];
         for (kind, texts) in cases {
             for text in texts.split(' ') {

@@ -14,7 +14,7 @@ use crate::output::Destination;
 use crate::problem::{Problem, Result, problem};
 use crate::record::Extent;
 use crate::results::finding::Origin;
-use crate::words::joined;
+use crate::words::{joined, printable};
 
 /// So many records that are left out are named among the warnings.
 const NAMED_OMISSIONS: u64 = 20;
@@ -116,6 +116,12 @@ impl Merge<Piece> for Writer<'_> {
     fn open(&mut self, origin: &Arc<Origin>, reading: &Reading) -> Result<()> {
         *lock(&self.task.input) = OpenInput::new(origin, reading, self.inputs);
         self.origin = Arc::clone(origin);
+        for lost in self.task.table.rules_left_out(&reading.schema) {
+            let name = printable(lost);
+            self.exported.warnings.push(format!(
+                "{origin}: the puzzles are written without their rules in {name}; add --keep {name} if they are to be checked again"
+            ));
+        }
         Ok(())
     }
 

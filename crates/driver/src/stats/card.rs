@@ -151,6 +151,9 @@ impl Stats {
         };
         card.section("Accuracy")
             .table(self.by_group(&head, |figures| figures.accuracy.iter().flat_map(cells).collect()));
+        if let Some(input) = self.inputs.first() {
+            card.text(&format!("{} was read as {}.", input.origin, input.read_as));
+        }
         if !all.by_rating.is_empty() {
             let mut table = Table::new(["rating"].into_iter().chain(head));
             for (rating, accuracy) in by_number(&all.by_rating) {

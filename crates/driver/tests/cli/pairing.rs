@@ -68,6 +68,6 @@ fn the_right_solutions_are_never_scored_in_place_of_the_answers() {
         run(key, solution(1)).assert_refused("--solution-column");
     }
     for reply in ["no", "42"] {
-        run("response", reply).assert_says(1, "by id (its column \"response\")");
+        run("response", reply).assert_says(1, "solutions in \"response\" of --solutions, paired by id");
     }
 }

@@ -4,7 +4,7 @@
 use std::borrow::Cow;
 
 use super::tree::{Frame, Kind, Node, Span};
-use crate::record::Value;
+use crate::record::{Value, is_conversation};
 use crate::search::has_any;
 use crate::stated::{Topic, are_keys_of_cage};
 use crate::words::{decode, push_json_text};
@@ -137,7 +137,7 @@ impl<'a> Node<'a> {
                 }
                 (Some(_), _) => Value::Text(text),
                 (_, []) => Value::Null,
-                (_, [b'{', ..]) => Value::Unusable(UNUSABLE, text),
+                (_, [b'{', ..]) if !is_conversation(text) => Value::Unusable(UNUSABLE, text),
                 _ => Value::Text(text),
             },
         }

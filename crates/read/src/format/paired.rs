@@ -317,14 +317,10 @@ impl Pairing {
         (reading.schema, reading.original) = (Arc::new(schema), None);
         let puzzles = Puzzles { size: own_schema.spelling.size, have_ids: reading.may_have_ids() };
         let is_joined = lock(&self.supply).begin(puzzles);
-        let mut detail = format!("solutions paired from {from}{}", if is_joined { " by id" } else { "" });
-        detail.extend(
-            lock(&self.supply)
-                .column
-                .as_ref()
-                .map(|name| format!(" (its column {})", quoted(name.as_bytes()))),
-        );
-        reading.details.push(detail);
+        let column =
+            lock(&self.supply).column.as_ref().map(|name| format!("{} of ", quoted(name.as_bytes())));
+        let how = if is_joined { "id" } else { "order" };
+        reading.details.push(format!("solutions in {}{from}, paired by {how}", column.unwrap_or_default()));
         body.with_pieces(self.kernel, &own_schema, |pieces| {
             // If the solutions run out, the piece keeps the pairs that it has and the next one fails. An
             // empty piece at the end makes sure that there is a next one.

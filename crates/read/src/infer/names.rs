@@ -63,6 +63,12 @@ pub const CERTAIN_REPLY: Names = Names(&[REPLY_ONLY, &["generation", "output"]])
 pub const NOTHING_BUT_REPLY: Names = Names(&[REPLY_ONLY]);
 /// In a file of solutions, what may be a model's reply or the right solution beside it.
 pub const MAYBE_REPLY: Names = Names(&[&["answer", "text", "content", "message", "resp"]]);
+/// In a file of solutions, the right solution that stands beside a model's reply.
+pub const TRUTH: Names = Names(&[&["truth", "gold", "expected", "reference", "correct"]]);
+/// What a model wrote before its reply.
+pub const REASONING: Names = Names(&[&["reasoning", "thinking", "thought"]]);
+/// In a file of solutions, a word of any name for the puzzle's id.
+pub const SOME_ID: Names = Names(&[&["id", "idx"]]);
 /// A record's own name, the surest first.
 pub const IDS: [Names; 3] = [
     Names(&[&["id"]]),
@@ -103,6 +109,11 @@ impl Names {
     pub fn is_anywhere_in(self, name: &str) -> bool {
         words(name).iter().any(|word| self.has(word.trim_end_matches(char::is_numeric)))
     }
+}
+
+/// Whether a column in a file of solutions may hold the right ones, and not a model's.
+pub fn is_reference(name: &str) -> bool {
+    (SOLUTION.is(name) || RESULT.is(name) || TRUTH.is_in(name)) && !CERTAIN_REPLY.is(name)
 }
 
 /// `solution` and `answer` are always a grid, where `solutions` and `solved` may be a count or a flag.

@@ -4,17 +4,16 @@ use std::collections::HashSet;
 
 use sudoku_audit_core::Size;
 
-use super::cages::{is_cage_list, is_part_of_cages};
-use super::candidate::{Candidate, find, is_tally};
-use super::maps::is_named_map;
+use super::cages::is_part_of_cages;
+use super::candidate::{Candidate, find};
 use super::names::{self, OPTIONAL_SOLUTION};
-use super::refusal;
 use super::survey::{LISTED_COLUMNS, Survey};
+use super::{refusal, replies};
 use crate::hints::{Asked, Force, Hints};
 use crate::layout::StoredSolutions;
 use crate::majority;
 use crate::problem::{Doubt, Problem, Result, bail, problem};
-use crate::record::{Binding, Likeness, Presence, Role, Schema, cells, likeness, shape};
+use crate::record::{Presence, Role, cells, shape};
 use crate::stated::{Stated, Statement};
 use crate::words::joined;
 
@@ -77,18 +76,6 @@ struct PuzzleRank {
     is_prose_named_for_puzzle: bool,
     is_named_for_grids: bool,
     has_sound_grid: bool,
-}
-
-/// The same for the column that holds the solutions of another input.
-#[derive(Default, PartialEq, Eq, PartialOrd, Ord)]
-struct PredictionRank {
-    is_prediction: bool,
-    /// Beside a stored solution, a model's own column is what there is to score.
-    is_reply: bool,
-    is_reply_by_name: bool,
-    is_named_solution: bool,
-    is_solved: bool,
-    has_grids: bool,
 }
 
 /// A test that makes a column the solution, and which records then have one.
@@ -350,46 +337,6 @@ impl Survey {
         best_of(self.all.len(), rank)
     }
 
-    /// The columns with the best claim to be the solutions of another input.
-    fn predictions(&self, solution: Option<usize>) -> Vec<usize> {
-        let rank = |index: usize| {
-            let candidate = &self.all[index];
-            let is_prediction = names::PREDICTION.is(&candidate.name)
-                || (names::PREDICTION.is_in(&candidate.name) && candidate.resembles_grids());
-            let is_reply = (names::REPLY.is_in(&candidate.name) || names::OUTPUT.is_in(&candidate.name))
-                && candidate.has_grids();
-            let rank = PredictionRank {
-                is_prediction,
-                is_reply,
-                is_reply_by_name: names::NOTHING_BUT_REPLY.is(&candidate.name)
-                    || (names::CERTAIN_REPLY.is(&candidate.name) && !candidate.is_tally()),
-                is_named_solution: Some(index) == solution,
-                is_solved: candidate.is_solved(),
-                has_grids: candidate.has_grids(),
-            };
-            (rank != PredictionRank::default()).then_some(rank)
-        };
-        let mut best = best_of(self.all.len(), rank);
-        // To score the right solutions in place of a model's answers would pass every one of them.
-        let is_reference = |name: &str| {
-            (names::SOLUTION.is(name) || names::RESULT.is(name)) && !names::CERTAIN_REPLY.is(name)
-        };
-        if let [only] = best[..]
-            && is_reference(&self.all[only].name)
-        {
-            let may_be_reply = |column: &Candidate| {
-                let is_named = names::MAYBE_REPLY.is_anywhere_in(&column.name)
-                    || (is_reference(&column.name) && column.has_grids());
-                is_named
-                    && !names::PUZZLE.is_anywhere_in(&column.name)
-                    && (column.resembles_grids() || (column.filled > 0 && !column.is_tally()))
-                    && column.values != self.all[only].values
-            };
-            best.extend((0..self.all.len()).filter(|&index| may_be_reply(&self.all[index])));
-        }
-        best
-    }
-
     /// The column whose name makes it the solution, by the first rule that fits any. A model's reply comes last.
     fn named_solution(&self, puzzle: Option<usize>) -> Option<Assignment> {
         let rules: [SolutionRule; 6] = [
@@ -445,9 +392,8 @@ impl Survey {
     fn id(&self, hints: &Hints) -> Result<Option<usize>> {
         let rank = |column: &Candidate| {
             let by_name = names::IDS.iter().position(|names| names.is(&column.name));
-            // A batch of requests to a model has ids of its own, and gives back those of the puzzles under this name.
-            let is_of_request = hints.sought == Role::Solution && column.name == "custom_id";
-            let rank = if column.is_key || is_of_request { Some(0) } else { by_name.map(|nth| nth + 1) };
+            let rank = if column.is_key { Some(0) } else { by_name.map(|nth| nth + 1) };
+            let rank = if hints.sought == Role::Solution { replies::rank_as_id(column, rank) } else { rank };
             // The `id` of a record comes before that of its `author`.
             Some((
                 column.name.matches('.').count(),
@@ -499,46 +445,12 @@ pub fn rivals_doubt(role: Role, rivals: impl Iterator<Item = (String, String)>) 
     Problem::doubt(&cause, Doubt { key: role.key(), choices, has_rivals: true })
 }
 
-fn may_be_count(value: &[u8]) -> bool {
+pub(super) fn may_be_count(value: &[u8]) -> bool {
     value.len() <= LONGEST_COUNT && !value.starts_with(b"[")
 }
 
 /// The indices that share the highest rank.
-fn best_of<R: Ord>(len: usize, rank: impl Fn(usize) -> Option<R>) -> Vec<usize> {
+pub(super) fn best_of<R: Ord>(len: usize, rank: impl Fn(usize) -> Option<R>) -> Vec<usize> {
     let best = (0..len).filter_map(&rank).max();
     (0..len).filter(|&index| best.is_some() && rank(index) == best).collect()
-}
-
-/// Lets any record bring the roles that the sample did not have, in a format whose records name their
-/// own fields.
-pub fn admit_late_roles(schema: &mut Schema, hints: &Hints) {
-    if hints.sought != Role::Puzzle {
-        return;
-    }
-    for role in [Role::Solution, Role::Clues, Role::Variant, Role::Regions, Role::Cages] {
-        if schema.binding(role).is_none() && hints.columns[role] == Asked::Nothing {
-            schema.bindings.push(Binding::unnamed(role, Presence::Late));
-        }
-    }
-}
-
-/// The role of a field that the sample did not have, by its name and its value.
-pub fn late_role(name: &str, value: &[u8], size: Size) -> Option<Role> {
-    if names::CLUES.is(name) && may_be_count(value) {
-        return Some(Role::Clues);
-    }
-    if let Some(role) = names::tag(name).filter(|&role| role == Role::Variant || is_named_map(name, value)) {
-        return Some(role);
-    }
-    if is_cage_list(name, value) {
-        return Some(Role::Cages);
-    }
-    if (names::PUZZLE.is(name) || names::GRID.is(name)) && likeness(value, size) >= Likeness::Part {
-        return Some(Role::Puzzle);
-    }
-    let may_be_solution = names::SOLUTION.is_in(name) || names::RESULT.is(name);
-    let is_solution = names::is_one_solution(name)
-        || (names::SOLUTION.is(name) && !is_tally(value))
-        || (may_be_solution && likeness(value, size) >= Likeness::Part);
-    is_solution.then_some(Role::Solution)
 }

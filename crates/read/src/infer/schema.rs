@@ -119,6 +119,7 @@ impl Survey {
             rivals_solutions: candidate.is_solved()
                 && !names::SOLUTION.is(&candidate.name)
                 && !names::RESULT.is(&candidate.name)
+                && !names::TRUTH.is_in(&candidate.name)
                 && hints.columns[Role::Solution].column().is_none(),
             name,
         }

@@ -6,6 +6,7 @@ use memchr::memmem;
 use sudoku_audit_core::Grid;
 
 use super::cells;
+use super::conversation::final_words;
 use super::further::Shown;
 use super::spelling::Spelling;
 use crate::choices::Alphabet;
@@ -27,6 +28,8 @@ pub fn answer(text: &[u8], spelling: Spelling) -> Result<Grid, &'static str> {
     if let Some(grid) = cells::grid(text, spelling).or_else(|| cells::grid(text, digits)) {
         return Ok(grid);
     }
+    let said = final_words(text);
+    let text = said.as_ref().map_or(text, String::as_bytes);
     // Among words, letters are no cells.
     let spelling =
         if matches!(spelling.alphabet, Alphabet::Letters | Alphabet::PlusOne) { digits } else { spelling };

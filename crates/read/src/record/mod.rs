@@ -9,6 +9,7 @@ pub mod cages;
 mod carried;
 pub mod cells;
 mod column;
+mod conversation;
 mod further;
 mod ids;
 mod likeness;
@@ -33,6 +34,7 @@ pub use answer::answer;
 pub use assembler::{Assembler, Outlet, Skip, assemble};
 pub use carried::{ArrowRows, CarriedColumn};
 pub use column::GridColumn;
+pub use conversation::{SPEAKER_KEYS, is_conversation};
 pub use further::{Difference, FurtherField, Shown, shows_grid};
 #[cfg(any(feature = "parquet", feature = "arrow"))]
 pub use ids::FindId;

@@ -4,13 +4,14 @@ use std::cell::RefCell;
 
 use foldhash::HashMap;
 
+use super::frames::is_whole_reply;
 use super::looks::{BYTES_FOR_A_CELL, Look, may_be_cells, size_of_cages};
 use super::meaning::Meaning;
 use crate::document::{Frame, Kind, Node, PlaceId, Tree};
 use crate::hints::Hints;
 use crate::infer::{Fill, is_named_map};
-use crate::record::Spelling;
 use crate::record::cages::are_sums_of;
+use crate::record::{Role, Spelling};
 use crate::words::decode;
 
 /// What a node is, and what is in it.
@@ -118,6 +119,8 @@ impl Contents {
         if !is_ignored && size_of_cages(node).is_some() {
             let count = u32::from(self.counts_cages);
             content = Content { look: Look::Cages, grids: count, open: count, ..content };
+        } else if !is_ignored && self.hints.sought == Role::Solution && is_whole_reply(node) {
+            content = Content { look: Look::Prose, grids: 1, ..content };
         } else if !is_ignored {
             self.mark_sums(node);
             for member in node.members() {

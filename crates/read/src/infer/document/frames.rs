@@ -7,12 +7,12 @@
 //! | `[P, S]`, or the entry of a map, `[7, {puzzle: P}]` | a record |
 //! | `[7, P]`, `[P, "easy"]` | a record in a list of its like, and otherwise several |
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::contents::Contents;
 use crate::document::{Frame, Node};
 use crate::infer::names;
-use crate::record::{Role, cells};
+use crate::record::{Role, SPEAKER_KEYS, cells};
 use crate::words::decode;
 
 /// A longer list is never the fields of one record.
@@ -111,11 +111,12 @@ impl Contents {
         }
     }
 
-    /// In a file of replies, an object with an id and one grid is one reply, however deep in it that grid lies.
+    /// In a file of replies, an object with an id is one record, however deep in it the reply lies.
     fn is_one_reply(&self, frame: Node<'_>) -> bool {
+        let fields = || frame.members().filter(|member| member.is_key).map(|field| self.meaning(field));
         self.hints.sought == Role::Solution
-            && self.of(frame).grids == 1
-            && frame.members().any(|member| member.is_key && self.meaning(member).is_id)
+            && (self.of(frame).grids == 1 || fields().any(|field| field.is_reply))
+            && fields().any(|field| field.is_id)
     }
 
     fn is_tuple(&self, frame: Node<'_>, is_listed: bool) -> bool {
@@ -145,7 +146,17 @@ impl Contents {
 
 /// Whether it is the messages of a chat, which are one record with all that is in them.
 fn is_chat(frame: Node<'_>) -> bool {
-    let is_message =
-        |message: Node<'_>| message.members().any(|field| matches!(field.name(), b"role" | b"from"));
-    frame.members().all(|message| !message.is_named() && is_message(message))
+    frame.members().all(|message| !message.is_named() && speaker(message).is_some())
+}
+
+/// Whether a field is one message or a chat, which only as a whole shows what the model has answered.
+pub(super) fn is_whole_reply(field: Node<'_>) -> bool {
+    // A longer list with one speaker is the replies to several puzzles.
+    let speakers: HashSet<_> = field.members().filter_map(|message| Some(speaker(message)?.text())).collect();
+    let is_one_chat = is_chat(field) && (speakers.len() > 1 || field.members().count() == 1);
+    field.is_key && field.is_json() && !field.is_partial() && (is_one_chat || speaker(field).is_some())
+}
+
+fn speaker(message: Node<'_>) -> Option<Node<'_>> {
+    message.members().find(|field| SPEAKER_KEYS.iter().any(|key| field.name() == key.as_bytes()))
 }
