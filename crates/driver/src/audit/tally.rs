@@ -280,7 +280,7 @@ impl Merge<Outcome> for Tally<'_, '_> {
         let Some((input, earlier)) = summary.inputs.split_last_mut() else { return };
         (input.complete, input.unchecked) = (is_complete, reading.left_out.names.clone());
         let (records, grids) = (input.records, input.records - input.findings[&Code::Malformed]);
-        input.is_solved = majority::is_most(self.seen.solved, records);
+        input.solved = self.seen.solved;
         let has_solutions = input.findings.contains_key(&Code::BadSolution);
         let mut layout = reading.layout(has_solutions);
         // What all records have in common is part of the layout, although the reader would have allowed more.

@@ -19,8 +19,14 @@ pub(crate) fn compare(
         return Vec::new();
     };
     let since = format!("the run of {}", printable(&reference.started));
+    let solved: u64 = summary.inputs.iter().map(|input| input.solved).sum();
+    let of_records = shrinkage("record", before.records, summary.records, limits.max_shrink, &since);
+    // A solved grid keeps every rule, so nothing else would show that solutions have overwritten the puzzles.
+    let puzzles_before = before.records.saturating_sub(before.solved);
+    let puzzles = summary.records.saturating_sub(solved);
+    let of_puzzles = shrinkage("unsolved puzzle", puzzles_before, puzzles, limits.max_shrink, &since);
     vec![
-        shrinkage(before.records, summary.records, limits.max_shrink, &since),
+        if of_records.passed && !of_puzzles.passed { of_puzzles } else { of_records },
         layout_change(before, summary, &since),
     ]
 }
@@ -40,9 +46,11 @@ pub(crate) fn lost_datasets(reference: &PastRun, names: &[Option<&str>]) -> Vec<
     lost.map(limit).collect()
 }
 
-fn shrinkage(before: u64, now: u64, most: Percent, since: &str) -> Limit {
-    let (lost, allowed) = (before.saturating_sub(now), most.of(before));
-    let (records, earlier) = (counted(now, "record"), grouped(before));
+fn shrinkage(noun: &str, before: u64, now: u64, most: Percent, since: &str) -> Limit {
+    let lost = before.saturating_sub(now);
+    let allowed = most.of(before);
+    let records = counted(now, noun);
+    let earlier = grouped(before);
     let share = 100.0 * lost as f64 / before.max(1) as f64;
     let message = match lost {
         0 => format!("within the limit; {records}, and {since} had {earlier}"),
@@ -89,10 +97,6 @@ fn layout_change(before: &PastDataset, summary: &Summary, since: &str) -> Limit 
     if changes.is_empty() {
         changes.extend(lost);
     }
-    // A solved grid keeps every rule, so nothing else would show that the solutions have overwritten the puzzles.
-    let solved = summary.inputs.iter().filter(|input| input.is_solved && !before.has_solved_input);
-    changes
-        .extend(solved.map(|input| format!("{} has solved grids, where {since} had puzzles", input.origin)));
     let message = changes.first().map_or(format!("none since {since}"), String::clone);
     Limit::at_most(Limit::LAYOUT_CHANGE, changes.len() as u64, 0, message)
 }

@@ -42,9 +42,9 @@ struct PastDataset {
     /// Where there are several layouts, the number of each input's, from 0.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     inputs: BTreeMap<String, usize>,
-    /// Whether some input had solved grids and no puzzles.
+    /// The records that had a solved grid as their puzzle.
     #[serde(default)]
-    has_solved_input: bool,
+    solved: u64,
 }
 
 impl PastRun {
@@ -59,8 +59,8 @@ impl PastRun {
                 .filter(|_| layouts.len() > 1)
                 .map(|input| (input.origin.label(), numbers[&*input.layout]))
                 .collect();
-            let has_solved_input = own().any(|input| input.is_solved);
-            PastDataset { name: name.cloned(), records, layouts, inputs, has_solved_input }
+            let solved = own().map(|input| input.solved).sum();
+            PastDataset { name: name.cloned(), records, layouts, inputs, solved }
         };
         let datasets = match &summary.datasets[..] {
             [] => vec![dataset(None, summary.records)],

@@ -9,7 +9,7 @@ use sudoku_audit_core::Grid;
 use super::own_output::starts_as_own_output;
 use super::repeats::{Units, is_sudoku};
 use super::scan::{Evidence, evidence};
-use super::start::{LONGEST_TEXT, is_text, read_start};
+use super::start::{is_text, read_start};
 use crate::engine::{Engine, Merge, Task};
 use crate::format::{self, Reading};
 use crate::plan::InputPlan;
@@ -19,9 +19,12 @@ use crate::results::finding::Origin;
 use crate::source::is_container;
 use crate::words::decode;
 
+/// A longer text is left to the readers, unless its start has a grid.
+const LONGEST_SCANNED: usize = 64 << 20;
+
 /// A file that cannot be opened counts as a bank, so that the audit names it.
 pub(super) fn is_bank(path: &Path, engine: &Engine, inputs: &InputPlan) -> bool {
-    let Ok(start) = read_start(path) else { return true };
+    let Ok(start) = read_start(path, LONGEST_SCANNED) else { return true };
     let read = || read(path, engine, inputs);
     if format::is_binary_format(&start) {
         return read().is_none_or(|found| found.has_grid || found.has_cages || found.is_damaged);
@@ -40,10 +43,13 @@ pub(super) fn is_bank(path: &Path, engine: &Engine, inputs: &InputPlan) -> bool 
     match evidence(&start) {
         // The readers are not asked, since the file may be too damaged for them.
         Evidence::Sure => true,
-        Evidence::None if start.len() < LONGEST_TEXT => false,
-        _ if is_source_code(path) && !mentions(&["sudoku", "puzzle", "killer", "cages"]) => false,
+        _ if start.len() == LONGEST_SCANNED => read().is_some_and(|found| found.has_grid || found.has_cages),
+        Evidence::None => false,
+        Evidence::Weak if is_source_code(path) && !mentions(&["sudoku", "puzzle", "killer", "cages"]) => {
+            false
+        }
         // Any lists of small numbers could be read as cages.
-        _ => read().is_some_and(|found| {
+        Evidence::Weak => read().is_some_and(|found| {
             found.has_grid || (found.has_cages && mentions(&["cage", "killer", "sum\""]))
         }),
     }

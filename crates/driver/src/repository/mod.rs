@@ -49,7 +49,7 @@ pub(crate) fn narrow(inputs: &mut InputPlan, machine: Machine, watch: &Arc<Watch
             others.iter().filter(|path| ruined.contains(path.as_path()) && !ruined::is_metadata(path));
         passed_over.notes.extend(suspects.map(|path| {
             let path = printable_path(path);
-            format!("{path} looks like a bank that has lost its grids; if it is not one, leave it out with --exclude")
+            format!("{path} looks like a bank, but no grid can be read from it; if it is not one, leave it out with --exclude")
         }));
         passed_over.ignored.extend(ignored);
         passed_over

@@ -18,7 +18,7 @@ const OWN_STARTS: [&str; 8] = [
 
 /// Whether a file is empty, or is a report, a list of findings, a baseline, a history or a configuration from an earlier run.
 pub(crate) fn is_own_output(path: &Path) -> bool {
-    read_start(path).is_ok_and(|start| start.is_empty() || starts_as_own_output(&start))
+    read_start(path, START_BYTES).is_ok_and(|start| start.is_empty() || starts_as_own_output(&start))
 }
 
 pub(super) fn starts_as_own_output(text: &[u8]) -> bool {

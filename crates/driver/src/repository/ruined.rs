@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 use serde::de::IgnoredAny;
 
 use super::own_output::starts_as_own_output;
-use super::start::{is_text, read_start};
+use super::scan::{Evidence, evidence};
+use super::start::{START_BYTES, is_text, read_start};
 use crate::format::{is_binary_format, is_side_file};
 use crate::infer::names::{family, words};
 use crate::results::finding::Origin;
@@ -29,6 +30,15 @@ const BANK_WORDS: [&str; 3] = ["bank", "level", "puzzle"];
 const KEYWORDS: [&str; 9] = ["const", "default", "export", "final", "let", "module", "null", "val", "var"];
 /// A longer file has content of its own.
 const LONGEST_EMPTIED: usize = 4096;
+/// An empty list with its name and its type is no longer than this.
+const LONGEST_DECLARATION: usize = 256;
+/// So much of a file shows what words and numbers it has.
+const LONGEST_READ: usize = 1 << 20;
+/// Under these names, a file of text or of serialized objects can only be a bank.
+const BANK_NAMES: [&str; 2] = ["puzzles", "sudokus"];
+const SERIALIZED: [&str; 5] = ["bin", "dat", "pickle", "pkl", "plist"];
+/// These describe or show puzzles, under any name.
+const PRESENTATION: [&str; 5] = ["css", "html", "md", "scss", "svg"];
 
 /// A folder, and an extension in it.
 type Kind<'a> = (Option<&'a Path>, &'a OsStr);
@@ -43,7 +53,7 @@ fn name_of(path: &Path) -> String {
 
 /// The start of a file, unless it is binary or a crash has left NUL bytes in it.
 fn read_text(path: &Path) -> Option<Vec<u8>> {
-    read_start(path).ok().filter(|start| is_text(start) && !start.contains(&0))
+    read_start(path, LONGEST_READ).ok().filter(|start| is_text(start) && !start.contains(&0))
 }
 
 pub(super) fn is_metadata(path: &Path) -> bool {
@@ -83,7 +93,7 @@ pub(super) fn among<'a>(others: &'a [PathBuf], banks: &[PathBuf]) -> HashSet<&'a
             _ if is_metadata(path) => folders.contains(&path.parent()),
             // Python's `__init__.py` and the like are empty on purpose.
             _ if name_of(path).starts_with('_') || name_of(path).ends_with(".d.ts") => false,
-            _ if is_unreadable_data(path) => true,
+            _ if is_unreadable_data(path) || is_unread_bank(path) => true,
             Some(siblings) => is_ruined(path, siblings, other_counts[&kind_of(path)]),
             None => promises_puzzles(path) && is_lone_bank_ruined(path),
         }
@@ -94,12 +104,27 @@ pub(super) fn among<'a>(others: &'a [PathBuf], banks: &[PathBuf]) -> HashSet<&'a
 /// Whether a file is named as data, and has something in its place that could be hiding a bank.
 fn is_unreadable_data(path: &Path) -> bool {
     let extension = kind_of(path).1.to_string_lossy().to_lowercase();
-    let start = || read_start(path).unwrap_or_default();
+    let start = || read_start(path, START_BYTES).unwrap_or_default();
     if MARKED.contains(&&*extension) || (extension == "db" && promises_puzzles(path)) {
         return !is_binary_format(&start());
     }
     ["csv", "db", "json", "jsonl", "tsv", "txt", "xml"].contains(&&*extension)
         && start().starts_with(LFS_POINTER)
+}
+
+/// Whether a file such as `puzzles.ts` has numbers in a form that no reader knows, or little but an empty list.
+fn is_unread_bank(path: &Path) -> bool {
+    let extension = kind_of(path).1.to_string_lossy().to_lowercase();
+    let stem = path.file_stem().unwrap_or_default().to_string_lossy().to_lowercase();
+    if !BANK_NAMES.contains(&&*stem) || PRESENTATION.contains(&&*extension) {
+        return false;
+    }
+    match read_text(path) {
+        None => SERIALIZED.contains(&&*extension),
+        Some(text) => {
+            evidence(&text) > Evidence::None || (text.len() <= LONGEST_DECLARATION && has_empty_value(&text))
+        }
+    }
 }
 
 /// `others` counts the files without grids of the same kind in the same folder.
@@ -129,9 +154,7 @@ fn promises_puzzles(path: &Path) -> bool {
 fn is_lone_bank_ruined(path: &Path) -> bool {
     let extension = kind_of(path).1.to_string_lossy().to_lowercase();
     // A style sheet or a test may be empty under any name.
-    if ["css", "scss", "md"].contains(&&*extension)
-        || name_of(path).matches('.').count() > 1 && extension != "gz"
-    {
+    if PRESENTATION.contains(&&*extension) || name_of(path).matches('.').count() > 1 && extension != "gz" {
         return false;
     }
     match read_text(path) {
@@ -156,15 +179,15 @@ fn is_emptied(path: &Path, text: &[u8], of_bank: &HashSet<String>) -> bool {
     let of_name = words_in(name_of(path).as_bytes());
     let is_known =
         |word: &String| of_name.contains(word) || of_bank.contains(word) || KEYWORDS.contains(&&**word);
-    let has_empty_value = || {
-        let bare: String = decode(text).split_whitespace().collect();
-        !bare.contains(char::is_alphanumeric)
-            || bare.ends_with(':')
-            || ["[]", "{}", "()", "\"\"", "''", "``", "null", "></", "/>"]
-                .iter()
-                .any(|empty| bare.contains(empty))
-    };
-    text.len() <= LONGEST_EMPTIED && has_empty_value() && words_in(text).iter().all(is_known)
+    text.len() <= LONGEST_EMPTIED && has_empty_value(text) && words_in(text).iter().all(is_known)
+}
+
+fn has_empty_value(text: &[u8]) -> bool {
+    const EMPTY: [&str; 9] = ["[]", "{}", "()", "\"\"", "''", "``", "null", "></", "/>"];
+    let bare: String = decode(text).split_whitespace().collect();
+    !bare.contains(char::is_alphanumeric)
+        || bare.ends_with(':')
+        || EMPTY.iter().any(|empty| bare.contains(empty))
 }
 
 /// Whether a file holds what a failed download, a cut or Git LFS leaves in the place of data.

@@ -137,19 +137,24 @@ impl Run {
 
     fn as_grids(&self, size: Size) -> Evidence {
         let (values, width) = (&self.values, self.cells_in_a_word);
-        let strongest = |all: &mut dyn Iterator<Item = Evidence>| all.max().unwrap_or(Evidence::None);
-        if width == size.cells() {
-            strongest(&mut values.chunks(width).map(|grid| judge(grid, size)))
-        } else if width.abs_diff(size.cells()) <= size.side() && size >= Size::Nine {
-            strongest(&mut values.chunks(width).map(|grid| judge_damaged(grid, size)))
-        } else if [1, size.box_width(), size.side()].contains(&width) && values.len() >= size.cells() {
-            let starts = (0..=LONGEST_PREFIX).map(|words| words * width).chain([values.len() - size.cells()]);
-            strongest(
-                &mut starts.filter_map(|start| Some(judge(values.get(start..start + size.cells())?, size))),
-            )
-        } else {
-            Evidence::None
+        let mut candidates = Vec::new();
+        if width.is_multiple_of(size.cells()) && (width == size.cells() || size >= Size::Nine) {
+            candidates.extend(values.chunks(size.cells()));
+        } else if width.abs_diff(size.cells()) <= size.side() {
+            candidates.extend(values.chunks(width));
+        } else if [1, size.box_width(), size.side()].contains(&width) {
+            let starts =
+                (0..=LONGEST_PREFIX).map(|words| words * width).chain(values.len().checked_sub(size.cells()));
+            candidates.extend(starts.filter_map(|start| values.get(start..start + size.cells())));
+            // Nothing marks where one grid ends, so the first is also tried with a word less and a word more.
+            candidates.extend(
+                [size.cells() - width, size.cells() + width].iter().filter_map(|&len| values.get(..len)),
+            );
         }
+        let judge = |grid: &[u8]| {
+            if grid.len() == size.cells() { judge(grid, size) } else { judge_damaged(grid, size) }
+        };
+        candidates.into_iter().map(judge).max().unwrap_or(Evidence::None)
     }
 }
 
@@ -165,6 +170,9 @@ fn judge(values: &[u8], size: Size) -> Evidence {
 
 /// A few cells were lost or added in some row. The rows above it count from the start, and the others from the end.
 fn judge_damaged(values: &[u8], size: Size) -> Evidence {
+    if size < Size::Nine {
+        return Evidence::None;
+    }
     let mended = |rows_above: usize| {
         let above = rows_above * size.side();
         [&values[..above], &values[values.len() - (size.cells() - above)..]].concat()
@@ -214,6 +222,9 @@ mod tests {
             format!("int a[9][9] = {{{}}};", parts(1, ", ").replace('.', "0")),
             format!("[{}]", parts(1, ",").replace('.', "null")),
             parts(3, "|"),
+            parts(1, ",").replacen("6,", "", 1),
+            parts(9, "\n")[10..].to_owned(),
+            P.repeat(3),
             parts(9, "\n-----------\n"),
             letters,
         ] {

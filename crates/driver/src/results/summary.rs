@@ -156,9 +156,9 @@ pub struct InputSummary {
     /// The array beside it that holds its solutions.
     #[serde(skip)]
     pub(crate) partner: Option<Origin>,
-    /// Whether most of the grids that stand for its puzzles have no blank.
+    /// Its records that have a solved grid as their puzzle.
     #[serde(skip)]
-    pub(crate) is_solved: bool,
+    pub(crate) solved: u64,
 }
 
 impl InputSummary {
@@ -177,7 +177,7 @@ impl InputSummary {
             origin,
             dataset: None,
             partner: None,
-            is_solved: false,
+            solved: 0,
             layout: Arc::default(),
             format,
             size,

@@ -168,8 +168,8 @@ fn an_input_cannot_take_on_the_layout_of_another() {
 fn solutions_in_the_place_of_the_puzzles_are_a_change() {
     let folder = Folder::with("a.csv", shard(0..9));
     folder.run("check a.csv --history h").assert_says(0, "PASS");
-    folder.write("a.csv", (0..9).fold(shard(0..9), |text, nth| text.replace(puzzle(nth), solution(nth))));
-    folder.run("check a.csv --history h").assert_says(1, "a.csv has solved grids, where the run of");
-    folder.run("check a.csv --history h --accept-changes").assert_says(0, "accepted: a.csv has solved grids");
+    folder.write("a.csv", (0..4).fold(shard(0..9), |text, nth| text.replace(puzzle(nth), solution(nth))));
+    folder.run("check a.csv --history h").assert_says(1, "5 unsolved puzzles, 44.4% fewer than the 9");
+    folder.run("check a.csv --history h --accept-changes").assert_says(0, "accepted: 5 unsolved puzzles");
     folder.run("check a.csv --history h").assert_says(0, "PASS");
 }

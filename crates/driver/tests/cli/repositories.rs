@@ -86,6 +86,13 @@ fn a_damaged_or_emptied_bank_does_not_pass() {
             1,
         ),
         ("more/puzzles.xml", "<!DOCTYPE html><p>Not found".to_owned(), 2),
+        ("more/puzzles.ts", "export const ALL: string[] = [];".to_owned(), 2),
+        ("more/puzzles.pkl", "\u{1}\u{2}".repeat(99), 2),
+        (
+            "more/late.js",
+            format!("{}const a = ['{}', '{}'];", "f();\n".repeat(300_000), puzzle(30), conflict(3)),
+            1,
+        ),
         ("more/bank.db", "\0".repeat(500), 2),
         ("more/train.parquet", "\0".repeat(500), 2),
         ("more/puzzles.csv", "id,puzzle\n1,..3".to_owned(), 2),
