@@ -4,6 +4,8 @@ use std::cell::RefCell;
 use std::ops::{ControlFlow, Range};
 use std::sync::Arc;
 
+use sudoku_audit_core::Size;
+
 use super::copying::{Copying, Out};
 use super::document::{self, Editor, Picked, Template};
 use super::piece::ChunkParser;
@@ -23,7 +25,7 @@ use crate::problem::Result;
 use crate::record::{Assembler, Position, Repair, Role, Schema, Skip, Spelling, cells};
 use crate::source::Found;
 
-/// The bytes of one row of a grid as a list, from `[1,2,3,4]` to sixteen numbers with spaces.
+/// The lengths that one row of a grid can have as a list, from `[1,2,3,4]` to sixteen numbers with spaces.
 const ROW_BYTES: Range<usize> = 9..60;
 /// Text that starts with this many such rows, one to a line, is grids and no JSON. The smallest has four.
 const ROW_LINES: usize = 4;
@@ -49,8 +51,8 @@ impl Reader for Json {
         request: Request<'_>,
         visit: &mut Visit<'_>,
     ) -> Result<ControlFlow<()>> {
-        let (shape, newline) = text::recognise(&mut opened.content.feed, request.hints, shape_of_lines)?;
-        let Some(shape) = shape else {
+        let (structure, newline) = text::recognise(&mut opened.content.feed, request.hints, structure_of)?;
+        let Structure::Lines(shape) = structure else {
             return document::open(opened, request, |_, _| Ok(vec![Syntax::Json]), visit);
         };
         let (feed, pace) = (opened.content.feed, request.pace);
@@ -63,13 +65,8 @@ impl Reader for Json {
             _ => Vec::new(),
         };
         let lines = LineInput { feed, form: opened.form, newline, pace };
-        Ok(visit(
-            opened.origin,
-            Found::Input(lines.cut_anywhere(
-                reading,
-                JsonLines { scanner: LineScanner::new(newline, pace), shape, cages_key },
-            )),
-        ))
+        let parser = JsonLines { scanner: LineScanner::new(newline, pace), shape, cages_key };
+        Ok(visit(opened.origin, Found::Input(lines.cut_anywhere(reading, parser))))
     }
 
     fn copy(&self, opened: Opened<'_>, copying: &mut Copying<'_>, out: Out<'_>) -> Result<()> {
@@ -98,7 +95,7 @@ fn is_json(head: &Head<'_>) -> bool {
 }
 
 fn is_json_lines(head: &Head<'_>) -> bool {
-    let (mut tree, size) = (Tree::default(), Default::default());
+    let (mut tree, size) = (Tree::default(), Size::default());
     let is_whole_value =
         |line: &&[u8]| matches!(line, [b'{' | b'[', ..]) && parse(line, &mut tree, size) == Ok(line.len());
     head.content.first().is_some_and(|first| !matches!(first.text, b"[" | b"{"))
@@ -110,15 +107,21 @@ fn is_json_lines(head: &Head<'_>) -> bool {
 
 /// Makes the value that starts a line the root of a tree, and gives its length.
 #[inline]
-fn parse(line: &[u8], tree: &mut Tree, size: sudoku_audit_core::Size) -> Result<usize, Fault> {
+fn parse(line: &[u8], tree: &mut Tree, size: Size) -> Result<usize, Fault> {
     tree.clear();
     json::parse(line, tree, At::default(), 0, size).map(|(len, _)| len)
 }
 
-/// The shape of the records, if each is a line. The outer `None` asks for a larger sample.
-fn shape_of_lines(head: &Head<'_>, hints: &Hints) -> Result<Option<Option<Arc<Shape>>>> {
+enum Structure {
+    /// Each line is a record of this shape.
+    Lines(Arc<Shape>),
+    Document,
+}
+
+/// `None` asks for a larger sample.
+fn structure_of(head: &Head<'_>, hints: &Hints) -> Result<Option<Structure>> {
     if !hints.format.map_or_else(|| is_json_lines(head), |format| format == Format::Jsonl) {
-        return Ok(Some(None));
+        return Ok(Some(Structure::Document));
     }
     let usual = Spelling::digits(hints.size.unwrap_or_default());
     let mut events = Events::new(syntax::top(Syntax::Json), usual, None);
@@ -134,8 +137,8 @@ fn shape_of_lines(head: &Head<'_>, hints: &Hints) -> Result<Option<Option<Arc<Sh
     let mut inference = Inference::of_sample(&events.tree, spelling, true, hints)?;
     Ok(match inference.paths.find(PlaceId::TOP, b"").map(|line| inference.paths[line].holds) {
         Some(Holds::Records(_)) if !inference.is_settled && !head.is_last => None,
-        Some(Holds::Records(shape)) => Some(Some(Arc::clone(&inference.paths.shapes[shape]))),
-        _ => Some(None),
+        Some(Holds::Records(shape)) => Some(Structure::Lines(Arc::clone(&inference.paths.shapes[shape]))),
+        _ => Some(Structure::Document),
     })
 }
 
@@ -147,11 +150,11 @@ struct JsonLines {
 }
 
 impl JsonLines {
-    /// That of the first line in `text`, if that is an ordinary record.
-    fn template(&self, text: &[u8], tree: &mut Tree, size: sudoku_audit_core::Size) -> Option<Template> {
+    /// The template of the first line in `text`, if that is an ordinary record.
+    fn template(&self, text: &[u8], tree: &mut Tree, size: Size) -> Option<Template> {
         let line = &text[..=memchr::memchr(b'\n', text)?];
         let is_whole = parse(line, tree, size) == Ok(line.trim_ascii_end().len());
-        is_whole.then(|| Template::learn(tree.root(), &self.shape, line, 0))?
+        if is_whole { Template::learn(tree.root(), &self.shape, line, 0) } else { None }
     }
 
     #[inline]
@@ -179,9 +182,10 @@ impl JsonLines {
 
 impl ChunkParser for JsonLines {
     fn parse(&self, text: &[u8], assembler: &mut Assembler<'_>) {
-        let (shape, size, own_tree) =
-            (Arc::clone(&self.shape), assembler.size(), RefCell::new(Tree::default()));
-        if shape.schema.id.is_some() {
+        let size = assembler.size();
+        if self.shape.schema.id.is_some() {
+            let shape = Arc::clone(&self.shape);
+            let own_tree = RefCell::new(Tree::default());
             assembler.defer_ids(Box::new(move |_, line, out| {
                 let tree = &mut *own_tree.borrow_mut();
                 let id = parse(line, tree, size).ok().and_then(|_| Picked::of(tree.root(), &shape).id);
@@ -205,8 +209,8 @@ impl ChunkParser for JsonLines {
     }
 
     fn repaired(&self, record: &[u8], schema: &Schema, repair: &Repair) -> Vec<u8> {
-        let (start, tree) =
-            (record.iter().position(|byte| b"[{".contains(byte)).unwrap_or(0), &mut Tree::default());
+        let start = record.iter().position(|byte| b"[{".contains(byte)).unwrap_or(0);
+        let tree = &mut Tree::default();
         let source = |range: Range<u64>| Ok(record[range.start as usize..range.end as usize].to_vec());
         let editor = Editor { syntax: Syntax::Json, schema, shape: Some(&self.shape), source: &source };
         let at = At::new(0, start as u64..start as u64);
@@ -215,9 +219,7 @@ impl ChunkParser for JsonLines {
         };
         let picked = Picked::of(tree.root(), &self.shape);
         let mend = |role| editor.repair(tree.root(), picked.get(role), role, repair).ok().flatten();
-        splice::replaced(
-            record,
-            Role::all().filter(|&role| repair.changes(role)).filter_map(mend).flatten().collect(),
-        )
+        let changes = Role::all().filter(|&role| repair.changes(role)).filter_map(mend).flatten();
+        splice::replaced(record, changes.collect())
     }
 }

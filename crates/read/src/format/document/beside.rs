@@ -18,18 +18,14 @@ impl Extractor<'_, '_> {
         let own @ Place { name, topic, .. } = &self.inference.paths[place];
         let is_frame = node.frame().is_some();
         let is_cells = node.kind == Kind::Cells || (is_frame && may_be_cells(node));
-        // One of many is held whole, in case the next is a record. Any other frame may be a list of such values.
-        let is_one_value = !is_frame
-            || is_cells && node.all().count() > Size::Four.cells() && self.grid_in(node).is_some()
-            || !node.is_key
-            || own.is_numbered;
-        let is_one_value = is_one_value
+        // An item of a list is held whole, in case a later item is a record. Any other frame may be such a list itself.
+        let is_grid = || is_cells && node.all().count() > Size::Four.cells() && self.grid_in(node).is_some();
+        let is_whole_document = || is_frame && around.place == PlaceId::TOP && !node.is_named();
+        let is_one_value = (!is_frame || is_grid() || !node.is_key || own.is_numbered)
             && !node.is_partial()
-            && !(is_frame && around.place == PlaceId::TOP && !node.is_named());
-        if is_one_value
-            && !around.is_in_row
-            && (!around.is_code || (own.is_numbered && node.is_key && !node.is_expression()))
-        {
+            && !is_whole_document();
+        let is_numbered_literal = || own.is_numbered && node.is_key && !node.is_expression();
+        if is_one_value && !around.is_in_row && (!around.is_code || is_numbered_literal()) {
             self.lists.hold(place, own, node, self.assembler);
         }
         let (ignored, size) = (&self.inference.hints.ignored, self.assembler.size());
@@ -64,26 +60,28 @@ impl Extractor<'_, '_> {
     #[inline]
     fn grid_in(&self, node: Node<'_>) -> Option<Grid> {
         let is_long = node.inside > 0 || (node.text.1 - node.text.0) as usize >= Size::Four.cells();
-        let text = (is_long && (node.frame().is_none() || may_be_cells(node))).then(|| node.text())?;
+        if !is_long || (node.frame().is_some() && !may_be_cells(node)) {
+            return None;
+        }
+        let text = node.text();
         let is_cell = |byte: &u8| !byte.is_ascii_lowercase() || b"nulx".contains(byte);
-        text.iter()
-            .take(Size::Four.cells())
-            .all(is_cell)
-            .then(|| cells::any_grid(&text))?
-            .filter(|grid| grid.values().iter().any(|&value| value > 1))
+        if !text.iter().take(Size::Four.cells()).all(is_cell) {
+            return None;
+        }
+        cells::any_grid(&text).filter(|grid| grid.values().iter().any(|&value| value > 1))
     }
 
     /// Reads the remarks up to the item with this index.
     #[inline(always)]
     pub fn read_remarks(&mut self, tree: &Tree, index: usize) {
-        while let Some(remark) = tree.remarks.get(self.remarks).filter(|remark| remark.before <= index) {
-            self.remarks += 1;
+        while let Some(remark) = tree.remarks.get(self.remarks_read).filter(|remark| remark.before <= index) {
+            self.remarks_read += 1;
             self.read_remark(remark, tree.get(remark.text));
         }
     }
 
-    /// A grid in a remark is a gap. Its rules hold for the whole input if it opens that. Elsewhere it may be meant for
-    /// any of the records.
+    /// A grid in a remark is reported as a [`Gap`]. Rules in a remark at the top hold for the whole input. Further down,
+    /// it is unclear which records they are meant for.
     fn read_remark(&mut self, &Remark { name, opens, .. }: &Remark, text: &[u8]) {
         match name {
             "" => {}

@@ -20,8 +20,8 @@ use crate::source::Feed;
 use crate::stated::Topic;
 use crate::words::{decode, quoted};
 
-/// A shorter list may well have the length of the records by chance.
-const LEAST_SUSPECT: usize = 2;
+/// A shorter list may well have the length of the records by chance, and gets no warning.
+const LEAST_PARALLEL_LEN: usize = 2;
 /// A map's further lists are not compared with its records.
 const MAX_LISTS: usize = 1024;
 
@@ -78,15 +78,23 @@ struct List {
     len: usize,
     /// Whether each member is cut, up to the last that is.
     are_cut: Vec<bool>,
-    /// The records that are its members, those at any depth in it, and how many of the latter are kept.
+    /// The records that are its direct members.
     own_records: usize,
+    /// The records at any depth in it, and how many of those are kept.
     records: u64,
     kept: u64,
-    /// How to cut each member, if it runs beside the records.
+    /// How to cut each member, if the list has a value for each record of another.
     members: Option<Vec<Change>>,
     /// The lists under its keys, and the counts that it states.
     inner: Vec<List>,
-    counts: Vec<(Range<u64>, Vec<u8>, u64)>,
+    counts: Vec<StatedCount>,
+}
+
+/// A number of records that the document states, and that a copy must bring up to date.
+struct StatedCount {
+    range: Range<u64>,
+    text: Vec<u8>,
+    count: u64,
 }
 
 struct Walk<'a> {
@@ -113,7 +121,9 @@ impl Walk<'_> {
             let mut cuts =
                 self.changes.iter().rev().take_while(|change| change.range.end > statement.members.start);
             let is_emptied = cuts.any(|cut| cut.range == statement.members && cut.is_cut());
-            self.emptied.extend(is_emptied.then(|| Change::cut(statement.whole.clone(), b';')));
+            if is_emptied {
+                self.emptied.push(Change::cut(statement.whole.clone(), b';'));
+            }
         }
         Ok(())
     }
@@ -124,15 +134,16 @@ impl Walk<'_> {
         let mut follows_cut = false;
         for member in frame.members() {
             if !member.is_resumed {
-                (own.len, own.keys) = (own.len + 1, xxh3_64_with_seed(member.name(), own.keys));
-                own.members.iter_mut().for_each(|members| members.push(cut(member, frame)));
+                own.len += 1;
+                own.keys = xxh3_64_with_seed(member.name(), own.keys);
+                if let Some(members) = &mut own.members {
+                    members.push(cut(member, frame));
+                }
             }
             let edit = self.edits.at(member.anchor())?;
             own.own_records += usize::from(edit.is_record);
-            (own.records, own.kept) = (
-                own.records + u64::from(edit.is_record),
-                own.kept + u64::from(edit.is_record && !edit.is_cut),
-            );
+            own.records += u64::from(edit.is_record);
+            own.kept += u64::from(edit.is_record && !edit.is_cut);
             if edit.is_cut {
                 own.are_cut.resize(own.len - 1, false);
                 own.are_cut.push(true);
@@ -173,7 +184,9 @@ impl Walk<'_> {
         } else if self.editor.syntax == Syntax::Xml && frame.index == 0 {
             // The root stays, so that the copy is still XML.
             self.changes.extend(node.members().map(|member| cut(member, node)));
-            self.changes.extend(node.frame().is_none().then(|| Change::replace(node.at.value(), Vec::new())));
+            if node.frame().is_none() {
+                self.changes.push(Change::replace(node.at.value(), Vec::new()));
+            }
             return Ok(());
         }
         let is_sql = matches!(self.editor.syntax, Syntax::Sql | Syntax::Mysql);
@@ -202,8 +215,7 @@ impl Walk<'_> {
 
     /// Repairs a record that is kept, or a solution that stands apart from one. `own` are the wrong values that have its anchor.
     fn repair(&mut self, holder: Node<'_>, is_record: bool, own: Vec<WrongValue>) -> Result<()> {
-        let mut all: Vec<_> =
-            own.into_iter().map(|wrong| (Some(holder).filter(|_| !is_record), wrong)).collect();
+        let mut all: Vec<_> = own.into_iter().map(|wrong| ((!is_record).then_some(holder), wrong)).collect();
         while let Some(anchor) =
             self.edits.next_anchor().filter(|&next| next <= holder.anchor() + u64::from(holder.inside))
         {
@@ -223,21 +235,23 @@ impl Walk<'_> {
             Kind::Frame(_) => self.frame(member, &own.name)?,
             Kind::Cells => Some(cells_as_list(member, self.begin(member, &own.name))),
             _ if member.is_named() && member.at.is_known() => {
-                let count = cells::whole_number(member.text().trim_ascii());
+                let text = member.text();
                 // In a program, a `total` may count anything.
                 let is_code = matches!(self.editor.syntax, Syntax::Code | Syntax::Python) && own.is_block;
-                let is_count = |_: &u64| matches!(Topic::of(&decode(member.name())), Topic::Count { is_sure } if is_sure || !is_code);
-                own.counts.extend(
-                    count
-                        .filter(is_count)
-                        .map(|count| (member.at.value(), member.text().trim_ascii().to_vec(), count)),
-                );
+                if let Some(count) = cells::whole_number(text.trim_ascii())
+                    && let Topic::Count { is_sure } = Topic::of(&decode(member.name()))
+                    && (is_sure || !is_code)
+                {
+                    let text = text.trim_ascii().to_vec();
+                    own.counts.push(StatedCount { range: member.at.value(), text, count });
+                }
                 None
             }
             _ => None,
         };
         let Some(mut list) = list else { return Ok(()) };
-        (own.records, own.kept) = (own.records + list.records, own.kept + list.kept);
+        own.records += list.records;
+        own.kept += list.kept;
         if list.records == 0 && Topic::of(&list.name) == Topic::Metadata {
             own.counts.append(&mut list.counts);
         }
@@ -250,11 +264,10 @@ impl Walk<'_> {
 
     /// Renews the counts of a frame that has ended, and keeps the lists in it in step with its records.
     fn end(&mut self, own: &mut List) {
-        for (range, text, _) in
-            own.counts.iter().filter(|(.., count)| *count == own.records && own.kept < own.records)
-        {
-            let (fraction, written) =
-                (if text.ends_with(b".0") { ".0" } else { "" }, (self.editor.source)(range.clone()));
+        let is_stale = |stated: &&StatedCount| stated.count == own.records && own.kept < own.records;
+        for StatedCount { range, text, .. } in own.counts.iter().filter(is_stale) {
+            let fraction = if text.ends_with(b".0") { ".0" } else { "" };
+            let written = (self.editor.source)(range.clone());
             let new = format!("{}{fraction}", own.kept).into_bytes();
             self.changes.extend(written.ok().and_then(|written| within(range.start, &written, text, &new)));
         }
@@ -284,12 +297,12 @@ impl Walk<'_> {
                 let cuts = members.into_iter().zip(&main.are_cut).filter(|(_, is_cut)| **is_cut);
                 self.changes.extend(cuts.map(|(cut, _)| cut));
                 self.notes.push(format!(
-                    "{}: {} loses the same items as the records; `parallel-lists = []` in a layout keeps it whole",
+                    "{}: {} has an item for each record, so the copy drops those of the dropped records; `parallel-lists = []` in a layout keeps it whole",
                     self.part.origin,
                     quoted(side.name.as_bytes())
                 ));
             }
-            _ if side.len >= LEAST_SUSPECT => self.warnings.push(format!(
+            _ if side.len >= LEAST_PARALLEL_LEN => self.warnings.push(format!(
                 "{}: {} is copied whole; if it has a value for each record, name it under `parallel-lists` in a layout",
                 self.part.origin,
                 quoted(side.name.as_bytes())
@@ -308,10 +321,11 @@ fn cells_as_list(cells: Node<'_>, mut list: List) -> List {
     let text = cells.tree.get(cells.text);
     for cell in text[1..text.len() - 1].split(|&byte| byte == b',').map(<[u8]>::trim_ascii) {
         let start = cells.at.value_start + (cell.as_ptr().addr() - text.as_ptr().addr()) as u64;
-        list.members
-            .iter_mut()
-            .for_each(|members| members.push(Change::cut(start..start + cell.len() as u64, b',')));
-        (list.len, list.keys) = (list.len + 1, xxh3_64_with_seed(b"", list.keys));
+        if let Some(members) = &mut list.members {
+            members.push(Change::cut(start..start + cell.len() as u64, b','));
+        }
+        list.len += 1;
+        list.keys = xxh3_64_with_seed(b"", list.keys);
     }
     list
 }

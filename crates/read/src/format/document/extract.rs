@@ -1,5 +1,5 @@
-//! Makes the records of a document, a batch at a time, as its places say. All else is read for the rules and the counts
-//! that it states, and is listed as not checked.
+//! Makes the records of a document, a batch at a time, from the places where inference has found them. Every other
+//! value is read for any rules and counts that it states, and is listed as not checked.
 
 use std::sync::Arc;
 
@@ -26,8 +26,8 @@ pub(super) struct Extractor<'e, 'a> {
     pub inference: &'e mut Inference,
     pub assembler: &'e mut Assembler<'a>,
     pub lists: Lists,
-    /// The remarks of the batch that have been read.
-    pub remarks: usize,
+    /// How many remarks of the batch have been read.
+    pub remarks_read: usize,
     /// For each shape, whether a record has had it.
     is_met: Vec<bool>,
     /// The name of the last record and what it states, since the next one's is most often the same.
@@ -48,7 +48,8 @@ pub(super) struct Around<'t> {
     pub is_in_row: bool,
 }
 
-/// What a sample leaves out, and the variants that it states. Its faults are met again when the whole is read.
+/// Reads a sample, to learn what it leaves out and which variants it states. Errors are dropped here, since they
+/// come again when the whole document is read.
 pub(super) fn try_on(sample: &Tree, schema: &Schema, inference: &mut Inference) -> LeftOut {
     let mut left_out = LeftOut::default();
     let read = |assembler: &mut Assembler<'_>| {
@@ -95,14 +96,13 @@ impl<'e, 'a> Extractor<'e, 'a> {
         record_log: Option<RecordLog>,
         assembler: &'e mut Assembler<'a>,
     ) -> Self {
-        let (is_met, last_name) = Default::default();
         Extractor {
             inference,
             assembler,
             lists: Lists::new(record_log),
-            remarks: 0,
-            is_met,
-            last_name,
+            remarks_read: 0,
+            is_met: Vec::new(),
+            last_name: Default::default(),
             last_record: None,
             sharing: None,
         }
@@ -110,7 +110,7 @@ impl<'e, 'a> Extractor<'e, 'a> {
 
     fn read(&mut self, tree: &Tree) -> Result<()> {
         let frame = tree.root();
-        self.remarks = 0;
+        self.remarks_read = 0;
         self.members(Around {
             frame,
             place: PlaceId::TOP,
@@ -122,7 +122,10 @@ impl<'e, 'a> Extractor<'e, 'a> {
     /// `scanned` says whether the text was read to its end.
     pub fn finish(mut self, scanned: Result<()>) -> Result<()> {
         let Inference { paths, hints, list, .. } = &*self.inference;
-        scanned.inspect_err(|_| self.lists.abandon(self.assembler))?;
+        if scanned.is_err() {
+            self.lists.abandon(self.assembler);
+            return scanned;
+        }
         self.lists.finish(paths, hints, self.assembler)?;
         self.assembler.left_out().record_paths = paths.of_records(|_| true);
         self.assembler.left_out().solved_paths = paths.of_records(|shape| shape.needs_solution);
@@ -138,8 +141,8 @@ impl<'e, 'a> Extractor<'e, 'a> {
     }
 
     fn members(&mut self, around: Around<'_>) -> Result<()> {
-        let (mut members, has_pairs) =
-            (around.frame.members(), self.inference.paths[around.place].holds == Holds::Pairs);
+        let mut members = around.frame.members();
+        let has_pairs = self.inference.paths[around.place].holds == Holds::Pairs;
         let mut shape = None::<(usize, Arc<Shape>)>;
         while let Some(node) = members.next() {
             self.read_remarks(node.tree, node.index);
@@ -153,9 +156,9 @@ impl<'e, 'a> Extractor<'e, 'a> {
                         shape = Some((index, self.meet_shape(index)));
                     }
                     let solution = has_pairs.then(|| members.next());
-                    shape
-                        .iter()
-                        .try_for_each(|(_, shape)| self.record(node, place, shape, solution, around))?;
+                    if let Some((_, shape)) = &shape {
+                        self.record(node, place, shape, solution, around)?;
+                    }
                 }
                 Holds::Lists | Holds::Pairs => self.list(node, place, around)?,
                 Holds::Nothing => self.other(node, place, around)?,
@@ -172,7 +175,7 @@ impl<'e, 'a> Extractor<'e, 'a> {
                 }
             }
             if self.inference.paths[place].holds == Holds::Ignored {
-                self.remarks += node.tree.remarks[self.remarks..]
+                self.remarks_read += node.tree.remarks[self.remarks_read..]
                     .iter()
                     .take_while(|remark| remark.before < node.end())
                     .count();
@@ -186,7 +189,8 @@ impl<'e, 'a> Extractor<'e, 'a> {
         node.tree.root().frame() == Some(Frame::Block)
     }
 
-    /// Whether it has a puzzle, in a document that options pair with its own solutions. Naming two lists says nothing of a third.
+    /// Whether a value has a puzzle, in a document whose puzzles and solutions were paired by options. Those name two
+    /// lists, and do not excuse a third.
     fn is_left_unpaired(&self, node: Node<'_>) -> bool {
         self.inference.hints.is_paired && node.all().any(|inner| self.look(inner) == Look::Grid(Fill::Open))
     }
@@ -243,7 +247,7 @@ impl<'e, 'a> Extractor<'e, 'a> {
         let (own, schema) = (&self.inference.paths[place], &shape.schema);
         let id = picked.id.filter(|id| id.kind != Kind::Null).map(Node::text);
         let id = id.as_deref().unwrap_or(if own.has_keys_as_ids { node.name() } else { b"" });
-        // A value can be added only to JSON, which needs no model for that.
+        // A repair can add a missing value only to JSON. There the record's own anchor stands in for the value's.
         let anchor =
             |role| picked.get(role).map_or(if node.is_json() { node.anchor() } else { 0 }, Node::anchor);
         let mut anchors = Anchors {
@@ -257,8 +261,9 @@ impl<'e, 'a> Extractor<'e, 'a> {
         let is_far = !node.is_json() && (node.is_key || shape.is_nested);
         let line = puzzle.filter(|_| is_far).unwrap_or(node).at.line;
         let below = solution.flatten().map(|below| (below, below.text()));
-        anchors =
-            below.as_ref().map_or(anchors, |(below, _)| anchors.paired_with(Anchors::grid(below.anchor())));
+        if let Some((below, _)) = &below {
+            anchors = anchors.paired_with(Anchors::grid(below.anchor()));
+        }
         self.lists.admit(place, own, self.assembler)?;
         picked.prepare(self.assembler);
         let stored = match (solution, &below) {
@@ -322,8 +327,8 @@ impl<'e, 'a> Extractor<'e, 'a> {
         if !node.name().iter().any(u8::is_ascii_alphabetic) {
             return Stated::NOTHING;
         } else if node.name() != self.last_name.0 {
-            let (statement, ignored) =
-                (statement_of_name(node.name(), self.assembler), &self.inference.hints.ignored);
+            let statement = statement_of_name(node.name(), self.assembler);
+            let ignored = &self.inference.hints.ignored;
             self.last_name.1 = self.assembler.left_out().take_words(node.name(), statement, ignored);
             node.name().clone_into(&mut self.last_name.0);
         }

@@ -17,7 +17,7 @@ use crate::words::{decode, quoted};
 pub struct Picked<'a> {
     shape: &'a Shape,
     record: Node<'a>,
-    /// The index of each role's value, or 0.
+    /// One more than the index of each role's value, or 0 if it has none.
     indices: PerRole<u32>,
     pub id: Option<Node<'a>>,
     /// The field that the record has twice, if any.
@@ -25,7 +25,7 @@ pub struct Picked<'a> {
     /// Whether it has a key that the sample's records had not.
     has_late_key: bool,
     unchecked: Vec<Unchecked<'a>>,
-    /// The text of each role, if that of any is not in the tree as it is.
+    /// The text of each role. It is filled in only if some value has no plain text in the tree.
     texts: Vec<(Role, Cow<'a, [u8]>)>,
     needs_texts: bool,
     why_ruined: String,
@@ -41,18 +41,17 @@ struct Unchecked<'a> {
 impl<'a> Picked<'a> {
     #[inline]
     pub fn of(record: Node<'a>, shape: &'a Shape) -> Picked<'a> {
-        let (indices, unchecked, texts, why_ruined) = Default::default();
         let mut picked = Picked {
             shape,
             record,
-            indices,
+            indices: PerRole::default(),
             id: None,
             repeated: None,
             has_late_key: false,
-            unchecked,
-            texts,
+            unchecked: Vec::new(),
+            texts: Vec::new(),
             needs_texts: false,
-            why_ruined,
+            why_ruined: String::new(),
         };
         picked.take(record, &shape.record);
         picked
@@ -131,10 +130,8 @@ impl<'a> Picked<'a> {
 
     #[cold]
     fn take_late(&mut self, value: Node<'a>, index: usize, outer: &Field) {
-        let (last, schema) = (
-            if value.is_named() { decode(value.name()) } else { (index + 1).to_string() },
-            &self.shape.schema,
-        );
+        let schema = &self.shape.schema;
+        let last = if value.is_named() { decode(value.name()) } else { (index + 1).to_string() };
         let name = if outer.name.is_empty() { last } else { format!("{}.{last}", outer.name) };
         self.has_late_key = true;
         let is_open = |&role: &Role| {
@@ -155,7 +152,7 @@ impl<'a> Picked<'a> {
     }
 
     /// The values that the assembler must see, if the record has only what the sample's had and those values are
-    /// short and state nothing. A record with the same values can then do without the assembler's look.
+    /// short and state nothing. The assembler then need not see them again in a record that repeats them.
     pub fn harmless_values(&self) -> Option<Vec<Node<'a>>> {
         let harmless = |&Unchecked { value, column, .. }: &Unchecked<'a>| {
             let (UncheckedColumn { name, topic, .. }, text) = (column?, value.text());
@@ -167,7 +164,7 @@ impl<'a> Picked<'a> {
             && !self.shape.schema.has_copies()
             && self.shape.schema.carry == Carry::Nothing
             && self.get(Role::Puzzle).is_some_and(|puzzle| puzzle.inside == 0);
-        self.unchecked.iter().map(harmless).collect::<Option<_>>().filter(|_| is_ordinary)
+        if is_ordinary { self.unchecked.iter().map(harmless).collect() } else { None }
     }
 
     /// Shows the assembler the fields without a role, and works out the texts of the others.
@@ -262,9 +259,12 @@ fn text_in_role<'a>(node: Node<'a>, role: Role, puzzle: Node<'a>) -> Cow<'a, [u8
         return node.text_of_cages();
     }
     let text = node.text();
-    match node.index == puzzle.index && cell_objects::may_be(&text) {
-        true => cell_objects::grid(&text, role)
-            .map_or(if role == Role::Puzzle { text } else { Cow::Borrowed(b"") }, Cow::Owned),
-        false => text,
+    if node.index != puzzle.index || !cell_objects::may_be(&text) {
+        return text;
+    }
+    match cell_objects::grid(&text, role) {
+        Some(grid) => Cow::Owned(grid),
+        None if role == Role::Puzzle => text,
+        None => Cow::Borrowed(b""),
     }
 }

@@ -11,7 +11,7 @@ use crate::problem::{Result, bail};
 use crate::words::quoted;
 
 const BY_HAND: &str = "and the program could break without it; remove it by hand, or write a .csv file";
-/// So much of the code before a statement is searched for the end of the last one.
+/// How many bytes of the source are searched for the end of the previous statement, or for a key's colon.
 const NEARBY: u64 = 256;
 
 /// Fails if a record is a statement of a program, unless it is a variable or a plain call such as `add("…");` that stands
@@ -23,15 +23,17 @@ pub(super) fn ensure_harmless_statement(
     record: u64,
 ) -> Result<()> {
     let before = (editor.source)(node.at.start.saturating_sub(NEARBY)..node.at.start)?;
-    let (own, next) =
-        ((editor.source)(node.at.start..node.at.end)?, (editor.source)(node.at.end..node.at.end + 1));
+    let own = (editor.source)(node.at.start..node.at.end)?;
+    let next = (editor.source)(node.at.end..node.at.end + 1);
     let is_call =
         own.iter().find(|byte| !is_in_name(byte) && !b".->".contains(byte)) == Some(&b'(') && own[0] != b'(';
     let is_in_series = before.trim_ascii_end().last().is_none_or(|last| b";{}".contains(last))
         && next.is_ok_and(|next| next == b";");
     let is_outermost = frame.index == 0 && before.last().is_none_or(|&last| last == b'\n');
     let has_label = own.starts_with(b"case ") || own.starts_with(b"default:");
-    if has_label || !((is_call || (node.is_key && node.is_named())) && (is_in_series || is_outermost)) {
+    let is_variable = node.is_key && node.is_named();
+    let is_harmless = !has_label && (is_call || is_variable) && (is_in_series || is_outermost);
+    if !is_harmless {
         bail!("record {} is a statement of its own in line {}, {BY_HAND}", record + 1, node.at.line);
     }
     Ok(())
@@ -41,11 +43,11 @@ fn is_in_name(byte: &u8) -> bool {
     byte.is_ascii_alphanumeric() || *byte == b'_'
 }
 
-/// Fails if a program names one of the variables that are cut a second time.
+/// Fails if a variable that is cut appears more than once in the program.
 pub(super) fn ensure_unused(code: impl Read, variables: &BTreeSet<Vec<u8>>) -> Result<()> {
-    let (own_name, mut seen) =
-        (|name: &[u8]| name.rsplit(|byte| !is_in_name(byte)).next().map(<[u8]>::to_vec), BTreeSet::new());
-    let names: BTreeSet<Vec<u8>> = variables.iter().filter_map(|name| own_name(name)).collect();
+    let last_word = |name: &[u8]| name.rsplit(|byte| !is_in_name(byte)).next().map(<[u8]>::to_vec);
+    let names: BTreeSet<Vec<u8>> = variables.iter().filter_map(|name| last_word(name)).collect();
+    let mut seen = BTreeSet::new();
     for line in BufReader::new(code).split(b'\n').take_while(|_| !names.is_empty()) {
         let line = line?;
         let mut words = line.split(|byte| !is_in_name(byte)).filter_map(|word| names.get(word));

@@ -22,11 +22,16 @@ const MAX_HELD_IN_ALL: usize = 10 * MAX_HELD;
 const EXCERPT: usize = 256;
 /// How many of a place's first records decide whether it holds solved grids.
 const JUDGED_RECORDS: u64 = 15;
-const APART: &str = "--solution-column none audits them apart";
+const AUDIT_SEPARATELY: &str = "--solution-column none audits each list by itself";
 pub(super) const NO_GRID: &str = "the record holds no grid";
 
-/// What sibling lists share: the keys around them, and the words for a role in their own.
-type ListKind<'a> = (&'a str, Vec<String>);
+/// What sibling lists share.
+#[derive(PartialEq, Eq, Hash)]
+struct ListKind<'a> {
+    outer_keys: &'a str,
+    /// The words of its own key that name a role.
+    role_words: Vec<String>,
+}
 
 /// A value that holds no grid. It becomes a malformed record if its place turns out to hold records.
 struct HeldValue {
@@ -36,13 +41,14 @@ struct HeldValue {
     text: Vec<u8>,
 }
 
+/// What has been seen in one place.
 #[derive(Default)]
 struct Tally {
-    /// That of its place, once the document has ended.
+    /// The name of the place. It is filled in once the document has ended.
     name: String,
-    /// Its records, and how many of those have no solution beside them.
-    all: u64,
     records: u64,
+    /// The records that have no solution beside them.
+    unpaired: u64,
     /// How many more of the first records are solved than have blanks.
     solved_lead: i64,
     /// Whether its records have their one grid under a name for solutions.
@@ -64,7 +70,7 @@ struct Tally {
 impl Tally {
     fn part(&self) -> Part {
         let (name, is_solved) = (self.name.clone(), self.solved_lead > 0);
-        Part { name, file: String::new(), records: self.records, size: None, is_solved }
+        Part { name, file: String::new(), records: self.unpaired, size: None, is_solved }
     }
 
     /// Whether it is named for solutions, but is empty or holds only values that are no grids.
@@ -76,7 +82,7 @@ impl Tally {
 
 pub(super) struct Lists {
     /// One for each place.
-    all: Vec<Tally>,
+    tallies: Vec<Tally>,
     /// The values that all places hold back.
     held: usize,
     /// Where the records wait, if solutions may come in a list of their own.
@@ -86,15 +92,15 @@ pub(super) struct Lists {
 
 impl Lists {
     pub fn new(record_log: Option<RecordLog>) -> Lists {
-        Lists { all: Vec::new(), held: 0, packs: Packs::new(record_log.is_some()), record_log }
+        Lists { tallies: Vec::new(), held: 0, packs: Packs::new(record_log.is_some()), record_log }
     }
 
     #[inline]
     fn tally(&mut self, place: PlaceId) -> &mut Tally {
-        if place.index() >= self.all.len() {
-            self.all.resize_with(place.index() + 1, Tally::default);
+        if place.index() >= self.tallies.len() {
+            self.tallies.resize_with(place.index() + 1, Tally::default);
         }
-        &mut self.all[place.index()]
+        &mut self.tallies[place.index()]
     }
 
     /// Notes a list or a map that has nothing in it.
@@ -106,7 +112,7 @@ impl Lists {
     #[inline]
     pub fn count(&mut self, place: PlaceId, is_solution: bool, fill: impl FnOnce() -> Fill) {
         let tally = self.tally(place);
-        if tally.records < JUDGED_RECORDS {
+        if tally.unpaired < JUDGED_RECORDS {
             tally.has_only_solutions = is_solution;
             tally.solved_lead += match fill() {
                 Fill::Solved => 1,
@@ -114,20 +120,20 @@ impl Lists {
                 Fill::Ruined => 0,
             };
         }
-        tally.records += 1;
+        tally.unpaired += 1;
     }
 
     /// Counts the records of a run, which have been passed on already.
     pub fn count_run(&mut self, place: PlaceId, records: u64, has_solutions: bool) {
         let tally = self.tally(place);
-        tally.all += records;
-        tally.records += if has_solutions { 0 } else { records };
+        tally.records += records;
+        tally.unpaired += if has_solutions { 0 } else { records };
         self.packs.meet_records(records);
     }
 
     /// Whether a run may follow the last record of a place. None may while records wait or are still judged.
     pub fn allows_run(&mut self, place: PlaceId) -> bool {
-        self.record_log.is_none() && self.tally(place).all > JUDGED_RECORDS
+        self.record_log.is_none() && self.tally(place).records > JUDGED_RECORDS
     }
 
     /// Passes on a record, at once or at the end.
@@ -139,7 +145,7 @@ impl Lists {
         value: impl Fn(Role) -> Value<'v>,
         assembler: &mut Assembler<'_>,
     ) -> Result<()> {
-        self.tally(place).all += 1;
+        self.tally(place).records += 1;
         entry.stated |= self.packs.meet_records(1);
         let Some(record_log) = &mut self.record_log else {
             entry.add(value, assembler);
@@ -156,7 +162,8 @@ impl Lists {
     /// Keeps a value that is malformed if its place turns out to hold records.
     pub fn hold(&mut self, id: PlaceId, place: &Place, node: Node<'_>, assembler: &mut Assembler<'_>) {
         let has_room = self.held < MAX_HELD_IN_ALL;
-        let (tally, excerpt) = (self.tally(id), |text: &[u8]| text[..text.len().min(EXCERPT)].to_vec());
+        let tally = self.tally(id);
+        let excerpt = |text: &[u8]| text[..text.len().min(EXCERPT)].to_vec();
         if !place.name.is_empty() && (tally.values == 0 || id == PlaceId::PASSING) {
             assembler.leave_out(&place.name, b"");
         }
@@ -193,7 +200,9 @@ impl Lists {
         let Tally { held, has_dropped_some, .. } = std::mem::take(self.tally(id));
         if has_dropped_some {
             let (name, most) = (quoted(place.name.as_bytes()), grouped(held.len() as u64));
-            bail!("the first grid in {name} comes after more than {most} values that hold none");
+            bail!(
+                "{name} starts with more than {most} values that are not grids, which is too many to report"
+            );
         }
         self.held -= held.len();
         held.iter().try_for_each(|held| {
@@ -210,19 +219,19 @@ impl Lists {
 
     /// Passes on the records that wait, without their solutions, since the document cannot be read to its end.
     pub fn abandon(&mut self, assembler: &mut Assembler<'_>) {
-        // The problem that ended the reading is the one to report.
-        self.record_log
-            .take()
-            .map(|record_log| record_log.release(&[], &[], &mut Packs::default(), assembler));
+        if let Some(record_log) = self.record_log.take() {
+            // The problem that ended the reading is the one to report.
+            record_log.release(&[], &[], &mut Packs::default(), assembler).ok();
+        }
     }
 
     /// Passes on the records that wait. Lists of solutions go to their puzzles unless an option says otherwise, and one
     /// that cannot is an error, since a mismatch would be missed.
     pub fn finish(&mut self, paths: &Paths, hints: &Hints, assembler: &mut Assembler<'_>) -> Result<()> {
-        let (mut packs, may_pair) =
-            (std::mem::take(&mut self.packs), hints.may_pair() && assembler.is_wanted());
+        let mut packs = std::mem::take(&mut self.packs);
+        let may_pair = hints.may_pair() && assembler.is_wanted();
         packs.end(assembler);
-        for (tally, place) in self.all.iter_mut().zip(paths.all()) {
+        for (tally, place) in self.tallies.iter_mut().zip(paths.all()) {
             let is_unnamed = tally.has_only_solutions && !names::SOLUTION.is_anywhere_in(&place.name);
             tally.name = dotted(&place.name, if is_unnamed { Role::Solution.name().as_bytes() } else { b"" });
             tally.was_empty &= place.holds == Holds::Nothing;
@@ -230,21 +239,24 @@ impl Lists {
         self.report_lists_beside(hints, assembler);
         self.ensure_no_maps_apart()?;
         let is_answer = |tally: &Tally| {
-            tally.solved_lead > 0 || (tally.records > 0 && names::SOLUTION.is_anywhere_in(&tally.name))
+            tally.solved_lead > 0 || (tally.unpaired > 0 && names::SOLUTION.is_anywhere_in(&tally.name))
         };
         let is_shared = |(tally, place): (&Tally, &Place)| {
-            place.is_shared && (tally.records > 0 || place.holds == Holds::Lists)
+            place.is_shared && (tally.unpaired > 0 || place.holds == Holds::Lists)
         };
-        if may_pair && self.all.iter().zip(paths.all()).any(is_shared) && self.all.iter().any(is_answer) {
+        if may_pair
+            && self.tallies.iter().zip(paths.all()).any(is_shared)
+            && self.tallies.iter().any(is_answer)
+        {
             bail!(
-                "there are more than {} lists, which is too many to pair; {APART}",
+                "there are more than {} lists, too many to pair puzzles with solutions; {AUDIT_SEPARATELY}",
                 grouped(MAX_PLACES as u64)
             );
         }
         let is_list = |&index: &usize| {
-            may_pair && (self.all[index].records > 0 || self.all[index].has_lost_solutions())
+            may_pair && (self.tallies[index].unpaired > 0 || self.tallies[index].has_lost_solutions())
         };
-        let mut lists: Vec<usize> = (0..self.all.len()).filter(is_list).collect();
+        let mut lists: Vec<usize> = (0..self.tallies.len()).filter(is_list).collect();
         let has_paired = match self.record_log.take() {
             Some(record_log) => self.release_in_pairs(record_log, &mut lists, &mut packs, assembler)?,
             None => false,
@@ -261,11 +273,11 @@ impl Lists {
 
     /// Notes the lists without grids that have a value for each record.
     fn report_lists_beside(&self, hints: &Hints, assembler: &mut Assembler<'_>) {
-        let lengths: HashSet<u64> = self.all.iter().map(|tally| tally.all).collect();
+        let lengths: HashSet<u64> = self.tallies.iter().map(|tally| tally.records).collect();
         let mut pinned = hints.layout.as_ref().and_then(|layout| layout.parallel_lists.clone());
         let mut parallel = Vec::new();
         for Tally { name, values, has_content, has_keys, .. } in
-            self.all.iter().filter(|tally| tally.values > 1)
+            self.tallies.iter().filter(|tally| tally.values > 1)
         {
             if hints.may_pair() && !has_content && names::CLUES.is(name) && !assembler.schema().ignores_clues
             {
@@ -273,27 +285,29 @@ impl Lists {
             }
             // A copy cuts a map only if its keys are those of the records, so the name of a map does not matter.
             let may_be_parallel = *has_keys || (names::is_label(name) && !names::may_be_scale(name, *values));
-            parallel.extend((lengths.contains(values) && may_be_parallel).then(|| name.clone()));
+            if lengths.contains(values) && may_be_parallel {
+                parallel.push(name.clone());
+            }
         }
-        let present: HashSet<&String> = self.all.iter().map(|tally| &tally.name).collect();
-        pinned.iter_mut().for_each(|pinned| pinned.retain(|name| present.contains(name)));
+        let present: HashSet<&String> = self.tallies.iter().map(|tally| &tally.name).collect();
+        if let Some(pinned) = &mut pinned {
+            pinned.retain(|name| present.contains(name));
+        }
         assembler.left_out().parallel_lists = pinned.unwrap_or(parallel);
     }
 
     /// Region maps look like solved grids, so a list of them has been read as records.
     fn ensure_no_maps_apart(&self) -> Result<()> {
         let are_maps = |tally: &&Tally| tally.solved_lead > 0 && names::is_surely_regions(&tally.name);
-        if let Some(maps) = self.all.iter().find(are_maps) {
+        if let Some(maps) = self.tallies.iter().find(are_maps) {
             let name = quoted(maps.name.as_bytes());
-            bail!(
-                "the region maps in {name} stand apart from their puzzles; store each in its puzzle's record"
-            );
+            bail!("the region maps are in a list of their own, {name}; store each in its puzzle's record");
         }
         Ok(())
     }
 
     fn parts(&self, lists: &[usize]) -> Vec<Part> {
-        lists.iter().map(|&index| self.all[index].part()).collect()
+        lists.iter().map(|&index| self.tallies[index].part()).collect()
     }
 
     /// Passes on the log's records, with their solutions where two of `lists` make a pair. It removes
@@ -314,7 +328,9 @@ impl Lists {
         let taken: HashSet<usize> = pairs.iter().flat_map(ListPair::indices).collect();
         lists.retain(|list| !taken.contains(list));
         let mut paired = HashMap::default();
-        pairs.iter().for_each(|pair| *paired.entry(self.kind(pair.puzzles.index)).or_default() += 1);
+        for pair in &pairs {
+            *paired.entry(self.kind(pair.puzzles.index)).or_default() += 1;
+        }
         let lacking: Vec<usize> =
             lists.iter().copied().filter(|&list| self.should_have_solutions(list, &paired)).collect();
         record_log.release(&pairs, &lacking, packs, assembler)?;
@@ -332,7 +348,8 @@ impl Lists {
         }
         match parts.iter().find(|part| has_paired && names::SOLUTION.is_anywhere_in(&part.name)) {
             Some(Part { name, .. }) => {
-                bail!("{} has no puzzles, where other solutions have; {APART}", quoted(name.as_bytes()))
+                let name = quoted(name.as_bytes());
+                bail!("no list of puzzles matches the solutions in {name}; {AUDIT_SEPARATELY}")
             }
             None => Ok(()),
         }
@@ -342,30 +359,30 @@ impl Lists {
     /// grids, one paired sibling shows that. Elsewhere it takes two.
     /// `paired` counts the lists of each kind that have solutions.
     fn should_have_solutions(&self, list: usize, paired: &HashMap<ListKind<'_>, usize>) -> bool {
-        let own @ (outer, _) = &self.kind(list);
-        let alike = paired.get(own).copied().unwrap_or(0);
-        let is_in_map = names::KNOWN.is_in(outer);
-        !self.all[list].part().is_solved && alike > usize::from(!is_in_map)
+        let kind = self.kind(list);
+        let alike = paired.get(&kind).copied().unwrap_or(0);
+        let is_in_map = names::KNOWN.is_in(kind.outer_keys);
+        !self.tallies[list].part().is_solved && alike > usize::from(!is_in_map)
     }
 
     fn kind(&self, list: usize) -> ListKind<'_> {
-        let name = &self.all[list].name;
-        let (outer, own) = name.rsplit_once('.').unwrap_or(("", name));
-        (outer, names::role_words(own))
+        let name = &self.tallies[list].name;
+        let (outer_keys, own) = name.rsplit_once('.').unwrap_or(("", name));
+        ListKind { outer_keys, role_words: names::role_words(own) }
     }
 
     fn advice(&self, puzzles: usize, solutions: usize) -> String {
         let own_key = |own: usize, other: usize| {
-            let keys = |list: usize| self.all[list].name.split('.');
+            let keys = |list: usize| self.tallies[list].name.split('.');
             keys(own)
                 .find(|key| !key.is_empty() && keys(other).all(|other| other != *key))
                 .map(|key| quoted(key.as_bytes()))
         };
         match own_key(puzzles, solutions).zip(own_key(solutions, puzzles)) {
             Some((puzzles, solutions)) => format!(
-                "pair them with --puzzle-column {puzzles} --solution-column {solutions}, and this file again as --solutions"
+                "to pair them, give this file again as --solutions, with --puzzle-column {puzzles} --solution-column {solutions}"
             ),
-            None => APART.to_owned(),
+            None => AUDIT_SEPARATELY.to_owned(),
         }
     }
 }

@@ -39,7 +39,7 @@ use crate::problem::Result;
 use crate::record::{Assembler, Presence, Role, Schema};
 use crate::source::Found;
 
-/// All but JSON, which may also be JSON Lines.
+/// The reader of every syntax but JSON. That has its own, since it may also be JSON Lines.
 pub(super) struct Embedded;
 
 impl Reader for Embedded {
@@ -76,7 +76,7 @@ impl Reader for Embedded {
     }
 }
 
-/// `syntaxes` says which ones the start of the text leaves open.
+/// `syntaxes` is given the start of the text, and lists the syntaxes that are worth trying.
 pub(super) fn open(
     opened: Opened<'_>,
     Request { hints, pace }: Request<'_>,
@@ -91,9 +91,11 @@ pub(super) fn open(
     });
     // What was cut short cannot be expected to make sense.
     let mut guess = guess.or_else(|problem| feed.failure().and(Err(problem)))?;
-    let (reading, length) = (reading_of(&mut guess), Length::of(&mut feed));
+    let reading = reading_of(&mut guess);
+    let length = Length::of(&mut feed);
     let Guess { syntax, mut inference, scanned_as, .. } = guess;
-    // It would slow down every long list of objects to wait for another with their solutions, so that is refused instead.
+    // In long JSON, records do not wait for a later list with their solutions, since that would slow down every
+    // such file. If that list does come, the file is refused.
     let is_long = feed.peek(0..SAMPLE_BYTES[0]).len() == SAMPLE_BYTES[0];
     let may_have_lists =
         inference.may_have_lists(syntax == Syntax::Json && is_long && !reading.has_several_shapes);
@@ -115,7 +117,9 @@ fn reading_of(Guess { syntax, inference, schema, tree, scanned_as }: &mut Guess)
     let mut schema: Schema = schema.clone();
     for variant in schema.bindings.iter_mut().filter(|binding| has_variants && binding.role == Role::Variant)
     {
-        variant.presence = if variant.is_certain() { variant.presence } else { Presence::Optional };
+        if !variant.is_certain() {
+            variant.presence = Presence::Optional;
+        }
     }
     let (format, own_syntax) = match *syntax {
         Syntax::Json => (Format::Json, None),
@@ -132,7 +136,8 @@ fn reading_of(Guess { syntax, inference, schema, tree, scanned_as }: &mut Guess)
         || inference.shapes().any(|shape| shape.schema.id.is_some());
     reading.lacks_room = inference.shapes().any(|shape| shape.has_solution_in_cells());
     reading.left_out.record_paths = inference.paths.of_records(|_| true);
-    (reading.syntax, reading.is_copyable) = (own_syntax, true);
+    reading.syntax = own_syntax;
+    reading.is_copyable = true;
     reading.scanner = Some((*syntax, *scanned_as, main));
     reading
 }

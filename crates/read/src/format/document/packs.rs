@@ -1,4 +1,5 @@
-//! The lists and maps of a document that are open around the next record, and what they state for their records.
+//! A *pack* is a list or a map that may state rules or a count for the records in it, as
+//! `{"variant": "diagonal", "count": 50, "puzzles": […]}` does. This tracks the packs that are open around the next record.
 
 use std::mem;
 use std::ops::Range;
@@ -7,8 +8,14 @@ use crate::gap::{Gap, Source};
 use crate::record::{Assembler, cells};
 use crate::stated::{Context, Stated, Statement, Topic};
 
+/// The most keys that a pack remembers. Those that are data, such as ids, would be endless.
+const MAX_KEYS: usize = 256;
+
 /// A stated number of records, with the name of its key.
-type Count = (String, u64);
+struct Count {
+    name: String,
+    stated: u64,
+}
 
 #[derive(Default)]
 struct Pack {
@@ -70,7 +77,10 @@ impl Packs {
         if self.records == first && !has_empty_list && !self.open.is_empty() {
             // It holds no records, and so describes those around it.
             keys.into_iter().for_each(|(name, stated)| self.state(&name, stated, assembler));
-            return counts.into_iter().filter(|_| is_metadata).for_each(|count| self.announce(count));
+            if is_metadata {
+                counts.into_iter().for_each(|count| self.announce(count));
+            }
+            return;
         }
         if let Some((name, statement)) = title.filter(|_| self.records > first) {
             let ignored = &assembler.schema().ignored;
@@ -107,20 +117,24 @@ impl Packs {
 
     /// Notes that the innermost pack has a list for records, and none in it.
     pub fn note_empty_list(&mut self) {
-        self.open.last_mut().into_iter().for_each(|pack| pack.has_empty_list = true);
+        if let Some(pack) = self.open.last_mut() {
+            pack.has_empty_list = true;
+        }
     }
 
     fn announce(&mut self, count: Count) {
-        self.open.last_mut().into_iter().zip([count]).for_each(|(pack, count)| pack.counts.push(count));
+        if let Some(pack) = self.open.last_mut() {
+            pack.counts.push(count);
+        }
     }
 
     /// Reads a value of the innermost pack that is no record.
     pub fn read(&mut self, name: &str, topic: Topic, value: &[u8], assembler: &mut Assembler<'_>) {
         if let (Topic::Count { .. }, Some(count)) = (topic, cells::whole_number(value)) {
-            self.announce((name.to_owned(), count));
+            self.announce(Count { name: name.to_owned(), stated: count });
         }
-        let (statement, ignored) =
-            (Statement::of_field_beside_records(name, topic, value), &assembler.schema().ignored);
+        let statement = Statement::of_field_beside_records(name, topic, value);
+        let ignored = &assembler.schema().ignored;
         let stated = assembler.left_out().take_field(name, topic, value, statement, ignored);
         if topic.is_about_rules() || stated != Stated::NOTHING {
             self.state(name, stated, assembler);
@@ -141,8 +155,11 @@ impl Packs {
             _ => {}
         }
         pack.keys.retain(|(known, _)| known != name);
-        pack.keys.extend((pack.keys.len() < MAX_KEYS).then(|| (name.to_owned(), stated)));
-        let (is_new, earlier) = (pack.stated | stated != pack.stated, pack.first..self.records);
+        if pack.keys.len() < MAX_KEYS {
+            pack.keys.push((name.to_owned(), stated));
+        }
+        let is_new = (pack.stated | stated) != pack.stated;
+        let earlier = pack.first..self.records;
         pack.stated |= stated;
         if !is_new || stated.is_classic() || earlier.is_empty() {
             return;
@@ -157,10 +174,14 @@ impl Packs {
 
     /// The same for a comment or a paragraph. One that `opens` the text is meant for all of it.
     pub fn state_in_words(&mut self, stated: Stated, opens: bool, assembler: &mut Assembler<'_>) {
-        self.open.iter_mut().rev().skip(1).filter(|_| opens).for_each(|pack| pack.stated |= stated);
+        if opens {
+            self.open.iter_mut().rev().skip(1).for_each(|pack| pack.stated |= stated);
+        }
         let so_far = self.open.last().and_then(|pack| pack.keys.iter().find(|(name, _)| name.is_empty()));
         let all = so_far.map_or(stated, |(_, earlier)| *earlier | stated);
-        self.open.last_mut().into_iter().for_each(|pack| pack.keys.retain(|(name, _)| !name.is_empty()));
+        if let Some(pack) = self.open.last_mut() {
+            pack.keys.retain(|(name, _)| !name.is_empty());
+        }
         self.state("", all, assembler);
     }
 
@@ -169,7 +190,9 @@ impl Packs {
         while !self.open.is_empty() {
             self.leave(assembler);
         }
-        self.postponed.iter_mut().for_each(|postponed| postponed.sort_by_key(|said| said.records.start));
+        if let Some(postponed) = &mut self.postponed {
+            postponed.sort_by_key(|said| said.records.start);
+        }
     }
 
     /// What was stated for the `nth` entry of the log after it was put there. They must come in order.
@@ -192,15 +215,14 @@ impl Packs {
     /// Compares the counts of the records that the log has released.
     pub(super) fn compare_counts(&mut self, assembler: &mut Assembler<'_>) {
         for Postponed { count, found, .. } in mem::take(&mut self.postponed).unwrap_or_default() {
-            count.into_iter().for_each(|count| compare(count, found, assembler));
+            if let Some(count) = count {
+                compare(count, found, assembler);
+            }
         }
     }
 }
 
-/// A pack remembers no more keys. Those that are data, such as ids, would be endless.
-const MAX_KEYS: usize = 256;
-
-fn compare((name, stated): Count, found: u64, assembler: &mut Assembler<'_>) {
+fn compare(Count { name, stated }: Count, found: u64, assembler: &mut Assembler<'_>) {
     if stated != found {
         assembler.report(Gap::Miscount { name, stated, found });
     }

@@ -75,7 +75,7 @@ pub(super) fn required(solution: Value<'_>) -> Value<'_> {
 /// The records of one place.
 #[derive(Clone, Copy)]
 pub(super) struct List<'a> {
-    /// That of the place.
+    /// The index of the place.
     pub index: usize,
     pub part: &'a Part,
 }
@@ -134,8 +134,15 @@ impl RecordLog {
             return Ok(None);
         }
         let log = BufWriter::with_capacity(BUFFER, SpooledTempFile::new(IN_MEMORY));
-        let (reasons, texts, extents) = Default::default();
-        Ok(Some(RecordLog { log, len: 0, reasons, texts, extents, turns: 0 }))
+
+        Ok(Some(RecordLog {
+            log,
+            len: 0,
+            reasons: Vec::new(),
+            texts: Vec::new(),
+            extents: Vec::new(),
+            turns: 0,
+        }))
     }
 
     pub(super) fn put<'v>(
@@ -160,8 +167,8 @@ impl RecordLog {
             header.forms[role as usize] = form;
             self.texts.extend_from_slice(text);
         }
-        header.ends[Role::COUNT..]
-            .copy_from_slice(&[0, fields.len()].map(|more| (self.texts.len() + more) as u32));
+        header.ends[Role::COUNT] = self.texts.len() as u32;
+        header.ends[Role::COUNT + 1] = (self.texts.len() + fields.len()) as u32;
         let start = self.len;
         for part in
             [bytemuck::bytes_of(&header), &self.texts, fields].into_iter().filter(|part| !part.is_empty())
@@ -176,11 +183,13 @@ impl RecordLog {
         }
     }
 
-    /// Once the numbers are used up, a further reason takes the last one.
+    /// The form that stands for a reason. Once all forms are taken, any new reason shares the last.
     fn form_of(&mut self, why: &str) -> u8 {
         let known = self.reasons.iter().position(|known| known == why);
         let nth = known.unwrap_or(self.reasons.len()).min(usize::from(u8::MAX - UNUSABLE));
-        self.reasons.extend((nth == self.reasons.len()).then(|| why.to_owned()));
+        if nth == self.reasons.len() {
+            self.reasons.push(why.to_owned());
+        }
         UNUSABLE + nth as u8
     }
 
@@ -190,7 +199,7 @@ impl RecordLog {
             Some(last) => last.end = extent.end,
             None if self.turns == MAX_TURNS => {
                 bail!(
-                    "lists of grids take turns more than {MAX_TURNS} times; give each pair a record of its own"
+                    "the document switches between lists of grids more than {MAX_TURNS} times; store each puzzle and its solution in one record"
                 )
             }
             None => {
@@ -259,10 +268,10 @@ fn unequal<T>(pair: &ListPair<'_>) -> Result<T> {
     let (puzzles, solutions) = (pair.puzzles.part, pair.solutions.part);
     let [first, second] = [puzzles, solutions].map(|part| quoted(part.name.as_bytes()));
     if puzzles.records == solutions.records {
-        bail!("{first} and {second} have other keys, or have them in another order");
+        bail!("{first} and {second} cannot be paired, since their keys differ or are in a different order");
     }
     bail!(
-        "unequal lengths: {first} has {} and {second} has {}; --solution-column none audits these separate lists apart",
+        "unequal lengths: {first} has {} and {second} has {}; --solution-column none audits them as separate lists",
         counted(puzzles.records, "record"),
         solutions.records
     );
@@ -296,7 +305,9 @@ impl Read for LogReader<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let log = &mut *self.log.borrow_mut();
         log.seek(SeekFrom::Start(self.position))?;
-        log.read(buffer).inspect(|&count| self.position += count as u64)
+        let count = log.read(buffer)?;
+        self.position += count as u64;
+        Ok(count)
     }
 }
 
@@ -360,8 +371,8 @@ impl<'a> LogCursor<'a> {
         pair: &ListPair<'_>,
     ) -> Result<bool> {
         let number = |id: &[u8]| id.iter().copied().filter(u8::is_ascii_digit).collect::<Vec<u8>>();
-        let (wanted, are_equally_long) =
-            (number(puzzle.id), pair.puzzles.part.records == pair.solutions.part.records);
+        let wanted = number(puzzle.id);
+        let are_equally_long = pair.puzzles.part.records == pair.solutions.part.records;
         let Some(next) = left.front_mut() else {
             return if wanted.is_empty() && turn.is_none() { unequal(pair) } else { Ok(false) };
         };

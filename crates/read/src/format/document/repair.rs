@@ -9,7 +9,7 @@ use crate::problem::Result;
 use crate::record::{Repair, Role, Schema, cells, stamp};
 use crate::words::{decode, push_json_text};
 
-/// The change of `old` into `new`, where it stands as it is within the bytes that are `written` from `start` on.
+/// Replaces `old` with `new`, if it appears verbatim in `written`, which starts at the offset `start`.
 pub(super) fn within(start: u64, written: &[u8], old: &[u8], new: &[u8]) -> Option<Change> {
     let start = start + memchr::memmem::find(written, old)? as u64;
     Some(Change::replace(start..start + old.len() as u64, new.to_vec()))
@@ -58,19 +58,20 @@ impl Editor<'_> {
             && self.syntax != Syntax::Json
             && !new.starts_with(b"[")
             && new.contains(&b'\n') == text.contains(&b'\n');
-        let in_place = keeps_form.then(|| {
-            within(old.at.value_start, &written, text, &new)
-                .map(|change| vec![change])
-                .or_else(|| cell_by_cell(old.at.value_start, &written, text, &new))
-        });
-        Ok(in_place.flatten().or_else(|| {
-            let new = match (self.syntax, &written[..]) {
-                (Syntax::Xml, b"/>") => [b">", &new[..], b"</", self.tag_of(old)?.as_slice(), b">"].concat(),
-                (Syntax::Xml | Syntax::Markdown, _) if old.inside > 0 => return None,
-                _ => self.literal(&new, role, &written, record),
-            };
-            Some(vec![Change::replace(old.at.value(), new)])
-        }))
+        if keeps_form {
+            if let Some(change) = within(old.at.value_start, &written, text, &new) {
+                return Ok(Some(vec![change]));
+            }
+            if let Some(changes) = cell_by_cell(old.at.value_start, &written, text, &new) {
+                return Ok(Some(changes));
+            }
+        }
+        let new = match (self.syntax, &written[..]) {
+            (Syntax::Xml, b"/>") => self.tag_of(old).map(|tag| [b">", &new[..], b"</", &tag, b">"].concat()),
+            (Syntax::Xml | Syntax::Markdown, _) if old.inside > 0 => None,
+            _ => Some(self.literal(&new, role, &written, record)),
+        };
+        Ok(new.map(|new| vec![Change::replace(old.at.value(), new)]))
     }
 
     fn tag_of(&self, element: Node<'_>) -> Option<Vec<u8>> {
@@ -172,7 +173,9 @@ impl Editor<'_> {
             (self.source)(node.at.value_start..last.map_or(node.at.value_start, |last| last.at.start))?;
         let gap = &before[before.trim_ascii_end().len()..];
         let label = match step {
-            Step::Key(key) => [&string(key)[..], if gap.is_empty() { &b":"[..] } else { b": " }].concat(),
+            Step::Key(key) => {
+                [&json_string(key)[..], if gap.is_empty() { &b":"[..] } else { b": " }].concat()
+            }
             Step::Index(index) => b"null,".repeat(index.saturating_sub(len)),
             Step::IntoCells => return Ok(None),
         };
@@ -190,7 +193,7 @@ fn cell_by_cell(start: u64, written: &[u8], old: &[u8], new: &[u8]) -> Option<Ve
         };
         (0..text.len()).filter(|&at| is_cell(at)).collect()
     };
-    let (places, olds, news) = (cells(written), cells(old), cells(new));
+    let [places, olds, news] = [written, old, new].map(cells);
     let are_same = places.iter().map(|&at| written[at]).eq(olds.iter().map(|&at| old[at]));
     let change = |(&at, &from): (&usize, &usize)| {
         Change::replace(start + at as u64..start + at as u64 + 1, vec![new[from]])
@@ -200,7 +203,7 @@ fn cell_by_cell(start: u64, written: &[u8], old: &[u8], new: &[u8]) -> Option<Ve
     })
 }
 
-fn string(text: &str) -> Vec<u8> {
+fn json_string(text: &str) -> Vec<u8> {
     let mut json = Vec::new();
     push_json_text(&mut json, text);
     json
@@ -210,6 +213,6 @@ fn string(text: &str) -> Vec<u8> {
 fn wrapped(path: &[Step], value: Vec<u8>) -> Vec<u8> {
     path.iter().rev().fold(value, |inner, step| match step {
         Step::Index(index) => [b"[", &b"null,".repeat(*index)[..], &inner, b"]"].concat(),
-        key => [b"{", &string(&key.to_string())[..], b":", &inner, b"}"].concat(),
+        key => [b"{", &json_string(&key.to_string())[..], b":", &inner, b"}"].concat(),
     })
 }

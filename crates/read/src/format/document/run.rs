@@ -21,7 +21,8 @@ use crate::stated::Stated;
 
 /// A piece is read twice, and so should fit in the cache.
 const LARGEST_PIECE: usize = 256 << 10;
-/// A run is shared out once it has so many bytes. The scanner then has to read ahead anew, so each time it must be twice as long.
+/// A run is shared out to other threads once it has this many bytes. That makes the scanner refill its buffer, so the
+/// threshold doubles each time.
 const FIRST_SHARED: u64 = 256 << 10;
 
 /// What is known of a record that the scanner has read.
@@ -71,7 +72,9 @@ impl Run {
         mut sharing: Option<&mut Sharing<'_>>,
         assembler: &mut Assembler<'_>,
     ) -> Result<u64> {
-        let (run, start, mut records) = (Arc::new(self), source.offset(), 0);
+        let run = Arc::new(self);
+        let start = source.offset();
+        let mut records = 0;
         while assembler.is_wanted() {
             let ahead = source.ahead()?;
             let Some(filled) =
@@ -124,7 +127,8 @@ impl Run {
             while pending.len() < most_ahead
                 && let Some(len) = self.cut(&mut feed, pace.chunk_bytes.min(LARGEST_PIECE))
             {
-                let ((to_next, for_next), (report, outcome)) = (mpsc::sync_channel(1), mpsc::sync_channel(1));
+                let (to_next, for_next) = mpsc::sync_channel(1);
+                let (report, outcome) = mpsc::sync_channel(1);
                 let turn = std::mem::replace(&mut turn, for_next);
                 if !send(Arc::clone(self).piece(feed.take(len), turn, to_next, report)) {
                     return done;
@@ -169,7 +173,11 @@ impl Run {
             }
             let Ok(before) = turn.recv() else { return };
             let records = all.len() as u64;
-            rest.is_empty().then(move || to_next.send(before + records));
+            if rest.is_empty() {
+                to_next.send(before + records).ok();
+            }
+            // The next piece waits on this channel, and must learn at once if it is void.
+            drop(to_next);
             report.send(Progress { records, bytes: (text.len() - rest.len()) as u64 }).ok();
 
             let mut rest = text;

@@ -2,7 +2,7 @@
 
 use super::extract;
 use crate::document::{Kind, Tree};
-use crate::format::syntax::{self, Events, OUTSIDE};
+use crate::format::syntax::{self, Events, PROSE};
 use crate::format::text::SAMPLE_BYTES;
 use crate::gap::{Gap, Source};
 use crate::hints::{Force, Hints};
@@ -34,15 +34,15 @@ struct Trial {
     /// The spelling of most grids, and how many there are.
     spelling: Spelling,
     grids: usize,
-    /// What has ended the scan of a whole text.
+    /// The error that ended the scan, if the sample is the whole text.
     fault: Option<Problem>,
 }
 
 /// Whether a syntax has more of a text's grids within it than outside.
 pub(super) fn explains_grids(own: Syntax, start: &[u8]) -> bool {
-    let (hints, trial) =
-        (Hints::default(), Trial::of(own, start, start.len() < SAMPLE_BYTES[0], &Hints::default()));
-    let strays = trial.tree.remarks.iter().filter(|remark| remark.name == OUTSIDE).count();
+    let hints = Hints::default();
+    let trial = Trial::of(own, start, start.len() < SAMPLE_BYTES[0], &hints);
+    let strays = trial.tree.remarks.iter().filter(|remark| remark.name == PROSE).count();
     // The signs of code are so sure that damaged grids count too.
     let found =
         if syntax::is_code(own) && trial.grids <= strays { trial.records(&hints) } else { trial.grids };
@@ -82,9 +82,8 @@ impl Trial {
         // The sample breaks off anywhere, and a real fault is met again when the whole is read.
         let text = &start[..memchr::memchr(0, start).unwrap_or(start.len())];
         let scanned = syntax::scan(syntax, Box::new(text), &mut events);
-        let fault = events
-            .finish(scanned.and_then(|()| if is_whole { Ok(()) } else { bail!("the sample ends") }))
-            .err();
+        let scanned = scanned.and_then(|()| if is_whole { Ok(()) } else { bail!("the sample ends") });
+        let fault = events.finish(scanned).err();
         let (spelling, grids) = spelling_of_tree(&events.tree, hints, true).unwrap_or((scanned_as, 0));
         Trial { syntax, scanned_as, tree: events.tree, spelling, grids, fault: fault.filter(|_| is_whole) }
     }

@@ -132,7 +132,9 @@ impl Template {
             if *plain != Plain::Number && (role.is_some() || *is_id) && is_doubtful() {
                 return None;
             }
-            role.inspect(|&role| filled.roles[role] = range);
+            if let Some(role) = *role {
+                filled.roles[role] = range;
+            }
             filled.id = if *is_id { range } else { filled.id };
             rest = &rest[len..];
         }
@@ -162,7 +164,7 @@ fn is_ordinary(value: &[u8]) -> bool {
     value.is_ascii() && value != b"~" && Kind::of_word(value) != Kind::Null
 }
 
-/// Where the text of a value stands, if it stands there as it is.
+/// Where a value lies in `text`, if it is written there verbatim.
 fn place_of(leaf: Node<'_>, text: &[u8], offset: u64) -> Option<Range<usize>> {
     let (start, end) = (leaf.at.value_start.checked_sub(offset)?, leaf.at.value_end.checked_sub(offset)?);
     let (range, own) = (start as usize..end as usize, leaf.tree.get(leaf.text));
@@ -176,7 +178,7 @@ fn place_of(leaf: Node<'_>, text: &[u8], offset: u64) -> Option<Range<usize>> {
 }
 
 impl Plain {
-    /// What a value in this range of the text is a sample of.
+    /// The kind of the value in this range of the text, if it is a plain one.
     fn of(leaf: Node<'_>, text: &[u8], range: Range<usize>, is_grid: bool) -> Option<Plain> {
         let (value, before) = (&text[range.clone()], text[..range.start].last().copied());
         let quote = before.filter(|quote| b"\"'".contains(quote) && text.get(range.end) == Some(quote));

@@ -6,7 +6,7 @@
 use std::mem;
 use std::ops::Range;
 
-use super::events::{COMMENTS, Events, OUTSIDE};
+use super::events::{COMMENTS, Events, PROSE};
 use super::passage::{self, Passage};
 use super::source::Source;
 use super::sql;
@@ -43,15 +43,18 @@ pub(super) fn scan_excerpt(source: &mut Source<'_>, dialect: Dialect, events: &m
     scanner.levels.iter().try_for_each(|_| scanner.events.leave_after_members())
 }
 
-/// Scans only the list or the map that comes next. It may have the anchors and aliases of YAML.
+/// Scans only the list or the map that comes next. It may have the anchors and aliases of YAML. `name` is its key,
+/// and `start` is where that starts.
 pub(super) fn scan_value(
     source: &mut Source<'_>,
-    (name, start): (&[u8], u64),
+    name: &[u8],
+    start: u64,
     events: &mut Events<'_>,
 ) -> Result<()> {
     let mut scanner = Scanner::new(source, Dialect::Python, events);
-    (scanner.element.name, scanner.element.is_assigned) = (name.to_vec(), true);
-    (scanner.element.start, scanner.is_yaml) = (Some(start), true);
+    scanner.element =
+        Element { name: name.to_vec(), is_assigned: true, start: Some(start), ..Element::default() };
+    scanner.is_yaml = true;
     scanner.run(true)?;
     scanner.ensure_closed()
 }
@@ -69,7 +72,7 @@ fn add_string(name: Name<'_>, text: &[u8], at: At, events: &mut Events<'_>) -> R
         sql::scan(&mut source, Dialect::Sql, events).and_then(|()| events.leave(at.end))
     } else if matches!(text.trim_ascii_start(), [b'[' | b'{', b'{' | b'"', ..]) {
         let start = source.offset();
-        scan_value(&mut source, (name.text, start), events)
+        scan_value(&mut source, name.text, start, events)
     } else {
         passage::add(name, passage, at, events)
     }
@@ -96,7 +99,10 @@ impl Element {
     #[inline]
     fn clear(&mut self) {
         [&mut self.name, &mut self.declared, &mut self.callee].into_iter().for_each(Vec::clear);
-        (self.is_assigned, self.has_value, self.choices, self.start) = (false, false, 0, None);
+        self.is_assigned = false;
+        self.has_value = false;
+        self.choices = 0;
+        self.start = None;
     }
 }
 
@@ -127,7 +133,8 @@ struct Scanner<'s, 't, 'g> {
     held: Option<HeldBracket>,
 }
 
-/// A round bracket that only strings have followed. If it is closed next, it only keeps their lines together.
+/// A round bracket that only strings have followed so far. If it closes after them, it opens no frame, and only
+/// lets one string run over several lines.
 struct HeldBracket {
     line: u64,
     range: Range<u64>,
@@ -137,14 +144,13 @@ struct HeldBracket {
 
 impl<'s, 't, 'g> Scanner<'s, 't, 'g> {
     fn new(source: &'s mut Source<'t>, dialect: Dialect, events: &'s mut Events<'g>) -> Self {
-        let (tokens, (levels, element, pending_text)) = (Tokens::new(source, dialect), Default::default());
         Scanner {
-            tokens,
+            tokens: Tokens::new(source, dialect),
             events,
-            levels,
-            element,
+            levels: Vec::new(),
+            element: Element::default(),
             pending: None,
-            pending_text,
+            pending_text: Vec::new(),
             pending_range: 0..0,
             last: Token::End,
             last_end: 0,
@@ -173,7 +179,7 @@ impl<'s, 't, 'g> Scanner<'s, 't, 'g> {
                 Token::End => return self.flush(),
                 Token::Comment => {
                     self.events.remark(COMMENTS, &self.tokens.text);
-                    self.events.pause()?;
+                    self.events.hand_on_if_long()?;
                 }
                 Token::Mark(b'(')
                     if self.pending.is_none()
@@ -206,14 +212,15 @@ impl<'s, 't, 'g> Scanner<'s, 't, 'g> {
         Ok(())
     }
 
-    /// Opens a bracket after all, as if it had just come.
+    /// Opens the frame of a held bracket after all, as if the bracket had just been read.
     fn open_held(&mut self, HeldBracket { mut line, mut range, last }: HeldBracket) -> Result<()> {
         let (strings, last) = (self.pending.take(), mem::replace(&mut self.last, last));
         mem::swap(&mut line, &mut self.tokens.line);
         mem::swap(&mut range, &mut self.tokens.range);
         self.open(b'(')?;
         self.element.start = Some(if strings.is_some() { self.pending_range.start } else { range.start });
-        (self.tokens.line, self.tokens.range, self.pending, self.last) = (line, range, strings, last);
+        (self.tokens.line, self.tokens.range) = (line, range);
+        (self.pending, self.last) = (strings, last);
         Ok(())
     }
 
@@ -313,7 +320,8 @@ impl<'s, 't, 'g> Scanner<'s, 't, 'g> {
             b')' | b']' | b'}' => self.close(mark)?,
             b'?' if before.is_ascii_whitespace() && self.tokens.source.ahead()?.starts_with(b" ") => {
                 self.drop_pending();
-                (self.element.is_assigned, self.element.choices) = (true, self.element.choices + 1);
+                self.element.is_assigned = true;
+                self.element.choices += 1;
             }
             b':' if self.element.choices > 0 => {
                 self.flush()?;
@@ -328,8 +336,9 @@ impl<'s, 't, 'g> Scanner<'s, 't, 'g> {
                 self.drop_pending()
             }
             b':' if self.is_in_block() && !self.element.is_assigned => {
-                let is_first_name = self.pending.is_some() && self.element.declared.is_empty();
-                self.element.declared.extend(self.pending_text.iter().filter(|_| is_first_name));
+                if self.pending.is_some() && self.element.declared.is_empty() {
+                    self.element.declared.extend_from_slice(&self.pending_text);
+                }
                 self.drop_pending();
             }
             b'=' if !self.element.declared.is_empty() => {
@@ -366,14 +375,14 @@ impl<'s, 't, 'g> Scanner<'s, 't, 'g> {
         // YAML has no variables, so a word in it is text.
         let kind = if self.is_yaml && kind == Kind::Word { Kind::Text } else { kind };
         if self.is_in_block() && !self.element.is_assigned {
-            self.events.remark(if token == Token::String { LOOSE_STRINGS } else { OUTSIDE }, text);
+            self.events.remark(if token == Token::String { LOOSE_STRINGS } else { PROSE }, text);
             return Ok(());
         }
         let at = self.at(line, self.pending_range.clone());
         match (kind, mem::replace(&mut self.element.has_value, true)) {
             (Kind::Text, _) => add_string(name, text, at, self.events),
             (Kind::Word, true) => {
-                self.events.remark(OUTSIDE, text);
+                self.events.remark(PROSE, text);
                 Ok(())
             }
             _ => self.events.value(name, kind, text, at),
@@ -391,9 +400,8 @@ impl<'s, 't, 'g> Scanner<'s, 't, 'g> {
     fn end_value(&mut self) -> Result<()> {
         let is_last_token = self.pending.is_some() && !self.element.has_value;
         self.flush()?;
-        if let Some(start) =
-            self.element.start.filter(|_| self.element.has_value && !is_last_token && self.last_end > 0)
-        {
+        let has_code_after_value = self.element.has_value && !is_last_token && self.last_end > 0;
+        if has_code_after_value && let Some(start) = self.element.start {
             self.events.extend_member(start, self.last_end);
         }
         Ok(())

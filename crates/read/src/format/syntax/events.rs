@@ -14,13 +14,15 @@ use crate::problem::{Result, bail};
 use crate::record::{Spelling, holds_grid};
 use crate::words::quoted;
 
+/// What messages and `--ignore` call the comments of a text.
 pub const COMMENTS: &str = "comments";
-pub const OUTSIDE: &str = "text outside any value";
+/// The same for words that are neither a value nor a comment, such as a sentence between the keys of YAML.
+pub const PROSE: &str = "the prose in this file";
 const MAX_DEPTH: usize = 128;
 /// A batch of this weight stays in the cache.
 const BATCH: usize = 64 << 10;
-/// The most that is kept of all the values that YAML has given a name.
-const MOST_NAMED: usize = 256 << 20;
+/// The most bytes that are kept of the values that a YAML alias could repeat.
+const MAX_ALIAS_BYTES: usize = 256 << 20;
 
 pub trait Consumer {
     /// Takes a batch, and says whether more are wanted.
@@ -41,7 +43,7 @@ impl<F: FnMut(&Tree) -> Result<bool>> Consumer for F {
 /// A frame that has not ended.
 struct Open {
     index: usize,
-    /// That of the tree when it began.
+    /// The weight of the tree when the frame began.
     weight: usize,
     members: usize,
     /// The name by which an alias may stand for it.
@@ -60,23 +62,22 @@ pub struct Events<'c> {
     end: u64,
     next_alias: Option<Vec<u8>>,
     aliases: HashMap<Vec<u8>, Tree>,
-    named_weight: usize,
+    alias_bytes: usize,
     repeats: Repeats,
 }
 
 impl<'c> Events<'c> {
     pub fn new(top: Frame, spelling: Spelling, consumer: Option<&'c mut dyn Consumer>) -> Events<'c> {
-        let (tree, open, aliases) = Default::default();
         let mut events = Events {
             spelling,
-            tree,
-            open,
+            tree: Tree::default(),
+            open: Vec::new(),
             consumer,
             is_wanted: true,
             end: 0,
             next_alias: None,
-            aliases,
-            named_weight: 0,
+            aliases: HashMap::new(),
+            alias_bytes: 0,
             repeats: Repeats::default(),
         };
         events.begin(top, Name::NONE, At::line(1));
@@ -110,8 +111,10 @@ impl<'c> Events<'c> {
             Kind::Number | Kind::Word if text.len() == self.spelling.size.cells() => (Kind::Text, text),
             _ => (kind, text),
         };
-        let (index, is_key, name, text) =
-            (self.tree.items.len(), name.is_key, self.tree.keep(name.text), self.tree.keep(text));
+        let index = self.tree.items.len();
+        let is_key = name.is_key;
+        let name = self.tree.keep(name.text);
+        let text = self.tree.keep(text);
         self.tree.items.push(Item { name, text, at, kind, is_key, ..Item::default() });
         let alias = self.next_alias.take();
         self.added(index, alias)
@@ -122,7 +125,7 @@ impl<'c> Events<'c> {
         name.is_key && holds_grid(name.text, self.spelling.size)
     }
 
-    /// The ends in `at` do not count.
+    /// Begins a frame. The ends in `at` are replaced when it is left.
     #[inline]
     pub fn enter(&mut self, frame: Frame, name: Name<'_>, at: At) -> Result<()> {
         if self.open.len() > MAX_DEPTH {
@@ -155,7 +158,8 @@ impl<'c> Events<'c> {
         let items = &mut self.tree.items;
         let inside = (items.len() - index - 1) as u32;
         let frame = &mut items[index];
-        (frame.inside, frame.at.end, frame.at.value_end) = (inside, end, end);
+        frame.inside = inside;
+        (frame.at.end, frame.at.value_end) = (end, end);
         let frame = *frame;
         if matches!(frame.kind, Kind::Frame(Frame::Arguments | Frame::Aside)) && !frame.is_resumed {
             let is_long = |item: &Item| (item.text.1 - item.text.0) as usize >= Size::Four.cells();
@@ -187,7 +191,9 @@ impl<'c> Events<'c> {
             .rev()
             .take_while(|item| item.at.start >= start)
             .last();
-        last.into_iter().for_each(|item| item.at.end = item.at.end.max(end));
+        if let Some(item) = last {
+            item.at.end = item.at.end.max(end);
+        }
     }
 
     /// A scanner has put a whole member into the tree by itself, at this index.
@@ -197,7 +203,9 @@ impl<'c> Events<'c> {
         if let Some(alias) = alias {
             self.remember(alias, index);
         }
-        self.open.last_mut().into_iter().for_each(|open| open.members += 1);
+        if let Some(open) = self.open.last_mut() {
+            open.members += 1;
+        }
         if self.tree.weight() > BATCH { self.hand_on_if_possible() } else { Ok(()) }
     }
 
@@ -223,9 +231,9 @@ impl<'c> Events<'c> {
         }
     }
 
-    /// Hands on a batch that is long because of its remarks.
+    /// Hands on the batch if remarks have made it long, so that a text of only comments does not fill the memory.
     #[inline]
-    pub fn pause(&mut self) -> Result<()> {
+    pub fn hand_on_if_long(&mut self) -> Result<()> {
         if self.tree.weight() > MAX_RECORD { self.hand_on_if_possible() } else { Ok(()) }
     }
 
@@ -246,10 +254,10 @@ impl<'c> Events<'c> {
     /// A value that is too large is forgotten. That matters only if an alias asks for it.
     #[cold]
     fn remember(&mut self, alias: Vec<u8>, index: usize) {
-        if !self.tree.items[index].is_resumed && self.named_weight < MOST_NAMED {
+        if !self.tree.items[index].is_resumed && self.alias_bytes < MAX_ALIAS_BYTES {
             let mut own = Tree::default();
             own.append(Name::NONE, self.tree.node(index), At::default());
-            self.named_weight += own.bytes.len() + size_of_val(&own.items[..]);
+            self.alias_bytes += own.bytes.len() + size_of_val(&own.items[..]);
             self.aliases.insert(alias, own);
         }
     }

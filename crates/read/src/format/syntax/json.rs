@@ -46,7 +46,8 @@ fn member(
     start: u64,
     depth: usize,
 ) -> Result<()> {
-    let (line, offset, index) = (source.line, source.offset(), events.tree.items.len());
+    let (line, offset) = (source.line, source.offset());
+    let index = events.tree.items.len();
     let (ahead, is_grid) = (source.ahead()?, events.is_grid(Name::key(key)));
     let at = At { start, ..At::new(line, offset..offset) };
     if is_grid {
@@ -59,7 +60,9 @@ fn member(
             if !key.is_empty() {
                 let name = events.tree.keep(key);
                 let item = &mut events.tree.items[index];
-                (item.name, item.is_key, item.at.start) = (name, true, start);
+                item.name = name;
+                item.is_key = true;
+                item.at.start = start;
             }
             source.line += lines;
             source.skip(len);
@@ -94,7 +97,8 @@ fn members(
     let mut key = Vec::new();
     while events.is_wanted() {
         events.between_members(source)?;
-        let (line, offset, ahead) = (source.line, source.offset(), source.ahead()?);
+        let (line, offset) = (source.line, source.offset());
+        let ahead = source.ahead()?;
         let mut cursor = Cursor::new(ahead);
         let next = cursor
             .next_in(&mut container)
@@ -114,8 +118,8 @@ fn members(
     Ok(())
 }
 
-/// Adds the value that starts `text` to a tree, and gives its length and its line ends. `at` is where the text starts, and `depth` counts the
-/// frames around it. After a fault the tree is as it was.
+/// Adds the value that starts `text` to a tree, and gives its length and its line ends. `at` is where the text
+/// starts, and `depth` counts the frames around it. After a fault the tree is as it was.
 #[inline(always)]
 pub fn parse(text: &[u8], tree: &mut Tree, at: At, depth: usize, size: Size) -> Result<(usize, u64), Fault> {
     parse_around(b"", text, tree, at, depth, size)
@@ -140,9 +144,11 @@ pub fn parse_around(
     }
     let Parser { cursor, has_escaped_keys, .. } = parser;
     tree.keep(&text[..cursor.at]);
-    for index in (first..tree.items.len()).filter(|_| has_escaped_keys) {
-        let name = key_text(tree.node(index).name()).into_owned();
-        tree.items[index].name = tree.keep(&name);
+    if has_escaped_keys {
+        for index in first..tree.items.len() {
+            let name = key_text(tree.node(index).name()).into_owned();
+            tree.items[index].name = tree.keep(&name);
+        }
     }
     Ok((cursor.at, cursor.lines))
 }
@@ -174,7 +180,9 @@ impl Parser<'_, '_> {
     #[inline(always)]
     fn value(&mut self, name: Span, start: Option<usize>, depth: usize) -> Result<(), Fault> {
         let first = self.cursor.peek()?;
-        let (from, line, index) = (self.cursor.at, self.at.line + self.cursor.lines, self.tree.items.len());
+        let from = self.cursor.at;
+        let line = self.at.line + self.cursor.lines;
+        let index = self.tree.items.len();
         let kind = match first {
             b'"' if self.cursor.string()? => Kind::Escaped,
             b'"' => Kind::Text,
@@ -247,7 +255,9 @@ impl Parser<'_, '_> {
             self.cursor.at += stencil.len();
             return true;
         }
-        let (mut cursor, mut count, mut has_number) = (self.cursor.clone(), 0, false);
+        let mut cursor = self.cursor.clone();
+        let mut count = 0;
+        let mut has_number = false;
         loop {
             cursor.at += 1;
             let is_null = cursor.peek() == Ok(b'n');
@@ -258,7 +268,8 @@ impl Parser<'_, '_> {
                 [b'n', b'u', b'l', b'l', ..] => 4,
                 _ => return false,
             };
-            (count, has_number) = (count + 1, has_number | !is_null);
+            count += 1;
+            has_number |= !is_null;
             match cursor.peek() {
                 Ok(b',') => {}
                 Ok(b']') if has_number && count >= Size::Four.side() => break,

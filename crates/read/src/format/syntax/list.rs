@@ -20,7 +20,8 @@ pub(super) fn is_list(text: &[u8]) -> bool {
 pub(super) fn scan(source: &mut Source<'_>, events: &mut Events<'_>) -> Result<()> {
     events.enter(Frame::Data, Name::key(b"puzzles"), At::line(1))?;
     while events.is_wanted() {
-        let (line, offset, ahead) = (source.line, source.offset(), source.ahead()?);
+        let (line, offset) = (source.line, source.offset());
+        let ahead = source.ahead()?;
         let len = memchr::memchr3(b',', b';', b'\n', ahead).unwrap_or(ahead.len());
         let (item, is_last) = (cells::bare(&ahead[..len]), len == ahead.len());
         if len > MAX_RECORD {

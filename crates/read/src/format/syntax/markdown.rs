@@ -25,9 +25,16 @@ const LONGEST_BOX_ROW: usize = 3;
 const FENCE_MARKS: usize = 3;
 
 pub(super) fn scan(source: &mut Source<'_>, events: &mut Events<'_>) -> Result<()> {
-    let (sections, label, paragraph, paragraph_at) = Default::default();
-    let mut scanner =
-        Scanner { source, events, sections, label, paragraph, paragraph_at, end: 0, has_puzzle: false };
+    let mut scanner = Scanner {
+        source,
+        events,
+        sections: Vec::new(),
+        label: Vec::new(),
+        paragraph: Vec::new(),
+        paragraph_at: At::default(),
+        end: 0,
+        has_puzzle: false,
+    };
     let mut line = Vec::new();
     while scanner.events.is_wanted()
         && let Some(at) = scanner.read_line(&mut line)?
@@ -55,7 +62,8 @@ pub(super) fn is_bare_row(line: &[u8]) -> bool {
 /// The level and the text of a heading.
 pub(super) fn heading(line: &[u8]) -> Option<(usize, &[u8])> {
     let level = line.iter().take_while(|&&byte| byte == b'#').count();
-    Some((level, line[level..].strip_prefix(b" ")?)).filter(|_| level > 0)
+    let text = line[level..].strip_prefix(b" ")?;
+    (level > 0).then_some((level, text))
 }
 
 /// The text of an item in a list. A row of a grid that starts with `-` or `*` for a blank is no item.
@@ -141,16 +149,18 @@ impl Scanner<'_, '_, '_> {
         let starts_table = line.contains(&b'|')
             && self.paragraph.is_empty()
             && self.source.peek_line()?.is_some_and(is_rule);
-        if !(line.is_empty()
+        let ends_paragraph = line.is_empty()
             || starts_table
             || is_fence(line)
             || heading(line).is_some()
-            || bullet(line).is_some())
-        {
+            || bullet(line).is_some();
+        if !ends_paragraph {
             if self.paragraph.len() > MAX_RECORD {
                 bail!("line {}: a paragraph is longer than the limit of 1 MiB", self.paragraph_at.line);
             }
-            self.paragraph_at = if self.paragraph.is_empty() { at } else { self.paragraph_at };
+            if self.paragraph.is_empty() {
+                self.paragraph_at = at;
+            }
             self.paragraph.extend_from_slice(whole);
             return Ok(());
         }
@@ -174,7 +184,8 @@ impl Scanner<'_, '_, '_> {
         }
     }
 
-    /// Writers word their labels freely, so a grid outside a list is known by its role alone. A label that states rules stays.
+    /// Writers word their labels freely, so a grid outside a list is named `puzzle` or `solution` whatever its label.
+    /// A label that states rules is kept.
     fn name_of<'a>(&mut self, label: &'a [u8], text: &[u8], is_grid: bool) -> Name<'a> {
         let (words, fill) = (decode(label), Fill::of_text(text, self.events.spelling));
         let is_puzzle = names::CERTAIN_GRID.is_in(&words) || names::LIKELY_PUZZLE.is_in(&words);
@@ -199,12 +210,12 @@ impl Scanner<'_, '_, '_> {
         if paragraph.is_empty() {
             return Ok(());
         }
-        let (label, passage) =
-            (std::mem::take(&mut self.label), Passage { text: &paragraph, base: Some(at.start) });
+        let label = std::mem::take(&mut self.label);
+        let passage = Passage { text: &paragraph, base: Some(at.start) };
         let sightings = prose::sightings(&paragraph, self.events.spelling);
         if sightings.is_empty() {
             self.events.words(&paragraph);
-            self.events.pause()?;
+            self.events.hand_on_if_long()?;
         }
         let is_one_line = |sighting: &prose::Sighting| !paragraph[sighting.span.clone()].contains(&b'\n');
         if !sightings.iter().all(is_one_line) {
@@ -228,19 +239,15 @@ impl Scanner<'_, '_, '_> {
         Ok(())
     }
 
-    /// Adds the grids of one line. Without any, what follows a label or is all of an item may be a ruined one. An item of
-    /// a list has no label `above` it.
+    /// Adds the grids of one line. If it has none, the text after a label, or a whole item of a list, is added since it
+    /// may be a damaged grid. `above` is the label above the line, and is `None` for an item of a list.
     fn inline(&mut self, passage: Passage<'_>, line: &[u8], above: Option<&[u8]>, whole: At) -> Result<()> {
         let (sightings, label) = (prose::sightings(line, self.events.spelling), above.unwrap_or_default());
         let is_alone = sightings.len() <= 1;
         let mut add = |label: &[u8], text: &[u8], at: At, is_grid: bool| {
             let name = if above.is_some() { self.name_of(label, text, is_grid) } else { Name::tag(label) };
-            self.events.value(
-                name,
-                Kind::Text,
-                text,
-                if is_alone { At { start: whole.start, end: whole.end, ..at } } else { at },
-            )
+            let at = if is_alone { At { start: whole.start, end: whole.end, ..at } } else { at };
+            self.events.value(name, Kind::Text, text, at)
         };
         if !sightings.is_empty() {
             let take = &mut |before, grid: &[u8], at| add(label_or(before, label), grid, at, true);
@@ -274,7 +281,9 @@ impl Scanner<'_, '_, '_> {
     }
 
     fn table(&mut self, first: &[u8], start: At) -> Result<()> {
-        let (label, header, mut line) = (std::mem::take(&mut self.label), cells_of(first), Vec::new());
+        let label = std::mem::take(&mut self.label);
+        let header = cells_of(first);
+        let mut line = Vec::new();
         let side = self.events.spelling.size.side();
         let is_grid = header.len() == side && header.iter().all(|cell| cell.len() <= LONGEST_CELL);
         let mut rows = vec![header.join(&b',')];
@@ -309,11 +318,14 @@ impl Scanner<'_, '_, '_> {
     }
 
     fn fence(&mut self, opening: &[u8], start: At) -> Result<()> {
-        let (label, mut line, mut text) = (std::mem::take(&mut self.label), Vec::new(), Vec::new());
+        let label = std::mem::take(&mut self.label);
+        let (mut line, mut text) = (Vec::new(), Vec::new());
         let (first_line, base) = (start.line, self.source.offset());
         loop {
             if self.read_line(&mut line)?.is_none() {
-                bail!("the text is cut short: the code in line {first_line} is never closed");
+                bail!(
+                    "the text is cut short: the block of code that starts in line {first_line} is never closed"
+                );
             } else if line.trim_ascii().starts_with(&opening[..FENCE_MARKS]) {
                 break;
             } else if text.len() > MAX_RECORD {

@@ -9,7 +9,7 @@ use crate::problem::Result;
 use crate::record::{cells, prose};
 use crate::words::decode;
 
-/// Some text, and where it starts in the document if it stands there as it is here.
+/// Some text, and where it starts in the document if it is written there verbatim.
 #[derive(Clone, Copy)]
 pub(super) struct Passage<'t> {
     pub text: &'t [u8],

@@ -3,10 +3,10 @@
 use super::source::Source;
 use crate::document::Tree;
 
-/// After a member that few others were like, so many bytes are scanned before the next try. It doubles up to the most.
+/// The bytes that are scanned between a try that failed and the next. They double with each failure.
 const FIRST_PAUSE: u64 = 256;
 const LONGEST_PAUSE: u64 = 256 << 10;
-/// A run of so many members has paid for its try.
+/// A run of this many members has paid for its try.
 const WORTHWHILE: u64 = 16;
 
 /// One member of a list, from the place where its scanner was before it to the same place after it.
@@ -42,8 +42,8 @@ impl Repeats {
     /// Notes a place between two members of the list at this index. Gives the member before it, if nothing else has come
     /// since the last such place.
     pub fn mark(&mut self, source: &Source<'_>, tree: &Tree, list: usize) -> Option<Period> {
-        let (offset, line, items, remarks) =
-            (source.offset(), source.line, tree.items.len(), tree.remarks.len());
+        let (offset, line) = (source.offset(), source.line);
+        let (items, remarks) = (tree.items.len(), tree.remarks.len());
         let last = self.last.replace(Mark { offset, line, list, passed: tree.passed, items, remarks })?;
         let is_one_member = (last.list, last.passed, last.remarks) == (list, tree.passed, remarks)
             && last.items < items

@@ -7,7 +7,7 @@ use crate::infer::names;
 use crate::record::{Likeness, cells, likeness};
 use crate::words::decode;
 
-/// No more lists start on one line of YAML. A row with more dashes has blanks.
+/// The most nested lists that start on one line of YAML. A line with more dashes is a row with blanks.
 const DEEPEST_ITEM: usize = 4;
 const DECLARATIONS: &str =
     "import export const let var val class package public pub private static final func function fun return";
@@ -23,7 +23,7 @@ fn has_any(line: &[u8], bytes: &[u8]) -> bool {
     line.iter().any(|byte| bytes.contains(byte))
 }
 
-/// Whether it is much of a grid, and no comment.
+/// Whether it resembles at least part of a grid, and is not a comment.
 pub(super) fn is_grid(line: &[u8]) -> bool {
     let resembles = |&size: &Size| likeness(line, size) >= Likeness::Part;
     line.len() >= Size::Four.cells()
@@ -78,9 +78,8 @@ pub(super) fn is_yaml<'a>(line: &'a [u8]) -> bool {
     }
     // An item may be the first of a list within it, down to the cell of a grid in a pair.
     let inner = |item: &'a [u8]| Some(item[1..].trim_ascii()).filter(|inner| yaml::is_item(inner));
-    let item =
-        std::iter::successors(Some(line), |item| inner(item)).take(DEEPEST_ITEM).last().unwrap_or(line)[1..]
-            .trim_ascii();
+    let innermost = std::iter::successors(Some(line), |item| inner(item)).take(DEEPEST_ITEM).last();
+    let item = innermost.unwrap_or(line)[1..].trim_ascii();
     let first_word = item.split(|&byte| byte == b' ').next().unwrap_or_default();
     yaml::key_of(item).is_some()
         || matches!(item, [b'"' | b'\'' | b'[' | b'{', ..] | [b'0'..=b'9'])

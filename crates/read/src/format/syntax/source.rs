@@ -15,12 +15,12 @@ pub struct Source<'a> {
     reader: Option<Box<dyn Read + 'a>>,
     buffer: Vec<u8>,
     at: usize,
-    /// Where the buffer starts in the document, unless the text is not there as it is here.
+    /// Where the buffer starts in the document. It is `None` for an excerpt that was written with escapes.
     base: Option<u64>,
     /// Whether it is only a string or a block within another text.
     pub is_excerpt: bool,
-    /// Whether what is not UTF-8 is replaced, byte for byte.
-    pub is_unicode: bool,
+    /// Whether each byte that is not UTF-8 is replaced with a `?`.
+    pub replaces_invalid_utf8: bool,
     /// The line of the next byte.
     pub line: u64,
 }
@@ -33,7 +33,7 @@ impl<'a> Source<'a> {
             at: 0,
             base: Some(0),
             is_excerpt: false,
-            is_unicode: false,
+            replaces_invalid_utf8: false,
             line: 1,
         }
     }
@@ -87,14 +87,14 @@ impl<'a> Source<'a> {
                 self.buffer[at - 1] = b'\n';
             }
         }
-        if self.is_unicode {
-            self.replace_what_is_not_unicode(unchecked);
+        if self.replaces_invalid_utf8 {
+            self.replace_invalid_utf8(unchecked);
         }
         Ok(())
     }
 
     /// The last character may be cut, and is then looked at again with the next bytes.
-    fn replace_what_is_not_unicode(&mut self, from: usize) {
+    fn replace_invalid_utf8(&mut self, from: usize) {
         let mut at = self.buffer[..from.saturating_sub(char::MAX.len_utf8())]
             .iter()
             .rposition(|byte| byte & 0xc0 != 0x80)
@@ -102,7 +102,9 @@ impl<'a> Source<'a> {
         let end = self.buffer.len() - if self.reader.is_some() { char::MAX.len_utf8() } else { 0 };
         while at < end {
             at += encoding_rs::Encoding::utf8_valid_up_to(&self.buffer[at..]);
-            self.buffer[..end].get_mut(at).into_iter().for_each(|byte| *byte = b'?');
+            if at < end {
+                self.buffer[at] = b'?';
+            }
         }
     }
 
@@ -173,6 +175,8 @@ impl BufRead for Source<'_> {
 
 impl Read for Source<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.fill_buf()?.read(buffer).inspect(|&len| self.consume(len))
+        let len = self.fill_buf()?.read(buffer)?;
+        self.consume(len);
+        Ok(len)
     }
 }

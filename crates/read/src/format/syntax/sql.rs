@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use super::events::{COMMENTS, Events};
+use super::signs::starts_with;
 use super::source::Source;
 use super::tokens::{Dialect, Token, Tokens};
 use crate::document::{At, Frame, Kind, Name};
@@ -22,9 +23,7 @@ const OTHER_STATEMENTS: &str = "statements that add no rows";
 
 /// Whether a trimmed line starts a statement of a dump.
 pub(super) fn is_statement(line: &[u8]) -> bool {
-    let has =
-        |start: &str| line.get(..start.len()).is_some_and(|own| own.eq_ignore_ascii_case(start.as_bytes()));
-    STARTS.into_iter().any(has) && (line.contains(&b'(') || line.to_ascii_uppercase().ends_with(b"VALUES"))
+    starts_with(line, &STARTS) && (line.contains(&b'(') || line.to_ascii_uppercase().ends_with(b"VALUES"))
 }
 
 /// Whether a backslash escapes in the strings of a dump. Only the dumps of PostgreSQL and SQLite say that it does not.
@@ -36,8 +35,9 @@ pub(super) fn dialect(start: &[u8]) -> Syntax {
 }
 
 pub(super) fn scan(source: &mut Source<'_>, dialect: Dialect, events: &mut Events<'_>) -> Result<()> {
-    let (tables, table, columns) = Default::default();
-    let mut scanner = Scanner { tokens: Tokens::new(source, dialect), events, tables, table, columns };
+    let tokens = Tokens::new(source, dialect);
+    let mut scanner =
+        Scanner { tokens, events, tables: HashMap::new(), table: Vec::new(), columns: Vec::new() };
     while scanner.events.is_wanted() && scanner.statement()? {
         scanner.events.between_members(scanner.tokens.source)?;
     }
@@ -60,7 +60,7 @@ impl Scanner<'_, '_, '_> {
             match self.tokens.next()? {
                 Token::Comment => {
                     self.events.remark(COMMENTS, &self.tokens.text);
-                    self.events.pause()?;
+                    self.events.hand_on_if_long()?;
                 }
                 Token::Mark(b'\n') => {}
                 token => return Ok(token),
@@ -83,11 +83,16 @@ impl Scanner<'_, '_, '_> {
 
     /// Reads one statement, and says whether the text goes on.
     fn statement(&mut self) -> Result<bool> {
-        let (mut expects_table, mut has_columns, mut is_creating, mut is_copying) =
-            (false, false, false, false);
-        let (mut is_inserting, mut token) = (false, self.next()?);
+        let mut token = self.next()?;
         let may_insert = token == Token::Word && self.is_start_of(&["insert", "replace"]);
-        let (start, line, mut has_other_source) = (self.tokens.range.start, self.tokens.line, false);
+        let (start, line) = (self.tokens.range.start, self.tokens.line);
+        let mut is_creating = false;
+        let mut is_inserting = false;
+        let mut is_copying = false;
+        let mut expects_table = false;
+        let mut has_columns = false;
+        // Whether the rows of an `INSERT` come from a query or the like, so that it needs no `VALUES`.
+        let mut has_other_source = false;
         self.table.clear();
         loop {
             match token {
@@ -241,12 +246,8 @@ impl Scanner<'_, '_, '_> {
             for (nth, field) in row.split(|&byte| byte == b'\t').enumerate() {
                 let name = self.columns.get(nth).map_or(Name::NONE, |column| Name::tag(column));
                 let kind = if field == br"\N" { Kind::Null } else { Kind::Text };
-                self.events.value(
-                    name,
-                    kind,
-                    &unescaped(field),
-                    At::new(line, start..start + field.len() as u64),
-                )?;
+                let at = At::new(line, start..start + field.len() as u64);
+                self.events.value(name, kind, &unescaped(field), at)?;
                 start += field.len() as u64 + 1;
             }
             self.events.leave_after_members()?;

@@ -37,8 +37,8 @@ fn lines(text: &[u8]) -> impl Iterator<Item = &[u8]> {
 
 impl<'a> Start<'a> {
     pub fn of(text: &'a [u8]) -> Start<'a> {
-        let (mut start, mut rows) =
-            (Start { text: text.trim_ascii_start(), opening: Vec::new(), has_grid: false }, 0);
+        let mut start = Start { text: text.trim_ascii_start(), opening: Vec::new(), has_grid: false };
+        let mut rows = 0;
         for line in lines(text) {
             start.opening.push(line);
             rows += usize::from(markdown::is_bare_row(line));
@@ -83,7 +83,7 @@ impl<'a> Start<'a> {
         found.into_iter().map(|(_, syntax)| syntax).collect()
     }
 
-    /// The syntaxes to try. An option leaves all open if the text shows no sign.
+    /// The syntaxes to try. If the text shows no sign of any, `--format` has asked for one, and the common ones are tried.
     pub fn possible(&self, hints: &Hints) -> Result<Vec<Syntax>> {
         if let Some(pinned) = hints.layout.as_ref().and_then(|layout| layout.syntax) {
             return Ok(vec![pinned]);
@@ -95,7 +95,9 @@ impl<'a> Start<'a> {
             (_, Some(Format::Xml)) => Ok(vec![Syntax::Xml]),
             (_, None) if is_noise => bail!("{BINARY_DATA}"),
             (_, None) if is_page => {
-                bail!("this is a web page, as a failed download leaves; --format embedded reads its scripts")
+                bail!(
+                    "this is a web page, perhaps from a failed download; if its scripts hold the grids, --format embedded reads them"
+                )
             }
             (found, _) if found.is_empty() || is_page => {
                 Ok(vec![self.dialect(), Syntax::Markdown, Syntax::Yaml])
@@ -133,11 +135,9 @@ impl<'a> Start<'a> {
                 .filter(|_| !line.starts_with(b"\""))
                 .map(|(key, _)| names::family(&decode(key)))
         };
-        let Some((own, above)) =
-            self.opening.split_last().and_then(|(last, above)| Some((key(last)?, above.last())))
-        else {
-            return false;
-        };
+        let Some((last, earlier)) = self.opening.split_last() else { return false };
+        let Some(own) = key(last) else { return false };
+        let above = earlier.last();
         let below = lines(self.text).nth(self.opening.len());
         let is_other_role =
             |other: String| other != own && (names::KNOWN.is_in(&own) || names::KNOWN.is_in(&other));

@@ -150,7 +150,7 @@ fn word_len(text: &[u8]) -> usize {
     text.iter().enumerate().take_while(|&item| is_in_word(item)).count()
 }
 
-/// A comment that starts `text`, and its length unless it never ends.
+/// Copies the comment that starts `text` to `out`. Gives its token, and its length unless it never ends.
 fn comment(text: &[u8], end: &[u8], out: &mut Vec<u8>) -> (Token, Option<usize>) {
     let found = memchr::memmem::find(&text[1..], end).map(|at| at + 1);
     let len = if end == b"\n" { found.or(Some(text.len())) } else { found.map(|at| at + end.len()) };
@@ -203,12 +203,9 @@ fn string(text: &[u8], dialect: Dialect, out: &mut Vec<u8>) -> (Token, Option<us
     let escape = if dialect == Dialect::Sql { quote } else { b'\\' };
     let quotes = if !is_sql && quote != b'`' && text.starts_with(&[quote; 3]) { 3 } else { 1 };
     let is_one_line = quotes == 1 && quote != b'`' && !is_sql;
+    let stops = [quote, escape, if is_one_line { b'\n' } else { quote }];
     let mut at = quotes;
-    while let Some(found) = find_any(
-        text,
-        at..text.len().min(MAX_RECORD),
-        [quote, escape, if is_one_line { b'\n' } else { quote }],
-    ) {
+    while let Some(found) = find_any(text, at..text.len().min(MAX_RECORD), stops) {
         out.extend_from_slice(&text[at..found]);
         at = match text[found..] {
             [b'\n', ..] => {
@@ -242,7 +239,7 @@ fn string(text: &[u8], dialect: Dialect, out: &mut Vec<u8>) -> (Token, Option<us
     (Token::String, None)
 }
 
-/// Where the text of a string starts, if it stands between its quotes as it is.
+/// Where the text of a string starts, if it is written verbatim between single or triple quotes.
 #[inline]
 pub(super) fn verbatim(text: &[u8], string: Range<u64>) -> Option<u64> {
     let quotes = (string.end - string.start).checked_sub(text.len() as u64)?;

@@ -22,7 +22,7 @@ const CDATA_START: u64 = "<![CDATA[".len() as u64;
 
 pub(super) fn scan(source: &mut Source<'_>, events: &mut Events<'_>) -> Result<()> {
     // Grids are ASCII, so it does no harm that the accents of another encoding are lost.
-    source.is_unicode = true;
+    source.replaces_invalid_utf8 = true;
     let mut reader = quick_xml::Reader::from_reader(source.take(0));
     let (mut buffer, mut scanner) = (Vec::new(), Scanner::default());
     // The bytes that the parser has not seen.
@@ -30,7 +30,8 @@ pub(super) fn scan(source: &mut Source<'_>, events: &mut Events<'_>) -> Result<(
     while events.is_wanted() {
         // The parser holds a whole tag or text, so each gets no more than a record may have.
         reader.get_mut().set_limit(MAX_RECORD as u64);
-        let (line, start) = (reader.get_ref().get_ref().line, reader.buffer_position() + passed_over);
+        let line = reader.get_ref().get_ref().line;
+        let start = reader.buffer_position() + passed_over;
         let event = reader.read_event_into(&mut buffer);
         if reader.get_ref().limit() == 0 || scanner.text.len() > MAX_RECORD {
             bail!("line {line}: an XML element is longer than the limit of 1 MiB");
@@ -63,7 +64,7 @@ struct Scanner {
     /// An element that has had only text so far, and its name. If it ends so, it is a value and no frame.
     leaf: Option<At>,
     name: Vec<u8>,
-    /// The text since the last tag, where that stands, and whether it stands there as it is here.
+    /// The text since the last tag, its position, and whether it is written there verbatim.
     text: Vec<u8>,
     text_at: At,
     is_verbatim: bool,
@@ -89,7 +90,7 @@ impl Scanner {
             }
             Event::Comment(text) => {
                 events.remark(COMMENTS, text.as_bytes());
-                events.pause()?;
+                events.hand_on_if_long()?;
             }
             Event::DocType(text) => events.remark(DECLARATIONS, text.as_bytes()),
             Event::PI(text) => events.remark(DECLARATIONS, text.as_bytes()),
@@ -166,8 +167,9 @@ impl Scanner {
             self.key = Some((passage.text.trim_ascii().to_vec(), at));
         } else {
             // An entry of a map may have a puzzle for its key.
-            let own = Some(Name::key(&self.name)).filter(|&own| events.is_grid(own));
-            passage::add(own.unwrap_or(Name::tag(&self.name)), passage, at, events)?;
+            let key = Name::key(&self.name);
+            let name = if events.is_grid(key) { key } else { Name::tag(&self.name) };
+            passage::add(name, passage, at, events)?;
         }
         self.text.clear();
         Ok(())
@@ -184,7 +186,9 @@ impl Scanner {
 
     /// Adds the text that stands beside elements or attributes.
     fn end_text(&mut self, events: &mut Events<'_>) -> Result<()> {
-        self.passage().map_or(Ok(()), |(passage, at)| passage::add(Name::NONE, passage, at, events))?;
+        if let Some((passage, at)) = self.passage() {
+            passage::add(Name::NONE, passage, at, events)?;
+        }
         self.text.clear();
         Ok(())
     }

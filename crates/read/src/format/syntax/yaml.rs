@@ -3,7 +3,7 @@
 use base64::prelude::{BASE64_STANDARD, Engine as _};
 
 use super::code;
-use super::events::{COMMENTS, Events, OUTSIDE};
+use super::events::{COMMENTS, Events, PROSE};
 use super::passage::{self, Passage};
 use super::source::Source;
 use crate::document::{At, Frame, Kind, Name};
@@ -18,9 +18,17 @@ const NO_BREAK_SPACE: &[u8] = "\u{a0}".as_bytes();
 
 pub(super) fn scan(source: &mut Source<'_>, events: &mut Events<'_>) -> Result<()> {
     events.enter(Frame::Data, Name::NONE, At::line(1))?;
-    let (levels, key, text, line) = Default::default();
-    let mut scanner =
-        Scanner { source, events, levels, key, text, line, is_document_empty: true, start: 0, end: 0 };
+    let mut scanner = Scanner {
+        source,
+        events,
+        levels: Vec::new(),
+        is_document_empty: true,
+        start: 0,
+        end: 0,
+        key: Vec::new(),
+        text: Vec::new(),
+        line: Vec::new(),
+    };
     while scanner.events.is_wanted() && scanner.next_line()? {}
     Ok(())
 }
@@ -88,11 +96,13 @@ fn skip_comments(text: &[u8], first_line: u64, events: &mut Events<'_>) -> Resul
     for (number, line) in (first_line..).zip(text.split(|&byte| byte == b'\n')) {
         let (stray, comment) = line.split_at(comment_in(line).unwrap_or(line.len()));
         if holds_grid(stray, events.spelling.size) {
-            bail!("line {number}: the YAML is broken: a grid stands after the end of a value");
+            bail!(
+                "line {number}: the YAML is broken: a grid stands after the end of a value; check the indents and the quotes"
+            );
         }
         events.remark(COMMENTS, comment);
     }
-    events.pause()
+    events.hand_on_if_long()
 }
 
 impl Scanner<'_, '_, '_> {
@@ -146,7 +156,7 @@ impl Scanner<'_, '_, '_> {
         let (key, len) = key_of(ahead).unwrap_or_default();
         if len == 0 && indent == 0 && !matches!(ahead, [b'[' | b'{', ..]) {
             self.source.read_line(&mut self.line)?;
-            self.events.remark(OUTSIDE, &self.line);
+            self.events.remark(PROSE, &self.line);
             return Ok(true);
         }
         if let Some(level) = self.levels.last_mut() {
@@ -208,15 +218,13 @@ impl Scanner<'_, '_, '_> {
         let style = self.source.ahead()?.first().copied().unwrap_or(b'\n');
         match style {
             b'[' | b'{' => {
-                return code::scan_value(self.source, (&self.key, self.start), self.events)
+                return code::scan_value(self.source, &self.key, self.start, self.events)
                     .and_then(|()| self.skip_line());
             }
             b'\r' | b'\n' | b'#' => {
                 let key = std::mem::take(&mut self.key);
-                self.enter(
-                    Level { indent, is_item, has_keys: false },
-                    if is_item { Name::NONE } else { Name::key(&key) },
-                )?;
+                let name = if is_item { Name::NONE } else { Name::key(&key) };
+                self.enter(Level { indent, is_item, has_keys: false }, name)?;
                 return self.skip_line();
             }
             b'|' | b'>' => {
@@ -247,10 +255,8 @@ impl Scanner<'_, '_, '_> {
                 (text.trim_ascii(), self.text.len() - text.trim_ascii_end().len())
             }
         };
-        let (name, at) = (
-            Name::key(&self.key),
-            At { start: self.start, ..At::new(number, offset..self.end - after as u64) },
-        );
+        let name = Name::key(&self.key);
+        let at = At { start: self.start, ..At::new(number, offset..self.end - after as u64) };
         if text == b"~" || Kind::of_word(text) == Kind::Null {
             return self.events.value(name, Kind::Null, b"", at);
         }
@@ -294,13 +300,13 @@ impl Scanner<'_, '_, '_> {
             if !self.line.trim_ascii().is_empty() {
                 self.end = offset + self.line.trim_ascii_end().len() as u64;
             }
-            self.text.extend(
-                (!is_block)
-                    .then_some(b'\n')
-                    .iter()
-                    .chain(self.line.trim_ascii())
-                    .chain(&is_block.then_some(b'\n')),
-            );
+            if !is_block {
+                self.text.push(b'\n');
+            }
+            self.text.extend_from_slice(self.line.trim_ascii());
+            if is_block {
+                self.text.push(b'\n');
+            }
             if self.text.len() > MAX_RECORD {
                 bail!("line {first_line}: a value is longer than the limit of 1 MiB");
             }
@@ -310,7 +316,8 @@ impl Scanner<'_, '_, '_> {
 
 /// What a quoted value says and what follows it, unless it is never closed.
 fn unquoted(text: &[u8]) -> Option<(Vec<u8>, &[u8])> {
-    let ((&quote, mut rest), mut plain) = (text.split_first()?, Vec::new());
+    let (&quote, mut rest) = text.split_first()?;
+    let mut plain = Vec::new();
     loop {
         let len = memchr::memchr3(quote, b'\\', b'\n', rest)?;
         plain.extend_from_slice(&rest[..len]);
