@@ -56,7 +56,7 @@ pub(super) fn recognise(head: &Head<'_>, hints: &Hints) -> AsBlocks {
 
 /// The number on the first line, unless it is the size or other grids are numbered too.
 pub(super) fn announced(head: &Head<'_>, size: Size) -> Option<u64> {
-    if let (1.., numbers) = opening(head) {
+    if let Some(Opening { numbers, .. }) = opening(head) {
         return preamble::announced(&numbers, size);
     }
     let is_short = |line: &&SampledLine<'_>| line.text.len() < size.side();
@@ -66,8 +66,14 @@ pub(super) fn announced(head: &Head<'_>, size: Size) -> Option<u64> {
     (numbers == 1 && first > size.side() as u64).then_some(first)
 }
 
-/// How many lines at the start give the count and the size, and their numbers. One number alone does not.
-fn opening(head: &Head<'_>) -> (usize, Vec<u64>) {
+/// The lines at the start that give the count and the size of the grids.
+struct Opening {
+    lines: usize,
+    numbers: Vec<u64>,
+}
+
+/// One number alone is no opening.
+fn opening(head: &Head<'_>) -> Option<Opening> {
     let lines: Vec<Vec<u64>> = head
         .content
         .iter()
@@ -77,11 +83,8 @@ fn opening(head: &Head<'_>) -> (usize, Vec<u64>) {
         .collect();
     let numbers = lines.concat();
     let has_size = numbers.iter().any(|&number| number <= Size::Sixteen.side() as u64);
-    if lines.len() <= MAX_OPENING_LINES && numbers.len() > 1 && has_size {
-        (lines.len(), numbers)
-    } else {
-        (0, Vec::new())
-    }
+    let is_opening = lines.len() <= MAX_OPENING_LINES && numbers.len() > 1 && has_size;
+    is_opening.then_some(Opening { lines: lines.len(), numbers })
 }
 
 /// Every style that the lines leave open. On a tie, the later one is likelier.
@@ -92,7 +95,7 @@ fn styles(head: &Head<'_>, lines: &[&[u8]], hints: &Hints) -> Vec<Style> {
         |line: &[u8]| line.iter().any(if is_lettered { u8::is_ascii_alphabetic } else { u8::is_ascii_digit });
     let has = |applies: &dyn Fn(&[u8]) -> bool| lines.iter().any(|line| applies(line));
     // A choice is tried both ways only if the lines give a reason for it.
-    let maybe = |is_open: bool| [true, false].into_iter().filter(move |&choice| is_open || !choice);
+    let choices = |is_open: bool| [true, false].into_iter().filter(move |&choice| is_open || !choice);
     let has_inner_empty = |line: &[u8]| {
         let mut fields = line.split(|byte| b",;\t".contains(byte)).rev().skip(1);
         has_digit(line) && fields.any(|field| cells::bare(field).is_empty())
@@ -100,16 +103,16 @@ fn styles(head: &Head<'_>, lines: &[&[u8]], hints: &Hints) -> Vec<Style> {
     let has_empty_cells = has(&has_inner_empty);
     let is_numbered = head.content.first().is_some_and(|line| preamble::is_numbering(line.text));
 
-    let (opening_lines, _) = opening(head);
+    let opening_lines = opening(head).map_or(0, |opening| opening.lines);
     let asked_size = hints.size.or((hints.alphabet == Some(Alphabet::Hex)).then_some(Size::Sixteen));
     let sizes = rare_sizes().chain(COMMON_SIZES);
     let mut styles = Vec::new();
     for size in sizes.filter(|&size| asked_size.is_none_or(|asked| asked == size)) {
         let spelling =
             Spelling { size, alphabet: hints.alphabet.unwrap_or_else(|| alphabet_of_rows(lines, size)) };
-        for has_dash_rows in maybe(has(&|line| line.contains(&b'-') && has_digit(line))) {
-            for has_delimiter_gaps in maybe(has(&is_bare_delimiters)) {
-                let headers = maybe(is_numbered).map(|guess| hints.header.unwrap_or(guess));
+        for has_dash_rows in choices(has(&|line| line.contains(&b'-') && has_digit(line))) {
+            for has_delimiter_gaps in choices(has(&is_bare_delimiters)) {
+                let headers = choices(is_numbered).map(|guess| hints.header.unwrap_or(guess));
                 styles.extend(headers.map(|has_header| Style {
                     spelling,
                     has_dash_rows,
@@ -140,7 +143,8 @@ struct StyleTrial {
 
 impl StyleTrial {
     fn of(style: Style, lines: &[&[u8]]) -> StyleTrial {
-        let (mut trial, mut rows, mut gaps) = (StyleTrial::default(), 0, 0);
+        let mut trial = StyleTrial::default();
+        let (mut rows, mut gaps) = (0, 0);
         let mut take = |records: &Records<'_>| {
             for (index, verdict) in records.puzzles.verdicts.iter().enumerate() {
                 trial.are_whole.push(!verdict.is_malformed());
@@ -183,6 +187,7 @@ impl StyleTrial {
 
     /// Whole grids count first. A gap counts twice, since taken for a row it would fill a grid as well.
     fn rank(&self) -> (usize, usize) {
-        ((self.whole_rows + 2 * self.gaps).saturating_sub(self.malformed.min(self.whole_rows / 2)), self.rows)
+        let penalty = self.malformed.min(self.whole_rows / 2);
+        ((self.whole_rows + 2 * self.gaps).saturating_sub(penalty), self.rows)
     }
 }

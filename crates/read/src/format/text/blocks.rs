@@ -27,7 +27,10 @@ pub(super) fn parse(
     newline: Newline,
     assembler: &mut Assembler<'_>,
 ) -> Result<()> {
-    let (mut reader, mut scratch, mut unended) = (BlockReader::new(style), Vec::new(), Vec::new());
+    let mut reader = BlockReader::new(style);
+    let mut scratch = Vec::new();
+    // The last line, if it has no line end.
+    let mut unended = Vec::new();
     // The drawing of some earlier grid, and how many grids were read without one since the last that had it.
     let (mut drawing, mut misses) = (None::<Drawing>, 0u64);
     for chunk in chunks {
@@ -67,7 +70,9 @@ pub(super) fn parse(
     // What is left of a row belongs to a grid that is short of rows, if there is one.
     let lost = reader.titles.meet_end(&unended, &style).filter(|_| reader.held.rows == 0);
     reader.finish(assembler);
-    lost.into_iter().for_each(|lost| lost.report(assembler));
+    if let Some(lost) = lost {
+        lost.report(assembler);
+    }
     Ok(())
 }
 
@@ -99,7 +104,7 @@ impl Block {
             (_, Some(damage)) => assembler.ruined(position, damage, &self.cells),
             (rows, None) if rows == side => assembler.gathered(position, &self.cells),
             (rows, None) => {
-                let why = format!("the grid has {} of {side}", counted(rows as u64, "row"));
+                let why = format!("the grid has {} instead of {side}", counted(rows as u64, "row"));
                 assembler.ruined(position, why, &self.cells);
             }
         }
@@ -142,14 +147,13 @@ pub(super) struct BlockReader {
 
 impl BlockReader {
     pub fn new(style: Style) -> BlockReader {
-        let (held, run, whole) = Default::default();
         BlockReader {
             style,
             line: 0,
-            held,
+            held: Block::default(),
             joint: Joint::Break,
-            run,
-            whole,
+            run: Block::default(),
+            whole: Block::default(),
             has_adjoining_grids: false,
             has_parted_grids: false,
             has_just_ended: false,
@@ -312,9 +316,7 @@ impl BlockReader {
         let (rows, ruined_line) = match mem::replace(&mut self.joint, next) {
             _ if self.held.rows == 0 => (usize::MAX, None),
             Joint::Comments => (rows, None),
-            Joint::Gap(line) => {
-                (rows, Some(line).filter(|_| !self.held.rows.is_multiple_of(size.box_height())))
-            }
+            Joint::Gap(line) => (rows, (!self.held.rows.is_multiple_of(size.box_height())).then_some(line)),
             Joint::Title(line) if rows + 1 == size.side() => (rows + 1, Some(line)),
             Joint::Title(_) | Joint::Break => (usize::MAX, None),
         };

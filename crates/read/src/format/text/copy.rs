@@ -47,7 +47,9 @@ pub(super) fn write(
     };
     copier.out.write_all(&form.encode(form.mark()))?;
 
-    let (mut edits, mut number, mut scratch) = (Edits::new(part.selection), 0, Vec::new());
+    let mut edits = Edits::new(part.selection);
+    let mut number = 0;
+    let mut scratch = Vec::new();
     for chunk in Splitter::new(feed, newline, None, Pace::PLAIN) {
         copying.watch.check()?;
         chunk?.with_bytes(&mut scratch, |text| {
@@ -58,9 +60,13 @@ pub(super) fn write(
         })??;
     }
     copier.end_record(true)?;
-    copying.warnings.extend(copier.is_in_doubt.then(|| {
-        format!("{}: words stand above the first grid and below the last; those between go with the grid below them", part.origin)
-    }));
+    if copier.is_in_doubt {
+        copying.warnings.push(format!(
+            "{}: there is text both above the first grid and below the last, so it is unclear which grid the text \
+             between two grids belongs to; it is kept or dropped with the grid below it",
+            part.origin
+        ));
+    }
     edits.finish()
 }
 
@@ -193,10 +199,8 @@ impl Copier<'_> {
         }
         let rest = if is_last { mem::take(&mut self.lines) } else { Vec::new() };
         self.is_in_doubt = self.titles > 0 && rest.iter().any(Line::is_title);
-        own[..if is_cut { section } else { own.len() }]
-            .iter()
-            .chain(&rest)
-            .try_for_each(|line| self.write(&line.text))
+        let kept = if is_cut { &own[..section] } else { &own[..] };
+        kept.iter().chain(&rest).try_for_each(|line| self.write(&line.text))
     }
 
     /// How many of the lines above a grid head a section.
@@ -214,8 +218,8 @@ impl Copier<'_> {
         let alike = opening.iter().rev().zip(self.lines.iter().rev().take(heading));
         let own = alike.take_while(|(first, second)| first.kind == second.kind).count();
         let own = opening.split_off(opening.len() - own);
-        let (opening, selection): (Vec<u8>, _) =
-            (opening.into_iter().flat_map(|line| line.text).collect(), self.part.selection);
+        let opening: Vec<u8> = opening.into_iter().flat_map(|line| line.text).collect();
+        let selection = self.part.selection;
         let count = self.part.reading.announced.filter(|&count| count == selection.len);
         self.write(&count.map(|count| recounted(&opening, count, selection.kept())).unwrap_or(opening))?;
         own.iter().filter(|_| !is_cut).try_for_each(|line| self.write(&line.text))
@@ -228,21 +232,16 @@ impl Copier<'_> {
             let rows = &lines[..=lines.iter().rposition(Line::has_cells)?];
             let text: Vec<u8> = rows.iter().flat_map(|line| &line.text).copied().collect();
             // A remark may follow a grid on its line.
-            let grid = Some(first_token(&text).0).filter(|grid| grid.len() == spelling.size.cells());
-            let grid = grid.unwrap_or(&text);
+            let (token, _) = first_token(&text);
+            let grid = if token.len() == spelling.size.cells() { token } else { &text };
             let is_sound = rows.iter().all(|line| {
                 matches!(line.kind, LineKind::Row | LineKind::Grid | LineKind::Rule | LineKind::Gap)
             });
             // A stray character among the cells must not survive.
             let reads_back =
                 |new: &Vec<u8>| self.style.is_some() || cells::grid(new, spelling).as_ref() == Some(solution);
-            Some(
-                [
-                    &stamp(grid, solution, spelling).filter(|new| is_sound && reads_back(new))?,
-                    &text[grid.len()..],
-                ]
-                .concat(),
-            )
+            let new = stamp(grid, solution, spelling).filter(|new| is_sound && reads_back(new))?;
+            Some([&new, &text[grid.len()..]].concat())
         };
         let plain = || {
             let (cells, end) = (symbols(solution, spelling), &puzzle[0].text[puzzle[0].content().len()..]);
@@ -268,7 +267,8 @@ fn own_lines(between: &[Line]) -> usize {
 
 /// The lines above the data, with another number of records in the one that announces it.
 pub fn recounted(opening: &[u8], old: u64, new: u64) -> Vec<u8> {
-    let (old, new, mut words) = (old.to_string(), new.to_string(), Vec::new());
+    let (old, new) = (old.to_string(), new.to_string());
+    let mut words = Vec::new();
     let may_count =
         |text: &[u8]| text.first().is_some_and(u8::is_ascii_digit) || count_in_title(text).is_some();
     for line in opening.split_inclusive(|byte| b"\r\n".contains(byte)) {

@@ -19,14 +19,15 @@ pub(super) struct Delimited {
 
 impl ChunkParser for Delimited {
     fn parse(&self, text: &[u8], assembler: &mut Assembler<'_>) {
-        let (delimiter, schema, mut fields) =
-            (self.columns.dialect.delimiter, assembler.schema(), Vec::new());
+        let delimiter = self.columns.dialect.delimiter;
+        let schema = assembler.schema();
+        let mut fields = Vec::new();
         if let Some(column) = schema.id {
             let dialect = self.columns.dialect;
             assembler.defer_ids(Box::new(move |_, record, id| dialect.write_field(record, column, id)));
         }
-        let (quick, spread) =
-            (Quick::for_columns(delimiter, schema), Spread::new(delimiter, self.columns.width, schema));
+        let quick = Quick::for_columns(delimiter, schema);
+        let spread = Spread::new(delimiter, self.columns.width, schema);
         self.scanner.scan(
             text,
             assembler,
@@ -49,7 +50,9 @@ impl ChunkParser for Delimited {
             // A short row gets the fields that it lacks.
             let field = fields.get(column).cloned().unwrap_or(end..end);
             out.extend_from_slice(&record[done..field.start]);
-            out.extend((column >= fields.len()).then_some(dialect.delimiter));
+            if column >= fields.len() {
+                out.push(dialect.delimiter);
+            }
             let is_quoted = column < fields.len() && record[..field.start].ends_with(b"\"");
             match repair.column_text(schema, column, &record[field.clone()]) {
                 Some(text) if !is_quoted && text.iter().any(is_special) => {
@@ -89,7 +92,8 @@ impl Columns {
         let Some(first) = self.dialect.first_field(line.content()) else {
             return assembler.skip(line.position(), Skip::Comment, line.content());
         };
-        let (text, schema, start) = (line.text, assembler.schema(), line.start + first);
+        let (text, start) = (line.text, line.start + first);
+        let schema = assembler.schema();
         let ending = self.dialect.split(text, start, line.end.clone(), fields);
         (line.end, line.extra_lines) = (ending.line_end, ending.extra_lines);
         let (content, position) = (&text[start..line.end.start], line.position());
@@ -102,7 +106,7 @@ impl Columns {
             match moved_column(schema, field).filter(|_| why == Skip::Header) {
                 Some(name) => {
                     let why = format!(
-                        "the header comes again with {name} in another column; audit the parts apart"
+                        "the header is repeated with {name} in another column; split the file here, and audit each part"
                     );
                     assembler.ruined(position, why, content);
                 }
@@ -113,11 +117,8 @@ impl Columns {
         } else if ending.has_unclosed_quote {
             assembler.ruined(position, "a quote is opened and never closed", content);
         } else if self.dialect.grid_place == GridPlace::Cells && !self.has_width(text, fields) {
-            assembler.ruined(
-                position,
-                format!("expected {} columns, found {}", self.width, fields.len()),
-                content,
-            );
+            let why = format!("expected {} columns, found {}", self.width, fields.len());
+            assembler.ruined(position, why, content);
         } else if self.has_second_grid(text, fields, schema) {
             assembler.ruined(position, SECOND_GRID, content);
         } else if !assembler.carried_columns().is_empty()

@@ -214,7 +214,7 @@ fn lone_quote(text: &[u8]) -> Option<usize> {
     }
 }
 
-/// The text of a field, in which each quote is doubled.
+/// The text of a field, with one quote for each that is doubled.
 pub(super) fn with_single_quotes(field: &[u8]) -> impl Iterator<Item = u8> {
     field.chunk_by(|&a, &b| a == b'"' && b == b'"').flat_map(|run| &run[..run.len().div_ceil(2)]).copied()
 }

@@ -13,7 +13,7 @@ use crate::search::is_digits_and_dots;
 pub(super) struct Drawing {
     /// From the start of the first row to the end of the last, with zeros for the cells.
     text: Vec<u8>,
-    /// All ones for each byte of it that is no cell.
+    /// A mask for `text`: 0 for a cell, and all ones for any other byte.
     is_fixed: Vec<u8>,
     /// Where each cell is.
     places: [u16; 81],
@@ -42,8 +42,9 @@ impl Drawing {
                 return None;
             }
         }
-        let (places, mut text, mut is_fixed) =
-            (<[u16; 81]>::try_from(places).ok()?, text.to_vec(), vec![u8::MAX; text.len()]);
+        let places = <[u16; 81]>::try_from(places).ok()?;
+        let mut text = text.to_vec();
+        let mut is_fixed = vec![u8::MAX; text.len()];
         for place in places.map(usize::from) {
             (text[place], is_fixed[place]) = (0, 0);
         }

@@ -38,7 +38,9 @@ impl<'a> Head<'a> {
     /// The sample in `bytes`, which were read for the `nth` of [`SAMPLE_BYTES`].
     pub fn of(bytes: &'a [u8], nth: usize) -> Head<'a> {
         let (newline, is_whole) = (Newline::of(bytes), bytes.len() < SAMPLE_BYTES[nth]);
-        let (mut content, mut comment_above, mut len) = (Vec::new(), None, 0);
+        let mut content = Vec::new();
+        let mut comment_above = None;
+        let mut len = 0;
         for (start, end) in newline.lines(bytes) {
             let may_go_on = end.end == bytes.len() && !is_whole && end.start - start <= MAX_RECORD;
             if content.len() == SAMPLE_ROWS[nth] || may_go_on {
@@ -47,7 +49,9 @@ impl<'a> Head<'a> {
             len = end.end;
             let line = SampledLine { text: cells::trim(&bytes[start..end.start]), start, end };
             if is_comment(line.text) {
-                comment_above = if content.is_empty() { Some(line) } else { comment_above };
+                if content.is_empty() {
+                    comment_above = Some(line);
+                }
             } else if !line.text.is_empty() {
                 content.push(line);
             }

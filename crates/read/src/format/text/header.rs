@@ -107,11 +107,8 @@ impl<'a> Sheet<'a> {
     }
 
     pub fn preamble(&self, head: &Head<'_>) -> Option<Preamble> {
-        Preamble::new(
-            head,
-            &head.content[..self.titles],
-            self.header.as_ref().map(|header| header.span.clone()),
-        )
+        let header = self.header.as_ref().map(|header| header.span.clone());
+        Preamble::new(head, &head.content[..self.titles], header)
     }
 }
 
@@ -189,7 +186,8 @@ impl<'r, 'a> HeaderJudge<'r, 'a> {
     /// Whether a row has what the data has in some column, or nothing above its grids.
     fn could_be_data(&self, row: &SampledRow<'_>) -> bool {
         let is_like_data = |(column, field): (usize, &&[u8])| {
-            let (field, is_number) = (cells::bare(field), cells::number(cells::bare(field)).is_some());
+            let field = cells::bare(field);
+            let is_number = cells::number(field).is_some();
             let others =
                 self.data.iter().filter_map(|other| other.fields.get(column).map(|f| cells::bare(f)));
             let mut others = others.filter(|other| !other.is_empty());
@@ -203,11 +201,12 @@ impl<'r, 'a> HeaderJudge<'r, 'a> {
         let names_grids = |&column: &usize| {
             row.name(column).is_some_and(|name| names::CERTAIN_GRID.is(&name) || names::SOLUTION.is(&name))
         };
-        !preamble::is_numbering(row.text)
-            && (self.delimiter == b' ' || !self.long_columns.iter().any(names_grids))
-            && !is_repeated
-            && ((!is_wide && row.fields.iter().enumerate().any(is_like_data))
-                || (!self.long_columns.is_empty() && self.long_columns.iter().all(is_unnamed)))
+        let heads_grids = || self.delimiter != b' ' && self.long_columns.iter().any(names_grids);
+        if preamble::is_numbering(row.text) || heads_grids() || is_repeated {
+            return false;
+        }
+        (!is_wide && row.fields.iter().enumerate().any(is_like_data))
+            || (!self.long_columns.is_empty() && self.long_columns.iter().all(is_unnamed))
     }
 
     /// Whether a row above the data, which is no header, is a ruined record and not a title.

@@ -84,7 +84,7 @@ pub(super) fn of(head: &Head<'_>, hints: &Hints) -> Result<Option<TextLayout>> {
     match (table, plain) {
         (Some(table), _) => table.layout(head, hints).map(Some),
         (None, Some(plain)) => plain.layout(head, hints).map(Some),
-        (None, None) => bail!("this is text, and not what --format says"),
+        (None, None) => bail!("this file is text, and not in the format that --format names"),
     }
 }
 
@@ -123,8 +123,8 @@ impl AsLines {
             && header.is_some_and(|line| names::SOLUTION.is(&decode(cells::bare(line.text))));
         let spelling = schema.spelling;
         let fill = |line: &[u8]| {
-            Some(Fill::of_text(grid_of(line), spelling))
-                .filter(|&fill| fill != Fill::Ruined || !pairs::is_title(line, spelling.size, true))
+            let fill = Fill::of_text(grid_of(line), spelling);
+            (fill != Fill::Ruined || !pairs::is_title(line, spelling.size, true)).then_some(fill)
         };
         Ok(TextLayout {
             syntax: TextSyntax::Lines { header: header.map(|line| line.text.to_vec()) },
@@ -144,7 +144,8 @@ impl AsLines {
 
 /// The part of a plain line that is its grid.
 fn grid_of(line: &[u8]) -> &[u8] {
-    Some(first_token(line).0).filter(|token| token.len() >= Size::Four.cells()).unwrap_or(line)
+    let (token, _) = first_token(line);
+    if token.len() >= Size::Four.cells() { token } else { line }
 }
 
 /// The sample as delimited text.

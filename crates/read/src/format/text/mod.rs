@@ -133,7 +133,9 @@ impl<'a> LineInput<'a> {
         let mut header = form.mark().to_vec();
         let (above, heading) =
             preamble.as_ref().map_or((0, 0..0), |preamble| (preamble.len, preamble.header.clone()));
-        preamble.iter().for_each(|preamble| preamble.describe(&mut reading));
+        if let Some(preamble) = &preamble {
+            preamble.describe(&mut reading);
+        }
         let (is_plain, size) = (reading.format == Format::Lines, reading.schema.spelling.size);
         let mut has_remarks = false;
         let opening =
@@ -159,9 +161,9 @@ impl<'a> LineInput<'a> {
             let len = feed.peek(0..above).len();
             Ok(Piece::Bytes(feed.take(len), Arc::new(preamble)))
         });
-        let (delimiter, has_bare_cr) = (dialect.map(|dialect| dialect.delimiter), newline == Newline::Any);
+        let has_bare_cr = newline == Newline::Any;
         let parser: Arc<dyn ChunkParser> = Arc::new(parser);
-        reading.delimiter = delimiter;
+        reading.delimiter = dialect.map(|dialect| dialect.delimiter);
         reading.original = Some(Original { form, has_bare_cr, header, opening, parser: Arc::clone(&parser) });
 
         let mut chunks = Splitter::new(feed, newline, dialect, pace);

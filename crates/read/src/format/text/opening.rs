@@ -24,11 +24,16 @@ pub(super) fn read(
     reading: &mut Reading,
     mut part: impl FnMut(usize, &[u8]) -> Part,
 ) -> usize {
-    let (mut len, mut is_above_grids) = (0, true);
-    let (ignored, mut is_above_data) = (&reading.schema.ignored, true);
+    let ignored = &reading.schema.ignored;
+    let mut len = 0;
+    let mut is_above_data = true;
+    let mut is_above_grids = true;
     for (start_of_line, end) in newline.lines(start).take(SAMPLE_ROWS[0]) {
         let line = cells::trim(&start[start_of_line..end.start]);
-        let part = if line.is_empty() { continue } else { part(start_of_line, line) };
+        if line.is_empty() {
+            continue;
+        }
+        let part = part(start_of_line, line);
         is_above_data &= part != Part::Data;
         is_above_grids &= is_above_data && likeness(line, reading.schema.spelling.size) < Likeness::Part;
         len = if is_above_grids { end.end } else { len };

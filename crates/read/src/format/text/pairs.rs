@@ -23,7 +23,9 @@ pub(super) fn pair(Input { mut reading, body }: Input<'_>, length: Length) -> In
     let (own_schema, are_numbered) = (Arc::clone(&reading.schema), reading.has_numbered_pairs);
     let mut schema = Schema { seems_solved: false, ..Schema::clone(&own_schema) };
     schema.bindings.push(Binding::unnamed(Role::Solution, Presence::Required));
-    (reading.schema, reading.original, reading.is_copyable) = (Arc::new(schema), None, true);
+    reading.schema = Arc::new(schema);
+    reading.original = None;
+    reading.is_copyable = true;
     reading.has_solutions_below = true;
     let body = match body {
         Body::Pieces(pieces) => Body::Pieces(Box::new(
@@ -37,7 +39,7 @@ pub(super) fn pair(Input { mut reading, body }: Input<'_>, length: Length) -> In
 /// Finds the lines before which text may be cut.
 pub(super) struct PairStarts {
     pub parser: Arc<dyn ChunkParser>,
-    /// That of the grids before they are paired.
+    /// The schema of the grids before they are paired.
     pub schema: Arc<Schema>,
 }
 
@@ -63,8 +65,8 @@ fn fill_of(verdict: Verdict, size: Size) -> Fill {
 
 fn paired_piece(piece: Piece, schema: Arc<Schema>, are_numbered: bool) -> Piece {
     Piece::Custom(Box::new(move |workspace, take| {
-        let (mut scratch, mut pairs) =
-            (std::mem::take(&mut workspace.bytes), Pairs::new(&schema, are_numbered));
+        let mut scratch = std::mem::take(&mut workspace.bytes);
+        let mut pairs = Pairs::new(&schema, are_numbered);
         let mut assembler = workspace.assembler(&[], take);
         let read = piece.read_once(assembler.kernel(), &schema, &mut scratch, &mut |records| {
             pairs.add(records, &mut assembler)
@@ -113,6 +115,13 @@ struct Pairs {
     are_numbered: bool,
 }
 
+/// A puzzle that waits for its solution.
+struct OpenPuzzle<'f, 'a> {
+    line: u64,
+    grids: &'f Field<'a>,
+    index: usize,
+}
+
 impl Pairs {
     fn new(schema: &Schema, are_numbered: bool) -> Pairs {
         Pairs {
@@ -131,8 +140,10 @@ impl Pairs {
     }
 
     fn add(&mut self, records: &Records<'_>, assembler: &mut Assembler<'_>) {
-        let (kept, grids, size) = (self.kept.field(), &records.puzzles, assembler.size());
-        let mut open: Option<(u64, &Field<'_>, usize)> = self.open.map(|line| (line, &kept, 0));
+        let kept = self.kept.field();
+        let grids = &records.puzzles;
+        let size = assembler.size();
+        let mut open = self.open.map(|line| OpenPuzzle { line, grids: &kept, index: 0 });
         let mut indices = 0..records.len();
         loop {
             if open.is_none() {
@@ -148,24 +159,27 @@ impl Pairs {
             }
             let this = Value::Assembled(grids, index);
             match open.take() {
-                Some((first, field, nth)) => {
+                Some(puzzle) => {
                     let solution = (fill != Fill::Open).then_some((line, this));
                     assembler.state(self.stated);
                     assembler.state(solution.map_or(Stated::NOTHING, |_| records.stated(index)));
-                    add_pair(first, Value::Assembled(field, nth), solution, assembler);
-                    open = (fill == Fill::Open).then_some((line, grids, index));
+                    add_pair(puzzle.line, Value::Assembled(puzzle.grids, puzzle.index), solution, assembler);
+                    open = (fill == Fill::Open).then_some(OpenPuzzle { line, grids, index });
                 }
                 None if fill == Fill::Solved => {
                     assembler.ruined(Position::line(line), "a solution has no puzzle above it", &this.text())
                 }
-                None => open = Some((line, grids, index)),
+                None => open = Some(OpenPuzzle { line, grids, index }),
             }
             self.stated = records.stated(index);
         }
         let mut next = GridColumn::of(records.schema, Role::Puzzle);
-        open.inspect(|&(_, field, index)| next.append(field, index..index + 1));
+        if let Some(OpenPuzzle { grids, index, .. }) = open {
+            next.append(grids, index..index + 1);
+        }
         next.check_rules(assembler.kernel());
-        (self.open, self.kept) = (open.map(|(line, ..)| line), next);
+        self.open = open.map(|puzzle| puzzle.line);
+        self.kept = next;
     }
 }
 
@@ -211,7 +225,7 @@ pub(super) fn are_numbered(start: &[u8], newline: Newline) -> bool {
     lines.filter(|(at, end)| preamble::count(cells::trim(&start[*at..end.start])).is_some()).count() > 1
 }
 
-/// The solution comes with its own line.
+/// `line` is the line of the puzzle, and `solution` has the number of its own.
 fn add_pair(line: u64, puzzle: Value<'_>, solution: Option<(u64, Value<'_>)>, assembler: &mut Assembler<'_>) {
     let (below, solution) = solution.unwrap_or((0, Value::MISSING));
     assembler.anchor(Anchors { solution: below, ..Anchors::grid(line) });

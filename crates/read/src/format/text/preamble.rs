@@ -51,7 +51,9 @@ impl Preamble {
     pub fn describe(&self, reading: &mut Reading) {
         reading.announced = announced(&self.numbers, reading.schema.spelling.size);
         (reading.has_preamble, reading.has_header) = (true, !self.header.is_empty());
-        reading.details.extend(reading.announced.map(|_| "a count above the data".to_owned()));
+        if reading.announced.is_some() {
+            reading.details.push("a count above the data".to_owned());
+        }
         reading.details.extend(match &self.titles[..] {
             [] => None,
             [title] => Some(format!("the title {title}")),

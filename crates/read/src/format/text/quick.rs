@@ -91,7 +91,9 @@ impl Quick {
                     if end == start && delimiter == b' ' {
                         return None;
                     }
-                    role.inspect(|&role| found[role] = [start as u16, end as u16]);
+                    if let Some(role) = role {
+                        found[role] = [start as u16, end as u16];
+                    }
                 }
             }
             start = end + 1;

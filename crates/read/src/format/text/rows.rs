@@ -84,7 +84,9 @@ impl Style {
         if self.spelling != Spelling::digits(Size::Nine) || line.len() >= ROOM {
             return false;
         }
-        let (mut row, mut len, mut is_plain) = ([0; ROOM], 0, true);
+        let mut row = [0; ROOM];
+        let mut len = 0;
+        let mut is_plain = true;
         for &byte in line {
             let is_cell = byte.is_ascii_digit() | (byte == b'.');
             row[len % ROOM] = byte;
@@ -100,13 +102,13 @@ impl Style {
 
     /// Whether a title has a mark for each cell of a row.
     pub fn is_row_long(&self, line: &[u8]) -> bool {
-        let (side, is_mark) =
-            (self.spelling.size.side(), |c: &char| !c.is_whitespace() && !matches!(c, '|' | ',' | ';'));
-        side == if line.is_ascii() {
+        let is_mark = |c: &char| !c.is_whitespace() && !matches!(c, '|' | ',' | ';');
+        let marks = if line.is_ascii() {
             line.iter().map(|&byte| char::from(byte)).filter(is_mark).count()
         } else {
             decode(line).chars().filter(is_mark).count()
-        }
+        };
+        marks == self.spelling.size.side()
     }
 
     /// Whether some text has a cell, and otherwise only what stands between cells.
@@ -131,7 +133,7 @@ impl Style {
         let is_number = line.strip_suffix(b".").unwrap_or(line).iter().all(u8::is_ascii_digit);
         let is_cut_row = foreign.is_empty() && !is_number;
         // One foreign character all over, such as O for 0.
-        let has_one_stranger = marks.len() == side
+        let has_one_wrong_symbol = marks.len() == side
             && cells::distinct_bytes(&foreign) == 1
             && marks.iter().any(u8::is_ascii_alphanumeric);
         let numbers = || line.split(|byte| b" \t,;".contains(byte)).filter(|word| !word.is_empty());
@@ -143,7 +145,7 @@ impl Style {
             || is_garbled(line);
         let could_be_numbering = marks.len() <= LONGEST_NUMBERING && !line.contains(&b'|');
         ((is_mostly_cells || is_cut_row) && !could_be_numbering && !is_date(line))
-            || has_one_stranger
+            || has_one_wrong_symbol
             || has_other_numbers
             || is_lost
     }

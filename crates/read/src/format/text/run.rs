@@ -59,7 +59,7 @@ pub(super) struct RegularRun {
     /// The byte after each of them.
     ends: Vec<u8>,
     probes: Vec<Probe>,
-    /// Those on the puzzles, and those on the solutions.
+    /// The verdicts on the puzzles, and those on the solutions.
     verdicts: [Vec<Verdict>; 2],
     /// Whether each solution keeps its puzzle's givens.
     kept: Vec<bool>,

@@ -19,7 +19,7 @@ use crate::search::byte_set;
 
 /// After a wrong guess at a run, up to this many lines are parsed before the next.
 const MAX_PAUSE: usize = 1024;
-/// The copies of so many lines are still in the cache when they are checked.
+/// The copies of this many lines are still in the cache when they are checked.
 const CACHED_LINES: u64 = 256;
 /// The bytes that a shortcut needs ahead of it. The last lines of a chunk go to the full parser.
 pub(in crate::format) const WINDOW: usize = 512;

@@ -157,8 +157,8 @@ impl Iterator for Splitter<'_> {
             self.state = self.skip_line();
         }
         if self.state == State::AtRecord {
-            let mut len;
-            (len, self.state) = self.cut();
+            let (mut len, state) = self.cut();
+            self.state = state;
             if self.state == State::AtRecord {
                 len += self.up_to_next_pair(len);
             }

@@ -10,7 +10,7 @@ use crate::search::{SHORT, find_any};
 pub(super) struct Spread {
     delimiter: u8,
     stencil: Stencil,
-    /// What the whole line has: the cells of a role, or one field that is not read.
+    /// The parts of a line in order. Each is the 81 cells of a role, or `None` for one field that is not read.
     parts: Vec<Option<Role>>,
 }
 
@@ -49,7 +49,10 @@ impl Spread {
             let start = end + usize::from(nth > 0);
             end = match part {
                 Some(role) => {
-                    let text = Some(&window[start..]).filter(|text| self.stencil.starts(text))?;
+                    let text = &window[start..];
+                    if !self.stencil.starts(text) {
+                        return None;
+                    }
                     *(if *role == Role::Puzzle { &mut puzzle } else { &mut solution }) =
                         self.stencil.cells(text);
                     start + self.stencil.len()

@@ -12,13 +12,13 @@ use crate::words::{decode, write_family};
 const CUT_ROW_DIGITS: usize = 3;
 
 /// A grid of which no row is left.
-pub(super) struct Lost {
+pub(super) struct LostGrid {
     line: u64,
     why: &'static str,
     text: Vec<u8>,
 }
 
-impl Lost {
+impl LostGrid {
     pub fn report(self, assembler: &mut Assembler<'_>) {
         assembler.ruined(Position::line(self.line), self.why, &self.text);
     }
@@ -70,8 +70,10 @@ impl Titles {
         self.streak = Streak::default();
     }
 
-    pub fn meet_title(&mut self, title: &[u8], line: u64, style: &Style) -> Option<Lost> {
-        let (title, side, streak) = (cells::trim(title), style.spelling.size.side(), &mut self.streak);
+    pub fn meet_title(&mut self, title: &[u8], line: u64, style: &Style) -> Option<LostGrid> {
+        let title = cells::trim(title);
+        let side = style.spelling.size.side();
+        let streak = &mut self.streak;
         if streak.row_long == 0 && streak.digits == 0 {
             streak.first_line = line;
         }
@@ -81,19 +83,23 @@ impl Titles {
         if streak.row_long == side || (follows_number && majority::is_most(streak.digits, side)) {
             self.open = None;
             let line = mem::take(streak).first_line;
-            return Some(Lost { line, why: "the lines are no rows of a grid", text: title.to_vec() });
+            return Some(LostGrid {
+                line,
+                why: "the lines here seem to be a grid, but none can be read as a row",
+                text: title.to_vec(),
+            });
         }
         let earlier = self.open.replace(Title { line, text: title.to_vec() });
         self.without_grid(earlier).filter(|_| self.is_grid_title(title))
     }
 
     /// `unended` is the last line, if it has no line end.
-    pub fn meet_end(&mut self, unended: &[u8], style: &Style) -> Option<Lost> {
+    pub fn meet_end(&mut self, unended: &[u8], style: &Style) -> Option<LostGrid> {
         let last = self.open.take();
         let is_cut_row =
             |Title { text, .. }: &Title| text == cells::trim(unended) && style.could_start_row(text);
         if self.streak.digits >= CUT_ROW_DIGITS || last.as_ref().is_some_and(is_cut_row) {
-            return last.map(|Title { line, text }| Lost {
+            return last.map(|Title { line, text }| LostGrid {
                 line,
                 why: "the input ends in the first row of a grid",
                 text,
@@ -108,8 +114,8 @@ impl Titles {
         self.grid_title == Some(family)
     }
 
-    fn without_grid(&self, title: Option<Title>) -> Option<Lost> {
+    fn without_grid(&self, title: Option<Title>) -> Option<LostGrid> {
         let Title { line, text } = title.filter(|title| self.is_grid_title(&title.text))?;
-        Some(Lost { line, why: "the title has no grid below it", text })
+        Some(LostGrid { line, why: "the title has no grid below it", text })
     }
 }
