@@ -113,8 +113,9 @@ impl LeftOut {
         statement: Statement,
         ignored: &Ignored,
     ) -> Stated {
+        let is_run_of_digits = || value.len() >= Size::Four.cells() && value.iter().all(u8::is_ascii_digit);
         if let Topic::Givens { is_sure } = topic
-            && (is_list(value) || value.len() >= Size::Four.cells() && value.iter().all(u8::is_ascii_digit))
+            && (is_list(value) || is_run_of_digits())
         {
             let is_mask = !value.iter().any(|byte| (b'2'..=b'9').contains(byte));
             self.add_gap(Gap::GivenCells { name: name.to_owned(), is_sure: is_sure && !is_mask }, ignored);
@@ -149,7 +150,7 @@ impl LeftOut {
         self.take(words(text), statement)
     }
 
-    /// Notes words that state rules for records which cannot be given them any more, or not yet be told apart.
+    /// Notes words that state rules, where the records that they are meant for have been passed on or are not known.
     pub fn leave_unplaced(&mut self, text: &[u8], statement: Statement, ignored: &Ignored) {
         match statement.stated {
             Stated::NOTHING => {}
@@ -162,8 +163,8 @@ impl LeftOut {
         }
     }
 
-    /// What holds for records that are stated so, given which roles they have. A jigsaw needs a map, a killer needs
-    /// cages, and a diagonal needs the other one.
+    /// The stated rules that can be checked on records with the roles that `has` accepts. A jigsaw needs a map, a killer needs
+    /// cages, and one diagonal needs the other. A rule that lacks its part is marked as unchecked.
     pub fn complete(&mut self, mut stated: Stated, has: impl Fn(Role) -> bool, ignored: &Ignored) -> Stated {
         match (stated.has(Stated::RISING), stated.has(Stated::FALLING)) {
             (false, false) => {}

@@ -18,13 +18,13 @@ pub struct Anchors {
 }
 
 impl Anchors {
-    /// Of a record that is one grid.
+    /// The anchors of a record that is one grid.
     #[inline]
     pub fn grid(at: u64) -> Anchors {
         Anchors { record: at, puzzle: at, ..Anchors::default() }
     }
 
-    /// Those of a record that is laid out alike, so much further on.
+    /// The anchors of a record that is laid out alike, `distance` further on.
     #[inline]
     pub fn moved(self, distance: u64) -> Anchors {
         let all: [u64; 5] = bytemuck::cast(self);

@@ -12,7 +12,7 @@ use super::spelling::Spelling;
 use crate::choices::Alphabet;
 
 const NO_GRID: &str = "the reply has none in it";
-const DAMAGED: &str = "the grid of the answer has a foreign cell, or too many or too few";
+const DAMAGED: &str = "the grid in the answer has an invalid symbol or the wrong number of cells";
 const FENCE: &[u8] = b"```";
 
 /// A part of a text that is marked as an answer.
@@ -126,7 +126,9 @@ fn without_latex(mut text: &[u8]) -> Vec<u8> {
         plain.push(gap);
         text = &rest[skipped..];
         // A rule between two rows is no empty line.
-        text = if command == b"hline" { text.trim_ascii_start() } else { text };
+        if command == b"hline" {
+            text = text.trim_ascii_start();
+        }
     }
     plain.extend_from_slice(text);
     plain

@@ -101,7 +101,9 @@ pub fn symbol(token: &[u8], spelling: Spelling) -> Option<u8> {
 /// Appends the cells of `text`, one byte each, or nothing. Single characters are left for the
 /// kernel to judge.
 pub fn gather<'a>(text: &'a [u8], spelling: Spelling, out: &mut Vec<u8>) -> Result<(), Misfit<'a>> {
-    let (text, start, size) = (bare(text), out.len(), spelling.size);
+    let text = bare(text);
+    let start = out.len();
+    let size = spelling.size;
     let stencil = Stencil::of_list(text).filter(|stencil| stencil.len() == text.len());
     let gathered = if let Some(stencil) = stencil.filter(|_| spelling == Spelling::digits(Size::Nine)) {
         out.extend(stencil.cells(text));
@@ -186,8 +188,8 @@ fn as_formatted_number(text: &[u8], size: Size) -> Option<Vec<u8>> {
     let whole = [".0", ",0", ".00", ",00"].iter().find_map(|zero| text.strip_suffix(zero)).unwrap_or(&text);
     let groups: Vec<&str> = whole.split(['.', ',', '\'', '\u{a0}', '\u{202f}']).collect();
     let is_grouped = groups.len() == 1 || groups.iter().all(|group| group.len() == 3);
-    Some(groups.concat().into_bytes())
-        .filter(|digits| is_grouped && digits.len() == size.cells() && digits.iter().all(u8::is_ascii_digit))
+    let digits = groups.concat().into_bytes();
+    (is_grouped && digits.len() == size.cells() && digits.iter().all(u8::is_ascii_digit)).then_some(digits)
 }
 
 /// Whether a byte may stand around an item of a list: white space, a bracket or a quote.
@@ -204,13 +206,16 @@ fn gather_simple_list(text: &[u8], spelling: Spelling, out: &mut Vec<u8>) -> boo
     if text.len() + 1 < 2 * size.cells() || !spelling.has_plain_digits() {
         return false;
     }
-    let (mut kept, mut len, mut before) = ([b','; ROOM], 0, 0);
+    let mut kept = [b','; ROOM];
+    let mut len = 0;
+    let mut before = 0;
     for &byte in text {
         if byte == b']' && (before == b'[' || !(len + 1usize).is_multiple_of(2 * size.side())) {
             return false;
         }
         kept[len % ROOM] = byte;
-        (len, before) = (len + usize::from(!is_wrapping(&byte)), byte);
+        len += usize::from(!is_wrapping(&byte));
+        before = byte;
     }
     kept[len % ROOM] = b',';
     let items = &kept.as_chunks().0[..size.cells()];
@@ -223,7 +228,8 @@ fn gather_simple_list(text: &[u8], spelling: Spelling, out: &mut Vec<u8>) -> boo
 }
 
 fn gather_list<'a>(text: &'a [u8], spelling: Spelling, out: &mut Vec<u8>) -> Result<(), Misfit<'a>> {
-    let (size, mut ragged) = (spelling.size, false);
+    let size = spelling.size;
+    let mut ragged = false;
     let items = text.split(|&byte| byte == b',' || byte == b';').enumerate().map(|(index, item)| {
         let first = item.iter().position(|byte| !is_wrapping(byte)).unwrap_or(item.len());
         let end = item.iter().rposition(|byte| !is_wrapping(byte)).map_or(first, |last| last + 1);
@@ -280,7 +286,7 @@ fn gather_tokens<'a>(tokens: &[&'a [u8]], spelling: Spelling, out: &mut Vec<u8>)
 
 /// The grid in a field, if there is one.
 pub fn grid(text: &[u8], spelling: Spelling) -> Option<Grid> {
-    let Spelling { size, .. } = spelling;
+    let size = spelling.size;
     // The shortest grid is a list of empty cells.
     if text.len() + 1 < size.cells() {
         return None;

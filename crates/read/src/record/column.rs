@@ -22,7 +22,7 @@ pub struct GridColumn {
     spelling: Spelling,
     /// What the bytes are: the spelling's characters, or values if the format gives only numbers.
     symbols: Symbols,
-    /// A text of this length is copied as it stands. Letters must be translated, so for them no length is.
+    /// A text of this length is copied as it stands. It is `usize::MAX` for letters, which must be translated.
     verbatim_len: usize,
     /// Its role, if its grids stand among words.
     prose_role: Option<Role>,
@@ -154,7 +154,7 @@ impl GridColumn {
 
     #[cold]
     fn push_misfit(&mut self, numbers: &[f64]) {
-        let Spelling { size, .. } = self.spelling;
+        let size = self.spelling.size;
         let symbol = |&number: &f64| self.spelling.symbols().symbol(self.spelling.value_of(number)?);
         match numbers.iter().map(symbol).collect::<Option<Vec<u8>>>() {
             Some(cells) if cells.is_empty() => self.push_flaw(Cause::Absent("empty"), b""),
@@ -220,7 +220,9 @@ impl GridColumn {
     }
 
     fn push_assembled(&mut self, field: &Field<'_>, index: usize) {
-        let (cells, symbols, size) = (field.grids.cells(index), field.grids.symbols(), self.spelling.size);
+        let cells = field.grids.cells(index);
+        let symbols = field.grids.symbols();
+        let size = self.spelling.size;
         // A record whose variant or regions are malformed still has a grid.
         if field.verdicts[index].is_malformed() && field.grids.grid(index).is_err() {
             self.push_excerpt(field.flaw(index));
@@ -234,7 +236,9 @@ impl GridColumn {
     /// Adds the values if they are a grid.
     #[inline(always)]
     pub(super) fn try_values(&mut self, values: impl Iterator<Item = u8>) -> bool {
-        let (start, size, symbols) = (self.bytes.len(), self.spelling.size, self.symbols);
+        let start = self.bytes.len();
+        let size = self.spelling.size;
+        let symbols = self.symbols;
         self.last_address = 0;
         self.bytes.extend(values);
         let added = &mut self.bytes[start..];

@@ -21,8 +21,10 @@ pub fn is_conversation(text: &[u8]) -> bool {
 
 /// The words of the model's last message, if the text is a message or a list of messages.
 pub(super) fn final_words(text: &[u8]) -> Option<String> {
-    let json: Value =
-        matches!(text, [b'[' | b'{', ..]).then(|| serde_json::from_str(&decode(text)).ok())??;
+    if !matches!(text, [b'[' | b'{', ..]) {
+        return None;
+    }
+    let json: Value = serde_json::from_str(&decode(text)).ok()?;
     let messages = json.as_array().map_or(std::slice::from_ref(&json), Vec::as_slice);
     speaker(messages.first()?)?;
     let is_of_model = |message: &&Value| speaker(message).is_some_and(|speaker| MODELS.contains(&speaker));

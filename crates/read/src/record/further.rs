@@ -17,7 +17,7 @@ pub struct FurtherField<'a> {
 /// How the grids in a field differ from the record.
 pub enum Difference {
     NoGrid,
-    /// A grid has a foreign cell, or too many or too few.
+    /// A grid has an invalid symbol or the wrong number of cells.
     Damaged(Vec<u8>),
     Other(Box<Grid>),
 }
@@ -89,7 +89,7 @@ pub fn shows_grid(text: &[u8], spelling: Spelling) -> bool {
             || (has_enough_cells() && Shown::in_text(text, spelling).0.iter().any(Result::is_ok)))
 }
 
-/// The grids in some text, in order. A damaged one is its cells.
+/// The grids in some text, in order. A damaged one is an `Err` with its cells.
 pub struct Shown(Vec<Result<Grid, Vec<u8>>>);
 
 impl Shown {
@@ -100,8 +100,8 @@ impl Shown {
             return Shown(vec![Ok(grid)]);
         }
         let mut sightings = prose::sightings(&prose::with_line_ends(text), spelling);
-        // A reasoning text quotes a few rows here and there, and those are no grids. But if no solution has come before
-        // the last of them, they are one that was cut off.
+        // A reasoning text quotes a few rows here and there, and those are no grids. But if the text has no solved
+        // grid, its last rows are taken for a solution that was cut off.
         let is_solved = |cells: &[u8]| {
             Grid::from_bytes(cells, size, spelling.symbols()).is_ok_and(|grid| grid.is_complete())
         };
@@ -137,14 +137,7 @@ impl Shown {
     ) -> Option<Difference> {
         let Some((last, earlier)) = self.0.split_last() else { return Some(Difference::NoGrid) };
         let form = is_minlex.then(|| puzzle.minlex()).flatten();
-        let keeps_givens = |grid: &Grid| {
-            grid.size() == puzzle.size()
-                && puzzle
-                    .values()
-                    .iter()
-                    .zip(grid.values())
-                    .all(|(&given, &value)| given == 0 || given == value)
-        };
+        let keeps_givens = |grid: &Grid| prose::keeps_givens(puzzle, grid);
         let agrees = |grid: &Grid| match &form {
             Some(form) => grid == form,
             None => grid == puzzle || (grid.is_complete() && keeps_givens(grid) && keeps_rules(grid)),

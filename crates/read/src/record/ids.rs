@@ -49,7 +49,8 @@ impl Ids {
     /// Finds the ids of `count` records now, for a batch that goes to another thread. Returns the ids of the
     /// next batch, which take `find` over.
     pub fn settle(&mut self, count: usize) -> Ids {
-        let (mut id, unread) = (Vec::new(), if self.find.is_some() { count } else { 0 });
+        let mut id = Vec::new();
+        let unread = if self.find.is_some() { count } else { 0 };
         for index in 0..unread {
             id.clear();
             self.write(index, b"", &mut id);

@@ -1,6 +1,6 @@
 //! Whether some text could be a grid, or a damaged one.
 //!
-//! Where no place says that a record stands, this alone tells one from a title, a comment or a note.
+//! Outside a column or a list of records, this alone tells a record from a title, a comment or a note.
 //! It looks at the shape of the text, and never at the rules. The tests have a table of examples.
 
 use sudoku_audit_core::{Size, Symbols};
@@ -82,15 +82,15 @@ pub fn holds_grid(text: &[u8], size: Size) -> bool {
 
 /// Whether text is nothing but cells, and over a quarter of a grid. Beside grids, that is one which was cut.
 pub fn is_cut_grid(text: &[u8], size: Size) -> bool {
-    let (mut cells, text) = (0, cells::bare(text));
+    let text = cells::bare(text);
+    let mut cells = 0;
     let mut words = text.split(|byte| SEPARATORS.contains(byte)).filter(|word| !word.is_empty());
     let is_list = has_any(text, *b",");
     let is_cells = |word: &[u8]| {
         let is_run = !is_list && word.iter().all(|&byte| Symbols::Digits.value(byte, size).is_some());
-        cells_as_item(word, size, true)
-            .or(is_run.then_some(word.len()))
-            .inspect(|count| cells += count)
-            .is_some()
+        let count = cells_as_item(word, size, true).or(is_run.then_some(word.len()));
+        cells += count.unwrap_or(0);
+        count.is_some()
     };
     text.iter().any(u8::is_ascii_digit)
         && words.all(is_cells)

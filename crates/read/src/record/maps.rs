@@ -12,7 +12,7 @@ pub(super) fn words(text: &[u8]) -> impl Iterator<Item = &[u8]> + Clone {
 
 /// A byte for each label. There are as many as the size has cells, unless the text is no map of that size.
 pub fn labels(text: &[u8], size: Size) -> Vec<u8> {
-    let (words, mut known) = (words(text), Vec::new());
+    let words = words(text);
     let count = words.clone().count();
     // Each character is a label if the words are few, as whole rows are, or cut the cells into equal runs.
     // Otherwise each word is one.
@@ -20,9 +20,12 @@ pub fn labels(text: &[u8], size: Size) -> Vec<u8> {
     if are_runs {
         return words.flatten().copied().collect();
     }
+    let mut known = Vec::new();
     let number = |word| {
         let nth = known.iter().position(|&other| other == word).unwrap_or(known.len());
-        known.extend((nth == known.len() && nth < u8::MAX.into()).then_some(word));
+        if nth == known.len() && nth < u8::MAX.into() {
+            known.push(word);
+        }
         nth as u8
     };
     words.map(number).collect()
@@ -35,12 +38,12 @@ pub fn labels_of_any_size(text: &[u8]) -> Option<Vec<u8>> {
     counts.into_iter().filter_map(Size::from_cells).find_map(fitting)
 }
 
-/// Whether each region hangs together, as the digits of a solved grid never do.
+/// Whether each region is connected. That tells a map from a solved grid, whose equal digits never touch.
 pub fn is_connected(geometry: &Geometry) -> bool {
     parts(geometry.regions(), geometry.size().side()).len() == geometry.size().side()
 }
 
-/// The groups of cells that have one label and hang together.
+/// The connected groups of cells that have the same label.
 pub(super) fn parts<T: PartialEq>(labels: &[T], side: usize) -> Vec<Vec<usize>> {
     let (mut is_reached, mut parts) = (vec![false; labels.len()], Vec::new());
     for start in 0..labels.len() {
@@ -49,11 +52,17 @@ pub(super) fn parts<T: PartialEq>(labels: &[T], side: usize) -> Vec<Vec<usize>> 
             if labels.get(cell) == Some(&labels[start]) && !std::mem::replace(&mut is_reached[cell], true) {
                 part.push(cell);
                 open.extend([cell.wrapping_sub(side), cell + side]);
-                open.extend((cell % side > 0).then(|| cell - 1));
-                open.extend((cell % side + 1 < side).then_some(cell + 1));
+                if cell % side > 0 {
+                    open.push(cell - 1);
+                }
+                if cell % side + 1 < side {
+                    open.push(cell + 1);
+                }
             }
         }
-        parts.extend((!part.is_empty()).then_some(part));
+        if !part.is_empty() {
+            parts.push(part);
+        }
     }
     parts
 }

@@ -48,8 +48,7 @@ pub use rules::{Rules, describe};
 pub use schema::{
     Binding, Carry, Expectation, FurtherGrids, PerRole, Presence, Role, Schema, UncheckedColumn, ValueKind,
 };
-pub use spelling::Number;
-pub use spelling::{COMMON_SIZES, Spelling, one_hot, rare_sizes};
+pub use spelling::{COMMON_SIZES, Number, Spelling, one_hot, rare_sizes};
 pub use stamp::{stamp, symbols};
 pub use stencil::Stencil;
 pub use table::Table;

@@ -23,7 +23,8 @@ pub fn narrow(bytes: &[u8], width: usize, cells: &mut Vec<u8>) {
 }
 
 fn narrow_all<const WIDTH: usize>(bytes: &[u8], cells: &mut [u8]) {
-    let (blocks, (whole, last)) = (bytes.chunks_exact(16 * WIDTH), cells.as_chunks_mut());
+    let blocks = bytes.chunks_exact(16 * WIDTH);
+    let (whole, last) = cells.as_chunks_mut();
     let mut padded = [0; 16 * 8];
     padded[..blocks.remainder().len()].copy_from_slice(blocks.remainder());
     last.copy_from_slice(&sixteen::<WIDTH>(&padded)[..last.len()]);

@@ -38,34 +38,35 @@ pub fn only_grid(text: &[u8], spelling: Spelling, role: Role) -> Result<Vec<u8>,
     let text = with_line_ends(text);
     let mut sightings = sightings(&text, spelling);
     let (first, last) = sightings.first().zip(sightings.last()).ok_or("the text holds no grid")?;
-    let has_words =
-        text[..first.span.start].iter().chain(&text[last.span.end..]).any(u8::is_ascii_alphanumeric)
-            || sightings
-                .windows(2)
-                .any(|two| text[two[0].span.end..two[1].span.start].iter().any(u8::is_ascii_alphabetic));
+    let mut around = text[..first.span.start].iter().chain(&text[last.span.end..]);
+    let has_words_between =
+        |two: &[Sighting]| text[two[0].span.end..two[1].span.start].iter().any(u8::is_ascii_alphabetic);
+    let has_words = around.any(u8::is_ascii_alphanumeric) || sightings.windows(2).any(has_words_between);
     let grid = |sighting: &Sighting| {
         Grid::from_bytes(&sighting.cells, spelling.size, spelling.symbols())
             .ok()
             .filter(|_| sighting.is_whole && has_words)
     };
     let grids: Option<Vec<Grid>> = sightings.iter().map(grid).collect();
-    let grids = grids.ok_or("a grid in the text has a foreign cell, or too many or too few")?;
+    let grids = grids.ok_or("a grid in the text has an invalid symbol or the wrong number of cells")?;
     let by_clues = |&nth: &usize| grids[nth].clues();
-    let [open, full] = [(0..grids.len()).min_by_key(by_clues), (0..grids.len()).max_by_key(by_clues)]
-        .map(Option::unwrap_or_default);
-    let keeps_givens = grids[open]
-        .values()
-        .iter()
-        .zip(grids[full].values())
-        .all(|(&given, &value)| given == 0 || given == value);
-    let is_solution = grids[full].is_complete() && grids[full].is_valid() && keeps_givens;
+    let open = (0..grids.len()).min_by_key(by_clues).unwrap_or_default();
+    let full = (0..grids.len()).max_by_key(by_clues).unwrap_or_default();
+    let is_solution =
+        grids[full].is_complete() && grids[full].is_valid() && keeps_givens(&grids[open], &grids[full]);
     if grids.iter().any(|grid| *grid != grids[open] && !(is_solution && *grid == grids[full])) {
         return Err("the text holds several grids that disagree");
     }
     Ok(sightings.swap_remove(if role == Role::Solution { full } else { open }).cells)
 }
 
-/// The text with a line end for each that was escaped once too often.
+#[inline]
+pub(super) fn keeps_givens(puzzle: &Grid, grid: &Grid) -> bool {
+    grid.size() == puzzle.size()
+        && puzzle.values().iter().zip(grid.values()).all(|(&given, &value)| given == 0 || given == value)
+}
+
+/// The text with a real line end for each `\n`, which was escaped once too often.
 pub(super) fn with_line_ends(original: &[u8]) -> Cow<'_, [u8]> {
     let mut text = Cow::Borrowed(original);
     for at in memchr::memmem::find_iter(original, br"\n") {
@@ -148,7 +149,8 @@ impl Finder<'_> {
     fn end_rows(&mut self) {
         let (size, all) = (self.spelling.size, mem::take(&mut self.rows));
         // The sentence above a grid may list the digits.
-        let rows = &all[usize::from(all.len() == size.side() + 1 && all[0].is_in_sentence)..];
+        let starts_with_sentence = all.len() == size.side() + 1 && all[0].is_in_sentence;
+        let rows = &all[usize::from(starts_with_sentence)..];
         let cells: Vec<u8> = rows.iter().flat_map(|row| &row.cells).copied().collect();
         if cells.len() * ROWS_PART_ONE_IN > size.cells() && cells.len() >= LEAST_PART {
             let is_row = |row: &CellRun| row.cells.len() == size.side() && !row.is_damaged;
@@ -164,9 +166,15 @@ impl Finder<'_> {
     /// The runs of a line, and the number of its other words.
     fn runs(&self, line: Range<usize>) -> (Vec<CellRun>, usize) {
         let (text, size) = (&self.text[..line.end], self.spelling.size);
-        let (mut runs, mut run, mut words, mut at) = (Vec::new(), CellRun::default(), 0, line.start);
-        let mut end =
-            |run: &mut CellRun| runs.extend((!run.cells.is_empty()).then(|| self.tidy(mem::take(run))));
+        let mut runs = Vec::new();
+        let mut run = CellRun::default();
+        let mut words = 0;
+        let mut at = line.start;
+        let mut end = |run: &mut CellRun| {
+            if !run.cells.is_empty() {
+                runs.push(self.tidy(mem::take(run)));
+            }
+        };
         while let Some(&byte) = text.get(at) {
             let len = text[at..].iter().take_while(|&&byte| is_in_word(byte)).count();
             let word = at..at + len;
@@ -230,7 +238,8 @@ impl Finder<'_> {
             run.cells.pop();
             run.span.end -= 1;
         }
-        let (spare, side) = (run.cells.len().saturating_sub(size.cells()), format!("{} ", size.side()));
+        let spare = run.cells.len().saturating_sub(size.cells());
+        let side = format!("{} ", size.side());
         if spare == 2 && text.starts_with(side.repeat(spare).as_bytes()) {
             run.cells.drain(..spare);
             run.span.start += spare * side.len();

@@ -284,7 +284,11 @@ impl<'a> Records<'a> {
 
     /// Appends a record's id, or nothing if it has none.
     pub fn write_id(&self, index: usize, out: &mut Vec<u8>) {
-        self.ids.filter(|ids| ids.exist()).inspect(|ids| ids.write(index, self.original(index), out));
+        if let Some(ids) = self.ids
+            && ids.exist()
+        {
+            ids.write(index, self.original(index), out);
+        }
     }
 
     #[inline]
@@ -311,9 +315,8 @@ impl<'a> Records<'a> {
 
     /// The puzzles on every other line from `first` on, if the records are regular lines that were checked where they lie.
     pub fn every_other(&self, first: usize) -> Option<Batch<'a>> {
-        let (Entries::Regular(Entry { position, .. }), grids) = (&self.entries, self.puzzles.grids) else {
-            return None;
-        };
+        let Entries::Regular(Entry { position, .. }) = &self.entries else { return None };
+        let grids = self.puzzles.grids;
         let start = grids.cells(first).as_ptr().addr().checked_sub(self.source.as_ptr().addr())?;
         let bytes = self.source.get(start..).filter(|_| !position.span.is_empty())?;
         Some(Batch::strided(bytes, 2 * position.span.len(), grids.size(), grids.symbols()))

@@ -74,7 +74,8 @@ impl Repair {
 /// Writes a solution in the form of a model: the `old` value if that is a full grid, or else an example from
 /// the sample. A model is used only if the result reads back as the solution.
 fn solution_text(solution: &Grid, schema: &Schema, old: &[u8]) -> Vec<u8> {
-    let (spelling, stored) = (schema.spelling.resized(solution.size()), schema.binding(Role::Solution));
+    let spelling = schema.spelling.resized(solution.size());
+    let stored = schema.binding(Role::Solution);
     let like = |model: &[u8]| {
         stamp(model, solution, spelling).filter(|text| cells::grid(text, spelling).as_ref() == Some(solution))
     };

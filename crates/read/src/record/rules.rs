@@ -93,21 +93,22 @@ impl Rules {
         let has_regions = plain.boxes().is_none() || !cells::is_null(records.text(Role::Regions, index));
         match self.variant | stated.variant() {
             _ if stated.has(Stated::JIGSAW) && !stated.is_unchecked() && !has_regions => {
-                Err("it is a jigsaw, and has no region map".to_owned())
+                Err("the puzzle is a jigsaw, but it has no region map".to_owned())
             }
-            _ if needs_regions(size) && !has_regions => {
-                Err(format!("a {size} grid has no boxes, and this has no region map"))
-            }
+            _ if needs_regions(size) && !has_regions => Err(format!(
+                "a {size} grid has no boxes, so it needs regions, but this record has no region map"
+            )),
             variant if !variant.fits(size) => Err(GeometryError::Windows(size).to_string()),
             variant => Ok(variant),
         }
     }
 
-    /// The cages of a record that has this variant. Where most records have some, so must any that names no variant.
+    /// The cages of a record that has this variant. If most records have cages, a record may lack them only if it
+    /// names its variant.
     #[inline]
     fn cages_of(records: &Records<'_>, index: usize, variant: Variant) -> Result<Cages, CageFault> {
-        let (schema, [text, sums]) =
-            (records.schema, [Role::Cages, Role::CageSums].map(|role| records.text(role, index)));
+        let schema = records.schema;
+        let [text, sums] = [Role::Cages, Role::CageSums].map(|role| records.text(role, index));
         let sums = (schema.stores(Role::CageSums) || !sums.is_empty()).then_some(sums);
         let cages = schema.cages.read(text, sums, schema.spelling.size)?;
         let is_unnamed =
@@ -136,7 +137,8 @@ impl Rules {
         if is_classic && !has_variants && !has_cages && !records.has(Role::Regions) && !has_shapes {
             return take(records);
         }
-        let (plain, indices) = (self.plain(records.schema.spelling.size), 0..records.len());
+        let plain = self.plain(records.schema.spelling.size);
+        let indices = 0..records.len();
         let is_misshapen =
             has_shapes && indices.clone().any(|index| fault_of_shape(records, index).is_some());
         let has_own_map = |index| {
@@ -150,13 +152,15 @@ impl Rules {
             }
             packed => packed,
         };
-        let differ = has_variants
+        let may_differ = has_variants
             || has_cages
             || is_misshapen
             || needs_regions(plain.size())
             || !self.variant.fits(plain.size());
-        let mut variants: Vec<_> =
-            indices.filter(|_| differ).map(|index| self.variant_of(records, index, &plain).ok()).collect();
+        let mut variants: Vec<_> = indices
+            .filter(|_| may_differ)
+            .map(|index| self.variant_of(records, index, &plain).ok())
+            .collect();
         let mut cages = Vec::with_capacity(if has_cages { records.len() } else { 0 });
         for (index, variant) in variants.iter_mut().enumerate().filter(|_| has_cages) {
             let own = Rules::cages_of(records, index, variant.unwrap_or_default());
@@ -166,7 +170,7 @@ impl Rules {
         let geometry = plain.clone().with_variant(self.variant).unwrap_or(plain);
 
         let grids = records.puzzles.grids.with_geometry(&geometry);
-        let grids = if differ { grids.with_variants(&variants) } else { grids };
+        let grids = if may_differ { grids.with_variants(&variants) } else { grids };
         let grids = maps.map_or(grids, |maps| grids.with_regions(maps));
         let grids = if cages.iter().all(Cages::is_empty) { grids } else { grids.with_cages(&cages) };
         let amended = |field: Field<'_>| {
@@ -174,8 +178,8 @@ impl Rules {
             kernel.amend(field.grids.with_rules_of(grids), &mut verdicts);
             verdicts
         };
-        let (verdicts, of_solutions) =
-            (amended(records.puzzles), records.solutions.map(|stored| amended(stored.field)));
+        let verdicts = amended(records.puzzles);
+        let of_solutions = records.solutions.map(|stored| amended(stored.field));
         let solutions =
             records.solutions.zip(of_solutions.as_deref()).map(|(Solutions { field, kept }, verdicts)| {
                 Solutions {
@@ -216,7 +220,7 @@ fn fault_of_shape(records: &Records<'_>, index: usize) -> Option<String> {
     // Without its size, a 9×9 grid that was cut could pass for a smaller one.
     let needs_size = size != Size::Nine && records.schema.is_any_size && records.schema.stores(Role::Size);
     if needs_size && cells::is_null(records.text(Role::Size, index)) {
-        return Some(format!("the grid is {size}, and its stored size is missing"));
+        return Some(format!("the grid is {size}, but its stored size is missing"));
     }
     [(Role::Size, "size"), (Role::Boxes, "box shape")].into_iter().find_map(|(role, what)| {
         let text = records.text(role, index);

@@ -44,7 +44,7 @@ impl Role {
     pub const COUNT: usize = 12;
     /// These are read only where an option names their column.
     pub const LABELS: [Role; 3] = [Role::Rating, Role::Grade, Role::Group];
-    /// Those, and what else a record may store that no check repairs.
+    /// The labels, and every other role that is never repaired.
     pub const TAGS: [Role; 9] = [
         Role::Rating,
         Role::Grade,

@@ -11,8 +11,12 @@ fn numbers(text: &[u8]) -> Option<(usize, Option<usize>)> {
     let mut words = cells::bare(text).split(is_gap).filter(|word| !word.is_empty());
     let number =
         |word: &[u8]| usize::try_from(cells::whole_number(word.strip_suffix(b".0").unwrap_or(word))?).ok();
-    let (first, second) = (number(words.next()?)?, words.next().map(number));
-    (words.next().is_none() && second != Some(None)).then_some((first, second.flatten()))
+    let first = number(words.next()?)?;
+    let second = match words.next() {
+        Some(word) => Some(number(word)?),
+        None => None,
+    };
+    words.next().is_none().then_some((first, second))
 }
 
 /// Whether a value of [`Role::Size`] or [`Role::Boxes`] fits a grid of this size.

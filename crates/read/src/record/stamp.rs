@@ -19,7 +19,8 @@ pub fn symbols(solution: &Grid, spelling: Spelling) -> Vec<u8> {
 /// The `model` with the solution in place of its cells. `None` unless it has one word for each cell, or one
 /// character for each.
 pub fn stamp(model: &[u8], solution: &Grid, spelling: Spelling) -> Option<Vec<u8>> {
-    let (words, mut symbols) = (words(model), symbols(solution, spelling));
+    let words = words(model);
+    let mut symbols = symbols(solution, spelling);
     let is_letter = |byte: u8| byte.is_ascii_alphabetic() && !byte.eq_ignore_ascii_case(&b'x');
     let is_list = words.len() == symbols.len();
     let places = if is_list { words } else { words.into_iter().flatten().map(|at| at..at + 1).collect() };

@@ -106,11 +106,13 @@ impl Table {
             indices.clone().for_each(|index| self.texts[role].set(first + index, records.text(role, index)));
         }
         for (own, other) in [(&mut self.copies, records.copies), (&mut self.carried, records.carried)] {
-            other.inspect(|other| {
-                (0..other.ends.len()).for_each(|index| own.set(first + index, other.get(index)))
-            });
+            if let Some(other) = other {
+                (0..other.ends.len()).for_each(|index| own.set(first + index, other.get(index)));
+            }
         }
-        records.arrow_rows.inspect(|rows| self.arrow_rows.append(rows));
+        if let Some(rows) = records.arrow_rows {
+            self.arrow_rows.append(rows);
+        }
         // A remark is found by its line, which this table does not have.
         for index in indices.clone().filter(|_| records.schema.carry == Carry::Everything) {
             if let remark @ [_, ..] = records.remark(index) {

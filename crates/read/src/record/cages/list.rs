@@ -1,6 +1,6 @@
 //! A list of cages, each an object or a pair of a sum and cells.
 //!
-//! It may be JSON, what Python prints, or either within a CSV field. So all brackets are alike, and quotes only part words.
+//! It may be JSON, what Python prints, or either within a CSV field. So all brackets are alike, and quotes only end words.
 
 use sudoku_audit_core::{Cell, Size};
 
@@ -145,7 +145,7 @@ impl<'a> Parser<'a> {
                     take(sum, &self.cells)?;
                 }
                 Token::Close if self.skip_gaps().is_none() => return Ok(()),
-                Token::Close => return unreadable("more follows the end of the list"),
+                Token::Close => return unreadable("there is more text after the end of the list"),
                 Token::Key(own) => key = Some(own),
                 Token::Comma => key = None,
                 // Such as the `count` of an element in XML.
@@ -159,7 +159,10 @@ impl<'a> Parser<'a> {
     #[inline(always)]
     fn cage(&mut self) -> Parsed<Option<u32>> {
         self.cells.clear();
-        let (mut sum, mut key, mut has_keys, mut stray_number) = (None, None, false, None);
+        let mut sum = None;
+        let mut key = None;
+        let mut has_keys = false;
+        let mut stray_number = None;
         loop {
             if let Some((known, name)) = self.usual_key() {
                 (key, has_keys) = (Some((known, name)), true);
@@ -191,12 +194,18 @@ impl<'a> Parser<'a> {
                 }
                 (Token::Word(word), Some((key, _))) if is_ordinary(key, word) => {}
                 (_, Some((_, name))) => {
-                    return unreadable(format!("the {} of a cage is not that of a killer", quoted(name)));
+                    return unreadable(format!(
+                        "the {} of a cage has a value that an ordinary killer cage cannot have",
+                        quoted(name)
+                    ));
                 }
             }
         }
         match stray_number.filter(|_| sum.is_none()) {
-            Some(name) => unreadable(format!("a cage has no sum, and a number under {}", quoted(name))),
+            Some(name) => unreadable(format!(
+                "a cage has no sum, but has a number under the unknown key {}",
+                quoted(name)
+            )),
             None => Ok(sum.flatten()),
         }
     }
@@ -253,7 +262,10 @@ impl<'a> Parser<'a> {
     /// Reads one cell up to its closing bracket.
     fn cell(&mut self) -> Parsed<()> {
         const AXES: [&str; 3] = ["row r y", "col column c x", "index"];
-        let (start, mut found, mut axis, mut unnamed) = (self.at - 1, [None; 3], None, 0);
+        let start = self.at - 1;
+        let mut found = [None; 3];
+        let mut axis = None;
+        let mut unnamed = 0;
         loop {
             match self.next()? {
                 Token::Close => break,
@@ -317,8 +329,9 @@ fn is_ordinary(key: Key, word: &[u8]) -> bool {
 
 #[inline]
 pub(super) fn read(text: &[u8], base: u8, adder: &mut Adder<'_>) -> Parsed<()> {
-    let (side, base, mut cells) =
-        (adder.cages.size().side() as u32, u32::from(base), Vec::with_capacity(LARGEST_CAGE));
+    let side = adder.cages.size().side() as u32;
+    let base = u32::from(base);
+    let mut cells = Vec::with_capacity(LARGEST_CAGE);
     Parser::new(text).list(
         #[inline(always)]
         |sum, written| {
@@ -365,7 +378,8 @@ impl Outline {
             let is_repeat = |nth: usize| cells[..nth].contains(&cells[nth]);
             outline.plausible +=
                 usize::from((1..=LARGEST_CAGE).contains(&cells.len()) && !(0..cells.len()).any(is_repeat));
-            (outline.cages, outline.cells) = (outline.cages + 1, outline.cells + cells.len());
+            outline.cages += 1;
+            outline.cells += cells.len();
             cells.iter().for_each(|&cell| outline.add(cell));
             Ok(())
         });
@@ -378,11 +392,12 @@ impl Outline {
         self.has_numbers |= !matches!(cell, Written::Name(_));
         match cell {
             Written::Index(index) => {
-                (self.has_zero, self.last_index) = (self.has_zero || index == 0, self.last_index.max(index))
+                self.has_zero |= index == 0;
+                self.last_index = self.last_index.max(index);
             }
             Written::Pair([row, column]) | Written::Name([row, column]) => {
-                (self.has_zero, self.last_line) =
-                    (self.has_zero || row.min(column) == 0, self.last_line.max(row).max(column))
+                self.has_zero |= row.min(column) == 0;
+                self.last_line = self.last_line.max(row).max(column);
             }
         }
     }

@@ -19,7 +19,9 @@ fn labels(text: &[u8]) -> Vec<&[u8]> {
 fn distinct<'a>(labels: &[&'a [u8]]) -> Vec<&'a [u8]> {
     let mut all = Vec::new();
     for &label in labels.iter().filter(|label| !is_blank(label) && **label != b"-1") {
-        all.extend((!all.contains(&label)).then_some(label));
+        if !all.contains(&label) {
+            all.push(label);
+        }
     }
     // Nobody agrees on whether `a` comes before `A`, so labels in both cases stay in the order of their first cells.
     let has = |test: fn(&u8) -> bool| all.iter().any(|label| label.iter().any(test));
@@ -34,7 +36,7 @@ pub fn size_of_map(text: &[u8]) -> Option<Size> {
     let labels = labels(text);
     let size = Size::from_cells(labels.len())?;
     let cages = distinct(&labels);
-    // Cages hang together, so many cells have the label of their neighbour.
+    // Cages are connected, so many cells have the label of their neighbour.
     let is_repeated = |&cell: &usize| {
         [1, size.side()]
             .iter()
@@ -49,7 +51,8 @@ pub fn size_of_map(text: &[u8]) -> Option<Size> {
 
 /// Whether a text has as many sums as this map needs, and is no grid of digits.
 pub fn are_sums_of(map: &[u8], sums: &[u8]) -> bool {
-    let (labels, side) = (labels(map), size_of_map(map).map_or(0, Size::side));
+    let labels = labels(map);
+    let side = size_of_map(map).map_or(0, Size::side);
     let has_high_sum = words(sums).filter_map(number).any(|sum| sum as usize > side);
     has_high_sum && with_sums(&labels, sums, side).is_ok()
 }
@@ -84,7 +87,7 @@ fn with_sums(labels: &[&[u8]], sums: &[u8], side: usize) -> Result<Listed, CageF
         from_grid(labels, &names, &grid, side)
     } else {
         let (cages, sums) = (counted(names.len() as u64, "cage"), counted(listed.len() as u64, "sum"));
-        Err(CageFault::Unreadable(format!("the map has {cages}, and {sums}")))
+        Err(CageFault::Unreadable(format!("the map has {cages}, but {sums}")))
     }
 }
 
@@ -97,7 +100,7 @@ fn from_grid(
     let (all_parts, mut all) = (parts(labels, side), Listed::new());
     if let Some(cell) = (0..sums.len()).find(|&cell| sums[cell].is_some() && !names.contains(&labels[cell])) {
         let place = format!("r{}c{}", cell / side + 1, cell % side + 1);
-        return Err(CageFault::Unreadable(format!("{place} has a sum, and is in no cage")));
+        return Err(CageFault::Unreadable(format!("{place} has a sum, but is in no cage")));
     }
     for name in names {
         let own: Vec<Vec<usize>> =

@@ -43,17 +43,17 @@ impl CageFault {
     }
 
     fn unexpected(expected: &str, found: &[u8]) -> CageFault {
-        CageFault::Unreadable(format!("{} stands where {expected} should", quoted(found)))
+        CageFault::Unreadable(format!("expected {expected}, found {}", quoted(found)))
     }
 }
 
 impl fmt::Display for CageFault {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            CageFault::Missing => f.write_str("the puzzle should be a killer, and has no cages"),
+            CageFault::Missing => f.write_str("the puzzle should be a killer, but has no cages"),
             CageFault::MissingAmongKillers => f.write_str(
-                "the puzzle has no cages, although others have; if it is classic, a field called variant, \
-                 or the one that --variant-column names, must say so",
+                "the puzzle has no cages, although others have; if it is classic, say so in a field called \
+                 `variant`, or in the field that --variant-column names",
             ),
             CageFault::Unreadable(why) => write!(f, "the cages cannot be read: {why}"),
             CageFault::Impossible(error) => error.fmt(f),
@@ -81,7 +81,9 @@ impl CageSpelling {
     pub fn base_of_most<'a>(lists: impl Iterator<Item = &'a [u8]>, size: Size) -> Option<u8> {
         let mut votes = [0, 0];
         for outline in lists.filter(|text| !is_empty(text)).map(Outline::of) {
-            outline.base(outline.size().unwrap_or(size)).inspect(|&base| votes[usize::from(base)] += 1);
+            if let Some(base) = outline.base(outline.size().unwrap_or(size)) {
+                votes[usize::from(base)] += 1;
+            }
         }
         (votes[0] != votes[1]).then_some(u8::from(votes[1] > votes[0]))
     }
@@ -117,7 +119,7 @@ impl CageSpelling {
     }
 }
 
-/// Adds cages to a puzzle. Some programs write 0 for a cage without a sum, but cages that have only such sums have lost them.
+/// Adds cages to a puzzle. Some programs write 0 for a cage without a sum, but if every sum is 0, the sums were lost.
 struct Adder<'a> {
     cages: &'a mut Cages,
     zeros: usize,
@@ -161,23 +163,34 @@ fn number(word: &[u8]) -> Option<u32> {
 /// Whether a list has what seem to be the sums of cages, under whatever names: its numbers, or those in one place of its
 /// items, add up to the total of a grid.
 pub fn has_sums_of_grid(text: &[u8], size: Size) -> bool {
-    let (mut depth, mut nth, mut places) = (0, 0, [const { Vec::new() }; 4]);
+    let mut depth = 0;
+    let mut nth = 0;
+    // The numbers of the list itself, and then the first, second and third numbers of its items.
+    let mut places: [Vec<usize>; 4] = Default::default();
     for run in text.chunk_by(|a, b| a.is_ascii_alphanumeric() && b.is_ascii_alphanumeric()) {
         match (run, number(run)) {
-            ([b'[' | b'{' | b'('], _) => (depth, nth) = (depth + 1, if depth == 1 { 0 } else { nth }),
+            ([b'[' | b'{' | b'('], _) => {
+                if depth == 1 {
+                    nth = 0;
+                }
+                depth += 1;
+            }
             ([b']' | b'}' | b')'], _) => depth -= 1,
             (_, Some(sum)) if depth <= 2 => {
                 nth = if depth == 2 { nth + 1 } else { 0 };
-                places.get_mut(nth).into_iter().for_each(|sums: &mut Vec<usize>| sums.push(sum as usize));
+                if let Some(sums) = places.get_mut(nth) {
+                    sums.push(sum as usize);
+                }
             }
             _ => {}
         }
     }
-    let (side, of_unit) = (size.side(), size.side() * (size.side() + 1) / 2);
+    let side = size.side();
+    let sum_of_row = side * (side + 1) / 2;
     places.iter().any(|sums| {
         let is_highest_a_sum =
-            sums.iter().max().is_some_and(|highest| (side + 1..=of_unit).contains(highest));
-        sums.len() > side && is_highest_a_sum && sums.iter().sum::<usize>() == side * of_unit
+            sums.iter().max().is_some_and(|highest| (side + 1..=sum_of_row).contains(highest));
+        sums.len() > side && is_highest_a_sum && sums.iter().sum::<usize>() == side * sum_of_row
     })
 }
 
@@ -256,7 +269,7 @@ mod tests {
         }
         assert_eq!(
             read(true, "aa............bb", "3"),
-            "the cages cannot be read: the map has 2 cages, and 1 sum"
+            "the cages cannot be read: the map has 2 cages, but 1 sum"
         );
     }
 }
