@@ -34,7 +34,9 @@ impl Fill {
 
 /// Whether grids come as a puzzle and then its solution. A pair with a ruined grid counts for neither side.
 pub fn alternates(fills: impl IntoIterator<Item = Fill>) -> bool {
-    let (mut fills, mut pairs, mut singles) = (fills.into_iter().peekable(), 0, 0);
+    let mut fills = fills.into_iter().peekable();
+    let mut pairs = 0;
+    let mut singles = 0;
     while let Some(first) = fills.next() {
         match (first, fills.next_if(|&second| first != Fill::Solved && second != Fill::Open)) {
             (Fill::Open, Some(Fill::Solved)) => pairs += 1,

@@ -18,7 +18,7 @@ pub struct Part {
     /// The file that holds it.
     pub file: String,
     pub records: u64,
-    /// That of its grids, where parts of different sizes may have nothing to do with each other.
+    /// The size of its grids, where parts of different sizes may have nothing to do with each other.
     pub size: Option<Size>,
     /// Whether its grids have no blanks, or hardly any.
     pub is_solved: bool,
@@ -66,7 +66,9 @@ pub fn pairs(parts: &[Part]) -> Vec<Pair> {
         let answer = &parts[solutions];
         let puzzles =
             by_stem.get_mut(&names::stem(&answer.name)).filter(|_| names_answers(answer)).and_then(Vec::pop);
-        pairs.extend(puzzles.map(|puzzles| pair(puzzles, solutions)));
+        if let Some(puzzles) = puzzles {
+            pairs.push(pair(puzzles, solutions));
+        }
         puzzles.is_none()
     });
     questions = by_stem.into_values().flatten().collect();
@@ -74,14 +76,18 @@ pub fn pairs(parts: &[Part]) -> Vec<Pair> {
     if let (&[puzzles], &[solutions]) = (&questions[..], &answers[..]) {
         let fits = parts[puzzles].records == parts[solutions].records
             || (names_answers(&parts[solutions]) && pairs.is_empty());
-        pairs.extend(fits.then(|| pair(puzzles, solutions)));
+        if fits {
+            pairs.push(pair(puzzles, solutions));
+        }
         return pairs;
     }
     let mut by_count = grouped(&questions, |index| parts[index].records);
     for solutions in answers.into_iter().filter(|&solutions| names_answers(&parts[solutions])) {
         let Some(alike) = by_count.get_mut(&parts[solutions].records) else { continue };
         let nearest = alike.partition_point(|&puzzles| puzzles < solutions).checked_sub(1);
-        pairs.extend(nearest.map(|nth| pair(alike.remove(nth), solutions)));
+        if let Some(nth) = nearest {
+            pairs.push(pair(alike.remove(nth), solutions));
+        }
     }
     pairs
 }
@@ -95,28 +101,26 @@ fn grouped<K: Eq + Hash>(indices: &[usize], key: impl Fn(usize) -> K) -> HashMap
 
 /// The surest pair among some parts.
 pub fn find(parts: &[Part]) -> Option<Pair> {
-    let (answers, questions) = Some(sides(parts)).filter(|(answers, _)| !answers.is_empty())?;
+    let (answers, questions) = sides(parts);
+    if answers.is_empty() {
+        return None;
+    }
     let by_size = grouped(&questions, |index| parts[index].size);
     let by_count = grouped(&questions, |index| (parts[index].size, parts[index].records));
     let by_file = grouped(&questions, |index| (parts[index].size, parts[index].records, &parts[index].file));
     let best_for = |solutions: usize| {
         let answer @ &Part { size, records, is_solved, .. } = &parts[solutions];
         let is_named = names::CERTAIN_ANSWERS.is(&answer.name) || (is_solved && names_answers(answer));
-        let (beside, as_many) = (by_file.get(&(size, records, &answer.file)), by_count.get(&(size, records)));
-        // Each with whether it is sure, and whether it has as many records.
-        let candidates = [
-            (as_many.filter(|_| is_named), true, true),
-            (beside, true, true),
-            (by_size.get(&size).filter(|_| is_named), true, false),
-            (as_many.filter(|_| is_solved), false, true),
-        ];
-        candidates.into_iter().find_map(|(puzzles, is_sure, is_as_long)| {
-            Some((is_as_long, Pair { puzzles: puzzles?[0], solutions, is_sure }))
-        })
+        let beside = by_file.get(&(size, records, &answer.file));
+        let as_many = by_count.get(&(size, records));
+        let (puzzles, is_sure) = match as_many.filter(|_| is_named).or(beside) {
+            Some(puzzles) => (puzzles, true),
+            None if is_named => (by_size.get(&size)?, true),
+            None if is_solved => (as_many?, false),
+            None => return None,
+        };
+        Some(Pair { puzzles: puzzles[0], solutions, is_sure })
     };
-    answers
-        .into_iter()
-        .filter_map(best_for)
-        .min_by_key(|(is_as_long, pair)| (!pair.is_sure, !is_as_long))
-        .map(|(_, pair)| pair)
+    let differ_in_length = |pair: &Pair| parts[pair.puzzles].records != parts[pair.solutions].records;
+    answers.into_iter().filter_map(best_for).min_by_key(|pair| (!pair.is_sure, differ_in_length(pair)))
 }

@@ -10,7 +10,7 @@ use crate::record::Role;
 use crate::record::cages::{self, CageSpelling, Outline};
 use crate::stated::{Context, Statement, Topic, is_list as is_list_of_numbers};
 
-/// So many values of a column are enough to tell whether it holds cages.
+/// This many values of a column are enough to tell whether it holds cages.
 const LOOKED_AT: usize = 20;
 
 /// The candidates that hold the cages.
@@ -86,11 +86,11 @@ impl CageColumns {
                         || (names::SUMS.is_in(&all[index].name)
                             && is_mostly(&all[index], is_list_of_numbers)))
             };
-            match hints.columns[Role::CageSums] {
-                Asked::Nothing => free().find(is_sums).map(Some),
-                _ => Some(asked(Role::CageSums)),
-            }
-            .map(|sums| CageColumns { cages, sums, is_map: true })
+            let sums = match hints.columns[Role::CageSums] {
+                Asked::Nothing => Some(free().find(is_sums)?),
+                _ => asked(Role::CageSums),
+            };
+            Some(CageColumns { cages, sums, is_map: true })
         };
         let as_list = |cages: usize| CageColumns { cages, sums: None, is_map: false };
         match &hints.columns[Role::Cages] {

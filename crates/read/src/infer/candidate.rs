@@ -74,24 +74,20 @@ impl Candidate {
     pub fn spell(&mut self, hints: &Hints) -> (Spelling, usize) {
         let bare @ (_, grids) = spelling_of(&self.values, hints);
         let filled = self.values.iter().filter(|value| !value.is_empty()).count();
-        if let Some(size) = hints.size_of_puzzles.filter(|_| !majority::is_most(grids, filled)) {
-            return self.take_answers(size).unwrap_or(if grids > 0 {
-                bare
-            } else {
-                (Spelling::digits(size), 0)
-            });
-        }
-        let Some(spelling) =
-            (!majority::is_most(grids, filled)).then(|| prose_spelling(&self.values, hints)).flatten()
-        else {
+        if majority::is_most(grids, filled) {
             return bare;
-        };
-        (self.is_in_prose, self.prose) = (true, self.values.clone());
+        }
+        if let Some(size) = hints.size_of_puzzles {
+            let without_answers = if grids > 0 { bare } else { (Spelling::digits(size), 0) };
+            return self.take_answers(size).unwrap_or(without_answers);
+        }
+        let Some(spelling) = prose_spelling(&self.values, hints) else { return bare };
+        self.is_in_prose = true;
+        self.prose = self.values.clone();
         let is_answer = names::SOLUTION.is_in(&self.name) || names::RESULT.is(&self.name);
+        let role = if is_answer { Role::Solution } else { Role::Puzzle };
         for value in &mut self.values {
-            if let Ok(cells) =
-                prose::only_grid(value, spelling, if is_answer { Role::Solution } else { Role::Puzzle })
-            {
+            if let Ok(cells) = prose::only_grid(value, spelling, role) {
                 *value = cells;
             }
         }
@@ -107,10 +103,15 @@ impl Candidate {
         let is_among_words = |(value, grid): (&Vec<u8>, &Option<Grid>)| {
             grid.is_some() && cells::grid(value, spelling).is_none()
         };
-        self.values.iter().zip(&answers).any(is_among_words).then_some(())?;
-        (self.is_in_prose, self.prose) = (true, self.values.clone());
+        if !self.values.iter().zip(&answers).any(is_among_words) {
+            return None;
+        }
+        self.is_in_prose = true;
+        self.prose = self.values.clone();
         for (value, grid) in self.values.iter_mut().zip(&answers) {
-            grid.as_ref().inspect(|grid| *value = grid.to_bytes(spelling.symbols()));
+            if let Some(grid) = grid {
+                *value = grid.to_bytes(spelling.symbols());
+            }
         }
         Some((spelling, answers.iter().flatten().count()))
     }
@@ -181,7 +182,6 @@ impl Candidate {
         self.grids * if self.is_in_prose { 1 } else { 2 } + self.damaged
     }
 
-    /// Whether it has a sound grid, or is mostly damaged ones. A hash may resemble a grid by chance.
     /// Whether each of its values is empty, or is the grid that `other` has in the same row.
     pub fn repeats(&self, other: &Candidate, spelling: Spelling) -> bool {
         let is_repeat = |(own, other): (&Vec<u8>, &Vec<u8>)| {
@@ -195,6 +195,7 @@ impl Candidate {
             && self.values.iter().zip(&other.values).all(is_repeat)
     }
 
+    /// Whether it has a sound grid, or is mostly damaged ones. A hash may resemble a grid by chance.
     pub fn has_grids(&self) -> bool {
         self.grids > 0 || self.is_mostly_grids()
     }

@@ -24,7 +24,6 @@ pub use alternation::{Fill, alternates};
 pub use late_roles::{admit_late_roles, late_role};
 pub use maps::is_named_map;
 pub use refusal::{BINARY_DATA, is_binary};
-pub use roles::rivals_doubt;
 pub use sample::{SAMPLE_ROWS, Sample};
 pub use spelling::{alphabet_of_cells, alphabet_of_rows, spelling_of};
 pub use survey::{Survey, survey_table};

@@ -136,7 +136,7 @@ pub fn is_note(name: &str) -> bool {
         .is_in(name)
 }
 
-/// Whether a list under this name describes records, and so runs beside them if it is as long.
+/// Whether a list under this name describes records. If it is as long as their list, it has a value for each.
 pub fn is_label(name: &str) -> bool {
     const LABELS: &[&str] = &[
         "id",
@@ -169,14 +169,16 @@ pub fn may_be_scale(name: &str, len: u64) -> bool {
 /// The role that a name has in a record's rules. It is the regions only if it holds maps.
 pub fn tag(name: &str) -> Option<Role> {
     let is_regions = Names(&[&["region", "area", "layout", "regionmap"]]).is(name);
-    is_exactly(name, &["variant", "variants", "rules"])
-        .then_some(Role::Variant)
-        .or(is_regions.then_some(Role::Regions))
+    if is_exactly(name, &["variant", "variants", "rules"]) {
+        Some(Role::Variant)
+    } else {
+        is_regions.then_some(Role::Regions)
+    }
 }
 
 /// The role that a name has in a record's shape, if its values agree with the grids.
 pub fn shape(name: &str) -> Option<Role> {
-    SIZE.is(name).then_some(Role::Size).or(BOXES.is(name).then_some(Role::Boxes))
+    if SIZE.is(name) { Some(Role::Size) } else { BOXES.is(name).then_some(Role::Boxes) }
 }
 
 /// What follows the last dot. Indices into lists do not count, and nor does the `grid` of `solution.grid`.
@@ -192,7 +194,9 @@ fn last_part(name: &str) -> &str {
 pub fn words(name: &str) -> Vec<String> {
     let mut spaced = String::new();
     for (before, c) in std::iter::once(' ').chain(name.chars()).zip(name.chars()) {
-        spaced.extend((before.is_lowercase() && c.is_uppercase()).then_some(' '));
+        if before.is_lowercase() && c.is_uppercase() {
+            spaced.push(' ');
+        }
         spaced.extend(c.to_lowercase());
     }
     let words = spaced.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());

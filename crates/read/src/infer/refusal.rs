@@ -18,7 +18,7 @@ const DOTS_ONE_IN: usize = 3;
 const OTHER_SIDES: std::ops::RangeInclusive<usize> = 17..=64;
 /// Nine candidates for each of 81 cells.
 const PENCIL_MARKS: usize = 729;
-pub const BINARY_DATA: &str = "this is binary data in no known format, or a ruined file";
+pub const BINARY_DATA: &str = "this is binary data in no known format, or a damaged file";
 
 /// Names the cause unless the sample has grids, if only damaged ones.
 pub(super) fn ensure_some_grids(all: &[Candidate], hints: &Hints) -> Result<()> {
@@ -65,7 +65,7 @@ fn no_grids(all: &[Candidate], hints: &Hints) -> String {
             "no records: found no Sudoku grid at the start of this input".to_owned()
         }
         _ => format!(
-            "no records: found no Sudoku grid in any column; {} reads one anyway",
+            "no records: found no Sudoku grid in any column; name a column with {} to read it anyway",
             hints.sought.flag()
         ),
     }

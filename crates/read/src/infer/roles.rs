@@ -105,7 +105,8 @@ impl Survey {
             Assignment::required(Role::Puzzle, index)
         };
 
-        let (mut assigned, puzzle) = (vec![puzzle], puzzle.index);
+        let mut assigned = vec![puzzle];
+        let puzzle = puzzle.index;
         let mut turned_off = None;
         if hints.sought == Role::Puzzle {
             let solution = named_solution.filter(|solution| solution.index != puzzle);
@@ -127,18 +128,13 @@ impl Survey {
         Ok(Roles { assigned, turned_off, id: self.id(hints)? })
     }
 
-    /// Whether the records are killers without a column of puzzles. A solved grid beside cages is their solution, and
-    /// a `puzzle` that is an id or says `killer` is no grid that was ruined.
+    /// Whether the records are killers without a column of puzzles. A solved grid beside cages is their solution.
+    /// A column called `puzzle` that holds ids or the word `killer` is not taken for damaged grids.
     fn lacks_givens(&self, solution: Option<usize>, hints: &Hints) -> bool {
+        let says_killer = |value: &Vec<u8>| Statement::of_remark(value).stated.has(Stated::KILLER);
         let may_have_givens = |&index: &usize| match &self.all[index] {
             column if column.resembles_grids() => !column.is_solved(),
-            column => {
-                !column.is_short()
-                    && !column
-                        .values
-                        .iter()
-                        .any(|value| Statement::of_remark(value).stated.has(Stated::KILLER))
-            }
+            column => !column.is_short() && !column.values.iter().any(says_killer),
         };
         self.killers() > 0
             && hints.columns[Role::Puzzle].column().is_none()
@@ -184,22 +180,18 @@ impl Survey {
 
     /// The column that is named for sizes or box shapes, if most of its values fit some puzzle of the sample.
     fn shapes(&self, role: Role, puzzles: &Candidate) -> Option<usize> {
-        self.all.iter().position(|column| {
-            names::shape(&column.name) == Some(role) && {
-                let sizes: HashSet<Size> = puzzles
-                    .values
-                    .iter()
-                    .filter_map(|value| Some(cells::any_grid(value)?.size()))
-                    .chain([self.spelling.size])
-                    .chain(Size::ALL.iter().copied().filter(|_| puzzles.columns.is_empty()))
-                    .collect();
-                let fitting = column
-                    .values
-                    .iter()
-                    .filter(|value| sizes.iter().any(|&size| shape::fits(role, value, size)));
-                majority::is_most(fitting.count(), column.filled)
+        let fits_puzzles = |column: &Candidate| {
+            let mut sizes: HashSet<Size> =
+                puzzles.values.iter().filter_map(|value| Some(cells::any_grid(value)?.size())).collect();
+            sizes.insert(self.spelling.size);
+            // Killers without a column of puzzles may have any size.
+            if puzzles.columns.is_empty() {
+                sizes.extend(Size::ALL);
             }
-        })
+            let fits = |value: &&Vec<u8>| sizes.iter().any(|&size| shape::fits(role, value, size));
+            majority::is_most(column.values.iter().filter(fits).count(), column.filled)
+        };
+        self.all.iter().position(|column| names::shape(&column.name) == Some(role) && fits_puzzles(column))
     }
 
     /// The column whose grids the input is read for.
@@ -220,8 +212,9 @@ impl Survey {
         let has_all = |&&index: &&usize| {
             best.iter().all(|&other| self.all[other].repeats(&self.all[index], self.spelling))
         };
-        if let Some(&common) =
-            best.iter().filter(|_| best.len() > 1 && hints.sought == Role::Puzzle).find(has_all)
+        if best.len() > 1
+            && hints.sought == Role::Puzzle
+            && let Some(&common) = best.iter().find(has_all)
         {
             return Ok(common);
         }
@@ -234,11 +227,9 @@ impl Survey {
                 return Ok(first);
             }
             [_, _, ..] if !is_empty => {
-                let rivals = || best.iter().take(LISTED_COLUMNS).map(|&index| &self.all[index]);
-                return Err(rivals_doubt(
-                    hints.sought,
-                    rivals().map(|rival| (rival.describe(), rival.option())),
-                ));
+                let rivals: Vec<_> =
+                    best.iter().take(LISTED_COLUMNS).map(|&index| &self.all[index]).collect();
+                return Err(doubt_among(&rivals, hints.sought));
             }
             _ => {}
         }
@@ -248,17 +239,18 @@ impl Survey {
         }
         // No column has a claim, so the first of those with the most text is read.
         let length = |&index: &usize| self.all[index].values.iter().map(Vec::len).sum::<usize>();
-        (0..self.all.len()).rev().max_by_key(length).ok_or_else(|| Problem::empty("the input is empty"))
+        let longest = (0..self.all.len()).rev().max_by_key(length);
+        longest.ok_or_else(|| Problem::empty("the input is empty, or has no field that could hold a grid"))
     }
 
     fn ensure_usable(&self, puzzle: &Candidate, hints: &Hints) -> Result<()> {
         if let Some(other) = puzzle.other_start {
-            let (first, flag) = (puzzle.columns.start + 1, hints.sought.flag());
+            let [first, second] = [puzzle.columns.start + 1, other + 1];
+            let flag = hints.sought.flag();
             let cause = format!(
-                "the cells could start in column {first} or {0}; say which with {flag} {first} or {0}",
-                other + 1
+                "the cells could start in column {first} or {second}; say which with {flag} {first} or {second}"
             );
-            let choices = vec![first.to_string(), (other + 1).to_string()];
+            let choices = vec![first.to_string(), second.to_string()];
             return Err(Problem::doubt(
                 &cause,
                 Doubt { key: hints.sought.key(), choices, has_rivals: false },
@@ -340,22 +332,15 @@ impl Survey {
     /// The column whose name makes it the solution, by the first rule that fits any. A model's reply comes last.
     fn named_solution(&self, puzzle: Option<usize>) -> Option<Assignment> {
         let rules: [SolutionRule; 6] = [
-            (Presence::Required, |column @ Candidate { name, .. }| {
-                names::SOLUTION.is(name) && column.grids > 0
-            }),
+            (Presence::Required, |column| names::SOLUTION.is(&column.name) && column.grids > 0),
             (Presence::Optional, |column| column.name == OPTIONAL_SOLUTION),
-            (Presence::Required, |column @ Candidate { name, .. }| {
-                names::SOLUTION.is_in(name) && column.has_grids()
+            (Presence::Required, |column| names::SOLUTION.is_in(&column.name) && column.has_grids()),
+            (Presence::Required, |column| {
+                names::is_one_solution(&column.name)
+                    || (names::SOLUTION.is(&column.name) && !column.is_tally())
             }),
-            (Presence::Required, |column @ Candidate { name, .. }| {
-                names::is_one_solution(name) || (names::SOLUTION.is(name) && !column.is_tally())
-            }),
-            (Presence::Required, |column @ Candidate { name, .. }| {
-                names::RESULT.is(name) && column.has_grids()
-            }),
-            (Presence::Required, |column @ Candidate { name, .. }| {
-                names::RESULT.is_in(name) && column.is_solved()
-            }),
+            (Presence::Required, |column| names::RESULT.is(&column.name) && column.has_grids()),
+            (Presence::Required, |column| names::RESULT.is_in(&column.name) && column.is_solved()),
         ];
         rules.into_iter().find_map(|(presence, applies)| {
             let fitting =
@@ -394,11 +379,10 @@ impl Survey {
             let by_name = names::IDS.iter().position(|names| names.is(&column.name));
             let rank = if column.is_key { Some(0) } else { by_name.map(|nth| nth + 1) };
             let rank = if hints.sought == Role::Solution { replies::rank_as_id(column, rank) } else { rank };
+            let rank = rank.filter(|_| column.columns.len() == 1 && column.grids == 0)?;
             // The `id` of a record comes before that of its `author`.
-            Some((
-                column.name.matches('.').count(),
-                rank.filter(|_| column.columns.len() == 1 && column.grids == 0)?,
-            ))
+            let depth = column.name.matches('.').count();
+            Some((depth, rank))
         };
         let by_name = || {
             let ranked = (0..self.all.len()).filter_map(|index| Some((rank(&self.all[index])?, index)));
@@ -433,9 +417,10 @@ impl Survey {
     }
 }
 
-/// The refusal of several columns with the same claim to a role. Each comes as an error and as an option names it.
-pub fn rivals_doubt(role: Role, rivals: impl Iterator<Item = (String, String)>) -> Problem {
-    let (labels, choices): (Vec<String>, _) = rivals.unzip();
+/// The refusal of several columns with the same claim to a role.
+fn doubt_among(rivals: &[&Candidate], role: Role) -> Problem {
+    let labels = rivals.iter().map(|rival| rival.describe());
+    let choices = rivals.iter().map(|rival| rival.option()).collect();
     let cause = format!(
         "{} could each be the {}; choose one with {}",
         joined(labels, " and "),

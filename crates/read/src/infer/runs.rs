@@ -25,7 +25,10 @@ pub(super) fn find(samples: &[Sample], hints: &Hints) -> Vec<ColumnRun> {
     // A column that only a few overlong rows reach is part of no grid.
     let samples =
         &samples[..samples.iter().take_while(|s| s.values.len() == samples[0].values.len()).count()];
-    let (mut runs, mut at, mut named_end, mut cells_end) = (Vec::new(), 0, 0, 0);
+    let mut runs = Vec::new();
+    let mut at = 0;
+    let mut named_end = 0;
+    let mut cells_end = 0;
     while at < samples.len() {
         let rest = &samples[at..];
         // A stretch of like columns ends where it did for the column before, so it is measured only once.
@@ -36,25 +39,25 @@ pub(super) fn find(samples: &[Sample], hints: &Hints) -> Vec<ColumnRun> {
             cells_end = at + rest.iter().take_while(|s| holds_cells(s)).count();
         }
         let (named, with_cells) = (named_end - at, cells_end - at);
-        let (start, other_start, width) = match (grid_width(named, hints), grid_width(with_cells, hints)) {
+        let run = match (grid_width(named, hints), grid_width(with_cells, hints)) {
             (Some(width), by_content)
                 if named.is_multiple_of(width) && by_content.is_none_or(|w| w <= width) =>
             {
-                (0, None, width)
+                ColumnRun { columns: at..at + width, other_start: None }
             }
             (_, Some(width)) => {
                 let asked = asked_start(samples, hints).and_then(|start| start.checked_sub(at));
                 let (start, other_start) = start_of(&rest[..with_cells], width, asked);
-                (start, other_start, width)
+                let other_start = other_start.map(|other| at + other);
+                ColumnRun { columns: at + start..at + start + width, other_start }
             }
             _ => {
                 at += 1;
                 continue;
             }
         };
-        let other_start = other_start.map(|other| at + other);
-        runs.push(ColumnRun { columns: at + start..at + start + width, other_start });
-        at += start + width;
+        at = run.columns.end;
+        runs.push(run);
     }
     runs
 }

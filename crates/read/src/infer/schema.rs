@@ -18,7 +18,7 @@ use crate::stated::{Statement, Topic, has_word};
 /// list about four.
 const LIST_LEN_PER_TWO_CELLS: usize = 3;
 
-/// So many values of a further column are compared with the puzzles.
+/// This many values of a further column are compared with the puzzles.
 const COMPARED: usize = 50;
 
 impl Survey {
@@ -90,7 +90,8 @@ impl Survey {
         turned_off: Option<usize>,
         hints: &Hints,
     ) -> UncheckedColumn {
-        let (candidate, name) = (&self.all[index], self.all[index].label());
+        let candidate = &self.all[index];
+        let name = candidate.label();
         let is_off = [turned_off, self.maps].contains(&Some(index)) || self.has_cages_in(index);
         let is_mask = candidate.is_mask() && !names::PUZZLE.is(&candidate.name);
         let topic = match Topic::of(&candidate.name) {
@@ -103,7 +104,8 @@ impl Survey {
         };
         let is_statement =
             |value: &Vec<u8>| !Statement::of_field(&name, topic, cells::bare(value)).stated.is_classic();
-        let may_list_givens = matches!(topic, Topic::Givens { is_sure } if is_sure || puzzle.is_solved() || puzzle.columns.is_empty());
+        let lacks_givens = puzzle.is_solved() || puzzle.columns.is_empty();
+        let may_list_givens = matches!(topic, Topic::Givens { is_sure } if is_sure || lacks_givens);
         UncheckedColumn {
             columns: candidate.columns.clone(),
             topic,

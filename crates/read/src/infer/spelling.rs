@@ -108,8 +108,8 @@ pub fn alphabet_of_cells(cells: &[u8], Spelling { size, alphabet }: Spelling) ->
         |cells: &[u8], symbol: u8| cells.iter().filter(|cell| cell.eq_ignore_ascii_case(&symbol)).count();
     let grids = cells.chunks(size.cells());
     if size > Size::Nine {
-        let (zeros, top) =
-            (count(cells, b'0'), Symbols::Digits.symbol(size.side() as u8).unwrap_or_default());
+        let zeros = count(cells, b'0');
+        let top = Symbols::Digits.symbol(size.side() as u8).unwrap_or_default();
         let is_zero_a_digit = zeros > count(cells, top) * ZEROS_FOR_EACH_G
             && zeros <= grids.len() * size.side() * MOST_ZEROS_IN_A_ROW;
         return if is_zero_a_digit { Alphabet::Hex } else { alphabet };
@@ -158,7 +158,9 @@ fn is_lettered(text: &[u8], size: Size) -> bool {
 /// Whether most lists make sense only with every number one too high. One stray 10 does not: the list
 /// must also have no 0, and more 1s than a digit can have, or else a full set of 10s.
 fn is_plus_one(values: &[Vec<u8>], size: Size) -> bool {
-    let (side, mut shifted, mut has_top) = (size.side(), 0, false);
+    let side = size.side();
+    let mut shifted = 0;
+    let mut has_top = false;
     for value in values.iter().filter(|value| value.len() + 1 >= 2 * size.cells()) {
         let numbers = tokens(value).map(cells::whole_number);
         let numbers: Vec<u64> = numbers.map_while(|number| number.filter(|&number| number > 0)).collect();

@@ -15,6 +15,16 @@ use crate::words::{joined, printable};
 /// An error lists no more columns than this.
 pub(super) const LISTED_COLUMNS: usize = 20;
 
+/// What decides which column gives its spelling to all. An earlier field outweighs all later ones.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct SpellingRank {
+    /// Whether it has grids, and an option or its name makes it the column that is sought.
+    is_chosen: bool,
+    /// The rows of all its grids.
+    rows: usize,
+    longest_value: Option<usize>,
+}
+
 /// What the columns of a sample hold.
 pub struct Survey {
     pub(super) spelling: Spelling,
@@ -23,7 +33,8 @@ pub struct Survey {
     pub(super) ignored: Vec<Candidate>,
     /// The column of region maps. It is not counted as grids.
     pub(super) maps: Option<usize>,
-    /// Nor are those of cages. Where there are any, the last candidate has no column, and stands for puzzles without givens.
+    /// The columns of cages, which are not counted as grids either. If there are any, `all` ends with a candidate that
+    /// has no column, and stands for puzzles without givens.
     pub(super) cages: Option<CageColumns>,
 }
 
@@ -53,24 +64,28 @@ impl Survey {
         let is_other = |(index, _): &(usize, &mut Candidate)| {
             Some(*index) != maps && !cages.is_some_and(|cages| cages.has(*index))
         };
-        // One column decides the spelling of all: the one that is asked or named for, or else the fullest.
         let readings = all.iter_mut().enumerate().filter(is_other).map(|(index, candidate)| {
             let (spelling, grids) = candidate.spell(hints);
             let is_chosen = asked.map_or_else(|| names::PUZZLE.is(&candidate.name), |asked| asked == index);
-            let longest = candidate.values.iter().map(Vec::len).max();
-            ((is_chosen && grids > 0, grids * spelling.size.side(), longest), spelling)
+            let rank = SpellingRank {
+                is_chosen: is_chosen && grids > 0,
+                rows: grids * spelling.size.side(),
+                longest_value: candidate.values.iter().map(Vec::len).max(),
+            };
+            (rank, spelling)
         });
         let best =
-            readings.max_by_key(|&(rank, _)| rank).filter(|&((_, rows, _), _)| rows > 0 || cages.is_none());
+            readings.max_by_key(|&(rank, _)| rank).filter(|(rank, _)| rank.rows > 0 || cages.is_none());
         let spelling = best.map(|(_, spelling)| spelling).unwrap_or_else(|| {
             let size = hints.size.or_else(|| cages?.size(&all));
             spelling_of(&[], &Hints { size, ..hints.clone() }).0
         });
-        all.iter_mut()
-            .enumerate()
-            .filter(is_other)
-            .for_each(|(_, column)| column.count(spelling, hints.is_any_size));
-        all.extend(cages.map(|_| Candidate::default()));
+        for (_, column) in all.iter_mut().enumerate().filter(is_other) {
+            column.count(spelling, hints.is_any_size);
+        }
+        if cages.is_some() {
+            all.push(Candidate::default());
+        }
         Survey { spelling, all, ignored, maps, cages }
     }
 
@@ -142,14 +157,8 @@ impl Survey {
     /// The column that the option `flag` names. It is an error if there is none.
     pub(super) fn asked(&self, flag: &str, asked: &str) -> Result<usize> {
         let Some(index) = find(&self.all, asked) else {
-            let known = joined(
-                self.all
-                    .iter()
-                    .filter(|own| !own.columns.is_empty())
-                    .take(LISTED_COLUMNS)
-                    .map(Candidate::describe),
-                ", ",
-            );
+            let columns = self.all.iter().filter(|own| !own.columns.is_empty());
+            let known = joined(columns.take(LISTED_COLUMNS).map(Candidate::describe), ", ");
             bail!("{flag}: there is no column `{}`; there are {known}", printable(asked));
         };
         Ok(index)

@@ -25,7 +25,10 @@ pub fn may_be(json: &[u8]) -> bool {
 
 /// The cells of a role as a list of numbers. That is `None` if it is no such grid, or has nothing for the role.
 pub fn grid(json: &[u8], role: Role) -> Option<Vec<u8>> {
-    let items: Vec<Value> = serde_json::from_str(&decode(may_be(json).then_some(json)?)).ok()?;
+    if !may_be(json) {
+        return None;
+    }
+    let items: Vec<Value> = serde_json::from_str(&decode(json)).ok()?;
     let cells =
         items.iter().flat_map(|item| item.as_array().map_or(std::slice::from_ref(item), Vec::as_slice));
     let cells: Vec<&Cell> = cells.map(Value::as_object).collect::<Option<_>>()?;
@@ -37,7 +40,8 @@ pub fn grid(json: &[u8], role: Role) -> Option<Vec<u8>> {
     let cells = match role {
         Role::Puzzle => givens,
         Role::Regions => regions(&cells)?,
-        _ => Some(solved).filter(|solved| *solved != givens)?,
+        _ if solved == givens => return None,
+        _ => solved,
     };
     serde_json::to_vec(&cells).ok()
 }
@@ -70,7 +74,7 @@ fn read_f_puzzles(cells: &[&Cell]) -> (Vec<Value>, Vec<Value>) {
     (givens.clone(), cells.iter().map(value).collect::<Option<_>>().unwrap_or(givens))
 }
 
-/// f-puzzles gives a region only to the cells that are not in that of their box.
+/// f-puzzles stores a cell's region only where that differs from its box.
 fn regions(cells: &[&Cell]) -> Option<Vec<Value>> {
     let boxes = Geometry::new(Size::from_cells(cells.len())?);
     let region = |(cell, &own): (&&Cell, &u8)| cell.get("region").cloned().unwrap_or(own.into());
@@ -83,6 +87,7 @@ fn regions(cells: &[&Cell]) -> Option<Vec<Value>> {
 /// A cell of the puzzle, and the same cell of the solution.
 fn read(cell: &Cell) -> Option<(Value, Value)> {
     let find = |is_wanted: &dyn Fn(&str) -> bool| {
+        // `words` turns the `is` of `isGiven` into `i`.
         let word = |key: &str| names::words(key).into_iter().filter(|word| word != "i").collect::<String>();
         cell.iter().find(|(key, _)| is_wanted(&word(key))).map(|(_, value)| value)
     };

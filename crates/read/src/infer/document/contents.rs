@@ -1,4 +1,4 @@
-//! How many grids each node of a batch has in it, once names and neighbours have had their say.
+//! How many grids each node of a batch has in it, judged by content, names and neighbours.
 
 use std::cell::RefCell;
 
@@ -17,11 +17,13 @@ use crate::words::decode;
 /// What a node is, and what is in it.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Content {
-    /// That of a frame is `Other` if its members are grids.
+    /// A frame's look is `Other` if its members are grids.
     pub look: Look,
-    /// All that resemble a grid; of those, the sound ones with blanks, and the solved ones.
+    /// The values in it that resemble a grid.
     pub grids: u32,
+    /// The sound grids with blanks.
     pub open: u32,
+    /// The sound grids without.
     pub solved: u32,
     is_known: bool,
 }
@@ -126,7 +128,8 @@ impl Contents {
             for member in node.members() {
                 let inner = self.learn(member, node, Setting { depth: setting.depth + 1, ..setting });
                 content.grids += inner.grids;
-                (content.open, content.solved) = (content.open + inner.open, content.solved + inner.solved);
+                content.open += inner.open;
+                content.solved += inner.solved;
             }
             let look = match node.own_value().map(|own| self.of(own)) {
                 Some(own) if own.is_value() && own.grids == content.grids => own.look,
@@ -182,18 +185,17 @@ impl Contents {
             && matches!(Look::of_node(frame, self.spelling, false), Look::Grid(Fill::Open | Fill::Solved))
     }
 
-    /// The look of a node, once its name and its frame have had their say.
+    /// The look of a node, corrected by its own name and that of its frame.
     fn look(&self, node: Node<'_>, outer: Node<'_>, setting: Setting) -> Look {
         const RUINED: Look = Look::Grid(Fill::Ruined);
-        let (look, is_statement) =
-            (Look::of_node(node, self.spelling, self.hints.is_any_size), outer.frame() == Some(Frame::Block));
+        let look = Look::of_node(node, self.spelling, self.hints.is_any_size);
+        let is_statement = outer.frame() == Some(Frame::Block);
         let is_plain = look == Look::Other && self.known_keys.is_empty() && node.kind == Kind::Number;
         if is_plain && self.hints.columns[self.hints.sought].column().is_none() {
             return look;
         }
         let (own, around) = (self.meaning(node), self.meaning(outer));
-        let is_named =
-            own.mentions_grids || (around.is_plural && outer.is_key && outer.frame() != Some(Frame::Block));
+        let is_named = own.mentions_grids || (around.is_plural && outer.is_key && !is_statement);
         let is_flat_list = || {
             node.kind == Kind::Cells
                 || (node.inside > 0 && node.members().all(|cell| cell.kind == Kind::Number))
@@ -209,6 +211,7 @@ impl Contents {
                 && is_list_of_grids
                 && matches!(node.kind, Kind::Text | Kind::Escaped)
         };
+        let has_known_key = || self.known_keys.iter().any(|known| known.is(node, outer, setting));
         match look {
             Look::Grid(_) if own.may_be_regions && is_named_map(&decode(node.name()), &node.text()) => {
                 Look::Other
@@ -224,14 +227,9 @@ impl Contents {
                 RUINED
             }
             // A layout names the places of its records, and code may use the same key elsewhere.
-            _ if is_in_code
-                && self.hints.pins_puzzles()
-                && !self.known_keys.iter().any(|known| known.is(node, outer, setting)) =>
-            {
-                look
-            }
+            _ if is_in_code && self.hints.pins_puzzles() && !has_known_key() => look,
             _ if own.is_asked && !own.is_plural && node.frame().is_none() => RUINED,
-            _ if self.known_keys.iter().any(|known| known.is(node, outer, setting)) => RUINED,
+            _ if has_known_key() => RUINED,
             _ => look,
         }
     }

@@ -30,15 +30,15 @@ pub(super) fn each_field<'t>(
         Some(_) => content.grids == 0 && !path.is_empty(),
         None => !path.is_empty() && are_keys_of_cage(node.members().map(Node::name)),
     };
-    let (mut index, has_value) = (0, content.is_value() || own_value.is_some() || is_whole());
-    if has_value {
+    let members: Box<dyn Iterator<Item = Node<'t>>> = if content.is_value() || own_value.is_some() {
         take(own_value.unwrap_or(node), path);
-    }
-    let members: Box<dyn Iterator<Item = Node<'t>>> = match has_value {
-        true if !content.is_value() && own_value.is_none() => return,
-        true => Box::new(node.extras()),
-        false => Box::new(node.members()),
+        Box::new(node.extras())
+    } else if is_whole() {
+        return take(node, path);
+    } else {
+        Box::new(node.members())
     };
+    let mut index = 0;
     for member in members {
         path.push(if member.is_named() { Step::Key(decode(member.name())) } else { Step::Index(index) });
         index += usize::from(!member.is_named());
@@ -63,7 +63,8 @@ pub(super) struct Fields {
 
 impl Fields {
     pub fn of<'t>(all: impl Iterator<Item = Node<'t>> + Clone, contents: &Contents) -> Fields {
-        let (mut fields, records) = (Fields::default(), || all.clone());
+        let mut fields = Fields::default();
+        let records = || all.clone();
         let has_grids = records().any(|record| contents.of(record).grids > 0);
         let are_values =
             records().all(|record| contents.of(record).grids == 0 || contents.of(record).is_value());
@@ -89,7 +90,9 @@ impl Fields {
                 break;
             }
         }
-        records().take(1).for_each(|first| fields.name_as_in(first.tree.root()));
+        if let Some(first) = records().next() {
+            fields.take_column_names(first.tree.root());
+        }
         fields
     }
 
@@ -106,7 +109,9 @@ impl Fields {
         let text = field.text();
         let [puzzle, solution] = [Role::Puzzle, Role::Solution].map(|role| cell_objects::grid(&text, role));
         self.sample(path).push(puzzle.as_deref().unwrap_or(&text));
-        solution.inspect(|solution| self.sample(&[path, &[Step::IntoCells]].concat()).push(solution));
+        if let Some(solution) = solution {
+            self.sample(&[path, &[Step::IntoCells]].concat()).push(&solution);
+        }
     }
 
     /// Whether a field that may be the solution has been empty so far.
@@ -158,7 +163,7 @@ impl Fields {
     }
 
     /// Records that are lists take their names from a list called `columns`, as pandas writes one.
-    fn name_as_in(&mut self, top: Node<'_>) {
+    fn take_column_names(&mut self, top: Node<'_>) {
         let columns = top
             .members()
             .next()
@@ -187,12 +192,11 @@ pub(super) fn add_spare_keys(
         let topic = Topic::of(&name);
         let has_role = names::KNOWN.is_in(&name) || names::CLUES.is(&name) || names::tag(&name).is_some();
         if topic == Topic::Unknown && !has_role && !schema.ignored.covers(&name) {
-            let (columns, grids) = (paths.len()..paths.len() + 1, FurtherGrids::Unseen);
             schema.unchecked.push(UncheckedColumn {
-                columns,
+                columns: paths.len()..paths.len() + 1,
                 name,
                 topic,
-                grids,
+                grids: FurtherGrids::Unseen,
                 states_rules: false,
                 rivals_solutions: false,
             });

@@ -50,10 +50,9 @@ impl Contents {
                 || self.meaning(node).is_role
                 || family(node).contains('#')
         };
-        frame
-            .members()
-            .filter(|&member| member.is_named() && is_sibling(member))
-            .for_each(|member| *families.entry(family(member)).or_default() += 1);
+        for member in frame.members().filter(|&member| member.is_named() && is_sibling(member)) {
+            *families.entry(family(member)).or_default() += 1;
+        }
         let is_repeated =
             |node: Node<'_>| node.is_named() && (family(node) == "#" || families[&family(node)] > 1);
         let holds_more = |node: Node<'_>| self.holds_records(node, !node.is_named() || is_repeated(node));
@@ -81,8 +80,10 @@ impl Contents {
             };
             return main.iter().any(has_own_puzzles);
         }
-        if let ([key, value], true) =
-            (&frame.members().take(3).collect::<Vec<_>>()[..], is_listed && !frame.is_named())
+        // The entry of a map, as in `[7, {puzzle: P}]`.
+        if is_listed
+            && !frame.is_named()
+            && let [key, value] = &frame.members().take(3).collect::<Vec<_>>()[..]
             && key.frame().is_none()
             && self.of(*key).grids == 0
             && value.members().any(|field| field.is_key)
@@ -90,10 +91,10 @@ impl Contents {
         {
             return false;
         }
-        if main
-            .iter()
-            .any(|&node| is_repeated(node) || holds_more(node) || (!node.is_named() && !is_value(&node)))
-        {
+        let is_record = |&node: &Node<'_>| {
+            is_repeated(node) || holds_more(node) || (!node.is_named() && !is_value(&node))
+        };
+        if main.iter().any(is_record) {
             return true;
         }
         if main.iter().any(|node| !node.is_named()) {
@@ -104,9 +105,10 @@ impl Contents {
             [_] => frame.is_key && self.meaning(frame).is_plural,
             _ => {
                 let has_one_puzzle = self.of(frame).open <= 1 && holders.len() == 2;
-                !(is_listed
-                    && main.iter().all(is_value)
-                    && (has_one_puzzle || (!puzzles.is_empty() && !answers.is_empty())))
+                let has_both_roles = !puzzles.is_empty() && !answers.is_empty();
+                let is_one_record =
+                    is_listed && main.iter().all(is_value) && (has_one_puzzle || has_both_roles);
+                !is_one_record
             }
         }
     }
@@ -129,15 +131,15 @@ impl Contents {
         {
             return false;
         }
-        let (is_pair, is_plural) =
-            (count == 2 && open == 1 && solved == 1, frame.is_key && self.meaning(frame).is_plural);
+        let is_pair = count == 2 && open == 1 && solved == 1;
+        let is_plural = frame.is_key && self.meaning(frame).is_plural;
         let has_only_numbers = || {
             unnamed().all(|other| cells::whole_number(&other.text()).is_some() || self.of(other).grids > 0)
         };
         match frame.frame() {
             _ if (is_pair && has_only_numbers()) || frame.own_value().is_some() => true,
             Some(Frame::Arguments | Frame::Aside) => !is_plural && (is_listed || count < GRIDS_IN_A_TUPLE),
-            Some(Frame::Section) => is_listed && count == 1 || is_pair,
+            Some(Frame::Section) => (is_listed && count == 1) || is_pair,
             _ if frame.is_key => is_listed && (is_pair || (count == 1 && len > 1 && has_only_numbers())),
             _ => is_listed && len > 1,
         }

@@ -41,7 +41,7 @@ pub(super) fn is_words(text: &[u8]) -> bool {
     different.count_ones() >= LEAST_LETTERS && majority::is_most(letters.count(), text.len())
 }
 
-/// The size that a value shows, or the usual one, if it is the cages of one killer.
+/// `None` unless a value is the cages of one killer. The inner option is the size of their grid, if they show it.
 pub(super) fn size_of_cages(node: Node<'_>) -> Option<Option<Size>> {
     let is_text_of_list =
         || matches!(node.tree.get(node.text), [b'[' | b'{' | b'(', ..] | [b'"', b'[' | b'{', ..]);
@@ -112,10 +112,11 @@ impl Look {
         let text = node.text();
         let text = cell_objects::grid(&text, Role::Puzzle).map_or(text, Into::into);
         let of_any_size = is_any_size.then(|| cells::any_grid(&text)).flatten();
-        match of_any_size.map_or_else(
-            || Look::of(&text, spelling),
-            |grid| Look::Grid(Fill::of(Some(grid.clues()), grid.size())),
-        ) {
+        let look = match of_any_size {
+            Some(grid) => Look::Grid(Fill::of(Some(grid.clues()), grid.size())),
+            None => Look::of(&text, spelling),
+        };
+        match look {
             Look::Other if node.kind == Kind::Text => Look::of_short_string(&text, spelling),
             // Such as the keys and the numbers of a list of objects.
             Look::Prose if node.frame().is_some() && node.own_value().is_none() => Look::Other,

@@ -164,12 +164,11 @@ impl Inference {
         // Lists of classic puzzles may stand beside those of killers.
         let are_killers =
             self.shapes().all(|shape| shape.schema.presence(Role::Cages) == Some(Presence::Required));
-        for cages in schema
-            .bindings
-            .iter_mut()
-            .filter(|own| own.role == Role::Cages && own.is_certain() && !are_killers)
-        {
-            cages.presence = Presence::Optional;
+        if !are_killers {
+            for cages in schema.bindings.iter_mut().filter(|own| own.role == Role::Cages && own.is_certain())
+            {
+                cages.presence = Presence::Optional;
+            }
         }
         admit_late_roles(&mut schema, &self.hints);
         let is_answers = |place: &Place| {
@@ -184,7 +183,8 @@ impl Inference {
                 solution.presence = Presence::Optional;
             }
         }
-        (schema.has_lists, schema.is_document) = (true, true);
+        schema.has_lists = true;
+        schema.is_document = true;
         Some(schema)
     }
 }

@@ -55,11 +55,13 @@ pub(super) fn find<'t>(
 }
 
 impl<'t> Search<'_, 't> {
-    /// Contents at the members of some frames, which are in a place that holds lists.
+    /// Looks at the members of some frames, which are in a place that holds lists.
     fn within(&mut self, outer: PlaceId, frames: &[Node<'t>], setting: Setting) {
         let groups = self.groups(outer, frames);
-        // Under words for keys, each record is a place by itself. So there the others say what a damaged one is.
-        let (mut records, mut doubtful) = ([0; 2], [Vec::new(), Vec::new()]);
+        // Where keys are words, as in `{easy: …, hard: …}`, each record is a place by itself, and a damaged one may
+        // look like a list. Its neighbours then decide. Frames with named members vote apart from those without.
+        let mut records = [0; 2];
+        let mut doubtful = [Vec::new(), Vec::new()];
         for group in &groups {
             let (first, around) = group.members[0];
             let is_variable = around.frame() == Some(Frame::Block);
@@ -106,9 +108,10 @@ impl<'t> Search<'_, 't> {
             let has_names = usize::from(first.members().any(Node::is_named));
             records[has_names] += usize::from(is_small && !holds_lists);
             let found = Found { place, outer, nodes, setting: own };
-            match (holds_lists, is_small && self.contents.of(first).open <= 1) {
-                (true, true) => doubtful[has_names].push(found),
-                _ => self.settle(found, holds_lists),
+            if holds_lists && is_small && self.contents.of(first).open <= 1 {
+                doubtful[has_names].push(found);
+            } else {
+                self.settle(found, holds_lists);
             }
         }
         for (records, doubtful) in records.into_iter().zip(doubtful) {
@@ -130,7 +133,9 @@ impl<'t> Search<'_, 't> {
 
     /// The members whose places are not settled, or hold lists.
     fn groups(&mut self, outer: PlaceId, frames: &[Node<'t>]) -> Vec<Group<'t>> {
-        let (mut groups, mut index, mut family) = (Vec::<Group<'t>>::new(), HashMap::default(), Vec::new());
+        let mut groups = Vec::<Group<'t>>::new();
+        let mut index = HashMap::default();
+        let mut family = Vec::new();
         let paths = &mut self.inference.paths;
         for (member, frame) in
             frames.iter().flat_map(|&frame| frame.members().map(move |member| (member, frame)))
@@ -181,10 +186,8 @@ impl<'t> Search<'_, 't> {
                 && node.members().all(|only| !only.is_named() && self.contents.of(only).is_value())
         };
         for (node, content) in contents().filter(|&(node, content)| content.is_value() || !is_lone(node)) {
-            let (weight, is_list) = (
-                if has_puzzles { content.open } else { content.grids },
-                self.contents.holds_records(node, is_listed),
-            );
+            let weight = if has_puzzles { content.open } else { content.grids };
+            let is_list = self.contents.holds_records(node, is_listed);
             in_lists += if is_list { weight } else { 0 };
             all += if is_list || !node.goes_on { weight } else { 0 };
         }
@@ -205,10 +208,11 @@ impl<'t> Search<'_, 't> {
     }
 
     fn describe(&mut self, place: PlaceId, nodes: &[Node<'t>]) {
-        let (meaning, place) = (self.contents.meaning(nodes[0]), &mut self.inference.paths[place]);
+        let meaning = self.contents.meaning(nodes[0]);
+        let place = &mut self.inference.paths[place];
         let grids = nodes.iter().filter(|&&node| self.contents.of(node).grids > 0).count();
-        // As `puzzles.add(…)` does.
         let name = decode(nodes[0].name());
+        // A call such as `puzzles.add(…)`.
         let fills_list = [".add", ".push", ".append"]
             .iter()
             .any(|method| name.strip_suffix(method).is_some_and(|list| names::KNOWN.is_in(list)));
@@ -221,7 +225,8 @@ impl<'t> Search<'_, 't> {
     /// Makes records of members without a grid, if their neighbours show that they are what is left of some.
     fn adopt(&mut self, outer: PlaceId, group: &Group<'t>, setting: Setting) {
         let Some((shape, has_word_keys)) = self.inference.paths[outer].member_shape else { return };
-        let ((first, around), shapes) = (group.members[0], &self.inference.paths.shapes);
+        let (first, around) = group.members[0];
+        let shapes = &self.inference.paths.shapes;
         let is_remnant = |&(node, _): &(Node<'t>, _)| match node.kind {
             _ if self.contents.of(node).look == Look::Cells => !self.contents.meaning(node).is_id,
             Kind::Frame(Frame::Section) => false,

@@ -61,7 +61,7 @@ impl Inference {
             };
             let is_killer = |node: &Node<'_>| node.all().any(|inner| contents.of(inner).look == Look::Cages);
             let has_cages = found.nodes.iter().take(SAMPLE_ROWS[0]).any(is_killer);
-            let has_cages = Some(has_cages).filter(|_| found.nodes.len() > 1);
+            let has_cages = (found.nodes.len() > 1).then_some(has_cages);
             let mut origin = Origin { variable: found.setting.variable, tag, grids: Vec::new(), has_cages };
             for &node in found.nodes.iter().filter(|&&node| contents.of(node).grids > 0).take(SAMPLE_ROWS[0])
             {
@@ -81,17 +81,9 @@ impl Inference {
                 pools.push(Pool { origin, found: vec![found], fields: Fields::default() });
             }
         }
-        let nodes = |pool: &Pool<'_, '_>| {
-            pool.found
-                .iter()
-                .flat_map(|found| &found.nodes)
-                .map(|&node| contents.of(node))
-                .collect::<Vec<_>>()
-        };
         pools.sort_by_cached_key(|pool| {
-            std::cmp::Reverse(
-                nodes(pool).iter().fold((0, 0), |(open, all), own| (open + own.open, all + own.grids)),
-            )
+            let all = records(&pool.found).map(|node| contents.of(node));
+            std::cmp::Reverse(all.fold((0, 0), |(open, grids), own| (open + own.open, grids + own.grids)))
         });
         pools.iter_mut().for_each(|pool| pool.fields = Fields::of(records(&pool.found), contents));
         if self.paths.shapes.is_empty() {
@@ -105,13 +97,11 @@ impl Inference {
         // The first shape is needed in any case, if only to say what is wrong.
         let has_own = !self.paths.shapes.is_empty() || !pools.iter().all(is_other);
         let (others, pools): (Vec<_>, Vec<_>) = pools.into_iter().partition(|pool| has_own && is_other(pool));
-        others
-            .iter()
-            .flat_map(|pool| &pool.found)
-            .for_each(|found| self.paths[found.place].holds = Holds::OtherGrids);
+        for found in others.iter().flat_map(|pool| &pool.found) {
+            self.paths[found.place].holds = Holds::OtherGrids;
+        }
         for Pool { origin, found, fields } in pools {
-            self.has_puzzles |=
-                found.iter().flat_map(|found| &found.nodes).any(|&node| contents.of(node).open > 0);
+            self.has_puzzles |= records(&found).any(|node| contents.of(node).open > 0);
             let shape = self.shape_of(fields, &origin)?;
             self.paths.shapes.push(Arc::new(shape));
             self.origins.push(origin);
@@ -120,8 +110,8 @@ impl Inference {
         Ok(())
     }
 
-    /// Notes the list that an option names, where it names no field. The sample then has only that list, unless it lies
-    /// further on, and its records are taken to be like the others.
+    /// If the option for the puzzles names no field, takes it for the name of a list, and narrows the sample to that
+    /// list. If the list comes only after the sample, its records are assumed to be like those that were seen.
     fn choose_list(&mut self, pools: &mut [Pool<'_, '_>], contents: &Contents) -> Result<()> {
         let sought = self.hints.sought;
         let Some(name) = self.hints.columns[sought].column().map(str::to_owned) else { return Ok(()) };
@@ -170,15 +160,20 @@ impl Inference {
         if let Some(path @ [.., Step::Key(key)]) = self.paths.shapes[shape].path_of(Role::Puzzle) {
             let tag = if path.len() == 1 { self.origins[shape].tag.clone() } else { Vec::new() };
             let known = KnownKey { key: key.as_bytes().to_vec(), depth: depth + path.len(), variable, tag };
-            self.known_keys.extend((!self.known_keys.contains(&known)).then_some(known));
+            if !self.known_keys.contains(&known) {
+                self.known_keys.push(known);
+            }
         }
     }
 
     fn shape_of(&mut self, mut fields: Fields, origin: &Origin) -> Result<Shape> {
-        let (mut hints, is_first) = (self.hints.clone(), self.paths.shapes.is_empty());
+        let mut hints = self.hints.clone();
+        let is_first = self.paths.shapes.is_empty();
         if !is_first {
-            (hints.size, hints.alphabet) = (Some(self.spelling.size), Some(self.spelling.alphabet));
-            (hints.format, hints.force) = (Some(Format::Embedded), Force::Binding);
+            hints.size = Some(self.spelling.size);
+            hints.alphabet = Some(self.spelling.alphabet);
+            hints.format = Some(Format::Embedded);
+            hints.force = Force::Binding;
         }
         fields.meet_options(&mut hints, is_first);
         let survey = Survey::of_columns(fields.samples, &hints);
@@ -203,7 +198,8 @@ impl Inference {
             schema = survey.schema(&named)?;
         }
         if is_first {
-            (self.spelling, self.is_settled) = (schema.spelling, survey.is_settled());
+            self.spelling = schema.spelling;
+            self.is_settled = survey.is_settled();
         }
         for binding in
             schema.bindings.iter_mut().filter(|own| own.columns.clone().any(|at| fields.paths[at].is_empty()))

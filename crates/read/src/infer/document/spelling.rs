@@ -14,10 +14,12 @@ use crate::words::{decode, write_family};
 /// Gives the spelling of some values, and how many of them are grids.
 type Speller<'a> = &'a dyn Fn(&[Vec<u8>]) -> (Spelling, usize);
 
-/// The size and the symbols under which the grids have most rows, and how many those are. Where no value is a grid,
-/// `tries_prose` has them looked for among words.
+/// The size and the symbols under which the grids have most rows, and how many those are. If no value is a grid
+/// and `tries_prose` is set, it looks for grids among words.
 pub fn spelling_of_tree(tree: &Tree, hints: &Hints, tries_prose: bool) -> Option<(Spelling, usize)> {
-    let (mut ids, mut values) = (HashMap::<(usize, Vec<u8>), usize>::default(), Vec::<Vec<Vec<u8>>>::new());
+    // The values of each place. A place is known by the one around it and the family of its name.
+    let mut values = Vec::<Vec<Vec<u8>>>::new();
+    let mut ids = HashMap::<(usize, Vec<u8>), usize>::default();
     let mut open = vec![(tree.root(), usize::MAX)];
     let mut killers = Vec::new();
     while let Some((frame, outer)) = open.pop() {
@@ -41,10 +43,13 @@ pub fn spelling_of_tree(tree: &Tree, hints: &Hints, tries_prose: bool) -> Option
             if values[place].len() < SAMPLE_ROWS[1] && (member.frame().is_none() || may_be_cells(member)) {
                 let text = member.text();
                 let text = cell_objects::grid(&text, Role::Puzzle).unwrap_or_else(|| text.into_owned());
-                values[place]
-                    .extend((text.len() > Size::Sixteen.cells() / 4 || !is_words(&text)).then_some(text));
+                if text.len() > Size::Sixteen.cells() / 4 || !is_words(&text) {
+                    values[place].push(text);
+                }
             }
-            open.extend(member.frame().map(|_| (member, place)));
+            if member.frame().is_some() {
+                open.push((member, place));
+            }
         }
     }
     values.retain(|values| !values.is_empty());
@@ -65,7 +70,9 @@ pub fn spelling_of_tree(tree: &Tree, hints: &Hints, tries_prose: bool) -> Option
             let size = hints.size.or(killers.iter().copied().flatten().next());
             return Some((Spelling::digits(size.unwrap_or_default()), killers.len()));
         }
-        tries_prose.then_some(())?;
+        if !tries_prose {
+            return None;
+        }
         best(&|values| {
             let survey = Survey::of_fields(vec![Sample::of(values.iter().take(SAMPLE_ROWS[0]))], hints);
             (survey.spelling(), survey.most_grids())
