@@ -146,9 +146,12 @@ fn is_true(value: &[u8]) -> bool {
 pub fn is_list(value: &[u8]) -> bool {
     let has_digit = |token: &[u8]| token.iter().any(u8::is_ascii_digit);
     let is_cell = |text: &[u8]| matches!(text, [b'r' | b'R', b'1'..=b'9', b'c' | b'C', b'1'..=b'9']);
-    // `4,5` is a number with a decimal comma.
-    let least =
-        if matches!(value, [b'[' | b'{' | b'(', ..]) { 1 } else { 2 + usize::from(!value.contains(&b' ')) };
+    let least = match value {
+        [b'[' | b'{' | b'(', ..] => 1,
+        _ if value.contains(&b' ') => 2,
+        // `4,5` is a number with a decimal comma.
+        _ => 3,
+    };
     tokens(value).filter(|token| has_digit(token)).count() >= least || value.windows(4).any(is_cell)
 }
 

@@ -14,7 +14,7 @@ const SLOTS: usize = 1024;
 const MIXERS: [u64; 4] =
     [0x9e37_79b9_7f4a_7c15, 0x243f_6a88_85a3_08d3, 0xb7e1_5162_8aed_2a6b, 0x6a09_e667_f3bc_c909];
 
-/// Each remark has one slot, and pushes out the one before. They are allocated for the first.
+/// A cache in which each remark has one slot, and replaces the remark that was there. It is allocated on first use.
 #[derive(Default)]
 pub struct HarmlessRemarks(Vec<u8x32>);
 

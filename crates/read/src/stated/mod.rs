@@ -56,7 +56,7 @@ impl Stated {
         self.without(Stated::VARIANTS | Stated::CLASSIC) | Stated((self.0 & Stated::VARIANTS.0) << OF_PACK)
     }
 
-    /// What holds for a record of which all this is stated.
+    /// The rules that hold for a record: its own, and those of its pack unless it calls itself classic.
     #[inline]
     pub fn settled(self) -> Stated {
         let of_pack = if self.has(Stated::CLASSIC) { 0 } else { self.0 >> OF_PACK };

@@ -5,7 +5,7 @@ use super::{Stated, Statement};
 
 /// A title of more words is a sentence, in which a weak word is most likely meant in its everyday sense.
 const LONGEST_TITLE: usize = 8;
-/// A title of so few words says that the grids below it are classic if one of the words does.
+/// In a title of at most this many words, one such as `classic` is enough to say that the grids below are classic.
 const LONGEST_HEADING: usize = 3;
 
 /// Where some words stand, which decides how readily they are taken for rules.

@@ -22,6 +22,11 @@ const RULES: &str = "variant variation rule ruleset constraint";
 /// These may stand in a name beside those of [`RULES`], or below one.
 const RULE_PARTS: &str =
     "sudoku puzzle game extra special name type kind id text description set list item element";
+const GIVENS: &str = "given clue prefilled";
+const GIVENS_PARTS: &str = "cell index indices position list mask pre filled";
+const MAYBE_GIVENS: &str = "hint mask fixed revealed initial start hole hidden removed blank";
+const MAYBE_GIVENS_PARTS: &str = "cell index indices position is";
+const RECORDS: &str = "puzzle sudoku grid board record example sample item entries";
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Topic {
@@ -56,7 +61,7 @@ fn has_any(part: &str, list: &str) -> bool {
 }
 
 /// Whether a name has one of the `needed` words, and beside those only `allowed` ones.
-fn is_made_of(part: &str, needed: &str, allowed: &str) -> bool {
+fn has_only(part: &str, needed: &str, allowed: &str) -> bool {
     has_any(part, needed)
         && split(part.as_bytes()).all(|word| is_among(word, needed) || is_among(word, allowed))
 }
@@ -72,69 +77,49 @@ impl Topic {
                 if known.len() == REMEMBERED {
                     known.clear();
                 }
-                *known.entry(name.to_owned()).or_insert(Topic::work_out(name))
+                *known.entry(name.to_owned()).or_insert(Topic::of_uncached(name))
             })
         })
     }
 
-    fn work_out(name: &str) -> Topic {
+    fn of_uncached(name: &str) -> Topic {
         let parts = || name.rsplit('.').filter(|part| split(part.as_bytes()).next().is_some());
         let last = parts().next().unwrap_or_default();
-        let is_rules = |part| is_made_of(part, RULES, RULE_PARTS);
+        let is_rules = |part| has_only(part, RULES, RULE_PARTS);
         if parts().any(|part| has_any(part, UNRELATED_GROUPS) && Topic::of_rule(part).is_none()) {
             return Topic::Unrelated;
         }
         let outer_constraint =
             || parts().skip(1).filter_map(Topic::of_rule).find(|topic| !matches!(topic, Topic::Flag(_)));
-        if let Some(topic) = outer_constraint()
-            .filter(|topic| matches!(topic, Topic::Constraint(_)))
-            .or(Topic::of_rule(last))
-            .or_else(outer_constraint)
-        {
+        // In `cages.sum` the outer name decides. A weaker outer name counts only if the last part names no rule.
+        let sure_outer = outer_constraint().filter(|topic| matches!(topic, Topic::Constraint(_)));
+        if let Some(topic) = sure_outer.or(Topic::of_rule(last)).or_else(outer_constraint) {
             return topic;
         }
         let is_below_rules = parts().nth(1).is_some_and(is_rules);
         let is_classic = || words(last.as_bytes()).all(|word| word != Word::Other);
         match last {
-            _ if is_rules(last) || (is_below_rules && is_made_of(last, RULE_PARTS, "")) => {
+            _ if is_rules(last) || (is_below_rules && has_only(last, RULE_PARTS, "")) => {
                 Topic::Words(Context::Rules)
             }
             _ if is_below_rules && !is_classic() => Topic::ConstraintList(Statement::UNKNOWN),
-            _ if is_made_of(last, "type kind mode", "sudoku puzzle game grid board") => {
+            _ if has_only(last, "type kind mode", "sudoku puzzle game grid board") => {
                 Topic::Words(Context::Kind)
             }
-            _ if is_made_of(last, "category categories tag", "sudoku puzzle") => Topic::Words(Context::Label),
-            _ if is_made_of(last, "region area", "map") && last.ends_with(['s', 'S', 'p', 'P']) => {
+            _ if has_only(last, "category categories tag", "sudoku puzzle") => Topic::Words(Context::Label),
+            _ if has_only(last, "region area", "map") && last.ends_with(['s', 'S', 'p', 'P']) => {
                 Topic::Regions
             }
-            _ if is_made_of(
-                last,
-                "given clue prefilled",
-                "cell index indices position list mask pre filled",
-            ) =>
-            {
-                Topic::Givens { is_sure: true }
-            }
-            _ if is_made_of(
-                last,
-                "hint mask fixed revealed initial start hole hidden removed blank",
-                "cell index indices position is",
-            ) =>
-            {
-                Topic::Givens { is_sure: false }
-            }
-            _ if is_made_of(last, "count total", "") => Topic::Count { is_sure: false },
+            _ if has_only(last, GIVENS, GIVENS_PARTS) => Topic::Givens { is_sure: true },
+            _ if has_only(last, MAYBE_GIVENS, MAYBE_GIVENS_PARTS) => Topic::Givens { is_sure: false },
+            _ if has_only(last, "count total", "") => Topic::Count { is_sure: false },
             _ if has_any(last, "count total num number n")
-                && is_made_of(
-                    last,
-                    "puzzle sudoku grid board record example sample item entries",
-                    "count total num number n of",
-                )
+                && has_only(last, RECORDS, "count total num number n of")
                 && (has_any(last, "count total") || last.ends_with(['s', 'S'])) =>
             {
                 Topic::Count { is_sure: true }
             }
-            _ if is_made_of(last, "meta metadata info header", "data") => Topic::Metadata,
+            _ if has_only(last, "meta metadata info header", "data") => Topic::Metadata,
             // A trainer keeps the right answer in `reward_model.ground_truth`.
             _ if has_any(last, "truth expected reference gold reward") => Topic::Unknown,
             _ if parts().any(|part| REPLY_WORDS.iter().any(|reply| has_any(part, reply)))
