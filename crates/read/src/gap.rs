@@ -7,7 +7,6 @@ use std::fmt;
 
 use sudoku_audit_core::{Size, Variant};
 
-use crate::problem::SEE_INFER;
 use crate::stated::Statement;
 use crate::words::{counted, grouped, printable, quoted};
 
@@ -51,7 +50,7 @@ pub enum Gap {
     NoRegions,
     /// Records are called killers, and no cages are stored with them.
     NoCages,
-    /// The first records have no cages, so none were required. Most records have them, and so many lack them.
+    /// The first records have no cages, so none were required, although most records have them. This many lack them.
     LateCages(u64),
     /// The cells of some cages could count from 0 or from 1.
     CageBase,
@@ -62,10 +61,11 @@ pub enum Gap {
     },
     /// A column or list that is named for solutions has no puzzles beside it.
     SolutionsAlone(String),
-    /// So many records are only a solved grid, where others have a puzzle and a solution.
+    /// This many records are only a solved grid, where others have a puzzle and a solution.
     LoneSolutions(u64),
     /// The first records have no solution, so none was required, and later ones have.
     LateSolutions,
+    /// About half of the grids are solved, and nothing pairs them with the others.
     HalfSolved,
     /// This input seems to hold the solutions of another. That is sure if their names or a shared file say so.
     Unpaired {
@@ -87,6 +87,7 @@ pub enum Gap {
         usual: usize,
     },
 
+    /// A comment resembles a grid. This and the rest are only warnings.
     CommentedGrid,
     /// A field has the grids that a model wrote.
     Reply(String),
@@ -137,22 +138,10 @@ impl Gap {
         }
     }
 
-    /// Whether the input could be meant in more than one way.
-    fn is_doubt(&self) -> bool {
-        matches!(
-            self,
-            Gap::OtherGrids(_)
-                | Gap::OtherSize(..)
-                | Gap::SolutionsAlone(_)
-                | Gap::HalfSolved
-                | Gap::UnplacedVariant(..)
-        )
-    }
-
     /// The keys of `[input]` that would each settle it, with their values.
     pub fn settings(&self) -> Vec<(&'static str, String)> {
         let none = || "none".to_owned();
-        let cure = match self {
+        let setting = match self {
             Gap::OtherGrids(name) | Gap::OtherSize(name, _) | Gap::SolutionsAlone(name) => {
                 Some(("puzzle-column", name.clone()))
             }
@@ -168,7 +157,7 @@ impl Gap {
             }
             _ => None,
         };
-        cure.into_iter().chain(self.name().map(|name| ("ignore", name.to_owned()))).collect()
+        setting.into_iter().chain(self.name().map(|name| ("ignore", name.to_owned()))).collect()
     }
 
     pub fn cause(&self) -> String {
@@ -178,11 +167,11 @@ impl Gap {
                 format!("{} has grids that are neither the puzzles nor their solutions", named(name))
             }
             Gap::OtherSize(name, size) => {
-                format!("{} has {size} grids, and the records are of another size", named(name))
+                format!("{} has {size} grids, but the records are of another size", named(name))
             }
             Gap::GivenCells { name, .. } => {
                 format!(
-                    "{} seems to list the given cells, and puzzles are not read in that form",
+                    "{} seems to list the given cells, but puzzles cannot be read in that form",
                     named(name)
                 )
             }
@@ -203,7 +192,7 @@ impl Gap {
                 None => format!("{source} states {rule}, which cannot be checked"),
             },
             Gap::NoCages => {
-                "the puzzles are said to be killers, but no cages are stored with each".to_owned()
+                "the puzzles are said to be killers, but no cages are stored with them".to_owned()
             }
             Gap::LateCages(count) => {
                 format!(
@@ -214,10 +203,10 @@ impl Gap {
             Gap::CageBase => "the cells of the cages could count from 0 or from 1".to_owned(),
             Gap::Rules(source, None) => format!("{source} states rules that are not understood"),
             Gap::UnplacedVariant(source, variant) => {
-                format!("{source} states the variant {variant}, but it is unclear which records that covers")
+                format!("{source} states the variant {variant}, but it is unclear which records have it")
             }
             Gap::NoRegions => {
-                "the puzzles are said to be jigsaws, but no region map is stored with each".to_owned()
+                "the puzzles are said to be jigsaws, but no region map is stored with each of them".to_owned()
             }
             Gap::Miscount { name, stated, found } => format!(
                 "{} is {}, but {} found",
@@ -229,10 +218,10 @@ impl Gap {
                 format!("{} has solutions, but their puzzles are missing", named(name))
             }
             Gap::LoneSolutions(count) => format!(
-                "a solved grid stands alone in {}, where others have a puzzle and a solution",
+                "a solved grid stands alone in {}, while other records have a puzzle and a solution",
                 counted(*count, "record")
             ),
-            Gap::LateSolutions => "the first records have no solution, where later ones have".to_owned(),
+            Gap::LateSolutions => "the first records have no solution, but later ones have one".to_owned(),
             Gap::HalfSolved => {
                 "about half of the grids are solved, and may be the solutions of the others".to_owned()
             }
@@ -261,79 +250,103 @@ impl Gap {
         }
     }
 
-    /// What to do about it, besides `--ignore`.
-    fn cure(&self) -> Option<String> {
-        const AS_CLASSIC: &str =
-            "--variant-column none checks the grids without the rules that are stated in words";
+    /// What to do about it, other than to leave something out by its name or its words.
+    fn remedy(&self) -> Option<String> {
         Some(match self {
-            Gap::OtherSize(name, _) => format!("--puzzle-column {} audits them by themselves", argument(name)),
-            Gap::NoDataset => "add it to the `inputs` of one, or leave it out with `exclude` at the top".to_owned(),
+            Gap::OtherSize(name, _) => {
+                format!("--puzzle-column {} audits those grids instead", argument(name))
+            }
+            Gap::NoDataset => {
+                "add it to the `inputs` of one, or leave it out with `exclude` at the top".to_owned()
+            }
             Gap::OtherLayout(_) => "if that is meant, `sudoku-audit infer` writes the new layout".to_owned(),
             Gap::GridAsHeader => "--header no reads it as a record".to_owned(),
-            Gap::Rules(source, Some(rule)) if Statement::variant_named(rule).is_some() => {
-                let off = self.name().map_or("--variant-column none".to_owned(), |name| format!("--ignore {}", argument(name)));
-                let cure = match Statement::variant_named(rule)? {
-                    Variant::KILLER => "--cages-column names a field that has a record's cages in one of the forms in docs/killer.md".to_owned(),
-                    variant => format!("{off} --variant {variant} applies that rule and nothing more"),
-                };
-                if matches!(source, Source::Words(_)) { format!("{cure}, and {AS_CLASSIC}") } else { cure }
+            Gap::Rules(source, Some(rule)) => match (Statement::variant_named(rule)?, source) {
+                (Variant::KILLER, _) => {
+                    "store the cages in a form from docs/killer.md, and name their field with --cages-column"
+                        .to_owned()
+                }
+                (variant, Source::Field(name)) => {
+                    format!("--ignore {} --variant {variant} applies only that rule", argument(name))
+                }
+                (variant, Source::Words(_)) => {
+                    format!("--variant-column none --variant {variant} applies only that rule")
+                }
+            },
+            Gap::NoCages | Gap::UnplacedVariant(_, Variant::KILLER) => {
+                "name the field of the cages with --cages-column, or check only the grids with \
+                 --cages-column none"
+                    .to_owned()
             }
-            Gap::Rules(Source::Words(_), _) => AS_CLASSIC.to_owned(),
-            Gap::NoCages => "--cages-column names a field of cages, and --cages-column none checks the grids without any".to_owned(),
             Gap::LateCages(_) => "--variant killer --cages-column FIELD reports each of them".to_owned(),
             Gap::CageBase => "say which with --cage-base 0 or --cage-base 1".to_owned(),
-            Gap::UnplacedVariant(_, Variant::KILLER) => return Gap::NoCages.cure(),
-            Gap::UnplacedVariant(_, Variant::CLASSIC) => format!("give each variant a file of its own, or {AS_CLASSIC}"),
-            Gap::UnplacedVariant(Source::Words(_), variant) => {
-                format!("--variant {variant} applies it to all, and --variant-column none to none")
+            Gap::UnplacedVariant(_, Variant::CLASSIC) => {
+                "give each variant a file of its own, or ignore the stated variants with --variant-column none"
+                    .to_owned()
             }
-            Gap::UnplacedVariant(_, variant) => format!("--variant {variant} applies it to all"),
+            Gap::UnplacedVariant(_, variant) => format!("--variant {variant} applies it to all records"),
             Gap::NoRegions => {
-                "--regions MAP gives one map for all, --regions-column names a column of maps, and \
-                 --regions-column none checks them with boxes".to_owned()
+                "give one map for all with --regions MAP, name a column of maps with --regions-column, or \
+                 check ordinary boxes with --regions-column none"
+                    .to_owned()
             }
-            Gap::SolutionsAlone(name) => format!("--puzzle-column {} audits the solutions alone", argument(name)),
-            Gap::LoneSolutions(_) => "--solution-column none audits all grids apart".to_owned(),
+            Gap::SolutionsAlone(name) => {
+                format!("--puzzle-column {} audits the solutions alone", argument(name))
+            }
+            Gap::LoneSolutions(_) => "--solution-column none audits each grid by itself".to_owned(),
             Gap::LateSolutions => {
-                "--solution-column KEY reports each record without one, and a layout with stored-solutions = \"optional\" accepts them".to_owned()
+                "--solution-column KEY reports each record without one. To accept such records, put \
+                 stored-solutions = \"optional\" in the layout"
+                    .to_owned()
             }
             Gap::HalfSolved => {
-                "put each solution below its puzzle or beside it, or audit the grids apart with --solution-column none"
+                "put each solution below or beside its puzzle, or audit each grid by itself with \
+                 --solution-column none"
                     .to_owned()
             }
             Gap::Unpaired { puzzles, solutions, .. } => format!(
-                "pair them as '{puzzles}' --solutions '{solutions}', or audit them apart with --solution-column none"
+                "pair them as '{puzzles}' --solutions '{solutions}', or audit them separately with \
+                 --solution-column none"
             ),
             Gap::ShardWithoutSolutions { .. } => {
                 "audit it in a run of its own, or check no solutions with --solution-column none".to_owned()
             }
-            Gap::ShardOfOtherSize { .. } => "audit it in a run of its own, or allow every size with --size any".to_owned(),
+            Gap::ShardOfOtherSize { .. } => {
+                "audit it in a run of its own, or allow every size with --size any".to_owned()
+            }
             Gap::SolvedReference => "--match solution compares the puzzles by their solutions".to_owned(),
             _ => return None,
         })
+    }
+
+    /// The option that lets the audit go on without it, and what that does.
+    fn opt_out(&self) -> Option<String> {
+        let effect = match self {
+            // The remedy for these names the option already.
+            Gap::UnplacedVariant(Source::Words(_), Variant::KILLER | Variant::CLASSIC) => return None,
+            Gap::Rules(Source::Words(_), _) | Gap::UnplacedVariant(Source::Words(_), _) => {
+                return Some("--variant-column none ignores the rules that are stated in words".to_owned());
+            }
+            Gap::Rules(..) | Gap::UnplacedVariant(..) | Gap::VariantsApart(_) => {
+                "checks the grids without those rules"
+            }
+            Gap::Miscount { .. } | Gap::MissingShard { .. } | Gap::LateCages(_) => "accepts that",
+            _ if self.effect() == Effect::Warning => "ends this warning",
+            _ => "leaves that unchecked",
+        };
+        Some(format!("--ignore {} {effect}", argument(self.name()?)))
     }
 }
 
 /// The cause, and the options that settle it.
 impl fmt::Display for Gap {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let ignore = self.name().map(|name| {
-            let effect = match self {
-                Gap::Rules(..) | Gap::UnplacedVariant(..) | Gap::VariantsApart(_) => {
-                    "checks the grids without those rules"
-                }
-                Gap::Miscount { .. } | Gap::MissingShard { .. } | Gap::LateCages(_) => "accepts that",
-                _ if self.effect() == Effect::Warning => "ends this warning",
-                _ => "leaves that unchecked",
-            };
-            format!("--ignore {} {effect}", argument(name))
-        });
-        match (self.cure(), ignore) {
-            (Some(cure), Some(ignore)) => write!(f, "{}; {cure}, and {ignore}", self.cause()),
-            (Some(cure), None) | (None, Some(cure)) => write!(f, "{}; {cure}", self.cause()),
-            (None, None) => f.write_str(&self.cause()),
-        }?;
-        if self.is_doubt() { write!(f, ". {SEE_INFER}") } else { Ok(()) }
+        let cause = self.cause();
+        match (self.remedy(), self.opt_out()) {
+            (Some(remedy), Some(opt_out)) => write!(f, "{cause}; {remedy}. Alternatively, {opt_out}"),
+            (Some(advice), None) | (None, Some(advice)) => write!(f, "{cause}; {advice}"),
+            (None, None) => f.write_str(&cause),
+        }
     }
 }
 

@@ -48,7 +48,7 @@ pub enum Force {
     Binding,
     /// They were given for the audited inputs, and this is a reference.
     Inherited,
-    /// They are being tried on a reference, and fit only if they make most of its sample grids.
+    /// They are being tried on a reference, and fit only if most of its sample is then read as grids.
     Tentative,
 }
 
@@ -122,8 +122,8 @@ impl Hints {
 
     /// Recognises an input under these hints.
     ///
-    /// Inherited ones were written for another file. Those that show whether they fit are tried first,
-    /// then the content alone. A column's number or a format fits wrong data too, so it comes last.
+    /// Inherited hints were written for another file, so there are three tries: the hints that fail on data that they
+    /// do not fit, then no hints, and then all of them. A column's number or a format would fit wrong data too.
     pub fn apply<T>(&self, mut recognise: impl FnMut(&Hints) -> Result<T>) -> Result<T> {
         if self.force != Force::Inherited {
             return recognise(self);

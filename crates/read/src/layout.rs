@@ -12,8 +12,8 @@ use crate::words::{joined, quoted};
 /// A message tells of no more differences than this.
 const LISTED: usize = 10;
 
-/// How an input is laid out. It serializes as `[dataset.layout]` of a configuration, and its keys that are options
-/// have the values of those.
+/// How an input is laid out. It serializes as `[dataset.layout]` of a configuration. A key that is also an option
+/// takes the same values as that option.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case", deny_unknown_fields)]
 #[non_exhaustive]
@@ -51,7 +51,7 @@ pub struct Layout {
     /// The column or key of the puzzle. It is `None` where the puzzles have no name.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub puzzle_column: Option<String>,
-    /// That of the stored solution.
+    /// The column of the stored solution.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub solution_column: Option<String>,
     /// Which records have a solution, and where.
@@ -60,28 +60,28 @@ pub struct Layout {
     /// The column of the stored number of clues.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub clues_column: Option<String>,
-    /// That of each record's size.
+    /// The column of each record's size.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub size_column: Option<String>,
-    /// That of each record's box shape.
+    /// The column of each record's box shape.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub box_column: Option<String>,
-    /// That of each record's variant.
+    /// The column of each record's variant.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub variant_column: Option<String>,
-    /// That of each record's regions.
+    /// The column of each record's regions.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub regions_column: Option<String>,
-    /// That of each record's cages.
+    /// The column of each record's cages.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cages_column: Option<String>,
-    /// That of their sums, where the cages are a map.
+    /// The column of the cages' sums, where the cages are a map.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cage_sums_column: Option<String>,
     /// The number from which the cells of cages count: 0 or 1.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cage_base: Option<u8>,
-    /// That of each record's name.
+    /// The column of each record's name.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub id_column: Option<String>,
     /// The columns that repeat the puzzle or solve it, and are compared with it.
@@ -178,9 +178,12 @@ impl Layout {
 
     fn names(&self) -> impl Iterator<Item = &str> {
         let roles = self.columns().into_iter().filter_map(|(_, column)| column);
-        let others =
-            self.id_column.iter().chain(&self.copy_columns).chain(self.other_columns.iter().flatten());
-        roles.chain(others.map(String::as_str)).filter(|&name| name != "none")
+        roles.chain(self.names_without_role()).filter(|&name| name != "none")
+    }
+
+    fn names_without_role(&self) -> impl Iterator<Item = &str> {
+        let others = self.other_columns.iter().flatten();
+        self.id_column.iter().chain(&self.copy_columns).chain(others).map(String::as_str)
     }
 
     /// How `found` differs from this layout, in words. `met` has the names that turned up while it was read, and
@@ -195,33 +198,10 @@ impl Layout {
         met: &[String],
         is_asked: impl Fn(&str) -> bool,
     ) -> Option<String> {
-        fn differ<T: PartialEq>(pinned: Option<T>, found: Option<T>) -> Option<(T, T)> {
-            pinned.zip(found).filter(|(pinned, found)| pinned != found)
-        }
-        let named = |name: &str| quoted(name.as_bytes());
         if let Some((pinned, found)) = differ(self.format, found.format) {
             return Some(format!("its format is {}, and not {}", name_of(found), name_of(pinned)));
         }
-        let mut all = Vec::new();
-        all.extend(
-            differ(self.syntax, found.syntax)
-                .map(|(pinned, found)| format!("it is {found}, and not {pinned}")),
-        );
-        all.extend(
-            differ(self.size, found.size)
-                .map(|(pinned, found)| format!("its grids are {found}×{found}, and not {pinned}×{pinned}")),
-        );
-        all.extend(differ(self.symbols, found.symbols).map(|(pinned, found)| {
-            format!("its symbols are {}, and not {}", name_of(found), name_of(pinned))
-        }));
-        all.extend(
-            differ(self.delimiter.as_deref(), found.delimiter.as_deref()).map(|(pinned, found)| {
-                format!("its delimiter is {}, and not {}", named(found), named(pinned))
-            }),
-        );
-        all.extend(differ(self.header, found.header).map(|(_, has_header)| {
-            if has_header { "it has a header" } else { "it has no header" }.to_owned()
-        }));
+        let mut all = self.differences_in_writing(found);
         let is_met = |pinned: &&String| {
             found.records.iter().any(|own| {
                 is_among_paths(own, std::slice::from_ref(pinned), false)
@@ -250,16 +230,53 @@ impl Layout {
                 return Some(listed(all));
             }
         }
-        let is_lost = |list: &&String| !found.parallel_lists.iter().flatten().any(|own| own == *list);
-        let lost = self.parallel_lists.iter().flatten().filter(is_lost);
-        all.extend(
-            lost.filter(|_| found.stored_solutions.is_some())
-                .map(|list| format!("the list {} is missing", named(list))),
-        );
-        let own: HashSet<String> =
+        if found.stored_solutions.is_some() {
+            let is_lost = |list: &&String| !found.parallel_lists.iter().flatten().any(|own| own == *list);
+            let lost = self.parallel_lists.iter().flatten().filter(is_lost);
+            all.extend(lost.map(|list| format!("the list {} is missing", named(list))));
+        }
+        all.extend(self.differences_in_columns(found, met, &is_asked));
+        if all.is_empty()
+            && !is_asked("solution")
+            && let Some((pinned, found)) = differ(self.stored_solutions, found.stored_solutions)
+        {
+            all.push(format!("it has {found}, where the layout has {pinned}"));
+        }
+        (!all.is_empty()).then(|| listed(all))
+    }
+
+    fn differences_in_writing(&self, found: &Layout) -> Vec<String> {
+        let mut all = Vec::new();
+        if let Some((pinned, found)) = differ(self.syntax, found.syntax) {
+            all.push(format!("it is {found}, and not {pinned}"));
+        }
+        if let Some((pinned, found)) = differ(self.size, found.size) {
+            all.push(format!("its grids are {found}×{found}, and not {pinned}×{pinned}"));
+        }
+        if let Some((pinned, found)) = differ(self.symbols, found.symbols) {
+            all.push(format!("its symbols are {}, and not {}", name_of(found), name_of(pinned)));
+        }
+        if let Some((pinned, found)) = differ(self.delimiter.as_deref(), found.delimiter.as_deref()) {
+            all.push(format!("its delimiter is {}, and not {}", named(found), named(pinned)));
+        }
+        if let Some((_, has_header)) = differ(self.header, found.header) {
+            all.push(if has_header { "it has a header" } else { "it has no header" }.to_owned());
+        }
+        all
+    }
+
+    fn differences_in_columns(
+        &self,
+        found: &Layout,
+        met: &[String],
+        is_asked: impl Fn(&str) -> bool,
+    ) -> Vec<String> {
+        let present: HashSet<String> =
             found.names().chain(met.iter().map(String::as_str)).flat_map(spellings).collect();
-        let lost = self.names().filter(|name| !own.contains(&name.to_lowercase()));
-        all.extend(lost.map(|name| format!("the column {} is missing", named(name))));
+        let lost = self.names().filter(|name| !present.contains(&name.to_lowercase()));
+        let mut all: Vec<String> =
+            lost.map(|name| format!("the column {} is missing", named(name))).collect();
+
         let known: HashSet<String> = self.names().map(str::to_lowercase).collect();
         let is_new = |name: &&str| !spellings(name).iter().any(|spelling| known.contains(spelling));
         // The column that an option has taken out of its role is not new, and its name is no longer known.
@@ -269,22 +286,27 @@ impl Layout {
             && !self.columns().into_iter().any(is_overruled)
             && found.format.is_some_and(Format::has_fixed_columns);
         for ((role, pinned), (_, column)) in self.columns().into_iter().zip(found.columns()) {
-            let column =
-                column.filter(|column| if pinned.is_none() { !is_asked(role) } else { is_new(column) });
-            all.extend(column.map(|column| format!("it has the {role} in the column {}", named(column))));
+            let Some(column) = column else { continue };
+            let is_unexpected = if pinned.is_none() { !is_asked(role) } else { is_new(&column) };
+            if is_unexpected {
+                all.push(format!("it has the {role} in the column {}", named(column)));
+            }
         }
-        let others =
-            found.id_column.iter().chain(&found.copy_columns).chain(found.other_columns.iter().flatten());
-        let new = others.map(String::as_str).filter(|name| has_all_columns && is_new(name));
-        all.extend(new.map(|name| format!("the column {} is new", named(name))));
-        if all.is_empty() && !is_asked("solution") {
-            all.extend(
-                differ(self.stored_solutions, found.stored_solutions)
-                    .map(|(pinned, found)| format!("it has {found}, where the layout has {pinned}")),
-            );
+        if has_all_columns {
+            let new = found.names_without_role().filter(is_new);
+            all.extend(new.map(|name| format!("the column {} is new", named(name))));
         }
-        (!all.is_empty()).then(|| listed(all))
+        all
     }
+}
+
+/// Both values, if both are known and they differ.
+fn differ<T: PartialEq>(pinned: Option<T>, found: Option<T>) -> Option<(T, T)> {
+    pinned.zip(found).filter(|(pinned, found)| pinned != found)
+}
+
+fn named(name: &str) -> String {
+    quoted(name.as_bytes())
 }
 
 fn listed(differences: Vec<String>) -> String {

@@ -19,12 +19,12 @@ pub struct Doubt {
     pub key: String,
     /// The values that it could have, the likeliest first.
     pub choices: Vec<String>,
-    /// Whether the columns that are not chosen have grids of their own, and must be ignored.
+    /// Whether the other choices are columns with grids of their own, which must then be ignored.
     pub has_rivals: bool,
 }
 
-/// What every refusal for doubt ends with.
-pub const SEE_INFER: &str = "`sudoku-audit infer` writes the choices into a configuration";
+/// The end of every message about a [`Doubt`].
+const SEE_INFER: &str = "`sudoku-audit infer` writes the choices into a configuration";
 
 /// What code may ask of a problem. The words are only for people.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,7 +33,7 @@ pub enum ProblemKind {
     Empty,
     /// An input has content, and nothing in it resembles a grid.
     NoGrids,
-    /// An array has one dimension or is a mask, as those are that only describe the grids beside them.
+    /// An array has one dimension or is a mask, so it most likely describes the grids of another array.
     SideArray {
         len: u64,
     },

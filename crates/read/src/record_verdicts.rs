@@ -68,7 +68,7 @@ struct Repaired {
     ordinal: u64,
     /// Where its repair starts in the file of repairs.
     start: u64,
-    /// That of its right solution, if the stored one is wrong.
+    /// The size of its right solution, if the stored one is wrong.
     size: Option<Size>,
     has_clues: bool,
 }
@@ -125,20 +125,18 @@ impl RecordVerdicts {
     }
 
     pub fn mark(&mut self, ordinal: u64, anchors: Anchors, repair: Option<&Repair>) {
-        let wrong = |role, anchor| {
-            (if repair.is_some_and(|repair| repair.changes(role)) { anchor } else { 0 }, Marked::Wrong(role))
+        let mut add = |anchor, what| {
+            if anchor > 0 {
+                self.marks.push(Mark { anchor, ordinal, what });
+            }
         };
-        let all = [
-            (anchors.record, Marked::Record),
-            (anchors.partner, Marked::Partner),
-            wrong(Role::Solution, anchors.solution),
-            wrong(Role::Clues, anchors.clues),
-        ];
-        self.marks.extend(all.into_iter().filter(|&(anchor, _)| anchor > 0).map(|(anchor, what)| Mark {
-            anchor,
-            ordinal,
-            what,
-        }));
+        add(anchors.record, Marked::Record);
+        add(anchors.partner, Marked::Partner);
+        for (role, anchor) in [(Role::Solution, anchors.solution), (Role::Clues, anchors.clues)] {
+            if repair.is_some_and(|repair| repair.changes(role)) {
+                add(anchor, Marked::Wrong(role));
+            }
+        }
     }
 
     /// Sorts the marks of the input that has just ended. `first` is its first ordinal.
@@ -206,11 +204,11 @@ impl<'a> Selection<'a> {
 
     /// The repairs among these records, in order.
     pub fn repairs(&self, records: Range<u64>) -> Result<Vec<(u64, Repair)>> {
-        let (all, len) =
-            (self.repaired(records), |own: &Repaired| CLUES_BYTES + own.size.map_or(0, Size::cells));
+        let all = self.repaired(records);
+        let len = |own: &Repaired| CLUES_BYTES + own.size.map_or(0, Size::cells);
         let Some(&Repaired { start, .. }) = all.first() else { return Ok(Vec::new()) };
-        let (mut bytes, file) =
-            (vec![0; all.iter().map(len).sum()], &mut *lock(&self.record_verdicts.repairs));
+        let mut bytes = vec![0; all.iter().map(len).sum()];
+        let mut file = lock(&self.record_verdicts.repairs);
         file.seek(SeekFrom::Start(start))
             .and_then(|_| file.read_exact(&mut bytes))
             .map_err(temporary::explain)?;

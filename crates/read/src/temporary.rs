@@ -39,7 +39,9 @@ impl Temporary {
     pub fn rename_unless_taken(self, target: &Path) -> io::Result<()> {
         tempfile::TempPath::try_from_path(&self.0)?.persist_noclobber(target)?;
         // The name must survive a crash too. Not every system can open a folder to see to that.
-        target.parent().map(|folder| File::open(folder).and_then(|folder| folder.sync_all()));
+        if let Some(folder) = target.parent() {
+            File::open(folder).and_then(|folder| folder.sync_all()).ok();
+        }
         Ok(())
     }
 }
@@ -66,6 +68,8 @@ pub fn remove_all_and_exit(status: i32) -> ! {
 
 /// Says where scratch space ran out, since the user never named that place.
 pub fn explain(error: io::Error) -> Problem {
-    Problem::from(error)
-        .at(format_args!("temporary file in {} (TMPDIR moves it)", std::env::temp_dir().display()))
+    Problem::from(error).at(format_args!(
+        "temporary file in {} (set TMPDIR to use another folder)",
+        std::env::temp_dir().display()
+    ))
 }

@@ -105,11 +105,11 @@ impl Workers {
                 queue.is_waited_for = !queue.is_stopped && *number >= queue.first + self.window;
                 queue.is_waited_for
             };
-            if shared
+            let is_stopped = shared
                 .has_room
                 .wait_while(lock(&shared.queue), is_ahead)
-                .map_or(true, |queue| queue.is_stopped)
-            {
+                .map_or(true, |queue| queue.is_stopped);
+            if is_stopped {
                 return None;
             }
             let job = jobs.next()?;
@@ -117,7 +117,8 @@ impl Workers {
             Some((*number - 1, job))
         };
         let worker = || {
-            let (_guard, mut state) = (StopOnPanic(&shared), state());
+            let _guard = StopOnPanic(&shared);
+            let mut state = state();
             while let Some((number, job)) = next_job() {
                 shared.submit(number, work(&mut state, job), &merge);
             }
@@ -154,7 +155,8 @@ impl<R, B> Shared<R, B> {
             queue.ready.pop_front();
             queue.first += 1;
             if let ControlFlow::Break(reason) = flow {
-                (queue.is_stopped, queue.reason) = (true, Some(reason));
+                queue.is_stopped = true;
+                queue.reason = Some(reason);
             }
             if queue.is_waited_for {
                 self.has_room.notify_all();
