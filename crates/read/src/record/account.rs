@@ -163,8 +163,8 @@ impl LeftOut {
         }
     }
 
-    /// The stated rules that can be checked on records with the roles that `has` accepts. A jigsaw needs a map, a killer needs
-    /// cages, and one diagonal needs the other. A rule that lacks its part is marked as unchecked.
+    /// The stated rules, with any that lacks what it needs marked as unchecked. A jigsaw needs a map, a killer needs
+    /// cages, and one diagonal needs the other. `has` says whether the records have a role.
     pub fn complete(&mut self, mut stated: Stated, has: impl Fn(Role) -> bool, ignored: &Ignored) -> Stated {
         match (stated.has(Stated::RISING), stated.has(Stated::FALLING)) {
             (false, false) => {}

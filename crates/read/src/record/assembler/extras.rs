@@ -198,8 +198,8 @@ impl Assembler<'_> {
         }
     }
 
-    /// A jigsaw without a map, or a killer without cages, is a finding where other records have them. Elsewhere its rules
-    /// cannot be checked.
+    /// A jigsaw without a map, or a killer without cages, is a finding where other records have them. Elsewhere its
+    /// rules cannot be checked.
     fn complete(&mut self, stated: Stated, record: Option<usize>) -> Stated {
         let has = |role| {
             self.schema.stores(role)

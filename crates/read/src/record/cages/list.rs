@@ -1,6 +1,7 @@
 //! A list of cages, each an object or a pair of a sum and cells.
 //!
-//! It may be JSON, what Python prints, or either within a CSV field. So all brackets are alike, and quotes only end words.
+//! It may be JSON, what Python prints, or either within a CSV field. So all brackets are alike, and quotes only
+//! end words.
 
 use sudoku_audit_core::{Cell, Size};
 
