@@ -154,7 +154,8 @@ fn a_models_column_is_scored_and_doubts_are_told() {
             json!(["30 of 40 predictions change a clue; are they in the order of the puzzles?"])
         );
     }
-    assert!(with_column("run_7")["warnings"][0].as_str().unwrap().contains("\"run_7\" has grids"));
+    folder.write("guesses", folder.read("guesses").replace("prediction", "run_7"));
+    folder.run("stats bank --solutions guesses").assert_refused("\"run_7\" could each be the solution");
     assert!(stats(&folder, "bank bank")["warnings"][0].as_str().unwrap().contains("count twice"));
 }
 
