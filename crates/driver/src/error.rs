@@ -4,7 +4,8 @@ use std::{fmt, io};
 
 use crate::problem::{Problem, ProblemKind};
 
-/// Why a command could not be done. Its text names the place and the cause.
+/// Why a command could not be done, or the value of an option could not be parsed. Its text names the cause, and the
+/// place if there is one.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Error {
     kind: ErrorKind,
@@ -33,6 +34,10 @@ impl Error {
         self.kind
     }
 
+    pub(crate) fn usage(message: impl Into<String>) -> Error {
+        Error { kind: ErrorKind::Usage, message: message.into() }
+    }
+
     pub(crate) fn of(problem: Problem) -> Error {
         let kind = match problem.kind {
             ProblemKind::Usage | ProblemKind::Clash => ErrorKind::Usage,
@@ -56,6 +61,7 @@ impl std::error::Error for Error {}
 
 impl From<Error> for io::Error {
     fn from(error: Error) -> io::Error {
-        io::Error::new(if let ErrorKind::Io(kind) = error.kind { kind } else { io::ErrorKind::Other }, error)
+        let kind = if let ErrorKind::Io(kind) = error.kind { kind } else { io::ErrorKind::Other };
+        io::Error::new(kind, error)
     }
 }

@@ -98,7 +98,7 @@ impl<L: Rows> Rows for Mixed<'_, L> {
 pub struct Column<'a> {
     /// Each with the number of its first row.
     chunks: Vec<(usize, Box<dyn Rows + 'a>)>,
-    /// For each row 0, or else the number from 1 of the reason why it can hold no grid. It may be empty.
+    /// For each row, 0 if it is usable, and else which of the `reasons` applies, counted from 1. It may be empty.
     faults: &'a [u32],
     reasons: &'a [String],
 }
@@ -117,8 +117,10 @@ impl Rows for Column<'_> {
     fn packed(&self, rows: Range<usize>, cells: usize) -> Option<Packed<'_>> {
         let (first, chunk) = self.chunk_of(rows.start);
         let has_fault = self.faults.get(rows.clone()).is_some_and(|faults| faults.iter().any(|&nth| nth > 0));
-        (rows.end - first <= chunk.count() && !has_fault)
-            .then(|| chunk.packed(rows.start - first..rows.end - first, cells))?
+        if has_fault || rows.end - first > chunk.count() {
+            return None;
+        }
+        chunk.packed(rows.start - first..rows.end - first, cells)
     }
 
     fn row<'a>(&'a self, row: usize, scratch: &'a mut Vec<f64>) -> Row<'a> {

@@ -46,10 +46,13 @@ fn wait<T: Send>(py: Python<'_>, result: Receiver<Result<T, String>>, watch: &Wa
             Err(RecvTimeoutError::Disconnected) => {
                 return Err(PyRuntimeError::new_err("the engine panicked"));
             }
-            Err(RecvTimeoutError::Timeout) => py.check_signals().inspect_err(|_| {
-                watch.stop("interrupted");
-                receive(CLEANUP_TIME).ok();
-            })?,
+            Err(RecvTimeoutError::Timeout) => {
+                if let Err(interrupt) = py.check_signals() {
+                    watch.stop("interrupted");
+                    receive(CLEANUP_TIME).ok();
+                    return Err(interrupt);
+                }
+            }
         }
     }
 }
@@ -74,7 +77,8 @@ fn run_on_column<T: Send>(
     settings: &Settings,
     work: impl FnOnce(&InMemory<'_>, &Grids<'_>) -> Result<T, String> + Send,
 ) -> PyResult<T> {
-    let (column, watch) = (grids.column()?, Arc::default());
+    let column = grids.column()?;
+    let watch = Arc::default();
     let grids = Grids::new(&column, grids.form(), &settings.input()?, settings.labels(column.count())?)
         .map_err(PyValueError::new_err)?;
     let in_memory = settings.in_memory(&watch)?;
@@ -95,16 +99,18 @@ fn check<'py>(
 
     if against.is_some() && settings.has_own_rules() {
         return Err(PyValueError::new_err(
-            "against= has no rules for each row; audit() compares files that have",
+            "against= does not combine with a variant, regions or cages for each row; use audit() to compare such files",
         ));
     }
-    let (input, (column, form)) = (settings.input()?, lend(&grids)?);
+    let input = settings.input()?;
+    let (column, form) = lend(&grids)?;
     let solutions = solutions.as_ref().map(lend).transpose()?;
     let against = against.as_ref().map(lend).transpose()?;
     let grids =
         Grids::new(&column, form, &input, settings.labels(column.count())?).map_err(PyValueError::new_err)?;
     if let Some((solutions, form)) = &solutions {
-        let (count, other, size) = (column.count(), solutions.count(), grids.size());
+        let (count, other) = (column.count(), solutions.count());
+        let size = grids.size();
         if count != other {
             return Err(PyValueError::new_err(format!("there are {count} grids but {other} solutions")));
         }
@@ -146,7 +152,8 @@ impl Explainer {
         solutions: Option<Buffers<'_>>,
         row: usize,
     ) -> PyResult<Vec<(&'static str, String)>> {
-        let (grids, solutions) = (grids.column()?, solutions.as_ref().map(Buffers::column).transpose()?);
+        let grids = grids.column()?;
+        let solutions = solutions.as_ref().map(Buffers::column).transpose()?;
         Ok(py.detach(|| self.0.explain(&grids, solutions.as_ref().map(|column| column as &dyn Rows), row)))
     }
 }
@@ -158,13 +165,16 @@ fn score(
     answers: Buffers<'_>,
     settings: Settings,
 ) -> PyResult<Vec<RowScore>> {
-    let (puzzles, answers, watch) = (puzzles.column()?, answers.column()?, Arc::default());
+    let puzzles = puzzles.column()?;
+    let answers = answers.column()?;
     let (count, other) = (puzzles.count(), answers.count());
     if count != other {
         return Err(PyValueError::new_err(format!("there are {count} puzzles but {other} answers")));
     }
-    let (input, labels, in_memory) =
-        (settings.input()?, settings.labels(count)?, settings.in_memory(&watch)?);
+    let input = settings.input()?;
+    let labels = settings.labels(count)?;
+    let watch = Arc::default();
+    let in_memory = settings.in_memory(&watch)?;
     let work = || in_memory.score(&puzzles, &answers, &input, &labels);
     if count <= FEW_ANSWERS { py.detach(work).map_err(PyValueError::new_err) } else { run(py, &watch, work) }
 }
@@ -250,7 +260,8 @@ fn run_command(py: Python<'_>, command: String, keywords: Vec<(String, Keyword)>
         Keyword::Texts(texts) => (key, Setting::Texts(texts)),
     };
     let options: Vec<(String, Setting)> = keywords.into_iter().map(setting).collect();
-    let (watch, (sender, result)) = (Arc::<Watch>::default(), mpsc::channel());
+    let (sender, result) = mpsc::channel();
+    let watch = Arc::<Watch>::default();
     let shared = Arc::clone(&watch);
     // The thread is not joined, so that Ctrl-C works even while it waits on a silent pipe.
     std::thread::spawn(move || sender.send(internal::run_by_keys(&command, &options, &shared)).ok());

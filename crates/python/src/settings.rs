@@ -1,5 +1,6 @@
 //! The keywords of the functions on columns.
 
+use std::fmt::Display;
 use std::sync::Arc;
 
 use pyo3::exceptions::PyValueError;
@@ -60,12 +61,16 @@ impl Stored {
 }
 
 /// Turns the reason why a keyword's value was refused into a `ValueError` that names the keyword.
-fn refusal(keyword: &str) -> impl Fn(String) -> PyErr {
+fn refusal<E: Display>(keyword: &str) -> impl Fn(E) -> PyErr {
     move |why| PyValueError::new_err(format!("{keyword}: {why}"))
 }
 
 /// Parses the value of a keyword, if it was given one.
-fn parse<T>(keyword: &str, text: Option<&str>, parser: fn(&str) -> Result<T, String>) -> PyResult<Option<T>> {
+fn parse<T, E: Display>(
+    keyword: &str,
+    text: Option<&str>,
+    parser: fn(&str) -> Result<T, E>,
+) -> PyResult<Option<T>> {
     text.map(parser).transpose().map_err(refusal(keyword))
 }
 
@@ -111,7 +116,7 @@ impl Settings {
     }
 
     pub fn in_memory<'a>(&self, watch: &'a Arc<Watch>) -> PyResult<InMemory<'a>> {
-        let (mut checks, mut engine) = (Checks::default(), EngineOptions::default());
+        let mut checks = Checks::default();
         checks.complete = self.complete;
         checks.solvable = self.solvable;
         checks.unique = self.unique;
@@ -133,10 +138,12 @@ impl Settings {
             .map_err(refusal("grade"))?;
         checks.rating_column = self.stored_ratings.as_ref().map(|_| "stored_ratings".to_owned());
         checks.grade_column = self.stored_grades.as_ref().map(|_| "stored_grades".to_owned());
-        let positive = |threads| usize::try_from(threads).ok().filter(|&threads| threads > 0);
-        let threads =
-            |threads| positive(threads).ok_or_else(|| PyValueError::new_err("threads must be at least 1"));
-        engine.threads = self.threads.map(threads).transpose()?;
+        let mut engine = EngineOptions::default();
+        if let Some(threads) = self.threads {
+            let positive = usize::try_from(threads).ok().filter(|&threads| threads > 0);
+            engine.threads =
+                Some(positive.ok_or_else(|| PyValueError::new_err("threads must be at least 1"))?);
+        }
         Ok(InMemory { checks, engine, watch })
     }
 }

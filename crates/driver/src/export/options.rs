@@ -144,10 +144,12 @@ impl ExportOptions {
             bail!("--max-solutions does nothing without the field solution_count");
         } else if self.max_steps.is_some() && !has(Field::uses_solver) {
             bail!("--max-steps does nothing without a field that needs the solver, such as solution");
-        } else if let Some(option) = rating_option.filter(|_| !has(Field::is_rated)) {
+        } else if let Some(option) = rating_option
+            && !has(Field::is_rated)
+        {
             bail!("{option} does nothing without the field rating, technique, ep or ed");
-        } else if let Some(&field) =
-            fields.iter().find(|field| field.is_score() && self.input.solutions.is_none())
+        } else if let Some(&field) = fields.iter().find(|field| field.is_score())
+            && self.input.solutions.is_none()
         {
             bail!("the field {} scores a model's answers; name their file with --solutions", name_of(field));
         }

@@ -54,12 +54,17 @@ impl<T> DerefMut for Flags<T> {
 
 /// Declares a public struct of options and its twin. Each field has its help as a comment and one `#[arg(…)]`.
 /// The fields after `and` are groups of options that are declared in the same way.
+///
+/// `flag { … => function }` declares a flag that is no field. The function sets the fields from its value.
 macro_rules! options {
     (
         $(#[doc = $doc:tt])*
         $(#[command $command:tt])?
         pub struct $name:ident {
-            $($(#[doc = $help:tt])* #[arg $arg:tt] $(#[doc $hidden:tt])? $vis:vis $field:ident: $type:ty,)*
+            $(
+                $(#[doc = $help:tt])* #[arg $arg:tt] $(#[doc $hidden:tt])? pub $field:ident: $type:ty,
+                $(flag { #[doc = $flag_help:tt] #[arg $flag_arg:tt] $flag:ident: $flag_type:ty => $set:path })?
+            )*
         }
         $(and { $($(#[doc = $group_doc:tt])* pub $group:ident: $group_type:ty,)* })?
     ) => {
@@ -67,7 +72,7 @@ macro_rules! options {
         #[derive(Clone, Debug, Default)]
         #[non_exhaustive]
         pub struct $name {
-            $($(#[doc = $help])* $(#[doc $hidden])? $vis $field: $type,)*
+            $($(#[doc = $help])* $(#[doc $hidden])? pub $field: $type,)*
             $($($(#[doc = $group_doc])* pub $group: $group_type,)*)?
         }
 
@@ -76,7 +81,10 @@ macro_rules! options {
             #[group(skip)]
             $(#[command $command])?
             struct Twin {
-                $($(#[doc = $help])* #[arg $arg] $field: $type,)*
+                $(
+                    $(#[doc = $help])* #[arg $arg] $field: $type,
+                    $(#[doc = $flag_help] #[arg $flag_arg] $flag: $flag_type,)?
+                )*
                 $($(#[command(flatten)] $group: $crate::options::Flags<$group_type>,)*)?
             }
 
@@ -87,7 +95,9 @@ macro_rules! options {
 
                 fn parse(matches: &clap::ArgMatches) -> std::result::Result<Self, clap::Error> {
                     let twin = <Twin as clap::FromArgMatches>::from_arg_matches(matches)?;
-                    Ok($name { $($field: twin.$field,)* $($($group: twin.$group.0,)*)? })
+                    let options = $name { $($field: twin.$field,)* $($($group: twin.$group.0,)*)? };
+                    $($(let options = $set(options, twin.$flag);)?)*
+                    Ok(options)
                 }
             }
         };

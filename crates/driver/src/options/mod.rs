@@ -13,10 +13,9 @@ use clap::builder::{PathBufValueParser, TypedValueParser};
 use sudoku_audit_core::{Kernel, Rating, Scale, Size, Variant};
 
 pub(crate) use self::flags::{Flags, HasFlags, one_of, options};
-pub(crate) use self::parse::{
-    Sizes, parse_bytes, parse_delimiter, parse_kernel, parse_size, parse_sizes, parse_threads,
-};
+use self::parse::{SizeOrAny, parse_bytes, parse_delimiter, parse_kernel, parse_size_or_any};
 pub use self::parse::{parse_bound, parse_box, parse_ceiling, parse_scale, parse_variant};
+pub(crate) use self::parse::{parse_size, parse_threads};
 use crate::choices::{Alphabet, Encoding, Format, Match, Symmetry};
 use crate::plan::{Allowance, Grade, Label, Percent, Report};
 
@@ -122,15 +121,17 @@ options! {
         /// The one table, view or sheet to read
         #[arg(long, value_name = "NAME", hide_short_help = true)]
         pub table: Option<String>,
-        /// The cells to a side.
+        /// The cells to a side, as `--size N` gives them.
         #[arg(skip)]
         pub size: Option<Size>,
-        /// Whether each record may have a size of its own.
+        /// Whether each record may have a size of its own, as with `--size any`.
         #[arg(skip)]
         pub any_size: bool,
-        /// The cells to a side, from 4 to 16; `any` lets each record have its own
-        #[arg(id = "size", long, value_name = "N|any", value_parser = parse_sizes, hide_short_help = true)]
-        pub(crate) sizes: Option<Sizes>,
+        flag {
+            /// The cells to a side, from 4 to 16; `any` lets each record have its own
+            #[arg(id = "size", long, value_name = "N|any", value_parser = parse_size_or_any, hide_short_help = true)]
+            size_or_any: Option<SizeOrAny> => with_size
+        }
         /// The rows and columns of a box (default the squarest, and wider than high)
         #[arg(long = "box", value_name = "HxW", value_parser = parse_box, hide_short_help = true)]
         pub boxes: Option<(usize, usize)>,
@@ -184,6 +185,14 @@ options! {
     }
 }
 
+fn with_size(options: InputOptions, given: Option<SizeOrAny>) -> InputOptions {
+    match given {
+        Some(SizeOrAny::Size(size)) => InputOptions { size: Some(size), ..options },
+        Some(SizeOrAny::Any) => InputOptions { any_size: true, ..options },
+        None => options,
+    }
+}
+
 options! {
     /// Which findings fail an audit.
     #[command(next_help_heading = "Policy")]
@@ -232,7 +241,7 @@ options! {
         /// Memory for buffers and for matching, as in 512M (default a quarter of the machine's)
         #[arg(long, value_name = "SIZE", value_parser = parse_bytes, hide_short_help = true)]
         pub memory: Option<u64>,
-        /// For tests, which show that it changes nothing.
+        /// The size of the pieces that an input is cut into. Tests vary it to show that it changes no result.
         #[arg(long, hide = true, value_parser = parse_bytes)]
         #[doc(hidden)]
         pub chunk_size: Option<u64>,

@@ -2,108 +2,118 @@
 
 use sudoku_audit_core::{Geometry, Kernel, Rating, Scale, Size, Variant};
 
+use crate::error::Error;
 use crate::stated::{Context, Stated, Statement};
 use crate::words::joined;
 
-pub(crate) fn parse_size(text: &str) -> Result<Size, String> {
-    text.parse().ok().and_then(Size::from_side).ok_or_else(|| "the sizes are 4 to 16".to_owned())
+const SIZES: &str = "the sizes are 4 to 16";
+
+pub(crate) fn parse_size(text: &str) -> Result<Size, Error> {
+    text.parse().ok().and_then(Size::from_side).ok_or_else(|| Error::usage(SIZES))
 }
 
 /// What `--size` takes.
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum Sizes {
-    One(Size),
+pub(super) enum SizeOrAny {
+    Size(Size),
     Any,
 }
 
-pub(crate) fn parse_sizes(text: &str) -> Result<Sizes, String> {
+pub(super) fn parse_size_or_any(text: &str) -> Result<SizeOrAny, Error> {
     if text == "any" {
-        Ok(Sizes::Any)
-    } else {
-        parse_size(text).map(Sizes::One).map_err(|why| why + ", or any")
+        return Ok(SizeOrAny::Any);
     }
+    parse_size(text).map(SizeOrAny::Size).map_err(|_| Error::usage(format!("{SIZES}, or any")))
 }
 
 /// The height and the width of a box, from `HxW`.
-pub fn parse_box(text: &str) -> Result<(usize, usize), String> {
-    let numbers = text
-        .split_once(['x', 'X', '×'])
-        .and_then(|(height, width)| height.parse().ok().zip(width.parse().ok()));
-    let (height, width) = numbers.ok_or("give the rows and the columns of a box, as in 3x2")?;
-    Geometry::from_boxes(height, width).map(|_| (height, width)).map_err(|error| error.to_string())
+pub fn parse_box(text: &str) -> Result<(usize, usize), Error> {
+    let usage = || Error::usage("give the rows and the columns of a box, as in 3x2");
+    let (height, width) = text.split_once(['x', 'X', '×']).ok_or_else(usage)?;
+    let (height, width) = height.parse().ok().zip(width.parse().ok()).ok_or_else(usage)?;
+    Geometry::from_boxes(height, width).map_err(|error| Error::usage(error.to_string()))?;
+    Ok((height, width))
 }
 
 /// The variant of this name.
-pub fn parse_variant(name: &str) -> Result<Variant, String> {
+pub fn parse_variant(name: &str) -> Result<Variant, Error> {
     match Statement::of_words(name.as_bytes(), Context::Rules).stated {
         _ if name.eq_ignore_ascii_case("none") => Ok(Variant::CLASSIC),
         stated if stated.has(Stated::JIGSAW) => {
-            Err("a jigsaw takes --regions or --regions-column instead".to_owned())
+            Err(Error::usage("a jigsaw takes --regions or --regions-column instead"))
         }
         stated if stated != Stated::NOTHING && !stated.is_unchecked() => Ok(stated.variant()),
-        _ => Err("give classic, or any of x, hyper, killer, anti-knight, anti-king, non-consecutive and disjoint-groups with commas between them".to_owned()),
+        _ => Err(Error::usage(
+            "give classic, or any of x, hyper, killer, anti-knight, anti-king, non-consecutive and \
+             disjoint-groups with commas between them",
+        )),
     }
 }
 
-pub(crate) fn parse_threads(text: &str) -> Result<usize, String> {
+pub(crate) fn parse_threads(text: &str) -> Result<usize, Error> {
     const MOST: usize = 1024;
-    text.parse()
-        .ok()
-        .filter(|threads| (1..=MOST).contains(threads))
-        .ok_or_else(|| format!("give a number from 1 to {MOST}"))
+    match text.parse() {
+        Ok(threads @ 1..=MOST) => Ok(threads),
+        _ => Err(Error::usage(format!("give a number from 1 to {MOST}"))),
+    }
 }
 
-pub(crate) fn parse_delimiter(text: &str) -> Result<u8, String> {
+pub(super) fn parse_delimiter(text: &str) -> Result<u8, Error> {
     match text.as_bytes() {
         b"tab" | b"\\t" | b"\t" => Ok(b'\t'),
         b"space" | b" " => Ok(b' '),
+        // The marks after the quote can stand for a blank cell.
         &[byte] if byte.is_ascii_punctuation() && !b"\".-_*?".contains(&byte) => Ok(byte),
-        _ => Err("give `tab`, `space`, or one punctuation mark that is not a quote or a blank".to_owned()),
+        _ => Err(Error::usage("give `tab`, `space`, or one punctuation mark other than \" . - _ * and ?")),
     }
 }
 
-pub(crate) fn parse_kernel(name: &str) -> Result<Kernel, String> {
+pub(super) fn parse_kernel(name: &str) -> Result<Kernel, Error> {
     let kernel = if name == "auto" { Some(Kernel::best()) } else { Kernel::named(name) };
     kernel.ok_or_else(|| {
-        format!("this CPU supports only auto, {}", joined(Kernel::available().map(Kernel::name), ", "))
+        let available = joined(Kernel::available().map(Kernel::name), ", ");
+        Error::usage(format!("this CPU supports only auto, {available}"))
     })
 }
 
-pub(crate) fn parse_bytes(text: &str) -> Result<u64, String> {
+pub(super) fn parse_bytes(text: &str) -> Result<u64, Error> {
     let upper = text.to_ascii_uppercase();
     let (number, unit) = upper.split_at(upper.find(char::is_alphabetic).unwrap_or(upper.len()));
     let unit = unit.strip_suffix("IB").or_else(|| unit.strip_suffix('B')).unwrap_or(unit);
-    match (number.trim().parse::<f64>(), ["", "K", "M", "G", "T"].iter().position(|&known| known == unit)) {
-        (Ok(number), Some(power)) if number * 1024f64.powi(power as i32) >= 1.0 => {
-            Ok((number * 1024f64.powi(power as i32)) as u64)
-        }
-        _ => Err("give a size such as 512M or 2G".to_owned()),
+    let power = ["", "K", "M", "G", "T"].iter().position(|&known| known == unit);
+    let number = number.trim().parse::<f64>().ok();
+    match number.zip(power).map(|(number, power)| number * 1024f64.powi(power as i32)) {
+        Some(bytes) if bytes >= 1.0 => Ok(bytes as u64),
+        _ => Err(Error::usage("give a size such as 512M or 2G")),
     }
 }
 
 /// The scale of this name.
-pub fn parse_scale(name: &str) -> Result<Scale, String> {
+pub fn parse_scale(name: &str) -> Result<Scale, Error> {
     match name {
         "se" => Ok(Scale::Se),
         "exchange" => Ok(Scale::Exchange),
-        _ => Err("the choices are se, exchange".to_owned()),
+        _ => Err(Error::usage("the choices are se, exchange")),
     }
 }
 
-/// A lowest or highest rating. Above the ladder one number cannot be told from another.
-pub fn parse_bound(text: &str) -> Result<Rating, String> {
+/// A lowest or highest rating. It may be just above the scale, which means any puzzle that is too hard to rate.
+pub fn parse_bound(text: &str) -> Result<Rating, Error> {
     let is_too_high =
         text.parse().is_ok_and(|number: f64| number * 10.0 > f64::from(Rating::BEYOND.tenths()));
-    if is_too_high { Err(format!("the ladder ends at {}", Rating::MAX)) } else { parse_rating(text) }
-}
-
-fn parse_rating(text: &str) -> Result<Rating, String> {
-    text.parse::<Rating>().map_err(|error| error.to_string())
+    if is_too_high { Err(above_the_scale()) } else { parse_rating(text) }
 }
 
 /// The rating at which the rater is to stop.
-pub fn parse_ceiling(text: &str) -> Result<Rating, String> {
-    Some(parse_rating(text)?)
-        .filter(|&rating| rating <= Rating::MAX)
-        .ok_or_else(|| format!("the ladder ends at {}", Rating::MAX))
+pub fn parse_ceiling(text: &str) -> Result<Rating, Error> {
+    let rating = parse_rating(text)?;
+    if rating > Rating::MAX { Err(above_the_scale()) } else { Ok(rating) }
+}
+
+fn parse_rating(text: &str) -> Result<Rating, Error> {
+    text.parse::<Rating>().map_err(|error| Error::usage(error.to_string()))
+}
+
+fn above_the_scale() -> Error {
+    Error::usage(format!("the rating scale ends at {}", Rating::MAX))
 }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use sudoku_audit_core::{Geometry, Kernel, Solver};
 
-use super::{Checks, EngineOptions, InputOptions, Options, OutputOptions, Policy, Sizes};
+use super::{Checks, EngineOptions, InputOptions, Options, OutputOptions, Policy};
 use crate::choices::Match;
 use crate::ignored::Ignored;
 use crate::plan::{
@@ -18,7 +18,9 @@ use crate::source::{Exclusions, ensure_one_stdin, expand};
 impl Options {
     pub(crate) fn plan(&self, paths: &[PathBuf]) -> Result<Plan> {
         ensure_one_stdin(paths.iter().chain(&self.checks.against).chain(&self.input.solutions))?;
-        let (machine, outputs, mut limits) = (self.engine.plan(), self.output.plan(), self.policy.plan());
+        let machine = self.engine.plan();
+        let outputs = self.output.plan();
+        let mut limits = self.policy.plan();
         // The first run that renews a baseline has none to read.
         limits.baseline.take_if(|path| self.renews_baseline() && !path.exists());
         if limits.history.is_none() && (self.policy.max_shrink.is_some() || limits.accepts_changes) {
@@ -26,8 +28,10 @@ impl Options {
         }
         self.checks.validate_ratings()?;
         let mut checks = self.checks.plan(machine.kernel);
-        if let Some(rating) = checks.rating.as_mut().filter(|_| outputs.has_html_report()) {
-            // Its histogram needs one ceiling for all.
+        if let Some(rating) = &mut checks.rating
+            && outputs.has_html_report()
+        {
+            // The report's histogram needs every puzzle to be rated up to the same ceiling.
             rating.ceiling = rating.ceiling.max(crate::rater::USUAL_CEILING);
             rating.least_ceiling = rating.ceiling;
         }
@@ -35,22 +39,7 @@ impl Options {
         if self.checks.max_steps.is_some() && !checks.codes.contains(Code::Undecided) && !outputs.repairs {
             bail!("--max-steps limits the solver, which no check uses; add --solvable or --unique");
         }
-        match (outputs.repairs, outputs.is_in_place) {
-            (true, false) if outputs.clean.is_none() => {
-                bail!(
-                    "--fix needs --clean for a repaired copy, or --in-place to repair the inputs themselves"
-                )
-            }
-            (false, true) => bail!("--in-place needs --fix"),
-            (_, true) if outputs.clean.is_some() || outputs.rejects.is_some() || limits.fail_fast => {
-                bail!("--in-place does not combine with --clean, --rejects or --fail-fast")
-            }
-            _ => {}
-        }
-        let needs_all = outputs.data_paths().map(|(flag, _)| flag).find(|&flag| flag != "--findings");
-        if let Some(flag) = needs_all.filter(|_| limits.fail_fast) {
-            bail!("--fail-fast does not combine with {flag}, which needs every record");
-        }
+        validate_outputs(&outputs, &limits)?;
         let mut inputs = self.input.plan(paths)?;
         for (role, column) in
             [(Role::Rating, &self.checks.rating_column), (Role::Grade, &self.checks.grade_column)]
@@ -69,11 +58,30 @@ impl Options {
 
     /// Whether the baseline that is read is also the one to write.
     fn renews_baseline(&self) -> bool {
-        let whole = |path: &PathBuf| path.canonicalize().or_else(|_| std::path::absolute(path)).ok();
+        let absolute = |path: &PathBuf| path.canonicalize().or_else(|_| std::path::absolute(path)).ok();
         let [read, written] =
-            [&self.policy.baseline, &self.output.write_baseline].map(|path| whole(path.as_ref()?));
+            [&self.policy.baseline, &self.output.write_baseline].map(|path| absolute(path.as_ref()?));
         read.is_some() && read == written
     }
+}
+
+fn validate_outputs(outputs: &OutputPlan, limits: &Limits) -> Result<()> {
+    if outputs.is_in_place {
+        if !outputs.repairs {
+            bail!("--in-place needs --fix");
+        }
+        if outputs.clean.is_some() || outputs.rejects.is_some() || limits.fail_fast {
+            bail!("--in-place does not combine with --clean, --rejects or --fail-fast");
+        }
+    } else if outputs.repairs && outputs.clean.is_none() {
+        bail!("--fix needs --clean for a repaired copy, or --in-place to repair the inputs themselves");
+    }
+    if limits.fail_fast
+        && let Some((flag, _)) = outputs.data_paths().find(|&(flag, _)| flag != "--findings")
+    {
+        bail!("--fail-fast does not combine with {flag}, which needs every record");
+    }
+    Ok(())
 }
 
 impl Checks {
@@ -121,8 +129,12 @@ impl Checks {
         let reference =
             |named: &PathBuf| Ok((named.clone(), expand(named).map_err(|problem| problem.at("--against"))?));
         let references = self.against.iter().map(reference).collect::<Result<_>>()?;
-        let (finds_duplicates, allows_gaps) = (self.duplicates, self.allow_partial_reference);
-        Ok(self.match_kind().map(|kind| MatchPlan { kind, finds_duplicates, references, allows_gaps }))
+        Ok(self.match_kind().map(|kind| MatchPlan {
+            kind,
+            finds_duplicates: self.duplicates,
+            references,
+            allows_gaps: self.allow_partial_reference,
+        }))
     }
 }
 
@@ -132,7 +144,8 @@ impl InputOptions {
             bail!("no input: name a file or a folder, or pipe the data in");
         }
         ensure_one_stdin(paths.iter().chain(&self.solutions))?;
-        let (exclusions, solutions) = (self.exclusions()?, self.solutions.clone());
+        let exclusions = self.exclusions()?;
+        let solutions = self.solutions.clone();
         let hints = self.hints()?;
         if hints.is_any_size && solutions.is_some() {
             bail!("--size any does not combine with --solutions; store each solution beside its puzzle");
@@ -161,14 +174,12 @@ impl InputOptions {
     }
 
     pub(crate) fn hints(&self) -> Result<Hints> {
-        let (size, is_any_size) = match self.sizes {
-            Some(Sizes::One(size)) => (Some(size), false),
-            Some(Sizes::Any) => (None, true),
-            None => (self.size, self.any_size),
-        };
         let shape = self.shape()?;
-        if let Some((size, shape)) = size.zip(shape.as_ref()).filter(|(size, shape)| *size != shape.size()) {
-            bail!("--size says {size}, but the boxes or regions are for {}", shape.size());
+        let size_of_shape = shape.as_ref().map(Geometry::size);
+        if let Some((size, other)) = self.size.zip(size_of_shape)
+            && size != other
+        {
+            bail!("--size says {size}, but the boxes or regions are for {other}");
         }
         let asked = |role: Role| {
             let option = match role {
@@ -176,6 +187,7 @@ impl InputOptions {
                 Role::Solution => &self.solution_column,
                 Role::Clues => &self.clues_column,
                 Role::Variant => &self.variant_column,
+                // `--regions none` turns the column off too.
                 Role::Regions if self.regions_column.is_none() && shape.is_none() => &self.regions,
                 Role::Regions => &self.regions_column,
                 Role::Size => &self.size_column,
@@ -191,8 +203,8 @@ impl InputOptions {
             columns: PerRole::from_fn(asked),
             id: Asked::of(self.id_column.as_deref()),
             table: self.table.clone(),
-            size: size.or(shape.as_ref().map(Geometry::size).filter(|_| !is_any_size)),
-            is_any_size,
+            size: if self.any_size { self.size } else { self.size.or(size_of_shape) },
+            is_any_size: self.any_size,
             rules: Rules {
                 variant: self.variant.unwrap_or_default(),
                 shape: shape.clone(),
@@ -223,7 +235,7 @@ impl Policy {
             min_records,
             baseline,
             history,
-            max_shrink: max_shrink.unwrap_or(Percent::USUAL_SHRINK),
+            max_shrink: max_shrink.unwrap_or(Percent::DEFAULT_MAX_SHRINK),
             accepts_changes: accept_changes,
             fail_fast,
             is_strict: strict,

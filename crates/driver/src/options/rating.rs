@@ -19,13 +19,15 @@ impl Checks {
     }
 
     pub(super) fn rating_plan(&self, solver: Solver) -> Option<RatingPlan> {
-        let (codes, scale) = (self.rating_codes(), self.scale.unwrap_or_default());
+        let codes = self.rating_codes();
+        let scale = self.scale.unwrap_or_default();
         let allowed = self.min_rating.unwrap_or_default()..=self.max_rating.unwrap_or(Rating::BEYOND);
-        let is_in_force = |&(nth, grade): &(usize, &Grade)| {
+        // If a grade is given twice, the later one is used.
+        let is_last = |&(nth, grade): &(usize, &Grade)| {
             !self.grade[nth + 1..].iter().any(|later| later.is_called(grade.name.as_bytes()))
         };
         let grades: Vec<Grade> =
-            self.grade.iter().enumerate().filter(is_in_force).map(|(_, grade)| grade.clone()).collect();
+            self.grade.iter().enumerate().filter(is_last).map(|(_, grade)| grade.clone()).collect();
 
         let tenths = |rating: Rating| u16::from(rating.tenths());
         let bounds = tenths(*allowed.start())..=self.max_rating.map_or(u16::MAX, tenths);
@@ -50,12 +52,11 @@ impl Checks {
 
     pub(crate) fn validate_ratings(&self) -> Result<()> {
         if self.max_rating > Some(Rating::MAX) {
-            bail!(
-                "--max-rating: the ladder ends at {}, so nothing is known to be harder than that",
-                Rating::MAX
-            );
+            bail!("--max-rating: the rating scale ends at {}, so no puzzle is rated above that", Rating::MAX);
         }
-        if let Some((min, max)) = self.min_rating.zip(self.max_rating).filter(|(min, max)| min > max) {
+        if let Some((min, max)) = self.min_rating.zip(self.max_rating)
+            && min > max
+        {
             bail!("--min-rating {min} is above --max-rating {max}, so no puzzle could pass");
         }
         if self.grade_column.is_none() && !self.grade.is_empty() {

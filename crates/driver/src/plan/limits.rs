@@ -4,6 +4,7 @@ use std::fmt;
 use std::path::PathBuf;
 use std::str::FromStr;
 
+use crate::error::Error;
 use crate::problem::{Result, bail};
 use crate::results::code::{Code, Codes};
 
@@ -15,7 +16,7 @@ use crate::results::code::{Code, Codes};
 /// let mut options = sudoku_audit::Options::default();
 /// options.policy.allow.push(Allowance::count(Code::Conflict, 10));
 /// options.policy.allow.push("malformed=0.5%".parse()?);
-/// # Ok::<(), String>(())
+/// # Ok::<(), sudoku_audit::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Allowance {
@@ -34,7 +35,7 @@ pub(crate) enum Amount {
 pub struct Percent(f64);
 
 impl Percent {
-    pub(crate) const USUAL_SHRINK: Percent = Percent(10.0);
+    pub(crate) const DEFAULT_MAX_SHRINK: Percent = Percent(10.0);
 
     /// Returns `None` unless the number is from 0 to 100.
     pub fn new(percent: f64) -> Option<Percent> {
@@ -49,12 +50,12 @@ impl Percent {
 }
 
 impl FromStr for Percent {
-    type Err = String;
+    type Err = Error;
 
-    fn from_str(text: &str) -> Result<Percent, String> {
+    fn from_str(text: &str) -> Result<Percent, Error> {
         // Without the sign, 0.1 could mean a tenth.
         let number = text.trim().strip_suffix('%').and_then(|number| number.trim().parse().ok());
-        number.and_then(Percent::new).ok_or_else(|| "give a share from 0% to 100%, as in 5%".to_owned())
+        number.and_then(Percent::new).ok_or_else(|| Error::usage("give a share from 0% to 100%, as in 5%"))
     }
 }
 
@@ -77,10 +78,10 @@ impl Allowance {
 }
 
 impl FromStr for Allowance {
-    type Err = String;
+    type Err = Error;
 
-    fn from_str(text: &str) -> Result<Allowance, String> {
-        let usage = || "give CODE=N or CODE=P%, as in conflict=10 or malformed=0.5%".to_owned();
+    fn from_str(text: &str) -> Result<Allowance, Error> {
+        let usage = || Error::usage("give CODE=N or CODE=P%, as in conflict=10 or malformed=0.5%");
         let (code, amount) = text.split_once('=').ok_or_else(usage)?;
         let amount = match amount.trim() {
             share if share.ends_with('%') => share.parse().ok().map(Amount::Percent),
@@ -90,7 +91,7 @@ impl FromStr for Allowance {
     }
 }
 
-/// Whether an input has these depends on what it stores, so they are known only after reading.
+/// These are checked only if an input stores such values, which is not known until it is read.
 const STORED_CODES: [Code; 4] =
     [Code::BadSolution, Code::SolutionMismatch, Code::ClueCount, Code::CopyMismatch];
 
@@ -121,14 +122,15 @@ impl Limits {
         }
     }
 
-    /// `checked` has the codes of all data sets, since an allowance may be meant for another one.
+    /// Refuses an allowance that cannot be applied. `checked` has the codes of all data sets, since an allowance may be
+    /// meant for another one.
     pub fn validate(&self, checked: Codes) -> Result<()> {
         for Allowance { code, .. } in &self.allow {
             if !checked.contains(*code) && !STORED_CODES.contains(code) {
                 bail!("--allow {code} does nothing, since {code} is not checked");
             }
             if self.fail_fast && matches!(self.amount(*code), Some(Amount::Percent(_))) {
-                bail!("--fail-fast does not combine with a percentage, which needs every record");
+                bail!("--fail-fast does not combine with a percentage in --allow, which needs every record");
             }
         }
         Ok(())

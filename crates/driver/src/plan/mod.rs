@@ -44,8 +44,8 @@ pub(crate) struct InputPlan {
     pub stdin: Option<Arc<[u8]>>,
 }
 
-/// Has a column read for the groups that its values make, and gives the role under which it is read. A column that
-/// holds the records' rules keeps its own role.
+/// Asks the reader for the column that records are grouped by, and returns the role that it gets. A column of
+/// variants or regions keeps that role, so that its rules still apply.
 pub(crate) fn bind_group(column: &str, hints: &mut Hints) -> Role {
     let holds = |&role: &Role| match &hints.columns[role] {
         Asked::Nothing => {

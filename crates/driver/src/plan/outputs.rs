@@ -6,11 +6,12 @@ use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use crate::error::Error;
-use crate::problem::{Problem, ProblemKind};
 
 const LABEL_USAGE: &str = "give KEY=VALUE, as in bank=daily";
 /// The labels that the metrics have of their own.
 const RESERVED_LABELS: [&str; 4] = ["status", "code", "limit", "state"];
+const AUDIT_KINDS: &str =
+    "name a .json, .html, .md, .xml or .prom file, or put the kind in front, as in github:-";
 const DOCUMENT_KINDS: &str = "name a .html, .md, .svg or .json file, or put the kind in front, as in md:FILE";
 
 pub(crate) fn is_stdout(path: &Path) -> bool {
@@ -56,7 +57,7 @@ impl OutputPlan {
         files.into_iter().filter_map(|(flag, path)| Some((flag, path.as_deref()?)))
     }
 
-    /// Those, and the reports.
+    /// Every file that is written, each with its option.
     pub fn paths(&self) -> impl Iterator<Item = (&'static str, &Path)> {
         self.data_paths().chain(self.reports.iter().map(|report| ("--report", report.path.as_path())))
     }
@@ -74,6 +75,20 @@ pub(crate) enum ReportKind {
     Svg,
 }
 
+impl ReportKind {
+    fn named(name: &str) -> Option<ReportKind> {
+        match name.to_ascii_lowercase().as_str() {
+            "json" => Some(ReportKind::Json),
+            "html" | "htm" => Some(ReportKind::Html),
+            "md" | "markdown" => Some(ReportKind::Markdown),
+            "github" => Some(ReportKind::Github),
+            "xml" | "junit" => Some(ReportKind::Junit),
+            "prom" => Some(ReportKind::Prometheus),
+            _ => None,
+        }
+    }
+}
+
 /// A report to write when the audit has ended.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Report {
@@ -84,41 +99,38 @@ pub struct Report {
 impl Report {
     /// Takes `FILE`, whose extension is `.json`, `.html`, `.md`, `.xml` (JUnit) or `.prom`, or else `KIND:FILE`.
     /// `github:-` prints workflow annotations.
-    pub fn new(path: impl Into<PathBuf>) -> Result<Report, String> {
+    pub fn new(path: impl Into<PathBuf>) -> Result<Report, Error> {
         let path = path.into();
-        let kind = |name: &str| match name.to_ascii_lowercase().as_str() {
-            "json" => Some(ReportKind::Json),
-            "html" | "htm" => Some(ReportKind::Html),
-            "md" | "markdown" => Some(ReportKind::Markdown),
-            "github" => Some(ReportKind::Github),
-            "xml" | "junit" => Some(ReportKind::Junit),
-            "prom" => Some(ReportKind::Prometheus),
-            _ => None,
+        if let Some((name, rest)) = path.to_str().and_then(|text| text.split_once(':'))
+            && let Some(kind) = ReportKind::named(name)
+        {
+            return Ok(Report { kind, path: rest.into() });
+        }
+        let kind = match path.extension().and_then(OsStr::to_str).and_then(ReportKind::named) {
+            Some(kind) => kind,
+            None if is_stdout(&path) => ReportKind::Json,
+            None if is_step_summary(&path) => ReportKind::Markdown,
+            None => return Err(Error::usage(AUDIT_KINDS)),
         };
-        let prefixed = path.to_str().and_then(|text| text.split_once(':'));
-        let prefixed =
-            prefixed.and_then(|(name, path)| Some(Report { kind: kind(name)?, path: path.into() }));
-        let by_name = path.extension().and_then(OsStr::to_str).and_then(kind);
-        let by_name = by_name.or(is_stdout(&path).then_some(ReportKind::Json));
-        let by_name = by_name.or(is_step_summary(&path).then_some(ReportKind::Markdown));
-        prefixed.or_else(|| Some(Report { kind: by_name?, path })).ok_or_else(|| {
-            "name a .json, .html, .md, .xml or .prom file, or put the kind in front, as in github:-"
-                .to_owned()
-        })
+        Ok(Report { kind, path })
     }
 
     /// A report of `stats` or `bench`, which have other kinds.
-    pub(crate) fn of_document(path: PathBuf) -> Result<Report, String> {
+    pub(crate) fn of_document(path: PathBuf) -> Result<Report, Error> {
         if path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("svg")) {
             return Ok(Report { kind: ReportKind::Svg, path });
         }
-        Report::new(path).map_err(|_| DOCUMENT_KINDS.to_owned())?.if_document()
+        let report = Report::new(path).map_err(|_| Error::usage(DOCUMENT_KINDS))?;
+        report.ensure_document()?;
+        Ok(report)
     }
 
-    pub(crate) fn if_document(self) -> Result<Report, String> {
-        let is_known =
-            matches!(self.kind, ReportKind::Html | ReportKind::Markdown | ReportKind::Svg | ReportKind::Json);
-        is_known.then_some(self).ok_or_else(|| DOCUMENT_KINDS.to_owned())
+    /// Fails unless `stats` and `bench` can write a report of this kind.
+    pub(crate) fn ensure_document(&self) -> Result<(), Error> {
+        match self.kind {
+            ReportKind::Html | ReportKind::Markdown | ReportKind::Svg | ReportKind::Json => Ok(()),
+            _ => Err(Error::usage(DOCUMENT_KINDS)),
+        }
     }
 }
 
@@ -127,7 +139,7 @@ impl Report {
 /// ```
 /// let mut options = sudoku_audit::Options::default();
 /// options.output.label.push("bank=daily".parse()?);
-/// # Ok::<(), String>(())
+/// # Ok::<(), sudoku_audit::Error>(())
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Label {
@@ -141,25 +153,24 @@ impl Label {
         let is_name = key.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
             && key.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
             && !key.starts_with("__");
-        let fault = if value.is_empty() {
+        if value.is_empty() {
             // Prometheus takes an empty value for no label at all.
-            LABEL_USAGE.to_owned()
+            Err(Error::usage(LABEL_USAGE))
         } else if !is_name {
-            "a key has only letters, digits and _, and starts with neither a digit nor __".to_owned()
+            Err(Error::usage("a key has only letters, digits and _, and starts with neither a digit nor __"))
         } else if RESERVED_LABELS.contains(&key) {
-            format!("the metrics have a label `{key}` of their own")
+            Err(Error::usage(format!("the metrics have a label `{key}` of their own; choose another key")))
         } else {
-            return Ok(Label { key: key.to_owned(), value: value.to_owned() });
-        };
-        Err(Error::of(Problem::new(ProblemKind::Usage, fault)))
+            Ok(Label { key: key.to_owned(), value: value.to_owned() })
+        }
     }
 }
 
 impl FromStr for Label {
-    type Err = String;
+    type Err = Error;
 
-    fn from_str(text: &str) -> Result<Label, String> {
-        let (key, value) = text.split_once('=').ok_or(LABEL_USAGE)?;
-        Label::new(key, value).map_err(|error| error.to_string())
+    fn from_str(text: &str) -> Result<Label, Error> {
+        let (key, value) = text.split_once('=').ok_or_else(|| Error::usage(LABEL_USAGE))?;
+        Label::new(key, value)
     }
 }

@@ -5,6 +5,7 @@ use std::str::FromStr;
 
 use sudoku_audit_core::{Rater, Rating, Scale};
 
+use crate::error::Error;
 use crate::record::cells;
 use crate::words::decode;
 
@@ -12,7 +13,7 @@ use crate::words::decode;
 /// 16-bit float.
 pub(crate) const TENTHS_TOLERANCE: f64 = 0.025;
 
-/// Ratings in tenths. Unlike a [`Rating`], an end may lie anywhere above the ladder.
+/// Ratings in tenths. Unlike a [`Rating`], an end may lie anywhere above the scale.
 pub(crate) type Tenths = RangeInclusive<u16>;
 
 /// A stored grade and the ratings that it stands for. It is parsed from `NAME=LOW..HIGH`. The ends are
@@ -22,7 +23,7 @@ pub(crate) type Tenths = RangeInclusive<u16>;
 /// let mut options = sudoku_audit::Options::default();
 /// options.checks.grade_column = Some("difficulty".to_owned());
 /// options.checks.grade = vec!["easy=..2.3".parse()?, "hard=2.5..".parse()?];
-/// # Ok::<(), String>(())
+/// # Ok::<(), sudoku_audit::Error>(())
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Grade {
@@ -39,27 +40,31 @@ impl Grade {
 }
 
 impl FromStr for Grade {
-    type Err = String;
+    type Err = Error;
 
-    fn from_str(text: &str) -> Result<Grade, String> {
-        let usage = || "give NAME=LOW..HIGH, as in easy=..2.3 or medium=2.5..4.4".to_owned();
+    fn from_str(text: &str) -> Result<Grade, Error> {
+        let usage = || Error::usage("give NAME=LOW..HIGH, as in easy=..2.3 or medium=2.5..4.4");
         let (name, range) = text.rsplit_once('=').ok_or_else(usage)?;
-        let (low, high) = range.split_once("..").filter(|_| !range.contains("...")).ok_or_else(usage)?;
+        if range.contains("...") {
+            return Err(usage());
+        }
+        let (low, high) = range.split_once("..").ok_or_else(usage)?;
         let end = |text: &str, open: f64| match text.trim() {
             "" => Ok(open),
             text => cells::number(text.as_bytes()).filter(|&end| end >= 0.0).ok_or_else(usage),
         };
-        let (low, high) = (10.0 * end(low, 0.0)?, 10.0 * end(high, f64::INFINITY)?);
+        let low = 10.0 * end(low, 0.0)?;
+        let high = 10.0 * end(high, f64::INFINITY)?;
         let tenths = (low - TENTHS_TOLERANCE).ceil() as u16..=(high + TENTHS_TOLERANCE).floor() as u16;
         if tenths.is_empty() {
-            return Err(format!("no rating lies within {range}"));
+            return Err(Error::usage(format!("no rating lies within {range}")));
         }
         Ok(Grade { name: name.trim().to_owned(), tenths })
     }
 }
 
 impl Grade {
-    /// Letter case does not count, nor how a number is written, nor the type before a constant, as in `Level.EASY`.
+    /// Whether a stored grade is this one. `easy` matches `Easy` and `Level.EASY`, and `1` matches `1.0`.
     pub(crate) fn is_called(&self, stored: &[u8]) -> bool {
         let name = self.name.as_bytes();
         let constant = stored.rsplit(|byte| b".:".contains(byte)).next().unwrap_or_default();
@@ -87,25 +92,25 @@ pub(crate) struct RatingPlan {
     pub scale: Scale,
     /// The rater may stop here, since no check tells higher ratings apart.
     pub ceiling: Rating,
-    /// It may stop here for a record whose own labels need no more.
+    /// The ceiling that `--min-rating` and `--max-rating` need. A record's stored rating or grade may need a higher one.
     pub least_ceiling: Rating,
     /// From `--min-rating` to `--max-rating`.
     pub allowed: RangeInclusive<Rating>,
-    /// By how many tenths a stored rating may differ above the closure.
+    /// By how many tenths a stored rating may differ, where the order of the steps matters.
     pub tolerance: f64,
     /// Each name occurs once.
     pub grades: Vec<Grade>,
 }
 
 impl RatingPlan {
-    /// The highest rating that tells one of the bounds from the next.
+    /// How far the rater must go to tell whether a puzzle lies within each of these ranges.
     pub fn ceiling_for(bounds: impl Iterator<Item = Tenths>) -> Rating {
         let needed = |bounds: Tenths| match bounds.into_inner() {
             (low, high) if high > Rating::MAX.tenths().into() => low.saturating_sub(1),
             (_, high) => high,
         };
-        Rating::from_tenths(bounds.map(needed).max().unwrap_or(0).try_into().unwrap_or(u8::MAX))
-            .min(Rating::MAX)
+        let tenths = bounds.map(needed).max().unwrap_or(0);
+        Rating::from_tenths(tenths.try_into().unwrap_or(u8::MAX)).min(Rating::MAX)
     }
 
     /// The number of the grade that a record stores.

@@ -84,8 +84,9 @@ impl Baseline {
             else {
                 bail!("line {number}: expected a code, the content and a count, with tabs between them");
             };
-            let code: Code =
-                code.parse().map_err(|why: String| problem!("line {number}: {}", printable(&why)))?;
+            let code = code
+                .parse::<Code>()
+                .map_err(|why| problem!("line {number}: {}", printable(&why.to_string())))?;
             *self.counts.entry(digest(code, content.as_bytes())).or_default() += u64::from(count);
             self.unclaimed[code] += u64::from(count);
         }

@@ -3,6 +3,7 @@
 use std::ops::{BitOr, BitOrAssign, Index, IndexMut};
 use std::{fmt, str::FromStr};
 
+use crate::error::Error;
 use crate::words::suggestion;
 
 /// What is wrong with a record. A record gets each code at most once.
@@ -106,12 +107,13 @@ impl fmt::Display for Code {
 }
 
 impl FromStr for Code {
-    type Err = String;
+    type Err = Error;
 
-    fn from_str(name: &str) -> Result<Code, String> {
-        let unknown =
-            || format!("no code is called `{name}`; {}", suggestion(name, Code::all().map(Code::name)));
-        Code::all().find(|code| code.name() == name).ok_or_else(unknown)
+    fn from_str(name: &str) -> Result<Code, Error> {
+        Code::all().find(|code| code.name() == name).ok_or_else(|| {
+            let advice = suggestion(name, Code::all().map(Code::name));
+            Error::usage(format!("no code is called `{name}`; {advice}"))
+        })
     }
 }
 

@@ -131,11 +131,11 @@ pub struct Twin {
         serialize_with = "serialize_cages"
     )]
     pub cages: Option<Cages>,
-    /// What makes the record of it.
+    /// The steps that turn it into the record.
     pub transformation: Transformation,
 }
 
-/// What makes one grid of another, in the order of the fields. Lines and digits count from 1.
+/// The steps that turn one grid into another, in the order of the fields. Lines and digits count from 1.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Transformation {
@@ -167,8 +167,8 @@ impl fmt::Display for Transformation {
         match (joined(steps.iter().flatten(), "; ").as_str(), self.of_solutions) {
             ("", false) => f.write_str("The two are the same."),
             ("", true) => f.write_str("The two have the same solution."),
-            (steps, false) => write!(f, "To make the puzzle of its twin: {steps}."),
-            (steps, true) => write!(f, "To make the puzzle's solution of its twin's: {steps}."),
+            (steps, false) => write!(f, "To turn its twin into this puzzle: {steps}."),
+            (steps, true) => write!(f, "To turn its twin's solution into this puzzle's: {steps}."),
         }
     }
 }
@@ -179,10 +179,10 @@ impl fmt::Display for Transformation {
 pub struct RatingEvidence {
     /// As in `4.2` or `>9.4`.
     pub rating: String,
-    /// The technique of the hardest step. A solved grid has none, nor has a puzzle beyond the ladder.
+    /// The technique of the hardest step. A solved grid has none, nor has a puzzle that is too hard to rate.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub technique: Option<&'static str>,
-    /// The grid before that step, or where the ladder is stuck.
+    /// The grid before that step, or where no known technique helps.
     pub position: String,
     /// The digit that the step places.
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -94,9 +94,10 @@ pub struct Summary {
     /// The kind of each error.
     #[serde(skip)]
     error_kinds: Vec<ProblemKind>,
-    /// What the errors and warnings leave to the user to settle.
+    /// What each input has left unchecked. The errors and warnings say the same in words.
     #[serde(skip)]
     pub(crate) gaps: Vec<(Origin, Gap)>,
+    /// The inputs that could not be read, each with the cause.
     #[serde(skip)]
     pub(crate) unread: Vec<(Origin, Problem)>,
 }
@@ -246,7 +247,9 @@ impl Limit {
             self.message += &format!("; {}", other.message);
             self.standing += &format!("; {}", other.standing);
         } else if self.passed {
-            (self.passed, self.message, self.standing) = (false, other.message, other.standing);
+            self.passed = false;
+            self.message = other.message;
+            self.standing = other.standing;
         }
     }
 }
@@ -304,21 +307,20 @@ impl Summary {
     /// Adds a part of the audit. `dataset` is its name, if it is a data set of a configuration.
     pub(crate) fn absorb(&mut self, mut part: Summary, dataset: Option<&str>) {
         if let Some(name) = dataset {
-            let Summary { status, complete, records, failed, .. } = part;
-            let (findings, limits) = (part.findings.clone(), part.limits.clone());
             self.datasets.push(DatasetSummary {
                 name: name.to_owned(),
-                status,
-                complete,
-                records,
-                failed,
-                findings,
-                limits,
+                status: part.status,
+                complete: part.complete,
+                records: part.records,
+                failed: part.failed,
+                findings: part.findings.clone(),
+                limits: part.limits.clone(),
             });
             part.inputs.iter_mut().for_each(|input| input.dataset = Some(name.to_owned()));
             part.limits.iter_mut().for_each(|limit| limit.name_dataset(name));
         }
-        (self.status, self.complete) = (self.status.max(part.status), self.complete && part.complete);
+        self.status = self.status.max(part.status);
+        self.complete &= part.complete;
         self.records += part.records;
         self.failed += part.failed;
         part.findings.into_iter().for_each(|(code, count)| *self.findings.entry(code).or_default() += count);
@@ -365,7 +367,8 @@ impl Summary {
             self.errors.push(words);
             self.error_kinds.push(problem.kind);
         }
-        (self.status, self.complete) = (Status::Error, false);
+        self.status = Status::Error;
+        self.complete = false;
     }
 
     /// Adds what an input has left unchecked, as an error or a warning. The input may have been read to its end.
@@ -395,14 +398,18 @@ impl Summary {
         self.limits.iter().find(|limit| limit.name == code.name())
     }
 
-    /// How a code's count stands to its limit, unless that goes without saying.
+    /// How a code's count compares with its limit, in words. It is empty without an allowance or a baseline.
     pub(crate) fn standing(&self, code: Code) -> String {
-        let limit = self.limit(code).filter(|limit| limit.limit > 0 || self.baseline.is_some());
-        let new = |limit: &Limit| self.baseline.map(|_| format!("{} new, ", grouped(limit.found)));
-        limit.map(|limit| new(limit).unwrap_or_default() + &limit.standing).unwrap_or_default()
+        match self.limit(code) {
+            Some(limit) if self.baseline.is_some() => {
+                format!("{} new, {}", grouped(limit.found), limit.standing)
+            }
+            Some(limit) if limit.limit > 0 => limit.standing.clone(),
+            _ => String::new(),
+        }
     }
 
-    /// So many inputs, those with most failed records first.
+    /// At most `count` inputs, those with most failed records first.
     pub(crate) fn worst_inputs(&self, count: usize) -> Vec<&InputSummary> {
         let mut inputs: Vec<&InputSummary> = self.inputs.iter().collect();
         inputs.sort_by_key(|input| std::cmp::Reverse(input.failed));
@@ -414,7 +421,7 @@ impl Summary {
         Some(&self.errors[self.error_kinds.iter().position(|&other| other == kind)?])
     }
 
-    /// The errors that are no gaps.
+    /// The errors, apart from those that only say that something was left unchecked.
     pub(crate) fn failures(&self) -> impl Iterator<Item = &str> {
         let errors = self.errors.iter().zip(&self.error_kinds);
         errors.filter(|(_, kind)| **kind != ProblemKind::Unchecked).map(|(error, _)| error.as_str())

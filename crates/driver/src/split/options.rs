@@ -3,6 +3,7 @@
 use std::str::FromStr;
 
 use crate::choices::Match;
+use crate::error::Error;
 use crate::options::{EngineOptions, InputOptions, one_of, options};
 use crate::problem::{Result, bail};
 
@@ -45,16 +46,13 @@ pub struct Share {
 }
 
 impl FromStr for Share {
-    type Err = String;
+    type Err = Error;
 
-    fn from_str(text: &str) -> Result<Share, String> {
-        let share = text.split_once('=').and_then(|(name, weight)| {
-            Some(Share {
-                name: name.trim().to_owned(),
-                weight: weight.trim().trim_end_matches('%').parse().ok()?,
-            })
-        });
-        share.ok_or_else(|| "give NAME=SHARE for each part, as in train=80,test=20".to_owned())
+    fn from_str(text: &str) -> Result<Share, Error> {
+        let usage = || Error::usage("give NAME=SHARE for each part, as in train=80,test=20");
+        let (name, weight) = text.split_once('=').ok_or_else(usage)?;
+        let weight = weight.trim().trim_end_matches('%').parse().map_err(|_| usage())?;
+        Ok(Share { name: name.trim().to_owned(), weight })
     }
 }
 

@@ -68,7 +68,7 @@ pub(super) struct StatsPlan {
     pub counts_distinct: bool,
     /// What counts as a leak, if leaks between groups are wanted.
     pub leak: Option<Match>,
-    /// Whether an option asks for them, so that there must be groups.
+    /// Whether `--match` asks for leaks, so that it is an error if there are no groups.
     pub insists_on_leaks: bool,
     pub kernel: Kernel,
     pub solver: Solver,
@@ -125,18 +125,13 @@ impl StatsOptions {
 
 impl StatsPlan {
     pub fn load(&self) -> Load {
-        let may_have_splits = matches!(&self.grouping, Grouping::Splits(splits) if splits.may_exist());
-        match self.grouping {
+        let may_have_splits = match &self.grouping {
             // Each record may bring a group of its own.
-            Grouping::Column(..) => Load::Verbose,
-            _ if may_have_splits
-                || self.counts_distinct
-                || self.rater.is_some()
-                || self.inputs.solutions.is_some() =>
-            {
-                Load::Searching
-            }
-            _ => Load::Light,
-        }
+            Grouping::Column(..) => return Load::Verbose,
+            Grouping::Splits(splits) => splits.may_exist(),
+        };
+        let compares = may_have_splits || self.counts_distinct;
+        let solves = self.rater.is_some() || self.inputs.solutions.is_some();
+        if compares || solves { Load::Searching } else { Load::Light }
     }
 }

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
+use crate::error::Error;
 use crate::infer::names;
 use crate::problem::Result;
 use crate::results::finding::Origin;
@@ -29,12 +30,12 @@ pub struct Split {
 }
 
 impl FromStr for Split {
-    type Err = String;
+    type Err = Error;
 
-    fn from_str(text: &str) -> Result<Split, String> {
+    fn from_str(text: &str) -> Result<Split, Error> {
         match text.split_once('=').filter(|(name, input)| !name.is_empty() && !input.is_empty()) {
             Some((name, input)) => Ok(Split { name: name.to_owned(), input: input.into() }),
-            None => Err("give NAME=INPUT, as in test=holdout.csv".to_owned()),
+            None => Err(Error::usage("give NAME=INPUT, as in test=holdout.csv")),
         }
     }
 }

@@ -19,9 +19,8 @@ impl DocumentFiles {
 
     pub fn create(reports: &[Report]) -> Result<DocumentFiles> {
         let create = |report: &Report| {
-            let Report { kind, path } =
-                report.clone().if_document().map_err(|why| problem!("--report: {why}"))?;
-            Ok((kind, Destination::create(&path)?))
+            report.ensure_document().map_err(|why| problem!("--report: {why}"))?;
+            Ok((report.kind, Destination::create(&report.path)?))
         };
         reports.iter().map(create).collect::<Result<_>>().map(DocumentFiles)
     }
