@@ -39,7 +39,8 @@ pub fn run_by_keys(command: &str, keys: &[(String, Setting)], watch: &Arc<Watch>
 
 /// `what` names the command in a message.
 fn settings<T: clap::Args>(keys: &[(String, Setting)], what: &str) -> Result<Settings> {
-    let (command, mut settings) = (command_of::<T>(), Settings::default());
+    let command = command_of::<T>();
+    let mut settings = Settings::default();
     for (key, setting) in keys {
         if find(&command, key).is_err() && find(&command_of::<Args>(), key).is_ok() {
             bail!("`{key}` is an option of an audit, and does nothing for {what}");
@@ -101,7 +102,11 @@ fn check(keys: &[(String, Setting)], watch: &Arc<Watch>) -> Result<String> {
     }
     let configured = Configured::new(given.parse()?, &given);
     let mut examples = Vec::new();
-    let keep = |finding: &Finding| examples.extend((!finding.known).then(|| finding.clone()));
+    let keep = |finding: &Finding| {
+        if !finding.known {
+            examples.push(finding.clone());
+        }
+    };
     let left = configured.args.display.max_shown.unwrap_or(DEFAULT_SHOWN);
     let summary = configured.job().run(&mut Listener { on_finding: Box::new(keep), left }, watch);
     match summary.error_of_kind(ProblemKind::Clash) {

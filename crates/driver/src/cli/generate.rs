@@ -39,10 +39,12 @@ pub(super) fn run(Args { recipe, output, threads }: &Args, watch: &Arc<Watch>) -
     const PIECE: usize = 4 << 20;
 
     recipe.checks().validate_ratings()?;
-    let line = (recipe.geometry()?.size().cells() as u64 + 1) * (1 + u64::from(recipe.with_solutions));
+    let line_bytes = (recipe.geometry()?.size().cells() as u64 + 1) * (1 + u64::from(recipe.with_solutions));
     let engine = Engine::new(Machine::with_threads(*threads), Load::Copying, watch);
     let mut out = Destination::create(output)?;
-    let (mut text, mut damaged, mut planted) = (Vec::new(), 0, PerCode::<u64>::default());
+    let mut text = Vec::new();
+    let mut damaged = 0;
+    let mut planted = PerCode::<u64>::default();
     let accept = |block: Block| {
         damaged += block.damaged;
         Code::all().for_each(|code| planted[code] += block.planted[code]);
@@ -54,7 +56,7 @@ pub(super) fn run(Args { recipe, output, threads }: &Args, watch: &Arc<Watch>) -
         }
         watch.check()
     };
-    watch.begin(recipe.count.saturating_mul(line));
+    watch.begin(recipe.count.saturating_mul(line_bytes));
     super::progress::with_progress(!is_stdout(output), watch, |_| {
         engine.workers.try_ordered(0..recipe.blocks(), |number| recipe.block(number, watch), accept)
     })?;

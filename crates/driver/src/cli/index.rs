@@ -79,8 +79,8 @@ pub(super) fn run(command: Command, watch: &Arc<Watch>) -> Result<Status> {
 
 fn describe_add(index: &Path, Added { records, added, notes, .. }: &Added) -> String {
     let mut text: String = notes.iter().map(|note| format!("note: {note}\n")).collect();
-    let [new, all] =
-        [added.iter().map(|source| source.records).sum(), *records].map(|count| counted(count, "record"));
+    let new = counted(added.iter().map(|source| source.records).sum(), "record");
+    let all = counted(*records, "record");
     writeln!(text, "{}  {new} added, {all} in all", printable_path(index)).ok();
     text
 }

@@ -32,7 +32,8 @@ pub(super) fn with_progress<T>(is_wanted: bool, watch: &Watch, job: impl FnOnce(
                 shown.set_style(ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar()));
                 shown.set_length(total_bytes.unwrap_or(0));
                 shown.set_position(bytes);
-                if std::mem::replace(&mut wait, TICK) == DELAY {
+                if wait == DELAY {
+                    wait = TICK;
                     shown.set_draw_target(ProgressDrawTarget::stderr());
                 }
                 shown.tick();

@@ -46,12 +46,8 @@ pub(super) fn run(args: Args, watch: &Arc<Watch>) -> Result<Status> {
     stdio::set_color(args.color);
     let options = &args.options;
     let inputs = if options.split.is_empty() { stdio::inputs_or_stdin(&args.inputs) } else { args.inputs };
-    let shown = Shown::choose(
-        args.json,
-        args.quiet,
-        &options.report,
-        &Footprint::new(inputs.clone(), &options.input),
-    )?;
+    let footprint = Footprint::new(inputs.clone(), &options.input);
+    let shown = Shown::choose(args.json, args.quiet, &options.report, &footprint)?;
     let stats = progress::with_progress(!args.quiet, watch, |_| describe_watched(&inputs, options, watch))?;
     shown.print(&stats.card(), &stats, &stats.warnings)
 }

@@ -17,9 +17,10 @@ use crate::results::summary::Status;
 /// Writes a finished result to standard output. A reader that has gone changes nothing about it.
 pub(super) fn print(bytes: &[u8]) -> Result<()> {
     let mut out = Destination::create(Path::new("-"))?;
-    out.write(bytes)
-        .and_then(|()| out.commit())
-        .or_else(|problem| if problem.kind == ProblemKind::ClosedPipe { Ok(()) } else { Err(problem) })
+    match out.write(bytes).and_then(|()| out.commit()) {
+        Err(problem) if problem.kind == ProblemKind::ClosedPipe => Ok(()),
+        written => written,
+    }
 }
 
 /// Standard input stands in for missing inputs, unless it is a terminal.
@@ -67,7 +68,7 @@ impl Shown {
             return console.finish().map(|()| Status::Pass);
         }
         warnings.iter().for_each(|warning| terminal::warn(warning));
-        print(if self == Shown::Json { json(figures) } else { String::new() }.as_bytes())
-            .map(|()| Status::Pass)
+        let text = if self == Shown::Json { json(figures) } else { String::new() };
+        print(text.as_bytes()).map(|()| Status::Pass)
     }
 }

@@ -11,11 +11,15 @@ pub(super) fn plant(
     [puzzle, solution]: [&mut [u8]; 2],
     random: &mut Random,
 ) -> Code {
-    let (size, code) = (geometry.size(), kinds[random.below(kinds.len())]);
-    let (order, side) = (random.order(size.cells()), size.side());
+    let size = geometry.size();
+    let side = size.side();
+    let code = kinds[random.below(kinds.len())];
+    let order = random.order(size.cells());
     let first =
         |is_given: bool| order.iter().copied().find(|&cell| (puzzle[cell] != 0) == is_given).unwrap_or(0);
-    let (given, blank, next) = (first(true), first(false), |digit: u8| digit % side as u8 + 1);
+    let given = first(true);
+    let blank = first(false);
+    let next = |digit: u8| digit % side as u8 + 1;
     match code {
         Code::Conflict => {
             let regions = geometry.regions();
@@ -29,7 +33,7 @@ pub(super) fn plant(
         }
         Code::Incomplete | Code::MultipleSolutions => puzzle[given] = 0,
         Code::BadSolution => solution[blank] = next(solution[blank]),
-        // Only counting backwards keeps digits apart that must not be consecutive.
+        // Reversing the digits is the only relabelling that keeps a non-consecutive grid valid.
         Code::SolutionMismatch if geometry.variant().non_consecutive => {
             solution.iter_mut().for_each(|digit| *digit = side as u8 + 1 - *digit)
         }

@@ -20,7 +20,8 @@ impl Recipe {
         block: &mut Block,
         [puzzle, solution]: [Vec<u8>; 2],
         geometry: &Geometry,
-        (generator, random): (&mut Generator, &mut Random),
+        generator: &mut Generator,
+        random: &mut Random,
     ) {
         let solved = Grid::from_values(&solution).expect("a generated solution is a grid");
         let cages =
@@ -57,7 +58,8 @@ impl Recipe {
 impl Killer {
     /// Plants a fault of this kind if it can, and else an impossible cage. It says which.
     fn plant(&mut self, code: Code, geometry: &Geometry, random: &mut Random) -> Code {
-        let (side, order) = (geometry.size().side(), random.order(self.cages.len()));
+        let side = geometry.size().side();
+        let order = random.order(self.cages.len());
         let large = order.iter().copied().find(|&nth| self.cages[nth].cells.len() > 1);
         match (code, large) {
             (Code::Malformed | Code::BadSolution, _) => {
@@ -66,7 +68,8 @@ impl Killer {
             (Code::Conflict, Some(nth)) => {
                 let [one, other] =
                     [0, 1].map(|at| self.cages[nth].cells[at]).map(|cell| cell.row * side + cell.column);
-                (self.puzzle[one], self.puzzle[other]) = (self.solution[one], self.solution[one]);
+                self.puzzle[one] = self.solution[one];
+                self.puzzle[other] = self.solution[one];
                 code
             }
             (Code::Unsolvable, _)
@@ -89,11 +92,13 @@ impl Killer {
 
     /// Moves 1 from the sum of a cage to that of another, if both stay possible and the puzzle then has no solution.
     fn shift_sum(&mut self, [from, to]: [usize; 2], geometry: &Geometry) -> bool {
-        let (mut shifted, mut cages) = (self.cages.clone(), Cages::new(geometry.size()));
+        let mut shifted = self.cages.clone();
+        let mut cages = Cages::new(geometry.size());
         shifted[from].sum = shifted[from].sum.map(|sum| sum - 1);
         shifted[to].sum = shifted[to].sum.map(|sum| sum + 1);
         let is_possible = shifted.iter().all(|cage| cages.add(cage.sum, &cage.cells).is_ok());
-        let (solver, empty) = (Solver::new().max_steps(u64::MAX), [Grid::empty(geometry.size())]);
+        let solver = Solver::new().max_steps(u64::MAX);
+        let empty = [Grid::empty(geometry.size())];
         let is_unsolvable = is_possible
             && solver.count_all(&empty, &geometry.clone().with_cages(cages)) == [Count::Exactly(0)];
         if is_unsolvable {

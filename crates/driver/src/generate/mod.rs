@@ -17,7 +17,7 @@ use crate::results::code::{Code, PerCode};
 use crate::watch::Watch;
 use crate::words::grouped;
 
-/// The records of a block are disguises of this many solved grids, which no other block shares.
+/// The records of a block are shuffled copies of this many solved grids, which no other block shares.
 const SOLVED_PER_BLOCK: usize = 64;
 /// Under other rules, a puzzle that need not be unique keeps each cell with this probability.
 const KEPT: f64 = 0.4;
@@ -110,13 +110,14 @@ impl Recipe {
     }
 
     fn block_len(&self) -> u64 {
-        match self.unique {
-            true if self.is_killer() => OTHER_UNIQUE_BLOCK_LEN,
-            true if self.geometry().is_ok_and(|geometry| geometry != Geometry::new(Size::Nine)) => {
-                OTHER_UNIQUE_BLOCK_LEN
-            }
-            true => UNIQUE_BLOCK_LEN,
-            false => BLOCK_LEN,
+        if !self.unique {
+            BLOCK_LEN
+        } else if self.is_killer()
+            || self.geometry().is_ok_and(|geometry| geometry != Geometry::new(Size::Nine))
+        {
+            OTHER_UNIQUE_BLOCK_LEN
+        } else {
+            UNIQUE_BLOCK_LEN
         }
     }
 
@@ -131,9 +132,8 @@ impl Recipe {
         if self.is_killer() && self.complete {
             bail!("a killer is a puzzle, so --complete cannot make one; --with-solutions adds its solution");
         }
-        if (geometry != Geometry::new(Size::Nine) || self.is_killer())
-            && self.min_rating.or(self.max_rating).is_some()
-        {
+        let is_classic = geometry == Geometry::new(Size::Nine) && !self.is_killer();
+        if !is_classic && self.min_rating.or(self.max_rating).is_some() {
             bail!("only classic 9×9 puzzles can be rated");
         }
         Ok(geometry)
@@ -150,7 +150,9 @@ impl Recipe {
         let mut generator = Generator::new(random.below(u32::MAX as usize) as u64 ^ self.seed << 32);
         let fill = |_| {
             watch.check()?;
-            generator.solved(geometry).ok_or_else(|| problem!("found no solved grid of these rules"))
+            generator
+                .solved(geometry)
+                .ok_or_else(|| problem!("no solved grid was found that keeps all these rules"))
         };
         let solved: Vec<Grid> = (0..len.min(SOLVED_PER_BLOCK)).map(fill).collect::<Result<_>>()?;
         let pair = |grid: &Grid| {
@@ -217,7 +219,7 @@ impl Recipe {
             let mut generator = Generator::new(clues.below(u32::MAX as usize) as u64);
             for pair in self.other_pairs(len, &geometry, &mut shapes, watch)? {
                 watch.check()?;
-                self.add_killer(&mut block, pair, &geometry, (&mut generator, &mut faults));
+                self.add_killer(&mut block, pair, &geometry, &mut generator, &mut faults);
             }
             return Ok(block);
         }

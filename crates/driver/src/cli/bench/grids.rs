@@ -38,7 +38,7 @@ pub(super) fn first(count: usize, lines: &[u8]) -> &[u8] {
 }
 
 impl Grids {
-    /// `count` grids for the rules, and unless an input has them, at most so many `puzzles`.
+    /// `count` grids to check the rules on. To solve, there are the input's, or at most `puzzles` generated ones.
     pub fn new(input: Option<&PathBuf>, count: usize, puzzles: usize, watch: &Arc<Watch>) -> Result<Grids> {
         let (distinct, puzzles) = match input {
             Some(path) => load(path, count, watch).map(|lines| (lines.clone(), lines))?,

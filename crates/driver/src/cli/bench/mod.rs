@@ -73,6 +73,13 @@ struct Contender<'a, T> {
     method: Method<'a, T>,
 }
 
+/// A contender with its threads, and the seconds that each of its runs took.
+struct Timed<'a, T> {
+    engine: Engine,
+    row: Contender<'a, T>,
+    samples: Vec<f64>,
+}
+
 struct Bench<'a> {
     runs: usize,
     thread_counts: Vec<usize>,
@@ -105,15 +112,18 @@ impl Bench<'_> {
         job: usize,
         rows: Vec<Contender<'_, T>>,
     ) -> Result<Vec<Measurement>> {
-        let engine = |row: &Contender<'_, T>| {
-            Engine::new(Machine::with_threads(Some(row.threads)), Load::Light, self.watch)
-        };
-        let mut timed: Vec<_> = rows.into_iter().map(|row| (engine(&row), row, Vec::new())).collect();
-        let (mut agreed, mut answers) = (Vec::new(), Vec::new());
+        let engine = |threads| Engine::new(Machine::with_threads(Some(threads)), Load::Light, self.watch);
+        let mut timed: Vec<_> = rows
+            .into_iter()
+            .map(|row| Timed { engine: engine(row.threads), row, samples: Vec::new() })
+            .collect();
+        let mut agreed = Vec::new();
+        let mut answers = Vec::new();
         for _ in 0..=self.runs {
-            for (engine, Contender { name, lines, method, .. }, samples) in &mut timed {
+            for Timed { engine, row: Contender { name, lines, method, .. }, samples } in &mut timed {
                 answers.clear();
-                let (start, method) = (Instant::now(), &*method);
+                let method = &*method;
+                let start = Instant::now();
                 engine.workers.try_ordered(
                     lines.chunks(LINE * job),
                     |lines| Ok(method(lines)),
@@ -129,7 +139,8 @@ impl Bench<'_> {
                 agreed.extend(answers.drain(agreed.len().min(answers.len())..));
             }
         }
-        let measure = |(_, row, samples): (_, Contender<'_, T>, Vec<f64>)| {
+        // The first run only warms up.
+        let measure = |Timed { row, samples, .. }: Timed<'_, T>| {
             Measurement::new(task, row.name, row.threads, row.lines, samples[1..].into())
         };
         Ok(timed.into_iter().map(measure).collect())
@@ -190,13 +201,10 @@ fn thread_counts(asked: &[usize]) -> Vec<usize> {
 }
 
 pub(super) fn run(args: &Args, watch: &Arc<Watch>) -> Result<Status> {
-    let shown = Shown::choose(
-        args.json,
-        false,
-        &args.report,
-        &Footprint::new(Vec::from_iter(args.input.clone()), &Default::default()),
-    )?;
-    let (reports, count) = (DocumentFiles::create(&args.report)?, args.count as usize);
+    let footprint = Footprint::new(Vec::from_iter(args.input.clone()), &Default::default());
+    let shown = Shown::choose(args.json, false, &args.report, &footprint)?;
+    let reports = DocumentFiles::create(&args.report)?;
+    let count = args.count as usize;
     let grids = Grids::new(args.input.as_ref(), count, SOLVER_GRIDS, watch)?;
     let bench = Bench { runs: args.runs.into(), thread_counts: thread_counts(&args.threads), watch };
     let mut rows = bench.rules(&grids.for_rules)?;

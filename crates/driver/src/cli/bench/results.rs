@@ -14,7 +14,7 @@ const LEAST_RUNS: usize = 3;
 #[derive(Serialize)]
 pub(super) struct Results {
     schema: u32,
-    /// That of the program.
+    /// The version of the program.
     version: &'static str,
     cpu: String,
     grids: usize,
@@ -56,11 +56,12 @@ impl Measurement {
         lines: &[u8],
         samples: Vec<f64>,
     ) -> Measurement {
-        let (mut sorted, grids) = (samples.clone(), lines.len() / LINE);
+        let grids = lines.len() / LINE;
+        let mut sorted = samples.clone();
         sorted.sort_by(f64::total_cmp);
         let [lower, median, upper] = [0.25, 0.5, 0.75].map(|share| quantile(&sorted, share));
-        let (grids_per_second, gigabytes_per_second) =
-            (grids as f64 / median, lines.len() as f64 / median / 1e9);
+        let grids_per_second = grids as f64 / median;
+        let gigabytes_per_second = lines.len() as f64 / median / 1e9;
         let spread = (upper - lower) / median;
         Measurement {
             task,
@@ -82,7 +83,8 @@ impl Results {
             let first = rows[0].grids_per_second;
             rows.iter_mut().for_each(|row| row.ratio = row.grids_per_second / first);
         }
-        let (noisy, rows) = (results.iter().filter(|row| row.spread > NOISY_SPREAD).count(), results.len());
+        let noisy = results.iter().filter(|row| row.spread > NOISY_SPREAD).count();
+        let rows = results.len();
         let warning = match noisy {
             _ if runs < LEAST_RUNS => {
                 Some(format!("fewer than {LEAST_RUNS} runs cannot show how noisy the machine is"))
@@ -111,7 +113,8 @@ impl Results {
     }
 
     pub fn document(&self) -> Document {
-        let (mut page, runs) = (Document::new(&self.cpu), counted(self.runs as u64, "run"));
+        let mut page = Document::new(&self.cpu);
+        let runs = counted(self.runs as u64, "run");
         page.text(&format!("Measured by sudoku-audit {}. Each row is the median of {runs}, on grids in memory. All methods gave the same answers.", self.version));
         for warning in &self.warnings {
             page.warning(warning);
@@ -119,25 +122,17 @@ impl Results {
         for rows in self.results.chunk_by(|a, b| a.task == b.task) {
             let mut table = Table::new(["method", "threads", "grids", "grids/s", "GB/s", "spread", "ratio"]);
             for row in rows {
-                let spread = format!(
-                    "{:.1}%{}",
-                    100.0 * row.spread,
-                    if row.spread > NOISY_SPREAD { "!" } else { " " }
-                );
-                let (rate, bytes) =
-                    (grouped(row.grids_per_second as u64), format!("{:.2}", row.gigabytes_per_second));
-                table.bar(
-                    [
-                        row.method.clone(),
-                        row.threads.to_string(),
-                        grouped(row.grids as u64),
-                        rate,
-                        bytes,
-                        spread,
-                        format!("{:.2}×", row.ratio),
-                    ],
-                    row.ratio,
-                );
+                let mark = if row.spread > NOISY_SPREAD { "!" } else { " " };
+                let cells = [
+                    row.method.clone(),
+                    row.threads.to_string(),
+                    grouped(row.grids as u64),
+                    grouped(row.grids_per_second as u64),
+                    format!("{:.2}", row.gigabytes_per_second),
+                    format!("{:.1}%{mark}", 100.0 * row.spread),
+                    format!("{:.2}×", row.ratio),
+                ];
+                table.bar(cells, row.ratio);
             }
             page.section(rows[0].task).table(table);
         }
@@ -150,14 +145,8 @@ fn cpu_name() -> String {
     let from_linux =
         info.lines().find_map(|line| Some(line.strip_prefix("model name")?.split_once(':')?.1.to_owned()));
     let from_macos = || {
-        String::from_utf8(
-            std::process::Command::new("sysctl")
-                .args(["-n", "machdep.cpu.brand_string"])
-                .output()
-                .ok()?
-                .stdout,
-        )
-        .ok()
+        let output = std::process::Command::new("sysctl").args(["-n", "machdep.cpu.brand_string"]).output();
+        String::from_utf8(output.ok()?.stdout).ok()
     };
     let name = from_linux
         .or_else(|| std::env::var("PROCESSOR_IDENTIFIER").ok())

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::ffi::OsString;
 use std::path::Path;
 
-use clap::Command;
+use clap::{Arg, Command};
 use toml::{Table, Value};
 
 use super::settings::{INPUTS, NAMED_ENTRIES, Setting, Settings, find, key_of};
@@ -30,7 +30,7 @@ pub(super) struct Config {
 pub(super) struct DatasetConfig {
     pub name: String,
     pub settings: Settings,
-    /// Its keys that are options are still in it.
+    /// The whole `[dataset.layout]`, including the keys that are options too.
     pub layout: Option<Table>,
 }
 
@@ -100,10 +100,7 @@ impl Reader<'_> {
             Some(_) => bail!("`layout` must be a table, under [dataset.layout]"),
         };
         for (key, _) in entries(table.clone()) {
-            if find(self.command, &key).is_ok_and(|arg| {
-                ["history", "accept-changes"].contains(&key_of(arg))
-                    || arg.get_help_heading().is_some_and(|group| NOT_FOR_DATASETS.contains(&group))
-            }) {
+            if find(self.command, &key).is_ok_and(is_for_whole_run) {
                 bail!("`{key}` holds for the whole run, so it belongs above the first [[dataset]]");
             }
         }
@@ -120,22 +117,28 @@ impl Reader<'_> {
         Ok(DatasetConfig { name, settings, layout })
     }
 
+    /// Returns the first error, but sets the keys after it too.
     fn set_all(&mut self, table: Table, settings: &mut Settings) -> Result<()> {
-        let (mut outcome, mut own) = (Ok(()), HashSet::new());
+        let mut outcome = Ok(());
+        let mut own = HashSet::new();
         for (key, value) in entries(table) {
             let name = key.replace('_', "-");
             if !own.insert(name.clone()) {
                 outcome = outcome.and(Err(problem!("`{key}` is set twice; keep one of them")));
             } else if !self.unset.contains(&name) {
-                outcome = outcome.and(
-                    setting(&key, &value)
-                        .and_then(|setting| settings.set(self.command, &key, &setting, self.folder)),
-                );
+                let set = setting(&key, &value)
+                    .and_then(|setting| settings.set(self.command, &key, &setting, self.folder));
+                outcome = outcome.and(set);
             }
         }
         self.seen.extend(own);
         outcome
     }
+}
+
+fn is_for_whole_run(arg: &Arg) -> bool {
+    ["history", "accept-changes"].contains(&key_of(arg))
+        || arg.get_help_heading().is_some_and(|group| NOT_FOR_DATASETS.contains(&group))
 }
 
 /// The keys of a table and of the groups in it.
@@ -156,7 +159,9 @@ pub(super) fn layout(mut table: Table, command: &Command, stronger: &Settings) -
         if find(command, key).is_ok() && !stronger.has(key) {
             settings.set(command, key, &setting(key, value)?, Path::new(""))?;
         }
-        if let (true, Value::Integer(number)) = (key.ends_with("-column"), &value) {
+        if key.ends_with("-column")
+            && let Value::Integer(number) = value
+        {
             *value = number.to_string().into();
         }
     }
@@ -171,7 +176,7 @@ fn setting(key: &str, value: &Value) -> Result<Setting> {
     let text = |value: &Value| match value {
         Value::String(text) => Ok(text.clone()),
         Value::Integer(_) | Value::Float(_) => Ok(value.to_string()),
-        _ => Err(problem!("`{key}` cannot be of the type {}", value.type_str())),
+        _ => Err(problem!("`{key}` takes text or a number, and not a TOML {}", value.type_str())),
     };
     let texts: Result<Vec<String>> = match value {
         _ if ["config", "unset"].contains(&key) => bail!("`{key}` belongs on the command line"),

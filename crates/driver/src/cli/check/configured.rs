@@ -60,13 +60,14 @@ impl Configured {
     }
 
     pub fn job(&self) -> Job<'_> {
-        let (args, mut job) = (&self.args, Job::new(self.datasets.clone()));
-        let is_contradiction = args.display.quiet && args.display.max_shown.is_some();
-        job.fault = self
-            .fault
-            .clone()
-            .or(is_contradiction.then(|| problem!("--max-shown does nothing with --quiet")));
-        (job.config, job.prints_json) = (args.config.as_deref(), args.display.json);
+        let args = &self.args;
+        let mut job = Job::new(self.datasets.clone());
+        job.fault = self.fault.clone();
+        if job.fault.is_none() && args.display.quiet && args.display.max_shown.is_some() {
+            job.fault = Some(problem!("--max-shown does nothing with --quiet"));
+        }
+        job.config = args.config.as_deref();
+        job.prints_json = args.display.json;
         if self.datasets[0].name.is_some() && !args.inputs.is_empty() {
             let mut scope = Dataset::unnamed(expanded(args.inputs.clone()), Options::default());
             scope.options.input.exclude.clone_from(&args.options.input.exclude);
@@ -96,40 +97,42 @@ fn expanded(patterns: Vec<PathBuf>) -> Vec<PathBuf> {
 
 /// The data sets with just the inputs that the command line names, if it names any.
 fn narrowed(mut datasets: Vec<Dataset>, named: &[PathBuf]) -> Result<Vec<Dataset>> {
-    // A table or a member is taken to lie within its file, as in a folder.
-    let whole = |path: &Path| {
-        let in_file = || {
-            path.to_str()?
-                .split_once('!')
-                .and_then(|(file, member)| Some(Path::new(file).canonicalize().ok()?.join(member)))
-        };
-        path.canonicalize().ok().or_else(in_file).unwrap_or_else(|| path.to_owned())
-    };
-    match &mut datasets[..] {
-        _ if named.is_empty() => {}
-        [only] => only.inputs = named.to_vec(),
-        several => {
-            let named: Vec<(&PathBuf, PathBuf)> = named.iter().map(|path| (path, whole(path))).collect();
-            let mut is_met = vec![false; named.len()];
-            for dataset in several {
-                for input in std::mem::take(&mut dataset.inputs) {
-                    let own = whole(&input);
-                    for ((path, asked), is_met) in named.iter().zip(&mut is_met) {
-                        let inner = if asked.starts_with(&own) {
-                            Some(*path)
-                        } else {
-                            own.starts_with(asked).then_some(&input)
-                        };
-                        *is_met |= inner.is_some();
-                        dataset.inputs.extend(inner.cloned());
-                    }
-                }
+    if named.is_empty() {
+        return Ok(datasets);
+    }
+    if let [only] = &mut datasets[..] {
+        only.inputs = named.to_vec();
+        return Ok(datasets);
+    }
+    let named: Vec<(&PathBuf, PathBuf)> = named.iter().map(|path| (path, canonical(path))).collect();
+    let mut is_found = vec![false; named.len()];
+    for dataset in &mut datasets {
+        for input in std::mem::take(&mut dataset.inputs) {
+            let own = canonical(&input);
+            for ((path, asked), is_found) in named.iter().zip(&mut is_found) {
+                // If one path lies within the other, the inner one is audited.
+                let inner = if asked.starts_with(&own) {
+                    Some(*path)
+                } else {
+                    own.starts_with(asked).then_some(&input)
+                };
+                *is_found |= inner.is_some();
+                dataset.inputs.extend(inner.cloned());
             }
-            if let Some(nth) = is_met.iter().position(|is_met| !is_met) {
-                bail!("{} is in none of the data sets", printable_path(named[nth].0));
-            }
-            datasets.retain(|dataset| !dataset.inputs.is_empty());
         }
     }
+    if let Some(nth) = is_found.iter().position(|is_found| !is_found) {
+        bail!("{} is in none of the data sets", printable_path(named[nth].0));
+    }
+    datasets.retain(|dataset| !dataset.inputs.is_empty());
     Ok(datasets)
+}
+
+/// A path without links. `bank.zip!a.txt` becomes `bank.zip/a.txt`, so that a member or a table lies within its file.
+fn canonical(path: &Path) -> PathBuf {
+    let in_file = || {
+        let (file, member) = path.to_str()?.split_once('!')?;
+        Some(Path::new(file).canonicalize().ok()?.join(member))
+    };
+    path.canonicalize().ok().or_else(in_file).unwrap_or_else(|| path.to_owned())
 }

@@ -26,15 +26,16 @@ use crate::results::summary::Status;
 use crate::watch::Watch;
 
 pub(super) fn run(args: Args, matches: &ArgMatches, watch: &Arc<Watch>, signals: &Signals) -> Result<Status> {
-    let is_unquoted = args.ensure_no_shell_glob(matches);
+    let glob_fault = args.ensure_no_shell_glob(matches).err();
     let mut configured = Configured::new(args, &Settings::typed(&command_of::<Args>(), matches));
-    configured.fault = is_unquoted.err().or(configured.fault);
+    configured.fault = glob_fault.or(configured.fault);
     let first = &mut configured.datasets[0];
     if first.name.is_none() {
         first.inputs = stdio::inputs_or_stdin(&first.inputs);
     }
-    let (job, display, outputs) =
-        (configured.job(), &configured.args.display, configured.args.options.output.plan());
+    let job = configured.job();
+    let display = &configured.args.display;
+    let outputs = configured.args.options.output.plan();
     stdio::set_color(display.color);
     signals.before_forced_exit(job.last_words());
 
@@ -63,7 +64,9 @@ pub(super) fn report_unparsed(words: &[OsString]) {
         Some((flag, value)) if flag.starts_with("--") => vec![flag.into(), value.into()],
         _ => vec![word.clone()],
     };
-    let (mut reports, mut configs, mut others) = (Vec::new(), Vec::new(), Vec::<PathBuf>::new());
+    let mut reports = Vec::new();
+    let mut configs = Vec::new();
+    let mut others = Vec::<PathBuf>::new();
     let mut words = words.iter().flat_map(split);
     while let Some(word) = words.next() {
         match word.to_str() {
@@ -73,7 +76,9 @@ pub(super) fn report_unparsed(words: &[OsString]) {
         }
     }
     others.extend(configs.iter().flatten().cloned());
-    configs.extend(configs.is_empty().then_some(None));
+    if configs.is_empty() {
+        configs.push(None);
+    }
     for config in configs {
         let mut configured = Configured::new(Args { config, ..Args::default() }, &Settings::default());
         let first = &mut configured.datasets[0];

@@ -93,7 +93,7 @@ impl Settings {
         Ok(())
     }
 
-    /// These settings, where `stronger` has no others.
+    /// These settings, overridden by those of `stronger`.
     pub fn under(mut self, stronger: &Settings) -> Settings {
         for (key, words) in &stronger.0 {
             let own = self.0.entry(key.clone()).or_default();
@@ -134,11 +134,13 @@ fn word(arg: &Arg, value: &OsStr) -> OsString {
 
 /// One value for each time that the option would be typed.
 fn values(arg: &Arg, setting: &Setting) -> Result<Vec<OsString>, String> {
-    let (action, key) = (arg.get_action(), key_of(arg));
+    let action = arg.get_action();
+    let key = key_of(arg);
     match setting {
         Setting::Flag(is_set) if key == "header" => Ok(vec![is_set.to_string().into()]),
         Setting::Flag(is_set) if key == "symmetric" || !action.takes_values() => {
-            Ok(is_set.then(|| "any".into()).into_iter().collect())
+            // `any` is what `--symmetric` means by itself. For a flag, `word` drops the value.
+            Ok(if *is_set { vec!["any".into()] } else { Vec::new() })
         }
         Setting::Flag(_) => Err("it takes a value, and not true or false".to_owned()),
         Setting::Texts(_) if !action.takes_values() => Err("it must be true or false".to_owned()),
@@ -181,14 +183,12 @@ fn located(arg: &Arg, value: &OsStr, folder: &Path) -> OsString {
         return value.to_owned();
     }
     // A report may have its kind before its path.
-    let path = Report::new(value)
-        .ok()
-        .filter(|_| key_of(arg) == "report")
-        .map_or(value.into(), |report| report.path);
-    let kind = value
-        .to_str()
-        .zip(path.to_str())
-        .and_then(|(whole, path)| whole.strip_suffix(path))
-        .unwrap_or_default();
-    [kind.as_ref(), if is_stdin(&path) { path } else { folder.join(path) }.as_os_str()].into_iter().collect()
+    let path = match Report::new(value) {
+        Ok(report) if key_of(arg) == "report" => report.path,
+        _ => value.into(),
+    };
+    let kind = value.to_str().zip(path.to_str()).and_then(|(whole, path)| whole.strip_suffix(path));
+    let mut located = OsString::from(kind.unwrap_or_default());
+    located.push(if is_stdin(&path) { path } else { folder.join(path) });
+    located
 }

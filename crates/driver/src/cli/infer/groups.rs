@@ -49,10 +49,11 @@ pub(super) struct Group<'a> {
     pub guesses: Vec<&'a Guess>,
 }
 
-/// A folder or a glob is better than the names of today's files, since it takes in tomorrow's too. But it must
-/// take in nothing of a repository that was `passed_over`.
+/// Groups the inputs by their layout. A group is named by a folder or a glob where it can be, so that it covers
+/// tomorrow's files too. That must not cover any file of a repository that the audit has `passed_over`.
 pub(super) fn of<'a>(guesses: &'a [Guess], named: &[PathBuf], passed_over: &[&str]) -> Vec<Group<'a>> {
-    let (mut groups, mut numbers) = (Vec::<Group<'a>>::new(), HashMap::<(&Layout, _), usize>::new());
+    let mut groups = Vec::<Group<'a>>::new();
+    let mut numbers = HashMap::<(&Layout, _), usize>::new();
     let named: HashSet<&Path> = named.iter().map(PathBuf::as_path).collect();
     // For each way to name an input, the one group that it would take in, or `None` if there are several.
     let mut owners = HashMap::<String, Option<usize>>::new();
@@ -76,7 +77,7 @@ pub(super) fn of<'a>(guesses: &'a [Guess], named: &[PathBuf], passed_over: &[&st
                 .or_insert(Some(number));
         }
     }
-    // A table that has lost its grids is skipped, unless it is named. That matters where others go on.
+    // If a file has several tables, each is named. Otherwise one that later lost its grids would be skipped unnoticed.
     let mut tables = HashMap::<String, usize>::new();
     for origin in guesses.iter().map(|guess| &guess.input.origin).filter(|origin| origin.table.is_some()) {
         *tables.entry(origin.with_table(None).label()).or_default() += 1;
@@ -112,7 +113,8 @@ fn origins(guess: &Guess) -> impl Iterator<Item = &Origin> {
 
 /// The paths and globs that take in an input and no more than the user has named, the widest first.
 fn paths_to(origin: &Origin, named: &HashSet<&Path>) -> Vec<String> {
-    let (file, content) = (Path::new(&origin.path), origin.with_table(None).label());
+    let file = Path::new(&origin.path);
+    let content = origin.with_table(None).label();
     let Some(depth) = file.ancestors().position(|folder| named.contains(folder)) else {
         // A member of an archive, or a table, was named.
         return [content, origin.label()]
@@ -122,7 +124,9 @@ fn paths_to(origin: &Origin, named: &HashSet<&Path>) -> Vec<String> {
     };
     let mut paths: Vec<String> =
         file.ancestors().take(depth + 1).map(|path| path.to_string_lossy().into_owned()).collect();
-    if let Some((folder, extension)) = file.parent().zip(file.extension()).filter(|_| depth > 0) {
+    if depth > 0
+        && let Some((folder, extension)) = file.parent().zip(file.extension())
+    {
         let [folder, extension] =
             [folder.as_os_str(), extension].map(|part| glob::Pattern::escape(&part.to_string_lossy()));
         paths.insert(1, Path::new(&folder).join(format!("*.{extension}")).to_string_lossy().into_owned());

@@ -83,13 +83,10 @@ pub(super) fn infer(
     }
     let mut warnings = Vec::new();
     for Guess { input, doubt, gaps } in &guesses {
-        let causes = doubt
-            .iter()
-            .map(|doubt| format!("{} is a guess", doubt.key))
-            .chain(gaps.iter().map(|gap| gap.cause()));
-        warnings.extend(
-            causes.map(|cause| format!("{}: {cause}; see the comments in the configuration", input.origin)),
-        );
+        let guessed = doubt.iter().map(|doubt| format!("{} is a guess", doubt.key));
+        for cause in guessed.chain(gaps.iter().map(|gap| gap.cause())) {
+            warnings.push(format!("{}: {cause}; see the comments in the configuration", input.origin));
+        }
     }
     Ok(Inferred { configuration, warnings })
 }
@@ -101,7 +98,7 @@ fn read(paths: Vec<PathBuf>, options: Options, watch: &Arc<Watch>) -> Summary {
 
 /// The best reading of each input. It is an error if some input has none.
 fn guess(summary: &Summary, options: &Options, watch: &Arc<Watch>) -> Result<Vec<Guess>> {
-    let (mut guesses, mut settled) = (Guess::all(summary, None), 0);
+    let mut guesses = Guess::all(summary, None);
     for (origin, problem) in &summary.unread {
         let Some(doubt) = problem.doubt.as_deref().filter(|_| Path::new(&origin.path).is_file()) else {
             return Err(problem.clone().at(origin));
@@ -109,12 +106,11 @@ fn guess(summary: &Summary, options: &Options, watch: &Arc<Watch>) -> Result<Vec
         let again = read(vec![origin.label().into()], choose(options.clone(), doubt), watch);
         ensure_read(&again, 0)?;
         guesses.extend(Guess::all(&again, Some(doubt)));
-        settled += 1;
     }
-    ensure_read(summary, settled).map(|()| guesses)
+    ensure_read(summary, summary.unread.len()).map(|()| guesses)
 }
 
-/// Fails on any error but a gap, or one of so many doubts that are settled.
+/// Fails if the audit had more errors than the `settled` ones, which a guess has resolved. Gaps do not count.
 fn ensure_read(summary: &Summary, settled: usize) -> Result<()> {
     match summary.failures().nth(settled) {
         Some(error) => bail!("{error}"),
@@ -128,6 +124,8 @@ fn choose(mut options: Options, Doubt { key, choices, has_rivals }: &Doubt) -> O
     let column =
         if *key == Role::Solution.key() { &mut input.solution_column } else { &mut input.puzzle_column };
     *column = choices.first().cloned();
-    input.ignore.extend(choices.iter().skip(1).filter(|_| *has_rivals).cloned());
+    if *has_rivals {
+        input.ignore.extend(choices.iter().skip(1).cloned());
+    }
     options
 }

@@ -29,12 +29,10 @@ pub(super) fn configuration(
         lines.push("\n# Everything in these must be in one of the data sets.".to_owned());
         lines.push(entry("inputs", named.iter().map(|path| from_folder(path, folder)).collect::<Vec<_>>()));
         let filters = given.iter().filter(|(arg, _)| ["exclude", "include"].contains(&key_of(arg)));
-        lines.extend(filters.map(|(arg, globs)| {
-            entry(
-                key_of(arg),
-                globs.iter().map(|glob| glob.to_string_lossy().into_owned()).collect::<Vec<_>>(),
-            )
-        }));
+        for (arg, globs) in filters {
+            let globs: Vec<String> = globs.iter().map(|glob| glob.to_string_lossy().into_owned()).collect();
+            lines.push(entry(key_of(arg), globs));
+        }
     }
     for group @ Group { name, inputs, guesses } in groups {
         let records = counted(guesses.iter().map(|guess| guess.input.records).sum(), "record");
@@ -60,7 +58,7 @@ pub(super) fn configuration(
             input.insert(key_of(arg), values.iter().map(text).collect());
         }
         if let Some(Doubt { key, choices, has_rivals }) = &guesses[0].doubt {
-            lines.push(format!("# The input leaves {key} open. It could also be:"));
+            lines.push(format!("# {key} is a guess. It could also be:"));
             lines.extend(choices[1..].iter().map(|choice| format!("# {}", entry(key, choice.as_str()))));
             if *has_rivals {
                 lines.push(
@@ -79,7 +77,9 @@ pub(super) fn configuration(
             .into_iter()
             .map(|(key, values)| if is_list(key) { entry(key, values) } else { entry(key, values.concat()) });
         let settings: Vec<String> = settings.chain(comments_on_gaps(group)).collect();
-        lines.extend((!settings.is_empty()).then(|| "\n[dataset.input]".to_owned()));
+        if !settings.is_empty() {
+            lines.push("\n[dataset.input]".to_owned());
+        }
         lines.extend(settings);
     }
     lines.join("\n") + "\n"
@@ -87,7 +87,8 @@ pub(super) fn configuration(
 
 /// What keeps a data set from passing, with the keys that would settle it. That is for the user to decide.
 fn comments_on_gaps(group: &Group<'_>) -> Vec<String> {
-    let (mut lines, mut told) = (Vec::new(), Vec::new());
+    let mut lines = Vec::new();
+    let mut told = Vec::new();
     for (origin, gap) in
         group.guesses.iter().flat_map(|guess| guess.gaps.iter().map(|gap| (&guess.input.origin, gap)))
     {
@@ -116,7 +117,8 @@ fn entry(key: &str, value: impl Into<Value>) -> String {
 /// A path from the working folder, as seen from `folder`.
 fn from_folder(path: &Path, folder: &Path) -> String {
     let moved = || {
-        let (here, there) = (Path::new(".").canonicalize().ok()?, folder.canonicalize().ok()?);
+        let here = Path::new(".").canonicalize().ok()?;
+        let there = folder.canonicalize().ok()?;
         let target: PathBuf = here.join(path).components().collect();
         let shared = there.components().zip(target.components()).take_while(|(a, b)| a == b).count();
         let up = there.components().skip(shared).map(|_| Component::ParentDir);
@@ -129,6 +131,6 @@ fn from_folder(path: &Path, folder: &Path) -> String {
             relative
         })
     };
-    let stays = path.is_absolute() || is_stdin(path);
-    moved().filter(|_| !stays).unwrap_or_else(|| path.to_owned()).to_string_lossy().into_owned()
+    let moved = if path.is_absolute() || is_stdin(path) { None } else { moved() };
+    moved.as_deref().unwrap_or(path).to_string_lossy().into_owned()
 }

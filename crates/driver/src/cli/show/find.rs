@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 use std::sync::{Arc, Mutex};
 
-use super::{Args, Inquiry, describe_alone};
+use super::{Args, Description, Inquiry, describe_alone};
 use crate::engine::{Engine, Load, Merge, Task};
 use crate::format::Reading;
 use crate::lock::lock;
@@ -11,12 +11,12 @@ use crate::plan::Machine;
 use crate::problem::{Result, bail};
 use crate::record::{Assembler, Extent, Position, Records, Value};
 use crate::results::finding::Origin;
-use crate::results::summary::Status;
+
 use crate::watch::Watch;
 use crate::words::{counted, id_remark, printable};
 
-/// The record's description, under a line that says where it is, and its status.
-pub(super) fn find(args: &Args, inquiry: &Inquiry, watch: &Arc<Watch>) -> Result<(String, Status)> {
+/// The record's description, under a line that says where it is.
+pub(super) fn find(args: &Args, inquiry: &Inquiry, watch: &Arc<Watch>) -> Result<Description> {
     // On one thread the batches come in order, so the task can count them itself.
     let engine = Engine::new(Machine::with_threads(Some(1)), Load::Copying, watch);
     let inputs = engine.inputs(&args.input.plan(std::slice::from_ref(&args.subject))?, false);
@@ -28,7 +28,8 @@ pub(super) fn find(args: &Args, inquiry: &Inquiry, watch: &Arc<Watch>) -> Result
     };
     let mut result = SearchResult::default();
     engine.pass(&inputs, &search, &mut result)?;
-    let (subject, records) = (args.subject.display(), counted(result.records, "record"));
+    let subject = args.subject.display();
+    let records = counted(result.records, "record");
     match (result.found, search.id) {
         (Some(found), _) => Ok(found),
         (None, Some(id)) => bail!("{subject}: no record has the id `{}`; it has {records}", printable(id)),
@@ -49,8 +50,7 @@ struct Hit {
     /// From the start of its piece, or 0 where the format has no lines.
     line: u64,
     id: Option<String>,
-    text: String,
-    status: Status,
+    description: Description,
 }
 
 impl Task for RecordSearch<'_> {
@@ -66,13 +66,15 @@ impl Task for RecordSearch<'_> {
             Some(id) => records.id(index).as_deref() == Some(id),
             None => *seen + index as u64 + 1 == self.wanted,
         };
-        if let Some(index) = (0..records.len()).find(is_wanted).filter(|_| hit.is_none()) {
+        if hit.is_none()
+            && let Some(index) = (0..records.len()).find(is_wanted)
+        {
             let add = |assembler: &mut Assembler<'_>| {
                 records.copies(index).for_each(|field| assembler.add_field(field));
                 assembler.record(Position::NONE, |role| Value::of(records, role, index));
             };
-            let (text, status) = describe_alone(records.schema, add, records.stated(index), self.inquiry);
-            *hit = Some(Hit { line: records.position(index).line, id: records.id(index), text, status });
+            let description = describe_alone(records.schema, add, records.stated(index), self.inquiry);
+            *hit = Some(Hit { line: records.position(index).line, id: records.id(index), description });
         }
         *seen += records.len() as u64;
     }
@@ -82,7 +84,7 @@ impl Task for RecordSearch<'_> {
 struct SearchResult {
     origin: Arc<Origin>,
     records: u64,
-    found: Option<(String, Status)>,
+    found: Option<Description>,
 }
 
 impl Merge<Option<Hit>> for SearchResult {
@@ -93,9 +95,10 @@ impl Merge<Option<Hit>> for SearchResult {
 
     fn piece(&mut self, hit: Option<Hit>, before: Extent, extent: Extent) -> Result<ControlFlow<()>> {
         self.records += extent.records;
-        self.found = hit.map(|Hit { line, id, text, status }| {
+        self.found = hit.map(|Hit { line, id, description: Description { text, status } }| {
             let line = if line > 0 { format!(", line {}", before.lines + line) } else { String::new() };
-            (format!("{}{line}{}\n\n{text}", self.origin, id_remark(id.as_deref())), status)
+            let text = format!("{}{line}{}\n\n{text}", self.origin, id_remark(id.as_deref()));
+            Description { text, status }
         });
         Ok(if self.found.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
     }

@@ -81,33 +81,35 @@ pub(super) fn run(args: Args, watch: &Arc<Watch>) -> Result<Status> {
         rater,
         has_steps: args.steps,
     };
-    let text = args.subject.as_os_str().as_encoded_bytes();
+    let subject = args.subject.as_os_str().as_encoded_bytes();
     let is_literal = args.record.is_none()
         && args.id.is_none()
         && !args.subject.exists()
-        && likeness(text, Size::Nine) > Likeness::Unlike;
-    let (verdict, status) = if is_literal {
-        let (spelling, _) = spelling_of(&[text.to_vec()], &hints);
-        inquiry.rules.ensure_possible(&Schema::bare(spelling))?;
-        describe_alone(
-            &Schema::bare(spelling),
-            |assembler| assembler.grid(Position::NONE, text),
-            Stated::NOTHING,
-            inquiry,
-        )
+        && likeness(subject, Size::Nine) > Likeness::Unlike;
+    let Description { text, status } = if is_literal {
+        let (spelling, _) = spelling_of(&[subject.to_vec()], &hints);
+        let schema = Schema::bare(spelling);
+        inquiry.rules.ensure_possible(&schema)?;
+        describe_alone(&schema, |assembler| assembler.grid(Position::NONE, subject), Stated::NOTHING, inquiry)
     } else {
         find(&args, inquiry, watch)?
     };
     let mut console = Console::new(false, 0, ProgressBar::hidden());
-    console.print(&verdict);
+    console.print(&text);
     console.finish().map(|()| status)
+}
+
+/// What is printed for a record, and the exit status that it gives.
+struct Description {
+    text: String,
+    status: Status,
 }
 
 /// What is asked about a record.
 struct Inquiry {
-    /// Every check, for the facts.
+    /// Every check, so that the last line can say whether the puzzle is unique and minimal.
     checks: CheckPlan,
-    /// Those whose findings are drawn, and fail the record.
+    /// The checks that were asked for. Only their findings are drawn and fail the record.
     asked: Evaluator,
     rules: Rules,
     rater: Rater,
@@ -122,18 +124,18 @@ impl Inquiry {
     }
 
     fn steps(&self, puzzle: &Grid) -> Result<String, Unrated> {
-        let (walk, mut text) = (self.rater.walk(puzzle)?, String::new());
+        let walk = self.rater.walk(puzzle)?;
+        let mut text = String::new();
         for (number, step) in (1..).zip(&walk.steps) {
             let style = if Some(step) == walk.hardest() { BAD } else { Default::default() };
             text += &format!("{number:>3}. {style}{} {}:{style:#} {step}\n", step.rating(), step.technique());
         }
         if !walk.grid.is_complete() {
-            let (position, givens) = (walk.grid.to_string(), puzzle.to_string());
+            let position = Board::new("position", &walk.grid.to_string(), &puzzle.to_string(), &[], None);
             text += &format!(
-                "\n{}",
-                draw(&Vec::from_iter(Board::new("position", &position, &givens, &[], None)))
+                "\n{}No technique that the rater knows helps from here.\n",
+                draw(position.as_slice())
             );
-            text += "No technique on the ladder helps from here.\n";
         }
         Ok(text + "\n")
     }
@@ -145,8 +147,8 @@ fn describe_alone(
     add: impl FnOnce(&mut Assembler<'_>),
     stated: Stated,
     inquiry: &Inquiry,
-) -> (String, Status) {
-    let mut described = (String::new(), Status::Error);
+) -> Description {
+    let mut described = Description { text: String::new(), status: Status::Error };
     assemble(schema, add, &mut |records| {
         described =
             inquiry.rules.with(stated).apply(Kernel::best(), records, |records| describe(records, inquiry))
@@ -155,14 +157,15 @@ fn describe_alone(
 }
 
 /// Says all there is to say of a batch's first record.
-fn describe(records: &Records<'_>, inquiry: &Inquiry) -> (String, Status) {
+fn describe(records: &Records<'_>, inquiry: &Inquiry) -> Description {
     let evaluator = Evaluator::new(inquiry.checks.clone());
-    let (mut assessment, asked) =
-        (evaluator.assess(records), inquiry.asked.codes(|_| true) | Code::CopyMismatch.when(true));
+    let mut assessment = evaluator.assess(records);
+    let asked = inquiry.asked.codes(|_| true) | Code::CopyMismatch.when(true);
     assessment.excuse_unchecked_rules(records);
     let faults: Vec<(usize, Code)> =
         assessment.codes[0].iter().filter(|&code| asked.contains(code)).map(|code| (0, code)).collect();
-    let (mut text, mut status) = (String::new(), if faults.is_empty() { Status::Pass } else { Status::Fail });
+    let mut text = String::new();
+    let mut status = if faults.is_empty() { Status::Pass } else { Status::Fail };
     for (&(_, code), (message, evidence)) in
         faults.iter().zip(evaluator.explain(records, &assessment, &faults))
     {
@@ -172,17 +175,18 @@ fn describe(records: &Records<'_>, inquiry: &Inquiry) -> (String, Status) {
     if records.stated(0).is_unchecked() {
         status = Status::Error;
         let puzzle = grids.grid(0).ok().map(|puzzle| text_of(&puzzle, records.schema.spelling.symbols()));
-        text += &draw(&Vec::from_iter(
-            puzzle.and_then(|puzzle| Board::new("puzzle", &puzzle, &puzzle, &[], None)),
-        ));
+        let board = puzzle.and_then(|puzzle| Board::new("puzzle", &puzzle, &puzzle, &[], None));
+        text += &draw(board.as_slice());
         text += &format!(
             "{BAD}not checked:{BAD:#} the record has rules that cannot be checked; `check` names them\n"
         );
     } else if let Some((puzzle, geometry)) = grids.grid(0).ok().zip(grids.geometry(0)) {
         let answer = inquiry.checks.solver.solve_batch(grids).remove(0);
         let as_text = |grid: &Grid| text_of(grid, records.schema.spelling.symbols());
-        let solution = answer.solutions.first().filter(|_| answer.count.is_unique() && !puzzle.is_complete());
-        let boards = [("puzzle", Some(&puzzle).filter(|_| faults.is_empty())), ("solution", solution)];
+        let shows_solution = answer.count.is_unique() && !puzzle.is_complete();
+        let solution = if shows_solution { answer.solutions.first() } else { None };
+        // A puzzle with faults is drawn above already.
+        let boards = [("puzzle", faults.is_empty().then_some(&puzzle)), ("solution", solution)];
         let board = |(caption, grid): (_, Option<&Grid>)| {
             Board::new(caption, &as_text(grid?), &as_text(&puzzle), &[], Some(&geometry))
         };
@@ -199,7 +203,7 @@ fn describe(records: &Records<'_>, inquiry: &Inquiry) -> (String, Status) {
         let lead = if faults.is_empty() { "" } else { "the faults are listed above. The grid has " };
         text += &format!("{style}{verdict}:{style:#} {lead}{}\n", joined(facts, ", "));
     }
-    (text.trim_end().to_owned() + "\n", status)
+    Description { text: text.trim_end().to_owned() + "\n", status }
 }
 
 /// What is true of a grid that has these codes under every check.
