@@ -3,7 +3,7 @@
 use sudoku_audit_core::{Cages, Cell, Geometry, Size, Unit};
 
 use crate::results::code::Code;
-use crate::results::finding::Evidence;
+use crate::results::finding::{Evidence, Twin};
 
 pub(crate) struct Board {
     pub caption: &'static str,
@@ -39,15 +39,17 @@ impl Board {
         marks: &[[usize; 2]],
         geometry: Option<&Geometry>,
     ) -> Option<Board> {
-        let size =
-            Size::from_cells(text.chars().count()).filter(|_| text.chars().all(|c| c.is_ascii_graphic()))?;
+        if !text.chars().all(|c| c.is_ascii_graphic()) {
+            return None;
+        }
+        let size = Size::from_cells(text.len())?;
         let geometry = geometry.cloned().unwrap_or_else(|| Geometry::new(size));
         let extras = geometry
             .houses()
             .into_iter()
             .filter(|(house, _)| matches!(house, Unit::Diagonal(_) | Unit::Window(_)));
-        let (shaded, regions): (Vec<_>, _) =
-            (extras.flat_map(|(_, cells)| cells).collect(), geometry.regions());
+        let shaded: Vec<_> = extras.flat_map(|(_, cells)| cells).collect();
+        let regions = geometry.regions();
         let cages = geometry.cages().map(Cages::to_vec).unwrap_or_default();
         let cage_at = |row, column| cages.iter().position(|cage| cage.cells.contains(&Cell { row, column }));
         let square = |(index, (symbol, given)): (usize, (char, char))| {
@@ -77,20 +79,16 @@ impl Board {
 
     /// The boards that prove a finding.
     pub fn of(code: Code, evidence: &Evidence) -> Vec<Board> {
-        let Some(puzzle) =
-            evidence.grid.as_ref().or(evidence.text.as_ref().filter(|_| !evidence.cells.is_empty()))
-        else {
-            return Vec::new();
+        let puzzle = match (&evidence.grid, &evidence.text) {
+            (Some(grid), _) => grid,
+            // A malformed record is drawn if the finding points at some of its cells.
+            (None, Some(text)) if !evidence.cells.is_empty() => text,
+            _ => return Vec::new(),
         };
         let geometry = evidence.geometry.as_deref();
         if let Some(difficulty) = &evidence.difficulty {
-            return Vec::from_iter(Board::new(
-                "position",
-                &difficulty.position,
-                puzzle,
-                &evidence.cells,
-                geometry,
-            ));
+            let position = Board::new("position", &difficulty.position, puzzle, &evidence.cells, geometry);
+            return Vec::from_iter(position);
         }
         let puzzle_marks = if code == Code::BadSolution { &[][..] } else { &evidence.cells };
         let stored = evidence.stored_solution.iter().map(|solution| ("stored solution", solution));
@@ -98,19 +96,19 @@ impl Board {
         let others = stored
             .chain(solutions)
             .filter_map(|(caption, text)| Board::new(caption, text, puzzle, &evidence.cells, geometry));
-        let twin = evidence.twin.as_ref().and_then(|twin| {
-            let with_variant = |own: Geometry| own.with_variant(geometry?.variant()).ok();
-            let own = twin.regions.as_ref().and_then(|map| Geometry::from_regions(map.as_bytes()).ok());
-            let size = Size::from_cells(twin.grid.len())?;
-            let own = own.and_then(with_variant).or(geometry.cloned()).unwrap_or_else(|| Geometry::new(size));
-            let own = own.with_cages(twin.cages.clone().unwrap_or_else(|| Cages::new(size)));
-            Board::new("its twin", &twin.grid, &twin.grid, &[], Some(&own))
-        });
-        Board::new("puzzle", puzzle, puzzle, puzzle_marks, geometry)
-            .into_iter()
-            .chain(others)
-            .chain(twin)
-            .collect()
+        let twin = evidence.twin.as_ref().and_then(|twin| Board::of_twin(twin, geometry));
+        let first = Board::new("puzzle", puzzle, puzzle, puzzle_marks, geometry);
+        first.into_iter().chain(others).chain(twin).collect()
+    }
+
+    /// A twin has the rules of the record that it matches, but its own regions and cages.
+    fn of_twin(twin: &Twin, geometry: Option<&Geometry>) -> Option<Board> {
+        let size = Size::from_cells(twin.grid.len())?;
+        let regions = twin.regions.as_ref().and_then(|map| Geometry::from_regions(map.as_bytes()).ok());
+        let jigsaw = regions.and_then(|regions| regions.with_variant(geometry?.variant()).ok());
+        let uncaged = jigsaw.or(geometry.cloned()).unwrap_or_else(|| Geometry::new(size));
+        let own = uncaged.with_cages(twin.cages.clone().unwrap_or_else(|| Cages::new(size)));
+        Board::new("its twin", &twin.grid, &twin.grid, &[], Some(&own))
     }
 
     pub fn side(&self) -> usize {

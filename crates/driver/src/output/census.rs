@@ -12,7 +12,7 @@ pub(crate) struct Census {
     /// For each grade and then for all other records, the puzzles with each rating in tenths.
     pub(super) ratings: Vec<Vec<u64>>,
     pub grades: Vec<Grade>,
-    /// The lowest at which the rater has stopped.
+    /// The lowest ceiling at which the rater was told to stop.
     pub(super) ceiling: Option<Rating>,
 }
 

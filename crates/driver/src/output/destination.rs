@@ -30,14 +30,14 @@ pub(crate) fn is_stream(path: &Path) -> bool {
         || fs::metadata(path).is_ok_and(|existing| !existing.is_file() && !existing.is_dir())
 }
 
-/// Takes away a file that could not be renewed. Where its folder forbids that, it is emptied.
+/// Removes an old file that could not be replaced. Where its folder forbids that, it is emptied.
 pub(super) fn withdraw(path: &Path) -> Result<()> {
     if is_stream(path) || !path.is_file() {
         return Ok(());
     }
     let emptied = |_| File::options().write(true).truncate(true).open(path).map(drop);
     resolve(path).and_then(fs::remove_file).or_else(emptied).map_err(|error| {
-        Problem::from(error).at(format_args!("{}: the old file still stands", printable_path(path)))
+        Problem::from(error).at(format_args!("{}: the old file could not be removed", printable_path(path)))
     })
 }
 
@@ -90,7 +90,7 @@ impl Destination {
                 return Ok(Box::new(File::options().append(true).create(is_step_summary(path)).open(path)?));
             }
             if path.is_dir() || names_folder(path) {
-                return Err(io::Error::other("this names a folder, and the output is a file"));
+                return Err(io::Error::other("the output is a file, but this path names a folder"));
             }
             let target = resolve(path)?;
             let (file, temporary) = Temporary::create(target.parent().unwrap_or(&target))?;
@@ -146,17 +146,17 @@ impl Destination {
     pub fn closed(mut self) -> Result<Destination> {
         self.sync()?;
         self.out = BufWriter::with_capacity(0, Box::new(io::sink()));
-        self.staged.iter_mut().for_each(|staged| staged.file = None);
+        if let Some(staged) = &mut self.staged {
+            staged.file = None;
+        }
         Ok(self)
     }
 
     /// Puts the file in its place. One that is dropped instead leaves nothing.
     pub fn commit(mut self) -> Result<()> {
         self.flush()?;
-        let renamed = self
-            .staged
-            .map_or(Ok(()), |HiddenFile { temporary, target, .. }| fs::rename(temporary.path(), target));
-        renamed.map_err(|error| Problem::from(error).at(&self.name))
+        let Some(HiddenFile { temporary, target, .. }) = self.staged else { return Ok(()) };
+        fs::rename(temporary.path(), target).map_err(|error| Problem::from(error).at(&self.name))
     }
 }
 

@@ -24,17 +24,20 @@ pub(crate) fn draw(boards: &[Board]) -> String {
 
 /// Lines of equal width. Between the cells of a jigsaw or a killer there is always room for a wall.
 fn board_lines(board: &Board, has_all_gaps: bool) -> Vec<String> {
-    let (side, is_killer) = (board.side(), board.geometry.cages().is_some());
+    let side = board.side();
+    let is_killer = board.geometry.cages().is_some();
     let has_gap = |square: &Square| has_all_gaps || square.has_right_wall;
     let line = |squares: &[Square], part: &dyn Fn(usize, &Square) -> (String, char)| {
         let with_gap = |(column, square)| {
             let (mut text, gap) = part(column, square);
-            text.extend(has_gap(square).then_some(gap));
+            if has_gap(square) {
+                text.push(gap);
+            }
             text
         };
         squares.iter().enumerate().map(with_gap).collect::<String>()
     };
-    // A killer has the walls of its cages too, and each sum in the wall above its first cell.
+    // A wall's horizontal and vertical form. A killer's cages have walls too, with each sum above its first cell.
     let wall = |of_region: bool, of_cage: bool| match (of_region, of_cage) {
         (true, _) if !is_killer => ("---", '|'),
         (true, true) => ("===", '#'),
@@ -54,8 +57,8 @@ fn board_lines(board: &Board, has_all_gaps: bool) -> Vec<String> {
         };
         format!("   +{}", line(&board.cells[..side], &part))
     };
-    let (rule, numbers) =
-        (rule_above(0), line(&board.cells[..side], &|column, _| (format!("{:^3}", column + 1), ' ')));
+    let rule = rule_above(0);
+    let numbers = line(&board.cells[..side], &|column, _| (format!("{:^3}", column + 1), ' '));
     let padded = |text: &str, used: usize| " ".repeat(rule.len().saturating_sub(used + text.len()));
     let mut lines = vec![
         format!("   {BOLD}{}{BOLD:#}{}", board.caption, padded(board.caption, 3)),
@@ -68,13 +71,16 @@ fn board_lines(board: &Board, has_all_gaps: bool) -> Vec<String> {
         };
         let cells = line(squares, &|column, square| (cell(square), right(column, square)));
         lines.push(format!("{FAINT}{:>2}{FAINT:#} {}{cells}", row + 1, wall(true, true).1));
-        lines.extend((has_all_gaps || squares[0].has_bottom_wall).then(|| rule_above(row + 1)));
+        if has_all_gaps || squares[0].has_bottom_wall {
+            lines.push(rule_above(row + 1));
+        }
     }
     lines
 }
 
 fn cell(square: &Square) -> String {
-    let (symbol, shade) = (square.symbol, if square.is_shaded { '*' } else { ' ' });
+    let symbol = square.symbol;
+    let shade = if square.is_shaded { '*' } else { ' ' };
     match square {
         Square { is_marked: true, .. } => format!("{BAD}[{symbol}]{BAD:#}"),
         Square { is_given: true, .. } => format!(" {BOLD}{symbol}{BOLD:#}{shade}"),

@@ -58,7 +58,7 @@ pub(crate) struct Files {
 }
 
 impl Files {
-    /// `matching` is what makes a duplicate, by which a baseline knows one.
+    /// A baseline needs `matching` to recognise a duplicate in a later run.
     pub fn create(outputs: &OutputPlan, matching: Option<Match>) -> Result<Files> {
         let create = |path: &Option<PathBuf>| path.as_deref().map(Destination::create).transpose();
         Ok(Files {
@@ -85,8 +85,12 @@ impl Files {
         watch: &Watch,
     ) -> Result<()> {
         // The findings so far are true after an error too, unless writing them is what failed.
-        let findings = self.findings.filter(|_| watch.check().is_ok() && !summary.inputs.is_empty());
-        findings.map_or(Ok(()), |findings| findings.file.commit())?;
+        if let Some(findings) = self.findings
+            && watch.check().is_ok()
+            && !summary.inputs.is_empty()
+        {
+            findings.file.commit()?;
+        }
         if summary.status == Status::Error {
             return Ok(());
         }

@@ -1,7 +1,7 @@
 //! An output folder that appears whole or not at all.
 //!
-//! It is filled under a hidden name, and then takes the old one's place. So that nobody's other files go with
-//! that, each old file must have the name of a new one, or the mark of an earlier run.
+//! It is filled under a hidden name, and then takes the old one's place. That deletes the old files, so each of
+//! them must have the name of a new one, or carry the mark of an earlier run.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -36,7 +36,7 @@ impl Folder {
             let staged = Temporary::create_folder(target.parent().unwrap_or(&target))?;
             match fs::metadata(&target) {
                 Ok(old) if !old.is_dir() => {
-                    return Err(io::Error::other("this names a folder, and a file is there"));
+                    return Err(io::Error::other("the output is a folder, but a file of this name exists"));
                 }
                 #[cfg(unix)]
                 Ok(old) => replace::prepare(&fs::File::open(staged.path())?, &target, &old)?,
@@ -63,7 +63,8 @@ impl Folder {
                 .map_err(|error| Problem::from(io::Error::from(error)).at(printable_path(&self.named)))?;
             let inside = entry.path().strip_prefix(&self.target).unwrap_or(entry.path());
             if !(entry.file_type().is_dir() || self.claimed.contains(inside) || is_marked(entry.path())) {
-                let (folder, file) = (printable_path(&self.named), printable_path(inside));
+                let folder = printable_path(&self.named);
+                let file = printable_path(inside);
                 bail!(
                     "{folder}: the folder would be replaced, and it holds {file}, which no audit has written; move that, or name another folder"
                 );

@@ -40,7 +40,7 @@ impl<'a> Output<'a> {
         self.flag == "--report" && self.path.extension().is_some_and(|ending| ending == "md")
     }
 
-    /// Any other output may lie in a work tree, where the next audit knows it by its content.
+    /// An output without records may lie in a work tree, since the next audit recognises it by its content.
     fn has_records(&self) -> bool {
         !["--report", "--findings", "--write-baseline", "--history", CONFIGURATION].contains(&self.flag)
     }
@@ -138,31 +138,33 @@ impl Footprint {
         if outputs.iter().all(|output| output.identity.is_none() && !names_folder(output.path)) {
             return Ok(());
         }
-        for (input, _) in
-            Sources::new(&self.inputs, &self.exclusions, false, false, &Default::default()).files()
-        {
-            let (handle, whole) = (identity(input, Handle::stdin), input.canonicalize().unwrap_or_default());
-            let link = input
-                .parent()
-                .and_then(|folder| Path::new(".").join(folder).canonicalize().ok())
-                .filter(|_| !is_stdin(input));
-            if let Some(output) = outputs
-                .iter()
-                .find(|output| output.holds(&whole) || link.as_ref().is_some_and(|link| output.holds(link)))
-            {
+        let watch = Default::default();
+        let sources = Sources::new(&self.inputs, &self.exclusions, false, false, &watch);
+        for (input, _) in sources.files() {
+            let handle = identity(input, Handle::stdin);
+            let canonical = input.canonicalize().unwrap_or_default();
+            // The input may be a link, which lies in another folder than its target.
+            let folder = match input.parent() {
+                Some(folder) if !is_stdin(input) => Path::new(".").join(folder).canonicalize().ok(),
+                _ => None,
+            };
+            let holds_input = |output: &&Output<'_>| {
+                output.holds(&canonical) || folder.as_ref().is_some_and(|folder| output.holds(folder))
+            };
+            if let Some(output) = outputs.iter().find(holds_input) {
                 bail!("{}: {} would replace the folder that holds this input", input.display(), output.flag);
             }
             let is_in_work_tree = || {
                 self.inputs.iter().any(|root| root != input && input.starts_with(root) && is_work_tree(root))
             };
-            let is_last_report = |output: &Output<'_>| {
-                output.target.as_ref() == Some(&whole)
+            let is_earlier_report = |output: &Output<'_>| {
+                output.target.as_ref() == Some(&canonical)
                     && (output.is_markdown_report()
                         || (!output.has_records() && is_in_work_tree() && is_own_output(input)))
             };
-            if let Some(output) = outputs.iter().find(|output| {
-                output.identity.is_some() && output.identity == handle && !is_last_report(output)
-            }) {
+            let is_input = |output: &Output<'_>| output.identity.is_some() && output.identity == handle;
+            if let Some(output) = outputs.iter().find(|output| is_input(output) && !is_earlier_report(output))
+            {
                 bail!("{}: {} would overwrite an input", input.display(), output.flag);
             }
         }

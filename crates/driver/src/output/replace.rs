@@ -25,7 +25,8 @@ mod unix {
     const STICKY: u32 = 0o1000;
 
     pub fn prepare(new: &File, target: &Path, old: &Metadata) -> io::Result<()> {
-        let (user, folder) = (new.metadata()?.uid(), target.parent().unwrap_or(target).metadata()?);
+        let user = new.metadata()?.uid();
+        let folder = target.parent().unwrap_or(target).metadata()?;
         if folder.mode() & STICKY != 0 && ![ROOT, old.uid(), folder.uid()].contains(&user) {
             return Err(io::Error::other(
                 "it belongs to another user, in a folder where only they may replace it",
@@ -46,7 +47,7 @@ mod unix {
         let has = |wanted| status.as_ref().is_ok_and(|status| status.stx_attributes.intersects(wanted));
         if has(Attributes::MOUNT_ROOT) {
             return Err(io::Error::other(
-                "it is mounted by itself, and cannot be replaced; mount its folder",
+                "it is a mount point, and cannot be replaced; mount the folder that holds it instead",
             ));
         }
         if has(Attributes::IMMUTABLE | Attributes::APPEND) {

@@ -112,11 +112,17 @@ fn list<T>(f: &mut fmt::Formatter<'_>, items: &[T], noun: &str, line: impl Fn(&T
 
 fn describe(input: &InputSummary, noun: &str) -> String {
     let mut counts = counted(input.records, noun);
-    counts.extend((input.failed > 0).then(|| format!(", {} failed", grouped(input.failed))));
-    counts.extend(
-        (input.skipped_lines > 0).then(|| format!(", {} skipped", counted(input.skipped_lines, "line"))),
-    );
-    counts.extend((!input.complete).then_some(", not read to its end"));
+    if input.failed > 0 {
+        counts += &format!(", {} failed", grouped(input.failed));
+    }
+    // The next line mentions the header. To call it skipped would suggest that a record was lost.
+    let skipped = input.skipped_lines.saturating_sub(u64::from(input.layout.header == Some(true)));
+    if skipped > 0 {
+        counts += &format!(", {} skipped", counted(skipped, "line"));
+    }
+    if !input.complete {
+        counts += ", not read to its end";
+    }
     let unchecked = unchecked(input).map(|names| format!("\n  not checked: {names}")).unwrap_or_default();
     format!(
         "{BOLD}{}{BOLD:#}  {counts}\n  {FAINT}read as {}{unchecked}{FAINT:#}",
@@ -142,13 +148,16 @@ pub(crate) fn passed_over(summary: &Summary) -> Vec<String> {
     lines
 }
 
-/// What was not checked in an input, in words.
+/// What was not checked in an input, in words. The column of ids is left out, since it is used to name the records.
 pub(crate) fn unchecked(input: &InputSummary) -> Option<String> {
-    let mut names = joined(input.unchecked.iter().take(LISTED).map(|name| printable(name)), ", ");
-    names.extend(
-        (input.unchecked.len() > LISTED).then(|| format!(", and {} more", input.unchecked.len() - LISTED)),
-    );
-    (!input.unchecked.is_empty()).then_some(names)
+    // A number is the column's position, and may be the name of another column.
+    let id = input.layout.id_column.as_ref().filter(|id| id.parse::<usize>().is_err());
+    let names: Vec<&String> = input.unchecked.iter().filter(|&name| Some(name) != id).collect();
+    let mut text = joined(names.iter().take(LISTED).map(|name| printable(name)), ", ");
+    if names.len() > LISTED {
+        text += &format!(", and {} more", names.len() - LISTED);
+    }
+    (!names.is_empty()).then_some(text)
 }
 
 impl fmt::Display for Overview<'_> {
@@ -198,12 +207,10 @@ impl Overview<'_> {
             datasets.iter().map(|dataset| printable(&dataset.name).chars().count()).max().unwrap_or(0);
         for DatasetSummary { name, status, records, failed, .. } in datasets {
             let style = if *status == Status::Pass { GOOD } else { BAD };
-            let (name, status, records) = (printable(name), status.name(), counted(*records, "record"));
-            writeln!(
-                f,
-                "  {name:<width$}  {style}{status:<5}{style:#}  {records}, {} failed",
-                grouped(*failed)
-            )?;
+            let name = printable(name);
+            let status = status.name();
+            let counts = format!("{}, {} failed", counted(*records, "record"), grouped(*failed));
+            writeln!(f, "  {name:<width$}  {style}{status:<5}{style:#}  {counts}")?;
         }
         if datasets.is_empty() { Ok(()) } else { writeln!(f) }
     }

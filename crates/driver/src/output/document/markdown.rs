@@ -31,9 +31,9 @@ impl Document {
     pub fn markdown(&self) -> String {
         let mut parts = vec![format!("## {}\n", escaped(&self.title))];
         for section in &self.sections {
-            parts.extend(
-                (!section.heading.is_empty()).then(|| format!("### {}\n", escaped(&section.heading))),
-            );
+            if !section.heading.is_empty() {
+                parts.push(format!("### {}\n", escaped(&section.heading)));
+            }
             parts.extend(section.blocks.iter().map(|block| match block {
                 Block::Text(words) => escaped(words) + "\n",
                 Block::Warning(words) => format!("**Warning:** {}\n", escaped(words)),

@@ -65,7 +65,9 @@ impl Picture<'_> {
                 left += width + MARGIN;
             }
             let width = (share * LONGEST_BAR as f64).ceil() as usize;
-            self.bars.extend((width > 0).then_some(Bar { x: left, y: self.height - LINE / 2, width }));
+            if width > 0 {
+                self.bars.push(Bar { x: left, y: self.height - LINE / 2, width });
+            }
             self.width = self.width.max(left + width);
         }
     }
@@ -76,8 +78,8 @@ impl Document {
         let mut picture = Picture { title: &self.title, ..Picture::default() };
         for section in &self.sections {
             picture.height += LINE / 2;
-            picture
-                .line(if section.heading.is_empty() { &self.title } else { &section.heading }.clone(), true);
+            let heading = if section.heading.is_empty() { &self.title } else { &section.heading };
+            picture.line(heading.clone(), true);
             for block in &section.blocks {
                 match block {
                     Block::Text(text) => picture.line(text.clone(), false),

@@ -27,8 +27,8 @@ pub(super) struct GradeChart {
 
 /// One bar for each of the `values`.
 pub(super) fn bars(counts: &[u64], values: &[usize], label: impl Fn(usize) -> String) -> Vec<Bar> {
-    let (tallest, step) =
-        (counts.iter().copied().max().unwrap_or(0).max(1) as f64, values.len() / (LABELS + 1) + 1);
+    let tallest = counts.iter().copied().max().unwrap_or(0).max(1) as f64;
+    let step = values.len() / (LABELS + 1) + 1;
     let bar = |(nth, &value): (usize, &usize)| Bar {
         label: label(value),
         count: counts[value],
@@ -55,7 +55,7 @@ fn rating_label(census: &Census) -> impl Fn(usize) -> String {
     |tenths| shown(Rating::from_tenths(tenths as u8), census.ceiling.unwrap_or(Rating::MAX)).into_owned()
 }
 
-/// The ladder has gaps, so only the ratings that occur get a bar.
+/// The scale has gaps, so only the ratings that occur get a bar.
 pub(super) fn ratings(census: &Census) -> Vec<Bar> {
     let counts = census.all_ratings();
     bars(&counts, &occurring(&counts), rating_label(census))
@@ -65,20 +65,19 @@ pub(super) fn ratings(census: &Census) -> Vec<Bar> {
 pub(super) fn grades(census: &Census) -> Vec<GradeChart> {
     let values = occurring(&census.all_ratings());
     let chart = |(nth, counts): (usize, &Vec<u64>)| {
-        let (grade, mut bars) = (census.grades.get(nth), bars(counts, &values, rating_label(census)));
+        let grade = census.grades.get(nth);
+        let mut bars = bars(counts, &values, rating_label(census));
         for (bar, &tenths) in bars.iter_mut().zip(&values) {
             bar.is_wrong = grade.is_none_or(|grade| !grade.tenths.contains(&(tenths as u16)));
         }
-        let (all, wrong) =
-            (counts.iter().sum(), bars.iter().filter(|bar| bar.is_wrong).map(|bar| bar.count).sum::<u64>());
+        let all = counts.iter().sum();
+        let wrong: u64 = bars.iter().filter(|bar| bar.is_wrong).map(|bar| bar.count).sum();
         let puzzles = counted(all, "puzzle");
         let (name, caption) = match grade {
             Some(grade) => {
                 let share = 100.0 * wrong as f64 / all.max(1) as f64;
-                (
-                    printable(&grade.name).into_owned(),
-                    format!("{}; {puzzles}, {share:.1}% outside", grade.range()),
-                )
+                let caption = format!("{}; {puzzles}, {share:.1}% outside", grade.range());
+                (printable(&grade.name).into_owned(), caption)
             }
             None => ("Any other grade".to_owned(), puzzles),
         };

@@ -23,7 +23,8 @@ fn command(level: &str, properties: &[(&str, String)], text: &str) -> String {
 /// GitHub shows an annotation beside its line only if the path starts from the root of the repository.
 fn from_root(path: &str) -> String {
     let inside = || {
-        let (file, here) = (Path::new(path).canonicalize().ok()?, Path::new(".").canonicalize().ok()?);
+        let file = Path::new(path).canonicalize().ok()?;
+        let here = Path::new(".").canonicalize().ok()?;
         let root = here.ancestors().find(|folder| is_work_tree(folder) && file.starts_with(folder));
         let root = root.or_else(|| file.ancestors().find(|folder| is_work_tree(folder)))?;
         Some(joined(file.strip_prefix(root).ok()?.iter().map(|name| name.to_string_lossy()), "/"))
@@ -42,8 +43,12 @@ pub(super) fn render(summary: &Summary, examples: &Examples) -> String {
         let Origin { path, member, table, .. } = &*finding.place.origin;
         let mut properties = vec![("file", from_root(path))];
         // The lines of a member or a sheet are not those of the file.
-        let line = finding.line.filter(|_| member.is_none() && table.is_none());
-        properties.extend(line.map(|line| ("line", line.to_string())));
+        if let Some(line) = finding.line
+            && member.is_none()
+            && table.is_none()
+        {
+            properties.push(("line", line.to_string()));
+        }
         properties.extend(title(finding.code.name()));
         let fails = summary.limit(finding.code).is_some_and(|limit| !limit.passed);
         let text =

@@ -62,8 +62,8 @@ impl Page<'_> {
             (square.has_right_wall, "right"),
             (square.has_bottom_wall, "bottom"),
         ];
-        Some(joined(classes.into_iter().filter(|class| class.0).map(|class| class.1), " "))
-            .filter(|all| !all.is_empty())
+        let names = joined(classes.into_iter().filter_map(|(applies, name)| applies.then_some(name)), " ");
+        (!names.is_empty()).then_some(names)
     }
 
     fn unchecked(&self, input: &InputSummary) -> Option<String> {

@@ -46,12 +46,8 @@ pub(super) fn render(summary: &Summary, examples: &Examples) -> String {
         TestCase { name, fault, message, details }
     };
     cases.extend(summary.findings.keys().map(|&code| case(code.name(), joined(examples.of(code), "\n"))));
-    cases.extend(
-        summary
-            .limits
-            .iter()
-            .filter(|limit| !limit.is_for_code())
-            .map(|limit| case(limit.name, String::new())),
-    );
+    for limit in summary.limits.iter().filter(|limit| !limit.is_for_code()) {
+        cases.push(case(limit.name, String::new()));
+    }
     Suite { cases, seconds: summary.seconds }.to_string()
 }

@@ -63,10 +63,8 @@ impl Reports {
 
     /// Where the findings go, and the counts for the charts, if a report shows them.
     pub(super) fn needs(&mut self) -> (Option<&mut dyn Sink>, Option<&mut Census>) {
-        (
-            (!self.all.is_empty()).then_some(&mut self.examples as &mut dyn Sink),
-            self.needs_census.then_some(&mut self.census),
-        )
+        let examples = (!self.all.is_empty()).then_some(&mut self.examples as &mut dyn Sink);
+        (examples, self.needs_census.then_some(&mut self.census))
     }
 
     /// Writes every report under its hidden name.
@@ -79,7 +77,9 @@ impl Reports {
         for report in &self.all {
             if let Err(problem) = self.stage_one(report, summary).and_then(Destination::commit) {
                 summary.add_error(&problem);
-                destination::withdraw(&report.path).unwrap_or_else(|problem| summary.add_error(&problem));
+                if let Err(problem) = destination::withdraw(&report.path) {
+                    summary.add_error(&problem);
+                }
             }
         }
     }

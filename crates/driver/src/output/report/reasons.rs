@@ -30,7 +30,7 @@ pub(super) fn reasons(summary: &Summary) -> Vec<Reason> {
 /// What has changed since the baseline.
 pub(super) fn news(summary: &Summary) -> Option<String> {
     let baseline = summary.baseline?;
-    let (new, [known, fixed]) =
-        (counted(baseline.new, "new finding"), [baseline.known, baseline.fixed].map(grouped));
+    let new = counted(baseline.new, "new finding");
+    let [known, fixed] = [baseline.known, baseline.fixed].map(grouped);
     Some(format!("Since the baseline: {new}, {fixed} fixed, and {known} that it lists."))
 }

@@ -37,7 +37,8 @@ pub(super) fn of(runs: &[PastRun]) -> Option<Trend> {
     };
 
     let clues = || runs.iter().flat_map(|run| run.clues.keys().copied());
-    let (fewest, most) = (clues().min().unwrap_or(0), clues().max().unwrap_or(0));
+    let fewest = clues().min().unwrap_or(0);
+    let most = clues().max().unwrap_or(0);
     let width = (most - fewest) / BANDS + 1;
     let bands: Vec<_> = (fewest..=most).step_by(width).map(|low| low..=most.min(low + width - 1)).collect();
     let mix = |(nth, run): (usize, &PastRun)| {
