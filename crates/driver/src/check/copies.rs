@@ -23,49 +23,53 @@ fn first_mismatch<'a>(records: &Records<'a>, index: usize) -> Option<(FurtherFie
     fields.find_map(|field| Some((field, field.difference(records.schema.spelling, &puzzle, keeps_rules)?)))
 }
 
-/// The message, the cells that differ, and what the field has in place of the right grid.
+#[derive(Default)]
+pub(super) struct Mismatch {
+    pub message: String,
+    /// The cells that differ.
+    pub cells: Vec<Cell>,
+    /// What the field has in place of the right grid.
+    pub text: Vec<u8>,
+}
+
 pub(super) fn explain(
     records: &Records<'_>,
     index: usize,
-    (puzzle, geometry): (&Grid, &Geometry),
+    puzzle: &Grid,
+    geometry: &Geometry,
     symbols: Symbols,
-) -> (String, Vec<Cell>, Vec<u8>) {
-    let Some((field, difference)) = first_mismatch(records, index) else { return Default::default() };
+) -> Mismatch {
+    let Some((field, difference)) = first_mismatch(records, index) else { return Mismatch::default() };
     let name = quoted(field.name);
+    let without_cells = |message, text| Mismatch { message, cells: Vec::new(), text };
     let grid = match difference {
         Difference::NoGrid => {
-            return (
-                format!("{name} has no grid, as it has in other records"),
-                Vec::new(),
-                field.text.to_vec(),
-            );
+            let message = format!("{name} has no grid here, but has one in other records");
+            return without_cells(message, field.text.to_vec());
         }
-        Difference::Damaged(cells) => return (format!("a grid in {name} is damaged"), Vec::new(), cells),
+        Difference::Damaged(text) => return without_cells(format!("a grid in {name} is damaged"), text),
         Difference::Other(grid) => grid,
     };
-    let (text, own) = (grid.to_bytes(symbols), puzzle.to_bytes(symbols));
-    let differs = |&at: &usize| text[at] != own[at] && !(grid.is_complete() && puzzle.values()[at] == 0);
-    let differing: Vec<usize> = (0..text.len()).filter(differs).collect();
-    let message = match differing[..] {
-        _ if field.expectation.is_minlex => {
-            return (format!("{name} is not the minlex form of the puzzle"), Vec::new(), text);
-        }
-        [] => {
-            let clashes = geometry.clashes(&grid);
-            let Some(clash) = clashes.first() else { return Default::default() };
-            return (
-                format!("in the solution in {name}, {}", clash.describe(symbols)),
-                clash.cells.to_vec(),
-                text,
-            );
-        }
-        [first, ..] => format!(
-            "the grid in {name} differs from the puzzle in {}: {} is {}, and the puzzle has {}",
-            counted(differing.len() as u64, "cell"),
-            grid.size().cell(first),
-            decode(&text[first..=first]),
-            decode(&own[first..=first])
-        ),
+    let text = grid.to_bytes(symbols);
+    if field.expectation.is_minlex {
+        return without_cells(format!("{name} is not the minlex form of the puzzle"), text);
+    }
+    let own = puzzle.to_bytes(symbols);
+    let solves_blank = |at: usize| grid.is_complete() && puzzle.values()[at] == 0;
+    let differing: Vec<usize> =
+        (0..text.len()).filter(|&at| text[at] != own[at] && !solves_blank(at)).collect();
+    let Some(&first) = differing.first() else {
+        let clashes = geometry.clashes(&grid);
+        let Some(clash) = clashes.first() else { return Mismatch::default() };
+        let message = format!("in the solution in {name}, {}", clash.describe(symbols));
+        return Mismatch { message, cells: clash.cells.to_vec(), text };
     };
-    (message, differing.into_iter().map(|at| grid.size().cell(at)).collect(), text)
+    let message = format!(
+        "the grid in {name} differs from the puzzle in {}: {} is {}, and the puzzle has {}",
+        counted(differing.len() as u64, "cell"),
+        grid.size().cell(first),
+        decode(&text[first..=first]),
+        decode(&own[first..=first])
+    );
+    Mismatch { message, cells: differing.into_iter().map(|at| grid.size().cell(at)).collect(), text }
 }

@@ -1,5 +1,5 @@
-//! Finds an option under which a failed record would pass. Checked by the wrong rules, every record of a sound
-//! bank fails, and the user should hear which rules fit.
+//! Finds an option under which a failed record would pass. If a sound bank is checked by the wrong rules, every
+//! record fails, and the user should be told which rules fit.
 
 use sudoku_audit_core::{Count, Geometry, Variant};
 
@@ -50,18 +50,8 @@ impl Evaluator {
                 && (!self.uses_solver() || matches!(count(), Count::Exactly(1) | Count::AtLeast(1)))
         };
         let of_rules = [Code::Conflict, Code::BadSolution, Code::Unsolvable, Code::MultipleSolutions];
-        let turned = geometry
-            .boxes()
-            .filter(|(height, width)| height != width && of_rules.iter().any(|&code| codes.contains(code)));
-        let turned = turned.and_then(|(height, width)| {
-            Some((
-                Cure::Boxes(width, height),
-                geometry.cages().cloned().into_iter().fold(
-                    Geometry::from_boxes(width, height).ok()?.with_variant(geometry.variant()).ok()?,
-                    Geometry::with_cages,
-                ),
-            ))
-        });
+        let breaks_rules = of_rules.iter().any(|&code| codes.contains(code));
+        let turned = if breaks_rules { with_turned_boxes(&geometry) } else { None };
         let variants = [
             (Cure::X, Variant::X),
             (Cure::Hyper, Variant::HYPER),
@@ -73,4 +63,14 @@ impl Evaluator {
         });
         turned.into_iter().chain(variants).find(|(_, geometry)| passes(geometry)).map(|(cure, _)| cure)
     }
+}
+
+/// The same rules with boxes of 3×2 in place of 2×3, say. `None` unless the boxes are oblong.
+fn with_turned_boxes(geometry: &Geometry) -> Option<(Cure, Geometry)> {
+    let (height, width) = geometry.boxes().filter(|(height, width)| height != width)?;
+    let mut turned = Geometry::from_boxes(width, height).ok()?.with_variant(geometry.variant()).ok()?;
+    if let Some(cages) = geometry.cages() {
+        turned = turned.with_cages(cages.clone());
+    }
+    Some((Cure::Boxes(width, height), turned))
 }

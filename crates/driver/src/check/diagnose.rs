@@ -1,4 +1,4 @@
-//! Why a field is no grid, in words.
+//! Says why a field is not a grid.
 
 use sudoku_audit_core::{Cell, Size, Symbols};
 
@@ -43,25 +43,18 @@ pub(super) fn diagnose(
                 let stored =
                     cells::number(token).filter(|_| is_shifted).map(|number| (number + 1.0).to_string());
                 let token = stored.as_ref().map_or(token, |stored| stored.as_bytes());
-                let hint = if token.len() > 1
-                    && token.is_sorted_by(|a, b| a < b)
-                    && token.iter().all(u8::is_ascii_digit)
-                {
-                    "; is it a list of candidates?"
-                } else {
-                    ""
-                };
-                (
-                    format!("{} at {} is not a cell of a {size} grid{hint}", quoted(token), size.cell(at)),
-                    Some(size.cell(at)),
-                )
+                let is_rising = token.len() > 1 && token.is_sorted_by(|a, b| a < b);
+                let may_be_candidates = is_rising && token.iter().all(u8::is_ascii_digit);
+                let hint = if may_be_candidates { "; is it a list of candidates?" } else { "" };
+                let cell = size.cell(at);
+                (format!("{} at {cell} is not a cell of a {size} grid{hint}", quoted(token)), Some(cell))
             }
             Err(_) => wrong_shape(cells::bare(text), size, symbols),
         },
     }
 }
 
-/// Names the first character that is no cell.
+/// Names the first character that is not a cell.
 fn first_bad_cell(text: &[u8], size: Size, symbols: Symbols) -> (String, Option<Cell>) {
     let Some(at) = text.iter().position(|&byte| symbols.value(byte, size).is_none()) else {
         return ("the text changed while it was read".to_owned(), None);
@@ -70,7 +63,7 @@ fn first_bad_cell(text: &[u8], size: Size, symbols: Symbols) -> (String, Option<
     let message = match symbols {
         Symbols::Values => format!("the value at {cell} is not a whole number from 0 to {}", size.side()),
         _ => {
-            // A character of UTF-8 is its first byte and those after it that start none.
+            // Include the continuation bytes of a UTF-8 character.
             let len = 1 + text[at + 1..].iter().take(3).take_while(|&&byte| byte & 0xc0 == 0x80).count();
             let character: String = decode(&text[at..at + len]).chars().take(1).collect();
             format!("'{}' at {cell} is not a digit or a blank", printable(&character))
@@ -82,18 +75,14 @@ fn first_bad_cell(text: &[u8], size: Size, symbols: Symbols) -> (String, Option<
 /// Says how many cells there are, and guesses how that came about.
 fn wrong_shape(text: &[u8], size: Size, symbols: Symbols) -> (String, Option<Cell>) {
     let is_cells = text.iter().fold(true, |all, &byte| all & IS_CELL_OF_ANY_SIZE[usize::from(byte)]);
-    let (expected, found) = (size.cells(), if is_cells { text.len() } else { decode(text).chars().count() });
+    let expected = size.cells();
+    let found = if is_cells { text.len() } else { decode(text).chars().count() };
     if found == expected {
         return first_bad_cell(text, size, symbols);
     }
     if cells::is_scientific(text) {
-        return (
-            format!(
-                "{} is a grid that a spreadsheet turned into a number; export the column as text",
-                quoted(text)
-            ),
-            None,
-        );
+        let cause = "is a grid that a spreadsheet turned into a number; export the column as text";
+        return (format!("{} {cause}", quoted(text)), None);
     }
     let is_number = text.iter().all(u8::is_ascii_digit) && text.contains(&b'0') && !text.starts_with(b"0");
     let side = found.isqrt();

@@ -18,12 +18,12 @@ struct Claim {
 }
 
 impl Claim {
-    /// It may have a decimal comma or a float's `f`. A column of numbers has infinity for a rating above the usual
-    /// ceiling.
+    /// Reads `7.1`, `7,1`, `7.1f` or `>7.5`. A column of numbers cannot hold `>9.4`, and has infinity for it.
     fn of(text: &[u8]) -> Option<Claim> {
         let is_infinite = [&b"inf"[..], b"infinity"].iter().any(|word| text.eq_ignore_ascii_case(word));
         let text = if is_infinite { b">9.4" } else { text };
-        let (is_least, number) = (text.starts_with(b">"), text.strip_prefix(b">").unwrap_or(text));
+        let is_least = text.starts_with(b">");
+        let number = text.strip_prefix(b">").unwrap_or(text);
         let digits = number.strip_suffix(b"f").unwrap_or(number).iter();
         let with_point: Vec<u8> = digits.map(|&byte| if byte == b',' { b'.' } else { byte }).collect();
         cells::number(&with_point)
@@ -31,7 +31,8 @@ impl Claim {
     }
 }
 
-/// A stored rating, and Sudoku Explainer's two further figures if it is written as `ED=7.1/1.2/1.2`.
+/// A stored rating, and Sudoku Explainer's two further figures if it is written as `ED=7.1/1.2/1.2`. Those are the
+/// *pearl*, the hardest step up to the first placed digit, and the *diamond*, the first step.
 fn claims(text: &[u8]) -> Option<(Claim, Option<[Claim; 2]>)> {
     let figures = match text.split_at(text.iter().position(|&byte| byte == b'=').unwrap_or(0)) {
         (name, [b'=', rest @ ..]) if name.trim_ascii().eq_ignore_ascii_case(b"ED") => rest,
@@ -50,6 +51,14 @@ fn is_in_order(rating: Claim, opening: Option<[Claim; 2]>) -> bool {
     opening.is_none_or(|[pearl, diamond]| rating.tenths >= pearl.tenths && pearl.tenths >= diamond.tenths)
 }
 
+#[derive(Default)]
+pub(super) struct Explanation {
+    pub message: String,
+    /// The cells of the hardest step.
+    pub cells: Vec<Cell>,
+    pub evidence: RatingEvidence,
+}
+
 impl RatingPlan {
     /// Rates the records, and adds their findings to their `codes`.
     pub(super) fn judge(
@@ -59,8 +68,8 @@ impl RatingPlan {
         records: &Records<'_>,
         codes: &mut [Codes],
     ) -> Vec<Result<Difficulty, Unrated>> {
-        let (has_grades, has_ratings) =
-            (checked.contains(Code::WrongGrade), checked.contains(Code::WrongRating));
+        let has_grades = checked.contains(Code::WrongGrade);
+        let has_ratings = checked.contains(Code::WrongRating);
         let grade =
             |index| self.grade_of(records.text(Role::Grade, index)).map(|nth| &self.grades[nth].tenths);
         let stored = |index| has_ratings.then(|| claims(records.text(Role::Rating, index))).flatten();
@@ -72,9 +81,8 @@ impl RatingPlan {
 
         // `BEYOND` is above the record's ceiling, and so above each of its bounds.
         let (mut with_openings, mut puzzles) = (Vec::new(), Vec::new());
-        for (index, rating) in
-            rated.iter().enumerate().filter_map(|(index, own)| Some((index, own.ok()?.rating)))
-        {
+        for (index, difficulty) in rated.iter().enumerate() {
+            let Ok(Difficulty { rating, .. }) = *difficulty else { continue };
             let label = stored(index)
                 .filter(|&(claim, opening)| self.agrees(rating, claim) && is_in_order(claim, opening));
             let fits_grade = || grade(index).is_some_and(|grade| grade.contains(&rating.tenths().into()));
@@ -104,7 +112,7 @@ impl RatingPlan {
     }
 
     fn agrees(&self, rating: Rating, Claim { tenths, is_least }: Claim) -> bool {
-        // Above the closure, the order of the steps can change a rating a little.
+        // Above the scale's closure, the order of the steps can change a rating a little, so the tolerance applies.
         let closure = self.scale.closure();
         let is_above_closure = rating > closure && tenths > f64::from(closure.tenths()) + TENTHS_TOLERANCE;
         let slack = TENTHS_TOLERANCE + if is_above_closure && !is_least { self.tolerance } else { 0.0 };
@@ -112,21 +120,15 @@ impl RatingPlan {
         excess >= -slack && (is_least || excess <= slack)
     }
 
-    /// The message, the cells of the hardest step and the rest of the evidence. The puzzle climbs again for this, one step
-    /// at a time.
-    pub(super) fn explain(
-        &self,
-        raters: &Raters,
-        code: Code,
-        puzzle: &Grid,
-        stored: &[u8],
-    ) -> (String, Vec<Cell>, RatingEvidence) {
+    /// Rates the puzzle again, one step at a time, to find its hardest step.
+    pub(super) fn explain(&self, raters: &Raters, code: Code, puzzle: &Grid, stored: &[u8]) -> Explanation {
         let ceiling = self.ceiling.max(USUAL_CEILING);
         let Ok(walk) = self.rater.up_to(ceiling).walk_until(puzzle, false, &|| raters.is_stopped()) else {
             return Default::default();
         };
-        let (rating, hardest, position) =
-            (shown(walk.difficulty().rating, ceiling), walk.hardest(), walk.position());
+        let rating = shown(walk.difficulty().rating, ceiling);
+        let hardest = walk.hardest();
+        let position = walk.position();
         let proof = match hardest {
             Some(step) => format!("; the hardest step is {}: {step}", step.technique()),
             None if position.is_complete() => "; it is solved already".to_owned(),
@@ -149,23 +151,27 @@ impl RatingPlan {
             places: hardest.and_then(Step::places).map(numbers),
             removes: hardest.into_iter().flat_map(Step::removes).map(numbers).collect(),
         };
-        let is_said = code == Code::TooHard && *self.allowed.end() == ceiling;
-        let fault = if is_said { String::new() } else { format!(", {}", self.fault(code, stored)) };
+        // "rated >9.4, above 9.4" would say the same twice.
+        let is_obvious = code == Code::TooHard && *self.allowed.end() == ceiling;
+        let fault = if is_obvious { String::new() } else { format!(", {}", self.fault(code, stored)) };
         let message = format!("rated {rating}{opening}{fault}{proof}");
-        (message, hardest.map(Step::cells).unwrap_or_default(), evidence)
+        Explanation { message, cells: hardest.map(Step::cells).unwrap_or_default(), evidence }
     }
 
     fn fault(&self, code: Code, stored: &[u8]) -> String {
-        let (label, grade) = (quoted(stored), self.grade_of(stored).map(|nth| &self.grades[nth]));
+        let label = quoted(stored);
+        let grade = self.grade_of(stored).map(|nth| &self.grades[nth]);
         match (code, grade) {
             (Code::TooHard, _) => format!("above {}", self.allowed.end()),
-            (Code::TooEasy, _) if *self.allowed.start() == Rating::BEYOND => "within the ladder".to_owned(),
+            (Code::TooEasy, _) if *self.allowed.start() == Rating::BEYOND => {
+                format!("not above {}", Rating::MAX)
+            }
             (Code::TooEasy, _) => format!("below {}", self.allowed.start()),
             (Code::WrongGrade, Some(grade)) => format!("but {label} is {}", grade.range()),
             (Code::WrongGrade, None) if stored.is_empty() => "but no grade is stored".to_owned(),
             (Code::WrongGrade, None) => format!("but no --grade covers {label}"),
             _ if stored.is_empty() => "but no rating is stored".to_owned(),
-            _ if claims(stored).is_none() => format!("but {label} is stored, which is no number"),
+            _ if claims(stored).is_none() => format!("but {label} is stored, which is not a number"),
             _ => format!("but {label} is stored"),
         }
     }

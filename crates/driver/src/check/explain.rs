@@ -10,11 +10,11 @@ use crate::results::code::Code;
 use crate::results::finding::Evidence;
 use crate::words::{counted, decode, joined, quoted};
 
-/// A message lists so many cells. The evidence has all.
+/// The most cells that a message lists. The evidence has all of them.
 const LISTED: usize = 4;
 /// One wrong digit may clash in its row, its column and its box.
 const LISTED_CONFLICTS: usize = 3;
-/// The evidence keeps so many characters of a field that is no grid.
+/// The most characters that the evidence keeps of a field that is not a grid.
 const MAX_TEXT: usize = 300;
 
 pub(crate) fn text_of(grid: &Grid, symbols: Symbols) -> String {
@@ -41,10 +41,8 @@ fn cells_where(grid: &Grid, applies: impl Fn(usize) -> bool) -> Vec<Cell> {
 
 fn conflicts(grid: &Grid, geometry: &Geometry, symbols: Symbols) -> (String, Vec<Cell>) {
     let conflicts = geometry.clashes(grid);
-    let (mut message, mut cells) = (
-        String::with_capacity(64 * conflicts.len().min(LISTED_CONFLICTS)),
-        Vec::with_capacity(2 * conflicts.len()),
-    );
+    let mut message = String::with_capacity(64 * conflicts.len().min(LISTED_CONFLICTS));
+    let mut cells = Vec::with_capacity(2 * conflicts.len());
     for conflict in conflicts.iter().take(LISTED_CONFLICTS) {
         message.push_str(if message.is_empty() { "" } else { "; " });
         message.push_str(&conflict.describe(symbols));
@@ -71,65 +69,64 @@ fn asymmetry(wanted: Symmetry, grid: &Grid) -> (String, Vec<Cell>) {
     (format!("{lead}{motion} puts {clues} on blanks ({listed})"), cells)
 }
 
+/// A record's cages and their sums as they are stored, on one line.
+fn stored_cages(records: &Records<'_>, index: usize) -> String {
+    let text = [Role::Cages, Role::CageSums].map(|role| records.text(role, index)).join(&b' ');
+    let words = Vec::from_iter(text.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty()));
+    excerpt(&words.join(&b' '))
+}
+
+fn stored_rules(records: &Records<'_>, index: usize) -> String {
+    let texts = [Role::Variant, Role::Regions, Role::Size, Role::Boxes].map(|role| records.text(role, index));
+    excerpt(texts.join(&b' ').trim_ascii())
+}
+
 impl Evaluator {
-    /// Explains each of the `wanted` findings. The message of a match is left to whoever knows the
-    /// other record.
+    /// Explains each of the `wanted` findings. A duplicate or an overlap gets an empty message, because only the
+    /// caller knows the other record.
     pub fn explain<'a>(
         &'a self,
         records: &'a Records<'a>,
         assessment: &'a Assessment,
         wanted: &'a [(usize, Code)],
     ) -> impl Iterator<Item = (String, Evidence)> + use<'a> {
-        // Counting kept no solutions, so these few are solved again, together.
         let spelling @ Spelling { size, .. } = records.schema.spelling;
-        let (symbols, stored_as) = (spelling.symbols(), records.puzzles.grids.symbols());
+        let grids = records.puzzles.grids;
+        let symbols = spelling.symbols();
+        // Counting kept no solutions, so these few are solved again, together.
         let needs_answer = move |code: Code| {
             self.uses_solver() && matches!(code, Code::MultipleSolutions | Code::NotCompared)
         };
         let ambiguous = wanted.iter().filter(|(_, code)| needs_answer(*code));
-        let grids = records.puzzles.grids;
         let mut answers = self.solver().solve_some(grids, ambiguous.map(|&(index, _)| index)).into_iter();
         let classic = Geometry::new(size);
 
         let explain = move |&(index, code): &(usize, Code)| {
-            let solutions = needs_answer(code)
-                .then(|| answers.next())
-                .flatten()
-                .map(|answer| answer.solutions)
-                .unwrap_or_default();
+            let answer = if needs_answer(code) { answers.next() } else { None };
+            let solutions = answer.map(|answer| answer.solutions).unwrap_or_default();
             let mut evidence = Evidence::default();
-            let is_alone = code == Code::Malformed && !records.puzzles.verdicts[index].is_malformed();
-            let may_be_grid = code != Code::Malformed || !grids.is_classic() || is_alone;
-            let (message, cells) = match &may_be_grid.then(|| grids.grid(index)) {
-                Some(Ok(grid)) if is_alone => {
-                    evidence.grid = Some(text_of(grid, symbols));
-                    (
-                        "a solved grid stands alone, where other records have a puzzle and its solution"
-                            .to_owned(),
-                        Vec::new(),
-                    )
+            let is_lone_solution = code == Code::Malformed && !records.puzzles.verdicts[index].is_malformed();
+            let may_be_grid = code != Code::Malformed || !grids.is_classic() || is_lone_solution;
+            let grid = may_be_grid.then(|| grids.grid(index));
+            if let Some(Ok(grid)) = &grid {
+                evidence.grid = Some(text_of(grid, symbols));
+            }
+            let (message, cells) = match &grid {
+                Some(Ok(_)) if is_lone_solution => {
+                    let message =
+                        "a solved grid stands alone, where other records have a puzzle and its solution";
+                    (message.to_owned(), Vec::new())
                 }
-                Some(Ok(grid)) if code == Code::BadCage => {
-                    let texts =
-                        [Role::Cages, Role::CageSums].map(|role| records.text(role, index)).join(&b' ');
-                    let words =
-                        Vec::from_iter(texts.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty()));
-                    evidence.grid = Some(text_of(grid, symbols));
-                    evidence.text = Some(excerpt(&words.join(&b' ')));
-                    records
-                        .fault_of_cages(index)
-                        .map(|fault| (fault.to_string(), fault.cells(size)))
-                        .unwrap_or_default()
+                Some(Ok(_)) if code == Code::BadCage => {
+                    evidence.text = Some(stored_cages(records, index));
+                    let fault = records.fault_of_cages(index);
+                    fault.map(|fault| (fault.to_string(), fault.cells(size))).unwrap_or_default()
                 }
-                Some(Ok(grid)) if code == Code::Malformed => {
-                    let texts = [Role::Variant, Role::Regions, Role::Size, Role::Boxes]
-                        .map(|role| records.text(role, index));
-                    evidence.grid = Some(text_of(grid, symbols));
-                    evidence.text = Some(excerpt(texts.join(&b' ').trim_ascii()));
+                Some(Ok(_)) if code == Code::Malformed => {
+                    evidence.text = Some(stored_rules(records, index));
                     (records.fault_of_rules(index), Vec::new())
                 }
                 Some(Ok(grid)) => {
-                    evidence.grid = Some(text_of(grid, symbols));
                     let own = (!grids.is_classic()).then(|| grids.geometry(index)).flatten();
                     let geometry = own.as_ref().unwrap_or(&classic);
                     evidence.geometry = (!geometry.is_classic()).then(|| Box::new(geometry.clone()));
@@ -148,7 +145,7 @@ impl Evaluator {
                 _ => {
                     let flaw = records.puzzles.flaw(index);
                     evidence.text = Some(excerpt(flaw.excerpt));
-                    let (message, cell) = diagnose(flaw, stored_as, spelling, "grid");
+                    let (message, cell) = diagnose(flaw, grids.symbols(), spelling, "grid");
                     (message, Vec::from_iter(cell))
                 }
             };
@@ -201,35 +198,24 @@ impl GridRecord<'_> {
                 };
                 evidence.solutions = vec![text_of(a, self.symbols), text_of(b, self.symbols)];
                 let cells = cells_where(a, |at| a.values()[at] != b.values()[at]);
-                (
-                    format!(
-                        "two solutions differ in {} cells ({}){consequence}",
-                        cells.len(),
-                        abridged(&cells, ", ")
-                    ),
-                    cells,
-                )
+                let listed = abridged(&cells, ", ");
+                (format!("two solutions differ in {} cells ({listed}){consequence}", cells.len()), cells)
             }
             Code::NotMinimal => {
                 let redundant = &self.assessment.redundant;
                 let cell = redundant[redundant.partition_point(|&(index, _)| index < self.index)].1;
-                (
-                    format!(
-                        "the solution stays unique without the {} at {cell}",
-                        self.symbol(self.grid, cell)
-                    ),
-                    vec![cell],
-                )
+                let digit = self.symbol(self.grid, cell);
+                (format!("the solution stays unique without the {digit} at {cell}"), vec![cell])
             }
             Code::TooHard | Code::TooEasy => self.difficulty(code, None, evidence),
             Code::WrongGrade => self.difficulty(code, Some(Role::Grade), evidence),
             Code::WrongRating => self.difficulty(code, Some(Role::Rating), evidence),
             Code::Asymmetric => asymmetry(self.evaluator.symmetry.unwrap_or_default(), self.grid),
             Code::CopyMismatch => {
-                let (message, cells, text) =
-                    copies::explain(self.records, self.index, (self.grid, self.geometry), self.symbols);
-                evidence.text = Some(excerpt(&text));
-                (message, cells)
+                let mismatch =
+                    copies::explain(self.records, self.index, self.grid, self.geometry, self.symbols);
+                evidence.text = Some(excerpt(&mismatch.text));
+                (mismatch.message, mismatch.cells)
             }
             Code::Unsolvable => plain("no rule is broken, but the puzzle has no solution"),
             Code::Undecided => plain("the search used up its budget; --max-steps raises it"),
@@ -240,10 +226,10 @@ impl GridRecord<'_> {
     fn difficulty(&self, code: Code, label: Option<Role>, evidence: &mut Evidence) -> (String, Vec<Cell>) {
         let Some(plan) = &self.evaluator.rating else { return Default::default() };
         let stored = label.map(|role| self.records.text(role, self.index));
-        let (message, cells, difficulty) =
-            plan.explain(&self.evaluator.raters, code, self.grid, stored.unwrap_or_default());
-        (evidence.text, evidence.difficulty) = (stored.map(excerpt), Some(Box::new(difficulty)));
-        (message, cells)
+        let explained = plan.explain(&self.evaluator.raters, code, self.grid, stored.unwrap_or_default());
+        evidence.text = stored.map(excerpt);
+        evidence.difficulty = Some(Box::new(explained.evidence));
+        (explained.message, explained.cells)
     }
 
     fn symbol(&self, grid: &Grid, cell: Cell) -> char {
@@ -260,8 +246,8 @@ impl GridRecord<'_> {
         };
         evidence.stored_solution = Some(text_of(&solution, self.symbols));
         if code == Code::SolutionMismatch {
-            let cells =
-                cells_where(&solution, |at| ![0, solution.values()[at]].contains(&self.grid.values()[at]));
+            let clues = self.grid.values();
+            let cells = cells_where(&solution, |at| clues[at] != 0 && clues[at] != solution.values()[at]);
             let change = |&cell: &Cell| {
                 format!("{cell} from {} to {}", self.symbol(self.grid, cell), self.symbol(&solution, cell))
             };

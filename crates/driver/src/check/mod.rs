@@ -70,7 +70,7 @@ impl Assessment {
 
     /// Each record that has a finding.
     pub fn failures(&self) -> impl Iterator<Item = (usize, Codes)> {
-        // Nearly all records are sound, and this passes over many at a time.
+        // Nearly all records are sound, so whole blocks of them are skipped at once.
         const STEP: usize = 32;
         let has_any = |(_, block): &(usize, &[Codes])| {
             !block.iter().fold(Codes::default(), |all, &codes| all | codes).is_empty()
@@ -107,8 +107,8 @@ impl Evaluator {
     }
 
     pub fn assess(&self, records: &Records<'_>) -> Assessment {
-        let (cells, wants_complete) =
-            (records.schema.spelling.size.cells() as u16, self.checked.contains(Code::Incomplete));
+        let cells = records.schema.spelling.size.cells() as u16;
+        let wants_complete = self.checked.contains(Code::Incomplete);
         let codes = records.puzzles.verdicts.iter().map(|verdict| {
             let has_blank = !verdict.is_malformed() & ((verdict.clues() as u16) < cells);
             Code::Malformed.when(verdict.is_malformed())
@@ -130,13 +130,7 @@ impl Evaluator {
             self.search(records, &mut assessment);
         }
         if self.needs_forms && !records.schema.spelling.size.has_minlex() {
-            for (index, (codes, verdict)) in
-                assessment.codes.iter_mut().zip(records.puzzles.verdicts).enumerate()
-            {
-                let lacks_form =
-                    records.puzzles.grids.geometry(index).is_some_and(|geometry| !self.has_class(&geometry));
-                *codes |= Code::NotCompared.when(lacks_form && verdict.is_valid());
-            }
+            self.check_comparable(records, &mut assessment.codes);
         }
         if let Some(wanted) = self.symmetry.map(symmetry::bits) {
             let profiles = self.kernel.profile(records.puzzles.grids);
@@ -145,14 +139,18 @@ impl Evaluator {
             }
         }
         if !records.puzzles.grids.is_classic() && any_malformed(records.puzzles.verdicts) {
-            for (index, codes) in
-                assessment.codes.iter_mut().enumerate().filter(|(_, codes)| codes.contains(Code::Malformed))
-            {
-                *codes =
-                    Codes(codes.0 & !Code::Malformed.when(true).0) | why_malformed(records, index).when(true);
-            }
+            single_out_bad_cages(records, &mut assessment.codes);
         }
         assessment
+    }
+
+    /// Reports the valid grids that have no canonical form to be matched by.
+    fn check_comparable(&self, records: &Records<'_>, codes: &mut [Codes]) {
+        for (index, (codes, verdict)) in codes.iter_mut().zip(records.puzzles.verdicts).enumerate() {
+            let geometry = records.puzzles.grids.geometry(index);
+            let lacks_form = geometry.is_some_and(|geometry| !self.has_class(&geometry));
+            *codes |= Code::NotCompared.when(lacks_form && verdict.is_valid());
+        }
     }
 
     /// `NotCompared` is checked exactly when records are matched by their solutions.
@@ -218,7 +216,15 @@ pub(crate) fn why_malformed(records: &Records<'_>, index: usize) -> Code {
     if records.fault_of_cages(index).is_some() { Code::BadCage } else { Code::Malformed }
 }
 
-/// The first reason for a missing rating that ends the job: only classic 9×9 puzzles can be rated.
+/// Replaces `Malformed` with `BadCage` where only the cages are at fault.
+fn single_out_bad_cages(records: &Records<'_>, codes: &mut [Codes]) {
+    for (index, codes) in codes.iter_mut().enumerate().filter(|(_, codes)| codes.contains(Code::Malformed)) {
+        codes.0 &= !Code::Malformed.when(true).0;
+        *codes |= why_malformed(records, index).when(true);
+    }
+}
+
+/// Finds a puzzle that is not classic 9×9. The rater cannot take it, and that ends the whole job.
 pub(crate) fn refusal_among<T>(rated: &[Result<T, Unrated>]) -> Option<Unrated> {
     rated
         .iter()
@@ -251,8 +257,8 @@ fn check_solutions(
     }
 }
 
-/// Whether a record is a solved grid and nothing else, where a column has the solutions of the others. That is what is
-/// left of a line that has lost its puzzle, or was broken in two.
+/// Whether a record is only a solved grid, although the input has a column of solutions. A line looks like that when
+/// it has lost its puzzle, or was broken in two.
 fn has_lost_puzzle(records: &Records<'_>, index: usize) -> bool {
     let is_column =
         |own: &Binding| own.is_certain() && !own.columns.is_empty() && own.name != OPTIONAL_SOLUTION;

@@ -4,7 +4,7 @@ use sudoku_audit_core::{Answer, Grid, Solver};
 
 use crate::record::Records;
 
-/// What has become of an answer. It gets the first of these that applies.
+/// The verdict on an answer. It gets the first of these that applies.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Outcome {
     Solved,
@@ -22,7 +22,7 @@ impl Outcome {
         ["solved", "no-answer", "incomplete", "changed-clue", "conflict"][self as usize]
     }
 
-    /// That of the answer to a valid puzzle.
+    /// Judges a record's answer. Its puzzle must be valid.
     pub fn of(records: &Records<'_>, index: usize) -> Outcome {
         let Some((solutions, answer)) = records.solutions.zip(answer(records, index)) else {
             return Outcome::NoAnswer;
@@ -53,9 +53,10 @@ pub(crate) struct Blanks {
 impl Blanks {
     /// `solved` is what the solver has found. Unless that is exactly one solution, no cell is counted.
     pub fn of(records: &Records<'_>, index: usize, solved: &Answer) -> Blanks {
-        let Some(puzzle) = records.puzzles.grids.grid(index).ok().filter(|_| solved.count.is_unique()) else {
+        let Ok(puzzle) = records.puzzles.grids.grid(index) else { return Blanks::default() };
+        if !solved.count.is_unique() {
             return Blanks::default();
-        };
+        }
         let answer = answer(records, index).unwrap_or_else(|| Grid::empty(puzzle.size()));
         let blanks = (0..puzzle.size().cells()).filter(|&cell| puzzle.values()[cell] == 0);
         let right =
@@ -84,7 +85,9 @@ pub(crate) fn scores(records: &Records<'_>, solver: Solver) -> Vec<Option<Score>
         let solved = solver.max_solutions(2).solve_some(records.puzzles.grids, wrong.iter().copied());
         for (index, solved) in wrong.into_iter().zip(solved) {
             let Blanks { all, right } = Blanks::of(records, index, &solved);
-            scores[index].iter_mut().for_each(|score| score.cells_right = right as f64 / all.max(1) as f64);
+            if let Some(score) = &mut scores[index] {
+                score.cells_right = right as f64 / all.max(1) as f64;
+            }
         }
     }
     scores

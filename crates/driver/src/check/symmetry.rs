@@ -22,7 +22,7 @@ fn motions(symmetry: Symmetry) -> impl Iterator<Item = ClueSymmetry> {
         .filter(move |&motion| [Symmetry::Any, meaning(motion).0].contains(&symmetry))
 }
 
-/// The bits of a grid's profile of which one must be set.
+/// A grid has the symmetry if its profile has any of these bits.
 pub(crate) fn bits(symmetry: Symmetry) -> u8 {
     motions(symmetry).map(ClueSymmetry::bit).sum()
 }
