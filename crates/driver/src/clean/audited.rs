@@ -1,4 +1,4 @@
-//! What is remembered of an input for the copies and their proofs.
+//! What is remembered of an input to copy it and to verify the copy.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -16,25 +16,24 @@ pub(super) struct AuditedInput {
     pub ordinals: Range<u64>,
     pub has_solutions: bool,
     pub repaired: u64,
-    /// Of the records for the clean copy, with their repairs, and of the others.
+    /// The records for the clean copy, with their repairs.
     pub kept: Fingerprint,
     pub rejected: Fingerprint,
-    /// Of each part's records, if they are split.
+    /// The records of each part of a split.
     pub parts: Vec<Fingerprint>,
 }
 
 impl AuditedInput {
     pub fn new(origin: Origin, reading: Reading, hints: Arc<Hints>, ordinals: Range<u64>) -> AuditedInput {
-        let (has_solutions, repaired, kept, rejected) = Default::default();
         AuditedInput {
             origin,
             reading: Arc::new(reading),
             hints,
             ordinals,
-            has_solutions,
-            repaired,
-            kept,
-            rejected,
+            has_solutions: false,
+            repaired: 0,
+            kept: Fingerprint::default(),
+            rejected: Fingerprint::default(),
             parts: Vec::new(),
         }
     }

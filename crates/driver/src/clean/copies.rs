@@ -1,4 +1,4 @@
-//! The files that are written after the audit, each from its input and in that one's format.
+//! The files that are written after the audit, each in the format of its input.
 
 use std::collections::{HashMap, HashSet};
 use std::io;
@@ -24,7 +24,7 @@ pub(super) struct Copies<'a> {
     engine: &'a Engine,
     target: &'a mut Target,
     remarks: &'a mut Remarks,
-    /// What each content holds, by its label: the inputs, or the one whose solutions it is.
+    /// For each file or member, by its label: the inputs that it holds, or the one whose solutions it holds.
     contents: HashMap<String, (Vec<Part<'a>>, Arc<Hints>)>,
     /// The labels of the contents so far. Several data sets may each have a table of one database.
     written: HashSet<String>,
@@ -44,7 +44,7 @@ impl<'a> Copies<'a> {
         Copies { engine, target, remarks, contents: HashMap::new(), written: HashSet::new(), archive: None }
     }
 
-    /// Says what the contents of one side of the audit hold.
+    /// Notes which records to copy from these inputs. It is called for the puzzles, and again for `--solutions`.
     pub fn expect(&mut self, audited: &'a [AuditedInput], record_verdicts: &'a RecordVerdicts) {
         for AuditedInput { origin, reading, hints, ordinals, .. } in audited {
             let part = Part {
@@ -57,12 +57,9 @@ impl<'a> Copies<'a> {
                 .or_insert_with(|| (Vec::with_capacity(1), Arc::clone(hints)))
                 .0
                 .push(part);
-            self.contents.extend(
-                reading
-                    .partner
-                    .as_ref()
-                    .map(|partner| (partner.label(), (vec![part], Arc::new(hints.for_partner())))),
-            );
+            if let Some(partner) = &reading.partner {
+                self.contents.insert(partner.label(), (vec![part], Arc::new(hints.for_partner())));
+            }
         }
     }
 
@@ -95,19 +92,22 @@ impl<'a> Copies<'a> {
         else {
             return Ok(());
         };
-        let (form, is_deflated) = (self.target.files[file].form, content.is_deflated);
+        let form = self.target.files[file].form;
+        let is_deflated = content.is_deflated;
         if !form.is_copied() || !self.written.insert(origin.with_table(None).label()) {
             return Ok(());
         }
         let work = self.work_for(origin, content).map_err(|problem| problem.at(origin))?;
-        let is_empty =
-            work.selections().iter().all(|selection| selection.kept() == 0) && !work.selections().is_empty();
+        let selections = work.selections();
+        let keeps_nothing = selections.iter().all(|selection| selection.kept() == 0);
         let is_repaired = |selection: &Selection<'_>| {
             [Role::Solution, Role::Clues].iter().any(|&role| selection.changes(role, 0..selection.len))
         };
-        if self.target.subset == Subset::InPlace && !work.selections().iter().any(is_repaired) {
+        if self.target.subset == Subset::InPlace && !selections.iter().any(is_repaired) {
             return Ok(());
-        } else if matches!(form, FileForm::Own) {
+        }
+        if matches!(form, FileForm::Own) {
+            let is_empty = keeps_nothing && !selections.is_empty();
             let mut out = self.target.open(file)?;
             let written = work.write(self.engine, self.remarks, &mut out);
             out.explain(written.map_err(|problem| problem.at(origin)))?;
@@ -123,7 +123,7 @@ impl<'a> Copies<'a> {
                 self.archive.insert(OpenArchive { npz, file, has_no_record: true })
             }
         };
-        archive.has_no_record &= is_empty || work.selections().is_empty();
+        archive.has_no_record &= keeps_nothing;
         archive.npz.add(&member, is_deflated, |out| {
             work.write(self.engine, self.remarks, out).map_err(|problem| problem.at(origin))
         })
@@ -145,17 +145,17 @@ impl<'a> Copies<'a> {
         let selection = array.len().and_then(|len| self.described_by(origin, len));
         match (selection, array.len()) {
             (Some(_), _) if !array.can_be_filtered() => {
-                bail!("it holds Python objects, which cannot be parted; save it with a type, or --exclude it")
+                bail!("it holds Python objects, so rows cannot be removed from it; save it with a dtype, or --exclude it")
             }
             (None, Some(2..)) => self.remarks.warnings.push(format!(
-                "{origin}: its length and name fit no one array of records, so each copy has all of it"
+                "{origin}: its length and name do not show which puzzles it belongs to, so each copy has all of it"
             )),
             _ => {}
         }
         Ok(Work::Side(array, selection))
     }
 
-    /// The records of the array of this length whose path is most like that of a side array.
+    /// The records that a side array belongs to: those of the array that has its length and the most similar path.
     fn described_by(&self, side: &Origin, len: u64) -> Option<Selection<'a>> {
         let side = side.label();
         let words = |label: &str| {
@@ -169,8 +169,8 @@ impl<'a> Copies<'a> {
                 .filter(|part| part.selection.len == len && part.reading.format == Format::Npy)
         };
         let best = parts().max_by_key(|part| likeness(part))?;
-        let is_alone = parts().all(|part| likeness(part) < likeness(best) || part.origin == best.origin);
-        is_alone.then_some(best.selection)
+        let is_clear = parts().all(|part| likeness(part) < likeness(best) || part.origin == best.origin);
+        is_clear.then_some(best.selection)
     }
 }
 
@@ -191,7 +191,8 @@ impl<'a> Work<'a, '_> {
     }
 
     fn write(self, engine: &Engine, remarks: &mut Remarks, out: Out<'_>) -> Result<()> {
-        let (workers, watch, Remarks { warnings, notes }) = (&engine.workers, &*engine.watch, remarks);
+        let Engine { workers, watch, .. } = engine;
+        let Remarks { warnings, notes } = remarks;
         match self {
             Work::Records(content, parts, hints) => format::copy(
                 content,

@@ -33,16 +33,20 @@ pub(super) struct CsvFields {
 
 impl CsvFields {
     pub fn add(&mut self, records: &Records<'_>, index: usize, has_remarks: bool) {
-        let (out, mut bounds) = (&mut self.bytes, [0; BOUNDS]);
+        let out = &mut self.bytes;
+        let mut bounds = [0; BOUNDS];
         bounds[0] = out.len();
         bounds[1] = push_grid(out, Some(&records.puzzles), index);
         bounds[2] = push_grid(out, records.solutions.as_ref().map(|stored| &stored.field), index);
         bounds[3] = push_clues(out, records.text(Role::Clues, index));
-        records.id(index).inspect(|id| push_csv_text(out, id));
+        if let Some(id) = records.id(index) {
+            push_csv_text(out, &id);
+        }
         bounds[4] = out.len();
         for (role, end) in Role::TAGS.into_iter().zip(&mut bounds[5..]) {
             // A variant may have been stated in a title or a flag, which the CSV does not have.
-            let (text, stated) = (records.text(role, index), records.stated(index).variant());
+            let text = records.text(role, index);
+            let stated = records.stated(index).variant();
             if role == Role::Variant && stated != Statement::of_words(text, Context::Rules).stated.variant() {
                 push_csv_text(out, &stated.to_string());
             } else if role == Role::Cages {
@@ -64,12 +68,10 @@ impl CsvFields {
 
 /// Inputs differ in how they write cages, so the copy has its own way. Those that cannot be read stay as they are.
 fn cages_of(records: &Records<'_>, index: usize) -> String {
-    let stored = || [Role::Cages, Role::CageSums].map(|role| records.text(role, index)).join(&b' ');
-    records
-        .puzzles
-        .grids
-        .cages(index)
-        .map_or_else(|| decode(stored().trim_ascii()), crate::record::cages::written)
+    if let Some(cages) = records.puzzles.grids.cages(index) {
+        return crate::record::cages::written(cages);
+    }
+    decode([Role::Cages, Role::CageSums].map(|role| records.text(role, index)).join(&b' ').trim_ascii())
 }
 
 fn push_grid(out: &mut Vec<u8>, field: Option<&Field<'_>>, index: usize) -> usize {
@@ -83,7 +85,7 @@ fn push_grid(out: &mut Vec<u8>, field: Option<&Field<'_>>, index: usize) -> usiz
     out.len()
 }
 
-/// A number stays one, even if it starts with a sign.
+/// Writes a negative number as it is. Other text that starts with a sign is escaped, so as not to be a formula.
 fn push_value(out: &mut Vec<u8>, text: &[u8]) {
     let text = decode(text);
     if text.starts_with('-') && text.parse::<f64>().is_ok_and(f64::is_finite) {
@@ -214,11 +216,13 @@ impl Columns {
             out.push(b',');
         }
         if line > 0 {
-            write!(out, "{},{}", row.record, row.lines_before + line)
+            write!(out, "{},{}", row.record, row.lines_before + line)?;
         } else {
-            write!(out, "{},", row.record)
-        }?;
-        row.codes.map_or(Ok(()), |codes| write!(out, ",{}", joined(codes.iter(), " ")))?;
+            write!(out, "{},", row.record)?;
+        }
+        if let Some(codes) = row.codes {
+            write!(out, ",{}", joined(codes.iter(), " "))?;
+        }
         let has_field = [self.has_ids].into_iter().chain(self.tags.iter().map(Option::is_some));
         for (nth, _) in (3..).zip(has_field).filter(|&(_, has_field)| has_field) {
             out.push(b',');
@@ -233,9 +237,8 @@ impl Columns {
         }
         let lost =
             others.iter().find(|other| !other.text.is_empty() && !self.ignored.covers(&decode(other.name)));
-        let lost_solution = (self.solutions.is_none() && !field(1).is_empty() && self.others.is_empty())
-            .then_some(&b"solution"[..]);
-        if let Some(name) = lost.map(|other| other.name).or(lost_solution) {
+        let loses_solution = self.solutions.is_none() && !field(1).is_empty() && self.others.is_empty();
+        if let Some(name) = lost.map(|other| other.name).or(loses_solution.then_some(b"solution")) {
             bail!(
                 "record {} has {}, for which the CSV has no column, since the first records lack it; name a folder, as in clean/, to keep each input's format",
                 row.record,
@@ -251,12 +254,12 @@ fn ensure_one_size(readings: &[&Reading]) -> Result<()> {
         .iter()
         .filter(|reading| !reading.schema.is_any_size)
         .map(|reading| reading.schema.spelling.size);
-    match sizes.next().and_then(|size| Some((size, sizes.find(|&other| other != size)?))) {
-        Some((size, other)) => {
-            bail!("a file holds one size, and the inputs are {size} and {other}; name a folder, as in clean/")
-        }
-        None => Ok(()),
+    if let Some(size) = sizes.next()
+        && let Some(other) = sizes.find(|&other| other != size)
+    {
+        bail!("one file cannot hold both {size} and {other} grids; name a folder, as in clean/");
     }
+    Ok(())
 }
 
 /// The names of the columns that have no role.
@@ -266,11 +269,12 @@ fn other_columns(Reading { schema, format, has_remarks, .. }: &Reading) -> Resul
     if !matches!(format, Format::Parquet | Format::Arrow) {
         return Ok(names.cloned().chain(has_remarks.then(|| REMARK.to_owned())).collect());
     }
-    match joined(names.filter(|name| !schema.ignored.covers(name)).map(|name| quoted(name.as_bytes())), ", ")
-    {
-        names if names.is_empty() => Ok(Vec::new()),
-        names => bail!(
+    let typed = names.filter(|name| !schema.ignored.covers(name));
+    let names = joined(typed.map(|name| quoted(name.as_bytes())), ", ");
+    if !names.is_empty() {
+        bail!(
             "a CSV cannot keep the types of {names}; name a file of the input's format or a folder, or --ignore them"
-        ),
+        );
     }
+    Ok(Vec::new())
 }

@@ -14,7 +14,7 @@ pub(super) struct Fingerprint {
     pub records: u64,
     pub puzzles: Wrapping<u64>,
     pub solutions: Wrapping<u64>,
-    /// Of each puzzle together with its solution, its clue count and its cages.
+    /// Hashes each puzzle together with its solution, its clue count and its cages.
     pub wholes: Wrapping<u64>,
 }
 

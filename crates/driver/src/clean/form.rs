@@ -33,7 +33,7 @@ pub(super) enum FileForm {
     Lines,
     /// A CSV of our own making, also written during the audit.
     Csv,
-    /// The one input again, which its format writes afterwards.
+    /// A copy of one input in its own format, which is written after the audit.
     Own,
     /// Arrays in an `.npz` archive, also written afterwards.
     Arrays,
@@ -74,41 +74,40 @@ pub(super) fn is_named_like(path: &Path, origin: &Origin) -> bool {
 /// The form of one file for all the inputs. `has_partners` says that arrays have their solutions in others.
 pub(super) fn choose(path: &Path, inputs: &[Input<'_>], has_partners: bool) -> Result<FileForm> {
     let readings: Vec<&Reading> = inputs.iter().map(|(_, reading)| *reading).collect();
-    let fallback = || Ok(FileForm::Csv);
-    let Some(&(origin, first)) = inputs.first() else { return fallback() };
-    let (extension, format) = (format_extension(path), first.format);
+    let Some(&(origin, first)) = inputs.first() else { return Ok(FileForm::Csv) };
+    let extension = format_extension(path);
+    let format = first.format;
     let is_own_name = is_named_like(path, origin)
         || WRITABLE.iter().any(|(own, names)| *own == format && names.contains(&&*extension))
         || (first.syntax == Some(Syntax::Yaml) && ["yaml", "yml"].contains(&&*extension));
 
-    let lines =
-        first.original.as_ref().filter(|_| readings.iter().all(|reading| reading.has_lines_like(first)));
+    let keeps_lines =
+        first.original.is_some() && readings.iter().all(|reading| reading.has_lines_like(first));
     let is_one_file = inputs
         .iter()
         .all(|(other, reading)| reading.is_copyable && other.with_table(None) == origin.with_table(None));
     let has_repeats = inputs[1..].iter().any(|(other, _)| *other == origin);
     let is_whole = is_one_file && !has_partners && !has_repeats;
     let are_arrays = readings.iter().all(|reading| reading.format == Format::Npy && reading.is_copyable);
-    // Under the name of such lines, a CSV would pass for them.
+    // If lines with remarks became a CSV under their own extension, it would be read back as such lines.
     let has_remarks = readings.iter().any(|reading| reading.has_remarks);
     let is_text = matches!(format, Format::Lines | Format::Grids);
-    match (&*extension, lines) {
-        ("csv", Some(_)) if format == Format::Jsonl => fallback(),
-        ("tsv", Some(_)) if is_text || first.delimiter == Some(b'\t') => Ok(FileForm::Lines),
-        (_, Some(_)) if is_own_name || is_neutral(path) => Ok(FileForm::Lines),
-        ("npz", _) if are_arrays => Ok(FileForm::Arrays),
+    match &*extension {
+        "csv" if keeps_lines && format == Format::Jsonl => Ok(FileForm::Csv),
+        "tsv" if keeps_lines && (is_text || first.delimiter == Some(b'\t')) => Ok(FileForm::Lines),
+        _ if keeps_lines && (is_own_name || is_neutral(path)) => Ok(FileForm::Lines),
+        "npz" if are_arrays => Ok(FileForm::Arrays),
         _ if is_whole && is_own_name => Ok(FileForm::Own),
-        ("" | "csv", _) => fallback(),
+        "" | "csv" => Ok(FileForm::Csv),
         _ if is_whole && is_text && is_neutral(path) => Ok(FileForm::Own),
-        _ if (extension == "txt" || (is_neutral(path) && !is_own_name)) && !(is_own_name && has_remarks) => {
-            fallback()
-        }
+        "txt" if !(is_own_name && has_remarks) => Ok(FileForm::Csv),
+        _ if is_neutral(path) && !is_own_name => Ok(FileForm::Csv),
         _ => {
             let named = format_extension(origin.innermost());
             let own = if format == Format::Embedded { &named } else { usual_extension(format) };
-            let own =
-                (is_whole || lines.is_some()).then_some(own).filter(|&own| own != "csv" && !own.is_empty());
-            let names = own.into_iter().chain(are_arrays.then_some("npz")).chain(["csv"]);
+            let suggests_own = (is_whole || keeps_lines) && own != "csv" && !own.is_empty();
+            let names =
+                suggests_own.then_some(own).into_iter().chain(are_arrays.then_some("npz")).chain(["csv"]);
             let formats: BTreeSet<String> = readings.iter().map(|reading| name_of(reading.format)).collect();
             let what = match inputs.len() {
                 1 if has_partners => "puzzles and solutions from two inputs".to_owned(),

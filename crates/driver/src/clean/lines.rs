@@ -15,7 +15,7 @@ use crate::results::finding::Origin;
 use crate::temporary;
 use crate::words::push_csv_text;
 
-/// More bytes than this wait for their count in a temporary file.
+/// Held-back records go to a temporary file once they have more bytes than this.
 const IN_MEMORY: usize = 1 << 20;
 
 pub(super) struct LineFile {
@@ -27,7 +27,8 @@ pub(super) struct LineFile {
     form: TextForm,
     /// The lines above the data of the first input, once there is one.
     opening: Option<Vec<u8>>,
-    /// The number of records that those lines state, and all that waits until that can be renewed.
+    /// If those lines state a number of records: that number, and the records, which are held back until the new
+    /// number is known.
     counted: Option<(u64, BufWriter<SpooledTempFile>)>,
     /// How much is still to come of the lines above the open input's data.
     above: usize,
@@ -38,15 +39,14 @@ pub(super) struct LineFile {
 impl LineFile {
     pub fn new(out: Compressed, subset: Subset, columns: Option<Columns>) -> Result<LineFile> {
         let header = columns.as_ref().map(|columns| columns.header(subset)).unwrap_or_default();
-        let (form, opening, counted) = Default::default();
         let mut file = LineFile {
             out,
             records: 0,
             subset,
             columns,
-            form,
-            opening,
-            counted,
+            form: TextForm::default(),
+            opening: None,
+            counted: None,
             above: 0,
             is_open_ended: false,
         };
@@ -64,7 +64,8 @@ impl LineFile {
             let comments: Vec<&[u8]> = original.comments().filter(|_| *first != original.opening).collect();
             return self.append(&comments.concat());
         }
-        (self.form, self.opening) = (original.form, Some(original.opening.clone()));
+        self.form = original.form;
+        self.opening = Some(original.opening.clone());
         self.counted =
             reading.announced.map(|count| (count, BufWriter::new(SpooledTempFile::new(IN_MEMORY))));
         if self.counted.is_none() { self.write_opening(&original.opening) } else { Ok(()) }
@@ -96,7 +97,8 @@ impl LineFile {
     pub fn write(
         &mut self,
         sorted: &SortedPiece,
-        (origin, reading): (&Origin, &Reading),
+        origin: &Origin,
+        reading: &Reading,
         before: Extent,
     ) -> Result<()> {
         if let Subset::Part(part) = self.subset {
@@ -111,11 +113,9 @@ impl LineFile {
             self.records +=
                 sound + sorted.failures.iter().filter(|&failure| self.takes(Some(failure))).count() as u64;
         }
-        match &self.columns {
-            Some(columns) => self
-                .append(&self.rows(columns, sorted, origin, before).map_err(|problem| problem.at(origin))?),
-            None => self.write_lines(sorted, origin, reading),
-        }
+        let Some(columns) = &self.columns else { return self.write_lines(sorted, origin, reading) };
+        let rows = self.rows(columns, sorted, origin, before).map_err(|problem| problem.at(origin))?;
+        self.append(&rows)
     }
 
     /// How much of a piece's text is the lines above the data, which have been written already.
@@ -125,6 +125,7 @@ impl LineFile {
         len
     }
 
+    /// Whether the file gets a record with this failure, or a sound one.
     fn takes(&self, failure: Option<&Failure>) -> bool {
         self.subset == Subset::InPlace
             || failure.is_none_or(|failure| failure.is_clean) == (self.subset == Subset::Clean)
@@ -138,8 +139,8 @@ impl LineFile {
     ) -> Result<()> {
         let mut done = self.pass_opening(text);
         for failure in failures {
-            let (sound, line) =
-                (&text[done.min(failure.span.start)..failure.span.start], &text[failure.span.clone()]);
+            let sound = &text[done.min(failure.span.start)..failure.span.start];
+            let line = &text[failure.span.clone()];
             done = done.max(failure.span.end);
             self.append(if self.takes(None) { sound } else { b"" })?;
             match failure.repair.as_ref().zip(reading.original.as_ref()) {
@@ -164,8 +165,10 @@ impl LineFile {
         origin: &Origin,
         before: Extent,
     ) -> Result<Vec<u8>> {
-        let (mut path, mut text, mut failures) = (Vec::new(), Vec::new(), sorted.failures.iter().peekable());
+        let mut path = Vec::new();
         push_csv_text(&mut path, &origin.label());
+        let mut text = Vec::new();
+        let mut failures = sorted.failures.iter().peekable();
         for index in 0..sorted.records {
             let failure = failures.next_if(|failure| failure.record == index);
             let row = RowContext {
@@ -189,8 +192,8 @@ impl LineFile {
 
     fn append(&mut self, text: &[u8]) -> Result<()> {
         let Some(last) = text.last() else { return Ok(()) };
-        let line_end: &[u8] =
-            if std::mem::replace(&mut self.is_open_ended, !b"\r\n".contains(last)) { b"\n" } else { b"" };
+        let line_end: &[u8] = if self.is_open_ended { b"\n" } else { b"" };
+        self.is_open_ended = !b"\r\n".contains(last);
         let mut encoded = [line_end, text].into_iter().map(|text| self.form.encode(text));
         match &mut self.counted {
             Some((_, waiting)) => {

@@ -13,7 +13,7 @@ mod naming;
 #[cfg_attr(not(feature = "zip"), path = "no_npz.rs")]
 mod npz;
 mod parts;
-mod proof;
+mod read_back;
 mod record_files;
 mod remarks;
 mod sorter;

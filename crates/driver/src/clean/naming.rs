@@ -7,7 +7,7 @@ use crate::choices::Format;
 use crate::output::{extension, unpacked_name};
 use crate::results::finding::Origin;
 
-/// Paths count from the deepest folder that holds all the inputs.
+/// Names are relative to the deepest folder that holds all the inputs.
 pub(super) struct Naming {
     root: PathBuf,
 }
@@ -18,7 +18,7 @@ fn plain(path: &Path) -> PathBuf {
 }
 
 /// The absolute path, with `..` resolved by its text alone.
-fn whole(path: &Path) -> PathBuf {
+fn absolute(path: &Path) -> PathBuf {
     let folder = Path::new(".").join(path.parent().unwrap_or(path));
     let mut whole = PathBuf::new();
     for part in std::path::absolute(&folder).unwrap_or(folder).components() {
@@ -35,11 +35,12 @@ impl Naming {
     /// `named` are the inputs as they were given. A folder among them keeps all the levels within it.
     pub fn new<'a>(named: impl Iterator<Item = &'a Path>) -> Naming {
         let folders = named.map(|path| {
-            let file = path.to_str().and_then(|text| {
+            // In `bank.zip!easy.csv`, only the first part is a file.
+            let archive = path.to_str().and_then(|text| {
                 text.match_indices('!').map(|(at, _)| Path::new(&text[..at])).find(|file| file.is_file())
             });
-            let mut folder =
-                whole(&if path.is_dir() { path.join("_") } else { file.unwrap_or(path).to_owned() });
+            let file = if path.is_dir() { path.join("_") } else { archive.unwrap_or(path).to_owned() };
+            let mut folder = absolute(&file);
             folder.pop();
             folder
         });
@@ -52,7 +53,7 @@ impl Naming {
     /// The file for an input of this format, and its name within that if the file is an `.npz`. Other archives
     /// become folders.
     pub fn place(&self, origin: &Origin, format: Format) -> (PathBuf, Option<String>) {
-        let path = whole(Path::new(&origin.path));
+        let path = absolute(Path::new(&origin.path));
         let mut path = match &*origin.path {
             "-" if origin.member.is_none() => Path::new("stdin").with_extension(usual_extension(format)),
             "-" => "stdin".into(),

@@ -1,4 +1,4 @@
-//! What stands for an archive of arrays where the cargo feature is off.
+//! Replaces `npz.rs` when the cargo feature `zip` is off.
 
 use crate::format::Out;
 use crate::output::Compressed;

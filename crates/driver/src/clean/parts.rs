@@ -15,7 +15,7 @@ use crate::problem::{Result, bail};
 use crate::record_verdicts::Subset;
 
 pub(crate) struct PartFiles {
-    /// The name of each within the folder.
+    /// The name of each file within the folder.
     pub names: Vec<PathBuf>,
     /// Whether the inputs are several Parquet or Arrow tables. Those are not copied, but joined by an export.
     pub joins_tables: bool,
@@ -32,9 +32,12 @@ impl RecordFiles {
     ) -> Result<(RecordFiles, PartFiles)> {
         let inputs = std::slice::from_mut(inputs);
         let survey = InputSurvey::of_datasets(engine, inputs)?;
-        let (ending, joins_tables) = (ending(&survey)?, joins_tables(&survey));
+        let ending = ending(&survey)?;
+        let joins_tables = joins_tables(&survey);
         let names: Vec<PathBuf> = parts.iter().map(|part| format!("{part}.{ending}").into()).collect();
-        names.iter().for_each(|name| _ = folder.claim(name));
+        for name in &names {
+            folder.claim(name);
+        }
         if !survey.has_failures {
             folder.ensure_replaceable()?;
         }
@@ -76,16 +79,13 @@ fn ending(survey: &InputSurvey) -> Result<String> {
             "{origin} and {other} {how}, and a part is one file; merge them first, with `sudoku-audit export --keep all`"
         );
     }
-    let file = origin.innermost();
-    let own = extension(unpacked_name(file));
-    let codec = if unpacked_name(file).as_os_str() == file.file_name().unwrap_or_default() {
-        String::new()
-    } else {
-        format!(".{}", extension(file))
-    };
     if joins_tables(survey) {
         return Ok(usual_extension(first.format).to_owned());
     }
+    let file = origin.innermost();
+    let own = extension(unpacked_name(file));
+    let is_compressed = unpacked_name(file).as_os_str() != file.file_name().unwrap_or_default();
+    let codec = if is_compressed { format!(".{}", extension(file)) } else { String::new() };
     let is_one_array = inputs.len() == 1 && !survey.has_partners() && survey.other_arrays().next().is_none();
     let preferred = match first.format {
         Format::Npy if !is_one_array => return Ok("npz".to_owned()),

@@ -10,7 +10,7 @@ use super::copies::Copies;
 use super::form::FileForm;
 use super::lines::LineFile;
 use super::naming::Naming;
-use super::proof;
+use super::read_back;
 use super::remarks::Remarks;
 use super::sorter::{Needs, SortedPiece, Sorter};
 use super::survey::InputSurvey;
@@ -31,12 +31,12 @@ use crate::stated::Stated;
 use crate::words::counted;
 
 pub(crate) struct RecordFiles {
-    /// Each with the file that is being written, and its number.
+    /// Each target, with the number and the writer of its open file.
     targets: Vec<(Target, Option<(usize, LineFile)>)>,
     pub sorter: Arc<Sorter>,
     /// The arrays that `--solutions` names.
     solutions: Vec<(Origin, Reading)>,
-    /// The inputs so far that are yet to be copied or proved, and the open one.
+    /// The inputs so far that are yet to be copied or verified, and the open one.
     audited: Vec<AuditedInput>,
     /// The records of all inputs so far.
     records: u64,
@@ -56,7 +56,7 @@ pub(crate) struct RecordFiles {
 }
 
 impl RecordFiles {
-    /// `None` unless the plans have one.
+    /// `None` unless the plans ask for `--clean`, `--rejects` or `--in-place`.
     pub fn create(plans: &[Plan]) -> Result<Option<RecordFiles>> {
         let plan = &plans[0];
         let paths = [(Subset::Clean, &plan.outputs.clean), (Subset::Rejects, &plan.outputs.rejects)];
@@ -131,8 +131,11 @@ impl RecordFiles {
             if target.keeps_inputs_apart() {
                 *open = start(target, file)?;
             }
-            open.iter_mut().try_for_each(|(_, lines)| lines.open(reading))?;
-            let (form, takes_repairs) = (target.files[file].form, target.subset != Subset::Rejects);
+            if let Some((_, lines)) = open {
+                lines.open(reading)?;
+            }
+            let form = target.files[file].form;
+            let takes_repairs = target.subset != Subset::Rejects;
             self.is_copied |= form.is_copied();
             needs.text |= matches!(form, FileForm::Lines);
             needs.rows |= matches!(form, FileForm::Csv);
@@ -143,12 +146,8 @@ impl RecordFiles {
         needs.remarks = reading.format == Format::Lines && reading.original.is_some();
         needs.fingerprints = self.is_copied || self.sorter.solver.is_some();
         *lock(&self.sorter.needs) = needs;
-        self.audited.push(AuditedInput::new(
-            origin.clone(),
-            reading.clone(),
-            hints.clone(),
-            self.records..self.records,
-        ));
+        let ordinals = self.records..self.records;
+        self.audited.push(AuditedInput::new(origin.clone(), reading.clone(), hints.clone(), ordinals));
         Ok(())
     }
 
@@ -169,9 +168,12 @@ impl RecordFiles {
         for failure in &mut sorted.failures {
             let ordinal = ordinals.end + failure.record;
             if let Some(first) = first_twin(failure.record).filter(|_| failure.is_clean && !keeps_twins) {
+                // A duplicate is kept only as the first replacement for a twin that was rejected.
                 failure.is_clean = self.record_verdicts.is_rejected(first) && self.replaced.insert(first);
             }
-            failure.repair.take_if(|_| !failure.is_clean);
+            if !failure.is_clean {
+                failure.repair = None;
+            }
             *repaired += u64::from(failure.repair.is_some());
             *kept -= failure.stored;
             if failure.is_clean {
@@ -192,10 +194,10 @@ impl RecordFiles {
                 .and_then(|failure| failure.repair.as_deref());
             self.record_verdicts.mark(ordinals.end + record, anchors.moved(before.lines), repair);
         }
-        (ordinals.end, self.unrepaired) =
-            (ordinals.end + sorted.records, self.unrepaired + sorted.unrepaired);
+        ordinals.end += sorted.records;
+        self.unrepaired += sorted.unrepaired;
         let mut files = self.targets.iter_mut().filter_map(|(_, open)| open.as_mut());
-        files.try_for_each(|(_, file)| file.write(&sorted, (origin, reading), before))
+        files.try_for_each(|(_, file)| file.write(&sorted, origin, reading, before))
     }
 
     /// Takes the next piece of a split, whose records have been dealt.
@@ -206,10 +208,9 @@ impl RecordFiles {
         }
         if let Some(input) = self.audited.last_mut() {
             input.parts.resize(self.targets.len(), Default::default());
-            parts
-                .iter()
-                .zip(&sorted.fingerprints)
-                .for_each(|(&part, &own)| input.parts[usize::from(part)] += own);
+            for (&part, &fingerprint) in parts.iter().zip(&sorted.fingerprints) {
+                input.parts[usize::from(part)] += fingerprint;
+            }
         }
         self.add(sorted, |_| None, before)
     }
@@ -222,17 +223,17 @@ impl RecordFiles {
     /// The open input has ended. `has_solutions` says whether any of its records had one.
     pub fn close(&mut self, reading: &Reading, has_solutions: bool, warnings: &mut Vec<String>) {
         let Some(mut input) = self.audited.pop() else { return };
-        Arc::make_mut(&mut input.reading)
-            .left_out
-            .parallel_lists
-            .clone_from(&reading.left_out.parallel_lists);
+        let left_out = &mut Arc::make_mut(&mut input.reading).left_out;
+        left_out.parallel_lists.clone_from(&reading.left_out.parallel_lists);
         // A folder may have very many small files, so those that are read alike share one reading.
-        if let Some(last) =
-            self.audited.last().filter(|last| input.repaired == 0 && input.reading.is_like(&last.reading))
+        if let Some(last) = self.audited.last()
+            && input.repaired == 0
+            && input.reading.is_like(&last.reading)
         {
             input.reading = Arc::clone(&last.reading);
         }
-        (input.has_solutions, self.records) = (has_solutions, input.ordinals.end);
+        input.has_solutions = has_solutions;
+        self.records = input.ordinals.end;
         self.repaired += input.repaired;
         self.record_verdicts.end_input(input.ordinals.start);
         self.warn(&input.origin, reading, warnings);
@@ -240,25 +241,34 @@ impl RecordFiles {
             let file = open.take().filter(|_| target.subset != Subset::InPlace || input.repaired > 0);
             self.closed = self.closed.clone().and_then(|()| end(target, file, &mut self.notes));
         }
-        let shares_file = self.sorter.solver.is_some()
-            && self.targets.iter().any(|(target, _)| !target.keeps_inputs_apart());
-        self.audited.extend((self.is_copied || input.repaired > 0 || shares_file).then_some(input));
+        // A repair in any input makes us read their common file back, and then all of them are needed.
+        let may_be_read_back = self.sorter.solver.is_some() && self.joins_inputs();
+        if self.is_copied || input.repaired > 0 || may_be_read_back {
+            self.audited.push(input);
+        }
+    }
+
+    /// Whether some target is one file for all inputs.
+    fn joins_inputs(&self) -> bool {
+        self.targets.iter().any(|(target, _)| !target.keeps_inputs_apart())
     }
 
     fn warn(&mut self, origin: &Origin, reading: &Reading, warnings: &mut Vec<String>) {
         let mut files =
             self.targets.iter().filter_map(|(target, _)| Some(&target.files[target.route(origin)?.0]));
-        let is_stated_by_folder = |(source, _): &(Source, Stated)| matches!(source, Source::Field(key) if origin.path.contains(&format!("{key}=")));
+        let is_stated_by_folder = |(source, _): &(Source, Stated)| match source {
+            Source::Field(key) => origin.path.contains(&format!("{key}=")),
+            _ => false,
+        };
         let applied = &reading.left_out.applied;
         let loses_variant = |file: &PlannedFile| match &file.columns {
             Some(columns) => !applied.is_empty() && !columns.has(Role::Variant),
-            _ => {
-                applied.iter().any(is_stated_by_folder)
-                    && self.targets.iter().any(|(target, _)| !target.keeps_inputs_apart())
-            }
+            None => applied.iter().any(is_stated_by_folder) && self.joins_inputs(),
         };
         if files.any(loses_variant) {
-            warnings.push(format!("{origin}: --clean and --rejects do not state the variant of their records; check them with --variant"));
+            warnings.push(format!(
+                "{origin}: the copy does not say which variant these records are; give --variant when you check it"
+            ));
         }
         if let count @ 1.. = std::mem::take(&mut self.unrepaired) {
             let records = counted(count, "record");
@@ -273,13 +283,15 @@ impl RecordFiles {
         self.closed?;
         let mut remarks = Remarks::default();
         let solution_input = inputs[0].solutions.as_deref().filter(|_| !self.solutions.is_empty());
-        let (mut first, hints) = (0, solution_input.map(|input| input.hints.clone()).unwrap_or_default());
+        let hints = solution_input.map(|input| input.hints.clone()).unwrap_or_default();
+        let mut first = 0;
         let solutions = self.solutions.drain(..).map(|(origin, reading)| {
             let ordinals = first..first + reading.announced.unwrap_or(0);
             first = ordinals.end;
             AuditedInput::new(origin, reading, hints.clone(), ordinals)
         });
-        let (solutions, mut staged): (Vec<_>, _) = (solutions.collect(), Vec::new());
+        let solutions: Vec<AuditedInput> = solutions.collect();
+        let mut staged = Vec::new();
         for (mut target, open) in self.targets {
             end(&mut target, open, &mut self.notes)?;
             if target.files.iter().any(|file| file.form.is_copied()) {
@@ -289,7 +301,7 @@ impl RecordFiles {
                 inputs.iter().chain(solution_input).try_for_each(|inputs| copies.write(inputs))?;
                 copies.finish()?;
             }
-            proof::prove(engine, &target, &self.audited, &solutions)?;
+            read_back::verify(engine, &target, &self.audited, &solutions)?;
             staged.extend(target.into_staged()?);
         }
         remarks.notes.append(&mut self.notes);

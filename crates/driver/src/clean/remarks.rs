@@ -1,4 +1,4 @@
-//! What the copies have to tell.
+//! The warnings and notes that come up while copies are written.
 
 use std::collections::HashSet;
 

@@ -17,7 +17,7 @@ use crate::results::code::{Code, Codes};
 pub(super) struct Needs {
     /// The text of each piece.
     pub text: bool,
-    /// The fingerprints of the records, for a proof.
+    /// The fingerprints of the records, to verify the copy.
     pub fingerprints: bool,
     /// The fields of every record, for a CSV.
     pub rows: bool,
@@ -44,7 +44,7 @@ pub(crate) struct SortedPiece {
     pub(super) records: u64,
     pub(super) failures: Vec<Failure>,
     pub(super) text: Vec<u8>,
-    /// Of all its records as they are stored.
+    /// The fingerprint of all its records as they are stored.
     pub(super) fingerprint: Fingerprint,
     pub(super) rows: CsvFields,
     pub(super) anchors: Vec<Anchors>,
@@ -86,7 +86,8 @@ impl Sorter {
     }
 
     pub fn sort(&self, records: &Records<'_>, assessment: &Assessment, sorted: &mut SortedPiece) {
-        let (needs, first_failure) = (sorted.needs, sorted.failures.len());
+        let needs = sorted.needs;
+        let first_failure = sorted.failures.len();
         for (index, codes) in assessment.failures() {
             let stored = if needs.fingerprints {
                 Fingerprint::of(records, index, None)
@@ -106,7 +107,9 @@ impl Sorter {
         if needs.fingerprints {
             sorted.fingerprint += Fingerprint::of_all(records);
         }
-        self.solver.inspect(|solver| sorted.find_repairs(first_failure, records, solver));
+        if let Some(solver) = &self.solver {
+            sorted.find_repairs(first_failure, records, solver);
+        }
         sorted.add(records);
     }
 
@@ -185,21 +188,26 @@ impl SortedPiece {
         let answers =
             solver.solve_some(records.puzzles.grids, failures.iter().map(|failure| index_of(failure)));
         for (failure, answer) in failures.into_iter().zip(answers) {
-            let puzzle = records.puzzles.verdicts[index_of(failure)];
-            let repair = Repair {
-                solution: answer.solutions.first().filter(|_| failure.codes.0 & of_solution.0 != 0).cloned(),
-                clues: failure.codes.contains(Code::ClueCount).then(|| puzzle.clues() as u16),
-            };
-            let lacks_anchor =
-                self.needs.anchored_repairs && records.anchors(index_of(failure)).solution == 0;
-            let has_no_place = repair.changes(Role::Solution) && (lacks_anchor || self.needs.lacks_room);
-            self.unrepaired += u64::from(answer.count.is_unique() && has_no_place);
-            if answer.count.is_unique() && !has_no_place {
-                if self.needs.fingerprints {
-                    failure.repaired = Fingerprint::of(records, index_of(failure), Some(&repair));
-                }
-                (failure.is_clean, failure.repair) = (true, Some(Box::new(repair)));
+            if !answer.count.is_unique() {
+                continue;
             }
+            let index = index_of(failure);
+            let has_wrong_solution = failure.codes.0 & of_solution.0 != 0;
+            let clues = records.puzzles.verdicts[index].clues() as u16;
+            let repair = Repair {
+                solution: if has_wrong_solution { answer.solutions.first().cloned() } else { None },
+                clues: failure.codes.contains(Code::ClueCount).then_some(clues),
+            };
+            let lacks_anchor = self.needs.anchored_repairs && records.anchors(index).solution == 0;
+            if repair.changes(Role::Solution) && (lacks_anchor || self.needs.lacks_room) {
+                self.unrepaired += 1;
+                continue;
+            }
+            if self.needs.fingerprints {
+                failure.repaired = Fingerprint::of(records, index, Some(&repair));
+            }
+            failure.is_clean = true;
+            failure.repair = Some(Box::new(repair));
         }
     }
 }

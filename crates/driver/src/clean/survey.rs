@@ -17,7 +17,7 @@ pub(super) struct InputSurvey {
     inputs: Vec<(Origin, Rc<Reading>)>,
     /// The arrays that `--solutions` names, if the puzzles are arrays too.
     pub solutions: Vec<(Origin, Reading)>,
-    /// The arrays that are no grids.
+    /// The arrays that hold something other than grids.
     sides: Vec<Origin>,
     pub empty: Vec<Origin>,
     /// The READMEs, licences and descriptions beside the inputs.
@@ -36,8 +36,11 @@ impl InputSurvey {
                 bail!(
                     "{origin} is in two data sets, so --clean and --rejects cannot tell which records to keep"
                 );
-            } else if !all.solutions.is_empty() || !survey.solutions.is_empty() {
-                bail!("--clean and --rejects copy an array of --solutions only where there is one data set");
+            }
+            if !all.solutions.is_empty() || !survey.solutions.is_empty() {
+                bail!(
+                    "--clean and --rejects can copy an array of --solutions only if there is just one data set"
+                );
             }
             all.inputs.append(&mut survey.inputs);
             all.sides.append(&mut survey.sides);
@@ -98,7 +101,7 @@ impl InputSurvey {
         self.partners().next().is_some()
     }
 
-    /// The arrays that are no input, and go with some.
+    /// The arrays that are copied along with the puzzles: their solutions, ratings and the like.
     pub fn other_arrays(&self) -> impl Iterator<Item = &Origin> {
         let is_other = |side: &&Origin| {
             !self.partners().any(|partner| partner == *side)

@@ -24,7 +24,7 @@ pub(super) struct PlannedFile {
     /// Within the folder, if there is one.
     pub name: PathBuf,
     pub form: FileForm,
-    /// Those of a CSV.
+    /// Present for a CSV.
     pub columns: Option<Box<Columns>>,
     /// Where it waits once it is whole.
     staged: Option<PathBuf>,
@@ -41,7 +41,7 @@ impl PlannedFile {
 }
 
 enum Storage {
-    /// It is lent out while it is written.
+    /// `None` while the file is being written.
     File(Option<Destination>),
     Folder(Folder),
     /// The repaired inputs so far.
@@ -64,30 +64,27 @@ fn key(origin: &Origin, form: FileForm) -> String {
 
 impl Target {
     pub fn create(subset: Subset, path: &Path) -> Result<Target> {
-        let storage = match names_folder(path) {
-            true => Storage::Folder(Folder::create(path)?),
-            false if path.is_dir() => {
-                bail!("{}: this is a folder; end it with / to have a file for each input", path.display())
-            }
-            false => Storage::File(Some(Destination::create(path)?)),
+        let storage = if names_folder(path) {
+            Storage::Folder(Folder::create(path)?)
+        } else if path.is_dir() {
+            bail!("{}: this is a folder; end it with / to have a file for each input", path.display())
+        } else {
+            Storage::File(Some(Destination::create(path)?))
         };
-        Ok(Target { subset, path: path.to_owned(), storage, files: Vec::new(), routes: HashMap::new() })
+        Ok(Target::new(subset, path, storage))
+    }
+
+    fn new(subset: Subset, path: &Path, storage: Storage) -> Target {
+        Target { subset, path: path.to_owned(), storage, files: Vec::new(), routes: HashMap::new() }
     }
 
     /// One file that is open already.
     pub fn of_file(subset: Subset, path: &Path, file: Destination) -> Target {
-        Target {
-            subset,
-            path: path.to_owned(),
-            storage: Storage::File(Some(file)),
-            files: Vec::new(),
-            routes: HashMap::new(),
-        }
+        Target::new(subset, path, Storage::File(Some(file)))
     }
 
     pub fn in_place() -> Target {
-        let (path, files, routes) = Default::default();
-        Target { subset: Subset::InPlace, path, storage: Storage::InPlace(Vec::new()), files, routes }
+        Target::new(Subset::InPlace, Path::new(""), Storage::InPlace(Vec::new()))
     }
 
     /// Whether each input has a file of its own.
@@ -104,10 +101,11 @@ impl Target {
         };
         planned.map_err(|problem| problem.at(self.subset.flag()))?;
         let databases = survey.inputs().filter(|(_, reading)| reading.format == Format::Sqlite);
-        let mut files = databases.filter_map(|(origin, _)| Some(&self.files[self.route(origin)?.0]));
-        files.try_for_each(|file| {
-            if file.form.is_copied() { ensure_no_log(&self.path_of(&file.name), self.subset) } else { Ok(()) }
-        })
+        let files = databases.filter_map(|(origin, _)| Some(&self.files[self.route(origin)?.0]));
+        for file in files.filter(|file| file.form.is_copied()) {
+            ensure_no_log(&self.path_of(&file.name), self.subset)?;
+        }
+        Ok(())
     }
 
     fn plan_in_place(&mut self, survey: &InputSurvey) -> Result<()> {
@@ -115,12 +113,12 @@ impl Target {
         let solutions = survey.solutions.iter().map(|(origin, reading)| (origin, reading));
         let mut seen = HashSet::new();
         for (origin, reading) in survey.inputs().chain(partners).chain(solutions) {
-            let (path, is_lines) =
-                (Path::new(&origin.path), reading.original.is_some() && origin.table.is_none());
+            let path = Path::new(&origin.path);
+            let is_lines = reading.original.is_some() && origin.table.is_none();
             let is_named_as_packed = Some(unpacked_name(path).as_os_str()) != path.file_name();
             let why = match () {
                 _ if origin.member.is_some() => "it is in an archive",
-                _ if !path.is_file() || is_stdin(path) => "it is no file",
+                _ if !path.is_file() || is_stdin(path) => "it is not a regular file",
                 _ if !is_lines && !reading.is_copyable => "it cannot be written in its own format",
                 _ if reading.wrappers != usize::from(is_named_as_packed) => {
                     "its name does not say how it is compressed"
@@ -138,16 +136,18 @@ impl Target {
     }
 
     fn plan_file(&mut self, survey: &InputSurvey) -> Result<()> {
-        let (inputs, name) = (survey.inputs().collect::<Vec<Input<'_>>>(), self.path.clone());
-        // An input without records shows no format. It is its own copy.
-        if let ([], [empty], false) = (&inputs[..], &survey.empty[..], form::is_neutral(&name))
+        let inputs: Vec<Input<'_>> = survey.inputs().collect();
+        let name = self.path.clone();
+        // The format of an input without records is unknown, so it is copied as it is.
+        if let ([], [empty]) = (&inputs[..], &survey.empty[..])
+            && !form::is_neutral(&name)
             && form::is_named_like(&name, empty)
         {
             return self.add(empty, PlannedFile::new(name, FileForm::Own, &[])?, String::new());
         }
         if inputs.is_empty() && !survey.has_failures && !form::is_neutral(&name) {
             bail!(
-                "{}: the inputs are empty, and show no format to write; name a .csv file or a folder",
+                "{}: the inputs are empty, so they cannot be copied in this format; name a .csv file or a folder",
                 name.display()
             );
         }
@@ -211,14 +211,12 @@ impl Target {
     }
 
     fn add(&mut self, origin: &Origin, planned: PlannedFile, member: String) -> Result<()> {
-        let (key, is_new) = (
-            key(origin, planned.form),
-            match &mut self.storage {
-                Storage::Folder(folder) => folder.claim(&planned.name),
-                Storage::File(_) => true,
-                Storage::InPlace(_) => !self.routes.contains_key(&origin.with_table(None).label()),
-            },
-        );
+        let key = key(origin, planned.form);
+        let is_new = match &mut self.storage {
+            Storage::Folder(folder) => folder.claim(&planned.name),
+            Storage::File(_) => true,
+            Storage::InPlace(_) => !self.routes.contains_key(&origin.with_table(None).label()),
+        };
         let is_shared = match planned.form {
             FileForm::Own => origin.table.is_some() && self.routes.contains_key(&key),
             form => matches!(form, FileForm::Arrays) && !self.routes.contains_key(&key),
@@ -229,10 +227,11 @@ impl Target {
                 self.path_of(&planned.name).display()
             );
         }
-        let known =
-            (!is_new).then(|| self.files.iter().rposition(|file| file.name == planned.name)).flatten();
+        let known = if is_new { None } else { self.files.iter().rposition(|file| file.name == planned.name) };
         self.routes.insert(key, (known.unwrap_or(self.files.len()), member));
-        self.files.extend(is_new.then_some(planned));
+        if is_new {
+            self.files.push(planned);
+        }
         Ok(())
     }
 
@@ -247,7 +246,7 @@ impl Target {
         if let Storage::Folder(folder) = &self.storage { folder.path_of(name) } else { name.to_owned() }
     }
 
-    /// Where the copy of an input can be read before it is put in place, and its form. A stream cannot be.
+    /// Where the copy of an input can be read before it is put in place, and its form. `None` for a stream.
     pub fn staged_path(&self, origin: &Origin) -> Option<(PathBuf, FileForm)> {
         let (file, member) = self.route(origin)?;
         let PlannedFile { staged, form, .. } = &self.files[file];
@@ -272,7 +271,7 @@ impl Target {
         Compressed::new(destination, name)
     }
 
-    /// Takes back a file that is whole. A clean folder must pass the audit, which an empty file would not.
+    /// Takes back a finished file. An empty one is left out of a clean folder, where it would fail the next audit.
     pub fn close(
         &mut self,
         file: usize,
@@ -280,8 +279,8 @@ impl Target {
         is_empty: bool,
         notes: &mut Vec<String>,
     ) -> Result<()> {
-        let (PlannedFile { name, staged, is_listed, .. }, mut destination) =
-            (&mut self.files[file], out.finish()?);
+        let PlannedFile { name, staged, is_listed, .. } = &mut self.files[file];
+        let mut destination = out.finish()?;
         destination.flush()?;
         *staged = destination.hidden_path().map(Path::to_owned);
         match &mut self.storage {
@@ -296,10 +295,12 @@ impl Target {
             }
             Storage::Folder(folder) => {
                 *staged = Some(folder.add(name, destination)?);
-                let path = folder.path_of(name);
-                notes.extend((is_empty && self.subset == Subset::Clean).then(|| {
-                    format!("{} has no record, so an audit of the copy needs --min-records 0", path.display())
-                }));
+                if is_empty && self.subset == Subset::Clean {
+                    notes.push(format!(
+                        "{} has no record, so an audit of the copy needs --min-records 0",
+                        folder.path_of(name).display()
+                    ));
+                }
             }
         }
         Ok(())
@@ -331,12 +332,13 @@ fn ensure_no_log(database: &Path, subset: Subset) -> Result<()> {
         );
     }
     let logs = ["-wal", "-journal"].map(|ending| format!("{}{ending}", database.display()));
-    match joined(logs.iter().filter(|log| Path::new(log).metadata().is_ok_and(|log| log.len() > 0)), " and ")
-    {
-        logs if logs.is_empty() => Ok(()),
-        logs => bail!(
-            "{}: the old database is in use, or has left {logs}; close it, or remove that",
+    let has_content = |log: &&String| Path::new(log).metadata().is_ok_and(|log| log.len() > 0);
+    let logs = joined(logs.iter().filter(has_content), " and ");
+    if !logs.is_empty() {
+        bail!(
+            "{}: the database to be replaced is in use, or has left {logs} behind; close it, or remove what it left",
             database.display()
-        ),
+        );
     }
+    Ok(())
 }

@@ -21,7 +21,7 @@ use crate::results::finding::Origin;
 use crate::words::counted;
 
 /// A file, an array or a table of a copy, and what it should hold.
-struct Claim<'a> {
+struct StagedCopy<'a> {
     input: &'a AuditedInput,
     form: FileForm,
     expected: Fingerprint,
@@ -29,41 +29,48 @@ struct Claim<'a> {
 }
 
 /// `solutions` are the arrays that `--solutions` names.
-pub(super) fn prove(
+pub(super) fn verify(
     engine: &Engine,
     target: &Target,
     audited: &[AuditedInput],
     solutions: &[AuditedInput],
 ) -> Result<()> {
-    let mut claims = BTreeMap::<PathBuf, Claim<'_>>::new();
+    let mut copies = BTreeMap::<PathBuf, StagedCopy<'_>>::new();
     for input in audited {
         let Some((path, form)) = target.staged_path(&input.origin) else { continue };
-        let claim = claims.entry(path).or_insert(Claim {
+        let copy = copies.entry(path).or_insert(StagedCopy {
             input,
             form,
             expected: Fingerprint::default(),
             has_repairs: false,
         });
-        claim.expected += input.fingerprint(target.subset);
-        claim.has_repairs |= input.repaired > 0 && target.subset != Subset::Rejects;
+        copy.expected += input.fingerprint(target.subset);
+        copy.has_repairs |= input.repaired > 0 && target.subset != Subset::Rejects;
     }
-    // Solutions in arrays of their own may be split otherwise than their puzzles, so they are compared all together.
-    let (mut unmatched, mut arrays) =
-        (Wrapping(0), Vec::from_iter(solutions.iter().map(|own| (&own.origin, own.hints.clone()))));
-    for (path, claim) in claims.iter().filter(|(_, claim)| claim.form.is_copied() || claim.has_repairs) {
-        let AuditedInput { origin, reading, hints, .. } = claim.input;
-        let is_apart = claim.form.is_copied() && (reading.partner.is_some() || !solutions.is_empty());
-        claim
-            .prove(engine, path, target.subset, is_apart)
+    // Arrays of solutions need not be divided into files as their puzzles are, so only their total is compared.
+    let mut unmatched = Wrapping(0);
+    let mut arrays = Vec::from_iter(solutions.iter().map(|own| (&own.origin, own.hints.clone())));
+    for (path, copy) in copies.iter().filter(|(_, copy)| copy.form.is_copied() || copy.has_repairs) {
+        let AuditedInput { origin, reading, hints, .. } = copy.input;
+        let has_solutions_apart =
+            copy.form.is_copied() && (reading.partner.is_some() || !solutions.is_empty());
+        copy.verify(engine, path, target.subset, has_solutions_apart)
             .map_err(|problem| problem.at(origin).at(target.subset.flag()))?;
-        unmatched += if is_apart { claim.expected.solutions } else { Wrapping(0) };
-        arrays.extend(reading.partner.as_ref().map(|partner| (partner, Arc::new(hints.for_partner()))));
+        if has_solutions_apart {
+            unmatched += copy.expected.solutions;
+        }
+        if let Some(partner) = &reading.partner {
+            arrays.push((partner, Arc::new(hints.for_partner())));
+        }
     }
-    for (origin, hints) in arrays.iter().filter(|_| target.subset.is_for_use()) {
+    if !target.subset.is_for_use() {
+        return Ok(());
+    }
+    for (origin, hints) in &arrays {
         let Some((path, _)) = target.staged_path(origin) else { continue };
         unmatched -= read(engine, &path, hints).map_or(Wrapping(0), |found| found.puzzles);
     }
-    if unmatched.0 != 0 && target.subset.is_for_use() {
+    if unmatched.0 != 0 {
         bail!(
             "{}: the copied solutions are not those of the kept records, so nothing is written",
             target.subset.flag()
@@ -72,23 +79,24 @@ pub(super) fn prove(
     Ok(())
 }
 
-impl Claim<'_> {
-    fn prove(&self, engine: &Engine, path: &Path, subset: Subset, is_apart: bool) -> Result<()> {
-        let (Claim { input, expected, .. }, hints) = (self, &self.input.hints);
-        // A copy without a grid shows no format.
+impl StagedCopy<'_> {
+    fn verify(&self, engine: &Engine, path: &Path, subset: Subset, has_solutions_apart: bool) -> Result<()> {
+        let StagedCopy { input, expected, .. } = self;
+        let hints = &input.hints;
+        // A copy without a grid cannot be read back, since nothing shows its format.
         if expected.puzzles.0 == 0 {
             return Ok(());
         }
         let agrees = |found: &Fingerprint| {
             (found.records == expected.records || subset == Subset::Rejects)
                 && found.puzzles == expected.puzzles
-                && (found.wholes == expected.wholes || is_apart)
+                && (found.wholes == expected.wholes || has_solutions_apart)
         };
         let [pinned, unpinned] = match self.form {
-            FileForm::Csv => [0, 1].map(|_| csv_hints(&input.reading)),
+            FileForm::Csv => [csv_hints(&input.reading), csv_hints(&input.reading)],
             _ => [input.reading.pinned(hints, input.has_solutions), Hints::clone(hints)],
         };
-        // A pinned column may have gone with the rejects, and then the copy is read as the next audit would read it.
+        // Only the rejects may have had a pinned column. So the second try reads the copy as the next audit would.
         let found = read(engine, path, &pinned);
         if found.as_ref().is_ok_and(agrees) || read(engine, path, &unpinned).as_ref().is_ok_and(agrees) {
             return Ok(());
