@@ -18,8 +18,8 @@ pub(crate) fn shown(rating: Rating, ceiling: Rating) -> Cow<'static, str> {
     if rating == Rating::BEYOND { format!(">{ceiling}").into() } else { rating.as_str().into() }
 }
 
-/// The threads that take the slow puzzles of a run. A thread that brings some waits for them, so no more than this many
-/// are ever busy with those, however many batches are in hand.
+/// The threads that rate the slow puzzles of a run. A caller waits for its puzzles, so at most `threads` are rated at
+/// once, however many batches are in progress.
 #[derive(Default)]
 pub(crate) struct Raters {
     threads: usize,
@@ -33,7 +33,7 @@ impl Raters {
         Arc::new(Raters { threads, watch: Arc::clone(watch), pool: OnceLock::new() })
     }
 
-    /// Once it is, ratings are meaningless, and the run ends with an error before it uses them.
+    /// Whether the run has been stopped. Ratings are then meaningless, but it ends with an error before it uses them.
     pub fn is_stopped(&self) -> bool {
         self.watch.check().is_err()
     }

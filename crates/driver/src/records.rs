@@ -19,7 +19,7 @@ use crate::record::{self, Extent, Field};
 use crate::results::finding::{Origin, Place};
 use crate::watch::Watch;
 
-/// The reader waits when it is so many records ahead.
+/// The reader waits when it is this many records ahead.
 const RECORDS_AHEAD: usize = 1024;
 
 /// One record, as it is stored. It has not been checked.
@@ -53,7 +53,8 @@ pub struct Record {
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub fn records(input: impl AsRef<Path>, options: &InputOptions) -> Records {
-    let (paths, options) = ([input.as_ref().to_owned()], options.clone());
+    let paths = [input.as_ref().to_owned()];
+    let options = options.clone();
     let (sender, receiver) = sync_channel(RECORDS_AHEAD);
     let watch = Arc::new(Watch::default());
     let engine = Engine::new(Machine::with_threads(Some(1)), Load::Verbose, &watch);
@@ -84,7 +85,10 @@ impl Iterator for Records {
     fn next(&mut self) -> Option<Self::Item> {
         let item = self.items.next();
         // A reader that has panicked must not look like the end of the file.
-        if let Some(Err(panic)) = self.reader.take_if(|_| item.is_none()).map(|reader| reader.join()) {
+        if item.is_none()
+            && let Some(reader) = self.reader.take()
+            && let Err(panic) = reader.join()
+        {
             std::panic::resume_unwind(panic);
         }
         item
@@ -127,7 +131,7 @@ impl Task for Collect {
 struct Sender {
     sender: SyncSender<Result<Record, Error>>,
     origin: Arc<Origin>,
-    /// The first grids or rules that an input has, and that its records do not show.
+    /// The error for an input that has grids or rules which its records do not show.
     unchecked: Option<Problem>,
 }
 

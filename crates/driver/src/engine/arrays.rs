@@ -49,6 +49,11 @@ struct Array {
 }
 
 impl Array {
+    /// An array that is not known to hold grids.
+    fn new(origin: &Origin, len: u64) -> Array {
+        Array { origin: origin.clone(), len, cells: None, part: None, is_unreadable: false }
+    }
+
     /// Whether this flat array only describes the grids of `other`, as their ratings or offsets would. If not, it
     /// might hold grids itself, in one long row.
     fn describes(&self, other: &Array) -> bool {
@@ -73,22 +78,15 @@ fn group(origin: &Origin) -> PathBuf {
 }
 
 fn name_of(origin: &Origin) -> String {
-    origin
-        .innermost()
-        .file_name()
-        .unwrap_or_default()
-        .to_string_lossy()
-        .split('.')
-        .next()
-        .unwrap_or_default()
-        .to_owned()
+    let file = origin.innermost().file_name().unwrap_or_default().to_string_lossy();
+    file.split('.').next().unwrap_or_default().to_owned()
 }
 
 fn as_array(origin: &Origin, found: &Found<Input<'_>>) -> Option<Array> {
-    let (len, cells, part) = match found {
+    match found {
         Found::Input(Input { reading, .. }) if reading.format == Format::Npy => {
-            let (records, cells) =
-                (reading.announced.unwrap_or(0), reading.schema.spelling.size.cells() as u64);
+            let records = reading.announced.unwrap_or(0);
+            let cells = reading.schema.spelling.size.cells() as u64;
             let part = Part {
                 name: name_of(origin),
                 file: origin.path.clone(),
@@ -96,23 +94,20 @@ fn as_array(origin: &Origin, found: &Found<Input<'_>>) -> Option<Array> {
                 size: None,
                 is_solved: reading.schema.seems_solved,
             };
-            let part = Some(part).filter(|_| !reading.schema.stores(Role::Solution));
-            if reading.is_flat { (cells, None, part) } else { (records, Some(cells), part) }
+            let part = (!reading.schema.stores(Role::Solution)).then_some(part);
+            if reading.is_flat {
+                Some(Array { part, ..Array::new(origin, cells) })
+            } else {
+                Some(Array { cells: Some(cells), part, ..Array::new(origin, records) })
+            }
         }
-        Found::Failed(Problem { kind: ProblemKind::SideArray { len }, .. }) => (*len, None, None),
-        // It has no shape of grids, which is an error unless its name explains it.
+        Found::Failed(Problem { kind: ProblemKind::SideArray { len }, .. }) => Some(Array::new(origin, *len)),
+        // Its shape is not that of grids, which is an error unless its name explains it.
         Found::Failed(_) if origin.innermost().extension().is_some_and(|ending| ending == "npy") => {
-            return Some(Array {
-                origin: origin.clone(),
-                len: 0,
-                cells: None,
-                part: None,
-                is_unreadable: true,
-            });
+            Some(Array { is_unreadable: true, ..Array::new(origin, 0) })
         }
-        _ => return None,
-    };
-    Some(Array { origin: origin.clone(), len, cells, part, is_unreadable: false })
+        _ => None,
+    }
 }
 
 impl Arrays {
@@ -142,10 +137,8 @@ impl Arrays {
     fn survey(&mut self, sources: &Sources, request: Request<'_>, origin: &Origin) {
         let own = Path::new(&origin.path);
         let is_beside = |path: &Path| {
-            path == own
-                || (origin.member.is_none()
-                    && path.parent() == own.parent()
-                    && path.to_string_lossy().contains(".npy"))
+            let is_in_same_folder = origin.member.is_none() && path.parent() == own.parent();
+            path == own || (is_in_same_folder && path.to_string_lossy().contains(".npy"))
         };
         let mut groups = HashMap::<PathBuf, Vec<Array>>::new();
         let _ = format::walk(&sources.some(is_beside), request, &mut |origin, found| {
@@ -166,9 +159,13 @@ impl Arrays {
             let is_skipped = holds_rules
                 || hints.ignored.covers(&name)
                 || (array.cells.is_none() && all.iter().any(|other| array.describes(other)));
-            self.rules.entry(group(&array.origin)).or_default().extend(holds_rules.then_some(name));
+            if holds_rules {
+                self.rules.entry(group(&array.origin)).or_default().push(name);
+            }
             self.links.insert(array.origin.label(), Ok(if is_skipped { Link::Skipped } else { Link::Alone }));
-            arrays.extend((!is_skipped && array.part.is_some() && hints.may_pair()).then_some(array));
+            if !is_skipped && array.part.is_some() && hints.may_pair() {
+                arrays.push(array);
+            }
         }
         let parts: Vec<Part> = arrays.iter().filter_map(|array| array.part.clone()).collect();
         for pair in apart::pairs(&parts).into_iter().filter(|pair| pair.is_sure) {

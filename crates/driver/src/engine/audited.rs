@@ -48,7 +48,9 @@ impl AuditedFiles {
         };
         let is_audited = members.iter().any(covers)
             && table.is_none_or(|(audited, own)| own.eq_ignore_ascii_case(audited));
-        lock(&self.met).extend(is_audited.then(|| origin.clone()));
+        if is_audited {
+            lock(&self.met).push(origin.clone());
+        }
         is_audited
     }
 

@@ -59,23 +59,20 @@ impl Inputs {
     /// The inputs of one `--against`. `named` is its value as given, and `paths` is what that expands to.
     /// It is read as these inputs are, and leaves out `audited`.
     pub fn reference(&self, named: &Path, paths: &[PathBuf], audited: &[&Inputs]) -> Inputs {
-        let audited = Some(AuditedFiles::new(
-            audited.iter().map(|inputs| &inputs.sources),
-            self.hints.table.clone(),
-            named,
-        ));
+        let sources = audited.iter().map(|inputs| &inputs.sources);
+        let audited = Some(AuditedFiles::new(sources, self.hints.table.clone(), named));
         let reference = Inputs::of(self.sources.alike(paths), self.hints.for_reference());
         Inputs { unapplied: Arc::clone(&self.unapplied), audited, ..reference }
     }
 
-    /// One of these inputs, as it would be read without a layout. That takes a file, which can be read again.
+    /// One of these inputs, as it would be read without a layout. `None` for a stream, which cannot be read again.
     pub(super) fn unpinned(&self, origin: &Origin) -> Option<Inputs> {
         let hints = Hints { is_any_size: self.hints.is_any_size, ..self.hints.only_ignoring() };
         let sources = || self.sources.alike(&[origin.label().into()]).unwatched();
         Path::new(&origin.path).is_file().then(|| Inputs::of(sources(), hints))
     }
 
-    /// For a copy that is read back. It may be empty, need not use every option, and makes no progress.
+    /// For a copy that is read back. It may be empty, need not use every option, and does not count as progress.
     pub fn lenient(self) -> Inputs {
         let unapplied = Arc::new(Mutex::new(Unapplied::of(&Hints::default())));
         Inputs { sources: self.sources.unwatched(), unapplied, may_be_empty: true, ..self }
@@ -118,7 +115,8 @@ impl Inputs {
         hints: &Hints,
         visit: &mut Visit<'_>,
     ) -> Result<ControlFlow<()>> {
-        let (request, mut arrays) = (Request { hints, pace }, Arrays::default());
+        let request = Request { hints, pace };
+        let mut arrays = Arrays::default();
         let flow = format::walk(&self.sources, request, &mut |origin, mut found| {
             let is_audited = || self.audited.as_ref().is_some_and(|audited| audited.meets(origin));
             if !matches!(found, Found::Skipped) && is_audited() {
@@ -135,7 +133,7 @@ impl Inputs {
             }
             match (link, found) {
                 (Ok(Link::Puzzles(solutions)), Found::Input(input)) => {
-                    self.visit_pair(kernel, pace, (origin, input), &solutions, visit)
+                    self.visit_pair(kernel, pace, origin, input, &solutions, visit)
                 }
                 (Ok(Link::Solutions), Found::Input(_)) => ControlFlow::Continue(()),
                 (Ok(Link::Skipped), _) => visit(origin, Found::Skipped),
@@ -154,7 +152,8 @@ impl Inputs {
         &self,
         kernel: Kernel,
         pace: Pace,
-        (origin, mut input): (&Origin, Input<'_>),
+        origin: &Origin,
+        mut input: Input<'_>,
         solutions: &Origin,
         visit: &mut Visit<'_>,
     ) -> ControlFlow<()> {

@@ -32,13 +32,13 @@ const LEAST_MEMORY_TO_MAP: u64 = 256 << 20;
 /// What a record costs, which decides the size of a piece. The lightest comes first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Load {
-    /// Nanoseconds, and it leaves only counts.
+    /// A record takes nanoseconds, and is only counted.
     Light,
-    /// It leaves bytes of the order of its own.
+    /// A record yields about as many bytes as it has.
     Copying,
-    /// It may leave a whole finding.
+    /// A record may yield a whole finding.
     Verbose,
-    /// It is searched, which takes long and unevenly.
+    /// A record goes to the solver or the rater, which takes a long and uneven time.
     Searching,
 }
 
@@ -48,7 +48,7 @@ impl Load {
         if self == Load::Searching { 8 } else { 4 }
     }
 
-    /// The most bytes of a piece. The more a record leaves behind, the smaller the piece.
+    /// The most bytes of a piece. The more a record yields, the smaller the piece.
     fn largest_piece(self, threads: usize) -> usize {
         match self {
             Load::Light => 4 << 20,

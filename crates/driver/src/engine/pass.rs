@@ -20,10 +20,10 @@ pub(crate) trait Merge<Output>: Send {
     fn open(&mut self, origin: &Arc<Origin>, reading: &Reading) -> Result<()>;
     /// `before` is the extent of the input up to this piece. A break ends the pass.
     fn piece(&mut self, output: Output, before: Extent, extent: Extent) -> Result<ControlFlow<()>>;
-    /// No more comes of the open input. The reading now lists all that was left out of it.
+    /// The open input has ended. The reading now lists all that was left out of it.
     fn close(&mut self, _reading: &Reading, _is_complete: bool) {}
     fn skipped(&mut self, _origin: &Origin) {}
-    /// An input has nothing in it, and the inputs may be empty.
+    /// An input is empty, and [`Inputs::may_be_empty`] allows that.
     fn empty(&mut self, _origin: &Origin) {}
     /// An input could not be read, or not to its end. Unless this fails, the pass goes on.
     fn failed(&mut self, origin: &Origin, problem: Problem) -> Result<()> {
@@ -65,7 +65,7 @@ impl Engine {
         });
     }
 
-    /// How an input that cannot be read by its pinned layout differs from that, as far as inference can tell.
+    /// For an input that cannot be read by its pinned layout: infers its layout anew, and says what has changed.
     pub fn misfit(&self, inputs: &Inputs, origin: &Origin) -> Option<Gap> {
         inputs.hints.layout.as_ref()?;
         let differences = |(_, found)| match found {
@@ -114,17 +114,20 @@ impl Engine {
                     Ok(())
                 }
             });
-            let goes_on;
-            (goes_on, ended) = match read {
-                Ok(()) => (true, Ok(())),
-                // After a gap in the puzzles, every later one would meet the wrong solution.
+            let goes_on = match read {
+                Ok(()) => true,
                 Err(Stop::Input(problem)) => {
-                    (!inputs.is_paired(), self.watch.check().and_then(|()| merge.failed(origin, problem)))
+                    ended = self.watch.check().and_then(|()| merge.failed(origin, problem));
+                    // After a gap in the puzzles, every later one would meet the wrong solution.
+                    ended.is_ok() && !inputs.is_paired()
                 }
-                Err(Stop::Pass(problem)) => (false, Err(problem)),
-                Err(Stop::Early) => (false, Ok(())),
+                Err(Stop::Pass(problem)) => {
+                    ended = Err(problem);
+                    false
+                }
+                Err(Stop::Early) => false,
             };
-            if goes_on && ended.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+            if goes_on { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
         });
         ended.and(walked)
     }

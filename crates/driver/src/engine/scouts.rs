@@ -24,7 +24,7 @@ use crate::source::Found;
 /// How many pieces of one file may wait for the merge. Each leaves little more than counts.
 const PIECES_AHEAD: usize = 2048;
 
-/// What a piece has left, or `None` after the last.
+/// The result of a piece, or `None` after the last.
 type Message<Output> = Option<Box<Result<(Output, Account)>>>;
 
 pub(super) struct Scouts<'a, Output> {
@@ -48,7 +48,10 @@ impl<'a, Output: Send> Scouts<'a, Output> {
         if threads == 1 || engine.pace.is_bounded || inputs.is_paired() || task.begin_early().is_none() {
             return None;
         }
-        let paths = Some(inputs.sources.compressed_files()).filter(|paths| paths.len() > 1)?;
+        let paths = inputs.sources.compressed_files();
+        if paths.len() < 2 {
+            return None;
+        }
         let scouts = threads.min(paths.len());
         let (announce, results) = mpsc::sync_channel(scouts);
         let waiting = Arc::new(Mutex::new((paths.clone().into_iter(), announce)));
@@ -56,7 +59,8 @@ impl<'a, Output: Send> Scouts<'a, Output> {
             let waiting = Arc::clone(&waiting);
             let next_file = move || {
                 let (paths, announce) = &mut *lock(&waiting);
-                let (path, (sender, receiver)) = (paths.next()?, mpsc::sync_channel(PIECES_AHEAD));
+                let path = paths.next()?;
+                let (sender, receiver) = mpsc::sync_channel(PIECES_AHEAD);
                 announce.send(receiver).ok().map(|()| (path, sender))
             };
             let scout = move || {
@@ -69,7 +73,7 @@ impl<'a, Output: Send> Scouts<'a, Output> {
         Some(Scouts { paths: paths.into(), results })
     }
 
-    /// What the pieces of an input have left, if a scout has it.
+    /// The results of an input's pieces, if a scout reads it.
     pub fn take(
         &mut self,
         origin: &Origin,

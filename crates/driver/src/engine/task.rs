@@ -9,14 +9,14 @@ use crate::record::{Account, Records};
 
 /// What is done with records, on any thread.
 pub(crate) trait Task: Sync {
-    /// What one piece leaves.
+    /// The result of one piece.
     type Output: Send;
 
     /// Called for one piece at a time, in order.
     fn begin(&self) -> Self::Output;
     fn take(&self, output: &mut Self::Output, records: &Records<'_>);
 
-    /// The same as `begin` for a piece of an input that the merge has not come to, unless the task needs the order.
+    /// Like `begin`, for a piece of an input that the merge has not reached. `None` if the task needs its pieces in order.
     fn begin_early(&self) -> Option<Self::Output> {
         None
     }

@@ -31,7 +31,9 @@ impl Batches<'_> {
     ) -> Result<()> {
         if len <= LEAST_JOB {
             let mut results = Vec::with_capacity(len);
-            (len > 0).then(|| work(0..len, &mut results));
+            if len > 0 {
+                work(0..len, &mut results);
+            }
             return merge(results).and_then(|()| self.watch.check());
         }
         let engine = Engine::new(self.machine, load, self.watch);

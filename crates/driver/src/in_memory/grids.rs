@@ -100,7 +100,7 @@ impl<'a> Grids<'a> {
 
     /// Lends some rows, with their rules checked. They are copied only if they do not lie as a kernel needs them.
     fn with_field<T>(&self, rows: Range<usize>, kernel: Kernel, read: impl FnOnce(Field<'_>) -> T) -> T {
-        let (spelling, size) = (self.known.schema.spelling, self.size());
+        let spelling @ Spelling { size, .. } = self.known.schema.spelling;
         let is_verbatim = if self.known.schema.puzzle().is_numeric {
             spelling.has_plain_numbers()
         } else {
@@ -119,7 +119,8 @@ impl<'a> Grids<'a> {
     }
 
     fn convert(&self, rows: Range<usize>, kernel: Kernel) -> GridColumn {
-        let (mut column, mut scratch) = (GridColumn::of(&self.known.schema, Role::Puzzle), Vec::new());
+        let mut column = GridColumn::of(&self.known.schema, Role::Puzzle);
+        let mut scratch = Vec::new();
         for row in rows {
             match self.rows.row(row, &mut scratch) {
                 Row::Null | Row::Text([])
@@ -153,7 +154,8 @@ impl<'a> Grids<'a> {
         kernel: Kernel,
         read: impl FnOnce(&Records<'_>) -> T,
     ) -> T {
-        let (Known { rules, labels, .. }, first) = (&*self.known, rows.start);
+        let Known { rules, labels, .. } = &*self.known;
+        let first = rows.start;
         let read = |records: &Records<'_>| {
             records.with_texts(
                 |role, index| labels.get(role, first + index),
@@ -162,7 +164,8 @@ impl<'a> Grids<'a> {
         };
         self.with_field(rows.clone(), kernel, |puzzles| match solutions {
             Some(solutions) => solutions.with_field(rows, kernel, |solutions| {
-                let (mut schema, mut kept) = (Schema::bare(self.known.schema.spelling), Vec::new());
+                let mut schema = Schema::bare(self.known.schema.spelling);
+                let mut kept = Vec::new();
                 schema.bindings.push(Binding::unnamed(Role::Solution, Presence::Required));
                 schema.bindings.extend(self.known.schema.binding(Role::Cages).cloned());
                 schema.cages = self.known.schema.cages;
@@ -186,17 +189,12 @@ fn schema_of(rows: &dyn Rows, form: Form, hints: &Hints) -> Schema {
         Survey::of_fields(vec![sample.clone()], hints).bare_schema(hints)
     };
     let (spelling, grids) = spelling_of(&sample.values, &with_form(hints));
-    // Only values that are not just grids need a survey. A file without a grid is refused, but here the caller has said
-    // that each row is one.
+    // A survey is needed only if some value is not a plain grid. If it finds no grid, a file would be refused. A column
+    // is not, because the caller has said that each row is a grid.
     let surveyed = (grids < sample.values.len()).then(|| hints.apply(survey).ok()).flatten();
     let is_solved = |value: &Vec<u8>| cells::grid(value, spelling).is_some_and(|grid| grid.is_complete());
-    let seems_solved = || {
-        grids > 0
-            && majority::is_at_least_half(
-                sample.values.iter().filter(|value| is_solved(value)).count(),
-                grids,
-            )
-    };
+    let solved = || sample.values.iter().filter(|value| is_solved(value)).count();
+    let seems_solved = || grids > 0 && majority::is_at_least_half(solved(), grids);
     let mut schema =
         surveyed.unwrap_or_else(|| Schema { seems_solved: seems_solved(), ..Schema::bare(spelling) });
     schema.bindings[0].is_numeric = form.is_numeric;
@@ -205,7 +203,8 @@ fn schema_of(rows: &dyn Rows, form: Form, hints: &Hints) -> Schema {
 
 /// The values of one-hot cells, or the first cell that is not one.
 fn decode(flags: &[f64], classes: usize) -> Result<Vec<f64>, usize> {
-    let (cells, side) = (flags.chunks(classes).enumerate(), (flags.len() / classes).isqrt());
+    let cells = flags.chunks(classes).enumerate();
+    let side = (flags.len() / classes).isqrt();
     cells.map(|(at, cell)| one_hot(cell.iter().copied(), side).ok_or(at)).collect()
 }
 
@@ -223,7 +222,8 @@ pub(super) fn text_of_row(rows: &dyn Rows, row: usize, scratch: &mut Vec<f64>) -
 
 /// The first rows that hold anything.
 fn sample(rows: &dyn Rows) -> Sample {
-    let ([few, many], mut scratch) = (SAMPLE_ROWS, Vec::new());
+    let [few, many] = SAMPLE_ROWS;
+    let mut scratch = Vec::new();
     let texts = (0..rows.count().min(many)).map(|row| text_of_row(rows, row, &mut scratch));
     Sample::of(texts.filter(|text| !text.is_empty()).take(few))
 }

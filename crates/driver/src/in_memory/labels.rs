@@ -5,7 +5,7 @@ use sudoku_audit_core::Size;
 use crate::record::cages::{self, CageSpelling};
 use crate::record::{Role, cells};
 
-/// A text for each row, where the list is not empty.
+/// Each list is empty, or has a text for every row.
 #[derive(Clone, Default)]
 pub struct Labels {
     /// The stored ratings.
@@ -21,7 +21,7 @@ pub struct Labels {
 }
 
 impl Labels {
-    /// The size that the cages of a row show, or the usual one, if it has any.
+    /// The size that a row's cages show, or 9×9 if they show none. `None` for a row without cages.
     pub(super) fn size_of_cages(&self, row: usize) -> Option<Size> {
         let list = self.get(Role::Cages, row).filter(|list| !cages::is_empty(list))?;
         Some(CageSpelling::default().size_of(list).unwrap_or_default())

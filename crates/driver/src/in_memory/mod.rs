@@ -59,20 +59,24 @@ impl InMemory<'_> {
     ) -> Result<Explainer, String> {
         assert_eq!(bits.len(), puzzles.rows.count(), "one word for each row");
         self.checks.validate_ratings().map_err(|problem| problem.to_string())?;
-        let (batches, kernel) = (self.batches(), self.engine.kernel);
+        let batches = self.batches();
+        let kernel = self.engine.kernel;
         // All that the evaluator needs to know of a reference set is that rows are matched.
         let is_matching = self.checks.duplicates || reference.is_some();
         let plan = Checks { duplicates: is_matching, ..self.checks.clone() }.plan(kernel);
         let find = || Twins::find(batches, &self.checks, plan.solver, &puzzles, reference.as_ref());
         let twins = is_matching.then(find).transpose().map_err(|problem| problem.to_string())?;
 
-        let (evaluator, twins) = (Evaluator::new(plan).with_raters(self.raters()), twins.unwrap_or_default());
+        let twins = twins.unwrap_or_default();
+        let evaluator = Evaluator::new(plan).with_raters(self.raters());
         let refusal = OnceLock::new();
         let load = if evaluator.uses_solver() { Load::Searching } else { Load::Light };
         let assess = |rows: Range<usize>, out: &mut Vec<u32>| {
             puzzles.with_records(solutions.as_ref(), rows.clone(), kernel, |records| {
                 let assessment = evaluator.assess(records);
-                assessment.refusal.inspect(|why| drop(refusal.set(why.to_string())));
+                if let Some(why) = assessment.refusal {
+                    refusal.get_or_init(|| why.to_string());
+                }
                 out.extend(assessment.codes.iter().map(|codes| codes.0));
             });
         };
@@ -85,8 +89,8 @@ impl InMemory<'_> {
         batches.for_each(puzzles.rows.count(), load, assess, store).map_err(|problem| problem.to_string())?;
         refusal.into_inner().map_or(Ok(()), Err)?;
         twins.codes().for_each(|(row, codes)| bits[row] |= codes.0);
-        let (puzzles, solutions) = (puzzles.known, solutions.map(|solutions| solutions.known));
-        Ok(Explainer { evaluator, kernel, puzzles, solutions, twins })
+        let solutions = solutions.map(|solutions| solutions.known);
+        Ok(Explainer { evaluator, kernel, puzzles: puzzles.known, solutions, twins })
     }
 
     /// The difficulty of each row that has exactly one solution.
@@ -95,7 +99,8 @@ impl InMemory<'_> {
         puzzles: &Grids<'_>,
         ceiling: Option<Rating>,
     ) -> Result<Vec<Option<Difficulty>>, String> {
-        let (rater, raters) = (self.rater().up_to(ceiling.unwrap_or(USUAL_CEILING)), self.raters());
+        let rater = self.rater().up_to(ceiling.unwrap_or(USUAL_CEILING));
+        let raters = self.raters();
         self.search(puzzles, |records| unless_refused(raters.rate(rater, records.puzzles.grids)))
     }
 
@@ -128,8 +133,8 @@ impl InMemory<'_> {
 
     /// The solution of each row that has exactly one.
     pub fn solve(&self, puzzles: &Grids<'_>) -> Result<Vec<Option<String>>, String> {
-        let (solver, symbols) =
-            (self.checks.solver(self.engine.kernel), puzzles.known.schema.spelling.symbols());
+        let solver = self.checks.solver(self.engine.kernel);
+        let symbols = puzzles.known.schema.spelling.symbols();
         let text = |answer: Answer| answer.count.is_unique().then(|| text_of(&answer.solutions[0], symbols));
         self.search(puzzles, |records| {
             Ok(solver.solve_batch(records.puzzles.grids).into_iter().map(text).collect())
@@ -180,7 +185,7 @@ fn unless_refused<T>(rated: Vec<Result<T, Unrated>>) -> Result<Vec<Option<T>>, S
     Ok(rated.into_iter().map(Result::ok).collect())
 }
 
-/// What a check leaves behind, to find the words for any of its rows.
+/// Gives the messages for any row of a finished check.
 pub struct Explainer {
     evaluator: Evaluator,
     kernel: Kernel,

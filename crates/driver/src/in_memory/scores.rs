@@ -55,7 +55,9 @@ impl InMemory<'_> {
         options: &InputOptions,
         labels: &Labels,
     ) -> Result<Vec<RowScore>> {
-        let (hints, batches, count) = (options.hints()?, self.batches(), puzzles.count());
+        let hints = options.hints()?;
+        let batches = self.batches();
+        let count = puzzles.count();
         let read = batches.map(count, Load::Searching, |rows, out| {
             let mut scratch = Vec::new();
             out.extend(rows.map(|row| {
@@ -67,14 +69,15 @@ impl InMemory<'_> {
                     puzzle.as_ref().map(Grid::size).or_else(|| Some(hints.size.unwrap_or(of_cages()?)));
                 let answer =
                     size.and_then(|size| answer_in(&text_of_row(answers, row, &mut scratch), size, &hints));
-                (size, [puzzle, answer].map(|grid| grid.map(|grid| grid.to_bytes(Symbols::Digits))))
+                let digits = |grid: Grid| grid.to_bytes(Symbols::Digits);
+                (size, puzzle.map(digits), answer.map(digits))
             }));
         })?;
-        let (sizes, (puzzles, answers)): (Vec<Option<Size>>, (Vec<_>, Vec<_>)) =
-            read.into_iter().map(|(size, [puzzle, answer])| (size, (puzzle, answer))).unzip();
+        let (sizes, puzzles, answers): (Vec<Option<Size>>, Vec<_>, Vec<_>) = read.into_iter().collect();
         let (puzzles, answers) = (Plain(puzzles), Plain(answers));
 
-        let (mut all, solver) = (vec![(None, 0.0); count], self.checks.solver(self.engine.kernel));
+        let solver = self.checks.solver(self.engine.kernel);
+        let mut all = vec![(None, 0.0); count];
         for &size in Size::ALL.iter().filter(|&&size| sizes.contains(&Some(size))) {
             let form = Form { size: Some(size), is_one_hot: false, is_numeric: false };
             let hints = Hints { size: Some(size), alphabet: Some(Alphabet::Digits), ..hints.clone() };
@@ -97,7 +100,7 @@ impl InMemory<'_> {
 fn plain_grid(text: &[u8], size: Size, hints: &Hints) -> Option<Grid> {
     let is_usual =
         hints.alphabet.is_none() && size <= Size::Nine && text.contains(&(b'0' + size.side() as u8));
-    is_usual.then(|| Grid::from_bytes(text, size, Symbols::Digits).ok())?
+    if is_usual { Grid::from_bytes(text, size, Symbols::Digits).ok() } else { None }
 }
 
 fn puzzle_in(text: &[u8], hints: &Hints) -> Option<Grid> {
@@ -115,7 +118,7 @@ fn answer_in(text: &[u8], size: Size, hints: &Hints) -> Option<Grid> {
     plain_grid(text, size, hints).or_else(|| {
         let hints = Hints { size: Some(size), alphabet: hints.alphabet, ..Hints::default() };
         let (spelling, grids) = spelling_of(&[text.to_vec()], &hints);
-        answer(text, if grids > 0 || hints.alphabet.is_some() { spelling } else { Spelling::digits(size) })
-            .ok()
+        let is_spelling_known = grids > 0 || hints.alphabet.is_some();
+        answer(text, if is_spelling_known { spelling } else { Spelling::digits(size) }).ok()
     })
 }

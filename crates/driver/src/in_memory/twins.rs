@@ -27,7 +27,7 @@ pub(super) fn ensure_comparable(grids: &Grids<'_>, kind: Match) -> Result<()> {
     if grids.known.rules.shared(&grids.known.schema).is_some_and(|geometry| !has_class(&geometry))
         && kind != Match::Exact
     {
-        bail!("{} grids have no `{}` comparison; use match=\"exact\"", grids.size(), name_of(kind));
+        bail!("match=\"{}\" cannot compare {} grids; use match=\"exact\"", name_of(kind), grids.size());
     }
     Ok(())
 }
@@ -43,8 +43,8 @@ impl Twins {
         let kind = checks.matching.unwrap_or_default();
         ensure_comparable(puzzles, kind)?;
         let engine = Engine::new(batches.machine, Load::Light, batches.watch);
-        let (keys, matcher) = (Keys { kind, solver }, Matcher::new(engine.memory()));
-        let mut feeder = Feeder { batches, keys, matcher, ordinal: 0 };
+        let matcher = Matcher::new(engine.memory());
+        let mut feeder = Feeder { batches, keys: Keys { kind, solver }, matcher, ordinal: 0 };
         let warnings = match reference {
             Some(reference) => feeder.add_reference(reference, puzzles, checks.allow_partial_reference)?,
             None => Vec::new(),
@@ -64,7 +64,8 @@ impl Twins {
     /// The findings that name the twins of a row.
     pub fn explain(&self, row: usize) -> impl Iterator<Item = (Code, String)> {
         let at = self.matched.binary_search_by_key(&(self.references + row as u64), |found| found.ordinal);
-        let (matched, relation) = (at.ok().map(|at| self.matched[at]), self.kind.relation());
+        let matched = at.ok().map(|at| self.matched[at]);
+        let relation = self.kind.relation();
         let duplicate = |ordinal| (Code::Duplicate, format!("{relation} row {}", ordinal - self.references));
         let overlap = |row| (Code::Overlap, format!("{relation} row {row} of the reference set"));
         let earlier = matched.and_then(|matched| matched.earlier()).map(duplicate);
@@ -91,21 +92,26 @@ impl Feeder<'_> {
         };
         batches.for_each(grids.rows.count(), load, take, |keys| {
             for key in keys {
-                if key == Key::NONE { on_gap(*ordinal) } else { matcher.insert(key, *ordinal) }?;
+                match key == Key::NONE {
+                    true => on_gap(*ordinal)?,
+                    false => matcher.insert(key, *ordinal)?,
+                }
                 *ordinal += 1;
             }
             Ok(())
         })
     }
 
-    /// No leakage check may pass without comparing, so this refuses what it cannot compare, or warns of it.
+    /// A row that cannot be compared could hide a leak, so it is an error, or a warning if `allows_gaps`.
     fn add_reference(
         &mut self,
         reference: &Grids<'_>,
         puzzles: &Grids<'_>,
         allows_gaps: bool,
     ) -> Result<Vec<String>> {
-        let (kind, mut gaps, mut warnings) = (self.keys.kind, 0, Vec::new());
+        let kind = self.keys.kind;
+        let mut gaps = 0;
+        let mut warnings = Vec::new();
         let has_rows = |grids: &Grids<'_>| grids.rows.count() > 0;
         if has_rows(reference) && has_rows(puzzles) && reference.size() != puzzles.size() {
             bail!("against: the reference set has no {} grids to compare with", puzzles.size());
@@ -122,7 +128,7 @@ impl Feeder<'_> {
             Ok(())
         })?;
         if gaps == self.ordinal {
-            bail!("against: no rows that can be compared");
+            bail!("against: the reference set has no rows that can be compared");
         }
         if gaps > 0 {
             warnings.push(format!("{} of the reference set could not be compared", counted(gaps, "row")));
