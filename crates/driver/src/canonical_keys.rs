@@ -21,7 +21,7 @@ pub(crate) fn compared(geometry: &Geometry, by_solution: bool) -> Geometry {
 pub(crate) fn why_no_minlex(grids: Batch<'_>) -> Option<String> {
     let is_variant = |index| grids.geometry(index).is_some_and(|geometry| !geometry.is_classic());
     if !grids.size().has_minlex() {
-        return Some(format!("{} grids have no minlex form here", grids.size()));
+        return Some(format!("the minlex form of {} grids cannot be computed", grids.size()));
     }
     (!grids.is_classic() && (0..grids.len()).any(is_variant))
         .then(|| "only grids of the classic rules have a minlex form".to_owned())
@@ -41,7 +41,8 @@ pub(crate) fn class(grid: &Grid, geometry: &Geometry) -> Option<Vec<u8>> {
         return Some(geometry.turned_form(grid));
     }
     // Of the sizes that have a form, only 6×6 can have boxes of another shape. Transposing makes them the usual ones.
-    let (side, values) = (grid.size().side(), grid.values());
+    let side = grid.size().side();
+    let values = grid.values();
     let cell =
         |at: usize| if geometry.is_classic() { values[at] } else { values[at % side * side + at / side] };
     let usual = Grid::from_values(&(0..values.len()).map(cell).collect::<Vec<_>>()).ok()?;

@@ -25,7 +25,7 @@ use crate::choices::Match;
 use crate::engine::{Engine, Load};
 use crate::error::Error;
 pub use crate::matching::index::Source;
-use crate::matching::index::{Index, Staging, VERSION, commit};
+use crate::matching::index::{Committed, Index, Staging, VERSION, commit};
 use crate::matching::{Keys, KeysAndIds};
 use crate::options::{Checks, EngineOptions, InputOptions, one_of, options};
 use crate::output::{Footprint, resolve};
@@ -109,12 +109,14 @@ pub(crate) fn add_watched(
 ) -> Result<Added> {
     let name = printable_path(path);
     if is_stdout(path) || names_folder(path) {
-        bail!("{name}: an index is a file, and needs the name of one");
+        bail!("{name}: an index must be a regular file, so give a file name");
     }
     Footprint::new([inputs, &[path.to_owned()]].concat(), &options.input).ensure_no_open_database()?;
     let existing = path.exists().then(|| Index::open(path, watch)).transpose()?;
     let kind = options.matching.or(existing.as_ref().map(Index::kind)).unwrap_or_default();
-    existing.map_or(Ok(()), |index| index.ensure_kind(kind))?;
+    if let Some(index) = existing {
+        index.ensure_kind(kind)?;
+    }
     if options.max_steps.is_some() && kind != Match::Solution {
         bail!("--max-steps limits the solver, which only --match solution uses");
     }
@@ -131,16 +133,19 @@ pub(crate) fn add_watched(
         inputs.may_be_empty = true;
         engine.pass(&inputs, &KeysAndIds(Keys { kind, solver }), &mut staging)?;
     }
-    let committed = commit(&staging, &target, watch)?;
-    let (added, warnings, notes) = (committed.sources, staging.warnings, committed.notes);
-    Ok(Added { schema: VERSION, records: committed.records, added, warnings, notes })
+    let Committed { sources, notes, records } = commit(&staging, &target, watch)?;
+    Ok(Added { schema: VERSION, records, added: sources, warnings: staging.warnings, notes })
 }
 
 pub(crate) fn info_watched(path: &Path, watch: &Watch) -> Result<Info> {
     Footprint::new(vec![path.to_owned()], &Default::default()).ensure_no_open_database()?;
     let index = Index::open(path, watch)?;
     index.verify(watch)?;
-    let (matching, records, bytes) = (index.kind(), index.records, index.bytes());
-    let sources = index.sources.into_iter().map(|(source, _)| source).collect();
-    Ok(Info { schema: VERSION, matching, records, bytes, sources })
+    Ok(Info {
+        schema: VERSION,
+        matching: index.kind(),
+        records: index.records,
+        bytes: index.bytes(),
+        sources: index.sources.into_iter().map(|(source, _)| source).collect(),
+    })
 }

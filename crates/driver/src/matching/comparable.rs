@@ -9,7 +9,7 @@ use crate::results::finding::Origin;
 pub(crate) fn ensure_comparable(origin: &Origin, reading: &Reading, kind: Match) -> Result<()> {
     if reading.geometry().is_some_and(|geometry| !has_class(&geometry)) && kind != Match::Exact {
         let size = reading.schema.spelling.size;
-        bail!("{origin}: {size} grids have no `{}` comparison; use --match exact", name_of(kind));
+        bail!("{origin}: --match {} cannot compare {size} grids; use --match exact", name_of(kind));
     }
     Ok(())
 }

@@ -95,7 +95,8 @@ impl KeyCounter {
 /// Takes as many of the least keys from a list as fit, sorted, with one entry for each group of a key.
 fn take_least(list: &mut List<KeyCount>, capacity: usize, store: &Store) -> Result<Vec<KeyCount>> {
     let mut kept = Vec::with_capacity(capacity.min(list.len()));
-    let (mut reader, mut bound) = (std::mem::replace(list, List::new(store)).into_reader(), None);
+    let mut reader = std::mem::replace(list, List::new(store)).into_reader();
+    let mut bound = None;
     while let Some(entry) = reader.next(store)? {
         if bound.is_some_and(|bound| { entry.key } >= bound) {
             list.push(entry, store)?;
@@ -136,11 +137,12 @@ mod tests {
 
     #[test]
     fn a_partition_that_does_not_fit_takes_several_rounds() {
-        let (mut rng, mut counter, mut expected) =
-            (fastrand::Rng::with_seed(1), KeyCounter::new(0), BTreeMap::new());
+        let mut rng = fastrand::Rng::with_seed(1);
+        let mut counter = KeyCounter::new(0);
+        let mut expected = BTreeMap::new();
         for _ in 0..10 * LEAST_CAPACITY {
-            let (key, group) =
-                (rng.u64(..3 * LEAST_CAPACITY as u64) * u64::from(rng.u8(..4) > 0), rng.usize(..2));
+            let key = rng.u64(..3 * LEAST_CAPACITY as u64) * u64::from(rng.u8(..4) > 0);
+            let group = rng.usize(..2);
             counter.insert(Key([key, 0]), group as u16).unwrap();
             expected.entry(key).or_insert([0u64; 2])[group] += 1;
         }

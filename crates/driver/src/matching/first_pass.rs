@@ -1,4 +1,4 @@
-//! The first pass, which files a key for every record of the references and the inputs.
+//! The first pass, which stores a key for every record of the references and the inputs.
 
 use std::collections::BTreeSet;
 use std::ops::ControlFlow;
@@ -81,7 +81,8 @@ impl<'a> FirstPass<'a> {
     pub fn add_index(&mut self, path: &Path) -> Result<()> {
         let index = Index::open(path, &self.engine.watch)?;
         index.ensure_kind(self.plan.kind)?;
-        let (first, origin) = (self.ordinal, Origin::of_path(path.to_string_lossy()));
+        let first = self.ordinal;
+        let origin = Origin::of_path(path.to_string_lossy());
         for (source, description) in &index.sources {
             self.origins.push((self.ordinal, Arc::new(source.origin.clone())));
             self.ordinal += source.records;
@@ -115,8 +116,8 @@ impl<'a> FirstPass<'a> {
         if self.waiting.is_empty() {
             return Ok(());
         }
-        let (found, first) =
-            (self.lookup.find(&self.waiting, self.engine)?, self.ordinal - self.waiting.len() as u64);
+        let found = self.lookup.find(&self.waiting, self.engine)?;
+        let first = self.ordinal - self.waiting.len() as u64;
         for ((key, stored), ordinal) in self.waiting.drain(..).zip(found).zip(first..) {
             for ordinal in stored.into_iter().chain((key != Key::NONE).then_some(ordinal)) {
                 self.matcher.insert(key, ordinal)?;
@@ -156,14 +157,15 @@ impl<'a> FirstPass<'a> {
 
     /// Refuses the open input if no record of it could match one of the reference set.
     fn ensure_common_family(&self) -> Result<()> {
-        let (own, others) = (&self.families, &self.reference_families);
-        let is_apart = !self.is_in_references && !others.is_empty() && own.is_disjoint(others);
-        let Some(((side, words), (_, origin))) = own.first().zip(self.origins.last()).filter(|_| is_apart)
-        else {
+        let others = &self.reference_families;
+        if self.is_in_references || others.is_empty() || !self.families.is_disjoint(others) {
+            return Ok(());
+        }
+        let (Some((side, words)), Some((_, origin))) = (self.families.first(), self.origins.last()) else {
             return Ok(());
         };
-        let (words, has_size) =
-            (if words.is_empty() { "classic" } else { words }, others.iter().any(|(other, _)| other == side));
+        let words = if words.is_empty() { "classic" } else { words };
+        let has_size = others.iter().any(|(other, _)| other == side);
         let which = if has_size { format!(" of these rules ({words})") } else { String::new() };
         bail!("{origin}: the reference set has no {side}×{side} grids{which} to compare with")
     }
@@ -203,8 +205,8 @@ impl Merge<FirstPassOutput> for FirstPass<'_> {
         } else {
             self.waiting.extend_from_slice(&keys);
         }
-        if self.is_in_references { &mut self.reference_families } else { &mut self.families }
-            .extend(families);
+        let known = if self.is_in_references { &mut self.reference_families } else { &mut self.families };
+        known.extend(families);
         self.ids.append(self.ordinal, &ids)?;
         self.grids.append(self.ordinal, &grids)?;
         self.ordinal += keys.len() as u64;
@@ -224,14 +226,17 @@ impl Merge<FirstPassOutput> for FirstPass<'_> {
     fn close(&mut self, reading: &Reading, is_complete: bool) {
         self.refusal = self.ensure_common_family();
         let Some(reference) = self.open_reference() else { return };
-        (reference.complete, reference.unchecked) = (is_complete, reading.left_out.names.clone());
+        reference.complete = is_complete;
+        reference.unchecked = reading.left_out.names.clone();
         let origin = reference.origin.clone();
         let gaps = reading.left_out.gaps.iter().filter(|gap| gap.hides_puzzles());
         gaps.for_each(|gap| self.summary.add_gap(&origin, gap));
     }
 
     fn skipped(&mut self, origin: &Origin) {
-        self.summary.skipped.extend(self.is_in_references.then(|| origin.clone()));
+        if self.is_in_references {
+            self.summary.skipped.push(origin.clone());
+        }
     }
 
     /// An input that fails here fails again in the audit, which reports it.

@@ -105,7 +105,8 @@ impl Task for Keys {
     }
 }
 
-/// A side, and what differs from the classic rules in words. Records that differ in this never match.
+/// The side of a grid, and a description of its rules that is empty for the classic ones. Records of different
+/// families never match.
 pub(crate) type Family = (usize, String);
 
 #[derive(Default)]
@@ -127,7 +128,8 @@ impl Task for KeysAndIds {
     }
 
     fn take(&self, Keyed { keys, ids, families }: &mut Keyed, records: &Records<'_>) {
-        let (before, grids) = (keys.len(), records.puzzles.grids);
+        let before = keys.len();
+        let grids = records.puzzles.grids;
         ids.add_ids(before, records);
         self.0.take(keys, records);
         let keyed = (0..records.len()).filter(|index| keys[before + index] != Key::NONE);

@@ -19,7 +19,7 @@ use crate::results::code::{Code, Codes};
 
 /// The ordinal that stands for no record.
 const NONE: u64 = u64::MAX;
-/// A table holds at least so many keys, however small the memory budget.
+/// A table holds at least this many keys, however small the memory budget.
 const LEAST_CAPACITY: usize = 4096;
 /// A slot has 32 bits, for a key's index and a part of the key.
 const MOST_CAPACITY: usize = 1 << 28;
@@ -82,7 +82,9 @@ impl Matcher {
                 let mut reader = std::mem::replace(&mut entries, List::new(&store)).into_reader();
                 let mut matches = List::new(&store);
                 while let Some(entry) = reader.next(&store)? {
-                    reader.upcoming().inspect(|entry| prefetch(&table.slots, table.home(entry.key)));
+                    if let Some(upcoming) = reader.upcoming() {
+                        prefetch(&table.slots, table.home(upcoming.key));
+                    }
                     let Some(firsts) = table.firsts(entry.key) else {
                         entries.push(entry, &store)?;
                         continue;
@@ -93,10 +95,9 @@ impl Matcher {
                         continue;
                     }
                     if earlier != NONE || firsts.reference != NONE {
-                        matches.push(
-                            Matched { ordinal: entry.ordinal, earlier, reference: firsts.reference },
-                            &store,
-                        )?;
+                        let matched =
+                            Matched { ordinal: entry.ordinal, earlier, reference: firsts.reference };
+                        matches.push(matched, &store)?;
                     }
                     firsts.earlier = firsts.earlier.min(entry.ordinal);
                 }
@@ -105,17 +106,14 @@ impl Matcher {
             Ok(lists)
         };
         let mut lists = Vec::new();
-        let flow = engine.workers.ordered(
-            partitions.into_iter(),
-            KeyTable::default,
-            pair_up,
-            |found: Result<Vec<_>>| {
-                found.map_or_else(ControlFlow::Break, |found| {
-                    lists.extend(found);
-                    ControlFlow::Continue(())
-                })
-            },
-        );
+        let collect = |found: Result<Vec<_>>| match found {
+            Ok(found) => {
+                lists.extend(found);
+                ControlFlow::Continue(())
+            }
+            Err(problem) => ControlFlow::Break(problem),
+        };
+        let flow = engine.workers.ordered(partitions.into_iter(), KeyTable::default, pair_up, collect);
         flow.break_value().map_or(Ok(()), Err)?;
         let mut sorted = SortedMatches { store, lists, heads: BinaryHeap::new() };
         (0..sorted.lists.len()).try_for_each(|list| sorted.advance(list))?;
@@ -163,7 +161,8 @@ impl KeyTable {
     #[inline]
     fn firsts(&mut self, key: Key) -> Option<&mut Firsts> {
         let mask = self.slots.len() - 1;
-        let (mut slot, tag) = (self.home(key), (key.0[0] >> 32) as usize & !mask);
+        let mut slot = self.home(key);
+        let tag = (key.0[0] >> 32) as usize & !mask;
         while self.slots[slot] != KeyTable::EMPTY {
             let index = self.slots[slot] as usize ^ tag;
             if index <= mask && self.keys[index].key == key {
@@ -189,14 +188,17 @@ pub(crate) struct SortedMatches {
 
 impl SortedMatches {
     fn advance(&mut self, list: usize) -> Result<()> {
-        self.heads.extend(self.lists[list].next(&self.store)?.map(|head| Reverse((head, list))));
+        if let Some(head) = self.lists[list].next(&self.store)? {
+            self.heads.push(Reverse((head, list)));
+        }
         Ok(())
     }
 
     pub fn next_before(&mut self, ordinal: u64) -> Result<Option<Matched>> {
-        let Some(&Reverse((head, list))) = self.heads.peek().filter(|head| head.0.0.ordinal < ordinal) else {
+        let Some(&Reverse((head, list))) = self.heads.peek() else { return Ok(None) };
+        if head.ordinal >= ordinal {
             return Ok(None);
-        };
+        }
         self.heads.pop();
         self.advance(list)?;
         Ok(Some(head))

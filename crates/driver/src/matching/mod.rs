@@ -1,6 +1,6 @@
 //! Duplicates and overlap.
 //!
-//! A first pass over the references and the inputs files a key for every record. Equal keys are
+//! A first pass over the references and the inputs stores a key for every record. Equal keys are
 //! then paired up, within the memory budget. The audit proper reads the inputs again and is handed
 //! each piece's matches, so that findings, baselines and the clean copy need nothing special.
 
@@ -93,7 +93,7 @@ impl Matches {
         let keys = FirstPassTask { keys: KeysAndIds(Keys { kind: plan.kind, solver }), keeps_grids };
         let mut pass = FirstPass::new(engine, plan, summary);
         for (named, paths) in &plan.references {
-            add_reference(engine, inputs, (named, paths), &keys, &mut pass)
+            add_reference(engine, inputs, named, paths, &keys, &mut pass)
                 .map_err(|problem| problem.at("--against"))?;
         }
         let references = pass.ordinal;
@@ -119,7 +119,7 @@ impl Matches {
         Ok(Matches { kind: plan.kind, origins, ids, grids, solver, lookup, remaining })
     }
 
-    /// The next pieces are those of another data set, before which so many records have been audited.
+    /// The next pieces belong to another data set. `audited` counts the records of the earlier ones.
     pub fn begin_dataset(&self, audited: u64) {
         let remaining = &mut *lock(&self.remaining);
         remaining.starts.push((remaining.ordinal, audited));
@@ -135,7 +135,8 @@ impl Matches {
     /// The matches of the next piece. The second pass cuts the same pieces as the first.
     pub fn next_share(&self) -> Result<Share> {
         let remaining = &mut *lock(&self.remaining);
-        let (first, records) = (remaining.ordinal, remaining.pieces.next().map_or(0, u64::from));
+        let first = remaining.ordinal;
+        let records = remaining.pieces.next().map_or(0, u64::from);
         remaining.ordinal += records;
         let mut matched = Vec::new();
         while let Some(found) = remaining.sorted.next_before(remaining.ordinal)? {
@@ -163,7 +164,8 @@ impl Matches {
 fn add_reference(
     engine: &Engine,
     inputs: &[&Inputs],
-    (named, paths): (&Path, &[PathBuf]),
+    named: &Path,
+    paths: &[PathBuf],
     keys: &FirstPassTask,
     pass: &mut FirstPass<'_>,
 ) -> Result<()> {
@@ -172,12 +174,13 @@ fn add_reference(
     if files.is_empty() {
         return Ok(());
     }
-    let (reference, before) = (inputs[0].reference(named, &files, inputs), pass.compared());
+    let reference = inputs[0].reference(named, &files, inputs);
+    let before = pass.compared();
     engine.pass(&reference, keys, pass)?;
     let note = |origin| format!("{origin} is an input, so it was left out of the reference set");
     pass.summary.notes.extend(reference.into_left_out().into_iter().map(note));
     if pass.compared() == before && indexes.is_empty() {
-        bail!("{}: no records that can be compared", named.display());
+        bail!("{}: it has no records that can be compared", named.display());
     }
     Ok(())
 }

@@ -13,7 +13,7 @@ use crate::problem::Result;
 use crate::source::read_exact_at;
 use crate::temporary;
 
-/// Blocks that overflow the memory gather until there are so many, and then go to the file in one write.
+/// Blocks that overflow the memory gather until there are this many, and then go to the file in one write.
 const BLOCKS_IN_A_WRITE: usize = 32;
 /// The least and the most bytes of a block. Between them, the memory budget decides.
 const LEAST_BLOCK_BYTES: usize = 768;
@@ -129,7 +129,7 @@ impl<T: Pod> List<T> {
 pub(crate) struct Partitions<T> {
     pub store: Store,
     pub lists: Vec<List<T>>,
-    /// What is left for working on them.
+    /// The memory that is left for working on the lists.
     pub spare_bytes: usize,
 }
 

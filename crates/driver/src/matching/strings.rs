@@ -1,4 +1,4 @@
-//! A string of bytes for every record that was filed: its id or its grid, which a later twin's finding needs.
+//! A string of bytes for every record of the first pass: its id or its grid, which a later twin's finding needs.
 
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::sync::Mutex;
@@ -91,7 +91,8 @@ impl StringLog {
         let piece =
             self.pieces[..self.pieces.partition_point(|piece| piece.first_ordinal <= ordinal)].last()?;
         let nth = Some(ordinal - piece.first_ordinal).filter(|&nth| nth < piece.count)?;
-        let (file, width) = (&mut *lock(&self.file), size_of::<u32>() as u64);
+        let file = &mut *lock(&self.file);
+        let width = size_of::<u32>() as u64;
         let mut read_at = |offset: u64, buffer: &mut [u8]| -> io::Result<()> {
             file.seek(SeekFrom::Start(piece.offset + offset))?;
             file.read_exact(buffer)

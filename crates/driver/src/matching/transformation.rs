@@ -35,12 +35,13 @@ impl View<'_> {
 
     /// For each row and column, a number that no symmetry changes. It tells most lines of a puzzle apart.
     fn signatures(self) -> [[u32; MAX_SIDE]; 2] {
-        let (mut uses, mut clues, mut signatures) =
-            ([0; MAX_SIDE + 1], [[0; MAX_SIDE]; 2], [[0; MAX_SIDE]; 2]);
+        let mut uses = [0; MAX_SIDE + 1];
+        let mut clues = [[0; MAX_SIDE]; 2];
+        let mut signatures = [[0; MAX_SIDE]; 2];
         let cells = (0..self.side).flat_map(|row| (0..self.side).map(move |column| (row, column)));
         let cells = cells
             .map(|(row, column)| (row, column, usize::from(self.at(ROWS, row, column))))
-            .filter(|cell| cell.2 != 0);
+            .filter(|&(_, _, digit)| digit != 0);
         for (row, column, digit) in cells.clone() {
             uses[digit] += 1;
             clues[ROWS][row] += 1;
@@ -63,9 +64,10 @@ struct Renaming {
 }
 
 impl Renaming {
-    /// Whether one value can stand for the other, which it does from now on. A blank stays one.
+    /// Renames `old` to `new` if both are still free, and says whether that is now its name. A blank stays a blank.
     fn admits(&mut self, old: u8, new: u8) -> bool {
-        let (name, is_taken) = (&mut self.new_names[usize::from(old)], &mut self.is_taken[usize::from(new)]);
+        let name = &mut self.new_names[usize::from(old)];
+        let is_taken = &mut self.is_taken[usize::from(new)];
         if old != 0 && new != 0 && *name == 0 && !*is_taken {
             (*name, *is_taken) = (new, true);
         }
@@ -95,13 +97,16 @@ struct LineSearch<'a> {
 impl LineSearch<'_> {
     /// Chooses the rows of one band, then the columns, then the other rows. Each must fit those that cross it.
     fn complete(&mut self, renaming: Renaming) -> Option<Renaming> {
-        let ([from, to], side) = (self.views, self.views[0].side);
+        let [from, to] = self.views;
+        let side = from.side;
         let has_band = self.lines[ROWS].len() >= self.groups[ROWS];
         let axis = if has_band && self.lines[COLUMNS].len() < side { COLUMNS } else { ROWS };
-        let (line, group) = (self.lines[axis].len(), self.groups[axis]);
+        let line = self.lines[axis].len();
+        let group = self.groups[axis];
         if line == side {
             return Some(renaming);
         }
+        // Once a band or a stack is begun, its other lines must come from the same one of the source.
         let last = self.lines[axis].last().filter(|_| !line.is_multiple_of(group));
         for source in last.map_or(0..side, |last| last / group * group..(last / group + 1) * group) {
             let mut renaming = renaming;
@@ -149,6 +154,10 @@ pub(super) fn between(from: GridWithRules<'_>, to: GridWithRules<'_>) -> Option<
     let regions =
         [from, to].map(|side| Vec::from_iter(side.geometry.regions().iter().map(|region| region + 1)));
     let grids = [from.grid.values(), to.grid.values()];
+    let transformation = |transpose, lines: LineOrders, digits: Renaming| {
+        let [rows, columns] = lines.map(|lines| lines.iter().map(|line| line + 1).collect());
+        Transformation { transpose, rows, columns, digits: digits.completed(side), of_solutions: false }
+    };
     let turned = |(is_transposed, reversed): (bool, [bool; 2])| {
         let lines: LineOrders = reversed.map(|is_reversed| {
             (0..side).map(|line| if is_reversed { side - 1 - line } else { line }).collect()
@@ -160,25 +169,27 @@ pub(super) fn between(from: GridWithRules<'_>, to: GridWithRules<'_>) -> Option<
                 let (row, column) = (lines[ROWS][row], lines[COLUMNS][column]);
                 if is_transposed { Cell { row: column, column: row } } else { Cell { row, column } }
             });
-        (keeps_cages && (to.geometry.variant().allows_renaming() || keeps_digits())).then_some(())?;
-        renaming(views([&regions[0][..], &regions[1][..]], is_transposed), &lines)
-            .map(|_| (is_transposed, lines, digits))
+        if !keeps_cages || !(to.geometry.variant().allows_renaming() || keeps_digits()) {
+            return None;
+        }
+        // The regions must match too, whatever their numbers.
+        renaming(views([&regions[0][..], &regions[1][..]], is_transposed), &lines)?;
+        Some(transformation(is_transposed, lines, digits))
     };
     let shuffled = |is_transposed: bool| {
         let fits =
             |&(height, width): &(usize, usize)| is_plain(to.geometry) && (height == width || !is_transposed);
-        let (views, groups) = (views(grids, is_transposed), to.geometry.boxes().filter(fits)?.into());
+        let groups = to.geometry.boxes().filter(fits)?.into();
+        let views = views(grids, is_transposed);
         let mut search = LineSearch {
             views,
             signatures: views.map(View::signatures),
             groups,
             lines: LineOrders::default(),
         };
-        search.complete(Renaming::default()).map(|digits| (is_transposed, search.lines, digits))
+        let digits = search.complete(Renaming::default())?;
+        Some(transformation(is_transposed, search.lines, digits))
     };
     let mut turns = (0..8).map(|bits| (bits & 4 != 0, [bits & 1 != 0, bits & 2 != 0]));
-    let (transpose, lines, digits) =
-        turns.find_map(turned).or_else(|| [false, true].into_iter().find_map(shuffled))?;
-    let [rows, columns] = lines.map(|lines| lines.iter().map(|line| line + 1).collect());
-    Some(Transformation { transpose, rows, columns, digits: digits.completed(side), of_solutions: false })
+    turns.find_map(turned).or_else(|| [false, true].into_iter().find_map(shuffled))
 }

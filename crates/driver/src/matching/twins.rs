@@ -1,4 +1,5 @@
-//! The grid of the record that another matches. It is put aside in the first pass, a byte for each clue.
+//! A finding shows the grid of its *twin*, the earlier record that it matches. The first pass stores every grid for
+//! that, in a byte for each clue.
 
 use sudoku_audit_core::{Batch, Geometry, Grid, Size, Solver};
 
@@ -38,7 +39,8 @@ impl Task for FirstPassTask {
     }
 
     fn take(&self, FirstPassOutput { keyed, grids }: &mut FirstPassOutput, records: &Records<'_>) {
-        let (before, mut packed) = (keyed.keys.len(), Vec::new());
+        let before = keyed.keys.len();
+        let mut packed = Vec::new();
         self.keys.take(keyed, records);
         for index in (0..records.len()).filter(|_| self.keeps_grids) {
             pack(records.puzzles.grids, index, &mut packed);
@@ -47,8 +49,8 @@ impl Task for FirstPassTask {
     }
 }
 
-/// Writes the side, a flag that says whether rules follow, the regions and a line of cages if so, and then the clues. A record that
-/// is no grid leaves `out` empty.
+/// Writes the side, a flag, and the clues. If the flag is set, the regions and a line of cages come before the clues.
+/// `out` stays empty for a record that is not a grid.
 fn pack(grids: Batch<'_>, index: usize, out: &mut Vec<u8>) {
     out.clear();
     let Ok(grid) = grids.grid(index) else { return };
@@ -74,24 +76,27 @@ fn unpack(packed: &[u8], like: &Geometry) -> Option<(Grid, Geometry)> {
     let (&[side, has_regions], rest) = packed.split_first_chunk()?;
     let size = Size::from_side(side.into())?;
     let (regions, rest) = rest.split_at(usize::from(has_regions) * size.cells());
-    let (cages, clues) =
-        rest.split_at(if regions.is_empty() { 0 } else { rest.iter().position(|&byte| byte == b'\n')? + 1 });
+    let cage_bytes = if regions.is_empty() { 0 } else { rest.iter().position(|&byte| byte == b'\n')? + 1 };
+    let (cages, clues) = rest.split_at(cage_bytes);
     let cages = CageSpelling::WRITTEN.read(cages, None, size).ok()?;
     let mut values = Vec::new();
     for byte in clues {
         let gap = usize::from(byte >> 4);
         values.resize(values.len() + gap, 0);
-        values.extend((gap < LONGEST_GAP).then_some((byte & 0xf) + 1));
+        if gap < LONGEST_GAP {
+            values.push((byte & 0xf) + 1);
+        }
     }
     values.resize(size.cells(), 0);
-    let geometry = match regions {
-        _ if regions.is_empty() || regions == like.regions() => like.clone(),
-        _ => Geometry::from_regions(regions).ok()?.with_variant(like.variant()).ok()?,
+    let geometry = if regions.is_empty() || regions == like.regions() {
+        like.clone()
+    } else {
+        Geometry::from_regions(regions).ok()?.with_variant(like.variant()).ok()?
     };
     Some((Grid::from_values(&values).ok()?, geometry.with_cages(cages)))
 }
 
-/// What links a record to its twin, given what was put aside of that. An index keeps no grids.
+/// What links a record to its twin, given the twin's packed grid. A twin in an index has none.
 pub(super) fn evidence(
     records: &Records<'_>,
     index: usize,
@@ -99,23 +104,28 @@ pub(super) fn evidence(
     kind: Match,
     solver: Solver,
 ) -> Option<Twin> {
-    let own = (records.puzzles.grids.grid(index).ok()?, records.puzzles.grids.geometry(index)?);
-    let twin = if kind == Match::Exact { own.clone() } else { unpack(&packed?, &own.1)? };
-    let compared = |(grid, geometry): &(Grid, Geometry)| match kind {
-        Match::Solution => solver.solve_batch(grid.as_batch().with_geometry(geometry)).pop()?.solutions.pop(),
-        _ => Some(grid.clone()),
+    let grid = records.puzzles.grids.grid(index).ok()?;
+    let rules = records.puzzles.grids.geometry(index)?;
+    let (twin, twin_rules) = match kind {
+        Match::Exact => (grid.clone(), rules.clone()),
+        _ => unpack(&packed?, &rules)?,
     };
-    let (from, to) = (compared(&twin)?, compared(&own)?);
-    let rules = [&twin.1, &own.1].map(|geometry| canonical_keys::compared(geometry, kind == Match::Solution));
+    let by_solution = kind == Match::Solution;
+    let compared = |grid: &Grid, geometry: &Geometry| match by_solution {
+        true => solver.solve_batch(grid.as_batch().with_geometry(geometry)).pop()?.solutions.pop(),
+        false => Some(grid.clone()),
+    };
+    let from = compared(&twin, &twin_rules)?;
+    let to = compared(&grid, &rules)?;
     let mut transformation = transformation::between(
-        GridWithRules { grid: &from, geometry: &rules[0] },
-        GridWithRules { grid: &to, geometry: &rules[1] },
+        GridWithRules { grid: &from, geometry: &canonical_keys::compared(&twin_rules, by_solution) },
+        GridWithRules { grid: &to, geometry: &canonical_keys::compared(&rules, by_solution) },
     )?;
-    transformation.of_solutions = kind == Match::Solution;
+    transformation.of_solutions = by_solution;
     Some(Twin {
-        grid: text_of(&twin.0, records.schema.spelling.symbols()),
-        regions: (twin.1.regions() != own.1.regions()).then(|| regions_text(&twin.1)),
-        cages: twin.1.cages().cloned(),
+        grid: text_of(&twin, records.schema.spelling.symbols()),
+        regions: (twin_rules.regions() != rules.regions()).then(|| regions_text(&twin_rules)),
+        cages: twin_rules.cages().cloned(),
         transformation,
     })
 }

@@ -59,7 +59,9 @@ fn append(staging: &Staging, index: &Index, watch: &Watch) -> Result<Committed> 
     let mut known: HashMap<&str, &Source> =
         index.sources.iter().map(|(source, description)| (description.digest.as_str(), source)).collect();
     let mut committed = Committed { records: index.records, ..Committed::default() };
-    let (mut from, mut to, mut len) = (&staging.file, &index.file, index.bytes());
+    let mut from = &staging.file;
+    let mut to = &index.file;
+    let mut len = index.bytes();
     if to.metadata()?.len() > len {
         to.set_len(len)?;
     }
@@ -67,7 +69,9 @@ fn append(staging: &Staging, index: &Index, watch: &Watch) -> Result<Committed> 
     for staged in &staging.staged {
         if let Some(Source { origin, added, .. }) = known.get(staged.digest.as_str()) {
             let own = &staged.source.origin;
-            committed.notes.push(format!("{own}: its records are there already, as {origin} of {added}"));
+            committed
+                .notes
+                .push(format!("{own}: the index already has its records, added as {origin} at {added}"));
             continue;
         }
         known.insert(&staged.digest, &staged.source);

@@ -1,4 +1,4 @@
-//! The first bytes of an index, which are all of it that is ever overwritten.
+//! The first bytes of an index, which are the only ones that are ever overwritten.
 
 use std::fs::File;
 use std::io::{Seek, Write};
@@ -31,14 +31,15 @@ impl Header {
 
     pub fn read(file: &File) -> Result<Header> {
         if !Header::is_at_start_of(file) {
-            bail!("this is no index of sudoku-audit, or its start is damaged");
+            bail!("this is not a sudoku-audit index, or its start is damaged");
         }
         if file.metadata()?.len() < Header::LEN {
             return Err(damaged("it is cut short"));
         }
         // An add may be halfway through writing the header. So a wrong checksum means damage only if a second
         // read gives the same bytes.
-        let (mut bytes, mut before) = ([0; Header::LEN as usize], None);
+        let mut bytes = [0; Header::LEN as usize];
+        let mut before = None;
         while before.replace(bytes) != Some(bytes) {
             read_exact_at(file, &mut bytes, 0)?;
             let (fields, checksum) = bytes.split_at(bytes.len() - size_of::<u64>());

@@ -13,7 +13,7 @@ use crate::engine::Engine;
 use crate::matching::keys::Key;
 use crate::problem::Result;
 
-/// With this many bits for each wanted key, one stored tag in so many needs a closer look.
+/// With 32 bits for each wanted key, only one stored tag in 32 needs a closer look.
 const BITS_FOR_EACH_KEY: usize = 32;
 /// A key, its sorted tag, its result and its bits, in lists that may be half empty.
 const BYTES_FOR_EACH_KEY: usize = 64;
@@ -77,7 +77,8 @@ struct Wanted<'a> {
 impl Wanted<'_> {
     fn new(keys: &[Key]) -> Wanted<'_> {
         let bit_count = (keys.len() * BITS_FOR_EACH_KEY).next_power_of_two().max(u64::BITS as usize);
-        let (sorted, shift) = (sorted_tags(keys), u32::BITS - bit_count.ilog2());
+        let sorted = sorted_tags(keys);
+        let shift = u32::BITS - bit_count.ilog2();
         let mut bits = vec![0; bit_count / 64];
         for bit in sorted.iter().map(|tagged| (tagged >> 32 >> shift) as usize) {
             bits[bit / 64] |= 1 << (bit % 64);
@@ -93,7 +94,8 @@ impl Wanted<'_> {
 
     /// `first` is the ordinal of the segment's first record.
     fn search(&self, index: &Index, segment: &Segment, first: u64) -> Result<()> {
-        let [mut tag_reader, mut reader] = [(); 2].map(|()| segment.pages.reader(&index.file));
+        let mut tag_reader = segment.pages.reader(&index.file);
+        let mut reader = segment.pages.reader(&index.file);
         let fences = segment.fences(&mut reader)?;
         let upper = |page: usize| fences.get(page + 1).copied().unwrap_or(u32::MAX);
         let on_page: Vec<(u64, &[u64])> = (0..fences.len())

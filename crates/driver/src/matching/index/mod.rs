@@ -13,7 +13,7 @@ mod source;
 mod staging;
 mod stored;
 
-pub(crate) use commit::commit;
+pub(crate) use commit::{Committed, commit};
 pub(super) use lookup::Lookup;
 pub use source::Source;
 pub(crate) use staging::Staging;

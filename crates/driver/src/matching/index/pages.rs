@@ -11,7 +11,7 @@ use crate::source::read_exact_at;
 
 pub(super) const PAGE: u64 = 4096;
 const CHECKSUM: u64 = size_of::<u64>() as u64;
-/// So much is read at a time, and is still in the cache when it is used.
+/// This many pages are read at a time, so that they are still in the cache when they are used.
 pub(super) const PAGES_AT_ONCE: u64 = 32;
 
 pub(super) fn damaged(how: &str) -> Problem {
@@ -48,7 +48,8 @@ impl Pages {
     }
 
     pub fn verify(self, file: &File) -> Result<()> {
-        let (mut reader, step) = (self.reader(file), PAGES_AT_ONCE * PAGE);
+        let mut reader = self.reader(file);
+        let step = PAGES_AT_ONCE * PAGE;
         let mut starts = (0..self.len).step_by(step as usize);
         starts.try_for_each(|start| reader.read(start..self.len.min(start + step)).map(drop))
     }

@@ -21,7 +21,7 @@ const NUMBER: u64 = size_of::<u32>() as u64;
 const HEAD: u64 = 4 * NUMBER + size_of::<u64>() as u64;
 /// The other 96 bits of a key, and its record.
 const REST: u64 = 4 * NUMBER;
-/// A description is mostly a path. A longer one is a ruined length, and must not cost that much memory.
+/// A description is mostly a path. A greater length is damage, and must not cost that much memory.
 const MAX_DESCRIPTION: u64 = 1 << 20;
 pub(super) const TAGS_IN_A_PAGE: u64 = PAGE / NUMBER;
 
@@ -51,7 +51,8 @@ pub(super) struct Segment {
 
 /// `description` is empty unless the segment is the last of its source.
 pub(super) fn write(keys: &[Key], ids: &Strings, description: &[u8], out: &mut impl Write) -> io::Result<()> {
-    let (sorted, key_of) = (sorted_tags(keys), |tagged: u64| keys[tagged as u32 as usize]);
+    let sorted = sorted_tags(keys);
+    let key_of = |tagged: u64| keys[tagged as u32 as usize];
     let mut body = Vec::with_capacity(sorted.len() * (NUMBER + REST + 1) as usize + ids.bytes.len());
     let mut firsts: Vec<u64> = Vec::with_capacity(sorted.len());
     for same_tag in sorted.chunk_by(|a, b| a >> 32 == b >> 32) {
@@ -86,9 +87,12 @@ pub(super) fn write(keys: &[Key], ids: &Strings, description: &[u8], out: &mut i
 impl Segment {
     /// The segment at `start` and its description, in an index that has `len` bytes.
     pub fn read(file: &File, start: u64, len: u64) -> Result<(Segment, Vec<u8>)> {
-        let ruined = || damaged(&format!("the segment at byte {start} has a ruined head"));
+        let bad_head = || damaged(&format!("the segment at byte {start} has an invalid header"));
         let read = |offset: u64, count: u64| -> Result<Vec<u8>> {
-            let mut bytes = (offset + count <= len).then(|| vec![0; count as usize]).ok_or_else(ruined)?;
+            if offset + count > len {
+                return Err(bad_head());
+            }
+            let mut bytes = vec![0; count as usize];
             read_exact_at(file, &mut bytes, offset)?;
             Ok(bytes)
         };
@@ -104,7 +108,7 @@ impl Segment {
         segment.pages.len =
             if id_bytes == 0 { segment.id_starts_offset() } else { segment.ids_offset() + id_bytes };
         if checksum != seed.to_le_bytes() || segment.pages.end() > len {
-            return Err(ruined());
+            return Err(bad_head());
         }
         Ok((segment, description))
     }
@@ -126,12 +130,8 @@ impl Segment {
     }
 
     pub fn fences(&self, reader: &mut PageReader<'_>) -> Result<Vec<u32>> {
-        Ok(reader
-            .numbers(self.fences_offset(), 0..self.tag_pages())?
-            .iter()
-            .copied()
-            .map(u32::from_le_bytes)
-            .collect())
+        let fences = reader.numbers(self.fences_offset(), 0..self.tag_pages())?;
+        Ok(fences.iter().copied().map(u32::from_le_bytes).collect())
     }
 
     /// The `nth` key, which has this tag, and its record.

@@ -56,7 +56,7 @@ pub(crate) struct Staging {
 #[derive(Default)]
 struct OpenSource {
     origin: Origin,
-    /// Those that are in no segment yet.
+    /// The keys that are in no segment yet.
     keys: Vec<Key>,
     ids: Strings,
     records: u64,
@@ -96,17 +96,14 @@ impl Staging {
     fn end_source(&mut self, reading: &Reading) -> Result<()> {
         let Origin { path, member, table, .. } = self.open.origin.clone();
         let size = reading.schema.spelling.size.side();
+        let is_classic = self.open.families.iter().eq([&(size, String::new())]);
         let description = Description {
             path,
             member,
             table,
             failed: self.open.failed,
             size,
-            families: if self.open.families.iter().eq([&(size, String::new())]) {
-                BTreeSet::new()
-            } else {
-                self.open.families.clone()
-            },
+            families: if is_classic { BTreeSet::new() } else { self.open.families.clone() },
             solved: reading.schema.seems_solved,
             added: humantime::format_rfc3339_seconds(SystemTime::now()).to_string(),
             digest: format!("{:032x}", self.open.digest.digest128()),
@@ -163,7 +160,10 @@ impl Merge<Keyed> for Staging {
         for gap in reading.left_out.gaps.iter().filter(|gap| gap.hides_puzzles()) {
             match gap.effect() {
                 Effect::Warning => self.warnings.push(format!("{origin}: {gap}")),
-                Effect::Refusal => return self.written = Err(problem!("{origin}: {gap}")),
+                Effect::Refusal => {
+                    self.written = Err(problem!("{origin}: {gap}"));
+                    return;
+                }
             }
         }
         if self.open.failed > 0 {

@@ -19,7 +19,7 @@ pub(crate) struct Index {
     pub(super) file: File,
     pub(super) header: Header,
     name: String,
-    /// Each with the records before it.
+    /// Each with the number of records before it.
     pub(super) segments: Vec<(u64, Segment)>,
     pub sources: Vec<(Source, Description)>,
     pub records: u64,
@@ -34,7 +34,7 @@ impl Index {
     pub fn open(path: &Path, watch: &Watch) -> Result<Index> {
         let name = printable_path(path);
         if path.exists() && !path.is_file() {
-            bail!("{name}: an index is a file, and this is none");
+            bail!("{name}: an index must be a regular file");
         }
         let index = Index::of(File::open(path).map_err(|error| Problem::from(error).at(&name))?, &name)?;
         if index.bytes() <= SMALL {
@@ -45,8 +45,8 @@ impl Index {
 
     pub(super) fn of(file: File, name: &str) -> Result<Index> {
         let header = Header::read(&file).map_err(|problem| problem.at(name))?;
-        let (name, segments, sources) = (name.to_owned(), Vec::new(), Vec::new());
-        let mut index = Index { file, header, name, segments, sources, records: 0 };
+        let name = name.to_owned();
+        let mut index = Index { file, header, name, segments: Vec::new(), sources: Vec::new(), records: 0 };
         index.list_segments().map_err(|problem| index.blame(problem))?;
         Ok(index)
     }
@@ -55,11 +55,13 @@ impl Index {
         if self.file.metadata()?.len() < self.header.len {
             return Err(damaged("it is cut short"));
         }
-        let (mut start, mut in_source) = (Header::LEN, 0);
+        let mut start = Header::LEN;
+        let mut in_source = 0;
         while start < self.header.len {
             let (segment, description) = Segment::read(&self.file, start, self.header.len)?;
             self.segments.push((self.records + in_source, segment));
-            (start, in_source) = (segment.pages.end(), in_source + segment.records);
+            start = segment.pages.end();
+            in_source += segment.records;
             if !description.is_empty() {
                 let description: Description = serde_json::from_str(&decode(&description))
                     .map_err(|_| damaged("a source has no description"))?;
@@ -81,7 +83,7 @@ impl Index {
     pub fn ensure_kind(&self, asked: Match) -> Result<()> {
         let (own, asked) = (name_of(self.kind()), name_of(asked));
         if own != asked {
-            bail!("{}: the index is for --match {own}, and this is --match {asked}", self.name);
+            bail!("{}: the index is for --match {own}, and cannot be used with --match {asked}", self.name);
         }
         Ok(())
     }
