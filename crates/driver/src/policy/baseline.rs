@@ -9,7 +9,7 @@ use sudoku_audit_core::{Grid, Solver};
 use xxhash_rust::xxh3::xxh3_128_with_seed;
 
 use crate::choices::Match;
-use crate::problem::{Problem, Result, bail, problem};
+use crate::problem::{Result, bail, problem};
 use crate::record::cells;
 use crate::results::code::{Code, PerCode};
 use crate::results::finding::Finding;
@@ -39,18 +39,16 @@ impl Baseline {
             unclaimed: PerCode::default(),
             writer: EntryWriter::new(matching),
         };
-        let opened = std::fs::File::open(path).map_err(Problem::from);
-        opened
-            .and_then(|file| {
-                // The room is only a guess, so it does no harm if it cannot be had.
-                baseline
-                    .counts
-                    .try_reserve((file.metadata()?.len() / USUAL_LINE).min(MOST_RESERVED) as usize)
-                    .ok();
-                baseline.parse(io::BufReader::new(file))
-            })
-            .map_err(|problem| problem.at(format_args!("--baseline {}", path.display())))?;
+        baseline.load(path).map_err(|problem| problem.at(format_args!("--baseline {}", path.display())))?;
         Ok(baseline)
+    }
+
+    fn load(&mut self, path: &Path) -> Result<()> {
+        let file = std::fs::File::open(path)?;
+        // The number is only a guess, so it does no harm if the room cannot be had.
+        let entries = (file.metadata()?.len() / USUAL_LINE).min(MOST_RESERVED);
+        self.counts.try_reserve(entries as usize).ok();
+        self.parse(io::BufReader::new(file))
     }
 
     fn parse(&mut self, mut text: impl BufRead) -> Result<()> {
@@ -75,13 +73,7 @@ impl Baseline {
             if line.trim().is_empty() || line.starts_with('#') {
                 continue;
             }
-            let entry = line
-                .trim_end()
-                .split_once('\t')
-                .and_then(|(code, rest)| Some((code, rest.rsplit_once('\t')?)));
-            let Some((code, content, Ok(count))) =
-                entry.map(|(code, (content, count))| (code, content, count.parse::<u32>()))
-            else {
+            let Some(Entry { code, content, count }) = Entry::parse(&line) else {
                 bail!("line {number}: expected a code, the content and a count, with tabs between them");
             };
             let code = code
@@ -96,14 +88,30 @@ impl Baseline {
     /// Uses up one occurrence of the finding's entry, if one is left.
     pub fn claim(&mut self, finding: &Finding) -> bool {
         let count = self.counts.get_mut(&digest(finding.code, self.writer.content_of(finding)));
-        let is_known = count.filter(|count| **count > 0).map(|count| *count -= 1).is_some();
-        self.unclaimed[finding.code] -= u64::from(is_known);
-        is_known
+        let Some(count @ 1..) = count else { return false };
+        *count -= 1;
+        self.unclaimed[finding.code] -= 1;
+        true
     }
 
     /// The occurrences of a code that nothing has claimed.
     pub fn unclaimed(&self, code: Code) -> u64 {
         self.unclaimed[code]
+    }
+}
+
+/// One line of a baseline.
+struct Entry<'a> {
+    code: &'a str,
+    content: &'a str,
+    count: u32,
+}
+
+impl Entry<'_> {
+    fn parse(line: &str) -> Option<Entry<'_>> {
+        let (code, rest) = line.trim_end().split_once('\t')?;
+        let (content, count) = rest.rsplit_once('\t')?;
+        Some(Entry { code, content, count: count.parse().ok()? })
     }
 }
 
@@ -144,7 +152,8 @@ impl NewBaseline {
     }
 
     pub fn add(&mut self, finding: &Finding) {
-        let (content, listed) = (self.writer.content_of(finding), &mut self.listed[finding.code]);
+        let content = self.writer.content_of(finding);
+        let listed = &mut self.listed[finding.code];
         let index = *self.index.entry(digest(finding.code, content)).or_insert_with(|| {
             let start = u128::from_be_bytes(std::array::from_fn(|at| content.get(at).copied().unwrap_or(0)));
             listed.push(Listed {
@@ -196,14 +205,14 @@ impl EntryWriter {
     }
 
     fn content_of(&mut self, Finding { code, evidence, .. }: &Finding) -> &[u8] {
-        let class = (*code == Code::Duplicate && evidence.geometry.is_none())
-            .then(|| self.class(evidence.grid.as_deref()?))
-            .flatten();
+        let is_classic_duplicate = *code == Code::Duplicate && evidence.geometry.is_none();
+        let class = match &evidence.grid {
+            Some(grid) if is_classic_duplicate => self.class(grid),
+            _ => None,
+        };
+        let puzzle = class.as_ref().or(evidence.grid.as_ref());
         self.content.clear();
-        for grid in [class.as_ref().or(evidence.grid.as_ref()), evidence.stored_solution.as_ref()]
-            .into_iter()
-            .flatten()
-        {
+        for grid in [puzzle, evidence.stored_solution.as_ref()].into_iter().flatten() {
             self.content.extend_from_slice(grid.as_bytes());
             self.content.push(b' ');
         }
