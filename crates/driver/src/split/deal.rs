@@ -51,7 +51,7 @@ impl Lottery {
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 struct Ticket {
-    /// Records that match have the same. So may two that do not, which only keeps those together as well.
+    /// Records that match have the same draw. If two others do by chance, they merely stay together too.
     draw: u64,
     ordinal: u64,
     stratum: u64,
@@ -80,7 +80,8 @@ impl<'a> StratifiedDeal<'a> {
                 grouped(MOST_STRATA as u64)
             );
         }
-        let (draw, ordinal) = (self.lottery.draw(key), self.records);
+        let draw = self.lottery.draw(key);
+        let ordinal = self.records;
         self.records += 1;
         self.tickets.push(Key([draw; 2]), Ticket { draw, ordinal, stratum })
     }
@@ -88,8 +89,10 @@ impl<'a> StratifiedDeal<'a> {
     /// The part of each record.
     pub fn finish(mut self, watch: &Watch) -> Result<Vec<u8>> {
         let shares = &self.lottery.shares;
-        let (mut parts, mut totals) = (vec![0; self.records as usize], vec![0; shares.len()]);
-        let (Partitions { store, lists, .. }, mut tickets) = (self.tickets, Vec::new());
+        let mut parts = vec![0; self.records as usize];
+        let mut totals = vec![0; shares.len()];
+        let Partitions { store, lists, .. } = self.tickets;
+        let mut tickets = Vec::new();
         for list in lists {
             watch.check()?;
             let mut reader = list.into_reader();
@@ -100,8 +103,9 @@ impl<'a> StratifiedDeal<'a> {
             tickets.sort_unstable_by_key(|ticket| (ticket.draw, ticket.ordinal));
             for group in tickets.chunk_by(|a, b| a.draw == b.draw) {
                 let own = &self.dealt[&group[0].stratum];
-                let (in_stratum, in_all) = (own.iter().sum::<u64>(), totals.iter().sum::<u64>());
-                // What a part lacks in all counts too, or the largest would get every stratum of one record.
+                let in_stratum: u64 = own.iter().sum();
+                let in_all: u64 = totals.iter().sum();
+                // A part's overall shortfall counts too, or every stratum with one record would go to the largest part.
                 let lack = |part: usize| {
                     let due = shares[part] * (in_stratum + in_all + 2 * group.len() as u64) as f64;
                     due - (own[part] + totals[part]) as f64

@@ -100,7 +100,8 @@ pub(crate) fn split_watched(
     footprint.ensure_harmless([("the output", &*output)])?;
     let mut folder = Folder::create(&output)?;
 
-    let (kind, seed) = (options.kind(), options.seed.unwrap_or_default());
+    let kind = options.kind();
+    let seed = options.seed.unwrap_or_default();
     let is_slow = kind != Match::Exact || options.stratifies_by_rating();
     let engine =
         Engine::new(options.engine.plan(), if is_slow { Load::Searching } else { Load::Copying }, watch);
@@ -113,7 +114,8 @@ pub(crate) fn split_watched(
     let names: Vec<&str> = options.into.iter().map(|share| share.name.as_str()).collect();
     let (mut record_files, files) = RecordFiles::for_parts(&engine, &mut inputs, &plan, &names, &mut folder)?;
 
-    let (keys, lottery) = (Keys { kind, solver }, Lottery::new(&options.into, seed));
+    let keys = Keys { kind, solver };
+    let lottery = Lottery::new(&options.into, seed);
     let mut merge = SplitMerge {
         kind,
         inputs: &inputs,
@@ -135,7 +137,8 @@ pub(crate) fn split_watched(
     }
     merge.is_writing = !files.joins_tables;
     let sorter = merge.is_writing.then(|| Arc::clone(&merge.record_files.sorter));
-    let (keys, lottery) = strata.is_none().then_some((&keys, &lottery)).unzip();
+    let keys = strata.is_none().then_some(&keys);
+    let lottery = strata.is_none().then_some(&lottery);
     pass(&engine, &SplitTask { keys, strata: None, lottery, sorter }, &mut merge)?;
 
     let SplitMerge { counts, mut warnings, .. } = merge;
@@ -149,12 +152,9 @@ pub(crate) fn split_watched(
     };
     let parts: Vec<Part> = names.iter().zip(&files.names).zip(&counts).map(part).collect();
     folder.commit()?;
-    let empty = parts.iter().filter(|part| part.records == 0);
-    warnings.extend(
-        empty.map(|part| {
-            format!("{} has no record; give it a larger share, or try another --seed", part.path)
-        }),
-    );
+    for Part { path, .. } in parts.iter().filter(|part| part.records == 0) {
+        warnings.push(format!("{path} has no record; give it a larger share, or try another --seed"));
+    }
     Ok(Parts { schema: 1, records: counts.iter().sum(), matching: kind, seed, parts, warnings })
 }
 
@@ -174,7 +174,8 @@ fn write_rest(
 ) -> Result<()> {
     #[cfg(feature = "arrow")]
     if files.joins_tables {
-        let (mut inputs, parts) = (inputs, record_files.parts());
+        let mut inputs = inputs;
+        let parts = record_files.parts();
         Arc::make_mut(&mut inputs.hints).carry = crate::record::Carry::Everything;
         for (part, name) in (0..).zip(&files.names) {
             let is_wanted = |ordinal: u64| parts.get(ordinal as usize) == Some(&part);
@@ -193,7 +194,9 @@ impl Parts {
     pub(crate) fn document(&self) -> Document {
         let mut document =
             Document::new(&format!("{} in {} parts", counted(self.records, "record"), self.parts.len()));
-        self.warnings.iter().for_each(|warning| _ = document.warning(warning));
+        for warning in &self.warnings {
+            document.warning(warning);
+        }
         let mut table = Table::new(["file", "records", "share"]);
         for Part { path, records, .. } in &self.parts {
             table.row([

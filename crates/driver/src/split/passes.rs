@@ -7,6 +7,7 @@ use sudoku_audit_core::Rater;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::deal::{Lottery, StratifiedDeal};
+use crate::canonical_keys::{compared, has_class};
 use crate::check::refusal_among;
 use crate::choices::Match;
 use crate::clean::{RecordFiles, SortedPiece, Sorter};
@@ -14,7 +15,7 @@ use crate::engine::{Inputs, Merge, Task};
 use crate::format::Reading;
 use crate::gap::Effect;
 use crate::matching::{Key, Keys, ensure_comparable};
-use crate::problem::{Result, bail, problem};
+use crate::problem::{Problem, Result, bail, problem};
 use crate::rater::Raters;
 use crate::record::{Extent, Records, Role, cells};
 use crate::results::finding::Origin;
@@ -36,11 +37,27 @@ pub(super) struct SplitTask<'a> {
     pub sorter: Option<Arc<Sorter>>,
 }
 
+/// Why a record has no key, and what to do about it.
+fn why_incomparable(records: &Records<'_>, index: usize, kind: Match) -> String {
+    let verdict = records.puzzles.verdicts[index];
+    let by_solution = kind == Match::Solution;
+    let why = match records.puzzles.grids.geometry(index) {
+        _ if verdict.is_malformed() => "it is malformed",
+        _ if !verdict.is_valid() => "it breaks a rule",
+        Some(geometry) if !has_class(&compared(&geometry, by_solution)) => {
+            return format!("it is a {} grid; use --match exact", geometry.size());
+        }
+        _ => "the solver did not find exactly one solution",
+    };
+    let option = if by_solution { " --unique" } else { "" };
+    format!("{why}; `sudoku-audit check{option} --clean FILE` writes a copy without such records")
+}
+
 #[derive(Default)]
 pub(super) struct Piece {
     keys: Vec<Key>,
-    /// The first record without a key, from 0.
-    incomparable: Option<usize>,
+    /// The first record without a key, from 0, and why it has none.
+    incomparable: Option<(usize, String)>,
     strata: Vec<u64>,
     sorted: SortedPiece,
     has_solutions: bool,
@@ -59,8 +76,11 @@ impl Task for SplitTask<'_> {
         if let Some(keys) = self.keys {
             let known = piece.keys.len();
             keys.take(&mut piece.keys, records);
-            let incomparable = (known..piece.keys.len()).find(|&index| piece.keys[index] == Key::NONE);
-            piece.incomparable = piece.incomparable.or(incomparable);
+            if piece.incomparable.is_none()
+                && let Some(index) = piece.keys[known..].iter().position(|&key| key == Key::NONE)
+            {
+                piece.incomparable = Some((known + index, why_incomparable(records, index, keys.kind)));
+            }
         }
         match self.strata {
             Some(Strata::Rating(rater, raters)) => {
@@ -71,13 +91,14 @@ impl Task for SplitTask<'_> {
                 );
             }
             Some(&Strata::Column(role)) => {
-                piece
-                    .strata
-                    .extend((0..records.len()).map(|index| xxh3_64(cells::trim(records.text(role, index)))));
+                let stratum = |index| xxh3_64(cells::trim(records.text(role, index)));
+                piece.strata.extend((0..records.len()).map(stratum));
             }
             None => {}
         }
-        self.sorter.as_ref().inspect(|sorter| sorter.note_each(records, &mut piece.sorted));
+        if let Some(sorter) = &self.sorter {
+            sorter.note_each(records, &mut piece.sorted);
+        }
         piece.has_solutions |= records.solutions.is_some();
     }
 
@@ -116,23 +137,7 @@ pub(super) struct OpenInput {
     origin: Arc<Origin>,
     has_solutions: bool,
     /// An error that waits here, since [`Merge::close`] cannot fail.
-    pub refusal: Option<crate::problem::Problem>,
-}
-
-impl SplitMerge<'_> {
-    fn ensure_keys(&self, piece: &Piece, before: Extent) -> Result<()> {
-        let Some(nth) = piece.incomparable else { return Ok(()) };
-        let (also, option) = match self.kind {
-            Match::Solution => (", or does not have exactly one solution", " --unique"),
-            _ => ("", ""),
-        };
-        bail!(
-            "{}: record {} cannot be compared with the others, since it is malformed or breaks a rule{also}; \
-             `sudoku-audit check{option} --clean FILE` writes a copy without such records",
-            self.open.origin,
-            before.records + nth as u64 + 1
-        )
-    }
+    pub refusal: Option<Problem>,
 }
 
 impl Merge<Piece> for SplitMerge<'_> {
@@ -147,9 +152,13 @@ impl Merge<Piece> for SplitMerge<'_> {
         if let Some(why) = piece.refusal {
             bail!("{}: {why}", self.open.origin);
         }
-        self.ensure_keys(&piece, before)?;
+        if let Some((nth, why)) = piece.incomparable {
+            let record = before.records + nth as u64 + 1;
+            bail!("{}: record {record} cannot be compared with the others, since {why}", self.open.origin);
+        }
         self.open.has_solutions |= piece.has_solutions;
-        let (sorted, count) = (&mut piece.sorted, self.counts.len());
+        let sorted = &mut piece.sorted;
+        let count = self.counts.len();
         match &mut self.dealer {
             Dealer::Lottery(_) if !sorted.shares.is_empty() => {}
             Dealer::Lottery(lottery) => sorted.deal_kept(lottery.parts_of(&piece.keys), count),
@@ -173,7 +182,10 @@ impl Merge<Piece> for SplitMerge<'_> {
         for gap in reading.left_out.gaps.iter().filter(|gap| gap.hides_puzzles()) {
             match gap.effect() {
                 Effect::Warning => self.warnings.push(format!("{origin}: {gap}")),
-                Effect::Refusal => return self.open.refusal = Some(problem!("{origin}: {gap}")),
+                Effect::Refusal => {
+                    self.open.refusal = Some(problem!("{origin}: {gap}"));
+                    return;
+                }
             }
         }
         if self.is_writing && is_complete {
