@@ -29,11 +29,11 @@ pub(super) fn failure(error: impl Display) -> Problem {
 
 pub(super) fn in_column(field: &Field) -> impl Fn(ArrowError) -> Problem {
     move |error| {
-        let (name, cause) = (quoted(field.name().as_bytes()), error.to_string());
+        let name = quoted(field.name().as_bytes());
         problem!(
             "the column {name} cannot be written as {}: {}; --keep can leave it out",
             field.data_type(),
-            printable(&cause)
+            printable(&error.to_string())
         )
     }
 }
@@ -65,15 +65,14 @@ pub(super) fn column_of(
 pub(super) fn texts_of(array: &dyn Array) -> Result<Texts, ArrowError> {
     let kind =
         if let DataType::Dictionary(_, values) = array.data_type() { values } else { array.data_type() };
-    let (field, options) = (
-        Arc::new(Field::new("", array.data_type().clone(), true)),
-        EncoderOptions::default().with_explicit_nulls(true),
-    );
+    let field = Arc::new(Field::new("", array.data_type().clone(), true));
+    let options = EncoderOptions::default().with_explicit_nulls(true);
     let mut encoder = kind.is_nested().then(|| make_encoder(&field, array, &options)).transpose()?;
     let formatter = ArrayFormatter::try_new(array, &FormatOptions::new())?;
     let is_literal = kind.is_numeric() || *kind == DataType::Boolean;
-    let (mut texts, mut text, nulls) =
-        (Texts::with_capacity(array.len()), String::new(), array.logical_nulls());
+    let nulls = array.logical_nulls();
+    let mut texts = Texts::with_capacity(array.len());
+    let mut text = String::new();
     for row in 0..array.len() {
         if nulls.as_ref().is_some_and(|nulls| nulls.is_null(row)) {
             texts.push_null();
@@ -200,14 +199,16 @@ struct Categories {
 }
 
 impl Categories {
-    /// The same values, with these categories for their dictionary if they have one.
+    /// Re-encodes a dictionary array with these categories, which gain any new ones. Other arrays stay as they are.
     fn adopt(&mut self, array: ArrayRef) -> Result<ArrayRef, ArrowError> {
         let Some(own) = array.as_any_dictionary_opt() else { return Ok(array) };
         let (mut new, mut numbers) = (Vec::new(), Vec::new());
         for (index, (mark, text)) in (0..).zip(texts_of(own.values())?.iter()) {
             let next = self.numbers.len() as u32;
             let number = *self.numbers.entry((mark != Mark::Null).then(|| text.to_vec())).or_insert(next);
-            new.extend((number == next).then_some(index));
+            if number == next {
+                new.push(index);
+            }
             numbers.push(number);
         }
         let new = take(own.values(), &UInt32Array::from(new), None)?;

@@ -64,10 +64,13 @@ impl Computer {
 
     /// Fails with the reason if some field cannot be given for the records, whatever their clues.
     pub fn compute(&self, table: &Table, records: &Records<'_>) -> Result<Computed, String> {
-        let (grids, mut computed) = (records.puzzles.grids, Computed::default());
+        let grids = records.puzzles.grids;
+        let mut computed = Computed::default();
         if records.all_stated().is_unchecked() && table.has(|field| field.uses_solver() || field.is_minlex())
         {
-            return Err("it states rules that cannot be checked, so nothing can be computed for its puzzles; `check` names them".to_owned());
+            let why = "it states rules that cannot be checked, so its puzzles cannot be solved, rated or put into \
+                       minlex form; `sudoku-audit check` names those rules";
+            return Err(why.to_owned());
         }
         if table.has(Field::is_minlex) {
             canonical_keys::why_no_minlex(grids).map_or(Ok(()), Err)?;
@@ -112,7 +115,7 @@ impl Computer {
         }
     }
 
-    /// The values of a field for some records of a batch. Their numbers are not known yet, and are left out.
+    /// The values of a field for some records of a batch. `Field::Record` is null, since only the merge knows it.
     pub fn values(
         &self,
         field: Field,
@@ -132,8 +135,9 @@ impl Computer {
             texts.push_or_null(Mark::Literal, number.map(|number| number.to_string()))
         };
         let mut all = Texts::with_capacity(indices.len());
+        let texts = &mut all;
         for &index in indices {
-            let (texts, verdict) = (&mut all, records.puzzles.verdicts[index]);
+            let verdict = records.puzzles.verdicts[index];
             let puzzle = || records.puzzles.grids.grid(index).ok();
             let rated = || computed.ratings[index].ok();
             match field {

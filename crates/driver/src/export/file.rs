@@ -53,7 +53,9 @@ pub(super) fn create(
     table: &Table,
     engine: &Engine,
 ) -> Result<Box<dyn RowWriter>> {
-    let (mut out, columns) = (Compressed::new(file, name)?, &table.columns[..table.written]);
+    let mut out = Compressed::new(file, name)?;
+    let columns = &table.columns[..table.written];
+    // Only Parquet needs it, and that feature may be off.
     let _ = engine;
     Ok(match FileFormat::of(name)? {
         FileFormat::Lines(format) => {

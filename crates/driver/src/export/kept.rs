@@ -20,7 +20,7 @@ use crate::results::finding::Origin;
 use crate::source::Found;
 use crate::words::{grouped, joined, quoted};
 
-/// Inputs with more columns than this have data for keys.
+/// Records with more keys than this use their keys as data, and are no table.
 const MOST_COLUMNS: usize = 10_000;
 
 /// What any thread must know of the open input to read its columns.
@@ -64,8 +64,9 @@ impl OpenInput {
         if let Some(solution) = stored.and_then(|stored| stored.field.grids.grid(index).ok()) {
             take(Role::Solution.name().as_bytes(), ValueKind::Grid, &solution.to_bytes(Symbols::Digits));
         }
-        if let Some(id) =
-            (records.schema.id.is_none() && records.has_ids()).then(|| records.id(index)).flatten()
+        if records.schema.id.is_none()
+            && records.has_ids()
+            && let Some(id) = records.id(index)
         {
             take(b"id", ValueKind::String, id.as_bytes());
         }
@@ -138,7 +139,8 @@ impl Columns {
         }
     }
 
-    fn add_those_of(&mut self, origin: &Origin, reading: &Reading) -> Result<bool> {
+    /// Adds the columns of a Parquet or Arrow input. Returns `false` for any other, which has to be read to find them.
+    fn add_declared(&mut self, origin: &Origin, reading: &Reading) -> Result<bool> {
         #[cfg(feature = "arrow")]
         if let Some(schema) = &reading.arrow_schema {
             for (nth, field) in schema.fields().iter().enumerate() {
@@ -157,10 +159,11 @@ impl Columns {
 
 /// All columns of the inputs, in the order in which they first appear.
 pub(super) fn input_columns(engine: &Engine, inputs: &Inputs, wants_all: bool) -> Result<Vec<InputColumn>> {
-    let (mut columns, mut are_known) = (Columns::default(), Ok(true));
+    let mut columns = Columns::default();
+    let mut are_known = Ok(true);
     engine.survey_each(inputs, |origin, found| {
         if let (Found::Input(reading), Ok(true)) = (found, &are_known) {
-            are_known = columns.add_those_of(&origin, &reading);
+            are_known = columns.add_declared(&origin, &reading);
         }
     });
     if !are_known? {
@@ -227,7 +230,7 @@ impl Merge<(OpenInput, Columns)> for Gather<'_> {
     fn open(&mut self, origin: &Arc<Origin>, reading: &Reading) -> Result<()> {
         *lock(&self.task.0) = OpenInput::new(origin, reading, self.inputs);
         self.origin = Arc::clone(origin);
-        self.columns.add_those_of(origin, reading).map(drop)
+        self.columns.add_declared(origin, reading).map(drop)
     }
 
     fn piece(&mut self, (_, found): (OpenInput, Columns), _: Extent, _: Extent) -> Result<ControlFlow<()>> {

@@ -59,9 +59,11 @@ fn key(name: &str) -> Vec<u8> {
 #[inline]
 fn write_delimited<'v>(fields: impl Iterator<Item = (Mark, &'v [u8])>, delimiter: u8, line: &mut Vec<u8>) {
     for (nth, (mark, text)) in fields.enumerate() {
-        line.extend((nth > 0).then_some(delimiter));
+        if nth > 0 {
+            line.push(delimiter);
+        }
         match (mark, text) {
-            // A negative number is no formula.
+            // A negative number is not a formula, and needs no escape.
             (Mark::Literal, [b'-', ..]) => line.extend_from_slice(text),
             _ => push_delimited_text(line, text, delimiter),
         }

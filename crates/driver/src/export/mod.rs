@@ -105,11 +105,8 @@ pub(crate) fn export_watched(
     let file = Destination::create(output)?;
 
     let fields = options.written_fields();
-    let is_slow = fields
-        .iter()
-        .copied()
-        .chain(options.sort_field())
-        .any(|field| field.uses_solver() || field.is_minlex());
+    let mut computed = fields.iter().copied().chain(options.sort_field());
+    let is_slow = computed.any(|field| field.uses_solver() || field.is_minlex());
     let engine =
         Engine::new(options.engine.plan(), if is_slow { Load::Searching } else { Load::Copying }, watch);
     let keeps_columns =
@@ -132,7 +129,7 @@ pub(crate) fn export_watched(
     file.commit().map(|()| exported)
 }
 
-/// Joins the rows of several Parquet or Arrow tables, as far as `is_wanted` picks them by their place among all.
+/// Joins several Parquet or Arrow tables into one. `is_wanted` picks the rows, which count from 0 through all tables.
 #[cfg(feature = "arrow")]
 pub(crate) fn join_tables(
     engine: &Engine,

@@ -44,13 +44,13 @@ pub(super) struct ParquetWriter {
 
 impl ParquetWriter {
     pub fn new(out: Compressed, name: &Path, columns: &[Column], engine: &Engine) -> Result<ParquetWriter> {
-        // Spark names its files in this way.
+        // Spark names the codec before the extension, as in `part.zstd.parquet`.
         let codec = match &*extension(&unpacked_name(name).with_extension("")) {
             "zst" | "zstd" => Compression::ZSTD(Default::default()),
             "gz" | "gzip" => Compression::GZIP(Default::default()),
             _ => Compression::SNAPPY,
         };
-        // The library stores categories in the order in which they appear, so it must not call that their order.
+        // The library stores categories in the order in which they appear, so they must not be marked as ordered.
         let schema = schema_of(columns);
         let fields = schema.fields().iter().map(|field| field.as_ref().clone().with_dict_is_ordered(false));
         let properties = WriterProperties::builder().set_compression(codec).build();
@@ -81,7 +81,7 @@ impl ParquetWriter {
         Ok(())
     }
 
-    /// Waits for the oldest groups and writes them, until only so many are left.
+    /// Waits for the oldest groups and writes them, until only `left` remain.
     fn write_groups(&mut self, left: usize) -> Result<(), ParquetError> {
         for thread in self.encoding.drain(..self.encoding.len().saturating_sub(left)) {
             let chunks = thread
@@ -99,10 +99,9 @@ fn encode(mut writers: Vec<ArrowColumnWriter>, batches: Vec<RecordBatch>) -> Enc
     for batch in batches {
         let mut writers = writers.iter_mut();
         for (field, array) in batch.schema_ref().fields().iter().zip(batch.columns()) {
-            compute_leaves(field, array)?
-                .iter()
-                .zip(&mut writers)
-                .try_for_each(|(leaf, writer)| writer.write(leaf))?;
+            for (leaf, writer) in compute_leaves(field, array)?.iter().zip(&mut writers) {
+                writer.write(leaf)?;
+            }
         }
     }
     writers.into_iter().map(ArrowColumnWriter::close).collect()

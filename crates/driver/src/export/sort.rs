@@ -21,13 +21,13 @@ use crate::record::cells;
 use crate::temporary;
 use crate::watch::Watch;
 
-/// So many runs are merged into one, so that their open files and their buffers stay few.
+/// Once there are this many runs they are merged into one, so that their open files and their buffers stay few.
 const MOST_RUNS: usize = 64;
 /// The most rows of one sorted batch.
 const BATCH_ROWS: usize = 2048;
 /// What a row costs while it is sorted, besides its values.
 const BYTES_FOR_A_ROW: usize = size_of::<Place>();
-/// A longer run of digits is a grid or a hash, and no number.
+/// A longer run of digits is a grid or a hash, not a number.
 const LONGEST_NUMBER: usize = 32;
 
 /// The keys of some values: numbers by their value, then `>9.4`, then text by its bytes. A row without a value comes
@@ -45,6 +45,7 @@ pub(super) fn keys(values: &Texts, may_be_numbers: bool, is_descending: bool) ->
             };
             key.push(number.is_none().into());
             if let Some(bits) = number.map(|number| (number + 0.0).to_bits()) {
+                // With the sign flipped, and all bits of a negative number, floats sort as their bytes do.
                 key.extend(if bits >> 63 == 1 { !bits } else { bits | 1 << 63 }.to_be_bytes());
             }
             // A float rounds a long integer, so its digits decide among equals.
@@ -196,13 +197,13 @@ impl<'a> Sorter<'a> {
         let mut rows: Vec<(usize, usize)> = Vec::new();
         while let Some(Reverse((mut key, run, row))) = heads.pop() {
             rows.push((run, row));
-            let mut next_row = Some(row + 1).filter(|&next| next < batches[run].num_rows());
+            let mut next_row = (row + 1 < batches[run].num_rows()).then_some(row + 1);
             if next_row.is_none()
                 && let Some(next) = runs[run].next().transpose().map_err(in_temporary_file)?
             {
-                rows.iter_mut()
-                    .filter(|(batch, _)| *batch == run)
-                    .for_each(|(batch, _)| *batch = batches.len());
+                for (batch, _) in rows.iter_mut().filter(|(batch, _)| *batch == run) {
+                    *batch = batches.len();
+                }
                 let ended = std::mem::replace(&mut batches[run], next);
                 batches.push(ended);
                 next_row = Some(0);
@@ -225,7 +226,8 @@ impl<'a> Sorter<'a> {
 
 /// A temporary file with the batches that `fill` passes on, ready to be read. There must be at least one.
 fn write_run(fill: impl FnOnce(Emit<'_>) -> Result<()>) -> Result<File> {
-    let (mut file, mut writer) = (tempfile::tempfile().map_err(temporary::explain)?, None);
+    let mut file = tempfile::tempfile().map_err(temporary::explain)?;
+    let mut writer = None;
     fill(&mut |batch| {
         let writer = match &mut writer {
             Some(writer) => writer,

@@ -41,7 +41,7 @@ impl Column {
 }
 
 pub(super) struct Table {
-    /// Those that are written, and then any that is needed only to sort by.
+    /// The first `written` are written. One more may follow, which is needed only to sort by.
     pub columns: Vec<Column>,
     pub written: usize,
     /// The number of the column to sort by.
@@ -61,20 +61,23 @@ impl Table {
 
     /// A name means a column of the output, or else the `field` of that name, or else a column of the inputs.
     pub fn sort(&mut self, name: &str, field: Option<Field>, available: &[InputColumn]) -> Result<()> {
-        let written = self.columns.iter().position(|column| column.field.name() == name);
-        self.sort_by = written.or(Some(self.written));
-        if written.is_none() {
-            let column = match field {
-                Some(field) => Column::computed(field),
-                None => Column::kept(find("--sort", name, available)?),
-            };
-            self.sort_by = self.columns.iter().position(|own| own.source == column.source).or(self.sort_by);
-            self.columns.extend((self.sort_by == Some(self.written)).then_some(column));
+        self.sort_by = self.columns.iter().position(|column| column.field.name() == name);
+        if self.sort_by.is_some() {
+            return Ok(());
+        }
+        let column = match field {
+            Some(field) => Column::computed(field),
+            None => Column::kept(find("--sort", name, available)?),
+        };
+        self.sort_by = self.columns.iter().position(|own| own.source == column.source);
+        if self.sort_by.is_none() {
+            self.sort_by = Some(self.written);
+            self.columns.push(column);
         }
         Ok(())
     }
 
-    /// The columns of an input that are part of its puzzles, and that the table leaves out although it has those puzzles.
+    /// If the table has the puzzles: the input's columns of rules, such as cages, that it does not keep.
     pub fn rules_left_out<'s>(&self, schema: &'s Schema) -> Vec<&'s str> {
         let has_puzzles = self.has(|field| field == Field::Puzzle);
         let is_kept =

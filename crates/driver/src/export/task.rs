@@ -31,7 +31,7 @@ pub(super) struct ExportTask {
     pub input: Mutex<OpenInput>,
 }
 
-/// What one piece leaves.
+/// The result of one piece.
 pub(super) struct Piece {
     input: OpenInput,
     records: u64,
@@ -76,7 +76,8 @@ impl Task for ExportTask {
 
     fn take(&self, piece: &mut Piece, records: &Records<'_>) {
         match (self.batch(piece, records), &mut piece.batches) {
-            (Ok(batch), Ok(batches)) => batches.extend((!batch.records.is_empty()).then_some(batch)),
+            (Ok(batch), Ok(_)) if batch.records.is_empty() => {}
+            (Ok(batch), Ok(batches)) => batches.push(batch),
             (Err(problem), batches @ Ok(_)) => *batches = Err(problem),
             (_, Err(_)) => {}
         }
@@ -146,14 +147,18 @@ impl ExportTask {
 
     /// The values of each kept column, as far as the records have them as text.
     fn kept_texts(&self, input: &OpenInput, records: &Records<'_>, indices: &[usize]) -> Vec<Texts> {
-        let (mut names, mut columns) = (Names::default(), Vec::new());
+        let mut names = Names::default();
+        let mut columns = Vec::new();
         for column in &self.table.columns {
             if let Source::Input(name) = &column.source {
                 names.add(name);
                 columns.push((column.field.data_type(), Texts::with_capacity(indices.len())));
             }
         }
-        for (row, &index) in indices.iter().enumerate().take_while(|_| !names.is_empty()) {
+        if names.is_empty() {
+            return Vec::new();
+        }
+        for (row, &index) in indices.iter().enumerate() {
             let mut next = 0;
             input.each_value(records, index, |name, kind, text| {
                 let column = names.find(name, &mut next).map(|number| &mut columns[number]);
@@ -161,10 +166,9 @@ impl ExportTask {
                     push_kept(texts, column_type, kind, text, input.has_typed_strings);
                 }
             });
-            columns
-                .iter_mut()
-                .filter(|(_, texts)| texts.len() == row)
-                .for_each(|(_, texts)| texts.push_null());
+            for (_, texts) in columns.iter_mut().filter(|(_, texts)| texts.len() == row) {
+                texts.push_null();
+            }
         }
         columns.into_iter().map(|(_, texts)| texts).collect()
     }

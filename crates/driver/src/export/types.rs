@@ -8,9 +8,9 @@ use serde_json::Value;
 use crate::record::ValueKind;
 use crate::words::decode;
 
-/// A float holds so many digits exactly. A longer run of digits is an id or a grid.
+/// A float holds this many digits exactly. A longer run of digits is an id or a grid.
 const FLOAT_DIGITS: usize = 17;
-/// A map with more keys than this has data for keys, and is written as JSON.
+/// A map with more keys than this uses its keys as data, and is written as JSON.
 const MOST_FIELDS: usize = 256;
 
 /// The type of one value. `has_typed_strings` says that the format tells `"7"` from `7`.
@@ -119,8 +119,8 @@ fn common_fields(own: &Fields, other: &Fields) -> Option<Fields> {
     (fields.len() <= MOST_FIELDS).then_some(fields)
 }
 
-/// The type in which a column is written. A view would drag the text of other rows along, and Parquet has no map
-/// without keys.
+/// The type in which a column is written. Views are replaced, since they would bring the text of other rows along.
+/// `None` for a struct without fields, which Parquet cannot store.
 pub(super) fn writable(kind: &DataType) -> Option<DataType> {
     use DataType::*;
     let inner = |field: &Arc<Field>| {

@@ -79,7 +79,7 @@ impl Texts {
 
 pub(super) enum Values {
     Texts(Texts),
-    /// Those of a Parquet or Arrow input.
+    /// A column of a Parquet or Arrow input.
     #[cfg(feature = "arrow")]
     Array(arrow_array::ArrayRef),
 }

@@ -16,7 +16,7 @@ use crate::record::Extent;
 use crate::results::finding::Origin;
 use crate::words::{joined, printable};
 
-/// So many records that are left out are named among the warnings.
+/// The warnings name at most this many of the records that are left out.
 const NAMED_OMISSIONS: u64 = 20;
 
 pub(super) struct Writer<'a> {
