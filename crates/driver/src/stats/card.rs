@@ -11,7 +11,7 @@ use crate::output::document::{Document, Table};
 use crate::output::terminal;
 use crate::words::{counted, grouped};
 
-/// The groups, the inputs and the warnings that are listed. The JSON has all.
+/// The most groups, inputs or warnings that are listed. The JSON has all of them.
 const LISTED: usize = 64;
 
 type Named<'a> = (&'a str, &'a Figures);
@@ -28,14 +28,17 @@ fn share(part: u64, whole: u64) -> String {
 
 impl Stats {
     pub(crate) fn card(&self) -> Document {
-        let (all, mut card) = (&self.all, Document::new(&counted(self.all.records, "Sudoku record")));
+        let all = &self.all;
+        let mut card = Document::new(&counted(all.records, "Sudoku record"));
         if all.invalid > 0 {
             card.text(&format!(
-                "Not valid grids, and in no other figure: {}. The command check names them.",
+                "Records that are not valid grids, and count in no other figure: {}. The check command lists them.",
                 grouped(all.invalid)
             ));
         }
-        self.warnings.iter().take(LISTED).for_each(|warning| _ = card.warning(warning));
+        for warning in self.warnings.iter().take(LISTED) {
+            card.warning(warning);
+        }
         card.section("Records").table(self.overview());
         if self.matching.is_none() {
             card.text("No leaks were looked for. --split names the splits, and --match compares groups.");
@@ -61,9 +64,8 @@ impl Stats {
         card.section("Digits among the clues")
             .table(self.histogram("digit", |figures| Some(&figures.digits)));
         let mut symmetries = Table::new(["symmetry", "grids", "share"]);
-        for (name, count) in
-            SYMMETRIES.map(name_of).into_iter().map(|name| (name.clone(), all.symmetry[&name]))
-        {
+        for name in SYMMETRIES.map(name_of) {
+            let count = all.symmetry[&name];
             symmetries.row([name, grouped(count), share(count, all.valid())]);
         }
         card.section("Symmetry of the clues").table(symmetries);
@@ -88,7 +90,8 @@ impl Stats {
 
     fn overview(&self) -> Table {
         self.by_group(&["records", "invalid", "fewest clues", "mean", "most", "symmetric"], |figures| {
-            let (valid, clues) = (figures.valid(), &figures.clues);
+            let valid = figures.valid();
+            let clues = &figures.clues;
             let mean = (valid > 0)
                 .then(|| format!("{:.1}", figures.digits.values().sum::<u64>() as f64 / valid as f64));
             let range =
@@ -106,18 +109,20 @@ impl Stats {
             card.section("Distinct")
                 .table(self.by_group(&["as written", "up to symmetry", "solutions, up to symmetry"], counts));
             let reasons = [
-                (Match::Equivalent, "their size has no form"),
-                (Match::Solution, "they have no one solution that has a form"),
+                (Match::Equivalent, "their size can be compared only as written"),
+                (
+                    Match::Solution,
+                    "they lack a unique solution, or their size can be compared only as written",
+                ),
             ];
             for (kind, why) in reasons {
-                let gaps = self.all.not_compared.get(&name_of(kind));
-                gaps.inspect(|&&gaps| {
-                    _ = card.text(&format!(
-                        "Left out of the count by {}: {}, since {why}.",
-                        name_of(kind),
+                let kind = name_of(kind);
+                if let Some(&gaps) = self.all.not_compared.get(&kind) {
+                    card.text(&format!(
+                        "Grids that --match {kind} leaves out, since {why}: {}.",
                         grouped(gaps)
-                    ))
-                });
+                    ));
+                }
             }
         }
         let Some(kind) = self.matching else { return };

@@ -46,7 +46,7 @@ pub(super) struct Score {
 }
 
 impl Score {
-    /// That of one prediction.
+    /// The score of one prediction.
     pub fn of(outcome: Outcome, blanks: Blanks) -> Score {
         let outcomes = Outcome::ALL.map(|own| u64::from(own == outcome));
         Score { outcomes, blanks: blanks.all, right_blanks: blanks.right }
@@ -80,7 +80,7 @@ pub(super) struct Counts {
     pub cage_sizes: Histogram,
     /// In the order of [`SYMMETRIES`].
     pub symmetric: Histogram,
-    /// By tenths.
+    /// Indexed by the rating in tenths.
     pub ratings: Histogram,
     pub score: Score,
     pub scores_by_rating: Histogram<Score>,

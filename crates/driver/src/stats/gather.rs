@@ -25,7 +25,7 @@ use crate::results::finding::Origin;
 use crate::results::summary::{InputSummary, Summary};
 use crate::words::{counted, decode, grouped, quoted};
 
-/// The values that come after so many others share one group, so that memory is bounded.
+/// After this many groups, all further values share one, so that memory is bounded.
 const MOST_GROUPS: usize = 1000;
 /// A larger matrix of leaks is of no use to a reader.
 const MOST_CROSSED: usize = 64;
@@ -84,16 +84,16 @@ impl<'a> Gather<'a> {
             Grouping::Column(..) => Some(if text.is_empty() { EMPTY.to_owned() } else { decode(text) }),
         };
         let has_room = self.groups.len() < MOST_GROUPS || self.numbers.contains_key(&name);
-        *self.numbers.entry(if has_room { name } else { Some(OVERFLOW.to_owned()) }).or_insert_with_key(
-            |name| {
-                self.groups.push((name.clone(), Counts::default()));
-                self.groups.len() - 1
-            },
-        )
+        let name = if has_room { name } else { Some(OVERFLOW.to_owned()) };
+        *self.numbers.entry(name).or_insert_with_key(|name| {
+            self.groups.push((name.clone(), Counts::default()));
+            self.groups.len() - 1
+        })
     }
 
     pub fn finish(mut self, engine: &Engine) -> Result<Stats> {
-        let (plan, named) = (self.plan, self.groups.iter().filter(|(name, _)| name.is_some()).count());
+        let plan = self.plan;
+        let named = self.groups.iter().filter(|(name, _)| name.is_some()).count();
         let leak = plan.leak.filter(|_| named > 0 && self.groups.len() <= MOST_CROSSED);
         self.judge(named, leak.is_some())?;
         let mut all = Counts::default();
@@ -114,22 +114,24 @@ impl<'a> Gather<'a> {
                 figures.iter_mut().zip(every()).zip(keys_by_group.into_iter().chain([keys]))
             {
                 let gaps = counts.valid() - counts.keyed.get(nth);
-                figures.distinct.extend(plan.counts_distinct.then(|| (name_of(kind), keys)));
-                figures.not_compared.extend((gaps > 0).then(|| (name_of(kind), gaps)));
+                if plan.counts_distinct {
+                    figures.distinct.insert(name_of(kind), keys);
+                }
+                if gaps > 0 {
+                    figures.not_compared.insert(name_of(kind), gaps);
+                }
             }
             leakage.extend(by_name(&self.groups, shared.into_iter().map(|row| by_name(&self.groups, row))));
         }
-        let (Some(all), Summary { inputs, mut skipped, mut warnings, .. }) = (figures.pop(), self.summary)
-        else {
-            unreachable!()
-        };
+        let all = figures.pop().expect("the last figures are those of the whole");
+        let Summary { inputs, mut skipped, mut warnings, .. } = self.summary;
         skipped.retain(|origin| !self.opened.contains(&origin.label()));
-        let gaps = leak.and_then(|kind| all.not_compared.get(&name_of(kind)));
-        warnings.extend(gaps.map(|&gaps| {
-            format!("{} could not be compared, so the leakage may be greater", counted(gaps, "valid grid"))
-        }));
+        if let Some(&gaps) = leak.and_then(|kind| all.not_compared.get(&name_of(kind))) {
+            let grids = counted(gaps, "valid grid");
+            warnings.push(format!("{grids} could not be compared, so the leakage may be greater"));
+        }
         let by = if let Grouping::Column(_, column) = &plan.grouping { Some(column.clone()) } else { None };
-        // Splits come in the order in which they were given. Other groups come as the usual splits, numbers and words.
+        // Splits keep the order in which they were given. Of other groups, the usual splits come first, then numbers, then words.
         let mut order: Vec<String> = self.groups.iter().filter_map(|(name, _)| name.clone()).collect();
         let rank = |name: &String| (self.paths.get(name), usual_place(name));
         let number = |name: &String| name.parse().unwrap_or(f64::INFINITY);
@@ -150,7 +152,7 @@ impl<'a> Gather<'a> {
 
     /// Warns of what the figures leave out, or refuses it.
     fn judge(&mut self, named_groups: usize, has_leakage: bool) -> Result<()> {
-        let (plan, summary) = (self.plan, &mut self.summary);
+        let Gather { plan, summary, .. } = self;
         for (origin, gap) in
             self.unpaired.gaps().filter(|_| plan.inputs.hints.columns[Role::Solution] != Asked::Off)
         {
@@ -162,24 +164,29 @@ impl<'a> Gather<'a> {
         }
         if summary.inputs.is_empty() {
             bail!("every input was skipped");
-        } else if plan.insists_on_leaks && named_groups == 0 {
-            bail!("--match does nothing, since there are no splits; --split or --by gives some");
         }
-        let outside = self.first_in_no_split.as_ref().filter(|_| named_groups > 0);
-        let warnings = [
-            outside.map(|origin| {
-                format!("{origin} is in no split, so it counts only in the whole; --split names its own")
-            }),
-            (self.groups.len() > MOST_GROUPS).then(|| {
-                format!(
-                    "the values after the first {} are counted as {OVERFLOW}",
-                    grouped(MOST_GROUPS as u64)
-                )
-            }),
-            (plan.leak.is_some() && named_groups > 0 && !has_leakage)
-                .then(|| format!("leakage is given for at most {MOST_CROSSED} groups")),
-        ];
-        summary.warnings.extend(warnings.into_iter().flatten());
+        if plan.insists_on_leaks && named_groups == 0 {
+            bail!(
+                "--match has nothing to compare, since there are no splits; name some with --split or --by"
+            );
+        }
+        let warnings = &mut summary.warnings;
+        if let Some(origin) = &self.first_in_no_split
+            && named_groups > 0
+        {
+            warnings.push(format!(
+                "{origin} is in no split, so it counts only in the totals; --split can put it into one"
+            ));
+        }
+        if self.groups.len() > MOST_GROUPS {
+            let most = grouped(MOST_GROUPS as u64);
+            warnings
+                .push(format!("there are more than {most} groups, so the rest are counted as {OVERFLOW}"));
+        }
+        if plan.leak.is_some() && named_groups > 0 && !has_leakage {
+            warnings
+                .push(format!("leakage is not computed, since there are more than {MOST_CROSSED} groups"));
+        }
         Ok(())
     }
 }
@@ -187,7 +194,8 @@ impl<'a> Gather<'a> {
 /// What may explain a low accuracy better than the model does.
 fn doubts(score: Score) -> impl Iterator<Item = String> {
     let of_all = |count: u64| format!("{} of {}", grouped(count), counted(score.predictions(), "prediction"));
-    let (missing, changed) = (score.count(Outcome::NoAnswer), score.count(Outcome::ChangedClue));
+    let missing = score.count(Outcome::NoAnswer);
+    let changed = score.count(Outcome::ChangedClue);
     let missing = (missing > 0).then(|| {
         format!(
             "{} are missing or have no grid, and count as wrong; `sudoku-audit check` names them",
@@ -220,19 +228,17 @@ impl Merge<Described> for Gather<'_> {
         };
         if !is_in_group {
             self.first_in_no_split.get_or_insert_with(|| Origin::clone(origin));
+        } else if let Some(kind) = self.plan.leak {
+            ensure_comparable(origin, reading, kind)?;
         }
-        self.plan
-            .leak
-            .filter(|_| is_in_group)
-            .map_or(Ok(()), |kind| ensure_comparable(origin, reading, kind))?;
         self.task.seeks_leaks.store(is_in_group, Relaxed);
         if !self.opened.insert(origin.label()) {
             self.summary.warnings.push(format!("{origin}: it is named twice, so its records count twice"));
         }
         let mut input = InputSummary::of(origin, reading);
-        input
-            .read_as
-            .extend(self.split.as_ref().map(|split| format!(", in the split {}", quoted(split.as_bytes()))));
+        if let Some(split) = &self.split {
+            input.read_as += &format!(", in the split {}", quoted(split.as_bytes()));
+        }
         self.summary.inputs.push(input);
         self.solved = 0;
         Ok(())
@@ -244,12 +250,11 @@ impl Merge<Described> for Gather<'_> {
         if let Some(why) = described.refusal {
             bail!("{}: {why}", input.origin);
         }
-        (input.records, input.skipped_lines) =
-            (input.records + extent.records, input.skipped_lines + extent.skipped);
-        described
-            .sizes
-            .iter()
-            .for_each(|(size, count)| *input.sizes.entry(size.side()).or_default() += count);
+        input.records += extent.records;
+        input.skipped_lines += extent.skipped;
+        for (size, count) in &described.sizes {
+            *input.sizes.entry(size.side()).or_default() += count;
+        }
         for ((_, counts), &number) in described.groups.iter().zip(&numbers) {
             self.groups[number].1.merge(counts);
             input.failed += counts.records - counts.valid();
@@ -267,7 +272,8 @@ impl Merge<Described> for Gather<'_> {
     fn close(&mut self, reading: &Reading, is_complete: bool) {
         let Summary { inputs, warnings, .. } = &mut self.summary;
         let Some(input) = inputs.last_mut() else { return };
-        (input.complete, input.unchecked) = (is_complete, reading.left_out.names.clone());
+        input.complete = is_complete;
+        input.unchecked = reading.left_out.names.clone();
         warnings.extend(reading.warnings(&input.origin));
         if !reading.schema.stores(Role::Solution) {
             self.unpaired.add(&input.origin, &reading.schema, input.records, self.solved);

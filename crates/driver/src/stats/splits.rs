@@ -17,7 +17,7 @@ const USUAL: [(&str, &[&str]); 5] = [
     ("eval", &["eval"]),
     ("test", &["test", "testing"]),
 ];
-/// These words have other meanings too, so any other comes first.
+/// These words have other meanings too, so any other word for a split takes precedence.
 const VAGUE: [&str; 3] = ["valid", "dev", "eval"];
 /// What may be written together with such a word, as in `testdata` and `XTrain`.
 const AFFIXES: [&str; 6] = ["data", "set", "dataset", "x", "y", "sudoku"];
@@ -65,7 +65,7 @@ impl Splits {
         self.paths.iter().map(|(path, _)| path.clone()).collect()
     }
 
-    /// Whether splits are to be expected, as they are not in one plain file.
+    /// Whether the inputs may have splits. One plain file has none.
     pub fn may_exist(&self) -> bool {
         self.paths.iter().any(|(path, name)| {
             name.is_some() || (self.reads_names && (path.is_dir() || self.paths.len() > 1))

@@ -26,7 +26,7 @@ pub(super) struct Describe<'a> {
     pub seeks_leaks: AtomicBool,
 }
 
-/// What one piece leaves.
+/// The result of one piece.
 #[derive(Default)]
 pub(super) struct Described {
     /// The text that each group has in the column, in the order of their first records.
@@ -73,10 +73,11 @@ impl<'a> Describe<'a> {
             && verdicts.iter().fold(true, |all, verdict| all & verdict.is_valid());
         let (mut runs, mut start) = (Vec::new(), 0);
         while start < verdicts.len() {
-            let (group, is_valid) = (text(start), verdicts[start].is_valid());
+            let group = text(start);
+            let is_valid = verdicts[start].is_valid();
             let differs = |&index: &usize| verdicts[index].is_valid() != is_valid || text(index) != group;
-            let end = if is_one_run { None } else { (start + 1..verdicts.len()).find(differs) }
-                .unwrap_or(verdicts.len());
+            let next_run = if is_one_run { None } else { (start + 1..verdicts.len()).find(differs) };
+            let end = next_run.unwrap_or(verdicts.len());
             runs.push(GroupRun {
                 records: start..end,
                 group: described.number_of(group.unwrap_or_default()),
@@ -95,25 +96,24 @@ impl<'a> Describe<'a> {
         valid: impl Iterator<Item = (usize, usize)>,
     ) {
         let grids = records.puzzles.grids;
-        let ratings = self
-            .plan
-            .rater
-            .map(|rater| self.raters.rate(rater.up_to(self.plan.ceiling), grids))
-            .unwrap_or_default();
+        let ratings = match self.plan.rater {
+            Some(rater) => self.raters.rate(rater.up_to(self.plan.ceiling), grids),
+            None => Vec::new(),
+        };
         let answers = self.plan.inputs.solutions.as_ref().map(|_| self.plan.solver.solve_batch(grids));
         described.refusal = described.refusal.or(refusal_among(&ratings));
         for (index, group) in valid {
-            let (counts, score) = (
-                &mut described.groups[group].1,
-                answers.as_ref().map(|all| {
-                    Score::of(Outcome::of(records, index), Blanks::of(records, index, &all[index]))
-                }),
-            );
+            let counts = &mut described.groups[group].1;
+            let score = answers
+                .as_ref()
+                .map(|all| Score::of(Outcome::of(records, index), Blanks::of(records, index, &all[index])));
             counts.score += score.unwrap_or_default();
             if let Some(Ok(difficulty)) = ratings.get(index) {
                 let tenths = usize::from(difficulty.rating.tenths());
                 counts.ratings.add(tenths, 1);
-                score.inspect(|&score| counts.scores_by_rating.add(tenths, score));
+                if let Some(score) = score {
+                    counts.scores_by_rating.add(tenths, score);
+                }
             }
         }
     }
@@ -131,8 +131,10 @@ impl Task for Describe<'_> {
     }
 
     fn take(&self, described: &mut Described, records: &Records<'_>) {
-        let (plan, grids) = (self.plan, records.puzzles.grids);
-        let (runs, profiles) = (self.runs(described, records), plan.kernel.profile(grids));
+        let plan = self.plan;
+        let grids = records.puzzles.grids;
+        let runs = self.runs(described, records);
+        let profiles = plan.kernel.profile(grids);
         let counter = Counter { profiles, size: grids.size(), symmetries: SYMMETRIES.map(symmetry::bits) };
         for GroupRun { records: run, group, is_valid } in &runs {
             let counts = &mut described.groups[*group].1;
@@ -182,7 +184,7 @@ struct Counter {
 }
 
 impl Counter {
-    /// No sum of so many counts of a digit overflows a `u16`, and narrow sums vectorise best.
+    /// This many counts of a digit add up without overflowing a `u16`, and narrow sums vectorise best.
     const NARROW_SUM: usize = 2048;
 
     fn count(&self, run: Range<usize>, verdicts: &[Verdict], counts: &mut Counts) {
