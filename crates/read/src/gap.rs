@@ -259,7 +259,7 @@ impl Gap {
             Gap::NoDataset => {
                 "add it to the `inputs` of one, or leave it out with `exclude` at the top".to_owned()
             }
-            Gap::OtherLayout(_) => "if that is meant, `sudoku-audit infer` writes the new layout".to_owned(),
+            Gap::OtherLayout(_) => "if that is meant, `sudoku-audit infer` prints the new layout, for you to copy into the configuration".to_owned(),
             Gap::GridAsHeader => "--header no reads it as a record".to_owned(),
             Gap::Rules(source, Some(rule)) => match (Statement::variant_named(rule)?, source) {
                 (Variant::KILLER, _) => {

@@ -24,7 +24,7 @@ use crate::majority;
 use crate::output::Outputs;
 use crate::plan::{Asked, InputPlan, Plan};
 use crate::policy::Baseline;
-use crate::problem::{Problem, Result, bail, problem};
+use crate::problem::{Problem, ProblemKind, Result, bail, problem};
 use crate::record::{Extent, Presence, Role};
 use crate::results::code::{Code, Codes, PerCode};
 use crate::results::finding::Origin;
@@ -361,8 +361,11 @@ impl Merge<Outcome> for Tally<'_, '_> {
         // What stops a reader before the first record is most likely what differs from the layout.
         let is_unread =
             self.summary.inputs.last().is_none_or(|input| input.origin != *origin || input.records == 0);
-        let misfit = self.engine.misfit(self.inputs, origin).map(|gap| problem!("{origin}: {gap}"));
-        misfit.iter().for_each(|misfit| self.summary.add_error(misfit));
+        let misfit =
+            if problem.kind == ProblemKind::Empty { None } else { self.engine.misfit(self.inputs, origin) };
+        if let Some(gap) = &misfit {
+            self.summary.add_error(&problem!("{origin}: {gap}"));
+        }
         if misfit.is_none() || !is_unread {
             self.summary.add_error(&problem.clone().at(origin));
         }

@@ -167,8 +167,9 @@ impl Engine {
             }),
         };
         let is_lacking = so_far.extent.records == 0 && !may_be_empty;
-        let stop =
-            flow.break_value().or(is_lacking.then(|| Stop::Input(Problem::empty("the input is empty"))));
+        let stop = flow
+            .break_value()
+            .or(is_lacking.then(|| Stop::Input(Problem::empty("the input is empty: it has no record"))));
         reading.left_out.merge(&so_far.left_out);
         reading.end(stop.is_none().then_some(so_far.extent.records), hints);
         merge.close(&reading, stop.is_none());

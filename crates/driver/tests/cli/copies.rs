@@ -442,7 +442,7 @@ fn in_place_keeps_every_record_and_touches_only_what_it_repairs() {
     assert_eq!((changed(), files(&folder, "in")), (before, vec!["a.csv".to_owned(), "b.csv".to_owned()]));
     folder.run("check in --in-place").assert_refused("needs --fix");
     folder.run("check in --fix --in-place --clean c.csv").assert_refused("does not combine");
-    folder.pipe("check --fix --in-place", puzzle(0).as_bytes()).assert_refused("it is no file");
+    folder.pipe("check --fix --in-place", puzzle(0).as_bytes()).assert_refused("it is not a regular file");
 }
 
 #[test]

@@ -141,7 +141,7 @@ fn what_is_refused_changes_nothing() {
         ("index add index small missing", "missing"),
         ("index add index small --match equivalent", "the index is for --match exact"),
         ("index add index index", "would overwrite an input"),
-        ("index add bank small", "this is no index"),
+        ("index add bank small", "this is not a sudoku-audit index"),
         ("index add new small bad", "cannot be compared"),
         ("index info new", "new"),
         ("check bank --against index", "the index is for --match exact"),

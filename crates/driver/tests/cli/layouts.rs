@@ -273,3 +273,19 @@ fn a_pinned_table_that_loses_its_grids_does_not_pass() {
     change("ALTER TABLE hard DROP COLUMN puzzle");
     folder.run("check --config audit.toml").assert_refused("bank.db!hard");
 }
+
+#[test]
+fn infer_does_not_erase_the_settings_of_a_job() {
+    let folder = Folder::with("bank.csv", format!("id,puzzle\n1,{}\n", puzzle(0)));
+    assert_eq!(folder.run("infer bank.csv -o audit.toml").status, 0);
+    let inferred = folder.read("audit.toml");
+    for settings in ["[checks]\nunique = true\n", "[dataset.policy]\nmin-records = 1\n"] {
+        folder.write("audit.toml", format!("{inferred}{settings}"));
+        folder.run("infer bank.csv -o audit.toml").assert_refused("would erase your settings");
+        assert!(folder.read("audit.toml").ends_with(settings));
+    }
+    folder.write("bank.csv", "");
+    let outcome = folder.run("check --config audit.toml");
+    outcome.assert_refused("is empty");
+    assert!(!outcome.stderr.contains("layout"), "{}", outcome.stderr);
+}

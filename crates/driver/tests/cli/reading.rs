@@ -127,7 +127,7 @@ fn a_short_row_before_a_comma_has_no_blank_at_its_end() {
 #[test]
 fn a_column_that_is_turned_off_is_listed() {
     let table = "id,puzzle,solution\n".to_owned() + &each(|nth, p, s| format!("{nth},{p},{s}\n"));
-    check(table, "--strict --solution-column none").assert_says(0, "not checked: id, solution");
+    check(table, "--strict --solution-column none").assert_says(0, "not checked: solution");
 }
 
 #[test]

@@ -107,6 +107,20 @@ fn a_damaged_or_emptied_bank_does_not_pass() {
 }
 
 #[test]
+fn components_and_objective_c_are_source_code() {
+    let app = app();
+    let script = format!("<script>\n{}</script>\n", source_bank("puzzles", 20));
+    app.write("src/Bank.svelte", &script);
+    app.write("src/Bank.vue", format!("<template>\n<p>{{{{ a }}}}</p>\n</template>\n{script}"));
+    let list = format!("@\"{}\",\n@\"{}\"\n", puzzle(22), puzzle(23));
+    app.write(
+        "ios/Bank.m",
+        format!("@implementation Bank\n+ (NSArray *)puzzles {{ return @[\n{list}]; }}\n@end\n"),
+    );
+    app.audit(".").assert(22, &[]);
+}
+
+#[test]
 fn a_path_that_is_given_is_read_and_a_plain_folder_stays_strict() {
     let app = app();
     let audit = app.audit(". dist");

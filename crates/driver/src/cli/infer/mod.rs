@@ -18,6 +18,7 @@ use crate::problem::{Doubt, Result, bail};
 use crate::record::Role;
 use crate::results::summary::{Status, Summary};
 use crate::watch::Watch;
+use crate::words::{decode, printable, printable_path};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -65,6 +66,7 @@ pub(super) fn infer(
     let Args { inputs: paths, output, input: Flags(input), engine: Flags(engine) } = args;
     let inputs: Vec<PathBuf> = paths.iter().chain(&input.solutions).cloned().collect();
     Footprint::new(inputs, &input).ensure_harmless([(CONFIGURATION, output.as_path())])?;
+    ensure_no_settings(&output)?;
     let out = (may_print || !is_stdout(&output)).then(|| Destination::create(&output)).transpose()?;
 
     let options = Options { input, engine, ..Options::default() };
@@ -89,6 +91,24 @@ pub(super) fn infer(
         }
     }
     Ok(Inferred { configuration, warnings })
+}
+
+/// Refuses to replace a configuration to which someone has added checks, limits or reports. The job would go on passing
+/// without them.
+fn ensure_no_settings(output: &Path) -> Result<()> {
+    const INFERRED_KEYS: [&str; 7] = ["version", "inputs", "exclude", "input", "dataset", "name", "layout"];
+    let text = if output.is_file() { std::fs::read(output).unwrap_or_default() } else { Vec::new() };
+    let Ok(old) = decode(&text).parse::<toml::Table>() else { return Ok(()) };
+    let datasets = old.get("dataset").and_then(toml::Value::as_array).into_iter().flatten();
+    let tables = datasets.filter_map(toml::Value::as_table).chain([&old]);
+    match tables.flat_map(toml::Table::keys).find(|key| !INFERRED_KEYS.contains(&key.as_str())) {
+        Some(key) => bail!(
+            "{}: this would erase your settings, such as `{}`; run infer without -o, and copy the new layout into the file",
+            printable_path(output),
+            printable(key)
+        ),
+        None => Ok(()),
+    }
 }
 
 fn read(paths: Vec<PathBuf>, options: Options, watch: &Arc<Watch>) -> Summary {

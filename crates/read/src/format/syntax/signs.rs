@@ -49,8 +49,10 @@ pub(super) fn is_code(line: &[u8]) -> bool {
             || rest.last().is_some_and(|last| b"{[(;,".contains(last)));
     let opens_block =
         (is_name && line.ends_with(b" {") && !line.ends_with(b": {")) || (name == b"def" && is_python(line));
+    // Objective-C opens an array with `@[`.
+    let ends_as_code = line.ends_with(b");") || line.ends_with(b"@[");
     !starts_with(line, &["#", "/"])
-        && (is_call || is_declaration || opens_block || assigns_literal(line) || line.ends_with(b");"))
+        && (is_call || is_declaration || opens_block || assigns_literal(line) || ends_as_code)
 }
 
 fn split_name(text: &[u8]) -> (&[u8], &[u8]) {

@@ -14,6 +14,8 @@ const LINES: usize = 2000;
 const LINE_BYTES: usize = 1024;
 /// After this many rows with nothing around them, the text is plainly grids.
 const BARE_ROWS: usize = 4;
+/// PHP, and the components of Vue and Svelte, start as XML would.
+const CODE_TAGS: [&str; 3] = ["<?php", "<script", "<template>"];
 
 /// Whether it is source code or SQL, whose signs a title above plain data would hardly show by chance.
 pub fn is_code(syntax: Syntax) -> bool {
@@ -53,7 +55,7 @@ impl<'a> Start<'a> {
     /// The syntaxes that it shows signs of, the likeliest first.
     pub fn syntaxes(&self) -> Vec<Syntax> {
         if matches!(self.text, [b'<', b'?' | b'!' | b'a'..=b'z' | b'A'..=b'Z', ..])
-            && !self.text.starts_with(b"<?php")
+            && !starts_with(self.text, &CODE_TAGS)
         {
             return vec![Syntax::Xml];
         }
