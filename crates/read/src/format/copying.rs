@@ -36,7 +36,8 @@ impl Part<'_> {
     /// Says that a field's type or shape has no room for the right value.
     pub(super) fn cannot_repair(&self, record: u64, role: Role) -> Problem {
         let name = self.reading.schema.binding(role).map(|binding| binding.name.as_bytes());
-        let place = name.filter(|name| !name.is_empty()).map_or_else(|| "its place".to_owned(), quoted);
+        let place =
+            name.filter(|name| !name.is_empty()).map_or_else(|| "the field that holds it".to_owned(), quoted);
         problem!(
             "--fix cannot write the {} of record {}: it does not fit the type of {place}",
             role.name(),
@@ -95,7 +96,7 @@ impl<'a> Edits<'a> {
     /// The edit at an anchor, which must be later than the last one asked for. Any mark between the two
     /// must belong to a record that is cut.
     pub fn at(&mut self, anchor: u64) -> Result<Edit> {
-        let (mut edit, mut is_last_kept) = (Edit::default(), None);
+        let mut edit = Edit::default();
         while let Some((mark, rest)) = self.marks.split_first().filter(|(mark, _)| mark.anchor <= anchor) {
             let record = self.selection.record_of(mark);
             let is_kept = self.selection.keeps(record);
@@ -104,13 +105,18 @@ impl<'a> Edits<'a> {
                 _ if mark.anchor < anchor && is_kept => return Err(inseparable(record)),
                 _ if mark.anchor < anchor => {}
                 Marked::Wrong(role) => {
-                    let repair = self.selection.repair(record)?;
-                    edit.wrong_values.extend(repair.map(|repair| WrongValue { role, record, repair }));
+                    if let Some(repair) = self.selection.repair(record)? {
+                        edit.wrong_values.push(WrongValue { role, record, repair });
+                    }
                 }
-                // Records that share an anchor can only stay or go together.
-                _ if is_last_kept.replace(is_kept) == Some(!is_kept) => return Err(inseparable(record)),
                 what => {
-                    (edit.is_marked, edit.is_cut, edit.record) = (true, !is_kept, record);
+                    // Records that share an anchor can only stay or go together.
+                    if edit.is_marked && edit.is_cut == is_kept {
+                        return Err(inseparable(record));
+                    }
+                    edit.is_marked = true;
+                    edit.is_cut = !is_kept;
+                    edit.record = record;
                     edit.is_record |= what == Marked::Record;
                 }
             }
@@ -121,7 +127,9 @@ impl<'a> Edits<'a> {
     /// Fails if a kept record was never met.
     pub fn finish(mut self) -> Result<()> {
         if self.at(u64::MAX).is_err() {
-            bail!("some records could not be found again; write a .csv file");
+            bail!(
+                "the copy cannot keep this format, because some records were not found when the input was read again; write a .csv file instead"
+            );
         }
         Ok(())
     }
@@ -129,7 +137,7 @@ impl<'a> Edits<'a> {
 
 pub(super) fn inseparable(record: u64) -> Problem {
     problem!(
-        "record {} shares its place with others, and cannot be parted from them; write a .csv file",
+        "record {} is stored in one value with other records, so a copy in this format must keep all of them or none; write a .csv file instead",
         record + 1
     )
 }

@@ -25,6 +25,8 @@ impl Reading {
         let puzzle_column = self.column(Role::Puzzle);
         let solution_column =
             self.column(Role::Solution).filter(|_| has_solutions || schema.stores(Role::Solution));
+        let parallel_lists = &self.left_out.parallel_lists;
+        let variant = self.stated.variant();
         let stored_solutions = match schema.presence(Role::Solution) {
             _ if self.has_solutions_below => StoredSolutions::Below,
             Some(Presence::Required) if solution_column.is_some() => StoredSolutions::Required,
@@ -39,20 +41,18 @@ impl Reading {
             format: Some(self.format),
             syntax: self.syntax,
             records: self.left_out.record_paths.clone(),
-            parallel_lists: Some(self.left_out.parallel_lists.clone()).filter(|lists| !lists.is_empty()),
+            parallel_lists: (!parallel_lists.is_empty()).then(|| parallel_lists.clone()),
             delimiter: self.delimiter.filter(|_| is_csv).map(|delimiter| match delimiter {
                 b'\t' => "tab".to_owned(),
                 b' ' => "space".to_owned(),
                 _ => char::from(delimiter).to_string(),
             }),
-            // Saying that there is none makes a record of any title too.
+            // `header = false` would make a record of a title too, so it is left open if the file has one.
             header: (is_csv && (self.has_header || !self.has_preamble)).then_some(self.has_header),
             size: (!schema.is_any_size).then_some(schema.spelling.size.side()),
-            symbols: Some(schema.spelling.alphabet).filter(|_| !schema.is_any_size),
-            variant: Some(self.stated.variant())
-                .filter(|&variant| variant != Variant::CLASSIC)
-                .map(|variant| variant.to_string()),
-            other_columns: Some(other_columns).filter(|others| puzzle_column.is_some() || !others.is_empty()),
+            symbols: (!schema.is_any_size).then_some(schema.spelling.alphabet),
+            variant: (variant != Variant::CLASSIC).then(|| variant.to_string()),
+            other_columns: (puzzle_column.is_some() || !other_columns.is_empty()).then_some(other_columns),
             // Naming that column would accept that the puzzles are missing.
             puzzle_column: puzzle_column.filter(|_| !schema.is_solution_alone),
             solution_column,
@@ -71,13 +71,16 @@ impl Reading {
         }
     }
 
-    /// The `hints` under which this input was read, with all that was inferred from it made an option.
+    /// The `hints` under which this input was read, and all that was inferred from it as if options had said so.
     pub fn pinned(&self, hints: &Hints, has_solutions: bool) -> Hints {
-        let (layout, mut hints) = (self.layout(has_solutions), hints.clone());
+        let layout = self.layout(has_solutions);
+        let mut hints = hints.clone();
         for role in [Role::Puzzle, Role::Solution, Role::Clues] {
-            let is_stored = self.schema.stores(role);
-            hints.columns[role] =
-                self.column(role).filter(|_| is_stored).map_or(hints.columns[role].clone(), Asked::Column);
+            if self.schema.stores(role)
+                && let Some(column) = self.column(role)
+            {
+                hints.columns[role] = Asked::Column(column);
+            }
         }
         Hints {
             format: layout.format,
@@ -98,7 +101,7 @@ impl Reading {
         binding.map(|binding| self.option_for(&binding.name, &binding.columns))
     }
 
-    /// The value with which an option means this column. That is its number, unless its name can mean nothing else.
+    /// What an option must say to pick this column: its name, or its number if the name could mean something else.
     fn option_for(&self, label: &str, columns: &Range<usize>) -> String {
         let bound = self.schema.bindings.iter().map(|binding| (&binding.name, &binding.columns));
         let mut all = bound.chain(self.schema.unchecked.iter().map(|column| (&column.name, &column.columns)));
@@ -128,14 +131,18 @@ impl Reading {
             };
             parts.push(format!("{} in {place}", binding.role.name()));
         }
-        let base =
-            self.schema.cages.base.filter(|_| self.schema.stores(Role::Cages) && !self.schema.cages.is_map);
-        parts.extend(base.map(|base| format!("cells counted from {base}")));
+        if self.schema.stores(Role::Cages) && !self.schema.cages.is_map {
+            parts.extend(self.schema.cages.base.map(|base| format!("cells counted from {base}")));
+        }
         let copies = self.schema.unchecked.iter().filter(|column| column.grids == FurtherGrids::Copies);
         parts.extend(copies.map(|column| format!("a copy in {}", quoted(column.name.as_bytes()))));
         parts.extend(self.syntax.map(|syntax| format!("in {syntax}")));
-        parts.extend(self.has_header.then(|| "a header".to_owned()));
-        parts.extend(self.has_solutions_below.then(|| StoredSolutions::Below.to_string()));
+        if self.has_header {
+            parts.push("a header".to_owned());
+        }
+        if self.has_solutions_below {
+            parts.push(StoredSolutions::Below.to_string());
+        }
         joined(parts.iter().chain(&self.details), ", ")
     }
 }

@@ -3,14 +3,12 @@
 
 #[cfg(feature = "arrow")]
 mod arrow;
-mod bare_lines;
 #[cfg(feature = "arrow")]
 mod columnar;
 mod copying;
 mod decode;
 mod description;
 mod document;
-mod join;
 mod json_lines;
 mod npy;
 mod paired;
@@ -57,19 +55,19 @@ static BINARY: &[&dyn Reader] = &[
     #[cfg(feature = "parquet")]
     &parquet::Parquet,
     #[cfg(not(feature = "parquet"))]
-    &reader::LeftOut { magics: &[b"PAR1"], format: Format::Parquet },
+    &reader::Disabled { magics: &[b"PAR1"], format: Format::Parquet },
     #[cfg(feature = "arrow")]
     &arrow::Arrow,
     #[cfg(not(feature = "arrow"))]
-    &reader::LeftOut { magics: &[b"ARROW1", b"\xff\xff\xff\xff"], format: Format::Arrow },
+    &reader::Disabled { magics: &[b"ARROW1", b"\xff\xff\xff\xff"], format: Format::Arrow },
     #[cfg(feature = "sqlite")]
     &sqlite::Sqlite,
     #[cfg(not(feature = "sqlite"))]
-    &reader::LeftOut { magics: &[b"SQLite format 3\0"], format: Format::Sqlite },
+    &reader::Disabled { magics: &[b"SQLite format 3\0"], format: Format::Sqlite },
     #[cfg(feature = "workbook")]
     &workbook::Workbook,
     #[cfg(not(feature = "workbook"))]
-    &reader::LeftOut { magics: &[b"PK\x03\x04", b"\xd0\xcf\x11\xe0"], format: Format::Workbook },
+    &reader::Disabled { magics: &[b"PK\x03\x04", b"\xd0\xcf\x11\xe0"], format: Format::Workbook },
 ];
 
 /// The formats of everything else, once it is UTF-8. The last takes whatever is left.
@@ -85,38 +83,52 @@ const MAGIC_BYTES: usize = 16;
 /// Opens every input in turn.
 pub fn walk(sources: &Sources, request: Request<'_>, visit: &mut Visit<'_>) -> ControlFlow<()> {
     sources.walk(&mut |origin, found| match found {
-        Found::Input(mut content) => {
-            let is_metadata = is_metadata(origin);
-            let unapplied = is_metadata
-                .then(|| unapplied_rules(content.feed.peek(0..text::SAMPLE_BYTES[0]), request.hints));
-            // A layout is for the data, and not for the notes and the metadata beside it.
-            let is_beside_data = request.hints.layout.is_some() && (is_metadata || is_markdown(origin));
-            let unpinned = is_beside_data.then(|| request.hints.only_ignoring());
-            let is_pinned_format = request
-                .hints
-                .format
-                .is_some_and(|format| format == if is_metadata { Format::Json } else { Format::Embedded });
-            let hints = unpinned.as_ref().filter(|_| !is_pinned_format).unwrap_or(request.hints);
-            open(content, Request { hints, ..request }, origin, visit).unwrap_or_else(|problem| {
-                match unapplied {
-                    Some(None) if problem.kind == ProblemKind::NoGrids => visit(origin, Found::Skipped),
-                    Some(Some(rules)) if problem.kind == ProblemKind::NoGrids => {
-                        visit(origin, Found::Failed(rules))
-                    }
-                    _ => visit(origin, Found::Failed(problem)),
-                }
-            })
-        }
+        Found::Input(content) => visit_content(content, request, origin, visit),
         Found::Skipped => visit(origin, Found::Skipped),
         Found::Failed(problem) => visit(origin, Found::Failed(problem)),
     })
 }
 
-/// The first rule that a file of metadata states, and the options do not. It cannot be given to the files beside it.
+/// Visits the inputs in one file, or says why it has none.
+fn visit_content(
+    mut content: Content<'_>,
+    request: Request<'_>,
+    origin: &Origin,
+    visit: &mut Visit<'_>,
+) -> ControlFlow<()> {
+    let is_metadata = is_metadata(origin);
+    let unapplied = if is_metadata {
+        unapplied_rules(content.feed.peek(0..text::SAMPLE_BYTES[0]), request.hints)
+    } else {
+        None
+    };
+    // A layout is for the data, and not for the notes and the metadata beside it, unless it has their format.
+    let is_beside_data = request.hints.layout.is_some() && (is_metadata || is_markdown(origin));
+    let own_format = if is_metadata { Format::Json } else { Format::Embedded };
+    let hints = if is_beside_data && request.hints.format != Some(own_format) {
+        &request.hints.only_ignoring()
+    } else {
+        request.hints
+    };
+    match open(content, Request { hints, ..request }, origin, visit) {
+        Ok(flow) => flow,
+        Err(problem) if is_metadata && problem.kind == ProblemKind::NoGrids => {
+            visit(origin, unapplied.map_or(Found::Skipped, Found::Failed))
+        }
+        Err(problem) => visit(origin, Found::Failed(problem)),
+    }
+}
+
+/// The first rule that a file of metadata states and the options do not. Such a rule is not applied to the files beside
+/// it, so the user must hear of it.
 fn unapplied_rules(json: &[u8], Hints { rules, ignored, .. }: &Hints) -> Option<Problem> {
     members(json).find_map(|(key, value)| {
-        let (name, mut left_out) = (words::decode(key), LeftOut::default());
-        let topic = Some(Topic::of(&name)).filter(|topic| topic.is_about_rules())?;
+        let name = words::decode(key);
+        let mut left_out = LeftOut::default();
+        let topic = Topic::of(&name);
+        if !topic.is_about_rules() {
+            return None;
+        }
         let variant = left_out.read_field(&name, topic, value, ignored).variant();
         let unplaced = (rules.variant | variant != rules.variant)
             .then_some(Gap::UnplacedVariant(Source::Field(name), variant));
@@ -179,10 +191,12 @@ fn is_note(Opened { content, origin, .. }: &mut Opened<'_>) -> bool {
         let has_size = |size| prose::sightings(text, Spelling::digits(size)).iter().any(|grid| grid.is_whole);
         COMMON_SIZES.into_iter().any(has_size)
     };
-    is_markdown(origin) && !has_grid(content.feed.peek(0..text::SAMPLE_BYTES[0])) && {
-        let start = content.feed.peek(0..text::SAMPLE_BYTES[1]);
-        start.len() < text::SAMPLE_BYTES[1] && !has_grid(start)
+    if !is_markdown(origin) || has_grid(content.feed.peek(0..text::SAMPLE_BYTES[0])) {
+        return false;
     }
+    let start = content.feed.peek(0..text::SAMPLE_BYTES[1]);
+    let is_whole_file = start.len() < text::SAMPLE_BYTES[1];
+    is_whole_file && !has_grid(start)
 }
 
 fn open(
@@ -200,7 +214,7 @@ fn open(
         Some(table) if reader.reads(Format::Sqlite) || reader.reads(Format::Workbook) => {
             &Hints { table: Some(table.clone()), ..request.hints.clone() }
         }
-        Some(member) => bail!("this is no archive, so it has no member `{}`", printable(member)),
+        Some(member) => bail!("this file is not an archive, so it has no member `{}`", printable(member)),
     };
     let wrappers = opened.content.wrappers.iter().rev().map(|wrapper| format!("in {wrapper}"));
     let layers = wrappers.len();

@@ -17,7 +17,7 @@ pub struct Pace {
     pub chunk_bytes: usize,
     /// If set, a chunk is at most `1 / shares` of what is left of its input, so that threads finish together.
     pub shares: Option<usize>,
-    /// Whether each record costs much time or leaves output, so that no piece may be huge.
+    /// Whether no piece may be huge, because each record takes long or leaves output.
     pub is_bounded: bool,
     /// The fewest regular lines that are worth a batch of their own.
     pub least_run: usize,
@@ -60,7 +60,7 @@ impl Pace {
 
 /// Reads some input from start to end.
 pub type Parser<'a> = Box<dyn FnOnce(&mut Assembler<'_>) -> Result<()> + Send + 'a>;
-/// The same, for one that may also send on pieces for other threads to parse. Sending says whether more are wanted.
+/// A parser that may also hand pieces to other threads. The function that takes them says whether more are wanted.
 pub type LeadingParser<'a> =
     Box<dyn FnOnce(&mut Assembler<'_>, &dyn Fn(Piece) -> bool) -> Result<()> + Send + 'a>;
 type CustomRead = Box<dyn FnOnce(&mut Workspace<'_>, &mut dyn FnMut(&Records<'_>)) -> Result<Account> + Send>;
@@ -108,7 +108,7 @@ pub enum Piece {
     Section(Parser<'static>),
     /// A batch from a sequential parser.
     Assembled(Box<(Table, Account)>),
-    /// One that fills the workspace's table by itself.
+    /// A function that reads its records by itself, with the workspace's buffers.
     Custom(CustomRead),
 }
 
@@ -125,7 +125,7 @@ impl Workspace<'_> {
         Workspace { kernel, schema, table: Table::new(schema), bytes: Vec::new() }
     }
 
-    /// One whose records go to `take` on this thread. Their spans lie in `source`.
+    /// An assembler whose records go to `take` on this thread. Their spans lie in `source`.
     pub(super) fn assembler<'s>(
         &'s mut self,
         source: &'s [u8],

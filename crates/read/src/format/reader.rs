@@ -21,9 +21,9 @@ pub(super) const HOLE: &str =
 pub(super) trait Reader: Sync {
     /// What messages call it.
     fn name(&self) -> &'static str;
-    /// Whether `--format` with this value means it.
+    /// Whether this value of `--format` asks for it.
     fn reads(&self, format: Format) -> bool;
-    /// Whether content that starts so is its own.
+    /// Whether content that starts with these bytes is in its format.
     fn sniff(&self, start: &[u8]) -> bool;
     /// Samples the content, and visits each input in it. Only a database or a workbook has more than one.
     fn open(
@@ -60,13 +60,13 @@ pub type Visit<'v> = dyn FnMut(&Origin, Found<Input<'_>>) -> ControlFlow<()> + '
 
 /// A format whose cargo feature is off.
 #[cfg(not(all(feature = "parquet", feature = "arrow", feature = "sqlite", feature = "workbook")))]
-pub(super) struct LeftOut {
+pub(super) struct Disabled {
     pub magics: &'static [&'static [u8]],
     pub format: Format,
 }
 
 #[cfg(not(all(feature = "parquet", feature = "arrow", feature = "sqlite", feature = "workbook")))]
-impl Reader for LeftOut {
+impl Reader for Disabled {
     fn name(&self) -> &'static str {
         "a format that this build lacks"
     }

@@ -40,7 +40,7 @@ pub struct Reading {
     pub details: Vec<String>,
     /// What the input states for all its records, as in a title.
     pub stated: Stated,
-    /// That, and what the options say of the rules. [`Reading::begin`] fills it in.
+    /// The rules that the input and the options state together. [`Reading::begin`] fills it in.
     pub rules: Rules,
     /// What is not checked. It grows as the records are read.
     pub left_out: LeftOut,
@@ -175,7 +175,8 @@ impl Reading {
     /// Reads a value of a table or a sheet without records. It may state rules, but not for which records.
     #[cfg(any(feature = "sqlite", feature = "workbook"))]
     pub(super) fn read_neighbour(&mut self, name: &str, Statement { stated, unchecked }: Statement) {
-        let (ignored, source) = (&self.schema.ignored, crate::gap::Source::Field(name.to_owned()));
+        let ignored = &self.schema.ignored;
+        let source = crate::gap::Source::Field(name.to_owned());
         match stated {
             _ if stated.is_classic() || ignored.variants || ignored.covers(name) => {}
             _ if stated.is_unchecked() => {
@@ -194,11 +195,9 @@ impl Reading {
     /// Reads a key that a table's writer has stored beside its schema.
     #[cfg(any(feature = "parquet", feature = "arrow"))]
     pub(super) fn read_metadata(&mut self, key: &str, value: &str) {
-        // The libraries' own keys describe the columns.
-        if !["ARROW:", "pandas", "huggingface", "org.apache", "parquet."]
-            .iter()
-            .any(|own| key.starts_with(own))
-        {
+        /// How the keys start with which libraries describe the columns.
+        const LIBRARY_KEYS: [&str; 5] = ["ARROW:", "pandas", "huggingface", "org.apache", "parquet."];
+        if !LIBRARY_KEYS.iter().any(|start| key.starts_with(start)) {
             self.stated |=
                 self.left_out.read_field(key, Topic::of(key), value.as_bytes(), &self.schema.ignored);
         }
@@ -234,9 +233,11 @@ impl Reading {
         if let Some((stated, found)) = self.announced.zip(records).filter(|(stated, found)| stated != found) {
             self.left_out.add_gap(Gap::Miscount { name: COUNT.to_owned(), stated, found }, ignored);
         }
+        // If most records are killer puzzles, the few without cages have probably lost them.
         let LeftOut { killers, with_rules, .. } = self.left_out;
-        if let Some(records) =
-            records.filter(|&records| records > with_rules && majority::is_most(killers, records))
+        if let Some(records) = records
+            && records > with_rules
+            && majority::is_most(killers, records)
             && schema.presence(Role::Cages) != Some(Presence::Required)
             && self.left_out.record_paths.len() <= 1
             && !self.rules.variant.killer
@@ -244,9 +245,9 @@ impl Reading {
             self.left_out.add_gap(Gap::LateCages(records - with_rules), ignored);
         }
         if schema.is_solution_alone {
-            let name = Some(schema.puzzle().name.as_str()).filter(|name| !name.is_empty());
-            self.left_out
-                .add_gap(Gap::SolutionsAlone(name.unwrap_or(Role::Solution.name()).to_owned()), ignored);
+            let name = schema.puzzle().name.as_str();
+            let name = if name.is_empty() { Role::Solution.name() } else { name };
+            self.left_out.add_gap(Gap::SolutionsAlone(name.to_owned()), ignored);
         }
         let has_givens = ignored.names().any(|name| matches!(Topic::of(name), Topic::Givens { .. }))
             || self.left_out.gaps.iter().any(|gap| matches!(gap, Gap::GivenCells { .. }));
@@ -278,13 +279,15 @@ impl Reading {
         })
     }
 
-    /// Whether either reading would serve to plan or write a copy of the other's input, if nothing is repaired.
+    /// Whether one reading can stand in for the other when a copy without repairs is planned or written.
     pub fn is_like(&self, other: &Reading) -> bool {
-        let traits = |own: &Reading| {
-            let flags = [own.has_remarks, own.is_copyable, own.may_have_ids(), own.may_have_variants()];
-            (own.wrappers, own.announced, own.original.is_some(), flags)
-        };
-        traits(self) == traits(other)
+        self.wrappers == other.wrappers
+            && self.announced == other.announced
+            && self.original.is_some() == other.original.is_some()
+            && self.has_remarks == other.has_remarks
+            && self.is_copyable == other.is_copyable
+            && self.may_have_ids() == other.may_have_ids()
+            && self.may_have_variants() == other.may_have_variants()
             && (self.partner.is_none() && other.partner.is_none())
             && (self.original.is_none() || self.has_lines_like(other))
             && self.layout(false) == other.layout(false)
@@ -296,8 +299,9 @@ impl Reading {
         self.format == other.format
             && self.stated.variant() == other.stated.variant()
             && self.schema.is_like(&other.schema)
-            && (this.form.encoding, self.delimiter, this.has_bare_cr)
-                == (that.form.encoding, other.delimiter, that.has_bare_cr)
+            && this.form.encoding == that.form.encoding
+            && self.delimiter == other.delimiter
+            && this.has_bare_cr == that.has_bare_cr
             && this.titles().eq(that.titles())
             && cells::trim(&this.header) == cells::trim(&that.header)
     }

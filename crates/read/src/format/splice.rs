@@ -38,18 +38,19 @@ impl Change {
     }
 }
 
-/// The same for a short text in memory, where nothing is cut.
+/// A short text with the replacements among these changes. Cuts are ignored.
 pub(super) fn replaced(text: &[u8], mut changes: Vec<Change>) -> Vec<u8> {
     changes.sort_by_key(|change| change.range.start);
-    changes.into_iter().rev().fold(text.to_vec(), |mut text, Change { range, action }| {
+    let mut text = text.to_vec();
+    for Change { range, action } in changes.into_iter().rev() {
         if let Action::Replace(new) = action {
             text.splice(range.start as usize..range.end as usize, new);
         }
-        text
-    })
+    }
+    text
 }
 
-/// A change within one that is cut does not count.
+/// Writes the text of `feed` with these changes. A change within a range that is cut is ignored.
 pub(super) fn write(
     feed: Feed<'_>,
     mut changes: Vec<Change>,
@@ -88,7 +89,7 @@ struct Splicer<'a> {
 }
 
 impl Splicer<'_> {
-    /// Moves on to an offset, or to the end.
+    /// Moves on to an offset, or to the end of the text. The bytes on the way are copied or dropped.
     fn pass(&mut self, end: u64, is_kept: bool) -> Result<()> {
         while self.at < end {
             let bytes = self.feed.peek(0..(end - self.at).min(BUFFER as u64) as usize);
@@ -101,10 +102,8 @@ impl Splicer<'_> {
             if self.held.len() > BUFFER {
                 self.watch.check()?;
                 let starts_character = |byte: &u8| byte & 0xc0 != 0x80;
-                let len = self.held[..self.held.len() - WIDEST_GAP as usize]
-                    .iter()
-                    .rposition(starts_character)
-                    .unwrap_or(0);
+                let settled = &self.held[..self.held.len() - WIDEST_GAP as usize];
+                let len = settled.iter().rposition(starts_character).unwrap_or(0);
                 self.out.write_all(&self.form.encode(&self.held[..len]))?;
                 self.held.drain(..len);
             }
@@ -141,6 +140,7 @@ impl Splicer<'_> {
         let following =
             if has_separator { next } else { rest[comment..].trim_ascii_start().first().copied() };
         let is_last = separator == b',' && following.is_some_and(|next| b")]};".contains(&next));
+        // How many bytes go after the member, and how many of those before it stay.
         let (len, kept) = match line_end.filter(|_| starts_line) {
             Some(end) => (ahead.len() - rest.len() + comment + end, self.held.len() - indent),
             None if has_separator => (after + white(&ahead[after..]), self.held.len()),
@@ -151,6 +151,7 @@ impl Splicer<'_> {
             None => (0, self.held.trim_ascii_end().len()),
         };
         self.held.truncate(kept);
+        // The last member had no comma of its own, so the one before it goes.
         if !has_separator
             && separator == b','
             && (is_last || self.is_before_clause())

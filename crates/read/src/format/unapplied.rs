@@ -51,28 +51,28 @@ impl Need {
     }
 }
 
-/// The flag of each such option, and what it needs.
+/// The flag of each option that has not been used so far, and what it needs.
 #[derive(Default)]
 pub struct Unapplied(Vec<(String, Need)>);
 
 impl Unapplied {
     pub fn of(hints: &Hints) -> Unapplied {
         let columns = Role::all().filter(|&role| hints.columns[role].column().is_some());
-        let others = [
-            (hints.table.is_some(), "--table", Need::Tables),
-            (hints.id.column().is_some() && hints.sought == Role::Puzzle, "--id-column", Need::Columns),
-            (hints.is_any_size, "--size any", Need::Fields),
-            (hints.cage_base.is_some(), "--cage-base", Need::Cages),
-            (hints.delimiter.is_some(), "--delimiter", Need::Delimited),
-            (hints.header.is_some(), "--header", Need::Lines),
-            (hints.encoding.is_some(), "--encoding", Need::Text),
-            (hints.alphabet == Some(Alphabet::PlusOne), "--symbols plus-one", Need::Numbers),
-        ];
-        let others = others
-            .into_iter()
-            .filter(|&(is_given, ..)| is_given)
-            .map(|(_, flag, need)| (flag.to_owned(), need));
-        Unapplied(columns.map(|role| (role.flag(), Need::Columns)).chain(others).collect())
+        let mut options: Vec<_> = columns.map(|role| (role.flag(), Need::Columns)).collect();
+        let mut add = |is_given: bool, flag: &str, need| {
+            if is_given {
+                options.push((flag.to_owned(), need));
+            }
+        };
+        add(hints.table.is_some(), "--table", Need::Tables);
+        add(hints.id.column().is_some() && hints.sought == Role::Puzzle, "--id-column", Need::Columns);
+        add(hints.is_any_size, "--size any", Need::Fields);
+        add(hints.cage_base.is_some(), "--cage-base", Need::Cages);
+        add(hints.delimiter.is_some(), "--delimiter", Need::Delimited);
+        add(hints.header.is_some(), "--header", Need::Lines);
+        add(hints.encoding.is_some(), "--encoding", Need::Text);
+        add(hints.alphabet == Some(Alphabet::PlusOne), "--symbols plus-one", Need::Numbers);
+        Unapplied(options)
     }
 
     /// Forgets the options that an input has a use for. `None` is an input that could not be opened, which

@@ -40,9 +40,9 @@ impl<T> Join<T> {
         if id.is_empty() {
             bail!("record {record} has no id, so its puzzle is unknown; {BY_ORDER}");
         }
-        if self.asked.contains(&hash)
-            || self.waiting.insert(hash, Waiting { record, id: id.to_vec(), solution }).is_some()
-        {
+        let is_repeat = self.asked.contains(&hash)
+            || self.waiting.insert(hash, Waiting { record, id: id.to_vec(), solution }).is_some();
+        if is_repeat {
             bail!("record {record} repeats the id {}; keep one answer for each puzzle", quoted(id));
         }
         Ok(())

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use sudoku_audit_core::{Batch, Kernel, Verdict};
 
-use super::piece::Piece;
+use crate::format::piece::Piece;
 use crate::problem::Result;
 use crate::record::{Field, Schema, Spelling};
 use crate::source::Chunk;
@@ -22,8 +22,8 @@ impl BareLines {
         let check = |text: &[u8]| {
             let grids = grids(text, schema.spelling);
             let mut verdicts = vec![Verdict::default(); grids.len()];
-            (kernel.check_run(grids, b'\n', &mut verdicts) * line_len(schema.spelling) == text.len())
-                .then_some(verdicts)
+            let bare_lines = kernel.check_run(grids, b'\n', &mut verdicts);
+            (bare_lines * line_len(schema.spelling) == text.len()).then_some(verdicts)
         };
         match parser.takes_bare_grids(schema).then(|| chunk.with_bytes(&mut Vec::new(), check)) {
             Some(Ok(Some(verdicts))) => Ok(BareLines { chunk, spelling: schema.spelling, verdicts }),
