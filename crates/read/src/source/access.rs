@@ -45,7 +45,10 @@ impl Access {
 pub(super) fn open_stream(path: &Path) -> io::Result<Box<dyn Read + Send>> {
     let file = (!is_stdin(path)).then(|| File::open(path)).transpose()?;
     #[cfg(target_os = "linux")]
-    file.as_ref().map_or_else(|| linux::read_further_ahead(&io::stdin()), linux::read_further_ahead);
+    match &file {
+        Some(file) => linux::read_further_ahead(file),
+        None => linux::read_further_ahead(&io::stdin()),
+    }
     Ok(match file {
         Some(file) => Box::new(file),
         None => Box::new(io::stdin()),

@@ -1,4 +1,4 @@
-//! What the first bytes of a file say that it is. Names lie, so they are never asked.
+//! What the first bytes of a file say that it is. Its name is not used, since names are often wrong.
 
 /// How an index starts. As in PNG, a transfer that takes the file for text changes some of these bytes.
 pub const INDEX_MAGIC: &[u8; 16] = b"\x89sudoku-index\r\n\x1a";
@@ -25,7 +25,12 @@ pub(super) enum Codec {
 
 impl Codec {
     pub fn name(self) -> &'static str {
-        ["gzip", "zstd", "xz", "bzip2"][self as usize]
+        match self {
+            Codec::Gzip => "gzip",
+            Codec::Zstd => "zstd",
+            Codec::Xz => "xz",
+            Codec::Bzip2 => "bzip2",
+        }
     }
 }
 
@@ -69,8 +74,7 @@ pub fn is_container(start: &[u8]) -> bool {
 fn is_tar(start: &[u8]) -> bool {
     /// Where a header has its mark, which POSIX and GNU end differently.
     const MARK_OFFSET: usize = 257;
-    matches!(
-        start.get(MARK_OFFSET..),
-        Some([b'u', b's', b't', b'a', b'r', 0, ..] | [b'u', b's', b't', b'a', b'r', b' ', b' ', 0, ..])
-    )
+    start
+        .get(MARK_OFFSET..)
+        .is_some_and(|mark| mark.starts_with(b"ustar\0") || mark.starts_with(b"ustar  \0"))
 }

@@ -19,9 +19,9 @@ pub struct Content<'a> {
     pub wrappers: Vec<&'static str>,
     /// Whether it is a member that a zip archive has compressed.
     pub is_deflated: bool,
-    /// The file and how it is read, while the feed is its very bytes.
+    /// The file and how it is read, unless the feed has other bytes than the file, as after decoding.
     pub(super) file: Option<(SharedFile, Access)>,
-    /// Only a whole file has one, and no stream or member of an archive.
+    /// Only a whole file has one. A stream or a member of an archive does not.
     keeper: Option<&'a Keeper>,
     watch: &'a Arc<Watch>,
 }
@@ -29,11 +29,16 @@ pub struct Content<'a> {
 /// What a format keeps open from one pass to the next. The file stays open with it, because closing any
 /// descriptor of a file drops all the locks that the process has on it.
 #[derive(Default)]
-pub(super) struct Keeper(Mutex<Option<(Arc<dyn Any + Send + Sync>, SharedFile)>>);
+pub(super) struct Keeper(Mutex<Option<Kept>>);
+
+struct Kept {
+    view: Arc<dyn Any + Send + Sync>,
+    file: SharedFile,
+}
 
 impl Keeper {
     pub fn file(&self) -> Option<SharedFile> {
-        lock(&self.0).as_ref().map(|(_, file)| file.clone())
+        lock(&self.0).as_ref().map(|kept| kept.file.clone())
     }
 
     pub fn clear(&self) {
@@ -62,7 +67,7 @@ impl<'a> Content<'a> {
         Content { feed, wrappers, is_deflated: false, file: None, keeper: None, watch }
     }
 
-    /// The file, if the content is its very bytes.
+    /// The file, if the content has exactly its bytes.
     pub fn file(&self) -> Option<&SharedFile> {
         self.file.as_ref().map(|(file, _)| file)
     }
@@ -80,7 +85,10 @@ impl<'a> Content<'a> {
 
     /// The content as a file, for formats that seek. A stream is copied to a temporary one.
     pub fn into_file(mut self) -> Result<SharedFile> {
-        self.file.map_or_else(|| SharedFile::spool(&mut self.feed, self.watch), |(file, _)| Ok(file))
+        match self.file {
+            Some((file, _)) => Ok(file),
+            None => SharedFile::spool(&mut self.feed, self.watch),
+        }
     }
 
     /// A path at which a library can open the content. A stream is copied to one first.
@@ -96,7 +104,7 @@ impl<'a> Content<'a> {
     /// Keeps a view of the file that no change to it disturbs, so that a change is no longer an error.
     pub fn keep<T: Any + Send + Sync>(&self, view: Arc<T>) -> Arc<T> {
         if let Some((file, keeper)) = self.file().zip(self.keeper) {
-            *lock(&keeper.0) = Some((view.clone(), file.clone()));
+            *lock(&keeper.0) = Some(Kept { view: view.clone(), file: file.clone() });
         }
         view
     }
@@ -104,6 +112,6 @@ impl<'a> Content<'a> {
     /// What an earlier pass has kept.
     pub fn kept<T: Any + Send + Sync>(&self) -> Option<Arc<T>> {
         let kept = lock(&self.keeper?.0);
-        Arc::clone(&kept.as_ref()?.0).downcast().ok()
+        Arc::clone(&kept.as_ref()?.view).downcast().ok()
     }
 }

@@ -59,11 +59,9 @@ impl<R: BufRead> Read for GzipMembers<R> {
                 return Ok(count);
             }
             let has_more = skip_zeros(member.get_mut())?;
-            // BGZF ends with an empty member, so that a file which is cut between two can be told.
-            let is_bgzf = member
-                .header()
-                .and_then(|header| header.extra())
-                .is_some_and(|extra| extra.starts_with(b"BC"));
+            // BGZF ends with an empty member, so a file that ends with any other has been cut short.
+            let extra = member.header().and_then(|header| header.extra());
+            let is_bgzf = extra.is_some_and(|extra| extra.starts_with(b"BC"));
             if std::mem::take(&mut self.has_data) && is_bgzf && !has_more {
                 return Err(io::ErrorKind::UnexpectedEof.into());
             }
@@ -100,7 +98,9 @@ impl<R: Read> Read for Explained<R> {
                 io::ErrorKind::UnexpectedEof => {
                     io::Error::other(format!("the {name} data is cut short (truncated)"))
                 }
-                _ => io::Error::other(format!("the {name} data is corrupt, or past a limit: {error}")),
+                _ => io::Error::other(format!(
+                    "the {name} data is corrupt, or exceeds a limit of the decoder: {error}"
+                )),
             }
         })
     }

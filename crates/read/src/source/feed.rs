@@ -129,20 +129,20 @@ impl<'a> Feed<'a> {
                         let start = (file.extent().start + start) as usize;
                         Chunk::Mapped(Arc::clone(map), start..start + len)
                     }
-                    None => Chunk::Unread(file.clone(), start, len),
+                    None => Chunk::Unread { file: file.clone(), offset: start, len },
                 }
             }
             Backing::Stream(stream) => Chunk::Streamed(stream.take(len)),
         }
     }
 
-    /// Why a peek came short, if not because the input ends there.
+    /// The error that has cut a peek short, if there was one.
     pub fn failure(&self) -> Result<()> {
         self.failure.clone().map_or(Ok(()), Err)
     }
 }
 
-/// Where a feed of a file has been.
+/// A position in a file, from which new feeds can start.
 pub struct Fork {
     file: SharedFile,
     map: Option<Arc<Mapping>>,
@@ -152,7 +152,9 @@ pub struct Fork {
 impl Fork {
     /// The bytes from this offset on.
     pub fn rest_from(&self, offset: u64) -> Feed<'static> {
-        let (file, map, position) = (self.file.clone(), self.map.clone(), self.position + offset);
+        let file = self.file.clone();
+        let map = self.map.clone();
+        let position = self.position + offset;
         Feed { backing: Backing::File { file, map, position, peeked: Vec::new() }, failure: None }
     }
 }
@@ -173,8 +175,12 @@ impl Read for Feed<'_> {
 /// Bytes for one worker.
 pub enum Chunk {
     Mapped(Arc<Mapping>, Range<usize>),
-    /// An offset and a length, which the worker reads for itself.
-    Unread(SharedFile, u64, usize),
+    /// A part of a file, which the worker reads for itself.
+    Unread {
+        file: SharedFile,
+        offset: u64,
+        len: usize,
+    },
     Streamed(Loan),
 }
 
@@ -184,7 +190,7 @@ impl Chunk {
         let mut bytes = Vec::new();
         let len = match self {
             Chunk::Mapped(_, range) => range.len(),
-            Chunk::Unread(.., len) => *len,
+            Chunk::Unread { len, .. } => *len,
             Chunk::Streamed(loan) => loan.bytes().len(),
         };
         if bytes.try_reserve_exact(len).is_err() {
@@ -194,7 +200,7 @@ impl Chunk {
             );
         }
         match self {
-            Chunk::Unread(..) => self.with_bytes(&mut bytes, |_| ()),
+            Chunk::Unread { .. } => self.with_bytes(&mut bytes, |_| ()),
             _ => self.with_bytes(&mut Vec::new(), |own| bytes.extend_from_slice(own)),
         }?;
         Ok(bytes)
@@ -210,7 +216,7 @@ impl Chunk {
                 }
                 Ok(result)
             }
-            Chunk::Unread(file, offset, len) => {
+            Chunk::Unread { file, offset, len } => {
                 scratch.resize(scratch.len().max(*len), 0);
                 file.read_exact_at(&mut scratch[..*len], *offset)?;
                 Ok(read(&scratch[..*len]))

@@ -11,7 +11,7 @@ use crate::problem::{Problem, Result, bail};
 use crate::watch::Watch;
 
 pub(super) const CHANGED: &str = "the file changed or shrank during the audit";
-/// The bytes of a stream that are copied before the next look at the watch.
+/// How much of a stream is copied between two checks for whether the work was told to stop.
 const COPY_STEP: u64 = 1 << 20;
 
 /// What shows that a file was written to.
@@ -140,11 +140,16 @@ impl Seek for FileReader {
 }
 
 /// A stream whose bytes count as progress.
-pub(super) struct Counted<'a, R>(pub R, pub &'a Watch);
+pub(super) struct Counted<'a, R> {
+    pub stream: R,
+    pub watch: &'a Watch,
+}
 
 impl<R: Read> Read for Counted<'_, R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.0.read(buffer).inspect(|&count| self.1.advance(count as u64))
+        let count = self.stream.read(buffer)?;
+        self.watch.advance(count as u64);
+        Ok(count)
     }
 }
 

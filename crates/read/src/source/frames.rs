@@ -81,10 +81,11 @@ fn unpack(codec: Codec, packed: &[u8], mut unpacked: Vec<u8>) -> io::Result<Vec<
     if codec == Codec::Zstd {
         // Unlike the plain decoder, this needs no window besides its output.
         zstd::bulk::Decompressor::new()?.decompress_to_buffer(packed, &mut unpacked)?;
-    } else if MultiGzDecoder::new(packed).take(MOST_UNPACKED as u64).read_to_end(&mut unpacked)?
-        == MOST_UNPACKED
-    {
-        return Err(io::ErrorKind::OutOfMemory.into());
+    } else {
+        let len = MultiGzDecoder::new(packed).take(MOST_UNPACKED as u64).read_to_end(&mut unpacked)?;
+        if len == MOST_UNPACKED {
+            return Err(io::ErrorKind::OutOfMemory.into());
+        }
     }
     Ok(unpacked)
 }
@@ -104,7 +105,8 @@ impl<'a> Frames<'a> {
 
     /// Starts jobs until there are enough, or until the next bytes are no whole part.
     fn start_jobs(&mut self, mut spare: Vec<u8>) {
-        let (codec, Some(feed)) = (self.codec, &mut self.feed) else { return };
+        let Some(feed) = &mut self.feed else { return };
+        let codec = self.codec;
         while self.jobs.len() < self.most_jobs.min(self.done + 1) {
             // This reads ahead in one go.
             feed.peek(0..2 * JOB_BYTES);
@@ -129,10 +131,11 @@ impl<'a> Frames<'a> {
     fn advance(&mut self) -> io::Result<()> {
         let spare = std::mem::take(&mut self.unpacked).into_inner();
         self.start_jobs(spare);
-        if let Some(Ok(Ok(unpacked))) = self.jobs.front_mut().and_then(|job| Some(job.thread.take()?.join()))
-        {
+        let thread = self.jobs.front_mut().and_then(|job| job.thread.take());
+        if let Some(Ok(Ok(unpacked))) = thread.map(JoinHandle::join) {
             self.jobs.pop_front();
-            (self.unpacked, self.done) = (Cursor::new(unpacked), self.done + 1);
+            self.unpacked = Cursor::new(unpacked);
+            self.done += 1;
             return Ok(());
         }
         let taken: Vec<u8> = self.jobs.drain(..).flat_map(|job| job.packed.to_vec()).collect();

@@ -29,7 +29,7 @@ const NOTE_NAMES: &[&str] = &[
     "license-mit",
     "license-apache",
 ];
-/// These are skipped too. They describe the very bytes beside them, so they would be untrue beside a copy.
+/// These are skipped too. Unlike notes they do not go with a copy, since they describe the exact files beside them.
 const DERIVED_NAMES: &[&str] =
     &["md5sums", "sha256sums", "_metadata", "_common_metadata", "__macosx", "thumbs.db", "desktop.ini"];
 const NOTE_EXTENSIONS: &[&str] = &["", ".md", ".txt", ".rst", ".html", ".pdf", ".cff"];
@@ -69,7 +69,7 @@ pub struct Exclusions {
     include: GlobSet,
     /// Each glob of that set, and whether some file has matched it. All copies share this.
     included: Arc<[(String, AtomicBool)]>,
-    /// What a work tree's listing leaves out altogether, since the summary tells of it in another way.
+    /// The paths in a work tree that are not even listed as skipped, since the summary counts them elsewhere.
     pub omitted: Arc<HashSet<PathBuf>>,
 }
 
@@ -102,7 +102,9 @@ impl Exclusions {
     fn includes(&self, inside: &Path) -> bool {
         let paths = inside.ancestors().filter_map(|path| Some([path, path.file_name()?.as_ref()])).flatten();
         let globs: Vec<usize> = paths.flat_map(|path| self.include.matches(path)).collect();
-        globs.iter().for_each(|&glob| self.included[glob].1.store(true, Relaxed));
+        for &glob in &globs {
+            self.included[glob].1.store(true, Relaxed);
+        }
         !globs.is_empty()
     }
 
@@ -185,7 +187,7 @@ fn belongs_to_database(path: &Path) -> bool {
     DATABASE_ENDINGS.iter().filter_map(database).any(Path::is_file)
 }
 
-/// The paths that a pattern such as `train-*.txt` matches, or the path itself if it exists or is none.
+/// The paths that a pattern such as `train-*.txt` matches, or the path itself if it exists or is not a pattern.
 pub fn expand(pattern: &Path) -> Result<Vec<PathBuf>> {
     let is_pattern = |text: &&str| text.contains(['*', '?', '[']) && !pattern.exists();
     let Some(text) = pattern.to_str().filter(is_pattern) else { return Ok(vec![pattern.to_owned()]) };
@@ -231,25 +233,23 @@ fn list_folder(folder: &Path, skip: &Exclusions) -> Vec<ListedPath> {
             }
             // Opening a pipe that nobody writes to would wait for ever.
             Ok((_, path)) => {
-                entries.push(ListedPath::other(&path, Found::Failed(problem!("not a regular file"))))
+                entries.push(ListedPath::other(&path, Found::Failed(problem!("this is not a regular file"))))
             }
             Err(error) => {
                 let path = error.path().unwrap_or(folder).to_owned();
-                let cause =
-                    error.into_io_error().map_or_else(|| problem!("a link leads in a circle"), Into::into);
-                entries.push(ListedPath::other(
-                    &path,
-                    if is_skipped(&path) { Found::Skipped } else { Found::Failed(cause) },
-                ));
+                let cause = error.into_io_error().map_or_else(
+                    || problem!("this symbolic link leads back to a folder that contains it"),
+                    Into::into,
+                );
+                let found = if is_skipped(&path) { Found::Skipped } else { Found::Failed(cause) };
+                entries.push(ListedPath::other(&path, found));
             }
         }
     }
     follow_states(&mut entries);
     if entries.iter().all(|entry| matches!(entry.found, Found::Skipped)) {
-        entries.push(ListedPath::other(
-            folder,
-            Found::Failed(Problem::empty("the folder holds no file to read")),
-        ));
+        let problem = Problem::empty("the folder holds no file to read");
+        entries.push(ListedPath::other(folder, Found::Failed(problem)));
     }
     entries
 }
@@ -261,20 +261,19 @@ fn follow_states(entries: &mut Vec<ListedPath>) {
     };
     let folders: Vec<PathBuf> =
         entries.iter().filter(is_state).filter_map(|entry| Some(entry.path.parent()?.to_owned())).collect();
-    for (folder, listed) in
-        folders.iter().filter_map(|folder| Some((folder, saved_dataset::data_files(folder)?)))
-    {
+    for folder in &folders {
+        let Some(listed) = saved_dataset::data_files(folder) else { continue };
         let is_stale = |path: &Path| {
             path.parent() == Some(folder)
                 && path.extension().is_some_and(|ending| ending == "arrow")
                 && !listed.iter().any(|own| own == path)
         };
-        entries
-            .iter_mut()
-            .filter(|entry| is_stale(&entry.path))
-            .for_each(|entry| *entry = ListedPath::other(&entry.path, Found::Skipped));
-        let lost = || Found::Failed(problem!("{} lists this file, and it is missing", saved_dataset::STATE));
-        entries
-            .extend(listed.iter().filter(|path| !path.exists()).map(|path| ListedPath::other(path, lost())));
+        for entry in entries.iter_mut().filter(|entry| is_stale(&entry.path)) {
+            *entry = ListedPath::other(&entry.path, Found::Skipped);
+        }
+        for path in listed.iter().filter(|path| !path.exists()) {
+            let problem = problem!("{} lists this file, and it is missing", saved_dataset::STATE);
+            entries.push(ListedPath::other(path, Found::Failed(problem)));
+        }
     }
 }

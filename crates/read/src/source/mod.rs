@@ -70,7 +70,7 @@ struct Source {
     /// Which of the given paths it was listed for.
     path_number: usize,
     entry: ListedPath,
-    /// How the first walk found the file, and how it read it. Later ones must cut it alike.
+    /// The state of the file at the first walk, and how that walk read it. Later walks must get the same pieces.
     first_visit: OnceLock<(Stamp, Access)>,
     /// The copy of a stream, for the walks after the first.
     spooled: OnceLock<Box<Result<SharedFile>>>,
@@ -138,17 +138,17 @@ impl Sources {
         inputs.map(|entry| (entry.path.as_path(), entry.member.as_deref()))
     }
 
-    /// The files whose names say that they are compressed and no archives, and that take a while to decode.
+    /// The files that take a while to decode, and whose names say that they are compressed but not archives.
     pub fn compressed_files(&self) -> Vec<&Path> {
         const LEAST_BYTES: u64 = 128 << 10;
         let has_ending = |path: &Path, endings: &[&str]| {
             path.extension().is_some_and(|own| endings.iter().any(|it| own == *it))
         };
         let is_wanted = |entry: &&ListedPath| {
-            matches!(
-                entry,
-                ListedPath { found: Found::Input(()), member: None, bytes: Some(LEAST_BYTES..), .. }
-            ) && has_ending(&entry.path, &["gz", "bgz", "zst", "zstd", "xz", "bz2"])
+            matches!(entry.found, Found::Input(()))
+                && entry.member.is_none()
+                && entry.bytes.is_some_and(|bytes| bytes >= LEAST_BYTES)
+                && has_ending(&entry.path, &["gz", "bgz", "zst", "zstd", "xz", "bz2"])
                 && !has_ending(&entry.path.with_extension(""), &["tar"])
         };
         self.sources.iter().map(|source| &source.entry).filter(is_wanted).map(|entry| &*entry.path).collect()
@@ -179,23 +179,17 @@ impl Sources {
     }
 
     fn open(&self, source: &Source, origin: &Origin, visit: &mut Visit<'_>) -> Result<ControlFlow<()>> {
-        let (ListedPath { path, member, .. }, watch) = (&source.entry, &self.watch);
+        let ListedPath { path, member, .. } = &source.entry;
+        let watch = &self.watch;
         let file = match (source.keeper.file(), source.entry.bytes) {
             (Some(kept), _) => kept,
             (None, Some(_)) => SharedFile::open(path, watch)?,
-            (None, None) if self.rereads => source
-                .spooled
-                .get_or_init(|| {
-                    Box::new(
-                        self.open_stream(path)
-                            .map_err(Into::into)
-                            .and_then(|mut stream| SharedFile::spool(&mut stream, watch)),
-                    )
-                })
-                .as_ref()
-                .clone()?,
+            (None, None) if self.rereads => {
+                let spool = || SharedFile::spool(&mut self.open_stream(path)?, watch);
+                Result::clone(source.spooled.get_or_init(|| Box::new(spool())))?
+            }
             (None, None) => {
-                let feed = Feed::stream(file::Counted(self.open_stream(path)?, watch));
+                let feed = Feed::stream(file::Counted { stream: self.open_stream(path)?, watch });
                 let content = Content::streamed(feed, Vec::new(), watch);
                 return self.unpack(content, member.as_deref(), origin, visit);
             }
@@ -245,7 +239,8 @@ impl Sources {
             (Container::Compressed(codec), _) => Err(missing_feature(codec.name(), "compression")),
             #[cfg(feature = "zip")]
             (Container::Zip, _) => {
-                let (wrappers, file) = (content.wrappers.clone(), content.into_file()?);
+                let wrappers = content.wrappers.clone();
+                let file = content.into_file()?;
                 let archive = zip::Archive::open(&file)?;
                 if archive.is_workbook() {
                     let content = Content::streamed(Feed::stream(file.reader(0)), wrappers, &self.watch);
@@ -281,7 +276,8 @@ impl Sources {
         }
     }
 
-    /// `walk` lends each member with its name. `asked` is the only one to read, or the folder of those.
+    /// Visits the data in an archive. `walk` lends each member with its name. `asked` names the only member or folder
+    /// to read.
     #[cfg(any(feature = "zip", feature = "tar"))]
     fn walk_archive(
         &self,
@@ -305,9 +301,8 @@ impl Sources {
             let origin = Origin { member: Some(member), ..origin.clone() };
             let is_replaced =
                 matches!(&content, Err(problem) if problem.kind == crate::problem::ProblemKind::Replaced);
-            if is_replaced
-                || (inner.is_none() && asked != Some(name) && self.exclusions.skips_file(Path::new(name)))
-            {
+            let is_named = inner.is_some() || asked == Some(name);
+            if is_replaced || (!is_named && self.exclusions.skips_file(Path::new(name))) {
                 return visit(&origin, Found::Skipped);
             }
             has_data = true;

@@ -20,7 +20,10 @@ struct DataFile {
 
 /// The data files of a folder, if it is a saved data set.
 pub fn data_files(folder: &Path) -> Option<Vec<PathBuf>> {
-    let path = Some(folder.join(STATE)).filter(|path| path.is_file())?;
+    let path = folder.join(STATE);
+    if !path.is_file() {
+        return None;
+    }
     let state: State = serde_json::from_str(&fs::read_to_string(path).ok()?).ok()?;
     Some(state._data_files.iter().map(|file| folder.join(&file.filename)).collect())
 }

@@ -76,7 +76,8 @@ impl<'a> Stream<'a> {
     /// Hands over the next `len` bytes. They or the rest are copied, whichever are fewer.
     pub fn take(&mut self, len: usize) -> Loan {
         let middle = self.ahead.start + len;
-        let (mut lent, mut kept) = (self.ahead.start..middle, middle..self.ahead.end);
+        let mut lent = self.ahead.start..middle;
+        let mut kept = middle..self.ahead.end;
         let keeps_buffer = lent.len() < kept.len();
         let copied = if keeps_buffer { &mut lent } else { &mut kept };
         let mut buffer = self.returned.try_recv().unwrap_or_default();

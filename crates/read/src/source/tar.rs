@@ -32,11 +32,14 @@ pub(super) fn walk(
 ) -> Result<ControlFlow<()>> {
     let (file, feed) = (content.file.clone(), content.feed);
     let whole = file.as_ref().map(|(file, _)| file.clone());
-    let (latest, mut seen) = (whole.as_ref().map(latest_members).unwrap_or_default(), HashSet::new());
+    let latest = whole.as_ref().map(latest_members).unwrap_or_default();
+    let mut seen = HashSet::new();
     let tape = Mutex::new(Tape { feed, file: whole, position: 0, zeros: 0 });
     for entry in open(&tape).entries_with_seek()? {
         let entry = entry.map_err(corrupt)?;
-        let (name, start, len) = (name_of(&entry), entry.raw_file_position(), entry.size());
+        let name = name_of(&entry);
+        let start = entry.raw_file_position();
+        let len = entry.size();
         let member = match (entry.header().entry_type(), &file) {
             (EntryType::Directory | EntryType::XGlobalHeader, _) => continue,
             (EntryType::Regular, Some((file, _))) if len > file.len() - start => {
@@ -54,7 +57,9 @@ pub(super) fn walk(
             (EntryType::Regular, None) => {
                 Ok(Content::streamed(Feed::stream(Member { tape: &tape, left: len }), Vec::new(), watch))
             }
-            _ => Err(problem!("a link or another member that is no plain file; unpack the archive first")),
+            _ => Err(problem!(
+                "this member is a link or something else that is not a plain file; unpack the archive first"
+            )),
         };
         if visit(&name, member).is_break() {
             return Ok(ControlFlow::Break(()));
@@ -79,8 +84,8 @@ fn name_of(entry: &tar::Entry<'_, impl Read>) -> String {
     decode(name.strip_prefix(b"./").unwrap_or(&name))
 }
 
-/// Where the last member of each name starts, since `tar --update` appends a new version. The walk proper reports any
-/// fault.
+/// Where the last member of each name starts, since `tar --update` appends a new version. A fault is ignored
+/// here, because [`walk`] meets it too.
 fn latest_members(file: &SharedFile) -> HashMap<String, u64> {
     let feed = Feed::file(file.clone(), Access::Positioned);
     let tape = Mutex::new(Tape { feed, file: Some(file.clone()), position: 0, zeros: 0 });
@@ -120,7 +125,9 @@ impl Tape<'_> {
     }
 
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.feed.read(buffer).inspect(|&count| self.position += count as u64)
+        let count = self.feed.read(buffer)?;
+        self.position += count as u64;
+        Ok(count)
     }
 }
 

@@ -30,12 +30,15 @@ impl Archive {
     pub fn open(file: &SharedFile) -> Result<Archive> {
         let corrupt = |error| problem!("the zip archive is cut short or corrupt: {error}");
         let mut zip = zip::ZipArchive::new(BufReader::new(file.reader(0))).map_err(corrupt)?;
-        let (mut members, mut first_start) = (Vec::new(), zip.central_directory_start());
+        let mut members = Vec::new();
+        let mut first_start = zip.central_directory_start();
         for index in 0..zip.len() {
             let member = zip.by_index_raw(index).map_err(corrupt)?;
             first_start = first_start.min(member.header_start());
             let name = decode(member.name_raw()).replace('\\', "/");
-            members.extend((!name.ends_with('/')).then_some((name, index)));
+            if !name.ends_with('/') {
+                members.push((name, index));
+            }
         }
         if zip.has_duplicate_names() {
             bail!("the zip archive has several members of one name, and only one could be read; rename them");
@@ -44,7 +47,7 @@ impl Archive {
         // another archive: one that is joined to this one, or stored inside it.
         if first_start > 0 || !ends_with_directory(file)? {
             bail!(
-                "the zip archive is cut short, corrupt or joined to another: its directory is not for all of it"
+                "the zip archive is cut short, corrupt or joined to another: its directory does not cover the whole file"
             );
         }
         members.sort();
