@@ -13,8 +13,8 @@ use crate::ignored::Ignored;
 use crate::stated::Topic;
 use crate::words::{decode, write_family};
 
-/// Keys that are data, such as names, would make endless places. So only this many get one for their grids, and as many
-/// for anything else.
+/// Keys that are data, such as names, would make endless places. So there are at most this many places with grids, and as
+/// many without.
 pub const MAX_PLACES: usize = 16_384;
 /// Of a longer key, only the start counts.
 const LONGEST_KEY: usize = 256;
@@ -26,7 +26,7 @@ pub struct PlaceId(pub u32);
 
 impl PlaceId {
     pub const TOP: PlaceId = PlaceId(0);
-    /// Each further key without grids has this place, until the next comes.
+    /// Once there are too many places, each new key without grids uses this one, until the next such key replaces it.
     pub const PASSING: PlaceId = PlaceId(1);
 
     #[inline]
@@ -121,8 +121,8 @@ impl Paths {
         let is_shared = has_grids && self.with_grids >= MAX_PLACES && !key.is_empty();
         let key = if is_shared { ANY_KEY } else { &key[..key.len().min(LONGEST_KEY)] };
         write_family(key, &mut self.family);
-        let (around, family) =
-            (&self[if outer == PlaceId::PASSING { PlaceId::TOP } else { outer }], decode(&self.family));
+        let around = &self[if outer == PlaceId::PASSING { PlaceId::TOP } else { outer }];
+        let family = decode(&self.family);
         let name = dotted(&around.name, key);
         let path = match (&*around.path, &*family) {
             ("", "") => "$".to_owned(),
@@ -158,23 +158,24 @@ impl Paths {
     pub fn of_records(&self, is_wanted: impl Fn(&Shape) -> bool) -> Vec<String> {
         /// A layout names no more keys of a map than this.
         const MOST_NAMED: usize = 16;
-        let (mut found, mut open) = (Vec::new(), vec![(PlaceId::TOP, self[PlaceId::TOP].path.clone())]);
+        let mut found = Vec::new();
+        let mut open = vec![(PlaceId::TOP, self[PlaceId::TOP].path.clone())];
         while let Some((id, path)) = open.pop() {
             let has_records =
                 |id: &PlaceId| matches!(self[*id].holds, Holds::Lists | Holds::Pairs | Holds::Records(_));
             let keyed: Vec<PlaceId> = self[id].inner.values().copied().filter(has_records).collect();
             let step = |inner: PlaceId| &self[inner].path[self[id].path.len()..];
             let any = if path.is_empty() { "$.*" } else { ".*" };
-            open.extend(
-                self[id].unnamed.filter(has_records).map(|inner| (inner, format!("{path}{}", step(inner)))),
-            );
-            open.extend(keyed.iter().map(|&inner| {
-                (inner, format!("{path}{}", if keyed.len() > MOST_NAMED { any } else { step(inner) }))
-            }));
-            found.extend(
-                matches!(self[id].holds, Holds::Records(shape) if is_wanted(&self.shapes[shape]))
-                    .then_some(path),
-            );
+            if let Some(inner) = self[id].unnamed.filter(has_records) {
+                open.push((inner, format!("{path}{}", step(inner))));
+            }
+            for &inner in &keyed {
+                let step = if keyed.len() > MOST_NAMED { any } else { step(inner) };
+                open.push((inner, format!("{path}{step}")));
+            }
+            if matches!(self[id].holds, Holds::Records(shape) if is_wanted(&self.shapes[shape])) {
+                found.push(path);
+            }
         }
         found.sort();
         found.dedup();
@@ -193,16 +194,16 @@ pub fn dotted(outer: &str, key: &[u8]) -> String {
     }
 }
 
-/// Whether a path is one of the `patterns`, or else, with `may_lead_on`, the start of one.
+/// Whether a path matches one of the `patterns`. With `may_lead_on`, it is enough to match the start of one.
 pub fn is_among_paths(path: &str, patterns: &[String], may_lead_on: bool) -> bool {
     fn steps(path: &str) -> impl Iterator<Item = &str> {
         path.split(['.', '['])
     }
     patterns.iter().any(|pattern| {
         let mut wanted = steps(pattern);
-        steps(path)
-            .all(|step| wanted.next().is_some_and(|wanted| wanted == step || (wanted == "*" && step != "*]")))
-            && (may_lead_on || wanted.next().is_none())
+        let fits =
+            |step| wanted.next().is_some_and(|wanted| wanted == step || (wanted == "*" && step != "*]"));
+        steps(path).all(fits) && (may_lead_on || wanted.next().is_none())
     })
 }
 

@@ -13,7 +13,7 @@ const FEW_KEYS: usize = 16;
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Step {
     Key(String),
-    /// It counts only the members without a name.
+    /// To the member with this index, among those without a name.
     Index(usize),
     /// To the solution in a grid that has an object for each cell.
     IntoCells,
@@ -48,7 +48,7 @@ pub struct Field {
     /// Which of the schema's unchecked columns it is, if any.
     pub unchecked: Option<usize>,
     pub inner: Vec<(Step, Field)>,
-    /// Where each key is among those.
+    /// The index of each key in `inner`.
     index: foldhash::HashMap<Vec<u8>, usize>,
 }
 
@@ -57,7 +57,8 @@ impl Shape {
         let mut record = Field::default();
         for (column, path) in paths.iter().enumerate() {
             let field = (1..=path.len()).fold(&mut record, |field, len| field.add(&path[..len]));
-            (field.role, field.is_id) = (schema.role_of(column), schema.id == Some(column));
+            field.role = schema.role_of(column);
+            field.is_id = schema.id == Some(column);
             field.unchecked =
                 schema.unchecked.binary_search_by_key(&column, |unchecked| unchecked.columns.start).ok();
         }

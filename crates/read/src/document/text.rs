@@ -43,7 +43,7 @@ impl<'a> Node<'a> {
         self.kind != Kind::Escaped && (self.frame().is_none() || self.is_json())
     }
 
-    /// Its text with any quotes of JSON, by which a baseline knows a record that has no grid.
+    /// Its text with any quotes of JSON. A baseline identifies a record without a grid by this text.
     pub fn as_written(self) -> Cow<'a, [u8]> {
         let Span(start, end) = self.text;
         let in_quotes = self.tree.bytes.get(start.wrapping_sub(1) as usize..=end as usize);
@@ -60,10 +60,12 @@ impl<'a> Node<'a> {
         match self.kind {
             Kind::Frame(_) if !self.is_json() => {
                 let is_map =
-                    self.inside > 0 && self.listed().is_none_or(|_| self.members().any(|own| own.is_key));
+                    self.inside > 0 && (self.listed().is_none() || self.members().any(|own| own.is_key));
                 json.push(if is_map { b'{' } else { b'[' });
                 for (nth, member) in self.members().enumerate() {
-                    json.extend((nth > 0).then_some(b','));
+                    if nth > 0 {
+                        json.push(b',');
+                    }
                     if is_map {
                         push_json_text(&mut json, &decode(member.name()));
                         json.push(b':');
@@ -92,17 +94,14 @@ impl<'a> Node<'a> {
         self.members().next().is_some_and(is_pair) || are_keys_of_cage(self.members().map(Node::name))
     }
 
-    /// Its text with every key that has a value, which the text of a list of rows does without. A map of cages has its
-    /// usual text.
+    /// Its text as a list of cages. Unlike [`text`](Node::text), this keeps the keys within each cage. A grid that labels
+    /// each cell with its cage needs none, and has its usual text.
     pub fn text_of_cages(self) -> Cow<'a, [u8]> {
-        let mut text = Vec::new();
-        if self.is_json()
-            || !self.members().any(|cage| {
-                cage.members().any(|part| part.is_named() || part.inside > 0 || part.kind == Kind::Cells)
-            })
-        {
+        let has_structure = |part: Node<'_>| part.is_named() || part.inside > 0 || part.kind == Kind::Cells;
+        if self.is_json() || !self.members().any(|cage| cage.members().any(has_structure)) {
             return self.text();
         }
+        let mut text = Vec::new();
         self.write_with_keys(&mut text);
         text.into()
     }
@@ -233,7 +232,9 @@ impl<'a> Node<'a> {
         out.push(b'[');
         for (nth, item) in listed.enumerate() {
             if out.len() < LONGEST_GRID {
-                out.extend((nth > 0).then_some(gap));
+                if nth > 0 {
+                    out.push(gap);
+                }
                 item.write(out);
             }
         }
@@ -244,7 +245,9 @@ impl<'a> Node<'a> {
         out.push(b'{');
         for (nth, member) in self.members().enumerate() {
             if out.len() < LONGEST_GRID {
-                out.extend((nth > 0).then_some(b','));
+                if nth > 0 {
+                    out.push(b',');
+                }
                 push_json_text(out, &decode(member.name()));
                 out.push(b':');
                 let text = member.frame().is_none().then(|| member.text());

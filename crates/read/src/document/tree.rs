@@ -9,9 +9,9 @@ pub enum Frame {
     Block,
     /// A list, a map or a record.
     Data,
-    /// The same below a heading, where it is no fault to have only words.
+    /// What stands below a heading. It is like `Data`, but may have only words.
     Section,
-    /// The same in round brackets, where names of variables are usual.
+    /// What stands in round brackets. It is like `Data`, but names of variables are usual in it.
     Arguments,
     /// The arguments of a method that is called on a value. Only grids in them matter.
     Aside,
@@ -33,7 +33,7 @@ pub enum Kind {
 }
 
 impl Kind {
-    /// Of a value without quotes.
+    /// The kind of a value without quotes.
     pub fn of_word(word: &[u8]) -> Kind {
         const NULLS: [&[u8]; 7] = [b"null", b"none", b"nil", b"undefined", b"nullptr", b"nan", b"np.nan"];
         match word {
@@ -79,7 +79,7 @@ pub struct At {
 }
 
 impl At {
-    /// Of a member that is only a value.
+    /// Where a member stands that is only a value.
     #[inline]
     pub fn new(line: u64, Range { start, end }: Range<u64>) -> At {
         At { line, start, end, value_start: start, value_end: end }
@@ -113,8 +113,9 @@ pub struct Item {
     pub inside: u32,
     pub kind: Kind,
     pub is_key: bool,
-    /// Whether it is a frame that goes on in the next batch, and whether it has begun in an earlier one.
+    /// Whether it is a frame that goes on in the next batch.
     pub goes_on: bool,
+    /// Whether it is a frame that has begun in an earlier batch.
     pub is_resumed: bool,
 }
 
@@ -186,7 +187,8 @@ impl Tree {
     /// Adds the value of a node of another tree, with all that is in it, as if it stood at `at`.
     pub fn append(&mut self, name: Name<'_>, node: Node<'_>, at: At) {
         for (nth, item) in node.tree.items[node.index..node.end()].iter().enumerate() {
-            let (own_name, text) = (node.tree.get(item.name), self.keep(node.tree.get(item.text)));
+            let own_name = node.tree.get(item.name);
+            let text = self.keep(node.tree.get(item.text));
             let (name, is_key, at) = match nth {
                 0 => (self.keep(name.text), name.is_key, at),
                 _ => (self.keep(own_name), item.is_key, At::line(at.line)),
@@ -249,7 +251,8 @@ impl<'a> Node<'a> {
 
     #[inline]
     pub fn members(self) -> impl Iterator<Item = Node<'a>> + Clone {
-        let (mut next, end) = (self.index + 1, self.end());
+        let mut next = self.index + 1;
+        let end = self.end();
         std::iter::from_fn(move || {
             let member = (next < end).then(|| self.tree.node(next))?;
             next = member.end();
