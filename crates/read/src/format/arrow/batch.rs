@@ -44,7 +44,7 @@ pub(super) fn ensure_memory(bytes: usize) -> Result<()> {
 }
 
 pub(super) fn parse(header: &[u8]) -> Result<ipc::Message<'_>> {
-    ipc::root_as_message(header).map_err(|_| corrupt("the header of a batch or the schema is ruined"))
+    ipc::root_as_message(header).map_err(|_| corrupt("the header of a batch or of the schema is damaged"))
 }
 
 pub(super) fn schema_of(schema: Option<ipc::Schema<'_>>) -> Result<SchemaRef> {
@@ -81,9 +81,8 @@ impl EncodedBatch {
                 .filter(|_| buffer.length() > 0)?;
             u64::try_from(i64::from_le_bytes(*len)).ok()
         };
-        ensure_memory(batch_len(
-            packed.into_iter().flatten().filter_map(unpacked_len).fold(0, u64::saturating_add),
-        )?)?;
+        let total = packed.into_iter().flatten().filter_map(unpacked_len).fold(0, u64::saturating_add);
+        ensure_memory(batch_len(total)?)?;
         Ok(Buffer::from_vec(bytes))
     }
 
@@ -121,9 +120,12 @@ impl EncodedBatch {
     pub fn into_dictionaries(mut self) -> Result<Dictionaries> {
         let message = parse(&self.header)?;
         let Some(batch) = message.header_as_dictionary_batch() else {
-            return Err(corrupt("something else stands among its batches, as when files are joined"));
+            return Err(corrupt(
+                "it has something other than a batch among its batches, as when files are joined",
+            ));
         };
-        let (bytes, known) = (self.bytes(batch.data())?, Arc::make_mut(&mut self.dictionaries));
+        let bytes = self.bytes(batch.data())?;
+        let known = Arc::make_mut(&mut self.dictionaries);
         guarded(|| ipc::reader::read_dictionary(&bytes, batch, &self.schema, known, &message.version()))?;
         Ok(self.dictionaries)
     }
@@ -135,7 +137,7 @@ impl Section for EncodedBatch {
     }
 
     fn decode(&self, fields: &[usize], _: usize) -> Result<Batches> {
-        // Strings are read as bytes, so that one which is no UTF-8 is only a bad record. That is quicker too.
+        // Strings are read as bytes, so that invalid UTF-8 spoils only its own record. That is quicker too.
         let as_bytes = |field: &FieldRef| {
             let kind = match field.data_type() {
                 DataType::Utf8 => DataType::Binary,

@@ -21,10 +21,15 @@ enum Writer<'a> {
 }
 
 pub(super) fn write(batches: Batches<'_>, copying: &mut Copying<'_>, out: Out<'_>) -> Result<()> {
-    let (schema, is_stream, part) = (Arc::clone(&batches.schema), batches.is_stream(), copying.parts[0]);
+    let schema = Arc::clone(&batches.schema);
+    let is_stream = batches.is_stream();
+    let part = copying.parts[0];
     let footer_metadata = batches.footer_metadata.clone();
-    let (columns, mut batches) = (columns(&schema), batches.peekable());
-    schema.metadata().get("pandas").map_or(Ok(()), |pandas| ensure_index_survives(pandas, part))?;
+    let columns = columns(&schema);
+    let mut batches = batches.peekable();
+    if let Some(pandas) = schema.metadata().get("pandas") {
+        ensure_index_survives(pandas, part)?;
+    }
     let codec = batches.peek().and_then(|batch| batch.as_ref().ok()?.outline().ok()?.codec);
     let mut writer = guarded(|| {
         let options = IpcWriteOptions::default().try_with_compression(codec)?;
@@ -64,9 +69,8 @@ fn selected(
 ) -> Result<RecordBatch> {
     let (schema, mut arrays, _) = batch.unpack(None)?.into_parts();
     // The kept rows are copied into growing buffers, and the writer copies them once more.
-    ensure_memory(
-        3 * arrays.iter().map(|array| array.to_data().get_slice_memory_size().unwrap_or(0)).sum::<usize>(),
-    )?;
+    let bytes: usize = arrays.iter().map(|array| array.to_data().get_slice_memory_size().unwrap_or(0)).sum();
+    ensure_memory(3 * bytes)?;
     let repairs = part.selection.repairs(rows.clone())?;
     for (number, column) in columns.iter().enumerate().filter(|_| !repairs.is_empty()) {
         arrays[column.field] =

@@ -14,8 +14,8 @@ pub(super) const MAGIC: &[u8] = b"ARROW1";
 const TRAILER: usize = 4 + MAGIC.len();
 /// The longest gap between two messages. Padding and the end-of-stream mark fit in it, and no batch does.
 const SLACK: u64 = 72;
-/// The schema stands before the first batch. The footer has a copy of it, so it is allowed this many times
-/// the length of the footer.
+/// The schema stands before the first batch. Since the footer has a copy of it, it can be no longer than this many
+/// footers.
 const SCHEMA_IN_FOOTERS: u64 = 2;
 
 pub(super) struct Footer {
@@ -29,7 +29,7 @@ pub(super) struct Footer {
 impl Footer {
     pub fn of(file: &SharedFile) -> Result<Footer> {
         let (start, bytes) = read(file)?;
-        let footer = ipc::root_as_footer(&bytes).map_err(|_| corrupt("its footer is ruined"))?;
+        let footer = ipc::root_as_footer(&bytes).map_err(|_| corrupt("its footer is damaged"))?;
         let [dictionaries, batches] = [footer.dictionaries(), footer.recordBatches()]
             .map(|blocks| blocks.into_iter().flatten().map(extent).collect::<Option<Vec<_>>>());
         let accounts_for_all = |(dictionaries, batches): &(Vec<_>, Vec<_>)| {
@@ -37,7 +37,7 @@ impl Footer {
         };
         let Some((dictionaries, batches)) = dictionaries.zip(batches).filter(accounts_for_all) else {
             return Err(corrupt(
-                "its footer is not for all of it, as when files are joined; keep them apart",
+                "its footer does not cover the whole file, as when files are joined; keep them apart",
             ));
         };
         let starts = |extents: Vec<Range<u64>>| extents.into_iter().map(|extent| extent.start).collect();
@@ -52,11 +52,13 @@ impl Footer {
 /// Where the footer starts, and its bytes.
 fn read(file: &SharedFile) -> Result<(u64, Vec<u8>)> {
     let missing = || corrupt("it ends without its footer");
-    let (end, mut trailer) = (file.len().checked_sub(TRAILER as u64).ok_or_else(missing)?, [0; TRAILER]);
+    let end = file.len().checked_sub(TRAILER as u64).ok_or_else(missing)?;
+    let mut trailer = [0; TRAILER];
     file.read_exact_at(&mut trailer, end)?;
     let len = trailer.first_chunk().filter(|_| trailer.ends_with(MAGIC)).ok_or_else(missing)?;
     let len = u32::from_le_bytes(*len);
-    let start = end.checked_sub(len.into()).ok_or_else(|| corrupt("its footer is longer than itself"))?;
+    let start =
+        end.checked_sub(len.into()).ok_or_else(|| corrupt("its footer claims to be longer than the file"))?;
     let mut bytes = vec![0; batch_len(len)?];
     file.read_exact_at(&mut bytes, start)?;
     Ok((start, bytes))

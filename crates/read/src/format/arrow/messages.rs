@@ -85,12 +85,13 @@ impl<'a> Batches<'a> {
                 Some(None) => return Ok(None),
                 None => {}
             }
-            let (header, is_stream) = (self.messages.header()?, self.is_stream());
+            let header = self.messages.header()?;
+            let is_stream = self.is_stream();
             if header.is_empty() && is_stream {
                 return self.messages.ensure_end().map(|()| None);
             }
-            let (is_records, body) =
-                (parse(&header)?.header_as_record_batch().is_some(), self.messages.body(&header)?);
+            let is_records = parse(&header)?.header_as_record_batch().is_some();
+            let body = self.messages.body(&header)?;
             if is_records || !is_stream {
                 return Ok(Some(self.batch(header, body)));
             }
@@ -146,7 +147,7 @@ impl Messages<'_> {
 
     fn ensure_end(&mut self) -> Result<()> {
         if !self.feed.peek(0..1).is_empty() {
-            return Err(corrupt("more follows its end, as when files are joined; keep them apart"));
+            return Err(corrupt("more data follows its end, as when files are joined; keep them apart"));
         }
         self.feed.failure()
     }

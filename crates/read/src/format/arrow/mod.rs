@@ -48,9 +48,9 @@ impl Reader for Arrow {
         let sections = batches.map(|batch| Ok(Arc::new(batch?) as Arc<dyn Section>));
         let mut input = columnar::input(Format::Arrow, &schema, sections, request)?;
         input.reading.arrow_schema = (request.hints.carry == Carry::Everything).then(|| Arc::clone(&schema));
-        BTreeMap::from_iter(schema.metadata())
-            .into_iter()
-            .for_each(|(key, value)| input.reading.read_metadata(key, value));
+        for (key, value) in BTreeMap::from_iter(schema.metadata()) {
+            input.reading.read_metadata(key, value);
+        }
         Ok(visit(origin, Found::Input(input)))
     }
 

@@ -39,10 +39,10 @@ pub(in crate::format) fn columns(schema: &Schema) -> Vec<Column> {
     columns
 }
 
-/// The same for reading. A list of cages takes the place of its first leaf, and its other leaves are `None`.
+/// The columns as they are read. A list of cages takes the place of its first leaf, and its other leaves are `None`.
 pub(super) fn to_read(schema: &Schema) -> Vec<Option<Column>> {
-    let (all, name) =
-        (columns(schema), |column: &Column| column.cages.as_ref().map(|list| list.name.clone()));
+    let all = columns(schema);
+    let name = |column: &Column| column.cages.as_ref().map(|list| list.name.clone());
     let own = |(nth, column): (usize, &Column)| match &column.cages {
         Some(list) => (nth == 0 || name(&all[nth - 1]) != name(column)).then(|| Column::clone(list)),
         None => Some(column.clone()),
@@ -58,10 +58,10 @@ fn add(mut column: Column, kind: &DataType, columns: &mut Vec<Column>) {
         }
         _ => None,
     };
-    if let Some(Struct(fields)) = item.filter(|_| !column.is_list)
-        && [is_key_of_sum, is_key_of_cells]
-            .iter()
-            .all(|is_key| fields.iter().any(|field| is_key(field.name().as_bytes())))
+    if !column.is_list
+        && let Some(Struct(fields)) = item
+        && fields.iter().any(|field| is_key_of_sum(field.name().as_bytes()))
+        && fields.iter().any(|field| is_key_of_cells(field.name().as_bytes()))
     {
         column.cages = Some(Box::new(Column { is_cages: true, ..column.clone() }));
     }
@@ -84,10 +84,9 @@ fn add(mut column: Column, kind: &DataType, columns: &mut Vec<Column>) {
                 path: [&column.path[..], &[nth]].concat(),
                 ..column.clone()
             };
-            fields
-                .iter()
-                .enumerate()
-                .for_each(|(nth, field)| add(inner(nth, field), field.data_type(), columns));
+            for (nth, field) in fields.iter().enumerate() {
+                add(inner(nth, field), field.data_type(), columns);
+            }
         }
         Union(..) => columns.push(Column { shares_values: true, ..column }),
         Utf8 | LargeUtf8 | Utf8View | Binary | LargeBinary | BinaryView | FixedSizeBinary(_) => {

@@ -17,7 +17,7 @@ const MAX_ITEMS: usize = 4096;
 /// What stands for a value that is neither text nor a number, and so is no cell.
 const NO_NUMBER: f64 = -2.0;
 
-/// One value of an array that holds it directly, and so is no struct, dictionary, union or array of runs.
+/// One value, in the array that holds it directly. That is never a struct, a dictionary, a union or an array of runs.
 #[derive(Clone, Copy)]
 struct ArrayValue<'a> {
     array: &'a dyn Array,
@@ -91,10 +91,10 @@ impl<'a> ArrayValue<'a> {
     }
 }
 
-/// Appends some values with NaN for a null, if the array is of numbers.
+/// Appends some values, with NaN for a null. If the array is not of numbers, it appends nothing and returns `false`.
 fn append_numbers(array: &dyn Array, indices: Range<usize>, numbers: &mut Vec<f64>) -> bool {
-    let (start, unscaled) =
-        (numbers.len(), |number: i128, scale: i8| number as f64 / 10f64.powi(scale.into()));
+    let start = numbers.len();
+    let unscaled = |number: i128, scale: i8| number as f64 / 10f64.powi(scale.into());
     macro_rules! append {
         ($type:ty) => {
             append!($type, |number| number as f64)
@@ -155,8 +155,13 @@ fn write_whole(array: &dyn Array, index: usize, limit: usize, out: &mut Vec<u8>)
                 if out.len() > limit {
                     return;
                 }
-                out.extend((nth > 0).then_some(b','));
-                key.inspect(|key| push_json_text(out, key)).inspect(|_| out.push(b':'));
+                if nth > 0 {
+                    out.push(b',');
+                }
+                if let Some(key) = key {
+                    push_json_text(out, key);
+                    out.push(b':');
+                }
                 write_whole(array, index, limit, out);
             }
             out.push(brackets[1]);
@@ -168,7 +173,8 @@ fn write_whole(array: &dyn Array, index: usize, limit: usize, out: &mut Vec<u8>)
             &mut all.map(|(field, array)| (Some(field.name().as_str()), &**array, index)),
         );
     }
-    let (value, mut number) = (ArrayValue::at(array, index, &[]), Vec::new());
+    let value = ArrayValue::at(array, index, &[]);
+    let mut number = Vec::new();
     match (value, value.and_then(ArrayValue::items), value.and_then(ArrayValue::text)) {
         (_, Some((array, items)), _) => write_all(b"[]", &mut items.map(|index| (None, array, index))),
         (_, _, Some(text)) => push_json_text(out, &decode(text)),
@@ -205,6 +211,13 @@ struct ListProgress {
     is_uneven: bool,
     /// Where the row starts in the text.
     text_start: usize,
+}
+
+/// A value that is not a list, or one item of a list.
+pub(super) struct StoredItem<'a> {
+    /// Its index in the innermost array, or `None` for a null.
+    pub place: Option<usize>,
+    pub text: &'a [u8],
 }
 
 pub(super) struct Leaf<'a> {
@@ -307,9 +320,9 @@ impl<'a> Leaf<'a> {
             _ if !self.column.is_numeric => {
                 // A union may have numbers among its texts.
                 let mut number = Vec::new();
-                value.inspect(|&ArrayValue { array, index, .. }| {
-                    _ = append_numbers(array, index..index + 1, &mut number)
-                });
+                if let Some(ArrayValue { array, index, .. }) = value {
+                    append_numbers(array, index..index + 1, &mut number);
+                }
                 self.text.extend(number.iter().flat_map(|&number| Value::Number(number).text().into_owned()));
                 let text = value.and_then(ArrayValue::text).unwrap_or_default();
                 self.text.extend(text.iter().chain(b","));
@@ -320,17 +333,17 @@ impl<'a> Leaf<'a> {
         }
     }
 
-    /// Where the values of a row stand in the innermost array, with `None` for a null, and the text of each.
-    pub fn items(&self, row: usize) -> Vec<(Option<usize>, &'a [u8])> {
-        fn add<'a>(value: Option<ArrayValue<'a>>, all: &mut Vec<(Option<usize>, &'a [u8])>) {
+    /// The innermost values of a row.
+    pub fn items(&self, row: usize) -> Vec<StoredItem<'a>> {
+        fn add<'a>(value: Option<ArrayValue<'a>>, all: &mut Vec<StoredItem<'a>>) {
             match value.and_then(|value| Some((value.items()?, value.path))) {
                 Some(((array, items), path)) => {
                     items.take(MAX_ITEMS).for_each(|index| add(ArrayValue::at(array, index, path), all))
                 }
-                None => all.push((
-                    value.map(|value| value.index),
-                    value.and_then(ArrayValue::text).unwrap_or_default(),
-                )),
+                None => all.push(StoredItem {
+                    place: value.map(|value| value.index),
+                    text: value.and_then(ArrayValue::text).unwrap_or_default(),
+                }),
             }
         }
         let mut all = Vec::new();

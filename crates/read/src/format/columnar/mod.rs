@@ -16,6 +16,7 @@ pub(super) use self::column::{Column, columns};
 pub(super) use self::repair::repaired;
 
 use self::leaf::Leaf;
+use self::regular::GridColumns;
 use super::copying::Part;
 use super::piece::{Body, Length, Pace, Parser, Piece};
 use super::reader::{Input, Request};
@@ -48,7 +49,8 @@ pub(super) fn input<'a>(
     mut sections: impl Iterator<Item = Result<Arc<dyn Section>>> + Send + 'a,
     request: Request<'_>,
 ) -> Result<Input<'a>> {
-    let (columns, mut sampled) = (Arc::<[Option<Column>]>::from(column::to_read(fields)), Vec::new());
+    let columns = Arc::<[Option<Column>]>::from(column::to_read(fields));
+    let mut sampled = Vec::new();
     let (mut schema, is_read) =
         recognise(request.hints, |rows| sample(&mut sections, &columns, &mut sampled, rows))?;
     schema.unchecked.retain(|column| columns[column.columns.start].is_some());
@@ -61,7 +63,9 @@ pub(super) fn input<'a>(
     }
     let parsers =
         sampled.into_iter().map(Ok).chain(sections).map(move |section| -> Result<Parser<'static>> {
-            let (section, columns, is_read) = (section?, Arc::clone(&columns), Arc::clone(&is_read));
+            let section = section?;
+            let columns = Arc::clone(&columns);
+            let is_read = Arc::clone(&is_read);
             Ok(Box::new(move |assembler| read(section, &columns, &is_read, carries_rows, assembler)))
         });
     let reading = Reading { lacks_room, ..Reading::new(format, schema).copyable() };
@@ -99,10 +103,9 @@ fn sample(
     mut rows: usize,
 ) -> Result<Vec<Sample>> {
     let named = |column: &Column| Sample { is_numeric: column.is_numeric, ..Sample::named(&column.name) };
-    let (mut samples, fields): (Vec<Sample>, _) = (
-        columns.iter().map(|column| column.as_ref().map(named).unwrap_or_default()).collect(),
-        fields_of(columns.iter().flatten()),
-    );
+    let mut samples: Vec<Sample> =
+        columns.iter().map(|column| column.as_ref().map(named).unwrap_or_default()).collect();
+    let fields = fields_of(columns.iter().flatten());
     for nth in 0.. {
         if nth == sampled.len() && rows > 0 {
             sampled.extend(sections.next().transpose()?);
@@ -144,8 +147,8 @@ fn read(
     }
     let columns =
         || columns.iter().zip(is_read).map(|(column, is_read)| column.as_ref().filter(|_| *is_read));
-    let (fields, grid_columns) =
-        (fields_of(columns().flatten()), regular::columns(assembler.schema(), is_read));
+    let fields = fields_of(columns().flatten());
+    let grid_columns = regular::columns(assembler.schema(), is_read);
     for batch in if carries_rows { section.decode_whole() } else { section.decode(&fields, BATCH_ROWS) }? {
         let mut batch = batch?;
         if carries_rows {
@@ -158,7 +161,7 @@ fn read(
         let mut first = 0;
         while first < batch.num_rows() {
             let array = |column: usize| leaves[column].as_ref().map(|leaf| leaf.array);
-            let regular = grid_columns.and_then(|(puzzles, solutions)| {
+            let regular = grid_columns.and_then(|GridColumns { puzzles, solutions }| {
                 regular::read(array(puzzles)?, solutions.and_then(array), first, assembler)
             });
             first += regular.unwrap_or_else(|| {

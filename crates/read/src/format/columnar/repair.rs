@@ -12,7 +12,7 @@ use arrow_schema::DataType;
 use half::f16;
 
 use super::column::Column;
-use super::leaf::Leaf;
+use super::leaf::{Leaf, StoredItem};
 use crate::format::copying::Part;
 use crate::problem::Result;
 use crate::record::{Repair, Value, cells};
@@ -31,12 +31,17 @@ pub(in crate::format) fn repaired(
     first: u64,
     part: Part<'_>,
 ) -> Result<ArrayRef> {
-    let (schema, mut leaf) = (&part.reading.schema, Leaf::new(array, column));
+    let schema = &part.reading.schema;
+    let mut leaf = Leaf::new(array, column);
     let Some(role) = schema.role_of(number) else { return Ok(Arc::clone(array)) };
     // Where the old value has room for the right one, only its items change, so that it keeps its shape.
-    let (mut places, mut items, mut rows, mut values) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
-    let (mut repairs, mut model) =
-        (repairs.iter().filter(|(_, repair)| repair.changes(role)).peekable(), None);
+    let mut places = Vec::new();
+    let mut items = Vec::new();
+    // Any other row is built anew, with the shape of a `model` row if there is one.
+    let mut rows = Vec::new();
+    let mut values = Vec::new();
+    let mut repairs = repairs.iter().filter(|(_, repair)| repair.changes(role)).peekable();
+    let mut model = None;
     let Some(&&(earliest, _)) = repairs.peek() else { return Ok(Arc::clone(array)) };
     for (record, repair) in repairs {
         let row = (record - first) as usize;
@@ -50,28 +55,24 @@ pub(in crate::format) fn repaired(
         let is_whole = !matches!(leaf.value(0), Value::Unusable(..));
         let new = if column.is_list { parted_like(&text, &old) } else { Some(vec![text.clone()]) };
         let has_room = |new: &Vec<Item>| {
-            is_whole && old.iter().zip(new).all(|((place, _), new)| place.is_some() || new.is_empty())
+            is_whole && old.iter().zip(new).all(|(old, new)| old.place.is_some() || new.is_empty())
         };
         if let Some(new) = new.filter(has_room) {
-            let changes = old.iter().zip(new).filter_map(|((place, _), new)| Some(((*place)?, new)));
+            let changes = old.iter().zip(new).filter_map(|(old, new)| Some((old.place?, new)));
             for (place, new) in changes {
                 places.push(place);
                 items.push(new);
             }
             continue;
         }
-        let fits = |other: &Vec<_>| {
-            parted_like(&text, other).is_some() && other.iter().all(|(place, _)| place.is_some())
+        let fits = |other: &Vec<StoredItem<'_>>| {
+            parted_like(&text, other).is_some() && other.iter().all(|item| item.place.is_some())
         };
         let model = model.get_or_insert_with(|| (0..array.len()).map(|other| leaf.items(other)).find(fits));
         let each_cell = || text.split(|&byte| column.is_list && byte == b',').map(<[u8]>::to_vec).collect();
-        values.push(
-            model
-                .as_ref()
-                .filter(|_| column.is_list)
-                .and_then(|model| parted_like(&text, model))
-                .unwrap_or_else(each_cell),
-        );
+        let like_model =
+            model.as_ref().filter(|_| column.is_list).and_then(|model| parted_like(&text, model));
+        values.push(like_model.unwrap_or_else(each_cell));
         rows.push(row);
     }
     let values: Vec<&[Item]> = values.iter().map(Vec::as_slice).collect();
@@ -85,12 +86,12 @@ pub(in crate::format) fn repaired(
 }
 
 /// Cuts the text of a list so that each item has as many commas as that of a `model`.
-fn parted_like(text: &[u8], model: &[(Option<usize>, &[u8])]) -> Option<Vec<Item>> {
+fn parted_like(text: &[u8], model: &[StoredItem<'_>]) -> Option<Vec<Item>> {
     let pieces = |text| <[u8]>::split(text, |&byte| byte == b',');
     let mut rest = pieces(text);
-    let item = |(_, old): &(_, &'_ [u8])| {
+    let item = |old: &StoredItem<'_>| {
         let own: Option<Vec<&[u8]>> =
-            (0..=memchr::memchr_iter(b',', old).count()).map(|_| rest.next()).collect();
+            (0..=memchr::memchr_iter(b',', old.text).count()).map(|_| rest.next()).collect();
         Some(own?.join(&b','))
     };
     let items: Option<Vec<Item>> = model.iter().map(item).collect();
@@ -112,7 +113,8 @@ fn with_items(data: ArrayData, path: &[usize], places: &[usize], items: &[Item])
 
 /// The `old` array, with the elements of `new` at these rising places.
 fn mixed(old: &ArrayData, places: &[usize], new: &ArrayData) -> Option<ArrayData> {
-    let (mut mixed, mut done) = (MutableArrayData::try_new(vec![old, new], false, old.len()).ok()?, 0);
+    let mut mixed = MutableArrayData::try_new(vec![old, new], false, old.len()).ok()?;
+    let mut done = 0;
     for (nth, &place) in places.iter().enumerate() {
         mixed.try_extend(0, done, place).and_then(|()| mixed.try_extend(1, nth, nth + 1)).ok()?;
         done = place + 1;
@@ -136,7 +138,9 @@ fn replaced(
         let is_there =
             |row: usize| array.is_valid(row) || (fields.len() == 1 && rows.binary_search(&row).is_ok());
         let nulls = nulls.map(|_| (0..array.len()).map(is_there).collect());
-        rows.iter().all(|&row| is_there(row)).then_some(())?;
+        if !rows.iter().all(|&row| is_there(row)) {
+            return None;
+        }
         return Some(Arc::new(StructArray::try_new(fields, arrays, nulls).ok()?));
     }
     mixed(&array.to_data(), rows, &build(array.data_type(), values, side)?.to_data()).map(make_array)
@@ -152,7 +156,8 @@ fn build(kind: &DataType, values: &[&[Item]], side: usize) -> Option<ArrayRef> {
     };
     let step = if field.data_type().is_nested() { side } else { 1 };
     let members: Vec<&[Item]> = values.iter().flat_map(|items| items.chunks(step)).collect();
-    let (field, mut lengths) = (Arc::clone(field), values.iter().map(|items| items.len().div_ceil(step)));
+    let field = Arc::clone(field);
+    let mut lengths = values.iter().map(|items| items.len().div_ceil(step));
     let members = build(field.data_type(), &members, side)?;
     Some(match *kind {
         DataType::List(_) => {

@@ -34,9 +34,11 @@ pub(super) enum Storage<'a> {
 
 /// The elements of some records, one record after another, from an array that is stored by columns.
 pub(super) fn gather(file: &SharedFile, start: u64, layout: &Layout, records: Range<u64>) -> Result<Vec<u8>> {
-    let (record_bytes, width, count) =
-        (layout.record_bytes(), layout.element.width, (records.end - records.start) as usize);
-    let (mut bytes, mut strip) = (vec![0; count * record_bytes], vec![0; count * width]);
+    let record_bytes = layout.record_bytes();
+    let width = layout.element.width;
+    let count = (records.end - records.start) as usize;
+    let mut bytes = vec![0; count * record_bytes];
+    let mut strip = vec![0; count * width];
     for stored in 0..record_bytes / width {
         file.read_exact_at(
             &mut strip,
@@ -74,7 +76,8 @@ impl<'a> Array<'a> {
             Layout::of(&header, hints.size.filter(|_| hints.force == Force::Binding), could_be_4x4)?;
         layout.main = hints.sought;
         let data = if header.is_fortran {
-            let (file, start) = (content.into_file()?, header.len as u64);
+            let file = content.into_file()?;
+            let start = header.len as u64;
             let promised = layout.count.saturating_mul(layout.record_bytes() as u64);
             match file.len().saturating_sub(start).cmp(&promised) {
                 Ordering::Less => return Err(cut_short(&layout)),
@@ -113,8 +116,9 @@ impl<'a> Array<'a> {
             if self.is_flat { layout.dimensions.iter().product::<usize>() as u64 } else { layout.count };
         let mut hints = Hints { size: layout.size.or(hints.size), is_any_size: false, ..hints.clone() };
         if layout.is_one_hot() {
-            // Its shape leaves no doubt, even if every grid is ruined.
-            (hints.alphabet, hints.format) = (Some(Alphabet::Digits), Some(Format::Npy));
+            // Its shape leaves no doubt, even if every grid is damaged.
+            hints.alphabet = Some(Alphabet::Digits);
+            hints.format = Some(Format::Npy);
         }
         let mut schema = survey_table(&hints, |rows| Ok(vec![self.sample(rows)?]))?
             .bare_schema(&hints)
@@ -127,8 +131,10 @@ impl<'a> Array<'a> {
                     problem
                 }
             })?;
-        let solution = Binding { role: Role::Solution, ..schema.puzzle().clone() };
-        schema.bindings.extend((layout.is_pair && hints.may_pair()).then_some(solution));
+        if layout.is_pair && hints.may_pair() {
+            let solution = Binding { role: Role::Solution, ..schema.puzzle().clone() };
+            schema.bindings.push(solution);
+        }
         Ok(schema)
     }
 
@@ -156,7 +162,9 @@ impl<'a> Array<'a> {
             Storage::Columns(..) if left == 0 => Ok(None),
             Storage::Columns(file, start) => {
                 self.done += wanted as u64;
-                let (file, start, records) = (file.clone(), *start, first..self.done);
+                let file = file.clone();
+                let start = *start;
+                let records = first..self.done;
                 Ok(Some(Piece::Section(Box::new(move |assembler| {
                     layout.assemble(&gather(&file, start, &layout, records)?, assembler);
                     Ok(())

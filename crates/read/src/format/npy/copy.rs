@@ -18,9 +18,12 @@ const STEP: usize = 256 << 10;
 
 /// The array holds the part's records, or only their solutions if those are what the hints seek.
 pub(super) fn write(content: Content<'_>, copying: &Copying<'_>, out: Out<'_>) -> Result<()> {
-    let (mut array, part, watch) = (Array::open(content, copying.hints)?, copying.parts[0], copying.watch);
+    let mut array = Array::open(content, copying.hints)?;
+    let part = copying.parts[0];
+    let watch = copying.watch;
     let schema = array.schema(copying.hints)?;
-    let (Array { header, data, layout, .. }, selection) = (array, part.selection);
+    let Array { header, data, layout, .. } = array;
+    let selection = part.selection;
     let has_solutions = copying.hints.sought == Role::Solution || schema.stores(Role::Solution);
     let repairs = |records| if has_solutions { selection.repairs(records) } else { Ok(Vec::new()) };
     let repair = |bytes: &mut [u8], record: u64, repair: &Repair| {
@@ -28,7 +31,8 @@ pub(super) fn write(content: Content<'_>, copying: &Copying<'_>, out: Out<'_>) -
     };
 
     out.write_all(&header.write(&shape_for(selection.kept(), &header.shape, layout.count)))?;
-    let (record_bytes, width) = (layout.record_bytes(), layout.element.width);
+    let record_bytes = layout.record_bytes();
+    let width = layout.element.width;
     match data {
         Storage::Rows(mut feed) => {
             filter(&mut feed, record_bytes, selection, watch, out, &mut |first, bytes| {
@@ -82,7 +86,8 @@ fn filter(
     out: Out<'_>,
     edit: &mut dyn FnMut(u64, &mut [u8]) -> Result<()>,
 ) -> Result<()> {
-    let (step, mut bytes) = (STEP.div_ceil(width.max(1)), Vec::new());
+    let step = STEP.div_ceil(width.max(1));
+    let mut bytes = Vec::new();
     for first in (0..selection.len).step_by(step) {
         watch.check()?;
         let records = first..selection.len.min(first + step as u64);
@@ -126,7 +131,8 @@ impl<'a> SideArray<'a> {
         let (Some(selection), Some(width)) = (selection, self.header.element_width()) else {
             return Ok(io::copy(&mut self.feed, out).map(drop)?);
         };
-        let (axis, mut shape) = (self.axis(), self.header.shape.clone());
+        let axis = self.axis();
+        let mut shape = self.header.shape.clone();
         shape[axis] = selection.kept();
         out.write_all(&self.header.write(&shape))?;
         self.feed.skip(self.header.len);

@@ -50,9 +50,8 @@ impl Element {
             // Grids are ASCII, so Latin-1 is enough to name what is foreign in one.
             text.extend(bytes.as_chunks().0.iter().map(|bytes| u8::try_from(code(bytes)).unwrap_or(b'\xbf')));
         }
-        text.truncate(
-            text[start..].iter().rposition(|&byte| byte != 0).map_or(start, |last| start + last + 1),
-        );
+        let len = text[start..].iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1);
+        text.truncate(start + len);
     }
 
     /// A small whole number as an element.

@@ -70,8 +70,8 @@ impl Header {
     pub fn write(&self, shape: &[u64]) -> Vec<u8> {
         /// NumPy aligns the data so.
         const ALIGNMENT: usize = 64;
-        let (order, comma) =
-            (if self.is_fortran { "True" } else { "False" }, if shape.len() == 1 { "," } else { "" });
+        let order = if self.is_fortran { "True" } else { "False" };
+        let comma = if shape.len() == 1 { "," } else { "" };
         let text = format!(
             "{{'descr': '{}', 'fortran_order': {order}, 'shape': ({}{comma}), }}",
             self.descriptor,

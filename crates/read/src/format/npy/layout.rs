@@ -60,10 +60,11 @@ fn grid_of(dimensions: &[usize]) -> Option<(Size, Cells)> {
 
 /// Why an array holds no grids. `lengths` is its shape without the dimensions of length 1.
 fn wrong_shape(element: Element, shape: &[usize], lengths: &[usize], asked: Option<Size>) -> Problem {
-    let (side, shape) = (asked.unwrap_or_default().side(), joined(shape, "×"));
+    let side = asked.unwrap_or_default().side();
+    let shape = joined(shape, "×");
     let message = match lengths.len() {
         2.. if element.is_flag() => {
-            format!("the array is {shape} flags, which are grids only if they are one-hot")
+            format!("the array has {shape} booleans, which can be read as grids only if they are one-hot")
         }
         _ => format!("the array's shape is {shape}, not N×{} or N×{side}×{side}", side * side),
     };
@@ -80,7 +81,8 @@ impl Layout {
     pub fn of(header: &Header, asked: Option<Size>, could_be_4x4: bool) -> Result<Layout> {
         let shape: Vec<usize> =
             header.shape.iter().map(|&length| usize::try_from(length).unwrap_or(usize::MAX)).collect();
-        let (element, mut lengths) = (header.element()?, shape.clone());
+        let element = header.element()?;
+        let mut lengths = shape.clone();
         lengths.retain(|&length| length != 1);
         let layout = |count, dimensions: &[usize]| Layout::of_records(element, count, dimensions, asked);
         let is_one_grid = match lengths[..] {
@@ -143,7 +145,8 @@ impl Layout {
         match self.cells {
             Cells::Numbers => Decoded::Numbers(self.element.decode(grid)),
             Cells::OneHot { classes, are_last } => {
-                let (flags, side) = (self.element.decode(grid), self.size.unwrap_or_default().side());
+                let flags = self.element.decode(grid);
+                let side = self.size.unwrap_or_default().side();
                 let cells = flags.len() / classes;
                 let [cell_step, class_step] = if are_last { [classes, 1] } else { [1, cells] };
                 let cell = |cell: usize| {
@@ -154,7 +157,9 @@ impl Layout {
             Cells::Strings => {
                 let mut text = Vec::new();
                 for (nth, string) in grid.chunks(self.element.width).enumerate() {
-                    text.extend((nth > 0).then_some(b','));
+                    if nth > 0 {
+                        text.push(b',');
+                    }
                     self.element.write_text(string, &mut text);
                 }
                 Decoded::Text(text)
@@ -164,8 +169,8 @@ impl Layout {
 
     /// Writes the right solution into a record: over its second grid, or its only one. `None` if it does not fit.
     pub fn repair(&self, record: &mut [u8], schema: &Schema, repair: &Repair) -> Option<()> {
-        let (values, start) =
-            (repair.solution.as_ref()?.values(), if self.is_pair { record.len() / 2 } else { 0 });
+        let values = repair.solution.as_ref()?.values();
+        let start = if self.is_pair { record.len() / 2 } else { 0 };
         let (grid, element) = (&mut record[start..], self.element);
         let right: Vec<u8> = match self.cells {
             Cells::Numbers => values
@@ -199,9 +204,13 @@ impl Layout {
     /// Turns the index of an element within a record from Fortran's order, in which the first dimension runs
     /// fastest, into C's.
     pub fn reordered(&self, stored: usize) -> usize {
-        let reversed =
-            |(nth, rest): (usize, usize), &length: &usize| (nth * length + rest % length, rest / length);
-        self.dimensions.iter().fold((0, stored), reversed).0
+        let mut index = 0;
+        let mut rest = stored;
+        for length in &self.dimensions {
+            index = index * length + rest % length;
+            rest /= length;
+        }
+        index
     }
 
     /// Adds each record.
@@ -233,9 +242,11 @@ impl Decoded {
 }
 
 impl ChunkParser for Layout {
-    /// Integers that are values already go straight to the kernel, unless a stray one needs explaining.
+    /// Integers that are the values of their cells go straight to the kernel. A batch with any other number is read again
+    /// record by record, to say what is wrong.
     fn parse(&self, bytes: &[u8], assembler: &mut Assembler<'_>) {
-        let (spelling, width) = (assembler.schema().spelling, self.element.width);
+        let spelling = assembler.schema().spelling;
+        let width = self.element.width;
         if self.cells != Cells::Numbers
             || self.is_pair
             || !self.element.is_native_integer()
@@ -243,7 +254,8 @@ impl ChunkParser for Layout {
         {
             return self.assemble(bytes, assembler);
         }
-        let (mut verdicts, mut narrowed) = ([Verdict::default(); BATCH], Vec::new());
+        let mut verdicts = [Verdict::default(); BATCH];
+        let mut narrowed = Vec::new();
         for bytes in bytes.chunks(BATCH * self.record_bytes()) {
             let cells = if width == 1 {
                 bytes

@@ -44,15 +44,21 @@ impl Reader for Npy {
         let mut array = Array::open(opened.content, request.hints)?;
         let mut reading =
             Reading::new(Format::Npy, request.hints.apply(|hints| array.schema(hints))?).copyable();
-        (reading.announced, reading.is_flat) = (Some(array.layout.count), array.is_flat);
-        reading.details.extend(array.layout.is_one_hot().then(|| "one-hot cells".to_owned()));
-        reading.details.extend(
-            reading.schema.stores(Role::Solution).then(|| "each puzzle with its solution".to_owned()),
-        );
-        let (mut array, pace) = (Some(array), request.pace.copied());
+        reading.announced = Some(array.layout.count);
+        reading.is_flat = array.is_flat;
+        if array.layout.is_one_hot() {
+            reading.details.push("one-hot cells".to_owned());
+        }
+        if reading.schema.stores(Role::Solution) {
+            reading.details.push("each puzzle with its solution".to_owned());
+        }
+        let mut array = Some(array);
+        let pace = request.pace.copied();
         let pieces = std::iter::from_fn(move || {
             let piece = array.as_mut()?.next_piece(pace).transpose();
-            array.take_if(|_| !matches!(piece, Some(Ok(_))));
+            if !matches!(piece, Some(Ok(_))) {
+                array = None;
+            }
             piece
         });
         Ok(visit(opened.origin, Found::Input(Input { reading, body: Body::Pieces(Box::new(pieces)) })))

@@ -18,8 +18,8 @@ use parquet::schema::types::ColumnDescPtr;
 
 use crate::problem::Result;
 
-/// The writer's limit on rows ends the dropped page, and applies to all later ones too. So that those are not
-/// tiny, the dropped page is filled up to this many rows.
+/// The dropped page is ended by the writer's limit on rows, which applies to all later pages too. It is padded to
+/// this many rows, so that those are not tiny.
 const PAGE_ROWS: usize = 16_384;
 
 pub(super) struct Categories(Vec<ByteArray>);
@@ -31,7 +31,8 @@ impl Categories {
         let Some(Page::DictionaryPage { buf, .. }) = pages.get_next_page()?.filter(|_| is_text) else {
             return Ok(None);
         };
-        let (mut rest, mut values) = (&buf[..], Vec::new());
+        let mut rest = &buf[..];
+        let mut values = Vec::new();
         while let Some((value, after)) = rest
             .split_first_chunk()
             .and_then(|(len, after)| after.split_at_checked(u32::from_le_bytes(*len) as usize))
@@ -61,8 +62,8 @@ impl Categories {
             .set_dictionary_page_size_limit(usize::MAX)
             .set_data_page_size_limit(usize::MAX)
             .set_data_page_row_count_limit(self.rows());
-        let (present, pages) =
-            (vec![column.max_def_level(); self.rows()], SkipFirst { pages, has_skipped: false });
+        let present = vec![column.max_def_level(); self.rows()];
+        let pages = SkipFirst { pages, has_skipped: false };
         let mut writer = get_column_writer(column, Arc::new(properties.build()), Box::new(pages));
         let values: Vec<ByteArray> = self.0.iter().cycle().take(self.rows()).cloned().collect();
         get_typed_column_writer_mut::<ByteArrayType>(&mut writer).write_batch(

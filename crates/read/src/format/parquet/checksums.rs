@@ -34,13 +34,15 @@ pub(super) struct WithChecksums<'a, W: Write>(pub &'a mut TrackedWrite<W>);
 
 impl<W: Write + Send> PageWriter for WithChecksums<'_, W> {
     fn write_page(&mut self, page: CompressedPage) -> Result<PageWriteSpec, ParquetError> {
-        let (checksum, mut plain) = (crc32fast::hash(page.data()) as i32, TrackedWrite::new(Vec::new()));
+        let checksum = crc32fast::hash(page.data()) as i32;
+        let mut plain = TrackedWrite::new(Vec::new());
         let mut spec = SerializedPageWriter::new(&mut plain).write_page(page)?;
         let plain = plain.into_inner()?;
         let at =
             fourth_field(&plain).ok_or_else(|| ParquetError::General("a page has no header".to_owned()))?;
         // Thrift moves the sign into the lowest bit, and then writes seven bits to a byte.
-        let (mut field, mut rest) = (vec![NEXT_NUMBER], ((checksum << 1) ^ (checksum >> 31)) as u32);
+        let mut field = vec![NEXT_NUMBER];
+        let mut rest = ((checksum << 1) ^ (checksum >> 31)) as u32;
         while rest >= 0x80 {
             field.push(rest as u8 | 0x80);
             rest >>= 7;

@@ -34,7 +34,10 @@ use crate::watch::Watch;
 const SCRATCH_GROUP_ROWS: usize = 16 * BATCH_ROWS;
 
 /// Some rows of a column, counted through the file, and the pages that hold them.
-type Pages = (Range<u64>, Box<dyn PageReader>);
+struct Pages {
+    rows: Range<u64>,
+    reader: Box<dyn PageReader>,
+}
 
 /// The job of copying one column chunk, with only the selected rows and with their repairs.
 pub(super) struct ChunkCopy<'a> {
@@ -54,7 +57,8 @@ impl ChunkCopy<'_> {
         properties: &Arc<WriterProperties>,
         out: impl Write + Send,
     ) -> Result<ColumnCloseResult> {
-        let (file, mut sink) = (&self.group.file, TrackedWrite::new(out));
+        let file = &self.group.file;
+        let mut sink = TrackedWrite::new(out);
         let chunk = file.metadata.row_group(self.group.number).column(self.number);
         let len = (self.rows.end - self.rows.start) as usize;
         let stored = || SerializedPageReader::new(Arc::new(file.bytes.clone()), chunk, len, None);
@@ -69,7 +73,7 @@ impl ChunkCopy<'_> {
         };
         let source = match self.has_repairs() {
             true => self.repaired_pages()?,
-            false => vec![(self.rows.clone(), Box::new(stored()?) as Box<dyn PageReader>)],
+            false => vec![Pages { rows: self.rows.clone(), reader: Box::new(stored()?) }],
         };
         let closed = match writer {
             ColumnWriter::BoolColumnWriter(writer) => self.filter(source, writer),
@@ -92,14 +96,17 @@ impl ChunkCopy<'_> {
         source: Vec<Pages>,
         mut writer: ColumnWriterImpl<'_, T>,
     ) -> Result<ColumnCloseResult> {
-        let (mut definitions, mut repetitions, mut values) = (Vec::new(), Vec::new(), Vec::new());
-        for (rows, pages) in source {
-            let (mut reader, mut reached) =
-                (ColumnReaderImpl::<T>::new(Arc::clone(writer.get_descriptor()), pages), rows.start);
+        let mut definitions = Vec::new();
+        let mut repetitions = Vec::new();
+        let mut values = Vec::new();
+        for Pages { rows, reader } in source {
+            let mut reader = ColumnReaderImpl::<T>::new(Arc::clone(writer.get_descriptor()), reader);
+            let mut reached = rows.start;
             for first in rows.clone().step_by(BATCH_ROWS) {
                 self.watch.check()?;
                 for run in self.part.selection.runs(first..rows.end.min(first + BATCH_ROWS as u64)) {
-                    let (gap, len) = ((run.start - reached) as usize, (run.end - run.start) as usize);
+                    let gap = (run.start - reached) as usize;
+                    let len = (run.end - run.start) as usize;
                     let skipped = reader.skip_records(gap)?;
                     let (read, ..) = reader.read_records(
                         len,
@@ -113,8 +120,8 @@ impl ChunkCopy<'_> {
                     reached = run.end;
                 }
                 // Levels that cannot vary are not stored.
-                let [definition, repetition] = [&definitions[..], &repetitions]
-                    .map(|levels| Some(levels).filter(|levels| !levels.is_empty()));
+                let definition = (!definitions.is_empty()).then_some(&definitions[..]);
+                let repetition = (!repetitions.is_empty()).then_some(&repetitions[..]);
                 if definition.is_some() || !values.is_empty() {
                     writer.write_batch(&values, definition, repetition)?;
                 }
@@ -133,7 +140,8 @@ impl ChunkCopy<'_> {
 
     /// The chunk with all its rows and their repairs, from a temporary file that has only its outermost field.
     fn repaired_pages(&self) -> Result<Vec<Pages>> {
-        let (column, metadata) = (&self.columns[self.number], &self.group.file.for_arrow);
+        let column = &self.columns[self.number];
+        let metadata = &self.group.file.for_arrow;
         let field = Arc::clone(&metadata.parquet_schema().root_schema().get_fields()[column.field]);
         let stored = SchemaDescriptor::new(Arc::new(
             Type::group_type_builder("schema").with_fields(vec![field]).build()?,
@@ -145,8 +153,8 @@ impl ChunkCopy<'_> {
         let options = ArrowWriterOptions::new().with_properties(quick.build()).with_parquet_schema(stored);
         let schema = Arc::new(metadata.schema().project(&[column.field]).map_err(ParquetError::from)?);
         let scratch = tempfile::tempfile().map_err(temporary::explain)?;
-        let (mut writer, mut first) =
-            (ArrowWriter::try_new_with_options(scratch, Arc::clone(&schema), options)?, self.rows.start);
+        let mut writer = ArrowWriter::try_new_with_options(scratch, Arc::clone(&schema), options)?;
+        let mut first = self.rows.start;
         for batch in self.group.decode(&[column.field], BATCH_ROWS)? {
             self.watch.check()?;
             let array = Arc::clone(batch?.column(0));
@@ -161,7 +169,7 @@ impl ChunkCopy<'_> {
         let scratch = SerializedFileReader::new(writer.into_inner()?)?;
         let pages = |(group, first): (usize, u64)| {
             let rows = first..self.rows.end.min(first + SCRATCH_GROUP_ROWS as u64);
-            Ok((rows, scratch.get_row_group(group)?.get_column_page_reader(leaf)?))
+            Ok(Pages { rows, reader: scratch.get_row_group(group)?.get_column_page_reader(leaf)? })
         };
         self.rows.clone().step_by(SCRATCH_GROUP_ROWS).enumerate().map(pages).collect()
     }

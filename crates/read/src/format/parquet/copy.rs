@@ -25,18 +25,20 @@ use crate::problem::Result;
 const IN_MEMORY: usize = 512 << 10;
 
 pub(super) fn write(file: &Arc<ParquetFile>, copying: &mut Copying<'_>, out: Out<'_>) -> Result<()> {
-    let (metadata, part, watch) = (&file.metadata, copying.parts[0], copying.watch);
-    let (schema, properties) = (metadata.file_metadata().schema_descr(), Arc::new(properties(metadata)));
-    let (mut groups, mut first) = (Vec::new(), 0);
+    let metadata = &file.metadata;
+    let part = copying.parts[0];
+    let watch = copying.watch;
+    let schema = metadata.file_metadata().schema_descr();
+    let properties = Arc::new(properties(metadata));
+    let mut groups = Vec::new();
+    let mut first = 0;
     for (number, group) in metadata.row_groups().iter().enumerate() {
         let rows = first..first + group.num_rows() as u64;
         first = rows.end;
-        groups.extend(
-            part.selection
-                .runs(rows.clone())
-                .next()
-                .map(|_| (RowGroup { file: Arc::clone(file), number }, rows)),
-        );
+        let keeps_any = part.selection.runs(rows.clone()).next().is_some();
+        if keeps_any {
+            groups.push((RowGroup { file: Arc::clone(file), number }, rows));
+        }
     }
     part.ensure_count(first)?;
     let entries = metadata.file_metadata().key_value_metadata();
@@ -49,7 +51,8 @@ pub(super) fn write(file: &Arc<ParquetFile>, copying: &mut Copying<'_>, out: Out
     let mut writer = SerializedFileWriter::new(out, schema.root_schema_ptr(), Arc::clone(&properties))?;
     let jobs = groups.iter().flat_map(|group| (0..schema.num_columns()).map(move |column| (group, column)));
     let encode = |((group, rows), number): (&(RowGroup, Range<u64>), usize)| {
-        let (mut bytes, rows) = (SpooledTempFile::new(IN_MEMORY), rows.clone());
+        let mut bytes = SpooledTempFile::new(IN_MEMORY);
+        let rows = rows.clone();
         let has_categories = as_written.get(number).is_some_and(|column| column.is_dictionary);
         let chunk = ChunkCopy { part, watch, group, rows, columns, number, has_categories };
         let closed = guarded(|| chunk.write(&properties, &mut bytes))?;

@@ -23,7 +23,7 @@ const WHAT: &str = "the Parquet file";
 pub(super) const MAGIC: &[u8] = b"PAR1";
 /// The library reads a page's header through a buffer, and then the page by itself.
 const PAGE_HEADER_BUFFER: usize = 1024;
-/// In judging whether another file's footer would fit, this file's counts as no longer than this.
+/// Another file's footer is taken to be as long as this file's, up to this length.
 const LONG_FOOTER: u64 = 1024;
 /// The bytes that are searched at a time.
 const SEARCH_STEP: usize = 1 << 20;
@@ -31,7 +31,7 @@ const SEARCH_STEP: usize = 1 << 20;
 pub(super) struct ParquetFile {
     pub bytes: SharedFile,
     pub metadata: ParquetMetaData,
-    /// The same, for the Arrow reader. Strings are bytes in it, so that one which is no UTF-8 is only a bad record.
+    /// The same, for the Arrow reader. Strings are bytes in it, so that invalid UTF-8 spoils only its own record.
     pub for_arrow: ArrowReaderMetadata,
     as_written: OnceLock<Result<ArrowReaderMetadata>>,
 }
@@ -79,9 +79,9 @@ impl ParquetFile {
     pub fn open(bytes: SharedFile) -> Result<Arc<ParquetFile>> {
         guarded(|| {
             let metadata = ParquetMetaDataReader::new().parse_and_finish(&bytes)?;
-            if has_room_for_another(&bytes, &metadata)? && has_joint(&bytes)? {
+            if has_room_for_another(&bytes, &metadata)? && has_end_followed_by_start(&bytes)? {
                 bail!(
-                    "this is several Parquet files joined end to end, of which a reader sees one; keep them apart"
+                    "this is several Parquet files joined end to end, and only one of them could be read; keep them apart"
                 );
             }
             let stored = SchemaDescriptor::new(without_strings(
@@ -192,8 +192,9 @@ fn has_room_for_another(file: &SharedFile, metadata: &ParquetMetaData) -> Result
 }
 
 /// Whether one file ends and another starts somewhere in it.
-fn has_joint(file: &SharedFile) -> Result<bool> {
-    let (joint, mut bytes) = (MAGIC.repeat(2), Vec::new());
+fn has_end_followed_by_start(file: &SharedFile) -> Result<bool> {
+    let joint = MAGIC.repeat(2);
+    let mut bytes = Vec::new();
     for start in (0..file.len()).step_by(SEARCH_STEP) {
         bytes.resize((file.len() - start).min((SEARCH_STEP + joint.len()) as u64) as usize, 0);
         file.read_exact_at(&mut bytes, start)?;

@@ -19,13 +19,14 @@ use crate::temporary::{self, Temporary};
 use crate::watch::Watch;
 use crate::words::{counted, joined, printable};
 
-/// The pages that are copied before the next look at the watch.
+/// How many pages are copied between two checks for whether the work was told to stop.
 const PAGES_AT_ONCE: i32 = 4096;
 
 pub(super) fn write(source: &Connection, copying: &mut Copying<'_>, out: Out<'_>) -> Result<()> {
     let scratch =
         || Temporary::create(&std::env::temp_dir()).map(|(_, file)| file).map_err(temporary::explain);
-    let (draft, packed) = (scratch()?, scratch()?);
+    let draft = scratch()?;
+    let packed = scratch()?;
     let mut copy = Connection::open(draft.path()).map_err(unwritten)?;
     allow_any_collation(&copy).map_err(unwritten)?;
     copy_pages(source, &mut copy, copying.watch)?;
@@ -36,12 +37,12 @@ pub(super) fn write(source: &Connection, copying: &mut Copying<'_>, out: Out<'_>
     let orphans_before = orphans(&copy);
     copying.parts.iter().try_for_each(|&part| TableEditor::of(source, &copy, part)?.edit(copying.watch))?;
 
-    if let (Subset::Clean | Subset::InPlace | Subset::Part(_), new @ 1..) =
-        (copying.parts[0].selection.subset, orphans(&copy).saturating_sub(orphans_before))
-    {
+    let new_orphans = orphans(&copy).saturating_sub(orphans_before);
+    let subset = copying.parts[0].selection.subset;
+    if new_orphans > 0 && matches!(subset, Subset::Clean | Subset::InPlace | Subset::Part(_)) {
         bail!(
             "a foreign key leads from {} to records that the copy would lack; delete those rows first, or write a .csv file",
-            counted(new, "row")
+            counted(new_orphans, "row")
         );
     }
     for index in full_text::tables(&copy).map_err(unwritten)? {
@@ -69,7 +70,7 @@ fn renew(copy: &Connection, index: &FullText, parts: &[Part<'_>]) -> Result<()> 
             && copy.query_row(query, [table, &index.name], |row| row.get(0))?
         {
             bail!(
-                "the full-text table {} keeps no text, so it cannot follow the copy; drop it first",
+                "the full-text table {} keeps no text, so its index cannot be rebuilt for the copy; drop it first",
                 printable(&index.name)
             );
         }
@@ -77,8 +78,8 @@ fn renew(copy: &Connection, index: &FullText, parts: &[Part<'_>]) -> Result<()> 
     Ok(())
 }
 
-/// Whether a right solution could not be stored: the column's type is numeric, and the sample has no
-/// solution that survived it as text.
+/// Whether the solution column would turn a repaired solution into a number. That is so if its type is numeric,
+/// and no solution in the sample has stayed text.
 pub(super) fn lacks_room(database: &Connection, table: &str, schema: &Schema) -> bool {
     let has_none = |binding: &&Binding| binding.columns.len() == 1 && binding.example.is_empty();
     let Some(binding) = schema.binding(Role::Solution).filter(has_none) else { return false };
@@ -93,7 +94,7 @@ pub(super) fn lacks_room(database: &Connection, table: &str, schema: &Schema) ->
 fn unwritten(error: rusqlite::Error) -> Problem {
     let folder = std::env::temp_dir();
     problem!(
-        "SQLite cannot make the copy in {} (TMPDIR moves it): {}",
+        "SQLite cannot make the copy in {} (set TMPDIR to use another folder): {}",
         folder.display(),
         printable(&error.to_string())
     )
@@ -109,7 +110,7 @@ fn copy_pages(source: &Connection, copy: &mut Connection, watch: &Watch) -> Resu
         match backup.step(PAGES_AT_ONCE).map_err(unwritten)? {
             StepResult::Done => return Ok(()),
             StepResult::More => watch.check()?,
-            _ => bail!("the SQLite database is busy"),
+            _ => bail!("the SQLite database is busy; try again when no other program is writing to it"),
         }
     }
 }
@@ -148,7 +149,10 @@ impl<'a> TableEditor<'a> {
                 primary_key(source, table)?.iter().map(|column| identifier(column)).collect()
             }
             Some(alias) => vec![alias],
-            None => bail!("the columns of {} hide its rowids", printable(&name)),
+            None => bail!(
+                "the table {} has columns called rowid, _rowid_ and oid, so a copy cannot identify its rows; rename one of them",
+                printable(&name)
+            ),
         };
         Ok(TableEditor { source, copy, part, name, columns, key })
     }
@@ -156,7 +160,8 @@ impl<'a> TableEditor<'a> {
     /// Deletes the rows that are not kept, and then repairs the others. Repairs come last, so that no value
     /// that is about to go can break a constraint.
     fn edit(&self, watch: &Watch) -> Result<()> {
-        let (selection, mut has_repairs) = (self.part.selection, false);
+        let selection = self.part.selection;
+        let mut has_repairs = false;
         let delete = format!("DELETE FROM {} WHERE {}", self.name, self.condition());
         let mut delete = with_any_function(self.copy, || self.copy.prepare(&delete)).map_err(unwritten)?;
         self.each_row(watch, |row, record| match selection.repair(record)? {
@@ -180,7 +185,8 @@ impl<'a> TableEditor<'a> {
     fn each_row(&self, watch: &Watch, mut visit: impl FnMut(&Row<'_>, u64) -> Result<()>) -> Result<()> {
         let mut select =
             self.source.prepare(&format!("SELECT *, {} FROM {}", self.key.join(", "), self.name))?;
-        let (mut rows, mut record) = (select.query([])?, 0);
+        let mut rows = select.query([])?;
+        let mut record = 0;
         while let Some(row) = rows.next()? {
             watch.check().and_then(|()| visit(row, record))?;
             record += 1;
@@ -191,18 +197,20 @@ impl<'a> TableEditor<'a> {
     /// Replaces a wrong solution with the record's number, since a unique column may need that solution for
     /// another row. A failure is ignored: the repair itself reports any constraint that stands in its way.
     fn vacate(&self, row: &Row<'_>, record: u64, repair: &Repair) {
-        let stored =
-            self.part.reading.schema.binding(Role::Solution).filter(|_| repair.changes(Role::Solution));
-        let column = stored
-            .filter(|binding| binding.columns.len() == 1)
-            .map(|binding| &self.columns[binding.columns.start]);
-        if let Some(column) = column.filter(|column| !self.key.contains(column)) {
+        let schema = &self.part.reading.schema;
+        let Some(binding) = schema.binding(Role::Solution) else { return };
+        if !repair.changes(Role::Solution) || binding.columns.len() != 1 {
+            return;
+        }
+        let column = &self.columns[binding.columns.start];
+        if !self.key.contains(column) {
             let update = format!("UPDATE OR ABORT {} SET {column} = ? WHERE {}", self.name, self.condition());
-            let placeholder = format!("{record:0>0$}", self.part.reading.schema.spelling.size.cells());
-            let values = params_from_iter(
-                [ValueRef::Text(placeholder.as_bytes())].into_iter().chain(self.key_of(row)),
-            );
-            self.copy.prepare_cached(&update).and_then(|mut update| update.execute(values)).ok();
+            let placeholder = format!("{record:0>0$}", schema.spelling.size.cells());
+            let values = [ValueRef::Text(placeholder.as_bytes())].into_iter().chain(self.key_of(row));
+            self.copy
+                .prepare_cached(&update)
+                .and_then(|mut update| update.execute(params_from_iter(values)))
+                .ok();
         }
     }
 

@@ -53,18 +53,16 @@ impl Reader for Sqlite {
         let snapshot = Snapshot::of(&mut opened.content)?;
         let connection = &mut *lock(&snapshot.connection);
         let tables = tables(connection, request.hints)?;
-        let unchecked: Vec<(String, bool, Vec<Statement>)> = tables
-            .iter()
-            .filter(|table| matches!(table.plan, Ok(None)))
-            .map(|table| (table.name.clone(), table.is_empty, table.statements.clone()))
-            .collect();
+        let unchecked: Vec<SkippedTable> = tables.iter().filter_map(SkippedTable::of).collect();
         if unchecked.len() == tables.len() {
-            let message = "no records: no table has a column of grids; --table and --puzzle-column name one";
+            let message = match &request.hints.table {
+                Some(table) => format!("no records: the table `{}` is empty or ignored", printable(table)),
+                None => "no records: no table has a column of grids; --table and --puzzle-column name one"
+                    .to_owned(),
+            };
             let is_empty = tables.iter().all(|table| table.is_empty);
-            return Err(Problem::new(
-                if is_empty { ProblemKind::Empty } else { ProblemKind::NoGrids },
-                message,
-            ));
+            let kind = if is_empty { ProblemKind::Empty } else { ProblemKind::NoGrids };
+            return Err(Problem::new(kind, message));
         }
         for ListedTable { name, plan, is_plain, .. } in tables {
             let found = match plan {
@@ -72,9 +70,8 @@ impl Reader for Sqlite {
                     let mut reading =
                         Reading { is_copyable: is_plain, ..Reading::new(Format::Sqlite, schema) };
                     reading.lacks_room = copy::lacks_room(connection, &name, &reading.schema);
-                    for (table, is_empty, statements) in &unchecked {
-                        statements.iter().for_each(|&statement| reading.read_neighbour(table, statement));
-                        if *is_empty { reading.left_out.add(table) } else { reading.add_neighbour(table) }
+                    for table in &unchecked {
+                        table.add_to(&mut reading);
                     }
                     let (connection, query) = (&mut *connection, select_all(&name));
                     let body =
@@ -109,6 +106,27 @@ struct ListedTable {
     plan: Result<Option<Schema>>,
 }
 
+/// A table without records, of which the readings of the other tables take note.
+struct SkippedTable {
+    name: String,
+    is_empty: bool,
+    statements: Vec<Statement>,
+}
+
+impl SkippedTable {
+    fn of(table: &ListedTable) -> Option<SkippedTable> {
+        let ListedTable { name, is_empty, statements, plan: Ok(None), .. } = table else { return None };
+        Some(SkippedTable { name: name.clone(), is_empty: *is_empty, statements: statements.clone() })
+    }
+
+    fn add_to(&self, reading: &mut Reading) {
+        for &statement in &self.statements {
+            reading.read_neighbour(&self.name, statement);
+        }
+        if self.is_empty { reading.left_out.add(&self.name) } else { reading.add_neighbour(&self.name) }
+    }
+}
+
 /// Every table and view, less the shadow tables in which a virtual one keeps its data.
 fn tables(connection: &Connection, hints: &Hints) -> Result<Vec<ListedTable>> {
     const LIST: &str = "SELECT name, type FROM pragma_table_list \
@@ -118,8 +136,8 @@ fn tables(connection: &Connection, hints: &Hints) -> Result<Vec<ListedTable>> {
         .query_map([], |row| Ok((row.get(0)?, row.get(1)?)))?
         .collect::<Result<_, _>>()?;
     let asked = hints.table.as_deref();
-    if let Some(asked) =
-        asked.filter(|asked| !listed.iter().any(|(name, _)| name.eq_ignore_ascii_case(asked)))
+    if let Some(asked) = asked
+        && !listed.iter().any(|(name, _)| name.eq_ignore_ascii_case(asked))
     {
         let known = joined(listed.iter().map(|(name, _)| name), ", ");
         bail!("--table: there is no table or view `{}`; there are {}", printable(asked), printable(&known));
@@ -143,19 +161,22 @@ fn tables(connection: &Connection, hints: &Hints) -> Result<Vec<ListedTable>> {
         }
         tables.push(table);
     }
-    adopt_twins(&mut tables);
+    include_damaged_tables(&mut tables);
     Ok(tables)
 }
 
-/// A table with the same columns as one of records holds records too, however ruined.
-fn adopt_twins(tables: &mut [ListedTable]) {
+/// A table with the same columns as a table of records is read too, even if nothing in it still looks like a grid.
+fn include_damaged_tables(tables: &mut [ListedTable]) {
     for index in 0..tables.len() {
         let this = &tables[index];
         let is_twin =
             |other: &&ListedTable| other.columns == this.columns && matches!(other.plan, Ok(Some(_)));
         let has_no_grids =
             this.plan.as_ref().map_or_else(|problem| problem.kind == ProblemKind::NoGrids, Option::is_none);
-        if let Some(twin) = tables.iter().find(is_twin).filter(|_| has_no_grids && !this.is_empty) {
+        if has_no_grids
+            && !this.is_empty
+            && let Some(twin) = tables.iter().find(is_twin)
+        {
             tables[index].plan = twin.plan.clone();
         }
     }
@@ -169,10 +190,9 @@ impl ListedTable {
             self.is_empty = samples.iter().all(|sample| sample.values.is_empty());
             self.statements = samples.iter().flat_map(statements).collect();
             let names = self.columns.iter().map(String::as_bytes);
-            self.statements.extend(
-                (!self.is_empty && are_keys_of_cage(names) && samples.iter().any(lists_cells))
-                    .then_some(Statement::CAGES),
-            );
+            if !self.is_empty && are_keys_of_cage(names) && samples.iter().any(lists_cells) {
+                self.statements.push(Statement::CAGES);
+            }
             self.statements.dedup();
             Ok(samples)
         })?;
@@ -199,7 +219,9 @@ fn sample(connection: &Connection, table: &str, rows: usize) -> Result<Vec<Sampl
     let mut statement = connection.prepare(&format!("{} LIMIT {rows}", select_all(table)))?;
     let mut samples: Vec<Sample> = statement.column_names().map(Sample::named).collect();
     if let [key] = &primary_key(connection, table)?[..] {
-        samples.iter_mut().for_each(|sample| sample.is_key = sample.name.as_ref() == Some(key));
+        for sample in &mut samples {
+            sample.is_key = sample.name.as_ref() == Some(key);
+        }
     }
     let mut rows = statement.query([])?;
     while let Some(row) = rows.next()? {
@@ -223,7 +245,8 @@ fn read(connection: &mut Connection, query: &str, assembler: &mut Assembler<'_>)
             Some((column, _)) => assembler.identify(&value(row, column).text()),
             None => {}
         }
-        // A float would round a long integer, and hide that a number is real. Only a copy minds that.
+        // Columns that are carried into a copy keep their digits. A float would round a long integer, and lose the
+        // difference between 1 and 1.0.
         let carried = assembler.carried_columns().iter().filter(|carried| carried.columns.len() == 1);
         let numeral = |column: usize| match row.get_ref(column) {
             Ok(ValueRef::Integer(number)) => Some((column, number.to_string())),

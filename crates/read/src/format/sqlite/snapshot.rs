@@ -44,13 +44,7 @@ impl Snapshot {
         match begin(&path, "mode=ro") {
             Ok(connection) if has_log => Ok(content.keep(snapshot(connection, None))),
             // SQLite cannot create the log's files in a read-only folder.
-            Err(error)
-                if has_log
-                    && matches!(
-                        error.sqlite_error_code(),
-                        Some(ErrorCode::CannotOpen | ErrorCode::ReadOnly)
-                    ) =>
-            {
+            Err(error) if has_log && cannot_create_files(&error) => {
                 if log_of(&path).metadata().is_ok_and(|log| log.len() > 0) {
                     bail!(
                         "the database's -wal file cannot be read without its -shm file; copy both to a folder that can be written"
@@ -61,6 +55,10 @@ impl Snapshot {
             opened => Ok(snapshot(opened?, None)),
         }
     }
+}
+
+fn cannot_create_files(error: &rusqlite::Error) -> bool {
+    matches!(error.sqlite_error_code(), Some(ErrorCode::CannotOpen | ErrorCode::ReadOnly))
 }
 
 fn log_of(database: &Path) -> PathBuf {

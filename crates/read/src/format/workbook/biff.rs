@@ -23,7 +23,9 @@ const MAX_DATA: usize = 8224;
 pub(super) fn ensure_whole(stream: &[u8]) -> Result<()> {
     let is_start =
         |at: u32| stream.get(at as usize..).is_some_and(|sheet| sheet.starts_with(&BEGIN.to_le_bytes()));
-    let (mut records, mut depth, mut strings) = (stream, 0usize, 0);
+    let mut records = stream;
+    let mut depth = 0usize;
+    let mut strings = 0;
     while let Some((&[kind_low, kind_high, len_low, len_high], rest)) = records.split_first_chunk() {
         let kind = u16::from_le_bytes([kind_low, kind_high]);
         if depth == 0 && kind != BEGIN {
@@ -32,9 +34,10 @@ pub(super) fn ensure_whole(stream: &[u8]) -> Result<()> {
             return if is_padding { Ok(()) } else { Err(corrupt("a sheet has lost its start")) };
         }
         let len = usize::from(u16::from_le_bytes([len_low, len_high]));
-        let data;
-        (data, records) = (rest.split_at_checked(len).filter(|_| len <= MAX_DATA))
-            .ok_or_else(|| corrupt("a record has an impossible length"))?;
+        let Some((data, after)) = rest.split_at_checked(len).filter(|_| len <= MAX_DATA) else {
+            return Err(corrupt("a record has an impossible length"));
+        };
+        records = after;
         match kind {
             BEGIN => depth += 1,
             END => depth -= 1,

@@ -14,9 +14,11 @@ const DAYS: std::ops::Range<f64> = 0.0..2_958_466.0;
 
 /// Cells are taken one by one, since the library's own table has room for every empty one too.
 ///
-/// A writer that cannot calculate leaves a formula's result out, or else stores 0 and says that the workbook `is_uncalculated`.
+/// A writer that cannot calculate either leaves a formula's result out, or stores 0 and marks the workbook to be
+/// calculated when it is loaded. `is_uncalculated` says that it has this mark.
 pub(super) fn xlsx(bytes: &[u8], is_uncalculated: bool) -> Result<Vec<Sheet>> {
-    let (mut workbook, mut budget) = (Xlsx::new(Cursor::new(bytes)).map_err(corrupt)?, Budget::default());
+    let mut workbook = Xlsx::new(Cursor::new(bytes)).map_err(corrupt)?;
+    let mut budget = Budget::default();
     let listed = workbook.sheets_metadata().to_vec();
     let read = |listed: calamine::Sheet| {
         let mut sheet = Sheet::new(listed.name);
@@ -46,10 +48,12 @@ pub(super) fn xls(bytes: &[u8]) -> Result<Vec<Sheet>> {
         XlsError::CellLimitExceeded { .. } => too_many_cells(),
         other => corrupt(other),
     })?;
-    let (names, mut budget) = (workbook.sheet_names(), Budget::default());
+    let names = workbook.sheet_names();
+    let mut budget = Budget::default();
     let read = |name: String| {
         let range = workbook.worksheet_range(&name).map_err(corrupt)?;
-        let ((top, left), mut sheet) = (range.start().unwrap_or_default(), Sheet::new(name));
+        let (top, left) = range.start().unwrap_or_default();
+        let mut sheet = Sheet::new(name);
         for (row, column, value) in range.used_cells() {
             sheet.set(top as usize + row, left as usize + column, &text_of(value), &mut budget)?;
         }

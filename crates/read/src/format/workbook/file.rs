@@ -44,7 +44,7 @@ fn from_ole(bytes: &[u8]) -> Result<Vec<Sheet>> {
         return Err(encrypted());
     }
     let Some(name) = ["Workbook", "Book"].into_iter().find(|name| file.is_stream(name)) else {
-        bail!("this is an OLE document, such as one of Word or PowerPoint, and no workbook");
+        bail!("this is an OLE document, such as one of Word or PowerPoint, and it holds no workbook");
     };
     let mut records = Vec::new();
     let stream = file.open_stream(name).map_err(corrupt)?;
@@ -61,14 +61,15 @@ fn from_zip(bytes: &[u8]) -> Result<Vec<Sheet>> {
         bail!("this is a binary workbook (xlsb); save it as xlsx");
     }
     if zip.index_for_name(ods::MANIFEST).is_none() {
-        let asks = |flag: &&[u8]| has(&mut zip, "xl/workbook.xml", flag).unwrap_or(false);
-        return excel::xlsx(bytes, [&b"fullCalcOnLoad=\"1"[..], b"fullCalcOnLoad=\"true"].iter().any(asks));
+        let has_flag = |flag: &&[u8]| has(&mut zip, "xl/workbook.xml", flag).unwrap_or(false);
+        let is_uncalculated = [&b"fullCalcOnLoad=\"1"[..], b"fullCalcOnLoad=\"true"].iter().any(has_flag);
+        return excel::xlsx(bytes, is_uncalculated);
     }
     if has(&mut zip, ods::MANIFEST, b"encryption-data")? {
         return Err(encrypted());
     }
     if !has(&mut zip, "mimetype", b"opendocument.spreadsheet")? {
-        bail!("this is an OpenDocument text, presentation or drawing, and no workbook");
+        bail!("this is an OpenDocument text, presentation or drawing, and it holds no workbook");
     }
     ods::sheets(zip.by_name("content.xml").map_err(corrupt)?)
 }
@@ -78,7 +79,8 @@ fn ensure_intact(zip: &mut Zip<'_>) -> Result<()> {
     if zip.decompressed_size().is_some_and(|declared| declared > MAX_UNPACKED.into()) {
         return Err(unpacks_too_large());
     }
-    let (mut room, mut cells) = (MAX_UNPACKED, CellCounter(0));
+    let mut room = MAX_UNPACKED;
+    let mut cells = CellCounter(0);
     for index in 0..zip.len() {
         let member = zip.by_index(index).map_err(corrupt)?;
         let len =

@@ -27,7 +27,8 @@ pub(super) fn find_blank_rows(rows: &mut Vec<RowKind>, side: usize) {
 /// The first rows of the grids, if they can be evenly spaced in just one way.
 fn evenly_spaced(rows: &[RowKind], filled: &[usize], side: usize) -> Option<Vec<usize>> {
     let (&first, &last) = filled.first().zip(filled.last())?;
-    let (height, starts) = (last + 1 - first, first.saturating_sub(side - 1)..=first);
+    let height = last + 1 - first;
+    let starts = first.saturating_sub(side - 1)..=first;
     let tops_of = |(start, period): (usize, usize)| {
         if filled.iter().any(|row| (row - start) % period >= side) {
             return None;
@@ -50,7 +51,8 @@ fn evenly_spaced(rows: &[RowKind], filled: &[usize], side: usize) -> Option<Vec<
 
 /// The first rows of the grids that begin and end with a filled row, and stand apart from any other.
 fn framed(rows: &[RowKind], filled: &[usize], side: usize) -> Vec<usize> {
-    let (mut tops, mut free) = (Vec::new(), 0);
+    let mut tops = Vec::new();
+    let mut free = 0;
     for (nth, &top) in filled.iter().enumerate() {
         // The very first row may number the columns.
         let is_start = nth <= 1 || rows[top - 1] != RowKind::Cells;

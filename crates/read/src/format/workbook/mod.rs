@@ -14,12 +14,13 @@ mod sheet;
 
 use std::ops::ControlFlow;
 
-use self::page::BESIDE;
+use self::page::{BESIDE, Page};
 use self::plan::{SheetPlan, Tab};
 use super::reader::{Opened, Reader, Request, Visit};
 use super::reading::Reading;
 use super::text::Text;
 use crate::choices::Format;
+use crate::ignored::Ignored;
 use crate::infer::SAMPLE_ROWS;
 use crate::origin::Origin;
 use crate::problem::{Problem, ProblemKind, Result};
@@ -58,24 +59,7 @@ impl Reader for Workbook {
                 SheetPlan::Read(hints) => {
                     read(&opened, &page.text, Request { hints: &hints, ..request }, &mut |_, mut found| {
                         if let Found::Input(input) = &mut found {
-                            (input.reading.format, input.reading.original) = (Format::Workbook, None);
-                            input.reading.is_copyable = false;
-                            let (reading, ignored) = (&mut input.reading, &request.hints.ignored);
-                            match (page.has_more_grids, page.has_more) {
-                                (true, _) => reading.left_out.add_grids(BESIDE, ignored),
-                                (false, true) => reading.left_out.add(BESIDE),
-                                (false, false) => {}
-                            }
-                            for (sheet, resembles_grids, text) in &skipped {
-                                for row in text.split(|&byte| byte == b'\n').take(SAMPLE_ROWS[0]) {
-                                    reading.read_neighbour(sheet, Statement::of_remark(row));
-                                }
-                                if *resembles_grids {
-                                    reading.left_out.add_grids(sheet, ignored)
-                                } else {
-                                    reading.add_neighbour(sheet)
-                                }
-                            }
+                            adapt(&mut input.reading, &page, &skipped, &request.hints.ignored);
                         }
                         visit(&origin, found)
                     })
@@ -91,8 +75,32 @@ impl Reader for Workbook {
     }
 }
 
-/// The sheets that are not read, unless those are all, each with whether it resembles grids, and its text.
-fn skipped(tabs: &[Tab]) -> Result<Vec<(String, bool, Vec<u8>)>> {
+/// Turns the text reader's reading of a page into that of a sheet, which tells of all in the workbook that is not read.
+fn adapt(reading: &mut Reading, page: &Page, skipped: &[SkippedSheet], ignored: &Ignored) {
+    reading.format = Format::Workbook;
+    reading.original = None;
+    reading.is_copyable = false;
+    if page.has_more_grids {
+        reading.left_out.add_grids(BESIDE, ignored);
+    } else if page.has_more {
+        reading.left_out.add(BESIDE);
+    }
+    for SkippedSheet { name, resembles_grids, text } in skipped {
+        for row in text.split(|&byte| byte == b'\n').take(SAMPLE_ROWS[0]) {
+            reading.read_neighbour(name, Statement::of_remark(row));
+        }
+        if *resembles_grids { reading.left_out.add_grids(name, ignored) } else { reading.add_neighbour(name) }
+    }
+}
+
+struct SkippedSheet {
+    name: String,
+    resembles_grids: bool,
+    text: Vec<u8>,
+}
+
+/// The sheets that are not read. It fails if no sheet is.
+fn skipped(tabs: &[Tab]) -> Result<Vec<SkippedSheet>> {
     if tabs.iter().all(|tab| matches!(tab.plan, SheetPlan::Skip { .. })) {
         if tabs.iter().all(|tab| tab.page.text.is_empty()) {
             return Err(Problem::empty("the workbook is empty"));
@@ -102,7 +110,7 @@ fn skipped(tabs: &[Tab]) -> Result<Vec<(String, bool, Vec<u8>)>> {
     }
     let skipped = tabs.iter().filter_map(|tab| match tab.plan {
         SheetPlan::Skip { resembles_grids } => {
-            Some((tab.name.clone(), resembles_grids, tab.page.text.clone()))
+            Some(SkippedSheet { name: tab.name.clone(), resembles_grids, text: tab.page.text.clone() })
         }
         _ => None,
     });

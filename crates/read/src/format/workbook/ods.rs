@@ -16,7 +16,9 @@ pub(super) const MANIFEST: &str = "META-INF/manifest.xml";
 pub(super) fn sheets(content: impl Read) -> Result<Vec<Sheet>> {
     let mut xml = quick_xml::Reader::from_reader(BufReader::new(content));
     xml.config_mut().expand_empty_elements = true;
-    let (mut builder, mut buffer, mut skipped) = (SheetsBuilder::default(), Vec::new(), Vec::new());
+    let mut builder = SheetsBuilder::default();
+    let mut buffer = Vec::new();
+    let mut skipped = Vec::new();
     loop {
         buffer.clear();
         match xml.read_event_into(&mut buffer).map_err(corrupt)? {

@@ -20,8 +20,9 @@ pub(super) struct Page {
     pub text: Vec<u8>,
     /// Whether each line has a field for each column.
     pub is_table: bool,
-    /// Whether the sheet has cells that the text lacks, and whether those resemble grids.
+    /// Whether the sheet has cells that the text lacks.
     pub has_more: bool,
+    /// Whether it has cells that resemble grids, and will not be read as such.
     pub has_more_grids: bool,
     /// How many lines the text has so far.
     lines: usize,
@@ -57,7 +58,8 @@ impl Page {
             (0..counts.len()).filter(|column| counts[*column] > 0 || spread.contains(column)).collect();
         self.is_table = true;
         for row in sheet.rows() {
-            let (mut line, mut rest) = (Vec::new(), row.iter().peekable());
+            let mut line = Vec::new();
+            let mut rest = row.iter().peekable();
             for &column in &kept {
                 if let Some(cell) = rest.next_if(|cell| cell.column() == column) {
                     push_field(&mut line, &on_one_line(sheet.text(cell)), row.len() > 1);

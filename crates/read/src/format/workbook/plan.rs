@@ -31,7 +31,8 @@ pub(super) enum SheetPlan {
 
 pub(super) fn tabs(sheets: Vec<Sheet>, hints: &Hints, recognise: &Recognise<'_>) -> Result<Vec<Tab>> {
     let picked = hints.table.as_deref().map(|asked| find(&sheets, asked)).transpose()?;
-    let (mut tabs, mut budget) = (Vec::new(), Budget::default());
+    let mut tabs = Vec::new();
+    let mut budget = Budget::default();
     for (index, sheet) in sheets.into_iter().enumerate() {
         let without_page = |plan| (Page::default(), plan);
         let (page, plan) =
@@ -43,7 +44,7 @@ pub(super) fn tabs(sheets: Vec<Sheet>, hints: &Hints, recognise: &Recognise<'_>)
             };
         tabs.push(Tab { name: sheet.name, page, plan });
     }
-    adopt_twins(&mut tabs, recognise);
+    include_damaged_sheets(&mut tabs, recognise);
     Ok(tabs)
 }
 
@@ -110,8 +111,8 @@ fn hints_at_grids(sheet: &Sheet) -> bool {
     is_named || rows.count() >= Size::Four.side() || has_grid()
 }
 
-/// A sheet with the same header as one of records holds records too, however ruined.
-fn adopt_twins(tabs: &mut [Tab], recognise: &Recognise<'_>) {
+/// A sheet with the same header as a sheet of records is read too, even if nothing in it still looks like a grid.
+fn include_damaged_sheets(tabs: &mut [Tab], recognise: &Recognise<'_>) {
     if !tabs.iter().any(|tab| matches!(tab.plan, SheetPlan::Skip { .. }) && !tab.page.text.is_empty()) {
         return;
     }
@@ -123,7 +124,7 @@ fn adopt_twins(tabs: &mut [Tab], recognise: &Recognise<'_>) {
     }
 }
 
-/// A sheet of records, as a pattern for ruined ones.
+/// A sheet of records, as a pattern for damaged ones.
 struct Model {
     header: Vec<u8>,
     /// They make the text reader read another sheet in the same way.

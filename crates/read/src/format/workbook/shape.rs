@@ -23,8 +23,8 @@ const STRAYS_ONE_IN: usize = 10;
 const MISFITS_ONE_IN: usize = 10;
 /// Symbols in fewer columns than this are counts or ratings.
 const LEAST_WIDTH: usize = 3;
-/// So many symbols in so many columns are grids, and no sheet of notes. They are a 9×9 puzzle with
-/// the fewest clues, and without any in its outer columns.
+/// A sheet with this many symbols in this many columns has grids, and not notes. A 9×9 puzzle has at least 17 clues,
+/// and its two outer columns may be blank.
 const SURE_SYMBOLS: usize = 17;
 const SURE_WIDTH: usize = 7;
 
@@ -73,15 +73,13 @@ impl Shape {
         let columns = symbol_columns(sheet);
         // A header also reaches the columns that are blank in every grid.
         let width = sheet.rows().map(<[_]>::len).fold(columns.len(), usize::max);
-        // Nine columns of which one is blank or has a remark are no grid of a rare size.
+        // A 9×9 grid with a blank column or a column of remarks is as wide as a grid of a rare size. So a rare size
+        // needs its highest symbol too.
         let is_block = |size: Size| {
-            let top = symbols
-                .clone()
-                .filter_map(|text| {
-                    Symbols::Digits
-                        .value(cells::symbol(text, Spelling::digits(Size::Sixteen))?, Size::Sixteen)
-                })
-                .max();
+            let value = |text| {
+                Symbols::Digits.value(cells::symbol(text, Spelling::digits(Size::Sixteen))?, Size::Sixteen)
+            };
+            let top = symbols.clone().filter_map(value).max();
             COMMON_SIZES.contains(&size) || top.map(usize::from) == Some(size.side())
         };
         Ok(match columns.len() {
@@ -122,6 +120,7 @@ fn symbol_columns(sheet: &Sheet) -> Range<usize> {
     let counts = count_by_column(rows.flatten().filter(is_symbol));
     let most = counts.iter().copied().max().unwrap_or(0);
     let is_inside = |&count: &usize| count * STRAYS_ONE_IN >= most;
-    counts.iter().position(is_inside).unwrap_or(0)
-        ..counts.iter().rposition(is_inside).map_or(0, |last| last + 1)
+    let start = counts.iter().position(is_inside).unwrap_or(0);
+    let end = counts.iter().rposition(is_inside).map_or(0, |last| last + 1);
+    start..end
 }

@@ -19,7 +19,7 @@ const EXACT: Range<f64> = 0.0..1e15;
 pub(super) const UNCALCULATED: &str = "#N/A (a formula without a saved value)";
 
 pub(super) fn too_large(limit: &str) -> Problem {
-    problem!("the workbook has more than {limit}, and is read whole; save its sheets as CSV")
+    problem!("the workbook has more than {limit}, which is too much to read at once; save its sheets as CSV")
 }
 
 pub(super) fn too_many_cells() -> Problem {
