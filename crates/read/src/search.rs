@@ -75,3 +75,10 @@ pub fn is_digits_and_dots(grid: &[u8; 81], allows_dots: bool) -> bool {
     }
     are_cells.all()
 }
+
+/// Whether a text starts with any of these, in either case.
+pub fn starts_with_any(text: &[u8], starts: &[&str]) -> bool {
+    starts
+        .iter()
+        .any(|start| text.get(..start.len()).is_some_and(|own| own.eq_ignore_ascii_case(start.as_bytes())))
+}

@@ -167,9 +167,8 @@ impl Engine {
             }),
         };
         let is_lacking = so_far.extent.records == 0 && !may_be_empty;
-        let stop = flow
-            .break_value()
-            .or(is_lacking.then(|| Stop::Input(Problem::empty("the input is empty: it has no record"))));
+        let stop = flow.break_value().or(is_lacking
+            .then(|| Stop::Input(Problem::empty("the input is empty, apart from any header or comments"))));
         reading.left_out.merge(&so_far.left_out);
         reading.end(stop.is_none().then_some(so_far.extent.records), hints);
         merge.close(&reading, stop.is_none());

@@ -270,7 +270,7 @@ fn a_long_run_of_nulls_before_a_grid_is_not_dropped() {
     let document =
         |nulls: usize| format!(r#"{{"a": {list}, "b": [{}"{}"]}}"#, "null,".repeat(nulls), puzzle(0));
     check(document(30_000), "--json").assert_says(1, "\"malformed\": 30000");
-    check(document(300_000), "").assert_refused("after more than 30,000 values");
+    check(document(300_000), "").assert_refused("starts with more than 30,000 values");
 }
 
 #[test]

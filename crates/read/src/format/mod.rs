@@ -209,6 +209,10 @@ fn open(
     if (request.hints.format.is_none() || request.hints.layout.is_some()) && is_note(&mut opened) {
         return Ok(visit(origin, Found::Skipped));
     }
+    // That says more than that each of the pinned columns is missing.
+    if request.hints.layout.is_some() && opened.content.feed.peek(0..1).is_empty() {
+        return Err(Problem::empty("the input is empty"));
+    }
     let hints = match &origin.table {
         None => request.hints,
         Some(table) if reader.reads(Format::Sqlite) || reader.reads(Format::Workbook) => {

@@ -5,19 +5,13 @@ use sudoku_audit_core::Size;
 use super::{markdown, yaml};
 use crate::infer::names;
 use crate::record::{Likeness, cells, likeness};
+use crate::search::starts_with_any;
 use crate::words::decode;
 
 /// The most nested lists that start on one line of YAML. A line with more dashes is a row with blanks.
 const DEEPEST_ITEM: usize = 4;
 const DECLARATIONS: &str =
     "import export const let var val class package public pub private static final func function fun return";
-
-/// Whether it starts with any of these, in either case.
-pub(super) fn starts_with(line: &[u8], starts: &[&str]) -> bool {
-    starts
-        .iter()
-        .any(|start| line.get(..start.len()).is_some_and(|own| own.eq_ignore_ascii_case(start.as_bytes())))
-}
 
 fn has_any(line: &[u8], bytes: &[u8]) -> bool {
     line.iter().any(|byte| bytes.contains(byte))
@@ -27,7 +21,7 @@ fn has_any(line: &[u8], bytes: &[u8]) -> bool {
 pub(super) fn is_grid(line: &[u8]) -> bool {
     let resembles = |&size: &Size| likeness(line, size) >= Likeness::Part;
     line.len() >= Size::Four.cells()
-        && !starts_with(line, &["#", "//"])
+        && !starts_with_any(line, &["#", "//"])
         && [Size::Nine, Size::Four].iter().any(resembles)
 }
 
@@ -51,7 +45,7 @@ pub(super) fn is_code(line: &[u8]) -> bool {
         (is_name && line.ends_with(b" {") && !line.ends_with(b": {")) || (name == b"def" && is_python(line));
     // Objective-C opens an array with `@[`.
     let ends_as_code = line.ends_with(b");") || line.ends_with(b"@[");
-    !starts_with(line, &["#", "/"])
+    !starts_with_any(line, &["#", "/"])
         && (is_call || is_declaration || opens_block || assigns_literal(line) || ends_as_code)
 }
 
@@ -69,7 +63,7 @@ fn assigns_literal(line: &[u8]) -> bool {
 }
 
 pub(super) fn is_python(line: &[u8]) -> bool {
-    starts_with(line, &["def ", "for ", "if ", "class "]) && line.ends_with(b":")
+    starts_with_any(line, &["def ", "for ", "if ", "class "]) && line.ends_with(b":")
 }
 
 /// Whether it is an item of a list, or a key whose value has quotes or brackets. A row may start with `- ` too.

@@ -5,12 +5,12 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use super::events::{COMMENTS, Events};
-use super::signs::starts_with;
 use super::source::Source;
 use super::tokens::{Dialect, Token, Tokens};
 use crate::document::{At, Frame, Kind, Name};
 use crate::layout::Syntax;
 use crate::problem::{Result, bail};
+use crate::search::starts_with_any;
 
 /// The most tables whose columns are remembered, and the most columns of each.
 const MAX_NAMES: usize = 2048;
@@ -23,7 +23,7 @@ const OTHER_STATEMENTS: &str = "statements that add no rows";
 
 /// Whether a trimmed line starts a statement of a dump.
 pub(super) fn is_statement(line: &[u8]) -> bool {
-    starts_with(line, &STARTS) && (line.contains(&b'(') || line.to_ascii_uppercase().ends_with(b"VALUES"))
+    starts_with_any(line, &STARTS) && (line.contains(&b'(') || line.to_ascii_uppercase().ends_with(b"VALUES"))
 }
 
 /// Whether a backslash escapes in the strings of a dump. Only the dumps of PostgreSQL and SQLite say that it does not.

@@ -1,12 +1,12 @@
 //! Which syntaxes the start of some text shows signs of.
 
-use super::signs::{self, starts_with};
-use super::{list, markdown, sql, yaml};
+use super::{list, markdown, signs, sql, yaml};
 use crate::choices::Format;
 use crate::hints::Hints;
 use crate::infer::{BINARY_DATA, is_binary, names};
 use crate::layout::Syntax;
 use crate::problem::{Result, bail};
+use crate::search::starts_with_any;
 use crate::words::decode;
 
 /// How many lines are searched for signs, and how many bytes of each.
@@ -55,7 +55,7 @@ impl<'a> Start<'a> {
     /// The syntaxes that it shows signs of, the likeliest first.
     pub fn syntaxes(&self) -> Vec<Syntax> {
         if matches!(self.text, [b'<', b'?' | b'!' | b'a'..=b'z' | b'A'..=b'Z', ..])
-            && !starts_with(self.text, &CODE_TAGS)
+            && !starts_with_any(self.text, &CODE_TAGS)
         {
             return vec![Syntax::Xml];
         }
@@ -66,7 +66,7 @@ impl<'a> Start<'a> {
             return Vec::new();
         }
         // Its first document may look like a literal of any language.
-        if lines(self.text).any(|line| starts_with(line, &["--- {", "--- ["])) {
+        if lines(self.text).any(|line| starts_with_any(line, &["--- {", "--- ["])) {
             return vec![Syntax::Yaml];
         }
         let first = |is_sign: fn(&[u8]) -> bool| self.opening.iter().position(|line| is_sign(line));
@@ -90,7 +90,7 @@ impl<'a> Start<'a> {
         if let Some(pinned) = hints.layout.as_ref().and_then(|layout| layout.syntax) {
             return Ok(vec![pinned]);
         }
-        let is_page = starts_with(self.text, &["<!doctype html", "<html"]);
+        let is_page = starts_with_any(self.text, &["<!doctype html", "<html"]);
         // Noise shows every sign by chance. NUL bytes are left to the scanners, which say where they are.
         let is_noise = !self.has_grid && is_binary(self.text.iter().filter(|&&byte| byte != 0));
         match (self.syntaxes(), hints.format) {
@@ -110,9 +110,9 @@ impl<'a> Start<'a> {
 
     fn dialect(&self) -> Syntax {
         let has = |is_sign: fn(&[u8]) -> bool| lines(self.text).any(is_sign);
-        let has_braces = || has(|line| starts_with(line, &["//", "/*"]) || line.ends_with(b";"));
+        let has_braces = || has(|line| starts_with_any(line, &["//", "/*"]) || line.ends_with(b";"));
         let is_python =
-            has(signs::is_python) || (has(|line| starts_with(line, &["#", "\"\"\""])) && !has_braces());
+            has(signs::is_python) || (has(|line| starts_with_any(line, &["#", "\"\"\""])) && !has_braces());
         if is_python { Syntax::Python } else { Syntax::Code }
     }
 
