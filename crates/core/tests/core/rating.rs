@@ -102,7 +102,7 @@ fn steps_above_7_5_are_those_of_the_definitions() {
 }
 
 #[test]
-#[ignore = "it takes most of a minute; scripts/test runs it"]
+#[ignore = "slow; scripts/test runs it"]
 fn nested_steps_are_those_of_the_definitions() {
     // The plain search is slow, so it takes the first step of each rating.
     let (monster, mut seen) = (MONSTER.parse().unwrap(), HashSet::new());

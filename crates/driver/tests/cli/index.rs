@@ -222,6 +222,7 @@ fn assert_whole(folder: &Folder, len_after: usize) -> bool {
 }
 
 #[test]
+#[ignore = "slow; scripts/test runs it"]
 fn an_add_that_is_killed_leaves_the_index_whole() {
     let folder = Folder::new();
     let [before, after] = before_and_after(&folder);

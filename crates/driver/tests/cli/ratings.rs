@@ -259,6 +259,7 @@ fn export_and_show_give_the_difficulty() {
 }
 
 #[test]
+#[ignore = "slow; scripts/test runs it"]
 fn hard_puzzles_are_rated_alike_on_any_number_of_threads() {
     let folder =
         Folder::with("bank", format!("{}{MONSTER}\n{}\n", lines(&["9.2", "2.0", "8.3"]), solution(0)));

@@ -262,3 +262,9 @@ fn rows_as_lists(columns: &[Sample]) -> Vec<Vec<u8>> {
     };
     (0..columns[0].values.len()).map(row).collect()
 }
+
+/// The indices that share the highest rank.
+pub(super) fn best_of<R: Ord>(len: usize, rank: impl Fn(usize) -> Option<R>) -> Vec<usize> {
+    let best = (0..len).filter_map(&rank).max();
+    (0..len).filter(|&index| best.is_some() && rank(index) == best).collect()
+}

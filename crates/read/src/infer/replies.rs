@@ -2,9 +2,8 @@
 
 use std::collections::HashSet;
 
-use super::candidate::Candidate;
+use super::candidate::{Candidate, best_of};
 use super::names;
-use super::roles::best_of;
 use super::survey::Survey;
 use crate::record::is_conversation;
 

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use sudoku_audit_core::Size;
 
 use super::cages::is_part_of_cages;
-use super::candidate::{Candidate, find};
+use super::candidate::{Candidate, best_of, find};
 use super::names::{self, OPTIONAL_SOLUTION};
 use super::survey::{LISTED_COLUMNS, Survey};
 use super::{refusal, replies};
@@ -432,10 +432,4 @@ fn doubt_among(rivals: &[&Candidate], role: Role) -> Problem {
 
 pub(super) fn may_be_count(value: &[u8]) -> bool {
     value.len() <= LONGEST_COUNT && !value.starts_with(b"[")
-}
-
-/// The indices that share the highest rank.
-pub(super) fn best_of<R: Ord>(len: usize, rank: impl Fn(usize) -> Option<R>) -> Vec<usize> {
-    let best = (0..len).filter_map(&rank).max();
-    (0..len).filter(|&index| best.is_some() && rank(index) == best).collect()
 }
