@@ -12,6 +12,13 @@ use crate::words::{counted, grouped, printable, quoted};
 
 /// The name by which `--ignore` knows a count in a title.
 pub const COUNT: &str = "count";
+/// The same for the parts of a document that are no field, and so can hold no records.
+pub const PROSE: &str = "the prose in this file";
+pub const LOOSE_STRINGS: &str = "other strings";
+pub const DECLARATIONS: &str = "declarations";
+pub const MAP_KEYS: &str = "the keys of a map";
+pub const OTHER_STATEMENTS: &str = "statements that add no rows";
+const NO_FIELDS: [&str; 5] = [PROSE, LOOSE_STRINGS, DECLARATIONS, MAP_KEYS, OTHER_STATEMENTS];
 
 /// Where an input states something.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -93,6 +100,8 @@ pub enum Gap {
     Reply(String),
     /// The solver was asked to check grids that have no blanks.
     AllSolved,
+    /// The same for so many grids among puzzles. A solution may have overwritten its puzzle.
+    SomeSolved(u64),
     /// Puzzles are compared with a reference set of solved grids.
     SolvedReference,
 }
@@ -108,7 +117,11 @@ pub enum Effect {
 impl Gap {
     pub fn effect(&self) -> Effect {
         match self {
-            Gap::CommentedGrid | Gap::Reply(_) | Gap::AllSolved | Gap::SolvedReference => Effect::Warning,
+            Gap::CommentedGrid
+            | Gap::Reply(_)
+            | Gap::AllSolved
+            | Gap::SomeSolved(_)
+            | Gap::SolvedReference => Effect::Warning,
             _ => Effect::Refusal,
         }
     }
@@ -133,6 +146,7 @@ impl Gap {
             | Gap::Reply(name) => Some(name),
             Gap::GridAsHeader => Some("header"),
             Gap::CommentedGrid => Some("comments"),
+            Gap::SomeSolved(_) => Some("solved-grids"),
             Gap::LateCages(_) => Some("missing-cages"),
             _ => None,
         }
@@ -142,6 +156,7 @@ impl Gap {
     pub fn settings(&self) -> Vec<(&'static str, String)> {
         let none = || "none".to_owned();
         let setting = match self {
+            Gap::OtherGrids(name) if NO_FIELDS.contains(&name.as_str()) => None,
             Gap::OtherGrids(name) | Gap::OtherSize(name, _) | Gap::SolutionsAlone(name) => {
                 Some(("puzzle-column", name.clone()))
             }
@@ -163,6 +178,9 @@ impl Gap {
     pub fn cause(&self) -> String {
         let named = |name: &str| quoted(name.as_bytes());
         match self {
+            Gap::OtherGrids(name) if NO_FIELDS.contains(&name.as_str()) => {
+                format!("a grid stands in {name}, where it is not read as a record")
+            }
             Gap::OtherGrids(name) => {
                 format!("{} has grids that are neither the puzzles nor their solutions", named(name))
             }
@@ -239,6 +257,9 @@ impl Gap {
             Gap::CommentedGrid => "a comment resembles a grid, and was not checked".to_owned(),
             Gap::Reply(name) => {
                 format!("the grids in {} seem to be a model's replies, and were not checked", named(name))
+            }
+            Gap::SomeSolved(count) => {
+                format!("the puzzle is solved already in {}", counted(*count, "record"))
             }
             Gap::AllSolved => {
                 "every grid is solved already, so the solver proves nothing; are the puzzles elsewhere?"

@@ -57,6 +57,8 @@ pub struct Hints {
     pub force: Force,
     /// What the input's grids are: puzzles, or the solutions of another input.
     pub sought: Role,
+    /// The option that has named the column of [`Role::Group`].
+    pub group_flag: &'static str,
     pub format: Option<Format>,
     pub columns: PerRole<Asked>,
     pub id: Asked,
@@ -81,6 +83,11 @@ pub struct Hints {
 }
 
 impl Hints {
+    /// The option that names the column of a role.
+    pub fn flag(&self, role: Role) -> String {
+        if role == Role::Group { self.group_flag.to_owned() } else { role.flag() }
+    }
+
     /// No hints but what is to be ignored, which holds for every input.
     pub fn only_ignoring(&self) -> Hints {
         Hints { ignored: self.ignored.clone(), ..Hints::default() }

@@ -16,6 +16,6 @@ pub(super) fn note(cures: &[Option<Cure>], records: u64) -> Option<String> {
     cures.iter().flatten().for_each(|&cure| *counts.entry(cure).or_default() += 1);
     let (cure, count) = counts.into_iter().max_by_key(|&(_, count)| count)?;
     let is_many = count * 3 > cures.len() && (count >= LEAST_CURED || count as u64 == records);
-    let (tried, flag) = (counted(cures.len() as u64, "failed record"), cure.flag());
-    is_many.then(|| format!("{count} of the first {tried} would pass with {flag}"))
+    let tried = counted(cures.len() as u64, "failed record");
+    is_many.then(|| format!("{count} of the first {tried} would pass with {}", cure.flag()))
 }

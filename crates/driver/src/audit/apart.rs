@@ -26,7 +26,8 @@ pub(crate) struct Unpaired {
 impl Unpaired {
     /// Adds an input without solutions. `solved` of its grids have no blank.
     pub fn add(&mut self, origin: &Origin, schema: &Schema, records: u64, solved: u64) {
-        let (column, size) = (&schema.puzzle().name, Some(schema.spelling.size));
+        let column = &schema.puzzle().name;
+        let size = Some(schema.spelling.size);
         let path = Path::new(origin.table.as_ref().or(origin.member.as_ref()).unwrap_or(&origin.path));
         let name_of = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
         let folder = path.parent().map(name_of).filter(|folder| names::SOLUTION.is(folder));
@@ -36,12 +37,15 @@ impl Unpaired {
         self.parts.push(Part { name, file: origin.path.clone(), records, size, is_solved });
         self.origins.push(origin.clone());
         let is_half_solved = records > 0 && (2 * solved).abs_diff(records) <= records / UNEVEN_ONE_IN;
-        self.half_solved.extend(is_half_solved.then(|| origin.clone()));
+        if is_half_solved {
+            self.half_solved.push(origin.clone());
+        }
     }
 
     pub fn gaps(&self) -> impl Iterator<Item = (Origin, Gap)> {
         let pair = apart::find(&self.parts).map(|pair| {
-            let (puzzles, solutions) = (&self.origins[pair.puzzles], &self.origins[pair.solutions]);
+            let puzzles = &self.origins[pair.puzzles];
+            let solutions = &self.origins[pair.solutions];
             let gap = Gap::Unpaired {
                 puzzles: puzzles.to_string(),
                 solutions: solutions.to_string(),

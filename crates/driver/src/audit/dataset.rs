@@ -26,7 +26,8 @@ impl Dataset {
 
     pub(super) fn plan(&self) -> Result<Plan> {
         let mut plan = self.options.plan(&self.inputs).map_err(in_dataset(self.name.as_deref()))?;
-        (plan.name, plan.inputs.hints.layout) = (self.name.clone(), self.layout.clone().map(Arc::new));
+        plan.name = self.name.clone();
+        plan.inputs.hints.layout = self.layout.clone().map(Arc::new);
         Ok(plan)
     }
 }

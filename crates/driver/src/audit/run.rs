@@ -91,7 +91,8 @@ impl<'a> Run<'a> {
         parts: &mut [Tallied],
         summary: &mut Summary,
     ) -> Result<Vec<Staged>> {
-        let (plans, comparisons) = (self.plans, comparisons::of(self.plans, self.shares_duplicates)?);
+        let plans = self.plans;
+        let comparisons = comparisons::of(self.plans, self.shares_duplicates)?;
         for path in plans.iter().filter_map(|plan| plan.limits.baseline.as_deref()) {
             if !baselines.contains_key(path) {
                 baselines.insert(path, Baseline::read(path, Run::match_kind(plans))?);
@@ -99,7 +100,9 @@ impl<'a> Run<'a> {
         }
         if let Some(census) = &mut outputs.census {
             for grade in plans.iter().flat_map(|plan| &plan.checks.rating).flat_map(|rating| &rating.grades) {
-                census.grades.extend((!census.grades.contains(grade)).then(|| grade.clone()));
+                if !census.grades.contains(grade) {
+                    census.grades.push(grade.clone());
+                }
             }
         }
 
@@ -174,7 +177,8 @@ impl<'a> Run<'a> {
         let mut all = vec![Vec::new(); inputs.len()];
         for Comparison { plan, members } in comparisons {
             let inputs: Vec<&Inputs> = members.iter().map(|&nth| &inputs[nth]).collect();
-            let (solver, mut references) = (self.plans[members[0]].checks.solver, summary.part());
+            let solver = self.plans[members[0]].checks.solver;
+            let mut references = summary.part();
             let found = Matches::find(engine, &inputs, plan, solver, wants_twins, &mut references);
             summary.absorb(references, None);
             let matches = Arc::new(found?);
@@ -272,8 +276,8 @@ impl<'a> Run<'a> {
 }
 
 fn load(plan: &Plan, outputs: &Outputs<'_>, writes_records: bool) -> Load {
-    let (kind, quotas) =
-        (plan.matching.as_ref().map(|matching| matching.kind), quotas(&plan.limits, outputs));
+    let kind = plan.matching.as_ref().map(|matching| matching.kind);
+    let quotas = quotas(&plan.limits, outputs);
     if Evaluator::new(plan.checks.clone()).uses_solver() || kind == Some(Match::Equivalent) {
         Load::Searching
     } else if Code::all().any(|code| quotas[code] > MANY_FINDINGS) {

@@ -34,7 +34,9 @@ impl Shard<'_> {
         let number_before =
             |end: usize| path[..end].trim_end_matches(|c: char| c.is_ascii_digit()).len()..end;
         let shard = |digits: Range<usize>, total| {
-            let (before, after, digits) = (&path[..digits.start], &path[digits.end..], &path[digits]);
+            let before = &path[..digits.start];
+            let after = &path[digits.end..];
+            let digits = &path[digits];
             Some(Shard { before, digits, after, number: digits.parse().ok()?, total })
         };
         let with_total = ["-of-", "_of_"].into_iter().find_map(|mark| {
@@ -149,7 +151,9 @@ pub(super) fn differing(
             )
         });
         if compares_sizes && input.size != first.size && !are_sizes {
-            let (size, sibling, usual) = (input.size, first.origin.to_string(), first.size);
+            let size = input.size;
+            let sibling = first.origin.to_string();
+            let usual = first.size;
             gaps.push((input.origin.clone(), Gap::ShardOfOtherSize { size, sibling, usual }));
         }
         if let Some(sibling) = with_solutions.filter(|_| compares_solutions && !has_solutions(input)) {

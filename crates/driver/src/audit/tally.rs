@@ -145,11 +145,13 @@ impl<'a, 'o> Tally<'a, 'o> {
         before: Extent,
         known: &mut PerCode<u64>,
     ) -> Result<Option<Counts>> {
-        let (mut counts, mut is_stopping) = (Counts::default(), false);
+        let mut counts = Counts::default();
+        let mut is_stopping = false;
         for Draft { finding, skipped } in drafts {
             let extent =
                 Extent { records: finding.place.record, lines: finding.line.unwrap_or(0), skipped: *skipped };
-            let (code, is_next_record) = (finding.code, extent.records != counts.extent.records);
+            let code = finding.code;
+            let is_next_record = extent.records != counts.extent.records;
             if is_stopping && is_next_record {
                 break;
             }
@@ -276,10 +278,13 @@ impl Merge<Outcome> for Tally<'_, '_> {
     }
 
     fn close(&mut self, reading: &Reading, is_complete: bool) {
-        let (summary, origin, checked) = (&mut *self.summary, &self.origin, self.plan.checks.codes);
+        let summary = &mut *self.summary;
+        let origin = &self.origin;
+        let checked = self.plan.checks.codes;
         let Some((input, earlier)) = summary.inputs.split_last_mut() else { return };
         (input.complete, input.unchecked) = (is_complete, reading.left_out.names.clone());
-        let (records, grids) = (input.records, input.records - input.findings[&Code::Malformed]);
+        let records = input.records;
+        let grids = input.records - input.findings[&Code::Malformed];
         input.solved = self.seen.solved;
         let has_solutions = input.findings.contains_key(&Code::BadSolution);
         let mut layout = reading.layout(has_solutions);
@@ -306,7 +311,9 @@ impl Merge<Outcome> for Tally<'_, '_> {
         // Grids of another size, or a lost key, give only findings, and it takes inference to say why.
         let is_misread = is_complete && majority::is_at_least_half(input.failed, records);
         let misfit = is_misread.then(|| self.engine.misfit(self.inputs, origin)).flatten();
-        misfit.or(differences).inspect(|gap| summary.add_gap(origin, gap));
+        if let Some(gap) = misfit.or(differences) {
+            summary.add_gap(origin, &gap);
+        }
         summary.notes.extend(reading.notes(origin));
         // Whoever asks for grids without blanks expects no puzzles.
         let is_settled =
@@ -325,10 +332,15 @@ impl Merge<Outcome> for Tally<'_, '_> {
         // Puzzles without a key get their solutions from another list, which is judged where it is paired.
         let is_solution_late = reading.schema.presence(Role::Solution) == Some(Presence::Late)
             && !reading.schema.puzzle().name.is_empty();
+        let solved_gap = match self.seen.solved {
+            0 => None,
+            solved if solved == grids => Some(Gap::AllSolved),
+            _ if self.inputs.hints.ignored.covers("solved-grids") => None,
+            solved => Some(Gap::SomeSolved(solved)),
+        };
         let gaps = [
             is_unreported.then(|| Gap::Rules(Source::Words(origin.label()), None)),
-            (grids > 0 && self.seen.solved == grids && checked.contains(Code::Unsolvable))
-                .then_some(Gap::AllSolved),
+            solved_gap.filter(|_| checked.contains(Code::Unsolvable)),
             (has_solutions
                 && self.seen.lacks_solutions
                 && is_solution_late

@@ -142,19 +142,9 @@ impl AuditTask {
             if let Some((matches, other)) = self.twin(outcome, record, code) {
                 match matches.place(other) {
                     Ok(place) => {
-                        let id = place
-                            .id
-                            .as_deref()
-                            .map(|id| format!("id {}, ", printable(id)))
-                            .unwrap_or_default();
-                        message = format!(
-                            "{} {id}record {} of {}",
-                            matches.kind.relation(),
-                            place.record,
-                            place.origin
-                        );
-                        (evidence.matches, evidence.twin) =
-                            (Some(place), matches.twin(other, records, index).map(Box::new));
+                        message = format!("{} {}", matches.kind.relation(), described(&place));
+                        evidence.matches = Some(place);
+                        evidence.twin = matches.twin(other, records, index).map(Box::new);
                     }
                     Err(problem) => outcome.shares = Err(problem),
                 }
@@ -163,14 +153,24 @@ impl AuditTask {
                 outcome.drafts.push(Draft::blank());
             }
             let Draft { finding, skipped } = &mut outcome.drafts[outcome.drafted];
-            (finding.place.record, finding.code, *skipped) =
-                (record + 1, code, records.skipped_before(index));
+            *skipped = records.skipped_before(index);
+            finding.place.record = record + 1;
+            finding.code = code;
             finding.line = Some(records.position(index).line).filter(|&line| line > 0);
             finding.place.id = records.id(index);
             finding.message = message;
             finding.evidence = evidence;
             outcome.drafted += 1;
         }
+    }
+}
+
+/// The words for the record that another one matches.
+fn described(place: &Place) -> String {
+    let id = place.id.as_deref().map(|id| format!("id {}, ", printable(id))).unwrap_or_default();
+    match place.origin.to_string().as_str() {
+        "-" => format!("{id}record {} of standard input", place.record),
+        input => format!("{id}record {} of {input}", place.record),
     }
 }
 

@@ -94,7 +94,7 @@ fn wrong_shape(text: &[u8], size: Size, symbols: Symbols) -> (String, Option<Cel
         _ if is_cells && side * side == found && side >= Size::Four.side() => {
             format!(": the size of a {side}×{side} grid, in an input of {size}")
         }
-        _ if is_cells && found % expected == 0 => {
+        _ if is_cells && found > expected && found % expected == 0 => {
             ": a second grid follows the first without a line end".to_owned()
         }
         _ if is_cells => String::new(),

@@ -41,6 +41,10 @@ pub(super) fn withdraw(path: &Path) -> Result<()> {
     })
 }
 
+fn missing_folder() -> io::Error {
+    io::Error::new(io::ErrorKind::NotFound, "the folder for this output does not exist; create it first")
+}
+
 /// The file that writing to `path` would create or change, behind any symbolic links.
 pub(crate) fn resolve(path: &Path) -> io::Result<PathBuf> {
     // With a last `/`, the system would follow a link before it could be read.
@@ -49,6 +53,7 @@ pub(crate) fn resolve(path: &Path) -> io::Result<PathBuf> {
         let Some((folder, name)) = path.parent().zip(path.file_name()) else { break };
         match fs::read_link(&path) {
             Ok(target) => path = folder.join(target),
+            Err(_) if !folder.exists() => return Err(missing_folder()),
             Err(_) => return Ok(folder.canonicalize()?.join(name)),
         }
     }

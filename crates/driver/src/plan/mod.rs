@@ -46,7 +46,7 @@ pub(crate) struct InputPlan {
 
 /// Asks the reader for the column that records are grouped by, and returns the role that it gets. A column of
 /// variants or regions keeps that role, so that its rules still apply.
-pub(crate) fn bind_group(column: &str, hints: &mut Hints) -> Role {
+pub(crate) fn bind_group(flag: &'static str, column: &str, hints: &mut Hints) -> Role {
     let holds = |&role: &Role| match &hints.columns[role] {
         Asked::Nothing => {
             names::tag(column) == Some(role) && (role == Role::Variant || names::is_surely_regions(column))
@@ -55,6 +55,7 @@ pub(crate) fn bind_group(column: &str, hints: &mut Hints) -> Role {
     };
     let role = [Role::Variant, Role::Regions].into_iter().find(holds).unwrap_or(Role::Group);
     hints.columns[role] = Asked::Column(column.to_owned());
+    hints.group_flag = flag;
     // The column may be that of the clue counts, which no caller checks.
     hints.columns[Role::Clues] = Asked::Off;
     role

@@ -44,6 +44,9 @@ impl Baseline {
     }
 
     fn load(&mut self, path: &Path) -> Result<()> {
+        if !path.exists() {
+            bail!("the file does not exist; a run with --write-baseline creates it");
+        }
         let file = std::fs::File::open(path)?;
         // The number is only a guess, so it does no harm if the room cannot be had.
         let entries = (file.metadata()?.len() / USUAL_LINE).min(MOST_RESERVED);

@@ -21,7 +21,8 @@ pub(super) struct Listing {
 }
 
 pub(super) fn list(root: &Path, exclusions: &Exclusions) -> Result<Listing> {
-    let (base, skipped) = (root.to_owned(), exclusions.clone());
+    let base = root.to_owned();
+    let skipped = exclusions.clone();
     let is_wanted = move |entry: &ignore::DirEntry| {
         let inside = entry.path().strip_prefix(&base).unwrap_or(entry.path());
         if entry.path().is_dir() {

@@ -49,7 +49,9 @@ const VALUES: [u8; 256] = {
 };
 
 pub(super) fn evidence(text: &[u8]) -> Evidence {
-    let (mut run, mut numbers, mut best) = (Run::default(), Numbers::default(), Evidence::None);
+    let mut run = Run::default();
+    let mut numbers = Numbers::default();
+    let mut best = Evidence::None;
     let mut at = skip_comments(text, 0);
     while at < text.len() && best != Evidence::Sure {
         let len = text[at..].iter().take_while(|&&byte| VALUES[usize::from(byte)] != GAP).count();
@@ -136,7 +138,8 @@ impl Run {
     }
 
     fn as_grids(&self, size: Size) -> Evidence {
-        let (values, width) = (&self.values, self.cells_in_a_word);
+        let values = &self.values;
+        let width = self.cells_in_a_word;
         let mut candidates = Vec::new();
         if width.is_multiple_of(size.cells()) && (width == size.cells() || size >= Size::Nine) {
             candidates.extend(values.chunks(size.cells()));

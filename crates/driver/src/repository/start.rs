@@ -15,7 +15,8 @@ pub(super) fn read_start(path: &Path, longest: usize) -> io::Result<Vec<u8>> {
     let Some(metadata) = path.metadata().ok().filter(|metadata| metadata.is_file()) else {
         return Ok(Vec::new());
     };
-    let (mut file, mut start) = (File::open(path)?.take(START_BYTES as u64), Vec::with_capacity(START_BYTES));
+    let mut file = File::open(path)?.take(START_BYTES as u64);
+    let mut start = Vec::with_capacity(START_BYTES);
     if file.read_to_end(&mut start)? == START_BYTES && is_text(&start) {
         start.reserve(metadata.len().min(longest as u64) as usize);
         file.set_limit((longest - START_BYTES) as u64);

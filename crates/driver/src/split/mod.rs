@@ -108,7 +108,7 @@ pub(crate) fn split_watched(
     let solver = Checks { max_steps: options.max_steps, ..Checks::default() }.solver(engine.kernel);
     let strata = options.stratify.as_ref().map(|column| match options.stratifies_by_rating() {
         true => Strata::Rating(Rater::new().solver(solver).up_to(USUAL_CEILING), Arc::clone(&engine.raters)),
-        false => Strata::Column(bind_group(column, &mut plan.hints)),
+        false => Strata::Column(bind_group("--stratify", column, &mut plan.hints)),
     });
     let mut inputs = engine.inputs(&plan, true);
     let names: Vec<&str> = options.into.iter().map(|share| share.name.as_str()).collect();

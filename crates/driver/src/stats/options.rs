@@ -85,7 +85,7 @@ impl StatsOptions {
         inputs.hints.columns[Role::Clues] = Asked::Off;
         let (grouping, wants_leaks) = match &self.by {
             Some(column) => (
-                Grouping::Column(bind_group(column, &mut inputs.hints), column.clone()),
+                Grouping::Column(bind_group("--by", column, &mut inputs.hints), column.clone()),
                 self.distinct || self.matching.is_some() || column.eq_ignore_ascii_case("split"),
             ),
             None => (Grouping::Splits(splits), true),

@@ -141,3 +141,26 @@ fn a_command_line_that_cannot_be_parsed_still_renews_its_reports() {
     folder.run("check bank --uniqe --report r.json").assert_refused("uniqe");
     assert!(folder.read("r.json").contains("\"status\": \"error\""));
 }
+
+#[test]
+fn ordinary_mistakes_are_told_with_their_cure() {
+    let folder = Folder::with("bank.csv", format!("puzzle\n{}\n", puzzle(0)));
+    folder.write("audit.toml", "inputs = ['bank.csv']\n");
+    for option in ["--report out/a.html", "--clean out/a.csv", "--history out/h"] {
+        folder
+            .run(&format!("check bank.csv {option}"))
+            .assert_refused("folder for this output does not exist");
+    }
+    folder.run("check bank.csv --baseline known").assert_refused("--write-baseline creates it");
+    folder.run("check audit.toml").assert_refused("give it with --config");
+    folder.run("stats bank.csv --by level").assert_refused("--by: there is no column");
+}
+
+#[test]
+fn a_solved_grid_among_puzzles_fails_a_strict_audit() {
+    let puzzles = [0, 1, 2].map(puzzle).join("\n");
+    let folder = Folder::with("bank.csv", format!("puzzle\n{puzzles}\n{}\n", crate::support::solution(3)));
+    folder.run("check bank.csv --unique").assert_says(0, "the puzzle is solved already in 1 record");
+    assert_eq!(folder.run("check bank.csv --unique --strict").status, 2);
+    assert_eq!(folder.run("check bank.csv --unique --strict --ignore solved-grids").status, 0);
+}

@@ -216,7 +216,7 @@ pub fn audit(contents: impl AsRef<[u8]>, flags: &str) -> Audit {
             Value::from(audit.findings.clone())
                 .to_string()
                 .replace("\"-\"", "\"input\"")
-                .replace("of -", "of input")
+                .replace("of standard input", "of input")
         };
         assert_eq!(text(&other), text(&audit), "{args}");
     }

@@ -122,7 +122,10 @@ impl Reading {
         let rules = plain.with_variant(self.rules.variant).as_ref().map(describe).ok();
         parts.extend(rules.filter(|rules| !rules.is_empty()));
         parts.extend(describe_symbols(self.schema.spelling));
-        parts.extend(self.delimiter.map(describe_delimiter));
+        // A sheet is read as delimited text, which its users need not know.
+        if self.format != Format::Workbook {
+            parts.extend(self.delimiter.map(describe_delimiter));
+        }
         for binding in self.schema.bindings.iter().filter(|binding| binding.is_certain()) {
             let place = match &binding.name {
                 name if name.is_empty() => continue,

@@ -58,7 +58,7 @@ pub struct Unapplied(Vec<(String, Need)>);
 impl Unapplied {
     pub fn of(hints: &Hints) -> Unapplied {
         let columns = Role::all().filter(|&role| hints.columns[role].column().is_some());
-        let mut options: Vec<_> = columns.map(|role| (role.flag(), Need::Columns)).collect();
+        let mut options: Vec<_> = columns.map(|role| (hints.flag(role), Need::Columns)).collect();
         let mut add = |is_given: bool, flag: &str, need| {
             if is_given {
                 options.push((flag.to_owned(), need));

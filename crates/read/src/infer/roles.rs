@@ -165,7 +165,7 @@ impl Survey {
             assigned.retain(|other| other.index != index || other.presence != Presence::IfGrid);
             if let Some(other) = assigned.iter().find(|other| other.index == index) {
                 let column = self.all[index].describe();
-                bail!("{}: {column} is the {} column already", role.flag(), other.role.name());
+                bail!("{}: {column} is the {} column already", hints.flag(role), other.role.name());
             }
             // A bank may have classic puzzles beside a few killers.
             let is_optional = role == Role::Cages && !majority::is_most(self.killers(), self.most_grids());

@@ -151,7 +151,7 @@ impl Survey {
 
     /// The column that an option names for a role, if one does.
     pub(super) fn asked_for(&self, role: Role, hints: &Hints) -> Result<Option<usize>> {
-        hints.columns[role].column().map(|asked| self.asked(&role.flag(), asked)).transpose()
+        hints.columns[role].column().map(|asked| self.asked(&hints.flag(role), asked)).transpose()
     }
 
     /// The column that the option `flag` names. It is an error if there is none.

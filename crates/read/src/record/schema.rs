@@ -70,7 +70,7 @@ impl Role {
 
     /// The option that names its column.
     pub fn flag(self) -> String {
-        if self == Role::Group { "--by or --stratify".to_owned() } else { format!("--{}", self.key()) }
+        format!("--{}", self.key())
     }
 
     /// The same as a key of the configuration.

@@ -24,6 +24,7 @@ use crate::plan::{Report, is_stdout};
 use crate::problem::{ProblemKind, Result, problem};
 use crate::results::summary::Status;
 use crate::watch::Watch;
+use crate::words::printable_path;
 
 pub(super) fn run(args: Args, matches: &ArgMatches, watch: &Arc<Watch>, signals: &Signals) -> Result<Status> {
     let glob_fault = args.ensure_no_shell_glob(matches).err();
@@ -51,6 +52,13 @@ pub(super) fn run(args: Args, matches: &ArgMatches, watch: &Arc<Watch>, signals:
         console.summarise(&summary);
     }
     summary.errors_to_tell().for_each(terminal::complain);
+    let is_toml = |input: &&PathBuf| input.extension() == Some("toml".as_ref());
+    if let Some(input) = configured.args.inputs.iter().find(is_toml).filter(|_| summary.records == 0) {
+        terminal::complain(&format!(
+            "if {} is a configuration, give it with --config",
+            printable_path(input)
+        ));
+    }
     if display.json {
         stdio::print(json(&summary).as_bytes())?;
     }

@@ -2,8 +2,9 @@
 
 use super::extract;
 use crate::document::{Kind, Tree};
-use crate::format::syntax::{self, Events, PROSE};
+use crate::format::syntax::{self, Events};
 use crate::format::text::SAMPLE_BYTES;
+use crate::gap::PROSE;
 use crate::gap::{Gap, Source};
 use crate::hints::{Force, Hints};
 use crate::infer::document::{Inference, spelling_of_tree};

@@ -55,12 +55,20 @@ impl Reader for Sqlite {
         let tables = tables(connection, request.hints)?;
         let unchecked: Vec<SkippedTable> = tables.iter().filter_map(SkippedTable::of).collect();
         if unchecked.len() == tables.len() {
-            let message = match &request.hints.table {
-                Some(table) => format!("no records: the table `{}` is empty or ignored", printable(table)),
-                None => "no records: no table has a column of grids; --table and --puzzle-column name one"
-                    .to_owned(),
-            };
             let is_empty = tables.iter().all(|table| table.is_empty);
+            let message = match (&request.hints.table, request.hints.columns[request.hints.sought].column()) {
+                (Some(table), _) => {
+                    format!("no records: the table `{}` is empty or ignored", printable(table))
+                }
+                _ if is_empty => "no records: every table is empty".to_owned(),
+                (None, Some(column)) => {
+                    format!("no records: no table with a column `{}` has any rows", printable(column))
+                }
+                (None, None) => {
+                    "no records: no table has a column of grids; --table and --puzzle-column name one"
+                        .to_owned()
+                }
+            };
             let kind = if is_empty { ProblemKind::Empty } else { ProblemKind::NoGrids };
             return Err(Problem::new(kind, message));
         }

@@ -6,13 +6,14 @@
 use std::mem;
 use std::ops::Range;
 
-use super::events::{COMMENTS, Events, PROSE};
+use super::events::{COMMENTS, Events};
 use super::passage::{self, Passage};
 use super::source::Source;
 use super::sql;
 use super::tokens::{Dialect, Token, Tokens, verbatim};
 use crate::document::{At, Frame, Kind, Name};
 use crate::format::reader::MAX_RECORD;
+use crate::gap::{LOOSE_STRINGS, PROSE};
 use crate::problem::{Result, bail};
 use crate::record::holds_grid;
 use crate::stated::Topic;
@@ -25,7 +26,6 @@ const LONGEST_INDENT: usize = 40;
 const LIST_MAKERS: [&str; 5] = ["listOf", "ArrayOf", "setOf", "List.of", "asList"];
 /// After these words a bracket opens a value.
 const KEYWORDS: [&[u8]; 6] = [b"return", b"default", b"yield", b"const", b"in", b"of"];
-const LOOSE_STRINGS: &str = "other strings";
 
 pub(super) fn scan(source: &mut Source<'_>, dialect: Dialect, events: &mut Events<'_>) -> Result<()> {
     let mut scanner = Scanner::new(source, dialect, events);

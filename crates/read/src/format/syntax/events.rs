@@ -10,14 +10,13 @@ use super::repeats::{Period, Repeats};
 use super::source::Source;
 use crate::document::{At, Frame, Item, Kind, Name, Remark, Span, Statement, Tree};
 use crate::format::reader::MAX_RECORD;
+use crate::gap::MAP_KEYS;
 use crate::problem::{Result, bail};
 use crate::record::{Spelling, holds_grid};
 use crate::words::quoted;
 
 /// What messages and `--ignore` call the comments of a text.
 pub const COMMENTS: &str = "comments";
-/// The same for words that are neither a value nor a comment, such as a sentence between the keys of YAML.
-pub const PROSE: &str = "the prose in this file";
 const MAX_DEPTH: usize = 128;
 /// A batch of this weight stays in the cache.
 const BATCH: usize = 64 << 10;
@@ -131,7 +130,7 @@ impl<'c> Events<'c> {
         if self.open.len() > MAX_DEPTH {
             bail!("line {}: the text is nested deeper than the limit of {MAX_DEPTH}", at.line);
         } else if self.is_grid(name) {
-            self.remark("the keys of a map", name.text);
+            self.remark(MAP_KEYS, name.text);
         }
         self.begin(frame, name, at);
         Ok(())

@@ -19,7 +19,7 @@ mod yaml;
 
 use std::io::Read;
 
-pub(super) use self::events::{COMMENTS, Consumer, Events, PROSE};
+pub(super) use self::events::{COMMENTS, Consumer, Events};
 pub(super) use self::repeats::Period;
 pub(super) use self::source::Source;
 pub(super) use self::start::{Start, is_code};

@@ -8,6 +8,7 @@ use super::events::{COMMENTS, Events};
 use super::source::Source;
 use super::tokens::{Dialect, Token, Tokens};
 use crate::document::{At, Frame, Kind, Name};
+use crate::gap::OTHER_STATEMENTS;
 use crate::layout::Syntax;
 use crate::problem::{Result, bail};
 use crate::search::starts_with_any;
@@ -19,7 +20,6 @@ const CONSTRAINTS: [&str; 6] = ["primary", "unique", "constraint", "foreign", "c
 /// What stands before a table's name.
 const BEFORE_TABLE: [&str; 5] = ["table", "into", "copy", "exists", "only"];
 const STARTS: [&str; 5] = ["insert into", "insert or", "replace into", "create table", "copy "];
-const OTHER_STATEMENTS: &str = "statements that add no rows";
 
 /// Whether a trimmed line starts a statement of a dump.
 pub(super) fn is_statement(line: &[u8]) -> bool {

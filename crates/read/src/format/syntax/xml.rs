@@ -10,14 +10,13 @@ use super::passage::{self, Passage};
 use super::source::Source;
 use crate::document::{At, Frame, Kind, Name};
 use crate::format::reader::MAX_RECORD;
+use crate::gap::DECLARATIONS;
 use crate::problem::{Result, bail};
 use crate::words::printable;
 
 /// These say only what type a value has. Its name is an attribute, or the `<key>` before it.
 const TYPES: [&str; 9] =
     ["string", "string-array", "integer-array", "array", "dict", "integer", "field", "entry", "property"];
-/// What a warning calls the document type and the processing instructions.
-const DECLARATIONS: &str = "declarations";
 const CDATA_START: u64 = "<![CDATA[".len() as u64;
 
 pub(super) fn scan(source: &mut Source<'_>, events: &mut Events<'_>) -> Result<()> {

@@ -3,11 +3,12 @@
 use base64::prelude::{BASE64_STANDARD, Engine as _};
 
 use super::code;
-use super::events::{COMMENTS, Events, PROSE};
+use super::events::{COMMENTS, Events};
 use super::passage::{self, Passage};
 use super::source::Source;
 use crate::document::{At, Frame, Kind, Name};
 use crate::format::reader::MAX_RECORD;
+use crate::gap::PROSE;
 use crate::problem::{Result, bail};
 use crate::record::{cells, holds_grid};
 use crate::words::decode;

@@ -20,6 +20,7 @@ use super::reader::{Opened, Reader, Request, Visit};
 use super::reading::Reading;
 use super::text::Text;
 use crate::choices::Format;
+use crate::hints::Hints;
 use crate::ignored::Ignored;
 use crate::infer::SAMPLE_ROWS;
 use crate::origin::Origin;
@@ -52,7 +53,7 @@ impl Reader for Workbook {
         let tabs = plan::tabs(sheets, request.hints, &|text, hints| {
             recognise(&opened, text, Request { hints, ..request })
         })?;
-        let skipped = skipped(&tabs)?;
+        let skipped = skipped(&tabs, request.hints)?;
         for Tab { name, page, plan } in tabs {
             let origin = Origin { table: Some(name), ..opened.origin.clone() };
             let flow = match plan {
@@ -100,12 +101,15 @@ struct SkippedSheet {
 }
 
 /// The sheets that are not read. It fails if no sheet is.
-fn skipped(tabs: &[Tab]) -> Result<Vec<SkippedSheet>> {
+fn skipped(tabs: &[Tab], hints: &Hints) -> Result<Vec<SkippedSheet>> {
     if tabs.iter().all(|tab| matches!(tab.plan, SheetPlan::Skip { .. })) {
         if tabs.iter().all(|tab| tab.page.text.is_empty()) {
             return Err(Problem::empty("the workbook is empty"));
         }
-        let message = "no records: no sheet has grids; --table and --puzzle-column name a column of them";
+        let message = match hints.columns[hints.sought].column() {
+            Some(_) => "no records: no sheet has grids in the column that was named",
+            None => "no records: no sheet has grids; --puzzle-column names a column of them",
+        };
         return Err(Problem::new(ProblemKind::NoGrids, message));
     }
     let skipped = tabs.iter().filter_map(|tab| match tab.plan {
