@@ -4,7 +4,7 @@ use std::cell::RefCell;
 
 use foldhash::HashMap;
 
-use super::frames::is_whole_reply;
+use super::chats::is_whole_reply;
 use super::looks::{BYTES_FOR_A_CELL, Look, may_be_cells, size_of_cages};
 use super::meaning::Meaning;
 use crate::document::{Frame, Kind, Node, PlaceId, Tree};

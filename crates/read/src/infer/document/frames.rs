@@ -7,12 +7,13 @@
 //! | `[P, S]`, or the entry of a map, `[7, {puzzle: P}]` | a record |
 //! | `[7, P]`, `[P, "easy"]` | a record in a list of its like, and otherwise several |
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 
+use super::chats::is_chat;
 use super::contents::Contents;
 use crate::document::{Frame, Node};
 use crate::infer::names;
-use crate::record::{Role, SPEAKER_KEYS, cells};
+use crate::record::{Role, cells};
 use crate::words::decode;
 
 /// A longer list is never the fields of one record.
@@ -144,21 +145,4 @@ impl Contents {
             _ => is_listed && len > 1,
         }
     }
-}
-
-/// Whether it is the messages of a chat, which are one record with all that is in them.
-fn is_chat(frame: Node<'_>) -> bool {
-    frame.members().all(|message| !message.is_named() && speaker(message).is_some())
-}
-
-/// Whether a field is one message or a chat, which only as a whole shows what the model has answered.
-pub(super) fn is_whole_reply(field: Node<'_>) -> bool {
-    // A longer list with one speaker is the replies to several puzzles.
-    let speakers: HashSet<_> = field.members().filter_map(|message| Some(speaker(message)?.text())).collect();
-    let is_one_chat = is_chat(field) && (speakers.len() > 1 || field.members().count() == 1);
-    field.is_key && field.is_json() && !field.is_partial() && (is_one_chat || speaker(field).is_some())
-}
-
-fn speaker(message: Node<'_>) -> Option<Node<'_>> {
-    message.members().find(|field| SPEAKER_KEYS.iter().any(|key| field.name() == key.as_bytes()))
 }

@@ -12,6 +12,7 @@
 //! ```
 
 pub mod cell_objects;
+mod chats;
 mod contents;
 mod fields;
 mod frames;
