@@ -7,8 +7,7 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 
 use super::{PastRun, VERSION};
-use crate::output::resolve;
-use crate::plan::is_stdout;
+use crate::plan::{ensure_folder, is_stdout};
 use crate::problem::{Problem, Result, bail, problem};
 use crate::results::summary::{Status, Summary};
 use crate::words::{decode, printable_path};
@@ -33,8 +32,8 @@ impl History {
             if is_stdout(path) || (path.exists() && !path.is_file()) {
                 bail!("a history must be a file");
             }
-            let file =
-                File::options().read(true).write(true).create(true).truncate(false).open(resolve(path)?)?;
+            ensure_folder(path)?;
+            let file = File::options().read(true).write(true).create(true).truncate(false).open(path)?;
             let mut history =
                 History { path: path.to_owned(), file, accepts_changes, runs: Vec::new(), end: None };
             history.lock_and_read()?;

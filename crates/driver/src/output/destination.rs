@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::replace;
 use super::write_behind::WriteBehind;
-use crate::plan::{is_stdout, is_step_summary, names_folder};
+use crate::plan::{ensure_folder, is_stdout, is_step_summary, names_folder};
 use crate::problem::{Problem, Result};
 use crate::temporary::Temporary;
 use crate::words::printable_path;
@@ -41,10 +41,6 @@ pub(super) fn withdraw(path: &Path) -> Result<()> {
     })
 }
 
-fn missing_folder() -> io::Error {
-    io::Error::new(io::ErrorKind::NotFound, "the folder for this output does not exist; create it first")
-}
-
 /// The file that writing to `path` would create or change, behind any symbolic links.
 pub(crate) fn resolve(path: &Path) -> io::Result<PathBuf> {
     // With a last `/`, the system would follow a link before it could be read.
@@ -53,8 +49,7 @@ pub(crate) fn resolve(path: &Path) -> io::Result<PathBuf> {
         let Some((folder, name)) = path.parent().zip(path.file_name()) else { break };
         match fs::read_link(&path) {
             Ok(target) => path = folder.join(target),
-            Err(_) if !folder.exists() => return Err(missing_folder()),
-            Err(_) => return Ok(folder.canonicalize()?.join(name)),
+            Err(_) => return ensure_folder(&path).and_then(|()| Ok(folder.canonicalize()?.join(name))),
         }
     }
     Err(io::Error::other("this is not a file's name, or its links lead in a circle"))

@@ -12,7 +12,9 @@ use sudoku_audit_core::{Kernel, Solver};
 pub use self::limits::{Allowance, Percent};
 pub(crate) use self::limits::{Amount, Limits};
 pub use self::outputs::{Label, Report};
-pub(crate) use self::outputs::{OutputPlan, ReportKind, is_stdout, is_step_summary, names_folder};
+pub(crate) use self::outputs::{
+    OutputPlan, ReportKind, ensure_folder, is_stdout, is_step_summary, names_folder,
+};
 pub use self::rating::Grade;
 pub(crate) use self::rating::{RatingPlan, TENTHS_TOLERANCE};
 use crate::choices::{Match, Symmetry};

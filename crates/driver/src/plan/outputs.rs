@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::ffi::OsStr;
+use std::io;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
@@ -13,6 +14,14 @@ const RESERVED_LABELS: [&str; 4] = ["status", "code", "limit", "state"];
 const AUDIT_KINDS: &str =
     "name a .json, .html, .md, .xml or .prom file, or put the kind in front, as in github:-";
 const DOCUMENT_KINDS: &str = "name a .html, .md, .svg or .json file, or put the kind in front, as in md:FILE";
+
+/// The system would only say that the output itself does not exist.
+pub(crate) fn ensure_folder(output: &Path) -> io::Result<()> {
+    if std::path::absolute(output)?.parent().is_none_or(Path::exists) {
+        return Ok(());
+    }
+    Err(io::Error::new(io::ErrorKind::NotFound, "the folder for this output does not exist; create it first"))
+}
 
 pub(crate) fn is_stdout(path: &Path) -> bool {
     ["-", "/dev/stdout", "/dev/fd/1", "/proc/self/fd/1"].iter().any(|name| path == Path::new(name))

@@ -136,7 +136,7 @@ fn a_solver_check_on_solved_grids_is_a_warning() {
     check(&solved, "--unique").assert_says(0, "warning: input: every grid is solved already");
     check(&solved, "--solvable --strict").assert_refused("every grid is solved");
     check(&solved, "--complete --strict").assert_says(0, "PASS");
-    check(solved + puzzle(0), "--unique --strict").assert_says(0, "PASS");
+    check(solved + puzzle(0), "--unique").assert_says(0, "solved already in 40 records");
 }
 
 #[test]
