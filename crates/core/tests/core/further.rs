@@ -150,6 +150,7 @@ fn random_rules(side: usize, rng: &mut Rng) -> Plain {
 }
 
 #[test]
+#[ignore = "slow; scripts/test runs it"]
 fn every_answer_equals_that_of_a_plain_search() {
     let (mut rng, mut outcomes) = (Rng::with_seed(28), [0; MOST + 1]);
     for (side, rounds, each) in [(4, 100, 40), (6, 100, 25)] {

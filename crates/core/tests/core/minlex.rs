@@ -28,6 +28,7 @@ fn most_symmetric() -> Vec<u8> {
 }
 
 #[test]
+#[ignore = "slow; scripts/test runs it"]
 fn minlex_equals_an_exhaustive_search() {
     let rng = &mut Rng::with_seed(9);
     let mut all =

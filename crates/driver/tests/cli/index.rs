@@ -28,6 +28,7 @@ fn transposed(grid: &str) -> String {
 }
 
 #[test]
+#[ignore = "slow; scripts/test runs it"]
 fn findings_are_those_that_the_files_give() {
     let folder = Folder::new();
     generate(&folder, "large", "--count 9000 --seed 1 --damage 0.001");

@@ -80,6 +80,7 @@ fn no_leakage_check_passes_without_comparing() {
 }
 
 #[test]
+#[ignore = "slow; scripts/test runs it"]
 fn results_are_the_same_at_any_budget() {
     let folder = Folder::new();
     let (generated, mut random) = (folder.run("generate --count 30000").stdout, fastrand::Rng::with_seed(1));

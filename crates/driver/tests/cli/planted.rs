@@ -343,6 +343,7 @@ fn plain_lines() {
 }
 
 #[test]
+#[ignore = "slow; scripts/test runs it"]
 fn delimited_text() {
     assert_blames_the_planted_record(Holds::NamedSolutions, |bank| {
         bank.lines("id;Answer;Question\n", |nth, s, p, a| format!("#{nth};{};{}", s.text(a), s.text(p)))
@@ -378,6 +379,7 @@ fn a_row_to_a_line() {
 }
 
 #[test]
+#[ignore = "slow; scripts/test runs it"]
 fn json_documents() {
     assert_blames_the_planted_record(Holds::Puzzles, |bank| {
         bank.text(["[", ",", "]"], |_, s, p, _| s.json_rows(p))
@@ -420,6 +422,7 @@ fn json_lines_and_xml() {
 }
 
 #[test]
+#[ignore = "slow; scripts/test runs it"]
 fn arrays_and_tables() {
     for width in [1, 8] {
         assert_blames_the_planted_record(Holds::Arrays, |bank| {
@@ -444,6 +447,7 @@ fn arrays_and_tables() {
 }
 
 #[test]
+#[ignore = "slow; scripts/test runs it"]
 fn source_code() {
     assert_blames_the_planted_record(Holds::NamedSolutions, |bank| {
         bank.text(["export const levels = [\n", ",\n", ",\n];"], |nth, s, p, a| {
@@ -466,6 +470,7 @@ fn source_code() {
 }
 
 #[test]
+#[ignore = "slow; scripts/test runs it"]
 fn sql_yaml_markdown_and_xml() {
     assert_blames_the_planted_record(Holds::NamedSolutions, |bank| {
         bank.lines("CREATE TABLE t (n INT, answer TEXT, grid TEXT);\n", |nth, s, p, a| {
@@ -524,6 +529,7 @@ fn prompts() {
 }
 
 #[test]
+#[ignore = "slow; scripts/test runs it"]
 fn workbooks_arrow_and_archives() {
     for write in [workbooks::xlsx, workbooks::ods] {
         assert_blames_the_planted_record(Holds::NamedSolutions, |bank| {

@@ -83,6 +83,7 @@ fn assert_alike(found: &Audit, expected: &Audit, what: &str) {
 }
 
 #[test]
+#[ignore = "slow; scripts/test runs it"]
 fn a_run_gives_the_findings_and_the_copy_that_the_scanner_does() {
     for syntax in SYNTAXES {
         let expected = Folder::with("bank", document(syntax, false, |_| true)).audit("bank");
