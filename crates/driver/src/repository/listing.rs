@@ -39,11 +39,12 @@ pub(super) fn list(root: &Path, exclusions: &Exclusions) -> Result<Listing> {
         .require_git(false)
         .filter_entry(is_wanted)
         .build();
-    let (mut files, mut folders) = (Vec::new(), Vec::new());
+    let mut files = Vec::new();
+    let mut folders = Vec::new();
     for entry in walk {
         let entry = entry.map_err(|error| problem!("{error}"))?;
         let is_folder = entry.depth() == 0 || entry.file_type().is_some_and(|kind| kind.is_dir());
-        if is_folder { &mut folders } else { &mut files }.push(entry.into_path());
+        if is_folder { folders.push(entry.into_path()) } else { files.push(entry.into_path()) }
     }
 
     // Git's rules do not apply to a file that has been committed.

@@ -38,7 +38,7 @@ pub(crate) fn narrow(inputs: &mut InputPlan, machine: Machine, watch: &Arc<Watch
     let mut passed_over = PassedOver::default();
     for root in inputs.paths.iter().filter(|path| is_work_tree(path)) {
         let Listing { files, ignored } = listing::list(root, &inputs.exclusions)?;
-        let (banks, others) = sort_out(files, inputs, machine, watch)?;
+        let Sorted { banks, others } = sort_out(files, inputs, machine, watch)?;
         let ruined = ruined::among(&others, &banks);
         if banks.is_empty() && ruined.is_empty() {
             let cause =
@@ -75,16 +75,16 @@ pub(crate) fn narrow(inputs: &mut InputPlan, machine: Machine, watch: &Arc<Watch
     Ok(passed_over)
 }
 
-/// The banks among some files, and the others.
-fn sort_out(
-    files: Vec<PathBuf>,
-    inputs: &InputPlan,
-    machine: Machine,
-    watch: &Arc<Watch>,
-) -> Result<(Vec<PathBuf>, Vec<PathBuf>)> {
+#[derive(Default)]
+struct Sorted {
+    banks: Vec<PathBuf>,
+    others: Vec<PathBuf>,
+}
+
+fn sort_out(files: Vec<PathBuf>, inputs: &InputPlan, machine: Machine, watch: &Arc<Watch>) -> Result<Sorted> {
     /// Most files are small, so a thread takes many at a time.
     const FILES_IN_A_JOB: usize = 16;
-    let (mut banks, mut others) = (Vec::new(), Vec::new());
+    let mut sorted = Sorted::default();
     let judge = |files: &[PathBuf]| {
         let reader = Engine::new(Machine { threads: 1, ..machine }, Load::Copying, &Arc::default());
         let is_bank = |path: &PathBuf| banks::is_bank(path, &reader, inputs);
@@ -93,9 +93,9 @@ fn sort_out(
     let workers = Engine::new(machine, Load::Searching, watch).workers;
     workers.try_ordered(files.chunks(FILES_IN_A_JOB), judge, |judged| {
         for (path, is_bank) in judged {
-            if is_bank { banks.push(path) } else { others.push(path) }
+            if is_bank { sorted.banks.push(path) } else { sorted.others.push(path) }
         }
         Ok(())
     })?;
-    Ok((banks, others))
+    Ok(sorted)
 }

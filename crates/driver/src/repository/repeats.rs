@@ -25,7 +25,9 @@ pub(super) fn is_sudoku(values: &[u8], size: Size, units: Units) -> bool {
     if symbols != side && symbols != side - 1 {
         return false;
     }
-    let (mut rows, mut columns, mut boxes) = (vec![0u64; side], vec![0u64; side], vec![0u64; side]);
+    let mut rows = vec![0u64; side];
+    let mut columns = vec![0u64; side];
+    let mut boxes = vec![0u64; side];
     let (mut clues, mut repeats) = (0, 0);
     for (cell, &value) in values.iter().enumerate().filter(|&(_, &value)| value != 0) {
         let mut enter = |unit: &mut u64| {

@@ -66,7 +66,8 @@ pub(super) fn evidence(text: &[u8]) -> Evidence {
         }
         let word = &text[at..at + len];
         let cell = one_cell(word);
-        if let Some(number) = cell.filter(|_| word[0].is_ascii_digit())
+        if let Some(number) = cell
+            && word[0].is_ascii_digit()
             && numbers.add(number, at)
         {
             best = best.max(Evidence::Weak);
