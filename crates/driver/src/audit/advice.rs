@@ -13,7 +13,9 @@ const LEAST_CURED: usize = 3;
 /// `cures` has an entry for each record that was tried.
 pub(super) fn note(cures: &[Option<Cure>], records: u64) -> Option<String> {
     let mut counts = BTreeMap::<Cure, usize>::new();
-    cures.iter().flatten().for_each(|&cure| *counts.entry(cure).or_default() += 1);
+    for &cure in cures.iter().flatten() {
+        *counts.entry(cure).or_default() += 1;
+    }
     let (cure, count) = counts.into_iter().max_by_key(|&(_, count)| count)?;
     let is_many = count * 3 > cures.len() && (count >= LEAST_CURED || count as u64 == records);
     let tried = counted(cures.len() as u64, "failed record");

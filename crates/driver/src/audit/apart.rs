@@ -36,8 +36,7 @@ impl Unpaired {
         let name = if is_solved { format!("{name} {}", column.replace('.', " ")) } else { name };
         self.parts.push(Part { name, file: origin.path.clone(), records, size, is_solved });
         self.origins.push(origin.clone());
-        let is_half_solved = records > 0 && (2 * solved).abs_diff(records) <= records / UNEVEN_ONE_IN;
-        if is_half_solved {
+        if records > 0 && (2 * solved).abs_diff(records) <= records / UNEVEN_ONE_IN {
             self.half_solved.push(origin.clone());
         }
     }

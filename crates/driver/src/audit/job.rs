@@ -95,7 +95,9 @@ impl<'a> Job<'a> {
             let staged =
                 run.audit(files.outputs(sink, &mut reports), record_files, history.as_mut(), &mut summary);
             summary.seconds = start.elapsed().as_secs_f64();
-            history.iter().for_each(|history| reports.show_history(history, &summary));
+            if let Some(history) = &history {
+                reports.show_history(history, &summary);
+            }
             files.commit(staged, &summary, &reports, watch)
         });
         if let Err(problem) = published {
@@ -157,9 +159,7 @@ impl<'a> Job<'a> {
                 footprints.iter().all(|footprint| footprint.is_harmless_report(&report.path, others()))
             });
         }
-        (
-            Reports::new(reports, history.is_some()),
-            harmless.and_then(|()| footprints.iter().try_for_each(Footprint::ensure_no_open_database)),
-        )
+        let reports = Reports::new(reports, history.is_some());
+        (reports, harmless.and_then(|()| footprints.iter().try_for_each(Footprint::ensure_no_open_database)))
     }
 }

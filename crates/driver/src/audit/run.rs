@@ -58,8 +58,8 @@ impl<'a> Run<'a> {
             part.complete = false;
             Tallied { summary: part, new: PerCode::default() }
         };
-        let (mut parts, mut baselines): (Vec<Tallied>, _) =
-            (self.plans.iter().map(unread).collect(), Baselines::new());
+        let mut parts: Vec<Tallied> = self.plans.iter().map(unread).collect();
+        let mut baselines = Baselines::new();
         let staged = self.read(outputs, record_files, &mut baselines, &mut parts, summary);
         let staged = staged.inspect_err(|problem| summary.add_error(problem)).unwrap_or_default();
         if let Some(Err(problem)) = history.as_mut().map(|history| history.lock()) {
@@ -71,7 +71,7 @@ impl<'a> Run<'a> {
             );
         }
         self.judge(parts, &baselines, history.and_then(|history| history.reference()), summary);
-        // A copy of what is left would replace the last copy of all the data.
+        // If data was lost, a new clean copy would overwrite the last one that still has it.
         if summary.has_changed() && !staged.is_empty() {
             summary
                 .notes
@@ -92,7 +92,7 @@ impl<'a> Run<'a> {
         summary: &mut Summary,
     ) -> Result<Vec<Staged>> {
         let plans = self.plans;
-        let comparisons = comparisons::of(self.plans, self.shares_duplicates)?;
+        let comparisons = comparisons::of(plans, self.shares_duplicates)?;
         for path in plans.iter().filter_map(|plan| plan.limits.baseline.as_deref()) {
             if !baselines.contains_key(path) {
                 baselines.insert(path, Baseline::read(path, Run::match_kind(plans))?);
@@ -146,9 +146,9 @@ impl<'a> Run<'a> {
         }
         if let Some(scope) = self.scope {
             let parts: Vec<&Summary> = parts.iter().map(|part| &part.summary).collect();
-            scope::strays(&scout, scope, &inputs, &parts)
-                .iter()
-                .for_each(|origin| summary.add_gap(origin, &Gap::NoDataset));
+            for origin in scope::strays(&scout, scope, &inputs, &parts) {
+                summary.add_gap(&origin, &Gap::NoDataset);
+            }
         }
         let has_error = parts
             .iter()
@@ -248,12 +248,15 @@ impl<'a> Run<'a> {
         }
     }
 
-    /// Whoever gave an option that no data set had a use for expected something that did not happen.
+    /// An option that had no effect on any data set is an error, since the user expected it to have one.
     fn refuse_idle_options(&self, summary: &mut Summary) {
         let ignored = || self.plans.iter().map(|plan| &plan.inputs.hints.ignored);
         let mut names = ignored().flat_map(|ignored| ignored.names());
         let unmet = names.find(|name| !ignored().any(|ignored| ignored.has_met(name)));
-        if let Some(name) = unmet.filter(|_| summary.status != Status::Error && summary.records > 0) {
+        if let Some(name) = unmet
+            && summary.status != Status::Error
+            && summary.records > 0
+        {
             let name = printable(name);
             summary.add_error(&problem!(
                 "--ignore {name} does nothing, since no input has anything of that name"

@@ -9,7 +9,7 @@ use crate::results::finding::Origin;
 use crate::results::summary::Summary;
 use crate::source::Found;
 
-fn whole(path: &Path) -> PathBuf {
+fn canonical(path: &Path) -> PathBuf {
     path.canonicalize().unwrap_or_else(|_| path.to_owned())
 }
 
@@ -23,14 +23,15 @@ pub(super) fn strays(
     let listed = datasets.iter().flat_map(|inputs| [inputs].into_iter().chain(inputs.solutions.as_deref()));
     let files = listed.flat_map(|inputs| inputs.sources.files());
     let mut files: HashSet<PathBuf> =
-        files.filter(|(_, member)| member.is_none()).map(|(path, _)| whole(path)).collect();
+        files.filter(|(_, member)| member.is_none()).map(|(path, _)| canonical(path)).collect();
     // A data set's own `exclude` has named these files and folders.
     let skipped = parts.iter().flat_map(|part| &part.skipped).filter(|origin| origin.label() == origin.path);
-    files.extend(skipped.map(|origin| whole(Path::new(&origin.path))));
+    files.extend(skipped.map(|origin| canonical(Path::new(&origin.path))));
     // Of the other files, a data set may have some tables or members.
     let mut rest = engine.inputs(scope, false);
-    rest.sources = rest.sources.some(|path| !whole(path).ancestors().any(|path| files.contains(path)));
-    let key = |origin: &Origin| (whole(Path::new(&origin.path)), origin.member.clone(), origin.table.clone());
+    rest.sources = rest.sources.some(|path| !canonical(path).ancestors().any(|path| files.contains(path)));
+    let key =
+        |origin: &Origin| (canonical(Path::new(&origin.path)), origin.member.clone(), origin.table.clone());
     let inputs = parts.iter().flat_map(|part| &part.inputs);
     let met = inputs.flat_map(|input| [&input.origin].into_iter().chain(&input.partner));
     let met: HashSet<_> = met

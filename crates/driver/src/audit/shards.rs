@@ -28,7 +28,22 @@ struct Shard<'a> {
     total: Option<u64>,
 }
 
-impl Shard<'_> {
+/// What the shards of one series share. After the total, each may have a hash of its own.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct SeriesKey<'a> {
+    before: &'a str,
+    total: Option<u64>,
+    extensions: &'a str,
+}
+
+struct Series<'a> {
+    /// The first input of the series, and its name.
+    origin: &'a Origin,
+    shard: Shard<'a>,
+    present: BTreeSet<u64>,
+}
+
+impl<'a> Shard<'a> {
     fn of(path: &str) -> Option<Shard<'_>> {
         let name_start = path.rfind(['/', '\\', '!']).map_or(0, |at| at + 1);
         let number_before =
@@ -61,10 +76,9 @@ impl Shard<'_> {
         })
     }
 
-    /// What the shards of one series share. After the total, each may have a hash of its own.
-    fn series(&self) -> (String, Option<u64>, String) {
+    fn series(&self) -> SeriesKey<'a> {
         let extensions = self.after.find('.').map_or("", |at| &self.after[at..]);
-        (self.before.to_owned(), self.total, extensions.to_owned())
+        SeriesKey { before: self.before, total: self.total, extensions }
     }
 
     fn sibling(&self, number: u64) -> String {
@@ -88,12 +102,16 @@ pub(super) fn missing<'a>(
         .map(|origin| origin.with_table(None))
         .map(|origin| (origin.clone(), origin.label()))
         .collect();
-    let mut series = BTreeMap::<_, (&Origin, Shard<'_>, BTreeSet<u64>)>::new();
+    let mut series = BTreeMap::new();
     for (origin, shard) in files.iter().filter_map(|(origin, label)| Some((origin, Shard::of(label)?))) {
         let number = shard.number;
-        series.entry(shard.series()).or_insert((origin, shard, BTreeSet::new())).2.insert(number);
+        series
+            .entry(shard.series())
+            .or_insert(Series { origin, shard, present: BTreeSet::new() })
+            .present
+            .insert(number);
     }
-    let gap = |(origin, shard, present): (&Origin, Shard<'_>, BTreeSet<u64>)| {
+    let gap = |Series { origin, shard, present }: Series<'_>| {
         let (&least, &most) = present.first().zip(present.last())?;
         let is_picked = origin.member.is_none() && is_named(Path::new(&origin.path));
         let expected = match shard.total {
@@ -122,6 +140,14 @@ pub(super) fn missing<'a>(
     series.into_values().filter_map(gap).collect()
 }
 
+/// What the inputs whose paths differ only in their digits are compared with.
+struct Model<'a> {
+    first: &'a InputSummary,
+    with_solutions: Option<&'a InputSummary>,
+    /// Whether the numbers in their names are the sizes of their grids.
+    are_sizes: bool,
+}
+
 /// The inputs that lack the solutions or the size of one whose path differs only in its digits.
 pub(super) fn differing(
     inputs: &[InputSummary],
@@ -137,30 +163,30 @@ pub(super) fn differing(
         let is_size = |number: &str| number == input.size.to_string();
         Shard::of(&label).is_none() && label.split(|c: char| !c.is_ascii_digit()).any(is_size)
     };
-    whole().for_each(|input| families.entry(family(&input.origin.label())).or_default().push(input));
+    for input in whole() {
+        families.entry(family(&input.origin.label())).or_default().push(input);
+    }
     let mut gaps = Vec::new();
     let mut models = HashMap::new();
     for input in whole() {
         let family = family(&input.origin.label());
         let siblings = &families[&family];
-        let &mut (first, with_solutions, are_sizes) = models.entry(family).or_insert_with(|| {
-            (
-                siblings[0],
-                siblings.iter().find(|other| has_solutions(other)),
-                siblings.iter().all(|other| names_size(other)),
-            )
+        let &mut Model { first, with_solutions, are_sizes } = models.entry(family).or_insert_with(|| Model {
+            first: siblings[0],
+            with_solutions: siblings.iter().copied().find(|other| has_solutions(other)),
+            are_sizes: siblings.iter().all(|other| names_size(other)),
         });
         if compares_sizes && input.size != first.size && !are_sizes {
-            let size = input.size;
             let sibling = first.origin.to_string();
-            let usual = first.size;
-            gaps.push((input.origin.clone(), Gap::ShardOfOtherSize { size, sibling, usual }));
+            let gap = Gap::ShardOfOtherSize { size: input.size, sibling, usual: first.size };
+            gaps.push((input.origin.clone(), gap));
         }
-        if let Some(sibling) = with_solutions.filter(|_| compares_solutions && !has_solutions(input)) {
-            gaps.push((
-                input.origin.clone(),
-                Gap::ShardWithoutSolutions { sibling: sibling.origin.to_string() },
-            ));
+        if let Some(sibling) = with_solutions
+            && compares_solutions
+            && !has_solutions(input)
+        {
+            let gap = Gap::ShardWithoutSolutions { sibling: sibling.origin.to_string() };
+            gaps.push((input.origin.clone(), gap));
         }
     }
     gaps

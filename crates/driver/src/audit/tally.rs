@@ -115,7 +115,8 @@ impl<'a, 'o> Tally<'a, 'o> {
 
     /// Reports what only the inputs together show to be missing. `run` has the references that were read.
     pub fn compare_inputs(&mut self, run: &Summary) {
-        let (InputPlan { paths, hints, .. }, summary) = (&self.plan.inputs, &mut *self.summary);
+        let InputPlan { paths, hints, .. } = &self.plan.inputs;
+        let summary = &mut *self.summary;
         let reads_solutions = hints.columns[Role::Solution] != Asked::Off;
         let mut gaps: Vec<(Origin, Gap)> =
             std::mem::take(&mut self.unpaired).gaps().filter(|_| reads_solutions).collect();
@@ -223,13 +224,8 @@ impl Merge<Outcome> for Tally<'_, '_> {
     }
 
     fn piece(&mut self, mut outcome: Outcome, before: Extent, extent: Extent) -> Result<ControlFlow<()>> {
-        if outcome
-            .shares
-            .as_ref()
-            .map_err(Problem::clone)?
-            .iter()
-            .any(|share| share.records != extent.records)
-        {
+        let shares = outcome.shares.as_ref().map_err(Problem::clone)?;
+        if shares.iter().any(|share| share.records != extent.records) {
             bail!("{}: the file changed during the audit", self.origin);
         }
         if let Some(why) = outcome.refusal {
@@ -282,9 +278,10 @@ impl Merge<Outcome> for Tally<'_, '_> {
         let origin = &self.origin;
         let checked = self.plan.checks.codes;
         let Some((input, earlier)) = summary.inputs.split_last_mut() else { return };
-        (input.complete, input.unchecked) = (is_complete, reading.left_out.names.clone());
+        input.complete = is_complete;
+        input.unchecked = reading.left_out.names.clone();
         let records = input.records;
-        let grids = input.records - input.findings[&Code::Malformed];
+        let grids = records - input.findings[&Code::Malformed];
         input.solved = self.seen.solved;
         let has_solutions = input.findings.contains_key(&Code::BadSolution);
         let mut layout = reading.layout(has_solutions);
@@ -299,7 +296,7 @@ impl Merge<Outcome> for Tally<'_, '_> {
             let stated = self.seen.variant.filter(|&variant| variant != Variant::CLASSIC);
             layout.variant = stated.map(|variant| variant.to_string()).or(layout.variant);
         }
-        // A document may be told of a key that none of its records has.
+        // A document may be read with a key for clue counts that none of its records has.
         layout.clues_column.take_if(|_| records > 0 && !self.seen.has_clue_counts);
         if input.sizes.len() == 1 && !self.inputs.hints.is_any_size {
             layout.size = input.sizes.keys().next().copied();
@@ -308,7 +305,7 @@ impl Merge<Outcome> for Tally<'_, '_> {
         let same = earlier.last().map(|last| &last.layout).filter(|last| ***last == layout);
         input.layout = same.cloned().unwrap_or_else(|| Arc::new(layout));
         let differences = self.inputs.hints.misfit(&input.layout, &input.unchecked).filter(|_| is_complete);
-        // Grids of another size, or a lost key, give only findings, and it takes inference to say why.
+        // If most records fail, the pinned layout may be wrong. Inferring it anew shows how.
         let is_misread = is_complete && majority::is_at_least_half(input.failed, records);
         let misfit = is_misread.then(|| self.engine.misfit(self.inputs, origin)).flatten();
         if let Some(gap) = misfit.or(differences) {
@@ -318,37 +315,29 @@ impl Merge<Outcome> for Tally<'_, '_> {
         // Whoever asks for grids without blanks expects no puzzles.
         let is_settled =
             |gap: &&Gap| matches!(gap, Gap::SolutionsAlone(_)) && checked.contains(Code::Incomplete);
-        reading
-            .left_out
-            .gaps
-            .iter()
-            .filter(|gap| !is_settled(gap))
-            .for_each(|gap| summary.add_gap(origin, gap));
+        for gap in reading.left_out.gaps.iter().filter(|gap| !is_settled(gap)) {
+            summary.add_gap(origin, gap);
+        }
         if !is_complete {
             return;
         }
-        // Whatever a reader has failed to report, records whose findings were dropped must not pass.
-        let is_unreported = self.seen.has_unchecked_rules && summary.status != Status::Error;
+        // Findings were dropped for such records, so they must not pass even if the reader has reported no gap.
+        if self.seen.has_unchecked_rules && summary.status != Status::Error {
+            summary.add_gap(origin, &Gap::Rules(Source::Words(origin.label()), None));
+        }
+        if grids > 0 && self.seen.solved == grids && checked.contains(Code::Unsolvable) {
+            summary.add_gap(origin, &Gap::AllSolved);
+        }
         // Puzzles without a key get their solutions from another list, which is judged where it is paired.
         let is_solution_late = reading.schema.presence(Role::Solution) == Some(Presence::Late)
             && !reading.schema.puzzle().name.is_empty();
-        let solved_gap = match self.seen.solved {
-            0 => None,
-            solved if solved == grids => Some(Gap::AllSolved),
-            _ if self.inputs.hints.ignored.covers("solved-grids") => None,
-            solved => Some(Gap::SomeSolved(solved)),
-        };
-        let gaps = [
-            is_unreported.then(|| Gap::Rules(Source::Words(origin.label()), None)),
-            solved_gap.filter(|_| checked.contains(Code::Unsolvable)),
-            (has_solutions
-                && self.seen.lacks_solutions
-                && is_solution_late
-                && self.inputs.hints.stored_solutions() != Some(StoredSolutions::Optional))
-            .then_some(Gap::LateSolutions),
-            (self.seen.lone_solutions > 0).then_some(Gap::LoneSolutions(self.seen.lone_solutions)),
-        ];
-        gaps.iter().flatten().for_each(|gap| summary.add_gap(origin, gap));
+        let may_lack_solutions = self.inputs.hints.stored_solutions() == Some(StoredSolutions::Optional);
+        if has_solutions && self.seen.lacks_solutions && is_solution_late && !may_lack_solutions {
+            summary.add_gap(origin, &Gap::LateSolutions);
+        }
+        if self.seen.lone_solutions > 0 {
+            summary.add_gap(origin, &Gap::LoneSolutions(self.seen.lone_solutions));
+        }
         summary.notes.extend(advice::note(&self.seen.cures, records).map(|note| format!("{origin}: {note}")));
         if let Some(record_files) = &mut self.record_files {
             record_files.close(reading, has_solutions, &mut summary.warnings);

@@ -1,5 +1,6 @@
 //! The part of an audit that runs on every thread.
 
+use std::fmt::Display;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
@@ -20,7 +21,7 @@ use crate::words::printable;
 
 pub(super) struct AuditTask {
     pub evaluator: Evaluator,
-    /// Duplicates and overlap come apart where they span different data sets.
+    /// With several data sets, duplicates and overlap are searched for separately.
     pub matches: Vec<Arc<Matches>>,
     /// How many more findings of each code anyone wants explained. The rest are only counted.
     pub quotas: Mutex<PerCode<u64>>,
@@ -95,6 +96,14 @@ pub(super) fn common_variant(first: Option<Variant>, second: Option<Variant>) ->
     }
 }
 
+/// Such as "equivalent to record 1 of bank.txt".
+fn match_message(matches: &Matches, Place { origin, record, id }: &Place) -> String {
+    let id = id.as_deref().map(|id| format!("id {}, ", printable(id))).unwrap_or_default();
+    let is_stdin = origin.path == "-" && origin.member.is_none() && origin.table.is_none();
+    let input: &dyn Display = if is_stdin { &"standard input" } else { origin };
+    format!("{} {id}record {record} of {input}", matches.kind.relation())
+}
+
 impl AuditTask {
     pub fn new(
         evaluator: Evaluator,
@@ -114,7 +123,7 @@ impl AuditTask {
         }
     }
 
-    /// The record that a finding of a piece is to name, by its ordinal among some matches.
+    /// The record that a duplicate or an overlap matches: the search that found it, and its ordinal there.
     pub fn twin(&self, outcome: &Outcome, record: u64, code: Code) -> Option<(&Matches, u64)> {
         self.matches.iter().zip(outcome.shares.iter().flatten()).find_map(|(matches, share)| {
             let ordinal = match code {
@@ -142,7 +151,7 @@ impl AuditTask {
             if let Some((matches, other)) = self.twin(outcome, record, code) {
                 match matches.place(other) {
                     Ok(place) => {
-                        message = format!("{} {}", matches.kind.relation(), described(&place));
+                        message = match_message(matches, &place);
                         evidence.matches = Some(place);
                         evidence.twin = matches.twin(other, records, index).map(Box::new);
                     }
@@ -153,9 +162,9 @@ impl AuditTask {
                 outcome.drafts.push(Draft::blank());
             }
             let Draft { finding, skipped } = &mut outcome.drafts[outcome.drafted];
-            *skipped = records.skipped_before(index);
             finding.place.record = record + 1;
             finding.code = code;
+            *skipped = records.skipped_before(index);
             finding.line = Some(records.position(index).line).filter(|&line| line > 0);
             finding.place.id = records.id(index);
             finding.message = message;

@@ -217,6 +217,7 @@ pub fn audit(contents: impl AsRef<[u8]>, flags: &str) -> Audit {
                 .to_string()
                 .replace("\"-\"", "\"input\"")
                 .replace("of standard input", "of input")
+                .replace("of -!", "of input!")
         };
         assert_eq!(text(&other), text(&audit), "{args}");
     }
