@@ -12,6 +12,8 @@ use crate::words::{counted, grouped, printable, quoted};
 
 /// The name by which `--ignore` knows a count in a title.
 pub const COUNT: &str = "count";
+/// The same for solved grids among puzzles.
+pub const SOLVED_GRIDS: &str = "solved-grids";
 /// The same for the parts of a document that are no field, and so can hold no records.
 pub const PROSE: &str = "the prose in this file";
 pub const LOOSE_STRINGS: &str = "other strings";
@@ -146,7 +148,7 @@ impl Gap {
             | Gap::Reply(name) => Some(name),
             Gap::GridAsHeader => Some("header"),
             Gap::CommentedGrid => Some("comments"),
-            Gap::SomeSolved(_) => Some("solved-grids"),
+            Gap::SomeSolved(_) => Some(SOLVED_GRIDS),
             Gap::LateCages(_) => Some("missing-cages"),
             _ => None,
         }

@@ -16,9 +16,9 @@ pub struct Ignored {
 }
 
 impl Ignored {
-    pub fn new(names: &[String], variants: bool, regions: bool, cages: bool) -> Ignored {
+    pub fn new(names: &[String]) -> Ignored {
         let names = names.iter().map(|name| (name.clone(), AtomicBool::new(false))).collect();
-        Ignored { names, variants, regions, cages }
+        Ignored { names, ..Ignored::default() }
     }
 
     pub fn names(&self) -> impl Iterator<Item = &str> {

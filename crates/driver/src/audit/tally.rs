@@ -17,7 +17,7 @@ use crate::check::Cure;
 use crate::clean::RecordFiles;
 use crate::engine::{Engine, Inputs, Merge};
 use crate::format::Reading;
-use crate::gap::{Gap, Source};
+use crate::gap::{Gap, SOLVED_GRIDS, Source};
 use crate::layout::StoredSolutions;
 use crate::lock::lock;
 use crate::majority;
@@ -325,8 +325,12 @@ impl Merge<Outcome> for Tally<'_, '_> {
         if self.seen.has_unchecked_rules && summary.status != Status::Error {
             summary.add_gap(origin, &Gap::Rules(Source::Words(origin.label()), None));
         }
-        if grids > 0 && self.seen.solved == grids && checked.contains(Code::Unsolvable) {
-            summary.add_gap(origin, &Gap::AllSolved);
+        if self.seen.solved > 0 && checked.contains(Code::Unsolvable) {
+            if self.seen.solved < grids && !self.inputs.hints.ignored.covers(SOLVED_GRIDS) {
+                summary.add_gap(origin, &Gap::SomeSolved(self.seen.solved));
+            } else if self.seen.solved == grids {
+                summary.add_gap(origin, &Gap::AllSolved);
+            }
         }
         // Puzzles without a key get their solutions from another list, which is judged where it is paired.
         let is_solution_late = reading.schema.presence(Role::Solution) == Some(Presence::Late)

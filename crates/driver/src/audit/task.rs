@@ -174,15 +174,6 @@ impl AuditTask {
     }
 }
 
-/// The words for the record that another one matches.
-fn described(place: &Place) -> String {
-    let id = place.id.as_deref().map(|id| format!("id {}, ", printable(id))).unwrap_or_default();
-    match place.origin.to_string().as_str() {
-        "-" => format!("{id}record {} of standard input", place.record),
-        input => format!("{id}record {} of {input}", place.record),
-    }
-}
-
 impl Task for AuditTask {
     type Output = Outcome;
 

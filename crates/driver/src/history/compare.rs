@@ -72,14 +72,12 @@ pub(super) fn one_of_each_layout<'a>(
 /// An input must keep its layout, a new one must have one of the earlier layouts, and each of those must still be in use.
 fn layout_change(before: &PastDataset, summary: &Summary, since: &str) -> Limit {
     let inputs: Vec<&InputSummary> = one_of_each_layout(summary.inputs.iter()).collect();
+    // `all` is `None` if any pair has no differences. Otherwise the shortest account is of the nearest layout.
     let new = inputs.iter().filter_map(|input| {
         let all: Option<Vec<String>> =
             before.layouts.iter().map(|layout| differences(layout, input)).collect();
-        Some(format!(
-            "{} has changed since {since}: {}",
-            input.origin,
-            all?.into_iter().min_by_key(String::len)?
-        ))
+        let how = all?.into_iter().min_by_key(String::len)?;
+        Some(format!("{} has changed since {since}: {how}", input.origin))
     });
     let lost = before.layouts.iter().filter_map(|layout| {
         let all: Option<Vec<String>> = inputs.iter().map(|input| differences(layout, input)).collect();

@@ -198,6 +198,10 @@ impl InputOptions {
             };
             Asked::of(option.as_deref())
         };
+        let mut ignored = Ignored::new(&self.ignore);
+        ignored.variants = asked(Role::Variant) == Asked::Off;
+        ignored.regions = self.regions.is_some() || asked(Role::Regions) == Asked::Off;
+        ignored.cages = asked(Role::Cages) == Asked::Off;
         Ok(Hints {
             format: self.format,
             columns: PerRole::from_fn(asked),
@@ -210,12 +214,7 @@ impl InputOptions {
                 shape: shape.clone(),
                 ..Rules::default()
             },
-            ignored: Ignored::new(
-                &self.ignore,
-                asked(Role::Variant) == Asked::Off,
-                self.regions.is_some() || asked(Role::Regions) == Asked::Off,
-                asked(Role::Cages) == Asked::Off,
-            ),
+            ignored,
             alphabet: self.symbols,
             cage_base: self.cage_base,
             delimiter: self.delimiter,

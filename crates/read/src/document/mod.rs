@@ -8,7 +8,7 @@ mod shape;
 mod text;
 mod tree;
 
-pub use paths::{Holds, MAX_PLACES, Paths, Place, PlaceId, dotted, is_among_paths};
+pub use paths::{Holds, MAX_PLACES, MemberShape, Paths, Place, PlaceId, dotted, is_among_paths};
 pub use shape::{Field, Shape, Step};
 pub use text::{LONGEST_GRID, is_json, json_content};
 pub use tree::{At, Frame, Item, Kind, Name, Node, Remark, Span, Statement, Tree};

@@ -52,6 +52,14 @@ pub enum Holds {
     Ignored,
 }
 
+#[derive(Clone, Copy)]
+pub struct MemberShape {
+    /// The index of the members' shape.
+    pub shape: usize,
+    /// Whether they have words for keys, such as `easy` and `hard`.
+    pub has_word_keys: bool,
+}
+
 #[derive(Default)]
 pub struct Place {
     pub holds: Holds,
@@ -69,8 +77,8 @@ pub struct Place {
     pub has_only_grids: bool,
     /// Whether its records are called by their keys, which say nothing else.
     pub has_keys_as_ids: bool,
-    /// The shape of the records that are its members, and whether those have words for keys, as `easy` and `hard` are.
-    pub member_shape: Option<(usize, bool)>,
+    /// Only a place whose members are records has one.
+    pub member_shape: Option<MemberShape>,
     /// The places within it, by the family of their key.
     inner: HashMap<Vec<u8>, PlaceId>,
     /// The same for members without a name, which most records are.

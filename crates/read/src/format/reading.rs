@@ -16,6 +16,15 @@ use crate::origin::Origin;
 use crate::record::{LeftOut, Presence, Repair, Role, Rules, Schema, Spelling, UncheckedColumn, cells};
 use crate::stated::{Context, Stated, Statement, Topic};
 
+/// How a document was scanned, so that it can be scanned again for a copy.
+#[derive(Clone)]
+pub(super) struct ScannerSetup {
+    pub syntax: Syntax,
+    pub spelling: Spelling,
+    /// The shape of most of its records.
+    pub shape: Option<Arc<Shape>>,
+}
+
 #[derive(Clone)]
 pub struct Reading {
     pub format: Format,
@@ -32,8 +41,8 @@ pub struct Reading {
     pub has_numbered_pairs: bool,
     /// Whether the lists of a document differ in where their records have the puzzle or the solution.
     pub has_several_shapes: bool,
-    /// How a document is scanned, and the shape of most of its records.
-    pub(super) scanner: Option<(Syntax, Spelling, Option<Arc<Shape>>)>,
+    /// Only a document has one.
+    pub(super) scanner: Option<ScannerSetup>,
     /// How many layers of compression and archives were undone.
     pub wrappers: usize,
     /// What was recognised besides the schema, for the summary.

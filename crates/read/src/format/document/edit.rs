@@ -11,6 +11,7 @@ use super::repair::{Editor, within};
 use crate::document::{Frame, Kind, Node, Tree, dotted};
 use crate::format::copying::{Copying, Edits, Out, Part, WrongValue, changed, inseparable};
 use crate::format::reader::Opened;
+use crate::format::reading::ScannerSetup;
 use crate::format::splice::{self, Change};
 use crate::format::syntax::{self, Events};
 use crate::layout::Syntax;
@@ -27,7 +28,7 @@ const MAX_LISTS: usize = 1024;
 
 pub fn copy(Opened { content, form, .. }: Opened<'_>, copying: &mut Copying<'_>, out: Out<'_>) -> Result<()> {
     let part = copying.parts[0];
-    let (syntax, spelling, shape) = part.reading.scanner.clone().ok_or_else(changed)?;
+    let ScannerSetup { syntax, spelling, shape } = part.reading.scanner.clone().ok_or_else(changed)?;
     let start = if content.file().is_some() { form.mark().len() as u64 } else { 0 };
     let file = content.into_file()?;
     let source = |range: Range<u64>| {

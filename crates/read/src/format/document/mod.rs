@@ -28,7 +28,7 @@ use self::sample::Guess;
 use super::copying::{Copying, Out};
 use super::piece::{Body, Length, Piece};
 use super::reader::{Input, Opened, Reader, Request, Visit};
-use super::reading::Reading;
+use super::reading::{Reading, ScannerSetup};
 use super::syntax::{self, Events, Start};
 use super::text::SAMPLE_BYTES;
 use crate::choices::Format;
@@ -138,6 +138,6 @@ fn reading_of(Guess { syntax, inference, schema, tree, scanned_as }: &mut Guess)
     reading.left_out.record_paths = inference.paths.of_records(|_| true);
     reading.syntax = own_syntax;
     reading.is_copyable = true;
-    reading.scanner = Some((*syntax, *scanned_as, main));
+    reading.scanner = Some(ScannerSetup { syntax: *syntax, spelling: *scanned_as, shape: main });
     reading
 }

@@ -122,7 +122,11 @@ impl<'s, 'a> Tokens<'s, 'a> {
         let left = ahead.len();
         self.expects_value = matches!(token, Token::Mark(b'=' | b'(' | b',' | b':' | b'!' | b'&' | b'|'));
         (self.line, self.range) = (self.source.line, self.source.range(0..len.unwrap_or(0)));
-        let what = if token == Token::Comment { "comment" } else { "string" };
+        let what = match token {
+            Token::Comment => "comment",
+            Token::Word => "word",
+            _ => "string",
+        };
         match len {
             Some(len @ ..=MAX_RECORD) if token == Token::Comment || (token == Token::String && !is_plain) => {
                 self.source.skip_lines(len)

@@ -4,12 +4,12 @@ use std::ops::Range;
 
 use super::dialect::{Dialect, GridPlace, with_single_quotes};
 use super::quick::Quick;
-use super::scan::{Line, LineScanner, SECOND_GRID, TOO_LONG};
+use super::scan::{Line, LineScanner, SECOND_GRID, THIRD_GRID, TOO_LONG};
 use super::spread::Spread;
 use crate::format::piece::ChunkParser;
 use crate::format::reader::MAX_RECORD;
 use crate::majority;
-use crate::record::{Assembler, Binding, FurtherGrids, Repair, Schema, Skip, Value, cells, holds_grid};
+use crate::record::{Assembler, Binding, FurtherGrids, Repair, Role, Schema, Skip, Value, cells, holds_grid};
 use crate::words::{decode, quoted};
 
 pub(super) struct Delimited {
@@ -120,7 +120,8 @@ impl Columns {
             let why = format!("expected {} columns, found {}", self.width, fields.len());
             assembler.ruined(position, why, content);
         } else if self.has_second_grid(text, fields, schema) {
-            assembler.ruined(position, SECOND_GRID, content);
+            let why = if schema.stores(Role::Solution) { THIRD_GRID } else { SECOND_GRID };
+            assembler.ruined(position, why, content);
         } else if !assembler.carried_columns().is_empty()
             && (content.contains(&b'"') || self.dialect.delimiter == b'|')
         {

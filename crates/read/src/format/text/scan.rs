@@ -26,6 +26,8 @@ pub(in crate::format) const WINDOW: usize = 512;
 pub(in crate::format) const TOO_LONG: &str = "the line is longer than the limit of 1 MiB";
 pub(super) const SECOND_GRID: &str =
     "a second grid is on the line; give it a line of its own, or name its column with --solution-column";
+pub(super) const THIRD_GRID: &str =
+    "the line has a grid besides its puzzle and its solution; give it a line of its own";
 /// What may end the grid on a plain line.
 pub(super) const SEPARATORS: [u8; 9] = *b" \t\r\x0b\x0c,;:|";
 

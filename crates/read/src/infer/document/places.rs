@@ -5,7 +5,7 @@ use foldhash::HashMap;
 use super::Inference;
 use super::contents::{Contents, Setting};
 use super::looks::Look;
-use crate::document::{Frame, Holds, Kind, Node, PlaceId, Tree, is_among_paths};
+use crate::document::{Frame, Holds, Kind, MemberShape, Node, PlaceId, Tree, is_among_paths};
 use crate::hints::Asked;
 use crate::infer::{Fill, alternates, names};
 use crate::majority;
@@ -224,7 +224,9 @@ impl<'t> Search<'_, 't> {
 
     /// Makes records of members without a grid, if their neighbours show that they are what is left of some.
     fn adopt(&mut self, outer: PlaceId, group: &Group<'t>, setting: Setting) {
-        let Some((shape, has_word_keys)) = self.inference.paths[outer].member_shape else { return };
+        let Some(MemberShape { shape, has_word_keys }) = self.inference.paths[outer].member_shape else {
+            return;
+        };
         let (first, around) = group.members[0];
         let shapes = &self.inference.paths.shapes;
         let is_remnant = |&(node, _): &(Node<'t>, _)| match node.kind {

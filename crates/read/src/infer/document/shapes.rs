@@ -9,7 +9,7 @@ use super::fields::{Fields, add_spare_keys, each_field};
 use super::looks::Look;
 use super::places::Found;
 use crate::choices::Format;
-use crate::document::{Frame, Holds, Node, PlaceId, Shape, Step};
+use crate::document::{Frame, Holds, MemberShape, Node, PlaceId, Shape, Step};
 use crate::hints::{Asked, Force};
 use crate::infer::names::{self, OPTIONAL_SOLUTION};
 use crate::infer::{SAMPLE_ROWS, Survey, admit_late_roles};
@@ -149,9 +149,11 @@ impl Inference {
         self.records += nodes.len();
         self.admit(*place, shape, *setting);
         let own = &self.paths[*place];
-        let has_word_key = own.has_keys_as_ids && !own.is_numbered;
+        let has_word_keys = own.has_keys_as_ids && !own.is_numbered;
         let known = &mut self.paths[*outer].member_shape;
-        *known = known.filter(|&(_, has_word_keys)| has_word_keys).or(Some((shape, has_word_key)));
+        if !known.is_some_and(|known| known.has_word_keys) {
+            *known = Some(MemberShape { shape, has_word_keys });
+        }
     }
 
     pub(super) fn admit(&mut self, place: PlaceId, shape: usize, Setting { depth, variable }: Setting) {

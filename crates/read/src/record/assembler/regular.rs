@@ -4,7 +4,6 @@ use super::{Assembler, Outlet};
 use crate::record::records::{Entries, Entry, Field, Position, Records, Solutions};
 use crate::record::schema::Role;
 use crate::record::table::Table;
-use crate::stated::Stated;
 
 impl Assembler<'_> {
     /// Where the last record's grids were copied from, if it held nothing else that needs a check.
@@ -48,20 +47,12 @@ impl Assembler<'_> {
         let ids = Some(&self.table.ids);
         let arrow_rows = self.arrow_rows.take(puzzles.verdicts.len());
         take(&Records {
-            schema: self.schema,
-            puzzles,
-            solutions,
-            rules: None,
-            texts: None,
-            copies: None,
-            carried: None,
             arrow_rows: Some(&arrow_rows),
-            stated_for_all: Stated::NOTHING,
             stated: Some(&[]),
             ids,
-            anchors: &[],
             entries,
             source,
+            ..Records::in_memory(self.schema, puzzles, solutions)
         });
         self.account.extent.records += puzzles.verdicts.len() as u64;
         self.table.ids.passed += puzzles.verdicts.len() as u64;
