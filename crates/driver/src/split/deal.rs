@@ -43,7 +43,7 @@ impl Lottery {
     }
 
     pub fn parts_of(&self, keys: &[Key]) -> Vec<u8> {
-        let part_of = |draw: u64| self.bounds.iter().map(|&bound| u8::from(draw > bound)).sum();
+        let part_of = |draw: u64| self.bounds.iter().map(|&bound| u8::from(draw > bound)).sum::<u8>();
         keys.iter().map(|&key| part_of(self.draw(key))).collect()
     }
 }
