@@ -116,7 +116,12 @@ impl Run {
         let mut evidence = Evidence::None;
         if cells_in_a_word != self.cells_in_a_word {
             // A ruler between two bands of boxes does not end a grid.
-            if word.iter().all(|&byte| byte == b'-') && cells_in_a_word > 1 {
+            let is_ruler = word.iter().all(|&byte| byte == b'-') && cells_in_a_word > 1;
+            // Nor does a word such as `intArrayOf` between two rows.
+            let is_after_row = self.cells_in_a_word == 1
+                && self.values.len().is_multiple_of(Size::Nine.side())
+                && !self.values.is_empty();
+            if is_ruler || (is_after_row && word.iter().all(u8::is_ascii_alphabetic)) {
                 return evidence;
             }
             evidence = self.end();
@@ -172,16 +177,16 @@ fn judge(values: &[u8], size: Size) -> Evidence {
     }
 }
 
-/// A few cells were lost or added in some row. The rows above it count from the start, and the others from the end.
+/// Some cells were lost or added in one place. Each row is tried as that place, with blanks for what was lost.
 fn judge_damaged(values: &[u8], size: Size) -> Evidence {
     if size < Size::Nine {
         return Evidence::None;
     }
-    let mended = |rows_above: usize| {
-        let above = rows_above * size.side();
-        [&values[..above], &values[values.len() - (size.cells() - above)..]].concat()
-    };
-    (1..size.side()).map(|rows_above| judge(&mended(rows_above), size)).max().unwrap_or(Evidence::None)
+    let lost = vec![0; size.cells().saturating_sub(values.len())];
+    let added = values.len().saturating_sub(size.cells());
+    let mended = |at: usize| [&values[..at], &lost, &values[at + added..]].concat();
+    let places = (0..size.cells()).step_by(size.side());
+    places.map(|at| judge(&mended(at), size)).max().unwrap_or(Evidence::None)
 }
 
 /// Small numbers that lie near each other, with any words between them.
@@ -229,6 +234,11 @@ mod tests {
             parts(1, ",").replacen("6,", "", 1),
             parts(9, "\n")[10..].to_owned(),
             P.repeat(3),
+            joined(
+                (0..9).map(|row| format!("intArrayOf({})", joined(P[9 * row..][..9].chars(), ", "))),
+                ",\n",
+            ),
+            joined(P[..36].chars().chain(P[45..].chars()), ","),
             parts(9, "\n-----------\n"),
             letters,
         ] {
