@@ -155,10 +155,9 @@ impl Run {
             let starts =
                 (0..=LONGEST_PREFIX).map(|words| words * width).chain(values.len().checked_sub(size.cells()));
             candidates.extend(starts.filter_map(|start| values.get(start..start + size.cells())));
-            // Nothing marks where one grid ends, so the first is also tried with a word less and a word more.
-            candidates.extend(
-                [size.cells() - width, size.cells() + width].iter().filter_map(|&len| values.get(..len)),
-            );
+            // Nothing marks where one grid ends, so the first is also tried with a word or a row less, and with a word more.
+            let lengths = [size.cells() - size.side(), size.cells() - width, size.cells() + width];
+            candidates.extend(lengths.iter().filter_map(|&len| values.get(..len)));
         }
         let judge = |grid: &[u8]| {
             if grid.len() == size.cells() { judge(grid, size) } else { judge_damaged(grid, size) }
