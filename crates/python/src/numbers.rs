@@ -135,10 +135,6 @@ impl Rows for OneHot<'_> {
         self.0.len(0)
     }
 
-    fn packed(&self, _: Range<usize>, _: usize) -> Option<Packed<'_>> {
-        None
-    }
-
     fn row<'a>(&'a self, row: usize, scratch: &'a mut Vec<f64>) -> Row<'a> {
         Row::OneHot { flags: self.0.floats(row..row + 1, scratch), classes: self.0.len(2) }
     }

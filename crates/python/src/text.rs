@@ -44,10 +44,6 @@ impl Rows for &Listed {
         self.0.len()
     }
 
-    fn packed(&self, _: Range<usize>, _: usize) -> Option<Packed<'_>> {
-        None
-    }
-
     fn row(&self, row: usize, _: &mut Vec<f64>) -> Row<'_> {
         self.0[row].as_deref().map_or(Row::Null, Row::Text)
     }

@@ -49,7 +49,9 @@ pub trait Rows: Sync {
     /// The number of rows.
     fn count(&self) -> usize;
     /// Some rows at once, if each has `cells` cells and nothing else is wrong with its shape.
-    fn packed(&self, rows: Range<usize>, cells: usize) -> Option<Packed<'_>>;
+    fn packed(&self, _rows: Range<usize>, _cells: usize) -> Option<Packed<'_>> {
+        None
+    }
     /// One row. Its numbers may replace those in `scratch`.
     fn row<'a>(&'a self, row: usize, scratch: &'a mut Vec<f64>) -> Row<'a>;
 }

@@ -1,11 +1,9 @@
 //! Scores a column of answers. Each row is read by itself, so that its score never depends on its neighbours.
 
-use std::ops::Range;
-
 use sudoku_audit_core::{Grid, Size, Symbols};
 
 use super::grids::{Grids, text_of_row};
-use super::rows::{Form, Packed, Row, Rows};
+use super::rows::{Form, Row, Rows};
 use super::{InMemory, Labels};
 use crate::check::score::scores;
 use crate::choices::Alphabet;
@@ -25,10 +23,6 @@ struct Plain(Vec<Option<Vec<u8>>>);
 impl Rows for Plain {
     fn count(&self) -> usize {
         self.0.len()
-    }
-
-    fn packed(&self, _: Range<usize>, _: usize) -> Option<Packed<'_>> {
-        None
     }
 
     fn row(&self, row: usize, _: &mut Vec<f64>) -> Row<'_> {

@@ -6,7 +6,7 @@ use std::io::{self, Write};
 /// So many bytes are handed to the disk at a time.
 const STEP: u64 = 8 << 20;
 
-/// Every output is synced before it is put in place. Without this, the disk would only begin its work then.
+/// Clean copies and the parts of a split are synced before they are put in place. Without this, the disk would only begin its work then.
 pub(super) struct WriteBehind {
     file: File,
     written: u64,

@@ -14,6 +14,7 @@ use super::start::{START_BYTES, is_text, read_start};
 use crate::format::{is_binary_format, is_side_file};
 use crate::infer::names::{family, words};
 use crate::results::finding::Origin;
+use crate::search::starts_with_any;
 use crate::source::LFS_POINTER;
 use crate::words::decode;
 
@@ -210,9 +211,7 @@ fn has_empty_value(text: &[u8]) -> bool {
 /// Whether a file holds what a failed download, an interrupted write or Git LFS leaves in the place of data.
 fn is_overwritten(extension: &str, text: &[u8]) -> bool {
     let text = text.strip_prefix(b"\xef\xbb\xbf").unwrap_or(text).trim_ascii_start();
-    let starts_with =
-        |start: &str| text.get(..start.len()).is_some_and(|own| own.eq_ignore_ascii_case(start.as_bytes()));
-    let is_page = (starts_with("<!doctype html") || starts_with("<html")) && !extension.starts_with("htm");
+    let is_page = starts_with_any(text, &["<!doctype html", "<html"]) && !extension.starts_with("htm");
     is_page
         || text.starts_with(LFS_POINTER)
         || (extension == "json" && (is_broken_json(text) || is_error_reply(text)))

@@ -12,10 +12,13 @@ pub(super) fn is_chat(frame: Node<'_>) -> bool {
 
 /// Whether a field is one message or a chat, which only as a whole shows what the model has answered.
 pub(super) fn is_whole_reply(field: Node<'_>) -> bool {
+    if !field.is_key || !field.is_json() || field.is_partial() {
+        return false;
+    }
     // A longer list with one speaker is the replies to several puzzles.
-    let speakers: HashSet<_> = field.members().filter_map(|message| Some(speaker(message)?.text())).collect();
-    let is_one_chat = is_chat(field) && (speakers.len() > 1 || field.members().count() == 1);
-    field.is_key && field.is_json() && !field.is_partial() && (is_one_chat || speaker(field).is_some())
+    let speakers =
+        || field.members().filter_map(|message| Some(speaker(message)?.text())).collect::<HashSet<_>>();
+    speaker(field).is_some() || (is_chat(field) && (field.members().count() == 1 || speakers().len() > 1))
 }
 
 fn speaker(message: Node<'_>) -> Option<Node<'_>> {
